@@ -1,0 +1,25 @@
+package dev.weir.limit;
+
+import java.time.Duration;
+
+/**
+ * An allowance of {@code count} permits in each {@code period}.
+ *
+ * @param burst the most that a bucket holds; equal to {@code count} under any other algorithm
+ */
+public record Rate(long count, Period period, long burst) {
+  /** The largest count, burst or cost. */
+  public static final long MAX_COUNT = 1_000_000_000_000L;
+
+  public static final Duration MIN_PERIOD = Duration.ofMillis(1);
+  public static final Duration MAX_PERIOD = Duration.ofDays(3660);
+
+  public static Rate of(long count, Duration period) {
+    return new Rate(count, Period.of(period), count);
+  }
+
+  /** The allowance of an {@link Algorithm#IN_FLIGHT} limit, whose period means nothing. */
+  public static Rate inFlight(long count) {
+    return of(count, Duration.ofSeconds(1));
+  }
+}

@@ -1,0 +1,13 @@
+package dev.weir.time;
+
+/** The two times that Weir reads. Elapsed time is monotonic; only calendars use the wall clock. */
+public interface Clock {
+  /** Monotonic nanoseconds from an arbitrary origin, never negative. */
+  long nanos();
+
+  /**
+   * The wall time, in milliseconds since the epoch, at a recent reading of {@link #nanos}. It can
+   * step in either direction, and is cheap enough to ask for every request.
+   */
+  long epochMillisAt(long nanos);
+}

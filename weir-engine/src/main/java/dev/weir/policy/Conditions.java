@@ -1,0 +1,41 @@
+package dev.weir.policy;
+
+import com.google.re2j.Pattern;
+import dev.weir.request.Network;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a request must look like to meet a route, a {@code when} or an {@code unless}. All parts
+ * must hold, and an empty part always does.
+ *
+ * @param paths patterns as written, any of which may match
+ * @param regex the whole path's pattern, as written
+ * @param hosts lower-case names, which may start with {@code *.}
+ * @param methods in upper case
+ * @param headers by lower-case name
+ * @param clients client names; never set on a route
+ */
+public record Conditions(
+    List<String> paths,
+    @Nullable String regex,
+    boolean caseSensitive,
+    List<String> hosts,
+    Set<String> methods,
+    List<Network> ips,
+    Map<String, ValueTest> headers,
+    Map<String, ValueTest> query,
+    Set<String> clients) {
+
+  /** What a header or a query parameter must be. */
+  public sealed interface ValueTest {}
+
+  public record Equals(String value) implements ValueTest {}
+
+  /** The whole value matches. */
+  public record Matches(Pattern regex) implements ValueTest {}
+
+  public record Present(boolean present) implements ValueTest {}
+}

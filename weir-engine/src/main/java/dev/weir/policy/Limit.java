@@ -1,0 +1,42 @@
+package dev.weir.policy;
+
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.Rate;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One set of counters.
+ *
+ * @param fullName {@code NAME}, {@code GROUP/NAME} or {@code ROUTE/NAME}; unique in a policy
+ * @param maxWait the longest that a request is held; zero refuses at once
+ * @param per the parts of the key; none means one counter
+ * @param chargeOn the statuses that keep the charge, or null for all
+ */
+public record Limit(
+    String fullName,
+    Algorithm algorithm,
+    Rate rate,
+    ZoneId timezone,
+    Duration maxWait,
+    long cost,
+    List<Source> per,
+    Missing missing,
+    @Nullable Conditions when,
+    @Nullable Conditions unless,
+    Map<String, Allowance> plans,
+    @Nullable Statuses chargeOn,
+    boolean shadow,
+    @Nullable Reply refusal) {
+
+  /** What happens to a request that lacks the key. */
+  public enum Missing {
+    IP,
+    SHARED,
+    SKIP,
+    REFUSE
+  }
+}

@@ -1,0 +1,23 @@
+package dev.weir.policy;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A whole policy. Lists and maps keep the file's order.
+ *
+ * @param hash the SHA-256 of the text, in hex
+ * @param upstreams the named ones, and one for each distinct URL that a route's {@code to} gives
+ */
+public record Policy(
+    String hash,
+    Serving serving,
+    TrustedProxies trustedProxies,
+    int maxKeys,
+    Clients clients,
+    List<Limit> limits,
+    Map<String, Upstream> upstreams,
+    Map<String, Group> groups,
+    List<Route> routes,
+    @Nullable Reply refusal) {}

@@ -1,0 +1,60 @@
+package dev.weir.policy;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The top-level settings that only a server reads.
+ *
+ * @param threads event loops, or 0 for one for each core
+ * @param admin the admin port, or null for {@code admin: false}
+ */
+public record Serving(
+    List<Listener> listen,
+    int threads,
+    Transport transport,
+    @Nullable Admin admin,
+    Shutdown shutdown,
+    CallerTimeouts timeouts,
+    long maxBodyBytes,
+    int maxHeaderBytes,
+    int maxConnections,
+    Set<HeaderStyle> rateLimitHeaders) {
+
+  /** A host or address and a port. Port 0 asks for any free one. */
+  public record Endpoint(String host, int port) {}
+
+  public record Listener(Endpoint address) {}
+
+  /**
+   * The admin port.
+   *
+   * @param explicit whether the policy names the address, rather than taking the default
+   */
+  public record Admin(Endpoint listen, boolean explicit) {}
+
+  public record Shutdown(Duration delay, Duration drain) {}
+
+  /**
+   * How long a caller may take.
+   *
+   * @param headers from a request's first byte to the end of its headers
+   * @param idle silence within a body, either way
+   * @param keepAlive between requests
+   */
+  public record CallerTimeouts(Duration headers, Duration idle, Duration keepAlive) {}
+
+  public enum Transport {
+    AUTO,
+    IO_URING,
+    EPOLL,
+    NIO
+  }
+
+  public enum HeaderStyle {
+    X_RATELIMIT,
+    IETF
+  }
+}
