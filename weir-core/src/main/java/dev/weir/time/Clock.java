@@ -2,6 +2,11 @@ package dev.weir.time;
 
 /** The two times that Weir reads. Elapsed time is monotonic; only calendars use the wall clock. */
 public interface Clock {
+  /** The machine's clock. Every call gives the same one, so readings can be compared. */
+  static Clock system() {
+    return SystemClock.INSTANCE;
+  }
+
   /** Monotonic nanoseconds from an arbitrary origin, never negative. */
   long nanos();
 
