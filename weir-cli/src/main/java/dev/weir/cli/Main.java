@@ -1,0 +1,95 @@
+package dev.weir.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/**
+ * The root command. A subcommand reaches its streams and environment through a {@code
+ * ParentCommand} field and {@link #terminal}, and reports bad input by {@link BadInputException}.
+ */
+@Command(
+    name = "weir",
+    description = "An API gateway that keeps backends alive.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    subcommands = {
+      // One command a line, in the order that --help lists them.
+      CommandLine.HelpCommand.class,
+    })
+public final class Main {
+  private static final int BAD_INPUT = 1;
+  private static final int BAD_USAGE = 2;
+
+  private final Terminal terminal;
+
+  private Main(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  public static void main(String[] args) {
+    PrintStream out = new PrintStream(System.out, true, UTF_8);
+    PrintStream err = new PrintStream(System.err, true, UTF_8);
+    System.exit(run(new Terminal(System.in, out, err, System.getenv()), args));
+  }
+
+  /** Runs one command and gives its exit status: 0 done, 1 bad policy or input, 2 bad usage. */
+  static int run(Terminal terminal, String... args) {
+    CommandLine commands =
+        new CommandLine(new Main(terminal))
+            .setOut(new PrintWriter(terminal.out(), true, UTF_8))
+            .setErr(new PrintWriter(terminal.err(), true, UTF_8))
+            .setExpandAtFiles(false)
+            .setParameterExceptionHandler(Main::badUsage)
+            .setExecutionExceptionHandler(Main::badInput);
+    if (args.length == 0) {
+      commands.usage(commands.getErr());
+      return BAD_USAGE;
+    }
+    int status = commands.execute(args);
+    commands.getOut().flush();
+    commands.getErr().flush();
+    return status;
+  }
+
+  Terminal terminal() {
+    return terminal;
+  }
+
+  private static int badUsage(ParameterException problem, String[] args) {
+    CommandLine command = problem.getCommandLine();
+    PrintWriter err = command.getErr();
+    err.println(problem.getMessage());
+    UnmatchedArgumentException.printSuggestions(problem, err);
+    err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    return BAD_USAGE;
+  }
+
+  private static int badInput(Exception problem, CommandLine command, ParseResult parsed)
+      throws Exception {
+    if (!(problem instanceof BadInputException)) {
+      throw problem;
+    }
+    command.getErr().println(problem.getMessage());
+    return BAD_INPUT;
+  }
+
+  /** Reads the version from the jar's manifest. */
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Main.class.getPackage().getImplementationVersion();
+      return new String[] {"weir " + Objects.requireNonNullElse(version, "(unpackaged)")};
+    }
+  }
+}
