@@ -2,6 +2,7 @@ package dev.weir.request;
 
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** An IP address as 128 bits. IPv4 is held in its mapped form, so both spellings are equal. */
 public record Address(long high, long low) {
@@ -10,11 +11,61 @@ public record Address(long high, long low) {
   public static Address of(InetAddress address) {
     ByteBuffer bytes = ByteBuffer.wrap(address.getAddress());
     return bytes.remaining() == 4
-        ? new Address(0, MAPPED_V4 | Integer.toUnsignedLong(bytes.getInt()))
+        ? v4(Integer.toUnsignedLong(bytes.getInt()))
         : new Address(bytes.getLong(), bytes.getLong());
+  }
+
+  static Address v4(long bits) {
+    return new Address(0, MAPPED_V4 | bits);
+  }
+
+  /**
+   * Reads a bare address. A name is never looked up.
+   *
+   * @throws IllegalArgumentException if the text is not an address
+   */
+  public static Address parse(String text) {
+    Address address = AddressText.bare(text, 0, text.length());
+    if (address == null) {
+      throw new IllegalArgumentException(
+          "'" + text + "' is not an IP address, such as 192.0.2.7 or 2001:db8::7");
+    }
+    return address;
+  }
+
+  /**
+   * Reads an address as proxies and logs write it, dropping any spaces, brackets, zone and port.
+   *
+   * @return null if the text from {@code start} up to {@code end} is not an address
+   */
+  public static @Nullable Address tryParse(CharSequence text, int start, int end) {
+    return AddressText.decorated(text, start, end);
   }
 
   public boolean isV4() {
     return high == 0 && (low & 0xffffffff00000000L) == MAPPED_V4;
+  }
+
+  /** Whether this is a loopback, link-local, private, carrier-grade NAT or unique local address. */
+  public boolean isPrivate() {
+    if (!isV4()) {
+      return (high == 0 && low == 1) || high >>> 57 == 0xfc >> 1 || high >>> 54 == 0xfe80 >> 6;
+    }
+    int first = (int) (low >> 24) & 0xff;
+    int second = (int) (low >> 16) & 0xff;
+    return switch (first) {
+      case 10, 127 -> true;
+      case 100 -> second >= 64 && second < 128;
+      case 169 -> second == 254;
+      case 172 -> second >= 16 && second < 32;
+      case 192 -> second == 168;
+      default -> false;
+    };
+  }
+
+  /** Dotted decimal for IPv4, and the short form of RFC 5952 for IPv6. */
+  @Override
+  public String toString() {
+    return AddressText.format(this);
   }
 }

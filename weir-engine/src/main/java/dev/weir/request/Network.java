@@ -1,8 +1,67 @@
 package dev.weir.request;
 
+import java.util.List;
+
 /**
  * A range of addresses.
  *
+ * @param base the first address; any bits beyond the prefix are cleared
  * @param bits the length of the prefix out of 128, so an IPv4 {@code /24} has 120
  */
-public record Network(Address base, int bits) {}
+public record Network(Address base, int bits) {
+  private static final int V4_OFFSET = 96;
+
+  public Network {
+    base = new Address(base.high() & mask(bits), base.low() & mask(bits - 64));
+  }
+
+  /**
+   * Reads {@code 10.0.0.0/8}, {@code 2001:db8::/32} or a single address.
+   *
+   * @throws IllegalArgumentException if the text is none of these
+   */
+  public static Network parse(String text) {
+    int slash = text.indexOf('/');
+    Address base = AddressText.bare(text, 0, slash < 0 ? text.length() : slash);
+    if (base == null) {
+      throw new IllegalArgumentException(
+          "'" + text + "' is not an IP address or a network, such as 10.0.0.0/8 or 2001:db8::/32");
+    }
+    if (slash < 0) {
+      return new Network(base, 128);
+    }
+    int most = text.lastIndexOf(':', slash) < 0 ? 32 : 128;
+    String length = text.substring(slash + 1);
+    if (!length.matches("[0-9]{1,3}") || Integer.parseInt(length) > most) {
+      throw new IllegalArgumentException(
+          "the prefix length in '" + text + "' must be a number from 0 to " + most);
+    }
+    return new Network(base, 128 - most + Integer.parseInt(length));
+  }
+
+  /** Whether any of the networks holds the address. */
+  public static boolean anyContains(List<Network> networks, Address address) {
+    for (int i = 0; i < networks.size(); i++) {
+      if (networks.get(i).contains(address)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** An IPv6 network, even {@code ::/0}, holds no IPv4 address. */
+  public boolean contains(Address address) {
+    return (address.high() & mask(bits)) == base.high()
+        && (address.low() & mask(bits - 64)) == base.low()
+        && address.isV4() == base.isV4();
+  }
+
+  private static long mask(int bits) {
+    return bits <= 0 ? 0 : -1L << (64 - Math.min(bits, 64));
+  }
+
+  @Override
+  public String toString() {
+    return bits == 128 ? base.toString() : base + "/" + (base.isV4() ? bits - V4_OFFSET : bits);
+  }
+}
