@@ -1,0 +1,146 @@
+package dev.weir.caller;
+
+import dev.weir.policy.Limit.Missing;
+import dev.weir.policy.Source;
+import dev.weir.request.Address;
+import dev.weir.request.Hosts;
+import dev.weir.request.Text;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A limit's {@code per} and {@code missing}, compiled: which counter a request belongs to.
+ * Thread-safe.
+ *
+ * <p>Each part is hashed together with the hash so far and a tag for its type. So no text can move
+ * from one part to the next, or pass for an address.
+ */
+public final class KeyReader {
+  /** In place of a fingerprint: the limit does not apply to this request. */
+  public static final long SKIP = 0;
+
+  /** In place of a fingerprint: the request lacks the key, and must be refused for that. */
+  public static final long REFUSE = 1;
+
+  private static final long FIRST_FINGERPRINT = 2;
+
+  private static final int TEXT = 1;
+  private static final int IPV4 = 2;
+  private static final int IPV6 = 3;
+  private static final int NOTHING = 4;
+
+  private record Part(Source source, @Nullable Field field) {}
+
+  private final Part[] parts;
+  private final Missing missing;
+  private final KeySeed seed;
+
+  public KeyReader(List<Source> per, Missing missing, KeySeed seed) {
+    this.parts = per.stream().map(KeyReader::part).toArray(Part[]::new);
+    this.missing = missing;
+    this.seed = seed;
+  }
+
+  private static Part part(Source source) {
+    return switch (source.kind()) {
+      case HEADER, QUERY, COOKIE, API_KEY -> new Part(source, new Field(source));
+      case IP, CLIENT, ROUTE, PATH, METHOD, HOST, PARAM -> new Part(source, null);
+    };
+  }
+
+  /** The key's 64-bit fingerprint, or else {@link #SKIP} or {@link #REFUSE}. */
+  public long fingerprint(KeyFacts facts) {
+    long hash = FIRST_FINGERPRINT;
+    for (Part part : parts) {
+      CharSequence value = read(part, facts);
+      Missing standIn = standIn(part, value);
+      if (standIn == Missing.SKIP || standIn == Missing.REFUSE) {
+        return standIn == Missing.SKIP ? SKIP : REFUSE;
+      } else if (standIn == Missing.IP) {
+        Address address = facts.address();
+        boolean v4 = address.isV4();
+        hash = seed.hash(hash + (v4 ? IPV4 : IPV6), v4 ? address.low() : address.high(), "");
+      } else {
+        hash = seed.hash(hash + (value == null ? NOTHING : TEXT), 0, value == null ? "" : value);
+      }
+    }
+    return hash == SKIP || hash == REFUSE ? hash + FIRST_FINGERPRINT : hash;
+  }
+
+  /** The key's parts, in order; none for a limit with one counter. */
+  public List<KeyPart> describe(KeyFacts facts) {
+    return Arrays.stream(parts)
+        .map(part -> new KeyPart(label(part.source), describe(part, facts)))
+        .toList();
+  }
+
+  private String describe(Part part, KeyFacts facts) {
+    CharSequence value = read(part, facts);
+    Missing standIn = standIn(part, value);
+    if (standIn == null) {
+      boolean client = part.source.kind() == Source.Kind.CLIENT;
+      String text = String.valueOf(client ? facts.client().shownName() : value);
+      return part.field == null ? text : Sha256.shown(text);
+    }
+    if (part.source.kind() == Source.Kind.IP) {
+      return counted(facts.address());
+    }
+    return (value == null ? "missing, so " : "sent with different values, so ")
+        + switch (standIn) {
+          case IP -> "counted by address " + counted(facts.address());
+          case SHARED -> "counted with all others that lack it";
+          case SKIP -> "the limit is skipped";
+          case REFUSE -> "the request is refused";
+        };
+  }
+
+  /** The part's text, in the terms of {@link Field#read}. An address is not text. */
+  private static @Nullable CharSequence read(Part part, KeyFacts facts) {
+    if (part.field != null) {
+      return part.field.read(facts.request(), facts.target());
+    }
+    String text =
+        switch (part.source.kind()) {
+          case CLIENT -> facts.client().key();
+          case ROUTE -> facts.routeName();
+          case PATH -> facts.target().path(facts.caseSensitive());
+          case METHOD -> method(facts.request().method());
+          case HOST -> Hosts.normalize(facts.request().host());
+          case PARAM -> param(facts, part.source.name());
+          default -> null;
+        };
+    return text == null || text.isBlank() ? null : text;
+  }
+
+  /** What is counted in place of the part's text; null if the text is good. */
+  private @Nullable Missing standIn(Part part, @Nullable CharSequence value) {
+    if (value == null) {
+      return part.source.kind() == Source.Kind.IP ? Missing.IP : missing;
+    }
+    if (Field.isAmbiguous(value)) {
+      return missing == Missing.REFUSE ? Missing.REFUSE : Missing.IP;
+    }
+    return null;
+  }
+
+  private static String method(String sent) {
+    String method = sent.toUpperCase(Locale.ROOT);
+    return method.equals("HEAD") ? "GET" : method;
+  }
+
+  private static @Nullable String param(KeyFacts facts, String name) {
+    String value = facts.param(name);
+    return value == null || facts.caseSensitive() ? value : Text.fold(value);
+  }
+
+  private static String counted(Address address) {
+    return address.isV4() ? address.toString() : new Address(address.high(), 0) + "/64";
+  }
+
+  private static String label(Source source) {
+    String kind = source.kind().name().toLowerCase(Locale.ROOT);
+    return source.name().isEmpty() ? kind : kind + ":" + source.name();
+  }
+}

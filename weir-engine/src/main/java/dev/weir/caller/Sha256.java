@@ -1,0 +1,28 @@
+package dev.weir.caller;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** Hashes of text that may be a secret. */
+final class Sha256 {
+  private static final int SHOWN_BYTES = 4;
+
+  private Sha256() {}
+
+  static byte[] of(byte[] bytes) {
+    try {
+      return MessageDigest.getInstance("SHA-256").digest(bytes);
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every JDK has SHA-256", e);
+    }
+  }
+
+  /** Enough of the hash to tell a few values apart. */
+  static String shown(CharSequence text) {
+    byte[] hash = of(text.toString().getBytes(UTF_8));
+    return "sha256:" + HexFormat.of().formatHex(hash, 0, SHOWN_BYTES);
+  }
+}
