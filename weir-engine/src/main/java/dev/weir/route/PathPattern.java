@@ -5,15 +5,15 @@ import dev.weir.request.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A policy's {@code path}: literal segments, {@code {name}}, {@code *} and {@code **}. */
 public final class PathPattern {
-  /** The most segments in a pattern, which lets a match keep its whole state in one long. */
-  static final int MAX_SEGMENTS = 62;
+  /** The most segments in a pattern, which bounds the work for each segment of a path. */
+  private static final int MAX_SEGMENTS = 64;
 
   private static final Pattern PARAMETER = Pattern.compile("\\{[A-Za-z_][A-Za-z0-9_-]*}");
 
-  /** From the most specific to the least. */
   enum Kind {
     LITERAL,
     ONE,
@@ -107,6 +107,84 @@ public final class PathPattern {
         .filter(segment -> segment.kind == Kind.ONE && !segment.text.isEmpty())
         .map(Segment::text)
         .toList();
+  }
+
+  List<Segment> segments() {
+    return segments;
+  }
+
+  /** This pattern for paths in lower case. */
+  PathPattern folded() {
+    return new PathPattern(
+        written,
+        segments.stream()
+            .map(s -> s.kind == Kind.LITERAL ? new Segment(Kind.LITERAL, Text.fold(s.text)) : s)
+            .toList());
+  }
+
+  boolean matches(String path) {
+    return locate(path, -1) >= 0;
+  }
+
+  /** The segment of a canonical path that the parameter stands for; null if there is none. */
+  @Nullable String parameter(String path, String name) {
+    int wanted = segments.indexOf(new Segment(Kind.ONE, name));
+    int slash = wanted < 0 ? -1 : locate(path, wanted);
+    return slash < 0 ? null : path.substring(slash + 1, segmentEnd(path, slash));
+  }
+
+  /**
+   * Matches a canonical path. Only the latest {@code **} is ever lengthened, since whatever an
+   * earlier one could absorb, so can it; that keeps the work linear in the path.
+   *
+   * @return the position of the slash before the wanted segment (0 if none is wanted), or -1
+   */
+  private int locate(String path, int wanted) {
+    int found = 0;
+    int next = 0;
+    int at = firstSlash(path);
+    int afterAny = -1;
+    int absorbedTo = 0;
+    while (next < segments.size() || at < path.length()) {
+      Segment segment = next < segments.size() ? segments.get(next) : null;
+      if (segment != null && segment.kind == Kind.ANY) {
+        afterAny = ++next;
+        absorbedTo = at;
+        continue;
+      }
+      if (at == path.length()) {
+        return -1;
+      }
+      int end = segmentEnd(path, at);
+      if (segment != null && accepts(segment, path, at + 1, end)) {
+        found = next++ == wanted ? at : found;
+        at = end;
+      } else if (afterAny < 0) {
+        return -1;
+      } else {
+        absorbedTo = segmentEnd(path, absorbedTo);
+        at = absorbedTo;
+        next = afterAny;
+      }
+    }
+    return found;
+  }
+
+  private static boolean accepts(Segment segment, String path, int start, int end) {
+    return segment.kind == Kind.ONE
+        || (end - start == segment.text.length() && path.startsWith(segment.text, start));
+  }
+
+  /**
+   * Where a walk over a canonical path starts. The root has no segments, so it starts at its end.
+   */
+  static int firstSlash(String path) {
+    return path.length() == 1 ? 1 : 0;
+  }
+
+  static int segmentEnd(String path, int slash) {
+    int next = path.indexOf('/', slash + 1);
+    return next < 0 ? path.length() : next;
   }
 
   /** The pattern as written. */

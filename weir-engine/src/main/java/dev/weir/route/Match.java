@@ -1,0 +1,70 @@
+package dev.weir.route;
+
+import dev.weir.policy.Route;
+import dev.weir.request.Target;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way to meet a route: one of its hosts with one of its paths. Matches are made when the policy
+ * is compiled and hold nothing of a request, so finding one allocates nothing.
+ */
+public final class Match {
+  final Route route;
+  final Matcher matcher;
+  final PathRule path;
+
+  /** Empty for any host. */
+  final String host;
+
+  /** The place in the order of {@link Precedence}; the lowest wins. */
+  final int rank;
+
+  private final int index;
+
+  private Match(int index, Route route, Matcher matcher, String host, PathRule path, int rank) {
+    this.index = index;
+    this.route = route;
+    this.matcher = matcher;
+    this.host = host;
+    this.path = path;
+    this.rank = rank;
+  }
+
+  /** Every way to meet these routes, by rank. */
+  static List<Match> ranked(List<Route> routes) {
+    List<Match> all = new ArrayList<>();
+    for (int i = 0; i < routes.size(); i++) {
+      Matcher matcher = new Matcher(routes.get(i).conditions());
+      for (String host : matcher.hosts().isEmpty() ? List.of("") : matcher.hosts()) {
+        for (PathRule path : matcher.paths()) {
+          all.add(new Match(i, routes.get(i), matcher, host, path, 0));
+        }
+      }
+    }
+    all.sort(Precedence.ORDER);
+    for (int rank = 0; rank < all.size(); rank++) {
+      Match m = all.get(rank);
+      all.set(rank, new Match(m.index, m.route, m.matcher, m.host, m.path, rank));
+    }
+    return all;
+  }
+
+  /** The route's position in the list that the router was built from. */
+  public int index() {
+    return index;
+  }
+
+  /**
+   * A parameter of the target that found this match, fit to be a key: decoded, and in lower case
+   * unless the route is case-sensitive.
+   *
+   * @return null if the path has no such parameter
+   */
+  public @Nullable String parameter(Target target, String name) {
+    Target unsplit = target.unsplit();
+    String value = path.parameter(unsplit == null || path.matches(target) ? target : unsplit, name);
+    return value == null ? null : value.replace(Target.INNER_SLASH, '/');
+  }
+}

@@ -1,0 +1,54 @@
+package dev.weir.route;
+
+import com.google.re2j.Pattern;
+import dev.weir.policy.Conditions;
+import dev.weir.request.Target;
+import dev.weir.request.Text;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of the paths that conditions accept, compiled.
+ *
+ * @param pattern in lower case unless {@code caseSensitive}; {@code /**} if none was given
+ */
+record PathRule(PathPattern pattern, @Nullable Pattern regex, boolean caseSensitive) {
+  static List<PathRule> of(Conditions conditions) {
+    boolean cased = conditions.caseSensitive();
+    Pattern regex = conditions.regex() == null ? null : Regexes.compile(conditions.regex(), cased);
+    return (conditions.paths().isEmpty() ? List.of("/**") : conditions.paths())
+        .stream()
+            .map(PathPattern::parse)
+            .map(pattern -> new PathRule(cased ? pattern : pattern.folded(), regex, cased))
+            .toList();
+  }
+
+  boolean matches(Target reading) {
+    return pattern.matches(reading.path(caseSensitive))
+        && (regex == null || run(regex, reading) != null);
+  }
+
+  /** Whether finding this rule in a {@link PathIndex} already proves that it matches. */
+  boolean isSettledByIndex() {
+    return regex == null && !caseSensitive;
+  }
+
+  /** The parameter in a reading that {@link #matches}, as the canonical path spells it. */
+  @Nullable String parameter(Target reading, String name) {
+    if (regex == null || !regex.namedGroups().containsKey(name)) {
+      return pattern.parameter(reading.path(caseSensitive), name);
+    }
+    com.google.re2j.Matcher match = run(regex, reading);
+    String value = match == null ? null : match.group(name);
+    return value == null || caseSensitive ? value : Text.fold(value);
+  }
+
+  /** A canonical path has lost its trailing slash, which a regex may ask for. */
+  private static com.google.re2j.@Nullable Matcher run(Pattern regex, Target reading) {
+    String path = reading.path(true);
+    com.google.re2j.Matcher match = regex.matcher(path);
+    return match.matches() || (path.length() > 1 && match.reset(path + "/").matches())
+        ? match
+        : null;
+  }
+}
