@@ -1,0 +1,63 @@
+# shellcheck shell=sh
+# Sourced by the other scripts: `need PROGRAM...` installs whichever of them is missing.
+
+# One line for each program: its name, its Debian and Ubuntu package, and any service of that.
+PROGRAMS='
+curl     curl
+haproxy  haproxy     haproxy
+nginx    nginx       nginx
+taskset  util-linux
+wrk      wrk
+'
+
+# Servers are installed here, which an ordinary user's PATH leaves out.
+PATH=$PATH:/usr/sbin
+export PATH
+
+need() {
+  packages='' services=''
+  for program; do
+    if ! command -v "$program" >/dev/null; then
+      packages=$packages$(column_of "$program" 2)
+      services=$services$(column_of "$program" 3)
+    fi
+  done
+  [ -n "$packages" ] || return 0
+  if command -v apt-get >/dev/null && { [ "$(id -u)" = 0 ] || command -v sudo >/dev/null; }; then
+    echo "Installing:$packages" >&2
+    install_packages >&2
+  else
+    echo "Install these packages, then run this again:$packages" >&2
+    exit 1
+  fi
+}
+
+column_of() {
+  echo "$PROGRAMS" | awk -v program="$1" -v n="$2" '$1 == program && $n { printf " %s", $n }'
+}
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# A package starts its service unless policy-rc.d forbids it, and enables it in any case.
+install_packages() (
+  policy=/usr/sbin/policy-rc.d
+  if [ ! -e $policy ]; then
+    trap 'as_root rm -f $policy' EXIT
+    trap 'exit 1' HUP INT TERM
+    printf '#!/bin/sh\nexit 101\n' | as_root tee $policy >/dev/null
+    as_root chmod 755 $policy
+  fi
+  # An unreachable repository does not matter unless one of these packages is in it.
+  as_root apt-get -q update || true
+  # shellcheck disable=SC2086 # a list of words
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qy install --no-install-recommends $packages
+  for service in $services; do
+    if [ -d /run/systemd/system ]; then
+      as_root systemctl disable --now "$service"
+    else
+      as_root update-rc.d "$service" disable
+    fi
+  done
+)
