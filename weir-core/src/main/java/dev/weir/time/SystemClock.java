@@ -44,7 +44,8 @@ final class SystemClock implements Clock {
     long offset = offsetNanos;
     if (offset < epochNanos - after - NANOS_PER_MILLI
         || offset > epochNanos - before + NANOS_PER_MILLI) {
-      offsetNanos = epochNanos - after;
+      // Whole microseconds, so that limits, which count in those, see the same millisecond.
+      offsetNanos = (epochNanos - after) / 1000 * 1000;
     }
     nextCheck = after + CHECK_EVERY_NANOS;
   }

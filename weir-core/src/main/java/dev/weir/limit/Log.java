@@ -1,0 +1,83 @@
+package dev.weir.limit;
+
+/** A sliding window's entries, oldest first, as pairs of expiry and permits in a growing ring. */
+final class Log {
+  private long[] ring = new long[8];
+  private int head;
+  private int size;
+
+  Log copy() {
+    Log copy = new Log();
+    copy.ring = ring.clone();
+    copy.head = head;
+    copy.size = size;
+    return copy;
+  }
+
+  /** Adds permits that expire no sooner than any others. */
+  void add(long expiry, long permits) {
+    if (size > 0 && lastExpiry() == expiry) {
+      ring[at(size - 1) + 1] += permits;
+      return;
+    }
+    if (size * 2 == ring.length) {
+      long[] larger = new long[(size + size / 2) * 2];
+      System.arraycopy(ring, head, larger, 0, ring.length - head);
+      System.arraycopy(ring, 0, larger, ring.length - head, head);
+      ring = larger;
+      head = 0;
+    }
+    int at = at(size++);
+    ring[at] = expiry;
+    ring[at + 1] = permits;
+  }
+
+  /** Drops the entries that have expired, and returns their permits. */
+  long expire(long now) {
+    long freed = 0;
+    while (size > 0 && ring[head] <= now) {
+      freed += ring[head + 1];
+      head = at(1);
+      size--;
+    }
+    return freed;
+  }
+
+  /** When the oldest so many permits will have expired. The log must hold that many. */
+  long expiryOf(long permits) {
+    int entry = 0;
+    for (long freed = ring[head + 1]; freed < permits; freed += ring[at(entry) + 1]) {
+      entry++;
+    }
+    return ring[at(entry)];
+  }
+
+  long lastExpiry() {
+    return ring[at(size - 1)];
+  }
+
+  /** Takes up to so many permits from the entry with this expiry, and returns how many it took. */
+  long remove(long expiry, long permits) {
+    int entry = size - 1;
+    while (entry >= 0 && ring[at(entry)] > expiry) {
+      entry--;
+    }
+    if (entry < 0 || ring[at(entry)] != expiry) {
+      return 0;
+    }
+    long held = ring[at(entry) + 1];
+    if (held > permits) {
+      ring[at(entry) + 1] = held - permits;
+      return permits;
+    }
+    for (size--; entry < size; entry++) {
+      System.arraycopy(ring, at(entry + 1), ring, at(entry), 2);
+    }
+    return held;
+  }
+
+  private int at(int entry) {
+    int at = head + 2 * entry;
+    return at < ring.length ? at : at - ring.length;
+  }
+}
