@@ -127,7 +127,8 @@ final class KeyTable {
 
   /** A place among so many, from the bits below those that chose the segment. */
   static int place(long hash, int places) {
-    return (int) (((hash << Keys.SEGMENT_BITS) >>> 32) * places >>> 32);
+    long bits = (hash << Keys.SEGMENT_BITS) >>> 32;
+    return (int) ((bits * places) >>> 32);
   }
 
   private int home(long hash) {
