@@ -59,11 +59,15 @@ final class PathIndex {
   }
 
   private PathIndex child(Segment segment) {
-    return switch (segment.kind()) {
-      case LITERAL -> literal(segment.text());
-      case ONE -> one = one == null ? new PathIndex() : one;
-      case ANY -> any = any == null ? new PathIndex() : any;
-    };
+    if (segment.kind() == PathPattern.Kind.ONE) {
+      one = one == null ? new PathIndex() : one;
+      return one;
+    }
+    if (segment.kind() == PathPattern.Kind.ANY) {
+      any = any == null ? new PathIndex() : any;
+      return any;
+    }
+    return literal(segment.text());
   }
 
   private PathIndex literal(String name) {
