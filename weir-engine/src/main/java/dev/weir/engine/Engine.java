@@ -1,0 +1,66 @@
+package dev.weir.engine;
+
+import dev.weir.caller.KeySeed;
+import dev.weir.limit.Store;
+import dev.weir.policy.Policy;
+import dev.weir.request.Request;
+import dev.weir.route.CallerAddresses;
+import dev.weir.time.Clock;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The live state that outlasts any one policy: counters and breakers, by full name. Thread-safe.
+ *
+ * <p>Each policy is compiled into a {@link Plan}, which takes over the state of the plan before it
+ * wherever the names agree. Tickets of an older plan go on working, on the state that they began
+ * with.
+ */
+public final class Engine {
+  final Clock clock;
+  final Consumer<String> warnings;
+  final Store store;
+  final KeySeed seed = KeySeed.random();
+
+  private final AtomicBoolean proxyReported = new AtomicBoolean();
+  private @Nullable Plan current;
+
+  public Engine(Clock clock) {
+    this(clock, warning -> {});
+  }
+
+  /**
+   * An engine that speaks up.
+   *
+   * @param warnings hears, on any thread, of each change of a breaker's state, and once of a proxy
+   *     that {@code trusted_proxies} seems to lack
+   */
+  public Engine(Clock clock, Consumer<String> warnings) {
+    this(clock, warnings, Store.memory());
+  }
+
+  Engine(Clock clock, Consumer<String> warnings, Store store) {
+    this.clock = clock;
+    this.warnings = warnings;
+    this.store = store;
+  }
+
+  /** Compiles a checked policy, in time that is linear in its size. */
+  public synchronized Plan apply(Policy policy) {
+    current = new Plan(this, policy, new Succession(this, policy, current));
+    return current;
+  }
+
+  void reportUntrustedProxy(Request request, CallerAddresses addresses) {
+    if (!proxyReported.get()
+        && addresses.isUntrustedProxy(request)
+        && proxyReported.compareAndSet(false, true)) {
+      warnings.accept(
+          request.peer()
+              + " sent X-Forwarded-For but is not a trusted proxy, so all of its callers count as"
+              + " one address. If it is your proxy, add: trusted_proxies: [\"%s\"]"
+                  .formatted(request.peer()));
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.weir.engine;
+
+import dev.weir.caller.Client;
+import dev.weir.caller.ClientDirectory;
+import dev.weir.caller.KeyFacts;
+import dev.weir.request.Address;
+import dev.weir.request.Request;
+import dev.weir.request.Target;
+import dev.weir.route.Match;
+import dev.weir.route.Origin;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of a routed request. Its client, which may cost a digest, is found when needed. */
+final class Facts implements KeyFacts {
+  final Origin origin;
+  final @Nullable RoutePlan route;
+
+  private final Request request;
+  private final Target target;
+  private final @Nullable Match match;
+  private final ClientDirectory clients;
+  private @Nullable Client client;
+
+  Facts(
+      Request request,
+      Target target,
+      Origin origin,
+      @Nullable Match match,
+      @Nullable RoutePlan route,
+      ClientDirectory clients) {
+    this.request = request;
+    this.target = target;
+    this.origin = origin;
+    this.match = match;
+    this.route = route;
+    this.clients = clients;
+  }
+
+  @Override
+  public Request request() {
+    return request;
+  }
+
+  @Override
+  public Target target() {
+    return target;
+  }
+
+  @Override
+  public Address address() {
+    return origin.address();
+  }
+
+  @Override
+  public @Nullable String routeName() {
+    return route == null ? null : route.route().name();
+  }
+
+  @Override
+  public boolean caseSensitive() {
+    return route != null && route.route().conditions().caseSensitive();
+  }
+
+  @Override
+  public @Nullable String param(String name) {
+    return match == null ? null : match.parameter(target, name);
+  }
+
+  @Override
+  public Client client() {
+    if (client == null) {
+      client = clients.identify(request, target);
+    }
+    return client;
+  }
+}

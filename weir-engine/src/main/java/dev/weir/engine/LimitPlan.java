@@ -1,0 +1,176 @@
+package dev.weir.engine;
+
+import dev.weir.caller.KeyPart;
+import dev.weir.caller.KeyReader;
+import dev.weir.caller.KeySeed;
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.Counters;
+import dev.weir.limit.Rate;
+import dev.weir.policy.Conditions;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Source;
+import dev.weir.policy.Statuses;
+import dev.weir.route.Matcher;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A limit, compiled and joined to its counters. */
+public final class LimitPlan {
+  /**
+   * What a limit said of a request. A limit that had room for a request that another refused says
+   * nothing. One in shadow says {@code DELAYED} of a request that it would have held.
+   */
+  public enum Result {
+    ALLOWED,
+    DELAYED,
+    REFUSED,
+    SHADOW_REFUSED
+  }
+
+  private final Limit limit;
+  private final int index;
+  private final long maxWaitNanos;
+  private final @Nullable Matcher when;
+  private final @Nullable Matcher unless;
+  private final boolean namesClients;
+  private final boolean rateVaries;
+  private final KeyReader keyReader;
+  private final List<Counters> counters;
+  private final LongAdder[] decisions;
+
+  /** The overflows of counters that an earlier plan had and this one has not. */
+  private final long pastOverflows;
+
+  /**
+   * Compiles a limit.
+   *
+   * @param counters one for each period that its rates have, its own first
+   * @param hasOtherRates whether any plan or client has a rate for it
+   * @param old the limit of this name in the plan before, whose metrics go on
+   */
+  LimitPlan(
+      Limit limit,
+      int index,
+      List<Counters> counters,
+      boolean hasOtherRates,
+      KeySeed seed,
+      @Nullable LimitPlan old) {
+    this.limit = limit;
+    this.index = index;
+    this.maxWaitNanos = limit.maxWait().toNanos();
+    this.when = limit.when() == null ? null : new Matcher(limit.when());
+    this.unless = limit.unless() == null ? null : new Matcher(limit.unless());
+    this.namesClients = namesClients(limit.when()) || namesClients(limit.unless());
+    this.rateVaries =
+        hasOtherRates || limit.per().stream().anyMatch(part -> part.kind() == Source.Kind.CLIENT);
+    this.keyReader = new KeyReader(limit.per(), limit.missing(), seed);
+    this.counters = counters;
+    if (old == null) {
+      decisions =
+          Stream.generate(LongAdder::new).limit(Result.values().length).toArray(LongAdder[]::new);
+      pastOverflows = 0;
+    } else {
+      decisions = old.decisions;
+      pastOverflows =
+          old.pastOverflows
+              + old.counters.stream()
+                  .filter(dropped -> !counters.contains(dropped))
+                  .mapToLong(Counters::overflowed)
+                  .sum();
+    }
+  }
+
+  public Limit limit() {
+    return limit;
+  }
+
+  /** The position in {@link Plan#limits}. */
+  public int index() {
+    return index;
+  }
+
+  /** How often a limit of this name has said so, under any plan. */
+  public long decisions(Result result) {
+    return decisions[result.ordinal()].sum();
+  }
+
+  /** The keys in memory. This lets go of idle ones first, so it is not for the request path. */
+  public long keys() {
+    return counters.stream().mapToLong(Counters::keys).sum();
+  }
+
+  /** How often a key that found the table full was judged by a shared counter, under any plan. */
+  public long overflowed() {
+    return pastOverflows + counters.stream().mapToLong(Counters::overflowed).sum();
+  }
+
+  /** What the request owes this limit, or null if the limit does not apply to it. */
+  @Nullable Claim claim(Facts facts) {
+    Rate rate = meetsWhen(facts) && !meetsUnless(facts) ? rateFor(facts) : null;
+    if (rate == null) {
+      return null;
+    }
+    if (limit.per().isEmpty()) {
+      return Claim.of(this, countersFor(rate), Counters.NO_KEY, rate, maxWaitNanos);
+    }
+    long key = keyReader.fingerprint(facts);
+    if (key == KeyReader.SKIP) {
+      return null;
+    }
+    return key == KeyReader.REFUSE
+        ? Claim.keyless(this, countersFor(rate), rate)
+        : Claim.of(this, countersFor(rate), key, rate, maxWaitNanos);
+  }
+
+  boolean meetsWhen(Facts facts) {
+    return when == null
+        || when.mayMatch(facts.request(), facts.target(), facts.origin, clientName(facts));
+  }
+
+  boolean meetsUnless(Facts facts) {
+    return unless != null
+        && unless.surelyMatches(facts.request(), facts.target(), facts.origin, clientName(facts));
+  }
+
+  /** Null for unlimited. */
+  @Nullable Rate rateFor(Facts facts) {
+    return rateVaries ? facts.client().rateUnder(limit) : limit.rate();
+  }
+
+  List<KeyPart> describeKey(Facts facts) {
+    return keyReader.describe(facts);
+  }
+
+  /** Whether a forwarded request's charge stands once it has ended; 0 means a hang-up. */
+  boolean keepsCharge(int status) {
+    Statuses chargeOn = limit.chargeOn();
+    return limit.algorithm() != Algorithm.IN_FLIGHT
+        && (chargeOn == null || status == 0 || chargeOn.contains(status));
+  }
+
+  void count(Result result) {
+    decisions[result.ordinal()].increment();
+  }
+
+  List<Counters> counters() {
+    return counters;
+  }
+
+  private Counters countersFor(Rate rate) {
+    int i = 0;
+    while (i < counters.size() - 1 && !counters.get(i).period().equals(rate.period())) {
+      i++;
+    }
+    return counters.get(i);
+  }
+
+  private @Nullable String clientName(Facts facts) {
+    return namesClients ? facts.client().name() : null;
+  }
+
+  private static boolean namesClients(@Nullable Conditions conditions) {
+    return conditions != null && !conditions.clients().isEmpty();
+  }
+}

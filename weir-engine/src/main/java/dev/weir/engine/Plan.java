@@ -1,0 +1,143 @@
+package dev.weir.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.breaker.Breaker;
+import dev.weir.caller.ClientDirectory;
+import dev.weir.policy.BreakerRule;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Route;
+import dev.weir.request.Request;
+import dev.weir.request.Target;
+import dev.weir.route.CallerAddresses;
+import dev.weir.route.Match;
+import dev.weir.route.Origin;
+import dev.weir.route.Router;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A policy, compiled and joined to its live state. Immutable, and safe for any thread. */
+public final class Plan {
+  private final Engine engine;
+  private final Policy policy;
+  private final Router router;
+  private final CallerAddresses addresses;
+  private final ClientDirectory clients;
+  private final List<LimitPlan> limits;
+  private final List<RoutePlan> routes;
+  private final List<String> notes;
+
+  Plan(Engine engine, Policy policy, Succession succession) {
+    this.engine = engine;
+    this.policy = policy;
+    this.router = new Router(policy.routes());
+    this.addresses = new CallerAddresses(policy.trustedProxies());
+    this.clients = new ClientDirectory(policy.clients());
+    Map<String, LimitPlan> byName = compileLimits(policy, succession);
+    this.limits = List.copyOf(byName.values());
+    this.routes = compileRoutes(policy.routes(), byName, succession);
+    this.notes = succession.notes();
+  }
+
+  public Policy policy() {
+    return policy;
+  }
+
+  /** In the file's order. */
+  public List<RoutePlan> routes() {
+    return routes;
+  }
+
+  /** Each limit once: the top level's, then the groups', then the routes'. */
+  public List<LimitPlan> limits() {
+    return limits;
+  }
+
+  /** What applying this policy reset, and why. */
+  public List<String> notes() {
+    return notes;
+  }
+
+  /**
+   * Routes a request. Nothing is charged before {@link Ticket#advance}.
+   *
+   * @param resume runs on the lane whenever a pending ticket is worth advancing again
+   */
+  public Ticket open(Request request, Lane lane, Runnable resume) {
+    engine.reportUntrustedProxy(request, addresses);
+    Origin origin = addresses.origin(request);
+    return new Ticket(
+        facts(request, origin),
+        origin.address(),
+        addresses.trusts(request.peer()),
+        engine.store,
+        lane,
+        resume);
+  }
+
+  /** What a request would meet, and why. It charges nothing. */
+  public Prospect explain(Request request) {
+    Origin origin = addresses.origin(request);
+    Facts facts = facts(request, origin);
+    return facts == null
+        ? Prospect.ofBadTarget(origin)
+        : Prospect.of(facts, router.explain(request, facts.target(), origin), policy.clients());
+  }
+
+  /** Null for a target that cannot be read. */
+  private @Nullable Facts facts(Request request, Origin origin) {
+    Target target = Target.parse(request.target());
+    if (target == null) {
+      return null;
+    }
+    Match match = router.find(request, target, origin);
+    RoutePlan route = match == null ? null : routes.get(match.index());
+    return new Facts(request, target, origin, match, route, clients);
+  }
+
+  private static Map<String, LimitPlan> compileLimits(Policy policy, Succession succession) {
+    List<Limit> all = new ArrayList<>(policy.limits());
+    policy.groups().values().forEach(group -> all.addAll(group.limits()));
+    policy.routes().forEach(route -> all.addAll(route.limits()));
+    Map<String, LimitPlan> byName = new LinkedHashMap<>();
+    for (Limit limit : all) {
+      if (!byName.containsKey(limit.fullName())) {
+        byName.put(limit.fullName(), succession.limit(limit, byName.size()));
+      }
+    }
+    return byName;
+  }
+
+  private static List<RoutePlan> compileRoutes(
+      List<Route> routes, Map<String, LimitPlan> limits, Succession succession) {
+    Map<String, Guard> guards = new HashMap<>();
+    Map<String, List<Guard>> watchers = new HashMap<>();
+    for (Route route : routes) {
+      BreakerRule rule = route.breaker();
+      if (rule != null) {
+        Breaker breaker = succession.breaker(route, rule);
+        Guard guard = new Guard(breaker, rule.failureOn(), rule.watch() != null);
+        guards.put(route.name(), guard);
+        if (rule.watch() != null) {
+          watchers.computeIfAbsent(rule.watch(), group -> new ArrayList<>()).add(guard);
+        }
+      }
+    }
+    List<RoutePlan> plans = new ArrayList<>();
+    for (Route route : routes) {
+      plans.add(
+          new RoutePlan(
+              route,
+              plans.size(),
+              route.limits().stream().map(l -> requireNonNull(limits.get(l.fullName()))).toList(),
+              guards.get(route.name()),
+              watchers.getOrDefault(route.group(), List.of())));
+    }
+    return List.copyOf(plans);
+  }
+}

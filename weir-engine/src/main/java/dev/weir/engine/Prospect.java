@@ -1,0 +1,119 @@
+package dev.weir.engine;
+
+import dev.weir.caller.Client;
+import dev.weir.caller.KeyPart;
+import dev.weir.limit.Rate;
+import dev.weir.policy.Allowance;
+import dev.weir.policy.Clients;
+import dev.weir.policy.Limit;
+import dev.weir.request.Target;
+import dev.weir.route.Explanation;
+import dev.weir.route.Origin;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a request would meet, worked out as its ticket would but charging nothing.
+ *
+ * @param target null if it cannot be read, which refuses the request
+ * @param client show it by {@link Client#shownName}
+ * @param routing why this route wins, and not the nearest others
+ * @param limits each limit of the route, the enforced ones first
+ */
+public record Prospect(
+    @Nullable Target target,
+    Origin origin,
+    Client client,
+    @Nullable RoutePlan route,
+    Explanation routing,
+    List<LimitProspect> limits) {
+
+  /**
+   * How one limit sees the request. No text in it can be a caller's secret.
+   *
+   * @param keyMissing whether it applies by refusing the request, for the lack of its key
+   * @param why a clause on why it applies or does not, such as "its unless holds"
+   * @param key the parts of the key; none for a limit with one counter
+   * @param rate this client's rate, or null for unlimited
+   * @param rateWhy where that comes from, such as "the rate of plan vip, times a weight of 2"
+   */
+  public record LimitProspect(
+      LimitPlan limit,
+      boolean applies,
+      boolean keyMissing,
+      String why,
+      List<KeyPart> key,
+      @Nullable Rate rate,
+      String rateWhy) {}
+
+  static Prospect ofBadTarget(Origin origin) {
+    return new Prospect(
+        null, origin, Client.ANONYMOUS, null, new Explanation(null, List.of()), List.of());
+  }
+
+  static Prospect of(Facts facts, Explanation routing, Clients clients) {
+    RoutePlan route = facts.route;
+    List<LimitProspect> limits =
+        route == null
+            ? List.of()
+            : Arrays.stream(route.limits).map(limit -> assess(limit, facts, clients)).toList();
+    return new Prospect(facts.target(), facts.origin, facts.client(), route, routing, limits);
+  }
+
+  private static LimitProspect assess(LimitPlan limit, Facts facts, Clients clients) {
+    Claim claim = limit.claim(facts);
+    Rate rate = limit.rateFor(facts);
+    return new LimitProspect(
+        limit,
+        claim != null,
+        claim != null && claim.keyless,
+        claim == null ? whyNot(limit, facts) : why(claim),
+        limit.describeKey(facts),
+        rate,
+        whyRate(rate, limit.limit(), facts.client(), clients));
+  }
+
+  private static String whyRate(@Nullable Rate rate, Limit limit, Client client, Clients clients) {
+    Clients.Client known = client.name() == null ? null : clients.known().get(client.name());
+    Allowance allowance = known == null ? null : known.rates().get(limit.fullName());
+    String source = "the client's own rate";
+    if (allowance == null && client.plan() != null) {
+      allowance = limit.plans().get(client.plan());
+      source = "the rate of plan " + client.plan();
+    }
+    if (allowance == null) {
+      allowance = new Allowance(limit.rate());
+      source = "the limit's rate";
+    }
+    String weight = BigDecimal.valueOf(client.weight()).stripTrailingZeros().toPlainString();
+    return Objects.equals(rate, allowance.rate())
+        ? source
+        : source + ", times a weight of " + weight;
+  }
+
+  private static String why(Claim claim) {
+    Limit limit = claim.limit.limit();
+    if (claim.keyless) {
+      return "the request lacks its key, and it says missing: refuse";
+    }
+    if (limit.when() != null) {
+      return limit.unless() == null ? "its when holds" : "its when holds and its unless does not";
+    }
+    return limit.unless() == null ? "it has no conditions" : "its unless does not hold";
+  }
+
+  private static String whyNot(LimitPlan limit, Facts facts) {
+    if (!limit.meetsWhen(facts)) {
+      return "its when does not hold";
+    }
+    if (limit.meetsUnless(facts)) {
+      return "its unless holds";
+    }
+    return limit.rateFor(facts) == null
+        ? "this client is unlimited"
+        : "the request lacks its key, and it says missing: skip";
+  }
+}

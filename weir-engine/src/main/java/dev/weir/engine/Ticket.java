@@ -1,0 +1,336 @@
+package dev.weir.engine;
+
+import dev.weir.breaker.Breaker;
+import dev.weir.breaker.Outcome;
+import dev.weir.limit.Rate;
+import dev.weir.limit.Store;
+import dev.weir.request.Address;
+import dev.weir.request.Target;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request's way through its limits and its breaker, as a state machine that can pause.
+ *
+ * <p>Call {@link #advance} until it stops answering {@code PENDING}, {@link #attemptEnded} when the
+ * upstream has answered or failed, and {@link #finish} however the request ends. Only the ticket's
+ * lane may call it. Every {@code now} is the engine clock's.
+ */
+public final class Ticket {
+  /** What to do with the request. */
+  public enum Step {
+    /** Nothing yet. The ticket runs {@code resume} when it is worth asking again. */
+    PENDING,
+    FORWARD,
+    REFUSE
+  }
+
+  public enum Reason {
+    BAD_TARGET,
+    NO_ROUTE,
+    OVER_LIMIT,
+    /** A limit with {@code missing: refuse} found no key. It stands as violated. */
+    MISSING_KEY,
+    BREAKER_OPEN
+  }
+
+  private enum Phase {
+    NEW,
+    /** The store has the claims, and nothing else may touch them. */
+    ASKING,
+    STORE_FAILED,
+    ANSWERED,
+    /** The limits that hold requests are reserved; the others come after the wait. */
+    WAITING,
+    FORWARDED,
+    REFUSED
+  }
+
+  private final @Nullable Facts facts;
+  private final @Nullable RoutePlan route;
+  private final Address caller;
+  private final boolean peerTrusted;
+  private final Bill bill;
+  private final Lane lane;
+  private final Runnable resume;
+
+  private Phase phase = Phase.NEW;
+  private boolean finished;
+  private boolean waited;
+  private long waitUntil;
+  private Lane.@Nullable Alarm alarm;
+
+  private @Nullable Reason reason;
+  private long retryAfterSeconds = -1;
+  private long decidedAt;
+  private int standings;
+
+  private boolean calling;
+  private long permit;
+  private int upstreamStatus;
+
+  Ticket(
+      @Nullable Facts facts,
+      Address caller,
+      boolean peerTrusted,
+      Store store,
+      Lane lane,
+      Runnable resume) {
+    this.facts = facts;
+    this.route = facts == null ? null : facts.route;
+    this.caller = caller;
+    this.peerTrusted = peerTrusted;
+    this.bill = new Bill(store, route == null ? 0 : route.limits.length);
+    this.lane = lane;
+    this.resume = resume;
+  }
+
+  /** Goes as far as it can. Asking again is harmless, and once finished it changes nothing. */
+  public Step advance(long now) {
+    if (!finished) {
+      switch (phase) {
+        case NEW -> begin(now);
+        case STORE_FAILED -> charge(now);
+        case ANSWERED -> judge(now);
+        case WAITING -> waitOrCharge(now);
+        case ASKING, FORWARDED, REFUSED -> {}
+      }
+    }
+    return phase == Phase.FORWARDED
+        ? Step.FORWARD
+        : phase == Phase.REFUSED ? Step.REFUSE : Step.PENDING;
+  }
+
+  /** How the route's {@code failure_on} judges the status that the upstream answered with. */
+  public Outcome outcomeOf(int status) {
+    upstreamStatus = status;
+    return route == null ? Outcome.IGNORED : route.outcomeOf(status);
+  }
+
+  /** Ends a forwarded request's call, for its breaker and those that watch its group. */
+  public void attemptEnded(Outcome outcome, long latencyNanos, long now) {
+    if (calling && route != null) {
+      calling = false;
+      route.callEnded(permit, outcome, upstreamStatus, latencyNanos, now);
+    }
+  }
+
+  /**
+   * Ends the request, at any point, and settles its charges. Only the first call counts, and {@code
+   * resume} does not run after it.
+   *
+   * @param status what the caller was answered, or 0 if it hung up
+   */
+  public void finish(int status, long now) {
+    if (finished) {
+      return;
+    }
+    finished = true;
+    cancelAlarm();
+    if (phase == Phase.FORWARDED) {
+      attemptEnded(Outcome.IGNORED, 0, now);
+      bill.settle(status, now);
+    } else if (phase != Phase.ASKING) {
+      bill.cancel(now);
+    }
+  }
+
+  /** Null for a bad target or no route. It is known before the first {@link #advance}. */
+  public @Nullable RoutePlan route() {
+    return route;
+  }
+
+  /** The request's target, unless it is refused for a bad one. */
+  public Target target() {
+    if (facts == null) {
+      throw new IllegalStateException("The request's target cannot be read");
+    }
+    return facts.target();
+  }
+
+  /** The caller's address, as seen through any trusted proxies. */
+  public Address caller() {
+    return caller;
+  }
+
+  /** Whether the peer's forwarded headers are believed. */
+  public boolean peerTrusted() {
+    return peerTrusted;
+  }
+
+  /** Why the request was refused. */
+  public Reason reason() {
+    if (reason == null) {
+      throw new IllegalStateException("The request has not been refused");
+    }
+    return reason;
+  }
+
+  /** At least 1, or -1 for none. For {@code in_flight} and a breaker it is only a hint. */
+  public long retryAfterSeconds() {
+    return retryAfterSeconds;
+  }
+
+  /** When the request was forwarded or refused. */
+  public long decidedAt() {
+    return decidedAt;
+  }
+
+  /**
+   * How many enforced limits applied to the request; the methods below tell of each, in the
+   * policy's order. None while it is pending, or if its breaker turned it away.
+   */
+  public int standings() {
+    return standings;
+  }
+
+  public LimitPlan limitAt(int i) {
+    return bill.claim(i).limit;
+  }
+
+  /** The rate for this client, after its own rate, its plan and its weight. */
+  public Rate rateAt(int i) {
+    return bill.claim(i).rate;
+  }
+
+  public long remainingAt(int i) {
+    return bill.claim(i).remaining();
+  }
+
+  /** From {@link #decidedAt} until the allowance is whole again. */
+  public long resetNanosAt(int i) {
+    return bill.claim(i).resetNanos();
+  }
+
+  /** Whole seconds until this limit would pass a refused request: 0 if it would now, -1 never. */
+  public long retrySecondsAt(int i) {
+    return phase == Phase.REFUSED ? bill.claim(i).retrySeconds() : 0;
+  }
+
+  public boolean violatedAt(int i) {
+    return bill.claim(i).violated();
+  }
+
+  /** The standing with least left, a violated one before any other; -1 if there is none. */
+  public int tightest() {
+    int tightest = standings > 0 ? 0 : -1;
+    for (int i = 1; i < standings; i++) {
+      if (bill.claim(i).isTighterThan(bill.claim(tightest))) {
+        tightest = i;
+      }
+    }
+    return tightest;
+  }
+
+  /** Visits each limit that refused this decided request or, in shadow, would have. */
+  public void forEachRefuser(Consumer<LimitPlan> action) {
+    bill.forEachViolated(action);
+  }
+
+  static long wholeSeconds(long nanos) {
+    return (nanos + 999_999_999) / 1_000_000_000;
+  }
+
+  private void begin(long now) {
+    if (facts == null || route == null) {
+      refuse(facts == null ? Reason.BAD_TARGET : Reason.NO_ROUTE, -1, now);
+    } else {
+      bill.addClaims(route.limits, facts);
+      charge(now);
+    }
+  }
+
+  private void charge(long now) {
+    phase = Phase.ASKING;
+    if (bill.charge(now, decided -> lane.execute(() -> storeAnswered(decided)))) {
+      judge(now);
+    }
+  }
+
+  private void storeAnswered(boolean decided) {
+    phase = decided ? Phase.ANSWERED : Phase.STORE_FAILED;
+    if (!decided) {
+      bill.storeFailed();
+    }
+    if (finished) {
+      bill.cancel(lane.nanos());
+    } else {
+      resume.run();
+    }
+  }
+
+  private void judge(long now) {
+    Breaker breaker = route == null ? null : route.breaker();
+    if (bill.isRefused()) {
+      bill.count(true);
+      standings = bill.enforced();
+      boolean keyless = bill.claim(tightest()).keyless;
+      refuse(keyless ? Reason.MISSING_KEY : Reason.OVER_LIMIT, bill.retrySeconds(), now);
+    } else if (!waited && bill.delayNanos() > 0) {
+      hold(breaker, now);
+    } else {
+      bill.count(false);
+      if (breaker == null || getsPermit(breaker, now)) {
+        phase = Phase.FORWARDED;
+        calling = true;
+        standings = bill.enforced();
+        decidedAt = now;
+      }
+    }
+  }
+
+  /** Starts the wait, unless the breaker would turn the request away now. */
+  private void hold(@Nullable Breaker breaker, long now) {
+    if (breaker != null && !breaker.admits(now)) {
+      if (!getsPermit(breaker, now)) {
+        return;
+      }
+      // A probe's place has just come free. None is kept through a wait.
+      breaker.record(permit, Outcome.IGNORED, 0, now);
+    }
+    waitUntil = now + bill.delayNanos();
+    waitOrCharge(now);
+  }
+
+  /** Takes the breaker's permit, or else refuses the request. */
+  private boolean getsPermit(Breaker breaker, long now) {
+    permit = breaker.acquire(now);
+    if (permit < 0) {
+      refuse(Reason.BREAKER_OPEN, Math.max(1, wholeSeconds(breaker.retryAfterNanos(now))), now);
+    }
+    return permit >= 0;
+  }
+
+  private void waitOrCharge(long now) {
+    cancelAlarm();
+    if (now < waitUntil) {
+      phase = Phase.WAITING;
+      alarm = lane.schedule(this::wake, waitUntil);
+    } else {
+      waited = true;
+      charge(now);
+    }
+  }
+
+  private void wake() {
+    alarm = null;
+    if (!finished) {
+      resume.run();
+    }
+  }
+
+  private void cancelAlarm() {
+    if (alarm != null) {
+      alarm.cancel();
+      alarm = null;
+    }
+  }
+
+  private void refuse(Reason why, long retrySeconds, long now) {
+    bill.cancel(now);
+    phase = Phase.REFUSED;
+    reason = why;
+    retryAfterSeconds = retrySeconds;
+    decidedAt = now;
+  }
+}
