@@ -23,6 +23,7 @@
     <module>weir-gateway</module>
     <module>weir-insight</module>
     <module>weir-cli</module>
+    <module>weir-bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,12 @@
+package dev.weir.bench;
+
+/**
+ * One line of a table.
+ *
+ * @param variant what sets its work apart from the other lines', or nothing
+ */
+record Entry(Contender contender, String variant, Workload work) {
+  String label() {
+    return variant.isEmpty() ? contender.name() : contender.name() + ", " + variant;
+  }
+}

@@ -1,0 +1,46 @@
+package dev.weir.bench;
+
+import dev.weir.bench.PacedLoad.Latency;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Latency when requests arrive evenly, for every entry at half of the first entry's peak rate. The
+ * load shares its core with the backend, so the last line shows what those two add by themselves.
+ */
+final class LatencyTrial implements Trial {
+  @Override
+  public List<String> columns() {
+    return List.of("Requests/s", "p50 ms", "p99 ms", "p99 over the first", "Range", "p99.9 ms");
+  }
+
+  @Override
+  public List<List<String>> measure(Lab lab, List<Entry> entries)
+      throws IOException, InterruptedException {
+    List<Server> servers = new ArrayList<>(lab.startWarm(entries));
+    int rate = (int) (lab.load(servers.get(0)).perSecond() / 2);
+    servers.add(lab.backend());
+    int seconds = lab.schedule().duration();
+    // This warms the load's own code, and each gateway's for a pace at which it often sleeps.
+    for (Server server : servers) {
+      PacedLoad.run(server, rate, seconds);
+    }
+    List<Samples<Latency>> all =
+        lab.interleave(servers, server -> PacedLoad.run(server, rate, seconds));
+    List<List<String>> lines = new ArrayList<>();
+    for (int i = 0; i < servers.size(); i++) {
+      Samples<Latency> millis = all.get(i);
+      lines.add(
+          List.of(
+              servers.get(i).entry().label(),
+              "%,d".formatted(rate),
+              "%.2f".formatted(millis.median(Latency::p50)),
+              "%.2f".formatted(millis.median(Latency::p99)),
+              "%.2f×".formatted(millis.median(Latency::p99) / all.get(0).median(Latency::p99)),
+              millis.range("%.2f", Latency::p99),
+              "%.2f".formatted(millis.median(Latency::p999))));
+    }
+    return lines;
+  }
+}

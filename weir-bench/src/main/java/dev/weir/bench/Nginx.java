@@ -1,0 +1,91 @@
+package dev.weir.bench;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** nginx with three {@code limit_req} zones; also the backend behind every contender. */
+record Nginx(String name) implements Contender {
+  static final Nginx PEER = new Nginx("nginx");
+
+  @Override
+  public String configuration(Workload work, int port, int backendPort) {
+    return around(
+        """
+        limit_req_zone $server_port zone=total:1m rate=1000000r/s;
+        limit_req_zone $binary_remote_addr zone=address:1m rate=1000000r/s;
+        limit_req_zone $http_x_key zone=key:1m rate=%s;
+        limit_req_status 429;
+        limit_req_log_level info;
+        upstream backend {
+          server 127.0.0.1:%d;
+          keepalive 1024;
+          keepalive_requests 1000000000;
+          keepalive_timeout 1h;
+        }
+        server {
+          listen 127.0.0.1:%d backlog=4096;
+          location / {
+            limit_req zone=total burst=1000000 nodelay;
+            limit_req zone=address burst=1000000 nodelay;
+            limit_req zone=key %s nodelay;
+            proxy_pass http://backend;
+            proxy_http_version 1.1;
+            proxy_set_header Connection "";
+            proxy_set_header Host $http_host;
+            proxy_max_temp_file_size 0;
+            %s
+          }
+        }
+        """
+            .formatted(
+                work.flood() ? "1r/m" : "1000000r/s",
+                backendPort,
+                port,
+                work.flood() ? "" : "burst=1000000",
+                work.bodyBytes() > 4000 ? "proxy_buffer_size 64k; proxy_buffers 8 64k;" : ""));
+  }
+
+  @Override
+  public List<String> command(Path configuration) {
+    return List.of("nginx", "-p", configuration.getParent() + "/", "-c", configuration.toString());
+  }
+
+  /** Answers the small body from memory, and any other from the file named after its size. */
+  static String backend(int port) {
+    return around(
+        """
+        sendfile on;
+        open_file_cache max=16;
+        server {
+          listen 127.0.0.1:%d backlog=4096;
+          location = /r0/bytes/%2$d { return 200 "%3$s"; }
+          location / {
+            if ($uri ~ /%2$d$) { return 200 "%3$s"; }
+            root .;
+          }
+        }
+        """
+            .formatted(port, Workload.SMALL_BODY, Lab.body(Workload.SMALL_BODY)));
+  }
+
+  private static String around(String http) {
+    return """
+    daemon off;
+    worker_processes 1;
+    pid nginx.pid;
+    error_log stderr warn;
+    events { worker_connections 4096; }
+    http {
+    access_log off;
+    keepalive_requests 1000000000;
+    keepalive_timeout 1h;
+    client_body_temp_path temp;
+    proxy_temp_path temp;
+    fastcgi_temp_path temp;
+    uwsgi_temp_path temp;
+    scgi_temp_path temp;
+    %s}
+    """
+        .formatted(http);
+  }
+}

@@ -1,0 +1,122 @@
+package dev.weir.bench;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.weir.bench.Proc.Cpu;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** A running server, with its worker processes, and the work that it is there for. */
+final class Server {
+  private static final int PATIENCE_SECONDS = 60;
+
+  private final Entry entry;
+  private final int port;
+  private final Path log;
+  private final Process process;
+  private final long startNanos;
+
+  /** Returns once the server has given its first answer. */
+  Server(Entry entry, int port, List<String> command, Path log)
+      throws IOException, InterruptedException {
+    this.entry = entry;
+    this.port = port;
+    this.log = log;
+    long started = System.nanoTime();
+    process =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    awaitAnswer(started);
+    startNanos = System.nanoTime() - started;
+  }
+
+  Entry entry() {
+    return entry;
+  }
+
+  int port() {
+    return port;
+  }
+
+  /** From being started to the end of its first answer. */
+  long startNanos() {
+    return startNanos;
+  }
+
+  Cpu cpu() throws IOException {
+    Cpu total = new Cpu(0, 0);
+    for (ProcessHandle member : family()) {
+      total = total.plus(new Proc(member.pid()).cpu());
+    }
+    return total;
+  }
+
+  long residentBytes() throws IOException {
+    long total = 0;
+    for (ProcessHandle member : family()) {
+      total += new Proc(member.pid()).residentBytes();
+    }
+    return total;
+  }
+
+  boolean usesIoUring() throws IOException {
+    return new Proc(process.pid()).usesIoUring();
+  }
+
+  /** Fails unless it gives the status and the body that its work calls for. */
+  void verify() throws IOException {
+    Workload work = entry.work();
+    // Under a flood a key still gets one permit now and then, so the second answer is judged.
+    ask();
+    String answer = ask();
+    if (!answer.startsWith("HTTP/1.1 " + work.expectedStatus())
+        || !(work.flood() || answer.endsWith("\r\n\r\n" + Lab.body(work.bodyBytes())))) {
+      throw failure("gave a wrong answer:\n" + answer.substring(0, Math.min(600, answer.length())));
+    }
+  }
+
+  BenchException failure(String what) throws IOException {
+    List<String> lines = Files.readAllLines(log);
+    List<String> last = lines.subList(Math.max(0, lines.size() - 20), lines.size());
+    return new BenchException(entry.label() + " " + what + "\n" + String.join("\n", last));
+  }
+
+  void stop() throws InterruptedException {
+    process.destroy();
+    if (!process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+      family().forEach(ProcessHandle::destroyForcibly);
+    }
+  }
+
+  private void awaitAnswer(long started) throws IOException, InterruptedException {
+    while (process.isAlive()
+        && System.nanoTime() - started < TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
+      try {
+        ask();
+        return;
+      } catch (ConnectException notListeningYet) {
+        Thread.sleep(2);
+      }
+    }
+    throw failure("did not start.");
+  }
+
+  private String ask() throws IOException {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      socket.setSoTimeout(PATIENCE_SECONDS * 1000);
+      String request = entry.work().withConnections(1, false).request(0);
+      socket.getOutputStream().write(request.getBytes(ISO_8859_1));
+      return new String(socket.getInputStream().readAllBytes(), ISO_8859_1);
+    }
+  }
+
+  private List<ProcessHandle> family() {
+    return Stream.concat(Stream.of(process.toHandle()), process.descendants()).toList();
+  }
+}

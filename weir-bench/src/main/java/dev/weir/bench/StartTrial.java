@@ -1,0 +1,38 @@
+package dev.weir.bench;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A fresh process in each round: how soon it answers, and how much it holds after peak load. */
+final class StartTrial implements Trial {
+  private record Life(double startMillis, double residentMegabytes) {}
+
+  @Override
+  public List<String> columns() {
+    return List.of("First answer, ms", "Range", "Resident MB after load", "Range");
+  }
+
+  @Override
+  public List<List<String>> measure(Lab lab, List<Entry> entries)
+      throws IOException, InterruptedException {
+    List<Samples<Life>> all = lab.interleave(entries, entry -> live(lab, entry));
+    return IntStream.range(0, entries.size())
+        .mapToObj(
+            i ->
+                List.of(
+                    entries.get(i).label(),
+                    "%.0f".formatted(all.get(i).median(Life::startMillis)),
+                    all.get(i).range("%.0f", Life::startMillis),
+                    "%.0f".formatted(all.get(i).median(Life::residentMegabytes)),
+                    all.get(i).range("%.0f", Life::residentMegabytes)))
+        .toList();
+  }
+
+  private static Life live(Lab lab, Entry entry) throws IOException, InterruptedException {
+    Server server = lab.startWarm(List.of(entry)).get(0);
+    Life life = new Life(server.startNanos() / 1e6, server.residentBytes() / 1e6);
+    lab.stopGateways();
+    return life;
+  }
+}

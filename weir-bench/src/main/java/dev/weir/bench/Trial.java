@@ -1,0 +1,12 @@
+package dev.weir.bench;
+
+import java.io.IOException;
+import java.util.List;
+
+/** A way to measure, which gives the lines of a Markdown table. */
+interface Trial {
+  List<String> columns();
+
+  /** Measures one comparison, and gives the cells of each line. */
+  List<List<String>> measure(Lab lab, List<Entry> entries) throws IOException, InterruptedException;
+}

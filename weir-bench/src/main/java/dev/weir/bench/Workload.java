@@ -1,0 +1,86 @@
+package dev.weir.bench;
+
+/**
+ * What is asked of a gateway, and by what traffic. Every request meets three limits: a total, one
+ * by address and one by a header.
+ *
+ * @param flood whether the header's limit refuses nearly everything; if not, none refuses anything
+ * @param counting how Weir's limits count, as a policy says it
+ * @param routes Weir's routes, over which the requests are spread
+ * @param browser whether requests carry as many headers as a browser's
+ */
+record Workload(
+    boolean flood,
+    String counting,
+    int routes,
+    int bodyBytes,
+    boolean browser,
+    int connections,
+    boolean keepAlive) {
+
+  static final int KEYS = 1000;
+  static final int SMALL_BODY = 70;
+  static final String TOKEN_BUCKET = "rate: 1000000/s, algorithm: token-bucket";
+  static final Workload PROXY = new Workload(false, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true);
+  static final Workload FLOOD = new Workload(true, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true);
+
+  private static final String BROWSER_HEADERS =
+      """
+      User-Agent: Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) \
+      Chrome/140.0.0.0 Safari/537.36
+      Accept: text/html,application/xhtml+xml,application/xml;q=0.9,image/avif,image/webp,*/*;q=0.8
+      Accept-Encoding: gzip, deflate, br, zstd
+      Accept-Language: en-GB,en;q=0.9,de;q=0.8
+      Referer: https://shop.example/catalogue/shoes?page=2&sort=price
+      Sec-Ch-Ua: "Chromium";v="140", "Not=A?Brand";v="24"
+      Sec-Ch-Ua-Mobile: ?0
+      Sec-Ch-Ua-Platform: "Linux"
+      Sec-Fetch-Dest: empty
+      Sec-Fetch-Mode: cors
+      Sec-Fetch-Site: same-origin
+      Cookie: theme=dark; consent=essential; session=%s
+      """
+          .formatted("0123456789abcdef".repeat(20))
+          .replace("\n", "\r\n");
+
+  Workload withCounting(String counting) {
+    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive);
+  }
+
+  Workload withRoutes(int routes) {
+    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive);
+  }
+
+  Workload withBody(int bodyBytes) {
+    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive);
+  }
+
+  Workload fromBrowsers() {
+    return new Workload(flood, counting, routes, bodyBytes, true, connections, keepAlive);
+  }
+
+  Workload withConnections(int connections, boolean keepAlive) {
+    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive);
+  }
+
+  int expectedStatus() {
+    return flood ? 429 : 200;
+  }
+
+  /** The backend reads the size of its answer from the path. */
+  String path(int key) {
+    return "/r" + (long) key * routes / KEYS + "/bytes/" + bodyBytes;
+  }
+
+  /** The request that is sent under one of the keys. */
+  String request(int key) {
+    return "GET "
+        + path(key)
+        + " HTTP/1.1\r\nHost: shop.example\r\nX-Key: key-"
+        + key
+        + "\r\n"
+        + (browser ? BROWSER_HEADERS : "")
+        + (keepAlive ? "" : "Connection: close\r\n")
+        + "\r\n";
+  }
+}

@@ -1,0 +1,5 @@
+/** The side-by-side benchmark. {@link dev.weir.bench.Row} lists what it compares. */
+@NullMarked
+package dev.weir.bench;
+
+import org.jspecify.annotations.NullMarked;
