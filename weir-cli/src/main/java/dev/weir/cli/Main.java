@@ -25,6 +25,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     versionProvider = Main.Version.class,
     subcommands = {
       // One command a line, in the order that --help lists them.
+      CheckCommand.class,
+      SchemaCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Main {

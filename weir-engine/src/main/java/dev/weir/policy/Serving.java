@@ -32,8 +32,15 @@ public record Serving(
    * The admin port.
    *
    * @param explicit whether the policy names the address, rather than taking the default
+   * @param token the Bearer token that guards it
    */
-  public record Admin(Endpoint listen, boolean explicit) {}
+  public record Admin(Endpoint listen, boolean explicit, @Nullable String token) {
+    @Override
+    public String toString() {
+      String guard = token == null ? "none" : "(hidden)";
+      return "Admin[listen=" + listen + ", explicit=" + explicit + ", token=" + guard + "]";
+    }
+  }
 
   public record Shutdown(Duration delay, Duration drain) {}
 

@@ -1,4 +1,4 @@
-/** The policy as written: immutable records, with defaults filled in. */
+/** The policy as written: immutable records with defaults filled in, and their loader. */
 @NullMarked
 package dev.weir.policy;
 

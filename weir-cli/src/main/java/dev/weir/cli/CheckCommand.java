@@ -1,0 +1,103 @@
+package dev.weir.cli;
+
+import dev.weir.policy.Group;
+import dev.weir.policy.Limit;
+import dev.weir.policy.LoadedPolicy;
+import dev.weir.policy.Policy;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.policy.Problem;
+import dev.weir.policy.Route;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.json.JsonFactory;
+
+@Command(name = "check", description = "Check a policy, and list every error at its line.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class CheckCommand implements Callable<Integer> {
+  @ParentCommand private Main main;
+
+  @Parameters(paramLabel = "FILE", description = "The policy, in YAML or JSON.")
+  private Path file;
+
+  @Option(names = "--json", description = "Print the result as JSON.")
+  private boolean json;
+
+  @Override
+  public Integer call() {
+    Terminal terminal = main.terminal();
+    if (!json) {
+      terminal.out().println(summary(PolicyFiles.load(file, terminal)));
+      return 0;
+    }
+    try {
+      LoadedPolicy loaded = PolicyLoader.load(file, terminal.env()::get);
+      terminal.out().println(report(List.of(), loaded.warnings()));
+      return 0;
+    } catch (PolicyException e) {
+      terminal.out().println(report(e.problems(), List.of()));
+      return 1;
+    }
+  }
+
+  private String summary(LoadedPolicy loaded) {
+    Policy policy = loaded.policy();
+    long limits =
+        Stream.of(
+                Stream.of(policy.limits()),
+                policy.groups().values().stream().map(Group::limits),
+                policy.routes().stream().map(Route::limits))
+            .flatMap(level -> level.flatMap(List::stream))
+            .map(Limit::fullName)
+            .distinct()
+            .count();
+    long breakers = policy.routes().stream().filter(route -> route.breaker() != null).count();
+    int warnings = loaded.warnings().size();
+    return "%s is valid: %s, %s, %s, %s%s"
+        .formatted(
+            file,
+            count(policy.routes().size(), "route"),
+            count(limits, "limit"),
+            count(breakers, "breaker"),
+            count(policy.upstreams().size(), "upstream"),
+            warnings == 0 ? "" : "; " + count(warnings, "warning"));
+  }
+
+  private static String count(long many, String noun) {
+    return many + " " + noun + (many == 1 ? "" : "s");
+  }
+
+  private static String report(List<Problem> errors, List<Problem> warnings) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
+      out.writeStartObject();
+      out.writeBooleanProperty("valid", errors.isEmpty());
+      write("errors", errors, out);
+      write("warnings", warnings, out);
+      out.writeEndObject();
+    }
+    return text.toString();
+  }
+
+  private static void write(String name, List<Problem> problems, JsonGenerator out) {
+    out.writeArrayPropertyStart(name);
+    for (Problem problem : problems) {
+      out.writeStartObject();
+      out.writeStringProperty("file", problem.file());
+      out.writeNumberProperty("line", problem.line());
+      out.writeNumberProperty("column", problem.column());
+      out.writeStringProperty("cause", problem.cause());
+      out.writeEndObject();
+    }
+    out.writeEndArray();
+  }
+}

@@ -1,0 +1,18 @@
+package dev.weir.cli;
+
+import dev.weir.policy.PolicySchema;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "schema",
+    description = "Print the policy's JSON Schema, for an editor or a linter.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class SchemaCommand implements Runnable {
+  @ParentCommand private Main main;
+
+  @Override
+  public void run() {
+    main.terminal().out().println(PolicySchema.json());
+  }
+}

@@ -1,0 +1,20 @@
+package dev.weir.policy;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+
+/** A policy that cannot be used. The message is its problems, one on each line. */
+public final class PolicyException extends Exception {
+  private final List<Problem> problems;
+
+  PolicyException(List<Problem> problems) {
+    super(problems.stream().map(Problem::toString).collect(joining("\n")));
+    this.problems = List.copyOf(problems);
+  }
+
+  /** Every error, in the file's order; at least one. */
+  public List<Problem> problems() {
+    return problems;
+  }
+}

@@ -1,0 +1,89 @@
+package dev.weir.policy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.policy.form.Slot;
+import dev.weir.policy.section.TopSection;
+import dev.weir.policy.value.Sha256;
+import dev.weir.policy.yaml.Node;
+import dev.weir.policy.yaml.Place;
+import dev.weir.policy.yaml.Problems;
+import dev.weir.policy.yaml.References;
+import dev.weir.policy.yaml.YamlFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads and checks a policy in YAML 1.2 or JSON. In each method {@code env} gives an environment
+ * variable's value, or null if it is not set.
+ */
+public final class PolicyLoader {
+  /** The size of the largest policy. A reader needs one byte more to have a larger one refused. */
+  public static final int MAX_BYTES = 16 << 20;
+
+  private PolicyLoader() {}
+
+  /** Loads a file. One that cannot be read is a problem at its first line. */
+  public static LoadedPolicy load(Path file, Function<String, @Nullable String> env)
+      throws PolicyException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return load(in.readNBytes(MAX_BYTES + 1), file.toString(), env);
+    } catch (NoSuchFileException e) {
+      throw failure(file.toString(), "there is no such file");
+    } catch (AccessDeniedException e) {
+      throw failure(file.toString(), "cannot read the file: permission denied");
+    } catch (IOException e) {
+      throw failure(file.toString(), "cannot read the file: " + e.getMessage());
+    }
+  }
+
+  /** Loads UTF-8, or any Unicode encoding with a byte order mark. */
+  public static LoadedPolicy load(
+      byte[] bytes, String fileName, Function<String, @Nullable String> env)
+      throws PolicyException {
+    checkSize(bytes.length, fileName);
+    Problems problems = new Problems(fileName);
+    String text = YamlFile.decode(bytes, problems);
+    if (text == null) {
+      throw new PolicyException(problems.errors());
+    }
+    return load(text, fileName, env);
+  }
+
+  /** Loads text; {@code fileName} only labels the problems. */
+  public static LoadedPolicy load(
+      String text, String fileName, Function<String, @Nullable String> env) throws PolicyException {
+    checkSize(text.length(), fileName);
+    Problems problems = new Problems(fileName);
+    References references = new References(env);
+    try {
+      Node root = YamlFile.parse(text, references, problems);
+      Slot whole = Slot.root(root, TopSection.SECTION, references, problems);
+      Policy policy = TopSection.policy(whole, Sha256.hex(text.getBytes(UTF_8)));
+      if (!problems.hasErrors()) {
+        return new LoadedPolicy(policy, problems.warnings(), references);
+      }
+    } catch (Problems.Fatal e) {
+      throw new PolicyException(problems.errors());
+    }
+    throw new PolicyException(problems.errors());
+  }
+
+  private static void checkSize(int size, String fileName) throws PolicyException {
+    if (size > MAX_BYTES) {
+      throw failure(fileName, "a policy may be at most " + (MAX_BYTES >> 20) + "MB");
+    }
+  }
+
+  private static PolicyException failure(String fileName, String cause) {
+    Problems problems = new Problems(fileName);
+    problems.error(Place.START, cause);
+    return new PolicyException(problems.errors());
+  }
+}

@@ -1,0 +1,58 @@
+package dev.weir.policy.form;
+
+import dev.weir.policy.yaml.Node;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A list, or its only item without the brackets. */
+final class ListType<T> extends Type.Wrapper<T, List<T>> {
+  private final boolean mayBeEmpty;
+
+  ListType(Type<T> item, boolean mayBeEmpty) {
+    super(item);
+    this.mayBeEmpty = mayBeEmpty;
+  }
+
+  @Override
+  public @Nullable List<T> read(Slot slot) {
+    Node node = slot.node();
+    if (node instanceof Node.Empty && mayBeEmpty) {
+      return List.of();
+    }
+    if (node instanceof Node.Scalar one && one.plain() && one.written().contains(",")) {
+      slot.error("put a list in brackets, as in [a, b], or one value with a comma in quotes");
+      return null;
+    }
+    if (!(node instanceof Node.Sequence list)) {
+      T only = inner.read(slot);
+      return only == null ? null : List.of(only);
+    }
+    if (list.items().isEmpty() && !mayBeEmpty) {
+      slot.error("the list is empty; add to it, or leave the key out");
+      return null;
+    }
+    List<T> values = new ArrayList<>();
+    for (Node item : list.items()) {
+      T value = inner.read(slot.item(item));
+      if (value != null) {
+        values.add(value);
+      }
+    }
+    return values.size() == list.items().size() ? List.copyOf(values) : null;
+  }
+
+  @Override
+  protected Map<String, Object> schema() {
+    Map<String, Object> item = inner.schema();
+    return mayBeEmpty
+        ? Schema.anyOf(item, Schema.of("type", List.of("array", "null"), "items", item))
+        : Schema.anyOf(item, Schema.of("type", "array", "items", item, "minItems", 1));
+  }
+
+  @Override
+  protected String words() {
+    return "list of " + inner.words();
+  }
+}

@@ -1,0 +1,82 @@
+package dev.weir.policy.form;
+
+import dev.weir.policy.yaml.Node;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Values under names that the user chooses. */
+final class NamedType<T> extends Type.Wrapper<T, Map<String, T>> {
+  private final ScalarType<String> name;
+
+  NamedType(ScalarType<String> name, Type<T> value) {
+    super(value);
+    this.name = name;
+  }
+
+  @Override
+  public @Nullable Map<String, T> read(Slot slot) {
+    if (slot.node() instanceof Node.Empty) {
+      return Map.of();
+    }
+    if (!(slot.node() instanceof Node.Mapping mapping)) {
+      mismatch(slot, "each entry under its own name, as in 'NAME: ...'");
+      return null;
+    }
+    if (inner instanceof Section section && lacksNames(slot, mapping, section)) {
+      return null;
+    }
+    Map<String, T> values = new LinkedHashMap<>();
+    boolean whole = true;
+    for (Node.Entry entry : mapping.entries()) {
+      Slot named = slot.entry(entry);
+      String key = nameOf(named);
+      T value = inner.read(named);
+      whole &= value != null;
+      if (value != null && values.putIfAbsent(key, value) != null) {
+        named.keyError("'" + named.key() + "' is repeated, in another spelling");
+      }
+    }
+    return whole ? Collections.unmodifiableMap(values) : null;
+  }
+
+  private String nameOf(Slot named) {
+    try {
+      return name.parse(named.key());
+    } catch (IllegalArgumentException e) {
+      String cause = named.key().isBlank() ? "a name cannot be blank" : e.getMessage();
+      named.keyError(String.valueOf(cause));
+      return named.key();
+    }
+  }
+
+  /** Finds a section's own keys where its name should be, which is one error and not many. */
+  private static boolean lacksNames(Slot slot, Node.Mapping mapping, Section section) {
+    for (Node.Entry entry : mapping.entries()) {
+      String key = entry.key().text();
+      if (section.field(key) != null && !section.couldBe(entry.value())) {
+        slot.entry(entry)
+            .keyError(
+                "'%s' is a key of %s, but a name is expected here; indent it under a name"
+                    .formatted(key, section.noun()));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  protected Map<String, Object> schema() {
+    return Schema.of(
+        "type", List.of("object", "null"),
+        "propertyNames", name.schema(),
+        "additionalProperties", inner.schema());
+  }
+
+  @Override
+  protected String words() {
+    return inner.words() + " by name";
+  }
+}

@@ -1,0 +1,101 @@
+package dev.weir.policy.form;
+
+import dev.weir.policy.yaml.Node;
+import dev.weir.policy.yaml.Place;
+import dev.weir.policy.yaml.Problems;
+import dev.weir.policy.yaml.References;
+
+/** A value in the file, under its key: what is read, and where its problems are reported. */
+public final class Slot {
+  private record Reading(Section top, References references, Problems problems) {}
+
+  private final Reading reading;
+  private final String key;
+  private final Place keyPlace;
+  private final Node node;
+
+  private Slot(Reading reading, String key, Place keyPlace, Node node) {
+    this.reading = reading;
+    this.key = key;
+    this.keyPlace = keyPlace;
+    this.node = node;
+  }
+
+  /** The whole file, which {@code top} describes. */
+  public static Slot root(Node node, Section top, References references, Problems problems) {
+    return new Slot(new Reading(top, references, problems), "policy", node.place(), node);
+  }
+
+  public Slot entry(Node.Entry entry) {
+    return new Slot(reading, entry.key().text(), entry.key().place(), entry.value());
+  }
+
+  /** Another value under this key, such as an item of its list. */
+  public Slot item(Node item) {
+    return new Slot(reading, key, item.place(), item);
+  }
+
+  public String key() {
+    return key;
+  }
+
+  public Node node() {
+    return node;
+  }
+
+  /** The place of a single value; anything longer is placed at its key. */
+  public Place place() {
+    return node instanceof Node.Scalar ? node.place() : keyPlace;
+  }
+
+  /** Whether the value came from the environment, so that no part of it may be shown. */
+  public boolean isExpanded() {
+    return node instanceof Node.Scalar scalar && scalar.isExpanded();
+  }
+
+  /** A single value as the file has it. */
+  public String written() {
+    return node instanceof Node.Scalar scalar ? scalar.written() : key;
+  }
+
+  public String quoted() {
+    return "'" + written() + "'";
+  }
+
+  /** Has {@code value}, which was made from this one, shown as this one is written. */
+  public void hide(String value) {
+    if (node instanceof Node.Scalar scalar && scalar.isExpanded()) {
+      references().hide(value, scalar.written());
+    }
+  }
+
+  /** Reports an error as {@code KEY: cause}. */
+  public void error(String cause) {
+    problems().error(place(), key + ": " + cause);
+  }
+
+  public void warn(String cause) {
+    problems().warn(place(), key + ": " + cause);
+  }
+
+  /** Reports an error in the key itself, which the cause names. */
+  public void keyError(String cause) {
+    problems().error(keyPlace, cause);
+  }
+
+  public void keyWarn(String cause) {
+    problems().warn(keyPlace, cause);
+  }
+
+  public Problems problems() {
+    return reading.problems;
+  }
+
+  public References references() {
+    return reading.references;
+  }
+
+  Section top() {
+    return reading.top;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.weir.policy.form;
+
+import java.util.List;
+import java.util.Map;
+
+/** The parts of the policy language that this version lacks. Each is an error, never ignored. */
+public final class Unsupported {
+  private static final String ROUTE =
+      "priority fallback rewrite strip_prefix set_headers preserve_host response_headers enabled"
+          + " maintenance idempotent max_buffer to.*";
+
+  /** Keys by section. {@code KEY.*} is the form of a key that has keys of its own. */
+  private static final Map<String, String> KEYS =
+      Map.of(
+          "top level",
+          "decision_service store tracing access_log jwt state_dir maintenance response_headers max_buffer",
+          "listener",
+          "tls proxy_protocol",
+          "clients",
+          "sql",
+          "client",
+          "priority",
+          "limit",
+          "scope on_failure surge learn cost.*",
+          "upstream",
+          "eject health retries concurrency load tls",
+          "server",
+          "weight backup",
+          "group",
+          ROUTE,
+          "route",
+          ROUTE);
+
+  private static final List<String> PREFIXES = List.of("claim:", "body:", "https:");
+
+  private Unsupported() {}
+
+  /**
+   * Refuses a value by how it starts.
+   *
+   * @throws IllegalArgumentException if this version lacks it
+   */
+  public static void checkPrefix(String text) {
+    for (String prefix : PREFIXES) {
+      if (text.regionMatches(true, 0, prefix, 0, prefix.length())) {
+        throw new IllegalArgumentException(cause("'" + prefix + "'"));
+      }
+    }
+  }
+
+  static boolean key(String section, String key) {
+    return List.of(KEYS.getOrDefault(section, "").split(" ")).contains(key) && !key.isEmpty();
+  }
+
+  static boolean keysUnder(String section, String key) {
+    return KEYS.getOrDefault(section, "").contains(" " + key + ".*");
+  }
+
+  static String cause(String what) {
+    return what + " is not supported by this version of Weir";
+  }
+}

@@ -1,0 +1,106 @@
+package dev.weir.policy.section;
+
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.Rate;
+import dev.weir.policy.Allowance;
+import dev.weir.policy.form.Field;
+import dev.weir.policy.form.ScalarType;
+import dev.weir.policy.form.Schema;
+import dev.weir.policy.form.Section;
+import dev.weir.policy.form.Suggest;
+import dev.weir.policy.form.Type;
+import dev.weir.policy.form.Values;
+import dev.weir.policy.value.Numbers;
+import dev.weir.policy.value.Rates;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a plan or a client gets in place of a limit's own rate. */
+final class AllowanceSection {
+  /** Only the limit knows whether a rate or a number is right. */
+  private record Amount(Allowance allowance, boolean isNumber) {}
+
+  private static final Field<Amount> RATE =
+      Field.of(
+              "rate",
+              ScalarType.of(
+                  "a rate, a number or 'unlimited'",
+                  "",
+                  Schema.anyOf(
+                      Schema.matching("unlimited|" + Rates.PATTERN),
+                      Schema.of("type", "integer", "minimum", 1)),
+                  AllowanceSection::amount),
+              "A number is for an `in_flight` limit.")
+          .required();
+  private static final Field<Long> BURST =
+      Field.of(
+          "burst",
+          Numbers.count(1, Rate.MAX_COUNT),
+          "For a token bucket. The default is this rate's count.");
+
+  static final Type<Values> TYPE =
+      new Section(
+              "allowance",
+              "a plan's or a client's rate",
+              "What a plan or a client gets in place of a limit's own rate.",
+              List.of(RATE, BURST))
+          .orFirstValue();
+
+  private AllowanceSection() {}
+
+  static Allowance allowance(Values values, Algorithm algorithm) {
+    Amount amount = values.find(RATE);
+    if (amount == null) {
+      return Allowance.UNLIMITED;
+    }
+    Rate rate = amount.allowance.rate();
+    if (rate == null) {
+      values.refuseBoth(RATE, BURST, "an unlimited rate has no burst");
+      return Allowance.UNLIMITED;
+    }
+    if (amount.isNumber != (algorithm == Algorithm.IN_FLIGHT)) {
+      values
+          .slot(RATE)
+          .error(
+              amount.isNumber
+                  ? "this limit has a rate, so write one with a period, such as 100/min"
+                  : "this limit counts requests in flight, so write a number, such as 10");
+    }
+    checkBurst(values, BURST, algorithm);
+    return new Allowance(withBurst(rate, algorithm, values.find(BURST)));
+  }
+
+  static Rate withBurst(Rate rate, Algorithm algorithm, @Nullable Long burst) {
+    long most =
+        switch (algorithm) {
+          case LEAKY_BUCKET -> 1;
+          case TOKEN_BUCKET -> burst == null ? rate.count() : burst;
+          default -> rate.count();
+        };
+    return new Rate(rate.count(), rate.period(), most);
+  }
+
+  static void checkBurst(Values values, Field<Long> burst, Algorithm algorithm) {
+    if (values.has(burst) && algorithm != Algorithm.TOKEN_BUCKET) {
+      values
+          .slot(burst)
+          .keyError(
+              "'burst' is for token buckets, and this limit is "
+                  + algorithm.label()
+                  + "; remove it, or give the limit 'algorithm: token-bucket'");
+    }
+  }
+
+  private static Amount amount(String text) {
+    String meant = Suggest.closest(text, List.of("unlimited"));
+    if (text.equalsIgnoreCase("unlimited")) {
+      return new Amount(Allowance.UNLIMITED, false);
+    } else if (meant != null) {
+      throw new IllegalArgumentException("'" + text + "' is not a rate" + Suggest.ask(meant));
+    } else if (text.matches("[0-9_]+")) {
+      return new Amount(
+          new Allowance(Rate.inFlight(Numbers.count(1, Rate.MAX_COUNT).parse(text))), true);
+    }
+    return new Amount(new Allowance(Rates.RATE.parse(text).rate()), false);
+  }
+}

@@ -1,0 +1,199 @@
+package dev.weir.policy.section;
+
+import dev.weir.breaker.BreakerSettings;
+import dev.weir.breaker.Trigger;
+import dev.weir.policy.BreakerRule;
+import dev.weir.policy.Statuses;
+import dev.weir.policy.form.Field;
+import dev.weir.policy.form.Located;
+import dev.weir.policy.form.Section;
+import dev.weir.policy.form.Type;
+import dev.weir.policy.form.Values;
+import dev.weir.policy.value.Durations;
+import dev.weir.policy.value.Http;
+import dev.weir.policy.value.Names;
+import dev.weir.policy.value.Numbers;
+import dev.weir.policy.value.Rates;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A route's breaker, and its reasons to open. */
+final class BreakerSection {
+  private static final int DEFAULT_MIN_CALLS = 20;
+  private static final double DEFAULT_ERROR_RATE = 0.5;
+  private static final Type<Integer> CALLS = Numbers.smallCount(1, 1_000_000);
+
+  private static final Field<Integer> CONSECUTIVE_FAILURES =
+      Field.of(
+          "consecutive_failures",
+          CALLS,
+          "So many failures in a row. `min_calls` does not hold it back.");
+  private static final Field<Double> ERROR_RATE =
+      Field.of("error_rate", Numbers.PERCENT, "This share of the window's calls failed.")
+          .mistakenFor("failure_rate");
+  private static final Field<Double> SLOW_RATE =
+      Field.of(
+          "slow_rate", Numbers.PERCENT, "This share of the window's calls took `slow` or longer.");
+  private static final Field<Duration> SLOW =
+      Field.of("slow", Durations.POSITIVE, "What `slow_rate` counts as slow.");
+  private static final Field<Duration> MEAN_LATENCY =
+      Field.of("mean_latency", Durations.POSITIVE, "The window's calls took this long on average.");
+  private static final Field<Duration> FOR =
+      Field.of(
+              "for",
+              Durations.OR_ZERO,
+              "How long the conditions must hold without a break. A breaker's is the default for its entries.")
+          .orElse("0s");
+  private static final Field<Double> SMOOTHING =
+      Field.of(
+          "smoothing",
+          Numbers.positive(1),
+          "Weights `error_rate` exponentially, with this weight for the newest window. A breaker's is the default for its entries.");
+  private static final List<Field<?>> CONDITIONS =
+      List.of(CONSECUTIVE_FAILURES, ERROR_RATE, SLOW_RATE, SLOW, MEAN_LATENCY);
+  private static final Section TRIGGER =
+      new Section(
+          "trigger",
+          "an entry of 'open_when'",
+          "One reason to open: all of its conditions at once. Each holds at its threshold.",
+          Field.all(CONDITIONS, List.of(FOR, SMOOTHING)));
+
+  private static final Field<BreakerSettings.Window> WINDOW =
+      Field.of(
+              "window",
+              Rates.WINDOW,
+              "The calls that are judged: those of the last `60s`, say, or the last `100 calls`.")
+          .orElse("60s");
+  private static final Field<Integer> MIN_CALLS =
+      Field.of(
+          "min_calls",
+          CALLS,
+          "Calls that the window must hold before a rate or a mean is judged. The default is "
+              + DEFAULT_MIN_CALLS
+              + ", or all of a smaller window.");
+  private static final Field<List<Values>> OPEN_WHEN =
+      Field.of(
+          "open_when",
+          TRIGGER.oneOrMore(),
+          "The breaker opens when any of these holds. The default is `error_rate: 50%`.");
+  private static final Field<Duration> OPEN_FOR =
+      Field.of("open_for", Durations.POSITIVE, "How long it stays open before it probes.")
+          .orElse("60s")
+          .mistakenFor("cooldown", "timeout");
+  private static final Field<Integer> PROBES =
+      Field.of(
+              "probes",
+              Numbers.smallCount(1, 1000),
+              "Calls in flight at once while it is half-open.")
+          .orElse("1");
+  private static final Field<Integer> CLOSE_AFTER =
+      Field.of("close_after", CALLS, "Good probes that close it.").orElse("3");
+  private static final Field<Statuses> FAILURE_ON =
+      Field.of(
+              "failure_on",
+              Http.STATUSES,
+              "The statuses that are failures. Connect errors, timeouts and broken responses always are.")
+          .orElse("5xx");
+  static final Field<Located<String>> WATCH =
+      Field.of(
+          "watch",
+          Names.ANY.located(),
+          "A group whose calls are judged in place of the route's own.");
+
+  static final Field<Optional<Values>> BREAKER =
+      Field.of(
+              "breaker",
+              Switched.of(
+                  new Section(
+                      "breaker",
+                      "a breaker",
+                      "Stops calling an upstream that is failing or slow. Each route has its own.",
+                      List.of(
+                          WINDOW,
+                          MIN_CALLS,
+                          OPEN_WHEN,
+                          OPEN_FOR,
+                          PROBES,
+                          CLOSE_AFTER,
+                          FAILURE_ON,
+                          WATCH,
+                          FOR,
+                          SMOOTHING))),
+              "`true` or `{}` gives a breaker with the defaults; `false` opts out of the group's.")
+          .mistakenFor("circuit_breaker");
+
+  private BreakerSection() {}
+
+  static BreakerRule breaker(Values values) {
+    BreakerSettings.Window window = values.get(WINDOW);
+    int most = window instanceof BreakerSettings.CallWindow last ? last.calls() : Integer.MAX_VALUE;
+    int minCalls = values.get(MIN_CALLS, Math.min(DEFAULT_MIN_CALLS, most));
+    if (minCalls > most) {
+      values
+          .slot(MIN_CALLS)
+          .error("the window never holds so many calls; lower it, or widen 'window'");
+    }
+    Located<String> watch = values.find(WATCH);
+    return new BreakerRule(
+        new BreakerSettings(
+            window,
+            minCalls,
+            triggers(values),
+            values.get(OPEN_FOR),
+            values.get(PROBES),
+            values.get(CLOSE_AFTER)),
+        values.get(FAILURE_ON),
+        watch == null ? null : watch.value());
+  }
+
+  private static List<Trigger> triggers(Values breaker) {
+    List<Values> entries = breaker.find(OPEN_WHEN);
+    if (entries == null) {
+      return List.of(trigger(breaker, DEFAULT_ERROR_RATE));
+    }
+    List<Trigger> triggers = new ArrayList<>();
+    boolean noErrorRate = true;
+    for (Values entry : entries) {
+      check(entry);
+      noErrorRate &= entry.lacks(ERROR_RATE);
+      triggers.add(trigger(entry.over(breaker), entry.get(ERROR_RATE, 0.0)));
+    }
+    if (noErrorRate && breaker.has(SMOOTHING)) {
+      breaker.slot(SMOOTHING).keyError("'smoothing' needs an 'error_rate' in 'open_when'");
+    }
+    return List.copyOf(triggers);
+  }
+
+  private static Trigger trigger(Values values, double errorRate) {
+    return new Trigger(
+        values.get(CONSECUTIVE_FAILURES, 0),
+        errorRate,
+        errorRate == 0 ? 0 : values.get(SMOOTHING, 0.0),
+        values.get(SLOW_RATE, 0.0),
+        values.get(SLOW, Duration.ZERO),
+        values.get(MEAN_LATENCY, Duration.ZERO),
+        values.get(FOR));
+  }
+
+  private static void check(Values entry) {
+    if (CONDITIONS.stream().allMatch(entry::lacks)) {
+      entry.slot().error("an entry needs a condition, such as 'error_rate: 50%'");
+      return;
+    }
+    needs(entry, SLOW_RATE, SLOW, "1s");
+    needs(entry, SLOW, SLOW_RATE, "50%");
+    needs(entry, SMOOTHING, ERROR_RATE, "50%");
+  }
+
+  private static void needs(Values entry, Field<?> field, Field<?> partner, String example) {
+    if (entry.has(field) && entry.lacks(partner)) {
+      entry
+          .slot(field)
+          .keyError(
+              "'%1$s' needs '%2$s' in the same entry, such as '%2$s: %3$s'"
+                  .formatted(field.name(), partner.name(), example));
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package dev.weir.policy.section;
+
+import dev.weir.policy.Conditions;
+import dev.weir.policy.Conditions.ValueTest;
+import dev.weir.policy.form.Field;
+import dev.weir.policy.form.Located;
+import dev.weir.policy.form.ScalarType;
+import dev.weir.policy.form.Schema;
+import dev.weir.policy.form.Section;
+import dev.weir.policy.form.Type;
+import dev.weir.policy.form.Values;
+import dev.weir.policy.value.Endpoints;
+import dev.weir.policy.value.Http;
+import dev.weir.policy.value.Names;
+import dev.weir.policy.value.Numbers;
+import dev.weir.request.Network;
+import dev.weir.route.PathPattern;
+import dev.weir.route.Regexes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a request must look like: the keys that routes share with {@code when} and {@code unless}.
+ */
+final class ConditionsSection {
+  /** A path or a regex, with the names of its parameters. */
+  private record Shape(String text, List<String> parameters) {}
+
+  private static final Field<ValueTest> VALUE_REGEX =
+      Field.of(
+          "regex",
+          ScalarType.<ValueTest>of(
+              "a regex",
+              "",
+              Schema.anyScalar(),
+              text -> new Conditions.Matches(Regexes.compile(text, true))),
+          "The whole value matches, with letter case.");
+  private static final Field<Boolean> PRESENT =
+      Field.of(
+          "present", Numbers.SWITCH, "Whether the request has it at all, in place of `regex`.");
+  private static final Type<ValueTest> VALUE_TEST =
+      ScalarType.TEXT
+          .<ValueTest>then(Conditions.Equals::new)
+          .or(
+              new Section(
+                      "value test",
+                      "a value's test",
+                      "What a header or a query parameter must be.",
+                      List.of(VALUE_REGEX, PRESENT))
+                  .then(ConditionsSection::valueTest));
+
+  private static final Field<List<Shape>> PATH =
+      Field.of(
+              "path",
+              ScalarType.of(
+                      "a path",
+                      "/orders/{id}",
+                      Schema.matching("/.*"),
+                      text -> new Shape(text, PathPattern.parse(text).parameters()))
+                  .oneOrMore(),
+              "Literal segments, `{name}` or `*` for one segment, and `**` for any number. With no `path` or `regex`, every path matches.")
+          .mistakenFor("prefix", "uri", "location");
+  private static final Field<Shape> REGEX =
+      Field.of(
+          "regex",
+          ScalarType.of(
+              "a regex",
+              "",
+              Schema.of("type", "string"),
+              text -> new Shape(text, Regexes.parameters(Regexes.compile(text, true)))),
+          "The whole path, in RE2's syntax, in place of `path`. Named groups are parameters.");
+  private static final Field<List<String>> HOST =
+      Field.of(
+          "host",
+          Endpoints.HOST_PATTERN.oneOrMore(),
+          "The host asked for, such as `shop.example` or `\"*.shop.example\"`.");
+  private static final Field<List<String>> METHODS =
+      Field.of("methods", Http.METHOD.oneOrMore(), "`GET` includes `HEAD`.");
+  private static final Field<List<Network>> IPS =
+      Field.of("ips", Endpoints.NETWORK.oneOrMore(), "The caller's address is in one of these.");
+  private static final Field<Map<String, ValueTest>> HEADERS =
+      Field.of(
+              "headers",
+              VALUE_TEST.byName(Http.REQUEST_HEADER),
+              "Each of these headers has this value, or passes this test.")
+          .orEmpty();
+  private static final Field<Map<String, ValueTest>> QUERY =
+      Field.of("query", VALUE_TEST.byName(Names.ANY), "The same for query parameters.").orEmpty();
+  private static final Field<Boolean> CASE_SENSITIVE =
+      Field.of("case_sensitive", Numbers.SWITCH, "Whether letter case tells paths apart.")
+          .orElse("false");
+  static final Field<List<Located<String>>> CLIENTS =
+      Field.of("clients", Names.ANY.located().oneOrMore(), "The request's client is one of these.");
+
+  static final List<Field<?>> PATH_FIELDS = List.of(PATH, REGEX);
+
+  /** The conditions that a group can give its routes. */
+  static final List<Field<?>> SHARED_FIELDS =
+      List.of(HOST, METHODS, IPS, HEADERS, QUERY, CASE_SENSITIVE);
+
+  static final Section SECTION =
+      new Section(
+          "conditions",
+          "'when' or 'unless'",
+          "What a request looks like. All of the keys must hold, and any item of a list may.",
+          Field.all(PATH_FIELDS, SHARED_FIELDS, List.of(CLIENTS)));
+
+  private ConditionsSection() {}
+
+  /** The conditions of a {@code when} or an {@code unless}, which may not hold for everything. */
+  static @Nullable Conditions filter(@Nullable Values values) {
+    if (values == null) {
+      return null;
+    }
+    boolean blank =
+        values.lacks(CLIENTS)
+            && values.lacks(PATH)
+            && values.lacks(REGEX)
+            && values.lacks(HOST)
+            && values.lacks(METHODS)
+            && values.lacks(IPS)
+            && values.isSure(HEADERS)
+            && values.get(HEADERS).isEmpty()
+            && values.isSure(QUERY)
+            && values.get(QUERY).isEmpty();
+    if (blank) {
+      values
+          .slot()
+          .error("has no conditions, so it holds for every request; add one, or remove it");
+    }
+    return conditions(values);
+  }
+
+  static Conditions conditions(Values values) {
+    values.refuseBoth(PATH, REGEX, "use one of them");
+    List<String> paths = new ArrayList<>();
+    for (Shape path : values.get(PATH, List.of())) {
+      paths.add(path.text);
+    }
+    Set<String> clients = new LinkedHashSet<>();
+    for (Located<String> client : values.get(CLIENTS, List.of())) {
+      clients.add(client.value());
+    }
+    Shape regex = values.find(REGEX);
+    return new Conditions(
+        List.copyOf(paths),
+        regex == null ? null : regex.text,
+        values.get(CASE_SENSITIVE),
+        values.get(HOST, List.of()),
+        Collections.unmodifiableSet(new LinkedHashSet<>(values.get(METHODS, List.of()))),
+        values.get(IPS, List.of()),
+        values.get(HEADERS),
+        values.get(QUERY),
+        Collections.unmodifiableSet(clients));
+  }
+
+  /** The parameters that a route's paths or regex define. */
+  static Set<String> parameters(Values route) {
+    Set<String> names = new LinkedHashSet<>();
+    for (Shape path : route.get(PATH, List.of())) {
+      names.addAll(path.parameters);
+    }
+    Shape regex = route.find(REGEX);
+    names.addAll(regex == null ? List.of() : regex.parameters);
+    return names;
+  }
+
+  /** Whether the conditions are all as the user meant them, so that routes can be compared. */
+  static boolean areSure(Values route) {
+    return !route.hasStrayKey()
+        && !(route.has(PATH) && route.has(REGEX))
+        && route.areSure(PATH_FIELDS)
+        && route.areSure(SHARED_FIELDS);
+  }
+
+  private static @Nullable ValueTest valueTest(Values values) {
+    values.refuseBoth(VALUE_REGEX, PRESENT, "use one of them");
+    if (values.lacks(VALUE_REGEX) && values.lacks(PRESENT)) {
+      values.slot().error("needs a value, 'regex' or 'present'");
+    }
+    Boolean present = values.find(PRESENT);
+    return present == null ? values.find(VALUE_REGEX) : new Conditions.Present(present);
+  }
+}

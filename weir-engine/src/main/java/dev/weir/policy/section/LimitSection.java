@@ -1,0 +1,258 @@
+package dev.weir.policy.section;
+
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.Rate;
+import dev.weir.policy.Allowance;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Source;
+import dev.weir.policy.Source.Kind;
+import dev.weir.policy.Statuses;
+import dev.weir.policy.form.Field;
+import dev.weir.policy.form.Located;
+import dev.weir.policy.form.ScalarType;
+import dev.weir.policy.form.Section;
+import dev.weir.policy.form.Values;
+import dev.weir.policy.value.Durations;
+import dev.weir.policy.value.Http;
+import dev.weir.policy.value.Names;
+import dev.weir.policy.value.Numbers;
+import dev.weir.policy.value.Rates;
+import dev.weir.policy.value.Sources;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One limit. */
+final class LimitSection {
+  private static final ScalarType<Long> COUNT = Numbers.count(1, Rate.MAX_COUNT);
+
+  private static final Field<Rates.Written> RATE =
+      Field.of("rate", Rates.RATE, "How many requests pass in each period.")
+          .mistakenFor("limit", "requests", "quota");
+  private static final Field<Long> IN_FLIGHT =
+      Field.of("in_flight", COUNT, "How many requests may be open at once, in place of `rate`.")
+          .mistakenFor("concurrency", "concurrent");
+  private static final Field<Algorithm> ALGORITHM =
+      Field.of(
+          "algorithm",
+          ScalarType.choice(
+              List.of("sliding-window", "token-bucket", "fixed-window", "leaky-bucket"),
+              List.of(
+                  Algorithm.SLIDING_WINDOW,
+                  Algorithm.TOKEN_BUCKET,
+                  Algorithm.FIXED_WINDOW,
+                  Algorithm.LEAKY_BUCKET)),
+          "The default is `token-bucket` with `burst` or `wait`, else `fixed-window` for a period of `day` or of months, else `sliding-window`.");
+  private static final Field<Long> BURST =
+      Field.of(
+              "burst",
+              COUNT,
+              "The most that a token bucket holds. The default is the rate's count.")
+          .mistakenFor("capacity");
+  private static final Field<Duration> WAIT =
+      Field.of(
+              "wait",
+              Durations.OR_ZERO,
+              "The longest that a bucket holds a request, in place of refusing it. `leaky-bucket` needs it.")
+          .orElse("0s")
+          .mistakenFor("delay", "max_wait");
+  private static final Field<ZoneId> TIMEZONE =
+      Field.of("timezone", Durations.ZONE, "The clock by which a fixed window starts.")
+          .orElse("UTC")
+          .mistakenFor("tz");
+  static final Field<List<Located<Source>>> PER =
+      Field.of(
+              "per",
+              Sources.of(
+                      Kind.IP,
+                      Kind.CLIENT,
+                      Kind.ROUTE,
+                      Kind.PATH,
+                      Kind.METHOD,
+                      Kind.HOST,
+                      Kind.HEADER,
+                      Kind.QUERY,
+                      Kind.COOKIE,
+                      Kind.PARAM)
+                  .located()
+                  .zeroOrMore(),
+              "The parts of the key that requests are counted by. Without it there is one counter.")
+          .orEmpty()
+          .mistakenFor("key", "by");
+  private static final Field<Limit.Missing> MISSING =
+      Field.of(
+              "missing",
+              ScalarType.choice(
+                  List.of("ip", "shared", "skip", "refuse"),
+                  List.of(
+                      Limit.Missing.IP,
+                      Limit.Missing.SHARED,
+                      Limit.Missing.SKIP,
+                      Limit.Missing.REFUSE)),
+              "For a request whose key is absent or blank: count it by its address, count all such together, let it pass, or refuse it.")
+          .orElse("ip");
+  static final Field<Values> WHEN =
+      Field.of("when", ConditionsSection.SECTION, "The limit applies only to these requests.")
+          .mistakenFor("if", "match");
+  static final Field<Values> UNLESS =
+      Field.of("unless", ConditionsSection.SECTION, "These requests are exempt.")
+          .mistakenFor("except", "exempt");
+  static final Field<Map<String, Values>> PLANS =
+      Field.of(
+              "plans",
+              AllowanceSection.TYPE.byName(Names.ANY),
+              "Another allowance for the clients on each plan.")
+          .orEmpty();
+  static final Field<Long> COST =
+      Field.of("cost", COUNT, "What one request counts as.").orElse("1");
+  private static final Field<Statuses> CHARGE_ON =
+      Field.of(
+          "charge_on",
+          Http.STATUSES,
+          "The statuses that keep the charge; any other gets it back. The default is all.");
+  private static final Field<Boolean> MODE =
+      Field.of(
+              "mode",
+              ScalarType.choice(List.of("enforce", "shadow"), List.of(false, true)),
+              "`shadow` reports what it would do, and never refuses or holds.")
+          .orElse("enforce")
+          .mistakenFor("dry_run", "shadow");
+
+  private static final Section SECTION =
+      new Section(
+          "limit",
+          "a limit",
+          "One set of counters. Its full name is `NAME`, `GROUP/NAME` or `ROUTE/NAME`, by where it is written. It needs `rate` or `in_flight`.",
+          List.of(
+              RATE,
+              IN_FLIGHT,
+              PER,
+              ALGORITHM,
+              BURST,
+              WAIT,
+              TIMEZONE,
+              MISSING,
+              WHEN,
+              UNLESS,
+              PLANS,
+              COST,
+              CHARGE_ON,
+              MODE,
+              ReplySection.REFUSAL));
+
+  static final Field<Map<String, Values>> LIMITS =
+      Field.of(
+              "limits",
+              SECTION.byName(Names.OWN),
+              "Limits that all requests under this level share. The top level's, the group's and the route's add up.")
+          .orEmpty()
+          .mistakenFor("rate_limit", "rate_limits", "ratelimit");
+
+  /** Takes the place of a rate that has an error. */
+  private static final Rate STAND_IN = Rate.inFlight(Rate.MAX_COUNT);
+
+  private LimitSection() {}
+
+  static Limit limit(String fullName, Values values) {
+    Algorithm algorithm = algorithm(values);
+    if (hasSureAlgorithm(values)) {
+      checkFit(values, algorithm);
+    }
+    Map<String, Allowance> plans = new LinkedHashMap<>();
+    for (Map.Entry<String, Values> plan : values.get(PLANS).entrySet()) {
+      plans.put(plan.getKey(), allowance(values, plan.getValue()));
+    }
+    List<Source> per = new ArrayList<>();
+    for (Located<Source> part : values.get(PER)) {
+      per.add(part.value());
+    }
+    if (values.has(MISSING) && values.lacks(PER)) {
+      values.slot(MISSING).keyWarn("'missing' does nothing without 'per'");
+    }
+    return new Limit(
+        fullName,
+        algorithm,
+        rate(values, algorithm),
+        values.get(TIMEZONE),
+        values.get(WAIT),
+        values.get(COST),
+        List.copyOf(per),
+        values.get(MISSING),
+        ConditionsSection.filter(values.find(WHEN)),
+        ConditionsSection.filter(values.find(UNLESS)),
+        Collections.unmodifiableMap(plans),
+        values.find(CHARGE_ON),
+        values.get(MODE),
+        values.find(ReplySection.REFUSAL));
+  }
+
+  /** What a plan or a client is given in place of this limit's rate. */
+  static Allowance allowance(Values limit, Values given) {
+    return hasSureAlgorithm(limit)
+        ? AllowanceSection.allowance(given, algorithm(limit))
+        : Allowance.UNLIMITED;
+  }
+
+  private static Algorithm algorithm(Values values) {
+    if (values.has(IN_FLIGHT)) {
+      return Algorithm.IN_FLIGHT;
+    }
+    Rates.Written rate = values.find(RATE);
+    Algorithm window =
+        rate != null && rate.byCalendar() ? Algorithm.FIXED_WINDOW : Algorithm.SLIDING_WINDOW;
+    return values.get(
+        ALGORITHM, values.has(BURST) || values.has(WAIT) ? Algorithm.TOKEN_BUCKET : window);
+  }
+
+  private static boolean hasSureAlgorithm(Values values) {
+    values.refuseBoth(RATE, IN_FLIGHT, "write two limits");
+    if (values.lacks(RATE) && values.lacks(IN_FLIGHT)) {
+      values.slot().error("a limit needs a 'rate', such as 100/min, or 'in_flight'");
+    }
+    return values.has(RATE) != values.has(IN_FLIGHT)
+        && !values.hasStrayKey()
+        && values.areSure(List.of(RATE, ALGORITHM));
+  }
+
+  private static Rate rate(Values values, Algorithm algorithm) {
+    Rates.Written rate = values.find(RATE);
+    if (algorithm == Algorithm.IN_FLIGHT) {
+      return Rate.inFlight(values.get(IN_FLIGHT, Rate.MAX_COUNT));
+    }
+    return rate == null || !values.isSure(BURST)
+        ? STAND_IN
+        : AllowanceSection.withBurst(rate.rate(), algorithm, values.find(BURST));
+  }
+
+  /** Refuses the keys that the algorithm has no use for. */
+  private static void checkFit(Values values, Algorithm algorithm) {
+    if (algorithm == Algorithm.IN_FLIGHT) {
+      for (Field<?> field : List.of(ALGORITHM, BURST, WAIT, TIMEZONE, CHARGE_ON)) {
+        values.refuseBoth(IN_FLIGHT, field, "it applies only to a 'rate'");
+      }
+      return;
+    }
+    AllowanceSection.checkBurst(values, BURST, algorithm);
+    boolean leaky = algorithm == Algorithm.LEAKY_BUCKET;
+    if (values.has(WAIT) && !leaky && algorithm != Algorithm.TOKEN_BUCKET) {
+      values
+          .slot(WAIT)
+          .keyError(
+              "'wait' is for buckets; remove it, or use 'algorithm: token-bucket' or 'leaky-bucket'");
+    }
+    if (leaky && values.isSure(WAIT) && values.get(WAIT).isZero()) {
+      values
+          .slot(ALGORITHM)
+          .error("leaky-bucket needs a 'wait' to size its queue, such as 'wait: 2s'");
+    }
+    if (values.has(TIMEZONE) && algorithm != Algorithm.FIXED_WINDOW) {
+      values
+          .slot(TIMEZONE)
+          .keyError("'timezone' is for fixed windows; remove it, or use 'algorithm: fixed-window'");
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package dev.weir.policy.section;
+
+import dev.weir.policy.Limit;
+import dev.weir.policy.Source;
+import dev.weir.policy.form.Located;
+import dev.weir.policy.form.Slot;
+import dev.weir.policy.form.Suggest;
+import dev.weir.policy.form.Values;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Every limit of a policy by its full name, for the checks that need more than one section. */
+final class Limits {
+  record Declared(Limit limit, Values values) {}
+
+  private final Map<String, Declared> byName = new LinkedHashMap<>();
+  private boolean whole = true;
+
+  /** Reads the limits of the top level, a group or a route. */
+  List<Limit> add(String prefix, Values owner) {
+    whole &= owner.isSure(LimitSection.LIMITS);
+    List<Limit> added = new ArrayList<>();
+    for (Map.Entry<String, Values> entry : owner.get(LimitSection.LIMITS).entrySet()) {
+      Values values = entry.getValue();
+      Limit limit = LimitSection.limit(prefix + entry.getKey(), values);
+      Declared first = byName.putIfAbsent(limit.fullName(), new Declared(limit, values));
+      if (first != null) {
+        values
+            .slot()
+            .keyError(
+                "a group's limit at line %d is also called '%s'; rename the route, the group or a limit"
+                    .formatted(first.values.slot().place().line(), limit.fullName()));
+      }
+      added.add(limit);
+    }
+    return List.copyOf(added);
+  }
+
+  Map<String, Declared> byName() {
+    return byName;
+  }
+
+  /** Whether no limit was lost to an error, so that a name which is not here is wrong. */
+  boolean isWhole() {
+    return whole;
+  }
+
+  /** Refuses each {@code param:NAME} of these limits that none of their routes defines. */
+  void checkParameters(List<Limit> limits, Set<String> defined) {
+    for (Limit limit : limits) {
+      Values values = Objects.requireNonNull(byName.get(limit.fullName())).values;
+      for (Located<Source> part : values.get(LimitSection.PER)) {
+        String name = part.value().name();
+        if (part.value().kind() == Source.Kind.PARAM && !defined.contains(name)) {
+          Slot slot = part.slot();
+          slot.error(
+              "no route of this limit defines "
+                  + slot.quoted()
+                  + (defined.isEmpty()
+                      ? "; name it in a path, as in /items/{id}"
+                      : Suggest.among(slot.isExpanded() ? "" : name, defined)));
+        }
+      }
+    }
+  }
+}

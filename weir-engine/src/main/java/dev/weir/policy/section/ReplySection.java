@@ -1,0 +1,122 @@
+package dev.weir.policy.section;
+
+import dev.weir.policy.Reply;
+import dev.weir.policy.form.Field;
+import dev.weir.policy.form.Located;
+import dev.weir.policy.form.ScalarType;
+import dev.weir.policy.form.Section;
+import dev.weir.policy.form.Slot;
+import dev.weir.policy.form.Suggest;
+import dev.weir.policy.form.Values;
+import dev.weir.policy.value.Http;
+import dev.weir.policy.value.JsonText;
+import dev.weir.policy.value.Numbers;
+import dev.weir.policy.yaml.Node;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Answers that the policy spells out: {@code respond} and {@code refusal}. */
+final class ReplySection {
+  private static final List<String> PLACEHOLDERS =
+      List.of("violated-policies", "limit", "remaining", "retry_after", "algorithm");
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{ *([A-Za-z_][\\w-]*+) *}");
+  private static final Set<Integer> WITHOUT_BODY = Set.of(204, 205, 304);
+
+  private static final Field<Integer> STATUS =
+      Field.of(
+              "status",
+              Numbers.smallCount(200, 599),
+              "The default is 200 under `respond` and 429 under `refusal`.")
+          .mistakenFor("code", "status_code");
+  private static final Field<Map<String, Located<String>>> HEADERS =
+      Field.of(
+              "headers",
+              ScalarType.TEXT.located().byName(Http.ANSWER_HEADER),
+              "Headers to send, except those that frame the message, such as `Content-Length`.")
+          .orEmpty();
+  private static final Field<String> JSON = Field.of("json", JsonText.ANY, "A body, sent as JSON.");
+  private static final Field<String> TEXT =
+      Field.of("text", ScalarType.TEXT, "A body, sent as it is, in place of `json`.")
+          .mistakenFor("body", "message");
+
+  private static final Section SECTION =
+      new Section(
+          "answer",
+          "an answer",
+          "What Weir sends by itself. Under `refusal`, the headers and the body may hold `{"
+              + String.join("}`, `{", PLACEHOLDERS)
+              + "}`; in `json`, a string that is one placeholder keeps that value's type.",
+          List.of(STATUS, HEADERS, JSON, TEXT));
+
+  static final Field<Reply> RESPOND =
+      Field.of(
+              "respond",
+              SECTION.then(values -> reply(values, 200)),
+              "Answers directly, in place of `to`.")
+          .mistakenFor("response", "return");
+  static final Field<Reply> REFUSAL =
+      Field.of(
+          "refusal",
+          SECTION.then(ReplySection::refusal),
+          "Replaces the 429 of a limit. The limit's own goes first, then the route's, the group's and the top level's.");
+
+  private ReplySection() {}
+
+  private static Reply reply(Values values, int defaultStatus) {
+    values.refuseBoth(JSON, TEXT, "an answer has one body");
+    int status = values.get(STATUS, defaultStatus);
+    if (WITHOUT_BODY.contains(status) && (values.has(JSON) || values.has(TEXT))) {
+      Slot slot = values.slot(STATUS);
+      slot.error(slot.quoted() + " cannot carry a body; remove the body, or use 200");
+    }
+    Map<String, String> headers = new LinkedHashMap<>();
+    Set<String> names = new HashSet<>();
+    for (Map.Entry<String, Located<String>> header : values.get(HEADERS).entrySet()) {
+      Located<String> value = header.getValue();
+      if (!names.add(header.getKey().toLowerCase(Locale.ROOT))) {
+        value.slot().keyError("'" + header.getKey() + "' is repeated, in another spelling");
+      }
+      if (!Http.isHeaderValue(value.value().strip())) {
+        value.slot().error("a header's value is one line of printable ASCII");
+      }
+      headers.put(header.getKey(), value.value().strip());
+    }
+    return new Reply(
+        status, Collections.unmodifiableMap(headers), values.find(JSON), values.find(TEXT));
+  }
+
+  private static Reply refusal(Values values) {
+    for (Field<?> field : List.of(HEADERS, JSON, TEXT)) {
+      if (values.has(field)) {
+        checkPlaceholders(values.slot(field));
+      }
+    }
+    return reply(values, 429);
+  }
+
+  private static void checkPlaceholders(Slot slot) {
+    if (slot.node() instanceof Node.Mapping mapping) {
+      mapping.entries().forEach(entry -> checkPlaceholders(slot.entry(entry)));
+    } else if (slot.node() instanceof Node.Sequence list) {
+      list.items().forEach(item -> checkPlaceholders(slot.item(item)));
+    } else if (slot.node() instanceof Node.Scalar scalar) {
+      Matcher found = PLACEHOLDER.matcher(scalar.text());
+      while (found.find()) {
+        String name = found.group(1);
+        if (!PLACEHOLDERS.contains(name) || found.group().contains(" ")) {
+          slot.error(
+              scalar.written().contains(found.group())
+                  ? "unknown placeholder " + found.group() + Suggest.among(name, PLACEHOLDERS)
+                  : "the value of " + slot.quoted() + " holds an unknown placeholder");
+        }
+      }
+    }
+  }
+}

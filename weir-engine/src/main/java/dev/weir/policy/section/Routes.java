@@ -1,0 +1,208 @@
+package dev.weir.policy.section;
+
+import dev.weir.policy.BreakerRule;
+import dev.weir.policy.Group;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Reply;
+import dev.weir.policy.Route;
+import dev.weir.policy.form.Located;
+import dev.weir.policy.form.Slot;
+import dev.weir.policy.form.Values;
+import dev.weir.policy.value.Names;
+import dev.weir.policy.yaml.Node;
+import dev.weir.route.RouteCheck;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Joins routes to their groups, limits and upstreams, and compares them with each other. */
+final class Routes {
+  /**
+   * What a group gives its routes, or the top level gives the others.
+   *
+   * @param parameters those that its routes define, filled in as they are read
+   */
+  private record Parent(Values values, List<Limit> limits, Set<String> parameters) {}
+
+  private final Values top;
+  private final long maxBody;
+  private final Parent everywhere;
+  private final Limits limits;
+  private final Upstreams upstreams;
+  private final Map<String, Parent> groups = new LinkedHashMap<>();
+  private final Set<String> groupsInUse = new HashSet<>();
+  private final List<Located<String>> watches = new ArrayList<>();
+  private final List<Route> routes = new ArrayList<>();
+  private final List<Route> comparable = new ArrayList<>();
+  private boolean groupsAreWhole;
+  private boolean routesAreWhole;
+
+  Routes(Values top, List<Limit> topLimits, Limits limits, Upstreams upstreams) {
+    this.top = top;
+    this.maxBody = ServingSection.maxBody(top);
+    this.everywhere = new Parent(Values.none(top.slot()), topLimits, new LinkedHashSet<>());
+    this.limits = limits;
+    this.upstreams = upstreams;
+  }
+
+  /** {@code whole} is whether none was lost to an error. */
+  void addGroups(Map<String, Values> written, boolean whole) {
+    groupsAreWhole = whole;
+    for (Map.Entry<String, Values> entry : written.entrySet()) {
+      Values values = entry.getValue();
+      Parent group =
+          new Parent(values, limits.add(entry.getKey() + "/", values), new LinkedHashSet<>());
+      groups.put(entry.getKey(), group);
+      // A default is checked even if no route takes it.
+      target(values);
+      breaker(values);
+      inherited(values, entry.getKey(), group);
+    }
+  }
+
+  void addRoutes(Map<String, Values> written, boolean whole) {
+    routesAreWhole = whole;
+    written.forEach(this::add);
+    if (routesAreWhole && groupsAreWhole && comparable.size() == routes.size()) {
+      checkParents();
+    }
+    for (Located<String> watch : watches) {
+      if (groupsAreWhole && !groups.containsKey(watch.value())) {
+        watch.slot().error(Names.unknown("group", watch, groups.keySet()));
+      }
+    }
+    for (RouteCheck.Finding finding : RouteCheck.check(comparable)) {
+      Slot slot = Objects.requireNonNull(written.get(finding.route())).slot();
+      String cause = finding.cause() + "; " + finding.suggestion();
+      if (finding.isError()) {
+        slot.keyError(cause);
+      } else {
+        slot.keyWarn(cause);
+      }
+    }
+  }
+
+  private void add(String name, Values own) {
+    if (own.slot().node() instanceof Node.Empty) {
+      own.slot().error("has no keys; indent them under it, or write {} to match every request");
+    }
+    Located<String> groupName = own.find(RouteSection.GROUP);
+    Parent group = groupName == null ? null : groups.get(groupName.value());
+    if (groupName != null && group == null && groupsAreWhole) {
+      groupName.slot().error(Names.unknown("group", groupName, groups.keySet()));
+    }
+    boolean parentIsSure = own.isSure(RouteSection.GROUP) && (groupName == null || group != null);
+    Parent parent = group == null ? everywhere : group;
+    Values values = own.over(parent.values);
+    Values answerer = own.has(RouteSection.TO) || own.has(ReplySection.RESPOND) ? own : values;
+    String inGroup = groupName == null ? null : groupName.value();
+    List<Limit> ownLimits = limits.add(name + "/", own);
+    List<Limit> all = parentIsSure ? inherited(values, inGroup, parent) : new ArrayList<>();
+    all.addAll(ownLimits);
+    Reply refusal = values.find(ReplySection.REFUSAL);
+    Route route =
+        new Route(
+            name,
+            ConditionsSection.conditions(values),
+            inGroup,
+            values.get(RouteSection.LABELS),
+            List.copyOf(all),
+            breaker(values),
+            target(answerer),
+            answerer.find(ReplySection.RESPOND),
+            refusal == null ? top.find(ReplySection.REFUSAL) : refusal,
+            values.get(ServingSection.MAX_BODY, maxBody));
+    routes.add(route);
+    if (inGroup != null) {
+      groupsInUse.add(inGroup);
+    }
+    if (parentIsSure
+        && ConditionsSection.areSure(values)
+        && !(own.slot().node() instanceof Node.Empty)) {
+      comparable.add(route);
+      Set<String> parameters = ConditionsSection.parameters(own);
+      limits.checkParameters(ownLimits, parameters);
+      parent.parameters.addAll(parameters);
+      everywhere.parameters.addAll(parameters);
+    }
+  }
+
+  private @Nullable String target(Values values) {
+    values.refuseBoth(RouteSection.TO, ReplySection.RESPOND, "a route either forwards or answers");
+    Located<String> to = values.find(RouteSection.TO);
+    return to == null ? null : upstreams.resolve(to);
+  }
+
+  private @Nullable BreakerRule breaker(Values owner) {
+    Values values = owner.get(BreakerSection.BREAKER, Optional.empty()).orElse(null);
+    if (values == null) {
+      return null;
+    }
+    Located<String> watch = values.find(BreakerSection.WATCH);
+    if (watch != null) {
+      watches.add(watch);
+    }
+    return BreakerSection.breaker(values);
+  }
+
+  /** The limits of the top level and the group, less {@code skip_limits}. */
+  private List<Limit> inherited(Values values, @Nullable String groupName, Parent parent) {
+    List<Limit> kept = new ArrayList<>(everywhere.limits);
+    kept.addAll(groupName == null ? List.of() : parent.limits);
+    List<Located<String>> skips = values.get(RouteSection.SKIP_LIMITS);
+    if (skips.isEmpty()) {
+      return kept;
+    }
+    Set<String> names = new LinkedHashSet<>();
+    kept.forEach(limit -> names.add(limit.fullName()));
+    Set<String> skipped = new HashSet<>();
+    for (Located<String> skip : skips) {
+      boolean isFull = groupName == null || names.contains(skip.value());
+      String fullName = isFull ? skip.value() : groupName + "/" + skip.value();
+      if (!names.contains(fullName) && limits.isWhole()) {
+        skip.slot().error(Names.unknown("top-level or group limit", skip, names));
+      }
+      skipped.add(fullName);
+    }
+    kept.removeIf(limit -> skipped.contains(limit.fullName()));
+    return kept;
+  }
+
+  private void checkParents() {
+    limits.checkParameters(everywhere.limits, everywhere.parameters);
+    for (Map.Entry<String, Parent> entry : groups.entrySet()) {
+      Parent group = entry.getValue();
+      if (groupsInUse.contains(entry.getKey())) {
+        limits.checkParameters(group.limits, group.parameters);
+      } else {
+        group
+            .values
+            .slot()
+            .keyWarn("no route is in this group; give its routes 'group: " + entry.getKey() + "'");
+      }
+    }
+  }
+
+  /** Whether no group or route was lost to an error. */
+  boolean isWhole() {
+    return groupsAreWhole && routesAreWhole;
+  }
+
+  Map<String, Group> groups() {
+    Map<String, Group> built = new LinkedHashMap<>();
+    groups.forEach((name, group) -> built.put(name, new Group(name, group.limits)));
+    return Collections.unmodifiableMap(built);
+  }
+
+  List<Route> routes() {
+    return List.copyOf(routes);
+  }
+}

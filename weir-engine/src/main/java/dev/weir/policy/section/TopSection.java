@@ -1,0 +1,120 @@
+package dev.weir.policy.section;
+
+import dev.weir.policy.Clients;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Serving;
+import dev.weir.policy.TrustedProxies;
+import dev.weir.policy.form.Field;
+import dev.weir.policy.form.ScalarType;
+import dev.weir.policy.form.Section;
+import dev.weir.policy.form.Slot;
+import dev.weir.policy.form.Values;
+import dev.weir.policy.value.Endpoints;
+import dev.weir.policy.value.Names;
+import dev.weir.policy.value.Numbers;
+import java.util.List;
+import java.util.Map;
+
+/** The top level, which joins the other sections into a policy. */
+public final class TopSection {
+  private static final Field<Integer> HOPS =
+      Field.of("hops", Numbers.smallCount(1, 100), "How many proxies stand before Weir.")
+          .required();
+  private static final Section PROXY_COUNT =
+      new Section(
+          "proxy count",
+          "'trusted_proxies'",
+          "For proxies whose addresses are not known. It is safe only if callers cannot reach Weir directly.",
+          List.of(HOPS));
+  private static final Field<TrustedProxies> TRUSTED_PROXIES =
+      Field.of(
+              "trusted_proxies",
+              Endpoints.NETWORK
+                  .zeroOrMore()
+                  .then(networks -> new TrustedProxies(networks, 0))
+                  .or(PROXY_COUNT.then(count -> new TrustedProxies(List.of(), count.get(HOPS, 1)))),
+              "The proxies whose `X-Forwarded-For` is believed. Without them, `ip` is the peer's address.")
+          .orEmpty();
+  private static final Field<Integer> MAX_KEYS =
+      Field.of(
+              "max_keys",
+              Numbers.smallCount(1, 100_000_000),
+              "The most keys that each limit holds in memory.")
+          .orElse("1000000");
+  private static final Field<Values> CLIENTS =
+      Field.of("clients", ClientsSection.SECTION, "How callers are named.").orEmpty();
+  private static final Field<Map<String, Values>> UPSTREAMS =
+      Field.of(
+              "upstreams",
+              UpstreamSection.SECTION.byName(Names.OWN),
+              "Sets of servers that a route's `to` can name.")
+          .orEmpty()
+          .mistakenFor("backends", "services");
+  private static final Field<Map<String, Values>> GROUPS =
+      Field.of(
+              "groups",
+              RouteSection.GROUP_SECTION.byName(Names.OWN),
+              "Defaults and limits that routes share.")
+          .orEmpty();
+  private static final Field<Map<String, Values>> ROUTES =
+      Field.of(
+              "routes",
+              RouteSection.SECTION.byName(Names.OWN),
+              "Where requests go. One that meets no route gets 404.")
+          .orEmpty();
+  private static final Field<String> SCHEMA =
+      Field.of(
+          "$schema", ScalarType.TEXT, "Where an editor finds the schema. Weir does not read it.");
+
+  public static final Section SECTION =
+      new Section(
+          "top level",
+          "the top level",
+          "A Weir policy.",
+          Field.all(
+              List.of(
+                  ROUTES,
+                  LimitSection.LIMITS,
+                  GROUPS,
+                  UPSTREAMS,
+                  CLIENTS,
+                  ReplySection.REFUSAL,
+                  TRUSTED_PROXIES,
+                  MAX_KEYS),
+              ServingSection.FIELDS,
+              List.of(SCHEMA)));
+
+  private TopSection() {}
+
+  /** Reads and checks everything. After an error the result holds stand-ins, and is of no use. */
+  public static Policy policy(Slot file, String hash) {
+    Values top = SECTION.read(file);
+    Serving serving = ServingSection.serving(top);
+    Limits limits = new Limits();
+    List<Limit> everywhere = limits.add("", top);
+    Upstreams upstreams = new Upstreams(top.get(UPSTREAMS), top.isSure(UPSTREAMS), serving);
+    Routes routes = new Routes(top, everywhere, limits, upstreams);
+    routes.addGroups(top.get(GROUPS), top.isSure(GROUPS));
+    routes.addRoutes(top.get(ROUTES), top.isSure(ROUTES));
+    Values callers = top.get(CLIENTS);
+    Clients clients = ClientsSection.clients(callers, limits, routes.isWhole());
+    if (top.isSure(CLIENTS)) {
+      ClientChecks.check(callers, clients, limits);
+    }
+    if (top.get(ROUTES).isEmpty()) {
+      file.keyWarn("there are no routes, so the gateway answers every request with 404");
+    }
+    return new Policy(
+        hash,
+        serving,
+        top.get(TRUSTED_PROXIES),
+        top.get(MAX_KEYS),
+        clients,
+        everywhere,
+        upstreams.all(),
+        routes.groups(),
+        routes.routes(),
+        top.find(ReplySection.REFUSAL));
+  }
+}

@@ -1,0 +1,66 @@
+package dev.weir.policy.value;
+
+import static dev.weir.policy.value.Numbers.check;
+import static dev.weir.policy.value.Numbers.refusal;
+
+import dev.weir.policy.Source;
+import dev.weir.policy.Source.Kind;
+import dev.weir.policy.form.ScalarType;
+import dev.weir.policy.form.Schema;
+import dev.weir.policy.form.Suggest;
+import dev.weir.policy.form.Unsupported;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** Places in a request, such as {@code ip} and {@code header:X-User}. */
+public final class Sources {
+  private static final Set<Kind> NAMED =
+      EnumSet.of(Kind.HEADER, Kind.QUERY, Kind.COOKIE, Kind.PARAM, Kind.API_KEY);
+
+  private Sources() {}
+
+  /** A source of one of these kinds. */
+  public static ScalarType<Source> of(Kind... kinds) {
+    List<String> words = new ArrayList<>();
+    List<String> forms = new ArrayList<>();
+    for (Kind kind : kinds) {
+      String word = kind.name().toLowerCase(Locale.ROOT);
+      words.add(word);
+      forms.add(NAMED.contains(kind) ? word + ":NAME" : word);
+    }
+    return ScalarType.of(
+        Suggest.either(forms),
+        "",
+        Schema.matching(String.join("|", forms).replace("NAME", ".+")),
+        text -> {
+          Unsupported.checkPrefix(text);
+          String[] parts = text.split(":", 2);
+          String word = parts[0].strip().toLowerCase(Locale.ROOT);
+          if (!words.contains(word)) {
+            String meant = Suggest.closest(word, words);
+            throw refusal(
+                text,
+                meant == null
+                    ? "is not " + Suggest.either(forms)
+                    : "is not known" + Suggest.ask(forms.get(words.indexOf(meant))));
+          }
+          return source(kinds[words.indexOf(word)], word, parts.length > 1 ? parts[1].strip() : "");
+        });
+  }
+
+  private static Source source(Kind kind, String word, String name) {
+    if (!NAMED.contains(kind)) {
+      check(name.isEmpty(), word, "takes no name after it");
+      return new Source(kind, "");
+    }
+    check(!name.isEmpty(), word, "needs a name; write " + word + ":NAME");
+    return switch (kind) {
+      case HEADER, API_KEY -> new Source(kind, Http.token(name, "header"));
+      case COOKIE -> new Source(kind, Http.token(name, "cookie"));
+      default -> new Source(kind, name);
+    };
+  }
+}

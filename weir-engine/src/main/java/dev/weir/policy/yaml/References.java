@@ -1,0 +1,88 @@
+package dev.weir.policy.yaml;
+
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Expands {@code ${NAME}}, and remembers how each result was written. */
+public final class References {
+  private static final Pattern REFERENCE =
+      Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_][A-Za-z0-9_]*+)(?::-([^{}]*+))?})?");
+
+  private final Function<String, @Nullable String> env;
+
+  /** Hosts and methods change their case on the way into a policy. */
+  private final Map<String, String> written = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  public References(Function<String, @Nullable String> env) {
+    this.env = env;
+  }
+
+  /** The reference that a value came from, or else the value. */
+  public String shown(String value) {
+    return written.getOrDefault(value, value);
+  }
+
+  /** Notes that {@code value}, or something made of it, is to be shown as {@code reference}. */
+  public void hide(String value, String reference) {
+    if (!value.isBlank() && !value.equals(reference)) {
+      written.putIfAbsent(value, reference);
+    }
+  }
+
+  /** The expanded text, or null once its errors are reported. What a variable holds is not read. */
+  @Nullable String expand(String text, Place place, Problems problems) {
+    if (!text.contains("${")) {
+      return text;
+    }
+    StringBuilder expanded = new StringBuilder();
+    boolean whole = true;
+    Matcher reference = REFERENCE.matcher(text);
+    while (reference.find()) {
+      String value = reference.group().equals("$${") ? "${" : valueOf(reference, place, problems);
+      if (value == null) {
+        whole = false;
+      } else {
+        reference.appendReplacement(expanded, Matcher.quoteReplacement(value));
+      }
+      if (expanded.length() > Tree.MAX_EXPANDED_SIZE) {
+        throw problems.fatal(place, Tree.TOO_LARGE);
+      }
+    }
+    if (!whole) {
+      return null;
+    }
+    String result = reference.appendTail(expanded).toString();
+    hide(result, text);
+    hide(result.strip(), text);
+    return result;
+  }
+
+  private @Nullable String valueOf(Matcher reference, Place place, Problems problems) {
+    String name = reference.group(1);
+    if (name == null) {
+      problems.error(
+          place,
+          "'${' does not start a reference; write ${NAME} or ${NAME:-default},"
+              + " or $${ for the characters themselves");
+      return null;
+    }
+    String value = env.apply(name);
+    String fallback = reference.group(2);
+    if (fallback != null && (value == null || value.isEmpty())) {
+      return fallback;
+    }
+    if (value == null) {
+      problems.error(
+          place,
+          "the environment variable %s is not set; set it, or write ${%s:-default}"
+              .formatted(name, name));
+      return null;
+    }
+    hide(value, reference.group());
+    return value;
+  }
+}

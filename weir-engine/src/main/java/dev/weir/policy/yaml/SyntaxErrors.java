@@ -1,0 +1,99 @@
+package dev.weir.policy.yaml;
+
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+
+/**
+ * Says what a person got wrong, where the YAML parser says what it expected. No message quotes the
+ * line, which may hold a secret.
+ */
+final class SyntaxErrors {
+  /** A common slip, whose place is the pattern's first group. */
+  private record Slip(Pattern pattern, String cause) {
+    Slip(String regex, String cause) {
+      this(Pattern.compile(regex), cause);
+    }
+  }
+
+  private static final List<Slip> SLIPS =
+      List.of(
+          new Slip("^ *(\\t)", "YAML is indented with spaces; replace this tab"),
+          new Slip("^(<<<<<<<|=======|>>>>>>>)", "a merge conflict has not been resolved"),
+          new Slip("(?:^|\\s)(//|/\\*\\s)", "a comment starts with '#'"),
+          new Slip("([" + Tree.CURLY_QUOTES + "])", Tree.CURLY),
+          new Slip(
+              "[:\\[,-]\\s*(?<![\\w/])(\\*)(?![\\w-]+\\s*(?:[,}\\]#]|$))",
+              "put a value that starts with '*' in quotes, as in \"*.shop.example\""),
+          new Slip(
+              "(?:^|[\\s\\[,])(\\[[0-9A-Fa-f]*:[0-9A-Fa-f:.]*]):\\d",
+              "put an IPv6 address with a port in quotes, as in \"[::1]:8080\""),
+          new Slip(
+              "[{\\[](?:.*[\\s,])?([^\\s\"',{\\[]*\\$\\{)",
+              "inside { } or [ ], put a value with a reference in quotes, as in \"${NAME}\""),
+          new Slip(
+              "[{\\[](?:.*[\\s,])?([/^][^\\s\"',]*[{\\[])",
+              "inside { } or [ ], put a value with a bracket in quotes, as in \"/stock/{sku}\""),
+          new Slip(
+              ":\\s+(\\{[\\w-]+})\\s*[^\\s,}\\]#]",
+              "put a value that starts with '{' in quotes, or YAML reads it as keys"),
+          new Slip("^\\s*[\\w-]+(:)[^\\s:]", "put a space after the colon"),
+          new Slip("^\\s*[\\w-]+\\s*(=)", "write 'key: value', with a colon in place of '='"));
+
+  /** Longer lines are minified JSON, where a pattern would find a slip that is not there. */
+  private static final int MAX_LINE = 500;
+
+  private SyntaxErrors() {}
+
+  static Problems.Fatal report(MarkedYamlEngineException e, String text, Problems problems) {
+    Place found = Place.of(e.getProblemMark());
+    Place begun = e.getContextMark().isPresent() ? Place.of(e.getContextMark()) : found;
+    String context = String.valueOf(e.getContext());
+    String problem = e.getProblem();
+    if (problem.contains("could not find expected ':'")) {
+      found = begun;
+    } else if (context.contains("quoted scalar") && !problem.contains("escape")) {
+      return problems.fatal(begun, "this quote is never closed");
+    }
+    List<String> lines = text.lines().toList();
+    // A key without its space swallows the next line, so the parser stumbles one line late.
+    int first = problem.contains("mapping values") ? found.line() - 1 : found.line();
+    for (int number = Math.min(found.line(), lines.size());
+        number >= Math.max(first, 1);
+        number--) {
+      String line = lines.get(number - 1).replaceFirst("(^|\\s)#.*", "");
+      for (Slip slip : line.length() > MAX_LINE ? List.<Slip>of() : SLIPS) {
+        Matcher match = slip.pattern.matcher(line);
+        if (match.find()) {
+          return problems.fatal(new Place(number, match.start(1) + 1), slip.cause);
+        }
+      }
+    }
+    return problems.fatal(found, inPlainWords(context, problem, begun));
+  }
+
+  private static String inPlainWords(String context, String problem, Place begun) {
+    if (problem.contains("undefined alias")) {
+      return "no anchor above has this name; put a value that starts with '*' in quotes";
+    } else if (problem.contains("escape")) {
+      return "a backslash inside double quotes starts an escape; use single quotes, or write \\\\";
+    } else if (problem.contains("could not find expected ':'")) {
+      return "expected 'key: value' here";
+    } else if (problem.contains("mapping values")) {
+      return "this ':' cannot be here; line the key up with its neighbours,"
+          + " or put a value that holds ': ' in quotes";
+    } else if (problem.contains("cannot start any token")) {
+      return "put a value that starts with this character in quotes";
+    } else if (context.contains("flow mapping") || context.contains("flow sequence")) {
+      String brackets = context.contains("mapping") ? "{}" : "[]";
+      return "expected ',' or the '%c' that closes the '%c' at line %d, column %d"
+          .formatted(brackets.charAt(1), brackets.charAt(0), begun.line(), begun.column());
+    } else if (context.contains("block mapping") || context.contains("block collection")) {
+      return "this does not fit into the block that starts at line %d; check its indentation"
+              .formatted(begun.line())
+          + " and its quotes";
+    }
+    return "not valid YAML: " + problem;
+  }
+}

@@ -1,0 +1,124 @@
+package dev.weir.policy.yaml;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
+import org.snakeyaml.engine.v2.common.Anchor;
+import org.snakeyaml.engine.v2.composer.Composer;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.ReaderException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
+import org.snakeyaml.engine.v2.schema.FailsafeSchema;
+
+/** Reads one YAML or JSON document. */
+public final class YamlFile {
+  private YamlFile() {}
+
+  /** The text, or null once the error is reported. */
+  public static @Nullable String decode(byte[] bytes, Problems problems) {
+    YamlUnicodeReader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes));
+    try (reader) {
+      StringWriter text = new StringWriter(bytes.length);
+      reader.transferTo(text);
+      return text.toString();
+    } catch (IOException e) {
+      String damaged = new String(bytes, reader.getEncoding());
+      problems.error(
+          Place.of(damaged, Math.max(0, damaged.indexOf('\uFFFD'))),
+          "this is not " + reader.getEncoding() + " text; save the file as UTF-8");
+      return null;
+    }
+  }
+
+  /**
+   * The document's tree.
+   *
+   * @throws Problems.Fatal if the text has no tree that is worth checking
+   */
+  public static Node parse(String source, References references, Problems problems) {
+    String text = Spaces.normalize(source);
+    try {
+      Composer documents = new ShallowComposer(text, problems);
+      Node root = null;
+      while (documents.hasNext()) {
+        Node document = new Tree(references, problems).of(documents.next());
+        if (document instanceof Node.Empty) {
+          continue;
+        }
+        if (root != null) {
+          throw problems.fatal(
+              document.place(), "a policy is one document; remove the '---' line above this");
+        }
+        root = document;
+      }
+      if (root == null) {
+        throw problems.fatal(Place.START, "the file is empty; a policy starts with 'routes:'");
+      }
+      return root;
+    } catch (MarkedYamlEngineException e) {
+      throw SyntaxErrors.report(e, text, problems);
+    } catch (ReaderException e) {
+      throw problems.fatal(
+          Place.of(text, text.indexOf(e.getCodePoint())),
+          "the character U+%04X cannot be in a policy; remove it, or save the file as UTF-8"
+              .formatted(e.getCodePoint()));
+    } catch (YamlEngineException e) {
+      throw problems.fatal(Place.START, "not valid YAML: " + e.getMessage());
+    }
+  }
+
+  /** Stops at a depth that is safe for the library's recursion. */
+  private static final class ShallowComposer extends Composer {
+    private final Problems problems;
+    private int depth;
+
+    ShallowComposer(String text, Problems problems) {
+      this(
+          LoadSettings.builder()
+              .setSchema(new FailsafeSchema())
+              // The library copies its buffer at each refill, which is quadratic in a long value.
+              .setBufferSize(text.length() + 1)
+              // The loader caps the text, and the tree caps what aliases make of it.
+              .setCodePointLimit(Integer.MAX_VALUE)
+              .setMaxAliasesForCollections(Integer.MAX_VALUE)
+              .setAllowNonScalarKeys(true)
+              .build(),
+          text,
+          problems);
+    }
+
+    private ShallowComposer(LoadSettings settings, String text, Problems problems) {
+      super(settings, new ParserImpl(settings, new StreamReader(settings, text)));
+      this.problems = problems;
+    }
+
+    @Override
+    protected SequenceNode composeSequenceNode(Optional<Anchor> anchor) {
+      descend();
+      SequenceNode node = super.composeSequenceNode(anchor);
+      depth--;
+      return node;
+    }
+
+    @Override
+    protected org.snakeyaml.engine.v2.nodes.Node composeMappingNode(Optional<Anchor> anchor) {
+      descend();
+      var node = super.composeMappingNode(anchor);
+      depth--;
+      return node;
+    }
+
+    private void descend() {
+      if (++depth > Tree.MAX_DEPTH) {
+        throw problems.fatal(Place.of(parser.peekEvent().getStartMark()), Tree.TOO_DEEP);
+      }
+    }
+  }
+}
