@@ -1,0 +1,281 @@
+package dev.weir.log;
+
+import dev.weir.request.AbsoluteUrl;
+import dev.weir.request.Address;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the common and combined formats, as nginx and Apache write them:
+ *
+ * <pre>
+ * [vhost] address ident user [time] "request" status bytes ["referer" "agent" ["forwarded-for"]] ...
+ * </pre>
+ *
+ * <p>The caller chooses the user's name, spaces and brackets included, but a quote in it is always
+ * escaped. So the line is anchored at its first {@code ] "}.
+ */
+final class CommonLogParser {
+  private static final Pattern HOST_NAME =
+      Pattern.compile("localhost|[\\w.-]{1,250}\\.[A-Za-z][\\w-]*");
+  private static final Pattern PROTOCOL = Pattern.compile("HTTP/\\d(\\.\\d)?");
+  private static final int NGINX_HANG_UP = 499;
+  private static final long DISCARD_PREFIX = 0x0100L << 48;
+
+  private final LogFile file;
+  private final boolean keepsReferer;
+  private final boolean keepsUserAgent;
+  private final boolean keepsForwardedFor;
+  private final @Nullable String defaultHost;
+  private final LogTimes times = new LogTimes();
+
+  // The line in hand, and what has been read of it.
+  private String text = "";
+  private int at;
+  private int end;
+  private Skip failure = Skip.NOT_A_LOG_LINE;
+  private int fields;
+  private @Nullable String host;
+  private @Nullable String peerName;
+  private String method = "";
+  private String target = "";
+
+  CommonLogParser(LogFile file, Set<LogField> wanted, @Nullable String defaultHost) {
+    this.file = file;
+    this.keepsReferer = wanted.contains(LogField.REFERER);
+    this.keepsUserAgent = wanted.contains(LogField.USER_AGENT);
+    this.keepsForwardedFor = wanted.contains(LogField.FORWARDED_FOR);
+    this.defaultHost = defaultHost;
+  }
+
+  /** Why the latest {@link #parse} gave null. */
+  Skip failure() {
+    return failure;
+  }
+
+  @Nullable LogEntry parse(String text, int start, int end, long line) {
+    this.text = text;
+    this.end = end;
+    int quote = find('"', start);
+    while (quote < end && (quote < start + 2 || !text.startsWith("] ", quote - 2))) {
+      quote = find('"', quote + 1);
+    }
+    int bracket = quote - 2;
+    while (bracket > start && text.charAt(bracket) != '[') {
+      bracket--;
+    }
+    if (quote == end || bracket <= start) {
+      return fail(Skip.NOT_A_LOG_LINE);
+    }
+    long time = times.parse(text, bracket + 1, quote - 2);
+    if (time == LogTimes.UNREADABLE) {
+      return fail(Skip.BAD_TIME);
+    }
+    Address peer = readPeer(start);
+    if (peer == null) {
+      return fail(Skip.NO_ADDRESS);
+    }
+    int close = closingQuote(quote);
+    if (close == end) {
+      return fail(Skip.CUT_SHORT);
+    }
+    at = close + 1;
+    int status = readStatus();
+    if (status < 0) {
+      return fail(Skip.NO_STATUS);
+    }
+    return readRequest(quote + 1, close)
+        ? withHeaders(line, time, peer, status)
+        : fail(Skip.NO_REQUEST);
+  }
+
+  private @Nullable LogEntry withHeaders(long line, long time, Address peer, int status) {
+    at = skipSpaces(find(' ', skipSpaces(at)));
+    String referer = readQuoted(LogField.REFERER, keepsReferer);
+    String userAgent = readQuoted(LogField.USER_AGENT, keepsUserAgent);
+    if (at > end) {
+      return fail(Skip.CUT_SHORT);
+    }
+    String forwardedFor = keepsForwardedFor ? readQuoted(LogField.FORWARDED_FOR, true) : null;
+    if (forwardedFor != null && !endsInAddress(forwardedFor)) {
+      fields &= ~LogField.FORWARDED_FOR.bit();
+      forwardedFor = null;
+    }
+    return new LogEntry(
+        file,
+        line,
+        time,
+        peer,
+        peerName,
+        method,
+        target,
+        status,
+        fields,
+        host,
+        referer,
+        userAgent,
+        forwardedFor);
+  }
+
+  private static boolean endsInAddress(String list) {
+    return Address.tryParse(list, list.lastIndexOf(',') + 1, list.length()) != null;
+  }
+
+  /** The second word is {@code -} unless the first is a virtual host. */
+  private @Nullable Address readPeer(int start) {
+    int firstEnd = find(' ', start);
+    int second = skipSpaces(firstEnd);
+    host = defaultHost;
+    peerName = null;
+    Address peer = text.startsWith("- ", second) ? null : caller(second, find(' ', second));
+    if (peer == null) {
+      peer = caller(start, firstEnd);
+    } else if (text.charAt(firstEnd - 1) == ',') {
+      return null;
+    } else {
+      host = text.substring(start, firstEnd);
+    }
+    fields = host == null ? 0 : LogField.HOST.bit();
+    return peer;
+  }
+
+  private @Nullable Address caller(int start, int stop) {
+    Address address = Address.tryParse(text, start, stop);
+    if (address != null || !HOST_NAME.matcher(text).region(start, stop).matches()) {
+      return address;
+    }
+    peerName = text.substring(start, stop);
+    UUID hash = UUID.nameUUIDFromBytes(peerName.getBytes(StandardCharsets.ISO_8859_1));
+    return new Address(DISCARD_PREFIX | (hash.getLeastSignificantBits() & 0xffff_ffff_ffffL), 0);
+  }
+
+  /** The status, or -1. */
+  private int readStatus() {
+    int start = skipSpaces(at);
+    int status = 0;
+    for (at = start; at < end && text.charAt(at) != ' '; at++) {
+      int digit = text.charAt(at) - '0';
+      status = digit < 0 || digit > 9 || status < 0 ? -1 : status * 10 + digit;
+    }
+    if (at == start + 1 && (status == 0 || text.charAt(start) == '-')) {
+      return LogEntry.UNANSWERED;
+    }
+    if (at != start + 3) {
+      return -1;
+    }
+    return status == NGINX_HANG_UP ? LogEntry.UNANSWERED : status;
+  }
+
+  /** {@code METHOD target HTTP/1.1}; the oldest logs leave the version out. */
+  private boolean readRequest(int start, int stop) {
+    int space = start;
+    while (space < stop && isMethodChar(text.charAt(space))) {
+      space++;
+    }
+    if (space == start || space + 1 >= stop || text.charAt(space) != ' ') {
+      return false;
+    }
+    int lastSpace = text.lastIndexOf(' ', stop - 1);
+    boolean versioned =
+        lastSpace > space
+            && (text.startsWith("HTTP/1.1\"", lastSpace + 1)
+                || PROTOCOL.matcher(text).region(lastSpace + 1, stop).matches());
+    if (!versioned && (lastSpace > space || text.charAt(space + 1) != '/')) {
+      return false;
+    }
+    method = text.startsWith("GET ", start) ? "GET" : text.substring(start, space);
+    target = unescape(text.substring(space + 1, versioned ? lastSpace : stop));
+    AbsoluteUrl url = target.startsWith("/") ? null : AbsoluteUrl.split(target);
+    if (url != null) {
+      host = url.host();
+      target = url.target();
+    }
+    return true;
+  }
+
+  private static boolean isMethodChar(char c) {
+    return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || c == '-' || c == '_';
+  }
+
+  /** Reads a quoted field if one comes next. An unclosed quote leaves {@code at} past the end. */
+  private @Nullable String readQuoted(LogField field, boolean keep) {
+    if (at >= end || text.charAt(at) != '"') {
+      return null;
+    }
+    int open = at;
+    int close = closingQuote(open);
+    at = skipSpaces(close + 1);
+    fields |= field.bit();
+    return !keep || text.startsWith("\"-\"", open)
+        ? null
+        : unescape(text.substring(open + 1, close));
+  }
+
+  private int closingQuote(int open) {
+    int quote = find('"', open + 1);
+    while (quote < end && isEscaped(quote)) {
+      quote = find('"', quote + 1);
+    }
+    return quote;
+  }
+
+  private boolean isEscaped(int quote) {
+    int first = quote;
+    while (text.charAt(first - 1) == '\\') {
+      first--;
+    }
+    return (quote - first) % 2 == 1;
+  }
+
+  /** Undoes nginx's {@code \xHH}, and Apache's that and {@code \"}, {@code \\} and {@code \n}. */
+  private static String unescape(String field) {
+    if (field.indexOf('\\') < 0) {
+      return field;
+    }
+    StringBuilder bytes = new StringBuilder(field.length());
+    int at = 0;
+    while (at < field.length()) {
+      boolean escape = field.charAt(at) == '\\' && at + 1 < field.length();
+      int named = escape ? "\"\\bnrtv".indexOf(field.charAt(at + 1)) : -1;
+      if (named >= 0) {
+        bytes.append("\"\\\b\n\r\t\013".charAt(named));
+        at += 2;
+      } else if (escape && isHexEscape(field, at)) {
+        bytes.append((char) HexFormat.fromHexDigits(field, at + 2, at + 4));
+        at += 4;
+      } else {
+        bytes.append(field.charAt(at++));
+      }
+    }
+    return bytes.toString();
+  }
+
+  private static boolean isHexEscape(String field, int at) {
+    return at + 3 < field.length()
+        && field.charAt(at + 1) == 'x'
+        && HexFormat.isHexDigit(field.charAt(at + 2))
+        && HexFormat.isHexDigit(field.charAt(at + 3));
+  }
+
+  private int find(char wanted, int from) {
+    int found = text.indexOf(wanted, from);
+    return found < 0 || found > end ? end : found;
+  }
+
+  private int skipSpaces(int from) {
+    int next = from;
+    while (next < end && text.charAt(next) == ' ') {
+      next++;
+    }
+    return next;
+  }
+
+  private @Nullable LogEntry fail(Skip skip) {
+    failure = skip;
+    return null;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.weir.log;
+
+import dev.weir.request.Address;
+import dev.weir.request.Request;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One logged request.
+ *
+ * @param file the log that holds it
+ * @param status the logged status, or {@link #UNANSWERED}
+ * @param peerName the caller's name in a log that has names for addresses; {@code peer} is then
+ *     made up, the same for the same name
+ * @param fields the {@link LogField}s that the line has a place for, as bits
+ */
+public record LogEntry(
+    LogFile file,
+    long line,
+    long epochMillis,
+    Address peer,
+    @Nullable String peerName,
+    String method,
+    String target,
+    int status,
+    int fields,
+    @Nullable String host,
+    @Nullable String referer,
+    @Nullable String userAgent,
+    @Nullable String forwardedFor)
+    implements Request {
+
+  /** The caller hung up, or the log gives no status. */
+  public static final int UNANSWERED = 0;
+
+  private static final int FIXED_BYTES = 150;
+  private static final int STRING_BYTES = 44;
+
+  @Override
+  public Iterator<String> header(String name) {
+    LogField field = LogField.forHeader(name);
+    String value = field == null ? null : value(field);
+    return value == null ? Collections.emptyIterator() : List.of(value).iterator();
+  }
+
+  private @Nullable String value(LogField field) {
+    return switch (field) {
+      case HOST -> host;
+      case REFERER -> referer;
+      case USER_AGENT -> userAgent;
+      case FORWARDED_FOR -> forwardedFor;
+    };
+  }
+
+  public boolean has(LogField field) {
+    return (fields & field.bit()) != 0;
+  }
+
+  /** About how much of the heap this holds. */
+  int bytes() {
+    return FIXED_BYTES
+        + method.length()
+        + target.length()
+        + bytes(peerName)
+        + bytes(host)
+        + bytes(referer)
+        + bytes(userAgent)
+        + bytes(forwardedFor);
+  }
+
+  private static int bytes(@Nullable String text) {
+    return text == null ? 0 : STRING_BYTES + text.length();
+  }
+}

@@ -1,0 +1,24 @@
+package dev.weir.log;
+
+/** Why a line was not judged. */
+public enum Skip {
+  NOT_A_LOG_LINE("not in the common or combined log format"),
+  TOO_LONG("longer than " + Lines.MAX_LENGTH / 1024 + " KiB"),
+  NO_ADDRESS("it does not start with the caller's address"),
+  BAD_TIME("its time is not like 29/Jan/2025:00:00:13 +0000"),
+  CUT_SHORT("it is cut short"),
+  NO_STATUS("no status follows the request"),
+  NO_REQUEST("it holds no HTTP request"),
+  BAD_TARGET("Weir would answer its target with 400, before any route or limit"),
+  LATE("too far out of time order");
+
+  private final String cause;
+
+  Skip(String cause) {
+    this.cause = cause;
+  }
+
+  public String cause() {
+    return cause;
+  }
+}

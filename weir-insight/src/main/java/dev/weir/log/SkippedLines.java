@@ -1,0 +1,55 @@
+package dev.weir.log;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** How many lines were skipped for each cause, and the first few of each. */
+public final class SkippedLines {
+  private static final int EXAMPLES_FOR_EACH_CAUSE = 3;
+  private static final int EXCERPT_LENGTH = 100;
+
+  /** The excerpt is printable ASCII, so it is safe for a terminal, and holds no query. */
+  public record Example(String file, long line, Skip skip, String excerpt) {}
+
+  private final Map<Skip, Long> counts = new EnumMap<>(Skip.class);
+  private final List<Example> examples = new ArrayList<>();
+
+  public void add(LogEntry entry, Skip skip) {
+    add(entry.file(), entry.line(), skip, entry.method() + " " + entry.target());
+  }
+
+  void add(LogFile file, long line, Skip skip, String text) {
+    if (counts.merge(skip, 1L, Long::sum) <= EXAMPLES_FOR_EACH_CAUSE) {
+      examples.add(new Example(file.name(), line, skip, excerpt(text)));
+    }
+  }
+
+  /** A query may hold a key or a token, so the excerpt ends where one would begin. */
+  static String excerpt(String text) {
+    int query = text.indexOf('?');
+    int end = Math.min(query < 0 ? text.length() : query + 1, EXCERPT_LENGTH);
+    StringBuilder shown = new StringBuilder();
+    for (char c : text.substring(0, end).toCharArray()) {
+      shown.append(c >= ' ' && c < 0x7f ? String.valueOf(c) : "\\x%02x".formatted((int) c));
+    }
+    return shown + (end < text.length() ? "..." : "");
+  }
+
+  public long total() {
+    return counts.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  public Map<Skip, Long> counts() {
+    return Collections.unmodifiableMap(counts);
+  }
+
+  public List<Example> examples() {
+    return examples.stream()
+        .sorted(Comparator.comparing(Example::file).thenComparingLong(Example::line))
+        .toList();
+  }
+}
