@@ -27,6 +27,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       // One command a line, in the order that --help lists them.
       CheckCommand.class,
       SchemaCommand.class,
+      ReplayCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Main {

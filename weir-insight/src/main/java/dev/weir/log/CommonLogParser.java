@@ -29,7 +29,6 @@ final class CommonLogParser {
   private final LogFile file;
   private final boolean keepsReferer;
   private final boolean keepsUserAgent;
-  private final boolean keepsForwardedFor;
   private final @Nullable String defaultHost;
   private final LogTimes times = new LogTimes();
 
@@ -48,7 +47,6 @@ final class CommonLogParser {
     this.file = file;
     this.keepsReferer = wanted.contains(LogField.REFERER);
     this.keepsUserAgent = wanted.contains(LogField.USER_AGENT);
-    this.keepsForwardedFor = wanted.contains(LogField.FORWARDED_FOR);
     this.defaultHost = defaultHost;
   }
 
@@ -100,7 +98,7 @@ final class CommonLogParser {
     if (at > end) {
       return fail(Skip.CUT_SHORT);
     }
-    String forwardedFor = keepsForwardedFor ? readQuoted(LogField.FORWARDED_FOR, true) : null;
+    String forwardedFor = readQuoted(LogField.FORWARDED_FOR, true);
     if (forwardedFor != null && !endsInAddress(forwardedFor)) {
       fields &= ~LogField.FORWARDED_FOR.bit();
       forwardedFor = null;

@@ -10,6 +10,7 @@ public enum Skip {
   NO_STATUS("no status follows the request"),
   NO_REQUEST("it holds no HTTP request"),
   BAD_TARGET("Weir would answer its target with 400, before any route or limit"),
+  NO_FIELD("it lacks a field that the policy reads and other lines have"),
   LATE("too far out of time order");
 
   private final String cause;

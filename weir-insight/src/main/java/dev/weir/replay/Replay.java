@@ -1,0 +1,199 @@
+package dev.weir.replay;
+
+import dev.weir.engine.Engine;
+import dev.weir.engine.LimitPlan;
+import dev.weir.engine.LimitPlan.Result;
+import dev.weir.engine.Plan;
+import dev.weir.engine.RoutePlan;
+import dev.weir.engine.Ticket;
+import dev.weir.log.LogEntry;
+import dev.weir.log.LogException;
+import dev.weir.log.LogField;
+import dev.weir.log.LogSource;
+import dev.weir.log.Logs;
+import dev.weir.log.Skip;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Policy;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends logged requests through the engine that the gateway uses. A request that is let through is
+ * answered at once, with its logged status.
+ */
+public final class Replay {
+  private static final int TOO_MANY_REQUESTS = 429;
+  private static final double NANOS_IN_SECOND = 1e9;
+
+  private static final class Tally {
+    long allowed;
+    long delayed;
+    long refused;
+    long shadowRefused;
+  }
+
+  private final Logs logs;
+  private final LogField[] fieldsRead;
+  private final LogTime time = new LogTime();
+  private final Plan plan;
+  private final Tally[] tallies;
+  private final RefusedCallers refusedCallers = new RefusedCallers();
+  private final List<String> notes = new ArrayList<>();
+  private long unrouted;
+  private long firstMillis = -1;
+  private long lastMillis;
+  private boolean hasFractions;
+  private boolean hasNames;
+
+  private Replay(Logs logs, Replayable replayable) {
+    this.logs = logs;
+    fieldsRead = replayable.fieldsRead().toArray(LogField[]::new);
+    notes.addAll(replayable.notes());
+    plan = new Engine(time, notes::add).apply(replayable.policy());
+    tallies = plan.routes().stream().map(route -> new Tally()).toArray(Tally[]::new);
+  }
+
+  /**
+   * Replays logs, given in any order.
+   *
+   * @param host the host of each line that names none
+   * @throws LogException if one of them is no log at all
+   */
+  public static Report run(Policy policy, List<LogSource> sources, @Nullable String host)
+      throws LogException {
+    Set<LogField> logged = EnumSet.allOf(LogField.class);
+    Logs logs = new Logs(sources, new Replayable(policy, logged, true).fieldsRead(), host);
+    logged.removeIf(field -> !logs.allHave(field));
+    boolean forwardedFor = logs.anyHas(LogField.FORWARDED_FOR);
+    Replay replay = new Replay(logs, new Replayable(policy, logged, forwardedFor));
+    logs.forEach(replay::arrive);
+    replay.time.drain();
+    return replay.report();
+  }
+
+  private void arrive(LogEntry entry) {
+    for (LogField field : fieldsRead) {
+      if (!entry.has(field)) {
+        logs.skipped().add(entry, Skip.NO_FIELD);
+        return;
+      }
+    }
+    lastMillis = entry.epochMillis();
+    firstMillis = firstMillis < 0 ? lastMillis : firstMillis;
+    hasFractions |= lastMillis % 1000 != 0;
+    hasNames |= entry.peerName() != null;
+    time.advanceTo(lastMillis);
+    new Call(entry).run();
+  }
+
+  /** One request, from its arrival to its verdict. The ticket runs it again after a wait. */
+  private final class Call implements Runnable, Consumer<LimitPlan> {
+    private final LogEntry entry;
+    private final Ticket ticket;
+    private boolean held;
+    private boolean hasRefuser;
+
+    Call(LogEntry entry) {
+      this.entry = entry;
+      this.ticket = plan.open(entry, time, this);
+    }
+
+    @Override
+    public void run() {
+      Ticket.Step step = ticket.advance(time.nanos());
+      RoutePlan route = ticket.route();
+      if (step == Ticket.Step.PENDING) {
+        held = true;
+      } else if (route != null) {
+        decided(tallies[route.index()], step == Ticket.Step.FORWARD);
+      } else if (ticket.reason() == Ticket.Reason.NO_ROUTE) {
+        unrouted++;
+      } else {
+        logs.skipped().add(entry, Skip.BAD_TARGET);
+      }
+    }
+
+    private void decided(Tally tally, boolean allowed) {
+      ticket.forEachRefuser(this);
+      if (allowed) {
+        tally.allowed++;
+        tally.delayed += held ? 1 : 0;
+        tally.shadowRefused += hasRefuser ? 1 : 0;
+      } else {
+        tally.refused++;
+      }
+      ticket.finish(allowed ? entry.status() : TOO_MANY_REQUESTS, time.nanos());
+    }
+
+    @Override
+    public void accept(LimitPlan refuser) {
+      hasRefuser = true;
+      boolean isPeer = ticket.caller().equals(entry.peer());
+      refusedCallers.add(refuser, ticket.caller(), isPeer ? entry.peerName() : null);
+    }
+  }
+
+  private Report report() {
+    plan.limits().forEach(this::noteDoubts);
+    if (hasNames) {
+      notes.add("some callers are logged by name: each name is one ip, and satisfies no ips");
+    }
+    if (!refusedCallers.isExact()) {
+      notes.add("so many callers were refused that the counts for the most refused are minimums");
+    }
+    return new Report(
+        logs.lines(),
+        logs.skipped(),
+        unrouted,
+        firstMillis < 0
+            ? null
+            : new Report.Span(Instant.ofEpochMilli(firstMillis), Instant.ofEpochMilli(lastMillis)),
+        plan.routes().stream().map(this::row).toList(),
+        plan.limits().stream().map(Replay::row).toList(),
+        refusedCallers.top(),
+        List.copyOf(notes),
+        logs.damage());
+  }
+
+  private void noteDoubts(LimitPlan limit) {
+    String name = limit.limit().fullName();
+    if (limit.overflowed() > 0) {
+      notes.add("limit " + name + " met more keys than max_keys, so some shared counters");
+    }
+    if (!hasFractions && row(limit).refused() > 0 && isFinerThanASecond(limit.limit())) {
+      notes.add(
+          "limit "
+              + name
+              + " may refuse less than shown: the log has whole seconds, so each"
+              + " second's requests seem to come at once");
+    }
+  }
+
+  /** Whether it passes more in a second, evenly spread, than it does at one instant. */
+  private static boolean isFinerThanASecond(Limit limit) {
+    double perNano = (double) limit.rate().count() / limit.rate().period().nanos();
+    return limit.rate().burst() + perNano * limit.maxWait().toNanos() + 1
+        <= perNano * NANOS_IN_SECOND;
+  }
+
+  private Report.RouteRow row(RoutePlan route) {
+    Tally tally = tallies[route.index()];
+    return new Report.RouteRow(
+        route.route().name(), tally.allowed, tally.delayed, tally.refused, tally.shadowRefused);
+  }
+
+  private static Report.LimitRow row(LimitPlan limit) {
+    long delayed = limit.decisions(Result.DELAYED);
+    return new Report.LimitRow(
+        limit.limit().fullName(),
+        limit.limit().shadow(),
+        limit.decisions(Result.ALLOWED) + delayed,
+        delayed,
+        limit.decisions(Result.REFUSED) + limit.decisions(Result.SHADOW_REFUSED));
+  }
+}

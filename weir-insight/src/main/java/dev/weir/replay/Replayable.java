@@ -1,0 +1,187 @@
+package dev.weir.replay;
+
+import dev.weir.limit.Algorithm;
+import dev.weir.log.LogField;
+import dev.weir.policy.Clients;
+import dev.weir.policy.Conditions;
+import dev.weir.policy.Group;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Route;
+import dev.weir.policy.Source;
+import dev.weir.policy.TrustedProxies;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a policy that a log can honour. A rule that needs what the log lacks is left out and
+ * named: the engine would otherwise take the key for missing, and count by address.
+ */
+final class Replayable {
+  private final Clients clients;
+  private final Set<LogField> logged;
+  private final Set<LogField> fieldsRead = EnumSet.noneOf(LogField.class);
+  private final Map<String, Boolean> honoured = new HashMap<>();
+  private final List<String> notes = new ArrayList<>();
+  private final Policy policy;
+
+  /** Logs without {@code X-Forwarded-For} are taken to give the caller's own address. */
+  Replayable(Policy whole, Set<LogField> logged, boolean namesForwardedFor) {
+    this.clients = whole.clients();
+    this.logged = logged;
+    List<Limit> limits = kept(whole.limits());
+    Map<String, Group> groups = new LinkedHashMap<>();
+    whole
+        .groups()
+        .forEach((name, group) -> groups.put(name, new Group(name, kept(group.limits()))));
+    List<Route> routes = whole.routes().stream().filter(this::honours).map(this::kept).toList();
+    TrustedProxies proxies = namesForwardedFor ? whole.trustedProxies() : TrustedProxies.NONE;
+    if (!proxies.equals(whole.trustedProxies())) {
+      notes.add(
+          "trusted_proxies is left out: the log has no X-Forwarded-For, so the logged address is"
+              + " taken for the caller's");
+    }
+    policy =
+        new Policy(
+            whole.hash(),
+            whole.serving(),
+            proxies,
+            whole.maxKeys(),
+            clients,
+            limits,
+            whole.upstreams(),
+            groups,
+            routes,
+            whole.refusal());
+  }
+
+  Policy policy() {
+    return policy;
+  }
+
+  /** One for each rule that is left out. */
+  List<String> notes() {
+    return notes;
+  }
+
+  /** What the rules that remain read from a line. */
+  Set<LogField> fieldsRead() {
+    return fieldsRead;
+  }
+
+  private boolean honours(Route route) {
+    Optional<String> lacked = lacked(needs(route.conditions()));
+    lacked.ifPresent(
+        what ->
+            notes.add(
+                "route %s is left out, so its requests meet other routes or none: the log lacks %s"
+                    .formatted(route.name(), what)));
+    return lacked.isEmpty();
+  }
+
+  private Route kept(Route route) {
+    if (route.breaker() != null) {
+      notes.add(
+          "the breaker of route %s is left out: the log lacks the upstream's failures and timings"
+              .formatted(route.name()));
+    }
+    return new Route(
+        route.name(),
+        route.conditions(),
+        route.group(),
+        route.labels(),
+        kept(route.limits()),
+        null,
+        route.to(),
+        route.respond(),
+        route.refusal(),
+        route.maxBodyBytes());
+  }
+
+  private List<Limit> kept(List<Limit> limits) {
+    return limits.stream()
+        .filter(limit -> honoured.computeIfAbsent(limit.fullName(), name -> honours(limit)))
+        .toList();
+  }
+
+  private boolean honours(Limit limit) {
+    Optional<String> lacked =
+        limit.algorithm() == Algorithm.IN_FLIGHT
+            ? Optional.of("how long each request took, which in_flight needs")
+            : lacked(needs(limit));
+    lacked.ifPresent(
+        what ->
+            notes.add("limit %s is left out: the log lacks %s".formatted(limit.fullName(), what)));
+    return lacked.isEmpty();
+  }
+
+  private List<Source> needs(Limit limit) {
+    List<Source> needs = new ArrayList<>(limit.per());
+    needs.addAll(needs(limit.when()));
+    needs.addAll(needs(limit.unless()));
+    boolean hasPlans = !limit.plans().isEmpty();
+    if (needs.removeIf(source -> source.kind() == Source.Kind.CLIENT)
+        || clients.known().values().stream()
+            .anyMatch(
+                c -> c.rates().containsKey(limit.fullName()) || (hasPlans && c.plan() != null))) {
+      needs.addAll(clients.from());
+    }
+    if (hasPlans && clients.plan() != null) {
+      needs.add(clients.plan());
+    }
+    return needs;
+  }
+
+  private static List<Source> needs(@Nullable Conditions conditions) {
+    List<Source> needs = new ArrayList<>();
+    if (conditions != null) {
+      conditions
+          .headers()
+          .keySet()
+          .forEach(name -> needs.add(new Source(Source.Kind.HEADER, name)));
+      if (!conditions.hosts().isEmpty()) {
+        needs.add(new Source(Source.Kind.HOST, ""));
+      }
+      if (!conditions.clients().isEmpty()) {
+        needs.add(new Source(Source.Kind.CLIENT, ""));
+      }
+    }
+    return needs;
+  }
+
+  /** The first of a rule's needs that the log lacks. If there is none, its fields count as read. */
+  private Optional<String> lacked(List<Source> needs) {
+    Set<LogField> fields = EnumSet.noneOf(LogField.class);
+    for (Source source : needs) {
+      String header = header(source);
+      if (header != null) {
+        LogField field = LogField.forHeader(header.toLowerCase(Locale.ROOT));
+        if (field == null || !logged.contains(field)) {
+          return Optional.of(
+              field == LogField.HOST ? "the host, which --host can give" : "the header " + header);
+        }
+        fields.add(field);
+      }
+    }
+    fieldsRead.addAll(fields);
+    return Optional.empty();
+  }
+
+  /** The header that a source reads, or null if every log line has what it needs. */
+  private static @Nullable String header(Source source) {
+    return switch (source.kind()) {
+      case HEADER, API_KEY -> source.name();
+      case COOKIE -> "Cookie";
+      case HOST -> "Host";
+      case IP, CLIENT, ROUTE, PATH, METHOD, QUERY, PARAM -> null;
+    };
+  }
+}
