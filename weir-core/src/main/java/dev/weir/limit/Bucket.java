@@ -74,8 +74,7 @@ class Bucket extends Meter {
     long part = cells.get(cell, PART);
     long later = cells.get(cell, TAKEN) - charge.receipt;
     // Those who wait behind keep their times, so a newcomer would be let through beside them.
-    boolean othersWait =
-        later > 0 && charge.maxWait > 0 && used > capacity(charge.rate, charge.cost);
+    boolean othersWait = later > 0 && charge.maxWait > 0 && used > capacity(charge.rate, 1);
     if (later < 0 || othersWait) {
       return;
     }

@@ -81,10 +81,9 @@ final class KeyTable {
 
   /** Grows a table that is nearly crowded, and shrinks one that is mostly empty. */
   void resize() {
-    int wanted = MIN_CELLS + (int) (size * 25L / 16);
-    if (wanted > cells.count() || wanted < cells.count() / 3) {
+    if (wantedCells() > cells.count() || isSparse()) {
       Cells old = cells;
-      cells = new Cells(wanted, meter);
+      cells = new Cells(wantedCells(), meter);
       size = 0;
       for (int cell = 0; cell < old.count(); cell++) {
         if (old.hash(cell) != 0) {
@@ -121,6 +120,9 @@ final class KeyTable {
     }
     if (lightest != ABSENT) {
       remove(lightest);
+      if (isSparse()) {
+        resize();
+      }
     }
     return steps;
   }
@@ -129,6 +131,14 @@ final class KeyTable {
   static int place(long hash, int places) {
     long bits = (hash << Keys.SEGMENT_BITS) >>> 32;
     return (int) ((bits * places) >>> 32);
+  }
+
+  private int wantedCells() {
+    return MIN_CELLS + (int) (size * 25L / 16);
+  }
+
+  private boolean isSparse() {
+    return wantedCells() < cells.count() / 3;
   }
 
   private int home(long hash) {
