@@ -65,8 +65,10 @@ public final class Breaker {
    * A closed breaker.
    *
    * @param listener told of each change of state, outside the lock, by the thread that notices it
+   * @throws IllegalArgumentException if the settings are out of range
    */
   public Breaker(BreakerSettings settings, Consumer<StateChange> listener, long now) {
+    settings.check();
     this.settings = settings;
     this.listener = listener;
     evidence = new Evidence(settings, now);
@@ -140,6 +142,7 @@ public final class Breaker {
    * settings measure something else of them.
    */
   public void reconfigure(BreakerSettings next, long now) {
+    next.check();
     List<StateChange> changes;
     synchronized (lock) {
       catchUp(now);

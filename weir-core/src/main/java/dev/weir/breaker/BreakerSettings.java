@@ -2,6 +2,8 @@ package dev.weir.breaker;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /**
  * When a breaker opens and how it closes again.
@@ -29,4 +31,42 @@ public record BreakerSettings(
 
   /** The calls that ended in the last so long. */
   public record TimeWindow(Duration length) implements Window {}
+
+  /** Throws {@link IllegalArgumentException} unless a breaker can run on these settings. */
+  void check() {
+    require(
+        window instanceof CallWindow last
+            ? last.calls() > 0 && last.calls() <= CallWindow.MAX_CALLS
+            : isPositive(((TimeWindow) window).length()),
+        "the window must be 1 to " + CallWindow.MAX_CALLS + " calls, or a time up to 100 years");
+    require(
+        minCalls > 0 && probes > 0 && closeAfter > 0,
+        "minCalls, probes and closeAfter must be at least 1");
+    require(isPositive(openFor), "openFor must be a time up to 100 years");
+    require(!openWhen.isEmpty(), "openWhen needs a trigger");
+    for (Trigger trigger : openWhen) {
+      require(
+          trigger.consecutiveFailures() >= 0
+              && DoubleStream.of(trigger.errorRate(), trigger.smoothing(), trigger.slowRate())
+                  .allMatch(rate -> rate >= 0 && rate <= 1)
+              && Stream.of(trigger.slow(), trigger.meanLatency(), trigger.holdFor())
+                  .allMatch(time -> time.isZero() || isPositive(time)),
+          "a trigger's rates must be from 0 to 1, and its times from 0 to 100 years");
+      require(
+          trigger.consecutiveFailures() > 0 || trigger.errorRate() > 0 || trigger.readsWindow(),
+          "a trigger needs a condition");
+      require(trigger.slowRate() == 0 || !trigger.slow().isZero(), "slowRate needs slow");
+    }
+  }
+
+  /** Bounded, so that adding it to a clock's reading cannot overflow. */
+  private static boolean isPositive(Duration time) {
+    return !time.isNegative() && !time.isZero() && time.toDays() <= 36_525;
+  }
+
+  private static void require(boolean holds, String cause) {
+    if (!holds) {
+      throw new IllegalArgumentException(cause);
+    }
+  }
 }

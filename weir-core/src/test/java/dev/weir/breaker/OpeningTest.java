@@ -12,6 +12,7 @@ import static dev.weir.breaker.Rig.last;
 import static dev.weir.breaker.Rig.settings;
 import static dev.weir.breaker.Rig.trigger;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import java.time.Duration;
@@ -178,6 +179,22 @@ class OpeningTest {
     rig.breaker.reconfigure(
         new BreakerSettings(MINUTE, 20, List.of(inARow(1)), Duration.ofMillis(500), 1, 1), rig.now);
     assertThat(rig.breaker.retryAfterNanos(rig.now)).isEqualTo(500 * MILLI);
+  }
+
+  @Test
+  void settingsThatCannotWorkAreRefused() {
+    Breaker running = new Rig(MINUTE, 20, inARow(1)).breaker;
+    for (BreakerSettings bad :
+        List.of(
+            settings(last(0), 1, inARow(1)),
+            settings(MINUTE, 0, inARow(1)),
+            settings(MINUTE, 1),
+            settings(MINUTE, 1, inARow(0)),
+            settings(MINUTE, 1, errors(40)),
+            settings(MINUTE, 1, trigger(1, 0, 0, 0, 0, Long.MAX_VALUE)))) {
+      assertThatIllegalArgumentException().isThrownBy(() -> new Rig(bad));
+      assertThatIllegalArgumentException().isThrownBy(() -> running.reconfigure(bad, 0));
+    }
   }
 
   @Test
