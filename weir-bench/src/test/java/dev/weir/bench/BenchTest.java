@@ -1,0 +1,58 @@
+package dev.weir.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.policy.Policy;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class BenchTest {
+  @ParameterizedTest
+  @EnumSource
+  void weirDoesTheWholeJobInEveryRow(Row row) throws PolicyException {
+    List<Entry> entries =
+        row.comparisons().stream()
+            .flatMap(List::stream)
+            .filter(entry -> entry.contender() instanceof Weir)
+            .toList();
+    assertThat(entries).isNotEmpty();
+    for (Entry entry : entries) {
+      String text = entry.contender().configuration(entry.work(), 8080, 9000);
+      Policy policy = PolicyLoader.load(text, entry.label(), name -> null).policy();
+      assertThat(policy.routes())
+          .hasSize(entry.work().routes())
+          .allMatch(route -> route.limits().size() == 3 && route.breaker() != null);
+    }
+  }
+
+  @Test
+  void aRunCountsOnlyIfItsAnswersWereRight() {
+    assertThat(run(9000, 0, 0).fits(Workload.PROXY)).isTrue();
+    assertThat(run(9000, 1, 0).fits(Workload.PROXY)).isFalse();
+    assertThat(run(9000, 0, 1).fits(Workload.PROXY)).isFalse();
+    assertThat(run(0, 0, 0).fits(Workload.PROXY)).isFalse();
+    assertThat(run(9000, 8000, 0).fits(Workload.FLOOD)).isTrue();
+    assertThat(run(9000, 7999, 0).fits(Workload.FLOOD)).isFalse();
+  }
+
+  @Test
+  void cpuTimeIsReadPastAnyCommandName() {
+    assertThat(Proc.Cpu.parse("7 (a) b) S 1 7 7 0 -1 4194560 10 0 0 0 25 130 9 9 20 0 1"))
+        .isEqualTo(new Proc.Cpu(250_000, 1_300_000));
+  }
+
+  @Test
+  void theMedianOfAnEvenNumberOfRoundsLiesBetweenTheMiddleTwo() {
+    assertThat(new Samples<>(List.of(9.0, 1.0, 2.0)).median(x -> x)).isEqualTo(2);
+    assertThat(new Samples<>(List.of(9.0, 1.0, 2.0, 4.0)).median(x -> x)).isEqualTo(3);
+  }
+
+  private static Wrk.Result run(int requests, int refused, int broken) {
+    return Wrk.Result.parse(
+        "Running 5s test\nresult %d 5000000 900 %d %d\n".formatted(requests, refused, broken));
+  }
+}
