@@ -27,6 +27,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       // One command a line, in the order that --help lists them.
       CheckCommand.class,
       SchemaCommand.class,
+      ExplainCommand.class,
       ReplayCommand.class,
       CommandLine.HelpCommand.class,
     })

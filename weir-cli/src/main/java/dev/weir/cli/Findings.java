@@ -1,0 +1,132 @@
+package dev.weir.cli;
+
+import dev.weir.breaker.BreakerSettings;
+import dev.weir.engine.Prospect;
+import dev.weir.engine.Prospect.LimitProspect;
+import dev.weir.engine.RoutePlan;
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.Rate;
+import dev.weir.policy.BreakerRule;
+import dev.weir.policy.Limit;
+import dev.weir.policy.LoadedPolicy;
+import dev.weir.policy.Reply;
+import dev.weir.policy.Route;
+import dev.weir.policy.Statuses;
+import dev.weir.request.Request;
+import dev.weir.request.Target;
+import dev.weir.route.Explanation.Verdict;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code weir explain} says. Of the request it repeats only the method, the path and the
+ * address, since a query or a header may hold a secret.
+ */
+record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
+  Outline outline() {
+    Target target = prospect.target();
+    RoutePlan plan = prospect.route();
+    Route route = plan == null ? null : plan.route();
+    Verdict winner = prospect.routing().winner();
+    BreakerRule breaker = route == null ? null : route.breaker();
+    return new Outline()
+        .with("method", request.method())
+        .with("path", target == null ? null : shown(target.path(true)))
+        .with("address", prospect.origin().address().toString())
+        .with("address_from", addressFrom())
+        .with("client", prospect.client().shownName())
+        .with("route", route == null ? null : route.name())
+        .with("group", route == null ? null : shown(route.group()))
+        .with("why", winner == null ? null : winner.reason())
+        .with(
+            "other_routes",
+            prospect.routing().others().stream()
+                .map(
+                    other ->
+                        new Outline().with("name", other.route()).with("why_not", other.reason()))
+                .toList())
+        .with("limits", prospect.limits().stream().map(this::limit).toList())
+        .with("breaker", breaker == null ? null : breaker(breaker))
+        .with("outcome", outcome(route));
+  }
+
+  private String addressFrom() {
+    if (prospect.origin().isProxy()) {
+      return "a trusted proxy that names no caller";
+    }
+    if (!prospect.origin().address().equals(request.peer())) {
+      return "X-Forwarded-For, sent by the trusted proxy " + request.peer();
+    }
+    return request.header("x-forwarded-for").hasNext()
+        ? "the connection; X-Forwarded-For is read only from trusted_proxies"
+        : "the connection";
+  }
+
+  private Outline limit(LimitProspect seen) {
+    Limit limit = seen.limit().limit();
+    Outline outline =
+        new Outline()
+            .with("name", limit.fullName())
+            .with("applies", seen.applies())
+            .with("why", seen.why());
+    Rate rate = seen.rate();
+    if (!seen.applies() || rate == null) {
+      return outline;
+    }
+    Statuses chargeOn = limit.chargeOn();
+    List<String> key =
+        seen.key().stream()
+            .map(part -> shown(part.source()) + " = " + shown(part.value()))
+            .toList();
+    return outline
+        .with("mode", limit.shadow() ? "shadow" : null)
+        .with("algorithm", limit.algorithm().label())
+        .with("rate", shown(PolicyWords.rate(rate, limit.algorithm())))
+        .with("burst", limit.algorithm() == Algorithm.TOKEN_BUCKET ? rate.burst() : null)
+        .with("rate_from", seen.rateWhy())
+        .with("wait", limit.maxWait().isZero() ? null : PolicyWords.duration(limit.maxWait()))
+        .with("cost", limit.cost() == 1 ? null : limit.cost())
+        .with("charge_on", chargeOn == null ? null : PolicyWords.statuses(chargeOn))
+        .with("key", key.isEmpty() ? "one counter for all" : String.join("; ", key));
+  }
+
+  private Outline breaker(BreakerRule rule) {
+    BreakerSettings settings = rule.settings();
+    return new Outline()
+        .with("watch", shown(rule.watch()))
+        .with("window", PolicyWords.window(settings.window()))
+        .with("min_calls", settings.minCalls())
+        .with("failure_on", PolicyWords.statuses(rule.failureOn()))
+        .with("open_when", settings.openWhen().stream().map(PolicyWords::trigger).toList())
+        .with("open_for", PolicyWords.duration(settings.openFor()))
+        .with("probes", settings.probes())
+        .with("close_after", settings.closeAfter());
+  }
+
+  private String outcome(@Nullable Route route) {
+    if (prospect.target() == null) {
+      return "400: the target holds a space, a control byte, a broken escape or an unsafe dot segment";
+    }
+    if (route == null) {
+      return "404: no route matches";
+    }
+    for (LimitProspect seen : prospect.limits()) {
+      if (seen.keyMissing() && !seen.limit().limit().shadow()) {
+        return "refused: it lacks the key of " + seen.limit().limit().fullName();
+      }
+    }
+    Reply respond = route.respond();
+    String passed = prospect.limits().isEmpty() ? "" : "within its limits, ";
+    if (respond != null) {
+      return passed + "answered by Weir with " + respond.status();
+    }
+    return route.to() == null
+        ? passed + "allowed, but the route has neither to nor respond"
+        : passed + "forwarded to " + shown(route.to());
+  }
+
+  /** A value that came from the environment is shown as its reference. */
+  private @Nullable String shown(@Nullable String value) {
+    return value == null ? null : loaded.shown(value);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.weir.cli;
+
+import dev.weir.request.AbsoluteUrl;
+import dev.weir.request.Address;
+import dev.weir.request.Request;
+import dev.weir.request.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A request typed on the command line, as curl would send it. */
+record TypedRequest(String method, String target, Map<String, List<String>> headers, Address peer)
+    implements Request {
+  private static final String TOKEN = "[-!#$%&'*+.^_`|~0-9A-Za-z]+";
+
+  /**
+   * Reads a method, a URL or a path, and header lines.
+   *
+   * @throws IllegalArgumentException with a cause that repeats none of them, as any may be secret
+   */
+  static TypedRequest of(String method, String url, List<String> headerLines, Address peer) {
+    if (!method.matches(TOKEN)) {
+      throw new IllegalArgumentException("METHOD must be a word such as GET, before the URL.");
+    }
+    Map<String, List<String>> headers = new HashMap<>();
+    for (String line : headerLines) {
+      if (!line.matches(TOKEN + ":[^\r\n]*")) {
+        throw new IllegalArgumentException("Write each header as -H 'Name: value', in quotes.");
+      }
+      int colon = line.indexOf(':');
+      headers
+          .computeIfAbsent(
+              line.substring(0, colon).toLowerCase(Locale.ROOT), n -> new ArrayList<>())
+          .add(Text.toBytes(line.substring(colon + 1).trim()));
+    }
+    String target = Text.toBytes(url.replaceFirst("(?s)#.*", ""));
+    if (!target.startsWith("/") && !target.equals("*")) {
+      boolean hasScheme = target.matches("(?s)[A-Za-z]+://.*");
+      AbsoluteUrl absolute = AbsoluteUrl.split(hasScheme ? target : "http://" + target);
+      if (absolute == null || absolute.host().isEmpty()) {
+        throw new IllegalArgumentException("URL must be like /path or http://host/path.");
+      }
+      headers.putIfAbsent("host", List.of(absolute.host()));
+      target = absolute.target();
+    }
+    return new TypedRequest(method.toUpperCase(Locale.ROOT), target, headers, peer);
+  }
+
+  @Override
+  public @Nullable CharSequence host() {
+    Iterator<String> hosts = header("host");
+    return hosts.hasNext() ? hosts.next() : null;
+  }
+
+  @Override
+  public Iterator<String> header(String name) {
+    return headers.getOrDefault(name, List.of()).iterator();
+  }
+}
