@@ -1,0 +1,113 @@
+package dev.weir.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+/** The boundaries that let every door share one engine. */
+class ArchitectureTest {
+  private static final JavaClasses WEIR =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.weir");
+
+  private static final DescribedPredicate<JavaClass> CORE = in("weir-core");
+  private static final DescribedPredicate<JavaClass> ENGINE = in("weir-engine");
+  private static final DescribedPredicate<JavaClass> GATEWAY = in("weir-gateway");
+  private static final DescribedPredicate<JavaClass> INSIGHT = in("weir-insight");
+
+  @Test
+  void theCoreUsesTheJdkAlone() {
+    classes()
+        .that(CORE)
+        .should()
+        .onlyDependOnClassesThat(CORE.or(packages("java..", "org.jspecify..")))
+        .check(WEIR);
+  }
+
+  @Test
+  void onlyTheGatewayKnowsNetty() {
+    noClasses()
+        .that(CORE.or(ENGINE).or(INSIGHT))
+        .should()
+        .dependOnClassesThat(packages("io.netty.."))
+        .check(WEIR);
+  }
+
+  @Test
+  void theCoreAndTheEngineAreToldTheTime() {
+    noClasses()
+        .that(CORE.or(ENGINE))
+        .and()
+        .resideOutsideOfPackage("dev.weir.time")
+        .should()
+        .accessTargetWhere(
+            DescribedPredicate.<JavaAccess<?>>describe(
+                "it reads the system's time, or sleeps",
+                access ->
+                    access
+                        .getTarget()
+                        .getFullName()
+                        .matches(
+                            "(java.lang.System.(nanoTime|currentTimeMillis)|java.lang.Thread.sleep"
+                                + "|java.time.\\w+.(now\\(|system(UTC|DefaultZone)?\\()"
+                                + "|dev.weir.time.Clock.system).*")))
+        .check(WEIR);
+  }
+
+  @Test
+  void theGatewayAndTheLogToolsDoNotKnowEachOther() {
+    noClasses().that(GATEWAY).should().dependOnClassesThat(INSIGHT).check(WEIR);
+    noClasses().that(INSIGHT).should().dependOnClassesThat(GATEWAY).check(WEIR);
+  }
+
+  @Test
+  void topLevelPackagesFormNoCycle() {
+    slices().matching("dev.weir.(*)..").should().beFreeOfCycles().check(WEIR);
+  }
+
+  @Test
+  void noStaticFieldCanBeReassigned() {
+    fields().that().areStatic().should().beFinal().check(WEIR);
+  }
+
+  @Test
+  void noStaticFieldHoldsACounterOrAConcurrentCollection() {
+    fields()
+        .that()
+        .areStatic()
+        .should()
+        .notHaveRawType(
+            DescribedPredicate.<JavaClass>describe(
+                "a holder of shared state",
+                type ->
+                    type.getName()
+                        .matches("java.util.concurrent.(Concurrent.*|atomic.(?!.*Updater).*)")))
+        .check(WEIR);
+  }
+
+  /** Classes are found in the module's target folder or, once it is installed, in its jar. */
+  private static DescribedPredicate<JavaClass> in(String module) {
+    return DescribedPredicate.describe(
+        "are in " + module,
+        type ->
+            type.getBaseComponentType()
+                .getSource()
+                .map(source -> source.getUri().toString())
+                .filter(uri -> uri.matches(".*/" + module + "/(target|\\d[^/]*)/.*"))
+                .isPresent());
+  }
+
+  private static DescribedPredicate<JavaClass> packages(String... names) {
+    return JavaClass.Predicates.resideInAnyPackage(names);
+  }
+}
