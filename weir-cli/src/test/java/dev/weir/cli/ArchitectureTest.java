@@ -11,6 +11,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The boundaries that let every door share one engine. */
@@ -35,7 +36,7 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheGatewayKnowsNetty() {
+  void nothingBelowTheGatewayKnowsNetty() {
     noClasses()
         .that(CORE.or(ENGINE).or(INSIGHT))
         .should()
@@ -65,14 +66,25 @@ class ArchitectureTest {
   }
 
   @Test
-  void theGatewayAndTheLogToolsDoNotKnowEachOther() {
-    noClasses().that(GATEWAY).should().dependOnClassesThat(INSIGHT).check(WEIR);
-    noClasses().that(INSIGHT).should().dependOnClassesThat(GATEWAY).check(WEIR);
+  void onlyTheCommandsKnowTheGatewayAndTheLogTools() {
+    for (DescribedPredicate<JavaClass> module : List.of(GATEWAY, INSIGHT)) {
+      noClasses()
+          .that(DescribedPredicate.not(module.or(in("weir-cli"))))
+          .should()
+          .dependOnClassesThat(module)
+          .check(WEIR);
+    }
   }
 
+  /** Routing reads the policy's model, and the loader's sections ask routing to check routes. */
   @Test
-  void topLevelPackagesFormNoCycle() {
-    slices().matching("dev.weir.(*)..").should().beFreeOfCycles().check(WEIR);
+  void topLevelPackagesFormNoOtherCycleThanTheLoaders() {
+    slices()
+        .matching("dev.weir.(*)..")
+        .should()
+        .beFreeOfCycles()
+        .ignoreDependency(packages("dev.weir.policy.section"), packages("dev.weir.route"))
+        .check(WEIR);
   }
 
   @Test
