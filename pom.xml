@@ -246,7 +246,7 @@
                     <arg>-Xlint:all,-processing,-classfile,-serial,-path</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.weir -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.weir -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF -Xep:FutureReturnValueIgnored:OFF</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

@@ -1,0 +1,179 @@
+package dev.weir.gateway;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.engine.Engine;
+import dev.weir.gateway.admin.AdminService;
+import dev.weir.gateway.listen.Listeners;
+import dev.weir.gateway.loop.Loops;
+import dev.weir.gateway.metrics.Meters;
+import dev.weir.gateway.proxy.Site;
+import dev.weir.gateway.stream.Port;
+import dev.weir.gateway.stream.Service;
+import dev.weir.gateway.upstream.Upstreams;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Serving;
+import dev.weir.policy.Serving.Endpoint;
+import dev.weir.time.Clock;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running gateway. Its state outlives each policy that it is given. */
+public final class Gateway implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
+
+  private final Engine engine;
+  private final Serving startedWith;
+  private final Loops loops;
+  private final Loops adminLoop;
+  private final Upstreams upstreams;
+  private final Meters meters;
+  private final Listeners traffic;
+  private final Listeners admin;
+  private volatile Site site;
+  private volatile boolean ready;
+
+  private Gateway(Policy policy, Clock clock) throws IOException {
+    startedWith = policy.serving();
+    int threads = startedWith.threads();
+    int count = threads > 0 ? threads : Runtime.getRuntime().availableProcessors();
+    loops = Loops.start("weir", count, startedWith.transport(), clock);
+    adminLoop = Loops.start("weir-admin", 1, Serving.Transport.NIO, clock);
+    engine = new Engine(clock, LOG::warn);
+    upstreams = new Upstreams(loops);
+    meters = new Meters(count);
+    site = compile(policy);
+    Service adminService = new AdminService(() -> site.plan(), meters, () -> ready);
+    traffic = new Listeners(loops, port(() -> site));
+    admin = new Listeners(adminLoop, port(() -> adminService));
+  }
+
+  /** Starts serving. The exception's message says which address or transport failed, and why. */
+  public static Gateway start(Policy policy, Clock clock) throws IOException {
+    Gateway gateway = new Gateway(policy, clock);
+    try {
+      gateway.listen(policy.serving());
+    } catch (IOException e) {
+      gateway.close();
+      throw e;
+    }
+    gateway.ready = true;
+    return gateway;
+  }
+
+  /**
+   * Serves this policy from now on or, if one of its addresses cannot be bound, changes nothing.
+   */
+  public synchronized void apply(Policy policy) throws IOException {
+    if (!ready) {
+      return;
+    }
+    Serving serving = policy.serving();
+    try {
+      listen(serving);
+      site = compile(policy);
+    } catch (IOException e) {
+      listen(site.plan().policy().serving());
+      throw e;
+    } finally {
+      Serving current = site.plan().policy().serving();
+      traffic.keepOnly(trafficAddresses(current));
+      admin.keepOnly(adminAddresses(current));
+    }
+    meters.keepOnly(policy);
+    meters.reloaded(true);
+    site.plan().notes().forEach(LOG::info);
+    if (serving.threads() != startedWith.threads()
+        || serving.transport() != startedWith.transport()) {
+      LOG.warn("threads and transport change only with a restart");
+    }
+  }
+
+  /** Counts a change of policy that could not be applied. */
+  public void reloadFailed() {
+    meters.reloaded(false);
+  }
+
+  /** Where callers are served, with the ports that were really given. */
+  public List<Endpoint> addresses() {
+    return traffic.addresses();
+  }
+
+  public @Nullable Endpoint adminAddress() {
+    return admin.addresses().stream().findFirst().orElse(null);
+  }
+
+  public String transport() {
+    return loops.transport();
+  }
+
+  /** Fails readiness, waits out the policy's delay, drains, and closes. */
+  public void shutDown() throws InterruptedException {
+    Serving.Shutdown shutdown;
+    synchronized (this) {
+      ready = false;
+      shutdown = site.plan().policy().serving().shutdown();
+    }
+    try {
+      Thread.sleep(shutdown.delay().toMillis());
+      traffic.keepOnly(List.of());
+      if (!traffic.awaitNoConnections(shutdown.drain())) {
+        LOG.warn("Closing the connections that are still busy after shutdown.drain");
+      }
+    } finally {
+      close();
+    }
+  }
+
+  /** Stops at once. */
+  @Override
+  public void close() {
+    ready = false;
+    loops.close();
+    adminLoop.close();
+    upstreams.close();
+  }
+
+  private Site compile(Policy policy) {
+    return new Site(engine.apply(policy), upstreams.apply(policy.upstreams().values()), meters);
+  }
+
+  private void listen(Serving serving) throws IOException {
+    traffic.add(trafficAddresses(serving));
+    try {
+      admin.add(adminAddresses(serving));
+    } catch (IOException e) {
+      if (requireNonNull(serving.admin()).explicit()) {
+        throw e;
+      }
+      // A second gateway on one machine should start without having to name a port it never chose.
+      LOG.warn("There is no admin port: {}. Give admin.listen another address.", e.getMessage());
+    }
+  }
+
+  private static List<Endpoint> trafficAddresses(Serving serving) {
+    return serving.listen().stream().map(Serving.Listener::address).toList();
+  }
+
+  private static List<Endpoint> adminAddresses(Serving serving) {
+    return serving.admin() == null ? List.of() : List.of(serving.admin().listen());
+  }
+
+  private Port port(Supplier<Service> service) {
+    return new Port() {
+      @Override
+      public Service service() {
+        return service.get();
+      }
+
+      @Override
+      public Serving serving() {
+        return site.plan().policy().serving();
+      }
+    };
+  }
+}

@@ -1,0 +1,170 @@
+package dev.weir.gateway.http1;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.gateway.loop.Deadline;
+import dev.weir.gateway.loop.Loop;
+import dev.weir.gateway.stream.Stream;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.HttpObject;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the two ends of HTTP/1 share: decoding on demand, back-pressure and framing. */
+abstract class Http1Connection extends ChannelInboundHandlerAdapter implements Stream {
+  private static final Logger LOG = LoggerFactory.getLogger(Http1Connection.class);
+
+  final Loop loop;
+  final Http1Reader reader;
+  final Deadline deadline;
+  private @Nullable ChannelHandlerContext context;
+  private @Nullable Http1Writer writer;
+  private boolean pumping;
+  private boolean socketPaused;
+  private boolean failed;
+  private boolean closed;
+
+  Http1Connection(Loop loop, Http1Reader.Decoder decoder) {
+    this.loop = loop;
+    this.reader = new Http1Reader(decoder);
+    this.deadline = loop.deadline(this::onDeadline);
+  }
+
+  /** Whether the next head or piece of a body can be taken now. */
+  abstract boolean wantsInput();
+
+  abstract void onMessage(HttpObject message);
+
+  /** Decoding has stopped, for want of input or because none is wanted. */
+  abstract void onPumped();
+
+  abstract void onDeadline();
+
+  abstract Stream.@Nullable Listener listener();
+
+  final ChannelHandlerContext context() {
+    return requireNonNull(context);
+  }
+
+  final Http1Writer writer() {
+    return requireNonNull(writer);
+  }
+
+  /** Decodes for as long as input is wanted. A call from within a listener only prolongs that. */
+  final void pump() {
+    if (pumping) {
+      return;
+    }
+    pumping = true;
+    try {
+      HttpObject message;
+      while (wantsInput() && (message = reader.next(context())) != null) {
+        onMessage(message);
+      }
+    } catch (Exception e) {
+      exceptionCaught(context(), e);
+    } finally {
+      pumping = false;
+    }
+    if (reader.isFull() != socketPaused) {
+      socketPaused = !socketPaused;
+      context().channel().config().setAutoRead(!socketPaused);
+    }
+    onPumped();
+  }
+
+  /** Pumps when no read is under way, so that no end of a read will flush what this passes on. */
+  final void resume() {
+    if (!pumping) {
+      pump();
+      lull();
+    }
+  }
+
+  private void lull() {
+    Stream.Listener listener = listener();
+    if (listener != null) {
+      listener.onLull();
+    }
+  }
+
+  /** Whether the connection has met an error, so that its end is no proper end of a body. */
+  final boolean failed() {
+    return failed;
+  }
+
+  public final boolean isOpen() {
+    return !closed && context().channel().isActive();
+  }
+
+  final void close() {
+    closed = true;
+    reader.discard();
+    writer().discard();
+    context().close();
+  }
+
+  @Override
+  public void handlerAdded(ChannelHandlerContext context) {
+    this.context = context;
+    this.writer = new Http1Writer(loop, context);
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object bytes) {
+    loop.nanos();
+    reader.add((ByteBuf) bytes);
+    pump();
+  }
+
+  @Override
+  public final void channelReadComplete(ChannelHandlerContext context) {
+    lull();
+  }
+
+  @Override
+  public final void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (isWritable()) {
+      // Netty reports this from inside a flush, whose caller is not ready to be called back.
+      loop.execute(this::onWritable);
+    }
+  }
+
+  private void onWritable() {
+    loop.nanos();
+    Stream.Listener listener = listener();
+    if (listener != null && isWritable()) {
+      listener.onWritable();
+    }
+    resume();
+  }
+
+  @Override
+  public final void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    failed = true;
+    // Netty ends a connection itself once its input has failed.
+    if (!(cause instanceof IOException)) {
+      LOG.error("Closing a connection after an unexpected error", cause);
+      close();
+    }
+  }
+
+  @Override
+  public void sendData(ByteBuf data) {
+    writer().data(data);
+  }
+
+  @Override
+  public final void flush() {
+    writer().flush();
+  }
+
+  @Override
+  public final boolean isWritable() {
+    return context().channel().isWritable();
+  }
+}

@@ -1,0 +1,109 @@
+package dev.weir.gateway.http1;
+
+import dev.weir.gateway.stream.RequestHead;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.util.ReferenceCountUtil;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bytes that have arrived on a connection, decoded only when asked. So a paused body or a pipelined
+ * request stays as bytes, and the socket is read on for a while, which shows a hang-up.
+ */
+final class Http1Reader {
+  private static final int MAX_BACKLOG_BYTES = 64 * 1024;
+  private static final int MAX_BACKLOG_BUFFERS = 16;
+
+  /** The one call of Netty's decoders, which they keep protected. */
+  interface Decoder {
+    void decode(ChannelHandlerContext context, ByteBuf input, List<Object> decoded)
+        throws Exception;
+  }
+
+  private final Decoder decoder;
+  private final List<Object> decoded = new ArrayList<>(2);
+  private final ArrayDeque<ByteBuf> backlog = new ArrayDeque<>(2);
+  private int taken;
+  private long backlogBytes;
+  private @Nullable ByteBuf input;
+
+  Http1Reader(Decoder decoder) {
+    this.decoder = decoder;
+  }
+
+  static HttpDecoderConfig config(int maxHeaderBytes) {
+    return new HttpDecoderConfig()
+        .setMaxInitialLineLength(RequestHead.MAX_TARGET_BYTES)
+        .setMaxHeaderSize(maxHeaderBytes)
+        .setMaxChunkSize(Integer.MAX_VALUE);
+  }
+
+  void add(ByteBuf bytes) {
+    if (input == null) {
+      input = bytes;
+    } else {
+      backlog.add(bytes);
+      backlogBytes += bytes.readableBytes();
+    }
+  }
+
+  /** The next head or piece of a body, or null until more arrives. */
+  @Nullable HttpObject next(ChannelHandlerContext context) throws Exception {
+    while (taken == decoded.size()) {
+      decoded.clear();
+      taken = 0;
+      ByteBuf bytes = input;
+      if (bytes == null) {
+        return null;
+      }
+      int before = bytes.readableBytes();
+      decoder.decode(context, bytes, decoded);
+      if (!bytes.isReadable()) {
+        bytes.release();
+        input = backlog.isEmpty() ? null : takeBacklog();
+      } else if (bytes.readableBytes() == before && decoded.isEmpty()) {
+        if (backlog.isEmpty()) {
+          return null;
+        }
+        input =
+            ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), bytes, takeBacklog());
+      }
+    }
+    return (HttpObject) decoded.get(taken++);
+  }
+
+  /** Drops the empty end that the decoder gives together with a head that has no body. */
+  void skipEnd() {
+    taken = decoded.size();
+  }
+
+  boolean isEmpty() {
+    return input == null && taken == decoded.size();
+  }
+
+  boolean isFull() {
+    return backlogBytes >= MAX_BACKLOG_BYTES || backlog.size() >= MAX_BACKLOG_BUFFERS;
+  }
+
+  void discard() {
+    while (taken < decoded.size()) {
+      ReferenceCountUtil.release(decoded.get(taken++));
+    }
+    while (input != null) {
+      input.release();
+      input = backlog.isEmpty() ? null : takeBacklog();
+    }
+  }
+
+  private ByteBuf takeBacklog() {
+    ByteBuf bytes = backlog.remove();
+    backlogBytes -= bytes.readableBytes();
+    return bytes;
+  }
+}

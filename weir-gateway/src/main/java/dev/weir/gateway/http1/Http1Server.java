@@ -1,0 +1,372 @@
+package dev.weir.gateway.http1;
+
+import dev.weir.gateway.http1.Http1Writer.Framing;
+import dev.weir.gateway.loop.Loop;
+import dev.weir.gateway.stream.CallerStream;
+import dev.weir.gateway.stream.HeadWriter;
+import dev.weir.gateway.stream.Peer;
+import dev.weir.gateway.stream.Port;
+import dev.weir.gateway.stream.Problem;
+import dev.weir.gateway.stream.RequestHead;
+import dev.weir.gateway.stream.Stream;
+import dev.weir.policy.Serving;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.AsciiString;
+import io.netty.util.ReferenceCountUtil;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A caller's HTTP/1 connection. It serves one request at a time and is that request's stream, so
+ * pipelined requests are answered in order.
+ */
+public final class Http1Server extends Http1Connection implements CallerStream {
+  /** How long the rest of an answered request is read, so that the caller can read the answer. */
+  private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+  /** How long a draining connection waits for a request that may be on its way already. */
+  private static final long DRAIN_IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private static final AsciiString CONNECTION = AsciiString.cached("Connection");
+
+  private enum State {
+    /** Between requests. */
+    IDLE,
+    /** Some of a head has arrived. */
+    HEAD,
+    SERVING,
+    /** Answered, with the rest of the body to skip before the next request. */
+    SKIPPING,
+    /** Answered for the last time; input is dropped until the caller closes. */
+    CLOSING
+  }
+
+  private final Port port;
+  private final Peer peer;
+  private State state = State.HEAD;
+  private CallerStream.@Nullable Listener listener;
+  private boolean draining;
+  private boolean started;
+  private long idleSince;
+
+  private boolean oldProtocol;
+  private boolean headRequest;
+  private boolean persistent;
+  private boolean bodyPending;
+  private boolean continueOwed;
+  private boolean reading;
+  private boolean untilClose;
+
+  public Http1Server(Loop loop, Port port, Peer peer) {
+    super(loop, new RequestDecoder(port.serving().maxHeaderBytes()));
+    this.port = port;
+    this.peer = peer;
+    deadline.set(loop.now() + timeouts().headers().toNanos());
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object bytes) {
+    if (state == State.CLOSING) {
+      ReferenceCountUtil.release(bytes);
+      return;
+    }
+    started = true;
+    super.channelRead(context, bytes);
+  }
+
+  @Override
+  boolean wantsInput() {
+    return switch (state) {
+      case IDLE, HEAD -> isWritable();
+      case SERVING -> bodyPending && reading;
+      case SKIPPING -> true;
+      case CLOSING -> false;
+    };
+  }
+
+  @Override
+  void onMessage(HttpObject message) {
+    if (message instanceof HttpRequest request) {
+      onHead(request);
+    } else {
+      onContent((HttpContent) message);
+    }
+  }
+
+  private void onHead(HttpRequest request) {
+    state = State.SERVING;
+    headRequest = request.method().equals(HttpMethod.HEAD);
+    Problem problem = RequestDecoder.problem(request);
+    if (problem != null) {
+      ReferenceCountUtil.release(request);
+      reject(problem);
+      return;
+    }
+    RequestHead head = RequestDecoder.head(request, peer);
+    oldProtocol = request.protocolVersion().minorVersion() == 0;
+    bodyPending = head.hasBody();
+    continueOwed =
+        bodyPending && !oldProtocol && request.headers().contains(HttpHeaderNames.EXPECT);
+    persistent = ConnectionFields.removeNamed(request);
+    reading = false;
+    if (!bodyPending) {
+      reader.skipEnd();
+    }
+    port.service().serve(head, this);
+  }
+
+  private void onContent(HttpContent content) {
+    CallerStream.Listener heard = listener;
+    Throwable failure = content.decoderResult().cause();
+    if (failure != null) {
+      fault(Problem.MALFORMED);
+      return;
+    }
+    boolean last = content instanceof LastHttpContent;
+    bodyPending = !last;
+    if (heard == null) {
+      content.release();
+      if (last) {
+        awaitRequest();
+      }
+      return;
+    }
+    heard.onData(content.content());
+    if (content instanceof LastHttpContent end && listener != null) {
+      heard.onEnd(end.trailingHeaders());
+    }
+  }
+
+  /** Answers a connection that is one too many, and lets go of it soon. */
+  public void turnAway() {
+    if (state == State.HEAD && isOpen()) {
+      reject(Problem.TOO_MANY_CONNECTIONS);
+      deadline.set(loop.now() + DRAIN_IDLE_NANOS);
+    }
+  }
+
+  /** Answers for the last time, before any of the request has been served. */
+  private void reject(Problem problem) {
+    state = State.SERVING;
+    persistent = false;
+    bodyPending = true;
+    port.service().reject(problem, this);
+  }
+
+  private void fault(Problem problem) {
+    persistent = false;
+    reading = false;
+    if (listener != null) {
+      listener.onFault(problem);
+    } else {
+      closeAfterAnswer();
+    }
+  }
+
+  @Override
+  void onPumped() {
+    if (state == State.SERVING) {
+      watchCaller();
+    } else if (state == State.IDLE && started) {
+      state = State.HEAD;
+      Duration allowed = isWritable() ? timeouts().headers() : timeouts().idle();
+      deadline.set(loop.now() + allowed.toNanos());
+    }
+  }
+
+  /** Times the caller while it is the one that is waited for. */
+  private void watchCaller() {
+    if ((bodyPending && reading) || !isWritable()) {
+      deadline.set(loop.now() + timeouts().idle().toNanos());
+    } else {
+      deadline.suspend();
+    }
+  }
+
+  @Override
+  void onDeadline() {
+    if (state == State.HEAD && started && isWritable()) {
+      headRequest = false;
+      reject(Problem.TOO_SLOW);
+    } else if (state == State.SERVING && isWritable()) {
+      if (bodyPending && reading) {
+        fault(Problem.TOO_SLOW);
+      }
+    } else {
+      close();
+    }
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event == Port.Event.DRAIN) {
+      draining = true;
+      if (state == State.IDLE) {
+        deadline.set(idleSince + DRAIN_IDLE_NANOS);
+      } else if (state == State.CLOSING || (state == State.HEAD && !started)) {
+        deadline.set(loop.nanos() + DRAIN_IDLE_NANOS);
+      }
+    }
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    loop.nanos();
+    CallerStream.Listener heard = listener;
+    stop();
+    close();
+    deadline.cancel();
+    if (heard != null) {
+      heard.onHangUp();
+    }
+  }
+
+  @Override
+  Stream.@Nullable Listener listener() {
+    return listener;
+  }
+
+  @Override
+  public Loop loop() {
+    return loop;
+  }
+
+  @Override
+  public void listen(CallerStream.Listener listener) {
+    this.listener = listener;
+  }
+
+  @Override
+  public void setReading(boolean reading) {
+    this.reading = reading;
+    if (reading && continueOwed) {
+      continueOwed = false;
+      startResponse(HttpResponseStatus.CONTINUE, UNKNOWN_LENGTH).end();
+      flush();
+    }
+    if (reading && bodyPending) {
+      resume();
+    }
+  }
+
+  @Override
+  public HeadWriter startResponse(HttpResponseStatus status, long contentLength) {
+    int code = status.code();
+    Http1Writer writer = writer();
+    writer
+        .firstLine()
+        .add("HTTP/1.1 ")
+        .add(status.codeAsText())
+        .add(' ')
+        .add(status.reasonPhrase());
+    if (code < 200) {
+      writer.frame(Framing.DROPPED, UNKNOWN_LENGTH);
+      return writer;
+    }
+    Framing framing = Framing.PLAIN;
+    if (headRequest || code == 204 || code == 304) {
+      framing = Framing.DROPPED;
+    } else if (contentLength == UNKNOWN_LENGTH && !oldProtocol) {
+      framing = Framing.CHUNKED;
+    }
+    untilClose = framing == Framing.PLAIN && contentLength == UNKNOWN_LENGTH;
+    writer.frame(framing, code == 204 ? UNKNOWN_LENGTH : contentLength);
+    // A caller that was never told to continue may or may not send its body.
+    if (untilClose || draining || continueOwed || (bodyPending && code == 413)) {
+      persistent = false;
+    }
+    continueOwed = false;
+    if (!persistent) {
+      writer.add(CONNECTION, HttpHeaderValues.CLOSE);
+    } else if (oldProtocol) {
+      writer.add(CONNECTION, HttpHeaderValues.KEEP_ALIVE);
+    }
+    return writer;
+  }
+
+  @Override
+  public void sendData(ByteBuf data) {
+    super.sendData(data);
+    watchCaller();
+  }
+
+  @Override
+  public void sendEnd(HttpHeaders trailers) {
+    listener = null;
+    writer().endBody(trailers);
+    if (!persistent) {
+      closeAfterAnswer();
+      return;
+    }
+    if (bodyPending) {
+      state = State.SKIPPING;
+      deadline.set(loop.now() + LINGER_NANOS);
+    } else {
+      awaitRequest();
+    }
+    if (!reader.isEmpty()) {
+      resume();
+    }
+  }
+
+  private void awaitRequest() {
+    state = State.IDLE;
+    started = !reader.isEmpty();
+    idleSince = loop.now();
+    boolean hurry = draining && isWritable();
+    deadline.set(idleSince + (hurry ? DRAIN_IDLE_NANOS : timeouts().keepAlive().toNanos()));
+  }
+
+  /** Closing with input unread would reset the connection, and the answer could be lost. */
+  private void closeAfterAnswer() {
+    boolean linger = bodyPending || !reader.isEmpty();
+    stop();
+    reader.discard();
+    pump();
+    deadline.set(loop.now() + (linger ? LINGER_NANOS : timeouts().idle().toNanos()));
+    context()
+        .writeAndFlush(Unpooled.EMPTY_BUFFER)
+        .addListener(
+            sent -> {
+              if (linger && sent.isSuccess()) {
+                ((DuplexChannel) context().channel()).shutdownOutput();
+              } else {
+                close();
+              }
+            });
+  }
+
+  @Override
+  public void abort() {
+    stop();
+    flush();
+    if (untilClose && isOpen()) {
+      // Only a reset tells this caller that the body is not whole.
+      context().channel().config().setOption(ChannelOption.SO_LINGER, 0);
+    }
+    close();
+  }
+
+  private void stop() {
+    state = State.CLOSING;
+    listener = null;
+  }
+
+  private Serving.CallerTimeouts timeouts() {
+    return port.serving().timeouts();
+  }
+}

@@ -1,0 +1,152 @@
+package dev.weir.gateway.http1;
+
+import dev.weir.gateway.loop.Bytes;
+import dev.weir.gateway.loop.Loop;
+import dev.weir.gateway.stream.HeadWriter;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.util.AsciiString;
+import org.jspecify.annotations.Nullable;
+
+/** Frames outgoing messages. A head and a small body leave as one buffer, so as one write. */
+final class Http1Writer implements HeadWriter {
+  /** Data up to this size is cheaper to copy than to queue as a buffer of its own. */
+  private static final int COPY_BYTES = 2048;
+
+  private static final AsciiString CONTENT_LENGTH = AsciiString.cached("Content-Length");
+  private static final AsciiString CHUNKED = AsciiString.cached("Transfer-Encoding: chunked\r\n");
+  private static final AsciiString LAST_CHUNK = AsciiString.cached("0\r\n");
+
+  /** What becomes of a body. */
+  enum Framing {
+    DROPPED,
+    PLAIN,
+    CHUNKED
+  }
+
+  private final Loop loop;
+  private final ChannelHandlerContext context;
+  private Bytes text;
+  private Framing framing = Framing.DROPPED;
+  private int room;
+  private @Nullable ByteBuf pending;
+  private boolean unflushed;
+
+  Http1Writer(Loop loop, ChannelHandlerContext context) {
+    this.loop = loop;
+    this.context = context;
+    this.text = loop.headScratch();
+  }
+
+  /** Starts a head; its first line, without the line's end, goes to the result. */
+  Bytes firstLine() {
+    text = loop.headScratch();
+    return text;
+  }
+
+  /** Ends the first line, and declares how the body is framed. */
+  void frame(Framing framing, long contentLength) {
+    this.framing = framing;
+    endLine();
+    if (framing == Framing.CHUNKED) {
+      text.add(CHUNKED);
+    } else if (contentLength >= 0) {
+      add(CONTENT_LENGTH, contentLength);
+    }
+    room = framing == Framing.PLAIN && contentLength <= COPY_BYTES ? (int) contentLength : 0;
+  }
+
+  @Override
+  public void add(CharSequence name, CharSequence value) {
+    text.add(name).add(':').add(' ').add(value);
+    endLine();
+  }
+
+  @Override
+  public void add(CharSequence name, long value) {
+    text.add(name).add(':').add(' ').add(value);
+    endLine();
+  }
+
+  @Override
+  public void end() {
+    endLine();
+    text.writeTo(space(text.length() + Math.max(room, 0)));
+  }
+
+  void data(ByteBuf data) {
+    int size = data.readableBytes();
+    if (framing == Framing.DROPPED || size == 0) {
+      data.release();
+      return;
+    }
+    if (framing == Framing.CHUNKED) {
+      firstLine().add(Integer.toHexString(size));
+      endLine();
+      text.writeTo(space(text.length()));
+    }
+    if (size <= COPY_BYTES) {
+      space(size).writeBytes(data);
+      data.release();
+    } else {
+      writePending();
+      write(data);
+    }
+    if (framing == Framing.CHUNKED) {
+      space(2).writeByte('\r').writeByte('\n');
+    }
+  }
+
+  void endBody(HttpHeaders trailers) {
+    if (framing == Framing.CHUNKED) {
+      firstLine().add(LAST_CHUNK);
+      trailers.iteratorCharSequence().forEachRemaining(line -> add(line.getKey(), line.getValue()));
+      end();
+    }
+    flush();
+  }
+
+  void flush() {
+    writePending();
+    if (unflushed) {
+      unflushed = false;
+      context.flush();
+    }
+  }
+
+  private void endLine() {
+    text.add('\r').add('\n');
+  }
+
+  private ByteBuf space(int bytes) {
+    if (pending != null && pending.writableBytes() < bytes) {
+      writePending();
+    }
+    if (pending == null) {
+      int size = framing == Framing.CHUNKED ? Math.max(bytes, 2 * COPY_BYTES) : bytes;
+      pending = context.alloc().ioBuffer(size);
+    }
+    return pending;
+  }
+
+  private void writePending() {
+    ByteBuf bytes = pending;
+    if (bytes != null) {
+      pending = null;
+      write(bytes);
+    }
+  }
+
+  private void write(ByteBuf bytes) {
+    unflushed = true;
+    context.write(bytes, context.voidPromise());
+  }
+
+  void discard() {
+    if (pending != null) {
+      pending.release();
+      pending = null;
+    }
+  }
+}

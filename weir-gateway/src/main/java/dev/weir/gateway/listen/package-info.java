@@ -1,0 +1,5 @@
+/** Listening ports, and the callers' connections that they accept. */
+@NullMarked
+package dev.weir.gateway.listen;
+
+import org.jspecify.annotations.NullMarked;

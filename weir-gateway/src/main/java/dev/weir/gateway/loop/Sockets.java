@@ -1,0 +1,91 @@
+package dev.weir.gateway.loop;
+
+import dev.weir.policy.Serving.Transport;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.channel.uring.IoUring;
+import io.netty.channel.uring.IoUringBufferRingConfig;
+import io.netty.channel.uring.IoUringChannelOption;
+import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
+import io.netty.channel.uring.IoUringIoHandler;
+import io.netty.channel.uring.IoUringIoHandlerConfig;
+import io.netty.channel.uring.IoUringServerSocketChannel;
+import io.netty.channel.uring.IoUringSocketChannel;
+import java.io.IOException;
+import java.util.Locale;
+
+/** The kernel interface that sockets use, and Netty's classes for it. */
+record Sockets(
+    Transport transport,
+    IoHandlerFactory handlers,
+    ChannelFactory<ServerChannel> listeners,
+    ChannelFactory<Channel> connections) {
+
+  private static final short BUFFER_GROUP = 0;
+
+  /** The transport that was asked for; for {@code auto}, the best that this machine allows. */
+  static Sockets choose(Transport wanted) throws IOException {
+    boolean any = wanted == Transport.AUTO;
+    if ((any || wanted == Transport.IO_URING)
+        && IoUring.isAvailable()
+        && IoUring.isRegisterBufferRingSupported()) {
+      return ioUring();
+    }
+    if ((any || wanted == Transport.EPOLL) && Epoll.isAvailable()) {
+      return new Sockets(
+          Transport.EPOLL,
+          EpollIoHandler.newFactory(),
+          EpollServerSocketChannel::new,
+          EpollSocketChannel::new);
+    }
+    if (any || wanted == Transport.NIO) {
+      return new Sockets(
+          Transport.NIO,
+          NioIoHandler.newFactory(),
+          NioServerSocketChannel::new,
+          NioSocketChannel::new);
+    }
+    throw new IOException(
+        "this machine does not allow the transport " + label(wanted) + "; use transport: auto");
+  }
+
+  static String label(Transport transport) {
+    return transport.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static Sockets ioUring() {
+    IoUringBufferRingConfig buffers =
+        IoUringBufferRingConfig.builder()
+            .bufferGroupId(BUFFER_GROUP)
+            .bufferRingSize((short) 256)
+            .batchSize(128)
+            .incremental(false)
+            .allocator(new IoUringFixedBufferRingAllocator(16 * 1024))
+            .build();
+    return new Sockets(
+        Transport.IO_URING,
+        QuietShutdown.around(
+            IoUringIoHandler.newFactory(
+                new IoUringIoHandlerConfig().setRingSize(512).setBufferRingConfig(buffers))),
+        IoUringServerSocketChannel::new,
+        IoUringSocketChannel::new);
+  }
+
+  /** Sets what every connection needs, to a caller or to a server. */
+  void prepare(Channel connection) {
+    connection.config().setOption(ChannelOption.TCP_NODELAY, true);
+    if (transport == Transport.IO_URING) {
+      connection.config().setOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, BUFFER_GROUP);
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.weir.gateway.metrics;
+
+import dev.weir.gateway.loop.Loop;
+import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** Durations in fixed buckets. Each loop writes its own row, and a scrape adds the rows up. */
+public final class Histogram {
+  static final double[] LATENCY_SECONDS = {
+    0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60
+  };
+  static final double[] RETRY_SECONDS = {1, 2, 5, 10, 30, 60, 300, 900, 3600, 21600, 86400};
+
+  private final double[] bounds;
+
+  /** A row is a count for each bound, one for the rest, and the sum in microseconds. */
+  private final AtomicReferenceArray<@Nullable AtomicLongArray> rows;
+
+  Histogram(double[] bounds, int loops) {
+    this.bounds = bounds;
+    this.rows = new AtomicReferenceArray<>(loops);
+  }
+
+  public void record(Loop loop, long nanos) {
+    AtomicLongArray row = rows.getPlain(loop.index());
+    if (row == null) {
+      row = new AtomicLongArray(bounds.length + 2);
+      rows.set(loop.index(), row);
+    }
+    int bucket = 0;
+    while (bucket < bounds.length && nanos > bounds[bucket] * 1e9) {
+      bucket++;
+    }
+    row.setOpaque(bucket, row.getPlain(bucket) + 1);
+    row.setOpaque(bounds.length + 1, row.getPlain(bounds.length + 1) + nanos / 1000);
+  }
+
+  /** Adds this histogram to a metric, unless it has never been used. */
+  void addTo(HistogramSnapshot.Builder metric, Labels labels) {
+    long[] counts = new long[bounds.length + 1];
+    long micros = 0;
+    boolean used = false;
+    for (int loop = 0; loop < rows.length(); loop++) {
+      AtomicLongArray row = rows.get(loop);
+      if (row != null) {
+        used = true;
+        for (int i = 0; i < counts.length; i++) {
+          counts[i] += row.get(i);
+        }
+        micros += row.get(counts.length);
+      }
+    }
+    if (used) {
+      double[] upper = Arrays.copyOf(bounds, counts.length);
+      upper[bounds.length] = Double.POSITIVE_INFINITY;
+      metric.dataPoint(
+          HistogramSnapshot.HistogramDataPointSnapshot.builder()
+              .labels(labels)
+              .classicHistogramBuckets(ClassicHistogramBuckets.of(upper, counts))
+              .sum(micros / 1e6)
+              .build());
+    }
+  }
+}

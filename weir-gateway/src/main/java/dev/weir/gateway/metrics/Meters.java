@@ -1,0 +1,82 @@
+package dev.weir.gateway.metrics;
+
+import dev.weir.policy.Policy;
+import dev.weir.policy.Route;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+
+/**
+ * What the gateway counts itself. A meter follows its route's or upstream's name through reloads.
+ */
+public final class Meters {
+  private final int loops;
+  private final Map<String, RouteMeter> routes = new ConcurrentHashMap<>();
+  private final Map<String, Histogram> upstreams = new ConcurrentHashMap<>();
+  private final RouteMeter unrouted;
+  private final Histogram retryAfter;
+  private final AtomicLong goodReloads = new AtomicLong();
+  private final AtomicLong badReloads = new AtomicLong();
+
+  public Meters(int loops) {
+    this.loops = loops;
+    this.unrouted = new RouteMeter(loops);
+    this.retryAfter = new Histogram(Histogram.RETRY_SECONDS, loops);
+  }
+
+  public RouteMeter route(String name) {
+    return routes.computeIfAbsent(name, unused -> new RouteMeter(loops));
+  }
+
+  /** Requests that reached no route, whose {@code route} label is empty. */
+  public RouteMeter unrouted() {
+    return unrouted;
+  }
+
+  public Histogram upstream(String name) {
+    return upstreams.computeIfAbsent(
+        name, unused -> new Histogram(Histogram.LATENCY_SECONDS, loops));
+  }
+
+  public Histogram retryAfter() {
+    return retryAfter;
+  }
+
+  public void reloaded(boolean good) {
+    (good ? goodReloads : badReloads).incrementAndGet();
+  }
+
+  /** Drops the meters of routes and upstreams that this policy does not have. */
+  public void keepOnly(Policy policy) {
+    routes
+        .keySet()
+        .retainAll(policy.routes().stream().map(Route::name).collect(Collectors.toSet()));
+    upstreams.keySet().retainAll(policy.upstreams().keySet());
+  }
+
+  List<MetricSnapshot> snapshots() {
+    var requests = Samples.counter("weir_requests", "Requests that have ended.");
+    var durations =
+        Samples.histogram(
+            "weir_request_duration_seconds", "From a request's headers to its answer's end.");
+    unrouted.addTo(requests, durations, "");
+    routes.forEach((name, meter) -> meter.addTo(requests, durations, name));
+    var waits =
+        Samples.histogram(
+            "weir_upstream_duration_seconds", "From sending a request to the answer's headers.");
+    upstreams.forEach((name, meter) -> meter.addTo(waits, Labels.of("upstream", name)));
+    var retries =
+        Samples.histogram("weir_retry_after_seconds", "Retry-After values that were sent.");
+    retryAfter.addTo(retries, Labels.EMPTY);
+    var reloads =
+        Samples.counter("weir_policy_reloads", "Changes of the policy, applied or not.")
+            .dataPoint(Samples.count(goodReloads.get(), "result", "success"))
+            .dataPoint(Samples.count(badReloads.get(), "result", "failure"));
+    return List.of(
+        requests.build(), durations.build(), waits.build(), retries.build(), reloads.build());
+  }
+}

@@ -1,0 +1,69 @@
+package dev.weir.gateway.metrics;
+
+import dev.weir.gateway.loop.Loop;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** One route's requests by status and ending, and how long they took. */
+public final class RouteMeter {
+  private static final int STATUSES = 1000;
+  private static final Ending[] ENDINGS = Ending.values();
+
+  /** For each loop, pairs of a kind and its count: a route meets few of the possible kinds. */
+  private final AtomicReferenceArray<@Nullable AtomicLongArray> rows;
+
+  private final Histogram duration;
+
+  RouteMeter(int loops) {
+    rows = new AtomicReferenceArray<>(loops);
+    duration = new Histogram(Histogram.LATENCY_SECONDS, loops);
+  }
+
+  public void record(Loop loop, int status, Ending ending, long nanos) {
+    duration.record(loop, nanos);
+    long kind = (long) ending.ordinal() * STATUSES + status;
+    AtomicLongArray row = rows.getPlain(loop.index());
+    int size = row == null ? 0 : row.length();
+    for (int i = 0; row != null && i < size; i += 2) {
+      if (row.getPlain(i) == kind) {
+        row.setOpaque(i + 1, row.getPlain(i + 1) + 1);
+        return;
+      }
+    }
+    AtomicLongArray longer = new AtomicLongArray(size + 2);
+    for (int i = 0; row != null && i < size; i++) {
+      longer.setPlain(i, row.getPlain(i));
+    }
+    longer.setPlain(size, kind);
+    longer.setPlain(size + 1, 1);
+    rows.set(loop.index(), longer);
+  }
+
+  void addTo(CounterSnapshot.Builder requests, HistogramSnapshot.Builder durations, String route) {
+    Map<Long, Long> counts = new HashMap<>();
+    for (int loop = 0; loop < rows.length(); loop++) {
+      AtomicLongArray row = rows.get(loop);
+      for (int i = 0; row != null && i < row.length(); i += 2) {
+        counts.merge(row.get(i), row.get(i + 1), Long::sum);
+      }
+    }
+    counts.forEach(
+        (kind, count) ->
+            requests.dataPoint(
+                Samples.count(
+                    count,
+                    "route",
+                    route,
+                    "status",
+                    Long.toString(kind % STATUSES),
+                    "outcome",
+                    Samples.label(ENDINGS[(int) (kind / STATUSES)]))));
+    duration.addTo(durations, Labels.of("route", route));
+  }
+}

@@ -1,0 +1,43 @@
+package dev.weir.gateway.metrics;
+
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.InfoSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import java.util.Locale;
+
+/** Short ways to make the Prometheus client's values. Labels are names and values in turn. */
+final class Samples {
+  private Samples() {}
+
+  static CounterSnapshot.Builder counter(String name, String help) {
+    return CounterSnapshot.builder().name(name).help(help);
+  }
+
+  static GaugeSnapshot.Builder gauge(String name, String help) {
+    return GaugeSnapshot.builder().name(name).help(help);
+  }
+
+  static HistogramSnapshot.Builder histogram(String name, String help) {
+    return HistogramSnapshot.builder().name(name).help(help);
+  }
+
+  static CounterDataPointSnapshot count(long value, String... labels) {
+    return new CounterDataPointSnapshot((double) value, Labels.of(labels), null, 0);
+  }
+
+  static GaugeDataPointSnapshot level(long value, String... labels) {
+    return new GaugeDataPointSnapshot((double) value, Labels.of(labels), null);
+  }
+
+  static InfoSnapshot.InfoDataPointSnapshot info(Labels labels) {
+    return new InfoSnapshot.InfoDataPointSnapshot(labels);
+  }
+
+  static String label(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,5 @@
+/** A request's way through the gateway: its ticket, the upstream, and its answer. */
+@NullMarked
+package dev.weir.gateway.proxy;
+
+import org.jspecify.annotations.NullMarked;

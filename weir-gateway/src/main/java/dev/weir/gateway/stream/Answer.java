@@ -1,0 +1,29 @@
+package dev.weir.gateway.stream;
+
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.util.AsciiString;
+import org.jspecify.annotations.Nullable;
+
+/** A whole answer of Weir's own. */
+public record Answer(HttpResponseStatus status, @Nullable CharSequence type, AsciiString body) {
+  public void send(CallerStream caller) {
+    finish(start(caller), caller);
+  }
+
+  /** Starts the head, so that more fields can be added. */
+  public HeadWriter start(CallerStream caller) {
+    return caller.startResponse(status, body.length());
+  }
+
+  public void finish(HeadWriter head, CallerStream caller) {
+    if (type != null) {
+      head.add(Names.CONTENT_TYPE, type);
+    }
+    head.add(Names.DATE, caller.loop().date());
+    head.end();
+    caller.sendData(Unpooled.wrappedBuffer(body.array(), body.arrayOffset(), body.length()));
+    caller.sendEnd(EmptyHttpHeaders.INSTANCE);
+  }
+}

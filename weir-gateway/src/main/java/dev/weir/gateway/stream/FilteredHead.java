@@ -1,0 +1,25 @@
+package dev.weir.gateway.stream;
+
+import java.util.function.Predicate;
+
+/** Writes a head without the fields that a policy sets or removes itself. */
+public record FilteredHead(HeadWriter head, Predicate<CharSequence> leftOut) implements HeadWriter {
+  @Override
+  public void add(CharSequence name, CharSequence value) {
+    if (!leftOut.test(name)) {
+      head.add(name, value);
+    }
+  }
+
+  @Override
+  public void add(CharSequence name, long value) {
+    if (!leftOut.test(name)) {
+      head.add(name, value);
+    }
+  }
+
+  @Override
+  public void end() {
+    head.end();
+  }
+}

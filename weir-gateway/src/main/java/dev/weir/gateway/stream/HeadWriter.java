@@ -1,0 +1,14 @@
+package dev.weir.gateway.stream;
+
+/**
+ * Takes the fields of an outgoing head, which go straight to the protocol's own form. Names and
+ * values must be valid already, and none may be about framing or the connection.
+ */
+public interface HeadWriter {
+  void add(CharSequence name, CharSequence value);
+
+  void add(CharSequence name, long value);
+
+  /** Completes the head. Nothing else may be sent on this loop between its start and this. */
+  void end();
+}

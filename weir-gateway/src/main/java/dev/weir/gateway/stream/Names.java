@@ -1,0 +1,27 @@
+package dev.weir.gateway.stream;
+
+import io.netty.util.AsciiString;
+
+/** The fields that Weir writes, in their usual spelling. */
+public final class Names {
+  public static final AsciiString CONTENT_TYPE = AsciiString.cached("Content-Type");
+  public static final AsciiString DATE = AsciiString.cached("Date");
+  public static final AsciiString RETRY_AFTER = AsciiString.cached("Retry-After");
+  public static final AsciiString VIA = AsciiString.cached("Via");
+  public static final AsciiString REQUEST_ID = AsciiString.cached("X-Request-Id");
+  public static final AsciiString FORWARDED_FOR = AsciiString.cached("X-Forwarded-For");
+  public static final AsciiString FORWARDED_HOST = AsciiString.cached("X-Forwarded-Host");
+  public static final AsciiString FORWARDED_PROTO = AsciiString.cached("X-Forwarded-Proto");
+  public static final AsciiString LIMIT = AsciiString.cached("X-RateLimit-Limit");
+  public static final AsciiString REMAINING = AsciiString.cached("X-RateLimit-Remaining");
+  public static final AsciiString RESET = AsciiString.cached("X-RateLimit-Reset");
+  public static final AsciiString IETF_POLICY = AsciiString.cached("RateLimit-Policy");
+  public static final AsciiString IETF_LIMIT = AsciiString.cached("RateLimit");
+
+  private Names() {}
+
+  /** Whether two field names are the same. */
+  public static boolean same(CharSequence name, AsciiString known) {
+    return name.length() == known.length() && known.contentEqualsIgnoreCase(name);
+  }
+}

@@ -1,0 +1,54 @@
+package dev.weir.gateway.stream;
+
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.util.AsciiString;
+
+/** Weir's own answers that never vary, as {@code application/problem+json}. */
+public enum Problem {
+  MALFORMED(400, "The request is not valid HTTP."),
+  BAD_HOST(400, "The request needs exactly one valid Host."),
+  BAD_FRAMING(400, "The length of the request's body is ambiguous."),
+  BAD_TARGET(400, "The request's path is malformed or ambiguous."),
+
+  NO_TOKEN(401, "This needs the admin token, sent as a Bearer."),
+  NO_ROUTE(404, "No route matches this request."),
+  TOO_SLOW(408, "The request did not arrive in time."),
+  BODY_TOO_LARGE(413, "The request's body is larger than this route allows."),
+  TARGET_TOO_LONG(414, "The request line is too long."),
+  BAD_EXPECTATION(417, "Only Expect: 100-continue is supported."),
+  HEADERS_TOO_LARGE(431, "The request has too many headers, or they are too large."),
+  NO_TUNNELS(501, "CONNECT is not supported."),
+  UNREACHABLE(502, "The upstream could not be reached."),
+  BROKEN(502, "The upstream broke off, or its answer was not valid HTTP."),
+  BREAKER_OPEN(503, "The upstream is failing, so the circuit breaker is open."),
+  NO_SERVER(503, "The route has no server."),
+  TOO_MANY_CONNECTIONS(503, "The gateway has too many connections."),
+  NOT_READY(503, "The gateway is not taking traffic."),
+  TIMED_OUT(504, "The upstream did not answer in time."),
+  BAD_VERSION(505, "This version of HTTP is not supported.");
+
+  public static final String MEDIA_TYPE = "application/problem+json";
+
+  private final int status;
+  private final String body;
+
+  Problem(int status, String detail) {
+    this.status = status;
+    this.body =
+        "{\"title\":\""
+            + HttpResponseStatus.valueOf(status).reasonPhrase()
+            + "\",\"status\":"
+            + status
+            + ",\"detail\":\""
+            + detail
+            + "\"}";
+  }
+
+  public int status() {
+    return status;
+  }
+
+  public Answer answer() {
+    return new Answer(HttpResponseStatus.valueOf(status), MEDIA_TYPE, AsciiString.of(body));
+  }
+}

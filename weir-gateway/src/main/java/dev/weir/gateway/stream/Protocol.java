@@ -1,0 +1,18 @@
+package dev.weir.gateway.stream;
+
+/** The version of HTTP that a caller speaks. */
+public enum Protocol {
+  HTTP_1_0("1.0"),
+  HTTP_1_1("1.1");
+
+  private final String via;
+
+  Protocol(String version) {
+    via = version + " weir";
+  }
+
+  /** The gateway's entry in {@code Via}. */
+  public String via() {
+    return via;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.weir.gateway.stream;
+
+import dev.weir.request.Address;
+import dev.weir.request.Request;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request up to its body. The fields that its {@code Connection} named are gone.
+ *
+ * @param contentLength as declared, or {@link Stream#UNKNOWN_LENGTH}
+ */
+public record RequestHead(
+    HttpMethod httpMethod,
+    String target,
+    @Nullable String host,
+    Protocol version,
+    HttpHeaders headers,
+    long contentLength,
+    boolean hasBody,
+    Peer from)
+    implements Request {
+
+  /** The longest request line, or HTTP/2 path. */
+  public static final int MAX_TARGET_BYTES = 16 * 1024;
+
+  public static final int MAX_FIELDS = 256;
+
+  @Override
+  public String method() {
+    return httpMethod.name();
+  }
+
+  @Override
+  public Iterator<? extends CharSequence> header(String name) {
+    return headers.getAll(name).iterator();
+  }
+
+  @Override
+  public Address peer() {
+    return from.address();
+  }
+
+  /** Whether the method only reads, so that sending it twice does no harm. */
+  public boolean isSafe() {
+    return httpMethod.equals(HttpMethod.GET)
+        || httpMethod.equals(HttpMethod.HEAD)
+        || httpMethod.equals(HttpMethod.OPTIONS)
+        || httpMethod.equals(HttpMethod.TRACE);
+  }
+
+  /** Whether this is a host with an optional port, and nothing else. */
+  public static boolean isHost(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      boolean plain = (c >= '0' && c <= ':') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+      if (!plain && c != '.' && c != '-' && c != '_' && c != '[' && c != ']' && c != '~') {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.weir.gateway;
+
+import static dev.weir.gateway.kit.Wire.request;
+import static dev.weir.gateway.kit.Wire.response;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.gateway.kit.GatewayFixture;
+import dev.weir.gateway.kit.Message;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+class ForwardingTest extends GatewayFixture {
+  private static final String[] CLAIMS = {
+    "X-Forwarded-For: 192.0.2.1",
+    "X-Forwarded-For: 192.0.2.2",
+    "X-Forwarded-Proto: https",
+    "X-Forwarded-Host: www.test",
+    "X_Forwarded_For: 192.0.2.3",
+    "X-Real-IP: 192.0.2.1",
+    "Forwarded: for=192.0.2.1"
+  };
+
+  private Message forwarded(String policy, String line, String... fields) throws IOException {
+    backend.answering(200, "ok");
+    start(policy);
+    assertThat(ask(line, fields).status()).isEqualTo(200);
+    return backend.requests().get(0);
+  }
+
+  @Test
+  void whatAnUntrustedPeerClaimsOfItselfIsReplaced() throws Exception {
+    Message sent = forwarded(PLAIN, "GET /", CLAIMS);
+    assertThat(sent.header("X-Forwarded-For")).isEqualTo("127.0.0.1");
+    assertThat(sent.header("X-Forwarded-Proto")).isEqualTo("http");
+    assertThat(sent.header("X-Forwarded-Host")).isEqualTo("shop.test");
+    assertThat(sent.header("Via")).isEqualTo("1.1 weir");
+    assertThat(sent.header("X-Request-Id")).matches("[0-9a-f]{32}");
+    assertThat(sent.fields()).noneMatch(field -> field.contains("192.0.2."));
+  }
+
+  @Test
+  void aTrustedProxysChainIsKeptAndExtended() throws Exception {
+    Message sent = forwarded(PLAIN + "trusted_proxies: [127.0.0.1]", "GET /", CLAIMS);
+    assertThat(sent.header("X-Forwarded-For")).isEqualTo("192.0.2.1, 192.0.2.2, 127.0.0.1");
+    assertThat(sent.header("X-Forwarded-Proto")).isEqualTo("https");
+    assertThat(sent.header("X-Forwarded-Host")).isEqualTo("www.test");
+  }
+
+  @Test
+  void aCallersRequestIdIsKept() throws Exception {
+    assertThat(forwarded(PLAIN, "GET /", "X-Request-Id: abc").header("X-Request-Id"))
+        .isEqualTo("abc");
+  }
+
+  @Test
+  void theUpstreamGetsDotSegmentsResolvedAndAnAbsoluteTargetsHost() throws Exception {
+    Message sent = forwarded(PLAIN, "GET http://other.test/open/../Log%69n;a?q=../x");
+    assertThat(sent.target()).isEqualTo("/Log%69n;a?q=../x");
+    assertThat(sent.header("Host")).isEqualTo("other.test");
+  }
+
+  @Test
+  void fieldsOfOneHopStopThereButCannotUnframeTheBody() throws Exception {
+    backend.answering(
+        request ->
+            response(200, "ok", "Connection: X-Inner", "X-Inner: 1", "Keep-Alive: timeout=5"));
+    start(PLAIN);
+    String head =
+        request(
+            "POST /",
+            "Connection: X-Hop, Content-Length, Host, X-Forwarded-For",
+            "X-Hop: 1",
+            "TE: gzip",
+            "Upgrade: h2c",
+            "Proxy-Authorization: Basic eDp5",
+            "Content-Length: 2");
+    Message answer = connect().send(head + "hi").read();
+
+    Message sent = backend.requests().get(0);
+    assertThat(sent.body()).isEqualTo("hi");
+    assertThat(sent.fields())
+        .map(field -> field.substring(0, field.indexOf(':')))
+        .containsExactlyInAnyOrder(
+            "Host",
+            "Content-Length",
+            "X-Forwarded-For",
+            "X-Forwarded-Proto",
+            "X-Forwarded-Host",
+            "X-Request-Id",
+            "Via");
+    assertThat(answer.fields())
+        .noneMatch(field -> field.matches("(X-Inner|Keep-Alive|Connection).*"));
+  }
+
+  @Test
+  void anUpstreamsNameIsResolved() throws Exception {
+    String policy = "routes: { api: { to: 'http://localhost:%d' } }".formatted(backend.port());
+    assertThat(forwarded(policy, "GET /named").target()).isEqualTo("/named");
+  }
+}
