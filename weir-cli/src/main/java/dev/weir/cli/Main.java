@@ -25,6 +25,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     versionProvider = Main.Version.class,
     subcommands = {
       // One command a line, in the order that --help lists them.
+      DemoCommand.class,
+      RunCommand.class,
       CheckCommand.class,
       SchemaCommand.class,
       ExplainCommand.class,
