@@ -5,7 +5,8 @@ import java.time.Duration;
 /**
  * An allowance of {@code count} permits in each {@code period}.
  *
- * @param burst the most that a bucket holds; equal to {@code count} under any other algorithm
+ * @param burst the most that a token bucket holds, and the most that any limit reports as left: a
+ *     policy gives a leaky bucket 1, and any other algorithm its {@code count}
  */
 public record Rate(long count, Period period, long burst) {
   /** The largest count, burst or cost. */

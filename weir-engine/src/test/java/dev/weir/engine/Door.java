@@ -1,0 +1,233 @@
+package dev.weir.engine;
+
+import dev.weir.limit.Charge;
+import dev.weir.limit.Store;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.request.Address;
+import dev.weir.request.Request;
+import dev.weir.time.FakeClock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.function.IntPredicate;
+
+/** An engine on a fake clock, with a lane that runs only when the test says so. */
+final class Door implements Lane {
+  /** How the store answers. */
+  enum Answers {
+    AT_ONCE,
+    LATE,
+    LATE_AND_OFTEN_FAILING
+  }
+
+  /**
+   * A GET request.
+   *
+   * @param headers each as {@code name:value}, with the name in lower case
+   */
+  record Get(String target, Address peer, List<String> headers) implements Request {
+    Get from(String address) {
+      return new Get(target, Address.parse(address), headers);
+    }
+
+    @Override
+    public String method() {
+      return "GET";
+    }
+
+    @Override
+    public CharSequence host() {
+      return "shop.example";
+    }
+
+    @Override
+    public Iterator<String> header(String name) {
+      return headers.stream()
+          .filter(line -> line.startsWith(name + ":"))
+          .map(line -> line.substring(name.length() + 1))
+          .iterator();
+    }
+  }
+
+  /** A request whose ticket is advanced whenever it asks to be. */
+  final class Call implements Runnable {
+    final Ticket ticket;
+    Ticket.Step step;
+    int advances;
+
+    private Call(Request request) {
+      ticket = plan.open(request, Door.this, this);
+      run();
+    }
+
+    @Override
+    public void run() {
+      advances++;
+      step = ticket.advance(nanos());
+    }
+
+    boolean forwarded() {
+      return step == Ticket.Step.FORWARD;
+    }
+
+    boolean refused() {
+      return step == Ticket.Step.REFUSE;
+    }
+
+    /** The upstream answers, if the request reached it, and the request ends. */
+    Call answer(int status) {
+      if (forwarded()) {
+        ticket.attemptEnded(ticket.outcomeOf(status), 1000, nanos());
+      }
+      ticket.finish(forwarded() ? status : 429, nanos());
+      return this;
+    }
+
+    void hangUp() {
+      ticket.finish(0, nanos());
+    }
+
+    List<String> refusers() {
+      List<String> names = new ArrayList<>();
+      ticket.forEachRefuser(limit -> names.add(limit.limit().fullName()));
+      return names;
+    }
+  }
+
+  private record Event(long at, long order, Runnable step) {}
+
+  final FakeClock clock = new FakeClock();
+  final List<String> warnings = new ArrayList<>();
+  Plan plan;
+
+  private final PriorityQueue<Event> events =
+      new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
+  private final Engine engine;
+  private long order;
+
+  Door(Answers answers, String policy) {
+    this(
+        answers == Answers.AT_ONCE ? null : call -> answers != Answers.LATE && call % 3 == 1,
+        policy);
+  }
+
+  /** With a store that answers late, and fails the calls with these numbers; null for memory. */
+  Door(IntPredicate fails, String policy) {
+    engine = new Engine(clock, warnings::add, fails == null ? Store.memory() : lateStore(fails));
+    load(policy);
+  }
+
+  static Get get(String target, String... headers) {
+    return new Get(target, Address.parse("203.0.113.1"), Arrays.asList(headers));
+  }
+
+  /** A policy whose one route, {@code api}, has these limits. */
+  static String limits(String... limits) {
+    return "routes: { api: { path: /**, limits: { " + String.join(", ", limits) + " } } }\n";
+  }
+
+  void load(String policy) {
+    try {
+      plan = engine.apply(PolicyLoader.load(policy, "weir.yaml", name -> null).policy());
+    } catch (PolicyException e) {
+      throw new AssertionError(e.getMessage(), e);
+    }
+  }
+
+  /** Starts a request, and runs nothing else. */
+  Call open(Request request) {
+    return new Call(request);
+  }
+
+  /** Starts a request, and runs all that takes no time. */
+  Call send(Request request) {
+    Call call = open(request);
+    pass(Duration.ZERO);
+    return call;
+  }
+
+  /** Sends requests one by one, and counts those that are forwarded or are left waiting. */
+  int passes(int requests, Request request) {
+    int passed = 0;
+    for (int i = 0; i < requests; i++) {
+      Call call = send(request);
+      passed += call.refused() ? 0 : 1;
+      if (call.step != Ticket.Step.PENDING) {
+        call.answer(200);
+      }
+    }
+    return passed;
+  }
+
+  int passes(int requests) {
+    return passes(requests, get("/"));
+  }
+
+  LimitPlan limit(String fullName) {
+    return plan.limits().stream()
+        .filter(limit -> limit.limit().fullName().equals(fullName))
+        .findAny()
+        .orElseThrow();
+  }
+
+  void pass(Duration time) {
+    long until = nanos() + time.toNanos();
+    while (!events.isEmpty() && events.peek().at <= until) {
+      runNext();
+    }
+    clock.advanceTo(until);
+  }
+
+  /** Runs the next step, whenever it is due. False if there is none. */
+  boolean runNext() {
+    Event event = events.poll();
+    if (event != null) {
+      clock.advanceTo(Math.max(nanos(), event.at));
+      event.step.run();
+    }
+    return event != null;
+  }
+
+  @Override
+  public long nanos() {
+    return clock.nanos();
+  }
+
+  @Override
+  public void execute(Runnable step) {
+    schedule(step, nanos());
+  }
+
+  @Override
+  public Alarm schedule(Runnable step, long atNanos) {
+    Event event = new Event(atNanos, order++, step);
+    events.add(event);
+    return () -> events.remove(event);
+  }
+
+  private Store lateStore(IntPredicate fails) {
+    return new Store() {
+      private int calls;
+
+      @Override
+      public boolean charge(Charge[] charges, int count, long now, Listener listener) {
+        boolean works = !fails.test(calls++);
+        execute(
+            () ->
+                listener.answered(
+                    works && Store.memory().charge(charges, count, nanos(), listener)));
+        return false;
+      }
+
+      @Override
+      public void giveBack(Charge charge, long now) {
+        Store.memory().giveBack(charge, now);
+      }
+    };
+  }
+}
