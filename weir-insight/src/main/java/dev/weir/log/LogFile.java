@@ -107,7 +107,7 @@ public final class LogFile {
     String text = line.text();
     int start = line.start() + (text.startsWith(BYTE_ORDER_MARK, line.start()) ? 3 : 0);
     int end = line.end();
-    while (start < end && text.charAt(start) <= ' ') {
+    while (start < end && Character.isWhitespace(text.charAt(start))) {
       start++;
     }
     while (start < end && text.charAt(end - 1) <= ' ') {
@@ -122,8 +122,11 @@ public final class LogFile {
       ahead.add(entry);
       return;
     }
-    Skip skip = line.isTooLong() ? Skip.TOO_LONG : parser.failure();
     String shown = text.substring(start, end);
+    Skip skip = line.isTooLong() ? Skip.TOO_LONG : parser.failure();
+    if (skip != Skip.TOO_LONG && (shown.contains("\033[") || shown.contains("]\302\240"))) {
+      skip = Skip.DECORATED;
+    }
     skipped.add(this, line.number(), skip, shown);
     looksLikeALog |= skip == Skip.NO_REQUEST;
     if (firstFault == null) {

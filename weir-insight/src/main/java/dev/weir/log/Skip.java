@@ -3,6 +3,7 @@ package dev.weir.log;
 /** Why a line was not judged. */
 public enum Skip {
   NOT_A_LOG_LINE("not in the common or combined log format"),
+  DECORATED("it holds colour codes or no-break spaces, as text copied from a screen may"),
   TOO_LONG("longer than " + Lines.MAX_LENGTH / 1024 + " KiB"),
   NO_ADDRESS("it does not start with the caller's address"),
   BAD_TIME("its time is not like 29/Jan/2025:00:00:13 +0000"),

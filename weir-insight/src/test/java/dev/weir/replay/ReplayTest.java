@@ -1,0 +1,199 @@
+package dev.weir.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.log.LogSource;
+import dev.weir.log.Skip;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.replay.Report.CallerRow;
+import dev.weir.replay.Report.LimitRow;
+import dev.weir.replay.Report.RouteRow;
+import java.io.ByteArrayInputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ReplayTest {
+  private static String line(String caller, String time, String request, String rest) {
+    return "%s - - [29/Jan/2025:%s +0000] \"%s HTTP/1.1\" %s\n"
+        .formatted(caller, time, request, rest);
+  }
+
+  private static String get(String time) {
+    return line("192.0.2.1", time, "GET /", "200 5");
+  }
+
+  private static String limited(String limit) {
+    return "routes: { all: { path: /**, limits: { l: { " + limit + " } } } }\n";
+  }
+
+  private static Report replay(String policy, String log) throws Exception {
+    return replay(policy, log, null);
+  }
+
+  private static Report replay(String policy, String log, String host) throws Exception {
+    Report report =
+        Replay.run(
+            PolicyLoader.load(policy, "weir.yaml", name -> null).policy(),
+            List.of(new LogSource("a.log", new ByteArrayInputStream(log.getBytes(UTF_8)))),
+            host);
+    RouteRow total = report.total();
+    assertThat(total.allowed() + total.refused() + report.unrouted() + report.skipped().total())
+        .isEqualTo(report.lines());
+    return report;
+  }
+
+  /** envoy 6435 */
+  @Test
+  void allSpellingsOfAPathShareItsLimit() throws Exception {
+    String log =
+        List.of("//login", "/open/../login", "/%6cogin", "/login;a=1", "/other", "/..;/login")
+            .stream()
+            .map(target -> line("192.0.2.1", "10:00:00", "POST " + target, "200 5"))
+            .collect(Collectors.joining());
+    Report report = replay(limited("per: ip, rate: 2/min").replace("/**", "/login"), log);
+    assertThat(report.routes()).containsExactly(new RouteRow("all", 2, 0, 2, 0));
+    assertThat(report.unrouted()).isEqualTo(1);
+    assertThat(report.skipped().counts()).isEqualTo(Map.of(Skip.BAD_TARGET, 1L));
+    assertThat(report.mostRefused()).containsExactly(new CallerRow("192.0.2.1", "all/l", false, 2));
+  }
+
+  @Test
+  void limitsRunOnTheLogsClockInTimeOrder() throws Exception {
+    String log = get("10:01:01") + get("10:00:00") + get("10:00:30") + get("10:02:02");
+    assertThat(replay(limited("rate: 1/min"), log).total().refused()).isEqualTo(1);
+  }
+
+  @Test
+  void aDailyWindowTurnsAtMidnightInItsOwnZone() throws Exception {
+    String log = get("14:59:58") + get("14:59:59") + get("15:00:00");
+    Report report = replay(limited("rate: 1/day, timezone: Asia/Tokyo"), log);
+    assertThat(report.total().allowed()).isEqualTo(2);
+  }
+
+  @Test
+  void heldRequestsGoOnAfterTheLogEnds() throws Exception {
+    String limit = "rate: 1/s, algorithm: leaky-bucket, wait: 2s";
+    Report report = replay(limited(limit), get("10:00:00").repeat(5));
+    assertThat(report.routes()).containsExactly(new RouteRow("all", 3, 2, 2, 0));
+    assertThat(report.limits()).containsExactly(new LimitRow("all/l", false, 3, 2, 2));
+  }
+
+  @Test
+  void theLoggedStatusDecidesWhatIsChargedAndAHangUpKeepsItsCharge() throws Exception {
+    String log =
+        IntStream.of(200, 200, 401, 200, 499, 200)
+            .mapToObj(status -> line("192.0.2.1", "10:00:00", "POST /", status + " 5"))
+            .collect(Collectors.joining());
+    assertThat(replay(limited("rate: 2/min, charge_on: [401]"), log).total().refused())
+        .isEqualTo(1);
+  }
+
+  @Test
+  void aLimitInShadowRefusesNothingAndSaysWhatItWould() throws Exception {
+    Report report = replay(limited("rate: 1/min, mode: shadow"), get("10:00:00").repeat(3));
+    assertThat(report.routes()).containsExactly(new RouteRow("all", 3, 0, 0, 2));
+    assertThat(report.toJson())
+        .contains(
+            "\"mode\":\"shadow\",\"allowed\":1,\"delayed\":0,\"refused\":0,\"shadow_refused\":2");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "in_flight: 1 | how long each request took",
+        "rate: 1/h, per: header:X-User | the header X-User",
+        "rate: 1/h, per: [ip, header:User-Agent] | the header User-Agent",
+        "rate: 1/h, per: cookie:sid | the header Cookie",
+        "rate: 1/h, per: host | the host",
+        "rate: 1/h, per: client | the header X-Key",
+        "rate: 1/h, per: ip, plans: { vip: 9/h } | the header X-Key",
+        "rate: 1/h, unless: { clients: [acme] } | the header X-Key",
+        "rate: 1/h, when: { headers: { X-Env: { present: false } } } | the header x-env"
+      })
+  void aLimitThatTheLogCannotHonourIsLeftOutAndNamed(String limit, String lack) throws Exception {
+    String clients = "clients: { from: header:X-Key, known: { acme: { plan: vip } } }\n";
+    Report report = replay(clients + limited(limit), get("10:00:00").repeat(3));
+    assertThat(report.total().allowed()).isEqualTo(3);
+    assertThat(report.limits()).isEmpty();
+    assertThat(report.notes())
+        .singleElement()
+        .asString()
+        .startsWith("limit all/l is left out: the log lacks " + lack);
+  }
+
+  @Test
+  void aLoggedHeaderIsAKeyAndALineWithoutItIsNotGuessedAt() throws Exception {
+    String agent = line("192.0.2.1", "10:00:00", "GET /", "200 5 \"-\" \"AGENT\"");
+    String log = agent + agent + agent.replace("AGENT", "other") + get("10:00:00");
+    Report report = replay(limited("rate: 1/h, per: header:User-Agent"), log);
+    assertThat(report.limits()).containsExactly(new LimitRow("all/l", false, 2, 0, 1));
+    assertThat(report.skipped().counts()).isEqualTo(Map.of(Skip.NO_FIELD, 1L));
+  }
+
+  @Test
+  void aRouteByHostNeedsTheHostFromTheLogOrTheUser() throws Exception {
+    String policy = "routes: { shop: { path: /**, host: shop.example, breaker: {} } }";
+    Report without = replay(policy, get("10:00:00"));
+    assertThat(without.unrouted()).isEqualTo(1);
+    assertThat(without.notes()).singleElement().asString().startsWith("route shop is left out");
+    Report given = replay(policy, get("10:00:00"), "shop.example");
+    assertThat(given.total().allowed()).isEqualTo(1);
+    assertThat(given.notes()).singleElement().asString().startsWith("the breaker of route shop");
+    assertThat(replay(policy, "shop.example:443 " + get("10:00:00")).total().allowed())
+        .isEqualTo(1);
+  }
+
+  /** traefik 7067 and 9721 */
+  @Test
+  void forgedEntriesAndOneSlash64CountAsOneCallerBehindATrustedProxy() throws Exception {
+    String log =
+        IntStream.range(0, 10)
+            .mapToObj(i -> "200 5 \"-\" \"-\" \"1.1.1.%s, 2001:db8::%s\"".formatted(i, i))
+            .map(rest -> line("10.0.0.1", "10:00:00", "GET /", rest))
+            .collect(Collectors.joining());
+    String other = line("10.0.0.1", "10:00:00", "GET /", "200 5 \"-\" \"-\" \"2001:db8:1::\"");
+    Report report =
+        replay("trusted_proxies: [10.0.0.0/24]\n" + limited("per: ip, rate: 3/min"), log + other);
+    assertThat(report.total().allowed()).isEqualTo(4);
+    assertThat(report.mostRefused())
+        .containsExactly(new CallerRow("2001:db8::/64", "all/l", false, 7));
+  }
+
+  @Test
+  void withoutForwardedForTheLoggedAddressIsTheCaller() throws Exception {
+    String limit = limited("rate: 1/h, unless: { ips: [192.0.2.0/24] }");
+    Report report = replay("trusted_proxies: { hops: 1 }\n" + limit, get("10:00:00").repeat(3));
+    assertThat(report.total().allowed()).isEqualTo(3);
+    assertThat(report.notes()).singleElement().asString().startsWith("trusted_proxies is left out");
+  }
+
+  @Test
+  void wholeSecondsAreTooCoarseForASmallBurstAndTheReportSaysSo() throws Exception {
+    String log = get("10:00:00").repeat(20);
+    assertThat(replay(limited("rate: 10/s, burst: 2"), log).notes())
+        .singleElement()
+        .asString()
+        .contains("whole seconds");
+    assertThat(replay(limited("rate: 10/s"), log).notes()).isEmpty();
+  }
+
+  @Test
+  void aHeavyCallerStaysOnTopAmongMoreCallersThanAreRemembered() throws Exception {
+    String rest = get("10:00:00").substring("192.0.2.1".length());
+    String crowd =
+        IntStream.range(0, 100_100)
+            .mapToObj(i -> "10." + (i >> 16) + "." + (i >> 8 & 255) + "." + (i & 255) + rest)
+            .collect(Collectors.joining());
+    Report report = replay(limited("rate: 1/h"), get("10:00:00").repeat(51) + crowd);
+    assertThat(report.mostRefused().get(0))
+        .isEqualTo(new CallerRow("192.0.2.1", "all/l", false, 49));
+    assertThat(report.notes()).singleElement().asString().contains("minimums");
+  }
+}
