@@ -16,6 +16,8 @@ public final class ScalarType<T> extends Type<T> {
   public static final ScalarType<String> TEXT =
       new ScalarType<>("text", "", Schema.anyScalar(), Function.identity(), true);
 
+  public static final ScalarType<Boolean> BOOLEAN = truth("'true' or 'false'");
+
   private final String noun;
   private final String example;
   private final Map<String, Object> schema;
@@ -46,6 +48,20 @@ public final class ScalarType<T> extends Type<T> {
   public static <T> ScalarType<T> of(
       String noun, String example, Map<String, Object> schema, Function<String, T> parser) {
     return new ScalarType<>(noun, example, schema, parser, false);
+  }
+
+  /** Takes YAML 1.1's spellings too, which cannot mean anything else here. */
+  static ScalarType<Boolean> truth(String noun) {
+    return of(
+        noun,
+        "",
+        Schema.orReference(Schema.of("type", "boolean")),
+        text ->
+            switch (text.toLowerCase(Locale.ROOT)) {
+              case "true", "yes", "on" -> true;
+              case "false", "no", "off" -> false;
+              default -> throw new IllegalArgumentException("expected " + noun);
+            });
   }
 
   /** One of a few words. */

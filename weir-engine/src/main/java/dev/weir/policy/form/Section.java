@@ -39,7 +39,7 @@ public final class Section extends Type<Values> {
         readKey(slot.entry(entry), values);
       }
     } else if (!(slot.node() instanceof Node.Empty)) {
-      mismatch(slot, "keys, such as '" + fields.keySet().iterator().next() + ": ...'");
+      mismatch(slot, someKeys());
       fields.values().forEach(values::doubt);
     }
     for (Field<?> field : fields.values()) {
@@ -65,6 +65,15 @@ public final class Section extends Type<Values> {
     } else {
       values.put(field, slot, field.type().read(slot));
     }
+  }
+
+  private String someKeys() {
+    return "keys, such as '" + fields.keySet().iterator().next() + ": ...'";
+  }
+
+  /** This section, or {@code true} for its defaults, or {@code false} for none. */
+  public Type<Values> orSwitch() {
+    return new Switch(this, someKeys());
   }
 
   /** This section, or the value of its first key on its own. */

@@ -15,27 +15,29 @@ final class StrayKeys {
       slot.keyError(Unsupported.cause("'" + key + "'"));
       return null;
     }
-    // What follows may be a secret, as in {token:abc}.
-    String word = key.split("[:=]", 2)[0].strip();
-    if (!word.equals(key) && section.field(word) != null) {
-      slot.keyError("write '" + word + ": ...', with a colon and a space after the key");
-      return section.field(word);
-    }
     List<String> names = new ArrayList<>();
     String meant = null;
     for (Field<?> field : section.fields()) {
       names.add(field.name());
-      meant = field.synonyms().contains(word) ? field.name() : meant;
+      String name = field.name();
+      if (field.synonyms().contains(key) || name.equals(key + "s") || key.equals(name + "s")) {
+        meant = name;
+      }
     }
-    List<String> homes = homesOf(word, slot.top());
+    List<String> homes = homesOf(key, slot.top());
     if (meant == null && !homes.isEmpty()) {
       slot.keyError(
-          "'" + word + "' belongs in " + Suggest.list(homes) + ", not in " + section.noun());
+          "'"
+              + key
+              + "' belongs in "
+              + String.join(", or in ", homes)
+              + ", not in "
+              + section.noun());
       return null;
     }
-    meant = meant == null ? Suggest.closest(word, names) : meant;
+    meant = meant == null ? Suggest.closest(key, names) : meant;
     String advice = meant == null ? "; expected " + Suggest.either(names) : Suggest.ask(meant);
-    slot.keyError("unknown key '" + word + "' in " + section.noun() + advice);
+    slot.keyError("unknown key '" + key + "' in " + section.noun() + advice);
     return meant == null ? null : section.field(meant);
   }
 

@@ -44,17 +44,10 @@ public final class Suggest {
 
   /** {@code 'a', 'b' or 'c'}. */
   public static String either(Collection<String> words) {
-    return "'" + join(List.copyOf(words), "', '", "' or '") + "'";
-  }
-
-  /** {@code a, b or c}. */
-  static String list(List<String> phrases) {
-    return join(phrases, ", ", " or ");
-  }
-
-  private static String join(List<String> words, String comma, String or) {
-    int last = words.size() - 1;
-    return (last == 0 ? "" : String.join(comma, words.subList(0, last)) + or) + words.get(last);
+    List<String> all = List.copyOf(words);
+    int last = all.size() - 1;
+    String others = last == 0 ? "" : String.join("', '", all.subList(0, last)) + "' or '";
+    return "'" + others + all.get(last) + "'";
   }
 
   private static String simplify(String word) {

@@ -19,11 +19,17 @@ public final class Values {
   private record Given(@Nullable Slot slot, @Nullable Object value) {}
 
   private final Slot slot;
+  private final boolean on;
   private final Map<String, Given> given = new HashMap<>();
   private boolean hasStrayKey;
 
   Values(Slot slot) {
+    this(slot, true);
+  }
+
+  Values(Slot slot, boolean on) {
     this.slot = slot;
+    this.on = on;
   }
 
   /** No keys at all, so that each has its default. */
@@ -94,6 +100,11 @@ public final class Values {
   /** Whether an unknown key was reported, which could have been meant for anything. */
   public boolean hasStrayKey() {
     return hasStrayKey;
+  }
+
+  /** False for a section that is {@linkplain Section#orSwitch switched} off. */
+  public boolean isOn() {
+    return on;
   }
 
   /** Where the section is. */

@@ -28,9 +28,9 @@ final class AllowanceSection {
                   "",
                   Schema.anyOf(
                       Schema.matching("unlimited|" + Rates.PATTERN),
-                      Schema.of("type", "integer", "minimum", 1)),
+                      Schema.of("type", "integer", "minimum", 0)),
                   AllowanceSection::amount),
-              "A number is for an `in_flight` limit.")
+              "A number is for an `in_flight` limit. A count of 0 refuses every request.")
           .required();
   private static final Field<Long> BURST =
       Field.of(
@@ -41,7 +41,7 @@ final class AllowanceSection {
   static final Type<Values> TYPE =
       new Section(
               "allowance",
-              "a plan's or a client's rate",
+              "an entry of 'plans' or 'rates'",
               "What a plan or a client gets in place of a limit's own rate.",
               List.of(RATE, BURST))
           .orFirstValue();
@@ -99,7 +99,7 @@ final class AllowanceSection {
       throw new IllegalArgumentException("'" + text + "' is not a rate" + Suggest.ask(meant));
     } else if (text.matches("[0-9_]+")) {
       return new Amount(
-          new Allowance(Rate.inFlight(Numbers.count(1, Rate.MAX_COUNT).parse(text))), true);
+          new Allowance(Rate.inFlight(Numbers.count(0, Rate.MAX_COUNT).parse(text))), true);
     }
     return new Amount(new Allowance(Rates.RATE.parse(text).rate()), false);
   }

@@ -17,7 +17,6 @@ import dev.weir.policy.value.Rates;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** A route's breaker, and its reasons to open. */
 final class BreakerSection {
@@ -102,11 +101,10 @@ final class BreakerSection {
           Names.ANY.located(),
           "A group whose calls are judged in place of the route's own.");
 
-  static final Field<Optional<Values>> BREAKER =
+  static final Field<Values> BREAKER =
       Field.of(
               "breaker",
-              Switched.of(
-                  new Section(
+              new Section(
                       "breaker",
                       "a breaker",
                       "Stops calling an upstream that is failing or slow. Each route has its own.",
@@ -120,7 +118,8 @@ final class BreakerSection {
                           FAILURE_ON,
                           WATCH,
                           FOR,
-                          SMOOTHING))),
+                          SMOOTHING))
+                  .orSwitch(),
               "`true` or `{}` gives a breaker with the defaults; `false` opts out of the group's.")
           .mistakenFor("circuit_breaker");
 

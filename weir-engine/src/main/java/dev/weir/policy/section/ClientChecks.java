@@ -99,7 +99,7 @@ final class ClientChecks {
   }
 
   private void checkCost(Limit limit, Values written) {
-    if (limit.cost() <= most(limit, limit.rate())) {
+    if (limit.rate().count() == 0 || limit.cost() <= most(limit, limit.rate())) {
       return;
     }
     List<Allowance> others = new ArrayList<>(limit.plans().values());

@@ -12,7 +12,6 @@ import dev.weir.policy.form.Values;
 import dev.weir.policy.value.Endpoints;
 import dev.weir.policy.value.Http;
 import dev.weir.policy.value.Names;
-import dev.weir.policy.value.Numbers;
 import dev.weir.request.Network;
 import dev.weir.route.PathPattern;
 import dev.weir.route.Regexes;
@@ -42,7 +41,7 @@ final class ConditionsSection {
           "The whole value matches, with letter case.");
   private static final Field<Boolean> PRESENT =
       Field.of(
-          "present", Numbers.SWITCH, "Whether the request has it at all, in place of `regex`.");
+          "present", ScalarType.BOOLEAN, "Whether the request has it at all, in place of `regex`.");
   private static final Type<ValueTest> VALUE_TEST =
       ScalarType.TEXT
           .<ValueTest>then(Conditions.Equals::new)
@@ -92,7 +91,7 @@ final class ConditionsSection {
   private static final Field<Map<String, ValueTest>> QUERY =
       Field.of("query", VALUE_TEST.byName(Names.ANY), "The same for query parameters.").orEmpty();
   private static final Field<Boolean> CASE_SENSITIVE =
-      Field.of("case_sensitive", Numbers.SWITCH, "Whether letter case tells paths apart.")
+      Field.of("case_sensitive", ScalarType.BOOLEAN, "Whether letter case tells paths apart.")
           .orElse("false");
   static final Field<List<Located<String>>> CLIENTS =
       Field.of("clients", Names.ANY.located().oneOrMore(), "The request's client is one of these.");

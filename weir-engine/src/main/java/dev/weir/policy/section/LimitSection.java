@@ -34,7 +34,10 @@ final class LimitSection {
       Field.of("rate", Rates.RATE, "How many requests pass in each period.")
           .mistakenFor("limit", "requests", "quota");
   private static final Field<Long> IN_FLIGHT =
-      Field.of("in_flight", COUNT, "How many requests may be open at once, in place of `rate`.")
+      Field.of(
+              "in_flight",
+              Numbers.count(0, Rate.MAX_COUNT),
+              "How many requests may be open at once, in place of `rate`.")
           .mistakenFor("concurrency", "concurrent");
   private static final Field<Algorithm> ALGORITHM =
       Field.of(
@@ -158,7 +161,17 @@ final class LimitSection {
   private LimitSection() {}
 
   static Limit limit(String fullName, Values values) {
+    values.refuseBoth(RATE, IN_FLIGHT, "write two limits");
+    if (values.lacks(RATE) && values.lacks(IN_FLIGHT)) {
+      values.slot().error("a limit needs a 'rate', such as 100/min, or 'in_flight'");
+    }
     Algorithm algorithm = algorithm(values);
+    Rate rate = rate(values, algorithm);
+    if (rate.count() == 0 && !values.has(WHEN) && !values.has(UNLESS) && !values.has(PLANS)) {
+      values
+          .slot(values.has(RATE) ? RATE : IN_FLIGHT)
+          .warn("a count of 0 refuses every request; for no limit, remove the limit");
+    }
     if (hasSureAlgorithm(values)) {
       checkFit(values, algorithm);
     }
@@ -176,7 +189,7 @@ final class LimitSection {
     return new Limit(
         fullName,
         algorithm,
-        rate(values, algorithm),
+        rate,
         values.get(TIMEZONE),
         values.get(WAIT),
         values.get(COST),
@@ -209,10 +222,7 @@ final class LimitSection {
   }
 
   private static boolean hasSureAlgorithm(Values values) {
-    values.refuseBoth(RATE, IN_FLIGHT, "write two limits");
-    if (values.lacks(RATE) && values.lacks(IN_FLIGHT)) {
-      values.slot().error("a limit needs a 'rate', such as 100/min, or 'in_flight'");
-    }
+
     return values.has(RATE) != values.has(IN_FLIGHT)
         && !values.hasStrayKey()
         && values.areSure(List.of(RATE, ALGORITHM));

@@ -19,7 +19,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -142,8 +141,8 @@ final class Routes {
   }
 
   private @Nullable BreakerRule breaker(Values owner) {
-    Values values = owner.get(BreakerSection.BREAKER, Optional.empty()).orElse(null);
-    if (values == null) {
+    Values values = owner.find(BreakerSection.BREAKER);
+    if (values == null || !values.isOn()) {
       return null;
     }
     Located<String> watch = values.find(BreakerSection.WATCH);

@@ -20,7 +20,6 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -50,15 +49,15 @@ final class ServingSection {
           "token",
           Secrets.TOKEN,
           "The Bearer token. On any interface but loopback it guards everything except `/healthz`, `/readyz` and `/metrics`.");
-  private static final Field<Optional<Values>> ADMIN =
+  private static final Field<Values> ADMIN =
       Field.of(
               "admin",
-              Switched.of(
-                  new Section(
+              new Section(
                       "admin",
                       "'admin'",
                       "The port for health checks and metrics.",
-                      List.of(ADMIN_LISTEN, TOKEN))),
+                      List.of(ADMIN_LISTEN, TOKEN))
+                  .orSwitch(),
               "The admin port; `false` opens none.")
           .orElse("true");
 
@@ -191,8 +190,8 @@ final class ServingSection {
   }
 
   private static Serving.@Nullable Admin admin(Values top, Map<Integer, List<String>> taken) {
-    Values admin = top.get(ADMIN).orElse(null);
-    if (admin == null) {
+    Values admin = top.get(ADMIN);
+    if (!admin.isOn()) {
       return null;
     }
     Endpoint address = admin.get(ADMIN_LISTEN);

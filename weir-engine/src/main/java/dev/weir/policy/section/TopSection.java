@@ -6,6 +6,7 @@ import dev.weir.policy.Policy;
 import dev.weir.policy.Serving;
 import dev.weir.policy.TrustedProxies;
 import dev.weir.policy.form.Field;
+import dev.weir.policy.form.Located;
 import dev.weir.policy.form.ScalarType;
 import dev.weir.policy.form.Section;
 import dev.weir.policy.form.Slot;
@@ -13,6 +14,7 @@ import dev.weir.policy.form.Values;
 import dev.weir.policy.value.Endpoints;
 import dev.weir.policy.value.Names;
 import dev.weir.policy.value.Numbers;
+import dev.weir.request.Network;
 import java.util.List;
 import java.util.Map;
 
@@ -31,6 +33,8 @@ public final class TopSection {
       Field.of(
               "trusted_proxies",
               Endpoints.NETWORK
+                  .located()
+                  .then(TopSection::trusted)
                   .zeroOrMore()
                   .then(networks -> new TrustedProxies(networks, 0))
                   .or(PROXY_COUNT.then(count -> new TrustedProxies(List.of(), count.get(HOPS, 1)))),
@@ -86,6 +90,16 @@ public final class TopSection {
               List.of(SCHEMA)));
 
   private TopSection() {}
+
+  private static Network trusted(Located<Network> network) {
+    if (network.value().toString().endsWith("/0")) {
+      network
+          .slot()
+          .warn(
+              "this trusts everyone, so a caller can choose the address it is counted by; list the proxies, or use 'hops'");
+    }
+    return network.value();
+  }
 
   /** Reads and checks everything. After an error the result holds stand-ins, and is of no use. */
   public static Policy policy(Slot file, String hash) {

@@ -25,7 +25,7 @@ public final class JsonText extends Type<String> {
   @Override
   public @Nullable String read(Slot slot) {
     if (slot.node() instanceof Node.Scalar text
-        && text.text().matches("(?s)\\s*(\\{\\s*\"|\\[).*")) {
+        && text.text().matches("(?s)\\s*(\\{\\s*[\"}]|\\[\\s*[\"{\\d\\]]).*")) {
       slot.error("this would be sent as one JSON string; write it without the outer quotes");
       return null;
     }

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Counts, fractions, sizes and switches. A number with two readings is refused, not guessed. */
+/** Counts, fractions and sizes. A number with two readings is refused, not guessed. */
 public final class Numbers {
   /** The number at the start of a value with a unit, with whatever people put among digits. */
   static final String DIGITS = "-?[0-9.][0-9_.,' ]{0,40}+";
@@ -19,10 +19,6 @@ public final class Numbers {
   private static final Pattern THOUSANDS = Pattern.compile("[1-9][0-9]{0,2}([.,' ][0-9]{3}){1,6}");
   private static final Pattern SIZE =
       Pattern.compile("(" + DIGITS + ")(?:([kmgt])(?:i?b|i)?|b|bytes?)?", Pattern.CASE_INSENSITIVE);
-
-  public static final ScalarType<Boolean> SWITCH =
-      ScalarType.of(
-          "'true' or 'false'", "", Schema.orReference(Schema.of("type", "boolean")), Numbers::isOn);
 
   /** A share above 0, as a fraction. */
   public static final ScalarType<Double> PERCENT =
@@ -127,14 +123,6 @@ public final class Numbers {
       throw refusal(text, "needs a percent sign; write " + asFraction + text + "%");
     }
     return number.movePointLeft(2).doubleValue();
-  }
-
-  private static boolean isOn(String text) {
-    return switch (text.toLowerCase(Locale.ROOT)) {
-      case "true", "yes", "on" -> true;
-      case "false", "no", "off" -> false;
-      default -> throw new IllegalArgumentException("expected 'true' or 'false'");
-    };
   }
 
   static void check(boolean holds, String text, String fault) {

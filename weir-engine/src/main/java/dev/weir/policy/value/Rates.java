@@ -63,7 +63,7 @@ public final class Rates {
       String whole = fraction.unscaledValue() + "/1" + "0".repeat(fraction.scale()) + period;
       throw refusal(text, "has a fraction; use a longer period, as in " + whole);
     }
-    long count = Numbers.whole(number, 1, Rate.MAX_COUNT);
+    long count = Numbers.whole(number, 0, Rate.MAX_COUNT);
     String length = unitAlone ? "1" + period : period;
     Matcher months = MONTHS.matcher(length);
     if (months.matches()) {

@@ -48,7 +48,7 @@ public final class References {
       } else {
         reference.appendReplacement(expanded, Matcher.quoteReplacement(value));
       }
-      if (expanded.length() > Tree.MAX_EXPANDED_SIZE) {
+      if (expanded.length() > Tree.MAX_CHARS) {
         throw problems.fatal(place, Tree.TOO_LARGE);
       }
     }

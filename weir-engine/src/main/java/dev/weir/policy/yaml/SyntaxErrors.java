@@ -22,7 +22,7 @@ final class SyntaxErrors {
           new Slip("^ *(\\t)", "YAML is indented with spaces; replace this tab"),
           new Slip("^(<<<<<<<|=======|>>>>>>>)", "a merge conflict has not been resolved"),
           new Slip("(?:^|\\s)(//|/\\*\\s)", "a comment starts with '#'"),
-          new Slip("([" + Tree.CURLY_QUOTES + "])", Tree.CURLY),
+          new Slip("(?<![\\p{L}.!?])([" + Tree.CURLY_QUOTES + "])", Tree.CURLY),
           new Slip(
               "[:\\[,-]\\s*(?<![\\w/])(\\*)(?![\\w-]+\\s*(?:[,}\\]#]|$))",
               "put a value that starts with '*' in quotes, as in \"*.shop.example\""),
@@ -44,6 +44,8 @@ final class SyntaxErrors {
   /** Longer lines are minified JSON, where a pattern would find a slip that is not there. */
   private static final int MAX_LINE = 500;
 
+  private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"|'[^']*'");
+
   private SyntaxErrors() {}
 
   static Problems.Fatal report(MarkedYamlEngineException e, String text, Problems problems) {
@@ -57,13 +59,11 @@ final class SyntaxErrors {
       return problems.fatal(begun, "this quote is never closed");
     }
     List<String> lines = text.lines().toList();
-    // A key without its space swallows the next line, so the parser stumbles one line late.
-    int first = problem.contains("mapping values") ? found.line() - 1 : found.line();
-    for (int number = Math.min(found.line(), lines.size());
-        number >= Math.max(first, 1);
-        number--) {
-      String line = lines.get(number - 1).replaceFirst("(^|\\s)#.*", "");
-      for (Slip slip : line.length() > MAX_LINE ? List.<Slip>of() : SLIPS) {
+    // A slip often swallows what follows it, so that the parser stumbles one line late.
+    int first = Math.max(found.line() - 1, 1);
+    for (int number = Math.min(found.line(), lines.size()); number >= first; number--) {
+      String line = withoutText(lines.get(number - 1));
+      for (Slip slip : SLIPS) {
         Matcher match = slip.pattern.matcher(line);
         if (match.find()) {
           return problems.fatal(new Place(number, match.start(1) + 1), slip.cause);
@@ -71,6 +71,17 @@ final class SyntaxErrors {
       }
     }
     return problems.fatal(found, inPlainWords(context, problem, begun));
+  }
+
+  /** Blanks out what is quoted or in a comment, where no slip can be. */
+  private static String withoutText(String line) {
+    if (line.length() > MAX_LINE) {
+      return "";
+    }
+    return QUOTED
+        .matcher(line)
+        .replaceAll(text -> "'".repeat(text.group().length()))
+        .replaceFirst("(^|\\s)#.*", "");
   }
 
   private static String inPlainWords(String context, String problem, Place begun) {

@@ -7,7 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
@@ -23,22 +25,27 @@ final class Tree {
   static final String TOO_DEEP =
       "values are nested more than " + MAX_DEPTH + " deep, or an alias is inside its own anchor";
 
-  /** In characters, with {@link #NODE_SIZE} more for each value. */
-  static final int MAX_EXPANDED_SIZE = 64 << 20;
+  /** Keys count as values. */
+  static final int MAX_VALUES = 1_000_000;
 
+  static final int MAX_CHARS = 64 << 20;
   static final String TOO_LARGE =
-      "with its aliases and references written out, the policy is over "
-          + (MAX_EXPANDED_SIZE >> 20)
-          + "MB";
+      "with its aliases and references written out, a policy may have at most "
+          + MAX_VALUES
+          + " keys and values, and "
+          + (MAX_CHARS >> 20)
+          + "MB of text";
   static final String CURLY_QUOTES = "\u2018\u2019\u201A\u201C\u201D\u201E";
   static final String CURLY = "this is a curly quote; type a straight one, \" or '";
 
-  private static final int NODE_SIZE = 24;
+  private static final String QUOTE_BRACES =
+      "YAML reads { } as keys and their values; put text in quotes";
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
 
   private final References references;
   private final Problems problems;
-  private long size;
+  private int values;
+  private long chars;
 
   Tree(References references, Problems problems) {
     this.references = references;
@@ -51,7 +58,7 @@ final class Tree {
 
   private Node convert(org.snakeyaml.engine.v2.nodes.Node node, int depth) {
     Place place = Place.of(node.getStartMark());
-    grow(NODE_SIZE, place);
+    grow(1, 0, place);
     if (depth > MAX_DEPTH) {
       throw problems.fatal(place, TOO_DEEP);
     }
@@ -74,7 +81,7 @@ final class Tree {
   }
 
   private Node scalar(ScalarNode node, Place place) {
-    String written = node.getValue();
+    String written = LeadingColons.restore(node.getValue());
     boolean plain = node.isPlain() && !(node.getTag().equals(Tag.STR) && !node.isResolved());
     if (plain && NULLS.contains(written)) {
       return new Node.Empty(place);
@@ -86,45 +93,53 @@ final class Tree {
     if (text == null) {
       return new Node.Broken(place);
     }
-    grow(text.length(), place);
+    grow(0, text.length(), place);
     return new Scalar(place, text, written, plain);
   }
 
   private Node mapping(MappingNode node, Place place, int depth) {
-    if (isPlaceholder(node)) {
-      problems.error(place, "YAML reads { } as keys; put text in quotes, or give the key a value");
-      return new Node.Broken(place);
-    }
     Map<String, Entry> entries = new LinkedHashMap<>();
     List<Node> merged = new ArrayList<>();
     Entry last = null;
     for (NodeTuple tuple : node.getValue()) {
       Place at = Place.of(tuple.getKeyNode().getStartMark());
       if (!(tuple.getKeyNode() instanceof ScalarNode key)) {
-        problems.error(at, "a key is one word; put text that starts with '{' or '[' in quotes");
+        problems.error(at, QUOTE_BRACES);
         return new Node.Broken(place);
       }
       if (startsCurly(key)) {
         throw problems.fatal(at, CURLY);
       }
-      String name = key.getValue();
-      grow(NODE_SIZE + name.length(), at);
-      Node value = convert(tuple.getValueNode(), depth);
-      if (key.isPlain() && name.equals("<<")) {
-        merged.addAll(value instanceof Node.Sequence list ? list.items() : List.of(value));
-      } else if (last != null && isBare(tuple) && splitsNumber(last, name)) {
-        last = rejoin(last, name);
-        entries.put(last.key().text(), last);
-      } else {
-        last = new Entry(new Scalar(at, name, name, key.isPlain()), value);
-        Entry first = entries.putIfAbsent(name, last);
-        if (first != null) {
-          int line = first.key().place().line();
-          problems.error(at, "'" + name + "' is repeated; it is already set at line " + line);
+      String written = LeadingColons.restore(key.getValue());
+Scalar name = new Scalar(at, written, written, key.isPlain());
+      grow(1, name.text().length(), at);
+      if (node.getFlowStyle() == FlowStyle.FLOW && !hasColon(key)) {
+        last = withoutColon(name, last);
+        if (last == null) {
+          problems.error(place, QUOTE_BRACES);
+          return new Node.Broken(place);
         }
+        entries.put(last.key().text(), last);
+        continue;
+      }
+      Node value = convert(tuple.getValueNode(), depth);
+      if (key.isPlain() && name.text().equals("<<")) {
+        merged.addAll(value instanceof Node.Sequence list ? list.items() : List.of(value));
+        continue;
+      }
+      last = new Entry(name, value);
+      Entry first = entries.putIfAbsent(name.text(), last);
+      if (first != null) {
+        int line = first.key().place().line();
+        problems.error(at, "'" + name.text() + "' is repeated; it is already set at line " + line);
       }
     }
-    for (Node source : merged) {
+    return merge(entries, merged, place);
+  }
+
+  /** A mapping's own keys win, and then those of the earlier source. */
+  private Node merge(Map<String, Entry> entries, List<Node> sources, Place place) {
+    for (Node source : sources) {
       if (!(source instanceof Node.Mapping defaults)) {
         problems.error(source.place(), "'<<' merges keys, as in '<<: *defaults'");
         return new Node.Broken(place);
@@ -136,34 +151,46 @@ final class Tree {
     return new Node.Mapping(place, List.copyOf(entries.values()));
   }
 
-  /** Whether this is {@code {name}}, which was meant as text. */
-  private static boolean isPlaceholder(MappingNode node) {
-    List<NodeTuple> tuples = node.getValue();
-    return node.getFlowStyle() == FlowStyle.FLOW
-        && tuples.size() == 1
-        && isBare(tuples.get(0))
-        && tuples.get(0).getKeyNode() instanceof ScalarNode key
-        && !key.getValue().contains(":");
+  /** The library gives {@code {a}} and {@code {a: }} the same nodes, so this reads the text. */
+  private static boolean hasColon(ScalarNode key) {
+    Mark end = key.getEndMark().orElseThrow();
+    int[] text = end.getBuffer();
+    int at = end.getPointer();
+    while (at < text.length && Character.isWhitespace(text[at])) {
+      at++;
+    }
+    return at < text.length && text[at] == ':';
   }
 
-  private static boolean isBare(NodeTuple tuple) {
-    return tuple.getValueNode() instanceof ScalarNode value
-        && value.isPlain()
-        && value.getValue().isEmpty();
-  }
-
-  /** In {@code {rate: 1,000/min}} YAML sees a rate of 1 and a key {@code 000/min}. */
-  private static boolean splitsNumber(Entry last, String key) {
-    return last.value() instanceof Scalar start
-        && start.plain()
-        && start.written().length() < 20
-        && start.written().matches("[0-9,]+")
-        && key.matches("[0-9][^:]*");
-  }
-
-  private static Entry rejoin(Entry last, String rest) {
-    String whole = ((Scalar) last.value()).written() + "," + rest;
-    return new Entry(last.key(), new Scalar(last.value().place(), whole, whole, true));
+  /**
+   * Within braces YAML takes any word for a key without a value, which nobody means: it is the rest
+   * of {@code 1,000} or {@code GET, POST}, or {@code a:b} without its space. It may be part of a
+   * secret, so it is not shown.
+   *
+   * @return the entry that it belongs to, or null if the braces themselves were meant as text
+   */
+  private @Nullable Entry withoutColon(Scalar word, @Nullable Entry last) {
+    Place at = word.place();
+    int colon = word.text().indexOf(':');
+    if (colon > 0) {
+      problems.error(
+          at, "put a space after this key's colon or, if it continues a list, put the list in [ ]");
+      String key = word.text().substring(0, colon);
+      return new Entry(new Scalar(at, key, key, true), new Node.Broken(at));
+    }
+    if (last == null) {
+      return null;
+    }
+    if (last.value() instanceof Scalar start
+        && start.written().matches("[0-9,]{1,20}")
+        && word.text().matches("[0-9].*")) {
+      String number = start.written() + "," + word.text();
+      return new Entry(last.key(), new Scalar(start.place(), number, number, true));
+    }
+    if (!(last.value() instanceof Node.Broken)) {
+      problems.error(at, "inside { } a comma ends a value; put a list in [ ], or text in quotes");
+    }
+    return new Entry(last.key(), new Node.Broken(at));
   }
 
   private static boolean startsCurly(ScalarNode node) {
@@ -171,9 +198,10 @@ final class Tree {
     return node.isPlain() && !text.isEmpty() && CURLY_QUOTES.indexOf(text.charAt(0)) >= 0;
   }
 
-  private void grow(int more, Place place) {
-    size += more;
-    if (size > MAX_EXPANDED_SIZE) {
+  private void grow(int moreValues, int moreChars, Place place) {
+    values += moreValues;
+    chars += moreChars;
+    if (values > MAX_VALUES || chars > MAX_CHARS) {
       throw problems.fatal(place, TOO_LARGE);
     }
   }

@@ -3,10 +3,12 @@ package dev.weir.policy.yaml;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
+import org.snakeyaml.engine.v2.comments.CommentLine;
 import org.snakeyaml.engine.v2.common.Anchor;
 import org.snakeyaml.engine.v2.composer.Composer;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
@@ -45,7 +47,7 @@ public final class YamlFile {
   public static Node parse(String source, References references, Problems problems) {
     String text = Spaces.normalize(source);
     try {
-      Composer documents = new ShallowComposer(text, problems);
+      Composer documents = new CappedComposer(LeadingColons.hide(text), problems);
       Node root = null;
       while (documents.hasNext()) {
         Node document = new Tree(references, problems).of(documents.next());
@@ -74,12 +76,13 @@ public final class YamlFile {
     }
   }
 
-  /** Stops at a depth that is safe for the library's recursion. */
-  private static final class ShallowComposer extends Composer {
+  /** Stops before the library's recursion or its nodes can exhaust the JVM. */
+  private static final class CappedComposer extends Composer {
     private final Problems problems;
     private int depth;
+    private int values;
 
-    ShallowComposer(String text, Problems problems) {
+    CappedComposer(String text, Problems problems) {
       this(
           LoadSettings.builder()
               .setSchema(new FailsafeSchema())
@@ -94,7 +97,7 @@ public final class YamlFile {
           problems);
     }
 
-    private ShallowComposer(LoadSettings settings, String text, Problems problems) {
+    private CappedComposer(LoadSettings settings, String text, Problems problems) {
       super(settings, new ParserImpl(settings, new StreamReader(settings, text)));
       this.problems = problems;
     }
@@ -115,7 +118,21 @@ public final class YamlFile {
       return node;
     }
 
+    @Override
+    protected org.snakeyaml.engine.v2.nodes.Node composeScalarNode(
+        Optional<Anchor> anchor, List<CommentLine> comments) {
+      count();
+      return super.composeScalarNode(anchor, comments);
+    }
+
+    private void count() {
+      if (++values > Tree.MAX_VALUES) {
+        throw problems.fatal(Place.of(parser.peekEvent().getStartMark()), Tree.TOO_LARGE);
+      }
+    }
+
     private void descend() {
+      count();
       if (++depth > Tree.MAX_DEPTH) {
         throw problems.fatal(Place.of(parser.peekEvent().getStartMark()), Tree.TOO_DEEP);
       }
