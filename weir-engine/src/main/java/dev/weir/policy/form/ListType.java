@@ -53,6 +53,6 @@ final class ListType<T> extends Type.Wrapper<T, List<T>> {
 
   @Override
   protected String words() {
-    return "list of " + inner.words();
+    return "one or a list: " + inner.words();
   }
 }

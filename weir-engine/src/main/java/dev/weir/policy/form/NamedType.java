@@ -77,6 +77,6 @@ final class NamedType<T> extends Type.Wrapper<T, Map<String, T>> {
 
   @Override
   protected String words() {
-    return inner.words() + " by name";
+    return "by name: " + inner.words();
   }
 }

@@ -125,6 +125,6 @@ public final class ScalarType<T> extends Type<T> {
 
   @Override
   protected String words() {
-    return noun.replaceFirst("^an? ", "").replace('\'', '`');
+    return noun.replaceAll("\\B'([^']+)'", "`$1`");
   }
 }

@@ -147,7 +147,7 @@ public final class Section extends Type<Values> {
 
   @Override
   protected String words() {
-    return "[" + id + "](#" + slug() + ")";
+    return "[" + id + " keys](#" + slug() + ")";
   }
 
   @Override

@@ -70,6 +70,9 @@ final class ReplySection {
   private ReplySection() {}
 
   private static Reply reply(Values values, int defaultStatus) {
+    if (values.slot().node() instanceof Node.Empty) {
+      values.slot().error("has no keys; give it 'status', 'json' or 'text', or remove it");
+    }
     values.refuseBoth(JSON, TEXT, "an answer has one body");
     int status = values.get(STATUS, defaultStatus);
     if (WITHOUT_BODY.contains(status) && (values.has(JSON) || values.has(TEXT))) {

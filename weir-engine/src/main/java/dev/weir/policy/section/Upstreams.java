@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 /** The named upstreams, and those that routes make by giving a URL. */
 final class Upstreams {
   private final Map<String, Upstream> all = new LinkedHashMap<>();
-  private final Map<Upstream.Server, String> namesOfUrls = new HashMap<>();
+
+  /** Spellings of one URL share an upstream, which takes the first one's name. */
+  private final Map<String, String> namesByAddress = new HashMap<>();
+
   private final Set<String> named;
   private final boolean whole;
   private final Serving serving;
@@ -47,7 +50,7 @@ final class Upstreams {
   /** The name of the upstream that a {@code to} means, or null after an error. */
   @Nullable String resolve(Located<String> to) {
     Slot slot = to.slot();
-    if (named.contains(to.value())) {
+    if (all.containsKey(to.value())) {
       return to.value();
     }
     if (!to.value().matches("(?s).*([:/@]|\\..*\\.).*|localhost")) {
@@ -62,7 +65,7 @@ final class Upstreams {
       return null;
     }
     note(server, slot);
-    String name = namesOfUrls.computeIfAbsent(server, first -> slot.written());
+    String name = namesByAddress.computeIfAbsent(address(server), first -> slot.written());
     all.computeIfAbsent(
         name, first -> UpstreamSection.upstream(name, List.of(server), Values.none(slot)));
     return name;
@@ -72,9 +75,13 @@ final class Upstreams {
     return Collections.unmodifiableMap(all);
   }
 
+  private static String address(Upstream.Server server) {
+    return server.host() + ":" + server.port();
+  }
+
   private void note(Upstream.Server server, Slot url) {
     url.hide(server.host());
-    url.hide(server.host() + ":" + server.port());
+    url.hide(address(server));
     for (Serving.Listener listener : serving.listen()) {
       Serving.Endpoint own = listener.address();
       boolean here =

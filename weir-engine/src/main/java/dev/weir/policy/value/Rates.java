@@ -58,7 +58,9 @@ public final class Rates {
     String number = form.group(1).strip();
     String period = form.group(2);
     boolean unitAlone = Character.isLetter(period.charAt(0));
-    if (unitAlone && number.matches("0?\\.[0-9]{1,9}|[0-9]{1,9}\\.[0-9]?[1-9]")) {
+    if (unitAlone
+        && number.contains(".")
+        && number.matches("0?\\.[0-9]{1,9}|[0-9]{1,9}\\.[0-9]?[1-9]")) {
       BigDecimal fraction = new BigDecimal(number);
       String whole = fraction.unscaledValue() + "/1" + "0".repeat(fraction.scale()) + period;
       throw refusal(text, "has a fraction; use a longer period, as in " + whole);

@@ -17,6 +17,9 @@ final class SyntaxErrors {
     }
   }
 
+  static final String BAD_ESCAPE =
+      "a backslash inside double quotes starts an escape; use single quotes, or write \\\\";
+
   private static final List<Slip> SLIPS =
       List.of(
           new Slip("^ *(\\t)", "YAML is indented with spaces; replace this tab"),
@@ -88,7 +91,7 @@ final class SyntaxErrors {
     if (problem.contains("undefined alias")) {
       return "no anchor above has this name; put a value that starts with '*' in quotes";
     } else if (problem.contains("escape")) {
-      return "a backslash inside double quotes starts an escape; use single quotes, or write \\\\";
+      return BAD_ESCAPE;
     } else if (problem.contains("could not find expected ':'")) {
       return "expected 'key: value' here";
     } else if (problem.contains("mapping values")) {

@@ -111,7 +111,7 @@ final class Tree {
         throw problems.fatal(at, CURLY);
       }
       String written = LeadingColons.restore(key.getValue());
-Scalar name = new Scalar(at, written, written, key.isPlain());
+      Scalar name = new Scalar(at, written, written, key.isPlain());
       grow(1, name.text().length(), at);
       if (node.getFlowStyle() == FlowStyle.FLOW && !hasColon(key)) {
         last = withoutColon(name, last);

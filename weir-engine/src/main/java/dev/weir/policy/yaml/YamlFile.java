@@ -71,6 +71,10 @@ public final class YamlFile {
           Place.of(text, text.indexOf(e.getCodePoint())),
           "the character U+%04X cannot be in a policy; remove it, or save the file as UTF-8"
               .formatted(e.getCodePoint()));
+    } catch (NumberFormatException e) {
+      // The library lets this one escape from an escape that is too large.
+      throw problems.fatal(
+          Place.of(text, Math.max(0, text.indexOf("\\U"))), SyntaxErrors.BAD_ESCAPE);
     } catch (YamlEngineException e) {
       throw problems.fatal(Place.START, "not valid YAML: " + e.getMessage());
     }
