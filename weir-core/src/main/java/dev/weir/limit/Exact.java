@@ -17,8 +17,8 @@ final class Exact {
    */
   static long quotient(long a, long b, long c, long d) {
     long product = a * b;
-    if (Math.multiplyHigh(a, b) == 0 && product >>> 62 == 0) {
-      return Math.min(MAX, Math.floorDiv(product + c, d));
+    if (Math.multiplyHigh(a, b) == 0 && (product | (product + c)) >= 0) {
+      return Math.min(MAX, (product + c) / d);
     }
     double estimate = (double) a * b / d;
     if (estimate > 4.0 * MAX) {

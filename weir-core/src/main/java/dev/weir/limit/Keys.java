@@ -45,10 +45,12 @@ final class Keys {
 
   Segment segment(long hash) {
     int index = index(hash);
-    if (segments.getAcquire(index) == null) {
-      segments.compareAndSet(index, null, new Segment(this, meter));
+    Segment segment = segments.getAcquire(index);
+    if (segment != null) {
+      return segment;
     }
-    return segments.getAcquire(index);
+    segments.compareAndSet(index, null, new Segment(this, meter));
+    return segments.get(index);
   }
 
   void setMax(int max) {
