@@ -71,7 +71,7 @@ class PolicyErrorsTest {
           { routes: { a: {} }, clients: { from: api_key:K } } | names nobody
           routes: { a: { limits: { l: { rate: 0/s } } } } | refuses every request
           routes: { a: { limits: { l: { rate: 1/s, missing: skip } } } } | does nothing without 'per'
-          routes: { a: { limits: { l: { rate: 1/s, plans: { vip: 2/s } } } } } | no client is on the plan 'vip'
+          routes: { a: { limits: { l: { rate: 1/s, plans: { vip: 2/s } } } } } | no client is on any of these
           { routes: { a: {} }, clients: { plan: header:P }, limits: { l: { rate: 1/s, cost: 2, plans: { vip: 2/s } } } } | only a client with a larger allowance
           { routes: { a: {} }, clients: { from: header:U, plan: header:P, known: { c: { plan: vpi } } }, limits: { l: { rate: 1/s, plans: { vip: 2/s } } } } | did you mean 'vip'?
           """)

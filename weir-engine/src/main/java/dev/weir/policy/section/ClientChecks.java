@@ -13,9 +13,9 @@ import dev.weir.policy.form.Suggest;
 import dev.weir.policy.form.Values;
 import dev.weir.policy.value.Names;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** Checks that what the limits ask about clients and plans, {@code clients} can answer. */
@@ -84,17 +84,13 @@ final class ClientChecks {
   }
 
   private void checkPlans(Values limit) {
-    for (Map.Entry<String, Values> plan : limit.get(LimitSection.PLANS).entrySet()) {
-      String name = plan.getKey();
-      plansOfLimits.add(name);
-      if (clients.plan() == null && !plansOfClients.contains(name)) {
-        plan.getValue()
-            .slot()
-            .keyWarn(
-                "no client is on the plan '"
-                    + name
-                    + "'; give one that 'plan', or set 'plan' in 'clients'");
-      }
+    Set<String> plans = limit.get(LimitSection.PLANS).keySet();
+    plansOfLimits.addAll(plans);
+    if (!plans.isEmpty() && clients.plan() == null && Collections.disjoint(plans, plansOfClients)) {
+      limit
+          .slot(LimitSection.PLANS)
+          .warn(
+              "no client is on any of these; give a known one a 'plan', or set 'plan' in 'clients'");
     }
   }
 

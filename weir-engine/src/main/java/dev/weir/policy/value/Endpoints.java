@@ -83,7 +83,8 @@ public final class Endpoints {
     if (text.contains("/")) {
       throw new IllegalArgumentException("write HOST:PORT or a port, not a URL");
     }
-    Matcher parts = HOST_AND_PORT.matcher(text.matches("-?[0-9]+") ? ":" + text : text);
+    Matcher parts =
+        HOST_AND_PORT.matcher(text.matches("-?[0-9]+([.,][0-9]+)?") ? ":" + text : text);
     check(parts.matches(), text, "is not HOST:PORT; an IPv6 address is written \"[::1]:8080\"");
     check(parts.group(2) != null, text, "has no port; write HOST:PORT, such as 127.0.0.1:8080");
     String host =

@@ -23,6 +23,7 @@ final class SyntaxErrors {
   private static final List<Slip> SLIPS =
       List.of(
           new Slip("^ *(\\t)", "YAML is indented with spaces; replace this tab"),
+          new Slip("^\\s*(```)", "this is a Markdown fence; remove it, and the one that closes it"),
           new Slip("^(<<<<<<<|=======|>>>>>>>)", "a merge conflict has not been resolved"),
           new Slip("(?:^|\\s)(//|/\\*\\s)", "a comment starts with '#'"),
           new Slip("(?<![\\p{L}.!?])([" + Tree.CURLY_QUOTES + "])", Tree.CURLY),
@@ -62,8 +63,8 @@ final class SyntaxErrors {
       return problems.fatal(begun, "this quote is never closed");
     }
     List<String> lines = text.lines().toList();
-    // A slip often swallows what follows it, so that the parser stumbles one line late.
-    int first = Math.max(found.line() - 1, 1);
+    // A slip often swallows what follows it, so that the parser stumbles a line or two late.
+    int first = Math.max(found.line() - 2, 1);
     for (int number = Math.min(found.line(), lines.size()); number >= first; number--) {
       String line = withoutText(lines.get(number - 1));
       for (Slip slip : SLIPS) {
