@@ -5,6 +5,7 @@ import dev.weir.policy.Allowance;
 import dev.weir.policy.Clients;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Source;
+import dev.weir.request.Sha256;
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

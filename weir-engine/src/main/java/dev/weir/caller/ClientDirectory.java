@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.weir.policy.Clients;
 import dev.weir.policy.Source;
 import dev.weir.request.Request;
+import dev.weir.request.Sha256;
 import dev.weir.request.Target;
 import java.nio.ByteBuffer;
 import java.util.HashMap;

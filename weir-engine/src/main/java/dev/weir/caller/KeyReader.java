@@ -4,6 +4,7 @@ import dev.weir.policy.Limit.Missing;
 import dev.weir.policy.Source;
 import dev.weir.request.Address;
 import dev.weir.request.Hosts;
+import dev.weir.request.Sha256;
 import dev.weir.request.Text;
 import java.util.Arrays;
 import java.util.List;

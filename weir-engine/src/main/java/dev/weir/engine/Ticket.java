@@ -64,6 +64,7 @@ public final class Ticket {
   private long retryAfterSeconds = -1;
   private long decidedAt;
   private int standings;
+  private int tightest = -1;
 
   private boolean calling;
   private long permit;
@@ -213,12 +214,6 @@ public final class Ticket {
 
   /** The standing with least left, a violated one before any other; -1 if there is none. */
   public int tightest() {
-    int tightest = standings > 0 ? 0 : -1;
-    for (int i = 1; i < standings; i++) {
-      if (bill.claim(i).isTighterThan(bill.claim(tightest))) {
-        tightest = i;
-      }
-    }
     return tightest;
   }
 
@@ -263,7 +258,7 @@ public final class Ticket {
     Breaker breaker = route == null ? null : route.breaker();
     if (bill.isRefused()) {
       bill.count(true);
-      standings = bill.enforced();
+      noteStandings();
       boolean keyless = bill.claim(tightest()).keyless;
       refuse(keyless ? Reason.MISSING_KEY : Reason.OVER_LIMIT, bill.retrySeconds(), now);
     } else if (!waited && bill.delayNanos() > 0) {
@@ -273,8 +268,17 @@ public final class Ticket {
       if (breaker == null || getsPermit(breaker, now)) {
         phase = Phase.FORWARDED;
         calling = true;
-        standings = bill.enforced();
+        noteStandings();
         decidedAt = now;
+      }
+    }
+  }
+
+  private void noteStandings() {
+    standings = bill.enforced();
+    for (int i = 0; i < standings; i++) {
+      if (i == 0 || bill.claim(i).isTighterThan(bill.claim(tightest))) {
+        tightest = i;
       }
     }
   }

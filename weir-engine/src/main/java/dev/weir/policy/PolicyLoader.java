@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.policy.form.Slot;
 import dev.weir.policy.section.TopSection;
-import dev.weir.policy.value.Sha256;
 import dev.weir.policy.yaml.Node;
 import dev.weir.policy.yaml.Place;
 import dev.weir.policy.yaml.Problems;
 import dev.weir.policy.yaml.References;
 import dev.weir.policy.yaml.YamlFile;
+import dev.weir.request.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;

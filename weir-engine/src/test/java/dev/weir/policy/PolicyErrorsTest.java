@@ -73,6 +73,7 @@ class PolicyErrorsTest {
           routes: { a: { limits: { l: { rate: 1/s, missing: skip } } } } | does nothing without 'per'
           routes: { a: { limits: { l: { rate: 1/s, plans: { vip: 2/s } } } } } | no client is on any of these
           { routes: { a: {} }, clients: { plan: header:P }, limits: { l: { rate: 1/s, cost: 2, plans: { vip: 2/s } } } } | only a client with a larger allowance
+          { routes: { a: {} }, limits: { l: { rate: 50/s, burst: 5, cost: 6 } } } | no request could pass
           { routes: { a: {} }, clients: { from: header:U, plan: header:P, known: { c: { plan: vpi } } }, limits: { l: { rate: 1/s, plans: { vip: 2/s } } } } | did you mean 'vip'?
           """)
   void whatIsAllowedButUnlikelyIsAWarning(String text, String cause) {

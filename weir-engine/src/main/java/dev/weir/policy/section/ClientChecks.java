@@ -112,7 +112,7 @@ final class ClientChecks {
     if (fitsSome) {
       slot.warn(cause + "only a client with a larger allowance can pass");
     } else {
-      slot.error(cause + "no request could pass; lower it, or raise the limit");
+      slot.warn(cause + "no request could pass; lower it, or raise the limit");
     }
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.policy.form.ScalarType;
 import dev.weir.policy.form.Schema;
+import dev.weir.request.Sha256;
 import java.util.Locale;
 
 /** Tokens and API keys. No cause repeats any part of one. */

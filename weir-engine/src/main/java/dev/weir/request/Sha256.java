@@ -1,4 +1,4 @@
-package dev.weir.caller;
+package dev.weir.request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,12 +7,12 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
 /** Hashes of text that may be a secret. */
-final class Sha256 {
+public final class Sha256 {
   private static final int SHOWN_BYTES = 4;
 
   private Sha256() {}
 
-  static byte[] of(byte[] bytes) {
+  public static byte[] of(byte[] bytes) {
     try {
       return MessageDigest.getInstance("SHA-256").digest(bytes);
     } catch (NoSuchAlgorithmException e) {
@@ -20,8 +20,13 @@ final class Sha256 {
     }
   }
 
+  /** In lower case. */
+  public static String hex(byte[] bytes) {
+    return HexFormat.of().formatHex(of(bytes));
+  }
+
   /** Enough of the hash to tell a few values apart. */
-  static String shown(CharSequence text) {
+  public static String shown(CharSequence text) {
     byte[] hash = of(text.toString().getBytes(UTF_8));
     return "sha256:" + HexFormat.of().formatHex(hash, 0, SHOWN_BYTES);
   }
