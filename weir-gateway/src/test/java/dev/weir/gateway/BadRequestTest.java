@@ -24,6 +24,7 @@ class BadRequestTest extends GatewayFixture {
     return List.of(
         arguments(400, "not HTTP", "\u0016\u0003\u0001\u0002\u0000\u0001"),
         arguments(400, "no version", "GET /\r\n\r\n"),
+        arguments(400, "a star that is not for OPTIONS", request("GET *")),
         arguments(400, "no Host", "GET / HTTP/1.1\r\n\r\n"),
         arguments(400, "two Hosts", request("GET /", "Host: a", "Host: b")),
         arguments(400, "a path in Host", request("GET /", "Host: a/b")),

@@ -125,6 +125,15 @@ class LimitAnswerTest extends GatewayFixture {
     assertThat(refusal.json().get("violated-policies").get(0).asString()).isEqualTo("user");
   }
 
+  @Test
+  void aCostThatCanNeverFitPromisesNoRetry() throws Exception {
+    start(PLAIN + "limits: { all: { rate: 5/min, cost: 6 } }");
+    Message refusal = ask("GET /");
+    assertThat(refusal.status()).isEqualTo(429);
+    assertThat(refusal.header("Retry-After")).isNull();
+    assertThat(refusal.json().get("retry_after").isNull()).isTrue();
+  }
+
   /** As in traefik 7067. */
   @ParameterizedTest
   @ValueSource(strings = {"", "trusted_proxies: [127.0.0.0/8]", "trusted_proxies: { hops: 1 }"})

@@ -39,15 +39,15 @@ public final class RateLimitHeaders {
       head.add(Names.RESET, (resetMillis + 999) / 1000);
     }
     if (ietf) {
-      head.add(Names.IETF_POLICY, policies(ticket, loop.textScratch()));
-      head.add(Names.IETF_LIMIT, standings(ticket, loop.textScratch()));
+      head.add(Names.IETF_POLICY, policies(ticket, loop.valueScratch()));
+      head.add(Names.IETF_LIMIT, standings(ticket, loop.valueScratch()));
     }
   }
 
   /**
    * Whether an upstream's field gives way to one of Weir's. The IETF ones are lists, and add up.
    */
-  public boolean replaces(Ticket ticket, CharSequence name) {
+  public boolean replaces(Ticket ticket, AsciiString name) {
     return plain
         && (Names.same(name, Names.LIMIT)
             || Names.same(name, Names.REMAINING)
@@ -65,7 +65,7 @@ public final class RateLimitHeaders {
         text.add(";w=").add(rate.period().nanos() / SECOND_NANOS);
       }
     }
-    return text.copy();
+    return text.view();
   }
 
   /** A refusal lists only what it violated, so that no window ends after its Retry-After. */
@@ -84,7 +84,7 @@ public final class RateLimitHeaders {
         text.add(";w=").add(seconds);
       }
     }
-    return text.copy();
+    return text.view();
   }
 
   private Bytes item(Ticket ticket, int index, Bytes text) {

@@ -70,17 +70,17 @@ public final class ReplyPlan {
   }
 
   public Answer answer(Ticket ticket, LimitNames names, Loop loop) {
-    return new Answer(status, type, body.render(ticket, names, loop));
+    return new Answer(status, type, body.render(ticket, names, loop.bodyScratch()));
   }
 
   public void writeFields(Ticket ticket, LimitNames names, Loop loop, HeadWriter head) {
     for (Field field : fields) {
-      head.add(field.name, field.value.render(ticket, names, loop));
+      head.add(field.name, field.value.render(ticket, names, loop.valueScratch()));
     }
   }
 
   /** Whether the policy gives this field, which then stands in place of Weir's own. */
-  private boolean sets(CharSequence name) {
+  private boolean sets(AsciiString name) {
     for (Field field : fields) {
       if (Names.same(name, field.name)) {
         return true;

@@ -2,7 +2,6 @@ package dev.weir.gateway.answer;
 
 import dev.weir.engine.Ticket;
 import dev.weir.gateway.loop.Bytes;
-import dev.weir.gateway.loop.Loop;
 import io.netty.util.AsciiString;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,11 +62,12 @@ final class Template {
     return new Template(parts.toArray(Part[]::new), Bytes.utf8(text.substring(end)), json);
   }
 
-  AsciiString render(Ticket ticket, LimitNames names, Loop loop) {
+  /** The text, which may be a view of {@code scratch}. */
+  AsciiString render(Ticket ticket, LimitNames names, Bytes scratch) {
     if (parts.length == 0) {
       return tail;
     }
-    Bytes text = loop.textScratch();
+    Bytes text = scratch;
     int tightest = ticket.tightest();
     for (Part part : parts) {
       text.add(part.before);
@@ -86,7 +86,7 @@ final class Template {
             addName(ticket.limitAt(tightest).limit().algorithm().label(), part.typed, text);
       }
     }
-    return text.add(tail).copy();
+    return text.add(tail).view();
   }
 
   private void addViolated(Ticket ticket, LimitNames names, boolean typed, Bytes text) {

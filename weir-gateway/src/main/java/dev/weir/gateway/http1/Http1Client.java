@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.gateway.http1.Http1Writer.Framing;
 import dev.weir.gateway.loop.Loop;
+import dev.weir.gateway.stream.Fields;
 import dev.weir.gateway.stream.HeadWriter;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.gateway.stream.ResponseHead;
@@ -156,7 +157,7 @@ public final class Http1Client extends Http1Connection implements ServerStream {
     } else {
       untilClose = !coded && length == UNKNOWN_LENGTH && !decoder.isContentAlwaysEmpty(response);
     }
-    to.onHead(new ResponseHead(response.status(), response.headers(), length));
+    to.onHead(new ResponseHead(response.status(), (Fields) response.headers(), length));
   }
 
   private void complete(HttpHeaders trailers) {

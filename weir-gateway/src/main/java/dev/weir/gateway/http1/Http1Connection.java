@@ -70,6 +70,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter implements S
     } finally {
       pumping = false;
     }
+    reader.keep();
     if (reader.isFull() != socketPaused) {
       socketPaused = !socketPaused;
       context().channel().config().setAutoRead(!socketPaused);

@@ -1,5 +1,6 @@
 package dev.weir.gateway.http1;
 
+import dev.weir.gateway.stream.Fields;
 import dev.weir.gateway.stream.RequestHead;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -30,6 +31,7 @@ final class Http1Reader {
   private final List<Object> decoded = new ArrayList<>(2);
   private final ArrayDeque<ByteBuf> backlog = new ArrayDeque<>(2);
   private int taken;
+  private boolean inputKept;
   private long backlogBytes;
   private @Nullable ByteBuf input;
 
@@ -40,6 +42,7 @@ final class Http1Reader {
   static HttpDecoderConfig config(int maxHeaderBytes) {
     return new HttpDecoderConfig()
         .setMaxInitialLineLength(RequestHead.MAX_TARGET_BYTES)
+        .setHeadersFactory(Fields.FACTORY)
         .setMaxHeaderSize(maxHeaderBytes)
         .setMaxChunkSize(Integer.MAX_VALUE);
   }
@@ -47,9 +50,10 @@ final class Http1Reader {
   void add(ByteBuf bytes) {
     if (input == null) {
       input = bytes;
+      inputKept = false;
     } else {
-      backlog.add(bytes);
       backlogBytes += bytes.readableBytes();
+      backlog.add(keepable(bytes));
     }
   }
 
@@ -81,6 +85,24 @@ final class Http1Reader {
   /** Drops the empty end that the decoder gives together with a head that has no body. */
   void skipEnd() {
     taken = decoded.size();
+  }
+
+  /** Prepares what is left to wait for a later step. */
+  void keep() {
+    if (input != null && !inputKept) {
+      inputKept = true;
+      input = keepable(input);
+    }
+  }
+
+  /** A few bytes that wait must not hold on to the large buffer that they were read into. */
+  private static ByteBuf keepable(ByteBuf bytes) {
+    if (bytes.readableBytes() > Http1Writer.COPY_BYTES) {
+      return bytes;
+    }
+    ByteBuf copy = bytes.alloc().ioBuffer(bytes.readableBytes()).writeBytes(bytes);
+    bytes.release();
+    return copy;
   }
 
   boolean isEmpty() {

@@ -57,6 +57,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
 
   private final Port port;
   private final Peer peer;
+  private Serving.CallerTimeouts timeouts;
   private State state = State.HEAD;
   private CallerStream.@Nullable Listener listener;
   private boolean draining;
@@ -75,7 +76,8 @@ public final class Http1Server extends Http1Connection implements CallerStream {
     super(loop, new RequestDecoder(port.serving().maxHeaderBytes()));
     this.port = port;
     this.peer = peer;
-    deadline.set(loop.now() + timeouts().headers().toNanos());
+    this.timeouts = port.serving().timeouts();
+    deadline.set(loop.now() + timeouts.headers().toNanos());
   }
 
   @Override
@@ -126,6 +128,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
     if (!bodyPending) {
       reader.skipEnd();
     }
+    timeouts = port.serving().timeouts();
     port.service().serve(head, this);
   }
 
@@ -183,7 +186,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
       watchCaller();
     } else if (state == State.IDLE && started) {
       state = State.HEAD;
-      Duration allowed = isWritable() ? timeouts().headers() : timeouts().idle();
+      Duration allowed = isWritable() ? timeouts.headers() : timeouts.idle();
       deadline.set(loop.now() + allowed.toNanos());
     }
   }
@@ -191,7 +194,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   /** Times the caller while it is the one that is waited for. */
   private void watchCaller() {
     if ((bodyPending && reading) || !isWritable()) {
-      deadline.set(loop.now() + timeouts().idle().toNanos());
+      deadline.set(loop.now() + timeouts.idle().toNanos());
     } else {
       deadline.suspend();
     }
@@ -305,6 +308,11 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   }
 
   @Override
+  public void sendData(AsciiString data) {
+    writer().data(data);
+  }
+
+  @Override
   public void sendEnd(HttpHeaders trailers) {
     listener = null;
     writer().endBody(trailers);
@@ -328,7 +336,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
     started = !reader.isEmpty();
     idleSince = loop.now();
     boolean hurry = draining && isWritable();
-    deadline.set(idleSince + (hurry ? DRAIN_IDLE_NANOS : timeouts().keepAlive().toNanos()));
+    deadline.set(idleSince + (hurry ? DRAIN_IDLE_NANOS : timeouts.keepAlive().toNanos()));
   }
 
   /** Closing with input unread would reset the connection, and the answer could be lost. */
@@ -337,7 +345,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
     stop();
     reader.discard();
     pump();
-    deadline.set(loop.now() + (linger ? LINGER_NANOS : timeouts().idle().toNanos()));
+    deadline.set(loop.now() + (linger ? LINGER_NANOS : timeouts.idle().toNanos()));
     context()
         .writeAndFlush(Unpooled.EMPTY_BUFFER)
         .addListener(
@@ -364,9 +372,5 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   private void stop() {
     state = State.CLOSING;
     listener = null;
-  }
-
-  private Serving.CallerTimeouts timeouts() {
-    return port.serving().timeouts();
   }
 }

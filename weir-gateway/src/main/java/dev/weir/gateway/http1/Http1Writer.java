@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** Frames outgoing messages. A head and a small body leave as one buffer, so as one write. */
 final class Http1Writer implements HeadWriter {
   /** Data up to this size is cheaper to copy than to queue as a buffer of its own. */
-  private static final int COPY_BYTES = 2048;
+  static final int COPY_BYTES = 2048;
+
+  private static final int OWN_BYTES = 2048;
 
   private static final AsciiString CONTENT_LENGTH = AsciiString.cached("Content-Length");
   private static final AsciiString CHUNKED = AsciiString.cached("Transfer-Encoding: chunked\r\n");
@@ -31,6 +33,7 @@ final class Http1Writer implements HeadWriter {
   private Framing framing = Framing.DROPPED;
   private int room;
   private @Nullable ByteBuf pending;
+  private @Nullable ByteBuf own;
   private boolean unflushed;
 
   Http1Writer(Loop loop, ChannelHandlerContext context) {
@@ -58,15 +61,13 @@ final class Http1Writer implements HeadWriter {
   }
 
   @Override
-  public void add(CharSequence name, CharSequence value) {
-    text.add(name).add(':').add(' ').add(value);
-    endLine();
+  public void add(AsciiString name, CharSequence value) {
+    text.addLine(name, value);
   }
 
   @Override
-  public void add(CharSequence name, long value) {
-    text.add(name).add(':').add(' ').add(value);
-    endLine();
+  public void add(AsciiString name, long value) {
+    text.addLine(name, value);
   }
 
   @Override
@@ -98,10 +99,19 @@ final class Http1Writer implements HeadWriter {
     }
   }
 
+  /** A whole body of Weir's own, whose length was declared. */
+  void data(AsciiString body) {
+    if (framing != Framing.DROPPED) {
+      space(body.length()).writeBytes(body.array(), body.arrayOffset(), body.length());
+    }
+  }
+
   void endBody(HttpHeaders trailers) {
     if (framing == Framing.CHUNKED) {
       firstLine().add(LAST_CHUNK);
-      trailers.iteratorCharSequence().forEachRemaining(line -> add(line.getKey(), line.getValue()));
+      trailers
+          .iteratorCharSequence()
+          .forEachRemaining(line -> add(AsciiString.of(line.getKey()), line.getValue()));
       end();
     }
     flush();
@@ -124,10 +134,20 @@ final class Http1Writer implements HeadWriter {
       writePending();
     }
     if (pending == null) {
-      int size = framing == Framing.CHUNKED ? Math.max(bytes, 2 * COPY_BYTES) : bytes;
-      pending = context.alloc().ioBuffer(size);
+      pending = fresh(framing == Framing.CHUNKED ? Math.max(bytes, OWN_BYTES) : bytes);
     }
     return pending;
+  }
+
+  /** The connection's own buffer if the socket is done with it, which spares the allocator. */
+  private ByteBuf fresh(int bytes) {
+    if (bytes > OWN_BYTES || (own != null && own.refCnt() > 1)) {
+      return context.alloc().ioBuffer(bytes);
+    }
+    if (own == null) {
+      own = context.alloc().ioBuffer(OWN_BYTES);
+    }
+    return own.clear().retain();
   }
 
   private void writePending() {
@@ -147,6 +167,10 @@ final class Http1Writer implements HeadWriter {
     if (pending != null) {
       pending.release();
       pending = null;
+    }
+    if (own != null) {
+      own.release();
+      own = null;
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.weir.gateway.http1;
 
+import dev.weir.gateway.stream.Fields;
 import dev.weir.gateway.stream.Peer;
 import dev.weir.gateway.stream.Problem;
 import dev.weir.gateway.stream.Protocol;
@@ -10,14 +11,12 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.ContentLengthNotAllowedException;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
-import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
-import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,17 +38,16 @@ final class RequestDecoder extends HttpRequestDecoder implements Http1Reader.Dec
     if (failure != null) {
       return problem(failure);
     }
-    HttpHeaders headers = request.headers();
+    Fields headers = (Fields) request.headers();
     boolean old = request.protocolVersion().equals(HttpVersion.HTTP_1_0);
     if (!old && !request.protocolVersion().equals(HttpVersion.HTTP_1_1)) {
       return Problem.BAD_VERSION;
     }
-    if (headers.size() > RequestHead.MAX_FIELDS) {
-      return Problem.HEADERS_TOO_LARGE;
-    }
-    Iterator<? extends CharSequence> hosts =
-        headers.valueCharSequenceIterator(HttpHeaderNames.HOST);
-    if (hosts.hasNext() ? !RequestHead.isHost(hosts.next().toString()) || hosts.hasNext() : !old) {
+    int host = headers.indexOf(HttpHeaderNames.HOST, 0);
+    if (host < 0
+        ? !old
+        : !RequestHead.isHost(headers.value(host))
+            || headers.indexOf(HttpHeaderNames.HOST, host + 1) >= 0) {
       return Problem.BAD_HOST;
     }
     if (headers.contains(HttpHeaderNames.TRANSFER_ENCODING)
@@ -59,6 +57,9 @@ final class RequestDecoder extends HttpRequestDecoder implements Http1Reader.Dec
     String expect = headers.get(HttpHeaderNames.EXPECT);
     if (expect != null && !HttpHeaderValues.CONTINUE.contentEqualsIgnoreCase(expect)) {
       return Problem.BAD_EXPECTATION;
+    }
+    if (request.uri().equals("*") && !request.method().equals(HttpMethod.OPTIONS)) {
+      return Problem.BAD_TARGET;
     }
     return request.method().equals(HttpMethod.CONNECT) ? Problem.NO_TUNNELS : null;
   }
@@ -77,7 +78,7 @@ final class RequestDecoder extends HttpRequestDecoder implements Http1Reader.Dec
 
   /** The head of a sound request. An absolute target gives the host, in place of the field. */
   static RequestHead head(HttpRequest request, Peer peer) {
-    HttpHeaders headers = request.headers();
+    Fields headers = (Fields) request.headers();
     String target = request.uri();
     String host = headers.get(HttpHeaderNames.HOST);
     AbsoluteUrl url = target.startsWith("/") ? null : AbsoluteUrl.split(target);

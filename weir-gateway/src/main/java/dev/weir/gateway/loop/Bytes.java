@@ -8,6 +8,8 @@ import java.util.Arrays;
 
 /** Text being put together as bytes, one for each char, in an array that is used again. */
 public final class Bytes {
+  private static final int MAX_DIGITS = 19;
+
   private byte[] array = new byte[1024];
   private int length;
 
@@ -27,34 +29,73 @@ public final class Bytes {
     return this;
   }
 
-  /** The deprecated copy is the only one that moves a Latin-1 string without an array between. */
-  @SuppressWarnings("deprecation")
+  public Bytes add(AsciiString text) {
+    reserve(text.length());
+    length = put(text, length);
+    return this;
+  }
+
   public Bytes add(CharSequence text) {
-    int size = text.length();
-    reserve(size);
-    if (text instanceof AsciiString ascii) {
-      System.arraycopy(ascii.array(), ascii.arrayOffset(), array, length, size);
-    } else {
-      text.toString().getBytes(0, size, array, length);
-    }
-    length += size;
+    reserve(text.length());
+    length = put(text, length);
     return this;
   }
 
   /** Adds a number that is not negative, in decimal. */
   public Bytes add(long number) {
-    int digits = 1;
-    for (long bound = 10; digits < 19 && number >= bound; bound *= 10) {
-      digits++;
-    }
-    reserve(digits);
-    long rest = number;
-    for (int at = length + digits - 1; at >= length; at--) {
-      array[at] = (byte) ('0' + rest % 10);
-      rest /= 10;
-    }
-    length += digits;
+    reserve(MAX_DIGITS);
+    length = put(number, length);
     return this;
+  }
+
+  /** Adds an HTTP/1 header line. */
+  public void addLine(AsciiString name, CharSequence value) {
+    reserve(name.length() + value.length() + 4);
+    length = put('\r', '\n', put(value, put(':', ' ', put(name, length))));
+  }
+
+  public void addLine(AsciiString name, long value) {
+    reserve(name.length() + MAX_DIGITS + 4);
+    length = put('\r', '\n', put(value, put(':', ' ', put(name, length))));
+  }
+
+  // Each put writes at an index that has room, and gives the index after.
+
+  private int put(char first, char second, int at) {
+    array[at] = (byte) first;
+    array[at + 1] = (byte) second;
+    return at + 2;
+  }
+
+  private int put(AsciiString text, int at) {
+    System.arraycopy(text.array(), text.arrayOffset(), array, at, text.length());
+    return at + text.length();
+  }
+
+  /** The deprecated copy is the only one that moves a Latin-1 string without an array between. */
+  @SuppressWarnings("deprecation")
+  private int put(CharSequence text, int at) {
+    if (text instanceof AsciiString ascii) {
+      return put(ascii, at);
+    }
+    String string = text.toString();
+    string.getBytes(0, string.length(), array, at);
+    return at + string.length();
+  }
+
+  private int put(long number, int at) {
+    int end = at + 1;
+    for (long bound = 10; number >= bound && end < at + MAX_DIGITS; bound *= 10) {
+      end++;
+    }
+    long rest = number;
+    int digit = end;
+    do {
+      long tens = rest / 10;
+      array[--digit] = (byte) ('0' + rest - 10 * tens);
+      rest = tens;
+    } while (rest != 0);
+    return end;
   }
 
   public int length() {
@@ -65,8 +106,9 @@ public final class Bytes {
     buffer.writeBytes(array, 0, length);
   }
 
-  public AsciiString copy() {
-    return new AsciiString(array, 0, length, true);
+  /** The bytes themselves, good until this is next changed. */
+  public AsciiString view() {
+    return new AsciiString(array, 0, length, false);
   }
 
   private void reserve(int more) {

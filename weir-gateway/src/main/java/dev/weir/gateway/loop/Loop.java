@@ -17,7 +17,8 @@ public final class Loop implements Lane {
   private final Clock clock;
   private final Wheel wheel;
   private final Bytes head = new Bytes();
-  private final Bytes text = new Bytes();
+  private final Bytes value = new Bytes();
+  private final Bytes body = new Bytes();
   private long now;
   private long dateSecond = -1;
   private AsciiString date = AsciiString.EMPTY_STRING;
@@ -70,9 +71,14 @@ public final class Loop implements Lane {
     return head.clear();
   }
 
-  /** Emptied scratch space for one value or body, to be used up before the next is made. */
-  public Bytes textScratch() {
-    return text.clear();
+  /** The same for one field's value. */
+  public Bytes valueScratch() {
+    return value.clear();
+  }
+
+  /** The same for a body. */
+  public Bytes bodyScratch() {
+    return body.clear();
   }
 
   public Deadline deadline(Runnable expired) {

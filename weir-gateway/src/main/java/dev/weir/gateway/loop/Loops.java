@@ -7,7 +7,10 @@ import dev.weir.time.Clock;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
@@ -99,11 +102,18 @@ public final class Loops implements AutoCloseable {
             .group(group)
             .channelFactory(sockets.listeners())
             .option(ChannelOption.SO_REUSEADDR, true)
+            .handler(
+                new ChannelInboundHandlerAdapter() {
+                  @Override
+                  public void channelRead(ChannelHandlerContext context, Object connection) {
+                    context.fireChannelRead(sockets.prepare((Channel) connection));
+                  }
+                })
             .childHandler(
                 new ChannelInitializer<>() {
                   @Override
                   protected void initChannel(Channel channel) {
-                    adopt(channel);
+                    channels.add(channel);
                     Loop loop = requireNonNull(byEvents.get(channel.eventLoop()));
                     loop.nanos();
                     accepted.accept(loop, channel);
@@ -122,7 +132,8 @@ public final class Loops implements AutoCloseable {
   public ChannelFuture connect(Loop loop, InetSocketAddress address) {
     return new Bootstrap()
         .group(loop.events())
-        .channelFactory(sockets.connections())
+        .channelFactory(
+            (ChannelFactory<Channel>) () -> sockets.prepare(sockets.connections().newChannel()))
         .disableResolver()
         .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 0)
         // A server may answer and stop reading: its answer must outlive our failed write.
@@ -131,15 +142,10 @@ public final class Loops implements AutoCloseable {
             new ChannelInitializer<>() {
               @Override
               protected void initChannel(Channel channel) {
-                adopt(channel);
+                channels.add(channel);
               }
             })
         .connect(address);
-  }
-
-  private void adopt(Channel channel) {
-    sockets.prepare(channel);
-    channels.add(channel);
   }
 
   /** Closes every connection and ends the threads. */

@@ -4,6 +4,7 @@ import dev.weir.policy.Serving.Transport;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
@@ -32,6 +33,7 @@ record Sockets(
     ChannelFactory<Channel> connections) {
 
   private static final short BUFFER_GROUP = 0;
+  private static final int READ_BYTES = 64 * 1024;
 
   /** The transport that was asked for; for {@code auto}, the best that this machine allows. */
   static Sockets choose(Transport wanted) throws IOException {
@@ -67,10 +69,10 @@ record Sockets(
     IoUringBufferRingConfig buffers =
         IoUringBufferRingConfig.builder()
             .bufferGroupId(BUFFER_GROUP)
-            .bufferRingSize((short) 256)
-            .batchSize(128)
-            .incremental(false)
-            .allocator(new IoUringFixedBufferRingAllocator(16 * 1024))
+            .bufferRingSize((short) 64)
+            .batchSize(16)
+            .incremental(IoUring.isRegisterBufferRingIncSupported())
+            .allocator(new IoUringFixedBufferRingAllocator(READ_BYTES))
             .build();
     return new Sockets(
         Transport.IO_URING,
@@ -81,11 +83,13 @@ record Sockets(
         IoUringSocketChannel::new);
   }
 
-  /** Sets what every connection needs, to a caller or to a server. */
-  void prepare(Channel connection) {
+  /** What every connection needs, to a caller or to a server, before it joins a loop. */
+  Channel prepare(Channel connection) {
     connection.config().setOption(ChannelOption.TCP_NODELAY, true);
     if (transport == Transport.IO_URING) {
       connection.config().setOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, BUFFER_GROUP);
+      connection.config().setRecvByteBufAllocator(new FixedRecvByteBufAllocator(READ_BYTES));
     }
+    return connection;
   }
 }

@@ -17,12 +17,15 @@ public final class Histogram {
   static final double[] RETRY_SECONDS = {1, 2, 5, 10, 30, 60, 300, 900, 3600, 21600, 86400};
 
   private final double[] bounds;
+  private final long[] boundNanos;
 
   /** A row is a count for each bound, one for the rest, and the sum in microseconds. */
   private final AtomicReferenceArray<@Nullable AtomicLongArray> rows;
 
   Histogram(double[] bounds, int loops) {
     this.bounds = bounds;
+    this.boundNanos =
+        Arrays.stream(bounds).mapToLong(seconds -> Math.round(seconds * 1e9)).toArray();
     this.rows = new AtomicReferenceArray<>(loops);
   }
 
@@ -33,7 +36,7 @@ public final class Histogram {
       rows.set(loop.index(), row);
     }
     int bucket = 0;
-    while (bucket < bounds.length && nanos > bounds[bucket] * 1e9) {
+    while (bucket < boundNanos.length && nanos > boundNanos[bucket]) {
       bucket++;
     }
     row.setOpaque(bucket, row.getPlain(bucket) + 1);

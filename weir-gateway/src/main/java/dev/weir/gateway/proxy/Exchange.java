@@ -9,6 +9,7 @@ import dev.weir.gateway.metrics.Ending;
 import dev.weir.gateway.metrics.RouteMeter;
 import dev.weir.gateway.stream.Answer;
 import dev.weir.gateway.stream.CallerStream;
+import dev.weir.gateway.stream.Fields;
 import dev.weir.gateway.stream.HeadWriter;
 import dev.weir.gateway.stream.Names;
 import dev.weir.gateway.stream.Problem;
@@ -16,7 +17,7 @@ import dev.weir.gateway.stream.RequestHead;
 import dev.weir.gateway.stream.ResponseHead;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaders;
-import java.util.Map;
+import io.netty.util.AsciiString;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -131,11 +132,11 @@ final class Exchange implements CallerStream.Listener, Runnable {
   /** Passes on the head of the upstream's answer, or of an interim one. */
   void relay(ResponseHead response) {
     HeadWriter head = caller.startResponse(response.status(), response.contentLength());
-    for (var lines = response.headers().iteratorCharSequence(); lines.hasNext(); ) {
-      Map.Entry<CharSequence, CharSequence> line = lines.next();
-      CharSequence name = line.getKey();
+    Fields fields = response.headers();
+    for (int i = 0; i < fields.size(); i++) {
+      AsciiString name = fields.name(i);
       if (!Forwarding.isPerHop(name) && !site.rateLimitHeaders.replaces(ticket, name)) {
-        head.add(name, line.getValue());
+        head.add(name, fields.value(i));
       }
     }
     if (!response.isInterim()) {

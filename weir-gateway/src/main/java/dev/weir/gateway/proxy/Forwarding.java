@@ -1,19 +1,19 @@
 package dev.weir.gateway.proxy;
 
+import dev.weir.gateway.stream.Fields;
 import dev.weir.gateway.stream.HeadWriter;
 import dev.weir.gateway.stream.Names;
 import dev.weir.gateway.stream.RequestHead;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Which fields cross the gateway, and the ones that it adds for an upstream. */
 final class Forwarding {
   private static final int MAX_REQUEST_ID = 200;
   private static final AsciiString FORWARDED = AsciiString.cached("forwarded");
+  private static final AsciiString X_FORWARDED = AsciiString.cached("x-forwarded-");
   private static final AsciiString REAL_IP = AsciiString.cached("x-real-ip");
   private static final AsciiString KEEP_ALIVE = AsciiString.cached("keep-alive");
   private static final AsciiString PROXY_CONNECTION = AsciiString.cached("proxy-connection");
@@ -22,7 +22,7 @@ final class Forwarding {
   private Forwarding() {}
 
   /** Whether a field is about one hop or about framing, which each stream writes for itself. */
-  static boolean isPerHop(CharSequence name) {
+  static boolean isPerHop(AsciiString name) {
     return switch (name.length()) {
       case 2 -> Names.same(name, HttpHeaderNames.TE);
       case 4 -> Names.same(name, HttpHeaderNames.HOST);
@@ -57,17 +57,16 @@ final class Forwarding {
 
   /** Only a trusted proxy's word about the caller reaches the upstream. */
   static void writeRequest(RequestHead request, boolean trusted, CharSequence id, HeadWriter head) {
-    HttpHeaders headers = request.headers();
+    Fields headers = request.headers();
     StringBuilder chain = null;
-    for (var lines = headers.iteratorCharSequence(); lines.hasNext(); ) {
-      Map.Entry<CharSequence, CharSequence> line = lines.next();
-      CharSequence name = line.getKey();
+    for (int i = 0; i < headers.size(); i++) {
+      AsciiString name = headers.name(i);
       if (trusted && Names.same(name, Names.FORWARDED_FOR)) {
-        chain = (chain == null ? new StringBuilder() : chain).append(line.getValue()).append(", ");
+        chain = (chain == null ? new StringBuilder() : chain).append(headers.value(i)).append(", ");
       } else if (!isPerHop(name)
           && !Names.same(name, Names.REQUEST_ID)
           && (trusted || !isAboutCaller(name))) {
-        head.add(name, line.getValue());
+        head.add(name, headers.value(i));
       }
     }
     String peer = request.from().text();
@@ -85,7 +84,7 @@ final class Forwarding {
   /** Some servers merge trailers into headers, so a caller's meet the same rules. */
   static HttpHeaders requestTrailers(HttpHeaders trailers) {
     if (!trailers.isEmpty()) {
-      for (String name : List.copyOf(trailers.names())) {
+      for (AsciiString name : trailers.names().stream().map(AsciiString::of).toList()) {
         if (isPerHop(name) || isAboutCaller(name)) {
           trailers.remove(name);
         }
@@ -94,15 +93,15 @@ final class Forwarding {
     return trailers;
   }
 
-  private static boolean isAboutCaller(CharSequence name) {
+  private static boolean isAboutCaller(AsciiString name) {
     if (name.length() == FORWARDED.length()) {
       return Names.same(name, FORWARDED) || startsLike(name, REAL_IP);
     }
-    return startsLike(name, "x-forwarded-");
+    return startsLike(name, X_FORWARDED);
   }
 
   /** CGI and its heirs read an underscore in a name as a hyphen. */
-  private static boolean startsLike(CharSequence name, CharSequence prefix) {
+  private static boolean startsLike(AsciiString name, AsciiString prefix) {
     if (name.length() < prefix.length()) {
       return false;
     }

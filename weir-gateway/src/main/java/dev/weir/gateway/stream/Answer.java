@@ -1,6 +1,5 @@
 package dev.weir.gateway.stream;
 
-import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
@@ -23,7 +22,7 @@ public record Answer(HttpResponseStatus status, @Nullable CharSequence type, Asc
     }
     head.add(Names.DATE, caller.loop().date());
     head.end();
-    caller.sendData(Unpooled.wrappedBuffer(body.array(), body.arrayOffset(), body.length()));
+    caller.sendData(body);
     caller.sendEnd(EmptyHttpHeaders.INSTANCE);
   }
 }

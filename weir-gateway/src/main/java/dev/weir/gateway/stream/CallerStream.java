@@ -2,6 +2,7 @@ package dev.weir.gateway.stream;
 
 import dev.weir.gateway.loop.Loop;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.util.AsciiString;
 
 /**
  * The caller's side of a request. It starts with reading stopped, and is done when its answer ends;
@@ -18,6 +19,9 @@ public interface CallerStream extends Stream {
    * or the status allows none.
    */
   HeadWriter startResponse(HttpResponseStatus status, long contentLength);
+
+  /** Sends a copy of these bytes as a part of the body. */
+  void sendData(AsciiString data);
 
   /** Hears the rest of a request. */
   interface Listener extends Stream.Listener {

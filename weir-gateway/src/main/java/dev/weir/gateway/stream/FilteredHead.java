@@ -1,18 +1,19 @@
 package dev.weir.gateway.stream;
 
+import io.netty.util.AsciiString;
 import java.util.function.Predicate;
 
 /** Writes a head without the fields that a policy sets or removes itself. */
-public record FilteredHead(HeadWriter head, Predicate<CharSequence> leftOut) implements HeadWriter {
+public record FilteredHead(HeadWriter head, Predicate<AsciiString> leftOut) implements HeadWriter {
   @Override
-  public void add(CharSequence name, CharSequence value) {
+  public void add(AsciiString name, CharSequence value) {
     if (!leftOut.test(name)) {
       head.add(name, value);
     }
   }
 
   @Override
-  public void add(CharSequence name, long value) {
+  public void add(AsciiString name, long value) {
     if (!leftOut.test(name)) {
       head.add(name, value);
     }

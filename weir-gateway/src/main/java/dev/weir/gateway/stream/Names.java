@@ -21,7 +21,7 @@ public final class Names {
   private Names() {}
 
   /** Whether two field names are the same. */
-  public static boolean same(CharSequence name, AsciiString known) {
-    return name.length() == known.length() && known.contentEqualsIgnoreCase(name);
+  public static boolean same(AsciiString name, CharSequence other) {
+    return name.length() == other.length() && name.contentEqualsIgnoreCase(other);
   }
 }

@@ -2,7 +2,6 @@ package dev.weir.gateway.stream;
 
 import dev.weir.request.Address;
 import dev.weir.request.Request;
-import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +16,7 @@ public record RequestHead(
     String target,
     @Nullable String host,
     Protocol version,
-    HttpHeaders headers,
+    Fields headers,
     long contentLength,
     boolean hasBody,
     Peer from)
@@ -26,8 +25,6 @@ public record RequestHead(
   /** The longest request line, or HTTP/2 path. */
   public static final int MAX_TARGET_BYTES = 16 * 1024;
 
-  public static final int MAX_FIELDS = 256;
-
   @Override
   public String method() {
     return httpMethod.name();
@@ -35,7 +32,7 @@ public record RequestHead(
 
   @Override
   public Iterator<? extends CharSequence> header(String name) {
-    return headers.getAll(name).iterator();
+    return headers.valueStringIterator(name);
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.weir.gateway.stream;
 
-import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
 
 /**
@@ -8,7 +7,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
  *
  * @param contentLength as declared, or {@link Stream#UNKNOWN_LENGTH}
  */
-public record ResponseHead(HttpResponseStatus status, HttpHeaders headers, long contentLength) {
+public record ResponseHead(HttpResponseStatus status, Fields headers, long contentLength) {
   public static final int MAX_BYTES = 256 * 1024;
 
   public boolean isInterim() {
