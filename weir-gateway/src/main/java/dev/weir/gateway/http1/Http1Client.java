@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.gateway.http1.Http1Writer.Framing;
 import dev.weir.gateway.loop.Loop;
+import dev.weir.gateway.stream.Breakage;
 import dev.weir.gateway.stream.Fields;
 import dev.weir.gateway.stream.HeadWriter;
 import dev.weir.gateway.stream.RequestHead;
@@ -177,7 +178,7 @@ public final class Http1Client extends Http1Connection implements ServerStream {
   private void broken() {
     ServerStream.Listener to = requireNonNull(listener);
     abort();
-    to.onBroken(used && !heard);
+    to.onBroken(used && !heard ? Breakage.STALE : Breakage.BROKEN);
   }
 
   /** The end of the input counts only once all that came before it has been passed on. */

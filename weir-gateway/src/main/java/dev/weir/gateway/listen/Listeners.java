@@ -123,7 +123,7 @@ public final class Listeners {
               listener.connections.remove(channel);
               open.decrementAndGet();
             });
-    Http1Server connection = new Http1Server(loop, port, Peer.of(remote));
+    Http1Server connection = new Http1Server(loop, port, Peer.of(remote, false));
     channel.pipeline().addLast(connection);
     if (count > port.serving().maxConnections()) {
       connection.turnAway();

@@ -6,6 +6,7 @@ import dev.weir.breaker.Outcome;
 import dev.weir.engine.Ticket;
 import dev.weir.gateway.loop.Deadline;
 import dev.weir.gateway.loop.Loop;
+import dev.weir.gateway.stream.Breakage;
 import dev.weir.gateway.stream.HeadWriter;
 import dev.weir.gateway.stream.Problem;
 import dev.weir.gateway.stream.Protocol;
@@ -202,9 +203,9 @@ final class Attempt implements ServerStream.Listener {
   }
 
   @Override
-  public void onBroken(boolean stale) {
+  public void onBroken(Breakage how) {
     stream = null;
-    if (stale && exchange.isRepeatable()) {
+    if (how != Breakage.BROKEN && exchange.isRepeatable()) {
       cancel();
       exchange.onStale(to);
     } else {

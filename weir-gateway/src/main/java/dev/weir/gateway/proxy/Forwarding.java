@@ -72,7 +72,7 @@ final class Forwarding {
     String peer = request.from().text();
     head.add(Names.FORWARDED_FOR, chain == null ? peer : chain.append(peer));
     if (!trusted || !headers.contains(Names.FORWARDED_PROTO)) {
-      head.add(Names.FORWARDED_PROTO, "http");
+      head.add(Names.FORWARDED_PROTO, request.from().secure() ? "https" : "http");
     }
     if (request.host() != null && (!trusted || !headers.contains(Names.FORWARDED_HOST))) {
       head.add(Names.FORWARDED_HOST, request.host());

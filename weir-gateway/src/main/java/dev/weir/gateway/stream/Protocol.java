@@ -3,7 +3,8 @@ package dev.weir.gateway.stream;
 /** The version of HTTP that a caller speaks. */
 public enum Protocol {
   HTTP_1_0("1.0"),
-  HTTP_1_1("1.1");
+  HTTP_1_1("1.1"),
+  HTTP_2("2");
 
   private final String via;
 

@@ -2,6 +2,7 @@ package dev.weir.gateway.stream;
 
 import dev.weir.request.Address;
 import dev.weir.request.Request;
+import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,22 @@ public record RequestHead(
         || httpMethod.equals(HttpMethod.HEAD)
         || httpMethod.equals(HttpMethod.OPTIONS)
         || httpMethod.equals(HttpMethod.TRACE);
+  }
+
+  /** Whether this is a gRPC call, which needs HTTP/2 all the way. gRPC-Web is ordinary HTTP. */
+  public boolean isGrpc() {
+    String type = version == Protocol.HTTP_2 ? headers.get(HttpHeaderNames.CONTENT_TYPE) : null;
+    return type != null
+        && type.startsWith("application/grpc")
+        && !type.startsWith("application/grpc-web");
+  }
+
+  /** Whether this asks to turn its HTTP/1.1 connection into a WebSocket. */
+  public boolean isWebSocket() {
+    return version == Protocol.HTTP_1_1
+        && !hasBody
+        && httpMethod.equals(HttpMethod.GET)
+        && "websocket".equalsIgnoreCase(headers.get(HttpHeaderNames.UPGRADE));
   }
 
   /** Whether this is a host with an optional port, and nothing else. */

@@ -11,11 +11,7 @@ public interface ServerStream extends Stream {
     /** The head of the answer, or of an interim one. */
     void onHead(ResponseHead response);
 
-    /**
-     * The answer will not be completed.
-     *
-     * @param stale whether a connection that had been idle ended before any of the answer came
-     */
-    void onBroken(boolean stale);
+    /** The answer will not be completed. */
+    void onBroken(Breakage how);
   }
 }

@@ -1,0 +1,5 @@
+/** What answers in an upstream's place. */
+@NullMarked
+package dev.weir.gateway.fallback;
+
+import org.jspecify.annotations.NullMarked;
