@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param threads event loops, or 0 for one for each core
  * @param admin the admin port, or null for {@code admin: false}
+ * @param maxStreams the most HTTP/2 streams at once on one connection
  */
 public record Serving(
     List<Listener> listen,
@@ -21,6 +22,7 @@ public record Serving(
     long maxBodyBytes,
     int maxHeaderBytes,
     int maxConnections,
+    int maxStreams,
     Set<HeaderStyle> rateLimitHeaders) {
 
   /** A host or address and a port. Port 0 asks for any free one. */

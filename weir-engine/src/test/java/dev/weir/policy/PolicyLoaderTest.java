@@ -53,6 +53,7 @@ class PolicyLoaderTest {
                 100 << 20,
                 64 << 10,
                 50_000,
+                256,
                 Set.of(Serving.HeaderStyle.X_RATELIMIT)));
     assertThat(policy.maxKeys()).isEqualTo(1_000_000);
     assertThat(policy.trustedProxies()).isEqualTo(TrustedProxies.NONE);
@@ -82,6 +83,7 @@ class PolicyLoaderTest {
                 10 << 20,
                 32 << 10,
                 2000,
+                256,
                 Set.of(Serving.HeaderStyle.values())));
     assertThat(SHOP.trustedProxies().networks()).containsExactly(Network.parse("10.0.0.0/24"));
     assertThat(SHOP.upstreams().get("shop").servers())

@@ -129,6 +129,12 @@ final class ServingSection {
               Numbers.smallCount(1, 10_000_000),
               "The most connections from callers at once.")
           .orElse("50000");
+  private static final Field<Integer> MAX_STREAMS =
+      Field.of(
+              "max_streams",
+              Numbers.smallCount(1, 100_000),
+              "The most HTTP/2 streams at once on one connection from a caller.")
+          .orElse("256");
   private static final Field<List<HeaderStyle>> RATE_LIMIT_HEADERS =
       Field.of(
               "rate_limit_headers",
@@ -147,6 +153,7 @@ final class ServingSection {
           TOP_MAX_BODY,
           MAX_HEADERS,
           MAX_CONNECTIONS,
+          MAX_STREAMS,
           TIMEOUTS,
           SHUTDOWN,
           THREADS,
@@ -182,6 +189,7 @@ final class ServingSection {
         maxBody(top),
         top.get(MAX_HEADERS).intValue(),
         top.get(MAX_CONNECTIONS),
+        top.get(MAX_STREAMS),
         Collections.unmodifiableSet(styles));
   }
 
