@@ -13,8 +13,7 @@ import dev.weir.gateway.stream.Protocol;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.gateway.stream.ResponseHead;
 import dev.weir.gateway.stream.ServerStream;
-import dev.weir.gateway.upstream.Dial;
-import dev.weir.gateway.upstream.Server;
+import dev.weir.gateway.upstream.Lease;
 import dev.weir.policy.Upstream;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
@@ -26,15 +25,14 @@ import org.jspecify.annotations.Nullable;
  * One try at one server. It moves both bodies, reading each side only as fast as the other takes,
  * and times the server only while the server is the one that is waited for.
  */
-final class Attempt implements ServerStream.Listener {
+final class Attempt implements ServerStream.Listener, Lease.Borrower {
   private static final int MAX_INTERIM_ANSWERS = 16;
 
   private final Exchange exchange;
   private final RouteSite.Destination to;
-  private final Server server;
+  private @Nullable Lease lease;
   private final Loop loop;
   private final Deadline deadline;
-  private @Nullable Dial dial;
   private @Nullable ServerStream stream;
 
   /** Latency counts from here: the end of the request, so that a slow upload is no slow call. */
@@ -50,7 +48,7 @@ final class Attempt implements ServerStream.Listener {
   Attempt(Exchange exchange, RouteSite.Destination to) {
     this.exchange = exchange;
     this.to = to;
-    this.server = to.servers().pick();
+    this.lease = to.servers().lease(exchange.loop);
     this.loop = exchange.loop;
     this.deadline = loop.deadline(() -> fail(Problem.TIMED_OUT));
     this.sentAt = loop.now();
@@ -58,29 +56,30 @@ final class Attempt implements ServerStream.Listener {
 
   /** Sends the request, on a new connection if {@code fresh}. */
   void start(boolean fresh) {
-    ServerStream open = fresh ? null : server.reuse(loop, exchange.isRepeatable());
-    if (open != null) {
-      send(open);
-    } else {
-      allow(to.servers().timeouts().connect());
-      dial = server.dial(loop, this::onDialled);
+    if (lease == null) {
+      onBusy();
+      return;
     }
+    allow(to.servers().timeouts().connect());
+    lease.connect(exchange.request, exchange.isRepeatable(), fresh, this);
   }
 
-  private void onDialled(@Nullable ServerStream opened) {
-    dial = null;
-    if (opened == null) {
-      fail(Problem.UNREACHABLE);
-    } else {
-      send(opened);
-    }
+  @Override
+  public void onUnreachable() {
+    fail(Problem.UNREACHABLE);
   }
 
-  private void send(ServerStream open) {
+  @Override
+  public void onBusy() {
+    exchange.onAttemptFailed(Problem.NO_SERVER);
+  }
+
+  @Override
+  public void onStream(ServerStream open) {
     stream = open;
     RequestHead request = exchange.request;
     Ticket ticket = exchange.ticket;
-    String host = request.host() != null ? request.host() : server.authority();
+    String host = request.host() != null ? request.host() : requireNonNull(lease).authority();
     HeadWriter head = open.startRequest(request, ticket.target().forwarded(), host, this);
     Forwarding.writeRequest(request, ticket.peerTrusted(), exchange.id(), head);
     head.end();
@@ -125,13 +124,13 @@ final class Attempt implements ServerStream.Listener {
   /** Lets go of the server, if it still holds one. */
   void cancel() {
     deadline.cancel();
-    if (dial != null) {
-      dial.cancel();
-      dial = null;
-    }
     if (stream != null) {
       stream.abort();
       stream = null;
+    }
+    if (lease != null) {
+      lease.release();
+      lease = null;
     }
   }
 
@@ -224,6 +223,7 @@ final class Attempt implements ServerStream.Listener {
   private void judge(Outcome outcome) {
     if (!judged) {
       judged = true;
+      requireNonNull(lease).judge(outcome);
       exchange.ticket.attemptEnded(outcome, latencyNanos, loop.now());
     }
   }
