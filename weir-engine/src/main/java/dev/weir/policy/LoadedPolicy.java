@@ -1,17 +1,19 @@
 package dev.weir.policy;
 
+import dev.weir.policy.yaml.Problems;
 import dev.weir.policy.yaml.References;
+import java.nio.file.Path;
 import java.util.List;
 
 /** A policy without errors, and what is needed to talk about it. */
 public final class LoadedPolicy {
   private final Policy policy;
-  private final List<Problem> warnings;
+  private final Problems problems;
   private final References references;
 
-  LoadedPolicy(Policy policy, List<Problem> warnings, References references) {
+  LoadedPolicy(Policy policy, Problems problems, References references) {
     this.policy = policy;
-    this.warnings = warnings;
+    this.problems = problems;
     this.references = references;
   }
 
@@ -21,7 +23,16 @@ public final class LoadedPolicy {
 
   /** What is allowed but probably not meant, in the file's order. */
   public List<Problem> warnings() {
-    return warnings;
+    return problems.warnings();
+  }
+
+  /**
+   * A problem at the line that names a file.
+   *
+   * @param fault goes on from the file's name, as in "does not exist"
+   */
+  public Problem about(Path file, String fault) {
+    return problems.about(file, fault);
   }
 
   /**

@@ -56,7 +56,7 @@ public final class PolicyLoader {
     return load(text, fileName, env);
   }
 
-  /** Loads text; {@code fileName} only labels the problems. */
+  /** Loads text; {@code fileName} labels the problems, and relative paths start beside it. */
   public static LoadedPolicy load(
       String text, String fileName, Function<String, @Nullable String> env) throws PolicyException {
     checkSize(text.length(), fileName);
@@ -67,7 +67,7 @@ public final class PolicyLoader {
       Slot whole = Slot.root(root, TopSection.SECTION, references, problems);
       Policy policy = TopSection.policy(whole, Sha256.hex(text.getBytes(UTF_8)));
       if (!problems.hasErrors()) {
-        return new LoadedPolicy(policy, problems.warnings(), references);
+        return new LoadedPolicy(policy, problems, references);
       }
     } catch (Problems.Fatal e) {
       throw new PolicyException(problems.errors());

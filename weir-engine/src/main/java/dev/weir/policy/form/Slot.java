@@ -1,9 +1,11 @@
 package dev.weir.policy.form;
 
+import dev.weir.policy.yaml.NamedFiles;
 import dev.weir.policy.yaml.Node;
 import dev.weir.policy.yaml.Place;
 import dev.weir.policy.yaml.Problems;
 import dev.weir.policy.yaml.References;
+import java.nio.file.Path;
 
 /** A value in the file, under its key: what is read, and where its problems are reported. */
 public final class Slot {
@@ -67,6 +69,11 @@ public final class Slot {
     if (node instanceof Node.Scalar scalar && scalar.isExpanded()) {
       references().hide(value, scalar.written());
     }
+  }
+
+  /** The absolute path of a file that this value names. */
+  public Path file(Path path) {
+    return problems().namedFiles().add(path, new NamedFiles.Mention(place(), key, written()));
   }
 
   /** Reports an error as {@code KEY: cause}. */

@@ -1,6 +1,7 @@
 package dev.weir.policy.yaml;
 
 import dev.weir.policy.Problem;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -12,11 +13,23 @@ public final class Problems {
   private static final int MAX_CAUSE_CHARS = 600;
 
   private final String file;
+  private final NamedFiles namedFiles;
   private final Set<Problem> errors = new LinkedHashSet<>();
   private final Set<Problem> warnings = new LinkedHashSet<>();
 
   public Problems(String file) {
     this.file = file;
+    this.namedFiles = new NamedFiles(file);
+  }
+
+  public NamedFiles namedFiles() {
+    return namedFiles;
+  }
+
+  /** A problem with a file that the policy names; {@code fault} goes on from the file's name. */
+  public Problem about(Path named, String fault) {
+    NamedFiles.Mention mention = namedFiles.of(named);
+    return problem(mention.place(), mention.key() + ": '" + mention.written() + "' " + fault);
   }
 
   /** Ends the reading, once its reason has been collected. */

@@ -1,0 +1,100 @@
+package dev.weir.policy.section;
+
+import dev.weir.policy.Tls;
+import dev.weir.policy.form.Field;
+import dev.weir.policy.form.ScalarType;
+import dev.weir.policy.form.Schema;
+import dev.weir.policy.form.Section;
+import dev.weir.policy.form.Type;
+import dev.weir.policy.form.Values;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code tls} of a listener and of an upstream. */
+final class TlsSection {
+  private static final Type<Path> FILE =
+      ScalarType.of("a file's path", "certs/shop.pem", Schema.anyScalar(), TlsSection::path)
+          .located()
+          .then(path -> path.slot().file(path.value()));
+
+  private static final Field<Path> CERT =
+      Field.of("cert", FILE, "A PEM file with the certificate and its chain.")
+          .mistakenFor("certificate", "cert_file", "crt", "ssl_certificate");
+  private static final Field<Path> KEY =
+      Field.of("key", FILE, "A PEM file with its private key. The default is the file of `cert`.")
+          .mistakenFor("private_key", "key_file", "ssl_certificate_key");
+  private static final Field<Path> CA =
+      Field.of("ca", FILE, "A PEM file with the authorities to trust, in place of the system's.")
+          .mistakenFor("ca_file", "ca_cert", "cacert");
+  private static final Field<String> SERVER_NAME =
+      Field.of(
+              "server_name",
+              ScalarType.of("a host name", "api.example.com", Schema.anyScalar(), TlsSection::name),
+              "The name to ask for, which the server's certificate must hold. The default is each server's own host.")
+          .mistakenFor("sni", "host", "hostname");
+  private static final Field<Boolean> VERIFY =
+      Field.of(
+              "verify",
+              ScalarType.BOOLEAN,
+              "`false` accepts any certificate, so that anyone on the way can pose as the server.")
+          .orElse("true")
+          .mistakenFor("insecure", "insecure_skip_verify");
+
+  static final Type<List<Tls.Pair>> SERVER =
+      new Section(
+              "certificate",
+              "a listener's 'tls'",
+              "A certificate that a listener shows. Paths start at the policy file's folder.",
+              List.of(CERT.required(), KEY))
+          .then(TlsSection::pair)
+          .oneOrMore();
+
+  static final Type<Tls.Client> CLIENT =
+      new Section(
+              "upstream tls",
+              "an upstream's 'tls'",
+              "TLS to an upstream's servers; `cert` and `key` are a client certificate. Paths start at the policy file's folder.",
+              List.of(CA, CERT, KEY, SERVER_NAME, VERIFY))
+          .then(TlsSection::client);
+
+  private TlsSection() {}
+
+  private static Tls.@Nullable Pair pair(Values tls) {
+    Path cert = tls.find(CERT);
+    return cert == null ? null : new Tls.Pair(cert, tls.get(KEY, cert));
+  }
+
+  private static Tls.Client client(Values tls) {
+    if (tls.has(KEY) && tls.lacks(CERT)) {
+      tls.slot(KEY).error("needs 'cert', the client certificate that it belongs to");
+    }
+    if (!tls.get(VERIFY) && tls.has(CA)) {
+      tls.slot(CA).error("has no effect with 'verify: false'; remove one of them");
+    }
+    Tls.Pair pair = pair(tls);
+    return new Tls.Client(
+        tls.find(CA),
+        pair == null ? null : pair.cert(),
+        pair == null ? null : pair.key(),
+        tls.find(SERVER_NAME),
+        tls.get(VERIFY));
+  }
+
+  /** A path is shown in messages, so a key that was pasted in its place must stop here. */
+  private static Path path(String text) {
+    boolean encoded = text.length() > 100 && text.matches("(LS0t|MI[GHIJ]|MHc)[\\w+/=\\s]*");
+    if (encoded || text.contains("-----") || text.chars().anyMatch(Character::isISOControl)) {
+      throw new IllegalArgumentException("expected a file's path, not its content");
+    }
+    return Path.of(text);
+  }
+
+  private static String name(String text) {
+    if (text.length() > 253 || !text.matches("[\\w-]{1,63}(\\.[\\w-]{1,63})*\\.?")) {
+      throw new IllegalArgumentException(
+          "expected a host name with no scheme or port, such as api.example.com");
+    }
+    return text;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.weir.gateway.tls;
+
+import io.netty.handler.ssl.ApplicationProtocolConfig;
+import io.netty.handler.ssl.OpenSsl;
+import io.netty.handler.ssl.OpenSslContextOption;
+import io.netty.handler.ssl.OpenSslSessionContext;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslProvider;
+import io.netty.handler.ssl.SupportedCipherSuiteFilter;
+import java.util.List;
+import javax.net.ssl.SSLException;
+
+/** The versions, ciphers and provider of every TLS connection, in either direction. */
+final class Contexts {
+  /** Forward secrecy and authenticated encryption only, all of which HTTP/2 allows. */
+  private static final List<String> CIPHERS =
+      List.of(
+          "TLS_AES_128_GCM_SHA256",
+          "TLS_AES_256_GCM_SHA384",
+          "TLS_CHACHA20_POLY1305_SHA256",
+          "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256",
+          "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256",
+          "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384",
+          "TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384",
+          "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256",
+          "TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256");
+
+  private static final long SESSION_SECONDS = 2 * 60 * 60;
+
+  private Contexts() {}
+
+  /** Finishes a context that offers these protocols through ALPN, best first. */
+  static SslContext build(SslContextBuilder builder, String... protocols) throws SSLException {
+    SslContext context =
+        builder
+            .sslProvider(OpenSsl.isAvailable() ? SslProvider.OPENSSL : SslProvider.JDK)
+            .protocols("TLSv1.3", "TLSv1.2")
+            .ciphers(CIPHERS, SupportedCipherSuiteFilter.INSTANCE)
+            .applicationProtocolConfig(
+                new ApplicationProtocolConfig(
+                    ApplicationProtocolConfig.Protocol.ALPN,
+                    ApplicationProtocolConfig.SelectorFailureBehavior.NO_ADVERTISE,
+                    ApplicationProtocolConfig.SelectedListenerFailureBehavior.ACCEPT,
+                    protocols))
+            // A task would run on the same thread, after leaving and re-entering the handshake.
+            .option(OpenSslContextOption.USE_TASKS, false)
+            .sessionTimeout(SESSION_SECONDS)
+            .build();
+    if (context.sessionContext() instanceof OpenSslSessionContext sessions) {
+      // With no keys given, BoringSSL makes and rotates its own. A server then needs no cache.
+      sessions.setTicketKeys();
+      sessions.setSessionCacheEnabled(context.isClient());
+    }
+    return context;
+  }
+
+  /** Leaves the handshake's time limit to the owner's deadline, which needs no timer. */
+  static SslHandler untimed(SslHandler handler) {
+    handler.setHandshakeTimeoutMillis(0);
+    return handler;
+  }
+}
