@@ -120,9 +120,9 @@ record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
     if (respond != null) {
       return passed + "answered by Weir with " + respond.status();
     }
-    return route.to() == null
+    return route.to().isEmpty()
         ? passed + "allowed, but the route has neither to nor respond"
-        : passed + "forwarded to " + shown(route.to());
+        : passed + "forwarded to " + shown(route.to().get(0).upstream());
   }
 
   /** A value that came from the environment is shown as its reference. */

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hash the SHA-256 of the text, in hex
  * @param upstreams the named ones, and one for each distinct URL that a route's {@code to} gives
+ * @param responseHeaders the top level's, for answers to requests that meet no route
+ * @param preflights what a browser's preflights meet in place of a route's limits
  */
 public record Policy(
     String hash,
@@ -20,4 +22,8 @@ public record Policy(
     Map<String, Upstream> upstreams,
     Map<String, Group> groups,
     List<Route> routes,
-    @Nullable Reply refusal) {}
+    @Nullable Reply refusal,
+    @Nullable Reply maintenance,
+    Map<String, String> responseHeaders,
+    Limit preflights,
+    long maxCacheBytes) {}

@@ -9,8 +9,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param limits every limit that its requests meet, in order: the top level's, the group's and its
  *     own, less {@code skip_limits}
- * @param to the name of an upstream
+ * @param to the upstreams that share its callers, in the file's order; empty for none
  * @param refusal its own, its group's or the top level's
+ * @param responseHeaders the top level's, its group's and its own, each name once and as written;
+ *     an empty value removes the header
+ * @param maintenance its own, its group's or the top level's
+ * @param idempotent whether a write that may have reached the upstream can be sent again
+ * @param maxBufferBytes the largest body that is kept, to be sent again
  */
 public record Route(
     String name,
@@ -19,7 +24,19 @@ public record Route(
     Map<String, String> labels,
     List<Limit> limits,
     @Nullable BreakerRule breaker,
-    @Nullable String to,
+    List<Share> to,
+    Shaping shaping,
     @Nullable Reply respond,
     @Nullable Reply refusal,
-    long maxBodyBytes) {}
+    Map<String, String> responseHeaders,
+    @Nullable Cors cors,
+    boolean enabled,
+    @Nullable Reply maintenance,
+    List<Fallback> fallbacks,
+    boolean idempotent,
+    long maxBodyBytes,
+    long maxBufferBytes) {
+
+  /** One side of a split. A weight may be 0, but not every weight of a route. */
+  public record Share(String upstream, int weight) {}
+}

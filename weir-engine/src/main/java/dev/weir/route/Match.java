@@ -1,6 +1,7 @@
 package dev.weir.route;
 
 import dev.weir.policy.Route;
+import dev.weir.request.SentPath;
 import dev.weir.request.Target;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,8 +64,27 @@ public final class Match {
    * @return null if the path has no such parameter
    */
   public @Nullable String parameter(Target target, String name) {
-    Target unsplit = target.unsplit();
-    String value = path.parameter(unsplit == null || path.matches(target) ? target : unsplit, name);
+    String value = path.parameter(reading(target), name);
     return value == null ? null : value.replace(Target.INNER_SLASH, '/');
+  }
+
+  /** A parameter, or what {@code **} matched, as it was sent; null if the path has none. */
+  @Nullable String sent(Target target, String name) {
+    Target reading = reading(target);
+    PathPattern.Span span = path.span(reading, name);
+    if (span == null) {
+      return null;
+    }
+    String sent =
+        new SentPath(target, reading != target)
+            .cut(span.start(), span.end(), name.equals(Rewrite.REST));
+    // Some backends take a bare backslash for a slash.
+    return sent.replace("\\", "%5C");
+  }
+
+  /** The reading of the target that found this match. */
+  Target reading(Target target) {
+    Target unsplit = target.unsplit();
+    return unsplit == null || path.matches(target) ? target : unsplit;
   }
 }

@@ -14,6 +14,8 @@ public final class PathPattern {
 
   private static final Pattern PARAMETER = Pattern.compile("\\{[A-Za-z_][A-Za-z0-9_-]*}");
 
+  private static final Segment ANY = new Segment(Kind.ANY, "");
+
   enum Kind {
     LITERAL,
     ONE,
@@ -22,6 +24,9 @@ public final class PathPattern {
 
   /** The text is a literal's canonical spelling, a parameter's name, or empty for a wildcard. */
   record Segment(Kind kind, String text) {}
+
+  /** A stretch of a canonical path. */
+  record Span(int start, int end) {}
 
   private final String written;
   private final List<Segment> segments;
@@ -109,6 +114,27 @@ public final class PathPattern {
         .toList();
   }
 
+  /** The literal segments before any other, as written; empty if there are none. */
+  public String literalStart() {
+    return written.replaceFirst("(?s)/[*{].*", "").replaceFirst("/+$", "");
+  }
+
+  /** Whether some path that this matches starts with these literal segments. */
+  public boolean mayStartWith(PathPattern prefix, boolean caseSensitive) {
+    List<Segment> own = caseSensitive ? segments : folded().segments;
+    List<Segment> wanted = caseSensitive ? prefix.segments : prefix.folded().segments;
+    for (int i = 0; i < wanted.size(); i++) {
+      if (i == own.size()
+          || (own.get(i).kind == Kind.LITERAL && !own.get(i).equals(wanted.get(i)))) {
+        return false;
+      }
+      if (own.get(i).kind == Kind.ANY) {
+        break;
+      }
+    }
+    return true;
+  }
+
   List<Segment> segments() {
     return segments;
   }
@@ -128,9 +154,32 @@ public final class PathPattern {
 
   /** The segment of a canonical path that the parameter stands for; null if there is none. */
   @Nullable String parameter(String path, String name) {
-    int wanted = segments.indexOf(new Segment(Kind.ONE, name));
-    int slash = wanted < 0 ? -1 : locate(path, wanted);
+    int slash = slashBefore(path, name);
     return slash < 0 ? null : path.substring(slash + 1, segmentEnd(path, slash));
+  }
+
+  /** Where a parameter or {@link Rewrite#REST} is in a canonical path; null if it has none. */
+  @Nullable Span span(String path, String name) {
+    if (!name.equals(Rewrite.REST)) {
+      int slash = slashBefore(path, name);
+      return slash < 0 ? null : new Span(slash + 1, segmentEnd(path, slash));
+    }
+    int any = segments.lastIndexOf(ANY);
+    int before = any < 0 ? -1 : locate(path, any);
+    if (before < 0) {
+      return null;
+    }
+    int end = any == segments.size() - 1 ? path.length() : locate(path, any + 1);
+    return new Span(Math.min(before + 1, end), end);
+  }
+
+  boolean hasRest() {
+    return segments.contains(ANY);
+  }
+
+  private int slashBefore(String path, String name) {
+    int wanted = segments.indexOf(new Segment(Kind.ONE, name));
+    return wanted < 0 ? -1 : locate(path, wanted);
   }
 
   /**
@@ -148,6 +197,7 @@ public final class PathPattern {
     while (next < segments.size() || at < path.length()) {
       Segment segment = next < segments.size() ? segments.get(next) : null;
       if (segment != null && segment.kind == Kind.ANY) {
+        found = next == wanted ? at : found;
         afterAny = ++next;
         absorbedTo = at;
         continue;

@@ -4,6 +4,7 @@ import com.google.re2j.Pattern;
 import dev.weir.policy.Conditions;
 import dev.weir.request.Target;
 import dev.weir.request.Text;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,27 @@ record PathRule(PathPattern pattern, @Nullable Pattern regex, boolean caseSensit
     com.google.re2j.Matcher match = run(regex, reading);
     String value = match == null ? null : match.group(name);
     return value == null || caseSensitive ? value : Text.fold(value);
+  }
+
+  /** What a rewrite can name. Under a regex, {@link Rewrite#REST} would only be the whole path. */
+  List<String> names() {
+    if (regex != null) {
+      return Regexes.parameters(regex);
+    }
+    List<String> names = new ArrayList<>(pattern.parameters());
+    if (pattern.hasRest()) {
+      names.add(Rewrite.REST);
+    }
+    return names;
+  }
+
+  /** Where one of the {@link #names} is in a reading; a group that took no part is empty. */
+  PathPattern.@Nullable Span span(Target reading, String name) {
+    if (regex == null) {
+      return pattern.span(reading.path(caseSensitive), name);
+    }
+    com.google.re2j.Matcher match = run(regex, reading);
+    return match == null ? null : new PathPattern.Span(match.start(name), match.end(name));
   }
 
   /** A canonical path has lost its trailing slash, which a regex may ask for. */

@@ -124,7 +124,7 @@ public final class RouteCheck {
     Map<PathRule, Boolean> meets = new HashMap<>();
     near.removeIf(m -> !meets.computeIfAbsent(m.path, rule -> Overlap.meets(rule, way.path)));
     for (Match other : near) {
-      if (way.route.to() != null && way.route.to().equals(other.route.to())) {
+      if (!way.route.to().isEmpty() && way.route.to().equals(other.route.to())) {
         warnOfDetour(way, other, near);
         warnOfDetour(other, way, near);
       }

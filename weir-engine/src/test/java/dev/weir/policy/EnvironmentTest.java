@@ -72,7 +72,7 @@ class EnvironmentTest {
             "routes: { a: { path: '/hook/${KEY}', host: '${HOST}', to: '${URL}' } }",
             Map.of("KEY", "k3y", "HOST", "Secret.Example", "URL", "http://inner:81"));
     Route route = loaded.policy().routes().get(0);
-    assertThat(route.to()).isEqualTo("${URL}");
+    assertThat(route.to().get(0).upstream()).isEqualTo("${URL}");
     assertThat(loaded.shown(route.conditions().paths().get(0))).isEqualTo("/hook/${KEY}");
     assertThat(loaded.shown(route.conditions().hosts().get(0))).isEqualTo("${HOST}");
     assertThat(loaded.shown("inner:81")).isEqualTo("${URL}");

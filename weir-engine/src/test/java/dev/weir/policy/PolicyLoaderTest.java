@@ -208,12 +208,12 @@ class PolicyLoaderTest {
           loner: { path: /loner }
         """);
     Route heir = route(policy, "heir");
-    assertThat(heir.to()).isEqualTo("http://a:1");
+    assertThat(heir.to()).containsExactly(new Route.Share("http://a:1", 1));
     assertThat(heir.breaker()).isNotNull();
     assertThat(heir.conditions().methods()).containsExactly("GET");
     assertThat(heir.limits()).extracting(Limit::fullName).containsExactly("g/all");
     Route rebel = route(policy, "rebel");
-    assertThat(rebel.to()).isNull();
+    assertThat(rebel.to()).isEmpty();
     assertThat(rebel.respond()).isEqualTo(new Reply(200, Map.of(), null, "hi"));
     assertThat(rebel.breaker()).isNull();
     assertThat(rebel.conditions().methods()).containsExactly("POST");
@@ -233,7 +233,10 @@ class PolicyLoaderTest {
     Policy policy =
         policy("routes: { a: { path: /a, to: 'http://x' }, b: { to: 'HTTP://X:80/' } }");
     assertThat(policy.upstreams()).containsOnlyKeys("http://x");
-    assertThat(policy.routes()).extracting(Route::to).containsOnly("http://x");
+    assertThat(policy.routes())
+        .flatExtracting(Route::to)
+        .extracting(Route.Share::upstream)
+        .containsOnly("http://x");
   }
 
   @ParameterizedTest

@@ -6,6 +6,7 @@ import dev.weir.policy.Conditions;
 import dev.weir.policy.Conditions.ValueTest;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Route;
+import dev.weir.policy.Shaping;
 import dev.weir.request.Network;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -50,7 +51,25 @@ final class Routes {
     List<Limit> limits = new ArrayList<>();
     after("limit:", words).forEach(count -> limits.add(limit(name + "/l", Long.parseLong(count))));
     String to = after("to:", words).stream().findFirst().orElse("shop");
-    return new Route(name, conditions, null, Map.of(), limits, null, to, null, null, 0);
+    return new Route(
+        name,
+        conditions,
+        null,
+        Map.of(),
+        limits,
+        null,
+        List.of(new Route.Share(to, 1)),
+        Shaping.NONE,
+        null,
+        null,
+        Map.of(),
+        null,
+        true,
+        null,
+        List.of(),
+        false,
+        0,
+        0);
   }
 
   private static List<String> after(String mark, List<String> words) {

@@ -60,7 +60,11 @@ final class Replayable {
             whole.upstreams(),
             groups,
             routes,
-            whole.refusal());
+            whole.refusal(),
+            whole.maintenance(),
+            whole.responseHeaders(),
+            whole.preflights(),
+            whole.maxCacheBytes());
   }
 
   Policy policy() {
@@ -101,9 +105,17 @@ final class Replayable {
         kept(route.limits()),
         null,
         route.to(),
+        route.shaping(),
         route.respond(),
         route.refusal(),
-        route.maxBodyBytes());
+        route.responseHeaders(),
+        route.cors(),
+        route.enabled(),
+        route.maintenance(),
+        route.fallbacks(),
+        route.idempotent(),
+        route.maxBodyBytes(),
+        route.maxBufferBytes());
   }
 
   private List<Limit> kept(List<Limit> limits) {

@@ -5,15 +5,11 @@ import java.util.Map;
 
 /** The parts of the policy language that this version lacks. Each is an error, never ignored. */
 public final class Unsupported {
-  private static final String ROUTE =
-      "priority fallback rewrite strip_prefix set_headers preserve_host response_headers enabled"
-          + " maintenance idempotent max_buffer to.*";
-
   /** Keys by section. {@code KEY.*} is the form of a key that has keys of its own. */
   private static final Map<String, String> KEYS =
       Map.of(
           "top level",
-          "decision_service store tracing access_log jwt state_dir maintenance response_headers max_buffer",
+          "decision_service store tracing access_log jwt state_dir",
           "listener",
           "tls proxy_protocol",
           "clients",
@@ -27,9 +23,9 @@ public final class Unsupported {
           "server",
           "weight backup",
           "group",
-          ROUTE,
+          "priority",
           "route",
-          ROUTE);
+          "priority");
 
   private static final List<String> PREFIXES = List.of("claim:", "body:", "https:");
 

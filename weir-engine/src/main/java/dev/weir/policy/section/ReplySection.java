@@ -2,27 +2,22 @@ package dev.weir.policy.section;
 
 import dev.weir.policy.Reply;
 import dev.weir.policy.form.Field;
-import dev.weir.policy.form.Located;
 import dev.weir.policy.form.ScalarType;
 import dev.weir.policy.form.Section;
 import dev.weir.policy.form.Slot;
 import dev.weir.policy.form.Suggest;
 import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Http;
 import dev.weir.policy.value.JsonText;
 import dev.weir.policy.value.Numbers;
 import dev.weir.policy.yaml.Node;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Answers that the policy spells out: {@code respond} and {@code refusal}. */
+/** Answers that the policy spells out: {@code respond}, {@code refusal} and {@code maintenance}. */
 final class ReplySection {
   private static final List<String> PLACEHOLDERS =
       List.of("violated-policies", "limit", "remaining", "retry_after", "algorithm");
@@ -33,12 +28,12 @@ final class ReplySection {
       Field.of(
               "status",
               Numbers.smallCount(200, 599),
-              "The default is 200 under `respond` and 429 under `refusal`.")
+              "The default is 200 under `respond`, 429 under `refusal` and 503 under `maintenance`.")
           .mistakenFor("code", "status_code");
-  private static final Field<Map<String, Located<String>>> HEADERS =
+  private static final Field<Map<String, String>> HEADERS =
       Field.of(
               "headers",
-              ScalarType.TEXT.located().byName(Http.ANSWER_HEADER),
+              HeaderSettings.HEADERS,
               "Headers to send, except those that frame the message, such as `Content-Length`.")
           .orEmpty();
   private static final Field<String> JSON = Field.of("json", JsonText.ANY, "A body, sent as JSON.");
@@ -66,6 +61,11 @@ final class ReplySection {
           "refusal",
           SECTION.then(ReplySection::refusal),
           "Replaces the 429 of a limit. The limit's own goes first, then the route's, the group's and the top level's.");
+  static final Field<Values> MAINTENANCE =
+      Field.of(
+          "maintenance",
+          SECTION.orSwitch(),
+          "Answers every request under it, with no limits or fallbacks. A route's goes before its group's, and that before the top level's; `false` does not lift one from above.");
 
   private ReplySection() {}
 
@@ -79,20 +79,18 @@ final class ReplySection {
       Slot slot = values.slot(STATUS);
       slot.error(slot.quoted() + " cannot carry a body; remove the body, or use 200");
     }
-    Map<String, String> headers = new LinkedHashMap<>();
-    Set<String> names = new HashSet<>();
-    for (Map.Entry<String, Located<String>> header : values.get(HEADERS).entrySet()) {
-      Located<String> value = header.getValue();
-      if (!names.add(header.getKey().toLowerCase(Locale.ROOT))) {
-        value.slot().keyError("'" + header.getKey() + "' is repeated, in another spelling");
-      }
-      if (!Http.isHeaderValue(value.value().strip())) {
-        value.slot().error("a header's value is one line of printable ASCII");
-      }
-      headers.put(header.getKey(), value.value().strip());
+    return new Reply(status, values.get(HEADERS), values.find(JSON), values.find(TEXT));
+  }
+
+  /** The answer of the first level that is under maintenance. */
+  static @Nullable Reply maintenance(Values... levels) {
+    Reply first = null;
+    for (Values level : levels) {
+      Values values = level.find(MAINTENANCE);
+      Reply reply = values == null || !values.isOn() ? null : reply(values, 503);
+      first = first == null ? reply : first;
     }
-    return new Reply(
-        status, Collections.unmodifiableMap(headers), values.find(JSON), values.find(TEXT));
+    return first;
   }
 
   private static Reply refusal(Values values) {

@@ -3,7 +3,6 @@ package dev.weir.policy.section;
 import dev.weir.policy.form.Field;
 import dev.weir.policy.form.Located;
 import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Schema;
 import dev.weir.policy.form.Section;
 import dev.weir.policy.value.Names;
 import java.util.List;
@@ -11,12 +10,11 @@ import java.util.Map;
 
 /** The keys of a route, and of a group, which has all but a route's path and group. */
 final class RouteSection {
-  static final Field<Located<String>> TO =
+  static final Field<List<Splits.Side>> TO =
       Field.of(
               "to",
-              ScalarType.of("a URL or an upstream's name", "", Schema.anyScalar(), text -> text)
-                  .located(),
-              "Where requests go: `http://HOST:PORT`, with no path, or one of `upstreams`. A route with neither `to` nor `respond` only judges requests, as in a replay.")
+              Splits.SIDES,
+              "Where requests go: a server's URL, with no path; one of `upstreams`; or several with weights, as in `{ shop: 95, shop-next: 5 }`. A route with neither `to` nor `respond` only judges requests, as in a replay.")
           .mistakenFor("upstream", "url", "target", "backend", "proxy_pass");
   static final Field<Located<String>> GROUP =
       Field.of("group", Names.ANY.located(), "The group whose defaults and limits it takes.");
@@ -38,7 +36,18 @@ final class RouteSection {
           List.of(
               TO, ReplySection.RESPOND, LimitSection.LIMITS, SKIP_LIMITS, BreakerSection.BREAKER),
           ConditionsSection.SHARED_FIELDS,
-          List.of(ReplySection.REFUSAL, ServingSection.MAX_BODY, LABELS));
+          ShapingSection.FIELDS,
+          List.of(
+              HeaderSettings.RESPONSE_HEADERS,
+              CorsSection.CORS,
+              FallbackSection.FALLBACK,
+              FallbackSection.ENABLED,
+              ReplySection.MAINTENANCE,
+              FallbackSection.IDEMPOTENT,
+              ReplySection.REFUSAL,
+              ServingSection.MAX_BODY,
+              FallbackSection.MAX_BUFFER,
+              LABELS));
 
   static final Section SECTION =
       new Section(
@@ -51,7 +60,7 @@ final class RouteSection {
       new Section(
           "group",
           "a group",
-          "The group's routes share its `limits`. Every other key is a default that a route's own replaces, except that `labels`, `headers` and `query` are merged by name.",
+          "The group's routes share its `limits`. Every other key is a default that a route's own replaces, except that `labels`, `headers`, `query`, `set_headers` and `response_headers` are merged by name.",
           SHARED);
 
   private RouteSection() {}

@@ -1,6 +1,7 @@
 package dev.weir.policy.section;
 
 import dev.weir.policy.BreakerRule;
+import dev.weir.policy.Conditions;
 import dev.weir.policy.Group;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Reply;
@@ -36,6 +37,7 @@ final class Routes {
   private final Parent everywhere;
   private final Limits limits;
   private final Upstreams upstreams;
+  private final Fallbacks fallbacks;
   private final Map<String, Parent> groups = new LinkedHashMap<>();
   private final Set<String> groupsInUse = new HashSet<>();
   private final List<Located<String>> watches = new ArrayList<>();
@@ -50,6 +52,7 @@ final class Routes {
     this.everywhere = new Parent(Values.none(top.slot()), topLimits, new LinkedHashSet<>());
     this.limits = limits;
     this.upstreams = upstreams;
+    this.fallbacks = new Fallbacks(upstreams);
   }
 
   /** {@code whole} is whether none was lost to an error. */
@@ -63,6 +66,10 @@ final class Routes {
       // A default is checked even if no route takes it.
       target(values);
       breaker(values);
+      ShapingSection.shaping(values, everywhere.values, null);
+      CorsSection.cors(values);
+      ReplySection.maintenance(values);
+      fallbacks.read(values, Fallbacks.Owner.GROUP);
       inherited(values, entry.getKey(), group);
     }
   }
@@ -107,25 +114,41 @@ final class Routes {
     List<Limit> all = parentIsSure ? inherited(values, inGroup, parent) : new ArrayList<>();
     all.addAll(ownLimits);
     Reply refusal = values.find(ReplySection.REFUSAL);
+    Conditions conditions = ConditionsSection.conditions(values);
+    boolean isSure =
+        parentIsSure
+            && ConditionsSection.areSure(values)
+            && !(own.slot().node() instanceof Node.Empty);
+    List<Route.Share> to = target(answerer);
+    boolean lostUpstream = answerer.has(RouteSection.TO) && to.isEmpty();
+    Fallbacks.Owner owner =
+        new Fallbacks.Owner(
+            to, isSure && !lostUpstream ? conditions : null, own.has(FallbackSection.FALLBACK));
     Route route =
         new Route(
             name,
-            ConditionsSection.conditions(values),
+            conditions,
             inGroup,
             values.get(RouteSection.LABELS),
             List.copyOf(all),
             breaker(values),
-            target(answerer),
+            to,
+            ShapingSection.shaping(own, parent.values, isSure ? conditions : null),
             answerer.find(ReplySection.RESPOND),
             refusal == null ? top.find(ReplySection.REFUSAL) : refusal,
-            values.get(ServingSection.MAX_BODY, maxBody));
+            HeaderSettings.merged(HeaderSettings.RESPONSE_HEADERS, top, parent.values, own),
+            CorsSection.cors(values),
+            values.get(FallbackSection.ENABLED),
+            ReplySection.maintenance(own, parent.values, top),
+            fallbacks.read(values, owner),
+            values.get(FallbackSection.IDEMPOTENT),
+            values.get(ServingSection.MAX_BODY, maxBody),
+            values.get(FallbackSection.MAX_BUFFER, top.get(FallbackSection.TOP_MAX_BUFFER)));
     routes.add(route);
     if (inGroup != null) {
       groupsInUse.add(inGroup);
     }
-    if (parentIsSure
-        && ConditionsSection.areSure(values)
-        && !(own.slot().node() instanceof Node.Empty)) {
+    if (isSure) {
       comparable.add(route);
       Set<String> parameters = ConditionsSection.parameters(own);
       limits.checkParameters(ownLimits, parameters);
@@ -134,10 +157,9 @@ final class Routes {
     }
   }
 
-  private @Nullable String target(Values values) {
+  private List<Route.Share> target(Values values) {
     values.refuseBoth(RouteSection.TO, ReplySection.RESPOND, "a route either forwards or answers");
-    Located<String> to = values.find(RouteSection.TO);
-    return to == null ? null : upstreams.resolve(to);
+    return Splits.shares(values.get(RouteSection.TO, List.of()), upstreams);
   }
 
   private @Nullable BreakerRule breaker(Values owner) {

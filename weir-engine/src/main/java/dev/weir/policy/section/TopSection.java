@@ -1,9 +1,11 @@
 package dev.weir.policy.section;
 
+import dev.weir.limit.Algorithm;
 import dev.weir.policy.Clients;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Serving;
+import dev.weir.policy.Source;
 import dev.weir.policy.TrustedProxies;
 import dev.weir.policy.form.Field;
 import dev.weir.policy.form.Located;
@@ -14,7 +16,10 @@ import dev.weir.policy.form.Values;
 import dev.weir.policy.value.Endpoints;
 import dev.weir.policy.value.Names;
 import dev.weir.policy.value.Numbers;
+import dev.weir.policy.value.Rates;
 import dev.weir.request.Network;
+import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 
@@ -46,6 +51,12 @@ public final class TopSection {
               Numbers.smallCount(1, 100_000_000),
               "The most keys that each limit holds in memory.")
           .orElse("1000000");
+  private static final Field<Rates.Written> PREFLIGHTS =
+      Field.of(
+              "preflights",
+              Rates.RATE,
+              "For each address, the CORS preflights that may reach routes with limits. They spend no other limit. Its full name is `/preflights`.")
+          .orElse("1200/min");
   private static final Field<Values> CLIENTS =
       Field.of("clients", ClientsSection.SECTION, "How callers are named.").orEmpty();
   private static final Field<Map<String, Values>> UPSTREAMS =
@@ -84,6 +95,11 @@ public final class TopSection {
                   UPSTREAMS,
                   CLIENTS,
                   ReplySection.REFUSAL,
+                  ReplySection.MAINTENANCE,
+                  HeaderSettings.RESPONSE_HEADERS,
+                  PREFLIGHTS,
+                  FallbackSection.TOP_MAX_BUFFER,
+                  FallbackSection.MAX_CACHE,
                   TRUSTED_PROXIES,
                   MAX_KEYS),
               ServingSection.FIELDS,
@@ -129,6 +145,29 @@ public final class TopSection {
         upstreams.all(),
         routes.groups(),
         routes.routes(),
-        top.find(ReplySection.REFUSAL));
+        top.find(ReplySection.REFUSAL),
+        ReplySection.maintenance(top),
+        top.get(HeaderSettings.RESPONSE_HEADERS),
+        preflights(top.get(PREFLIGHTS)),
+        top.get(FallbackSection.MAX_CACHE));
+  }
+
+  /** No name of a user's starts with a slash. */
+  private static Limit preflights(Rates.Written rate) {
+    return new Limit(
+        "/preflights",
+        rate.byCalendar() ? Algorithm.FIXED_WINDOW : Algorithm.SLIDING_WINDOW,
+        rate.rate(),
+        ZoneOffset.UTC,
+        Duration.ZERO,
+        1,
+        List.of(new Source(Source.Kind.IP, "")),
+        Limit.Missing.IP,
+        null,
+        null,
+        Map.of(),
+        null,
+        false,
+        null);
   }
 }

@@ -29,7 +29,7 @@ record RouteSite(
       Map<String, ServerGroup> upstreams,
       Meters meters,
       Function<@Nullable Reply, @Nullable ReplyPlan> refusals) {
-    String to = route.to();
+    String to = route.to().isEmpty() ? null : route.to().get(0).upstream();
     return new RouteSite(
         route,
         to == null ? null : new Destination(requireNonNull(upstreams.get(to)), meters.upstream(to)),

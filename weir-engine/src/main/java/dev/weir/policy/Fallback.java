@@ -1,0 +1,47 @@
+package dev.weir.policy;
+
+import dev.weir.limit.Rate;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One way to answer a request that a route's upstream cannot. */
+public sealed interface Fallback {
+  /** The last good answer. A route has at most one. */
+  record Cache(Duration maxAge, boolean shared) implements Fallback {}
+
+  /**
+   * Another upstream, or another path.
+   *
+   * @param setHeaders as in {@link Shaping}, and only the entry's own
+   */
+  record To(String upstream, @Nullable String rewrite, Map<String, String> setHeaders)
+      implements Fallback {}
+
+  /**
+   * A RabbitMQ queue. Routes that name the same broker and queue have equal records.
+   *
+   * @param amqp the broker's URL, which holds its password
+   * @param keepHeaders in lower case, sorted
+   * @param pace at least one in its period
+   */
+  record Queue(
+      String amqp,
+      String name,
+      boolean redeliver,
+      List<String> keepHeaders,
+      Rate pace,
+      int maxMessages,
+      int maxAttempts)
+      implements Fallback {
+
+    @Override
+    public String toString() {
+      return "queue " + name;
+    }
+  }
+
+  /** A fixed answer, which is the last of its list. */
+  record Respond(Reply reply) implements Fallback {}
+}
