@@ -1,0 +1,81 @@
+package dev.weir.gateway.fallback.queue;
+
+import dev.weir.gateway.fallback.Courier;
+import dev.weir.policy.Fallback;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Route;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The queues that the policy names. Each follows its broker and name through reloads. */
+public final class Queues implements AutoCloseable {
+  private record Place(String amqp, String name) {
+    static Place of(Fallback.Queue settings) {
+      return new Place(settings.amqp(), settings.name());
+    }
+  }
+
+  private final Courier courier;
+  private final QueueMeters meters = new QueueMeters();
+  private volatile Map<Place, OpenQueue> open = Map.of();
+
+  public Queues(Courier courier) {
+    this.courier = courier;
+  }
+
+  /** Opens and closes queues to match, without waiting for any broker. */
+  public synchronized void apply(Policy policy) {
+    Map<Place, Fallback.Queue> wanted = new HashMap<>();
+    for (Route route : policy.routes()) {
+      for (Fallback fallback : route.fallbacks()) {
+        if (fallback instanceof Fallback.Queue queue) {
+          wanted.merge(
+              Place.of(queue), queue, (first, next) -> first.redeliver() ? first : next);
+        }
+      }
+    }
+    Map<Place, OpenQueue> before = open;
+    Map<Place, OpenQueue> after = new HashMap<>();
+    wanted.forEach(
+        (place, settings) -> {
+          OpenQueue queue = before.get(place);
+          if (queue == null) {
+            queue = new OpenQueue(settings, policy.clients(), courier, meters.of(place.name()));
+          }
+          queue.follow(settings, policy.clients());
+          after.put(place, queue);
+        });
+    open = after;
+    before.forEach(
+        (place, queue) -> {
+          if (!after.containsKey(place)) {
+            queue.stop();
+          }
+        });
+  }
+
+  /** A route's way into a queue. It declines while the applied policy lacks that queue. */
+  public WriteQueue queue(Fallback.Queue settings) {
+    return new WriteQueue(this, settings);
+  }
+
+  @Nullable OpenQueue find(Fallback.Queue settings) {
+    return open.get(Place.of(settings));
+  }
+
+  public List<MetricSnapshot> snapshots() {
+    return meters.snapshots(open.values());
+  }
+
+  /** Gives confirmations and deliveries under way a moment to finish. */
+  @Override
+  public synchronized void close() {
+    Map<Place, OpenQueue> before = open;
+    open = Map.of();
+    before.values().forEach(OpenQueue::stop);
+    before.values().forEach(OpenQueue::awaitStop);
+  }
+}
