@@ -42,7 +42,8 @@ final class QueueMeters {
             "weir_queue_broker_up",
             "Whether the broker takes messages",
             open.stream()
-                .collect(toMap(OpenQueue::name, queue -> queue.isConnected() ? 1L : 0L, Math::min))));
+                .collect(
+                    toMap(OpenQueue::name, queue -> queue.isConnected() ? 1L : 0L, Math::min))));
   }
 
   private MetricSnapshot counter(String name, String help, Function<Counts, LongAdder> which) {

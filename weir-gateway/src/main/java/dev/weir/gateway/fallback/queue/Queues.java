@@ -32,8 +32,7 @@ public final class Queues implements AutoCloseable {
     for (Route route : policy.routes()) {
       for (Fallback fallback : route.fallbacks()) {
         if (fallback instanceof Fallback.Queue queue) {
-          wanted.merge(
-              Place.of(queue), queue, (first, next) -> first.redeliver() ? first : next);
+          wanted.put(Place.of(queue), queue);
         }
       }
     }

@@ -2,10 +2,10 @@ package dev.weir.gateway.fallback.queue;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.request.Sha256;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.policy.Clients;
 import dev.weir.policy.Source;
+import dev.weir.request.Sha256;
 import dev.weir.request.Target;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -47,7 +47,8 @@ record Write(
   }
 
   /**
-   * The request to deliver. Anyone may have published the message, so it is checked like a caller's.
+   * The request to deliver. Anyone may have published the message, so it is checked like a
+   * caller's.
    *
    * @throws RuntimeException if it makes no valid request
    */

@@ -1,0 +1,185 @@
+package dev.weir.gateway.fallback.queue;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.GetResponse;
+import dev.weir.gateway.fallback.Courier;
+import dev.weir.gateway.kit.Await;
+import dev.weir.gateway.stream.RequestHead;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class DeliveryTest extends QueueFixture {
+  private static final String FAST = "pace: 2000/s";
+
+  @Test
+  void aWriteArrivesAsItsCallerSentItWithItsIdAsTheKey() {
+    apply(FAST);
+    RequestHead sent = post("/orders?n=%31", "Content-Type: text/plain", "Cookie: a=b");
+    String id = offering(sent, "café").join();
+    awaitMetric("delivered", 1);
+
+    Delivery delivery = deliveries.get(0);
+    RequestHead request = delivery.request();
+    assertThat(List.of(delivery.route(), request.method(), request.target(), delivery.body()))
+        .containsExactly("orders", "POST", "/orders?n=%31", "café");
+    assertThat(request.host()).isEqualTo("shop.test");
+    assertThat(request.contentLength()).isEqualTo(5);
+    assertThat(request.peer()).isEqualTo(CALLER);
+    assertThat(request.from().secure()).isTrue();
+    assertThat(request.headers().entries())
+        .containsExactly(
+            Map.entry("content-type", "text/plain"),
+            Map.entry("idempotency-key", id),
+            Map.entry("x-request-id", "request-1"));
+    queues.close();
+    assertThat(rabbit.ready(name)).isZero();
+  }
+
+  @Test
+  void anOutageUsesNoAttemptsAndKeepsTheOrder() {
+    List<String> sent = fill("m", 20);
+    AtomicInteger calls = new AtomicInteger();
+    List<Integer> outage = List.of(Courier.NOT_NOW, 503, 429, 504);
+    answer(body -> calls.get() < outage.size() ? outage.get(calls.getAndIncrement()) : 200);
+    apply(FAST + ", max_attempts: 1");
+
+    awaitMetric("delivered", 20);
+    assertThat(bodies().subList(0, 4)).containsOnly("m0");
+    assertThat(bodies().subList(4, 24)).isEqualTo(sent);
+  }
+
+  @Test
+  void aSlowUpstreamGetsManyWritesAtOnceButNoMoreThanTheCap() {
+    fill("m", 100);
+    CompletableFuture<Integer> slow = new CompletableFuture<>();
+    upstream = body -> slow;
+    apply(FAST);
+
+    Await.until("the cap is reached", () -> deliveries.size() >= Pace.MAX_IN_FLIGHT);
+    assertThat(rabbit.ready(name)).isEqualTo(100 - Pace.MAX_IN_FLIGHT);
+    slow.complete(201);
+    awaitMetric("delivered", 100);
+  }
+
+  @Test
+  void aRejectedWriteAndOneWithoutARouteAreDeadLettersWithTheirReasons() {
+    answer(body -> body.equals("bad") ? 422 : Courier.NO_ROUTE);
+    apply(FAST);
+    String id = offer("bad");
+    offer("lost");
+    awaitMetric("dead", 2);
+
+    GetResponse first = take(dead);
+    assertThat(first.getBody()).asString().isEqualTo("bad");
+    assertThat(MessageFormat.decode(first.getProps()).id()).isEqualTo(id);
+    assertThat(reason(first)).isEqualTo("status 422");
+    assertThat(reason(take(dead))).isEqualTo("no route");
+    assertThat(deliveries).hasSize(2);
+  }
+
+  @Test
+  void aPoisonMessageLetsTheRestPassAndEndsAsADeadLetter() {
+    fill("poison", 1);
+    fill("m", 5);
+    answer(body -> body.startsWith("poison") ? 500 : 200);
+    apply(FAST + ", max_attempts: 2");
+
+    awaitMetric("dead", 1);
+    assertThat(bodies()).containsExactly("poison0", "m0", "m1", "m2", "m3", "m4", "poison0");
+    assertThat(reason(take(dead))).isEqualTo("status 500 on attempt 2");
+  }
+
+  @Test
+  void morePoisonThanCanStepAsideGoesToTheBackWithItsAttempts() {
+    for (int i = 0; i < 12; i++) {
+      fill("poison" + i, 1);
+      fill("m" + i, 1);
+    }
+    answer(body -> body.startsWith("poison") ? 500 : 200);
+    apply(FAST + ", max_attempts: 1000");
+
+    awaitMetric("delivered", 12);
+    queues.close();
+    List<GetResponse> left = IntStream.range(0, 12).mapToObj(i -> take(name)).toList();
+    assertThat(left).anyMatch(message -> MessageFormat.attempts(message.getProps()) > 0);
+    assertThat(rabbit.ready(name) + rabbit.ready(dead)).isZero();
+  }
+
+  @Test
+  void anUpstreamThatFailsEverythingKillsNothing() {
+    fill("m", 10);
+    answer(body -> deliveries.size() <= 7 ? 500 : 200);
+    apply(FAST + ", max_attempts: 2");
+
+    awaitMetric("delivered", 10);
+    assertThat(metric("dead")).isZero();
+  }
+
+  @Test
+  void aMessageOfAnUnknownOrBrokenFormatIsADeadLetterWhole() {
+    apply(FAST);
+    awaitMetric("broker_up", 1);
+    Map<String, Object> future = Map.of("weir-format", 2, "novelty", "kept");
+    publish(new BasicProperties.Builder().headers(future).expiration("60000").build(), "newer");
+    publish(null, "foreign");
+    Write smuggler =
+        new Write("id", "orders", "POST", "/ HTTP/1.1\r\n", null, false, Map.of(), CALLER, null);
+    publish(MessageFormat.encode(smuggler, 0), "broken");
+    awaitMetric("dead", 3);
+
+    GetResponse newer = take(dead);
+    assertThat(newer.getBody()).asString().isEqualTo("newer");
+    assertThat(newer.getProps().getHeaders().get("novelty")).hasToString("kept");
+    assertThat(newer.getProps().getExpiration()).isNull();
+    assertThat(reason(newer)).isEqualTo("unreadable: weir-format is not 1");
+    assertThat(take(dead).getBody()).asString().isEqualTo("foreign");
+    assertThat(reason(take(dead))).contains("target");
+    assertThat(deliveries).isEmpty();
+  }
+
+  @Test
+  void deletedQueuesAreDeclaredAgainAndNoDeadLetterIsLost() {
+    apply(FAST);
+    offer("first");
+    awaitMetric("delivered", 1);
+    rabbit.call(channel -> channel.queueDelete(name));
+    Await.until("a write is taken", () -> offer("second") != null);
+    awaitMetric("delivered", 2);
+
+    rabbit.call(channel -> channel.queueDelete(dead));
+    answer(body -> 400);
+    offer("third");
+    awaitMetric("dead", 1);
+    assertThat(take(dead).getBody()).asString().isEqualTo("third");
+    assertThat(bodies()).containsOnlyOnce("third");
+  }
+
+  @Test
+  void aWriteUnderWayIsStillQueuedWhenDeliveryIsSwitchedOff() {
+    upstream = body -> new CompletableFuture<>();
+    apply(FAST);
+    offer("one");
+    Await.until("it is under way", () -> deliveries.size() == 1);
+
+    apply("redeliver: false");
+    Await.until("it is back", () -> rabbit.ready(name) == 1);
+  }
+
+  private List<String> fill(String prefix, int count) {
+    apply("redeliver: false");
+    List<String> bodies = IntStream.range(0, count).mapToObj(i -> prefix + i).toList();
+    var ids = bodies.stream().map(body -> offering(post("/orders"), body)).toList();
+    assertThat(ids).allMatch(id -> id.join() != null);
+    return bodies;
+  }
+
+  private static String reason(GetResponse message) {
+    return message.getProps().getHeaders().get("weir-reason").toString();
+  }
+}

@@ -1,0 +1,168 @@
+package dev.weir.gateway.fallback.queue;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.GetResponse;
+import dev.weir.gateway.kit.Await;
+import dev.weir.gateway.kit.Rabbit;
+import dev.weir.gateway.loop.Loops;
+import dev.weir.gateway.stream.Fields;
+import dev.weir.gateway.stream.Peer;
+import dev.weir.gateway.stream.Protocol;
+import dev.weir.gateway.stream.RequestHead;
+import dev.weir.policy.Fallback;
+import dev.weir.policy.Policy;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.policy.Serving;
+import dev.weir.request.Address;
+import dev.weir.time.Clock;
+import io.netty.handler.codec.http.HttpMethod;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** {@link Queues} before the real broker, with a queue of its own and a scripted upstream. */
+abstract class QueueFixture {
+  static final Address CALLER = Address.parse("203.0.113.7");
+
+  record Delivery(String route, RequestHead request, String body) {}
+
+  final Rabbit rabbit = Rabbit.shared();
+  final String name = "orders-" + UUID.randomUUID();
+  final String dead = name + ".dead";
+  final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
+  volatile Function<String, CompletableFuture<Integer>> upstream;
+  final Queues queues =
+      new Queues(
+          (route, request, body) -> {
+            String text = new String(body, UTF_8);
+            Function<String, CompletableFuture<Integer>> rule = upstream;
+            deliveries.add(new Delivery(route, request, text));
+            return rule.apply(text);
+          });
+  private Loops loops;
+  private WriteQueue queue;
+
+  @BeforeEach
+  void startLoop() throws Exception {
+    answer(body -> 200);
+    loops = Loops.start("queue-test", 1, Serving.Transport.NIO, Clock.system());
+  }
+
+  @AfterEach
+  void closeQueues() {
+    queues.close();
+    loops.close();
+  }
+
+  void answer(Function<String, Integer> status) {
+    upstream = status.andThen(CompletableFuture::completedFuture);
+  }
+
+  static Policy policy(String text) {
+    try {
+      return PolicyLoader.load(text, "weir.yaml", variable -> null).policy();
+    } catch (PolicyException e) {
+      throw new AssertionError(e.getMessage(), e);
+    }
+  }
+
+  void apply(String settings) {
+    apply(rabbit.url(), settings);
+  }
+
+  void apply(String url, String settings) {
+    Policy policy =
+        policy(
+            """
+            routes:
+              orders:
+                path: /**
+                to: http://127.0.0.1:9
+                fallback: [queue: { amqp: "%s", name: %s, %s }]
+            """
+                .formatted(url, name, settings));
+    queues.apply(policy);
+    queue = queues.queue((Fallback.Queue) policy.routes().get(0).fallbacks().get(0));
+  }
+
+  static RequestHead post(String target, String... lines) {
+    Fields fields = new Fields();
+    for (String line : lines) {
+      int colon = line.indexOf(':');
+      fields.add(line.substring(0, colon), line.substring(colon + 1).trim());
+    }
+    Peer proxy = new Peer(Address.parse("10.0.0.1"), "10.0.0.1", true);
+    return new RequestHead(
+        HttpMethod.POST, target, "shop.test", Protocol.HTTP_1_1, fields, -1, true, proxy);
+  }
+
+  /** The message's id, or null if it was declined. */
+  String offer(String body) {
+    return offering(post("/orders"), body).join();
+  }
+
+  CompletableFuture<String> offering(RequestHead request, String body) {
+    CompletableFuture<String> id = new CompletableFuture<>();
+    var loop = loops.get(0);
+    byte[] bytes = body.getBytes(UTF_8);
+    loop.execute(
+        () ->
+            queue.offer(
+                "orders",
+                request,
+                bytes,
+                CALLER,
+                "acme",
+                "request-1",
+                loop,
+                given -> {
+                  if (!loop.events().inEventLoop()) {
+                    id.completeExceptionally(new AssertionError("answered off the loop"));
+                  }
+                  id.complete(given);
+                }));
+    return id;
+  }
+
+  void publish(BasicProperties properties, String body) {
+    rabbit.call(
+        channel -> {
+          channel.confirmSelect();
+          channel.basicPublish("", name, properties, body.getBytes(UTF_8));
+          return channel.waitForConfirms();
+        });
+  }
+
+  GetResponse take(String from) {
+    return rabbit.call(channel -> channel.basicGet(from, true));
+  }
+
+  List<String> bodies() {
+    return deliveries.stream().map(Delivery::body).toList();
+  }
+
+  double metric(String suffix) {
+    return queues.snapshots().stream()
+        .filter(metric -> metric.getMetadata().getName().equals("weir_queue_" + suffix))
+        .flatMap(metric -> metric.getDataPoints().stream())
+        .mapToDouble(
+            point ->
+                point instanceof CounterDataPointSnapshot counter
+                    ? counter.getValue()
+                    : ((GaugeDataPointSnapshot) point).getValue())
+        .sum();
+  }
+
+  void awaitMetric(String suffix, double value) {
+    Await.until(suffix + " is " + value, () -> metric(suffix) == value);
+  }
+}
