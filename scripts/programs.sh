@@ -6,6 +6,7 @@ PROGRAMS='
 curl     curl
 haproxy  haproxy     haproxy
 nginx    nginx       nginx
+rabbitmq-server rabbitmq-server rabbitmq-server
 taskset  util-linux
 wrk      wrk
 '
