@@ -8,10 +8,19 @@ import dev.weir.request.Request;
 import dev.weir.request.Target;
 import dev.weir.route.Match;
 import dev.weir.route.Origin;
+import dev.weir.route.Rewrite;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of a routed request. Its client, which may cost a digest, is found when needed. */
 final class Facts implements KeyFacts {
+  enum Kind {
+    REQUEST,
+    PREFLIGHT,
+    /** A queued write, on its way to the upstream. */
+    DELIVERY
+  }
+
+  final Kind kind;
   final Origin origin;
   final @Nullable RoutePlan route;
 
@@ -22,18 +31,48 @@ final class Facts implements KeyFacts {
   private @Nullable Client client;
 
   Facts(
+      Kind kind,
       Request request,
       Target target,
       Origin origin,
       @Nullable Match match,
       @Nullable RoutePlan route,
       ClientDirectory clients) {
+    this.kind = kind;
     this.request = request;
     this.target = target;
     this.origin = origin;
     this.match = match;
     this.route = route;
     this.clients = clients;
+  }
+
+  LimitPlan[] limits() {
+    if (route == null || kind == Kind.DELIVERY) {
+      return RoutePlan.NO_LIMITS;
+    }
+    return kind == Kind.REQUEST ? route.limits : route.preflightLimits;
+  }
+
+  /** The index into the route's {@code to}. */
+  int share() {
+    return route == null || route.split == null
+        ? 0
+        : route.split.shareOf(client().name(), address());
+  }
+
+  /** Null if the target cannot fill the template. */
+  @Nullable String rewritten(Rewrite rewrite) {
+    return rewrite.apply(target, match, caseSensitive());
+  }
+
+  boolean fillsTemplates() {
+    for (int i = 0; route != null && i < route.templates.length; i++) {
+      if (rewritten(route.templates[i]) == null) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.breaker.Breaker;
 import dev.weir.caller.ClientDirectory;
+import dev.weir.engine.Facts.Kind;
 import dev.weir.policy.BreakerRule;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.request.Request;
 import dev.weir.request.Target;
+import dev.weir.route.Announced;
 import dev.weir.route.CallerAddresses;
 import dev.weir.route.Match;
 import dev.weir.route.Origin;
@@ -40,7 +42,7 @@ public final class Plan {
     this.clients = new ClientDirectory(policy.clients());
     Map<String, LimitPlan> byName = compileLimits(policy, succession);
     this.limits = List.copyOf(byName.values());
-    this.routes = compileRoutes(policy.routes(), byName, succession);
+    this.routes = compileRoutes(policy, byName, succession);
     this.notes = succession.notes();
   }
 
@@ -53,7 +55,7 @@ public final class Plan {
     return routes;
   }
 
-  /** Each limit once: the top level's, then the groups', then the routes'. */
+  /** Each limit once: the top level's, then the groups', then the routes', then the preflights'. */
   public List<LimitPlan> limits() {
     return limits;
   }
@@ -71,10 +73,45 @@ public final class Plan {
   public Ticket open(Request request, Lane lane, Runnable resume) {
     engine.reportUntrustedProxy(request, addresses);
     Origin origin = addresses.origin(request);
+    return ticket(facts(request, origin), request, origin, lane, resume);
+  }
+
+  /**
+   * Opens a ticket for a queued write, on the route that queued it. It meets no limits, so it is
+   * never pending, and it never falls back. If its path no longer gives the route's {@code rewrite}
+   * its parameters, it is refused as a bad target.
+   *
+   * @return null if there is no longer such a route
+   */
+  public @Nullable Ticket openDelivery(String routeName, Request request, Lane lane) {
+    RoutePlan route =
+        routes.stream().filter(r -> r.route().name().equals(routeName)).findFirst().orElse(null);
+    if (route == null) {
+      return null;
+    }
+    Origin origin = addresses.origin(request);
+    Target target = Target.parse(request.target());
+    Facts facts =
+        target == null
+            ? null
+            : new Facts(
+                Kind.DELIVERY,
+                request,
+                target,
+                origin,
+                router.findOn(route.index(), target),
+                route,
+                clients);
+    return ticket(facts, request, origin, lane, () -> {});
+  }
+
+  private Ticket ticket(
+      @Nullable Facts facts, Request request, Origin origin, Lane lane, Runnable resume) {
     return new Ticket(
-        facts(request, origin),
+        facts,
         origin.address(),
         addresses.trusts(request.peer()),
+        policy.maintenance() != null,
         engine.store,
         lane,
         resume);
@@ -86,7 +123,8 @@ public final class Plan {
     Facts facts = facts(request, origin);
     return facts == null
         ? Prospect.ofBadTarget(origin)
-        : Prospect.of(facts, router.explain(request, facts.target(), origin), policy.clients());
+        : Prospect.of(
+            facts, router.explain(facts.request(), facts.target(), origin), policy.clients());
   }
 
   /** Null for a target that cannot be read. */
@@ -95,15 +133,27 @@ public final class Plan {
     if (target == null) {
       return null;
     }
+    Announced announced = Announced.by(request);
+    if (announced != null) {
+      Facts facts = routed(Kind.PREFLIGHT, announced, target, origin);
+      if (facts.route != null && facts.route.setsCors) {
+        return facts;
+      }
+    }
+    return routed(announced == null ? Kind.REQUEST : Kind.PREFLIGHT, request, target, origin);
+  }
+
+  private Facts routed(Kind kind, Request request, Target target, Origin origin) {
     Match match = router.find(request, target, origin);
     RoutePlan route = match == null ? null : routes.get(match.index());
-    return new Facts(request, target, origin, match, route, clients);
+    return new Facts(kind, request, target, origin, match, route, clients);
   }
 
   private static Map<String, LimitPlan> compileLimits(Policy policy, Succession succession) {
     List<Limit> all = new ArrayList<>(policy.limits());
     policy.groups().values().forEach(group -> all.addAll(group.limits()));
     policy.routes().forEach(route -> all.addAll(route.limits()));
+    all.add(policy.preflights());
     Map<String, LimitPlan> byName = new LinkedHashMap<>();
     for (Limit limit : all) {
       if (!byName.containsKey(limit.fullName())) {
@@ -114,7 +164,8 @@ public final class Plan {
   }
 
   private static List<RoutePlan> compileRoutes(
-      List<Route> routes, Map<String, LimitPlan> limits, Succession succession) {
+      Policy policy, Map<String, LimitPlan> limits, Succession succession) {
+    List<Route> routes = policy.routes();
     Map<String, Guard> guards = new HashMap<>();
     Map<String, List<Guard>> watchers = new HashMap<>();
     for (Route route : routes) {
@@ -135,6 +186,7 @@ public final class Plan {
               route,
               plans.size(),
               route.limits().stream().map(l -> requireNonNull(limits.get(l.fullName()))).toList(),
+              requireNonNull(limits.get(policy.preflights().fullName())),
               guards.get(route.name()),
               watchers.getOrDefault(route.group(), List.of())));
     }

@@ -9,10 +9,12 @@ import dev.weir.policy.Limit;
 import dev.weir.request.Target;
 import dev.weir.route.Explanation;
 import dev.weir.route.Origin;
+import dev.weir.route.Rewrite;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param client show it by {@link Client#shownName}
  * @param routing why this route wins, and not the nearest others
  * @param limits each limit of the route, the enforced ones first
+ * @param share the index into the route's {@code to}
+ * @param rewritten the upstream's target under a rewrite, or null if it cannot be made
  */
 public record Prospect(
     @Nullable Target target,
@@ -29,7 +33,10 @@ public record Prospect(
     Client client,
     @Nullable RoutePlan route,
     Explanation routing,
-    List<LimitProspect> limits) {
+    List<LimitProspect> limits,
+    boolean preflight,
+    int share,
+    Function<Rewrite, @Nullable String> rewritten) {
 
   /**
    * How one limit sees the request. No text in it can be a caller's secret.
@@ -51,16 +58,34 @@ public record Prospect(
 
   static Prospect ofBadTarget(Origin origin) {
     return new Prospect(
-        null, origin, Client.ANONYMOUS, null, new Explanation(null, List.of()), List.of());
+        null,
+        origin,
+        Client.ANONYMOUS,
+        null,
+        new Explanation(null, List.of()),
+        List.of(),
+        false,
+        0,
+        rewrite -> null);
   }
 
   static Prospect of(Facts facts, Explanation routing, Clients clients) {
     RoutePlan route = facts.route;
+    boolean isClosed = route != null && route.route().maintenance() != null;
     List<LimitProspect> limits =
-        route == null
+        isClosed
             ? List.of()
-            : Arrays.stream(route.limits).map(limit -> assess(limit, facts, clients)).toList();
-    return new Prospect(facts.target(), facts.origin, facts.client(), route, routing, limits);
+            : Arrays.stream(facts.limits()).map(limit -> assess(limit, facts, clients)).toList();
+    return new Prospect(
+        facts.target(),
+        facts.origin,
+        facts.client(),
+        route,
+        routing,
+        limits,
+        facts.kind == Facts.Kind.PREFLIGHT,
+        facts.share(),
+        facts::rewritten);
   }
 
   private static LimitProspect assess(LimitPlan limit, Facts facts, Clients clients) {

@@ -2,16 +2,36 @@ package dev.weir.engine;
 
 import dev.weir.breaker.Breaker;
 import dev.weir.breaker.Outcome;
+import dev.weir.policy.Fallback;
 import dev.weir.policy.Route;
 import dev.weir.policy.Statuses;
+import dev.weir.route.Rewrite;
+import dev.weir.route.Split;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A route, with the limits and the breaker that its requests meet. */
 public final class RoutePlan {
+  static final LimitPlan[] NO_LIMITS = {};
+
+  private static final String ALLOW_ORIGIN = "Access-Control-Allow-Origin";
+
   /** The enforced limits, then those in shadow, each in the policy's order. */
   final LimitPlan[] limits;
+
+  /** What a preflight meets in place of {@link #limits}. */
+  final LimitPlan[] preflightLimits;
+
+  /** Null unless there are several shares. */
+  final @Nullable Split split;
+
+  /** Whether Weir, and not the upstream alone, lets other origins read the answers. */
+  final boolean setsCors;
+
+  /** The route's template and its fallbacks', all of which a request must be able to fill. */
+  final Rewrite[] templates;
 
   private final Route route;
   private final int index;
@@ -21,13 +41,35 @@ public final class RoutePlan {
   private final List<Guard> watchers;
 
   RoutePlan(
-      Route route, int index, List<LimitPlan> limits, @Nullable Guard guard, List<Guard> watchers) {
+      Route route,
+      int index,
+      List<LimitPlan> limits,
+      LimitPlan preflights,
+      @Nullable Guard guard,
+      List<Guard> watchers) {
     this.route = route;
     this.index = index;
     this.limits =
         limits.stream()
             .sorted(Comparator.comparing(plan -> plan.limit().shadow()))
             .toArray(LimitPlan[]::new);
+    boolean isLimited = limits.stream().anyMatch(plan -> !plan.limit().shadow());
+    this.preflightLimits = isLimited ? new LimitPlan[] {preflights} : NO_LIMITS;
+    this.split = route.to().size() > 1 ? new Split(route.to()) : null;
+    this.setsCors =
+        route.cors() != null
+            || route.responseHeaders().entrySet().stream()
+                .anyMatch(
+                    h -> h.getKey().equalsIgnoreCase(ALLOW_ORIGIN) && !h.getValue().isEmpty());
+    this.templates =
+        Stream.concat(
+                Stream.ofNullable(route.shaping().rewrite()),
+                route.fallbacks().stream()
+                    .flatMap(
+                        f -> Stream.ofNullable(f instanceof Fallback.To to ? to.rewrite() : null)))
+            .filter(template -> template.contains("{"))
+            .map(Rewrite::of)
+            .toArray(Rewrite[]::new);
     this.guard = guard;
     this.watchers = watchers;
   }

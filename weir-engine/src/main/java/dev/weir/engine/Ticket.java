@@ -1,11 +1,15 @@
 package dev.weir.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.breaker.Breaker;
+import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.Outcome;
 import dev.weir.limit.Rate;
 import dev.weir.limit.Store;
 import dev.weir.request.Address;
 import dev.weir.request.Target;
+import dev.weir.route.Rewrite;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,16 +26,25 @@ public final class Ticket {
     /** Nothing yet. The ticket runs {@code resume} when it is worth asking again. */
     PENDING,
     FORWARD,
+    /**
+     * It passed its limits, but its route is open or off, as {@link #reason} says. Try the route's
+     * fallbacks, and call {@link #noFallbackAnswered} if none answers.
+     */
+    FALL_BACK,
     REFUSE
   }
 
   public enum Reason {
+    /** The target cannot be read, or cannot fill a rewrite of its route. */
     BAD_TARGET,
     NO_ROUTE,
     OVER_LIMIT,
     /** A limit with {@code missing: refuse} found no key. It stands as violated. */
     MISSING_KEY,
-    BREAKER_OPEN
+    BREAKER_OPEN,
+    ROUTE_OFF,
+    /** Of its route or, if it has none, of the top level. */
+    MAINTENANCE
   }
 
   private enum Phase {
@@ -43,13 +56,18 @@ public final class Ticket {
     /** The limits that hold requests are reserved; the others come after the wait. */
     WAITING,
     FORWARDED,
+    FALLING_BACK,
     REFUSED
   }
+
+  /** Nothing says when a route will be on again. */
+  private static final long OFF_RETRY_SECONDS = 60;
 
   private final @Nullable Facts facts;
   private final @Nullable RoutePlan route;
   private final Address caller;
   private final boolean peerTrusted;
+  private final boolean allInMaintenance;
   private final Bill bill;
   private final Lane lane;
   private final Runnable resume;
@@ -74,6 +92,7 @@ public final class Ticket {
       @Nullable Facts facts,
       Address caller,
       boolean peerTrusted,
+      boolean allInMaintenance,
       Store store,
       Lane lane,
       Runnable resume) {
@@ -81,7 +100,8 @@ public final class Ticket {
     this.route = facts == null ? null : facts.route;
     this.caller = caller;
     this.peerTrusted = peerTrusted;
-    this.bill = new Bill(store, route == null ? 0 : route.limits.length);
+    this.allInMaintenance = allInMaintenance;
+    this.bill = new Bill(store, facts == null ? 0 : facts.limits().length);
     this.lane = lane;
     this.resume = resume;
   }
@@ -94,12 +114,25 @@ public final class Ticket {
         case STORE_FAILED -> charge(now);
         case ANSWERED -> judge(now);
         case WAITING -> waitOrCharge(now);
-        case ASKING, FORWARDED, REFUSED -> {}
+        case ASKING, FORWARDED, FALLING_BACK, REFUSED -> {}
       }
     }
     return phase == Phase.FORWARDED
         ? Step.FORWARD
-        : phase == Phase.REFUSED ? Step.REFUSE : Step.PENDING;
+        : phase == Phase.REFUSED
+            ? Step.REFUSE
+            : phase == Phase.FALLING_BACK ? Step.FALL_BACK : Step.PENDING;
+  }
+
+  /**
+   * Turns {@code FALL_BACK} into a refusal, which costs nothing. At any other step it is ignored.
+   */
+  public void noFallbackAnswered(long now) {
+    if (phase == Phase.FALLING_BACK && !finished) {
+      standings = 0;
+      tightest = -1;
+      turnAway(reason(), now);
+    }
   }
 
   /** How the route's {@code failure_on} judges the status that the upstream answered with. */
@@ -128,7 +161,7 @@ public final class Ticket {
     }
     finished = true;
     cancelAlarm();
-    if (phase == Phase.FORWARDED) {
+    if (phase == Phase.FORWARDED || phase == Phase.FALLING_BACK) {
       attemptEnded(Outcome.IGNORED, 0, now);
       bill.settle(status, now);
     } else if (phase != Phase.ASKING) {
@@ -143,10 +176,29 @@ public final class Ticket {
 
   /** The request's target, unless it is refused for a bad one. */
   public Target target() {
-    if (facts == null) {
-      throw new IllegalStateException("The request's target cannot be read");
-    }
-    return facts.target();
+    return facts().target();
+  }
+
+  /** What the upstream is asked for, under a rewrite of the route's or of one of its fallbacks'. */
+  public String target(@Nullable Rewrite rewrite) {
+    return rewrite == null
+        ? target().forwarded()
+        : requireNonNull(facts().rewritten(rewrite), "The target does not fit the rewrite");
+  }
+
+  /** The caller's side of the route's {@code to}, as an index into it. */
+  public int share() {
+    return facts().share();
+  }
+
+  /** The client's name if the policy lists it, else a hash of it, which is safe to store. */
+  public @Nullable String clientName() {
+    return facts().client().shownName();
+  }
+
+  /** Whether this is a browser's CORS preflight, which is no call and never falls back. */
+  public boolean preflight() {
+    return facts != null && facts.kind == Facts.Kind.PREFLIGHT;
   }
 
   /** The caller's address, as seen through any trusted proxies. */
@@ -159,7 +211,7 @@ public final class Ticket {
     return peerTrusted;
   }
 
-  /** Why the request was refused. */
+  /** Why the request was refused, or falls back. */
   public Reason reason() {
     if (reason == null) {
       throw new IllegalStateException("The request has not been refused");
@@ -179,7 +231,7 @@ public final class Ticket {
 
   /**
    * How many enforced limits applied to the request; the methods below tell of each, in the
-   * policy's order. None while it is pending, or if its breaker turned it away.
+   * policy's order. None while it is pending, or if it was refused for an open or off route.
    */
   public int standings() {
     return standings;
@@ -226,11 +278,21 @@ public final class Ticket {
     return (nanos + 999_999_999) / 1_000_000_000;
   }
 
+  private Facts facts() {
+    return requireNonNull(facts, "The request's target cannot be read");
+  }
+
   private void begin(long now) {
-    if (facts == null || route == null) {
-      refuse(facts == null ? Reason.BAD_TARGET : Reason.NO_ROUTE, -1, now);
+    if (facts == null) {
+      refuse(Reason.BAD_TARGET, -1, now);
+    } else if (route == null) {
+      refuse(allInMaintenance ? Reason.MAINTENANCE : Reason.NO_ROUTE, -1, now);
+    } else if (route.route().maintenance() != null) {
+      refuse(Reason.MAINTENANCE, -1, now);
+    } else if (!facts.fillsTemplates()) {
+      refuse(Reason.BAD_TARGET, -1, now);
     } else {
-      bill.addClaims(route.limits, facts);
+      bill.addClaims(facts.limits(), facts);
       charge(now);
     }
   }
@@ -255,23 +317,35 @@ public final class Ticket {
   }
 
   private void judge(long now) {
-    Breaker breaker = route == null ? null : route.breaker();
     if (bill.isRefused()) {
       bill.count(true);
       noteStandings();
       boolean keyless = bill.claim(tightest()).keyless;
       refuse(keyless ? Reason.MISSING_KEY : Reason.OVER_LIMIT, bill.retrySeconds(), now);
     } else if (!waited && bill.delayNanos() > 0) {
-      hold(breaker, now);
+      hold(requireNonNull(route), now);
     } else {
       bill.count(false);
-      if (breaker == null || getsPermit(breaker, now)) {
-        phase = Phase.FORWARDED;
-        calling = true;
-        noteStandings();
-        decidedAt = now;
-      }
+      pass(requireNonNull(route), now);
     }
+  }
+
+  /** Decides a request that is within its limits. */
+  private void pass(RoutePlan route, long now) {
+    Reason obstacle = obstacle(route, now);
+    if (obstacle != null && !canFallBack(route)) {
+      turnAway(obstacle, now);
+      return;
+    }
+    phase = obstacle == null ? Phase.FORWARDED : Phase.FALLING_BACK;
+    reason = obstacle;
+    calling = obstacle == null && !preflight();
+    noteStandings();
+    decidedAt = now;
+  }
+
+  private boolean canFallBack(RoutePlan route) {
+    return facts().kind == Facts.Kind.REQUEST && !route.route().fallbacks().isEmpty();
   }
 
   private void noteStandings() {
@@ -283,26 +357,43 @@ public final class Ticket {
     }
   }
 
-  /** Starts the wait, unless the breaker would turn the request away now. */
-  private void hold(@Nullable Breaker breaker, long now) {
-    if (breaker != null && !breaker.admits(now)) {
-      if (!getsPermit(breaker, now)) {
+  /** Starts the wait, unless the request would only be refused after it. */
+  private void hold(RoutePlan route, long now) {
+    Breaker breaker = route.breaker();
+    boolean isBarred = !route.route().enabled() || (breaker != null && !breaker.admits(now));
+    if (isBarred && !canFallBack(route)) {
+      Reason obstacle = obstacle(route, now);
+      if (obstacle != null) {
+        turnAway(obstacle, now);
         return;
       }
       // A probe's place has just come free. None is kept through a wait.
-      breaker.record(permit, Outcome.IGNORED, 0, now);
+      requireNonNull(breaker).record(permit, Outcome.IGNORED, 0, now);
     }
     waitUntil = now + bill.delayNanos();
     waitOrCharge(now);
   }
 
-  /** Takes the breaker's permit, or else refuses the request. */
-  private boolean getsPermit(Breaker breaker, long now) {
-    permit = breaker.acquire(now);
-    if (permit < 0) {
-      refuse(Reason.BREAKER_OPEN, Math.max(1, wholeSeconds(breaker.retryAfterNanos(now))), now);
+  /** What keeps the request from the upstream. If nothing does, a call has its breaker's permit. */
+  private @Nullable Reason obstacle(RoutePlan route, long now) {
+    Breaker breaker = route.breaker();
+    if (!route.route().enabled()) {
+      return Reason.ROUTE_OFF;
     }
-    return permit >= 0;
+    if (breaker == null) {
+      return null;
+    }
+    if (preflight()) {
+      return breaker.state(now) == BreakerState.CLOSED ? null : Reason.BREAKER_OPEN;
+    }
+    permit = breaker.acquire(now);
+    return permit < 0 ? Reason.BREAKER_OPEN : null;
+  }
+
+  private void turnAway(Reason why, long now) {
+    Breaker breaker = why == Reason.BREAKER_OPEN ? requireNonNull(route).breaker() : null;
+    long seconds = breaker == null ? OFF_RETRY_SECONDS : wholeSeconds(breaker.retryAfterNanos(now));
+    refuse(why, Math.max(1, seconds), now);
   }
 
   private void waitOrCharge(long now) {

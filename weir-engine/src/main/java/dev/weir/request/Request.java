@@ -16,6 +16,13 @@ public interface Request {
   /** The value of each header line with this lower-case name, in the order sent. */
   Iterator<? extends CharSequence> header(String name);
 
+  /** Whether a body follows. A protocol whose headers do not tell must say so itself. */
+  default boolean hasBody() {
+    Iterator<? extends CharSequence> lengths = header("content-length");
+    return header("transfer-encoding").hasNext()
+        || (lengths.hasNext() && !"0".contentEquals(lengths.next()));
+  }
+
   /** The other end of the connection. */
   Address peer();
 }

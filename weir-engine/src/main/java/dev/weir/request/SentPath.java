@@ -47,9 +47,13 @@ public final class SentPath {
     return query < 0 ? target.forwarded().length() : query;
   }
 
+  public static boolean endsInSlash(Target target) {
+    return target.forwarded().charAt(end(target) - 1) == '/';
+  }
+
   /**
-   * The text that was sent for the canonical path from {@code from} up to {@code to}. It never
-   * starts with a slash, so it cannot double the one before it.
+   * The text that was sent for the canonical path from {@code from} up to {@code to}, less any
+   * slash at either edge.
    *
    * @param withTail whether a part that reaches the path's end takes what follows its last name:
    *     {@code ;parameters} and a trailing slash

@@ -29,6 +29,14 @@ final class FieldTest {
 
   /** Whether one occurrence passes or, if {@code surely}, every one does and there is one. */
   boolean holds(Request request, Target target, boolean surely) {
+    if (isHeader && request instanceof Announced announced) {
+      if (announced.names(name)) {
+        return !(test instanceof Conditions.Present wanted) || wanted.present();
+      }
+      if (Announced.mayGoUnnamed(name)) {
+        return true;
+      }
+    }
     Iterator<? extends CharSequence> values =
         isHeader ? request.header(name) : target.query(name).iterator();
     if (test instanceof Conditions.Present wanted) {

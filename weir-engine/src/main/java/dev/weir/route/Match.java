@@ -68,7 +68,10 @@ public final class Match {
     return value == null ? null : value.replace(Target.INNER_SLASH, '/');
   }
 
-  /** A parameter, or what {@code **} matched, as it was sent; null if the path has none. */
+  /**
+   * A parameter, or what {@code **} matched, as it was sent, except that a backslash is escaped:
+   * some backends take it for a slash. Null if the path has none.
+   */
   @Nullable String sent(Target target, String name) {
     Target reading = reading(target);
     PathPattern.Span span = path.span(reading, name);
@@ -78,8 +81,12 @@ public final class Match {
     String sent =
         new SentPath(target, reading != target)
             .cut(span.start(), span.end(), name.equals(Rewrite.REST));
-    // Some backends take a bare backslash for a slash.
-    return sent.replace("\\", "%5C");
+    // Only a regex's group can have a slash at its edge.
+    String canonical = reading.path(true) + "/";
+    int length = span.end() - span.start();
+    return (length > 0 && canonical.charAt(span.start()) == '/' ? "/" : "")
+        + sent.replace("\\", "%5C")
+        + (length > 1 && canonical.charAt(span.end() - 1) == '/' ? "/" : "");
   }
 
   /** The reading of the target that found this match. */

@@ -2,6 +2,7 @@ package dev.weir.route;
 
 import com.google.re2j.Pattern;
 import dev.weir.policy.Conditions;
+import dev.weir.request.SentPath;
 import dev.weir.request.Target;
 import dev.weir.request.Text;
 import java.util.ArrayList;
@@ -61,7 +62,10 @@ record PathRule(PathPattern pattern, @Nullable Pattern regex, boolean caseSensit
     if (regex == null) {
       return pattern.span(reading.path(caseSensitive), name);
     }
-    com.google.re2j.Matcher match = run(regex, reading);
+    // A group that can take the caller's trailing slash keeps it.
+    com.google.re2j.Matcher slashed = regex.matcher(reading.path(true) + "/");
+    boolean keepsSlash = SentPath.endsInSlash(reading) && reading.path().length() > 1;
+    com.google.re2j.Matcher match = keepsSlash && slashed.matches() ? slashed : run(regex, reading);
     return match == null ? null : new PathPattern.Span(match.start(name), match.end(name));
   }
 

@@ -110,27 +110,31 @@ public final class Rewrite {
       if (value == null) {
         return null;
       }
-      String next = parts.get(i + 1);
-      path.append(value);
-      // An empty value takes its slash with it.
-      boolean isGap = value.isEmpty() && path.charAt(path.length() - 1) == '/';
-      if (isGap && (next.startsWith("/") || (next.isEmpty() && dropsSlash(i, path, target)))) {
-        path.setLength(path.length() - 1);
-      } else if (value.endsWith("/") && !next.isEmpty()) {
-        path.setLength(path.length() - 1);
+      join(path, value);
+      boolean isLast = i == parts.size() - 2 && parts.get(i + 1).isEmpty();
+      // Whether the path ends in a slash is the caller's choice only where a value ends it.
+      if (isLast ? value.isEmpty() && !SentPath.endsInSlash(target) : value.endsWith("/")) {
+        dropSlash(path, 1);
       }
-      path.append(next);
+      join(path, parts.get(i + 1));
     }
     String made = path.toString();
     Target checked = Target.parse(made);
     return checked == null || !checked.forwarded().equals(made) ? null : made + query(target);
   }
 
-  /** Whether a path that ends in an empty value ends with no slash, as the caller's did. */
-  private boolean dropsSlash(int part, StringBuilder path, Target target) {
-    return part == parts.size() - 2
-        && path.length() > 1
-        && target.forwarded().charAt(SentPath.end(target) - 1) != '/';
+  /** Appends without doubling a slash. */
+  private static void join(StringBuilder path, String text) {
+    if (text.startsWith("/")) {
+      dropSlash(path, 0);
+    }
+    path.append(text);
+  }
+
+  private static void dropSlash(StringBuilder path, int shortest) {
+    if (path.length() > shortest && path.charAt(path.length() - 1) == '/') {
+      path.setLength(path.length() - 1);
+    }
   }
 
   private static String strip(

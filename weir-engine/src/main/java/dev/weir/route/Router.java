@@ -40,6 +40,16 @@ public final class Router {
     return chosen;
   }
 
+  /** How a target meets the path of the route at this index, whatever else holds; or null. */
+  public @Nullable Match findOn(int route, Target target) {
+    for (Match match : ranked) {
+      if (match.index() == route && match.path.matches(match.reading(target))) {
+        return match;
+      }
+    }
+    return null;
+  }
+
   /** Why {@link #find} answers as it does. This looks at every route, so it is not for serving. */
   public Explanation explain(Request request, Target target, Origin origin) {
     return Explanation.of(ranked, find(request, target, origin), request, target, origin);

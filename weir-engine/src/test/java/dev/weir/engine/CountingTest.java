@@ -70,7 +70,7 @@ class CountingTest extends ThroughEachStore {
         .containsExactly(3, 0, 3, 3, 1, 5);
     assertThat(door.plan.limits())
         .extracting(limit -> limit.index() + " " + limit.limit().fullName())
-        .containsExactly("0 all", "1 g/l", "2 c/l", "3 d/l");
+        .containsExactly("0 all", "1 g/l", "2 c/l", "3 d/l", "4 /preflights");
   }
 
   /** Sentinel 1615. Above a count of 128 a sliding window rounds, and refuses under 1% early. */

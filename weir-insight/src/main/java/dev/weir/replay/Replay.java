@@ -109,12 +109,12 @@ public final class Replay {
       RoutePlan route = ticket.route();
       if (step == Ticket.Step.PENDING) {
         held = true;
-      } else if (route != null) {
-        decided(tallies[route.index()], step == Ticket.Step.FORWARD);
-      } else if (ticket.reason() == Ticket.Reason.NO_ROUTE) {
+      } else if (step == Ticket.Step.REFUSE && ticket.reason() == Ticket.Reason.BAD_TARGET) {
+        logs.skipped().add(entry, Skip.BAD_TARGET);
+      } else if (route == null) {
         unrouted++;
       } else {
-        logs.skipped().add(entry, Skip.BAD_TARGET);
+        decided(tallies[route.index()], step == Ticket.Step.FORWARD);
       }
     }
 
@@ -154,7 +154,11 @@ public final class Replay {
             ? null
             : new Report.Span(Instant.ofEpochMilli(firstMillis), Instant.ofEpochMilli(lastMillis)),
         plan.routes().stream().map(this::row).toList(),
-        plan.limits().stream().map(Replay::row).toList(),
+        // A log has no Origin header, so it shows no preflights.
+        plan.limits().stream()
+            .filter(limit -> !limit.limit().equals(plan.policy().preflights()))
+            .map(Replay::row)
+            .toList(),
         refusedCallers.top(),
         List.copyOf(notes),
         logs.damage());

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The part of a policy that a log can honour. A rule that needs what the log lacks is left out and
- * named: the engine would otherwise take the key for missing, and count by address.
+ * named: the engine would otherwise take the key for missing, and count by address. So are {@code
+ * enabled: false} and {@code maintenance}, which pass, and would hide what the limits do.
  */
 final class Replayable {
   private final Clients clients;
@@ -31,12 +32,17 @@ final class Replayable {
   private final Set<LogField> fieldsRead = EnumSet.noneOf(LogField.class);
   private final Map<String, Boolean> honoured = new HashMap<>();
   private final List<String> notes = new ArrayList<>();
+  private final boolean allInMaintenance;
   private final Policy policy;
 
   /** Logs without {@code X-Forwarded-For} are taken to give the caller's own address. */
   Replayable(Policy whole, Set<LogField> logged, boolean namesForwardedFor) {
     this.clients = whole.clients();
     this.logged = logged;
+    this.allInMaintenance = whole.maintenance() != null;
+    if (allInMaintenance) {
+      notes.add("maintenance is left out: it would answer every request, and no limit would count");
+    }
     List<Limit> limits = kept(whole.limits());
     Map<String, Group> groups = new LinkedHashMap<>();
     whole
@@ -61,7 +67,7 @@ final class Replayable {
             groups,
             routes,
             whole.refusal(),
-            whole.maintenance(),
+            null,
             whole.responseHeaders(),
             whole.preflights(),
             whole.maxCacheBytes());
@@ -97,6 +103,11 @@ final class Replayable {
           "the breaker of route %s is left out: the log lacks the upstream's failures and timings"
               .formatted(route.name()));
     }
+    if (!route.enabled() || (route.maintenance() != null && !allInMaintenance)) {
+      notes.add(
+          "route %s is %s, but is replayed as if it were serving"
+              .formatted(route.name(), route.enabled() ? "under maintenance" : "off"));
+    }
     return new Route(
         route.name(),
         route.conditions(),
@@ -110,8 +121,8 @@ final class Replayable {
         route.refusal(),
         route.responseHeaders(),
         route.cors(),
-        route.enabled(),
-        route.maintenance(),
+        true,
+        null,
         route.fallbacks(),
         route.idempotent(),
         route.maxBodyBytes(),
