@@ -1,0 +1,14 @@
+package dev.weir.gateway.fallback.cache;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.request.Sha256;
+import java.nio.ByteBuffer;
+
+/** A SHA-256 hash. It stands for text that may hold credentials, which are thus never kept. */
+record Key(long first, long second, long third, long fourth) {
+  static Key of(CharSequence text) {
+    ByteBuffer hash = ByteBuffer.wrap(Sha256.of(text.toString().getBytes(UTF_8)));
+    return new Key(hash.getLong(), hash.getLong(), hash.getLong(), hash.getLong());
+  }
+}
