@@ -8,6 +8,7 @@ import io.netty.handler.codec.DateFormatter;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
+import java.time.Instant;
 import java.util.Date;
 
 /**
@@ -40,7 +41,7 @@ record Entry(int status, String fields, byte[] body, long askedAt, long bornAt, 
     }
     if (!answer.contains(HttpHeaderNames.DATE)) {
       text.append(Names.DATE).append('\n');
-      DateFormatter.append(new Date(epochMillis), text).append('\n');
+      DateFormatter.append(Date.from(Instant.ofEpochMilli(epochMillis)), text).append('\n');
     }
     return text.toString();
   }
