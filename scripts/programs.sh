@@ -4,8 +4,10 @@
 # One line for each program: its name, its Debian and Ubuntu package, and any service of that.
 PROGRAMS='
 curl     curl
+h2load   nghttp2-client
 haproxy  haproxy     haproxy
 nginx    nginx       nginx
+openssl  openssl
 rabbitmq-server rabbitmq-server rabbitmq-server
 taskset  util-linux
 wrk      wrk

@@ -1,5 +1,6 @@
 package dev.weir.cli;
 
+import dev.weir.gateway.tls.CertificateCheck;
 import dev.weir.policy.Group;
 import dev.weir.policy.Limit;
 import dev.weir.policy.LoadedPolicy;
@@ -10,6 +11,7 @@ import dev.weir.policy.Problem;
 import dev.weir.policy.Route;
 import java.io.StringWriter;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -36,21 +38,26 @@ final class CheckCommand implements Callable<Integer> {
   public Integer call() {
     Terminal terminal = main.terminal();
     if (!json) {
-      terminal.out().println(summary(PolicyFiles.load(file, terminal)));
+      LoadedPolicy loaded = PolicyFiles.load(file, terminal);
+      List<Problem> more = PolicyFiles.checkCertificates(loaded);
+      more.forEach(warning -> terminal.err().println(warning.asWarning()));
+      terminal.out().println(summary(loaded.policy(), loaded.warnings().size() + more.size()));
       return 0;
     }
     try {
       LoadedPolicy loaded = PolicyLoader.load(file, terminal.env()::get);
-      terminal.out().println(report(List.of(), loaded.warnings()));
-      return 0;
+      CertificateCheck files = CertificateCheck.of(loaded, Instant.now());
+      List<Problem> warnings =
+          Stream.concat(loaded.warnings().stream(), files.warnings().stream()).toList();
+      terminal.out().println(report(files.errors(), warnings));
+      return files.errors().isEmpty() ? 0 : 1;
     } catch (PolicyException e) {
       terminal.out().println(report(e.problems(), List.of()));
       return 1;
     }
   }
 
-  private String summary(LoadedPolicy loaded) {
-    Policy policy = loaded.policy();
+  private String summary(Policy policy, int warnings) {
     long limits =
         Stream.of(
                 Stream.of(policy.limits()),
@@ -61,7 +68,6 @@ final class CheckCommand implements Callable<Integer> {
             .distinct()
             .count();
     long breakers = policy.routes().stream().filter(route -> route.breaker() != null).count();
-    int warnings = loaded.warnings().size();
     return "%s is valid: %s, %s, %s, %s%s"
         .formatted(
             file,

@@ -1,10 +1,14 @@
 package dev.weir.cli;
 
+import dev.weir.gateway.tls.CertificateCheck;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.Problem;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** How every command loads a policy file and prints its problems. */
 final class PolicyFiles {
@@ -25,5 +29,20 @@ final class PolicyFiles {
     } catch (PolicyException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));
     }
+  }
+
+  /**
+   * Reads the certificate files that a policy names, which only serving needs.
+   *
+   * @return the warnings about them
+   * @throws BadInputException with one line for each error
+   */
+  static List<Problem> checkCertificates(LoadedPolicy loaded) {
+    CertificateCheck check = CertificateCheck.of(loaded, Instant.now());
+    if (!check.errors().isEmpty()) {
+      throw new BadInputException(
+          check.errors().stream().map(Problem::toString).collect(Collectors.joining("\n")));
+    }
+    return check.warnings();
   }
 }

@@ -2,6 +2,7 @@ package dev.weir.cli;
 
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.PolicyWatcher;
+import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
@@ -77,7 +78,10 @@ final class RunCommand implements Callable<Integer> {
       throw badUsage("Give either FILE or --to; with a file, its own settings apply.");
     }
     PolicyWatcher watcher = new PolicyWatcher(file, main.terminal().env()::get);
-    Gateway gateway = Serve.start(PolicyFiles.load(file, main.terminal()).policy());
+    LoadedPolicy loaded = PolicyFiles.load(file, main.terminal());
+    // The gateway logs the warnings itself, as it does for each later certificate.
+    PolicyFiles.checkCertificates(loaded);
+    Gateway gateway = Serve.start(loaded.policy());
     watcher.start(gateway);
     return gateway;
   }

@@ -2,6 +2,7 @@ package dev.weir.cli;
 
 import dev.weir.gateway.Gateway;
 import dev.weir.policy.Policy;
+import dev.weir.policy.Serving;
 import dev.weir.policy.Serving.Endpoint;
 import dev.weir.time.Clock;
 import java.io.IOException;
@@ -21,13 +22,19 @@ final class Serve {
   }
 
   static String url(Endpoint address) {
+    return url("http", address);
+  }
+
+  private static String url(String scheme, Endpoint address) {
     String host = address.host().contains(":") ? "[" + address.host() + "]" : address.host();
-    return "http://" + host + ":" + address.port();
+    return scheme + "://" + host + ":" + address.port();
   }
 
   static void announce(Gateway gateway, PrintStream out) {
-    for (Endpoint address : gateway.addresses()) {
-      out.println("Weir is listening on " + url(address) + " (" + gateway.transport() + ")");
+    for (Serving.Listener listener : gateway.listeners()) {
+      String url = url(listener.tls().isEmpty() ? "http" : "https", listener.address());
+      String notes = gateway.transport() + (listener.proxyProtocol() ? ", PROXY protocol" : "");
+      out.println("Weir is listening on " + url + " (" + notes + ")");
     }
     Endpoint admin = gateway.adminAddress();
     if (admin != null) {

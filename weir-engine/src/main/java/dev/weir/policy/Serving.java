@@ -28,7 +28,12 @@ public record Serving(
   /** A host or address and a port. Port 0 asks for any free one. */
   public record Endpoint(String host, int port) {}
 
-  public record Listener(Endpoint address) {}
+  /**
+   * One address for callers.
+   *
+   * @param tls its certificates, the default first; none for plain HTTP
+   */
+  public record Listener(Endpoint address, List<Tls.Pair> tls, boolean proxyProtocol) {}
 
   /**
    * The admin port.

@@ -24,5 +24,10 @@ public final class Tls {
       @Nullable String serverName,
       boolean verify) {
     public static final Client DEFAULT = new Client(null, null, null, null, true);
+
+    /** The client certificate, if there is one. */
+    public @Nullable Pair pair() {
+      return cert == null || key == null ? null : new Pair(cert, key);
+    }
   }
 }

@@ -44,7 +44,7 @@ class PolicyLoaderTest {
     assertThat(policy.serving())
         .isEqualTo(
             new Serving(
-                List.of(new Serving.Listener(new Endpoint("0.0.0.0", 8080))),
+                List.of(new Serving.Listener(new Endpoint("0.0.0.0", 8080), List.of(), false)),
                 0,
                 Serving.Transport.AUTO,
                 new Serving.Admin(new Endpoint("127.0.0.1", 9901), false, null),
@@ -73,8 +73,8 @@ class PolicyLoaderTest {
         .isEqualTo(
             new Serving(
                 List.of(
-                    new Serving.Listener(new Endpoint("0.0.0.0", 8080)),
-                    new Serving.Listener(new Endpoint("::1", 8443))),
+                    new Serving.Listener(new Endpoint("0.0.0.0", 8080), List.of(), false),
+                    new Serving.Listener(new Endpoint("::1", 8443), List.of(), false)),
                 4,
                 Serving.Transport.EPOLL,
                 new Serving.Admin(new Endpoint("127.0.0.1", 9902), true, "local-only"),

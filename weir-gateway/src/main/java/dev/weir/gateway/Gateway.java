@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.Engine;
 import dev.weir.gateway.admin.AdminService;
+import dev.weir.gateway.listen.Entrance;
 import dev.weir.gateway.listen.Listeners;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.gateway.metrics.Meters;
 import dev.weir.gateway.proxy.Site;
 import dev.weir.gateway.stream.Port;
 import dev.weir.gateway.stream.Service;
+import dev.weir.gateway.tls.Certificates;
 import dev.weir.gateway.upstream.Upstreams;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Serving;
@@ -28,16 +30,21 @@ public final class Gateway implements AutoCloseable {
 
   private final Engine engine;
   private final Serving startedWith;
+  private final Certificates certificates;
   private final Loops loops;
   private final Loops adminLoop;
   private final Upstreams upstreams;
   private final Meters meters;
   private final Listeners traffic;
   private final Listeners admin;
+  private List<Entrance> entrances;
   private volatile Site site;
   private volatile boolean ready;
 
-  private Gateway(Policy policy, Clock clock) throws IOException {
+  private Gateway(Policy policy, Clock clock, Certificates certificates) throws IOException {
+    this.certificates = certificates;
+    certificates.load(policy);
+    entrances = Entrance.of(policy, certificates);
     startedWith = policy.serving();
     int threads = startedWith.threads();
     int count = threads > 0 ? threads : Runtime.getRuntime().availableProcessors();
@@ -48,15 +55,24 @@ public final class Gateway implements AutoCloseable {
     meters = new Meters(count);
     site = compile(policy);
     Service adminService = new AdminService(() -> site.plan(), meters, () -> ready);
-    traffic = new Listeners(loops, port(() -> site));
-    admin = new Listeners(adminLoop, port(() -> adminService));
+    traffic = new Listeners(loops, port(() -> site), false);
+    admin = new Listeners(adminLoop, port(() -> adminService), true);
   }
 
-  /** Starts serving. The exception's message says which address or transport failed, and why. */
+  /**
+   * Starts serving. The exception's message says which address, file or transport failed, and why.
+   */
   public static Gateway start(Policy policy, Clock clock) throws IOException {
-    Gateway gateway = new Gateway(policy, clock);
+    Certificates certificates = new Certificates(clock);
+    Gateway gateway;
     try {
-      gateway.listen(policy.serving());
+      gateway = new Gateway(policy, clock, certificates);
+    } catch (IOException e) {
+      certificates.close();
+      throw e;
+    }
+    try {
+      gateway.listen(gateway.entrances, policy.serving());
     } catch (IOException e) {
       gateway.close();
       throw e;
@@ -66,7 +82,8 @@ public final class Gateway implements AutoCloseable {
   }
 
   /**
-   * Serves this policy from now on or, if one of its addresses cannot be bound, changes nothing.
+   * Serves this policy from now on or, if a certificate cannot be loaded or an address cannot be
+   * bound, changes nothing.
    */
   public synchronized void apply(Policy policy) throws IOException {
     if (!ready) {
@@ -74,15 +91,19 @@ public final class Gateway implements AutoCloseable {
     }
     Serving serving = policy.serving();
     try {
-      listen(serving);
+      certificates.load(policy);
+      List<Entrance> wanted = Entrance.of(policy, certificates);
+      listen(wanted, serving);
       site = compile(policy);
+      entrances = wanted;
     } catch (IOException e) {
-      listen(site.plan().policy().serving());
+      listen(entrances, site.plan().policy().serving());
       throw e;
     } finally {
-      Serving current = site.plan().policy().serving();
-      traffic.keepOnly(trafficAddresses(current));
-      admin.keepOnly(adminAddresses(current));
+      Policy current = site.plan().policy();
+      traffic.keepOnly(entrances);
+      admin.keepOnly(adminEntrances(current.serving()));
+      certificates.keepOnly(current);
     }
     meters.keepOnly(policy);
     meters.reloaded(true);
@@ -99,12 +120,16 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Where callers are served, with the ports that were really given. */
+  public List<Serving.Listener> listeners() {
+    return traffic.inUse();
+  }
+
   public List<Endpoint> addresses() {
-    return traffic.addresses();
+    return listeners().stream().map(Serving.Listener::address).toList();
   }
 
   public @Nullable Endpoint adminAddress() {
-    return admin.addresses().stream().findFirst().orElse(null);
+    return admin.inUse().stream().map(Serving.Listener::address).findFirst().orElse(null);
   }
 
   public String transport() {
@@ -136,16 +161,17 @@ public final class Gateway implements AutoCloseable {
     loops.close();
     adminLoop.close();
     upstreams.close();
+    certificates.close();
   }
 
   private Site compile(Policy policy) {
     return new Site(engine.apply(policy), upstreams.apply(policy.upstreams().values()), meters);
   }
 
-  private void listen(Serving serving) throws IOException {
-    traffic.add(trafficAddresses(serving));
+  private void listen(List<Entrance> wanted, Serving serving) throws IOException {
+    traffic.add(wanted);
     try {
-      admin.add(adminAddresses(serving));
+      admin.add(adminEntrances(serving));
     } catch (IOException e) {
       if (requireNonNull(serving.admin()).explicit()) {
         throw e;
@@ -155,12 +181,8 @@ public final class Gateway implements AutoCloseable {
     }
   }
 
-  private static List<Endpoint> trafficAddresses(Serving serving) {
-    return serving.listen().stream().map(Serving.Listener::address).toList();
-  }
-
-  private static List<Endpoint> adminAddresses(Serving serving) {
-    return serving.admin() == null ? List.of() : List.of(serving.admin().listen());
+  private static List<Entrance> adminEntrances(Serving serving) {
+    return serving.admin() == null ? List.of() : List.of(Entrance.plain(serving.admin().listen()));
   }
 
   private Port port(Supplier<Service> service) {

@@ -10,8 +10,6 @@ public final class Unsupported {
       Map.of(
           "top level",
           "decision_service store tracing access_log jwt state_dir",
-          "listener",
-          "tls proxy_protocol",
           "clients",
           "sql",
           "client",

@@ -4,6 +4,7 @@ import dev.weir.policy.Serving;
 import dev.weir.policy.Serving.Endpoint;
 import dev.weir.policy.Serving.HeaderStyle;
 import dev.weir.policy.Serving.Transport;
+import dev.weir.policy.Tls;
 import dev.weir.policy.form.Field;
 import dev.weir.policy.form.ScalarType;
 import dev.weir.policy.form.Section;
@@ -32,9 +33,24 @@ final class ServingSection {
               "`8080` for every interface, `127.0.0.1:8080` or `\"[::1]:8080\"`. Port 0 takes any free port.")
           .required()
           .mistakenFor("port", "host");
+  private static final Field<List<Tls.Pair>> TLS =
+      Field.of(
+              "tls",
+              TlsSection.SERVER,
+              "Serves [HTTPS](tls.md). Of several certificates, a caller gets the one that holds the name it asks for, or else the first.")
+          .mistakenFor("ssl", "https");
+  private static final Field<Boolean> PROXY_PROTOCOL =
+      Field.of(
+              "proxy_protocol",
+              ScalarType.BOOLEAN,
+              "Every connection starts with a [PROXY header](tls.md#the-proxy-protocol), which names the caller.")
+          .orElse("false");
   private static final Section LISTENER =
       new Section(
-          "listener", "a listener", "One address that callers connect to.", List.of(ADDRESS));
+          "listener",
+          "a listener",
+          "One address that callers connect to.",
+          List.of(ADDRESS, TLS, PROXY_PROTOCOL));
   private static final Field<List<Values>> LISTEN =
       Field.of("listen", LISTENER.orFirstValue().oneOrMore(), "Where callers connect.")
           .orElse("8080")
@@ -171,7 +187,9 @@ final class ServingSection {
         if (!take(address, taken)) {
           slot.error(slot.quoted() + " overlaps an earlier address; listen on each only once");
         }
-        listeners.add(new Serving.Listener(address));
+        listeners.add(
+            new Serving.Listener(
+                address, listener.get(TLS, List.of()), listener.get(PROXY_PROTOCOL)));
       }
     }
     Values shutdown = top.get(SHUTDOWN);

@@ -9,12 +9,12 @@ import dev.weir.gateway.stream.Port;
 import dev.weir.gateway.stream.Problem;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.gateway.stream.Stream;
+import dev.weir.gateway.tls.TlsEnd;
 import dev.weir.policy.Serving;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
@@ -351,7 +351,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
         .addListener(
             sent -> {
               if (linger && sent.isSuccess()) {
-                ((DuplexChannel) context().channel()).shutdownOutput();
+                TlsEnd.shutDownOutput(context().channel());
               } else {
                 close();
               }
@@ -366,6 +366,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
       // Only a reset tells this caller that the body is not whole.
       context().channel().config().setOption(ChannelOption.SO_LINGER, 0);
     }
+    TlsEnd.breakOff(context().channel());
     close();
   }
 

@@ -7,6 +7,7 @@ import dev.weir.gateway.loop.Loop;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.gateway.stream.Peer;
 import dev.weir.gateway.stream.Port;
+import dev.weir.policy.Serving;
 import dev.weir.policy.Serving.Endpoint;
 import io.netty.channel.Channel;
 import io.netty.util.NetUtil;
@@ -16,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,13 +32,22 @@ public final class Listeners {
   private final Loops loops;
   private final Port port;
   private final AtomicInteger open = new AtomicInteger();
-  private final Map<Endpoint, Bound> bound = new LinkedHashMap<>();
+  private final boolean http1Only;
+  private final Map<Key, Bound> bound = new LinkedHashMap<>();
+
+  /** Only an address with port 0 can stand in a policy more than once. */
+  private record Key(Endpoint address, int occurrence) {}
 
   /** A listening socket, with the connections that came through it. */
   private static final class Bound {
     final Set<Channel> connections = ConcurrentHashMap.newKeySet();
     volatile boolean draining;
+    volatile Entrance entrance;
     @Nullable Channel socket;
+
+    Bound(Entrance entrance) {
+      this.entrance = entrance;
+    }
 
     void drain() {
       draining = true;
@@ -45,21 +56,27 @@ public final class Listeners {
     }
   }
 
-  public Listeners(Loops loops, Port port) {
+  /** With {@code http1Only}, a connection is HTTP/1 from its start, whatever its entrance. */
+  public Listeners(Loops loops, Port port, boolean http1Only) {
     this.loops = loops;
     this.port = port;
+    this.http1Only = http1Only;
   }
 
   /**
    * Listens on these addresses too. One that is no longer wanted goes first only if it holds the
-   * port of a new one.
+   * port of a new one. Those that are bound already stay as they are until {@link #keepOnly}.
    */
-  public synchronized void add(List<Endpoint> wanted) throws IOException {
-    for (Endpoint endpoint : wanted) {
-      if (!bound.containsKey(endpoint)) {
-        drop(old -> old.port() == endpoint.port() && !wanted.contains(old));
+  public synchronized void add(List<Entrance> entrances) throws IOException {
+    Map<Key, Entrance> wanted = keyed(entrances);
+    for (Map.Entry<Key, Entrance> entry : wanted.entrySet()) {
+      Endpoint endpoint = entry.getKey().address();
+      if (!bound.containsKey(entry.getKey())) {
+        if (endpoint.port() != 0) {
+          drop(old -> old.address().port() == endpoint.port() && !wanted.containsKey(old));
+        }
         try {
-          bound.put(endpoint, bind(endpoint));
+          bound.put(entry.getKey(), bind(entry.getValue()));
         } catch (IOException e) {
           String address = NetUtil.toSocketAddressString(endpoint.host(), endpoint.port());
           throw new IOException("cannot listen on " + address + ": " + cause(e), e);
@@ -68,28 +85,44 @@ public final class Listeners {
     }
   }
 
-  /** Stops listening on every other address; its connections close when their requests end. */
-  public synchronized void keepOnly(List<Endpoint> wanted) {
-    drop(old -> !wanted.contains(old));
+  /**
+   * Gives new connections these settings, and stops listening on every other address, whose
+   * connections close when their requests end.
+   */
+  public synchronized void keepOnly(List<Entrance> entrances) {
+    Map<Key, Entrance> wanted = keyed(entrances);
+    drop(old -> !wanted.containsKey(old));
+    bound.forEach((key, listener) -> listener.entrance = requireNonNull(wanted.get(key)));
   }
 
-  private void drop(Predicate<Endpoint> unwanted) {
-    for (Endpoint endpoint : List.copyOf(bound.keySet())) {
-      if (unwanted.test(endpoint)) {
-        requireNonNull(bound.remove(endpoint)).drain();
+  private static Map<Key, Entrance> keyed(List<Entrance> entrances) {
+    Map<Key, Entrance> keyed = new LinkedHashMap<>();
+    Map<Endpoint, Integer> counts = new HashMap<>();
+    for (Entrance entrance : entrances) {
+      Endpoint address = entrance.settings.address();
+      keyed.put(new Key(address, counts.merge(address, 1, Integer::sum)), entrance);
+    }
+    return keyed;
+  }
+
+  private void drop(Predicate<Key> unwanted) {
+    for (Key key : List.copyOf(bound.keySet())) {
+      if (unwanted.test(key)) {
+        requireNonNull(bound.remove(key)).drain();
       }
     }
   }
 
-  /** The addresses in use, with the ports that were really given. */
-  public synchronized List<Endpoint> addresses() {
-    List<Endpoint> addresses = new ArrayList<>();
-    bound.forEach(
-        (asked, got) -> {
-          InetSocketAddress local = (InetSocketAddress) requireNonNull(got.socket).localAddress();
-          addresses.add(new Endpoint(asked.host(), local.getPort()));
-        });
-    return addresses;
+  /** The listeners in use, with the ports that were really given. */
+  public synchronized List<Serving.Listener> inUse() {
+    List<Serving.Listener> listeners = new ArrayList<>();
+    for (Bound got : bound.values()) {
+      Serving.Listener asked = got.entrance.settings;
+      InetSocketAddress local = (InetSocketAddress) requireNonNull(got.socket).localAddress();
+      Endpoint address = new Endpoint(asked.address().host(), local.getPort());
+      listeners.add(new Serving.Listener(address, asked.tls(), asked.proxyProtocol()));
+    }
+    return listeners;
   }
 
   /** Waits for every connection to close, and says whether they did in time. */
@@ -101,8 +134,9 @@ public final class Listeners {
     return open.get() == 0;
   }
 
-  private Bound bind(Endpoint endpoint) throws IOException {
-    Bound listener = new Bound();
+  private Bound bind(Entrance entrance) throws IOException {
+    Bound listener = new Bound(entrance);
+    Endpoint endpoint = entrance.settings.address();
     InetSocketAddress address =
         new InetSocketAddress(InetAddress.getByName(endpoint.host()), endpoint.port());
     listener.socket = loops.listen(address, (loop, channel) -> accept(listener, loop, channel));
@@ -123,12 +157,25 @@ public final class Listeners {
               listener.connections.remove(channel);
               open.decrementAndGet();
             });
-    Http1Server connection = new Http1Server(loop, port, Peer.of(remote, false));
-    channel.pipeline().addLast(connection);
-    if (count > port.serving().maxConnections()) {
+    Entrance entrance = listener.entrance;
+    Peer peer = Peer.of(remote, false);
+    boolean tooMany = count > port.serving().maxConnections();
+    // A 503 under TLS would cost a handshake, which is the most that a connection can cost.
+    if (!entrance.admits(peer.address()) || (tooMany && entrance.tls != null)) {
+      channel.close();
+    } else if (tooMany) {
+      Http1Server connection = new Http1Server(loop, port, peer);
+      channel.pipeline().addLast(connection);
       connection.turnAway();
-    } else if (listener.draining) {
-      channel.pipeline().fireUserEventTriggered(Port.Event.DRAIN);
+    } else {
+      if (http1Only) {
+        channel.pipeline().addLast(new Http1Server(loop, port, peer));
+      } else {
+        Arrival.install(channel, loop, port, entrance, peer);
+      }
+      if (listener.draining) {
+        channel.pipeline().fireUserEventTriggered(Port.Event.DRAIN);
+      }
     }
   }
 

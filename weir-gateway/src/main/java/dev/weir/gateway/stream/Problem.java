@@ -9,6 +9,7 @@ public enum Problem {
   BAD_HOST(400, "The request needs exactly one valid Host."),
   BAD_FRAMING(400, "The length of the request's body is ambiguous."),
   BAD_TARGET(400, "The request's path is malformed or ambiguous."),
+  NOT_TLS(400, "This port speaks HTTPS, and the request was plain HTTP. Use https://."),
 
   NO_TOKEN(401, "This needs the admin token, sent as a Bearer."),
   NO_ROUTE(404, "No route matches this request."),

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What connections to a server start from, for each protocol that they can offer. */
 record ClientContexts(SslContext http1, SslContext http2) {
@@ -20,7 +21,8 @@ record ClientContexts(SslContext http1, SslContext http2) {
         .toList();
   }
 
-  static ClientContexts load(Tls.Client settings, Snapshot files) throws IOException {
+  static ClientContexts load(Tls.Client settings, @Nullable Identity identity, Snapshot files)
+      throws IOException {
     SslContextBuilder builder =
         SslContextBuilder.forClient()
             .endpointIdentificationAlgorithm(settings.verify() ? "HTTPS" : null);
@@ -29,8 +31,7 @@ record ClientContexts(SslContext http1, SslContext http2) {
     } else if (settings.ca() != null) {
       builder.trustManager(new Pem(settings.ca(), files).certificates());
     }
-    if (settings.cert() != null && settings.key() != null) {
-      Identity identity = new Identity(new Tls.Pair(settings.cert(), settings.key()), files);
+    if (identity != null) {
       builder.keyManager(identity.key, identity.chain);
     }
     return new ClientContexts(

@@ -5,12 +5,21 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.Signature;
+import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import org.bouncycastle.asn1.x500.RDN;
+import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.cert.jcajce.JcaX500NameUtil;
 
 /** A private key and the chain of certificates that vouches for it, its own first. */
 final class Identity {
@@ -69,6 +78,28 @@ final class Identity {
     } catch (GeneralSecurityException e) {
       return false;
     }
+  }
+
+  /** The host names in lower case: the alternative names or, with none, the common name. */
+  Set<String> names() {
+    Set<String> names = new HashSet<>();
+    X509Certificate own = chain.get(0);
+    try {
+      Collection<List<?>> alternatives = own.getSubjectAlternativeNames();
+      for (List<?> name : alternatives == null ? List.<List<?>>of() : alternatives) {
+        if (name.get(0).equals(GeneralName.dNSName)) {
+          names.add(name.get(1).toString().toLowerCase(Locale.ROOT));
+        }
+      }
+    } catch (CertificateParsingException e) {
+      return Set.of();
+    }
+    if (names.isEmpty()) {
+      for (RDN name : JcaX500NameUtil.getSubject(own).getRDNs(BCStyle.CN)) {
+        names.add(name.getFirst().getValue().toString().toLowerCase(Locale.ROOT));
+      }
+    }
+    return names;
   }
 
   /** Tells of a certificate that the other side will refuse for its dates. */
