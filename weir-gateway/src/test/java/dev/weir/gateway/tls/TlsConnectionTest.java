@@ -130,7 +130,7 @@ class TlsConnectionTest extends TransportFixture {
     Log log = closing(new Log());
 
     assertThat(Program.curl(url()).output()).contains("certificate");
-    connect().send(START_OF_HELLO + "\0\4junk").rest();
+    connect().send(START_OF_HELLO + "\0\4\1\0\0\0").rest();
     Wire raw = connect();
     Wire layered =
         new Wire(authority.trusting().getSocketFactory().createSocket(raw.socket(), "a", 1, false));
