@@ -135,7 +135,10 @@ class TlsConnectionTest extends TransportFixture {
     Wire layered =
         new Wire(authority.trusting().getSocketFactory().createSocket(raw.socket(), "a", 1, false));
     assertThat(layered.ask("GET /").status()).isEqualTo(200);
-    raw.send("\u0017\u0003\u0003\0 " + "x".repeat(32)).rest();
+    String damaged = "\u0017\u0003\u0003\0 " + "x".repeat(32);
+    // The first is answered with a fatal alert, on which a real client would close.
+    raw.send(damaged).take(1);
+    raw.send(damaged).rest();
 
     assertThat(connectSecurely().ask("GET /").status()).isEqualTo(200);
     assertThat(log.lines("")).isEmpty();
