@@ -5,6 +5,7 @@ import dev.weir.policy.Clients;
 import dev.weir.policy.Fallback;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class OpenQueue {
   private final String name;
   private final Courier courier;
+  private final LongSupplier nanos;
   private final QueueMeters.Counts counts;
   private final AtomicInteger inHand = new AtomicInteger();
   private final Publisher publisher;
@@ -22,11 +24,17 @@ final class OpenQueue {
   private volatile Fallback.Queue settings;
   private @Nullable Link delivering;
 
-  OpenQueue(Fallback.Queue settings, Clients clients, Courier courier, QueueMeters.Counts counts) {
+  OpenQueue(
+      Fallback.Queue settings,
+      Clients clients,
+      Courier courier,
+      LongSupplier nanos,
+      QueueMeters.Counts counts) {
     this.name = settings.name();
     this.settings = settings;
     this.clients = clients;
     this.courier = courier;
+    this.nanos = nanos;
     this.counts = counts;
     publisher = new Publisher(name, inHand::get);
     publishing = Link.start(settings, "publishing", publisher);
@@ -38,7 +46,8 @@ final class OpenQueue {
     if (settings.redeliver() && delivering == null) {
       Link.Work work =
           (connection, link) ->
-              new Redelivery(connection, () -> this.settings, courier, publisher, counts, inHand)
+              new Redelivery(
+                      connection, () -> this.settings, courier, nanos, publisher, counts, inHand)
                   .run(link);
       delivering = Link.start(settings, "delivery", work);
     } else if (!settings.redeliver() && delivering != null) {

@@ -8,6 +8,7 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The queues that the policy names. Each follows its broker and name through reloads. */
@@ -19,10 +20,16 @@ public final class Queues implements AutoCloseable {
   }
 
   private final Courier courier;
+  private final LongSupplier nanos;
   private final QueueMeters meters = new QueueMeters();
   private volatile Map<Place, OpenQueue> open = Map.of();
 
   public Queues(Courier courier) {
+    this(courier, System::nanoTime);
+  }
+
+  Queues(Courier courier, LongSupplier nanos) {
+    this.nanos = nanos;
     this.courier = courier;
   }
 
@@ -42,7 +49,8 @@ public final class Queues implements AutoCloseable {
         (place, settings) -> {
           OpenQueue queue = before.get(place);
           if (queue == null) {
-            queue = new OpenQueue(settings, policy.clients(), courier, meters.of(place.name()));
+            queue =
+                new OpenQueue(settings, policy.clients(), courier, nanos, meters.of(place.name()));
           }
           queue.follow(settings, policy.clients());
           after.put(place, queue);

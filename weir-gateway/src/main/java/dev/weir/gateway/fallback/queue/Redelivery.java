@@ -14,6 +14,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -55,6 +56,7 @@ final class Redelivery {
   private final DurableQueue deadLetters;
   private final Supplier<Fallback.Queue> settings;
   private final Courier courier;
+  private final LongSupplier nanos;
   private final Publisher publisher;
   private final QueueMeters.Counts counts;
   private final AtomicInteger inHand;
@@ -70,12 +72,14 @@ final class Redelivery {
       Connection connection,
       Supplier<Fallback.Queue> settings,
       Courier courier,
+      LongSupplier nanos,
       Publisher publisher,
       QueueMeters.Counts counts,
       AtomicInteger inHand)
       throws IOException {
     this.settings = settings;
     this.courier = courier;
+    this.nanos = nanos;
     this.publisher = publisher;
     this.counts = counts;
     this.inHand = inHand;
@@ -88,14 +92,14 @@ final class Redelivery {
 
   void run(Link link) throws IOException, InterruptedException {
     try {
-      long wait = advance(System.nanoTime());
+      long wait = advance(nanos.getAsLong());
       link.ready();
       while (!link.isStopping()) {
         takeAnswers(Math.min(wait, TICK));
-        wait = link.isStopping() ? 0 : advance(System.nanoTime());
+        wait = link.isStopping() ? 0 : advance(nanos.getAsLong());
       }
-      long end = System.nanoTime() + 2 * SECOND;
-      while (parcels.stream().anyMatch(parcel -> parcel.busy) && System.nanoTime() < end) {
+      long end = nanos.getAsLong() + 2 * SECOND;
+      while (parcels.stream().anyMatch(parcel -> parcel.busy) && nanos.getAsLong() < end) {
         takeAnswers(TICK);
       }
     } finally {
@@ -116,6 +120,8 @@ final class Redelivery {
       throw channel.getCloseReason();
     }
     Parcel next = null;
+    // Those behind an overdue message go back with it, or they would overtake it.
+    boolean overdue = false;
     for (Parcel parcel : List.copyOf(parcels)) {
       if (parcel.busy || parcel.dueAt > now) {
         continue;
@@ -123,7 +129,8 @@ final class Redelivery {
       if (parcel.reason != null) {
         deadLetters.ensure();
         move(parcel);
-      } else if (now - parcel.takenAt > LONGEST_HOLD) {
+      } else if (overdue || now - parcel.takenAt > LONGEST_HOLD) {
+        overdue = true;
         giveBack(parcel);
       } else if (next == null) {
         next = parcel;
@@ -177,7 +184,7 @@ final class Redelivery {
     courier
         .deliver(write.route(), head, body)
         .exceptionally(fault -> Courier.NOT_NOW)
-        .thenAccept(status -> answers.add(() -> answered(parcel, status, System.nanoTime())));
+        .thenAccept(status -> answers.add(() -> answered(parcel, status, nanos.getAsLong())));
   }
 
   private void answered(Parcel parcel, int status, long now) throws IOException {
@@ -245,7 +252,7 @@ final class Redelivery {
     String queue = parcel.reason == null ? name : deadName;
     publisher
         .publish(queue, copy, parcel.message.getBody(), Long.MAX_VALUE)
-        .thenAccept(stored -> answers.add(() -> moved(parcel, stored, System.nanoTime())));
+        .thenAccept(stored -> answers.add(() -> moved(parcel, stored, nanos.getAsLong())));
   }
 
   private void moved(Parcel parcel, boolean stored, long now) throws IOException {

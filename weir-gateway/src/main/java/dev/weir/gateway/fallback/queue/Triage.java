@@ -46,7 +46,9 @@ final class Triage {
     boolean overtaken = acceptedSentAt > parcel.failedAt;
     parcel.failedAt = now;
     parcel.suspect |= overtaken;
-    if (later && !parcel.suspect) {
+    // One that has failed by itself must not wait in front, where it would spoil a breaker's
+    // probes.
+    if (later && !parcel.suspect && parcel.setbacks == 0) {
       return Verdict.WAIT;
     }
     parcel.dueAt = now + Pace.backOff(FIRST_PAUSE, LONGEST_PAUSE, ++parcel.setbacks);

@@ -1,5 +1,6 @@
 package dev.weir.gateway.fallback.queue;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
@@ -7,6 +8,7 @@ import com.rabbitmq.client.GetResponse;
 import dev.weir.gateway.fallback.Courier;
 import dev.weir.gateway.kit.Await;
 import dev.weir.gateway.stream.RequestHead;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -52,6 +54,44 @@ class DeliveryTest extends QueueFixture {
     awaitMetric("delivered", 20);
     assertThat(bodies().subList(0, 4)).containsOnly("m0");
     assertThat(bodies().subList(4, 24)).isEqualTo(sent);
+  }
+
+  @Test
+  void aLongOutageGivesMessagesBackToTheBrokerInTheirOrder() {
+    List<String> sent = fill("m", 10);
+    answer(body -> Courier.NOT_NOW);
+    apply(FAST + ", max_attempts: 1");
+    hurryUntil(Duration.ofSeconds(1), () -> bodies().contains("m1"));
+    int before = deliveries.size();
+    hurryUntil(Duration.ofMinutes(5), () -> deliveries.size() > before + 4);
+    assertThat(bodies().subList(before + 1, before + 5)).containsOnly("m0");
+
+    queues.close();
+    assertThat(sent).allMatch(body -> body.equals(new String(take(name).getBody(), UTF_8)));
+  }
+
+  @Test
+  void aQuorumQueueWithADeliveryLimitLosesNothingInALongOutage() {
+    Map<String, Object> limited = Map.of("x-queue-type", "quorum", "x-delivery-limit", 7);
+    rabbit.call(channel -> channel.queueDeclare(name, true, false, false, limited));
+    answer(body -> 503);
+    apply(FAST);
+    offer("one");
+    hurryUntil(Duration.ofMinutes(5), () -> deliveries.size() > 12);
+
+    answer(body -> 200);
+    hurryUntil(Duration.ofSeconds(1), () -> metric("delivered") == 1);
+  }
+
+  @Test
+  void aMessageThatAloneMeetsAnOutageIsPassed() {
+    fill("stuck", 1);
+    fill("m", 5);
+    answer(body -> body.startsWith("stuck") ? 504 : 200);
+    apply(FAST + ", max_attempts: 1");
+
+    hurryUntil(Duration.ofSeconds(1), () -> metric("delivered") == 5);
+    assertThat(metric("dead")).isZero();
   }
 
   @Test

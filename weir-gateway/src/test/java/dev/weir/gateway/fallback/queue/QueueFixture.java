@@ -21,10 +21,15 @@ import dev.weir.time.Clock;
 import io.netty.handler.codec.http.HttpMethod;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,6 +45,7 @@ abstract class QueueFixture {
   final String dead = name + ".dead";
   final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
   volatile Function<String, CompletableFuture<Integer>> upstream;
+  private final AtomicLong skipped = new AtomicLong();
   final Queues queues =
       new Queues(
           (route, request, body) -> {
@@ -47,7 +53,8 @@ abstract class QueueFixture {
             Function<String, CompletableFuture<Integer>> rule = upstream;
             deliveries.add(new Delivery(route, request, text));
             return rule.apply(text);
-          });
+          },
+          () -> System.nanoTime() + skipped.get());
   private Loops loops;
   private WriteQueue queue;
 
@@ -65,6 +72,17 @@ abstract class QueueFixture {
 
   void answer(Function<String, Integer> status) {
     upstream = status.andThen(CompletableFuture::completedFuture);
+  }
+
+  /** Moves delivery's clock on in steps until something is done. */
+  void hurryUntil(Duration step, BooleanSupplier done) {
+    Await.until(
+        "time has run out",
+        () -> {
+          skipped.addAndGet(step.toNanos());
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+          return done.getAsBoolean();
+        });
   }
 
   static Policy policy(String text) {

@@ -36,6 +36,15 @@ class TriageTest {
   }
 
   @Test
+  void aMessageThatHasFailedLeavesTheProbesOfAnOpenBreakerToOthers() {
+    Parcel parcel = parcel(0);
+    judge(parcel, 500);
+
+    assertThat(judge(parcel, Courier.NOT_NOW)).isEqualTo(Verdict.STEP_ASIDE);
+    assertThat(parcel.attempts).isOne();
+  }
+
+  @Test
   void aLoneMessageUsesItsAttempts() {
     Parcel parcel = parcel(0);
 
