@@ -22,7 +22,7 @@ public final class PolicyValues {
   }
 
   /** A server's URL, such as {@code http://127.0.0.1:9000}. */
-  public static Upstream.Server server(String url) {
+  public static Upstream.Url server(String url) {
     return Endpoints.SERVER.parse(url);
   }
 }

@@ -61,8 +61,18 @@ class PolicyLoaderTest {
         .containsExactly(
             new Upstream(
                 "http://backend",
-                List.of(new Upstream.Server("backend", 80)),
-                new Upstream.Timeouts(seconds(5), seconds(30), seconds(60))));
+                List.of(
+                    new Upstream.Server(
+                        new Upstream.Url(false, "backend", 80), "http://backend", false, 1, false)),
+                new Upstream.Timeouts(seconds(5), seconds(30), seconds(60)),
+                new Upstream.Eject(3, seconds(30)),
+                null,
+                seconds(5),
+                new Upstream.Retries(1, 0.1),
+                new Upstream.Connections(Integer.MAX_VALUE, 10_000),
+                Upstream.Protocol.AUTO,
+                Tls.Client.DEFAULT,
+                new Upstream.Dns(List.of(), null, seconds(30))));
     assertThat(policy.routes().get(0).conditions().paths()).isEmpty();
     assertThat(policy.routes().get(0).breaker()).isNull();
   }
@@ -87,8 +97,10 @@ class PolicyLoaderTest {
                 Set.of(Serving.HeaderStyle.values())));
     assertThat(SHOP.trustedProxies().networks()).containsExactly(Network.parse("10.0.0.0/24"));
     assertThat(SHOP.upstreams().get("shop").servers())
+        .extracting(Upstream.Server::url)
         .containsExactly(
-            new Upstream.Server("10.0.1.1", 8000), new Upstream.Server("shop.internal", 80));
+            new Upstream.Url(false, "10.0.1.1", 8000),
+            new Upstream.Url(false, "shop.internal", 80));
     assertThat(warnings(resource("shop.yaml"))).isEmpty();
   }
 

@@ -83,7 +83,7 @@ class PolicyValuesTest {
   @ParameterizedTest
   @CsvSource({"http://a, a, 80", "http://my_app:81/, my_app, 81", "http://[::1]:82, ::1, 82"})
   void aServerIsAHostAndAPort(String url, String host, int port) {
-    assertThat(PolicyValues.server(url)).isEqualTo(new Upstream.Server(host, port));
+    assertThat(PolicyValues.server(url)).isEqualTo(new Upstream.Url(false, host, port));
   }
 
   @Test

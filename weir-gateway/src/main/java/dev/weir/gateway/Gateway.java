@@ -51,8 +51,8 @@ public final class Gateway implements AutoCloseable {
     loops = Loops.start("weir", count, startedWith.transport(), clock);
     adminLoop = Loops.start("weir-admin", 1, Serving.Transport.NIO, clock);
     engine = new Engine(clock, LOG::warn);
-    upstreams = new Upstreams(loops);
-    meters = new Meters(count);
+    upstreams = new Upstreams(loops, adminLoop, certificates, clock);
+    meters = new Meters(count, List.of(upstreams::snapshots));
     site = compile(policy);
     Service adminService = new AdminService(() -> site.plan(), meters, () -> ready);
     traffic = new Listeners(loops, port(() -> site), false);
@@ -160,7 +160,6 @@ public final class Gateway implements AutoCloseable {
     ready = false;
     loops.close();
     adminLoop.close();
-    upstreams.close();
     certificates.close();
   }
 

@@ -17,15 +17,13 @@ public final class Unsupported {
           "limit",
           "scope on_failure surge learn cost.*",
           "upstream",
-          "eject health retries concurrency load tls",
-          "server",
-          "weight backup",
+          "concurrency load",
           "group",
           "priority",
           "route",
           "priority");
 
-  private static final List<String> PREFIXES = List.of("claim:", "body:", "https:");
+  private static final List<String> PREFIXES = List.of("claim:", "body:");
 
   private Unsupported() {}
 

@@ -7,7 +7,6 @@ import dev.weir.policy.form.Slot;
 import dev.weir.policy.form.Values;
 import dev.weir.policy.value.Endpoints;
 import dev.weir.policy.value.Names;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,7 +20,7 @@ final class Upstreams {
   private final Map<String, Upstream> all = new LinkedHashMap<>();
 
   /** Spellings of one URL share an upstream, which takes the first one's name. */
-  private final Map<String, String> namesByAddress = new HashMap<>();
+  private final Map<Upstream.Url, String> namesByUrl = new HashMap<>();
 
   private final Set<String> named;
   private final boolean whole;
@@ -33,18 +32,26 @@ final class Upstreams {
     this.whole = whole;
     this.serving = serving;
     for (Map.Entry<String, Values> upstream : upstreams.entrySet()) {
-      List<Upstream.Server> servers = new ArrayList<>();
-      for (Values values : upstream.getValue().get(UpstreamSection.SERVERS, List.of())) {
-        Upstream.Server server = values.find(UpstreamSection.URL);
-        if (server != null) {
-          servers.add(server);
-          note(server, values.slot(UpstreamSection.URL));
+      Values values = upstream.getValue();
+      all.put(
+          upstream.getKey(), UpstreamSection.upstream(upstream.getKey(), servers(values), values));
+    }
+  }
+
+  private List<Upstream.Server> servers(Values upstream) {
+    Map<Upstream.Url, Upstream.Server> servers = new LinkedHashMap<>();
+    for (Values values : upstream.get(UpstreamSection.SERVERS, List.of())) {
+      Upstream.Url url = values.find(UpstreamSection.URL);
+      if (url != null) {
+        Slot place = values.slot(UpstreamSection.URL);
+        note(url, place);
+        if (servers.putIfAbsent(url, UpstreamSection.server(url, place, values)) != null) {
+          place.warn(
+              "this server is listed already, and counts once; use 'weight' to send it more");
         }
       }
-      all.put(
-          upstream.getKey(),
-          UpstreamSection.upstream(upstream.getKey(), servers, upstream.getValue()));
     }
+    return List.copyOf(servers.values());
   }
 
   /** The name of the upstream that a {@code to} means, or null after an error. */
@@ -60,14 +67,15 @@ final class Upstreams {
       }
       return null;
     }
-    Upstream.Server server = Endpoints.SERVER.read(slot);
-    if (server == null) {
+    Upstream.Url url = Endpoints.SERVER.read(slot);
+    if (url == null) {
       return null;
     }
-    note(server, slot);
-    String name = namesByAddress.computeIfAbsent(address(server), first -> slot.written());
-    all.computeIfAbsent(
-        name, first -> UpstreamSection.upstream(name, List.of(server), Values.none(slot)));
+    note(url, slot);
+    String name = namesByUrl.computeIfAbsent(url, first -> slot.written());
+    Values none = Values.none(slot);
+    List<Upstream.Server> servers = List.of(UpstreamSection.server(url, slot, none));
+    all.computeIfAbsent(name, first -> UpstreamSection.upstream(name, servers, none));
     return name;
   }
 
@@ -75,13 +83,9 @@ final class Upstreams {
     return Collections.unmodifiableMap(all);
   }
 
-  private static String address(Upstream.Server server) {
-    return server.host() + ":" + server.port();
-  }
-
-  private void note(Upstream.Server server, Slot url) {
+  private void note(Upstream.Url server, Slot url) {
     url.hide(server.host());
-    url.hide(address(server));
+    url.hide(server.host() + ":" + server.port());
     for (Serving.Listener listener : serving.listen()) {
       Serving.Endpoint own = listener.address();
       boolean here =

@@ -8,7 +8,6 @@ import dev.weir.policy.Serving.Endpoint;
 import dev.weir.policy.Upstream;
 import dev.weir.policy.form.ScalarType;
 import dev.weir.policy.form.Schema;
-import dev.weir.policy.form.Unsupported;
 import dev.weir.request.Address;
 import dev.weir.request.Network;
 import java.net.IDN;
@@ -21,6 +20,7 @@ public final class Endpoints {
   private static final String EVERY_INTERFACE = "0.0.0.0";
   private static final String LOOPBACK = "127.0.0.1";
 
+  private static final int DNS_PORT = 53;
   private static final int MAX_PORT = 65_535;
   private static final Pattern HOST_AND_PORT =
       Pattern.compile("(\\[[^\\]]*]|[^:\\[\\]]*)(?::([^:]*))?");
@@ -33,12 +33,26 @@ public final class Endpoints {
   /** An address to listen on, where a port alone means this machine only. */
   public static final ScalarType<Endpoint> PRIVATE = listenAddress(LOOPBACK);
 
-  public static final ScalarType<Upstream.Server> SERVER =
+  public static final ScalarType<Upstream.Url> SERVER =
       ScalarType.of(
           "a URL",
           "http://10.0.0.1:8080, with no path",
-          Schema.matching("http://[^/?#@]+/?"),
+          Schema.matching("https?://[^/?#@]+/?"),
           Endpoints::server);
+
+  /** What a {@code Host} header holds. */
+  public static final ScalarType<String> AUTHORITY =
+      ScalarType.of("a host", "shop.example", Schema.matching("[^/ ]+"), Endpoints::authority);
+
+  public static final ScalarType<String> DOMAIN =
+      ScalarType.of("a domain", "svc.cluster.local", Schema.matching("[^/: ]+"), Endpoints::host);
+
+  public static final ScalarType<Endpoint> NAME_SERVER =
+      ScalarType.of(
+          "an IP address with an optional port",
+          "10.0.0.2 or 10.0.0.2:8600",
+          Schema.matching("[^/ ]+"),
+          Endpoints::nameServer);
 
   /** A host that requests ask for, in lower case, which may start with {@code *.}. */
   public static final ScalarType<String> HOST_PATTERN =
@@ -97,11 +111,12 @@ public final class Endpoints {
   }
 
   /** A URL may hold a password or a token, so no message repeats it. */
-  private static Upstream.Server server(String url) {
-    Unsupported.checkPrefix(url);
-    String scheme = "http://";
+  private static Upstream.Url server(String url) {
+    boolean secure = url.regionMatches(true, 0, "https:", 0, "https:".length());
+    String scheme = secure ? "https://" : "http://";
     if (!url.regionMatches(true, 0, scheme, 0, scheme.length())) {
-      throw new IllegalArgumentException("a URL starts with http://, as in http://10.0.0.1:8080");
+      throw new IllegalArgumentException(
+          "a URL starts with http:// or https://, as in http://10.0.0.1:8080");
     }
     String rest = url.substring(scheme.length()).replaceFirst("/$", "");
     if (rest.contains("@")) {
@@ -115,8 +130,29 @@ public final class Endpoints {
     if (!parts.matches() || parts.group(1).isEmpty()) {
       throw new IllegalArgumentException("write http://HOST:PORT, or http://[::1]:PORT for IPv6");
     }
-    return new Upstream.Server(
-        host(parts.group(1)), parts.group(2) == null ? 80 : port(parts.group(2), 1));
+    int usual = secure ? 443 : 80;
+    return new Upstream.Url(
+        secure, host(parts.group(1)), parts.group(2) == null ? usual : port(parts.group(2), 1));
+  }
+
+  private static String authority(String text) {
+    Matcher parts = HOST_AND_PORT.matcher(text);
+    check(!text.contains("/") && parts.matches(), text, "is not HOST or HOST:PORT");
+    String host = bracketed(host(parts.group(1)));
+    return parts.group(2) == null ? host : host + ":" + port(parts.group(2), 1);
+  }
+
+  private static Endpoint nameServer(String text) {
+    Matcher parts = HOST_AND_PORT.matcher(text);
+    boolean bareV6 = !parts.matches();
+    String address = (bareV6 ? text : parts.group(1)).replace("[", "").replace("]", "");
+    return new Endpoint(
+        Address.parse(address).toString(),
+        bareV6 || parts.group(2) == null ? DNS_PORT : port(parts.group(2), 1));
+  }
+
+  private static String bracketed(String host) {
+    return host.contains(":") ? "[" + host + "]" : host;
   }
 
   private static String hostPattern(String text) {
@@ -129,7 +165,7 @@ public final class Endpoints {
     String name = text.substring(wildcard.length());
     check(!name.contains("*"), text, "has a '*' that is not its whole first label");
     String host = host(name.endsWith(".") ? name.substring(0, name.length() - 1) : name);
-    return wildcard + (host.contains(":") ? "[" + host + "]" : host);
+    return wildcard + bracketed(host);
   }
 
   /** In lower case and ASCII, and without an IPv6 address's brackets. */

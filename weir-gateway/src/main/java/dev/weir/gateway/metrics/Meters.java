@@ -4,10 +4,12 @@ import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -15,6 +17,7 @@ import java.util.stream.Collectors;
  */
 public final class Meters {
   private final int loops;
+  private final List<Supplier<List<MetricSnapshot>>> others;
   private final Map<String, RouteMeter> routes = new ConcurrentHashMap<>();
   private final Map<String, Histogram> upstreams = new ConcurrentHashMap<>();
   private final RouteMeter unrouted;
@@ -22,7 +25,9 @@ public final class Meters {
   private final AtomicLong goodReloads = new AtomicLong();
   private final AtomicLong badReloads = new AtomicLong();
 
-  public Meters(int loops) {
+  /** A scrape also reads {@code others}: the parts of the gateway that keep their own counts. */
+  public Meters(int loops, List<Supplier<List<MetricSnapshot>>> others) {
+    this.others = others;
     this.loops = loops;
     this.unrouted = new RouteMeter(loops);
     this.retryAfter = new Histogram(Histogram.RETRY_SECONDS, loops);
@@ -76,7 +81,15 @@ public final class Meters {
         Samples.counter("weir_policy_reloads", "Changes of the policy, applied or not.")
             .dataPoint(Samples.count(goodReloads.get(), "result", "success"))
             .dataPoint(Samples.count(badReloads.get(), "result", "failure"));
-    return List.of(
-        requests.build(), durations.build(), waits.build(), retries.build(), reloads.build());
+    List<MetricSnapshot> all =
+        new ArrayList<>(
+            List.of(
+                requests.build(),
+                durations.build(),
+                waits.build(),
+                retries.build(),
+                reloads.build()));
+    others.forEach(part -> all.addAll(part.get()));
+    return all;
   }
 }

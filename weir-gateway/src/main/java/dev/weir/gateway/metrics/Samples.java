@@ -10,14 +10,14 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Locale;
 
 /** Short ways to make the Prometheus client's values. Labels are names and values in turn. */
-final class Samples {
+public final class Samples {
   private Samples() {}
 
-  static CounterSnapshot.Builder counter(String name, String help) {
+  public static CounterSnapshot.Builder counter(String name, String help) {
     return CounterSnapshot.builder().name(name).help(help);
   }
 
-  static GaugeSnapshot.Builder gauge(String name, String help) {
+  public static GaugeSnapshot.Builder gauge(String name, String help) {
     return GaugeSnapshot.builder().name(name).help(help);
   }
 
@@ -25,11 +25,11 @@ final class Samples {
     return HistogramSnapshot.builder().name(name).help(help);
   }
 
-  static CounterDataPointSnapshot count(long value, String... labels) {
+  public static CounterDataPointSnapshot count(long value, String... labels) {
     return new CounterDataPointSnapshot((double) value, Labels.of(labels), null, 0);
   }
 
-  static GaugeDataPointSnapshot level(long value, String... labels) {
+  public static GaugeDataPointSnapshot level(long value, String... labels) {
     return new GaugeDataPointSnapshot((double) value, Labels.of(labels), null);
   }
 

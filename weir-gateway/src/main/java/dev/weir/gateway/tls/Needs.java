@@ -3,6 +3,7 @@ package dev.weir.gateway.tls;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Serving;
 import dev.weir.policy.Tls;
+import dev.weir.policy.Upstream;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -13,6 +14,11 @@ record Needs(Set<Tls.Pair> servers, Set<Tls.Client> clients) {
     Needs needs = new Needs(new LinkedHashSet<>(), new LinkedHashSet<>());
     for (Serving.Listener listener : policy.serving().listen()) {
       needs.servers.addAll(listener.tls());
+    }
+    for (Upstream upstream : policy.upstreams().values()) {
+      if (upstream.isSecure()) {
+        needs.clients.add(upstream.tls());
+      }
     }
     return needs;
   }

@@ -1,57 +1,78 @@
 package dev.weir.gateway.upstream;
 
-import dev.weir.gateway.loop.Loop;
 import dev.weir.gateway.loop.Loops;
-import dev.weir.gateway.stream.ServerStream;
+import dev.weir.gateway.tls.ClientTls;
 import dev.weir.policy.Upstream;
-import io.netty.util.NetUtil;
-import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.net.InetAddress;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One server, with a pool of connections for each loop. */
-public final class Server {
-  private final Upstream.Server address;
-  private final String authority;
+/** One address of an upstream, with all that follows it through reloads. */
+final class Server {
+  final Standing standing = new Standing();
+  final ConnectionCap cap;
+  final String authority;
+
+  /** What tells it from the other addresses of its name; empty if its URL says it all. */
+  final String addressLabel;
+
   private final Loops loops;
-  private final Executor resolver;
-  private final @Nullable Pool[] pools;
+  private final ServerLog log;
+  private volatile Upstream.Server entry;
+  private volatile Dial.Target target;
+  private volatile Connections connections;
 
-  Server(Upstream.Server address, Loops loops, Executor resolver) {
-    this.address = address;
-    this.authority = NetUtil.toSocketAddressString(address.host(), address.port());
-    this.loops = loops;
-    this.resolver = resolver;
-    this.pools = new Pool[loops.count()];
+  Server(
+      Upstream upstream,
+      Upstream.Server entry,
+      List<InetAddress> addresses,
+      String addressLabel,
+      Surroundings around) {
+    this.entry = entry;
+    this.authority = entry.url().authority();
+    this.addressLabel = addressLabel;
+    this.loops = around.traffic();
+    this.log = new ServerLog(around.clock(), upstream.name(), this::shown);
+    this.cap = new ConnectionCap(upstream.connections());
+    this.target = new Dial.Target(entry.url(), addresses, null, log::fault);
+    this.connections = new Connections(loops, cap, this::target);
   }
 
-  /** The host and port, as a {@code Host} header spells them. */
-  public String authority() {
-    return authority;
-  }
-
-  /**
-   * A connection that is open already, or null.
-   *
-   * @param repeatable whether the request could be sent again if the server closes just then
-   */
-  public @Nullable ServerStream reuse(Loop loop, boolean repeatable) {
-    return pool(loop).take(loop.now(), repeatable);
-  }
-
-  /** Opens a connection. {@code done} gets it, or null, in a later step on the loop. */
-  public Dial dial(Loop loop, Consumer<@Nullable ServerStream> done) {
-    Dial dial = new Dial(loops, loop, pool(loop), address.port(), done);
-    dial.start(address.host(), resolver);
-    return dial;
-  }
-
-  private Pool pool(Loop loop) {
-    Pool pool = pools[loop.index()];
-    if (pool == null) {
-      pool = new Pool();
-      pools[loop.index()] = pool;
+  /** Takes the latest settings. Connections that were made under other TLS settings retire. */
+  void configure(
+      Upstream upstream,
+      Upstream.Server entry,
+      List<InetAddress> addresses,
+      @Nullable ClientTls groupTls) {
+    this.entry = entry;
+    ClientTls tls = entry.url().secure() ? groupTls : null;
+    boolean sameTls = tls == target.tls();
+    target = new Dial.Target(entry.url(), addresses, tls, log::fault);
+    cap.configure(upstream.connections());
+    if (!sameTls) {
+      Connections old = connections;
+      connections = new Connections(loops, cap, this::target);
+      old.retire();
     }
-    return pool;
+  }
+
+  Upstream.Server entry() {
+    return entry;
+  }
+
+  Dial.Target target() {
+    return target;
+  }
+
+  Connections connections() {
+    return connections;
+  }
+
+  ServerLog log() {
+    return log;
+  }
+
+  private String shown() {
+    return addressLabel.isEmpty() ? entry.written() : entry.written() + " (" + addressLabel + ")";
   }
 }

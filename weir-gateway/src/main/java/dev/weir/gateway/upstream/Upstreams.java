@@ -1,46 +1,53 @@
 package dev.weir.gateway.upstream;
 
 import dev.weir.gateway.loop.Loops;
+import dev.weir.gateway.tls.Certificates;
+import dev.weir.gateway.tls.ClientTls;
 import dev.weir.policy.Upstream;
-import io.netty.util.concurrent.DefaultThreadFactory;
+import dev.weir.time.Clock;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 
-/** The live side of a policy's upstreams. Connections follow their server through reloads. */
-public final class Upstreams implements AutoCloseable {
-  private final Loops loops;
-  private final ExecutorService resolver =
-      Executors.newFixedThreadPool(4, new DefaultThreadFactory("weir-dns", true));
-  private Map<Upstream.Server, Server> servers = Map.of();
+/** The live side of a policy's upstreams. State follows an upstream's name and a server's URL. */
+public final class Upstreams {
+  private final Surroundings around;
+  private final Certificates certificates;
+  private volatile Map<String, ServerGroup> groups = Map.of();
 
-  public Upstreams(Loops loops) {
-    this.loops = loops;
+  /** Health checks and name lookups run on {@code chores}, which must be NIO, and end with it. */
+  public Upstreams(Loops traffic, Loops chores, Certificates certificates, Clock clock) {
+    this.around = new Surroundings(traffic, chores, clock);
+    this.certificates = certificates;
   }
 
-  /** Each upstream by name. Connections to servers that are gone close once they have idled. */
-  public Map<String, ServerGroup> apply(Collection<Upstream> upstreams) {
-    Map<Upstream.Server, Server> kept = new HashMap<>();
-    Map<String, ServerGroup> groups = new HashMap<>();
+  /** Each upstream by name. It may read files, and if that fails nothing has changed. */
+  public synchronized Map<String, ServerGroup> apply(Collection<Upstream> upstreams) {
+    Map<String, ClientTls> tls = new HashMap<>();
     for (Upstream upstream : upstreams) {
-      List<Server> members =
-          upstream.servers().stream().map(at -> kept.computeIfAbsent(at, this::server)).toList();
-      groups.put(upstream.name(), new ServerGroup(upstream, members));
+      if (upstream.isSecure()) {
+        tls.put(upstream.name(), ClientTls.of(upstream.tls(), certificates));
+      }
     }
-    servers = kept;
+    Map<String, ServerGroup> gone = new HashMap<>(groups);
+    Map<String, ServerGroup> kept = new HashMap<>();
+    for (Upstream upstream : upstreams) {
+      ServerGroup group = gone.remove(upstream.name());
+      if (group == null) {
+        group = new ServerGroup(upstream, around);
+      }
+      group.configure(upstream, tls.get(upstream.name()));
+      kept.put(upstream.name(), group);
+    }
+    gone.values().forEach(ServerGroup::close);
+    groups = Map.copyOf(kept);
     return groups;
   }
 
-  private Server server(Upstream.Server address) {
-    Server known = servers.get(address);
-    return known != null ? known : new Server(address, loops, resolver);
-  }
-
-  @Override
-  public void close() {
-    resolver.shutdownNow();
+  /** The metrics of every upstream and server, as of now. */
+  public List<MetricSnapshot> snapshots() {
+    return UpstreamMetrics.of(groups, around.clock().nanos());
   }
 }

@@ -29,8 +29,12 @@ public final class Backend implements AutoCloseable {
   }
 
   public Backend(int port) {
+    this(InetAddress.getLoopbackAddress(), port);
+  }
+
+  public Backend(InetAddress address, int port) {
     try {
-      socket = new ServerSocket(port, 1024, InetAddress.getLoopbackAddress());
+      socket = new ServerSocket(port, 1024, address);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,0 +1,78 @@
+package dev.weir.gateway.upstream;
+
+import dev.weir.gateway.loop.Deadline;
+import dev.weir.gateway.loop.Loop;
+import dev.weir.gateway.loop.Loops;
+import dev.weir.policy.Upstream;
+import org.jspecify.annotations.Nullable;
+
+/** Probes one server again and again, and tells its group when enough results agree. */
+final class HealthCheck {
+  private final Loops loops;
+  private final Loop loop;
+  private final ServerGroup group;
+  private final Server server;
+  private final Upstream.Health settings;
+  private final boolean http2;
+  private final Deadline next;
+  private @Nullable Probe probe;
+  private long startedAt;
+
+  /** Results in a row that speak against the server's present state. */
+  private int contrary;
+
+  private boolean stopped;
+
+  private HealthCheck(
+      Loops loops, ServerGroup group, Server server, Upstream.Health settings, boolean http2) {
+    this.loops = loops;
+    this.loop = loops.get(0);
+    this.group = group;
+    this.server = server;
+    this.settings = settings;
+    this.http2 = http2;
+    this.next = loop.deadline(this::probe);
+  }
+
+  /** Probes at once. Call this and {@link #stop} under the group's lock. */
+  static HealthCheck start(
+      Loops loops, ServerGroup group, Server server, Upstream.Health settings, boolean http2) {
+    HealthCheck check = new HealthCheck(loops, group, server, settings, http2);
+    check.loop.execute(check::probe);
+    return check;
+  }
+
+  boolean follows(Upstream.@Nullable Health settings, boolean http2) {
+    return this.settings.equals(settings) && this.http2 == http2;
+  }
+
+  void stop() {
+    stopped = true;
+    loop.execute(
+        () -> {
+          next.cancel();
+          if (probe != null) {
+            probe.cancel();
+          }
+        });
+  }
+
+  private void probe() {
+    startedAt = loop.nanos();
+    probe = new Probe(loops, server.target(), settings, http2, this::onResult);
+    probe.start();
+  }
+
+  private void onResult(@Nullable String fault) {
+    probe = null;
+    next.set(startedAt + settings.every().toNanos());
+    synchronized (group) {
+      boolean healthy = server.standing.isHealthy();
+      contrary = healthy == (fault == null) ? 0 : contrary + 1;
+      if (!stopped && contrary >= (healthy ? settings.fails() : settings.passes())) {
+        contrary = 0;
+        group.onHealthChanged(server, fault);
+      }
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package dev.weir.gateway.upstream;
+
+import dev.weir.gateway.tls.ClientTls;
+import dev.weir.gateway.upstream.dns.Lookup;
+import dev.weir.policy.Upstream;
+import io.netty.util.NetUtil;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of {@code servers}, and the servers that it stands for: one for each address. Its
+ * group's lock guards it.
+ *
+ * <p>A name's IPv4 and IPv6 addresses are mostly the same machines, of which many listen on one
+ * family alone. So where a name has both, its IPv4 addresses are the servers, and each falls back
+ * on an IPv6 one when it cannot be connected to.
+ */
+final class Host implements Lookup.Listener {
+  private static final List<InetAddress> LOCALHOST =
+      List.of(NetUtil.LOCALHOST4, NetUtil.LOCALHOST6);
+
+  private final ServerGroup group;
+  private final Surroundings around;
+  private final ServerLog log;
+  private final @Nullable List<InetAddress> fixed;
+  private final Map<Server, HealthCheck> checks = new HashMap<>();
+  private Map<InetAddress, Server> servers = Map.of();
+  private List<InetAddress> addresses;
+  private Upstream upstream;
+  private Upstream.Server entry;
+  private @Nullable ClientTls tls;
+  private @Nullable Lookup lookup;
+  private boolean awaited;
+  private boolean closed;
+  private int numbered;
+
+  Host(ServerGroup group, Upstream upstream, Upstream.Server entry, Surroundings around) {
+    this.group = group;
+    this.upstream = upstream;
+    this.entry = entry;
+    this.around = around;
+    this.log = new ServerLog(around.clock(), upstream.name(), () -> this.entry.written());
+    String host = entry.url().host();
+    InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
+    this.fixed = literal != null ? List.of(literal) : host.equals("localhost") ? LOCALHOST : null;
+    this.addresses = fixed == null ? List.of() : fixed;
+    this.awaited = fixed == null;
+  }
+
+  void configure(Upstream upstream, Upstream.Server entry, @Nullable ClientTls tls) {
+    if (fixed == null && (lookup == null || !upstream.dns().equals(this.upstream.dns()))) {
+      stopLookup();
+      lookup = Lookup.start(around.chores().get(0), entry.url().host(), upstream.dns(), this);
+    }
+    this.upstream = upstream;
+    this.entry = entry;
+    this.tls = tls;
+    updateServers();
+  }
+
+  Upstream.Server entry() {
+    return entry;
+  }
+
+  Collection<Server> servers() {
+    return servers.values();
+  }
+
+  /** Whether the first lookup of its name is still under way. */
+  boolean isAwaited() {
+    return awaited;
+  }
+
+  /** Stops all that runs for it. Requests that still come are served. */
+  void close() {
+    closed = true;
+    awaited = false;
+    stopLookup();
+    servers.values().forEach(this::retire);
+  }
+
+  @Override
+  public void onAddresses(List<InetAddress> found) {
+    // Name servers rotate their answers.
+    List<InetAddress> sorted =
+        found.stream().distinct().sorted(Comparator.comparing(NetUtil::toAddressString)).toList();
+    synchronized (group) {
+      if (!closed && !sorted.equals(addresses)) {
+        if (!awaited) {
+          log.better("has new addresses, " + sorted.size() + " in all");
+        }
+        awaited = false;
+        addresses = sorted;
+        updateServers();
+        group.muster();
+      }
+    }
+  }
+
+  @Override
+  public void onFailure(String cause) {
+    synchronized (group) {
+      if (!closed) {
+        log.fault(addresses.isEmpty() ? cause : cause + ", so its last addresses stay in use");
+      }
+      if (awaited) {
+        awaited = false;
+        group.muster();
+      }
+    }
+  }
+
+  private void updateServers() {
+    List<InetAddress> own = addresses.stream().filter(Inet4Address.class::isInstance).toList();
+    List<InetAddress> spare = new ArrayList<>(addresses);
+    if (own.isEmpty()) {
+      own = addresses;
+    }
+    spare.removeAll(own);
+    Map<InetAddress, Server> kept = new LinkedHashMap<>();
+    for (InetAddress address : own) {
+      List<InetAddress> ways =
+          spare.isEmpty()
+              ? List.of(address)
+              : List.of(address, spare.get(kept.size() % spare.size()));
+      Server server = servers.get(address);
+      if (server == null) {
+        server = new Server(upstream, entry, ways, label(address), around);
+      }
+      server.configure(upstream, entry, ways, tls);
+      updateCheck(server);
+      kept.put(address, server);
+    }
+    servers.forEach(
+        (address, server) -> {
+          if (!kept.containsKey(address)) {
+            retire(server);
+          }
+        });
+    servers = kept;
+  }
+
+  private String label(InetAddress address) {
+    if (fixed != null) {
+      return "";
+    }
+    return entry.secret() ? "#" + ++numbered : NetUtil.toAddressString(address);
+  }
+
+  private void updateCheck(Server server) {
+    Upstream.Health health = upstream.health();
+    boolean http2 = upstream.protocol() == Upstream.Protocol.HTTP2;
+    HealthCheck check = checks.get(server);
+    if (check != null && check.follows(health, http2)) {
+      return;
+    }
+    stopCheck(server);
+    if (health != null) {
+      checks.put(server, HealthCheck.start(around.chores(), group, server, health, http2));
+    } else if (!server.standing.isHealthy()) {
+      server.standing.recover(around.clock().nanos(), upstream.slowStart());
+      server.log().better("is in service again, as it has no health check now");
+    }
+  }
+
+  private void retire(Server server) {
+    stopCheck(server);
+    server.connections().retire();
+  }
+
+  private void stopCheck(Server server) {
+    HealthCheck check = checks.remove(server);
+    if (check != null) {
+      check.stop();
+    }
+  }
+
+  private void stopLookup() {
+    if (lookup != null) {
+      lookup.stop();
+    }
+  }
+}
