@@ -29,12 +29,14 @@ record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
     Route route = plan == null ? null : plan.route();
     Verdict winner = prospect.routing().winner();
     BreakerRule breaker = route == null ? null : route.breaker();
+    Onward onward = route == null ? null : new Onward(route, prospect, loaded);
     return new Outline()
         .with("method", request.method())
         .with("path", target == null ? null : shown(target.path(true)))
         .with("address", prospect.origin().address().toString())
         .with("address_from", addressFrom())
         .with("client", prospect.client().shownName())
+        .with("preflight", prospect.preflight() ? true : null)
         .with("route", route == null ? null : route.name())
         .with("group", route == null ? null : shown(route.group()))
         .with("why", winner == null ? null : winner.reason())
@@ -47,6 +49,11 @@ record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
                 .toList())
         .with("limits", prospect.limits().stream().map(this::limit).toList())
         .with("breaker", breaker == null ? null : breaker(breaker))
+        .with("split", onward == null ? List.of() : onward.split())
+        .with("upstream_request", onward == null ? null : onward.request())
+        .with("response_headers", onward == null ? List.of() : onward.responseHeaders())
+        .with("cors", onward == null ? null : onward.cors())
+        .with("fallbacks", onward == null ? List.of() : onward.fallbacks())
         .with("outcome", outcome(route));
   }
 
@@ -107,8 +114,15 @@ record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
     if (prospect.target() == null) {
       return "400: the target holds a space, a control byte, a broken escape or an unsafe dot segment";
     }
+    Reply maintenance = route == null ? loaded.policy().maintenance() : route.maintenance();
+    if (maintenance != null) {
+      return maintenance.status() + ": under maintenance";
+    }
     if (route == null) {
       return "404: no route matches";
+    }
+    if (!prospect.fillsTemplates()) {
+      return "400: a rewrite of this path would hold a dot segment";
     }
     for (LimitProspect seen : prospect.limits()) {
       if (seen.keyMissing() && !seen.limit().limit().shadow()) {
@@ -117,12 +131,19 @@ record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
     }
     Reply respond = route.respond();
     String passed = prospect.limits().isEmpty() ? "" : "within its limits, ";
+    if (prospect.preflight() && route.cors() != null) {
+      return passed + "answered by Weir, as the route's cors says";
+    }
+    if (!route.enabled()) {
+      boolean fallsBack = !prospect.preflight() && !route.fallbacks().isEmpty();
+      return passed + (fallsBack ? "left to the fallbacks" : "503") + ": the route is off";
+    }
     if (respond != null) {
       return passed + "answered by Weir with " + respond.status();
     }
     return route.to().isEmpty()
         ? passed + "allowed, but the route has neither to nor respond"
-        : passed + "forwarded to " + shown(route.to().get(0).upstream());
+        : passed + "forwarded to " + shown(route.to().get(prospect.share()).upstream());
   }
 
   /** A value that came from the environment is shown as its reference. */

@@ -59,6 +59,88 @@ class ExplainCommandTest {
   }
 
   @Test
+  void itTellsWhereARequestGoesAndWhatAnswersInItsPlaceButNoSecret() throws IOException {
+    Files.writeString(
+        file,
+        """
+        upstreams: { shop: { servers: "http://a:1" }, next: { servers: "http://b:1" } }
+        routes:
+          stock:
+            path: /stock/{sku}
+            to: { shop: 0, next: 5 }
+            rewrite: /v2/{sku}
+            set_headers: { Authorization: "Bearer ${ACME_KEY}", X-Token: secret-text, Cookie: "" }
+            fallback:
+              - cache: { max_age: 5min }
+              - { to: "${BACKEND}", rewrite: "/${HOOK}/{sku}" }
+              - queue: { amqp: "amqp://u:secret-word@mq", name: stock }
+              - respond: { status: 204 }
+        """);
+    assertThat(explain("PUT", "/stock/A1?token=secret-query").out())
+        .doesNotContain("secret")
+        .endsWith(
+            """
+            split:
+              - upstream: shop
+                weight: 0
+                this caller: no
+              - upstream: next
+                weight: 5
+                this caller: yes
+            upstream request:
+              path: /v2/A1
+              preserve host: yes
+              set headers:
+                - Authorization is set to Bearer ${ACME_KEY}
+                - X-Token is set
+                - Cookie is removed
+            fallbacks:
+              - kind: cache
+                max age: 5min
+                shared: no
+              - kind: upstream
+                to: ${BACKEND}
+                path: /${HOOK}/{sku}
+              - kind: queue
+                name: stock
+                redeliver: yes
+                pace: 50/s
+              - kind: respond
+                status: 204
+            outcome: forwarded to next
+            """);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          enabled: false | 503: the route is off
+          enabled: false, fallback: { respond: {} } | left to the fallbacks: the route is off
+          maintenance: { status: 200 } | 200: under maintenance
+          regex: '/a(?<x>.*)', rewrite: '/{x}' | 400: a rewrite of this path would hold a dot segment
+          """)
+  void itTellsWhatKeepsARequestFromTheUpstream(String keys, String outcome) throws IOException {
+    Files.writeString(file, "routes: { a: { to: 'http://a:1', " + keys + " } }");
+    assertThat(explain("GET", "/a..").out()).endsWith("outcome: " + outcome + "\n");
+  }
+
+  @Test
+  void aPreflightMeetsItsOwnLimit() {
+    String origin = "Origin: https://app.example";
+    Run run =
+        explain(
+            "OPTIONS",
+            "/hook/secret-path",
+            "-H",
+            origin,
+            "-H",
+            "Access-Control-Request-Method: PUT");
+    assertThat(run.out()).contains("preflight: yes", "name: /preflights").doesNotContain("per-ip");
+  }
+
+  @Test
   void itTellsTheWholeWayOfARequest() {
     Run run = explain("get", "//stock/A1", "-H", "X-Api-Key: secret-key", "--ip", "10.8.0.1");
     assertThat(run.status()).isZero();

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param routing why this route wins, and not the nearest others
  * @param limits each limit of the route, the enforced ones first
  * @param share the index into the route's {@code to}
+ * @param fillsTemplates false if a rewrite cannot be made, which refuses the request
  * @param rewritten the upstream's target under a rewrite, or null if it cannot be made
  */
 public record Prospect(
@@ -36,6 +37,7 @@ public record Prospect(
     List<LimitProspect> limits,
     boolean preflight,
     int share,
+    boolean fillsTemplates,
     Function<Rewrite, @Nullable String> rewritten) {
 
   /**
@@ -66,6 +68,7 @@ public record Prospect(
         List.of(),
         false,
         0,
+        false,
         rewrite -> null);
   }
 
@@ -85,6 +88,7 @@ public record Prospect(
         limits,
         facts.kind == Facts.Kind.PREFLIGHT,
         facts.share(),
+        facts.fillsTemplates(),
         facts::rewritten);
   }
 

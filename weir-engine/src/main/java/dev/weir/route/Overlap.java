@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  */
 final class Overlap {
   /** A segment that no literal equals, since a pattern can hold no control character. */
-  private static final String FRESH = "\u0001";
+  static final String FRESH = "\u0001";
 
   private Overlap() {}
 

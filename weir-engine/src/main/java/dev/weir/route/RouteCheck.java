@@ -2,10 +2,12 @@ package dev.weir.route;
 
 import dev.weir.policy.Limit;
 import dev.weir.policy.Route;
+import dev.weir.request.Target;
 import dev.weir.request.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +16,8 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +56,7 @@ public final class RouteCheck {
     if (check.ranked.stream().anyMatch(m -> !m.host.isEmpty() || m.matcher.testsFields())) {
       check.ranked.forEach(check::findDetours);
     }
+    check.findRewrittenDetours();
     return List.copyOf(check.findings.values());
   }
 
@@ -124,7 +129,8 @@ public final class RouteCheck {
     Map<PathRule, Boolean> meets = new HashMap<>();
     near.removeIf(m -> !meets.computeIfAbsent(m.path, rule -> Overlap.meets(rule, way.path)));
     for (Match other : near) {
-      if (!way.route.to().isEmpty() && way.route.to().equals(other.route.to())) {
+      if (Destination.shareAnUpstream(way.route, other.route)
+          && Destination.changePathsAlike(way.route, other.route)) {
         warnOfDetour(way, other, near);
         warnOfDetour(other, way, near);
       }
@@ -143,27 +149,77 @@ public final class RouteCheck {
       return;
     }
     boolean byHost = !limited.host.equals(lax.host);
+    warn(limited, lax, limit, "its choice of " + (byHost ? "Host" : "headers or query"));
+  }
+
+  /** Follows a sample of each limited route's paths to its upstream, and back through others. */
+  private void findRewrittenDetours() {
+    List<Destination> all = ranked.stream().map(Destination::of).toList();
+    Map<String, List<Destination>> rewriters = new HashMap<>();
+    for (Destination to : all.stream().filter(to -> to.rewrite() != null).toList()) {
+      for (String upstream : Destination.upstreams(to.way().route)) {
+        rewriters.computeIfAbsent(upstream, name -> new ArrayList<>()).add(to);
+      }
+    }
+    for (Destination limited : rewriters.isEmpty() ? List.<Destination>of() : all) {
+      Route route = limited.way().route;
+      Target given = route.limits().isEmpty() ? null : limited.sample();
+      if (given != null) {
+        Stream<Destination> direct =
+            candidates(rank -> everyHost.next(given.path(), rank, null)).stream()
+                .map(way -> all.get(way.rank))
+                .filter(to -> limited.rewrite() != null && to.rewrite() == null);
+        Stream<Destination> rewritten =
+            Destination.upstreams(route).stream()
+                .flatMap(
+                    name -> rewriters.getOrDefault(name, List.of()).stream().limit(MOST_RIVALS));
+        Stream.concat(direct, rewritten).forEach(lax -> warnOfRewrite(limited.way(), lax, given));
+      }
+    }
+  }
+
+  private void warnOfRewrite(Match limited, Destination other, Target given) {
+    Match lax = other.way();
+    Limit limit = Strictness.escaped(limited.route, lax.route);
+    if (limit == null
+        || findings.containsKey(limited.index())
+        || !Destination.shareAnUpstream(limited.route, lax.route)
+        || !Overlap.coversIps(lax, limited)) {
+      return;
+    }
+    Target asked = other.askedFor(given);
+    if (asked != null) {
+      Set<Match> near = new HashSet<>(candidates(rank -> index.next(lax.host, asked.path(), rank)));
+      near.removeIf(rival -> !rival.path.matches(asked));
+      if (anyMethodOfBoth(
+          limited, lax, method -> near.stream().noneMatch(m -> takes(m, lax, method)))) {
+        warn(limited, lax, limit, "way of a 'rewrite' or 'strip_prefix'");
+      }
+    }
+  }
+
+  private void warn(Match limited, Match lax, Limit limit, String means) {
     findings.put(
         limited.index(),
         new Finding(
             limited.route.name(),
             false,
-            "by its choice of %s, a caller can reach the same upstream and path as route '%s'"
-                    .formatted(byHost ? "Host" : "headers or query", limited.route.name())
+            "by %s, a caller can reach the same upstream and path as route '%s'"
+                    .formatted(means, limited.route.name())
                 + " through route '%s', without the limit '%s'"
                     .formatted(lax.route.name(), limit.fullName()),
             "put the limit in a group that both routes share, or at the top level with 'when'"));
   }
 
   private static boolean bothCanWin(Match a, Match b, Set<Match> near) {
-    for (String method : methodsOf(a.matcher.methods().isEmpty() ? b : a)) {
-      if (a.matcher.acceptsMethod(method)
-          && b.matcher.acceptsMethod(method)
-          && near.stream().noneMatch(m -> takes(m, a, method) || takes(m, b, method))) {
-        return true;
-      }
-    }
-    return false;
+    return anyMethodOfBoth(
+        a, b, method -> near.stream().noneMatch(m -> takes(m, a, method) || takes(m, b, method)));
+  }
+
+  private static boolean anyMethodOfBoth(Match a, Match b, Predicate<String> test) {
+    return methodsOf(a.matcher.methods().isEmpty() ? b : a).stream()
+        .filter(method -> a.matcher.acceptsMethod(method) && b.matcher.acceptsMethod(method))
+        .anyMatch(test);
   }
 
   private static Set<String> methodsOf(Match way) {

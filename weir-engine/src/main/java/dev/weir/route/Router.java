@@ -77,7 +77,8 @@ public final class Router {
   }
 
   private static boolean isStricter(Route route, Route other) {
-    return Objects.equals(route.to(), other.to())
+    return (route.to().equals(other.to()) || Destination.shareAnUpstream(route, other))
+        && Destination.changePathsAlike(route, other)
         && Objects.equals(route.respond(), other.respond())
         && Strictness.escaped(route, other) != null
         && Strictness.escaped(other, route) == null;

@@ -26,18 +26,17 @@ final class Door implements Lane {
   }
 
   /**
-   * A GET request.
+   * A request, which starts as a GET.
    *
    * @param headers each as {@code name:value}, with the name in lower case
    */
-  record Get(String target, Address peer, List<String> headers) implements Request {
+  record Get(String method, String target, Address peer, List<String> headers) implements Request {
     Get from(String address) {
-      return new Get(target, Address.parse(address), headers);
+      return new Get(method, target, Address.parse(address), headers);
     }
 
-    @Override
-    public String method() {
-      return "GET";
+    Get as(String other) {
+      return new Get(other, target, peer, headers);
     }
 
     @Override
@@ -123,7 +122,7 @@ final class Door implements Lane {
   }
 
   static Get get(String target, String... headers) {
-    return new Get(target, Address.parse("203.0.113.1"), Arrays.asList(headers));
+    return new Get("GET", target, Address.parse("203.0.113.1"), Arrays.asList(headers));
   }
 
   /** A policy whose one route, {@code api}, has these limits. */

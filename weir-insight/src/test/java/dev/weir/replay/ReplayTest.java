@@ -63,6 +63,21 @@ class ReplayTest {
     assertThat(report.mostRefused()).containsExactly(new CallerRow("192.0.2.1", "all/l", false, 2));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "'enabled: false, ', '', route all is off",
+    "'maintenance: true, ', '', route all is under maintenance",
+    "'', 'maintenance: true', maintenance is left out"
+  })
+  void aClosedRouteIsReplayedAsServingAndNamed(String own, String top, String note)
+      throws Exception {
+    String policy = limited("rate: 1/min").replace("path:", own + "path:") + top;
+    Report report = replay(policy, get("10:00:00") + get("10:00:01"));
+    assertThat(report.routes()).containsExactly(new RouteRow("all", 1, 0, 1, 0));
+    assertThat(report.limits()).map(LimitRow::name).containsExactly("all/l");
+    assertThat(report.notes()).singleElement().asString().startsWith(note);
+  }
+
   @Test
   void limitsRunOnTheLogsClockInTimeOrder() throws Exception {
     String log = get("10:01:01") + get("10:00:00") + get("10:00:30") + get("10:02:02");

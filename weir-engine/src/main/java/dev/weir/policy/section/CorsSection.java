@@ -73,7 +73,7 @@ final class CorsSection {
     if (values == null || !values.isOn()) {
       return null;
     }
-    if (values.lacks(ORIGINS)) {
+    if (values.isSure(ORIGINS) && !values.has(ORIGINS)) {
       values.slot().error("needs 'origins', as in { origins: [https://app.example] }");
     }
     List<String> origins = values.get(ORIGINS, List.of());

@@ -1,0 +1,118 @@
+package dev.weir.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.engine.Prospect;
+import dev.weir.limit.Algorithm;
+import dev.weir.policy.Cors;
+import dev.weir.policy.Fallback;
+import dev.weir.policy.LoadedPolicy;
+import dev.weir.policy.Route;
+import dev.weir.policy.Shaping;
+import dev.weir.route.Rewrite;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code weir explain} says of a request beyond its limits: where it goes, in what shape, and
+ * what answers in the upstream's place. Any header's value may be a secret, so none is shown.
+ */
+record Onward(Route route, Prospect prospect, LoadedPolicy loaded) {
+  List<Outline> split() {
+    List<Outline> sides = new ArrayList<>();
+    for (int i = 0; route.to().size() > 1 && i < route.to().size(); i++) {
+      sides.add(
+          new Outline()
+              .with("upstream", loaded.shown(route.to().get(i).upstream()))
+              .with("weight", route.to().get(i).weight())
+              .with("this_caller", i == prospect.share()));
+    }
+    return sides;
+  }
+
+  /** Null if the request goes on as it came. */
+  @Nullable Outline request() {
+    Shaping shaping = route.shaping();
+    if (route.to().isEmpty() || shaping.equals(Shaping.NONE)) {
+      return null;
+    }
+    return new Outline()
+        .with("path", path(Rewrite.of(shaping), shaping.rewrite()))
+        .with("preserve_host", shaping.preserveHost())
+        .with("set_headers", headers(shaping.setHeaders()));
+  }
+
+  List<String> responseHeaders() {
+    return headers(route.responseHeaders());
+  }
+
+  @Nullable Outline cors() {
+    Cors cors = route.cors();
+    return cors == null
+        ? null
+        : new Outline()
+            .with("origins", cors.origins().stream().map(loaded::shown).toList())
+            .with("credentials", cors.credentials());
+  }
+
+  List<Outline> fallbacks() {
+    return prospect.preflight() || route.maintenance() != null
+        ? List.of()
+        : route.fallbacks().stream().map(this::fallback).toList();
+  }
+
+  private Outline fallback(Fallback fallback) {
+    Outline outline = new Outline();
+    if (fallback instanceof Fallback.Cache cache) {
+      return outline
+          .with("kind", "cache")
+          .with("max_age", PolicyWords.duration(cache.maxAge()))
+          .with("shared", cache.shared());
+    }
+    if (fallback instanceof Fallback.To to) {
+      return outline
+          .with("kind", "upstream")
+          .with("to", loaded.shown(to.upstream()))
+          .with("path", path(to.rewrite() == null ? null : Rewrite.of(to.rewrite()), to.rewrite()))
+          .with("set_headers", headers(to.setHeaders()));
+    }
+    if (fallback instanceof Fallback.Queue queue) {
+      String pace = PolicyWords.rate(queue.pace(), Algorithm.LEAKY_BUCKET);
+      return outline
+          .with("kind", "queue")
+          .with("name", loaded.shown(queue.name()))
+          .with("redeliver", queue.redeliver())
+          .with("pace", queue.redeliver() ? pace : null)
+          .with("keep_headers", queue.keepHeaders());
+    }
+    return outline
+        .with("kind", "respond")
+        .with("status", ((Fallback.Respond) fallback).reply().status());
+  }
+
+  /** Without its query, and with nothing that came from the environment. */
+  private @Nullable String path(@Nullable Rewrite rewrite, @Nullable String template) {
+    String asked = requireNonNull(prospect.target()).path(true);
+    if (template != null && (isHidden(template) || isHidden(asked))) {
+      return loaded.shown(template);
+    }
+    String target = rewrite == null || isHidden(asked) ? null : prospect.rewritten().apply(rewrite);
+    return target == null ? null : target.replaceFirst("(?s)\\?.*", "");
+  }
+
+  private List<String> headers(Map<String, String> settings) {
+    List<String> lines = new ArrayList<>();
+    settings.forEach(
+        (name, value) -> {
+          String source = isHidden(value) ? " to " + loaded.shown(value) : "";
+          lines.add(name + (value.isEmpty() ? " is removed" : " is set" + source));
+        });
+    return lines;
+  }
+
+  private boolean isHidden(String value) {
+    return !loaded.shown(value).equals(value);
+  }
+}

@@ -1,0 +1,118 @@
+package dev.weir.engine;
+
+import static dev.weir.engine.Door.get;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.engine.Door.Call;
+import dev.weir.engine.Ticket.Reason;
+import dev.weir.engine.Ticket.Step;
+import dev.weir.route.Rewrite;
+import org.junit.jupiter.api.Test;
+
+class FallingBackTest extends ThroughEachStore {
+  private static final String FALLBACK = "fallback: { respond: { text: later } }, ";
+  private static final String BREAKER =
+      "breaker: { open_when: { consecutive_failures: 1 }, open_for: 10s, close_after: 1 }, ";
+
+  private Door route(String keys) {
+    return door("routes: { api: { path: '/a/{id}', to: 'http://a:1', " + keys + " } }");
+  }
+
+  private static Ticket delivery(Door door, String target) {
+    return door.plan.openDelivery("api", get(target), door);
+  }
+
+  @Test
+  void aRequestThatAFallbackAnswersKeepsItsChargesAndOneOverItsLimitGetsNone() {
+    Door door = route(FALLBACK + BREAKER + "limits: { l: { rate: 2/h }, open: { in_flight: 1 } }");
+    door.send(get("/a/1")).answer(500);
+    Call call = door.send(get("/a/1"));
+    assertThat(call.step).isEqualTo(Step.FALL_BACK);
+    assertThat(call.ticket.reason()).isEqualTo(Reason.BREAKER_OPEN);
+    assertThat(call.ticket.remainingAt(0)).isZero();
+    call.ticket.finish(200, door.nanos());
+    Call next = door.send(get("/a/1"));
+    assertThat(next.refused()).isTrue();
+    assertThat(next.refusers()).containsExactly("api/l");
+  }
+
+  @Test
+  void whenNoFallbackAnswersItIsThePlainRefusalAndCostsNothing() {
+    Door door = route(FALLBACK + BREAKER + "limits: { l: { rate: 2/h } }");
+    door.send(get("/a/1")).answer(500);
+    door.pass(ofSeconds(3));
+    for (int i = 0; i < 3; i++) {
+      Ticket ticket = door.send(get("/a/1")).ticket;
+      ticket.noFallbackAnswered(door.nanos());
+      assertThat(ticket.advance(door.nanos())).isEqualTo(Step.REFUSE);
+      assertThat(ticket.reason()).isEqualTo(Reason.BREAKER_OPEN);
+      assertThat(ticket.retryAfterSeconds()).isEqualTo(7);
+      assertThat(ticket.standings()).isZero();
+      ticket.finish(503, door.nanos());
+    }
+    door.pass(ofSeconds(7));
+    assertThat(door.passes(3, get("/a/1"))).isEqualTo(1);
+  }
+
+  @Test
+  void aRouteThatIsOffRefusesAtOnceAndForNothing() {
+    Door door = route("enabled: false, limits: { l: { rate: 1/h } }");
+    for (int i = 0; i < 3; i++) {
+      Ticket ticket = door.send(get("/a/1")).ticket;
+      assertThat(ticket.reason()).isEqualTo(Reason.ROUTE_OFF);
+      assertThat(ticket.retryAfterSeconds()).isPositive();
+    }
+  }
+
+  @Test
+  void aRequestWaitsItsTurnBeforeItFallsBack() {
+    Door door = route(FALLBACK + "enabled: false, limits: { l: { rate: 1/s, wait: 5s } }");
+    door.send(get("/a/1")).ticket.finish(200, door.nanos());
+    Call held = door.send(get("/a/1"));
+    assertThat(held.step).isEqualTo(Step.PENDING);
+    door.pass(ofSeconds(1));
+    assertThat(held.step).isEqualTo(Step.FALL_BACK);
+    assertThat(held.ticket.reason()).isEqualTo(Reason.ROUTE_OFF);
+  }
+
+  @Test
+  void maintenanceGoesBeforeLimitsAndFallbacks() {
+    Door door = route(FALLBACK + "maintenance: true, limits: { l: { rate: 1/h } }");
+    for (int i = 0; i < 3; i++) {
+      Call call = door.send(get("/a/1"));
+      assertThat(call.refused()).isTrue();
+      assertThat(call.ticket.reason()).isEqualTo(Reason.MAINTENANCE);
+    }
+    assertThat(door.send(get("/other")).ticket.reason()).isEqualTo(Reason.NO_ROUTE);
+    door.load("maintenance: true");
+    assertThat(door.send(get("/other")).ticket.reason()).isEqualTo(Reason.MAINTENANCE);
+  }
+
+  @Test
+  void aDeliveryMeetsItsRoutesBreakerButNoLimitOrFallback() {
+    Door door = route(FALLBACK + BREAKER + "methods: POST, limits: { l: { rate: 0/h } }");
+    Ticket first = delivery(door, "/a/X?q");
+    assertThat(first.advance(door.nanos())).isEqualTo(Step.FORWARD);
+    assertThat(first.target(Rewrite.of("/b/{id}"))).isEqualTo("/b/X?q");
+    first.attemptEnded(first.outcomeOf(500), 1, door.nanos());
+    Ticket second = delivery(door, "/moved");
+    assertThat(second.advance(door.nanos())).isEqualTo(Step.REFUSE);
+    assertThat(second.reason()).isEqualTo(Reason.BREAKER_OPEN);
+    assertThat(door.plan.openDelivery("gone", get("/a/X"), door)).isNull();
+  }
+
+  @Test
+  void aDeliveryIsRefusedByARouteThatIsOffClosedOrCannotRewriteIt() {
+    assertThat(refusal("enabled: false")).isEqualTo(Reason.ROUTE_OFF);
+    assertThat(refusal("maintenance: true")).isEqualTo(Reason.MAINTENANCE);
+    assertThat(refusal("rewrite: '/b/{id}'")).isEqualTo(Reason.BAD_TARGET);
+  }
+
+  private Reason refusal(String keys) {
+    Door door = route(FALLBACK + keys);
+    Ticket ticket = delivery(door, "/moved");
+    assertThat(ticket.advance(door.nanos())).isEqualTo(Step.REFUSE);
+    return ticket.reason();
+  }
+}
