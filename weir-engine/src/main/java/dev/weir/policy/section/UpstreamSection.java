@@ -107,7 +107,7 @@ final class UpstreamSection {
   private static final Field<Integer> MAX_WAITING =
       Field.of(
               "max_waiting",
-              Numbers.smallCount(0, 1_000_000),
+              Numbers.smallCount(1, 1_000_000),
               "The most requests that wait for a server at `max_connections`. More get 503.")
           .orElse("10000")
           .mistakenFor("queue", "maxqueue");

@@ -34,11 +34,17 @@ final class HealthCheck {
     this.next = loop.deadline(this::probe);
   }
 
-  /** Probes at once. Call this and {@link #stop} under the group's lock. */
+  /** Call this and {@link #stop} under the group's lock. */
   static HealthCheck start(
-      Loops loops, ServerGroup group, Server server, Upstream.Health settings, boolean http2) {
-    HealthCheck check = new HealthCheck(loops, group, server, settings, http2);
-    check.loop.execute(check::probe);
+      Surroundings around,
+      ServerGroup group,
+      Server server,
+      Upstream.Health settings,
+      boolean http2) {
+    HealthCheck check = new HealthCheck(around.chores(), group, server, settings, http2);
+    long now = around.clock().nanos();
+    long delay = around.stagger().delay(now) % settings.every().toNanos();
+    check.loop.execute(delay == 0 ? check::probe : () -> check.next.set(now + delay));
     return check;
   }
 

@@ -164,7 +164,7 @@ final class Host implements Lookup.Listener {
     }
     stopCheck(server);
     if (health != null) {
-      checks.put(server, HealthCheck.start(around.chores(), group, server, health, http2));
+      checks.put(server, HealthCheck.start(around, group, server, health, http2));
     } else if (!server.standing.isHealthy()) {
       server.standing.recover(around.clock().nanos(), upstream.slowStart());
       server.log().better("is in service again, as it has no health check now");

@@ -9,4 +9,4 @@ import dev.weir.time.Clock;
  * @param traffic the loops that requests run on
  * @param chores NIO loops away from the traffic, for health checks and name lookups
  */
-record Surroundings(Loops traffic, Loops chores, Clock clock) {}
+record Surroundings(Loops traffic, Loops chores, Stagger stagger, Clock clock) {}

@@ -19,7 +19,7 @@ public final class Upstreams {
 
   /** Health checks and name lookups run on {@code chores}, which must be NIO, and end with it. */
   public Upstreams(Loops traffic, Loops chores, Certificates certificates, Clock clock) {
-    this.around = new Surroundings(traffic, chores, clock);
+    this.around = new Surroundings(traffic, chores, new Stagger(), clock);
     this.certificates = certificates;
   }
 

@@ -7,6 +7,7 @@ import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Wire;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class HealthTest extends UpstreamFixture {
@@ -83,6 +84,15 @@ class HealthTest extends UpstreamFixture {
     health.set(500);
     passTimeUntil(ofSeconds(5), () -> state(checked.url()) == UNHEALTHY);
     assertThat(answers(2)).isEqualTo("bb");
+  }
+
+  @Test
+  void theChecksOfManyServersAreSpreadOut() {
+    Stagger stagger = new Stagger();
+    long[] delays = LongStream.range(0, 1020).map(i -> stagger.delay(0)).toArray();
+    assertThat(delays[19]).isZero();
+    assertThat(delays[1019]).isEqualTo(ofSeconds(5).toNanos());
+    assertThat(stagger.delay(ofSeconds(6).toNanos())).isZero();
   }
 
   private int[] statesAfter(int... statuses) throws Exception {
