@@ -21,6 +21,7 @@ final class Field {
 
   private final Source.Kind kind;
   private final String name;
+  private final boolean credentials;
 
   Field(Source source) {
     kind = source.kind();
@@ -31,6 +32,7 @@ final class Field {
           case QUERY -> source.name();
           default -> throw new IllegalArgumentException(kind + " is not a field of a request");
         };
+    credentials = kind == Source.Kind.HEADER && name.equals("authorization");
   }
 
   static boolean isAmbiguous(@Nullable CharSequence value) {
@@ -45,7 +47,10 @@ final class Field {
           case COOKIE -> cookie(request.header("cookie"));
           default -> sole(request.header(name));
         };
-    return value == null || value.length() == 0 ? null : value;
+    if (value == null || value.length() == 0) {
+      return null;
+    }
+    return credentials ? withPlainScheme(value.toString()) : value;
   }
 
   /** The one value, as a policy would write it. */
@@ -76,6 +81,24 @@ final class Field {
       }
     }
     return found;
+  }
+
+  /** Backends take a scheme in any case, and any gap after it, so neither may make a fresh key. */
+  private static String withPlainScheme(String sent) {
+    int end = 0;
+    boolean plain = true;
+    for (; end < sent.length() && sent.charAt(end) > ' '; end++) {
+      plain &= Character.isUpperCase(sent.charAt(end)) == (end == 0);
+    }
+    if (end == 0
+        || end == sent.length()
+        || (plain && sent.charAt(end) == ' ' && sent.charAt(end + 1) > ' ')) {
+      return sent;
+    }
+    return Character.toUpperCase(sent.charAt(0))
+        + sent.substring(1, end).toLowerCase(Locale.ROOT)
+        + ' '
+        + sent.substring(end).trim();
   }
 
   /** Backends drop quotes and decode escapes, so neither may make a fresh key. */

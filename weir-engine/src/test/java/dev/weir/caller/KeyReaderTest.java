@@ -103,6 +103,22 @@ class KeyReaderTest {
   }
 
   @Test
+  void respellingTheSchemeOfATokenMakesNoFreshKey() {
+    assertShared(
+        per("header:Authorization"),
+        with("authorization:Bearer aB"),
+        with("authorization:bEARER aB"),
+        with("authorization:Bearer   aB"),
+        with("authorization:Bearer\taB"));
+    assertApart(
+        per("header:Authorization"),
+        with("authorization:Bearer aB"),
+        with("authorization:Bearer ab"),
+        with("authorization:aB"),
+        with("authorization:ab"));
+  }
+
+  @Test
   void textCannotMoveFromOnePartToTheNext() {
     assertApart(
         per(Missing.SHARED, "header:A", "header:B"),
