@@ -24,14 +24,15 @@ record Source(
     @Nullable String regex,
     Shaping shaping,
     boolean shared,
-    Map<String, List<Upstream.Server>> servers) {
+    Map<String, List<Upstream.Url>> servers) {
 
   static Source of(Policy policy, Route route, Fallback.Cache settings) {
-    Map<String, List<Upstream.Server>> servers = new HashMap<>();
+    Map<String, List<Upstream.Url>> servers = new HashMap<>();
     for (Route.Share share : route.to()) {
       if (share.weight() > 0) {
-        String name = share.upstream();
-        servers.put(name, requireNonNull(policy.upstreams().get(name)).servers());
+        Upstream upstream = requireNonNull(policy.upstreams().get(share.upstream()));
+        servers.put(
+            share.upstream(), upstream.servers().stream().map(Upstream.Server::url).toList());
       }
     }
     return new Source(
@@ -49,7 +50,7 @@ record Source(
             .allMatch(name -> !Collections.disjoint(urls(name), older.urls(name)));
   }
 
-  private List<?> urls(String upstream) {
+  private List<Upstream.Url> urls(String upstream) {
     return servers.getOrDefault(upstream, List.of());
   }
 }
