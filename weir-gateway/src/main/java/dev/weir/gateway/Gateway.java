@@ -4,14 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.Engine;
 import dev.weir.gateway.admin.AdminService;
+import dev.weir.gateway.fallback.cache.AnswerCache;
+import dev.weir.gateway.fallback.queue.Queues;
 import dev.weir.gateway.listen.Entrance;
 import dev.weir.gateway.listen.Listeners;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.gateway.metrics.Meters;
+import dev.weir.gateway.proxy.Delivery;
 import dev.weir.gateway.proxy.Site;
+import dev.weir.gateway.proxy.SiteParts;
 import dev.weir.gateway.stream.Port;
 import dev.weir.gateway.stream.Service;
 import dev.weir.gateway.tls.Certificates;
+import dev.weir.gateway.upstream.ServerGroup;
 import dev.weir.gateway.upstream.Upstreams;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Serving;
@@ -19,6 +24,7 @@ import dev.weir.policy.Serving.Endpoint;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,12 +40,17 @@ public final class Gateway implements AutoCloseable {
   private final Loops loops;
   private final Loops adminLoop;
   private final Upstreams upstreams;
+  private final AnswerCache cache;
+  private final Queues queues;
   private final Meters meters;
   private final Listeners traffic;
   private final Listeners admin;
   private List<Entrance> entrances;
   private volatile Site site;
   private volatile boolean ready;
+
+  /** While set, the queues may know of routes that the site does not have yet. */
+  private volatile boolean changing;
 
   private Gateway(Policy policy, Clock clock, Certificates certificates) throws IOException {
     this.certificates = certificates;
@@ -52,7 +63,9 @@ public final class Gateway implements AutoCloseable {
     adminLoop = Loops.start("weir-admin", 1, Serving.Transport.NIO, clock);
     engine = new Engine(clock, LOG::warn);
     upstreams = new Upstreams(loops, adminLoop, certificates, clock);
-    meters = new Meters(count, List.of(upstreams::snapshots));
+    cache = new AnswerCache(clock);
+    queues = new Queues(Delivery.courier(loops, () -> ready && !changing ? site : null));
+    meters = new Meters(count, List.of(upstreams::snapshots, cache::snapshots, queues::snapshots));
     site = compile(policy);
     Service adminService = new AdminService(() -> site.plan(), meters, () -> ready);
     traffic = new Listeners(loops, port(() -> site), false);
@@ -94,12 +107,14 @@ public final class Gateway implements AutoCloseable {
       certificates.load(policy);
       List<Entrance> wanted = Entrance.of(policy, certificates);
       listen(wanted, serving);
+      changing = true;
       site = compile(policy);
       entrances = wanted;
     } catch (IOException e) {
       listen(entrances, site.plan().policy().serving());
       throw e;
     } finally {
+      changing = false;
       Policy current = site.plan().policy();
       traffic.keepOnly(entrances);
       admin.keepOnly(adminEntrances(current.serving()));
@@ -158,13 +173,17 @@ public final class Gateway implements AutoCloseable {
   @Override
   public void close() {
     ready = false;
+    queues.close();
     loops.close();
     adminLoop.close();
     certificates.close();
   }
 
   private Site compile(Policy policy) {
-    return new Site(engine.apply(policy), upstreams.apply(policy.upstreams().values()), meters);
+    cache.apply(policy);
+    queues.apply(policy);
+    Map<String, ServerGroup> groups = upstreams.apply(policy.upstreams().values());
+    return new Site(engine.apply(policy), new SiteParts(groups, cache, queues, meters));
   }
 
   private void listen(List<Entrance> wanted, Serving serving) throws IOException {

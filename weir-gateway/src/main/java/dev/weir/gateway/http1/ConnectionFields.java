@@ -1,15 +1,26 @@
 package dev.weir.gateway.http1;
 
+import dev.weir.gateway.stream.HeadWriter;
 import dev.weir.gateway.stream.Stream;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMessage;
+import io.netty.util.AsciiString;
 import java.util.List;
 
 /** The fields that describe one hop, which a proxy reads and must not pass on. */
 final class ConnectionFields {
+  static final AsciiString CONNECTION = AsciiString.cached("Connection");
+  private static final AsciiString UPGRADE = AsciiString.cached("Upgrade");
+
   private ConnectionFields() {}
+
+  /** Asks for a WebSocket, or grants one. */
+  static void writeUpgrade(HeadWriter head) {
+    head.add(CONNECTION, UPGRADE);
+    head.add(UPGRADE, HttpHeaderValues.WEBSOCKET);
+  }
 
   /** The declared length of the body, which the decoder has checked. */
   static long contentLength(HttpMessage message) {
@@ -43,7 +54,7 @@ final class ConnectionFields {
           persistent = true;
         } else if (option.equalsIgnoreCase("close")) {
           close = true;
-        } else {
+        } else if (!option.equalsIgnoreCase("upgrade")) {
           headers.remove(option);
         }
       }

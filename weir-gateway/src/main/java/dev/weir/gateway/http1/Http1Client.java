@@ -12,10 +12,12 @@ import dev.weir.gateway.stream.ResponseHead;
 import dev.weir.gateway.stream.ServerStream;
 import dev.weir.gateway.stream.Stream;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpMethod;
@@ -34,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Http1Client extends Http1Connection implements ServerStream {
   private static final long MAX_IDLE_NANOS = TimeUnit.SECONDS.toNanos(60);
+  private static final long LAST_FRAMES_NANOS = TimeUnit.SECONDS.toNanos(5);
   private static final AsciiString HOST = AsciiString.cached("Host");
 
   /** Where a connection waits between requests. */
@@ -55,6 +58,8 @@ public final class Http1Client extends Http1Connection implements ServerStream {
   private boolean reading;
   private boolean persistent;
   private boolean untilClose;
+  private boolean upgradeAsked;
+  private boolean upgraded;
 
   public Http1Client(Loop loop, Home home) {
     this(loop, home, new ResponseDecoder());
@@ -86,6 +91,10 @@ public final class Http1Client extends Http1Connection implements ServerStream {
     boolean chunked = request.hasBody() && request.contentLength() == UNKNOWN_LENGTH;
     writer.frame(chunked ? Framing.CHUNKED : Framing.PLAIN, request.contentLength());
     writer.add(HOST, host);
+    upgradeAsked = request.isWebSocket();
+    if (upgradeAsked) {
+      ConnectionFields.writeUpgrade(writer);
+    }
     return writer;
   }
 
@@ -106,14 +115,23 @@ public final class Http1Client extends Http1Connection implements ServerStream {
   @Override
   public void abort() {
     listener = null;
-    close();
+    if (upgraded && isOpen()) {
+      // A WebSocket ends by closing, and its last frames must get out first.
+      flush();
+      deadline.set(loop.now() + LAST_FRAMES_NANOS);
+      context().writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> close());
+    } else {
+      close();
+    }
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) {
     if (listener == null) {
       ReferenceCountUtil.release(bytes);
-      close();
+      if (!upgraded) {
+        close();
+      }
       return;
     }
     heard = true;
@@ -146,19 +164,28 @@ public final class Http1Client extends Http1Connection implements ServerStream {
     boolean coded = response.headers().contains(HttpHeaderNames.TRANSFER_ENCODING);
     if (code < 100
         || code > 999
-        || code == 101
+        || (code == 101 && !(upgradeAsked && grantsWebSocket(response)))
         || (coded && !ConnectionFields.isOnlyChunked(response.headers()))) {
       broken();
       return;
     }
     long length = ConnectionFields.contentLength(response);
     persistent = ConnectionFields.removeNamed(response);
-    if (code < 200) {
+    if (code == 101) {
+      upgraded = true;
+      untilClose = true;
+      reader.stopDecoding();
+    } else if (code < 200) {
       reader.skipEnd();
     } else {
       untilClose = !coded && length == UNKNOWN_LENGTH && !decoder.isContentAlwaysEmpty(response);
     }
     to.onHead(new ResponseHead(response.status(), (Fields) response.headers(), length));
+  }
+
+  private static boolean grantsWebSocket(HttpResponse response) {
+    return HttpHeaderValues.WEBSOCKET.contentEqualsIgnoreCase(
+        response.headers().get(HttpHeaderNames.UPGRADE));
   }
 
   private void complete(HttpHeaders trailers) {

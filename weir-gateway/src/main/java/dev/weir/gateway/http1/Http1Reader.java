@@ -5,6 +5,7 @@ import dev.weir.gateway.stream.RequestHead;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.util.ReferenceCountUtil;
@@ -27,7 +28,7 @@ final class Http1Reader {
         throws Exception;
   }
 
-  private final Decoder decoder;
+  private Decoder decoder;
   private final List<Object> decoded = new ArrayList<>(2);
   private final ArrayDeque<ByteBuf> backlog = new ArrayDeque<>(2);
   private int taken;
@@ -85,6 +86,14 @@ final class Http1Reader {
   /** Drops the empty end that the decoder gives together with a head that has no body. */
   void skipEnd() {
     taken = decoded.size();
+  }
+
+  /** Gives everything after the last head as a body without framing or end. */
+  void stopDecoding() {
+    skipEnd();
+    decoder =
+        (context, bytes, out) ->
+            out.add(new DefaultHttpContent(bytes.readRetainedSlice(bytes.readableBytes())));
   }
 
   /** Prepares what is left to wait for a later step. */

@@ -41,8 +41,6 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   /** How long a draining connection waits for a request that may be on its way already. */
   private static final long DRAIN_IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private static final AsciiString CONNECTION = AsciiString.cached("Connection");
-
   private enum State {
     /** Between requests. */
     IDLE,
@@ -71,6 +69,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   private boolean continueOwed;
   private boolean reading;
   private boolean untilClose;
+  private boolean upgraded;
 
   public Http1Server(Loop loop, Port port, Peer peer) {
     super(loop, new RequestDecoder(port.serving().maxHeaderBytes()));
@@ -193,7 +192,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
 
   /** Times the caller while it is the one that is waited for. */
   private void watchCaller() {
-    if ((bodyPending && reading) || !isWritable()) {
+    if ((bodyPending && reading && !upgraded) || !isWritable()) {
       deadline.set(loop.now() + timeouts.idle().toNanos());
     } else {
       deadline.suspend();
@@ -206,7 +205,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
       headRequest = false;
       reject(Problem.TOO_SLOW);
     } else if (state == State.SERVING && isWritable()) {
-      if (bodyPending && reading) {
+      if (bodyPending && reading && !upgraded) {
         fault(Problem.TOO_SLOW);
       }
     } else {
@@ -229,6 +228,10 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     loop.nanos();
+    // What a WebSocket's caller sent before it closed is still owed to the server.
+    for (boolean more = upgraded; more && listener != null && !reader.isEmpty(); more = !reading) {
+      setReading(true);
+    }
     CallerStream.Listener heard = listener;
     stop();
     close();
@@ -276,6 +279,10 @@ public final class Http1Server extends Http1Connection implements CallerStream {
         .add(status.codeAsText())
         .add(' ')
         .add(status.reasonPhrase());
+    if (code == 101) {
+      upgrade(writer);
+      return writer;
+    }
     if (code < 200) {
       writer.frame(Framing.DROPPED, UNKNOWN_LENGTH);
       return writer;
@@ -294,11 +301,21 @@ public final class Http1Server extends Http1Connection implements CallerStream {
     }
     continueOwed = false;
     if (!persistent) {
-      writer.add(CONNECTION, HttpHeaderValues.CLOSE);
+      writer.add(ConnectionFields.CONNECTION, HttpHeaderValues.CLOSE);
     } else if (oldProtocol) {
-      writer.add(CONNECTION, HttpHeaderValues.KEEP_ALIVE);
+      writer.add(ConnectionFields.CONNECTION, HttpHeaderValues.KEEP_ALIVE);
     }
     return writer;
+  }
+
+  /** From here on both bodies are plain bytes that end with the connection. */
+  private void upgrade(Http1Writer writer) {
+    writer.frame(Framing.PLAIN, UNKNOWN_LENGTH);
+    ConnectionFields.writeUpgrade(writer);
+    reader.stopDecoding();
+    upgraded = true;
+    persistent = false;
+    bodyPending = true;
   }
 
   @Override

@@ -4,15 +4,25 @@ package dev.weir.gateway.metrics;
 public enum Ending {
   /** The upstream or the route's {@code respond} answered. */
   ALLOWED,
+  /** A fallback answered. */
+  DEGRADED,
   /** A limit refused it. */
   REFUSED,
   /** The breaker was open. */
   OPEN,
+  /** The route was switched off. */
+  OFF,
+  MAINTENANCE,
   /** The upstream could not be reached, broke or timed out. */
   FAILED,
   /** It was malformed, too large or too slow. */
   INVALID,
   UNROUTED,
   /** The caller left before the answer was whole. */
-  CANCELLED
+  CANCELLED;
+
+  /** Whether the request was sound, and what stood behind its route was not there for it. */
+  public boolean isOutage() {
+    return this == OPEN || this == OFF || this == MAINTENANCE || this == FAILED;
+  }
 }

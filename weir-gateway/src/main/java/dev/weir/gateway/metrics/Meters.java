@@ -70,6 +70,8 @@ public final class Meters {
             "weir_request_duration_seconds", "From a request's headers to its answer's end.");
     unrouted.addTo(requests, durations, "");
     routes.forEach((name, meter) -> meter.addTo(requests, durations, name));
+    var fallbacks = Samples.counter("weir_fallbacks", "Requests that a fallback answered.");
+    routes.forEach((name, meter) -> meter.addFallbacksTo(fallbacks, name));
     var waits =
         Samples.histogram(
             "weir_upstream_duration_seconds", "From sending a request to the answer's headers.");
@@ -86,6 +88,7 @@ public final class Meters {
             List.of(
                 requests.build(),
                 durations.build(),
+                fallbacks.build(),
                 waits.build(),
                 retries.build(),
                 reloads.build()));

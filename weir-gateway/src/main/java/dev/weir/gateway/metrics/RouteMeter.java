@@ -19,6 +19,7 @@ public final class RouteMeter {
   private final AtomicReferenceArray<@Nullable AtomicLongArray> rows;
 
   private final Histogram duration;
+  private final AtomicLongArray fallbacks = new AtomicLongArray(FallbackKind.values().length);
 
   RouteMeter(int loops) {
     rows = new AtomicReferenceArray<>(loops);
@@ -43,6 +44,19 @@ public final class RouteMeter {
     longer.setPlain(size, kind);
     longer.setPlain(size + 1, 1);
     rows.set(loop.index(), longer);
+  }
+
+  public void fellBack(FallbackKind kind) {
+    fallbacks.incrementAndGet(kind.ordinal());
+  }
+
+  void addFallbacksTo(CounterSnapshot.Builder metric, String route) {
+    for (FallbackKind kind : FallbackKind.values()) {
+      long count = fallbacks.get(kind.ordinal());
+      if (count > 0) {
+        metric.dataPoint(Samples.count(count, "route", route, "kind", kind.label()));
+      }
+    }
   }
 
   void addTo(CounterSnapshot.Builder requests, HistogramSnapshot.Builder durations, String route) {

@@ -3,20 +3,19 @@ package dev.weir.gateway.proxy;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.breaker.Outcome;
-import dev.weir.engine.Ticket;
+import dev.weir.gateway.fallback.cache.Recording;
 import dev.weir.gateway.loop.Deadline;
 import dev.weir.gateway.loop.Loop;
+import dev.weir.gateway.metrics.Ending;
+import dev.weir.gateway.metrics.FallbackKind;
 import dev.weir.gateway.stream.Breakage;
-import dev.weir.gateway.stream.HeadWriter;
 import dev.weir.gateway.stream.Problem;
 import dev.weir.gateway.stream.Protocol;
-import dev.weir.gateway.stream.RequestHead;
 import dev.weir.gateway.stream.ResponseHead;
 import dev.weir.gateway.stream.ServerStream;
 import dev.weir.gateway.upstream.Lease;
 import dev.weir.policy.Upstream;
 import io.netty.buffer.ByteBuf;
-import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -24,74 +23,93 @@ import org.jspecify.annotations.Nullable;
 /**
  * One try at one server. It moves both bodies, reading each side only as fast as the other takes,
  * and times the server only while the server is the one that is waited for.
+ *
+ * <p>While a retry or a fallback could still answer instead, it holds the server's answer back: a
+ * failing one until the exchange has decided, and a good one until its body has begun.
  */
-final class Attempt implements ServerStream.Listener, Lease.Borrower {
+final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listener, Runnable {
   private static final int MAX_INTERIM_ANSWERS = 16;
 
+  private enum Phase {
+    AWAITING,
+    /** A good head is held. */
+    STARTING,
+    /** A failing answer is held, and the exchange does not know yet. */
+    FAILING,
+    /** The exchange knows that it failed. */
+    FAILED,
+    RELAYING
+  }
+
+  final Destination to;
+
+  /** Whether this goes to the route's own upstream, rather than a fallback's. */
+  final boolean primary;
+
   private final Exchange exchange;
-  private final RouteSite.Destination to;
-  private @Nullable Lease lease;
   private final Loop loop;
   private final Deadline deadline;
+  private final @Nullable Lease lease;
   private @Nullable ServerStream stream;
+  private Phase phase = Phase.AWAITING;
+  private @Nullable HeldAnswer held;
+  private @Nullable Problem problem;
+  private @Nullable Recording recording;
 
   /** Latency counts from here: the end of the request, so that a slow upload is no slow call. */
   private long sentAt;
 
   private long latencyNanos;
+  private int status;
   private int interimAnswers;
-  private boolean requestSent;
-  private boolean answered;
+  private @Nullable Outcome outcome;
+  private boolean reachedServer;
+  private boolean reconnected;
+  private boolean uploading;
   private boolean responsePaused;
-  private boolean judged;
+  private boolean released;
 
-  Attempt(Exchange exchange, RouteSite.Destination to) {
+  Attempt(Exchange exchange, Destination to, @Nullable Lease lease, boolean primary) {
     this.exchange = exchange;
     this.to = to;
-    this.lease = to.servers().lease(exchange.loop);
+    this.lease = lease;
+    this.primary = primary;
     this.loop = exchange.loop;
-    this.deadline = loop.deadline(() -> fail(Problem.TIMED_OUT));
+    this.deadline = loop.deadline(this);
     this.sentAt = loop.now();
   }
 
-  /** Sends the request, on a new connection if {@code fresh}. */
-  void start(boolean fresh) {
+  void start() {
     if (lease == null) {
-      onBusy();
-      return;
+      fail(Problem.NO_SERVER, Outcome.IGNORED);
+    } else {
+      allow(to.servers().timeouts().connect());
+      lease.connect(
+          exchange.request,
+          exchange.isRepeatable() && !exchange.request.hasBody(),
+          reconnected,
+          this);
     }
-    allow(to.servers().timeouts().connect());
-    lease.connect(exchange.request, exchange.isRepeatable(), fresh, this);
   }
 
-  @Override
-  public void onUnreachable() {
-    fail(Problem.UNREACHABLE);
-  }
-
-  @Override
-  public void onBusy() {
-    exchange.onAttemptFailed(Problem.NO_SERVER);
-  }
+  // The request.
 
   @Override
   public void onStream(ServerStream open) {
     stream = open;
-    RequestHead request = exchange.request;
-    Ticket ticket = exchange.ticket;
-    String host = request.host() != null ? request.host() : requireNonNull(lease).authority();
-    HeadWriter head = open.startRequest(request, ticket.target().forwarded(), host, this);
-    Forwarding.writeRequest(request, ticket.peerTrusted(), exchange.id(), head);
-    head.end();
-    if (request.hasBody()) {
-      watchServer();
-      exchange.caller.setReading(true);
+    uploading = true;
+    to.send(exchange, requireNonNull(lease), open, this);
+    exchange.body.replay(open);
+    if (exchange.body.hasEnded()) {
+      onRequestEnd();
     } else {
-      sendEnd(EmptyHttpHeaders.INSTANCE);
+      onWritable();
+      onRequestLull();
     }
   }
 
-  void sendData(ByteBuf data) {
+  @Override
+  public void onRequestData(ByteBuf data) {
     ServerStream open = requireNonNull(stream);
     open.sendData(data);
     sentAt = loop.now();
@@ -101,81 +119,101 @@ final class Attempt implements ServerStream.Listener, Lease.Borrower {
     watchServer();
   }
 
-  void sendEnd(HttpHeaders trailers) {
-    requestSent = true;
-    watchServer();
-    requireNonNull(stream).sendEnd(trailers);
+  @Override
+  public void onRequestEnd() {
+    if (uploading && stream != null) {
+      uploading = false;
+      watchServer();
+      stream.sendEnd(exchange.body.trailers());
+    }
   }
 
-  void flush() {
+  @Override
+  public void onRequestLull() {
     if (stream != null) {
       stream.flush();
     }
   }
 
-  void resumeResponse() {
-    if (responsePaused && stream != null) {
-      responsePaused = false;
+  @Override
+  public void onWritable() {
+    if (uploading && stream != null) {
       watchServer();
-      stream.setReading(true);
+      exchange.caller.setReading(stream.isWritable());
     }
   }
 
-  /** Lets go of the server, if it still holds one. */
-  void cancel() {
-    deadline.cancel();
-    if (stream != null) {
-      stream.abort();
-      stream = null;
-    }
-    if (lease != null) {
-      lease.release();
-      lease = null;
-    }
-  }
-
-  private void watchServer() {
-    Upstream.Timeouts timeouts = to.servers().timeouts();
-    if (answered ? !responsePaused : !requestSent && !requireNonNull(stream).isWritable()) {
-      allow(timeouts.idle());
-    } else if (requestSent && !answered) {
-      allow(timeouts.response());
-    } else {
-      deadline.suspend();
-    }
-  }
-
-  private void allow(Duration time) {
-    deadline.set(loop.now() + time.toNanos());
-  }
+  // The answer.
 
   @Override
   public void onHead(ResponseHead response) {
-    int status = response.status().code();
     if (response.isInterim()) {
       // Weir has answered any Expect itself, and HTTP/1.0 knows no interim answers.
-      if (status != 100
+      if (response.status().code() != 100
           && exchange.request.version() != Protocol.HTTP_1_0
           && ++interimAnswers <= MAX_INTERIM_ANSWERS) {
-        exchange.relay(response);
+        exchange.relay(response, this);
       }
       return;
     }
+    reachedServer = true;
     latencyNanos = loop.now() - sentAt;
-    answered = true;
     to.latency().record(loop, latencyNanos);
-    if (exchange.ticket.outcomeOf(status) == Outcome.FAILURE) {
+    boolean failing = fails(response.status().code(), response.headers());
+    if ((failing || response.contentLength() > 0) && exchange.hasRecourse(to)) {
+      held = new HeldAnswer(response);
+      phase = failing ? Phase.FAILING : Phase.STARTING;
+      watchServer();
+    } else {
+      relay(response);
+    }
+  }
+
+  private boolean fails(int httpStatus, HttpHeaders fields) {
+    status = exchange.request.isGrpc() ? Grpc.httpStatus(fields, httpStatus) : httpStatus;
+    boolean failing = exchange.ticket.outcomeOf(status) == Outcome.FAILURE;
+    if (failing) {
       judge(Outcome.FAILURE);
     }
+    return failing;
+  }
+
+  private void relay(ResponseHead response) {
+    held = null;
+    phase = Phase.RELAYING;
+    if (!primary) {
+      exchange.degrade(FallbackKind.UPSTREAM);
+    }
+    if (outcome == null) {
+      recording = exchange.site.noteAnswer(exchange, response, primary, sentAt);
+      if (response.isEndless()) {
+        judge(Outcome.SUCCESS);
+      }
+    }
+    reportToBreaker();
     watchServer();
-    exchange.relay(response);
+    exchange.relay(response, this);
+    if (status == 101) {
+      uploading = true;
+      onWritable();
+    }
   }
 
   @Override
   public void onData(ByteBuf data) {
-    exchange.caller.sendData(data);
-    if (!exchange.caller.isWritable()) {
-      responsePaused = true;
+    if (phase == Phase.STARTING) {
+      relay(requireNonNull(held).head);
+    }
+    if (held != null) {
+      responsePaused = !held.add(data);
+    } else {
+      if (recording != null) {
+        recording.add(data);
+      }
+      exchange.caller.sendData(data);
+      responsePaused = !exchange.caller.isWritable();
+    }
+    if (responsePaused) {
       requireNonNull(stream).setReading(false);
     }
     watchServer();
@@ -184,47 +222,186 @@ final class Attempt implements ServerStream.Listener, Lease.Borrower {
   @Override
   public void onEnd(HttpHeaders trailers) {
     stream = null;
+    if (phase == Phase.STARTING) {
+      relay(requireNonNull(held).head);
+    }
+    if (held != null) {
+      held.trailers = trailers;
+      release();
+      onLull();
+      return;
+    }
+    if (!trailers.isEmpty() && exchange.request.isGrpc()) {
+      fails(status, trailers);
+    }
     judge(Outcome.SUCCESS);
-    exchange.relayEnd(trailers);
+    reportToBreaker();
+    if (recording != null && trailers.isEmpty()) {
+      recording.complete();
+      recording = null;
+    }
+    exchange.relayEnd(trailers, status);
   }
 
+  /** A failing answer has by now mostly been read whole, which saves its connection. */
   @Override
   public void onLull() {
-    exchange.caller.flush();
-  }
-
-  @Override
-  public void onWritable() {
-    if (!requestSent) {
-      watchServer();
-      exchange.caller.setReading(true);
+    if (phase == Phase.FAILING) {
+      tellOfFailure();
+    } else {
+      exchange.caller.flush();
     }
   }
 
+  @Override
+  public void onCallerWritable() {
+    if (responsePaused && held == null && stream != null) {
+      responsePaused = false;
+      watchServer();
+      stream.setReading(true);
+    }
+  }
+
+  // Failure.
+
+  @Override
+  public void onUnreachable() {
+    fail(Problem.UNREACHABLE, Outcome.FAILURE);
+  }
+
+  @Override
+  public void onBusy() {
+    fail(Problem.BUSY, Outcome.IGNORED);
+  }
+
+  /**
+   * A connection that ends as it is reused, or turns a request down unseen, says nothing of health.
+   */
   @Override
   public void onBroken(Breakage how) {
     stream = null;
-    if (how != Breakage.BROKEN && exchange.isRepeatable()) {
-      cancel();
-      exchange.onStale(to);
+    reachedServer |= how != Breakage.UNSEEN;
+    boolean harmless = how == Breakage.UNSEEN || (how == Breakage.STALE && exchange.isRepeatable());
+    if (harmless && !reconnected && exchange.body.isWhole()) {
+      reconnected = true;
+      exchange.caller.setReading(false);
+      start();
     } else {
-      fail(Problem.BROKEN);
+      fail(Problem.BROKEN, Outcome.FAILURE);
     }
   }
 
-  private void fail(Problem problem) {
-    if (!answered) {
+  /** The deadline has passed. */
+  @Override
+  public void run() {
+    if (stream == null && requireNonNull(lease).isWaiting()) {
+      onBusy();
+    } else {
+      reachedServer |= stream != null;
+      fail(Problem.TIMED_OUT, Outcome.FAILURE);
+    }
+  }
+
+  private void fail(Problem why, Outcome counted) {
+    if (phase == Phase.AWAITING) {
       latencyNanos = loop.now() - sentAt;
     }
-    judge(Outcome.FAILURE);
-    exchange.onAttemptFailed(problem);
+    judge(counted);
+    problem = why;
+    cancel();
+    if (phase == Phase.RELAYING) {
+      reportToBreaker();
+      exchange.answer(why, Ending.FAILED);
+    } else if (phase != Phase.FAILED) {
+      tellOfFailure();
+    }
   }
 
-  private void judge(Outcome outcome) {
-    if (!judged) {
-      judged = true;
-      requireNonNull(lease).judge(outcome);
+  private void tellOfFailure() {
+    phase = Phase.FAILED;
+    uploading = false;
+    exchange.onFailed(this);
+  }
+
+  /** Gives the caller this attempt's failure, since nothing better has turned up. */
+  void answerWithFailure() {
+    HeldAnswer answer = held;
+    if (answer == null) {
+      exchange.answer(requireNonNull(problem), Ending.FAILED);
+      return;
+    }
+    relay(answer.head);
+    answer.sendBody(exchange.caller);
+    if (answer.trailers != null) {
+      onEnd(answer.trailers);
+    } else {
+      exchange.caller.flush();
+      onCallerWritable();
+    }
+  }
+
+  boolean reachedServer() {
+    return reachedServer;
+  }
+
+  /** Another server, if the upstream has one and its budget allows a retry. */
+  @Nullable Lease nextServer() {
+    return lease == null ? null : to.servers().retry(loop, lease);
+  }
+
+  /** The breaker hears of a request once, so of its last attempt. */
+  void reportToBreaker() {
+    if (primary && outcome != null) {
       exchange.ticket.attemptEnded(outcome, latencyNanos, loop.now());
     }
+  }
+
+  private void judge(Outcome verdict) {
+    if (outcome == null) {
+      outcome = verdict;
+      if (lease != null) {
+        lease.judge(verdict);
+      }
+    }
+  }
+
+  @Override
+  public void cancel() {
+    held = null;
+    if (recording != null) {
+      recording.abandon();
+      recording = null;
+    }
+    if (stream != null) {
+      stream.abort();
+      stream = null;
+    }
+    release();
+  }
+
+  private void release() {
+    deadline.cancel();
+    if (lease != null && !released) {
+      released = true;
+      lease.release();
+    }
+  }
+
+  private void watchServer() {
+    if (stream == null) {
+      return;
+    }
+    Upstream.Timeouts timeouts = to.servers().timeouts();
+    if (phase != Phase.AWAITING ? !responsePaused : uploading && !stream.isWritable()) {
+      allow(timeouts.idle());
+    } else if (phase == Phase.AWAITING && !uploading) {
+      allow(timeouts.response());
+    } else {
+      deadline.suspend();
+    }
+  }
+
+  private void allow(Duration time) {
+    deadline.set(loop.now() + time.toNanos());
   }
 }

@@ -6,24 +6,21 @@ import dev.weir.engine.Ticket;
 import dev.weir.gateway.answer.ReplyPlan;
 import dev.weir.gateway.loop.Loop;
 import dev.weir.gateway.metrics.Ending;
-import dev.weir.gateway.metrics.RouteMeter;
+import dev.weir.gateway.metrics.FallbackKind;
 import dev.weir.gateway.stream.Answer;
 import dev.weir.gateway.stream.CallerStream;
-import dev.weir.gateway.stream.Fields;
-import dev.weir.gateway.stream.HeadWriter;
-import dev.weir.gateway.stream.Names;
 import dev.weir.gateway.stream.Problem;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.gateway.stream.ResponseHead;
+import dev.weir.gateway.upstream.Lease;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaders;
-import io.netty.util.AsciiString;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One request, from its head to the end of its answer, on one loop. It asks the ticket what to do,
- * makes attempts at the upstream, and ends in {@link #settle} exactly once.
+ * makes attempts at the upstream, turns to the fallbacks if those fail, and ends in {@link #settle}
+ * exactly once.
  */
 final class Exchange implements CallerStream.Listener, Runnable {
   /** What nginx logs for a caller that left before any answer. */
@@ -33,12 +30,22 @@ final class Exchange implements CallerStream.Listener, Runnable {
   final CallerStream caller;
   final Loop loop;
   final Ticket ticket;
-  private final Site site;
-  private final @Nullable RouteSite route;
+  final Site site;
+  final RouteSite route;
+  final RequestBody body;
+  private final boolean delivery;
   private final long startedAt;
-  private @Nullable Attempt attempt;
   private @Nullable CharSequence id;
-  private long bodyBytes;
+
+  /** Where the answer is coming from, and where the request's body goes. */
+  private @Nullable Counterpart counterpart;
+
+  /** How the route's own upstream failed, which is the answer if no fallback gives another. */
+  private @Nullable Attempt failure;
+
+  private int nextFallback;
+  private @Nullable FallbackKind answeredBy;
+  private boolean reachedUpstream;
 
   /** The status that the caller has been sent, or 0. */
   private int status;
@@ -46,18 +53,28 @@ final class Exchange implements CallerStream.Listener, Runnable {
   private boolean settled;
 
   Exchange(Site site, RequestHead request, CallerStream caller) {
+    this(site, request, caller, null);
+  }
+
+  /** With a ticket, this delivers a queued write, which gets one attempt and no second count. */
+  Exchange(Site site, RequestHead request, CallerStream caller, @Nullable Ticket delivery) {
     this.site = site;
     this.request = request;
     this.caller = caller;
     this.loop = caller.loop();
     this.startedAt = loop.now();
-    this.ticket = site.plan.open(request, loop, this);
+    this.delivery = delivery != null;
+    this.ticket = delivery != null ? delivery : site.plan.open(request, loop, this);
     this.route = site.route(ticket);
+    this.body =
+        request.hasBody()
+            ? new RequestBody(route.maxBufferBytes, isRepeatable() || request.isGrpc())
+            : RequestBody.NONE;
   }
 
   void start() {
     caller.listen(this);
-    if (route != null && request.contentLength() > route.route().maxBodyBytes()) {
+    if (isTooLarge(request.contentLength())) {
       answer(Problem.BODY_TOO_LARGE, Ending.INVALID);
     } else {
       advance(startedAt);
@@ -75,25 +92,23 @@ final class Exchange implements CallerStream.Listener, Runnable {
   private void advance(long now) {
     switch (ticket.advance(now)) {
       case PENDING -> {}
-      case FORWARD -> forward(requireNonNull(route));
+      case FORWARD -> forward();
+      case FALL_BACK -> fallBack();
       case REFUSE -> refuse();
     }
   }
 
-  private void forward(RouteSite route) {
-    if (route.to() != null) {
-      attempt(route.to(), false);
-    } else if (route.respond() != null) {
-      ticket.attemptEnded(ticket.outcomeOf(route.respond().status()), 0, loop.now());
-      reply(route.respond(), Ending.ALLOWED);
+  private void forward() {
+    if (ticket.preflight() && route.answers.answersPreflights()) {
+      answerPreflight();
+    } else if (route.to.length > 0) {
+      attempt(route.to[ticket.share()]);
+    } else if (route.respond != null) {
+      ticket.attemptEnded(ticket.outcomeOf(route.respond.status()), 0, loop.now());
+      reply(route.respond, Ending.ALLOWED);
     } else {
       answer(Problem.NO_SERVER, Ending.FAILED);
     }
-  }
-
-  private void attempt(RouteSite.Destination to, boolean fresh) {
-    attempt = new Attempt(this, to);
-    attempt.start(fresh);
   }
 
   private void refuse() {
@@ -101,14 +116,172 @@ final class Exchange implements CallerStream.Listener, Runnable {
       case BAD_TARGET -> answer(Problem.BAD_TARGET, Ending.INVALID);
       case NO_ROUTE -> answer(Problem.NO_ROUTE, Ending.UNROUTED);
       case BREAKER_OPEN -> answer(Problem.BREAKER_OPEN, Ending.OPEN);
-      case OVER_LIMIT, MISSING_KEY ->
-          reply(site.refusal(ticket, requireNonNull(route)), Ending.REFUSED);
+      case ROUTE_OFF -> answer(Problem.ROUTE_OFF, Ending.OFF);
+      case MAINTENANCE -> reply(requireNonNull(route.maintenance), Ending.MAINTENANCE);
+      case OVER_LIMIT, MISSING_KEY -> reply(site.refusal(ticket, route), Ending.REFUSED);
     }
   }
 
-  /** Whether the request can be sent again after it may have reached a server. */
+  // The attempt loop.
+
+  void attempt(Destination to) {
+    attempt(to, to.servers().lease(loop));
+  }
+
+  private void attempt(Destination to, @Nullable Lease lease) {
+    Attempt attempt = new Attempt(this, to, lease, nextFallback == 0);
+    counterpart = attempt;
+    attempt.start();
+  }
+
+  /** Whether the request does no harm if it arrives twice. */
   boolean isRepeatable() {
-    return request.isSafe() && !request.hasBody();
+    return request.isSafe() || route.idempotent;
+  }
+
+  /** Whether the request may still be sent, queued or sent again. */
+  boolean maySend() {
+    return body.isWhole() && (!reachedUpstream || isRepeatable());
+  }
+
+  /** Whether anything else could answer if an attempt that has reached this upstream fails. */
+  boolean hasRecourse(Destination to) {
+    return !delivery
+        && (route.fallbacks.length > 0 || (to.servers().maxRetries() > 0 && isRepeatable()));
+  }
+
+  /** An attempt has failed, and the caller has been sent nothing of it. */
+  void onFailed(Attempt failed) {
+    counterpart = null;
+    caller.setReading(false);
+    reachedUpstream |= failed.reachedServer();
+    Lease next = !delivery && maySend() ? failed.nextServer() : null;
+    if (next != null) {
+      failed.cancel();
+      attempt(failed.to, next);
+      return;
+    }
+    if (failed.primary) {
+      failure = failed;
+      failed.reportToBreaker();
+    } else {
+      failed.cancel();
+    }
+    fallBack();
+  }
+
+  /** Tries the next fallback. When none is left, the caller gets what it would have got anyway. */
+  void fallBack() {
+    if (settled) {
+      return;
+    }
+    if (nextFallback < route.fallbacks.length && !delivery && !ticket.preflight()) {
+      route.fallbacks[nextFallback++].offer(this);
+    } else if (failure == null) {
+      ticket.noFallbackAnswered(loop.now());
+      refuse();
+    } else if (!sparesPreflight(Ending.FAILED)) {
+      Attempt failed = requireNonNull(failure);
+      failure = null;
+      counterpart = failed;
+      failed.answerWithFailure();
+    }
+  }
+
+  // Answers.
+
+  /** Marks the answer that is about to start as a fallback's. */
+  void degrade(FallbackKind kind) {
+    answeredBy = kind;
+    route.meter.fellBack(kind);
+    dropFailure();
+  }
+
+  @Nullable FallbackKind answeredBy() {
+    return answeredBy;
+  }
+
+  /** Starts an answer that is not Weir's own, or passes on an interim one. */
+  void relay(ResponseHead response, Counterpart from) {
+    counterpart = from;
+    if (!response.isInterim()) {
+      status = response.status().code();
+      body.release();
+    }
+    route.answers.relay(this, response);
+  }
+
+  /** Ends a relayed answer. For gRPC, {@code verdict} is the status that its code stands for. */
+  void relayEnd(HttpHeaders trailers, int verdict) {
+    settle(Ending.ALLOWED, verdict);
+    caller.sendEnd(trailers);
+  }
+
+  void reply(ReplyPlan reply, Ending ending) {
+    if (!sparesPreflight(ending)) {
+      status = reply.status();
+      settle(ending, status);
+      route.answers.send(this, reply, ending);
+    }
+  }
+
+  /** Ends with one of Weir's own answers or, if another has begun, by breaking off. */
+  void answer(Problem problem, Ending ending) {
+    if (status != 0) {
+      settle(ending, status);
+      route.answers.breakOff(this, problem);
+    } else if (!sparesPreflight(ending)) {
+      answer(problem.answer(), ending);
+    }
+  }
+
+  void answer(Answer answer, Ending ending) {
+    status = answer.status().code();
+    settle(ending, status);
+    route.answers.send(this, answer, ending);
+  }
+
+  /** A browser whose preflight fails never sends the request, so never reads why it would fail. */
+  private boolean sparesPreflight(Ending ending) {
+    boolean spared = ticket.preflight() && ending.isOutage() && route.answers.allowsOtherOrigins();
+    if (spared) {
+      answerPreflight();
+    }
+    return spared;
+  }
+
+  private void answerPreflight() {
+    answer(Answer.NO_CONTENT, Ending.ALLOWED);
+  }
+
+  /**
+   * Runs before the answer ends, so that the caller's next request sees what this one gave back.
+   */
+  private void settle(Ending ending, int verdict) {
+    settled = true;
+    dropFailure();
+    if (counterpart != null) {
+      counterpart.cancel();
+      counterpart = null;
+    }
+    body.release();
+    long now = loop.now();
+    ticket.finish(verdict, now);
+    if (!delivery) {
+      Ending counted = answeredBy != null && ending == Ending.ALLOWED ? Ending.DEGRADED : ending;
+      route.meter.record(loop, status == 0 ? HUNG_UP : status, counted, now - startedAt);
+    }
+  }
+
+  private void dropFailure() {
+    if (failure != null) {
+      failure.cancel();
+      failure = null;
+    }
+  }
+
+  boolean isSettled() {
+    return settled;
   }
 
   CharSequence id() {
@@ -118,122 +291,55 @@ final class Exchange implements CallerStream.Listener, Runnable {
     return id;
   }
 
-  /**
-   * The server closed an idle connection just as it was reused, which says nothing of its health.
-   */
-  void onStale(RouteSite.Destination to) {
-    attempt(to, true);
-  }
+  // What the caller does.
 
-  void onAttemptFailed(Problem problem) {
-    answer(problem, Ending.FAILED);
-  }
-
-  /** Passes on the head of the upstream's answer, or of an interim one. */
-  void relay(ResponseHead response) {
-    HeadWriter head = caller.startResponse(response.status(), response.contentLength());
-    Fields fields = response.headers();
-    for (int i = 0; i < fields.size(); i++) {
-      AsciiString name = fields.name(i);
-      if (!Forwarding.isPerHop(name) && !site.rateLimitHeaders.replaces(ticket, name)) {
-        head.add(name, fields.value(i));
-      }
-    }
-    if (!response.isInterim()) {
-      status = response.status().code();
-      if (!response.headers().contains(Names.DATE)) {
-        head.add(Names.DATE, loop.date());
-      }
-      site.rateLimitHeaders.write(ticket, loop, head);
-    }
-    head.end();
-  }
-
-  void relayEnd(HttpHeaders trailers) {
-    settle(Ending.ALLOWED);
-    caller.sendEnd(trailers);
-  }
-
-  private void reply(ReplyPlan reply, Ending ending) {
-    Answer answer = reply.answer(ticket, site.limitNames, loop);
-    HeadWriter head = answer.start(caller);
-    reply.writeFields(ticket, site.limitNames, loop, head);
-    finish(answer, reply.without(head), ending);
-  }
-
-  /** Ends with one of Weir's own answers or, if another has begun, by breaking off. */
-  private void answer(Problem problem, Ending ending) {
-    if (status != 0) {
-      settle(ending);
-      caller.abort();
-    } else {
-      Answer answer = problem.answer();
-      finish(answer, answer.start(caller), ending);
-    }
-  }
-
-  private void finish(Answer answer, HeadWriter head, Ending ending) {
-    status = answer.status().code();
-    if (ending != Ending.OPEN) {
-      site.rateLimitHeaders.write(ticket, loop, head);
-    }
-    long retryAfter = ticket.retryAfterSeconds();
-    if (retryAfter >= 0) {
-      head.add(Names.RETRY_AFTER, retryAfter);
-      site.meters.retryAfter().record(loop, TimeUnit.SECONDS.toNanos(retryAfter));
-    }
-    settle(ending);
-    answer.finish(head, caller);
-  }
-
-  /**
-   * Runs before the answer ends, so that the caller's next request sees what this one gave back.
-   */
-  private void settle(Ending ending) {
-    settled = true;
-    if (attempt != null) {
-      attempt.cancel();
-      attempt = null;
-    }
-    long now = loop.now();
-    ticket.finish(ending == Ending.CANCELLED ? 0 : status, now);
-    RouteMeter meter = route == null ? site.meters.unrouted() : route.meter();
-    meter.record(loop, status == 0 ? HUNG_UP : status, ending, now - startedAt);
+  /** Hands the rest of the request's body to something other than an attempt. */
+  void readInto(Counterpart reader) {
+    counterpart = reader;
+    caller.setReading(true);
   }
 
   @Override
   public void onData(ByteBuf data) {
-    bodyBytes += data.readableBytes();
-    if (bodyBytes > requireNonNull(route).route().maxBodyBytes()) {
+    if (status != 101 && isTooLarge(body.add(data))) {
       data.release();
       answer(Problem.BODY_TOO_LARGE, Ending.INVALID);
     } else {
-      requireNonNull(attempt).sendData(data);
+      requireNonNull(counterpart).onRequestData(data);
     }
+  }
+
+  private boolean isTooLarge(long bytes) {
+    return bytes > route.maxBodyBytes && !delivery;
   }
 
   @Override
   public void onEnd(HttpHeaders trailers) {
-    requireNonNull(attempt).sendEnd(Forwarding.requestTrailers(trailers));
+    body.end(Forwarding.requestTrailers(trailers));
+    // The last data may have ended an attempt, and the next one then sends the end itself.
+    if (counterpart != null) {
+      counterpart.onRequestEnd();
+    }
   }
 
   @Override
   public void onLull() {
-    if (attempt != null) {
-      attempt.flush();
+    if (counterpart != null) {
+      counterpart.onRequestLull();
     }
   }
 
   @Override
   public void onWritable() {
-    if (attempt != null) {
-      attempt.resumeResponse();
+    if (counterpart != null) {
+      counterpart.onCallerWritable();
     }
   }
 
+  /** Either side may end a WebSocket. */
   @Override
   public void onHangUp() {
-    settle(Ending.CANCELLED);
+    settle(status == 101 ? Ending.ALLOWED : Ending.CANCELLED, status == 101 ? status : 0);
   }
 
   @Override

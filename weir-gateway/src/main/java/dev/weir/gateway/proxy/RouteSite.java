@@ -1,40 +1,61 @@
 package dev.weir.gateway.proxy;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.gateway.answer.ReplyPlan;
-import dev.weir.gateway.metrics.Histogram;
+import dev.weir.gateway.fallback.cache.RouteCache;
 import dev.weir.gateway.metrics.Meters;
 import dev.weir.gateway.metrics.RouteMeter;
-import dev.weir.gateway.upstream.ServerGroup;
-import dev.weir.policy.Reply;
+import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
-import java.util.Map;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What the gateway needs of a route, looked up once. */
-record RouteSite(
-    Route route,
-    @Nullable Destination to,
-    @Nullable ReplyPlan respond,
-    @Nullable ReplyPlan refusal,
-    RouteMeter meter) {
+/** What the gateway needs of a route, looked up and compiled once. */
+final class RouteSite {
+  /** One for each share of the route's {@code to}. */
+  final Destination[] to;
 
-  /** An upstream, with the meter for its latency. */
-  record Destination(ServerGroup servers, Histogram latency) {}
+  final FallbackStep[] fallbacks;
+  final @Nullable RouteCache cache;
+  final @Nullable ReplyPlan respond;
+  final @Nullable ReplyPlan refusal;
+  final @Nullable ReplyPlan maintenance;
+  final Answers answers;
+  final RouteMeter meter;
+  final long maxBodyBytes;
+  final long maxBufferBytes;
+  final boolean idempotent;
 
-  static RouteSite of(
-      Route route,
-      Map<String, ServerGroup> upstreams,
-      Meters meters,
-      Function<@Nullable Reply, @Nullable ReplyPlan> refusals) {
-    String to = route.to().isEmpty() ? null : route.to().get(0).upstream();
-    return new RouteSite(
-        route,
-        to == null ? null : new Destination(requireNonNull(upstreams.get(to)), meters.upstream(to)),
-        route.respond() == null ? null : ReplyPlan.fixed(route.respond()),
-        refusals.apply(route.refusal()),
-        meters.route(route.name()));
+  RouteSite(Route route, SiteParts parts) {
+    to =
+        route.to().stream()
+            .map(share -> parts.destination(route, share.upstream(), null))
+            .toArray(Destination[]::new);
+    fallbacks =
+        route.fallbacks().stream()
+            .map(fallback -> parts.step(route, fallback))
+            .toArray(FallbackStep[]::new);
+    cache = parts.cache().route(route.name());
+    respond = route.respond() == null ? null : ReplyPlan.fixed(route.respond());
+    refusal = parts.refusal(route.refusal());
+    maintenance = route.maintenance() == null ? null : ReplyPlan.fixed(route.maintenance());
+    answers = new Answers(route.responseHeaders(), route.cors());
+    meter = parts.meters().route(route.name());
+    maxBodyBytes = route.maxBodyBytes();
+    maxBufferBytes = route.maxBufferBytes();
+    idempotent = route.idempotent();
+  }
+
+  /** What answers a request that has no route. */
+  RouteSite(Policy policy, Meters meters) {
+    to = new Destination[0];
+    fallbacks = new FallbackStep[0];
+    cache = null;
+    respond = null;
+    refusal = null;
+    maintenance = policy.maintenance() == null ? null : ReplyPlan.fixed(policy.maintenance());
+    answers = new Answers(policy.responseHeaders(), null);
+    meter = meters.unrouted();
+    maxBodyBytes = Long.MAX_VALUE;
+    maxBufferBytes = 0;
+    idempotent = false;
   }
 }

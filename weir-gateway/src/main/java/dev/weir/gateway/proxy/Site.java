@@ -6,17 +6,16 @@ import dev.weir.engine.Ticket;
 import dev.weir.gateway.answer.LimitNames;
 import dev.weir.gateway.answer.RateLimitHeaders;
 import dev.weir.gateway.answer.ReplyPlan;
+import dev.weir.gateway.fallback.cache.AnswerCache;
+import dev.weir.gateway.fallback.cache.Recording;
+import dev.weir.gateway.fallback.cache.RouteCache;
 import dev.weir.gateway.metrics.Ending;
 import dev.weir.gateway.metrics.Meters;
 import dev.weir.gateway.stream.CallerStream;
 import dev.weir.gateway.stream.Problem;
 import dev.weir.gateway.stream.RequestHead;
+import dev.weir.gateway.stream.ResponseHead;
 import dev.weir.gateway.stream.Service;
-import dev.weir.gateway.upstream.ServerGroup;
-import dev.weir.policy.Reply;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One policy, compiled for serving. A request stays with the site that it started on. */
@@ -25,25 +24,26 @@ public final class Site implements Service {
   final Meters meters;
   final LimitNames limitNames;
   final RateLimitHeaders rateLimitHeaders;
+  private final AnswerCache cache;
   private final RouteSite[] routes;
+  private final RouteSite unrouted;
   private final @Nullable ReplyPlan[] limitRefusals;
 
-  public Site(Plan plan, Map<String, ServerGroup> upstreams, Meters meters) {
+  public Site(Plan plan, SiteParts parts) {
     this.plan = plan;
-    this.meters = meters;
+    this.meters = parts.meters();
+    this.cache = parts.cache();
     this.limitNames = new LimitNames(plan);
     this.rateLimitHeaders =
         new RateLimitHeaders(plan.policy().serving().rateLimitHeaders(), limitNames);
-    Map<Reply, ReplyPlan> shared = new HashMap<>();
-    Function<@Nullable Reply, @Nullable ReplyPlan> refusals =
-        reply -> reply == null ? null : shared.computeIfAbsent(reply, ReplyPlan::refusal);
     this.routes =
         plan.routes().stream()
-            .map(route -> RouteSite.of(route.route(), upstreams, meters, refusals))
+            .map(route -> new RouteSite(route.route(), parts))
             .toArray(RouteSite[]::new);
+    this.unrouted = new RouteSite(plan.policy(), meters);
     this.limitRefusals =
         plan.limits().stream()
-            .map(limit -> refusals.apply(limit.limit().refusal()))
+            .map(limit -> parts.refusal(limit.limit().refusal()))
             .toArray(ReplyPlan[]::new);
   }
 
@@ -58,13 +58,13 @@ public final class Site implements Service {
 
   @Override
   public void reject(Problem problem, CallerStream caller) {
-    meters.unrouted().record(caller.loop(), problem.status(), Ending.INVALID, 0);
-    problem.answer().send(caller);
+    unrouted.meter.record(caller.loop(), problem.status(), Ending.INVALID, 0);
+    unrouted.answers.reject(problem, caller);
   }
 
-  @Nullable RouteSite route(Ticket ticket) {
+  RouteSite route(Ticket ticket) {
     RoutePlan route = ticket.route();
-    return route == null ? null : routes[route.index()];
+    return route == null ? unrouted : routes[route.index()];
   }
 
   /** The nearest {@code refusal}: the violated limit's, then the route's, then Weir's own. */
@@ -73,11 +73,26 @@ public final class Site implements Service {
     if (own != null) {
       return own;
     }
-    if (route.refusal() != null) {
-      return route.refusal();
+    if (route.refusal != null) {
+      return route.refusal;
     }
     return ticket.reason() == Ticket.Reason.MISSING_KEY
         ? ReplyPlan.MISSING_KEY
         : ReplyPlan.OVER_LIMIT;
+  }
+
+  /**
+   * Tells the cache of a good answer, and gives the recording of its body if it is to be stored.
+   */
+  @Nullable Recording noteAnswer(
+      Exchange exchange, ResponseHead response, boolean primary, long sentAt) {
+    RequestHead request = exchange.request;
+    RouteCache own = exchange.route.cache;
+    if (!request.isSafe()) {
+      cache.onWrite(request, response);
+    } else if (own != null && primary) {
+      return own.record(request, exchange.ticket.caller(), response, sentAt, exchange.loop.now());
+    }
+    return null;
   }
 }

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A whole answer of Weir's own. */
 public record Answer(HttpResponseStatus status, @Nullable CharSequence type, AsciiString body) {
+  public static final Answer NO_CONTENT =
+      new Answer(HttpResponseStatus.NO_CONTENT, null, AsciiString.EMPTY_STRING);
+
   public void send(CallerStream caller) {
     finish(start(caller), caller);
   }
@@ -22,7 +25,9 @@ public record Answer(HttpResponseStatus status, @Nullable CharSequence type, Asc
     }
     head.add(Names.DATE, caller.loop().date());
     head.end();
-    caller.sendData(body);
+    if (!body.isEmpty()) {
+      caller.sendData(body);
+    }
     caller.sendEnd(EmptyHttpHeaders.INSTANCE);
   }
 }

@@ -7,6 +7,7 @@ public final class Names {
   public static final AsciiString CONTENT_TYPE = AsciiString.cached("Content-Type");
   public static final AsciiString DATE = AsciiString.cached("Date");
   public static final AsciiString RETRY_AFTER = AsciiString.cached("Retry-After");
+  public static final AsciiString VARY = AsciiString.cached("Vary");
   public static final AsciiString VIA = AsciiString.cached("Via");
   public static final AsciiString REQUEST_ID = AsciiString.cached("X-Request-Id");
   public static final AsciiString FORWARDED_FOR = AsciiString.cached("X-Forwarded-For");

@@ -11,6 +11,18 @@ public record ResponseHead(HttpResponseStatus status, Fields headers, long conte
   public static final int MAX_BYTES = 256 * 1024;
 
   public boolean isInterim() {
-    return status.code() < 200;
+    return status.code() < 200 && status.code() != 101;
+  }
+
+  /**
+   * Whether this starts a WebSocket or an event stream, which is open for as long as it is wanted.
+   */
+  public boolean isEndless() {
+    if (contentLength != Stream.UNKNOWN_LENGTH) {
+      return status.code() == 101;
+    }
+    String type = headers.get(Names.CONTENT_TYPE);
+    return status.code() == 101
+        || (type != null && type.regionMatches(true, 0, "text/event-stream", 0, 17));
   }
 }

@@ -1,0 +1,15 @@
+package dev.weir.gateway.metrics;
+
+/** Which kind of fallback answered, as {@code Weir-Fallback} and the metrics name it. */
+public enum FallbackKind {
+  CACHE,
+  UPSTREAM,
+  QUEUE,
+  RESPOND;
+
+  private final String label = Samples.label(this);
+
+  public String label() {
+    return label;
+  }
+}

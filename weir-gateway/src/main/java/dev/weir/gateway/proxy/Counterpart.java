@@ -1,0 +1,20 @@
+package dev.weir.gateway.proxy;
+
+import io.netty.buffer.ByteBuf;
+
+/** What an exchange has opposite its caller just now: an attempt, the queue or a stored answer. */
+interface Counterpart {
+  /** A part of the request's body, which comes only after a call for it. It takes the buffer. */
+  default void onRequestData(ByteBuf data) {
+    data.release();
+  }
+
+  default void onRequestEnd() {}
+
+  default void onRequestLull() {}
+
+  default void onCallerWritable() {}
+
+  /** The exchange needs it no longer. */
+  default void cancel() {}
+}

@@ -1,0 +1,114 @@
+package dev.weir.gateway.proxy;
+
+import dev.weir.gateway.stream.ServerStream;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What has been read of a request's body. Nothing is read before a server can take it, so a copy is
+ * kept only of one that may be sent twice or queued, and only within {@code max_buffer}.
+ */
+final class RequestBody {
+  /** The body of a request that has none. It never changes. */
+  static final RequestBody NONE = new RequestBody(0, false);
+
+  /** What all copies together may hold, so that many callers at once cannot fill the heap. */
+  private static final AtomicLong ROOM = new AtomicLong(Runtime.getRuntime().maxMemory() / 8);
+
+  private static final byte[] EMPTY = new byte[0];
+
+  private final long maxBytes;
+  private boolean copying;
+  private boolean collecting;
+  private byte[] copy = EMPTY;
+  private int copied;
+  private long received;
+  private boolean overflowed;
+  private @Nullable HttpHeaders trailers;
+
+  RequestBody(long maxBytes, boolean copying) {
+    this.maxBytes = Math.min(maxBytes, Integer.MAX_VALUE / 2);
+    this.copying = copying;
+  }
+
+  /**
+   * From here on the copy is all that there is, so it takes the part that overflows it too. The
+   * reader must then stop.
+   */
+  void collect(boolean collecting) {
+    this.collecting = collecting;
+  }
+
+  /** Notes a part, without consuming it, and gives the size so far. */
+  long add(ByteBuf data) {
+    int size = data.readableBytes();
+    if (copying || collecting) {
+      overflowed |=
+          copied + (long) size > maxBytes || (size > copy.length - copied && ROOM.get() < size);
+      if (overflowed && !collecting) {
+        release();
+      } else {
+        append(data, size);
+      }
+    }
+    received += size;
+    return received;
+  }
+
+  private void append(ByteBuf data, int size) {
+    if (size > copy.length - copied) {
+      int capacity = (int) Math.max(copied + size, Math.min(maxBytes, 2L * copy.length));
+      ROOM.addAndGet(copy.length - capacity);
+      copy = Arrays.copyOf(copy, capacity);
+    }
+    data.getBytes(data.readerIndex(), copy, copied, size);
+    copied += size;
+  }
+
+  void end(HttpHeaders trailers) {
+    this.trailers = trailers;
+  }
+
+  /** Whether it can be sent from its start. */
+  boolean isWhole() {
+    return copied == received;
+  }
+
+  boolean hasEnded() {
+    return trailers != null || this == NONE;
+  }
+
+  boolean hasOverflowed() {
+    return overflowed;
+  }
+
+  HttpHeaders trailers() {
+    return trailers == null ? EmptyHttpHeaders.INSTANCE : trailers;
+  }
+
+  /** Sends what has been read so far. */
+  void replay(ServerStream to) {
+    if (copied > 0) {
+      to.sendData(Unpooled.wrappedBuffer(copy, 0, copied));
+    }
+  }
+
+  byte[] bytes() {
+    return Arrays.copyOf(copy, copied);
+  }
+
+  /** It will not be sent again. */
+  void release() {
+    if (copying || copied > 0) {
+      ROOM.addAndGet(copy.length);
+      copying = false;
+      copy = EMPTY;
+      copied = 0;
+    }
+  }
+}
