@@ -10,7 +10,7 @@ import java.util.List;
  * requests a second would hide the difference. Speed is the first entry's CPU time over this one's.
  */
 final class CostTrial implements Trial {
-  private record Cost(double userMicros, double kernelMicros, Wrk.Result load) {
+  private record Cost(double userMicros, double kernelMicros, Load load) {
     double micros() {
       return userMicros + kernelMicros;
     }
@@ -45,7 +45,7 @@ final class CostTrial implements Trial {
 
   private static Cost cost(Lab lab, Server server) throws IOException, InterruptedException {
     Cpu before = server.cpu();
-    Wrk.Result load = lab.load(server);
+    Load load = lab.load(server);
     Cpu after = server.cpu();
     return new Cost(
         (double) (after.userMicros() - before.userMicros()) / load.requests(),

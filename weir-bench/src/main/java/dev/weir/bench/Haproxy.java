@@ -11,6 +11,7 @@ record Haproxy(String name) implements Contender {
   public String configuration(Workload work, int port, int backendPort) {
     return """
     global
+      default-path config
       nbthread 1
       maxconn 2000
     defaults
@@ -25,7 +26,7 @@ record Haproxy(String name) implements Contender {
     backend key
       stick-table type string len 32 size 10k expire 1m store http_req_rate(%s)
     frontend gateway
-      bind 127.0.0.1:%d
+      bind 127.0.0.1:%d %s
       http-request track-sc0 int(0) table total
       http-request track-sc1 src table address
       http-request track-sc2 req.hdr(x-key) table key
@@ -38,7 +39,7 @@ record Haproxy(String name) implements Contender {
       http-reuse always
       server origin 127.0.0.1:%d
     """
-        .formatted(work.flood() ? "1m" : "1s", port, work.flood() ? 1 : 1_000_000, backendPort);
+        .formatted(work.flood() ? "1m" : "1s", port, work.isSecure() ? "ssl crt " + Tls.FILE + " alpn h2,http/1.1" : "", work.flood() ? 1 : 1_000_000, backendPort);
   }
 
   @Override

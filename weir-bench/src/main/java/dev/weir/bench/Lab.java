@@ -11,6 +11,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.net.SocketFactory;
 
 /**
  * Where trials run. A gateway has one core to itself. This process, the load that it starts and the
@@ -31,6 +32,7 @@ final class Lab {
   private final Path folder;
   private final int gatewayCore;
   private final List<Server> gateways = new ArrayList<>();
+  private final SocketFactory secureSockets;
   private final Server backend;
 
   Lab(Schedule schedule, Path folder) throws IOException, InterruptedException {
@@ -45,10 +47,11 @@ final class Lab {
     gatewayCore = cores[cores.length - 1];
     output(List.of("taskset", "-a", "-p", "-c", Integer.toString(cores[0]), Long.toString(self)));
 
+    secureSockets = Tls.issue(folder);
     int port = freePort();
     Path file = Files.writeString(readable(folder).resolve("backend.conf"), Nginx.backend(port));
     Entry entry = new Entry(new Nginx("backend alone"), "", Workload.PROXY);
-    backend = new Server(entry, port, Nginx.PEER.command(file), folder.resolve("backend.log"));
+    backend = new Server(entry, port, SocketFactory.getDefault(), Nginx.PEER.command(file), folder.resolve("backend.log"));
   }
 
   /** The backend's answer of this size. */
@@ -92,7 +95,8 @@ final class Lab {
                 Stream.of("taskset", "-c", Integer.toString(gatewayCore)),
                 entry.contender().command(file).stream())
             .toList();
-    Server server = new Server(entry, port, command, home.resolve("log"));
+    SocketFactory sockets = entry.work().isSecure() ? secureSockets : SocketFactory.getDefault();
+    Server server = new Server(entry, port, sockets, command, home.resolve("log"));
     gateways.add(server);
     server.verify();
     return server;
@@ -105,16 +109,30 @@ final class Lab {
       Server server = start(entry);
       int seconds = entry.contender().warmsSlowly() ? schedule.warmUp() : SHORT_WARM_UP_SECONDS;
       // In two runs, so that closing and opening connections is no surprise to compiled code.
-      Wrk.run(server, Math.max(1, seconds / 2), folder);
-      Wrk.run(server, Math.max(1, seconds - seconds / 2), folder);
+      load(server, Math.max(1, seconds / 2));
+      load(server, Math.max(1, seconds - seconds / 2));
       servers.add(server);
     }
     return servers;
   }
 
   /** One round of peak load. */
-  Wrk.Result load(Server server) throws IOException, InterruptedException {
-    return Wrk.run(server, schedule.duration(), folder);
+  Load load(Server server) throws IOException, InterruptedException {
+    return load(server, schedule.duration());
+  }
+
+  private Load load(Server server, int seconds) throws IOException, InterruptedException {
+    Workload work = server.entry().work();
+    boolean handshakes = work.isSecure() && !work.keepAlive();
+    Load load =
+        handshakes || work.protocol() == Workload.Protocol.HTTP2
+            ? H2load.run(server, seconds, folder)
+            : Wrk.run(server, seconds, folder);
+    if (!load.fits(work)) {
+      throw server.failure("should have answered " + work.expectedStatus() + ": " + load);
+    }
+    server.verify();
+    return load;
   }
 
   /** Measures each subject in turn, round after round, so that a slow spell falls on all alike. */

@@ -7,6 +7,11 @@ import java.util.List;
 record Nginx(String name) implements Contender {
   static final Nginx PEER = new Nginx("nginx");
 
+  /** Ends a {@code listen} line. */
+  private static final String TLS =
+      "ssl http2; ssl_protocols TLSv1.3; ssl_certificate %1$s; ssl_certificate_key %1$s"
+          .formatted(Tls.FILE);
+
   @Override
   public String configuration(Workload work, int port, int backendPort) {
     return around(
@@ -23,7 +28,7 @@ record Nginx(String name) implements Contender {
           keepalive_timeout 1h;
         }
         server {
-          listen 127.0.0.1:%d backlog=4096;
+          listen 127.0.0.1:%d backlog=4096 %s;
           location / {
             limit_req zone=total burst=1000000 nodelay;
             limit_req zone=address burst=1000000 nodelay;
@@ -41,6 +46,7 @@ record Nginx(String name) implements Contender {
                 work.flood() ? "1r/m" : "1000000r/s",
                 backendPort,
                 port,
+ work.isSecure() ? TLS : "",
                 work.flood() ? "" : "burst=1000000",
                 work.bodyBytes() > 4000 ? "proxy_buffer_size 64k; proxy_buffers 8 64k;" : ""));
   }

@@ -1,5 +1,6 @@
 package dev.weir.bench;
 
+import dev.weir.bench.Workload.Protocol;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -16,6 +17,9 @@ enum Row {
   BODIES("Larger answers"),
   HEADERS("A browser's headers"),
   CONNECTIONS("New connections, and many of them"),
+  TLS("HTTP/1.1 over TLS 1.3, kept alive"),
+  HANDSHAKES("A full TLS 1.3 handshake for each request"),
+  HTTP2("HTTP/2 over TLS 1.3, " + H2load.STREAMS + " streams on each connection"),
   LATENCY("Latency at a fixed arrival rate"),
   START("Time to the first answer, and memory after load");
 
@@ -65,6 +69,10 @@ enum Row {
               besideNginx("one request on each", work.withConnections(64, false)),
               besideNginx("64 kept alive", work),
               besideNginx("640 kept alive", work.withConnections(640, true)));
+      case TLS -> List.of(everyone(work.over(Protocol.TLS)));
+      case HANDSHAKES -> List.of(everyone(work.over(Protocol.TLS).withConnections(64, false)));
+      case HTTP2 ->
+          List.of(everyone(work.over(Protocol.HTTP2).withConnections(64 / H2load.STREAMS, true)));
       case LATENCY, START -> List.of(besideNginx("", work));
     };
   }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import javax.net.SocketFactory;
 
 /** A running server, with its worker processes, and the work that it is there for. */
 final class Server {
@@ -19,15 +20,17 @@ final class Server {
 
   private final Entry entry;
   private final int port;
+  private final SocketFactory sockets;
   private final Path log;
   private final Process process;
   private final long startNanos;
 
   /** Returns once the server has given its first answer. */
-  Server(Entry entry, int port, List<String> command, Path log)
+  Server(Entry entry, int port, SocketFactory sockets, List<String> command, Path log)
       throws IOException, InterruptedException {
     this.entry = entry;
     this.port = port;
+    this.sockets = sockets;
     this.log = log;
     long started = System.nanoTime();
     process =
@@ -42,6 +45,10 @@ final class Server {
 
   int port() {
     return port;
+  }
+
+  String url() {
+    return (entry.work().isSecure() ? "https" : "http") + "://127.0.0.1:" + port;
   }
 
   /** From being started to the end of its first answer. */
@@ -108,7 +115,7 @@ final class Server {
   }
 
   private String ask() throws IOException {
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+    try (Socket socket = sockets.createSocket(InetAddress.getLoopbackAddress(), port)) {
       socket.setSoTimeout(PATIENCE_SECONDS * 1000);
       String request = entry.work().withConnections(1, false).request(0);
       socket.getOutputStream().write(request.getBytes(ISO_8859_1));

@@ -18,7 +18,7 @@ record Weir(String name, String transport) implements Contender {
     StringBuilder policy =
         new StringBuilder(
             """
-            listen: 127.0.0.1:%1$d
+            listen: { address: "127.0.0.1:%1$d"%6$s }
             threads: 1
             transport: %2$s
             admin: false
@@ -35,7 +35,7 @@ record Weir(String name, String transport) implements Contender {
                     transport,
                     work.counting(),
                     work.flood() ? "rate: 1/min, algorithm: token-bucket" : work.counting(),
-                    backendPort));
+                    backendPort, work.isSecure() ? ", tls: { cert: " + Tls.FILE + " }" : ""));
     for (int route = 0; route < work.routes(); route++) {
       policy.append("  r%1$d: { path: /r%1$d/**, to: backend, breaker: {} }\n".formatted(route));
     }

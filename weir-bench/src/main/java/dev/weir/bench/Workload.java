@@ -16,13 +16,22 @@ record Workload(
     int bodyBytes,
     boolean browser,
     int connections,
-    boolean keepAlive) {
+    boolean keepAlive,
+    Protocol protocol) {
+
+  /** What callers speak. The backend always gets plain HTTP/1.1. */
+  enum Protocol {
+    PLAIN,
+    TLS,
+    /** Over TLS. */
+    HTTP2
+  }
 
   static final int KEYS = 1000;
   static final int SMALL_BODY = 70;
   static final String TOKEN_BUCKET = "rate: 1000000/s, algorithm: token-bucket";
-  static final Workload PROXY = new Workload(false, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true);
-  static final Workload FLOOD = new Workload(true, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true);
+  static final Workload PROXY = new Workload(false, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+  static final Workload FLOOD = new Workload(true, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
 
   private static final String BROWSER_HEADERS =
       """
@@ -44,23 +53,31 @@ record Workload(
           .replace("\n", "\r\n");
 
   Workload withCounting(String counting) {
-    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive);
+    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload withRoutes(int routes) {
-    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive);
+    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload withBody(int bodyBytes) {
-    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive);
+    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload fromBrowsers() {
-    return new Workload(flood, counting, routes, bodyBytes, true, connections, keepAlive);
+    return new Workload(flood, counting, routes, bodyBytes, true, connections, keepAlive, protocol);
   }
 
   Workload withConnections(int connections, boolean keepAlive) {
-    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive);
+    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+  }
+
+  Workload over(Protocol protocol) {
+    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+  }
+
+  boolean isSecure() {
+    return protocol != Protocol.PLAIN;
   }
 
   int expectedStatus() {

@@ -29,34 +29,15 @@ final class Wrk {
       end
       """;
 
-  /**
-   * One run.
-   *
-   * @param refused answers with a status of 400 or more
-   * @param broken connections that failed or timed out
-   */
-  record Result(long requests, long micros, long p99Micros, long refused, long broken) {
-    static Result parse(String output) {
-      String line = output.substring(output.lastIndexOf("result ")).trim();
-      long[] n = Arrays.stream(line.split(" ", -1)).skip(1).mapToLong(Long::parseLong).toArray();
-      return new Result(n[0], n[1], n[2], n[3], n[4]);
-    }
-
-    double perSecond() {
-      return requests * 1e6 / micros;
-    }
-
-    /** Whether this is what the work calls for. A flood's keys each get a permit a minute. */
-    boolean fits(Workload work) {
-      long mayPass = Workload.KEYS * (1 + micros / 60_000_000);
-      boolean statuses = work.flood() ? refused > 0 && requests - refused <= mayPass : refused == 0;
-      return requests > 0 && broken == 0 && statuses;
-    }
-  }
-
   private Wrk() {}
 
-  static Result run(Server server, int seconds, Path folder)
+  static Load parse(String output) {
+    String line = output.substring(output.lastIndexOf("result ")).trim();
+    long[] n = Arrays.stream(line.split(" ", -1)).skip(1).mapToLong(Long::parseLong).toArray();
+    return new Load(n[0], n[1], n[2], n[3], n[4]);
+  }
+
+  static Load run(Server server, int seconds, Path folder)
       throws IOException, InterruptedException {
     Workload work = server.entry().work();
     String requests =
@@ -67,18 +48,13 @@ final class Wrk {
     String output =
         Lab.output(
             List.of(
-                "wrk",
+                "env", Tls.clientVariable(folder), "wrk",
                 "--threads=1",
                 "--timeout=10s",
                 "--connections=" + work.connections(),
                 "--duration=" + seconds + "s",
                 "--script=" + script,
-                "http://127.0.0.1:" + server.port()));
-    Result result = Result.parse(output);
-    if (!result.fits(work)) {
-      throw server.failure("should have answered " + work.expectedStatus() + ":\n" + output);
-    }
-    server.verify();
-    return result;
+                server.url()));
+    return parse(output);
   }
 }

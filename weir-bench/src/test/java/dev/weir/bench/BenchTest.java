@@ -40,6 +40,17 @@ class BenchTest {
   }
 
   @Test
+  void aRunOfH2loadCountsOnlyIfEveryStatusWasRight() {
+    String clean = "requests: 2 total, 2 started, 2 done, 2 succeeded, 0 failed, 0 errored";
+    List<String> log = List.of("1\t200\t900", "2\t200\t40");
+
+    assertThat(H2load.parse(clean, log, 5)).isEqualTo(new Load(2, 5_000_000, 900, 0, 0));
+    assertThat(H2load.parse(clean, List.of("1\t503\t9"), 5).fits(Workload.PROXY)).isFalse();
+    assertThat(H2load.parse(clean.replace("0 failed", "1 failed"), log, 5).fits(Workload.PROXY))
+        .isFalse();
+  }
+
+  @Test
   void cpuTimeIsReadPastAnyCommandName() {
     assertThat(Proc.Cpu.parse("7 (a) b) S 1 7 7 0 -1 4194560 10 0 0 0 25 130 9 9 20 0 1"))
         .isEqualTo(new Proc.Cpu(250_000, 1_300_000));
@@ -51,8 +62,8 @@ class BenchTest {
     assertThat(new Samples<>(List.of(9.0, 1.0, 2.0, 4.0)).median(x -> x)).isEqualTo(3);
   }
 
-  private static Wrk.Result run(int requests, int refused, int broken) {
-    return Wrk.Result.parse(
+  private static Load run(int requests, int refused, int broken) {
+    return Wrk.parse(
         "Running 5s test\nresult %d 5000000 900 %d %d\n".formatted(requests, refused, broken));
   }
 }
