@@ -16,6 +16,9 @@ import java.util.regex.Pattern;
 final class H2load {
   static final int STREAMS = 8;
 
+  /** Sizes a run of handshakes: given a duration, h2load never ends while it is reconnecting. */
+  private static final int HANDSHAKES_A_SECOND = 1000;
+
   private static final Pattern FAILED = Pattern.compile("succeeded, (\\d+) failed");
 
   private H2load() {}
@@ -31,7 +34,7 @@ final class H2load {
             List.of(
                 "h2load",
                 "--clients=" + work.connections(),
-                "--duration=" + seconds,
+                "--connection-inactivity-timeout=10",
                 "--tls13-ciphers=" + Tls.CIPHER,
                 "--groups=X25519",
                 "--header=:authority: shop.example",
@@ -39,19 +42,24 @@ final class H2load {
                 "--log-file=" + log));
     command.addAll(
         http2
-            ? List.of("--max-concurrent-streams=" + STREAMS)
-            : List.of("--h1", "--header=connection: close"));
+            ? List.of("--duration=" + seconds, "--max-concurrent-streams=" + STREAMS)
+            : List.of(
+                "--requests=" + seconds * HANDSHAKES_A_SECOND,
+                "--h1",
+                "--header=connection: close"));
     command.add(server.url() + work.path(0));
+    long start = System.nanoTime();
     String output = Lab.output(command);
+    long micros = (System.nanoTime() - start) / 1000;
     String protocol = "Application protocol: " + (http2 ? "h2" : "http/1.1");
     if (!output.contains(protocol) || !output.contains("Cipher: " + Tls.CIPHER)) {
       throw server.failure("agreed on another protocol or cipher:\n" + output);
     }
-    return parse(output, Files.readAllLines(log), seconds);
+    return parse(output, Files.readAllLines(log), micros);
   }
 
   /** Each line of the log has a request's start, its status and its microseconds. */
-  static Load parse(String output, List<String> log, int seconds) {
+  static Load parse(String output, List<String> log, long runMicros) {
     long[] micros = new long[log.size()];
     long refused = 0;
     for (int i = 0; i < micros.length; i++) {
@@ -66,7 +74,7 @@ final class H2load {
     }
     return new Load(
         micros.length,
-        seconds * 1_000_000L,
+        runMicros,
         micros[(int) (micros.length * 0.99)],
         refused,
         Long.parseLong(failed.group(1)));

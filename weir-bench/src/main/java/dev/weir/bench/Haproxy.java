@@ -39,7 +39,12 @@ record Haproxy(String name) implements Contender {
       http-reuse always
       server origin 127.0.0.1:%d
     """
-        .formatted(work.flood() ? "1m" : "1s", port, work.isSecure() ? "ssl crt " + Tls.FILE + " alpn h2,http/1.1" : "", work.flood() ? 1 : 1_000_000, backendPort);
+        .formatted(
+            work.flood() ? "1m" : "1s",
+            port,
+            work.isSecure() ? "ssl crt " + Tls.FILE + " alpn h2,http/1.1" : "",
+            work.flood() ? 1 : 1_000_000,
+            backendPort);
   }
 
   @Override

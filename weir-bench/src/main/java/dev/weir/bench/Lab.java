@@ -51,7 +51,13 @@ final class Lab {
     int port = freePort();
     Path file = Files.writeString(readable(folder).resolve("backend.conf"), Nginx.backend(port));
     Entry entry = new Entry(new Nginx("backend alone"), "", Workload.PROXY);
-    backend = new Server(entry, port, SocketFactory.getDefault(), Nginx.PEER.command(file), folder.resolve("backend.log"));
+    backend =
+        new Server(
+            entry,
+            port,
+            SocketFactory.getDefault(),
+            Nginx.PEER.command(file),
+            folder.resolve("backend.log"));
   }
 
   /** The backend's answer of this size. */

@@ -46,7 +46,7 @@ record Nginx(String name) implements Contender {
                 work.flood() ? "1r/m" : "1000000r/s",
                 backendPort,
                 port,
- work.isSecure() ? TLS : "",
+                work.isSecure() ? TLS : "",
                 work.flood() ? "" : "burst=1000000",
                 work.bodyBytes() > 4000 ? "proxy_buffer_size 64k; proxy_buffers 8 64k;" : ""));
   }

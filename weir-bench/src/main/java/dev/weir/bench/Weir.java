@@ -35,7 +35,8 @@ record Weir(String name, String transport) implements Contender {
                     transport,
                     work.counting(),
                     work.flood() ? "rate: 1/min, algorithm: token-bucket" : work.counting(),
-                    backendPort, work.isSecure() ? ", tls: { cert: " + Tls.FILE + " }" : ""));
+                    backendPort,
+                    work.isSecure() ? ", tls: { cert: " + Tls.FILE + " }" : ""));
     for (int route = 0; route < work.routes(); route++) {
       policy.append("  r%1$d: { path: /r%1$d/**, to: backend, breaker: {} }\n".formatted(route));
     }

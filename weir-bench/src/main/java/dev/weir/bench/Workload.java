@@ -30,8 +30,10 @@ record Workload(
   static final int KEYS = 1000;
   static final int SMALL_BODY = 70;
   static final String TOKEN_BUCKET = "rate: 1000000/s, algorithm: token-bucket";
-  static final Workload PROXY = new Workload(false, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
-  static final Workload FLOOD = new Workload(true, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+  static final Workload PROXY =
+      new Workload(false, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+  static final Workload FLOOD =
+      new Workload(true, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
 
   private static final String BROWSER_HEADERS =
       """
@@ -53,15 +55,18 @@ record Workload(
           .replace("\n", "\r\n");
 
   Workload withCounting(String counting) {
-    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(
+        flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload withRoutes(int routes) {
-    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(
+        flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload withBody(int bodyBytes) {
-    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(
+        flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload fromBrowsers() {
@@ -69,11 +74,13 @@ record Workload(
   }
 
   Workload withConnections(int connections, boolean keepAlive) {
-    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(
+        flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload over(Protocol protocol) {
-    return new Workload(flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(
+        flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   boolean isSecure() {

@@ -48,7 +48,9 @@ final class Wrk {
     String output =
         Lab.output(
             List.of(
-                "env", Tls.clientVariable(folder), "wrk",
+                "env",
+                Tls.clientVariable(folder),
+                "wrk",
                 "--threads=1",
                 "--timeout=10s",
                 "--connections=" + work.connections(),

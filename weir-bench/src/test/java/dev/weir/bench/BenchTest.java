@@ -44,7 +44,7 @@ class BenchTest {
     String clean = "requests: 2 total, 2 started, 2 done, 2 succeeded, 0 failed, 0 errored";
     List<String> log = List.of("1\t200\t900", "2\t200\t40");
 
-    assertThat(H2load.parse(clean, log, 5)).isEqualTo(new Load(2, 5_000_000, 900, 0, 0));
+    assertThat(H2load.parse(clean, log, 5)).isEqualTo(new Load(2, 5, 900, 0, 0));
     assertThat(H2load.parse(clean, List.of("1\t503\t9"), 5).fits(Workload.PROXY)).isFalse();
     assertThat(H2load.parse(clean.replace("0 failed", "1 failed"), log, 5).fits(Workload.PROXY))
         .isFalse();

@@ -1,6 +1,9 @@
 package dev.weir.gateway.listen;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.weir.gateway.http1.Http1Server;
+import dev.weir.gateway.http2.Http2Server;
 import dev.weir.gateway.loop.Deadline;
 import dev.weir.gateway.loop.Loop;
 import dev.weir.gateway.stream.Peer;
@@ -9,6 +12,7 @@ import dev.weir.gateway.tls.ServerTls;
 import dev.weir.gateway.tls.TlsEnd;
 import dev.weir.request.Address;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -17,6 +21,8 @@ import io.netty.handler.codec.haproxy.HAProxyCommand;
 import io.netty.handler.codec.haproxy.HAProxyMessage;
 import io.netty.handler.codec.haproxy.HAProxyMessageDecoder;
 import io.netty.handler.codec.haproxy.HAProxyProxiedProtocol.AddressFamily;
+import io.netty.handler.ssl.ApplicationProtocolNames;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
@@ -32,10 +38,13 @@ import org.slf4j.LoggerFactory;
 final class Arrival extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(Arrival.class);
 
-  /** How long a draining listener waits for a caller who has not spoken yet. */
-  private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(1);
+  /** How long a caller is waited for by a listener that is draining or full. */
+  private static final long HURRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private static final byte TLS_HANDSHAKE_RECORD = 22;
+
+  /** As much of HTTP/2's preface as no HTTP/1 request starts with. */
+  private static final byte[] PREFACE = "PRI * HTTP/2".getBytes(US_ASCII);
 
   private enum Stage {
     PROXY_HEADER,
@@ -50,27 +59,30 @@ final class Arrival extends ChannelInboundHandlerAdapter {
   private final Channel channel;
   private final Deadline deadline;
   private final long dueNanos;
+  private final boolean tooMany;
   private Peer peer;
+  private int matched;
   private Stage stage;
   private boolean draining;
 
-  private Arrival(Channel channel, Loop loop, Port port, Entrance entrance, Peer peer) {
+  Arrival(Channel channel, Loop loop, Port port, Entrance entrance, Peer peer, boolean tooMany) {
     this.channel = channel;
     this.loop = loop;
     this.port = port;
     this.entrance = entrance;
     this.peer = peer;
+    this.tooMany = tooMany;
     stage = entrance.settings.proxyProtocol() ? Stage.PROXY_HEADER : Stage.FIRST_BYTES;
-    dueNanos = loop.now() + port.serving().timeouts().headers().toNanos();
+    dueNanos = loop.now() + (tooMany ? HURRY_NANOS : port.serving().timeouts().headers().toNanos());
     deadline = loop.deadline(this::close);
-    deadline.set(dueNanos);
   }
 
-  static void install(Channel channel, Loop loop, Port port, Entrance entrance, Peer peer) {
-    if (entrance.settings.proxyProtocol()) {
+  void install() {
+    deadline.set(dueNanos);
+    if (stage == Stage.PROXY_HEADER) {
       channel.pipeline().addLast(new HAProxyMessageDecoder());
     }
-    channel.pipeline().addLast(new Arrival(channel, loop, port, entrance, peer));
+    channel.pipeline().addLast(this);
   }
 
   @Override
@@ -101,30 +113,63 @@ final class Arrival extends ChannelInboundHandlerAdapter {
 
   private void onFirstBytes(ByteBuf bytes) {
     ServerTls tls = entrance.tls;
-    if (!bytes.isReadable()) {
+    if (tls == null) {
+      sniff(bytes);
+    } else if (!bytes.isReadable()) {
+      bytes.release();
+    } else {
+      if (bytes.getByte(bytes.readerIndex()) == TLS_HANDSHAKE_RECORD) {
+        stage = Stage.HANDSHAKE;
+        deadline.set(dueNanos);
+        channel.pipeline().addFirst(tls.newHandler(channel.alloc()), TlsEnd.HANDLER);
+      } else {
+        handOver(new TlsOnly(port), false);
+      }
+      channel.pipeline().fireChannelRead(bytes);
+    }
+  }
+
+  /** Bytes that leave the matter open are the preface's own, so only their number is kept. */
+  private void sniff(ByteBuf bytes) {
+    int earlier = matched;
+    int at = bytes.readerIndex();
+    while (matched < PREFACE.length
+        && at < bytes.writerIndex()
+        && bytes.getByte(at) == PREFACE[matched]) {
+      matched++;
+      at++;
+    }
+    if (matched < PREFACE.length && at == bytes.writerIndex()) {
       bytes.release();
       return;
     }
-    if (tls == null) {
-      handOver(port, false);
-    } else if (bytes.getByte(bytes.readerIndex()) == TLS_HANDSHAKE_RECORD) {
-      stage = Stage.HANDSHAKE;
-      deadline.set(dueNanos);
-      channel.pipeline().addFirst(tls.newHandler(channel.alloc()), TlsEnd.HANDLER);
-    } else {
-      handOver(new TlsOnly(port), false);
+    handOver(port, matched == PREFACE.length);
+    if (earlier > 0) {
+      channel.pipeline().fireChannelRead(Unpooled.copiedBuffer(PREFACE, 0, earlier));
     }
     channel.pipeline().fireChannelRead(bytes);
   }
 
   private void onHandshake() {
     peer = new Peer(peer.address(), peer.text(), true);
-    handOver(port, false);
+    String agreed = channel.pipeline().get(SslHandler.class).applicationProtocol();
+    handOver(port, ApplicationProtocolNames.HTTP_2.equals(agreed));
   }
 
   private void handOver(Port served, boolean http2) {
     ChannelPipeline pipeline = channel.pipeline();
-    pipeline.addLast(new Http1Server(loop, served, peer));
+    if (http2) {
+      Http2Server connection = Http2Server.install(pipeline, loop, served, peer);
+      if (tooMany) {
+        connection.turnAway();
+      }
+    } else {
+      Http1Server connection = new Http1Server(loop, served, peer);
+      pipeline.addLast(connection);
+      if (tooMany) {
+        connection.turnAway();
+      }
+    }
     pipeline.remove(this);
     if (draining) {
       pipeline.fireUserEventTriggered(Port.Event.DRAIN);
@@ -137,7 +182,7 @@ final class Arrival extends ChannelInboundHandlerAdapter {
     if (event == Port.Event.DRAIN) {
       draining = true;
       if (stage != Stage.HANDSHAKE) {
-        deadline.set(Math.min(dueNanos, loop.now() + DRAIN_NANOS));
+        deadline.set(Math.min(dueNanos, loop.now() + HURRY_NANOS));
       }
     } else if (stage == Stage.HANDSHAKE && event == SslHandshakeCompletionEvent.SUCCESS) {
       onHandshake();

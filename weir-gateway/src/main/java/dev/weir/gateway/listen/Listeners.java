@@ -160,22 +160,21 @@ public final class Listeners {
     Entrance entrance = listener.entrance;
     Peer peer = Peer.of(remote, false);
     boolean tooMany = count > port.serving().maxConnections();
-    // A 503 under TLS would cost a handshake, which is the most that a connection can cost.
-    if (!entrance.admits(peer.address()) || (tooMany && entrance.tls != null)) {
+    if (!entrance.admits(peer.address())) {
       channel.close();
-    } else if (tooMany) {
+      return;
+    }
+    if (http1Only) {
       Http1Server connection = new Http1Server(loop, port, peer);
       channel.pipeline().addLast(connection);
-      connection.turnAway();
+      if (tooMany) {
+        connection.turnAway();
+      }
     } else {
-      if (http1Only) {
-        channel.pipeline().addLast(new Http1Server(loop, port, peer));
-      } else {
-        Arrival.install(channel, loop, port, entrance, peer);
-      }
-      if (listener.draining) {
-        channel.pipeline().fireUserEventTriggered(Port.Event.DRAIN);
-      }
+      new Arrival(channel, loop, port, entrance, peer, tooMany).install();
+    }
+    if (listener.draining) {
+      channel.pipeline().fireUserEventTriggered(Port.Event.DRAIN);
     }
   }
 

@@ -11,6 +11,7 @@ record ServerContext(SslContext context, Set<String> names) {
   static ServerContext of(Identity identity) throws SSLException {
     SslContextBuilder builder = SslContextBuilder.forServer(identity.key, identity.chain);
     return new ServerContext(
-        Contexts.build(builder, ApplicationProtocolNames.HTTP_1_1), identity.names());
+        Contexts.build(builder, ApplicationProtocolNames.HTTP_2, ApplicationProtocolNames.HTTP_1_1),
+        identity.names());
   }
 }

@@ -1,7 +1,6 @@
 package dev.weir.gateway.tls;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.gateway.kit.Authority;
 import dev.weir.gateway.kit.Await;
@@ -11,7 +10,6 @@ import dev.weir.gateway.kit.Program;
 import dev.weir.gateway.kit.TransportFixture;
 import dev.weir.gateway.kit.Wire;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -162,7 +160,8 @@ class TlsConnectionTest extends TransportFixture {
     start(secure + "max_connections: 1");
     Wire first = connect().send(START_OF_HELLO);
 
-    assertThatThrownBy(this::connectSecurely).isInstanceOf(UncheckedIOException.class);
+    Await.until("it is full", () -> Program.curl("-k", "--http2", url()).output().contains("503"));
+    assertThat(connectSecurely().ask("GET /").status()).isEqualTo(503);
 
     first.close();
     Await.until("there is room", () -> Program.curl("-k", url()).output().equals("ok"));
