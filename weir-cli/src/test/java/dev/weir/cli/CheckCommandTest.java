@@ -35,6 +35,17 @@ class CheckCommandTest {
   }
 
   @Test
+  void aMissingCertificateIsAnErrorAtItsLineForCheckAndRun() throws IOException {
+    String file =
+        write("routes: { a: { to: 'http://a' } }\nlisten: { address: 0, tls: { cert: a.pem } }");
+    Run failed = new Run(1, "", file + ":2:36: cert: 'a.pem' does not exist\n");
+
+    assertThat(Run.weir("check", file)).isEqualTo(failed);
+    assertThat(Run.weir("run", file)).isEqualTo(failed);
+    assertThat(Run.weir("check", "--json", file).out()).contains("\"valid\":false", "a.pem");
+  }
+
+  @Test
   void aWarningIsPrintedAndDoesNotFail() throws IOException {
     String file = write("listen: 80");
     Run run = Run.weir("check", file);
