@@ -60,6 +60,7 @@ class ProtocolChoiceTest extends GatewayFixture {
     start("listen: { address: '127.0.0.1:0', tls: [" + tls + "] }\n" + PLAIN);
     SSLParameters name = new SSLParameters();
     name.setServerNames(List.of(new SNIHostName("localhost")));
+    name.setProtocols(new String[] {"TLSv1.3"});
 
     HttpResponse<String> answer =
         HttpClient.newBuilder()

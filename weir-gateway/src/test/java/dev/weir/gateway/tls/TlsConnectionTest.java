@@ -160,7 +160,7 @@ class TlsConnectionTest extends TransportFixture {
     start(secure + "max_connections: 1");
     Wire first = connect().send(START_OF_HELLO);
 
-    Await.until("it is full", () -> Program.curl("-k", "--http2", url()).output().contains("503"));
+    assertThat(Program.curl("-k", "--http2", url()).output()).contains("503");
     assertThat(connectSecurely().ask("GET /").status()).isEqualTo(503);
 
     first.close();
