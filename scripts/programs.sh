@@ -3,6 +3,7 @@
 
 # One line for each program: its name, its Debian and Ubuntu package, and any service of that.
 PROGRAMS='
+chromium chromium
 curl     curl
 h2load   nghttp2-client
 haproxy  haproxy     haproxy

@@ -187,7 +187,8 @@ class LifecycleTest extends GatewayFixture {
     Wire caller = connect().send(request("GET /"));
     backend.accept().read();
     gateway.shutDown();
-    assertThat(caller.rest()).isEmpty();
+    // Which of its two connections closes first is not fixed.
+    assertThat(caller.rest()).matches("(?s)|HTTP/1.1 502 .*");
   }
 
   private FutureTask<Void> shutDownInBackground() {
