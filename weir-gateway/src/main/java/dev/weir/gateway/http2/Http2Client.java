@@ -112,7 +112,8 @@ public final class Http2Client extends Multiplex {
     if (hasEnded() || connection().goAwayReceived()) {
       return null;
     }
-    int id = connection().local().incrementAndGetNextStreamId();
+    int last = connection().local().lastStreamCreated();
+    int id = last == 0 ? 1 : last + 2;
     retired |= id >= LAST_STREAM_ID;
     if (silence == Silence.NONE) {
       enter(Silence.WAITING);

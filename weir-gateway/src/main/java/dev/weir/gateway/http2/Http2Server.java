@@ -20,8 +20,6 @@ import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.codec.http2.Http2Stream;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -209,17 +207,6 @@ public final class Http2Server extends Multiplex {
         }
       }
     }
-  }
-
-  /** A copy, since Netty puts off the closing of streams while it walks over them. */
-  private List<Http2Stream> openStreams() {
-    List<Http2Stream> open = new ArrayList<>();
-    try {
-      connection().forEachActiveStream(open::add);
-    } catch (Http2Exception e) {
-      throw new IllegalStateException(e);
-    }
-    return open;
   }
 
   @Override

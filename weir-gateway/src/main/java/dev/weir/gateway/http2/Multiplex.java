@@ -94,6 +94,17 @@ abstract class Multiplex extends Http2ConnectionHandler {
     return wire == null ? null : wire.getProperty(key);
   }
 
+  /** A copy, since Netty puts off the closing of streams while it walks over them. */
+  final List<Http2Stream> openStreams() {
+    List<Http2Stream> open = new ArrayList<>();
+    try {
+      connection().forEachActiveStream(open::add);
+    } catch (Http2Exception e) {
+      throw new IllegalStateException(e);
+    }
+    return open;
+  }
+
   /** Lets one more stream have a wide window, if few enough have. */
   final boolean takeWideWindow() {
     if (wideStreams == MAX_WIDE_STREAMS) {
@@ -166,7 +177,7 @@ abstract class Multiplex extends Http2ConnectionHandler {
       ended = true;
       writeGoAway(lastAccepted(), error);
       context().flush();
-      connection().close(context().newPromise());
+      openStreams().forEach(Http2Stream::close);
       onEnded();
     }
   }
