@@ -181,6 +181,7 @@ final class Http2Pool {
     public void onConnected(Channel channel) {
       boolean secure = pool.connections.target().url().secure();
       client = Http2Client.install(channel.pipeline(), pool.loop, secure, this);
+      channel.closeFuture().addListener(closed -> pool.loop.execute(this::onGone));
     }
 
     @Override
@@ -211,7 +212,10 @@ final class Http2Pool {
     }
 
     @Override
-    public void onClosed(Http2Client connection) {
+    public void onClosed(Http2Client connection) {}
+
+    private void onGone() {
+      pool.loop.nanos();
       if (opening == this) {
         pool.connections.target().faults().accept(Faults.NO_HTTP2);
         onFailed();

@@ -73,18 +73,31 @@ class RetryTest extends UpstreamFixture {
 
   /** Kong 7835, haproxy 1497. */
   @Test
-  void aDeadServerStaysEjectedThroughTwentyReloadsUnderLoad() throws Exception {
+  void aSpentLimitAnOpenBreakerAndADeadServerOutliveTwentyReloadsUnderLoad() throws Exception {
     String dead = deadUrl();
     String live = server("a").url();
-    start(shop("", dead, live) + "threads: 2");
+    String policy =
+        """
+        threads: 2
+        upstreams: { shop: { servers: ['%s', { url: '%s', weight: %d }] } }
+        routes:
+          api: { to: shop }
+          spent: { path: /spent, respond: { text: ok }, limits: { one: { rate: 1/h } } }
+          open: { path: /open, to: '%1$s', breaker: { open_when: [{ consecutive_failures: 1 }] } }
+        """;
+    start(policy.formatted(dead, live, 1));
+    assertThat(statuses(2, "GET /spent")).containsExactly(200, 429);
+    assertThat(statuses(2, "GET /open")).containsExactly(502, 503);
     assertThat(answers(6)).isEqualTo("aaaaaa");
     Load load = closing(new Load(port(), 6));
     for (int i = 1; i <= 20; i++) {
-      gateway.apply(policy(shop("", with(live, "weight: " + i), dead) + "threads: 2"));
+      gateway.apply(policy(policy.formatted(dead, live, i)));
       load.awaitEachCaller(3);
     }
     assertThat(load.stop()).containsOnlyKeys(200);
-    assertThat(state(dead)).isEqualTo(EJECTED);
+    assertThat(ask("GET /spent").status()).isEqualTo(429);
+    assertThat(ask("GET /open").status()).isEqualTo(503);
+    assertThat(metric("weir_server_state", "upstream=shop", "server=" + dead)).isEqualTo(EJECTED);
     assertThat(metric("weir_retries_total")).isEqualTo(3);
   }
 
