@@ -161,7 +161,7 @@ class TlsConnectionTest extends TransportFixture {
     Wire first = connect().send(START_OF_HELLO);
 
     assertThat(Program.curl("-k", "--http2", url()).output()).contains("503");
-    assertThat(connectSecurely().ask("GET /").status()).isEqualTo(503);
+    assertThat(Program.curl("-k", "--http1.1", url()).output()).contains("503");
 
     first.close();
     Await.until("there is room", () -> Program.curl("-k", url()).output().equals("ok"));
