@@ -72,6 +72,6 @@ class BrowserTest extends GatewayFixture {
     closing(browser::destroyForcibly);
     String page = new String(browser.getInputStream().readAllBytes(), UTF_8);
     browser.waitFor();
-    assertThat(page).contains("seen: 200 null, 429 60, 503 ").contains(", blocked<");
+    assertThat(page).contains("seen: 200 null, 429 60, 503 60, blocked");
   }
 }
