@@ -114,6 +114,13 @@ record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
     if (prospect.target() == null) {
       return "400: the target holds a space, a control byte, a broken escape or an unsafe dot segment";
     }
+    RoutePlan plan = prospect.route();
+    if (prospect.preflight() && plan != null && plan.setsCors()) {
+      Route met = plan.route();
+      if (met.cors() != null || !met.enabled() || met.maintenance() != null) {
+        return "a preflight that Weir answers itself";
+      }
+    }
     Reply maintenance = route == null ? loaded.policy().maintenance() : route.maintenance();
     if (maintenance != null) {
       return maintenance.status() + ": under maintenance";
@@ -131,9 +138,6 @@ record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
     }
     Reply respond = route.respond();
     String passed = prospect.limits().isEmpty() ? "" : "within its limits, ";
-    if (prospect.preflight() && route.cors() != null) {
-      return passed + "answered by Weir, as the route's cors says";
-    }
     if (!route.enabled()) {
       boolean fallsBack = !prospect.preflight() && !route.fallbacks().isEmpty();
       return passed + (fallsBack ? "left to the fallbacks" : "503") + ": the route is off";

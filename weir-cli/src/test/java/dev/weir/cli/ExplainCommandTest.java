@@ -127,6 +127,21 @@ class ExplainCommandTest {
   }
 
   @Test
+  void aPreflightIsAnsweredEvenUnderMaintenance() throws IOException {
+    Files.writeString(file, "routes: { a: { cors: { origins: '*' }, maintenance: true } }");
+    assertThat(
+            explain(
+                    "OPTIONS",
+                    "/",
+                    "-H",
+                    "Origin: http://a",
+                    "-H",
+                    "Access-Control-Request-Method: PUT")
+                .out())
+        .endsWith("outcome: a preflight that Weir answers itself\n");
+  }
+
+  @Test
   void aPreflightMeetsItsOwnLimit() {
     String origin = "Origin: https://app.example";
     Run run =

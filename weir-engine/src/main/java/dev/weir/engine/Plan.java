@@ -136,7 +136,7 @@ public final class Plan {
     Announced announced = Announced.by(request);
     if (announced != null) {
       Facts facts = routed(Kind.PREFLIGHT, announced, target, origin);
-      if (facts.route != null && facts.route.setsCors) {
+      if (facts.route != null && facts.route.setsCors()) {
         return facts;
       }
     }

@@ -27,14 +27,12 @@ public final class RoutePlan {
   /** Null unless there are several shares. */
   final @Nullable Split split;
 
-  /** Whether Weir, and not the upstream alone, lets other origins read the answers. */
-  final boolean setsCors;
-
   /** The route's template and its fallbacks', all of which a request must be able to fill. */
   final Rewrite[] templates;
 
   private final Route route;
   private final int index;
+  private final boolean setsCors;
   private final @Nullable Guard guard;
 
   /** The breakers that watch this route's group. Its routes share the list. */
@@ -81,6 +79,11 @@ public final class RoutePlan {
   /** The position in {@link Plan#routes}. */
   public int index() {
     return index;
+  }
+
+  /** Whether Weir, and not the upstream alone, lets other origins read the answers. */
+  public boolean setsCors() {
+    return setsCors;
   }
 
   public @Nullable Breaker breaker() {
