@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * kept only of one that may be sent twice or queued, and only within {@code max_buffer}.
  */
 final class RequestBody {
+  private static final byte[] EMPTY = new byte[0];
+
   /** The body of a request that has none. It never changes. */
   static final RequestBody NONE = new RequestBody(0, false);
 
   /** What all copies together may hold, so that many callers at once cannot fill the heap. */
   private static final AtomicLong ROOM = new AtomicLong(Runtime.getRuntime().maxMemory() / 8);
-
-  private static final byte[] EMPTY = new byte[0];
 
   private final long maxBytes;
   private boolean copying;
