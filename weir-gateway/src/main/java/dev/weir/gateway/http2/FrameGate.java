@@ -23,6 +23,7 @@ final class FrameGate extends DefaultHttp2FrameReader {
 
   private @Nullable Multiplex owner;
   private boolean inHead;
+  private boolean atHead;
 
   FrameGate(Http2HeadersDecoder headers) {
     super(headers);
@@ -30,6 +31,11 @@ final class FrameGate extends DefaultHttp2FrameReader {
 
   void reportTo(Multiplex owner) {
     this.owner = owner;
+  }
+
+  /** Whether the latest frame belongs to a head or to trailers. */
+  boolean atHead() {
+    return atHead;
   }
 
   @Override
@@ -45,7 +51,8 @@ final class FrameGate extends DefaultHttp2FrameReader {
         throw Http2Exception.connectionError(Http2Error.FRAME_SIZE_ERROR, "The frame is too large");
       }
       boolean whole = input.readableBytes() >= PREFIX_BYTES + length;
-      if (type == Http2FrameTypes.HEADERS || type == Http2FrameTypes.CONTINUATION) {
+      atHead = type == Http2FrameTypes.HEADERS || type == Http2FrameTypes.CONTINUATION;
+      if (atHead) {
         boolean unfinished = !whole || (flags & Http2Flags.END_HEADERS) == 0;
         if (unfinished != inHead) {
           inHead = unfinished;

@@ -38,6 +38,7 @@ abstract class Multiplex extends Http2ConnectionHandler {
 
   final Loop loop;
   final Leeway leeway;
+  private final FrameGate gate;
   private final Http2Connection.PropertyKey key;
   private final RecentResets resets = new RecentResets();
   private final List<Strand> stirred = new ArrayList<>();
@@ -55,7 +56,8 @@ abstract class Multiplex extends Http2ConnectionHandler {
     this.leeway = new Leeway(maxStreams, loop.now());
     this.key = connection().newKey();
     Events events = new Events();
-    codec.gate().reportTo(this);
+    this.gate = codec.gate();
+    gate.reportTo(this);
     codec.decoder().frameListener(events);
     connection().addListener(events);
   }
@@ -257,8 +259,16 @@ abstract class Multiplex extends Http2ConnectionHandler {
     }
     Http2Stream wire = connection().stream(id);
     boolean open = wire != null && wire.state() != Http2Stream.State.CLOSED;
-    if (!ended && (open || (!outbound && !resets.contains(id))) && tolerate()) {
-      reset(id, error.error());
+    if (ended || (!open && (outbound || resets.contains(id))) || !tolerate()) {
+      return;
+    }
+    boolean head = !outbound && gate.atHead();
+    Strand strand = strand(wire);
+    if (head && !open && !resets.isFull()) {
+      end(Http2Error.PROTOCOL_ERROR);
+    } else {
+      boolean late = head && strand != null && strand.endReceived();
+      reset(id, late ? Http2Error.STREAM_CLOSED : error.error());
     }
   }
 

@@ -18,6 +18,11 @@ final class RecentResets {
     next = (next + 1) % KEPT;
   }
 
+  /** Whether older resets may have been pushed out. */
+  boolean isFull() {
+    return ids != null && ids[KEPT - 1] != 0;
+  }
+
   boolean contains(int id) {
     return ids != null && Arrays.stream(ids).anyMatch(kept -> kept == id);
   }

@@ -1,11 +1,12 @@
 package dev.weir.gateway.http2;
 
-import java.time.Duration;
-import dev.weir.gateway.kit.GatewayFixture;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.weir.gateway.http2.FrameWire.DATA;
 import static dev.weir.gateway.http2.FrameWire.HEADERS;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.gateway.http2.FrameWire.Frame;
+import dev.weir.gateway.kit.GatewayFixture;
+import java.time.Duration;
 
 /** A gateway with callers that speak HTTP/2 frame by frame. */
 abstract class FrameFixture extends GatewayFixture {

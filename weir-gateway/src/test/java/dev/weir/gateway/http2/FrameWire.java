@@ -1,19 +1,20 @@
 package dev.weir.gateway.http2;
 
-import java.nio.ByteBuffer;
-import io.netty.handler.codec.http2.Http2Exception;
-import io.netty.handler.codec.http2.Http2Headers;
-import java.io.ByteArrayOutputStream;
-import io.netty.handler.codec.http2.Http2HeadersDecoder;
-import java.util.Arrays;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.gateway.kit.Wire;
 import io.netty.buffer.Unpooled;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import io.netty.handler.codec.http2.DefaultHttp2HeadersDecoder;
 import io.netty.handler.codec.http2.Http2Error;
-import dev.weir.gateway.kit.Wire;
+import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2Headers;
+import io.netty.handler.codec.http2.Http2HeadersDecoder;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** One end of an HTTP/2 connection, which a test speaks frame by frame. */
 final class FrameWire implements AutoCloseable {

@@ -1,22 +1,22 @@
 package dev.weir.gateway.http2;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.List;
-import io.grpc.ServerServiceDefinition;
-import io.grpc.MethodDescriptor;
-import java.io.InputStream;
-import io.grpc.Status;
-import io.grpc.ServerCall;
-import java.io.IOException;
-import java.util.concurrent.BlockingQueue;
-import java.io.ByteArrayInputStream;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.io.UncheckedIOException;
 import io.grpc.Metadata;
-import java.nio.charset.StandardCharsets;
-import java.net.InetSocketAddress;
+import io.grpc.MethodDescriptor;
 import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.Status;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A real gRPC server on loopback, whose messages are text. A method's name says what it does. */
 final class GrpcService implements AutoCloseable {

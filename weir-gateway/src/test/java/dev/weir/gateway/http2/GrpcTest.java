@@ -1,23 +1,24 @@
 package dev.weir.gateway.http2;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.gateway.kit.Await;
+import dev.weir.gateway.kit.GatewayFixture;
+import io.grpc.CallOptions;
+import io.grpc.ClientCall;
+import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
-import java.util.List;
-import io.grpc.Status;
+import io.grpc.Metadata;
 import io.grpc.ServerCall;
+import io.grpc.Status;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
-import io.grpc.ClientCall;
-import io.grpc.Grpc;
 import org.junit.jupiter.api.Test;
-import dev.weir.gateway.kit.GatewayFixture;
-import dev.weir.gateway.kit.Await;
-import io.grpc.Metadata;
-import io.grpc.CallOptions;
-import java.util.ArrayList;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** grpc-java as the caller and as the server. */
 class GrpcTest extends GatewayFixture {

@@ -1,32 +1,33 @@
 package dev.weir.gateway.http2;
 
-import java.io.UncheckedIOException;
-import dev.weir.gateway.stream.RequestHead;
-import org.junit.jupiter.api.Test;
-import dev.weir.gateway.stream.Fields;
-import java.util.Arrays;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.concurrent.CompletableFuture;
-import io.netty.handler.codec.http2.Http2Error;
-import dev.weir.gateway.kit.Wire;
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static dev.weir.gateway.http2.FrameWire.ACK;
+import static dev.weir.gateway.http2.FrameWire.CONTINUATION;
 import static dev.weir.gateway.http2.FrameWire.DATA;
+import static dev.weir.gateway.http2.FrameWire.GO_AWAY;
 import static dev.weir.gateway.http2.FrameWire.HEADERS;
+import static dev.weir.gateway.http2.FrameWire.INITIAL_WINDOW;
+import static dev.weir.gateway.http2.FrameWire.MAX_STREAMS;
+import static dev.weir.gateway.http2.FrameWire.PING;
 import static dev.weir.gateway.http2.FrameWire.RESET;
 import static dev.weir.gateway.http2.FrameWire.SETTINGS;
-import static dev.weir.gateway.http2.FrameWire.PING;
-import static dev.weir.gateway.http2.FrameWire.GO_AWAY;
-import static dev.weir.gateway.http2.FrameWire.CONTINUATION;
-import static dev.weir.gateway.http2.FrameWire.ACK;
-import static dev.weir.gateway.http2.FrameWire.MAX_STREAMS;
-import static dev.weir.gateway.http2.FrameWire.INITIAL_WINDOW;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.weir.gateway.http2.FrameWire.Frame;
+import dev.weir.gateway.kit.Wire;
+import dev.weir.gateway.stream.Fields;
+import dev.weir.gateway.stream.RequestHead;
+import io.netty.handler.codec.http2.Http2Error;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a caller's HTTP/2 connection may hold, and how long it may take. */
 class Http2CapsTest extends FrameFixture {

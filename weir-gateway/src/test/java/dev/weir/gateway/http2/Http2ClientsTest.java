@@ -1,23 +1,24 @@
 package dev.weir.gateway.http2;
 
-import dev.weir.gateway.kit.TransportFixture;
-import org.junit.jupiter.api.io.TempDir;
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
-import java.util.ArrayList;
-import dev.weir.gateway.kit.Authority;
-import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Path;
-import dev.weir.gateway.kit.Wire;
-import java.util.List;
-import java.util.Random;
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.gateway.kit.Authority;
+import dev.weir.gateway.kit.TransportFixture;
+import dev.weir.gateway.kit.Wire;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Real HTTP/2 clients, on each transport. */
 class Http2ClientsTest extends TransportFixture {
@@ -87,7 +88,8 @@ class Http2ClientsTest extends TransportFixture {
     }
   }
 
-  private CompletableFuture<HttpResponse<String>> post(HttpClient client, String path, String body) {
+  private CompletableFuture<HttpResponse<String>> post(
+      HttpClient client, String path, String body) {
     return client.sendAsync(
         HttpRequest.newBuilder(URI.create("https://127.0.0.1:" + port() + path))
             .POST(HttpRequest.BodyPublishers.ofString(body, StandardCharsets.ISO_8859_1))

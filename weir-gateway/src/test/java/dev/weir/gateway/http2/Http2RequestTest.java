@@ -1,21 +1,23 @@
 package dev.weir.gateway.http2;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.Arrays;
-import dev.weir.gateway.kit.Message;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.Duration;
-import io.netty.handler.codec.http2.Http2Error;
-import org.junit.jupiter.api.Test;
-import dev.weir.gateway.kit.Wire;
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.weir.gateway.http2.FrameWire.DATA;
+import static dev.weir.gateway.http2.FrameWire.GO_AWAY;
 import static dev.weir.gateway.http2.FrameWire.HEADERS;
+import static dev.weir.gateway.http2.FrameWire.INITIAL_WINDOW;
 import static dev.weir.gateway.http2.FrameWire.RESET;
 import static dev.weir.gateway.http2.FrameWire.WINDOW;
-import static dev.weir.gateway.http2.FrameWire.INITIAL_WINDOW;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.gateway.http2.FrameWire.Frame;
+import dev.weir.gateway.kit.Message;
+import dev.weir.gateway.kit.Wire;
+import io.netty.handler.codec.http2.Http2Error;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an HTTP/2 request becomes for an HTTP/1 server, and what its answer becomes. */
 class Http2RequestTest extends FrameFixture {
@@ -137,6 +139,22 @@ class Http2RequestTest extends FrameFixture {
     assertThat(caller.data(1, true, rest).expect(RESET).error())
         .isEqualTo(Http2Error.PROTOCOL_ERROR);
     assertThat(server.rest()).isEqualTo("ab");
+  }
+
+  @Test
+  void aHeadAfterTheEndOfItsRequestIsAStreamError() throws Exception {
+    start(PLAIN);
+    Frame reset = caller().get(1, "/").headers(1, false, "x-late: 1").expect(RESET);
+    assertThat(reset.error()).isEqualTo(Http2Error.STREAM_CLOSED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 5})
+  void aStreamNumberThatDoesNotRiseEndsTheConnection(int id) throws Exception {
+    start(OWN_AND_PLAIN);
+    FrameWire caller = caller();
+    assertServes(caller, 5);
+    assertThat(caller.get(id, "/own").expect(GO_AWAY).error()).isEqualTo(Http2Error.PROTOCOL_ERROR);
   }
 
   @Test

@@ -1,20 +1,21 @@
 package dev.weir.gateway.http2;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.weir.gateway.kit.Message;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.Duration;
-import io.netty.handler.codec.http2.Http2Error;
-import org.junit.jupiter.api.Test;
-import dev.weir.gateway.kit.Wire;
-import static org.assertj.core.api.Assertions.assertThat;
+import static dev.weir.gateway.http2.FrameWire.ACK;
+import static dev.weir.gateway.http2.FrameWire.GO_AWAY;
 import static dev.weir.gateway.http2.FrameWire.HEADERS;
 import static dev.weir.gateway.http2.FrameWire.RESET;
 import static dev.weir.gateway.http2.FrameWire.SETTINGS;
-import static dev.weir.gateway.http2.FrameWire.GO_AWAY;
-import static dev.weir.gateway.http2.FrameWire.ACK;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.gateway.http2.FrameWire.Frame;
+import dev.weir.gateway.kit.Message;
+import dev.weir.gateway.kit.Wire;
+import io.netty.handler.codec.http2.Http2Error;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** HTTP/1 callers before a server that speaks HTTP/2 frame by frame. */
 class Http2UpstreamTest extends FrameFixture {
