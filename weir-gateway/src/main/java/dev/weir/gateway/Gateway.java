@@ -10,6 +10,7 @@ import dev.weir.gateway.listen.Entrance;
 import dev.weir.gateway.listen.Listeners;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.gateway.metrics.Meters;
+import dev.weir.gateway.proxy.BodyRoom;
 import dev.weir.gateway.proxy.Delivery;
 import dev.weir.gateway.proxy.Site;
 import dev.weir.gateway.proxy.SiteParts;
@@ -42,6 +43,7 @@ public final class Gateway implements AutoCloseable {
   private final Upstreams upstreams;
   private final AnswerCache cache;
   private final Queues queues;
+  private final BodyRoom bodyRoom = new BodyRoom();
   private final Meters meters;
   private final Listeners traffic;
   private final Listeners admin;
@@ -183,7 +185,7 @@ public final class Gateway implements AutoCloseable {
     cache.apply(policy);
     queues.apply(policy);
     Map<String, ServerGroup> groups = upstreams.apply(policy.upstreams().values());
-    return new Site(engine.apply(policy), new SiteParts(groups, cache, queues, meters));
+    return new Site(engine.apply(policy), new SiteParts(groups, cache, queues, bodyRoom, meters));
   }
 
   private void listen(List<Entrance> wanted, Serving serving) throws IOException {

@@ -191,6 +191,18 @@ class LifecycleTest extends GatewayFixture {
     assertThat(caller.rest()).matches("(?s)|HTTP/1.1 502 .*");
   }
 
+  @Test
+  void anUnframedBodyThatShutdownCutsOffDoesNotLookWhole() throws Exception {
+    start(PLAIN + "shutdown: { drain: 50ms }");
+    Wire caller = connect().send("GET / HTTP/1.0\r\n\r\n");
+    Wire server = backend.accept();
+    server.read();
+    server.send("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n");
+    caller.readHead();
+    gateway.shutDown();
+    assertThatThrownBy(caller::rest).hasMessageContaining("reset");
+  }
+
   private FutureTask<Void> shutDownInBackground() {
     FutureTask<Void> stopping =
         new FutureTask<>(

@@ -209,6 +209,9 @@ public final class Http1Server extends Http1Connection implements CallerStream {
         fault(Problem.TOO_SLOW);
       }
     } else {
+      if (state == State.SERVING) {
+        TlsEnd.breakOff(context().channel());
+      }
       close();
     }
   }
@@ -294,6 +297,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
       framing = Framing.CHUNKED;
     }
     untilClose = framing == Framing.PLAIN && contentLength == UNKNOWN_LENGTH;
+    resetOnClose(true);
     writer.frame(framing, code == 204 ? UNKNOWN_LENGTH : contentLength);
     // A caller that was never told to continue may or may not send its body.
     if (untilClose || draining || continueOwed || (bodyPending && code == 413)) {
@@ -332,6 +336,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   @Override
   public void sendEnd(HttpHeaders trailers) {
     listener = null;
+    resetOnClose(false);
     writer().endBody(trailers);
     if (!persistent) {
       closeAfterAnswer();
@@ -379,12 +384,16 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   public void abort() {
     stop();
     flush();
-    if (untilClose && isOpen()) {
-      // Only a reset tells this caller that the body is not whole.
-      context().channel().config().setOption(ChannelOption.SO_LINGER, 0);
-    }
+
     TlsEnd.breakOff(context().channel());
     close();
+  }
+
+  /** Only a reset can tell a caller that a body which ends with its connection is not whole. */
+  private void resetOnClose(boolean reset) {
+    if (untilClose && isOpen()) {
+      context().channel().config().setOption(ChannelOption.SO_LINGER, reset ? 0 : -1);
+    }
   }
 
   private void stop() {

@@ -68,7 +68,8 @@ final class Exchange implements CallerStream.Listener, Runnable {
     this.route = site.route(ticket);
     this.body =
         request.hasBody()
-            ? new RequestBody(route.maxBufferBytes, isRepeatable() || request.isGrpc())
+            ? new RequestBody(
+                site.bodyRoom, route.maxBufferBytes, isRepeatable() || request.isGrpc())
             : RequestBody.NONE;
   }
 

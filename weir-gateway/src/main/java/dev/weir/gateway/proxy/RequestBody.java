@@ -6,7 +6,6 @@ import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,11 +16,9 @@ final class RequestBody {
   private static final byte[] EMPTY = new byte[0];
 
   /** The body of a request that has none. It never changes. */
-  static final RequestBody NONE = new RequestBody(0, false);
+  static final RequestBody NONE = new RequestBody(new BodyRoom(), 0, false);
 
-  /** What all copies together may hold, so that many callers at once cannot fill the heap. */
-  private static final AtomicLong ROOM = new AtomicLong(Runtime.getRuntime().maxMemory() / 8);
-
+  private final BodyRoom room;
   private final long maxBytes;
   private boolean copying;
   private boolean collecting;
@@ -31,7 +28,8 @@ final class RequestBody {
   private boolean overflowed;
   private @Nullable HttpHeaders trailers;
 
-  RequestBody(long maxBytes, boolean copying) {
+  RequestBody(BodyRoom room, long maxBytes, boolean copying) {
+    this.room = room;
     this.maxBytes = Math.min(maxBytes, Integer.MAX_VALUE / 2);
     this.copying = copying;
   }
@@ -49,7 +47,7 @@ final class RequestBody {
     int size = data.readableBytes();
     if (copying || collecting) {
       overflowed |=
-          copied + (long) size > maxBytes || (size > copy.length - copied && ROOM.get() < size);
+          copied + (long) size > maxBytes || (size > copy.length - copied && !room.has(size));
       if (overflowed && !collecting) {
         release();
       } else {
@@ -63,7 +61,7 @@ final class RequestBody {
   private void append(ByteBuf data, int size) {
     if (size > copy.length - copied) {
       int capacity = (int) Math.max(copied + size, Math.min(maxBytes, 2L * copy.length));
-      ROOM.addAndGet(copy.length - capacity);
+      room.resize(copy.length, capacity);
       copy = Arrays.copyOf(copy, capacity);
     }
     data.getBytes(data.readerIndex(), copy, copied, size);
@@ -105,7 +103,7 @@ final class RequestBody {
   /** It will not be sent again. */
   void release() {
     if (copying || copied > 0) {
-      ROOM.addAndGet(copy.length);
+      room.resize(copy.length, 0);
       copying = false;
       copy = EMPTY;
       copied = 0;

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Site implements Service {
   final Plan plan;
   final Meters meters;
+  final BodyRoom bodyRoom;
   final LimitNames limitNames;
   final RateLimitHeaders rateLimitHeaders;
   private final AnswerCache cache;
@@ -32,6 +33,7 @@ public final class Site implements Service {
   public Site(Plan plan, SiteParts parts) {
     this.plan = plan;
     this.meters = parts.meters();
+    this.bodyRoom = parts.bodyRoom();
     this.cache = parts.cache();
     this.limitNames = new LimitNames(plan);
     this.rateLimitHeaders =

@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The live state that a site is compiled against, already brought up to its policy. */
 public record SiteParts(
-    Map<String, ServerGroup> upstreams, AnswerCache cache, Queues queues, Meters meters) {
+    Map<String, ServerGroup> upstreams,
+    AnswerCache cache,
+    Queues queues,
+    BodyRoom bodyRoom,
+    Meters meters) {
 
   /** An upstream as a route uses it, or as one of the route's fallbacks does. */
   Destination destination(Route route, String upstream, Fallback.@Nullable To fallback) {
