@@ -185,6 +185,8 @@ class FallbackTest extends GatewayFixture {
         .map(path -> ask("GET " + path))
         .allMatch(answer -> answer.status() == 503 && answer.body().equals("{\"back\":\"soon\"}"));
     assertThat(ask("GET /b").body()).isEqualTo("own");
+    gateway.apply(policy(PLAIN + "maintenance: true"));
+    assertThat(ask("GET /").json().get("detail").asString()).contains("maintenance");
   }
 
   @Test

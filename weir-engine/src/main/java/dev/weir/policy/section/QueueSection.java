@@ -44,7 +44,7 @@ final class QueueSection {
       Field.of(
               "keep_headers",
               Http.REQUEST_HEADER.zeroOrMore(),
-              "Headers with credentials that a message may hold, such as `Authorization`.")
+              "Headers that a message holds beyond the harmless few, such as `Authorization` or `X-Tenant`.")
           .orEmpty();
   private static final Field<Rates.Written> PACE =
       Field.of("pace", Rates.RATE, "How fast each node delivers the queue.")

@@ -43,7 +43,7 @@ public final class CrossOrigin {
   }
 
   /** Whether these {@code response_headers} let another origin read answers. */
-  public static boolean isAllowedBy(Map<String, String> responseHeaders) {
+  private static boolean isAllowedBy(Map<String, String> responseHeaders) {
     return responseHeaders.entrySet().stream()
         .anyMatch(line -> Names.same(ALLOW_ORIGIN, line.getKey()) && !line.getValue().isEmpty());
   }

@@ -51,6 +51,15 @@ public final class ReplyPlan {
     return new ReplyPlan(reply, "application/json", (text, json) -> Template.literal(text));
   }
 
+  /** One that has no body of its own says why nothing is served. */
+  public static ReplyPlan maintenance(Reply reply) {
+    if (reply.json() != null || reply.text() != null || reply.status() != 503) {
+      return fixed(reply);
+    }
+    String json = Problem.MAINTENANCE.answer().body().toString();
+    return new ReplyPlan(new Reply(503, reply.headers(), json, null), Problem.MEDIA_TYPE, Template::parse);
+  }
+
   public static ReplyPlan refusal(Reply reply) {
     return new ReplyPlan(reply, "application/json", Template::parse);
   }

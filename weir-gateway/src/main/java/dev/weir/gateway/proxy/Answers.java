@@ -31,21 +31,19 @@ final class Answers {
 
   private final Overrides responseHeaders;
   private final @Nullable CrossOrigin cors;
-  private final boolean allowsOtherOrigins;
+  
 
   Answers(Map<String, String> responseHeaders, @Nullable Cors cors) {
     this.responseHeaders = Overrides.of(CrossOrigin.exposing(responseHeaders));
     this.cors = cors == null ? null : new CrossOrigin(cors);
-    this.allowsOtherOrigins = cors != null || CrossOrigin.isAllowedBy(responseHeaders);
+    
   }
 
   boolean answersPreflights() {
     return cors != null;
   }
 
-  boolean allowsOtherOrigins() {
-    return allowsOtherOrigins;
-  }
+  
 
   /** Answers a request that could not be read. */
   void reject(Problem problem, CallerStream caller) {

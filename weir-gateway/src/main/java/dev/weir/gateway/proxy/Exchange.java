@@ -244,7 +244,8 @@ final class Exchange implements CallerStream.Listener, Runnable {
 
   /** A browser whose preflight fails never sends the request, so never reads why it would fail. */
   private boolean sparesPreflight(Ending ending) {
-    boolean spared = ticket.preflight() && ending.isOutage() && route.answers.allowsOtherOrigins();
+    RoutePlan plan = ticket.route();
+    boolean spared = ticket.preflight() && ending.isOutage() && plan != null && plan.setsCors();
     if (spared) {
       answerPreflight();
     }

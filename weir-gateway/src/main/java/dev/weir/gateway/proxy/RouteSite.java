@@ -36,7 +36,7 @@ final class RouteSite {
     cache = parts.cache().route(route.name());
     respond = route.respond() == null ? null : ReplyPlan.fixed(route.respond());
     refusal = parts.refusal(route.refusal());
-    maintenance = route.maintenance() == null ? null : ReplyPlan.fixed(route.maintenance());
+    maintenance = route.maintenance() == null ? null : ReplyPlan.maintenance(route.maintenance());
     answers = new Answers(route.responseHeaders(), route.cors());
     meter = parts.meters().route(route.name());
     maxBodyBytes = route.maxBodyBytes();
@@ -51,7 +51,7 @@ final class RouteSite {
     cache = null;
     respond = null;
     refusal = null;
-    maintenance = policy.maintenance() == null ? null : ReplyPlan.fixed(policy.maintenance());
+    maintenance = policy.maintenance() == null ? null : ReplyPlan.maintenance(policy.maintenance());
     answers = new Answers(policy.responseHeaders(), null);
     meter = meters.unrouted();
     maxBodyBytes = Long.MAX_VALUE;
