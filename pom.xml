@@ -18,7 +18,9 @@
   </licenses>
 
   <modules>
+    <module>weir-testkit</module>
     <module>weir-core</module>
+    <module>weir-redis</module>
     <module>weir-engine</module>
     <module>weir-gateway</module>
     <module>weir-insight</module>
@@ -78,6 +80,16 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

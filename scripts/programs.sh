@@ -10,6 +10,7 @@ haproxy  haproxy     haproxy
 nginx    nginx       nginx
 openssl  openssl
 rabbitmq-server rabbitmq-server rabbitmq-server
+redis-server redis-server redis-server
 taskset  util-linux
 wrk      wrk
 '

@@ -47,6 +47,10 @@
       <artifactId>jackson-databind</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-redis</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

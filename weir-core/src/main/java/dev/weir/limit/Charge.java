@@ -1,5 +1,7 @@
 package dev.weir.limit;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * What one request asks of one limit and, once a {@link Store} has answered, how it stands there.
  * One thread uses it at a time. A subclass may carry what its owner needs beside it.
@@ -17,6 +19,9 @@ public class Charge {
   long receipt;
   long takenAt;
   boolean onSpare;
+
+  private @Nullable SharedKey sharedKey;
+  private @Nullable Object sharedReceipt;
 
   private boolean locked;
   private boolean held;
@@ -42,6 +47,30 @@ public class Charge {
     this.cost = cost;
     this.maxWait = maxWaitNanos / 1000;
     this.shadow = shadow;
+  }
+
+  private Charge(Charge like, long cost, long maxWait) {
+    this.hash = like.hash;
+    this.segment = like.segment;
+    this.keyed = like.keyed;
+    this.rate = like.rate;
+    this.cost = cost;
+    this.maxWait = maxWait;
+    this.shadow = false;
+    this.sharedKey = like.sharedKey;
+  }
+
+  /** A new, enforced charge on the same counter at the same rate, which does not wait. */
+  public final Charge withCost(long cost) {
+    return new Charge(this, cost, 0);
+  }
+
+  public final long cost() {
+    return cost;
+  }
+
+  public final long maxWaitMicros() {
+    return maxWait;
   }
 
   public final Rate rate() {
@@ -88,6 +117,48 @@ public class Charge {
     return reset * 1000;
   }
 
+  // What a store outside this process needs.
+
+  /** Names the counter for a shared store. */
+  public final void share(SharedKey key) {
+    sharedKey = key;
+  }
+
+  public final @Nullable SharedKey sharedKey() {
+    return sharedKey;
+  }
+
+  /**
+   * Leaves a shared store's view of the counter.
+   *
+   * @param waitMicros how long until the cost fits, before any reserving; {@link Long#MAX_VALUE}
+   *     for never
+   */
+  public final void stand(boolean violated, long waitMicros, long remaining, long resetMicros) {
+    this.violated = violated;
+    this.wait = waitMicros;
+    this.remaining = remaining;
+    this.reset = resetMicros;
+  }
+
+  /** Marks the permits as taken, with whatever the store will need to give them back. */
+  public final void hold(Object receipt, long delayNanos) {
+    this.held = true;
+    this.sharedReceipt = receipt;
+    this.delayNanos = delayNanos;
+  }
+
+  /** What {@link #hold(Object, long)} was given, while the permits are held. */
+  public final @Nullable Object sharedReceipt() {
+    return sharedReceipt;
+  }
+
+  /** Marks the permits as given back or settled. */
+  public final void letGo() {
+    held = false;
+    sharedReceipt = null;
+  }
+
   // The memory store's steps, in the order that it takes them.
 
   final boolean keyed() {
@@ -129,7 +200,7 @@ public class Charge {
 
   final void revoke() {
     if (held) {
-      release();
+      settle(0);
       look();
     }
   }
@@ -146,9 +217,20 @@ public class Charge {
     }
   }
 
-  final void release() {
+  final void settle(long realCost) {
     held = false;
-    segment.giveBack(this);
+    if (realCost > cost) {
+      segment.seek(hash, rate);
+      segment.take(rate, realCost - cost);
+    } else if (realCost == 0) {
+      segment.giveBack(this);
+    } else if (realCost < cost) {
+      Charge excess = new Charge(this, cost - realCost, maxWait);
+      excess.receipt = receipt;
+      excess.takenAt = takenAt;
+      excess.onSpare = onSpare;
+      segment.giveBack(excess);
+    }
   }
 
   private boolean reserves() {

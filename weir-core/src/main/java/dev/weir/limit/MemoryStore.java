@@ -30,11 +30,16 @@ final class MemoryStore implements Store {
 
   @Override
   public void giveBack(Charge charge, long nowNanos) {
+    settle(charge, 0, nowNanos);
+  }
+
+  @Override
+  public void settle(Charge charge, long cost, long nowNanos) {
     if (charge.held()) {
       charge.segment.lock();
       try {
         charge.segment.advance(nowNanos / 1000);
-        charge.release();
+        charge.settle(cost);
       } finally {
         charge.segment.unlock();
       }

@@ -1,5 +1,7 @@
 package dev.weir.limit;
 
+import java.util.concurrent.Executor;
+
 /**
  * Charges all of a request's limits or none, now or later. The answer is left in the charges, and
  * is one of three:
@@ -25,8 +27,8 @@ public interface Store {
    * throw or block.
    *
    * @return true if the answer is in the charges already. Otherwise they belong to the store until
-   *     it calls the listener, once, from any thread. A caller that has gone by then must still
-   *     give back what was granted
+   *     it calls the listener, once, on the listener's lane. A caller that has gone by then must
+   *     still give back what was granted
    */
   boolean charge(Charge[] charges, int count, long nowNanos, Listener listener);
 
@@ -36,8 +38,22 @@ public interface Store {
    */
   void giveBack(Charge charge, long nowNanos);
 
+  /**
+   * Makes a held charge what its call really cost, once. What it took too much goes back as in
+   * {@link #giveBack}; what it took too little is taken now, whether or not that fits.
+   */
+  void settle(Charge charge, long cost, long nowNanos);
+
+  /** The nodes that were last known to share this store. */
+  default int nodes() {
+    return 1;
+  }
+
   /** Hears an answer that comes later. */
   interface Listener {
+    /** Where the charge was made. A store may send together all that one lane asks in one turn. */
+    Executor lane();
+
     /** With {@code decided} false the store has failed, and the charges are as they were. */
     void answered(boolean decided);
   }

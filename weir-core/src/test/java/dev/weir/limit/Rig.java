@@ -35,7 +35,7 @@ final class Rig {
   }
 
   static void decide(long now, Charge... charges) {
-    Store.memory().charge(charges, charges.length, now, decided -> {});
+    Store.memory().charge(charges, charges.length, now, null);
   }
 
   Charge prepare(long key, long cost) {

@@ -62,7 +62,7 @@ final class Field {
     return kind == Source.Kind.QUERY ? value.toString() : Text.fromBytes(value.toString());
   }
 
-  private static @Nullable CharSequence sole(Iterator<? extends CharSequence> values) {
+  static @Nullable CharSequence sole(Iterator<? extends CharSequence> values) {
     CharSequence found = null;
     while (values.hasNext()) {
       found = merge(found, trim(values.next()));

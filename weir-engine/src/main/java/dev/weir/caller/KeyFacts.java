@@ -3,6 +3,7 @@ package dev.weir.caller;
 import dev.weir.request.Address;
 import dev.weir.request.Request;
 import dev.weir.request.Target;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a key can be made of. Each fact is asked for only by a limit that needs it. */
@@ -22,6 +23,11 @@ public interface KeyFacts {
 
   /** The value of one of the route's path parameters, or null if it has none by this name. */
   @Nullable String param(String name);
+
+  /** Every value that the body has at this pointer. */
+  default List<String> bodyValues(String pointer) {
+    return List.of();
+  }
 
   /** What {@link ClientDirectory#identify} says of this request. */
   Client client();

@@ -47,7 +47,7 @@ public final class KeyReader {
   private static Part part(Source source) {
     return switch (source.kind()) {
       case HEADER, QUERY, COOKIE, API_KEY -> new Part(source, new Field(source));
-      case IP, CLIENT, ROUTE, PATH, METHOD, HOST, PARAM -> new Part(source, null);
+      case IP, CLIENT, ROUTE, PATH, METHOD, HOST, PARAM, BODY -> new Part(source, null);
     };
   }
 
@@ -83,7 +83,9 @@ public final class KeyReader {
     if (standIn == null) {
       boolean client = part.source.kind() == Source.Kind.CLIENT;
       String text = String.valueOf(client ? facts.client().shownName() : value);
-      return part.field == null ? text : Sha256.shown(text);
+      return part.field == null && part.source.kind() != Source.Kind.BODY
+          ? text
+          : Sha256.shown(text);
     }
     if (part.source.kind() == Source.Kind.IP) {
       return counted(facts.address());
@@ -110,6 +112,7 @@ public final class KeyReader {
           case METHOD -> method(facts.request().method());
           case HOST -> Hosts.normalize(facts.request().host());
           case PARAM -> param(facts, part.source.name());
+          case BODY -> body(facts.bodyValues(part.source.name()));
           default -> null;
         };
     return text == null || text.isBlank() ? null : text;
@@ -134,6 +137,12 @@ public final class KeyReader {
   private static @Nullable String param(KeyFacts facts, String name) {
     String value = facts.param(name);
     return value == null || facts.caseSensitive() ? value : Text.fold(value);
+  }
+
+  /** Accounts are commonly found without regard to case, so each spelling is not a new key. */
+  private static @Nullable String body(List<String> values) {
+    CharSequence sole = Field.sole(values.stream().map(Text::fold).iterator());
+    return sole == null ? null : sole.toString();
   }
 
   private static String counted(Address address) {

@@ -1,5 +1,9 @@
 package dev.weir.caller;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.request.Sha256;
+import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 
 /**
@@ -13,6 +17,19 @@ public record KeySeed(long first, long second) {
   public static KeySeed random() {
     SecureRandom random = new SecureRandom();
     return new KeySeed(random.nextLong(), random.nextLong());
+  }
+
+  /** The seed that every node derives alike. It is a part of the store's format. */
+  public static KeySeed ofFleet(String prefix, String secret) {
+    ByteBuffer hash = ByteBuffer.wrap(Sha256.of((prefix + "\n" + secret).getBytes(UTF_8)));
+    return new KeySeed(hash.getLong(), hash.getLong());
+  }
+
+  /**
+   * A fleet's fingerprint as this node's tables know it, since anyone may know the fleet's seed.
+   */
+  public long conceal(long fingerprint) {
+    return Math.max(1, hash(fingerprint, 0, "") >>> 1);
   }
 
   /** SipHash-1-3 of two numbers and a text's chars, all in little-endian order. */

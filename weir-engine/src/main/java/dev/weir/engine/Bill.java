@@ -1,20 +1,26 @@
 package dev.weir.engine;
 
 import dev.weir.engine.LimitPlan.Result;
+import dev.weir.limit.Rate;
 import dev.weir.limit.Store;
-import java.util.Arrays;
+import dev.weir.policy.Sharing;
+import dev.weir.policy.Usage;
 import java.util.function.Consumer;
 
-/** One request's claims on its limits, the enforced ones first, and what the store made of them. */
+/**
+ * One request's claims on its limits, the enforced ones first. This node's own limits are charged
+ * before the fleet's, so that a request which they refuse never reaches the shared store.
+ */
 final class Bill {
-  private final Store store;
+  private final Store fleet;
   private final Claim[] claims;
   private int size;
   private int enforced;
-  private boolean storeFailed;
+  private boolean anyShared;
+  private boolean barredByStore;
 
-  Bill(Store store, int limits) {
-    this.store = store;
+  Bill(Store fleet, int limits) {
+    this.fleet = fleet;
     this.claims = new Claim[limits];
   }
 
@@ -22,31 +28,76 @@ final class Bill {
     for (LimitPlan limit : limits) {
       Claim claim = limit.claim(facts);
       if (claim != null) {
-        claims[size++] = claim;
-        enforced += claim.shadow() ? 0 : 1;
+        add(claim);
       }
     }
   }
 
-  /** Asks for whatever is not held yet, and says whether the answer has come already. */
-  boolean charge(long now, Store.Listener listener) {
-    if (!storeFailed) {
-      return size == 0 || store.charge(claims, size, now, listener);
-    }
-    // What the store reserved before it failed stays its own.
-    Claim[] rest =
-        Arrays.stream(claims, 0, size)
-            .filter(claim -> claim.local || !claim.held())
-            .toArray(Claim[]::new);
-    for (Claim claim : rest) {
-      claim.local = true;
-    }
-    return Store.memory().charge(rest, rest.length, now, listener);
+  private void add(Claim claim) {
+    claims[size++] = claim;
+    enforced += claim.shadow() ? 0 : 1;
+    anyShared |= claim.sharedKey() != null;
   }
 
-  /** From here on, this node's own counters decide. */
+  /**
+   * Asks for whatever is not held yet, and says whether the answer has come already.
+   *
+   * @param waited whether the request has already waited for what it reserved
+   */
+  boolean charge(boolean waited, long now, Store.Listener listener) {
+    if (!anyShared) {
+      return size == 0 || Store.memory().charge(claims, size, now, listener);
+    }
+    Claim[] own = select(false);
+    Store.memory().charge(own, own.length, now, listener);
+    Claim[] shared = select(true);
+    boolean open = false;
+    boolean mayWait = false;
+    for (Claim claim : shared) {
+      open |= !claim.held();
+      mayWait |= claim.maxWaitMicros() > 0;
+    }
+    boolean afterTheWait = !waited && !mayWait && delayNanos() > 0;
+    return !open
+        || afterTheWait
+        || isRefused()
+        || fleet.charge(shared, shared.length, now, listener);
+  }
+
+  private Claim[] select(boolean shared) {
+    int count = 0;
+    for (int i = 0; i < size; i++) {
+      count += (claims[i].sharedKey() != null) == shared ? 1 : 0;
+    }
+    Claim[] selected = new Claim[count];
+    for (int i = 0, next = 0; next < count; i++) {
+      if ((claims[i].sharedKey() != null) == shared) {
+        selected[next++] = claims[i];
+      }
+    }
+    return selected;
+  }
+
+  /** Applies each shared limit's {@code on_failure}. What the store had reserved stays its own. */
   void storeFailed() {
-    storeFailed = true;
+    int before = size;
+    size = 0;
+    enforced = 0;
+    for (int i = 0; i < before; i++) {
+      Claim claim = claims[i];
+      if (claim.sharedKey() == null || claim.held()) {
+        add(claim);
+      } else if (claim.limit.onFailure == Sharing.OnFailure.LOCAL) {
+        add(claim.ownShare(fleet.nodes()));
+      } else {
+        barredByStore |= claim.limit.onFailure == Sharing.OnFailure.REFUSE && !claim.shadow();
+      }
+    }
+  }
+
+  /** Whether a limit would rather refuse than do without the store. */
+  boolean isBarredByStore() {
+    return barredByStore;
   }
 
   boolean isRefused() {
@@ -104,8 +155,23 @@ final class Bill {
     for (int i = 0; i < size; i++) {
       if (!claims[i].limit.keepsCharge(status)) {
         giveBack(claims[i], now);
+      } else if (claims[i].used >= 0 && claims[i].held()) {
+        storeOf(claims[i]).settle(claims[i], claims[i].used, now);
       }
     }
+  }
+
+  /** Notes what the call cost, for each limit that reads its cost from there. */
+  void used(Usage usage, long amount) {
+    for (int i = 0; i < size; i++) {
+      if (usage.equals(claims[i].limit.limit().settle())) {
+        claims[i].used = Math.min(amount, Rate.MAX_COUNT);
+      }
+    }
+  }
+
+  private Store storeOf(Claim claim) {
+    return claim.sharedKey() == null ? Store.memory() : fleet;
   }
 
   int enforced() {
@@ -126,7 +192,7 @@ final class Bill {
 
   private void giveBack(Claim claim, long now) {
     if (claim.held()) {
-      (claim.local ? Store.memory() : store).giveBack(claim, now);
+      storeOf(claim).giveBack(claim, now);
     }
   }
 }

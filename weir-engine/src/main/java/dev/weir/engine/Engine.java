@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Engine {
   final Clock clock;
   final Consumer<String> warnings;
-  final Store store;
+
   final KeySeed seed = KeySeed.random();
 
   private final AtomicBoolean proxyReported = new AtomicBoolean();
@@ -37,18 +37,20 @@ public final class Engine {
    *     that {@code trusted_proxies} seems to lack
    */
   public Engine(Clock clock, Consumer<String> warnings) {
-    this(clock, warnings, Store.memory());
-  }
 
-  Engine(Clock clock, Consumer<String> warnings, Store store) {
     this.clock = clock;
     this.warnings = warnings;
-    this.store = store;
   }
 
   /** Compiles a checked policy, in time that is linear in its size. */
-  public synchronized Plan apply(Policy policy) {
-    current = new Plan(this, policy, new Succession(this, policy, current));
+  public Plan apply(Policy policy) {
+    return apply(policy, null);
+  }
+
+  /** The same, with the store that counts the policy's shared limits. With none, memory does. */
+  public synchronized Plan apply(Policy policy, @Nullable Store shared) {
+    Fleet fleet = shared == null ? null : Fleet.of(shared, policy.store());
+    current = new Plan(this, policy, new Succession(this, policy, fleet, current));
     return current;
   }
 

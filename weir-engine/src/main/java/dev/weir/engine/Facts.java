@@ -9,6 +9,8 @@ import dev.weir.request.Target;
 import dev.weir.route.Match;
 import dev.weir.route.Origin;
 import dev.weir.route.Rewrite;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of a routed request. Its client, which may cost a digest, is found when needed. */
@@ -29,6 +31,7 @@ final class Facts implements KeyFacts {
   private final @Nullable Match match;
   private final ClientDirectory clients;
   private @Nullable Client client;
+  @Nullable Map<String, List<String>> body;
 
   Facts(
       Kind kind,
@@ -103,6 +106,11 @@ final class Facts implements KeyFacts {
   @Override
   public @Nullable String param(String name) {
     return match == null ? null : match.parameter(target, name);
+  }
+
+  @Override
+  public List<String> bodyValues(String pointer) {
+    return body == null ? List.of() : body.getOrDefault(pointer, List.of());
   }
 
   @Override

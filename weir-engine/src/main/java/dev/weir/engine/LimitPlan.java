@@ -1,13 +1,17 @@
 package dev.weir.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.caller.KeyPart;
 import dev.weir.caller.KeyReader;
 import dev.weir.caller.KeySeed;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Counters;
 import dev.weir.limit.Rate;
+import dev.weir.limit.SharedKey;
 import dev.weir.policy.Conditions;
 import dev.weir.policy.Limit;
+import dev.weir.policy.Sharing;
 import dev.weir.policy.Source;
 import dev.weir.policy.Statuses;
 import dev.weir.route.Matcher;
@@ -31,7 +35,13 @@ public final class LimitPlan {
 
   private final Limit limit;
   private final int index;
-  private final long maxWaitNanos;
+  final long maxWaitNanos;
+  final Sharing.OnFailure onFailure;
+  private final KeySeed nodeSeed;
+
+  /** How a shared store knows each of the counters; empty if this node counts for itself. */
+  private final List<SharedKey.Space> spaces;
+
   private final @Nullable Matcher when;
   private final @Nullable Matcher unless;
   private final boolean namesClients;
@@ -56,6 +66,7 @@ public final class LimitPlan {
       List<Counters> counters,
       boolean hasOtherRates,
       KeySeed seed,
+      @Nullable Fleet fleet,
       @Nullable LimitPlan old) {
     this.limit = limit;
     this.index = index;
@@ -65,7 +76,16 @@ public final class LimitPlan {
     this.namesClients = namesClients(limit.when()) || namesClients(limit.unless());
     this.rateVaries =
         hasOtherRates || limit.per().stream().anyMatch(part -> part.kind() == Source.Kind.CLIENT);
-    this.keyReader = new KeyReader(limit.per(), limit.missing(), seed);
+    this.keyReader =
+        new KeyReader(limit.per(), limit.missing(), fleet == null ? seed : fleet.seed());
+    this.nodeSeed = seed;
+    this.spaces =
+        fleet == null
+            ? List.of()
+            : counters.stream().map(each -> Fleet.space(limit, each.period())).toList();
+    this.onFailure =
+        requireNonNullElse(
+            limit.onFailure(), fleet == null ? Sharing.OnFailure.LOCAL : fleet.onFailure());
     this.counters = counters;
     if (old == null) {
       decisions =
@@ -113,15 +133,27 @@ public final class LimitPlan {
       return null;
     }
     if (limit.per().isEmpty()) {
-      return Claim.of(this, countersFor(rate), Counters.NO_KEY, rate, maxWaitNanos);
+      return claim(Counters.NO_KEY, rate);
     }
     long key = keyReader.fingerprint(facts);
     if (key == KeyReader.SKIP) {
       return null;
     }
-    return key == KeyReader.REFUSE
-        ? Claim.keyless(this, countersFor(rate), rate)
-        : Claim.of(this, countersFor(rate), key, rate, maxWaitNanos);
+    return key == KeyReader.REFUSE ? Claim.keyless(this, rate) : claim(key, rate);
+  }
+
+  private Claim claim(long key, Rate rate) {
+    if (spaces.isEmpty()) {
+      return Claim.of(this, key, rate);
+    }
+    Claim claim = Claim.of(this, key == Counters.NO_KEY ? key : nodeSeed.conceal(key), rate);
+    claim.share(new SharedKey(spaces.get(periodIndex(rate)), key));
+    return claim;
+  }
+
+  /** Whether a store counts this limit for the whole fleet. */
+  public boolean isShared() {
+    return !spaces.isEmpty();
   }
 
   boolean meetsWhen(Facts facts) {
@@ -158,12 +190,16 @@ public final class LimitPlan {
     return counters;
   }
 
-  private Counters countersFor(Rate rate) {
+  Counters countersFor(Rate rate) {
+    return counters.get(periodIndex(rate));
+  }
+
+  private int periodIndex(Rate rate) {
     int i = 0;
     while (i < counters.size() - 1 && !counters.get(i).period().equals(rate.period())) {
       i++;
     }
-    return counters.get(i);
+    return i;
   }
 
   private @Nullable String clientName(Facts facts) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.breaker.Breaker;
 import dev.weir.caller.ClientDirectory;
 import dev.weir.engine.Facts.Kind;
+import dev.weir.limit.Store;
 import dev.weir.policy.BreakerRule;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A policy, compiled and joined to its live state. Immutable, and safe for any thread. */
 public final class Plan {
+  final @Nullable Fleet fleet;
   private final Engine engine;
   private final Policy policy;
   private final Router router;
@@ -36,6 +38,7 @@ public final class Plan {
 
   Plan(Engine engine, Policy policy, Succession succession) {
     this.engine = engine;
+    this.fleet = succession.fleet;
     this.policy = policy;
     this.router = new Router(policy.routes());
     this.addresses = new CallerAddresses(policy.trustedProxies());
@@ -112,7 +115,7 @@ public final class Plan {
         origin.address(),
         addresses.trusts(request.peer()),
         policy.maintenance() != null,
-        engine.store,
+        fleet == null ? Store.memory() : fleet.store(),
         lane,
         resume);
   }

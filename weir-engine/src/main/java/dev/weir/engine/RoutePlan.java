@@ -4,7 +4,9 @@ import dev.weir.breaker.Breaker;
 import dev.weir.breaker.Outcome;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Route;
+import dev.weir.policy.Source;
 import dev.weir.policy.Statuses;
+import dev.weir.policy.Usage;
 import dev.weir.route.Rewrite;
 import dev.weir.route.Split;
 import java.util.Comparator;
@@ -30,6 +32,8 @@ public final class RoutePlan {
   /** The route's template and its fallbacks', all of which a request must be able to fill. */
   final Rewrite[] templates;
 
+  private final List<String> bodyPointers;
+  private final List<Usage> usages;
   private final Route route;
   private final int index;
   private final boolean setsCors;
@@ -68,6 +72,18 @@ public final class RoutePlan {
             .filter(template -> template.contains("{"))
             .map(Rewrite::of)
             .toArray(Rewrite[]::new);
+    this.bodyPointers =
+        route.limits().stream()
+            .flatMap(limit -> limit.per().stream())
+            .filter(part -> part.kind() == Source.Kind.BODY)
+            .map(Source::name)
+            .distinct()
+            .toList();
+    this.usages =
+        route.limits().stream()
+            .flatMap(limit -> Stream.ofNullable(limit.settle()))
+            .distinct()
+            .toList();
     this.guard = guard;
     this.watchers = watchers;
   }
@@ -84,6 +100,16 @@ public final class RoutePlan {
   /** Whether Weir, and not the upstream alone, lets other origins read the answers. */
   public boolean setsCors() {
     return setsCors;
+  }
+
+  /** The places in a request's body that its limits take keys from. */
+  public List<String> bodyPointers() {
+    return bodyPointers;
+  }
+
+  /** The places in a response that its limits read the real cost from. */
+  public List<Usage> usages() {
+    return usages;
   }
 
   public @Nullable Breaker breaker() {

@@ -32,7 +32,13 @@ final class Succession {
   private final Map<String, RoutePlan> oldRoutes = new HashMap<>();
   private final List<String> notes = new ArrayList<>();
 
-  Succession(Engine engine, Policy policy, @Nullable Plan old) {
+  final @Nullable Fleet fleet;
+  private final boolean sameFleet;
+
+  Succession(Engine engine, Policy policy, @Nullable Fleet fleet, @Nullable Plan old) {
+    this.fleet = fleet;
+    this.sameFleet =
+        fleet != null && old != null && old.fleet != null && old.fleet.seed().equals(fleet.seed());
     this.engine = engine;
     this.maxKeys = policy.maxKeys();
     for (var client : policy.clients().known().values()) {
@@ -74,6 +80,7 @@ final class Succession {
         periods.stream().map(counters::get).toList(),
         !others.isEmpty(),
         engine.seed,
+        limit.nodeScope() ? null : fleet,
         old);
   }
 
@@ -98,7 +105,9 @@ final class Succession {
 
   private Map<Period, Counters> inherit(LimitPlan old, Limit limit, Set<Period> periods) {
     Map<Period, Counters> kept = new HashMap<>();
-    String change = change(old.limit(), limit);
+    boolean shared = fleet != null && !limit.nodeScope();
+    boolean moved = shared ? !old.isShared() || !sameFleet : old.isShared();
+    String change = moved ? "where it is counted changed" : change(old.limit(), limit);
     if (change != null) {
       notes.add("limit " + limit.fullName() + " starts afresh: " + change);
       return kept;
@@ -133,7 +142,7 @@ final class Succession {
     return null;
   }
 
-  private static List<Source> key(Limit limit) {
+  static List<Source> key(Limit limit) {
     return limit.per().stream()
         .map(
             part ->

@@ -7,9 +7,13 @@ import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.Outcome;
 import dev.weir.limit.Rate;
 import dev.weir.limit.Store;
+import dev.weir.policy.Usage;
 import dev.weir.request.Address;
 import dev.weir.request.Target;
 import dev.weir.route.Rewrite;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +45,8 @@ public final class Ticket {
     OVER_LIMIT,
     /** A limit with {@code missing: refuse} found no key. It stands as violated. */
     MISSING_KEY,
+    /** The store is away, and a limit says {@code on_failure: refuse}. */
+    STORE_AWAY,
     BREAKER_OPEN,
     ROUTE_OFF,
     /** Of its route or, if it has none, of the top level. */
@@ -62,6 +68,8 @@ public final class Ticket {
 
   /** Nothing says when a route will be on again. */
   private static final long OFF_RETRY_SECONDS = 60;
+
+  private static final long STORE_RETRY_SECONDS = 1;
 
   private final @Nullable Facts facts;
   private final @Nullable RoutePlan route;
@@ -147,6 +155,18 @@ public final class Ticket {
       calling = false;
       route.callEnded(permit, outcome, upstreamStatus, latencyNanos, now);
     }
+  }
+
+  /**
+   * Gives the body's values at {@link RoutePlan#bodyPointers}, before the first {@link #advance}.
+   */
+  public void bodyRead(Map<String, List<String>> values) {
+    facts().body = values;
+  }
+
+  /** Reports what one of {@link RoutePlan#usages} says that the call cost. The last word counts. */
+  public void used(Usage usage, long amount) {
+    bill.used(usage, amount);
   }
 
   /**
@@ -299,8 +319,22 @@ public final class Ticket {
 
   private void charge(long now) {
     phase = Phase.ASKING;
-    if (bill.charge(now, decided -> lane.execute(() -> storeAnswered(decided)))) {
+    if (bill.isBarredByStore()) {
+      refuse(Reason.STORE_AWAY, STORE_RETRY_SECONDS, now);
+    } else if (bill.charge(waited, now, new StoreListener())) {
       judge(now);
+    }
+  }
+
+  private final class StoreListener implements Store.Listener {
+    @Override
+    public Executor lane() {
+      return lane;
+    }
+
+    @Override
+    public void answered(boolean decided) {
+      storeAnswered(decided);
     }
   }
 

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param maxWait the longest that a request is held; zero refuses at once
  * @param per the parts of the key; none means one counter
  * @param chargeOn the statuses that keep the charge, or null for all
+ * @param settle where the real cost is read, which makes {@code cost} a reservation
+ * @param onFailure null for the store's own setting
  */
 public record Limit(
     String fullName,
@@ -30,7 +32,10 @@ public record Limit(
     Map<String, Allowance> plans,
     @Nullable Statuses chargeOn,
     boolean shadow,
-    @Nullable Reply refusal) {
+    @Nullable Reply refusal,
+    @Nullable Usage settle,
+    boolean nodeScope,
+    Sharing.@Nullable OnFailure onFailure) {
 
   /** What happens to a request that lacks the key. */
   public enum Missing {

@@ -26,4 +26,5 @@ public record Policy(
     @Nullable Reply maintenance,
     Map<String, String> responseHeaders,
     Limit preflights,
-    long maxCacheBytes) {}
+    long maxCacheBytes,
+    @Nullable Sharing store) {}

@@ -17,6 +17,7 @@ public record Source(Kind kind, String name) {
     QUERY,
     COOKIE,
     PARAM,
-    API_KEY
+    API_KEY,
+    BODY
   }
 }

@@ -141,6 +141,9 @@ class ClientDirectoryTest {
         Map.of("vip", new Allowance(hourly(500)), "staff", Allowance.UNLIMITED),
         null,
         false,
+        null,
+        null,
+        false,
         null);
   }
 }

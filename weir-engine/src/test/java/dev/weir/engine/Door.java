@@ -107,6 +107,7 @@ final class Door implements Lane {
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
   private final Engine engine;
+  private final Store store;
   private long order;
 
   Door(Answers answers, String policy) {
@@ -117,7 +118,8 @@ final class Door implements Lane {
 
   /** With a store that answers late, and fails the calls with these numbers; null for memory. */
   Door(IntPredicate fails, String policy) {
-    engine = new Engine(clock, warnings::add, fails == null ? Store.memory() : lateStore(fails));
+    engine = new Engine(clock, warnings::add);
+    store = fails == null ? null : lateStore(fails);
     load(policy);
   }
 
@@ -132,7 +134,7 @@ final class Door implements Lane {
 
   void load(String policy) {
     try {
-      plan = engine.apply(PolicyLoader.load(policy, "weir.yaml", name -> null).policy());
+      plan = engine.apply(PolicyLoader.load(policy, "weir.yaml", name -> null).policy(), store);
     } catch (PolicyException e) {
       throw new AssertionError(e.getMessage(), e);
     }
@@ -226,6 +228,11 @@ final class Door implements Lane {
       @Override
       public void giveBack(Charge charge, long now) {
         Store.memory().giveBack(charge, now);
+      }
+
+      @Override
+      public void settle(Charge charge, long cost, long now) {
+        Store.memory().settle(charge, cost, now);
       }
     };
   }

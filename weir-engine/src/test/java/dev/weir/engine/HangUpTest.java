@@ -25,7 +25,7 @@ class HangUpTest {
 
   /** The request is a half-open breaker's probe, and asks the store before and after a wait. */
   @ParameterizedTest
-  @CsvSource({"-1, 5", "1, 3", "2, 5"})
+  @CsvSource({"-1, 3", "1, 2", "2, 3"})
   void aHangUpAtAnyPauseLeavesNothingBehind(int failingCall, int pauses) {
     for (int steps = 0; steps <= pauses; steps++) {
       Door door = new Door(call -> call == failingCall, POLICY);

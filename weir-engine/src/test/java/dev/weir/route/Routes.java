@@ -108,6 +108,9 @@ final class Routes {
         Map.of(),
         null,
         false,
+        null,
+        null,
+        false,
         null);
   }
 }

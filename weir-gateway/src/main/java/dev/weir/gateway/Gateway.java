@@ -44,6 +44,7 @@ public final class Gateway implements AutoCloseable {
   private final AnswerCache cache;
   private final Queues queues;
   private final BodyRoom bodyRoom = new BodyRoom();
+  private final Stores stores = new Stores();
   private final Meters meters;
   private final Listeners traffic;
   private final Listeners admin;
@@ -65,9 +66,13 @@ public final class Gateway implements AutoCloseable {
     adminLoop = Loops.start("weir-admin", 1, Serving.Transport.NIO, clock);
     engine = new Engine(clock, LOG::warn);
     upstreams = new Upstreams(loops, adminLoop, certificates, clock);
+
     cache = new AnswerCache(clock);
     queues = new Queues(Delivery.courier(loops, () -> ready && !changing ? site : null));
-    meters = new Meters(count, List.of(upstreams::snapshots, cache::snapshots, queues::snapshots));
+    meters =
+        new Meters(
+            count,
+            List.of(upstreams::snapshots, cache::snapshots, queues::snapshots, stores::snapshots));
     site = compile(policy);
     Service adminService = new AdminService(() -> site.plan(), meters, () -> ready);
     traffic = new Listeners(loops, port(() -> site), false);
@@ -177,6 +182,7 @@ public final class Gateway implements AutoCloseable {
     ready = false;
     queues.close();
     loops.close();
+    stores.close();
     adminLoop.close();
     certificates.close();
   }
@@ -185,7 +191,9 @@ public final class Gateway implements AutoCloseable {
     cache.apply(policy);
     queues.apply(policy);
     Map<String, ServerGroup> groups = upstreams.apply(policy.upstreams().values());
-    return new Site(engine.apply(policy), new SiteParts(groups, cache, queues, bodyRoom, meters));
+    return new Site(
+        engine.apply(policy, stores.apply(policy)),
+        new SiteParts(groups, cache, queues, bodyRoom, meters));
   }
 
   private void listen(List<Entrance> wanted, Serving serving) throws IOException {

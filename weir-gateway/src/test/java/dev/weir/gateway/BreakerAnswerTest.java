@@ -4,10 +4,10 @@ import static dev.weir.gateway.kit.Wire.request;
 import static dev.weir.gateway.kit.Wire.response;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.gateway.kit.Await;
 import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

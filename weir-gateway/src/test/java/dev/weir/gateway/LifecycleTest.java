@@ -5,11 +5,11 @@ import static dev.weir.gateway.kit.Wire.response;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.gateway.kit.Await;
 import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Message;
-import dev.weir.gateway.kit.Ports;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Await;
+import dev.weir.testkit.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

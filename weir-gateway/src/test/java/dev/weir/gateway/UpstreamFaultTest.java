@@ -5,9 +5,9 @@ import static dev.weir.gateway.kit.Wire.response;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Message;
-import dev.weir.gateway.kit.Ports;
 import dev.weir.gateway.kit.TransportFixture;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Ports;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -70,7 +70,8 @@ final class Replayable {
             null,
             whole.responseHeaders(),
             whole.preflights(),
-            whole.maxCacheBytes());
+            whole.maxCacheBytes(),
+            null);
   }
 
   Policy policy() {

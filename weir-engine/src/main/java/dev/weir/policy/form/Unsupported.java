@@ -9,13 +9,13 @@ public final class Unsupported {
   private static final Map<String, String> KEYS =
       Map.of(
           "top level",
-          "decision_service store tracing access_log jwt state_dir",
+          "decision_service tracing access_log jwt state_dir",
           "clients",
           "sql",
           "client",
           "priority",
           "limit",
-          "scope on_failure surge learn cost.*",
+          "surge learn cost.*",
           "upstream",
           "concurrency load",
           "group",

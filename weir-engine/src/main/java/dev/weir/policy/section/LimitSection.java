@@ -4,6 +4,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
 import dev.weir.policy.Allowance;
 import dev.weir.policy.Limit;
+import dev.weir.policy.Sharing;
 import dev.weir.policy.Source;
 import dev.weir.policy.Source.Kind;
 import dev.weir.policy.Statuses;
@@ -125,6 +126,18 @@ final class LimitSection {
           .orElse("enforce")
           .mistakenFor("dry_run", "shadow");
 
+  private static final Field<Boolean> SCOPE =
+      Field.of(
+              "scope",
+              ScalarType.choice(List.of("fleet", "node"), List.of(false, true)),
+              "With a `store`: whether all gateways share the count, or each keeps its own.")
+          .orElse("fleet");
+  private static final Field<Sharing.OnFailure> ON_FAILURE =
+      Field.of(
+          "on_failure",
+          StoreSection.FAILURE_MODE,
+          "What this limit does while the store is away, in place of the store's setting.");
+
   private static final Section SECTION =
       new Section(
           "limit",
@@ -145,6 +158,8 @@ final class LimitSection {
               COST,
               CHARGE_ON,
               MODE,
+              SCOPE,
+              ON_FAILURE,
               ReplySection.REFUSAL));
 
   static final Field<Map<String, Values>> LIMITS =
@@ -200,7 +215,10 @@ final class LimitSection {
         Collections.unmodifiableMap(plans),
         values.find(CHARGE_ON),
         values.get(MODE),
-        values.find(ReplySection.REFUSAL));
+        values.find(ReplySection.REFUSAL),
+        null,
+        values.get(SCOPE),
+        values.find(ON_FAILURE));
   }
 
   /** What a plan or a client is given in place of this limit's rate. */

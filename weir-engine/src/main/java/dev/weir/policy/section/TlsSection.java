@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code tls} of a listener and of an upstream. */
 final class TlsSection {
-  private static final Type<Path> FILE =
+  static final Type<Path> FILE =
       ScalarType.of("a file's path", "certs/shop.pem", Schema.anyScalar(), TlsSection::path)
           .located()
           .then(path -> path.slot().file(path.value()));

@@ -94,6 +94,7 @@ public final class TopSection {
                   GROUPS,
                   UPSTREAMS,
                   CLIENTS,
+                  StoreSection.STORE,
                   ReplySection.REFUSAL,
                   ReplySection.MAINTENANCE,
                   HeaderSettings.RESPONSE_HEADERS,
@@ -149,7 +150,8 @@ public final class TopSection {
         ReplySection.maintenance(top),
         top.get(HeaderSettings.RESPONSE_HEADERS),
         preflights(top.get(PREFLIGHTS)),
-        top.get(FallbackSection.MAX_CACHE));
+        top.get(FallbackSection.MAX_CACHE),
+        StoreSection.sharing(top));
   }
 
   /** No name of a user's starts with a slash. */
@@ -168,6 +170,9 @@ public final class TopSection {
         Map.of(),
         null,
         false,
+        null,
+        null,
+        true,
         null);
   }
 }

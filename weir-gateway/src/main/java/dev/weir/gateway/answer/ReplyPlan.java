@@ -57,7 +57,8 @@ public final class ReplyPlan {
       return fixed(reply);
     }
     String json = Problem.MAINTENANCE.answer().body().toString();
-    return new ReplyPlan(new Reply(503, reply.headers(), json, null), Problem.MEDIA_TYPE, Template::parse);
+    return new ReplyPlan(
+        new Reply(503, reply.headers(), json, null), Problem.MEDIA_TYPE, Template::parse);
   }
 
   public static ReplyPlan refusal(Reply reply) {

@@ -13,6 +13,8 @@ public enum Ending {
   /** The route was switched off. */
   OFF,
   MAINTENANCE,
+  /** The store was away, and a limit would not do without it. */
+  STORE_AWAY,
   /** The upstream could not be reached, broke or timed out. */
   FAILED,
   /** It was malformed, too large or too slow. */
@@ -23,6 +25,10 @@ public enum Ending {
 
   /** Whether the request was sound, and what stood behind its route was not there for it. */
   public boolean isOutage() {
-    return this == OPEN || this == OFF || this == MAINTENANCE || this == FAILED;
+    return this == OPEN
+        || this == OFF
+        || this == MAINTENANCE
+        || this == STORE_AWAY
+        || this == FAILED;
   }
 }

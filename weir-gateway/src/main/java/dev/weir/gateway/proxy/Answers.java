@@ -31,19 +31,15 @@ final class Answers {
 
   private final Overrides responseHeaders;
   private final @Nullable CrossOrigin cors;
-  
 
   Answers(Map<String, String> responseHeaders, @Nullable Cors cors) {
     this.responseHeaders = Overrides.of(CrossOrigin.exposing(responseHeaders));
     this.cors = cors == null ? null : new CrossOrigin(cors);
-    
   }
 
   boolean answersPreflights() {
     return cors != null;
   }
-
-  
 
   /** Answers a request that could not be read. */
   void reject(Problem problem, CallerStream caller) {

@@ -2,6 +2,7 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.engine.RoutePlan;
 import dev.weir.engine.Ticket;
 import dev.weir.gateway.answer.ReplyPlan;
 import dev.weir.gateway.loop.Loop;
@@ -117,6 +118,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
       case BAD_TARGET -> answer(Problem.BAD_TARGET, Ending.INVALID);
       case NO_ROUTE -> answer(Problem.NO_ROUTE, Ending.UNROUTED);
       case BREAKER_OPEN -> answer(Problem.BREAKER_OPEN, Ending.OPEN);
+      case STORE_AWAY -> answer(Problem.STORE_AWAY, Ending.STORE_AWAY);
       case ROUTE_OFF -> answer(Problem.ROUTE_OFF, Ending.OFF);
       case MAINTENANCE -> reply(requireNonNull(route.maintenance), Ending.MAINTENANCE);
       case OVER_LIMIT, MISSING_KEY -> reply(site.refusal(ticket, route), Ending.REFUSED);

@@ -2,8 +2,8 @@ package dev.weir.gateway.http2;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.gateway.kit.Await;
 import dev.weir.gateway.kit.GatewayFixture;
+import dev.weir.testkit.Await;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.Grpc;

@@ -4,6 +4,7 @@ import dev.weir.gateway.Gateway;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
+import dev.weir.testkit.Await;
 import dev.weir.time.Clock;
 import dev.weir.time.FakeClock;
 import java.io.IOException;

@@ -1,5 +1,7 @@
 package dev.weir.gateway.kit;
 
+import dev.weir.testkit.Await;
+import dev.weir.testkit.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

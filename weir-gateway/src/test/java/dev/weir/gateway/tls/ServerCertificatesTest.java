@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.gateway.kit.Authority;
 import dev.weir.gateway.kit.Authority.Leaf;
-import dev.weir.gateway.kit.Await;
 import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Program;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,12 +3,12 @@ package dev.weir.gateway.tls;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Authority;
-import dev.weir.gateway.kit.Await;
 import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Program;
 import dev.weir.gateway.kit.TransportFixture;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -1,7 +1,7 @@
 package dev.weir.gateway.upstream;
 
-import dev.weir.gateway.kit.Await;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Await;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,11 +2,11 @@ package dev.weir.gateway.upstream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.gateway.kit.Await;
 import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.GatewayFixture;
-import dev.weir.gateway.kit.Ports;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Await;
+import dev.weir.testkit.Ports;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.Arrays;

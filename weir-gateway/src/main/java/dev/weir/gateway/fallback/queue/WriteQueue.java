@@ -41,6 +41,6 @@ public final class WriteQueue {
     Write write = Write.of(route, request, caller, client, requestId, redaction);
     queue
         .add(write, body, loop.epochMillisAt(loop.now()), settings.maxMessages())
-        .thenAcceptAsync(stored -> done.accept(stored ? write.id() : null), loop::execute);
+        .thenAcceptAsync(stored -> done.accept(stored ? write.id() : null), loop);
   }
 }

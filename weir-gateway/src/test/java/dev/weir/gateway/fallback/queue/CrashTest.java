@@ -2,12 +2,12 @@ package dev.weir.gateway.fallback.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.gateway.kit.Await;
 import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.Message;
-import dev.weir.gateway.kit.Ports;
 import dev.weir.gateway.kit.Rabbit;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Await;
+import dev.weir.testkit.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

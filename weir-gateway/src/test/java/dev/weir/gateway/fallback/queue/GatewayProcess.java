@@ -1,9 +1,9 @@
 package dev.weir.gateway.fallback.queue;
 
 import dev.weir.gateway.Gateway;
-import dev.weir.gateway.kit.Await;
-import dev.weir.gateway.kit.Ports;
 import dev.weir.policy.PolicyLoader;
+import dev.weir.testkit.Await;
+import dev.weir.testkit.Ports;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,10 +3,10 @@ package dev.weir.gateway.fallback.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.GetResponse;
-import dev.weir.gateway.kit.Await;
 import dev.weir.gateway.kit.Backend;
-import dev.weir.gateway.kit.Ports;
 import dev.weir.gateway.kit.Rabbit;
+import dev.weir.testkit.Await;
+import dev.weir.testkit.Ports;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.List;

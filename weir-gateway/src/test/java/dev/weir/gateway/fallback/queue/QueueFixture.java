@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.GetResponse;
-import dev.weir.gateway.kit.Await;
 import dev.weir.gateway.kit.Rabbit;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.gateway.stream.Fields;
@@ -17,6 +16,7 @@ import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.Serving;
 import dev.weir.request.Address;
+import dev.weir.testkit.Await;
 import dev.weir.time.Clock;
 import io.netty.handler.codec.http.HttpMethod;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;

@@ -1,4 +1,4 @@
-package dev.weir.gateway.kit;
+package dev.weir.testkit;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;

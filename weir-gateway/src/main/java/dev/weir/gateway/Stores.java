@@ -1,0 +1,84 @@
+package dev.weir.gateway;
+
+import dev.weir.gateway.metrics.Samples;
+import dev.weir.policy.Policy;
+import dev.weir.share.SharedStore;
+import dev.weir.share.StoreSettings;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.util.List;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The shared store that the policy names. It is kept through reloads that leave its settings alone.
+ */
+final class Stores implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Stores.class);
+
+  /** How long a replaced store stays open for the requests that began with it. */
+  private static final long GRACE_SECONDS = 60;
+
+  private final Set<SharedStore> retiring = ConcurrentHashMap.newKeySet();
+  private @Nullable StoreSettings settings;
+  private volatile @Nullable SharedStore current;
+
+  @Nullable SharedStore apply(Policy policy) {
+    StoreSettings wanted = policy.store() == null ? null : policy.store().settings();
+    if (!Objects.equals(wanted, settings)) {
+      SharedStore old = current;
+      current = wanted == null ? null : opener().open(wanted, LOG::warn);
+      settings = wanted;
+      if (old != null) {
+        retiring.add(old);
+        CompletableFuture.delayedExecutor(GRACE_SECONDS, TimeUnit.SECONDS)
+            .execute(() -> retire(old));
+      }
+    }
+    return current;
+  }
+
+  List<MetricSnapshot> snapshots() {
+    SharedStore store = current;
+    return store == null
+        ? List.of()
+        : List.of(
+            Samples.gauge("weir_store_up", "1 while the shared store answers.")
+                .dataPoint(Samples.level(store.isUp() ? 1 : 0))
+                .build(),
+            Samples.gauge("weir_store_nodes", "Gateways last known to share the store.")
+                .dataPoint(Samples.level(store.nodes()))
+                .build(),
+            Samples.counter("weir_store_calls", "Calls made to the shared store.")
+                .dataPoint(Samples.count(store.calls()))
+                .build());
+  }
+
+  private static SharedStore.Opener opener() {
+    return ServiceLoader.load(SharedStore.Opener.class)
+        .findFirst()
+        .orElseThrow(() -> new IllegalStateException("weir-redis is not on the class path"));
+  }
+
+  private void retire(SharedStore old) {
+    if (retiring.remove(old)) {
+      old.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    retiring.forEach(this::retire);
+    SharedStore store = current;
+    current = null;
+    if (store != null) {
+      store.close();
+    }
+  }
+}
