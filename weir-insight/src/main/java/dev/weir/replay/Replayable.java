@@ -205,6 +205,7 @@ final class Replayable {
       case HEADER, API_KEY -> source.name();
       case COOKIE -> "Cookie";
       case HOST -> "Host";
+      case BODY -> "body";
       case IP, CLIENT, ROUTE, PATH, METHOD, QUERY, PARAM -> null;
     };
   }
