@@ -46,7 +46,7 @@ record Sockets(
     if ((any || wanted == Transport.EPOLL) && Epoll.isAvailable()) {
       return new Sockets(
           Transport.EPOLL,
-          EpollIoHandler.newFactory(),
+          KeptInEpoll.around(EpollIoHandler.newFactory()),
           EpollServerSocketChannel::new,
           EpollSocketChannel::new);
     }
