@@ -3,12 +3,14 @@ package dev.weir.policy.section;
 import dev.weir.policy.Sharing;
 import dev.weir.policy.Sharing.OnFailure;
 import dev.weir.policy.form.Field;
+import dev.weir.policy.form.Located;
 import dev.weir.policy.form.ScalarType;
 import dev.weir.policy.form.Schema;
 import dev.weir.policy.form.Section;
 import dev.weir.policy.form.Values;
 import dev.weir.policy.value.Durations;
 import dev.weir.policy.value.Secrets;
+import dev.weir.share.RedisUrl;
 import dev.weir.share.StoreSettings;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,7 +27,9 @@ final class StoreSection {
               "redis",
               ScalarType.of(
                       "a Redis URL", "redis://10.0.0.5:6379", Schema.anyScalar(), StoreSection::url)
-                  .oneOrMore(),
+                  .oneOrMore()
+                  .located()
+                  .then(StoreSection::ofOneStore),
               "The server: `redis://[[user]:password@]host[:port][/db]`, `rediss://` for TLS, or `redis-sentinel://host,host#primary`. For a Cluster, one or more of its nodes.")
           .required();
   private static final Field<String> PREFIX =
@@ -72,24 +76,29 @@ final class StoreSection {
     if (store == null) {
       return null;
     }
+    List<String> urls = store.get(REDIS, List.of());
+    if (store.has(CA) && !urls.isEmpty() && !RedisUrl.parse(urls).tls()) {
+      store.slot(CA).keyError("'ca' is for TLS, but 'redis' does not start with rediss");
+    }
     return new Sharing(
-        new StoreSettings(
-            store.get(REDIS, List.of()), store.get(PREFIX), store.get(TIMEOUT), store.find(CA)),
+        new StoreSettings(urls, store.get(PREFIX), store.get(TIMEOUT), store.find(CA)),
         store.get(ON_FAILURE),
         store.get(SECRET, ""));
   }
 
-  /** No cause repeats the URL, which may hold a password. */
   private static String url(String text) {
-    if (!text.matches("rediss?(-sentinel)?://[^/\\s]\\S*")) {
-      throw new IllegalArgumentException(
-          "must be a URL that starts with redis://, rediss:// or redis-sentinel://");
-    }
-    if (text.contains("-sentinel://") && !text.matches(".*(#|sentinelMasterId=).+")) {
-      throw new IllegalArgumentException(
-          "must name the primary, as in redis-sentinel://10.0.0.5:26379#mymaster");
-    }
+    RedisUrl.parse(text);
     return text;
+  }
+
+  private static @Nullable List<String> ofOneStore(Located<List<String>> urls) {
+    try {
+      RedisUrl.parse(urls.value());
+      return urls.value();
+    } catch (IllegalArgumentException e) {
+      urls.slot().error(String.valueOf(e.getMessage()));
+      return null;
+    }
   }
 
   private static String prefix(String text) {
