@@ -2,12 +2,14 @@ package dev.weir.cli;
 
 import dev.weir.engine.Engine;
 import dev.weir.engine.Prospect;
+import dev.weir.gateway.clients.CallerSources;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.request.Address;
 import dev.weir.request.Request;
-import dev.weir.time.FakeClock;
+import dev.weir.time.Clock;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -30,7 +32,10 @@ final class ExplainCommand implements Runnable {
   @Parameters(index = "1", paramLabel = "METHOD", description = "Such as GET.")
   private String method;
 
-  @Parameters(index = "2", paramLabel = "URL", description = "A URL or a path. Nothing is sent.")
+  @Parameters(
+      index = "2",
+      paramLabel = "URL",
+      description = "A URL or a path. It is not requested.")
   private String url;
 
   @Option(
@@ -53,7 +58,13 @@ final class ExplainCommand implements Runnable {
   public void run() {
     Request request = request();
     LoadedPolicy loaded = PolicyFiles.load(file, main.terminal());
-    Prospect prospect = new Engine(new FakeClock()).apply(loaded.policy()).explain(request);
+    Consumer<String> warnings = warning -> main.terminal().err().println("weir: " + warning);
+    Engine engine = new Engine(Clock.system(), warnings);
+    Prospect prospect;
+    try (CallerSources sources = new CallerSources(engine.callers(), warnings)) {
+      sources.readTable(loaded.policy().clients());
+      prospect = engine.apply(loaded.policy()).explain(request);
+    }
     Outline findings = new Findings(request, prospect, loaded).outline();
     main.terminal().out().println(json ? findings.json() : findings.text());
   }

@@ -15,7 +15,9 @@ import dev.weir.policy.Statuses;
 import dev.weir.request.Request;
 import dev.weir.request.Target;
 import dev.weir.route.Explanation.Verdict;
+import dev.weir.token.Claims;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,7 @@ record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
         .with("path", target == null ? null : shown(target.path(true)))
         .with("address", prospect.origin().address().toString())
         .with("address_from", addressFrom())
+        .with("token", loaded.policy().clients().jwt() == null ? null : token())
         .with("client", prospect.client().shownName())
         .with("preflight", prospect.preflight() ? true : null)
         .with("route", route == null ? null : route.name())
@@ -55,6 +58,11 @@ record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
         .with("cors", onward == null ? null : onward.cors())
         .with("fallbacks", onward == null ? List.of() : onward.fallbacks())
         .with("outcome", outcome(route));
+  }
+
+  private String token() {
+    String status = prospect.token().name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    return prospect.token() == Claims.Status.GOOD ? status : status + ", so it gives no claims";
   }
 
   private String addressFrom() {

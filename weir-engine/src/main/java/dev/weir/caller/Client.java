@@ -1,13 +1,14 @@
 package dev.weir.caller;
 
+import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
 import dev.weir.policy.Allowance;
 import dev.weir.policy.Clients;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Source;
 import dev.weir.request.Sha256;
-import java.math.BigDecimal;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -22,14 +23,24 @@ public final class Client {
   private static final Source PER_CLIENT = new Source(Source.Kind.CLIENT, "");
 
   /**
-   * What the policy says of a known client.
+   * What the policy or the database says of a client.
    *
-   * @param weighted each rate that has been multiplied by its weight, so that is done once
+   * @param baseLimit its own count under the limits that {@code baseLimitFor} names
+   * @param weighted each rate times its weight, for a client that lasts beyond one request
    */
-  private record Terms(Clients.Client entry, Map<Rate, Rate> weighted) {}
+  private record Terms(
+      double weight,
+      Map<String, Allowance> rates,
+      long baseLimit,
+      Set<String> baseLimitFor,
+      @Nullable Map<Rate, Rate> weighted) {}
+
+  private static final Terms USUAL = new Terms(1, Map.of(), -1, Set.of(), null);
 
   private final @Nullable String name;
   private final @Nullable String plan;
+
+  /** Null if nothing vouches for the name. */
   private final @Nullable Terms terms;
 
   private Client(@Nullable String name, @Nullable String plan, @Nullable Terms terms) {
@@ -39,11 +50,21 @@ public final class Client {
   }
 
   static Client known(Clients.Client entry) {
-    return new Client(entry.name(), entry.plan(), new Terms(entry, new ConcurrentHashMap<>()));
+    return new Client(
+        entry.name(),
+        entry.plan(),
+        new Terms(entry.weight(), entry.rates(), -1, Set.of(), new ConcurrentHashMap<>()));
   }
 
-  static Client stranger(String name) {
-    return new Client(name, null, null);
+  static Client inTable(String name, ClientTable table, int row, Set<String> baseLimitFor) {
+    return new Client(
+        name,
+        table.plan(row),
+        new Terms(table.weight(row), Map.of(), table.baseLimit(row), baseLimitFor, null));
+  }
+
+  static Client stranger(String name, boolean verified) {
+    return new Client(name, null, verified ? USUAL : null);
   }
 
   Client onPlan(String plan) {
@@ -55,7 +76,9 @@ public final class Client {
     return Field.isAmbiguous(name) ? null : name;
   }
 
-  /** The name if the policy lists it, and otherwise a hash of it. */
+  /**
+   * The name if the policy, the database or a verified token gives it, and otherwise a hash of it.
+   */
   public @Nullable String shownName() {
     String plain = name();
     return plain == null || terms != null ? plain : Sha256.shown(plain);
@@ -67,7 +90,23 @@ public final class Client {
   }
 
   public double weight() {
-    return terms == null ? 1 : terms.entry.weight();
+    return terms == null ? 1 : terms.weight;
+  }
+
+  /** What its {@code rates} or its row's {@code base_limit} give it under a limit, if anything. */
+  public @Nullable Allowance ownAllowance(Limit limit) {
+    if (terms == null) {
+      return null;
+    }
+    long count = terms.baseLimit;
+    if (count < 0 || !terms.baseLimitFor.contains(limit.fullName())) {
+      return terms.rates.get(limit.fullName());
+    }
+    Rate usual = limit.rate();
+    boolean ownBurst =
+        limit.algorithm() == Algorithm.LEAKY_BUCKET || usual.burst() != usual.count();
+    long burst = ownBurst && count > 0 ? Math.max(1, usual.burst()) : count;
+    return new Allowance(new Rate(count, usual.period(), burst));
   }
 
   /**
@@ -77,18 +116,21 @@ public final class Client {
    * @return null for unlimited
    */
   public @Nullable Rate rateUnder(Limit limit) {
-    Allowance allowance = terms == null ? null : terms.entry.rates().get(limit.fullName());
+    Allowance allowance = ownAllowance(limit);
     if (allowance == null && plan != null) {
       allowance = limit.plans().get(plan);
     }
     Rate rate = allowance == null ? limit.rate() : allowance.rate();
-    if (rate == null || terms == null || weight() == 1 || !limit.per().contains(PER_CLIENT)) {
+    if (rate == null || weight() == 1 || !limit.per().contains(PER_CLIENT)) {
       return rate;
     }
-    Rate weighted = terms.weighted.get(rate);
+    Map<Rate, Rate> kept = terms == null ? null : terms.weighted;
+    Rate weighted = kept == null ? null : kept.get(rate);
     if (weighted == null) {
       weighted = new Rate(weigh(rate.count()), rate.period(), weigh(rate.burst()));
-      terms.weighted.put(rate, weighted);
+      if (kept != null) {
+        kept.put(rate, weighted);
+      }
     }
     return weighted;
   }
@@ -98,10 +140,10 @@ public final class Client {
     return name;
   }
 
-  /** Rounds down, in decimal so that 100 times 0.29 is 29, but never down to nothing. */
+  /** Rounds down, past binary error so that 100 times 0.29 is 29, but never down to nothing. */
   private long weigh(long count) {
-    BigDecimal product = BigDecimal.valueOf(weight()).multiply(BigDecimal.valueOf(count));
-    long whole = product.min(BigDecimal.valueOf(Rate.MAX_COUNT)).longValue();
+    double product = weight() * count;
+    long whole = Math.min((long) (product + 2 * Math.ulp(product)), Rate.MAX_COUNT);
     return Math.max(Math.min(count, 1), whole);
   }
 }

@@ -19,6 +19,8 @@ final class Field {
   /** The value of a field that was sent with several. Sending this very text gains nothing. */
   static final String AMBIGUOUS = "\0ambiguous";
 
+  private static final String BEARER = "Bearer ";
+
   private final Source.Kind kind;
   private final String name;
   private final boolean credentials;
@@ -37,6 +39,11 @@ final class Field {
 
   static boolean isAmbiguous(@Nullable CharSequence value) {
     return value instanceof String text && text.equals(AMBIGUOUS);
+  }
+
+  static String withoutBearer(String sent) {
+    boolean bearer = sent.regionMatches(true, 0, BEARER, 0, BEARER.length());
+    return bearer ? sent.substring(BEARER.length()).trim() : sent;
   }
 
   /** The one value, trimmed and in the request's own encoding; null if it is absent or blank. */

@@ -3,6 +3,7 @@ package dev.weir.caller;
 import dev.weir.request.Address;
 import dev.weir.request.Request;
 import dev.weir.request.Target;
+import dev.weir.token.Claims;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,9 @@ public interface KeyFacts {
   default List<String> bodyValues(String pointer) {
     return List.of();
   }
+
+  /** What the request's token says, if its route reads one. */
+  Claims claims();
 
   /** What {@link ClientDirectory#identify} says of this request. */
   Client client();

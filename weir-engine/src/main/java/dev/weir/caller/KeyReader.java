@@ -47,7 +47,7 @@ public final class KeyReader {
   private static Part part(Source source) {
     return switch (source.kind()) {
       case HEADER, QUERY, COOKIE, API_KEY -> new Part(source, new Field(source));
-      case IP, CLIENT, ROUTE, PATH, METHOD, HOST, PARAM, BODY -> new Part(source, null);
+      case IP, CLIENT, ROUTE, PATH, METHOD, HOST, PARAM, CLAIM, BODY -> new Part(source, null);
     };
   }
 
@@ -112,6 +112,7 @@ public final class KeyReader {
           case METHOD -> method(facts.request().method());
           case HOST -> Hosts.normalize(facts.request().host());
           case PARAM -> param(facts, part.source.name());
+          case CLAIM -> TokenReader.claim(facts.claims(), part.source.name());
           case BODY -> body(facts.bodyValues(part.source.name()));
           default -> null;
         };

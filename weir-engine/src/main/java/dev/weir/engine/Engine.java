@@ -1,5 +1,6 @@
 package dev.weir.engine;
 
+import dev.weir.caller.Callers;
 import dev.weir.caller.KeySeed;
 import dev.weir.limit.Store;
 import dev.weir.policy.Policy;
@@ -21,6 +22,7 @@ public final class Engine {
   final Clock clock;
   final Consumer<String> warnings;
 
+  private final Callers callers;
   final KeySeed seed = KeySeed.random();
 
   private final AtomicBoolean proxyReported = new AtomicBoolean();
@@ -40,6 +42,11 @@ public final class Engine {
 
     this.clock = clock;
     this.warnings = warnings;
+    this.callers = new Callers(clock, warnings);
+  }
+
+  public Callers callers() {
+    return callers;
   }
 
   /** Compiles a checked policy, in time that is linear in its size. */

@@ -1,5 +1,7 @@
 package dev.weir.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.caller.Client;
 import dev.weir.caller.ClientDirectory;
 import dev.weir.caller.KeyFacts;
@@ -9,8 +11,10 @@ import dev.weir.request.Target;
 import dev.weir.route.Match;
 import dev.weir.route.Origin;
 import dev.weir.route.Rewrite;
+import dev.weir.token.Claims;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of a routed request. Its client, which may cost a digest, is found when needed. */
@@ -31,6 +35,7 @@ final class Facts implements KeyFacts {
   private final @Nullable Match match;
   private final ClientDirectory clients;
   private @Nullable Client client;
+  @Nullable Claims claims;
   @Nullable Map<String, List<String>> body;
 
   Facts(
@@ -55,6 +60,19 @@ final class Facts implements KeyFacts {
       return RoutePlan.NO_LIMITS;
     }
     return kind == Kind.REQUEST ? route.limits : route.preflightLimits;
+  }
+
+  /** Takes the token's claims if they are known at once. If not, {@link #verifyToken} must. */
+  boolean recallClaims(long now) {
+    claims =
+        kind == Kind.REQUEST
+            ? requireNonNull(clients.tokens()).recall(request, target, now)
+            : Claims.NONE;
+    return claims != null;
+  }
+
+  void verifyToken(Consumer<Claims> done) {
+    requireNonNull(clients.tokens()).verify(request, target, address(), done);
   }
 
   /** The index into the route's {@code to}. */
@@ -114,9 +132,14 @@ final class Facts implements KeyFacts {
   }
 
   @Override
+  public Claims claims() {
+    return claims == null ? Claims.NONE : claims;
+  }
+
+  @Override
   public Client client() {
     if (client == null) {
-      client = clients.identify(request, target);
+      client = clients.identify(request, target, claims());
     }
     return client;
   }

@@ -206,7 +206,7 @@ public final class LimitPlan {
     return namesClients ? facts.client().name() : null;
   }
 
-  private static boolean namesClients(@Nullable Conditions conditions) {
+  static boolean namesClients(@Nullable Conditions conditions) {
     return conditions != null && !conditions.clients().isEmpty();
   }
 }

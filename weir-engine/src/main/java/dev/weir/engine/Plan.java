@@ -17,11 +17,13 @@ import dev.weir.route.CallerAddresses;
 import dev.weir.route.Match;
 import dev.weir.route.Origin;
 import dev.weir.route.Router;
+import dev.weir.token.Claims;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A policy, compiled and joined to its live state. Immutable, and safe for any thread. */
@@ -42,7 +44,7 @@ public final class Plan {
     this.policy = policy;
     this.router = new Router(policy.routes());
     this.addresses = new CallerAddresses(policy.trustedProxies());
-    this.clients = new ClientDirectory(policy.clients());
+    this.clients = engine.callers().directory(policy);
     Map<String, LimitPlan> byName = compileLimits(policy, succession);
     this.limits = List.copyOf(byName.values());
     this.routes = compileRoutes(policy, byName, succession);
@@ -120,14 +122,19 @@ public final class Plan {
         resume);
   }
 
-  /** What a request would meet, and why. It charges nothing. */
+  /** What a request would meet, and why. It charges nothing, but waits for its token's verdict. */
   public Prospect explain(Request request) {
     Origin origin = addresses.origin(request);
     Facts facts = facts(request, origin);
-    return facts == null
-        ? Prospect.ofBadTarget(origin)
-        : Prospect.of(
-            facts, router.explain(facts.request(), facts.target(), origin), policy.clients());
+    if (facts == null) {
+      return Prospect.ofBadTarget(origin);
+    }
+    if (clients.tokens() != null && !facts.recallClaims(engine.clock.nanos())) {
+      CompletableFuture<Claims> verified = new CompletableFuture<>();
+      facts.verifyToken(verified::complete);
+      facts.claims = verified.join();
+    }
+    return Prospect.of(facts, router.explain(facts.request(), facts.target(), origin));
   }
 
   /** Null for a target that cannot be read. */
@@ -191,7 +198,8 @@ public final class Plan {
               route.limits().stream().map(l -> requireNonNull(limits.get(l.fullName()))).toList(),
               requireNonNull(limits.get(policy.preflights().fullName())),
               guards.get(route.name()),
-              watchers.getOrDefault(route.group(), List.of())));
+              watchers.getOrDefault(route.group(), List.of()),
+              policy.clients()));
     }
     return List.copyOf(plans);
   }

@@ -4,12 +4,12 @@ import dev.weir.caller.Client;
 import dev.weir.caller.KeyPart;
 import dev.weir.limit.Rate;
 import dev.weir.policy.Allowance;
-import dev.weir.policy.Clients;
 import dev.weir.policy.Limit;
 import dev.weir.request.Target;
 import dev.weir.route.Explanation;
 import dev.weir.route.Origin;
 import dev.weir.route.Rewrite;
+import dev.weir.token.Claims;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -32,6 +32,7 @@ public record Prospect(
     @Nullable Target target,
     Origin origin,
     Client client,
+    Claims.Status token,
     @Nullable RoutePlan route,
     Explanation routing,
     List<LimitProspect> limits,
@@ -63,6 +64,7 @@ public record Prospect(
         null,
         origin,
         Client.ANONYMOUS,
+        Claims.Status.ABSENT,
         null,
         new Explanation(null, List.of()),
         List.of(),
@@ -72,17 +74,18 @@ public record Prospect(
         rewrite -> null);
   }
 
-  static Prospect of(Facts facts, Explanation routing, Clients clients) {
+  static Prospect of(Facts facts, Explanation routing) {
     RoutePlan route = facts.route;
     boolean isClosed = route != null && route.route().maintenance() != null;
     List<LimitProspect> limits =
         isClosed
             ? List.of()
-            : Arrays.stream(facts.limits()).map(limit -> assess(limit, facts, clients)).toList();
+            : Arrays.stream(facts.limits()).map(limit -> assess(limit, facts)).toList();
     return new Prospect(
         facts.target(),
         facts.origin,
         facts.client(),
+        facts.claims().status(),
         route,
         routing,
         limits,
@@ -92,7 +95,7 @@ public record Prospect(
         facts::rewritten);
   }
 
-  private static LimitProspect assess(LimitPlan limit, Facts facts, Clients clients) {
+  private static LimitProspect assess(LimitPlan limit, Facts facts) {
     Claim claim = limit.claim(facts);
     Rate rate = limit.rateFor(facts);
     return new LimitProspect(
@@ -102,12 +105,11 @@ public record Prospect(
         claim == null ? whyNot(limit, facts) : why(claim),
         limit.describeKey(facts),
         rate,
-        whyRate(rate, limit.limit(), facts.client(), clients));
+        whyRate(rate, limit.limit(), facts.client()));
   }
 
-  private static String whyRate(@Nullable Rate rate, Limit limit, Client client, Clients clients) {
-    Clients.Client known = client.name() == null ? null : clients.known().get(client.name());
-    Allowance allowance = known == null ? null : known.rates().get(limit.fullName());
+  private static String whyRate(@Nullable Rate rate, Limit limit, Client client) {
+    Allowance allowance = client.ownAllowance(limit);
     String source = "the client's own rate";
     if (allowance == null && client.plan() != null) {
       allowance = limit.plans().get(client.plan());

@@ -2,7 +2,9 @@ package dev.weir.engine;
 
 import dev.weir.breaker.Breaker;
 import dev.weir.breaker.Outcome;
+import dev.weir.policy.Clients;
 import dev.weir.policy.Fallback;
+import dev.weir.policy.Limit;
 import dev.weir.policy.Route;
 import dev.weir.policy.Source;
 import dev.weir.policy.Statuses;
@@ -32,6 +34,9 @@ public final class RoutePlan {
   /** The route's template and its fallbacks', all of which a request must be able to fill. */
   final Rewrite[] templates;
 
+  /** Whether anything here depends on a request's token. */
+  final boolean readsClaims;
+
   private final List<String> bodyPointers;
   private final List<Usage> usages;
   private final Route route;
@@ -48,7 +53,8 @@ public final class RoutePlan {
       List<LimitPlan> limits,
       LimitPlan preflights,
       @Nullable Guard guard,
-      List<Guard> watchers) {
+      List<Guard> watchers,
+      Clients clients) {
     this.route = route;
     this.index = index;
     this.limits =
@@ -84,6 +90,7 @@ public final class RoutePlan {
             .flatMap(limit -> Stream.ofNullable(limit.settle()))
             .distinct()
             .toList();
+    this.readsClaims = clients.jwt() != null && readsClaims(route, clients);
     this.guard = guard;
     this.watchers = watchers;
   }
@@ -138,6 +145,27 @@ public final class RoutePlan {
     } else if (guard != null) {
       guard.breaker().record(permit, outcome, latencyNanos, now);
     }
+  }
+
+  private static boolean readsClaims(Route route, Clients clients) {
+    boolean readsClient =
+        route.to().size() > 1
+            || route.fallbacks().stream().anyMatch(Fallback.Queue.class::isInstance);
+    for (Limit limit : route.limits()) {
+      if (has(limit.per(), Source.Kind.CLAIM)) {
+        return true;
+      }
+      readsClient |=
+          has(limit.per(), Source.Kind.CLIENT)
+              || !limit.plans().isEmpty()
+              || LimitPlan.namesClients(limit.when())
+              || LimitPlan.namesClients(limit.unless());
+    }
+    return readsClient && has(clients.sources(), Source.Kind.CLAIM);
+  }
+
+  private static boolean has(List<Source> sources, Source.Kind kind) {
+    return sources.stream().anyMatch(source -> source.kind() == kind);
   }
 
   private static Outcome outcome(Statuses failureOn, int status) {

@@ -5,16 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.breaker.Breaker;
 import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.Outcome;
-import dev.weir.limit.Rate;
 import dev.weir.limit.Store;
 import dev.weir.policy.Usage;
 import dev.weir.request.Address;
 import dev.weir.request.Target;
 import dev.weir.route.Rewrite;
+import dev.weir.token.Claims;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * upstream has answered or failed, and {@link #finish} however the request ends. Only the ticket's
  * lane may call it. Every {@code now} is the engine clock's.
  */
-public final class Ticket {
+public final class Ticket extends Verdict {
   /** What to do with the request. */
   public enum Step {
     /** Nothing yet. The ticket runs {@code resume} when it is worth asking again. */
@@ -47,6 +46,8 @@ public final class Ticket {
     MISSING_KEY,
     /** The store is away, and a limit says {@code on_failure: refuse}. */
     STORE_AWAY,
+    /** Too many tokens wait to be verified. To guess at this one would count it wrongly. */
+    TOKENS_BUSY,
     BREAKER_OPEN,
     ROUTE_OFF,
     /** Of its route or, if it has none, of the top level. */
@@ -55,6 +56,9 @@ public final class Ticket {
 
   private enum Phase {
     NEW,
+    /** Another thread has the token. Nothing is charged yet, so a hang-up has nothing to undo. */
+    VERIFYING,
+    VERIFIED,
     /** The store has the claims, and nothing else may touch them. */
     ASKING,
     STORE_FAILED,
@@ -69,14 +73,13 @@ public final class Ticket {
   /** Nothing says when a route will be on again. */
   private static final long OFF_RETRY_SECONDS = 60;
 
-  private static final long STORE_RETRY_SECONDS = 1;
+  private static final long SOON_SECONDS = 1;
 
   private final @Nullable Facts facts;
   private final @Nullable RoutePlan route;
   private final Address caller;
   private final boolean peerTrusted;
   private final boolean allInMaintenance;
-  private final Bill bill;
   private final Lane lane;
   private final Runnable resume;
 
@@ -85,12 +88,6 @@ public final class Ticket {
   private boolean waited;
   private long waitUntil;
   private Lane.@Nullable Alarm alarm;
-
-  private @Nullable Reason reason;
-  private long retryAfterSeconds = -1;
-  private long decidedAt;
-  private int standings;
-  private int tightest = -1;
 
   private boolean calling;
   private long permit;
@@ -104,12 +101,12 @@ public final class Ticket {
       Store store,
       Lane lane,
       Runnable resume) {
+    super(new Bill(store, facts == null ? 0 : facts.limits().length));
     this.facts = facts;
     this.route = facts == null ? null : facts.route;
     this.caller = caller;
     this.peerTrusted = peerTrusted;
     this.allInMaintenance = allInMaintenance;
-    this.bill = new Bill(store, facts == null ? 0 : facts.limits().length);
     this.lane = lane;
     this.resume = resume;
   }
@@ -119,10 +116,11 @@ public final class Ticket {
     if (!finished) {
       switch (phase) {
         case NEW -> begin(now);
+        case VERIFIED -> claimIfVerified(now);
         case STORE_FAILED -> charge(now);
         case ANSWERED -> judge(now);
         case WAITING -> waitOrCharge(now);
-        case ASKING, FORWARDED, FALLING_BACK, REFUSED -> {}
+        case VERIFYING, ASKING, FORWARDED, FALLING_BACK, REFUSED -> {}
       }
     }
     return phase == Phase.FORWARDED
@@ -137,8 +135,7 @@ public final class Ticket {
    */
   public void noFallbackAnswered(long now) {
     if (phase == Phase.FALLING_BACK && !finished) {
-      standings = 0;
-      tightest = -1;
+      forgetStandings();
       turnAway(reason(), now);
     }
   }
@@ -211,7 +208,7 @@ public final class Ticket {
     return facts().share();
   }
 
-  /** The client's name if the policy lists it, else a hash of it, which is safe to store. */
+  /** The client's name if something vouches for it, else a hash of it, which is safe to store. */
   public @Nullable String clientName() {
     return facts().client().shownName();
   }
@@ -231,69 +228,6 @@ public final class Ticket {
     return peerTrusted;
   }
 
-  /** Why the request was refused, or falls back. */
-  public Reason reason() {
-    if (reason == null) {
-      throw new IllegalStateException("The request has not been refused");
-    }
-    return reason;
-  }
-
-  /** At least 1, or -1 for none. For {@code in_flight} and a breaker it is only a hint. */
-  public long retryAfterSeconds() {
-    return retryAfterSeconds;
-  }
-
-  /** When the request was forwarded or refused. */
-  public long decidedAt() {
-    return decidedAt;
-  }
-
-  /**
-   * How many enforced limits applied to the request; the methods below tell of each, in the
-   * policy's order. None while it is pending, or if it was refused for an open or off route.
-   */
-  public int standings() {
-    return standings;
-  }
-
-  public LimitPlan limitAt(int i) {
-    return bill.claim(i).limit;
-  }
-
-  /** The rate for this client, after its own rate, its plan and its weight. */
-  public Rate rateAt(int i) {
-    return bill.claim(i).rate;
-  }
-
-  public long remainingAt(int i) {
-    return bill.claim(i).remaining();
-  }
-
-  /** From {@link #decidedAt} until the allowance is whole again. */
-  public long resetNanosAt(int i) {
-    return bill.claim(i).resetNanos();
-  }
-
-  /** Whole seconds until this limit would pass a refused request: 0 if it would now, -1 never. */
-  public long retrySecondsAt(int i) {
-    return phase == Phase.REFUSED ? bill.claim(i).retrySeconds() : 0;
-  }
-
-  public boolean violatedAt(int i) {
-    return bill.claim(i).violated();
-  }
-
-  /** The standing with least left, a violated one before any other; -1 if there is none. */
-  public int tightest() {
-    return tightest;
-  }
-
-  /** Visits each limit that refused this decided request or, in shadow, would have. */
-  public void forEachRefuser(Consumer<LimitPlan> action) {
-    bill.forEachViolated(action);
-  }
-
   static long wholeSeconds(long nanos) {
     return (nanos + 999_999_999) / 1_000_000_000;
   }
@@ -311,16 +245,37 @@ public final class Ticket {
       refuse(Reason.MAINTENANCE, -1, now);
     } else if (!facts.fillsTemplates()) {
       refuse(Reason.BAD_TARGET, -1, now);
+    } else if (route.readsClaims && !facts.recallClaims(now)) {
+      phase = Phase.VERIFYING;
+      facts.verifyToken(claims -> lane.execute(() -> verified(claims)));
     } else {
-      bill.addClaims(facts.limits(), facts);
-      charge(now);
+      claim(facts, now);
     }
+  }
+
+  private void verified(Claims claims) {
+    facts().claims = claims;
+    phase = Phase.VERIFIED;
+    wake();
+  }
+
+  private void claimIfVerified(long now) {
+    if (facts().claims().status() == Claims.Status.TOO_BUSY) {
+      refuse(Reason.TOKENS_BUSY, SOON_SECONDS, now);
+    } else {
+      claim(facts(), now);
+    }
+  }
+
+  private void claim(Facts facts, long now) {
+    bill.addClaims(facts.limits(), facts);
+    charge(now);
   }
 
   private void charge(long now) {
     phase = Phase.ASKING;
     if (bill.isBarredByStore()) {
-      refuse(Reason.STORE_AWAY, STORE_RETRY_SECONDS, now);
+      refuse(Reason.STORE_AWAY, SOON_SECONDS, now);
     } else if (bill.charge(waited, now, new StoreListener())) {
       judge(now);
     }
@@ -372,23 +327,12 @@ public final class Ticket {
       return;
     }
     phase = obstacle == null ? Phase.FORWARDED : Phase.FALLING_BACK;
-    reason = obstacle;
     calling = obstacle == null && !preflight();
-    noteStandings();
-    decidedAt = now;
+    notePassed(obstacle, now);
   }
 
   private boolean canFallBack(RoutePlan route) {
     return facts().kind == Facts.Kind.REQUEST && !route.route().fallbacks().isEmpty();
-  }
-
-  private void noteStandings() {
-    standings = bill.enforced();
-    for (int i = 0; i < standings; i++) {
-      if (i == 0 || bill.claim(i).isTighterThan(bill.claim(tightest))) {
-        tightest = i;
-      }
-    }
   }
 
   /** Starts the wait, unless the request would only be refused after it. */
@@ -458,8 +402,6 @@ public final class Ticket {
   private void refuse(Reason why, long retrySeconds, long now) {
     bill.cancel(now);
     phase = Phase.REFUSED;
-    reason = why;
-    retryAfterSeconds = retrySeconds;
-    decidedAt = now;
+    noteRefused(why, retrySeconds, now);
   }
 }

@@ -1,7 +1,10 @@
 package dev.weir.policy;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +13,36 @@ import org.jspecify.annotations.Nullable;
  * @param from the first of these that a request has names its client
  * @param plan where the plan is read for a client that {@code known} gives none
  */
-public record Clients(List<Source> from, @Nullable Source plan, Map<String, Client> known) {
+public record Clients(
+    List<Source> from,
+    @Nullable Source plan,
+    Map<String, Client> known,
+    @Nullable Jwt jwt,
+    @Nullable Sql sql) {
+  /** Every place that a client's name or plan is read from. */
+  public List<Source> sources() {
+    return Stream.concat(from.stream(), Stream.ofNullable(plan)).toList();
+  }
+
+  /**
+   * A database that holds more clients.
+   *
+   * @param baseLimitFor the full names of the limits whose count a row's {@code base_limit}
+   *     replaces
+   */
+  public record Sql(
+      String url,
+      @Nullable String user,
+      @Nullable String password,
+      String query,
+      Duration every,
+      Set<String> baseLimitFor) {
+    @Override
+    public String toString() {
+      return "Sql[hidden]";
+    }
+  }
+
   /**
    * A client that the policy names.
    *

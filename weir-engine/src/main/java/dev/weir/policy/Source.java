@@ -18,6 +18,7 @@ public record Source(Kind kind, String name) {
     COOKIE,
     PARAM,
     API_KEY,
+    CLAIM,
     BODY
   }
 }

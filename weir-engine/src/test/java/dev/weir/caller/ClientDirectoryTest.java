@@ -119,7 +119,8 @@ class ClientDirectoryTest {
   }
 
   private static Clients from(String... sources) {
-    return new Clients(Stream.of(sources).map(Sent::source).toList(), source("header:Plan"), KNOWN);
+    return new Clients(
+        Stream.of(sources).map(Sent::source).toList(), source("header:Plan"), KNOWN, null, null);
   }
 
   private static Rate hourly(long count) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class KeyReaderTest {
   private static final KeySeed SEED = new KeySeed(1, 2);
   private static final Clients BY_HEADER =
-      new Clients(List.of(source("header:X-User")), null, Map.of());
+      new Clients(List.of(source("header:X-User")), null, Map.of(), null, null);
 
   @Test
   void anIpv6NetworkIsOneCaller() { // traefik 9721

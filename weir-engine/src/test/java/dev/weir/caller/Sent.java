@@ -5,6 +5,7 @@ import dev.weir.policy.Source;
 import dev.weir.request.Address;
 import dev.weir.request.Request;
 import dev.weir.request.Target;
+import dev.weir.token.Claims;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -17,7 +18,7 @@ final class Sent implements KeyFacts {
   private final String method;
   private final String target;
   private Address address = Address.parse("192.0.2.1");
-  private Clients clients = new Clients(List.of(), null, Map.of());
+  private Clients clients = new Clients(List.of(), null, Map.of(), null, null);
   private String route = "api";
   private String param;
   private boolean caseSensitive;
@@ -122,6 +123,11 @@ final class Sent implements KeyFacts {
 
   @Override
   public Client client() {
-    return new ClientDirectory(clients).identify(request(), target());
+    return new ClientDirectory(clients, null, () -> null).identify(request(), target(), claims());
+  }
+
+  @Override
+  public Claims claims() {
+    return Claims.NONE;
   }
 }

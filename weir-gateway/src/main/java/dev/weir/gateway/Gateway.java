@@ -3,7 +3,9 @@ package dev.weir.gateway;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.Engine;
+import dev.weir.engine.Plan;
 import dev.weir.gateway.admin.AdminService;
+import dev.weir.gateway.clients.CallerSources;
 import dev.weir.gateway.fallback.cache.AnswerCache;
 import dev.weir.gateway.fallback.queue.Queues;
 import dev.weir.gateway.listen.Entrance;
@@ -45,6 +47,7 @@ public final class Gateway implements AutoCloseable {
   private final Queues queues;
   private final BodyRoom bodyRoom = new BodyRoom();
   private final Stores stores = new Stores();
+  private final CallerSources callers;
   private final Meters meters;
   private final Listeners traffic;
   private final Listeners admin;
@@ -65,6 +68,7 @@ public final class Gateway implements AutoCloseable {
     loops = Loops.start("weir", count, startedWith.transport(), clock);
     adminLoop = Loops.start("weir-admin", 1, Serving.Transport.NIO, clock);
     engine = new Engine(clock, LOG::warn);
+    callers = new CallerSources(engine.callers(), LOG::warn);
     upstreams = new Upstreams(loops, adminLoop, certificates, clock);
 
     cache = new AnswerCache(clock);
@@ -72,7 +76,12 @@ public final class Gateway implements AutoCloseable {
     meters =
         new Meters(
             count,
-            List.of(upstreams::snapshots, cache::snapshots, queues::snapshots, stores::snapshots));
+            List.of(
+                upstreams::snapshots,
+                cache::snapshots,
+                queues::snapshots,
+                stores::snapshots,
+                callers::snapshots));
     site = compile(policy);
     Service adminService = new AdminService(() -> site.plan(), meters, () -> ready);
     traffic = new Listeners(loops, port(() -> site), false);
@@ -183,6 +192,7 @@ public final class Gateway implements AutoCloseable {
     queues.close();
     loops.close();
     stores.close();
+    callers.close();
     adminLoop.close();
     certificates.close();
   }
@@ -191,9 +201,10 @@ public final class Gateway implements AutoCloseable {
     cache.apply(policy);
     queues.apply(policy);
     Map<String, ServerGroup> groups = upstreams.apply(policy.upstreams().values());
-    return new Site(
-        engine.apply(policy, stores.apply(policy)),
-        new SiteParts(groups, cache, queues, bodyRoom, meters));
+    callers.readTable(policy.clients());
+    Plan plan = engine.apply(policy, stores.apply(policy));
+    engine.callers().tokens().fetchKeys();
+    return new Site(plan, new SiteParts(groups, cache, queues, bodyRoom, meters));
   }
 
   private void listen(List<Entrance> wanted, Serving serving) throws IOException {

@@ -61,7 +61,7 @@ final class Replayable {
             whole.serving(),
             proxies,
             whole.maxKeys(),
-            clients,
+            new Clients(clients.from(), clients.plan(), clients.known(), null, null),
             limits,
             whole.upstreams(),
             groups,
@@ -140,11 +140,20 @@ final class Replayable {
     Optional<String> lacked =
         limit.algorithm() == Algorithm.IN_FLIGHT
             ? Optional.of("how long each request took, which in_flight needs")
-            : lacked(needs(limit));
+            : dependsOnTable(limit) ? Optional.of("the rows of clients.sql") : lacked(needs(limit));
     lacked.ifPresent(
         what ->
             notes.add("limit %s is left out: the log lacks %s".formatted(limit.fullName(), what)));
     return lacked.isEmpty();
+  }
+
+  private boolean dependsOnTable(Limit limit) {
+    Source client = new Source(Source.Kind.CLIENT, "");
+    return clients.sql() != null
+        && (!limit.plans().isEmpty()
+            || limit.per().contains(client)
+            || needs(limit.when()).contains(client)
+            || needs(limit.unless()).contains(client));
   }
 
   private List<Source> needs(Limit limit) {
@@ -185,6 +194,9 @@ final class Replayable {
   private Optional<String> lacked(List<Source> needs) {
     Set<LogField> fields = EnumSet.noneOf(LogField.class);
     for (Source source : needs) {
+      if (source.kind() == Source.Kind.CLAIM) {
+        return Optional.of("a verified token for claim:" + source.name());
+      }
       String header = header(source);
       if (header != null) {
         LogField field = LogField.forHeader(header.toLowerCase(Locale.ROOT));
@@ -206,7 +218,7 @@ final class Replayable {
       case COOKIE -> "Cookie";
       case HOST -> "Host";
       case BODY -> "body";
-      case IP, CLIENT, ROUTE, PATH, METHOD, QUERY, PARAM -> null;
+      case IP, CLIENT, CLAIM, ROUTE, PATH, METHOD, QUERY, PARAM -> null;
     };
   }
 }

@@ -9,9 +9,7 @@ public final class Unsupported {
   private static final Map<String, String> KEYS =
       Map.of(
           "top level",
-          "decision_service tracing access_log jwt state_dir",
-          "clients",
-          "sql",
+          "decision_service tracing access_log state_dir",
           "client",
           "priority",
           "limit",
@@ -23,7 +21,7 @@ public final class Unsupported {
           "route",
           "priority");
 
-  private static final List<String> PREFIXES = List.of("claim:", "body:");
+  private static final List<String> PREFIXES = List.of("body:");
 
   private Unsupported() {}
 

@@ -26,6 +26,7 @@ final class ClientChecks {
   private final Values values;
   private final Clients clients;
   private final boolean nameless;
+  private final boolean hasTable;
   private final boolean byKeyAlone;
   private final Set<String> plansOfClients = new LinkedHashSet<>();
   private final Set<String> plansOfLimits = new LinkedHashSet<>();
@@ -36,7 +37,9 @@ final class ClientChecks {
     this.clients = clients;
     this.nameless =
         clients.from().isEmpty() && values.isSure(ClientsSection.FROM) && !values.hasStrayKey();
-    this.byKeyAlone = !clients.from().isEmpty() && keySources() == clients.from().size();
+    this.hasTable = values.has(SqlSection.SQL);
+    this.byKeyAlone =
+        !hasTable && !clients.from().isEmpty() && keySources() == clients.from().size();
     for (Clients.Client client : clients.known().values()) {
       heaviest = Math.max(heaviest, client.weight());
       if (client.plan() != null) {
@@ -53,6 +56,24 @@ final class ClientChecks {
       checks.checkCost(declared.limit(), declared.values());
     }
     checks.checkKnown();
+  }
+
+  /** For a policy without {@code jwt}. */
+  static void refuseClaims(Values clients, Limits limits) {
+    List<Located<Source>> sources = new ArrayList<>(clients.get(ClientsSection.FROM));
+    Source plan = clients.find(ClientsSection.PLAN);
+    if (plan != null) {
+      sources.add(new Located<>(plan, clients.slot(ClientsSection.PLAN)));
+    }
+    limits.byName().values().forEach(limit -> sources.addAll(limit.values().get(LimitSection.PER)));
+    for (Located<Source> source : sources) {
+      if (source.value().kind() == Source.Kind.CLAIM) {
+        source
+            .slot()
+            .error(
+                "a claim is read only from a verified token; add 'jwt' at the top level, with 'jwks', 'public_key' or 'secret'");
+      }
+    }
   }
 
   private int keySources() {
@@ -86,7 +107,10 @@ final class ClientChecks {
   private void checkPlans(Values limit) {
     Set<String> plans = limit.get(LimitSection.PLANS).keySet();
     plansOfLimits.addAll(plans);
-    if (!plans.isEmpty() && clients.plan() == null && Collections.disjoint(plans, plansOfClients)) {
+    if (!plans.isEmpty()
+        && !hasTable
+        && clients.plan() == null
+        && Collections.disjoint(plans, plansOfClients)) {
       limit
           .slot(LimitSection.PLANS)
           .warn(
@@ -103,7 +127,7 @@ final class ClientChecks {
       others.add(client.rates().getOrDefault(limit.fullName(), new Allowance(limit.rate())));
     }
     double weight = ClientsSection.isPerClient(limit) ? heaviest : 1;
-    boolean fitsSome = false;
+    boolean fitsSome = hasTable;
     for (Allowance other : others) {
       fitsSome |= other.rate() == null || limit.cost() <= most(limit, other.rate()) * weight;
     }
@@ -142,7 +166,12 @@ final class ClientChecks {
           .slot(ClientsSection.KNOWN)
           .keyError("'known' needs 'from' beside it, such as 'from: api_key:X-Api-Key'");
     }
-    if (!anyKeys && keySources() > 0) {
+    if (nameless && hasTable) {
+      values
+          .slot(SqlSection.SQL)
+          .keyError("'sql' needs 'from' beside it, such as 'from: api_key:X-Api-Key'");
+    }
+    if (!anyKeys && !hasTable && keySources() > 0) {
       values
           .slot(ClientsSection.FROM)
           .warn("no known client has 'api_keys', so 'api_key:' names nobody");

@@ -2,6 +2,7 @@ package dev.weir.policy.section;
 
 import dev.weir.policy.Allowance;
 import dev.weir.policy.Clients;
+import dev.weir.policy.Jwt;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Source;
 import dev.weir.policy.Source.Kind;
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** How callers are named, and the clients that the policy knows. */
 final class ClientsSection {
@@ -54,14 +56,16 @@ final class ClientsSection {
   static final Field<List<Located<Source>>> FROM =
       Field.of(
               "from",
-              Sources.of(Kind.API_KEY, Kind.HEADER, Kind.QUERY, Kind.COOKIE).located().zeroOrMore(),
-              "The first of these that a request has names its client. `api_key:` takes a header, and names a client only if the key is known. The others are believed as they are, so use them behind something that authenticates.")
+              Sources.of(Kind.API_KEY, Kind.CLAIM, Kind.HEADER, Kind.QUERY, Kind.COOKIE)
+                  .located()
+                  .zeroOrMore(),
+              "The first of these that a request has names its client. `api_key:` takes a header, and names a client only if the key is known. `claim:` reads a verified token. The others are believed as they are, so use them behind something that authenticates.")
           .orEmpty();
   static final Field<Source> PLAN =
       Field.of(
           "plan",
-          Sources.of(Kind.HEADER),
-          "Where the plan is read for a client that `known` gives none.");
+          Sources.of(Kind.CLAIM, Kind.HEADER),
+          "Where the plan is read for a client that `known` or `sql` gives none.");
   static final Field<Map<String, Values>> KNOWN =
       Field.of("known", CLIENT.byName(Names.ANY), "Clients with keys, plans or rates of their own.")
           .orEmpty();
@@ -71,12 +75,12 @@ final class ClientsSection {
           "clients",
           "'clients'",
           "How callers are named. Weir limits them and does not authenticate them.",
-          List.of(FROM, PLAN, KNOWN));
+          List.of(FROM, PLAN, KNOWN, SqlSection.SQL));
 
   private ClientsSection() {}
 
   /** {@code whole} is whether no route or group, and so none of their limits, was lost. */
-  static Clients clients(Values values, Limits limits, boolean whole) {
+  static Clients clients(Values values, @Nullable Jwt jwt, Limits limits, boolean whole) {
     Map<String, Clients.Client> known = new LinkedHashMap<>();
     Map<String, String> owners = new HashMap<>();
     for (Map.Entry<String, Values> entry : values.get(KNOWN).entrySet()) {
@@ -96,7 +100,12 @@ final class ClientsSection {
     for (Located<Source> source : values.get(FROM)) {
       from.add(source.value());
     }
-    return new Clients(List.copyOf(from), values.find(PLAN), Collections.unmodifiableMap(known));
+    return new Clients(
+        List.copyOf(from),
+        values.find(PLAN),
+        Collections.unmodifiableMap(known),
+        jwt,
+        SqlSection.sql(values, limits, whole));
   }
 
   static boolean isPerClient(Limit limit) {

@@ -81,7 +81,8 @@ final class LimitSection {
                       Kind.HEADER,
                       Kind.QUERY,
                       Kind.COOKIE,
-                      Kind.PARAM)
+                      Kind.PARAM,
+                      Kind.CLAIM)
                   .located()
                   .zeroOrMore(),
               "The parts of the key that requests are counted by. Without it there is one counter.")

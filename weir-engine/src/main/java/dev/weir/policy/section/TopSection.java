@@ -94,6 +94,7 @@ public final class TopSection {
                   GROUPS,
                   UPSTREAMS,
                   CLIENTS,
+                  JwtSection.JWT,
                   StoreSection.STORE,
                   ReplySection.REFUSAL,
                   ReplySection.MAINTENANCE,
@@ -129,9 +130,13 @@ public final class TopSection {
     routes.addGroups(top.get(GROUPS), top.isSure(GROUPS));
     routes.addRoutes(top.get(ROUTES), top.isSure(ROUTES));
     Values callers = top.get(CLIENTS);
-    Clients clients = ClientsSection.clients(callers, limits, routes.isWhole());
+    Clients clients =
+        ClientsSection.clients(callers, JwtSection.jwt(top), limits, routes.isWhole());
     if (top.isSure(CLIENTS)) {
       ClientChecks.check(callers, clients, limits);
+    }
+    if (top.lacks(JwtSection.JWT)) {
+      ClientChecks.refuseClaims(callers, limits);
     }
     if (top.get(ROUTES).isEmpty()) {
       file.keyWarn("there are no routes, so the gateway answers every request with 404");

@@ -18,7 +18,7 @@ import java.util.Set;
 /** Places in a request, such as {@code ip} and {@code header:X-User}. */
 public final class Sources {
   private static final Set<Kind> NAMED =
-      EnumSet.of(Kind.HEADER, Kind.QUERY, Kind.COOKIE, Kind.PARAM, Kind.API_KEY);
+      EnumSet.of(Kind.HEADER, Kind.QUERY, Kind.COOKIE, Kind.PARAM, Kind.API_KEY, Kind.CLAIM);
 
   private Sources() {}
 

@@ -15,6 +15,8 @@ public enum Ending {
   MAINTENANCE,
   /** The store was away, and a limit would not do without it. */
   STORE_AWAY,
+  /** Too many tokens were waiting to be verified. */
+  TOKENS_BUSY,
   /** The upstream could not be reached, broke or timed out. */
   FAILED,
   /** It was malformed, too large or too slow. */
@@ -29,6 +31,7 @@ public enum Ending {
         || this == OFF
         || this == MAINTENANCE
         || this == STORE_AWAY
+        || this == TOKENS_BUSY
         || this == FAILED;
   }
 }

@@ -119,6 +119,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
       case NO_ROUTE -> answer(Problem.NO_ROUTE, Ending.UNROUTED);
       case BREAKER_OPEN -> answer(Problem.BREAKER_OPEN, Ending.OPEN);
       case STORE_AWAY -> answer(Problem.STORE_AWAY, Ending.STORE_AWAY);
+      case TOKENS_BUSY -> answer(Problem.TOKENS_BUSY, Ending.TOKENS_BUSY);
       case ROUTE_OFF -> answer(Problem.ROUTE_OFF, Ending.OFF);
       case MAINTENANCE -> reply(requireNonNull(route.maintenance), Ending.MAINTENANCE);
       case OVER_LIMIT, MISSING_KEY -> reply(site.refusal(ticket, route), Ending.REFUSED);

@@ -111,7 +111,10 @@ final class Redaction {
   }
 
   private Stream<String> sources(Source.Kind kind) {
-    return clients.from().stream().filter(source -> source.kind() == kind).map(Source::name);
+    List<Source> tokens = clients.jwt() == null ? List.of() : clients.jwt().from();
+    return Stream.concat(clients.from().stream(), tokens.stream())
+        .filter(source -> source.kind() == kind)
+        .map(Source::name);
   }
 
   private boolean isListed(String name) {

@@ -85,7 +85,8 @@ class RedactionTest {
   }
 
   private static Write write(Source from, RequestHead request, String client, String... keep) {
-    Redaction redaction = new Redaction(new Clients(List.of(from), null, Map.of()), List.of(keep));
+    Redaction redaction =
+        new Redaction(new Clients(List.of(from), null, Map.of(), null, null), List.of(keep));
     return Write.of("orders", request, CALLER, client, "request-1", redaction);
   }
 }

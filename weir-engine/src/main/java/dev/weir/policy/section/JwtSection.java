@@ -1,0 +1,188 @@
+package dev.weir.policy.section;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.policy.Jwt;
+import dev.weir.policy.Source;
+import dev.weir.policy.Source.Kind;
+import dev.weir.policy.form.Field;
+import dev.weir.policy.form.Located;
+import dev.weir.policy.form.ScalarType;
+import dev.weir.policy.form.Schema;
+import dev.weir.policy.form.Section;
+import dev.weir.policy.form.Values;
+import dev.weir.policy.value.Durations;
+import dev.weir.policy.value.Names;
+import dev.weir.policy.value.PublicKeys;
+import dev.weir.policy.value.Sources;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code jwt} whose claims a policy may read. */
+final class JwtSection {
+  private static final int MIN_SECRET_BYTES = 32;
+  private static final List<String> NAMES =
+      List.of(
+          "RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA HS256 HS384 HS512"
+              .split(" "));
+
+  private static final Field<Jwt.Keys> JWKS =
+      Field.<Jwt.Keys>of(
+              "jwks",
+              ScalarType.of("a URL", "https://id.example/keys", Schema.anyScalar(), JwtSection::url)
+                  .located()
+                  .then(JwtSection::jwks),
+              "Where the issuer publishes its keys. Give this, `public_key` or `secret`.")
+          .mistakenFor("jwks_uri", "jwks_url", "url");
+  private static final Field<Jwt.Keys> PUBLIC_KEY =
+      Field.<Jwt.Keys>of(
+              "public_key",
+              ScalarType.of("a file's path, or PEM", "", Schema.anyScalar(), text -> text)
+                  .located()
+                  .then(JwtSection::pem),
+              "One or more public keys or certificates. A path starts at the policy file's folder.")
+          .mistakenFor("key", "cert", "pem");
+  private static final Field<Jwt.Keys> SECRET =
+      Field.of(
+          "secret",
+          ScalarType.of("text of at least 32 bytes", "", Schema.anyScalar(), JwtSection::secret),
+          "The secret that tokens are signed with, by HMAC.");
+  private static final Field<List<String>> ISSUER =
+      Field.of("issuer", Names.ANY.oneOrMore(), "What `iss` must be. Without it, any will do.")
+          .mistakenFor("iss");
+  private static final Field<List<String>> AUDIENCE =
+      Field.of("audience", Names.ANY.oneOrMore(), "What `aud` must hold. Without it, any will do.")
+          .mistakenFor("aud");
+  private static final Field<List<String>> ALGORITHMS =
+      Field.of(
+              "algorithms",
+              ScalarType.of("an algorithm", "RS256", Schema.anyScalar(), JwtSection::algorithm)
+                  .oneOrMore(),
+              "The signatures to accept. The default is all that fit the key.")
+          .mistakenFor("alg");
+  private static final Field<List<Source>> FROM =
+      Field.of(
+              "from",
+              Sources.of(Kind.HEADER, Kind.COOKIE, Kind.QUERY).oneOrMore(),
+              "The first of these that holds a token, with or without `Bearer`, gives the request's.")
+          .orElse("header:Authorization");
+  private static final Field<Duration> LEEWAY =
+      Field.of("leeway", Durations.OR_ZERO, "How far clocks may differ, for `exp` and `nbf`.")
+          .orElse("5s")
+          .mistakenFor("clock_skew");
+
+  static final Field<Values> JWT =
+      Field.of(
+          "jwt",
+          new Section(
+              "jwt",
+              "'jwt'",
+              "Which tokens `claim:` believes. A request with any other has no claims, and is not refused for that.",
+              List.of(JWKS, PUBLIC_KEY, SECRET, ISSUER, AUDIENCE, ALGORITHMS, FROM, LEEWAY)),
+          "Verifies tokens, so that limits and clients can use their claims.");
+
+  private JwtSection() {}
+
+  static @Nullable Jwt jwt(Values top) {
+    Values jwt = top.find(JWT);
+    if (jwt == null) {
+      return null;
+    }
+    jwt.refuseBoth(JWKS, PUBLIC_KEY, "keep one");
+    jwt.refuseBoth(jwt.has(JWKS) ? JWKS : PUBLIC_KEY, SECRET, "keep one");
+    if (jwt.lacks(JWKS) && jwt.lacks(PUBLIC_KEY) && jwt.lacks(SECRET)) {
+      jwt.slot().error("needs 'jwks', 'public_key' or 'secret'");
+    }
+    if (jwt.has(JWKS) && (jwt.lacks(ISSUER) || jwt.lacks(AUDIENCE))) {
+      jwt.slot()
+          .warn(
+              "without both 'issuer' and 'audience', tokens that these keys signed for other services count too");
+    }
+    Jwt.Keys keys = jwt.find(jwt.has(JWKS) ? JWKS : jwt.has(SECRET) ? SECRET : PUBLIC_KEY);
+    if (keys == null) {
+      return null;
+    }
+    List<String> algorithms = jwt.get(ALGORITHMS, List.of());
+    for (String algorithm : algorithms) {
+      String misfit = misfit(algorithm, keys);
+      if (misfit != null) {
+        jwt.slot(ALGORITHMS).error(algorithm + misfit);
+      }
+    }
+    return new Jwt(
+        keys,
+        jwt.get(ISSUER, List.of()),
+        jwt.get(AUDIENCE, List.of()),
+        algorithms,
+        jwt.get(FROM),
+        jwt.get(LEEWAY));
+  }
+
+  private static @Nullable String misfit(String algorithm, Jwt.Keys keys) {
+    if (!algorithm.startsWith("HS")) {
+      return keys instanceof Jwt.Secret ? " needs 'jwks' or 'public_key'" : null;
+    }
+    int bytes = Integer.parseInt(algorithm.substring(2)) / Byte.SIZE;
+    return keys instanceof Jwt.Secret secret && secret.text().getBytes(UTF_8).length >= bytes
+        ? null
+        : " needs a 'secret' of at least " + bytes + " bytes";
+  }
+
+  private static String algorithm(String text) {
+    return NAMES.stream()
+        .filter(text::equalsIgnoreCase)
+        .findFirst()
+        .orElseThrow(
+            () -> new IllegalArgumentException("expected one of " + String.join(", ", NAMES)));
+  }
+
+  private static URI url(String text) {
+    String cause = "expected a URL that starts with https://, with no user or password";
+    try {
+      URI url = new URI(text);
+      if (!text.matches("https?://.*") || url.getHost() == null || url.getUserInfo() != null) {
+        throw new IllegalArgumentException(cause);
+      }
+      return url;
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(cause, e);
+    }
+  }
+
+  private static Jwt.Keys jwks(Located<URI> url) {
+    if (url.value().getScheme().equals("http")
+        && !url.value().getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
+      url.slot().warn("over plain http, anyone on the way can put in keys of their own; use https");
+    }
+    return new Jwt.Jwks(url.value());
+  }
+
+  private static Jwt.@Nullable Keys pem(Located<String> written) {
+    String text = written.value();
+    try {
+      if (text.contains("-----") || text.contains("\n")) {
+        return new Jwt.Pem(PublicKeys.parse(text), null);
+      }
+      Path file = written.slot().file(Path.of(text.replace('\0', ' ')));
+      return new Jwt.Pem(PublicKeys.read(file), file);
+    } catch (IllegalArgumentException e) {
+      written.slot().error(String.valueOf(e.getMessage()));
+      return null;
+    }
+  }
+
+  private static Jwt.Keys secret(String text) {
+    if (text.contains("-----BEGIN")) {
+      throw new IllegalArgumentException("this is PEM; a public key goes in 'public_key'");
+    }
+    if (text.getBytes(UTF_8).length < MIN_SECRET_BYTES) {
+      throw new IllegalArgumentException(
+          "is too short to be safe; it needs at least 32 bytes, as from: openssl rand -hex 32");
+    }
+    return new Jwt.Secret(text);
+  }
+}

@@ -1,0 +1,5 @@
+/** JSON Web Tokens: their keys, their verification off the lanes, and what is kept of them. */
+@NullMarked
+package dev.weir.token;
+
+import org.jspecify.annotations.NullMarked;

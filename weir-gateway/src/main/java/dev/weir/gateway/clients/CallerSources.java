@@ -1,0 +1,82 @@
+package dev.weir.gateway.clients;
+
+import dev.weir.caller.Callers;
+import dev.weir.gateway.metrics.Samples;
+import dev.weir.policy.Clients;
+import dev.weir.token.Claims;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps an engine's callers supplied. JDBC is loaded only once a policy has {@code sql}. */
+public final class CallerSources implements AutoCloseable {
+  private static final Duration WAIT_AT_START = Duration.ofSeconds(15);
+  private static final Duration WAIT_AT_RELOAD = Duration.ofSeconds(1);
+
+  private final Callers callers;
+  private final Consumer<String> warnings;
+  private boolean started;
+  private volatile boolean hasTokens;
+  private volatile @Nullable TablePoller poller;
+
+  public CallerSources(Callers callers, Consumer<String> warnings) {
+    this.callers = callers;
+    this.warnings = warnings;
+  }
+
+  /**
+   * Follows the table that a policy names. If that is new, this waits a bounded time for its first
+   * read, and until one succeeds any earlier rows serve.
+   */
+  public void readTable(Clients clients) {
+    Duration wait = started ? WAIT_AT_RELOAD : WAIT_AT_START;
+    started = true;
+    hasTokens = clients.jwt() != null;
+    Clients.Sql sql = clients.sql();
+    TablePoller current = poller;
+    if (sql == null) {
+      stopReading();
+    } else {
+      if (current == null) {
+        current = new TablePoller(callers::setTable, warnings);
+        poller = current;
+      }
+      current.follow(sql, wait);
+    }
+  }
+
+  public List<MetricSnapshot> snapshots() {
+    TablePoller current = poller;
+    List<MetricSnapshot> all = new ArrayList<>(current == null ? List.of() : current.snapshots());
+    if (hasTokens) {
+      var checks = Samples.counter("weir_token_checks", "Tokens that were not remembered as good.");
+      for (Claims.Status status : Claims.Status.values()) {
+        long count = callers.tokens().count(status);
+        if (count > 0) {
+          checks.dataPoint(Samples.count(count, "result", status.name().toLowerCase(Locale.ROOT)));
+        }
+      }
+      all.add(checks.build());
+    }
+    return all;
+  }
+
+  private void stopReading() {
+    TablePoller current = poller;
+    if (current != null) {
+      poller = null;
+      current.close();
+      callers.setTable(null);
+    }
+  }
+
+  @Override
+  public void close() {
+    stopReading();
+    callers.tokens().close();
+  }
+}

@@ -1,0 +1,145 @@
+package dev.weir.gateway.clients;
+
+import dev.weir.caller.ClientTable;
+import dev.weir.gateway.metrics.Samples;
+import dev.weir.policy.Clients;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the clients' table again and again, and hands on each good reading. Thread-safe. */
+final class TablePoller {
+  private static final int FAULTS_SHOWN = 10;
+  private static final Duration RETRY = Duration.ofSeconds(5);
+
+  private final Consumer<ClientTable> sink;
+  private final Consumer<String> warnings;
+
+  private Clients.@Nullable Sql followed;
+
+  /** The one thread whose readings count. One that is stuck in a driver holds up no other. */
+  private @Nullable Thread reader;
+
+  private @Nullable String failure;
+  private Set<String> reported = Set.of();
+  private long goodReads;
+  private long failedReads;
+  private long rows;
+  private long skipped;
+  private long clients;
+
+  TablePoller(Consumer<ClientTable> sink, Consumer<String> warnings) {
+    this.sink = sink;
+    this.warnings = warnings;
+  }
+
+  /** If the settings are new, reads by them from now on, and waits this long for the first read. */
+  void follow(Clients.Sql sql, Duration wait) {
+    CountDownLatch firstRead = new CountDownLatch(1);
+    synchronized (this) {
+      if (sql.equals(followed)) {
+        return;
+      }
+      close();
+      followed = sql;
+      reader = new DefaultThreadFactory("weir-clients", true).newThread(() -> poll(sql, firstRead));
+      reader.start();
+    }
+    try {
+      if (!firstRead.await(wait.toMillis(), TimeUnit.MILLISECONDS)) {
+        warnings.accept("clients.sql is still being read, and its rows will apply once it is");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  synchronized void close() {
+    if (reader != null) {
+      reader.interrupt();
+      reader = null;
+    }
+  }
+
+  synchronized List<MetricSnapshot> snapshots() {
+    return List.of(
+        Samples.gauge("weir_sql_clients", "Clients from the last good read of clients.sql.")
+            .dataPoint(Samples.level(clients))
+            .build(),
+        Samples.gauge("weir_sql_rows", "Rows in the last good read of clients.sql.")
+            .dataPoint(Samples.level(rows - skipped, "result", "used"))
+            .dataPoint(Samples.level(skipped, "result", "skipped"))
+            .build(),
+        Samples.counter("weir_sql_reads", "Reads of clients.sql.")
+            .dataPoint(Samples.count(goodReads, "result", "ok"))
+            .dataPoint(Samples.count(failedReads, "result", "failed"))
+            .build());
+  }
+
+  private void poll(Clients.Sql sql, CountDownLatch firstRead) {
+    Database database = new Database(sql);
+    try {
+      while (isWanted()) {
+        boolean good = read(database);
+        firstRead.countDown();
+        Thread.sleep(Math.min(sql.every().toMillis(), good ? Long.MAX_VALUE : RETRY.toMillis()));
+      }
+    } catch (InterruptedException replaced) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private boolean read(Database database) {
+    try {
+      succeeded(database.read());
+      return true;
+    } catch (SQLException | RuntimeException | OutOfMemoryError e) {
+      failed(database.describe(e));
+      return false;
+    }
+  }
+
+  private synchronized boolean isWanted() {
+    return Thread.currentThread().equals(reader);
+  }
+
+  private synchronized void succeeded(Reading reading) {
+    if (!isWanted()) {
+      return;
+    }
+    sink.accept(reading.table);
+    goodReads++;
+    rows = reading.rows;
+    clients = reading.table.clients();
+    if (failure != null) {
+      failure = null;
+      warnings.accept("clients.sql can be read again");
+    }
+    List<String> fresh = reading.faults.stream().filter(f -> !reported.contains(f)).toList();
+    fresh.stream().limit(FAULTS_SHOWN).forEach(f -> warnings.accept("clients.sql skips " + f));
+    if (fresh.size() > FAULTS_SHOWN) {
+      warnings.accept("clients.sql skips " + reading.skipped + " rows in all");
+    }
+    skipped = reading.skipped;
+    reported = reading.faults;
+  }
+
+  private synchronized void failed(String cause) {
+    if (!isWanted()) {
+      return;
+    }
+    failedReads++;
+    if (!cause.equals(failure)) {
+      String effect = goodReads == 0 ? "it gives no clients yet" : "the last good rows serve";
+      warnings.accept("clients.sql cannot be read, so " + effect + ": " + cause);
+    }
+    failure = cause;
+  }
+}
