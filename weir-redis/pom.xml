@@ -33,4 +33,30 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- Borrows the core's naive model. A test jar would break builds that skip tests. -->
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../weir-core/src/test/java</root>
+              </compileSourceRoots>
+              <testIncludes>
+                <testInclude>dev/weir/redis/**/*.java</testInclude>
+                <testInclude>dev/weir/limit/ScriptModelTest.java</testInclude>
+                <testInclude>dev/weir/limit/Model.java</testInclude>
+                <testInclude>dev/weir/limit/Rig.java</testInclude>
+              </testIncludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,47 @@
+package dev.weir.redis;
+
+import dev.weir.limit.Charge;
+import dev.weir.limit.Store;
+
+/** A request whose keys one call can reach, so that the script decides it in one step. */
+final class Decision extends Order {
+  private final Ledger ledger;
+  private final Charge[] charges;
+  private final Store.Listener listener;
+
+  Decision(Ledger ledger, Charge[] charges, Line[] lines, Store.Listener listener) {
+    super(listener.lane(), lines);
+    this.ledger = ledger;
+    this.charges = charges;
+    this.listener = listener;
+  }
+
+  @Override
+  void answered(boolean decided) {
+    boolean known = decided && ledger.isReadable(lines[0]);
+    for (int i = 0; known && i < lines.length; i++) {
+      Line line = lines[i];
+      Charge charge = charges[i];
+      charge.stand(line.violated(), line.wait, line.remaining, line.reset);
+      if (line.taken()) {
+        ledger.hold(charge, line);
+      } else if (line.revoked() && line.earlier == null) {
+        // A slot's receipt changes as it is renewed, so the script was not given it.
+        ledger.settle(charge, 0);
+      } else if (line.revoked()) {
+        charge.letGo();
+      }
+    }
+    listener.answered(known);
+  }
+
+  @Override
+  void abandon() {
+    for (Line line : lines) {
+      ledger.undo(line);
+      if (line.revoked() && line.earlier != null) {
+        line.earlier.returned = true;
+      }
+    }
+  }
+}

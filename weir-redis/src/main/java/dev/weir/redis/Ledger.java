@@ -1,0 +1,158 @@
+package dev.weir.redis;
+
+import dev.weir.limit.Charge;
+import dev.weir.redis.link.Link;
+import java.nio.charset.StandardCharsets;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What this node holds in Redis: it sends orders, hands out receipts and takes them back.
+ *
+ * <p>A slot in flight is logged in Redis for the length of a lease. While its request lives it is
+ * given back and taken again in one step, so a slot that is lost in any way frees itself, whatever
+ * else its node goes on holding.
+ */
+final class Ledger {
+  private final Link link;
+  private final Outbox[] outboxes;
+  private final Consumer<String> log;
+  private final Set<Slot> slots = ConcurrentHashMap.newKeySet();
+  private final Set<Family> reported = ConcurrentHashMap.newKeySet();
+
+  /** There is an outbox for each tag. Without a Cluster, the first serves all. */
+  Ledger(Link link, Outbox[] outboxes, Consumer<String> log) {
+    this.link = link;
+    this.outboxes = outboxes;
+    this.log = log;
+  }
+
+  Outbox outbox(Line line) {
+    return outboxes[link.isCluster() ? line.counter.tag() : 0];
+  }
+
+  /** Whether one call can decide all of these. */
+  boolean together(Line[] lines) {
+    for (int i = 1; i < lines.length; i++) {
+      if (outbox(lines[i]) != outbox(lines[0])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether the line could be answered. The first time that a limit's could not, it says so. */
+  boolean isReadable(Line line) {
+    if (line.unreadable() && reported.add(line.counter.family())) {
+      log.accept(
+          "Redis holds a value that this version cannot read, at "
+              + new String(line.counter.key(), StandardCharsets.UTF_8)
+              + " or another key of its request. It is left alone, and on_failure applies.");
+    }
+    return !line.unreadable();
+  }
+
+  /** Hands a charge the permits that a line took. */
+  void hold(Charge charge, Line line) {
+    Object receipt = line;
+    if (line.counter.family().isInFlight()) {
+      Slot slot = new Slot(line);
+      slots.add(slot);
+      receipt = slot;
+    }
+    charge.hold(receipt, line.wait * 1000);
+  }
+
+  void settle(Charge charge, long cost) {
+    Object receipt = charge.sharedReceipt();
+    charge.letGo();
+    if (receipt instanceof Slot slot) {
+      slot.free();
+    } else if (receipt instanceof Line line && cost != line.cost && !line.returned) {
+      send(line.adjust(Math.max(0, line.cost - cost), Math.max(0, cost - line.cost)));
+    }
+  }
+
+  /** Gives back what a line took, if anything, for no charge will hold it. */
+  void undo(Line line) {
+    if (line.taken()) {
+      send(line.adjust(line.cost, 0));
+    }
+  }
+
+  void renewSlots() {
+    slots.forEach(Slot::renew);
+  }
+
+  void freeSlots() {
+    slots.forEach(Slot::free);
+  }
+
+  private void send(Line line) {
+    outbox(line).add(new Order(null, line));
+  }
+
+  /** Permits in flight, whose receipt changes with each renewal. */
+  private final class Slot {
+    private final Line first;
+
+    /** Null once a renewal has failed: it may have run, so the old receipt cannot be used again. */
+    private @Nullable Line receipt;
+
+    private boolean renewing;
+    private boolean freed;
+
+    Slot(Line first) {
+      this.first = first;
+      this.receipt = first;
+    }
+
+    void renew() {
+      Line renewal;
+      synchronized (this) {
+        if (renewing || freed) {
+          return;
+        }
+        renewing = true;
+        renewal =
+            receipt == null ? first.adjust(0, first.cost) : receipt.adjust(first.cost, first.cost);
+      }
+      outbox(first)
+          .add(
+              new Order(null, renewal) {
+                @Override
+                void answered(boolean decided) {
+                  renewed(decided && renewal.taken() ? renewal : null);
+                }
+              });
+    }
+
+    void free() {
+      slots.remove(this);
+      Line last;
+      synchronized (this) {
+        last = renewing || freed ? null : receipt;
+        freed = true;
+      }
+      if (last != null) {
+        undo(last);
+      }
+    }
+
+    private void renewed(@Nullable Line renewal) {
+      synchronized (this) {
+        renewing = false;
+        receipt = renewal;
+        if (!freed) {
+          return;
+        }
+      }
+      if (renewal != null) {
+        // It was freed meanwhile, and its caller's next request may be waiting already.
+        outbox(first).add(new Order(null, renewal.adjust(first.cost, 0)), true);
+      }
+    }
+  }
+}

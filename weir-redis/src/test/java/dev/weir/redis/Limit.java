@@ -1,0 +1,47 @@
+package dev.weir.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.Charge;
+import dev.weir.limit.Counters;
+import dev.weir.limit.Rate;
+import dev.weir.limit.SharedKey;
+import dev.weir.time.FakeClock;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+
+/** Makes the charges of one limit. */
+record Limit(SharedKey.Space space, Rate rate, Counters counters) {
+  /** So long that no test sees a permit come back or a window end. */
+  static final Duration AGES = Duration.ofDays(3660);
+
+  static Limit of(String name, Algorithm algorithm, long count) {
+    return of(name, algorithm, Rate.of(count, AGES), ZoneOffset.UTC);
+  }
+
+  static Limit of(String name, Algorithm algorithm, Rate rate, ZoneId zone) {
+    return new Limit(
+        new SharedKey.Space(name, "ip", algorithm, rate.period(), zone),
+        rate,
+        new Counters(algorithm, rate.period(), zone, 1, new FakeClock()));
+  }
+
+  Charge charge(long key) {
+    return charge(key, 1);
+  }
+
+  /** A leaky bucket's queue holds its count. */
+  Charge charge(long key, long cost) {
+    long period = rate.period().nanos();
+    long wait = space.algorithm() == Algorithm.LEAKY_BUCKET ? period - period / rate.count() : 0;
+    Charge charge = new Charge(counters, key, rate, cost, wait, false);
+    charge.share(new SharedKey(space, key));
+    return charge;
+  }
+
+  String key(long fingerprint) {
+    return new String(new Family("shop", space, RedisStore.LEASE).key(fingerprint), UTF_8);
+  }
+}
