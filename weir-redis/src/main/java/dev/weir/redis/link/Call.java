@@ -103,7 +103,7 @@ final class Call implements Runnable {
       // ASKING covers one command, so it must not be spent on a NOSCRIPT.
       send(!moved);
     } else {
-      Trouble trouble = new Trouble(Trouble.describe(failure));
+      Trouble trouble = Trouble.of(failure);
       watch.failed(server, reply, trouble);
       stopClock();
       answer.completeExceptionally(trouble);

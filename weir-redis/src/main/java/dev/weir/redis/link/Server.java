@@ -103,7 +103,7 @@ final class Server {
     if (failure == null) {
       waiting.forEach(this::send);
     } else {
-      Trouble trouble = new Trouble(Trouble.describe(failure));
+      Trouble trouble = Trouble.of(failure);
       scripts.clear();
       health.lost(trouble);
       waiting.forEach(command -> command.completeExceptionally(trouble));

@@ -99,9 +99,9 @@ final class Topology {
     return (isSentinel() ? askSentinel(asked) : askRedis(asked))
         .exceptionallyCompose(
             failure -> {
-              String cause = Trouble.describe(failure);
-              unknown =
-                  new Trouble(isSentinel() ? "Sentinel " + asked.address + ": " + cause : cause);
+              Trouble cause = Trouble.of(failure);
+              String who = isSentinel() ? "Sentinel " + asked.address + ": " : "";
+              unknown = new Trouble(who + cause.getMessage(), cause.inSettings);
               informants.remove(asked);
               informants.add(asked);
               return askInTurn(left.subList(1, left.size()));
@@ -114,7 +114,7 @@ final class Topology {
         .thenAccept(
             reply -> {
               if (reply.size() < 2) {
-                throw new Trouble("it knows no primary by the name after '#'");
+                throw new Trouble("it knows no primary by the name after '#'", true);
               }
               adopt(server(text(reply.get(0)), Integer.parseInt(text(reply.get(1))), sentinel));
             });
@@ -136,11 +136,12 @@ final class Topology {
         .handle(
             (role, failure) -> {
               if (failure != null && !isUnsupported(failure)) {
-                throw new Trouble(Trouble.describe(failure));
+                throw Trouble.of(failure);
               }
               switch (failure == null ? text(role.get(0)) : "master") {
                 case "sentinel" ->
-                    throw new Trouble("it is a Sentinel; write redis-sentinel://HOST:PORT#PRIMARY");
+                    throw new Trouble(
+                        "it is a Sentinel; write redis-sentinel://HOST:PORT#PRIMARY", true);
                 case "slave" -> adopt(server(text(role.get(1)), number(role.get(2)), asked));
                 default -> adopt(asked);
               }

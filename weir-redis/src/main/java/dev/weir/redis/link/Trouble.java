@@ -14,8 +14,16 @@ final class Trouble extends RuntimeException {
       Pattern.compile(
           "(^|-)(READONLY|LOADING|OOM|BUSY|CLUSTERDOWN|MASTERDOWN|MISCONF|NOREPLICAS|NOAUTH|NOPERM) ");
 
+  /** The policy is at fault, so waiting will not help. */
+  final boolean inSettings;
+
   Trouble(String cause) {
+    this(cause, false);
+  }
+
+  Trouble(String cause, boolean inSettings) {
     super(cause, null, false, false);
+    this.inSettings = inSettings;
   }
 
   /** The error that Redis answered with; empty if the failure is of another kind. */
@@ -29,35 +37,39 @@ final class Trouble extends RuntimeException {
     return OUTAGE.matcher(reply).find();
   }
 
-  static String describe(Throwable failure) {
+  static Trouble of(Throwable failure) {
     Throwable root = root(failure);
     String reply = reply(root);
-    if (root instanceof Trouble) {
-      return String.valueOf(root.getMessage());
+    if (root instanceof Trouble known) {
+      return known;
     } else if (!reply.isEmpty()) {
-      return describe(reply);
+      return of(reply);
     } else if (root instanceof UnknownHostException) {
-      return "its name does not resolve";
+      return new Trouble("its name does not resolve");
     } else if (root instanceof ConnectException) {
-      return "nothing accepts connections there";
+      return new Trouble("nothing accepts connections there");
     } else if (root instanceof GeneralSecurityException) {
-      return "its certificate is not trusted (" + root.getMessage() + "); see 'store.ca'";
+      return new Trouble(
+          "its certificate is not trusted (" + root.getMessage() + "); see 'store.ca'", true);
     } else if (root instanceof SSLException) {
-      return "the TLS handshake failed; check that this port speaks TLS and asks for no client certificate";
+      return new Trouble(
+          "the TLS handshake failed; check that this port speaks TLS and asks for no client certificate");
     }
-    return "the connection closed or stayed silent; if that lasts, check the port and whether it needs rediss:// or redis://";
+    return new Trouble(
+        "the connection closed or stayed silent; if that lasts, check the port and whether it needs rediss:// or redis://");
   }
 
-  private static String describe(String reply) {
+  private static Trouble of(String reply) {
     if (reply.startsWith("WRONGPASS") || reply.contains("invalid password")) {
-      return "the user or password is wrong";
+      return new Trouble("the user or password is wrong", true);
     } else if (reply.startsWith("NOAUTH")) {
-      return "it needs a password";
+      return new Trouble("it needs a password", true);
     } else if (reply.contains("without any password configured")) {
-      return "it has no password, but the URL gives one";
+      return new Trouble("it has no password, but the URL gives one", true);
     }
     // Redis repeats the arguments of a command that it does not know, which may be AUTH.
-    return "it answers " + reply.replaceFirst("(,? with args beginning| script: ).*", "");
+    return new Trouble(
+        "it answers " + reply.replaceFirst("(,? with args beginning| script: ).*", ""));
   }
 
   private static Throwable root(Throwable failure) {

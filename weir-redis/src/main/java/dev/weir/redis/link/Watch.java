@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,27 +18,20 @@ final class Watch {
   private static final Link.Script PROBE =
       new Link.Script("redis.call('SET', KEYS[1], '', 'PX', 1) return ''");
 
-  private static final long REPEAT_NANOS = TimeUnit.MINUTES.toNanos(1);
   private static final int MOST_PROBE_KEYS = 200_000;
 
   final EventLoop loop;
   final Topology topology;
   final long timeoutNanos;
   final Trouble silence;
-  private final Consumer<String> log;
+  private final News news;
   private final String probeKey;
-  private final String place;
   private final Map<Server, byte[][]> probeKeys = new HashMap<>();
   private final Map<Server, CompletableFuture<?>> probes = new HashMap<>();
 
   /** When each server's oldest unanswered probe left. */
   private final Map<Server, Long> silentSince = new HashMap<>();
 
-  /** The places that the log last called away. */
-  private List<String> away = List.of();
-
-  private List<Server> reported = List.of();
-  private long complainedNanos = System.nanoTime() - REPEAT_NANOS;
   private volatile boolean stopped;
 
   Watch(StoreSettings settings, RedisUrl url, Dialer dialer, Consumer<String> log) {
@@ -47,9 +39,8 @@ final class Watch {
     this.topology = new Topology(url, dialer);
     this.timeoutNanos = settings.timeout().toNanos();
     this.silence = new Trouble("no answer within " + settings.timeout().toMillis() + "ms");
-    this.log = log;
+    this.news = new News(url.addresses(), log);
     this.probeKey = settings.prefix() + ":v1:probe:";
-    this.place = String.join(", ", url.addresses().stream().map(Object::toString).toList());
   }
 
   boolean isUp() {
@@ -92,11 +83,8 @@ final class Watch {
     if (Trouble.isOutage(reply) && server.health.trouble() == null) {
       server.health.lost(trouble);
       topology.refresh();
-    } else if (!reply.isEmpty()
-        && server.health.trouble() == null
-        && System.nanoTime() - complainedNanos >= REPEAT_NANOS) {
-      complainedNanos = System.nanoTime();
-      log.accept("Redis at " + server.address + " failed a call: " + trouble.getMessage());
+    } else if (!reply.isEmpty() && server.health.trouble() == null) {
+      news.callFailed(server, trouble);
     }
     report();
   }
@@ -141,7 +129,7 @@ final class Watch {
     } else if (now - silentSince.getOrDefault(server, now) >= Dialer.PATIENCE.toNanos()) {
       silentSince.remove(server);
       if (server.health.trouble() == null) {
-        server.health.lost(new Trouble(Trouble.describe(failure)));
+        server.health.lost(Trouble.of(failure));
       }
       server.hangUp();
     }
@@ -161,38 +149,9 @@ final class Watch {
     return key;
   }
 
-  /** Logs each change once. */
-  void report() {
-    if (stopped) {
-      return;
+  private void report() {
+    if (!stopped && topology.hasAsked()) {
+      news.update(topology.primaries(), topology.unknown());
     }
-    List<Server> primaries = topology.primaries();
-    Map<String, Trouble> troubles = new HashMap<>();
-    if (primaries.isEmpty()) {
-      if (!topology.hasAsked()) {
-        return;
-      }
-      troubles.put(place, topology.unknown());
-    }
-    for (Server primary : primaries) {
-      String at = primary.address.toString();
-      Trouble trouble = primary.health.trouble();
-      if (trouble != null) {
-        troubles.put(at, trouble);
-      } else if (away.contains(at) || (reported.isEmpty() && !away.isEmpty())) {
-        log.accept("Redis at " + at + " is back; limits are shared again");
-      } else if (!reported.isEmpty() && !reported.contains(primary)) {
-        log.accept("Redis at " + at + " is a primary now; limits are shared through it");
-      }
-    }
-    troubles.forEach(
-        (at, trouble) -> {
-          if (!away.contains(at)) {
-            log.accept(
-                "Redis at " + at + " is away, so on_failure applies: " + trouble.getMessage());
-          }
-        });
-    away = List.copyOf(troubles.keySet());
-    reported = primaries;
   }
 }
