@@ -7,7 +7,7 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts the gateways that share a prefix. {@code PREFIX:v1:nodes} is a sorted set of their random
+ * Counts the gateways that share a prefix. {@code PREFIX:1:nodes} is a sorted set of their random
  * names, scored by the second of Redis's clock at which each was last heard.
  */
 final class Census {
@@ -37,7 +37,7 @@ final class Census {
 
   Census(Link link, String prefix) {
     this.link = link;
-    this.key = new byte[][] {(prefix + ":v1:nodes").getBytes(UTF_8)};
+    this.key = new byte[][] {(prefix + ":1:nodes").getBytes(UTF_8)};
   }
 
   int nodes() {

@@ -40,7 +40,7 @@ final class Watch {
     this.timeoutNanos = settings.timeout().toNanos();
     this.silence = new Trouble("no answer within " + settings.timeout().toMillis() + "ms");
     this.news = new News(url.addresses(), log);
-    this.probeKey = settings.prefix() + ":v1:probe:";
+    this.probeKey = settings.prefix() + ":1:probe:";
   }
 
   boolean isUp() {

@@ -156,10 +156,10 @@ class LinkTest extends LinkFixture {
 
     // As another gateway writes it, and as one that died long ago did.
     long now = Long.parseLong(redis.run("TIME").lines().findFirst().orElseThrow());
-    redis.run("ZADD", "t:v1:nodes", "" + now, "alive", "" + (now - 60), "dead");
+    redis.run("ZADD", "t:1:nodes", "" + now, "alive", "" + (now - 60), "dead");
     Await.until("the live one is counted", () -> first.nodes() == 2);
     redis.restart();
-    Await.until("a heartbeat arrives", () -> redis.run("ZCARD", "t:v1:nodes").equals("1"));
+    Await.until("a heartbeat arrives", () -> redis.run("ZCARD", "t:1:nodes").equals("1"));
     assertThat(count(first, "k")).isEqualTo(1);
     assertThat(first.nodes()).isEqualTo(2);
   }
