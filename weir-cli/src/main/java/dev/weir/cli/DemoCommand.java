@@ -46,7 +46,7 @@ final class DemoCommand implements Callable<Integer> {
     try {
       return Gateway.start(policy(shop, 8080), Clock.system());
     } catch (IOException taken) {
-      return Serve.start(policy(shop, 0));
+      return Serve.start(policy(shop, 0), null);
     }
   }
 

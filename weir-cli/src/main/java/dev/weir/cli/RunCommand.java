@@ -66,7 +66,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    Gateway gateway = file != null ? fromFile(file) : Serve.start(fromOptions());
+    Gateway gateway = file != null ? fromFile(file) : fromOptions();
     Serve.drainOnSignal(gateway);
     Serve.announce(gateway, main.terminal().out());
     Serve.awaitSignal();
@@ -81,26 +81,26 @@ final class RunCommand implements Callable<Integer> {
     LoadedPolicy loaded = PolicyFiles.load(file, main.terminal());
     // The gateway logs the warnings itself, as it does for each later certificate.
     PolicyFiles.checkCertificates(loaded);
-    Gateway gateway = Serve.start(loaded.policy());
+    Gateway gateway = Serve.start(loaded.policy(), StateHome.ofFile(file, main.terminal().env()));
     watcher.start(gateway);
     return gateway;
   }
 
-  private Policy fromOptions() {
+  private Gateway fromOptions() {
     if (to == null) {
       throw badUsage("Give a policy FILE, or a backend with --to.");
     }
+    String address = listen == null ? "8080" : listen;
     Map<String, String> values = new HashMap<>();
     values.put("TO", checked("--to", to, PolicyValues::server));
-    values.put(
-        "LISTEN",
-        checked("--listen", listen == null ? "8080" : listen, PolicyValues::listenAddress));
+    values.put("LISTEN", checked("--listen", address, PolicyValues::listenAddress));
     if (limit != null) {
       values.put("LIMIT", checked("--limit", limit, PolicyValues::rate));
     }
     try {
       String text = limit == null ? QUICK_POLICY : QUICK_POLICY + QUICK_LIMIT;
-      return PolicyLoader.load(text, "the options", values::get).policy();
+      Policy policy = PolicyLoader.load(text, "the options", values::get).policy();
+      return Serve.start(policy, StateHome.ofOptions(to, address, main.terminal().env()));
     } catch (PolicyException e) {
       throw badUsage(e.problems().get(0).cause());
     }

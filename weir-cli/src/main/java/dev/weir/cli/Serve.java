@@ -7,15 +7,17 @@ import dev.weir.policy.Serving.Endpoint;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
 
 /** Starting a gateway, and keeping it until the process is told to stop. */
 final class Serve {
   private Serve() {}
 
-  static Gateway start(Policy policy) {
+  static Gateway start(Policy policy, @Nullable Path stateDir) {
     try {
-      return Gateway.start(policy, Clock.system());
+      return Gateway.start(policy, Clock.system(), stateDir);
     } catch (IOException e) {
       throw new BadInputException("weir: " + e.getMessage());
     }

@@ -99,6 +99,13 @@ class Bucket extends Meter {
     setLevel(cells, cell, Math.min(used, later), used > later ? 0 : part);
   }
 
+  /** No receipt outlives its process, so the running total starts again. */
+  @Override
+  final void resume(Cells cells, int cell, long shift) {
+    cells.set(cell, AT, cells.get(cell, AT) + shift);
+    cells.set(cell, TAKEN, 0);
+  }
+
   private static long setLevel(Cells cells, int cell, long used, long part) {
     cells.set(cell, USED, Math.max(0, used));
     cells.set(cell, PART, used > 0 ? part : 0);

@@ -52,20 +52,22 @@ final class Cells {
     return rates == null ? commonRate : rates[cell];
   }
 
-  void setRate(int cell, Rate rate) {
+  /** Returns whether the rate is new to the cell. */
+  boolean setRate(int cell, Rate rate) {
     Rate old = rate(cell);
     if (old.count() == rate.count() && old.burst() == rate.burst()) {
-      return;
+      return false;
     }
     if (commonRate.count() == 0 && rates == null) {
       commonRate = rate;
-      return;
+      return true;
     }
     if (rates == null) {
       rates = new Rate[count];
       Arrays.fill(rates, commonRate);
     }
     rates[cell] = rate;
+    return true;
   }
 
   @Nullable Log log(int cell) {

@@ -1,6 +1,7 @@
 package dev.weir.limit;
 
 import dev.weir.time.Clock;
+import java.io.IOException;
 import java.time.ZoneId;
 
 /**
@@ -38,6 +39,18 @@ final class ClockWindows {
     Window window = open;
     long millis = window.endMillis - wallMillis(Math.max(now, window.seenAt));
     return window.number == number ? Math.max(1, millis * 1000) : 1;
+  }
+
+  void save(Varints.Writer out, long now) {
+    Window window = renew(now);
+    out.add(window.number);
+    out.add(wallMillis(now));
+    out.add(window.endMillis);
+  }
+
+  /** As if no time had passed but what the wall clock shows, in either direction. */
+  void restore(Varints.Reader in, long now) throws IOException {
+    open = new Window(in.next(), now, in.next(), in.next());
   }
 
   private boolean isStale(Window window, long now) {

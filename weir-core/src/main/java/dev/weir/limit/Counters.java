@@ -23,7 +23,7 @@ public final class Counters {
 
   private final Algorithm algorithm;
   private final Period period;
-  private final Clock clock;
+  final Clock clock;
   final Keys keys;
 
   /** Makes empty counters. Only fixed windows use the zone. */
@@ -78,6 +78,11 @@ public final class Counters {
   /** How many times an overflow counter was charged, or refused a key. */
   public long overflowed() {
     return keys.overflowed();
+  }
+
+  /** A number that moves whenever a {@linkplain Snapshots snapshot} falls out of date. */
+  public long edits() {
+    return keys.edits();
   }
 
   private int cap(int maxKeys) {

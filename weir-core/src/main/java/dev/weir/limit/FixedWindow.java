@@ -1,5 +1,7 @@
 package dev.weir.limit;
 
+import java.io.IOException;
+
 /** A count for each window of the clock. The receipt is the window's number. */
 final class FixedWindow extends Meter {
   private static final int WINDOW = 0;
@@ -35,6 +37,16 @@ final class FixedWindow extends Meter {
   long take(Cells cells, int cell, long cost, long serial, long now) {
     cells.set(cell, USED, cells.get(cell, USED) + cost);
     return cells.get(cell, WINDOW);
+  }
+
+  @Override
+  void save(Varints.Writer out, long now) {
+    windows.save(out, now);
+  }
+
+  @Override
+  void restore(Varints.Reader in, long now) throws IOException {
+    windows.restore(in, now);
   }
 
   @Override

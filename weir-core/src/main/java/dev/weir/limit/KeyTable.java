@@ -1,5 +1,7 @@
 package dev.weir.limit;
 
+import java.util.function.IntConsumer;
+
 /**
  * Cells found by hash, with linear probing and no tombstones. It is resized to 64% full and grows
  * at 80%, so a bucket's 40 bytes come to between 50 and 63 for each key.
@@ -81,15 +83,35 @@ final class KeyTable {
 
   /** Grows a table that is nearly crowded, and shrinks one that is mostly empty. */
   void resize() {
-    if (wantedCells() > cells.count() || isSparse()) {
-      Cells old = cells;
-      cells = new Cells(wantedCells(), meter);
-      size = 0;
-      for (int cell = 0; cell < old.count(); cell++) {
-        if (old.hash(cell) != 0) {
-          add(old.hash(cell), old, cell);
-        }
+    if (wantedCells(size) > cells.count() || isSparse()) {
+      resizeFor(size);
+    }
+  }
+
+  /** Makes room for so many keys, which are no fewer than it has. */
+  void resizeFor(int keys) {
+    Cells old = cells;
+    cells = new Cells(wantedCells(keys), meter);
+    size = 0;
+    for (int cell = 0; cell < old.count(); cell++) {
+      if (old.hash(cell) != 0) {
+        add(old.hash(cell), old, cell);
       }
+    }
+  }
+
+  /** Visits the cells whose {@link #bits} are at least {@code from} and less than {@code to}. */
+  void forEachBetween(long from, long to, IntConsumer visitor) {
+    int count = cells.count();
+    int first = (int) ((from * count) >>> 32);
+    int homes = (int) (((to - 1) * count) >>> 32) - first + 1;
+    int cell = first;
+    for (int step = 0; step < count && (step < homes || cells.hash(cell) != 0); step++) {
+      long hash = cells.hash(cell);
+      if (hash != 0 && bits(hash) >= from && bits(hash) < to) {
+        visitor.accept(cell);
+      }
+      cell = next(cell);
     }
   }
 
@@ -127,18 +149,22 @@ final class KeyTable {
     return steps;
   }
 
-  /** A place among so many, from the bits below those that chose the segment. */
+  /** A place among so many. */
   static int place(long hash, int places) {
-    long bits = (hash << Keys.SEGMENT_BITS) >>> 32;
-    return (int) ((bits * places) >>> 32);
+    return (int) ((bits(hash) * places) >>> 32);
   }
 
-  private int wantedCells() {
-    return MIN_CELLS + (int) (size * 25L / 16);
+  /** The 32 bits below those that chose the segment. */
+  private static long bits(long hash) {
+    return (hash << Keys.SEGMENT_BITS) >>> 32;
+  }
+
+  private static int wantedCells(int keys) {
+    return MIN_CELLS + (int) (keys * 25L / 16);
   }
 
   private boolean isSparse() {
-    return wantedCells() < cells.count() / 3;
+    return wantedCells(size) < cells.count() / 3;
   }
 
   private int home(long hash) {

@@ -3,6 +3,7 @@ package dev.weir.limit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All the keys of one limit: their segments, and the cap on how many there are. Segments are made
@@ -10,8 +11,8 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
  */
 final class Keys {
   static final int SEGMENT_BITS = 6;
+  static final int SEGMENTS = 1 << SEGMENT_BITS;
 
-  private static final int SEGMENTS = 1 << SEGMENT_BITS;
   private static final long SECOND = 1_000_000;
 
   /**
@@ -44,13 +45,43 @@ final class Keys {
   }
 
   Segment segment(long hash) {
-    int index = index(hash);
+    return segmentAt(index(hash));
+  }
+
+  Segment segmentAt(int index) {
     Segment segment = segments.getAcquire(index);
     if (segment != null) {
       return segment;
     }
     segments.compareAndSet(index, null, new Segment(this, meter));
     return segments.get(index);
+  }
+
+  /** Null if no key has fallen in it yet. */
+  @Nullable Segment existing(int index) {
+    return segments.getAcquire(index);
+  }
+
+  Meter meter() {
+    return meter;
+  }
+
+  long edits() {
+    long edits = 0;
+    for (int i = 0; i < SEGMENTS; i++) {
+      Segment segment = existing(i);
+      if (segment != null) {
+        segment.lock();
+        edits += segment.edits();
+        segment.unlock();
+      }
+    }
+    return edits;
+  }
+
+  /** Counts restored keys, which are kept even if they pass the cap. */
+  void adopt(int count) {
+    size.addAndGet(count);
   }
 
   void setMax(int max) {

@@ -1,5 +1,7 @@
 package dev.weir.limit;
 
+import java.io.IOException;
+
 /** A sliding window's entries, oldest first, as pairs of expiry and permits in a growing ring. */
 final class Log {
   private long[] ring = new long[8];
@@ -74,6 +76,33 @@ final class Log {
       System.arraycopy(ring, at(entry + 1), ring, at(entry), 2);
     }
     return held;
+  }
+
+  int size() {
+    return size;
+  }
+
+  void shift(long time) {
+    for (int entry = 0; entry < size; entry++) {
+      ring[at(entry)] += time;
+    }
+  }
+
+  void save(Varints.Writer out) {
+    for (int entry = 0; entry < size; entry++) {
+      out.add(ring[at(entry)] - (entry == 0 ? 0 : ring[at(entry - 1)]));
+      out.add(ring[at(entry) + 1]);
+    }
+  }
+
+  static Log restore(Varints.Reader in, int entries) throws IOException {
+    Log log = new Log();
+    long expiry = 0;
+    for (int entry = 0; entry < entries; entry++) {
+      expiry += in.next();
+      log.add(expiry, in.next());
+    }
+    return log;
   }
 
   private int at(int entry) {

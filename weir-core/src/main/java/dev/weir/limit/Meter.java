@@ -1,6 +1,7 @@
 package dev.weir.limit;
 
 import dev.weir.time.Clock;
+import java.io.IOException;
 import java.time.ZoneId;
 
 /**
@@ -44,6 +45,14 @@ abstract class Meter {
 
   /** Returns as much of a charge as can go back without creating a permit. */
   abstract void giveBack(Cells cells, int cell, Charge charge, long now);
+
+  /** Readies a restored cell, whose times are so much later on this process's clock. */
+  void resume(Cells cells, int cell, long shift) {}
+
+  /** Saves what it keeps outside the cells. */
+  void save(Varints.Writer out, long now) {}
+
+  void restore(Varints.Reader in, long now) throws IOException {}
 
   /** The most permits that may be in use once a charge of this cost has been let through. */
   long capacity(Rate rate, long cost) {

@@ -21,6 +21,9 @@ final class Segment extends SpinLock {
   private long nextSweep;
   private long serial;
 
+  /** The changes that {@link #serial} does not show: refunds and new rates. */
+  private long otherEdits;
+
   private long hash;
   private boolean onSpare;
   private int cell;
@@ -53,8 +56,8 @@ final class Segment extends SpinLock {
     select(hash, table.find(hash));
     // Keys that share a spare refill it at the slowest of their rates, so none frees another.
     boolean faster = onSpare && used > 0 && rate.count() > spares.rate(cell).count();
-    if (!faster && rate.count() > 0) {
-      cells().setRate(cell, rate);
+    if (!faster && rate.count() > 0 && cells().setRate(cell, rate) && used > 0) {
+      otherEdits++;
     }
   }
 
@@ -105,6 +108,7 @@ final class Segment extends SpinLock {
   void giveBack(Charge charge) {
     select(charge.hash, charge.onSpare ? KeyTable.ABSENT : table.find(charge.hash));
     if (used > 0 && onSpare == charge.onSpare) {
+      otherEdits++;
       meter.giveBack(cells(), cell, charge, now);
       if (!onSpare && meter.settle(table.cells(), cell, now) == 0) {
         table.remove(cell);
@@ -115,6 +119,39 @@ final class Segment extends SpinLock {
 
   KeyTable table() {
     return table;
+  }
+
+  long edits() {
+    return serial + otherEdits;
+  }
+
+  /** Selects a key, and leaves its rate as it is. */
+  long usedBy(long hash) {
+    select(hash, table.find(hash));
+    return used;
+  }
+
+  Cells spares() {
+    return spares;
+  }
+
+  /** Turns the one idle spare into so many overflow counters, unless there are some already. */
+  void widenSpares(int count) {
+    if (spares.count() == 1) {
+      spares = new Cells(count, meter);
+    }
+  }
+
+  long usedOfSpare(int spare) {
+    return meter.settle(spares, spare, now);
+  }
+
+  void takeFromSpare(int spare, Rate rate, long cost) {
+    if (usedOfSpare(spare) == 0 || rate.count() < spares.rate(spare).count()) {
+      spares.setRate(spare, rate);
+    }
+    serial += cost;
+    meter.take(spares, spare, cost, serial, now);
   }
 
   private Cells cells() {
@@ -143,7 +180,7 @@ final class Segment extends SpinLock {
     }
     keys.countOverflow();
     if (spares.count() == 1) {
-      spares = new Cells(keys.overflowCells(), meter);
+      widenSpares(keys.overflowCells());
       seek(hash, rate);
     }
   }

@@ -92,6 +92,17 @@ final class SlidingWindow extends Meter {
     }
   }
 
+  @Override
+  void resume(Cells cells, int cell, long shift) {
+    if (cells.get(cell, USED) > 0) {
+      cells.set(cell, LAST, cells.get(cell, LAST) + shift);
+    }
+    Log log = cells.log(cell);
+    if (log != null) {
+      log.shift(shift);
+    }
+  }
+
   private static long empty(Cells cells, int cell) {
     cells.set(cell, LAST, 0);
     cells.set(cell, USED, 0);

@@ -55,9 +55,14 @@ public final class Engine {
   }
 
   /** The same, with the store that counts the policy's shared limits. With none, memory does. */
-  public synchronized Plan apply(Policy policy, @Nullable Store shared) {
+  public Plan apply(Policy policy, @Nullable Store shared) {
+    return apply(policy, shared, Counts.Archive.NONE);
+  }
+
+  /** The same, where a limit that the last plan lacks starts from what an earlier process saved. */
+  public synchronized Plan apply(Policy policy, @Nullable Store shared, Counts.Archive archive) {
     Fleet fleet = shared == null ? null : Fleet.of(shared, policy.store());
-    current = new Plan(this, policy, new Succession(this, policy, fleet, current));
+    current = new Plan(this, policy, new Succession(this, policy, fleet, current, archive));
     return current;
   }
 

@@ -186,8 +186,17 @@ public final class LimitPlan {
     decisions[result.ordinal()].increment();
   }
 
-  List<Counters> counters() {
-    return counters;
+  Counts counts() {
+    return new Counts(Counts.Basis.of(limit), nodeSeed, counters);
+  }
+
+  /** The counts that should outlive a restart: this node's own, over a day or more. */
+  public @Nullable Counts lastingCounts() {
+    List<Counters> lasting =
+        counters.stream().filter(table -> Periods.outlivesRestart(table.period())).toList();
+    return isShared() || lasting.isEmpty()
+        ? null
+        : new Counts(Counts.Basis.of(limit), nodeSeed, lasting);
   }
 
   Counters countersFor(Rate rate) {

@@ -2,11 +2,8 @@ package dev.weir.engine;
 
 import dev.weir.breaker.Breaker;
 import dev.weir.breaker.StateChange;
-import dev.weir.limit.Algorithm;
 import dev.weir.limit.Counters;
 import dev.weir.limit.Period;
-import dev.weir.limit.Rate;
-import dev.weir.policy.Allowance;
 import dev.weir.policy.BreakerRule;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
@@ -15,7 +12,6 @@ import dev.weir.policy.Source;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class Succession {
   private final Engine engine;
   private final int maxKeys;
-  private final Map<String, List<Allowance>> clientRates = new HashMap<>();
+  private final Periods periods;
+  private final Counts.Archive archive;
   private final Map<String, LimitPlan> oldLimits = new LinkedHashMap<>();
   private final Map<String, RoutePlan> oldRoutes = new HashMap<>();
   private final List<String> notes = new ArrayList<>();
@@ -35,18 +32,19 @@ final class Succession {
   final @Nullable Fleet fleet;
   private final boolean sameFleet;
 
-  Succession(Engine engine, Policy policy, @Nullable Fleet fleet, @Nullable Plan old) {
+  Succession(
+      Engine engine,
+      Policy policy,
+      @Nullable Fleet fleet,
+      @Nullable Plan old,
+      Counts.Archive archive) {
     this.fleet = fleet;
     this.sameFleet =
         fleet != null && old != null && old.fleet != null && old.fleet.seed().equals(fleet.seed());
     this.engine = engine;
     this.maxKeys = policy.maxKeys();
-    for (var client : policy.clients().known().values()) {
-      client
-          .rates()
-          .forEach(
-              (name, own) -> clientRates.computeIfAbsent(name, n -> new ArrayList<>()).add(own));
-    }
+    this.periods = new Periods(policy);
+    this.archive = archive;
     if (old != null) {
       old.limits().forEach(limit -> oldLimits.put(limit.limit().fullName(), limit));
       old.routes().forEach(route -> oldRoutes.put(route.route().name(), route));
@@ -55,19 +53,12 @@ final class Succession {
 
   /** Compiles a limit, with one set of counters for each period that any of its rates has. */
   LimitPlan limit(Limit limit, int index) {
-    List<Allowance> others = new ArrayList<>(limit.plans().values());
-    others.addAll(clientRates.getOrDefault(limit.fullName(), List.of()));
-    Set<Period> periods = new LinkedHashSet<>(List.of(limit.rate().period()));
-    for (Allowance other : others) {
-      Rate rate = other.rate();
-      if (rate != null) {
-        periods.add(rate.period());
-      }
-    }
-
+    Set<Period> wanted = periods.of(limit);
     LimitPlan old = oldLimits.remove(limit.fullName());
-    Map<Period, Counters> counters = old == null ? new HashMap<>() : inherit(old, limit, periods);
-    for (Period period : periods) {
+    Counts before = old == null ? archive.find(limit.fullName()) : old.counts();
+    Map<Period, Counters> counters =
+        before == null ? new HashMap<>() : inherit(before, old, limit, wanted);
+    for (Period period : wanted) {
       counters
           .computeIfAbsent(
               period,
@@ -77,9 +68,9 @@ final class Succession {
     return new LimitPlan(
         limit,
         index,
-        periods.stream().map(counters::get).toList(),
-        !others.isEmpty(),
-        engine.seed,
+        wanted.stream().map(counters::get).toList(),
+        !periods.otherRates(limit).isEmpty(),
+        before == null ? engine.seed : before.seed(),
         limit.nodeScope() ? null : fleet,
         old);
   }
@@ -103,43 +94,32 @@ final class Succession {
     return List.copyOf(all);
   }
 
-  private Map<Period, Counters> inherit(LimitPlan old, Limit limit, Set<Period> periods) {
+  /** With no {@code old} plan, the counts are saved ones, which lack the shorter periods. */
+  private Map<Period, Counters> inherit(
+      Counts before, @Nullable LimitPlan old, Limit limit, Set<Period> wanted) {
     Map<Period, Counters> kept = new HashMap<>();
     boolean shared = fleet != null && !limit.nodeScope();
-    boolean moved = shared ? !old.isShared() || !sameFleet : old.isShared();
-    String change = moved ? "where it is counted changed" : change(old.limit(), limit);
+    boolean wasShared = old != null && old.isShared();
+    boolean moved = shared ? !wasShared || !sameFleet : wasShared;
+    String change =
+        moved ? "where it is counted changed" : before.basis().change(Counts.Basis.of(limit));
     if (change != null) {
       notes.add("limit " + limit.fullName() + " starts afresh: " + change);
       return kept;
     }
-    for (Counters counters : old.counters()) {
-      if (periods.contains(counters.period())) {
+    for (Counters counters : before.tables()) {
+      if (wanted.contains(counters.period())) {
         kept.put(counters.period(), counters);
       }
     }
-    if (!old.limit().rate().period().equals(limit.rate().period())) {
+    long expected = wanted.stream().filter(p -> old != null || Periods.outlivesRestart(p)).count();
+    if (!before.basis().period().equals(limit.rate().period())) {
       notes.add("limit " + limit.fullName() + " starts afresh: its period changed");
-    } else if (kept.size() < old.counters().size() || kept.size() < periods.size()) {
+    } else if (kept.size() < before.tables().size() || kept.size() < expected) {
       notes.add(
           "limit " + limit.fullName() + " starts afresh for clients whose rate has a new period");
     }
     return kept;
-  }
-
-  /** Why the old counts mean nothing under the new limit, whatever their period. */
-  private static @Nullable String change(Limit old, Limit next) {
-    if (old.algorithm() != next.algorithm()) {
-      return "its algorithm changed from %s to %s"
-          .formatted(old.algorithm().label(), next.algorithm().label());
-    }
-    if (!key(old).equals(key(next))) {
-      return "its key (per) changed";
-    }
-    if (next.algorithm() == Algorithm.FIXED_WINDOW
-        && !old.timezone().getRules().equals(next.timezone().getRules())) {
-      return "its timezone changed";
-    }
-    return null;
   }
 
   static List<Source> key(Limit limit) {

@@ -1,5 +1,6 @@
 package dev.weir.policy;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param threads event loops, or 0 for one for each core
  * @param admin the admin port, or null for {@code admin: false}
  * @param maxStreams the most HTTP/2 streams at once on one connection
+ * @param stateDir where long limits are saved, or null for the default
  */
 public record Serving(
     List<Listener> listen,
@@ -23,7 +25,8 @@ public record Serving(
     int maxHeaderBytes,
     int maxConnections,
     int maxStreams,
-    Set<HeaderStyle> rateLimitHeaders) {
+    Set<HeaderStyle> rateLimitHeaders,
+    @Nullable Path stateDir) {
 
   /** A host or address and a port. Port 0 asks for any free one. */
   public record Endpoint(String host, int port) {}

@@ -54,7 +54,8 @@ class PolicyLoaderTest {
                 64 << 10,
                 50_000,
                 256,
-                Set.of(Serving.HeaderStyle.X_RATELIMIT)));
+                Set.of(Serving.HeaderStyle.X_RATELIMIT),
+                null));
     assertThat(policy.maxKeys()).isEqualTo(1_000_000);
     assertThat(policy.trustedProxies()).isEqualTo(TrustedProxies.NONE);
     assertThat(policy.upstreams().values())
@@ -94,7 +95,8 @@ class PolicyLoaderTest {
                 32 << 10,
                 2000,
                 256,
-                Set.of(Serving.HeaderStyle.values())));
+                Set.of(Serving.HeaderStyle.values()),
+                null));
     assertThat(SHOP.trustedProxies().networks()).containsExactly(Network.parse("10.0.0.0/24"));
     assertThat(SHOP.upstreams().get("shop").servers())
         .extracting(Upstream.Server::url)

@@ -16,6 +16,7 @@ import dev.weir.gateway.proxy.BodyRoom;
 import dev.weir.gateway.proxy.Delivery;
 import dev.weir.gateway.proxy.Site;
 import dev.weir.gateway.proxy.SiteParts;
+import dev.weir.gateway.state.StateFiles;
 import dev.weir.gateway.stream.Port;
 import dev.weir.gateway.stream.Service;
 import dev.weir.gateway.tls.Certificates;
@@ -26,6 +27,7 @@ import dev.weir.policy.Serving;
 import dev.weir.policy.Serving.Endpoint;
 import dev.weir.time.Clock;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -48,6 +50,7 @@ public final class Gateway implements AutoCloseable {
   private final BodyRoom bodyRoom = new BodyRoom();
   private final Stores stores = new Stores();
   private final CallerSources callers;
+  private final StateFiles state;
   private final Meters meters;
   private final Listeners traffic;
   private final Listeners admin;
@@ -58,9 +61,12 @@ public final class Gateway implements AutoCloseable {
   /** While set, the queues may know of routes that the site does not have yet. */
   private volatile boolean changing;
 
-  private Gateway(Policy policy, Clock clock, Certificates certificates) throws IOException {
+  private Gateway(Policy policy, Clock clock, Certificates certificates, @Nullable Path stateDir)
+      throws IOException {
     this.certificates = certificates;
     certificates.load(policy);
+    state = new StateFiles(stateDir, clock, LOG::warn);
+    state.check(policy);
     entrances = Entrance.of(policy, certificates);
     startedWith = policy.serving();
     int threads = startedWith.threads();
@@ -92,10 +98,16 @@ public final class Gateway implements AutoCloseable {
    * Starts serving. The exception's message says which address, file or transport failed, and why.
    */
   public static Gateway start(Policy policy, Clock clock) throws IOException {
+    return start(policy, clock, null);
+  }
+
+  /** The same, with the folder that long limits are saved to if the policy names none. */
+  public static Gateway start(Policy policy, Clock clock, @Nullable Path stateDir)
+      throws IOException {
     Certificates certificates = new Certificates(clock);
     Gateway gateway;
     try {
-      gateway = new Gateway(policy, clock, certificates);
+      gateway = new Gateway(policy, clock, certificates, stateDir);
     } catch (IOException e) {
       certificates.close();
       throw e;
@@ -106,6 +118,7 @@ public final class Gateway implements AutoCloseable {
       gateway.close();
       throw e;
     }
+    gateway.site.plan().notes().forEach(LOG::info);
     gateway.ready = true;
     return gateway;
   }
@@ -121,6 +134,7 @@ public final class Gateway implements AutoCloseable {
     Serving serving = policy.serving();
     try {
       certificates.load(policy);
+      state.check(policy);
       List<Entrance> wanted = Entrance.of(policy, certificates);
       listen(wanted, serving);
       changing = true;
@@ -191,6 +205,7 @@ public final class Gateway implements AutoCloseable {
     ready = false;
     queues.close();
     loops.close();
+    state.close();
     stores.close();
     callers.close();
     adminLoop.close();
@@ -202,7 +217,7 @@ public final class Gateway implements AutoCloseable {
     queues.apply(policy);
     Map<String, ServerGroup> groups = upstreams.apply(policy.upstreams().values());
     callers.readTable(policy.clients());
-    Plan plan = engine.apply(policy, stores.apply(policy));
+    Plan plan = state.apply(policy, saved -> engine.apply(policy, stores.apply(policy), saved));
     engine.callers().tokens().fetchKeys();
     return new Site(plan, new SiteParts(groups, cache, queues, bodyRoom, meters));
   }

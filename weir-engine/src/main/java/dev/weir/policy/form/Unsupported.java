@@ -9,7 +9,7 @@ public final class Unsupported {
   private static final Map<String, String> KEYS =
       Map.of(
           "top level",
-          "decision_service tracing access_log state_dir",
+          "decision_service tracing access_log",
           "client",
           "priority",
           "limit",

@@ -14,6 +14,7 @@ import dev.weir.policy.value.Durations;
 import dev.weir.policy.value.Endpoints;
 import dev.weir.policy.value.Numbers;
 import dev.weir.policy.value.Secrets;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -160,6 +161,11 @@ final class ServingSection {
                   .zeroOrMore(),
               "The headers that tell callers what is left: `X-RateLimit-*`, the IETF's `RateLimit` and `RateLimit-Policy`, both, or `[]` for none.")
           .orElse("x-ratelimit");
+  private static final Field<Path> STATE_DIR =
+      Field.of(
+          "state_dir",
+          TlsSection.FILE,
+          "The folder where limits of a day or more are [saved](state.md), to outlive a restart. The default is under `$XDG_STATE_HOME/weir`, one for each policy file.");
 
   static final List<Field<?>> FIELDS =
       List.of(
@@ -172,6 +178,7 @@ final class ServingSection {
           MAX_STREAMS,
           TIMEOUTS,
           SHUTDOWN,
+          STATE_DIR,
           THREADS,
           TRANSPORT);
 
@@ -208,7 +215,8 @@ final class ServingSection {
         top.get(MAX_HEADERS).intValue(),
         top.get(MAX_CONNECTIONS),
         top.get(MAX_STREAMS),
-        Collections.unmodifiableSet(styles));
+        Collections.unmodifiableSet(styles),
+        top.find(STATE_DIR));
   }
 
   static long maxBody(Values top) {
