@@ -1,0 +1,60 @@
+package dev.weir.gateway.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.testkit.Redis;
+import java.io.IOException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class SingleServerTest extends SharedLimits {
+  private static Redis redis;
+
+  @BeforeAll
+  static void startRedis() {
+    redis = Redis.start();
+  }
+
+  @AfterAll
+  static void stopRedis() {
+    redis.close();
+  }
+
+  @Override
+  String url() {
+    return redis.url();
+  }
+
+  @Test
+  void aReloadMovesTheCountsToAnotherStoreAndBack() throws IOException {
+    Redis other = closing(Redis.startTls("requirepass secret"));
+    String limit = route("l: { rate: 4/h }");
+    startTwo(store(url(), PATIENT) + limit);
+    assertThat(passing(3, "GET /")).isEqualTo(3);
+    reload(
+        store(other.url().replace("//", "//:secret@"), PATIENT + ", ca: " + other.certificate())
+            + limit);
+    awaitEach(1, "weir_store_up");
+    assertThat(passing(10, "GET /")).isEqualTo(4);
+    reload(limit);
+    assertThat(passing(10, "GET /")).isEqualTo(8);
+    assertThat(admin("/metrics").body()).doesNotContain("weir_store_up");
+    reload(store(url(), PATIENT) + limit);
+    assertThat(passing(10, "GET /")).isEqualTo(1);
+  }
+
+  @Test
+  void scriptsFlushedUnderLoadLoseNoCount() throws IOException {
+    startTwo(store(url(), PATIENT) + route("l: { rate: 1000000/month }"));
+    Load load = new Load();
+    for (int i = 0; i < 5; i++) {
+      redis.run("SCRIPT", "FLUSH");
+      load.awaitMore();
+    }
+    var statuses = load.stop();
+    assertThat(statuses).containsOnlyKeys(200);
+    assertThat(askNode(0, "GET /").header("X-RateLimit-Remaining"))
+        .isEqualTo("" + (1_000_000 - statuses.get(200) - 1));
+  }
+}
