@@ -181,6 +181,7 @@
             <io.netty.leakDetection.targetRecords>1</io.netty.leakDetection.targetRecords>
             <io.netty.customResourceLeakDetector>dev.weir.gateway.kit.Leaks</io.netty.customResourceLeakDetector>
             <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
+            <org.slf4j.simpleLogger.log.io.lettuce>error</org.slf4j.simpleLogger.log.io.lettuce>
           </systemPropertyVariables>
         </configuration>
       </plugin>
