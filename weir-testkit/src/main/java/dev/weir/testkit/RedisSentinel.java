@@ -10,7 +10,7 @@ public record RedisSentinel(Redis primary, Redis replica, Redis sentinel) implem
     Redis sentinel =
         Redis.startSentinel(
             "sentinel monitor main 127.0.0.1 " + primary.port() + " 1",
-            "sentinel down-after-milliseconds main 1500",
+            "sentinel down-after-milliseconds main 2500",
             "sentinel failover-timeout main 3000");
     Await.until(
         "Sentinel knows the replica",

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** spring-cloud-gateway 1634, traefik 12091 and envoyproxy/ratelimit 1191. */
 class OutageTest extends FleetFixture {
-  private static final String BRIEF = "timeout: 500ms";
+  private static final String BRIEF = "timeout: 1s";
   private static final String ROUTES =
       """
       routes:
@@ -36,7 +36,7 @@ class OutageTest extends FleetFixture {
   @ValueSource(booleans = {false, true})
   void eachLimitDoesAsItWasToldUntilTheStoreIsBack(boolean frozen) throws IOException {
     Redis redis = closing(Redis.start());
-    startTwo(store(redis.url(), BRIEF) + ROUTES);
+    startTwo(store(redis.url(), frozen ? BRIEF : PATIENT) + ROUTES);
     Load load = new Load();
     if (frozen) {
       redis.freeze();
