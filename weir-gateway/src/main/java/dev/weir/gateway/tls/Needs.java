@@ -20,6 +20,11 @@ record Needs(Set<Tls.Pair> servers, Set<Tls.Client> clients) {
         needs.clients.add(upstream.tls());
       }
     }
+    Path storeCa = policy.store() == null ? null : policy.store().settings().ca();
+    if (storeCa != null) {
+      // The store reads the file itself, but a bad one must stop the policy like any other.
+      needs.clients.add(new Tls.Client(storeCa, null, null, null, true));
+    }
     return needs;
   }
 

@@ -1,6 +1,7 @@
 package dev.weir.gateway.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.weir.testkit.Redis;
 import java.io.IOException;
@@ -42,6 +43,17 @@ class SingleServerTest extends SharedLimits {
     assertThat(admin("/metrics").body()).doesNotContain("weir_store_up");
     reload(store(url(), PATIENT) + limit);
     assertThat(passing(10, "GET /")).isEqualTo(1);
+  }
+
+  @Test
+  void aReloadWithAMissingAuthorityChangesNothing() throws IOException {
+    String limit = route("l: { rate: 4/h }");
+    startTwo(store(url(), PATIENT) + limit);
+    assertThatIOException()
+        .isThrownBy(
+            () -> reload(store("rediss://127.0.0.1:" + redis.port(), "ca: none.pem") + limit))
+        .withMessageContaining("none.pem");
+    assertThat(passing(10, "GET /")).isEqualTo(4);
   }
 
   @Test

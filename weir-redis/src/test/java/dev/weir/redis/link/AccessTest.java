@@ -4,7 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Redis;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class AccessTest extends LinkFixture {
   @Test
@@ -39,6 +44,16 @@ class AccessTest extends LinkFixture {
     log.clear();
     open("rediss://localhost:" + redis.port(), PATIENT, redis.certificate());
     awaitLog("its certificate is not trusted");
+  }
+
+  @Test
+  void aNewAuthorityInTheFileServesTheNextConnection(@TempDir Path folder) throws IOException {
+    Redis redis = closing(Redis.startTls());
+    Path ca = Files.copy(closing(Redis.startTls()).certificate(), folder.resolve("ca.pem"));
+    open(redis.url(), PATIENT, ca);
+    awaitLog("its certificate is not trusted");
+    Files.copy(redis.certificate(), ca, StandardCopyOption.REPLACE_EXISTING);
+    awaitLog("is back");
   }
 
   @Test
