@@ -12,6 +12,7 @@ import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Reply;
 import dev.weir.policy.Route;
 import dev.weir.policy.Statuses;
+import dev.weir.policy.Usage;
 import dev.weir.request.Request;
 import dev.weir.request.Target;
 import dev.weir.route.Explanation.Verdict;
@@ -88,6 +89,7 @@ record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
     if (!seen.applies() || rate == null) {
       return outline;
     }
+    Usage settle = limit.settle();
     Statuses chargeOn = limit.chargeOn();
     List<String> key =
         seen.key().stream()
@@ -100,7 +102,13 @@ record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
         .with("burst", limit.algorithm() == Algorithm.TOKEN_BUCKET ? rate.burst() : null)
         .with("rate_from", seen.rateWhy())
         .with("wait", limit.maxWait().isZero() ? null : PolicyWords.duration(limit.maxWait()))
-        .with("cost", limit.cost() == 1 ? null : limit.cost())
+        .with("cost", limit.cost() == 1 || settle != null ? null : limit.cost())
+        .with("reserve", settle == null ? null : limit.cost())
+        .with(
+            "settle",
+            settle == null
+                ? null
+                : settle.kind().name().toLowerCase(Locale.ROOT) + ":" + shown(settle.name()))
         .with("charge_on", chargeOn == null ? null : PolicyWords.statuses(chargeOn))
         .with("key", key.isEmpty() ? "one counter for all" : String.join("; ", key));
   }

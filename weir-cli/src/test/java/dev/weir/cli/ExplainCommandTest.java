@@ -59,6 +59,25 @@ class ExplainCommandTest {
   }
 
   @Test
+  void itLeavesABodysKeyAndACallsRealCostOpen() throws IOException {
+    Files.writeString(
+        file,
+        """
+        routes: { chat: { path: /chat, to: "http://a:1" } }
+        limits:
+          tokens:
+            per: body:/user
+            missing: refuse
+            rate: 1000/h
+            cost: { reserve: 200, settle: "json:/usage/total" }
+        """);
+    assertThat(explain("POST", "/chat").out())
+        .contains("the body decides its key", "read from the body")
+        .contains("reserve: 200", "settle: json:/usage/total")
+        .doesNotContain("refused");
+  }
+
+  @Test
   void itTellsWhereARequestGoesAndWhatAnswersInItsPlaceButNoSecret() throws IOException {
     Files.writeString(
         file,

@@ -125,7 +125,9 @@ public final class KeyReader {
       return part.source.kind() == Source.Kind.IP ? Missing.IP : missing;
     }
     if (Field.isAmbiguous(value)) {
-      return missing == Missing.REFUSE ? Missing.REFUSE : Missing.IP;
+      // A body's key guards an account against many addresses, so each must not earn a counter.
+      Missing counted = part.source.kind() == Source.Kind.BODY ? Missing.SHARED : Missing.IP;
+      return missing == Missing.REFUSE ? Missing.REFUSE : counted;
     }
     return null;
   }

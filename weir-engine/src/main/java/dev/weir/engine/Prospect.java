@@ -5,6 +5,7 @@ import dev.weir.caller.KeyPart;
 import dev.weir.limit.Rate;
 import dev.weir.policy.Allowance;
 import dev.weir.policy.Limit;
+import dev.weir.policy.Source;
 import dev.weir.request.Target;
 import dev.weir.route.Explanation;
 import dev.weir.route.Origin;
@@ -98,6 +99,17 @@ public record Prospect(
   private static LimitProspect assess(LimitPlan limit, Facts facts) {
     Claim claim = limit.claim(facts);
     Rate rate = limit.rateFor(facts);
+    boolean byBody = limit.limit().per().stream().anyMatch(part -> part.kind() == Source.Kind.BODY);
+    if (byBody && rate != null && limit.meetsWhen(facts) && !limit.meetsUnless(facts)) {
+      return new LimitProspect(
+          limit,
+          true,
+          false,
+          "the body decides its key",
+          keyWithBody(limit, facts),
+          rate,
+          whyRate(rate, limit.limit(), facts.client()));
+    }
     return new LimitProspect(
         limit,
         claim != null,
@@ -106,6 +118,17 @@ public record Prospect(
         limit.describeKey(facts),
         rate,
         whyRate(rate, limit.limit(), facts.client()));
+  }
+
+  /** No body is at hand, which is not to say that the request would lack the key. */
+  private static List<KeyPart> keyWithBody(LimitPlan limit, Facts facts) {
+    return limit.describeKey(facts).stream()
+        .map(
+            part ->
+                part.source().startsWith("body:")
+                    ? new KeyPart(part.source(), "read from the body")
+                    : part)
+        .toList();
   }
 
   private static String whyRate(@Nullable Rate rate, Limit limit, Client client) {

@@ -137,14 +137,21 @@ final class Replayable {
   }
 
   private boolean honours(Limit limit) {
-    Optional<String> lacked =
-        limit.algorithm() == Algorithm.IN_FLIGHT
-            ? Optional.of("how long each request took, which in_flight needs")
-            : dependsOnTable(limit) ? Optional.of("the rows of clients.sql") : lacked(needs(limit));
+    Optional<String> lacked = lackedBy(limit);
     lacked.ifPresent(
         what ->
             notes.add("limit %s is left out: the log lacks %s".formatted(limit.fullName(), what)));
     return lacked.isEmpty();
+  }
+
+  private Optional<String> lackedBy(Limit limit) {
+    if (limit.algorithm() == Algorithm.IN_FLIGHT) {
+      return Optional.of("how long each request took, which in_flight needs");
+    }
+    if (limit.settle() != null) {
+      return Optional.of("what each call cost, which settle needs");
+    }
+    return dependsOnTable(limit) ? Optional.of("the rows of clients.sql") : lacked(needs(limit));
   }
 
   private boolean dependsOnTable(Limit limit) {
@@ -197,6 +204,9 @@ final class Replayable {
       if (source.kind() == Source.Kind.CLAIM) {
         return Optional.of("a verified token for claim:" + source.name());
       }
+      if (source.kind() == Source.Kind.BODY) {
+        return Optional.of("the request's body");
+      }
       String header = header(source);
       if (header != null) {
         LogField field = LogField.forHeader(header.toLowerCase(Locale.ROOT));
@@ -217,8 +227,7 @@ final class Replayable {
       case HEADER, API_KEY -> source.name();
       case COOKIE -> "Cookie";
       case HOST -> "Host";
-      case BODY -> "body";
-      case IP, CLIENT, CLAIM, ROUTE, PATH, METHOD, QUERY, PARAM -> null;
+      case IP, CLIENT, CLAIM, ROUTE, PATH, METHOD, QUERY, PARAM, BODY -> null;
     };
   }
 }

@@ -123,6 +123,8 @@ class ReplayTest {
       delimiter = '|',
       value = {
         "in_flight: 1 | how long each request took",
+        "rate: 1/h, cost: { reserve: 1, settle: header:X-Used } | what each call cost",
+        "rate: 1/h, per: body:/user | the request's body",
         "rate: 1/h, per: header:X-User | the header X-User",
         "rate: 1/h, per: [ip, header:User-Agent] | the header User-Agent",
         "rate: 1/h, per: cookie:sid | the header Cookie",

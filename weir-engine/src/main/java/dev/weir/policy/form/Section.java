@@ -59,9 +59,6 @@ public final class Section extends Type<Values> {
       if (meant != null) {
         values.doubt(meant);
       }
-    } else if (slot.node() instanceof Node.Mapping && Unsupported.keysUnder(id, slot.key())) {
-      slot.error(Unsupported.cause("a value with keys"));
-      values.put(field, slot, null);
     } else {
       values.put(field, slot, field.type().read(slot));
     }

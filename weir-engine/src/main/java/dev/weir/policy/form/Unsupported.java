@@ -5,7 +5,7 @@ import java.util.Map;
 
 /** The parts of the policy language that this version lacks. Each is an error, never ignored. */
 public final class Unsupported {
-  /** Keys by section. {@code KEY.*} is the form of a key that has keys of its own. */
+  /** Keys by section. */
   private static final Map<String, String> KEYS =
       Map.of(
           "top level",
@@ -13,7 +13,7 @@ public final class Unsupported {
           "client",
           "priority",
           "limit",
-          "surge learn cost.*",
+          "surge learn",
           "upstream",
           "concurrency load",
           "group",
@@ -21,29 +21,10 @@ public final class Unsupported {
           "route",
           "priority");
 
-  private static final List<String> PREFIXES = List.of("body:");
-
   private Unsupported() {}
-
-  /**
-   * Refuses a value by how it starts.
-   *
-   * @throws IllegalArgumentException if this version lacks it
-   */
-  public static void checkPrefix(String text) {
-    for (String prefix : PREFIXES) {
-      if (text.regionMatches(true, 0, prefix, 0, prefix.length())) {
-        throw new IllegalArgumentException(cause("'" + prefix + "'"));
-      }
-    }
-  }
 
   static boolean key(String section, String key) {
     return List.of(KEYS.getOrDefault(section, "").split(" ")).contains(key) && !key.isEmpty();
-  }
-
-  static boolean keysUnder(String section, String key) {
-    return KEYS.getOrDefault(section, "").contains(" " + key + ".*");
   }
 
   static String cause(String what) {

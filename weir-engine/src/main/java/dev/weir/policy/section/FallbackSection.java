@@ -72,7 +72,7 @@ final class FallbackSection {
       Field.of(
           "max_buffer",
           Numbers.size("0B", "1GB"),
-          "The largest request body that is kept for a retry or a fallback. A route's goes before its group's, and that before the top level's.");
+          "The largest request body that is kept for a retry, a fallback or a `body:` key. A route's goes before its group's, and that before the top level's.");
   static final Field<Long> TOP_MAX_BUFFER = MAX_BUFFER.orElse("1MB");
   static final Field<Long> MAX_CACHE =
       Field.of(

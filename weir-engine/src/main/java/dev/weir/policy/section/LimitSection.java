@@ -82,6 +82,7 @@ final class LimitSection {
                       Kind.QUERY,
                       Kind.COOKIE,
                       Kind.PARAM,
+                      Kind.BODY,
                       Kind.CLAIM)
                   .located()
                   .zeroOrMore(),
@@ -112,8 +113,8 @@ final class LimitSection {
               AllowanceSection.TYPE.byName(Names.ANY),
               "Another allowance for the clients on each plan.")
           .orEmpty();
-  static final Field<Long> COST =
-      Field.of("cost", COUNT, "What one request counts as.").orElse("1");
+  static final Field<CostSection.Cost> COST =
+      Field.of("cost", CostSection.TYPE, "What one request counts as. The default is 1.");
   private static final Field<Statuses> CHARGE_ON =
       Field.of(
           "charge_on",
@@ -202,13 +203,20 @@ final class LimitSection {
     if (values.has(MISSING) && values.lacks(PER)) {
       values.slot(MISSING).keyWarn("'missing' does nothing without 'per'");
     }
+    CostSection.Cost cost = values.get(COST, new CostSection.Cost(1, null));
+    if (cost.settle() != null && algorithm == Algorithm.IN_FLIGHT) {
+      values
+          .slot(COST)
+          .keyError(
+              "'in_flight' gets its whole cost back, so has nothing to settle; write a number");
+    }
     return new Limit(
         fullName,
         algorithm,
         rate,
         values.get(TIMEZONE),
         values.get(WAIT),
-        values.get(COST),
+        cost.first(),
         List.copyOf(per),
         values.get(MISSING),
         ConditionsSection.filter(values.find(WHEN)),
@@ -217,7 +225,7 @@ final class LimitSection {
         values.find(CHARGE_ON),
         values.get(MODE),
         values.find(ReplySection.REFUSAL),
-        null,
+        cost.settle(),
         values.get(SCOPE),
         values.find(ON_FAILURE));
   }

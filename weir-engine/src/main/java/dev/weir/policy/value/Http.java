@@ -64,7 +64,7 @@ public final class Http {
   }
 
   /** A cause shows the bad character and not the text, which may be a whole header line. */
-  static String token(String text, String owner) {
+  public static String token(String text, String owner) {
     if (!TOKEN.matcher(text).matches()) {
       String bad = Character.toString(TOKEN.matcher(text).replaceFirst("").codePointAt(0));
       throw new IllegalArgumentException("a " + owner + "'s name cannot hold '" + bad + "'");

@@ -8,7 +8,6 @@ import dev.weir.policy.Source.Kind;
 import dev.weir.policy.form.ScalarType;
 import dev.weir.policy.form.Schema;
 import dev.weir.policy.form.Suggest;
-import dev.weir.policy.form.Unsupported;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -18,7 +17,8 @@ import java.util.Set;
 /** Places in a request, such as {@code ip} and {@code header:X-User}. */
 public final class Sources {
   private static final Set<Kind> NAMED =
-      EnumSet.of(Kind.HEADER, Kind.QUERY, Kind.COOKIE, Kind.PARAM, Kind.API_KEY, Kind.CLAIM);
+      EnumSet.of(
+          Kind.HEADER, Kind.QUERY, Kind.COOKIE, Kind.PARAM, Kind.API_KEY, Kind.BODY, Kind.CLAIM);
 
   private Sources() {}
 
@@ -29,14 +29,13 @@ public final class Sources {
     for (Kind kind : kinds) {
       String word = kind.name().toLowerCase(Locale.ROOT);
       words.add(word);
-      forms.add(NAMED.contains(kind) ? word + ":NAME" : word);
+      forms.add(NAMED.contains(kind) ? form(kind, word) : word);
     }
     return ScalarType.of(
         Suggest.either(forms),
         "",
-        Schema.matching(String.join("|", forms).replace("NAME", ".+")),
+        Schema.matching(String.join("|", forms).replaceAll("NAME|POINTER", ".+")),
         text -> {
-          Unsupported.checkPrefix(text);
           String[] parts = text.split(":", 2);
           String word = parts[0].strip().toLowerCase(Locale.ROOT);
           if (!words.contains(word)) {
@@ -51,15 +50,29 @@ public final class Sources {
         });
   }
 
+  /** Checks a JSON pointer, and gives it back. */
+  public static String pointer(String text) {
+    String meant = "/" + text.replaceFirst("^[$#]?[./]?", "").replace('.', '/');
+    check(text.startsWith("/"), text, "is not a JSON pointer" + Suggest.ask(meant));
+    check(!text.endsWith("/"), text, "ends without a field's name");
+    check(!text.matches(".*~(?![01]).*"), text, "has a stray '~'; write ~0 for '~' and ~1 for '/'");
+    return text;
+  }
+
+  private static String form(Kind kind, String word) {
+    return word + (kind == Kind.BODY ? ":POINTER" : ":NAME");
+  }
+
   private static Source source(Kind kind, String word, String name) {
     if (!NAMED.contains(kind)) {
       check(name.isEmpty(), word, "takes no name after it");
       return new Source(kind, "");
     }
-    check(!name.isEmpty(), word, "needs a name; write " + word + ":NAME");
+    check(!name.isEmpty(), word, "needs a name; write " + form(kind, word));
     return switch (kind) {
       case HEADER, API_KEY -> new Source(kind, Http.token(name, "header"));
       case COOKIE -> new Source(kind, Http.token(name, "cookie"));
+      case BODY -> new Source(kind, pointer(name));
       default -> new Source(kind, name);
     };
   }

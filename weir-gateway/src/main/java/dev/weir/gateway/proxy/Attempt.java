@@ -54,7 +54,7 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
   private Phase phase = Phase.AWAITING;
   private @Nullable HeldAnswer held;
   private @Nullable Problem problem;
-  private @Nullable Recording recording;
+  private @Nullable Onlookers onlookers;
 
   /** Latency counts from here: the end of the request, so that a slow upload is no slow call. */
   private long sentAt;
@@ -184,11 +184,11 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
     if (!primary) {
       exchange.degrade(FallbackKind.UPSTREAM);
     }
-    if (outcome == null) {
-      recording = exchange.site.noteAnswer(exchange, response, primary, sentAt);
-      if (response.isEndless()) {
-        judge(Outcome.SUCCESS);
-      }
+    Recording recording =
+        outcome == null ? exchange.site.noteAnswer(exchange, response, primary, sentAt) : null;
+    onlookers = Onlookers.of(exchange, response, recording);
+    if (response.isEndless()) {
+      judge(Outcome.SUCCESS);
     }
     reportToBreaker();
     watchServer();
@@ -207,16 +207,20 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
     if (held != null) {
       responsePaused = !held.add(data);
     } else {
-      if (recording != null) {
-        recording.add(data);
-      }
-      exchange.caller.sendData(data);
+      pass(data);
       responsePaused = !exchange.caller.isWritable();
     }
     if (responsePaused) {
       requireNonNull(stream).setReading(false);
     }
     watchServer();
+  }
+
+  private void pass(ByteBuf data) {
+    if (onlookers != null) {
+      onlookers.add(data);
+    }
+    exchange.caller.sendData(data);
   }
 
   @Override
@@ -236,9 +240,9 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
     }
     judge(Outcome.SUCCESS);
     reportToBreaker();
-    if (recording != null && trailers.isEmpty()) {
-      recording.complete();
-      recording = null;
+    if (onlookers != null) {
+      onlookers.end(trailers);
+      onlookers = null;
     }
     exchange.relayEnd(trailers, status);
   }
@@ -331,7 +335,7 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
       return;
     }
     relay(answer.head);
-    answer.sendBody(exchange.caller);
+    answer.sendBody(this::pass);
     if (answer.trailers != null) {
       onEnd(answer.trailers);
     } else {
@@ -368,9 +372,9 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
   @Override
   public void cancel() {
     held = null;
-    if (recording != null) {
-      recording.abandon();
-      recording = null;
+    if (onlookers != null) {
+      onlookers.cut();
+      onlookers = null;
     }
     if (stream != null) {
       stream.abort();

@@ -54,7 +54,11 @@ record Destination(
     HeadWriter head =
         stream.startRequest(
             request, ticket.target(rewrite), named != null ? named : lease.authority(), listener);
-    Forwarding.writeRequest(request, ticket.peerTrusted(), exchange.id(), headers.apply(head));
+    HeadWriter rest = headers.apply(head);
+    if (exchange.route.usage != null) {
+      rest = exchange.route.usage.askReadably(request.headers(), rest);
+    }
+    Forwarding.writeRequest(request, ticket.peerTrusted(), exchange.id(), rest);
     head.end();
   }
 }

@@ -78,12 +78,14 @@ final class Exchange implements CallerStream.Listener, Runnable {
     caller.listen(this);
     if (isTooLarge(request.contentLength())) {
       answer(Problem.BODY_TOO_LARGE, Ending.INVALID);
+    } else if (route.keyReading != null && !delivery && !ticket.preflight()) {
+      route.keyReading.start(this);
     } else {
       advance(startedAt);
     }
   }
 
-  /** The ticket's pause is over. */
+  /** The ticket's pause is over, or the body that it needs has been read. */
   @Override
   public void run() {
     if (!settled) {

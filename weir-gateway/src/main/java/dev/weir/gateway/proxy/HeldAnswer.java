@@ -1,12 +1,12 @@
 package dev.weir.gateway.proxy;
 
-import dev.weir.gateway.stream.CallerStream;
 import dev.weir.gateway.stream.ResponseHead;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.io.ByteArrayOutputStream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The start of a server's answer, which the caller may or may not come to get. */
@@ -30,9 +30,9 @@ final class HeldAnswer {
     return body.size() < MAX_BYTES;
   }
 
-  void sendBody(CallerStream caller) {
+  void sendBody(Consumer<ByteBuf> caller) {
     if (body.size() > 0) {
-      caller.sendData(Unpooled.wrappedBuffer(body.toByteArray()));
+      caller.accept(Unpooled.wrappedBuffer(body.toByteArray()));
     }
   }
 }

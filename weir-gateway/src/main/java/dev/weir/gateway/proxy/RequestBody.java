@@ -9,8 +9,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What has been read of a request's body. Nothing is read before a server can take it, so a copy is
- * kept only of one that may be sent twice or queued, and only within {@code max_buffer}.
+ * What has been read of a request's body. A copy is kept only of one that may be sent twice, queued
+ * or searched for a key, and only within {@code max_buffer}.
  */
 final class RequestBody {
   private static final byte[] EMPTY = new byte[0];
@@ -83,6 +83,11 @@ final class RequestBody {
 
   boolean hasOverflowed() {
     return overflowed;
+  }
+
+  /** Whether it is too large to keep, however much room there is. */
+  boolean isPastItsCap() {
+    return received > maxBytes;
   }
 
   HttpHeaders trailers() {

@@ -1,9 +1,11 @@
 package dev.weir.gateway.proxy;
 
+import dev.weir.engine.RoutePlan;
 import dev.weir.gateway.answer.ReplyPlan;
 import dev.weir.gateway.fallback.cache.RouteCache;
 import dev.weir.gateway.metrics.Meters;
 import dev.weir.gateway.metrics.RouteMeter;
+import dev.weir.gateway.usage.UsagePlan;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +20,18 @@ final class RouteSite {
   final @Nullable ReplyPlan respond;
   final @Nullable ReplyPlan refusal;
   final @Nullable ReplyPlan maintenance;
+  final KeyReading.@Nullable Step keyReading;
+  final @Nullable UsagePlan usage;
   final Answers answers;
   final RouteMeter meter;
   final long maxBodyBytes;
   final long maxBufferBytes;
   final boolean idempotent;
 
-  RouteSite(Route route, SiteParts parts) {
+  RouteSite(RoutePlan plan, Policy policy, SiteParts parts) {
+    Route route = plan.route();
+    keyReading = KeyReading.Step.of(plan, policy);
+    usage = UsagePlan.of(plan);
     to =
         route.to().stream()
             .map(share -> parts.destination(route, share.upstream(), null))
@@ -48,6 +55,8 @@ final class RouteSite {
   RouteSite(Policy policy, Meters meters) {
     to = new Destination[0];
     fallbacks = new FallbackStep[0];
+    keyReading = null;
+    usage = null;
     cache = null;
     respond = null;
     refusal = null;

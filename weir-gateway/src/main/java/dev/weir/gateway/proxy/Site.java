@@ -40,7 +40,7 @@ public final class Site implements Service {
         new RateLimitHeaders(plan.policy().serving().rateLimitHeaders(), limitNames);
     this.routes =
         plan.routes().stream()
-            .map(route -> new RouteSite(route.route(), parts))
+            .map(route -> new RouteSite(route, plan.policy(), parts))
             .toArray(RouteSite[]::new);
     this.unrouted = new RouteSite(plan.policy(), meters);
     this.limitRefusals =

@@ -1,0 +1,5 @@
+/** The content codings that Weir can read. */
+@NullMarked
+package dev.weir.gateway.coding;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,116 @@
+package dev.weir.gateway.proxy;
+
+import dev.weir.engine.RoutePlan;
+import dev.weir.gateway.bodykey.BodyKeys;
+import dev.weir.gateway.bodykey.KeyNeed;
+import dev.weir.gateway.metrics.Ending;
+import dev.weir.gateway.stream.Problem;
+import dev.weir.gateway.stream.RequestHead;
+import dev.weir.policy.Policy;
+import io.netty.buffer.ByteBuf;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a request's body before its limits are asked, because one takes its key from there. */
+final class KeyReading implements Counterpart {
+  /** What a route needs for this. */
+  record Step(KeyNeed need, BodyKeys keys) {
+    /** Null for a route that never looks at a body. */
+    static @Nullable Step of(RoutePlan route, Policy policy) {
+      return route.bodyPointers().isEmpty() || route.route().maintenance() != null
+          ? null
+          : new Step(
+              new KeyNeed(route.route().limits(), policy.trustedProxies()),
+              new BodyKeys(route.bodyPointers()));
+    }
+
+    /** Ends the exchange or runs it, now or later. */
+    void start(Exchange exchange) {
+      KeyNeed.By asker = need.of(exchange.request, exchange.ticket.target());
+      if (asker == KeyNeed.By.NONE) {
+        exchange.run();
+      } else {
+        new KeyReading(exchange, keys, asker == KeyNeed.By.ENFORCED).start();
+      }
+    }
+  }
+
+  private final Exchange exchange;
+  private final BodyKeys keys;
+  private final boolean enforced;
+  private boolean reading;
+
+  private KeyReading(Exchange exchange, BodyKeys keys, boolean enforced) {
+    this.exchange = exchange;
+    this.keys = keys;
+    this.enforced = enforced;
+  }
+
+  /** A stream may not end until it is answered, and a limit in shadow must not hold one up. */
+  private void start() {
+    RequestHead request = exchange.request;
+    if (!request.hasBody()) {
+      findKeys();
+    } else if (request.isGrpc() || (!enforced && request.contentLength() < 0)) {
+      proceed(keys.unclear());
+    } else if (request.contentLength() > exchange.route.maxBufferBytes) {
+      giveUp(Problem.KEY_OUT_OF_REACH);
+    } else {
+      reading = true;
+      exchange.body.collect(true);
+      exchange.readInto(this);
+    }
+  }
+
+  @Override
+  public void onRequestData(ByteBuf data) {
+    data.release();
+    if (reading && exchange.body.hasOverflowed()) {
+      stopReading();
+      giveUp(exchange.body.isPastItsCap() ? Problem.KEY_OUT_OF_REACH : Problem.NO_ROOM_FOR_BODY);
+    }
+  }
+
+  @Override
+  public void onRequestEnd() {
+    if (reading) {
+      stopReading();
+      findKeys();
+    }
+  }
+
+  private void findKeys() {
+    RequestHead request = exchange.request;
+    Map<String, List<String>> values =
+        keys.read(
+            request.target(),
+            request.headers(),
+            exchange.body.bytes(),
+            exchange.route.maxBufferBytes);
+    if (values == null) {
+      giveUp(Problem.KEY_OUT_OF_REACH);
+    } else {
+      proceed(values);
+    }
+  }
+
+  private void stopReading() {
+    reading = false;
+    exchange.body.collect(false);
+    exchange.caller.setReading(false);
+  }
+
+  private void giveUp(Problem why) {
+    if (enforced) {
+      exchange.answer(why, why == Problem.NO_ROOM_FOR_BODY ? Ending.FAILED : Ending.INVALID);
+    } else {
+      proceed(keys.unclear());
+    }
+  }
+
+  private void proceed(Map<String, List<String>> values) {
+    exchange.ticket.bodyRead(values);
+    exchange.run();
+  }
+}

@@ -1,0 +1,5 @@
+/** Reads what a call cost from its answer, as that streams past. */
+@NullMarked
+package dev.weir.gateway.usage;
+
+import org.jspecify.annotations.NullMarked;
