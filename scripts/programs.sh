@@ -2,6 +2,7 @@
 # Sourced by the other scripts: `need PROGRAM...` installs whichever of them is missing.
 
 # One line for each program: its name, its Debian and Ubuntu package, and any service of that.
+# What is no program goes by the full path of one of its files.
 PROGRAMS='
 chromium chromium
 curl     curl
@@ -13,6 +14,8 @@ rabbitmq-server rabbitmq-server rabbitmq-server
 redis-server redis-server redis-server
 taskset  util-linux
 wrk      wrk
+/usr/lib/nginx/modules/ngx_http_lua_module.so libnginx-mod-http-lua
+/usr/share/lua/5.1/nginx/redis.lua lua-nginx-redis
 '
 
 # Servers are installed here, which an ordinary user's PATH leaves out.
@@ -22,7 +25,7 @@ export PATH
 need() {
   packages='' services=''
   for program; do
-    if ! command -v "$program" >/dev/null; then
+    if ! command -v "$program" >/dev/null && [ ! -f "/$program" ]; then
       packages=$packages$(column_of "$program" 2)
       services=$services$(column_of "$program" 3)
     fi

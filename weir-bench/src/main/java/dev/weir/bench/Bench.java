@@ -22,8 +22,9 @@ import picocli.CommandLine.Parameters;
 /** The benchmark's command. Tables go to standard output, and progress to standard error. */
 @Command(
     name = "scripts/bench",
-    description = "Runs Weir, nginx and HAProxy side by side. Leave the machine otherwise idle.",
-    footer = "WEIR_JAVA_OPTS reaches Weir's JVM, for tuning and profiling.",
+    description = "Runs Weir beside its peers. Leave the machine otherwise idle.",
+    footer =
+        "Rows of one run share their warm gateways, so name them together. WEIR_JAVA_OPTS reaches Weir's JVM, for tuning and profiling.",
     showDefaultValues = true)
 public final class Bench implements Callable<Integer> {
   @Parameters(paramLabel = "ROW", description = "Any of ${COMPLETION-CANDIDATES}.")
@@ -36,10 +37,13 @@ public final class Bench implements Callable<Integer> {
       names = "--only",
       split = ",",
       paramLabel = "NAME",
-      description = "The contenders to run.")
+      description = "The contenders to run. spring is the slowest.")
   private List<String> only = contenders();
 
-  @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Load before timing a JVM.")
+  @Option(
+      names = "--warm-up",
+      paramLabel = "SECONDS",
+      description = "Load before timing a JVM. Spring gets three times as much.")
   private int warmUp = 40;
 
   @Option(names = "--duration", paramLabel = "SECONDS", description = "Length of each round.")
@@ -73,10 +77,23 @@ public final class Bench implements Callable<Integer> {
     try {
       Lab lab = new Lab(new Lab.Schedule(warmUp, duration, rounds), folder);
       printSetting();
-      for (Row row : all ? List.of(Row.values()) : rows) {
-        print(row, lab);
+      List<Row> chosen = all ? List.of(Row.values()) : rows;
+      boolean whole = true;
+      for (int i = 0; i < chosen.size(); i++) {
+        List<Entry> later =
+            chosen.stream()
+                .skip(i + 1L)
+                .flatMap(row -> row.comparisons().stream().flatMap(List::stream))
+                .toList();
+        try {
+          print(chosen.get(i), lab, later);
+        } catch (BenchException wrong) {
+          out.println("\n### FAILED (`" + chosen.get(i) + "`)\n\n" + wrong.getMessage());
+          lab.keepOnly(later);
+          whole = false;
+        }
       }
-      return 0;
+      return whole ? 0 : 1;
     } catch (BenchException wrong) {
       System.err.println(wrong.getMessage());
       return 1;
@@ -93,18 +110,20 @@ public final class Bench implements Callable<Integer> {
 
   private void printSetting() throws IOException, InterruptedException {
     out.printf(
-        "Linux %s on %s, Java %s, %s, %s. Medians of %d rounds of %d s, after %d s for a JVM.%n",
+        "Linux %s on %s, Java %s, %s, %s, %s."
+            + " Medians of %d rounds of %d s, after %d s for a JVM.%n",
         System.getProperty("os.version"),
         System.getProperty("os.arch"),
         System.getProperty("java.version"),
         Lab.output(List.of("nginx", "-v")).replaceFirst("(?s).*?/(\\S+).*", "nginx $1"),
         Lab.output(List.of("haproxy", "-v")).replaceFirst("(?s).*?([\\d.]+).*", "HAProxy $1"),
+        Lab.output(List.of("redis-server", "-v")).replaceFirst("(?s).*?v=(\\S+).*", "Redis $1"),
         rounds,
         duration,
         warmUp);
   }
 
-  private void print(Row row, Lab lab) throws IOException, InterruptedException {
+  private void print(Row row, Lab lab, List<Entry> later) throws IOException, InterruptedException {
     Trial trial = row.trial();
     List<List<String>> lines = new ArrayList<>();
     for (List<Entry> comparison : row.comparisons()) {
@@ -112,7 +131,7 @@ public final class Bench implements Callable<Integer> {
           comparison.stream().filter(entry -> only.contains(entry.contender().name())).toList();
       if (!chosen.isEmpty()) {
         lines.addAll(trial.measure(lab, chosen));
-        lab.stopGateways();
+        lab.keepOnly(later);
       }
     }
     out.println("\n### " + row.title() + " (`" + row + "`)\n");

@@ -8,13 +8,13 @@ interface Contender {
   /** What {@code --only} calls it. */
   String name();
 
-  /** Whether it needs the whole warm-up, because it compiles its code as it runs. */
-  default boolean warmsSlowly() {
-    return false;
+  /** How long it is loaded before it is timed, given the time that a JVM gets. */
+  default int warmUpSeconds(int forJvm) {
+    return 2;
   }
 
   /** The text of its configuration file. */
-  String configuration(Workload work, int port, int backendPort);
+  String configuration(Workload work, Ports ports);
 
   /** Runs it in the foreground. */
   List<String> command(Path configuration);

@@ -1,55 +1,86 @@
 package dev.weir.bench;
 
-import dev.weir.bench.Proc.Cpu;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.ToDoubleFunction;
 
 /**
- * CPU time for each request at peak load. The load's core fills before a quick gateway's does, so
- * requests a second would hide the difference. Speed is the first entry's CPU time over this one's.
+ * CPU time for each request at peak load: the gateway's, plus its Redis's if it has one. The load's
+ * core fills before a quick gateway's does, so requests a second would hide the difference. Speed
+ * is the first entry's CPU time, or a named peer's, over this one's.
  */
 final class CostTrial implements Trial {
-  private record Cost(double userMicros, double kernelMicros, Load load) {
-    double micros() {
-      return userMicros + kernelMicros;
-    }
+  /** A cell is made from the whole comparison and the index of its line. */
+  private record Column(String name, BiFunction<Ratios<Cost>, Integer, String> cell) {}
+
+  private static final Column TOTAL = median("CPU µs a request", "%.1f", Cost::micros);
+  private static final Column RANGE =
+      new Column("Range", (all, i) -> all.samples().get(i).range("%.1f", Cost::micros));
+  private static final Column RATE = median("Requests/s", "%,.0f", Cost::perSecond);
+  private static final Column P99 = median("p99 ms", "%.2f", Cost::p99Millis);
+
+  static final CostTrial LOCAL =
+      new CostTrial(
+          TOTAL,
+          new Column(
+              "Speed", (all, i) -> all.against(all.entries().get(0).contender(), i, Cost::micros)),
+          RANGE,
+          median("User", "%.1f", Cost::userMicros),
+          median("Kernel", "%.1f", Cost::kernelMicros),
+          RATE,
+          P99);
+
+  static final CostTrial SHARED =
+      new CostTrial(
+          TOTAL,
+          speedOver(NginxLua.PEER),
+          speedOver(SpringGateway.PEER),
+          RANGE,
+          median("Gateway µs", "%.1f", Cost::gatewayMicros),
+          median("Redis µs", "%.2f", Cost::redisMicros),
+          median("Redis calls a request", "%.3f", Cost::redisCalls),
+          median("Keys written a request", "%.3f", Cost::redisWrites),
+          RATE,
+          P99);
+
+  private final List<Column> columns;
+
+  private CostTrial(Column... columns) {
+    this.columns = List.of(columns);
   }
 
   @Override
   public List<String> columns() {
-    return List.of("CPU µs a request", "Speed", "Range", "User", "Kernel", "Requests/s", "p99 ms");
+    return columns.stream().map(Column::name).toList();
   }
 
   @Override
   public List<List<String>> measure(Lab lab, List<Entry> entries)
       throws IOException, InterruptedException {
     List<Server> servers = lab.startWarm(entries);
-    List<Samples<Cost>> all = lab.interleave(servers, server -> cost(lab, server));
+    Ratios<Cost> all =
+        new Ratios<>(
+            entries,
+            lab.interleave(servers, server -> Cost.of(lab, server, server.entry().work())));
     List<List<String>> lines = new ArrayList<>();
     for (int i = 0; i < servers.size(); i++) {
-      Samples<Cost> costs = all.get(i);
-      lines.add(
-          List.of(
-              entries.get(i).label() + (servers.get(i).usesIoUring() ? " (io_uring)" : ""),
-              "%.1f".formatted(costs.median(Cost::micros)),
-              "%.2f×".formatted(all.get(0).median(Cost::micros) / costs.median(Cost::micros)),
-              costs.range("%.1f", Cost::micros),
-              "%.1f".formatted(costs.median(Cost::userMicros)),
-              "%.1f".formatted(costs.median(Cost::kernelMicros)),
-              "%,.0f".formatted(costs.median(cost -> cost.load.perSecond())),
-              "%.2f".formatted(costs.median(cost -> cost.load.p99Micros() / 1e3))));
+      List<String> cells = new ArrayList<>();
+      cells.add(entries.get(i).label() + servers.get(i).transportNote());
+      for (Column column : columns) {
+        cells.add(column.cell.apply(all, i));
+      }
+      lines.add(cells);
     }
     return lines;
   }
 
-  private static Cost cost(Lab lab, Server server) throws IOException, InterruptedException {
-    Cpu before = server.cpu();
-    Load load = lab.load(server);
-    Cpu after = server.cpu();
-    return new Cost(
-        (double) (after.userMicros() - before.userMicros()) / load.requests(),
-        (double) (after.kernelMicros() - before.kernelMicros()) / load.requests(),
-        load);
+  private static Column median(String name, String format, ToDoubleFunction<Cost> figure) {
+    return new Column(name, (all, i) -> format.formatted(all.samples().get(i).median(figure)));
+  }
+
+  private static Column speedOver(Contender peer) {
+    return new Column("Speed over " + peer.name(), (all, i) -> all.against(peer, i, Cost::micros));
   }
 }

@@ -9,4 +9,9 @@ record Entry(Contender contender, String variant, Workload work) {
   String label() {
     return variant.isEmpty() ? contender.name() : contender.name() + ", " + variant;
   }
+
+  /** Whether one running gateway can serve both. */
+  boolean sameAs(Entry other) {
+    return contender.equals(other.contender) && work.equals(other.work);
+  }
 }

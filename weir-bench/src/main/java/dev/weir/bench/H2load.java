@@ -23,9 +23,8 @@ final class H2load {
 
   private H2load() {}
 
-  static Load run(Server server, int seconds, Path folder)
+  static Load run(Server server, Workload work, int seconds, Path folder)
       throws IOException, InterruptedException {
-    Workload work = server.entry().work();
     boolean http2 = work.protocol() == Workload.Protocol.HTTP2;
     Path log = folder.resolve("h2load.log");
     Files.deleteIfExists(log);

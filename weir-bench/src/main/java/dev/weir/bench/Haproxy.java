@@ -8,7 +8,7 @@ record Haproxy(String name) implements Contender {
   static final Haproxy PEER = new Haproxy("haproxy");
 
   @Override
-  public String configuration(Workload work, int port, int backendPort) {
+  public String configuration(Workload work, Ports ports) {
     return """
     global
       default-path config
@@ -41,10 +41,10 @@ record Haproxy(String name) implements Contender {
     """
         .formatted(
             work.flood() ? "1m" : "1s",
-            port,
+            ports.gateway(),
             work.isSecure() ? "ssl crt " + Tls.FILE + " alpn h2,http/1.1" : "",
             work.flood() ? 1 : 1_000_000,
-            backendPort);
+            ports.backend());
   }
 
   @Override

@@ -12,10 +12,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.net.SocketFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where trials run. A gateway has one core to itself. This process, the load that it starts and the
- * backend share another.
+ * backend share another, and so does Redis.
  */
 final class Lab {
   /** How long things take, in seconds, and how many times. */
@@ -26,12 +27,11 @@ final class Lab {
     T take(S subject) throws IOException, InterruptedException;
   }
 
-  private static final int SHORT_WARM_UP_SECONDS = 2;
-
   private final Schedule schedule;
   private final Path folder;
   private final int gatewayCore;
   private final List<Server> gateways = new ArrayList<>();
+  private final List<Server> warmed = new ArrayList<>();
   private final SocketFactory secureSockets;
   private final Server backend;
 
@@ -56,13 +56,15 @@ final class Lab {
             entry,
             port,
             SocketFactory.getDefault(),
+            null,
             Nginx.PEER.command(file),
             folder.resolve("backend.log"));
   }
 
-  /** The backend's answer of this size. */
+  /** The backend's answer of this size, in JSON. */
   static String body(int bytes) {
-    return "x".repeat(bytes - 1) + "!";
+    String start = "{\"usage\":{\"total_tokens\":7},\"text\":\"";
+    return start + "x".repeat(bytes - start.length() - 2) + "\"}";
   }
 
   /** Runs a program to its end. */
@@ -83,8 +85,27 @@ final class Lab {
     return backend;
   }
 
-  /** Starts a gateway, which runs until {@link #stopGateways}. */
-  Server start(Entry entry) throws IOException, InterruptedException {
+  /**
+   * Starts gateways that are alike. If their limit is shared they get one new Redis, so all that it
+   * does is on their account.
+   */
+  List<Server> startFleet(Entry entry, int size) throws IOException, InterruptedException {
+    Redis redis =
+        entry.work().rules().isShared()
+            ? new Redis(freePort(), Files.createTempDirectory(folder, "redis"))
+            : null;
+    List<Server> fleet = new ArrayList<>();
+    while (fleet.size() < size) {
+      fleet.add(start(entry, redis));
+    }
+    return fleet;
+  }
+
+  private Server start(Entry entry, @Nullable Redis redis)
+      throws IOException, InterruptedException {
+    if (entry.work().rules().feature() == Rules.Feature.CLAIM) {
+      readable(Files.writeString(folder.resolve(Tokens.FILE), Tokens.keySet()));
+    }
     Path answer = folder.resolve(entry.work().path(0).substring(1));
     Files.createDirectories(answer.getParent());
     Files.writeString(answer, body(entry.work().bodyBytes()));
@@ -94,7 +115,8 @@ final class Lab {
 
     int port = freePort();
     Path home = readable(Files.createTempDirectory(folder, entry.contender().name()));
-    String configuration = entry.contender().configuration(entry.work(), port, backend.port());
+    Ports ports = new Ports(port, backend.port(), redis == null ? 0 : redis.port());
+    String configuration = entry.contender().configuration(entry.work(), ports);
     Path file = Files.writeString(home.resolve("configuration"), configuration);
     List<String> command =
         Stream.concat(
@@ -102,38 +124,47 @@ final class Lab {
                 entry.contender().command(file).stream())
             .toList();
     SocketFactory sockets = entry.work().isSecure() ? secureSockets : SocketFactory.getDefault();
-    Server server = new Server(entry, port, sockets, command, home.resolve("log"));
+    Server server = new Server(entry, port, sockets, redis, command, home.resolve("log"));
     gateways.add(server);
     server.verify();
     return server;
   }
 
+  /** A gateway for each entry: one that is already warm from the very same work, or a new one. */
   List<Server> startWarm(List<Entry> entries) throws IOException, InterruptedException {
     List<Server> servers = new ArrayList<>();
     for (Entry entry : entries) {
-      System.err.println("Warming up " + entry.label());
-      Server server = start(entry);
-      int seconds = entry.contender().warmsSlowly() ? schedule.warmUp() : SHORT_WARM_UP_SECONDS;
-      // In two runs, so that closing and opening connections is no surprise to compiled code.
-      load(server, Math.max(1, seconds / 2));
-      load(server, Math.max(1, seconds - seconds / 2));
+      Server server =
+          warmed.stream().filter(warm -> warm.entry().sameAs(entry)).findFirst().orElse(null);
+      if (server == null) {
+        server = startFleet(entry, 1).get(0);
+        warmUp(server, entry.contender().warmUpSeconds(schedule.warmUp()));
+        warmed.add(server);
+      }
       servers.add(server);
     }
     return servers;
   }
 
-  /** One round of peak load. */
-  Load load(Server server) throws IOException, InterruptedException {
-    return load(server, schedule.duration());
+  void warmUp(Server server, int seconds) throws IOException, InterruptedException {
+    System.err.println("Warming up " + server.entry().label());
+    // In two runs, so that closing and opening connections is no surprise to compiled code.
+    load(server, server.entry().work(), Math.max(1, seconds / 2));
+    load(server, server.entry().work(), Math.max(1, seconds - seconds / 2));
   }
 
-  private Load load(Server server, int seconds) throws IOException, InterruptedException {
-    Workload work = server.entry().work();
+  /** One round of peak load. */
+  Load load(Server server, Workload work) throws IOException, InterruptedException {
+    return load(server, work, schedule.duration());
+  }
+
+  private Load load(Server server, Workload work, int seconds)
+      throws IOException, InterruptedException {
     boolean handshakes = work.isSecure() && !work.keepAlive();
     Load load =
         handshakes || work.protocol() == Workload.Protocol.HTTP2
-            ? H2load.run(server, seconds, folder)
-            : Wrk.run(server, seconds, folder);
+            ? H2load.run(server, work, seconds, folder)
+            : Wrk.run(server, work, seconds, folder);
     if (!load.fits(work)) {
       throw server.failure("should have answered " + work.expectedStatus() + ": " + load);
     }
@@ -156,11 +187,19 @@ final class Lab {
     return samples;
   }
 
-  void stopGateways() throws InterruptedException {
-    for (Server gateway : gateways) {
-      gateway.stop();
+  /** Stops every gateway but the warm ones that these entries can use. */
+  void keepOnly(List<Entry> entries) throws InterruptedException {
+    for (Server gateway : List.copyOf(gateways)) {
+      if (!warmed.contains(gateway) || entries.stream().noneMatch(gateway.entry()::sameAs)) {
+        stop(gateway);
+      }
     }
-    gateways.clear();
+  }
+
+  void stop(Server gateway) throws InterruptedException {
+    gateway.stop();
+    gateways.remove(gateway);
+    warmed.remove(gateway);
   }
 
   /** Started by root, nginx's workers run as another user. */

@@ -19,7 +19,7 @@ final class LatencyTrial implements Trial {
   public List<List<String>> measure(Lab lab, List<Entry> entries)
       throws IOException, InterruptedException {
     List<Server> servers = new ArrayList<>(lab.startWarm(entries));
-    int rate = (int) (lab.load(servers.get(0)).perSecond() / 2);
+    int rate = (int) (lab.load(servers.get(0), entries.get(0).work()).perSecond() / 2);
     servers.add(lab.backend());
     int seconds = lab.schedule().duration();
     // This warms the load's own code, and each gateway's for a pace at which it often sleeps.
@@ -33,7 +33,7 @@ final class LatencyTrial implements Trial {
       Samples<Latency> millis = all.get(i);
       lines.add(
           List.of(
-              servers.get(i).entry().label(),
+              (i < entries.size() ? entries.get(i) : lab.backend().entry()).label(),
               "%,d".formatted(rate),
               "%.2f".formatted(millis.median(Latency::p50)),
               "%.2f".formatted(millis.median(Latency::p99)),

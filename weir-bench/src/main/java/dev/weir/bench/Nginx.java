@@ -13,14 +13,36 @@ record Nginx(String name) implements Contender {
           .formatted(Tls.FILE);
 
   @Override
-  public String configuration(Workload work, int port, int backendPort) {
-    return around(
+  public String configuration(Workload work, Ports ports) {
+    return proxy(
+        work,
+        ports,
         """
         limit_req_zone $server_port zone=total:1m rate=1000000r/s;
         limit_req_zone $binary_remote_addr zone=address:1m rate=1000000r/s;
         limit_req_zone $http_x_key zone=key:1m rate=%s;
         limit_req_status 429;
         limit_req_log_level info;
+        """
+            .formatted(work.flood() ? "1r/m" : "1000000r/s"),
+        """
+        limit_req zone=total burst=1000000 nodelay;
+        limit_req zone=address burst=1000000 nodelay;
+        limit_req zone=key %s nodelay;
+        """
+            .formatted(work.flood() ? "" : "burst=1000000"));
+  }
+
+  @Override
+  public List<String> command(Path configuration) {
+    return List.of("nginx", "-p", configuration.getParent() + "/", "-c", configuration.toString());
+  }
+
+  /** A proxy, with the lines that declare its limits and those that apply them. */
+  static String proxy(Workload work, Ports ports, String declared, String applied) {
+    return around(
+        """
+        %s
         upstream backend {
           server 127.0.0.1:%d;
           keepalive 1024;
@@ -30,9 +52,7 @@ record Nginx(String name) implements Contender {
         server {
           listen 127.0.0.1:%d backlog=4096 %s;
           location / {
-            limit_req zone=total burst=1000000 nodelay;
-            limit_req zone=address burst=1000000 nodelay;
-            limit_req zone=key %s nodelay;
+            %s
             proxy_pass http://backend;
             proxy_http_version 1.1;
             proxy_set_header Connection "";
@@ -43,30 +63,26 @@ record Nginx(String name) implements Contender {
         }
         """
             .formatted(
-                work.flood() ? "1r/m" : "1000000r/s",
-                backendPort,
-                port,
+                declared,
+                ports.backend(),
+                ports.gateway(),
                 work.isSecure() ? TLS : "",
-                work.flood() ? "" : "burst=1000000",
+                applied,
                 work.bodyBytes() > 4000 ? "proxy_buffer_size 64k; proxy_buffers 8 64k;" : ""));
-  }
-
-  @Override
-  public List<String> command(Path configuration) {
-    return List.of("nginx", "-p", configuration.getParent() + "/", "-c", configuration.toString());
   }
 
   /** Answers the small body from memory, and any other from the file named after its size. */
   static String backend(int port) {
     return around(
         """
+        default_type application/json;
         sendfile on;
         open_file_cache max=16;
         server {
           listen 127.0.0.1:%d backlog=4096;
-          location = /r0/bytes/%2$d { return 200 "%3$s"; }
+          location = /r0/bytes/%2$d { return 200 '%3$s'; }
           location / {
-            if ($uri ~ /%2$d$) { return 200 "%3$s"; }
+            if ($uri ~ /%2$d$) { return 200 '%3$s'; }
             root .;
           }
         }

@@ -1,5 +1,6 @@
 package dev.weir.bench;
 
+import dev.weir.bench.Rules.Feature;
 import dev.weir.bench.Workload.Protocol;
 import java.util.List;
 import java.util.Locale;
@@ -7,7 +8,7 @@ import java.util.stream.Stream;
 
 /**
  * What the benchmark compares. A row is one or more comparisons; the entries of a comparison take
- * turns, and their ratios are to the first of them.
+ * turns, and their ratios are to the first of them, or to the peer that a column names.
  */
 enum Row {
   PROXY("Proxying under three token buckets"),
@@ -20,8 +21,25 @@ enum Row {
   TLS("HTTP/1.1 over TLS 1.3, kept alive"),
   HANDSHAKES("A full TLS 1.3 handshake for each request"),
   HTTP2("HTTP/2 over TLS 1.3, " + H2load.STREAMS + " streams on each connection"),
+  SHARED("Proxying under one token bucket shared through Redis, with busy keys"),
+  SHARED_EXACT("Proxying under one limit, with every request decided in Redis"),
+  REDIS_CAPACITY("What one core of Redis carries"),
+  SHARED_ERROR("The error of a leased bucket, over two gateways"),
+  FEATURES("Each feature beside the plain proxy"),
   LATENCY("Latency at a fixed arrival rate"),
   START("Time to the first answer, and memory after load");
+
+  /** The peers put every request to Redis, whatever the burst. */
+  private static final Workload PEERS_SHARED =
+      Workload.PROXY.under(Rules.exact("burst: " + Rules.LARGE_BURST));
+
+  private static final Entry LUA = new Entry(NginxLua.PEER, "", PEERS_SHARED);
+  private static final Entry SPRING = new Entry(SpringGateway.PEER, "", PEERS_SHARED);
+  private static final Entry LEASING =
+      new Entry(Weir.BEST, "leased", Workload.PROXY.under(Rules.leased(Rules.LARGE_BURST)));
+
+  /** Weir leases no burst under 200. */
+  private static final Entry EXACT_BUCKET = exact("token-bucket", "burst: 199");
 
   private final String title;
 
@@ -35,9 +53,12 @@ enum Row {
 
   Trial trial() {
     return switch (this) {
+      case SHARED, SHARED_EXACT -> CostTrial.SHARED;
+      case REDIS_CAPACITY -> new CapacityTrial();
+      case SHARED_ERROR -> new ErrorTrial();
       case LATENCY -> new LatencyTrial();
       case START -> new StartTrial();
-      default -> new CostTrial();
+      default -> CostTrial.LOCAL;
     };
   }
 
@@ -49,7 +70,7 @@ enum Row {
       case ALGORITHMS ->
           List.of(
               List.of(
-                  counting("token-bucket", Workload.TOKEN_BUCKET),
+                  counting("token-bucket", Rules.TOKEN_BUCKETS.counting()),
                   counting("sliding-window", "rate: 1000000/s, algorithm: sliding-window"),
                   counting("fixed-window", "rate: 1000000/s, algorithm: fixed-window"),
                   counting("leaky-bucket", "rate: 1000000/s, algorithm: leaky-bucket, wait: 1s"),
@@ -73,13 +94,43 @@ enum Row {
       case HANDSHAKES -> List.of(everyone(work.over(Protocol.TLS).withConnections(64, false)));
       case HTTP2 ->
           List.of(everyone(work.over(Protocol.HTTP2).withConnections(64 / H2load.STREAMS, true)));
-      case LATENCY, START -> List.of(besideNginx("", work));
+      case SHARED ->
+          List.of(List.of(LUA, SPRING, LEASING, new Entry(Weir.EPOLL, "leased", LEASING.work())));
+      case SHARED_EXACT ->
+          List.of(
+              List.of(
+                  LUA,
+                  SPRING,
+                  EXACT_BUCKET,
+                  exact("sliding-window", "algorithm: sliding-window"),
+                  exact("fixed-window", "algorithm: fixed-window")));
+      case REDIS_CAPACITY -> List.of(List.of(EXACT_BUCKET, LEASING));
+      case SHARED_ERROR -> {
+        Rules rules = Rules.leased(ErrorTrial.BURST);
+        yield List.of(List.of(new Entry(Weir.BEST, rules.counting(), work.under(rules))));
+      }
+      case FEATURES ->
+          List.of(
+              List.of(
+                  feature("plain", Feature.NONE),
+                  feature("a JWT claim as key", Feature.CLAIM),
+                  feature("a key from a POST's body", Feature.BODY_KEY),
+                  feature("a cost settled from JSON", Feature.SETTLED_COST),
+                  feature("the cache recording", Feature.CACHE)));
+      case LATENCY -> List.of(besideNginx("", work));
+      case START ->
+          List.of(
+              List.of(
+                  new Entry(Nginx.PEER, "", work),
+                  SPRING,
+                  new Entry(Weir.BEST, "", work),
+                  LEASING));
     };
   }
 
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   private static List<Entry> everyone(Workload work) {
@@ -92,7 +143,15 @@ enum Row {
     return List.of(new Entry(Nginx.PEER, variant, work), new Entry(Weir.BEST, variant, work));
   }
 
+  private static Entry exact(String algorithm, String shape) {
+    return new Entry(Weir.BEST, "exact " + algorithm, Workload.PROXY.under(Rules.exact(shape)));
+  }
+
+  private static Entry feature(String variant, Feature feature) {
+    return new Entry(Weir.BEST, variant, Workload.PROXY.under(Rules.TOKEN_BUCKETS.with(feature)));
+  }
+
   private static Entry counting(String variant, String counting) {
-    return new Entry(Weir.BEST, variant, Workload.PROXY.withCounting(counting));
+    return new Entry(Weir.BEST, variant, Workload.PROXY.under(Rules.local(counting)));
   }
 }

@@ -11,8 +11,13 @@ record Samples<T>(List<T> rounds) {
   }
 
   String range(String format, ToDoubleFunction<T> figure) {
+    return ends(format + "-" + format, figure);
+  }
+
+  /** Formats the lowest figure and the highest. */
+  String ends(String format, ToDoubleFunction<T> figure) {
     double[] sorted = sorted(figure);
-    return format.formatted(sorted[0]) + "-" + format.formatted(sorted[sorted.length - 1]);
+    return format.formatted(sorted[0], sorted[sorted.length - 1]);
   }
 
   private double[] sorted(ToDoubleFunction<T> figure) {

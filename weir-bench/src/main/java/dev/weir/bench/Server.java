@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.net.SocketFactory;
+import org.jspecify.annotations.Nullable;
 
 /** A running server, with its worker processes, and the work that it is there for. */
 final class Server {
@@ -21,16 +22,24 @@ final class Server {
   private final Entry entry;
   private final int port;
   private final SocketFactory sockets;
+  private final @Nullable Redis redis;
   private final Path log;
   private final Process process;
   private final long startNanos;
 
   /** Returns once the server has given its first answer. */
-  Server(Entry entry, int port, SocketFactory sockets, List<String> command, Path log)
+  Server(
+      Entry entry,
+      int port,
+      SocketFactory sockets,
+      @Nullable Redis redis,
+      List<String> command,
+      Path log)
       throws IOException, InterruptedException {
     this.entry = entry;
     this.port = port;
     this.sockets = sockets;
+    this.redis = redis;
     this.log = log;
     long started = System.nanoTime();
     process =
@@ -72,8 +81,14 @@ final class Server {
     return total;
   }
 
-  boolean usesIoUring() throws IOException {
-    return new Proc(process.pid()).usesIoUring();
+  /** What its Redis has done so far, or nothing if it has none. */
+  Redis.Usage redisUsage() throws IOException, InterruptedException {
+    return redis == null ? new Redis.Usage(0, 0, 0) : redis.usage();
+  }
+
+  /** What to add to its label. */
+  String transportNote() throws IOException {
+    return new Proc(process.pid()).usesIoUring() ? " (io_uring)" : "";
   }
 
   /** Fails unless it gives the status and the body that its work calls for. */
@@ -94,10 +109,14 @@ final class Server {
     return new BenchException(entry.label() + " " + what + "\n" + String.join("\n", last));
   }
 
+  /** Stops it and its Redis. */
   void stop() throws InterruptedException {
     process.destroy();
     if (!process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
       family().forEach(ProcessHandle::destroyForcibly);
+    }
+    if (redis != null) {
+      redis.stop();
     }
   }
 
@@ -105,8 +124,11 @@ final class Server {
     while (process.isAlive()
         && System.nanoTime() - started < TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
       try {
-        ask();
-        return;
+        // A gateway may listen before it has reached Redis.
+        if (!ask().startsWith("HTTP/1.1 503")) {
+          return;
+        }
+        Thread.sleep(2);
       } catch (ConnectException notListeningYet) {
         Thread.sleep(2);
       }

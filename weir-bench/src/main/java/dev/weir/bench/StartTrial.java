@@ -10,29 +10,41 @@ final class StartTrial implements Trial {
 
   @Override
   public List<String> columns() {
-    return List.of("First answer, ms", "Range", "Resident MB after load", "Range");
+    return List.of(
+        "First answer, ms",
+        "Spring's over it",
+        "Range",
+        "Resident MB after load",
+        "Spring's over it",
+        "Range");
   }
 
   @Override
   public List<List<String>> measure(Lab lab, List<Entry> entries)
       throws IOException, InterruptedException {
     List<Samples<Life>> all = lab.interleave(entries, entry -> live(lab, entry));
+    Ratios<Life> ratios = new Ratios<>(entries, all);
     return IntStream.range(0, entries.size())
         .mapToObj(
             i ->
                 List.of(
                     entries.get(i).label(),
                     "%.0f".formatted(all.get(i).median(Life::startMillis)),
+                    ratios.against(SpringGateway.PEER, i, Life::startMillis),
                     all.get(i).range("%.0f", Life::startMillis),
                     "%.0f".formatted(all.get(i).median(Life::residentMegabytes)),
+                    ratios.against(SpringGateway.PEER, i, Life::residentMegabytes),
                     all.get(i).range("%.0f", Life::residentMegabytes)))
         .toList();
   }
 
   private static Life live(Lab lab, Entry entry) throws IOException, InterruptedException {
-    Server server = lab.startWarm(List.of(entry)).get(0);
+    Server server = lab.startFleet(entry, 1).get(0);
+    int forJvm = lab.schedule().warmUp();
+    // Every JVM gets the same time under load.
+    lab.warmUp(server, Math.min(forJvm, entry.contender().warmUpSeconds(forJvm)));
     Life life = new Life(server.startNanos() / 1e6, server.residentBytes() / 1e6);
-    lab.stopGateways();
+    lab.stop(server);
     return life;
   }
 }

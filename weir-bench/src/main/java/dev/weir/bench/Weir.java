@@ -1,5 +1,6 @@
 package dev.weir.bench;
 
+import dev.weir.bench.Rules.Feature;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -9,36 +10,39 @@ record Weir(String name, String transport) implements Contender {
   static final Weir EPOLL = new Weir("weir-epoll", "epoll");
 
   @Override
-  public boolean warmsSlowly() {
-    return true;
+  public int warmUpSeconds(int forJvm) {
+    return forJvm;
   }
 
   @Override
-  public String configuration(Workload work, int port, int backendPort) {
+  public String configuration(Workload work, Ports ports) {
+    Feature feature = work.rules().feature();
     StringBuilder policy =
         new StringBuilder(
             """
-            listen: { address: "127.0.0.1:%1$d"%6$s }
+            listen: { address: "127.0.0.1:%d"%s }
             threads: 1
-            transport: %2$s
+            transport: %s
             admin: false
-            limits:
-              total: { %3$s }
-              address: { per: ip, %3$s }
-              key: { per: "header:X-Key", %4$s }
             upstreams:
-              backend: { servers: ["http://127.0.0.1:%5$d"] }
-            routes:
+              backend: { servers: ["http://127.0.0.1:%d"] }
             """
                 .formatted(
-                    port,
+                    ports.gateway(),
+                    work.isSecure() ? ", tls: { cert: " + Tls.FILE + " }" : "",
                     transport,
-                    work.counting(),
-                    work.flood() ? "rate: 1/min, algorithm: token-bucket" : work.counting(),
-                    backendPort,
-                    work.isSecure() ? ", tls: { cert: " + Tls.FILE + " }" : ""));
+                    ports.backend()));
+    if (feature == Feature.CLAIM) {
+      policy.append(
+          "jwt: { jwks: 'http://127.0.0.1:%d/%s', issuer: '%s', audience: %s }\n"
+              .formatted(ports.backend(), Tokens.FILE, Tokens.ISSUER, Tokens.AUDIENCE));
+    }
+    policy.append(limits(work, ports)).append("routes:\n");
+    String fallback = feature == Feature.CACHE ? ", fallback: [{ cache: { max_age: 1h } }]" : "";
     for (int route = 0; route < work.routes(); route++) {
-      policy.append("  r%1$d: { path: /r%1$d/**, to: backend, breaker: {} }\n".formatted(route));
+      policy.append(
+          "  r%1$d: { path: /r%1$d/**, to: backend, breaker: {}%2$s }\n"
+              .formatted(route, fallback));
     }
     return policy.toString();
   }
@@ -46,5 +50,46 @@ record Weir(String name, String transport) implements Contender {
   @Override
   public List<String> command(Path configuration) {
     return List.of(System.getProperty("weir.launcher"), "run", configuration.toString());
+  }
+
+  /**
+   * Without its store Weir must refuse, which fails the run, and not count alone, which is quick.
+   */
+  private static String limits(Workload work, Ports ports) {
+    Rules rules = work.rules();
+    String key =
+        "key: { %s, %s }"
+            .formatted(
+                keyed(rules.feature()),
+                work.flood() ? "rate: 1/min, algorithm: token-bucket" : rules.counting());
+    if (rules.isShared()) {
+      return """
+      store: { redis: "redis://127.0.0.1:%d", timeout: 5s, on_failure: refuse }
+      limits:
+        %s
+      """
+          .formatted(ports.redis(), key);
+    }
+    return """
+    limits:
+      total: { %1$s }
+      address: { per: ip, %1$s }
+      %2$s
+    """
+        .formatted(rules.counting(), key);
+  }
+
+  /**
+   * A feature that does not work causes refusals, and so fails the run: a key must be found, and a
+   * reserve that is never settled lets each key through only ten times a second.
+   */
+  private static String keyed(Feature feature) {
+    return switch (feature) {
+      case NONE, CACHE -> "per: 'header:X-Key'";
+      case CLAIM -> "per: 'claim:sub', missing: refuse";
+      case BODY_KEY -> "per: 'body:/user', missing: refuse";
+      case SETTLED_COST ->
+          "per: 'header:X-Key', cost: { reserve: 100000, settle: 'json:/usage/total_tokens' }";
+    };
   }
 }

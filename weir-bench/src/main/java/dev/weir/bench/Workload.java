@@ -1,17 +1,17 @@
 package dev.weir.bench;
 
+import dev.weir.bench.Rules.Feature;
+
 /**
- * What is asked of a gateway, and by what traffic. Every request meets three limits: a total, one
- * by address and one by a header.
+ * What is asked of a gateway, and by what traffic.
  *
- * @param flood whether the header's limit refuses nearly everything; if not, none refuses anything
- * @param counting how Weir's limits count, as a policy says it
+ * @param flood whether the key's limit refuses nearly everything; if not, none refuses anything
  * @param routes Weir's routes, over which the requests are spread
  * @param browser whether requests carry as many headers as a browser's
  */
 record Workload(
     boolean flood,
-    String counting,
+    Rules rules,
     int routes,
     int bodyBytes,
     boolean browser,
@@ -29,11 +29,10 @@ record Workload(
 
   static final int KEYS = 1000;
   static final int SMALL_BODY = 70;
-  static final String TOKEN_BUCKET = "rate: 1000000/s, algorithm: token-bucket";
   static final Workload PROXY =
-      new Workload(false, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+      new Workload(false, Rules.TOKEN_BUCKETS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
   static final Workload FLOOD =
-      new Workload(true, TOKEN_BUCKET, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+      new Workload(true, Rules.TOKEN_BUCKETS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
 
   private static final String BROWSER_HEADERS =
       """
@@ -54,33 +53,28 @@ record Workload(
           .formatted("0123456789abcdef".repeat(20))
           .replace("\n", "\r\n");
 
-  Workload withCounting(String counting) {
-    return new Workload(
-        flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+  Workload under(Rules rules) {
+    return new Workload(flood, rules, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload withRoutes(int routes) {
-    return new Workload(
-        flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(flood, rules, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload withBody(int bodyBytes) {
-    return new Workload(
-        flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(flood, rules, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload fromBrowsers() {
-    return new Workload(flood, counting, routes, bodyBytes, true, connections, keepAlive, protocol);
+    return new Workload(flood, rules, routes, bodyBytes, true, connections, keepAlive, protocol);
   }
 
   Workload withConnections(int connections, boolean keepAlive) {
-    return new Workload(
-        flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(flood, rules, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload over(Protocol protocol) {
-    return new Workload(
-        flood, counting, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(flood, rules, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   boolean isSecure() {
@@ -98,13 +92,26 @@ record Workload(
 
   /** The request that is sent under one of the keys. */
   String request(int key) {
-    return "GET "
+    String body =
+        rules.feature() == Feature.BODY_KEY
+            ? "{\"password\":\"correct horse battery\",\"user\":\"key-" + key + "\"}"
+            : "";
+    return (body.isEmpty() ? "GET " : "POST ")
         + path(key)
-        + " HTTP/1.1\r\nHost: shop.example\r\nX-Key: key-"
-        + key
-        + "\r\n"
+        + " HTTP/1.1\r\nHost: shop.example\r\n"
+        + keyHeaders(key, body)
         + (browser ? BROWSER_HEADERS : "")
         + (keepAlive ? "" : "Connection: close\r\n")
-        + "\r\n";
+        + "\r\n"
+        + body;
+  }
+
+  private String keyHeaders(int key, String body) {
+    return switch (rules.feature()) {
+      case CLAIM -> "Authorization: Bearer " + Tokens.of(key) + "\r\n";
+      case BODY_KEY ->
+          "Content-Type: application/json\r\nContent-Length: " + body.length() + "\r\n";
+      default -> "X-Key: key-" + key + "\r\n";
+    };
   }
 }

@@ -37,9 +37,8 @@ final class Wrk {
     return new Load(n[0], n[1], n[2], n[3], n[4]);
   }
 
-  static Load run(Server server, int seconds, Path folder)
+  static Load run(Server server, Workload work, int seconds, Path folder)
       throws IOException, InterruptedException {
-    Workload work = server.entry().work();
     String requests =
         IntStream.range(0, Workload.KEYS)
             .mapToObj(key -> "'" + work.request(key).replace("\r\n", "\\r\\n") + "',")

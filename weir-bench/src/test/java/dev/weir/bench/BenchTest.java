@@ -2,6 +2,7 @@ package dev.weir.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.bench.Rules.Sharing;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
@@ -21,11 +22,12 @@ class BenchTest {
             .toList();
     assertThat(entries).isNotEmpty();
     for (Entry entry : entries) {
-      String text = entry.contender().configuration(entry.work(), 8080, 9000);
+      String text = entry.contender().configuration(entry.work(), new Ports(8080, 9000, 6379));
       Policy policy = PolicyLoader.load(text, entry.label(), name -> null).policy();
+      int limits = entry.work().rules().isShared() ? 1 : 3;
       assertThat(policy.routes())
           .hasSize(entry.work().routes())
-          .allMatch(route -> route.limits().size() == 3 && route.breaker() != null);
+          .allMatch(route -> route.limits().size() == limits && route.breaker() != null);
     }
   }
 
@@ -48,6 +50,53 @@ class BenchTest {
     assertThat(H2load.parse(clean, List.of("1\t503\t9"), 5).fits(Workload.PROXY)).isFalse();
     assertThat(H2load.parse(clean.replace("0 failed", "1 failed"), log, 5).fits(Workload.PROXY))
         .isFalse();
+  }
+
+  @Test
+  void redisIsCreditedOnlyWithScriptsThatRan() {
+    String info =
+        """
+        rdb_changes_since_last_save:90
+        used_cpu_sys:0.250000
+        used_cpu_user:1.500000
+        used_cpu_user_main_thread:1.400000
+        cmdstat_get:calls=90,usec=9,usec_per_call=0.10,rejected_calls=0,failed_calls=0
+        cmdstat_eval:calls=1,usec=9,usec_per_call=9.00,rejected_calls=0,failed_calls=0
+        cmdstat_evalsha:calls=11,usec=99,usec_per_call=9.00,rejected_calls=0,failed_calls=2
+        """;
+
+    assertThat(Redis.Usage.parse(info)).isEqualTo(new Redis.Usage(1_750_000, 10, 90));
+  }
+
+  @Test
+  void aSharedRunCountsOnlyIfRedisDidItsPart() {
+    assertThat(new Redis.Usage(1, 10, 90).accountsFor(90, Sharing.EXACT)).isTrue();
+    assertThat(new Redis.Usage(1, 10, 90).accountsFor(91, Sharing.EXACT)).isFalse();
+    assertThat(new Redis.Usage(1, 10, 90).accountsFor(9000, Sharing.LEASED)).isTrue();
+    assertThat(new Redis.Usage(1, 0, 0).accountsFor(9000, Sharing.LEASED)).isFalse();
+  }
+
+  @Test
+  void anExactBucketRefillsFromTheFirstRequestOfAnyCallerToTheLastAnswer() {
+    Crowd.Tally both =
+        new Crowd.Tally(900, 90, 1_000_000_000L, 3_000_000_000L)
+            .plus(new Crowd.Tally(100, 10, 1_200_000_000L, 3_500_000_000L));
+
+    assertThat(both.admitted()).isEqualTo(100);
+    assertThat(both.exact(10, 50)).isEqualTo(75);
+  }
+
+  @Test
+  void aRatioIsToTheNamedPeerAndAbsentWithoutIt() {
+    Ratios<Double> ratios =
+        new Ratios<>(
+            List.of(
+                new Entry(Weir.BEST, "", Workload.PROXY),
+                new Entry(NginxLua.PEER, "", Workload.PROXY)),
+            List.of(new Samples<>(List.of(16.0)), new Samples<>(List.of(40.0))));
+
+    assertThat(ratios.against(NginxLua.PEER, 0, x -> x)).matches("2.50×");
+    assertThat(ratios.against(SpringGateway.PEER, 0, x -> x)).isEqualTo("-");
   }
 
   @Test

@@ -1,0 +1,95 @@
+package dev.weir.bench;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/**
+ * How far a leased bucket is from an exact one, when two gateways on one Redis are asked for more
+ * than it allows. Each round has a new key, so its bucket starts full.
+ */
+final class ErrorTrial implements Trial {
+  static final int BURST = 2000;
+
+  private static final int OFFERED_A_SECOND = 5 * Rules.SHARED_RATE;
+  private static final int CALLERS = 10;
+
+  /** How many of the callers go to the first gateway. */
+  private static final List<Integer> SPLITS = List.of(5, 9);
+
+  private record Count(Crowd.Tally tally, double redisCalls) {
+    long exact() {
+      return tally.exact(Rules.SHARED_RATE, BURST);
+    }
+
+    long error() {
+      return tally.admitted() - exact();
+    }
+  }
+
+  @Override
+  public List<String> columns() {
+    return List.of(
+        "Load",
+        "Sent",
+        "Admitted",
+        "An exact bucket",
+        "Error",
+        "Lowest and highest",
+        "Error, %",
+        "Redis calls a request");
+  }
+
+  @Override
+  public List<List<String>> measure(Lab lab, List<Entry> entries)
+      throws IOException, InterruptedException {
+    List<List<String>> lines = new ArrayList<>();
+    for (Entry entry : entries) {
+      List<Server> pair = lab.startFleet(entry, 2);
+      // Counts do not depend on compiled code, so long as the gateways keep up.
+      offer(pair, CALLERS / 2, Math.max(2, lab.schedule().warmUp() / 4));
+      List<Samples<Count>> all =
+          lab.interleave(SPLITS, split -> count(pair, split, lab.schedule().duration()));
+      for (int i = 0; i < all.size(); i++) {
+        Samples<Count> counts = all.get(i);
+        lines.add(
+            List.of(
+                entry.label(),
+                SPLITS.get(i) + " to " + (CALLERS - SPLITS.get(i)),
+                "%,.0f".formatted(counts.median(count -> count.tally.sent())),
+                "%,.0f".formatted(counts.median(count -> count.tally.admitted())),
+                "%,.0f".formatted(counts.median(Count::exact)),
+                "%+.0f".formatted(counts.median(Count::error)),
+                counts.ends("%+.0f, %+.0f", Count::error),
+                "%+.2f".formatted(counts.median(count -> 100.0 * count.error() / count.exact())),
+                "%.3f".formatted(counts.median(Count::redisCalls))));
+      }
+    }
+    return lines;
+  }
+
+  private static Count count(List<Server> pair, int split, int seconds)
+      throws IOException, InterruptedException {
+    Server first = pair.get(0);
+    Redis.Usage before = first.redisUsage();
+    Crowd.Tally tally = offer(pair, split, seconds);
+    Redis.Usage redis = first.redisUsage().since(before);
+    Count count = new Count(tally, redis.scripts() / tally.sent());
+    if (!redis.accountsFor(tally.sent(), Rules.Sharing.LEASED)) {
+      throw first.failure("did not use Redis: " + redis);
+    }
+    if (tally.sent() <= count.exact()) {
+      throw first.failure("was too slow to be asked for more than its limit: " + tally);
+    }
+    return count;
+  }
+
+  private static Crowd.Tally offer(List<Server> pair, int split, int seconds)
+      throws InterruptedException {
+    List<Server> targets =
+        IntStream.range(0, CALLERS).mapToObj(caller -> pair.get(caller < split ? 0 : 1)).toList();
+    return Crowd.run(targets, UUID.randomUUID().toString(), OFFERED_A_SECOND, seconds);
+  }
+}
