@@ -25,6 +25,7 @@ final class Batch {
   Batch(List<Order> orders, int lines, long serverMillis) {
     this.orders = orders;
     Map<Counter, Integer> numbers = new HashMap<>(lines * 2);
+    Map<Line.Terms, Integer> terms = new HashMap<>();
     List<Boundaries> calendars = new ArrayList<>(0);
     byte[][] named = new byte[lines][];
     ByteBuffer body = buffer(new byte[lines * Line.MOST_BYTES]);
@@ -37,7 +38,7 @@ final class Batch {
         }
         int link = i == order.lines.length - 1 ? order.ending() : Line.MORE;
         long period = period(line.counter.family(), calendars);
-        line.write(body, link, number == null ? numbers.size() : number, period);
+        line.write(body, link, number == null ? numbers.size() : number, period, terms);
       }
     }
     keys = Arrays.copyOf(named, numbers.size());
@@ -59,13 +60,14 @@ final class Batch {
    * server's clock lay outside a calendar.
    */
   boolean read(byte[] answer) {
-    ByteBuffer in = buffer(answer).position(Double.BYTES);
+    ByteBuffer in = buffer(answer);
+    double clock = in.getDouble();
     if (!in.hasRemaining()) {
       return false;
     }
     for (Order order : orders) {
       for (Line line : order.lines) {
-        line.read(in);
+        line.read(in, clock);
       }
     }
     return true;

@@ -4,6 +4,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
 import dev.weir.limit.Rate;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * permits is their receipt. The constants are the script's own.
  */
 final class Line {
-  static final int MOST_BYTES = 77;
+  static final int MOST_BYTES = 79;
   static final int IN_FLIGHT = 4;
 
   // What follows a line: its request's end, or more of it. The third is for a line on its own.
@@ -28,7 +29,16 @@ final class Line {
   private static final int VIOLATED = 2;
   private static final int REVOKED = 3;
   private static final int UNKNOWN = 4;
+  private static final int BRIEF = 8;
   private static final double NEVER = 0x1p53;
+
+  /** What many lines of a batch have in common, so that it is sent once. */
+  record Terms(int role, int kind, long count, long burst, long period, long cost, long maxWait) {
+    private void write(ByteBuffer out) {
+      out.put((byte) role).put((byte) kind).putDouble((double) count).putDouble((double) burst);
+      out.putDouble((double) period).putDouble((double) cost).putDouble((double) maxWait);
+    }
+  }
 
   final Counter counter;
   final Rate rate;
@@ -113,11 +123,19 @@ final class Line {
     return result == UNKNOWN;
   }
 
-  /** Writes the question. For a fixed window, the period is the number of its calendar. */
-  void write(ByteBuffer out, int link, int key, long period) {
-    out.put((byte) role).put((byte) link).put((byte) counter.family().kind).putShort((short) key);
-    out.putDouble((double) rate.count()).putDouble((double) rate.burst());
-    out.putDouble((double) period).putDouble((double) cost).putDouble((double) maxWait);
+  /**
+   * Writes the question, and its terms unless they are among those written, which it numbers. For a
+   * fixed window, the period is the number of its calendar.
+   */
+  void write(ByteBuffer out, int link, int key, long period, Map<Terms, Integer> written) {
+    int kind = counter.family().kind;
+    Terms terms = new Terms(role, kind, rate.count(), rate.burst(), period, cost, maxWait);
+    Integer number = written.putIfAbsent(terms, written.size() + 1);
+    out.put((byte) link).putShort((short) key);
+    out.putShort((short) (number == null ? written.size() : number));
+    if (number == null) {
+      terms.write(out);
+    }
     if (role >= HELD) {
       Line receipt = earlier == null ? this : earlier;
       out.putDouble(receipt.born).putDouble(receipt.mark).putDouble(receipt.takenAt);
@@ -125,14 +143,17 @@ final class Line {
     }
   }
 
-  void read(ByteBuffer in) {
-    result = in.get();
-    double micros = in.getDouble();
-    wait = micros == NEVER ? Long.MAX_VALUE : (long) micros;
+  /** Reads the answer that the server gave when its clock read so many microseconds. */
+  void read(ByteBuffer in, double clock) {
+    int first = in.get();
+    boolean brief = (first & BRIEF) != 0;
+    result = first & ~BRIEF;
     remaining = (long) in.getDouble();
     reset = (long) in.getDouble();
     born = in.getDouble();
     mark = in.getDouble();
-    takenAt = in.getDouble();
+    double micros = brief ? 0 : in.getDouble();
+    wait = micros == NEVER ? Long.MAX_VALUE : (long) micros;
+    takenAt = brief ? clock : in.getDouble();
   }
 }

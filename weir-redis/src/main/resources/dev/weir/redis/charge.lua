@@ -1,12 +1,13 @@
 -- Decides a batch of requests in order. It mirrors the meters of dev.weir.limit, and a property
 -- test holds the two to the same answers. Batch.java writes the argument and reads the answer.
 -- Times are microseconds. Every number is whole and exact in a double.
+-- Redis's Lua hashes each byte of each string that it meets, so the argument and answer are terse.
 
 local pack, unpack_at, sub, floor, call = struct.pack, struct.unpack, string.sub, math.floor, redis.call
 local keys, batch = KEYS, ARGV[1]
 
 local FORMAT, CELL, CELL_BYTES, ENTRY, ENTRY_BYTES = 1, '<Bddddddd', 57, '<dd', 16
-local ANSWER = '<Bdddddd'
+local ANSWER, BRIEF_ANSWER, BRIEF = '<Bdddddd', '<Bdddd', 8
 local MAX, NEVER, UNREADABLE = 2 ^ 52, 2 ^ 53, 2 ^ 54
 
 -- The vocabulary of Line.java.
@@ -25,6 +26,7 @@ local LEFT, TAKEN, VIOLATED, REVOKED, UNKNOWN = 0, 1, 2, 3, 4
 --   7 mark   a bucket's running total of costs; a window's end; a log's last expiry
 --   8 log    pairs of expiry and permits, oldest first
 --   9 kind, 10 period (for a fixed window, when the open one ends), 11 whether to write it
+--   12 the last second of the value that was read
 
 local time = call('TIME')
 local clock = time[1] * 1000000 + time[2]
@@ -68,9 +70,16 @@ local function divide(a, b, c, d)
   return q < MAX and q or MAX, r
 end
 
+-- The second, on the server's clock, in which a value becomes whole. Its key outlives that second.
+local function last_second(kind, period, at, skew, used, count, part, mark)
+  local whole = (kind <= LEAKY and at + (used * period - part) / count or mark) - skew
+  whole = whole < NEVER and whole or NEVER
+  return whole - whole % 1000000
+end
+
 -- Brings a stored value up to now. False if it is not in this format.
 local function open(value, kind, period)
-  local step
+  local step, second
   if kind == FIXED then
     period, step = ends[period], steps[period]
   end
@@ -83,6 +92,7 @@ local function open(value, kind, period)
     if format ~= FORMAT or (size > 0) ~= (kind >= SLIDING) then
       return false
     end
+    second = last_second(kind, period, at, skew, used, count, part, mark)
     local now, log = clock + skew, ''
     local stepped = now < at
     if kind == FIXED then
@@ -109,10 +119,10 @@ local function open(value, kind, period)
       log = sub(value, head)
     end
     if used > 0 then
-      return { now, skew, born, used, count, part, mark, log, kind, period, stepped }
+      return { now, skew, born, used, count, part, mark, log, kind, period, stepped, second }
     end
   end
-  return { clock, 0, 0, 0, 0, 0, 0, '', kind, period, false }
+  return { clock, 0, 0, 0, 0, 0, 0, '', kind, period, false, second }
 end
 
 -- How long until at most so many permits are in use, where more are now.
@@ -241,14 +251,21 @@ if #absent > 0 and call('EXISTS', unpack(absent)) > 0 then
   end
 end
 
-local answers = { pack('<d', clock) }
+local answers, all_terms = { pack('<d', clock) }, {}
 
 -- Looks at one request's lines on the way down, and acts on them on the way back up. The request
 -- is held for `hold`, and is refused if some line needs longer than that.
 local function decide(line, hold, needed)
-  local role, link, kind, key, count, burst, period, cost, max_wait, born, mark, taken_at, back
-  role, link, kind, key, count, burst, period, cost, max_wait, position =
-    unpack_at('<BBBHddddd', batch, position)
+  local link, key, number, born, mark, taken_at, back
+  link, key, number, position = unpack_at('<BHH', batch, position)
+  local terms = all_terms[number]
+  if not terms then
+    -- They follow the first line that has them.
+    terms = { unpack_at('<BBddddd', batch, position) }
+    all_terms[number], position = terms, terms[8]
+  end
+  local role, kind, count, burst, period, cost, max_wait =
+    terms[1], terms[2], terms[3], terms[4], terms[5], terms[6], terms[7]
   if role >= HELD then
     born, mark, taken_at, back, position = unpack_at('<dddd', batch, position)
   end
@@ -309,8 +326,11 @@ local function decide(line, hold, needed)
   if kind == LEAKY then
     left = math.min(burst, 1 + divide(max_wait, count, used > 0 and cell[6] or 0, period) - used)
   end
-  answers[line] = pack(ANSWER, result, wait, count > 0 and left > 0 and left or 0,
-    used > 0 and time_until(cell, 0) or 0, cell[3], cell[7], cell[1])
+  -- A brief answer leaves out the last two numbers, which are as usual.
+  local brief = wait == 0 and cell[1] == clock
+  answers[line] = pack(brief and BRIEF_ANSWER or ANSWER, brief and BRIEF + result or result,
+    count > 0 and left > 0 and left or 0, used > 0 and time_until(cell, 0) or 0,
+    cell[3], cell[7], wait, cell[1])
   return last, hold, needed
 end
 
@@ -320,22 +340,31 @@ while position <= size do
 end
 
 -- Turning a number into text is dear, and most keys of a batch live equally long.
-local texts = {}
+local texts, this_second = {}, clock - clock % 1000000
 for i = 1, #keys do
   local cell = cells[i]
   if cell and cell[11] then
     if cell[4] == 0 then
       call('DEL', keys[i])
     else
-      local life = cell[9] <= LEAKY and time_until(cell, 0) or cell[7] - cell[1]
-      local seconds = floor(life / 1000000) + 1
-      local text = texts[seconds]
-      if not text then
-        text = string.format('%d', seconds)
-        texts[seconds] = text
+      local at, skew, used, count, part, mark, kind =
+        cell[1], cell[2], cell[4], cell[5], cell[6], cell[7], cell[9]
+      local value = pack(CELL, FORMAT, at, skew, cell[3], used, count, part, mark)
+      if kind >= SLIDING then
+        value = value .. cell[8]
       end
-      local value = pack(CELL, FORMAT, cell[1], cell[2], cell[3], cell[4], cell[5], cell[6], cell[7])
-      call('SET', keys[i], cell[9] >= SLIDING and value .. cell[8] or value, 'EX', text)
+      local second = last_second(kind, cell[10], at, skew, used, count, part, mark)
+      if second == cell[12] and #value >= #values[i] then
+        -- Its expiry is right already, and writing in place costs half as much.
+        call('SETRANGE', keys[i], '0', value)
+      else
+        local text = texts[second]
+        if not text then
+          text = string.format('%d', (second - this_second) / 1000000 + 1)
+          texts[second] = text
+        end
+        call('SET', keys[i], value, 'EX', text)
+      end
     end
   end
 end
