@@ -32,6 +32,12 @@ final class Decision extends Order {
         charge.letGo();
       }
     }
+    for (int i = 0; !decided && i < lines.length; i++) {
+      Line earlier = lines[i].earlier;
+      if (earlier != null) {
+        earlier.maybeReturned = true;
+      }
+    }
     listener.answered(known);
   }
 
@@ -39,9 +45,6 @@ final class Decision extends Order {
   void abandon() {
     for (Line line : lines) {
       ledger.undo(line);
-      if (line.revoked() && line.earlier != null) {
-        line.earlier.returned = true;
-      }
     }
   }
 }

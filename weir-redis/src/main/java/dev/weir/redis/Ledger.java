@@ -70,8 +70,10 @@ final class Ledger {
     charge.letGo();
     if (receipt instanceof Slot slot) {
       slot.free();
-    } else if (receipt instanceof Line line && cost != line.cost && !line.returned) {
-      send(line.adjust(Math.max(0, line.cost - cost), Math.max(0, cost - line.cost)));
+    } else if (receipt instanceof Line line && cost > line.cost) {
+      send(line.adjust(0, cost - line.cost));
+    } else if (receipt instanceof Line line && cost < line.cost && !line.maybeReturned) {
+      send(line.adjust(line.cost - cost, 0));
     }
   }
 
@@ -94,14 +96,17 @@ final class Ledger {
     outbox(line).add(new Order(null, line));
   }
 
-  /** Permits in flight, whose receipt changes with each renewal. */
+  /**
+   * Permits in flight, whose receipt changes with each renewal. One that is freed is free for its
+   * caller's next request, wherever its renewal has got to.
+   */
   private final class Slot {
     private final Line first;
 
     /** Null once a renewal has failed: it may have run, so the old receipt cannot be used again. */
     private @Nullable Line receipt;
 
-    private boolean renewing;
+    private @Nullable Renewal renewal;
     private boolean freed;
 
     Slot(Line first) {
@@ -110,48 +115,78 @@ final class Ledger {
     }
 
     void renew() {
-      Line renewal;
+      Renewal next;
       synchronized (this) {
-        if (renewing || freed) {
+        if (renewal != null || freed) {
           return;
         }
-        renewing = true;
-        renewal =
-            receipt == null ? first.adjust(0, first.cost) : receipt.adjust(first.cost, first.cost);
+        next = new Renewal(exchangeFor(first.cost));
+        renewal = next;
       }
-      outbox(first)
-          .add(
-              new Order(null, renewal) {
-                @Override
-                void answered(boolean decided) {
-                  renewed(decided && renewal.taken() ? renewal : null);
-                }
-              });
+      next.outbox.add(next);
     }
 
     void free() {
       slots.remove(this);
       Line last;
+      Renewal pending;
       synchronized (this) {
-        last = renewing || freed ? null : receipt;
+        if (freed) {
+          return;
+        }
         freed = true;
+        last = renewal == null ? receipt : null;
+        pending = renewal != null && renewal.sent ? renewal : null;
+        if (pending != null) {
+          pending.overtaken = true;
+        }
       }
-      if (last != null) {
+      if (pending != null) {
+        pending.outbox.pause();
+      } else if (last != null) {
         undo(last);
       }
     }
 
-    private void renewed(@Nullable Line renewal) {
-      synchronized (this) {
-        renewing = false;
-        receipt = renewal;
-        if (!freed) {
-          return;
+    private Line exchangeFor(long permits) {
+      return receipt == null ? first.adjust(0, permits) : receipt.adjust(first.cost, permits);
+    }
+
+    private final class Renewal extends Order {
+      final Outbox outbox = outbox(first);
+      boolean sent;
+
+      /** The slot was freed with this on its way, so the outbox waits for the new receipt. */
+      boolean overtaken;
+
+      Renewal(Line line) {
+        super(null, line);
+      }
+
+      @Override
+      void leaving() {
+        synchronized (Slot.this) {
+          sent = true;
+          if (freed) {
+            lines[0] = exchangeFor(0);
+          }
         }
       }
-      if (renewal != null) {
-        // It was freed meanwhile, and its caller's next request may be waiting already.
-        outbox(first).add(new Order(null, renewal.adjust(first.cost, 0)), true);
+
+      @Override
+      void answered(boolean decided) {
+        boolean taken = decided && lines[0].taken();
+        synchronized (Slot.this) {
+          renewal = null;
+          receipt = taken ? lines[0] : null;
+          if (!overtaken) {
+            return;
+          }
+        }
+        if (taken) {
+          outbox.add(new Order(null, lines[0].adjust(first.cost, 0)), true);
+        }
+        outbox.resume();
       }
     }
   }

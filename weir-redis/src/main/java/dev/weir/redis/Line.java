@@ -59,8 +59,8 @@ final class Line {
   private double mark;
   private double takenAt;
 
-  /** Of a receipt: whether an answer that came too late has given its permits back already. */
-  volatile boolean returned;
+  /** Of a receipt: a call that went unanswered may have given it back, so nothing else may. */
+  volatile boolean maybeReturned;
 
   private Line(
       int role,

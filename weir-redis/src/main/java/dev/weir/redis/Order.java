@@ -20,6 +20,9 @@ class Order {
     return Line.LAST;
   }
 
+  /** Called as it leaves its outbox, under that one's lock. It may still replace its lines. */
+  void leaving() {}
+
   /** Called once, on the lane if there is one. The lines are answered only if it was decided. */
   void answered(boolean decided) {}
 

@@ -1,6 +1,7 @@
 package dev.weir.redis;
 
 import dev.weir.redis.link.Link;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ final class Outbox {
 
   private final Link link;
   private final Link.Script script;
+  private final byte[][] slot;
   private final long quickNanos;
   private final Consumer<String> log;
   private final Runnable flush = this::flush;
@@ -42,7 +44,7 @@ final class Outbox {
   /** Refunds and renewals that wait for the server to come back. */
   private final ArrayDeque<Order> kept = new ArrayDeque<>();
 
-  private boolean lastCallFailed;
+  private int pauses;
   private int waitingLines;
   private int calls;
   private boolean quick = true;
@@ -51,9 +53,10 @@ final class Outbox {
   /** The server's clock less {@link System#nanoTime}. This node's own is only the first guess. */
   private volatile long offsetMillis = System.currentTimeMillis() - System.nanoTime() / 1_000_000;
 
-  Outbox(Link link, Link.Script script, Duration timeout, Consumer<String> log) {
+  Outbox(Link link, Link.Script script, String tag, Duration timeout, Consumer<String> log) {
     this.link = link;
     this.script = script;
+    this.slot = new byte[][] {tag.getBytes(StandardCharsets.UTF_8)};
     this.quickNanos = timeout.toNanos() / 8;
     this.log = log;
   }
@@ -119,13 +122,23 @@ final class Outbox {
     }
   }
 
-  /** In a Cluster the link is down while any primary is, which may not be this one. */
+  /** Holds back all that waits until {@link #resume}, which may come first. */
+  synchronized void pause() {
+    pauses++;
+  }
+
+  /** For an order that is being answered: the end of its call sends what was held back. */
+  synchronized void resume() {
+    pauses--;
+  }
+
   private boolean isAway() {
-    return lastCallFailed && !link.isUp();
+    return !link.reaches(slot);
   }
 
   private boolean maySend() {
-    return calls == 0 || (calls < MOST_CALLS && (!quick || waitingLines >= BATCH_LINES));
+    return calls == 0
+        || (pauses <= 0 && calls < MOST_CALLS && (!quick || waitingLines >= BATCH_LINES));
   }
 
   private Call nextCall() {
@@ -133,6 +146,7 @@ final class Outbox {
     int lines = 0;
     while (lines < BATCH_LINES && !waiting.isEmpty()) {
       Order order = waiting.removeFirst();
+      order.leaving();
       orders.add(order);
       lines += order.lines.length;
     }
@@ -225,8 +239,7 @@ final class Outbox {
       synchronized (Outbox.this) {
         calls--;
         quick = now - sentAt < quickNanos;
-        lastCallFailed = bytes == null;
-        if (lastCallFailed && (!quick || isAway())) {
+        if (bytes == null && (!quick || isAway())) {
           // Those held behind this call have used up part of their timeout already.
           givenUp = clearWaiting();
         }

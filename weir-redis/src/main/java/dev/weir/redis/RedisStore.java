@@ -34,9 +34,9 @@ final class RedisStore implements SharedStore {
 
   private final StoreSettings settings;
   private final Duration lease;
-  private final Link link;
+  final Link link;
   private final Outbox[] outboxes;
-  private final Ledger ledger;
+  final Ledger ledger;
   private final Map<SharedKey.Space, Family> families = new ConcurrentHashMap<>();
   private final List<Future<?>> chores;
 
@@ -46,7 +46,8 @@ final class RedisStore implements SharedStore {
     this.link = Link.open(settings, log);
     Link.Script script = link.script(lua);
     this.outboxes = new Outbox[Family.TAGS.size()];
-    Arrays.setAll(outboxes, i -> new Outbox(link, script, settings.timeout(), log));
+    Arrays.setAll(
+        outboxes, i -> new Outbox(link, script, Family.TAGS.get(i), settings.timeout(), log));
     this.ledger = new Ledger(link, outboxes, log);
     this.chores =
         List.of(every(lease.toMillis() / 3, ledger::renewSlots), every(RETRY_MILLIS, this::flush));

@@ -39,7 +39,7 @@ public final class ClockedStore implements Store, AutoCloseable {
       end }
       """;
 
-  private final Redis redis;
+  final Redis redis;
   private final Link link;
   private final Link.Script command;
   private final RedisStore store;

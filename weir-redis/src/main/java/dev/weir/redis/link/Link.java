@@ -106,6 +106,12 @@ public final class Link implements AutoCloseable {
     return watch.isUp();
   }
 
+  /** Whether the server that holds these keys answers. If not, a call for them fails at once. */
+  public boolean reaches(byte[][] keys) {
+    Server server = watch.topology.owner(keys);
+    return server != null && server.health.trouble() == null;
+  }
+
   /** The gateways last known to share the prefix, this one included. */
   public int nodes() {
     return census.nodes();
