@@ -59,4 +59,29 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- Borrows the Redis store on a fake clock. A test jar would break builds that skip tests. -->
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../weir-redis/src/test/java</root>
+              </compileSourceRoots>
+              <testExcludes>
+                <!-- The compiler still finds there what the tests here use. -->
+                <testExclude>dev/weir/redis/**</testExclude>
+                <testExclude>dev/weir/limit/**</testExclude>
+              </testExcludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

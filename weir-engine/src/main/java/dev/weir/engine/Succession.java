@@ -90,7 +90,15 @@ final class Succession {
   /** What was reset or dropped, once every limit of the new policy has been compiled. */
   List<String> notes() {
     List<String> all = new ArrayList<>(notes);
-    oldLimits.keySet().forEach(name -> all.add("limit " + name + " is gone, with its counts"));
+    oldLimits.forEach(
+        (name, old) ->
+            all.add(
+                "limit "
+                    + name
+                    + " is gone"
+                    + (old.isShared()
+                        ? "; its counts stay in the store until they run out"
+                        : ", with its counts")));
     return List.copyOf(all);
   }
 

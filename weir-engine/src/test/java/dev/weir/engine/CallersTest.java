@@ -76,8 +76,8 @@ class CallersTest extends ThroughEachStore {
       assertThat(door.passes(3, get("/", "k:" + i))).isLessThanOrEqualTo(2);
     }
     assertThat(door.passes(1, get("/", "k:spent"))).isZero();
-    assertThat(door.limit("api/l").keys()).isEqualTo(100);
-    assertThat(door.limit("api/l").overflowed()).isPositive();
+    assertThat(door.limit("api/l").keys()).isEqualTo(answers.isRedis() ? 0 : 100);
+    assertThat(door.limit("api/l").overflowed() > 0).isEqualTo(!answers.isRedis());
   }
 
   @Test

@@ -4,6 +4,7 @@ import dev.weir.limit.Charge;
 import dev.weir.limit.Store;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
+import dev.weir.redis.ClockedStore;
 import dev.weir.request.Address;
 import dev.weir.request.Request;
 import dev.weir.time.FakeClock;
@@ -11,8 +12,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.IntPredicate;
 
@@ -22,8 +25,17 @@ final class Door implements Lane {
   enum Answers {
     AT_ONCE,
     LATE,
-    LATE_AND_OFTEN_FAILING
+    LATE_AND_OFTEN_FAILING,
+    FROM_REDIS,
+    FROM_A_CLUSTER;
+
+    boolean isRedis() {
+      return this == FROM_REDIS || this == FROM_A_CLUSTER;
+    }
   }
+
+  /** Servers that every test shares. Each door empties the one that it uses. */
+  private static final Map<Answers, ClockedStore> SERVERS = new EnumMap<>(Answers.class);
 
   /**
    * A request, which starts as a GET.
@@ -112,14 +124,28 @@ final class Door implements Lane {
 
   Door(Answers answers, String policy) {
     this(
-        answers == Answers.AT_ONCE ? null : call -> answers != Answers.LATE && call % 3 == 1,
+        answers,
+        answers == Answers.AT_ONCE
+            ? null
+            : call -> answers == Answers.LATE_AND_OFTEN_FAILING && call % 3 == 1,
         policy);
   }
 
   /** With a store that answers late, and fails the calls with these numbers; null for memory. */
   Door(IntPredicate fails, String policy) {
+    this(Answers.LATE, fails, policy);
+  }
+
+  private Door(Answers answers, IntPredicate fails, String policy) {
     engine = new Engine(clock, warnings::add);
-    store = fails == null ? null : lateStore(fails);
+    store =
+        fails == null
+            ? null
+            : lateStore(
+                answers.isRedis()
+                    ? SERVERS.computeIfAbsent(answers, Door::startRedis).reset(clock)
+                    : Store.memory(),
+                fails);
     load(policy);
   }
 
@@ -211,28 +237,32 @@ final class Door implements Lane {
     return () -> events.remove(event);
   }
 
-  private Store lateStore(IntPredicate fails) {
+  private static ClockedStore startRedis(Answers answers) {
+    ClockedStore redis =
+        answers == Answers.FROM_REDIS ? ClockedStore.single() : ClockedStore.cluster();
+    Runtime.getRuntime().addShutdownHook(new Thread(redis::close));
+    return redis;
+  }
+
+  private Store lateStore(Store counts, IntPredicate fails) {
     return new Store() {
       private int calls;
 
       @Override
       public boolean charge(Charge[] charges, int count, long now, Listener listener) {
         boolean works = !fails.test(calls++);
-        execute(
-            () ->
-                listener.answered(
-                    works && Store.memory().charge(charges, count, nanos(), listener)));
+        execute(() -> listener.answered(works && counts.charge(charges, count, nanos(), listener)));
         return false;
       }
 
       @Override
       public void giveBack(Charge charge, long now) {
-        Store.memory().giveBack(charge, now);
+        counts.giveBack(charge, now);
       }
 
       @Override
       public void settle(Charge charge, long cost, long now) {
-        Store.memory().settle(charge, cost, now);
+        counts.settle(charge, cost, now);
       }
     };
   }

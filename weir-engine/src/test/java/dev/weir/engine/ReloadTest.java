@@ -69,13 +69,17 @@ class ReloadTest extends ThroughEachStore {
   }
 
   @Test
-  void aRemovedLimitIsForgotten() {
+  void aRemovedLimitIsForgottenExceptByRedis() {
     Door door = door(limits("l: { rate: 2/h }"));
     door.passes(5);
     door.load(limits());
-    assertThat(door.plan.notes()).containsExactly("limit api/l is gone, with its counts");
+    assertThat(door.plan.notes())
+        .containsExactly(
+            answers == Door.Answers.AT_ONCE
+                ? "limit api/l is gone, with its counts"
+                : "limit api/l is gone; its counts stay in the store until they run out");
     door.load(limits("l: { rate: 2/h }"));
-    assertThat(door.passes(5)).isEqualTo(2);
+    assertThat(door.passes(5)).isEqualTo(answers.isRedis() ? 0 : 2);
   }
 
   @Test

@@ -4,7 +4,10 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Tests that must come out the same whether the store answers at once, late or not at all. */
+/**
+ * Tests that must come out the same in memory and in Redis, and whether the store answers at once,
+ * late or not at all.
+ */
 @ParameterizedClass
 @EnumSource(Door.Answers.class)
 abstract class ThroughEachStore {
