@@ -85,11 +85,11 @@ class SilenceTest {
     assertThat(next.held()).isTrue();
   }
 
-  /** By the node that does not time out. Either node can settle it. */
+  /** Asks again after a timeout, whose late grant is given back. */
   private Charge grant(long cost) {
     Charge charge = limit.charge(1, cost);
-    assertThat(patient.passes(charge)).isTrue();
-    Await.until("the other node has sent the script", () -> node.decide(limit.charge(3, 101)));
+    Await.until("it is granted", () -> node.decide(charge));
+    assertThat(charge.held()).isTrue();
     return charge;
   }
 
