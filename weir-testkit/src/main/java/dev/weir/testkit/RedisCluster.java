@@ -11,9 +11,7 @@ public record RedisCluster(List<Redis> nodes) implements AutoCloseable {
     List<Redis> nodes = new ArrayList<>();
     for (int i = 0; i < 3; i++) {
       String bus = "" + Ports.free();
-      Redis node =
-          Redis.start(
-              "cluster-enabled yes", "cluster-port " + bus, "cluster-require-full-coverage no");
+      Redis node = startNode(bus);
       node.run("CLUSTER", "SET-CONFIG-EPOCH", "" + (i + 1));
       node.run("CLUSTER", "ADDSLOTSRANGE", "" + i * SLOTS / 3, "" + ((i + 1) * SLOTS / 3 - 1));
       nodes.forEach(other -> other.run("CLUSTER", "MEET", "127.0.0.1", "" + node.port(), bus));
@@ -25,6 +23,27 @@ public record RedisCluster(List<Redis> nodes) implements AutoCloseable {
           () -> node.run("CLUSTER", "INFO").matches("(?s).*state:ok.*slots_ok:16384.*"));
     }
     return new RedisCluster(List.copyOf(nodes));
+  }
+
+  private static Redis startNode(String bus) {
+    return Redis.start(
+        "cluster-enabled yes",
+        "cluster-port " + bus,
+        "cluster-require-full-coverage no",
+        "repl-diskless-sync-delay 0");
+  }
+
+  /** A replica that has all that the node has now, and that every node knows. Close it yourself. */
+  public Redis startReplicaOf(Redis primary) {
+    String bus = "" + Ports.free();
+    Redis replica = startNode(bus);
+    nodes.forEach(node -> node.run("CLUSTER", "MEET", "127.0.0.1", "" + replica.port(), bus));
+    Await.until(
+        "the replica knows every slot",
+        () -> replica.run("CLUSTER", "INFO").matches("(?s).*state:ok.*slots_ok:16384.*"));
+    replica.run("CLUSTER", "REPLICATE", primary.run("CLUSTER", "MYID"));
+    Await.until("it is in step", () -> replica.run("INFO").contains("master_link_status:up"));
+    return replica;
   }
 
   /** Of one node. */

@@ -10,8 +10,8 @@ public record RedisSentinel(Redis primary, Redis replica, Redis sentinel) implem
     Redis sentinel =
         Redis.startSentinel(
             "sentinel monitor main 127.0.0.1 " + primary.port() + " 1",
-            "sentinel down-after-milliseconds main 2500",
-            "sentinel failover-timeout main 3000");
+            "sentinel down-after-milliseconds main 60000",
+            "sentinel failover-timeout main 10000");
     Await.until(
         "Sentinel knows the replica",
         () -> sentinel.run("SENTINEL", "REPLICAS", "main").contains("master-link-status\nok"));
@@ -27,6 +27,13 @@ public record RedisSentinel(Redis primary, Redis replica, Redis sentinel) implem
     String mark = "" + System.nanoTime();
     primary.run("SET", "mark", mark);
     Await.until("the replica is in step", () -> replica.run("GET", "mark").equals(mark));
+  }
+
+  /** Only now does Sentinel become quick to judge, so a busy machine starts no failover. */
+  public void killPrimary() {
+    awaitReplica();
+    primary.kill();
+    sentinel.run("SENTINEL", "SET", "main", "down-after-milliseconds", "1500");
   }
 
   /** Has Sentinel promote the replica, and demotes the primary with its sockets still open. */

@@ -76,6 +76,19 @@ abstract class FleetFixture extends GatewayFixture {
     return askAt(portOf(turn), line, fields);
   }
 
+  /** Has the backend leave open its answer to any path that ends in {@code /hold}. */
+  void serveStreams() {
+    String stream = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n";
+    backend.answering(
+        request -> request.target().endsWith("/hold") ? stream : Wire.response(200, "ok"));
+  }
+
+  Wire hold(int port, String who) {
+    Wire wire = closing(Wire.to(port)).send(Wire.request("GET /" + who + "/hold"));
+    assertThat(wire.readHead().status()).isEqualTo(200);
+    return wire;
+  }
+
   /** How many pass, of requests sent to each node in turn. All others must get 429. */
   int passing(int times, String line, String... fields) {
     return passed(IntStream.range(0, times).mapToObj(i -> askNode(i, line, fields)).toList());

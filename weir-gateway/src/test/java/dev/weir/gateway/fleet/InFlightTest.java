@@ -14,8 +14,6 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 class InFlightTest extends FleetFixture {
-  private static final String STREAM = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n";
-
   /** A gateway in a process of its own, which lives until it is killed or its parent ends. */
   static final class Doomed {
     private Doomed() {}
@@ -31,8 +29,7 @@ class InFlightTest extends FleetFixture {
   /** apisix 12823. */
   @Test
   void aKilledNodesSlotsComeBackWhileALiveStreamKeepsItsOwn() throws IOException {
-    backend.answering(
-        request -> request.target().endsWith("/hold") ? STREAM : Wire.response(200, "ok"));
+    serveStreams();
     Redis redis = closing(Redis.start());
     String policy =
         store(redis.url(), PATIENT)
@@ -70,11 +67,5 @@ class InFlightTest extends FleetFixture {
     awaitEach(1, "weir_store_nodes");
     live.close();
     Await.until("the stream's slot is free", () -> ask("GET /live/now").status() == 200);
-  }
-
-  private Wire hold(int port, String who) {
-    Wire wire = closing(Wire.to(port)).send(Wire.request("GET /" + who + "/hold"));
-    assertThat(wire.readHead().status()).isEqualTo(200);
-    return wire;
   }
 }

@@ -1,5 +1,6 @@
 package dev.weir.gateway.fleet;
 
+import dev.weir.testkit.Await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Message;
@@ -95,17 +96,31 @@ class OutageTest extends FleetFixture {
     assertThat(passing(6, "GET /local/a")).isEqualTo(6);
     Load load = new Load();
     if (primaryDies) {
-      set.awaitReplica();
-      set.primary().kill();
-      awaitEach(0, "weir_store_up");
+      set.killPrimary();
+      Await.until("a failover", () -> set.replica().run("ROLE").startsWith("master"));
     } else {
       set.swapRoles();
       load.awaitMore();
     }
-    awaitEach(1, "weir_store_up");
-    assertThat(load.stop().keySet()).isSubsetOf(200, 429);
-    assertThat(passing(20, "GET /local/a")).isEqualTo(4);
-    assertSharedAgain();
+    assertTheCountHeld(load);
+  }
+
+  @Test
+  void theCountHoldsThroughAClustersFailoverUnderLoad() throws IOException {
+    RedisCluster cluster = closing(RedisCluster.start());
+    startTwo(store(cluster.url(), PATIENT) + ROUTES);
+    assertThat(passing(6, "GET /local/a")).isEqualTo(6);
+    Redis primary =
+        cluster.nodes().stream()
+            .filter(node -> !node.run("KEYS", "*local/l*").isEmpty())
+            .findFirst()
+            .orElseThrow();
+    Redis replica = closing(cluster.startReplicaOf(primary));
+    Load load = new Load();
+    primary.kill();
+    awaitEach(0, "weir_store_up");
+    assertThat(replica.run("CLUSTER", "FAILOVER", "TAKEOVER")).isEqualTo("OK");
+    assertTheCountHeld(load);
   }
 
   @Test
@@ -124,6 +139,13 @@ class OutageTest extends FleetFixture {
     others.get(0).restart();
     awaitEach(1, "weir_store_up");
     assertThat(load.stop().keySet()).isSubsetOf(200, 429);
+    assertSharedAgain();
+  }
+
+  private void assertTheCountHeld(Load load) {
+    awaitEach(1, "weir_store_up");
+    assertThat(load.stop().keySet()).isSubsetOf(200, 429);
+    assertThat(passing(20, "GET /local/a")).isEqualTo(4);
     assertSharedAgain();
   }
 

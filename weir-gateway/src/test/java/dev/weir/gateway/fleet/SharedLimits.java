@@ -1,5 +1,7 @@
 package dev.weir.gateway.fleet;
 
+import dev.weir.testkit.Await;
+import dev.weir.gateway.kit.Wire;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Message;
@@ -121,6 +123,18 @@ abstract class SharedLimits extends FleetFixture {
       skewMillis.set(Duration.ofDays(-40).toMillis());
       assertThat(passing(10, "GET /" + path)).as(path).isEqualTo(2);
     }
+  }
+
+  @Test
+  void slotsInFlightAreSharedAndTheirRefusalCostsNoQuota() throws IOException {
+    serveStreams();
+    startTwo(store(url(), PATIENT) + route("open: { in_flight: 2 }, quota: { rate: 3/h }"));
+    Wire first = hold(portOf(0), "a");
+    hold(portOf(1), "b");
+    assertThat(passing(6, "GET /")).isZero();
+    first.close();
+    Await.until("the other node finds the slot", () -> askNode(1, "GET /").status() == 200);
+    assertThat(passing(6, "GET /")).isZero();
   }
 
   @Test

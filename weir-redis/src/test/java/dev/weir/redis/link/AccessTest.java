@@ -1,5 +1,6 @@
 package dev.weir.redis.link;
 
+import dev.weir.testkit.Ports;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.testkit.Await;
@@ -75,6 +76,23 @@ class AccessTest extends LinkFixture {
     assertAway(url + "#main", "Sentinel 127.0.0.1:" + sentinel.port() + ": it needs a password");
     assertAway(url + "?sentinel_password=watch#mian", "it knows no primary by the name");
     assertAway("redis://:watch@127.0.0.1:" + sentinel.port(), "it is a Sentinel");
+  }
+
+  @Test
+  void aClusterIsReachedOverTlsWithAPassword() {
+    Redis node =
+        closing(
+            Redis.startTls(
+                "requirepass data",
+                "cluster-enabled yes",
+                "cluster-port " + Ports.free(),
+                "tls-cluster yes",
+                "tls-ca-cert-file cert.pem"));
+    node.run("CLUSTER", "ADDSLOTSRANGE", "0", "16383");
+    Link link = open(node.url().replace("//", "//:data@"), PATIENT, node.certificate());
+    Await.until("a call passes", () -> count(link, "k") > 0);
+    assertThat(link.isCluster()).isTrue();
+    assertThat(node.run("GET", "k")).isEqualTo("1");
   }
 
   @Test
