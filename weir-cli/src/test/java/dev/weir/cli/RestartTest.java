@@ -2,8 +2,10 @@ package dev.weir.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.HttpURLConnection;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -54,6 +56,27 @@ class RestartTest {
     }
     try (Server last = Server.start("run", policy.toString())) {
       assertThat(remaining(last)).isEqualTo(4);
+    }
+  }
+
+  @Test
+  void optionsAloneKeepWhatWasUsedUnderNewCount() throws Exception {
+    HttpServer backend = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    backend.start();
+    String to = "http://127.0.0.1:" + backend.getAddress().getPort();
+    String[] command = {"run", "--to", to, "--listen", "127.0.0.1:0", "--limit", "100/9day"};
+    try {
+      int left;
+      try (Server first = Server.start(command)) {
+        left = remaining(first);
+        terminate(first);
+      }
+      command[command.length - 1] = "110/9day";
+      try (Server second = Server.start(command)) {
+        assertThat(remaining(second)).isEqualTo(left + 10 - 1);
+      }
+    } finally {
+      backend.stop(0);
     }
   }
 

@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.stream.LongStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -154,6 +155,18 @@ class SnapshotsTest {
     assertThat(rig.counters.edits()).isEqualTo(charged + 1);
     rig.giveBack(charge);
     assertThat(rig.counters.edits()).isEqualTo(charged + 2);
+  }
+
+  @Example
+  void millionDailyQuotasTakeUnderFifteenBytesEach() throws IOException {
+    Counters original = counters(Algorithm.FIXED_WINDOW, 1_000_000);
+    new Random(1).longs(1_000_000).forEach(key -> original.take(key, TEN, 1, 0, 0));
+    byte[] saved = save(original);
+    assertThat(saved.length).isLessThan(15_000_000);
+
+    Counters caughtUp = counters(Algorithm.FIXED_WINDOW, 1_000_000);
+    CatchUp.charge(caughtUp, null, restore(saved, Algorithm.FIXED_WINDOW, clock));
+    assertThat(caughtUp.keys()).isEqualTo(1_000_000);
   }
 
   private Counters counters(Algorithm algorithm, int maxKeys) {
