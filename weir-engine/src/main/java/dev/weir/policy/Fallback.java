@@ -8,8 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One way to answer a request that a route's upstream cannot. */
 public sealed interface Fallback {
-  /** The last good answer. A route has at most one. */
-  record Cache(Duration maxAge, boolean shared) implements Fallback {}
+  /**
+   * The last good answer. A route has at most one.
+   *
+   * @param fleet whether its entries are also kept in the store, if the policy has one
+   */
+  record Cache(Duration maxAge, boolean shared, boolean fleet) implements Fallback {}
 
   /**
    * Another upstream, or another path.

@@ -37,7 +37,7 @@ class RouteSettingsTest {
     Rate pace = Rate.of(50, Duration.ofSeconds(1));
     assertThat(route.fallbacks())
         .containsExactly(
-            new Fallback.Cache(Duration.ofHours(1), false),
+            new Fallback.Cache(Duration.ofHours(1), false, false),
             new Fallback.To("b", "/b/{id}", Map.of()),
             new Fallback.To("http://c:1", null, Map.of()),
             new Fallback.Queue(

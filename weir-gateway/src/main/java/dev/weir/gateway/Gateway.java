@@ -206,6 +206,7 @@ public final class Gateway implements AutoCloseable {
     queues.close();
     loops.close();
     state.close();
+    cache.close();
     stores.close();
     callers.close();
     adminLoop.close();

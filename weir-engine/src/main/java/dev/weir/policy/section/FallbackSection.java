@@ -22,6 +22,12 @@ final class FallbackSection {
               ScalarType.BOOLEAN,
               "Whether one caller's answer may serve every caller, subject to `Vary`.")
           .orElse("false");
+  static final Field<Boolean> SCOPE =
+      Field.of(
+              "scope",
+              ScalarType.choice(List.of("node", "fleet"), List.of(false, true)),
+              "With a `store`: `fleet` [keeps the answers there too](cache.md#across-a-fleet), so that every gateway has them.")
+          .orElse("node");
   static final Field<Values> CACHE =
       Field.of(
           "cache",
@@ -29,7 +35,7 @@ final class FallbackSection {
                   "cache",
                   "a 'cache'",
                   "Good answers are kept in memory, and served only when the upstream fails.",
-                  List.of(MAX_AGE, SHARED))
+                  List.of(MAX_AGE, SHARED, SCOPE))
               .orSwitch(),
           "The last good answer.");
   static final Field<Located<String>> TO =
@@ -78,7 +84,7 @@ final class FallbackSection {
       Field.of(
               "max_cache",
               Numbers.size("1KB", "1TB"),
-              "The most memory that all `cache` fallbacks hold together.")
+              "The most memory that all `cache` fallbacks hold together: in each gateway, and again in the store.")
           .orElse("64MB");
 
   private FallbackSection() {}

@@ -110,7 +110,9 @@ final class Fallbacks {
       cache.slot().error("the route has no 'to', so there is no answer to keep; remove it");
     }
     return new Fallback.Cache(
-        cache.get(FallbackSection.MAX_AGE), cache.get(FallbackSection.SHARED));
+        cache.get(FallbackSection.MAX_AGE),
+        cache.get(FallbackSection.SHARED),
+        cache.get(FallbackSection.SCOPE));
   }
 
   private void check(Fallback.Queue queue, Slot slot, Owner owner) {

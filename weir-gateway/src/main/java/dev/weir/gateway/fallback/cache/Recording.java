@@ -45,7 +45,8 @@ public final class Recording {
     if (!over) {
       Entry entry = head.withBody(length == body.length ? body : Arrays.copyOf(body, length));
       abandon();
-      onFate.accept(shelf.put(url, audience, key, entry) ? Fate.STORED : Fate.OVERTAKEN);
+      boolean stored = shelf.put(url, audience, key, entry, entry.askedAt());
+      onFate.accept(stored ? Fate.STORED : Fate.OVERTAKEN);
     }
   }
 

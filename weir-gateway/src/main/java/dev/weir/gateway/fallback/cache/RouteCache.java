@@ -28,15 +28,23 @@ public final class RouteCache {
   private final long maxAgeNanos;
   private final boolean shared;
   private final Tally tally;
+  private final @Nullable FleetRoute fleet;
 
   /** Only a route cache with the same {@code scope} finds this one's entries. */
-  RouteCache(Shelf shelf, Clock clock, long scope, Fallback.Cache settings, Tally tally) {
+  RouteCache(
+      Shelf shelf,
+      Clock clock,
+      long scope,
+      Fallback.Cache settings,
+      Tally tally,
+      @Nullable FleetRoute fleet) {
     this.shelf = shelf;
     this.clock = clock;
     this.scope = scope;
     this.maxAgeNanos = settings.maxAge().toNanos();
     this.shared = settings.shared();
     this.tally = tally;
+    this.fleet = fleet;
   }
 
   /**
@@ -71,6 +79,15 @@ public final class RouteCache {
         shelf.drop(older.key(scope, request, caller), sentAtNanos);
       }
     }
+    if (fleet != null) {
+      if (refusal != null) {
+        fleet.supersede(url, false, request, caller, sentAtNanos);
+      }
+      boolean replaced = refusal == null && audience.everyone();
+      if (!replaced && speaksForEveryone(request, response, audience)) {
+        fleet.supersede(url, true, request, caller, sentAtNanos);
+      }
+    }
     if (refusal != null) {
       tally.accept(refusal);
       return null;
@@ -78,20 +95,27 @@ public final class RouteCache {
     String kept = Entry.fieldsOf(fields, epochMillis);
     Entry head =
         new Entry(response.status().code(), kept, Entry.NO_BODY, sentAtNanos, bornAt, expiresAt);
-    Recording recording =
-        new Recording(shelf, url, audience, audience.key(scope, request, caller), head, tally);
+    Key key = audience.key(scope, request, caller);
+    Consumer<Fate> onFate =
+        fleet == null
+            ? tally
+            : tally.andThen(fleet.follower(url, audience, key, request, caller, sentAtNanos));
+    Recording recording = new Recording(shelf, url, audience, key, head, onFate);
     return recording.makeRoom(Math.max(0, response.contentLength())) ? recording : null;
   }
 
   /** Gives {@code then} the latest answer that may serve this request, or null, on the loop. */
   public void find(
       RequestHead request, Address caller, Loop loop, Consumer<@Nullable Stored> then) {
-    then.accept(find(request, caller, loop.now()));
+    if (fleet == null || !mayBeServed(request)) {
+      then.accept(find(request, caller, loop.now()));
+    } else {
+      fleet.refresh(request, caller, loop, () -> then.accept(find(request, caller, loop.nanos())));
+    }
   }
 
   @Nullable Stored find(RequestHead request, Address caller, long now) {
-    Directives wishes = new Directives(request.headers());
-    if (!isPlainRead(request) || wishes.has("no-cache") || wishes.has("no-store")) {
+    if (!mayBeServed(request)) {
       return null;
     }
     Stored latest = null;
@@ -111,6 +135,11 @@ public final class RouteCache {
     }
     tally.lookedUp(latest != null);
     return latest;
+  }
+
+  private static boolean mayBeServed(RequestHead request) {
+    Directives wishes = new Directives(request.headers());
+    return isPlainRead(request) && !wishes.has("no-cache") && !wishes.has("no-store");
   }
 
   private static boolean isPlainRead(RequestHead request) {

@@ -65,6 +65,10 @@ final class Shelf {
     entries.policy().eviction().orElseThrow().setMaximum(bytes - bytes / 4);
   }
 
+  long maxBytes() {
+    return maxBytes;
+  }
+
   long maxEntryBytes() {
     return Math.min(maxBytes / 16, MAX_ENTRY_BYTES);
   }
@@ -99,9 +103,14 @@ final class Shelf {
     return held != null && counts(held) ? held.entry : null;
   }
 
-  /** Returns false if a write to the URL, or an answer that was asked for later, came first. */
-  boolean put(Key url, Audience audience, Key key, Entry entry) {
-    Held held = entries.asMap().compute(key, (k, old) -> later(old, url, audience, key, entry));
+  /**
+   * Returns false if a write to the URL, or an answer that was asked for later, came first.
+   *
+   * @param goodAt when the entry was known to be good, which only a later write changes
+   */
+  boolean put(Key url, Audience audience, Key key, Entry entry, long goodAt) {
+    Held held =
+        entries.asMap().compute(key, (k, old) -> later(old, url, audience, key, entry, goodAt));
     if (held == null || held.entry.askedAt() != entry.askedAt()) {
       return false;
     }
@@ -113,7 +122,7 @@ final class Shelf {
   }
 
   private @Nullable Held later(
-      @Nullable Held old, Key url, Audience audience, Key key, Entry entry) {
+      @Nullable Held old, Key url, Audience audience, Key key, Entry entry, long goodAt) {
     if (old != null && old.entry.askedAt() > entry.askedAt()) {
       return old;
     }
@@ -121,11 +130,11 @@ final class Shelf {
         urls.compute(
             url,
             (u, present) ->
-                isOvertaken(url, entry)
+                isOvertaken(url, goodAt)
                     ? present
                     : (present == null ? new Variants(url) : present).with(audience, key));
     // A stamp only grows, so if it allows the entry now, it did so under the URL's lock too.
-    return variants == null || isOvertaken(url, entry) ? old : new Held(variants, entry);
+    return variants == null || isOvertaken(url, goodAt) ? old : new Held(variants, entry);
   }
 
   /** Drops an entry, unless it was asked for after the answer that supersedes it. */
@@ -153,8 +162,8 @@ final class Shelf {
     storableFrom.accumulateAndGet(stamp(url), askedAt, Math::max);
   }
 
-  private boolean isOvertaken(Key url, Entry entry) {
-    return entry.askedAt() < storableFrom.get(stamp(url));
+  private boolean isOvertaken(Key url, long goodAt) {
+    return goodAt < storableFrom.get(stamp(url));
   }
 
   private static int stamp(Key url) {

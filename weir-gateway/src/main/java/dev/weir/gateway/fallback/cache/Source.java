@@ -1,16 +1,20 @@
 package dev.weir.gateway.fallback.cache;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.Shaping;
 import dev.weir.policy.Upstream;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,12 +49,39 @@ record Source(
 
   /** Whether the answers from an older source are still right. Servers may come and go. */
   boolean continues(Source older) {
-    return equals(new Source(older.paths, older.regex, older.shaping, older.shared, servers))
-        && older.servers.keySet().stream()
-            .allMatch(name -> !Collections.disjoint(urls(name), older.urls(name)));
+    return identity().equals(older.identity()) && continues(lineage(), older.lineage());
   }
 
-  private List<Upstream.Url> urls(String upstream) {
-    return servers.getOrDefault(upstream, List.of());
+  /** Whether each upstream of an older {@link #lineage} still has one of its servers. */
+  static boolean continues(String lineage, String older) {
+    Set<String> present = new HashSet<>(List.of(lineage.split("\\s", -1)));
+    return older.lines().allMatch(line -> Stream.of(line.split(" ")).anyMatch(present::contains));
+  }
+
+  /** All but the servers, in a spelling that every node and version shares. */
+  String identity() {
+    return Stream.of(
+            paths,
+            regex,
+            shaping.rewrite(),
+            shaping.stripPrefix(),
+            new TreeMap<>(shaping.setHeaders()),
+            shaping.preserveHost(),
+            shared)
+        .map(String::valueOf)
+        .collect(joining("\n"));
+  }
+
+  /** A line for each upstream, with a short hash for each of its servers. */
+  String lineage() {
+    return servers.entrySet().stream()
+        .map(each -> each.getValue().stream().map(url -> mark(each.getKey(), url)))
+        .map(marks -> marks.collect(joining(" ")))
+        .collect(joining("\n"));
+  }
+
+  private static String mark(String upstream, Upstream.Url url) {
+    String server = upstream + '\n' + url.secure() + '\n' + url.host() + '\n' + url.port();
+    return Key.of(server).name().substring(0, 8);
   }
 }
