@@ -10,6 +10,7 @@ h2load   nghttp2-client
 haproxy  haproxy     haproxy
 nginx    nginx       nginx
 openssl  openssl
+pg_ctl   postgresql  postgresql
 rabbitmq-server rabbitmq-server rabbitmq-server
 redis-server redis-server redis-server
 taskset  util-linux
@@ -20,6 +21,9 @@ wrk      wrk
 
 # Servers are installed here, which an ordinary user's PATH leaves out.
 PATH=$PATH:/usr/sbin
+for folder in /usr/lib/postgresql/*/bin; do
+  [ ! -d "$folder" ] || PATH=$PATH:$folder
+done
 export PATH
 
 need() {

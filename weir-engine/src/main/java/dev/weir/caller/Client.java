@@ -30,12 +30,13 @@ public final class Client {
    */
   private record Terms(
       double weight,
+      int priority,
       Map<String, Allowance> rates,
       long baseLimit,
       Set<String> baseLimitFor,
       @Nullable Map<Rate, Rate> weighted) {}
 
-  private static final Terms USUAL = new Terms(1, Map.of(), -1, Set.of(), null);
+  private static final Terms USUAL = new Terms(1, 0, Map.of(), -1, Set.of(), null);
 
   private final @Nullable String name;
   private final @Nullable String plan;
@@ -53,14 +54,20 @@ public final class Client {
     return new Client(
         entry.name(),
         entry.plan(),
-        new Terms(entry.weight(), entry.rates(), -1, Set.of(), new ConcurrentHashMap<>()));
+        new Terms(entry.weight(), 0, entry.rates(), -1, Set.of(), new ConcurrentHashMap<>()));
   }
 
   static Client inTable(String name, ClientTable table, int row, Set<String> baseLimitFor) {
     return new Client(
         name,
         table.plan(row),
-        new Terms(table.weight(row), Map.of(), table.baseLimit(row), baseLimitFor, null));
+        new Terms(
+            table.weight(row),
+            table.priority(row),
+            Map.of(),
+            table.baseLimit(row),
+            baseLimitFor,
+            null));
   }
 
   static Client stranger(String name, boolean verified) {
@@ -91,6 +98,11 @@ public final class Client {
 
   public double weight() {
     return terms == null ? 1 : terms.weight;
+  }
+
+  /** Higher lasts longer when load is shed. Zero unless its row gives another. */
+  public int priority() {
+    return terms == null ? 0 : terms.priority;
   }
 
   /** What its {@code rates} or its row's {@code base_limit} give it under a limit, if anything. */

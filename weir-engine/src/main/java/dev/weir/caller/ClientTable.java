@@ -24,6 +24,8 @@ public final class ClientTable {
 
   private static final int MAX_NAME_BYTES = 256;
   private static final int MAX_WEIGHT = 1_000_000;
+  private static final int MAX_PRIORITY = 1_000_000;
+  private static final int NO_PRIORITY = Integer.MIN_VALUE;
   private static final int FIRST_SIZE = 16;
 
   /**
@@ -37,6 +39,7 @@ public final class ClientTable {
       @Nullable String plan,
       @Nullable Long baseLimit,
       @Nullable Double weight,
+      @Nullable Long priority,
       byte @Nullable [] keyHash) {}
 
   private final KeySeed seed = KeySeed.random();
@@ -52,6 +55,8 @@ public final class ClientTable {
   private int[] plans = new int[FIRST_SIZE];
   private long[] baseLimits = new long[FIRST_SIZE];
   private double[] weights = new double[FIRST_SIZE];
+
+  private int[] priorities = new int[FIRST_SIZE];
 
   private int keys;
   private int[] byKey = new int[FIRST_SIZE];
@@ -76,6 +81,9 @@ public final class ClientTable {
     check(
         row.weight == null || (row.weight > 0 && row.weight <= MAX_WEIGHT),
         "weight is not above 0 and at most 1000000");
+    check(
+        row.priority == null || (row.priority >= -MAX_PRIORITY && row.priority <= MAX_PRIORITY),
+        "priority is not from -1000000 to 1000000");
     int slot = slotOfName(row.name, name);
     int client = byName[slot] - 1;
     int owner = row.keyHash == null ? -1 : ownerOf(row.keyHash);
@@ -83,13 +91,18 @@ public final class ClientTable {
     if (client < 0) {
       client = addClient(slot, name);
     } else {
-      check(agrees(row, client), "an earlier row gives it another plan, base_limit or weight");
+      check(
+          agrees(row, client),
+          "an earlier row gives it another plan, base_limit, weight or priority");
     }
     if (row.plan != null) {
       plans[client] = planNumbers.computeIfAbsent(row.plan, this::addPlan);
     }
     baseLimits[client] = Objects.requireNonNullElse(row.baseLimit, baseLimits[client]);
     weights[client] = Objects.requireNonNullElse(row.weight, weights[client]);
+    if (row.priority != null) {
+      priorities[client] = row.priority.intValue();
+    }
     if (row.keyHash != null && owner < 0) {
       addKey(ByteBuffer.wrap(row.keyHash), client);
     }
@@ -131,10 +144,17 @@ public final class ClientTable {
     return weights[client] < 0 ? 1 : weights[client];
   }
 
+  int priority(int client) {
+    return priorities[client] == NO_PRIORITY ? 0 : priorities[client];
+  }
+
   private boolean agrees(Row row, int client) {
     return (row.plan == null || plans[client] < 0 || row.plan.equals(plan(client)))
         && (row.baseLimit == null || baseLimits[client] < 0 || row.baseLimit == baseLimits[client])
-        && (row.weight == null || weights[client] < 0 || row.weight == weights[client]);
+        && (row.weight == null || weights[client] < 0 || row.weight == weights[client])
+        && (row.priority == null
+            || priorities[client] == NO_PRIORITY
+            || row.priority == priorities[client]);
   }
 
   private int addPlan(String plan) {
@@ -156,6 +176,7 @@ public final class ClientTable {
     plans[client] = -1;
     baseLimits[client] = -1;
     weights[client] = -1;
+    priorities[client] = NO_PRIORITY;
     byName[slot] = clients;
     if (clients > byName.length / 2) {
       byName = new int[2 * byName.length];
@@ -217,6 +238,7 @@ public final class ClientTable {
     plans = Arrays.copyOf(plans, size);
     baseLimits = Arrays.copyOf(baseLimits, size);
     weights = Arrays.copyOf(weights, size);
+    priorities = Arrays.copyOf(priorities, size);
   }
 
   private void resizeKeys(int size) {

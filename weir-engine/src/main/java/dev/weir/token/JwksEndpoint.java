@@ -13,10 +13,12 @@ import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.weir.policy.value.PublicKeys;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.channels.UnresolvedAddressException;
 import java.security.GeneralSecurityException;
 import java.security.PublicKey;
 import java.text.ParseException;
@@ -29,6 +31,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Where an issuer publishes its keys. One thread uses it. No message repeats its URL. */
@@ -113,13 +116,23 @@ final class JwksEndpoint {
       throw new IOException("no whole answer came in " + TIMEOUT_SECONDS + " seconds", e);
     } catch (ExecutionException e) {
       throw new IOException(
-          body.size() > MAX_BYTES ? "the answer is over 1 MB" : String.valueOf(e.getCause()), e);
+          body.size() > MAX_BYTES ? "the answer is over 1 MB" : describe(e.getCause()), e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IOException("interrupted", e);
     } finally {
       call.cancel(true);
     }
+  }
+
+  private static String describe(@Nullable Throwable failure) {
+    if (failure instanceof ConnectException) {
+      return failure.getCause() instanceof UnresolvedAddressException
+          ? "its host has no address"
+          : "no connection can be made";
+    }
+    String cause = failure == null ? null : failure.getMessage();
+    return (failure instanceof SSLException ? "TLS failed: " : "the call failed: ") + cause;
   }
 
   private static void append(ByteArrayOutputStream body, byte[] bytes) {

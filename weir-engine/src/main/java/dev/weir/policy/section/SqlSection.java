@@ -41,7 +41,7 @@ final class SqlSection {
       Field.of(
               "query",
               ScalarType.TEXT,
-              "Gives `client_id`, and any of `plan`, `base_limit`, `weight` and `api_key_hash` or `key_hash`.")
+              "Gives `client_id`, and any of `plan`, `base_limit`, `weight`, `priority` and `api_key_hash` or `key_hash`.")
           .required();
   private static final Field<Duration> EVERY =
       Field.of("every", Durations.POSITIVE, "The pause between reads.")
@@ -57,7 +57,7 @@ final class SqlSection {
       Field.of(
               "sql",
               new Section(
-                  "clients' table",
+                  "client table",
                   "'sql'",
                   "Clients that are read from a database. `known` wins over a row.",
                   List.of(URL, USER, PASSWORD, QUERY, EVERY, BASE_LIMIT_FOR)),

@@ -23,11 +23,12 @@ final class Reading {
 
   final ClientTable table = new ClientTable();
 
-  /** What is wrong with the first of the skipped rows. */
+  /** What was skipped and why, up to a bound. */
   final Set<String> faults = new LinkedHashSet<>();
 
   int rows;
   int skipped;
+  private String lastFault = "";
 
   Reading(ResultSet result) throws SQLException {
     ResultSetMetaData columns = result.getMetaData();
@@ -35,9 +36,13 @@ final class Reading {
     int plan = column(columns, "plan");
     int baseLimit = column(columns, "base_limit");
     int weight = column(columns, "weight");
+    int priority = column(columns, "priority");
     int key = column(columns, "api_key_hash", "key_hash");
     if (id == 0) {
       throw new SQLException("the query gives no column client_id");
+    }
+    if (key == 0 && column(columns, "api_key") != 0) {
+      faults.add("the column api_key: a key is read only as its SHA-256, from key_hash");
     }
     while (result.next()) {
       if (++rows > ClientTable.MAX_ROWS) {
@@ -53,8 +58,9 @@ final class Reading {
             new ClientTable.Row(
                 name,
                 text(result, plan),
-                baseLimit(text(result, baseLimit)),
+                whole("base_limit", text(result, baseLimit)),
                 weight(text(result, weight)),
+                whole("priority", text(result, priority)),
                 hash(text(result, key))));
       } catch (IllegalArgumentException e) {
         String shown = printable(name.substring(0, Math.min(name.length(), NAME_SHOWN)));
@@ -62,7 +68,7 @@ final class Reading {
       }
     }
     if (rows > 0 && skipped == rows) {
-      throw new SQLException("every row is bad, such as " + faults.iterator().next());
+      throw new SQLException("every row is bad, such as " + lastFault);
     }
     table.trim();
   }
@@ -73,6 +79,7 @@ final class Reading {
 
   private void skip(String fault) {
     skipped++;
+    lastFault = fault;
     if (faults.size() < FAULTS_KEPT) {
       faults.add(fault);
     }
@@ -93,11 +100,11 @@ final class Reading {
     return text == null || text.isBlank() ? null : text.strip();
   }
 
-  private static @Nullable Long baseLimit(@Nullable String text) {
+  private static @Nullable Long whole(String column, @Nullable String text) {
     try {
       return text == null ? null : new BigDecimal(text).longValueExact();
     } catch (NumberFormatException | ArithmeticException e) {
-      throw new IllegalArgumentException("base_limit is not a whole number", e);
+      throw new IllegalArgumentException(column + " is not a whole number", e);
     }
   }
 
