@@ -250,6 +250,9 @@
     <!-- Static checks. scripts/test turns them on; a plain build stays quick. -->
     <profile>
       <id>checks</id>
+      <properties>
+        <weir.strict>true</weir.strict>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -293,7 +296,7 @@
               <execution>
                 <id>default-compile</id>
                 <configuration>
-                  <failOnWarning>true</failOnWarning>
+                  <failOnWarning>${weir.strict}</failOnWarning>
                   <compilerArgs>
                     <arg>-Xlint:all,-processing,-classfile,-serial,-path</arg>
                     <arg>-XDcompilePolicy=simple</arg>

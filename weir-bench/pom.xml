@@ -25,7 +25,11 @@
     <dependency>
       <groupId>dev.weir</groupId>
       <artifactId>weir-engine</artifactId>
-      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.netflix.concurrency-limits</groupId>
+      <artifactId>concurrency-limits-core</artifactId>
+      <version>0.5.4</version>
     </dependency>
   </dependencies>
 

@@ -23,7 +23,7 @@ public final class Engine {
   final Consumer<String> warnings;
 
   private final Callers callers;
-  final KeySeed seed = KeySeed.random();
+  final KeySeed seed;
 
   private final AtomicBoolean proxyReported = new AtomicBoolean();
   private @Nullable Plan current;
@@ -39,7 +39,12 @@ public final class Engine {
    *     that {@code trusted_proxies} seems to lack
    */
   public Engine(Clock clock, Consumer<String> warnings) {
+    this(clock, warnings, KeySeed.random());
+  }
 
+  /** The same, for a run that must repeat exactly. Whoever knows the seed can make keys collide. */
+  public Engine(Clock clock, Consumer<String> warnings, KeySeed seed) {
+    this.seed = seed;
     this.clock = clock;
     this.warnings = warnings;
     this.callers = new Callers(clock, warnings);

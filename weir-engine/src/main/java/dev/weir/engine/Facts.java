@@ -82,6 +82,10 @@ final class Facts implements KeyFacts {
         : route.split.shareOf(client().name(), address());
   }
 
+  int priority() {
+    return requireNonNull(route).route().priority();
+  }
+
   /** Null if the target cannot fill the template. */
   @Nullable String rewritten(Rewrite rewrite) {
     return rewrite.apply(target, match, caseSensitive());

@@ -6,6 +6,7 @@ import dev.weir.breaker.Breaker;
 import dev.weir.caller.ClientDirectory;
 import dev.weir.engine.Facts.Kind;
 import dev.weir.limit.Store;
+import dev.weir.overload.Gate;
 import dev.weir.policy.BreakerRule;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
@@ -35,6 +36,7 @@ public final class Plan {
   private final CallerAddresses addresses;
   private final ClientDirectory clients;
   private final List<LimitPlan> limits;
+  private final Map<String, Gate> gates;
   private final List<RoutePlan> routes;
   private final List<String> notes;
 
@@ -47,7 +49,8 @@ public final class Plan {
     this.clients = engine.callers().directory(policy);
     Map<String, LimitPlan> byName = compileLimits(policy, succession);
     this.limits = List.copyOf(byName.values());
-    this.routes = compileRoutes(policy, byName, succession);
+    this.gates = succession.gates(policy);
+    this.routes = compileRoutes(policy, byName, gates, succession);
     this.notes = succession.notes();
   }
 
@@ -63,6 +66,11 @@ public final class Plan {
   /** Each limit once: the top level's, then the groups', then the routes', then the preflights'. */
   public List<LimitPlan> limits() {
     return limits;
+  }
+
+  /** By the name of each upstream that has a {@code concurrency}. */
+  public Map<String, Gate> gates() {
+    return gates;
   }
 
   /** What applying this policy reset, and why. */
@@ -174,7 +182,10 @@ public final class Plan {
   }
 
   private static List<RoutePlan> compileRoutes(
-      Policy policy, Map<String, LimitPlan> limits, Succession succession) {
+      Policy policy,
+      Map<String, LimitPlan> limits,
+      Map<String, Gate> gates,
+      Succession succession) {
     List<Route> routes = policy.routes();
     Map<String, Guard> guards = new HashMap<>();
     Map<String, List<Guard>> watchers = new HashMap<>();
@@ -199,6 +210,7 @@ public final class Plan {
               requireNonNull(limits.get(policy.preflights().fullName())),
               guards.get(route.name()),
               watchers.getOrDefault(route.group(), List.of()),
+              succession.inlets(route, gates),
               policy.clients()));
     }
     return List.copyOf(plans);

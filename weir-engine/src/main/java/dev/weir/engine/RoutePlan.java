@@ -13,6 +13,7 @@ import dev.weir.route.Rewrite;
 import dev.weir.route.Split;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,9 @@ public final class RoutePlan {
   /** The route's template and its fallbacks', all of which a request must be able to fill. */
   final Rewrite[] templates;
 
+  /** By the name of each of its upstreams that has a {@code concurrency}. */
+  final Map<String, Inlet> inlets;
+
   /** Whether anything here depends on a request's token. */
   final boolean readsClaims;
 
@@ -54,7 +58,9 @@ public final class RoutePlan {
       LimitPlan preflights,
       @Nullable Guard guard,
       List<Guard> watchers,
+      Map<String, Inlet> inlets,
       Clients clients) {
+    this.inlets = inlets;
     this.route = route;
     this.index = index;
     this.limits =
@@ -90,7 +96,7 @@ public final class RoutePlan {
             .flatMap(limit -> Stream.ofNullable(limit.settle()))
             .distinct()
             .toList();
-    this.readsClaims = clients.jwt() != null && readsClaims(route, clients);
+    this.readsClaims = clients.jwt() != null && readsClaims(route, !inlets.isEmpty(), clients);
     this.guard = guard;
     this.watchers = watchers;
   }
@@ -147,9 +153,10 @@ public final class RoutePlan {
     }
   }
 
-  private static boolean readsClaims(Route route, Clients clients) {
+  private static boolean readsClaims(Route route, boolean isGated, Clients clients) {
     boolean readsClient =
-        route.to().size() > 1
+        isGated
+            || route.to().size() > 1
             || route.fallbacks().stream().anyMatch(Fallback.Queue.class::isInstance);
     for (Limit limit : route.limits()) {
       if (has(limit.per(), Source.Kind.CLAIM)) {

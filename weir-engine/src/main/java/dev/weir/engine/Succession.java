@@ -2,14 +2,20 @@ package dev.weir.engine;
 
 import dev.weir.breaker.Breaker;
 import dev.weir.breaker.StateChange;
+import dev.weir.caller.KeyReader;
 import dev.weir.limit.Counters;
 import dev.weir.limit.Period;
+import dev.weir.overload.Baseline;
+import dev.weir.overload.Concurrency;
+import dev.weir.overload.Gate;
 import dev.weir.policy.BreakerRule;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.Source;
+import dev.weir.policy.Upstream;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +33,7 @@ final class Succession {
   private final Counts.Archive archive;
   private final Map<String, LimitPlan> oldLimits = new LinkedHashMap<>();
   private final Map<String, RoutePlan> oldRoutes = new HashMap<>();
+  private final Map<String, Gate> oldGates;
   private final List<String> notes = new ArrayList<>();
 
   final @Nullable Fleet fleet;
@@ -45,6 +52,7 @@ final class Succession {
     this.maxKeys = policy.maxKeys();
     this.periods = new Periods(policy);
     this.archive = archive;
+    this.oldGates = old == null ? Map.of() : old.gates();
     if (old != null) {
       old.limits().forEach(limit -> oldLimits.put(limit.limit().fullName(), limit));
       old.routes().forEach(route -> oldRoutes.put(route.route().name(), route));
@@ -85,6 +93,41 @@ final class Succession {
     }
     breaker.reconfigure(rule.settings(), engine.clock.nanos());
     return breaker;
+  }
+
+  /** A gate for each upstream that has a {@code concurrency}, with what it had learnt. */
+  Map<String, Gate> gates(Policy policy) {
+    Map<String, Gate> gates = new LinkedHashMap<>();
+    for (Upstream upstream : policy.upstreams().values()) {
+      Concurrency bounds = upstream.concurrency();
+      Gate old = oldGates.get(upstream.name());
+      if (bounds != null && old != null) {
+        old.reconfigure(bounds, engine.clock.nanos());
+        gates.put(upstream.name(), old);
+      } else if (bounds != null) {
+        gates.put(upstream.name(), new Gate(bounds, engine.clock));
+      }
+    }
+    return Collections.unmodifiableMap(gates);
+  }
+
+  /** The route's ways into gated upstreams, its fallbacks' too, by the upstream's name. */
+  Map<String, Inlet> inlets(Route route, Map<String, Gate> gates) {
+    RoutePlan old = oldRoutes.get(route.name());
+    Map<String, Inlet> inlets = new HashMap<>();
+    for (String upstream : route.upstreams()) {
+      Gate gate = gates.get(upstream);
+      Inlet before = old == null ? null : old.inlets.get(upstream);
+      if (before != null && before.gate() == gate) {
+        inlets.put(upstream, before);
+      } else if (gate != null) {
+        KeyReader callers =
+            new KeyReader(
+                List.of(new Source(Source.Kind.CLIENT, "")), Limit.Missing.IP, engine.seed);
+        inlets.put(upstream, new Inlet(gate, new Baseline(), callers));
+      }
+    }
+    return Map.copyOf(inlets);
   }
 
   /** What was reset or dropped, once every limit of the new policy has been compiled. */

@@ -30,8 +30,8 @@ public final class Ticket extends Verdict {
     PENDING,
     FORWARD,
     /**
-     * It passed its limits, but its route is open or off, as {@link #reason} says. Try the route's
-     * fallbacks, and call {@link #noFallbackAnswered} if none answers.
+     * It passed its limits, but it was shed or its route is open or off, as {@link #reason} says.
+     * Try the route's fallbacks, and call {@link #noFallbackAnswered} if none answers.
      */
     FALL_BACK,
     REFUSE
@@ -50,6 +50,8 @@ public final class Ticket extends Verdict {
     TOKENS_BUSY,
     BREAKER_OPEN,
     ROUTE_OFF,
+    /** Its upstream is overloaded, or has asked for a pause. */
+    SHED,
     /** Of its route or, if it has none, of the top level. */
     MAINTENANCE
   }
@@ -65,6 +67,8 @@ public final class Ticket extends Verdict {
     ANSWERED,
     /** The limits that hold requests are reserved; the others come after the wait. */
     WAITING,
+    /** It holds its charges and its breaker's permit, and waits for a slot at its upstream. */
+    QUEUED,
     FORWARDED,
     FALLING_BACK,
     REFUSED
@@ -92,6 +96,7 @@ public final class Ticket extends Verdict {
   private boolean calling;
   private long permit;
   private int upstreamStatus;
+  private @Nullable Admission admission;
 
   Ticket(
       @Nullable Facts facts,
@@ -120,6 +125,7 @@ public final class Ticket extends Verdict {
         case STORE_FAILED -> charge(now);
         case ANSWERED -> judge(now);
         case WAITING -> waitOrCharge(now);
+        case QUEUED -> admit(requireNonNull(admission), now);
         case VERIFYING, ASKING, FORWARDED, FALLING_BACK, REFUSED -> {}
       }
     }
@@ -146,8 +152,26 @@ public final class Ticket extends Verdict {
     return route == null ? Outcome.IGNORED : route.outcomeOf(status);
   }
 
-  /** Ends a forwarded request's call, for its breaker and those that watch its group. */
+  /** The request's slot at its route's own upstream, if that has a {@code concurrency}. */
+  public @Nullable Admission admission() {
+    return admission;
+  }
+
+  /**
+   * Starts asking for a slot at a fallback's upstream. Whoever asks must end it.
+   *
+   * @return null if that upstream has no {@code concurrency}
+   */
+  public @Nullable Admission admissionTo(String upstream, Runnable resume) {
+    Inlet inlet = requireNonNull(route).inlets.get(upstream);
+    return inlet == null ? null : new Admission(inlet, facts(), lane, resume);
+  }
+
+  /** Ends a forwarded request's call: for its slot, its breaker and those that watch its group. */
   public void attemptEnded(Outcome outcome, long latencyNanos, long now) {
+    if (admission != null) {
+      admission.ended(outcome != Outcome.SUCCESS, upstreamStatus, latencyNanos, now);
+    }
     if (calling && route != null) {
       calling = false;
       route.callEnded(permit, outcome, upstreamStatus, latencyNanos, now);
@@ -178,8 +202,11 @@ public final class Ticket extends Verdict {
     }
     finished = true;
     cancelAlarm();
+    if (admission != null) {
+      admission.abandon(now);
+    }
+    attemptEnded(Outcome.IGNORED, 0, now);
     if (phase == Phase.FORWARDED || phase == Phase.FALLING_BACK) {
-      attemptEnded(Outcome.IGNORED, 0, now);
       bill.settle(status, now);
     } else if (phase != Phase.ASKING) {
       bill.cancel(now);
@@ -322,13 +349,35 @@ public final class Ticket extends Verdict {
   /** Decides a request that is within its limits. */
   private void pass(RoutePlan route, long now) {
     Reason obstacle = obstacle(route, now);
-    if (obstacle != null && !canFallBack(route)) {
-      turnAway(obstacle, now);
-      return;
-    }
-    phase = obstacle == null ? Phase.FORWARDED : Phase.FALLING_BACK;
     calling = obstacle == null && !preflight();
-    notePassed(obstacle, now);
+    if (calling && !route.inlets.isEmpty() && !route.route().to().isEmpty()) {
+      admission = admissionTo(route.route().to().get(share()).upstream(), resume);
+    }
+    if (admission == null) {
+      conclude(obstacle, now);
+    } else {
+      admit(admission, now);
+    }
+  }
+
+  private void admit(Admission slot, long now) {
+    switch (slot.advance(now)) {
+      case WAITING -> phase = Phase.QUEUED;
+      case ADMITTED -> conclude(null, now);
+      default -> {
+        attemptEnded(Outcome.IGNORED, 0, now);
+        conclude(Reason.SHED, now);
+      }
+    }
+  }
+
+  private void conclude(@Nullable Reason obstacle, long now) {
+    if (obstacle != null && !canFallBack(requireNonNull(route))) {
+      turnAway(obstacle, now);
+    } else {
+      phase = obstacle == null ? Phase.FORWARDED : Phase.FALLING_BACK;
+      notePassed(obstacle, now);
+    }
   }
 
   private boolean canFallBack(RoutePlan route) {
@@ -369,8 +418,13 @@ public final class Ticket extends Verdict {
   }
 
   private void turnAway(Reason why, long now) {
-    Breaker breaker = why == Reason.BREAKER_OPEN ? requireNonNull(route).breaker() : null;
-    long seconds = breaker == null ? OFF_RETRY_SECONDS : wholeSeconds(breaker.retryAfterNanos(now));
+    long seconds =
+        switch (why) {
+          case BREAKER_OPEN ->
+              wholeSeconds(requireNonNull(requireNonNull(route).breaker()).retryAfterNanos(now));
+          case SHED -> requireNonNull(admission).retrySeconds();
+          default -> OFF_RETRY_SECONDS;
+        };
     refuse(why, Math.max(1, seconds), now);
   }
 

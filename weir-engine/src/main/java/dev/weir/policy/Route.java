@@ -2,6 +2,7 @@ package dev.weir.policy;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,21 @@ public record Route(
     List<Fallback> fallbacks,
     boolean idempotent,
     long maxBodyBytes,
-    long maxBufferBytes) {
+    long maxBufferBytes,
+    int priority) {
+
+  /** The names of all that its requests may be sent to, its fallbacks' too. */
+  public List<String> upstreams() {
+    return Stream.concat(
+            to.stream().map(Share::upstream),
+            fallbacks.stream()
+                .flatMap(
+                    f ->
+                        Stream.ofNullable(
+                            f instanceof Fallback.To other ? other.upstream() : null)))
+        .distinct()
+        .toList();
+  }
 
   /** One side of a split. A weight may be 0, but not every weight of a route. */
   public record Share(String upstream, int weight) {}

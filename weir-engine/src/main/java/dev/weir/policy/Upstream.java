@@ -1,5 +1,6 @@
 package dev.weir.policy;
 
+import dev.weir.overload.Concurrency;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,8 @@ public record Upstream(
     Connections connections,
     Protocol protocol,
     Tls.Client tls,
-    Dns dns) {
+    Dns dns,
+    @Nullable Concurrency concurrency) {
 
   /** Whether any of its servers is {@code https://}. */
   public boolean isSecure() {

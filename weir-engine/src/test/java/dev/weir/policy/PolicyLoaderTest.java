@@ -73,7 +73,8 @@ class PolicyLoaderTest {
                 new Upstream.Connections(Integer.MAX_VALUE, 10_000),
                 Upstream.Protocol.AUTO,
                 Tls.Client.DEFAULT,
-                new Upstream.Dns(List.of(), null, seconds(30))));
+                new Upstream.Dns(List.of(), null, seconds(30)),
+                null));
     assertThat(policy.routes().get(0).conditions().paths()).isEmpty();
     assertThat(policy.routes().get(0).breaker()).isNull();
   }

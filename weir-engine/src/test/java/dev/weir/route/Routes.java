@@ -69,6 +69,7 @@ final class Routes {
         List.of(),
         false,
         0,
+        0,
         0);
   }
 

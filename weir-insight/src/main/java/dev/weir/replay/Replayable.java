@@ -49,6 +49,13 @@ final class Replayable {
         .groups()
         .forEach((name, group) -> groups.put(name, new Group(name, kept(group.limits()))));
     List<Route> routes = whole.routes().stream().filter(this::honours).map(this::kept).toList();
+    whole.upstreams().values().stream()
+        .filter(upstream -> upstream.concurrency() != null)
+        .forEach(
+            upstream ->
+                notes.add(
+                    "the concurrency of upstream %s is left out: a log cannot say how it would have borne another load"
+                        .formatted(upstream.name())));
     TrustedProxies proxies = namesForwardedFor ? whole.trustedProxies() : TrustedProxies.NONE;
     if (!proxies.equals(whole.trustedProxies())) {
       notes.add(
@@ -63,7 +70,7 @@ final class Replayable {
             whole.maxKeys(),
             new Clients(clients.from(), clients.plan(), clients.known(), null, null),
             limits,
-            whole.upstreams(),
+            Map.of(),
             groups,
             routes,
             whole.refusal(),
@@ -127,7 +134,8 @@ final class Replayable {
         route.fallbacks(),
         route.idempotent(),
         route.maxBodyBytes(),
-        route.maxBufferBytes());
+        route.maxBufferBytes(),
+        route.priority());
   }
 
   private List<Limit> kept(List<Limit> limits) {

@@ -15,11 +15,7 @@ public final class Unsupported {
           "limit",
           "surge learn",
           "upstream",
-          "concurrency load",
-          "group",
-          "priority",
-          "route",
-          "priority");
+          "load");
 
   private Unsupported() {}
 

@@ -24,6 +24,12 @@ final class RouteSection {
               ScalarType.TEXT.byName(Names.LABEL),
               "Labels for `weir_route_info`, by which alerts can be routed.")
           .orEmpty();
+  static final Field<Integer> PRIORITY =
+      Field.of(
+              "priority",
+              ConcurrencySection.PRIORITY,
+              "Added to the client's. When an upstream is overloaded, the lowest is shed first. It has no part in matching.")
+          .orElse("0");
   static final Field<List<Located<String>>> SKIP_LIMITS =
       Field.of(
               "skip_limits",
@@ -40,6 +46,7 @@ final class RouteSection {
           List.of(
               HeaderSettings.RESPONSE_HEADERS,
               CorsSection.CORS,
+              PRIORITY,
               FallbackSection.FALLBACK,
               FallbackSection.ENABLED,
               ReplySection.MAINTENANCE,

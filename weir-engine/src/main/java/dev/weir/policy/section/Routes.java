@@ -143,7 +143,8 @@ final class Routes {
             fallbacks.read(values, owner),
             values.get(FallbackSection.IDEMPOTENT),
             values.get(ServingSection.MAX_BODY, maxBody),
-            values.get(FallbackSection.MAX_BUFFER, top.get(FallbackSection.TOP_MAX_BUFFER)));
+            values.get(FallbackSection.MAX_BUFFER, top.get(FallbackSection.TOP_MAX_BUFFER)),
+            values.get(RouteSection.PRIORITY));
     routes.add(route);
     if (inGroup != null) {
       groupsInUse.add(inGroup);

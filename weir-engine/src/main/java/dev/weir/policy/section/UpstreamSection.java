@@ -164,6 +164,7 @@ final class UpstreamSection {
               HealthSection.HEALTH,
               SLOW_START,
               RETRIES,
+              ConcurrencySection.CONCURRENCY,
               MAX_CONNECTIONS,
               MAX_WAITING,
               PROTOCOL,
@@ -195,7 +196,8 @@ final class UpstreamSection {
             values.get(MAX_CONNECTIONS, Integer.MAX_VALUE), values.get(MAX_WAITING)),
         values.get(PROTOCOL),
         values.get(TLS),
-        new Upstream.Dns(dns.get(NAME_SERVERS), dns.find(SEARCH), dns.get(REFRESH)));
+        new Upstream.Dns(dns.get(NAME_SERVERS), dns.find(SEARCH), dns.get(REFRESH)),
+        values.find(ConcurrencySection.CONCURRENCY));
   }
 
   private static void warnOfIdleKeys(List<Upstream.Server> servers, Values values) {

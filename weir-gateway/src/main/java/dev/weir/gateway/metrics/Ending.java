@@ -10,6 +10,8 @@ public enum Ending {
   REFUSED,
   /** The breaker was open. */
   OPEN,
+  /** The upstream was overloaded, or had asked for a pause. */
+  SHED,
   /** The route was switched off. */
   OFF,
   MAINTENANCE,
@@ -28,6 +30,7 @@ public enum Ending {
   /** Whether the request was sound, and what stood behind its route was not there for it. */
   public boolean isOutage() {
     return this == OPEN
+        || this == SHED
         || this == OFF
         || this == MAINTENANCE
         || this == STORE_AWAY

@@ -122,6 +122,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
       case BREAKER_OPEN -> answer(Problem.BREAKER_OPEN, Ending.OPEN);
       case STORE_AWAY -> answer(Problem.STORE_AWAY, Ending.STORE_AWAY);
       case TOKENS_BUSY -> answer(Problem.TOKENS_BUSY, Ending.TOKENS_BUSY);
+      case SHED -> answer(Problem.SHED, Ending.SHED);
       case ROUTE_OFF -> answer(Problem.ROUTE_OFF, Ending.OFF);
       case MAINTENANCE -> reply(requireNonNull(route.maintenance), Ending.MAINTENANCE);
       case OVER_LIMIT, MISSING_KEY -> reply(site.refusal(ticket, route), Ending.REFUSED);

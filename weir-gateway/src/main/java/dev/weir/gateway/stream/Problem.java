@@ -26,6 +26,7 @@ public enum Problem {
   MAINTENANCE(503, "The service is down for maintenance."),
   STORE_AWAY(503, "The store that counts this request's limits cannot be reached."),
   TOKENS_BUSY(503, "Too many tokens are waiting to be verified."),
+  SHED(503, "The upstream is overloaded."),
   ROUTE_OFF(503, "The route is switched off."),
   NO_SERVER(503, "The route has no server that can take requests."),
   BUSY(503, "Every connection to the upstream is in use."),

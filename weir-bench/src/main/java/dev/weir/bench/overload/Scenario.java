@@ -1,0 +1,132 @@
+package dev.weir.bench.overload;
+
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * What callers and a backend do over time.
+ *
+ * @param script sets the state of the world for each second
+ */
+record Scenario(String name, int seconds, int gateways, Consumer<World> script) {
+  private static final int HOUR = 3600;
+
+  /** By default, 20 workers take 50 ms for a call, so the capacity is 400 calls a second. */
+  static final class World {
+    final int second;
+    int workers = 20;
+    double meanSeconds = 0.05;
+
+    /** Of the logarithm of a call's time. */
+    double spread = 0.5;
+
+    /** Calls a second. The first 20 seconds have half the capacity, unless a script says so. */
+    double demand = 200;
+
+    /** The share of calls that take 1 ms, and whether they have a route of their own. */
+    double quickShare;
+
+    boolean quickRoute;
+    double errorShare;
+    boolean hung;
+
+    /** How much slower all calls get for each set of workers' worth of calls that waits. */
+    double thrashing;
+
+    World(int second) {
+      this.second = second;
+    }
+
+    boolean during(int from, int to) {
+      return second >= from && second < to;
+    }
+
+    double capacity() {
+      double mean = quickShare * 0.001 + (1 - quickShare) * meanSeconds;
+      return workers / mean / (1 - errorShare);
+    }
+
+    void load(double times) {
+      demand = capacity() * (second < 20 ? 0.5 : times);
+    }
+  }
+
+  World at(int second) {
+    World world = new World(second);
+    script.accept(world);
+    return world;
+  }
+
+  Scenario cutTo(int most) {
+    return new Scenario(name, Math.min(seconds, most), gateways, script);
+  }
+
+  static Scenario named(String name) {
+    return ALL.stream().filter(each -> each.name.equals(name)).findFirst().orElseThrow();
+  }
+
+  static final List<Scenario> ALL =
+      List.of(
+          one("half load", 300, world -> world.load(0.5)),
+          one("1.2× for an hour", HOUR, world -> world.load(1.2)),
+          one("3× for an hour", HOUR, world -> world.load(3)),
+          one("10× for an hour", HOUR, world -> world.load(10)),
+          one(
+              "capacity halved and restored",
+              240,
+              world -> {
+                world.load(3);
+                world.workers = world.during(80, 160) ? 10 : 20;
+              }),
+          one(
+              "lasting slowdown",
+              240,
+              world -> {
+                world.load(1.5);
+                world.meanSeconds *= world.second >= 80 ? 3 : 1;
+              }),
+          one("shifting mix, two routes", 240, world -> mix(world, true)),
+          one("shifting mix, one route", 240, world -> mix(world, false)),
+          one(
+              "only timeouts",
+              240,
+              world -> {
+                world.load(0.8);
+                world.hung = world.during(60, 150);
+              }),
+          one(
+              "fast errors",
+              240,
+              world -> {
+                world.load(3);
+                world.errorShare = world.during(80, 160) ? 0.5 : 0;
+              }),
+          one(
+              "collapse under concurrency",
+              240,
+              world -> {
+                world.load(3);
+                world.thrashing = 0.25;
+              }),
+          one("overloaded from the start", 120, world -> world.demand = 3 * world.capacity()),
+          new Scenario("five gateways", 600, 5, world -> world.load(3)),
+          one("4 slow workers", 600, world -> shape(world, 4, 0.2)),
+          one("200 fast workers", 60, world -> shape(world, 200, 0.01)));
+
+  private static Scenario one(String name, int seconds, Consumer<World> script) {
+    return new Scenario(name, seconds, 1, script);
+  }
+
+  private static void mix(World world, boolean quickRoute) {
+    world.meanSeconds = 0.2;
+    world.quickRoute = quickRoute;
+    world.quickShare = world.second / 40 % 2 == 0 ? 0.9 : 0.2;
+    world.load(2);
+  }
+
+  private static void shape(World world, int workers, double meanSeconds) {
+    world.workers = workers;
+    world.meanSeconds = meanSeconds;
+    world.load(3);
+  }
+}

@@ -1,0 +1,112 @@
+package dev.weir.bench.overload;
+
+import dev.weir.bench.overload.Limiter.End;
+import dev.weir.engine.Lane;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+/** One scenario under one contender. Calls arrive at random, whatever became of earlier ones. */
+final class Simulation {
+  private static final double TIMEOUT_SECONDS = 5;
+  private static final int CLIENTS = 1000;
+
+  /** So few are important that, at ten times the capacity, they alone take half of it. */
+  private static final double IMPORTANT_SHARE = 0.05;
+
+  private static final int CLOCK_SKEW_MILLIS = 20;
+
+  private final Scenario scenario;
+  private final Timeline time = new Timeline();
+  private final SplittableRandom random;
+  private final List<Limiter> gateways = new ArrayList<>();
+  private final Backend backend;
+  private final Score score;
+  private Scenario.World world;
+
+  private Simulation(Scenario scenario, Contender contender, long seed) {
+    this.scenario = scenario;
+    this.random = new SplittableRandom(seed);
+    this.score = new Score(scenario.seconds());
+    this.world = scenario.at(0);
+    this.backend = new Backend(time, () -> world);
+    long epochMillis = random.nextLong(1L << 40);
+    for (int i = 0; i < scenario.gateways(); i++) {
+      long skew = random.nextInt(CLOCK_SKEW_MILLIS);
+      gateways.add(contender.maker().make(time, epochMillis + skew, random.nextLong()));
+    }
+  }
+
+  static Score run(Scenario scenario, Contender contender, long seed) {
+    Simulation simulation = new Simulation(scenario, contender, seed);
+    simulation.tick(0);
+    simulation.arrive();
+    simulation.time.runFor(scenario.seconds());
+    return simulation.score;
+  }
+
+  private void tick(int second) {
+    world = scenario.at(second);
+    double served = Math.min(world.demand, world.capacity()) * (1 - world.errorShare);
+    score.possible[second] = world.hung ? 0 : served;
+    score.limit[second] = gateways.stream().mapToInt(Limiter::limit).sum();
+    time.after(1, () -> tick(second + 1));
+  }
+
+  private void arrive() {
+    time.after(random.nextExponential() / world.demand, this::arrive);
+    boolean quick = random.nextDouble() < world.quickShare;
+    double scatter = Math.exp(world.spread * (random.nextGaussian() - world.spread / 2));
+    Call call =
+        new Call(
+            time.nanos(),
+            random.nextInt(CLIENTS),
+            random.nextDouble() < IMPORTANT_SHARE,
+            quick && world.quickRoute,
+            (quick ? 0.001 : world.meanSeconds) * scatter,
+            random.nextDouble() < world.errorShare);
+    int important = call.important() && !world.hung ? 1 : 0;
+    score.important += important;
+    gateways
+        .get(random.nextInt(gateways.size()))
+        .offer(
+            call,
+            report -> new Forwarded(call, report).send(),
+            () -> {
+              score.shed++;
+              score.importantShed += important;
+            });
+  }
+
+  private final class Forwarded {
+    private final Call call;
+    private final Consumer<End> report;
+    private boolean ended;
+
+    Forwarded(Call call, Consumer<End> report) {
+      this.call = call;
+      this.report = report;
+    }
+
+    void send() {
+      Lane.Alarm timeout = time.after(TIMEOUT_SECONDS, () -> end(End.TIMED_OUT));
+      backend.take(
+          call,
+          () -> {
+            timeout.cancel();
+            end(call.fails() ? End.FAILED : End.ANSWERED);
+          });
+    }
+
+    private void end(End end) {
+      if (!ended) {
+        ended = true;
+        if (end == End.ANSWERED) {
+          score.answered(call, time.nanos());
+        }
+        report.accept(end);
+      }
+    }
+  }
+}

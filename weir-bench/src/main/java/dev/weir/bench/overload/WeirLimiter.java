@@ -1,0 +1,116 @@
+package dev.weir.bench.overload;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.breaker.Outcome;
+import dev.weir.caller.KeySeed;
+import dev.weir.engine.Engine;
+import dev.weir.engine.Plan;
+import dev.weir.engine.Ticket;
+import dev.weir.policy.Policy;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.request.Address;
+import dev.weir.request.Request;
+import dev.weir.time.Clock;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.function.Consumer;
+
+/** The engine, under a policy that says {@code concurrency: adaptive} and nothing to tune it. */
+final class WeirLimiter implements Limiter {
+  private static final String POLICY =
+      """
+      upstreams:
+        backend: { servers: "http://backend", concurrency: adaptive }
+      routes:
+        usual: { path: /usual, to: backend }
+        quick: { path: /quick, to: backend }
+        important: { path: /important/usual, to: backend, priority: 1 }
+        important-quick: { path: /important/quick, to: backend, priority: 1 }
+      """;
+
+  private final Timeline time;
+  private final Plan plan;
+
+  WeirLimiter(Timeline time, Clock clock, long seed) {
+    this.time = time;
+    try {
+      Policy policy = PolicyLoader.load(POLICY, "policy", name -> null).policy();
+      this.plan = new Engine(clock, warning -> {}, new KeySeed(seed, 0)).apply(policy);
+    } catch (PolicyException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public void offer(Call call, Consumer<Consumer<End>> forward, Runnable shed) {
+    new Visit(call, forward, shed).run();
+  }
+
+  @Override
+  public int limit() {
+    return requireNonNull(plan.gates().get("backend")).limit();
+  }
+
+  private final class Visit implements Request, Runnable, Consumer<End> {
+    private final Call call;
+    private final Consumer<Consumer<End>> forward;
+    private final Runnable shed;
+    private final Ticket ticket;
+    private long sentAt;
+
+    Visit(Call call, Consumer<Consumer<End>> forward, Runnable shed) {
+      this.call = call;
+      this.forward = forward;
+      this.shed = shed;
+      this.ticket = plan.open(this, time, this);
+    }
+
+    @Override
+    public void run() {
+      sentAt = time.nanos();
+      Ticket.Step step = ticket.advance(sentAt);
+      if (step == Ticket.Step.FORWARD) {
+        forward.accept(this);
+      } else if (step != Ticket.Step.PENDING) {
+        ticket.finish(503, sentAt);
+        shed.run();
+      }
+    }
+
+    @Override
+    public void accept(End end) {
+      int status = end == End.ANSWERED ? 200 : end == End.FAILED ? 500 : 504;
+      Outcome outcome = ticket.outcomeOf(status);
+      ticket.attemptEnded(outcome, time.nanos() - sentAt, time.nanos());
+      ticket.finish(status, time.nanos());
+    }
+
+    @Override
+    public String method() {
+      return "GET";
+    }
+
+    @Override
+    public String target() {
+      String path = call.quickRoute() ? "/quick" : "/usual";
+      return call.important() ? "/important" + path : path;
+    }
+
+    @Override
+    public CharSequence host() {
+      return "gateway";
+    }
+
+    @Override
+    public Iterator<? extends CharSequence> header(String name) {
+      return Collections.emptyIterator();
+    }
+
+    @Override
+    public Address peer() {
+      return new Address(call.client(), 1);
+    }
+  }
+}

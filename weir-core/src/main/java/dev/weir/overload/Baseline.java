@@ -1,0 +1,19 @@
+package dev.weir.overload;
+
+/**
+ * How long one kind of call takes when it meets no queue. Calls are compared with their own kind,
+ * so that a shift from quick calls to slow ones is not taken for overload. It belongs to one gate,
+ * whose lock guards it.
+ */
+public final class Baseline {
+  /** Zero until a window has seen this kind. */
+  double nanos;
+
+  /** How many calls it rests on, which tells how far the next few may move it. */
+  double weight;
+
+  /** This kind's calls in the current window. */
+  int calls;
+
+  double sumNanos;
+}

@@ -1,0 +1,70 @@
+package dev.weir.overload;
+
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that wait for a slot: the highest priority first, and in it the lightest client. */
+final class Line {
+  static final int MAX_WAITING = 10_000;
+
+  /** Only the priorities that have calls or pressure. */
+  private final NavigableMap<Integer, Tier> tiers = new TreeMap<>(Comparator.reverseOrder());
+
+  private final Shares shares = new Shares();
+  private int size;
+
+  int size() {
+    return size;
+  }
+
+  /** Adds a call, and tells whether its priority is being shed. */
+  boolean add(Pass pass) {
+    Tier tier = tiers.computeIfAbsent(pass.priority, Tier::new);
+    pass.level = shares.level(pass.client);
+    tier.add(pass);
+    size++;
+    return tier.isShedding();
+  }
+
+  Tier remove(Pass pass) {
+    Tier tier = tiers.computeIfAbsent(pass.priority, Tier::new);
+    tier.remove(pass);
+    size--;
+    return tier;
+  }
+
+  /** Offers a free slot to each priority in turn, and gives the call that should take it. */
+  @Nullable Pass best() {
+    if (tiers.isEmpty()) {
+      return null;
+    }
+    for (Iterator<Tier> each = tiers.values().iterator(); each.hasNext(); ) {
+      Tier tier = each.next();
+      if (!tier.isEmpty()) {
+        return tier.best();
+      }
+      tier.noteSpareSlot();
+      if (tier.isAtRest()) {
+        each.remove();
+      }
+    }
+    return null;
+  }
+
+  /** The call to shed first. The line must not be empty. */
+  Pass worst() {
+    for (Tier tier : tiers.descendingMap().values()) {
+      if (!tier.isEmpty()) {
+        return tier.worst();
+      }
+    }
+    throw new IllegalStateException("No call is waiting");
+  }
+
+  void admitted(Pass pass, int limit) {
+    shares.admitted(pass.client, limit);
+  }
+}

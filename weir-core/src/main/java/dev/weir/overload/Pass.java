@@ -1,0 +1,62 @@
+package dev.weir.overload;
+
+import org.jspecify.annotations.Nullable;
+
+/** One call's place at a {@link Gate}. It is used once. */
+public final class Pass {
+  /** Where the call stands. */
+  public enum State {
+    NEW,
+    WAITING,
+    ADMITTED,
+    SHED,
+    /** It has given up its slot or its place in the line. */
+    ENDED
+  }
+
+  final Baseline kind;
+  final int priority;
+  final int client;
+  final Runnable decided;
+
+  volatile State state = State.NEW;
+  long arrivedAt;
+  long admittedAt;
+  int inFlightAtAdmission;
+  long deadline;
+  long lookAgainAt;
+  long retryNanos;
+
+  /** Its place in the line. */
+  int level;
+
+  @Nullable Pass older;
+  @Nullable Pass newer;
+
+  /** Links the passes whose owners are to be told, once the gate's lock is free. */
+  @Nullable Pass nextDecided;
+
+  /**
+   * Describes a call.
+   *
+   * @param priority higher lasts longer
+   * @param client a well-mixed hash of who is calling, which the caller cannot choose
+   * @param decided runs, on any thread, when another call's step ends this one's wait
+   */
+  public Pass(Baseline kind, int priority, long client, Runnable decided) {
+    this.kind = kind;
+    this.priority = priority;
+    this.client = (int) client & (Shares.CLIENTS - 1);
+    this.decided = decided;
+  }
+
+  /** When a call that waits should ask {@link Gate#poll} again, if it has heard nothing. */
+  public long lookAgainAt() {
+    return lookAgainAt;
+  }
+
+  /** For a call that was shed, what is left of the pause that the backend asked for, or 0. */
+  public long retryNanos() {
+    return retryNanos;
+  }
+}

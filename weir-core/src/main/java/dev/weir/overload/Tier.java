@@ -1,0 +1,96 @@
+package dev.weir.overload;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The waiting calls of one priority, by how heavy their clients are and then by age.
+ *
+ * <p>As in CoDel, a line that drains is a burst and one that stands is overload. A burst is served
+ * oldest first, with patience. Overload is served newest first, with little: most calls will be
+ * shed either way, and those that pass should not have waited.
+ */
+final class Tier {
+  private static final int SHEDDING = 16;
+  private static final int MAX_PRESSURE = 64;
+  private static final int SHED_WEIGHT = 4;
+
+  final int priority;
+  private final @Nullable Pass[] oldest = new Pass[Shares.LEVELS];
+  private final @Nullable Pass[] newest = new Pass[Shares.LEVELS];
+
+  /** A bit for each level that has calls. */
+  private int occupied;
+
+  /** Rises as calls wait long or are shed, and falls as slots find none waiting. */
+  private int pressure;
+
+  Tier(int priority) {
+    this.priority = priority;
+  }
+
+  boolean isEmpty() {
+    return occupied == 0;
+  }
+
+  boolean isShedding() {
+    return pressure >= SHEDDING;
+  }
+
+  boolean isAtRest() {
+    return pressure == 0 && isEmpty();
+  }
+
+  void noteSpareSlot() {
+    pressure = Math.max(0, pressure - 1);
+  }
+
+  void noteLongWait() {
+    pressure = Math.min(MAX_PRESSURE, pressure + 1);
+  }
+
+  void noteShed() {
+    pressure = Math.min(MAX_PRESSURE, pressure + SHED_WEIGHT);
+  }
+
+  void add(Pass pass) {
+    Pass last = newest[pass.level];
+    pass.older = last;
+    if (last == null) {
+      oldest[pass.level] = pass;
+    } else {
+      last.newer = pass;
+    }
+    newest[pass.level] = pass;
+    occupied |= 1 << pass.level;
+  }
+
+  void remove(Pass pass) {
+    if (pass.older == null) {
+      oldest[pass.level] = pass.newer;
+    } else {
+      pass.older.newer = pass.newer;
+    }
+    if (pass.newer == null) {
+      newest[pass.level] = pass.older;
+    } else {
+      pass.newer.older = pass.older;
+    }
+    pass.older = pass.newer = null;
+    if (oldest[pass.level] == null) {
+      occupied &= ~(1 << pass.level);
+    }
+  }
+
+  /** The call to serve next. The tier must not be empty. */
+  Pass best() {
+    int lightest = Integer.numberOfTrailingZeros(occupied);
+    return requireNonNull(isShedding() ? newest[lightest] : oldest[lightest]);
+  }
+
+  /** The call to shed first. The tier must not be empty. */
+  Pass worst() {
+    return requireNonNull(oldest[Integer.SIZE - 1 - Integer.numberOfLeadingZeros(occupied)]);
+  }
+}
