@@ -1,9 +1,9 @@
 package dev.weir.gateway.fleet;
 
-import dev.weir.testkit.Await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Message;
+import dev.weir.testkit.Await;
 import dev.weir.testkit.Redis;
 import dev.weir.testkit.RedisCluster;
 import dev.weir.testkit.RedisSentinel;

@@ -1,10 +1,10 @@
 package dev.weir.gateway.fleet;
 
-import dev.weir.testkit.Await;
-import dev.weir.gateway.kit.Wire;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Message;
+import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Await;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.time.Duration;

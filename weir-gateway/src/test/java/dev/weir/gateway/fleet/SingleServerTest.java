@@ -65,7 +65,11 @@ class SingleServerTest extends SharedLimits {
                 "all: { rate: 9/month }, ip: { per: ip, rate: 9/h },"
                     + " user: { per: header:X-User, rate: 9/day, burst: 9 }"));
     assertThat(passing(2, "GET /", "X-User: ann")).isEqualTo(2);
-    assertThat(redis.run("KEYS", "shop:1:{*").lines()).containsExactlyInAnyOrder("shop:1:{acd}:api/user:3b8b2eaefc19bc58:75cf1199da302dc7", "shop:1:{dni}:api/ip:64ed09eb9d0b5736:2ef98ce053b3b844", "shop:1:{dni}:api/all:21269c329cba9674:0000000000000000");
+    assertThat(redis.run("KEYS", "shop:1:{*").lines())
+        .containsExactlyInAnyOrder(
+            "shop:1:{acd}:api/user:3b8b2eaefc19bc58:75cf1199da302dc7",
+            "shop:1:{dni}:api/ip:64ed09eb9d0b5736:2ef98ce053b3b844",
+            "shop:1:{dni}:api/all:21269c329cba9674:0000000000000000");
   }
 
   @Test

@@ -1,9 +1,9 @@
 package dev.weir.redis.link;
 
-import dev.weir.testkit.Ports;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.testkit.Await;
+import dev.weir.testkit.Ports;
 import dev.weir.testkit.Redis;
 import java.io.IOException;
 import java.nio.file.Files;
