@@ -14,6 +14,10 @@ import tools.jackson.core.json.JsonReadFeature;
 /** Reads a body as the most lenient of JSON parsers would. */
 final class JsonFields {
   private static final double EXACT_DOUBLES = 0x1p53;
+
+  /** No integer field holds more, and writing out the digits of many a 1e308 is slow. */
+  private static final double PAST_64_BITS = 1e20;
+
   private static final JsonFactory JSON = lenient();
 
   private final JsonParser parser;
@@ -98,8 +102,8 @@ final class JsonFields {
   private String wholePart() {
     String text = parser.getString();
     double value = Double.parseDouble(text);
-    return Math.abs(value) < EXACT_DOUBLES || !Double.isFinite(value)
-        ? Long.toString((long) value)
-        : new BigDecimal(text).toBigInteger().toString();
+    return Math.abs(value) >= EXACT_DOUBLES && Math.abs(value) < PAST_64_BITS
+        ? new BigDecimal(text).toBigInteger().toString()
+        : Long.toString((long) value);
   }
 }

@@ -82,6 +82,11 @@ class BodyKeysTest {
   }
 
   @Test
+  void fractionsPastEveryIntegerTypeAreOneKey() {
+    assertThat(read("/id", "{\"id\":[1e308,1e30]}", "", "")).containsExactly("" + Long.MAX_VALUE);
+  }
+
+  @Test
   void whatCannotBeReadIsNotTakenForAbsent() {
     assertThat(read("/user", "a=1", "", "")).isNull();
     assertThat(read("/user", "a=1", "", "br")).hasSize(2);
