@@ -48,7 +48,7 @@ public final class Gateway implements AutoCloseable {
   private final AnswerCache cache;
   private final Queues queues;
   private final BodyRoom bodyRoom = new BodyRoom();
-  private final Stores stores = new Stores();
+  private final Stores stores;
   private final CallerSources callers;
   private final StateFiles state;
   private final Meters meters;
@@ -78,6 +78,7 @@ public final class Gateway implements AutoCloseable {
     upstreams = new Upstreams(loops, adminLoop, certificates, clock);
 
     cache = new AnswerCache(clock);
+    stores = new Stores(clock);
     queues = new Queues(Delivery.courier(loops, () -> ready && !changing ? site : null));
     meters =
         new Meters(

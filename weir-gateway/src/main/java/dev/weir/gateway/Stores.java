@@ -2,8 +2,10 @@ package dev.weir.gateway;
 
 import dev.weir.gateway.metrics.Samples;
 import dev.weir.policy.Policy;
+import dev.weir.share.Leases;
 import dev.weir.share.SharedStore;
 import dev.weir.share.StoreSettings;
+import dev.weir.time.Clock;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.util.List;
 import java.util.Objects;
@@ -25,15 +27,20 @@ final class Stores implements AutoCloseable {
   /** How long a replaced store stays open for the requests that began with it. */
   private static final long GRACE_SECONDS = 60;
 
+  private final Clock clock;
   private final Set<SharedStore> retiring = ConcurrentHashMap.newKeySet();
   private @Nullable StoreSettings settings;
   private volatile @Nullable SharedStore current;
+
+  Stores(Clock clock) {
+    this.clock = clock;
+  }
 
   @Nullable SharedStore apply(Policy policy) {
     StoreSettings wanted = policy.store() == null ? null : policy.store().settings();
     if (!Objects.equals(wanted, settings)) {
       SharedStore old = current;
-      current = wanted == null ? null : opener().open(wanted, LOG::warn);
+      current = wanted == null ? null : Leases.over(opener().open(wanted, LOG::warn), clock);
       settings = wanted;
       if (old != null) {
         retiring.add(old);
