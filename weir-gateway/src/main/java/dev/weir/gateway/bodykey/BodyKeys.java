@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class BodyKeys {
   static final char BYTE_ORDER_MARK = 0xFEFF;
 
+  private static final int MAX_QUICK_BYTES = 8192;
   private static final Parameters CHARSET = new Parameters("charset");
   private static final Parameters BOUNDARY = new Parameters("boundary");
 
@@ -36,6 +37,11 @@ public final class BodyKeys {
 
   public BodyKeys(List<String> pointers) {
     wanted = pointers.stream().map(Wanted::at).toList();
+  }
+
+  /** Whether even a crafted body like this one is read quickly enough for an event loop. */
+  public static boolean isQuick(Fields headers, byte[] body) {
+    return body.length <= MAX_QUICK_BYTES && Coding.of(headers) == Coding.IDENTITY;
   }
 
   /** The values to give the engine for a body that cannot be read. */

@@ -10,6 +10,8 @@ import dev.weir.policy.Policy;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a request's body before its limits are asked, because one takes its key from there. */
@@ -40,6 +42,9 @@ final class KeyReading implements Counterpart {
   private final BodyKeys keys;
   private final boolean enforced;
   private boolean reading;
+
+  /** A body that waits for another thread, and is dropped if its caller leaves first. */
+  private volatile byte @Nullable [] unread;
 
   private KeyReading(Exchange exchange, BodyKeys keys, boolean enforced) {
     this.exchange = exchange;
@@ -81,13 +86,37 @@ final class KeyReading implements Counterpart {
   }
 
   private void findKeys() {
+    byte[] body = exchange.body.bytes();
+    if (BodyKeys.isQuick(exchange.request.headers(), body)) {
+      found(read(body));
+      return;
+    }
+    unread = body;
+    CompletableFuture.supplyAsync(this::readUnlessCancelled, ForkJoinPool.commonPool())
+        .whenCompleteAsync(
+            (values, error) -> found(error == null ? values : keys.unclear()), exchange.loop);
+  }
+
+  private @Nullable Map<String, List<String>> readUnlessCancelled() {
+    byte[] body = unread;
+    unread = null;
+    return body == null ? null : read(body);
+  }
+
+  @Override
+  public void cancel() {
+    unread = null;
+  }
+
+  private @Nullable Map<String, List<String>> read(byte[] body) {
     RequestHead request = exchange.request;
-    Map<String, List<String>> values =
-        keys.read(
-            request.target(),
-            request.headers(),
-            exchange.body.bytes(),
-            exchange.route.maxBufferBytes);
+    return keys.read(request.target(), request.headers(), body, exchange.route.maxBufferBytes);
+  }
+
+  private void found(@Nullable Map<String, List<String>> values) {
+    if (exchange.isSettled()) {
+      return;
+    }
     if (values == null) {
       giveUp(Problem.KEY_OUT_OF_REACH);
     } else {
