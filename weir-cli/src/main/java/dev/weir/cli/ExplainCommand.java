@@ -2,7 +2,10 @@ package dev.weir.cli;
 
 import dev.weir.engine.Engine;
 import dev.weir.engine.Prospect;
+import dev.weir.explain.Findings;
+import dev.weir.explain.TypedRequest;
 import dev.weir.gateway.clients.CallerSources;
+import dev.weir.json.Outline;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.request.Address;
 import dev.weir.request.Request;

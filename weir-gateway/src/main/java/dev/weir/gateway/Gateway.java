@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.Engine;
 import dev.weir.engine.Plan;
+import dev.weir.gateway.admin.AdminPaths;
 import dev.weir.gateway.admin.AdminService;
+import dev.weir.gateway.admin.PolicyStatus;
+import dev.weir.gateway.admin.Probes;
 import dev.weir.gateway.clients.CallerSources;
 import dev.weir.gateway.fallback.cache.AnswerCache;
 import dev.weir.gateway.fallback.queue.Queues;
@@ -54,6 +57,9 @@ public final class Gateway implements AutoCloseable {
   private final Meters meters;
   private final Listeners traffic;
   private final Listeners admin;
+  private final AdminPaths adminPaths = new AdminPaths();
+  private final AdminService adminService;
+  private volatile Supplier<PolicyStatus> policyStatus = () -> PolicyStatus.UNKNOWN;
   private List<Entrance> entrances;
   private volatile Site site;
   private volatile boolean ready;
@@ -90,7 +96,8 @@ public final class Gateway implements AutoCloseable {
                 stores::snapshots,
                 callers::snapshots));
     site = compile(policy);
-    Service adminService = new AdminService(() -> site.plan(), meters, () -> ready);
+    adminService = new AdminService(adminPaths, () -> site.plan().policy().serving().admin());
+    Probes.addTo(adminPaths, () -> site.plan(), meters, () -> ready, clock);
     traffic = new Listeners(loops, port(() -> site), false);
     admin = new Listeners(adminLoop, port(() -> adminService), true);
   }
@@ -178,6 +185,20 @@ public final class Gateway implements AutoCloseable {
     return admin.inUse().stream().map(Serving.Listener::address).findFirst().orElse(null);
   }
 
+  /** What the admin port answers. More can be added at any time. */
+  public AdminPaths adminPaths() {
+    return adminPaths;
+  }
+
+  /** Names who tells {@code /api/status} where the policy came from. It must not block. */
+  public void describePolicyWith(Supplier<PolicyStatus> source) {
+    policyStatus = source;
+  }
+
+  public PolicyStatus policyStatus() {
+    return policyStatus.get();
+  }
+
   public String transport() {
     return loops.transport();
   }
@@ -210,6 +231,7 @@ public final class Gateway implements AutoCloseable {
     cache.close();
     stores.close();
     callers.close();
+    adminService.close();
     adminLoop.close();
     certificates.close();
   }

@@ -1,73 +1,102 @@
 package dev.weir.gateway.admin;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
-import dev.weir.engine.Plan;
-import dev.weir.gateway.metrics.Meters;
-import dev.weir.gateway.metrics.MetricsPage;
-import dev.weir.gateway.stream.Answer;
+import dev.weir.gateway.admin.AdminPaths.Entry;
+import dev.weir.gateway.admin.AdminPaths.Kind;
 import dev.weir.gateway.stream.CallerStream;
 import dev.weir.gateway.stream.Problem;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.gateway.stream.Service;
 import dev.weir.policy.Serving;
 import dev.weir.request.Target;
-import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.util.AsciiString;
-import io.netty.util.NetUtil;
-import java.net.InetAddress;
-import java.security.MessageDigest;
-import java.util.function.BooleanSupplier;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Answers the admin port, on a loop of its own so that a scrape never holds up traffic. */
-public final class AdminService implements Service {
-  private static final Answer OK =
-      new Answer(HttpResponseStatus.OK, "text/plain; charset=utf-8", AsciiString.of("ok\n"));
+/**
+ * Answers the admin port. Access is decided before any body is read. Handlers run on threads of
+ * their own, so that a slow one holds up neither traffic nor a probe.
+ */
+public final class AdminService implements Service, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(AdminService.class);
+  private static final int THREADS = 8;
+  private static final int MAX_WAITING = 256;
 
-  private final Supplier<Plan> plan;
-  private final Meters meters;
-  private final BooleanSupplier ready;
+  private final AdminPaths paths;
+  private final Supplier<Serving.@Nullable Admin> settings;
+  private final ThreadPoolExecutor workers =
+      new ThreadPoolExecutor(
+          THREADS,
+          THREADS,
+          10,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(MAX_WAITING),
+          new DefaultThreadFactory("weir-admin-work", true));
 
-  public AdminService(Supplier<Plan> plan, Meters meters, BooleanSupplier ready) {
-    this.plan = plan;
-    this.meters = meters;
-    this.ready = ready;
+  public AdminService(AdminPaths paths, Supplier<Serving.@Nullable Admin> settings) {
+    this.paths = paths;
+    this.settings = settings;
+    workers.allowCoreThreadTimeOut(true);
   }
 
   @Override
-  public void serve(RequestHead request, CallerStream caller) {
-    Target target = Target.parse(request.target());
-    Answer answer =
-        switch (target == null || !request.isSafe() ? "" : target.path()) {
-          case "/healthz" -> OK;
-          case "/readyz" -> ready.getAsBoolean() ? OK : Problem.NOT_READY.answer();
-          case "/metrics" -> metrics(caller.loop().now());
-          default -> (mayRead(request) ? Problem.NO_ROUTE : Problem.NO_TOKEN).answer();
-        };
-    answer.send(caller);
-  }
-
-  private boolean mayRead(RequestHead request) {
-    Serving.Admin admin = plan.get().policy().serving().admin();
-    if (admin == null || isLoopback(admin.listen().host())) {
-      return true;
+  public void serve(RequestHead head, CallerStream caller) {
+    Target target = Target.parse(head.target());
+    if (target == null) {
+      reject(Problem.BAD_TARGET, caller);
+      return;
     }
-    String sent = request.headers().get(HttpHeaderNames.AUTHORIZATION, "");
-    return admin.token() != null
-        && MessageDigest.isEqual(
-            sent.getBytes(ISO_8859_1), ("Bearer " + admin.token()).getBytes(UTF_8));
+    String path = target.path(true);
+    String method = head.method().equals("HEAD") ? "GET" : head.method();
+    List<Entry> here = paths.at(path);
+    Entry entry = here.stream().filter(e -> e.method().equals(method)).findFirst().orElse(null);
+    Access access = new Access(settings.get(), head);
+    AdminAnswer refusal = access.refusal(entry == null ? Kind.READ : entry.kind());
+    if (refusal != null || entry == null) {
+      (refusal == null ? unknown(here) : refusal).send(caller);
+      return;
+    }
+    String name = requireNonNull(entry.nameIn(path));
+    if (entry.kind() == Kind.PROBE) {
+      answer(entry, new AdminRequest(head, target, name, new byte[0], false)).send(caller);
+      return;
+    }
+    new Call(
+            caller,
+            entry.maxBodyBytes(),
+            workers,
+            body -> answer(entry, new AdminRequest(head, target, name, body, access.hasToken())))
+        .begin(head.hasBody(), head.contentLength());
   }
 
-  private static boolean isLoopback(String host) {
-    InetAddress address = NetUtil.createInetAddressFromIpAddressString(host);
-    return address == null ? host.equals("localhost") : address.isLoopbackAddress();
+  private static AdminAnswer unknown(List<Entry> here) {
+    String methods = here.stream().map(Entry::method).collect(joining(", "));
+    return here.isEmpty()
+        ? AdminAnswer.problem(404, "The admin port has no such path.")
+        : AdminAnswer.problem(405, "This path takes " + methods + ".").with("Allow", methods);
   }
 
-  private Answer metrics(long now) {
-    byte[] page = MetricsPage.render(meters, plan.get(), now);
-    return new Answer(HttpResponseStatus.OK, MetricsPage.MEDIA_TYPE, new AsciiString(page, false));
+  private static AdminAnswer answer(Entry entry, AdminRequest request) {
+    try {
+      return entry.handler().answer(request);
+    } catch (AdminException e) {
+      return e.answer();
+    } catch (RuntimeException e) {
+      LOG.error("{} {} met an unexpected error", entry.method(), entry.path(), e);
+      return AdminAnswer.problem(500, "An unexpected error, which the gateway's log describes.");
+    }
+  }
+
+  @Override
+  public void close() {
+    workers.shutdownNow();
   }
 }

@@ -1,4 +1,4 @@
-/** The admin port: health, readiness and metrics. */
+/** The admin port: who may ask, and which handler answers. */
 @NullMarked
 package dev.weir.gateway.admin;
 

@@ -11,7 +11,6 @@ public enum Problem {
   BAD_TARGET(400, "The request's path is malformed or ambiguous."),
   NOT_TLS(400, "This port speaks HTTPS, and the request was plain HTTP. Use https://."),
 
-  NO_TOKEN(401, "This needs the admin token, sent as a Bearer."),
   NO_ROUTE(404, "No route matches this request."),
   TOO_SLOW(408, "The request did not arrive in time."),
   BODY_TOO_LARGE(413, "The request's body is larger than this route allows."),

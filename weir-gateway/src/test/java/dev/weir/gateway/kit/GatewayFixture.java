@@ -92,7 +92,9 @@ public abstract class GatewayFixture {
   }
 
   protected Message admin(String path, String... fields) {
-    return askAt(gateway.adminAddress().port(), "GET " + path, fields);
+    String[] all = Arrays.copyOf(fields, fields.length + 1);
+    all[fields.length] = "Host: localhost";
+    return askAt(gateway.adminAddress().port(), "GET " + path, all);
   }
 
   protected static Message askAt(int port, String line, String... fields) {

@@ -1,4 +1,4 @@
-package dev.weir.cli;
+package dev.weir.json;
 
 import java.io.StringWriter;
 import java.util.LinkedHashMap;
@@ -14,28 +14,33 @@ import tools.jackson.core.json.JsonFactory;
 
 /**
  * Named values in order, which print as JSON or as indented text, so that the two cannot differ. A
- * value is text, a whole number, a boolean, another outline, a list of those, or null.
+ * value is text, a number, a boolean, another outline, a list of those, or null.
  */
-final class Outline {
+public final class Outline {
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
   private final Map<String, @Nullable Object> values = new LinkedHashMap<>();
 
-  Outline with(String name, @Nullable Object value) {
+  public Outline with(String name, @Nullable Object value) {
     values.put(name, value);
     return this;
   }
 
-  String json() {
+  public String json() {
+    return json(this);
+  }
+
+  /** Any value that an outline may hold, or a map of them, as compact JSON. */
+  public static String json(@Nullable Object value) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
-      write(this, out);
+      write(value, out);
     }
     return text.toString();
   }
 
   /** For people: whatever is null or empty is left out, and no value can steer a terminal. */
-  String text() {
+  public String text() {
     StringJoiner lines = new StringJoiner("\n");
     values.forEach(
         (name, value) -> {
@@ -70,15 +75,17 @@ final class Outline {
 
   private static void write(@Nullable Object value, JsonGenerator out) {
     if (value instanceof Outline outline) {
+      write(outline.values, out);
+    } else if (value instanceof Map<?, ?> members) {
       out.writeStartObject();
-      outline.values.forEach((name, member) -> write(member, out.writeName(name)));
+      members.forEach((name, member) -> write(member, out.writeName(String.valueOf(name))));
       out.writeEndObject();
     } else if (value instanceof List<?> list) {
       out.writeStartArray();
       list.forEach(item -> write(item, out));
       out.writeEndArray();
     } else if (value instanceof Number number) {
-      out.writeNumber(number.longValue());
+      out.writeNumber(number.toString());
     } else if (value instanceof Boolean yes) {
       out.writeBoolean(yes);
     } else if (value == null) {

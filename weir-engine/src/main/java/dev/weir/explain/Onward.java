@@ -1,8 +1,9 @@
-package dev.weir.cli;
+package dev.weir.explain;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.Prospect;
+import dev.weir.json.Outline;
 import dev.weir.limit.Algorithm;
 import dev.weir.policy.Cors;
 import dev.weir.policy.Fallback;

@@ -1,4 +1,4 @@
-package dev.weir.cli;
+package dev.weir.explain;
 
 import dev.weir.breaker.BreakerSettings;
 import dev.weir.breaker.Trigger;
@@ -14,7 +14,7 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /** Settings, spelled as a policy would spell them. */
-final class PolicyWords {
+public final class PolicyWords {
   private static final List<Map.Entry<String, Duration>> UNITS =
       List.of(
           Map.entry("day", Duration.ofDays(1)),
@@ -24,7 +24,7 @@ final class PolicyWords {
 
   private PolicyWords() {}
 
-  static String rate(Rate rate, Algorithm algorithm) {
+  public static String rate(Rate rate, Algorithm algorithm) {
     if (algorithm == Algorithm.IN_FLIGHT) {
       return rate.count() + " at once";
     }
@@ -36,7 +36,7 @@ final class PolicyWords {
     return rate.count() + "/" + length.replaceFirst("^1(?=[a-z])", "");
   }
 
-  static String duration(Duration length) {
+  public static String duration(Duration length) {
     long nanos = length.toNanos();
     for (Map.Entry<String, Duration> unit : UNITS) {
       if (nanos % unit.getValue().toNanos() == 0) {

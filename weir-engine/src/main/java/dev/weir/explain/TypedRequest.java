@@ -1,4 +1,4 @@
-package dev.weir.cli;
+package dev.weir.explain;
 
 import dev.weir.request.AbsoluteUrl;
 import dev.weir.request.Address;
@@ -12,8 +12,9 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A request typed on the command line, as curl would send it. */
-record TypedRequest(String method, String target, Map<String, List<String>> headers, Address peer)
+/** A request that a person typed, as curl would send it. */
+public record TypedRequest(
+    String method, String target, Map<String, List<String>> headers, Address peer)
     implements Request {
   private static final String TOKEN = "[-!#$%&'*+.^_`|~0-9A-Za-z]+";
 
@@ -22,7 +23,7 @@ record TypedRequest(String method, String target, Map<String, List<String>> head
    *
    * @throws IllegalArgumentException with a cause that repeats none of them, as any may be secret
    */
-  static TypedRequest of(String method, String url, List<String> headerLines, Address peer) {
+  public static TypedRequest of(String method, String url, List<String> headerLines, Address peer) {
     if (!method.matches(TOKEN)) {
       throw new IllegalArgumentException("METHOD must be a word such as GET, before the URL.");
     }

@@ -1,9 +1,10 @@
-package dev.weir.cli;
+package dev.weir.explain;
 
 import dev.weir.breaker.BreakerSettings;
 import dev.weir.engine.Prospect;
 import dev.weir.engine.Prospect.LimitProspect;
 import dev.weir.engine.RoutePlan;
+import dev.weir.json.Outline;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
 import dev.weir.policy.BreakerRule;
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * What {@code weir explain} says. Of the request it repeats only the method, the path and the
  * address, since a query or a header may hold a secret.
  */
-record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
-  Outline outline() {
+public record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
+  public Outline outline() {
     Target target = prospect.target();
     RoutePlan plan = prospect.route();
     Route route = plan == null ? null : plan.route();

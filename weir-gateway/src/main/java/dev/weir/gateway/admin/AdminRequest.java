@@ -1,0 +1,74 @@
+package dev.weir.gateway.admin;
+
+import dev.weir.gateway.stream.RequestHead;
+import dev.weir.json.JsonInput;
+import dev.weir.request.Target;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A request to the admin port, with its whole body. */
+public final class AdminRequest {
+  private static final Logger LOG = LoggerFactory.getLogger(AdminRequest.class);
+
+  private final RequestHead head;
+  private final Target target;
+  private final String name;
+  private final byte[] body;
+  private final boolean hasToken;
+
+  AdminRequest(RequestHead head, Target target, String name, byte[] body, boolean hasToken) {
+    this.head = head;
+    this.target = target;
+    this.name = name;
+    this.body = body;
+    this.hasToken = hasToken;
+  }
+
+  /** What the {@code *} of the handler's path stands for, decoded; empty if there is none. */
+  public String name() {
+    return name;
+  }
+
+  /** A query parameter, decoded; null if there is none. To repeat one is refused. */
+  public @Nullable String query(String parameter) throws AdminException {
+    List<String> values = target.query(parameter);
+    if (values.size() > 1) {
+      throw new AdminException(400, "Give ?" + parameter + "= once.");
+    }
+    return values.isEmpty() ? null : values.get(0);
+  }
+
+  public @Nullable String header(String field) {
+    return head.headers().get(field);
+  }
+
+  public byte[] body() {
+    return body;
+  }
+
+  /** The body as {@link JsonInput} reads it, whatever its {@code Content-Type}. */
+  public @Nullable Object json() throws AdminException {
+    try {
+      return JsonInput.parse(body);
+    } catch (IllegalArgumentException e) {
+      throw new AdminException(400, "The body is not JSON: " + e.getMessage() + ".");
+    }
+  }
+
+  /** The address that the request came from. */
+  public String peer() {
+    return head.from().text();
+  }
+
+  /** Whether it holds the right token, which a read may not have needed. */
+  public boolean hasToken() {
+    return hasToken;
+  }
+
+  /** Logs a change that has been made. No argument may hold a secret or a line break. */
+  public void logChange(String what, String before, String after) {
+    LOG.info("{} changed {} from {} to {}", peer(), what, before, after);
+  }
+}
