@@ -59,6 +59,29 @@ class ExplainCommandTest {
   }
 
   @Test
+  void itShowsTheConcurrencyAndThePriority() throws IOException {
+    Files.writeString(
+        file,
+        """
+        clients: { from: header:X-User, known: { acme: { priority: 1 } } }
+        upstreams:
+          shop: { servers: "http://a:1", concurrency: { max: 500 }, load: { metric: cpu, above: 0.8 } }
+          next: { servers: "http://b:1", concurrency: 20 }
+        routes: { pay: { to: shop, priority: 2, fallback: [{ to: next }] } }
+        """);
+    assertThat(explain("GET", "/", "-H", "X-User: acme").out())
+        .contains(
+            """
+            overload:
+              concurrency: adaptive, from 1 to 500
+              load: cut to 50% every 5s while cpu is above 0.8
+              priority: 3
+              priority from: the route's 2 and the client's 1
+            """,
+            "concurrency: at most 20");
+  }
+
+  @Test
   void itLeavesABodysKeyAndACallsRealCostOpen() throws IOException {
     Files.writeString(
         file,

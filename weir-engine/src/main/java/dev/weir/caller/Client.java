@@ -54,7 +54,13 @@ public final class Client {
     return new Client(
         entry.name(),
         entry.plan(),
-        new Terms(entry.weight(), 0, entry.rates(), -1, Set.of(), new ConcurrentHashMap<>()));
+        new Terms(
+            entry.weight(),
+            entry.priority(),
+            entry.rates(),
+            -1,
+            Set.of(),
+            new ConcurrentHashMap<>()));
   }
 
   static Client inTable(String name, ClientTable table, int row, Set<String> baseLimitFor) {
@@ -100,7 +106,7 @@ public final class Client {
     return terms == null ? 1 : terms.weight;
   }
 
-  /** Higher lasts longer when load is shed. Zero unless its row gives another. */
+  /** Higher lasts longer when load is shed. Zero unless the policy or its row gives another. */
   public int priority() {
     return terms == null ? 0 : terms.priority;
   }

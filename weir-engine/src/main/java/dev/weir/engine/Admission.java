@@ -11,6 +11,10 @@ public final class Admission {
   private final Pass pass;
   private final Lane lane;
   private final Runnable resume;
+
+  /** A preflight is far quicker than its route's calls, so its time would mislead. */
+  private final boolean timed;
+
   private Lane.@Nullable Alarm alarm;
   private Pass.State state = Pass.State.NEW;
   private long admittedAt;
@@ -20,6 +24,7 @@ public final class Admission {
     this.gate = inlet.gate();
     this.lane = lane;
     this.resume = resume;
+    this.timed = facts.kind != Facts.Kind.PREFLIGHT;
     this.pass =
         new Pass(
             inlet.baseline(),
@@ -70,11 +75,16 @@ public final class Admission {
     leave(wasSent ? Result.FAILED : Result.UNUSED, now - admittedAt, now);
   }
 
+  /** Gives up the slot of a call whose time is its caller's doing, and says nothing of load. */
+  public void withdraw(long now) {
+    leave(Result.UNUSED, 0, now);
+  }
+
   private void leave(Result result, long latencyNanos, long now) {
     if (state != Pass.State.ENDED && state != Pass.State.SHED) {
       cancelAlarm();
       state = Pass.State.ENDED;
-      gate.leave(pass, result, latencyNanos, now);
+      gate.leave(pass, timed ? result : Result.UNUSED, latencyNanos, now);
     }
   }
 

@@ -82,8 +82,11 @@ final class Facts implements KeyFacts {
         : route.split.shareOf(client().name(), address());
   }
 
+  /** A queued write has no caller waiting, so it gives way to every request that has. */
   int priority() {
-    return requireNonNull(route).route().priority();
+    return kind == Kind.DELIVERY
+        ? Integer.MIN_VALUE
+        : requireNonNull(route).route().priority() + client().priority();
   }
 
   /** Null if the target cannot fill the template. */

@@ -90,13 +90,14 @@ public final class Plan {
   }
 
   /**
-   * Opens a ticket for a queued write, on the route that queued it. It meets no limits, so it is
-   * never pending, and it never falls back. If its path no longer gives the route's {@code rewrite}
+   * Opens a ticket for a queued write, on the route that queued it. It meets no limits, is pending
+   * only for a slot, and never falls back. If its path no longer gives the route's {@code rewrite}
    * its parameters, it is refused as a bad target.
    *
    * @return null if there is no longer such a route
    */
-  public @Nullable Ticket openDelivery(String routeName, Request request, Lane lane) {
+  public @Nullable Ticket openDelivery(
+      String routeName, Request request, Lane lane, Runnable resume) {
     RoutePlan route =
         routes.stream().filter(r -> r.route().name().equals(routeName)).findFirst().orElse(null);
     if (route == null) {
@@ -115,7 +116,7 @@ public final class Plan {
                 router.findOn(route.index(), target),
                 route,
                 clients);
-    return ticket(facts, request, origin, lane, () -> {});
+    return ticket(facts, request, origin, lane, resume);
   }
 
   private Ticket ticket(

@@ -2,17 +2,11 @@ package dev.weir.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.breaker.Breaker;
-import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.Outcome;
 import dev.weir.limit.Store;
 import dev.weir.policy.Usage;
 import dev.weir.request.Address;
-import dev.weir.request.Target;
-import dev.weir.route.Rewrite;
 import dev.weir.token.Claims;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +16,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Call {@link #advance} until it stops answering {@code PENDING}, {@link #attemptEnded} when the
  * upstream has answered or failed, and {@link #finish} however the request ends. Only the ticket's
  * lane may call it. Every {@code now} is the engine clock's.
+ *
+ * <p>A ticket is one object in four layers, each of which knows only those before it: {@link
+ * Routing} (the request), {@link Verdict} (the decision), {@link Passage} (the call) and this, the
+ * order of the steps.
  */
-public final class Ticket extends Verdict {
+public final class Ticket extends Passage {
   /** What to do with the request. */
   public enum Step {
     /** Nothing yet. The ticket runs {@code resume} when it is worth asking again. */
@@ -67,6 +65,8 @@ public final class Ticket extends Verdict {
     ANSWERED,
     /** The limits that hold requests are reserved; the others come after the wait. */
     WAITING,
+    /** It holds its charges alone, while its body arrives. */
+    AWAITING_BODY,
     /** It holds its charges and its breaker's permit, and waits for a slot at its upstream. */
     QUEUED,
     FORWARDED,
@@ -74,29 +74,17 @@ public final class Ticket extends Verdict {
     REFUSED
   }
 
-  /** Nothing says when a route will be on again. */
-  private static final long OFF_RETRY_SECONDS = 60;
-
   private static final long SOON_SECONDS = 1;
 
-  private final @Nullable Facts facts;
-  private final @Nullable RoutePlan route;
-  private final Address caller;
-  private final boolean peerTrusted;
   private final boolean allInMaintenance;
-  private final Lane lane;
   private final Runnable resume;
 
   private Phase phase = Phase.NEW;
   private boolean finished;
   private boolean waited;
+  private boolean bodyFirst;
   private long waitUntil;
   private Lane.@Nullable Alarm alarm;
-
-  private boolean calling;
-  private long permit;
-  private int upstreamStatus;
-  private @Nullable Admission admission;
 
   Ticket(
       @Nullable Facts facts,
@@ -106,13 +94,8 @@ public final class Ticket extends Verdict {
       Store store,
       Lane lane,
       Runnable resume) {
-    super(new Bill(store, facts == null ? 0 : facts.limits().length));
-    this.facts = facts;
-    this.route = facts == null ? null : facts.route;
-    this.caller = caller;
-    this.peerTrusted = peerTrusted;
+    super(facts, caller, peerTrusted, store, lane);
     this.allInMaintenance = allInMaintenance;
-    this.lane = lane;
     this.resume = resume;
   }
 
@@ -125,7 +108,8 @@ public final class Ticket extends Verdict {
         case STORE_FAILED -> charge(now);
         case ANSWERED -> judge(now);
         case WAITING -> waitOrCharge(now);
-        case QUEUED -> admit(requireNonNull(admission), now);
+        case AWAITING_BODY -> pass(requireNonNull(route), now);
+        case QUEUED -> admit(requireNonNull(admission()), now);
         case VERIFYING, ASKING, FORWARDED, FALLING_BACK, REFUSED -> {}
       }
     }
@@ -146,43 +130,21 @@ public final class Ticket extends Verdict {
     }
   }
 
-  /** How the route's {@code failure_on} judges the status that the upstream answered with. */
-  public Outcome outcomeOf(int status) {
-    upstreamStatus = status;
-    return route == null ? Outcome.IGNORED : route.outcomeOf(status);
-  }
-
-  /** The request's slot at its route's own upstream, if that has a {@code concurrency}. */
-  public @Nullable Admission admission() {
-    return admission;
-  }
-
   /**
-   * Starts asking for a slot at a fallback's upstream. Whoever asks must end it.
-   *
-   * @return null if that upstream has no {@code concurrency}
+   * Asks, before the first {@link #advance}, for a pause between the limits and any slot, so that a
+   * caller who is slow to send a body holds no slot meanwhile. See {@link #awaitsBody}.
    */
-  public @Nullable Admission admissionTo(String upstream, Runnable resume) {
-    Inlet inlet = requireNonNull(route).inlets.get(upstream);
-    return inlet == null ? null : new Admission(inlet, facts(), lane, resume);
+  public void pauseForBody() {
+    bodyFirst = true;
   }
 
-  /** Ends a forwarded request's call: for its slot, its breaker and those that watch its group. */
-  public void attemptEnded(Outcome outcome, long latencyNanos, long now) {
-    if (admission != null) {
-      admission.ended(outcome != Outcome.SUCCESS, upstreamStatus, latencyNanos, now);
-    }
-    if (calling && route != null) {
-      calling = false;
-      route.callEnded(permit, outcome, upstreamStatus, latencyNanos, now);
-    }
+  /** Whether that pause has come. Read the body, call {@link #bodyArrived}, and advance. */
+  public boolean awaitsBody() {
+    return phase == Phase.AWAITING_BODY;
   }
 
-  /**
-   * Gives the body's values at {@link RoutePlan#bodyPointers}, before the first {@link #advance}.
-   */
-  public void bodyRead(Map<String, List<String>> values) {
-    facts().body = values;
+  public void bodyArrived() {
+    bodyFirst = false;
   }
 
   /** Reports what one of {@link RoutePlan#usages} says that the call cost. The last word counts. */
@@ -202,10 +164,7 @@ public final class Ticket extends Verdict {
     }
     finished = true;
     cancelAlarm();
-    if (admission != null) {
-      admission.abandon(now);
-    }
-    attemptEnded(Outcome.IGNORED, 0, now);
+    abandonCall(now);
     if (phase == Phase.FORWARDED || phase == Phase.FALLING_BACK) {
       bill.settle(status, now);
     } else if (phase != Phase.ASKING) {
@@ -213,54 +172,8 @@ public final class Ticket extends Verdict {
     }
   }
 
-  /** Null for a bad target or no route. It is known before the first {@link #advance}. */
-  public @Nullable RoutePlan route() {
-    return route;
-  }
-
-  /** The request's target, unless it is refused for a bad one. */
-  public Target target() {
-    return facts().target();
-  }
-
-  /** What the upstream is asked for, under a rewrite of the route's or of one of its fallbacks'. */
-  public String target(@Nullable Rewrite rewrite) {
-    return rewrite == null
-        ? target().forwarded()
-        : requireNonNull(facts().rewritten(rewrite), "The target does not fit the rewrite");
-  }
-
-  /** The caller's side of the route's {@code to}, as an index into it. */
-  public int share() {
-    return facts().share();
-  }
-
-  /** The client's name if something vouches for it, else a hash of it, which is safe to store. */
-  public @Nullable String clientName() {
-    return facts().client().shownName();
-  }
-
-  /** Whether this is a browser's CORS preflight, which is no call and never falls back. */
-  public boolean preflight() {
-    return facts != null && facts.kind == Facts.Kind.PREFLIGHT;
-  }
-
-  /** The caller's address, as seen through any trusted proxies. */
-  public Address caller() {
-    return caller;
-  }
-
-  /** Whether the peer's forwarded headers are believed. */
-  public boolean peerTrusted() {
-    return peerTrusted;
-  }
-
   static long wholeSeconds(long nanos) {
     return (nanos + 999_999_999) / 1_000_000_000;
-  }
-
-  private Facts facts() {
-    return requireNonNull(facts, "The request's target cannot be read");
   }
 
   private void begin(long now) {
@@ -348,11 +261,12 @@ public final class Ticket extends Verdict {
 
   /** Decides a request that is within its limits. */
   private void pass(RoutePlan route, long now) {
-    Reason obstacle = obstacle(route, now);
-    calling = obstacle == null && !preflight();
-    if (calling && !route.inlets.isEmpty() && !route.route().to().isEmpty()) {
-      admission = admissionTo(route.route().to().get(share()).upstream(), resume);
+    if (bodyFirst && needsSlot(route) && !isBarred(route, now)) {
+      phase = Phase.AWAITING_BODY;
+      return;
     }
+    Reason obstacle = beginCall(route, resume, now);
+    Admission admission = admission();
     if (admission == null) {
       conclude(obstacle, now);
     } else {
@@ -386,46 +300,17 @@ public final class Ticket extends Verdict {
 
   /** Starts the wait, unless the request would only be refused after it. */
   private void hold(RoutePlan route, long now) {
-    Breaker breaker = route.breaker();
-    boolean isBarred = !route.route().enabled() || (breaker != null && !breaker.admits(now));
-    if (isBarred && !canFallBack(route)) {
-      Reason obstacle = obstacle(route, now);
-      if (obstacle != null) {
-        turnAway(obstacle, now);
-        return;
-      }
-      // A probe's place has just come free. None is kept through a wait.
-      requireNonNull(breaker).record(permit, Outcome.IGNORED, 0, now);
+    Reason obstacle = isBarred(route, now) && !canFallBack(route) ? bar(route, now) : null;
+    if (obstacle != null) {
+      turnAway(obstacle, now);
+      return;
     }
     waitUntil = now + bill.delayNanos();
     waitOrCharge(now);
   }
 
-  /** What keeps the request from the upstream. If nothing does, a call has its breaker's permit. */
-  private @Nullable Reason obstacle(RoutePlan route, long now) {
-    Breaker breaker = route.breaker();
-    if (!route.route().enabled()) {
-      return Reason.ROUTE_OFF;
-    }
-    if (breaker == null) {
-      return null;
-    }
-    if (preflight()) {
-      return breaker.state(now) == BreakerState.CLOSED ? null : Reason.BREAKER_OPEN;
-    }
-    permit = breaker.acquire(now);
-    return permit < 0 ? Reason.BREAKER_OPEN : null;
-  }
-
   private void turnAway(Reason why, long now) {
-    long seconds =
-        switch (why) {
-          case BREAKER_OPEN ->
-              wholeSeconds(requireNonNull(requireNonNull(route).breaker()).retryAfterNanos(now));
-          case SHED -> requireNonNull(admission).retrySeconds();
-          default -> OFF_RETRY_SECONDS;
-        };
-    refuse(why, Math.max(1, seconds), now);
+    refuse(why, retrySecondsFor(why, now), now);
   }
 
   private void waitOrCharge(long now) {

@@ -2,6 +2,8 @@ package dev.weir.engine;
 
 import dev.weir.engine.Ticket.Reason;
 import dev.weir.limit.Rate;
+import dev.weir.limit.Store;
+import dev.weir.request.Address;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What was decided of a request, and how it stands with each limit: all that an answer is made
  * from. A {@link Ticket} is its own verdict, so that a request allocates only one of the two.
  */
-public abstract sealed class Verdict permits Ticket {
+public abstract sealed class Verdict extends Routing permits Passage {
   final Bill bill;
 
   private @Nullable Reason reason;
@@ -19,8 +21,9 @@ public abstract sealed class Verdict permits Ticket {
   private int standings;
   private int tightest = -1;
 
-  Verdict(Bill bill) {
-    this.bill = bill;
+  Verdict(@Nullable Facts facts, Address caller, boolean peerTrusted, Store store) {
+    super(facts, caller, peerTrusted);
+    this.bill = new Bill(store, facts == null ? 0 : facts.limits().length);
   }
 
   /** Why the request was refused, or falls back. */

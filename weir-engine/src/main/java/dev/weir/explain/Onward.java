@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.engine.Prospect;
 import dev.weir.json.Outline;
 import dev.weir.limit.Algorithm;
+import dev.weir.overload.Concurrency;
 import dev.weir.policy.Cors;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Route;
 import dev.weir.policy.Shaping;
+import dev.weir.policy.Upstream;
 import dev.weir.route.Rewrite;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +34,48 @@ record Onward(Route route, Prospect prospect, LoadedPolicy loaded) {
               .with("this_caller", i == prospect.share()));
     }
     return sides;
+  }
+
+  /** Null unless this caller's upstream, or a fallback's, has a {@code concurrency}. */
+  @Nullable Outline overload() {
+    if (route.upstreams().stream().allMatch(name -> upstream(name).concurrency() == null)) {
+      return null;
+    }
+    String own = route.to().isEmpty() ? null : route.to().get(prospect.share()).upstream();
+    int ofClient = prospect.client().priority();
+    return new Outline()
+        .with("concurrency", own == null ? null : concurrency(own))
+        .with("load", own == null ? null : load(upstream(own).load()))
+        .with("priority", route.priority() + ofClient)
+        .with("priority_from", "the route's " + route.priority() + " and the client's " + ofClient);
+  }
+
+  private Upstream upstream(String name) {
+    return requireNonNull(loaded.policy().upstreams().get(name));
+  }
+
+  private @Nullable String concurrency(String upstream) {
+    Concurrency bounds = upstream(upstream).concurrency();
+    if (bounds == null) {
+      return null;
+    }
+    if (bounds.equals(Upstream.UNTIL_CUT)) {
+      return "no limit until load cuts it";
+    }
+    return bounds.isFixed()
+        ? "at most " + bounds.max()
+        : "adaptive, from " + bounds.min() + " to " + bounds.max();
+  }
+
+  private @Nullable String load(Upstream.@Nullable Load load) {
+    return load == null
+        ? null
+        : "cut to %s every %s while %s is above %s"
+            .formatted(
+                PolicyWords.percent(load.cutTo()),
+                PolicyWords.duration(load.every()),
+                loaded.shown(load.metric().name()),
+                BigDecimal.valueOf(load.above()).stripTrailingZeros().toPlainString());
   }
 
   /** Null if the request goes on as it came. */
@@ -76,6 +121,7 @@ record Onward(Route route, Prospect prospect, LoadedPolicy loaded) {
       return outline
           .with("kind", "upstream")
           .with("to", loaded.shown(to.upstream()))
+          .with("concurrency", concurrency(to.upstream()))
           .with("path", path(to.rewrite() == null ? null : Rewrite.of(to.rewrite()), to.rewrite()))
           .with("set_headers", headers(to.setHeaders()));
     }

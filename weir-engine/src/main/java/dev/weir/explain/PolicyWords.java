@@ -87,7 +87,7 @@ public final class PolicyWords {
     return range.first() + (range.last() == range.first() ? "" : "-" + range.last());
   }
 
-  private static String percent(double share) {
+  static String percent(double share) {
     return plain(BigDecimal.valueOf(Math.round(share * 1e9), 7)) + "%";
   }
 

@@ -54,5 +54,6 @@ public record Clients(
       List<String> apiKeyHashes,
       @Nullable String plan,
       double weight,
+      int priority,
       Map<String, Allowance> rates) {}
 }

@@ -25,7 +25,11 @@ public record Upstream(
     Protocol protocol,
     Tls.Client tls,
     Dns dns,
-    @Nullable Concurrency concurrency) {
+    @Nullable Concurrency concurrency,
+    @Nullable Load load) {
+
+  /** The {@code concurrency} of an upstream that has only a {@code load}: no limit until a cut. */
+  public static final Concurrency UNTIL_CUT = Concurrency.fixed(1_000_000);
 
   /** Whether any of its servers is {@code https://}. */
   public boolean isSecure() {
@@ -73,6 +77,13 @@ public record Upstream(
       int passes,
       @Nullable String host,
       Statuses statuses) {}
+
+  /**
+   * A metric of the servers' own that cuts the upstream's concurrency.
+   *
+   * @param cutTo as a fraction of the calls in flight
+   */
+  public record Load(String path, Series metric, double above, double cutTo, Duration every) {}
 
   /**
    * Further attempts on other servers.

@@ -28,9 +28,9 @@ class ClientDirectoryTest {
       Map.of(
           "acme",
           new Clients.Client(
-              "acme", List.of(HASH_OF_TEST), "vip", 2, Map.of("own", new Allowance(hourly(7)))),
+              "acme", List.of(HASH_OF_TEST), "vip", 2, 0, Map.of("own", new Allowance(hourly(7)))),
           "café",
-          new Clients.Client("café", List.of(), null, 3, Map.of("own", Allowance.UNLIMITED)));
+          new Clients.Client("café", List.of(), null, 3, 0, Map.of("own", Allowance.UNLIMITED)));
 
   @Test
   void onlyAKnownApiKeyNamesAClient() {
@@ -110,7 +110,7 @@ class ClientDirectoryTest {
   void aWeightedRateRoundsDownWithinBounds(double weight, long count, long burst) {
     Period hour = hourly(1).period();
     Map<String, Allowance> own = Map.of("own", new Allowance(new Rate(100, hour, 10)));
-    Client client = Client.known(new Clients.Client("a", List.of(), null, weight, own));
+    Client client = Client.known(new Clients.Client("a", List.of(), null, weight, 0, own));
     assertThat(client.rateUnder(limit("own", "client"))).isEqualTo(new Rate(count, hour, burst));
   }
 

@@ -20,7 +20,7 @@ class FallingBackTest extends ThroughEachStore {
   }
 
   private static Ticket delivery(Door door, String target) {
-    return door.plan.openDelivery("api", get(target), door);
+    return door.plan.openDelivery("api", get(target), door, () -> {});
   }
 
   @Test
@@ -99,7 +99,7 @@ class FallingBackTest extends ThroughEachStore {
     Ticket second = delivery(door, "/moved");
     assertThat(second.advance(door.nanos())).isEqualTo(Step.REFUSE);
     assertThat(second.reason()).isEqualTo(Reason.BREAKER_OPEN);
-    assertThat(door.plan.openDelivery("gone", get("/a/X"), door)).isNull();
+    assertThat(door.plan.openDelivery("gone", get("/a/X"), door, () -> {})).isNull();
   }
 
   @Test

@@ -74,6 +74,7 @@ class PolicyLoaderTest {
                 Upstream.Protocol.AUTO,
                 Tls.Client.DEFAULT,
                 new Upstream.Dns(List.of(), null, seconds(30)),
+                null,
                 null));
     assertThat(policy.routes().get(0).conditions().paths()).isEmpty();
     assertThat(policy.routes().get(0).breaker()).isNull();

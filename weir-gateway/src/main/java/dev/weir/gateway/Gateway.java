@@ -242,6 +242,7 @@ public final class Gateway implements AutoCloseable {
     Map<String, ServerGroup> groups = upstreams.apply(policy.upstreams().values());
     callers.readTable(policy.clients());
     Plan plan = state.apply(policy, saved -> engine.apply(policy, stores.apply(policy), saved));
+    upstreams.watchLoad(plan.gates());
     engine.callers().tokens().fetchKeys();
     return new Site(plan, new SiteParts(groups, cache, queues, bodyRoom, meters));
   }

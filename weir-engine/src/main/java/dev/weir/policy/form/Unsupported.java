@@ -7,15 +7,7 @@ import java.util.Map;
 public final class Unsupported {
   /** Keys by section. */
   private static final Map<String, String> KEYS =
-      Map.of(
-          "top level",
-          "decision_service tracing access_log",
-          "client",
-          "priority",
-          "limit",
-          "surge learn",
-          "upstream",
-          "load");
+      Map.of("top level", "decision_service tracing access_log", "limit", "surge learn");
 
   private Unsupported() {}
 

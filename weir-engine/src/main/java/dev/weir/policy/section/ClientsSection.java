@@ -42,6 +42,12 @@ final class ClientsSection {
               Numbers.positive(1_000_000),
               "Multiplies its rate under limits `per: client`.")
           .orElse("1");
+  private static final Field<Integer> PRIORITY =
+      Field.of(
+              "priority",
+              ConcurrencySection.PRIORITY,
+              "Added to the route's. When an upstream is overloaded, the lowest is shed first.")
+          .orElse("0");
   private static final Field<Map<String, Values>> RATES =
       Field.of(
               "rates",
@@ -51,7 +57,10 @@ final class ClientsSection {
           .mistakenFor("limits");
   private static final Section CLIENT =
       new Section(
-          "client", "a known client", "One client.", List.of(API_KEYS, CLIENT_PLAN, WEIGHT, RATES));
+          "client",
+          "a known client",
+          "One client.",
+          List.of(API_KEYS, CLIENT_PLAN, WEIGHT, PRIORITY, RATES));
 
   static final Field<List<Located<Source>>> FROM =
       Field.of(
@@ -94,6 +103,7 @@ final class ClientsSection {
               keys(name, client, owners),
               plan == null ? null : plan.value(),
               client.get(WEIGHT),
+              client.get(PRIORITY),
               rates(client, limits, whole)));
     }
     List<Source> from = new ArrayList<>();

@@ -42,12 +42,11 @@ final class HealthSection {
           .orElse("true")
           .mistakenFor("outlier_detection");
 
+  static final Type<String> TARGET =
+      ScalarType.of("a path", "/health", Schema.matching("/[!-~]*"), HealthSection::checkedPath);
+
   private static final Field<String> PATH =
-      Field.of(
-              "path",
-              ScalarType.of(
-                  "a path", "/health", Schema.matching("/[!-~]*"), HealthSection::checkedPath),
-              "What to `GET`, with a query if it needs one.")
+      Field.of("path", TARGET, "What to `GET`, with a query if it needs one.")
           .required()
           .mistakenFor("uri", "url");
   private static final Field<Duration> EVERY =

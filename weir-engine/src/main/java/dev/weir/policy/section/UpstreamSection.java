@@ -1,5 +1,6 @@
 package dev.weir.policy.section;
 
+import dev.weir.overload.Concurrency;
 import dev.weir.policy.Serving;
 import dev.weir.policy.Tls;
 import dev.weir.policy.Upstream;
@@ -165,6 +166,7 @@ final class UpstreamSection {
               SLOW_START,
               RETRIES,
               ConcurrencySection.CONCURRENCY,
+              LoadSection.LOAD,
               MAX_CONNECTIONS,
               MAX_WAITING,
               PROTOCOL,
@@ -184,6 +186,8 @@ final class UpstreamSection {
     Values timeouts = values.get(TIMEOUTS);
     Values retries = values.get(RETRIES);
     Values dns = values.get(DNS);
+    Upstream.Load load = values.find(LoadSection.LOAD);
+    Concurrency concurrency = values.find(ConcurrencySection.CONCURRENCY);
     return new Upstream(
         name,
         List.copyOf(servers),
@@ -197,7 +201,8 @@ final class UpstreamSection {
         values.get(PROTOCOL),
         values.get(TLS),
         new Upstream.Dns(dns.get(NAME_SERVERS), dns.find(SEARCH), dns.get(REFRESH)),
-        values.find(ConcurrencySection.CONCURRENCY));
+        concurrency == null && load != null ? Upstream.UNTIL_CUT : concurrency,
+        load);
   }
 
   private static void warnOfIdleKeys(List<Upstream.Server> servers, Values values) {

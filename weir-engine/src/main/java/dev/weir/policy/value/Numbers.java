@@ -24,6 +24,20 @@ public final class Numbers {
   public static final ScalarType<Double> PERCENT =
       ScalarType.of("a percentage", "40%", Schema.matching("[0-9.]+ ?%"), Numbers::percent);
 
+  /** Any number, such as a threshold. */
+  public static final ScalarType<Double> ANY =
+      ScalarType.of(
+          "a number",
+          "0.8",
+          Schema.orReference(Schema.of("type", "number")),
+          text -> {
+            check(
+                !text.endsWith("%"),
+                text,
+                "has a percent sign; write 0.8 or 80, as the metric does");
+            return decimal(text).doubleValue();
+          });
+
   private Numbers() {}
 
   public static ScalarType<Long> count(long min, long max) {

@@ -29,6 +29,7 @@ public final class MetricsPage {
     List<MetricSnapshot> metrics = new ArrayList<>(meters.snapshots());
     metrics.addAll(limits(plan));
     metrics.addAll(breakers(plan, now));
+    metrics.addAll(gates(plan));
     metrics.addAll(policy(plan.policy()));
     ByteArrayOutputStream page = new ByteArrayOutputStream();
     try {
@@ -79,6 +80,20 @@ public final class MetricsPage {
       calls.dataPoint(Samples.count(breaker.rejections(), "route", name, "result", "rejected"));
     }
     return List.of(state.build(), opened.build(), calls.build());
+  }
+
+  private static List<MetricSnapshot> gates(Plan plan) {
+    var limit = Samples.gauge("weir_concurrency_limit", "Calls that an upstream may have at once.");
+    var inFlight = Samples.gauge("weir_concurrency_in_flight", "Calls that hold a slot.");
+    var waiting = Samples.gauge("weir_concurrency_waiting", "Calls that wait for a slot.");
+    plan.gates()
+        .forEach(
+            (name, gate) -> {
+              limit.dataPoint(Samples.level(gate.limit(), "upstream", name));
+              inFlight.dataPoint(Samples.level(gate.inFlight(), "upstream", name));
+              waiting.dataPoint(Samples.level(gate.waiting(), "upstream", name));
+            });
+    return List.of(limit.build(), inFlight.build(), waiting.build());
   }
 
   private static List<MetricSnapshot> policy(Policy policy) {

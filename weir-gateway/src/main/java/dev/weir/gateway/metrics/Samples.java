@@ -37,7 +37,7 @@ public final class Samples {
     return new InfoSnapshot.InfoDataPointSnapshot(labels);
   }
 
-  static String label(Enum<?> value) {
+  public static String label(Enum<?> value) {
     return value.name().toLowerCase(Locale.ROOT);
   }
 }

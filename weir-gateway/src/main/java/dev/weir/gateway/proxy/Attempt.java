@@ -50,6 +50,7 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
   private final Loop loop;
   private final Deadline deadline;
   private final @Nullable Lease lease;
+  private final @Nullable Slot slot;
   private @Nullable ServerStream stream;
   private Phase phase = Phase.AWAITING;
   private @Nullable HeldAnswer held;
@@ -60,6 +61,7 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
   private long sentAt;
 
   private long latencyNanos;
+  private long pauseNanos = RetryAfter.NONE;
   private int status;
   private int interimAnswers;
   private @Nullable Outcome outcome;
@@ -69,10 +71,16 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
   private boolean responsePaused;
   private boolean released;
 
-  Attempt(Exchange exchange, Destination to, @Nullable Lease lease, boolean primary) {
+  Attempt(
+      Exchange exchange,
+      Destination to,
+      @Nullable Lease lease,
+      @Nullable Slot slot,
+      boolean primary) {
     this.exchange = exchange;
     this.to = to;
     this.lease = lease;
+    this.slot = slot;
     this.primary = primary;
     this.loop = exchange.loop;
     this.deadline = loop.deadline(this);
@@ -103,6 +111,9 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
     if (exchange.body.hasEnded()) {
       onRequestEnd();
     } else {
+      if (slot != null) {
+        slot.uploading(() -> stream == null || stream.isWritable());
+      }
       onWritable();
       onRequestLull();
     }
@@ -123,6 +134,9 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
   public void onRequestEnd() {
     if (uploading && stream != null) {
       uploading = false;
+      if (slot != null) {
+        slot.uploaded();
+      }
       watchServer();
       stream.sendEnd(exchange.body.trailers());
     }
@@ -171,6 +185,9 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
 
   private boolean fails(int httpStatus, HttpHeaders fields) {
     status = exchange.request.isGrpc() ? Grpc.httpStatus(fields, httpStatus) : httpStatus;
+    if (slot != null) {
+      pauseNanos = RetryAfter.pauseNanos(status, fields, loop.epochMillisAt(loop.now()));
+    }
     boolean failing = exchange.ticket.outcomeOf(status) == Outcome.FAILURE;
     if (failing) {
       judge(Outcome.FAILURE);
@@ -181,6 +198,7 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
   private void relay(ResponseHead response) {
     held = null;
     phase = Phase.RELAYING;
+    reportToGate();
     if (!primary) {
       exchange.degrade(FallbackKind.UPSTREAM);
     }
@@ -237,6 +255,7 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
     }
     if (!trailers.isEmpty() && exchange.request.isGrpc()) {
       fails(status, trailers);
+      reportToGate();
     }
     judge(Outcome.SUCCESS);
     reportToBreaker();
@@ -357,6 +376,14 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
   void reportToBreaker() {
     if (primary && outcome != null) {
       exchange.ticket.attemptEnded(outcome, latencyNanos, loop.now());
+    }
+  }
+
+  /** So does the gate. The slot is free from here, however long the answer's body takes. */
+  void reportToGate() {
+    if (slot != null) {
+      slot.end(status, problem, latencyNanos, pauseNanos);
+      pauseNanos = RetryAfter.NONE;
     }
   }
 

@@ -54,7 +54,8 @@ public final class Delivery implements CallerStream, HeadWriter {
       return;
     }
     loop.nanos();
-    Ticket ticket = site.plan.openDelivery(route, request, loop);
+    Ticket ticket =
+        site.plan.openDelivery(route, request, loop, () -> requireNonNull(exchange).run());
     if (ticket == null || site.route(ticket).to.length == 0) {
       result.complete(Courier.NO_ROUTE);
     } else {

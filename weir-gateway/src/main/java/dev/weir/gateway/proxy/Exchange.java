@@ -2,6 +2,7 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.engine.Admission;
 import dev.weir.engine.RoutePlan;
 import dev.weir.engine.Ticket;
 import dev.weir.gateway.answer.ReplyPlan;
@@ -44,6 +45,9 @@ final class Exchange implements CallerStream.Listener, Runnable {
   /** How the route's own upstream failed, which is the answer if no fallback gives another. */
   private @Nullable Attempt failure;
 
+  /** The slot at the upstream that is being tried, which its retries share. */
+  private @Nullable Slot slot;
+
   private int nextFallback;
   private @Nullable FallbackKind answeredBy;
   private boolean reachedUpstream;
@@ -76,6 +80,9 @@ final class Exchange implements CallerStream.Listener, Runnable {
 
   void start() {
     caller.listen(this);
+    if (!delivery && Prefetch.suits(request, route)) {
+      ticket.pauseForBody();
+    }
     if (isTooLarge(request.contentLength())) {
       answer(Problem.BODY_TOO_LARGE, Ending.INVALID);
     } else if (route.keyReading != null && !delivery && !ticket.preflight()) {
@@ -95,7 +102,11 @@ final class Exchange implements CallerStream.Listener, Runnable {
 
   private void advance(long now) {
     switch (ticket.advance(now)) {
-      case PENDING -> {}
+      case PENDING -> {
+        if (ticket.awaitsBody()) {
+          new Prefetch(this).start();
+        }
+      }
       case FORWARD -> forward();
       case FALL_BACK -> fallBack();
       case REFUSE -> refuse();
@@ -106,7 +117,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
     if (ticket.preflight() && route.answers.answersPreflights()) {
       answerPreflight();
     } else if (route.to.length > 0) {
-      attempt(route.to[ticket.share()]);
+      attempt(route.to[ticket.share()], ticket.admission());
     } else if (route.respond != null) {
       ticket.attemptEnded(ticket.outcomeOf(route.respond.status()), 0, loop.now());
       reply(route.respond, Ending.ALLOWED);
@@ -131,14 +142,21 @@ final class Exchange implements CallerStream.Listener, Runnable {
 
   // The attempt loop.
 
-  void attempt(Destination to) {
-    attempt(to, to.servers().lease(loop));
+  /** Calls an upstream, which has admitted the request if it has a {@code concurrency}. */
+  void attempt(Destination to, @Nullable Admission admitted) {
+    slot = admitted == null ? null : new Slot(admitted, loop);
+    tryServer(to, to.servers().lease(loop));
   }
 
-  private void attempt(Destination to, @Nullable Lease lease) {
-    Attempt attempt = new Attempt(this, to, lease, nextFallback == 0);
+  private void tryServer(Destination to, @Nullable Lease lease) {
+    Attempt attempt = new Attempt(this, to, lease, slot, nextFallback == 0);
     counterpart = attempt;
     attempt.start();
+  }
+
+  /** Names what must be cancelled if the request ends before the next attempt. */
+  void await(Counterpart pause) {
+    counterpart = pause;
   }
 
   /** Whether the request does no harm if it arrives twice. */
@@ -165,9 +183,10 @@ final class Exchange implements CallerStream.Listener, Runnable {
     Lease next = !delivery && maySend() ? failed.nextServer() : null;
     if (next != null) {
       failed.cancel();
-      attempt(failed.to, next);
+      tryServer(failed.to, next);
       return;
     }
+    failed.reportToGate();
     if (failed.primary) {
       failure = failed;
       failed.reportToBreaker();
@@ -271,6 +290,9 @@ final class Exchange implements CallerStream.Listener, Runnable {
     if (counterpart != null) {
       counterpart.cancel();
       counterpart = null;
+    }
+    if (slot != null) {
+      slot.abandon();
     }
     body.release();
     long now = loop.now();

@@ -18,10 +18,10 @@ interface FallbackStep {
     };
   }
 
-  static FallbackStep to(Destination backup) {
+  static FallbackStep to(String upstream, Destination backup) {
     return exchange -> {
       if (exchange.maySend()) {
-        exchange.attempt(backup);
+        new Detour(exchange, upstream, backup).start();
       } else {
         exchange.fallBack();
       }

@@ -39,7 +39,7 @@ public record SiteParts(
 
   FallbackStep step(Route route, Fallback fallback) {
     if (fallback instanceof Fallback.To to) {
-      return FallbackStep.to(destination(route, to.upstream(), to));
+      return FallbackStep.to(to.upstream(), destination(route, to.upstream(), to));
     }
     if (fallback instanceof Fallback.Queue queue) {
       return FallbackStep.queue(route.name(), queues.queue(queue));

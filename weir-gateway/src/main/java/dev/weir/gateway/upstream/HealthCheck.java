@@ -4,10 +4,13 @@ import dev.weir.gateway.loop.Deadline;
 import dev.weir.gateway.loop.Loop;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.policy.Upstream;
+import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /** Probes one server again and again, and tells its group when enough results agree. */
-final class HealthCheck {
+final class HealthCheck implements Probe.Reader {
+  private static final int MAX_BODY_BYTES = 64 * 1024;
+
   private final Loops loops;
   private final Loop loop;
   private final ServerGroup group;
@@ -17,6 +20,7 @@ final class HealthCheck {
   private final Deadline next;
   private @Nullable Probe probe;
   private long startedAt;
+  private int bodyBytes;
 
   /** Results in a row that speak against the server's present state. */
   private int contrary;
@@ -65,8 +69,27 @@ final class HealthCheck {
 
   private void probe() {
     startedAt = loop.nanos();
-    probe = new Probe(loops, server.target(), settings, http2, this::onResult);
+    bodyBytes = 0;
+    Probe.Question question =
+        new Probe.Question(
+            settings.path(),
+            settings.host(),
+            "weir-health-check",
+            settings.timeout(),
+            "health.timeout");
+    probe = new Probe(loops, server.target(), question, this, http2, this::onResult);
     probe.start();
+  }
+
+  @Override
+  public boolean read(ByteBuf data) {
+    bodyBytes += data.readableBytes();
+    return bodyBytes <= MAX_BODY_BYTES;
+  }
+
+  @Override
+  public @Nullable String fault(int status) {
+    return settings.statuses().contains(status) ? null : "it answered " + status;
   }
 
   private void onResult(@Nullable String fault) {

@@ -14,7 +14,6 @@ import dev.weir.gateway.stream.RequestHead;
 import dev.weir.gateway.stream.ResponseHead;
 import dev.weir.gateway.stream.ServerStream;
 import dev.weir.gateway.stream.Stream;
-import dev.weir.policy.Upstream;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
@@ -23,19 +22,38 @@ import io.netty.handler.codec.http.HttpMethod;
 import io.netty.util.AsciiString;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One health check, on a new connection, so that it also shows whether the server takes them. */
+/** One GET of Weir's own, on a new connection, which also shows whether the server takes them. */
 final class Probe
     implements Dial.Listener, ServerStream.Listener, Http1Client.Home, Http2Client.Home {
-  private static final int MAX_BODY_BYTES = 64 * 1024;
+  /**
+   * What to ask for.
+   *
+   * @param host null for the server's own
+   * @param timeoutName what a message calls the timeout
+   */
+  record Question(
+      String path, @Nullable String host, String userAgent, Duration timeout, String timeoutName) {}
+
+  /** Makes sense of the answer. */
+  interface Reader {
+    /** Sees a part of the body, and says whether it wants more. */
+    boolean read(ByteBuf data);
+
+    /** Why the answer is no good, or null. */
+    @Nullable String fault(int status);
+  }
+
   private static final AsciiString USER_AGENT = AsciiString.cached("User-Agent");
   private static final Peer WEIR = Peer.of(new InetSocketAddress(NetUtil.LOCALHOST4, 0), false);
 
   private final Loop loop;
   private final Dial.Target target;
-  private final Upstream.Health settings;
+  private final Question question;
+  private final Reader reader;
   private final boolean http2;
   private final Consumer<@Nullable String> done;
   private final Dial dial;
@@ -43,30 +61,31 @@ final class Probe
   private String unreachable = "";
   private @Nullable Channel channel;
   private int status;
-  private int bodyBytes;
   private boolean over;
 
   /** {@code done} hears why it failed, or null if it passed. */
   Probe(
       Loops loops,
       Dial.Target target,
-      Upstream.Health settings,
+      Question question,
+      Reader reader,
       boolean http2,
       Consumer<@Nullable String> done) {
     this.loop = loops.get(0);
     this.target = target;
-    this.settings = settings;
+    this.question = question;
+    this.reader = reader;
     this.http2 = http2;
     this.done = done;
     Dial.Target quiet =
         new Dial.Target(
             target.url(), target.addresses(), target.tls(), cause -> unreachable = cause);
     this.dial = new Dial(loops, loop, quiet, http2, this);
-    this.deadline = loop.deadline(() -> end("it did not answer within health.timeout"));
+    this.deadline = loop.deadline(() -> end("it did not answer within " + question.timeoutName()));
   }
 
   void start() {
-    deadline.set(loop.now() + settings.timeout().toNanos());
+    deadline.set(loop.now() + question.timeout().toNanos());
     dial.start();
   }
 
@@ -105,19 +124,19 @@ final class Probe
   }
 
   private void send(ServerStream stream) {
-    String host = settings.host() != null ? settings.host() : target.url().authority();
+    String host = question.host() != null ? question.host() : target.url().authority();
     RequestHead request =
         new RequestHead(
             HttpMethod.GET,
-            settings.path(),
+            question.path(),
             host,
             Protocol.HTTP_1_1,
             new Fields(),
             Stream.UNKNOWN_LENGTH,
             false,
             WEIR);
-    HeadWriter head = stream.startRequest(request, settings.path(), host, this);
-    head.add(USER_AGENT, "weir-health-check");
+    HeadWriter head = stream.startRequest(request, question.path(), host, this);
+    head.add(USER_AGENT, question.userAgent());
     head.end();
     stream.sendEnd(EmptyHttpHeaders.INSTANCE);
   }
@@ -129,16 +148,16 @@ final class Probe
 
   @Override
   public void onData(ByteBuf data) {
-    bodyBytes += data.readableBytes();
+    boolean wantsMore = over || reader.read(data);
     data.release();
-    if (bodyBytes > MAX_BODY_BYTES) {
+    if (!wantsMore) {
       onEnd(EmptyHttpHeaders.INSTANCE);
     }
   }
 
   @Override
   public void onEnd(HttpHeaders trailers) {
-    end(settings.statuses().contains(status) ? null : "it answered " + status);
+    end(reader.fault(status));
   }
 
   @Override

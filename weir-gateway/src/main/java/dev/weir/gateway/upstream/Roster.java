@@ -13,6 +13,9 @@ final class Roster {
   final List<Server> servers;
   final int size;
 
+  /** Those that new requests go to. */
+  final List<Server> serving;
+
   /** When the first ejection ends, and with it this roster. */
   final long expiresAt;
 
@@ -51,6 +54,7 @@ final class Roster {
             new Balancer<>(tier, each -> each.standing, each -> each.entry().weight(), turns));
       }
     }
+    this.serving = !primaries.isEmpty() ? primaries : backups.isEmpty() ? ejected : backups;
     this.expiresAt = expires;
     this.inService = primaries.size() + backups.size();
     boolean primaryAwaited = awaited.stream().anyMatch(entry -> !entry.backup());

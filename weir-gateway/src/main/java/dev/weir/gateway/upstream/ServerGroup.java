@@ -2,6 +2,7 @@ package dev.weir.gateway.upstream;
 
 import dev.weir.gateway.loop.Loop;
 import dev.weir.gateway.tls.ClientTls;
+import dev.weir.overload.Gate;
 import dev.weir.policy.Upstream;
 import dev.weir.retry.RetryBudget;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +22,14 @@ public final class ServerGroup {
   final AtomicLong retries = new AtomicLong();
   final AtomicLong retriesDenied = new AtomicLong();
   final AtomicLong ejections = new AtomicLong();
+  final AtomicLongArray loadFindings = new AtomicLongArray(LoadWatch.Finding.values().length);
 
   private final Surroundings around;
   private final RetryBudget budget;
   private final AtomicLong turns = new AtomicLong();
   private Map<Upstream.Url, Host> hosts = Map.of();
   private @Nullable ClientTls tls;
+  private @Nullable LoadWatch loadWatch;
   private volatile Upstream settings;
   private volatile Roster roster = new Roster(List.of(), List.of(), turns);
 
@@ -115,8 +119,22 @@ public final class ServerGroup {
     readmit(around.clock().nanos());
   }
 
+  /** Follows the present {@code load} with this gate; with either missing, stops. */
+  synchronized void watchLoad(@Nullable Gate gate) {
+    Upstream.Load load = settings.load();
+    if (loadWatch != null && !loadWatch.follows(load, gate)) {
+      loadWatch.stop(load == null || gate == null);
+      loadWatch = null;
+    }
+    if (loadWatch == null && load != null && gate != null) {
+      loadWatch = new LoadWatch(around.chores(), this, load, gate);
+      loadWatch.start();
+    }
+  }
+
   /** Stops its checks and lookups. Requests of an earlier policy are still served. */
   synchronized void close() {
+    watchLoad(null);
     hosts.values().forEach(Host::close);
     muster();
   }

@@ -16,11 +16,19 @@ final class UpstreamMetrics {
     var state = Samples.gauge("weir_server_state", "0 ready, 1 warming, 2 ejected, 3 unhealthy.");
     var inFlight = Samples.gauge("weir_server_in_flight", "Requests that hold or await a server.");
     var open = Samples.gauge("weir_server_connections", "Connections that are open or opening.");
+    var readings = Samples.counter("weir_load_readings", "Rounds of reading the servers' load.");
     groups.forEach(
         (name, group) -> {
           retries.dataPoint(Samples.count(group.retries.get(), "upstream", name));
           denied.dataPoint(Samples.count(group.retriesDenied.get(), "upstream", name));
           ejections.dataPoint(Samples.count(group.ejections.get(), "upstream", name));
+          if (group.settings().load() != null) {
+            for (LoadWatch.Finding finding : LoadWatch.Finding.values()) {
+              long rounds = group.loadFindings.get(finding.ordinal());
+              readings.dataPoint(
+                  Samples.count(rounds, "upstream", name, "result", Samples.label(finding)));
+            }
+          }
           for (Server server : group.roster(now).servers) {
             String[] labels = {
               "upstream", name, "server", server.entry().written(), "address", server.addressLabel
@@ -36,6 +44,7 @@ final class UpstreamMetrics {
         ejections.build(),
         state.build(),
         inFlight.build(),
-        open.build());
+        open.build(),
+        readings.build());
   }
 }

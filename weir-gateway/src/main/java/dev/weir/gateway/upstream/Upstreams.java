@@ -3,6 +3,7 @@ package dev.weir.gateway.upstream;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.gateway.tls.Certificates;
 import dev.weir.gateway.tls.ClientTls;
+import dev.weir.overload.Gate;
 import dev.weir.policy.Upstream;
 import dev.weir.time.Clock;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
@@ -44,6 +45,11 @@ public final class Upstreams {
     gone.values().forEach(ServerGroup::close);
     groups = Map.copyOf(kept);
     return groups;
+  }
+
+  /** Lets each upstream's {@code load} cut its gate, once the policy's plan has made the gates. */
+  public synchronized void watchLoad(Map<String, Gate> gates) {
+    groups.forEach((name, group) -> group.watchLoad(gates.get(name)));
   }
 
   /** The metrics of every upstream and server, as of now. */

@@ -10,6 +10,7 @@ import dev.weir.gateway.kit.Rabbit;
 import dev.weir.gateway.kit.Wire;
 import dev.weir.testkit.Ports;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
@@ -38,6 +39,29 @@ class QueueFallbackTest extends GatewayFixture {
     assertThat(write.header("X-Forwarded-For")).isEqualTo("203.0.113.7");
     assertThat(write.headers("Authorization")).isEmpty();
     assertThat(admin("/metrics").body()).doesNotContain(Rabbit.PASSWORD);
+  }
+
+  @Test
+  void aWriteThatIsShedIsQueuedAndItsDeliveryWaitsForASlot() throws Exception {
+    start(
+        """
+        upstreams: { shop: { servers: [BACKEND], concurrency: 1 } }
+        routes: { orders: { to: shop, fallback: [{ queue: { amqp: "%s", name: %s } }] } }
+        """
+            .formatted(rabbit.url(), name));
+    connect().send(Wire.request("GET /held"));
+    Wire server = backend.accept();
+    server.read();
+    Wire caller = connect().send(Wire.request("POST /orders", "Content-Length: 5") + "order");
+    awaitMetric(1, "weir_concurrency_waiting");
+    clock.advance(Duration.ofSeconds(1));
+    assertThat(caller.read().status()).isEqualTo(202);
+
+    awaitMetric(1, "weir_concurrency_waiting");
+    assertThat(server.send(Wire.response(204, "")).read().body()).isEqualTo("order");
+    server.send(Wire.response(204, ""));
+    awaitMetric(1, "weir_queue_delivered_total");
+    assertThat(metric("weir_concurrency_in_flight")).isZero();
   }
 
   @Test
