@@ -328,4 +328,14 @@ class ExplainCommandTest {
     Stream<String> all = Stream.concat(Stream.of("explain", file.toString()), Stream.of(args));
     return Run.weir(new byte[0], ENV, all.toArray(String[]::new));
   }
+
+  @Test
+  void itTellsOfASurgeAndAWarmUp() throws IOException {
+    Files.writeString(
+        file,
+        "routes: { a: { to: 'http://a:1', limits: { l: { rate: 5/s, surge: 20/s, warm_up: 30s } } } }");
+    assertThat(explain("GET", "/").out())
+        .contains("20/s in place of 5/s, while many callers send 3x the mean")
+        .containsPattern("warm.up.*30s");
+  }
 }

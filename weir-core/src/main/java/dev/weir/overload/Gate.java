@@ -30,6 +30,7 @@ public final class Gate {
   private double ceiling = Double.POSITIVE_INFINITY;
 
   private int peak;
+  private long sheds;
   private @Nullable Pass decided;
 
   public Gate(Concurrency bounds, Clock clock) {
@@ -141,11 +142,17 @@ public final class Gate {
     return line == null ? 0 : line.size();
   }
 
+  /** The calls that were ever turned away. */
+  public synchronized long sheds() {
+    return sheds;
+  }
+
   private void arrive(Pass pass, long now) {
     if (pushback != null && pushback.isOver(now)) {
       pushback = null;
     }
     if (pushback != null && !pushback.lets(pass, now)) {
+      sheds++;
       pass.state = State.SHED;
       return;
     }
@@ -208,6 +215,7 @@ public final class Gate {
 
   private void shed(Pass pass) {
     line().remove(pass).noteShed();
+    sheds++;
     pass.state = State.SHED;
   }
 

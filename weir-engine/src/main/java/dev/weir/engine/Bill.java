@@ -26,7 +26,7 @@ final class Bill {
 
   void addClaims(LimitPlan[] limits, Facts facts) {
     for (LimitPlan limit : limits) {
-      Claim claim = limit.claim(facts);
+      Claim claim = limit.meet(facts);
       if (claim != null) {
         add(claim);
       }

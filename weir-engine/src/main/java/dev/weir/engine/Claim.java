@@ -3,6 +3,8 @@ package dev.weir.engine;
 import dev.weir.limit.Charge;
 import dev.weir.limit.Counters;
 import dev.weir.limit.Rate;
+import dev.weir.limit.SharedKey;
+import dev.weir.scale.Factor;
 
 /** One limit's charge on one request, with what the ticket must remember of it. */
 final class Claim extends Charge {
@@ -16,30 +18,50 @@ final class Claim extends Charge {
 
   private final long key;
 
+  /** How much longer its counter applies, which only a warm-up's ever stops doing. */
+  private final long lastsNanos;
+
   /** What the call turned out to cost, or -1 while that is not known. */
   long used = -1;
 
-  private Claim(LimitPlan limit, long key, Rate rate, boolean keyless) {
+  private Claim(LimitPlan limit, long key, Rate rate, boolean keyless, long lastsNanos) {
     super(
         limit.countersFor(rate),
         key,
         keyless ? new Rate(0, rate.period(), 0) : rate,
         limit.limit().cost(),
-        keyless ? 0 : limit.maxWaitNanos,
+        keyless ? 0 : Math.min(limit.maxWaitNanos, lastsNanos),
         limit.limit().shadow());
     this.limit = limit;
     this.key = key;
+    this.lastsNanos = lastsNanos;
     this.rate = rate;
     this.keyless = keyless;
   }
 
   static Claim of(LimitPlan limit, long key, Rate rate) {
-    return new Claim(limit, key, rate, false);
+    return new Claim(limit, key, rate, false, Factor.NEVER);
+  }
+
+  /**
+   * The same claim at another rate. If that has an end, it is counted apart from those with other
+   * ends, and holds no request past it, where the request would go beside those that come later.
+   */
+  Claim at(Rate other, long endsAt, long now) {
+    if (endsAt != Factor.NEVER) {
+      return new Claim(limit, (key ^ endsAt) | Long.MIN_VALUE, other, false, endsAt - now);
+    }
+    Claim claim = of(limit, key, other);
+    SharedKey shared = sharedKey();
+    if (shared != null) {
+      claim.share(shared);
+    }
+    return claim;
   }
 
   /** A claim that can never fit, so that it is refused like any other. */
   static Claim keyless(LimitPlan limit, Rate rate) {
-    return new Claim(limit, Counters.NO_KEY, rate, true);
+    return new Claim(limit, Counters.NO_KEY, rate, true, Factor.NEVER);
   }
 
   /** The same claim on this node's share of the rate, which always has room for one request. */
@@ -52,7 +74,14 @@ final class Claim extends Charge {
   /** Whole seconds until this limit would pass the request: 0 if it would now, -1 if never. */
   long retrySeconds() {
     long nanos = retryNanos();
+    if (nanos > 0 && nanos > lastsNanos - maxWaitMicros() * 1000) {
+      nanos = lastsNanos;
+    }
     return nanos < 0 ? -1 : Ticket.wholeSeconds(nanos);
+  }
+
+  long wholeInNanos() {
+    return Math.min(resetNanos(), lastsNanos);
   }
 
   /** Whether an answer should speak of this limit in place of the other. */
@@ -65,6 +94,6 @@ final class Claim extends Charge {
     }
     return remaining() != other.remaining()
         ? remaining() < other.remaining()
-        : resetNanos() > other.resetNanos();
+        : wholeInNanos() > other.wholeInNanos();
   }
 }

@@ -35,8 +35,8 @@ public final class Engine {
   /**
    * An engine that speaks up.
    *
-   * @param warnings hears, on any thread, of each change of a breaker's state, and once of a proxy
-   *     that {@code trusted_proxies} seems to lack
+   * @param warnings hears, on any thread, of each change of a breaker's or a surge's state, and
+   *     once of a proxy that {@code trusted_proxies} seems to lack
    */
   public Engine(Clock clock, Consumer<String> warnings) {
     this(clock, warnings, KeySeed.random());

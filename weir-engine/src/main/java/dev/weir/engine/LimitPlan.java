@@ -1,5 +1,6 @@
 package dev.weir.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.caller.KeyPart;
@@ -15,6 +16,10 @@ import dev.weir.policy.Sharing;
 import dev.weir.policy.Source;
 import dev.weir.policy.Statuses;
 import dev.weir.route.Matcher;
+import dev.weir.scale.Factor;
+import dev.weir.scale.Scale;
+import dev.weir.scale.Surge;
+import dev.weir.scale.WarmUp;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -49,6 +54,7 @@ public final class LimitPlan {
   private final KeyReader keyReader;
   private final List<Counters> counters;
   private final LongAdder[] decisions;
+  private final @Nullable Scaling scaling;
 
   /** The overflows of counters that an earlier plan had and this one has not. */
   private final long pastOverflows;
@@ -67,7 +73,9 @@ public final class LimitPlan {
       boolean hasOtherRates,
       KeySeed seed,
       @Nullable Fleet fleet,
+      @Nullable Scaling scaling,
       @Nullable LimitPlan old) {
+    this.scaling = scaling;
     this.limit = limit;
     this.index = index;
     this.maxWaitNanos = limit.maxWait().toNanos();
@@ -126,7 +134,31 @@ public final class LimitPlan {
     return pastOverflows + counters.stream().mapToLong(Counters::overflowed).sum();
   }
 
-  /** What the request owes this limit, or null if the limit does not apply to it. */
+  /** What multiplies its rates, if anything does. */
+  public @Nullable Scale scale() {
+    return scaling == null ? null : scaling.scale;
+  }
+
+  /** Whether this is the counter of another limit's {@code warm_up}. */
+  boolean isWarmUp() {
+    return scale() instanceof WarmUp;
+  }
+
+  /** The {@link #claim} of a request that has really come, at the rate that holds now. */
+  @Nullable Claim meet(Facts facts) {
+    Claim usual = claim(facts);
+    if (scaling == null || usual == null) {
+      return usual;
+    }
+    long now = scaling.now();
+    Factor factor = scaling.scale.meet(requireNonNull(facts.routeName()), facts.address(), now);
+    if (usual.keyless || factor.equals(Factor.ONE)) {
+      return isWarmUp() ? null : usual;
+    }
+    return usual.at(scaling.apply(factor, usual.rate), factor.endsAt(), now);
+  }
+
+  /** What the request owes this limit at its usual rate, or null if the limit does not apply. */
   @Nullable Claim claim(Facts facts) {
     Rate rate = meetsWhen(facts) && !meetsUnless(facts) ? rateFor(facts) : null;
     if (rate == null) {
@@ -168,7 +200,9 @@ public final class LimitPlan {
 
   /** Null for unlimited. */
   @Nullable Rate rateFor(Facts facts) {
-    return rateVaries ? facts.client().rateUnder(limit) : limit.rate();
+    return rateVaries
+        ? facts.client().rateUnder(scaling == null ? limit : scaling.of)
+        : limit.rate();
   }
 
   List<KeyPart> describeKey(Facts facts) {
@@ -184,6 +218,9 @@ public final class LimitPlan {
 
   void count(Result result) {
     decisions[result.ordinal()].increment();
+    if (result != Result.REFUSED && scale() instanceof Surge surge) {
+      surge.passed();
+    }
   }
 
   Counts counts() {
@@ -194,7 +231,7 @@ public final class LimitPlan {
   public @Nullable Counts lastingCounts() {
     List<Counters> lasting =
         counters.stream().filter(table -> Periods.outlivesRestart(table.period())).toList();
-    return isShared() || lasting.isEmpty()
+    return isShared() || isWarmUp() || lasting.isEmpty()
         ? null
         : new Counts(Counts.Basis.of(limit), nodeSeed, lasting);
   }

@@ -25,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A policy, compiled and joined to its live state. Immutable, and safe for any thread. */
@@ -63,7 +64,10 @@ public final class Plan {
     return routes;
   }
 
-  /** Each limit once: the top level's, then the groups', then the routes', then the preflights'. */
+  /**
+   * Each limit once: the top level's, then the groups', then the routes', then the preflights'. The
+   * counter of a {@code warm_up} follows its limit.
+   */
   public List<LimitPlan> limits() {
     return limits;
   }
@@ -177,6 +181,10 @@ public final class Plan {
     for (Limit limit : all) {
       if (!byName.containsKey(limit.fullName())) {
         byName.put(limit.fullName(), succession.limit(limit, byName.size()));
+        if (!limit.warmUp().isZero()) {
+          LimitPlan warmUp = succession.warmUp(limit, byName.size());
+          byName.put(warmUp.limit().fullName(), warmUp);
+        }
       }
     }
     return byName;
@@ -207,7 +215,10 @@ public final class Plan {
           new RoutePlan(
               route,
               plans.size(),
-              route.limits().stream().map(l -> requireNonNull(limits.get(l.fullName()))).toList(),
+              route.limits().stream()
+                  .flatMap(l -> l.warmUp().isZero() ? Stream.of(l) : Stream.of(l, l.whileWarming()))
+                  .map(l -> requireNonNull(limits.get(l.fullName())))
+                  .toList(),
               requireNonNull(limits.get(policy.preflights().fullName())),
               guards.get(route.name()),
               watchers.getOrDefault(route.group(), List.of()),

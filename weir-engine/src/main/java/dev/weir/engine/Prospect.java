@@ -81,7 +81,10 @@ public record Prospect(
     List<LimitProspect> limits =
         isClosed
             ? List.of()
-            : Arrays.stream(facts.limits()).map(limit -> assess(limit, facts)).toList();
+            : Arrays.stream(facts.limits())
+                .filter(limit -> !limit.isWarmUp())
+                .map(limit -> assess(limit, facts))
+                .toList();
     return new Prospect(
         facts.target(),
         facts.origin,

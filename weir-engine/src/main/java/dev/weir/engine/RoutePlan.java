@@ -47,6 +47,7 @@ public final class RoutePlan {
   private final int index;
   private final boolean setsCors;
   private final @Nullable Guard guard;
+  private final @Nullable Feedback feedback;
 
   /** The breakers that watch this route's group. Its routes share the list. */
   private final List<Guard> watchers;
@@ -99,6 +100,8 @@ public final class RoutePlan {
     this.readsClaims = clients.jwt() != null && readsClaims(route, !inlets.isEmpty(), clients);
     this.guard = guard;
     this.watchers = watchers;
+    this.feedback =
+        Feedback.of(route.name(), limits, guard == null ? null : guard.breaker(), inlets.values());
   }
 
   public Route route() {
@@ -134,12 +137,13 @@ public final class RoutePlan {
   }
 
   /**
-   * Tells this route's breaker, and those that watch it, how a call ended.
+   * Tells this route's breaker, those that watch it, and its limits how a call ended.
    *
    * @param status what the upstream answered, or 0. Where it explains the outcome, each watcher
    *     judges it by its own {@code failure_on}
    */
   void callEnded(long permit, Outcome outcome, int status, long latencyNanos, long now) {
+    boolean wasClosed = feedback == null || feedback.isBreakerClosed(now);
     for (int i = 0; i < watchers.size(); i++) {
       Guard watcher = watchers.get(i);
       boolean byStatus = status != 0 && outcome == outcomeOf(status);
@@ -150,6 +154,9 @@ public final class RoutePlan {
       guard.breaker().recordUnjudged(permit, outcome, latencyNanos, now);
     } else if (guard != null) {
       guard.breaker().record(permit, outcome, latencyNanos, now);
+    }
+    if (feedback != null) {
+      feedback.callEnded(outcome, status, latencyNanos, wasClosed, now);
     }
   }
 

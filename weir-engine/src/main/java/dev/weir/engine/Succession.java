@@ -13,10 +13,14 @@ import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.Source;
+import dev.weir.policy.SurgeRule;
 import dev.weir.policy.Upstream;
+import dev.weir.scale.Surge;
+import dev.weir.scale.WarmUp;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -34,6 +38,8 @@ final class Succession {
   private final Map<String, LimitPlan> oldLimits = new LinkedHashMap<>();
   private final Map<String, RoutePlan> oldRoutes = new HashMap<>();
   private final Map<String, Gate> oldGates;
+  private final Map<String, LimitPlan> oldWarmUps = new HashMap<>();
+  private final Set<String> keptLimits = new HashSet<>();
   private final List<String> notes = new ArrayList<>();
 
   final @Nullable Fleet fleet;
@@ -54,7 +60,10 @@ final class Succession {
     this.archive = archive;
     this.oldGates = old == null ? Map.of() : old.gates();
     if (old != null) {
-      old.limits().forEach(limit -> oldLimits.put(limit.limit().fullName(), limit));
+      old.limits()
+          .forEach(
+              limit ->
+                  (limit.isWarmUp() ? oldWarmUps : oldLimits).put(limit.limit().fullName(), limit));
       old.routes().forEach(route -> oldRoutes.put(route.route().name(), route));
     }
   }
@@ -66,21 +75,78 @@ final class Succession {
     Counts before = old == null ? archive.find(limit.fullName()) : old.counts();
     Map<Period, Counters> counters =
         before == null ? new HashMap<>() : inherit(before, old, limit, wanted);
-    for (Period period : wanted) {
-      counters
-          .computeIfAbsent(
-              period,
-              p -> new Counters(limit.algorithm(), p, limit.timezone(), maxKeys, engine.clock))
-          .setMaxKeys(maxKeys);
+    if (old != null) {
+      keptLimits.add(limit.fullName());
     }
     return new LimitPlan(
         limit,
         index,
-        wanted.stream().map(counters::get).toList(),
+        tables(limit, counters),
         !periods.otherRates(limit).isEmpty(),
         before == null ? engine.seed : before.seed(),
         limit.nodeScope() ? null : fleet,
+        surge(limit, old),
         old);
+  }
+
+  /** Compiles the counter of a limit's {@code warm_up}, after the limit itself. */
+  LimitPlan warmUp(Limit limit, int index) {
+    Limit own = limit.whileWarming();
+    LimitPlan old = oldWarmUps.get(own.fullName());
+    WarmUp warmUp =
+        old != null && old.scale() instanceof WarmUp kept ? kept : new WarmUp(limit.warmUp());
+    warmUp.setLength(limit.warmUp());
+    if (old == null && keptLimits.contains(limit.fullName())) {
+      warmUp.assumeWarm(engine.clock.nanos());
+    }
+    Map<Period, Counters> counters = new HashMap<>();
+    if (old != null && old.counts().basis().change(Counts.Basis.of(own)) == null) {
+      old.counts().tables().forEach(table -> counters.put(table.period(), table));
+    }
+    // Requests for one counter are spread over the nodes, while a key's may all come to one.
+    Fleet sharers = limit.nodeScope() || !limit.per().isEmpty() ? null : fleet;
+    return new LimitPlan(
+        own,
+        index,
+        tables(limit, counters),
+        !periods.otherRates(limit).isEmpty(),
+        engine.seed,
+        null,
+        new Scaling(warmUp, limit, engine.clock, sharers == null ? null : sharers.store()),
+        old);
+  }
+
+  private @Nullable Scaling surge(Limit limit, @Nullable LimitPlan old) {
+    SurgeRule rule = limit.surge();
+    long now = engine.clock.nanos();
+    if (old != null && old.scale() instanceof Surge kept) {
+      if (rule != null) {
+        kept.reconfigure(rule, now);
+        return new Scaling(kept, limit, engine.clock, null);
+      }
+      kept.retire();
+    }
+    return rule == null
+        ? null
+        : new Scaling(
+            new Surge(limit.fullName(), rule, engine.seed, engine.warnings, now),
+            limit,
+            engine.clock,
+            null);
+  }
+
+  /** One for each of the limit's periods: the one that was kept, or else a new one. */
+  private List<Counters> tables(Limit limit, Map<Period, Counters> kept) {
+    List<Counters> tables = new ArrayList<>();
+    for (Period period : periods.of(limit)) {
+      Counters table =
+          kept.computeIfAbsent(
+              period,
+              p -> new Counters(limit.algorithm(), p, limit.timezone(), maxKeys, engine.clock));
+      table.setMaxKeys(maxKeys);
+      tables.add(table);
+    }
+    return List.copyOf(tables);
   }
 
   /** The route's breaker, in the state that it had under the old plan. */

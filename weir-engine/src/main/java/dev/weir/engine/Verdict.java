@@ -67,7 +67,7 @@ public abstract sealed class Verdict extends Routing permits Passage {
 
   /** From {@link #decidedAt} until the allowance is whole again. */
   public long resetNanosAt(int i) {
-    return bill.claim(i).resetNanos();
+    return bill.claim(i).wholeInNanos();
   }
 
   /** Whole seconds until this limit would pass a refused request: 0 if it would now, -1 never. */

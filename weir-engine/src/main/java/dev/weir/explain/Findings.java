@@ -13,11 +13,13 @@ import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Reply;
 import dev.weir.policy.Route;
 import dev.weir.policy.Statuses;
+import dev.weir.policy.SurgeRule;
 import dev.weir.policy.Usage;
 import dev.weir.request.Request;
 import dev.weir.request.Target;
 import dev.weir.route.Explanation.Verdict;
 import dev.weir.token.Claims;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -103,6 +105,8 @@ public record Findings(Request request, Prospect prospect, LoadedPolicy loaded) 
         .with("rate", shown(PolicyWords.rate(rate, limit.algorithm())))
         .with("burst", limit.algorithm() == Algorithm.TOKEN_BUCKET ? rate.burst() : null)
         .with("rate_from", seen.rateWhy())
+        .with("surge", surge(limit))
+        .with("warm_up", limit.warmUp().isZero() ? null : PolicyWords.duration(limit.warmUp()))
         .with("wait", limit.maxWait().isZero() ? null : PolicyWords.duration(limit.maxWait()))
         .with("cost", limit.cost() == 1 || settle != null ? null : limit.cost())
         .with("reserve", settle == null ? null : limit.cost())
@@ -113,6 +117,18 @@ public record Findings(Request request, Prospect prospect, LoadedPolicy loaded) 
                 : settle.kind().name().toLowerCase(Locale.ROOT) + ":" + shown(settle.name()))
         .with("charge_on", chargeOn == null ? null : PolicyWords.statuses(chargeOn))
         .with("key", key.isEmpty() ? "one counter for all" : String.join("; ", key));
+  }
+
+  private @Nullable String surge(Limit limit) {
+    SurgeRule rule = limit.surge();
+    return rule == null
+        ? null
+        : "%s in place of %s, while many callers send %sx the mean over %s and the upstream is well"
+            .formatted(
+                shown(PolicyWords.rate(rule.rate(), limit.algorithm())),
+                shown(PolicyWords.rate(limit.rate(), limit.algorithm())),
+                BigDecimal.valueOf(rule.over()).stripTrailingZeros().toPlainString(),
+                PolicyWords.duration(rule.window()));
   }
 
   private Outline breaker(BreakerRule rule) {

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param chargeOn the statuses that keep the charge, or null for all
  * @param settle where the real cost is read, which makes {@code cost} a reservation
  * @param onFailure null for the store's own setting
+ * @param warmUp zero for none
  */
 public record Limit(
     String fullName,
@@ -35,7 +36,36 @@ public record Limit(
     @Nullable Reply refusal,
     @Nullable Usage settle,
     boolean nodeScope,
-    Sharing.@Nullable OnFailure onFailure) {
+    Sharing.@Nullable OnFailure onFailure,
+    @Nullable SurgeRule surge,
+    Duration warmUp) {
+
+  /**
+   * The node's own counter that holds this limit back while it warms up. No name of a user's starts
+   * with a slash.
+   */
+  public Limit whileWarming() {
+    return new Limit(
+        "/warm_up/" + fullName,
+        algorithm,
+        rate,
+        timezone,
+        maxWait,
+        cost,
+        per,
+        missing,
+        when,
+        unless,
+        plans,
+        chargeOn,
+        shadow,
+        refusal,
+        settle,
+        true,
+        null,
+        null,
+        Duration.ZERO);
+  }
 
   /** What happens to a request that lacks the key. */
   public enum Missing {

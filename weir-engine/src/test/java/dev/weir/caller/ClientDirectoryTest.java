@@ -145,6 +145,8 @@ class ClientDirectoryTest {
         null,
         null,
         false,
-        null);
+        null,
+        null,
+        Duration.ZERO);
   }
 }

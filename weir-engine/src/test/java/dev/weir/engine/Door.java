@@ -119,7 +119,7 @@ final class Door implements Lane {
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
   private final Engine engine;
-  private final Store store;
+  final Store store;
   private long order;
 
   Door(Answers answers, String policy) {

@@ -112,6 +112,8 @@ final class Routes {
         null,
         null,
         false,
-        null);
+        null,
+        null,
+        Duration.ZERO);
   }
 }

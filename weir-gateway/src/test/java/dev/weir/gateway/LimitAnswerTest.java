@@ -224,4 +224,18 @@ class LimitAnswerTest extends GatewayFixture {
     assertThat(metric("weir_limit_overflow_total")).isPositive();
     assertThat(admin("/metrics").body().lines()).hasSize((int) lines);
   }
+
+  @Test
+  void aColdLimitsAnswersAndGaugeFollowItsRamp() throws Exception {
+    start(
+        "routes: { api: { respond: { text: ok }, limits: { l: { rate: 20/h, warm_up: 10s } } } }");
+    assertThat(statuses(2, "GET /")).containsExactly(200, 200);
+    Message refusal = ask("GET /");
+    assertThat(refusal.header("X-RateLimit-Limit")).isEqualTo("2");
+    assertThat(refusal.header("Retry-After")).isEqualTo("10");
+    assertThat(metric("weir_limit_scale")).isEqualTo(0.1);
+    clock.advance(Duration.ofSeconds(10));
+    assertThat(ask("GET /").header("X-RateLimit-Remaining")).isEqualTo("17");
+    assertThat(metric("weir_limit_scale")).isEqualTo(1);
+  }
 }

@@ -1,5 +1,6 @@
 package dev.weir.replay;
 
+import dev.weir.breaker.Outcome;
 import dev.weir.engine.Engine;
 import dev.weir.engine.LimitPlan;
 import dev.weir.engine.LimitPlan.Result;
@@ -121,6 +122,9 @@ public final class Replay {
     private void decided(Tally tally, boolean allowed) {
       ticket.forEachRefuser(this);
       if (allowed) {
+        // A logged 429 is more likely the old limit's than the upstream's, so only 5xx fails.
+        ticket.attemptEnded(
+            entry.status() >= 500 ? Outcome.FAILURE : Outcome.SUCCESS, 0, time.nanos());
         tally.allowed++;
         tally.delayed += held ? 1 : 0;
         tally.shadowRefused += hasRefuser ? 1 : 0;
@@ -166,6 +170,9 @@ public final class Replay {
 
   private void noteDoubts(LimitPlan limit) {
     String name = limit.limit().fullName();
+    if (limit.limit().surge() != null) {
+      notes.add("the surge of limit " + name + " judges the upstream by the logged statuses alone");
+    }
     if (limit.overflowed() > 0) {
       notes.add("limit " + name + " met more keys than max_keys, so some shared counters");
     }

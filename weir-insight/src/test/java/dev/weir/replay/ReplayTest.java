@@ -213,4 +213,25 @@ class ReplayTest {
         .isEqualTo(new CallerRow("192.0.2.1", "all/l", false, 49));
     assertThat(report.notes()).singleElement().asString().contains("minimums");
   }
+
+  @Test
+  void aWarmUpFollowsTheLogsClock() throws Exception {
+    String log = get("10:00:00").repeat(100) + get("10:00:10").repeat(100);
+    assertThat(replay(limited("rate: 100/s, warm_up: 10s"), log).total().allowed()).isEqualTo(110);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"200, true", "503, false"})
+  void aSurgeFollowsTheLogsCallersAndStatuses(int status, boolean starts) throws Exception {
+    StringBuilder log = new StringBuilder();
+    for (int second = 10; second < 50; second++) {
+      for (int i = 0; i < (second < 40 ? 10 : 200); i++) {
+        log.append(line("192.0.2." + i, "10:00:" + second, "GET /", status + " 5"));
+      }
+    }
+    Report report =
+        replay(limited("rate: 20/s, surge: { rate: 60/s, window: 6s }"), log.toString());
+    assertThat(report.total().allowed() > 500).isEqualTo(starts);
+    assertThat(report.notes().stream().anyMatch(n -> n.contains("has started"))).isEqualTo(starts);
+  }
 }

@@ -160,6 +160,8 @@ final class LimitSection {
               COST,
               CHARGE_ON,
               MODE,
+              ScalingSection.SURGE,
+              ScalingSection.WARM_UP,
               SCOPE,
               ON_FAILURE,
               ReplySection.REFUSAL));
@@ -227,7 +229,9 @@ final class LimitSection {
         values.find(ReplySection.REFUSAL),
         cost.settle(),
         values.get(SCOPE),
-        values.find(ON_FAILURE));
+        values.find(ON_FAILURE),
+        ScalingSection.surge(values, values.find(RATE)),
+        ScalingSection.warmUp(values));
   }
 
   /** What a plan or a client is given in place of this limit's rate. */
@@ -268,7 +272,15 @@ final class LimitSection {
   /** Refuses the keys that the algorithm has no use for. */
   private static void checkFit(Values values, Algorithm algorithm) {
     if (algorithm == Algorithm.IN_FLIGHT) {
-      for (Field<?> field : List.of(ALGORITHM, BURST, WAIT, TIMEZONE, CHARGE_ON)) {
+      for (Field<?> field :
+          List.of(
+              ALGORITHM,
+              BURST,
+              WAIT,
+              TIMEZONE,
+              CHARGE_ON,
+              ScalingSection.SURGE,
+              ScalingSection.WARM_UP)) {
         values.refuseBoth(IN_FLIGHT, field, "it applies only to a 'rate'");
       }
       return;

@@ -178,6 +178,8 @@ public final class TopSection {
         null,
         null,
         true,
-        null);
+        null,
+        null,
+        Duration.ZERO);
   }
 }

@@ -38,6 +38,16 @@ public final class Numbers {
             return decimal(text).doubleValue();
           });
 
+  /** A factor above 1. */
+  public static final ScalarType<Double> MULTIPLE =
+      ScalarType.of(
+          "a multiple",
+          "3x",
+          Schema.anyOf(
+              Schema.of("type", "number", "exclusiveMinimum", 1),
+              Schema.matching("[0-9.]+ ?[xX×]?")),
+          Numbers::multiple);
+
   private Numbers() {}
 
   public static ScalarType<Long> count(long min, long max) {
@@ -137,6 +147,14 @@ public final class Numbers {
       throw refusal(text, "needs a percent sign; write " + asFraction + text + "%");
     }
     return number.movePointLeft(2).doubleValue();
+  }
+
+  private static double multiple(String text) {
+    String number = text.replaceFirst(" ?[xX×]$", "");
+    check(number.matches("[0-9.,]+"), text, "is not a multiple, such as 3x or 1.5x");
+    double value = decimal(number).doubleValue();
+    check(value > 1, text, "is not above 1x");
+    return value;
   }
 
   static void check(boolean holds, String text, String fault) {

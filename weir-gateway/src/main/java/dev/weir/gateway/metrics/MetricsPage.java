@@ -8,6 +8,7 @@ import dev.weir.engine.Plan;
 import dev.weir.engine.RoutePlan;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
+import dev.weir.scale.Scale;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.InfoSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -27,7 +28,7 @@ public final class MetricsPage {
 
   public static byte[] render(Meters meters, Plan plan, long now) {
     List<MetricSnapshot> metrics = new ArrayList<>(meters.snapshots());
-    metrics.addAll(limits(plan));
+    metrics.addAll(limits(plan, now));
     metrics.addAll(breakers(plan, now));
     metrics.addAll(gates(plan));
     metrics.addAll(policy(plan.policy()));
@@ -40,7 +41,9 @@ public final class MetricsPage {
     return page.toByteArray();
   }
 
-  private static List<MetricSnapshot> limits(Plan plan) {
+  private static List<MetricSnapshot> limits(Plan plan, long now) {
+    var scales =
+        Samples.gauge("weir_limit_scale", "What a surge or a warm-up multiplies a rate by.");
     var decisions = Samples.counter("weir_limit_decisions", "What each limit decided.");
     var keys = Samples.gauge("weir_limit_keys", "Keys that a limit holds in memory.");
     var overflow =
@@ -53,8 +56,12 @@ public final class MetricsPage {
       }
       keys.dataPoint(Samples.level(limit.keys(), "limit", name));
       overflow.dataPoint(Samples.count(limit.overflowed(), "limit", name));
+      Scale scale = limit.scale();
+      if (scale != null) {
+        scales.dataPoint(Samples.level(scale.level(now), "limit", name));
+      }
     }
-    return List.of(decisions.build(), keys.build(), overflow.build());
+    return List.of(decisions.build(), keys.build(), overflow.build(), scales.build());
   }
 
   private static List<MetricSnapshot> breakers(Plan plan, long now) {

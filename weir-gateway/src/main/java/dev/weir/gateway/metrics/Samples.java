@@ -30,7 +30,11 @@ public final class Samples {
   }
 
   public static GaugeDataPointSnapshot level(long value, String... labels) {
-    return new GaugeDataPointSnapshot((double) value, Labels.of(labels), null);
+    return level((double) value, labels);
+  }
+
+  public static GaugeDataPointSnapshot level(double value, String... labels) {
+    return new GaugeDataPointSnapshot(value, Labels.of(labels), null);
   }
 
   static InfoSnapshot.InfoDataPointSnapshot info(Labels labels) {

@@ -1,0 +1,180 @@
+package dev.weir.scale;
+
+import dev.weir.breaker.Breaker;
+import dev.weir.caller.KeySeed;
+import dev.weir.overload.Gate;
+import dev.weir.policy.SurgeRule;
+import dev.weir.request.Address;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loosens a limit while a crowd comes and the upstream is well.
+ *
+ * <p>A request only adds to striped counters. Once a second, one thread judges the upstream and, at
+ * the end of each slice of the window, the traffic; the others go on under the last verdict.
+ */
+public final class Surge implements Scale {
+  private static final long CHECK_NANOS = 1_000_000_000;
+  private static final int LATENCY_MEMORY_WINDOWS = 10;
+  private static final int MOST_DOUBLINGS = 4;
+
+  private final Consumer<String> log;
+  private final Crowd crowd;
+  private final Mean mean = new Mean();
+  private final Health health = new Health();
+  private final AtomicLong nextCheck;
+  private volatile Factor factor = Factor.ONE;
+
+  private Map<String, Vitals> routes = new LinkedHashMap<>();
+  private Map<String, Vitals> formerRoutes = Map.of();
+  private SurgeRule rule;
+  private long sliceEnd;
+
+  /** Slices still in the window that were counted under another length of it. */
+  private int staleSlices;
+
+  private boolean crowded;
+  private boolean busy;
+  private double timesMean;
+  private boolean on;
+
+  /** How often this crowd's surges have hurt the upstream. Each time doubles the rest. */
+  private int setbacks;
+
+  private long restsUntil;
+
+  public Surge(String limit, SurgeRule rule, KeySeed seed, Consumer<String> log, long now) {
+    String subject = "the surge of limit " + limit + " ";
+    this.log = news -> log.accept(subject + news);
+    this.crowd = new Crowd(seed);
+    this.rule = rule;
+    this.sliceEnd = now + sliceNanos();
+    this.restsUntil = now;
+    this.nextCheck = new AtomicLong(now);
+  }
+
+  /** Keeps the mean and the verdict. Each route must then be {@linkplain #watch watched} anew. */
+  public synchronized void reconfigure(SurgeRule next, long now) {
+    long oldWindow = rule.window().toNanos();
+    rule = next;
+    if (next.window().toNanos() != oldWindow) {
+      mean.stretch((double) next.window().toNanos() / oldWindow);
+      staleSlices = Crowd.SLICES;
+      sliceEnd = now;
+    }
+    formerRoutes = routes;
+    routes = new LinkedHashMap<>();
+    publish();
+  }
+
+  /** Takes in a route that the limit is on, and gives where to report its calls. */
+  public synchronized Vitals watch(String route, @Nullable Breaker breaker, List<Gate> gates) {
+    Vitals former = formerRoutes.get(route);
+    Vitals vitals = former == null ? new Vitals(route) : former;
+    vitals.watch(breaker, gates);
+    routes.put(route, vitals);
+    return vitals;
+  }
+
+  /** Notes that a request is within its limits, so that an answer is due. */
+  public void passed() {
+    health.passed.increment();
+  }
+
+  /** Ends it for good. */
+  public synchronized void retire() {
+    nextCheck.set(Long.MAX_VALUE);
+    end("the policy no longer has it");
+  }
+
+  @Override
+  public Factor meet(String route, Address caller, long now) {
+    catchUp(now);
+    crowd.add(caller);
+    return factor;
+  }
+
+  @Override
+  public double level(long now) {
+    catchUp(now);
+    return factor.times();
+  }
+
+  private void catchUp(long now) {
+    long due = nextCheck.get();
+    if (now >= due && nextCheck.compareAndSet(due, now + CHECK_NANOS)) {
+      judge(now);
+    }
+  }
+
+  private synchronized void judge(long now) {
+    for (int turns = 0; now >= sliceEnd; turns++) {
+      crowd.turn();
+      judgeTraffic();
+      sliceEnd = (turns < Crowd.SLICES ? sliceEnd : now) + sliceNanos();
+    }
+    nextCheck.accumulateAndGet(sliceEnd, Math::min);
+    long window = rule.window().toNanos();
+    double learning =
+        (double) Math.min(CHECK_NANOS, sliceNanos()) / window / LATENCY_MEMORY_WINDOWS;
+    String trouble = health.check(routes.values(), busy || crowded ? 0 : learning, now);
+    if (trouble != null) {
+      long rest = on ? window << Math.min(setbacks++, MOST_DOUBLINGS) : window;
+      restsUntil = Math.max(restsUntil, now + rest);
+      end(trouble);
+    } else if (!crowded) {
+      setbacks = 0;
+      end("traffic from many callers has fallen to " + timesItsMean());
+    } else if (!on && now >= restsUntil) {
+      on = true;
+      publish();
+      log.accept(
+          "has started: traffic from many callers is %s, and the upstream is well"
+              .formatted(timesItsMean()));
+    }
+  }
+
+  private void judgeTraffic() {
+    if (staleSlices > 0) {
+      staleSlices--;
+      return;
+    }
+    Crowd.Traffic traffic = crowd.traffic();
+    double bar = crowded ? halfwayDown(rule.over()) : rule.over();
+    timesMean = traffic.levelled() / mean.requests();
+    busy = mean.isKnown() && traffic.total() >= bar * mean.requests();
+    crowded = busy && timesMean >= bar && traffic.others() >= halfwayDown(bar) * mean.requests();
+    mean.learn(traffic, crowded);
+  }
+
+  private void end(String reason) {
+    if (on) {
+      on = false;
+      publish();
+      log.accept("has ended: " + reason);
+    }
+  }
+
+  private void publish() {
+    factor = on ? new Factor(rule.times(), Factor.NEVER) : Factor.ONE;
+  }
+
+  private String timesItsMean() {
+    return String.format(Locale.ROOT, "%.1f times its mean", timesMean);
+  }
+
+  private long sliceNanos() {
+    return rule.window().toNanos() / Crowd.SLICES;
+  }
+
+  /** Halfway from so many times the mean to the mean itself. */
+  private static double halfwayDown(double times) {
+    return (1 + times) / 2;
+  }
+}
