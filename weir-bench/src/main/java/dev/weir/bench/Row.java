@@ -26,6 +26,8 @@ enum Row {
   REDIS_CAPACITY("What one core of Redis carries"),
   SHARED_ERROR("The error of a leased bucket, over two gateways"),
   FEATURES("Each feature beside the plain proxy"),
+  ADAPTIVE("Proxying under an adaptive concurrency limit"),
+  OVERLOAD("An adaptive limit before backends that are overloaded"),
   LATENCY("Latency at a fixed arrival rate"),
   START("Time to the first answer, and memory after load");
 
@@ -56,6 +58,7 @@ enum Row {
       case SHARED, SHARED_EXACT -> CostTrial.SHARED;
       case REDIS_CAPACITY -> new CapacityTrial();
       case SHARED_ERROR -> new ErrorTrial();
+      case OVERLOAD -> new OverloadTrial();
       case LATENCY -> new LatencyTrial();
       case START -> new StartTrial();
       default -> CostTrial.LOCAL;
@@ -117,6 +120,13 @@ enum Row {
                   feature("a key from a POST's body", Feature.BODY_KEY),
                   feature("a cost settled from JSON", Feature.SETTLED_COST),
                   feature("the cache recording", Feature.CACHE)));
+      case ADAPTIVE ->
+          List.of(
+              List.of(
+                  new Entry(Nginx.PEER, "", work),
+                  feature("plain", Feature.NONE),
+                  feature("concurrency: adaptive", Feature.ADAPTIVE)));
+      case OVERLOAD -> List.of(List.of(feature("", Feature.ADAPTIVE)));
       case LATENCY -> List.of(besideNginx("", work));
       case START ->
           List.of(

@@ -22,7 +22,8 @@ record Rules(String counting, Sharing sharing, Feature feature) {
     CLAIM,
     BODY_KEY,
     SETTLED_COST,
-    CACHE
+    CACHE,
+    ADAPTIVE
   }
 
   /** Of each shared bucket, a second. With a thousand keys, no gateway comes near it. */

@@ -25,13 +25,14 @@ record Weir(String name, String transport) implements Contender {
             transport: %s
             admin: false
             upstreams:
-              backend: { servers: ["http://127.0.0.1:%d"] }
+              backend: { servers: ["http://127.0.0.1:%d"]%s }
             """
                 .formatted(
                     ports.gateway(),
                     work.isSecure() ? ", tls: { cert: " + Tls.FILE + " }" : "",
                     transport,
-                    ports.backend()));
+                    ports.backend(),
+                    feature == Feature.ADAPTIVE ? ", concurrency: adaptive" : ""));
     if (feature == Feature.CLAIM) {
       policy.append(
           "jwt: { jwks: 'http://127.0.0.1:%d/%s', issuer: '%s', audience: %s }\n"
@@ -85,7 +86,7 @@ record Weir(String name, String transport) implements Contender {
    */
   private static String keyed(Feature feature) {
     return switch (feature) {
-      case NONE, CACHE -> "per: 'header:X-Key'";
+      case NONE, CACHE, ADAPTIVE -> "per: 'header:X-Key'";
       case CLAIM -> "per: 'claim:sub', missing: refuse";
       case BODY_KEY -> "per: 'body:/user', missing: refuse";
       case SETTLED_COST ->

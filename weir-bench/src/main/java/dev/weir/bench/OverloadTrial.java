@@ -1,0 +1,165 @@
+package dev.weir.bench;
+
+import dev.weir.bench.Arrivals.Tally;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * One Weir with {@code concurrency: adaptive} before two backends at once, as their load and their
+ * capacity change. Each stage after the first is measured from ten seconds after its change.
+ */
+final class OverloadTrial implements Trial {
+  private static final long SETTLING_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final String REHEARSAL = "-rehearsal";
+  private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  private record Shape(String name, int workers, int millis) {
+    double perSecond() {
+      return workers * 1000.0 / millis;
+    }
+  }
+
+  /** Both figures are in proportion to the backend's first capacity. */
+  private record Stage(String name, double load, double capacity) {}
+
+  private record Span(Shape shape, Stage stage, Tally tally) {}
+
+  private static final List<Shape> SHAPES =
+      List.of(new Shape("slow", 8, 50), new Shape("fast", 50, 10));
+  private static final List<Stage> STAGES =
+      List.of(
+          new Stage("half load", 0.5, 1),
+          new Stage("3× load", 3, 1),
+          new Stage("workers halved", 3, 0.5),
+          new Stage("workers restored", 3, 1));
+
+  /** Weir with the backends as upstreams, beside the usual one that warms it up. */
+  private record Gated(List<Workers> backends) implements Contender {
+    @Override
+    public String name() {
+      return Weir.BEST.name();
+    }
+
+    @Override
+    public int warmUpSeconds(int forJvm) {
+      return forJvm;
+    }
+
+    @Override
+    public String configuration(Workload work, Ports ports) {
+      StringBuilder upstreams = new StringBuilder("upstreams:\n");
+      StringBuilder routes = new StringBuilder("routes:\n");
+      for (int turn = 0; turn < 2 * SHAPES.size(); turn++) {
+        int i = turn % SHAPES.size();
+        String name = SHAPES.get(i).name() + (turn == i ? "" : REHEARSAL);
+        upstreams.append(
+            "  %s: { servers: 'http://127.0.0.1:%d', concurrency: adaptive }\n"
+                .formatted(name, backends.get(i).port()));
+        routes.append(
+            """
+              %1$s: { path: /%1$s, to: %1$s }
+              %1$s-important: { path: /%1$s/important, to: %1$s, priority: 1 }
+            """
+                .formatted(name));
+      }
+      return Weir.BEST
+          .configuration(work, ports)
+          .replace("upstreams:\n", upstreams)
+          .replace("routes:\n", routes);
+    }
+
+    @Override
+    public List<String> command(Path configuration) {
+      return Weir.BEST.command(configuration);
+    }
+  }
+
+  @Override
+  public List<String> columns() {
+    return List.of(
+        "Stage",
+        "Good answers, of capacity",
+        "p99 ms",
+        "p99 over unloaded",
+        "Important passed",
+        "Refused");
+  }
+
+  @Override
+  public List<List<String>> measure(Lab lab, List<Entry> entries)
+      throws IOException, InterruptedException {
+    int seconds = lab.schedule().duration() * lab.schedule().rounds();
+    try (Switchboard board = new Switchboard()) {
+      List<Workers> backends = new ArrayList<>();
+      for (Shape shape : SHAPES) {
+        backends.add(new Workers(board, shape.millis()));
+      }
+      Entry entry = new Entry(new Gated(backends), "", entries.get(0).work());
+      Server server = lab.startWarm(List.of(entry)).get(0);
+      rehearse(board, server, backends);
+      List<List<Span>> spans = new ArrayList<>();
+      long start = System.nanoTime();
+      long end = start;
+      for (int i = 0; i < SHAPES.size(); i++) {
+        spans.add(new ArrayList<>());
+        end = plan(board, server, SHAPES.get(i), backends.get(i), start, seconds, spans.get(i));
+      }
+      board.runUntil(end + DRAIN_NANOS);
+      return spans.stream()
+          .flatMap(own -> own.stream().map(span -> cells(span, own.get(0).tally(), seconds)))
+          .toList();
+    }
+  }
+
+  /** Has both JVMs compile the code that sheds, on upstreams whose limits are not used again. */
+  private static void rehearse(Switchboard board, Server server, List<Workers> backends)
+      throws IOException {
+    long start = System.nanoTime();
+    for (int i = 0; i < SHAPES.size(); i++) {
+      Shape shape = SHAPES.get(i);
+      backends.get(i).resize(shape.workers());
+      new Arrivals(board, server.port(), "/" + shape.name() + REHEARSAL)
+          .plan(1.5 * shape.perSecond(), start, start + SETTLING_NANOS);
+    }
+    board.runUntil(start + SETTLING_NANOS + DRAIN_NANOS);
+  }
+
+  /** Gives the time at which the last stage ends. */
+  private static long plan(
+      Switchboard board,
+      Server server,
+      Shape shape,
+      Workers backend,
+      long start,
+      int seconds,
+      List<Span> spans) {
+    Arrivals arrivals = new Arrivals(board, server.port(), "/" + shape.name());
+    long at = start;
+    for (Stage stage : STAGES) {
+      board.at(at, () -> backend.resize((int) (shape.workers() * stage.capacity())));
+      double rate = stage.load() * shape.perSecond();
+      long from = spans.isEmpty() ? at : at + SETTLING_NANOS;
+      arrivals.plan(rate, at, from);
+      at = from + TimeUnit.SECONDS.toNanos(seconds);
+      spans.add(new Span(shape, stage, arrivals.plan(rate, from, at)));
+    }
+    return at;
+  }
+
+  private static List<String> cells(Span span, Tally unloaded, int seconds) {
+    Tally tally = span.tally();
+    Shape shape = span.shape();
+    double capacity = shape.perSecond() * span.stage().capacity() * seconds;
+    return List.of(
+        "weir, %d workers of %d ms".formatted(shape.workers(), shape.millis()),
+        span.stage().name(),
+        "%.1f%%".formatted(100 * tally.good() / capacity),
+        "%.1f".formatted(tally.p99Millis()),
+        "%.2f×".formatted(tally.p99Millis() / unloaded.p99Millis()),
+        "%.2f%%".formatted(100 * tally.importantShare()),
+        "%,d".formatted(tally.lost()));
+  }
+}
