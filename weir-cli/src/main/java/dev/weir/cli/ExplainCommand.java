@@ -50,7 +50,7 @@ final class ExplainCommand implements Runnable {
   @Option(
       names = "--ip",
       paramLabel = "ADDR",
-      defaultValue = "192.0.2.1",
+      defaultValue = TypedRequest.USUAL_PEER,
       description = "The address that connects to Weir. The default is ${DEFAULT-VALUE}.")
   private String ip;
 
@@ -68,7 +68,7 @@ final class ExplainCommand implements Runnable {
       sources.readTable(loaded.policy().clients());
       prospect = engine.apply(loaded.policy()).explain(request);
     }
-    Outline findings = new Findings(request, prospect, loaded).outline();
+    Outline findings = new Findings(request, prospect, loaded.policy()).outline();
     main.terminal().out().println(json ? findings.json() : findings.text());
   }
 

@@ -4,6 +4,7 @@ import static dev.weir.breaker.BreakerState.CLOSED;
 import static dev.weir.breaker.BreakerState.HALF_OPEN;
 import static dev.weir.breaker.BreakerState.OPEN;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -11,6 +12,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A circuit breaker. {@link #acquire} a permit for each call, and {@link #record} it once when the
@@ -35,6 +37,11 @@ public final class Breaker {
 
   private static final long PROBING_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+  /** Nothing says when a breaker that is held open will be let go. */
+  private static final long HELD_RETRY_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  private static final int CHANGES_KEPT = 32;
+
   /** Holds for any time before {@code until}. */
   private record View(BreakerState state, long generation, long until, long harmlessBelowNanos) {}
 
@@ -50,6 +57,8 @@ public final class Breaker {
   private final Object lock = new Object();
   private final ProbeSlots probes = new ProbeSlots();
   private final List<StateChange> untold = new ArrayList<>();
+  private final ArrayDeque<StateChange> recent = new ArrayDeque<>(0);
+  private boolean held;
   private BreakerSettings settings;
   private Evidence evidence;
   private BreakerState state = CLOSED;
@@ -101,7 +110,7 @@ public final class Breaker {
     return switch (seen.state) {
       case CLOSED -> 0;
       case HALF_OPEN -> hasFreeProbe(now) ? 0 : PROBING_RETRY_NANOS;
-      case OPEN -> seen.until - now;
+      case OPEN -> seen.until == RecentCalls.NEVER ? HELD_RETRY_NANOS : seen.until - now;
     };
   }
 
@@ -151,6 +160,37 @@ public final class Breaker {
       changes = publish();
     }
     changes.forEach(listener);
+  }
+
+  /**
+   * Keeps it open or closed, whatever its calls do. Null lets go of any hold, which leaves it
+   * closed with an empty window.
+   */
+  public void hold(@Nullable BreakerState wanted, long now) {
+    List<StateChange> changes;
+    synchronized (lock) {
+      if (wanted == (held ? state : null)) {
+        return;
+      }
+      catchUp(now);
+      held = wanted != null;
+      evidence = new Evidence(settings, time);
+      probes.clear();
+      if (wanted == null) {
+        moveTo(CLOSED, "the override has ended", time);
+      } else {
+        moveTo(wanted, "held " + wanted.label() + " by an override", time);
+      }
+      changes = publish();
+    }
+    changes.forEach(listener);
+  }
+
+  /** The last changes of state, oldest first, as of the last time that the state was asked for. */
+  public List<StateChange> recentChanges() {
+    synchronized (lock) {
+      return List.copyOf(recent);
+    }
   }
 
   public BreakerState state(long now) {
@@ -264,7 +304,7 @@ public final class Breaker {
   }
 
   private void makeDueChanges() {
-    if (state == CLOSED) {
+    if (state == CLOSED && !held) {
       evidence.passUntilMet(time);
       long at = evidence.metAt();
       Trigger met = evidence.metBy(Math.min(at, time));
@@ -287,7 +327,7 @@ public final class Breaker {
   }
 
   private long openUntil() {
-    return openSince + settings.openFor().toNanos();
+    return held ? RecentCalls.NEVER : openSince + settings.openFor().toNanos();
   }
 
   private void open(OpenReason reason, String words, long at) {
@@ -298,7 +338,12 @@ public final class Breaker {
   }
 
   private void moveTo(BreakerState next, String reason, long at) {
-    untold.add(new StateChange(state, next, reason, at));
+    StateChange change = new StateChange(state, next, reason, at);
+    untold.add(change);
+    if (recent.size() == CHANGES_KEPT) {
+      recent.removeFirst();
+    }
+    recent.addLast(change);
     state = next;
     generation = ++serial;
   }
@@ -308,7 +353,7 @@ public final class Breaker {
     makeDueChanges();
     long until =
         switch (state) {
-          case CLOSED -> evidence.nextChange();
+          case CLOSED -> held ? RecentCalls.NEVER : evidence.nextChange();
           case HALF_OPEN -> RecentCalls.NEVER;
           case OPEN -> openUntil();
         };

@@ -65,6 +65,32 @@ public final class Counters {
     }
   }
 
+  /** Looks at a key, and changes neither its count nor its rate. */
+  public Reading read(long key, long nowNanos) {
+    return inspect(key, false, nowNanos);
+  }
+
+  /** Makes a key whole again, except for what it shares with others on an overflow counter. */
+  public void forget(long key, long nowNanos) {
+    inspect(key, true, nowNanos);
+  }
+
+  private Reading inspect(long key, boolean forget, long nowNanos) {
+    long hash = Keys.hash(key);
+    Segment segment = keys.segment(hash);
+    segment.lock();
+    try {
+      segment.advance(nowNanos / 1000);
+      Reading reading = segment.read(hash);
+      if (forget) {
+        segment.forget();
+      }
+      return reading;
+    } finally {
+      segment.unlock();
+    }
+  }
+
   /** Changes the cap. A table over it shrinks as keys fall idle or make way for newcomers. */
   public void setMaxKeys(int maxKeys) {
     keys.setMax(cap(maxKeys));

@@ -131,6 +131,22 @@ final class Segment extends SpinLock {
     return used;
   }
 
+  /** Selects a key, as {@link #usedBy} does. */
+  Reading read(long hash) {
+    return usedBy(hash) == 0
+        ? Reading.IDLE
+        : new Reading(used, cells().rate(cell).count(), timeUntilWhole() * 1000);
+  }
+
+  /** Drops the selected key's own cell. No key is selected afterwards. */
+  void forget() {
+    if (!onSpare) {
+      otherEdits++;
+      table.remove(cell);
+      keys.release(1);
+    }
+  }
+
   Cells spares() {
     return spares;
   }

@@ -31,6 +31,11 @@ abstract class Layer implements SharedStore {
     return below.calls();
   }
 
+  @Override
+  public final StoreControls controls() {
+    return below.controls();
+  }
+
   static SharedKey key(Charge charge) {
     return requireNonNull(charge.sharedKey());
   }

@@ -13,6 +13,8 @@ public interface SharedStore extends Store, AutoCloseable {
     SharedStore open(StoreSettings settings, Consumer<String> log);
   }
 
+  StoreControls controls();
+
   boolean isUp();
 
   /** Calls made to the server, ever. */

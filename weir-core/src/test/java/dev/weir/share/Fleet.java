@@ -178,6 +178,11 @@ final class Fleet {
 
     /** Keeps order each way, as a socket does. A receipt is the store's own copy of a charge. */
     private final class Connection implements SharedStore {
+      @Override
+      public StoreControls controls() {
+        throw new UnsupportedOperationException();
+      }
+
       private long lastArrival;
       private long lastAnswer;
 

@@ -9,6 +9,7 @@ import dev.weir.request.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,11 @@ public final class KeyReader {
   private static final int IPV4 = 2;
   private static final int IPV6 = 3;
   private static final int NOTHING = 4;
+
+  /** Starts an address that is counted in place of a part that the request lacks. */
+  private static final String BY_ADDRESS = "ip:";
+
+  private static final int LONGEST_LABEL = 100;
 
   private record Part(Source source, @Nullable Field field) {}
 
@@ -60,14 +66,51 @@ public final class KeyReader {
       if (standIn == Missing.SKIP || standIn == Missing.REFUSE) {
         return standIn == Missing.SKIP ? SKIP : REFUSE;
       } else if (standIn == Missing.IP) {
-        Address address = facts.address();
-        boolean v4 = address.isV4();
-        hash = seed.hash(hash + (v4 ? IPV4 : IPV6), v4 ? address.low() : address.high(), "");
+        hash = withAddress(hash, facts.address());
       } else {
-        hash = seed.hash(hash + (value == null ? NOTHING : TEXT), 0, value == null ? "" : value);
+        hash = withText(hash, value);
       }
     }
-    return hash == SKIP || hash == REFUSE ? hash + FIRST_FINGERPRINT : hash;
+    return finish(hash);
+  }
+
+  /**
+   * The fingerprint of a key that a person has typed, with a value for each part.
+   *
+   * @throws IllegalArgumentException if an address is not one
+   */
+  public long fingerprint(List<String> values, boolean caseSensitive) {
+    long hash = FIRST_FINGERPRINT;
+    for (int i = 0; i < parts.length; i++) {
+      String value = values.get(i).trim();
+      Source.Kind kind = parts[i].source.kind();
+      if (kind == Source.Kind.IP || value.startsWith(BY_ADDRESS)) {
+        hash = withAddress(hash, Address.parse(value.replaceAll("^" + BY_ADDRESS + "|/64$", "")));
+      } else {
+        hash = withText(hash, asCounted(kind, value, caseSensitive));
+      }
+    }
+    return finish(hash);
+  }
+
+  /** The key in one short line that holds no secret. It may hold a caller's own text. */
+  public String label(KeyFacts facts) {
+    StringJoiner label = new StringJoiner(", ");
+    for (Part part : parts) {
+      Missing standIn = standIn(part, read(part, facts));
+      if (standIn == null || part.source.kind() == Source.Kind.IP) {
+        String text = describe(part, facts);
+        label.add(text.length() > LONGEST_LABEL ? text.substring(0, LONGEST_LABEL) + "..." : text);
+      } else {
+        label.add(standIn == Missing.IP ? BY_ADDRESS + counted(facts.address()) : "(missing)");
+      }
+    }
+    return label.toString();
+  }
+
+  /** The key's parts, as a policy writes them. */
+  public List<String> sources() {
+    return Arrays.stream(parts).map(part -> label(part.source)).toList();
   }
 
   /** The key's parts, in order; none for a limit with one counter. */
@@ -75,6 +118,31 @@ public final class KeyReader {
     return Arrays.stream(parts)
         .map(part -> new KeyPart(label(part.source), describe(part, facts)))
         .toList();
+  }
+
+  private long withAddress(long hash, Address address) {
+    boolean v4 = address.isV4();
+    return seed.hash(hash + (v4 ? IPV4 : IPV6), v4 ? address.low() : address.high(), "");
+  }
+
+  private long withText(long hash, @Nullable CharSequence value) {
+    return seed.hash(hash + (value == null ? NOTHING : TEXT), 0, value == null ? "" : value);
+  }
+
+  private static long finish(long hash) {
+    return hash == SKIP || hash == REFUSE ? hash + FIRST_FINGERPRINT : hash;
+  }
+
+  /** A typed value, as {@link #read} would give it. */
+  private static String asCounted(Source.Kind kind, String value, boolean caseSensitive) {
+    return switch (kind) {
+      case HEADER, COOKIE, API_KEY -> Text.toBytes(value);
+      case PATH, PARAM -> caseSensitive ? value : Text.fold(value);
+      case BODY -> Text.fold(value);
+      case METHOD -> method(value);
+      case HOST -> Hosts.normalize(value);
+      case IP, CLIENT, ROUTE, QUERY, CLAIM -> value;
+    };
   }
 
   private String describe(Part part, KeyFacts facts) {

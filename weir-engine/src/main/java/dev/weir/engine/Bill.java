@@ -132,9 +132,10 @@ final class Bill {
   }
 
   /** Adds the store's last word to each limit's metrics. */
-  void count(boolean refused) {
+  void count(boolean refused, Facts facts, long now) {
     for (int i = 0; i < size; i++) {
       Claim claim = claims[i];
+      claim.limit.noteKey(facts, claim.violated(), now);
       if (claim.violated()) {
         claim.limit.count(claim.shadow() ? Result.SHADOW_REFUSED : Result.REFUSED);
       } else if (!refused) {

@@ -27,6 +27,7 @@ public final class Engine {
 
   private final AtomicBoolean proxyReported = new AtomicBoolean();
   private @Nullable Plan current;
+  boolean watchesKeys;
 
   public Engine(Clock clock) {
     this(clock, warning -> {});
@@ -52,6 +53,11 @@ public final class Engine {
 
   public Callers callers() {
     return callers;
+  }
+
+  /** Has each later plan keep its limits' {@link LimitPlan#keyWatch}. */
+  public synchronized void watchKeys() {
+    watchesKeys = true;
   }
 
   /** Compiles a checked policy, in time that is linear in its size. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.caller.KeyPart;
 import dev.weir.caller.KeyReader;
 import dev.weir.caller.KeySeed;
+import dev.weir.caller.KeyWatch;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Counters;
 import dev.weir.limit.Rate;
@@ -50,8 +51,10 @@ public final class LimitPlan {
   private final @Nullable Matcher when;
   private final @Nullable Matcher unless;
   private final boolean namesClients;
-  private final boolean rateVaries;
+  final boolean rateVaries;
   private final KeyReader keyReader;
+  private final KeyWatch keyWatch;
+  private final boolean watched;
   private final List<Counters> counters;
   private final LongAdder[] decisions;
   private final @Nullable Scaling scaling;
@@ -71,6 +74,7 @@ public final class LimitPlan {
       int index,
       List<Counters> counters,
       boolean hasOtherRates,
+      boolean watchesKeys,
       KeySeed seed,
       @Nullable Fleet fleet,
       @Nullable Scaling scaling,
@@ -95,6 +99,9 @@ public final class LimitPlan {
         requireNonNullElse(
             limit.onFailure(), fleet == null ? Sharing.OnFailure.LOCAL : fleet.onFailure());
     this.counters = counters;
+    this.watched = watchesKeys && !limit.per().isEmpty();
+    this.keyWatch =
+        old != null && old.counters.contains(counters.get(0)) ? old.keyWatch : new KeyWatch();
     if (old == null) {
       decisions =
           Stream.generate(LongAdder::new).limit(Result.values().length).toArray(LongAdder[]::new);
@@ -134,13 +141,28 @@ public final class LimitPlan {
     return pastOverflows + counters.stream().mapToLong(Counters::overflowed).sum();
   }
 
+  public KeyReader keyReader() {
+    return keyReader;
+  }
+
+  /** Empty for a limit with one counter, and unless the engine {@linkplain Engine#watchKeys}. */
+  public KeyWatch keyWatch() {
+    return keyWatch;
+  }
+
+  void noteKey(Facts facts, boolean refused, long now) {
+    if (watched) {
+      keyWatch.note(keyReader, facts, refused, now);
+    }
+  }
+
   /** What multiplies its rates, if anything does. */
   public @Nullable Scale scale() {
     return scaling == null ? null : scaling.scale;
   }
 
   /** Whether this is the counter of another limit's {@code warm_up}. */
-  boolean isWarmUp() {
+  public boolean isWarmUp() {
     return scale() instanceof WarmUp;
   }
 

@@ -247,14 +247,14 @@ public final class Ticket extends Passage {
 
   private void judge(long now) {
     if (bill.isRefused()) {
-      bill.count(true);
+      bill.count(true, facts(), now);
       noteStandings();
       boolean keyless = bill.claim(tightest()).keyless;
       refuse(keyless ? Reason.MISSING_KEY : Reason.OVER_LIMIT, bill.retrySeconds(), now);
     } else if (!waited && bill.delayNanos() > 0) {
       hold(requireNonNull(route), now);
     } else {
-      bill.count(false);
+      bill.count(false, facts(), now);
       pass(requireNonNull(route), now);
     }
   }

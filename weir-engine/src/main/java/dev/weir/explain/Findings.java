@@ -9,7 +9,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
 import dev.weir.policy.BreakerRule;
 import dev.weir.policy.Limit;
-import dev.weir.policy.LoadedPolicy;
+import dev.weir.policy.Policy;
 import dev.weir.policy.Reply;
 import dev.weir.policy.Route;
 import dev.weir.policy.Statuses;
@@ -28,20 +28,20 @@ import org.jspecify.annotations.Nullable;
  * What {@code weir explain} says. Of the request it repeats only the method, the path and the
  * address, since a query or a header may hold a secret.
  */
-public record Findings(Request request, Prospect prospect, LoadedPolicy loaded) {
+public record Findings(Request request, Prospect prospect, Policy policy) {
   public Outline outline() {
     Target target = prospect.target();
     RoutePlan plan = prospect.route();
     Route route = plan == null ? null : plan.route();
     Verdict winner = prospect.routing().winner();
     BreakerRule breaker = route == null ? null : route.breaker();
-    Onward onward = route == null ? null : new Onward(route, prospect, loaded);
+    Onward onward = route == null ? null : new Onward(route, prospect, policy);
     return new Outline()
         .with("method", request.method())
         .with("path", target == null ? null : shown(target.path(true)))
         .with("address", prospect.origin().address().toString())
         .with("address_from", addressFrom())
-        .with("token", loaded.policy().clients().jwt() == null ? null : token())
+        .with("token", policy.clients().jwt() == null ? null : token())
         .with("client", prospect.client().shownName())
         .with("preflight", prospect.preflight() ? true : null)
         .with("route", route == null ? null : route.name())
@@ -155,7 +155,7 @@ public record Findings(Request request, Prospect prospect, LoadedPolicy loaded) 
         return "a preflight that Weir answers itself";
       }
     }
-    Reply maintenance = route == null ? loaded.policy().maintenance() : route.maintenance();
+    Reply maintenance = route == null ? policy.maintenance() : route.maintenance();
     if (maintenance != null) {
       return maintenance.status() + ": under maintenance";
     }
@@ -186,6 +186,6 @@ public record Findings(Request request, Prospect prospect, LoadedPolicy loaded) 
 
   /** A value that came from the environment is shown as its reference. */
   private @Nullable String shown(@Nullable String value) {
-    return value == null ? null : loaded.shown(value);
+    return value == null ? null : policy.shown(value);
   }
 }

@@ -8,7 +8,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.overload.Concurrency;
 import dev.weir.policy.Cors;
 import dev.weir.policy.Fallback;
-import dev.weir.policy.LoadedPolicy;
+import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.Shaping;
 import dev.weir.policy.Upstream;
@@ -23,13 +23,13 @@ import org.jspecify.annotations.Nullable;
  * What {@code weir explain} says of a request beyond its limits: where it goes, in what shape, and
  * what answers in the upstream's place. Any header's value may be a secret, so none is shown.
  */
-record Onward(Route route, Prospect prospect, LoadedPolicy loaded) {
+record Onward(Route route, Prospect prospect, Policy policy) {
   List<Outline> split() {
     List<Outline> sides = new ArrayList<>();
     for (int i = 0; route.to().size() > 1 && i < route.to().size(); i++) {
       sides.add(
           new Outline()
-              .with("upstream", loaded.shown(route.to().get(i).upstream()))
+              .with("upstream", policy.shown(route.to().get(i).upstream()))
               .with("weight", route.to().get(i).weight())
               .with("this_caller", i == prospect.share()));
     }
@@ -51,7 +51,7 @@ record Onward(Route route, Prospect prospect, LoadedPolicy loaded) {
   }
 
   private Upstream upstream(String name) {
-    return requireNonNull(loaded.policy().upstreams().get(name));
+    return requireNonNull(policy.upstreams().get(name));
   }
 
   private @Nullable String concurrency(String upstream) {
@@ -74,7 +74,7 @@ record Onward(Route route, Prospect prospect, LoadedPolicy loaded) {
             .formatted(
                 PolicyWords.percent(load.cutTo()),
                 PolicyWords.duration(load.every()),
-                loaded.shown(load.metric().name()),
+                policy.shown(load.metric().name()),
                 BigDecimal.valueOf(load.above()).stripTrailingZeros().toPlainString());
   }
 
@@ -99,7 +99,7 @@ record Onward(Route route, Prospect prospect, LoadedPolicy loaded) {
     return cors == null
         ? null
         : new Outline()
-            .with("origins", cors.origins().stream().map(loaded::shown).toList())
+            .with("origins", cors.origins().stream().map(policy::shown).toList())
             .with("credentials", cors.credentials());
   }
 
@@ -120,7 +120,7 @@ record Onward(Route route, Prospect prospect, LoadedPolicy loaded) {
     if (fallback instanceof Fallback.To to) {
       return outline
           .with("kind", "upstream")
-          .with("to", loaded.shown(to.upstream()))
+          .with("to", policy.shown(to.upstream()))
           .with("concurrency", concurrency(to.upstream()))
           .with("path", path(to.rewrite() == null ? null : Rewrite.of(to.rewrite()), to.rewrite()))
           .with("set_headers", headers(to.setHeaders()));
@@ -129,7 +129,7 @@ record Onward(Route route, Prospect prospect, LoadedPolicy loaded) {
       String pace = PolicyWords.rate(queue.pace(), Algorithm.LEAKY_BUCKET);
       return outline
           .with("kind", "queue")
-          .with("name", loaded.shown(queue.name()))
+          .with("name", policy.shown(queue.name()))
           .with("redeliver", queue.redeliver())
           .with("pace", queue.redeliver() ? pace : null)
           .with("keep_headers", queue.keepHeaders());
@@ -143,7 +143,7 @@ record Onward(Route route, Prospect prospect, LoadedPolicy loaded) {
   private @Nullable String path(@Nullable Rewrite rewrite, @Nullable String template) {
     String asked = requireNonNull(prospect.target()).path(true);
     if (template != null && (isHidden(template) || isHidden(asked))) {
-      return loaded.shown(template);
+      return policy.shown(template);
     }
     String target = rewrite == null || isHidden(asked) ? null : prospect.rewritten().apply(rewrite);
     return target == null ? null : target.replaceFirst("(?s)\\?.*", "");
@@ -153,13 +153,13 @@ record Onward(Route route, Prospect prospect, LoadedPolicy loaded) {
     List<String> lines = new ArrayList<>();
     settings.forEach(
         (name, value) -> {
-          String source = isHidden(value) ? " to " + loaded.shown(value) : "";
+          String source = isHidden(value) ? " to " + policy.shown(value) : "";
           lines.add(name + (value.isEmpty() ? " is removed" : " is set" + source));
         });
     return lines;
   }
 
   private boolean isHidden(String value) {
-    return !loaded.shown(value).equals(value);
+    return !policy.shown(value).equals(value);
   }
 }

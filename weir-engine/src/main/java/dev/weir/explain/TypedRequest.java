@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public record TypedRequest(
     String method, String target, Map<String, List<String>> headers, Address peer)
     implements Request {
+  /** Who connects, unless the person says. */
+  public static final String USUAL_PEER = "192.0.2.1";
+
   private static final String TOKEN = "[-!#$%&'*+.^_`|~0-9A-Za-z]+";
 
   /**

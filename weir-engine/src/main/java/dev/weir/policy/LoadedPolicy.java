@@ -35,10 +35,7 @@ public final class LoadedPolicy {
     return problems.about(file, fault);
   }
 
-  /**
-   * How to show one of the policy's values to a person: as written, with its {@code ${NAME}}, if it
-   * came from the environment, and otherwise as it is.
-   */
+  /** See {@link Policy#shown}. */
   public String shown(String value) {
     return references.shown(value);
   }

@@ -1,5 +1,6 @@
 package dev.weir.policy;
 
+import dev.weir.policy.yaml.References;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -8,12 +9,14 @@ import org.jspecify.annotations.Nullable;
  * A whole policy. Lists and maps keep the file's order.
  *
  * @param hash the SHA-256 of the text, in hex
+ * @param references see {@link #shown}
  * @param upstreams the named ones, and one for each distinct URL that a route's {@code to} gives
  * @param responseHeaders the top level's, for answers to requests that meet no route
  * @param preflights what a browser's preflights meet in place of a route's limits
  */
 public record Policy(
     String hash,
+    References references,
     Serving serving,
     TrustedProxies trustedProxies,
     int maxKeys,
@@ -27,4 +30,13 @@ public record Policy(
     Map<String, String> responseHeaders,
     Limit preflights,
     long maxCacheBytes,
-    @Nullable Sharing store) {}
+    @Nullable Sharing store) {
+
+  /**
+   * How to show one of the policy's values to a person: as written, with its {@code ${NAME}}, if it
+   * came from the environment, and otherwise as it is.
+   */
+  public String shown(String value) {
+    return references.shown(value);
+  }
+}

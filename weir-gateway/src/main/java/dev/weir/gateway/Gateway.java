@@ -8,6 +8,8 @@ import dev.weir.gateway.admin.AdminPaths;
 import dev.weir.gateway.admin.AdminService;
 import dev.weir.gateway.admin.PolicyStatus;
 import dev.weir.gateway.admin.Probes;
+import dev.weir.gateway.admin.api.AdminApi;
+import dev.weir.gateway.admin.api.Node;
 import dev.weir.gateway.clients.CallerSources;
 import dev.weir.gateway.fallback.cache.AnswerCache;
 import dev.weir.gateway.fallback.queue.Queues;
@@ -15,6 +17,8 @@ import dev.weir.gateway.listen.Entrance;
 import dev.weir.gateway.listen.Listeners;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.gateway.metrics.Meters;
+import dev.weir.gateway.override.Overlay;
+import dev.weir.gateway.override.Overrides;
 import dev.weir.gateway.proxy.BodyRoom;
 import dev.weir.gateway.proxy.Delivery;
 import dev.weir.gateway.proxy.Site;
@@ -59,8 +63,16 @@ public final class Gateway implements AutoCloseable {
   private final Listeners admin;
   private final AdminPaths adminPaths = new AdminPaths();
   private final AdminService adminService;
+  private final AdminApi adminApi;
+  private final Overrides overrides;
+  private final Clock clock;
   private volatile Supplier<PolicyStatus> policyStatus = () -> PolicyStatus.UNKNOWN;
   private List<Entrance> entrances;
+
+  /** The policy without its overrides. */
+  private volatile Policy written;
+
+  private volatile Map<String, ServerGroup> groups = Map.of();
   private volatile Site site;
   private volatile boolean ready;
 
@@ -69,6 +81,7 @@ public final class Gateway implements AutoCloseable {
 
   private Gateway(Policy policy, Clock clock, Certificates certificates, @Nullable Path stateDir)
       throws IOException {
+    this.clock = clock;
     this.certificates = certificates;
     certificates.load(policy);
     state = new StateFiles(stateDir, clock, LOG::warn);
@@ -80,6 +93,7 @@ public final class Gateway implements AutoCloseable {
     loops = Loops.start("weir", count, startedWith.transport(), clock);
     adminLoop = Loops.start("weir-admin", 1, Serving.Transport.NIO, clock);
     engine = new Engine(clock, LOG::warn);
+    engine.watchKeys();
     callers = new CallerSources(engine.callers(), LOG::warn);
     upstreams = new Upstreams(loops, adminLoop, certificates, clock);
 
@@ -95,9 +109,23 @@ public final class Gateway implements AutoCloseable {
                 queues::snapshots,
                 stores::snapshots,
                 callers::snapshots));
+    overrides = new Overrides(clock, stores::current, () -> written, this::overridesChanged);
+    written = policy;
     site = compile(policy);
     adminService = new AdminService(adminPaths, () -> site.plan().policy().serving().admin());
     Probes.addTo(adminPaths, () -> site.plan(), meters, () -> ready, clock);
+    adminApi =
+        new AdminApi(
+            adminPaths,
+            new Node(
+                clock,
+                meters,
+                overrides,
+                () -> site.plan(),
+                () -> groups,
+                stores::current,
+                this::policyStatus,
+                () -> ready));
     traffic = new Listeners(loops, port(() -> site), false);
     admin = new Listeners(adminLoop, port(() -> adminService), true);
   }
@@ -120,13 +148,14 @@ public final class Gateway implements AutoCloseable {
       certificates.close();
       throw e;
     }
+    gateway.site.plan().notes().forEach(LOG::info);
+    gateway.overrides.start();
     try {
       gateway.listen(gateway.entrances, policy.serving());
     } catch (IOException e) {
       gateway.close();
       throw e;
     }
-    gateway.site.plan().notes().forEach(LOG::info);
     gateway.ready = true;
     return gateway;
   }
@@ -147,6 +176,7 @@ public final class Gateway implements AutoCloseable {
       listen(wanted, serving);
       changing = true;
       site = compile(policy);
+      written = policy;
       entrances = wanted;
     } catch (IOException e) {
       listen(entrances, site.plan().policy().serving());
@@ -225,13 +255,15 @@ public final class Gateway implements AutoCloseable {
   @Override
   public void close() {
     ready = false;
+    adminService.close();
+    adminApi.close();
+    overrides.close();
     queues.close();
     loops.close();
     state.close();
     cache.close();
     stores.close();
     callers.close();
-    adminService.close();
     adminLoop.close();
     certificates.close();
   }
@@ -239,11 +271,23 @@ public final class Gateway implements AutoCloseable {
   private Site compile(Policy policy) {
     cache.apply(policy);
     queues.apply(policy);
-    Map<String, ServerGroup> groups = upstreams.apply(policy.upstreams().values());
+    groups = upstreams.apply(policy.upstreams().values());
     callers.readTable(policy.clients());
-    Plan plan = state.apply(policy, saved -> engine.apply(policy, stores.apply(policy), saved));
-    upstreams.watchLoad(plan.gates());
+    Site compiled = withOverrides(policy);
+    upstreams.watchLoad(compiled.plan().gates());
     engine.callers().tokens().fetchKeys();
+    return compiled;
+  }
+
+  private synchronized void overridesChanged() {
+    site = withOverrides(written);
+  }
+
+  private Site withOverrides(Policy asWritten) {
+    Overlay overlay = overrides.overlay();
+    Policy policy = overlay.applyTo(asWritten);
+    Plan plan = state.apply(policy, saved -> engine.apply(policy, stores.apply(policy), saved));
+    overlay.holdBreakers(plan, clock.nanos());
     return new Site(plan, new SiteParts(groups, cache, queues, bodyRoom, meters));
   }
 

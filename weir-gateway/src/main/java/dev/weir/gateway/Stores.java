@@ -51,6 +51,10 @@ final class Stores implements AutoCloseable {
     return current;
   }
 
+  @Nullable SharedStore current() {
+    return current;
+  }
+
   List<MetricSnapshot> snapshots() {
     SharedStore store = current;
     return store == null

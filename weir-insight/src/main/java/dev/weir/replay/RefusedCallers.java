@@ -1,43 +1,36 @@
 package dev.weir.replay;
 
 import dev.weir.engine.LimitPlan;
+import dev.weir.rank.HeavyHitters;
 import dev.weir.request.Address;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Who was refused most, by which limit, in bounded memory. Past its capacity every count loses one
- * (Misra and Gries), which keeps the heavy callers and leaves each count a lower bound.
- */
+/** Who was refused most, by which limit. Past its capacity each count is a lower bound. */
 final class RefusedCallers {
   private static final int CAPACITY = 100_000;
   private static final int SHOWN = 10;
 
   private record Key(LimitPlan limit, Address address, @Nullable String name) {}
 
-  private final Map<Key, long[]> counts = new HashMap<>();
-  private boolean exact = true;
+  private final HeavyHitters<Key> counts = new HeavyHitters<>(CAPACITY);
 
   /** An IPv6 caller is its /64, as limits count it. */
   void add(LimitPlan limit, Address address, @Nullable String name) {
     Key key = new Key(limit, address.isV4() ? address : new Address(address.high(), 0), name);
-    counts.computeIfAbsent(key, added -> new long[1])[0]++;
-    if (counts.size() > CAPACITY) {
-      exact = false;
-      counts.values().removeIf(count -> --count[0] == 0);
-    }
+    counts.add(key, 1);
   }
 
   boolean isExact() {
-    return exact;
+    return counts.isExact();
   }
 
   List<Report.CallerRow> top() {
-    return counts.entrySet().stream()
-        .map(entry -> row(entry.getKey(), entry.getValue()[0]))
+    List<Report.CallerRow> rows = new ArrayList<>();
+    counts.forEach((key, count) -> rows.add(row(key, count)));
+    return rows.stream()
         .sorted(
             Comparator.comparingLong(Report.CallerRow::refused)
                 .reversed()

@@ -65,6 +65,7 @@ final class Replayable {
     policy =
         new Policy(
             whole.hash(),
+            whole.references(),
             whole.serving(),
             proxies,
             whole.maxKeys(),

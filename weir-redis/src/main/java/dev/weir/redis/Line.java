@@ -2,7 +2,9 @@ package dev.weir.redis;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
+import dev.weir.limit.Period;
 import dev.weir.limit.Rate;
+import dev.weir.limit.Reading;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,8 @@ final class Line {
   private static final int SHADOW = 1;
   private static final int HELD = 2;
   private static final int ADJUST = 3;
+  private static final int READ = 4;
+  private static final int FORGET = 5;
 
   private static final int TAKEN = 1;
   private static final int VIOLATED = 2;
@@ -94,6 +98,16 @@ final class Line {
     line.mark = mark;
     line.takenAt = takenAt;
     return line;
+  }
+
+  /** Asks for a {@link #reading}, of a counter as it is or once it has been made whole. */
+  static Line inspect(Counter counter, Period period, boolean forget) {
+    return new Line(forget ? FORGET : READ, counter, new Rate(0, period, 0), 0, 0, null, 0);
+  }
+
+  /** The script answers an inspection in the places of a charge's numbers. */
+  Reading reading() {
+    return new Reading(remaining, wait, reset * 1000);
   }
 
   static int kindOf(Algorithm algorithm) {

@@ -4,6 +4,7 @@ import dev.weir.limit.Charge;
 import dev.weir.limit.SharedKey;
 import dev.weir.redis.link.Link;
 import dev.weir.share.SharedStore;
+import dev.weir.share.StoreControls;
 import dev.weir.share.StoreSettings;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,6 +40,7 @@ final class RedisStore implements SharedStore {
   final Ledger ledger;
   private final Map<SharedKey.Space, Family> families = new ConcurrentHashMap<>();
   private final List<Future<?>> chores;
+  private final RedisControls controls;
 
   RedisStore(StoreSettings settings, Consumer<String> log, String lua, Duration lease) {
     this.settings = settings;
@@ -49,6 +51,7 @@ final class RedisStore implements SharedStore {
     Arrays.setAll(
         outboxes, i -> new Outbox(link, script, Family.TAGS.get(i), settings.timeout(), log));
     this.ledger = new Ledger(link, outboxes, log);
+    this.controls = new RedisControls(link, ledger, settings.prefix(), this::counter);
     this.chores =
         List.of(every(lease.toMillis() / 3, ledger::renewSlots), every(RETRY_MILLIS, this::flush));
   }
@@ -68,7 +71,7 @@ final class RedisStore implements SharedStore {
     }
     Line[] lines = new Line[count];
     for (int i = 0; i < count; i++) {
-      lines[i] = Line.of(counter(charges[i]), charges[i]);
+      lines[i] = Line.of(counter(Objects.requireNonNull(charges[i].sharedKey())), charges[i]);
     }
     if (ledger.together(lines)) {
       ledger.outbox(lines[0]).add(new Decision(ledger, charges, lines, listener));
@@ -88,6 +91,11 @@ final class RedisStore implements SharedStore {
   @Override
   public void settle(Charge charge, long cost, long nowNanos) {
     ledger.settle(charge, cost);
+  }
+
+  @Override
+  public StoreControls controls() {
+    return controls;
   }
 
   @Override
@@ -132,8 +140,7 @@ final class RedisStore implements SharedStore {
     }
   }
 
-  private Counter counter(Charge charge) {
-    SharedKey key = Objects.requireNonNull(charge.sharedKey());
+  private Counter counter(SharedKey key) {
     Family family = families.get(key.space());
     if (family == null) {
       family =

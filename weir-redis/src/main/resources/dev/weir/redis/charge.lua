@@ -12,7 +12,7 @@ local MAX, NEVER, UNREADABLE = 2 ^ 52, 2 ^ 53, 2 ^ 54
 
 -- The vocabulary of Line.java.
 local TOKEN, LEAKY, FIXED, SLIDING, IN_FLIGHT = 0, 1, 2, 3, 4
-local ENFORCE, SHADOW, HELD, ADJUST = 0, 1, 2, 3
+local ENFORCE, SHADOW, HELD, ADJUST, READ, FORGET = 0, 1, 2, 3, 4, 5
 local MORE, IF_PLENTY = 1, 2
 local LEFT, TAKEN, VIOLATED, REVOKED, UNKNOWN = 0, 1, 2, 3, 4
 
@@ -278,6 +278,14 @@ local function decide(line, hold, needed)
   local wait = 0
   if not cell then
     needed = UNREADABLE
+  elseif role >= READ then
+    -- An operator's line, which comes on its own.
+    if role == FORGET then
+      cell[4], cell[11] = 0, true
+    end
+    answers[line] =
+      pack(ANSWER, LEFT, cell[4], cell[4] > 0 and time_until(cell, 0) or 0, 0, 0, cell[5], 0)
+    return line, hold, needed
   elseif role ~= ADJUST then
     wait = look(cell, count, capacity - cost)
     if role == ENFORCE and wait > 0 then

@@ -143,6 +143,7 @@ public final class TopSection {
     }
     return new Policy(
         hash,
+        file.references(),
         serving,
         top.get(TRUSTED_PROXIES),
         top.get(MAX_KEYS),

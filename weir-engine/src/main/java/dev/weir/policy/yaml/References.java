@@ -33,6 +33,11 @@ public final class References {
     }
   }
 
+  @Override
+  public String toString() {
+    return "References[secret]";
+  }
+
   /** The expanded text, or null once its errors are reported. What a variable holds is not read. */
   @Nullable String expand(String text, Place place, Problems problems) {
     if (!text.contains("${")) {

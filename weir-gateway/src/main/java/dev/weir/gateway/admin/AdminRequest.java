@@ -40,6 +40,35 @@ public final class AdminRequest {
     return values.isEmpty() ? null : values.get(0);
   }
 
+  /** Each value of a query parameter that may be repeated. */
+  public List<String> queries(String parameter) {
+    return target.query(parameter);
+  }
+
+  /** A query parameter that is a whole number from 0 to {@code max}, or else {@code usual}. */
+  public long number(String parameter, long usual, long max) throws AdminException {
+    String text = query(parameter);
+    if (text != null && (!text.matches("[0-9]{1,18}") || Long.parseLong(text) > max)) {
+      String range = max == Long.MAX_VALUE ? "" : " up to " + max;
+      throw new AdminException(400, "?" + parameter + "= must be a whole number" + range + ".");
+    }
+    return text == null ? usual : Long.parseLong(text);
+  }
+
+  /** Refuses any other query parameter, which is likely to be a misspelt one. */
+  public void refuseQueriesBut(String... known) throws AdminException {
+    int start = head.target().indexOf('?') + 1;
+    for (String pair : (start == 0 ? "" : head.target().substring(start)).split("&", -1)) {
+      if (!pair.isEmpty() && !List.of(known).contains(pair.split("=", 2)[0])) {
+        throw new AdminException(
+            400,
+            known.length == 0
+                ? "This takes no query."
+                : "The query may hold only " + String.join(" and ", known) + ".");
+      }
+    }
+  }
+
   public @Nullable String header(String field) {
     return head.headers().get(field);
   }

@@ -16,6 +16,8 @@ public final class Histogram {
   };
   static final double[] RETRY_SECONDS = {1, 2, 5, 10, 30, 60, 300, 900, 3600, 21600, 86400};
 
+  public static final int LATENCY_BUCKETS = LATENCY_SECONDS.length + 1;
+
   private final double[] bounds;
   private final long[] boundNanos;
 
@@ -43,29 +45,63 @@ public final class Histogram {
     row.setOpaque(bounds.length + 1, row.getPlain(bounds.length + 1) + nanos / 1000);
   }
 
-  /** Adds this histogram to a metric, unless it has never been used. */
-  void addTo(HistogramSnapshot.Builder metric, Labels labels) {
+  /** A count for each bound, and one for the rest. */
+  public long[] counts() {
     long[] counts = new long[bounds.length + 1];
-    long micros = 0;
-    boolean used = false;
+    Arrays.setAll(counts, this::column);
+    return counts;
+  }
+
+  /** The most seconds that a bucket takes, for any but the last. */
+  public double bound(int bucket) {
+    return bounds[bucket];
+  }
+
+  /** Estimates a quantile of latency, in seconds, from its buckets. NaN if they are empty. */
+  public static double latencyAt(double quantile, long[] counts) {
+    double rank = quantile * (double) Arrays.stream(counts).sum();
+    double lower = 0;
+    for (int i = 0; i < LATENCY_SECONDS.length && rank > 0; i++) {
+      if (rank <= counts[i]) {
+        return lower + (LATENCY_SECONDS[i] - lower) * rank / (double) counts[i];
+      }
+      rank -= (double) counts[i];
+      lower = LATENCY_SECONDS[i];
+    }
+    return rank > 0 ? lower : Double.NaN;
+  }
+
+  long count() {
+    long count = 0;
     for (int loop = 0; loop < rows.length(); loop++) {
       AtomicLongArray row = rows.get(loop);
-      if (row != null) {
-        used = true;
-        for (int i = 0; i < counts.length; i++) {
-          counts[i] += row.get(i);
-        }
-        micros += row.get(counts.length);
+      for (int i = 0; row != null && i <= bounds.length; i++) {
+        count += row.get(i);
       }
     }
-    if (used) {
+    return count;
+  }
+
+  private long column(int index) {
+    long sum = 0;
+    for (int loop = 0; loop < rows.length(); loop++) {
+      AtomicLongArray row = rows.get(loop);
+      sum += row == null ? 0 : row.get(index);
+    }
+    return sum;
+  }
+
+  /** Adds this histogram to a metric, unless it has never been used. */
+  void addTo(HistogramSnapshot.Builder metric, Labels labels) {
+    long[] counts = counts();
+    if (Arrays.stream(counts).sum() > 0) {
       double[] upper = Arrays.copyOf(bounds, counts.length);
       upper[bounds.length] = Double.POSITIVE_INFINITY;
       metric.dataPoint(
           HistogramSnapshot.HistogramDataPointSnapshot.builder()
               .labels(labels)
               .classicHistogramBuckets(ClassicHistogramBuckets.of(upper, counts))
-              .sum(micros / 1e6)
+              .sum(column(counts.length) / 1e6)
               .build());
     }
   }

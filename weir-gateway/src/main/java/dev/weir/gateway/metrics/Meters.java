@@ -5,6 +5,7 @@ import dev.weir.policy.Route;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,6 +36,11 @@ public final class Meters {
 
   public RouteMeter route(String name) {
     return routes.computeIfAbsent(name, unused -> new RouteMeter(loops));
+  }
+
+  /** A live view, by name. */
+  public Map<String, RouteMeter> routes() {
+    return Collections.unmodifiableMap(routes);
   }
 
   /** Requests that reached no route, whose {@code route} label is empty. */

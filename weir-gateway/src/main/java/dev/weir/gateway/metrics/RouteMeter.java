@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One route's requests by status and ending, and how long they took. */
@@ -50,6 +51,30 @@ public final class RouteMeter {
     fallbacks.incrementAndGet(kind.ordinal());
   }
 
+  /** All that have ended. */
+  public long requests() {
+    return duration.count();
+  }
+
+  /** An ending may be told several times, with counts that add up. */
+  public void forEachEnding(ObjLongConsumer<Ending> action) {
+    forEachKind((kind, count) -> action.accept(ENDINGS[(int) (kind / STATUSES)], count));
+  }
+
+  /** For {@link Histogram#latencyAt}. */
+  public long[] durations() {
+    return duration.counts();
+  }
+
+  private void forEachKind(ObjLongConsumer<Long> action) {
+    for (int loop = 0; loop < rows.length(); loop++) {
+      AtomicLongArray row = rows.get(loop);
+      for (int i = 0; row != null && i < row.length(); i += 2) {
+        action.accept(row.get(i), row.get(i + 1));
+      }
+    }
+  }
+
   void addFallbacksTo(CounterSnapshot.Builder metric, String route) {
     for (FallbackKind kind : FallbackKind.values()) {
       long count = fallbacks.get(kind.ordinal());
@@ -61,12 +86,7 @@ public final class RouteMeter {
 
   void addTo(CounterSnapshot.Builder requests, HistogramSnapshot.Builder durations, String route) {
     Map<Long, Long> counts = new HashMap<>();
-    for (int loop = 0; loop < rows.length(); loop++) {
-      AtomicLongArray row = rows.get(loop);
-      for (int i = 0; row != null && i < row.length(); i += 2) {
-        counts.merge(row.get(i), row.get(i + 1), Long::sum);
-      }
-    }
+    forEachKind((kind, count) -> counts.merge(kind, count, Long::sum));
     counts.forEach(
         (kind, count) ->
             requests.dataPoint(

@@ -90,6 +90,11 @@ public final class Link implements AutoCloseable {
     return answer;
   }
 
+  /** The same for a script that runs with or without traffic, which {@link #calls} leaves out. */
+  public CompletionStage<byte[]> poll(Script script, byte[][] keys, byte[]... args) {
+    return call(script, keys, IGNORE, args);
+  }
+
   /** False until a server has said so. */
   public boolean isCluster() {
     return watch.topology.isCluster();

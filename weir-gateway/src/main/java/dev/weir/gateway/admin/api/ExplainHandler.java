@@ -1,0 +1,63 @@
+package dev.weir.gateway.admin.api;
+
+import dev.weir.engine.Plan;
+import dev.weir.explain.Findings;
+import dev.weir.explain.TypedRequest;
+import dev.weir.gateway.admin.AdminAnswer;
+import dev.weir.gateway.admin.AdminException;
+import dev.weir.gateway.admin.AdminRequest;
+import dev.weir.gateway.admin.Handler;
+import dev.weir.request.Address;
+import dev.weir.request.Request;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** {@code POST /api/explain}. No message repeats the body, which may hold a secret. */
+record ExplainHandler(Node node) implements Handler {
+  private static final Set<String> MEMBERS = Set.of("method", "url", "headers", "ip");
+
+  @Override
+  public AdminAnswer answer(AdminRequest request) throws AdminException {
+    if (!(request.json() instanceof Map<?, ?> body) || !MEMBERS.containsAll(body.keySet())) {
+      throw new AdminException(400, "Send an object with url, and any of method, headers and ip.");
+    }
+    Request typed;
+    try {
+      typed =
+          TypedRequest.of(
+              text(body, "method", "GET"),
+              text(body, "url", ""),
+              headerLines(body.get("headers")),
+              Address.parse(text(body, "ip", TypedRequest.USUAL_PEER)));
+    } catch (IllegalArgumentException e) {
+      throw new AdminException(400, String.valueOf(e.getMessage()));
+    }
+    Plan plan = node.plan().get();
+    return AdminAnswer.json(new Findings(typed, plan.explain(typed), plan.policy()).outline());
+  }
+
+  /** A form sends a field that was left empty as blank text. */
+  private static String text(Map<?, ?> body, String member, String usual) throws AdminException {
+    Object value = body.get(member);
+    if (value != null && !(value instanceof String)) {
+      throw new AdminException(400, member + " must be a string.");
+    }
+    return value instanceof String text && !text.isBlank() ? text.strip() : usual;
+  }
+
+  private static List<String> headerLines(@Nullable Object headers) throws AdminException {
+    List<String> lines = new ArrayList<>();
+    if (headers instanceof Map<?, ?> byName) {
+      byName.forEach((name, value) -> lines.add(name + ": " + value));
+    } else if (headers instanceof List<?> list) {
+      list.forEach(line -> lines.add(String.valueOf(line).strip()));
+    } else if (headers != null) {
+      throw new AdminException(400, "headers must be a list of lines, or an object.");
+    }
+    lines.removeIf(String::isEmpty);
+    return lines;
+  }
+}

@@ -1,0 +1,139 @@
+package dev.weir.gateway.override;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.breaker.Breaker;
+import dev.weir.breaker.BreakerState;
+import dev.weir.engine.Plan;
+import dev.weir.engine.RoutePlan;
+import dev.weir.gateway.override.Subject.Kind;
+import dev.weir.json.Outline;
+import dev.weir.policy.Group;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Policy;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.policy.Reply;
+import dev.weir.policy.Route;
+import java.lang.reflect.RecordComponent;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The overrides that stand at one moment. They rewrite the policy before it is compiled, so that no
+ * request pays for them, and whatever reads a plan sees what really serves.
+ */
+public record Overlay(Map<Subject, Ruling> rulings) {
+  static final Overlay NONE = new Overlay(Map.of());
+
+  private static final Reply USUAL_MAINTENANCE = new Reply(503, Map.of(), null, null);
+
+  public boolean has(Kind kind, String name) {
+    return value(kind, name) != null;
+  }
+
+  public Policy applyTo(Policy policy) {
+    if (rulings.isEmpty()) {
+      return policy;
+    }
+    UnaryOperator<@Nullable Reply> maintenance = maintenance();
+    Map<String, Group> groups = new LinkedHashMap<>();
+    policy
+        .groups()
+        .forEach((name, group) -> groups.put(name, new Group(name, applyTo(group.limits()))));
+    List<Route> routes = policy.routes().stream().map(each -> applyTo(each, maintenance)).toList();
+    Policy result = with(policy, "limits", applyTo(policy.limits()));
+    result = with(result, "preflights", applyTo(policy.preflights()));
+    result = with(result, "groups", groups);
+    result = with(result, "routes", routes);
+    return with(result, "maintenance", maintenance.apply(policy.maintenance()));
+  }
+
+  /** Holds each breaker that is overridden, and lets go of any other. */
+  public void holdBreakers(Plan plan, long now) {
+    for (RoutePlan route : plan.routes()) {
+      Breaker breaker = route.breaker();
+      if (breaker != null) {
+        Object value = value(Kind.BREAKER, route.route().name());
+        BreakerState state = "open".equals(value) ? BreakerState.OPEN : BreakerState.CLOSED;
+        breaker.hold(value == null ? null : state, now);
+      }
+    }
+  }
+
+  /**
+   * Reads an answer as a policy's {@code maintenance} is read, but with no references.
+   *
+   * @throws IllegalArgumentException with a cause to show to the user
+   */
+  static Reply maintenanceAnswer(Object value) {
+    if (value.equals(Map.of())) {
+      return USUAL_MAINTENANCE;
+    }
+    String text = Outline.json(Map.of("maintenance", value)).replace("${", "$${");
+    try {
+      return requireNonNull(PolicyLoader.load(text, "body", name -> null).policy().maintenance());
+    } catch (PolicyException e) {
+      throw new IllegalArgumentException(e.problems().get(0).cause(), e);
+    }
+  }
+
+  /** What each level's answer becomes. Plain {@code true} keeps one that the policy gives. */
+  private UnaryOperator<@Nullable Reply> maintenance() {
+    Object value = value(Kind.MAINTENANCE, "");
+    if (value == null) {
+      return written -> written;
+    }
+    if (value instanceof Boolean on) {
+      return written -> on ? requireNonNullElse(written, USUAL_MAINTENANCE) : null;
+    }
+    Reply answer = maintenanceAnswer(value);
+    return written -> answer;
+  }
+
+  private Route applyTo(Route route, UnaryOperator<@Nullable Reply> maintenance) {
+    Object enabled = value(Kind.ENABLED, route.name());
+    Route result = enabled == null ? route : with(route, "enabled", enabled);
+    List<Limit> limits = applyTo(route.limits());
+    result = limits.equals(route.limits()) ? result : with(result, "limits", limits);
+    return has(Kind.MAINTENANCE, "")
+        ? with(result, "maintenance", maintenance.apply(route.maintenance()))
+        : result;
+  }
+
+  private List<Limit> applyTo(List<Limit> limits) {
+    return limits.stream().map(this::applyTo).toList();
+  }
+
+  private Limit applyTo(Limit limit) {
+    Object mode = value(Kind.MODE, limit.fullName());
+    return mode == null ? limit : with(limit, "shadow", mode.equals("shadow"));
+  }
+
+  private @Nullable Object value(Kind kind, String name) {
+    Ruling ruling = rulings.get(new Subject(kind, name));
+    return ruling == null ? null : ruling.value();
+  }
+
+  /** A copy of a record with one component replaced, whatever other components it gains. */
+  @SuppressWarnings("unchecked")
+  private static <R extends Record> R with(R source, String name, @Nullable Object value) {
+    RecordComponent[] components = source.getClass().getRecordComponents();
+    Class<?>[] types = new Class<?>[components.length];
+    @Nullable Object[] values = new Object[components.length];
+    try {
+      for (int i = 0; i < components.length; i++) {
+        types[i] = components[i].getType();
+        boolean replaced = components[i].getName().equals(name);
+        values[i] = replaced ? value : components[i].getAccessor().invoke(source);
+      }
+      return (R) source.getClass().getConstructor(types).newInstance(values);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}
