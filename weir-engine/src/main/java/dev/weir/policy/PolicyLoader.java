@@ -16,7 +16,9 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,21 +49,45 @@ public final class PolicyLoader {
   public static LoadedPolicy load(
       byte[] bytes, String fileName, Function<String, @Nullable String> env)
       throws PolicyException {
+    return load(decode(bytes, fileName), fileName, env);
+  }
+
+  /** The text that {@link #load(byte[], String, Function)} would load. */
+  public static String decode(byte[] bytes, String fileName) throws PolicyException {
     checkSize(bytes.length, fileName);
     Problems problems = new Problems(fileName);
     String text = YamlFile.decode(bytes, problems);
     if (text == null) {
       throw new PolicyException(problems.errors());
     }
-    return load(text, fileName, env);
+    return text;
   }
 
   /** Loads text; {@code fileName} labels the problems, and relative paths start beside it. */
   public static LoadedPolicy load(
       String text, String fileName, Function<String, @Nullable String> env) throws PolicyException {
+    return load(text, fileName, new References(env));
+  }
+
+  /**
+   * Checks a policy that other machines will serve, and reads no variable and no file. What depends
+   * on one goes unchecked. A bad default is only a warning, since those machines may not need it.
+   *
+   * @return the warnings
+   */
+  public static List<Problem> checkRemote(String text, String fileName) throws PolicyException {
+    List<Problem> warnings = load(text, fileName, References.remote(false)).warnings();
+    try {
+      return load(text, fileName, References.remote(true)).warnings();
+    } catch (PolicyException withDefaults) {
+      return Stream.concat(withDefaults.problems().stream(), warnings.stream()).toList();
+    }
+  }
+
+  private static LoadedPolicy load(String text, String fileName, References references)
+      throws PolicyException {
     checkSize(text.length(), fileName);
     Problems problems = new Problems(fileName);
-    References references = new References(env);
     try {
       Node root = YamlFile.parse(text, references, problems);
       Slot whole = Slot.root(root, TopSection.SECTION, references, problems);

@@ -110,12 +110,19 @@ final class ClientChecks {
     if (!plans.isEmpty()
         && !hasTable
         && clients.plan() == null
-        && Collections.disjoint(plans, plansOfClients)) {
+        && Collections.disjoint(plans, plansOfClients)
+        && plansAreSure()) {
       limit
           .slot(LimitSection.PLANS)
           .warn(
               "no client is on any of these; give a known one a 'plan', or set 'plan' in 'clients'");
     }
+  }
+
+  private boolean plansAreSure() {
+    return values.isSure(ClientsSection.PLAN)
+        && values.get(ClientsSection.KNOWN).values().stream()
+            .allMatch(client -> client.isSure(ClientsSection.CLIENT_PLAN));
   }
 
   private void checkCost(Limit limit, Values written) {

@@ -167,6 +167,9 @@ final class JwtSection {
       if (text.contains("-----") || text.contains("\n")) {
         return new Jwt.Pem(PublicKeys.parse(text), null);
       }
+      if (!written.slot().references().areLocal()) {
+        return null;
+      }
       Path file = written.slot().file(Path.of(text.replace('\0', ' ')));
       return new Jwt.Pem(PublicKeys.read(file), file);
     } catch (IllegalArgumentException e) {

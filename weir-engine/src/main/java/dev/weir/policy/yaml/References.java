@@ -17,8 +17,27 @@ public final class References {
   /** Hosts and methods change their case on the way into a policy. */
   private final Map<String, String> written = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
+  private final boolean local;
+  private final boolean takesDefaults;
+
   public References(Function<String, @Nullable String> env) {
+    this(env, true, true);
+  }
+
+  private References(Function<String, @Nullable String> env, boolean local, boolean takesDefaults) {
     this.env = env;
+    this.local = local;
+    this.takesDefaults = takesDefaults;
+  }
+
+  /** For another machine's policy: a value with a reference is unknown, which is no error. */
+  public static References remote(boolean takesDefaults) {
+    return new References(name -> null, false, takesDefaults);
+  }
+
+  /** Whether the policy is for this machine, so that the files it names may be opened. */
+  public boolean areLocal() {
+    return local;
   }
 
   /** The reference that a value came from, or else the value. */
@@ -38,7 +57,7 @@ public final class References {
     return "References[secret]";
   }
 
-  /** The expanded text, or null once its errors are reported. What a variable holds is not read. */
+  /** The expanded text; null if it is unknown or in error. What a variable holds is not read. */
   @Nullable String expand(String text, Place place, Problems problems) {
     if (!text.contains("${")) {
       return text;
@@ -77,8 +96,11 @@ public final class References {
     }
     String value = env.apply(name);
     String fallback = reference.group(2);
-    if (fallback != null && (value == null || value.isEmpty())) {
+    if (fallback != null && takesDefaults && (value == null || value.isEmpty())) {
       return fallback;
+    }
+    if (!local) {
+      return null;
     }
     if (value == null) {
       problems.error(
