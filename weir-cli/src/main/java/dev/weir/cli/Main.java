@@ -31,6 +31,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       SchemaCommand.class,
       ExplainCommand.class,
       ReplayCommand.class,
+      WebhookCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Main {

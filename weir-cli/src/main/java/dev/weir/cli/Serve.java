@@ -27,7 +27,7 @@ final class Serve {
     return url("http", address);
   }
 
-  private static String url(String scheme, Endpoint address) {
+  static String url(String scheme, Endpoint address) {
     String host = address.host().contains(":") ? "[" + address.host() + "]" : address.host();
     return scheme + "://" + host + ":" + address.port();
   }
@@ -44,12 +44,21 @@ final class Serve {
     }
   }
 
-  /** On SIGTERM or Ctrl-C, drains and ends the process as one that has done its job. */
+  /** Finishes the requests in progress, and closes. */
+  interface Drain {
+    void shutDown() throws InterruptedException;
+  }
+
   static void drainOnSignal(Gateway gateway) {
+    drainOnSignal(gateway::shutDown);
+  }
+
+  /** On SIGTERM or Ctrl-C, drains and ends the process as one that has done its job. */
+  static void drainOnSignal(Drain server) {
     Runnable drain =
         () -> {
           try {
-            gateway.shutDown();
+            server.shutDown();
           } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
           }

@@ -45,6 +45,11 @@ public final class AdminPaths {
     add(Kind.PAGE, "GET", path, handler);
   }
 
+  /** A POST that is as open as a page. */
+  public void open(String path, int maxBodyBytes, Handler handler) {
+    entries.add(new Entry(Kind.PAGE, "POST", path, maxBodyBytes, handler));
+  }
+
   /** A request that changes nothing. */
   public void read(String method, String path, Handler handler) {
     add(Kind.READ, method, path, handler);

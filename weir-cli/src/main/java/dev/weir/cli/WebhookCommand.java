@@ -1,0 +1,64 @@
+package dev.weir.cli;
+
+import dev.weir.gateway.webhook.Webhook;
+import dev.weir.policy.PolicyValues;
+import dev.weir.time.Clock;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "webhook",
+    description = "Keep bad policies out of Kubernetes, as an admission webhook.",
+    footer = {
+      "",
+      "POST /validate checks a ConfigMap that has the label weir.dev/policy, whose",
+      "value is the policy's key. The certificate is read again when it changes."
+    })
+@SuppressWarnings("NullAway.Init")
+final class WebhookCommand implements Callable<Integer> {
+  @ParentCommand private Main main;
+  @Spec private CommandSpec spec;
+
+  @Option(
+      names = "--cert",
+      required = true,
+      paramLabel = "FILE",
+      description = "Its chain, in PEM.")
+  private Path cert;
+
+  @Option(names = "--key", required = true, paramLabel = "FILE", description = "Its key, in PEM.")
+  private Path key;
+
+  @Option(names = "--listen", paramLabel = "ADDR", description = "A port or HOST:PORT (8443).")
+  private String listen = "8443";
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Webhook webhook = start();
+    String url = Serve.url("https", webhook.address());
+    Serve.drainOnSignal(webhook::shutDown);
+    main.terminal().out().println("Weir is listening on " + url + " (admission webhook)");
+    Serve.awaitSignal();
+    return 0;
+  }
+
+  private Webhook start() {
+    try {
+      PolicyValues.listenAddress(listen);
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(spec.commandLine(), "--listen: " + e.getMessage(), e);
+    }
+    try {
+      return Webhook.start(listen, cert, key, Clock.system());
+    } catch (IOException e) {
+      throw new BadInputException("weir: " + e.getMessage());
+    }
+  }
+}
