@@ -11,8 +11,11 @@ haproxy  haproxy     haproxy
 nginx    nginx       nginx
 openssl  openssl
 pg_ctl   postgresql  postgresql
+prometheus prometheus prometheus
+prometheus-alertmanager prometheus-alertmanager prometheus-alertmanager
 rabbitmq-server rabbitmq-server rabbitmq-server
 redis-server redis-server redis-server
+systemd-analyze systemd
 taskset  util-linux
 wrk      wrk
 /usr/lib/nginx/modules/ngx_http_lua_module.so libnginx-mod-http-lua

@@ -25,6 +25,7 @@ public final class Meters {
   private final Histogram retryAfter;
   private final AtomicLong goodReloads = new AtomicLong();
   private final AtomicLong badReloads = new AtomicLong();
+  private volatile boolean lastReloadWasGood = true;
 
   /** A scrape also reads {@code others}: the parts of the gateway that keep their own counts. */
   public Meters(int loops, List<Supplier<List<MetricSnapshot>>> others) {
@@ -59,6 +60,7 @@ public final class Meters {
 
   public void reloaded(boolean good) {
     (good ? goodReloads : badReloads).incrementAndGet();
+    lastReloadWasGood = good;
   }
 
   /** Drops the meters of routes and upstreams that this policy does not have. */
@@ -98,6 +100,10 @@ public final class Meters {
                 waits.build(),
                 retries.build(),
                 reloads.build()));
+    all.add(
+        Samples.gauge("weir_policy_last_reload_successful", "0 while the newest policy is refused.")
+            .dataPoint(Samples.level(lastReloadWasGood ? 1 : 0))
+            .build());
     others.forEach(part -> all.addAll(part.get()));
     return all;
   }
