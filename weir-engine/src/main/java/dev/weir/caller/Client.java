@@ -153,6 +153,10 @@ public final class Client {
     return weighted;
   }
 
+  boolean isVouchedFor() {
+    return terms != null;
+  }
+
   /** The name as a part of a key, in the terms of {@link Field#read}. */
   @Nullable String key() {
     return name;

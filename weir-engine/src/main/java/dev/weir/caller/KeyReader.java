@@ -110,13 +110,13 @@ public final class KeyReader {
 
   /** The key's parts, as a policy writes them. */
   public List<String> sources() {
-    return Arrays.stream(parts).map(part -> label(part.source)).toList();
+    return Arrays.stream(parts).map(part -> part.source.label()).toList();
   }
 
   /** The key's parts, in order; none for a limit with one counter. */
   public List<KeyPart> describe(KeyFacts facts) {
     return Arrays.stream(parts)
-        .map(part -> new KeyPart(label(part.source), describe(part, facts)))
+        .map(part -> new KeyPart(part.source.label(), describe(part, facts)))
         .toList();
   }
 
@@ -218,10 +218,5 @@ public final class KeyReader {
 
   private static String counted(Address address) {
     return address.isV4() ? address.toString() : new Address(address.high(), 0) + "/64";
-  }
-
-  private static String label(Source source) {
-    String kind = source.kind().name().toLowerCase(Locale.ROOT);
-    return source.name().isEmpty() ? kind : kind + ":" + source.name();
   }
 }

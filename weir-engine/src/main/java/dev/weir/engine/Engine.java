@@ -2,6 +2,7 @@ package dev.weir.engine;
 
 import dev.weir.caller.Callers;
 import dev.weir.caller.KeySeed;
+import dev.weir.event.Events;
 import dev.weir.limit.Store;
 import dev.weir.policy.Policy;
 import dev.weir.request.Request;
@@ -22,6 +23,7 @@ public final class Engine {
   final Clock clock;
   final Consumer<String> warnings;
 
+  private final Events events;
   private final Callers callers;
   final KeySeed seed;
 
@@ -48,7 +50,13 @@ public final class Engine {
     this.seed = seed;
     this.clock = clock;
     this.warnings = warnings;
+    this.events = new Events(clock);
     this.callers = new Callers(clock, warnings);
+  }
+
+  /** Where breakers and surges report their changes, and where the engine's owner may too. */
+  public Events events() {
+    return events;
   }
 
   public Callers callers() {

@@ -89,6 +89,10 @@ final class Facts implements KeyFacts {
         : requireNonNull(route).route().priority() + client().priority();
   }
 
+  @Nullable String template() {
+    return match == null ? null : match.template();
+  }
+
   /** Null if the target cannot fill the template. */
   @Nullable String rewritten(Rewrite rewrite) {
     return rewrite.apply(target, match, caseSensitive());

@@ -118,6 +118,11 @@ public final class RoutePlan {
     return setsCors;
   }
 
+  /** Whether its requests' tokens are verified. */
+  public boolean readsClaims() {
+    return readsClaims;
+  }
+
   /** The places in a request's body that its limits take keys from. */
   public List<String> bodyPointers() {
     return bodyPointers;

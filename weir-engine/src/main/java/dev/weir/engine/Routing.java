@@ -2,6 +2,7 @@ package dev.weir.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.caller.KeyFacts;
 import dev.weir.request.Address;
 import dev.weir.request.Target;
 import dev.weir.route.Rewrite;
@@ -50,6 +51,16 @@ public abstract sealed class Routing permits Verdict {
   /** The client's name if something vouches for it, else a hash of it, which is safe to store. */
   public @Nullable String clientName() {
     return facts().client().shownName();
+  }
+
+  /** The route's pattern or regex that the path met; null for no route. */
+  public @Nullable String template() {
+    return facts == null ? null : facts.template();
+  }
+
+  /** What the request's keys are made of; null for a target that cannot be read. */
+  public @Nullable KeyFacts keyFacts() {
+    return facts;
   }
 
   /** Whether this is a browser's CORS preflight, which is no call and never falls back. */

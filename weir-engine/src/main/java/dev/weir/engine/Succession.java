@@ -3,6 +3,8 @@ package dev.weir.engine;
 import dev.weir.breaker.Breaker;
 import dev.weir.breaker.StateChange;
 import dev.weir.caller.KeyReader;
+import dev.weir.event.Event;
+import dev.weir.event.Events;
 import dev.weir.limit.Counters;
 import dev.weir.limit.Period;
 import dev.weir.overload.Baseline;
@@ -131,7 +133,7 @@ final class Succession {
     return rule == null
         ? null
         : new Scaling(
-            new Surge(limit.fullName(), rule, engine.seed, engine.warnings, now),
+            new Surge(limit.fullName(), rule, engine.seed, engine.warnings, engine.events(), now),
             limit,
             engine.clock,
             null);
@@ -157,7 +159,9 @@ final class Succession {
     Breaker breaker = old == null ? null : old.breaker();
     if (breaker == null) {
       return new Breaker(
-          rule.settings(), reporter(route.name(), engine.warnings), engine.clock.nanos());
+          rule.settings(),
+          reporter(route.name(), engine.warnings, engine.events()),
+          engine.clock.nanos());
     }
     breaker.reconfigure(rule.settings(), engine.clock.nanos());
     return breaker;
@@ -252,13 +256,12 @@ final class Succession {
   }
 
   /** Static, so that a breaker does not keep this object, and through it an old plan, alive. */
-  private static Consumer<StateChange> reporter(String route, Consumer<String> warnings) {
-    return change ->
-        warnings.accept(
-            "the breaker of route %s is %s: %s"
-                .formatted(
-                    route,
-                    change.to().name().toLowerCase(Locale.ROOT).replace('_', '-'),
-                    change.reason()));
+  private static Consumer<StateChange> reporter(
+      String route, Consumer<String> warnings, Events events) {
+    return change -> {
+      String state = change.to().label();
+      warnings.accept("the breaker of route %s is %s: %s".formatted(route, state, change.reason()));
+      events.report(new Event(Event.Kind.BREAKER, route, change.reason(), state, change.atNanos()));
+    };
   }
 }

@@ -16,6 +16,7 @@ public abstract sealed class Verdict extends Routing permits Passage {
 
   private @Nullable Reason reason;
   private boolean refused;
+  private boolean passed;
   private long retryAfterSeconds = -1;
   private long decidedAt;
   private int standings;
@@ -32,6 +33,15 @@ public abstract sealed class Verdict extends Routing permits Passage {
       throw new IllegalStateException("The request has not been refused");
     }
     return reason;
+  }
+
+  public boolean hasReason() {
+    return reason != null;
+  }
+
+  /** Whether it has been forwarded, refused or sent to its fallbacks. */
+  public boolean isJudged() {
+    return refused || passed;
   }
 
   /** At least 1, or -1 for none. For {@code in_flight} and a breaker it is only a hint. */
@@ -91,6 +101,7 @@ public abstract sealed class Verdict extends Routing permits Passage {
 
   /** Notes that the request is within its limits, and what keeps it from the upstream, if any. */
   void notePassed(@Nullable Reason obstacle, long now) {
+    passed = true;
     reason = obstacle;
     decidedAt = now;
     noteStandings();

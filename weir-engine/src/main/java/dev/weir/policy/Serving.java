@@ -26,7 +26,8 @@ public record Serving(
     int maxConnections,
     int maxStreams,
     Set<HeaderStyle> rateLimitHeaders,
-    @Nullable Path stateDir) {
+    @Nullable Path stateDir,
+    Observing observing) {
 
   /** A host or address and a port. Port 0 asks for any free one. */
   public record Endpoint(String host, int port) {}

@@ -1,11 +1,33 @@
 package dev.weir.policy;
 
+import java.util.Locale;
+
 /**
  * A place in a request that text is read from, such as {@code ip} or {@code header:X-User}.
  *
  * @param name what follows the colon, as written; empty for a kind that takes none
  */
 public record Source(Kind kind, String name) {
+  /** As a policy writes it. */
+  public String label() {
+    String word = kind.name().toLowerCase(Locale.ROOT);
+    return name.isEmpty() ? word : word + ":" + name;
+  }
+
+  /** Whether it is a header, a query parameter or a cookie. */
+  public boolean isField() {
+    return isHeader() || kind == Kind.QUERY || kind == Kind.COOKIE;
+  }
+
+  /** The same for all sources that read the same place, such as {@code header:x-user}. */
+  public String fieldName() {
+    return isHeader() ? "header:" + name.toLowerCase(Locale.ROOT) : label();
+  }
+
+  private boolean isHeader() {
+    return kind == Kind.HEADER || kind == Kind.API_KEY;
+  }
+
   public enum Kind {
     IP,
     CLIENT,

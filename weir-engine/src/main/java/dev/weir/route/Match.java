@@ -89,6 +89,12 @@ public final class Match {
         + (length > 1 && canonical.charAt(span.end() - 1) == '/' ? "/" : "");
   }
 
+  /** The pattern or the regex that matched, as the policy writes it. */
+  public String template() {
+    String regex = route.conditions().regex();
+    return regex != null ? regex : path.pattern().toString();
+  }
+
   /** The reading of the target that found this match. */
   Target reading(Target target) {
     Target unsplit = target.unsplit();

@@ -2,6 +2,8 @@ package dev.weir.scale;
 
 import dev.weir.breaker.Breaker;
 import dev.weir.caller.KeySeed;
+import dev.weir.event.Event;
+import dev.weir.event.Events;
 import dev.weir.overload.Gate;
 import dev.weir.policy.SurgeRule;
 import dev.weir.request.Address;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +27,7 @@ public final class Surge implements Scale {
   private static final int LATENCY_MEMORY_WINDOWS = 10;
   private static final int MOST_DOUBLINGS = 4;
 
-  private final Consumer<String> log;
+  private final BiConsumer<String, String> log;
   private final Crowd crowd;
   private final Mean mean = new Mean();
   private final Health health = new Health();
@@ -49,9 +52,13 @@ public final class Surge implements Scale {
 
   private long restsUntil;
 
-  public Surge(String limit, SurgeRule rule, KeySeed seed, Consumer<String> log, long now) {
-    String subject = "the surge of limit " + limit + " ";
-    this.log = news -> log.accept(subject + news);
+  public Surge(
+      String limit, SurgeRule rule, KeySeed seed, Consumer<String> log, Events events, long now) {
+    this.log =
+        (change, why) -> {
+          log.accept("the surge of limit %s has %s: %s".formatted(limit, change, why));
+          events.report(Event.Kind.SURGE, limit, why, change);
+        };
     this.crowd = new Crowd(seed);
     this.rule = rule;
     this.sliceEnd = now + sliceNanos();
@@ -135,8 +142,8 @@ public final class Surge implements Scale {
       on = true;
       publish();
       log.accept(
-          "has started: traffic from many callers is %s, and the upstream is well"
-              .formatted(timesItsMean()));
+          "started",
+          "traffic from many callers is %s, and the upstream is well".formatted(timesItsMean()));
     }
   }
 
@@ -157,7 +164,7 @@ public final class Surge implements Scale {
     if (on) {
       on = false;
       publish();
-      log.accept("has ended: " + reason);
+      log.accept("ended", reason);
     }
   }
 

@@ -55,7 +55,8 @@ class PolicyLoaderTest {
                 50_000,
                 256,
                 Set.of(Serving.HeaderStyle.X_RATELIMIT),
-                null));
+                null,
+                Observing.NONE));
     assertThat(policy.maxKeys()).isEqualTo(1_000_000);
     assertThat(policy.trustedProxies()).isEqualTo(TrustedProxies.NONE);
     assertThat(policy.upstreams().values())
@@ -98,7 +99,8 @@ class PolicyLoaderTest {
                 2000,
                 256,
                 Set.of(Serving.HeaderStyle.values()),
-                null));
+                null,
+                Observing.NONE));
     assertThat(SHOP.trustedProxies().networks()).containsExactly(Network.parse("10.0.0.0/24"));
     assertThat(SHOP.upstreams().get("shop").servers())
         .extracting(Upstream.Server::url)

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.Engine;
 import dev.weir.engine.Plan;
+import dev.weir.event.Event;
+import dev.weir.event.Events;
 import dev.weir.gateway.admin.AdminPaths;
 import dev.weir.gateway.admin.AdminService;
 import dev.weir.gateway.admin.PolicyStatus;
@@ -26,6 +28,7 @@ import dev.weir.gateway.proxy.SiteParts;
 import dev.weir.gateway.state.StateFiles;
 import dev.weir.gateway.stream.Port;
 import dev.weir.gateway.stream.Service;
+import dev.weir.gateway.telemetry.Telemetry;
 import dev.weir.gateway.tls.Certificates;
 import dev.weir.gateway.upstream.ServerGroup;
 import dev.weir.gateway.upstream.Upstreams;
@@ -59,6 +62,7 @@ public final class Gateway implements AutoCloseable {
   private final CallerSources callers;
   private final StateFiles state;
   private final Meters meters;
+  private final Telemetry telemetry;
   private final Listeners traffic;
   private final Listeners admin;
   private final AdminPaths adminPaths = new AdminPaths();
@@ -86,6 +90,7 @@ public final class Gateway implements AutoCloseable {
     certificates.load(policy);
     state = new StateFiles(stateDir, clock, LOG::warn);
     state.check(policy);
+    Telemetry.check(policy, null);
     entrances = Entrance.of(policy, certificates);
     startedWith = policy.serving();
     int threads = startedWith.threads();
@@ -94,11 +99,13 @@ public final class Gateway implements AutoCloseable {
     adminLoop = Loops.start("weir-admin", 1, Serving.Transport.NIO, clock);
     engine = new Engine(clock, LOG::warn);
     engine.watchKeys();
+    telemetry = new Telemetry(clock, count);
+    events().listen(telemetry::changed);
     callers = new CallerSources(engine.callers(), LOG::warn);
-    upstreams = new Upstreams(loops, adminLoop, certificates, clock);
+    upstreams = new Upstreams(loops, adminLoop, certificates, clock, events());
 
     cache = new AnswerCache(clock);
-    stores = new Stores(clock);
+    stores = new Stores(clock, events());
     queues = new Queues(Delivery.courier(loops, () -> ready && !changing ? site : null));
     meters =
         new Meters(
@@ -108,8 +115,10 @@ public final class Gateway implements AutoCloseable {
                 cache::snapshots,
                 queues::snapshots,
                 stores::snapshots,
+                telemetry::snapshots,
                 callers::snapshots));
-    overrides = new Overrides(clock, stores::current, () -> written, this::overridesChanged);
+    overrides =
+        new Overrides(clock, stores::current, () -> written, this::overridesChanged, events());
     written = policy;
     site = compile(policy);
     adminService = new AdminService(adminPaths, () -> site.plan().policy().serving().admin());
@@ -172,6 +181,7 @@ public final class Gateway implements AutoCloseable {
     try {
       certificates.load(policy);
       state.check(policy);
+      Telemetry.check(policy, site.plan().policy());
       List<Entrance> wanted = Entrance.of(policy, certificates);
       listen(wanted, serving);
       changing = true;
@@ -190,6 +200,7 @@ public final class Gateway implements AutoCloseable {
     }
     meters.keepOnly(policy);
     meters.reloaded(true);
+    events().report(Event.Kind.RELOAD, "", "the policy changed to " + policy.hash(), "applied");
     site.plan().notes().forEach(LOG::info);
     if (serving.threads() != startedWith.threads()
         || serving.transport() != startedWith.transport()) {
@@ -200,6 +211,12 @@ public final class Gateway implements AutoCloseable {
   /** Counts a change of policy that could not be applied. */
   public void reloadFailed() {
     meters.reloaded(false);
+    events().report(Event.Kind.RELOAD, "", "the new policy could not be applied", "rejected");
+  }
+
+  /** Where any part reports a change of state, for the decision log and whoever else listens. */
+  public Events events() {
+    return engine.events();
   }
 
   /** Where callers are served, with the ports that were really given. */
@@ -264,11 +281,13 @@ public final class Gateway implements AutoCloseable {
     cache.close();
     stores.close();
     callers.close();
+    telemetry.close();
     adminLoop.close();
     certificates.close();
   }
 
   private Site compile(Policy policy) {
+    telemetry.apply(policy);
     cache.apply(policy);
     queues.apply(policy);
     groups = upstreams.apply(policy.upstreams().values());
@@ -288,7 +307,7 @@ public final class Gateway implements AutoCloseable {
     Policy policy = overlay.applyTo(asWritten);
     Plan plan = state.apply(policy, saved -> engine.apply(policy, stores.apply(policy), saved));
     overlay.holdBreakers(plan, clock.nanos());
-    return new Site(plan, new SiteParts(groups, cache, queues, bodyRoom, meters));
+    return new Site(plan, new SiteParts(groups, cache, queues, bodyRoom, meters, telemetry));
   }
 
   private void listen(List<Entrance> wanted, Serving serving) throws IOException {

@@ -1,5 +1,7 @@
 package dev.weir.gateway;
 
+import dev.weir.event.Event;
+import dev.weir.event.Events;
 import dev.weir.gateway.metrics.Samples;
 import dev.weir.policy.Policy;
 import dev.weir.share.Leases;
@@ -28,11 +30,15 @@ final class Stores implements AutoCloseable {
   private static final long GRACE_SECONDS = 60;
 
   private final Clock clock;
+  private final Events events;
   private final Set<SharedStore> retiring = ConcurrentHashMap.newKeySet();
   private @Nullable StoreSettings settings;
   private volatile @Nullable SharedStore current;
+  private boolean wasUp = true;
+  private volatile String news = "";
 
-  Stores(Clock clock) {
+  Stores(Clock clock, Events events) {
+    this.events = events;
     this.clock = clock;
   }
 
@@ -40,7 +46,9 @@ final class Stores implements AutoCloseable {
     StoreSettings wanted = policy.store() == null ? null : policy.store().settings();
     if (!Objects.equals(wanted, settings)) {
       SharedStore old = current;
-      current = wanted == null ? null : Leases.over(opener().open(wanted, LOG::warn), clock);
+      current = wanted == null ? null : Leases.over(opener().open(wanted, this::hear), clock);
+      news = current == null || !current.isUp() ? news : "the policy names another store";
+      reportChange();
       settings = wanted;
       if (old != null) {
         retiring.add(old);
@@ -69,6 +77,20 @@ final class Stores implements AutoCloseable {
             Samples.counter("weir_store_calls", "Calls made to the shared store.")
                 .dataPoint(Samples.count(store.calls()))
                 .build());
+  }
+
+  private void hear(String message) {
+    LOG.warn(message);
+    news = message;
+    reportChange();
+  }
+
+  private synchronized void reportChange() {
+    SharedStore store = current;
+    if (store != null && store.isUp() != wasUp) {
+      wasUp = !wasUp;
+      events.report(Event.Kind.STORE, "", news, wasUp ? "up" : "away");
+    }
   }
 
   private static SharedStore.Opener opener() {

@@ -216,7 +216,8 @@ final class ServingSection {
         top.get(MAX_CONNECTIONS),
         top.get(MAX_STREAMS),
         Collections.unmodifiableSet(styles),
-        top.find(STATE_DIR));
+        top.find(STATE_DIR),
+        ObservingSection.observing(top));
   }
 
   static long maxBody(Values top) {

@@ -105,6 +105,7 @@ public final class TopSection {
                   TRUSTED_PROXIES,
                   MAX_KEYS),
               ServingSection.FIELDS,
+              ObservingSection.FIELDS,
               List.of(SCHEMA)));
 
   private TopSection() {}
@@ -135,6 +136,7 @@ public final class TopSection {
     if (top.isSure(CLIENTS)) {
       ClientChecks.check(callers, clients, limits);
     }
+    ObservingSection.refuseCredentials(top, clients);
     if (top.lacks(JwtSection.JWT)) {
       ClientChecks.refuseClaims(callers, limits);
     }

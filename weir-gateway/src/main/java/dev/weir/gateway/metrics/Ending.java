@@ -27,6 +27,12 @@ public enum Ending {
   /** The caller left before the answer was whole. */
   CANCELLED;
 
+  private final String label = Samples.label(this);
+
+  public String label() {
+    return label;
+  }
+
   /** Whether the request was sound, and what stood behind its route was not there for it. */
   public boolean isOutage() {
     return this == OPEN

@@ -1,5 +1,7 @@
 package dev.weir.gateway.override;
 
+import dev.weir.event.Event;
+import dev.weir.event.Events;
 import dev.weir.json.Outline;
 import dev.weir.policy.Policy;
 import dev.weir.share.SharedStore;
@@ -50,6 +52,7 @@ public final class Overrides implements AutoCloseable {
   private final Supplier<@Nullable SharedStore> store;
   private final Supplier<Policy> written;
   private final Runnable recompile;
+  private final Events events;
   private final FleetCopy fleet;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("weir-overrides", true));
@@ -62,7 +65,9 @@ public final class Overrides implements AutoCloseable {
       Clock clock,
       Supplier<@Nullable SharedStore> store,
       Supplier<Policy> written,
-      Runnable recompile) {
+      Runnable recompile,
+      Events events) {
+    this.events = events;
     this.written = written;
     this.store = store;
     this.recompile = recompile;
@@ -181,12 +186,15 @@ public final class Overrides implements AutoCloseable {
   private void log(Subject subject, @Nullable Ruling before, @Nullable Ruling after) {
     Ruling cause = known.get(subject);
     boolean expired = cause == null || (after == null && cause.value() != null);
-    LOG.info(
-        "{} changed {} from {} to {}",
-        cause == null || expired ? "Expiry" : cause.by(),
-        subject.path(),
-        words(subject, before),
-        words(subject, after));
+    String change =
+        "%s changed %s from %s to %s"
+            .formatted(
+                cause == null || expired ? "Expiry" : cause.by(),
+                subject.path(),
+                words(subject, before),
+                words(subject, after));
+    LOG.info(change);
+    events.report(Event.Kind.OVERRIDE, subject.name(), change, after == null ? "lifted" : "set");
   }
 
   private String words(Subject subject, @Nullable Ruling ruling) {

@@ -58,6 +58,9 @@ record Destination(
     if (exchange.route.usage != null) {
       rest = exchange.route.usage.askReadably(request.headers(), rest);
     }
+    if (exchange.trace != null) {
+      rest = exchange.trace.passOn(rest);
+    }
     Forwarding.writeRequest(request, ticket.peerTrusted(), exchange.id(), rest);
     head.end();
   }

@@ -14,6 +14,8 @@ import dev.weir.gateway.stream.CallerStream;
 import dev.weir.gateway.stream.Problem;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.gateway.stream.ResponseHead;
+import dev.weir.gateway.telemetry.Served;
+import dev.weir.gateway.telemetry.Trace;
 import dev.weir.gateway.upstream.Lease;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -35,6 +37,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
   final Site site;
   final RouteSite route;
   final RequestBody body;
+  final @Nullable Trace trace;
   private final boolean delivery;
   private final long startedAt;
   private @Nullable CharSequence id;
@@ -71,6 +74,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
     this.delivery = delivery != null;
     this.ticket = delivery != null ? delivery : site.plan.open(request, loop, this);
     this.route = site.route(ticket);
+    this.trace = delivery != null ? null : site.telemetry.begin(request, startedAt);
     this.body =
         request.hasBody()
             ? new RequestBody(
@@ -299,7 +303,12 @@ final class Exchange implements CallerStream.Listener, Runnable {
     ticket.finish(verdict, now);
     if (!delivery) {
       Ending counted = answeredBy != null && ending == Ending.ALLOWED ? Ending.DEGRADED : ending;
-      route.meter.record(loop, status == 0 ? HUNG_UP : status, counted, now - startedAt);
+      int shown = status == 0 ? HUNG_UP : status;
+      route.meter.record(loop, shown, counted, now - startedAt);
+      if (trace != null || site.telemetry.logs()) {
+        site.telemetry.served(
+            new Served(request, ticket, loop, startedAt, shown, counted, answeredBy, id(), trace));
+      }
     }
   }
 

@@ -16,12 +16,14 @@ import dev.weir.gateway.stream.Problem;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.gateway.stream.ResponseHead;
 import dev.weir.gateway.stream.Service;
+import dev.weir.gateway.telemetry.Telemetry;
 import org.jspecify.annotations.Nullable;
 
 /** One policy, compiled for serving. A request stays with the site that it started on. */
 public final class Site implements Service {
   final Plan plan;
   final Meters meters;
+  final Telemetry telemetry;
   final BodyRoom bodyRoom;
   final LimitNames limitNames;
   final RateLimitHeaders rateLimitHeaders;
@@ -33,6 +35,7 @@ public final class Site implements Service {
   public Site(Plan plan, SiteParts parts) {
     this.plan = plan;
     this.meters = parts.meters();
+    this.telemetry = parts.telemetry();
     this.bodyRoom = parts.bodyRoom();
     this.cache = parts.cache();
     this.limitNames = new LimitNames(plan);

@@ -6,6 +6,7 @@ import dev.weir.gateway.answer.ReplyPlan;
 import dev.weir.gateway.fallback.cache.AnswerCache;
 import dev.weir.gateway.fallback.queue.Queues;
 import dev.weir.gateway.metrics.Meters;
+import dev.weir.gateway.telemetry.Telemetry;
 import dev.weir.gateway.upstream.ServerGroup;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Reply;
@@ -22,7 +23,8 @@ public record SiteParts(
     AnswerCache cache,
     Queues queues,
     BodyRoom bodyRoom,
-    Meters meters) {
+    Meters meters,
+    Telemetry telemetry) {
 
   /** An upstream as a route uses it, or as one of the route's fallbacks does. */
   Destination destination(Route route, String upstream, Fallback.@Nullable To fallback) {

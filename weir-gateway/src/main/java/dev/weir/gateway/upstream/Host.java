@@ -47,7 +47,7 @@ final class Host implements Lookup.Listener {
     this.upstream = upstream;
     this.entry = entry;
     this.around = around;
-    this.log = new ServerLog(around.clock(), upstream.name(), () -> this.entry.written());
+    this.log = new ServerLog(around, upstream.name(), () -> this.entry.written());
     String host = entry.url().host();
     InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
     this.fixed = literal != null ? List.of(literal) : host.equals("localhost") ? LOCALHOST : null;
@@ -168,6 +168,7 @@ final class Host implements Lookup.Listener {
     } else if (!server.standing.isHealthy()) {
       server.standing.recover(around.clock().nanos(), upstream.slowStart());
       server.log().better("is in service again, as it has no health check now");
+      server.log().changed("healthy", "it has no health check now");
     }
   }
 

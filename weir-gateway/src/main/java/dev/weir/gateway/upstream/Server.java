@@ -32,7 +32,7 @@ final class Server {
     this.authority = entry.url().authority();
     this.addressLabel = addressLabel;
     this.loops = around.traffic();
-    this.log = new ServerLog(around.clock(), upstream.name(), this::shown);
+    this.log = new ServerLog(around, upstream.name(), this::shown);
     this.cap = new ConnectionCap(upstream.connections());
     this.target = new Dial.Target(entry.url(), addresses, null, log::fault);
     this.connections = new Connections(loops, cap, this::target);

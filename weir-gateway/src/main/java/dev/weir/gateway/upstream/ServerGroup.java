@@ -151,6 +151,7 @@ public final class ServerGroup {
       server.standing.eject(now + eject.time().toNanos());
       ejections.incrementAndGet();
       server.log().worse("is ejected; failures in a row: " + failures);
+      server.log().changed("ejected", failures + " failures in a row");
       muster();
     }
   }
@@ -171,9 +172,11 @@ public final class ServerGroup {
     if (fault == null) {
       server.standing.recover(around.clock().nanos(), settings.slowStart());
       server.log().better("is healthy again");
+      server.log().changed("healthy", "its health checks pass");
     } else {
       server.standing.sicken();
       server.log().worse("is unhealthy: " + fault);
+      server.log().changed("unhealthy", fault);
     }
     muster();
   }
@@ -210,5 +213,6 @@ public final class ServerGroup {
   private void endEjection(Server server, long at) {
     server.standing.readmit(at, settings.slowStart());
     server.log().better("is no longer ejected");
+    server.log().changed("readmitted", "its ejection is over");
   }
 }

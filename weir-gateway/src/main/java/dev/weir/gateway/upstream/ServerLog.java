@@ -1,5 +1,7 @@
 package dev.weir.gateway.upstream;
 
+import dev.weir.event.Event;
+import dev.weir.event.Events;
 import dev.weir.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,12 +16,14 @@ final class ServerLog {
   private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final Clock clock;
+  private final Events events;
   private final String upstream;
   private final Supplier<String> server;
   private final Map<String, Long> lastTold = new HashMap<>();
 
-  ServerLog(Clock clock, String upstream, Supplier<String> server) {
-    this.clock = clock;
+  ServerLog(Surroundings around, String upstream, Supplier<String> server) {
+    this.clock = around.clock();
+    this.events = around.events();
     this.upstream = upstream;
     this.server = server;
   }
@@ -30,6 +34,11 @@ final class ServerLog {
 
   void better(String news) {
     LOG.info("{} {}", subject(), news);
+  }
+
+  /** Reports that the server has left service or come back to it. */
+  void changed(String effect, String why) {
+    events.report(Event.Kind.SERVER, upstream, server.get() + ": " + why, effect);
   }
 
   /** Tells of each cause once a minute at most. Causes are fixed texts, so there are few. */

@@ -1,5 +1,6 @@
 package dev.weir.gateway.upstream;
 
+import dev.weir.event.Events;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.time.Clock;
 
@@ -9,4 +10,4 @@ import dev.weir.time.Clock;
  * @param traffic the loops that requests run on
  * @param chores NIO loops away from the traffic, for health checks and name lookups
  */
-record Surroundings(Loops traffic, Loops chores, Stagger stagger, Clock clock) {}
+record Surroundings(Loops traffic, Loops chores, Stagger stagger, Clock clock, Events events) {}

@@ -1,5 +1,6 @@
 package dev.weir.gateway.upstream;
 
+import dev.weir.event.Events;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.gateway.tls.Certificates;
 import dev.weir.gateway.tls.ClientTls;
@@ -19,8 +20,9 @@ public final class Upstreams {
   private volatile Map<String, ServerGroup> groups = Map.of();
 
   /** Health checks and name lookups run on {@code chores}, which must be NIO, and end with it. */
-  public Upstreams(Loops traffic, Loops chores, Certificates certificates, Clock clock) {
-    this.around = new Surroundings(traffic, chores, new Stagger(), clock);
+  public Upstreams(
+      Loops traffic, Loops chores, Certificates certificates, Clock clock, Events events) {
+    this.around = new Surroundings(traffic, chores, new Stagger(), clock, events);
     this.certificates = certificates;
   }
 
