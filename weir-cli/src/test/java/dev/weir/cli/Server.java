@@ -9,8 +9,14 @@ import java.util.List;
 /** A {@code weir} command that serves, in a JVM of its own with a 128 MB heap. */
 record Server(Process process, URI url) implements AutoCloseable {
   static Server start(String... args) throws IOException {
+    return start(List.of(), args);
+  }
+
+  static Server start(List<String> jvmOptions, String... args) throws IOException {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    List<String> command = new ArrayList<>(List.of(java, "-Xmx128m", "-cp"));
+    List<String> command = new ArrayList<>(List.of(java, "-Xmx128m"));
+    command.addAll(jvmOptions);
+    command.add("-cp");
     command.addAll(List.of(System.getProperty("java.class.path"), Main.class.getName()));
     command.addAll(List.of(args));
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();

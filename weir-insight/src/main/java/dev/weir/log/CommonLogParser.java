@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  * <p>The caller chooses the user's name, spaces and brackets included, but a quote in it is always
  * escaped. So the line is anchored at its first {@code ] "}.
  */
-final class CommonLogParser {
+final class CommonLogParser implements LineParser {
   private static final Pattern HOST_NAME =
       Pattern.compile("localhost|[\\w.-]{1,250}\\.[A-Za-z][\\w-]*");
   private static final Pattern PROTOCOL = Pattern.compile("HTTP/\\d(\\.\\d)?");
-  private static final int NGINX_HANG_UP = 499;
+
   private static final long DISCARD_PREFIX = 0x0100L << 48;
 
   private final LogFile file;
@@ -50,12 +50,13 @@ final class CommonLogParser {
     this.defaultHost = defaultHost;
   }
 
-  /** Why the latest {@link #parse} gave null. */
-  Skip failure() {
+  @Override
+  public Skip failure() {
     return failure;
   }
 
-  @Nullable LogEntry parse(String text, int start, int end, long line) {
+  @Override
+  public @Nullable LogEntry parse(String text, int start, int end, long line) {
     this.text = text;
     this.end = end;
     int quote = find('"', start);
@@ -116,7 +117,8 @@ final class CommonLogParser {
         host,
         referer,
         userAgent,
-        forwardedFor);
+        forwardedFor,
+        null);
   }
 
   private static boolean endsInAddress(String list) {
@@ -165,7 +167,7 @@ final class CommonLogParser {
     if (at != start + 3) {
       return -1;
     }
-    return status == NGINX_HANG_UP ? LogEntry.UNANSWERED : status;
+    return status == LogEntry.HUNG_UP ? LogEntry.UNANSWERED : status;
   }
 
   /** {@code METHOD target HTTP/1.1}; the oldest logs leave the version out. */

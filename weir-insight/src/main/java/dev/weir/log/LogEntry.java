@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param peerName the caller's name in a log that has names for addresses; {@code peer} is then
  *     made up, the same for the same name
  * @param fields the {@link LogField}s that the line has a place for, as bits
+ * @param recorded what else a line of JSON says; null for the common formats
  */
 public record LogEntry(
     LogFile file,
@@ -29,17 +30,25 @@ public record LogEntry(
     @Nullable String host,
     @Nullable String referer,
     @Nullable String userAgent,
-    @Nullable String forwardedFor)
+    @Nullable String forwardedFor,
+    @Nullable Recorded recorded)
     implements Request {
 
   /** The caller hung up, or the log gives no status. */
   public static final int UNANSWERED = 0;
+
+  /** What nginx and Weir log for that. */
+  static final int HUNG_UP = 499;
 
   private static final int FIXED_BYTES = 150;
   private static final int STRING_BYTES = 44;
 
   @Override
   public Iterator<String> header(String name) {
+    List<String> values = recorded == null ? null : recorded.header(name);
+    if (values != null) {
+      return values.iterator();
+    }
     LogField field = LogField.forHeader(name);
     String value = field == null ? null : value(field);
     return value == null ? Collections.emptyIterator() : List.of(value).iterator();
@@ -58,6 +67,11 @@ public record LogEntry(
     return (fields & field.bit()) != 0;
   }
 
+  /** Whether the line says that much of its request, if only that the request had no such thing. */
+  public boolean has(Detail detail) {
+    return recorded == null ? detail.isInQuery() : recorded.has(detail);
+  }
+
   /** About how much of the heap this holds. */
   int bytes() {
     return FIXED_BYTES
@@ -67,7 +81,8 @@ public record LogEntry(
         + bytes(host)
         + bytes(referer)
         + bytes(userAgent)
-        + bytes(forwardedFor);
+        + bytes(forwardedFor)
+        + (recorded == null ? 0 : recorded.bytes());
   }
 
   private static int bytes(@Nullable String text) {

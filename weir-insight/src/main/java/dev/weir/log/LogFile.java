@@ -4,6 +4,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,9 @@ public final class LogFile {
 
   private final String name;
   private final SkippedLines skipped;
-  private final CommonLogParser parser;
+  private final LineParser common;
+  private final LineParser json;
+  private final List<LogEntry> sample;
   private final Deque<LogEntry> ahead = new ArrayDeque<>();
   private @Nullable Lines lines;
   private @Nullable LogEntry head;
@@ -34,13 +37,15 @@ public final class LogFile {
       throws LogException {
     this.name = source.name();
     this.skipped = skipped;
-    this.parser = new CommonLogParser(this, wanted, defaultHost);
+    this.common = new CommonLogParser(this, wanted, defaultHost);
+    this.json = new JsonLogParser(this, defaultHost);
     try {
       lines = new Lines(source.bytes());
     } catch (IOException e) {
       damage = describe(e, 0);
     }
     readAhead(SAMPLE);
+    sample = List.copyOf(ahead);
     ahead.forEach(entry -> fields |= entry.fields());
     head = ahead.poll();
     if (head == null && damage != null) {
@@ -48,7 +53,9 @@ public final class LogFile {
     }
     if (head == null && firstFault != null && !looksLikeALog) {
       throw new LogException(
-          name + ": no line is in the common or combined log format\n" + firstFault);
+          name
+              + ": no line is in the common or combined log format, or in Weir's JSON\n"
+              + firstFault);
     }
   }
 
@@ -59,6 +66,16 @@ public final class LogFile {
   /** Whether any of the first entries has a place for the field. */
   boolean has(LogField field) {
     return (fields & field.bit()) != 0;
+  }
+
+  boolean has(Detail detail) {
+    return sample.stream().anyMatch(entry -> entry.has(detail));
+  }
+
+  /** Whether its addresses are the callers' own, as found behind any proxies. */
+  boolean resolvesProxies() {
+    return sample.stream()
+        .allMatch(entry -> entry.recorded() != null && entry.recorded().resolved());
   }
 
   /** The next entry, or null at the end. */
@@ -117,6 +134,7 @@ public final class LogFile {
       return;
     }
     lineCount++;
+    LineParser parser = text.startsWith("{", start) ? json : common;
     LogEntry entry = line.isTooLong() ? null : parser.parse(text, start, end, line.number());
     if (entry != null) {
       ahead.add(entry);
@@ -128,7 +146,7 @@ public final class LogFile {
       skip = Skip.DECORATED;
     }
     skipped.add(this, line.number(), skip, shown);
-    looksLikeALog |= skip == Skip.NO_REQUEST;
+    looksLikeALog |= skip == Skip.NO_REQUEST || skip == Skip.BAD_TARGET;
     if (firstFault == null) {
       firstFault =
           "%s:%s: %s: %s".formatted(name, line.number(), skip.cause(), SkippedLines.excerpt(shown));

@@ -61,6 +61,15 @@ public final class Logs {
     return withEntries.stream().allMatch(file -> file.has(field));
   }
 
+  public boolean allHave(Detail detail) {
+    return withEntries.stream().allMatch(file -> file.has(detail));
+  }
+
+  /** Whether every log gives its callers' own addresses, as found behind any proxies. */
+  public boolean resolveProxies() {
+    return withEntries.stream().allMatch(LogFile::resolvesProxies);
+  }
+
   public boolean anyHas(LogField field) {
     return withEntries.stream().anyMatch(file -> file.has(field));
   }

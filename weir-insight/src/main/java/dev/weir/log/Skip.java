@@ -3,6 +3,9 @@ package dev.weir.log;
 /** Why a line was not judged. */
 public enum Skip {
   NOT_A_LOG_LINE("not in the common or combined log format"),
+  BAD_JSON("it starts like JSON but is not one whole object"),
+  OTHER_JSON("it is JSON, but not in an access log format that Weir knows"),
+  BAD_MEMBER("its time, address, method, path or status is missing or unreadable"),
   DECORATED("it holds colour codes or no-break spaces, as text copied from a screen may"),
   TOO_LONG("longer than " + Lines.MAX_LENGTH / 1024 + " KiB"),
   NO_ADDRESS("it does not start with the caller's address"),

@@ -7,20 +7,23 @@ import dev.weir.engine.LimitPlan.Result;
 import dev.weir.engine.Plan;
 import dev.weir.engine.RoutePlan;
 import dev.weir.engine.Ticket;
+import dev.weir.log.Detail;
 import dev.weir.log.LogEntry;
 import dev.weir.log.LogException;
 import dev.weir.log.LogField;
 import dev.weir.log.LogSource;
 import dev.weir.log.Logs;
+import dev.weir.log.Recorded;
 import dev.weir.log.Skip;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +43,12 @@ public final class Replay {
 
   private final Logs logs;
   private final LogField[] fieldsRead;
+
+  /** What each route needs of a line, and last what finding a route does. */
+  private final Detail[][] detailsRead;
+
+  private final boolean readsKeys;
+  private final Set<String> seeds = new HashSet<>();
   private final LogTime time = new LogTime();
   private final Plan plan;
   private final Tally[] tallies;
@@ -56,6 +65,13 @@ public final class Replay {
     fieldsRead = replayable.fieldsRead().toArray(LogField[]::new);
     notes.addAll(replayable.notes());
     plan = new Engine(time, notes::add).apply(replayable.policy());
+    detailsRead =
+        Stream.concat(
+                plan.routes().stream().map(route -> replayable.detailsRead(route.route())),
+                Stream.of(replayable.detailsRead(null)))
+            .map(details -> details.toArray(Detail[]::new))
+            .toArray(Detail[][]::new);
+    readsKeys = Stream.of(detailsRead).flatMap(Stream::of).anyMatch(detail -> !detail.asSent());
     tallies = plan.routes().stream().map(route -> new Tally()).toArray(Tally[]::new);
   }
 
@@ -67,11 +83,10 @@ public final class Replay {
    */
   public static Report run(Policy policy, List<LogSource> sources, @Nullable String host)
       throws LogException {
-    Set<LogField> logged = EnumSet.allOf(LogField.class);
-    Logs logs = new Logs(sources, new Replayable(policy, logged, true).fieldsRead(), host);
-    logged.removeIf(field -> !logs.allHave(field));
-    boolean forwardedFor = logs.anyHas(LogField.FORWARDED_FOR);
-    Replay replay = new Replay(logs, new Replayable(policy, logged, forwardedFor));
+
+    Logs logs = new Logs(sources, Replayable.fieldsWanted(policy), host);
+
+    Replay replay = new Replay(logs, new Replayable(policy, Coverage.of(logs)));
     logs.forEach(replay::arrive);
     replay.time.drain();
     return replay.report();
@@ -89,7 +104,25 @@ public final class Replay {
     hasFractions |= lastMillis % 1000 != 0;
     hasNames |= entry.peerName() != null;
     time.advanceTo(lastMillis);
-    new Call(entry).run();
+    Call call = new Call(entry);
+    RoutePlan route = call.ticket.route();
+    for (Detail detail : detailsRead[route == null ? tallies.length : route.index()]) {
+      if (!entry.has(detail)) {
+        logs.skipped().add(entry, Skip.NO_FIELD);
+        return;
+      }
+    }
+    if (readsKeys && seeds.size() < 2) {
+      noteSeed(entry.recorded());
+    }
+    call.run();
+  }
+
+  private void noteSeed(@Nullable Recorded recorded) {
+    String seed = recorded == null ? "" : recorded.seed();
+    if (seed != null) {
+      seeds.add(seed);
+    }
   }
 
   /** One request, from its arrival to its verdict. The ticket runs it again after a wait. */
@@ -144,6 +177,10 @@ public final class Replay {
 
   private Report report() {
     plan.limits().forEach(this::noteDoubts);
+    if (seeds.size() > 1) {
+      notes.add(
+          "keys are not all hashed under one secret, so a caller counts apart under each; access_log.secret keeps them the same across restarts and nodes");
+    }
     if (hasNames) {
       notes.add("some callers are logged by name: each name is one ip, and satisfies no ips");
     }

@@ -1,7 +1,9 @@
 package dev.weir.replay;
 
 import dev.weir.limit.Algorithm;
+import dev.weir.log.Detail;
 import dev.weir.log.LogField;
+import dev.weir.log.Recorded;
 import dev.weir.policy.Clients;
 import dev.weir.policy.Conditions;
 import dev.weir.policy.Group;
@@ -13,6 +15,7 @@ import dev.weir.policy.TrustedProxies;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -28,16 +31,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class Replayable {
   private final Clients clients;
-  private final Set<LogField> logged;
+  private final Coverage logged;
+
+  /** By the full name of the limit that reads them; those of routes' conditions under none. */
+  private final Map<String, Set<Detail>> detailsRead = new HashMap<>();
+
   private final Set<LogField> fieldsRead = EnumSet.noneOf(LogField.class);
   private final Map<String, Boolean> honoured = new HashMap<>();
   private final List<String> notes = new ArrayList<>();
   private final boolean allInMaintenance;
   private final Policy policy;
 
-  /** Logs without {@code X-Forwarded-For} are taken to give the caller's own address. */
-  Replayable(Policy whole, Set<LogField> logged, boolean namesForwardedFor) {
-    this.clients = whole.clients();
+  Replayable(Policy whole, Coverage logged) {
+    this.clients = asLogged(whole.clients(), logged);
     this.logged = logged;
     this.allInMaintenance = whole.maintenance() != null;
     if (allInMaintenance) {
@@ -56,11 +62,10 @@ final class Replayable {
                 notes.add(
                     "the concurrency of upstream %s is left out: a log cannot say how it would have borne another load"
                         .formatted(upstream.name())));
-    TrustedProxies proxies = namesForwardedFor ? whole.trustedProxies() : TrustedProxies.NONE;
-    if (!proxies.equals(whole.trustedProxies())) {
-      notes.add(
-          "trusted_proxies is left out: the log has no X-Forwarded-For, so the logged address is"
-              + " taken for the caller's");
+    TrustedProxies proxies = kept(whole.trustedProxies());
+    if (detailsRead.values().stream()
+        .anyMatch(read -> read.contains(Detail.key(Recorded.CLIENT)))) {
+      notes.add("clients are those that the gateway named, whatever clients.from says now");
     }
     policy =
         new Policy(
@@ -82,6 +87,11 @@ final class Replayable {
             null);
   }
 
+  /** The fields that the policy would read from logs that had them all. */
+  static Set<LogField> fieldsWanted(Policy policy) {
+    return new Replayable(policy, Coverage.EVERY_FIELD).fieldsRead();
+  }
+
   Policy policy() {
     return policy;
   }
@@ -96,8 +106,44 @@ final class Replayable {
     return fieldsRead;
   }
 
+  /** The rest of what they read from a line that meets this route, or none. */
+  Set<Detail> detailsRead(@Nullable Route route) {
+    Set<Detail> details = new HashSet<>(detailsRead.getOrDefault("", Set.of()));
+    for (Limit limit : route == null ? List.<Limit>of() : route.limits()) {
+      details.addAll(detailsRead.getOrDefault(limit.fullName(), Set.of()));
+    }
+    return details;
+  }
+
+  /** A log that names clients or plans stands in for wherever the policy reads them. */
+  private static Clients asLogged(Clients clients, Coverage logged) {
+    boolean named = !clients.from().isEmpty() && logged.details().test(Detail.key(Recorded.CLIENT));
+    boolean planned = clients.plan() != null && logged.details().test(Detail.key(Recorded.PLAN));
+    return new Clients(
+        named ? List.of(Recorded.CLIENT) : clients.from(),
+        planned ? Recorded.PLAN : clients.plan(),
+        clients.known(),
+        clients.jwt(),
+        clients.sql());
+  }
+
+  /** Logs without {@code X-Forwarded-For} are taken to give the caller's own address. */
+  private TrustedProxies kept(TrustedProxies proxies) {
+    if (logged.forwardedFor() || proxies.equals(TrustedProxies.NONE)) {
+      return proxies;
+    }
+    if (logged.resolvesProxies()) {
+      // A proxy's own address must still satisfy no ips.
+      return new TrustedProxies(proxies.networks(), 0);
+    }
+    notes.add(
+        "trusted_proxies is left out: the log has no X-Forwarded-For, so the logged address is"
+            + " taken for the caller's");
+    return TrustedProxies.NONE;
+  }
+
   private boolean honours(Route route) {
-    Optional<String> lacked = lacked(needs(route.conditions()));
+    Optional<String> lacked = lacked("", needs(route.conditions()));
     lacked.ifPresent(
         what ->
             notes.add(
@@ -160,7 +206,9 @@ final class Replayable {
     if (limit.settle() != null) {
       return Optional.of("what each call cost, which settle needs");
     }
-    return dependsOnTable(limit) ? Optional.of("the rows of clients.sql") : lacked(needs(limit));
+    return dependsOnTable(limit)
+        ? Optional.of("the rows of clients.sql")
+        : lacked(limit.fullName(), needs(limit));
   }
 
   private boolean dependsOnTable(Limit limit) {
@@ -168,48 +216,61 @@ final class Replayable {
     return clients.sql() != null
         && (!limit.plans().isEmpty()
             || limit.per().contains(client)
-            || needs(limit.when()).contains(client)
-            || needs(limit.unless()).contains(client));
+            || needs(limit.when()).contains(Detail.text(client))
+            || needs(limit.unless()).contains(Detail.text(client)));
   }
 
-  private List<Source> needs(Limit limit) {
-    List<Source> needs = new ArrayList<>(limit.per());
+  private List<Detail> needs(Limit limit) {
+    List<Detail> needs = new ArrayList<>(limit.per().stream().map(Detail::key).toList());
     needs.addAll(needs(limit.when()));
     needs.addAll(needs(limit.unless()));
     boolean hasPlans = !limit.plans().isEmpty();
-    if (needs.removeIf(source -> source.kind() == Source.Kind.CLIENT)
+    if (needs.removeIf(need -> need.source().kind() == Source.Kind.CLIENT)
         || clients.known().values().stream()
             .anyMatch(
                 c -> c.rates().containsKey(limit.fullName()) || (hasPlans && c.plan() != null))) {
-      needs.addAll(clients.from());
+      clients.from().forEach(source -> needs.add(naming(source)));
     }
     if (hasPlans && clients.plan() != null) {
-      needs.add(clients.plan());
+      needs.add(naming(clients.plan()));
     }
     return needs;
   }
 
-  private static List<Source> needs(@Nullable Conditions conditions) {
-    List<Source> needs = new ArrayList<>();
+  /** A hash names no client and no plan. */
+  private static Detail naming(Source source) {
+    return source.equals(Recorded.CLIENT) || source.equals(Recorded.PLAN)
+        ? Detail.key(source)
+        : Detail.text(source);
+  }
+
+  private static List<Detail> needs(@Nullable Conditions conditions) {
+    List<Detail> needs = new ArrayList<>();
     if (conditions != null) {
       conditions
           .headers()
           .keySet()
-          .forEach(name -> needs.add(new Source(Source.Kind.HEADER, name)));
+          .forEach(name -> needs.add(Detail.text(new Source(Source.Kind.HEADER, name))));
+      conditions
+          .query()
+          .keySet()
+          .forEach(name -> needs.add(Detail.text(new Source(Source.Kind.QUERY, name))));
       if (!conditions.hosts().isEmpty()) {
-        needs.add(new Source(Source.Kind.HOST, ""));
+        needs.add(Detail.text(new Source(Source.Kind.HOST, "")));
       }
       if (!conditions.clients().isEmpty()) {
-        needs.add(new Source(Source.Kind.CLIENT, ""));
+        needs.add(Detail.text(new Source(Source.Kind.CLIENT, "")));
       }
     }
     return needs;
   }
 
   /** The first of a rule's needs that the log lacks. If there is none, its fields count as read. */
-  private Optional<String> lacked(List<Source> needs) {
+  private Optional<String> lacked(String rule, List<Detail> needs) {
+    Set<Detail> details = new HashSet<>();
     Set<LogField> fields = EnumSet.noneOf(LogField.class);
-    for (Source source : needs) {
+    for (Detail need : needs) {
+      Source source = need.source();
       if (source.kind() == Source.Kind.CLAIM) {
         return Optional.of("a verified token for claim:" + source.name());
       }
@@ -217,9 +278,13 @@ final class Replayable {
         return Optional.of("the request's body");
       }
       String header = header(source);
-      if (header != null) {
+      if (source.isField() && logged.details().test(need)) {
+        details.add(need);
+      } else if (source.kind() == Source.Kind.QUERY) {
+        return Optional.of("the query parameter " + source.name());
+      } else if (header != null) {
         LogField field = LogField.forHeader(header.toLowerCase(Locale.ROOT));
-        if (field == null || !logged.contains(field)) {
+        if (field == null || !logged.fields().contains(field)) {
           return Optional.of(
               field == LogField.HOST ? "the host, which --host can give" : "the header " + header);
         }
@@ -227,10 +292,11 @@ final class Replayable {
       }
     }
     fieldsRead.addAll(fields);
+    detailsRead.computeIfAbsent(rule, first -> new HashSet<>()).addAll(details);
     return Optional.empty();
   }
 
-  /** The header that a source reads, or null if every log line has what it needs. */
+  /** The header that a source reads, or null if it reads none. */
   private static @Nullable String header(Source source) {
     return switch (source.kind()) {
       case HEADER, API_KEY -> source.name();
