@@ -10,6 +10,7 @@ record Cost(double userMicros, double kernelMicros, Redis.Usage redis, Load load
     Cpu before = server.cpu();
     Load load = lab.load(server, work);
     Cpu after = server.cpu();
+    lab.tidy(server);
     Redis.Usage redis = server.redisUsage().since(redisBefore);
     if (work.rules().isShared() && !redis.accountsFor(load.requests(), work.rules().sharing())) {
       throw server.failure("did not put " + load.requests() + " requests to Redis: " + redis);

@@ -9,7 +9,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,7 @@ final class Lab {
   private final int gatewayCore;
   private final List<Server> gateways = new ArrayList<>();
   private final List<Server> warmed = new ArrayList<>();
+  private final Map<Server, Operator> operators = new HashMap<>();
   private final SocketFactory secureSockets;
   private final Server backend;
 
@@ -115,7 +118,7 @@ final class Lab {
 
     int port = freePort();
     Path home = readable(Files.createTempDirectory(folder, entry.contender().name()));
-    Ports ports = new Ports(port, backend.port(), redis == null ? 0 : redis.port());
+    Ports ports = new Ports(port, backend.port(), redis == null ? 0 : redis.port(), freePort());
     String configuration = entry.contender().configuration(entry.work(), ports);
     Path file = Files.writeString(home.resolve("configuration"), configuration);
     List<String> command =
@@ -126,6 +129,10 @@ final class Lab {
     SocketFactory sockets = entry.work().isSecure() ? secureSockets : SocketFactory.getDefault();
     Server server = new Server(entry, port, sockets, redis, command, home.resolve("log"));
     gateways.add(server);
+    Rules.Feature feature = entry.work().rules().feature();
+    if (feature.isObserved()) {
+      operators.put(server, new Operator(feature, ports.admin(), home));
+    }
     server.verify();
     return server;
   }
@@ -161,15 +168,26 @@ final class Lab {
   private Load load(Server server, Workload work, int seconds)
       throws IOException, InterruptedException {
     boolean handshakes = work.isSecure() && !work.keepAlive();
-    Load load =
-        handshakes || work.protocol() == Workload.Protocol.HTTP2
-            ? H2load.run(server, work, seconds, folder)
-            : Wrk.run(server, work, seconds, folder);
+    Operator.Run run =
+        () ->
+            handshakes || work.protocol() == Workload.Protocol.HTTP2
+                ? H2load.run(server, work, seconds, folder)
+                : Wrk.run(server, work, seconds, folder);
+    Operator operator = operators.get(server);
+    Load load = operator == null ? run.load() : operator.watch(run);
     if (!load.fits(work)) {
       throw server.failure("should have answered " + work.expectedStatus() + ": " + load);
     }
     server.verify();
     return load;
+  }
+
+  /** Checks and clears what a round of load has left, once its time has been taken. */
+  void tidy(Server server) throws IOException {
+    Operator operator = operators.get(server);
+    if (operator != null) {
+      operator.tidy();
+    }
   }
 
   /** Measures each subject in turn, round after round, so that a slow spell falls on all alike. */

@@ -81,6 +81,7 @@ record Nginx(String name) implements Contender {
         server {
           listen 127.0.0.1:%d backlog=4096;
           location = /r0/bytes/%2$d { return 200 '%3$s'; }
+          location = /v1/traces { return 200; }
           location / {
             if ($uri ~ /%2$d$) { return 200 '%3$s'; }
             root .;

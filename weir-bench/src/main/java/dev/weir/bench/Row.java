@@ -26,6 +26,7 @@ enum Row {
   REDIS_CAPACITY("What one core of Redis carries"),
   SHARED_ERROR("The error of a leased bucket, over two gateways"),
   FEATURES("Each feature beside the plain proxy"),
+  TELEMETRY("Traces with the dashboard open, and logs, beside the plain proxy"),
   ADAPTIVE("Proxying under an adaptive concurrency limit"),
   OVERLOAD("An adaptive limit before backends that are overloaded"),
   LATENCY("Latency at a fixed arrival rate"),
@@ -120,6 +121,12 @@ enum Row {
                   feature("a key from a POST's body", Feature.BODY_KEY),
                   feature("a cost settled from JSON", Feature.SETTLED_COST),
                   feature("the cache recording", Feature.CACHE)));
+      case TELEMETRY ->
+          List.of(
+              List.of(
+                  feature("plain", Feature.NONE),
+                  feature("1% traced, dashboard open", Feature.TRACED),
+                  feature("access and decision logs", Feature.LOGGED)));
       case ADAPTIVE ->
           List.of(
               List.of(

@@ -23,7 +23,15 @@ record Rules(String counting, Sharing sharing, Feature feature) {
     BODY_KEY,
     SETTLED_COST,
     CACHE,
-    ADAPTIVE
+    ADAPTIVE,
+    /** One request in a hundred, with the dashboard open. */
+    TRACED,
+    /** The access log and the decision log. */
+    LOGGED;
+
+    boolean isObserved() {
+      return this == TRACED || this == LOGGED;
+    }
   }
 
   /** Of each shared bucket, a second. With a thousand keys, no gateway comes near it. */

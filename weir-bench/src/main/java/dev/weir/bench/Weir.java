@@ -23,7 +23,7 @@ record Weir(String name, String transport) implements Contender {
             listen: { address: "127.0.0.1:%d"%s }
             threads: 1
             transport: %s
-            admin: false
+            admin: %s
             upstreams:
               backend: { servers: ["http://127.0.0.1:%d"]%s }
             """
@@ -31,8 +31,15 @@ record Weir(String name, String transport) implements Contender {
                     ports.gateway(),
                     work.isSecure() ? ", tls: { cert: " + Tls.FILE + " }" : "",
                     transport,
+                    feature.isObserved() ? "{ listen: %d }".formatted(ports.admin()) : "false",
                     ports.backend(),
                     feature == Feature.ADAPTIVE ? ", concurrency: adaptive" : ""));
+    if (feature == Feature.TRACED) {
+      policy.append(
+          "tracing: { otlp: 'http://127.0.0.1:%d', sample: 1%% }\n".formatted(ports.backend()));
+    } else if (feature == Feature.LOGGED) {
+      policy.append("access_log: " + Operator.ACCESS_LOG + "\ndecision_log: decisions.log\n");
+    }
     if (feature == Feature.CLAIM) {
       policy.append(
           "jwt: { jwks: 'http://127.0.0.1:%d/%s', issuer: '%s', audience: %s }\n"
@@ -86,7 +93,7 @@ record Weir(String name, String transport) implements Contender {
    */
   private static String keyed(Feature feature) {
     return switch (feature) {
-      case NONE, CACHE, ADAPTIVE -> "per: 'header:X-Key'";
+      case NONE, CACHE, ADAPTIVE, TRACED, LOGGED -> "per: 'header:X-Key'";
       case CLAIM -> "per: 'claim:sub', missing: refuse";
       case BODY_KEY -> "per: 'body:/user', missing: refuse";
       case SETTLED_COST ->

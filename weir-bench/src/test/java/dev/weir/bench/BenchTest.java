@@ -22,7 +22,8 @@ class BenchTest {
             .toList();
     assertThat(entries).isNotEmpty();
     for (Entry entry : entries) {
-      String text = entry.contender().configuration(entry.work(), new Ports(8080, 9000, 6379));
+      String text =
+          entry.contender().configuration(entry.work(), new Ports(8080, 9000, 6379, 9901));
       Policy policy = PolicyLoader.load(text, entry.label(), name -> null).policy();
       int limits = entry.work().rules().isShared() ? 1 : 3;
       assertThat(policy.routes())
