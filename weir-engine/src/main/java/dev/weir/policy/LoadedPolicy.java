@@ -7,14 +7,21 @@ import java.util.List;
 
 /** A policy without errors, and what is needed to talk about it. */
 public final class LoadedPolicy {
+  private final String text;
   private final Policy policy;
   private final Problems problems;
   private final References references;
 
-  LoadedPolicy(Policy policy, Problems problems, References references) {
+  LoadedPolicy(String text, Policy policy, Problems problems, References references) {
+    this.text = text;
     this.policy = policy;
     this.problems = problems;
     this.references = references;
+  }
+
+  /** As it was written, with any secrets. */
+  public String text() {
+    return text;
   }
 
   public Policy policy() {

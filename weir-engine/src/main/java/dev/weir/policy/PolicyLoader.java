@@ -2,6 +2,8 @@ package dev.weir.policy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.policy.edit.EditGuard;
+import dev.weir.policy.edit.Masks;
 import dev.weir.policy.form.Slot;
 import dev.weir.policy.section.TopSection;
 import dev.weir.policy.yaml.Node;
@@ -34,8 +36,13 @@ public final class PolicyLoader {
   /** Loads a file. One that cannot be read is a problem at its first line. */
   public static LoadedPolicy load(Path file, Function<String, @Nullable String> env)
       throws PolicyException {
+    return load(read(file), file.toString(), env);
+  }
+
+  /** A file's text, which has not been checked as a policy. */
+  public static String read(Path file) throws PolicyException {
     try (InputStream in = Files.newInputStream(file)) {
-      return load(in.readNBytes(MAX_BYTES + 1), file.toString(), env);
+      return decode(in.readNBytes(MAX_BYTES + 1), file.toString());
     } catch (NoSuchFileException e) {
       throw failure(file.toString(), "there is no such file");
     } catch (AccessDeniedException e) {
@@ -87,13 +94,36 @@ public final class PolicyLoader {
   private static LoadedPolicy load(String text, String fileName, References references)
       throws PolicyException {
     checkSize(text.length(), fileName);
+    return load(text, new Problems(fileName), references);
+  }
+
+  /** Loads text from someone who has seen only a masked policy, and may learn no more by it. */
+  public static LoadedPolicy loadEdit(
+      String edited, EditGuard guard, String fileName, Function<String, @Nullable String> env)
+      throws PolicyException {
+    checkSize(edited.length(), fileName);
     Problems problems = new Problems(fileName);
+    String text;
     try {
+      text = guard.admit(edited, problems);
+    } catch (Problems.Fatal e) {
+      throw new PolicyException(problems.errors());
+    }
+    if (problems.hasErrors()) {
+      throw new PolicyException(problems.errors());
+    }
+    return load(text, problems, new References(env));
+  }
+
+  private static LoadedPolicy load(String text, Problems problems, References references)
+      throws PolicyException {
+    try {
+      Masks.refuseIn(text, problems);
       Node root = YamlFile.parse(text, references, problems);
       Slot whole = Slot.root(root, TopSection.SECTION, references, problems);
       Policy policy = TopSection.policy(whole, Sha256.hex(text.getBytes(UTF_8)));
       if (!problems.hasErrors()) {
-        return new LoadedPolicy(policy, problems, references);
+        return new LoadedPolicy(text, policy, problems, references);
       }
     } catch (Problems.Fatal e) {
       throw new PolicyException(problems.errors());

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** The files that a policy names, each with the place where it first does. */
 public final class NamedFiles {
@@ -11,14 +12,27 @@ public final class NamedFiles {
   public record Mention(Place place, String key, String written) {}
 
   private final String policyFile;
+  private final Problems problems;
   private final Map<Path, Mention> mentions = new HashMap<>();
+  private Set<Place> refused = Set.of();
+  private String refusal = "";
 
-  NamedFiles(String policyFile) {
+  NamedFiles(String policyFile, Problems problems) {
     this.policyFile = policyFile;
+    this.problems = problems;
+  }
+
+  /** Ends the reading at a file that is named at one of these places, before it can be opened. */
+  public void refuseAt(Set<Place> places, String cause) {
+    refused = places;
+    refusal = cause;
   }
 
   /** Gives the absolute path; a relative one starts at the policy file's folder. */
   public Path add(Path path, Mention mention) {
+    if (refused.contains(mention.place())) {
+      throw problems.fatal(mention.place(), mention.key() + ": " + refusal);
+    }
     Path file = Path.of(policyFile).resolveSibling(path).toAbsolutePath();
     mentions.putIfAbsent(file, mention);
     return file;

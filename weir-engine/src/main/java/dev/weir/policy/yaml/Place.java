@@ -12,7 +12,7 @@ public record Place(int line, int column) {
   }
 
   /** The place of the char at {@code index}. */
-  static Place of(String text, int index) {
+  public static Place of(String text, int index) {
     int line = (int) (text.substring(0, index) + ".").lines().count();
     int start = Math.max(text.lastIndexOf('\n', index - 1), text.lastIndexOf('\r', index - 1)) + 1;
     return new Place(line, text.codePointCount(start, index) + 1);

@@ -19,7 +19,7 @@ public final class Problems {
 
   public Problems(String file) {
     this.file = file;
-    this.namedFiles = new NamedFiles(file);
+    this.namedFiles = new NamedFiles(file, this);
   }
 
   public NamedFiles namedFiles() {

@@ -6,6 +6,10 @@ final class Spaces {
 
   private Spaces() {}
 
+  static boolean hasNoWidth(char c) {
+    return ZERO_WIDTH.indexOf(c) >= 0;
+  }
+
   /** Outside quotes, makes every kind of space an ordinary one and drops those without width. */
   static String normalize(String text) {
     StringBuilder clean = new StringBuilder(text.length());
@@ -19,7 +23,7 @@ final class Spaces {
         quote = c == quote && (c == '\'' || previous != '\\') ? 0 : quote;
       } else if (c == '"' || c == '\'') {
         quote = Character.isLetterOrDigit(previous) ? 0 : c;
-      } else if (c > '~' && ZERO_WIDTH.indexOf(c) >= 0) {
+      } else if (c > '~' && hasNoWidth(c)) {
         continue;
       } else if (c > '~' && Character.getType(c) == Character.SPACE_SEPARATOR) {
         c = ' ';

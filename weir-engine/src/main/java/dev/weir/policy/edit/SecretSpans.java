@@ -1,0 +1,147 @@
+package dev.weir.policy.edit;
+
+import dev.weir.policy.yaml.Place;
+import dev.weir.policy.yaml.Problems;
+import dev.weir.policy.yaml.References;
+import dev.weir.policy.yaml.Spans;
+import dev.weir.policy.yaml.YamlFile;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds the secrets that a policy's text spells out, in its values and in its comments. */
+final class SecretSpans {
+  record Range(int start, int end) {}
+
+  private static final Pattern REFERENCE = Pattern.compile("(?<!\\$)\\$\\{\\w++(?::-([^{}]*+))?}");
+
+  private static final Set<String> KEYS = Set.of("token", "secret", "password", "api_keys");
+
+  /** What is under these keys is told to callers, or is keyed by the user's own names. */
+  private static final Set<String> OPEN =
+      Set.of("respond", "refusal", "maintenance", "response_headers", "labels", "plans", "rates");
+
+  private static final Set<String> FIELDS = Set.of("set_headers", "headers", "query");
+  private static final Pattern CREDENTIAL_NAME =
+      Pattern.compile("(?i)auth|token|secret|key|pass|pwd|cookie|credential|signature");
+  private static final List<Pattern> IN_URL =
+      List.of(
+          Pattern.compile("://(?:[^/@:{\\s\"]*+:)?([^/\\s\"]+)@"),
+          Pattern.compile("(?i)[?&;][\\w-]{0,30}(?:password|token|secret|key|pwd)=([^&\\s\"']++)"));
+  private static final Pattern COMMENT = Pattern.compile("#.*");
+
+  /** A setting that has been commented out, as against prose that goes on for more words. */
+  private static final List<Pattern> IN_COMMENT =
+      List.of(
+          Pattern.compile(
+              "(?i)(?:token|secret|password|api.?keys?|authorization)\"?\\s*+[:=]\\s*+[\"']?+"
+                  + "(?!\\$\\{|\\[)((?:Bearer |Basic )?[^\\s\"',}]{1,4096}+)\\s*+(?:$|[\"',}#])"),
+          Pattern.compile("api_keys\"?:\\s*+\\[([^\\]]{1,4096}+)"));
+
+  private static final Pattern LINE = Pattern.compile("\\S(?:.*\\S)?");
+
+  private final String text;
+  private final List<Range> found = new ArrayList<>();
+
+  private SecretSpans(String text) {
+    this.text = text;
+  }
+
+  /**
+   * Ordered by their start, the longest first; they may overlap. None holds a line break.
+   *
+   * @throws Problems.Fatal if the text is not YAML
+   */
+  static List<Range> in(String text) {
+    List<Leaf> leaves =
+        Leaf.under(YamlFile.parse(text, new References(name -> ""), new Problems("")));
+    SecretSpans secrets = new SecretSpans(text);
+    TreeMap<Place, Spans.Span> spans =
+        new TreeMap<>(Comparator.comparingInt(Place::line).thenComparingInt(Place::column));
+    int gap = 0;
+    for (Spans.Span span : Spans.of(text)) {
+      spans.put(span.place(), span);
+      secrets.inComments(gap, span.start());
+      gap = span.end();
+    }
+    secrets.inComments(gap, text.length());
+    for (Leaf leaf : leaves) {
+      // A value's place is that of its anchor, if it has one.
+      Map.Entry<Place, Spans.Span> span = spans.ceilingEntry(leaf.value().place());
+      if (span != null && !leaf.written().isEmpty()) {
+        secrets.inValue(leaf, span.getValue());
+      }
+    }
+    secrets.found.sort(Comparator.comparingInt(Range::start).thenComparingInt(range -> -range.end));
+    return secrets.found;
+  }
+
+  private void inValue(Leaf leaf, Spans.Span span) {
+    if (isSecret(leaf)) {
+      add(span.start(), span.end());
+    } else if (IN_URL.stream().anyMatch(part -> part.matcher(leaf.written()).find())) {
+      if (text.substring(span.start(), span.end()).strip().equals(leaf.written().strip())) {
+        IN_URL.forEach(part -> addEach(part, span.start(), span.end()));
+      } else {
+        // Escapes or folded lines disguise the password.
+        add(span.start(), span.end());
+      }
+    }
+  }
+
+  private static boolean isSecret(Leaf leaf) {
+    boolean named = leaf.key(0).equals("routes") || leaf.key(0).equals("groups");
+    if (!leaf.key(0).equals("clients")
+        && leaf.path().stream().skip(named ? 2 : 0).anyMatch(OPEN::contains)) {
+      return false;
+    }
+    if (leaf.key(-1).equals("api_keys")) {
+      return !leaf.written().toLowerCase(Locale.ROOT).startsWith("sha256:");
+    }
+    int field = leaf.key(-1).equals("regex") ? -2 : -1;
+    if (FIELDS.contains(leaf.key(field - 1)) && CREDENTIAL_NAME.matcher(leaf.key(field)).find()) {
+      return true;
+    }
+    return KEYS.contains(leaf.key(-1)) && !leaf.key(-2).equals("to");
+  }
+
+  private void inComments(int start, int end) {
+    Matcher comment = COMMENT.matcher(text).region(start, end);
+    while (comment.find()) {
+      IN_COMMENT.forEach(part -> addEach(part, comment.start(), comment.end()));
+      IN_URL.forEach(part -> addEach(part, comment.start(), comment.end()));
+    }
+  }
+
+  private void addEach(Pattern pattern, int start, int end) {
+    for (Matcher match = pattern.matcher(text).region(start, end); match.find(); ) {
+      add(match.start(1), match.end(1));
+    }
+  }
+
+  /** Of a secret that comes from the environment, only a default is spelled out. */
+  private void add(int start, int end) {
+    boolean referred = false;
+    for (Matcher reference = REFERENCE.matcher(text).region(start, end); reference.find(); ) {
+      referred = true;
+      if (reference.group(1) != null) {
+        addLines(reference.start(1), reference.end(1));
+      }
+    }
+    if (!referred) {
+      addLines(start, end);
+    }
+  }
+
+  private void addLines(int start, int end) {
+    for (Matcher line = LINE.matcher(text).region(start, end); line.find(); ) {
+      found.add(new Range(line.start(), line.end()));
+    }
+  }
+}
