@@ -65,7 +65,7 @@ final class LimitFile {
       return readStart();
     } catch (IOException e) {
       leftAlone = true;
-      warn("it starts afresh and is NOT SAVED: cannot read %s: %s", path, Folder.why(e));
+      warn("it starts afresh and is NOT SAVED: cannot read %s: %s", path, Disk.why(e));
       return null;
     }
   }
@@ -100,7 +100,7 @@ final class LimitFile {
       failing = false;
     } catch (IOException e) {
       if (!failing) {
-        warn("it is NOT SAVED: cannot write %s: %s. Weir keeps trying", path, Folder.why(e));
+        warn("it is NOT SAVED: cannot write %s: %s. Weir keeps trying", path, Disk.why(e));
       }
       failing = true;
     }
@@ -130,7 +130,7 @@ final class LimitFile {
       }
       closeStart();
     } catch (IOException e) {
-      warn("cannot let go of %s: %s", path, Folder.why(e));
+      warn("cannot let go of %s: %s", path, Disk.why(e));
     }
   }
 

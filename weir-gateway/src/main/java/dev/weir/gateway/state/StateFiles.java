@@ -63,7 +63,7 @@ public final class StateFiles implements AutoCloseable {
       try {
         new Folder(named).close();
       } catch (IOException e) {
-        throw new IOException("state_dir: cannot write to " + named + ": " + Folder.why(e), e);
+        throw new IOException("state_dir: cannot write to " + named + ": " + Disk.why(e), e);
       }
     }
   }
@@ -154,7 +154,7 @@ public final class StateFiles implements AutoCloseable {
             "Limits of a day or more are NOT SAVED, and a restart will clear them: cannot write to "
                 + path
                 + ": "
-                + Folder.why(e)
+                + Disk.why(e)
                 + ". Set state_dir to a folder that Weir may write to.");
         path = null;
       }
@@ -170,7 +170,7 @@ public final class StateFiles implements AutoCloseable {
         folder.close();
       }
     } catch (IOException e) {
-      warnings.accept("cannot let go of " + path + ": " + Folder.why(e));
+      warnings.accept("cannot let go of " + path + ": " + Disk.why(e));
     }
     folder = null;
   }
