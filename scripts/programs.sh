@@ -6,6 +6,7 @@
 PROGRAMS='
 chromium chromium
 curl     curl
+etcd     etcd-server etcd
 h2load   nghttp2-client
 haproxy  haproxy     haproxy
 nginx    nginx       nginx

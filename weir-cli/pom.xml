@@ -51,6 +51,11 @@
       <groupId>dev.weir</groupId>
       <artifactId>weir-redis</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -32,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ExplainCommand.class,
       ReplayCommand.class,
       WebhookCommand.class,
+      PolicyCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Main {

@@ -1,19 +1,28 @@
 package dev.weir.cli;
 
 import dev.weir.gateway.Gateway;
-import dev.weir.gateway.PolicyWatcher;
-import dev.weir.policy.LoadedPolicy;
-import dev.weir.policy.Policy;
+import dev.weir.gateway.source.FileSource;
+import dev.weir.gateway.source.FixedSource;
+import dev.weir.gateway.source.PolicySource;
+import dev.weir.gateway.source.RefusedException;
+import dev.weir.gateway.source.Reloader;
+import dev.weir.gateway.source.etcd.EtcdSettings;
+import dev.weir.gateway.source.etcd.EtcdSource;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.PolicyValues;
+import dev.weir.time.Clock;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -23,8 +32,12 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "run",
-    description = "Serve a policy, and reload it when the file changes.",
-    customSynopsis = {"weir run FILE", "   or: weir run --to URL [--limit RATE] [--listen ADDR]"},
+    description = "Serve a policy, and reload it when it changes.",
+    customSynopsis = {
+      "weir run FILE",
+      "   or: weir run --etcd URL",
+      "   or: weir run --to URL [--limit RATE] [--listen ADDR]"
+    },
     footer = {
       "",
       "Examples:",
@@ -64,31 +77,52 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--listen", paramLabel = "ADDR", description = "A port or HOST:PORT (8080).")
   private @Nullable String listen;
 
+  @Mixin private EtcdOptions etcd;
+
   @Override
   public Integer call() throws InterruptedException {
-    Gateway gateway = file != null ? fromFile(file) : fromOptions();
+    boolean quick = to != null || limit != null || listen != null;
+    if (Stream.of(file != null, etcd.anyGiven(), quick).filter(given -> given).count() > 1) {
+      throw badUsage("Give only one of FILE, --etcd and --to; a policy's own settings apply.");
+    }
+    Gateway gateway;
+    try {
+      gateway = file != null ? fromFile(file) : etcd.anyGiven() ? fromEtcd() : fromOptions();
+    } catch (PolicyException | RefusedException e) {
+      throw new BadInputException(String.valueOf(e.getMessage()));
+    } catch (IOException e) {
+      throw new BadInputException("weir: " + e.getMessage());
+    }
     Serve.drainOnSignal(gateway);
     Serve.announce(gateway, main.terminal().out());
     Serve.awaitSignal();
     return 0;
   }
 
-  private Gateway fromFile(Path file) {
-    if (to != null || limit != null || listen != null) {
-      throw badUsage("Give either FILE or --to; with a file, its own settings apply.");
-    }
-    PolicyWatcher watcher = new PolicyWatcher(file, main.terminal().env()::get);
-    LoadedPolicy loaded = PolicyFiles.load(file, main.terminal());
-    // The gateway logs the warnings itself, as it does for each later certificate.
-    PolicyFiles.checkCertificates(loaded);
-    Gateway gateway = Serve.start(loaded.policy(), StateHome.ofFile(file, main.terminal().env()));
-    watcher.start(gateway);
-    return gateway;
+  private Gateway fromFile(Path file) throws PolicyException, RefusedException, IOException {
+    Path state = StateHome.ofFile(file, main.terminal().env());
+    PolicySource source =
+        Files.isRegularFile(file)
+            ? new FileSource(file, state, Clock.system())
+            : new FixedSource(file.toString(), PolicyLoader.read(file), Clock.system());
+    return serve(source, main.terminal().env(), state);
   }
 
-  private Gateway fromOptions() {
+  private Gateway fromEtcd() throws RefusedException, IOException {
+    Map<String, String> env = main.terminal().env();
+    EtcdSettings settings = etcd.settings(env);
+    Path state = StateHome.ofEtcd(settings, env);
+    return serve(new EtcdSource(settings, state, Clock.system()), env, state);
+  }
+
+  private static Gateway serve(PolicySource source, Map<String, String> env, Path state)
+      throws RefusedException, IOException {
+    return Reloader.start(source, env::get, Clock.system(), state).gateway();
+  }
+
+  private Gateway fromOptions() throws IOException {
     if (to == null) {
-      throw badUsage("Give a policy FILE, or a backend with --to.");
+      throw badUsage("Give a policy FILE, a cluster with --etcd, or a backend with --to.");
     }
     String address = listen == null ? "8080" : listen;
     Map<String, String> values = new HashMap<>();
@@ -99,9 +133,9 @@ final class RunCommand implements Callable<Integer> {
     }
     try {
       String text = limit == null ? QUICK_POLICY : QUICK_POLICY + QUICK_LIMIT;
-      Policy policy = PolicyLoader.load(text, "the options", values::get).policy();
-      return Serve.start(policy, StateHome.ofOptions(to, address, main.terminal().env()));
-    } catch (PolicyException e) {
+      PolicySource source = new FixedSource("the options", text, Clock.system());
+      return serve(source, values, StateHome.ofOptions(to, address, main.terminal().env()));
+    } catch (RefusedException e) {
       throw badUsage(e.problems().get(0).cause());
     }
   }

@@ -1,6 +1,10 @@
 package dev.weir.cli;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.gateway.source.etcd.EtcdSettings;
 import dev.weir.gateway.state.StateFiles;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -18,6 +22,12 @@ final class StateHome {
   /** The limit is left out, so that a changed count keeps what was used. */
   static Path ofOptions(String to, String listen, Map<String, String> env) {
     return root(env).resolve(StateFiles.fileName("run", to + "\n" + listen));
+  }
+
+  /** The members count, in any order, so that no gateway starts with another cluster's policy. */
+  static Path ofEtcd(EtcdSettings etcd, Map<String, String> env) {
+    String members = etcd.endpoints().stream().map(URI::toString).sorted().collect(joining(","));
+    return root(env).resolve(StateFiles.fileName("etcd", members + "\n" + etcd.prefix()));
   }
 
   /** The specification has a relative path ignored. A user with no home gets the root. */

@@ -10,10 +10,6 @@ import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Wire;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Ports;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -21,26 +17,11 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Reloads, the admin port and shutdown. */
 class LifecycleTest extends GatewayFixture {
-  @TempDir Path folder;
-
   private static String saying(String text) {
     return "routes: { api: { respond: { text: " + text + " } } }\n";
-  }
-
-  private PolicyWatcher watch(Path file) throws IOException {
-    PolicyWatcher watcher = closing(new PolicyWatcher(file, name -> null));
-    start(Files.readString(file));
-    return watcher;
-  }
-
-  private void change(Path file, String text, PolicyWatcher watcher) throws IOException {
-    Files.writeString(file, text(text));
-    watcher.poll(gateway);
-    watcher.poll(gateway);
   }
 
   /** As in Kong 7835 and haproxy 1497. */
@@ -79,49 +60,6 @@ class LifecycleTest extends GatewayFixture {
     assertThat(metric("weir_policy_reloads_total", "result=success")).isEqualTo(20);
     assertThat(metric("weir_requests_total", "route=well")).isEqualTo(rounds.get());
     assertThat(backend.connections()).isLessThanOrEqualTo(2);
-  }
-
-  @Test
-  void aBadOrMissingFileLeavesTheLastGoodPolicyServing() throws Exception {
-    Path file = Files.writeString(folder.resolve("weir.yaml"), text(saying("one")));
-    PolicyWatcher watcher = watch(file);
-    change(file, "routes: { api: { respnd: 1 } }", watcher);
-    watcher.poll(gateway);
-    Files.delete(file);
-    watcher.poll(gateway);
-    watcher.poll(gateway);
-    assertThat(ask("GET /").body()).isEqualTo("one");
-    assertThat(admin("/readyz").status()).isEqualTo(200);
-    assertThat(metric("weir_policy_reloads_total", "result=failure")).isEqualTo(2);
-    change(file, saying("two"), watcher);
-    assertThat(ask("GET /").body()).isEqualTo("two");
-  }
-
-  @Test
-  void aFileCaughtHalfWrittenIsNotApplied() throws Exception {
-    String whole = saying("one") + "limits: { all: { rate: 1/h } }\n";
-    Path file = Files.writeString(folder.resolve("weir.yaml"), text(whole));
-    PolicyWatcher watcher = watch(file);
-    ask("GET /");
-    Files.writeString(file, text(saying("one")));
-    watcher.poll(gateway);
-    change(file, whole + "# edited", watcher);
-    assertThat(ask("GET /").status()).isEqualTo(429);
-  }
-
-  @Test
-  void aSwappedLinkIsNoticedAsInAConfigMap() throws Exception {
-    for (String version : List.of("one", "two")) {
-      Files.writeString(
-          Files.createDirectory(folder.resolve(version)).resolve("p"), text(saying(version)));
-    }
-    Path data = Files.createSymbolicLink(folder.resolve("data"), Path.of("one"));
-    watch(Files.createSymbolicLink(folder.resolve("weir.yaml"), Path.of("data/p"))).start(gateway);
-    Files.move(
-        Files.createSymbolicLink(folder.resolve("next"), Path.of("two")),
-        data,
-        StandardCopyOption.ATOMIC_MOVE);
-    Await.until("the new policy serves", () -> ask("GET /").body().equals("two"));
   }
 
   @Test

@@ -1,0 +1,137 @@
+package dev.weir.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.gateway.source.etcd.EtcdSettings;
+import dev.weir.gateway.state.Disk;
+import dev.weir.gateway.tls.JdkContext;
+import dev.weir.policy.Tls;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The options that name a fleet's policy in etcd. */
+final class EtcdOptions {
+  private static final String PASSWORD = "WEIR_ETCD_PASSWORD";
+  private static final Duration TIMEOUT = Duration.ofSeconds(3);
+  private static final int MAX_PASSWORD_BYTES = 4096;
+
+  @Spec(Spec.Target.MIXEE)
+  @SuppressWarnings("NullAway.Init")
+  private CommandSpec spec;
+
+  @Option(
+      names = "--etcd",
+      paramLabel = "URL",
+      split = ",",
+      description = "A member of the cluster, or several with commas between.")
+  private @Nullable List<String> endpoints;
+
+  @Option(names = "--etcd-prefix", paramLabel = "TEXT", description = "Starts every key (/weir).")
+  private @Nullable String prefix;
+
+  @Option(
+      names = "--etcd-user",
+      paramLabel = "NAME",
+      description = "Log in, with the password in " + PASSWORD + " or --etcd-password-file.")
+  private @Nullable String user;
+
+  @Option(names = "--etcd-password-file", paramLabel = "FILE", description = "Holds the password.")
+  private @Nullable Path passwordFile;
+
+  @Option(names = "--etcd-ca", paramLabel = "FILE", description = "The authorities to trust.")
+  private @Nullable Path ca;
+
+  @Option(names = "--etcd-cert", paramLabel = "FILE", description = "A client certificate.")
+  private @Nullable Path cert;
+
+  @Option(names = "--etcd-key", paramLabel = "FILE", description = "That certificate's key.")
+  private @Nullable Path key;
+
+  boolean anyGiven() {
+    return Stream.of(endpoints, prefix, user, passwordFile, ca, cert, key)
+        .anyMatch(Objects::nonNull);
+  }
+
+  EtcdSettings settings(Map<String, String> env) {
+    if (endpoints == null || endpoints.isEmpty()) {
+      throw badUsage("Give --etcd URL, such as --etcd http://10.0.0.7:2379");
+    }
+    if ((cert == null) != (key == null)) {
+      throw badUsage("--etcd-cert and --etcd-key go together.");
+    }
+    boolean tls = ca != null || cert != null;
+    List<URI> urls = new ArrayList<>();
+    for (String text : endpoints) {
+      urls.add(parsed("--etcd", () -> EtcdSettings.endpoint(text, tls ? "https" : "http")));
+    }
+    boolean anyPlain = urls.stream().anyMatch(url -> url.getScheme().equals("http"));
+    if (anyPlain && (tls || urls.stream().anyMatch(url -> url.getScheme().equals("https")))) {
+      throw badUsage("--etcd: with TLS, every URL must start with https://");
+    }
+    String keys =
+        parsed("--etcd-prefix", () -> EtcdSettings.prefix(requireNonNullElse(prefix, "/weir")));
+    try {
+      Tls.Pair own = cert == null || key == null ? null : new Tls.Pair(cert, key);
+      return new EtcdSettings(
+          urls, keys, login(env), tls ? JdkContext.forClient(ca, own) : null, TIMEOUT);
+    } catch (IOException e) {
+      throw new BadInputException("weir: " + e.getMessage());
+    }
+  }
+
+  private EtcdSettings.@Nullable Login login(Map<String, String> env) {
+    if (user == null) {
+      if (passwordFile != null) {
+        throw badUsage("--etcd-password-file needs --etcd-user.");
+      }
+      return null;
+    }
+    String password = passwordFile == null ? env.getOrDefault(PASSWORD, "") : read(passwordFile);
+    if (user.contains(":") || password.isEmpty()) {
+      throw badUsage(
+          "--etcd-user takes a name alone. Put the password in "
+              + PASSWORD
+              + " or --etcd-password-file, where the list of processes does not show it.");
+    }
+    return new EtcdSettings.Login(user, password);
+  }
+
+  /** An editor's byte order mark and last line break are no part of a password. */
+  private static String read(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return new String(in.readNBytes(MAX_PASSWORD_BYTES), UTF_8)
+          .replaceAll("^\uFEFF|[\r\n]+$", "");
+    } catch (IOException e) {
+      String why = Files.exists(file) ? Disk.why(e) : "there is no such file";
+      throw new BadInputException("weir: cannot read " + file + ": " + why);
+    }
+  }
+
+  private <T> T parsed(String option, Supplier<T> parser) {
+    try {
+      return parser.get();
+    } catch (IllegalArgumentException e) {
+      throw badUsage(option + ": " + e.getMessage());
+    }
+  }
+
+  private ParameterException badUsage(String message) {
+    return new ParameterException(spec.commandLine(), message);
+  }
+}

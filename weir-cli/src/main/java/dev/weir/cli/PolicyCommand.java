@@ -1,0 +1,156 @@
+package dev.weir.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.gateway.source.RefusedException;
+import dev.weir.gateway.source.Version;
+import dev.weir.gateway.source.etcd.EtcdPolicies;
+import dev.weir.gateway.source.etcd.EtcdPolicies.Move;
+import dev.weir.json.Outline;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.policy.Problem;
+import dev.weir.time.Clock;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "policy",
+    description = "Keep a fleet's policy in etcd.",
+    subcommands = {
+      PolicyCommand.Push.class,
+      PolicyCommand.History.class,
+      PolicyCommand.Rollback.class
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  weir policy push weir.yaml --etcd http://10.0.0.7:2379",
+      "  weir policy rollback 3 --etcd http://10.0.0.7:2379"
+    })
+@SuppressWarnings("NullAway.Init")
+final class PolicyCommand {
+  @ParentCommand private Main main;
+
+  /** What the three commands share. */
+  abstract static class Action implements Callable<Integer> {
+    @ParentCommand private PolicyCommand parent;
+    @Mixin private EtcdOptions etcd;
+
+    @Option(names = "--json", description = "Print the result as JSON.")
+    private boolean json;
+
+    abstract void run(EtcdPolicies policies) throws IOException, RefusedException;
+
+    @Override
+    public Integer call() {
+      try {
+        run(new EtcdPolicies(etcd.settings(terminal().env()), Clock.system()));
+        return 0;
+      } catch (IOException | RefusedException e) {
+        throw failure("weir: " + e.getMessage());
+      }
+    }
+
+    Terminal terminal() {
+      return parent.main.terminal();
+    }
+
+    void print(Object value, String words) {
+      terminal().out().println(json ? Outline.json(value) : words);
+    }
+
+    void print(Move move) {
+      Version to = move.to();
+      Version from = move.from();
+      String words =
+          "Version %d (%s) is %s current"
+              .formatted(to.number(), shortHash(to), move.changed() ? "now" : "already");
+      print(
+          to.listed(to.number())
+              .with("previous", from == null ? null : from.number())
+              .with("changed", move.changed()),
+          from == null || !move.changed() ? words : words + ", in place of " + from.number());
+    }
+
+    BadInputException failure(String message) {
+      if (json) {
+        terminal().out().println(new Outline().with("error", message).json());
+      }
+      return new BadInputException(message);
+    }
+  }
+
+  @Command(name = "push", description = "Check a policy, and make it the fleet's next version.")
+  static final class Push extends Action {
+    @Parameters(paramLabel = "FILE", description = "The policy, in YAML or JSON.")
+    private Path file;
+
+    @Option(
+        names = "--if-version",
+        paramLabel = "N",
+        description = "Fail unless this version is current; 0 for none.")
+    private @Nullable Long base;
+
+    @Override
+    void run(EtcdPolicies policies) throws IOException, RefusedException {
+      try {
+        String text = PolicyLoader.read(file);
+        // The gateways have variables and files that this machine may lack.
+        for (Problem warning : PolicyLoader.checkRemote(text, file.toString())) {
+          terminal().err().println(warning.asWarning());
+        }
+        print(policies.push(text, base));
+      } catch (PolicyException e) {
+        throw failure(String.valueOf(e.getMessage()));
+      }
+    }
+  }
+
+  @Command(name = "history", description = "List the versions, newest first.")
+  static final class History extends Action {
+    @Override
+    void run(EtcdPolicies policies) throws IOException {
+      long current = policies.current();
+      List<Version> versions = policies.versions();
+      String rows = versions.stream().map(version -> row(version, current)).collect(joining("\n"));
+      print(
+          versions.stream().map(version -> version.listed(current)).toList(),
+          versions.isEmpty()
+              ? "No policy has been pushed under this prefix."
+              : "VERSION  PUSHED                SHA-256\n" + rows);
+    }
+
+    private static String row(Version version, long current) {
+      return "%-7d  %s  %s".formatted(version.number(), version.time(), shortHash(version))
+          + (version.number() == current ? "  current" : "");
+    }
+  }
+
+  @Command(name = "rollback", description = "Make an earlier version current again.")
+  static final class Rollback extends Action {
+    @Parameters(paramLabel = "VERSION", description = "A number from 'weir policy history'.")
+    private long version;
+
+    @Override
+    void run(EtcdPolicies policies) throws IOException {
+      Move move = policies.rollBack(version);
+      if (move == null) {
+        throw failure("weir: there is no version " + version + "; see 'weir policy history'");
+      }
+      print(move);
+    }
+  }
+
+  private static String shortHash(Version version) {
+    return version.hash().substring(0, 12);
+  }
+}

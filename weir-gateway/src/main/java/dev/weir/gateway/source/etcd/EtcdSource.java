@@ -1,0 +1,197 @@
+package dev.weir.gateway.source.etcd;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.gateway.source.Held;
+import dev.weir.gateway.source.LostRaceException;
+import dev.weir.gateway.source.PolicySource;
+import dev.weir.gateway.source.RefusedException;
+import dev.weir.gateway.source.SavedPolicy;
+import dev.weir.gateway.source.Version;
+import dev.weir.gateway.source.etcd.EtcdPolicies.Move;
+import dev.weir.gateway.source.etcd.EtcdPolicies.Pointer;
+import dev.weir.gateway.state.Disk;
+import dev.weir.time.Clock;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A fleet's policy. A watch only says when to read again and is never trusted for long, so nothing
+ * is lost with it: not to a compaction, a dead link, or a cluster restored to a lower revision.
+ */
+public final class EtcdSource implements PolicySource {
+  private static final Logger LOG = LoggerFactory.getLogger(EtcdSource.class);
+  private static final long RETRY_MILLIS = 500;
+
+  private final EtcdPolicies policies;
+  private final String place;
+  private final Path copy;
+
+  /** Held from a call to etcd until its result is noted, so that an older one cannot come last. */
+  private final Object calls = new Object();
+
+  private final ExecutorService follower =
+      Executors.newSingleThreadExecutor(new DefaultThreadFactory("weir-etcd", true));
+  private volatile Held held = Held.fault("");
+  private volatile @Nullable String away;
+
+  public EtcdSource(EtcdSettings settings, Path stateDir, Clock clock) {
+    policies = new EtcdPolicies(settings, clock);
+    place = settings.endpoints().stream().map(URI::toString).collect(joining(",", "etcd ", " "));
+    copy = stateDir.resolve("last-good.json");
+    try {
+      look();
+    } catch (IOException e) {
+      away = String.valueOf(e.getMessage());
+      held = Held.fault(away);
+    }
+  }
+
+  @Override
+  public String name() {
+    return "etcd";
+  }
+
+  @Override
+  public String describe() {
+    return away == null ? place.strip() : place + "(away)";
+  }
+
+  @Override
+  public boolean writable() {
+    return true;
+  }
+
+  @Override
+  public boolean isShared() {
+    return true;
+  }
+
+  @Override
+  public Held held() {
+    return held;
+  }
+
+  @Override
+  public @Nullable Held lastGood() {
+    if (Files.exists(copy)) {
+      try {
+        SavedPolicy saved = SavedPolicy.read(copy);
+        return Held.of(saved.text(), saved.version());
+      } catch (IOException e) {
+        LOG.warn("{} {}", copy, e.getMessage());
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public void watch(Runnable changed) {
+    follower.execute(
+        () -> {
+          try {
+            while (!follower.isShutdown()) {
+              follow(changed);
+            }
+          } catch (InterruptedException closed) {
+            Thread.currentThread().interrupt();
+          }
+        });
+  }
+
+  private void follow(Runnable changed) throws InterruptedException {
+    try {
+      Pointer pointer = look();
+      if (away != null) {
+        away = null;
+        LOG.info("etcd is back");
+      }
+      changed.run();
+      policies.awaitChange(pointer);
+    } catch (IOException | RuntimeException e) {
+      String why = e instanceof IOException ? String.valueOf(e.getMessage()) : e.toString();
+      if (away == null && !follower.isShutdown()) {
+        LOG.warn("The last good policy serves until etcd is back: {}", why);
+      }
+      away = why;
+      Thread.sleep(RETRY_MILLIS);
+    }
+  }
+
+  private Pointer look() throws IOException {
+    synchronized (calls) {
+      Pointer pointer = policies.pointer();
+      Version version = pointer.version();
+      if (version == null) {
+        held = Held.fault(pointer.fault());
+      } else if (!version.equals(held.version())) {
+        held = policies.read(version);
+      }
+      return pointer;
+    }
+  }
+
+  @Override
+  public Version serving(Held served) {
+    Version version = requireNonNull(served.version());
+    try {
+      new SavedPolicy(version, served.text()).write(copy);
+    } catch (IOException e) {
+      LOG.warn("A restart will need etcd, since {} cannot be written: {}", copy, Disk.why(e));
+    }
+    return version;
+  }
+
+  @Override
+  public List<Version> versions() throws IOException {
+    return policies.versions();
+  }
+
+  @Override
+  public @Nullable SavedPolicy version(long number) throws IOException {
+    return policies.version(number);
+  }
+
+  @Override
+  public Change store(Held next, @Nullable Held base) throws IOException, RefusedException {
+    Version old = next.version();
+    Long from = base == null ? null : Long.valueOf(requireNonNull(base.version()).number());
+    Move move;
+    Held stored;
+    synchronized (calls) {
+      move = old == null ? policies.push(next.text(), from) : policies.rollBack(old.number());
+      if (move == null) {
+        throw new LostRaceException("that version has just left the history");
+      }
+      stored = Held.of(next.text(), move.to());
+      held = stored;
+    }
+    return new Change() {
+      @Override
+      public Held held() {
+        return stored;
+      }
+
+      @Override
+      public void undo() throws IOException {
+        policies.undo(move, old == null);
+        look();
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    follower.shutdownNow();
+  }
+}
