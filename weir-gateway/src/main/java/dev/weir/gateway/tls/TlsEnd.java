@@ -60,7 +60,10 @@ public final class TlsEnd extends ChannelInboundHandlerAdapter {
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    if (event instanceof SslCloseCompletionEvent end && end.isSuccess()) {
+    // After our own goodbye, any record that was read already is reported as the other side's.
+    if (event instanceof SslCloseCompletionEvent end
+        && end.isSuccess()
+        && context.pipeline().get(DroppedInput.class) == null) {
       context.close();
     }
     context.fireUserEventTriggered(event);

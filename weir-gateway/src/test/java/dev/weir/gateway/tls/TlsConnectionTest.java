@@ -103,12 +103,18 @@ class TlsConnectionTest extends TransportFixture {
   @Test
   void aCallerWhoIsStillSendingReadsItsRefusal() throws IOException {
     start(secure + "max_body: 1KB");
-    Wire caller = connectSecurely();
+    // Some of these have further records in the read that brings the head.
+    for (int i = 0; i < 8; i++) {
+      Wire caller = connectSecurely();
+      caller.send(Wire.request("POST /", "Content-Length: 8000000"));
+      for (int part = 0; part < 20; part++) {
+        caller.send("x");
+      }
+      caller.send("x".repeat(4_000_000));
 
-    caller.send(Wire.request("POST /", "Content-Length: 8000000")).send("x".repeat(4_000_000));
-
-    assertThat(caller.read().status()).isEqualTo(413);
-    assertThat(caller.rest()).isEmpty();
+      assertThat(caller.read().status()).isEqualTo(413);
+      assertThat(caller.rest()).isEmpty();
+    }
   }
 
   @Test
