@@ -1,5 +1,6 @@
 package dev.weir.cli;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
@@ -7,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -15,9 +17,12 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
@@ -31,6 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RunCommandTest {
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
   private HttpServer backend;
   @TempDir Path folder;
 
@@ -38,12 +44,14 @@ class RunCommandTest {
   void startBackend() throws IOException {
     backend = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
     backend.createContext("/", exchange -> exchange.sendResponseHeaders(204, -1));
+    backend.setExecutor(threads);
     backend.start();
   }
 
   @AfterEach
   void stopBackend() {
     backend.stop(0);
+    threads.shutdownNow();
   }
 
   private String backendUrl() {
@@ -110,6 +118,40 @@ class RunCommandTest {
               BodyHandlers.ofInputStream());
       assertThat(answer.headers().firstValueAsLong("Sum")).hasValue(expected.getValue());
       assertThat(sum(answer.body())).isEqualTo(expected.getValue());
+    }
+  }
+
+  @Test
+  void callersThatStopReadingFromAFastBackendHoldLittleMemory() throws Exception {
+    byte[] block = new byte[1 << 16];
+    backend.createContext(
+        "/endless",
+        exchange -> {
+          exchange.sendResponseHeaders(200, 1L << 40);
+          while (true) {
+            exchange.getResponseBody().write(block);
+          }
+        });
+    Path file = policy("routes: { a: { to: '" + backendUrl() + "' } }");
+    List<Socket> callers = new ArrayList<>();
+    try (Server weir = Server.start("run", file.toString())) {
+      for (int i = 0; i < 100; i++) {
+        Socket caller = new Socket(weir.url().getHost(), weir.url().getPort());
+        callers.add(caller);
+        caller
+            .getOutputStream()
+            .write("GET /endless HTTP/1.1\r\nHost: a\r\n\r\n".getBytes(US_ASCII));
+        caller.getInputStream().skipNBytes(1 << 20);
+      }
+      for (int round = 0; round < 2; round++) {
+        for (Socket caller : callers) {
+          assertThat(caller.getInputStream().readNBytes(3 << 20).length).isEqualTo(3 << 20);
+        }
+      }
+    } finally {
+      for (Socket caller : callers) {
+        caller.close();
+      }
     }
   }
 

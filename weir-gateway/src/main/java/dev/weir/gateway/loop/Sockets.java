@@ -77,8 +77,9 @@ record Sockets(
     return new Sockets(
         Transport.IO_URING,
         QuietShutdown.around(
-            IoUringIoHandler.newFactory(
-                new IoUringIoHandlerConfig().setRingSize(512).setBufferRingConfig(buffers))),
+            PacedReads.around(
+                IoUringIoHandler.newFactory(
+                    new IoUringIoHandlerConfig().setRingSize(512).setBufferRingConfig(buffers)))),
         IoUringServerSocketChannel::new,
         IoUringSocketChannel::new);
   }

@@ -1,0 +1,123 @@
+package dev.weir.gateway.loop;
+
+import io.netty.channel.Channel;
+import io.netty.channel.IoEvent;
+import io.netty.channel.IoHandle;
+import io.netty.channel.IoHandler;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.IoRegistration;
+import io.netty.channel.uring.IoUringIoEvent;
+import io.netty.channel.uring.IoUringIoHandle;
+import io.netty.channel.uring.IoUringSocketChannel;
+import java.lang.reflect.Field;
+
+/**
+ * Netty's io_uring handler, with back-pressure that holds.
+ *
+ * <p>A multishot receive saves an eighth of a small request's CPU, but it cannot be paced. It hands
+ * over all that a socket holds, megabytes from a fast sender, before a cancel can reach it. And if
+ * it runs out of buffers first, Netty starts another whether or not reading is wanted, and so on
+ * until memory is full. So a connection that is paused, or starts to carry bulk, leaves the buffer
+ * ring for good and is read one buffer at a time.
+ */
+final class PacedReads extends ForwardingHandler {
+  private static final int BULK_BYTES = 48 * 1024;
+
+  // Linux's own numbers, which are the same on x86-64 and arm64.
+  private static final byte OP_RECV = 27;
+  private static final int NO_BUFFERS = -105;
+  private static final int CANCELLED = -125;
+
+  /** Netty lets a connection join a ring, and has no call to leave it. */
+  private static final Field RING = ringField();
+
+  private PacedReads(IoHandler handler) {
+    super(handler);
+  }
+
+  static IoHandlerFactory around(IoHandlerFactory handlers) {
+    return executor -> new PacedReads(handlers.newHandler(executor));
+  }
+
+  @Override
+  public IoRegistration register(IoHandle handle) throws Exception {
+    Channel channel = ((Channel.Unsafe) handle).voidPromise().channel();
+    return super.register(
+        channel instanceof IoUringSocketChannel ? new Socket(handle, channel) : handle);
+  }
+
+  private static Field ringField() {
+    try {
+      Field field = IoUringSocketChannel.class.getSuperclass().getDeclaredField("bufferRing");
+      field.setAccessible(true);
+      return field;
+    } catch (NoSuchFieldException e) {
+      throw new LinkageError("This version of Netty keeps its buffer ring elsewhere", e);
+    }
+  }
+
+  @SuppressWarnings("try") // Netty declares what close throws.
+  private static final class Socket implements IoUringIoHandle {
+    private final IoHandle netty;
+    private final Channel channel;
+    private boolean inRing = true;
+    private boolean leaving;
+
+    Socket(IoHandle netty, Channel channel) {
+      this.netty = netty;
+      this.channel = channel;
+    }
+
+    @Override
+    public void handle(IoRegistration registration, IoEvent event) {
+      IoUringIoEvent done = (IoUringIoEvent) event;
+      int result = done.res();
+      if (!inRing || done.opcode() != OP_RECV) {
+        netty.handle(registration, done);
+      } else if (result == CANCELLED || (result == NO_BUFFERS && (leaving || !isReading()))) {
+        leaveRing();
+        netty.handle(
+            registration, new IoUringIoEvent(CANCELLED, done.flags(), OP_RECV, done.userData()));
+        if (isReading()) {
+          channel.read();
+        }
+      } else {
+        netty.handle(registration, done);
+        if (result >= BULK_BYTES && isReading()) {
+          leaving = true;
+          // A pause is what makes Netty cancel the receive.
+          channel.config().setAutoRead(false).setAutoRead(true);
+        }
+      }
+    }
+
+    private boolean isReading() {
+      return channel.config().isAutoRead() && channel.isActive();
+    }
+
+    /** Only safe while no receive is out. */
+    private void leaveRing() {
+      inRing = false;
+      try {
+        RING.set(channel, null);
+      } catch (IllegalAccessException e) {
+        throw new LinkageError("The buffer ring's field was made accessible", e);
+      }
+    }
+
+    @Override
+    public void registered() {
+      netty.registered();
+    }
+
+    @Override
+    public void unregistered() {
+      netty.unregistered();
+    }
+
+    @Override
+    public void close() throws Exception {
+      netty.close();
+    }
+  }
+}
