@@ -52,6 +52,7 @@
                 <testInclude>dev/weir/limit/ScriptModelTest.java</testInclude>
                 <testInclude>dev/weir/limit/Model.java</testInclude>
                 <testInclude>dev/weir/limit/Rig.java</testInclude>
+                <testInclude>dev/weir/RateLimiterContract.java</testInclude>
               </testIncludes>
             </configuration>
           </execution>

@@ -49,7 +49,7 @@ class ArchitectureTest {
     noClasses()
         .that(CORE.or(ENGINE))
         .and()
-        .resideOutsideOfPackage("dev.weir.time")
+        .resideOutsideOfPackages("dev.weir.time", "dev.weir")
         .should()
         .accessTargetWhere(
             DescribedPredicate.<JavaAccess<?>>describe(

@@ -23,4 +23,11 @@ public record Rate(long count, Period period, long burst) {
   public static Rate inFlight(long count) {
     return of(count, Duration.ofSeconds(1));
   }
+
+  /** One node's part of it, which still fits a charge of this cost if the whole does. */
+  public Rate shareOf(int nodes, long cost) {
+    long least = Math.min(cost, burst);
+    return new Rate(
+        Math.max(count / nodes, Math.min(count, least)), period, Math.max(burst / nodes, least));
+  }
 }

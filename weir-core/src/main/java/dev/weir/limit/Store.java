@@ -54,6 +54,11 @@ public interface Store {
     /** Where the charge was made. A store may send together all that one lane asks in one turn. */
     Executor lane();
 
+    /** The lane for calls that a store makes under a lock. It must never run a step at once. */
+    default Executor laneUnderLock() {
+      return lane();
+    }
+
     /** With {@code decided} false the store has failed, and the charges are as they were. */
     void answered(boolean decided);
   }

@@ -164,7 +164,8 @@ public final class Gate {
     pass.state = State.WAITING;
     pass.arrivedAt = now;
     boolean isShedding = line().add(pass) && !(estimator.isRising(now) && ceiling > limit());
-    pass.deadline = now + (isShedding ? overloadPatience() : burstPatience());
+    long usual = isShedding ? overloadPatience() : burstPatience();
+    pass.deadline = now + (pass.patience == Pass.AS_LOAD_ALLOWS ? usual : pass.patience);
     if (line().size() > Line.MAX_WAITING) {
       Pass worst = line().worst();
       shed(worst);

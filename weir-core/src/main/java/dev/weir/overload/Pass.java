@@ -14,12 +14,16 @@ public final class Pass {
     ENDED
   }
 
+  /** The usual patience, which the gate chooses. */
+  public static final long AS_LOAD_ALLOWS = -1;
+
   final Baseline kind;
   final int priority;
   final int client;
   final Runnable decided;
 
   volatile State state = State.NEW;
+  long patience = AS_LOAD_ALLOWS;
   long arrivedAt;
   long admittedAt;
   int inFlightAtAdmission;
@@ -48,6 +52,11 @@ public final class Pass {
     this.priority = priority;
     this.client = (int) client & (Shares.CLIENTS - 1);
     this.decided = decided;
+  }
+
+  /** Before the first poll: how many nanoseconds the call will wait, whatever the load. */
+  public void setPatience(long nanos) {
+    patience = nanos;
   }
 
   /** When a call that waits should ask {@link Gate#poll} again, if it has heard nothing. */

@@ -85,7 +85,7 @@ final class Lease {
     charge.hold(block, 0);
     stand(charge);
     if (runsLow(URGENT_LEAD)) {
-      refill(now, request.lane());
+      refill(now, request.laneUnderLock());
     }
     return true;
   }
@@ -102,7 +102,7 @@ final class Lease {
       stand(charge);
     }
     if (charge.held() && runsLow(URGENT_LEAD)) {
-      refill(now, request.lane());
+      refill(now, request.laneUnderLock());
     }
   }
 

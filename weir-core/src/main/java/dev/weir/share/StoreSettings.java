@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param ca the certificates that the server's must descend from, in place of the system's
  */
 public record StoreSettings(List<String> urls, String prefix, Duration timeout, @Nullable Path ca) {
+  public static final String PREFIX_PATTERN = "[A-Za-z0-9_.:/-]{1,64}";
+
   @Override
   public String toString() {
     return "StoreSettings[prefix=" + prefix + "]";

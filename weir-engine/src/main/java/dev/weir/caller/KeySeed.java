@@ -2,6 +2,7 @@ package dev.weir.caller;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.limit.SipHash;
 import dev.weir.request.Sha256;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
@@ -11,9 +12,6 @@ import java.security.SecureRandom;
  * counter. Whatever shares counters must share the seed.
  */
 public record KeySeed(long first, long second) {
-  private static final int CHARS_IN_WORD = 4;
-  private static final int FINAL_ROUNDS = 3;
-
   public static KeySeed random() {
     SecureRandom random = new SecureRandom();
     return new KeySeed(random.nextLong(), random.nextLong());
@@ -32,39 +30,8 @@ public record KeySeed(long first, long second) {
     return Math.max(1, hash(fingerprint, 0, "") >>> 1);
   }
 
-  /** SipHash-1-3 of two numbers and a text's chars, all in little-endian order. */
   long hash(long a, long b, CharSequence text) {
-    long v0 = first ^ 0x736f6d6570736575L;
-    long v1 = second ^ 0x646f72616e646f6dL;
-    long v2 = first ^ 0x6c7967656e657261L;
-    long v3 = second ^ 0x7465646279746573L;
-    int words = 3 + text.length() / CHARS_IN_WORD;
-    for (int i = 0; i < words + FINAL_ROUNDS; i++) {
-      long word = i == 0 ? a : i == 1 ? b : i < words ? word(text, (i - 2) * CHARS_IN_WORD) : 0;
-      v2 ^= i == words ? 0xff : 0;
-      v3 ^= word;
-      v0 += v1;
-      v1 = Long.rotateLeft(v1, 13) ^ v0;
-      v2 += v3;
-      v3 = Long.rotateLeft(v3, 16) ^ v2;
-      v0 = Long.rotateLeft(v0, 32) + v3;
-      v3 = Long.rotateLeft(v3, 21) ^ v0;
-      v2 += v1;
-      v1 = Long.rotateLeft(v1, 17) ^ v2;
-      v2 = Long.rotateLeft(v2, 32);
-      v0 ^= word;
-    }
-    return v0 ^ v1 ^ v2 ^ v3;
-  }
-
-  /** Four chars. The last word has fewer, and the length of the whole message in its top byte. */
-  private static long word(CharSequence text, int start) {
-    int count = Math.min(CHARS_IN_WORD, text.length() - start);
-    long word = count < CHARS_IN_WORD ? (2L * Long.BYTES + 2L * text.length()) << 56 : 0;
-    for (int i = 0; i < count; i++) {
-      word |= (long) text.charAt(start + i) << (Character.SIZE * i);
-    }
-    return word;
+    return SipHash.of(first, second, a, b, text);
   }
 
   @Override

@@ -66,9 +66,7 @@ final class Claim extends Charge {
 
   /** The same claim on this node's share of the rate, which always has room for one request. */
   Claim ownShare(int nodes) {
-    long least = Math.min(cost(), rate.burst());
-    long count = Math.max(rate.count() / nodes, Math.min(rate.count(), least));
-    return of(limit, key, new Rate(count, rate.period(), Math.max(rate.burst() / nodes, least)));
+    return of(limit, key, rate.shareOf(nodes, cost()));
   }
 
   /** Whole seconds until this limit would pass the request: 0 if it would now, -1 if never. */

@@ -102,7 +102,7 @@ final class StoreSection {
   }
 
   private static String prefix(String text) {
-    if (!text.matches("[A-Za-z0-9_.:/-]{1,64}")) {
+    if (!text.matches(StoreSettings.PREFIX_PATTERN)) {
       throw new IllegalArgumentException("may hold up to 64 letters, digits and '_.:/-'");
     }
     return text;

@@ -1,0 +1,167 @@
+package dev.weir;
+
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A breaker's or a concurrency limiter's decision on one call. If it is granted, end it when the
+ * call ends, with how it went; the time in between is the call's latency.
+ *
+ * <pre>{@code
+ * try (Permit permit = breaker.tryAcquire()) {
+ *   if (permit.granted() && send(request).statusCode() < 500) { permit.success(); }
+ * }
+ * }</pre>
+ *
+ * <p>Only the first ending counts, and none does on a refusal. One thread uses it at a time.
+ */
+public final class Permit extends Decision implements AutoCloseable {
+  enum Ending {
+    SUCCESS,
+    FAILURE,
+    TIMEOUT,
+    IGNORED
+  }
+
+  /** Who hears how the call ended. */
+  interface Issuer {
+    void ended(long serial, long startedAt, Ending ending);
+  }
+
+  private final long serial;
+  private final long startedAt;
+  private @Nullable Issuer issuer;
+
+  Permit(Issuer issuer, long serial, long startedAt) {
+    super(Reason.GRANTED, 0);
+    this.issuer = issuer;
+    this.serial = serial;
+    this.startedAt = startedAt;
+  }
+
+  Permit(Reason reason, long retryNanos) {
+    super(reason, retryNanos);
+    this.serial = 0;
+    this.startedAt = 0;
+  }
+
+  /** The service did its work. */
+  public void success() {
+    end(Ending.SUCCESS);
+  }
+
+  /** The service failed. */
+  public void failure() {
+    end(Ending.FAILURE);
+  }
+
+  /** The service did not answer in time: a failure, and to an adaptive limit a sign of overload. */
+  public void timeout() {
+    end(Ending.TIMEOUT);
+  }
+
+  /** The call says nothing about the service: it was never made, or its caller gave up. */
+  public void ignore() {
+    end(Ending.IGNORED);
+  }
+
+  /** A {@link #failure}, unless it has ended already, as it has not if the call threw. */
+  @Override
+  public void close() {
+    failure();
+  }
+
+  @Override
+  void abandon() {
+    ignore();
+  }
+
+  <T extends @Nullable Object, X extends Exception> T run(
+      Task<T, X> task, Predicate<? super Throwable> isFailure) throws X {
+    if (refused()) {
+      throw new RefusedException(this);
+    }
+    T result;
+    try {
+      result = task.run();
+    } catch (Throwable thrown) {
+      endWith(thrown, isFailure);
+      throw thrown;
+    }
+    success();
+    return result;
+  }
+
+  /** Completes {@code result} as the task's stage does, and cancels that stage if it ends first. */
+  <T extends @Nullable Object> void runAsync(
+      Supplier<? extends CompletionStage<T>> task,
+      Predicate<? super Throwable> isFailure,
+      CompletableFuture<T> result) {
+    if (refused()) {
+      result.completeExceptionally(new RefusedException(this));
+    }
+    if (result.isDone()) {
+      ignore();
+      return;
+    }
+    CompletableFuture<T> stage = start(task);
+    stage.whenComplete(
+        (value, thrown) -> {
+          if (thrown == null) {
+            success();
+            result.complete(value);
+            return;
+          }
+          try {
+            // A caller's timeout cancels the stage, but the timeout is what tells of the service.
+            Throwable own = result.handle((told, failure) -> failure).getNow(null);
+            endWith(own == null ? thrown : own, isFailure);
+          } finally {
+            result.completeExceptionally(thrown);
+          }
+        });
+    result.whenComplete((value, thrown) -> stage.cancel(true));
+  }
+
+  private static <T extends @Nullable Object> CompletableFuture<T> start(
+      Supplier<? extends CompletionStage<T>> task) {
+    try {
+      return task.get().toCompletableFuture();
+    } catch (Throwable thrown) {
+      return CompletableFuture.failedFuture(thrown);
+    }
+  }
+
+  private void endWith(Throwable thrown, Predicate<? super Throwable> isFailure) {
+    boolean wrapped = thrown instanceof CompletionException || thrown instanceof ExecutionException;
+    Throwable cause = wrapped && thrown.getCause() != null ? thrown.getCause() : thrown;
+    try {
+      if (cause instanceof RefusedException
+          || cause instanceof InterruptedException
+          || cause instanceof CancellationException) {
+        ignore();
+      } else if (!isFailure.test(cause)) {
+        success();
+      } else if (cause.getClass().getSimpleName().contains("Timeout")) {
+        // The timeouts of sockets, HTTP, JDBC and futures share no type.
+        timeout();
+      }
+    } finally {
+      close();
+    }
+  }
+
+  private void end(Ending ending) {
+    Issuer told = issuer;
+    if (told != null) {
+      issuer = null;
+      told.ended(serial, startedAt, ending);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.weir;
+
+import dev.weir.Decision.Reason;
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.Charge;
+import dev.weir.limit.Counters;
+import dev.weir.limit.Rate;
+import dev.weir.limit.SharedKey;
+import dev.weir.share.SharedStore;
+import dev.weir.time.Clock;
+import java.time.ZoneId;
+import java.util.concurrent.CompletableFuture;
+
+/** A limit that counts in a shared store, and in memory only while that is away. */
+final class SharedLimit extends Limit {
+  /** No policy's {@code per} reads so, which keeps these counters apart from a gateway's. */
+  private static final String KEYED_BY = "library";
+
+  private final SharedStore store;
+  private final Fingerprints fleet;
+  private final SharedKey.Space space;
+  private final LimitStore.OnFailure onFailure;
+
+  SharedLimit(
+      Algorithm algorithm,
+      Counters counters,
+      ZoneId zone,
+      LimitStore store,
+      String name,
+      LimitStore.OnFailure onFailure) {
+    super(algorithm, counters, Clock.system());
+    this.store = store.store;
+    this.fleet = store.fingerprints;
+    this.space = new SharedKey.Space(name, KEYED_BY, algorithm, counters.period(), zone);
+    this.onFailure = onFailure;
+  }
+
+  @Override
+  long fingerprint(long outer, CharSequence key) {
+    return fleet.of(outer, key);
+  }
+
+  @Override
+  long fingerprint(long outer, long key) {
+    return fleet.of(outer, key);
+  }
+
+  @Override
+  Decision take(long key, Rate rate, long permits) {
+    return reserve(key, rate, permits, 0).join();
+  }
+
+  @Override
+  CompletableFuture<Reservation> reserve(long key, Rate rate, long permits, long maxWaitNanos) {
+    // Anyone may know the fleet's seed, so this node's table hashes the key again under its own.
+    long own = key == Counters.NO_KEY ? key : super.fingerprint(0, key);
+    Charge charge = charge(own, rate, permits, maxWaitNanos);
+    charge.share(new SharedKey(space, key));
+    long now = clock.nanos();
+    Answer answer = new Answer();
+    if (store.charge(new Charge[] {charge}, 1, now, answer)) {
+      return CompletableFuture.completedFuture(Reservation.of(store, charge, clock, now));
+    }
+    return answer.decided.thenApply(
+        decided ->
+            decided
+                ? Reservation.of(store, charge, clock, clock.nanos())
+                : withoutStore(own, charge, maxWaitNanos));
+  }
+
+  private Reservation withoutStore(long own, Charge charge, long maxWaitNanos) {
+    return switch (onFailure) {
+      case LOCAL -> {
+        Rate share = charge.rate().shareOf(store.nodes(), charge.cost());
+        yield inMemory(charge(own, share, charge.cost(), maxWaitNanos));
+      }
+      case ALLOW -> new Reservation(Reason.GRANTED, 0, store, charge, clock, 0);
+      case REFUSE ->
+          new Reservation(Reason.STORE_AWAY, Decision.GUESS_NANOS, store, charge, clock, 0);
+    };
+  }
+}
