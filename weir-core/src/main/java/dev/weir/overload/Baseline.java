@@ -6,7 +6,7 @@ package dev.weir.overload;
  * whose lock guards it.
  */
 public final class Baseline {
-  /** Zero until a window has seen this kind. */
+  /** Over the window's common scale. Zero until a window has seen this kind. */
   double nanos;
 
   /** How many calls it rests on, which tells how far the next few may move it. */

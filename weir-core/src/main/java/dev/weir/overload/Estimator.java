@@ -1,6 +1,9 @@
 package dev.weir.overload;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.time.Clock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a backend's capacity, the number of calls that it works on at once, and sets the limit a
@@ -8,91 +11,87 @@ import dev.weir.time.Clock;
  *
  * <p>Given true baselines, each {@link Window} yields the capacity. The hard part is the baselines:
  * under lasting overload every call queues, and a limiter that learns from those calls drifts
- * upward without end. So baselines are held while the limit is saturated, and measured in
- * <em>dips</em>, in which the limit drops just under the capacity. While latency falls with the
- * limit, the backend was queueing, and the dip goes deeper. Once it stops falling, the calls met no
- * queue, and their latency is the baseline: that is how a slower backend is told from a fuller one.
- *
- * <p>A dip starts when the capacity seems to have moved, and otherwise at round times of the wall
- * clock. One gateway of several cannot drain a backend's queue alone, and the clock makes them dip
- * together without a word between them.
+ * upward without end. So baselines are learnt only while demand is met. While the limit is
+ * saturated they are held, and an {@link Experiment} tells a slower backend from a fuller one: a
+ * {@link Dip} under overload, and a {@link Probe} where there may be no overload at all.
  */
 final class Estimator {
-  private static final long MILLI = 1_000_000;
-  private static final long SECOND = 1000 * MILLI;
-
   private static final int FIRST_LIMIT = 16;
 
-  /** Until the first few answers are in, calls that wait double the limit this often. */
-  static final long BLIND_DOUBLING_NANOS = 100 * MILLI;
+  /** While demand is met, the limit stands at this many times the calls in flight, for bursts. */
+  private static final int BURST_ROOM = 3;
 
-  private static final int MIN_CALLS = 10;
-  private static final long MIN_WINDOW_NANOS = 50 * MILLI;
-  private static final long LONG_WINDOW_NANOS = 2 * SECOND;
-  private static final double GOOD_ERROR = 0.03;
+  /** The first answers are the quickest, so the first baselines are too low to judge a mean by. */
+  private static final int YOUNG_WINDOWS = 3;
 
-  /** A stretch above which a backend is surely queueing, or has become slower. */
-  private static final double STRAINED = 1.5;
+  /** Stretches that mean no queue, and a queue that not even the quickest call escapes. */
+  private static final double CALM_AT_START = 1.2;
 
-  private static final double DIP_DEPTH = 0.85;
-  private static final double DEEP_DIP_DEPTH = 0.5;
+  private static final double QUEUED_AT_START = 1.3;
 
-  /** Dips take no more than about one part of the time in this many. */
-  private static final int WINDOWS_BETWEEN_DIPS = 12;
+  /** Work below this share of what the last dip found, or a stretch below this, needs a dip. */
+  private static final double SURPRISING_WORK = 0.8;
 
-  private static final long MIN_DIP_PERIOD_MILLIS = 4096;
+  private static final double SURPRISING_STRETCH = 0.9;
 
-  /** For this long after the backend's limit was met, the limit rises only with care. */
-  private static final long WARY_NANOS = 10 * SECOND;
+  /** A smaller change of capacity is taken for noise, and followed only in part. */
+  private static final double REAL_CHANGE = 0.05;
+
+  private static final double SMOOTHING = 0.4;
+
+  /** For this long after the backend was found full, the limit rises only with care. */
+  private static final long WARY_NANOS = 10_000_000_000L;
 
   private enum Phase {
-    /** No baseline can be trusted yet, so each window is compared with the one before. */
+    /** No baseline can be trusted yet. Each answer adds a slot, if calls wait for one. */
     STARTING,
     STEADY,
-    DIPPING
+    EXPERIMENTING,
+    /** Most calls timed out. Each prompt answer wins back a slot. */
+    RECOVERING
   }
 
-  private final Clock clock;
   private final Window window = new Window();
+  private final Blindness blindness = new Blindness();
+  private final DipSchedule schedule;
   private Concurrency bounds;
   private Phase phase = Phase.STARTING;
+  private @Nullable Experiment experiment;
   private double limit;
   private double capacity;
 
   /** The capacity that the last dip found, or 0 if another dip should check it. */
   private double proven;
 
-  /** In a dip: the most work that any of its windows did, and the last one's stretch. */
-  private double mostWork;
+  /** Calls a second that the backend lately took with ease, or 0 if it has since been full. */
+  private double easyRate;
 
-  private double lastStretch;
-  private double inFlightBeforeDip;
-  private int startingWindows;
-  private long nextDipMillis = Long.MAX_VALUE;
-  private double windowNanos = MIN_WINDOW_NANOS;
+  /** Whether the last dip raised the baselines, so that the next should go deep. */
+  private boolean isDoubtful;
+
+  private double limitBeforeTimeouts;
   private long waryUntil;
+  private long changedAt;
+  private int startingWindows;
   private int surprises;
   private int calmWindows;
-  private int firstAnswers;
-  private long blockedSince = -1;
-
-  /** Calls that began under an earlier limit, and must mostly end before a window starts. */
-  private int stragglers;
-
-  private long changedAt;
 
   Estimator(Concurrency bounds, Clock clock) {
     this.bounds = bounds;
-    this.clock = clock;
+    this.schedule = new DipSchedule(clock);
     this.limit = bounds.clamp(FIRST_LIMIT);
-    window.restart(clock.nanos());
+    waryUntil = changedAt = clock.nanos();
+    window.restart(changedAt);
   }
 
   int limit() {
     return (int) Math.round(limit);
   }
 
-  void setBounds(Concurrency bounds) {
+  void setBounds(Concurrency bounds, long now) {
+    if (this.bounds.isFixed()) {
+      window.restart(now);
+    }
     this.bounds = bounds;
     limit = bounds.clamp(limit);
   }
@@ -102,23 +101,23 @@ final class Estimator {
     return now >= waryUntil && limit < bounds.max();
   }
 
+  /** Whether the limit is still on its way up from its first value. */
+  boolean isStarting(long now) {
+    return phase == Phase.STARTING && isRising(now);
+  }
+
   boolean isBlind() {
-    return firstAnswers < MIN_CALLS && limit < bounds.max();
+    return blindness.lasts() && limit < bounds.max();
   }
 
   void arrived(boolean blocked) {
-    window.arrivals++;
-    window.blocked += blocked ? 1 : 0;
+    window.arrived(blocked);
   }
 
-  /** Calls are waiting. Nothing is refused without evidence, however slow the backend. */
+  /** Calls are waiting. */
   void waited(long now) {
-    if (isBlind()) {
-      blockedSince = blockedSince < 0 ? now : blockedSince;
-      if (now - blockedSince >= BLIND_DOUBLING_NANOS) {
-        blockedSince = now;
-        limit = bounds.clamp(2 * limit);
-      }
+    if (isBlind() && blindness.isTimeToDouble(now)) {
+      limit = bounds.clamp(2 * limit);
     }
   }
 
@@ -130,190 +129,225 @@ final class Estimator {
    */
   void ended(
       Pass call, Result result, long latencyNanos, int inFlight, double meanNanos, long now) {
-    boolean telling =
+    double usualNanos = window.usualNanos(call.kind);
+    boolean isTelling =
         result == Result.FAILED
-            ? call.kind.nanos > 0 && 2 * latencyNanos > call.kind.nanos
+            ? usualNanos > 0 && 2 * latencyNanos > usualNanos
             : result != Result.UNUSED;
-    firstAnswers += telling && firstAnswers < MIN_CALLS ? 1 : 0;
+    if (isTelling) {
+      blindness.heard();
+    }
     if (bounds.isFixed()) {
       return;
     }
-    if (phase == Phase.STARTING && result == Result.ANSWERED && window.isSaturated()) {
+    if (result == Result.ANSWERED && winsSlot(latencyNanos < 2 * usualNanos)) {
       limit = bounds.clamp(limit + 1);
     }
-    if (stragglers > 0) {
-      if (call.admittedAt <= changedAt) {
-        stragglers--;
-      } else if (now - changedAt > Math.max(SECOND, 3 * meanNanos)) {
-        stragglers = 0;
-      }
-      window.restart(now);
-    } else if (telling) {
-      window.add(call.kind, latencyNanos, result == Result.TIMED_OUT, call.inFlightAtAdmission);
-      if (phase == Phase.STEADY && clock.epochMillisAt(now) >= nextDipMillis) {
-        change(dip(limit, limit / capacity, DIP_DEPTH, now), inFlight, now);
-      } else if (isWindowFull(meanNanos, now)) {
-        window.meetNewKinds();
-        change(judge(now), inFlight, now);
-      }
+    if (window.skips(call, limit, meanNanos, now) || !isTelling) {
+      return;
     }
+    window.add(call, latencyNanos, result == Result.TIMED_OUT, now);
+    if (phase == Phase.STEADY && schedule.isDue(now)) {
+      change(dip(Dip.routine(limit, capacity, isDoubtful), now), inFlight, now);
+    } else if (isWindowFull(meanNanos, now)) {
+      window.meetNewKinds();
+      change(judge(inFlight, now), inFlight, now);
+    }
+  }
+
+  private boolean winsSlot(boolean isPrompt) {
+    return phase == Phase.STARTING
+        ? window.isSaturated()
+        : phase == Phase.RECOVERING && isPrompt && limit < limitBeforeTimeouts;
   }
 
   private boolean isWindowFull(double meanNanos, long now) {
-    long age = now - window.startedAt;
-    if (2 * window.timeouts > window.calls) {
-      return window.timeouts >= Math.min(MIN_CALLS, limit);
+    if (window.isMostlyTimeouts()) {
+      return window.timeouts >= Math.min(Window.MIN_CALLS, limit);
     }
-    if (window.calls < MIN_CALLS || age < Math.max(MIN_WINDOW_NANOS, meanNanos)) {
+    if (!window.isLongEnough(meanNanos)) {
       return false;
     }
-    double error = window.error();
-    double expected = phase == Phase.STEADY && window.isSaturated() ? limit / capacity : 1;
-    boolean isPlain = Math.abs(Math.log(window.stretch() / expected)) > 0.2 + 4 * error;
-    return (phase == Phase.STARTING && window.isSaturated())
-        || error < (isRising(now) && window.isSaturated() ? 3 * GOOD_ERROR : GOOD_ERROR)
-        || (isPlain && (phase != Phase.DIPPING || error < 3 * GOOD_ERROR))
-        || !window.hasBaselines()
-        || age >= Math.max(LONG_WINDOW_NANOS, 4 * meanNanos);
-  }
-
-  /** The next limit. */
-  private double judge(long now) {
-    if (2 * window.timeouts > window.calls) {
-      phase = Phase.STEADY;
-      proven = 0;
-      nextDipMillis = Long.MAX_VALUE;
-      waryUntil = now + WARY_NANOS;
-      capacity = Math.min(limit, window.peak) / 2;
-      return capacity;
+    if (window.isOverdue(meanNanos) || !window.hasBaselines() || window.isPrecise(meanNanos)) {
+      return true;
     }
+    boolean isSaturated = window.isSaturated();
     return switch (phase) {
-      case STARTING -> start(now);
-      case STEADY -> window.isSaturated() ? saturated(now) : unsaturated(now);
-      case DIPPING -> dipped(now);
+      case STARTING -> isSaturated || window.isFarFrom(1);
+      case STEADY ->
+          window.isFarFrom(isSaturated ? limit / capacity : 1)
+              || (isSaturated && isRising(now) && window.isRough());
+      case EXPERIMENTING -> window.isRough() && requireNonNull(experiment).isPlain(window);
+      case RECOVERING -> true;
     };
   }
 
-  /** The first answers are the quickest, so the first baselines are too low to judge a mean by. */
-  private double start(long now) {
-    capacity = window.inFlight();
-    boolean isYoung = ++startingWindows <= 3;
-    if ((window.hasBaselines() && window.leastStretch > 1.3) || (!isYoung && isStrained())) {
-      return dip(DEEP_DIP_DEPTH, now);
+  /** The next limit. */
+  private double judge(int inFlight, long now) {
+    if (window.isMostlyTimeouts()) {
+      return timedOut(now);
     }
-    if (isYoung || window.stretch() < 1.2) {
+    return switch (phase) {
+      case STARTING -> starting(now);
+      case STEADY -> window.isSaturated() ? saturated(now) : unsaturated(inFlight, now);
+      case EXPERIMENTING -> experimented(requireNonNull(experiment), now);
+      case RECOVERING -> recovering(now);
+    };
+  }
+
+  private double timedOut(long now) {
+    if (phase != Phase.RECOVERING) {
+      limitBeforeTimeouts = Math.min(limit, window.peak);
+    }
+    phase = Phase.RECOVERING;
+    proven = easyRate = 0;
+    schedule.cancel();
+    beWary(now);
+    capacity = Math.min(limit, window.peak) / 2;
+    return capacity;
+  }
+
+  private double recovering(long now) {
+    if (window.timeouts == 0 || window.calls > limitBeforeTimeouts) {
+      phase = Phase.STEADY;
+      capacity = window.work();
+      waryUntil = window.isStrained() ? waryUntil : now;
+    }
+    return limit;
+  }
+
+  private double starting(long now) {
+    capacity = window.inFlight();
+    boolean isYoung = ++startingWindows <= YOUNG_WINDOWS;
+    if (window.hasBaselines() && window.leastStretch > QUEUED_AT_START) {
+      return dip(Dip.deep(window), now);
+    }
+    if (!isYoung && window.isStrained()) {
+      easyRate = window.arrivalRate();
+      return window.isSaturated() ? dip(Dip.deep(window), now) : probe();
+    }
+    if (isYoung || window.stretch() < CALM_AT_START) {
       window.teach(1);
     }
     if (!isYoung && (!window.isSaturated() || limit >= bounds.max())) {
       phase = Phase.STEADY;
+      easyRate = window.arrivalRate();
     }
     return window.isSaturated() ? limit : Math.max(limit, 2 * window.peak);
   }
 
-  private boolean isStrained() {
-    return window.stretch() > STRAINED * (1 + 2 * window.error());
-  }
-
   /** Demand is met. The limit is never cut below it, so a slower backend costs no call. */
-  private double unsaturated(long now) {
-    nextDipMillis = Long.MAX_VALUE;
+  private double unsaturated(int inFlight, long now) {
+    schedule.cancel();
     surprises = 0;
-    capacity = work();
-    boolean isStrained = isStrained();
+    capacity = window.work();
+    boolean isStrained = window.isStrained();
     boolean isWary = now < waryUntil;
+    boolean wasEasy = window.hadNoMoreThan(easyRate);
     if (!isWary) {
       proven = 0;
-      double seconds = (double) (now - window.startedAt) / SECOND;
-      window.teach(Math.min(0.2, seconds / (window.stretch() < 1 ? 5 : 20)));
+      double gain = window.gainOfAge();
+      window.teach(gain);
+      easyRate += (easyRate == 0 ? 1 : gain) * (window.arrivalRate() - easyRate);
     }
     if (isStrained) {
-      return Math.min(limit, above(window.peak));
+      int inUse = Math.max(inFlight, window.peak);
+      return Math.min(limit, wasEasy ? 2.0 * inUse : above(inUse));
     }
-    return isWary ? limit : Math.max(limit, 3 * window.inFlight() + FIRST_LIMIT);
+    return isWary ? limit : Math.max(limit, BURST_ROOM * window.inFlight() + FIRST_LIMIT);
   }
 
   private double saturated(long now) {
-    double work = work();
+    double work = window.work();
     double stretch = window.stretch();
-    double noise = 2 * window.error();
-    windowNanos += 0.2 * (now - changedAt - windowNanos);
-    boolean isQueueing = stretch > 1 + Math.min(0.15, (limit / capacity - 1) / 3);
-    if (isRising(now) && stretch < 1.1 + Math.min(0.2, noise)) {
+    double noise = window.noise();
+    schedule.noteWindow(now - changedAt);
+    if (isRising(now) && stretch < Window.CALM + Math.min(0.2, noise)) {
       capacity = work;
-      return 2 * limit;
+      return Math.max(limit, 2 * Math.min(limit, window.peak));
     }
+    if (isRising(now) && window.timeouts == 0 && window.hadNoMoreThan(easyRate)) {
+      return probe();
+    }
+    // A third of the room above the capacity must show as a queue.
+    boolean isQueueing = stretch > 1 + Math.min(0.15, (limit / capacity - 1) / 3);
     if (isQueueing) {
-      waryUntil = now + WARY_NANOS;
+      beWary(now);
     }
-    boolean isSurprise = work < (0.8 - noise / 2) * proven || stretch < 0.9 - noise;
+    boolean isSurprise =
+        work < (SURPRISING_WORK - noise / 2) * proven || stretch < SURPRISING_STRETCH - noise;
     surprises = isSurprise ? surprises + 1 : 0;
     if ((proven == 0 && isQueueing) || surprises > 1) {
-      return dip(DIP_DEPTH * Math.min(1, stretch), now);
+      return dip(Dip.after(window, proven), now);
     }
     if (isSurprise) {
       return limit;
     }
-    if (nextDipMillis == Long.MAX_VALUE) {
-      planDip(now);
+    schedule.plan(now);
+    return isQueueing ? follow(work, noise) : grow(work, noise);
+  }
+
+  private double follow(double work, double noise) {
+    calmWindows = 0;
+    return settleOn(work, noise);
+  }
+
+  /** The room above the capacity did not fill. If that goes on, the steps get longer. */
+  private double grow(double work, double noise) {
+    if (++calmWindows == 1) {
+      return settleOn(work, noise);
     }
-    calmWindows = isQueueing ? 0 : calmWindows + 1;
-    if (calmWindows > 1) {
-      capacity = work;
-      return above(work) * (calmWindows > 2 ? 1.3 : 1.1);
-    }
-    boolean hasMoved = Math.abs(Math.log(work / capacity)) > 0.05 + noise;
-    capacity += (hasMoved ? 1 : 0.4) * (work - capacity);
+    capacity = work;
+    return above(work) * (calmWindows == 2 ? 1.1 : 1.3);
+  }
+
+  private double settleOn(double work, double noise) {
+    boolean hasMoved = Math.abs(Math.log(work / capacity)) > REAL_CHANGE + noise;
+    capacity += (hasMoved ? 1 : SMOOTHING) * (work - capacity);
     return above(capacity);
   }
 
-  private double dip(double depth, long now) {
-    return dip(window.inFlight(), window.stretch(), depth, now);
+  private double probe() {
+    phase = Phase.EXPERIMENTING;
+    experiment = new Probe(limit, easyRate);
+    return limit;
   }
 
-  /** Aims at {@code depth} of the work that was being done, cutting by three quarters at most. */
-  private double dip(double inFlight, double stretch, double depth, long now) {
-    if (phase != Phase.DIPPING) {
-      inFlightBeforeDip = inFlight;
-      mostWork = 0;
-    }
-    phase = Phase.DIPPING;
-    waryUntil = now + WARY_NANOS;
+  private double dip(Dip dip, long now) {
+    phase = Phase.EXPERIMENTING;
+    experiment = dip;
+    easyRate = 0;
     surprises = calmWindows = 0;
-    lastStretch = stretch;
-    mostWork = Math.max(mostWork, inFlight / stretch);
-    double wanted = Math.min(inFlight / stretch * depth, inFlight * DIP_DEPTH);
-    return Math.floor(Math.max(wanted, inFlight / 4) + 0.25);
+    beWary(now);
+    return dip.limit();
   }
 
-  private double dipped(long now) {
-    double stretch = window.stretch();
-    double noise = 0.04 + 2 * window.error();
-    boolean isUsual = Math.abs(Math.log(stretch)) < noise;
-    boolean mayDeepen = !isUsual && window.isSaturated() && limit() > bounds.min();
-    if (mayDeepen && stretch > 1 && Math.log(lastStretch / stretch) > noise) {
-      return dip(DIP_DEPTH, now);
+  private double experimented(Experiment running, long now) {
+    Experiment.Finding finding = running.judge(window, limit() > bounds.min());
+    if (running instanceof Dip) {
+      beWary(now);
     }
-    mostWork = Math.max(mostWork, isUsual ? 0 : work()) * window.teach(isUsual ? 0.3 : 1);
-    if (mayDeepen && stretch < 1) {
-      return dip(window.inFlight(), 1, stretch < DEEP_DIP_DEPTH ? DEEP_DIP_DEPTH : 0.7, now);
-    }
-    phase = Phase.STEADY;
+    return switch (finding) {
+      case NOT_YET -> running.limit();
+      case FULL -> dip(Dip.after(window, 0), now);
+      case ROOM -> {
+        phase = Phase.STEADY;
+        capacity = running.capacity();
+        yield Math.max(limit, 2 * window.inFlight());
+      }
+      case CAPACITY, DOUBTFUL_CAPACITY -> {
+        phase = Phase.STEADY;
+        capacity = running.capacity();
+        proven = capacity;
+        isDoubtful = finding == Experiment.Finding.DOUBTFUL_CAPACITY;
+        schedule.plan(now);
+        yield above(capacity);
+      }
+    };
+  }
+
+  private void beWary(long now) {
     waryUntil = now + WARY_NANOS;
-    capacity = Math.min(mostWork, inFlightBeforeDip);
-    proven = stretch > STRAINED ? 0 : capacity;
-    planDip(now);
-    return above(capacity);
-  }
-
-  /** Periods are powers of two, so gateways that choose different ones still meet. */
-  private void planDip(long now) {
-    long wanted = (long) (WINDOWS_BETWEEN_DIPS * windowNanos / MILLI);
-    long period = Long.highestOneBit(2 * Math.max(MIN_DIP_PERIOD_MILLIS, wanted) - 1);
-    nextDipMillis = (clock.epochMillisAt(now) / period + 1) * period;
-  }
-
-  private double work() {
-    return window.inFlight() / window.stretch();
   }
 
   /**
@@ -326,10 +360,13 @@ final class Estimator {
 
   private void change(double wanted, int inFlight, long now) {
     double next = bounds.clamp(wanted);
-    boolean isFelt = next < 0.9 * inFlight || (next > 1.15 * limit && window.blocked > 0);
-    stragglers = isFelt ? (int) (0.9 * (inFlight - 1)) : 0;
+    // Calls that began under a very different limit say nothing of this one.
+    boolean isFelt =
+        phase == Phase.EXPERIMENTING
+            || next < 0.9 * inFlight
+            || (next > 1.15 * limit && window.blocked > 0);
     limit = next;
     changedAt = now;
-    window.restart(now);
+    window.restartAfter(isFelt ? inFlight - 1 : 0, now);
   }
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Gate {
   private static final long MIN_PATIENCE_NANOS = 2_000_000;
   private static final long MIN_BURST_PATIENCE_NANOS = 1_000_000_000;
+  private static final long STARTING_PATIENCE_NANOS = 3_000_000_000L;
   private static final long MAX_PATIENCE_NANOS = 10_000_000_000L;
   private static final int LATENCIES_IN_MEAN = 64;
   private static final double RESTORE_STEP = 1.25;
@@ -43,7 +44,7 @@ public final class Gate {
     Pass toTell;
     synchronized (this) {
       this.bounds = bounds;
-      estimator.setBounds(bounds);
+      estimator.setBounds(bounds, now);
       toTell = fillSlots(now);
     }
     tell(toTell, null);
@@ -66,7 +67,7 @@ public final class Gate {
       }
       pass.lookAgainAt =
           estimator.isBlind()
-              ? Math.min(pass.deadline, now + Estimator.BLIND_DOUBLING_NANOS)
+              ? Math.min(pass.deadline, now + Blindness.DOUBLING_NANOS)
               : pass.deadline;
       state = pass.state;
       toTell = takeDecided();
@@ -164,7 +165,7 @@ public final class Gate {
     pass.state = State.WAITING;
     pass.arrivedAt = now;
     boolean isShedding = line().add(pass) && !(estimator.isRising(now) && ceiling > limit());
-    long usual = isShedding ? overloadPatience() : burstPatience();
+    long usual = isShedding ? overloadPatience() : burstPatience(now);
     pass.deadline = now + (pass.patience == Pass.AS_LOAD_ALLOWS ? usual : pass.patience);
     if (line().size() > Line.MAX_WAITING) {
       Pass worst = line().worst();
@@ -177,8 +178,9 @@ public final class Gate {
     return Math.max(MIN_PATIENCE_NANOS, Math.min((long) (0.4 * meanNanos), MAX_PATIENCE_NANOS));
   }
 
-  private long burstPatience() {
-    return Math.max(MIN_BURST_PATIENCE_NANOS, Math.min((long) (3 * meanNanos), MAX_PATIENCE_NANOS));
+  private long burstPatience(long now) {
+    long least = estimator.isStarting(now) ? STARTING_PATIENCE_NANOS : MIN_BURST_PATIENCE_NANOS;
+    return Math.max(least, Math.min((long) (3 * meanNanos), MAX_PATIENCE_NANOS));
   }
 
   private @Nullable Pass fillSlots(long now) {

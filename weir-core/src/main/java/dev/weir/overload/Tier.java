@@ -13,7 +13,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tier {
   private static final int SHEDDING = 16;
-  private static final int MAX_PRESSURE = 64;
+
+  /** High enough that a lull in mild overload is not taken for its end. */
+  private static final int MAX_PRESSURE = 256;
+
+  private static final int MAX_PRESSURE_OF_WAITS = 64;
   private static final int SHED_WEIGHT = 4;
 
   final int priority;
@@ -47,7 +51,7 @@ final class Tier {
   }
 
   void noteLongWait() {
-    pressure = Math.min(MAX_PRESSURE, pressure + 1);
+    pressure += pressure < MAX_PRESSURE_OF_WAITS ? 1 : 0;
   }
 
   void noteShed() {

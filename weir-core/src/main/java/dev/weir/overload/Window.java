@@ -9,6 +9,31 @@ import java.util.List;
  * the number that the backend was really working on.
  */
 final class Window {
+  static final int MIN_CALLS = 10;
+
+  /** Stretches below which a backend has no queue, and above which it has one or is slower. */
+  static final double CALM = 1.1;
+
+  static final double STRAINED = 1.5;
+
+  private static final long MIN_NANOS = 50_000_000;
+  private static final long LONG_NANOS = 2_000_000_000;
+  private static final long STRAGGLING_NANOS = 1_000_000_000;
+
+  /** Standard errors of the stretch. */
+  private static final double PRECISE = 0.03;
+
+  private static final double ROUGH = 0.09;
+
+  /** While demand is met, baselines follow a fall in latency sooner than a rise. */
+  private static final double FALL_NANOS = 5e9;
+
+  private static final double RISE_NANOS = 20e9;
+  private static final double MAX_GAIN = 0.2;
+
+  /** After a change that all kinds share, a kind's baseline is as good as this many calls. */
+  private static final int WEIGHT_AFTER_CHANGE = 10;
+
   /** Below this, differences in latency are a machine's jitter and not a backend's queue. */
   private static final double NOISE_NANOS = 2e6;
 
@@ -17,11 +42,20 @@ final class Window {
 
   private final List<Baseline> kinds = new ArrayList<>();
 
-  long startedAt;
+  /** Multiplies every baseline, so that a change reaches the kinds that are not being called. */
+  private double scale = 1;
+
+  /** Calls that began under an earlier limit, and must mostly end before the window starts. */
+  private int stragglers;
+
+  private long limitChangedAt;
+  private long startedAt;
+  private long ageNanos;
+  private long arrivals;
+
   int calls;
   int timeouts;
-  int arrivals;
-  int blocked;
+  long blocked;
   int peak;
 
   /** That of the quickest call. A queue delays even that one, and a few slow calls do not. */
@@ -35,6 +69,27 @@ final class Window {
   private double tookTimesUsual;
   private double usualSquared;
 
+  /** Starts again, once nine in ten of these calls have ended. */
+  void restartAfter(int inFlight, long now) {
+    stragglers = inFlight * 9 / 10;
+    limitChangedAt = now;
+    restart(now);
+  }
+
+  /** Whether this call ended too soon after a change of limit to count. */
+  boolean skips(Pass call, double limit, double meanNanos, long now) {
+    if (stragglers == 0) {
+      return call.inFlightAtAdmission > 1.5 * limit + 1;
+    }
+    if (call.admittedAt <= limitChangedAt) {
+      stragglers--;
+    } else if (now - limitChangedAt > Math.max(STRAGGLING_NANOS, 3 * meanNanos)) {
+      stragglers = 0;
+    }
+    restart(now);
+    return true;
+  }
+
   void restart(long now) {
     for (Baseline kind : kinds) {
       kind.calls = 0;
@@ -43,25 +98,40 @@ final class Window {
     kinds.clear();
     startedAt = now;
     leastStretch = MAX_STRETCH;
-    calls = timeouts = arrivals = blocked = peak = compared = 0;
+    calls = timeouts = peak = compared = 0;
+    arrivals = blocked = 0;
     inFlightSum = took = usual = tookSquared = tookTimesUsual = usualSquared = 0;
   }
 
-  void add(Baseline kind, long latencyNanos, boolean timedOut, int inFlight) {
+  void arrived(boolean isBlocked) {
+    arrivals++;
+    blocked += isBlocked ? 1 : 0;
+  }
+
+  /** Zero for a kind that is new. */
+  double usualNanos(Baseline kind) {
+    return kind.nanos * scale;
+  }
+
+  void add(Pass call, long latencyNanos, boolean timedOut, long now) {
+    Baseline kind = call.kind;
+    int inFlight = call.inFlightAtAdmission;
+    ageNanos = now - startedAt;
     double nanos = Math.max(NOISE_NANOS, (double) latencyNanos);
     calls++;
     timeouts += timedOut ? 1 : 0;
     inFlightSum += inFlight;
     peak = Math.max(peak, inFlight);
-    if (kind.nanos > 0) {
-      nanos = Math.min(nanos, MAX_STRETCH * kind.nanos);
+    double usualNanos = usualNanos(kind);
+    if (usualNanos > 0) {
+      nanos = Math.min(nanos, MAX_STRETCH * usualNanos);
       compared++;
-      leastStretch = Math.min(leastStretch, nanos / kind.nanos);
+      leastStretch = Math.min(leastStretch, nanos / usualNanos);
       took += nanos;
-      usual += kind.nanos;
+      usual += usualNanos;
       tookSquared += nanos * nanos;
-      tookTimesUsual += nanos * kind.nanos;
-      usualSquared += kind.nanos * kind.nanos;
+      tookTimesUsual += nanos * usualNanos;
+      usualSquared += usualNanos * usualNanos;
     }
     if (kind.calls++ == 0) {
       kinds.add(kind);
@@ -87,6 +157,56 @@ final class Window {
     return Math.sqrt(Math.max(0, residue)) / took;
   }
 
+  /** How far off the stretch may well be, as a fraction of it. */
+  double noise() {
+    return 2 * error();
+  }
+
+  /** Calls that stood in one queue are alike, so the error is too low until it has turned over. */
+  boolean isPrecise(double meanNanos) {
+    return error() < PRECISE && ageNanos >= 3 * meanNanos;
+  }
+
+  boolean isRough() {
+    return error() < ROUGH;
+  }
+
+  boolean isFarFrom(double expectedStretch) {
+    return Math.abs(Math.log(stretch() / expectedStretch)) > 0.2 + 2 * noise();
+  }
+
+  boolean isStrained() {
+    return stretch() > STRAINED * (1 + noise());
+  }
+
+  boolean isMostlyTimeouts() {
+    return 2 * timeouts > calls;
+  }
+
+  boolean isLongEnough(double meanNanos) {
+    return calls >= MIN_CALLS && ageNanos >= Math.max(MIN_NANOS, meanNanos);
+  }
+
+  boolean isOverdue(double meanNanos) {
+    return ageNanos >= Math.max(LONG_NANOS, 4 * meanNanos);
+  }
+
+  /** Calls a second. */
+  double arrivalRate() {
+    return arrivals * 1e9 / Math.max(1, ageNanos);
+  }
+
+  /** Whether demand was about this many calls a second, or fewer. */
+  boolean hadNoMoreThan(double rate) {
+    double expected = rate * ageNanos / 1e9;
+    return arrivals < 1.25 * expected + 3 * Math.sqrt(expected);
+  }
+
+  /** The number of calls that the backend was working on. */
+  double work() {
+    return inFlight() / stretch();
+  }
+
   double inFlight() {
     return inFlightSum / calls;
   }
@@ -101,10 +221,33 @@ final class Window {
     double stretch = Math.max(1, stretch());
     for (Baseline kind : kinds) {
       if (kind.nanos == 0) {
-        kind.nanos = kind.sumNanos / kind.calls / stretch;
+        kind.nanos = kind.sumNanos / kind.calls / stretch / scale;
         kind.weight = kind.calls;
       }
     }
+  }
+
+  /** The gain at which a window in which demand was met should teach. */
+  double gainOfAge() {
+    return Math.min(MAX_GAIN, ageNanos / (stretch() < 1 ? FALL_NANOS : RISE_NANOS));
+  }
+
+  /**
+   * Takes this window's latencies as the baselines of a backend that has changed.
+   *
+   * @return how much longer the window's calls are now expected to take, as a factor
+   */
+  double relearn() {
+    double stretch = stretch();
+    scale *= stretch;
+    for (Baseline kind : kinds) {
+      kind.weight = Math.min(kind.weight, WEIGHT_AFTER_CHANGE);
+    }
+    double factor = stretch * teach(0);
+    // Baselines that are too low cost goodput, and ones too high only a little latency.
+    double margin = 1 + Math.min(ROUGH, error());
+    scale *= margin;
+    return factor * margin;
   }
 
   /**
@@ -119,7 +262,7 @@ final class Window {
     for (Baseline kind : kinds) {
       double step = Math.max(gain, kind.calls / (kind.weight + kind.calls));
       before += kind.calls * kind.nanos;
-      kind.nanos += step * (kind.sumNanos / kind.calls - kind.nanos);
+      kind.nanos += step * (kind.sumNanos / kind.calls / scale - kind.nanos);
       kind.weight = kind.calls / step;
       after += kind.calls * kind.nanos;
     }

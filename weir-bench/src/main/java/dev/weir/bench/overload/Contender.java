@@ -4,6 +4,7 @@ import com.netflix.concurrency.limits.limit.FixedLimit;
 import com.netflix.concurrency.limits.limit.Gradient2Limit;
 import com.netflix.concurrency.limits.limit.VegasLimit;
 import com.netflix.concurrency.limits.limit.WindowedLimit;
+import java.util.List;
 
 /** A kind of limiter, with its default settings. */
 record Contender(String name, Maker maker) {
@@ -33,6 +34,9 @@ record Contender(String name, Maker maker) {
           "Vegas, windowed",
           (time, epoch, seed) ->
               new NetflixLimiter(time, WindowedLimit.newBuilder().build(VegasLimit.newDefault())));
+
+  static final List<Contender> ADAPTIVE =
+      List.of(WEIR, GRADIENT, WINDOWED_GRADIENT, VEGAS, WINDOWED_VEGAS);
 
   static Contender fixed(int limit) {
     return new Contender(

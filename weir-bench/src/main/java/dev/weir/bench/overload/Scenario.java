@@ -11,46 +11,6 @@ import java.util.function.Consumer;
 record Scenario(String name, int seconds, int gateways, Consumer<World> script) {
   private static final int HOUR = 3600;
 
-  /** By default, 20 workers take 50 ms for a call, so the capacity is 400 calls a second. */
-  static final class World {
-    final int second;
-    int workers = 20;
-    double meanSeconds = 0.05;
-
-    /** Of the logarithm of a call's time. */
-    double spread = 0.5;
-
-    /** Calls a second. The first 20 seconds have half the capacity, unless a script says so. */
-    double demand = 200;
-
-    /** The share of calls that take 1 ms, and whether they have a route of their own. */
-    double quickShare;
-
-    boolean quickRoute;
-    double errorShare;
-    boolean hung;
-
-    /** How much slower all calls get for each set of workers' worth of calls that waits. */
-    double thrashing;
-
-    World(int second) {
-      this.second = second;
-    }
-
-    boolean during(int from, int to) {
-      return second >= from && second < to;
-    }
-
-    double capacity() {
-      double mean = quickShare * 0.001 + (1 - quickShare) * meanSeconds;
-      return workers / mean / (1 - errorShare);
-    }
-
-    void load(double times) {
-      demand = capacity() * (second < 20 ? 0.5 : times);
-    }
-  }
-
   World at(int second) {
     World world = new World(second);
     script.accept(world);
@@ -68,6 +28,28 @@ record Scenario(String name, int seconds, int gateways, Consumer<World> script) 
   static final List<Scenario> ALL =
       List.of(
           one("half load", 300, world -> world.load(0.5)),
+          one(
+              "half load, 200 ms pauses",
+              300,
+              world -> {
+                world.load(0.5);
+                world.pauseSeconds = world.second % 5 == 4 ? 0.2 : 0;
+              }),
+          one(
+              "half load, slow calls, cold start",
+              300,
+              world -> {
+                world.spread = 0.8;
+                shape(world, 400, 0.6, 0.5);
+              }),
+          one(
+              "light load, 5× slower",
+              120,
+              world -> {
+                world.workers = 200;
+                world.demand = 400;
+                world.meanSeconds *= world.second >= 60 ? 5 : 1;
+              }),
           one("1.2× for an hour", HOUR, world -> world.load(1.2)),
           one("3× for an hour", HOUR, world -> world.load(3)),
           one("10× for an hour", HOUR, world -> world.load(10)),
@@ -108,10 +90,17 @@ record Scenario(String name, int seconds, int gateways, Consumer<World> script) 
                 world.load(3);
                 world.thrashing = 0.25;
               }),
+          one(
+              "shared processors",
+              240,
+              world -> {
+                world.load(3);
+                world.shared = true;
+              }),
           one("overloaded from the start", 120, world -> world.demand = 3 * world.capacity()),
           new Scenario("five gateways", 600, 5, world -> world.load(3)),
-          one("4 slow workers", 600, world -> shape(world, 4, 0.2)),
-          one("200 fast workers", 60, world -> shape(world, 200, 0.01)));
+          one("4 slow workers", 600, world -> shape(world, 4, 0.2, 3)),
+          one("200 fast workers", 40, world -> shape(world, 200, 0.01, 3)));
 
   private static Scenario one(String name, int seconds, Consumer<World> script) {
     return new Scenario(name, seconds, 1, script);
@@ -124,9 +113,9 @@ record Scenario(String name, int seconds, int gateways, Consumer<World> script) 
     world.load(2);
   }
 
-  private static void shape(World world, int workers, double meanSeconds) {
+  private static void shape(World world, int workers, double meanSeconds, double load) {
     world.workers = workers;
     world.meanSeconds = meanSeconds;
-    world.load(3);
+    world.load(load);
   }
 }

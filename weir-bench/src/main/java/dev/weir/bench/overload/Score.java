@@ -80,6 +80,6 @@ final class Score {
   private static double p99(DoubleStream.Builder values) {
     double[] sorted = values.build().toArray();
     Arrays.sort(sorted);
-    return sorted[(int) (0.99 * sorted.length)];
+    return sorted.length == 0 ? Double.NaN : sorted[(int) (0.99 * sorted.length)];
   }
 }

@@ -23,14 +23,14 @@ final class Simulation {
   private final List<Limiter> gateways = new ArrayList<>();
   private final Backend backend;
   private final Score score;
-  private Scenario.World world;
+  private World world;
 
   private Simulation(Scenario scenario, Contender contender, long seed) {
     this.scenario = scenario;
     this.random = new SplittableRandom(seed);
     this.score = new Score(scenario.seconds());
     this.world = scenario.at(0);
-    this.backend = new Backend(time, () -> world);
+    this.backend = new Backend(time, world);
     long epochMillis = random.nextLong(1L << 40);
     for (int i = 0; i < scenario.gateways(); i++) {
       long skew = random.nextInt(CLOCK_SKEW_MILLIS);
@@ -48,6 +48,7 @@ final class Simulation {
 
   private void tick(int second) {
     world = scenario.at(second);
+    backend.enter(world);
     double served = Math.min(world.demand, world.capacity()) * (1 - world.errorShare);
     score.possible[second] = world.hung ? 0 : served;
     score.limit[second] = gateways.stream().mapToInt(Limiter::limit).sum();
@@ -64,7 +65,7 @@ final class Simulation {
             random.nextInt(CLIENTS),
             random.nextDouble() < IMPORTANT_SHARE,
             quick && world.quickRoute,
-            (quick ? 0.001 : world.meanSeconds) * scatter,
+            (quick ? World.QUICK_SECONDS : world.meanSeconds) * scatter,
             random.nextDouble() < world.errorShare);
     int important = call.important() && !world.hung ? 1 : 0;
     score.important += important;

@@ -1,0 +1,92 @@
+package dev.weir.bench.overload;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SimulationTest {
+  private static Score run(String scenario, int seconds) {
+    return run(scenario, seconds, 7);
+  }
+
+  private static Score run(String scenario, int seconds, long seed) {
+    return Simulation.run(Scenario.named(scenario).cutTo(seconds), Contender.WEIR, seed);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "3× for an hour",
+        "overloaded from the start",
+        "shared processors",
+        "fast errors",
+        "five gateways"
+      })
+  void threefoldOverloadKeepsGoodputLatencyAndImportantCalls(String scenario) {
+    Score score = run(scenario, 120);
+    assertThat(score.goodput()).isGreaterThan(0.95);
+    assertThat(score.p99Ratio()).isLessThan(2);
+    assertThat(score.importantPassed()).isGreaterThan(0.99);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "half load",
+        "half load, 200 ms pauses",
+        "half load, slow calls, cold start",
+        "light load, 5× slower"
+      })
+  void aBackendWithRoomHasNothingShed(String scenario) {
+    for (int seed = 1; seed <= 3; seed++) {
+      assertThat(run(scenario, 75, seed).shed).isZero();
+    }
+  }
+
+  @Test
+  void aChangeOfCapacityIsFollowedWithinTenSeconds() {
+    Score score = run("capacity halved and restored", 180);
+    assertThat(score.meanLimit(90, 95)).isBetween(8.0, 15.0);
+    assertThat(score.goodput(90, 100)).isGreaterThan(0.9);
+    assertThat(score.meanLimit(170, 175)).isBetween(18.0, 30.0);
+    assertThat(score.goodput(170, 180)).isGreaterThan(0.9);
+  }
+
+  @Test
+  void aSlowerBackendIsNotTakenForAFullerOne() {
+    assertThat(run("lasting slowdown", 120).goodput(90, 120)).isGreaterThan(0.9);
+  }
+
+  @Test
+  void theLimitLevelsOffUnderAnHourOfMildOverload() {
+    Score score = run("1.2× for an hour", 3600);
+    assertThat(IntStream.range(1, 60).mapToDouble(at -> score.meanLimit(60 * at, 60 * at + 60)))
+        .allSatisfy(limit -> assertThat(limit).isBetween(20.0, 28.0));
+    assertThat(score.p99Ratio()).isLessThan(1.5);
+  }
+
+  @Test
+  void theLimitFallsWhileAllCallsTimeOutAndIsBackWithinTenSeconds() {
+    Score score = run("only timeouts", 170);
+    assertThat(score.meanLimit(120, 150)).isLessThan(3);
+    assertThat(score.goodput(160, 170)).isGreaterThan(0.95);
+  }
+
+  @Test
+  void theSameSeedGivesTheSameRunAndAnotherDoesNot() {
+    Score first = run("five gateways", 40, 1);
+    assertThat(run("five gateways", 40, 1).waitSeconds).isEqualTo(first.waitSeconds);
+    assertThat(run("five gateways", 40, 2).waitSeconds).isNotEqualTo(first.waitSeconds);
+  }
+
+  @Test
+  void aFixedLimitAboveTheWorkersQueuesAsLittlesLawSays() {
+    Scenario scenario = Scenario.named("overloaded from the start").cutTo(60);
+    Score score = Simulation.run(scenario, Contender.fixed(40), 1);
+    assertThat(score.goodput()).isBetween(0.98, 1.02);
+    assertThat(score.addedMillis()).isBetween(47.0, 51.0);
+  }
+}
