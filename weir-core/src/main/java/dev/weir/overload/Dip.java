@@ -54,8 +54,7 @@ final class Dip implements Experiment {
     double stretch = window.stretch();
     boolean mayBeSlower = proven > 0 && stretch > 1;
     double ceiling = mayBeSlower ? Math.min(window.inFlight(), proven) : window.inFlight();
-    return new Dip(
-        window.inFlight(), stretch, SHALLOW * Math.min(1, stretch), ceiling);
+    return new Dip(window.inFlight(), stretch, SHALLOW * Math.min(1, stretch), ceiling);
   }
 
   /** For baselines that may have had a queue in them from the first. */

@@ -42,6 +42,9 @@ final class Estimator {
   /** For this long after the backend was found full, the limit rises only with care. */
   private static final long WARY_NANOS = 10_000_000_000L;
 
+  /** A backend that is only just full can pass for a slower one, so probes are kept apart. */
+  private static final long PROBE_GAP_NANOS = 60_000_000_000L;
+
   private enum Phase {
     /** No baseline can be trusted yet. Each answer adds a slot, if calls wait for one. */
     STARTING,
@@ -70,6 +73,8 @@ final class Estimator {
   private boolean isDoubtful;
 
   private double limitBeforeTimeouts;
+  private double limitBeforeProbe;
+  private long noProbeUntil;
   private long waryUntil;
   private long changedAt;
   private int startingWindows;
@@ -80,7 +85,7 @@ final class Estimator {
     this.bounds = bounds;
     this.schedule = new DipSchedule(clock);
     this.limit = bounds.clamp(FIRST_LIMIT);
-    waryUntil = changedAt = clock.nanos();
+    waryUntil = noProbeUntil = changedAt = clock.nanos();
     window.restart(changedAt);
   }
 
@@ -243,16 +248,17 @@ final class Estimator {
     capacity = window.work();
     boolean isStrained = window.isStrained();
     boolean isWary = now < waryUntil;
-    boolean wasEasy = window.hadNoMoreThan(easyRate);
     if (!isWary) {
       proven = 0;
       double gain = window.gainOfAge();
       window.teach(gain);
-      easyRate += (easyRate == 0 ? 1 : gain) * (window.arrivalRate() - easyRate);
+      if (window.stretch() < Window.CALM) {
+        easyRate += (easyRate == 0 ? 1 : gain) * (window.arrivalRate() - easyRate);
+      }
     }
     if (isStrained) {
       int inUse = Math.max(inFlight, window.peak);
-      return Math.min(limit, wasEasy ? 2.0 * inUse : above(inUse));
+      return Math.min(limit, above(inUse));
     }
     return isWary ? limit : Math.max(limit, BURST_ROOM * window.inFlight() + FIRST_LIMIT);
   }
@@ -266,7 +272,8 @@ final class Estimator {
       capacity = work;
       return Math.max(limit, 2 * Math.min(limit, window.peak));
     }
-    if (isRising(now) && window.timeouts == 0 && window.hadNoMoreThan(easyRate)) {
+    boolean mayProbe = isRising(now) && now >= noProbeUntil && window.timeouts == 0;
+    if (mayProbe && window.hadNoMoreThan(easyRate)) {
       return probe();
     }
     // A third of the room above the capacity must show as a queue.
@@ -309,6 +316,7 @@ final class Estimator {
 
   private double probe() {
     phase = Phase.EXPERIMENTING;
+    limitBeforeProbe = limit;
     experiment = new Probe(limit, easyRate);
     return limit;
   }
@@ -331,6 +339,7 @@ final class Estimator {
       case NOT_YET -> running.limit();
       case FULL -> dip(Dip.after(window, 0), now);
       case ROOM -> {
+        noProbeUntil = running.limit() > limitBeforeProbe ? now + PROBE_GAP_NANOS : noProbeUntil;
         phase = Phase.STEADY;
         capacity = running.capacity();
         yield Math.max(limit, 2 * window.inFlight());

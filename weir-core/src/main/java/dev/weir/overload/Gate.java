@@ -212,7 +212,7 @@ public final class Gate {
       line.admitted(pass, estimator.limit());
     }
     if (pushback != null) {
-      pushback.admitted();
+      pushback.admitted(pass, now);
     }
   }
 

@@ -25,6 +25,7 @@ final class Line {
     Tier tier = tiers.computeIfAbsent(pass.priority, Tier::new);
     pass.level = shares.level(pass.client);
     tier.add(pass);
+    shares.addWaiting(pass.client, 1);
     size++;
     return tier.isShedding();
   }
@@ -32,6 +33,7 @@ final class Line {
   Tier remove(Pass pass) {
     Tier tier = tiers.computeIfAbsent(pass.priority, Tier::new);
     tier.remove(pass);
+    shares.addWaiting(pass.client, -1);
     size--;
     return tier;
   }

@@ -6,7 +6,9 @@ package dev.weir.overload;
  * for one window, which outlasts a pause, and then doubles for one.
  */
 final class Probe implements Experiment {
-  /** Latency that rises by more than this share of the calls in flight, in logarithms, is a queue. */
+  /**
+   * Latency that rises by more than this share of the calls in flight, in logarithms, is a queue.
+   */
   private static final double RISING = 0.5;
 
   private final double easyRate;

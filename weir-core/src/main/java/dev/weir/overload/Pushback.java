@@ -35,6 +35,9 @@ final class Pushback {
   /** Calls that were let through, less those that the backend refused. */
   private double accepted;
 
+  /** Calls that were let through for clients that are not held back. They use up room too. */
+  private double unpaused;
+
   Pushback(long now) {
     halvedAt = now;
   }
@@ -55,12 +58,12 @@ final class Pushback {
    */
   boolean lets(Pass pass, long now) {
     age(now);
-    Demand own = demands.computeIfAbsent(pass.priority, priority -> new Demand());
-    own.calls++;
     if (now >= pausedUntil[pass.client]) {
       return true;
     }
-    double room = OVER_ACCEPTED * accepted + 1;
+    Demand own = demands.computeIfAbsent(pass.priority, priority -> new Demand());
+    own.calls++;
+    double room = Math.max(0, OVER_ACCEPTED * accepted - unpaused) + 1;
     for (Map.Entry<Integer, Demand> higher : demands.headMap(pass.priority).entrySet()) {
       room -= higher.getValue().calls;
     }
@@ -73,7 +76,8 @@ final class Pushback {
     return true;
   }
 
-  void admitted() {
+  void admitted(Pass pass, long now) {
+    unpaused += now >= pausedUntil[pass.client] ? 1 : 0;
     accepted++;
   }
 
@@ -83,6 +87,7 @@ final class Pushback {
       halvedAt += halvings * HALF_LIFE_NANOS;
       double kept = Math.pow(0.5, (double) halvings);
       accepted *= kept;
+      unpaused *= kept;
       demands.values().removeIf(demand -> (demand.calls *= kept) < 0.01);
     }
   }

@@ -1,8 +1,9 @@
 package dev.weir.overload;
 
 /**
- * How many slots each client has had lately. Clients are hashed into a fixed table, so a flood of
- * names costs no memory. Time is counted in admissions, and each round halves what came before.
+ * How many slots each client has had lately or waits for. Clients are hashed into a fixed table, so
+ * a flood of names costs no memory. Time is counted in admissions, and each round halves what came
+ * before.
  */
 final class Shares {
   static final int CLIENTS = 4096;
@@ -13,8 +14,13 @@ final class Shares {
 
   private final int[] counts = new int[CLIENTS];
   private final int[] rounds = new int[CLIENTS];
+  private final int[] waiting = new int[CLIENTS];
   private int round;
   private int admittedInRound;
+
+  void addWaiting(int client, int calls) {
+    waiting[client] += calls;
+  }
 
   void admitted(int client, int limit) {
     counts[client] = count(client) + 1;
@@ -27,7 +33,8 @@ final class Shares {
 
   /** From 0 for a client that has had nothing; each level has had about twice the last. */
   int level(int client) {
-    return Math.min(LEVELS - 1, Integer.SIZE - Integer.numberOfLeadingZeros(count(client)));
+    int calls = count(client) + waiting[client];
+    return Math.min(LEVELS - 1, Integer.SIZE - Integer.numberOfLeadingZeros(calls));
   }
 
   private int count(int client) {

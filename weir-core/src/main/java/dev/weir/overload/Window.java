@@ -199,7 +199,7 @@ final class Window {
   /** Whether demand was about this many calls a second, or fewer. */
   boolean hadNoMoreThan(double rate) {
     double expected = rate * ageNanos / 1e9;
-    return arrivals < 1.25 * expected + 3 * Math.sqrt(expected);
+    return arrivals < 1.1 * expected + 3 * Math.sqrt(expected);
   }
 
   /** The number of calls that the backend was working on. */

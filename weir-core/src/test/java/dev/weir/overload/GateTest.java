@@ -88,8 +88,8 @@ class GateTest {
     List<Pass> usual = ask(1 + Line.MAX_WAITING);
     Pass important = ask(1, 0);
     assertThat(important.state).isEqualTo(State.WAITING);
-    assertThat(told).containsExactly(usual.get(1));
-    assertThat(usual.get(1).state).isEqualTo(State.SHED);
+    assertThat(told).hasSize(1).isSubsetOf(usual);
+    assertThat(told.get(0).state).isEqualTo(State.SHED);
     assertThat(ask(-1, 0).state).isEqualTo(State.SHED);
     assertThat(gate.waiting()).isEqualTo(Line.MAX_WAITING);
   }
@@ -138,9 +138,10 @@ class GateTest {
   @Test
   void aBackendThatHasNotAnsweredYetGetsMoreSlotsAndNoCallIsShed() {
     gate = new Gate(Concurrency.ADAPTIVE, clock);
-    Pass last = ask(100).get(99);
-    while (gate.poll(last, clock.nanos()) == State.WAITING) {
-      clock.advanceTo(last.lookAgainAt());
+    List<Pass> calls = ask(100);
+    while (gate.waiting() > 0) {
+      clock.advance(Duration.ofMillis(100));
+      calls.forEach(call -> gate.poll(call, clock.nanos()));
     }
     assertThat(gate.inFlight()).isEqualTo(100);
   }
@@ -204,7 +205,8 @@ class GateTest {
           for (int round = 0; round < 10_000; round++) {
             List<Pass> passes = new ArrayList<>();
             for (int i = 0; i < 3; i++) {
-              passes.add(new Pass(kind, random.nextInt(3), random.nextInt(), woken::incrementAndGet));
+              passes.add(
+                  new Pass(kind, random.nextInt(3), random.nextInt(), woken::incrementAndGet));
               gate.poll(passes.get(i), 0);
             }
             for (Pass pass : passes) {

@@ -88,7 +88,7 @@ public final class Comparison implements Callable<Integer> {
   }
 
   private static Cell note(Map<String, Cell> worst, String name, Score score) {
-    Cell cell = new Cell(score.goodput(), score.addedMillis());
+    Cell cell = new Cell(score.goodput(), Math.max(0, score.addedMillis()));
     worst.merge(name, cell, Cell::worst);
     return cell;
   }
