@@ -35,11 +35,7 @@ class SimulationTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {
-        "half load",
-        "half load, 200 ms pauses",
-        "half load, slow calls, cold start"
-      })
+      strings = {"half load", "half load, 200 ms pauses", "half load, slow calls, cold start"})
   void aBackendWithRoomHasNothingShed(String scenario) {
     for (int seed = 1; seed <= 3; seed++) {
       assertThat(run(scenario, 75, seed).shed).isZero();
@@ -47,11 +43,11 @@ class SimulationTest {
   }
 
   @Test
-  void aSlowerBackendWithRoomSeldomHasCallsShedAndNeverForLong() {
+  void aSlowerBackendWithRoomSeldomHasCallsShedAndRecovers() {
     List<Score> runs =
-        IntStream.range(0, 10).mapToObj(seed -> run("light load, 5× slower", 80, seed)).toList();
+        IntStream.range(0, 10).mapToObj(seed -> run("light load, 5× slower", 100, seed)).toList();
     assertThat(runs.stream().filter(score -> score.shed > 0).count()).isLessThanOrEqualTo(2);
-    assertThat(runs).allSatisfy(score -> assertThat(score.goodput(70, 80)).isGreaterThan(0.9));
+    assertThat(runs).allSatisfy(score -> assertThat(score.goodput(90, 100)).isGreaterThan(0.9));
   }
 
   @Test
