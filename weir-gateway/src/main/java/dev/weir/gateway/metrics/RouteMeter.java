@@ -56,9 +56,14 @@ public final class RouteMeter {
     return duration.count();
   }
 
-  /** An ending may be told several times, with counts that add up. */
+  /** An ending may be told several times, with counts that add up. A 5xx let through has failed. */
   public void forEachEnding(ObjLongConsumer<Ending> action) {
-    forEachKind((kind, count) -> action.accept(ENDINGS[(int) (kind / STATUSES)], count));
+    forEachKind(
+        (kind, count) -> {
+          Ending ending = ENDINGS[(int) (kind / STATUSES)];
+          boolean failed = ending == Ending.ALLOWED && kind % STATUSES >= 500;
+          action.accept(failed ? Ending.FAILED : ending, count);
+        });
   }
 
   /** For {@link Histogram#latencyAt}. */
