@@ -4,6 +4,7 @@
 # One line for each program: its name, its Debian and Ubuntu package, and any service of that.
 # What is no program goes by the full path of one of its files.
 PROGRAMS='
+chromedriver chromium-driver
 chromium chromium
 curl     curl
 etcd     etcd-server etcd

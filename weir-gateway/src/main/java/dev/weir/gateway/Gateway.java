@@ -13,6 +13,7 @@ import dev.weir.gateway.admin.Probes;
 import dev.weir.gateway.admin.api.AdminApi;
 import dev.weir.gateway.admin.api.Node;
 import dev.weir.gateway.clients.CallerSources;
+import dev.weir.gateway.dashboard.Dashboard;
 import dev.weir.gateway.fallback.cache.AnswerCache;
 import dev.weir.gateway.fallback.queue.Queues;
 import dev.weir.gateway.listen.Entrance;
@@ -66,6 +67,7 @@ public final class Gateway implements AutoCloseable {
   private final Listeners traffic;
   private final Listeners admin;
   private final AdminPaths adminPaths = new AdminPaths();
+  private final Dashboard dashboard = new Dashboard(adminPaths);
   private final AdminService adminService;
   private final AdminApi adminApi;
   private final Overrides overrides;
@@ -244,6 +246,10 @@ public final class Gateway implements AutoCloseable {
 
   public PolicyStatus policyStatus() {
     return policyStatus.get();
+  }
+
+  public Dashboard dashboard() {
+    return dashboard;
   }
 
   public String transport() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Backend;
+import dev.weir.gateway.kit.Chromium;
 import dev.weir.gateway.kit.GatewayFixture;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,24 +50,9 @@ class BrowserTest extends GatewayFixture {
             .formatted(site.url()));
     site.answering(request -> response(200, PAGE.formatted(port()), "Content-Type: text/html"));
 
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                "chromium",
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-                "--user-data-dir=" + profile,
-                "--dump-dom",
-                site.url()));
-    if (System.getProperty("user.name").equals("root")) {
-      command.add(1, "--no-sandbox");
-    }
+    List<String> command = new ArrayList<>(List.of("chromium"));
+    command.addAll(Chromium.flags());
+    command.addAll(List.of("--user-data-dir=" + profile, "--dump-dom", site.url()));
     Process browser =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
     closing(browser::destroyForcibly);
