@@ -1,57 +1,98 @@
 package dev.weir.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.cli.demo.Crowd;
+import dev.weir.cli.demo.Scratch;
 import dev.weir.cli.demo.Shop;
-import dev.weir.cli.demo.Tour;
+import dev.weir.cli.demo.Story;
 import dev.weir.gateway.Gateway;
-import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.gateway.source.FileSource;
+import dev.weir.gateway.source.RefusedException;
+import dev.weir.gateway.source.Reloader;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
 
-@Command(name = "demo", description = "Show a limit and a breaker at work before a small shop.")
+@Command(name = "demo", description = "Guard a small shop through a bad day, on the dashboard.")
 @SuppressWarnings("NullAway.Init")
 final class DemoCommand implements Callable<Integer> {
   @ParentCommand private Main main;
+  @Spec private CommandSpec spec;
 
-  @Option(names = "--once", description = "Stop after the tour, rather than go on serving.")
+  @Option(names = "--once", description = "Stop after the story, rather than go on serving.")
   private boolean once;
 
+  @Option(
+      names = "--pace",
+      paramLabel = "SECONDS",
+      defaultValue = "10",
+      description = "How long each chapter lasts. The default is ${DEFAULT-VALUE}.")
+  private int pace;
+
+  private final String token = UUID.randomUUID().toString().replace("-", "");
+
   @Override
-  public Integer call() throws IOException, InterruptedException, PolicyException {
-    PrintStream out = main.terminal().out();
-    try (Shop shop = new Shop();
-        Gateway gateway = start(shop)) {
-      out.println("The policy:\n\n" + Shop.policy().indent(2));
-      Serve.announce(gateway, out);
-      Tour tour = new Tour(Serve.url(gateway.addresses().get(0)), shop, out);
-      tour.play();
+  public Integer call() throws IOException, InterruptedException, RefusedException {
+    if (pace < 0) {
+      throw new ParameterException(spec.commandLine(), "--pace: give 0 seconds or more");
+    }
+    try (Scratch scratch = new Scratch();
+        Shop shop = new Shop();
+        Reloader served = start(scratch, shop);
+        Crowd crowd = new Crowd(Serve.url(served.gateway().addresses().get(0)))) {
       if (!once) {
-        Serve.drainOnSignal(gateway);
-        tour.invite();
-        Serve.awaitSignal();
+        Serve.drainOnSignal(
+            () -> {
+              served.gateway().shutDown();
+              scratch.delete();
+            });
       }
+      play(served.gateway(), shop, crowd);
     }
     return 0;
   }
 
-  /** On the usual port or, if that is taken, on any. */
-  private static Gateway start(Shop shop) throws IOException, PolicyException {
-    try {
-      return Gateway.start(policy(shop, 8080), Clock.system());
-    } catch (IOException taken) {
-      return Serve.start(policy(shop, 0), null);
+  private void play(Gateway gateway, Shop shop, Crowd crowd) throws InterruptedException {
+    PrintStream out = main.terminal().out();
+    String link = Serve.url(requireNonNull(gateway.adminAddress())) + "/#token=" + token;
+    Serve.announce(gateway, out);
+    out.println("\nOpen this link to watch, with the switches unlocked:\n\n   " + link);
+    Story story = new Story(shop, crowd, gateway.dashboard(), out, Duration.ofSeconds(pace));
+    story.play();
+    while (!once) {
+      story.invite(link);
+      shop.awaitEncore();
+      story.play();
     }
   }
 
-  private static Policy policy(Shop shop, int port) throws IOException, PolicyException {
-    Map<String, String> values = Map.of("LISTEN", "127.0.0.1:" + port, "SHOP", shop.url());
-    return PolicyLoader.load(Shop.policy(), "demo.yaml", values::get).policy();
+  /** On the usual ports or, if one is taken, on any. */
+  private Reloader start(Scratch scratch, Shop shop) throws IOException, RefusedException {
+    Path file = Files.writeString(scratch.resolve("demo.yaml"), shop.policy());
+    FileSource source = new FileSource(file, scratch.resolve("history"), Clock.system());
+    try {
+      return Reloader.start(source, values(8080, 9901)::get, Clock.system(), null);
+    } catch (IOException taken) {
+      return Reloader.start(source, values(0, 0)::get, Clock.system(), null);
+    }
+  }
+
+  /** All that the policy can read: none of the real environment. */
+  private Map<String, String> values(int port, int adminPort) {
+    return Map.of(
+        "LISTEN", "127.0.0.1:" + port, "ADMIN", "127.0.0.1:" + adminPort, "ADMIN_TOKEN", token);
   }
 }

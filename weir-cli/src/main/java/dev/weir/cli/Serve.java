@@ -40,7 +40,7 @@ final class Serve {
     }
     Endpoint admin = gateway.adminAddress();
     if (admin != null) {
-      out.println("Health and metrics are on " + url(admin));
+      out.println("The dashboard, health and metrics are on " + url(admin));
     }
   }
 

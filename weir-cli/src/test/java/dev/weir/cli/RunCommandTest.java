@@ -175,17 +175,4 @@ class RunCommandTest {
     assertThat(Run.weir("run").status()).isEqualTo(2);
     assertThat(Run.weir("run", "weir.yaml", "--to", backendUrl()).status()).isEqualTo(2);
   }
-
-  @Test
-  void theDemoShowsALimitAndABreaker() {
-    Run demo = Run.weir("demo", "--once");
-    assertThat(demo.status()).isZero();
-    assertThat(demo.out())
-        .containsSubsequence(
-            "200 from the shop",
-            "429 from Weir",
-            "500 from the shop",
-            "503 from Weir",
-            "200 from the shop");
-  }
 }

@@ -1,4 +1,4 @@
-/** The demo: a small shop, and a tour of what Weir does for it. */
+/** The demo: a small shop, its callers, and the story of what Weir does for it. */
 @NullMarked
 package dev.weir.cli.demo;
 
