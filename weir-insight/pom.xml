@@ -22,5 +22,10 @@
       <artifactId>jqwik</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
