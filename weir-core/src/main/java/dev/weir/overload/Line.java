@@ -48,7 +48,7 @@ final class Line {
       if (!tier.isEmpty()) {
         return tier.best();
       }
-      tier.noteSpareSlot();
+      tier.noteSpareSlot(size > 0);
       if (tier.isAtRest()) {
         each.remove();
       }

@@ -20,6 +20,9 @@ final class Tier {
   private static final int MAX_PRESSURE_OF_WAITS = 64;
   private static final int SHED_WEIGHT = 4;
 
+  /** A priority that leaves slots to lower ones is not overloaded, however long its calls wait. */
+  private static final int LOWER_SERVED_WEIGHT = 8;
+
   final int priority;
   private final @Nullable Pass[] oldest = new Pass[Shares.LEVELS];
   private final @Nullable Pass[] newest = new Pass[Shares.LEVELS];
@@ -46,8 +49,9 @@ final class Tier {
     return pressure == 0 && isEmpty();
   }
 
-  void noteSpareSlot() {
-    pressure = Math.max(0, pressure - 1);
+  /** A slot found none of these calls waiting, and perhaps went to a lower priority that was. */
+  void noteSpareSlot(boolean wentLower) {
+    pressure = Math.max(0, pressure - (wentLower ? LOWER_SERVED_WEIGHT : 1));
   }
 
   void noteLongWait() {
