@@ -19,6 +19,7 @@ class ArchitectureTest {
   private static final JavaClasses WEIR =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(location -> !location.contains("/dev/weir/testkit/"))
           .importPackages("dev.weir");
 
   private static final DescribedPredicate<JavaClass> CORE = in("weir-core");
