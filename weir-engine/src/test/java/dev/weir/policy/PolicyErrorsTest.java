@@ -36,6 +36,25 @@ class PolicyErrorsTest {
         .hasMessageMatching("a.yaml:1:10: threads: .*\na.yaml:2:9: listen: .*");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "clients: { from: 'api_key:K', known: { s3cret: acme } } | 1:48: known: expected keys",
+        "clients: { from: 'api_key:K', known: { s3cret: [a] } } | 1:48: known: expected keys",
+        "clients: { from: 'api_key:K', known: { a: { s3cret: b } } } | 1:45: unknown key in a known",
+        "clients: { s3cret: acme } | 1:12: unknown key in 'clients'",
+        "admin: { s3cret: true } | 1:10: unknown key in 'admin'",
+        "sk_s3cret4eC39HqLyj: acme | 1:1: unknown key in the top level",
+        "redis://u:s3cret@db: 6379 | 1:1: unknown key in the top level",
+        "{ s3cret4eC39HqLyj: a, s3cret4eC39HqLyj: b } | 1:24: this key is repeated",
+      })
+  void aSecretThatIsTypedAsAKeyIsPlacedButNotRepeated(String text, String error) {
+    assertThat(errors(text))
+        .anyMatch(line -> line.startsWith(error))
+        .noneMatch(line -> line.contains("s3cret"));
+  }
+
   @Test
   void quotedTextCannotSteerATerminal() {
     assertThat(errors("threads: \"\\e[2J\\nx\""))

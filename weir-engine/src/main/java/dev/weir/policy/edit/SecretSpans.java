@@ -3,6 +3,7 @@ package dev.weir.policy.edit;
 import dev.weir.policy.yaml.Place;
 import dev.weir.policy.yaml.Problems;
 import dev.weir.policy.yaml.References;
+import dev.weir.policy.yaml.SecretKeys;
 import dev.weir.policy.yaml.Spans;
 import dev.weir.policy.yaml.YamlFile;
 import java.util.ArrayList;
@@ -20,8 +21,6 @@ final class SecretSpans {
   record Range(int start, int end) {}
 
   private static final Pattern REFERENCE = Pattern.compile("(?<!\\$)\\$\\{\\w++(?::-([^{}]*+))?}");
-
-  private static final Set<String> KEYS = Set.of("token", "secret", "password", "api_keys");
 
   /** What is under these keys is told to callers, or is keyed by the user's own names. */
   private static final Set<String> OPEN =
@@ -43,6 +42,11 @@ final class SecretSpans {
               "(?i)(?:token|secret|password|api.?keys?|authorization)\"?\\s*+[:=]\\s*+[\"']?+"
                   + "(?!\\$\\{|\\[)((?:Bearer |Basic )?[^\\s\"',}]{1,4096}+)\\s*+(?:$|[\"',}#])"),
           Pattern.compile("api_keys\"?:\\s*+\\[([^\\]]{1,4096}+)"));
+
+  private static final Pattern KEY_LIST = Pattern.compile("api_keys[\"']?:\\s*+(?:#|$)");
+  private static final Pattern NOT_A_KEY = Pattern.compile("^\\s*+[-#]");
+  private static final Pattern OLD_ITEM =
+      Pattern.compile("^\\s*+#[#\\s]*+-\\s++[\"']?+([^\\s\"']++)");
 
   private static final Pattern LINE = Pattern.compile("\\S(?:.*\\S)?");
 
@@ -71,6 +75,7 @@ final class SecretSpans {
       gap = span.end();
     }
     secrets.inComments(gap, text.length());
+    secrets.inOldKeys();
     for (Leaf leaf : leaves) {
       // A value's place is that of its anchor, if it has one.
       Map.Entry<Place, Spans.Span> span = spans.ceilingEntry(leaf.value().place());
@@ -104,11 +109,15 @@ final class SecretSpans {
     if (leaf.key(-1).equals("api_keys")) {
       return !leaf.written().toLowerCase(Locale.ROOT).startsWith("sha256:");
     }
+    if (leaf.key(0).equals("tracing") && leaf.key(1).equals("headers")) {
+      // Collectors take their keys under any name, such as x-honeycomb-team.
+      return true;
+    }
     int field = leaf.key(-1).equals("regex") ? -2 : -1;
     if (FIELDS.contains(leaf.key(field - 1)) && CREDENTIAL_NAME.matcher(leaf.key(field)).find()) {
       return true;
     }
-    return KEYS.contains(leaf.key(-1)) && !leaf.key(-2).equals("to");
+    return SecretKeys.NAMES.contains(leaf.key(-1)) && !leaf.key(-2).equals("to");
   }
 
   private void inComments(int start, int end) {
@@ -116,6 +125,19 @@ final class SecretSpans {
     while (comment.find()) {
       IN_COMMENT.forEach(part -> addEach(part, comment.start(), comment.end()));
       IN_URL.forEach(part -> addEach(part, comment.start(), comment.end()));
+    }
+  }
+
+  /** Items that are commented out of a list of API keys, one to a line. */
+  private void inOldKeys() {
+    boolean inList = false;
+    for (Matcher line = LINE.matcher(text); line.find(); ) {
+      if (inList) {
+        addEach(OLD_ITEM, line.start(), line.end());
+      }
+      inList =
+          KEY_LIST.matcher(line.group()).find()
+              || (inList && NOT_A_KEY.matcher(line.group()).find());
     }
   }
 

@@ -33,7 +33,12 @@ final class NamedType<T> extends Type.Wrapper<T, Map<String, T>> {
     for (Node.Entry entry : mapping.entries()) {
       Slot named = slot.entry(entry);
       String key = nameOf(named);
-      T value = inner.read(named);
+      // An error starts with its slot's key, and in 'KEY: CLIENT' that is a secret.
+      boolean hidden =
+          inner instanceof Section section
+              && section.isNearSecrets()
+              && !(entry.value() instanceof Node.Mapping);
+      T value = inner.read(hidden ? slot.item(entry.value()) : named);
       whole &= value != null;
       if (value != null && values.putIfAbsent(key, value) != null) {
         named.keyError("'" + named.key() + "' is repeated, in another spelling");

@@ -1,6 +1,7 @@
 package dev.weir.policy.form;
 
 import dev.weir.policy.yaml.Node;
+import dev.weir.policy.yaml.SecretKeys;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -96,6 +97,11 @@ public final class Section extends Type<Values> {
           || mapping.entries().stream().anyMatch(entry -> fields.containsKey(entry.key().text()));
     }
     return node instanceof Node.Empty || node instanceof Node.Broken;
+  }
+
+  /** Whether a slip of indentation or order can make a secret one of its keys, or its name. */
+  boolean isNearSecrets() {
+    return id.equals("clients") || SecretKeys.NAMES.stream().anyMatch(fields::containsKey);
   }
 
   /** This section and each one within it, once, in the order of their keys. */

@@ -1,5 +1,6 @@
 package dev.weir.policy.form;
 
+import dev.weir.policy.yaml.SecretKeys;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,9 @@ final class StrayKeys {
     }
     meant = meant == null ? Suggest.closest(key, names) : meant;
     String advice = meant == null ? "; expected " + Suggest.either(names) : Suggest.ask(meant);
-    slot.keyError("unknown key '" + key + "' in " + section.noun() + advice);
+    boolean hidden = meant == null && (section.isNearSecrets() || SecretKeys.looksSecret(key));
+    String shown = hidden ? "" : " '" + key + "'";
+    slot.keyError("unknown key" + shown + " in " + section.noun() + advice);
     return meant == null ? null : section.field(meant);
   }
 

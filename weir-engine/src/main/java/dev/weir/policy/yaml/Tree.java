@@ -131,7 +131,8 @@ final class Tree {
       Entry first = entries.putIfAbsent(name.text(), last);
       if (first != null) {
         int line = first.key().place().line();
-        problems.error(at, "'" + name.text() + "' is repeated; it is already set at line " + line);
+        String shown = SecretKeys.looksSecret(written) ? "this key" : "'" + written + "'";
+        problems.error(at, shown + " is repeated; it is already set at line " + line);
       }
     }
     return merge(entries, merged, place);

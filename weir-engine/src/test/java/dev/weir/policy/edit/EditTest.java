@@ -84,6 +84,9 @@ class EditTest {
         "x: &t s3cret\nadmin: { token: *t }",
         "admin:\n  token: !!str >-\n    s3cret\n    s3cret\n",
         "clients: { sql: { url: 'jdbc:postgresql://db/x?user=u&password=s3cret&a=b' } }",
+        "tracing: { headers: { x-honeycomb-team: s3cret } }",
+        "api_keys:\n  # - s3cret\n  - s3cret\n\n  # until May\n  #- 's3cret' # old\nb: c",
+        "a: b\r\n# acme:\r\n#   api_keys:\r\n#     - s3cret\r\n",
         "routes: { a: { headers: { X-Secret: { regex: s3cret } } } }",
         "a: b # api_keys: [s3cret, s3cret]\n# was redis://u:s3cret@db\n# \"password\": \"s3cret\"",
       })
