@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One log's entries in the order of its lines, with the first few read ahead. */
@@ -14,6 +15,7 @@ public final class LogFile {
   private static final int SAMPLE = 100;
 
   private static final String BYTE_ORDER_MARK = "\357\273\277";
+  private static final Pattern JSON_ARRAY = Pattern.compile("\\[\\s*+(?:[{\\]]|$)");
 
   private final String name;
   private final SkippedLines skipped;
@@ -134,6 +136,11 @@ public final class LogFile {
       return;
     }
     lineCount++;
+    if (lineCount == 1 && JSON_ARRAY.matcher(text).region(start, end).lookingAt()) {
+      damage = name + ": it is a JSON array; give one object a line, as jq -c '.[]' writes them";
+      lines = null;
+      return;
+    }
     LineParser parser = text.startsWith("{", start) ? json : common;
     LogEntry entry = line.isTooLong() ? null : parser.parse(text, start, end, line.number());
     if (entry != null) {

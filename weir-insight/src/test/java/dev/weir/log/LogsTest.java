@@ -206,6 +206,15 @@ class LogsTest {
         .hasMessageContaining("UTF-16");
   }
 
+  @Test
+  void aJsonArrayIsNamedHoweverItIsLaidOut() {
+    String entry = "{\"time\":\"2026-03-02T10:00:00Z\",\"ip\":\"192.0.2.1\",\"path\":\"/\"}";
+    for (String layout : List.of("[%s,%s]", "\n[\r\n  %s,\r\n  %s\r\n]", "[ %s,\n%s\n]", "[]")) {
+      assertThatThrownBy(() -> read(layout.formatted(entry, entry)))
+          .hasMessageStartingWith("a.log: it is a JSON array; give one object a line");
+    }
+  }
+
   @Property(seed = "1", tries = 3)
   void linesUpToFiveMinutesOutOfOrderInSeveralFilesComeOutStablySorted(@ForAll long seed)
       throws LogException {
