@@ -1,6 +1,7 @@
 package dev.weir.cli;
 
 import dev.weir.gateway.Gateway;
+import dev.weir.gateway.telemetry.ProcessLog;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Serving;
 import dev.weir.policy.Serving.Endpoint;
@@ -53,14 +54,20 @@ final class Serve {
     drainOnSignal(gateway::shutDown);
   }
 
-  /** On SIGTERM or Ctrl-C, drains and ends the process as one that has done its job. */
+  /**
+   * On SIGTERM or Ctrl-C, drains and ends the process as one that has done its job. Until then, no
+   * thread waits for standard error.
+   */
   static void drainOnSignal(Drain server) {
+    ProcessLog log = ProcessLog.install();
     Runnable drain =
         () -> {
           try {
             server.shutDown();
           } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+          } finally {
+            log.close();
           }
           Runtime.getRuntime().halt(0);
         };

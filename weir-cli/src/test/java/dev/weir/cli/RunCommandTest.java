@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.weir.testkit.Await;
+import dev.weir.testkit.Ports;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -88,6 +90,35 @@ class RunCommandTest {
       policy("routes: { a: { respond: { text: two } } }");
       weir.awaitLine("Reloaded");
       assertThat(get(weir.url()).body()).isEqualTo("two");
+    }
+  }
+
+  @Test
+  void outputThatNobodyReadsHoldsUpNoRequestAndIsWholeByTheEnd() throws Exception {
+    String routes =
+        "routes: { a: { respond: { text: ok } }, b: { path: /b, to: 'http://127.0.0.1:%d' } }";
+    Path file = policy("access_log: stderr\n" + routes.formatted(Ports.free()));
+    try (Server weir = Server.start("run", file.toString())) {
+      for (int i = 0; i < 100; i++) {
+        get(weir.url().resolve("/" + "x".repeat(4000)));
+      }
+      InputStream pipe = weir.process().getInputStream();
+      Await.until("the pipe fills", () -> waitingIn(pipe) > 48_000);
+      // The loop that finds the server down logs it.
+      assertThat(get(weir.url().resolve("/b")).statusCode()).isEqualTo(502);
+      weir.process().toHandle().destroy();
+      assertThat(weir.process().inputReader().lines().toList())
+          .anyMatch(line -> line.contains("cannot be reached"))
+          .filteredOn(line -> line.matches("\\{.*}"))
+          .hasSize(101);
+    }
+  }
+
+  private static int waitingIn(InputStream pipe) {
+    try {
+      return pipe.available();
+    } catch (IOException e) {
+      throw new AssertionError(e);
     }
   }
 

@@ -1,0 +1,40 @@
+package dev.weir.gateway.telemetry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.policy.Observing;
+import io.netty.util.AsciiString;
+import java.io.OutputStream;
+import java.io.PrintStream;
+
+/**
+ * Standard error behind a spool. Event loops log too, as when a server fails, and would otherwise
+ * stop as soon as whatever reads the process's output did.
+ */
+public final class ProcessLog extends OutputStream {
+  private final Spool spool = new Spool("stderr", Observing.Standard.STDERR, new Tally());
+
+  private ProcessLog() {}
+
+  /** Takes over {@link System#err} for good. Closing the result writes what waits. */
+  public static ProcessLog install() {
+    ProcessLog log = new ProcessLog();
+    System.setErr(new PrintStream(log, false, UTF_8));
+    return log;
+  }
+
+  @Override
+  public void write(int one) {
+    write(new byte[] {(byte) one}, 0, 1);
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) {
+    spool.add(new AsciiString(bytes, offset, length, false));
+  }
+
+  @Override
+  public void close() {
+    spool.close();
+  }
+}
