@@ -2,6 +2,7 @@ package dev.weir.gateway;
 
 import dev.weir.event.Event;
 import dev.weir.event.Events;
+import dev.weir.gateway.loop.Retired;
 import dev.weir.gateway.metrics.Samples;
 import dev.weir.policy.Policy;
 import dev.weir.share.Leases;
@@ -9,13 +10,10 @@ import dev.weir.share.SharedStore;
 import dev.weir.share.StoreSettings;
 import dev.weir.time.Clock;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.ServiceLoader;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,11 +25,11 @@ final class Stores implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Stores.class);
 
   /** How long a replaced store stays open for the requests that began with it. */
-  private static final long GRACE_SECONDS = 60;
+  private static final Duration GRACE = Duration.ofMinutes(1);
 
   private final Clock clock;
   private final Events events;
-  private final Set<SharedStore> retiring = ConcurrentHashMap.newKeySet();
+  private final Retired retired = new Retired();
   private @Nullable StoreSettings settings;
   private volatile @Nullable SharedStore current;
   private boolean wasUp = true;
@@ -51,9 +49,7 @@ final class Stores implements AutoCloseable {
       reportChange();
       settings = wanted;
       if (old != null) {
-        retiring.add(old);
-        CompletableFuture.delayedExecutor(GRACE_SECONDS, TimeUnit.SECONDS)
-            .execute(() -> retire(old));
+        retired.add(old::close, GRACE);
       }
     }
     return current;
@@ -99,15 +95,9 @@ final class Stores implements AutoCloseable {
         .orElseThrow(() -> new IllegalStateException("weir-redis is not on the class path"));
   }
 
-  private void retire(SharedStore old) {
-    if (retiring.remove(old)) {
-      old.close();
-    }
-  }
-
   @Override
   public void close() {
-    retiring.forEach(this::retire);
+    retired.close();
     SharedStore store = current;
     current = null;
     if (store != null) {

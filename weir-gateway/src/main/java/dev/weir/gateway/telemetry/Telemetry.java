@@ -2,6 +2,7 @@ package dev.weir.gateway.telemetry;
 
 import dev.weir.caller.KeySeed;
 import dev.weir.event.Event;
+import dev.weir.gateway.loop.Retired;
 import dev.weir.gateway.metrics.Samples;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.policy.Observing;
@@ -10,9 +11,8 @@ import dev.weir.time.Clock;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -29,7 +29,10 @@ public final class Telemetry implements AutoCloseable {
   private static final long TICK_MILLIS = 100;
 
   /** How long what a reload replaced stays open, for the requests that began with it. */
-  private static final long GRACE_SECONDS = 60;
+  private static final Duration GRACE = Duration.ofMinutes(1);
+
+  /** A request takes the log of the moment at which it ends. */
+  private static final Duration LOG_GRACE = Duration.ofSeconds(1);
 
   private final Clock clock;
   private final int loops;
@@ -38,7 +41,7 @@ public final class Telemetry implements AutoCloseable {
   private final Tally decisionLines = new Tally();
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("weir-telemetry", true));
-  private final Set<Runnable> retiring = ConcurrentHashMap.newKeySet();
+  private final Retired retired = new Retired();
   private @Nullable KeySeed ownSeed;
   private @Nullable Collector collector;
   private @Nullable Future<?> ticking;
@@ -123,14 +126,14 @@ public final class Telemetry implements AutoCloseable {
       applyTracing(null);
       dropAccessLog();
       dropDecisionLog();
-      retiring.forEach(this::finish);
+      retired.close();
       timer.shutdownNow();
     }
   }
 
   private void applyTracing(Observing.@Nullable Tracing wanted) {
     if (collector != null && (wanted == null || !wanted.collector().equals(collector.settings))) {
-      retire(collector::close, GRACE_SECONDS);
+      retired.add(collector::close, GRACE);
       collector = null;
     }
     if (wanted != null && collector == null) {
@@ -149,7 +152,7 @@ public final class Telemetry implements AutoCloseable {
       Spool spool = new Spool(ACCESS_LOG, wanted.output(), accessLines);
       access = new AccessLog(policy, wanted, seed(policy, wanted), spool, loops);
       if (old != null) {
-        retire(old.spool::close, 1);
+        retired.add(old.spool::close, LOG_GRACE);
       }
     }
   }
@@ -158,7 +161,7 @@ public final class Telemetry implements AutoCloseable {
     AccessLog old = access;
     access = null;
     if (old != null) {
-      retire(old.spool::close, 1);
+      retired.add(old.spool::close, LOG_GRACE);
     }
   }
 
@@ -182,7 +185,7 @@ public final class Telemetry implements AutoCloseable {
     if (old != null && ticking != null) {
       ticking.cancel(false);
       old.flush();
-      retire(old.spool::close, 1);
+      retired.add(old.spool::close, LOG_GRACE);
     }
   }
 
@@ -197,17 +200,5 @@ public final class Telemetry implements AutoCloseable {
       ownSeed = KeySeed.random();
     }
     return ownSeed;
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored")
-  private void retire(Runnable close, long afterSeconds) {
-    retiring.add(close);
-    timer.schedule(() -> finish(close), afterSeconds, TimeUnit.SECONDS);
-  }
-
-  private void finish(Runnable close) {
-    if (retiring.remove(close)) {
-      close.run();
-    }
   }
 }
