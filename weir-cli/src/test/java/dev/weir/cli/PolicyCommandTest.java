@@ -88,6 +88,23 @@ class PolicyCommandTest {
   }
 
   @Test
+  void theCommandsOfTheDocsWorkInTheirOrder() throws IOException {
+    String block = Files.readString(Path.of("../docs/etcd.md")).split("```(sh)?\n")[1];
+    Path password = Files.writeString(folder.resolve("password"), PASSWORD);
+    String policy = saying("one");
+    assertThat(block.lines()).hasSize(4);
+    for (String line : block.lines().toList()) {
+      String[] args =
+          line.replaceAll("^weir | --etcd \\S+", "").replace("weir.yaml", policy).split(" ");
+      if (args[0].equals("run")) {
+        Server.start(withEtcd("run", "--etcd-password-file=" + password)).close();
+      } else {
+        assertThat(weir(args).status()).as(line).isZero();
+      }
+    }
+  }
+
+  @Test
   void aPushNeedsAGoodFileButNotTheGatewaysVariables() throws IOException {
     Run bad = weir("policy", "push", file("{ a: { to: \"${BACKEND}\", limitz: {} } }"));
     assertThat(bad.status()).isEqualTo(1);

@@ -17,7 +17,10 @@ public record Event(Kind kind, String subject, String trigger, String effect, lo
     STORE,
     RELOAD,
     SURGE,
-    OVERRIDE;
+    LOAD,
+    OVERRIDE,
+    ADMIN,
+    ETCD;
 
     public String label() {
       return name().toLowerCase(Locale.ROOT);

@@ -37,6 +37,7 @@ import dev.weir.policy.Policy;
 import dev.weir.policy.Serving;
 import dev.weir.policy.Serving.Endpoint;
 import dev.weir.time.Clock;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -132,6 +133,7 @@ public final class Gateway implements AutoCloseable {
                 clock,
                 meters,
                 overrides,
+                events(),
                 () -> site.plan(),
                 () -> groups,
                 stores::current,
@@ -210,10 +212,20 @@ public final class Gateway implements AutoCloseable {
     }
   }
 
-  /** Counts a change of policy that could not be applied. */
-  public void reloadFailed() {
+  /** Counts a change of policy that could not be applied. The cause may hold no secret. */
+  public void reloadFailed(String cause) {
     meters.reloaded(false);
-    events().report(Event.Kind.RELOAD, "", "the new policy could not be applied", "rejected");
+    events().report(Event.Kind.RELOAD, "", cause, "rejected");
+  }
+
+  /** False from the start of a shutdown, after which {@link #apply} does nothing. */
+  public boolean isReady() {
+    return ready;
+  }
+
+  /** Adds to what {@code /metrics} shows. The supplier must not block. */
+  public void measure(Supplier<List<MetricSnapshot>> part) {
+    meters.add(part);
   }
 
   /** Where any part reports a change of state, for the decision log and whoever else listens. */

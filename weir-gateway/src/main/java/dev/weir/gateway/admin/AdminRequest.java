@@ -1,5 +1,7 @@
 package dev.weir.gateway.admin;
 
+import dev.weir.event.Event;
+import dev.weir.event.Events;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.json.JsonInput;
 import dev.weir.request.Target;
@@ -97,7 +99,9 @@ public final class AdminRequest {
   }
 
   /** Logs a change that has been made. No argument may hold a secret or a line break. */
-  public void logChange(String what, String before, String after) {
-    LOG.info("{} changed {} from {} to {}", peer(), what, before, after);
+  public void logChange(Events events, String what, String before, String after) {
+    String change = "%s changed %s from %s to %s".formatted(peer(), what, before, after);
+    LOG.info(change);
+    events.report(Event.Kind.ADMIN, "", change, "changed");
   }
 }

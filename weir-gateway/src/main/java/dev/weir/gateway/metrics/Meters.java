@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -29,10 +30,14 @@ public final class Meters {
 
   /** A scrape also reads {@code others}: the parts of the gateway that keep their own counts. */
   public Meters(int loops, List<Supplier<List<MetricSnapshot>>> others) {
-    this.others = others;
+    this.others = new CopyOnWriteArrayList<>(others);
     this.loops = loops;
     this.unrouted = new RouteMeter(loops);
     this.retryAfter = new Histogram(Histogram.RETRY_SECONDS, loops);
+  }
+
+  public void add(Supplier<List<MetricSnapshot>> other) {
+    others.add(other);
   }
 
   public RouteMeter route(String name) {

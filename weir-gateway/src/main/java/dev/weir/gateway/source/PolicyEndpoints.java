@@ -100,11 +100,18 @@ final class PolicyEndpoints {
     if (!source.writable()) {
       throw new AdminException(409, "The policy's source is read-only: " + source.describe() + ".");
     }
+    if (!reloader.gateway().isReady()) {
+      throw new AdminException(503, "The gateway is stopping, so nothing changed.");
+    }
     long before = reloader.current().version().number();
     try {
       Current after = action.run();
       Version version = after.version();
-      request.logChange("the policy", "version " + before, "version " + version.number());
+      request.logChange(
+          reloader.gateway().events(),
+          "the policy",
+          "version " + before,
+          "version " + version.number());
       Outline body =
           new Outline()
               .with("version", version.number())

@@ -1,5 +1,6 @@
 package dev.weir.gateway.source;
 
+import dev.weir.gateway.Gateway;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,9 @@ public interface PolicySource extends AutoCloseable {
   default @Nullable Held lastGood() {
     return null;
   }
+
+  /** From now on shows its own health in this gateway's metrics and events. */
+  default void reportTo(Gateway gateway) {}
 
   /** From now on runs this, with no lock held, whenever {@link #held} may have changed. */
   void watch(Runnable changed);

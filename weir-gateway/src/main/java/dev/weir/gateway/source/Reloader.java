@@ -60,6 +60,7 @@ public final class Reloader implements AutoCloseable {
       @Nullable Path stateDir)
       throws RefusedException, IOException {
     Reloader reloader = unwatched(source, env, clock, stateDir);
+    source.reportTo(reloader.gateway);
     source.watch(reloader::refresh);
     return reloader;
   }
@@ -111,10 +112,10 @@ public final class Reloader implements AutoCloseable {
         last == null ? 0 : last.atMillis());
   }
 
-  /** Applies what the source holds, unless that has been tried. */
+  /** Applies what the source holds, unless that has been tried or the gateway is stopping. */
   synchronized void refresh() {
     Held held = source.held();
-    if (held.equals(tried)) {
+    if (held.equals(tried) || !gateway.isReady()) {
       return;
     }
     tried = held;
@@ -129,7 +130,9 @@ public final class Reloader implements AutoCloseable {
   }
 
   private void failed(Held held, String why) {
-    gateway.reloadFailed();
+    List<String> causes = why.lines().toList();
+    String more = causes.size() > 1 ? " (and " + (causes.size() - 1) + " more)" : "";
+    gateway.reloadFailed(causes.isEmpty() ? "" : causes.get(0) + more);
     failure = new Failure(why, clock.epochMillisAt(clock.nanos()));
     LOG.error(
         "{}{} was not reloaded; version {}, the last good policy, still serves.\n{}",

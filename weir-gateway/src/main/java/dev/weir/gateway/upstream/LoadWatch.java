@@ -1,5 +1,7 @@
 package dev.weir.gateway.upstream;
 
+import dev.weir.event.Event;
+import dev.weir.event.Events;
 import dev.weir.gateway.loop.Deadline;
 import dev.weir.gateway.loop.Loop;
 import dev.weir.gateway.loop.Loops;
@@ -11,6 +13,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,7 @@ final class LoadWatch {
 
   private final Loops loops;
   private final Loop loop;
+  private final Events events;
   private final ServerGroup group;
   private final Upstream.Load settings;
   private final Gate gate;
@@ -49,9 +53,10 @@ final class LoadWatch {
   private long startedAt;
   private boolean wasAbove;
 
-  LoadWatch(Loops chores, ServerGroup group, Upstream.Load settings, Gate gate) {
-    this.loops = chores;
-    this.loop = chores.get(0);
+  LoadWatch(Surroundings around, ServerGroup group, Upstream.Load settings, Gate gate) {
+    this.loops = around.chores();
+    this.loop = loops.get(0);
+    this.events = around.events();
     this.group = group;
     this.settings = settings;
     this.gate = gate;
@@ -137,6 +142,7 @@ final class LoadWatch {
 
   private void act(boolean isAbove) {
     String name = group.settings().name();
+    int before = gate.limit();
     if (isAbove) {
       gate.cut(settings.cutTo());
     } else {
@@ -146,6 +152,16 @@ final class LoadWatch {
       LOG.warn("The load of {} is above load.above, so its concurrency is being cut", name);
     } else if (wasAbove && !isAbove) {
       LOG.info("The load of {} has fallen, so its concurrency is being restored", name);
+    }
+    if (isAbove != wasAbove || (isAbove && gate.limit() < before)) {
+      String why =
+          String.format(
+              Locale.ROOT,
+              "the load is %.4g, %s load.above; concurrency is now %d",
+              fresh.stream().mapToDouble(value -> value).average().orElseThrow(),
+              isAbove ? "over" : "no longer over",
+              gate.limit());
+      events.report(Event.Kind.LOAD, name, why, isAbove ? "cut" : "restoring");
     }
     wasAbove = isAbove;
   }

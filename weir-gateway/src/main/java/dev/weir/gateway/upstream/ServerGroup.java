@@ -127,7 +127,7 @@ public final class ServerGroup {
       loadWatch = null;
     }
     if (loadWatch == null && load != null && gate != null) {
-      loadWatch = new LoadWatch(around.chores(), this, load, gate);
+      loadWatch = new LoadWatch(around, this, load, gate);
       loadWatch.start();
     }
   }

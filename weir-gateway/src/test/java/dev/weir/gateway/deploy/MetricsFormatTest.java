@@ -92,7 +92,7 @@ class MetricsFormatTest extends GatewayFixture {
     start(PLAIN);
     assertThat(metric(RELOAD)).isEqualTo(1);
 
-    gateway.reloadFailed();
+    gateway.reloadFailed("a typo");
     assertThat(admin("/metrics").body()).contains(RELOAD + " 0");
 
     gateway.apply(policy(PLAIN));

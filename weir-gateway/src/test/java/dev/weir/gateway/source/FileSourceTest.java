@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Message;
+import dev.weir.gateway.kit.Program;
 import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -62,6 +64,58 @@ class FileSourceTest extends SourceFixture {
     assertThat(said(gateway)).isEqualTo("two");
     assertThat(gateway.policyStatus().error()).isNull();
     assertThat(gateway.policyStatus().version()).isEqualTo(2);
+  }
+
+  @Test
+  void theDecisionLogSaysWhyAReloadFailedAndWhoChangedThePolicy() throws Exception {
+    String logged = "decision_log: decisions.log\n";
+    serve(saying("one") + logged);
+    edit("lisen: 1\nrouts: {}");
+    put(saying("two") + logged);
+    gateway.close();
+    assertThat(Files.readAllLines(folder.resolve("decisions.log")))
+        .satisfiesExactly(
+            line -> assertThat(line).contains("rejected", "weir.yaml:1:1: ", "(and 1 more)"),
+            line -> assertThat(line).contains("applied"),
+            line -> assertThat(line).contains("\"admin\"", "127.0.0.1 changed the policy"));
+  }
+
+  @Test
+  void aGatewayThatIsStoppingTakesNoChangeAndClaimsNone() throws Exception {
+    String slow = "shutdown: { delay: 5min }\n";
+    serve(saying("one") + slow);
+    FutureTask<Void> stopping =
+        new FutureTask<>(
+            () -> {
+              gateway.shutDown();
+              return null;
+            });
+    Thread thread = new Thread(stopping);
+    thread.start();
+    closing(thread::join);
+    closing(thread::interrupt);
+    Await.until("it is stopping", () -> !gateway.isReady());
+    assertThat(put(saying("two")).status()).isEqualTo(503);
+    assertThat(file).hasContent(saying("one") + slow);
+    edit(saying("three"));
+    assertThat(history()).containsExactly("1*");
+  }
+
+  @Test
+  void theCommandsOfTheDocsChangeThePolicyAndKeepItsSecrets() throws Exception {
+    String literal = saying("one").replace("\"${ADMIN}\"", "let-me-in");
+    serve(literal);
+    String script =
+        Files.readString(Path.of("../docs/changing-policy.md"))
+            .split("```(sh)?\n")[1]
+            .replace(":9901", ":" + gateway.adminAddress().port())
+            .replace("curl ", "curl -q -m20 --noproxy '*' ")
+            .replaceFirst("# edit (.*)", "sed -i s/one/two/ $1");
+    Program shell =
+        Program.run(
+            List.of("env", "-C", folder.toString(), "ADMIN_TOKEN=let-me-in", "sh", "-ec", script));
+    assertThat(shell.output()).containsPattern("\"version\": ?2");
+    assertThat(file).hasContent(literal.replace("one", "two"));
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.weir.gateway.telemetry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Wire;
 import dev.weir.request.Sha256;
@@ -168,5 +169,17 @@ class AccessLogTest extends LogFixture {
     ask("GET /after");
     gateway.close();
     assertThat(awaitLines(1)).extracting(l -> l.get("path").asString()).containsExactly("/during");
+  }
+
+  @Test
+  void aRequestThatShutdownCutsOffHasItsLineByTheEnd() throws Exception {
+    Backend silent = closing(new Backend());
+    start(
+        "access_log: LOG\nshutdown: { drain: 50ms }\nroutes: { api: { to: '%s' } }"
+            .formatted(silent.url()));
+    connect().send(Wire.request("GET /slow"));
+    silent.accept().read();
+    gateway.shutDown();
+    assertThat(lines(file)).map(line -> line.get("path").asString()).containsExactly("/slow");
   }
 }

@@ -97,7 +97,7 @@ class DecisionLogTest extends LogFixture {
     backend.answering(200, "ok");
     clock.advance(Duration.ofSeconds(1));
     ask("GET /");
-    gateway.reloadFailed();
+    gateway.reloadFailed("a typo");
     gateway.apply(policy(policy));
     awaitLines(8);
     assertThat(decisions())
@@ -158,6 +158,20 @@ class DecisionLogTest extends LogFixture {
     assertThat(awaitLines(2).get(0).get("trigger_condition").asString())
         .startsWith("127.0.0.1 changed /api/routes/api/enabled");
     assertThat(decisions()).containsExactly("api override set", "api override lifted");
+  }
+
+  @Test
+  void aCountersResetIsLogged() throws IOException {
+    start(
+        LOGGED
+            + "admin: { listen: 127.0.0.1:0, token: t0ken }\nlimits: { all: { rate: 9/h } }\n"
+            + PLAIN);
+    ask("GET /");
+    int admin = gateway.adminAddress().port();
+    askAt(admin, "DELETE /api/counters?limit=all", "Authorization: Bearer t0ken");
+    assertThat(awaitLines(1).get(0).get("trigger_condition").asString())
+        .matches("127.0.0.1 changed the counter of all .*from 1 used to 0");
+    assertThat(decisions()).containsExactly("weir admin changed");
   }
 
   @Test

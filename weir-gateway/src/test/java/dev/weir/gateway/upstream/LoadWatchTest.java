@@ -7,6 +7,8 @@ import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.Wire;
 import dev.weir.testkit.Await;
 import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
@@ -65,11 +67,18 @@ class LoadWatchTest extends UpstreamFixture {
   @Test
   void eachHighReadingCutsAndEachLowOneRestoresAStep() throws Exception {
     startWithEightCalls("concurrency: 8, " + LOAD, server.url());
+    List<String> told = new CopyOnWriteArrayList<>();
+    gateway.events().listen(e -> told.add(e.subject() + " " + e.effect() + ": " + e.trigger()));
     assertThat(limitAfter(cpu(0.8))).isEqualTo(8);
     assertThat(limitAfter(cpu(0.9))).isEqualTo(4);
     assertThat(limitAfter(cpu(0.9))).isEqualTo(2);
     assertThat(IntStream.range(0, 5).map(i -> limitAfter(cpu(0.2)))).containsExactly(3, 5, 7, 8, 8);
     assertThat(log()).containsOnlyOnce("is being cut").containsOnlyOnce("is being restored");
+    assertThat(told)
+        .containsExactly(
+            "shop cut: the load is 0.9000, over load.above; concurrency is now 4",
+            "shop cut: the load is 0.9000, over load.above; concurrency is now 2",
+            "shop restoring: the load is 0.2000, no longer over load.above; concurrency is now 3");
   }
 
   @Test

@@ -47,6 +47,7 @@ record CounterHandlers(Node node) {
       account.own().forget(account.ownKey(), node.clock().nanos());
     }
     request.logChange(
+        node.events(),
         "the counter of "
             + asked.limit.limit().fullName()
             + " for "

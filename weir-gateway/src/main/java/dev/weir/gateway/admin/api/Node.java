@@ -1,6 +1,7 @@
 package dev.weir.gateway.admin.api;
 
 import dev.weir.engine.Plan;
+import dev.weir.event.Events;
 import dev.weir.gateway.admin.PolicyStatus;
 import dev.weir.gateway.metrics.Meters;
 import dev.weir.gateway.override.Overrides;
@@ -17,6 +18,7 @@ public record Node(
     Clock clock,
     Meters meters,
     Overrides overrides,
+    Events events,
     Supplier<Plan> plan,
     Supplier<Map<String, ServerGroup>> upstreams,
     Supplier<@Nullable SharedStore> store,

@@ -3,6 +3,10 @@ package dev.weir.gateway.source.etcd;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.weir.event.Event;
+import dev.weir.event.Events;
+import dev.weir.gateway.Gateway;
+import dev.weir.gateway.metrics.Samples;
 import dev.weir.gateway.source.Held;
 import dev.weir.gateway.source.LostRaceException;
 import dev.weir.gateway.source.PolicySource;
@@ -44,10 +48,12 @@ public final class EtcdSource implements PolicySource {
       Executors.newSingleThreadExecutor(new DefaultThreadFactory("weir-etcd", true));
   private volatile Held held = Held.fault("");
   private volatile @Nullable String away;
+  private volatile Events events;
 
   public EtcdSource(EtcdSettings settings, Path stateDir, Clock clock) {
     policies = new EtcdPolicies(settings, clock);
     place = settings.endpoints().stream().map(URI::toString).collect(joining(",", "etcd ", " "));
+    events = new Events(clock);
     copy = stateDir.resolve("last-good.json");
     try {
       look();
@@ -96,6 +102,26 @@ public final class EtcdSource implements PolicySource {
   }
 
   @Override
+  public void reportTo(Gateway gateway) {
+    events = gateway.events();
+    gateway.measure(
+        () ->
+            List.of(
+                Samples.gauge("weir_etcd_up", "1 while etcd, which holds the policy, answers.")
+                    .dataPoint(Samples.level(away == null ? 1 : 0))
+                    .build()));
+    String why = away;
+    if (why != null) {
+      tellAway(why);
+    }
+  }
+
+  private void tellAway(String why) {
+    LOG.warn("The last good policy serves until etcd is back: {}", why);
+    events.report(Event.Kind.ETCD, "", why, "away");
+  }
+
+  @Override
   public void watch(Runnable changed) {
     follower.execute(
         () -> {
@@ -115,13 +141,14 @@ public final class EtcdSource implements PolicySource {
       if (away != null) {
         away = null;
         LOG.info("etcd is back");
+        events.report(Event.Kind.ETCD, "", "etcd answers again", "up");
       }
       changed.run();
       policies.awaitChange(pointer);
     } catch (IOException | RuntimeException e) {
       String why = e instanceof IOException ? String.valueOf(e.getMessage()) : e.toString();
       if (away == null && !follower.isShutdown()) {
-        LOG.warn("The last good policy serves until etcd is back: {}", why);
+        tellAway(why);
       }
       away = why;
       Thread.sleep(RETRY_MILLIS);

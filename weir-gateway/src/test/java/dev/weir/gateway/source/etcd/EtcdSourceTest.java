@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -272,15 +273,22 @@ class EtcdSourceTest extends SourceFixture {
     try (Log log = new Log()) {
       policies.push(saying("one"), null);
       join(1, settings);
+      List<String> told = new CopyOnWriteArrayList<>();
+      gateway.events().listen(event -> told.add(event.kind().label() + " " + event.effect()));
+      assertThat(metric("weir_etcd_up")).isEqualTo(1);
       own.kill();
       assertThatThrownBy(() -> follow(new EtcdSource(settings, folder.resolve("new"), clock)))
           .hasMessage("cannot reach etcd at " + own.url() + " (no connection)");
       join(1, settings);
       awaitFleet("one", 1);
       assertThat(put(saying("two")).status()).isEqualTo(503);
+      assertThat(admin("/metrics").body()).contains("\nweir_etcd_up 0");
+      Await.until("the first gateway misses etcd", () -> !told.isEmpty());
       own.restart();
       policies.push(saying("two"), null);
       awaitFleet("two", 2);
+      assertThat(metric("weir_etcd_up")).isEqualTo(1);
+      assertThat(told).containsExactly("etcd away", "etcd up", "reload applied");
       assertThat(log.lines("pa55word")).isEmpty();
     }
   }
