@@ -5,6 +5,7 @@
 # What is no program goes by the full path of one of its files.
 PROGRAMS='
 chromedriver chromium-driver
+caddy    caddy       caddy
 chromium chromium
 curl     curl
 etcd     etcd-server etcd

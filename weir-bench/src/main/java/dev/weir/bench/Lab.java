@@ -170,7 +170,9 @@ final class Lab {
     boolean handshakes = work.isSecure() && !work.keepAlive();
     Operator.Run run =
         () ->
-            handshakes || work.protocol() == Workload.Protocol.HTTP2
+            work.protocol() == Workload.Protocol.RATE_LIMIT_CALL
+                ? RateLimitCalls.run(server, work, seconds, folder)
+                : handshakes || work.protocol() == Workload.Protocol.HTTP2
                 ? H2load.run(server, work, seconds, folder)
                 : Wrk.run(server, work, seconds, folder);
     Operator operator = operators.get(server);

@@ -29,6 +29,7 @@ enum Row {
   TELEMETRY("Traces with the dashboard open, and logs, beside the plain proxy"),
   ADAPTIVE("Proxying under an adaptive concurrency limit"),
   OVERLOAD("An adaptive limit before backends that are overloaded"),
+  DECISIONS("The decision service: /check, and Envoy's call"),
   LATENCY("Latency at a fixed arrival rate"),
   START("Time to the first answer, and memory after load");
 
@@ -134,6 +135,14 @@ enum Row {
                   feature("plain", Feature.NONE),
                   feature("concurrency: adaptive", Feature.ADAPTIVE)));
       case OVERLOAD -> List.of(List.of(feature("", Feature.ADAPTIVE)));
+      case DECISIONS ->
+          List.of(
+              List.of(
+                  new Entry(Weir.BEST, "/check", work.over(Protocol.CHECK)),
+                  new Entry(
+                      Weir.BEST,
+                      "ShouldRateLimit",
+                      work.over(Protocol.RATE_LIMIT_CALL).withConnections(64 / H2load.STREAMS, true))));
       case LATENCY -> List.of(besideNginx("", work));
       case START ->
           List.of(

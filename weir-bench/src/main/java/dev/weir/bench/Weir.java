@@ -20,7 +20,7 @@ record Weir(String name, String transport) implements Contender {
     StringBuilder policy =
         new StringBuilder(
             """
-            listen: { address: "127.0.0.1:%d"%s }
+            %s"127.0.0.1:%d"%s }
             threads: 1
             transport: %s
             admin: %s
@@ -28,6 +28,7 @@ record Weir(String name, String transport) implements Contender {
               backend: { servers: ["http://127.0.0.1:%d"]%s }
             """
                 .formatted(
+                    work.isDecision() ? "listen: 127.0.0.1:0\ndecision_service: { listen: " : "listen: { address: ",
                     ports.gateway(),
                     work.isSecure() ? ", tls: { cert: " + Tls.FILE + " }" : "",
                     transport,

@@ -24,7 +24,11 @@ record Workload(
     PLAIN,
     TLS,
     /** Over TLS. */
-    HTTP2
+    HTTP2,
+    /** Another proxy asks the decision service's {@code /check}. */
+    CHECK,
+    /** Envoy's call to the decision service. A single request is still a {@code /check}. */
+    RATE_LIMIT_CALL
   }
 
   static final int KEYS = 1000;
@@ -33,6 +37,15 @@ record Workload(
       new Workload(false, Rules.TOKEN_BUCKETS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
   static final Workload FLOOD =
       new Workload(true, Rules.TOKEN_BUCKETS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+
+  private static final String FORWARDED =
+      """
+      X-Forwarded-Method: GET
+      X-Forwarded-Uri: %s
+      X-Forwarded-Host: shop.example
+      X-Forwarded-For: 192.0.2.1
+      """
+          .replace("\n", "\r\n");
 
   private static final String BROWSER_HEADERS =
       """
@@ -78,7 +91,11 @@ record Workload(
   }
 
   boolean isSecure() {
-    return protocol != Protocol.PLAIN;
+    return protocol == Protocol.TLS || protocol == Protocol.HTTP2;
+  }
+
+  boolean isDecision() {
+    return protocol == Protocol.CHECK || protocol == Protocol.RATE_LIMIT_CALL;
   }
 
   int expectedStatus() {
@@ -97,8 +114,9 @@ record Workload(
             ? "{\"password\":\"correct horse battery\",\"user\":\"key-" + key + "\"}"
             : "";
     return (body.isEmpty() ? "GET " : "POST ")
-        + path(key)
+        + (isDecision() ? "/check" : path(key))
         + " HTTP/1.1\r\nHost: shop.example\r\n"
+        + (isDecision() ? FORWARDED.formatted(path(key)) : "")
         + keyHeaders(key, body)
         + (browser ? BROWSER_HEADERS : "")
         + (keepAlive ? "" : "Connection: close\r\n")

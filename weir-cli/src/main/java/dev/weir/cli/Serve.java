@@ -39,6 +39,10 @@ final class Serve {
       String notes = gateway.transport() + (listener.proxyProtocol() ? ", PROXY protocol" : "");
       out.println("Weir is listening on " + url + " (" + notes + ")");
     }
+    Endpoint decisions = gateway.decisionAddress();
+    if (decisions != null) {
+      out.println("The decision service is on " + url(decisions));
+    }
     Endpoint admin = gateway.adminAddress();
     if (admin != null) {
       out.println("The dashboard, health and metrics are on " + url(admin));

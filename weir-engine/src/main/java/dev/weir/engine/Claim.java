@@ -25,12 +25,16 @@ final class Claim extends Charge {
   long used = -1;
 
   private Claim(LimitPlan limit, long key, Rate rate, boolean keyless, long lastsNanos) {
+    this(limit, key, rate, keyless, lastsNanos, limit.limit().cost(), limit.maxWaitNanos);
+  }
+
+  private Claim(LimitPlan limit, long key, Rate rate, boolean keyless, long lastsNanos, long cost, long maxWaitNanos) {
     super(
         limit.countersFor(rate),
         key,
         keyless ? new Rate(0, rate.period(), 0) : rate,
-        limit.limit().cost(),
-        keyless ? 0 : Math.min(limit.maxWaitNanos, lastsNanos),
+        cost,
+        keyless ? 0 : Math.min(maxWaitNanos, lastsNanos),
         limit.limit().shadow());
     this.limit = limit;
     this.key = key;
@@ -51,7 +55,20 @@ final class Claim extends Charge {
     if (endsAt != Factor.NEVER) {
       return new Claim(limit, (key ^ endsAt) | Long.MIN_VALUE, other, false, endsAt - now);
     }
-    Claim claim = of(limit, key, other);
+    return sharedAlike(of(limit, key, other));
+  }
+
+  /** The same claim for each of an inquiry's hits, which waits only if its asker would. */
+  Claim under(Inquiry inquiry) {
+    long wait = inquiry.mayWait() ? limit.maxWaitNanos : 0;
+    if (inquiry.hits() == 1 && wait == limit.maxWaitNanos) {
+      return this;
+    }
+    long cost = (long) Math.min((double) cost() * inquiry.hits(), (double) Rate.MAX_COUNT);
+    return sharedAlike(new Claim(limit, key, rate, keyless, lastsNanos, cost, wait));
+  }
+
+  private Claim sharedAlike(Claim claim) {
     SharedKey shared = sharedKey();
     if (shared != null) {
       claim.share(shared);
@@ -66,7 +83,8 @@ final class Claim extends Charge {
 
   /** The same claim on this node's share of the rate, which always has room for one request. */
   Claim ownShare(int nodes) {
-    return of(limit, key, rate.shareOf(nodes, cost()));
+    Rate share = rate.shareOf(nodes, cost());
+    return new Claim(limit, key, share, false, Factor.NEVER, cost(), maxWaitMicros() * 1000);
   }
 
   /** Whole seconds until this limit would pass the request: 0 if it would now, -1 if never. */

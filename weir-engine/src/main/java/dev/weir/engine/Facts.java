@@ -36,6 +36,13 @@ final class Facts implements KeyFacts {
   private final ClientDirectory clients;
   private @Nullable Client client;
   @Nullable Claims claims;
+
+  /** Set when another proxy asks about the request. */
+  @Nullable Inquiry inquiry;
+
+  /** Set for an inquiry that has no route. */
+  @Nullable TopLevel topLevel;
+
   @Nullable Map<String, List<String>> body;
 
   Facts(
@@ -55,7 +62,14 @@ final class Facts implements KeyFacts {
     this.clients = clients;
   }
 
+  boolean readsClaims() {
+    return route != null ? route.readsClaims : topLevel != null && topLevel.readsClaims();
+  }
+
   LimitPlan[] limits() {
+    if (topLevel != null) {
+      return kind == Kind.REQUEST ? topLevel.limits() : topLevel.preflightLimits();
+    }
     if (route == null || kind == Kind.DELIVERY) {
       return RoutePlan.NO_LIMITS;
     }

@@ -55,6 +55,7 @@ public final class LimitPlan {
   private final KeyReader keyReader;
   private final KeyWatch keyWatch;
   private final boolean watched;
+  private final boolean judgesByHead;
   private final List<Counters> counters;
   private final LongAdder[] decisions;
   private final @Nullable Scaling scaling;
@@ -82,6 +83,7 @@ public final class LimitPlan {
     this.scaling = scaling;
     this.limit = limit;
     this.index = index;
+    this.judgesByHead = limit.needsBeyondHead() == null;
     this.maxWaitNanos = limit.maxWait().toNanos();
     this.when = limit.when() == null ? null : new Matcher(limit.when());
     this.unless = limit.unless() == null ? null : new Matcher(limit.unless());
@@ -168,12 +170,24 @@ public final class LimitPlan {
 
   /** The {@link #claim} of a request that has really come, at the rate that holds now. */
   @Nullable Claim meet(Facts facts) {
+    Inquiry inquiry = facts.inquiry;
+    if (inquiry == null) {
+      return scaled(facts);
+    }
+    if (!judgesByHead) {
+      return null;
+    }
+    Claim claim = scale() instanceof Surge ? claim(facts) : scaled(facts);
+    return claim == null ? null : claim.under(inquiry);
+  }
+
+  private @Nullable Claim scaled(Facts facts) {
     Claim usual = claim(facts);
     if (scaling == null || usual == null) {
       return usual;
     }
     long now = scaling.now();
-    Factor factor = scaling.scale.meet(requireNonNull(facts.routeName()), facts.address(), now);
+    Factor factor = scaling.scale.meet(requireNonNullElse(facts.routeName(), ""), facts.address(), now);
     if (usual.keyless || factor.equals(Factor.ONE)) {
       return isWarmUp() ? null : usual;
     }

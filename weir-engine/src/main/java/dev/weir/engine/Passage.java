@@ -72,6 +72,23 @@ public abstract sealed class Passage extends Verdict permits Ticket {
     return obstacle;
   }
 
+  /** Whether another proxy asks about the request, and makes the call itself. */
+  final boolean isInquiry() {
+    return facts != null && facts.inquiry != null;
+  }
+
+  /** It takes no permit, since nobody would say how a probe ended. So half-open lets it pass. */
+  final @Nullable Reason obstacleToInquiry(long now) {
+    if (route == null) {
+      return null;
+    }
+    if (!route.route().enabled()) {
+      return Reason.ROUTE_OFF;
+    }
+    Breaker breaker = route.breaker();
+    return breaker != null && breaker.state(now) == BreakerState.OPEN ? Reason.BREAKER_OPEN : null;
+  }
+
   /** Gives back whatever is still held, with no word on the upstream's health. */
   final void abandonCall(long now) {
     if (admission != null) {

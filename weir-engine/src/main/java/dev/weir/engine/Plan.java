@@ -40,6 +40,7 @@ public final class Plan {
   private final Map<String, Gate> gates;
   private final List<RoutePlan> routes;
   private final List<String> notes;
+  private final TopLevel topLevel;
 
   Plan(Engine engine, Policy policy, Succession succession) {
     this.engine = engine;
@@ -53,6 +54,11 @@ public final class Plan {
     this.gates = succession.gates(policy);
     this.routes = compileRoutes(policy, byName, gates, succession);
     this.notes = succession.notes();
+    this.topLevel =
+        RoutePlan.topLevel(
+            plansOf(policy.limits(), byName),
+            requireNonNull(byName.get(policy.preflights().fullName())),
+            policy.clients());
   }
 
   public Policy policy() {
@@ -91,6 +97,20 @@ public final class Plan {
     engine.reportUntrustedProxy(request, addresses);
     Origin origin = addresses.origin(request);
     return ticket(facts(request, origin), request, origin, lane, resume);
+  }
+
+  /** The same for a request that its peer asks about, and whose address that peer vouches for. */
+  public Ticket open(Request request, Inquiry inquiry, Lane lane, Runnable resume) {
+    Origin origin = addresses.originBehindPeer(request);
+    Facts facts = facts(request, origin);
+    if (facts != null && !inquiry.routable()) {
+      facts = new Facts(facts.kind, request, facts.target(), origin, null, null, clients);
+    }
+    if (facts != null) {
+      facts.inquiry = inquiry;
+      facts.topLevel = facts.route == null ? topLevel : null;
+    }
+    return ticket(facts, request, origin, lane, resume);
   }
 
   /**
@@ -190,6 +210,13 @@ public final class Plan {
     return byName;
   }
 
+  private static List<LimitPlan> plansOf(List<Limit> limits, Map<String, LimitPlan> byName) {
+    return limits.stream()
+        .flatMap(l -> l.warmUp().isZero() ? Stream.of(l) : Stream.of(l, l.whileWarming()))
+        .map(l -> requireNonNull(byName.get(l.fullName())))
+        .toList();
+  }
+
   private static List<RoutePlan> compileRoutes(
       Policy policy,
       Map<String, LimitPlan> limits,
@@ -215,10 +242,7 @@ public final class Plan {
           new RoutePlan(
               route,
               plans.size(),
-              route.limits().stream()
-                  .flatMap(l -> l.warmUp().isZero() ? Stream.of(l) : Stream.of(l, l.whileWarming()))
-                  .map(l -> requireNonNull(limits.get(l.fullName())))
-                  .toList(),
+              plansOf(route.limits(), limits),
               requireNonNull(limits.get(policy.preflights().fullName())),
               guards.get(route.name()),
               watchers.getOrDefault(route.group(), List.of()),

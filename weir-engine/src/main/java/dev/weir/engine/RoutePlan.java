@@ -64,12 +64,8 @@ public final class RoutePlan {
     this.inlets = inlets;
     this.route = route;
     this.index = index;
-    this.limits =
-        limits.stream()
-            .sorted(Comparator.comparing(plan -> plan.limit().shadow()))
-            .toArray(LimitPlan[]::new);
-    boolean isLimited = limits.stream().anyMatch(plan -> !plan.limit().shadow());
-    this.preflightLimits = isLimited ? new LimitPlan[] {preflights} : NO_LIMITS;
+    this.limits = enforcedFirst(limits);
+    this.preflightLimits = forPreflights(limits, preflights);
     this.split = route.to().size() > 1 ? new Split(route.to()) : null;
     this.setsCors =
         route.cors() != null
@@ -102,6 +98,25 @@ public final class RoutePlan {
     this.watchers = watchers;
     this.feedback =
         Feedback.of(route.name(), limits, guard == null ? null : guard.breaker(), inlets.values());
+  }
+
+  static TopLevel topLevel(List<LimitPlan> limits, LimitPlan preflights, Clients clients) {
+    List<Limit> rules = limits.stream().map(LimitPlan::limit).toList();
+    return new TopLevel(
+        enforcedFirst(limits),
+        forPreflights(limits, preflights),
+        clients.jwt() != null && readsClaims(rules, false, clients));
+  }
+
+  private static LimitPlan[] enforcedFirst(List<LimitPlan> limits) {
+    return limits.stream()
+        .sorted(Comparator.comparing(plan -> plan.limit().shadow()))
+        .toArray(LimitPlan[]::new);
+  }
+
+  private static LimitPlan[] forPreflights(List<LimitPlan> limits, LimitPlan preflights) {
+    boolean isLimited = limits.stream().anyMatch(plan -> !plan.limit().shadow());
+    return isLimited ? new LimitPlan[] {preflights} : NO_LIMITS;
   }
 
   public Route route() {
@@ -170,7 +185,12 @@ public final class RoutePlan {
         isGated
             || route.to().size() > 1
             || route.fallbacks().stream().anyMatch(Fallback.Queue.class::isInstance);
-    for (Limit limit : route.limits()) {
+    return readsClaims(route.limits(), readsClient, clients);
+  }
+
+  private static boolean readsClaims(List<Limit> limits, boolean namesClient, Clients clients) {
+    boolean readsClient = namesClient;
+    for (Limit limit : limits) {
       if (has(limit.per(), Source.Kind.CLAIM)) {
         return true;
       }

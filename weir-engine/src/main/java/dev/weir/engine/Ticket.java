@@ -179,13 +179,13 @@ public final class Ticket extends Passage {
   private void begin(long now) {
     if (facts == null) {
       refuse(Reason.BAD_TARGET, -1, now);
-    } else if (route == null) {
+    } else if (route == null && (allInMaintenance || !isInquiry())) {
       refuse(allInMaintenance ? Reason.MAINTENANCE : Reason.NO_ROUTE, -1, now);
-    } else if (route.route().maintenance() != null) {
+    } else if (route != null && route.route().maintenance() != null) {
       refuse(Reason.MAINTENANCE, -1, now);
     } else if (!facts.fillsTemplates()) {
       refuse(Reason.BAD_TARGET, -1, now);
-    } else if (route.readsClaims && !facts.recallClaims(now)) {
+    } else if (facts.readsClaims() && !facts.recallClaims(now)) {
       phase = Phase.VERIFYING;
       facts.verifyToken(claims -> lane.execute(() -> verified(claims)));
     } else {
@@ -252,10 +252,14 @@ public final class Ticket extends Passage {
       boolean keyless = bill.claim(tightest()).keyless;
       refuse(keyless ? Reason.MISSING_KEY : Reason.OVER_LIMIT, bill.retrySeconds(), now);
     } else if (!waited && bill.delayNanos() > 0) {
-      hold(requireNonNull(route), now);
+      hold(now);
     } else {
       bill.count(false, facts(), now);
-      pass(requireNonNull(route), now);
+      if (isInquiry()) {
+        conclude(obstacleToInquiry(now), now);
+      } else {
+        pass(requireNonNull(route), now);
+      }
     }
   }
 
@@ -295,18 +299,25 @@ public final class Ticket extends Passage {
   }
 
   private boolean canFallBack(RoutePlan route) {
-    return facts().kind == Facts.Kind.REQUEST && !route.route().fallbacks().isEmpty();
+    return facts().kind == Facts.Kind.REQUEST && !isInquiry() && !route.route().fallbacks().isEmpty();
   }
 
   /** Starts the wait, unless the request would only be refused after it. */
-  private void hold(RoutePlan route, long now) {
-    Reason obstacle = isBarred(route, now) && !canFallBack(route) ? bar(route, now) : null;
+  private void hold(long now) {
+    Reason obstacle = obstacleBeforeWait(now);
     if (obstacle != null) {
       turnAway(obstacle, now);
       return;
     }
     waitUntil = now + bill.delayNanos();
     waitOrCharge(now);
+  }
+
+  private @Nullable Reason obstacleBeforeWait(long now) {
+    if (route == null || isInquiry()) {
+      return obstacleToInquiry(now);
+    }
+    return isBarred(route, now) && !canFallBack(route) ? bar(route, now) : null;
   }
 
   private void turnAway(Reason why, long now) {

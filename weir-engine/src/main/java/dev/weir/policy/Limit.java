@@ -67,6 +67,22 @@ public record Limit(
         Duration.ZERO);
   }
 
+  /** What it must see beyond a request's head, in words; null if nothing. */
+  public @Nullable String needsBeyondHead() {
+    if (algorithm == Algorithm.IN_FLIGHT) {
+      return "a request's end, which 'in_flight' needs";
+    }
+    if (chargeOn != null) {
+      return "a response's status, which 'charge_on' needs";
+    }
+    if (settle != null) {
+      return "a response's usage, which 'settle' needs";
+    }
+    return per.stream().anyMatch(part -> part.kind() == Source.Kind.BODY)
+        ? "a request's body, which holds the key"
+        : null;
+  }
+
   /** What happens to a request that lacks the key. */
   public enum Missing {
     IP,

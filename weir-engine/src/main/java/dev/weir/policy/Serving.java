@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param threads event loops, or 0 for one for each core
  * @param admin the admin port, or null for {@code admin: false}
+ * @param decisionService where other proxies ask, or null for nowhere
  * @param maxStreams the most HTTP/2 streams at once on one connection
  * @param stateDir where long limits are saved, or null for the default
  */
@@ -19,6 +20,7 @@ public record Serving(
     int threads,
     Transport transport,
     @Nullable Admin admin,
+    @Nullable Endpoint decisionService,
     Shutdown shutdown,
     CallerTimeouts timeouts,
     long maxBodyBytes,

@@ -35,6 +35,11 @@ public final class CallerAddresses {
     return trusts(peer) ? behind(peer, forwardedFor(request)) : new Origin(peer, false);
   }
 
+  /** The same for a peer that is a proxy whatever the policy says. It counts as the first hop. */
+  public Origin originBehindPeer(Request request) {
+    return behind(request.peer(), forwardedFor(request));
+  }
+
   /** Whether the peer looks like a proxy that {@code trusted_proxies} should have named. */
   public boolean isUntrustedProxy(Request request) {
     Address peer = request.peer();

@@ -1,5 +1,6 @@
 package dev.weir.gateway;
 
+import dev.weir.gateway.decision.DecisionPort;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.Engine;
@@ -67,6 +68,7 @@ public final class Gateway implements AutoCloseable {
   private final Telemetry telemetry;
   private final Listeners traffic;
   private final Listeners admin;
+  private final DecisionPort decisions;
   private final AdminPaths adminPaths = new AdminPaths();
   private final Dashboard dashboard = new Dashboard(adminPaths);
   private final AdminService adminService;
@@ -139,6 +141,7 @@ public final class Gateway implements AutoCloseable {
                 stores::current,
                 this::policyStatus,
                 () -> ready));
+    decisions = new DecisionPort(loops, () -> site, clock);
     traffic = new Listeners(loops, port(() -> site), false);
     admin = new Listeners(adminLoop, port(() -> adminService), true);
   }
@@ -164,6 +167,7 @@ public final class Gateway implements AutoCloseable {
     gateway.site.plan().notes().forEach(LOG::info);
     gateway.overrides.start();
     try {
+      gateway.decisions.add(policy);
       gateway.listen(gateway.entrances, policy.serving());
     } catch (IOException e) {
       gateway.close();
@@ -188,17 +192,20 @@ public final class Gateway implements AutoCloseable {
       Telemetry.check(policy, site.plan().policy());
       List<Entrance> wanted = Entrance.of(policy, certificates);
       listen(wanted, serving);
+      decisions.add(policy);
       changing = true;
       site = compile(policy);
       written = policy;
       entrances = wanted;
     } catch (IOException e) {
       listen(entrances, site.plan().policy().serving());
+      decisions.add(site.plan().policy());
       throw e;
     } finally {
       changing = false;
       Policy current = site.plan().policy();
       traffic.keepOnly(entrances);
+      decisions.keepOnly(current);
       admin.keepOnly(adminEntrances(current.serving()));
       certificates.keepOnly(current);
     }
@@ -242,6 +249,10 @@ public final class Gateway implements AutoCloseable {
     return listeners().stream().map(Serving.Listener::address).toList();
   }
 
+  public @Nullable Endpoint decisionAddress() {
+    return decisions.address();
+  }
+
   public @Nullable Endpoint adminAddress() {
     return admin.inUse().stream().map(Serving.Listener::address).findFirst().orElse(null);
   }
@@ -278,7 +289,10 @@ public final class Gateway implements AutoCloseable {
     try {
       Thread.sleep(shutdown.delay().toMillis());
       traffic.keepOnly(List.of());
-      if (!traffic.awaitNoConnections(shutdown.drain())) {
+      decisions.stop();
+      long stoppedAt = System.nanoTime();
+      if (!traffic.awaitNoConnections(shutdown.drain())
+          || !decisions.awaitNoConnections(shutdown.drain().minusNanos(System.nanoTime() - stoppedAt))) {
         LOG.warn("Closing the connections that are still busy after shutdown.drain");
       }
     } finally {

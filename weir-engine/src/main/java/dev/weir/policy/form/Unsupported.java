@@ -7,7 +7,7 @@ import java.util.Map;
 public final class Unsupported {
   /** Keys by section. */
   private static final Map<String, String> KEYS =
-      Map.of("top level", "decision_service", "limit", "learn");
+      Map.of("limit", "learn");
 
   private Unsupported() {}
 

@@ -53,7 +53,7 @@ final class ServingSection {
           "One address that callers connect to.",
           List.of(ADDRESS, TLS, PROXY_PROTOCOL));
   private static final Field<List<Values>> LISTEN =
-      Field.of("listen", LISTENER.orFirstValue().oneOrMore(), "Where callers connect.")
+      Field.of("listen", LISTENER.orFirstValue().oneOrMore(), "Where callers connect. With a `decision_service` and no `to` or `respond`, the default is nowhere.")
           .orElse("8080")
           .mistakenFor("port", "bind", "listeners");
 
@@ -171,6 +171,7 @@ final class ServingSection {
       List.of(
           LISTEN,
           ADMIN,
+          DecisionSection.SERVICE,
           RATE_LIMIT_HEADERS,
           TOP_MAX_BODY,
           MAX_HEADERS,
@@ -184,10 +185,12 @@ final class ServingSection {
 
   private ServingSection() {}
 
-  static Serving serving(Values top) {
+  /** Unless some route {@code answers}, a decision service goes without the default listener. */
+  static Serving serving(Values top, boolean answers) {
     Map<Integer, List<String>> taken = new HashMap<>();
     List<Serving.Listener> listeners = new ArrayList<>();
-    for (Values listener : top.isSure(LISTEN) ? top.get(LISTEN) : List.<Values>of()) {
+    boolean proxies = answers || top.has(LISTEN) || !top.has(DecisionSection.SERVICE);
+    for (Values listener : proxies && top.isSure(LISTEN) ? top.get(LISTEN) : List.<Values>of()) {
       Endpoint address = listener.find(ADDRESS);
       if (address != null) {
         Slot slot = listener.slot(ADDRESS);
@@ -208,6 +211,7 @@ final class ServingSection {
         top.get(THREADS, 0),
         top.get(TRANSPORT),
         admin(top, taken),
+        decisionService(top, taken),
         new Serving.Shutdown(shutdown.get(DELAY), shutdown.get(DRAIN)),
         new Serving.CallerTimeouts(
             timeouts.get(HEADERS), timeouts.get(IDLE), timeouts.get(KEEP_ALIVE)),
@@ -237,6 +241,17 @@ final class ServingSection {
           "callers and the admin port cannot share an address; give 'admin' another 'listen'");
     }
     return new Serving.Admin(address, explicit, admin.find(TOKEN));
+  }
+
+  private static @Nullable Endpoint decisionService(Values top, Map<Integer, List<String>> taken) {
+    Values service = top.find(DecisionSection.SERVICE);
+    Endpoint address = service == null ? null : service.find(DecisionSection.LISTEN);
+    if (service != null && address != null && !take(address, taken)) {
+      service
+          .slot(DecisionSection.LISTEN)
+          .error("callers or the admin port have this address; give the decision service another");
+    }
+    return address;
   }
 
   /** Whether the address was still free. */

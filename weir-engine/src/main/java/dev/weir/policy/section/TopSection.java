@@ -1,5 +1,6 @@
 package dev.weir.policy.section;
 
+import java.util.stream.Stream;
 import dev.weir.limit.Algorithm;
 import dev.weir.policy.Clients;
 import dev.weir.policy.Limit;
@@ -123,7 +124,7 @@ public final class TopSection {
   /** Reads and checks everything. After an error the result holds stand-ins, and is of no use. */
   public static Policy policy(Slot file, String hash) {
     Values top = SECTION.read(file);
-    Serving serving = ServingSection.serving(top);
+    Serving serving = ServingSection.serving(top, answers(top));
     Limits limits = new Limits();
     List<Limit> everywhere = limits.add("", top);
     Upstreams upstreams = new Upstreams(top.get(UPSTREAMS), top.isSure(UPSTREAMS), serving);
@@ -140,8 +141,9 @@ public final class TopSection {
     if (top.lacks(JwtSection.JWT)) {
       ClientChecks.refuseClaims(callers, limits);
     }
-    if (top.get(ROUTES).isEmpty()) {
-      file.keyWarn("there are no routes, so the gateway answers every request with 404");
+    DecisionSection.nameLeftOut(top, limits, routes.routes(), upstreams.all().values());
+    if (top.get(ROUTES).isEmpty() && (!top.has(DecisionSection.SERVICE) || everywhere.isEmpty())) {
+      file.keyWarn(top.has(DecisionSection.SERVICE) ? "there are no routes or limits, so the decision service passes every request" : "there are no routes, so the gateway answers every request with 404");
     }
     return new Policy(
         hash,
@@ -160,6 +162,11 @@ public final class TopSection {
         preflights(top.get(PREFLIGHTS)),
         top.get(FallbackSection.MAX_CACHE),
         StoreSection.sharing(top));
+  }
+
+  private static boolean answers(Values top) {
+    return Stream.concat(top.get(ROUTES).values().stream(), top.get(GROUPS).values().stream())
+        .anyMatch(owner -> owner.has(RouteSection.TO) || owner.has(ReplySection.RESPOND));
   }
 
   /** No name of a user's starts with a slash. */

@@ -40,7 +40,7 @@ public final class Entrance {
     return entrances;
   }
 
-  /** One for HTTP/1 and nothing else. */
+  /** One with no TLS and no PROXY header. */
   public static Entrance plain(Endpoint address) {
     return new Entrance(new Serving.Listener(address, List.of(), false), null, List.of());
   }

@@ -39,6 +39,10 @@ final class Exchange implements CallerStream.Listener, Runnable {
   final RequestBody body;
   final @Nullable Trace trace;
   private final boolean delivery;
+
+  /** The caller, if it is a proxy that only wants the decision. */
+  private final @Nullable Asker asker;
+
   private final long startedAt;
   private @Nullable CharSequence id;
 
@@ -66,13 +70,22 @@ final class Exchange implements CallerStream.Listener, Runnable {
 
   /** With a ticket, this delivers a queued write, which gets one attempt and no second count. */
   Exchange(Site site, RequestHead request, CallerStream caller, @Nullable Ticket delivery) {
+    this(site, request, caller, delivery, null);
+  }
+
+  Exchange(Site site, RequestHead request, CallerStream caller, @Nullable Ticket delivery, @Nullable Asker asker) {
+    this.asker = asker;
     this.site = site;
     this.request = request;
     this.caller = caller;
     this.loop = caller.loop();
     this.startedAt = loop.now();
     this.delivery = delivery != null;
-    this.ticket = delivery != null ? delivery : site.plan.open(request, loop, this);
+    if (asker != null) {
+      this.ticket = site.plan.open(request, asker.inquiry(), loop, this);
+    } else {
+      this.ticket = delivery != null ? delivery : site.plan.open(request, loop, this);
+    }
     this.route = site.route(ticket);
     this.trace = delivery != null ? null : site.telemetry.begin(request, startedAt);
     this.body =
@@ -89,7 +102,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
     }
     if (isTooLarge(request.contentLength())) {
       answer(Problem.BODY_TOO_LARGE, Ending.INVALID);
-    } else if (route.keyReading != null && !delivery && !ticket.preflight()) {
+    } else if (route.keyReading != null && !delivery && asker == null && !ticket.preflight()) {
       route.keyReading.start(this);
     } else {
       advance(startedAt);
@@ -118,7 +131,9 @@ final class Exchange implements CallerStream.Listener, Runnable {
   }
 
   private void forward() {
-    if (ticket.preflight() && route.answers.answersPreflights()) {
+    if (asker != null && (route.respond == null || route.respond.status() < 300)) {
+      answer(Answer.EMPTY, Ending.ALLOWED);
+    } else if (ticket.preflight() && route.answers.answersPreflights()) {
       answerPreflight();
     } else if (route.to.length > 0) {
       attempt(route.to[ticket.share()], ticket.admission());
@@ -301,6 +316,9 @@ final class Exchange implements CallerStream.Listener, Runnable {
     body.release();
     long now = loop.now();
     ticket.finish(verdict, now);
+    if (asker != null) {
+      asker.decided(ticket, ending == Ending.ALLOWED && status < 300);
+    }
     if (!delivery) {
       Ending counted = answeredBy != null && ending == Ending.ALLOWED ? Ending.DEGRADED : ending;
       int shown = status == 0 ? HUNG_UP : status;

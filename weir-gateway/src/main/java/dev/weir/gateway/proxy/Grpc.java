@@ -6,12 +6,15 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
 
 /** gRPC's status codes, which travel in trailers or in a head that ends its stream. */
-final class Grpc {
-  static final Answer EMPTY_ANSWER =
-      new Answer(HttpResponseStatus.OK, "application/grpc", AsciiString.EMPTY_STRING);
-  static final AsciiString STATUS = AsciiString.cached("grpc-status");
-  static final AsciiString MESSAGE = AsciiString.cached("grpc-message");
-  static final int RESOURCE_EXHAUSTED = 8;
+public final class Grpc {
+  public static final AsciiString MEDIA_TYPE = AsciiString.cached("application/grpc");
+  public static final Answer EMPTY_ANSWER =
+      new Answer(HttpResponseStatus.OK, MEDIA_TYPE, AsciiString.EMPTY_STRING);
+  public static final AsciiString STATUS = AsciiString.cached("grpc-status");
+  public static final AsciiString MESSAGE = AsciiString.cached("grpc-message");
+  public static final int INVALID_ARGUMENT = 3;
+  public static final int RESOURCE_EXHAUSTED = 8;
+  public static final int UNIMPLEMENTED = 12;
   static final int UNAVAILABLE = 14;
 
   /** The HTTP status that each code stands for, by gRPC's own mapping. */

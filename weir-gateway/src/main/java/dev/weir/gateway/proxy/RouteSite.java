@@ -59,7 +59,7 @@ final class RouteSite {
     usage = null;
     cache = null;
     respond = null;
-    refusal = null;
+    refusal = policy.refusal() == null ? null : ReplyPlan.refusal(policy.refusal());
     maintenance = policy.maintenance() == null ? null : ReplyPlan.maintenance(policy.maintenance());
     answers = new Answers(policy.responseHeaders(), null);
     meter = meters.unrouted();

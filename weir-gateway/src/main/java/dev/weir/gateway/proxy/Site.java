@@ -61,6 +61,11 @@ public final class Site implements Service {
     new Exchange(this, request, caller).start();
   }
 
+  /** Judges a request that another proxy holds. */
+  public void decide(RequestHead request, Asker asker) {
+    new Exchange(this, request, asker, null, asker).start();
+  }
+
   @Override
   public void reject(Problem problem, CallerStream caller) {
     unrouted.meter.record(caller.loop(), problem.status(), Ending.INVALID, 0);

@@ -42,7 +42,12 @@ public enum Problem {
 
   Problem(int status, String detail) {
     this.status = status;
-    this.body =
+    this.body = body(status, detail);
+  }
+
+  /** The JSON of a problem, whose detail must need no escaping. */
+  public static String body(int status, String detail) {
+    return
         "{\"title\":\""
             + HttpResponseStatus.valueOf(status).reasonPhrase()
             + "\",\"status\":"

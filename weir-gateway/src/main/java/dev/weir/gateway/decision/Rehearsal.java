@@ -1,0 +1,103 @@
+package dev.weir.gateway.decision;
+
+import dev.weir.engine.Engine;
+import dev.weir.gateway.fallback.cache.AnswerCache;
+import dev.weir.gateway.fallback.queue.Queues;
+import dev.weir.gateway.listen.Entrance;
+import dev.weir.gateway.listen.Listeners;
+import dev.weir.gateway.loop.Loops;
+import dev.weir.gateway.metrics.Meters;
+import dev.weir.gateway.proxy.BodyRoom;
+import dev.weir.gateway.proxy.Delivery;
+import dev.weir.gateway.proxy.Site;
+import dev.weir.gateway.proxy.SiteParts;
+import dev.weir.gateway.telemetry.Telemetry;
+import dev.weir.policy.Policy;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.policy.Serving.Endpoint;
+import dev.weir.time.Clock;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Loads and runs the code of both protocols before anyone waits for it: a cold JVM takes many times
+ * Envoy's patience. The calls cross real sockets and the real loops, but meet a policy, counters
+ * and metrics of their own.
+ */
+final class Rehearsal {
+  private static final String POLICY =
+      """
+      clients: { from: "api_key:X-Key", known: { a: { api_keys: [k1], plan: p } } }
+      trusted_proxies: [10.0.0.0/8]
+      limits:
+        bucket: { per: ip, rate: 1000/s, burst: 1000 }
+        fixed: { per: client, rate: 1000/day, plans: { p: 2000/day } }
+      routes:
+        pattern:
+          path: /a/{b}
+          methods: [GET]
+          limits: { few: { per: ["param:b", "header:X-Key"], rate: 2/h } }
+        regex:
+          regex: ^/c/\\d+$
+          limits: { many: { per: ["query:d", "cookie:e"], rate: 1000/h } }
+      """;
+  private static final List<String> TARGETS = List.of("/a/1", "/c/1?d=2", "/A//%31", "/z");
+  private static final int CALLS = 48;
+  private static final int PATIENCE_MILLIS = 60_000;
+
+  private Rehearsal() {}
+
+  static void run(Loops loops, Clock clock) throws IOException {
+    Policy policy = policy();
+    Engine engine = new Engine(clock);
+    engine.watchKeys();
+    Queues queues = new Queues(Delivery.courier(loops, () -> null));
+    AnswerCache cache = new AnswerCache(clock);
+    Telemetry telemetry = new Telemetry(clock, loops.count());
+    Meters meters = new Meters(loops.count(), List.of());
+    Site site =
+        new Site(
+            engine.apply(policy),
+            new SiteParts(Map.of(), cache, queues, new BodyRoom(), meters, telemetry));
+    Needs needs = new Needs(policy, warning -> {});
+    Listeners stage = new Listeners(loops, new DecisionService(() -> site, () -> needs), false);
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    try {
+      stage.add(List.of(Entrance.plain(new Endpoint(loopback.getHostAddress(), 0))));
+      int port = stage.inUse().get(0).address().port();
+      // Connections go to the loops in turn, and each loop has buffers of its own to set up.
+      for (int i = 0; i < 2 * loops.count(); i++) {
+        try (Socket socket = new Socket(loopback, port)) {
+          socket.setSoTimeout(PATIENCE_MILLIS);
+          socket.setTcpNoDelay(true);
+          Understudy proxy = new Understudy(socket, TARGETS);
+          int calls = i % loops.count() == 0 ? CALLS : TARGETS.size();
+          if (i < loops.count()) {
+            proxy.playEnvoy(calls);
+          } else {
+            proxy.playNginx(calls);
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw new IOException("the decision service could not warm up: " + e.getMessage(), e);
+    } finally {
+      stage.keepOnly(List.of());
+      telemetry.close();
+      cache.close();
+      queues.close();
+    }
+  }
+
+  private static Policy policy() {
+    try {
+      return PolicyLoader.load(POLICY, "rehearsal", name -> null).policy();
+    } catch (PolicyException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

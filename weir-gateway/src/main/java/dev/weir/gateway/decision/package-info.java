@@ -1,0 +1,5 @@
+/** The decision service: answers to proxies that ask whether a request may pass. */
+@NullMarked
+package dev.weir.gateway.decision;
+
+import org.jspecify.annotations.NullMarked;
