@@ -173,8 +173,8 @@ final class Lab {
             work.protocol() == Workload.Protocol.RATE_LIMIT_CALL
                 ? RateLimitCalls.run(server, work, seconds, folder)
                 : handshakes || work.protocol() == Workload.Protocol.HTTP2
-                ? H2load.run(server, work, seconds, folder)
-                : Wrk.run(server, work, seconds, folder);
+                    ? H2load.run(server, work, seconds, folder)
+                    : Wrk.run(server, work, seconds, folder);
     Operator operator = operators.get(server);
     Load load = operator == null ? run.load() : operator.watch(run);
     if (!load.fits(work)) {

@@ -135,14 +135,7 @@ enum Row {
                   feature("plain", Feature.NONE),
                   feature("concurrency: adaptive", Feature.ADAPTIVE)));
       case OVERLOAD -> List.of(List.of(feature("", Feature.ADAPTIVE)));
-      case DECISIONS ->
-          List.of(
-              List.of(
-                  new Entry(Weir.BEST, "/check", work.over(Protocol.CHECK)),
-                  new Entry(
-                      Weir.BEST,
-                      "ShouldRateLimit",
-                      work.over(Protocol.RATE_LIMIT_CALL).withConnections(64 / H2load.STREAMS, true))));
+      case DECISIONS -> List.of(decisions(work));
       case LATENCY -> List.of(besideNginx("", work));
       case START ->
           List.of(
@@ -167,6 +160,13 @@ enum Row {
 
   private static List<Entry> besideNginx(String variant, Workload work) {
     return List.of(new Entry(Nginx.PEER, variant, work), new Entry(Weir.BEST, variant, work));
+  }
+
+  private static List<Entry> decisions(Workload work) {
+    Workload calls = work.over(Protocol.RATE_LIMIT_CALL).withConnections(64 / H2load.STREAMS, true);
+    return List.of(
+        new Entry(Weir.BEST, "/check", work.over(Protocol.CHECK)),
+        new Entry(Weir.BEST, "ShouldRateLimit", calls));
   }
 
   private static Entry exact(String algorithm, String shape) {

@@ -98,7 +98,9 @@ final class Server {
     ask();
     String answer = ask();
     if (!answer.startsWith("HTTP/1.1 " + work.expectedStatus())
-        || !(work.flood() || work.isDecision() || answer.endsWith("\r\n\r\n" + Lab.body(work.bodyBytes())))) {
+        || !(work.flood()
+            || work.isDecision()
+            || answer.endsWith("\r\n\r\n" + Lab.body(work.bodyBytes())))) {
       throw failure("gave a wrong answer:\n" + answer.substring(0, Math.min(600, answer.length())));
     }
   }

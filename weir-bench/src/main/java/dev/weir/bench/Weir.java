@@ -28,7 +28,9 @@ record Weir(String name, String transport) implements Contender {
               backend: { servers: ["http://127.0.0.1:%d"]%s }
             """
                 .formatted(
-                    work.isDecision() ? "listen: 127.0.0.1:0\ndecision_service: { listen: " : "listen: { address: ",
+                    work.isDecision()
+                        ? "listen: 127.0.0.1:0\ndecision_service: { listen: "
+                        : "listen: { address: ",
                     ports.gateway(),
                     work.isSecure() ? ", tls: { cert: " + Tls.FILE + " }" : "",
                     transport,

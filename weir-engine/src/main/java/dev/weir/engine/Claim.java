@@ -28,7 +28,14 @@ final class Claim extends Charge {
     this(limit, key, rate, keyless, lastsNanos, limit.limit().cost(), limit.maxWaitNanos);
   }
 
-  private Claim(LimitPlan limit, long key, Rate rate, boolean keyless, long lastsNanos, long cost, long maxWaitNanos) {
+  private Claim(
+      LimitPlan limit,
+      long key,
+      Rate rate,
+      boolean keyless,
+      long lastsNanos,
+      long cost,
+      long maxWaitNanos) {
     super(
         limit.countersFor(rate),
         key,

@@ -1,6 +1,5 @@
 package dev.weir.engine;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.caller.KeyPart;
@@ -187,7 +186,8 @@ public final class LimitPlan {
       return usual;
     }
     long now = scaling.now();
-    Factor factor = scaling.scale.meet(requireNonNullElse(facts.routeName(), ""), facts.address(), now);
+    Factor factor =
+        scaling.scale.meet(requireNonNullElse(facts.routeName(), ""), facts.address(), now);
     if (usual.keyless || factor.equals(Factor.ONE)) {
       return isWarmUp() ? null : usual;
     }

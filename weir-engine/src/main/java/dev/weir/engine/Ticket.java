@@ -299,7 +299,9 @@ public final class Ticket extends Passage {
   }
 
   private boolean canFallBack(RoutePlan route) {
-    return facts().kind == Facts.Kind.REQUEST && !isInquiry() && !route.route().fallbacks().isEmpty();
+    return facts().kind == Facts.Kind.REQUEST
+        && !isInquiry()
+        && !route.route().fallbacks().isEmpty();
   }
 
   /** Starts the wait, unless the request would only be refused after it. */

@@ -1,6 +1,5 @@
 package dev.weir.gateway;
 
-import dev.weir.gateway.decision.DecisionPort;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.Engine;
@@ -15,6 +14,7 @@ import dev.weir.gateway.admin.api.AdminApi;
 import dev.weir.gateway.admin.api.Node;
 import dev.weir.gateway.clients.CallerSources;
 import dev.weir.gateway.dashboard.Dashboard;
+import dev.weir.gateway.decision.DecisionPort;
 import dev.weir.gateway.fallback.cache.AnswerCache;
 import dev.weir.gateway.fallback.queue.Queues;
 import dev.weir.gateway.listen.Entrance;
@@ -292,7 +292,8 @@ public final class Gateway implements AutoCloseable {
       decisions.stop();
       long stoppedAt = System.nanoTime();
       if (!traffic.awaitNoConnections(shutdown.drain())
-          || !decisions.awaitNoConnections(shutdown.drain().minusNanos(System.nanoTime() - stoppedAt))) {
+          || !decisions.awaitNoConnections(
+              shutdown.drain().minusNanos(System.nanoTime() - stoppedAt))) {
         LOG.warn("Closing the connections that are still busy after shutdown.drain");
       }
     } finally {

@@ -6,8 +6,7 @@ import java.util.Map;
 /** The parts of the policy language that this version lacks. Each is an error, never ignored. */
 public final class Unsupported {
   /** Keys by section. */
-  private static final Map<String, String> KEYS =
-      Map.of("limit", "learn");
+  private static final Map<String, String> KEYS = Map.of("limit", "learn");
 
   private Unsupported() {}
 

@@ -53,7 +53,10 @@ final class ServingSection {
           "One address that callers connect to.",
           List.of(ADDRESS, TLS, PROXY_PROTOCOL));
   private static final Field<List<Values>> LISTEN =
-      Field.of("listen", LISTENER.orFirstValue().oneOrMore(), "Where callers connect. With a `decision_service` and no `to` or `respond`, the default is nowhere.")
+      Field.of(
+              "listen",
+              LISTENER.orFirstValue().oneOrMore(),
+              "Where callers connect. With a `decision_service` and no `to` or `respond`, the default is nowhere.")
           .orElse("8080")
           .mistakenFor("port", "bind", "listeners");
 

@@ -1,6 +1,5 @@
 package dev.weir.policy.section;
 
-import java.util.stream.Stream;
 import dev.weir.limit.Algorithm;
 import dev.weir.policy.Clients;
 import dev.weir.policy.Limit;
@@ -23,6 +22,7 @@ import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The top level, which joins the other sections into a policy. */
 public final class TopSection {
@@ -143,7 +143,10 @@ public final class TopSection {
     }
     DecisionSection.nameLeftOut(top, limits, routes.routes(), upstreams.all().values());
     if (top.get(ROUTES).isEmpty() && (!top.has(DecisionSection.SERVICE) || everywhere.isEmpty())) {
-      file.keyWarn(top.has(DecisionSection.SERVICE) ? "there are no routes or limits, so the decision service passes every request" : "there are no routes, so the gateway answers every request with 404");
+      file.keyWarn(
+          top.has(DecisionSection.SERVICE)
+              ? "there are no routes or limits, so the decision service passes every request"
+              : "there are no routes, so the gateway answers every request with 404");
     }
     return new Policy(
         hash,

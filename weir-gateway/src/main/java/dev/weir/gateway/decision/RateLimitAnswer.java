@@ -122,7 +122,8 @@ final class RateLimitAnswer extends Messenger implements HeadWriter {
     size += body.length == 0 ? 0 : computeByteArraySize(5, body);
     byte[] message = new byte[RateLimitCall.PREFIX_BYTES + size];
     ByteBuffer.wrap(message).putInt(1, size);
-    CodedOutputStream out = CodedOutputStream.newInstance(message, RateLimitCall.PREFIX_BYTES, size);
+    CodedOutputStream out =
+        CodedOutputStream.newInstance(message, RateLimitCall.PREFIX_BYTES, size);
     out.writeEnum(1, code);
     for (int i = 0; i < descriptors; i++) {
       out.writeByteArray(2, status);

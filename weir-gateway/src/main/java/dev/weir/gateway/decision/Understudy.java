@@ -97,7 +97,8 @@ final class Understudy {
     for (Fact fact : Fact.ALL) {
       entries = entries.concat(entry(fact.entry, value(fact, call)));
     }
-    byte[] request = field(1, ByteString.copyFromUtf8("weir")).concat(field(2, entries)).toByteArray();
+    byte[] request =
+        field(1, ByteString.copyFromUtf8("weir")).concat(field(2, entries)).toByteArray();
     ByteBuffer message = ByteBuffer.allocate(RateLimitCall.PREFIX_BYTES + request.length);
     return message.put((byte) 0).putInt(request.length).put(request).array();
   }

@@ -73,7 +73,12 @@ final class Exchange implements CallerStream.Listener, Runnable {
     this(site, request, caller, delivery, null);
   }
 
-  Exchange(Site site, RequestHead request, CallerStream caller, @Nullable Ticket delivery, @Nullable Asker asker) {
+  Exchange(
+      Site site,
+      RequestHead request,
+      CallerStream caller,
+      @Nullable Ticket delivery,
+      @Nullable Asker asker) {
     this.asker = asker;
     this.site = site;
     this.request = request;

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A whole answer of Weir's own. */
 public record Answer(HttpResponseStatus status, @Nullable CharSequence type, AsciiString body) {
-  public static final Answer EMPTY = new Answer(HttpResponseStatus.OK, null, AsciiString.EMPTY_STRING);
+  public static final Answer EMPTY =
+      new Answer(HttpResponseStatus.OK, null, AsciiString.EMPTY_STRING);
   public static final Answer NO_CONTENT =
       new Answer(HttpResponseStatus.NO_CONTENT, null, AsciiString.EMPTY_STRING);
 

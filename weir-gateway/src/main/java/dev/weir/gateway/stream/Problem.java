@@ -47,14 +47,13 @@ public enum Problem {
 
   /** The JSON of a problem, whose detail must need no escaping. */
   public static String body(int status, String detail) {
-    return
-        "{\"title\":\""
-            + HttpResponseStatus.valueOf(status).reasonPhrase()
-            + "\",\"status\":"
-            + status
-            + ",\"detail\":\""
-            + detail
-            + "\"}";
+    return "{\"title\":\""
+        + HttpResponseStatus.valueOf(status).reasonPhrase()
+        + "\",\"status\":"
+        + status
+        + ",\"detail\":\""
+        + detail
+        + "\"}";
   }
 
   public int status() {

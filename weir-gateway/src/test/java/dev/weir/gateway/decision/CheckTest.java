@@ -176,7 +176,9 @@ class CheckTest extends DecisionFixture {
     gateway.apply(policy(rest + ONE));
     assertThat(gateway.decisionAddress()).isNull();
     gateway.close();
-    assertThat(log).content().contains("\"ip\":\"192.0.2.1\",\"method\":\"PUT\"", "\"path\":\"/a\"");
+    assertThat(log)
+        .content()
+        .contains("\"ip\":\"192.0.2.1\",\"method\":\"PUT\"", "\"path\":\"/a\"");
   }
 
   @Test

@@ -84,7 +84,8 @@ class EnvoyTest extends DecisionFixture {
           all.add("remote_address=" + row.from());
           all.add("method=%s path=%s host=%s".formatted(row.method(), row.target(), row.host()));
           row.headers().forEach((name, value) -> all.add(name + "=" + value));
-          RateLimitResponse response = envoy.shouldRateLimit(request(0, all.toArray(String[]::new)));
+          RateLimitResponse response =
+              envoy.shouldRateLimit(request(0, all.toArray(String[]::new)));
           assertThat(response.getStatusesList())
               .hasSameSizeAs(all)
               .allMatch(status -> status.getCode() == response.getOverallCode());
