@@ -31,7 +31,7 @@ class Limit {
   }
 
   Decision take(long key, Rate rate, long permits) {
-    long answer = counters.take(key, rate, permits, 0, clock.nanos());
+    long answer = counters.takeNow(key, rate, permits);
     if (answer >= 0) {
       return Decision.GRANTED;
     }

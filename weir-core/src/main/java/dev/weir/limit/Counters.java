@@ -51,15 +51,7 @@ public final class Counters {
     Segment segment = keys.segment(hash);
     segment.lock();
     try {
-      segment.advance(nowNanos / 1000);
-      segment.seek(hash, rate);
-      long wait = segment.waitFor(rate, cost);
-      if (wait > maxWaitNanos / 1000) {
-        segment.refused();
-        return wait == Meter.NEVER ? NEVER : (maxWaitNanos / 1000 - wait) * 1000;
-      }
-      segment.take(rate, cost);
-      return segment.delayNanos(wait, nowNanos);
+      return take(segment, hash, rate, cost, maxWaitNanos, nowNanos);
     } finally {
       segment.unlock();
     }
@@ -89,6 +81,34 @@ public final class Counters {
     } finally {
       segment.unlock();
     }
+  }
+
+  /**
+   * The same at the present time, with no wait. The clock is read under the lock, so that a second
+   * thread finds it taken and backs off.
+   */
+  public long takeNow(long key, Rate rate, long cost) {
+    long hash = Keys.hash(key);
+    Segment segment = keys.segment(hash);
+    segment.lockForARun();
+    try {
+      return take(segment, hash, rate, cost, 0, clock.nanos());
+    } finally {
+      segment.unlock();
+    }
+  }
+
+  private static long take(
+      Segment segment, long hash, Rate rate, long cost, long maxWaitNanos, long nowNanos) {
+      segment.advance(nowNanos / 1000);
+      segment.seek(hash, rate);
+      long wait = segment.waitFor(rate, cost);
+      if (wait > maxWaitNanos / 1000) {
+        segment.refused();
+        return wait == Meter.NEVER ? NEVER : (maxWaitNanos / 1000 - wait) * 1000;
+      }
+      segment.take(rate, cost);
+      return segment.delayNanos(wait, nowNanos);
   }
 
   /** Changes the cap. A table over it shrinks as keys fall idle or make way for newcomers. */

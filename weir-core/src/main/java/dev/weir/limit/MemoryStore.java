@@ -17,9 +17,10 @@ final class MemoryStore implements Store {
   public boolean charge(Charge[] charges, int count, long nowNanos, Listener listener) {
     try {
       // Every thread wants a limit that has no key, so those are locked last and held least.
+      int tries = 0;
       while (!enter(charges, count, true, nowNanos) || !enter(charges, count, false, nowNanos)) {
         leave(charges, count);
-        SpinLock.stepAside();
+        SpinLock.stepAside(tries++);
       }
       decide(charges, count, nowNanos);
     } finally {

@@ -3,7 +3,10 @@ package dev.weir.time;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** The two times that Weir reads. Elapsed time is monotonic; only calendars use the wall clock. */
+/**
+ * The two times that Weir reads. Elapsed time is monotonic; only calendars use the wall clock. Both
+ * are read under locks, so neither reading may block.
+ */
 public interface Clock {
   /** The machine's clock. Every call gives the same one, so readings can be compared. */
   static Clock system() {
