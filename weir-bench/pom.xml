@@ -33,7 +33,7 @@
     </dependency>
   </dependencies>
 
-  <!-- spring-gateway is built apart, by scripts/bench, but its source is checked here. -->
+  <!-- spring-gateway and library are built apart, by their scripts, but their source is checked here. -->
   <build>
     <pluginManagement>
       <plugins>
@@ -45,6 +45,7 @@
               <includes>
                 <include>src/**/*.java</include>
                 <include>spring-gateway/src/**/*.java</include>
+                <include>library/src/**/*.java</include>
               </includes>
             </java>
           </configuration>
@@ -64,6 +65,7 @@
               <sourceDirectories>
                 <sourceDirectory>${project.build.sourceDirectory}</sourceDirectory>
                 <sourceDirectory>${project.basedir}/spring-gateway/src/main/java</sourceDirectory>
+                <sourceDirectory>${project.basedir}/library/src/main/java</sourceDirectory>
               </sourceDirectories>
             </configuration>
           </plugin>
