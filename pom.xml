@@ -239,6 +239,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <useModulePath>false</useModulePath>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <environmentVariables>
               <XDG_STATE_HOME>${project.build.directory}/state</XDG_STATE_HOME>
@@ -269,6 +270,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>bench-library</id>
+      <modules>
+        <module>weir-bench/library</module>
+      </modules>
+    </profile>
     <!-- Static checks. scripts/test turns them on; a plain build stays quick. -->
     <profile>
       <id>checks</id>
@@ -320,7 +327,7 @@
                 <configuration>
                   <failOnWarning>${weir.strict}</failOnWarning>
                   <compilerArgs>
-                    <arg>-Xlint:all,-processing,-classfile,-serial,-path</arg>
+                    <arg>-Xlint:all,-processing,-classfile,-serial,-path,-exports</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.weir -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF -Xep:FutureReturnValueIgnored:OFF</arg>

@@ -4,6 +4,10 @@
 <!-- Layout is Spotless's job; these rules hold what a formatter cannot. -->
 <module name="Checker">
   <property name="fileExtensions" value="java"/>
+  <!-- Checkstyle cannot parse a module descriptor. -->
+  <module name="BeforeExecutionExclusionFileFilter">
+    <property name="fileNamePattern" value="module-info\.java$"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

@@ -43,6 +43,7 @@
             <!-- Borrows the core's naive model. A test jar would break builds that skip tests. -->
             <id>default-testCompile</id>
             <configuration>
+              <useModulePath>false</useModulePath>
               <compileSourceRoots>
                 <root>${project.basedir}/src/test/java</root>
                 <root>${project.basedir}/../weir-core/src/test/java</root>
