@@ -8,11 +8,41 @@ module dev.weir {
 
   exports dev.weir;
   exports dev.weir.time;
-  exports dev.weir.breaker to dev.weir.cli, dev.weir.engine, dev.weir.gateway, dev.weir.insight, dev.weir.redis, dev.weir.spring;
-  exports dev.weir.limit to dev.weir.cli, dev.weir.engine, dev.weir.gateway, dev.weir.insight, dev.weir.redis, dev.weir.spring;
-  exports dev.weir.overload to dev.weir.cli, dev.weir.engine, dev.weir.gateway, dev.weir.insight, dev.weir.redis, dev.weir.spring;
-  exports dev.weir.retry to dev.weir.cli, dev.weir.engine, dev.weir.gateway, dev.weir.insight, dev.weir.redis, dev.weir.spring;
-  exports dev.weir.share to dev.weir.cli, dev.weir.engine, dev.weir.gateway, dev.weir.insight, dev.weir.redis, dev.weir.spring;
+  exports dev.weir.breaker to
+      dev.weir.cli,
+      dev.weir.engine,
+      dev.weir.gateway,
+      dev.weir.insight,
+      dev.weir.redis,
+      dev.weir.spring;
+  exports dev.weir.limit to
+      dev.weir.cli,
+      dev.weir.engine,
+      dev.weir.gateway,
+      dev.weir.insight,
+      dev.weir.redis,
+      dev.weir.spring;
+  exports dev.weir.overload to
+      dev.weir.cli,
+      dev.weir.engine,
+      dev.weir.gateway,
+      dev.weir.insight,
+      dev.weir.redis,
+      dev.weir.spring;
+  exports dev.weir.retry to
+      dev.weir.cli,
+      dev.weir.engine,
+      dev.weir.gateway,
+      dev.weir.insight,
+      dev.weir.redis,
+      dev.weir.spring;
+  exports dev.weir.share to
+      dev.weir.cli,
+      dev.weir.engine,
+      dev.weir.gateway,
+      dev.weir.insight,
+      dev.weir.redis,
+      dev.weir.spring;
 
   uses dev.weir.share.SharedStore.Opener;
 }

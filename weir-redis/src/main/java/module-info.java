@@ -15,6 +15,8 @@ module dev.weir.redis {
   requires io.netty.resolver.dns;
   requires java.naming;
 
-  provides dev.weir.share.SharedBytes.Opener with dev.weir.redis.bytes.RedisBytesOpener;
-  provides dev.weir.share.SharedStore.Opener with dev.weir.redis.RedisOpener;
+  provides dev.weir.share.SharedBytes.Opener with
+      dev.weir.redis.bytes.RedisBytesOpener;
+  provides dev.weir.share.SharedStore.Opener with
+      dev.weir.redis.RedisOpener;
 }

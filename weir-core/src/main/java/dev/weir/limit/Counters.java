@@ -100,15 +100,15 @@ public final class Counters {
 
   private static long take(
       Segment segment, long hash, Rate rate, long cost, long maxWaitNanos, long nowNanos) {
-      segment.advance(nowNanos / 1000);
-      segment.seek(hash, rate);
-      long wait = segment.waitFor(rate, cost);
-      if (wait > maxWaitNanos / 1000) {
-        segment.refused();
-        return wait == Meter.NEVER ? NEVER : (maxWaitNanos / 1000 - wait) * 1000;
-      }
-      segment.take(rate, cost);
-      return segment.delayNanos(wait, nowNanos);
+    segment.advance(nowNanos / 1000);
+    segment.seek(hash, rate);
+    long wait = segment.waitFor(rate, cost);
+    if (wait > maxWaitNanos / 1000) {
+      segment.refused();
+      return wait == Meter.NEVER ? NEVER : (maxWaitNanos / 1000 - wait) * 1000;
+    }
+    segment.take(rate, cost);
+    return segment.delayNanos(wait, nowNanos);
   }
 
   /** Changes the cap. A table over it shrinks as keys fall idle or make way for newcomers. */

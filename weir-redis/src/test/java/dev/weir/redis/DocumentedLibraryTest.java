@@ -73,7 +73,8 @@ class DocumentedLibraryTest {
   @Test
   void aModularProgramCannotReachTheMachinery() throws IOException {
     assertThat(
-            compile("dev.weir.limit.Counters a; dev.weir.share.Leases b; dev.weir.redis.RedisOpener c;"))
+            compile(
+                "dev.weir.limit.Counters a; dev.weir.share.Leases b; dev.weir.redis.RedisOpener c;"))
         .contains(
             "package dev.weir.limit is not visible",
             "package dev.weir.share is not visible",

@@ -5,9 +5,7 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 
-/**
- * A permit and a success. Weir times the call; the peers are spared reading the clock for that.
- */
+/** A permit and a success. Weir times the call; the peers are spared reading the clock for that. */
 public class ClosedBreaker extends Row {
   private final CircuitBreaker weir = CircuitBreaker.create();
   private final io.github.resilience4j.circuitbreaker.CircuitBreaker resilience4j =

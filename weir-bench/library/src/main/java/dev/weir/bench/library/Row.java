@@ -14,7 +14,13 @@ import org.openjdk.jmh.annotations.Warmup;
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Fork(value = 1, jvmArgsAppend = {"-Xms2g", "-XX:+AlwaysPreTouch", "-Dcsp.sentinel.log.dir=weir-bench/library/target/sentinel"})
+@Fork(
+    value = 1,
+    jvmArgsAppend = {
+      "-Xms2g",
+      "-XX:+AlwaysPreTouch",
+      "-Dcsp.sentinel.log.dir=weir-bench/library/target/sentinel"
+    })
 @Warmup(iterations = 3, time = 500, timeUnit = TimeUnit.MILLISECONDS)
 @Measurement(iterations = 5, time = 300, timeUnit = TimeUnit.MILLISECONDS)
 public abstract class Row {

@@ -79,7 +79,8 @@ public class Shared extends Row {
             .build();
     Bucket[] buckets = new Bucket[KEYS];
     Arrays.setAll(
-        buckets, key -> proxies.getProxy(("k" + key).getBytes(StandardCharsets.UTF_8), () -> settings));
+        buckets,
+        key -> proxies.getProxy(("k" + key).getBytes(StandardCharsets.UTF_8), () -> settings));
     return key -> buckets[key].tryConsume(1);
   }
 }
