@@ -122,21 +122,21 @@ final class Succession {
 
   private @Nullable Scaling surge(Limit limit, @Nullable LimitPlan old) {
     SurgeRule rule = limit.surge();
-    long now = engine.clock.nanos();
-    if (old != null && old.scale() instanceof Surge kept) {
-      if (rule != null) {
-        kept.reconfigure(rule, now);
-        return new Scaling(kept, limit, engine.clock, null);
+    Surge surge = old != null && old.scale() instanceof Surge kept ? kept : null;
+    if (rule == null) {
+      if (surge != null) {
+        surge.retire();
       }
-      kept.retire();
+      return null;
     }
-    return rule == null
-        ? null
-        : new Scaling(
-            new Surge(limit.fullName(), rule, engine.seed, engine.warnings, engine.events(), now),
-            limit,
-            engine.clock,
-            null);
+    if (surge == null) {
+      String name = limit.fullName();
+      surge = new Surge(name, rule, engine.seed, engine.warnings, engine.events(), engine.clock);
+    } else {
+      surge.reconfigure(rule, engine.clock.nanos());
+    }
+    surge.shareThrough(limit.nodeScope() || fleet == null ? null : fleet.store());
+    return new Scaling(surge, limit, engine.clock, null);
   }
 
   /** One for each of the limit's periods: the one that was kept, or else a new one. */

@@ -4,9 +4,11 @@ import dev.weir.breaker.Breaker;
 import dev.weir.caller.KeySeed;
 import dev.weir.event.Event;
 import dev.weir.event.Events;
+import dev.weir.limit.Store;
 import dev.weir.overload.Gate;
 import dev.weir.policy.SurgeRule;
 import dev.weir.request.Address;
+import dev.weir.time.Clock;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -21,18 +23,25 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A request only adds to striped counters. Once a second, one thread judges the upstream and, at
  * the end of each slice of the window, the traffic; the others go on under the last verdict.
+ *
+ * <p>Nodes that share the limit surge while any of them has a crowd and none has trouble.
  */
 public final class Surge implements Scale {
   private static final long CHECK_NANOS = 1_000_000_000;
   private static final int LATENCY_MEMORY_WINDOWS = 10;
   private static final int MOST_DOUBLINGS = 4;
 
+  private final String limit;
+  private final Clock clock;
   private final BiConsumer<String, String> log;
   private final Crowd crowd;
   private final Mean mean = new Mean();
   private final Health health = new Health();
   private final AtomicLong nextCheck;
   private volatile Factor factor = Factor.ONE;
+
+  /** Whether a request has come since the last check. An idle node's findings are old. */
+  private volatile boolean inUse;
 
   private Map<String, Vitals> routes = new LinkedHashMap<>();
   private Map<String, Vitals> formerRoutes = Map.of();
@@ -46,6 +55,12 @@ public final class Surge implements Scale {
   private boolean busy;
   private double timesMean;
   private boolean on;
+  private boolean retired;
+  private @Nullable Peers peers;
+
+  // This node's own findings, whatever its peers say.
+  private boolean leads;
+  private @Nullable String ownTrouble;
 
   /** How often this crowd's surges have hurt the upstream. Each time doubles the rest. */
   private int setbacks;
@@ -53,7 +68,10 @@ public final class Surge implements Scale {
   private long restsUntil;
 
   public Surge(
-      String limit, SurgeRule rule, KeySeed seed, Consumer<String> log, Events events, long now) {
+      String limit, SurgeRule rule, KeySeed seed, Consumer<String> log, Events events, Clock clock) {
+    long now = clock.nanos();
+    this.limit = limit;
+    this.clock = clock;
     this.log =
         (change, why) -> {
           log.accept("the surge of limit %s has %s: %s".formatted(limit, change, why));
@@ -80,6 +98,15 @@ public final class Surge implements Scale {
     publish();
   }
 
+  /** Names the store that counts the limit, or null if this node counts for itself. */
+  public synchronized void shareThrough(@Nullable Store store) {
+    if (store == null) {
+      peers = null;
+    } else if (peers == null || !peers.store.equals(store)) {
+      peers = new Peers(store, limit, clock);
+    }
+  }
+
   /** Takes in a route that the limit is on, and gives where to report its calls. */
   public synchronized Vitals watch(String route, @Nullable Breaker breaker, List<Gate> gates) {
     Vitals former = formerRoutes.get(route);
@@ -96,6 +123,7 @@ public final class Surge implements Scale {
 
   /** Ends it for good. */
   public synchronized void retire() {
+    retired = true;
     nextCheck.set(Long.MAX_VALUE);
     end("the policy no longer has it");
   }
@@ -104,6 +132,9 @@ public final class Surge implements Scale {
   public Factor meet(String route, Address caller, long now) {
     catchUp(now);
     crowd.add(caller);
+    if (!inUse) {
+      inUse = true;
+    }
     return factor;
   }
 
@@ -116,11 +147,12 @@ public final class Surge implements Scale {
   private void catchUp(long now) {
     long due = nextCheck.get();
     if (now >= due && nextCheck.compareAndSet(due, now + CHECK_NANOS)) {
-      judge(now);
+      judge(now).run();
     }
   }
 
-  private synchronized void judge(long now) {
+  /** Gives what is then to be said to the store, outside the lock. */
+  private synchronized Runnable judge(long now) {
     for (int turns = 0; now >= sliceEnd; turns++) {
       crowd.turn();
       judgeTraffic();
@@ -130,20 +162,38 @@ public final class Surge implements Scale {
     long window = rule.window().toNanos();
     double learning =
         (double) Math.min(CHECK_NANOS, sliceNanos()) / window / LATENCY_MEMORY_WINDOWS;
-    String trouble = health.check(routes.values(), busy || crowded ? 0 : learning, now);
-    if (trouble != null) {
+    ownTrouble = health.check(routes.values(), busy || crowded ? 0 : learning, now);
+    decide(now);
+    Peers others = peers;
+    boolean ownCrowd = leads;
+    boolean unwell = ownTrouble != null && inUse;
+    inUse = false;
+    return others == null
+        ? () -> {}
+        : () -> others.confer(ownCrowd, unwell, now, () -> decide(clock.nanos()));
+  }
+
+  private synchronized void decide(long now) {
+    boolean troubleHeard = peers != null && peers.seeTrouble(now);
+    boolean crowdHeard = peers != null && peers.seeCrowd(now);
+    if (ownTrouble != null || troubleHeard) {
+      long window = rule.window().toNanos();
       long rest = on ? window << Math.min(setbacks++, MOST_DOUBLINGS) : window;
       restsUntil = Math.max(restsUntil, now + rest);
-      end(trouble);
-    } else if (!crowded) {
-      setbacks = 0;
+      leads = false;
+      end(ownTrouble == null ? "another gateway finds the upstream unwell" : ownTrouble);
+      return;
+    }
+    setbacks = crowded ? setbacks : 0;
+    leads = crowded && now >= restsUntil;
+    if (leads) {
+      start("traffic from many callers is %s, and the upstream is well".formatted(timesItsMean()));
+    } else if (crowdHeard) {
+      start("another gateway has started it");
+    } else if (peers == null) {
       end("traffic from many callers has fallen to " + timesItsMean());
-    } else if (!on && now >= restsUntil) {
-      on = true;
-      publish();
-      log.accept(
-          "started",
-          "traffic from many callers is %s, and the upstream is well".formatted(timesItsMean()));
+    } else {
+      end("no gateway reports traffic from many callers any more");
     }
   }
 
@@ -158,6 +208,14 @@ public final class Surge implements Scale {
     busy = mean.isKnown() && traffic.total() >= bar * mean.requests();
     crowded = busy && timesMean >= bar && traffic.others() >= halfwayDown(bar) * mean.requests();
     mean.learn(traffic, crowded);
+  }
+
+  private void start(String reason) {
+    if (!on && !retired) {
+      on = true;
+      publish();
+      log.accept("started", reason);
+    }
   }
 
   private void end(String reason) {

@@ -8,12 +8,13 @@ import dev.weir.limit.Charge;
 import dev.weir.limit.Store;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
+import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Two engines on one Redis, of which only one scales its rate. */
+/** Two engines on one Redis, whose own traffic would give them different rates. */
 class DisagreeingNodesTest {
   private final Random random = new Random(3);
   private Door door;
@@ -23,13 +24,13 @@ class DisagreeingNodesTest {
         .apply(PolicyLoader.load(policy, "weir.yaml", name -> null).policy(), store);
   }
 
-  /** Spreads the requests over the nodes in turn, and gives how many each passed. */
+  /** Spreads the requests over the nodes at random, and gives how many each passed. */
   private int[] run(int seconds, int perSecond, Plan... nodes) {
     int[] passed = new int[nodes.length];
     for (int i = 0; i < seconds * perSecond; i++) {
-      door.plan = nodes[i % nodes.length];
-      String caller = "10.0." + random.nextInt(250) + "." + random.nextInt(250);
-      passed[i % nodes.length] += door.passes(1, get("/").from(caller));
+      int node = random.nextInt(nodes.length);
+      door.plan = nodes[node];
+      passed[node] += door.passes(1, anyone());
       door.pass(ofMillis(1000 / perSecond));
     }
     return passed;
@@ -81,18 +82,90 @@ class DisagreeingNodesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"sliding-window", "fixed-window", "token-bucket"})
-  void withOneNodeSurgingTheFleetStaysBetweenTheTwoRates(String algorithm) throws Exception {
-    String policy =
-        Door.limits(
-            "l: { rate: 10/s, surge: { rate: 30/s, window: 2s }, algorithm: " + algorithm + " }");
-    door = new Door(Door.Answers.FROM_REDIS, policy);
-    Plan surging = door.plan;
-    run(8, 10, surging);
-    run(4, 100, surging);
+  void aNodeThatStartsDuringASaleJoinsTheSurgeAndLeavesWithIt(String algorithm) throws Exception {
+    String policy = surge("algorithm: " + algorithm);
+    Plan first = startSale(policy);
     Plan newcomer = node(policy, door.store);
-    int[] passed = run(4, 200, surging, newcomer);
-    assertThat(surging.limits().get(0).scale().level(door.nanos())).isEqualTo(3);
-    assertThat(newcomer.limits().get(0).scale().level(door.nanos())).isEqualTo(1);
-    assertThat(passed[0] + passed[1]).isBetween(75, 121);
+    int[] passed = run(4, 200, first, newcomer);
+    assertThat(level(newcomer)).isEqualTo(3);
+    assertThat(passed[1]).isGreaterThan(25);
+    assertThat(passed[0] + passed[1]).isBetween(100, 150);
+
+    run(8, 10, first, newcomer);
+    assertThat(level(first)).isEqualTo(1);
+    assertThat(level(newcomer)).isEqualTo(1);
+  }
+
+  @Test
+  void aSurgeDoesNotOutlastTheOnlyNodeThatSawTheCrowd() throws Exception {
+    startSale(surge("burst: 10"));
+    Plan newcomer = node(surge("burst: 10"), door.store);
+    run(1, 10, newcomer);
+    assertThat(level(newcomer)).isEqualTo(3);
+    run(4, 10, newcomer);
+    assertThat(level(newcomer)).isEqualTo(1);
+  }
+
+  @Test
+  void troubleOnOneNodeEndsTheSurgeOnAll() throws Exception {
+    Plan first = startSale(surge("burst: 10"));
+    Plan newcomer = node(surge("burst: 10"), door.store);
+    for (int i = 0; i < 300; i++) {
+      door.plan = i % 3 == 0 ? first : newcomer;
+      door.send(anyone()).answer(i % 3 == 0 ? 200 : 500);
+      door.pass(ofMillis(10));
+    }
+    assertThat(level(first)).isEqualTo(1);
+    assertThat(level(newcomer)).isEqualTo(1);
+    assertThat(door.warnings).last().asString().endsWith("finds the upstream unwell");
+  }
+
+  @Test
+  void anIdleNodesOldTroubleHoldsNobodyBack() throws Exception {
+    Plan first = startSale(surge("burst: 10"));
+    Plan drained = node(surge("burst: 10"), door.store);
+    door.plan = drained;
+    for (int i = 0; i < 20; i++) {
+      door.send(anyone()).answer(500);
+      door.pass(ofMillis(100));
+    }
+    for (int second = 0; second < 14; second++) {
+      run(1, 100, first);
+      assertThat(level(drained)).isEqualTo(1);
+    }
+    assertThat(door.warnings).anyMatch(line -> line.endsWith("finds the upstream unwell"));
+    assertThat(level(first)).isEqualTo(3);
+  }
+
+  @Test
+  void aLimitThatEachNodeCountsForItselfFollowsNobody() throws Exception {
+    Plan first = startSale(surge("scope: node"));
+    Plan newcomer = node(surge("scope: node"), door.store);
+    run(2, 200, first, newcomer);
+    assertThat(level(first)).isEqualTo(3);
+    assertThat(level(newcomer)).isEqualTo(1);
+  }
+
+  private static String surge(String more) {
+    return Door.limits("l: { rate: 10/s, surge: { rate: 30/s, window: 2s }, " + more + " }");
+  }
+
+  private Plan startSale(String policy) {
+    door = new Door(Door.Answers.FROM_REDIS, policy);
+    Plan first = door.plan;
+    run(8, 10, first);
+    run(4, 100, first);
+    assertThat(level(first)).isEqualTo(3);
+    return first;
+  }
+
+  private Door.Get anyone() {
+    return get("/").from("10.0." + random.nextInt(250) + "." + random.nextInt(250));
+  }
+
+  private double level(Plan node) {
+    double level = node.limits().get(0).scale().level(door.nanos());
+    door.pass(Duration.ZERO);
+    return level;
   }
 }
