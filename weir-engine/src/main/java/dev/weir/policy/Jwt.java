@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param issuers none for any
  * @param audiences none for any
+ * @param requiresExpiry whether a token without {@code exp} is disbelieved
  * @param algorithms none for all that fit the keys
  * @param from the first of these that holds a token gives the request's
  */
@@ -19,6 +20,7 @@ public record Jwt(
     Keys keys,
     List<String> issuers,
     List<String> audiences,
+    boolean requiresExpiry,
     List<String> algorithms,
     List<Source> from,
     Duration leeway) {

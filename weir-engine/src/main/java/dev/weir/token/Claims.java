@@ -21,6 +21,7 @@ public record Claims(Status status, Map<String, String> values) {
     WRONG_ALGORITHM,
     WRONG_ISSUER,
     WRONG_AUDIENCE,
+    NO_EXPIRY,
     EXPIRED,
     NOT_YET_VALID,
     UNKNOWN_KEY,

@@ -87,7 +87,12 @@ record Inspection(Jwt settings, Set<String> claimNames) {
     if (!allows(settings.issuers(), Collections.singletonList(claims.getIssuer()))) {
       return Status.WRONG_ISSUER;
     }
-    return allows(settings.audiences(), claims.getAudience()) ? null : Status.WRONG_AUDIENCE;
+    if (!allows(settings.audiences(), claims.getAudience())) {
+      return Status.WRONG_AUDIENCE;
+    }
+    return settings.requiresExpiry() && claims.getExpirationTime() == null
+        ? Status.NO_EXPIRY
+        : null;
   }
 
   private static boolean allows(List<String> allowed, List<String> given) {

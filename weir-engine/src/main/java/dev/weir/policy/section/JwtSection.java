@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The {@code jwt} whose claims a policy may read. */
 final class JwtSection {
   private static final int MIN_SECRET_BYTES = 32;
+  private static final String ANY = "any";
   private static final List<String> NAMES =
       List.of(
           "RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA HS256 HS384 HS512"
@@ -52,11 +53,17 @@ final class JwtSection {
           ScalarType.of("text of at least 32 bytes", "", Schema.anyScalar(), JwtSection::secret),
           "The secret that tokens are signed with, by HMAC.");
   private static final Field<List<String>> ISSUER =
-      Field.of("issuer", Names.ANY.oneOrMore(), "What `iss` must be. Without it, any will do.")
+      Field.of("issuer", Names.ANY.oneOrMore(), "Required. What `iss` must be, or `any` for no check.")
           .mistakenFor("iss");
   private static final Field<List<String>> AUDIENCE =
-      Field.of("audience", Names.ANY.oneOrMore(), "What `aud` must hold. Without it, any will do.")
+      Field.of("audience", Names.ANY.oneOrMore(), "Required. What `aud` must hold, or `any` for no check.")
           .mistakenFor("aud");
+  private static final Field<Boolean> REQUIRE_EXP =
+      Field.of(
+              "require_exp",
+              ScalarType.BOOLEAN,
+              "Whether a token must have `exp`. If not, one without it counts for ever.")
+          .orElse("true");
   private static final Field<List<String>> ALGORITHMS =
       Field.of(
               "algorithms",
@@ -82,7 +89,7 @@ final class JwtSection {
               "jwt",
               "'jwt'",
               "Which tokens `claim:` believes. A request with any other has no claims, and is not refused for that.",
-              List.of(JWKS, PUBLIC_KEY, SECRET, ISSUER, AUDIENCE, ALGORITHMS, FROM, LEEWAY)),
+              List.of(JWKS, PUBLIC_KEY, SECRET, ISSUER, AUDIENCE, REQUIRE_EXP, ALGORITHMS, FROM, LEEWAY)),
           "Verifies tokens, so that limits and clients can use their claims.");
 
   private JwtSection() {}
@@ -97,11 +104,8 @@ final class JwtSection {
     if (jwt.lacks(JWKS) && jwt.lacks(PUBLIC_KEY) && jwt.lacks(SECRET)) {
       jwt.slot().error("needs 'jwks', 'public_key' or 'secret'");
     }
-    if (jwt.has(JWKS) && (jwt.lacks(ISSUER) || jwt.lacks(AUDIENCE))) {
-      jwt.slot()
-          .warn(
-              "without both 'issuer' and 'audience', tokens that these keys signed for other services count too");
-    }
+    List<String> issuers = accepted(jwt, ISSUER, "issuer", "iss");
+    List<String> audiences = accepted(jwt, AUDIENCE, "audience", "aud");
     Jwt.Keys keys = jwt.find(jwt.has(JWKS) ? JWKS : jwt.has(SECRET) ? SECRET : PUBLIC_KEY);
     if (keys == null) {
       return null;
@@ -115,11 +119,28 @@ final class JwtSection {
     }
     return new Jwt(
         keys,
-        jwt.get(ISSUER, List.of()),
-        jwt.get(AUDIENCE, List.of()),
+        issuers,
+        audiences,
+        jwt.get(REQUIRE_EXP),
         algorithms,
         jwt.get(FROM),
         jwt.get(LEEWAY));
+  }
+
+  /** Empty for {@code any}. A check is skipped only where the policy says so. */
+  private static List<String> accepted(
+      Values jwt, Field<List<String>> field, String key, String claim) {
+    if (jwt.lacks(field)) {
+      jwt.slot()
+          .error(
+              "needs '%s', or tokens for other services would count too; give the tokens' '%s', or '%s: any' if the keys sign for this service alone"
+                  .formatted(key, claim, key));
+    }
+    List<String> names = jwt.get(field, List.of());
+    if (names.contains(ANY) && names.size() > 1) {
+      jwt.slot(field).error("'any' turns the check off, so it cannot stand beside other values");
+    }
+    return names.contains(ANY) ? List.of() : names;
   }
 
   private static @Nullable String misfit(String algorithm, Jwt.Keys keys) {

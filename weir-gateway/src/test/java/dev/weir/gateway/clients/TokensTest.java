@@ -22,7 +22,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 class TokensTest extends GatewayFixture {
   private static final String SECRET = "0123456789abcdef0123456789abcdef";
-  private static final String ANN = "{'iss':'id','aud':['x','shop'],'sub':'ann','plan':'vip'}";
+  private static final String EXP = "'exp':4102444800,";
+  private static final String ANN =
+      "{" + EXP + "'iss':'id','aud':['x','shop'],'sub':'ann','plan':'vip'}";
   private static final String CHECKS = "weir_token_checks_total";
   private static final String BY_PLAN =
       """
@@ -109,6 +111,21 @@ class TokensTest extends GatewayFixture {
   }
 
   @Test
+  void aTokenThatNeverExpiresCountsOnlyIfThePolicySaysSo() throws Exception {
+    start(jwks(""));
+    String endless = RSA.sign(ANN.replace(EXP, ""));
+    assertThat(counts(endless)).isFalse();
+    assertThat(metric(CHECKS, "result=no_expiry")).isEqualTo(1);
+
+    gateway.apply(policy(jwks(", require_exp: false")));
+    assertThat(counts(endless)).isTrue();
+    assertThat(counts(RSA.sign(with("'exp':1")))).isFalse();
+
+    gateway.apply(policy(jwks("")));
+    assertThat(counts(endless)).isFalse();
+  }
+
+  @Test
   void aNewKeyCountsAtOnceAndARemovedOneStopsAfterARefresh() throws Exception {
     start(jwks(""));
     assertThat(counts(RSA.sign(ANN))).isTrue();
@@ -177,7 +194,7 @@ class TokensTest extends GatewayFixture {
   @Test
   void aKeyFileIsFollowed(@TempDir Path folder) throws Exception {
     Path file = Files.writeString(folder.resolve("id.pem"), RSA.pem() + EC.pem());
-    start(BY_PLAN + "jwt: { public_key: \"" + file + "\" }");
+    start(BY_PLAN + "jwt: { public_key: \"" + file + "\", issuer: id, audience: shop }");
     assertThat(counts(RSA.sign(ANN)) && counts(EC.sign(ANN))).isTrue();
     assertThat(counts(Issuer.hmac(Files.readAllBytes(file), ANN))).isFalse();
 
@@ -191,7 +208,7 @@ class TokensTest extends GatewayFixture {
   void aTokenIsFoundWhereThePolicySays() throws Exception {
     start(
         BY_PLAN
-            + "jwt: { secret: %s, from: [header:Authorization, cookie:id, query:t] }"
+            + "jwt: { secret: %s, issuer: any, audience: any, from: [header:Authorization, cookie:id, query:t] }"
                 .formatted(SECRET));
     String token = hmac(ANN);
 
@@ -228,7 +245,7 @@ class TokensTest extends GatewayFixture {
     start(
         PLAIN
             + """
-            jwt: { secret: %s }
+            jwt: { secret: %s, issuer: any, audience: any, require_exp: false }
             limits: { org: { per: "claim:https://id.example/org.id", rate: 1/h, missing: skip } }
             """
                 .formatted(SECRET));
@@ -254,7 +271,7 @@ class TokensTest extends GatewayFixture {
   }
 
   private static String with(String claim) {
-    return ANN.replace("{", "{" + claim + ",");
+    return ANN.replace(EXP, claim + "," + (claim.startsWith("'exp'") ? "" : EXP));
   }
 
   private static String hmac(String claims) throws Exception {

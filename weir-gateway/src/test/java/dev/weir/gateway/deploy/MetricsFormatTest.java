@@ -22,7 +22,7 @@ class MetricsFormatTest extends GatewayFixture {
   private static final String EVERY_FEATURE =
       """
       store: { redis: "%s", timeout: 10s }
-      jwt: { secret: 0123456789abcdef0123456789abcdef }
+      jwt: { secret: 0123456789abcdef0123456789abcdef, issuer: any, audience: any }
       clients:
         from: [claim:sub, "api_key:X-Key"]
         sql: { url: "jdbc:postgresql://127.0.0.1:%d/none", query: select 1 }

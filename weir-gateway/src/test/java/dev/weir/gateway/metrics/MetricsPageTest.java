@@ -29,7 +29,7 @@ class MetricsPageTest extends GatewayFixture {
   private static final String EVERYTHING =
       """
       store: { redis: "redis://127.0.0.1:GONE" }
-      jwt: { secret: "0123456789abcdef0123456789abcdef" }
+      jwt: { secret: "0123456789abcdef0123456789abcdef", issuer: any, audience: any }
       clients:
         from: claim:sub
         sql: { url: "jdbc:postgresql://127.0.0.1:GONE/shop", query: "select * from clients" }

@@ -87,7 +87,7 @@ class WebhookTest extends GatewayFixture {
         listen: { address: 8443, tls: { cert: only-there.pem, key: '%s' } }
         threads: ${PATH}
         admin: { token: "${ONLY_ON_THE_GATEWAYS}" }
-        jwt: { public_key: '%s' }
+        jwt: { public_key: '%s', issuer: any, audience: any }
         """
             .formatted(noKey, noKey);
 
