@@ -15,6 +15,11 @@ interface Counterpart {
 
   default void onCallerWritable() {}
 
+  /** Whether it waits for a slot or a body, and has passed nothing of the request on. */
+  default boolean isWaiting() {
+    return false;
+  }
+
   /** The exchange needs it no longer. */
   default void cancel() {}
 }

@@ -6,20 +6,17 @@ import dev.weir.gateway.metrics.Ending;
 import dev.weir.gateway.metrics.FallbackKind;
 import dev.weir.gateway.stream.Answer;
 import dev.weir.gateway.stream.RequestHead;
-import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a write to its end, hands it to the queue, and answers 202 once the broker has it. */
-final class Enqueuing implements Counterpart {
-  private final Exchange exchange;
+final class Enqueuing extends BodyReading {
   private final String route;
   private final WriteQueue queue;
-  private boolean reading;
 
   Enqueuing(Exchange exchange, String route, WriteQueue queue) {
-    this.exchange = exchange;
+    super(exchange);
     this.route = route;
     this.queue = queue;
   }
@@ -29,42 +26,20 @@ final class Enqueuing implements Counterpart {
     if (request.isSafe()
         || request.isGrpc()
         || !exchange.maySend()
-        || exchange.body.hasOverflowed()
         || request.contentLength() > exchange.route.maxBufferBytes) {
       exchange.fallBack();
-    } else if (exchange.body.hasEnded()) {
-      offer();
     } else {
-      reading = true;
-      exchange.body.collect(true);
-      exchange.readInto(this);
+      collect();
     }
   }
 
   @Override
-  public void onRequestData(ByteBuf data) {
-    data.release();
-    if (exchange.body.hasOverflowed()) {
-      stopReading();
-      exchange.fallBack();
-    }
+  void onOverflow() {
+    exchange.fallBack();
   }
 
   @Override
-  public void onRequestEnd() {
-    if (reading) {
-      stopReading();
-      offer();
-    }
-  }
-
-  private void stopReading() {
-    reading = false;
-    exchange.body.collect(false);
-    exchange.caller.setReading(false);
-  }
-
-  private void offer() {
+  void onWhole() {
     Ticket ticket = exchange.ticket;
     queue.offer(
         route,

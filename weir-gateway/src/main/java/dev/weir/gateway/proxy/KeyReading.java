@@ -7,7 +7,6 @@ import dev.weir.gateway.metrics.Ending;
 import dev.weir.gateway.stream.Problem;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.policy.Policy;
-import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +14,7 @@ import java.util.concurrent.ForkJoinPool;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a request's body before its limits are asked, because one takes its key from there. */
-final class KeyReading implements Counterpart {
+final class KeyReading extends BodyReading {
   /** What a route needs for this. */
   record Step(KeyNeed need, BodyKeys keys) {
     /** Null for a route that never looks at a body. */
@@ -38,16 +37,14 @@ final class KeyReading implements Counterpart {
     }
   }
 
-  private final Exchange exchange;
   private final BodyKeys keys;
   private final boolean enforced;
-  private boolean reading;
 
   /** A body that waits for another thread, and is dropped if its caller leaves first. */
   private volatile byte @Nullable [] unread;
 
   private KeyReading(Exchange exchange, BodyKeys keys, boolean enforced) {
-    this.exchange = exchange;
+    super(exchange);
     this.keys = keys;
     this.enforced = enforced;
   }
@@ -56,36 +53,23 @@ final class KeyReading implements Counterpart {
   private void start() {
     RequestHead request = exchange.request;
     if (!request.hasBody()) {
-      findKeys();
+      onWhole();
     } else if (request.isGrpc() || (!enforced && request.contentLength() < 0)) {
       proceed(keys.unclear());
     } else if (request.contentLength() > exchange.route.maxBufferBytes) {
       giveUp(Problem.KEY_OUT_OF_REACH);
     } else {
-      reading = true;
-      exchange.body.collect(true);
-      exchange.readInto(this);
+      collect();
     }
   }
 
   @Override
-  public void onRequestData(ByteBuf data) {
-    data.release();
-    if (reading && exchange.body.hasOverflowed()) {
-      stopReading();
-      giveUp(exchange.body.isPastItsCap() ? Problem.KEY_OUT_OF_REACH : Problem.NO_ROOM_FOR_BODY);
-    }
+  void onOverflow() {
+    giveUp(exchange.body.isPastItsCap() ? Problem.KEY_OUT_OF_REACH : Problem.NO_ROOM_FOR_BODY);
   }
 
   @Override
-  public void onRequestEnd() {
-    if (reading) {
-      stopReading();
-      findKeys();
-    }
-  }
-
-  private void findKeys() {
+  void onWhole() {
     byte[] body = exchange.body.bytes();
     if (BodyKeys.isQuick(exchange.request.headers(), body)) {
       found(read(body));
@@ -122,12 +106,6 @@ final class KeyReading implements Counterpart {
     } else {
       proceed(values);
     }
-  }
-
-  private void stopReading() {
-    reading = false;
-    exchange.body.collect(false);
-    exchange.caller.setReading(false);
   }
 
   private void giveUp(Problem why) {

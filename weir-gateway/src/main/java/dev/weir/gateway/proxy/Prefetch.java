@@ -1,18 +1,14 @@
 package dev.weir.gateway.proxy;
 
 import dev.weir.gateway.stream.RequestHead;
-import io.netty.buffer.ByteBuf;
 
 /**
  * Reads a request's body before it asks for a slot. A slow caller then holds none, and one that
  * leaves while it waits is noticed, since its hang-up is not behind unread bytes.
  */
-final class Prefetch implements Counterpart {
-  private final Exchange exchange;
-  private boolean reading;
-
+final class Prefetch extends BodyReading {
   Prefetch(Exchange exchange) {
-    this.exchange = exchange;
+    super(exchange);
   }
 
   /** A body of unknown length may be a stream, which does not end until it is answered. */
@@ -23,35 +19,17 @@ final class Prefetch implements Counterpart {
   }
 
   void start() {
-    if (exchange.body.hasEnded() || exchange.body.hasOverflowed()) {
-      proceed();
-    } else {
-      reading = true;
-      exchange.body.collect(true);
-      exchange.readInto(this);
-    }
+    collect();
   }
 
   /** With no room left for bodies, the rest is passed on as it comes. */
   @Override
-  public void onRequestData(ByteBuf data) {
-    data.release();
-    if (exchange.body.hasOverflowed()) {
-      onRequestEnd();
-    }
+  void onOverflow() {
+    onWhole();
   }
 
   @Override
-  public void onRequestEnd() {
-    if (reading) {
-      reading = false;
-      exchange.body.collect(false);
-      exchange.caller.setReading(false);
-      proceed();
-    }
-  }
-
-  private void proceed() {
+  void onWhole() {
     exchange.ticket.bodyArrived();
     exchange.run();
   }
