@@ -83,6 +83,41 @@ class OverloadTest extends TransportFixture {
   }
 
   @Test
+  void aCallerThatLeavesAFallbacksLinePaysNothingButOneThatReachedItPays() throws Exception {
+    start(oneSlot(LIMITED + ", enabled: false, fallback: [{ to: spare }]"));
+    Wire held = hold(spare, "/direct");
+    Wire early = begin("GET /early");
+    awaitGate("spare", 1, 1);
+    early.close();
+    awaitMetric(1, "weir_requests_total", "status=499");
+
+    Wire late = begin("GET /late");
+    awaitGate("spare", 1, 1);
+    assertThat(held.send(OK).read().target()).isEqualTo("/late");
+    late.close();
+    awaitMetric(2, "weir_requests_total", "status=499");
+
+    spare.answering(200, "ok");
+    assertThat(ask("GET /next").header("X-RateLimit-Remaining")).isEqualTo("8");
+  }
+
+  @Test
+  void aBodyThatWasReadForItsKeyWaitsForASlotAndArrivesWhole() throws Exception {
+    start(oneSlot("limits: { account: { per: 'body:/user', rate: 2/h } }"));
+    Wire held = hold(backend, "/held");
+    Wire gone = begin("POST /gone", "Content-Length: 7").send("user=al");
+    awaitGate("shop", 1, 1);
+    gone.close();
+    awaitGate("shop", 1, 0);
+
+    Wire caller = begin("POST /login", "Content-Length: 7").send("user=al");
+    awaitGate("shop", 1, 1);
+    assertThat(held.send(OK).read().body()).isEqualTo("user=al");
+    held.send(OK);
+    assertThat(caller.read().header("X-RateLimit-Remaining")).isEqualTo("1");
+  }
+
+  @Test
   void aFallbacksUpstreamHasItsOwnGateAndOnlyAnAnswerKeepsTheCharge() throws Exception {
     start(oneSlot(LIMITED + ", fallback: [{ to: spare }]"));
     hold(backend, "/held");

@@ -45,6 +45,11 @@ final class Detour implements Counterpart {
   }
 
   @Override
+  public boolean isWaiting() {
+    return waiting != null;
+  }
+
+  @Override
   public void cancel() {
     if (waiting != null) {
       waiting.abandon(exchange.loop.now());

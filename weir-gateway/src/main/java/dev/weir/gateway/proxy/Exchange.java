@@ -401,6 +401,9 @@ final class Exchange implements CallerStream.Listener, Runnable {
   /** Either side may end a WebSocket. */
   @Override
   public void onHangUp() {
+    if (!reachedUpstream && counterpart != null && counterpart.isWaiting()) {
+      ticket.noFallbackAnswered(loop.now());
+    }
     settle(status == 101 ? Ending.ALLOWED : Ending.CANCELLED, status == 101 ? status : 0);
   }
 
