@@ -68,7 +68,12 @@ public final class Surge implements Scale {
   private long restsUntil;
 
   public Surge(
-      String limit, SurgeRule rule, KeySeed seed, Consumer<String> log, Events events, Clock clock) {
+      String limit,
+      SurgeRule rule,
+      KeySeed seed,
+      Consumer<String> log,
+      Events events,
+      Clock clock) {
     long now = clock.nanos();
     this.limit = limit;
     this.clock = clock;

@@ -48,7 +48,8 @@ class TokenFloodTest {
   void aFloodEarnsNoPassAndLeavesGoodCallersOnTheirOwnKeys() throws Exception {
     String policy =
         Door.limits("user: { per: 'claim:sub', rate: 5/h, missing: skip }")
-            + "jwt: { secret: %s, issuer: any, audience: any, require_exp: false }".formatted(SECRET);
+            + "jwt: { secret: %s, issuer: any, audience: any, require_exp: false }"
+                .formatted(SECRET);
     Plan plan =
         new Engine(new FakeClock()).apply(PolicyLoader.load(policy, "p", name -> null).policy());
     assertThat(decide(send(plan, token("ann"), "10.0.0.1")).remainingAt(0)).isEqualTo(4);

@@ -26,8 +26,7 @@ class JwtKeysTest {
 
   @Test
   void anySkipsThatCheckAlone() {
-    Jwt jwt =
-        Policies.policy("jwt: { " + SECRET + ", issuer: id, audience: any }").clients().jwt();
+    Jwt jwt = Policies.policy("jwt: { " + SECRET + ", issuer: id, audience: any }").clients().jwt();
     assertThat(jwt.issuers()).containsExactly("id");
     assertThat(jwt.audiences()).isEmpty();
     assertThat(jwt.requiresExpiry()).isTrue();

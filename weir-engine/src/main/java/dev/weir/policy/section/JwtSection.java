@@ -53,10 +53,16 @@ final class JwtSection {
           ScalarType.of("text of at least 32 bytes", "", Schema.anyScalar(), JwtSection::secret),
           "The secret that tokens are signed with, by HMAC.");
   private static final Field<List<String>> ISSUER =
-      Field.of("issuer", Names.ANY.oneOrMore(), "Required. What `iss` must be, or `any` for no check.")
+      Field.of(
+              "issuer",
+              Names.ANY.oneOrMore(),
+              "Required. What `iss` must be, or `any` for no check.")
           .mistakenFor("iss");
   private static final Field<List<String>> AUDIENCE =
-      Field.of("audience", Names.ANY.oneOrMore(), "Required. What `aud` must hold, or `any` for no check.")
+      Field.of(
+              "audience",
+              Names.ANY.oneOrMore(),
+              "Required. What `aud` must hold, or `any` for no check.")
           .mistakenFor("aud");
   private static final Field<Boolean> REQUIRE_EXP =
       Field.of(
@@ -89,7 +95,16 @@ final class JwtSection {
               "jwt",
               "'jwt'",
               "Which tokens `claim:` believes. A request with any other has no claims, and is not refused for that.",
-              List.of(JWKS, PUBLIC_KEY, SECRET, ISSUER, AUDIENCE, REQUIRE_EXP, ALGORITHMS, FROM, LEEWAY)),
+              List.of(
+                  JWKS,
+                  PUBLIC_KEY,
+                  SECRET,
+                  ISSUER,
+                  AUDIENCE,
+                  REQUIRE_EXP,
+                  ALGORITHMS,
+                  FROM,
+                  LEEWAY)),
           "Verifies tokens, so that limits and clients can use their claims.");
 
   private JwtSection() {}
@@ -118,13 +133,7 @@ final class JwtSection {
       }
     }
     return new Jwt(
-        keys,
-        issuers,
-        audiences,
-        jwt.get(REQUIRE_EXP),
-        algorithms,
-        jwt.get(FROM),
-        jwt.get(LEEWAY));
+        keys, issuers, audiences, jwt.get(REQUIRE_EXP), algorithms, jwt.get(FROM), jwt.get(LEEWAY));
   }
 
   /** Empty for {@code any}. A check is skipped only where the policy says so. */
