@@ -81,6 +81,11 @@ public final class ClientDirectory {
         : client.onPlan(planName.toString());
   }
 
+  /** The client that the application itself names; a nameless one for no name or a blank. */
+  public Client vouchedFor(@Nullable String name) {
+    return name == null || name.isBlank() ? Client.ANONYMOUS : called(name, false);
+  }
+
   private Client named(Request request, Target target, Claims claims) {
     for (Origin origin : origins) {
       CharSequence value = origin.read(request, target, claims);

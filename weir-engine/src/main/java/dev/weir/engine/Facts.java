@@ -23,7 +23,9 @@ final class Facts implements KeyFacts {
     REQUEST,
     PREFLIGHT,
     /** A queued write, on its way to the upstream. */
-    DELIVERY
+    DELIVERY,
+    /** A call that code guards by a route's name. */
+    CALL
   }
 
   final Kind kind;
@@ -66,6 +68,14 @@ final class Facts implements KeyFacts {
     return route != null ? route.readsClaims : topLevel != null && topLevel.readsClaims();
   }
 
+  /** The facts of a call, of which nothing is known but its client. */
+  static Facts ofCall(RoutePlan route, @Nullable String clientName, ClientDirectory clients) {
+    NoRequest none = NoRequest.INSTANCE;
+    Facts facts = new Facts(Kind.CALL, none, none.target, none.origin, null, route, clients);
+    facts.client = clients.vouchedFor(clientName);
+    return facts;
+  }
+
   LimitPlan[] limits() {
     if (topLevel != null) {
       return kind == Kind.REQUEST ? topLevel.limits() : topLevel.preflightLimits();
@@ -73,7 +83,7 @@ final class Facts implements KeyFacts {
     if (route == null || kind == Kind.DELIVERY) {
       return RoutePlan.NO_LIMITS;
     }
-    return kind == Kind.REQUEST ? route.limits : route.preflightLimits;
+    return kind == Kind.PREFLIGHT ? route.preflightLimits : route.limits;
   }
 
   /** Takes the token's claims if they are known at once. If not, {@link #verifyToken} must. */
@@ -113,7 +123,7 @@ final class Facts implements KeyFacts {
   }
 
   boolean fillsTemplates() {
-    for (int i = 0; route != null && i < route.templates.length; i++) {
+    for (int i = 0; route != null && kind != Kind.CALL && i < route.templates.length; i++) {
       if (rewritten(route.templates[i]) == null) {
         return false;
       }

@@ -143,6 +143,12 @@ public final class Plan {
     return ticket(facts, request, origin, lane, resume);
   }
 
+  /** Opens a ticket for a call in code, on one of this plan's routes. It never falls back. */
+  public Ticket openCall(RoutePlan route, @Nullable String client, Lane lane, Runnable resume) {
+    Facts facts = Facts.ofCall(route, client, clients);
+    return ticket(facts, facts.request(), facts.origin, lane, resume);
+  }
+
   private Ticket ticket(
       @Nullable Facts facts, Request request, Origin origin, Lane lane, Runnable resume) {
     return new Ticket(

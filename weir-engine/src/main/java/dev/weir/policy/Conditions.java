@@ -29,6 +29,19 @@ public record Conditions(
     Map<String, ValueTest> query,
     Set<String> clients) {
 
+  /** Those of a route that says {@code in_code}. No request has their method. */
+  public static final Conditions IN_CODE =
+      new Conditions(
+          List.of(),
+          null,
+          false,
+          List.of(),
+          Set.of("in code"),
+          List.of(),
+          Map.of(),
+          Map.of(),
+          Set.of());
+
   /** What a header or a query parameter must be. */
   public sealed interface ValueTest {}
 

@@ -39,6 +39,11 @@ public record Route(
     long maxBufferBytes,
     int priority) {
 
+  /** Whether only code meets it, by its name, and no request does. */
+  public boolean inCode() {
+    return conditions.equals(Conditions.IN_CODE);
+  }
+
   /** The names of all that its requests may be sent to, its fallbacks' too. */
   public List<String> upstreams() {
     return Stream.concat(

@@ -37,6 +37,9 @@ public final class Match {
   static List<Match> ranked(List<Route> routes) {
     List<Match> all = new ArrayList<>();
     for (int i = 0; i < routes.size(); i++) {
+      if (routes.get(i).inCode()) {
+        continue;
+      }
       Matcher matcher = new Matcher(routes.get(i).conditions());
       for (String host : matcher.hosts().isEmpty() ? List.of("") : matcher.hosts()) {
         for (PathRule path : matcher.paths()) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.Engine;
 import dev.weir.engine.Plan;
+import dev.weir.engine.Stores;
 import dev.weir.event.Event;
 import dev.weir.event.Events;
 import dev.weir.gateway.admin.AdminPaths;
@@ -21,6 +22,7 @@ import dev.weir.gateway.listen.Entrance;
 import dev.weir.gateway.listen.Listeners;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.gateway.metrics.Meters;
+import dev.weir.gateway.metrics.StoreMetrics;
 import dev.weir.gateway.override.Overlay;
 import dev.weir.gateway.override.Overrides;
 import dev.weir.gateway.proxy.BodyRoom;
@@ -110,7 +112,7 @@ public final class Gateway implements AutoCloseable {
     upstreams = new Upstreams(loops, adminLoop, certificates, clock, events());
 
     cache = new AnswerCache(clock);
-    stores = new Stores(clock, events());
+    stores = new Stores(clock, events(), LOG::warn);
     queues = new Queues(Delivery.courier(loops, () -> ready && !changing ? site : null));
     meters =
         new Meters(
@@ -119,7 +121,7 @@ public final class Gateway implements AutoCloseable {
                 upstreams::snapshots,
                 cache::snapshots,
                 queues::snapshots,
-                stores::snapshots,
+                () -> StoreMetrics.of(stores.current()),
                 telemetry::snapshots,
                 callers::snapshots));
     overrides =

@@ -18,6 +18,13 @@ final class RouteSection {
           .mistakenFor("upstream", "url", "target", "backend", "proxy_pass");
   static final Field<Located<String>> GROUP =
       Field.of("group", Names.ANY.located(), "The group whose defaults and limits it takes.");
+  static final Field<Boolean> IN_CODE =
+      Field.of(
+              "in_code",
+              ScalarType.BOOLEAN,
+              "No request meets it: it [guards calls](embedding.md) in Java code, which asks for it by name. It takes no conditions, and none of the top level's limits.")
+          .orElse("false");
+
   static final Field<Map<String, String>> LABELS =
       Field.of(
               "labels",
@@ -61,7 +68,7 @@ final class RouteSection {
           "route",
           "a route",
           "Which requests go where. A request must meet all of a route's conditions.",
-          Field.all(ConditionsSection.PATH_FIELDS, SHARED, List.of(GROUP)));
+          Field.all(ConditionsSection.PATH_FIELDS, SHARED, List.of(GROUP, IN_CODE)));
 
   static final Section GROUP_SECTION =
       new Section(

@@ -6,6 +6,7 @@ import dev.weir.policy.Group;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Reply;
 import dev.weir.policy.Route;
+import dev.weir.policy.form.Field;
 import dev.weir.policy.form.Located;
 import dev.weir.policy.form.Slot;
 import dev.weir.policy.form.Values;
@@ -112,11 +113,23 @@ final class Routes {
     String inGroup = groupName == null ? null : groupName.value();
     List<Limit> ownLimits = limits.add(name + "/", own);
     List<Limit> all = parentIsSure ? inherited(values, inGroup, parent) : new ArrayList<>();
+    boolean inCode = own.get(RouteSection.IN_CODE, false);
+    if (inCode) {
+      all.removeAll(everywhere.limits);
+      Field.all(ConditionsSection.PATH_FIELDS, ConditionsSection.SHARED_FIELDS).stream()
+          .filter(own::has)
+          .forEach(
+              key ->
+                  own.slot(key)
+                      .keyError(
+                          "no request meets a route with 'in_code', so it takes no conditions"));
+    }
     all.addAll(ownLimits);
     Reply refusal = values.find(ReplySection.REFUSAL);
-    Conditions conditions = ConditionsSection.conditions(values);
+    Conditions conditions = inCode ? Conditions.IN_CODE : ConditionsSection.conditions(values);
     boolean isSure =
         parentIsSure
+            && own.isSure(RouteSection.IN_CODE)
             && ConditionsSection.areSure(values)
             && !(own.slot().node() instanceof Node.Empty);
     List<Route.Share> to = target(answerer);

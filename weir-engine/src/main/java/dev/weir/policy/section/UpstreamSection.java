@@ -44,8 +44,7 @@ final class UpstreamSection {
                       List.of(URL, WEIGHT, BACKUP))
                   .orFirstValue()
                   .oneOrMore(),
-              "The servers that share the requests.")
-          .required()
+              "The servers that share the requests. Needed unless `in_code`.")
           .mistakenFor("url", "urls", "targets", "hosts");
 
   private static final Field<Duration> CONNECT =
@@ -69,6 +68,13 @@ final class UpstreamSection {
                   List.of(CONNECT, RESPONSE, IDLE)),
               "Timeouts for its servers.")
           .orEmpty();
+
+  private static final Field<Boolean> IN_CODE =
+      Field.of(
+              "in_code",
+              ScalarType.BOOLEAN,
+              "It has no servers: it stands for the application that [embeds](embedding.md) Weir, or for something that it calls, and gives that a `concurrency`.")
+          .orElse("false");
 
   private static final Field<Duration> SLOW_START =
       Field.of(
@@ -160,6 +166,7 @@ final class UpstreamSection {
           "Servers that do the same job. [Upstreams](upstreams.md) says how they are used.",
           List.of(
               SERVERS,
+              IN_CODE,
               TIMEOUTS,
               HealthSection.EJECT,
               HealthSection.HEALTH,
@@ -182,6 +189,11 @@ final class UpstreamSection {
   }
 
   static Upstream upstream(String name, List<Upstream.Server> servers, Values values) {
+    if (values.get(IN_CODE, false)) {
+      values.refuseBoth(IN_CODE, SERVERS, "an upstream in code has no servers");
+    } else if (servers.isEmpty() && values.lacks(SERVERS) && values.isSure(IN_CODE)) {
+      values.slot().error("needs 'servers'");
+    }
     warnOfIdleKeys(servers, values);
     Values timeouts = values.get(TIMEOUTS);
     Values retries = values.get(RETRIES);

@@ -1,26 +1,24 @@
 package dev.weir.gateway.answer;
 
+import dev.weir.answer.LimitNames;
+import dev.weir.answer.Template;
+import dev.weir.answer.Wording;
 import dev.weir.engine.Ticket;
+import dev.weir.gateway.loop.Bytes;
 import dev.weir.gateway.loop.Loop;
 import dev.weir.gateway.stream.Answer;
 import dev.weir.gateway.stream.FilteredHead;
 import dev.weir.gateway.stream.HeadWriter;
 import dev.weir.gateway.stream.Names;
-import dev.weir.gateway.stream.Problem;
 import dev.weir.policy.Reply;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
-import java.util.Map;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code respond} or a {@code refusal}, ready to be sent. */
 public final class ReplyPlan {
-  /** The answer to a request that is over a limit, where the policy gives no other. */
-  public static final ReplyPlan OVER_LIMIT = tooManyRequests("");
-
-  public static final ReplyPlan MISSING_KEY =
-      tooManyRequests("\"detail\":\"The request lacks the key that a limit counts by.\",");
+  public static final ReplyPlan OVER_LIMIT = new ReplyPlan(Wording.OVER_LIMIT);
+  public static final ReplyPlan MISSING_KEY = new ReplyPlan(Wording.MISSING_KEY);
 
   private record Field(AsciiString name, Template value) {}
 
@@ -29,50 +27,26 @@ public final class ReplyPlan {
   private final Field[] fields;
   private final Template body;
 
-  private ReplyPlan(Reply reply, String jsonType, BiFunction<String, Boolean, Template> templates) {
-    status = HttpResponseStatus.valueOf(reply.status());
+  private ReplyPlan(Wording wording) {
+    status = HttpResponseStatus.valueOf(wording.status());
     fields =
-        reply.headers().entrySet().stream()
-            .map(
-                line ->
-                    new Field(
-                        AsciiString.of(line.getKey()), templates.apply(line.getValue(), false)))
+        wording.fields().stream()
+            .map(field -> new Field(AsciiString.of(field.name()), field.value()))
             .toArray(Field[]::new);
-    String json = reply.json();
-    String text = json != null ? json : reply.text();
-    body = templates.apply(text == null ? "" : text, json != null);
-    type =
-        text == null || sets(Names.CONTENT_TYPE)
-            ? null
-            : AsciiString.of(json != null ? jsonType : "text/plain; charset=utf-8");
+    body = wording.body();
+    type = wording.type() == null ? null : AsciiString.of(wording.type());
   }
 
   public static ReplyPlan fixed(Reply reply) {
-    return new ReplyPlan(reply, "application/json", (text, json) -> Template.literal(text));
+    return new ReplyPlan(Wording.fixed(reply));
   }
 
-  /** One that has no body of its own says why nothing is served. */
   public static ReplyPlan maintenance(Reply reply) {
-    if (reply.json() != null || reply.text() != null || reply.status() != 503) {
-      return fixed(reply);
-    }
-    String json = Problem.MAINTENANCE.answer().body().toString();
-    return new ReplyPlan(
-        new Reply(503, reply.headers(), json, null), Problem.MEDIA_TYPE, Template::parse);
+    return new ReplyPlan(Wording.maintenance(reply));
   }
 
   public static ReplyPlan refusal(Reply reply) {
-    return new ReplyPlan(reply, "application/json", Template::parse);
-  }
-
-  private static ReplyPlan tooManyRequests(String detail) {
-    String json =
-        "{\"title\":\"Too Many Requests\",\"status\":429,"
-            + detail
-            + "\"violated-policies\":\"{violated-policies}\",\"limit\":\"{limit}\","
-            + "\"remaining\":\"{remaining}\",\"retry_after\":\"{retry_after}\","
-            + "\"algorithm\":\"{algorithm}\"}";
-    return new ReplyPlan(new Reply(429, Map.of(), json, null), Problem.MEDIA_TYPE, Template::parse);
+    return new ReplyPlan(Wording.refusal(reply));
   }
 
   public int status() {
@@ -80,13 +54,18 @@ public final class ReplyPlan {
   }
 
   public Answer answer(Ticket ticket, LimitNames names, Loop loop) {
-    return new Answer(status, type, body.render(ticket, names, loop.bodyScratch()));
+    return new Answer(status, type, render(body, ticket, names, loop.bodyScratch()));
   }
 
   public void writeFields(Ticket ticket, LimitNames names, Loop loop, HeadWriter head) {
     for (Field field : fields) {
-      head.add(field.name, field.value.render(ticket, names, loop.valueScratch()));
+      head.add(field.name, render(field.value, ticket, names, loop.valueScratch()));
     }
+  }
+
+  private static AsciiString render(Template text, Ticket ticket, LimitNames names, Bytes scratch) {
+    text.write(ticket, names, scratch);
+    return scratch.view();
   }
 
   /** Whether the policy gives this field, which then stands in place of Weir's own. */

@@ -2,12 +2,13 @@ package dev.weir.gateway.loop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.answer.Ink;
 import io.netty.buffer.ByteBuf;
 import io.netty.util.AsciiString;
 import java.util.Arrays;
 
 /** Text being put together as bytes, one for each char, in an array that is used again. */
-public final class Bytes {
+public final class Bytes implements Ink {
   private static final int MAX_DIGITS = 19;
 
   private byte[] array = new byte[1024];
@@ -23,6 +24,7 @@ public final class Bytes {
     return this;
   }
 
+  @Override
   public Bytes add(char c) {
     reserve(1);
     array[length++] = (byte) c;
@@ -35,13 +37,14 @@ public final class Bytes {
     return this;
   }
 
+  @Override
   public Bytes add(CharSequence text) {
     reserve(text.length());
     length = put(text, length);
     return this;
   }
 
-  /** Adds a number that is not negative, in decimal. */
+  @Override
   public Bytes add(long number) {
     reserve(MAX_DIGITS);
     length = put(number, length);
@@ -98,6 +101,7 @@ public final class Bytes {
     return end;
   }
 
+  @Override
   public int length() {
     return length;
   }

@@ -1,5 +1,6 @@
 package dev.weir.gateway.override;
 
+import static dev.weir.policy.Copies.with;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,7 +17,6 @@ import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.Reply;
 import dev.weir.policy.Route;
-import java.lang.reflect.RecordComponent;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,23 +117,5 @@ public record Overlay(Map<Subject, Ruling> rulings) {
   private @Nullable Object value(Kind kind, String name) {
     Ruling ruling = rulings.get(new Subject(kind, name));
     return ruling == null ? null : ruling.value();
-  }
-
-  /** A copy of a record with one component replaced, whatever other components it gains. */
-  @SuppressWarnings("unchecked")
-  private static <R extends Record> R with(R source, String name, @Nullable Object value) {
-    RecordComponent[] components = source.getClass().getRecordComponents();
-    Class<?>[] types = new Class<?>[components.length];
-    @Nullable Object[] values = new Object[components.length];
-    try {
-      for (int i = 0; i < components.length; i++) {
-        types[i] = components[i].getType();
-        boolean replaced = components[i].getName().equals(name);
-        values[i] = replaced ? value : components[i].getAccessor().invoke(source);
-      }
-      return (R) source.getClass().getConstructor(types).newInstance(values);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }

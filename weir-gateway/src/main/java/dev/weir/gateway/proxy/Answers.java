@@ -1,5 +1,6 @@
 package dev.weir.gateway.proxy;
 
+import dev.weir.answer.Refusal;
 import dev.weir.engine.Ticket;
 import dev.weir.gateway.answer.CrossOrigin;
 import dev.weir.gateway.answer.RateLimitHeaders;
@@ -25,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 /** Writes a route's answers to callers, each with the fields that Weir and the policy add. */
 final class Answers {
   private static final AsciiString FALLBACK = AsciiString.cached("Weir-Fallback");
-
-  /** The hint on a 503 whose end Weir cannot foresee. */
-  private static final long GUESSED_RETRY_SECONDS = 5;
 
   private final Overrides responseHeaders;
   private final @Nullable CrossOrigin cors;
@@ -99,7 +97,7 @@ final class Answers {
     exchange.site.rateLimitHeaders.write(ticket, loop, head);
     if (ending == Ending.REFUSED || (ending.isOutage() && plain.status().code() == 503)) {
       long hint = ticket.retryAfterSeconds();
-      long seconds = hint < 0 && ending != Ending.REFUSED ? GUESSED_RETRY_SECONDS : hint;
+      long seconds = hint < 0 && ending != Ending.REFUSED ? Refusal.GUESSED_RETRY_SECONDS : hint;
       if (seconds >= 0) {
         head.add(Names.RETRY_AFTER, seconds);
         exchange.site.meters.retryAfter().record(loop, TimeUnit.SECONDS.toNanos(seconds));

@@ -1,9 +1,9 @@
 package dev.weir.gateway.proxy;
 
+import dev.weir.answer.LimitNames;
 import dev.weir.engine.Plan;
 import dev.weir.engine.RoutePlan;
 import dev.weir.engine.Ticket;
-import dev.weir.gateway.answer.LimitNames;
 import dev.weir.gateway.answer.RateLimitHeaders;
 import dev.weir.gateway.answer.ReplyPlan;
 import dev.weir.gateway.fallback.cache.AnswerCache;

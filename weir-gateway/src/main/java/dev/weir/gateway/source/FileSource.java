@@ -6,10 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.gateway.state.Disk;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
+import dev.weir.policy.SteadyFile;
 import dev.weir.time.Clock;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
@@ -24,29 +24,23 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A policy file. It compares content rather than waiting for events, which a ConfigMap, a network
- * disk or a swapped link never sends.
- */
+/** A policy file, with its history. */
 public final class FileSource implements PolicySource {
   private static final Logger LOG = LoggerFactory.getLogger(FileSource.class);
-  private static final long POLL_MILLIS = 250;
 
   private final Path file;
   private final FileHistory history;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("weir-reload", true));
-  private byte @Nullable [] seen;
-  private byte @Nullable [] steady;
+  private final SteadyFile steady;
   private volatile Held held;
   private volatile boolean writable;
 
   public FileSource(Path file, Path stateDir, Clock clock) {
     this.file = file;
     history = new FileHistory(stateDir.resolve("policies"), clock);
-    seen = read();
-    steady = seen;
-    held = decode(seen);
+    steady = new SteadyFile(file);
+    held = decode(steady.content());
     writable = canReplace();
   }
 
@@ -73,17 +67,15 @@ public final class FileSource implements PolicySource {
             changed.run();
           }
         };
-    timer.scheduleWithFixedDelay(poll, POLL_MILLIS, POLL_MILLIS, TimeUnit.MILLISECONDS);
+    timer.scheduleWithFixedDelay(
+        poll, SteadyFile.POLL_MILLIS, SteadyFile.POLL_MILLIS, TimeUnit.MILLISECONDS);
   }
 
-  /** Content counts once two looks agree, since half of a file can be a valid policy too. */
   synchronized boolean look() {
     writable = canReplace();
-    byte[] content = read();
-    boolean changed = Arrays.equals(content, seen) && !Arrays.equals(content, steady);
-    seen = content;
+    boolean changed = steady.look();
     if (changed) {
-      hold(content, decode(content));
+      held = decode(steady.content());
     }
     return changed;
   }
@@ -105,14 +97,14 @@ public final class FileSource implements PolicySource {
 
   @Override
   public synchronized Change store(Held next, @Nullable Held base) throws IOException {
-    byte[] before = read();
+    byte[] before = steady.read();
     if (before == null) {
       throw new IOException(file + " cannot be read");
     }
-    if (base != null && !(base.equals(held) && Arrays.equals(before, steady))) {
+    if (base != null && !(base.equals(held) && Arrays.equals(before, steady.content()))) {
       throw new LostRaceException(file + " has just been edited");
     }
-    byte[] steadyBefore = steady;
+    byte[] steadyBefore = steady.content();
     Held heldBefore = held;
     byte[] after = next.text().getBytes(UTF_8);
     try {
@@ -131,7 +123,7 @@ public final class FileSource implements PolicySource {
       @Override
       public void undo() throws IOException {
         synchronized (FileSource.this) {
-          if (Arrays.equals(read(), after)) {
+          if (Arrays.equals(steady.read(), after)) {
             replace(before);
             hold(steadyBefore, heldBefore);
           }
@@ -141,8 +133,7 @@ public final class FileSource implements PolicySource {
   }
 
   private void hold(byte @Nullable [] content, Held decoded) {
-    seen = content;
-    steady = content;
+    steady.assume(content);
     held = decoded;
   }
 
@@ -189,18 +180,6 @@ public final class FileSource implements PolicySource {
           content == null ? PolicyLoader.read(file) : PolicyLoader.decode(content, name()), null);
     } catch (PolicyException e) {
       return Held.fault(e.getMessage());
-    }
-  }
-
-  /** Null for a file that cannot be read, and for a pipe, which would block. */
-  private byte @Nullable [] read() {
-    if (!Files.isRegularFile(file)) {
-      return null;
-    }
-    try (InputStream in = Files.newInputStream(file)) {
-      return in.readNBytes(PolicyLoader.MAX_BYTES + 1);
-    } catch (IOException e) {
-      return null;
     }
   }
 

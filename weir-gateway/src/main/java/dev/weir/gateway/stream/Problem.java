@@ -1,5 +1,6 @@
 package dev.weir.gateway.stream;
 
+import dev.weir.answer.Refusal;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
 
@@ -8,10 +9,10 @@ public enum Problem {
   MALFORMED(400, "The request is not valid HTTP."),
   BAD_HOST(400, "The request needs exactly one valid Host."),
   BAD_FRAMING(400, "The length of the request's body is ambiguous."),
-  BAD_TARGET(400, "The request's path is malformed or ambiguous."),
+  BAD_TARGET(Refusal.BAD_TARGET),
   NOT_TLS(400, "This port speaks HTTPS, and the request was plain HTTP. Use https://."),
 
-  NO_ROUTE(404, "No route matches this request."),
+  NO_ROUTE(Refusal.NO_ROUTE),
   TOO_SLOW(408, "The request did not arrive in time."),
   BODY_TOO_LARGE(413, "The request's body is larger than this route allows."),
   KEY_OUT_OF_REACH(413, "A limit takes its key from the body, which is larger than max_buffer."),
@@ -21,12 +22,12 @@ public enum Problem {
   NO_TUNNELS(501, "CONNECT is not supported."),
   UNREACHABLE(502, "The upstream could not be reached."),
   BROKEN(502, "The upstream broke off, or its answer was not valid HTTP."),
-  BREAKER_OPEN(503, "The upstream is failing, so the circuit breaker is open."),
-  MAINTENANCE(503, "The service is down for maintenance."),
-  STORE_AWAY(503, "The store that counts this request's limits cannot be reached."),
-  TOKENS_BUSY(503, "Too many tokens are waiting to be verified."),
-  SHED(503, "The upstream is overloaded."),
-  ROUTE_OFF(503, "The route is switched off."),
+  BREAKER_OPEN(Refusal.BREAKER_OPEN),
+  MAINTENANCE(Refusal.MAINTENANCE),
+  STORE_AWAY(Refusal.STORE_AWAY),
+  TOKENS_BUSY(Refusal.TOKENS_BUSY),
+  SHED(Refusal.SHED),
+  ROUTE_OFF(Refusal.ROUTE_OFF),
   NO_SERVER(503, "The route has no server that can take requests."),
   BUSY(503, "Every connection to the upstream is in use."),
   NO_ROOM_FOR_BODY(503, "The gateway is holding too many request bodies."),
@@ -35,7 +36,7 @@ public enum Problem {
   TIMED_OUT(504, "The upstream did not answer in time."),
   BAD_VERSION(505, "This version of HTTP is not supported.");
 
-  public static final String MEDIA_TYPE = "application/problem+json";
+  public static final String MEDIA_TYPE = Refusal.MEDIA_TYPE;
 
   private final int status;
   private final String body;
@@ -45,15 +46,14 @@ public enum Problem {
     this.body = body(status, detail);
   }
 
+  Problem(Refusal refusal) {
+    this.status = refusal.status();
+    this.body = refusal.body();
+  }
+
   /** The JSON of a problem, whose detail must need no escaping. */
   public static String body(int status, String detail) {
-    return "{\"title\":\""
-        + HttpResponseStatus.valueOf(status).reasonPhrase()
-        + "\",\"status\":"
-        + status
-        + ",\"detail\":\""
-        + detail
-        + "\"}";
+    return Refusal.body(status, HttpResponseStatus.valueOf(status).reasonPhrase(), detail);
   }
 
   public int status() {

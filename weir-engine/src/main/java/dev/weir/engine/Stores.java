@@ -1,46 +1,42 @@
-package dev.weir.gateway;
+package dev.weir.engine;
 
 import dev.weir.event.Event;
 import dev.weir.event.Events;
-import dev.weir.gateway.loop.Retired;
-import dev.weir.gateway.metrics.Samples;
 import dev.weir.policy.Policy;
 import dev.weir.share.Leases;
 import dev.weir.share.SharedStore;
 import dev.weir.share.StoreSettings;
 import dev.weir.time.Clock;
-import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.ServiceLoader;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The shared store that the policy names. It is kept through reloads that leave its settings alone.
  */
-final class Stores implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Stores.class);
+public final class Stores implements AutoCloseable {
 
   /** How long a replaced store stays open for the requests that began with it. */
   private static final Duration GRACE = Duration.ofMinutes(1);
 
   private final Clock clock;
   private final Events events;
+  private final Consumer<String> warnings;
   private final Retired retired = new Retired();
   private @Nullable StoreSettings settings;
   private volatile @Nullable SharedStore current;
   private boolean wasUp = true;
   private volatile String news = "";
 
-  Stores(Clock clock, Events events) {
+  public Stores(Clock clock, Events events, Consumer<String> warnings) {
+    this.warnings = warnings;
     this.events = events;
     this.clock = clock;
   }
 
-  @Nullable SharedStore apply(Policy policy) {
+  public @Nullable SharedStore apply(Policy policy) {
     StoreSettings wanted = policy.store() == null ? null : policy.store().settings();
     if (!Objects.equals(wanted, settings)) {
       SharedStore old = current;
@@ -55,28 +51,12 @@ final class Stores implements AutoCloseable {
     return current;
   }
 
-  @Nullable SharedStore current() {
+  public @Nullable SharedStore current() {
     return current;
   }
 
-  List<MetricSnapshot> snapshots() {
-    SharedStore store = current;
-    return store == null
-        ? List.of()
-        : List.of(
-            Samples.gauge("weir_store_up", "1 while the shared store answers.")
-                .dataPoint(Samples.level(store.isUp() ? 1 : 0))
-                .build(),
-            Samples.gauge("weir_store_nodes", "Gateways last known to share the store.")
-                .dataPoint(Samples.level(store.nodes()))
-                .build(),
-            Samples.counter("weir_store_calls", "Calls made to the shared store.")
-                .dataPoint(Samples.count(store.calls()))
-                .build());
-  }
-
   private void hear(String message) {
-    LOG.warn(message);
+    warnings.accept(message);
     news = message;
     reportChange();
   }
@@ -92,7 +72,10 @@ final class Stores implements AutoCloseable {
   private static SharedStore.Opener opener() {
     return ServiceLoader.load(SharedStore.Opener.class)
         .findFirst()
-        .orElseThrow(() -> new IllegalStateException("weir-redis is not on the class path"));
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    "The policy has a store, which needs dev.weir:weir-redis on the class path"));
   }
 
   @Override

@@ -1,9 +1,8 @@
-package dev.weir.gateway.answer;
+package dev.weir.answer;
 
 import dev.weir.engine.Plan;
 import dev.weir.engine.Ticket;
-import dev.weir.gateway.loop.Bytes;
-import io.netty.util.AsciiString;
+import dev.weir.request.Text;
 import java.util.HexFormat;
 
 /** Each limit's full name, spelled once for each kind of place that an answer puts it in. */
@@ -14,7 +13,7 @@ public final class LimitNames {
    * @param json for the inside of a JSON string
    * @param field for the inside of a structured field's string, which holds only ASCII
    */
-  record Name(AsciiString text, AsciiString json, AsciiString field) {}
+  record Name(String text, String json, String field) {}
 
   private final Name[] names;
 
@@ -29,11 +28,12 @@ public final class LimitNames {
 
   /** A name holds no control characters, so both kinds of string need the same two escapes. */
   private static Name spell(String name) {
-    AsciiString json = Bytes.utf8(name.replace("\\", "\\\\").replace("\"", "\\\""));
+    String json = Text.toBytes(name.replace("\\", "\\\\").replace("\"", "\\\""));
     StringBuilder field = new StringBuilder();
-    for (byte b : json.toByteArray()) {
+    for (int i = 0; i < json.length(); i++) {
+      byte b = (byte) json.charAt(i);
       field.append(b < 0 ? "%" + HexFormat.of().toHexDigits(b) : Character.toString(b));
     }
-    return new Name(Bytes.utf8(name), json, AsciiString.of(field));
+    return new Name(Text.toBytes(name), json, field.toString());
   }
 }

@@ -1,4 +1,4 @@
-package dev.weir.gateway.loop;
+package dev.weir.engine;
 
 import java.time.Duration;
 import java.util.Set;

@@ -1,8 +1,7 @@
-package dev.weir.gateway.answer;
+package dev.weir.answer;
 
 import dev.weir.engine.Ticket;
-import dev.weir.gateway.loop.Bytes;
-import io.netty.util.AsciiString;
+import dev.weir.request.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +12,7 @@ import java.util.regex.Pattern;
  * Text with a refusal's values as {@code {placeholders}}, split once at load time. No value comes
  * from the caller.
  */
-final class Template {
+public final class Template {
   private static final String NAMES = "violated-policies|limit|remaining|retry_after|algorithm";
   private static final Pattern IN_TEXT = Pattern.compile("\\{(?<inner>" + NAMES + ")}");
 
@@ -30,14 +29,14 @@ final class Template {
   }
 
   /** Fixed text, then a value, which is JSON of its own type if {@code typed}. */
-  private record Part(AsciiString before, Value value, boolean typed) {}
+  private record Part(String before, Value value, boolean typed) {}
 
   private final Part[] parts;
-  private final AsciiString tail;
+  private final String tail;
 
   private final boolean json;
 
-  private Template(Part[] parts, AsciiString tail, boolean json) {
+  private Template(Part[] parts, String tail, boolean json) {
     this.json = json;
     this.parts = parts;
     this.tail = tail;
@@ -45,7 +44,7 @@ final class Template {
 
   /** Text that is sent as it stands, braces and all. */
   static Template literal(String text) {
-    return new Template(new Part[0], Bytes.utf8(text), false);
+    return new Template(new Part[0], Text.toBytes(text), false);
   }
 
   static Template parse(String text, boolean json) {
@@ -56,18 +55,13 @@ final class Template {
       boolean typed = found.group("inner") == null;
       String name = found.group(typed ? "lone" : "inner");
       Value value = Value.valueOf(name.replace('-', '_').toUpperCase(Locale.ROOT));
-      parts.add(new Part(Bytes.utf8(text.substring(end, found.start())), value, typed));
+      parts.add(new Part(Text.toBytes(text.substring(end, found.start())), value, typed));
       end = found.end();
     }
-    return new Template(parts.toArray(Part[]::new), Bytes.utf8(text.substring(end)), json);
+    return new Template(parts.toArray(Part[]::new), Text.toBytes(text.substring(end)), json);
   }
 
-  /** The text, which may be a view of {@code scratch}. */
-  AsciiString render(Ticket ticket, LimitNames names, Bytes scratch) {
-    if (parts.length == 0) {
-      return tail;
-    }
-    Bytes text = scratch;
+  public void write(Ticket ticket, LimitNames names, Ink text) {
     int tightest = ticket.tightest();
     for (Part part : parts) {
       text.add(part.before);
@@ -86,10 +80,10 @@ final class Template {
             addName(ticket.limitAt(tightest).limit().algorithm().label(), part.typed, text);
       }
     }
-    return text.add(tail).view();
+    text.add(tail);
   }
 
-  private void addViolated(Ticket ticket, LimitNames names, boolean typed, Bytes text) {
+  private void addViolated(Ticket ticket, LimitNames names, boolean typed, Ink text) {
     if (typed) {
       text.add('[');
     }
@@ -108,7 +102,7 @@ final class Template {
     }
   }
 
-  private static void addName(CharSequence name, boolean quoted, Bytes text) {
+  private static void addName(CharSequence name, boolean quoted, Ink text) {
     if (quoted) {
       text.add('"').add(name).add('"');
     } else {

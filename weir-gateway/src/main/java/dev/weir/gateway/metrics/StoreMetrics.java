@@ -1,0 +1,26 @@
+package dev.weir.gateway.metrics;
+
+import dev.weir.share.SharedStore;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The shared store's metrics, if there is one. */
+public final class StoreMetrics {
+  private StoreMetrics() {}
+
+  public static List<MetricSnapshot> of(@Nullable SharedStore store) {
+    return store == null
+        ? List.of()
+        : List.of(
+            Samples.gauge("weir_store_up", "1 while the shared store answers.")
+                .dataPoint(Samples.level(store.isUp() ? 1 : 0))
+                .build(),
+            Samples.gauge("weir_store_nodes", "Gateways last known to share the store.")
+                .dataPoint(Samples.level(store.nodes()))
+                .build(),
+            Samples.counter("weir_store_calls", "Calls made to the shared store.")
+                .dataPoint(Samples.count(store.calls()))
+                .build());
+  }
+}
