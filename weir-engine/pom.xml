@@ -58,6 +58,17 @@
       <artifactId>weir-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -69,6 +80,7 @@
             <!-- Borrows the Redis store on a fake clock. A test jar would break builds that skip tests. -->
             <id>default-testCompile</id>
             <configuration>
+              <useModulePath>false</useModulePath>
               <compileSourceRoots>
                 <root>${project.basedir}/src/test/java</root>
                 <root>${project.basedir}/../weir-redis/src/test/java</root>

@@ -17,7 +17,11 @@ public sealed class Decision permits Permit, Reservation {
     /** The breaker is open, or half-open with all its probes out. */
     BREAKER_OPEN,
     /** Too many calls are in flight. */
-    OVERLOADED
+    OVERLOADED,
+    /** A policy's limit says {@code missing: refuse}, and the call names no client. */
+    MISSING_KEY,
+    /** A policy has the route switched off, or in maintenance. */
+    SWITCHED_OFF
   }
 
   static final Decision GRANTED = new Decision(Reason.GRANTED, 0);

@@ -1,10 +1,8 @@
 package dev.weir;
 
-import java.util.concurrent.CancellationException;
+import dev.weir.breaker.Thrown;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -110,7 +108,7 @@ public final class Permit extends Decision implements AutoCloseable {
       ignore();
       return;
     }
-    CompletableFuture<T> stage = start(task);
+    CompletableFuture<T> stage = Thrown.start(task);
     stage.whenComplete(
         (value, thrown) -> {
           if (thrown == null) {
@@ -129,27 +127,14 @@ public final class Permit extends Decision implements AutoCloseable {
     result.whenComplete((value, thrown) -> stage.cancel(true));
   }
 
-  private static <T extends @Nullable Object> CompletableFuture<T> start(
-      Supplier<? extends CompletionStage<T>> task) {
-    try {
-      return task.get().toCompletableFuture();
-    } catch (Throwable thrown) {
-      return CompletableFuture.failedFuture(thrown);
-    }
-  }
-
   private void endWith(Throwable thrown, Predicate<? super Throwable> isFailure) {
-    boolean wrapped = thrown instanceof CompletionException || thrown instanceof ExecutionException;
-    Throwable cause = wrapped && thrown.getCause() != null ? thrown.getCause() : thrown;
+    Throwable cause = Thrown.cause(thrown);
     try {
-      if (cause instanceof RefusedException
-          || cause instanceof InterruptedException
-          || cause instanceof CancellationException) {
+      if (cause instanceof RefusedException || Thrown.isGivingUp(cause)) {
         ignore();
       } else if (!isFailure.test(cause)) {
         success();
-      } else if (cause.getClass().getSimpleName().contains("Timeout")) {
-        // The timeouts of sockets, HTTP, JDBC and futures share no type.
+      } else if (Thrown.isTimeout(cause)) {
         timeout();
       }
     } finally {

@@ -20,6 +20,11 @@ public final class RefusedException extends RuntimeException {
     this.retryAfter = refusal.retryAfter();
   }
 
+  /** Makes one for a refusal that was decided elsewhere, as by a policy. */
+  public RefusedException(Decision.Reason reason, Duration retryAfter) {
+    this(new Decision(reason, retryAfter.toNanos()));
+  }
+
   /** Why the call was not made. */
   public Decision.Reason reason() {
     return reason;

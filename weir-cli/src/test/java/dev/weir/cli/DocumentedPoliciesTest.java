@@ -37,7 +37,7 @@ class DocumentedPoliciesTest {
         policies.add(Named.of(page + ":" + line, block.group(1)));
       }
     }
-    for (Path example : files("examples/.*\\.(ya?ml|json)")) {
+    for (Path example : files("examples/(?!.*/target/).*\\.(ya?ml|json)")) {
       policies.add(Named.of(example.toString(), Files.readString(ROOT.resolve(example))));
     }
     return policies;

@@ -51,11 +51,13 @@ final class ClientChecks {
   static void check(Values values, Clients clients, Limits limits) {
     ClientChecks checks = new ClientChecks(values, clients);
     for (Limits.Declared declared : limits.byName().values()) {
-      checks.checkClients(declared.values());
+      if (!limits.inCode.contains(declared.limit().fullName())) {
+        checks.checkClients(declared.values());
+      }
       checks.checkPlans(declared.values());
       checks.checkCost(declared.limit(), declared.values());
     }
-    checks.checkKnown();
+    checks.checkKnown(!limits.inCode.isEmpty());
   }
 
   /** For a policy without {@code jwt}. */
@@ -151,7 +153,7 @@ final class ClientChecks {
     return limit.algorithm() == Algorithm.LEAKY_BUCKET ? Rate.MAX_COUNT : rate.burst();
   }
 
-  private void checkKnown() {
+  private void checkKnown(boolean namedInCode) {
     boolean anyKeys = false;
     for (Values client : values.get(ClientsSection.KNOWN).values()) {
       anyKeys |= client.has(ClientsSection.API_KEYS);
@@ -168,7 +170,7 @@ final class ClientChecks {
         }
       }
     }
-    if (nameless && !clients.known().isEmpty()) {
+    if (!namedInCode && nameless && !clients.known().isEmpty()) {
       values
           .slot(ClientsSection.KNOWN)
           .keyError("'known' needs 'from' beside it, such as 'from: api_key:X-Api-Key'");

@@ -7,6 +7,7 @@ import dev.weir.policy.form.Slot;
 import dev.weir.policy.form.Suggest;
 import dev.weir.policy.form.Values;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,10 @@ final class Limits {
   record Declared(Limit limit, Values values) {}
 
   private final Map<String, Declared> byName = new LinkedHashMap<>();
+
+  /** The full names of those that calls in code meet, which name their own clients. */
+  final Set<String> inCode = new HashSet<>();
+
   private boolean whole = true;
 
   /** Reads the limits of the top level, a group or a route. */

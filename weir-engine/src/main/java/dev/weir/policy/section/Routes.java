@@ -125,6 +125,9 @@ final class Routes {
                           "no request meets a route with 'in_code', so it takes no conditions"));
     }
     all.addAll(ownLimits);
+    if (inCode) {
+      all.forEach(limit -> limits.inCode.add(limit.fullName()));
+    }
     Reply refusal = values.find(ReplySection.REFUSAL);
     Conditions conditions = inCode ? Conditions.IN_CODE : ConditionsSection.conditions(values);
     boolean isSure =

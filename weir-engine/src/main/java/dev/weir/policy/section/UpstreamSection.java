@@ -12,6 +12,7 @@ import dev.weir.policy.form.Values;
 import dev.weir.policy.value.Durations;
 import dev.weir.policy.value.Endpoints;
 import dev.weir.policy.value.Numbers;
+import dev.weir.policy.yaml.Node;
 import java.time.Duration;
 import java.util.List;
 
@@ -43,8 +44,9 @@ final class UpstreamSection {
                       "One server of an upstream.",
                       List.of(URL, WEIGHT, BACKUP))
                   .orFirstValue()
-                  .oneOrMore(),
-              "The servers that share the requests. Needed unless `in_code`.")
+                  .zeroOrMore(),
+              "The servers that share the requests. With `[]` it stands for something [in the application](embedding.md), and gives that a `concurrency`.")
+          .required()
           .mistakenFor("url", "urls", "targets", "hosts");
 
   private static final Field<Duration> CONNECT =
@@ -68,13 +70,6 @@ final class UpstreamSection {
                   List.of(CONNECT, RESPONSE, IDLE)),
               "Timeouts for its servers.")
           .orEmpty();
-
-  private static final Field<Boolean> IN_CODE =
-      Field.of(
-              "in_code",
-              ScalarType.BOOLEAN,
-              "It has no servers: it stands for the application that [embeds](embedding.md) Weir, or for something that it calls, and gives that a `concurrency`.")
-          .orElse("false");
 
   private static final Field<Duration> SLOW_START =
       Field.of(
@@ -166,7 +161,6 @@ final class UpstreamSection {
           "Servers that do the same job. [Upstreams](upstreams.md) says how they are used.",
           List.of(
               SERVERS,
-              IN_CODE,
               TIMEOUTS,
               HealthSection.EJECT,
               HealthSection.HEALTH,
@@ -189,10 +183,10 @@ final class UpstreamSection {
   }
 
   static Upstream upstream(String name, List<Upstream.Server> servers, Values values) {
-    if (values.get(IN_CODE, false)) {
-      values.refuseBoth(IN_CODE, SERVERS, "an upstream in code has no servers");
-    } else if (servers.isEmpty() && values.lacks(SERVERS) && values.isSure(IN_CODE)) {
-      values.slot().error("needs 'servers'");
+    Node list = values.has(SERVERS) ? values.slot(SERVERS).node() : null;
+    boolean none = list instanceof Node.Sequence items && items.items().isEmpty();
+    if (list instanceof Node.Empty || (none && values.lacks(ConcurrencySection.CONCURRENCY))) {
+      values.slot(SERVERS).error("needs at least one server, or else '[]' and a 'concurrency'");
     }
     warnOfIdleKeys(servers, values);
     Values timeouts = values.get(TIMEOUTS);

@@ -1,8 +1,8 @@
 package dev.weir.gateway.telemetry;
 
 import dev.weir.caller.KeySeed;
-import dev.weir.event.Event;
 import dev.weir.engine.Retired;
+import dev.weir.event.Event;
 import dev.weir.gateway.metrics.Samples;
 import dev.weir.gateway.stream.RequestHead;
 import dev.weir.policy.Observing;

@@ -12,6 +12,7 @@ import dev.weir.request.Address;
 import dev.weir.request.Request;
 import dev.weir.request.Sha256;
 import dev.weir.testkit.Await;
+import dev.weir.testkit.Postgres;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Iterator;

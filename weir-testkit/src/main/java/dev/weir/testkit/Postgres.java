@@ -1,9 +1,7 @@
-package dev.weir.gateway.clients;
+package dev.weir.testkit;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.gateway.kit.Program;
-import dev.weir.testkit.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,8 +15,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A real PostgreSQL on loopback, in a folder of its own. */
-final class Postgres implements AutoCloseable {
-  static final String PASSWORD = "open-sesame-4711";
+public final class Postgres implements AutoCloseable {
+  public static final String PASSWORD = "open-sesame-4711";
 
   /** PostgreSQL refuses to run as root. */
   private static final boolean ROOT = System.getProperty("user.name").equals("root");
@@ -29,10 +27,10 @@ final class Postgres implements AutoCloseable {
   private final Path folder = Files.createTempDirectory("weir-postgres");
   private final String data = folder.resolve("data").toString();
 
-  Postgres() throws IOException {
+  public Postgres() throws IOException {
     Path password = Files.writeString(folder.resolve("password"), PASSWORD);
     if (ROOT) {
-      assertThat(Program.run(List.of("chown", "-R", "nobody", folder.toString())).exit()).isZero();
+      succeed(List.of("chown", "-R", "nobody", folder.toString()));
     }
     run(
         "initdb",
@@ -48,20 +46,20 @@ final class Postgres implements AutoCloseable {
     start();
   }
 
-  String url() {
+  public String url() {
     return "jdbc:postgresql://127.0.0.1:" + port + "/postgres";
   }
 
-  void start() throws IOException {
+  public void start() throws IOException {
     String options = "-h 127.0.0.1 -p " + port + " -k '' -F";
     run("pg_ctl", "-w", "-l", folder.resolve("log").toString(), "-o", options, "start");
   }
 
-  void stop() throws IOException {
+  public void stop() throws IOException {
     run("pg_ctl", "-w", "-m", "fast", "stop");
   }
 
-  void execute(String sql) throws SQLException {
+  public void execute(String sql) throws SQLException {
     try (Connection connection = DriverManager.getConnection(url(), "weir", PASSWORD);
         Statement statement = connection.createStatement()) {
       statement.execute(sql);
@@ -87,8 +85,15 @@ final class Postgres implements AutoCloseable {
     }
     command.addAll(List.of(locate(program), "-D", data));
     command.addAll(List.of(arguments));
-    Program ended = Program.run(command);
-    assertThat(ended.exit()).as(ended.output()).isZero();
+    succeed(command);
+  }
+
+  private static void succeed(List<String> command) throws IOException {
+    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    if (process.onExit().join().exitValue() != 0) {
+      throw new IOException(command + " failed: " + output);
+    }
   }
 
   /** Debian keeps the server's programs off the PATH, in a folder for each version. */
