@@ -13,10 +13,10 @@ import java.util.regex.Pattern;
 final class RateLimitCalls {
   private static final Pattern DATA = Pattern.compile("\\((\\d+)\\) data");
 
-  /** Every answer is a 200. One that failed has no message, and a refusal's is twice this long. */
-  private static final int LEAST_PASS_BYTES = 120;
+  /** Every answer is a 200. One that failed has no message, and a refusal's is far longer. */
+  private static final int LEAST_PASS_BYTES = 230;
 
-  private static final int MOST_PASS_BYTES = 170;
+  private static final int MOST_PASS_BYTES = 245;
 
   private RateLimitCalls() {}
 

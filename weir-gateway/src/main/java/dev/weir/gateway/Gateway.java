@@ -143,7 +143,7 @@ public final class Gateway implements AutoCloseable {
                 stores::current,
                 this::policyStatus,
                 () -> ready));
-    decisions = new DecisionPort(loops, () -> site, clock);
+    decisions = new DecisionPort(loops, () -> site, stores::current, clock);
     traffic = new Listeners(loops, port(() -> site), false);
     admin = new Listeners(adminLoop, port(() -> adminService), true);
   }

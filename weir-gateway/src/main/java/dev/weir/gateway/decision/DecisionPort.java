@@ -9,6 +9,7 @@ import dev.weir.gateway.proxy.Site;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Serving;
 import dev.weir.policy.Serving.Endpoint;
+import dev.weir.share.SharedStore;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.time.Duration;
@@ -24,11 +25,14 @@ public final class DecisionPort {
 
   private final Loops loops;
   private final Clock clock;
+  private final Supplier<@Nullable SharedStore> store;
   private final Listeners listeners;
   private volatile @Nullable Needs needs;
   private boolean warm;
 
-  public DecisionPort(Loops loops, Supplier<Site> site, Clock clock) {
+  public DecisionPort(
+      Loops loops, Supplier<Site> site, Supplier<@Nullable SharedStore> store, Clock clock) {
+    this.store = store;
     this.loops = loops;
     this.clock = clock;
     this.listeners =
@@ -39,7 +43,7 @@ public final class DecisionPort {
   public synchronized void add(Policy policy) throws IOException {
     List<Entrance> wanted = entrances(policy);
     if (!wanted.isEmpty() && !warm) {
-      Rehearsal.run(loops, clock);
+      Rehearsal.run(loops, store.get(), clock);
       needs = new Needs(policy, LOG::warn);
       warm = true;
     }

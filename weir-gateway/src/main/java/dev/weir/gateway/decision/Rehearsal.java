@@ -16,12 +16,15 @@ import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.Serving.Endpoint;
+import dev.weir.share.SharedStore;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads and runs the code of both protocols before anyone waits for it: a cold JVM takes many times
@@ -45,14 +48,34 @@ final class Rehearsal {
           regex: ^/c/\\d+$
           limits: { many: { per: ["query:d", "cookie:e"], rate: 1000/h } }
       """;
+
+  /** It refuses everything, and a refusal writes nothing to the store. */
+  private static final String SHARED_POLICY = "limits: { weir-rehearsal: { per: ip, rate: 0/h } }";
+
   private static final List<String> TARGETS = List.of("/a/1", "/c/1?d=2", "/A//%31", "/z");
   private static final int CALLS = 48;
   private static final int PATIENCE_MILLIS = 60_000;
+  private static final int STORE_PATIENCE_MILLIS = 500;
 
   private Rehearsal() {}
 
-  static void run(Loops loops, Clock clock) throws IOException {
-    Policy policy = policy();
+  static void run(Loops loops, @Nullable SharedStore store, Clock clock) throws IOException {
+    try {
+      play(policy(POLICY), loops, null, clock);
+    } catch (IOException e) {
+      throw new IOException("the decision service could not warm up: " + e.getMessage(), e);
+    }
+    if (store != null && store.isUp()) {
+      try {
+        play(policy(SHARED_POLICY), loops, store, clock);
+      } catch (SocketTimeoutException slow) {
+        // Readiness never waits for the store.
+      }
+    }
+  }
+
+  private static void play(Policy policy, Loops loops, @Nullable SharedStore store, Clock clock)
+      throws IOException {
     Engine engine = new Engine(clock);
     engine.watchKeys();
     Queues queues = new Queues(Delivery.courier(loops, () -> null));
@@ -61,7 +84,7 @@ final class Rehearsal {
     Meters meters = new Meters(loops.count(), List.of());
     Site site =
         new Site(
-            engine.apply(policy),
+            engine.apply(policy, store),
             new SiteParts(Map.of(), cache, queues, new BodyRoom(), meters, telemetry));
     Needs needs = new Needs(policy, warning -> {});
     Listeners stage = new Listeners(loops, new DecisionService(() -> site, () -> needs), false);
@@ -72,10 +95,10 @@ final class Rehearsal {
       // Connections go to the loops in turn, and each loop has buffers of its own to set up.
       for (int i = 0; i < 2 * loops.count(); i++) {
         try (Socket socket = new Socket(loopback, port)) {
-          socket.setSoTimeout(PATIENCE_MILLIS);
+          socket.setSoTimeout(store == null ? PATIENCE_MILLIS : STORE_PATIENCE_MILLIS);
           socket.setTcpNoDelay(true);
           Understudy proxy = new Understudy(socket, TARGETS);
-          int calls = i % loops.count() == 0 ? CALLS : TARGETS.size();
+          int calls = store == null && i % loops.count() == 0 ? CALLS : TARGETS.size();
           if (i < loops.count()) {
             proxy.playEnvoy(calls);
           } else {
@@ -83,8 +106,6 @@ final class Rehearsal {
           }
         }
       }
-    } catch (IOException e) {
-      throw new IOException("the decision service could not warm up: " + e.getMessage(), e);
     } finally {
       stage.keepOnly(List.of());
       telemetry.close();
@@ -93,9 +114,9 @@ final class Rehearsal {
     }
   }
 
-  private static Policy policy() {
+  private static Policy policy(String text) {
     try {
-      return PolicyLoader.load(POLICY, "rehearsal", name -> null).policy();
+      return PolicyLoader.load(text, "rehearsal", name -> null).policy();
     } catch (PolicyException e) {
       throw new IllegalStateException(e);
     }

@@ -190,5 +190,6 @@ class CheckTest extends DecisionFixture {
       awaitMetric(1, "weir_store_up");
       assertThat(check("GET /", CALLER).status()).isEqualTo(status);
     }
+    assertThat(redis.run("KEYS", "*")).contains("per-ip").doesNotContain("rehearsal");
   }
 }
