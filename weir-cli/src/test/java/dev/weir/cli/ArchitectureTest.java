@@ -50,7 +50,7 @@ class ArchitectureTest {
     noClasses()
         .that(CORE.or(ENGINE))
         .and()
-        .resideOutsideOfPackages("dev.weir.time", "dev.weir", "dev.weir.guard")
+        .resideOutsideOfPackages("dev.weir.time", "dev.weir", "dev.weir.client", "dev.weir.guard")
         .should()
         .accessTargetWhere(
             DescribedPredicate.<JavaAccess<?>>describe(

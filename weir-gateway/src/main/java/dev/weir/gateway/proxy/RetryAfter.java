@@ -1,22 +1,16 @@
 package dev.weir.gateway.proxy;
 
 import dev.weir.gateway.stream.Names;
-import io.netty.handler.codec.DateFormatter;
+import dev.weir.retry.HeaderTimes;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
-import java.util.Date;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the pause that an upstream asks for when it refuses a call. */
 final class RetryAfter {
-  static final long NONE = -1;
+  static final long NONE = HeaderTimes.NONE;
 
   private static final String GRPC_PUSHBACK = "grpc-retry-pushback-ms";
-
-  /** Some servers send a fraction, although HTTP has none. */
-  private static final Pattern NUMBER = Pattern.compile("[0-9]{1,20}(\\.[0-9]{1,20})?");
 
   private RetryAfter() {}
 
@@ -27,26 +21,9 @@ final class RetryAfter {
     }
     String millis = fields.get(GRPC_PUSHBACK);
     if (millis != null) {
-      return number(millis, TimeUnit.MILLISECONDS);
+      return HeaderTimes.nanos(millis, TimeUnit.MILLISECONDS);
     }
-    String text = fields.get(Names.RETRY_AFTER);
-    Date until = date(text);
-    if (until == null) {
-      return text == null ? NONE : number(text, TimeUnit.SECONDS);
-    }
-    // The server's own Date takes any difference between the two clocks out.
-    Date sent = date(fields.get(HttpHeaderNames.DATE));
-    long from = sent == null ? epochMillis : sent.toInstant().toEpochMilli();
-    return TimeUnit.MILLISECONDS.toNanos(Math.max(0, until.toInstant().toEpochMilli() - from));
-  }
-
-  private static long number(String text, TimeUnit unit) {
-    return NUMBER.matcher(text).matches()
-        ? (long) (Double.parseDouble(text) * unit.toNanos(1))
-        : NONE;
-  }
-
-  private static @Nullable Date date(@Nullable String text) {
-    return text == null ? null : DateFormatter.parseHttpDate(text);
+    return HeaderTimes.retryAfterNanos(
+        fields.get(Names.RETRY_AFTER), fields.get(HttpHeaderNames.DATE), epochMillis);
   }
 }
