@@ -50,6 +50,9 @@ final class Call<T> {
   private final boolean repeatable;
   private final long startedAt;
 
+  /** Whether it has stood in the origin's line. */
+  volatile boolean held;
+
   private volatile int retries;
   private volatile long waitingSince;
 
@@ -89,7 +92,9 @@ final class Call<T> {
       return;
     }
     long now = settings.clock().nanos();
-    tally.waited(now - waitingSince);
+    if (held || retries > 0) {
+      tally.waited(now - waitingSince);
+    }
     if (retries > 0) {
       tally.retries.increment();
     }
@@ -131,7 +136,7 @@ final class Call<T> {
 
   private HttpRequest withTimeLeft(long now) {
     long spent = now - startedAt;
-    if (request.timeout().isEmpty() || spent < 1_000_000) {
+    if (request.timeout().isEmpty() || !(held || retries > 0)) {
       return request;
     }
     long left = Math.max(1, PoliteClient.nanos(request.timeout().get()) - spent);

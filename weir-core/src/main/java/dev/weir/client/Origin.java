@@ -56,6 +56,7 @@ final class Origin {
       } else if (call.result.isDone()) {
         return;
       } else {
+        call.held = true;
         line.add(call);
         byPatience.add(call);
         step = this::release;

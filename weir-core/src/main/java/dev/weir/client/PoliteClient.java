@@ -58,7 +58,7 @@ public final class PoliteClient extends HttpClient {
    * @param calls the requests that it was given
    * @param retries the attempts after a call's first
    * @param overBudget the retries that the budget forbade
-   * @param waits the times that a call was held for a millisecond or more
+   * @param waits the times that a call was held, for its turn or before a retry
    * @param waited the length of those waits, added up
    */
   public record Counts(long calls, long retries, long overBudget, long waits, Duration waited) {}

@@ -13,11 +13,8 @@ final class Tally {
   private final LongAdder waitedMicros = new LongAdder();
 
   void waited(long nanos) {
-    // Less than this is the time that it takes to find that there is no need to wait.
-    if (nanos >= 1_000_000) {
-      waits.increment();
-      waitedMicros.add(nanos / 1000);
-    }
+    waits.increment();
+    waitedMicros.add(nanos / 1000);
   }
 
   PoliteClient.Counts counts() {

@@ -9,6 +9,7 @@ import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Wire;
 import dev.weir.testkit.Await;
 import java.net.URI;
+import java.net.URL;
 import java.net.URLClassLoader;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -104,7 +105,7 @@ class PoliteCallerTest extends GatewayFixture {
             .toString();
     assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-cp", core, "" + source))
         .isZero();
-    try (var loader = new URLClassLoader(new java.net.URL[] {folder.toUri().toURL()})) {
+    try (var loader = new URLClassLoader(new URL[] {folder.toUri().toURL()})) {
       loader.loadClass("Manual").getMethod("run").invoke(null);
     }
     assertThat(backend.requests()).hasSize(2);
