@@ -32,7 +32,7 @@ class ArchitectureTest {
     classes()
         .that(CORE)
         .should()
-        .onlyDependOnClassesThat(CORE.or(packages("java..", "org.jspecify..")))
+        .onlyDependOnClassesThat(CORE.or(packages("java..", "javax.net.ssl", "org.jspecify..")))
         .check(WEIR);
   }
 

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +54,7 @@ final class Call<T> {
   /** Whether it has stood in the origin's line. */
   volatile boolean held;
 
-  private volatile int retries;
+  private final AtomicInteger retries = new AtomicInteger();
   private volatile long waitingSince;
 
   Call(
@@ -71,7 +72,8 @@ final class Call<T> {
     this.pushes = pushes;
     repeatable =
         (SAFE_METHODS.contains(request.method()) || settings.idempotent().test(request))
-            && request.bodyPublisher().stream().allMatch(b -> BODIES_IN_MEMORY.contains(b.getClass()));
+            && request.bodyPublisher().stream()
+                .allMatch(b -> BODIES_IN_MEMORY.contains(b.getClass()));
     serial = tally.calls.incrementAndGet();
     startedAt = settings.clock().nanos();
     waitingSince = startedAt;
@@ -92,10 +94,10 @@ final class Call<T> {
       return;
     }
     long now = settings.clock().nanos();
-    if (held || retries > 0) {
+    if (held || retries.get() > 0) {
       tally.waited(now - waitingSince);
     }
-    if (retries > 0) {
+    if (retries.get() > 0) {
       tally.retries.increment();
     }
     Attempt attempt = new Attempt(number);
@@ -118,7 +120,9 @@ final class Call<T> {
     long now = settings.clock().nanos();
     tally.waited(now - waitingSince);
     long millis = (now - startedAt) / 1_000_000;
-    fail(new HttpTimeoutException("the limits of " + host() + " leave no turn in time; waited " + millis + " ms"));
+    fail(
+        new HttpTimeoutException(
+            "the limits of " + host() + " leave no turn in time; waited " + millis + " ms"));
   }
 
   void overflow() {
@@ -136,7 +140,7 @@ final class Call<T> {
 
   private HttpRequest withTimeLeft(long now) {
     long spent = now - startedAt;
-    if (request.timeout().isEmpty() || !(held || retries > 0)) {
+    if (request.timeout().isEmpty() || !(held || retries.get() > 0)) {
       return request;
     }
     long left = Math.max(1, PoliteClient.nanos(request.timeout().get()) - spent);
@@ -154,16 +158,16 @@ final class Call<T> {
    */
   private boolean retry(long askedNanos, boolean paced, Runnable before) {
     long now = settings.clock().nanos();
-    long at = now + Math.max(askedNanos, settings.backOffNanos(retries));
+    long at = now + Math.max(askedNanos, settings.backOffNanos(retries.get()));
     boolean inTime = Math.max(at, now + askedNanos + mostJitter(askedNanos)) < waitsUntil;
-    if (!repeatable || retries >= settings.maxRetries() || !inTime || result.isDone()) {
+    if (!repeatable || retries.get() >= settings.maxRetries() || !inTime || result.isDone()) {
       return false;
     }
     if (!paced && !origin.budget.tryRetry()) {
       tally.overBudget.increment();
       return false;
     }
-    retries = retries + 1;
+    retries.incrementAndGet();
     waitingSince = now;
     settings.at(
         at,

@@ -25,7 +25,8 @@ final class Origin {
   private final Pace pace = new Pace();
   private final NavigableSet<Call<?>> line = new TreeSet<>(BY_AGE);
   private final NavigableSet<Call<?>> byPatience =
-      new TreeSet<>(Comparator.<Call<?>>comparingLong(call -> call.waitsUntil).thenComparing(BY_AGE));
+      new TreeSet<>(
+          Comparator.<Call<?>>comparingLong(call -> call.waitsUntil).thenComparing(BY_AGE));
   private long alarmAt = NEVER;
 
   /** Completing it calls the alarm off. */
@@ -48,7 +49,8 @@ final class Origin {
         pace.rest(now);
       }
       long turn = pace.turnAt();
-      if ((turn <= now && line.isEmpty()) || (!isRetry && Math.max(turn, now + 1) > call.waitsUntil)) {
+      if ((turn <= now && line.isEmpty())
+          || (!isRetry && Math.max(turn, now + 1) > call.waitsUntil)) {
         long number = pace.send(now);
         step = () -> call.send(number);
       } else if (line.size() >= MAX_WAITING) {

@@ -21,7 +21,8 @@ record Quota(long limit, long remaining, long resetNanos) {
   private static final Pattern COUNT = Pattern.compile("([0-9]{1,15})(?:\\.[0-9]*)?(?:[,;].*)?");
 
   /** A quoted string, a separator or a bare word of a structured field. */
-  private static final Pattern PIECE = Pattern.compile("\"(?:[^\"\\\\]|\\\\.)*+\"|[,;]|[^\",;\\s]+");
+  private static final Pattern PIECE =
+      Pattern.compile("\"(?:[^\"\\\\]|\\\\.)*+\"|[,;]|[^\",;\\s]+");
 
   private static final int MAX_FIELD_CHARS = 8192;
 

@@ -19,6 +19,7 @@ final class Tally {
 
   PoliteClient.Counts counts() {
     Duration waited = Duration.ofMillis(waitedMicros.sum() / 1000);
-    return new PoliteClient.Counts(calls.get(), retries.sum(), overBudget.sum(), waits.sum(), waited);
+    return new PoliteClient.Counts(
+        calls.get(), retries.sum(), overBudget.sum(), waits.sum(), waited);
   }
 }

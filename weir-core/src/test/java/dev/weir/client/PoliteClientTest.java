@@ -50,7 +50,11 @@ class PoliteClientTest {
   @Test
   void aDateIsJudgedByTheAnswersOwn() {
     get();
-    answer(0, 503, "Retry-After: Fri, 03 Jan 2020 10:00:05 GMT", "Date: Fri, 03 Jan 2020 10:00:00 GMT");
+    answer(
+        0,
+        503,
+        "Retry-After: Fri, 03 Jan 2020 10:00:05 GMT",
+        "Date: Fri, 03 Jan 2020 10:00:00 GMT");
     clock.advance(ofSeconds(20));
     assertThat(sent.get(1).millis).isBetween(5000L, 6000L);
   }
@@ -265,7 +269,8 @@ class PoliteClientTest {
   void aFullLineRefusesAtOnce() {
     pause(60);
     assertThat(get(Origin.MAX_WAITING)).noneMatch(CompletableFuture::isDone);
-    assertThatThrownBy(() -> get().getNow(null)).hasMessageContaining("already waiting for api.test");
+    assertThatThrownBy(() -> get().getNow(null))
+        .hasMessageContaining("already waiting for api.test");
   }
 
   private CompletableFuture<Head> serve(HttpRequest request) {

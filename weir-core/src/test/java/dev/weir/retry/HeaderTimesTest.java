@@ -48,7 +48,8 @@ class HeaderTimesTest {
 
   @ParameterizedTest
   @NullAndEmptySource
-  @ValueSource(strings = {"soon", "-5", "1e9", "NaN", "5, 5", "Wed, 41 Jan 2025 00:00:09 GMT", " GMT"})
+  @ValueSource(
+      strings = {"soon", "-5", "1e9", "NaN", "5, 5", "Wed, 41 Jan 2025 00:00:09 GMT", " GMT"})
   void nonsenseIsNoTime(String text) {
     assertThat(HeaderTimes.retryAfterNanos(text, text, NOW)).isEqualTo(HeaderTimes.NONE);
     assertThat(HeaderTimes.resetNanos(text, text, NOW)).isEqualTo(HeaderTimes.NONE);
