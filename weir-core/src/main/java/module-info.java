@@ -5,8 +5,10 @@
 @SuppressWarnings("module")
 module dev.weir {
   requires static org.jspecify;
+  requires transitive java.net.http;
 
   exports dev.weir;
+  exports dev.weir.client;
   exports dev.weir.time;
   exports dev.weir.breaker to
       dev.weir.cli,
