@@ -22,6 +22,7 @@
     <module>weir-core</module>
     <module>weir-redis</module>
     <module>weir-engine</module>
+    <module>weir-spring-boot-starter</module>
     <module>weir-gateway</module>
     <module>weir-insight</module>
     <module>weir-cli</module>

@@ -1,0 +1,76 @@
+package dev.weir.spring;
+
+import dev.weir.breaker.Breaker;
+import dev.weir.engine.LimitPlan;
+import dev.weir.engine.Plan;
+import dev.weir.engine.RoutePlan;
+import dev.weir.guard.live.Edition;
+import dev.weir.guard.live.LiveWeir;
+import dev.weir.share.SharedStore;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+
+/** The actuator's view of the policy and its state. It shows no caller's key. */
+@Endpoint(id = "weir")
+public final class WeirEndpoint {
+  private final LiveWeir weir;
+
+  WeirEndpoint(LiveWeir weir) {
+    this.weir = weir;
+  }
+
+  /**
+   * The policy's source and hash, the last reload's error, and each limit, breaker and upstream.
+   */
+  @ReadOperation
+  public Map<String, Object> status() {
+    Edition edition = weir.edition();
+    Plan plan = edition.plan();
+    Map<String, Object> status = new LinkedHashMap<>();
+    status.put("policy", Map.of("source", weir.source(), "hash", plan.policy().hash()));
+    String error = weir.reloadError();
+    if (error != null) {
+      status.put("reload_error", error);
+    }
+    status.put("unhonoured", edition.unhonoured());
+    SharedStore store = weir.store();
+    status.put("store", store == null ? "none" : store.isUp() ? "up" : "away");
+    Map<String, Object> limits = new LinkedHashMap<>();
+    plan.limits().forEach(limit -> limits.put(limit.limit().fullName(), counts(limit)));
+    status.put("limits", limits);
+    Map<String, Object> breakers = new LinkedHashMap<>();
+    for (RoutePlan route : plan.routes()) {
+      Breaker breaker = route.breaker();
+      if (breaker != null) {
+        breakers.put(route.route().name(), breaker.state(weir.nanos()).label());
+      }
+    }
+    status.put("breakers", breakers);
+    Map<String, Object> gates = new LinkedHashMap<>();
+    plan.gates()
+        .forEach(
+            (name, gate) ->
+                gates.put(
+                    name,
+                    Map.of(
+                        "limit",
+                        gate.limit(),
+                        "in_flight",
+                        gate.inFlight(),
+                        "waiting",
+                        gate.waiting())));
+    status.put("concurrency", gates);
+    return status;
+  }
+
+  private static Map<String, Long> counts(LimitPlan limit) {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    counts.put("keys", limit.keys());
+    for (LimitPlan.Result result : LimitPlan.Result.values()) {
+      counts.put(PlanMeters.label(result), limit.decisions(result));
+    }
+    return counts;
+  }
+}
