@@ -94,13 +94,14 @@ final class Host implements Lookup.Listener {
         found.stream().distinct().sorted(Comparator.comparing(NetUtil::toAddressString)).toList();
     synchronized (group) {
       if (!closed && !sorted.equals(addresses)) {
-        if (!awaited) {
-          log.better("has new addresses, " + sorted.size() + " in all");
-        }
+        boolean isChange = !awaited;
         awaited = false;
         addresses = sorted;
         updateServers();
         group.muster();
+        if (isChange) {
+          log.better("has new addresses, " + sorted.size() + " in all");
+        }
       }
     }
   }
