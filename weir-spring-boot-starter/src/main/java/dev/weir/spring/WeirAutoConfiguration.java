@@ -62,6 +62,11 @@ public final class WeirAutoConfiguration {
     }
 
     @Bean
+    HiddenPeerCheck weirHiddenPeerCheck() {
+      return new HiddenPeerCheck("TomcatWebServer");
+    }
+
+    @Bean
     FilterRegistrationBean<ServletDoor> weirFilter(LiveWeir weir) {
       FilterRegistrationBean<ServletDoor> filter =
           new FilterRegistrationBean<>(new ServletDoor(weir));
@@ -86,6 +91,11 @@ public final class WeirAutoConfiguration {
     @Bean
     BasePath weirBasePath(Environment environment) {
       return BasePath.of(environment, "spring.webflux.base-path");
+    }
+
+    @Bean
+    HiddenPeerCheck weirHiddenPeerCheck() {
+      return new HiddenPeerCheck("NettyWebServer");
     }
 
     @Bean
