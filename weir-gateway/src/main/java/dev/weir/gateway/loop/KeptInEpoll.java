@@ -25,12 +25,11 @@ final class KeptInEpoll extends ForwardingHandler {
     return new Registration(super.register(handle));
   }
 
-  private static final class Registration implements IoRegistration {
-    private final IoRegistration registration;
+  private static final class Registration extends ForwardingRegistration {
     private boolean added;
 
     Registration(IoRegistration registration) {
-      this.registration = registration;
+      super(registration);
     }
 
     /** The kernel reports errors whether asked or not, so asking for them alone changes nothing. */
@@ -39,22 +38,6 @@ final class KeptInEpoll extends ForwardingHandler {
       boolean none = ops.equals(EpollIoOps.NONE);
       added |= !none;
       return registration.submit(none && added ? EpollIoOps.EPOLLERR : ops);
-    }
-
-    @Override
-    @SuppressWarnings("TypeParameterUnusedInFormals")
-    public <T> T attachment() {
-      return registration.attachment();
-    }
-
-    @Override
-    public boolean isValid() {
-      return registration.isValid();
-    }
-
-    @Override
-    public boolean cancel() {
-      return registration.cancel();
     }
   }
 }

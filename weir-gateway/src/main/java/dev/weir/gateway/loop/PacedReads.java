@@ -5,11 +5,11 @@ import io.netty.channel.IoEvent;
 import io.netty.channel.IoHandle;
 import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
 import io.netty.channel.uring.IoUringIoEvent;
 import io.netty.channel.uring.IoUringIoHandle;
 import io.netty.channel.uring.IoUringSocketChannel;
-import java.lang.reflect.Field;
 
 /**
  * Netty's io_uring handler, with back-pressure that holds.
@@ -24,12 +24,10 @@ final class PacedReads extends ForwardingHandler {
   private static final int BULK_BYTES = 48 * 1024;
 
   // Linux's own numbers, which are the same on x86-64 and arm64.
+  private static final byte OP_POLL = 6;
   private static final byte OP_RECV = 27;
   private static final int NO_BUFFERS = -105;
   private static final int CANCELLED = -125;
-
-  /** Netty lets a connection join a ring, and has no call to leave it. */
-  private static final Field RING = ringField();
 
   private PacedReads(IoHandler handler) {
     super(handler);
@@ -42,17 +40,34 @@ final class PacedReads extends ForwardingHandler {
   @Override
   public IoRegistration register(IoHandle handle) throws Exception {
     Channel channel = ((Channel.Unsafe) handle).voidPromise().channel();
-    return super.register(
-        channel instanceof IoUringSocketChannel ? new Socket(handle, channel) : handle);
+    if (!(channel instanceof IoUringSocketChannel)) {
+      return super.register(handle);
+    }
+    Socket socket = new Socket(handle, channel);
+    return new Registration(super.register(socket), socket);
   }
 
-  private static Field ringField() {
-    try {
-      Field field = IoUringSocketChannel.class.getSuperclass().getDeclaredField("bufferRing");
-      field.setAccessible(true);
-      return field;
-    } catch (NoSuchFieldException e) {
-      throw new LinkageError("This version of Netty keeps its buffer ring elsewhere", e);
+  /**
+   * Off the ring, Netty polls before it reads, even once it has cancelled all that it had out in
+   * order to close. It then loses track of that poll, which keeps the socket open.
+   */
+  private static final class Registration extends ForwardingRegistration {
+    private static final long NOT_SUBMITTED = 0;
+
+    private final Socket socket;
+
+    Registration(IoRegistration registration, Socket socket) {
+      super(registration);
+      this.socket = socket;
+    }
+
+    @Override
+    public long submit(IoOps ops) {
+      boolean isLatePoll =
+          !socket.inRing
+              && UringInternals.opcode(ops) == OP_POLL
+              && UringInternals.isClosing(socket.channel);
+      return isLatePoll ? NOT_SUBMITTED : registration.submit(ops);
     }
   }
 
@@ -75,7 +90,8 @@ final class PacedReads extends ForwardingHandler {
       if (!inRing || done.opcode() != OP_RECV) {
         netty.handle(registration, done);
       } else if (result == CANCELLED || (result == NO_BUFFERS && (leaving || !isReading()))) {
-        leaveRing();
+        inRing = false;
+        UringInternals.leaveRing(channel);
         netty.handle(
             registration, new IoUringIoEvent(CANCELLED, done.flags(), OP_RECV, done.userData()));
         if (isReading()) {
@@ -93,16 +109,6 @@ final class PacedReads extends ForwardingHandler {
 
     private boolean isReading() {
       return channel.config().isAutoRead() && channel.isActive();
-    }
-
-    /** Only safe while no receive is out. */
-    private void leaveRing() {
-      inRing = false;
-      try {
-        RING.set(channel, null);
-      } catch (IllegalAccessException e) {
-        throw new LinkageError("The buffer ring's field was made accessible", e);
-      }
     }
 
     @Override

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -107,18 +108,22 @@ class Http2CapsTest extends FrameFixture {
   }
 
   @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void aCallerThatAsksAndNeverReadsIsDropped() throws Exception {
     start(
         "routes: { own: { path: /**, respond: { status: 204, headers: { X-Big: %s } } } }"
             .formatted("X".repeat(8000)));
-    FrameWire caller = caller();
-    assertThatThrownBy(
-            () -> {
-              for (int id = 1; id < 2_000_000; id += 2) {
-                caller.get(id, "/");
-              }
-            })
-        .isInstanceOf(UncheckedIOException.class);
+    // The close races with reads, and a socket that it leaves open would block this writer.
+    for (int i = 0; i < 12; i++) {
+      FrameWire caller = caller();
+      assertThatThrownBy(
+              () -> {
+                for (int id = 1; id < 2_000_000; id += 2) {
+                  caller.get(id, "/");
+                }
+              })
+          .isInstanceOf(UncheckedIOException.class);
+    }
   }
 
   @ParameterizedTest
