@@ -125,7 +125,7 @@ final class Routes {
                           "no request meets a route with 'in_code', so it takes no conditions"));
     }
     all.addAll(ownLimits);
-    if (inCode) {
+    if (inCode || !own.isSure(RouteSection.IN_CODE)) {
       all.forEach(limit -> limits.inCode.add(limit.fullName()));
     }
     Reply refusal = values.find(ReplySection.REFUSAL);
