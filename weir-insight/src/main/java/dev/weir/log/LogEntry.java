@@ -63,6 +63,11 @@ public record LogEntry(
     };
   }
 
+  /** From {@link #epochMillis} to the end of the answer, or -1 if the line does not say. */
+  public long durationMicros() {
+    return recorded == null ? -1 : recorded.durationMicros();
+  }
+
   public boolean has(LogField field) {
     return (fields & field.bit()) != 0;
   }

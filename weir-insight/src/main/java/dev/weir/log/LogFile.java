@@ -74,6 +74,10 @@ public final class LogFile {
     return sample.stream().anyMatch(entry -> entry.has(detail));
   }
 
+  boolean hasDurations() {
+    return sample.stream().anyMatch(entry -> entry.durationMicros() >= 0);
+  }
+
   /** Whether its addresses are the callers' own, as found behind any proxies. */
   boolean resolvesProxies() {
     return sample.stream()

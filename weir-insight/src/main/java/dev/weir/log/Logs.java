@@ -65,6 +65,11 @@ public final class Logs {
     return withEntries.stream().allMatch(file -> file.has(detail));
   }
 
+  /** Whether every log says how long its requests took, going by its first lines. */
+  public boolean allHaveDurations() {
+    return withEntries.stream().allMatch(LogFile::hasDurations);
+  }
+
   /** Whether every log gives its callers' own addresses, as found behind any proxies. */
   public boolean resolveProxies() {
     return withEntries.stream().allMatch(LogFile::resolvesProxies);
