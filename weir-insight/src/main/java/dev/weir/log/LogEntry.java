@@ -78,7 +78,7 @@ public record LogEntry(
   }
 
   /** About how much of the heap this holds. */
-  int bytes() {
+  public int bytes() {
     return FIXED_BYTES
         + method.length()
         + target.length()

@@ -12,20 +12,26 @@ import java.util.function.Predicate;
  *
  * @param forwardedFor whether any of them has {@code X-Forwarded-For}
  * @param resolvesProxies whether their addresses are the callers' own
+ * @param durations whether they say how long each request took
  */
 record Coverage(
     Set<LogField> fields,
     Predicate<Detail> details,
     boolean forwardedFor,
-    boolean resolvesProxies) {
+    boolean resolvesProxies,
+    boolean durations) {
 
   static final Coverage EVERY_FIELD =
-      new Coverage(EnumSet.allOf(LogField.class), Detail::isInQuery, true, false);
+      new Coverage(EnumSet.allOf(LogField.class), Detail::isInQuery, true, false, true);
 
   static Coverage of(Logs logs) {
     Set<LogField> fields = EnumSet.allOf(LogField.class);
     fields.removeIf(field -> !logs.allHave(field));
     return new Coverage(
-        fields, logs::allHave, logs.anyHas(LogField.FORWARDED_FOR), logs.resolveProxies());
+        fields,
+        logs::allHave,
+        logs.anyHas(LogField.FORWARDED_FOR),
+        logs.resolveProxies(),
+        logs.allHaveDurations());
   }
 }

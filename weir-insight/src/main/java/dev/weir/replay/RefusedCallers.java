@@ -2,25 +2,21 @@ package dev.weir.replay;
 
 import dev.weir.engine.LimitPlan;
 import dev.weir.rank.HeavyHitters;
-import dev.weir.request.Address;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Who was refused most, by which limit. Past its capacity each count is a lower bound. */
 final class RefusedCallers {
   private static final int CAPACITY = 100_000;
   private static final int SHOWN = 10;
 
-  private record Key(LimitPlan limit, Address address, @Nullable String name) {}
+  private record Key(LimitPlan limit, Caller caller) {}
 
   private final HeavyHitters<Key> counts = new HeavyHitters<>(CAPACITY);
 
-  /** An IPv6 caller is its /64, as limits count it. */
-  void add(LimitPlan limit, Address address, @Nullable String name) {
-    Key key = new Key(limit, address.isV4() ? address : new Address(address.high(), 0), name);
-    counts.add(key, 1);
+  void add(LimitPlan limit, Caller caller) {
+    counts.add(new Key(limit, caller), 1);
   }
 
   boolean isExact() {
@@ -41,8 +37,7 @@ final class RefusedCallers {
   }
 
   private static Report.CallerRow row(Key key, long count) {
-    String caller = key.name != null ? key.name : key.address + (key.address.isV4() ? "" : "/64");
     return new Report.CallerRow(
-        caller, key.limit.limit().fullName(), key.limit.limit().shadow(), count);
+        key.caller.toString(), key.limit.limit().fullName(), key.limit.limit().shadow(), count);
   }
 }

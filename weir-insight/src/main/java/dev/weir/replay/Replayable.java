@@ -1,9 +1,12 @@
 package dev.weir.replay;
 
+import dev.weir.breaker.BreakerSettings;
+import dev.weir.breaker.Trigger;
 import dev.weir.limit.Algorithm;
 import dev.weir.log.Detail;
 import dev.weir.log.LogField;
 import dev.weir.log.Recorded;
+import dev.weir.policy.BreakerRule;
 import dev.weir.policy.Clients;
 import dev.weir.policy.Conditions;
 import dev.weir.policy.Group;
@@ -106,6 +109,11 @@ final class Replayable {
     return fieldsRead;
   }
 
+  /** Whether any of them reads a key that Weir's own log gives as a hash. */
+  boolean readsKeys() {
+    return detailsRead.values().stream().flatMap(Set::stream).anyMatch(read -> !read.asSent());
+  }
+
   /** The rest of what they read from a line that meets this route, or none. */
   Set<Detail> detailsRead(@Nullable Route route) {
     Set<Detail> details = new HashSet<>(detailsRead.getOrDefault("", Set.of()));
@@ -153,11 +161,6 @@ final class Replayable {
   }
 
   private Route kept(Route route) {
-    if (route.breaker() != null) {
-      notes.add(
-          "the breaker of route %s is left out: the log lacks the upstream's failures and timings"
-              .formatted(route.name()));
-    }
     if (!route.enabled() || (route.maintenance() != null && !allInMaintenance)) {
       notes.add(
           "route %s is %s, but is replayed as if it were serving"
@@ -169,7 +172,7 @@ final class Replayable {
         route.group(),
         route.labels(),
         kept(route.limits()),
-        null,
+        keptBreaker(route),
         route.to(),
         route.shaping(),
         route.respond(),
@@ -183,6 +186,32 @@ final class Replayable {
         route.maxBodyBytes(),
         route.maxBufferBytes(),
         route.priority());
+  }
+
+  private @Nullable BreakerRule keptBreaker(Route route) {
+    BreakerRule rule = route.breaker();
+    if (rule == null || logged.durations()) {
+      return rule;
+    }
+    BreakerSettings all = rule.settings();
+    List<Trigger> triggers = all.openWhen().stream().filter(t -> !readsLatency(t)).toList();
+    if (triggers.size() < all.openWhen().size()) {
+      notes.add(
+          "the breaker of route %s is %s: the log lacks how long each request took"
+              .formatted(
+                  route.name(),
+                  triggers.isEmpty()
+                      ? "left out"
+                      : "judged without its open_when entries on latency, and may open more often than shown"));
+    }
+    BreakerSettings settings =
+        new BreakerSettings(
+            all.window(), all.minCalls(), triggers, all.openFor(), all.probes(), all.closeAfter());
+    return triggers.isEmpty() ? null : new BreakerRule(settings, rule.failureOn(), rule.watch());
+  }
+
+  static boolean readsLatency(Trigger trigger) {
+    return trigger.slowRate() > 0 || !trigger.meanLatency().isZero();
   }
 
   private List<Limit> kept(List<Limit> limits) {
@@ -200,7 +229,7 @@ final class Replayable {
   }
 
   private Optional<String> lackedBy(Limit limit) {
-    if (limit.algorithm() == Algorithm.IN_FLIGHT) {
+    if (limit.algorithm() == Algorithm.IN_FLIGHT && !logged.durations()) {
       return Optional.of("how long each request took, which in_flight needs");
     }
     if (limit.settle() != null) {

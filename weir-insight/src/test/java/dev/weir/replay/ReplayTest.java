@@ -156,7 +156,8 @@ class ReplayTest {
 
   @Test
   void aRouteByHostNeedsTheHostFromTheLogOrTheUser() throws Exception {
-    String policy = "routes: { shop: { path: /**, host: shop.example, breaker: {} } }";
+    String policy =
+        "routes: { shop: { path: /**, host: shop.example, breaker: { open_when: [{ mean_latency: 1s }] } } }";
     Report without = replay(policy, get("10:00:00"));
     assertThat(without.unrouted()).isEqualTo(1);
     assertThat(without.notes()).singleElement().asString().startsWith("route shop is left out");

@@ -1,0 +1,138 @@
+package dev.weir.replay;
+
+import dev.weir.engine.LimitPlan;
+import dev.weir.engine.LimitPlan.Result;
+import dev.weir.engine.Plan;
+import dev.weir.engine.RoutePlan;
+import dev.weir.limit.Algorithm;
+import dev.weir.log.LogEntry;
+import dev.weir.policy.Fallback;
+import dev.weir.policy.Limit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** Gathers what a replay's figures leave out or may get wrong, and puts it into words. */
+final class Doubts {
+  private static final int MOST_WARNINGS = 40;
+  private static final double NANOS_IN_SECOND = 1e9;
+
+  private final List<String> leftOut;
+  private final boolean readsKeys;
+  private final boolean hasDurations;
+  private final List<String> warnings = new ArrayList<>();
+  private final Set<String> seeds = new HashSet<>();
+  private final Set<RoutePlan> unsureFallbacks = new LinkedHashSet<>();
+  private long unsaidWarnings;
+  private boolean hasFractions;
+  private boolean hasNames;
+
+  /** Requests let through whose end matters, and which never reached the upstream in the log. */
+  long unanswered;
+
+  /** Requests that could not be held for their durations. */
+  long endedEarly;
+
+  Doubts(Replayable replayable, boolean hasDurations) {
+    this.leftOut = replayable.notes();
+    this.readsKeys = replayable.readsKeys();
+    this.hasDurations = hasDurations;
+  }
+
+  void engineSaid(String warning) {
+    if (warning.startsWith("the breaker of route ")) {
+      return; // The report lists these with their times.
+    }
+    if (warnings.size() < MOST_WARNINGS) {
+      warnings.add(warning);
+    } else {
+      unsaidWarnings++;
+    }
+  }
+
+  void arrived(LogEntry entry) {
+    hasFractions |= entry.epochMillis() % 1000 != 0;
+    hasNames |= entry.peerName() != null;
+    if (readsKeys && seeds.size() < 2) {
+      String seed = entry.recorded() == null ? "" : entry.recorded().seed();
+      if (seed != null) {
+        seeds.add(seed);
+      }
+    }
+  }
+
+  void fellBack(RoutePlan route, Fallback first) {
+    if (!(first instanceof Fallback.Respond) && !route.route().limits().isEmpty()) {
+      unsureFallbacks.add(route);
+    }
+  }
+
+  List<String> notes(Plan plan) {
+    List<String> notes = new ArrayList<>(leftOut);
+    notes.addAll(warnings);
+    if (unsaidWarnings > 0) {
+      notes.add(counted("%,d more changes like these are not listed", unsaidWarnings));
+    }
+    plan.limits().forEach(limit -> addFor(limit, notes));
+    for (RoutePlan route : unsureFallbacks) {
+      notes.add(
+          "the log cannot say whether the fallbacks of route %s would have answered, so the requests that met them keep their charges"
+              .formatted(route.route().name()));
+    }
+    if (unanswered > 0) {
+      notes.add(
+          counted(
+              "the gateway that wrote the log answered %,d of the allowed requests itself, so the upstream's status and time are unknown: they end at once, and no breaker counts them",
+              unanswered));
+    }
+    if (endedEarly > 0) {
+      notes.add(
+          counted(
+              "too many requests were open at once to remember, so %,d ended early, and in_flight may refuse more than shown",
+              endedEarly));
+    }
+    if (seeds.size() > 1) {
+      notes.add(
+          "keys are not all hashed under one secret, so a caller counts apart under each; access_log.secret keeps them the same across restarts and nodes");
+    }
+    if (hasNames) {
+      notes.add("some callers are logged by name: each name is one ip, and satisfies no ips");
+    }
+    return notes;
+  }
+
+  private static String counted(String format, long count) {
+    return String.format(Locale.ROOT, format, count);
+  }
+
+  private void addFor(LimitPlan limit, List<String> notes) {
+    String name = limit.limit().fullName();
+    if (limit.limit().surge() != null) {
+      notes.add(
+          "the surge of limit %s judges the upstream by the logged statuses %salone"
+              .formatted(name, hasDurations ? "and durations " : ""));
+    }
+    if (limit.overflowed() > 0) {
+      notes.add("limit " + name + " met more keys than max_keys, so some shared counters");
+    }
+    boolean refused = limit.decisions(Result.REFUSED) + limit.decisions(Result.SHADOW_REFUSED) > 0;
+    if (!hasFractions && refused && isFinerThanASecond(limit.limit())) {
+      notes.add(
+          "limit %s may refuse less than shown: the log has whole seconds, so each second's requests seem to come at once"
+              .formatted(name));
+    }
+  }
+
+  /** Whether it passes more in a second, evenly spread, than it does at one instant. */
+  private static boolean isFinerThanASecond(Limit limit) {
+    if (limit.algorithm() == Algorithm.IN_FLIGHT) {
+      return true;
+    }
+    double perNano = (double) limit.rate().count() / limit.rate().period().nanos();
+    return limit.rate().burst() + perNano * limit.maxWait().toNanos() + 1
+        <= perNano * NANOS_IN_SECOND;
+  }
+}

@@ -1,0 +1,230 @@
+package dev.weir.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.breaker.Outcome;
+import dev.weir.caller.KeySeed;
+import dev.weir.engine.Engine;
+import dev.weir.engine.LimitPlan;
+import dev.weir.engine.Plan;
+import dev.weir.engine.RoutePlan;
+import dev.weir.engine.Ticket;
+import dev.weir.event.Event;
+import dev.weir.log.LogEntry;
+import dev.weir.log.LogField;
+import dev.weir.log.Logs;
+import dev.weir.policy.Policy;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends logged requests through the engine that the gateway uses, on the log's clock. A request
+ * that is let through holds its permits for its logged duration, and then ends with its logged
+ * status. The same policy and entries always give the same judgements. One thread.
+ */
+public final class Judge {
+  private static final KeySeed SEED = new KeySeed(0x5765697220726570L, 0x6c61792073656564L);
+  private static final int TOO_MANY_REQUESTS = 429;
+  private static final int UNAVAILABLE = 503;
+
+  /** About 70,000 requests of the usual size. */
+  private static final long MOST_OPEN_BYTES = 64L << 20;
+
+  private static final long OPEN_REQUEST_BYTES = 700;
+
+  private final Consumer<Judgement> listener;
+  private final LogTime time = new LogTime();
+  private final Doubts doubts;
+  private final Engine engine;
+  private final Plan plan;
+  private final Needs needs;
+  private long openBytes;
+
+  /**
+   * A judge of the part of a policy that these logs can honour. It neither reads nor changes them.
+   *
+   * @param listener hears of each entry once: on its arrival or, if it is held, when that ends
+   */
+  public Judge(Policy policy, Logs logs, Consumer<Judgement> listener) {
+    this.listener = listener;
+    Coverage logged = Coverage.of(logs);
+    Replayable replayable = new Replayable(policy, logged);
+    doubts = new Doubts(replayable, logged.durations());
+    engine = new Engine(time, doubts::engineSaid, SEED);
+    plan = engine.apply(replayable.policy());
+    needs = new Needs(plan, replayable, logged.durations());
+  }
+
+  /** The headers that logs must keep for this policy. */
+  public static Set<LogField> fieldsWanted(Policy policy) {
+    return Replayable.fieldsWanted(policy);
+  }
+
+  /** Takes the next entry, which is no earlier than the one before. */
+  public void arrive(LogEntry entry) {
+    time.advanceTo(entry.epochMillis());
+    Call call = new Call(entry);
+    if (needs.areMetBy(entry, call.route())) {
+      doubts.arrived(entry);
+      call.run();
+    } else {
+      call.rule(Ruling.INCOMPLETE);
+    }
+  }
+
+  /** Ends the log: lets time run on until every request has been judged and has ended. */
+  public void drain() {
+    time.drain();
+    for (RoutePlan route : plan.routes()) {
+      if (route.breaker() != null) {
+        // A breaker has no timers, and tells of a change only when it is asked.
+        route.breaker().state(time.nanos());
+      }
+    }
+  }
+
+  /** The routes and limits that are judged, with their counts so far. */
+  public Plan plan() {
+    return plan;
+  }
+
+  /** What the judgements so far leave out or may get wrong. */
+  public List<String> notes() {
+    return doubts.notes(plan);
+  }
+
+  /** Tells of each change of state, with its time in milliseconds since the epoch. */
+  void listen(ObjLongConsumer<Event> changes) {
+    engine.events().listen(event -> changes.accept(event, time.epochMillisAt(event.atNanos())));
+  }
+
+  /** One request, from its arrival to its end. The ticket runs it again after a wait. */
+  private final class Call implements Runnable, Judgement {
+    private final LogEntry entry;
+    private final Ticket ticket;
+    private Ruling ruling = Ruling.INCOMPLETE;
+    private boolean delayed;
+    private boolean metFallback;
+
+    Call(LogEntry entry) {
+      this.entry = entry;
+      this.ticket = plan.open(entry, time, this);
+    }
+
+    @Override
+    public void run() {
+      switch (ticket.advance(time.nanos())) {
+        case PENDING -> delayed = true;
+        case FORWARD -> forward(requireNonNull(route()));
+        case FALL_BACK -> fallBack(requireNonNull(route()));
+        case REFUSE -> refuse();
+      }
+    }
+
+    private void refuse() {
+      rule(
+          switch (ticket.reason()) {
+            case BAD_TARGET -> Ruling.BAD_TARGET;
+            case NO_ROUTE -> Ruling.UNROUTED;
+            case BREAKER_OPEN -> Ruling.BREAKER_OPEN;
+            default -> Ruling.OVER_LIMIT;
+          });
+      ticket.finish(ruling == Ruling.OVER_LIMIT ? TOO_MANY_REQUESTS : UNAVAILABLE, time.nanos());
+    }
+
+    private void fallBack(RoutePlan route) {
+      var fallback = Answers.firstFallback(route.route(), entry.method(), false);
+      metFallback = fallback != null;
+      if (fallback == null) {
+        ticket.noFallbackAnswered(time.nanos());
+        refuse();
+        return;
+      }
+      doubts.fellBack(route, fallback);
+      rule(Ruling.BREAKER_OPEN);
+      ticket.finish(Answers.statusOf(fallback), time.nanos());
+    }
+
+    private void forward(RoutePlan route) {
+      Outcome outcome = Answers.outcome(entry, ticket, route.route());
+      metFallback =
+          outcome == Outcome.FAILURE
+              && entry.status() != TOO_MANY_REQUESTS
+              && Answers.firstFallback(route.route(), entry.method(), true) != null;
+      rule(Ruling.ALLOWED);
+      if (!needs.endMatters(route)) {
+        end(outcome, 0);
+      } else if (Answers.isUpstreams(entry)) {
+        hold(outcome, needs.isTimed(route) ? Answers.durationNanos(entry) : 0);
+      } else {
+        doubts.unanswered++;
+        end(outcome, 0);
+      }
+    }
+
+    private void hold(Outcome outcome, long nanos) {
+      long bytes = OPEN_REQUEST_BYTES + entry.bytes();
+      if (nanos == 0 || openBytes + bytes > MOST_OPEN_BYTES) {
+        doubts.endedEarly += nanos == 0 ? 0 : 1;
+        end(outcome, nanos);
+        return;
+      }
+      openBytes += bytes;
+      Runnable ending =
+          () -> {
+            openBytes -= bytes;
+            end(outcome, nanos);
+          };
+      time.schedule(ending, time.nanos() + nanos);
+    }
+
+    private void end(Outcome outcome, long latencyNanos) {
+      ticket.attemptEnded(outcome, latencyNanos, time.nanos());
+      ticket.finish(entry.status(), time.nanos());
+    }
+
+    void rule(Ruling decided) {
+      ruling = decided;
+      listener.accept(this);
+    }
+
+    @Override
+    public LogEntry entry() {
+      return entry;
+    }
+
+    @Override
+    public Caller caller() {
+      boolean isPeer = ticket.caller().equals(entry.peer());
+      return new Caller(ticket.caller(), isPeer ? entry.peerName() : null);
+    }
+
+    @Override
+    public @Nullable RoutePlan route() {
+      return ticket.route();
+    }
+
+    @Override
+    public Ruling ruling() {
+      return ruling;
+    }
+
+    @Override
+    public boolean delayed() {
+      return delayed;
+    }
+
+    @Override
+    public boolean metFallback() {
+      return metFallback;
+    }
+
+    @Override
+    public void forEachRefuser(Consumer<LimitPlan> action) {
+      ticket.forEachRefuser(action);
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package dev.weir.replay;
+
+import dev.weir.engine.LimitPlan;
+import dev.weir.engine.RoutePlan;
+import dev.weir.log.LogEntry;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One request and what became of it. Read it while the listener runs, and do not keep it. */
+public interface Judgement {
+  LogEntry entry();
+
+  /** Made anew on each call. */
+  Caller caller();
+
+  /** Null if it met none. Its index is among the routes that the log can honour. */
+  @Nullable RoutePlan route();
+
+  Ruling ruling();
+
+  /** Whether a limit's {@code wait} held it first. */
+  boolean delayed();
+
+  /** Whether a fallback would be tried, because its breaker is open or its upstream failed. */
+  boolean metFallback();
+
+  /** Visits each limit that refused it or, in shadow, would have. */
+  void forEachRefuser(Consumer<LimitPlan> action);
+}

@@ -1,0 +1,18 @@
+package dev.weir.replay;
+
+/** What a {@link Judge} made of one logged request. */
+public enum Ruling {
+  /** It reached the upstream, perhaps after a wait, and whatever a limit in shadow said. */
+  ALLOWED,
+  OVER_LIMIT,
+  BREAKER_OPEN,
+  UNROUTED,
+  /** Not judged: Weir would answer its target with 400. */
+  BAD_TARGET,
+  /** Not judged: its line lacks something that the policy reads and other lines have. */
+  INCOMPLETE;
+
+  public boolean isRefusal() {
+    return this == OVER_LIMIT || this == BREAKER_OPEN;
+  }
+}
