@@ -1,0 +1,117 @@
+package dev.weir.behaviour;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Finds suspects as requests arrive, by comparing each caller's last few minutes with other
+ * callers' last few hours. For one thread. Memory is bounded, and the same calls give the same
+ * findings.
+ *
+ * <p>It must not be shown requests that were refused, or that come from a flagged caller. What it
+ * saw of a caller before finding it is forgotten, so that abuse never becomes the norm.
+ */
+public final class Lookout {
+  public static final Duration REVIEW_EVERY = Duration.ofSeconds(2);
+
+  private static final int SAMPLE = 4_000;
+
+  /** Past this size the sample takes one new caller a review, so that no botnet can swamp it. */
+  private static final int FIRST_SAMPLE = 100;
+
+  private static final long SOONEST_RESURVEY_MILLIS = 10_000;
+  private static final long LATEST_RESURVEY_MILLIS = 10 * 60_000;
+  private static final long IDLE_MILLIS = 3 * Run.PAUSE_MILLIS;
+  private static final long LONGEST_IDLE_MILLIS = Duration.ofDays(14).toMillis();
+
+  private final Profiles profiles = new Profiles(profile -> profile.volume() + profile.habit());
+  private final List<Profile> fresh = new ArrayList<>();
+  private final Map<String, Traits> sample = new LinkedHashMap<>();
+
+  /** For each kind, its callers and when each was last seen to be one. */
+  private final Map<Oddity.Kind, Map<String, Long>> kinds = new HashMap<>();
+
+  private Population population = new Population(List.of(), 0, 0);
+  private long resurveyMillis;
+
+  public void see(Sighting sighting) {
+    Profile profile = profiles.add(sighting);
+    if (!profile.isFresh && profile.volume() >= Traits.LEAST_VOLUME) {
+      profile.isFresh = true;
+      fresh.add(profile);
+    }
+  }
+
+  /** A finding for each caller that has become a suspect since the last review. */
+  public List<Finding> review(long nowMillis) {
+    if (nowMillis >= resurveyMillis && profiles.startMillis() >= 0) {
+      resurvey(nowMillis);
+    }
+    List<Finding> findings = new ArrayList<>();
+    int room = Math.max(1, FIRST_SAMPLE - sample.size());
+    for (Profile profile : fresh) {
+      profile.isFresh = false;
+      Traits traits = profile.traits();
+      Oddity oddity = population.compare(traits);
+      int alike = oddity.canHaveCompany() ? join(oddity.kind(), profile.caller, nowMillis) : 1;
+      Traits sampled = sample.get(profile.caller);
+      if (oddity.isSuspect(alike)) {
+        findings.add(find(profile.caller, oddity, alike));
+      } else if (sampled == null ? isNewcomer(traits) && room-- > 0 : isPeak(traits, sampled)) {
+        sample.put(profile.caller, traits);
+      }
+    }
+    fresh.clear();
+    return findings;
+  }
+
+  /** Callers are sampled as they first count, or those that stay longest would be most of it. */
+  private static boolean isNewcomer(Traits traits) {
+    return traits.volume() < 2 * Traits.LEAST_VOLUME || traits.run().millis() < 30_000;
+  }
+
+  private static boolean isPeak(Traits traits, Traits sampled) {
+    return traits.volume() > sampled.volume();
+  }
+
+  private int join(Oddity.Kind kind, String caller, long nowMillis) {
+    Map<String, Long> members = kinds.computeIfAbsent(kind, k -> new LinkedHashMap<>());
+    members.put(caller, nowMillis);
+    return members.size();
+  }
+
+  private Finding find(String caller, Oddity oddity, int alike) {
+    profiles.forget(caller);
+    sample.remove(caller);
+    return new Finding(
+        List.of(caller),
+        true,
+        oddity.score(alike),
+        oddity.traits.run().requests,
+        Reasons.of(oddity, alike));
+  }
+
+  /** Forgets what is old, and works the norms out again: often at first, and then seldom. */
+  private void resurvey(long nowMillis) {
+    long watched = nowMillis - profiles.startMillis();
+    resurveyMillis =
+        nowMillis
+            + Math.max(SOONEST_RESURVEY_MILLIS, Math.min(LATEST_RESURVEY_MILLIS, watched / 10));
+    profiles
+        .all()
+        .removeIf(
+            profile ->
+                nowMillis - profile.lastMillis()
+                    > (profile.habit() < Traits.LEAST_VOLUME ? IDLE_MILLIS : LONGEST_IDLE_MILLIS));
+    kinds.values().forEach(kind -> kind.values().removeIf(at -> nowMillis - at > Run.PAUSE_MILLIS));
+    kinds.values().removeIf(Map::isEmpty);
+    int[] spare = {sample.size() - SAMPLE};
+    sample.values().removeIf(traits -> spare[0]-- > 0);
+    long from = sample.values().stream().mapToLong(t -> t.run().endMillis).min().orElse(nowMillis);
+    population = new Population(sample.values(), from, nowMillis);
+  }
+}

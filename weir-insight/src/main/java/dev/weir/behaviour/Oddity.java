@@ -1,0 +1,73 @@
+package dev.weir.behaviour;
+
+import java.util.EnumSet;
+import java.util.Set;
+
+/**
+ * How far one caller is from its peers. Volume alone must be far beyond a busy caller's, since an
+ * office behind one address is that too; each quirk, and company, lowers the volume that it takes.
+ */
+final class Oddity {
+  /** This many callers with the same quirks are a group at full strength. */
+  static final int CROWD = 10;
+
+  private static final double DOUBLINGS_TO_SUSPECT = 3;
+  private static final double DOUBLINGS_FOR_COMPANY = 1;
+  private static final double LEAST_SUSPECT_VOLUME = 12;
+  private static final double PLAIN_TIMES_HABIT = 10;
+  private static final double QUIRKY_TIMES_HABIT = 2;
+
+  /** Callers of the same kind do the same thing in the same odd ways. */
+  record Kind(String action, Set<Quirk> quirks) {}
+
+  final Traits traits;
+  final Norms norms;
+  final Set<Quirk> quirks = EnumSet.noneOf(Quirk.class);
+  private double doublings;
+
+  Oddity(Traits traits, Norms norms) {
+    this.traits = traits;
+    this.norms = norms;
+    for (Quirk quirk : Quirk.values()) {
+      double strength = quirk.strength(traits, norms);
+      doublings += strength * quirk.doublings;
+      if (strength >= 0.5) {
+        quirks.add(quirk);
+      }
+    }
+  }
+
+  /** Whether it is odd enough for others of its {@link #kind} to be no coincidence. */
+  boolean canHaveCompany() {
+    return quirks.contains(Quirk.ONE_ACTION)
+        || quirks.contains(Quirk.ERRORS)
+        || quirks.contains(Quirk.CLOCKWORK);
+  }
+
+  Kind kind() {
+    Set<Quirk> telling = EnumSet.of(Quirk.ONE_ACTION, Quirk.ERRORS);
+    telling.retainAll(quirks);
+    return new Kind(quirks.contains(Quirk.ONE_ACTION) ? traits.action() : "", telling);
+  }
+
+  /**
+   * Its volume over the volume that would make it a suspect, whatever its habit.
+   *
+   * @param alike the callers of its kind, itself included
+   */
+  double score(int alike) {
+    double company = DOUBLINGS_FOR_COMPANY * Math.min(1, (alike - 1.0) / (CROWD - 1));
+    double needed = norms.busy() * StrictMath.pow(2, DOUBLINGS_TO_SUSPECT - doublings - company);
+    return traits.volume() / Math.max(LEAST_SUSPECT_VOLUME, needed);
+  }
+
+  /** Whether it has long been calling about as much, and getting good answers. */
+  boolean isHabitual() {
+    double times = canHaveCompany() ? QUIRKY_TIMES_HABIT : PLAIN_TIMES_HABIT;
+    return !quirks.contains(Quirk.ERRORS) && traits.volume() <= times * traits.habit();
+  }
+
+  boolean isSuspect(int alike) {
+    return score(alike) >= 1 && !isHabitual();
+  }
+}

@@ -1,0 +1,99 @@
+package dev.weir.behaviour;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+
+/** Says in plain words why callers stand out. */
+final class Reasons {
+  private Reasons() {}
+
+  /**
+   * Of one caller.
+   *
+   * @param alike the callers of its kind, itself included
+   */
+  static String of(Oddity oddity, int alike) {
+    StringJoiner reason = new StringJoiner("; ");
+    Run run = oddity.traits.run();
+    reason.add(
+        format(
+            "%,d requests in %s, where a busy caller makes %,d in 5 min",
+            run.requests, duration(run.millis()), Math.round(oddity.norms.busy())));
+    quirks(oddity).forEach(reason::add);
+    if (alike > 1) {
+      reason.add(format("%,d other%s the same", alike - 1, alike == 2 ? " does" : "s do"));
+    }
+    if (oddity.isHabitual()) {
+      reason.add("but it keeps to its habit");
+    }
+    return reason.toString();
+  }
+
+  /** Of a group, the busiest first. */
+  static String of(List<Oddity> group) {
+    if (group.size() == 1) {
+      return of(group.get(0), 1);
+    }
+    int together = mostAtOnce(group);
+    return format(
+        "%,d callers do the same thing, %s. The busiest: %s",
+        group.size(),
+        together == 1 ? "in turn" : format("up to %,d at once", together),
+        of(group.get(0), 1));
+  }
+
+  private static List<String> quirks(Oddity oddity) {
+    Traits traits = oddity.traits;
+    List<String> quirks = new ArrayList<>();
+    for (Quirk quirk : oddity.quirks) {
+      quirks.add(
+          switch (quirk) {
+            case ONE_ACTION -> percent(traits.focus()) + " are " + traits.action();
+            case ONE_PATH -> "the same few paths again and again";
+            case EVER_NEW_PATHS -> "hardly a path twice";
+            case CLOCKWORK -> "evenly spaced, as by a timer";
+            case ERRORS ->
+                format(
+                    "%s get a 4xx, where %s is typical",
+                    percent(traits.errors()), percent(oddity.norms.errors()));
+          });
+    }
+    if (quirks.isEmpty()) {
+      quirks.add("otherwise like other callers");
+    }
+    return quirks;
+  }
+
+  private static int mostAtOnce(List<Oddity> group) {
+    long[] starts = group.stream().mapToLong(o -> o.traits.run().startMillis).sorted().toArray();
+    long[] ends = group.stream().mapToLong(o -> o.traits.run().endMillis).sorted().toArray();
+    int most = 0;
+    int ended = 0;
+    for (int started = 0; started < starts.length; started++) {
+      while (ends[ended] < starts[started]) {
+        ended++;
+      }
+      most = Math.max(most, started + 1 - ended);
+    }
+    return most;
+  }
+
+  private static String duration(long millis) {
+    long seconds = Math.max(1, Math.round(millis / 1000.0));
+    if (seconds < 120) {
+      return seconds + " s";
+    }
+    long minutes = Math.round(seconds / 60.0);
+    return minutes < 120 ? minutes + " min" : format("%,d h", Math.round(minutes / 60.0));
+  }
+
+  static String percent(double share) {
+    return Math.round(100 * share) + "%";
+  }
+
+  private static String format(String format, Object... values) {
+    return String.format(Locale.ROOT, format, values);
+  }
+}

@@ -1,0 +1,5 @@
+/** How callers behave, and which of them stand out: in a whole log, or as requests arrive. */
+@NullMarked
+package dev.weir.behaviour;
+
+import org.jspecify.annotations.NullMarked;
