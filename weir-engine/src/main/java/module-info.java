@@ -13,6 +13,11 @@ module dev.weir.engine {
   requires static org.jspecify;
 
   exports dev.weir.guard;
+  exports dev.weir.abuse to
+      dev.weir.cli,
+      dev.weir.gateway,
+      dev.weir.insight,
+      dev.weir.spring;
   exports dev.weir.answer to
       dev.weir.cli,
       dev.weir.gateway,

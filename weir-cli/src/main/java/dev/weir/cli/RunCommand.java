@@ -93,6 +93,7 @@ final class RunCommand implements Callable<Integer> {
     } catch (IOException e) {
       throw new BadInputException("weir: " + e.getMessage());
     }
+    Serve.learnFrom(gateway);
     Serve.drainOnSignal(gateway);
     Serve.announce(gateway, main.terminal().out());
     Serve.awaitSignal();

@@ -2,6 +2,7 @@ package dev.weir.cli;
 
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.telemetry.ProcessLog;
+import dev.weir.live.LiveLoop;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Serving;
 import dev.weir.policy.Serving.Endpoint;
@@ -11,6 +12,7 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Starting a gateway, and keeping it until the process is told to stop. */
 final class Serve {
@@ -22,6 +24,14 @@ final class Serve {
     } catch (IOException e) {
       throw new BadInputException("weir: " + e.getMessage());
     }
+  }
+
+  /** Starts the thread that {@code abuse} and {@code learn} need, which a reload may add. */
+  static void learnFrom(Gateway gateway) {
+    new LiveLoop(gateway.engine())
+        .start(
+            Clock.system(),
+            e -> LoggerFactory.getLogger(LiveLoop.class).error("Learning from traffic failed", e));
   }
 
   static String url(Endpoint address) {

@@ -1,5 +1,7 @@
 package dev.weir.engine;
 
+import dev.weir.abuse.Feed;
+import dev.weir.abuse.Flags;
 import dev.weir.caller.Callers;
 import dev.weir.caller.KeySeed;
 import dev.weir.event.Events;
@@ -25,6 +27,8 @@ public final class Engine {
 
   private final Events events;
   private final Callers callers;
+  private final Flags flags;
+  private final Feed feed = new Feed();
   final KeySeed seed;
 
   private final AtomicBoolean proxyReported = new AtomicBoolean();
@@ -51,6 +55,7 @@ public final class Engine {
     this.clock = clock;
     this.warnings = warnings;
     this.events = new Events(clock);
+    this.flags = new Flags(events);
     this.callers = new Callers(clock, warnings);
   }
 
@@ -61,6 +66,16 @@ public final class Engine {
 
   public Callers callers() {
     return callers;
+  }
+
+  /** Who meets the limit of the policy's {@code abuse}. */
+  public Flags flags() {
+    return flags;
+  }
+
+  /** The requests that a detector may judge callers by. It stays empty without {@code abuse}. */
+  public Feed feed() {
+    return feed;
   }
 
   /** Has each later plan keep its limits' {@link LimitPlan#keyWatch}. */
@@ -82,6 +97,7 @@ public final class Engine {
   public synchronized Plan apply(Policy policy, @Nullable Store shared, Counts.Archive archive) {
     Fleet fleet = shared == null ? null : Fleet.of(shared, policy.store());
     current = new Plan(this, policy, new Succession(this, policy, fleet, current, archive));
+    flags.obey(policy.abuse());
     return current;
   }
 

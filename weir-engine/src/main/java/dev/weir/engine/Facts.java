@@ -2,6 +2,8 @@ package dev.weir.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.abuse.Caller;
+import dev.weir.abuse.Flag;
 import dev.weir.caller.Client;
 import dev.weir.caller.ClientDirectory;
 import dev.weir.caller.KeyFacts;
@@ -38,6 +40,12 @@ final class Facts implements KeyFacts {
   private final ClientDirectory clients;
   private @Nullable Client client;
   @Nullable Claims claims;
+
+  /** Null without {@code abuse}, and for one who is never flagged. */
+  @Nullable Caller watched;
+
+  /** The caller's flag, in shadow too. It is known before any limit is met. */
+  @Nullable Flag flag;
 
   /** Set when another proxy asks about the request. */
   @Nullable Inquiry inquiry;

@@ -10,6 +10,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.limit.Counters;
 import dev.weir.limit.Rate;
 import dev.weir.limit.SharedKey;
+import dev.weir.policy.Abuse;
 import dev.weir.policy.Conditions;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Sharing;
@@ -50,6 +51,7 @@ public final class LimitPlan {
   private final @Nullable Matcher when;
   private final @Nullable Matcher unless;
   private final boolean namesClients;
+  private final boolean forFlagged;
   final boolean rateVaries;
   private final KeyReader keyReader;
   private final KeyWatch keyWatch;
@@ -86,6 +88,7 @@ public final class LimitPlan {
     this.maxWaitNanos = limit.maxWait().toNanos();
     this.when = limit.when() == null ? null : new Matcher(limit.when());
     this.unless = limit.unless() == null ? null : new Matcher(limit.unless());
+    this.forFlagged = Abuse.owns(limit);
     this.namesClients = namesClients(limit.when()) || namesClients(limit.unless());
     this.rateVaries =
         hasOtherRates || limit.per().stream().anyMatch(part -> part.kind() == Source.Kind.CLIENT);
@@ -224,7 +227,15 @@ public final class LimitPlan {
     return !spaces.isEmpty();
   }
 
+  /** Whether this is the limit of {@code abuse}, which only flagged callers meet. */
+  public boolean isForFlagged() {
+    return forFlagged;
+  }
+
   boolean meetsWhen(Facts facts) {
+    if (forFlagged) {
+      return facts.flag != null;
+    }
     return when == null
         || when.mayMatch(facts.request(), facts.target(), facts.origin, clientName(facts));
   }

@@ -7,6 +7,7 @@ import dev.weir.caller.ClientDirectory;
 import dev.weir.engine.Facts.Kind;
 import dev.weir.limit.Store;
 import dev.weir.overload.Gate;
+import dev.weir.policy.Abuse;
 import dev.weir.policy.BreakerRule;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
@@ -41,6 +42,7 @@ public final class Plan {
   private final List<RoutePlan> routes;
   private final List<String> notes;
   private final TopLevel topLevel;
+  private final @Nullable Watch watch;
 
   Plan(Engine engine, Policy policy, Succession succession) {
     this.engine = engine;
@@ -54,6 +56,8 @@ public final class Plan {
     this.gates = succession.gates(policy);
     this.routes = compileRoutes(policy, byName, gates, succession);
     this.notes = succession.notes();
+    Abuse abuse = policy.abuse();
+    this.watch = abuse == null ? null : new Watch(abuse, engine.flags(), engine.feed());
     this.topLevel =
         RoutePlan.topLevel(
             plansOf(policy.limits(), byName),
@@ -157,6 +161,7 @@ public final class Plan {
         addresses.trusts(request.peer()),
         policy.maintenance() != null,
         fleet == null ? Store.memory() : fleet.store(),
+        facts != null && facts.kind == Kind.REQUEST ? watch : null,
         lane,
         resume);
   }
@@ -172,6 +177,9 @@ public final class Plan {
       CompletableFuture<Claims> verified = new CompletableFuture<>();
       facts.verifyToken(verified::complete);
       facts.claims = verified.join();
+    }
+    if (watch != null) {
+      watch.identify(facts, engine.clock.nanos());
     }
     return Prospect.of(facts, router.explain(facts.request(), facts.target(), origin));
   }

@@ -117,7 +117,7 @@ public record Prospect(
         limit,
         claim != null,
         claim != null && claim.keyless,
-        claim == null ? whyNot(limit, facts) : why(claim),
+        claim == null ? whyNot(limit, facts) : why(claim, facts),
         limit.describeKey(facts),
         rate,
         whyRate(rate, limit.limit(), facts.client()));
@@ -151,7 +151,10 @@ public record Prospect(
         : source + ", times a weight of " + weight;
   }
 
-  private static String why(Claim claim) {
+  private static String why(Claim claim, Facts facts) {
+    if (claim.limit.isForFlagged() && facts.flag != null) {
+      return "the caller is flagged: " + facts.flag.reason();
+    }
     Limit limit = claim.limit.limit();
     if (claim.keyless) {
       return "the request lacks its key, and it says missing: refuse";
@@ -163,6 +166,11 @@ public record Prospect(
   }
 
   private static String whyNot(LimitPlan limit, Facts facts) {
+    if (limit.isForFlagged()) {
+      return facts.watched == null
+          ? "this caller is never flagged"
+          : "only flagged callers meet it";
+    }
     if (!limit.meetsWhen(facts)) {
       return "its when does not hold";
     }

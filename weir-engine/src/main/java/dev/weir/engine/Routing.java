@@ -73,6 +73,11 @@ public abstract sealed class Routing permits Verdict {
     return caller;
   }
 
+  /** Whether {@code abuse} had flagged the caller, in shadow too, when it met its limits. */
+  public boolean flagged() {
+    return facts != null && facts.flag != null;
+  }
+
   /** Whether the peer's forwarded headers are believed. */
   public boolean peerTrusted() {
     return peerTrusted;

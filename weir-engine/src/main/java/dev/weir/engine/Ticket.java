@@ -2,6 +2,7 @@ package dev.weir.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.abuse.Flag;
 import dev.weir.breaker.Outcome;
 import dev.weir.limit.Store;
 import dev.weir.policy.Usage;
@@ -78,11 +79,13 @@ public final class Ticket extends Passage {
 
   private final boolean allInMaintenance;
   private final Runnable resume;
+  private final @Nullable Watch watch;
 
   private Phase phase = Phase.NEW;
   private boolean finished;
   private boolean waited;
   private boolean bodyFirst;
+  private long arrivedAt;
   private long waitUntil;
   private Lane.@Nullable Alarm alarm;
 
@@ -92,11 +95,13 @@ public final class Ticket extends Passage {
       boolean peerTrusted,
       boolean allInMaintenance,
       Store store,
+      @Nullable Watch watch,
       Lane lane,
       Runnable resume) {
     super(facts, caller, peerTrusted, store, lane);
     this.allInMaintenance = allInMaintenance;
     this.resume = resume;
+    this.watch = watch;
   }
 
   /** Goes as far as it can. Asking again is harmless, and once finished it changes nothing. */
@@ -167,6 +172,9 @@ public final class Ticket extends Passage {
     abandonCall(now);
     if (phase == Phase.FORWARDED || phase == Phase.FALLING_BACK) {
       bill.settle(status, now);
+      if (watch != null) {
+        watch.finished(facts(), arrivedAt, status);
+      }
     } else if (phase != Phase.ASKING) {
       bill.cancel(now);
     }
@@ -177,6 +185,7 @@ public final class Ticket extends Passage {
   }
 
   private void begin(long now) {
+    arrivedAt = now;
     if (facts == null) {
       refuse(Reason.BAD_TARGET, -1, now);
     } else if (route == null && (allInMaintenance || !isInquiry())) {
@@ -208,6 +217,9 @@ public final class Ticket extends Passage {
   }
 
   private void claim(Facts facts, long now) {
+    if (watch != null) {
+      watch.identify(facts, now);
+    }
     bill.addClaims(facts.limits(), facts);
     charge(now);
   }
@@ -247,6 +259,7 @@ public final class Ticket extends Passage {
 
   private void judge(long now) {
     if (bill.isRefused()) {
+      keepFlagIfOver(now);
       bill.count(true, facts(), now);
       noteStandings();
       boolean keyless = bill.claim(tightest()).keyless;
@@ -254,12 +267,25 @@ public final class Ticket extends Passage {
     } else if (!waited && bill.delayNanos() > 0) {
       hold(now);
     } else {
+      keepFlagIfOver(now);
       bill.count(false, facts(), now);
       if (isInquiry()) {
         conclude(obstacleToInquiry(now), now);
       } else {
         pass(requireNonNull(route), now);
       }
+    }
+  }
+
+  private void keepFlagIfOver(long now) {
+    Flag flag = facts().flag;
+    if (watch != null && flag != null) {
+      bill.forEachViolated(
+          limit -> {
+            if (limit.isForFlagged()) {
+              watch.wentOver(flag, limit.limit().shadow(), now);
+            }
+          });
     }
   }
 

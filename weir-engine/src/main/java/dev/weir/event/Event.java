@@ -18,6 +18,7 @@ public record Event(Kind kind, String subject, String trigger, String effect, lo
     RELOAD,
     SURGE,
     LOAD,
+    ABUSE,
     OVERRIDE,
     ADMIN,
     ETCD;

@@ -30,17 +30,15 @@ public record Conditions(
     Set<String> clients) {
 
   /** Those of a route that says {@code in_code}. No request has their method. */
-  public static final Conditions IN_CODE =
-      new Conditions(
-          List.of(),
-          null,
-          false,
-          List.of(),
-          Set.of("in code"),
-          List.of(),
-          Map.of(),
-          Map.of(),
-          Set.of());
+  public static final Conditions IN_CODE = ofNoRequest("in code");
+
+  /** The {@code when} of the abuse limit, which the engine decides by the caller's flag. */
+  public static final Conditions FLAGGED = ofNoRequest("while flagged");
+
+  private static Conditions ofNoRequest(String method) {
+    return new Conditions(
+        List.of(), null, false, List.of(), Set.of(method), List.of(), Map.of(), Map.of(), Set.of());
+  }
 
   /** What a header or a query parameter must be. */
   public sealed interface ValueTest {}

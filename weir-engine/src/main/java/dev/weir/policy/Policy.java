@@ -30,7 +30,8 @@ public record Policy(
     Map<String, String> responseHeaders,
     Limit preflights,
     long maxCacheBytes,
-    @Nullable Sharing store) {
+    @Nullable Sharing store,
+    @Nullable Abuse abuse) {
 
   /**
    * How to show one of the policy's values to a person: as written, with its {@code ${NAME}}, if it

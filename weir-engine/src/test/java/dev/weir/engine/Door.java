@@ -118,7 +118,7 @@ final class Door implements Lane {
 
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
-  private final Engine engine;
+  final Engine engine;
   final Store store;
   private long order;
 

@@ -242,6 +242,11 @@ public final class Gateway implements AutoCloseable {
     return engine.events();
   }
 
+  /** For whatever learns from this gateway's traffic. Policies go through {@link #apply}. */
+  public Engine engine() {
+    return engine;
+  }
+
   /** Where callers are served, with the ports that were really given. */
   public List<Serving.Listener> listeners() {
     return traffic.inUse();

@@ -87,7 +87,8 @@ final class Replayable {
             whole.responseHeaders(),
             whole.preflights(),
             whole.maxCacheBytes(),
-            null);
+            null,
+            whole.abuse());
   }
 
   /** The fields that the policy would read from logs that had them all. */

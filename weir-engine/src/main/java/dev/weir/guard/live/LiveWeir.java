@@ -7,6 +7,7 @@ import dev.weir.engine.Plan;
 import dev.weir.engine.Stores;
 import dev.weir.guard.BadPolicyException;
 import dev.weir.guard.Weir;
+import dev.weir.policy.Abuse;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
@@ -206,7 +207,8 @@ public final class LiveWeir implements Weir {
             source + ": the application guards calls by route '" + route + "', but " + fault);
       }
     }
-    Policy policy = basePath == null ? written : Edition.forRequests(written);
+    Policy applied = Abuse.removedFrom(written);
+    Policy policy = basePath == null ? applied : Edition.forRequests(applied);
     Plan plan = engine.apply(policy, storeOf(policy));
     List<String> unhonoured = Unhonoured.in(written, plan, basePath);
     edition = new Edition(written, plan, unhonoured);

@@ -2,6 +2,7 @@ package dev.weir.guard.live;
 
 import dev.weir.engine.LimitPlan;
 import dev.weir.engine.Plan;
+import dev.weir.policy.Abuse;
 import dev.weir.policy.Conditions;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Limit;
@@ -35,7 +36,7 @@ final class Unhonoured {
           + Suggest.among(name, policy.routes().stream().map(Route::name).toList());
     }
     for (Limit limit : route.limits()) {
-      String need = needOf(limit);
+      String need = Abuse.owns(limit) ? null : needOf(limit);
       if (need != null) {
         return "limit %s needs %s, which a call does not have; %s"
             .formatted(
@@ -92,6 +93,7 @@ final class Unhonoured {
     Unhonoured rules = new Unhonoured();
     rules.note(
         policy.clients().sql() != null, "clients.sql is not read; only clients.known applies");
+    rules.note(policy.abuse() != null, "'abuse' is not applied: only 'weir run' flags callers");
     for (LimitPlan limit : plan.limits()) {
       rules.note(
           limit.lastingCounts() != null,

@@ -48,7 +48,7 @@ final class ClientChecks {
     }
   }
 
-  static void check(Values values, Clients clients, Limits limits) {
+  static void check(Values values, Clients clients, Limits limits, Values neverFlagged) {
     ClientChecks checks = new ClientChecks(values, clients);
     for (Limits.Declared declared : limits.byName().values()) {
       if (!limits.inCode.contains(declared.limit().fullName())) {
@@ -57,6 +57,7 @@ final class ClientChecks {
       checks.checkPlans(declared.values());
       checks.checkCost(declared.limit(), declared.values());
     }
+    checks.checkNames(neverFlagged);
     checks.checkKnown(!limits.inCode.isEmpty());
   }
 
@@ -93,15 +94,18 @@ final class ClientChecks {
       }
     }
     for (Field<Values> filter : List.of(LimitSection.WHEN, LimitSection.UNLESS)) {
-      Values conditions = limit.get(filter, Values.none(limit.slot()));
-      for (Located<String> name : conditions.get(ConditionsSection.CLIENTS, List.of())) {
-        if (nameless && clients.known().isEmpty()) {
-          conditions.slot(ConditionsSection.CLIENTS).error(NEEDS_FROM);
-        } else if (byKeyAlone
-            && values.isSure(ClientsSection.KNOWN)
-            && !clients.known().containsKey(name.value())) {
-          name.slot().error(Names.unknown("known client", name, clients.known().keySet()));
-        }
+      checkNames(limit.get(filter, Values.none(limit.slot())));
+    }
+  }
+
+  private void checkNames(Values conditions) {
+    for (Located<String> name : conditions.get(ConditionsSection.CLIENTS, List.of())) {
+      if (nameless && clients.known().isEmpty()) {
+        conditions.slot(ConditionsSection.CLIENTS).error(NEEDS_FROM);
+      } else if (byKeyAlone
+          && values.isSure(ClientsSection.KNOWN)
+          && !clients.known().containsKey(name.value())) {
+        name.slot().error(Names.unknown("known client", name, clients.known().keySet()));
       }
     }
   }

@@ -80,7 +80,7 @@ final class ConditionsSection {
           "The host asked for, such as `shop.example` or `\"*.shop.example\"`.");
   private static final Field<List<String>> METHODS =
       Field.of("methods", Http.METHOD.oneOrMore(), "`GET` includes `HEAD`.");
-  private static final Field<List<Network>> IPS =
+  static final Field<List<Network>> IPS =
       Field.of("ips", Endpoints.NETWORK.oneOrMore(), "The caller's address is in one of these.");
   private static final Field<Map<String, ValueTest>> HEADERS =
       Field.of(

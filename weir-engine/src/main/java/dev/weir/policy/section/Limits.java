@@ -1,5 +1,6 @@
 package dev.weir.policy.section;
 
+import dev.weir.policy.Abuse;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Source;
 import dev.weir.policy.form.Located;
@@ -57,6 +58,9 @@ final class Limits {
   /** Refuses each {@code param:NAME} of these limits that none of their routes defines. */
   void checkParameters(List<Limit> limits, Set<String> defined) {
     for (Limit limit : limits) {
+      if (Abuse.owns(limit)) {
+        continue;
+      }
       Values values = Objects.requireNonNull(byName.get(limit.fullName())).values;
       for (Located<Source> part : values.get(LimitSection.PER)) {
         String name = part.value().name();

@@ -92,6 +92,7 @@ public final class TopSection {
               List.of(
                   ROUTES,
                   LimitSection.LIMITS,
+                  AbuseSection.ABUSE,
                   GROUPS,
                   UPSTREAMS,
                   CLIENTS,
@@ -126,16 +127,18 @@ public final class TopSection {
     Values top = SECTION.read(file);
     Serving serving = ServingSection.serving(top, answers(top));
     Limits limits = new Limits();
-    List<Limit> everywhere = limits.add("", top);
+    Values callers = top.get(CLIENTS);
+    List<Limit> everywhere =
+        AbuseSection.withLimit(
+            limits.add("", top), top, !callers.get(ClientsSection.FROM).isEmpty());
     Upstreams upstreams = new Upstreams(top.get(UPSTREAMS), top.isSure(UPSTREAMS), serving);
     Routes routes = new Routes(top, everywhere, limits, upstreams);
     routes.addGroups(top.get(GROUPS), top.isSure(GROUPS));
     routes.addRoutes(top.get(ROUTES), top.isSure(ROUTES));
-    Values callers = top.get(CLIENTS);
     Clients clients =
         ClientsSection.clients(callers, JwtSection.jwt(top), limits, routes.isWhole());
     if (top.isSure(CLIENTS)) {
-      ClientChecks.check(callers, clients, limits);
+      ClientChecks.check(callers, clients, limits, AbuseSection.unless(top));
     }
     ObservingSection.refuseCredentials(top, clients);
     if (top.lacks(JwtSection.JWT)) {
@@ -162,9 +165,11 @@ public final class TopSection {
         top.find(ReplySection.REFUSAL),
         ReplySection.maintenance(top),
         top.get(HeaderSettings.RESPONSE_HEADERS),
-        preflights(top.get(PREFLIGHTS)),
+        // No name of a user's starts with a slash.
+        ownLimit("/preflights", top.get(PREFLIGHTS), Source.Kind.IP),
         top.get(FallbackSection.MAX_CACHE),
-        StoreSection.sharing(top));
+        StoreSection.sharing(top),
+        AbuseSection.abuse(top));
   }
 
   private static boolean answers(Values top) {
@@ -172,16 +177,16 @@ public final class TopSection {
         .anyMatch(owner -> owner.has(RouteSection.TO) || owner.has(ReplySection.RESPOND));
   }
 
-  /** No name of a user's starts with a slash. */
-  private static Limit preflights(Rates.Written rate) {
+  /** A plain limit that Weir makes itself, and that each node counts alone. */
+  static Limit ownLimit(String name, Rates.Written rate, Source.Kind per) {
     return new Limit(
-        "/preflights",
+        name,
         rate.byCalendar() ? Algorithm.FIXED_WINDOW : Algorithm.SLIDING_WINDOW,
         rate.rate(),
         ZoneOffset.UTC,
         Duration.ZERO,
         1,
-        List.of(new Source(Source.Kind.IP, "")),
+        List.of(new Source(per, "")),
         Limit.Missing.IP,
         null,
         null,

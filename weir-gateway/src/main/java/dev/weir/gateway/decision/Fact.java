@@ -72,7 +72,7 @@ enum Fact {
   }
 
   private static void add(@Nullable Conditions conditions, Set<Fact> read) {
-    if (conditions == null) {
+    if (conditions == null || conditions.equals(Conditions.FLAGGED)) {
       return;
     }
     boolean anyPath = conditions.paths().isEmpty() || conditions.paths().contains("/**");

@@ -1,0 +1,5 @@
+/** Who is flagged as abusive, and the requests that a detector judges them by. */
+@NullMarked
+package dev.weir.abuse;
+
+import org.jspecify.annotations.NullMarked;
