@@ -4,7 +4,7 @@ package dev.weir.abuse;
  * A finished request that passed its limits, from a caller with no flag.
  *
  * @param arrivedAt on the engine's clock
- * @param path normalised, without its query, and cut to {@link #LONGEST_TEXT}
+ * @param path normalised, in lower case, without its query, and cut to {@link #LONGEST_TEXT}
  * @param status 0 if the caller hung up, or another proxy served it
  */
 public record Visit(Caller caller, long arrivedAt, String method, String path, int status) {

@@ -64,6 +64,10 @@ public final class Engine {
     return events;
   }
 
+  public Clock clock() {
+    return clock;
+  }
+
   public Callers callers() {
     return callers;
   }

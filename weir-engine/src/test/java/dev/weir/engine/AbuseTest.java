@@ -1,6 +1,7 @@
 package dev.weir.engine;
 
 import static dev.weir.engine.Door.get;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -31,8 +32,13 @@ class AbuseTest {
   }
 
   private List<Flag> flag(String... callers) {
-    List<Caller> all = Stream.of(callers).map(Caller::parse).toList();
-    return door.engine.flags().raise(all, "it hammers /login", door.nanos());
+    return flag(Stream.of(callers).map(Caller::parse));
+  }
+
+  private List<Flag> flag(Stream<Caller> callers) {
+    return door.engine
+        .flags()
+        .raise(callers.collect(toMap(c -> c, c -> "it hammers /login")), door.nanos());
   }
 
   private List<Visit> visits() {
@@ -215,22 +221,21 @@ class AbuseTest {
   }
 
   @Test
-  void aCrowdMakesOneEventAndFillsTheTableOnlyToItsCap() {
+  void aCrowdMakesFewEventsAndFillsTheTableOnlyToItsCap() {
     start(ROUTES + ENFORCED);
     List<Event> events = new ArrayList<>();
     door.engine.events().listen(events::add);
     Flags flags = door.engine.flags();
-    List<Caller> crowd =
+    Stream<Caller> crowd =
         LongStream.range(1, Flags.MAX_STANDING + 4)
-            .mapToObj(i -> Caller.of(new Address(i << 32 | i, 0)))
-            .toList();
-    assertThat(flags.raise(crowd, "they act together", door.nanos()).size())
-        .isEqualTo(Flags.MAX_STANDING);
+            .mapToObj(i -> Caller.of(new Address(i << 32 | i, 0)));
+    assertThat(flag(crowd).size()).isEqualTo(Flags.MAX_STANDING);
     assertThat(flags.turnedAway()).isEqualTo(3);
     door.pass(Duration.ofMinutes(5));
     flags.sweep(door.nanos());
-    assertThat(events).extracting(Event::effect).containsExactly("flagged", "expired");
-    assertThat(events.get(0).trigger()).endsWith(" and 99995 more: they act together");
+    assertThat(events).extracting(Event::effect).hasSize(42).containsOnly("flagged", "expired");
+    assertThat(events.get(0).trigger()).endsWith("/64: it hammers /login");
+    assertThat(events.get(20).trigger()).isEqualTo("99980 more at the same moment");
     assertThat(flag(USUAL)).hasSize(1);
   }
 

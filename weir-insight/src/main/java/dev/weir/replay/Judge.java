@@ -10,6 +10,7 @@ import dev.weir.engine.Plan;
 import dev.weir.engine.RoutePlan;
 import dev.weir.engine.Ticket;
 import dev.weir.event.Event;
+import dev.weir.live.LiveLoop;
 import dev.weir.log.LogEntry;
 import dev.weir.log.LogField;
 import dev.weir.log.Logs;
@@ -41,6 +42,8 @@ public final class Judge {
   private final Engine engine;
   private final Plan plan;
   private final Needs needs;
+  private final LiveLoop live;
+  private final FlaggedCallers flagged;
   private long openBytes;
 
   /**
@@ -55,6 +58,8 @@ public final class Judge {
     doubts = new Doubts(replayable, logged.durations());
     engine = new Engine(time, doubts::engineSaid, SEED);
     plan = engine.apply(replayable.policy());
+    live = new LiveLoop(engine);
+    flagged = new FlaggedCallers(engine);
     needs = new Needs(plan, replayable, logged.durations());
   }
 
@@ -66,9 +71,11 @@ public final class Judge {
   /** Takes the next entry, which is no earlier than the one before. */
   public void arrive(LogEntry entry) {
     time.advanceTo(entry.epochMillis());
+    live.tick(time.nanos());
     Call call = new Call(entry);
     if (needs.areMetBy(entry, call.route())) {
       doubts.arrived(entry);
+      flagged.arrived(entry);
       call.run();
     } else {
       call.rule(Ruling.INCOMPLETE);
@@ -89,6 +96,11 @@ public final class Judge {
   /** The routes and limits that are judged, with their counts so far. */
   public Plan plan() {
     return plan;
+  }
+
+  /** Whom {@code abuse} has flagged so far. */
+  public FlaggedCallers flagged() {
+    return flagged;
   }
 
   /** What the judgements so far leave out or may get wrong. */

@@ -1,0 +1,93 @@
+package dev.weir.live;
+
+import dev.weir.abuse.Caller;
+import dev.weir.abuse.Feed;
+import dev.weir.abuse.Flags;
+import dev.weir.abuse.Visit;
+import dev.weir.behaviour.Finding;
+import dev.weir.behaviour.Lookout;
+import dev.weir.behaviour.Sighting;
+import dev.weir.engine.Engine;
+import dev.weir.time.Clock;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Shows an engine's feed to a {@link Lookout}, and flags those that it finds. */
+final class AbuseWatch implements LongConsumer {
+  private static final long REVIEW_NANOS = Lookout.REVIEW_EVERY.toNanos();
+  private static final long NANOS_IN_MILLI = 1_000_000;
+
+  private final Clock clock;
+  private final Feed feed;
+  private final Flags flags;
+
+  /** Null while the policy has no {@code abuse}, which forgets what was learnt. */
+  private @Nullable Lookout lookout;
+
+  /** The wall clock is read once, so that a step in it changes nobody's pace. */
+  private long originMillis;
+
+  private long reviewAt;
+  private long latestArrival;
+
+  AbuseWatch(Engine engine) {
+    clock = engine.clock();
+    feed = engine.feed();
+    flags = engine.flags();
+  }
+
+  @Override
+  public void accept(long now) {
+    if (!flags.isOn()) {
+      lookout = null;
+      feed.drainTo(visit -> {});
+      return;
+    }
+    Lookout current = lookout == null ? begin(now) : lookout;
+    feed.drainTo(visit -> see(current, visit, now));
+    if (now >= reviewAt) {
+      // A sparse log ticks late, and its flags should date from when a gateway would raise them.
+      long due = Math.max(reviewAt, latestArrival);
+      reviewAt = now + REVIEW_NANOS;
+      flags.sweep(now);
+      review(current, due);
+    }
+  }
+
+  private Lookout begin(long now) {
+    originMillis = clock.epochMillisAt(now) - now / NANOS_IN_MILLI;
+    reviewAt = now + REVIEW_NANOS;
+    lookout = new Lookout();
+    return lookout;
+  }
+
+  /** A request that was under way when its caller was flagged must teach nothing either. */
+  private void see(Lookout current, Visit visit, long now) {
+    if (flags.of(visit.caller(), now) == null) {
+      latestArrival = Math.max(latestArrival, visit.arrivedAt());
+      current.see(
+          new Sighting(
+              visit.caller().toString(),
+              millis(visit.arrivedAt()),
+              visit.method(),
+              visit.path(),
+              visit.status()));
+    }
+  }
+
+  private void review(Lookout current, long at) {
+    Map<Caller, String> reasons = new LinkedHashMap<>();
+    for (Finding finding : current.review(millis(at))) {
+      finding.callers().forEach(caller -> reasons.put(Caller.parse(caller), finding.reason()));
+    }
+    if (!reasons.isEmpty()) {
+      flags.raise(reasons, at);
+    }
+  }
+
+  private long millis(long nanos) {
+    return originMillis + nanos / NANOS_IN_MILLI;
+  }
+}
