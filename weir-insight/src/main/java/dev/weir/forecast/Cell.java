@@ -1,0 +1,17 @@
+package dev.weir.forecast;
+
+/** The text of one field of a CSV file, with its place for messages. */
+record Cell(String file, long line, String text) {
+  private static final int MOST_SHOWN = 40;
+
+  /** A message that begins with the place and the text, and goes on with the cause. */
+  SeriesException problem(String cause) {
+    return new SeriesException("%s:%s: %s %s".formatted(file, line, quote(text), cause));
+  }
+
+  /** Short, and safe for a terminal. */
+  static String quote(String text) {
+    String shown = text.length() > MOST_SHOWN ? text.substring(0, MOST_SHOWN) + "..." : text;
+    return "\"" + shown.replaceAll("\\p{C}", "?") + "\"";
+  }
+}

@@ -1,0 +1,181 @@
+package dev.weir.forecast;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Exponential smoothing of a level, a damped trend and any seasons, on the scale of {@link Roots}.
+ * What they leave unexplained at the last step is carried forward, fading.
+ *
+ * <p>An error counts for no more than a few typical ones, so a spike bends nothing. Errors that
+ * stay that large on one side for an hour are a new level, and are followed.
+ */
+final class HoltWinters implements Predictor {
+  /** Shares from 0 to 1: how much of an error each part takes, and what is kept each step. */
+  record Gains(
+      double level, double trend, double damping, double daily, double weekly, double carry) {}
+
+  /** The seasons in use, shortest first, and the most time between two knots of each. */
+  record Shape(List<Long> periodsMillis, long knotMillis) {}
+
+  private static final double TYPICAL_ERRORS = 2.5;
+  private static final double TYPICAL_GAIN = 0.02;
+  private static final double SHIFT_GAIN = 0.3;
+  private static final long SHIFT_MILLIS = 3_600_000;
+  private static final int CYCLES_TO_START_FROM = 8;
+
+  private final Shape shape;
+  private final Gains gains;
+  private final Season[] seasons;
+  private final int shiftSteps;
+  private final double[] trendByLead;
+  private final double[] carryByLead;
+  private int next;
+  private double level;
+  private double trend;
+  private double unexplained;
+  private double typicalError;
+
+  /** How many errors in a row were clipped: positive if from above, negative if from below. */
+  private int clippedRun;
+
+  private HoltWinters(Shape shape, Gains gains, Season[] seasons, int shiftSteps, int horizon) {
+    this.shape = shape;
+    this.gains = gains;
+    this.seasons = seasons;
+    this.shiftSteps = shiftSteps;
+    trendByLead = new double[horizon + 1];
+    carryByLead = new double[horizon + 1];
+    carryByLead[0] = 1;
+    for (int lead = 1; lead <= horizon; lead++) {
+      trendByLead[lead] = gains.damping * (1 + trendByLead[lead - 1]);
+      carryByLead[lead] = gains.carry * carryByLead[lead - 1];
+    }
+  }
+
+  /** A model at the end of the history, with its seasons taken from the last cycles of it. */
+  static HoltWinters after(Series history, Shape shape, Gains gains, int horizon) {
+    double[] roots = Roots.of(history);
+    Season[] seasons = seasons(history, roots, shape);
+    int shiftSteps = Math.max(4, history.stepsIn(SHIFT_MILLIS));
+    HoltWinters model = new HoltWinters(shape, gains, seasons, shiftSteps, horizon);
+    int[] known = IntStream.range(0, roots.length).filter(i -> !Double.isNaN(roots[i])).toArray();
+    int recent = Math.max(12, Math.min(known.length / 4, history.stepsIn(Series.DAY_MILLIS)));
+    Sample levels =
+        new Sample(
+            Arrays.stream(known, Math.max(0, known.length - recent), known.length)
+                .mapToDouble(i -> roots[i] - model.seasonal(i))
+                .toArray());
+    model.level = levels.median();
+    model.typicalError = levels.spread();
+    // The last few steps are taken in turn, which brings the level up to date.
+    model.next = Math.max(0, roots.length - recent / 4);
+    while (model.next < roots.length) {
+      model.observe(history.value(model.next));
+    }
+    return model;
+  }
+
+  private static Season[] seasons(Series history, double[] roots, Shape shape) {
+    Season[] seasons = new Season[shape.periodsMillis.size()];
+    if (seasons.length == 0) {
+      return seasons;
+    }
+    int longest = history.stepsIn(shape.periodsMillis.get(seasons.length - 1));
+    int from = (int) Math.max(0, roots.length - (long) CYCLES_TO_START_FROM * longest);
+    double[] deviations = lessMovingMean(roots, longest);
+    for (int s = 0; s < seasons.length; s++) {
+      long period = shape.periodsMillis.get(s);
+      int knots = (int) (period / Math.max(shape.knotMillis, history.stepMillis()));
+      seasons[s] = Season.of(deviations, from, (double) period / history.stepMillis(), knots);
+      for (int i = from; i < deviations.length; i++) {
+        deviations[i] -= seasons[s].at(i);
+      }
+    }
+    return seasons;
+  }
+
+  /** Takes growth out, so that it is not mistaken for a season. */
+  private static double[] lessMovingMean(double[] roots, int window) {
+    Sample all = new Sample(roots);
+    double[] sums = new double[roots.length + 1];
+    int[] counts = new int[roots.length + 1];
+    for (int i = 0; i < roots.length; i++) {
+      boolean known = !Double.isNaN(roots[i]);
+      sums[i + 1] = sums[i] + (known ? all.tamed(roots[i]) : 0);
+      counts[i + 1] = counts[i] + (known ? 1 : 0);
+    }
+    double[] deviations = new double[roots.length];
+    for (int i = 0; i < roots.length; i++) {
+      int from = Math.max(0, Math.min(i - window / 2, roots.length - window));
+      int to = Math.min(roots.length, from + window);
+      deviations[i] = roots[i] - (sums[to] - sums[from]) / (counts[to] - counts[from]);
+    }
+    return deviations;
+  }
+
+  /** A copy that goes on from the same state with other gains. */
+  HoltWinters with(Gains other) {
+    Season[] copies = Arrays.stream(seasons).map(Season::copy).toArray(Season[]::new);
+    HoltWinters copy = new HoltWinters(shape, other, copies, shiftSteps, trendByLead.length - 1);
+    copy.next = next;
+    copy.level = level;
+    copy.typicalError = typicalError;
+    return copy;
+  }
+
+  @Override
+  public void observe(double value) {
+    int step = next++;
+    trend *= gains.damping;
+    level += trend;
+    if (Double.isNaN(value)) {
+      unexplained *= gains.carry;
+      return;
+    }
+    double carried = gains.carry * unexplained;
+    double surprise = Roots.of(value) - level - seasonal(step) - carried;
+    double bound = TYPICAL_ERRORS * typicalError;
+    double clipped = Sample.clip(surprise, bound);
+    // The small share of the surprise lets a typical error of zero grow.
+    double counted = Math.min(Math.abs(surprise), 2 * bound + TYPICAL_GAIN * Math.abs(surprise));
+    typicalError += TYPICAL_GAIN * (counted - typicalError);
+    int side = (int) Math.signum(surprise - clipped);
+    clippedRun = side * clippedRun > 0 ? clippedRun + side : side;
+    if (Math.abs(clippedRun) >= shiftSteps) {
+      level += SHIFT_GAIN * (surprise - clipped);
+    }
+    double error = carried + clipped;
+    level += gains.level * error;
+    trend += gains.level * gains.trend * error;
+    unexplained = (1 - gains.level) * error;
+    for (int s = 0; s < seasons.length; s++) {
+      double gain = shape.periodsMillis.get(s) == Series.DAY_MILLIS ? gains.daily : gains.weekly;
+      seasons[s].adjust(step, gain * unexplained);
+    }
+  }
+
+  @Override
+  public double predict(int lead) {
+    double drift = trendByLead[lead] * trend + carryByLead[lead] * unexplained;
+    return Roots.undo(level + drift + seasonal(next - 1 + lead));
+  }
+
+  private double seasonal(int step) {
+    double sum = 0;
+    for (Season season : seasons) {
+      sum += season.at(step);
+    }
+    return sum;
+  }
+
+  @Override
+  public String description() {
+    return switch (seasons.length) {
+      case 0 -> "no season";
+      case 1 -> shape.periodsMillis.contains(Series.DAY_MILLIS) ? "daily season" : "weekly season";
+      default -> "daily and weekly seasons";
+    };
+  }
+}

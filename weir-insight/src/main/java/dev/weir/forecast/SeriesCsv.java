@@ -1,0 +1,245 @@
+package dev.weir.forecast;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a series from rows of a time and a value, as spreadsheets and monitoring tools save them.
+ */
+public final class SeriesCsv {
+  private static final int MOST_MEGABYTES = 64;
+  private static final int ROWS_TO_JUDGE_BY = 100;
+  private static final Pattern SPACES = Pattern.compile("[\\h\\x{FEFF}]");
+
+  private record Row(long line, List<String> cells) {
+    String cell(int column) {
+      return column < cells.size() ? cells.get(column) : "";
+    }
+
+    /** The first column that holds a time, or -1. */
+    int timeColumn() {
+      return IntStream.range(0, cells.size())
+          .filter(column -> TimeColumn.looksLikeTime(cells.get(column)))
+          .findFirst()
+          .orElse(-1);
+    }
+  }
+
+  private final ZoneId zone;
+  private final @Nullable String column;
+  private final Consumer<String> notes;
+
+  /**
+   * @param zone the zone of times that name no offset
+   * @param column the heading of the values, where several columns hold numbers
+   * @param notes is told of anything that was left out or merged
+   */
+  public SeriesCsv(ZoneId zone, @Nullable String column, Consumer<String> notes) {
+    this.zone = zone;
+    this.column = column;
+    this.notes = notes;
+  }
+
+  /** A reader that takes times without an offset as UTC, and keeps no notes. */
+  public SeriesCsv() {
+    this(ZoneOffset.UTC, null, note -> {});
+  }
+
+  public Series read(Path file) throws SeriesException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return read(file.toString(), in);
+    } catch (NoSuchFileException e) {
+      throw new SeriesException(file + ": no such file");
+    } catch (AccessDeniedException e) {
+      throw new SeriesException(file + ": permission denied");
+    } catch (IOException e) {
+      throw new SeriesException(file + ": " + e.getMessage());
+    }
+  }
+
+  /** Messages call the input by {@code name}. */
+  public Series read(String name, InputStream in) throws SeriesException {
+    String text = text(name, in);
+    char separator = separator(name, text);
+    List<Row> rows = rows(name, text, separator, Grid.MOST_STEPS + ROWS_TO_JUDGE_BY);
+    int first = 0;
+    while (!isData(rows.get(first))) {
+      first++;
+    }
+    int timeColumn = rows.get(first).timeColumn();
+    Row header = header(name, rows.subList(0, first), timeColumn);
+    // Files that were joined repeat their header.
+    List<Row> data =
+        rows.stream().skip(first).filter(row -> !row.cells.equals(header.cells)).toList();
+    int valueColumn = valueColumn(name, header, data, timeColumn);
+    List<Cell> timeCells = cells(name, data, timeColumn);
+    long[] times = TimeColumn.read(timeCells, zone);
+    double[] values = ValueColumn.read(cells(name, data, valueColumn), separator);
+    List<Grid.Point> points =
+        IntStream.range(0, times.length)
+            .filter(i -> !Double.isNaN(values[i]))
+            .mapToObj(i -> new Grid.Point(times[i], values[i], timeCells.get(i)))
+            .toList();
+    if (points.isEmpty()) {
+      throw new SeriesException(name + ": no row has a value.");
+    }
+    return Grid.place(points, notes);
+  }
+
+  private static String text(String name, InputStream in) throws SeriesException {
+    try {
+      String text = new String(in.readNBytes(MOST_MEGABYTES << 20), UTF_8);
+      if (in.read() >= 0) {
+        throw new SeriesException("%s: is over %s MB.".formatted(name, MOST_MEGABYTES));
+      }
+      if (text.indexOf(0) >= 0) {
+        throw new SeriesException(name + ": is not UTF-8 text. Save it as CSV in UTF-8.");
+      }
+      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    } catch (IOException e) {
+      throw new SeriesException(name + ": " + e.getMessage());
+    }
+  }
+
+  /** The one that parts most of the first rows into a time and a number. */
+  private static char separator(String name, String text) throws SeriesException {
+    String head = text.lines().limit(ROWS_TO_JUDGE_BY).collect(Collectors.joining("\n"));
+    char best = ',';
+    long most = 0;
+    for (char separator : ",;\t|".toCharArray()) {
+      long score =
+          rows(name, head, separator, ROWS_TO_JUDGE_BY).stream().filter(SeriesCsv::isData).count();
+      if (score > most) {
+        best = separator;
+        most = score;
+      }
+    }
+    if (most == 0) {
+      throw new SeriesException(
+          name
+              + (text.isBlank() ? ": is empty." : ": no line at its start has a time and a value.")
+              + " A row looks like: 2024-01-31 14:05:00,120");
+    }
+    return best;
+  }
+
+  private static boolean isData(Row row) {
+    int time = row.timeColumn();
+    return time >= 0
+        && row.cells.size() > 1
+        && (IntStream.range(0, row.cells.size())
+                .anyMatch(i -> i != time && ValueColumn.looksLikeNumber(row.cell(i)))
+            || time == 0);
+  }
+
+  /** The rows that are neither empty nor comments. */
+  private static List<Row> rows(String name, String text, char separator, int most)
+      throws SeriesException {
+    CSVFormat format =
+        CSVFormat.DEFAULT
+            .builder()
+            .setDelimiter(separator)
+            .setIgnoreEmptyLines(false)
+            .setIgnoreSurroundingSpaces(true)
+            .setTrailingData(true)
+            .setLenientEof(true)
+            .get();
+    List<Row> rows = new ArrayList<>();
+    try (CSVParser parser = CSVParser.parse(text, format)) {
+      long line = 1;
+      for (CSVRecord record : parser) {
+        List<String> cells =
+            record.stream().map(cell -> SPACES.matcher(cell).replaceAll(" ").strip()).toList();
+        if (!cells.stream().allMatch(String::isEmpty) && !cells.get(0).startsWith("# ")) {
+          rows.add(new Row(line, cells));
+        }
+        if (rows.size() > most) {
+          throw new SeriesException(
+              "%s: has over %s rows. Use a longer step, or a shorter stretch."
+                  .formatted(name, Words.number(Grid.MOST_STEPS)));
+        }
+        line = parser.getCurrentLineNumber() + 1;
+      }
+    } catch (IOException | UncheckedIOException e) {
+      throw new SeriesException(name + ": " + e.getMessage());
+    }
+    return rows;
+  }
+
+  /** The last row above the data, or a row of no cells. Titles may stand above it. */
+  private static Row header(String name, List<Row> above, int timeColumn) throws SeriesException {
+    if (above.isEmpty()) {
+      return new Row(0, List.of());
+    }
+    Row last = above.get(above.size() - 1);
+    if (last.cells.stream().anyMatch(ValueColumn::looksLikeNumber)
+        && last.cell(timeColumn).matches("\\d.{3,}")) {
+      throw TimeColumn.notATime(new Cell(name, last.line, last.cell(timeColumn)));
+    }
+    return last;
+  }
+
+  private int valueColumn(String name, Row header, List<Row> data, int timeColumn)
+      throws SeriesException {
+    int width = header.cells.size() > 1 ? header.cells.size() : data.get(0).cells.size();
+    for (Row row : data) {
+      if (row.cells.stream().skip(width).anyMatch(cell -> !cell.isEmpty())) {
+        throw new SeriesException(
+            "%s:%s: has %s fields, where the first row has %s. Put quotes around a number that has a comma."
+                .formatted(name, row.line, row.cells.size(), width));
+      }
+    }
+    List<Integer> others = IntStream.range(0, width).filter(i -> i != timeColumn).boxed().toList();
+    String wanted = column == null ? "value" : column;
+    for (int i : others) {
+      if (header.cell(i).equalsIgnoreCase(wanted)) {
+        return i;
+      }
+    }
+    List<Integer> numeric =
+        others.stream()
+            .filter(i -> data.stream().anyMatch(row -> ValueColumn.looksLikeNumber(row.cell(i))))
+            .toList();
+    if (column == null && numeric.size() <= 1) {
+      return numeric.isEmpty() ? others.get(0) : numeric.get(0);
+    }
+    String problem =
+        column == null
+            ? "several columns hold numbers"
+            : "no column is headed " + Cell.quote(column);
+    String choices =
+        numeric.stream()
+            .limit(10)
+            .map(i -> Cell.quote(header.cell(i)))
+            .collect(Collectors.joining(", "));
+    throw new SeriesException(
+        header.cells.isEmpty()
+            ? "%s:%s: %s. Add a header, and head one column \"value\"."
+                .formatted(name, data.get(0).line, problem)
+            : "%s:%s: %s. Choose from %s with --column, or head one \"value\"."
+                .formatted(name, header.line, problem, choices));
+  }
+
+  private static List<Cell> cells(String name, List<Row> rows, int column) {
+    return rows.stream().map(row -> new Cell(name, row.line, row.cell(column))).toList();
+  }
+}
