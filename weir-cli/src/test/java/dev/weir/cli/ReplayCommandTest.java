@@ -129,6 +129,88 @@ class ReplayCommandTest {
             });
   }
 
+  private String oldPolicy() throws IOException {
+    return file("old.yaml", "routes: { xmlrpc: { path: /**, methods: [POST] } }".getBytes(UTF_8));
+  }
+
+  @Test
+  void aComparisonReadsStandardInputOnceAndNamesBothPolicies() throws IOException {
+    Run run = weir(LOG.getBytes(UTF_8), Map.of(), "replay", policy, "-", "--against", oldPolicy());
+    assertThat(run.out().replace(folder + "/", "").replaceAll("(?<=\\S) +", " "))
+        .startsWith("Under weir.yaml: 7 lines")
+        .contains(
+            """
+            Going from old.yaml to weir.yaml
+              - gained: 0 requests that weir.yaml allows and old.yaml does not; 0 callers better off
+              - lost: 3 requests that old.yaml allows and weir.yaml does not; 1 caller worse off
+
+            Lines old.yaml weir.yaml change
+              allowed 5 2 -3
+              refused 0 3 +3
+              unrouted 1 1 0
+              skipped 1 1 0
+
+            Allowed on route old.yaml weir.yaml gained lost
+              xmlrpc 5 2 0 3
+
+            Who loses gained lost net
+              192.0.2.1 0 3 -3
+            """);
+  }
+
+  @Test
+  void jsonAComparisonAndAPageGoTogetherAndAnEarlierPageIsReplaced() throws IOException {
+    String log = file("a.log", LOG.getBytes(UTF_8));
+    String page = file("page", "<!DOCTYPE html>earlier".getBytes(UTF_8));
+    Run run = weir("replay", policy, log, "--against", oldPolicy(), "--html", page, "--json");
+    JsonNode report = new JsonMapper().readTree(run.out());
+    assertThat(new String[] {"/refused", "/against/refused", "/change/routes/xmlrpc/lost"})
+        .extracting(name -> report.at(name).asInt())
+        .containsExactly(3, 0, 3);
+    assertThat(report.at("/change/from_policy").asString()).endsWith("old.yaml");
+    assertThat(report.at("/change/losers/0/caller").asString()).isEqualTo("192.0.2.1");
+    assertThat(Path.of(page)).content(UTF_8).contains("<svg").doesNotContain("earlier");
+  }
+
+  @Test
+  void aPageIsNeverWrittenOverAnInputOrAnotherLog() throws IOException {
+    String log = file("a.log", LOG.getBytes(UTF_8));
+    String other = file("b.log", LOG.getBytes(UTF_8));
+    String old = oldPolicy();
+    Path link = Files.createSymbolicLink(folder.resolve("link.html"), Path.of(log));
+    Map.of(
+            policy,
+            "it is an input",
+            old,
+            "it is an input",
+            link.toString(),
+            "it is an input",
+            other,
+            "it exists and is not HTML",
+            folder.toString(),
+            "it is a folder",
+            folder + "/absent/page.html",
+            "there is no folder")
+        .forEach(
+            (page, cause) -> {
+              Run run = weir("replay", policy, log, "--against", old, "--html", page);
+              assertThat(run.status()).isEqualTo(1);
+              assertThat(run.out()).isEmpty();
+              assertThat(run.err()).startsWith(page + ": cannot be written: " + cause);
+            });
+    assertThat(new String[] {log, other})
+        .allSatisfy(name -> assertThat(Path.of(name)).hasContent(LOG));
+  }
+
+  @Test
+  void aWriteThatFailsAtTheEndLeavesTheTextReportAndAClearError() {
+    String page = folder + "/" + "x".repeat(300) + ".html";
+    Run run = weir(LOG.getBytes(UTF_8), Map.of(), "replay", policy, "-", "--html", page);
+    assertThat(run.status()).isEqualTo(1);
+    assertThat(run.out()).startsWith("7 lines");
+    assertThat(run.err()).startsWith(page + ": cannot be written: ").hasLineCount(1);
+  }
+
   @Test
   void aLogMustBeNamed() {
     assertThat(weir("replay", policy).status()).isEqualTo(2);

@@ -72,6 +72,11 @@ public final class Page {
     return this;
   }
 
+  public Page chart(BarChart chart) {
+    html.append(chart.toHtml());
+    return this;
+  }
+
   public String toHtml() {
     return html + "</html>\n";
   }

@@ -29,14 +29,30 @@ final class JsonReport {
 
   private void report(Report report) {
     out.writeStartObject();
-    out.writeNumberProperty("lines", report.lines());
-    out.writeNumberProperty("skipped", report.skipped().total());
-    out.writeNumberProperty("unrouted", report.unrouted());
-    counts(report.total());
+    figures(report);
     if (report.span() != null) {
       out.writeStringProperty("from", report.span().first().toString());
       out.writeStringProperty("to", report.span().last().toString());
     }
+    skipped(report.skipped());
+    strings("errors", report.damage());
+    Comparison comparison = report.comparison();
+    if (comparison != null) {
+      out.writeObjectPropertyStart("against");
+      figures(comparison.other());
+      out.writeEndObject();
+      change(report.policy(), comparison);
+    }
+    out.writeEndObject();
+  }
+
+  /** All that depends on the policy. */
+  private void figures(Report report) {
+    out.writeStringProperty("policy", report.policy());
+    out.writeNumberProperty("lines", report.lines());
+    out.writeNumberProperty("skipped", report.unjudged());
+    out.writeNumberProperty("unrouted", report.unrouted());
+    counts(report.total());
     out.writeObjectPropertyStart("routes");
     for (Report.RouteRow route : report.routes()) {
       out.writeObjectPropertyStart(route.name());
@@ -45,10 +61,81 @@ final class JsonReport {
     }
     out.writeEndObject();
     limits(report.limits());
+    breakers(report.breakers());
+    fallbacks(report.fallbacks());
     callers(report.mostRefused());
-    skipped(report.skipped());
     strings("notes", report.notes());
-    strings("errors", report.damage());
+  }
+
+  private void change(String policy, Comparison comparison) {
+    out.writeObjectPropertyStart("change");
+    out.writeStringProperty("from_policy", comparison.other().policy());
+    out.writeStringProperty("to_policy", policy);
+    gains(comparison.gained(), comparison.lost());
+    out.writeNumberProperty("uncompared", comparison.uncompared());
+    out.writeObjectPropertyStart("routes");
+    for (Comparison.RouteChange route : comparison.routes()) {
+      out.writeObjectPropertyStart(route.route());
+      gains(route.gained(), route.lost());
+      out.writeEndObject();
+    }
+    out.writeEndObject();
+    side("callers_better_off", "gainers", comparison.gainers());
+    side("callers_worse_off", "losers", comparison.losers());
+    strings("notes", comparison.notes());
+    out.writeEndObject();
+  }
+
+  private void side(String countName, String listName, Comparison.Callers callers) {
+    out.writeNumberProperty(countName, callers.count());
+    out.writeArrayPropertyStart(listName);
+    for (Comparison.CallerChange caller : callers.most()) {
+      out.writeStartObject();
+      out.writeStringProperty("caller", caller.caller());
+      gains(caller.gained(), caller.lost());
+      out.writeEndObject();
+    }
+    out.writeEndArray();
+  }
+
+  private void gains(long gained, long lost) {
+    out.writeNumberProperty("gained", gained);
+    out.writeNumberProperty("lost", lost);
+  }
+
+  private void breakers(List<Report.BreakerRow> breakers) {
+    out.writeObjectPropertyStart("breakers");
+    for (Report.BreakerRow breaker : breakers) {
+      out.writeObjectPropertyStart(breaker.route());
+      out.writeNumberProperty("opened", breaker.opened());
+      out.writeNumberProperty("refused", breaker.refused());
+      out.writeNumberProperty("spells", breaker.spells());
+      out.writeArrayPropertyStart("first_spells");
+      for (Report.Spell spell : breaker.firstSpells()) {
+        out.writeStartObject();
+        out.writeStringProperty("from", spell.from().toString());
+        if (spell.to() != null) {
+          out.writeStringProperty("to", spell.to().toString());
+        }
+        out.writeStringProperty("cause", spell.cause());
+        out.writeNumberProperty("opened", spell.opened());
+        out.writeEndObject();
+      }
+      out.writeEndArray();
+      out.writeEndObject();
+    }
+    out.writeEndObject();
+  }
+
+  private void fallbacks(List<Report.FallbackRow> fallbacks) {
+    out.writeObjectPropertyStart("fallbacks");
+    for (Report.FallbackRow row : fallbacks) {
+      out.writeObjectPropertyStart(row.route());
+      out.writeNumberProperty("while_open", row.whileOpen());
+      out.writeNumberProperty("after_failure", row.afterFailure());
+      strings("first_lines", row.firstLines());
+      out.writeEndObject();
+    }
     out.writeEndObject();
   }
 

@@ -119,6 +119,7 @@ public final class Judge {
     private final Ticket ticket;
     private Ruling ruling = Ruling.INCOMPLETE;
     private boolean delayed;
+    private boolean failed;
     private boolean metFallback;
 
     Call(LogEntry entry) {
@@ -162,8 +163,9 @@ public final class Judge {
 
     private void forward(RoutePlan route) {
       Outcome outcome = Answers.outcome(entry, ticket, route.route());
+      failed = outcome == Outcome.FAILURE;
       metFallback =
-          outcome == Outcome.FAILURE
+          failed
               && entry.status() != TOO_MANY_REQUESTS
               && Answers.firstFallback(route.route(), entry.method(), true) != null;
       rule(Ruling.ALLOWED);
@@ -227,6 +229,11 @@ public final class Judge {
     @Override
     public boolean delayed() {
       return delayed;
+    }
+
+    @Override
+    public boolean failed() {
+      return failed;
     }
 
     @Override

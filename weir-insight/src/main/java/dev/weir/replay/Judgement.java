@@ -21,6 +21,9 @@ public interface Judgement {
   /** Whether a limit's {@code wait} held it first. */
   boolean delayed();
 
+  /** Whether it was allowed, and the log says that the upstream failed it. */
+  boolean failed();
+
   /** Whether a fallback would be tried, because its breaker is open or its upstream failed. */
   boolean metFallback();
 

@@ -1,43 +1,35 @@
 package dev.weir.replay;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.weir.engine.LimitPlan;
-import dev.weir.engine.LimitPlan.Result;
-import dev.weir.engine.Plan;
-import dev.weir.engine.RoutePlan;
 import dev.weir.log.LogException;
+import dev.weir.log.LogField;
 import dev.weir.log.LogSource;
 import dev.weir.log.Logs;
 import dev.weir.log.Skip;
 import dev.weir.policy.Policy;
-import java.time.Instant;
-import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Counts what a {@link Judge} makes of logs. */
+/** One pass over logs, under a policy and perhaps another to compare it with. */
 public final class Replay {
-  private static final class Tally {
-    long allowed;
-    long delayed;
-    long refused;
-    long shadowRefused;
-  }
+  /** A policy, and what a report calls it. */
+  public record Named(String name, Policy policy) {}
 
-  private final Logs logs;
-  private final Judge judge;
-  private final Tally[] tallies;
-  private final RefusedCallers refusedCallers = new RefusedCallers();
-  private long unrouted;
-  private long firstMillis = Long.MAX_VALUE;
-  private long lastMillis;
-  private boolean hasRefuser;
+  private final Named subject;
+  private final @Nullable Named against;
+  private final boolean charted;
 
-  private Replay(Policy policy, Logs logs) {
-    this.logs = logs;
-    judge = new Judge(policy, logs, this::count);
-    tallies = judge.plan().routes().stream().map(route -> new Tally()).toArray(Tally[]::new);
+  /**
+   * A replay of one policy.
+   *
+   * @param against the policy from which its gains and losses are counted
+   * @param charted whether to keep the counts over time that {@link Report#toHtml} draws
+   */
+  public Replay(Named subject, @Nullable Named against, boolean charted) {
+    this.subject = subject;
+    this.against = against;
+    this.charted = charted;
   }
 
   /**
@@ -53,78 +45,62 @@ public final class Replay {
 
   /** Reads logs that keep the {@link Judge#fieldsWanted} to their ends. */
   public static Report run(Policy policy, Logs logs) {
-    Replay replay = new Replay(policy, logs);
-    logs.forEach(replay.judge::arrive);
-    replay.judge.drain();
-    return replay.report();
+    return new Replay(new Named("the policy", policy), null, false).over(logs);
   }
 
-  private void count(Judgement judged) {
-    if (judged.ruling() == Ruling.INCOMPLETE) {
-      logs.skipped().add(judged.entry(), Skip.NO_FIELD);
-      return;
+  /** The headers that the logs must keep. */
+  public Set<LogField> fieldsWanted() {
+    Set<LogField> fields = EnumSet.noneOf(LogField.class);
+    fields.addAll(Judge.fieldsWanted(subject.policy));
+    if (against != null) {
+      fields.addAll(Judge.fieldsWanted(against.policy));
     }
-    firstMillis = Math.min(firstMillis, judged.entry().epochMillis());
-    lastMillis = Math.max(lastMillis, judged.entry().epochMillis());
-    if (judged.ruling() == Ruling.BAD_TARGET) {
-      logs.skipped().add(judged.entry(), Skip.BAD_TARGET);
-    } else if (judged.ruling() == Ruling.UNROUTED) {
-      unrouted++;
-    } else {
-      Tally tally = tallies[requireNonNull(judged.route()).index()];
-      hasRefuser = false;
-      judged.forEachRefuser(
-          limit -> {
-            hasRefuser = true;
-            refusedCallers.add(limit, judged.caller());
-          });
-      if (judged.ruling() == Ruling.ALLOWED) {
-        tally.allowed++;
-        tally.delayed += judged.delayed() ? 1 : 0;
-        tally.shadowRefused += hasRefuser ? 1 : 0;
-      } else {
-        tally.refused++;
-      }
-    }
+    return fields;
   }
 
-  private Report report() {
-    Plan plan = judge.plan();
-    List<String> notes = new ArrayList<>(judge.notes());
-    if (!refusedCallers.isExact()) {
-      notes.add("so many callers were refused that the counts for the most refused are minimums");
-    }
-    return new Report(
-        logs.lines(),
-        logs.skipped(),
-        unrouted,
-        firstMillis > lastMillis
+  /** Reads the logs to their ends. */
+  public Report over(Logs logs) {
+    History history = charted ? new History() : null;
+    Differences differences = against == null ? null : new Differences(history);
+    Ledger ledger =
+        new Ledger(
+            subject,
+            logs,
+            judged -> {
+              skipIfUnjudged(judged, logs);
+              if (history != null) {
+                history.add(judged);
+              }
+              if (differences != null) {
+                differences.underSubject(judged);
+              }
+            });
+    Ledger other =
+        against == null || differences == null
             ? null
-            : new Report.Span(Instant.ofEpochMilli(firstMillis), Instant.ofEpochMilli(lastMillis)),
-        plan.routes().stream().map(this::row).toList(),
-        // A log has no Origin header, so it shows no preflights.
-        plan.limits().stream()
-            .filter(limit -> !limit.limit().equals(plan.policy().preflights()))
-            .map(Replay::row)
-            .toList(),
-        refusedCallers.top(),
-        List.copyOf(notes),
-        logs.damage());
+            : new Ledger(against, logs, differences::underOther);
+    logs.forEach(
+        entry -> {
+          if (history != null) {
+            history.reach(entry.epochMillis());
+          }
+          ledger.judge.arrive(entry);
+          if (other != null) {
+            other.judge.arrive(entry);
+          }
+        });
+    ledger.judge.drain();
+    if (other == null || differences == null) {
+      return ledger.report(null, history);
+    }
+    other.judge.drain();
+    return ledger.report(differences.comparison(other.report(null, null)), history);
   }
 
-  private Report.RouteRow row(RoutePlan route) {
-    Tally tally = tallies[route.index()];
-    return new Report.RouteRow(
-        route.route().name(), tally.allowed, tally.delayed, tally.refused, tally.shadowRefused);
-  }
-
-  private static Report.LimitRow row(LimitPlan limit) {
-    long delayed = limit.decisions(Result.DELAYED);
-    return new Report.LimitRow(
-        limit.limit().fullName(),
-        limit.limit().shadow(),
-        limit.decisions(Result.ALLOWED) + delayed,
-        delayed,
-        limit.decisions(Result.REFUSED) + limit.decisions(Result.SHADOW_REFUSED));
+  private static void skipIfUnjudged(Judgement judged, Logs logs) {
+    if (!judged.ruling().isJudged()) {
+      Skip cause = judged.ruling() == Ruling.BAD_TARGET ? Skip.BAD_TARGET : Skip.NO_FIELD;
+      logs.skipped().add(judged.entry(), cause);
+    }
   }
 }

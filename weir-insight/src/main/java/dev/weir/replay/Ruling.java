@@ -12,6 +12,10 @@ public enum Ruling {
   /** Not judged: its line lacks something that the policy reads and other lines have. */
   INCOMPLETE;
 
+  public boolean isJudged() {
+    return this != BAD_TARGET && this != INCOMPLETE;
+  }
+
   public boolean isRefusal() {
     return this == OVER_LIMIT || this == BREAKER_OPEN;
   }

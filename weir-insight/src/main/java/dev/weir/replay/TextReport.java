@@ -1,81 +1,35 @@
 package dev.weir.replay;
 
 import dev.weir.log.SkippedLines;
+import dev.weir.replay.Tables.Table;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
-/** A report for people: totals, then routes, limits, callers, skipped lines and notes. */
+/** A report for a terminal. */
 final class TextReport {
   private final StringBuilder text = new StringBuilder();
 
   TextReport(Report report) {
-    totals(report);
-    routes(report.routes());
-    limits(report.limits(), false, "Limit", "allowed", "delayed", "refused", "");
-    limits(
-        report.limits(), true, "Limit in shadow", "would allow", "would delay", "would refuse", "");
-    callers(report.mostRefused());
+    Comparison comparison = report.comparison();
+    text.append(comparison == null ? "" : "Under " + report.policy() + ": ");
+    text.append(Tables.extent(report)).append('\n');
+    align(indented(Tables.totals(report)), 1);
+    section(Tables.routes(report));
+    section(Tables.limits(report, false));
+    section(Tables.limits(report, true));
+    section(Tables.breakers(report));
+    section(Tables.spells(report));
+    section(Tables.fallbacks(report));
+    section(Tables.callers(report));
     skipped(report.skipped());
-    if (!report.notes().isEmpty()) {
-      text.append("\nNotes\n");
-      report.notes().forEach(note -> text.append("  - ").append(note).append('\n'));
+    if (comparison != null) {
+      list(Tables.change(report, comparison), Tables.gainsAndLosses(report, comparison));
+      section(Tables.sideBySide(report, comparison));
+      section(Tables.routeChanges(report, comparison));
+      section(Tables.callerChanges("Who gains", comparison.gainers().most()));
+      section(Tables.callerChanges("Who loses", comparison.losers().most()));
     }
-  }
-
-  private void totals(Report report) {
-    long lines = report.lines();
-    text.append(number(lines)).append(lines == 1 ? " line" : " lines");
-    if (report.span() != null) {
-      text.append(", from %s to %s".formatted(report.span().first(), report.span().last()));
-    }
-    text.append('\n');
-    Report.RouteRow total = report.total();
-    table(
-        List.of(
-            List.of("  allowed", number(total.allowed()), share(total.allowed(), lines)),
-            List.of("  refused", number(total.refused()), share(total.refused(), lines)),
-            List.of("  unrouted", number(report.unrouted()), share(report.unrouted(), lines)),
-            List.of(
-                "  skipped",
-                number(report.skipped().total()),
-                share(report.skipped().total(), lines))),
-        1);
-  }
-
-  private void routes(List<Report.RouteRow> routes) {
-    List<List<String>> rows = new ArrayList<>();
-    for (Report.RouteRow route : routes) {
-      rows.add(counts(route.name(), route.allowed(), route.delayed(), route.refused()));
-    }
-    section(List.of("Route", "allowed", "delayed", "refused", ""), rows, 1);
-  }
-
-  private void limits(List<Report.LimitRow> limits, boolean shadow, String... heading) {
-    List<List<String>> rows =
-        limits.stream()
-            .filter(limit -> limit.shadow() == shadow)
-            .map(limit -> counts(limit.name(), limit.allowed(), limit.delayed(), limit.refused()))
-            .toList();
-    section(List.of(heading), rows, 1);
-  }
-
-  private static List<String> counts(String name, long allowed, long delayed, long refused) {
-    return List.of(
-        "  " + name,
-        number(allowed),
-        number(delayed),
-        number(refused),
-        share(refused, allowed + refused));
-  }
-
-  private void callers(List<Report.CallerRow> callers) {
-    List<List<String>> rows = new ArrayList<>();
-    for (Report.CallerRow caller : callers) {
-      String limit = caller.limit() + (caller.shadow() ? " (shadow)" : "");
-      rows.add(List.of("  " + caller.caller(), limit, number(caller.refused())));
-    }
-    section(List.of("Most refused", "by", "times"), rows, 2);
+    list("Notes", Tables.notes(report));
   }
 
   private void skipped(SkippedLines skipped) {
@@ -83,7 +37,7 @@ final class TextReport {
         .counts()
         .forEach(
             (skip, count) -> {
-              text.append("\nSkipped %s: %s\n".formatted(number(count), skip.cause()));
+              text.append("\nSkipped %s: %s\n".formatted(Tables.number(count), skip.cause()));
               for (SkippedLines.Example example : skipped.examples()) {
                 if (example.skip() == skip) {
                   text.append(
@@ -93,17 +47,34 @@ final class TextReport {
             });
   }
 
-  private void section(List<String> heading, List<List<String>> rows, int textColumns) {
-    if (!rows.isEmpty()) {
-      List<List<String>> all = new ArrayList<>(List.of(heading));
-      all.addAll(rows);
-      text.append('\n');
-      table(all, textColumns);
+  private void list(String heading, List<String> items) {
+    if (!items.isEmpty()) {
+      text.append('\n').append(heading).append('\n');
+      items.forEach(item -> text.append("  - ").append(item).append('\n'));
     }
   }
 
+  private void section(Table table) {
+    if (!table.rows().isEmpty()) {
+      List<List<String>> all = new ArrayList<>(List.of(table.heading()));
+      all.addAll(indented(table));
+      text.append('\n');
+      align(all, table.textColumns());
+    }
+  }
+
+  private static List<List<String>> indented(Table table) {
+    List<List<String>> rows = new ArrayList<>();
+    for (List<String> row : table.rows()) {
+      List<String> cells = new ArrayList<>(row);
+      cells.set(0, "  " + cells.get(0));
+      rows.add(cells);
+    }
+    return rows;
+  }
+
   /** The first columns are text, set left; the others are numbers, set right. */
-  private void table(List<List<String>> rows, int textColumns) {
+  private void align(List<List<String>> rows, int textColumns) {
     int[] widths = new int[rows.get(0).size()];
     for (List<String> row : rows) {
       for (int i = 0; i < widths.length; i++) {
@@ -118,14 +89,6 @@ final class TextReport {
       }
       text.append(line.toString().stripTrailing()).append('\n');
     }
-  }
-
-  private static String number(long count) {
-    return String.format(Locale.ROOT, "%,d", count);
-  }
-
-  private static String share(long part, long whole) {
-    return part == 0 ? "" : String.format(Locale.ROOT, "%.1f%%", 100.0 * part / whole);
   }
 
   @Override

@@ -1,0 +1,156 @@
+package dev.weir.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.engine.LimitPlan;
+import dev.weir.engine.LimitPlan.Result;
+import dev.weir.engine.Plan;
+import dev.weir.engine.RoutePlan;
+import dev.weir.log.LogEntry;
+import dev.weir.log.Logs;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Counts what one policy's {@link Judge} decides. */
+final class Ledger {
+  private static final int FALLBACK_EXAMPLES = 3;
+
+  private static final class Tally {
+    long allowed;
+    long delayed;
+    long refused;
+    long shadowRefused;
+    long turnedAway;
+    long fallbacksWhileOpen;
+    long fallbacksAfterFailure;
+    final List<String> fallbackLines = new ArrayList<>(0);
+  }
+
+  final Judge judge;
+  private final String name;
+  private final Logs logs;
+  private final Tally[] tallies;
+  private final RefusedCallers refusedCallers = new RefusedCallers();
+  private final Openings openings = new Openings();
+  private final List<LimitPlan> refusers = new ArrayList<>();
+  private final Consumer<LimitPlan> addRefuser = refusers::add;
+  private long unrouted;
+  private long firstMillis = Long.MAX_VALUE;
+  private long lastMillis = Long.MIN_VALUE;
+
+  /** It passes each judgement on to {@code next}. */
+  Ledger(Replay.Named policy, Logs logs, Consumer<Judgement> next) {
+    this.name = policy.name();
+    this.logs = logs;
+    judge =
+        new Judge(
+            policy.policy(),
+            logs,
+            judged -> {
+              count(judged);
+              next.accept(judged);
+            });
+    judge.listen(openings::add);
+    tallies = judge.plan().routes().stream().map(route -> new Tally()).toArray(Tally[]::new);
+  }
+
+  private void count(Judgement judged) {
+    Ruling ruling = judged.ruling();
+    if (!ruling.isJudged()) {
+      return;
+    }
+    firstMillis = Math.min(firstMillis, judged.entry().epochMillis());
+    lastMillis = Math.max(lastMillis, judged.entry().epochMillis());
+    if (ruling == Ruling.UNROUTED) {
+      unrouted++;
+      return;
+    }
+    Tally tally = tallies[requireNonNull(judged.route()).index()];
+    judged.forEachRefuser(addRefuser);
+    if (ruling == Ruling.ALLOWED) {
+      tally.allowed++;
+      tally.delayed += judged.delayed() ? 1 : 0;
+      tally.shadowRefused += refusers.isEmpty() ? 0 : 1;
+    } else {
+      tally.refused++;
+      tally.turnedAway += ruling == Ruling.BREAKER_OPEN ? 1 : 0;
+    }
+    while (!refusers.isEmpty()) {
+      refusedCallers.add(refusers.remove(refusers.size() - 1), judged.caller());
+    }
+    if (judged.metFallback()) {
+      countFallback(tally, judged.entry(), ruling);
+    }
+  }
+
+  private static void countFallback(Tally tally, LogEntry entry, Ruling ruling) {
+    tally.fallbacksAfterFailure += ruling == Ruling.ALLOWED ? 1 : 0;
+    tally.fallbacksWhileOpen += ruling == Ruling.ALLOWED ? 0 : 1;
+    if (tally.fallbackLines.size() < FALLBACK_EXAMPLES) {
+      tally.fallbackLines.add(entry.file().name() + ":" + entry.line());
+    }
+  }
+
+  Report report(@Nullable Comparison comparison, @Nullable History history) {
+    Plan plan = judge.plan();
+    List<String> notes = new ArrayList<>(judge.notes());
+    if (!refusedCallers.isExact()) {
+      notes.add("so many callers were refused that the counts for the most refused are minimums");
+    }
+    return new Report(
+        name,
+        logs.lines(),
+        logs.skipped(),
+        unrouted,
+        firstMillis > lastMillis
+            ? null
+            : new Report.Span(Instant.ofEpochMilli(firstMillis), Instant.ofEpochMilli(lastMillis)),
+        plan.routes().stream().map(this::row).toList(),
+        // A log has no Origin header, so it shows no preflights.
+        plan.limits().stream()
+            .filter(limit -> !limit.limit().equals(plan.policy().preflights()))
+            .map(Ledger::row)
+            .toList(),
+        plan.routes().stream()
+            .filter(route -> route.breaker() != null)
+            .map(route -> openings.row(route.route().name(), tallies[route.index()].turnedAway))
+            .toList(),
+        plan.routes().stream()
+            .filter(route -> !route.route().fallbacks().isEmpty())
+            .map(this::fallbacks)
+            .toList(),
+        refusedCallers.top(),
+        List.copyOf(notes),
+        logs.damage(),
+        comparison,
+        history);
+  }
+
+  private Report.RouteRow row(RoutePlan route) {
+    Tally tally = tallies[route.index()];
+    return new Report.RouteRow(
+        route.route().name(), tally.allowed, tally.delayed, tally.refused, tally.shadowRefused);
+  }
+
+  private static Report.LimitRow row(LimitPlan limit) {
+    long delayed = limit.decisions(Result.DELAYED);
+    return new Report.LimitRow(
+        limit.limit().fullName(),
+        limit.limit().shadow(),
+        limit.decisions(Result.ALLOWED) + delayed,
+        delayed,
+        limit.decisions(Result.REFUSED) + limit.decisions(Result.SHADOW_REFUSED));
+  }
+
+  private Report.FallbackRow fallbacks(RoutePlan route) {
+    Tally tally = tallies[route.index()];
+    return new Report.FallbackRow(
+        route.route().name(),
+        tally.fallbacksWhileOpen,
+        tally.fallbacksAfterFailure,
+        List.copyOf(tally.fallbackLines));
+  }
+}

@@ -1,0 +1,49 @@
+package dev.weir.replay;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class HtmlReportTest {
+  private static final String OPEN = "routes: { site: { path: /** } }";
+  private static final String GUARDED =
+      """
+      routes:
+        login: { path: /login, limits: { per-ip: { per: ip, rate: 1/min } } }
+        site: { path: /**, breaker: { open_when: [{ consecutive_failures: 1 }] } }
+      """;
+
+  private final Traffic log = new Traffic();
+
+  @Test
+  void thePageChartsRoutesLimitsCallersBreakersAndTheComparison() throws Exception {
+    log.plain(0, "192.0.2.7", "POST /login", 200).plain(1, "192.0.2.7", "POST /login", 200);
+    log.plain(3000, 500).plain(3001, 200);
+    assertThat(log.going(OPEN, GUARDED).toHtml())
+        .containsSubsequence(
+            "All requests, per 30 seconds",
+            "Going from old.yaml to new.yaml",
+            "lost: only old.yaml allows",
+            "Routes under new.yaml",
+            "Route login, per",
+            "Refusals, per",
+            "login/per-ip",
+            "Refusals, by caller and limit",
+            "192.0.2.7",
+            "Breaker of site, per",
+            "refused by a breaker",
+            "opened")
+        .doesNotContain("NaN", "Infinity", "<script", "href", "src=");
+  }
+
+  @Test
+  void aCallersTextStaysText() throws Exception {
+    log.plain(0, 200).plain(0, "192.0.2.1", "GET /..;/<b>bold</b>", 200);
+    assertThat(log.under(OPEN).toHtml()).contains("&lt;b&gt;bold").doesNotContain("<b>bold");
+  }
+
+  @Test
+  void anEmptyLogGetsAPageWithoutCharts() throws Exception {
+    assertThat(log.going(OPEN, GUARDED).toHtml()).contains("0 lines").doesNotContain("<svg");
+  }
+}

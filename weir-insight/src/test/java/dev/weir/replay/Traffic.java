@@ -1,0 +1,66 @@
+package dev.weir.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.log.LogSource;
+import dev.weir.log.Logs;
+import dev.weir.policy.PolicyLoader;
+import java.io.ByteArrayInputStream;
+import java.time.Instant;
+import java.util.List;
+
+/** A log that a test writes, line by line, and replays. */
+final class Traffic {
+  static final Instant START = Instant.parse("2025-01-29T10:00:00Z");
+
+  private final StringBuilder log = new StringBuilder();
+
+  static Instant at(double second) {
+    return START.plusMillis(Math.round(second * 1000));
+  }
+
+  /** A line of the common format, which has no duration. */
+  Traffic plain(double second, String caller, String request, int status) {
+    log.append("%s - - [%s] \"%s HTTP/1.1\" %s 5\n".formatted(caller, at(second), request, status));
+    return this;
+  }
+
+  Traffic plain(double second, int status) {
+    return plain(second, "192.0.2.1", "GET /", status);
+  }
+
+  /** A line of Weir's own log. */
+  Traffic timed(double second, String path, int status, Object millis, String outcome) {
+    log.append(
+        """
+        {"time":"%s","ip":"192.0.2.1","method":"GET","path":"%s","status":%s,\
+        "duration_ms":%s,"outcome":"%s","route":"all"}
+        """
+            .formatted(at(second), path, status, millis, outcome));
+    return this;
+  }
+
+  Traffic timed(double second, int status, long millis) {
+    return timed(second, "/", status, millis, "allowed");
+  }
+
+  Report under(String policy) throws Exception {
+    return run(new Replay(named("new.yaml", policy), null, true));
+  }
+
+  Report going(String from, String to) throws Exception {
+    return run(new Replay(named("new.yaml", to), named("old.yaml", from), true));
+  }
+
+  private static Replay.Named named(String name, String policy) throws Exception {
+    return new Replay.Named(name, PolicyLoader.load(policy, name, variable -> null).policy());
+  }
+
+  private Report run(Replay replay) throws Exception {
+    var source = new LogSource("a.log", new ByteArrayInputStream(log.toString().getBytes(UTF_8)));
+    Report report = replay.over(new Logs(List.of(source), replay.fieldsWanted(), null));
+    assertThat(report.unjudged()).isEqualTo(report.skipped().total());
+    return report;
+  }
+}
