@@ -121,7 +121,8 @@ enum Row {
                   feature("a JWT claim as key", Feature.CLAIM),
                   feature("a key from a POST's body", Feature.BODY_KEY),
                   feature("a cost settled from JSON", Feature.SETTLED_COST),
-                  feature("the cache recording", Feature.CACHE)));
+                  feature("the cache recording", Feature.CACHE),
+                  feature("abuse watching", Feature.ABUSE)));
       case TELEMETRY ->
           List.of(
               List.of(

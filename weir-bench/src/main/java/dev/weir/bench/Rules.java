@@ -23,6 +23,8 @@ record Rules(String counting, Sharing sharing, Feature feature) {
     BODY_KEY,
     SETTLED_COST,
     CACHE,
+    /** Each key is a client that the detector profiles. */
+    ABUSE,
     ADAPTIVE,
     /** One request in a hundred, with the dashboard open. */
     TRACED,

@@ -43,6 +43,10 @@ record Weir(String name, String transport) implements Contender {
     } else if (feature == Feature.LOGGED) {
       policy.append("access_log: " + Operator.ACCESS_LOG + "\ndecision_log: decisions.log\n");
     }
+    if (feature == Feature.ABUSE) {
+      // Flags last a moment, so that nearly every request takes the dearer way, to the detector.
+      policy.append("clients: { from: 'header:X-Key' }\nabuse: { for: 1ms }\n");
+    }
     if (feature == Feature.CLAIM) {
       policy.append(
           "jwt: { jwks: 'http://127.0.0.1:%d/%s', issuer: '%s', audience: %s }\n"
@@ -96,7 +100,7 @@ record Weir(String name, String transport) implements Contender {
    */
   private static String keyed(Feature feature) {
     return switch (feature) {
-      case NONE, CACHE, ADAPTIVE, TRACED, LOGGED -> "per: 'header:X-Key'";
+      case NONE, CACHE, ABUSE, ADAPTIVE, TRACED, LOGGED -> "per: 'header:X-Key'";
       case CLAIM -> "per: 'claim:sub', missing: refuse";
       case BODY_KEY -> "per: 'body:/user', missing: refuse";
       case SETTLED_COST ->

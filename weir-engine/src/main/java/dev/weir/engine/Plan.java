@@ -57,7 +57,7 @@ public final class Plan {
     this.routes = compileRoutes(policy, byName, gates, succession);
     this.notes = succession.notes();
     Abuse abuse = policy.abuse();
-    this.watch = abuse == null ? null : new Watch(abuse, engine.flags(), engine.feed());
+    this.watch = abuse == null ? null : new Watch(abuse, addresses, engine.flags(), engine.feed());
     this.topLevel =
         RoutePlan.topLevel(
             plansOf(policy.limits(), byName),

@@ -6,17 +6,20 @@ import dev.weir.abuse.Flag;
 import dev.weir.abuse.Flags;
 import dev.weir.abuse.Visit;
 import dev.weir.policy.Abuse;
+import dev.weir.route.CallerAddresses;
 
 /** A plan's {@code abuse} setting: finds each request's flag, and shows the rest to a detector. */
 final class Watch {
   private final Abuse rule;
   private final long lastsNanos;
+  private final CallerAddresses addresses;
   private final Flags flags;
   private final Feed feed;
 
-  Watch(Abuse rule, Flags flags, Feed feed) {
+  Watch(Abuse rule, CallerAddresses addresses, Flags flags, Feed feed) {
     this.rule = rule;
     this.lastsNanos = rule.lasts().toNanos();
+    this.addresses = addresses;
     this.flags = flags;
     this.feed = feed;
   }
@@ -28,7 +31,8 @@ final class Watch {
       return;
     }
     Caller client = Caller.of(facts.client());
-    Caller caller = client != null || ofProxy ? client : Caller.of(facts.address());
+    Caller caller =
+        client != null || ofProxy || looksLikeProxy(facts) ? client : Caller.of(facts.address());
     facts.watched = caller;
     facts.flag = caller == null ? null : flags.of(caller, now);
   }
@@ -49,6 +53,11 @@ final class Watch {
               facts.target().path(),
               facts.inquiry == null ? status : 0));
     }
+  }
+
+  /** To flag a proxy that {@code trusted_proxies} lacks would shut out all who are behind it. */
+  private boolean looksLikeProxy(Facts facts) {
+    return facts.inquiry == null && addresses.isUntrustedProxy(facts.request());
   }
 
   private static boolean meetsLimit(Facts facts) {

@@ -173,12 +173,13 @@ class AbuseTest {
             abuse: { mode: enforce, unless: { ips: [192.0.2.0/24], clients: [acme] } }
             """);
     assertThat(flag("192.0.2.5", "client:acme")).isEmpty();
-    flag("10.0.0.1", "client:beta");
+    flag("10.0.0.1", "10.0.0.2", "client:beta");
     for (Door.Get request :
         List.of(
             get("/").from("192.0.2.5"),
             get("/", "x-user:acme"),
             get("/", "x-user:beta").from("192.0.2.5"),
+            get("/", "x-forwarded-for:198.51.100.9").from("10.0.0.2"),
             get("/").from("10.0.0.1"))) {
       assertThat(door.passes(20, request)).isEqualTo(20);
     }

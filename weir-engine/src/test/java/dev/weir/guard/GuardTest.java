@@ -23,6 +23,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -45,6 +49,27 @@ class GuardTest {
 
   private Guard guard(String keys) {
     return weir("routes: { it: { in_code: true, " + keys + " } }").guard("it");
+  }
+
+  @Test
+  void abuseIsNamedAsNotAppliedAndKeepsNoRouteFromGuardingCalls() throws Exception {
+    List<String> warnings = new ArrayList<>();
+    Logger log = Logger.getLogger("");
+    Handler listener =
+        new StreamHandler() {
+          @Override
+          public void publish(LogRecord line) {
+            warnings.add(line.getMessage());
+          }
+        };
+    log.addHandler(listener);
+    try {
+      Weir weir = weir("abuse: { rate: 0/min, mode: enforce }\nroutes: { it: { path: /it } }");
+      assertThat(weir.guard("it").call(() -> "served")).isEqualTo("served");
+    } finally {
+      log.removeHandler(listener);
+    }
+    assertThat(warnings).anyMatch(line -> line.contains("'abuse' is not applied"));
   }
 
   private static String verdict(Guard guard) {

@@ -21,6 +21,7 @@ import dev.weir.gateway.fallback.queue.Queues;
 import dev.weir.gateway.listen.Entrance;
 import dev.weir.gateway.listen.Listeners;
 import dev.weir.gateway.loop.Loops;
+import dev.weir.gateway.metrics.AbuseMetrics;
 import dev.weir.gateway.metrics.Meters;
 import dev.weir.gateway.metrics.StoreMetrics;
 import dev.weir.gateway.override.Overlay;
@@ -122,6 +123,7 @@ public final class Gateway implements AutoCloseable {
                 cache::snapshots,
                 queues::snapshots,
                 () -> StoreMetrics.of(stores.current()),
+                () -> AbuseMetrics.of(engine),
                 telemetry::snapshots,
                 callers::snapshots));
     overrides =
@@ -138,6 +140,7 @@ public final class Gateway implements AutoCloseable {
                 meters,
                 overrides,
                 events(),
+                engine.flags(),
                 () -> site.plan(),
                 () -> groups,
                 stores::current,
@@ -346,6 +349,7 @@ public final class Gateway implements AutoCloseable {
     Overlay overlay = overrides.overlay();
     Policy policy = overlay.applyTo(asWritten);
     Plan plan = state.apply(policy, saved -> engine.apply(policy, stores.apply(policy), saved));
+    engine.flags().spare(overlay.spared());
     overlay.holdBreakers(plan, clock.nanos());
     return new Site(plan, new SiteParts(groups, cache, queues, bodyRoom, meters, telemetry));
   }

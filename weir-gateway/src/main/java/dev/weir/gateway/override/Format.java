@@ -2,6 +2,7 @@ package dev.weir.gateway.override;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.abuse.Caller;
 import dev.weir.json.JsonInput;
 import dev.weir.json.Outline;
 import java.util.Collection;
@@ -62,9 +63,10 @@ final class Format {
     if (value != null) {
       kind.check(value);
     }
+    String name = line(entry.get("name"));
     Object expiresAt = entry.get("expires_at");
     return new Ruling(
-        new Subject(kind, line(entry.get("name"))),
+        new Subject(kind, kind == Subject.Kind.SPARED ? Caller.parse(name).toString() : name),
         value,
         number(entry.get("set_at")),
         expiresAt == null ? null : number(expiresAt),

@@ -4,6 +4,7 @@ import static dev.weir.policy.Copies.with;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.abuse.Caller;
 import dev.weir.breaker.Breaker;
 import dev.weir.breaker.BreakerState;
 import dev.weir.engine.Plan;
@@ -20,7 +21,9 @@ import dev.weir.policy.Route;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +54,14 @@ public record Overlay(Map<Subject, Ruling> rulings) {
     result = with(result, "groups", groups);
     result = with(result, "routes", routes);
     return with(result, "maintenance", maintenance.apply(policy.maintenance()));
+  }
+
+  /** The callers that {@code abuse} may not flag. */
+  public Set<Caller> spared() {
+    return rulings.keySet().stream()
+        .filter(subject -> subject.kind() == Kind.SPARED)
+        .map(subject -> Caller.parse(subject.name()))
+        .collect(Collectors.toSet());
   }
 
   /** Holds each breaker that is overridden, and lets go of any other. */

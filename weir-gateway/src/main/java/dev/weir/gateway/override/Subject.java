@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an override is about.
  *
- * @param name a route's name or a limit's full name; empty for maintenance
+ * @param name a route's name, a limit's full name or a caller; empty for maintenance
  */
 public record Subject(Kind kind, String name) {
   public static final Subject MAINTENANCE = new Subject(Kind.MAINTENANCE, "");
@@ -29,6 +29,7 @@ public record Subject(Kind kind, String name) {
     ENABLED("/api/routes/*/enabled", "false or true"),
     BREAKER("/api/routes/*/breaker", "\"open\" or \"closed\", with the quotes"),
     MODE("/api/limits/*/mode", "\"shadow\" or \"enforce\", with the quotes"),
+    SPARED("/api/abuse/spared/*", "true"),
     MAINTENANCE("/api/maintenance", "true, false or an answer such as {\"status\": 503}");
 
     private final String path;
@@ -66,6 +67,7 @@ public record Subject(Kind kind, String name) {
       List<?> allowed =
           switch (this) {
             case ENABLED, MAINTENANCE -> List.of(true, false);
+            case SPARED -> List.of(true);
             case BREAKER -> List.of("open", "closed");
             case MODE -> List.of("shadow", "enforce");
           };
@@ -75,7 +77,7 @@ public record Subject(Kind kind, String name) {
     }
   }
 
-  /** All that can be overridden in a plan. */
+  /** All that can be overridden in a plan, but for callers. */
   public static Set<Subject> allIn(Plan plan) {
     Set<Subject> all = new HashSet<>(List.of(MAINTENANCE));
     for (RoutePlan each : plan.routes()) {
@@ -98,7 +100,7 @@ public record Subject(Kind kind, String name) {
     Stream<?> values =
         switch (kind) {
           case MAINTENANCE -> Stream.of(policy.maintenance() != null);
-          case BREAKER -> Stream.empty();
+          case BREAKER, SPARED -> Stream.empty();
           case ENABLED ->
               policy.routes().stream().filter(r -> r.name().equals(name)).map(Route::enabled);
           case MODE ->

@@ -5,6 +5,7 @@ import { follow, live } from "./data/live.js";
 import { here } from "./data/place.js";
 import { render } from "./kit/dom.js";
 import { drawWith, redraw } from "./kit/redraw.js";
+import { abuse } from "./views/abuse.js";
 import { callers } from "./views/callers.js";
 import { explain } from "./views/explain.js";
 import { frame } from "./views/frame.js";
@@ -20,7 +21,7 @@ import { servers } from "./views/servers.js";
  * polled, `enter(query)`, and `under`, the tab that it belongs to if it has none.
  */
 const VIEWS = new Map(
-  Object.entries({ overview, routes, route, callers, limits, servers, policy, explain }),
+  Object.entries({ overview, routes, route, callers, abuse, limits, servers, policy, explain }),
 );
 
 let name;

@@ -2,6 +2,7 @@ package dev.weir.gateway.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.abuse.Caller;
 import dev.weir.gateway.kit.Program;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Redis;
@@ -10,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -22,10 +24,10 @@ import tools.jackson.databind.json.JsonMapper;
 class DocumentedApiTest extends AdminFixture {
   private static final Pattern BLOCK = Pattern.compile("```(\\w+)\n(.*?)```", Pattern.DOTALL);
 
-  @Test
-  void eachCommandWorksAndAnswersInTheShapeThatFollowsIt() throws IOException {
+  /** Serves the page's first block, with these lines added, and gives all of its blocks. */
+  private List<MatchResult> startFrom(String page, String more) throws IOException {
     List<MatchResult> blocks =
-        BLOCK.matcher(Files.readString(Path.of("../docs/admin.md"))).results().toList();
+        BLOCK.matcher(Files.readString(Path.of("../docs", page))).results().toList();
     start(
         blocks
                 .get(0)
@@ -33,12 +35,33 @@ class DocumentedApiTest extends AdminFixture {
                 .replace(":9901", ":0")
                 .replace("${ADMIN_TOKEN}", TOKEN)
                 .replace("http://127.0.0.1:9000", backend.url())
-            + "store: { redis: '%s', timeout: 10s }".formatted(closing(Redis.start()).url()));
+            + more);
+    return blocks;
+  }
+
+  @Test
+  void eachCommandWorksAndAnswersInTheShapeThatFollowsIt() throws IOException {
+    List<MatchResult> blocks =
+        startFrom(
+            "admin.md",
+            "store: { redis: '%s', timeout: 10s }".formatted(closing(Redis.start()).url()));
     gateway.describePolicyWith(() -> new PolicyStatus("weir.yaml", 3L, true, "bad", 1));
     statuses(101, "GET /");
     ok("PUT /api/routes/api/breaker", "\"open\"");
     clock.advance(Duration.ofSeconds(1));
     Await.until("a second is sampled", () -> !status().at("/total/latency_ms").isNull());
+    assertThat(answersCompared(blocks)).isEqualTo(4);
+  }
+
+  @Test
+  void soDoThoseForFlags() throws IOException {
+    List<MatchResult> blocks = startFrom("abuse.md", "");
+    gateway.engine().flags().raise(Map.of(Caller.parse("198.51.100.66"), "why"), clock.nanos());
+    assertThat(answersCompared(blocks)).isEqualTo(1);
+    assertThat(status().at("/abuse/matched").asInt()).isZero();
+  }
+
+  private int answersCompared(List<MatchResult> blocks) {
     JsonNode firstAnswer = null;
     int compared = 0;
     for (MatchResult block : blocks) {
@@ -49,7 +72,7 @@ class DocumentedApiTest extends AdminFixture {
         compared++;
       }
     }
-    assertThat(compared).isEqualTo(4);
+    return compared;
   }
 
   private JsonNode run(String command) {

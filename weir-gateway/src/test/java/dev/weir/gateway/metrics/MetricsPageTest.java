@@ -33,6 +33,7 @@ class MetricsPageTest extends GatewayFixture {
       clients:
         from: claim:sub
         sql: { url: "jdbc:postgresql://127.0.0.1:GONE/shop", query: "select * from clients" }
+      abuse: {}
       limits:
         each: { per: client, rate: 1/h }
         warm: { rate: 100/s, warm_up: 10s, scope: node }

@@ -25,6 +25,9 @@ public final class AdminApi implements AutoCloseable {
     paths.read("POST", "/api/explain", new ExplainHandler(node));
     paths.read("GET", "/api/counters", counters::read);
     paths.change("DELETE", "/api/counters", counters::reset);
+    AbuseHandlers abuse = new AbuseHandlers(node, overrides);
+    paths.read("GET", "/api/abuse", abuse::read);
+    paths.change("DELETE", "/api/abuse", abuse::lift);
     for (Subject.Kind kind : Subject.Kind.values()) {
       paths.change("PUT", kind.path(), request -> overrides.set(kind, request));
       paths.change("DELETE", kind.path(), request -> overrides.lift(kind, request));

@@ -1,5 +1,6 @@
 package dev.weir.gateway.admin.api;
 
+import dev.weir.abuse.Flags;
 import dev.weir.engine.Plan;
 import dev.weir.event.Events;
 import dev.weir.gateway.admin.PolicyStatus;
@@ -19,6 +20,7 @@ public record Node(
     Meters meters,
     Overrides overrides,
     Events events,
+    Flags flags,
     Supplier<Plan> plan,
     Supplier<Map<String, ServerGroup>> upstreams,
     Supplier<@Nullable SharedStore> store,

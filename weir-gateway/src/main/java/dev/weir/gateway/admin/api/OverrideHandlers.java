@@ -34,8 +34,16 @@ record OverrideHandlers(Node node) {
     } catch (IllegalArgumentException e) {
       throw new AdminException(400, "The body does not fit. " + e.getMessage());
     }
+    return AdminAnswer.json(put(subject, value, length, request));
+  }
+
+  /** Sets an override whose value has been checked, and says how far it has got. */
+  Outline put(
+      Subject subject, @Nullable Object value, @Nullable Duration length, AdminRequest request)
+      throws AdminException {
     Overlay overlay = node.overrides().overlay();
-    if (overlay.rulings().size() >= Overrides.MAX_STANDING && !overlay.has(kind, subject.name())) {
+    if (overlay.rulings().size() >= Overrides.MAX_STANDING
+        && !overlay.rulings().containsKey(subject)) {
       throw new AdminException(
           409, Overrides.MAX_STANDING + " overrides stand already. Move some into the policy.");
     }
@@ -49,7 +57,8 @@ record OverrideHandlers(Node node) {
         node.overrides().overlay().has(kind, request.name())
             ? new Subject(kind, request.name())
             : subject(kind, request.name());
-    return answer(subject, node.overrides().set(subject, null, null, request.peer()));
+    return AdminAnswer.json(
+        answer(subject, node.overrides().set(subject, null, null, request.peer())));
   }
 
   /** Oldest first. */
@@ -57,11 +66,20 @@ record OverrideHandlers(Node node) {
     Set<Subject> present = overlay.rulings().isEmpty() ? Set.of() : Subject.allIn(plan);
     return overlay.rulings().values().stream()
         .sorted(Comparator.comparingLong(Ruling::setAt).thenComparing(r -> r.subject().path()))
-        .map(ruling -> row(ruling, present.contains(ruling.subject())))
+        .map(
+            ruling ->
+                row(
+                    ruling,
+                    ruling.subject().kind() == Kind.SPARED
+                        ? plan.policy().abuse() != null
+                        : present.contains(ruling.subject())))
         .toList();
   }
 
   private Subject subject(Kind kind, String name) throws AdminException {
+    if (kind == Kind.SPARED) {
+      return new Subject(kind, AbuseHandlers.caller(node, name).toString());
+    }
     Set<Subject> present = Subject.allIn(node.plan().get());
     // A path loses the doubled slash before the name of one of Weir's own limits.
     for (Subject subject : List.of(new Subject(kind, name), new Subject(kind, "/" + name))) {
@@ -83,7 +101,7 @@ record OverrideHandlers(Node node) {
             + Suggest.among(name, names));
   }
 
-  private static @Nullable Duration length(@Nullable String text) throws AdminException {
+  static @Nullable Duration length(@Nullable String text) throws AdminException {
     try {
       return text == null ? null : PolicyValues.duration(text);
     } catch (IllegalArgumentException e) {
@@ -91,7 +109,7 @@ record OverrideHandlers(Node node) {
     }
   }
 
-  private AdminAnswer answer(Subject subject, Overrides.Reach reach) {
+  private Outline answer(Subject subject, Overrides.Reach reach) {
     Ruling ruling = node.overrides().overlay().rulings().get(subject);
     String note =
         switch (reach) {
@@ -104,11 +122,10 @@ record OverrideHandlers(Node node) {
                   + " only.";
         };
     String word = reach == Overrides.Reach.FLEET ? "fleet" : "node";
-    return AdminAnswer.json(
-        new Outline()
-            .with("override", ruling == null ? null : row(ruling, true))
-            .with("reach", note == null ? word : "pending")
-            .with("note", note));
+    return new Outline()
+        .with("override", ruling == null ? null : row(ruling, true))
+        .with("reach", note == null ? word : "pending")
+        .with("note", note);
   }
 
   private Outline row(Ruling ruling, boolean applies) {

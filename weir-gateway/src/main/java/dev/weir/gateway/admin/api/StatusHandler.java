@@ -72,6 +72,7 @@ final class StatusHandler implements Handler {
             .with("breakers", breakers.rows())
             .with("limits", limits.rows())
             .with("upstreams", upstreams.rows())
+            .with("abuse", new FlagTable(node, now).outline(plan, selection))
             .with("retry_after", buckets(node.meters().retryAfter())));
   }
 

@@ -11,6 +11,7 @@ const PATHS = {
   enabled: (name) => `/api/routes/${name}/enabled`,
   breaker: (name) => `/api/routes/${name}/breaker`,
   mode: (name) => `/api/limits/${name}/mode`,
+  spared: (name) => `/api/abuse/spared/${name}`,
   maintenance: () => "/api/maintenance",
 };
 
@@ -42,6 +43,11 @@ const SWITCHES = {
     "It will count whom it would have refused, and let everyone through.",
   ],
   "mode enforce": ["Enforce", "is enforced", "Callers over it will get 429."],
+  "spared true": [
+    "Lift flag",
+    "is spared from flags",
+    "Only the other limits will apply to it, and it will not be flagged again for this long.",
+  ],
   "maintenance true": [
     "Start maintenance",
     "is under maintenance",
@@ -58,6 +64,7 @@ const SUBJECTS = {
   enabled: (name) => `route ${name}`,
   breaker: (name) => `breaker of ${name}`,
   mode: (name) => `limit ${name}`,
+  spared: (name) => `caller ${name}`,
   maintenance: () => "gateway",
 };
 
@@ -95,6 +102,8 @@ export function switchButtons(kind, name, ...values) {
     });
   });
 }
+
+export const spareButton = (caller) => switchButtons("spared", caller, true);
 
 export const liftButton = (override) =>
   button(

@@ -16,7 +16,7 @@ const MENDED_SECONDS = 3;
 const TONES = ["bad", "warn", "info"];
 
 export function findings(live) {
-  return [node, breakers, routes, servers, refusals, switches]
+  return [node, breakers, routes, servers, refusals, flags, switches]
     .flatMap((find) => find(live))
     .filter(Boolean)
     .sort((a, b) => TONES.indexOf(a.tone) - TONES.indexOf(b.tone));
@@ -169,6 +169,21 @@ function refusals({ status, earlier, history }) {
           : ["Limit", href("limits", { match: limit.name })],
       };
     });
+}
+
+function flags({ status: { abuse } }) {
+  return [
+    abuse?.matched > 0 && {
+      key: "abuse",
+      tone: abuse.mode === "shadow" ? "info" : "warn",
+      title: `${plural(abuse.matched, "caller is", "callers are")} flagged as abusive`,
+      detail:
+        abuse.mode === "shadow"
+          ? "The abuse limit is in shadow, so it refuses nobody."
+          : `Each is held to ${abuse.rate}.`,
+      link: ["Reasons", href("abuse")],
+    },
+  ];
 }
 
 function switches({ status }) {

@@ -5,6 +5,7 @@ import { href } from "../data/place.js";
 import { h } from "../kit/dom.js";
 import { count, span, sum } from "../kit/format.js";
 import { bar, card, code, empty, heading, note, table } from "../kit/parts.js";
+import { flagged } from "./abuse.js";
 import { counterCard, lookUp } from "./counter.js";
 
 const LATELY = "last one to two minutes";
@@ -18,6 +19,7 @@ export const callers = {
       "As this node saw them. Counts are estimates, and keys from headers, cookies, queries and bodies are hashed.",
     ),
     counterCard(status, query),
+    flagged(status),
     h(
       "div.columns",
       null,

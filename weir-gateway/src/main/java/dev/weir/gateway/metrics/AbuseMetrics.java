@@ -1,0 +1,34 @@
+package dev.weir.gateway.metrics;
+
+import static dev.weir.gateway.metrics.Samples.count;
+import static dev.weir.gateway.metrics.Samples.counter;
+import static dev.weir.gateway.metrics.Samples.gauge;
+import static dev.weir.gateway.metrics.Samples.level;
+
+import dev.weir.abuse.Flags;
+import dev.weir.engine.Engine;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.util.List;
+
+/** What {@code abuse} does. Its refusals are among the limits' decisions. */
+public final class AbuseMetrics {
+  private AbuseMetrics() {}
+
+  public static List<MetricSnapshot> of(Engine engine) {
+    Flags flags = engine.flags();
+    if (!flags.isOn()) {
+      return List.of();
+    }
+    return List.of(
+        gauge("weir_abuse_flagged_callers", "Callers that are flagged now.")
+            .dataPoint(level(flags.standing(engine.clock().nanos()).size()))
+            .build(),
+        counter("weir_abuse_flags", "Callers that were found abusive.")
+            .dataPoint(count(flags.raised(), "result", "raised"))
+            .dataPoint(count(flags.turnedAway(), "result", "no_room"))
+            .build(),
+        counter("weir_abuse_unseen_requests", "Requests that the detector had no time for.")
+            .dataPoint(count(engine.feed().dropped()))
+            .build());
+  }
+}
