@@ -2,6 +2,7 @@ package dev.weir.cli;
 
 import dev.weir.log.LogException;
 import dev.weir.log.LogField;
+import dev.weir.log.LogFormat;
 import dev.weir.log.Logs;
 import java.util.List;
 import java.util.Set;
@@ -17,6 +18,12 @@ final class LogOptions {
   @Option(names = "--host", paramLabel = "NAME", description = "The host of lines that name none.")
   private @Nullable String host;
 
+  @Option(
+      names = "--log-format",
+      paramLabel = "FORMAT",
+      description = "An nginx log_format: the format itself, or the whole directive.")
+  private @Nullable String format;
+
   /**
    * Opens the named logs for as long as {@code reader} runs, with a progress bar on a terminal.
    *
@@ -26,7 +33,8 @@ final class LogOptions {
   <T> T read(
       Terminal terminal, List<String> names, Set<LogField> wanted, Function<Logs, T> reader) {
     try (LogInputs inputs = new LogInputs(terminal)) {
-      return reader.apply(new Logs(inputs.open(names), wanted, host));
+      LogFormat given = format == null ? null : LogFormat.parse(format);
+      return reader.apply(new Logs(inputs.open(names), wanted, host, given));
     } catch (LogException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));
     }

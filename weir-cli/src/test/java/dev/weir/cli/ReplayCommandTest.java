@@ -76,7 +76,7 @@ class ReplayCommandTest {
                 Most refused  by             times
                   192.0.2.1   xmlrpc/per-ip      3
 
-                Skipped 1: not in the common or combined log format
+                Skipped 1: not in a log format that Weir knows
                   stdin:7: junk
 
                 Notes
@@ -113,7 +113,7 @@ class ReplayCommandTest {
     String log = file("a.log", LOG.getBytes(UTF_8));
     Map.of(
             policy,
-            "no line is in the common or combined log format",
+            "no line is in a log format that Weir knows",
             folder + "/absent.log",
             "there is no such file",
             folder.toString(),

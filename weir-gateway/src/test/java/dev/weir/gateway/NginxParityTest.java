@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Message;
-import dev.weir.gateway.kit.Nginx;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Nginx;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

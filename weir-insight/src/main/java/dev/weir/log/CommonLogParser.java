@@ -3,7 +3,6 @@ package dev.weir.log;
 import dev.weir.request.AbsoluteUrl;
 import dev.weir.request.Address;
 import java.nio.charset.StandardCharsets;
-import java.util.HexFormat;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -22,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class CommonLogParser implements LineParser {
   private static final Pattern HOST_NAME =
       Pattern.compile("localhost|[\\w.-]{1,250}\\.[A-Za-z][\\w-]*");
-  private static final Pattern PROTOCOL = Pattern.compile("HTTP/\\d(\\.\\d)?");
 
   private static final long DISCARD_PREFIX = 0x0100L << 48;
 
@@ -78,7 +76,7 @@ final class CommonLogParser implements LineParser {
     if (peer == null) {
       return fail(Skip.NO_ADDRESS);
     }
-    int close = closingQuote(quote);
+    int close = Escapes.closingQuote(text, quote + 1, end);
     if (close == end) {
       return fail(Skip.CUT_SHORT);
     }
@@ -170,25 +168,13 @@ final class CommonLogParser implements LineParser {
     return status == LogEntry.HUNG_UP ? LogEntry.UNANSWERED : status;
   }
 
-  /** {@code METHOD target HTTP/1.1}; the oldest logs leave the version out. */
   private boolean readRequest(int start, int stop) {
-    int space = start;
-    while (space < stop && isMethodChar(text.charAt(space))) {
-      space++;
-    }
-    if (space == start || space + 1 >= stop || text.charAt(space) != ' ') {
+    RequestLine request = RequestLine.parse(text, start, stop);
+    if (request == null) {
       return false;
     }
-    int lastSpace = text.lastIndexOf(' ', stop - 1);
-    boolean versioned =
-        lastSpace > space
-            && (text.startsWith("HTTP/1.1\"", lastSpace + 1)
-                || PROTOCOL.matcher(text).region(lastSpace + 1, stop).matches());
-    if (!versioned && (lastSpace > space || text.charAt(space + 1) != '/')) {
-      return false;
-    }
-    method = text.startsWith("GET ", start) ? "GET" : text.substring(start, space);
-    target = unescape(text.substring(space + 1, versioned ? lastSpace : stop));
+    method = request.method();
+    target = Escapes.undo(request.target());
     AbsoluteUrl url = target.startsWith("/") ? null : AbsoluteUrl.split(target);
     if (url != null) {
       host = url.host();
@@ -197,68 +183,18 @@ final class CommonLogParser implements LineParser {
     return true;
   }
 
-  private static boolean isMethodChar(char c) {
-    return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || c == '-' || c == '_';
-  }
-
   /** Reads a quoted field if one comes next. An unclosed quote leaves {@code at} past the end. */
   private @Nullable String readQuoted(LogField field, boolean keep) {
     if (at >= end || text.charAt(at) != '"') {
       return null;
     }
     int open = at;
-    int close = closingQuote(open);
+    int close = Escapes.closingQuote(text, open + 1, end);
     at = skipSpaces(close + 1);
     fields |= field.bit();
     return !keep || text.startsWith("\"-\"", open)
         ? null
-        : unescape(text.substring(open + 1, close));
-  }
-
-  private int closingQuote(int open) {
-    int quote = find('"', open + 1);
-    while (quote < end && isEscaped(quote)) {
-      quote = find('"', quote + 1);
-    }
-    return quote;
-  }
-
-  private boolean isEscaped(int quote) {
-    int first = quote;
-    while (text.charAt(first - 1) == '\\') {
-      first--;
-    }
-    return (quote - first) % 2 == 1;
-  }
-
-  /** Undoes nginx's {@code \xHH}, and Apache's that and {@code \"}, {@code \\} and {@code \n}. */
-  private static String unescape(String field) {
-    if (field.indexOf('\\') < 0) {
-      return field;
-    }
-    StringBuilder bytes = new StringBuilder(field.length());
-    int at = 0;
-    while (at < field.length()) {
-      boolean escape = field.charAt(at) == '\\' && at + 1 < field.length();
-      int named = escape ? "\"\\bnrtv".indexOf(field.charAt(at + 1)) : -1;
-      if (named >= 0) {
-        bytes.append("\"\\\b\n\r\t\013".charAt(named));
-        at += 2;
-      } else if (escape && isHexEscape(field, at)) {
-        bytes.append((char) HexFormat.fromHexDigits(field, at + 2, at + 4));
-        at += 4;
-      } else {
-        bytes.append(field.charAt(at++));
-      }
-    }
-    return bytes.toString();
-  }
-
-  private static boolean isHexEscape(String field, int at) {
-    return at + 3 < field.length()
-        && field.charAt(at + 1) == 'x'
-        && HexFormat.isHexDigit(field.charAt(at + 2))
-        && HexFormat.isHexDigit(field.charAt(at + 3));
+        : Escapes.undo(text.substring(open + 1, close));
   }
 
   private int find(char wanted, int from) {

@@ -1,6 +1,8 @@
 package dev.weir.log;
 
 import dev.weir.policy.Source;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Something of a request that a rule reads, and that a log may lack.
@@ -14,6 +16,17 @@ public record Detail(Source source, boolean asSent) {
 
   public static Detail text(Source source) {
     return new Detail(source, true);
+  }
+
+  /** The lower-case name of the header that a caller sends it in, or null if there is none. */
+  @Nullable String header() {
+    if (source.kind() == Source.Kind.COOKIE) {
+      return "cookie";
+    }
+    boolean madeUp = source.name().startsWith(":");
+    return source.isField() && !isInQuery() && !madeUp
+        ? source.name().toLowerCase(Locale.ROOT)
+        : null;
   }
 
   public boolean isInQuery() {

@@ -6,59 +6,98 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * An access log in JSON, as a table of its members' names. A nested member is named by its path,
- * with dots between.
+ * An access log in JSON, as a table of its members' paths.
  *
  * @param marks the members that tell its lines from other JSON
- * @param microsInUnit the length of one unit of its durations
- * @param resolved whether its addresses are the callers' own, as found behind any proxies
+ * @param names for each role, the members that may play it; the first with a value does
+ * @param kept the members that hold other headers and cookies, by {@code Source.fieldName}
  */
 record JsonFormat(
-    List<String> marks, Map<Role, String> names, double microsInUnit, boolean resolved) {
-  /** What a member can say. A format has {@code TARGET}, or {@code PATH} if it omits the query. */
-  enum Role {
-    TIME,
-    ADDRESS,
-    METHOD,
-    TARGET,
-    PATH,
-    STATUS,
-    HOST,
-    REFERER,
-    USER_AGENT,
-    FORWARDED_FOR,
-    DURATION,
-    OUTCOME,
-    ROUTE,
-    CLIENT,
-    PLAN,
-    KEYS,
-    KEPT,
-    SEED
-  }
+    Server server, List<String> marks, Map<Role, List<String>> names, Map<String, String> kept) {
+  /** In a path, what comes between the name of an object and that of its member. */
+  static final String INTO = "/";
 
   private static final JsonFormat WEIR =
       new JsonFormat(
+          Server.WEIR,
           List.of("outcome", "duration_ms"),
           Map.ofEntries(
-              entry(Role.TIME, "time"),
-              entry(Role.ADDRESS, "ip"),
-              entry(Role.METHOD, "method"),
-              entry(Role.PATH, "path"),
-              entry(Role.STATUS, "status"),
-              entry(Role.HOST, "host"),
-              entry(Role.USER_AGENT, "user_agent"),
-              entry(Role.DURATION, "duration_ms"),
-              entry(Role.OUTCOME, "outcome"),
-              entry(Role.ROUTE, "route"),
-              entry(Role.CLIENT, "client"),
-              entry(Role.PLAN, "plan"),
-              entry(Role.KEYS, "keys"),
-              entry(Role.KEPT, "kept"),
-              entry(Role.SEED, "seed")),
-          1000,
-          true);
+              as(Role.START, "time"),
+              as(Role.ADDRESS, "ip"),
+              as(Role.METHOD, "method"),
+              as(Role.PATH, "path"),
+              as(Role.STATUS, "status"),
+              as(Role.HOST, "host"),
+              as(Role.USER_AGENT, "user_agent"),
+              as(Role.DURATION, "duration_ms"),
+              as(Role.OUTCOME, "outcome"),
+              as(Role.ROUTE, "route"),
+              as(Role.CLIENT, "client"),
+              as(Role.PLAN, "plan"),
+              as(Role.KEYS, "keys"),
+              as(Role.KEPT, "kept"),
+              as(Role.SEED, "seed")),
+          Map.of());
+
+  private static final JsonFormat KONG =
+      new JsonFormat(
+          Server.KONG,
+          List.of("started_at", "latencies"),
+          Map.ofEntries(
+              as(Role.START, "started_at"),
+              as(Role.ADDRESS, "client_ip"),
+              as(Role.METHOD, "request/method"),
+              as(Role.TARGET, "request/uri"),
+              as(Role.STATUS, "response/status"),
+              as(Role.DURATION, "latencies/request"),
+              as(Role.HEADERS, "request/headers"),
+              as(Role.HOST, "request/headers/host"),
+              as(Role.REFERER, "request/headers/referer"),
+              as(Role.USER_AGENT, "request/headers/user-agent"),
+              as(Role.FORWARDED_FOR, "request/headers/x-forwarded-for")),
+          Map.of());
+
+  private static final JsonFormat CADDY =
+      new JsonFormat(
+          Server.CADDY,
+          List.of("ts", "request/uri"),
+          Map.ofEntries(
+              as(Role.LOGGER, "logger"),
+              as(Role.END, "ts"),
+              as(Role.ADDRESS, "request/client_ip", "request/remote_ip", "request/remote_addr"),
+              as(Role.METHOD, "request/method"),
+              as(Role.TARGET, "request/uri"),
+              as(Role.STATUS, "status"),
+              as(Role.DURATION, "duration"),
+              as(Role.HEADERS, "request/headers"),
+              as(Role.HOST, "request/host"),
+              as(Role.REFERER, "request/headers/Referer"),
+              as(Role.USER_AGENT, "request/headers/User-Agent"),
+              as(Role.FORWARDED_FOR, "request/headers/X-Forwarded-For")),
+          Map.of());
+
+  /** Envoy has no JSON format of its own. These are Istio's names and Envoy Gateway's. */
+  private static final JsonFormat ENVOY =
+      new JsonFormat(
+          Server.ENVOY,
+          List.of("response_code"),
+          Map.ofEntries(
+              as(Role.START, "start_time", "@timestamp", "timestamp"),
+              as(Role.ADDRESS, "downstream_remote_address", "client_ip"),
+              as(Role.METHOD, "method"),
+              as(Role.TARGET, "path", "x-envoy-origin-path"),
+              as(Role.STATUS, "response_code"),
+              as(Role.DURATION, "duration", "duration_ms"),
+              as(Role.HOST, "authority", ":authority"),
+              as(Role.REFERER, "referer"),
+              as(Role.USER_AGENT, "user_agent", "user-agent"),
+              as(Role.FORWARDED_FOR, "x_forwarded_for", "x-forwarded-for")),
+          Map.of());
 
   /** A line is in the first of these whose marks it has. */
-  static final List<JsonFormat> KNOWN = List.of(WEIR);
+  static final List<JsonFormat> KNOWN = List.of(WEIR, KONG, CADDY, ENVOY);
+
+  private static Map.Entry<Role, List<String>> as(Role role, String... paths) {
+    return entry(role, List.of(paths));
+  }
 }

@@ -1,29 +1,41 @@
 package dev.weir.log;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import dev.weir.caller.KeyRecorder;
-import dev.weir.log.JsonFormat.Role;
-import dev.weir.policy.Source;
-import dev.weir.request.Address;
-import dev.weir.request.Text;
+import dev.weir.log.JsonMembers.Member;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a line that is one object of JSON, in any of the {@link JsonFormat}s. */
+/** Reads a line that is one object of JSON, in any of some {@link JsonFormat}s. */
 final class JsonLogParser implements LineParser {
-  /** What stands in for a field that was sent with different values. */
-  private static final List<String> DIFFERENT = List.of("#1", "#2");
+  private record Part(Role role, Member member) {}
 
-  private final LogFile file;
-  private final @Nullable String defaultHost;
-  private final LogTimes times = new LogTimes();
+  private record Kept(String name, Member member) {}
+
+  private record Shape(Server server, List<Member> marks, List<Part> parts, List<Kept> kept) {}
+
+  private final JsonMembers members = new JsonMembers();
+  private final Member level = members.lookFor("level");
+  private final Member message = members.lookFor("msg");
+  private final List<Shape> shapes = new ArrayList<>();
+  private final Parts parts;
+  private final Entries entries;
   private Skip failure = Skip.BAD_JSON;
 
-  JsonLogParser(LogFile file, @Nullable String defaultHost) {
-    this.file = file;
-    this.defaultHost = defaultHost;
+  JsonLogParser(List<JsonFormat> formats, Parts parts, Entries entries) {
+    this.parts = parts;
+    this.entries = entries;
+    for (JsonFormat format : formats) {
+      List<Part> roles = new ArrayList<>();
+      List<Kept> kept = new ArrayList<>();
+      format
+          .names()
+          .forEach(
+              (role, paths) ->
+                  paths.forEach(path -> roles.add(new Part(role, members.lookFor(path)))));
+      format.kept().forEach((name, path) -> kept.add(new Kept(name, members.lookFor(path))));
+      List<Member> marks = new ArrayList<>(format.marks().stream().map(members::lookFor).toList());
+      shapes.add(new Shape(format.server(), marks, roles, kept));
+    }
   }
 
   @Override
@@ -33,121 +45,49 @@ final class JsonLogParser implements LineParser {
 
   @Override
   public @Nullable LogEntry parse(String text, int start, int end, long line) {
-    JsonMembers members = JsonMembers.parse(text.substring(start, end).getBytes(ISO_8859_1));
-    if (members == null) {
+    if (!members.read(text, start, end)) {
       return fail(Skip.BAD_JSON);
     }
-    for (JsonFormat format : JsonFormat.KNOWN) {
-      if (format.marks().stream().allMatch(mark -> members.all(mark) != null)) {
-        return entry(new Line(members, format), line);
+    Shape shape = shape();
+    if (shape == null) {
+      return fail(
+          members.has(level) && members.has(message) ? Skip.SERVER_MESSAGE : Skip.OTHER_JSON);
+    }
+    parts.begin(text, shape.server, true);
+    for (Part part : shape.parts) {
+      if (members.has(part.member)) {
+        parts.put(part.role, part.member.start(), part.member.end());
       }
     }
-    return fail(Skip.OTHER_JSON);
+    for (Kept kept : shape.kept) {
+      if (members.has(kept.member)) {
+        parts.keep(kept.name, kept.member.start(), kept.member.end());
+      }
+    }
+    // Caddy's error log repeats a failed request, which its access log has too.
+    String logger = parts.repeated(Role.LOGGER);
+    if (logger != null && !logger.startsWith("http.log.access")) {
+      return fail(Skip.SERVER_MESSAGE);
+    }
+    LogEntry entry = entries.from(parts, line);
+    return entry == null ? fail(entries.failure()) : entry;
   }
 
-  private @Nullable LogEntry entry(Line line, long number) {
-    String time = line.text(Role.TIME);
-    String address = line.text(Role.ADDRESS);
-    String method = line.text(Role.METHOD);
-    String target = line.sent(line.has(Role.TARGET) ? Role.TARGET : Role.PATH);
-    double status = line.number(Role.STATUS);
-    long millis = time == null ? LogTimes.UNREADABLE : times.parse(time, 0, time.length());
-    Address peer = address == null ? null : Address.tryParse(address, 0, address.length());
-    if (millis == LogTimes.UNREADABLE
-        || peer == null
-        || method == null
-        || target == null
-        || !(status >= 0 && status < 1000)) {
-      return fail(Skip.BAD_MEMBER);
+  private @Nullable Shape shape() {
+    for (Shape shape : shapes) {
+      boolean marked = true;
+      for (Member mark : shape.marks) {
+        marked &= members.has(mark);
+      }
+      if (marked) {
+        return shape;
+      }
     }
-    Recorded recorded = recorded(line);
-    // What made the target bad may have been in a part that is not logged.
-    if ("invalid".equals(recorded.outcome()) && recorded.route() == null) {
-      return fail(Skip.BAD_TARGET);
-    }
-    String host = line.sent(Role.HOST);
-    return new LogEntry(
-        file,
-        number,
-        millis,
-        peer,
-        null,
-        method,
-        recorded.target(target),
-        status == LogEntry.HUNG_UP ? LogEntry.UNANSWERED : (int) status,
-        (line.has(Role.HOST) || defaultHost != null ? LogField.HOST.bit() : 0)
-            | (line.has(Role.REFERER) ? LogField.REFERER.bit() : 0)
-            | (line.has(Role.USER_AGENT) ? LogField.USER_AGENT.bit() : 0)
-            | (line.has(Role.FORWARDED_FOR) ? LogField.FORWARDED_FOR.bit() : 0),
-        host == null ? defaultHost : host,
-        line.sent(Role.REFERER),
-        line.sent(Role.USER_AGENT),
-        line.sent(Role.FORWARDED_FOR),
-        recorded);
-  }
-
-  private static Recorded recorded(Line line) {
-    Map<String, List<String>> keys = line.members.within(line.name(Role.KEYS));
-    // The hash would hide the text from the rules that test it.
-    if (line.has(Role.USER_AGENT)) {
-      keys.remove("header:user-agent");
-    }
-    addKey(keys, Recorded.CLIENT, line.members.all(line.name(Role.CLIENT)));
-    addKey(keys, Recorded.PLAN, line.members.all(line.name(Role.PLAN)));
-    keys.replaceAll((name, values) -> values.contains(KeyRecorder.AMBIGUOUS) ? DIFFERENT : values);
-    Map<String, List<String>> kept = line.members.within(line.name(Role.KEPT));
-    double duration = line.number(Role.DURATION);
-    return new Recorded(
-        duration >= 0 ? Math.round(duration * line.format.microsInUnit()) : -1,
-        line.text(Role.OUTCOME),
-        line.text(Role.ROUTE),
-        line.format.resolved(),
-        line.has(Role.TARGET),
-        kept.isEmpty() ? Map.of() : kept,
-        keys.isEmpty() ? Map.of() : keys,
-        line.text(Role.SEED));
-  }
-
-  private static void addKey(
-      Map<String, List<String>> keys, Source source, @Nullable List<String> values) {
-    if (values != null) {
-      keys.put(source.fieldName(), values);
-    }
+    return null;
   }
 
   private @Nullable LogEntry fail(Skip skip) {
     failure = skip;
     return null;
-  }
-
-  /** A line's members, by what they say. */
-  private record Line(JsonMembers members, JsonFormat format) {
-    @Nullable String name(Role role) {
-      return format.names().get(role);
-    }
-
-    boolean has(Role role) {
-      return members.all(name(role)) != null;
-    }
-
-    @Nullable String text(Role role) {
-      return members.first(name(role));
-    }
-
-    /** As a request holds it. */
-    @Nullable String sent(Role role) {
-      String text = text(role);
-      return text == null ? null : Text.toBytes(text);
-    }
-
-    /** NaN if it is none. */
-    double number(Role role) {
-      String text = text(role);
-      try {
-        return text == null ? Double.NaN : Double.parseDouble(text);
-      } catch (NumberFormatException e) {
-        return Double.NaN;
-      }
-    }
   }
 }

@@ -1,87 +1,101 @@
 package dev.weir.log;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.json.JsonFactory;
 
-/** One object of JSON, flattened: the texts of each member, by its dotted path. Null has none. */
+/** Finds the members that were asked for in one object of JSON after another. */
 final class JsonMembers {
-  private static final int MAX_DEPTH = 8;
-  private static final JsonFactory JSON =
-      JsonFactory.builder()
-          .streamReadConstraints(
-              StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).maxNameLength(256).build())
-          .build();
+  private static final int BUCKETS = 128;
 
-  private final Map<String, List<String>> members = new HashMap<>(32);
+  /** A member that is looked for, and where the latest object had its value. */
+  static final class Member {
+    private final String name;
+    private final @Nullable Member nextInBucket;
+    private @Nullable Member @Nullable [] children;
+    private long seenIn = -1;
+    private int start;
+    private int end;
 
-  private JsonMembers() {}
+    private Member(String name, @Nullable Member nextInBucket) {
+      this.name = name;
+      this.nextInBucket = nextInBucket;
+    }
 
-  /** Null unless the bytes are one whole object. */
-  static @Nullable JsonMembers parse(byte[] bytes) {
-    try (JsonParser json = JSON.createParser(ObjectReadContext.empty(), bytes)) {
-      JsonMembers object = new JsonMembers();
-      json.nextToken();
-      object.readObject(json, "");
-      return json.nextToken() == null ? object : null;
-    } catch (JacksonException e) {
-      return null;
+    /** As {@link JsonCursor#tokenStart}. */
+    int start() {
+      return start;
+    }
+
+    int end() {
+      return end;
+    }
+
+    private @Nullable Member child(String text, int from, int to) {
+      Member child = children == null || from == to ? null : children[bucket(text, from, to)];
+      while (child != null
+          && (child.name.length() != to - from || !text.startsWith(child.name, from))) {
+        child = child.nextInBucket;
+      }
+      return child;
+    }
+
+    private Member add(String childName) {
+      Member child = child(childName, 0, childName.length());
+      if (child == null) {
+        children = children == null ? new Member[BUCKETS] : children;
+        int bucket = bucket(childName, 0, childName.length());
+        child = new Member(childName, children[bucket]);
+        children[bucket] = child;
+      }
+      return child;
+    }
+
+    private static int bucket(String text, int from, int to) {
+      return ((to - from) * 29 + text.charAt(from) * 7 + text.charAt(to - 1)) & (BUCKETS - 1);
     }
   }
 
-  private void readObject(JsonParser json, String prefix) {
-    for (String name = json.nextName(); name != null; name = json.nextName()) {
-      String path = prefix.isEmpty() ? name : prefix + name;
-      switch (json.nextToken()) {
-        case START_OBJECT -> readObject(json, path + ".");
-        case START_ARRAY -> members.put(path, readArray(json));
-        case VALUE_NULL -> members.put(path, List.of());
-        default -> members.put(path, List.of(json.getString()));
+  private final Member root = new Member("", null);
+  private long objects;
+
+  /** Asks for a member, by the names that lead to it with {@link JsonFormat#INTO} between. */
+  Member lookFor(String path) {
+    Member member = root;
+    for (String name : path.split(JsonFormat.INTO, -1)) {
+      member = member.add(name);
+    }
+    return member;
+  }
+
+  /** False unless the range is one whole object. */
+  boolean read(String text, int start, int end) {
+    objects++;
+    JsonCursor json = new JsonCursor(text, start, end);
+    readObject(json, text, root);
+    return json.isDone();
+  }
+
+  /** Whether the latest object had it. */
+  boolean has(Member member) {
+    return member.seenIn == objects;
+  }
+
+  private void readObject(JsonCursor json, String text, Member parent) {
+    for (boolean more = json.firstName(); more; more = json.nextName()) {
+      Member member = parent.child(text, json.tokenStart(), json.tokenEnd());
+      if (member == null) {
+        json.value();
+        continue;
+      }
+      member.seenIn = objects;
+      if (member.children != null && json.peek() == '{') {
+        member.start = json.position();
+        readObject(json, text, member);
+        member.end = json.position();
+      } else {
+        json.value();
+        member.start = json.tokenStart();
+        member.end = json.tokenEnd();
       }
     }
-  }
-
-  private static List<String> readArray(JsonParser json) {
-    List<String> values = new ArrayList<>(1);
-    for (JsonToken next = json.nextToken(); next != JsonToken.END_ARRAY; next = json.nextToken()) {
-      if (next.isStructStart()) {
-        json.skipChildren();
-      } else if (next != JsonToken.VALUE_NULL) {
-        values.add(json.getString());
-      }
-    }
-    return values;
-  }
-
-  /** Null if there is no such member, or no name is given. */
-  @Nullable List<String> all(@Nullable String path) {
-    return members.get(path);
-  }
-
-  @Nullable String first(@Nullable String path) {
-    List<String> values = members.get(path);
-    return values == null || values.isEmpty() ? null : values.get(0);
-  }
-
-  /** The members of an object within, by their own names. */
-  Map<String, List<String>> within(@Nullable String path) {
-    Map<String, List<String>> inner = new HashMap<>(4);
-    if (path != null) {
-      members.forEach(
-          (name, values) -> {
-            if (name.startsWith(path) && name.startsWith(".", path.length())) {
-              inner.put(name.substring(path.length() + 1), values);
-            }
-          });
-    }
-    return inner;
   }
 }

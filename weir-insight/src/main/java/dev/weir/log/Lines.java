@@ -15,9 +15,10 @@ final class Lines {
   static final int MAX_LENGTH = 128 * 1024;
 
   private static final int CHUNK = 32 * 1024;
+  private static final int KEPT_OF_LONG = 200;
 
   private final InputStream in;
-  private final byte[] chunk = new byte[CHUNK];
+  private byte[] chunk = new byte[CHUNK];
   private String text = "";
   private int start;
   private int end;
@@ -25,6 +26,7 @@ final class Lines {
   private long number;
   private boolean tooLong;
   private boolean afterReturn;
+  private boolean ended;
 
   /** Where the next of each line ending is, or the text's length; stale if before {@code next}. */
   private int feedAt = -1;
@@ -58,7 +60,8 @@ final class Lines {
       returnAt = returnAt < next ? find('\r') : returnAt;
       int stop = Math.min(feedAt, returnAt);
       tooLong |= stop - next > MAX_LENGTH;
-      if (stop == text.length() && fill()) {
+      if (stop == text.length() && !ended) {
+        fill();
         continue;
       }
       if (next == text.length() && !tooLong) {
@@ -79,18 +82,17 @@ final class Lines {
   }
 
   /** Reads on, keeping the unfinished line, or only its beginning once it is too long. */
-  private boolean fill() throws IOException {
-    int count = in.read(chunk);
-    if (count < 0) {
-      return false;
-    }
-    String kept =
-        text.substring(next, tooLong ? Math.min(next + 200, text.length()) : text.length());
-    text = kept.concat(new String(chunk, 0, count, ISO_8859_1));
+  private void fill() throws IOException {
+    int kept = Math.min(text.length() - next, tooLong ? KEPT_OF_LONG : Integer.MAX_VALUE);
+    byte[] filled = kept + CHUNK / 2 > chunk.length ? new byte[2 * kept] : chunk;
+    System.arraycopy(chunk, next, filled, 0, kept);
+    chunk = filled;
+    int count = in.read(chunk, kept, chunk.length - kept);
+    ended = count < 0;
+    text = new String(chunk, 0, kept + Math.max(count, 0), ISO_8859_1);
     next = 0;
     feedAt = -1;
     returnAt = -1;
-    return true;
   }
 
   String text() {

@@ -11,11 +11,12 @@ import org.jspecify.annotations.Nullable;
  * One logged request.
  *
  * @param file the log that holds it
+ * @param epochMillis when the request started; in the common formats, the one time they have
  * @param status the logged status, or {@link #UNANSWERED}
  * @param peerName the caller's name in a log that has names for addresses; {@code peer} is then
  *     made up, the same for the same name
  * @param fields the {@link LogField}s that the line has a place for, as bits
- * @param recorded what else a line of JSON says; null for the common formats
+ * @param recorded what else the line says; null for the common formats
  */
 public record LogEntry(
     LogFile file,

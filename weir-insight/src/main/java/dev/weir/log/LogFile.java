@@ -19,8 +19,8 @@ public final class LogFile {
 
   private final String name;
   private final SkippedLines skipped;
-  private final LineParser common;
-  private final LineParser json;
+  private final LineParser parser;
+  private final boolean holdsKeys;
   private final List<LogEntry> sample;
   private final Deque<LogEntry> ahead = new ArrayDeque<>();
   private @Nullable Lines lines;
@@ -35,12 +35,16 @@ public final class LogFile {
   int rank;
 
   LogFile(
-      LogSource source, Set<LogField> wanted, @Nullable String defaultHost, SkippedLines skipped)
+      LogSource source,
+      Set<LogField> wanted,
+      @Nullable String defaultHost,
+      @Nullable LogFormat format,
+      SkippedLines skipped)
       throws LogException {
     this.name = source.name();
     this.skipped = skipped;
-    this.common = new CommonLogParser(this, wanted, defaultHost);
-    this.json = new JsonLogParser(this, defaultHost);
+    this.parser = new AnyLogParser(this, wanted, defaultHost, format);
+    this.holdsKeys = format != null && format.holdsKeys();
     try {
       lines = new Lines(source.bytes());
     } catch (IOException e) {
@@ -54,10 +58,11 @@ public final class LogFile {
       throw new LogException(damage);
     }
     if (head == null && firstFault != null && !looksLikeALog) {
-      throw new LogException(
-          name
-              + ": no line is in the common or combined log format, or in Weir's JSON\n"
-              + firstFault);
+      String problem =
+          format == null
+              ? ": no line is in a log format that Weir knows; --log-format can give nginx's\n"
+              : ": no line can be read by --log-format\n";
+      throw new LogException(name + problem + firstFault);
     }
   }
 
@@ -71,7 +76,15 @@ public final class LogFile {
   }
 
   boolean has(Detail detail) {
-    return sample.stream().anyMatch(entry -> entry.has(detail));
+    boolean shown = false;
+    for (LogEntry entry : sample) {
+      Recorded recorded = entry.recorded();
+      if (recorded != null && recorded.hides(detail)) {
+        return false;
+      }
+      shown |= recorded == null ? entry.has(detail) : recorded.vouchesFor(detail);
+    }
+    return shown;
   }
 
   boolean hasDurations() {
@@ -145,7 +158,6 @@ public final class LogFile {
       lines = null;
       return;
     }
-    LineParser parser = text.startsWith("{", start) ? json : common;
     LogEntry entry = line.isTooLong() ? null : parser.parse(text, start, end, line.number());
     if (entry != null) {
       ahead.add(entry);
@@ -156,6 +168,8 @@ public final class LogFile {
     if (skip != Skip.TOO_LONG && (shown.contains("\033[") || shown.contains("]\302\240"))) {
       skip = Skip.DECORATED;
     }
+    // Any part of such a line may be a key.
+    shown = holdsKeys ? shown.substring(0, Math.min(shown.length(), 2)) + "..." : shown;
     skipped.add(this, line.number(), skip, shown);
     looksLikeALog |= skip == Skip.NO_REQUEST || skip == Skip.BAD_TARGET;
     if (firstFault == null) {

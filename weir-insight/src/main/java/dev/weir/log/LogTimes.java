@@ -9,13 +9,18 @@ import java.time.temporal.ChronoField;
 import java.util.Locale;
 
 /**
- * Reads the time between a line's brackets: {@code 29/Jan/2025:00:00:13 +0000} or ISO 8601. The
- * formatter costs more than all the rest of a line, so it is asked once for each minute.
+ * Reads a line's time: {@code 29/Jan/2025:00:00:13 +0000} or ISO 8601. The formatter costs more
+ * than all the rest of a line, so it is asked once for each minute.
  */
 final class LogTimes {
   static final long UNREADABLE = -1;
 
   private static final int LAST_YEAR = 2099;
+  private static final long END_MILLIS = 4_102_444_800_000L;
+
+  /** In 2001. A smaller number is something other than a time. */
+  private static final long FIRST_COUNTED_MILLIS = 1_000_000_000_000L;
+
   private static final int SECONDS_AT_COMMON = "29/Jan/2025:00:00:".length();
   private static final int SECONDS_AT_ISO = "2025-01-29T00:00:".length();
   private static final DateTimeFormatter MINUTE =
@@ -32,6 +37,24 @@ final class LogTimes {
   private Minute latest = new Minute("", "", UNREADABLE);
 
   private Minute previous = latest;
+
+  /** As {@link #parse}, or from a count since the epoch, whose size tells its unit. */
+  long parseAny(String text, int start, int end) {
+    int digits = Decimals.digitsEnd(text, start, end) - start;
+    if (digits == 2 || digits == 4) {
+      return parse(text, start, end);
+    }
+    long millis = Decimals.scaled(text, start, end, digits <= 10 ? 3 : 13 - digits);
+    // An exponent hid its size.
+    while (digits == 1 && millis >= END_MILLIS * 100) {
+      millis /= 1000;
+    }
+    return millis >= FIRST_COUNTED_MILLIS
+            && millis < END_MILLIS
+            && (digits <= 10 || digits % 3 == 1)
+        ? millis
+        : UNREADABLE;
+  }
 
   /** Milliseconds since the epoch, or {@link #UNREADABLE}. */
   long parse(String text, int start, int end) {

@@ -15,39 +15,55 @@ import org.jspecify.annotations.Nullable;
  * Several logs as one run of entries in time order, with ties in file order.
  *
  * <p>A server writes a line when its request ends, so logs are never quite in order. Entries wait
- * here, grouped by time, until every log has moved five minutes past them. An entry that comes
+ * here, grouped by second, until every log has moved five minutes past them. An entry that comes
  * after later ones have left is skipped: judged at the wrong time, it would make up refusals.
  */
 public final class Logs {
-  private static final long DISORDER_MILLIS = Duration.ofMinutes(5).toMillis();
+  private static final long DISORDER_SECONDS = Duration.ofMinutes(5).toSeconds();
 
   /** Nothing leaves while less than this waits, so a small log may be in any order at all. */
   private static final long LEAST_BYTES = 2L << 20;
 
   private static final long MOST_BYTES = 128L << 20;
   private static final int GROUP_BYTES = 120;
+  private static final Comparator<LogEntry> IN_ORDER =
+      (a, b) ->
+          a.epochMillis() == b.epochMillis()
+              ? Integer.compare(a.file().rank, b.file().rank)
+              : Long.compare(a.epochMillis(), b.epochMillis());
 
   private final List<LogFile> files = new ArrayList<>();
   private final List<LogFile> withEntries;
   private final SkippedLines skipped = new SkippedLines();
   private final TreeMap<Long, List<LogEntry>> waiting = new TreeMap<>();
   private List<LogEntry> latestGroup = new ArrayList<>();
-  private long latestMillis = -1;
-  private long earliestMillis = Long.MAX_VALUE;
+  private long latestSecond = -1;
+  private long earliestSecond = Long.MAX_VALUE;
   private long waitingBytes;
   private long releasedMillis;
+
+  /** Opens logs whose formats need no telling. */
+  public Logs(List<LogSource> sources, Set<LogField> wanted, @Nullable String defaultHost)
+      throws LogException {
+    this(sources, wanted, defaultHost, null);
+  }
 
   /**
    * Opens the logs and reads their first lines.
    *
    * @param wanted the headers to keep; any others may be dropped
    * @param defaultHost the host of each line that names none
+   * @param format that of the logs which nginx wrote, if it is not common or combined
    * @throws LogException if one of them cannot be read, or has lines and none is a log line
    */
-  public Logs(List<LogSource> sources, Set<LogField> wanted, @Nullable String defaultHost)
+  public Logs(
+      List<LogSource> sources,
+      Set<LogField> wanted,
+      @Nullable String defaultHost,
+      @Nullable LogFormat format)
       throws LogException {
     for (LogSource source : sources) {
-      files.add(new LogFile(source, wanted, defaultHost, skipped));
+      files.add(new LogFile(source, wanted, defaultHost, format, skipped));
     }
     files.sort(Comparator.comparingLong(LogFile::position).thenComparing(LogFile::name));
     for (int i = 0; i < files.size(); i++) {
@@ -96,7 +112,8 @@ public final class Logs {
         hold(entry);
         file.advance();
         while (waitingBytes > MOST_BYTES
-            || (waitingBytes > LEAST_BYTES && earliestMillis < position - DISORDER_MILLIS)) {
+            || (waitingBytes > LEAST_BYTES
+                && earliestSecond < position / 1000 - DISORDER_SECONDS)) {
           releaseEarliest(action);
         }
       }
@@ -112,10 +129,11 @@ public final class Logs {
       skipped.add(entry, Skip.LATE);
       return;
     }
-    if (millis != latestMillis) {
-      latestMillis = millis;
-      latestGroup = waiting.computeIfAbsent(millis, time -> new ArrayList<>(2));
-      earliestMillis = Math.min(earliestMillis, millis);
+    long second = millis / 1000;
+    if (second != latestSecond) {
+      latestSecond = second;
+      latestGroup = waiting.computeIfAbsent(second, time -> new ArrayList<>(2));
+      earliestSecond = Math.min(earliestSecond, second);
     }
     waitingBytes += entry.bytes() + (latestGroup.isEmpty() ? GROUP_BYTES : 0);
     latestGroup.add(entry);
@@ -123,12 +141,10 @@ public final class Logs {
 
   private void releaseEarliest(Consumer<LogEntry> action) {
     List<LogEntry> group = waiting.pollFirstEntry().getValue();
-    releasedMillis = earliestMillis;
-    earliestMillis = waiting.isEmpty() ? Long.MAX_VALUE : waiting.firstKey();
-    latestMillis = -1;
-    if (withEntries.size() > 1) {
-      group.sort(Comparator.comparingInt(entry -> entry.file().rank));
-    }
+    group.sort(IN_ORDER);
+    releasedMillis = group.get(group.size() - 1).epochMillis();
+    earliestSecond = waiting.isEmpty() ? Long.MAX_VALUE : waiting.firstKey();
+    latestSecond = -1;
     waitingBytes -= GROUP_BYTES;
     for (LogEntry entry : group) {
       waitingBytes -= entry.bytes();

@@ -2,10 +2,15 @@ package dev.weir.log;
 
 /** Why a line was not judged. */
 public enum Skip {
-  NOT_A_LOG_LINE("not in the common or combined log format"),
+  NOT_A_LOG_LINE("not in a log format that Weir knows"),
+  OTHER_FORMAT("it does not fit --log-format"),
+  SERVER_MESSAGE("it is a message of the server's, not a line of its access log"),
   BAD_JSON("it starts like JSON but is not one whole object"),
   OTHER_JSON("it is JSON, but not in an access log format that Weir knows"),
   BAD_MEMBER("its time, address, method, path or status is missing or unreadable"),
+  BAD_DURATION("its duration is unreadable"),
+  UNKNOWN_UNIT("its duration is not in seconds; set Caddy's duration_format to seconds or string"),
+  NO_CALLER("it has neither the caller's address nor an X-Forwarded-For that ends in one"),
   DECORATED("it holds colour codes or no-break spaces, as text copied from a screen may"),
   TOO_LONG("longer than " + Lines.MAX_LENGTH / 1024 + " KiB"),
   NO_ADDRESS("it does not start with the caller's address"),

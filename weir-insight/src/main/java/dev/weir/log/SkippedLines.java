@@ -6,13 +6,17 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** How many lines were skipped for each cause, and the first few of each. */
 public final class SkippedLines {
   private static final int EXAMPLES_FOR_EACH_CAUSE = 3;
   private static final int EXCERPT_LENGTH = 100;
+  private static final Pattern BEFORE_SECRETS =
+      Pattern.compile("\\?|\"(?:headers|querystring|args|query_string)\"");
 
-  /** The excerpt is printable ASCII, so it is safe for a terminal, and holds no query. */
+  /** The excerpt is printable ASCII, so it is safe for a terminal, and holds no query or header. */
   public record Example(String file, long line, Skip skip, String excerpt) {}
 
   private final Map<Skip, Long> counts = new EnumMap<>(Skip.class);
@@ -28,10 +32,11 @@ public final class SkippedLines {
     }
   }
 
-  /** A query may hold a key or a token, so the excerpt ends where one would begin. */
+  /** A query or a header may hold a key, so the excerpt ends where one would begin. */
   static String excerpt(String text) {
-    int query = text.indexOf('?');
-    int end = Math.min(query < 0 ? text.length() : query + 1, EXCERPT_LENGTH);
+    String first = text.substring(0, Math.min(text.length(), EXCERPT_LENGTH));
+    Matcher secret = BEFORE_SECRETS.matcher(first);
+    int end = secret.find() ? secret.end() : first.length();
     StringBuilder shown = new StringBuilder();
     for (char c : text.substring(0, end).toCharArray()) {
       shown.append(c >= ' ' && c < 0x7f ? String.valueOf(c) : "\\x%02x".formatted((int) c));

@@ -200,7 +200,7 @@ class LogsTest {
   void aFileWithNoLogLineIsAnErrorButAnEmptyOneIsNot() throws LogException {
     assertThat(read("\n").lines()).isZero();
     assertThatThrownBy(() -> read("{\"time\": 1}\n"))
-        .hasMessageContaining("a.log: no line is in the common or combined log format")
+        .hasMessageContaining("a.log: no line is in a log format that Weir knows")
         .hasMessageContaining("a.log:1: ");
     assertThatThrownBy(() -> read(source("a.log", GOOD.getBytes(UTF_16))))
         .hasMessageContaining("UTF-16");

@@ -2,10 +2,10 @@ package dev.weir.gateway.decision;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.gateway.kit.Caddy;
 import dev.weir.gateway.kit.Message;
-import dev.weir.gateway.kit.Nginx;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Caddy;
+import dev.weir.testkit.Nginx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

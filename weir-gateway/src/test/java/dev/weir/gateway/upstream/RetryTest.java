@@ -3,8 +3,8 @@ package dev.weir.gateway.upstream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Backend;
-import dev.weir.gateway.kit.Nginx;
 import dev.weir.testkit.Await;
+import dev.weir.testkit.Nginx;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -4,9 +4,9 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Authority;
-import dev.weir.gateway.kit.Nginx;
 import dev.weir.gateway.kit.Wire;
 import dev.weir.testkit.Await;
+import dev.weir.testkit.Nginx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,5 @@
-package dev.weir.gateway.kit;
+package dev.weir.testkit;
 
-import dev.weir.testkit.Await;
-import dev.weir.testkit.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

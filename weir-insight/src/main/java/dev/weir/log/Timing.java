@@ -1,0 +1,91 @@
+package dev.weir.log;
+
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** When a line's request started and how long it took, from any two of start, end and duration. */
+final class Timing {
+  private static final long LONGEST_MICROS = 366L * 24 * 3600 * 1_000_000;
+
+  /** Caddy counts nanoseconds, so its seconds are all but never whole. Its other units are. */
+  private static final long MOST_WHOLE_MICROS = 60_000_000;
+
+  /** One part of a duration as Go spells it, such as {@code 1m2.5s}. */
+  private static final Pattern WITH_UNIT =
+      Pattern.compile("(\\d{1,9}(?:\\.\\d{1,9})?)(ns|\302\265s|ms|s|m|h)");
+
+  private static final Map<String, Double> MICROS =
+      Map.of("ns", 1e-3, "\302\265s", 1.0, "ms", 1e3, "s", 1e6, "m", 6e7, "h", 36e8);
+
+  private final LogTimes times = new LogTimes();
+  private long startMillis;
+  private long durationMicros;
+
+  long startMillis() {
+    return startMillis;
+  }
+
+  /** -1 if the line does not say. */
+  long durationMicros() {
+    return durationMicros;
+  }
+
+  /** Reads a line's; gives why it cannot, or null. */
+  @Nullable Skip read(Parts parts) {
+    durationMicros = duration(parts);
+    if (parts.server() == Server.CADDY && durationMicros > MOST_WHOLE_MICROS && isWhole(parts)) {
+      return Skip.UNKNOWN_UNIT;
+    }
+    if (parts.hasValue(Role.DURATION) && (durationMicros < 0 || durationMicros > LONGEST_MICROS)) {
+      return Skip.BAD_DURATION;
+    }
+    long endMillis = time(parts, Role.END);
+    if (parts.hasValue(Role.START)) {
+      startMillis = time(parts, Role.START);
+      if (durationMicros < 0 && endMillis >= startMillis) {
+        durationMicros = (endMillis - startMillis) * 1000;
+      }
+    } else if (durationMicros > 0 && endMillis % 1000 == 0 && !hasFraction(parts)) {
+      // The end is anywhere in its second. The start stays whole, and so claims no more than that.
+      startMillis = endMillis - (durationMicros + 500_000) / 1_000_000 * 1000;
+    } else {
+      startMillis = endMillis - Math.max(durationMicros + 500, 0) / 1000;
+    }
+    return startMillis < 0 ? Skip.BAD_MEMBER : null;
+  }
+
+  private long time(Parts parts, Role role) {
+    return parts.hasValue(role)
+        ? times.parseAny(parts.line(), parts.start(role), parts.end(role))
+        : LogTimes.UNREADABLE;
+  }
+
+  private static boolean hasFraction(Parts parts) {
+    String end = parts.raw(Role.END);
+    return end != null && (end.contains(".") || end.matches("\\d{13,}"));
+  }
+
+  private static boolean isWhole(Parts parts) {
+    int end = parts.end(Role.DURATION);
+    return Decimals.digitsEnd(parts.line(), parts.start(Role.DURATION), end) == end;
+  }
+
+  private static long duration(Parts parts) {
+    long micros = parts.number(Role.DURATION, parts.server().microsDigits());
+    String spelled = micros < 0 ? parts.sent(Role.DURATION) : null;
+    if (spelled == null) {
+      return micros;
+    }
+    double sum = 0;
+    Matcher part = WITH_UNIT.matcher(spelled);
+    for (int at = 0; at < spelled.length(); at = part.end()) {
+      if (!part.region(at, spelled.length()).lookingAt()) {
+        return Decimals.UNREADABLE;
+      }
+      sum += Double.parseDouble(part.group(1)) * MICROS.getOrDefault(part.group(2), 0.0);
+    }
+    return Math.round(sum);
+  }
+}
