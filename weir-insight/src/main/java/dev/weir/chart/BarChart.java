@@ -28,7 +28,7 @@ public final class BarChart {
           String.format(
               Locale.ROOT,
               """
-              <tr><td>%s</td><td>%s</td><td class="number">%,d</td><td style="width: 45%%">\
+              <tr><td style="width: 22%%">%s</td><td>%s</td><td class="number">%,d</td><td style="width: 45%%">\
               <div class="%s" style="width: %.1f%%; height: .9rem; background: currentColor; opacity: .8">\
               </div></td></tr>
               """,

@@ -19,7 +19,7 @@ public final class Page {
       body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem; font: 15px/1.5 system-ui, sans-serif;
         background: var(--paper); color: var(--ink); overflow-wrap: anywhere }
       h2 { margin-top: 2rem; font-size: 1.2rem }
-      table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+      table { margin: 1rem 0; border-collapse: collapse; font-variant-numeric: tabular-nums }
       th, td { padding: .25rem .7rem; border-bottom: 1px solid var(--rule); text-align: left }
       .number { text-align: right; white-space: nowrap }
       figure { margin: 1.5rem 0 }

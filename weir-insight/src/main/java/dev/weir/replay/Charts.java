@@ -3,6 +3,7 @@ package dev.weir.replay;
 import dev.weir.chart.Colour;
 import dev.weir.chart.TimeChart;
 import dev.weir.replay.History.Kind;
+import dev.weir.replay.Report.BreakerRow;
 import dev.weir.replay.Report.LimitRow;
 import dev.weir.replay.Report.Spell;
 import java.util.Arrays;
@@ -17,13 +18,16 @@ final class Charts {
 
   private record Layer(Kind kind, String label, Colour colour) {}
 
+  private static final Layer FAILED = new Layer(Kind.FAILED, "failed", Colour.GREY);
+  private static final Layer TURNED_AWAY =
+      new Layer(Kind.BREAKER_OPEN, "refused by a breaker", Colour.ORANGE);
   private static final List<Layer> REQUESTS =
       List.of(
           new Layer(Kind.PASSED, "allowed", Colour.BLUE),
-          new Layer(Kind.FAILED, "allowed and failed", Colour.GREY),
+          FAILED,
           new Layer(Kind.SHADOWED, "refused only in shadow", Colour.PURPLE),
           new Layer(Kind.OVER_LIMIT, "refused by a limit", Colour.RED),
-          new Layer(Kind.BREAKER_OPEN, "refused by a breaker", Colour.ORANGE),
+          TURNED_AWAY,
           new Layer(Kind.UNROUTED, "unrouted", Colour.GREEN));
 
   private final History history;
@@ -40,24 +44,34 @@ final class Charts {
             .orElse(4);
   }
 
-  /** What became of a route's requests, with a dot above each bucket where a spell began. */
-  TimeChart requests(String title, String route, List<Spell> spells) {
+  /** What became of a route's requests. */
+  TimeChart requests(String title, String route) {
     TimeChart chart = chart(title);
+    stack(chart, route, REQUESTS);
+    return chart;
+  }
+
+  /** Stacks those of the layers that have any requests, and gives each bucket's height. */
+  private double[] stack(TimeChart chart, String route, List<Layer> layers) {
     double[] heights = new double[history.size()];
-    for (Layer layer : REQUESTS) {
+    for (Layer layer : layers) {
       double[] counts = history.counts(layer.kind, route);
       if (Arrays.stream(counts).sum() > 0) {
         chart.stack(layer.label, layer.colour, widened(counts));
         Arrays.setAll(heights, i -> heights[i] + counts[i]);
       }
     }
-    if (spells.isEmpty()) {
-      return chart;
-    }
+    return heights;
+  }
+
+  /** Its route's failures and its refusals, with a dot above each bucket where a spell began. */
+  TimeChart breaker(BreakerRow breaker) {
+    TimeChart chart = chart("Breaker of " + breaker.route());
+    double[] heights = stack(chart, breaker.route(), List.of(FAILED, TURNED_AWAY));
     double[] marks = new double[heights.length * width];
     Arrays.fill(marks, Double.NaN);
-    double lift = Arrays.stream(heights).max().orElse(0) / 25;
-    for (Spell spell : spells) {
+    double lift = Arrays.stream(heights).reduce(1, Math::max) / 25;
+    for (Spell spell : breaker.firstSpells()) {
       int bucket = Math.min(history.bucket(spell.from().toEpochMilli()), heights.length - 1);
       marks[bucket * width + width / 2] = heights[bucket] + lift;
     }

@@ -50,7 +50,7 @@ final class HtmlReport {
     }
     table(Tables.totals(report));
     if (report.span() != null) {
-      page.chart(charts.requests("All requests", History.ALL, List.of()));
+      page.chart(charts.requests("All requests", History.ALL));
     }
     if (report.span() != null && !detailed) {
       page.paragraph("The log meets too many routes or limits to chart them one by one.");
@@ -69,8 +69,21 @@ final class HtmlReport {
       page.chart(charts.changes(comparison.other().policy(), report.policy()));
     }
     table(Tables.routeChanges(report, comparison));
-    table(Tables.callerChanges("Who gains", comparison.gainers().most()));
-    table(Tables.callerChanges("Who loses", comparison.losers().most()));
+    side("Who gains most with " + report.policy(), Colour.GREEN, comparison.gainers());
+    side("Who loses most with " + report.policy(), Colour.RED, comparison.losers());
+  }
+
+  private void side(String title, Colour colour, Comparison.Callers callers) {
+    BarChart bars = new BarChart(title);
+    for (Comparison.CallerChange caller : callers.most()) {
+      String detail =
+          "%s gained, %s lost"
+              .formatted(Tables.number(caller.gained()), Tables.number(caller.lost()));
+      bars.bar(caller.caller(), detail, colour, Math.abs(caller.net()));
+    }
+    if (callers.count() > 0) {
+      page.chart(bars);
+    }
   }
 
   private void routes() {
@@ -84,9 +97,7 @@ final class HtmlReport {
                   .thenComparingLong(RouteRow::allowed)
                   .reversed())
           .limit(MOST_CHARTS)
-          .forEach(
-              route ->
-                  page.chart(charts.requests("Route " + route.name(), route.name(), List.of())));
+          .forEach(route -> page.chart(charts.requests("Route " + route.name(), route.name())));
     }
   }
 
@@ -111,6 +122,9 @@ final class HtmlReport {
       }
       heading("Most refused callers").chart(bars);
     }
+    if (!report.flagged().isEmpty()) {
+      heading("Flagged callers").list(Tables.flagged(report));
+    }
   }
 
   private void breakers() {
@@ -119,10 +133,7 @@ final class HtmlReport {
         .filter(breaker -> detailed && breaker.opened() > 0)
         .sorted(Comparator.comparingLong(BreakerRow::refused).reversed())
         .limit(MOST_CHARTS)
-        .forEach(
-            row ->
-                page.chart(
-                    charts.requests("Breaker of " + row.route(), row.route(), row.firstSpells())));
+        .forEach(breaker -> page.chart(charts.breaker(breaker)));
     section("Fallbacks", Tables.fallbacks(report));
   }
 

@@ -64,6 +64,7 @@ final class JsonReport {
     breakers(report.breakers());
     fallbacks(report.fallbacks());
     callers(report.mostRefused());
+    flagged(report.flagged());
     strings("notes", report.notes());
   }
 
@@ -170,6 +171,20 @@ final class JsonReport {
       out.writeStringProperty("caller", caller.caller());
       out.writeStringProperty("limit", caller.limit());
       refusals(caller.shadow() ? 0 : caller.refused(), caller.shadow() ? caller.refused() : 0);
+      out.writeEndObject();
+    }
+    out.writeEndArray();
+  }
+
+  private void flagged(List<FlaggedCallers.Row> callers) {
+    out.writeArrayPropertyStart("flagged");
+    for (FlaggedCallers.Row caller : callers) {
+      out.writeStartObject();
+      out.writeStringProperty("caller", caller.caller());
+      out.writeStringProperty("first", caller.first().toString());
+      out.writeNumberProperty("flags", caller.flags());
+      out.writeNumberProperty("over_limit", caller.refused());
+      out.writeStringProperty("reason", caller.reason());
       out.writeEndObject();
     }
     out.writeEndArray();

@@ -64,12 +64,18 @@ final class Ledger {
     }
     firstMillis = Math.min(firstMillis, judged.entry().epochMillis());
     lastMillis = Math.max(lastMillis, judged.entry().epochMillis());
+    judged.forEachRefuser(addRefuser);
     if (ruling == Ruling.UNROUTED) {
       unrouted++;
-      return;
+    } else {
+      count(judged, ruling, tallies[requireNonNull(judged.route()).index()]);
     }
-    Tally tally = tallies[requireNonNull(judged.route()).index()];
-    judged.forEachRefuser(addRefuser);
+    while (!refusers.isEmpty()) {
+      refusedCallers.add(refusers.remove(refusers.size() - 1), judged.caller());
+    }
+  }
+
+  private void count(Judgement judged, Ruling ruling, Tally tally) {
     if (ruling == Ruling.ALLOWED) {
       tally.allowed++;
       tally.delayed += judged.delayed() ? 1 : 0;
@@ -77,9 +83,6 @@ final class Ledger {
     } else {
       tally.refused++;
       tally.turnedAway += ruling == Ruling.BREAKER_OPEN ? 1 : 0;
-    }
-    while (!refusers.isEmpty()) {
-      refusedCallers.add(refusers.remove(refusers.size() - 1), judged.caller());
     }
     if (judged.metFallback()) {
       countFallback(tally, judged.entry(), ruling);
@@ -99,6 +102,9 @@ final class Ledger {
     List<String> notes = new ArrayList<>(judge.notes());
     if (!refusedCallers.isExact()) {
       notes.add("so many callers were refused that the counts for the most refused are minimums");
+    }
+    if (!judge.flagged().isWhole()) {
+      notes.add("so many callers were flagged that the later ones are not counted");
     }
     return new Report(
         name,
@@ -123,6 +129,7 @@ final class Ledger {
             .map(this::fallbacks)
             .toList(),
         refusedCallers.top(),
+        judge.flagged().rows(),
         List.copyOf(notes),
         logs.damage(),
         comparison,

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param policy what the report calls its policy
  * @param span null if no line was judged
+ * @param flagged by {@code abuse}, the most refused first
  * @param notes what the figures leave out or may get wrong
  * @param damage a message for each log that could not be read to its end
  * @param history null unless the replay was charted
@@ -27,6 +28,7 @@ public record Report(
     List<BreakerRow> breakers,
     List<FallbackRow> fallbacks,
     List<CallerRow> mostRefused,
+    List<FlaggedCallers.Row> flagged,
     List<String> notes,
     List<String> damage,
     @Nullable Comparison comparison,

@@ -13,6 +13,7 @@ import java.util.function.ToLongFunction;
 /** A report's tables and sentences, which its text and its page share. */
 final class Tables {
   private static final int SPELLS_SHOWN = 10;
+  private static final int FLAGGED_SHOWN = 10;
 
   /** The first {@code textColumns} are text; the others are numbers. */
   record Table(List<String> heading, List<List<String>> rows, int textColumns) {}
@@ -112,6 +113,25 @@ final class Tables {
 
   static String refuser(Report.CallerRow row) {
     return row.limit() + (row.shadow() ? " (shadow)" : "");
+  }
+
+  /** Reasons are too long for a table's cells. */
+  static List<String> flagged(Report report) {
+    List<String> items = new ArrayList<>();
+    for (FlaggedCallers.Row row : report.flagged().stream().limit(FLAGGED_SHOWN).toList()) {
+      items.add(
+          "%s at %s (%s, %s over the limit): %s"
+              .formatted(
+                  row.caller(),
+                  row.first(),
+                  count(row.flags(), "flag"),
+                  count(row.refused(), "request"),
+                  row.reason()));
+    }
+    if (report.flagged().size() > FLAGGED_SHOWN) {
+      items.add("and " + number(report.flagged().size() - FLAGGED_SHOWN) + " more");
+    }
+    return items;
   }
 
   static String change(Report report, Comparison comparison) {

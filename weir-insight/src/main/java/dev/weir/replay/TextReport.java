@@ -21,6 +21,7 @@ final class TextReport {
     section(Tables.spells(report));
     section(Tables.fallbacks(report));
     section(Tables.callers(report));
+    list("Flagged", Tables.flagged(report));
     skipped(report.skipped());
     if (comparison != null) {
       list(Tables.change(report, comparison), Tables.gainsAndLosses(report, comparison));

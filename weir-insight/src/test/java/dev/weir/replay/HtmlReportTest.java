@@ -24,6 +24,7 @@ class HtmlReportTest {
             "All requests, per 30 seconds",
             "Going from old.yaml to new.yaml",
             "lost: only old.yaml allows",
+            "Who loses most with new.yaml",
             "Routes under new.yaml",
             "Route login, per",
             "Refusals, per",
@@ -34,6 +35,22 @@ class HtmlReportTest {
             "refused by a breaker",
             "opened")
         .doesNotContain("NaN", "Infinity", "<script", "href", "src=");
+  }
+
+  @Test
+  void everyFormOfTheReportSaysWhoWasFlaggedAndWhy() throws Exception {
+    for (int second = 0; second < 900; second++) {
+      log.plain(
+          second, "203.0.113." + (second / 20 + second * second % 7), "GET /" + second % 6, 200);
+      for (int guess = 0; second >= 600 && guess < 5; guess++) {
+        log.plain(second, "198.51.100.66", "POST /<b>login", 401);
+      }
+    }
+    Report report = log.under(OPEN + "\nabuse: {}");
+    String reason = report.flagged().get(0).reason();
+    assertThat(report.toText()).contains("Flagged\n  - 198.51.100.66 at 2025-01-29T10:1", reason);
+    assertThat(report.toJson()).contains("\"flagged\":[{\"caller\":\"198.51.100.66\"");
+    assertThat(report.toHtml()).contains("Flagged callers").doesNotContain("<b>login");
   }
 
   @Test
