@@ -2,6 +2,7 @@ package dev.weir.behaviour;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
@@ -23,6 +24,16 @@ public final class Census {
     long requests() {
       return oddity.traits.run().requests;
     }
+
+    /** Those of its kind that were calling during its run, or just before. */
+    int alike(Runs kind) {
+      Run run = oddity.traits.run();
+      return kind.during(run.startMillis - Run.PAUSE_MILLIS, run.endMillis);
+    }
+
+    double score(Runs kind) {
+      return oddity.score(alike(kind));
+    }
   }
 
   private final Profiles profiles = new Profiles(profile -> profile.requests);
@@ -34,8 +45,7 @@ public final class Census {
 
   /** Suspects first, and among those the ones with the most requests. */
   public List<Finding> findings() {
-    Population population =
-        new Population(peaks(), profiles.startMillis(), profiles.latestMillis());
+    Population population = population();
     Map<Object, List<Member>> kinds = new LinkedHashMap<>();
     for (Profile profile : profiles.all()) {
       if (profile.peak != null) {
@@ -55,56 +65,43 @@ public final class Census {
   }
 
   private static void judge(List<Member> kind, List<Finding> findings) {
-    long[] starts =
-        kind.stream().mapToLong(m -> m.oddity.traits.run().startMillis).sorted().toArray();
-    long[] ends = kind.stream().mapToLong(m -> m.oddity.traits.run().endMillis).sorted().toArray();
-    List<Member> suspects = new ArrayList<>();
-    List<Member> notables = new ArrayList<>();
-    double[] scores = new double[2];
-    for (Member member : kind) {
-      Run run = member.oddity.traits.run();
-      int alike =
-          below(starts, run.endMillis + 1) - below(ends, run.startMillis - Run.PAUSE_MILLIS);
-      double score = member.oddity.score(alike);
-      if (member.oddity.isSuspect(alike)) {
-        suspects.add(member);
-        scores[0] = Math.max(scores[0], score);
-      } else if (score >= NOTABLE) {
-        notables.add(member);
-        scores[1] = Math.max(scores[1], score);
-      }
-    }
-    report(suspects, true, scores[0], findings);
-    report(notables, false, scores[1], findings);
+    Runs runs = new Runs(kind.stream().map(member -> member.oddity.traits).toList());
+    Map<Boolean, List<Member>> bySuspicion =
+        kind.stream()
+            .filter(member -> member.score(runs) >= NOTABLE)
+            .sorted(comparingLong(Member::requests).reversed())
+            .collect(groupingBy(member -> member.oddity.isSuspect(member.alike(runs))));
+    bySuspicion.forEach(
+        (suspect, group) ->
+            findings.add(
+                new Finding(
+                    group.stream().map(Member::caller).toList(),
+                    suspect,
+                    group.stream().mapToDouble(member -> member.score(runs)).max().orElseThrow(),
+                    group.stream().mapToLong(Member::requests).sum(),
+                    Reasons.of(group.stream().map(Member::oddity).toList()))));
   }
 
-  /** How many of the sorted values are less than this one. */
-  private static int below(long[] sorted, long value) {
-    int low = 0;
-    int high = sorted.length;
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (sorted[middle] < value) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
+  /** The callers that made enough requests to have a behaviour, by how alike they are. */
+  public List<Cluster> clusters(long seed) {
+    return Cluster.of(peaks(), seed);
   }
 
-  private static void report(
-      List<Member> group, boolean suspect, double score, List<Finding> findings) {
-    if (!group.isEmpty()) {
-      group.sort(comparingLong(Member::requests).reversed());
-      findings.add(
-          new Finding(
-              group.stream().map(Member::caller).toList(),
-              suspect,
-              score,
-              group.stream().mapToLong(Member::requests).sum(),
-              Reasons.of(group.stream().map(Member::oddity).toList())));
+  /** Those that are remembered. */
+  public int callers() {
+    return profiles.all().size();
+  }
+
+  /** What the findings may get wrong. */
+  public List<String> doubts() {
+    List<String> doubts = new ArrayList<>();
+    if (profiles.hasForgotten()) {
+      doubts.add("there are over 100,000 callers, so those with the fewest requests were let go");
     }
+    if (population().isAssumed()) {
+      doubts.add("too few callers to learn what is usual here, so a person browsing is assumed");
+    }
+    return doubts;
   }
 
   /** The callers of every finding that is a suspect. */
@@ -113,6 +110,10 @@ public final class Census {
         .filter(Finding::suspect)
         .flatMap(finding -> finding.callers().stream())
         .collect(toSet());
+  }
+
+  private Population population() {
+    return new Population(peaks(), profiles.startMillis(), profiles.latestMillis());
   }
 
   private List<Traits> peaks() {

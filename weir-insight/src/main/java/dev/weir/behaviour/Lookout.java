@@ -60,7 +60,7 @@ public final class Lookout {
       int alike = oddity.canHaveCompany() ? join(oddity.kind(), profile.caller, nowMillis) : 1;
       Traits sampled = sample.get(profile.caller);
       if (oddity.isSuspect(alike)) {
-        findings.add(find(profile.caller, oddity, alike));
+        findings.add(find(profile, oddity, alike));
       } else if (sampled == null ? isNewcomer(traits) && room-- > 0 : isPeak(traits, sampled)) {
         sample.put(profile.caller, traits);
       }
@@ -84,11 +84,11 @@ public final class Lookout {
     return members.size();
   }
 
-  private Finding find(String caller, Oddity oddity, int alike) {
-    profiles.forget(caller);
-    sample.remove(caller);
+  private Finding find(Profile profile, Oddity oddity, int alike) {
+    profile.discount();
+    sample.remove(profile.caller);
     return new Finding(
-        List.of(caller),
+        List.of(profile.caller),
         true,
         oddity.score(alike),
         oddity.traits.run().requests,

@@ -8,9 +8,10 @@ import java.util.function.ToDoubleFunction;
  *
  * @param busy a volume that few of them pass
  */
-record Norms(double busy, double focus, double spread, double regularity, double errors) {
+record Norms(
+    double busy, double focus, double narrowness, double spread, double regularity, double errors) {
   /** With too few callers to go by: a person with a browser. */
-  static final Norms ASSUMED = new Norms(60, 0.5, 0.5, 0.5, 0);
+  static final Norms ASSUMED = new Norms(60, 0.5, 0.6, 0.5, 0.5, 0);
 
   static final int LEAST_CALLERS = 20;
 
@@ -18,9 +19,6 @@ record Norms(double busy, double focus, double spread, double regularity, double
   private static final double DEVIATIONS_TO_BUSY = 3;
 
   static Norms of(Collection<Traits> callers) {
-    if (callers.size() < LEAST_CALLERS) {
-      return ASSUMED;
-    }
     double middle = median(callers, traits -> StrictMath.log(traits.volume()));
     double deviation =
         median(callers, traits -> Math.abs(StrictMath.log(traits.volume()) - middle));
@@ -28,6 +26,7 @@ record Norms(double busy, double focus, double spread, double regularity, double
     return new Norms(
         Math.max(LEAST_BUSY, busy),
         median(callers, Traits::focus),
+        median(callers, Traits::narrowness),
         median(callers, Traits::spread),
         median(callers, Traits::regularity),
         median(callers, Traits::errors));

@@ -13,7 +13,10 @@ final class Oddity {
 
   private static final double DOUBLINGS_TO_SUSPECT = 3;
   private static final double DOUBLINGS_FOR_COMPANY = 1;
-  private static final double LEAST_SUSPECT_VOLUME = 12;
+
+  /** A person who has forgotten a password stays under this volume; in a crowd it is halved. */
+  private static final double LEAST_SUSPECT_VOLUME = 28;
+
   private static final double PLAIN_TIMES_HABIT = 10;
   private static final double QUIRKY_TIMES_HABIT = 2;
 
@@ -35,17 +38,21 @@ final class Oddity {
         quirks.add(quirk);
       }
     }
+    if (quirks.contains(Quirk.ONE_ACTION)) {
+      quirks.remove(Quirk.FEW_ACTIONS);
+    }
   }
 
   /** Whether it is odd enough for others of its {@link #kind} to be no coincidence. */
   boolean canHaveCompany() {
     return quirks.contains(Quirk.ONE_ACTION)
+        || quirks.contains(Quirk.FEW_ACTIONS)
         || quirks.contains(Quirk.ERRORS)
         || quirks.contains(Quirk.CLOCKWORK);
   }
 
   Kind kind() {
-    Set<Quirk> telling = EnumSet.of(Quirk.ONE_ACTION, Quirk.ERRORS);
+    Set<Quirk> telling = EnumSet.of(Quirk.ONE_ACTION, Quirk.FEW_ACTIONS, Quirk.ERRORS);
     telling.retainAll(quirks);
     return new Kind(quirks.contains(Quirk.ONE_ACTION) ? traits.action() : "", telling);
   }
@@ -57,14 +64,14 @@ final class Oddity {
    */
   double score(int alike) {
     double company = DOUBLINGS_FOR_COMPANY * Math.min(1, (alike - 1.0) / (CROWD - 1));
-    double needed = norms.busy() * StrictMath.pow(2, DOUBLINGS_TO_SUSPECT - doublings - company);
-    return traits.volume() / Math.max(LEAST_SUSPECT_VOLUME, needed);
+    double needed = norms.busy() * StrictMath.pow(2, DOUBLINGS_TO_SUSPECT - doublings);
+    return traits.volume() * StrictMath.pow(2, company) / Math.max(LEAST_SUSPECT_VOLUME, needed);
   }
 
   /** Whether it has long been calling about as much, and getting good answers. */
   boolean isHabitual() {
     double times = canHaveCompany() ? QUIRKY_TIMES_HABIT : PLAIN_TIMES_HABIT;
-    return !quirks.contains(Quirk.ERRORS) && traits.volume() <= times * traits.habit();
+    return traits.volume() <= times * traits.habit();
   }
 
   boolean isSuspect(int alike) {

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** What is remembered of one caller: sums that fade with age, in a fixed amount of memory. */
 final class Profile {
   private static final double FADE_MILLIS = 5 * 60_000;
-  private static final double HABIT_GROWS_MILLIS = 2 * 3_600_000;
+  private static final double HABIT_GROWS_MILLIS = 3_600_000;
   private static final double HABIT_FADES_MILLIS = 7 * 24 * 3_600_000;
   private static final long LONGEST_STEP_MILLIS = 60_000;
 
@@ -14,7 +14,7 @@ final class Profile {
   private static final long INTRODUCTION_MILLIS = 15 * 60_000;
 
   private static final double MOST_INTRODUCED_A_SECOND = 2;
-  private static final int ACTIONS = 3;
+  private static final int ACTIONS = 4;
   private static final int PATHS = 12;
 
   final String caller;
@@ -35,6 +35,12 @@ final class Profile {
   private long gapMillis = -1;
   private double volume;
   private double habit;
+  private double settlingHabit;
+
+  /** The habit of ten to twenty minutes ago, or before its last pause. */
+  private double settledHabit;
+
+  private long settledMillis;
   private double errors;
   private double newPaths;
   private double gapPairs;
@@ -51,10 +57,10 @@ final class Profile {
   void add(Sighting sighting) {
     long gap = Math.max(0, sighting.epochMillis() - run.endMillis);
     fade(gap);
-    if (gap > Run.PAUSE_MILLIS) {
+    if (gap > Run.PAUSE_MILLIS || run.requests == 0) {
       run = new Run(sighting.epochMillis());
       gapMillis = -1;
-    } else if (run.requests > 0) {
+    } else {
       run.endMillis += gap;
       noteGap(gap);
     }
@@ -122,9 +128,15 @@ final class Profile {
   }
 
   private void growHabit(long gap) {
-    if (volume > habit) {
+    double answered = volume - errors;
+    if (answered > habit) {
       double step = Math.min(gap, LONGEST_STEP_MILLIS) / HABIT_GROWS_MILLIS;
-      habit += (volume - habit) * (isBeingIntroduced() ? 1 : step);
+      habit += (answered - habit) * (isBeingIntroduced() ? 1 : step);
+    }
+    if (run.endMillis - settledMillis > Run.PAUSE_MILLIS) {
+      settledMillis = run.endMillis;
+      settledHabit = settlingHabit;
+      settlingHabit = habit;
     }
   }
 
@@ -136,10 +148,24 @@ final class Profile {
         && requests <= Traits.LEAST_VOLUME + MOST_INTRODUCED_A_SECOND * run.millis() / 1000;
   }
 
+  /** Forgets its latest requests, and what they added to its habit. */
+  void discount() {
+    double kept = Math.min(habit, settledHabit);
+    fade(Integer.MAX_VALUE);
+    habit = kept;
+    settlingHabit = kept;
+    run = new Run(run.endMillis);
+    gapMillis = -1;
+  }
+
   Traits traits() {
     int top = 0;
-    for (int i = 1; i < ACTIONS; i++) {
+    double few = 0;
+    double rarest = volume;
+    for (int i = 0; i < ACTIONS; i++) {
       top = actionVolumes[i] > actionVolumes[top] ? i : top;
+      few += actionVolumes[i];
+      rarest = Math.min(rarest, actionVolumes[i]);
     }
     // Two made-up random gaps keep a few real ones from looking like clockwork.
     double regularity = (evenness + 1) / (gapPairs + 2);
@@ -148,6 +174,7 @@ final class Profile {
         habit,
         actions[top],
         Math.min(1, actionVolumes[top] / volume),
+        Math.min(1, (few - rarest) / volume),
         newPaths / volume,
         regularity,
         errors / volume,

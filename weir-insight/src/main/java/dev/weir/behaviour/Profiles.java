@@ -51,10 +51,6 @@ final class Profiles {
     return byCaller.values();
   }
 
-  void forget(String caller) {
-    byCaller.remove(caller);
-  }
-
   boolean hasForgotten() {
     return hasForgotten;
   }

@@ -2,14 +2,18 @@ package dev.weir.behaviour;
 
 /** A way to differ from ordinary callers, other than by volume. */
 enum Quirk {
-  ONE_ACTION(2, 0.6, 0.95),
-  ONE_PATH(0.5, 0.6, 0.9),
+  ONE_ACTION(0.75, 0.6, 0.95),
+  FEW_ACTIONS(1.25, 0.7, 0.97),
+  ONE_PATH(1, 0.6, 0.9),
   EVER_NEW_PATHS(0.5, 0.6, 0.95),
   CLOCKWORK(1.5, 0.3, 0.7),
   ERRORS(3, 0.25, 0.7);
 
   /** With less room than this beyond the typical caller, the extreme is itself typical. */
   private static final double LEAST_ROOM = 0.25;
+
+  /** The regularity of requests that come at random. */
+  private static final double RANDOM = 0.5;
 
   /** At full strength it counts as this many doublings of the caller's volume. */
   final double doublings;
@@ -28,9 +32,10 @@ enum Quirk {
     double way =
         switch (this) {
           case ONE_ACTION -> way(traits.focus(), norms.focus());
+          case FEW_ACTIONS -> way(traits.narrowness(), norms.narrowness());
           case ONE_PATH -> way(1 - traits.spread(), 1 - norms.spread());
           case EVER_NEW_PATHS -> way(traits.spread(), norms.spread());
-          case CLOCKWORK -> way(traits.regularity(), norms.regularity());
+          case CLOCKWORK -> way(traits.regularity(), Math.max(RANDOM, norms.regularity()));
           case ERRORS -> way(traits.errors(), norms.errors());
         };
     return Math.max(0, Math.min(1, (way - from) / (to - from)));

@@ -36,7 +36,7 @@ final class Reasons {
     if (group.size() == 1) {
       return of(group.get(0), 1);
     }
-    int together = mostAtOnce(group);
+    int together = new Runs(group.stream().map(oddity -> oddity.traits).toList()).mostAtOnce();
     return format(
         "%,d callers do the same thing, %s. The busiest: %s",
         group.size(),
@@ -51,6 +51,10 @@ final class Reasons {
       quirks.add(
           switch (quirk) {
             case ONE_ACTION -> percent(traits.focus()) + " are " + traits.action();
+            case FEW_ACTIONS ->
+                percent(traits.narrowness())
+                    + " are of three kinds at most, led by "
+                    + traits.action();
             case ONE_PATH -> "the same few paths again and again";
             case EVER_NEW_PATHS -> "hardly a path twice";
             case CLOCKWORK -> "evenly spaced, as by a timer";
@@ -64,20 +68,6 @@ final class Reasons {
       quirks.add("otherwise like other callers");
     }
     return quirks;
-  }
-
-  private static int mostAtOnce(List<Oddity> group) {
-    long[] starts = group.stream().mapToLong(o -> o.traits.run().startMillis).sorted().toArray();
-    long[] ends = group.stream().mapToLong(o -> o.traits.run().endMillis).sorted().toArray();
-    int most = 0;
-    int ended = 0;
-    for (int started = 0; started < starts.length; started++) {
-      while (ends[ended] < starts[started]) {
-        ended++;
-      }
-      most = Math.max(most, started + 1 - ended);
-    }
-    return most;
   }
 
   private static String duration(long millis) {

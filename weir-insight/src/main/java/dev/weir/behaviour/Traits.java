@@ -8,6 +8,7 @@ package dev.weir.behaviour;
  * @param habit the volume that it has shown itself to have as a rule
  * @param action its commonest method and shape of path
  * @param focus the share of its requests that are that action
+ * @param narrowness the share that are its few commonest actions
  * @param spread the share that went to a path which it had not just asked for
  * @param regularity 1 for even gaps between requests, and about a half for random ones
  * @param errors the share that were answered with a 4xx
@@ -18,6 +19,7 @@ record Traits(
     double habit,
     String action,
     double focus,
+    double narrowness,
     double spread,
     double regularity,
     double errors,
@@ -29,6 +31,10 @@ record Traits(
   /** Whether the caller mostly does one thing. */
   boolean isFocused() {
     return focus >= 0.7;
+  }
+
+  boolean isFailing() {
+    return errors >= 0.5;
   }
 
   /** The volume that is beyond its habit. A caller is judged where this is highest. */

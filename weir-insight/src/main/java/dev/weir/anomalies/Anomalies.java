@@ -1,0 +1,149 @@
+package dev.weir.anomalies;
+
+import dev.weir.behaviour.Census;
+import dev.weir.behaviour.Cluster;
+import dev.weir.behaviour.Finding;
+import dev.weir.behaviour.Sighting;
+import dev.weir.json.Outline;
+import dev.weir.log.LogEntry;
+import dev.weir.log.Logs;
+import dev.weir.log.Skip;
+import dev.weir.policy.Policy;
+import dev.weir.replay.Judge;
+import dev.weir.replay.Judgement;
+import dev.weir.request.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The callers that stand out in some logs, and the clusters that the rest fall into. */
+public final class Anomalies {
+  private static final int CALLERS_IN_TEXT = 12;
+
+  private final Census census = new Census();
+  private final Logs logs;
+  private final List<Finding> findings;
+  private final List<Cluster> clusters;
+  private long requests;
+
+  /** Reads the logs to their ends. Of the policy, only the way that it finds a caller matters. */
+  public Anomalies(Policy policy, Logs logs, long seed) {
+    this.logs = logs;
+    Judge judge = new Judge(policy, logs, this::count);
+    logs.forEach(judge::arrive);
+    judge.drain();
+    findings = census.findings();
+    clusters = census.clusters(seed);
+  }
+
+  private void count(Judgement judgement) {
+    LogEntry entry = judgement.entry();
+    Target target = Target.parse(entry.target());
+    if (target == null) {
+      logs.skipped().add(entry, Skip.BAD_TARGET);
+      return;
+    }
+    requests++;
+    census.add(
+        new Sighting(
+            judgement.caller().toString(),
+            entry.epochMillis(),
+            entry.method(),
+            target.path(),
+            entry.status()));
+  }
+
+  /** With the first {@code top} findings, and every caller of each. */
+  public String toJson(int top) {
+    return new Outline()
+        .with("lines", logs.lines())
+        .with("skipped", logs.skipped().total())
+        .with("requests", requests)
+        .with("callers", census.callers())
+        .with("findings", findings.stream().limit(top).map(Anomalies::outline).toList())
+        .with("more_findings", Math.max(0, findings.size() - top))
+        .with("clusters", clusters.stream().map(Anomalies::outline).toList())
+        .with("notes", notes())
+        .with("errors", logs.damage())
+        .json();
+  }
+
+  private static Outline outline(Finding finding) {
+    return new Outline()
+        .with("callers", finding.callers())
+        .with("suspect", finding.suspect())
+        .with("score", rounded(finding.score()))
+        .with("requests", finding.requests())
+        .with("reason", finding.reason());
+  }
+
+  private static Outline outline(Cluster cluster) {
+    return new Outline()
+        .with("callers", cluster.callers())
+        .with("volume", rounded(cluster.volume()))
+        .with("regularity", rounded(cluster.regularity()))
+        .with("spread", rounded(cluster.spread()))
+        .with("errors", rounded(cluster.errors()))
+        .with("action", cluster.action());
+  }
+
+  private static double rounded(double value) {
+    return Math.round(100 * value) / 100.0;
+  }
+
+  public String toText(int top) {
+    StringBuilder text = new StringBuilder();
+    text.append(format("%,d requests from %,d callers\n", requests, census.callers()));
+    text.append(findings.isEmpty() ? "\nNobody stands out.\n" : "");
+    for (int i = 0; i < Math.min(top, findings.size()); i++) {
+      text.append(text(i + 1, findings.get(i)));
+    }
+    if (findings.size() > top) {
+      text.append(format("\n%,d more; --top shows them.\n", findings.size() - top));
+    }
+    if (!clusters.isEmpty()) {
+      text.append("\nClusters: callers  in 5 min  regular  new paths  errors  mostly\n");
+      clusters.forEach(cluster -> text.append(text(cluster)));
+    }
+    notes().forEach(note -> text.append("\nNote: ").append(note).append('\n'));
+    return text.toString();
+  }
+
+  private static String text(int rank, Finding finding) {
+    List<String> callers = finding.callers();
+    int shown = Math.min(callers.size(), CALLERS_IN_TEXT);
+    return format(
+        "\n%d. %s%s\n   %s, score %.1f, %,d requests\n   %s.\n",
+        rank,
+        String.join(", ", callers.subList(0, shown)),
+        shown < callers.size() ? format(" and %,d more", callers.size() - shown) : "",
+        finding.suspect() ? "Suspect" : "Worth a look",
+        finding.score(),
+        finding.requests(),
+        finding.reason().replace(". The", ".\n   The").replace("; ", ";\n   "));
+  }
+
+  private static String text(Cluster cluster) {
+    return format(
+        "%,17d %,9.0f %7.0f%% %9.0f%% %6.0f%%  %s\n",
+        cluster.callers(),
+        cluster.volume(),
+        100 * cluster.regularity(),
+        100 * cluster.spread(),
+        100 * cluster.errors(),
+        cluster.action());
+  }
+
+  private List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    logs.skipped()
+        .counts()
+        .forEach((skip, count) -> notes.add(format("skipped %,d: %s", count, skip.cause())));
+    notes.addAll(census.doubts());
+    return notes;
+  }
+
+  private static String format(String format, Object... values) {
+    return String.format(Locale.ROOT, format, values);
+  }
+}

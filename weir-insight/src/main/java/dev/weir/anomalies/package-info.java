@@ -1,0 +1,5 @@
+/** The report on the callers that stand out in logs. */
+@NullMarked
+package dev.weir.anomalies;
+
+import org.jspecify.annotations.NullMarked;
