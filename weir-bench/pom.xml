@@ -24,7 +24,7 @@
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
-      <artifactId>weir-engine</artifactId>
+      <artifactId>weir-insight</artifactId>
     </dependency>
     <dependency>
       <groupId>com.netflix.concurrency-limits</groupId>
