@@ -50,6 +50,10 @@ public final class Census {
     for (Profile profile : profiles.all()) {
       if (profile.peak != null) {
         Oddity oddity = population.compare(profile.peak);
+        if (oddity.isHabitual() && profile.onset != null) {
+          Oddity sudden = population.compare(profile.onset);
+          oddity = sudden.isSuspect(1) ? sudden : oddity;
+        }
         Object kind = oddity.canHaveCompany() ? oddity.kind() : profile;
         kinds.computeIfAbsent(kind, k -> new ArrayList<>()).add(new Member(profile.caller, oddity));
       }

@@ -11,13 +11,14 @@ final class Oddity {
   /** This many callers with the same quirks are a group at full strength. */
   static final int CROWD = 10;
 
+  static final double PLAIN_TIMES_HABIT = 10;
+
   private static final double DOUBLINGS_TO_SUSPECT = 3;
   private static final double DOUBLINGS_FOR_COMPANY = 1;
 
   /** A person who has forgotten a password stays under this volume; in a crowd it is halved. */
   private static final double LEAST_SUSPECT_VOLUME = 28;
 
-  private static final double PLAIN_TIMES_HABIT = 10;
   private static final double QUIRKY_TIMES_HABIT = 2;
 
   /** Callers of the same kind do the same thing in the same odd ways. */

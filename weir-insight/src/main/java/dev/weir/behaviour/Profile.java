@@ -23,6 +23,9 @@ final class Profile {
   /** Where it was furthest beyond its habit, once it has had enough volume to tell. */
   @Nullable Traits peak;
 
+  /** Where it had most volume while that was too sudden for any habit to excuse. */
+  @Nullable Traits onset;
+
   /** Whether it has made a request since the lookout last judged it. */
   boolean isFresh;
 
@@ -74,6 +77,7 @@ final class Profile {
     if (volume >= Traits.LEAST_VOLUME
         && (peak == null || Traits.surplus(volume, habit) > peak.surplus())) {
       peak = traits();
+      onset = volume > Oddity.PLAIN_TIMES_HABIT * habit ? peak : onset;
     }
   }
 
