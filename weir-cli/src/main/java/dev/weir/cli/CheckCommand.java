@@ -1,17 +1,12 @@
 package dev.weir.cli;
 
-import dev.weir.gateway.tls.CertificateCheck;
-import dev.weir.policy.Group;
-import dev.weir.policy.Limit;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.Problem;
-import dev.weir.policy.Route;
 import java.io.StringWriter;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -39,14 +34,14 @@ final class CheckCommand implements Callable<Integer> {
     Terminal terminal = main.terminal();
     if (!json) {
       LoadedPolicy loaded = PolicyFiles.load(file, terminal);
-      List<Problem> more = PolicyFiles.checkCertificates(loaded);
+      List<Problem> more = PolicyFiles.checkNamedFiles(loaded);
       more.forEach(warning -> terminal.err().println(warning.asWarning()));
       terminal.out().println(summary(loaded.policy(), loaded.warnings().size() + more.size()));
       return 0;
     }
     try {
       LoadedPolicy loaded = PolicyLoader.load(file, terminal.env()::get);
-      CertificateCheck files = CertificateCheck.of(loaded, Instant.now());
+      PolicyFiles.Named files = PolicyFiles.readNamedFiles(loaded);
       List<Problem> warnings =
           Stream.concat(loaded.warnings().stream(), files.warnings().stream()).toList();
       terminal.out().println(report(files.errors(), warnings));
@@ -58,21 +53,12 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   private String summary(Policy policy, int warnings) {
-    long limits =
-        Stream.of(
-                Stream.of(policy.limits()),
-                policy.groups().values().stream().map(Group::limits),
-                policy.routes().stream().map(Route::limits))
-            .flatMap(level -> level.flatMap(List::stream))
-            .map(Limit::fullName)
-            .distinct()
-            .count();
     long breakers = policy.routes().stream().filter(route -> route.breaker() != null).count();
     return "%s is valid: %s, %s, %s, %s%s"
         .formatted(
             file,
             count(policy.routes().size(), "route"),
-            count(limits, "limit"),
+            count(policy.allLimits().size(), "limit"),
             count(breakers, "breaker"),
             count(policy.upstreams().size(), "upstream"),
             warnings == 0 ? "" : "; " + count(warnings, "warning"));

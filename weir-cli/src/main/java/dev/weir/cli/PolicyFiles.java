@@ -1,6 +1,7 @@
 package dev.weir.cli;
 
 import dev.weir.gateway.tls.CertificateCheck;
+import dev.weir.live.LearningFiles;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
@@ -9,9 +10,13 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** How every command loads a policy file and prints its problems. */
 final class PolicyFiles {
+  /** What is wrong with the files that a policy names. */
+  record Named(List<Problem> errors, List<Problem> warnings) {}
+
   private PolicyFiles() {}
 
   /**
@@ -32,17 +37,25 @@ final class PolicyFiles {
   }
 
   /**
-   * Reads the certificate files that a policy names, which only serving needs.
+   * Reads the certificates and histories that a policy names.
    *
    * @return the warnings about them
    * @throws BadInputException with one line for each error
    */
-  static List<Problem> checkCertificates(LoadedPolicy loaded) {
-    CertificateCheck check = CertificateCheck.of(loaded, Instant.now());
+  static List<Problem> checkNamedFiles(LoadedPolicy loaded) {
+    Named check = readNamedFiles(loaded);
     if (!check.errors().isEmpty()) {
       throw new BadInputException(
           check.errors().stream().map(Problem::toString).collect(Collectors.joining("\n")));
     }
     return check.warnings();
+  }
+
+  static Named readNamedFiles(LoadedPolicy loaded) {
+    CertificateCheck certificates = CertificateCheck.of(loaded, Instant.now());
+    LearningFiles histories = LearningFiles.check(loaded, Instant.now());
+    return new Named(
+        Stream.concat(certificates.errors().stream(), histories.errors().stream()).toList(),
+        Stream.concat(certificates.warnings().stream(), histories.warnings().stream()).toList());
   }
 }

@@ -5,6 +5,7 @@ import dev.weir.limit.Rate;
 import dev.weir.limit.Store;
 import dev.weir.policy.Sharing;
 import dev.weir.policy.Usage;
+import dev.weir.scale.Fate;
 import java.util.function.Consumer;
 
 /**
@@ -17,6 +18,7 @@ final class Bill {
   private int size;
   private int enforced;
   private boolean anyShared;
+  private boolean anyLearns;
   private boolean barredByStore;
 
   Bill(Store fleet, int limits) {
@@ -37,6 +39,7 @@ final class Bill {
     claims[size++] = claim;
     enforced += claim.shadow() ? 0 : 1;
     anyShared |= claim.sharedKey() != null;
+    anyLearns |= claim.limit.learned() != null;
   }
 
   /**
@@ -141,6 +144,22 @@ final class Bill {
       } else if (!refused) {
         claim.limit.count(claim.delayNanos() > 0 ? Result.DELAYED : Result.ALLOWED);
       }
+    }
+  }
+
+  boolean anyLearns() {
+    return anyLearns;
+  }
+
+  /** Tells the limits that learn how the request ended. */
+  void teach(boolean passed, int status, boolean flagged, Facts facts, long now) {
+    boolean clean = passed;
+    for (int i = 0; i < size; i++) {
+      clean &= !claims[i].violated();
+    }
+    for (int i = 0; i < size; i++) {
+      Fate fate = clean ? Fate.PASSED : claims[i].violated() ? Fate.OVER : Fate.STOPPED;
+      claims[i].limit.teach(claims[i], fate, status, flagged, facts, now);
     }
   }
 

@@ -94,6 +94,12 @@ final class Claim extends Charge {
     return new Claim(limit, key, share, false, Factor.NEVER, cost(), maxWaitMicros() * 1000);
   }
 
+  /** The key as every node that shares the limit knows it. */
+  long fleetKey() {
+    SharedKey shared = sharedKey();
+    return shared == null ? key : shared.fingerprint();
+  }
+
   /** Whole seconds until this limit would pass the request: 0 if it would now, -1 if never. */
   long retrySeconds() {
     long nanos = retryNanos();

@@ -9,9 +9,12 @@ import dev.weir.limit.Store;
 import dev.weir.policy.Policy;
 import dev.weir.request.Request;
 import dev.weir.route.CallerAddresses;
+import dev.weir.scale.Learned;
 import dev.weir.time.Clock;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +36,7 @@ public final class Engine {
 
   private final AtomicBoolean proxyReported = new AtomicBoolean();
   private @Nullable Plan current;
+  private volatile List<Learned> learning = List.of();
   boolean watchesKeys;
 
   public Engine(Clock clock) {
@@ -82,6 +86,11 @@ public final class Engine {
     return feed;
   }
 
+  /** The latest plan's limits that have {@code learn}. */
+  public List<Learned> learning() {
+    return learning;
+  }
+
   /** Has each later plan keep its limits' {@link LimitPlan#keyWatch}. */
   public synchronized void watchKeys() {
     watchesKeys = true;
@@ -102,6 +111,7 @@ public final class Engine {
     Fleet fleet = shared == null ? null : Fleet.of(shared, policy.store());
     current = new Plan(this, policy, new Succession(this, policy, fleet, current, archive));
     flags.obey(policy.abuse());
+    learning = current.limits().stream().flatMap(l -> Stream.ofNullable(l.learned())).toList();
     return current;
   }
 

@@ -32,9 +32,11 @@ final class Feedback {
     Feedback feedback = new Feedback(route, breaker);
     List<Gate> gates = inlets.stream().map(Inlet::gate).toList();
     for (LimitPlan limit : limits) {
-      if (limit.scale() instanceof Surge surge) {
+      Surge surge = limit.scale(Surge.class);
+      WarmUp warmUp = limit.scale(WarmUp.class);
+      if (surge != null) {
         feedback.vitals.add(surge.watch(route, breaker, gates));
-      } else if (limit.scale() instanceof WarmUp warmUp && breaker != null) {
+      } else if (warmUp != null && breaker != null) {
         feedback.warmUps.add(warmUp);
       }
     }

@@ -18,9 +18,9 @@ import dev.weir.policy.Source;
 import dev.weir.policy.Statuses;
 import dev.weir.route.Matcher;
 import dev.weir.scale.Factor;
+import dev.weir.scale.Fate;
+import dev.weir.scale.Learned;
 import dev.weir.scale.Scale;
-import dev.weir.scale.Surge;
-import dev.weir.scale.WarmUp;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -60,6 +60,7 @@ public final class LimitPlan {
   private final List<Counters> counters;
   private final LongAdder[] decisions;
   private final @Nullable Scaling scaling;
+  private final @Nullable Learned learned;
 
   /** The overflows of counters that an earlier plan had and this one has not. */
   private final long pastOverflows;
@@ -82,6 +83,7 @@ public final class LimitPlan {
       @Nullable Scaling scaling,
       @Nullable LimitPlan old) {
     this.scaling = scaling;
+    this.learned = scale(Learned.class);
     this.limit = limit;
     this.index = index;
     this.judgesByHead = limit.needsBeyondHead() == null;
@@ -165,9 +167,18 @@ public final class LimitPlan {
     return scaling == null ? null : scaling.scale;
   }
 
+  <T extends Scale> @Nullable T scale(Class<T> kind) {
+    return scaling == null ? null : scaling.scale.part(kind);
+  }
+
+  /** Null unless it has {@code learn}. */
+  public @Nullable Learned learned() {
+    return learned;
+  }
+
   /** Whether this is the counter of another limit's {@code warm_up}. */
   public boolean isWarmUp() {
-    return scale() instanceof WarmUp;
+    return scaling != null && scaling.scale.hasOwnCounter();
   }
 
   /** The {@link #claim} of a request that has really come, at the rate that holds now. */
@@ -179,7 +190,7 @@ public final class LimitPlan {
     if (!judgesByHead) {
       return null;
     }
-    Claim claim = scale() instanceof Surge ? claim(facts) : scaled(facts);
+    Claim claim = scaled(facts);
     return claim == null ? null : claim.under(inquiry);
   }
 
@@ -189,8 +200,11 @@ public final class LimitPlan {
       return usual;
     }
     long now = scaling.now();
+    String route = requireNonNullElse(facts.routeName(), "");
     Factor factor =
-        scaling.scale.meet(requireNonNullElse(facts.routeName(), ""), facts.address(), now);
+        facts.inquiry == null
+            ? scaling.scale.meet(route, facts.address(), usual.rate, now)
+            : scaling.scale.meetUnseen(route, facts.address(), usual.rate, now);
     if (usual.keyless || factor.equals(Factor.ONE)) {
       return isWarmUp() ? null : usual;
     }
@@ -265,8 +279,17 @@ public final class LimitPlan {
 
   void count(Result result) {
     decisions[result.ordinal()].increment();
-    if (result != Result.REFUSED && scale() instanceof Surge surge) {
-      surge.passed();
+    if (result != Result.REFUSED && scaling != null) {
+      scaling.scale.passed();
+    }
+  }
+
+  /** Tells its {@code learn}, if it has one, of a request that has ended. */
+  void teach(Claim claim, Fate fate, int status, boolean flagged, Facts facts, long now) {
+    Rate usual = learned == null || claim.keyless ? null : rateFor(facts);
+    if (learned != null && usual != null && (fate != Fate.PASSED || keepsCharge(status))) {
+      long cost = claim.used >= 0 ? claim.used : claim.cost();
+      learned.note(claim.fleetKey(), facts.address(), usual, cost, fate, flagged, now);
     }
   }
 

@@ -32,12 +32,7 @@ public final class Periods {
   /** Whether some limit would have {@link LimitPlan#lastingCounts}. */
   public static boolean anyOutlivesRestart(Policy policy) {
     Periods periods = new Periods(policy);
-    return Stream.of(
-            policy.limits().stream(),
-            policy.groups().values().stream().flatMap(group -> group.limits().stream()),
-            policy.routes().stream().flatMap(route -> route.limits().stream()),
-            Stream.of(policy.preflights()))
-        .flatMap(limits -> limits)
+    return Stream.concat(policy.allLimits().stream(), Stream.of(policy.preflights()))
         .filter(limit -> policy.store() == null || limit.nodeScope())
         .anyMatch(limit -> periods.of(limit).stream().anyMatch(Periods::outlivesRestart));
   }

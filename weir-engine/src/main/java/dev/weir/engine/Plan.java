@@ -214,9 +214,10 @@ public final class Plan {
     Map<String, LimitPlan> byName = new LinkedHashMap<>();
     for (Limit limit : all) {
       if (!byName.containsKey(limit.fullName())) {
-        byName.put(limit.fullName(), succession.limit(limit, byName.size()));
+        LimitPlan compiled = succession.limit(limit, byName.size());
+        byName.put(limit.fullName(), compiled);
         if (!limit.warmUp().isZero()) {
-          LimitPlan warmUp = succession.warmUp(limit, byName.size());
+          LimitPlan warmUp = succession.warmUp(compiled, byName.size());
           byName.put(warmUp.limit().fullName(), warmUp);
         }
       }

@@ -17,6 +17,8 @@ import dev.weir.policy.Route;
 import dev.weir.policy.Source;
 import dev.weir.policy.SurgeRule;
 import dev.weir.policy.Upstream;
+import dev.weir.scale.Learned;
+import dev.weir.scale.Scale;
 import dev.weir.scale.Surge;
 import dev.weir.scale.WarmUp;
 import java.util.ArrayList;
@@ -88,16 +90,18 @@ final class Succession {
         engine.watchesKeys,
         before == null ? engine.seed : before.seed(),
         limit.nodeScope() ? null : fleet,
-        surge(limit, old),
+        scaling(limit, old),
         old);
   }
 
   /** Compiles the counter of a limit's {@code warm_up}, after the limit itself. */
-  LimitPlan warmUp(Limit limit, int index) {
+  LimitPlan warmUp(LimitPlan whole, int index) {
+    Limit limit = whole.limit();
+    Learned learned = whole.learned();
     Limit own = limit.whileWarming();
     LimitPlan old = oldWarmUps.get(own.fullName());
-    WarmUp warmUp =
-        old != null && old.scale() instanceof WarmUp kept ? kept : new WarmUp(limit.warmUp());
+    WarmUp kept = old == null ? null : old.scale(WarmUp.class);
+    WarmUp warmUp = kept == null ? new WarmUp(limit.warmUp()) : kept;
     warmUp.setLength(limit.warmUp());
     if (old == null && keptLimits.contains(limit.fullName())) {
       warmUp.assumeWarm(engine.clock.nanos());
@@ -116,13 +120,44 @@ final class Succession {
         engine.watchesKeys,
         engine.seed,
         null,
-        new Scaling(warmUp, limit, engine.clock, sharers == null ? null : sharers.store()),
+        new Scaling(
+            learned == null ? warmUp : learned.beneath(warmUp),
+            limit,
+            engine.clock,
+            sharers == null ? null : sharers.store()),
         old);
   }
 
-  private @Nullable Scaling surge(Limit limit, @Nullable LimitPlan old) {
+  private @Nullable Scaling scaling(Limit limit, @Nullable LimitPlan old) {
+    Surge surge = surge(limit, old);
+    Scale scale = limit.learn() == null ? surge : learned(limit, old).beneath(surge);
+    return scale == null ? null : new Scaling(scale, limit, engine.clock, null);
+  }
+
+  private Learned learned(Limit limit, @Nullable LimitPlan old) {
+    Period period = limit.rate().period();
+    String identity =
+        "%s %s %d%s"
+            .formatted(
+                limit.fullName(),
+                Fleet.space(limit, period).keyedBy(),
+                period.nanos(),
+                limit.nodeScope() ? " node" : "");
+    Learned learned = old == null ? null : old.learned();
+    if (learned != null && !learned.identity().equals(identity)) {
+      notes.add("limit " + limit.fullName() + " learns afresh: its per, period or scope changed");
+      learned = null;
+    }
+    if (learned == null) {
+      learned = new Learned(limit, identity, engine.warnings, engine.events(), engine.clock);
+    }
+    learned.reconfigure(limit, limit.nodeScope() || fleet == null ? null : fleet.store());
+    return learned;
+  }
+
+  private @Nullable Surge surge(Limit limit, @Nullable LimitPlan old) {
     SurgeRule rule = limit.surge();
-    Surge surge = old != null && old.scale() instanceof Surge kept ? kept : null;
+    Surge surge = old == null ? null : old.scale(Surge.class);
     if (rule == null) {
       if (surge != null) {
         surge.retire();
@@ -136,7 +171,7 @@ final class Succession {
       surge.reconfigure(rule, engine.clock.nanos());
     }
     surge.shareThrough(limit.nodeScope() || fleet == null ? null : fleet.store());
-    return new Scaling(surge, limit, engine.clock, null);
+    return surge;
   }
 
   /** One for each of the limit's periods: the one that was kept, or else a new one. */

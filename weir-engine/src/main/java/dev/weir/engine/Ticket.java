@@ -170,7 +170,11 @@ public final class Ticket extends Passage {
     finished = true;
     cancelAlarm();
     abandonCall(now);
-    if (phase == Phase.FORWARDED || phase == Phase.FALLING_BACK) {
+    boolean passed = phase == Phase.FORWARDED || phase == Phase.FALLING_BACK;
+    if (bill.anyLearns() && isJudged()) {
+      bill.teach(passed, status, flagged(), facts(), now);
+    }
+    if (passed) {
       bill.settle(status, now);
       if (watch != null) {
         watch.finished(facts(), arrivedAt, status);

@@ -17,6 +17,7 @@ public record Event(Kind kind, String subject, String trigger, String effect, lo
     STORE,
     RELOAD,
     SURGE,
+    LEARN,
     LOAD,
     ABUSE,
     OVERRIDE,

@@ -18,6 +18,7 @@ import dev.weir.policy.Usage;
 import dev.weir.request.Request;
 import dev.weir.request.Target;
 import dev.weir.route.Explanation.Verdict;
+import dev.weir.scale.Learned;
 import dev.weir.token.Claims;
 import java.math.BigDecimal;
 import java.util.List;
@@ -105,6 +106,7 @@ public record Findings(Request request, Prospect prospect, Policy policy) {
         .with("rate", shown(PolicyWords.rate(rate, limit.algorithm())))
         .with("burst", limit.algorithm() == Algorithm.TOKEN_BUCKET ? rate.burst() : null)
         .with("rate_from", seen.rateWhy())
+        .with("learn", learn(seen.limit().learned(), rate))
         .with("surge", surge(limit))
         .with("warm_up", limit.warmUp().isZero() ? null : PolicyWords.duration(limit.warmUp()))
         .with("wait", limit.maxWait().isZero() ? null : PolicyWords.duration(limit.maxWait()))
@@ -117,6 +119,25 @@ public record Findings(Request request, Prospect prospect, Policy policy) {
                 : settle.kind().name().toLowerCase(Locale.ROOT) + ":" + shown(settle.name()))
         .with("charge_on", chargeOn == null ? null : PolicyWords.statuses(chargeOn))
         .with("key", key.isEmpty() ? "one counter for all" : String.join("; ", key));
+  }
+
+  private @Nullable String learn(@Nullable Learned learned, Rate usual) {
+    if (learned == null) {
+      return null;
+    }
+    Limit limit = learned.limit();
+    if (!usual.period().equals(limit.rate().period())) {
+      return "does not move this client's rate, which has another period";
+    }
+    String bounds =
+        "the limit's %s follows the forecast, from %s to %s"
+            .formatted(
+                shown(PolicyWords.rate(limit.rate(), limit.algorithm())),
+                shown(PolicyWords.count(learned.rule().min(), limit)),
+                shown(PolicyWords.count(learned.rule().max(), limit)));
+    return learned.isFollowing()
+        ? bounds + ", and is now " + PolicyWords.rate(learned.rate(), limit.algorithm())
+        : bounds + ", once a running gateway has enough history";
   }
 
   private @Nullable String surge(Limit limit) {

@@ -5,6 +5,7 @@ import dev.weir.breaker.Trigger;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Period;
 import dev.weir.limit.Rate;
+import dev.weir.policy.Limit;
 import dev.weir.policy.Statuses;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -34,6 +35,11 @@ public final class PolicyWords {
             ? period.months() + "month"
             : duration(Duration.ofNanos(period.nanos()));
     return rate.count() + "/" + length.replaceFirst("^1(?=[a-z])", "");
+  }
+
+  /** Another count in the period of a limit's rate. */
+  public static String count(long count, Limit limit) {
+    return rate(new Rate(count, limit.rate().period(), count), limit.algorithm());
   }
 
   public static String duration(Duration length) {

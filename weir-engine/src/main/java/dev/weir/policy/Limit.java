@@ -38,6 +38,7 @@ public record Limit(
     boolean nodeScope,
     Sharing.@Nullable OnFailure onFailure,
     @Nullable SurgeRule surge,
+    @Nullable LearnRule learn,
     Duration warmUp) {
 
   /**
@@ -62,6 +63,7 @@ public record Limit(
         refusal,
         settle,
         true,
+        null,
         null,
         null,
         Duration.ZERO);

@@ -1,8 +1,11 @@
 package dev.weir.policy;
 
 import dev.weir.policy.yaml.References;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,5 +42,17 @@ public record Policy(
    */
   public String shown(String value) {
     return references.shown(value);
+  }
+
+  /** Each limit of the top level, the groups and the routes, once. */
+  public List<Limit> allLimits() {
+    Set<String> names = new HashSet<>();
+    return Stream.of(
+            Stream.of(limits),
+            groups.values().stream().map(Group::limits),
+            routes.stream().map(Route::limits))
+        .flatMap(level -> level.flatMap(List::stream))
+        .filter(limit -> names.add(limit.fullName()))
+        .toList();
   }
 }

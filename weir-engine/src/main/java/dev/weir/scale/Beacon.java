@@ -1,16 +1,9 @@
 package dev.weir.scale;
 
-import dev.weir.limit.Algorithm;
-import dev.weir.limit.Charge;
 import dev.weir.limit.Counters;
-import dev.weir.limit.Rate;
-import dev.weir.limit.SharedKey;
 import dev.weir.limit.Store;
 import dev.weir.time.Clock;
 import java.time.Duration;
-import java.time.ZoneOffset;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -22,20 +15,11 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Beacon {
   private static final long ROOM = 1_000_000;
 
-  private final Store store;
-  private final Rate rate;
-  private final Counters counters;
-  private final SharedKey key;
+  private final Slate slate;
   private final AtomicLong litUntil = new AtomicLong(Long.MIN_VALUE);
 
   Beacon(Store store, String name, Duration burns, Clock clock) {
-    this.store = store;
-    this.rate = Rate.of(ROOM, burns);
-    Algorithm window = Algorithm.SLIDING_WINDOW;
-    this.counters = new Counters(window, rate.period(), ZoneOffset.UTC, 1, clock);
-    this.key =
-        new SharedKey(
-            new SharedKey.Space(name, "", window, rate.period(), ZoneOffset.UTC), Counters.NO_KEY);
+    this.slate = new Slate(store, name, burns, clock);
   }
 
   /** As far as this node has heard. */
@@ -48,28 +32,17 @@ final class Beacon {
    *
    * @param onLit runs, on any thread, if it turns out to be lit and was not known to be
    */
+  @SuppressWarnings("FutureReturnValueIgnored") // It is visited again in a second.
   void visit(boolean light, long now, Runnable onLit) {
-    // A cost that can never fit takes nothing, and in shadow no refusal is remembered.
-    Charge charge = new Charge(counters, Counters.NO_KEY, rate, light ? 1 : ROOM + 1, 0, true);
-    charge.share(key);
-    Store.Listener listener =
-        new Store.Listener() {
-          @Override
-          public Executor lane() {
-            return ForkJoinPool.commonPool();
-          }
-
-          @Override
-          public void answered(boolean decided) {
-            if (decided
-                && charge.resetNanos() > 0
-                && litUntil.getAndAccumulate(now + charge.resetNanos(), Math::max) <= now) {
-              onLit.run();
-            }
-          }
-        };
-    if (store.charge(new Charge[] {charge}, 1, now, listener)) {
-      listener.answered(true);
-    }
+    // A cost that can never fit takes nothing.
+    slate
+        .add(Counters.NO_KEY, light ? 1 : ROOM + 1, ROOM, now)
+        .thenAccept(
+            charge -> {
+              if (charge.resetNanos() > 0
+                  && litUntil.getAndAccumulate(now + charge.resetNanos(), Math::max) <= now) {
+                onLit.run();
+              }
+            });
   }
 }

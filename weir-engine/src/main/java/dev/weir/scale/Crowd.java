@@ -39,11 +39,14 @@ final class Crowd {
     this.seed = seed;
   }
 
+  static long network(Address caller) {
+    return caller.isV4() ? ~caller.low() : caller.high() >>> 16;
+  }
+
   /** Safe for any thread, unlike the rest. */
   void add(Address caller) {
-    long network = caller.isV4() ? ~caller.low() : caller.high() >>> 16;
     int stripe = (int) Thread.currentThread().getId() & (STRIPES - 1);
-    open.incrementAndGet(stripe * CELLS + ((int) seed.conceal(network) & (CELLS - 1)));
+    open.incrementAndGet(stripe * CELLS + ((int) seed.conceal(network(caller)) & (CELLS - 1)));
   }
 
   /** Closes the open slice, which takes the place of the oldest. */

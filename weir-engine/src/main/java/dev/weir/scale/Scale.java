@@ -1,15 +1,35 @@
 package dev.weir.scale;
 
+import dev.weir.limit.Rate;
 import dev.weir.request.Address;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a limit's rates are multiplied by now. Thread-safe, with no timers: it catches up when
  * asked. It outlives plans, under its limit's name.
  */
 public interface Scale {
-  /** Notes a request that the limit applies to, passed or not, and gives its factor. */
-  Factor meet(String route, Address caller, long now);
+  /** Notes a request that the limit applies to, passed or not, and gives its rate's factor. */
+  Factor meet(String route, Address caller, Rate rate, long now);
+
+  /** The same for a request that is only asked about, and whose answer will not be seen. */
+  default Factor meetUnseen(String route, Address caller, Rate rate, long now) {
+    return meet(route, caller, rate, now);
+  }
+
+  /** Notes that a request is within its limits, so that an answer is due. */
+  default void passed() {}
 
   /** The factor for a gauge. It notes no request. */
   double level(long now);
+
+  /** Whether it governs a counter beside the limit's own, which is idle at a factor of one. */
+  default boolean hasOwnCounter() {
+    return false;
+  }
+
+  /** This or the part of it that is of a kind. */
+  default <T extends Scale> @Nullable T part(Class<T> kind) {
+    return kind.isInstance(this) ? kind.cast(this) : null;
+  }
 }

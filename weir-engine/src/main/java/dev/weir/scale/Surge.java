@@ -4,6 +4,7 @@ import dev.weir.breaker.Breaker;
 import dev.weir.caller.KeySeed;
 import dev.weir.event.Event;
 import dev.weir.event.Events;
+import dev.weir.limit.Rate;
 import dev.weir.limit.Store;
 import dev.weir.overload.Gate;
 import dev.weir.policy.SurgeRule;
@@ -121,7 +122,7 @@ public final class Surge implements Scale {
     return vitals;
   }
 
-  /** Notes that a request is within its limits, so that an answer is due. */
+  @Override
   public void passed() {
     health.passed.increment();
   }
@@ -134,13 +135,19 @@ public final class Surge implements Scale {
   }
 
   @Override
-  public Factor meet(String route, Address caller, long now) {
+  public Factor meet(String route, Address caller, Rate rate, long now) {
     catchUp(now);
     crowd.add(caller);
     if (!inUse) {
       inUse = true;
     }
     return factor;
+  }
+
+  /** With no answer to judge the upstream by, nothing is loosened. */
+  @Override
+  public Factor meetUnseen(String route, Address caller, Rate rate, long now) {
+    return Factor.ONE;
   }
 
   @Override

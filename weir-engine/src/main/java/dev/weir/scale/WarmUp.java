@@ -1,5 +1,6 @@
 package dev.weir.scale;
 
+import dev.weir.limit.Rate;
 import dev.weir.request.Address;
 import java.time.Duration;
 import java.util.Map;
@@ -49,13 +50,18 @@ public final class WarmUp implements Scale {
   }
 
   @Override
-  public Factor meet(String route, Address caller, long now) {
+  public Factor meet(String route, Address caller, Rate rate, long now) {
     // Written only once a step, so that a busy limit's threads share no written memory here.
     if (now - lastRequest > nanos / STEPS) {
       noteRequest(now);
     }
     boolean anyRecovers = now - lastRecovery < nanos;
     return ramp(anyRecovers ? Math.max(start, recoveries.getOrDefault(route, start)) : start, now);
+  }
+
+  @Override
+  public boolean hasOwnCounter() {
+    return true;
   }
 
   /** The factor of the coldest route. */

@@ -1,4 +1,7 @@
-/** What scales a limit's rate while it runs: a surge loosens it, and a warm-up holds it back. */
+/**
+ * What scales a limit's rate while it runs: a surge loosens it, a warm-up holds it back, and
+ * learning has it follow a forecast.
+ */
 @NullMarked
 package dev.weir.scale;
 

@@ -147,6 +147,7 @@ class ClientDirectoryTest {
         false,
         null,
         null,
+        null,
         Duration.ZERO);
   }
 }

@@ -17,6 +17,12 @@ class ScalingKeysTest {
     assertThat(rule.window()).isEqualTo(Duration.ofMinutes(1));
   }
 
+  @Test
+  void theBoundsOfLearningAreCountsInTheLimitsPeriod() {
+    assertThat(Policies.limit("rate: 100/min, learn: { min: 1/s, max: 1_000 }").learn())
+        .isEqualTo(new LearnRule(60, 1000, null));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"2.5x", "2.5X", "2.5 x", "2.5×", "2.5"})
   void aMultipleIsReadAsPeopleTypeIt(String over) {
@@ -37,6 +43,14 @@ class ScalingKeysTest {
         "rate: ten, surge: 20/s | is not a rate",
         "in_flight: 5, surge: 20/s | applies only to a 'rate'",
         "in_flight: 5, warm_up: 20s | applies only to a 'rate'",
+        "in_flight: 5, learn: { min: 1, max: 9 } | applies only to a 'rate'",
+        "rate: 10/s, learn: { min: 1 } | max",
+        "rate: 10/s, learn: { min: 30, max: 20 } | is above 'max'",
+        "rate: 10/s, learn: { min: 1/min, max: 20 } | is under one request",
+        "rate: 10/s, learn: { min: 11, max: 20 } | is above the limit's 'rate'",
+        "rate: 10/s, learn: { min: 1, max: 60/min } | is below the limit's 'rate'",
+        "rate: 10/s, learn: { min: few, max: 20 } | is not a rate",
+        "rate: 10/month, learn: { min: 1, max: 20 } | a day or less",
         "rate: 10/s, warm_up: 30 | has no unit",
         "rate: 10/s, slow_start: 30s | warm_up"
       })

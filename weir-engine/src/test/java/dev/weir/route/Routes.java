@@ -114,6 +114,7 @@ final class Routes {
         false,
         null,
         null,
+        null,
         Duration.ZERO);
   }
 }

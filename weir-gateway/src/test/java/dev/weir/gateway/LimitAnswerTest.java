@@ -226,6 +226,19 @@ class LimitAnswerTest extends GatewayFixture {
   }
 
   @Test
+  void aLearntRateShowsInAnswersMetricsAndTheStatus() throws Exception {
+    start(
+        """
+        routes: { api: { respond: { text: ok } } }
+        limits: { l: { rate: 20/h, learn: { min: 5, max: 50 } } }
+        """);
+    gateway.engine().learning().get(0).propose(30, clock.nanos());
+    assertThat(ask("GET /").header("X-RateLimit-Limit")).isEqualTo("30");
+    assertThat(metric("weir_limit_learned_rate")).isEqualTo(30);
+    assertThat(admin("/api/status").body()).contains("\"30/h\"", "\"5/h\"", "\"50/h\"");
+  }
+
+  @Test
   void aColdLimitsAnswersAndGaugeFollowItsRamp() throws Exception {
     start(
         "routes: { api: { respond: { text: ok }, limits: { l: { rate: 20/h, warm_up: 10s } } } }");

@@ -20,7 +20,7 @@ public final class LiveLoop {
   private final List<LongConsumer> parts;
 
   public LiveLoop(Engine engine) {
-    parts = List.of(new AbuseWatch(engine));
+    parts = List.of(new AbuseWatch(engine), new Learning(engine));
   }
 
   /** Does whatever is due at this reading of the engine's clock. */

@@ -4,10 +4,12 @@ import dev.weir.engine.LimitPlan;
 import dev.weir.engine.LimitPlan.Result;
 import dev.weir.engine.Plan;
 import dev.weir.engine.RoutePlan;
+import dev.weir.explain.PolicyWords;
 import dev.weir.limit.Algorithm;
 import dev.weir.log.LogEntry;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Limit;
+import dev.weir.scale.Learned;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -114,6 +116,16 @@ final class Doubts {
       notes.add(
           "the surge of limit %s judges the upstream by the logged statuses %salone"
               .formatted(name, hasDurations ? "and durations " : ""));
+    }
+    Learned learned = limit.learned();
+    if (learned != null) {
+      String rate = PolicyWords.rate(learned.rate(), limit.limit().algorithm());
+      notes.add(
+          learned.isFollowing()
+              ? "limit %s learnt its rate as the log went on, without state_dir, and ended at %s"
+                  .formatted(name, rate)
+              : "limit %s has too little history to learn from, and ended at its written rate"
+                  .formatted(name));
     }
     if (limit.overflowed() > 0) {
       notes.add("limit " + name + " met more keys than max_keys, so some shared counters");

@@ -204,7 +204,7 @@ abstract class DoorContract {
   void aRuleThatCannotBeHonouredIsNamedAndNotGuessed() throws IOException {
     app.change(
         """
-        limits: { everyone: { rate: 2/h } }
+        limits: { everyone: { rate: 2/h, learn: { min: 1, max: 9 } } }
         routes:
           sign-in: { path: /in, limits: { account: { per: "body:/user", rate: 1/h } } }
           inner: { in_code: true, enabled: false }
@@ -212,7 +212,7 @@ abstract class DoorContract {
     assertThat(Stream.of("/in", "/in", "/other").map(path -> app.get(path).status()))
         .containsExactly(200, 200, 429);
     assertThat(app.actuator("weir").json().get("unhonoured").toString())
-        .contains("limit sign-in/account is not applied");
+        .contains("limit sign-in/account is not applied", "everyone: 'learn' is not applied");
     assertThatThrownBy(() -> app.change("routs: {}")).isInstanceOf(BadPolicyException.class);
     assertThat(app.actuator("weir").json().get("reload_error").asString()).contains(":1:1:");
     assertThat(app.get("/in").status()).isEqualTo(429);

@@ -100,6 +100,9 @@ final class Unhonoured {
           "limit "
               + limit.limit().fullName()
               + " starts afresh at each restart; a 'store' would keep it");
+      rules.note(
+          limit.learned() != null,
+          "limit " + limit.limit().fullName() + ": 'learn' is not applied, so it keeps its 'rate'");
     }
     for (Upstream upstream : policy.upstreams().values()) {
       rules.note(

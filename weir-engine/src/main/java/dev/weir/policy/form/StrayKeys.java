@@ -12,10 +12,6 @@ final class StrayKeys {
   /** Reports the key, and gives the field that it probably meant. */
   static @Nullable Field<?> report(Slot slot, Section section) {
     String key = slot.key();
-    if (Unsupported.key(section.id(), key)) {
-      slot.keyError(Unsupported.cause("'" + key + "'"));
-      return null;
-    }
     List<String> names = new ArrayList<>();
     String meant = null;
     for (Field<?> field : section.fields()) {

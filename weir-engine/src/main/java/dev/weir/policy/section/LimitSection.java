@@ -162,6 +162,7 @@ final class LimitSection {
               MODE,
               ScalingSection.SURGE,
               ScalingSection.WARM_UP,
+              LearnSection.LEARN,
               SCOPE,
               ON_FAILURE,
               ReplySection.REFUSAL));
@@ -231,6 +232,7 @@ final class LimitSection {
         values.get(SCOPE),
         values.find(ON_FAILURE),
         ScalingSection.surge(values, values.find(RATE)),
+        LearnSection.rule(values, values.find(RATE)),
         ScalingSection.warmUp(values));
   }
 
@@ -280,7 +282,8 @@ final class LimitSection {
               TIMEZONE,
               CHARGE_ON,
               ScalingSection.SURGE,
-              ScalingSection.WARM_UP)) {
+              ScalingSection.WARM_UP,
+              LearnSection.LEARN)) {
         values.refuseBoth(IN_FLIGHT, field, "it applies only to a 'rate'");
       }
       return;

@@ -198,6 +198,7 @@ public final class TopSection {
         true,
         null,
         null,
+        null,
         Duration.ZERO);
   }
 }

@@ -165,6 +165,13 @@ class EditTest {
   }
 
   @Test
+  void aHistoryToLearnFromIsAFileLikeAnyOther() {
+    String limit = "l: { rate: 5/s, learn: { min: 1, max: 9, history: a.csv } }";
+    assertThatThrownBy(() -> load("routes: { r: { limits: { " + limit + " } } }"))
+        .hasMessageContaining("history: the admin port cannot name a new file");
+  }
+
+  @Test
   void aMaskedTextIsNoPolicyToRun() {
     assertThatThrownBy(() -> PolicyLoader.load(shown, "w", ENV::get))
         .hasMessageStartingWith("w:3:17: this is a mask");

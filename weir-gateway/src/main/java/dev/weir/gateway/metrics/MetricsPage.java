@@ -8,6 +8,7 @@ import dev.weir.engine.Plan;
 import dev.weir.engine.RoutePlan;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
+import dev.weir.scale.Learned;
 import dev.weir.scale.Scale;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.InfoSnapshot;
@@ -43,7 +44,10 @@ public final class MetricsPage {
 
   private static List<MetricSnapshot> limits(Plan plan, long now) {
     var scales =
-        Samples.gauge("weir_limit_scale", "What a surge or a warm-up multiplies a rate by.");
+        Samples.gauge(
+            "weir_limit_scale", "What a surge, a warm-up or learning multiplies a rate by.");
+    var learned =
+        Samples.gauge("weir_limit_learned_rate", "A learning limit's count in its period.");
     var decisions = Samples.counter("weir_limit_decisions", "What each limit decided.");
     var keys = Samples.gauge("weir_limit_keys", "Keys that a limit holds in memory.");
     var overflow =
@@ -60,8 +64,13 @@ public final class MetricsPage {
       if (scale != null) {
         scales.dataPoint(Samples.level(scale.level(now), "limit", name));
       }
+      Learned learning = limit.learned();
+      if (learning != null) {
+        learned.dataPoint(Samples.level(learning.rate().count(), "limit", name));
+      }
     }
-    return List.of(decisions.build(), keys.build(), overflow.build(), scales.build());
+    return List.of(
+        decisions.build(), keys.build(), overflow.build(), scales.build(), learned.build());
   }
 
   private static List<MetricSnapshot> breakers(Plan plan, long now) {

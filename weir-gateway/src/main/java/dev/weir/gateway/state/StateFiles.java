@@ -9,6 +9,7 @@ import dev.weir.engine.Periods;
 import dev.weir.engine.Plan;
 import dev.weir.policy.Policy;
 import dev.weir.request.Sha256;
+import dev.weir.scale.Learned;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,8 +23,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a gateway's limits of a day or more in its state folder. A policy is first {@link #check
- * checked}, which can refuse it, and then {@link #apply applied}, which cannot.
+ * Keeps a gateway's limits of a day or more, and the history of those that learn, in its state
+ * folder. A policy is first {@link #check checked}, which can refuse it, and then {@link #apply
+ * applied}, which cannot.
  */
 public final class StateFiles implements AutoCloseable {
   private static final long PAUSE_NANOS = Duration.ofSeconds(2).toNanos();
@@ -35,6 +37,7 @@ public final class StateFiles implements AutoCloseable {
   private final Clock clock;
   private final Consumer<String> warnings;
   private Map<String, LimitFile> files = new HashMap<>();
+  private Map<Learned, HistoryFile> histories = new HashMap<>();
   private @Nullable Path path;
   private @Nullable Folder folder;
   private boolean started;
@@ -59,7 +62,8 @@ public final class StateFiles implements AutoCloseable {
   public synchronized void check(Policy policy) throws IOException {
     Path named = policy.serving().stateDir();
     boolean open = folder != null && folder.path.equals(named);
-    if (named != null && !open && Periods.anyOutlivesRestart(policy)) {
+    boolean learns = policy.allLimits().stream().anyMatch(limit -> limit.learn() != null);
+    if (named != null && !open && (Periods.anyOutlivesRestart(policy) || learns)) {
       try {
         new Folder(named).close();
       } catch (IOException e) {
@@ -99,7 +103,8 @@ public final class StateFiles implements AutoCloseable {
     }
     files.values().forEach(LimitFile::discard);
     files = next;
-    if (!started && !files.isEmpty()) {
+    followHistories(plan, wanted);
+    if (!started && !(files.isEmpty() && histories.isEmpty())) {
       started = true;
       Thread saver = new Thread(this::saveUntilClosed, "weir-state");
       saver.setDaemon(true);
@@ -108,9 +113,24 @@ public final class StateFiles implements AutoCloseable {
     return plan;
   }
 
+  /** A history takes weeks to gather, so its file stays when its limit goes. */
+  private void followHistories(Plan plan, @Nullable Path in) {
+    Map<Learned, HistoryFile> next = new HashMap<>();
+    for (LimitPlan limit : plan.limits()) {
+      Learned learned = limit.learned();
+      if (learned != null && in != null) {
+        HistoryFile file = histories.remove(learned);
+        next.put(learned, file == null ? new HistoryFile(in, learned) : file);
+      }
+    }
+    histories.values().forEach(HistoryFile::save);
+    histories = next;
+  }
+
   /** Saves what has changed. */
   synchronized void save() {
     files.values().forEach(LimitFile::save);
+    histories.values().forEach(HistoryFile::save);
   }
 
   /** Saves for the last time, and lets a gateway that is waiting take over. */
@@ -165,6 +185,8 @@ public final class StateFiles implements AutoCloseable {
   private void closeFolder() {
     files.values().forEach(LimitFile::close);
     files.clear();
+    histories.values().forEach(HistoryFile::save);
+    histories.clear();
     try {
       if (folder != null) {
         folder.close();

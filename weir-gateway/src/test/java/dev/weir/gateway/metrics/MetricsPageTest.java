@@ -36,7 +36,7 @@ class MetricsPageTest extends GatewayFixture {
       abuse: {}
       limits:
         each: { per: client, rate: 1/h }
-        warm: { rate: 100/s, warm_up: 10s, scope: node }
+        warm: { rate: 100/s, warm_up: 10s, learn: { min: 1, max: 1000000 }, scope: node }
       upstreams:
         shop:
           servers: [BACKEND]

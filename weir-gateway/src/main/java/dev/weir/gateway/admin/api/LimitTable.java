@@ -10,7 +10,9 @@ import dev.weir.gateway.override.Overlay;
 import dev.weir.gateway.override.Subject.Kind;
 import dev.weir.json.Outline;
 import dev.weir.policy.Limit;
+import dev.weir.scale.Learned;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The status's limits, with their foremost callers. */
 record LimitTable(Plan plan, Overlay overlay, long now) implements Selection.Table<LimitPlan> {
@@ -47,11 +49,25 @@ record LimitTable(Plan plan, Overlay overlay, long now) implements Selection.Tab
         .with("mode", limit.shadow() ? "shadow" : "enforce")
         .with("algorithm", limit.algorithm().label())
         .with("rate", plan.policy().shown(PolicyWords.rate(limit.rate(), limit.algorithm())))
+        .with("learn", learn(each.learned()))
         .with("per", each.keyReader().sources().stream().map(plan.policy()::shown).toList())
         .with("shared", each.isShared())
         .with("decisions", decisions)
         .with("busiest", callers(each.keyWatch().busiest()))
         .with("most_refused", callers(each.keyWatch().refused()));
+  }
+
+  private @Nullable Outline learn(@Nullable Learned learned) {
+    if (learned == null) {
+      return null;
+    }
+    Limit limit = learned.limit();
+    return new Outline()
+        .with("rate", plan.policy().shown(PolicyWords.rate(learned.rate(), limit.algorithm())))
+        .with("min", plan.policy().shown(PolicyWords.count(learned.rule().min(), limit)))
+        .with("max", plan.policy().shown(PolicyWords.count(learned.rule().max(), limit)))
+        .with("following", learned.isFollowing())
+        .with("steps", learned.history().known());
   }
 
   private List<Outline> callers(RecentCallers callers) {

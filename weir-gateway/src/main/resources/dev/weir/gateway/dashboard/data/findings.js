@@ -22,8 +22,13 @@ export function findings(live) {
     .sort((a, b) => TONES.indexOf(a.tone) - TONES.indexOf(b.tone));
 }
 
-export const allowance = ({ rate, per }) =>
-  per.length ? `${rate} per ${per.join(" + ")}` : `${rate} in all`;
+export function allowance({ rate, per, learn }) {
+  const now = `${learn?.rate ?? rate} ${per.length ? `per ${per.join(" + ")}` : "in all"}`;
+  if (!learn) return now;
+  return learn.following
+    ? `${now}, learnt within ${learn.min} to ${learn.max}`
+    : `${now}, until it has history to learn from`;
+}
 
 export const isDown = (server) => server.state === "ejected" || server.state === "unhealthy";
 

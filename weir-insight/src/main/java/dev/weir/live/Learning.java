@@ -1,0 +1,36 @@
+package dev.weir.live;
+
+import dev.weir.engine.Engine;
+import dev.weir.scale.Learned;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+
+/** The loop's part for {@code learn}: one {@link Learner} for each such limit, through reloads. */
+final class Learning implements LongConsumer {
+  private static final long PAUSE_NANOS = 1_000_000_000;
+
+  private final Engine engine;
+  private final Map<Learned, Learner> learners = new LinkedHashMap<>();
+  private long due;
+
+  Learning(Engine engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public void accept(long now) {
+    if (now < due) {
+      return;
+    }
+    due = now + PAUSE_NANOS;
+    List<Learned> limits = engine.learning();
+    for (Learned limit : limits) {
+      learners.computeIfAbsent(limit, Learner::new).tick(now);
+    }
+    if (learners.size() > limits.size()) {
+      learners.keySet().retainAll(limits);
+    }
+  }
+}

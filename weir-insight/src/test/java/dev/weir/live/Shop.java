@@ -1,0 +1,120 @@
+package dev.weir.live;
+
+import dev.weir.caller.KeySeed;
+import dev.weir.engine.Engine;
+import dev.weir.engine.Plan;
+import dev.weir.engine.SimulatedLane;
+import dev.weir.engine.Ticket;
+import dev.weir.event.Event;
+import dev.weir.explain.TypedRequest;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.request.Address;
+import dev.weir.request.Request;
+import dev.weir.scale.Learned;
+import dev.weir.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An engine with one limit that learns, its learner, and made-up callers on a simulated clock. */
+final class Shop extends SimulatedLane implements Clock {
+  static final Instant START = Instant.parse("2026-03-02T00:00:00Z");
+  private static final long SECOND = 1_000_000_000;
+
+  /** So many callers, from the address with this number on, who each send evenly. */
+  record Group(int first, int callers, int eachAMinute, String... headers) {}
+
+  final List<String> warnings = new ArrayList<>();
+  final List<Event> events = new ArrayList<>();
+  final Engine engine = new Engine(this, warnings::add, new KeySeed(1, 2));
+  private final Learning learning = new Learning(engine);
+  Plan plan;
+
+  Shop(String limit) {
+    this(limit, "");
+  }
+
+  Shop(String limit, String top) {
+    engine.events().listen(events::add);
+    load(limit, top);
+  }
+
+  void load(String limit, String top) {
+    String policy = top + "\nroutes: { api: { path: /**, limits: { l: { " + limit + " } } } }";
+    try {
+      plan = engine.apply(PolicyLoader.load(policy, "weir.yaml", name -> null).policy());
+    } catch (PolicyException e) {
+      throw new AssertionError(e.getMessage(), e);
+    }
+  }
+
+  Learned learned() {
+    return engine.learning().get(0);
+  }
+
+  long count() {
+    return learned().rate().count();
+  }
+
+  /** Gives how many requests of the first group were refused. */
+  int run(int minutes, Group... groups) {
+    List<List<Request>> requests = new ArrayList<>();
+    for (Group group : groups) {
+      requests.add(new ArrayList<>());
+      for (int i = 0; i < group.callers; i++) {
+        requests.get(requests.size() - 1).add(request(group.first + i, group.headers));
+      }
+    }
+    int refused = 0;
+    for (int second = 0; second < 60 * minutes; second++) {
+      learning.accept(nanos());
+      for (int g = groups.length - 1; g >= 0; g--) {
+        int total = groups[g].callers * groups[g].eachAMinute;
+        for (int i = second % 60 * total / 60; i < (second % 60 + 1) * total / 60; i++) {
+          refused += !passes(requests.get(g).get(i % groups[g].callers)) && g == 0 ? 1 : 0;
+        }
+      }
+      runUntil(nanos() + SECOND);
+    }
+    learning.accept(nanos());
+    return refused;
+  }
+
+  /** Time passes with nothing running. */
+  void sleep(int minutes) {
+    runUntil(nanos() + minutes * 60 * SECOND);
+  }
+
+  /** How many pass of so many that one caller sends at once. */
+  int passes(int requests, int caller, String... headers) {
+    int passed = 0;
+    for (int i = 0; i < requests; i++) {
+      passed += passes(request(caller, headers)) ? 1 : 0;
+    }
+    return passed;
+  }
+
+  private boolean passes(Request request) {
+    Ticket ticket = plan.open(request, this, () -> {});
+    boolean passed = ticket.advance(nanos()) == Ticket.Step.FORWARD;
+    if (passed) {
+      ticket.attemptEnded(ticket.outcomeOf(200), 1000, nanos());
+    }
+    ticket.finish(passed ? 200 : 429, nanos());
+    return passed;
+  }
+
+  static Address address(int caller) {
+    return Address.parse("11.0." + caller / 256 + "." + caller % 256);
+  }
+
+  static Request request(int caller, String... headers) {
+    return TypedRequest.of("GET", "/", List.of(headers), address(caller));
+  }
+
+  @Override
+  public long epochMillisAt(long nanos) {
+    return START.toEpochMilli() + nanos / 1_000_000;
+  }
+}
