@@ -3,6 +3,7 @@ package dev.weir.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.bench.Rules.Sharing;
+import dev.weir.policy.Abuse;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
@@ -28,7 +29,10 @@ class BenchTest {
       int limits = entry.work().rules().isShared() ? 1 : 3;
       assertThat(policy.routes())
           .hasSize(entry.work().routes())
-          .allMatch(route -> route.limits().size() == limits && route.breaker() != null);
+          .allMatch(
+              route ->
+                  route.limits().stream().filter(limit -> !Abuse.owns(limit)).count() == limits
+                      && route.breaker() != null);
     }
   }
 
