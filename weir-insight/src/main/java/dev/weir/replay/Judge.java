@@ -31,8 +31,8 @@ public final class Judge {
   private static final int TOO_MANY_REQUESTS = 429;
   private static final int UNAVAILABLE = 503;
 
-  /** About 70,000 requests of the usual size. */
-  private static final long MOST_OPEN_BYTES = 64L << 20;
+  /** About 30,000 requests of the usual size. */
+  private static final long MOST_OPEN_BYTES = 32L << 20;
 
   private static final long OPEN_REQUEST_BYTES = 700;
 

@@ -172,11 +172,11 @@ class EndingsTest {
 
   @Test
   void endlessRequestsAreRememberedOnlyUpToACapAndTheReportSaysSo() throws Exception {
-    for (int i = 0; i < 700; i++) {
-      log.timed(i, "/" + "a".repeat(100_000), 200, "1e15", "allowed");
+    for (int i = 0; i < 400; i++) {
+      log.timed(i, "/" + "a".repeat(100_000), 200, 3_600_000, "allowed");
     }
     Report report = log.under(route("limits: { open: { in_flight: 1000 } }"));
-    assertThat(report.total().allowed()).isEqualTo(700);
+    assertThat(report.total().allowed()).isEqualTo(400);
     assertThat(report.notes()).singleElement().asString().contains("ended early");
   }
 }

@@ -31,7 +31,7 @@ final class Traffic {
   }
 
   /** A line of Weir's own log. */
-  Traffic timed(double second, String path, int status, Object millis, String outcome) {
+  Traffic timed(double second, String path, int status, long millis, String outcome) {
     log.append(
         """
         {"time":"%s","ip":"192.0.2.1","method":"GET","path":"%s","status":%s,\
