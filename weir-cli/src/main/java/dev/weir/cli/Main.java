@@ -31,6 +31,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       SchemaCommand.class,
       ExplainCommand.class,
       ReplayCommand.class,
+      SuggestCommand.class,
       AnomaliesCommand.class,
       WebhookCommand.class,
       PolicyCommand.class,

@@ -1,0 +1,183 @@
+package dev.weir.suggest;
+
+import static dev.weir.suggest.Words.count;
+
+import dev.weir.suggest.Habits.Tally;
+import dev.weir.suggest.Peaks.Ordinary;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets each limit well above the busiest ordinary caller. A limit that would add little to a wider
+ * one is left out, since each is one more thing to read and one more way to refuse a customer.
+ */
+final class LimitChooser {
+  private static final int LEAST_CALLERS = 20;
+
+  /** Among fewer callers, the busiest says less about the next one to come. */
+  private static final int MANY_CALLERS = 100;
+
+  /** An hourly limit must allow no more than this many minutes at the other's full rate. */
+  private static final int MINUTES_IN_HOURLY = 20;
+
+  private static final int[] ROUND = {10, 15, 20, 30, 40, 50, 60, 80};
+
+  record Choice(Scope scope, Period period, long count, Ordinary ordinary, Tally tally) {
+    String name() {
+      return scope.limitName + (period == Period.HOUR ? "-hourly" : "");
+    }
+
+    String rate() {
+      return count + "/" + period.unit;
+    }
+  }
+
+  /** The limits of the site or of a route, and what to say of those that it lacks. */
+  record Level(List<Choice> limits, List<String> notes) {}
+
+  private final Habits habits;
+  private final long logSeconds;
+  private final Level site = new Level(new ArrayList<>(), new ArrayList<>());
+
+  LimitChooser(Habits habits, long logSeconds) {
+    this.habits = habits;
+    this.logSeconds = logSeconds;
+    if (logSeconds < Period.MINUTE.leastLogSeconds) {
+      site.notes.add(
+          "No limits: the log covers %s, and a limit needs %d minutes as evidence."
+              .formatted(count(logSeconds, "second"), Period.MINUTE.leastLogSeconds / 60));
+      return;
+    }
+    Choice minute = fit(habits.site(), Scope.ALL, Period.MINUTE);
+    if (minute == null) {
+      site.notes.add(
+          "No limits: "
+              + tooFew(habits.site(), Scope.ALL)
+              + " If these are proxies, log X-Forwarded-For too.");
+      return;
+    }
+    site.limits.add(minute);
+    Choice hour = fit(habits.site(), Scope.ALL, Period.HOUR);
+    if (hour != null && hour.count <= MINUTES_IN_HOURLY * minute.count) {
+      site.limits.add(hour);
+    }
+  }
+
+  Level site() {
+    return site;
+  }
+
+  Level route(int route, RouteChooser.Kind kind) {
+    Level level = new Level(new ArrayList<>(), new ArrayList<>());
+    if (site.limits.isEmpty() || kind == RouteChooser.Kind.STATIC) {
+      return level;
+    }
+    Tally all = habits.of(route, Scope.ALL);
+    Tally writes = habits.of(route, Scope.WRITES);
+    boolean isForWrites = writes.requests >= 0.9 * all.requests;
+    if (!isForWrites) {
+      add(all, Scope.ALL, level);
+    }
+    boolean limitsFailures =
+        kind == RouteChooser.Kind.LOGIN
+            && addFailures(habits.of(route, Scope.FAILURES), writes, level);
+    if (!limitsFailures) {
+      add(writes, Scope.WRITES, level);
+    }
+    if (level.limits.isEmpty() && all.requests > 0) {
+      Scope scope = isForWrites ? Scope.WRITES : Scope.ALL;
+      Tally tally = habits.of(route, scope);
+      level.notes.add(
+          0,
+          fit(tally, scope, Period.MINUTE) == null
+              ? "No limit of its own: " + tooFew(tally, scope)
+              : "No limit of its own: it would be little tighter than the top level's.");
+    }
+    return level;
+  }
+
+  /** Says whether there was the evidence for it. */
+  private boolean addFailures(Tally failures, Tally writes, Level level) {
+    if (failures.requests == 0) {
+      level.notes.add(
+          "It looks like a login, but the log shows no 401 or 403 here, so charge_on could not tell a failure from a success.");
+      return false;
+    }
+    // An attempt is charged until it succeeds, so there must be room for those still open.
+    int open = ordinary(writes, Scope.WRITES, Period.MINUTE).busiest();
+    List<Choice> limits =
+        Stream.of(Period.values())
+            .flatMap(period -> Stream.ofNullable(fit(failures, Scope.FAILURES, period, open)))
+            .toList();
+    if (limits.isEmpty()) {
+      level.notes.add("It looks like a login: consider a limit with charge_on: [401, 403].");
+    }
+    level.limits.addAll(limits);
+    return !limits.isEmpty();
+  }
+
+  private void add(Tally tally, Scope scope, Level level) {
+    Choice minute = fit(tally, scope, Period.MINUTE);
+    if (minute != null && 2 * minute.count <= tightest(level, Period.MINUTE)) {
+      level.limits.add(minute);
+    }
+    Choice hour = fit(tally, scope, Period.HOUR);
+    if (hour != null
+        && 2 * hour.count <= tightest(level, Period.HOUR)
+        && hour.count <= MINUTES_IN_HOURLY * tightest(level, Period.MINUTE)
+        && tally.peaks(Period.HOUR).highest() > hour.count) {
+      level.limits.add(hour);
+    }
+  }
+
+  /**
+   * Scopes are added from the widest down, so every limit so far counts the next one's requests.
+   */
+  private long tightest(Level level, Period period) {
+    return Stream.of(site, level)
+        .flatMap(wider -> wider.limits.stream())
+        .filter(limit -> limit.period == period)
+        .mapToLong(Choice::count)
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  private @Nullable Choice fit(Tally tally, Scope scope, Period period) {
+    return fit(tally, scope, period, 0);
+  }
+
+  /** Null with too little evidence. */
+  private @Nullable Choice fit(Tally tally, Scope scope, Period period, int leastSpare) {
+    Ordinary ordinary = ordinary(tally, scope, period);
+    if (ordinary.callers() < LEAST_CALLERS || logSeconds < period.leastLogSeconds) {
+      return null;
+    }
+    long headroom = ordinary.callers() < MANY_CALLERS ? 3 : 2;
+    long wanted = Math.max(headroom * ordinary.busiest(), ordinary.busiest() + leastSpare);
+    int least = scope.least(period);
+    return new Choice(scope, period, wanted <= least ? least : roundUp(wanted), ordinary, tally);
+  }
+
+  private static Ordinary ordinary(Tally tally, Scope scope, Period period) {
+    return tally.peaks(period).ordinary(scope.least(Period.MINUTE) / 2);
+  }
+
+  private static String tooFew(Tally tally, Scope scope) {
+    return "%s, and a limit needs %d as evidence."
+        .formatted(
+            count(ordinary(tally, scope, Period.MINUTE).callers(), "ordinary caller"),
+            LEAST_CALLERS);
+  }
+
+  private static long roundUp(long count) {
+    for (long scale = 1; ; scale *= 10) {
+      for (int round : ROUND) {
+        if (round * scale >= count) {
+          return round * scale;
+        }
+      }
+    }
+  }
+}
