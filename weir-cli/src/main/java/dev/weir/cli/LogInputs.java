@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The logs that a command was given, open, with a progress bar over their bytes on a terminal. */
 final class LogInputs implements AutoCloseable {
+  /** An open log takes some 200 KB, and ALB writes one for each node every five minutes. */
+  private static final int MOST_KEPT_OPEN = 32;
+
   private static final int BAR_WIDTH = 78;
   private static final int FILE_TYPE = 0170000;
   private static final int CHARACTER_DEVICE = 0020000;
@@ -46,7 +49,9 @@ final class LogInputs implements AutoCloseable {
       boolean piped = name.equals("-");
       endless |= piped;
       sources.add(
-          new LogSource(piped ? "stdin" : name, new Counted(piped ? terminal.in() : file(name))));
+          piped
+              ? new LogSource("stdin", new Counted(terminal.in()))
+              : file(name, names.size() > MOST_KEPT_OPEN));
     }
     if (errorIsTerminal()) {
       bar =
@@ -63,14 +68,18 @@ final class LogInputs implements AutoCloseable {
     return sources;
   }
 
-  private InputStream file(String name) {
+  private LogSource file(String name, boolean oneOfMany) {
     Path path = Path.of(name);
     try {
       InputStream in = Files.newInputStream(path);
-      files.add(in);
       totalBytes += Files.size(path);
       endless |= !Files.isRegularFile(path);
-      return in;
+      if (oneOfMany && Files.isRegularFile(path)) {
+        in.close();
+        return new LogSource(name, () -> new Counted(Files.newInputStream(path)), true);
+      }
+      files.add(in);
+      return new LogSource(name, new Counted(in));
     } catch (NoSuchFileException e) {
       throw new BadInputException(name + ": there is no such file");
     } catch (AccessDeniedException e) {

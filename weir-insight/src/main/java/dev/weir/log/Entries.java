@@ -104,7 +104,9 @@ final class Entries {
     }
     String method = parts.repeated(Role.METHOD);
     String target = parts.hasValue(Role.TARGET) ? parts.sent(Role.TARGET) : pathAndQuery(parts);
-    return method == null || target == null ? null : new RequestLine(method, target);
+    return method == null || target == null || !RequestLine.isMethod(method)
+        ? null
+        : new RequestLine(method, target);
   }
 
   private static @Nullable String pathAndQuery(Parts parts) {

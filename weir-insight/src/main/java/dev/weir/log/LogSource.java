@@ -1,6 +1,22 @@
 package dev.weir.log;
 
+import java.io.IOException;
 import java.io.InputStream;
 
-/** A log's bytes, plain or gzipped, and the name that messages call it. The caller closes it. */
-public record LogSource(String name, InputStream bytes) {}
+/**
+ * A log's bytes, plain or gzipped, and the name that messages call it.
+ *
+ * @param reopens whether to close it after its first lines and open it again when its time comes,
+ *     which lets thousands be read in little memory
+ */
+public record LogSource(String name, Opener opener, boolean reopens) {
+  /** Gives the bytes from the start. */
+  public interface Opener {
+    InputStream open() throws IOException;
+  }
+
+  /** A stream that is read once, and that the caller closes. */
+  public LogSource(String name, InputStream bytes) {
+    this(name, () -> bytes, false);
+  }
+}

@@ -69,37 +69,37 @@ public final class Logs {
     for (int i = 0; i < files.size(); i++) {
       files.get(i).rank = i;
     }
-    withEntries = files.stream().filter(file -> file.peek() != null).toList();
+    withEntries = files.stream().filter(file -> !file.isEmpty()).toList();
   }
 
   /** Whether every log that has entries records this field, going by its first lines. */
   public boolean allHave(LogField field) {
-    return withEntries.stream().allMatch(file -> file.has(field));
+    return withEntries.stream().allMatch(file -> file.sample().has(field));
   }
 
   public boolean allHave(Detail detail) {
-    return withEntries.stream().allMatch(file -> file.has(detail));
+    return withEntries.stream().allMatch(file -> file.sample().has(detail));
   }
 
   /** Whether every log says how long its requests took, going by its first lines. */
   public boolean allHaveDurations() {
-    return withEntries.stream().allMatch(LogFile::hasDurations);
+    return withEntries.stream().allMatch(file -> file.sample().hasDurations());
   }
 
   /** Whether every log gives its callers' own addresses, as found behind any proxies. */
   public boolean resolveProxies() {
-    return withEntries.stream().allMatch(LogFile::resolvesProxies);
+    return withEntries.stream().allMatch(file -> file.sample().resolvesProxies());
   }
 
   public boolean anyHas(LogField field) {
-    return withEntries.stream().anyMatch(file -> file.has(field));
+    return withEntries.stream().anyMatch(file -> file.sample().has(field));
   }
 
   /** Reads the logs to their ends. */
   public void forEach(Consumer<LogEntry> action) {
     PriorityQueue<LogFile> unread =
         new PriorityQueue<>(Comparator.comparingLong(LogFile::position));
-    unread.addAll(withEntries);
+    unread.addAll(files);
     while (!unread.isEmpty()) {
       LogFile file = unread.remove();
       long othersAt = unread.isEmpty() ? Long.MAX_VALUE : unread.element().position();

@@ -28,6 +28,16 @@ record RequestLine(String method, String target) {
         text.substring(space + 1, versioned ? lastSpace : end));
   }
 
+  /** Whether a method that was logged by itself could have been sent. */
+  static boolean isMethod(String method) {
+    for (int i = 0; i < method.length(); i++) {
+      if (method.charAt(i) <= ' ' || method.charAt(i) > '~') {
+        return false;
+      }
+    }
+    return !method.isEmpty();
+  }
+
   private static boolean isProtocol(String text, int start, int end) {
     return (end - start == USUAL_PROTOCOL.length()
             && (text.startsWith(USUAL_PROTOCOL, start) || text.startsWith("HTTP/2.0", start)))

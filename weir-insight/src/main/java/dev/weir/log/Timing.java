@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 final class Timing {
   private static final long LONGEST_MICROS = 366L * 24 * 3600 * 1_000_000;
 
+  private static final int DIGITS_OF_EPOCH_SECONDS = 10;
+
   /** Caddy counts nanoseconds, so its seconds are all but never whole. Its other units are. */
   private static final long MOST_WHOLE_MICROS = 60_000_000;
 
@@ -63,8 +65,14 @@ final class Timing {
   }
 
   private static boolean hasFraction(Parts parts) {
-    String end = parts.raw(Role.END);
-    return end != null && (end.contains(".") || end.matches("\\d{13,}"));
+    int start = parts.start(Role.END);
+    int end = parts.end(Role.END);
+    for (int at = start; at < end; at++) {
+      if (parts.line().charAt(at) == '.') {
+        return true;
+      }
+    }
+    return Decimals.digitsEnd(parts.line(), start, end) - start > DIGITS_OF_EPOCH_SECONDS;
   }
 
   private static boolean isWhole(Parts parts) {

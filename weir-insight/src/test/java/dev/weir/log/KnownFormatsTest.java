@@ -195,6 +195,13 @@ class KnownFormatsTest {
         .isEqualTo(Map.of(Skip.NO_CALLER, 1L, Skip.NO_REQUEST, 3L));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"", " POST ", "ＰＯＳＴ"})
+  void aMethodThatNobodyCouldSendIsSkipped(String method) throws LogException {
+    assertThat(Read.of(KONG + KONG.replace("POST", method)).logs().skipped().counts())
+        .isEqualTo(Map.of(Skip.BAD_MEMBER, 1L));
+  }
+
   @Test
   void albHasItsOwnHangUpAndPutsNoBracketsAroundAnAddress() throws LogException {
     LogEntry entry =

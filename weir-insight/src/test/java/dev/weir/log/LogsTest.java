@@ -238,6 +238,40 @@ class LogsTest {
   }
 
   @Test
+  void ofManyLogsOnlyThoseWhoseTimeHasComeAreOpenAndEachLineCountsOnce() throws LogException {
+    int[] openNowAndAtMost = {0, 0};
+    List<LogSource> sources = new ArrayList<>();
+    for (int i = 0; i <= 50; i++) {
+      String noRequest = GOOD.replace("GET /a HTTP/1.1", "-") + "\n";
+      byte[] bytes =
+          (noRequest + (i == 50 ? "" : seconds(i * 150, i * 150 + 150))).getBytes(ISO_8859_1);
+      LogSource.Opener opener =
+          () -> {
+            openNowAndAtMost[1] = Math.max(openNowAndAtMost[1], ++openNowAndAtMost[0]);
+            return new ByteArrayInputStream(bytes) {
+              @Override
+              public void close() {
+                openNowAndAtMost[0]--;
+              }
+            };
+          };
+      sources.add(0, new LogSource("log" + i, opener, true));
+    }
+    Logs logs = read(sources.toArray(LogSource[]::new));
+    assertThat(entries)
+        .hasSize(7500)
+        .isSortedAccordingTo(Comparator.comparingLong(LogEntry::epochMillis));
+    assertThat(logs.lines()).isEqualTo(7551);
+    assertThat(logs.skipped().counts()).isEqualTo(Map.of(Skip.NO_REQUEST, 51L));
+    assertThat(openNowAndAtMost).containsExactly(0, 1);
+  }
+
+  @Test
+  void jsonThatIsSpreadOverLinesIsNamed() {
+    assertThatThrownBy(() -> read("{\n  \"ts\": 1\n}\n")).hasMessageContaining("jq -c . ");
+  }
+
+  @Test
   void aStragglerIsSkippedAndOneWildTimeHarmsNoOtherLine() throws LogException {
     Logs logs =
         read(seconds(0, 20_000) + at(5, "/late") + at(9_999_999, "/") + seconds(19_900, 20_100));
