@@ -19,7 +19,10 @@ class HtmlReportTest {
   void thePageChartsRoutesLimitsCallersBreakersAndTheComparison() throws Exception {
     log.plain(0, "192.0.2.7", "POST /login", 200).plain(1, "192.0.2.7", "POST /login", 200);
     log.plain(3000, 500).plain(3001, 200);
-    assertThat(log.going(OPEN, GUARDED).toHtml())
+    String html = log.going(OPEN, GUARDED).toHtml();
+    assertThat(html).doesNotContain("NaN", "Infinity", "<script", "href", "src=");
+    // Without its tags, since this assertion takes time by the square of the length.
+    assertThat(html.replaceAll("<[^>]*>", ""))
         .containsSubsequence(
             "All requests, per 30 seconds",
             "Going from old.yaml to new.yaml",
@@ -33,8 +36,7 @@ class HtmlReportTest {
             "192.0.2.7",
             "Breaker of site, per",
             "refused by a breaker",
-            "opened")
-        .doesNotContain("NaN", "Infinity", "<script", "href", "src=");
+            "opened");
   }
 
   @Test
