@@ -33,6 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ReplayCommand.class,
       SuggestCommand.class,
       AnomaliesCommand.class,
+      ForecastCommand.class,
       WebhookCommand.class,
       PolicyCommand.class,
       CommandLine.HelpCommand.class,

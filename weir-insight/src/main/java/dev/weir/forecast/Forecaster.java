@@ -53,7 +53,8 @@ public final class Forecaster {
     for (int i = earlier.size(); i < series.size(); i++) {
       forecaster.observe(series.value(i));
     }
-    forecaster.refit(fit.after(series));
+    // The same settings, with seasons from the whole history. The misses still apply.
+    forecaster.predictor = fit.after(series);
     return forecaster;
   }
 
@@ -79,9 +80,10 @@ public final class Forecaster {
     return new Estimate(estimate.expected(), possible(estimate.low()), estimate.high());
   }
 
-  /** Goes on with another predictor, which has seen the same steps, and keeps the misses. */
+  /** Goes on with another predictor, which has seen the same steps. */
   void refit(Predictor fitted) {
     predictor = fitted;
+    misses.forEach(Misses::changeModel);
   }
 
   /** Whether enough forecasts at the horizon have been checked for their interval to hold. */

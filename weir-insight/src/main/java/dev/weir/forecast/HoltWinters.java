@@ -40,6 +40,9 @@ final class HoltWinters implements Predictor {
   /** How many errors in a row were clipped: positive if from above, negative if from below. */
   private int clippedRun;
 
+  /** Falls as 1/n after a new level, which makes the level the mean of the steps since then. */
+  private double settlingGain;
+
   private HoltWinters(Shape shape, Gains gains, Season[] seasons, int shiftSteps, int horizon) {
     this.shape = shape;
     this.gains = gains;
@@ -145,11 +148,14 @@ final class HoltWinters implements Predictor {
     clippedRun = side * clippedRun > 0 ? clippedRun + side : side;
     if (Math.abs(clippedRun) >= shiftSteps) {
       level += SHIFT_GAIN * (surprise - clipped);
+      settlingGain = SHIFT_GAIN;
     }
     double error = carried + clipped;
-    level += gains.level * error;
+    double levelGain = Math.max(gains.level, settlingGain);
+    settlingGain /= 1 + settlingGain;
+    level += levelGain * error;
     trend += gains.level * gains.trend * error;
-    unexplained = (1 - gains.level) * error;
+    unexplained = (1 - levelGain) * error;
     for (int s = 0; s < seasons.length; s++) {
       double gain = shape.periodsMillis.get(s) == Series.DAY_MILLIS ? gains.daily : gains.weekly;
       seasons[s].adjust(step, gain * unexplained);

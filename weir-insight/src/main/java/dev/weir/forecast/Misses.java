@@ -11,6 +11,7 @@ final class Misses {
   static final int ENOUGH = 39;
 
   private static final int KEPT = 2016;
+  private static final int KEPT_FROM_OTHER_MODELS = 300;
   private static final int SORTS_PER_TURNOVER = 32;
 
   /** The forecasts of the next {@code lead} steps, by step modulo the lead. */
@@ -19,6 +20,7 @@ final class Misses {
   private final double[] recent = new double[KEPT];
   private int step;
   private long count;
+  private long countBeforeThisModel;
   private long sortedAt;
   private double below;
   private double above;
@@ -46,8 +48,14 @@ final class Misses {
     }
   }
 
+  /** The misses so far were another model's. They stand in until this one has enough of its own. */
+  void changeModel() {
+    countBeforeThisModel = count;
+  }
+
   Estimate around(double expected) {
-    int kept = (int) Math.min(count, KEPT);
+    long wanted = Math.max(KEPT_FROM_OTHER_MODELS, count - countBeforeThisModel);
+    int kept = (int) Math.min(Math.min(count, KEPT), wanted);
     if (count - sortedAt > kept / SORTS_PER_TURNOVER) {
       sort(kept);
     }
@@ -63,7 +71,8 @@ final class Misses {
   }
 
   private void sort(int kept) {
-    double[] sorted = Arrays.copyOf(recent, kept);
+    double[] sorted = new double[kept];
+    Arrays.setAll(sorted, i -> recent[(int) ((count - 1 - i) % KEPT)]);
     Arrays.sort(sorted);
     if (kept < ENOUGH) {
       above = Math.max(-sorted[0], sorted[kept - 1]) * (1 + 2.0 / kept);

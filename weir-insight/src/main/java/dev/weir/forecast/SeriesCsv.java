@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a series from rows of a time and a value, as spreadsheets and monitoring tools save them.
  */
 public final class SeriesCsv {
-  private static final int MOST_MEGABYTES = 64;
+  private static final int MOST_MEGABYTES = 32;
   private static final int ROWS_TO_JUDGE_BY = 100;
   private static final Pattern SPACES = Pattern.compile("[\\h\\x{FEFF}]");
 
@@ -134,12 +134,21 @@ public final class SeriesCsv {
       }
     }
     if (most == 0) {
-      throw new SeriesException(
-          name
-              + (text.isBlank() ? ": is empty." : ": no line at its start has a time and a value.")
-              + " A row looks like: 2024-01-31 14:05:00,120");
+      throw noRows(name, head);
     }
     return best;
+  }
+
+  private static SeriesException noRows(String name, String head) {
+    String example = " A row looks like 2024-01-31 14:05:00,120 or 1706709900,120.";
+    List<String> lines = head.lines().toList();
+    for (int i = 0; i < lines.size(); i++) {
+      if (lines.get(i).matches("\\W*\\d.*")) {
+        return new Cell(name, i + 1, lines.get(i)).problem("is not a time and a value." + example);
+      }
+    }
+    return new SeriesException(
+        name + (head.isBlank() ? ": is empty." : ": has no rows of a time and a value.") + example);
   }
 
   private static boolean isData(Row row) {
@@ -170,7 +179,7 @@ public final class SeriesCsv {
         List<String> cells =
             record.stream().map(cell -> SPACES.matcher(cell).replaceAll(" ").strip()).toList();
         if (!cells.stream().allMatch(String::isEmpty) && !cells.get(0).startsWith("# ")) {
-          rows.add(new Row(line, cells));
+          rows.add(new Row(line, TimeColumn.withClockJoined(cells)));
         }
         if (rows.size() > most) {
           throw new SeriesException(

@@ -6,6 +6,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -51,6 +52,22 @@ final class TimeColumn {
 
   static boolean looksLikeTime(String text) {
     return EPOCH.matcher(text).matches() || CALENDAR.matcher(text).matches();
+  }
+
+  /** Where a date has its time of day in the next field, the first takes both. */
+  static List<String> withClockJoined(List<String> fields) {
+    for (int i = 1; i < fields.size(); i++) {
+      if (fields.get(i).indexOf(':') > 0) {
+        String joined = fields.get(i - 1) + " " + fields.get(i);
+        if (CALENDAR.matcher(joined).matches()) {
+          List<String> changed = new ArrayList<>(fields);
+          changed.set(i - 1, joined);
+          changed.set(i, "");
+          return changed;
+        }
+      }
+    }
+    return fields;
   }
 
   static SeriesException notATime(Cell cell) {

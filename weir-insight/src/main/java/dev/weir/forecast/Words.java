@@ -3,6 +3,9 @@ package dev.weir.forecast;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.Locale;
 
 /** Figures as messages and reports give them. */
@@ -20,6 +23,12 @@ final class Words {
 
   static String count(int count, String noun) {
     return number(count) + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  /** In UTC, with seconds only if there are any. */
+  static String time(long millis) {
+    LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC);
+    return time.toLocalDate() + " " + time.toLocalTime();
   }
 
   /** As a policy writes it, such as 1h30m. */

@@ -66,6 +66,20 @@ class ForecasterTest {
   }
 
   @Test
+  void anOutageDoesNotLowerTheNextDay() {
+    double[] values = noisy(5 * WEEK, 4);
+    Arrays.fill(values, 4 * WEEK + 12, 4 * WEEK + 36, 0);
+    Forecaster forecaster = Forecaster.fit(series(values).slice(0, 4 * WEEK), 2);
+    double ratios = 0;
+    for (int i = 4 * WEEK; i < 4 * WEEK + 2 * DAY + 12; i++) {
+      ratios += i < 4 * WEEK + DAY + 12 ? 0 : forecaster.ahead(2).expected() / usual(i + 1);
+      forecaster.observe(values[i]);
+    }
+
+    assertThat(ratios / DAY).isCloseTo(1, within(0.05));
+  }
+
+  @Test
   void aDozenValuesAreEnoughAndFewerAreRefused() {
     Estimate estimate = Forecaster.fit(series(12, i -> 95 + i * i * 7 % 11), 2).ahead(2);
 

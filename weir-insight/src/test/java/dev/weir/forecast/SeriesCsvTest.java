@@ -60,6 +60,7 @@ class SeriesCsvTest {
         "uuuu/MM/dd HH:mm 'UTC' | Z",
         "dd.MM.uuuu HH:mm | Z",
         "dd/MM/uuuu HH:mm | Z",
+        "uuuu-MM-dd;HH:mm:ss | Z",
         "M/d/uu h:mm a | Z",
         "dd/MMM/uuuu:HH:mm:ss Z | +02:00",
         "EEE, d MMM uuuu HH:mm:ss 'GMT' | Z",
@@ -132,7 +133,8 @@ class SeriesCsvTest {
       delimiter = '|',
       value = {
         "'' | hits.csv: is empty",
-        "time,value | hits.csv: no line at its start has a time and a value",
+        "time,value | hits.csv: has no rows of a time and a value",
+        "time,value~45322.58,1 | hits.csv:2: \"45322.58,1\" is not a time and a value",
         "A,~B, | hits.csv: no row has a value",
         "A,1 | is the only time",
         "A,1~~B,12 req | hits.csv:3: \"12 req\" is not a number",

@@ -1,0 +1,159 @@
+package dev.weir.forecast;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Every model's forecasts of a series from rolling origins, and the choice between them.
+ *
+ * <p>Models are fitted at an eighth of the series, a quarter, a half and seven tenths, each time on
+ * the steps before, and in between are told one value at a time. The choice is made on forecasts
+ * from the third fit, and the errors reported are those from the fourth.
+ */
+public final class Backtest {
+  private static final int FEWEST_VALUES = 2 * Forecaster.FEWEST_VALUES;
+  private static final int FEWEST_HORIZONS = 8;
+
+  /** The steps from {@code from} up to, and not including, {@code to}. */
+  record Stretch(int from, int to) {}
+
+  private final Series series;
+  private final int horizon;
+  private final long seed;
+  private final Stretch choosing;
+  private final Stretch reported;
+  private final List<Track> tracks;
+  private final Track chosen;
+  private final List<Alarm> alarms;
+
+  private Backtest(Series series, int horizon, long seed) throws SeriesException {
+    this.series = series;
+    this.horizon = horizon;
+    this.seed = seed;
+    int size = series.size();
+    int half = size / 2;
+    int split = (int) (size * 7L / 10);
+    // A stretch starts with the first step that was forecast after its fit.
+    choosing = withValues(half + horizon - 1, split, "choose a model");
+    reported = withValues(split + horizon - 1, size, "measure errors");
+    List<Integer> fits =
+        Stream.of(size / 8, size / 4, half, split)
+            .filter(at -> at >= Math.max(Forecaster.FEWEST_VALUES, 3 * horizon))
+            .toList();
+    tracks =
+        Arrays.stream(Model.values())
+            .map(model -> new Track(model, series, horizon, fits, seed))
+            .toList();
+    Stretch earlier = choosing;
+    chosen =
+        tracks.stream()
+            .min(Comparator.comparingDouble(track -> track.score(earlier.from, earlier.to).mae()))
+            .orElseThrow();
+    alarms = Alarm.in(series, chosen, horizon);
+  }
+
+  /** The horizon is rounded up to whole steps. */
+  public static Backtest run(Series series, Duration horizon, long seed) throws SeriesException {
+    if (series.known() < FEWEST_VALUES) {
+      throw new SeriesException(
+          "has %s, and a back-test needs %s."
+              .formatted(Words.count(series.known(), "value"), FEWEST_VALUES));
+    }
+    long step = series.stepMillis();
+    long steps = Math.max(1, (horizon.toMillis() + step - 1) / step);
+    int most = series.size() / FEWEST_HORIZONS;
+    if (steps > most) {
+      throw new SeriesException(
+          "covers %s, and a back-test needs %s times the horizon of %s. Give a longer series, or --horizon %s or less."
+              .formatted(
+                  Words.duration(series.size() * step),
+                  FEWEST_HORIZONS,
+                  Words.duration(steps * step),
+                  Words.duration(most * step)));
+    }
+    return new Backtest(series, (int) steps, seed);
+  }
+
+  private Stretch withValues(int from, int to, String purpose) throws SeriesException {
+    if (series.slice(from, to).known() == 0) {
+      throw new SeriesException(
+          "has no value from %s to %s, the stretch used to %s. Give the part before that gap, or the part after."
+              .formatted(
+                  Words.time(series.millisAt(from)), Words.time(series.millisAt(to - 1)), purpose));
+    }
+    return new Stretch(from, to);
+  }
+
+  /** The notes, such as those from reading the series, are shown with the report. */
+  public String toText(List<String> notes) {
+    return TextReport.write(this, notes);
+  }
+
+  public String toJson(List<String> notes) {
+    return JsonReport.write(this, notes);
+  }
+
+  public String toHtml(String name, List<String> notes) {
+    return HtmlReport.write(this, name, notes);
+  }
+
+  Series series() {
+    return series;
+  }
+
+  /** In steps. */
+  int horizon() {
+    return horizon;
+  }
+
+  long seed() {
+    return seed;
+  }
+
+  Stretch choosing() {
+    return choosing;
+  }
+
+  Stretch reported() {
+    return reported;
+  }
+
+  /** In the order of {@link Model}. */
+  List<Track> tracks() {
+    return tracks;
+  }
+
+  Track chosen() {
+    return chosen;
+  }
+
+  /** The steps that have a value and an interval to hold it against. */
+  int[] judged() {
+    return IntStream.range(0, series.size()).filter(chosen::judged).toArray();
+  }
+
+  int[] outside() {
+    return IntStream.range(0, series.size()).filter(chosen::outside).toArray();
+  }
+
+  List<Alarm> alarms() {
+    return alarms;
+  }
+
+  Track.Score choosingScore(Track track) {
+    return track.score(choosing.from, choosing.to);
+  }
+
+  Track.Score reportedScore(Track track) {
+    return track.score(reported.from, reported.to);
+  }
+
+  /** A model's reported error over the baseline's; not finite if the baseline's is zero. */
+  double againstBaseline(Track track) {
+    return reportedScore(track).mae() / reportedScore(tracks.get(0)).mae();
+  }
+}

@@ -1,0 +1,83 @@
+package dev.weir.forecast;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.weir.forecast.LstmNetwork.Answer;
+import dev.weir.forecast.LstmNetwork.Lesson;
+import dev.weir.forecast.LstmNetwork.Question;
+import dev.weir.forecast.LstmNetwork.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class LstmNetworkTest {
+  private final Random random = new Random(1);
+
+  @Test
+  void theGradientOfEveryWeightIsTheSlopeThatNudgingItShows() {
+    LstmNetwork network = new LstmNetwork(3, 2, random);
+    double[] weights = network.weights;
+    System.arraycopy(numbers(weights.length), 0, weights, 0, weights.length);
+    State start = network.step(new State(), numbers(3));
+    List<Lesson> lessons = new ArrayList<>();
+    for (int t = 0; t < 6; t++) {
+      lessons.add(new Lesson(numbers(3), t == 2 ? List.of() : List.of(answer(1), answer(0.3))));
+    }
+    double[] gradient = new double[weights.length];
+    network.learn(start, lessons, gradient);
+
+    double nudge = 1e-6;
+    double[] unused = new double[weights.length];
+    for (int i = 0; i < weights.length; i++) {
+      double weight = weights[i];
+      weights[i] = weight + nudge;
+      double above = network.learn(start, lessons, unused).loss();
+      weights[i] = weight - nudge;
+      double below = network.learn(start, lessons, unused).loss();
+      weights[i] = weight;
+
+      assertThat(gradient[i])
+          .as("weight %s", i)
+          .isNotZero()
+          .isCloseTo((above - below) / (2 * nudge), within(1e-7));
+    }
+  }
+
+  @Test
+  void itLearnsToRecallAnInputFromThreeStepsAgo() {
+    LstmNetwork network = new LstmNetwork(1, 0, random);
+    Adam adam = new Adam(network.weights);
+    for (int update = 0; update < 400; update++) {
+      double[] gradient = new double[network.weights.length];
+      network.learn(new State(), recall(32), gradient);
+      adam.descend(gradient, 0.02);
+    }
+
+    double loss =
+        network.learn(new State(), recall(200), new double[network.weights.length]).loss();
+
+    // Without memory, the best that can be done is 0.25.
+    assertThat(loss / 200).isLessThan(0.1);
+  }
+
+  private List<Lesson> recall(int length) {
+    double[] inputs = numbers(length);
+    Question question = new Question(new double[0], 1);
+    List<Lesson> lessons = new ArrayList<>();
+    for (int t = 0; t < length; t++) {
+      List<Answer> answers = t < 3 ? List.of() : List.of(new Answer(question, inputs[t - 3]));
+      lessons.add(new Lesson(new double[] {inputs[t]}, answers));
+    }
+    return lessons;
+  }
+
+  private Answer answer(double far) {
+    return new Answer(new Question(numbers(2), far), random.nextGaussian());
+  }
+
+  private double[] numbers(int count) {
+    return random.doubles(count, -0.5, 0.5).toArray();
+  }
+}
