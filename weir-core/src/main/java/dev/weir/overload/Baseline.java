@@ -12,6 +12,9 @@ public final class Baseline {
   /** How many calls it rests on, which tells how far the next few may move it. */
   double weight;
 
+  /** The quickest call so far. Unlike a mean, it is right from the first few answers. */
+  double quickestNanos = Double.POSITIVE_INFINITY;
+
   /** This kind's calls in the current window. */
   int calls;
 

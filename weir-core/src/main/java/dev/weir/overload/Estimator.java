@@ -24,6 +24,13 @@ final class Estimator {
   /** The first answers are the quickest, so the first baselines are too low to judge a mean by. */
   private static final int YOUNG_WINDOWS = 3;
 
+  /**
+   * A backend that is overloaded from its first call can have its demand met for a while, by a
+   * queue that grows as fast as new baselines follow it. So at first the quickest calls are watched
+   * too.
+   */
+  private static final int TRIAL_WINDOWS = 12;
+
   /** Stretches that mean no queue, and a queue that not even the quickest call escapes. */
   private static final double CALM_AT_START = 1.2;
 
@@ -72,12 +79,14 @@ final class Estimator {
   /** Whether the last dip raised the baselines, so that the next should go deep. */
   private boolean isDoubtful;
 
+  private boolean hasFoundCapacity;
   private double limitBeforeTimeouts;
   private double limitBeforeProbe;
   private long noProbeUntil;
   private long waryUntil;
   private long changedAt;
   private int startingWindows;
+  private int trialWindows = TRIAL_WINDOWS;
   private int surprises;
   private int calmWindows;
 
@@ -192,6 +201,12 @@ final class Estimator {
     if (window.isMostlyTimeouts()) {
       return timedOut(now);
     }
+    if (trialWindows > 0) {
+      trialWindows--;
+      if (startingWindows >= YOUNG_WINDOWS - 1 && window.wasAllDelayed()) {
+        return queuedOnTrial(inFlight, now);
+      }
+    }
     return switch (phase) {
       case STARTING -> starting(now);
       case STEADY -> window.isSaturated() ? saturated(now) : unsaturated(inFlight, now);
@@ -200,12 +215,28 @@ final class Estimator {
     };
   }
 
+  /** The baselines learn nothing from this window, and its demand is not taken for an easy one. */
+  private double queuedOnTrial(int inFlight, long now) {
+    if (!window.fellBehind()) {
+      return limit;
+    }
+    if (window.isSaturated()) {
+      return dip(Dip.deep(window), now);
+    }
+    phase = Phase.STEADY;
+    capacity = window.work();
+    easyRate = 0;
+    beWary(now);
+    return atMostInUse(inFlight);
+  }
+
   private double timedOut(long now) {
     if (phase != Phase.RECOVERING) {
       limitBeforeTimeouts = Math.min(limit, window.peak);
     }
     phase = Phase.RECOVERING;
     proven = easyRate = 0;
+    trialWindows = 0;
     schedule.cancel();
     beWary(now);
     capacity = Math.min(limit, window.peak) / 2;
@@ -257,10 +288,13 @@ final class Estimator {
       }
     }
     if (isStrained) {
-      int inUse = Math.max(inFlight, window.peak);
-      return Math.min(limit, above(inUse));
+      return atMostInUse(inFlight);
     }
     return isWary ? limit : Math.max(limit, BURST_ROOM * window.inFlight() + FIRST_LIMIT);
+  }
+
+  private double atMostInUse(int inFlight) {
+    return Math.min(limit, above(Math.max(inFlight, window.peak)));
   }
 
   private double saturated(long now) {
@@ -325,7 +359,7 @@ final class Estimator {
     phase = Phase.EXPERIMENTING;
     experiment = dip;
     easyRate = 0;
-    surprises = calmWindows = 0;
+    surprises = calmWindows = trialWindows = 0;
     beWary(now);
     return dip.limit();
   }
@@ -348,6 +382,7 @@ final class Estimator {
         phase = Phase.STEADY;
         capacity = running.capacity();
         proven = capacity;
+        hasFoundCapacity = true;
         isDoubtful = finding == Experiment.Finding.DOUBTFUL_CAPACITY;
         schedule.plan(now);
         yield above(capacity);
@@ -376,6 +411,15 @@ final class Estimator {
             || (next > 1.15 * limit && window.blocked > 0);
     limit = next;
     changedAt = now;
-    window.restartAfter(isFelt ? inFlight - 1 : 0, now);
+    window.restartAfter(isFelt ? stragglers(inFlight - 1) : 0, now);
+  }
+
+  /**
+   * Nine in ten, as a rule. But the first dip may cut so deep that no new call has begun by then,
+   * and its window would see only the quickest.
+   */
+  private int stragglers(int inFlight) {
+    boolean isFirstDeepCut = !hasFoundCapacity && 3 * limit < inFlight;
+    return isFirstDeepCut ? inFlight - (int) Math.ceil(limit / 10) : inFlight * 9 / 10;
   }
 }

@@ -16,6 +16,16 @@ final class Window {
 
   static final double STRAINED = 1.5;
 
+  /**
+   * The share of the mean latency that means a queue, and what chance adds, over the calls seen.
+   */
+  private static final double DELAYED = 0.25;
+
+  private static final double DELAYED_BY_CHANCE = 2;
+
+  /** The quickest of fewer calls than this may be a slow one. */
+  private static final int CALLS_FOR_QUICKEST = 5;
+
   private static final long MIN_NANOS = 50_000_000;
   private static final long LONG_NANOS = 2_000_000_000;
   private static final long STRAGGLING_NANOS = 1_000_000_000;
@@ -61,6 +71,10 @@ final class Window {
   /** That of the quickest call. A queue delays even that one, and a few slow calls do not. */
   double leastStretch;
 
+  /** The least by which a call was slower than its kind's quickest, in baselines. */
+  private double leastDelay;
+
+  private int delays;
   private double inFlightSum;
   private int compared;
   private double took;
@@ -69,9 +83,9 @@ final class Window {
   private double tookTimesUsual;
   private double usualSquared;
 
-  /** Starts again, once nine in ten of these calls have ended. */
-  void restartAfter(int inFlight, long now) {
-    stragglers = inFlight * 9 / 10;
+  /** Starts again, once this many of the calls now in flight have ended. */
+  void restartAfter(int calls, long now) {
+    stragglers = calls;
     limitChangedAt = now;
     restart(now);
   }
@@ -97,8 +111,8 @@ final class Window {
     }
     kinds.clear();
     startedAt = now;
-    leastStretch = MAX_STRETCH;
-    calls = timeouts = peak = compared = 0;
+    leastStretch = leastDelay = MAX_STRETCH;
+    calls = timeouts = peak = compared = delays = 0;
     arrivals = blocked = 0;
     inFlightSum = took = usual = tookSquared = tookTimesUsual = usualSquared = 0;
   }
@@ -122,11 +136,16 @@ final class Window {
     timeouts += timedOut ? 1 : 0;
     inFlightSum += inFlight;
     peak = Math.max(peak, inFlight);
+    kind.quickestNanos = Math.min(kind.quickestNanos, nanos);
     double usualNanos = usualNanos(kind);
     if (usualNanos > 0) {
       nanos = Math.min(nanos, MAX_STRETCH * usualNanos);
       compared++;
       leastStretch = Math.min(leastStretch, nanos / usualNanos);
+      if (kind.weight >= CALLS_FOR_QUICKEST) {
+        delays++;
+        leastDelay = Math.min(leastDelay, (nanos - kind.quickestNanos) / usualNanos);
+      }
       took += nanos;
       usual += usualNanos;
       tookSquared += nanos * nanos;
@@ -177,6 +196,19 @@ final class Window {
 
   boolean isStrained() {
     return stretch() > STRAINED * (1 + noise());
+  }
+
+  /** Whether every call was held up. Among few calls, none may have been quick by chance. */
+  boolean wasAllDelayed() {
+    double stretch = stretch();
+    return delays > 0
+        && stretch > CALM
+        && leastDelay / stretch > DELAYED + DELAYED_BY_CHANCE / delays;
+  }
+
+  /** Whether more calls came than ended. */
+  boolean fellBehind() {
+    return arrivals > calls;
   }
 
   boolean isMostlyTimeouts() {

@@ -97,10 +97,24 @@ record Scenario(String name, int seconds, int gateways, Consumer<World> script) 
                 world.load(3);
                 world.shared = true;
               }),
-          one("overloaded from the start", 120, world -> world.demand = 3 * world.capacity()),
+          cold("overloaded from the start", 120, 20, 0.05, 3),
+          cold("1.5× from the start", 30, 20, 0.05, 1.5),
+          cold("1.1× from the start, slow calls", 120, 100, 0.5, 1.1),
           new Scenario("five gateways", 600, 5, world -> world.load(3)),
           one("4 slow workers", 600, world -> shape(world, 4, 0.2, 3)),
           one("200 fast workers", 40, world -> shape(world, 200, 0.01, 3)));
+
+  /** The load comes with the first call, so no limiter has seen the backend at ease. */
+  static Scenario cold(String name, int seconds, int workers, double meanSeconds, double load) {
+    return one(
+        name,
+        seconds,
+        world -> {
+          world.workers = workers;
+          world.meanSeconds = meanSeconds;
+          world.demand = load * world.capacity();
+        });
+  }
 
   private static Scenario one(String name, int seconds, Consumer<World> script) {
     return new Scenario(name, seconds, 1, script);

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulationTest {
@@ -39,6 +40,21 @@ class SimulationTest {
   void aBackendWithRoomHasNothingShed(String scenario) {
     for (int seed = 1; seed <= 3; seed++) {
       assertThat(run(scenario, 75, seed).shed).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"50, 0.01, 2, 60", "8, 0.05, 12, 300", "20, 0.05, 10, 200", "100, 0.5, 30, 2500"})
+  void overloadFromTheFirstCallQueuesOnlyAFewCallsTime(
+      int workers, double meanSeconds, int seconds, double mostMillis) {
+    for (double load : new double[] {1.1, 1.25, 1.5, 2, 3}) {
+      for (int seed = 0; seed < 6; seed++) {
+        Scenario cold = Scenario.cold("cold", seconds, workers, meanSeconds, load);
+        Score score = Simulation.run(cold, Contender.WEIR, seed);
+        assertThat(IntStream.range(0, seconds).mapToDouble(at -> score.addedMillis(at, at + 1)))
+            .as("each second's added latency at %s times the capacity, seed %d", load, seed)
+            .allMatch(millis -> millis < mostMillis);
+      }
     }
   }
 
