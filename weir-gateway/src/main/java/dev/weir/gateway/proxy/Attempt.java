@@ -61,7 +61,6 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
   private long sentAt;
 
   private long latencyNanos;
-  private long pauseNanos = RetryAfter.NONE;
   private int status;
   private int interimAnswers;
   private @Nullable Outcome outcome;
@@ -186,7 +185,7 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
   private boolean fails(int httpStatus, HttpHeaders fields) {
     status = exchange.request.isGrpc() ? Grpc.httpStatus(fields, httpStatus) : httpStatus;
     if (slot != null) {
-      pauseNanos = RetryAfter.pauseNanos(status, fields, loop.epochMillisAt(loop.now()));
+      slot.answered(status, fields, latencyNanos);
     }
     boolean failing = exchange.ticket.outcomeOf(status) == Outcome.FAILURE;
     if (failing) {
@@ -198,7 +197,7 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
   private void relay(ResponseHead response) {
     held = null;
     phase = Phase.RELAYING;
-    reportToGate();
+    freeSlot();
     if (!primary) {
       exchange.degrade(FallbackKind.UPSTREAM);
     }
@@ -255,7 +254,7 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
     }
     if (!trailers.isEmpty() && exchange.request.isGrpc()) {
       fails(status, trailers);
-      reportToGate();
+      freeSlot();
     }
     judge(Outcome.SUCCESS);
     reportToBreaker();
@@ -331,6 +330,9 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
     }
     judge(counted);
     problem = why;
+    if (slot != null) {
+      slot.failed(why, latencyNanos);
+    }
     cancel();
     if (phase == Phase.RELAYING) {
       reportToBreaker();
@@ -379,11 +381,9 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
     }
   }
 
-  /** So does the gate. The slot is free from here, however long the answer's body takes. */
-  void reportToGate() {
+  private void freeSlot() {
     if (slot != null) {
-      slot.end(status, problem, latencyNanos, pauseNanos);
-      pauseNanos = RetryAfter.NONE;
+      slot.end();
     }
   }
 

@@ -59,7 +59,7 @@ public final class Delivery implements CallerStream, HeadWriter {
     if (ticket == null || site.route(ticket).to.length == 0) {
       result.complete(Courier.NO_ROUTE);
     } else {
-      exchange = new Exchange(site, request, this, ticket);
+      exchange = new Exchange(site, request, this, new Role.Delivering(ticket));
       exchange.start();
     }
   }

@@ -38,11 +38,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
   final RouteSite route;
   final RequestBody body;
   final @Nullable Trace trace;
-  private final boolean delivery;
-
-  /** The caller, if it is a proxy that only wants the decision. */
-  private final @Nullable Asker asker;
-
+  private final Role role;
   private final long startedAt;
   private @Nullable CharSequence id;
 
@@ -64,35 +60,16 @@ final class Exchange implements CallerStream.Listener, Runnable {
 
   private boolean settled;
 
-  Exchange(Site site, RequestHead request, CallerStream caller) {
-    this(site, request, caller, null);
-  }
-
-  /** With a ticket, this delivers a queued write, which gets one attempt and no second count. */
-  Exchange(Site site, RequestHead request, CallerStream caller, @Nullable Ticket delivery) {
-    this(site, request, caller, delivery, null);
-  }
-
-  Exchange(
-      Site site,
-      RequestHead request,
-      CallerStream caller,
-      @Nullable Ticket delivery,
-      @Nullable Asker asker) {
-    this.asker = asker;
+  Exchange(Site site, RequestHead request, CallerStream caller, Role role) {
+    this.role = role;
     this.site = site;
     this.request = request;
     this.caller = caller;
     this.loop = caller.loop();
     this.startedAt = loop.now();
-    this.delivery = delivery != null;
-    if (asker != null) {
-      this.ticket = site.plan.open(request, asker.inquiry(), loop, this);
-    } else {
-      this.ticket = delivery != null ? delivery : site.plan.open(request, loop, this);
-    }
+    this.ticket = role.open(site, request, loop, this);
     this.route = site.route(ticket);
-    this.trace = delivery != null ? null : site.telemetry.begin(request, startedAt);
+    this.trace = role.trace(site, request, startedAt);
     this.body =
         request.hasBody()
             ? new RequestBody(
@@ -102,12 +79,16 @@ final class Exchange implements CallerStream.Listener, Runnable {
 
   void start() {
     caller.listen(this);
-    if (!delivery && Prefetch.suits(request, route)) {
+    if (!role.sendsBody()) {
+      advance(startedAt);
+      return;
+    }
+    if (Prefetch.suits(request, route)) {
       ticket.pauseForBody();
     }
     if (isTooLarge(request.contentLength())) {
       answer(Problem.BODY_TOO_LARGE, Ending.INVALID);
-    } else if (route.keyReading != null && !delivery && asker == null && !ticket.preflight()) {
+    } else if (route.keyReading != null && !ticket.preflight()) {
       route.keyReading.start(this);
     } else {
       advance(startedAt);
@@ -136,7 +117,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
   }
 
   private void forward() {
-    if (asker != null && (route.respond == null || route.respond.status() < 300)) {
+    if (role.servesItself(route)) {
       answer(Answer.EMPTY, Ending.ALLOWED);
     } else if (ticket.preflight() && route.answers.answersPreflights()) {
       answerPreflight();
@@ -195,7 +176,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
 
   /** Whether anything else could answer if an attempt that has reached this upstream fails. */
   boolean hasRecourse(Destination to) {
-    return !delivery
+    return role.triesAgain()
         && (route.fallbacks.length > 0 || (to.servers().maxRetries() > 0 && isRepeatable()));
   }
 
@@ -204,13 +185,18 @@ final class Exchange implements CallerStream.Listener, Runnable {
     counterpart = null;
     caller.setReading(false);
     reachedUpstream |= failed.reachedServer();
-    Lease next = !delivery && maySend() ? failed.nextServer() : null;
+    Lease next = role.triesAgain() && maySend() ? failed.nextServer() : null;
     if (next != null) {
       failed.cancel();
+      if (slot != null) {
+        slot.retried();
+      }
       tryServer(failed.to, next);
       return;
     }
-    failed.reportToGate();
+    if (slot != null) {
+      slot.end();
+    }
     if (failed.primary) {
       failure = failed;
       failed.reportToBreaker();
@@ -225,7 +211,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
     if (settled) {
       return;
     }
-    if (nextFallback < route.fallbacks.length && !delivery && !ticket.preflight()) {
+    if (nextFallback < route.fallbacks.length && role.triesAgain() && !ticket.preflight()) {
       route.fallbacks[nextFallback++].offer(this);
     } else if (failure == null) {
       ticket.noFallbackAnswered(loop.now());
@@ -321,17 +307,17 @@ final class Exchange implements CallerStream.Listener, Runnable {
     body.release();
     long now = loop.now();
     ticket.finish(verdict, now);
-    if (asker != null) {
-      asker.decided(ticket, ending == Ending.ALLOWED && status < 300);
-    }
-    if (!delivery) {
-      Ending counted = answeredBy != null && ending == Ending.ALLOWED ? Ending.DEGRADED : ending;
-      int shown = status == 0 ? HUNG_UP : status;
-      route.meter.record(loop, shown, counted, now - startedAt);
-      if (trace != null || site.telemetry.logs()) {
-        site.telemetry.served(
-            new Served(request, ticket, loop, startedAt, shown, counted, answeredBy, id(), trace));
-      }
+    role.settled(this, ending, status, now);
+  }
+
+  /** Tells the metrics and the logs of the request. */
+  void record(Ending ending, long now) {
+    Ending counted = answeredBy != null && ending == Ending.ALLOWED ? Ending.DEGRADED : ending;
+    int shown = status == 0 ? HUNG_UP : status;
+    route.meter.record(loop, shown, counted, now - startedAt);
+    if (trace != null || site.telemetry.logs()) {
+      site.telemetry.served(
+          new Served(request, ticket, loop, startedAt, shown, counted, answeredBy, id(), trace));
     }
   }
 
@@ -372,7 +358,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
   }
 
   private boolean isTooLarge(long bytes) {
-    return bytes > route.maxBodyBytes && !delivery;
+    return bytes > route.maxBodyBytes && role.sendsBody();
   }
 
   @Override

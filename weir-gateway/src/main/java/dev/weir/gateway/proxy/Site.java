@@ -58,12 +58,12 @@ public final class Site implements Service {
 
   @Override
   public void serve(RequestHead request, CallerStream caller) {
-    new Exchange(this, request, caller).start();
+    new Exchange(this, request, caller, Role.CLIENT).start();
   }
 
   /** Judges a request that another proxy holds. */
   public void decide(RequestHead request, Asker asker) {
-    new Exchange(this, request, asker, null, asker).start();
+    new Exchange(this, request, asker, new Role.Asking(asker)).start();
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.weir.engine.Admission;
 import dev.weir.gateway.loop.Deadline;
 import dev.weir.gateway.loop.Loop;
 import dev.weir.gateway.stream.Problem;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,13 @@ final class Slot {
 
   /** Set while the request's body is on its way. */
   private @Nullable Deadline grace;
+
+  /** The server's, or 0. */
+  private int status;
+
+  private @Nullable Problem problem;
+  private long latencyNanos;
+  private long pauseNanos = RetryAfter.NONE;
 
   Slot(Admission admission, Loop loop) {
     this.admission = admission;
@@ -48,16 +56,34 @@ final class Slot {
     }
   }
 
+  /** The server has sent a head or, in gRPC, the trailers that hold its verdict. */
+  void answered(int status, HttpHeaders fields, long latencyNanos) {
+    this.status = status;
+    this.latencyNanos = latencyNanos;
+    pauseNanos = RetryAfter.pauseNanos(status, fields, loop.epochMillisAt(loop.now()));
+  }
+
+  void failed(Problem why, long latencyNanos) {
+    problem = why;
+    this.latencyNanos = latencyNanos;
+  }
+
+  /** The gate hears of a request once, so of its last attempt. */
+  void retried() {
+    status = 0;
+    problem = null;
+    pauseNanos = RetryAfter.NONE;
+  }
+
   /**
-   * Frees the slot, once the upstream has answered or failed. A later call can only add a pause.
-   *
-   * @param status the upstream's, or 0
-   * @param pauseNanos what the upstream asked for, or {@link RetryAfter#NONE}
+   * Tells the gate what the attempt came to. The slot is free from here, however long the answer's
+   * body takes, and a later call can only add a pause.
    */
-  void end(int status, @Nullable Problem problem, long latencyNanos, long pauseNanos) {
+  void end() {
     uploaded();
     if (pauseNanos != RetryAfter.NONE) {
       admission.pushedBack(pauseNanos, loop.now());
+      pauseNanos = RetryAfter.NONE;
     }
     if (problem == Problem.TIMED_OUT) {
       admission.timedOut();
