@@ -254,7 +254,7 @@ class ExplainCommandTest {
       delimiter = '|',
       textBlock =
           """
-          POST | /stock/1                         | 404: no route matches
+          POST | /stock/1                         | within its limits, 404: no route matches
           GET  | /stock/..;/1                     | 400:
           GET  | /hook/secret-path                | refused: it lacks the key of hook/sender
           GET  | https://Status.example:8443/#top | within its limits, answered by Weir with 204

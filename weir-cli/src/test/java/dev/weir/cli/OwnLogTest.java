@@ -91,8 +91,10 @@ class OwnLogTest {
     try (Gateway gateway = Gateway.start(PolicyLoader.load(policy, name -> null).policy(), clock)) {
       for (int i = 0; i < 1500; i++) {
         clock.advance(Duration.ofMillis(random.nextInt(60)));
-        String answer = answer(gateway.addresses().get(0).port(), request());
-        statuses.merge(answer.split(" ")[1], 1L, Long::sum);
+        String request = request();
+        String answer = answer(gateway.addresses().get(0).port(), request);
+        String status = answer.split(" ")[1];
+        statuses.merge(request.startsWith("GET /none") ? "none " + status : status, 1L, Long::sum);
         if (answer.startsWith("HTTP/1.1 429")) {
           JsonMapper.shared()
               .readTree(answer.substring(answer.indexOf("\r\n\r\n")))
@@ -105,7 +107,8 @@ class OwnLogTest {
     JsonNode report = JsonMapper.shared().readTree(run.out());
     assertThat(report.get("allowed").asLong()).isEqualTo(statuses.get("200") + statuses.get("401"));
     assertThat(report.get("refused").asLong()).isEqualTo(statuses.get("429"));
-    assertThat(report.get("unrouted").asLong()).isEqualTo(statuses.get("404"));
+    assertThat(report.get("unrouted").asLong())
+        .isEqualTo(statuses.get("none 404") + statuses.get("none 429"));
     assertThat(report.get("skipped").asLong()).isEqualTo(statuses.get("400"));
     Map<String, Long> replayed = new TreeMap<>();
     report

@@ -50,7 +50,7 @@ final class Facts implements KeyFacts {
   /** Set when another proxy asks about the request. */
   @Nullable Inquiry inquiry;
 
-  /** Set for an inquiry that has no route. */
+  /** Set for a request that has no route. */
   @Nullable TopLevel topLevel;
 
   @Nullable Map<String, List<String>> body;

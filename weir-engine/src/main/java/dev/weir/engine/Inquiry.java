@@ -3,7 +3,7 @@ package dev.weir.engine;
 /**
  * The terms on which another proxy asks about a request that it will serve itself. Weir sees no
  * body and no response, so the ticket leaves out each limit that needs one, and takes no probe and
- * no slot. With no route, the request meets the top level's limits.
+ * no slot.
  *
  * @param hits how many requests it counts as: at least 1
  * @param mayWait whether the asker would wait for a request that is held. If not, that is refused

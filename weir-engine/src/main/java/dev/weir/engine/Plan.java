@@ -108,11 +108,10 @@ public final class Plan {
     Origin origin = addresses.originBehindPeer(request);
     Facts facts = facts(request, origin);
     if (facts != null && !inquiry.routable()) {
-      facts = new Facts(facts.kind, request, facts.target(), origin, null, null, clients);
+      facts = unrouted(facts.kind, request, facts.target(), origin);
     }
     if (facts != null) {
       facts.inquiry = inquiry;
-      facts.topLevel = facts.route == null ? topLevel : null;
     }
     return ticket(facts, request, origin, lane, resume);
   }
@@ -181,7 +180,10 @@ public final class Plan {
     if (watch != null) {
       watch.identify(facts, engine.clock.nanos());
     }
-    return Prospect.of(facts, router.explain(facts.request(), facts.target(), origin));
+    return Prospect.of(
+        facts,
+        router.explain(facts.request(), facts.target(), origin),
+        policy.maintenance() != null);
   }
 
   /** Null for a target that cannot be read. */
@@ -202,8 +204,15 @@ public final class Plan {
 
   private Facts routed(Kind kind, Request request, Target target, Origin origin) {
     Match match = router.find(request, target, origin);
-    RoutePlan route = match == null ? null : routes.get(match.index());
-    return new Facts(kind, request, target, origin, match, route, clients);
+    return match == null
+        ? unrouted(kind, request, target, origin)
+        : new Facts(kind, request, target, origin, match, routes.get(match.index()), clients);
+  }
+
+  private Facts unrouted(Kind kind, Request request, Target target, Origin origin) {
+    Facts facts = new Facts(kind, request, target, origin, null, null, clients);
+    facts.topLevel = topLevel;
+    return facts;
   }
 
   private static Map<String, LimitPlan> compileLimits(Policy policy, Succession succession) {

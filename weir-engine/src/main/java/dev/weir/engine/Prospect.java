@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param target null if it cannot be read, which refuses the request
  * @param client show it by {@link Client#shownName}
  * @param routing why this route wins, and not the nearest others
- * @param limits each limit of the route, the enforced ones first
+ * @param limits each limit of the route or, with none, of the top level, the enforced ones first
  * @param share the index into the route's {@code to}
  * @param fillsTemplates false if a rewrite cannot be made, which refuses the request
  * @param rewritten the upstream's target under a rewrite, or null if it cannot be made
@@ -75,9 +75,9 @@ public record Prospect(
         rewrite -> null);
   }
 
-  static Prospect of(Facts facts, Explanation routing) {
+  static Prospect of(Facts facts, Explanation routing, boolean allInMaintenance) {
     RoutePlan route = facts.route;
-    boolean isClosed = route != null && route.route().maintenance() != null;
+    boolean isClosed = route == null ? allInMaintenance : route.route().maintenance() != null;
     List<LimitProspect> limits =
         isClosed
             ? List.of()

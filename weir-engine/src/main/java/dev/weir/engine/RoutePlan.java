@@ -100,7 +100,10 @@ public final class RoutePlan {
         Feedback.of(route.name(), limits, guard == null ? null : guard.breaker(), inlets.values());
   }
 
-  static TopLevel topLevel(List<LimitPlan> limits, LimitPlan preflights, Clients clients) {
+  /** Nobody reads the body of a request that has no route, so a key from there limits none. */
+  static TopLevel topLevel(List<LimitPlan> all, LimitPlan preflights, Clients clients) {
+    List<LimitPlan> limits =
+        all.stream().filter(plan -> !has(plan.limit().per(), Source.Kind.BODY)).toList();
     List<Limit> rules = limits.stream().map(LimitPlan::limit).toList();
     return new TopLevel(
         enforcedFirst(limits),

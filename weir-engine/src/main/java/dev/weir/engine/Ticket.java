@@ -27,6 +27,7 @@ public final class Ticket extends Passage {
   public enum Step {
     /** Nothing yet. The ticket runs {@code resume} when it is worth asking again. */
     PENDING,
+    /** It has passed. If it has no route, that is for whoever serves it to answer. */
     FORWARD,
     /**
      * It passed its limits, but it was shed or its route is open or off, as {@link #reason} says.
@@ -39,7 +40,6 @@ public final class Ticket extends Passage {
   public enum Reason {
     /** The target cannot be read, or cannot fill a rewrite of its route. */
     BAD_TARGET,
-    NO_ROUTE,
     OVER_LIMIT,
     /** A limit with {@code missing: refuse} found no key. It stands as violated. */
     MISSING_KEY,
@@ -192,9 +192,7 @@ public final class Ticket extends Passage {
     arrivedAt = now;
     if (facts == null) {
       refuse(Reason.BAD_TARGET, -1, now);
-    } else if (route == null && (allInMaintenance || !isInquiry())) {
-      refuse(allInMaintenance ? Reason.MAINTENANCE : Reason.NO_ROUTE, -1, now);
-    } else if (route != null && route.route().maintenance() != null) {
+    } else if (route == null ? allInMaintenance : route.route().maintenance() != null) {
       refuse(Reason.MAINTENANCE, -1, now);
     } else if (!facts.fillsTemplates()) {
       refuse(Reason.BAD_TARGET, -1, now);
@@ -273,10 +271,10 @@ public final class Ticket extends Passage {
     } else {
       keepFlagIfOver(now);
       bill.count(false, facts(), now);
-      if (isInquiry()) {
+      if (route == null || isInquiry()) {
         conclude(obstacleToInquiry(now), now);
       } else {
-        pass(requireNonNull(route), now);
+        pass(route, now);
       }
     }
   }

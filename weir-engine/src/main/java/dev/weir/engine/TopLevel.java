@@ -1,5 +1,5 @@
 package dev.weir.engine;
 
-/** What an {@link Inquiry} with no route meets, in place of the same parts of a route's plan. */
+/** What a request with no route meets, in place of the same parts of a route's plan. */
 @SuppressWarnings("ArrayRecordComponent")
 record TopLevel(LimitPlan[] limits, LimitPlan[] preflightLimits, boolean readsClaims) {}

@@ -180,9 +180,6 @@ public record Findings(Request request, Prospect prospect, Policy policy) {
     if (maintenance != null) {
       return maintenance.status() + ": under maintenance";
     }
-    if (route == null) {
-      return "404: no route matches";
-    }
     if (!prospect.fillsTemplates()) {
       return "400: a rewrite of this path would hold a dot segment";
     }
@@ -191,8 +188,11 @@ public record Findings(Request request, Prospect prospect, Policy policy) {
         return "refused: it lacks the key of " + seen.limit().limit().fullName();
       }
     }
-    Reply respond = route.respond();
     String passed = prospect.limits().isEmpty() ? "" : "within its limits, ";
+    if (route == null) {
+      return passed + "404: no route matches";
+    }
+    Reply respond = route.respond();
     if (!route.enabled()) {
       boolean fallsBack = !prospect.preflight() && !route.fallbacks().isEmpty();
       return passed + (fallsBack ? "left to the fallbacks" : "503") + ": the route is off";

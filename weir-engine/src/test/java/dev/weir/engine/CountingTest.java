@@ -241,9 +241,9 @@ class CountingTest extends ThroughEachStore {
   }
 
   @Test
-  void aRequestWithNoRouteOrABadTargetChargesNothing() {
-    Door door = door("limits: { all: { rate: 1/h } }\nroutes: { a: { path: /a } }");
-    assertThat(door.send(get("/b")).ticket.reason()).isEqualTo(Ticket.Reason.NO_ROUTE);
+  void aRequestWithNoRouteIsChargedAndOneWithABadTargetIsNot() {
+    Door door = door("limits: { all: { rate: 2/h } }\nroutes: { a: { path: /a } }");
+    assertThat(door.send(get("/b")).answer(404).refusers()).isEmpty();
     assertThat(door.send(get("/a/..;/a")).ticket.reason()).isEqualTo(Ticket.Reason.BAD_TARGET);
     assertThat(door.passes(2, get("/a"))).isEqualTo(1);
   }

@@ -84,7 +84,7 @@ class FallingBackTest extends ThroughEachStore {
       assertThat(call.refused()).isTrue();
       assertThat(call.ticket.reason()).isEqualTo(Reason.MAINTENANCE);
     }
-    assertThat(door.send(get("/other")).ticket.reason()).isEqualTo(Reason.NO_ROUTE);
+    assertThat(door.send(get("/other")).refused()).isFalse();
     door.load("maintenance: true");
     assertThat(door.send(get("/other")).ticket.reason()).isEqualTo(Reason.MAINTENANCE);
   }

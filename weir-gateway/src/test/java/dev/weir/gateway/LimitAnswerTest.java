@@ -50,6 +50,25 @@ class LimitAnswerTest extends GatewayFixture {
   }
 
   @Test
+  void requestsWithNoRouteMeetTheTopLevelLimitsThatNeedNoBody() throws Exception {
+    start(
+        """
+        limits:
+          misses: { rate: 2/h, per: ip, charge_on: [404] }
+          accounts: { rate: 1/h, per: "body:/user", missing: refuse }
+        routes:
+          a: { path: /a, respond: { status: 200 }, skip_limits: [accounts] }
+        """);
+    assertThat(ask("GET /a").status()).isEqualTo(200);
+    assertThat(ask("GET /x").status()).isEqualTo(404);
+    assertThat(ask("GET /y").status()).isEqualTo(404);
+    Message refusal = ask("GET /z");
+    assertThat(refusal.status()).isEqualTo(429);
+    assertThat(refusal.body()).contains("misses");
+    assertThat(ask("GET /a").status()).isEqualTo(429);
+  }
+
+  @Test
   void ietfFieldsAreAppendedToTheUpstreams() throws Exception {
     backend.answering(request -> response(200, "ok", "RateLimit: \"origin\";a=5"));
     start(

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Judge {
   private static final KeySeed SEED = new KeySeed(0x5765697220726570L, 0x6c61792073656564L);
+  private static final int NOT_FOUND = 404;
   private static final int TOO_MANY_REQUESTS = 429;
   private static final int UNAVAILABLE = 503;
 
@@ -129,7 +130,14 @@ public final class Judge {
 
     @Override
     public void run() {
-      switch (ticket.advance(time.nanos())) {
+      Ticket.Step step = ticket.advance(time.nanos());
+      if (route() == null && step != Ticket.Step.PENDING && ticket.keyFacts() != null) {
+        // It has met the top level's limits, and keeps its charge if they passed it.
+        rule(Ruling.UNROUTED);
+        ticket.finish(NOT_FOUND, time.nanos());
+        return;
+      }
+      switch (step) {
         case PENDING -> delayed = true;
         case FORWARD -> forward(requireNonNull(route()));
         case FALL_BACK -> fallBack(requireNonNull(route()));
@@ -141,7 +149,6 @@ public final class Judge {
       rule(
           switch (ticket.reason()) {
             case BAD_TARGET -> Ruling.BAD_TARGET;
-            case NO_ROUTE -> Ruling.UNROUTED;
             case BREAKER_OPEN -> Ruling.BREAKER_OPEN;
             default -> Ruling.OVER_LIMIT;
           });

@@ -48,6 +48,17 @@ class ReplayTest {
     return report;
   }
 
+  @Test
+  void requestsWithNoRouteUseUpTheTopLevelAndStayUnrouted() throws Exception {
+    String log =
+        List.of("/x", "/y", "/z", "/a").stream()
+            .map(target -> line("192.0.2.1", "10:00:00", "GET " + target, "200 5"))
+            .collect(Collectors.joining());
+    Report report = replay("limits: { l: { rate: 2/min } }\nroutes: { a: { path: /a } }", log);
+    assertThat(report.unrouted()).isEqualTo(3);
+    assertThat(report.routes()).containsExactly(new RouteRow("a", 0, 0, 1, 0));
+  }
+
   /** envoy 6435 */
   @Test
   void allSpellingsOfAPathShareItsLimit() throws Exception {

@@ -109,9 +109,7 @@ final class PlanMeters {
       }
     }
     for (RoutePlan route : plan.routes()) {
-      if (!route.route().name().isEmpty()) {
-        describe(route, blanks);
-      }
+      describe(route, blanks);
     }
     plan.gates()
         .forEach(

@@ -8,23 +8,19 @@ import dev.weir.answer.Wording;
 import dev.weir.engine.Plan;
 import dev.weir.engine.RoutePlan;
 import dev.weir.engine.Ticket;
-import dev.weir.policy.Conditions;
 import dev.weir.policy.Copies;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Reply;
 import dev.weir.policy.Route;
 import dev.weir.policy.Serving;
-import dev.weir.policy.Shaping;
 import dev.weir.request.Text;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One policy, compiled for an application. A flight stays with the edition that it started on. */
@@ -37,10 +33,6 @@ public final class Edition {
       @Nullable Wording maintenance,
       Map<String, String> headers) {}
 
-  private static final Conditions ANY_REQUEST =
-      new Conditions(
-          List.of(), null, false, List.of(), Set.of(), List.of(), Map.of(), Map.of(), Set.of());
-
   final Policy written;
   final LimitNames names;
   final boolean plainHeaders;
@@ -49,7 +41,7 @@ public final class Edition {
   private final List<String> unhonoured;
   private final Map<String, RoutePlan> routes = new HashMap<>();
   private final List<Replies> replies;
-  private final Replies ofBadTarget;
+  private final Replies ofTopLevel;
   private final @Nullable Wording[] limitRefusals;
 
   Edition(Policy written, Plan plan, List<String> unhonoured) {
@@ -61,45 +53,23 @@ public final class Edition {
     ietfHeaders = written.serving().rateLimitHeaders().contains(Serving.HeaderStyle.IETF);
     plan.routes().forEach(route -> routes.put(route.route().name(), route));
     replies = plan.routes().stream().map(route -> compile(route.route())).toList();
-    ofBadTarget = new Replies(null, null, null, null, sent(written.responseHeaders()));
+    ofTopLevel =
+        new Replies(
+            null,
+            null,
+            word(written.refusal(), Wording::refusal),
+            word(written.maintenance(), Wording::maintenance),
+            sent(written.responseHeaders()));
     limitRefusals =
         plan.limits().stream()
             .map(limit -> word(limit.limit().refusal(), Wording::refusal))
             .toArray(Wording[]::new);
   }
 
-  /**
-   * The policy as it applies to an application's requests: without the limits that would have to
-   * read a body, and with a last route, of the empty name, that has the top level's limits.
-   */
+  /** The policy without the limits that would have to read an application's request bodies. */
   static Policy forRequests(Policy policy) {
-    Route rest =
-        new Route(
-            "",
-            ANY_REQUEST,
-            null,
-            Map.of(),
-            policy.limits(),
-            null,
-            List.of(),
-            Shaping.NONE,
-            null,
-            policy.refusal(),
-            policy.responseHeaders(),
-            null,
-            true,
-            policy.maintenance(),
-            List.of(),
-            false,
-            Long.MAX_VALUE,
-            0,
-            0);
     return Copies.with(
-        policy,
-        "routes",
-        Stream.concat(policy.routes().stream(), Stream.of(rest))
-            .map(Edition::withoutBodyKeys)
-            .toList());
+        policy, "routes", policy.routes().stream().map(Edition::withoutBodyKeys).toList());
   }
 
   private static Route withoutBodyKeys(Route route) {
@@ -124,7 +94,7 @@ public final class Edition {
 
   Replies replies(Ticket ticket) {
     RoutePlan route = ticket.route();
-    return route == null ? ofBadTarget : replies.get(route.index());
+    return route == null ? ofTopLevel : replies.get(route.index());
   }
 
   /** For a limit, the nearest {@code refusal}: its own, then the route's, then Weir's. */

@@ -192,7 +192,6 @@ public final class Flight implements Lane {
     return switch (ticket.reason()) {
       case OVER_LIMIT, MISSING_KEY -> "refused";
       case BAD_TARGET -> "invalid";
-      case NO_ROUTE -> "unrouted";
       case BREAKER_OPEN -> "open";
       case ROUTE_OFF -> "off";
       default -> ticket.reason().name().toLowerCase(Locale.ROOT);

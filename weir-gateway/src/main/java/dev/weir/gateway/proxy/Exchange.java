@@ -119,6 +119,8 @@ final class Exchange implements CallerStream.Listener, Runnable {
   private void forward() {
     if (role.servesItself(route)) {
       answer(Answer.EMPTY, Ending.ALLOWED);
+    } else if (ticket.route() == null) {
+      answer(Problem.NO_ROUTE, Ending.UNROUTED);
     } else if (ticket.preflight() && route.answers.answersPreflights()) {
       answerPreflight();
     } else if (route.to.length > 0) {
@@ -134,7 +136,6 @@ final class Exchange implements CallerStream.Listener, Runnable {
   private void refuse() {
     switch (ticket.reason()) {
       case BAD_TARGET -> answer(Problem.BAD_TARGET, Ending.INVALID);
-      case NO_ROUTE -> answer(Problem.NO_ROUTE, Ending.UNROUTED);
       case BREAKER_OPEN -> answer(Problem.BREAKER_OPEN, Ending.OPEN);
       case STORE_AWAY -> answer(Problem.STORE_AWAY, Ending.STORE_AWAY);
       case TOKENS_BUSY -> answer(Problem.TOKENS_BUSY, Ending.TOKENS_BUSY);

@@ -103,7 +103,7 @@ record Intervention(Type type, String route, String policy) {
       case MAINTENANCE -> Type.MAINTENANCE;
       case STORE_AWAY -> Type.STORE_AWAY;
       case TOKENS_BUSY -> Type.TOKENS_BUSY;
-      case BAD_TARGET, NO_ROUTE -> null;
+      case BAD_TARGET -> null;
     };
   }
 }
