@@ -3,6 +3,7 @@ package dev.weir.engine;
 import dev.weir.event.Event;
 import dev.weir.event.Events;
 import dev.weir.policy.Policy;
+import dev.weir.policy.Veil;
 import dev.weir.share.Leases;
 import dev.weir.share.SharedStore;
 import dev.weir.share.StoreSettings;
@@ -40,7 +41,9 @@ public final class Stores implements AutoCloseable {
     StoreSettings wanted = policy.store() == null ? null : policy.store().settings();
     if (!Objects.equals(wanted, settings)) {
       SharedStore old = current;
-      current = wanted == null ? null : Leases.over(opener().open(wanted, this::hear), clock);
+      Veil veil = policy.store() == null ? Veil.NONE : policy.store().veil();
+      Consumer<String> log = message -> hear(veil.over(message));
+      current = wanted == null ? null : Leases.over(opener().open(wanted, log), clock);
       news = current == null || !current.isUp() ? news : "the policy names another store";
       reportChange();
       settings = wanted;

@@ -36,7 +36,8 @@ public record Clients(
       @Nullable String password,
       String query,
       Duration every,
-      Set<String> baseLimitFor) {
+      Set<String> baseLimitFor,
+      Veil veil) {
     @Override
     public String toString() {
       return "Sql[hidden]";

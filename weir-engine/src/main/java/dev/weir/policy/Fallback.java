@@ -37,7 +37,8 @@ public sealed interface Fallback {
       List<String> keepHeaders,
       Rate pace,
       int maxMessages,
-      int maxAttempts)
+      int maxAttempts,
+      Veil veil)
       implements Fallback {
 
     @Override

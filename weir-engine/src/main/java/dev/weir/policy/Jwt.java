@@ -28,7 +28,7 @@ public record Jwt(
   /** Where the keys that verify tokens come from. */
   public sealed interface Keys {}
 
-  public record Jwks(URI url) implements Keys {}
+  public record Jwks(URI url, Veil veil) implements Keys {}
 
   /**
    * Keys in PEM.

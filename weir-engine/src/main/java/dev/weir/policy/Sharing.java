@@ -7,7 +7,7 @@ import dev.weir.share.StoreSettings;
  *
  * @param secret mixed into every key's fingerprint; empty if there is none
  */
-public record Sharing(StoreSettings settings, OnFailure onFailure, String secret) {
+public record Sharing(StoreSettings settings, OnFailure onFailure, String secret, Veil veil) {
   /** What a limit does while the store is away. */
   public enum OnFailure {
     /** Counts this node's share, in memory. */

@@ -120,7 +120,7 @@ final class KeyRing {
     } catch (IOException | RuntimeException e) {
       failure = String.valueOf(e.getMessage());
     }
-    ended(failure);
+    ended(failure != null && source instanceof Jwt.Jwks jwks ? jwks.veil().over(failure) : failure);
   }
 
   private synchronized void ended(@Nullable String failure) {

@@ -41,7 +41,14 @@ class RouteSettingsTest {
             new Fallback.To("b", "/b/{id}", Map.of()),
             new Fallback.To("http://c:1", null, Map.of()),
             new Fallback.Queue(
-                "amqp://u:hunter2@mq/v", "q", true, List.of("cookie"), pace, 1_000_000, 10),
+                "amqp://u:hunter2@mq/v",
+                "q",
+                true,
+                List.of("cookie"),
+                pace,
+                1_000_000,
+                10,
+                Veil.NONE),
             new Fallback.Respond(new Reply(200, Map.of(), null, null)));
     assertThat(route.toString()).doesNotContain("hunter2");
     assertThat(route.maxBufferBytes()).isEqualTo(1 << 20);

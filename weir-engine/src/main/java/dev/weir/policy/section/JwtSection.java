@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.policy.Jwt;
 import dev.weir.policy.Source;
 import dev.weir.policy.Source.Kind;
+import dev.weir.policy.Veil;
 import dev.weir.policy.form.Field;
 import dev.weir.policy.form.Located;
 import dev.weir.policy.form.ScalarType;
@@ -188,7 +189,8 @@ final class JwtSection {
         && !url.value().getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
       url.slot().warn("over plain http, anyone on the way can put in keys of their own; use https");
     }
-    return new Jwt.Jwks(url.value());
+    return new Jwt.Jwks(
+        url.value(), Veil.over(url.slot().references(), List.of(url.value().toString())));
   }
 
   private static Jwt.@Nullable Keys pem(Located<String> written) {

@@ -2,6 +2,7 @@ package dev.weir.policy.section;
 
 import dev.weir.limit.Rate;
 import dev.weir.policy.Fallback;
+import dev.weir.policy.Veil;
 import dev.weir.policy.form.Field;
 import dev.weir.policy.form.ScalarType;
 import dev.weir.policy.form.Schema;
@@ -93,7 +94,8 @@ final class QueueSection {
         values.get(KEEP_HEADERS).stream().distinct().sorted().toList(),
         pace,
         values.get(MAX_MESSAGES),
-        values.get(MAX_ATTEMPTS));
+        values.get(MAX_ATTEMPTS),
+        Veil.over(values.slot().references(), List.of(amqp)));
   }
 
   /** The URL holds a password, so no cause repeats any of it. */

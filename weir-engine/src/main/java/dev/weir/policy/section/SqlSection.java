@@ -4,6 +4,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.limit.Period;
 import dev.weir.policy.Clients;
 import dev.weir.policy.Limit;
+import dev.weir.policy.Veil;
 import dev.weir.policy.form.Field;
 import dev.weir.policy.form.Located;
 import dev.weir.policy.form.ScalarType;
@@ -77,7 +78,8 @@ final class SqlSection {
         sql.find(PASSWORD),
         sql.get(QUERY, ""),
         sql.get(EVERY),
-        baseLimitFor(sql, limits, whole));
+        baseLimitFor(sql, limits, whole),
+        Veil.over(sql.slot().references(), List.of(sql.get(URL, ""), sql.get(USER, ""))));
   }
 
   private static Set<String> baseLimitFor(Values sql, Limits limits, boolean whole) {

@@ -1,5 +1,6 @@
 package dev.weir.policy.section;
 
+import dev.weir.policy.Veil;
 import dev.weir.policy.Sharing;
 import dev.weir.policy.Sharing.OnFailure;
 import dev.weir.policy.form.Field;
@@ -83,7 +84,8 @@ final class StoreSection {
     return new Sharing(
         new StoreSettings(urls, store.get(PREFIX), store.get(TIMEOUT), store.find(CA)),
         store.get(ON_FAILURE),
-        store.get(SECRET, ""));
+        store.get(SECRET, ""),
+ Veil.over(store.slot().references(), urls));
   }
 
   private static String url(String text) {

@@ -65,6 +65,6 @@ final class Database {
     if (sql.password() != null && !sql.password().isEmpty()) {
       text = text.replace(sql.password(), "...");
     }
-    return Reading.printable(text.lines().findFirst().orElse(""));
+    return Reading.printable(sql.veil().over(text.lines().findFirst().orElse("")));
   }
 }

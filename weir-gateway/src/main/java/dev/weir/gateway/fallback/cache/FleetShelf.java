@@ -48,7 +48,7 @@ final class FleetShelf {
         ServiceLoader.load(SharedBytes.Opener.class)
             .findFirst()
             .orElseThrow(() -> new IllegalStateException("weir-redis is not on the class path"))
-            .open(sharing.settings(), news -> LOG.warn("cache: {}", news));
+            .open(sharing.settings(), news -> LOG.warn("cache: {}", sharing.veil().over(news)));
     outbox = new Outbox(store, shelf, clock);
   }
 

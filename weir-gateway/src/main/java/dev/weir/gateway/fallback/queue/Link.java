@@ -5,6 +5,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.impl.ForgivingExceptionHandler;
 import dev.weir.policy.Fallback;
+import dev.weir.policy.Veil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
@@ -36,6 +37,7 @@ final class Link {
   }
 
   private final String url;
+  private final Veil veil;
   private final String name;
   private final String job;
   private final Work work;
@@ -48,6 +50,7 @@ final class Link {
 
   private Link(Fallback.Queue queue, String job, Work work) {
     this.url = queue.amqp();
+    this.veil = queue.veil();
     this.name = queue.name();
     this.job = job;
     this.work = work;
@@ -112,7 +115,7 @@ final class Link {
       connection = factory(closer).newConnection("weir " + job + " " + name);
       work.run(connection, this);
     } catch (IOException | TimeoutException | RuntimeException e) {
-      String cause = describe(e);
+      String cause = veil.over(describe(e));
       if (!cause.equals(trouble) && !isStopping()) {
         LOG.warn("queue {}: {} is without its broker, and keeps trying: {}", name, job, cause);
       }
