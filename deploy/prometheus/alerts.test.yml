@@ -222,6 +222,24 @@ tests:
                 node's log names the cause.
       - { eval_time: 13m, alertname: WeirStoreAway, exp_alerts: [] }
 
+  - name: etcd fires for the node that has lost it, until it is back
+    interval: 30s
+    input_series:
+      - { series: 'weir_etcd_up{job="weir",instance="a"}', values: 1x4 0x19 1x20 }
+      - { series: 'weir_etcd_up{job="weir",instance="b"}', values: 1x4 0 1x38 }
+    alert_rule_test:
+      - { eval_time: 6m, alertname: WeirEtcdAway, exp_alerts: [] }
+      - eval_time: 10m
+        alertname: WeirEtcdAway
+        exp_alerts:
+          - exp_labels: { job: weir, instance: a, team: platform, service: weir, severity: warning }
+            exp_annotations:
+              summary: a cannot reach its etcd
+              description: >-
+                The last good policy serves, but no change reaches this node, and a new node with
+                no saved copy cannot start. The node's log names the cause.
+      - { eval_time: 15m, alertname: WeirEtcdAway, exp_alerts: [] }
+
   - name: a failed reload fires until it is mended
     interval: 30s
     input_series:

@@ -113,6 +113,16 @@ groups:
             Its limits follow on_failure: by default each node enforces its own share. The node's
             log names the cause.
 
+      - alert: WeirEtcdAway
+        expr: avg_over_time(weir_etcd_up[2m]) < 0.5
+        for: 5m
+        labels: { team: platform, service: weir, severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach its etcd"
+          description: >-
+            The last good policy serves, but no change reaches this node, and a new node with no
+            saved copy cannot start. The node's log names the cause.
+
       - alert: WeirReloadFailed
         expr: weir_policy_last_reload_successful == 0
         for: 2m
