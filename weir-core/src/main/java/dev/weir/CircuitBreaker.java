@@ -155,11 +155,11 @@ public final class CircuitBreaker {
     private static final int MOST_CALLS = 1_000_000;
 
     private final List<Trigger> triggers = new ArrayList<>();
-    private BreakerSettings.Window window = new TimeWindow(Duration.ofSeconds(60));
+    private BreakerSettings.Window window = new TimeWindow(BreakerSettings.DEFAULT_WINDOW);
     private int minCalls;
-    private Duration openFor = Duration.ofSeconds(60);
-    private int probes = 1;
-    private int closeAfter = 3;
+    private Duration openFor = BreakerSettings.DEFAULT_OPEN_FOR;
+    private int probes = BreakerSettings.DEFAULT_PROBES;
+    private int closeAfter = BreakerSettings.DEFAULT_CLOSE_AFTER;
     private Predicate<? super Throwable> isFailure = thrown -> true;
     private Consumer<? super Change> listener = change -> {};
     private Clock clock = Clock.system();
@@ -260,8 +260,10 @@ public final class CircuitBreaker {
           minCalls <= most, "minCalls is " + minCalls + ", but the window holds only " + most);
       return new BreakerSettings(
           window,
-          minCalls == 0 ? Math.min(20, most) : minCalls,
-          triggers.isEmpty() ? List.of(errorRate(0.5)) : List.copyOf(triggers),
+          minCalls == 0 ? Math.min(BreakerSettings.DEFAULT_MIN_CALLS, most) : minCalls,
+          triggers.isEmpty()
+              ? List.of(errorRate(BreakerSettings.DEFAULT_ERROR_RATE))
+              : List.copyOf(triggers),
           openFor,
           probes,
           closeAfter);

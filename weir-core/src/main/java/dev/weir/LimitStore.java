@@ -78,8 +78,8 @@ public final class LimitStore implements AutoCloseable {
   public static final class Builder {
     private final String url;
     private final boolean tls;
-    private String prefix = "weir";
-    private Duration timeout = Duration.ofMillis(250);
+    private String prefix = StoreSettings.DEFAULT_PREFIX;
+    private Duration timeout = StoreSettings.DEFAULT_TIMEOUT;
     private String secret = "";
     private @Nullable Path ca;
 

@@ -173,7 +173,7 @@ public final class RateLimiter {
     private final Algorithm algorithm;
     private Rate rate;
     private ZoneId zone = ZoneOffset.UTC;
-    private int maxKeys = 1_000_000;
+    private int maxKeys = Counters.DEFAULT_MAX_KEYS;
     private Clock clock = Clock.system();
     private @Nullable LimitStore store;
     private String name = "";

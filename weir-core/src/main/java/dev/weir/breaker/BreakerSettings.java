@@ -20,6 +20,13 @@ public record BreakerSettings(
     Duration openFor,
     int probes,
     int closeAfter) {
+  // For a policy and for the library's builder alike.
+  public static final Duration DEFAULT_WINDOW = Duration.ofSeconds(60);
+  public static final int DEFAULT_MIN_CALLS = 20;
+  public static final double DEFAULT_ERROR_RATE = 0.5;
+  public static final Duration DEFAULT_OPEN_FOR = Duration.ofSeconds(60);
+  public static final int DEFAULT_PROBES = 1;
+  public static final int DEFAULT_CLOSE_AFTER = 3;
 
   /** The calls that a breaker judges. */
   public sealed interface Window {}

@@ -16,6 +16,8 @@ import java.time.ZoneId;
  * only while one of its requests is open.
  */
 public final class Counters {
+  public static final int DEFAULT_MAX_KEYS = 1_000_000;
+
   public static final long NO_KEY = 0;
 
   /** What {@link #take} answers for a cost that can never fit. */

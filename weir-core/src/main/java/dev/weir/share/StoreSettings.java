@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record StoreSettings(List<String> urls, String prefix, Duration timeout, @Nullable Path ca) {
   public static final String PREFIX_PATTERN = "[A-Za-z0-9_.:/-]{1,64}";
+  public static final String DEFAULT_PREFIX = "weir";
+  public static final Duration DEFAULT_TIMEOUT = Duration.ofMillis(250);
 
   @Override
   public String toString() {

@@ -20,8 +20,6 @@ import java.util.List;
 
 /** A route's breaker, and its reasons to open. */
 final class BreakerSection {
-  private static final int DEFAULT_MIN_CALLS = 20;
-  private static final double DEFAULT_ERROR_RATE = 0.5;
   private static final Type<Integer> CALLS = Numbers.smallCount(1, 1_000_000);
 
   private static final Field<Integer> CONSECUTIVE_FAILURES =
@@ -64,13 +62,13 @@ final class BreakerSection {
               "window",
               Rates.WINDOW,
               "The calls that are judged: those of the last `60s`, say, or the last `100 calls`.")
-          .orElse("60s");
+          .orElse(BreakerSettings.DEFAULT_WINDOW.toSeconds() + "s");
   private static final Field<Integer> MIN_CALLS =
       Field.of(
           "min_calls",
           CALLS,
           "Calls that the window must hold before a rate or a mean is judged. The default is "
-              + DEFAULT_MIN_CALLS
+              + BreakerSettings.DEFAULT_MIN_CALLS
               + ", or all of a smaller window.");
   private static final Field<List<Values>> OPEN_WHEN =
       Field.of(
@@ -79,16 +77,17 @@ final class BreakerSection {
           "The breaker opens when any of these holds. The default is `error_rate: 50%`.");
   private static final Field<Duration> OPEN_FOR =
       Field.of("open_for", Durations.POSITIVE, "How long it stays open before it probes.")
-          .orElse("60s")
+          .orElse(BreakerSettings.DEFAULT_OPEN_FOR.toSeconds() + "s")
           .mistakenFor("cooldown", "timeout");
   private static final Field<Integer> PROBES =
       Field.of(
               "probes",
               Numbers.smallCount(1, 1000),
               "Calls in flight at once while it is half-open.")
-          .orElse("1");
+          .orElse(Integer.toString(BreakerSettings.DEFAULT_PROBES));
   private static final Field<Integer> CLOSE_AFTER =
-      Field.of("close_after", CALLS, "Good probes that close it.").orElse("3");
+      Field.of("close_after", CALLS, "Good probes that close it.")
+          .orElse(Integer.toString(BreakerSettings.DEFAULT_CLOSE_AFTER));
   private static final Field<Statuses> FAILURE_ON =
       Field.of(
               "failure_on",
@@ -128,7 +127,7 @@ final class BreakerSection {
   static BreakerRule breaker(Values values) {
     BreakerSettings.Window window = values.get(WINDOW);
     int most = window instanceof BreakerSettings.CallWindow last ? last.calls() : Integer.MAX_VALUE;
-    int minCalls = values.get(MIN_CALLS, Math.min(DEFAULT_MIN_CALLS, most));
+    int minCalls = values.get(MIN_CALLS, Math.min(BreakerSettings.DEFAULT_MIN_CALLS, most));
     if (minCalls > most) {
       values
           .slot(MIN_CALLS)
@@ -150,7 +149,7 @@ final class BreakerSection {
   private static List<Trigger> triggers(Values breaker) {
     List<Values> entries = breaker.find(OPEN_WHEN);
     if (entries == null) {
-      return List.of(trigger(breaker, DEFAULT_ERROR_RATE));
+      return List.of(trigger(breaker, BreakerSettings.DEFAULT_ERROR_RATE));
     }
     List<Trigger> triggers = new ArrayList<>();
     boolean noErrorRate = true;

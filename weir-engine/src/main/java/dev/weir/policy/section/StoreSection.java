@@ -1,8 +1,8 @@
 package dev.weir.policy.section;
 
-import dev.weir.policy.Veil;
 import dev.weir.policy.Sharing;
 import dev.weir.policy.Sharing.OnFailure;
+import dev.weir.policy.Veil;
 import dev.weir.policy.form.Field;
 import dev.weir.policy.form.Located;
 import dev.weir.policy.form.ScalarType;
@@ -38,10 +38,10 @@ final class StoreSection {
               "prefix",
               ScalarType.of("a name", "shop", Schema.anyScalar(), StoreSection::prefix),
               "Starts every key. Gateways with the same prefix are one fleet.")
-          .orElse("weir");
+          .orElse(StoreSettings.DEFAULT_PREFIX);
   private static final Field<Duration> TIMEOUT =
       Field.of("timeout", Durations.POSITIVE, "The longest that a request waits for the store.")
-          .orElse("250ms");
+          .orElse(StoreSettings.DEFAULT_TIMEOUT.toMillis() + "ms");
   private static final Field<OnFailure> ON_FAILURE =
       Field.of(
               "on_failure",
@@ -85,7 +85,7 @@ final class StoreSection {
         new StoreSettings(urls, store.get(PREFIX), store.get(TIMEOUT), store.find(CA)),
         store.get(ON_FAILURE),
         store.get(SECRET, ""),
- Veil.over(store.slot().references(), urls));
+        Veil.over(store.slot().references(), urls));
   }
 
   private static String url(String text) {

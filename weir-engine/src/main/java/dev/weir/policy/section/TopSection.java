@@ -1,6 +1,7 @@
 package dev.weir.policy.section;
 
 import dev.weir.limit.Algorithm;
+import dev.weir.limit.Counters;
 import dev.weir.policy.Clients;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
@@ -51,7 +52,7 @@ public final class TopSection {
               "max_keys",
               Numbers.smallCount(1, 100_000_000),
               "The most keys that each limit holds in memory.")
-          .orElse("1000000");
+          .orElse(Integer.toString(Counters.DEFAULT_MAX_KEYS));
   private static final Field<Rates.Written> PREFLIGHTS =
       Field.of(
               "preflights",
