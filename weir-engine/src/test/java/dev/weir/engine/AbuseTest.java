@@ -113,6 +113,13 @@ class AbuseTest {
   }
 
   @Test
+  void theDetectorSeesRequestsThatHaveNoRoute() {
+    start("routes: { api: { path: /api } }\n" + ENFORCED);
+    door.send(get("/.env")).answer(404);
+    assertThat(visits()).extracting(Visit::path).containsExactly("/.env");
+  }
+
+  @Test
   void withoutTheSettingNothingIsFedOrFlagged() {
     start(ROUTES + "abuse: false\n");
     assertThat(flag(USUAL)).isEmpty();
