@@ -58,7 +58,7 @@ final class Council {
             uses.read(slot(own.step(), SPOILT), now),
             (all, spoilt) -> {
               double peak = Sample.busy(sums.stream().map(sum -> (double) sum.join()).toList());
-              return spoilt > 0 || own.spoilt()
+              return spoilt > 0 || own.isGap()
                   ? Double.NaN
                   : own.valueOf(Math.max(peak, Sample.busy(own.peaks().values())));
             });

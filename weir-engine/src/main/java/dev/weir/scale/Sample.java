@@ -9,14 +9,19 @@ import java.util.Map;
  *
  * @param peaks each ordinary key's busiest window; a limit without {@code per} has one key
  * @param spoilt whether the step says nothing of what ordinary callers want
+ * @param brief whether this node missed most of the step, which the fleet's others may not have
  */
-record Sample(Grain grain, long step, Map<Long, Double> peaks, boolean spoilt) {
+record Sample(Grain grain, long step, Map<Long, Double> peaks, boolean spoilt, boolean brief) {
   private static final int FEW_KEYS = 20;
   private static final int KEYS_FOR_EACH_OUTLIER = 200;
 
   /** A busy key's use in one period, or NaN for a gap. */
   double value() {
-    return spoilt ? Double.NaN : valueOf(busy(peaks.values()));
+    return isGap() ? Double.NaN : valueOf(busy(peaks.values()));
+  }
+
+  boolean isGap() {
+    return spoilt || brief;
   }
 
   double valueOf(double peak) {

@@ -27,10 +27,11 @@ final class Sieve {
   /** Refused keys count only if they are most of the keys, and at least so many. */
   private static final int WIDESPREAD = 5;
 
-  // How far the usual may move in five minutes: with ordinary callers, and towards a heavy one
-  // that stays within the limit.
+  // How far the usual may move in five minutes: up with ordinary callers, up towards a heavy one
+  // that is never refused, and down, so slowly that a night does not make the morning a flood.
   private static final double DRIFT = 1.1;
   private static final double CREEP = 1.01;
+  private static final double FADE = 1.002;
 
   /** What a busy caller sends in a step; 0 until a step has shown it. */
   private double usual;
@@ -45,12 +46,13 @@ final class Sieve {
     boolean heldBack = 2 * sum(ordinary, Use::stopped) > sum(ordinary, Use::sent);
     Grain grain = tally.grain;
     if (crowdedOut || heldBack) {
-      return new Sample(grain, tally.step, Map.of(), true);
+      return new Sample(grain, tally.step, Map.of(), true, false);
     }
     List<Use> counted = keyed ? unlessRefusedAlone(ordinary) : ordinary;
     follow(counted, heavy, grain);
-    if (2 * tally.watchedMillis < grain.stepMillis()) {
-      return new Sample(grain, tally.step, Map.of(), true);
+    boolean brief = 2 * tally.watchedMillis < grain.stepMillis();
+    if (2 * tally.watchedMillis < grain.windowMillis()) {
+      return new Sample(grain, tally.step, Map.of(), true, true);
     }
     double whole = Math.max(1, (double) grain.windowMillis() / tally.watchedMillis);
     if (keyed) {
@@ -58,11 +60,11 @@ final class Sieve {
           counted.stream()
               .filter(use -> use.peak() > 0)
               .collect(Collectors.toMap(Use::caller, use -> whole * use.peak()));
-      return new Sample(grain, tally.step, peaks, false);
+      return new Sample(grain, tally.step, peaks, false, brief);
     }
     double mean = sum(ordinary, Use::used) / tally.windows();
     double peak = Math.max(mean, tally.peak() - sum(heavy, Use::peak));
-    return new Sample(grain, tally.step, Map.of(0L, whole * peak), false);
+    return new Sample(grain, tally.step, Map.of(0L, whole * peak), false, brief);
   }
 
   private boolean isHeavy(Use use, long cost) {
@@ -84,10 +86,10 @@ final class Sieve {
     double steps = (double) grain.stepMillis() / Grain.LEAST_STEP_MILLIS;
     if (usual == 0) {
       usual = busy;
-    } else if (heavy.stream().anyMatch(use -> !use.flagged() && use.over() == 0)) {
+    } else if (heavy.stream().anyMatch(use -> !use.flagged() && use.used() == use.sent())) {
       usual = Math.max(usual * most(CREEP, steps), Math.min(busy, usual * most(DRIFT, steps)));
     } else if (busy > 0) {
-      usual = Math.max(usual / most(DRIFT, steps), Math.min(busy, usual * most(DRIFT, steps)));
+      usual = Math.max(usual / most(FADE, steps), Math.min(busy, usual * most(DRIFT, steps)));
     }
   }
 

@@ -88,6 +88,19 @@ class LearningFleetTest {
   }
 
   @Test
+  void aNodeThatJoinsLateInAStepAddsItsPartAndSpoilsNothing() throws Exception {
+    start(1, "cost: 1");
+    door.pass(Duration.ofMinutes(3));
+    join();
+    tick(1);
+    send(6, 4, i -> i % 2);
+    toNextStep();
+    tick(7);
+    assertThat(learned(0).history().values()).containsExactly(24);
+    assertThat(learned(1).history().known()).isZero();
+  }
+
+  @Test
   void allNodesTakeTheHighestBidAndCanComeDownAgain() throws Exception {
     start(2, "cost: 1");
     learned(0).propose(30, door.nanos());

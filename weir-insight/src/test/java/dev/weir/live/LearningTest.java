@@ -120,6 +120,16 @@ class LearningTest {
   }
 
   @Test
+  void aQuietNightDoesNotMakeACustomersMorningAFlood() {
+    Shop shop = new Shop(ALL);
+    shop.run(60, new Group(0, 1, 100));
+    shop.run(360, new Group(0, 1, 3));
+    assertThat(shop.count()).isLessThan(100);
+    shop.run(45, new Group(0, 1, 100));
+    assertThat(shop.run(10, new Group(0, 1, 100))).isZero();
+  }
+
+  @Test
   void theRateStaysWithinItsBounds() {
     Shop shop = trained("rate: 400/min, learn: { min: 5/s, max: 420 }");
     assertThat(shop.count()).isEqualTo(300);
