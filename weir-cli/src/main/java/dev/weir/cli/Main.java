@@ -34,6 +34,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       SuggestCommand.class,
       AnomaliesCommand.class,
       ForecastCommand.class,
+      TuneCommand.class,
       WebhookCommand.class,
       PolicyCommand.class,
       CommandLine.HelpCommand.class,

@@ -85,6 +85,16 @@ public record Limit(
         : null;
   }
 
+  /** Whether it passes more in a second, evenly spread, than it does at one instant. */
+  public boolean isFinerThanASecond() {
+    if (algorithm == Algorithm.IN_FLIGHT) {
+      return true;
+    }
+    double perNano = (double) rate.count() / rate.period().nanos();
+    return rate.burst() + perNano * maxWait.toNanos() + 1
+        <= perNano * Duration.ofSeconds(1).toNanos();
+  }
+
   /** What happens to a request that lacks the key. */
   public enum Missing {
     IP,

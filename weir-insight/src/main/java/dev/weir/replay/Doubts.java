@@ -5,10 +5,8 @@ import dev.weir.engine.LimitPlan.Result;
 import dev.weir.engine.Plan;
 import dev.weir.engine.RoutePlan;
 import dev.weir.explain.PolicyWords;
-import dev.weir.limit.Algorithm;
 import dev.weir.log.LogEntry;
 import dev.weir.policy.Fallback;
-import dev.weir.policy.Limit;
 import dev.weir.scale.Learned;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,7 +18,6 @@ import java.util.Set;
 /** Gathers what a replay's figures leave out or may get wrong, and puts it into words. */
 final class Doubts {
   private static final int MOST_WARNINGS = 40;
-  private static final double NANOS_IN_SECOND = 1e9;
 
   private final List<String> leftOut;
   private final boolean readsKeys;
@@ -131,20 +128,10 @@ final class Doubts {
       notes.add("limit " + name + " met more keys than max_keys, so some shared counters");
     }
     boolean refused = limit.decisions(Result.REFUSED) + limit.decisions(Result.SHADOW_REFUSED) > 0;
-    if (!hasFractions && refused && isFinerThanASecond(limit.limit())) {
+    if (!hasFractions && refused && limit.limit().isFinerThanASecond()) {
       notes.add(
           "limit %s may refuse less than shown: the log has whole seconds, so each second's requests seem to come at once"
               .formatted(name));
     }
-  }
-
-  /** Whether it passes more in a second, evenly spread, than it does at one instant. */
-  private static boolean isFinerThanASecond(Limit limit) {
-    if (limit.algorithm() == Algorithm.IN_FLIGHT) {
-      return true;
-    }
-    double perNano = (double) limit.rate().count() / limit.rate().period().nanos();
-    return limit.rate().burst() + perNano * limit.maxWait().toNanos() + 1
-        <= perNano * NANOS_IN_SECOND;
   }
 }

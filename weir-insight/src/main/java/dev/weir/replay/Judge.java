@@ -234,6 +234,11 @@ public final class Judge {
     }
 
     @Override
+    public long epochMillis() {
+      return time.epochMillisAt(time.nanos());
+    }
+
+    @Override
     public boolean delayed() {
       return delayed;
     }

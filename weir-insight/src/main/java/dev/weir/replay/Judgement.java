@@ -18,6 +18,9 @@ public interface Judgement {
 
   Ruling ruling();
 
+  /** When it was ruled on, which is after its arrival if it was held. */
+  long epochMillis();
+
   /** Whether a limit's {@code wait} held it first. */
   boolean delayed();
 

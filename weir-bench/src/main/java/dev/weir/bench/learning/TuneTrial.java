@@ -1,0 +1,129 @@
+package dev.weir.bench.learning;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.log.LogException;
+import dev.weir.log.LogSource;
+import dev.weir.log.Logs;
+import dev.weir.policy.LoadedPolicy;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.replay.Judge;
+import dev.weir.replay.Ruling;
+import dev.weir.tune.Tuner;
+import dev.weir.tune.Tuning;
+import dev.weir.tune.Tuning.Method;
+import dev.weir.tune.Weights;
+import java.io.ByteArrayInputStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Counts how often each method of {@code weir tune} wins on generated traffic, and prices each
+ * proposal by who really was abusive. The arguments are the first seed and the last.
+ */
+public final class TuneTrial {
+  private static final double SECONDS = 2 * 3600;
+  private static final long BUDGET = 2_000_000;
+  private static final double VISITS_A_SECOND = 0.05;
+  private static final long START_MILLIS = Instant.parse("2025-03-03T00:00:00Z").toEpochMilli();
+  private static final Weights WEIGHTS = new Weights(5, 1, 10);
+
+  private static final Map<String, String> POLICIES =
+      Map.of(
+          "one loose limit",
+          "routes: { all: { limits: { ip: { per: ip, rate: 1000/min } } } }",
+          "one tight bucket",
+          "routes: { all: { limits: { ip: { per: ip, rate: 20/min, burst: 5 } } } }",
+          "five buckets",
+          """
+          routes:
+            login:    { path: /login,       limits: { ip: { per: ip, rate: 30/min, burst: 30 } } }
+            search:   { path: /search,      limits: { ip: { per: ip, rate: 30/min, burst: 5 } } }
+            products: { path: /products/**, limits: { ip: { per: ip, rate: 300/min, burst: 50 } } }
+            api:      { path: /api/**,      limits: { ip: { per: ip, rate: 30/min, burst: 10 } } }
+            rest:     { path: /**,          limits: { ip: { per: ip, rate: 100/min, burst: 100 } } }
+          """);
+
+  private final List<Stage.Hit> hits;
+  private final byte[] log;
+
+  private TuneTrial(long seed) {
+    Stage stage = new Stage(seed, SECONDS);
+    new Customers(stage).play(at -> VISITS_A_SECOND, 1);
+    for (Attack attack : Familiar.values()) {
+      attack.play(stage, stage.between(0, 0.5) * SECONDS);
+      attack.play(stage, stage.between(0.7, 0.95) * SECONDS);
+    }
+    hits = stage.inOrder();
+    StringBuilder lines = new StringBuilder();
+    for (Stage.Hit hit : hits) {
+      Instant time = Instant.ofEpochMilli(START_MILLIS + (long) (hit.at() * 1000));
+      lines.append(
+          "%s - - [%s] \"%s %s HTTP/1.1\" %s 0\n"
+              .formatted(hit.address(), time, hit.method(), hit.path(), hit.status()));
+    }
+    log = lines.toString().getBytes(UTF_8);
+  }
+
+  public static void main(String[] args) throws LogException, PolicyException {
+    if (args.length != 2) {
+      System.err.println("Usage: scripts/bench-tune FIRST_SEED LAST_SEED");
+      System.exit(2);
+    }
+    System.out.println("policy,seed,requests,given,grid,learner,truly given,truly proposed");
+    for (long seed = Long.parseLong(args[0]); seed <= Long.parseLong(args[1]); seed++) {
+      TuneTrial trial = new TuneTrial(seed);
+      for (Map.Entry<String, String> policy : new TreeMap<>(POLICIES).entrySet()) {
+        Tuning tuning =
+            Tuner.tune(
+                load(policy.getValue()),
+                trial.logs(),
+                new Tuner.Options(WEIGHTS, null, BUDGET, seed));
+        System.out.printf(
+            Locale.ROOT,
+            "%s,%d,%d,%.0f,%.0f,%.0f,%.0f,%.0f%n",
+            policy.getKey(),
+            seed,
+            trial.hits.size(),
+            tuning.laterCost(Method.GIVEN),
+            tuning.laterCost(Method.GRID),
+            tuning.laterCost(Method.LEARNER),
+            trial.trueCost(policy.getValue(), tuning.laterFrom()),
+            trial.trueCost(tuning.proposal(), tuning.laterFrom()));
+      }
+    }
+  }
+
+  private static LoadedPolicy load(String text) throws PolicyException {
+    return PolicyLoader.load(text, "policy", name -> null);
+  }
+
+  private Logs logs() throws LogException {
+    return new Logs(
+        List.of(new LogSource("generated", new ByteArrayInputStream(log))), Set.of(), null);
+  }
+
+  private double trueCost(String policy, Instant from) throws LogException, PolicyException {
+    double[] cost = {0};
+    Logs logs = logs();
+    Judge judge =
+        new Judge(
+            load(policy).policy(),
+            logs,
+            judged -> {
+              boolean abusive = hits.get((int) judged.entry().line() - 1).abusive();
+              boolean admitted = judged.ruling() == Ruling.ALLOWED;
+              if (judged.entry().epochMillis() >= from.toEpochMilli() && abusive == admitted) {
+                cost[0] += abusive ? WEIGHTS.abuse() : WEIGHTS.refusal();
+              }
+            });
+    logs.forEach(judge::arrive);
+    judge.drain();
+    return cost[0];
+  }
+}

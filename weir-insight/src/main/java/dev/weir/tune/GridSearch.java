@@ -1,0 +1,90 @@
+package dev.weir.tune;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Tries each point of a grid, evenly spaced on a log scale, on all that there is to learn from.
+ * Where the budget allows no useful grid over all dials at once, each limit in turn gets its own.
+ */
+final class GridSearch {
+  private static final int USEFUL_POINTS = 5;
+
+  /** More than there are round numbers in a dial's range. */
+  private static final int MOST_POINTS = 1000;
+
+  private final Arena arena;
+  private long trialsLeft;
+  private long[] best;
+  private double bestCost = Double.POSITIVE_INFINITY;
+
+  private GridSearch(Arena arena, long trials) {
+    this.arena = arena;
+    this.trialsLeft = trials;
+    this.best = Dial.given(arena.dials);
+  }
+
+  /** The best setting that it finds, after simulating at most {@code budget} requests. */
+  static long[] search(Arena arena, long budget) {
+    GridSearch grid = new GridSearch(arena, budget / Stretch.requests(arena.learning));
+    grid.tryOut(grid.best);
+    List<Integer> all = IntStream.range(0, arena.dials.size()).boxed().toList();
+    Collection<List<Integer>> groups =
+        points(grid.trialsLeft, all.size()) >= USEFUL_POINTS ? List.of(all) : grid.byLimit(all);
+    int groupsLeft = groups.size();
+    for (List<Integer> group : groups) {
+      int points = points(grid.trialsLeft / groupsLeft--, group.size());
+      grid.sweep(grid.best.clone(), group, Math.max(1, points));
+    }
+    return grid.best;
+  }
+
+  private Collection<List<Integer>> byLimit(List<Integer> dials) {
+    Map<List<String>, List<Integer>> groups = new LinkedHashMap<>();
+    dials.forEach(
+        d -> groups.computeIfAbsent(arena.dials.get(d).limits(), key -> new ArrayList<>()).add(d));
+    return groups.values();
+  }
+
+  /** The most points on each of so many dials that these trials pay for. */
+  private static int points(long trials, int dials) {
+    int points = 0;
+    while (points < MOST_POINTS && StrictMath.pow(points + 1, dials) <= trials) {
+      points++;
+    }
+    return points;
+  }
+
+  private void sweep(long[] setting, List<Integer> dials, int points) {
+    if (dials.isEmpty()) {
+      tryOut(setting);
+      return;
+    }
+    Dial dial = arena.dials.get(dials.get(0));
+    double from = dial.turnOf(dial.least());
+    double width = (dial.turnOf(dial.most()) - from) / points;
+    for (long value :
+        IntStream.range(0, points)
+            .mapToLong(point -> dial.at(from + width * (point + 0.5)))
+            .distinct()
+            .toArray()) {
+      setting[dials.get(0)] = value;
+      sweep(setting, dials.subList(1, dials.size()), points);
+    }
+  }
+
+  private void tryOut(long[] setting) {
+    if (trialsLeft > 0) {
+      trialsLeft--;
+      double cost = arena.cost(setting);
+      if (cost < bestCost) {
+        bestCost = cost;
+        best = setting.clone();
+      }
+    }
+  }
+}

@@ -1,0 +1,207 @@
+package dev.weir.tune;
+
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.Rate;
+import dev.weir.log.Logs;
+import dev.weir.policy.Abuse;
+import dev.weir.policy.Limit;
+import dev.weir.policy.LoadedPolicy;
+import dev.weir.policy.Policy;
+import dev.weir.policy.edit.LimitNumbers;
+import dev.weir.tune.Tuning.Entrant;
+import dev.weir.tune.Tuning.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tunes a policy's rates and bursts on the earlier part of a log, in two ways, and lets the later
+ * part choose between them and the policy as given.
+ *
+ * <p>The labels, the capacity, the scope and both searches see the earlier part alone.
+ */
+public final class Tuner {
+  private static final int LEAST_REQUESTS = 100;
+  private static final long USUAL_PASSES = 300;
+  private static final long MOST_USUAL_BUDGET = 6_000_000;
+
+  /** In shorter episodes a large burst, full at each start, would pass for a higher rate. */
+  private static final int MOST_EPISODES = 12;
+
+  private static final int LEAST_EPISODE_REQUESTS = 200;
+
+  /**
+   * What the user may choose.
+   *
+   * @param capacity null to estimate it
+   * @param budget the requests that each method may simulate, or null to go by the log's size
+   */
+  public record Options(
+      Weights weights, @Nullable Rate capacity, @Nullable Long budget, long seed) {}
+
+  private final Logs logs;
+  private final Options options;
+  private final Policy policy;
+  private final boolean hasAbuseSetting;
+  private final Variants variants;
+  private final List<Stretch> learning;
+  private final List<Stretch> later;
+  private final Simulator forLearning;
+  private final Simulator forLater;
+  private final Evidence evidence;
+  private final Scope scope;
+
+  private Tuner(LoadedPolicy loaded, Logs logs, Options options, Sample.Split split) {
+    this.logs = logs;
+    this.options = options;
+    policy = Abuse.removedFrom(loaded.policy());
+    hasAbuseSetting = loaded.policy().abuse() != null;
+    learning = split.learning();
+    later = split.later();
+    LimitNumbers numbers = new LimitNumbers(loaded.text());
+    variants = new Variants(policy, numbers);
+    forLearning = simulator(learning, Set.of());
+    forLater =
+        simulator(
+            Stream.concat(learning.stream(), later.stream()).toList(),
+            forLearning.labels().suspects());
+    evidence = new Evidence(forLearning, variants.enforced(), learning);
+    scope = new Scope(policy, numbers, evidence);
+  }
+
+  /**
+   * Reads the logs to their ends, and tunes.
+   *
+   * @throws TuneException if there is too little to learn from
+   */
+  public static Tuning tune(LoadedPolicy loaded, Logs logs, Options options) {
+    long memoryMillis =
+        Variants.limitsOf(Abuse.removedFrom(loaded.policy())).stream()
+            .filter(limit -> limit.algorithm() != Algorithm.IN_FLIGHT)
+            .mapToLong(Scope::memoryMillis)
+            .max()
+            .orElseThrow(
+                () ->
+                    new TuneException(
+                        "the policy has no limit with a rate; 'weir suggest' writes one that has"));
+    Sample sample = new Sample(Sample.MOST_REQUESTS, memoryMillis);
+    logs.forEach(sample);
+    Sample.Split split = sample.split();
+    if (sample.seen() < LEAST_REQUESTS) {
+      throw new TuneException(
+          "tuning needs at least %d requests, and the logs have %d"
+              .formatted(LEAST_REQUESTS, sample.seen()));
+    }
+    if (split.learning().isEmpty()) {
+      throw new TuneException(
+          "most requests in the logs have the same time, so there is no earlier stretch to learn from");
+    }
+    return new Tuner(loaded, logs, options, split).run(sample.seen());
+  }
+
+  private Simulator simulator(List<Stretch> known, Set<String> suspects) {
+    return new Simulator(
+        logs,
+        options.weights,
+        options.capacity == null ? Capacity.estimate(known) : Capacity.of(options.capacity),
+        new Labels(variants.enforced(), logs, known, suspects));
+  }
+
+  private Tuning run(long requests) {
+    long budget =
+        options.budget != null
+            ? options.budget
+            : Math.min(USUAL_PASSES * Stretch.requests(learning), MOST_USUAL_BUDGET);
+    List<Entrant> entrants =
+        Stream.of(Method.values()).parallel().map(way -> enter(way, budget)).toList();
+    Entrant chosen = entrants.get(0);
+    double toBeat = chosen.later().cost() - options.weights.leastGain();
+    for (Entrant entrant : entrants) {
+      if (entrant.later().cost() <= toBeat && entrant.later().cost() < chosen.later().cost()) {
+        chosen = entrant;
+      }
+    }
+    Tuning.Terms terms =
+        new Tuning.Terms(
+            logs.lines(),
+            requests,
+            Tuning.Part.of(learning, forLearning.labels()),
+            Tuning.Part.of(later, forLater.labels()),
+            options.weights,
+            forLater.capacity(),
+            budget,
+            options.seed);
+    long[] setting = chosen.setting().stream().mapToLong(Long::longValue).toArray();
+    return new Tuning(
+        terms,
+        scope,
+        entrants,
+        chosen,
+        variants.text(scope.dials, setting),
+        notes(entrants.get(0).later(), budget),
+        logs.damage());
+  }
+
+  private Entrant enter(Method method, long budget) {
+    Arena arena =
+        new Arena(
+            scope.dials,
+            learning,
+            (setting, stretches) ->
+                forLearning.score(
+                    variants.policy(scope.dials, scope.judgeable(setting)), stretches));
+    long[] setting = Dial.given(scope.dials);
+    long simulated = 0;
+    double cost = evidence.score.cost();
+    if (method != Method.GIVEN && !scope.dials.isEmpty()) {
+      long[] found =
+          method == Method.GRID
+              ? GridSearch.search(arena, budget)
+              : PolicyGradient.learn(arena, episodes(), budget, options.seed);
+      simulated = arena.simulated();
+      setting = scope.judgeable(Restraint.apply(arena, found, options.weights.leastGain()));
+      cost = arena.cost(setting);
+    }
+    return new Entrant(
+        method,
+        LongStream.of(setting).boxed().toList(),
+        simulated,
+        cost,
+        forLater.score(variants.policy(scope.dials, setting), later));
+  }
+
+  private List<Stretch> episodes() {
+    long span = learning.stream().mapToLong(Stretch::spanMillis).sum();
+    long millis = Math.max(span / MOST_EPISODES, Scope.MEMORIES_IN_STRETCH * scope.memoryMillis);
+    return learning.stream()
+        .flatMap(stretch -> stretch.pieces(LEAST_EPISODE_REQUESTS, millis).stream())
+        .toList();
+  }
+
+  private List<String> notes(Score later, long budget) {
+    List<String> notes = new ArrayList<>();
+    List<String> shadows =
+        Variants.limitsOf(policy).stream().filter(Limit::shadow).map(Limit::fullName).toList();
+    if (!shadows.isEmpty()) {
+      notes.add(
+          "limits in shadow are judged as if enforced, and stay in shadow: "
+              + String.join(", ", shadows));
+    }
+    if (hasAbuseSetting) {
+      notes.add("abuse is left out, so the limits are tuned as if no caller were ever flagged");
+    }
+    if (later.abuse == 0 && evidence.score.abuse > 0) {
+      notes.add("no suspect called in the later stretch, so it cannot show a gain against abuse");
+    }
+    if (!scope.dials.isEmpty() && budget < 10 * Stretch.requests(learning)) {
+      notes.add(
+          "the budget pays for fewer than 10 passes over the learning stretch; raise --budget");
+    }
+    notes.addAll(scope.notes);
+    notes.addAll(evidence.notes);
+    return notes;
+  }
+}

@@ -1,0 +1,102 @@
+package dev.weir.tune;
+
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.Rate;
+import dev.weir.policy.Copies;
+import dev.weir.policy.Group;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Route;
+import dev.weir.policy.SurgeRule;
+import dev.weir.policy.edit.LimitNumbers;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** A policy under other settings: as records for the simulator, and as text for its owner. */
+final class Variants {
+  private final Policy enforced;
+  private final LimitNumbers numbers;
+  private final Map<String, Limit> limits = new LinkedHashMap<>();
+
+  Variants(Policy policy, LimitNumbers numbers) {
+    this.enforced =
+        withLimits(
+            policy, limit -> Copies.with(Copies.with(limit, "shadow", false), "learn", null));
+    this.numbers = numbers;
+    limitsOf(enforced).forEach(limit -> limits.put(limit.fullName(), limit));
+  }
+
+  /** Each limit once: the top level's, the groups' and the routes'. */
+  static List<Limit> limitsOf(Policy policy) {
+    List<Limit> all = new ArrayList<>(policy.limits());
+    policy.groups().values().forEach(group -> all.addAll(group.limits()));
+    policy.routes().forEach(route -> all.addAll(route.limits()));
+    Map<String, Limit> byName = new LinkedHashMap<>();
+    all.forEach(limit -> byName.putIfAbsent(limit.fullName(), limit));
+    return List.copyOf(byName.values());
+  }
+
+  /** The policy as given, with nothing in shadow and no rate that follows a forecast. */
+  Policy enforced() {
+    return enforced;
+  }
+
+  /** What loading {@link #text} would give as {@link #enforced}, and far sooner. */
+  Policy policy(List<Dial> dials, long[] setting) {
+    Map<String, Limit> turned = new HashMap<>(limits);
+    for (int d = 0; d < setting.length; d++) {
+      Dial dial = dials.get(d);
+      long value = setting[d];
+      dial.limits()
+          .forEach(name -> turned.computeIfPresent(name, (key, old) -> turn(old, dial, value)));
+    }
+    return withLimits(enforced, limit -> turned.getOrDefault(limit.fullName(), limit));
+  }
+
+  String text(List<Dial> dials, long[] setting) {
+    Map<LimitNumbers.Digits, Long> changed = new HashMap<>();
+    for (int d = 0; d < setting.length; d++) {
+      if (setting[d] != dials.get(d).given()) {
+        changed.put(dials.get(d).digits(), setting[d]);
+      }
+    }
+    return numbers.with(changed);
+  }
+
+  private Limit turn(Limit limit, Dial dial, long value) {
+    Rate old = limit.rate();
+    if (dial.key() == Dial.Key.BURST) {
+      return Copies.with(limit, "rate", new Rate(old.count(), old.period(), value));
+    }
+    boolean ownBurst =
+        limit.algorithm() == Algorithm.LEAKY_BUCKET || numbers.has(limit.fullName(), "burst");
+    Limit turned =
+        Copies.with(limit, "rate", new Rate(value, old.period(), ownBurst ? old.burst() : value));
+    SurgeRule surge = limit.surge();
+    return surge == null
+        ? turned
+        : Copies.with(
+            turned, "surge", Copies.with(surge, "times", surge.times() * old.count() / value));
+  }
+
+  private static Policy withLimits(Policy policy, UnaryOperator<Limit> change) {
+    Map<String, Group> groups = new LinkedHashMap<>();
+    policy
+        .groups()
+        .forEach((name, group) -> groups.put(name, new Group(name, each(group.limits(), change))));
+    List<Route> routes =
+        policy.routes().stream()
+            .map(route -> Copies.with(route, "limits", each(route.limits(), change)))
+            .toList();
+    Policy changed = Copies.with(policy, "limits", each(policy.limits(), change));
+    return Copies.with(Copies.with(changed, "groups", groups), "routes", routes);
+  }
+
+  private static List<Limit> each(List<Limit> limits, UnaryOperator<Limit> change) {
+    return limits.stream().map(change).toList();
+  }
+}
