@@ -2,7 +2,6 @@ package dev.weir.cli;
 
 import dev.weir.anomalies.Anomalies;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.Judge;
 import java.nio.file.Path;
@@ -49,14 +48,14 @@ final class AnomaliesCommand implements Callable<Integer> {
   private boolean json;
 
   @Override
-  public Integer call() throws PolicyException {
+  public Integer call() {
     if (top < 1) {
       throw new ParameterException(spec.commandLine(), "--top must be at least 1");
     }
     Terminal terminal = main.terminal();
     Policy policy =
         file == null
-            ? PolicyLoader.load(ANY_REQUEST, "anomalies", name -> null).policy()
+            ? PolicyLoader.loadOwn(ANY_REQUEST).policy()
             : PolicyFiles.load(file, terminal).policy();
     LogOptions.requireWhole(
         options.read(

@@ -12,12 +12,10 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
@@ -69,8 +67,11 @@ final class ForecastCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Terminal terminal = main.terminal();
-    Duration ahead = option("--horizon", horizon, Durations.POSITIVE::parse);
-    ZoneId local = zone == null ? ZoneOffset.UTC : option("--zone", zone, Durations.ZONE::parse);
+    Duration ahead = OptionValues.parse(spec, "--horizon", horizon, Durations.POSITIVE::parse);
+    ZoneId local =
+        zone == null
+            ? ZoneOffset.UTC
+            : OptionValues.parse(spec, "--zone", zone, Durations.ZONE::parse);
     PageFile page = html == null ? null : new PageFile(html, List.of(file));
     List<String> notes = new ArrayList<>();
     Series series = read(new SeriesCsv(local, column, notes::add), terminal);
@@ -98,13 +99,5 @@ final class ForecastCommand implements Callable<Integer> {
 
   private String name() {
     return file.equals("-") ? "standard input" : file;
-  }
-
-  private <T> T option(String name, String text, Function<String, T> parser) {
-    try {
-      return parser.apply(text);
-    } catch (IllegalArgumentException e) {
-      throw new ParameterException(spec.commandLine(), name + ": " + e.getMessage());
-    }
   }
 }

@@ -12,7 +12,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
@@ -46,12 +45,8 @@ final class SuggestCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    try {
-      if (to != null) {
-        PolicyValues.server(to);
-      }
-    } catch (IllegalArgumentException e) {
-      throw new ParameterException(spec.commandLine(), "--to: " + e.getMessage());
+    if (to != null) {
+      OptionValues.parse(spec, "--to", to, PolicyValues::server);
     }
     Terminal terminal = main.terminal();
     Result result = options.read(terminal, names, Suggester.FIELDS, this::suggest);

@@ -147,12 +147,7 @@ final class TuneCommand implements Callable<Integer> {
   }
 
   private Rate rate(String text) {
-    Rate rate;
-    try {
-      rate = Rates.RATE.parse(text).rate();
-    } catch (IllegalArgumentException e) {
-      throw new ParameterException(spec.commandLine(), "--capacity: " + e.getMessage());
-    }
+    Rate rate = OptionValues.parse(spec, "--capacity", text, Rates.RATE::parse).rate();
     if (rate.count() == 0) {
       throw new ParameterException(spec.commandLine(), "--capacity must be above 0");
     }

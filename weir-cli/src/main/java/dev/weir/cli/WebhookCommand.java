@@ -9,7 +9,6 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 
@@ -50,11 +49,7 @@ final class WebhookCommand implements Callable<Integer> {
   }
 
   private Webhook start() {
-    try {
-      PolicyValues.listenAddress(listen);
-    } catch (IllegalArgumentException e) {
-      throw new ParameterException(spec.commandLine(), "--listen: " + e.getMessage(), e);
-    }
+    OptionValues.parse(spec, "--listen", listen, PolicyValues::listenAddress);
     try {
       return Webhook.start(listen, cert, key, Clock.system());
     } catch (IOException e) {

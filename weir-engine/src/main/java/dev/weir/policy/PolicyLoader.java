@@ -76,6 +76,15 @@ public final class PolicyLoader {
     return load(text, fileName, new References(env));
   }
 
+  /** Loads text that Weir itself wrote, with no variables. A problem in it is a bug. */
+  public static LoadedPolicy loadOwn(String text) {
+    try {
+      return load(text, "Weir's own policy", name -> null);
+    } catch (PolicyException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   /**
    * Checks a policy that other machines will serve, and reads no variable and no file. What depends
    * on one goes unchecked. A bad default is only a warning, since those machines may not need it.

@@ -19,6 +19,11 @@ public final class Text {
     return new String(bytes.getBytes(ISO_8859_1), UTF_8);
   }
 
+  /** Safe for a terminal or a log: each control or invisible character is a question mark. */
+  public static String printable(String text) {
+    return text.replaceAll("\\p{C}", "?");
+  }
+
   /** Lower case, char for char, so that positions in the result are positions in the text. */
   public static String fold(String text) {
     char[] chars = text.toCharArray();

@@ -1,5 +1,7 @@
 package dev.weir.anomalies;
 
+import static dev.weir.report.Words.format;
+
 import dev.weir.behaviour.Census;
 import dev.weir.behaviour.Cluster;
 import dev.weir.behaviour.Finding;
@@ -14,7 +16,6 @@ import dev.weir.replay.Judgement;
 import dev.weir.request.Target;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /** The callers that stand out in some logs, and the clusters that the rest fall into. */
 public final class Anomalies {
@@ -44,13 +45,7 @@ public final class Anomalies {
       return;
     }
     requests++;
-    census.add(
-        new Sighting(
-            judgement.caller().toString(),
-            entry.epochMillis(),
-            entry.method(),
-            target.path(),
-            entry.status()));
+    census.add(Sighting.of(judgement.caller().toString(), entry, target.path()));
   }
 
   /** With the first {@code top} findings, and every caller of each. */
@@ -141,9 +136,5 @@ public final class Anomalies {
         .forEach((skip, count) -> notes.add(format("skipped %,d: %s", count, skip.cause())));
     notes.addAll(census.doubts());
     return notes;
-  }
-
-  private static String format(String format, Object... values) {
-    return String.format(Locale.ROOT, format, values);
   }
 }

@@ -1,8 +1,9 @@
 package dev.weir.behaviour;
 
+import static dev.weir.report.Words.format;
+
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.StringJoiner;
 
 /** Says in plain words why callers stand out. */
@@ -81,9 +82,5 @@ final class Reasons {
 
   static String percent(double share) {
     return Math.round(100 * share) + "%";
-  }
-
-  private static String format(String format, Object... values) {
-    return String.format(Locale.ROOT, format, values);
   }
 }

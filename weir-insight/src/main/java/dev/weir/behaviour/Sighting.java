@@ -1,5 +1,7 @@
 package dev.weir.behaviour;
 
+import dev.weir.log.LogEntry;
+
 /**
  * One answered request.
  *
@@ -8,6 +10,10 @@ package dev.weir.behaviour;
  * @param status 0 if it is not known
  */
 public record Sighting(String caller, long epochMillis, String method, String path, int status) {
+  public static Sighting of(String caller, LogEntry entry, String path) {
+    return new Sighting(caller, entry.epochMillis(), entry.method(), path, entry.status());
+  }
+
   /** Whether the answer blames the caller. A 429 is some limit's doing, and 499 is a hang-up. */
   boolean isError() {
     return status >= 400 && status < 499 && status != 429;

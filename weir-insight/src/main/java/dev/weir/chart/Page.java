@@ -1,5 +1,6 @@
 package dev.weir.chart;
 
+import dev.weir.report.Table;
 import java.util.List;
 
 /** An HTML page, built from top to bottom. Every string given to it is shown as text. */
@@ -58,12 +59,14 @@ public final class Page {
     return this;
   }
 
-  /** The first {@code textColumns} columns are set left; the others are numbers, set right. */
-  public Page table(List<String> heading, List<List<String>> rows, int textColumns) {
-    html.append("<table>\n");
-    row("th", heading, textColumns);
-    rows.forEach(row -> row("td", row, textColumns));
-    html.append("</table>\n");
+  /** One with no rows is left out. */
+  public Page table(Table table) {
+    if (!table.rows().isEmpty()) {
+      html.append("<table>\n");
+      row("th", table.heading(), table.textColumns());
+      table.rows().forEach(row -> row("td", row, table.textColumns()));
+      html.append("</table>\n");
+    }
     return this;
   }
 

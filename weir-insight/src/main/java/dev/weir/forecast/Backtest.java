@@ -1,5 +1,6 @@
 package dev.weir.forecast;
 
+import dev.weir.report.Words;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -70,10 +71,10 @@ public final class Backtest {
       throw new SeriesException(
           "covers %s, and a back-test needs %s times the horizon of %s. Give a longer series, or --horizon %s or less."
               .formatted(
-                  Words.duration(series.size() * step),
+                  Figures.duration(series.size() * step),
                   FEWEST_HORIZONS,
-                  Words.duration(steps * step),
-                  Words.duration(most * step)));
+                  Figures.duration(steps * step),
+                  Figures.duration(most * step)));
     }
     return new Backtest(series, (int) steps, seed);
   }
@@ -83,7 +84,9 @@ public final class Backtest {
       throw new SeriesException(
           "has no value from %s to %s, the stretch used to %s. Give the part before that gap, or the part after."
               .formatted(
-                  Words.time(series.millisAt(from)), Words.time(series.millisAt(to - 1)), purpose));
+                  Figures.time(series.millisAt(from)),
+                  Figures.time(series.millisAt(to - 1)),
+                  purpose));
     }
     return new Stretch(from, to);
   }

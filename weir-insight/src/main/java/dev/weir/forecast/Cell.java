@@ -1,5 +1,7 @@
 package dev.weir.forecast;
 
+import dev.weir.request.Text;
+
 /** The text of one field of a CSV file, with its place for messages. */
 record Cell(String file, long line, String text) {
   private static final int MOST_SHOWN = 40;
@@ -12,6 +14,6 @@ record Cell(String file, long line, String text) {
   /** Short, and safe for a terminal. */
   static String quote(String text) {
     String shown = text.length() > MOST_SHOWN ? text.substring(0, MOST_SHOWN) + "..." : text;
-    return "\"" + shown.replaceAll("\\p{C}", "?") + "\"";
+    return "\"" + Text.printable(shown) + "\"";
   }
 }

@@ -1,5 +1,6 @@
 package dev.weir.forecast;
 
+import dev.weir.report.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -59,7 +60,7 @@ final class Grid {
         .time
         .problem(
             "is one of many times that keep to no regular step (the likeliest is %s). Give one row for each step, such as a count for every 5 minutes."
-                .formatted(Words.duration(roundest.step)));
+                .formatted(Figures.duration(roundest.step)));
   }
 
   /** The likely steps, roundest first. */
@@ -114,7 +115,7 @@ final class Grid {
           .get(0)
           .problem(
               "is one of %s times with several different values. Give one series, with one row for each step."
-                  .formatted(Words.number(disputed.size())));
+                  .formatted(Figures.number(disputed.size())));
     }
     if (!disputed.isEmpty()) {
       notes.accept(
@@ -138,11 +139,11 @@ final class Grid {
           .problem(
               "comes %s after line %s, and the series would have %s steps of %s. It may have %s, and a tenth of them need a value."
                   .formatted(
-                      Words.duration(points.get(after).millis - before.millis),
+                      Figures.duration(points.get(after).millis - before.millis),
                       before.time.line(),
-                      Words.number((double) steps),
-                      Words.duration(step),
-                      Words.number(MOST_STEPS)));
+                      Figures.number((double) steps),
+                      Figures.duration(step),
+                      Figures.number(MOST_STEPS)));
     }
     return (int) steps;
   }

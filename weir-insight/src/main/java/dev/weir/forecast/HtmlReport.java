@@ -29,10 +29,7 @@ final class HtmlReport {
   }
 
   private static void section(Page page, Summary.Section section, TimeChart chart) {
-    page.heading(section.title()).paragraph(section.lead()).chart(chart);
-    if (!section.rows().isEmpty()) {
-      page.table(section.heading(), section.rows(), section.textColumns());
-    }
+    page.heading(section.title()).paragraph(section.lead()).chart(chart).table(section.table());
   }
 
   private static TimeChart chart(Backtest test, String title, int from) {

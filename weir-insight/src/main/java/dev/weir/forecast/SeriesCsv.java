@@ -184,7 +184,7 @@ public final class SeriesCsv {
         if (rows.size() > most) {
           throw new SeriesException(
               "%s: has over %s rows. Use a longer step, or a shorter stretch."
-                  .formatted(name, Words.number(Grid.MOST_STEPS)));
+                  .formatted(name, Figures.number(Grid.MOST_STEPS)));
         }
         line = parser.getCurrentLineNumber() + 1;
       }

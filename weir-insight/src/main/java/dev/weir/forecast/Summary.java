@@ -1,9 +1,10 @@
 package dev.weir.forecast;
 
+import dev.weir.report.Table;
+import dev.weir.report.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** The sentences and tables of a back-test, which its text and its page share. */
@@ -11,9 +12,7 @@ final class Summary {
   private static final int MOST_FORECAST_ROWS = 12;
   private static final int MOST_ALARM_ROWS = 20;
 
-  /** The first {@code textColumns} are text; the others are numbers. */
-  record Section(
-      String title, String lead, List<String> heading, List<List<String>> rows, int textColumns) {}
+  record Section(String title, String lead, Table table) {}
 
   private final Backtest test;
   private final Series series;
@@ -28,14 +27,14 @@ final class Summary {
     return "%s, one every %s, from %s to %s UTC%s."
         .formatted(
             Words.count(series.known(), "value"),
-            Words.duration(series.stepMillis()),
+            Figures.duration(series.stepMillis()),
             time(0),
             time(series.size() - 1),
-            gaps == 0 ? "" : ", with " + Words.number(gaps) + " missing");
+            gaps == 0 ? "" : ", with " + Figures.number(gaps) + " missing");
   }
 
   String horizon() {
-    return Words.duration(test.horizon() * series.stepMillis());
+    return Figures.duration(test.horizon() * series.stepMillis());
   }
 
   Section models() {
@@ -47,9 +46,9 @@ final class Summary {
           List.of(
               track.model().label() + (track.equals(test.chosen()) ? " (chosen)" : ""),
               track.description(),
-              Words.number(test.choosingScore(track).mae()),
-              Words.number(score.mae()),
-              Double.isFinite(ratio) ? String.format(Locale.ROOT, "%.2fx", ratio) : "-",
+              Figures.number(test.choosingScore(track).mae()),
+              Figures.number(score.mae()),
+              Double.isFinite(ratio) ? Words.format("%.2fx", ratio) : "-",
               share(score.coverage())));
     }
     String lead =
@@ -63,9 +62,8 @@ final class Summary {
     return new Section(
         "Back-test",
         lead,
-        List.of("Model", "using", "earlier", "reported", "of naive", "in interval"),
-        rows,
-        2);
+        new Table(
+            List.of("Model", "using", "earlier", "reported", "of naive", "in interval"), rows, 2));
   }
 
   Section forecast() {
@@ -79,18 +77,16 @@ final class Summary {
     return new Section(
         "Forecast",
         "By %s, with a 95%% interval.".formatted(test.chosen().model().label()),
-        List.of("Time", "expected", "low", "high"),
-        rows,
-        1);
+        new Table(List.of("Time", "expected", "low", "high"), rows, 1));
   }
 
   private List<String> forecastRow(int step) {
     Estimate estimate = test.chosen().at(step);
     return List.of(
         time(step),
-        Words.number(estimate.expected()),
-        Words.number(estimate.low()),
-        Words.number(estimate.high()));
+        Figures.number(estimate.expected()),
+        Figures.number(estimate.low()),
+        Figures.number(estimate.high()));
   }
 
   Section alarms() {
@@ -108,7 +104,7 @@ final class Summary {
             ? "The series is too short to tell which points are unusual."
             : "Outside the interval: %s of %s since %s.\nFar outside, or for long: %s.%s"
                 .formatted(
-                    Words.number(test.outside().length),
+                    Figures.number(test.outside().length),
                     Words.count(judged.length, "point"),
                     time(judged[0]),
                     Words.count(alarms.size(), "alarm"),
@@ -116,7 +112,9 @@ final class Summary {
                         ? " The %s worst are here, and --json has all.".formatted(rows.size())
                         : "");
     return new Section(
-        "Alarms", lead, List.of("From", "for", "worst at", "was", "value", "expected"), rows, 4);
+        "Alarms",
+        lead,
+        new Table(List.of("From", "for", "worst at", "was", "value", "expected"), rows, 4));
   }
 
   private List<String> alarmRow(Alarm alarm) {
@@ -124,18 +122,18 @@ final class Summary {
     double expected = test.chosen().at(alarm.worst()).expected();
     return List.of(
         time(alarm.first()),
-        Words.duration((alarm.last() - alarm.first() + 1) * series.stepMillis()),
+        Figures.duration((alarm.last() - alarm.first() + 1) * series.stepMillis()),
         time(alarm.worst()),
         value > expected ? "high" : "low",
-        Words.number(value),
-        Words.number(expected));
+        Figures.number(value),
+        Figures.number(expected));
   }
 
   private String time(int step) {
-    return Words.time(series.millisAt(step));
+    return Figures.time(series.millisAt(step));
   }
 
   private static String share(double share) {
-    return Double.isNaN(share) ? "-" : String.format(Locale.ROOT, "%.1f%%", 100 * share);
+    return Double.isNaN(share) ? "-" : Words.format("%.1f%%", 100 * share);
   }
 }

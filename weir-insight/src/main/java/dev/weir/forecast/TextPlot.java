@@ -33,10 +33,10 @@ final class TextPlot {
     double least = Math.min(0, shown[0]);
     double most = shown[shown.length - 1] > least ? shown[shown.length - 1] : least + 1;
     double rowHeight = (most - least) / (ROWS - 1);
-    int margin = Math.max(Words.number(least).length(), Words.number(most).length()) + 2;
+    int margin = Math.max(Figures.number(least).length(), Figures.number(most).length()) + 2;
     StringBuilder text = new StringBuilder();
     for (int row = ROWS - 1; row >= 0; row--) {
-      String label = row == ROWS - 1 ? Words.number(most) : row == 0 ? Words.number(least) : "";
+      String label = row == ROWS - 1 ? Figures.number(most) : row == 0 ? Figures.number(least) : "";
       StringBuilder line = new StringBuilder(" ".repeat(margin - label.length()) + label + " |");
       for (int step : steps) {
         line.append(
@@ -47,7 +47,7 @@ final class TextPlot {
     return text
         + " ".repeat(margin + 2)
         + "From %s:  o value  ! outside  : interval  + forecast\n"
-            .formatted(Words.time(series.millisAt(steps[0])));
+            .formatted(Figures.time(series.millisAt(steps[0])));
   }
 
   private static double point(Backtest test, int step) {

@@ -1,6 +1,6 @@
 package dev.weir.forecast;
 
-import java.util.ArrayList;
+import dev.weir.report.Table;
 import java.util.List;
 
 /** A back-test for a terminal. */
@@ -20,21 +20,8 @@ final class TextReport {
   }
 
   private static String section(Summary.Section section) {
-    List<List<String>> rows = new ArrayList<>(List.of(section.heading()));
-    rows.addAll(section.rows());
+    Table table = section.table();
     String lead = "\n" + section.title() + "\n" + section.lead().indent(2);
-    return section.rows().isEmpty() ? lead : lead + "\n" + table(rows, section.textColumns());
-  }
-
-  private static String table(List<List<String>> rows, int textColumns) {
-    StringBuilder format = new StringBuilder();
-    for (int i = 0; i < rows.get(0).size(); i++) {
-      int column = i;
-      int width = rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow();
-      format.append(i < textColumns ? "  %-" : "  %").append(width).append('s');
-    }
-    StringBuilder text = new StringBuilder();
-    rows.forEach(row -> text.append(format.toString().formatted(row.toArray())).append('\n'));
-    return text.toString();
+    return table.rows().isEmpty() ? lead : lead + "\n" + table.toText().indent(2);
   }
 }

@@ -6,6 +6,7 @@ import dev.weir.replay.History.Kind;
 import dev.weir.replay.Report.BreakerRow;
 import dev.weir.replay.Report.LimitRow;
 import dev.weir.replay.Report.Spell;
+import dev.weir.report.Words;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -108,12 +109,12 @@ final class Charts {
     long seconds = history.stepMillis() / 1000;
     String length =
         seconds < 60
-            ? Tables.count(seconds, "second")
+            ? Words.count(seconds, "second")
             : seconds < 3600
-                ? Tables.count(seconds / 60, "minute")
+                ? Words.count(seconds / 60, "minute")
                 : seconds < 86_400
-                    ? Tables.count(seconds / 3600, "hour")
-                    : Tables.count(seconds / 86_400, "day");
+                    ? Words.count(seconds / 3600, "hour")
+                    : Words.count(seconds / 86_400, "day");
     return length.replaceFirst("^1 ", "");
   }
 

@@ -6,6 +6,7 @@ import dev.weir.rank.HeavyHitters;
 import dev.weir.replay.Comparison.CallerChange;
 import dev.weir.replay.Comparison.RouteChange;
 import dev.weir.replay.History.Kind;
+import dev.weir.report.Words;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -105,7 +106,7 @@ final class Differences {
     if (uncompared > 0) {
       notes.add(
           "%s that only one of the policies could judge count as neither gained nor lost"
-              .formatted(Tables.count(uncompared, "request")));
+              .formatted(Words.count(uncompared, "request")));
     }
     if (!gains.isExact() || !losses.isExact()) {
       notes.add("so many callers gain or lose that the figures by caller are minimums");

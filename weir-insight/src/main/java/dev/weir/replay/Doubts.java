@@ -1,5 +1,7 @@
 package dev.weir.replay;
 
+import static dev.weir.report.Words.format;
+
 import dev.weir.engine.LimitPlan;
 import dev.weir.engine.LimitPlan.Result;
 import dev.weir.engine.Plan;
@@ -12,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 
 /** Gathers what a replay's figures leave out or may get wrong, and puts it into words. */
@@ -73,7 +74,7 @@ final class Doubts {
     List<String> notes = new ArrayList<>(leftOut);
     notes.addAll(warnings);
     if (unsaidWarnings > 0) {
-      notes.add(counted("%,d more changes like these are not listed", unsaidWarnings));
+      notes.add(format("%,d more changes like these are not listed", unsaidWarnings));
     }
     plan.limits().forEach(limit -> addFor(limit, notes));
     for (RoutePlan route : unsureFallbacks) {
@@ -83,13 +84,13 @@ final class Doubts {
     }
     if (unanswered > 0) {
       notes.add(
-          counted(
+          format(
               "the gateway that wrote the log answered %,d of the allowed requests itself, so the upstream's status and time are unknown: they end at once, and no breaker counts them",
               unanswered));
     }
     if (endedEarly > 0) {
       notes.add(
-          counted(
+          format(
               "too many requests were open at once to remember, so %,d ended early, and in_flight may refuse more than shown",
               endedEarly));
     }
@@ -101,10 +102,6 @@ final class Doubts {
       notes.add("some callers are logged by name: each name is one ip, and satisfies no ips");
     }
     return notes;
-  }
-
-  private static String counted(String format, long count) {
-    return String.format(Locale.ROOT, format, count);
   }
 
   private void addFor(LimitPlan limit, List<String> notes) {

@@ -7,7 +7,8 @@ import dev.weir.log.SkippedLines;
 import dev.weir.replay.Report.BreakerRow;
 import dev.weir.replay.Report.LimitRow;
 import dev.weir.replay.Report.RouteRow;
-import dev.weir.replay.Tables.Table;
+import dev.weir.report.Table;
+import dev.weir.report.Words;
 import java.util.Comparator;
 import java.util.List;
 
@@ -48,7 +49,7 @@ final class HtmlReport {
     if (!report.damage().isEmpty()) {
       page.paragraph("This report covers only what could be read:").list(report.damage());
     }
-    table(Tables.totals(report));
+    page.table(Tables.totals(report));
     if (report.span() != null) {
       page.chart(charts.requests("All requests", History.ALL));
     }
@@ -64,11 +65,11 @@ final class HtmlReport {
   private void comparison(Comparison comparison) {
     page.heading(Tables.change(report, comparison));
     page.list(Tables.gainsAndLosses(report, comparison));
-    table(Tables.sideBySide(report, comparison));
+    page.table(Tables.sideBySide(report, comparison));
     if (comparison.gained() + comparison.lost() > 0) {
       page.chart(charts.changes(comparison.other().policy(), report.policy()));
     }
-    table(Tables.routeChanges(report, comparison));
+    page.table(Tables.routeChanges(report, comparison));
     side("Who gains most with " + report.policy(), Colour.GREEN, comparison.gainers());
     side("Who loses most with " + report.policy(), Colour.RED, comparison.losers());
   }
@@ -78,7 +79,7 @@ final class HtmlReport {
     for (Comparison.CallerChange caller : callers.most()) {
       String detail =
           "%s gained, %s lost"
-              .formatted(Tables.number(caller.gained()), Tables.number(caller.lost()));
+              .formatted(Words.number(caller.gained()), Words.number(caller.lost()));
       bars.bar(caller.caller(), detail, colour, Math.abs(caller.net()));
     }
     if (callers.count() > 0) {
@@ -145,7 +146,7 @@ final class HtmlReport {
         .counts()
         .forEach(
             (skip, count) ->
-                page.paragraph(Tables.count(count, "line") + ": " + skip.cause())
+                page.paragraph(Words.count(count, "line") + ": " + skip.cause())
                     .list(
                         skipped.examples().stream()
                             .filter(example -> example.skip() == skip)
@@ -161,13 +162,7 @@ final class HtmlReport {
   private void section(String heading, Table... tables) {
     if (List.of(tables).stream().anyMatch(table -> !table.rows().isEmpty())) {
       heading(heading);
-      List.of(tables).forEach(this::table);
-    }
-  }
-
-  private void table(Table table) {
-    if (!table.rows().isEmpty()) {
-      page.table(table.heading(), table.rows(), table.textColumns());
+      List.of(tables).forEach(page::table);
     }
   }
 }

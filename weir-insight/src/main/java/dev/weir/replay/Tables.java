@@ -1,12 +1,16 @@
 package dev.weir.replay;
 
+import static dev.weir.report.Words.count;
+import static dev.weir.report.Words.format;
+import static dev.weir.report.Words.number;
+
 import dev.weir.replay.Comparison.CallerChange;
 import dev.weir.replay.Report.BreakerRow;
 import dev.weir.replay.Report.RouteRow;
 import dev.weir.replay.Report.Spell;
+import dev.weir.report.Table;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
@@ -14,9 +18,6 @@ import java.util.function.ToLongFunction;
 final class Tables {
   private static final int SPELLS_SHOWN = 10;
   private static final int FLAGGED_SHOWN = 10;
-
-  /** The first {@code textColumns} are text; the others are numbers. */
-  record Table(List<String> heading, List<List<String>> rows, int textColumns) {}
 
   private Tables() {}
 
@@ -227,19 +228,11 @@ final class Tables {
     return new Table(heading, rows.stream().map(cells).toList(), textColumns);
   }
 
-  static String count(long count, String noun) {
-    return number(count) + " " + noun + (count == 1 ? "" : "s");
-  }
-
-  static String number(long count) {
-    return String.format(Locale.ROOT, "%,d", count);
-  }
-
   private static String signed(long change) {
     return (change > 0 ? "+" : "") + number(change);
   }
 
   static String share(long part, long whole) {
-    return part == 0 ? "" : String.format(Locale.ROOT, "%.1f%%", 100.0 * part / whole);
+    return part == 0 ? "" : format("%.1f%%", 100.0 * part / whole);
   }
 }

@@ -1,6 +1,6 @@
 package dev.weir.suggest;
 
-import static dev.weir.suggest.Words.count;
+import static dev.weir.report.Words.count;
 
 import dev.weir.suggest.Habits.Tally;
 import dev.weir.suggest.Peaks.Ordinary;

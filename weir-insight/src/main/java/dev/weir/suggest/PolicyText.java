@@ -1,7 +1,8 @@
 package dev.weir.suggest;
 
-import static dev.weir.suggest.Words.count;
-import static dev.weir.suggest.Words.number;
+import static dev.weir.report.Words.count;
+import static dev.weir.report.Words.format;
+import static dev.weir.report.Words.number;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.policy.PolicyValues;
@@ -9,7 +10,6 @@ import dev.weir.policy.TrustedProxies;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A suggestion as YAML. A caller's text comes here only as escaped paths and as host names. */
@@ -162,8 +162,7 @@ final class PolicyText {
             number(ordinary.median()),
             ordinary.busiest() == 0
                 ? ""
-                : String.format(
-                    Locale.ROOT, " Headroom %.1fx.", (double) limit.count() / ordinary.busiest()),
+                : format(" Headroom %.1fx.", (double) limit.count() / ordinary.busiest()),
             leftOut.isEmpty() ? "" : " Left out: " + String.join(" and ", leftOut) + ".");
   }
 

@@ -9,7 +9,6 @@ import dev.weir.log.LogField;
 import dev.weir.log.Logs;
 import dev.weir.log.Skip;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.Caller;
 import dev.weir.replay.Judge;
@@ -102,8 +101,7 @@ public final class Suggester {
         entry -> {
           String path = target(entry).path();
           String caller = name(addresses.origin(entry).address(), entry);
-          census.add(
-              new Sighting(caller, entry.epochMillis(), entry.method(), path, entry.status()));
+          census.add(Sighting.of(caller, entry, path));
           paths.add(path, isWrite(entry), entry.status());
         });
     return census.suspects();
@@ -185,11 +183,7 @@ public final class Suggester {
   }
 
   private static Policy load(Suggestion suggestion) {
-    try {
-      return PolicyLoader.load(suggestion.toYaml(null), "the suggestion", name -> null).policy();
-    } catch (PolicyException e) {
-      throw new IllegalStateException("a suggested policy must always load", e);
-    }
+    return PolicyLoader.loadOwn(suggestion.toYaml(null)).policy();
   }
 
   private static Target target(LogEntry entry) {

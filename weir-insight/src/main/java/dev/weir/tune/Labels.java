@@ -33,9 +33,7 @@ final class Labels {
         Target target = Target.parse(entry.target());
         if (target != null) {
           String caller = requireNonNull(callers.get(entry));
-          census.add(
-              new Sighting(
-                  caller, entry.epochMillis(), entry.method(), target.path(), entry.status()));
+          census.add(Sighting.of(caller, entry, target.path()));
         }
       }
     }

@@ -1,9 +1,11 @@
 package dev.weir.tune;
 
+import static dev.weir.report.Words.format;
+
+import dev.weir.report.Words;
 import dev.weir.tune.Tuning.Entrant;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
@@ -79,7 +81,7 @@ final class TuningText {
     row("  cost", entrant -> cost(entrant.later().cost()));
     line("While learning");
     row("  cost", entrant -> cost(entrant.learningCost()));
-    row("  requests simulated", entrant -> format("%,d", entrant.simulated()));
+    row("  requests simulated", entrant -> Words.number(entrant.simulated()));
     if (!tuning.dials.isEmpty()) {
       line("Numbers");
     }
@@ -113,14 +115,11 @@ final class TuningText {
   }
 
   private void list(String heading, List<String> items) {
-    if (!items.isEmpty()) {
-      line("\n%s", heading);
-      items.forEach(item -> line("  - %s", item));
-    }
+    text.append(Words.list(heading, items));
   }
 
   private void counts(String label, ToLongFunction<Score> count) {
-    row(label, entrant -> format("%,d", count.applyAsLong(entrant.later())));
+    row(label, entrant -> Words.number(count.applyAsLong(entrant.later())));
   }
 
   private void row(String label, Function<Entrant, String> cell) {
@@ -143,9 +142,5 @@ final class TuningText {
 
   private void line(String format, Object... values) {
     text.append(format(format, values)).append('\n');
-  }
-
-  private static String format(String format, Object... values) {
-    return String.format(Locale.ROOT, format, values);
   }
 }

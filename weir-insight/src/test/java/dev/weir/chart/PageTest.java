@@ -2,6 +2,7 @@ package dev.weir.chart;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.report.Table;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -16,7 +17,7 @@ class PageTest {
             .heading(text)
             .paragraph(text)
             .list(List.of(text))
-            .table(List.of(text), List.of(List.of(text)), 1)
+            .table(new Table(List.of(text), List.of(List.of(text)), 1))
             .chart(new TimeChart(text, 0, MINUTE).line(text, Colour.BLUE, new double[] {1, 2}))
             .toHtml();
 

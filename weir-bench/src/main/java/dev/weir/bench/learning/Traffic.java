@@ -7,7 +7,6 @@ import dev.weir.log.LogEntry;
 import dev.weir.log.LogException;
 import dev.weir.log.LogSource;
 import dev.weir.log.Logs;
-import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.Judge;
 import java.io.ByteArrayInputStream;
@@ -92,12 +91,12 @@ final class Traffic {
   }
 
   /** Replays the log under these top-level settings. */
-  Score under(String settings) throws PolicyException {
+  Score under(String settings) {
     String text = settings + "\nroutes: { all: { path: /** } }";
     long[] wrong = new long[2];
     Judge judge =
         new Judge(
-            PolicyLoader.load(text, "trial", name -> null).policy(),
+            PolicyLoader.loadOwn(text).policy(),
             logs,
             judged -> {
               boolean abusive = hits.get((int) judged.entry().line() - 1).abusive();

@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.log.LogException;
 import dev.weir.log.LogSource;
 import dev.weir.log.Logs;
-import dev.weir.policy.LoadedPolicy;
-import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.Judge;
 import dev.weir.replay.Ruling;
@@ -70,7 +68,7 @@ public final class TuneTrial {
     log = lines.toString().getBytes(UTF_8);
   }
 
-  public static void main(String[] args) throws LogException, PolicyException {
+  public static void main(String[] args) throws LogException {
     if (args.length != 2) {
       System.err.println("Usage: scripts/bench-tune FIRST_SEED LAST_SEED");
       System.exit(2);
@@ -81,7 +79,7 @@ public final class TuneTrial {
       for (Map.Entry<String, String> policy : new TreeMap<>(POLICIES).entrySet()) {
         Tuning tuning =
             Tuner.tune(
-                load(policy.getValue()),
+                PolicyLoader.loadOwn(policy.getValue()),
                 trial.logs(),
                 new Tuner.Options(WEIGHTS, null, BUDGET, seed));
         System.out.printf(
@@ -99,21 +97,17 @@ public final class TuneTrial {
     }
   }
 
-  private static LoadedPolicy load(String text) throws PolicyException {
-    return PolicyLoader.load(text, "policy", name -> null);
-  }
-
   private Logs logs() throws LogException {
     return new Logs(
         List.of(new LogSource("generated", new ByteArrayInputStream(log))), Set.of(), null);
   }
 
-  private double trueCost(String policy, Instant from) throws LogException, PolicyException {
+  private double trueCost(String policy, Instant from) throws LogException {
     double[] cost = {0};
     Logs logs = logs();
     Judge judge =
         new Judge(
-            load(policy).policy(),
+            PolicyLoader.loadOwn(policy).policy(),
             logs,
             judged -> {
               boolean abusive = hits.get((int) judged.entry().line() - 1).abusive();

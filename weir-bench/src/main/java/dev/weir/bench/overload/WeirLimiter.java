@@ -8,7 +8,6 @@ import dev.weir.engine.Engine;
 import dev.weir.engine.Plan;
 import dev.weir.engine.Ticket;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.request.Address;
 import dev.weir.request.Request;
@@ -35,12 +34,8 @@ final class WeirLimiter implements Limiter {
 
   WeirLimiter(Timeline time, Clock clock, long seed) {
     this.time = time;
-    try {
-      Policy policy = PolicyLoader.load(POLICY, "policy", name -> null).policy();
-      this.plan = new Engine(clock, warning -> {}, new KeySeed(seed, 0)).apply(policy);
-    } catch (PolicyException e) {
-      throw new IllegalStateException(e);
-    }
+    Policy policy = PolicyLoader.loadOwn(POLICY).policy();
+    this.plan = new Engine(clock, warning -> {}, new KeySeed(seed, 0)).apply(policy);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.weir.gateway.clients;
 
 import dev.weir.policy.Clients;
+import dev.weir.request.Text;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -65,6 +66,6 @@ final class Database {
     if (sql.password() != null && !sql.password().isEmpty()) {
       text = text.replace(sql.password(), "...");
     }
-    return Reading.printable(sql.veil().over(text.lines().findFirst().orElse("")));
+    return Text.printable(sql.veil().over(text.lines().findFirst().orElse("")));
   }
 }

@@ -1,6 +1,7 @@
 package dev.weir.gateway.clients;
 
 import dev.weir.caller.ClientTable;
+import dev.weir.request.Text;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -63,7 +64,7 @@ final class Reading {
                 whole("priority", text(result, priority)),
                 hash(text(result, key))));
       } catch (IllegalArgumentException e) {
-        String shown = printable(name.substring(0, Math.min(name.length(), NAME_SHOWN)));
+        String shown = Text.printable(name.substring(0, Math.min(name.length(), NAME_SHOWN)));
         skip("a row of client '" + shown + "': " + e.getMessage());
       }
     }
@@ -71,10 +72,6 @@ final class Reading {
       throw new SQLException("every row is bad, such as " + lastFault);
     }
     table.trim();
-  }
-
-  static String printable(String text) {
-    return text.replaceAll("\\p{C}", "?");
   }
 
   private void skip(String fault) {

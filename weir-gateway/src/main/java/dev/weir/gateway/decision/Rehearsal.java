@@ -13,7 +13,6 @@ import dev.weir.gateway.proxy.Site;
 import dev.weir.gateway.proxy.SiteParts;
 import dev.weir.gateway.telemetry.Telemetry;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.Serving.Endpoint;
 import dev.weir.share.SharedStore;
@@ -115,10 +114,6 @@ final class Rehearsal {
   }
 
   private static Policy policy(String text) {
-    try {
-      return PolicyLoader.load(text, "rehearsal", name -> null).policy();
-    } catch (PolicyException e) {
-      throw new IllegalStateException(e);
-    }
+    return PolicyLoader.loadOwn(text).policy();
   }
 }

@@ -1,28 +1,24 @@
 package dev.weir.forecast;
 
+import dev.weir.report.Words;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import java.util.Locale;
 
-/** Figures as messages and reports give them. */
-final class Words {
-  private Words() {}
+/** A series' values, times and steps as messages and reports give them. */
+final class Figures {
+  private Figures() {}
 
   /** Whole from 100 up, and to three digits below that. */
   static String number(double value) {
     if (Math.abs(value) >= 100) {
-      return String.format(Locale.ROOT, "%,.0f", value);
+      return Words.format("%,.0f", value);
     }
     BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3));
     return Math.abs(value) < 1e-12 ? "0" : rounded.stripTrailingZeros().toPlainString();
-  }
-
-  static String count(int count, String noun) {
-    return number(count) + " " + noun + (count == 1 ? "" : "s");
   }
 
   /** In UTC, with seconds only if there are any. */
