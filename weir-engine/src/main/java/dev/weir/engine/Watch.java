@@ -10,6 +10,9 @@ import dev.weir.route.CallerAddresses;
 
 /** A plan's {@code abuse} setting: finds each request's flag, and shows the rest to a detector. */
 final class Watch {
+  /** An office that is flagged by mistake is always over the limit, and must be judged anew. */
+  private static final int MOST_TERMS = 4;
+
   private final Abuse rule;
   private final long lastsNanos;
   private final CallerAddresses addresses;
@@ -38,7 +41,8 @@ final class Watch {
   }
 
   void wentOver(Flag flag, boolean inShadow, long now) {
-    flag.wentOver(inShadow, now + lastsNanos);
+    long latestStart = flag.raisedAt() + (MOST_TERMS - 1) * lastsNanos;
+    flag.wentOver(inShadow, Math.min(now, latestStart) + lastsNanos);
   }
 
   /** Hears of a request that passed its limits. One that skips the abuse limit goes unseen. */

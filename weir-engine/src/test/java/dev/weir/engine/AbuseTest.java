@@ -78,7 +78,7 @@ class AbuseTest {
   void aFlagStandsWhileItsCallerGoesOverAndEndsOnTimeAfterThat() {
     start(ROUTES + ENFORCED);
     flag(USUAL);
-    for (int minute = 0; minute < 20; minute++) {
+    for (int minute = 0; minute < 12; minute++) {
       door.pass(Duration.ofMinutes(1));
       assertThat(door.passes(10)).isLessThanOrEqualTo(3);
     }
@@ -86,6 +86,18 @@ class AbuseTest {
     assertThat(isFlagged(get("/"))).isTrue();
     door.pass(Duration.ofNanos(1));
     assertThat(isFlagged(get("/"))).isFalse();
+  }
+
+  @Test
+  void aCallerThatNeverCalmsDownIsJudgedAnewAfterFourTerms() {
+    start(ROUTES + ENFORCED);
+    flag(USUAL);
+    for (int minute = 1; minute < 20; minute++) {
+      door.pass(Duration.ofMinutes(1));
+      assertThat(door.passes(10)).isLessThanOrEqualTo(3);
+    }
+    door.pass(Duration.ofMinutes(1));
+    assertThat(door.passes(10)).isEqualTo(10);
   }
 
   @Test

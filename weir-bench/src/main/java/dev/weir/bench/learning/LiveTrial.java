@@ -36,13 +36,16 @@ public final class LiveTrial implements Callable<Integer> {
   @Option(names = "--days", description = "The length of a run.")
   private int days = 2;
 
+  @Option(names = "--familiar", description = "Play the abuse that the detector was developed on.")
+  private boolean familiar;
+
   public static void main(String[] args) {
     System.exit(new CommandLine(new LiveTrial()).execute(args));
   }
 
   @Override
   public Integer call() throws Exception {
-    List<Attack> attacks = List.of(Familiar.values());
+    List<? extends Attack> attacks = List.of(familiar ? Familiar.values() : Unfamiliar.values());
     System.out.println(
         "| Series | Seed | Ordinary | Abuse | Abuse admitted | Wrongly refused: live | Best fixed | Fewer | That policy |");
     System.out.println("|---|--:|--:|--:|--:|--:|--:|--:|---|");
