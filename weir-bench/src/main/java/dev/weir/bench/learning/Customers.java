@@ -9,6 +9,8 @@ final class Customers {
   /** What one visit asks for, on average. */
   static final double REQUESTS_A_VISIT = 24;
 
+  static final String PARTNERS = "203.0.113.0/24";
+
   private static final double STEP = 60;
   private static final double BEHIND_SHARED_ADDRESSES = 0.25;
   private static final double APPS = 0.1;
@@ -35,7 +37,7 @@ final class Customers {
     for (double gap : PARTNER_GAPS) {
       partner(gap, days);
     }
-    String exporter = stage.newAddress();
+    String exporter = "203.0.113.100";
     for (int day = 0; day < days; day++) {
       double start = day * DAY + stage.between(0.3, 0.9) * DAY;
       sale(start, demand.applyAsDouble(start));
@@ -110,7 +112,7 @@ final class Customers {
   }
 
   private void partner(double gap, int days) {
-    String address = stage.newAddress();
+    String address = "203.0.113." + (int) gap;
     for (double at = stage.between(0, gap);
         at < days * DAY;
         at += gap * stage.between(0.95, 1.05)) {

@@ -5,7 +5,7 @@ import java.util.List;
 
 /**
  * Searches, with hindsight, for the fixed policy that refuses the fewest ordinary requests while it
- * admits no more than so much abuse. For each shape of policy it finds the loosest count that does.
+ * admits no more than so much abuse. For each shape of policy it finds the loosest count that does. It knows the partners' addresses, and exempts them.
  */
 final class FixedPolicies {
   private static final List<String> PER_ADDRESS =
@@ -16,6 +16,7 @@ final class FixedPolicies {
           "errors: { per: ip, rate: 10/10min, charge_on: [4xx] }",
           "errors: { per: ip, rate: 40/10min, charge_on: [4xx] }",
           "errors: { per: ip, rate: 40/10min, charge_on: [4xx] }, total: { rate: 1200/min }");
+  private static final String EXEMPT = "unless: { ips: [" + Customers.PARTNERS + "] }";
   private static final int LOOSEST = 1 << 15;
   private static final double PRECISION = 1.04;
 
@@ -33,7 +34,8 @@ final class FixedPolicies {
           int count = (int) Math.max(tight + 1, Math.sqrt(Math.max(tight, 8.0) * loose) - 1);
           count = Math.min(count, loose - 1);
           String limits = "per-ip: { per: ip, " + rate.formatted(count) + " }, " + beside;
-          Traffic.Score score = traffic.under("limits: { " + limits + " }");
+          String exempting = limits.replace("per: ip,", "per: ip, " + EXEMPT + ",");
+          Traffic.Score score = traffic.under("limits: { " + exempting + " }");
           boolean isEnough = score.abuseAdmitted() <= abuse;
           boolean isBetter = score.wronglyRefused() < best.score.wronglyRefused();
           if (isEnough) {
