@@ -65,6 +65,16 @@ class RelayTest extends TransportFixture {
   }
 
   @Test
+  void weirsOwnAnswerReachesACallerThatHasEndedItsOutput() throws Exception {
+    start("routes: { own: { path: /own, respond: { text: own } } }");
+    for (int i = 0; i < 50; i++) {
+      Wire caller = connect().send(request("GET /own"));
+      caller.socket().shutdownOutput();
+      assertThat(caller.read().body()).isEqualTo("own");
+    }
+  }
+
+  @Test
   void aRequestSentByteByByteIsUnderstood() throws Exception {
     backend.answering(request -> response(200, request.body()));
     start(PLAIN);

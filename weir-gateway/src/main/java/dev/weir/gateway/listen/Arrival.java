@@ -1,5 +1,6 @@
 package dev.weir.gateway.listen;
 
+import dev.weir.gateway.loop.BatchedFlush;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.weir.gateway.http1.Http1Server;
@@ -121,7 +122,8 @@ final class Arrival extends ChannelInboundHandlerAdapter {
       if (bytes.getByte(bytes.readerIndex()) == TLS_HANDSHAKE_RECORD) {
         stage = Stage.HANDSHAKE;
         deadline.set(dueNanos);
-        channel.pipeline().addFirst(tls.newHandler(channel.alloc()), TlsEnd.HANDLER);
+        BatchedFlush.addNext(channel.pipeline(), TlsEnd.HANDLER);
+        BatchedFlush.addNext(channel.pipeline(), tls.newHandler(channel.alloc()));
       } else {
         handOver(new TlsOnly(port), false);
       }

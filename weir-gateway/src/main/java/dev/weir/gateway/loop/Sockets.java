@@ -90,6 +90,8 @@ record Sockets(
     if (transport == Transport.IO_URING) {
       connection.config().setOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, BUFFER_GROUP);
       connection.config().setRecvByteBufAllocator(new FixedRecvByteBufAllocator(READ_BYTES));
+    } else {
+      connection.pipeline().addFirst(new BatchedFlush());
     }
     return connection;
   }
