@@ -1,7 +1,5 @@
 package dev.weir.gateway;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.engine.Engine;
 import dev.weir.engine.Plan;
 import dev.weir.engine.Stores;
@@ -19,7 +17,6 @@ import dev.weir.gateway.decision.DecisionPort;
 import dev.weir.gateway.fallback.cache.AnswerCache;
 import dev.weir.gateway.fallback.queue.Queues;
 import dev.weir.gateway.listen.Entrance;
-import dev.weir.gateway.listen.Listeners;
 import dev.weir.gateway.loop.Loops;
 import dev.weir.gateway.metrics.AbuseMetrics;
 import dev.weir.gateway.metrics.Meters;
@@ -31,8 +28,6 @@ import dev.weir.gateway.proxy.Delivery;
 import dev.weir.gateway.proxy.Site;
 import dev.weir.gateway.proxy.SiteParts;
 import dev.weir.gateway.state.StateFiles;
-import dev.weir.gateway.stream.Port;
-import dev.weir.gateway.stream.Service;
 import dev.weir.gateway.telemetry.Telemetry;
 import dev.weir.gateway.tls.Certificates;
 import dev.weir.gateway.upstream.ServerGroup;
@@ -69,9 +64,7 @@ public final class Gateway implements AutoCloseable {
   private final StateFiles state;
   private final Meters meters;
   private final Telemetry telemetry;
-  private final Listeners traffic;
-  private final Listeners admin;
-  private final DecisionPort decisions;
+  private final OpenPorts ports;
   private final AdminPaths adminPaths = new AdminPaths();
   private final Dashboard dashboard = new Dashboard(adminPaths);
   private final AdminService adminService;
@@ -146,9 +139,8 @@ public final class Gateway implements AutoCloseable {
                 stores::current,
                 this::policyStatus,
                 () -> ready));
-    decisions = new DecisionPort(loops, () -> site, stores::current, clock);
-    traffic = new Listeners(loops, port(() -> site), false);
-    admin = new Listeners(adminLoop, port(() -> adminService), true);
+    DecisionPort decisions = new DecisionPort(loops, () -> site, stores::current, clock);
+    ports = new OpenPorts(loops, adminLoop, () -> site, adminService, decisions);
   }
 
   /**
@@ -172,8 +164,7 @@ public final class Gateway implements AutoCloseable {
     gateway.site.plan().notes().forEach(LOG::info);
     gateway.overrides.start();
     try {
-      gateway.decisions.add(policy);
-      gateway.listen(gateway.entrances, policy.serving());
+      gateway.ports.bindFirst(gateway.entrances, policy);
     } catch (IOException e) {
       gateway.close();
       throw e;
@@ -196,22 +187,18 @@ public final class Gateway implements AutoCloseable {
       state.check(policy);
       Telemetry.check(policy, site.plan().policy());
       List<Entrance> wanted = Entrance.of(policy, certificates);
-      listen(wanted, serving);
-      decisions.add(policy);
+      ports.bind(wanted, policy);
       changing = true;
       site = compile(policy);
       written = policy;
       entrances = wanted;
     } catch (IOException e) {
-      listen(entrances, site.plan().policy().serving());
-      decisions.add(site.plan().policy());
+      ports.bind(entrances, site.plan().policy());
       throw e;
     } finally {
       changing = false;
       Policy current = site.plan().policy();
-      traffic.keepOnly(entrances);
-      decisions.keepOnly(current);
-      admin.keepOnly(adminEntrances(current.serving()));
+      ports.keepOnly(entrances, current);
       certificates.keepOnly(current);
     }
     meters.keepOnly(policy);
@@ -252,7 +239,7 @@ public final class Gateway implements AutoCloseable {
 
   /** Where callers are served, with the ports that were really given. */
   public List<Serving.Listener> listeners() {
-    return traffic.inUse();
+    return ports.listeners();
   }
 
   public List<Endpoint> addresses() {
@@ -260,11 +247,11 @@ public final class Gateway implements AutoCloseable {
   }
 
   public @Nullable Endpoint decisionAddress() {
-    return decisions.address();
+    return ports.decisionAddress();
   }
 
   public @Nullable Endpoint adminAddress() {
-    return admin.inUse().stream().map(Serving.Listener::address).findFirst().orElse(null);
+    return ports.adminAddress();
   }
 
   /** What the admin port answers. More can be added at any time. */
@@ -298,12 +285,7 @@ public final class Gateway implements AutoCloseable {
     }
     try {
       Thread.sleep(shutdown.delay().toMillis());
-      traffic.keepOnly(List.of());
-      decisions.stop();
-      long stoppedAt = System.nanoTime();
-      if (!traffic.awaitNoConnections(shutdown.drain())
-          || !decisions.awaitNoConnections(
-              shutdown.drain().minusNanos(System.nanoTime() - stoppedAt))) {
+      if (!ports.drain(shutdown.drain())) {
         LOG.warn("Closing the connections that are still busy after shutdown.drain");
       }
     } finally {
@@ -352,36 +334,5 @@ public final class Gateway implements AutoCloseable {
     engine.flags().spare(overlay.spared());
     overlay.holdBreakers(plan, clock.nanos());
     return new Site(plan, new SiteParts(groups, cache, queues, bodyRoom, meters, telemetry));
-  }
-
-  private void listen(List<Entrance> wanted, Serving serving) throws IOException {
-    traffic.add(wanted);
-    try {
-      admin.add(adminEntrances(serving));
-    } catch (IOException e) {
-      if (requireNonNull(serving.admin()).explicit()) {
-        throw e;
-      }
-      // A second gateway on one machine should start without having to name a port it never chose.
-      LOG.warn("There is no admin port: {}. Give admin.listen another address.", e.getMessage());
-    }
-  }
-
-  private static List<Entrance> adminEntrances(Serving serving) {
-    return serving.admin() == null ? List.of() : List.of(Entrance.plain(serving.admin().listen()));
-  }
-
-  private Port port(Supplier<Service> service) {
-    return new Port() {
-      @Override
-      public Service service() {
-        return service.get();
-      }
-
-      @Override
-      public Serving serving() {
-        return site.plan().policy().serving();
-      }
-    };
   }
 }
