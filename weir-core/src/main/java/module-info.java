@@ -11,38 +11,16 @@ module dev.weir {
   exports dev.weir.client;
   exports dev.weir.time;
   exports dev.weir.breaker to
-      dev.weir.cli,
       dev.weir.engine,
-      dev.weir.gateway,
-      dev.weir.insight,
-      dev.weir.redis,
       dev.weir.spring;
   exports dev.weir.limit to
-      dev.weir.cli,
       dev.weir.engine,
-      dev.weir.gateway,
-      dev.weir.insight,
-      dev.weir.redis,
-      dev.weir.spring;
+      dev.weir.redis;
   exports dev.weir.overload to
-      dev.weir.cli,
       dev.weir.engine,
-      dev.weir.gateway,
-      dev.weir.insight,
-      dev.weir.redis,
-      dev.weir.spring;
-  exports dev.weir.retry to
-      dev.weir.cli,
-      dev.weir.engine,
-      dev.weir.gateway,
-      dev.weir.insight,
-      dev.weir.redis,
       dev.weir.spring;
   exports dev.weir.share to
-      dev.weir.cli,
       dev.weir.engine,
-      dev.weir.gateway,
-      dev.weir.insight,
       dev.weir.redis,
       dev.weir.spring;
 
