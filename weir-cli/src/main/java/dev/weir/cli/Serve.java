@@ -3,28 +3,16 @@ package dev.weir.cli;
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.telemetry.ProcessLog;
 import dev.weir.live.LiveLoop;
-import dev.weir.policy.Policy;
 import dev.weir.policy.Serving;
 import dev.weir.policy.Serving.Endpoint;
 import dev.weir.time.Clock;
-import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Starting a gateway, and keeping it until the process is told to stop. */
+/** Announcing a gateway, and keeping it until the process is told to stop. */
 final class Serve {
   private Serve() {}
-
-  static Gateway start(Policy policy, @Nullable Path stateDir) {
-    try {
-      return Gateway.start(policy, Clock.system(), stateDir);
-    } catch (IOException e) {
-      throw new BadInputException("weir: " + e.getMessage());
-    }
-  }
 
   /** Starts the thread that {@code abuse} and {@code learn} need, which a reload may add. */
   static void learnFrom(Gateway gateway) {

@@ -1,7 +1,5 @@
 package dev.weir.breaker;
 
-import java.util.Locale;
-
 /** What opened a breaker. */
 public enum OpenReason {
   CONSECUTIVE_FAILURES,
@@ -11,10 +9,5 @@ public enum OpenReason {
   /** A trigger with several conditions. */
   COMBINATION,
   /** A probe failed or was slow. */
-  PROBE;
-
-  /** The name that metrics use, which is the policy's own where it has one. */
-  public String label() {
-    return name().toLowerCase(Locale.ROOT);
-  }
+  PROBE
 }

@@ -62,7 +62,8 @@ class OpeningTest {
     Rig rig = new Rig(last(10), 10, trigger).calls(calls).is(OPEN);
     assertThat(rig.lastReason()).isEqualTo(words);
     for (OpenReason reason : OpenReason.values()) {
-      assertThat(rig.breaker.openings(reason)).isEqualTo(reason.label().equals(label) ? 1 : 0);
+      assertThat(rig.breaker.openings(reason))
+          .isEqualTo(reason.name().equalsIgnoreCase(label) ? 1 : 0);
     }
   }
 

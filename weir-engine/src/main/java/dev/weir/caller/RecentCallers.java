@@ -53,7 +53,7 @@ public final class RecentCallers {
   private HeavyHitters<Key> current = new HeavyHitters<>(CAPACITY);
   private HeavyHitters<Key> previous = current;
 
-  public void note(KeyReader reader, KeyFacts facts, long now) {
+  void note(KeyReader reader, KeyFacts facts, long now) {
     int mask = now < secondEnds ? skipped : 0;
     if ((ThreadLocalRandom.current().nextInt() & mask) == 0) {
       add(reader, facts, mask + 1L, now);

@@ -45,7 +45,7 @@ public final class Admission {
   }
 
   /** For a request that was shed: at least 1. */
-  public long retrySeconds() {
+  long retrySeconds() {
     return Math.max(1, Ticket.wholeSeconds(pass.retryNanos()));
   }
 

@@ -108,7 +108,7 @@ final class Facts implements KeyFacts {
   }
 
   /** The index into the route's {@code to}. */
-  int share() {
+  int splitIndex() {
     return route == null || route.split == null
         ? 0
         : route.split.shareOf(client().name(), address());

@@ -132,34 +132,23 @@ public final class LimitPlan {
     return index;
   }
 
-  /** How often a limit of this name has said so, under any plan. */
-  public long decisions(Result result) {
-    return decisions[result.ordinal()].sum();
+  /** Whether a store counts this limit for the whole fleet. */
+  public boolean isShared() {
+    return !spaces.isEmpty();
   }
 
-  /** The keys in memory. This lets go of idle ones first, so it is not for the request path. */
-  public long keys() {
-    return counters.stream().mapToLong(Counters::keys).sum();
+  /** Whether this is the limit of {@code abuse}, which only flagged callers meet. */
+  public boolean isForFlagged() {
+    return forFlagged;
   }
 
-  /** How often a key that found the table full was judged by a shared counter, under any plan. */
-  public long overflowed() {
-    return pastOverflows + counters.stream().mapToLong(Counters::overflowed).sum();
+  /** Whether this is the counter of another limit's {@code warm_up}. */
+  public boolean isWarmUp() {
+    return scaling != null && scaling.scale.hasOwnCounter();
   }
 
   public KeyReader keyReader() {
     return keyReader;
-  }
-
-  /** Empty for a limit with one counter, and unless the engine {@linkplain Engine#watchKeys}. */
-  public KeyWatch keyWatch() {
-    return keyWatch;
-  }
-
-  void noteKey(Facts facts, boolean refused, long now) {
-    if (watched) {
-      keyWatch.note(keyReader, facts, refused, now);
-    }
   }
 
   /** What multiplies its rates, if anything does. */
@@ -176,10 +165,7 @@ public final class LimitPlan {
     return learned;
   }
 
-  /** Whether this is the counter of another limit's {@code warm_up}. */
-  public boolean isWarmUp() {
-    return scaling != null && scaling.scale.hasOwnCounter();
-  }
+  // What a request owes.
 
   /** The {@link #claim} of a request that has really come, at the rate that holds now. */
   @Nullable Claim meet(Facts facts) {
@@ -236,16 +222,6 @@ public final class LimitPlan {
     return claim;
   }
 
-  /** Whether a store counts this limit for the whole fleet. */
-  public boolean isShared() {
-    return !spaces.isEmpty();
-  }
-
-  /** Whether this is the limit of {@code abuse}, which only flagged callers meet. */
-  public boolean isForFlagged() {
-    return forFlagged;
-  }
-
   boolean meetsWhen(Facts facts) {
     if (forFlagged) {
       return facts.flag != null;
@@ -266,46 +242,6 @@ public final class LimitPlan {
         : limit.rate();
   }
 
-  List<KeyPart> describeKey(Facts facts) {
-    return keyReader.describe(facts);
-  }
-
-  /** Whether a forwarded request's charge stands once it has ended; 0 means a hang-up. */
-  boolean keepsCharge(int status) {
-    Statuses chargeOn = limit.chargeOn();
-    return limit.algorithm() != Algorithm.IN_FLIGHT
-        && (chargeOn == null || status == 0 || chargeOn.contains(status));
-  }
-
-  void count(Result result) {
-    decisions[result.ordinal()].increment();
-    if (result != Result.REFUSED && scaling != null) {
-      scaling.scale.passed();
-    }
-  }
-
-  /** Tells its {@code learn}, if it has one, of a request that has ended. */
-  void teach(Claim claim, Fate fate, int status, boolean flagged, Facts facts, long now) {
-    Rate usual = learned == null || claim.keyless ? null : rateFor(facts);
-    if (learned != null && usual != null && (fate != Fate.PASSED || keepsCharge(status))) {
-      long cost = claim.used >= 0 ? claim.used : claim.cost();
-      learned.note(claim.fleetKey(), facts.address(), usual, cost, fate, flagged, now);
-    }
-  }
-
-  Counts counts() {
-    return new Counts(Counts.Basis.of(limit), nodeSeed, counters);
-  }
-
-  /** The counts that should outlive a restart: this node's own, over a day or more. */
-  public @Nullable Counts lastingCounts() {
-    List<Counters> lasting =
-        counters.stream().filter(table -> Periods.outlivesRestart(table.period())).toList();
-    return isShared() || isWarmUp() || lasting.isEmpty()
-        ? null
-        : new Counts(Counts.Basis.of(limit), nodeSeed, lasting);
-  }
-
   Counters countersFor(Rate rate) {
     return counters.get(periodIndex(rate));
   }
@@ -324,5 +260,75 @@ public final class LimitPlan {
 
   static boolean namesClients(@Nullable Conditions conditions) {
     return conditions != null && !conditions.clients().isEmpty();
+  }
+
+  // Once it is decided, and once it has ended.
+
+  void count(Result result) {
+    decisions[result.ordinal()].increment();
+    if (result != Result.REFUSED && scaling != null) {
+      scaling.scale.passed();
+    }
+  }
+
+  void noteKey(Facts facts, boolean refused, long now) {
+    if (watched) {
+      keyWatch.note(keyReader, facts, refused, now);
+    }
+  }
+
+  /** Whether a forwarded request's charge stands once it has ended; 0 means a hang-up. */
+  boolean keepsCharge(int status) {
+    Statuses chargeOn = limit.chargeOn();
+    return limit.algorithm() != Algorithm.IN_FLIGHT
+        && (chargeOn == null || status == 0 || chargeOn.contains(status));
+  }
+
+  /** Tells its {@code learn}, if it has one, of a request that has ended. */
+  void teach(Claim claim, Fate fate, int status, boolean flagged, Facts facts, long now) {
+    Rate usual = learned == null || claim.keyless ? null : rateFor(facts);
+    if (learned != null && usual != null && (fate != Fate.PASSED || keepsCharge(status))) {
+      long cost = claim.used >= 0 ? claim.used : claim.cost();
+      learned.note(claim.fleetKey(), facts.address(), usual, cost, fate, flagged, now);
+    }
+  }
+
+  // For metrics, operators and the next plan.
+
+  /** How often a limit of this name has said so, under any plan. */
+  public long decisions(Result result) {
+    return decisions[result.ordinal()].sum();
+  }
+
+  /** The keys in memory. This lets go of idle ones first, so it is not for the request path. */
+  public long keys() {
+    return counters.stream().mapToLong(Counters::keys).sum();
+  }
+
+  /** How often a key that found the table full was judged by a shared counter, under any plan. */
+  public long overflowed() {
+    return pastOverflows + counters.stream().mapToLong(Counters::overflowed).sum();
+  }
+
+  /** Empty for a limit with one counter, and unless the engine {@linkplain Engine#watchKeys}. */
+  public KeyWatch keyWatch() {
+    return keyWatch;
+  }
+
+  List<KeyPart> describeKey(Facts facts) {
+    return keyReader.describe(facts);
+  }
+
+  Counts counts() {
+    return new Counts(Counts.Basis.of(limit), nodeSeed, counters);
+  }
+
+  /** The counts that should outlive a restart: this node's own, over a day or more. */
+  public @Nullable Counts lastingCounts() {
+    List<Counters> lasting =
+        counters.stream().filter(table -> Periods.outlivesRestart(table.period())).toList();
+    return isShared() || isWarmUp() || lasting.isEmpty()
+        ? null
+        : new Counts(Counts.Basis.of(limit), nodeSeed, lasting);
   }
 }

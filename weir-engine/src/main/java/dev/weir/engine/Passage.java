@@ -135,7 +135,7 @@ public abstract sealed class Passage extends Verdict permits Ticket {
   }
 
   private String upstream(RoutePlan route) {
-    return route.route().to().get(share()).upstream();
+    return route.route().to().get(splitIndex()).upstream();
   }
 
   /** What keeps the request from the upstream. If nothing does, a call has its breaker's permit. */

@@ -247,16 +247,16 @@ public final class Plan {
       Map<String, Gate> gates,
       Succession succession) {
     List<Route> routes = policy.routes();
-    Map<String, Guard> guards = new HashMap<>();
-    Map<String, List<Guard>> watchers = new HashMap<>();
+    Map<String, RouteBreaker> ownBreakers = new HashMap<>();
+    Map<String, List<RouteBreaker>> watchers = new HashMap<>();
     for (Route route : routes) {
       BreakerRule rule = route.breaker();
       if (rule != null) {
         Breaker breaker = succession.breaker(route, rule);
-        Guard guard = new Guard(breaker, rule.failureOn(), rule.watch() != null);
-        guards.put(route.name(), guard);
+        RouteBreaker own = new RouteBreaker(breaker, rule.failureOn(), rule.watch() != null);
+        ownBreakers.put(route.name(), own);
         if (rule.watch() != null) {
-          watchers.computeIfAbsent(rule.watch(), group -> new ArrayList<>()).add(guard);
+          watchers.computeIfAbsent(rule.watch(), group -> new ArrayList<>()).add(own);
         }
       }
     }
@@ -268,7 +268,7 @@ public final class Plan {
               plans.size(),
               plansOf(route.limits(), limits),
               requireNonNull(limits.get(policy.preflights().fullName())),
-              guards.get(route.name()),
+              ownBreakers.get(route.name()),
               watchers.getOrDefault(route.group(), List.of()),
               succession.inlets(route, gates),
               policy.clients()));

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param client show it by {@link Client#shownName}
  * @param routing why this route wins, and not the nearest others
  * @param limits each limit of the route or, with none, of the top level, the enforced ones first
- * @param share the index into the route's {@code to}
+ * @param splitIndex the index into the route's {@code to}
  * @param fillsTemplates false if a rewrite cannot be made, which refuses the request
  * @param rewritten the upstream's target under a rewrite, or null if it cannot be made
  */
@@ -38,7 +38,7 @@ public record Prospect(
     Explanation routing,
     List<LimitProspect> limits,
     boolean preflight,
-    int share,
+    int splitIndex,
     boolean fillsTemplates,
     Function<Rewrite, @Nullable String> rewritten) {
 
@@ -94,7 +94,7 @@ public record Prospect(
         routing,
         limits,
         facts.kind == Facts.Kind.PREFLIGHT,
-        facts.share(),
+        facts.splitIndex(),
         facts.fillsTemplates(),
         facts::rewritten);
   }

@@ -46,19 +46,19 @@ public final class RoutePlan {
   private final Route route;
   private final int index;
   private final boolean setsCors;
-  private final @Nullable Guard guard;
+  private final @Nullable RouteBreaker ownBreaker;
   private final @Nullable Feedback feedback;
 
   /** The breakers that watch this route's group. Its routes share the list. */
-  private final List<Guard> watchers;
+  private final List<RouteBreaker> watchers;
 
   RoutePlan(
       Route route,
       int index,
       List<LimitPlan> limits,
       LimitPlan preflights,
-      @Nullable Guard guard,
-      List<Guard> watchers,
+      @Nullable RouteBreaker ownBreaker,
+      List<RouteBreaker> watchers,
       Map<String, Inlet> inlets,
       Clients clients) {
     this.inlets = inlets;
@@ -94,10 +94,14 @@ public final class RoutePlan {
             .distinct()
             .toList();
     this.readsClaims = clients.jwt() != null && readsClaims(route, !inlets.isEmpty(), clients);
-    this.guard = guard;
+    this.ownBreaker = ownBreaker;
     this.watchers = watchers;
     this.feedback =
-        Feedback.of(route.name(), limits, guard == null ? null : guard.breaker(), inlets.values());
+        Feedback.of(
+            route.name(),
+            limits,
+            ownBreaker == null ? null : ownBreaker.breaker(),
+            inlets.values());
   }
 
   /** Nobody reads the body of a request that has no route, so a key from there limits none. */
@@ -152,11 +156,11 @@ public final class RoutePlan {
   }
 
   public @Nullable Breaker breaker() {
-    return guard == null ? null : guard.breaker();
+    return ownBreaker == null ? null : ownBreaker.breaker();
   }
 
   Outcome outcomeOf(int status) {
-    return outcome(guard == null ? Statuses.SERVER_ERRORS : guard.failureOn(), status);
+    return outcome(ownBreaker == null ? Statuses.SERVER_ERRORS : ownBreaker.failureOn(), status);
   }
 
   /**
@@ -168,15 +172,15 @@ public final class RoutePlan {
   void callEnded(long permit, Outcome outcome, int status, long latencyNanos, long now) {
     boolean wasClosed = feedback == null || feedback.isBreakerClosed(now);
     for (int i = 0; i < watchers.size(); i++) {
-      Guard watcher = watchers.get(i);
+      RouteBreaker watcher = watchers.get(i);
       boolean byStatus = status != 0 && outcome == outcomeOf(status);
       Outcome seen = byStatus ? outcome(watcher.failureOn(), status) : outcome;
       watcher.breaker().observe(seen, latencyNanos, now);
     }
-    if (guard != null && guard.watches()) {
-      guard.breaker().recordUnjudged(permit, outcome, latencyNanos, now);
-    } else if (guard != null) {
-      guard.breaker().record(permit, outcome, latencyNanos, now);
+    if (ownBreaker != null && ownBreaker.watches()) {
+      ownBreaker.breaker().recordUnjudged(permit, outcome, latencyNanos, now);
+    } else if (ownBreaker != null) {
+      ownBreaker.breaker().record(permit, outcome, latencyNanos, now);
     }
     if (feedback != null) {
       feedback.callEnded(outcome, status, latencyNanos, wasClosed, now);

@@ -44,8 +44,8 @@ public abstract sealed class Routing permits Verdict {
   }
 
   /** The caller's side of the route's {@code to}, as an index into it. */
-  public int share() {
-    return facts().share();
+  public int splitIndex() {
+    return facts().splitIndex();
   }
 
   /** The client's name if something vouches for it, else a hash of it, which is safe to store. */
@@ -74,7 +74,7 @@ public abstract sealed class Routing permits Verdict {
   }
 
   /** Whether {@code abuse} had flagged the caller, in shadow too, when it met its limits. */
-  public boolean flagged() {
+  boolean flagged() {
     return facts != null && facts.flag != null;
   }
 

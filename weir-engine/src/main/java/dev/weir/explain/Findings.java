@@ -202,7 +202,7 @@ public record Findings(Request request, Prospect prospect, Policy policy) {
     }
     return route.to().isEmpty()
         ? passed + "allowed, but the route has neither to nor respond"
-        : passed + "forwarded to " + shown(route.to().get(prospect.share()).upstream());
+        : passed + "forwarded to " + shown(route.to().get(prospect.splitIndex()).upstream());
   }
 
   /** A value that came from the environment is shown as its reference. */

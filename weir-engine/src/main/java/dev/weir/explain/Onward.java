@@ -31,7 +31,7 @@ record Onward(Route route, Prospect prospect, Policy policy) {
           new Outline()
               .with("upstream", policy.shown(route.to().get(i).upstream()))
               .with("weight", route.to().get(i).weight())
-              .with("this_caller", i == prospect.share()));
+              .with("this_caller", i == prospect.splitIndex()));
     }
     return sides;
   }
@@ -41,7 +41,7 @@ record Onward(Route route, Prospect prospect, Policy policy) {
     if (route.upstreams().stream().allMatch(name -> upstream(name).concurrency() == null)) {
       return null;
     }
-    String own = route.to().isEmpty() ? null : route.to().get(prospect.share()).upstream();
+    String own = route.to().isEmpty() ? null : route.to().get(prospect.splitIndex()).upstream();
     int ofClient = prospect.client().priority();
     return new Outline()
         .with("concurrency", own == null ? null : concurrency(own))

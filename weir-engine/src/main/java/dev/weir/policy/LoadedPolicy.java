@@ -1,7 +1,6 @@
 package dev.weir.policy;
 
 import dev.weir.policy.yaml.Problems;
-import dev.weir.policy.yaml.References;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -10,13 +9,11 @@ public final class LoadedPolicy {
   private final String text;
   private final Policy policy;
   private final Problems problems;
-  private final References references;
 
-  LoadedPolicy(String text, Policy policy, Problems problems, References references) {
+  LoadedPolicy(String text, Policy policy, Problems problems) {
     this.text = text;
     this.policy = policy;
     this.problems = problems;
-    this.references = references;
   }
 
   /** As it was written, with any secrets. */
@@ -40,10 +37,5 @@ public final class LoadedPolicy {
    */
   public Problem about(Path file, String fault) {
     return problems.about(file, fault);
-  }
-
-  /** See {@link Policy#shown}. */
-  public String shown(String value) {
-    return references.shown(value);
   }
 }

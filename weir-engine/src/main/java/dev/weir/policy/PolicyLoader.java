@@ -132,7 +132,7 @@ public final class PolicyLoader {
       Slot whole = Slot.root(root, TopSection.SECTION, references, problems);
       Policy policy = TopSection.policy(whole, Sha256.hex(text.getBytes(UTF_8)));
       if (!problems.hasErrors()) {
-        return new LoadedPolicy(text, policy, problems, references);
+        return new LoadedPolicy(text, policy, problems);
       }
     } catch (Problems.Fatal e) {
       throw new PolicyException(problems.errors());

@@ -129,8 +129,8 @@ public final class RouteCheck {
     Map<PathRule, Boolean> meets = new HashMap<>();
     near.removeIf(m -> !meets.computeIfAbsent(m.path, rule -> Overlap.meets(rule, way.path)));
     for (Match other : near) {
-      if (Destination.shareAnUpstream(way.route, other.route)
-          && Destination.changePathsAlike(way.route, other.route)) {
+      if (Reach.shareAnUpstream(way.route, other.route)
+          && Reach.changePathsAlike(way.route, other.route)) {
         warnOfDetour(way, other, near);
         warnOfDetour(other, way, near);
       }
@@ -154,23 +154,23 @@ public final class RouteCheck {
 
   /** Follows a sample of each limited route's paths to its upstream, and back through others. */
   private void findRewrittenDetours() {
-    List<Destination> all = ranked.stream().map(Destination::of).toList();
-    Map<String, List<Destination>> rewriters = new HashMap<>();
-    for (Destination to : all.stream().filter(to -> to.rewrite() != null).toList()) {
-      for (String upstream : Destination.upstreams(to.way().route)) {
+    List<Reach> all = ranked.stream().map(Reach::of).toList();
+    Map<String, List<Reach>> rewriters = new HashMap<>();
+    for (Reach to : all.stream().filter(to -> to.rewrite() != null).toList()) {
+      for (String upstream : Reach.upstreams(to.way().route)) {
         rewriters.computeIfAbsent(upstream, name -> new ArrayList<>()).add(to);
       }
     }
-    for (Destination limited : rewriters.isEmpty() ? List.<Destination>of() : all) {
+    for (Reach limited : rewriters.isEmpty() ? List.<Reach>of() : all) {
       Route route = limited.way().route;
       Target given = route.limits().isEmpty() ? null : limited.sample();
       if (given != null) {
-        Stream<Destination> direct =
+        Stream<Reach> direct =
             candidates(rank -> everyHost.next(given.path(), rank, null)).stream()
                 .map(way -> all.get(way.rank))
                 .filter(to -> limited.rewrite() != null && to.rewrite() == null);
-        Stream<Destination> rewritten =
-            Destination.upstreams(route).stream()
+        Stream<Reach> rewritten =
+            Reach.upstreams(route).stream()
                 .flatMap(
                     name -> rewriters.getOrDefault(name, List.of()).stream().limit(MOST_RIVALS));
         Stream.concat(direct, rewritten).forEach(lax -> warnOfRewrite(limited.way(), lax, given));
@@ -178,12 +178,12 @@ public final class RouteCheck {
     }
   }
 
-  private void warnOfRewrite(Match limited, Destination other, Target given) {
+  private void warnOfRewrite(Match limited, Reach other, Target given) {
     Match lax = other.way();
     Limit limit = Strictness.escaped(limited.route, lax.route);
     if (limit == null
         || findings.containsKey(limited.index())
-        || !Destination.shareAnUpstream(limited.route, lax.route)
+        || !Reach.shareAnUpstream(limited.route, lax.route)
         || !Overlap.coversIps(lax, limited)) {
       return;
     }

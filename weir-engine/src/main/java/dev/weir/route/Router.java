@@ -77,8 +77,8 @@ public final class Router {
   }
 
   private static boolean isStricter(Route route, Route other) {
-    return (route.to().equals(other.to()) || Destination.shareAnUpstream(route, other))
-        && Destination.changePathsAlike(route, other)
+    return (route.to().equals(other.to()) || Reach.shareAnUpstream(route, other))
+        && Reach.changePathsAlike(route, other)
         && Objects.equals(route.respond(), other.respond())
         && Strictness.escaped(route, other) != null
         && Strictness.escaped(other, route) == null;

@@ -29,7 +29,7 @@ class SplitsTest {
 
   private static String side(Door door, Request request) {
     Ticket ticket = door.send(request).ticket;
-    return ticket.route().route().to().get(ticket.share()).upstream();
+    return ticket.route().route().to().get(ticket.splitIndex()).upstream();
   }
 
   private static List<String> sides(String weights) {

@@ -73,10 +73,10 @@ class EnvironmentTest {
             Map.of("KEY", "k3y", "HOST", "Secret.Example", "URL", "http://inner:81"));
     Route route = loaded.policy().routes().get(0);
     assertThat(route.to().get(0).upstream()).isEqualTo("${URL}");
-    assertThat(loaded.shown(route.conditions().paths().get(0))).isEqualTo("/hook/${KEY}");
-    assertThat(loaded.shown(route.conditions().hosts().get(0))).isEqualTo("${HOST}");
-    assertThat(loaded.shown("inner:81")).isEqualTo("${URL}");
-    assertThat(loaded.shown("/other")).isEqualTo("/other");
+    assertThat(loaded.policy().shown(route.conditions().paths().get(0))).isEqualTo("/hook/${KEY}");
+    assertThat(loaded.policy().shown(route.conditions().hosts().get(0))).isEqualTo("${HOST}");
+    assertThat(loaded.policy().shown("inner:81")).isEqualTo("${URL}");
+    assertThat(loaded.policy().shown("/other")).isEqualTo("/other");
   }
 
   /** Puts the reference in place of each single value of the large example in turn. */

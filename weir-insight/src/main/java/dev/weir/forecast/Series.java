@@ -38,7 +38,7 @@ public final class Series {
   }
 
   /** The number of steps that have a value. */
-  public int known() {
+  int known() {
     return (int) Arrays.stream(values).filter(Double::isFinite).count();
   }
 
@@ -56,7 +56,7 @@ public final class Series {
   }
 
   /** The steps from {@code from} up to, and not including, {@code to}. */
-  public Series slice(int from, int to) {
+  Series slice(int from, int to) {
     return new Series(millisAt(from), stepMillis, Arrays.copyOfRange(values, from, to));
   }
 

@@ -22,7 +22,7 @@ public record Comparison(
 
   /** One route's requests, of which the other policy allows {@code allowedBefore}. */
   public record RouteChange(String route, long allowedBefore, long gained, long lost) {
-    public long allowedAfter() {
+    long allowedAfter() {
       return allowedBefore + gained - lost;
     }
   }
@@ -31,16 +31,16 @@ public record Comparison(
   public record Callers(long count, List<CallerChange> most) {}
 
   public record CallerChange(String caller, long gained, long lost) {
-    public long net() {
+    long net() {
       return gained - lost;
     }
   }
 
-  public long gained() {
+  long gained() {
     return routes.stream().mapToLong(RouteChange::gained).sum();
   }
 
-  public long lost() {
+  long lost() {
     return routes.stream().mapToLong(RouteChange::lost).sum();
   }
 }

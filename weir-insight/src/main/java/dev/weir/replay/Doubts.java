@@ -38,7 +38,7 @@ final class Doubts {
 
   Doubts(Replayable replayable, boolean hasDurations) {
     this.leftOut = replayable.notes();
-    this.readsKeys = replayable.readsKeys();
+    this.readsKeys = replayable.inputs().anyKey();
     this.hasDurations = hasDurations;
   }
 

@@ -66,7 +66,7 @@ public final class FlaggedCallers {
   }
 
   /** False if more callers were flagged than are kept. The later ones are missing. */
-  public boolean isWhole() {
+  boolean isWhole() {
     return whole;
   }
 

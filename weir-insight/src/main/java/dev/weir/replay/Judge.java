@@ -156,7 +156,7 @@ public final class Judge {
     }
 
     private void fallBack(RoutePlan route) {
-      var fallback = Answers.firstFallback(route.route(), entry.method(), false);
+      var fallback = LoggedAnswers.firstFallback(route.route(), entry.method(), false);
       metFallback = fallback != null;
       if (fallback == null) {
         ticket.noFallbackAnswered(time.nanos());
@@ -165,21 +165,21 @@ public final class Judge {
       }
       doubts.fellBack(route, fallback);
       rule(Ruling.BREAKER_OPEN);
-      ticket.finish(Answers.statusOf(fallback), time.nanos());
+      ticket.finish(LoggedAnswers.statusOf(fallback), time.nanos());
     }
 
     private void forward(RoutePlan route) {
-      Outcome outcome = Answers.outcome(entry, ticket, route.route());
+      Outcome outcome = LoggedAnswers.outcome(entry, ticket, route.route());
       failed = outcome == Outcome.FAILURE;
       metFallback =
           failed
               && entry.status() != TOO_MANY_REQUESTS
-              && Answers.firstFallback(route.route(), entry.method(), true) != null;
+              && LoggedAnswers.firstFallback(route.route(), entry.method(), true) != null;
       rule(Ruling.ALLOWED);
       if (!needs.endMatters(route)) {
         end(outcome, 0);
-      } else if (Answers.isUpstreams(entry)) {
-        hold(outcome, needs.isTimed(route) ? Answers.durationNanos(entry) : 0);
+      } else if (LoggedAnswers.isUpstreams(entry)) {
+        hold(outcome, needs.isTimed(route) ? LoggedAnswers.durationNanos(entry) : 0);
       } else {
         doubts.unanswered++;
         end(outcome, 0);

@@ -31,8 +31,8 @@ final class Needs {
 
   Needs(Plan plan, Replayable replayable, boolean hasDurations) {
     this.hasDurations = hasDurations;
-    fields = replayable.fieldsRead().toArray(LogField[]::new);
-    routing = new OfRoute(List.copyOf(replayable.detailsRead(null)), false, false);
+    fields = replayable.inputs().fields().toArray(LogField[]::new);
+    routing = new OfRoute(List.copyOf(replayable.inputs().details(null)), false, false);
     Map<String, List<BreakerRule>> watchers = new HashMap<>();
     for (Route route : plan.policy().routes()) {
       BreakerRule rule = route.breaker();
@@ -61,7 +61,7 @@ final class Needs {
         duration
             || !breakers.isEmpty()
             || route.limits().stream().anyMatch(l -> l.chargeOn() != null || l.surge() != null);
-    return new OfRoute(List.copyOf(replayable.detailsRead(route)), end, duration);
+    return new OfRoute(List.copyOf(replayable.inputs().details(route)), end, duration);
   }
 
   /** Whether the line says all that its route, or finding that it has none, depends on. */

@@ -8,20 +8,15 @@ import dev.weir.log.LogField;
 import dev.weir.log.Recorded;
 import dev.weir.policy.BreakerRule;
 import dev.weir.policy.Clients;
-import dev.weir.policy.Conditions;
 import dev.weir.policy.Group;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
-import dev.weir.policy.Source;
 import dev.weir.policy.TrustedProxies;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,20 +28,16 @@ import org.jspecify.annotations.Nullable;
  * enabled: false} and {@code maintenance}, which pass, and would hide what the limits do.
  */
 final class Replayable {
-  private final Clients clients;
   private final Coverage logged;
-
-  /** By the full name of the limit that reads them; those of routes' conditions under none. */
-  private final Map<String, Set<Detail>> detailsRead = new HashMap<>();
-
-  private final Set<LogField> fieldsRead = EnumSet.noneOf(LogField.class);
+  private final Inputs inputs;
   private final Map<String, Boolean> honoured = new HashMap<>();
   private final List<String> notes = new ArrayList<>();
   private final boolean allInMaintenance;
   private final Policy policy;
 
   Replayable(Policy whole, Coverage logged) {
-    this.clients = asLogged(whole.clients(), logged);
+    Clients clients = asLogged(whole.clients(), logged);
+    this.inputs = new Inputs(clients, logged);
     this.logged = logged;
     this.allInMaintenance = whole.maintenance() != null;
     if (allInMaintenance) {
@@ -66,8 +57,7 @@ final class Replayable {
                     "the concurrency of upstream %s is left out: a log cannot say how it would have borne another load"
                         .formatted(upstream.name())));
     TrustedProxies proxies = kept(whole.trustedProxies());
-    if (detailsRead.values().stream()
-        .anyMatch(read -> read.contains(Detail.key(Recorded.CLIENT)))) {
+    if (inputs.anyReads(Detail.key(Recorded.CLIENT))) {
       notes.add("clients are those that the gateway named, whatever clients.from says now");
     }
     policy =
@@ -93,7 +83,7 @@ final class Replayable {
 
   /** The fields that the policy would read from logs that had them all. */
   static Set<LogField> fieldsWanted(Policy policy) {
-    return new Replayable(policy, Coverage.EVERY_FIELD).fieldsRead();
+    return new Replayable(policy, Coverage.EVERY_FIELD).inputs.fields();
   }
 
   Policy policy() {
@@ -106,22 +96,8 @@ final class Replayable {
   }
 
   /** What the rules that remain read from a line. */
-  Set<LogField> fieldsRead() {
-    return fieldsRead;
-  }
-
-  /** Whether any of them reads a key that Weir's own log gives as a hash. */
-  boolean readsKeys() {
-    return detailsRead.values().stream().flatMap(Set::stream).anyMatch(read -> !read.asSent());
-  }
-
-  /** The rest of what they read from a line that meets this route, or none. */
-  Set<Detail> detailsRead(@Nullable Route route) {
-    Set<Detail> details = new HashSet<>(detailsRead.getOrDefault("", Set.of()));
-    for (Limit limit : route == null ? List.<Limit>of() : route.limits()) {
-      details.addAll(detailsRead.getOrDefault(limit.fullName(), Set.of()));
-    }
-    return details;
+  Inputs inputs() {
+    return inputs;
   }
 
   /** A log that names clients or plans stands in for wherever the policy reads them. */
@@ -152,7 +128,7 @@ final class Replayable {
   }
 
   private boolean honours(Route route) {
-    Optional<String> lacked = lacked("", needs(route.conditions()));
+    Optional<String> lacked = inputs.lackedBy(route);
     lacked.ifPresent(
         what ->
             notes.add(
@@ -236,103 +212,6 @@ final class Replayable {
     if (limit.settle() != null) {
       return Optional.of("what each call cost, which settle needs");
     }
-    return dependsOnTable(limit)
-        ? Optional.of("the rows of clients.sql")
-        : lacked(limit.fullName(), needs(limit));
-  }
-
-  private boolean dependsOnTable(Limit limit) {
-    Source client = new Source(Source.Kind.CLIENT, "");
-    return clients.sql() != null
-        && (!limit.plans().isEmpty()
-            || limit.per().contains(client)
-            || needs(limit.when()).contains(Detail.text(client))
-            || needs(limit.unless()).contains(Detail.text(client)));
-  }
-
-  private List<Detail> needs(Limit limit) {
-    List<Detail> needs = new ArrayList<>(limit.per().stream().map(Detail::key).toList());
-    needs.addAll(needs(limit.when()));
-    needs.addAll(needs(limit.unless()));
-    boolean hasPlans = !limit.plans().isEmpty();
-    if (needs.removeIf(need -> need.source().kind() == Source.Kind.CLIENT)
-        || clients.known().values().stream()
-            .anyMatch(
-                c -> c.rates().containsKey(limit.fullName()) || (hasPlans && c.plan() != null))) {
-      clients.from().forEach(source -> needs.add(naming(source)));
-    }
-    if (hasPlans && clients.plan() != null) {
-      needs.add(naming(clients.plan()));
-    }
-    return needs;
-  }
-
-  /** A hash names no client and no plan. */
-  private static Detail naming(Source source) {
-    return source.equals(Recorded.CLIENT) || source.equals(Recorded.PLAN)
-        ? Detail.key(source)
-        : Detail.text(source);
-  }
-
-  private static List<Detail> needs(@Nullable Conditions conditions) {
-    List<Detail> needs = new ArrayList<>();
-    if (conditions != null) {
-      conditions
-          .headers()
-          .keySet()
-          .forEach(name -> needs.add(Detail.text(new Source(Source.Kind.HEADER, name))));
-      conditions
-          .query()
-          .keySet()
-          .forEach(name -> needs.add(Detail.text(new Source(Source.Kind.QUERY, name))));
-      if (!conditions.hosts().isEmpty()) {
-        needs.add(Detail.text(new Source(Source.Kind.HOST, "")));
-      }
-      if (!conditions.clients().isEmpty()) {
-        needs.add(Detail.text(new Source(Source.Kind.CLIENT, "")));
-      }
-    }
-    return needs;
-  }
-
-  /** The first of a rule's needs that the log lacks. If there is none, its fields count as read. */
-  private Optional<String> lacked(String rule, List<Detail> needs) {
-    Set<Detail> details = new HashSet<>();
-    Set<LogField> fields = EnumSet.noneOf(LogField.class);
-    for (Detail need : needs) {
-      Source source = need.source();
-      if (source.kind() == Source.Kind.CLAIM) {
-        return Optional.of("a verified token for claim:" + source.name());
-      }
-      if (source.kind() == Source.Kind.BODY) {
-        return Optional.of("the request's body");
-      }
-      String header = header(source);
-      if (source.isField() && logged.details().test(need)) {
-        details.add(need);
-      } else if (source.kind() == Source.Kind.QUERY) {
-        return Optional.of("the query parameter " + source.name());
-      } else if (header != null) {
-        LogField field = LogField.forHeader(header.toLowerCase(Locale.ROOT));
-        if (field == null || !logged.fields().contains(field)) {
-          return Optional.of(
-              field == LogField.HOST ? "the host, which --host can give" : "the header " + header);
-        }
-        fields.add(field);
-      }
-    }
-    fieldsRead.addAll(fields);
-    detailsRead.computeIfAbsent(rule, first -> new HashSet<>()).addAll(details);
-    return Optional.empty();
-  }
-
-  /** The header that a source reads, or null if it reads none. */
-  private static @Nullable String header(Source source) {
-    return switch (source.kind()) {
-      case HEADER, API_KEY -> source.name();
-      case COOKIE -> "Cookie";
-      case HOST -> "Host";
-      case IP, CLIENT, CLAIM, ROUTE, PATH, METHOD, QUERY, PARAM, BODY -> null;
-    };
+    return inputs.lackedBy(limit);
   }
 }

@@ -12,7 +12,7 @@ public enum Ruling {
   /** Not judged: its line lacks something that the policy reads and other lines have. */
   INCOMPLETE;
 
-  public boolean isJudged() {
+  boolean isJudged() {
     return this != BAD_TARGET && this != INCOMPLETE;
   }
 

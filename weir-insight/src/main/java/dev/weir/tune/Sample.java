@@ -88,10 +88,6 @@ final class Sample implements Consumer<LogEntry> {
     return seen;
   }
 
-  long kept() {
-    return keptRequests;
-  }
-
   /** Requests of one instant stay together, so the later part starts strictly after the other. */
   Split split() {
     List<LogEntry> all = kept.stream().flatMap(block -> block.entries.stream()).toList();

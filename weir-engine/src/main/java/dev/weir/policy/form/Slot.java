@@ -37,7 +37,7 @@ public final class Slot {
     return new Slot(reading, key, item.place(), item);
   }
 
-  public String key() {
+  String key() {
     return key;
   }
 
@@ -94,7 +94,7 @@ public final class Slot {
     problems().warn(keyPlace, cause);
   }
 
-  public Problems problems() {
+  Problems problems() {
     return reading.problems;
   }
 

@@ -55,10 +55,6 @@ public final class AdminPaths {
     add(Kind.READ, method, path, handler);
   }
 
-  public void read(String method, String path, int maxBodyBytes, Handler handler) {
-    entries.add(new Entry(Kind.READ, method, path, maxBodyBytes, handler));
-  }
-
   /** A request that always needs the token. Its handler calls {@link AdminRequest#logChange}. */
   public void change(String method, String path, Handler handler) {
     add(Kind.CHANGE, method, path, handler);

@@ -172,7 +172,7 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
     reachedServer = true;
     latencyNanos = loop.now() - sentAt;
     to.latency().record(loop, latencyNanos);
-    boolean failing = fails(response.status().code(), response.headers());
+    boolean failing = hearStatus(response.status().code(), response.headers());
     if ((failing || response.contentLength() > 0) && exchange.hasRecourse(to)) {
       held = new HeldAnswer(response);
       phase = failing ? Phase.FAILING : Phase.STARTING;
@@ -182,7 +182,8 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
     }
   }
 
-  private boolean fails(int httpStatus, HttpHeaders fields) {
+  /** Takes in the status of a head or of gRPC's trailers, and says whether it is a failure. */
+  private boolean hearStatus(int httpStatus, HttpHeaders fields) {
     status = exchange.request.isGrpc() ? Grpc.httpStatus(fields, httpStatus) : httpStatus;
     if (slot != null) {
       slot.answered(status, fields, latencyNanos);
@@ -253,7 +254,7 @@ final class Attempt implements Counterpart, Lease.Borrower, ServerStream.Listene
       return;
     }
     if (!trailers.isEmpty() && exchange.request.isGrpc()) {
-      fails(status, trailers);
+      hearStatus(status, trailers);
       freeSlot();
     }
     judge(Outcome.SUCCESS);

@@ -124,7 +124,7 @@ final class Exchange implements CallerStream.Listener, Runnable {
     } else if (ticket.preflight() && route.answers.answersPreflights()) {
       answerPreflight();
     } else if (route.to.length > 0) {
-      attempt(route.to[ticket.share()], ticket.admission());
+      attempt(route.to[ticket.splitIndex()], ticket.admission());
     } else if (route.respond != null) {
       ticket.attemptEnded(ticket.outcomeOf(route.respond.status()), 0, loop.now());
       reply(route.respond, Ending.ALLOWED);

@@ -50,7 +50,7 @@ record Intervention(Type type, String route, String policy) {
     } else if (route != null
         && !route.route().to().isEmpty()
         && (type == Type.SHED || type == Type.UPSTREAM_FAILED)) {
-      policy = route.route().to().get(ticket.share()).upstream();
+      policy = route.route().to().get(ticket.splitIndex()).upstream();
     }
     return new Intervention(type, served.routeName(), policy);
   }

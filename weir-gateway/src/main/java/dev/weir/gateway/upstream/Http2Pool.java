@@ -84,7 +84,7 @@ final class Http2Pool {
   }
 
   /** One request's place on a connection. */
-  final class Seat implements Claim {
+  final class Seat implements StreamClaim {
     private final Lease.Borrower borrower;
     private @Nullable Shared shared;
 

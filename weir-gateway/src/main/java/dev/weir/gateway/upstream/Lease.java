@@ -27,7 +27,7 @@ public final class Lease {
   private @Nullable Server server;
   private @Nullable Pool pool;
 
-  private @Nullable Claim claim;
+  private @Nullable StreamClaim claim;
   private boolean rivalled;
   private boolean lastResort;
   private boolean released;

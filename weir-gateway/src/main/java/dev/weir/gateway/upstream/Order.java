@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that a pool wants: first a place under the cap, then a dial. */
-final class Order implements Claim, Dial.Listener {
+final class Order implements StreamClaim, Dial.Listener {
   /** How often it was passed at the head of the line. The cap's lock guards it. */
   int passes;
 

@@ -8,4 +8,4 @@ import dev.weir.policy.Statuses;
  *
  * @param watches whether it judges a group's calls in place of its route's
  */
-record Guard(Breaker breaker, Statuses failureOn, boolean watches) {}
+record RouteBreaker(Breaker breaker, Statuses failureOn, boolean watches) {}

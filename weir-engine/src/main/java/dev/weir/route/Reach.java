@@ -8,12 +8,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Where one way to meet a route leads: to which upstreams, and to which of their paths. */
-record Destination(Match way, @Nullable Rewrite rewrite) {
+record Reach(Match way, @Nullable Rewrite rewrite) {
   /** Stands for any segment. No policy is likely to name it. */
   private static final String SOME_NAME = "~0~";
 
-  static Destination of(Match way) {
-    return new Destination(way, Rewrite.of(way.route.shaping()));
+  static Reach of(Match way) {
+    return new Reach(way, Rewrite.of(way.route.shaping()));
   }
 
   /** The upstreams that get some of a route's callers. */

@@ -1,7 +1,7 @@
 package dev.weir.gateway.upstream;
 
 /** A request's claim to a stream that it could not have at once, or that shares a connection. */
-interface Claim {
+interface StreamClaim {
   /** Whether it is in line at the connection cap. */
   boolean isWaiting();
 

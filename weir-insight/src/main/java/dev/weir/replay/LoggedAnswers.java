@@ -10,12 +10,12 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What a line says of the upstream's answer, and what would answer in its place. */
-final class Answers {
+final class LoggedAnswers {
   private static final int TOO_MANY_REQUESTS = 429;
   private static final long LONGEST_MICROS = TimeUnit.DAYS.toMicros(366);
   private static final Set<String> READS = Set.of("GET", "HEAD", "OPTIONS", "TRACE");
 
-  private Answers() {}
+  private LoggedAnswers() {}
 
   /** False where Weir's own log says that the gateway or a fallback gave the answer. */
   static boolean isUpstreams(LogEntry entry) {
