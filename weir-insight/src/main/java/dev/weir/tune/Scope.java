@@ -49,7 +49,7 @@ final class Scope {
     this.numbers = numbers;
     this.evidence = evidence;
     List<Limit> open = new ArrayList<>();
-    for (Limit limit : Variants.limitsOf(policy)) {
+    for (Limit limit : policy.allLimits()) {
       String reason = reasonToLeave(limit);
       if (reason == null) {
         open.add(limit);

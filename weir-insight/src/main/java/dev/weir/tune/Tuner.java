@@ -79,7 +79,7 @@ public final class Tuner {
    */
   public static Tuning tune(LoadedPolicy loaded, Logs logs, Options options) {
     long memoryMillis =
-        Variants.limitsOf(Abuse.removedFrom(loaded.policy())).stream()
+        Abuse.removedFrom(loaded.policy()).allLimits().stream()
             .filter(limit -> limit.algorithm() != Algorithm.IN_FLIGHT)
             .mapToLong(Scope::memoryMillis)
             .max()
@@ -184,7 +184,7 @@ public final class Tuner {
   private List<String> notes(Score later, long budget) {
     List<String> notes = new ArrayList<>();
     List<String> shadows =
-        Variants.limitsOf(policy).stream().filter(Limit::shadow).map(Limit::fullName).toList();
+        policy.allLimits().stream().filter(Limit::shadow).map(Limit::fullName).toList();
     if (!shadows.isEmpty()) {
       notes.add(
           "limits in shadow are judged as if enforced, and stay in shadow: "

@@ -9,7 +9,6 @@ import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.SurgeRule;
 import dev.weir.policy.edit.LimitNumbers;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,17 +26,7 @@ final class Variants {
         withLimits(
             policy, limit -> Copies.with(Copies.with(limit, "shadow", false), "learn", null));
     this.numbers = numbers;
-    limitsOf(enforced).forEach(limit -> limits.put(limit.fullName(), limit));
-  }
-
-  /** Each limit once: the top level's, the groups' and the routes'. */
-  static List<Limit> limitsOf(Policy policy) {
-    List<Limit> all = new ArrayList<>(policy.limits());
-    policy.groups().values().forEach(group -> all.addAll(group.limits()));
-    policy.routes().forEach(route -> all.addAll(route.limits()));
-    Map<String, Limit> byName = new LinkedHashMap<>();
-    all.forEach(limit -> byName.putIfAbsent(limit.fullName(), limit));
-    return List.copyOf(byName.values());
+    enforced.allLimits().forEach(limit -> limits.put(limit.fullName(), limit));
   }
 
   /** The policy as given, with nothing in shadow and no rate that follows a forecast. */
