@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * new one. An ejection needs no timer: the first to look after its end ends it.
  */
 public final class ServerGroup {
+  private static final long LASTING_FAULT_NANOS = 2_000_000_000L;
+
   final AtomicLong retries = new AtomicLong();
   final AtomicLong retriesDenied = new AtomicLong();
   final AtomicLong ejections = new AtomicLong();
@@ -140,13 +142,13 @@ public final class ServerGroup {
   }
 
   synchronized void onFailure(Server server, long now) {
-    int failures = server.standing.fail();
+    int failures = server.standing.fail(now);
     Upstream.Eject eject = settings.eject();
     if (eject != null
         && failures >= eject.after()
         && server.standing.isHealthy()
         && !server.standing.isEjected()
-        && roster(now).inService() > 1
+        && canSpare(server, now)
         && !server.connections().isRetired()) {
       server.standing.eject(now + eject.time().toNanos());
       ejections.incrementAndGet();
@@ -154,6 +156,21 @@ public final class ServerGroup {
       server.log().changed("ejected", failures + " failures in a row");
       muster();
     }
+  }
+
+  /**
+   * Once half are out, the fault may lie in a few bad requests or in something that all servers
+   * share, and to eject more would crush the rest. So it must have lasted, and have spared another.
+   */
+  private boolean canSpare(Server server, long now) {
+    Roster current = roster(now);
+    if (current.inService() > Math.max(1, current.size / 2)) {
+      return true;
+    }
+    return now - server.standing.failingSince() >= LASTING_FAULT_NANOS
+        && current.servers.stream()
+            .map(other -> other.standing)
+            .anyMatch(other -> other.isHealthy() && !other.isEjected() && !other.isFailing());
   }
 
   /** {@code lastResort} is whether the request went to the server although it was ejected. */

@@ -32,6 +32,7 @@ final class Standing {
   private volatile long ejectedUntil = NEVER;
   private volatile boolean healthy = true;
   private int failures;
+  private long failingSince;
 
   State state(long now) {
     if (!healthy) {
@@ -59,10 +60,23 @@ final class Standing {
   }
 
   /** Counts a failure, and gives how many there have been in a row. */
-  int fail() {
+  int fail(long now) {
+    if (failures == 0) {
+      failingSince = now;
+    }
     doubt = SUCCESSES_TO_BE_TRUSTED;
     failures = Math.max(failures, failures + 1);
     return failures;
+  }
+
+  /** Whether its last call failed. */
+  boolean isFailing() {
+    return failures > 0;
+  }
+
+  /** When its present run of failures began. */
+  long failingSince() {
+    return failingSince;
   }
 
   void succeed() {

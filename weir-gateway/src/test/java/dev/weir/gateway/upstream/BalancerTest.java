@@ -57,7 +57,7 @@ class BalancerTest {
   @Test
   void aServerThatFailsFastGetsNoMoreThanItsTurns() {
     balance(0, 1, 1, 1);
-    standings.get(0).fail();
+    standings.get(0).fail(0);
     standings.get(1).inFlight.set(20);
     standings.get(2).inFlight.set(20);
     assertThat(picks(300, 0)).containsExactly(100, 100, 100);
@@ -96,7 +96,7 @@ class BalancerTest {
   @Test
   void aRetryAvoidsWhatWasTriedAndWhatHasJustFailed() {
     balance(0, 1, 1, 1);
-    standings.get(1).fail();
+    standings.get(1).fail(0);
     standings.get(2).inFlight.set(9);
     assertThat(balancer.pickOther(server -> server == 0, 5, 0)).isEqualTo(2);
     assertThat(balancer.pickOther(server -> server != 1, 5, 0)).isEqualTo(1);

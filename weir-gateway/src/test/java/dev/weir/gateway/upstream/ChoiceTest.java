@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.Wire;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 
 /** Weights, backups and ejection. */
@@ -77,6 +78,27 @@ class ChoiceTest extends UpstreamFixture {
     assertThat(state(last.url())).isEqualTo(READY);
     last.answering(200, "b");
     assertThat(answers(1)).isEqualTo("b");
+  }
+
+  @Test
+  void aFaultThatAllServersShareEjectsOnlyHalfOfThem() throws Exception {
+    String[] servers = new String[6];
+    Arrays.setAll(servers, i -> server("a").answering(500, "").url());
+    start(shop("retries: 0", servers));
+    answers(30);
+    clock.advance(ofSeconds(10));
+    answers(30);
+    assertThat(metric("weir_server_ejections_total")).isEqualTo(3);
+  }
+
+  @Test
+  void pastHalfAServerIsEjectedOnceItsOwnFaultHasLastedTwoSeconds() throws Exception {
+    start(shop("retries: 0", deadUrl(), deadUrl(), deadUrl(), server("b").url()));
+    answers(24);
+    assertThat(metric("weir_server_ejections_total")).isEqualTo(2);
+    clock.advance(ofSeconds(2));
+    answers(2);
+    assertThat(answers(4)).isEqualTo("bbbb");
   }
 
   @Test
