@@ -65,7 +65,7 @@ final class ExplainCommand implements Runnable {
     Engine engine = new Engine(Clock.system(), warnings);
     Prospect prospect;
     try (CallerSources sources = new CallerSources(engine.callers(), warnings)) {
-      sources.readTable(loaded.policy().clients());
+      sources.readTable(loaded.policy().clients(), null);
       prospect = engine.apply(loaded.policy()).explain(request);
     }
     Outline findings = new Findings(request, prospect, loaded.policy()).outline();

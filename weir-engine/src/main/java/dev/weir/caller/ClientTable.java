@@ -3,6 +3,9 @@ package dev.weir.caller;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.limit.Rate;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -113,6 +116,55 @@ public final class ClientTable {
     names = Arrays.copyOf(names, nameStart(clients));
     resizeClients(clients);
     resizeKeys(keys);
+  }
+
+  /** Writes rows that {@link #readFrom} turns into an equal table. Saved files hold this form. */
+  public void writeTo(DataOutput out) throws IOException {
+    out.writeInt(clients);
+    for (int client = 0; client < clients; client++) {
+      out.writeUTF(name(client));
+      out.writeUTF(Objects.requireNonNullElse(plan(client), ""));
+      out.writeLong(baseLimit(client));
+      out.writeDouble(weight(client));
+      out.writeInt(priority(client));
+    }
+    out.writeInt(keys);
+    for (int key = 0; key < keys; key++) {
+      out.writeLong(keyHalves[2 * key]);
+      out.writeLong(keyHalves[2 * key + 1]);
+      out.writeInt(owners[key]);
+    }
+  }
+
+  /**
+   * The table that {@link #writeTo} wrote.
+   *
+   * @throws IllegalArgumentException for a bad row
+   */
+  public static ClientTable readFrom(DataInput in) throws IOException {
+    ClientTable table = new ClientTable();
+    for (int left = in.readInt(); left > 0; left--) {
+      String name = in.readUTF();
+      String plan = in.readUTF();
+      long baseLimit = in.readLong();
+      table.add(
+          new Row(
+              name,
+              plan.isEmpty() ? null : plan,
+              baseLimit < 0 ? null : baseLimit,
+              in.readDouble(),
+              (long) in.readInt(),
+              null));
+    }
+    byte[] hash = new byte[2 * Long.BYTES];
+    for (int left = in.readInt(); left > 0; left--) {
+      in.readFully(hash);
+      int owner = in.readInt();
+      check(owner >= 0 && owner < table.clients, "a key has no client");
+      table.addKey(ByteBuffer.wrap(hash), owner);
+    }
+    table.trim();
+    return table;
   }
 
   /** The number of the client with this name, or -1. */

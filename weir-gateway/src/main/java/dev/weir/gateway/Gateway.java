@@ -316,7 +316,7 @@ public final class Gateway implements AutoCloseable {
     cache.apply(policy);
     queues.apply(policy);
     groups = upstreams.apply(policy.upstreams().values());
-    callers.readTable(policy.clients());
+    callers.readTable(policy.clients(), state.folderOf(policy));
     Site compiled = withOverrides(policy);
     upstreams.watchLoad(compiled.plan().gates());
     engine.callers().tokens().fetchKeys();

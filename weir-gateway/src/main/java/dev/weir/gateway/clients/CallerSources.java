@@ -5,6 +5,7 @@ import dev.weir.gateway.metrics.Samples;
 import dev.weir.policy.Clients;
 import dev.weir.token.Claims;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +32,10 @@ public final class CallerSources implements AutoCloseable {
   /**
    * Follows the table that a policy names. If that is new, this waits a bounded time for its first
    * read, and until one succeeds any earlier rows serve.
+   *
+   * @param folder where a copy of the rows is kept for a restart; null for none
    */
-  public void readTable(Clients clients) {
+  public void readTable(Clients clients, @Nullable Path folder) {
     Duration wait = started ? WAIT_AT_RELOAD : WAIT_AT_START;
     started = true;
     hasTokens = clients.jwt() != null;
@@ -45,7 +48,7 @@ public final class CallerSources implements AutoCloseable {
         current = new TablePoller(callers::setTable, warnings);
         poller = current;
       }
-      current.follow(sql, wait);
+      current.follow(sql, folder == null ? null : new SavedTable(folder, sql), wait);
     }
   }
 

@@ -2,9 +2,11 @@ package dev.weir.gateway.clients;
 
 import dev.weir.caller.ClientTable;
 import dev.weir.gateway.metrics.Samples;
+import dev.weir.gateway.state.Disk;
 import dev.weir.policy.Clients;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -27,6 +29,13 @@ final class TablePoller {
   /** The one thread whose readings count. One that is stuck in a driver holds up no other. */
   private @Nullable Thread reader;
 
+  private volatile @Nullable SavedTable copy;
+
+  /** Whether any rows serve, read or saved. */
+  private boolean hasRows;
+
+  private boolean triedCopy;
+  private boolean savingFails;
   private @Nullable String failure;
   private Set<String> reported = Set.of();
   private long goodReads;
@@ -41,19 +50,22 @@ final class TablePoller {
   }
 
   /** If the settings are new, reads by them from now on, and waits this long for the first read. */
-  void follow(Clients.Sql sql, Duration wait) {
+  void follow(Clients.Sql sql, @Nullable SavedTable saved, Duration wait) {
     CountDownLatch firstRead = new CountDownLatch(1);
     synchronized (this) {
+      copy = saved;
       if (sql.equals(followed)) {
         return;
       }
       close();
       followed = sql;
+      triedCopy = false;
       reader = new DefaultThreadFactory("weir-clients", true).newThread(() -> poll(sql, firstRead));
       reader.start();
     }
     try {
       if (!firstRead.await(wait.toMillis(), TimeUnit.MILLISECONDS)) {
+        recall();
         warnings.accept("clients.sql is still being read, and its rows will apply once it is");
       }
     } catch (InterruptedException e) {
@@ -87,8 +99,7 @@ final class TablePoller {
     Database database = new Database(sql);
     try {
       while (isWanted()) {
-        boolean good = read(database);
-        firstRead.countDown();
+        boolean good = read(database, firstRead);
         Thread.sleep(Math.min(sql.every().toMillis(), good ? Long.MAX_VALUE : RETRY.toMillis()));
       }
     } catch (InterruptedException replaced) {
@@ -96,14 +107,62 @@ final class TablePoller {
     }
   }
 
-  private boolean read(Database database) {
+  private boolean read(Database database, CountDownLatch firstRead) {
+    Reading reading;
     try {
-      succeeded(database.read());
-      return true;
+      reading = database.read();
+      succeeded(reading);
     } catch (SQLException | RuntimeException | OutOfMemoryError e) {
       failed(database.describe(e));
       return false;
+    } finally {
+      firstRead.countDown();
     }
+    save(reading.table);
+    return true;
+  }
+
+  private void save(ClientTable table) {
+    SavedTable saved = copy;
+    if (saved == null || !isWanted()) {
+      return;
+    }
+    try {
+      saved.write(table);
+      noteSaving(null);
+    } catch (IOException e) {
+      noteSaving("cannot write " + saved.file() + ": " + Disk.why(e));
+    }
+  }
+
+  private synchronized void noteSaving(@Nullable String fault) {
+    if (fault != null && !savingFails && isWanted()) {
+      warnings.accept("clients.sql: its rows are NOT SAVED for a restart: " + fault);
+    }
+    savingFails = fault != null;
+  }
+
+  /** Has the saved rows serve, if no others do. */
+  private synchronized void recall() {
+    SavedTable saved = copy;
+    if (hasRows || triedCopy || saved == null) {
+      return;
+    }
+    triedCopy = true;
+    try {
+      ClientTable table = saved.read();
+      if (table != null) {
+        serve(table);
+      }
+    } catch (IOException e) {
+      warnings.accept("clients.sql: cannot use " + saved.file() + ": " + Disk.why(e));
+    }
+  }
+
+  private synchronized void serve(ClientTable table) {
+    sink.accept(table);
+    hasRows = true;
+    clients = table.clients();
   }
 
   private synchronized boolean isWanted() {
@@ -114,10 +173,9 @@ final class TablePoller {
     if (!isWanted()) {
       return;
     }
-    sink.accept(reading.table);
+    serve(reading.table);
     goodReads++;
     rows = reading.rows;
-    clients = reading.table.clients();
     if (failure != null) {
       failure = null;
       warnings.accept("clients.sql can be read again");
@@ -136,8 +194,9 @@ final class TablePoller {
       return;
     }
     failedReads++;
+    recall();
     if (!cause.equals(failure)) {
-      String effect = goodReads == 0 ? "it gives no clients yet" : "the last good rows serve";
+      String effect = hasRows ? "the last good rows serve" : "it gives no clients yet";
       warnings.accept("clients.sql cannot be read, so " + effect + ": " + cause);
     }
     failure = cause;

@@ -58,6 +58,12 @@ public final class StateFiles implements AutoCloseable {
         + Sha256.hex(identity.getBytes(UTF_8)).substring(0, 16);
   }
 
+  /** Where this policy's state belongs, if anywhere. */
+  public @Nullable Path folderOf(Policy policy) {
+    Path named = policy.serving().stateDir();
+    return named == null ? defaultPath : named;
+  }
+
   /** Fails if the policy names a {@code state_dir} that it needs and cannot write. */
   public synchronized void check(Policy policy) throws IOException {
     Path named = policy.serving().stateDir();
@@ -74,8 +80,7 @@ public final class StateFiles implements AutoCloseable {
 
   /** Has the policy compiled with the saved counts at hand, and saves its limits from then on. */
   public synchronized Plan apply(Policy policy, Function<Counts.Archive, Plan> compiler) {
-    Path named = policy.serving().stateDir();
-    Path wanted = named == null ? defaultPath : named;
+    Path wanted = folderOf(policy);
     if (!Objects.equals(wanted, path)) {
       closeFolder();
       path = wanted;

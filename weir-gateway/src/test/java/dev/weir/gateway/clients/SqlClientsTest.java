@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Engine;
 import dev.weir.engine.Plan;
+import dev.weir.gateway.Gateway;
 import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Log;
 import dev.weir.policy.Policy;
@@ -13,6 +14,7 @@ import dev.weir.request.Request;
 import dev.weir.request.Sha256;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Postgres;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Iterator;
@@ -22,6 +24,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SqlClientsTest extends GatewayFixture {
   private static final String ALL = "select * from api_clients";
@@ -141,6 +144,25 @@ class SqlClientsTest extends GatewayFixture {
   }
 
   @Test
+  void theLastGoodRowsServeAfterARestartWhileTheyCannotBeRead(@TempDir Path folder)
+      throws Exception {
+    insert("'acme', 'vip', null, 2, 1", "k1");
+    insert("'gone', 'vip', null, 2, 1", "k2");
+    Policy policy = policy(reading(ALL, QUOTA));
+    try (Gateway first = Gateway.start(policy, clock, folder)) {
+      gateway = first;
+      postgres.execute("delete from api_clients where client_id = 'gone'");
+      awaitReads("ok");
+      awaitReads("ok");
+    }
+    postgres.execute("drop table api_clients");
+    gateway = closing(Gateway.start(policy, clock, folder));
+
+    assertThat(limitOf("X-Key: k1")).isEqualTo("10");
+    assertThat(limitOf("X-Key: k2")).isEqualTo("3");
+  }
+
+  @Test
   void aGatewayStartsWithoutItsDatabaseAndCatchesUp() throws Exception {
     insert("'acme', null, 10, 1, 1", "k1");
     postgres.stop();
@@ -196,7 +218,7 @@ class SqlClientsTest extends GatewayFixture {
     insert("'huge', null, null, null, 2000000", "k6");
     Policy policy = policy(reading(ALL, QUOTA));
     Engine engine = new Engine(clock);
-    closing(new CallerSources(engine.callers(), warning -> {})).readTable(policy.clients());
+    closing(new CallerSources(engine.callers(), warning -> {})).readTable(policy.clients(), null);
     Plan plan = engine.apply(policy);
 
     assertThat(List.of("k1", "k2", "k3", "k4", "k5", "k6"))
