@@ -85,7 +85,7 @@ class Bucket extends Meter {
       setLevel(cells, cell, used - charge.cost, part);
       return;
     }
-    long elapsed = now - charge.takenAt;
+    long elapsed = charge.unspent() ? 0 : now - charge.takenAt;
     long count = Math.max(charge.rate.count(), cells.rate(cell).count());
     long refilled = Exact.quotient(elapsed, count, 0, period);
     if (refilled < charge.cost) {

@@ -25,6 +25,7 @@ public class Charge {
 
   private boolean locked;
   private boolean held;
+  private boolean unspent;
   private boolean violated;
   private long wait;
   private long delayNanos;
@@ -153,6 +154,18 @@ public class Charge {
     return sharedReceipt;
   }
 
+  /**
+   * Says whether what goes back was only set aside for a lease. A bucket takes all of that back,
+   * with no regard to what it has refilled meanwhile.
+   */
+  public final void markUnspent(boolean unspent) {
+    this.unspent = unspent;
+  }
+
+  public final boolean unspent() {
+    return unspent;
+  }
+
   /** Marks the permits as given back or settled. */
   public final void letGo() {
     held = false;
@@ -229,6 +242,7 @@ public class Charge {
       excess.receipt = receipt;
       excess.takenAt = takenAt;
       excess.onSpare = onSpare;
+      excess.unspent = unspent;
       segment.giveBack(excess);
     }
   }

@@ -252,9 +252,9 @@ final class Lease {
         if (refund > 0 && isHere && unspent() + asked + refund <= rate.burst() / 100) {
           left += refund;
         } else if (refund > 0) {
-          giveBack(refund, now);
+          giveBack(refund, false, now);
         } else if (refund < 0) {
-          adjust(-refund, now);
+          adjust(-refund, false, now);
         }
       }
     }
@@ -269,9 +269,13 @@ final class Lease {
       }
     }
 
+    /**
+     * All of it goes back. An ordinary refund keeps what the bucket may have refilled, and such
+     * losses would add up. This cannot, since no more is returned than could have been spent.
+     */
     private void giveBackUnspent(long now) {
       if (left > 0) {
-        giveBack(left, now);
+        giveBack(left, true, now);
       }
     }
 
@@ -279,19 +283,20 @@ final class Lease {
      * A refund of a bucket's newest charge voids its receipt, and this one has more refunds to
      * serve. So the first takes one permit more, which is then the newest, and returns it too.
      */
-    private void giveBack(long permits, long now) {
+    private void giveBack(long permits, boolean unspent, long now) {
       long seal = sealed || permits == debit.cost() ? 0 : 1;
       sealed = true;
       if (seal > 0) {
-        adjust(seal, now);
+        adjust(seal, false, now);
       }
-      adjust(-permits - seal, now);
+      adjust(-permits - seal, unspent, now);
     }
 
     /** A charge is settled once, so each change to the debit is made on a copy. */
-    private void adjust(long permits, long now) {
+    private void adjust(long permits, boolean unspent, long now) {
       Charge copy = debit.withCost(debit.cost());
       copy.hold(requireNonNull(receipt), 0);
+      copy.markUnspent(unspent);
       store.settle(copy, debit.cost() + permits, now);
     }
   }

@@ -245,6 +245,7 @@ final class Fleet {
           arrive(
               () -> {
                 copy.hold(copy, 0);
+                copy.markUnspent(charge.unspent());
                 Store.memory().settle(copy, cost, clock.nanos());
               });
         }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.limit.Charge;
 import dev.weir.share.Fleet.Limit;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -60,9 +61,7 @@ class FleetSimulationTest {
       fleet.at(SECOND + random.nextLong(3 * SECOND), () -> node.alive = false);
     }
     while (fleet.clock.nanos() < SECONDS * SECOND) {
-      long gap = (long) (random.nextExponential() * SECOND / (RATE * times));
-      fleet.pass(gap);
-      exact.pass(gap);
+      pass((long) (random.nextExponential() * SECOND / (RATE * times)));
       Fleet.Node node = fleet.nodes.get(choose(load, nodes));
       if (node.alive) {
         request(node);
@@ -82,6 +81,27 @@ class FleetSimulationTest {
     if (times < 1) {
       assertThat(admitted).isEqualTo(sent);
     }
+  }
+
+  @Test
+  void leasesThatGoUnusedTakeNothingFromALaterSpike() {
+    fleet = new Fleet(5);
+    while (fleet.clock.nanos() < 12 * SECOND) {
+      pass((long) (random.nextExponential() * SECOND / (RATE * 0.99)));
+      request(fleet.nodes.get(choose(Load.MOVING, 5)));
+    }
+    for (int i = 0; i < 2 * BURST; i++) {
+      pass(SECOND / BURST / 10);
+      request(fleet.nodes.get(choose(Load.EVEN, 5)));
+    }
+    fleet.pass(SECOND);
+
+    assertThat(Math.abs(difference)).isLessThanOrEqualTo(5 * BURST / 100);
+  }
+
+  private void pass(long nanos) {
+    fleet.pass(nanos);
+    exact.pass(nanos);
   }
 
   private int choose(Load load, int nodes) {

@@ -73,7 +73,8 @@ final class Ledger {
     } else if (receipt instanceof Line line && cost > line.cost) {
       send(line.adjust(0, cost - line.cost));
     } else if (receipt instanceof Line line && cost < line.cost && !line.maybeReturned) {
-      send(line.adjust(line.cost - cost, 0));
+      long back = line.cost - cost;
+      send(charge.unspent() ? line.returnUnspent(back) : line.adjust(back, 0));
     }
   }
 

@@ -100,6 +100,13 @@ final class Line {
     return line;
   }
 
+  /** Gives back so much of a lease, dated so that the script counts no refill against it. */
+  Line returnUnspent(long back) {
+    Line line = adjust(back, 0);
+    line.takenAt = NEVER;
+    return line;
+  }
+
   /** Asks for a {@link #reading}, of a counter as it is or once it has been made whole. */
   static Line inspect(Counter counter, Period period, boolean forget) {
     return new Line(forget ? FORGET : READ, counter, new Rate(0, period, 0), 0, 0, null, 0);

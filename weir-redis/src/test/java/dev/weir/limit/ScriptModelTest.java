@@ -176,6 +176,8 @@ class ScriptModelTest {
         any.pause(true);
       } else if (choice < 8 && !held.isEmpty()) {
         Twin twin = recent(held);
+        twin.local.markUnspent(step % 3 == 0);
+        twin.shared.markUnspent(step % 3 == 0);
         boolean slot = twin.shared.sharedKey().space().algorithm() == Algorithm.IN_FLIGHT;
         settle(twin, slot || random.nextBoolean() ? 0 : random.nextLong(2 * twin.local.cost + 1));
       } else if (choice == 8) {
