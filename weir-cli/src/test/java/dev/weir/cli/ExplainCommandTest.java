@@ -143,6 +143,9 @@ class ExplainCommandTest {
               - kind: upstream
                 to: ${BACKEND}
                 path: /${HOOK}/{sku}
+                set headers:
+                  - Authorization is removed
+                  - X-Token is removed
               - kind: queue
                 name: stock
                 redeliver: yes

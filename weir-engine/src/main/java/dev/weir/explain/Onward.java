@@ -129,7 +129,7 @@ record Onward(Route route, Prospect prospect, Policy policy) {
       String pace = PolicyWords.rate(queue.pace(), Algorithm.LEAKY_BUCKET);
       return outline
           .with("kind", "queue")
-          .with("name", policy.shown(queue.name()))
+          .with("name", queue.shownName())
           .with("redeliver", queue.redeliver())
           .with("pace", queue.redeliver() ? pace : null)
           .with("keep_headers", queue.keepHeaders());

@@ -18,7 +18,8 @@ public sealed interface Fallback {
   /**
    * Another upstream, or another path.
    *
-   * @param setHeaders as in {@link Shaping}, and only the entry's own
+   * @param setHeaders as in {@link Shaping}, over the route's: the entry's own, and a removal of
+   *     each credential that is not for this upstream
    */
   record To(String upstream, @Nullable String rewrite, Map<String, String> setHeaders)
       implements Fallback {}
@@ -27,12 +28,14 @@ public sealed interface Fallback {
    * A RabbitMQ queue. Routes that name the same broker and queue have equal records.
    *
    * @param amqp the broker's URL, which holds its password
+   * @param shownName the name for logs and metrics, with any reference as it was written
    * @param keepHeaders in lower case, sorted
    * @param pace at least one in its period
    */
   record Queue(
       String amqp,
       String name,
+      String shownName,
       boolean redeliver,
       List<String> keepHeaders,
       Rate pace,
@@ -43,7 +46,7 @@ public sealed interface Fallback {
 
     @Override
     public String toString() {
-      return "queue " + name;
+      return "queue " + shownName;
     }
   }
 

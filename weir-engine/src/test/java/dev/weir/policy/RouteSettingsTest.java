@@ -25,6 +25,16 @@ class RouteSettingsTest {
   }
 
   @Test
+  void aCredentialThatIsKeptFromAFallbackIsAWarningUntilTheEntryNamesIt() {
+    String keys = "to: a, set_headers: { X-Token: t }, fallback: { to: b%s }";
+    assertThat(warnings(route(keys.formatted(""))))
+        .singleElement()
+        .asString()
+        .contains("does not get the route's X-Token");
+    assertThat(warnings(route(keys.formatted(", set_headers: { X-Token: '' }")))).isEmpty();
+  }
+
+  @Test
   void fallbacksKeepTheirOrderAndHaveDefaults() {
     Route route =
         policy(
@@ -42,6 +52,7 @@ class RouteSettingsTest {
             new Fallback.To("http://c:1", null, Map.of()),
             new Fallback.Queue(
                 "amqp://u:hunter2@mq/v",
+                "q",
                 "q",
                 true,
                 List.of("cookie"),

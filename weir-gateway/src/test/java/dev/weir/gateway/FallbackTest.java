@@ -13,6 +13,7 @@ import dev.weir.testkit.Ports;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,6 +57,23 @@ class FallbackTest extends GatewayFixture {
     assertThat(metric("weir_fallbacks_total", "kind=upstream")).isEqualTo(1);
     assertThat(metric("weir_requests_total", "outcome=degraded")).isEqualTo(2);
     assertThat(backend.connections()).as("connections after failing answers").isEqualTo(1);
+  }
+
+  @Test
+  void aCredentialThatTheRouteSetsReachesNoOtherUpstream() throws Exception {
+    backend.answering(500, "broken");
+    startRoute(
+        "to: BACKEND, set_headers: { Authorization: partner, X-Api-Key: a, X-Env: prod },"
+            + " fallback: [{ rewrite: /again }, { to: BACKUP, set_headers: { x-api-key: b } }]");
+    assertThat(ask("GET /stock/a", "Authorization: caller").status()).isEqualTo(200);
+
+    assertThat(backend.requests())
+        .extracting(request -> request.header("Authorization"))
+        .containsExactly("partner", "partner");
+    assertThat(backup.requests())
+        .flatMap(
+            sent -> Stream.of("Authorization", "X-Api-Key", "X-Env").map(sent::header).toList())
+        .containsExactly(null, "b", "prod");
   }
 
   @ParameterizedTest

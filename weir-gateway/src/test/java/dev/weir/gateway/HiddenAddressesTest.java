@@ -23,7 +23,7 @@ class HiddenAddressesTest extends GatewayFixture {
       limits: { each: { rate: 100/s, per: client } }
       routes:
         read: { path: /read, to: "${SHOP}", fallback: [cache: { scope: fleet }] }
-        write: { path: /write, to: "${SHOP}", fallback: [queue: { amqp: "${AMQP}", name: q }] }
+        write: { path: /write, to: "${SHOP}", fallback: [queue: { amqp: "${AMQP}", name: "${QUEUE}" }] }
       """;
 
   @Test
@@ -36,6 +36,7 @@ class HiddenAddressesTest extends GatewayFixture {
             "JWKS", "https://" + address + "/keys",
             "SQL", "jdbc:postgresql://" + address + "/shop",
             "SHOP", "http://" + address,
+            "QUEUE", "localhost-orders",
             "AMQP", "amqp://" + address);
     try (Log log = new Log()) {
       var policy = PolicyLoader.load(text(POLICY), "weir.yaml", env::get).policy();
@@ -46,7 +47,7 @@ class HiddenAddressesTest extends GatewayFixture {
               "cache: Redis at ${REDIS} is away",
               "Connection to ${SQL} refused",
               "Server ${SHOP}",
-              "without its broker",
+              "queue ${QUEUE}: publishing is without its broker",
               "jwt.jwks cannot be read",
               "tracing.otlp cannot be reached")) {
         Await.until(news, () -> !log.lines(news).isEmpty());

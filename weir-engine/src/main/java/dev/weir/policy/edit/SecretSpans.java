@@ -27,8 +27,6 @@ final class SecretSpans {
       Set.of("respond", "refusal", "maintenance", "response_headers", "labels", "plans", "rates");
 
   private static final Set<String> FIELDS = Set.of("set_headers", "headers", "query");
-  private static final Pattern CREDENTIAL_NAME =
-      Pattern.compile("(?i)auth|token|secret|key|pass|pwd|cookie|credential|signature");
   private static final List<Pattern> IN_URL =
       List.of(
           Pattern.compile("://(?:[^/@:{\\s\"]*+:)?([^/\\s\"]+)@"),
@@ -114,7 +112,7 @@ final class SecretSpans {
       return true;
     }
     int field = leaf.key(-1).equals("regex") ? -2 : -1;
-    if (FIELDS.contains(leaf.key(field - 1)) && CREDENTIAL_NAME.matcher(leaf.key(field)).find()) {
+    if (FIELDS.contains(leaf.key(field - 1)) && SecretKeys.namesCredential(leaf.key(field))) {
       return true;
     }
     return SecretKeys.NAMES.contains(leaf.key(-1)) && !leaf.key(-2).equals("to");

@@ -16,9 +16,12 @@ import dev.weir.policy.form.Field;
 import dev.weir.policy.form.Located;
 import dev.weir.policy.form.Slot;
 import dev.weir.policy.form.Values;
+import dev.weir.policy.yaml.SecretKeys;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,8 +38,12 @@ final class Fallbacks {
    * @param conditions null if they are not sure, or for a group's list on its own
    * @param isOwn whether the list is its own; a group's may suit only some of its routes
    */
-  record Owner(List<Route.Share> to, @Nullable Conditions conditions, boolean isOwn) {
-    static final Owner GROUP = new Owner(List.of(), null, false);
+  record Owner(
+      List<Route.Share> to,
+      Map<String, String> setHeaders,
+      @Nullable Conditions conditions,
+      boolean isOwn) {
+    static final Owner GROUP = new Owner(List.of(), Map.of(), null, false);
 
     boolean lacksUpstream() {
       return conditions != null && to.isEmpty();
@@ -151,6 +158,29 @@ final class Fallbacks {
           .slot(TO)
           .warn("this is the upstream that has just failed; name another, or a 'rewrite'");
     }
-    return new Fallback.To(upstream, rewrite, entry.get(SET_HEADERS));
+    return new Fallback.To(upstream, rewrite, headersFor(upstream, entry, owner));
+  }
+
+  /** The entry's own headers, and a removal of each credential that is for another upstream. */
+  private static Map<String, String> headersFor(String upstream, Values entry, Owner owner) {
+    Map<String, String> own = entry.get(SET_HEADERS);
+    if (owner.to.isEmpty() || owner.to.stream().anyMatch(to -> to.upstream().equals(upstream))) {
+      return own;
+    }
+    Map<String, String> headers = new LinkedHashMap<>(own);
+    owner.setHeaders.forEach(
+        (name, value) -> {
+          if (SecretKeys.namesCredential(name)
+              && !value.isEmpty()
+              && own.keySet().stream().noneMatch(name::equalsIgnoreCase)) {
+            headers.put(name, "");
+            entry
+                .slot(TO)
+                .warn(
+                    "this upstream does not get the route's %s; in this entry's 'set_headers', give it a value or \"\""
+                        .formatted(name));
+          }
+        });
+    return Collections.unmodifiableMap(headers);
   }
 }

@@ -90,6 +90,7 @@ final class QueueSection {
     return new Fallback.Queue(
         amqp,
         name,
+        values.slot().references().shown(name),
         values.get(REDELIVER),
         values.get(KEEP_HEADERS).stream().distinct().sorted().toList(),
         pace,

@@ -6,6 +6,7 @@ import dev.weir.policy.Group;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Reply;
 import dev.weir.policy.Route;
+import dev.weir.policy.Shaping;
 import dev.weir.policy.form.Field;
 import dev.weir.policy.form.Located;
 import dev.weir.policy.form.Slot;
@@ -137,9 +138,13 @@ final class Routes {
             && !(own.slot().node() instanceof Node.Empty);
     List<Route.Share> to = target(answerer);
     boolean lostUpstream = answerer.has(RouteSection.TO) && to.isEmpty();
+    Shaping shaping = ShapingSection.shaping(own, parent.values, isSure ? conditions : null);
     Fallbacks.Owner owner =
         new Fallbacks.Owner(
-            to, isSure && !lostUpstream ? conditions : null, own.has(FallbackSection.FALLBACK));
+            to,
+            shaping.setHeaders(),
+            isSure && !lostUpstream ? conditions : null,
+            own.has(FallbackSection.FALLBACK));
     Route route =
         new Route(
             name,
@@ -149,7 +154,7 @@ final class Routes {
             List.copyOf(all),
             breaker(values),
             to,
-            ShapingSection.shaping(own, parent.values, isSure ? conditions : null),
+            shaping,
             answerer.find(ReplySection.RESPOND),
             refusal == null ? top.find(ReplySection.REFUSAL) : refusal,
             HeaderSettings.merged(HeaderSettings.RESPONSE_HEADERS, top, parent.values, own),

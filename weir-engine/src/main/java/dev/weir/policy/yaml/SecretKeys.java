@@ -7,10 +7,17 @@ import java.util.regex.Pattern;
 public final class SecretKeys {
   public static final Set<String> NAMES = Set.of("token", "secret", "password", "api_keys");
 
+  private static final Pattern CREDENTIAL =
+      Pattern.compile("(?i)auth|token|secret|key|pass|pwd|cookie|credential|signature");
   private static final Pattern WORD = Pattern.compile("[A-Za-z0-9]{12,}+");
   private static final Pattern SPOKEN = Pattern.compile("[A-Za-z]{1,23}");
 
   private SecretKeys() {}
+
+  /** Whether a header or a query parameter of this name is likely to hold a credential. */
+  public static boolean namesCredential(String name) {
+    return CREDENTIAL.matcher(name).find();
+  }
 
   /** Whether a key is a URL or has a part that nobody would choose, so no message may repeat it. */
   public static boolean looksSecret(String key) {

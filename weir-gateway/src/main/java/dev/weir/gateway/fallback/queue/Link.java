@@ -8,6 +8,7 @@ import dev.weir.policy.Fallback;
 import dev.weir.policy.Veil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -38,6 +39,7 @@ final class Link {
 
   private final String url;
   private final Veil veil;
+  private final Veil nameVeil;
   private final String name;
   private final String job;
   private final Work work;
@@ -51,7 +53,8 @@ final class Link {
   private Link(Fallback.Queue queue, String job, Work work) {
     this.url = queue.amqp();
     this.veil = queue.veil();
-    this.name = queue.name();
+    this.name = queue.shownName();
+    this.nameVeil = new Veil(Map.of(queue.name(), name, queue.name() + ".dead", name + ".dead"));
     this.job = job;
     this.work = work;
   }
@@ -115,7 +118,7 @@ final class Link {
       connection = factory(closer).newConnection("weir " + job + " " + name);
       work.run(connection, this);
     } catch (IOException | TimeoutException | RuntimeException e) {
-      String cause = veil.over(describe(e));
+      String cause = veil.over(nameVeil.over(describe(e)));
       if (!cause.equals(trouble) && !isStopping()) {
         LOG.warn("queue {}: {} is without its broker, and keeps trying: {}", name, job, cause);
       }

@@ -36,7 +36,7 @@ final class OpenQueue {
     this.courier = courier;
     this.nanos = nanos;
     this.counts = counts;
-    publisher = new Publisher(name, inHand::get);
+    publisher = new Publisher(name, settings.shownName(), inHand::get);
     publishing = Link.start(settings, "publishing", publisher);
   }
 
@@ -66,8 +66,8 @@ final class OpenQueue {
             });
   }
 
-  String name() {
-    return name;
+  String shownName() {
+    return settings.shownName();
   }
 
   Clients clients() {

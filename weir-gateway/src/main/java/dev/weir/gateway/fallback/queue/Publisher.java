@@ -54,6 +54,7 @@ final class Publisher implements Link.Work {
   }
 
   private final String name;
+  private final String shownName;
   private final IntSupplier inHand;
   private final BlockingQueue<Outgoing> unsent = new LinkedBlockingQueue<>();
   private final AtomicLong unconfirmedBytes = new AtomicLong();
@@ -68,8 +69,9 @@ final class Publisher implements Link.Work {
    * @param inHand how many messages delivery has taken and not settled, which the broker's count
    *     leaves out
    */
-  Publisher(String name, IntSupplier inHand) {
+  Publisher(String name, String shownName, IntSupplier inHand) {
     this.name = name;
+    this.shownName = shownName;
     this.inHand = inHand;
   }
 
@@ -143,12 +145,12 @@ final class Publisher implements Link.Work {
     channel.addReturnListener(back -> decline(sent, back));
     connection.addBlockedListener(
         reason -> {
-          LOG.warn("queue {}: the broker takes no messages: {}", name, reason);
+          LOG.warn("queue {}: the broker takes no messages: {}", shownName, reason);
           blocked = true;
           sent.values().forEach(message -> message.stored.complete(false));
         },
         () -> {
-          LOG.info("queue {}: the broker takes messages again", name);
+          LOG.info("queue {}: the broker takes messages again", shownName);
           blocked = false;
         });
     return channel;
@@ -196,10 +198,10 @@ final class Publisher implements Link.Work {
   private boolean hasRoom(Outgoing message) {
     long count = messages.get();
     if (count >= message.maxMessages && !full) {
-      LOG.warn("queue {}: full at {} messages, so further writes are declined", name, count);
+      LOG.warn("queue {}: full at {} messages, so further writes are declined", shownName, count);
       full = true;
     } else if (count <= message.maxMessages / 2 && message.maxMessages != Long.MAX_VALUE && full) {
-      LOG.info("queue {}: has room again", name);
+      LOG.info("queue {}: has room again", shownName);
       full = false;
     }
     return count < message.maxMessages;

@@ -37,13 +37,14 @@ final class QueueMeters {
         gauge(
             "weir_queue_messages",
             "Messages in the queue when it was last counted",
-            open.stream().collect(toMap(OpenQueue::name, OpenQueue::messages, Long::sum))),
+            open.stream().collect(toMap(OpenQueue::shownName, OpenQueue::messages, Long::sum))),
         gauge(
             "weir_queue_broker_up",
             "Whether the broker takes messages",
             open.stream()
                 .collect(
-                    toMap(OpenQueue::name, queue -> queue.isConnected() ? 1L : 0L, Math::min))));
+                    toMap(
+                        OpenQueue::shownName, queue -> queue.isConnected() ? 1L : 0L, Math::min))));
   }
 
   private MetricSnapshot counter(String name, String help, Function<Counts, LongAdder> which) {

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The queues that the policy names. Each follows its broker and name through reloads. */
 public final class Queues implements AutoCloseable {
-  private record Place(String amqp, String name) {
+  private record Place(String amqp, String name, String shownName) {
     static Place of(Fallback.Queue settings) {
-      return new Place(settings.amqp(), settings.name());
+      return new Place(settings.amqp(), settings.name(), settings.shownName());
     }
   }
 
@@ -50,7 +50,8 @@ public final class Queues implements AutoCloseable {
           OpenQueue queue = before.get(place);
           if (queue == null) {
             queue =
-                new OpenQueue(settings, policy.clients(), courier, nanos, meters.of(place.name()));
+                new OpenQueue(
+                    settings, policy.clients(), courier, nanos, meters.of(place.shownName()));
           }
           queue.follow(settings, policy.clients());
           after.put(place, queue);

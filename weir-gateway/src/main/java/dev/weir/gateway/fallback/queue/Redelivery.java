@@ -51,6 +51,7 @@ final class Redelivery {
   }
 
   private final String name;
+  private final String shownName;
   private final String deadName;
   private final Channel channel;
   private final DurableQueue deadLetters;
@@ -84,6 +85,7 @@ final class Redelivery {
     this.counts = counts;
     this.inHand = inHand;
     name = settings.get().name();
+    shownName = settings.get().shownName();
     deadName = name + ".dead";
     new DurableQueue(connection, name).ensure();
     deadLetters = new DurableQueue(connection, deadName);
@@ -212,14 +214,14 @@ final class Redelivery {
 
   private void upstreamAnswered(long now) {
     if (pace.answered(now)) {
-      LOG.info("queue {}: the upstream answers again, and delivery goes on", name);
+      LOG.info("queue {}: the upstream answers again, and delivery goes on", shownName);
       parcels.stream().filter(parcel -> !parcel.suspect).forEach(parcel -> parcel.dueAt = now);
     }
   }
 
   private void upstreamFailed(Parcel parcel, long now) {
     if (pace.failed(parcel.sentAt, now)) {
-      LOG.info("queue {}: delivery waits for the upstream", name);
+      LOG.info("queue {}: delivery waits for the upstream", shownName);
       scoutAt = now + SCOUT_EVERY;
     }
   }
@@ -273,7 +275,10 @@ final class Redelivery {
   private void countDead(long now) {
     counts.dead().increment();
     if (now >= quietUntil) {
-      LOG.warn("queue {}: messages are going to {}, each with its weir-reason", name, deadName);
+      LOG.warn(
+          "queue {}: messages are going to {}.dead, each with its weir-reason",
+          shownName,
+          shownName);
     }
     quietUntil = now + 60 * SECOND;
   }
