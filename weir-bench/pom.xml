@@ -31,6 +31,16 @@
       <artifactId>concurrency-limits-core</artifactId>
       <version>0.5.4</version>
     </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http2</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!-- spring-gateway and library are built apart, by their scripts, but their source is checked here. -->

@@ -5,7 +5,8 @@ import java.util.List;
 
 /**
  * Searches, with hindsight, for the fixed policy that refuses the fewest ordinary requests while it
- * admits no more than so much abuse. For each shape of policy it finds the loosest count that does. It knows the partners' addresses, and exempts them.
+ * admits no more than so much abuse. For each shape of policy it finds the loosest count that does.
+ * It knows the partners' addresses, and exempts them.
  */
 final class FixedPolicies {
   private static final List<String> PER_ADDRESS =
