@@ -30,7 +30,8 @@ public record KeySeed(long first, long second) {
     return Math.max(1, hash(fingerprint, 0, "") >>> 1);
   }
 
-  long hash(long a, long b, CharSequence text) {
+  /** Nobody who lacks the seed can choose values that collide. */
+  public long hash(long a, long b, CharSequence text) {
     return SipHash.of(first, second, a, b, text);
   }
 

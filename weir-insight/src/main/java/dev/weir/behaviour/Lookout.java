@@ -101,12 +101,10 @@ public final class Lookout {
     resurveyMillis =
         nowMillis
             + Math.max(SOONEST_RESURVEY_MILLIS, Math.min(LATEST_RESURVEY_MILLIS, watched / 10));
-    profiles
-        .all()
-        .removeIf(
-            profile ->
-                nowMillis - profile.lastMillis()
-                    > (profile.habit() < Traits.LEAST_VOLUME ? IDLE_MILLIS : LONGEST_IDLE_MILLIS));
+    profiles.forgetIf(
+        profile ->
+            nowMillis - profile.lastMillis()
+                > (profile.habit() < Traits.LEAST_VOLUME ? IDLE_MILLIS : LONGEST_IDLE_MILLIS));
     kinds.values().forEach(kind -> kind.values().removeIf(at -> nowMillis - at > Run.PAUSE_MILLIS));
     kinds.values().removeIf(Map::isEmpty);
     int[] spare = {sample.size() - SAMPLE};

@@ -1,6 +1,5 @@
 package dev.weir.behaviour;
 
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** What is remembered of one caller: sums that fade with age, in a fixed amount of memory. */
@@ -14,8 +13,6 @@ final class Profile {
   private static final long INTRODUCTION_MILLIS = 15 * 60_000;
 
   private static final double MOST_INTRODUCED_A_SECOND = 2;
-  private static final int ACTIONS = 4;
-  private static final int PATHS = 12;
 
   final String caller;
   long requests;
@@ -30,10 +27,9 @@ final class Profile {
   boolean isFresh;
 
   private final boolean predatesWatch;
-  private final String[] actions = new String[ACTIONS];
-  private final float[] actionVolumes = new float[ACTIONS];
-  private final int[] paths = new int[PATHS];
-  private int nextPath;
+  private @Nullable Repertoire repertoire;
+  private String firstAction = "";
+  private int firstPath;
   private Run run;
   private long gapMillis = -1;
   private double volume;
@@ -53,11 +49,10 @@ final class Profile {
     this.caller = caller;
     this.predatesWatch = predatesWatch;
     run = new Run(epochMillis);
-    Arrays.fill(actions, "");
   }
 
   /** A request from before the latest one counts as coming with it. */
-  void add(Sighting sighting) {
+  void add(Sighting sighting, String action) {
     long gap = Math.max(0, sighting.epochMillis() - run.endMillis);
     fade(gap);
     if (gap > Run.PAUSE_MILLIS || run.requests == 0) {
@@ -71,8 +66,7 @@ final class Profile {
     requests++;
     volume++;
     errors += sighting.isError() ? 1 : 0;
-    notePath(sighting.path().hashCode());
-    noteAction(PathShapes.action(sighting.method(), sighting.path()));
+    noteRequest(sighting.path().hashCode(), action);
     growHabit(gap);
     if (volume >= Traits.LEAST_VOLUME
         && (peak == null || Traits.surplus(volume, habit) > peak.surplus())) {
@@ -91,9 +85,7 @@ final class Profile {
     newPaths *= left;
     gapPairs *= left;
     evenness *= left;
-    for (int i = 0; i < ACTIONS; i++) {
-      actionVolumes[i] *= (float) left;
-    }
+    repertoire().fade((float) left);
     habit /= 1 + millis / HABIT_FADES_MILLIS;
   }
 
@@ -106,29 +98,26 @@ final class Profile {
     gapMillis = gap;
   }
 
-  private void notePath(int hash) {
-    for (int known : paths) {
-      if (known == hash) {
-        return;
-      }
+  /** It is made at the second request, since most callers of a busy site make only one. */
+  private Repertoire repertoire() {
+    if (repertoire == null) {
+      repertoire = new Repertoire();
+      repertoire.addPath(firstPath);
+      repertoire.addAction(firstAction);
     }
-    newPaths++;
-    paths[nextPath] = hash;
-    nextPath = (nextPath + 1) % PATHS;
+    return repertoire;
   }
 
-  /** A new action takes the place of the rarest, so no volume is ever overstated. */
-  private void noteAction(String action) {
-    int rarest = 0;
-    for (int i = 0; i < ACTIONS; i++) {
-      if (actions[i].equals(action)) {
-        actionVolumes[i]++;
-        return;
-      }
-      rarest = actionVolumes[i] < actionVolumes[rarest] ? i : rarest;
+  private void noteRequest(int path, String action) {
+    if (requests == 1) {
+      firstPath = path;
+      firstAction = action;
+      // An empty place among the latest paths holds 0.
+      newPaths += path == 0 ? 0 : 1;
+    } else {
+      newPaths += repertoire().addPath(path) ? 1 : 0;
+      repertoire().addAction(action);
     }
-    actions[rarest] = action;
-    actionVolumes[rarest] = 1;
   }
 
   private void growHabit(long gap) {
@@ -163,22 +152,14 @@ final class Profile {
   }
 
   Traits traits() {
-    int top = 0;
-    double few = 0;
-    double rarest = volume;
-    for (int i = 0; i < ACTIONS; i++) {
-      top = actionVolumes[i] > actionVolumes[top] ? i : top;
-      few += actionVolumes[i];
-      rarest = Math.min(rarest, actionVolumes[i]);
-    }
     // Two made-up random gaps keep a few real ones from looking like clockwork.
     double regularity = (evenness + 1) / (gapPairs + 2);
     return new Traits(
         volume,
         habit,
-        actions[top],
-        Math.min(1, actionVolumes[top] / volume),
-        Math.min(1, (few - rarest) / volume),
+        repertoire().commonest(),
+        Math.min(1, repertoire().volumeOfCommonest() / volume),
+        Math.min(1, repertoire().volumeOfFew(volume) / volume),
         newPaths / volume,
         regularity,
         errors / volume,

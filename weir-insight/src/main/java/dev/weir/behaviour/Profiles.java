@@ -1,8 +1,8 @@
 package dev.weir.behaviour;
 
-import java.util.Collection;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
 /** A profile for each caller, up to a cap. When it is full, the less notable half is forgotten. */
@@ -12,7 +12,8 @@ final class Profiles {
   /** Whoever calls this soon after the first request was probably calling before it. */
   private static final long OPENING_MILLIS = 60_000;
 
-  private final Map<String, Profile> byCaller = new LinkedHashMap<>();
+  private final Roster roster = new Roster(CAPACITY);
+  private final Actions actions = new Actions();
   private final ToDoubleFunction<Profile> worth;
   private long startMillis = -1;
   private long latestMillis;
@@ -26,29 +27,40 @@ final class Profiles {
     long millis = sighting.epochMillis();
     startMillis = startMillis < 0 ? millis : startMillis;
     latestMillis = Math.max(latestMillis, millis);
-    Profile profile = byCaller.get(sighting.caller());
+    Profile profile = roster.find(sighting.caller());
     if (profile == null) {
-      if (byCaller.size() == CAPACITY) {
+      if (roster.size() == CAPACITY) {
         forgetHalf();
       }
       profile = new Profile(sighting.caller(), millis, millis - startMillis <= OPENING_MILLIS);
-      byCaller.put(sighting.caller(), profile);
+      roster.add(profile);
     }
-    profile.add(sighting);
+    profile.add(sighting, actions.of(sighting.method(), sighting.path()));
     return profile;
   }
 
+  /** Of those that are worth the same, the first seen go first. */
   private void forgetHalf() {
     hasForgotten = true;
-    double middle = all().stream().mapToDouble(worth).sorted().toArray()[CAPACITY / 2];
-    all().removeIf(profile -> worth.applyAsDouble(profile) < middle);
-    int[] spare = {byCaller.size() - CAPACITY / 2};
-    all().removeIf(profile -> worth.applyAsDouble(profile) == middle && spare[0]-- > 0);
+    double[] worths = new double[CAPACITY];
+    Arrays.setAll(worths, i -> worth.applyAsDouble(roster.get(i)));
+    double[] sorted = worths.clone();
+    Arrays.sort(sorted);
+    double middle = sorted[CAPACITY / 2];
+    int[] spare = {CAPACITY / 2};
+    for (int i = 0; sorted[i] < middle; i++) {
+      spare[0]--;
+    }
+    roster.removeIf(i -> worths[i] < middle || (worths[i] == middle && spare[0]-- > 0));
   }
 
-  /** In the order first seen. Removing from it forgets the caller. */
-  Collection<Profile> all() {
-    return byCaller.values();
+  void forgetIf(Predicate<Profile> test) {
+    roster.removeIf(place -> test.test(roster.get(place)));
+  }
+
+  /** In the order first seen. */
+  List<Profile> all() {
+    return roster.toList();
   }
 
   boolean hasForgotten() {
