@@ -14,6 +14,7 @@ public final class LogFile {
   private final Deque<LogEntry> ahead = new ArrayDeque<>();
   private final Sample sample;
   private final boolean empty;
+  private final boolean hasStatuses;
   private LogReader reader;
   private @Nullable LogEntry head;
 
@@ -40,6 +41,10 @@ public final class LogFile {
     reader = readers.apply(this, source.reopens() ? new SkippedLines() : skipped);
     readAhead(Sample.SIZE);
     sample = new Sample(ahead);
+    hasStatuses =
+        format == null
+            || format.hasStatus()
+            || ahead.stream().anyMatch(entry -> entry.status() != LogEntry.UNANSWERED);
     head = ahead.poll();
     empty = head == null;
     if (empty) {
@@ -59,6 +64,11 @@ public final class LogFile {
 
   Sample sample() {
     return sample;
+  }
+
+  /** Only a format of the user's own can lack them. */
+  boolean hasStatuses() {
+    return hasStatuses;
   }
 
   boolean isEmpty() {

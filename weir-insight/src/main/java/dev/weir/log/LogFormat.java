@@ -65,6 +65,10 @@ public final class LogFormat {
     return json;
   }
 
+  boolean hasStatus() {
+    return layout.slots().stream().anyMatch(slot -> slot.role() == Role.STATUS);
+  }
+
   /** Whether its lines hold headers or cookies that may be secret. */
   boolean holdsKeys() {
     return layout.slots().stream().anyMatch(slot -> slot.kept() != null);

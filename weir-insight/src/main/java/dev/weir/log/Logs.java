@@ -86,6 +86,11 @@ public final class Logs {
     return withEntries.stream().allMatch(file -> file.sample().hasDurations());
   }
 
+  /** Whether every log says how its requests were answered. */
+  public boolean allHaveStatuses() {
+    return withEntries.stream().allMatch(LogFile::hasStatuses);
+  }
+
   /** Whether every log gives its callers' own addresses, as found behind any proxies. */
   public boolean resolveProxies() {
     return withEntries.stream().allMatch(file -> file.sample().resolvesProxies());

@@ -13,16 +13,18 @@ import java.util.function.Predicate;
  * @param forwardedFor whether any of them has {@code X-Forwarded-For}
  * @param resolvesProxies whether their addresses are the callers' own
  * @param durations whether they say how long each request took
+ * @param statuses whether they say how each was answered
  */
 record Coverage(
     Set<LogField> fields,
     Predicate<Detail> details,
     boolean forwardedFor,
     boolean resolvesProxies,
-    boolean durations) {
+    boolean durations,
+    boolean statuses) {
 
   static final Coverage EVERY_FIELD =
-      new Coverage(EnumSet.allOf(LogField.class), Detail::isInQuery, true, false, true);
+      new Coverage(EnumSet.allOf(LogField.class), Detail::isInQuery, true, false, true, true);
 
   static Coverage of(Logs logs) {
     Set<LogField> fields = EnumSet.allOf(LogField.class);
@@ -32,6 +34,7 @@ record Coverage(
         logs::allHave,
         logs.anyHas(LogField.FORWARDED_FOR),
         logs.resolveProxies(),
-        logs.allHaveDurations());
+        logs.allHaveDurations(),
+        logs.allHaveStatuses());
   }
 }

@@ -43,6 +43,9 @@ final class Replayable {
     if (allInMaintenance) {
       notes.add("maintenance is left out: it would answer every request, and no limit would count");
     }
+    if (whole.abuse() != null && !logged.statuses()) {
+      notes.add("abuse counts errors against nobody: the log lacks $status");
+    }
     List<Limit> limits = kept(whole.limits());
     Map<String, Group> groups = new LinkedHashMap<>();
     whole
@@ -167,6 +170,11 @@ final class Replayable {
 
   private @Nullable BreakerRule keptBreaker(Route route) {
     BreakerRule rule = route.breaker();
+    if (rule != null && !logged.statuses()) {
+      notes.add(
+          "the breaker of route %s is left out: the log lacks $status".formatted(route.name()));
+      return null;
+    }
     if (rule == null || logged.durations()) {
       return rule;
     }
@@ -208,6 +216,9 @@ final class Replayable {
   private Optional<String> lackedBy(Limit limit) {
     if (limit.algorithm() == Algorithm.IN_FLIGHT && !logged.durations()) {
       return Optional.of("how long each request took, which in_flight needs");
+    }
+    if (limit.chargeOn() != null && !logged.statuses()) {
+      return Optional.of("$status, which charge_on needs");
     }
     if (limit.settle() != null) {
       return Optional.of("what each call cost, which settle needs");

@@ -59,6 +59,9 @@ final class PolicyText {
                 skipped == 0
                     ? ""
                     : " It skipped " + count(skipped, "line") + "; weir replay says why."));
+    if (!log.hasStatuses()) {
+      comment(0, "Lines without $status cannot show that a path exists, so they make no routes.");
+    }
     if (!suggestion.limits().isEmpty()) {
       line(0, "#");
       comment(

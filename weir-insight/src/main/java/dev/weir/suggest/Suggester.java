@@ -155,7 +155,8 @@ public final class Suggester {
         Instant.ofEpochMilli(traffic.firstMillis()),
         Instant.ofEpochMilli(traffic.lastMillis()),
         habits.site().callers,
-        habits.site().suspects);
+        habits.site().suspects,
+        logs.allHaveStatuses());
   }
 
   /** Every limit is per address, so callers who come near none change nothing and are left out. */

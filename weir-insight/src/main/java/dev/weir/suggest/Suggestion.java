@@ -8,7 +8,14 @@ import org.jspecify.annotations.Nullable;
 /** A suggested policy, with the evidence for it. */
 public final class Suggestion {
   /** What was read. Each line is a request or is skipped. */
-  record Log(long lines, long requests, Instant from, Instant to, long callers, long suspects) {}
+  record Log(
+      long lines,
+      long requests,
+      Instant from,
+      Instant to,
+      long callers,
+      long suspects,
+      boolean hasStatuses) {}
 
   /** A limit by its full name. Its refusals are counted once the whole policy is known. */
   record Limit(String fullName, LimitChooser.Choice choice, Refusals refusals) {}

@@ -62,6 +62,25 @@ class EndingsTest {
   }
 
   @Test
+  void rulesThatNeedStatusesAreLeftOutOfALogThatHasNone() throws Exception {
+    log.withoutStatus(0).withoutStatus(1).withoutStatus(2);
+    String limits = "limits: { failures: { rate: 1/min, charge_on: [401] }, any: { rate: 2/min } }";
+    Report report = log.under(route(TWO_FAILURES + ", " + limits));
+    assertThat(report.routes()).containsExactly(new RouteRow("all", 2, 0, 1, 0));
+    assertThat(report.notes())
+        .containsExactly(
+            "limit all/failures is left out: the log lacks $status, which charge_on needs",
+            "the breaker of route all is left out: the log lacks $status");
+  }
+
+  @Test
+  void aLogOfHangUpsStillHasStatuses() throws Exception {
+    log.plain(0, 499).plain(1, 499);
+    Report report = log.under(route("limits: { l: { rate: 1/min, charge_on: [401] } }"));
+    assertThat(report.total().refused()).isEqualTo(1);
+  }
+
+  @Test
   void aLineWithNoDurationIsSkippedOnlyWhereOneIsNeeded() throws Exception {
     log.timed(0, 200, 1).plain(1, 200);
     assertThat(log.under(route("limits: { open: { in_flight: 1 } }")).skipped().counts())

@@ -3,6 +3,7 @@ package dev.weir.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.log.LogFormat;
 import dev.weir.log.LogSource;
 import dev.weir.log.Logs;
 import dev.weir.policy.PolicyLoader;
@@ -15,6 +16,7 @@ final class Traffic {
   static final Instant START = Instant.parse("2025-01-29T10:00:00Z");
 
   private final StringBuilder log = new StringBuilder();
+  private LogFormat format;
 
   static Instant at(double second) {
     return START.plusMillis(Math.round(second * 1000));
@@ -45,6 +47,13 @@ final class Traffic {
     return timed(second, "/", status, millis, "allowed");
   }
 
+  /** A line of an nginx format that has no status. */
+  Traffic withoutStatus(double second) throws Exception {
+    format = LogFormat.parse("$remote_addr $time_iso8601 $request");
+    log.append("192.0.2.1 %s GET / HTTP/1.1\n".formatted(at(second)));
+    return this;
+  }
+
   Report under(String policy) throws Exception {
     return run(new Replay(named("new.yaml", policy), null, true));
   }
@@ -59,7 +68,7 @@ final class Traffic {
 
   private Report run(Replay replay) throws Exception {
     var source = new LogSource("a.log", new ByteArrayInputStream(log.toString().getBytes(UTF_8)));
-    Report report = replay.over(new Logs(List.of(source), replay.fieldsWanted(), null));
+    Report report = replay.over(new Logs(List.of(source), replay.fieldsWanted(), null, format));
     assertThat(report.unjudged()).isEqualTo(report.skipped().total());
     return report;
   }
