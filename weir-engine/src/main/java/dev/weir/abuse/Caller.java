@@ -22,7 +22,7 @@ public record Caller(@Nullable String client, @Nullable Address address)
   }
 
   public static Caller of(Address address) {
-    return new Caller(null, address.isV4() ? address : new Address(address.high(), 0));
+    return new Caller(null, address.caller());
   }
 
   /**
@@ -65,6 +65,6 @@ public record Caller(@Nullable String client, @Nullable Address address)
 
   @Override
   public String toString() {
-    return address == null ? CLIENT + client : address + (address.isV4() ? "" : NETWORK);
+    return address == null ? CLIENT + client : address.callerText();
   }
 }

@@ -102,7 +102,7 @@ public final class KeyReader {
         String text = describe(part, facts);
         label.add(text.length() > LONGEST_LABEL ? text.substring(0, LONGEST_LABEL) + "..." : text);
       } else {
-        label.add(standIn == Missing.IP ? BY_ADDRESS + counted(facts.address()) : "(missing)");
+        label.add(standIn == Missing.IP ? BY_ADDRESS + facts.address().callerText() : "(missing)");
       }
     }
     return label.toString();
@@ -156,11 +156,11 @@ public final class KeyReader {
           : Sha256.shown(text);
     }
     if (part.source.kind() == Source.Kind.IP) {
-      return counted(facts.address());
+      return facts.address().callerText();
     }
     return (value == null ? "missing, so " : "sent with different values, so ")
         + switch (standIn) {
-          case IP -> "counted by address " + counted(facts.address());
+          case IP -> "counted by address " + facts.address().callerText();
           case SHARED -> "counted with all others that lack it";
           case SKIP -> "the limit is skipped";
           case REFUSE -> "the request is refused";
@@ -214,9 +214,5 @@ public final class KeyReader {
   private static @Nullable String body(List<String> values) {
     CharSequence sole = Field.sole(values.stream().map(Text::fold).iterator());
     return sole == null ? null : sole.toString();
-  }
-
-  private static String counted(Address address) {
-    return address.isV4() ? address.toString() : new Address(address.high(), 0) + "/64";
   }
 }

@@ -46,10 +46,25 @@ public record Address(long high, long low) {
     return high == 0 && (low & 0xffffffff00000000L) == MAPPED_V4;
   }
 
+  /** Whether it is the machine's own: {@code ::1}, or one of 127.0.0.0/8. */
+  public boolean isLoopback() {
+    return isV4() ? (low >> 24 & 0xff) == 127 : high == 0 && low == 1;
+  }
+
+  /** What stands for its caller: the address or, for IPv6 other than {@code ::1}, its /64. */
+  public Address caller() {
+    return isV4() || isLoopback() ? this : new Address(high, 0);
+  }
+
+  /** Its {@link #caller}, as {@code 192.0.2.1}, {@code ::1} or {@code 2001:db8::/64}. */
+  public String callerText() {
+    return isV4() || isLoopback() ? toString() : caller() + "/64";
+  }
+
   /** Whether this is a loopback, link-local, private, carrier-grade NAT or unique local address. */
   public boolean isPrivate() {
     if (!isV4()) {
-      return (high == 0 && low == 1) || high >>> 57 == 0xfc >> 1 || high >>> 54 == 0xfe80 >> 6;
+      return isLoopback() || high >>> 57 == 0xfc >> 1 || high >>> 54 == 0xfe80 >> 6;
     }
     int first = (int) (low >> 24) & 0xff;
     int second = (int) (low >> 16) & 0xff;

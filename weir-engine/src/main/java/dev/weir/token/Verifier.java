@@ -68,7 +68,7 @@ public final class Verifier {
    * @param done hears the result once, on any thread
    */
   public void verify(String token, Address from, Consumer<Claims> done) {
-    Address caller = from.isV4() ? from : new Address(from.high(), 0);
+    Address caller = from.caller();
     if (queue.enter(caller)) {
       queue.run(caller, () -> inspect(token, caller, true, done));
     } else {

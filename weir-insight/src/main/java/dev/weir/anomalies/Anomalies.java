@@ -13,6 +13,7 @@ import dev.weir.log.Skip;
 import dev.weir.policy.Policy;
 import dev.weir.replay.Judge;
 import dev.weir.replay.Judgement;
+import dev.weir.request.Address;
 import dev.weir.request.Target;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,9 @@ import java.util.List;
 /** The callers that stand out in some logs, and the clusters that the rest fall into. */
 public final class Anomalies {
   private static final int CALLERS_IN_TEXT = 12;
+  private static final String OWN_MACHINE =
+      " is the server itself: a job of its own, or a local proxy, whose callers --policy can find"
+          + " if X-Forwarded-For is logged";
 
   private final Census census = new Census();
   private final Logs logs;
@@ -135,6 +139,19 @@ public final class Anomalies {
         .counts()
         .forEach((skip, count) -> notes.add(format("skipped %,d: %s", count, skip.cause())));
     notes.addAll(census.doubts());
+    if (!logs.allHaveStatuses()) {
+      notes.add("the log has no $status, so errors count against nobody");
+    }
+    findings.stream()
+        .flatMap(finding -> finding.callers().stream())
+        .filter(Anomalies::isLoopback)
+        .findFirst()
+        .ifPresent(caller -> notes.add(caller + OWN_MACHINE));
     return notes;
+  }
+
+  private static boolean isLoopback(String caller) {
+    Address address = Address.tryParse(caller, 0, caller.length());
+    return address != null && address.isLoopback();
   }
 }

@@ -19,6 +19,11 @@ final class AbuseWatch implements LongConsumer {
   private static final long REVIEW_NANOS = Lookout.REVIEW_EVERY.toNanos();
   private static final long NANOS_IN_MILLI = 1_000_000;
 
+  /** Nothing tells these from somebody who tries the setting out, so they are flagged too. */
+  private static final String OWN_MACHINE =
+      ". This is the gateway's own machine: put a job of yours in abuse.unless, and have a local"
+          + " proxy send X-Forwarded-For";
+
   private final Clock clock;
   private final Feed feed;
   private final Flags flags;
@@ -80,7 +85,11 @@ final class AbuseWatch implements LongConsumer {
   private void review(Lookout current, long at) {
     Map<Caller, String> reasons = new LinkedHashMap<>();
     for (Finding finding : current.review(millis(at))) {
-      finding.callers().forEach(caller -> reasons.put(Caller.parse(caller), finding.reason()));
+      for (String name : finding.callers()) {
+        Caller caller = Caller.parse(name);
+        boolean isLocal = caller.address() != null && caller.address().isLoopback();
+        reasons.put(caller, finding.reason() + (isLocal ? OWN_MACHINE : ""));
+      }
     }
     if (!reasons.isEmpty()) {
       flags.raise(reasons, at);

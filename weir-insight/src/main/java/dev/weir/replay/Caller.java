@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Caller(Address address, @Nullable String name) {
   public Caller {
-    address = address.isV4() ? address : new Address(address.high(), 0);
+    address = address.caller();
   }
 
   /** Such as {@code 192.0.2.1}, {@code 2001:db8::/64} or {@code crawler.example}. */
   @Override
   public String toString() {
-    return name != null ? name : address + (address.isV4() ? "" : "/64");
+    return name != null ? name : address.callerText();
   }
 }
