@@ -2,6 +2,7 @@ package dev.weir.bench.soak;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.weir.bench.soak.Ledger.Outages;
 import dev.weir.bench.soak.Plan.Act;
 import dev.weir.bench.soak.Wire.Mark;
 import io.netty.buffer.Unpooled;
@@ -22,6 +23,9 @@ final class Call {
 
   final HttpRequest head;
 
+  /** What else went on, for the report of a failure. */
+  String setting = "";
+
   private final Ledger ledger;
   private final String id;
   private final Key key;
@@ -35,7 +39,7 @@ final class Call {
     this.id = id;
     this.key = key;
     this.plan = plan;
-    backendOutages = ledger.backends.ended().get();
+    backendOutages = ledger.deaths(key.route(), Outages::ended);
     body = upload == 0 ? "" : Bodies.json(id, key.toString(), upload);
     String path = key.route().path() + Math.floorMod(id.hashCode(), 40);
     head =
@@ -106,7 +110,7 @@ final class Call {
 
   /** A gateway may break an answer off only if its backend did. */
   void broken(Object end, String got) {
-    boolean backendDied = ledger.backends.begun().get() > backendOutages;
+    boolean backendDied = ledger.deaths(key.route(), Outages::begun) > backendOutages;
     if (end == Mark.CLOSED && (plan.act() == Act.BREAK_OFF || backendDied)) {
       ledger.count("Answers", "broken off as the backend's was");
     } else {
@@ -115,9 +119,12 @@ final class Call {
   }
 
   void fail(String what) {
-    ledger.fail(
-        Check.ANSWERS,
-        "%s (%s, %d bytes up, %s) %s".formatted(id, head.uri(), body.length(), plan, what));
+    ledger.fail(Check.ANSWERS, this + " " + what + ". " + setting);
+  }
+
+  @Override
+  public String toString() {
+    return "%s (%s, %d bytes up, %s)".formatted(id, head.uri(), body.length(), plan);
   }
 
   private void judge(int status, HttpHeaders headers, String text) {

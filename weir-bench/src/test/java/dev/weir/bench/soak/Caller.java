@@ -76,6 +76,7 @@ final class Caller {
       hangUp(stream, stream);
     }
     for (int i = 0; i < size; i++) {
+      sent.get(i).setting = protocol + " to " + gateway + ", before " + sent.subList(i + 1, size);
       HttpResponse answer = sent.get(i).receive(wires.get(i), !flood && oneIn(10) ? 60 : 0);
       if (http2) {
         wires.get(i).close();

@@ -54,9 +54,9 @@ final class Faults {
     pause(2, 8);
     String name = random.nextBoolean() ? "FRAIL" : new String[] {"A", "B", "H2"}[random.nextInt(3)];
     note("backend killed");
-    ledger.backends.begun().incrementAndGet();
+    ledger.backend(name).begun().incrementAndGet();
     site.backends.get(name).kill();
-    ledger.backends.ended().incrementAndGet();
+    ledger.backend(name).ended().incrementAndGet();
     pause(1, 10);
     site.backends.get(name).start();
   }

@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** What callers and backends saw. It never takes a gateway's word for anything. */
@@ -22,19 +23,28 @@ final class Ledger {
   private record Stay(long from, long to) {}
 
   final Outages redis = new Outages();
-  final Outages backends = new Outages();
 
   private final long start = System.nanoTime();
   private final Map<Check, Queue<String>> failures = new ConcurrentHashMap<>();
   private final Map<String, Map<String, Long>> tallies = new ConcurrentHashMap<>();
   private final Map<Key, Set<String>> arrivals = new ConcurrentHashMap<>();
   private final Map<Key, Queue<Stay>> stays = new ConcurrentHashMap<>();
+  private final Map<String, Outages> backends = new ConcurrentHashMap<>();
   private final Set<Key> full = ConcurrentHashMap.newKeySet();
   private final Set<String> written = ConcurrentHashMap.newKeySet();
   private final Set<String> promised = ConcurrentHashMap.newKeySet();
 
   long seconds() {
     return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start);
+  }
+
+  Outages backend(String name) {
+    return backends.computeIfAbsent(name, n -> new Outages());
+  }
+
+  /** The deaths of the route's backends that have begun, or ended. */
+  int deaths(Route route, Function<Outages, AtomicInteger> stage) {
+    return route.backends().stream().mapToInt(name -> stage.apply(backend(name)).get()).sum();
   }
 
   Key key(Route route, int gateway) {

@@ -1,5 +1,6 @@
 package dev.weir.bench.soak;
 
+import java.util.List;
 import java.util.Locale;
 
 /** The policy's routes, and the bounds that the docs state for their limits. */
@@ -38,6 +39,19 @@ enum Route {
   /** How long callers keep to one key. */
   int keySeconds() {
     return this == LEASED ? 60 : 20;
+  }
+
+  /** The backends that may answer it, by the policy's names for them. */
+  List<String> backends() {
+    return switch (this) {
+      case SECOND -> List.of("H2");
+      case PASSING -> List.of("B");
+      case NARROW -> List.of("A");
+      case CACHED -> List.of("FRAIL", "H2");
+      case ORDERS -> List.of("FRAIL");
+      case UNROUTED -> List.of();
+      default -> List.of("A", "B");
+    };
   }
 
   boolean countsByGateway() {

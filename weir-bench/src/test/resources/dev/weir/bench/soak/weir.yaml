@@ -6,7 +6,7 @@ admin: { listen: "127.0.0.1:${ADMIN_PORT}" }
 transport: ${TRANSPORT}
 threads: 2
 state_dir: state
-access_log: /dev/null
+access_log: access.log
 decision_log: decisions.log
 store: { redis: "${REDIS}", timeout: 1s }
 trusted_proxies: [127.0.0.1]
