@@ -36,7 +36,12 @@ public record Network(Address base, int bits) {
       throw new IllegalArgumentException(
           "the prefix length in '" + text + "' must be a number from 0 to " + most);
     }
-    return new Network(base, 128 - most + Integer.parseInt(length));
+    int bits = 128 - most + Integer.parseInt(length);
+    if (base.isV4() && bits < V4_OFFSET) {
+      throw new IllegalArgumentException(
+          "'" + text + "' would hold no IPv4 address; write it as " + base + "/LENGTH");
+    }
+    return new Network(base, bits);
   }
 
   /** Whether any of the networks holds the address. */

@@ -100,6 +100,7 @@ class AddressTest {
     "10.0.0.0/33, from 0 to 32",
     "10.0.0.0/, from 0 to 32",
     "::/129, from 0 to 128",
+    "::ffff:10.0.0.0/8, would hold no IPv4 address",
     "proxy.example/8, is not an IP address or a network"
   })
   void aBadNetworkNamesItsFault(String text, String cause) {
