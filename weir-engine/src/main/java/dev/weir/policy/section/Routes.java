@@ -34,6 +34,9 @@ final class Routes {
    */
   private record Parent(Values values, List<Limit> limits, Set<String> parameters) {}
 
+  /** Each host with each path is compiled apart, and so is each limit on each of its routes. */
+  private static final int MAX_PAIRS = 1_000_000;
+
   private final Values top;
   private final long maxBody;
   private final Parent everywhere;
@@ -47,6 +50,7 @@ final class Routes {
   private final List<Route> comparable = new ArrayList<>();
   private boolean groupsAreWhole;
   private boolean routesAreWhole;
+  private long pairs;
 
   Routes(Values top, List<Limit> topLimits, Limits limits, Upstreams upstreams) {
     this.top = top;
@@ -78,7 +82,15 @@ final class Routes {
 
   void addRoutes(Map<String, Values> written, boolean whole) {
     routesAreWhole = whole;
-    written.forEach(this::add);
+    for (Map.Entry<String, Values> route : written.entrySet()) {
+      add(route.getKey(), route.getValue());
+      if (pairs > MAX_PAIRS) {
+        String cause = "the routes make over %s pairs of a host and a path, or a route and a limit";
+        route.getValue().slot().keyError(cause.formatted(MAX_PAIRS));
+        routesAreWhole = false;
+        return;
+      }
+    }
     if (routesAreWhole && groupsAreWhole && comparable.size() == routes.size()) {
       checkParents();
     }
@@ -167,6 +179,8 @@ final class Routes {
             values.get(FallbackSection.MAX_BUFFER, top.get(FallbackSection.TOP_MAX_BUFFER)),
             values.get(RouteSection.PRIORITY));
     routes.add(route);
+    pairs += (long) Math.max(1, conditions.hosts().size()) * Math.max(1, conditions.paths().size());
+    pairs += all.size();
     if (inGroup != null) {
       groupsInUse.add(inGroup);
     }

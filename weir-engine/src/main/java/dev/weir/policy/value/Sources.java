@@ -16,6 +16,8 @@ import java.util.Set;
 
 /** Places in a request, such as {@code ip} and {@code header:X-User}. */
 public final class Sources {
+  private static final int MAX_POINTER_STEPS = 64;
+
   private static final Set<Kind> NAMED =
       EnumSet.of(
           Kind.HEADER, Kind.QUERY, Kind.COOKIE, Kind.PARAM, Kind.API_KEY, Kind.BODY, Kind.CLAIM);
@@ -54,6 +56,10 @@ public final class Sources {
   public static String pointer(String text) {
     String meant = "/" + text.replaceFirst("^[$#]?[./]?", "").replace('.', '/');
     check(text.startsWith("/"), text, "is not a JSON pointer" + Suggest.ask(meant));
+    long steps = text.chars().filter(c -> c == '/').count();
+    if (steps > MAX_POINTER_STEPS) {
+      throw new IllegalArgumentException("a pointer has at most " + MAX_POINTER_STEPS + " steps");
+    }
     check(!text.endsWith("/"), text, "ends without a field's name");
     check(!text.matches(".*~(?![01]).*"), text, "has a stray '~'; write ~0 for '~' and ~1 for '/'");
     return text;

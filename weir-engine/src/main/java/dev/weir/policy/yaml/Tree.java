@@ -89,11 +89,13 @@ final class Tree {
     if (startsCurly(node)) {
       throw problems.fatal(place, CURLY);
     }
+    // An alias is read anew, so it costs its length as written even if it expands to nothing.
+    grow(0, written.length(), place);
     String text = references.expand(written, place, problems);
     if (text == null) {
       return new Node.Broken(place);
     }
-    grow(0, text.length(), place);
+    grow(0, Math.max(0, text.length() - written.length()), place);
     return new Scalar(place, text, written, plain);
   }
 
@@ -153,13 +155,14 @@ final class Tree {
   }
 
   /** The library gives {@code {a}} and {@code {a: }} the same nodes, so this reads the text. */
-  private static boolean hasColon(ScalarNode key) {
+  private boolean hasColon(ScalarNode key) {
     Mark end = key.getEndMark().orElseThrow();
     int[] text = end.getBuffer();
     int at = end.getPointer();
     while (at < text.length && Character.isWhitespace(text[at])) {
       at++;
     }
+    grow(0, at - end.getPointer(), Place.of(key.getStartMark()));
     return at < text.length && text[at] == ':';
   }
 
