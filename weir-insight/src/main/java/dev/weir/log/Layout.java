@@ -20,6 +20,8 @@ record Layout(Server server, boolean escaped, String opening, List<Slot> slots) 
     LIST,
     /** {@code 29/Jan/2025:00:00:13 +0000}, whose space ends nothing. */
     LOCAL_TIME,
+    /** {@code 2025-01-29T00:00:13+00:00}. */
+    ISO_TIME,
     /** The first place where the rest of the line fits, for the caller may send anything. */
     TEXT,
     /** A request line, whose spaces end nothing. */

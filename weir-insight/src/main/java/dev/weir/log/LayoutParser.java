@@ -10,6 +10,7 @@ final class LayoutParser implements LineParser {
   private static final int MOST_RETRIES = 200;
 
   private static final int LOCAL_TIME_LENGTH = "29/Jan/2025:00:00:13 +0000".length();
+  private static final int ISO_TIME_LENGTH = "2025-01-29T00:00:13Z".length();
 
   private final Layout layout;
   private final Slot[] slots;
@@ -100,8 +101,15 @@ final class LayoutParser implements LineParser {
           case WORD, TEXT -> find(then, at, from);
           case NUMBER -> find(then, at, at);
           case LIST -> listEnd(then, at);
+          // A time is known by its first colon, which a user's name before it cannot hold.
           case LOCAL_TIME ->
-              text.startsWith("/", at + 2) ? find(then, at, at + LOCAL_TIME_LENGTH) : -1;
+              text.startsWith(":", at + "29/Jan/2025".length())
+                  ? find(then, at, at + LOCAL_TIME_LENGTH)
+                  : -1;
+          case ISO_TIME ->
+              text.startsWith(":", at + "2025-01-29T00".length())
+                  ? find(then, at, at + ISO_TIME_LENGTH)
+                  : -1;
           case REQUEST -> find(then, at, then.startsWith(" ") ? find(" HTTP/", at, at) + 1 : at);
           case BEFORE_PATH -> find("/", at, at);
           case BEFORE_QUERY -> pathEnd(slot, at);

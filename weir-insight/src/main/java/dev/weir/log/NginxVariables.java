@@ -75,6 +75,9 @@ final class NginxVariables {
     if (name.equals("time_local")) {
       return Extent.LOCAL_TIME;
     }
+    if (name.equals("time_iso8601")) {
+      return Extent.ISO_TIME;
+    }
     if (name.equals("request")) {
       return Extent.REQUEST;
     }
