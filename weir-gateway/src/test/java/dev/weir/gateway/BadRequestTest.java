@@ -11,7 +11,6 @@ import dev.weir.testkit.Await;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -20,7 +19,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class BadRequestTest extends GatewayFixture {
   static List<Arguments> faults() {
-    String[] many = IntStream.range(0, 300).mapToObj(i -> "X-" + i + ": 1").toArray(String[]::new);
     return List.of(
         arguments(400, "not HTTP", "\u0016\u0003\u0001\u0002\u0000\u0001"),
         arguments(400, "no version", "GET /\r\n\r\n"),
@@ -45,10 +43,10 @@ class BadRequestTest extends GatewayFixture {
             413,
             "long chunks",
             request("POST /", "Transfer-Encoding: chunked") + "401\r\n" + "x".repeat(1025)),
-        arguments(414, "a long target", request("GET /" + "a".repeat(17_000))),
+        arguments(414, "a long target", withLine((16 << 10) + 1)),
         arguments(417, "an odd Expect", request("GET /", "Expect: magic")),
-        arguments(431, "a long field", request("GET /", "Cookie: " + "a".repeat(66_000))),
-        arguments(431, "many fields", request("GET /", many)),
+        arguments(431, "a long field", withFieldBytes((64 << 10) + 1)),
+        arguments(431, "many fields", withFields(257)),
         arguments(501, "a tunnel", request("CONNECT shop.test:443")),
         arguments(505, "another version", "GET / HTTP/3.0\r\nHost: a\r\n\r\n"));
   }
@@ -78,13 +76,27 @@ class BadRequestTest extends GatewayFixture {
   }
 
   @Test
-  void requestsJustWithinEachCapPass() throws Exception {
+  void requestsAtEachCapPass() throws Exception {
     backend.answering(200, "ok");
     start(PLAIN + "max_body: 1024B");
-    String head =
-        request(
-            "POST /" + "a".repeat(16_000), "Cookie: " + "a".repeat(60_000), "Content-Length: 1024");
-    assertThat(connect().send(head + "x".repeat(1024)).read().status()).isEqualTo(200);
+    String upload = request("POST /", "Content-Length: 1024") + "x".repeat(1024);
+    for (String text :
+        List.of(withLine(16 << 10), withFieldBytes(64 << 10), withFields(256), upload)) {
+      assertThat(connect().send(text).read().status()).as("%d bytes", text.length()).isEqualTo(200);
+    }
+  }
+
+  private static String withLine(int bytes) {
+    return request("GET /" + "a".repeat(bytes - "GET / HTTP/1.1".length()));
+  }
+
+  /** Line ends are not counted. */
+  private static String withFieldBytes(int bytes) {
+    return request("GET /", "Host: a", "X: " + "a".repeat(bytes - "Host: aX: ".length()));
+  }
+
+  private static String withFields(int count) {
+    return "GET / HTTP/1.1\r\nHost: a\r\n" + "X: 1\r\n".repeat(count - 1) + "\r\n";
   }
 
   @Test

@@ -8,6 +8,8 @@ import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Message;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ForwardingTest extends GatewayFixture {
   private static final String[] CLAIMS = {
@@ -50,6 +52,13 @@ class ForwardingTest extends GatewayFixture {
   void aCallersRequestIdIsKept() throws Exception {
     assertThat(forwarded(PLAIN, "GET /", "X-Request-Id: abc").header("X-Request-Id"))
         .isEqualTo("abc");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"200, x{200}", "201, [0-9a-f]{32}"})
+  void aRequestIdPastItsCapIsReplaced(int bytes, String sent) throws Exception {
+    Message request = forwarded(PLAIN, "GET /", "X-Request-Id: " + "x".repeat(bytes));
+    assertThat(request.header("X-Request-Id")).matches(sent);
   }
 
   @Test

@@ -159,6 +159,11 @@ class SeriesCsvTest {
   }
 
   @Test
+  void aFileJustPastItsCapIsRefused() {
+    assertThatThrownBy(() -> read("x".repeat((32 << 20) + 1))).hasMessageContaining("over 32 MB");
+  }
+
+  @Test
   void singleEventsAreNotASeries() {
     String file =
         new Random(1)

@@ -54,6 +54,13 @@ class LogFormatTest {
         .hasMessageStartingWith("--log-format: " + message);
   }
 
+  @Test
+  void aFormatIsReadAtItsCapAndRefusedJustPastIt() throws LogException {
+    String longest = "%-16383s|".formatted("$msec $remote_addr $request");
+    assertThat(LogFormat.parse(longest).layout().slots()).hasSize(3);
+    assertThatThrownBy(() -> LogFormat.parse(longest + "|")).hasMessageContaining("than 16 KiB");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

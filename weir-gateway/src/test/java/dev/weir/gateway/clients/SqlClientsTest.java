@@ -186,14 +186,16 @@ class SqlClientsTest extends GatewayFixture {
     insert("E'line\\nbreak', null, -1, 1, 1", "k4");
     insert("'half', null, 1.5, 1, 1", "k5");
     insert("'light', null, 1, 'NaN', 1", "k6");
+    insert("repeat('a', 256), null, 1, 1, 1", "k7");
+    insert("repeat('b', 257), null, 1, 1, 1", "k8");
     postgres.execute("insert into api_clients (client_id, api_key_hash) values ('raw', 'sk-live')");
     start(reading(ALL, QUOTA));
     awaitReads("ok");
 
     assertThat(limitOf("X-Key: k1")).isEqualTo("10");
-    assertThat(metric("weir_sql_rows", "result=skipped")).isEqualTo(7);
+    assertThat(metric("weir_sql_rows", "result=skipped")).isEqualTo(8);
     assertThat(log.lines("clients.sql skips"))
-        .hasSize(7)
+        .hasSize(8)
         .anyMatch(line -> line.endsWith("'line?break': base_limit is not from 0 to 1000000000000"));
     assertThat(log.lines("sk-live")).isEmpty();
   }

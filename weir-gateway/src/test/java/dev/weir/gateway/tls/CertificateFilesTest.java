@@ -59,6 +59,7 @@ class CertificateFilesTest {
         "printf %s \"$(cat c)\" > both && cat k >> both && cp both c && cp both k",
         "openssl pkcs12 -export -in c -inkey k -passout pass: -out p"
             + " && openssl pkcs12 -in p -passin pass: -nodes -out c && cp c k",
+        "truncate -s 4194304 c",
         "openssl x509 -in c -text > leaf && cat ca*.pem c leaf > all && mv all c"
       })
   void aPairLoadsAsItIsFound(String script) throws IOException {
@@ -78,6 +79,7 @@ class CertificateFilesTest {
           """
           rm c | 16 | cert: 'c' does not exist
           rm k; mkdir k | 24 | key: '${K}' is not a regular file
+          truncate -s 4194305 c | 16 | cert: 'c' is larger than 4MB
           : > k | 24 | key: '${K}' is empty
           mv c t; mv k c; mv t k | 16 | cert: 'c' holds a private key but no certificate; are 'cert' and 'key' swapped?
           cp c k | 24 | key: '${K}' holds no private key
