@@ -1,0 +1,51 @@
+package dev.weir.fuzz;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.weir.explain.TypedRequest;
+import dev.weir.policy.Policy;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.request.Address;
+import dev.weir.request.Request;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPOutputStream;
+
+/** The forms in which the parsers take their input. */
+final class Inputs {
+  private Inputs() {}
+
+  static byte[] bytes(String input) {
+    return input.getBytes(ISO_8859_1);
+  }
+
+  static InputStream stream(String input) {
+    return new ByteArrayInputStream(bytes(input));
+  }
+
+  static byte[] gzip(String input) throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (GZIPOutputStream out = new GZIPOutputStream(packed)) {
+      out.write(bytes(input));
+    }
+    return packed.toByteArray();
+  }
+
+  static Request request(String target, String... forwardedFor) {
+    return new TypedRequest(
+        "GET", target, Map.of("x-forwarded-for", List.of(forwardedFor)), Address.parse("10.0.0.1"));
+  }
+
+  static Policy policy(String text) {
+    try {
+      return PolicyLoader.load(text, "weir.yaml", name -> null).policy();
+    } catch (PolicyException e) {
+      throw new AssertionError(e);
+    }
+  }
+}
