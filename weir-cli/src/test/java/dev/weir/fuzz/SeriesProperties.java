@@ -20,7 +20,7 @@ final class SeriesProperties {
       require(e.getMessage().startsWith("a.csv:"), "the error names the file", e);
       return;
     }
-    require(series.stepMillis() > 0 && series.known() > 0, "it has steps", summary(series));
+    require(series.stepMillis() > 0 && series.values().length > 0, "it has steps", summary(series));
     require(
         Arrays.stream(series.values()).noneMatch(Double::isInfinite),
         "its values are finite",
