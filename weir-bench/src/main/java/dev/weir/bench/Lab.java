@@ -37,6 +37,7 @@ final class Lab {
   private final Map<Server, Operator> operators = new HashMap<>();
   private final SocketFactory secureSockets;
   private final Server backend;
+  private final Echo echo = new Echo();
 
   Lab(Schedule schedule, Path folder) throws IOException, InterruptedException {
     this.schedule = schedule;
@@ -118,7 +119,7 @@ final class Lab {
 
     int port = freePort();
     Path home = readable(Files.createTempDirectory(folder, entry.contender().name()));
-    Ports ports = new Ports(port, backend.port(), redis == null ? 0 : redis.port(), freePort());
+    Ports ports = new Ports(port, backend.port(), redis == null ? 0 : redis.port(), freePort(), echo.port());
     String configuration = entry.contender().configuration(entry.work(), ports);
     Path file = Files.writeString(home.resolve("configuration"), configuration);
     List<String> command =
@@ -155,6 +156,9 @@ final class Lab {
 
   void warmUp(Server server, int seconds) throws IOException, InterruptedException {
     System.err.println("Warming up " + server.entry().label());
+    if (server.entry().work().hasManyKeys()) {
+      Wrk.fill(server, server.entry().work(), folder);
+    }
     // In two runs, so that closing and opening connections is no surprise to compiled code.
     load(server, server.entry().work(), Math.max(1, seconds / 2));
     load(server, server.entry().work(), Math.max(1, seconds - seconds / 2));
@@ -170,11 +174,14 @@ final class Lab {
     boolean handshakes = work.isSecure() && !work.keepAlive();
     Operator.Run run =
         () ->
-            work.protocol() == Workload.Protocol.RATE_LIMIT_CALL
-                ? RateLimitCalls.run(server, work, seconds, folder)
-                : handshakes || work.protocol() == Workload.Protocol.HTTP2
+            switch (work.protocol()) {
+              case RATE_LIMIT_CALL -> RateLimitCalls.run(server, work, seconds, folder);
+              case WEBSOCKET -> echo.run(server, work, seconds);
+              case HTTP2 -> H2load.run(server, work, seconds, folder);
+              case PLAIN, TLS, CHECK -> handshakes
                     ? H2load.run(server, work, seconds, folder)
                     : Wrk.run(server, work, seconds, folder);
+            };
     Operator operator = operators.get(server);
     Load load = operator == null ? run.load() : operator.watch(run);
     if (!load.fits(work)) {

@@ -7,6 +7,9 @@ import java.util.List;
 record Nginx(String name) implements Contender {
   static final Nginx PEER = new Nginx("nginx");
 
+  /** Two connections, and room to spare: nginx closes idle ones when it is nearly full. */
+  private static final int SLOTS_A_CALLER = 3;
+
   /** Ends a {@code listen} line. */
   private static final String TLS =
       "ssl http2; ssl_protocols TLSv1.3; ssl_certificate %1$s; ssl_certificate_key %1$s"
@@ -41,11 +44,12 @@ record Nginx(String name) implements Contender {
   /** A proxy, with the lines that declare its limits and those that apply them. */
   static String proxy(Workload work, Ports ports, String declared, String applied) {
     return around(
+        Math.max(4096, SLOTS_A_CALLER * work.connections()),
         """
         %s
         upstream backend {
           server 127.0.0.1:%d;
-          keepalive 1024;
+          keepalive %d;
           keepalive_requests 1000000000;
           keepalive_timeout 1h;
         }
@@ -60,20 +64,37 @@ record Nginx(String name) implements Contender {
             proxy_max_temp_file_size 0;
             %s
           }
+          %s
         }
         """
             .formatted(
                 declared,
                 ports.backend(),
+                Math.max(1024, work.connections()),
                 ports.gateway(),
                 work.isSecure() ? TLS : "",
                 applied,
-                work.bodyBytes() > 4000 ? "proxy_buffer_size 64k; proxy_buffers 8 64k;" : ""));
+                work.bodyBytes() > 4000 ? "proxy_buffer_size 64k; proxy_buffers 8 64k;" : "",
+                work.protocol() == Workload.Protocol.WEBSOCKET ? tunnel(ports, applied) : ""));
+  }
+
+  private static String tunnel(Ports ports, String applied) {
+    return """
+    location = %s {
+      %s
+      proxy_pass http://127.0.0.1:%d;
+      proxy_http_version 1.1;
+      proxy_set_header Upgrade $http_upgrade;
+      proxy_set_header Connection upgrade;
+    }
+    """
+        .formatted(Echo.PATH, applied, ports.echo());
   }
 
   /** Answers the small body from memory, and any other from the file named after its size. */
   static String backend(int port) {
     return around(
+        SLOTS_A_CALLER * Workload.MOST_CONNECTIONS,
         """
         default_type application/json;
         sendfile on;
@@ -91,13 +112,13 @@ record Nginx(String name) implements Contender {
             .formatted(port, Workload.SMALL_BODY, Lab.body(Workload.SMALL_BODY)));
   }
 
-  private static String around(String http) {
+  private static String around(int connections, String http) {
     return """
     daemon off;
     worker_processes 1;
     pid nginx.pid;
     error_log stderr warn;
-    events { worker_connections 4096; }
+    events { worker_connections %d; }
     http {
     access_log off;
     keepalive_requests 1000000000;
@@ -109,6 +130,6 @@ record Nginx(String name) implements Contender {
     scgi_temp_path temp;
     %s}
     """
-        .formatted(http);
+        .formatted(connections, http);
   }
 }

@@ -53,8 +53,7 @@ final class PacedLoad {
     this.server = server;
     Workload work = server.entry().work();
     requests =
-        IntStream.range(0, Workload.KEYS)
-            .mapToObj(key -> bytes(work.request(key)))
+        work.requests().map(PacedLoad::bytes)
             .toArray(ByteBuffer[]::new);
     ending = bytes(Lab.body(work.bodyBytes()));
     latencies = new long[count];

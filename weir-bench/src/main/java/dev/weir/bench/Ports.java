@@ -5,4 +5,4 @@ package dev.weir.bench;
  *
  * @param redis zero unless its limit is shared
  */
-record Ports(int gateway, int backend, int redis, int admin) {}
+record Ports(int gateway, int backend, int redis, int admin, int echo) {}

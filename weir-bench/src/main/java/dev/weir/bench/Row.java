@@ -4,6 +4,8 @@ import dev.weir.bench.Rules.Feature;
 import dev.weir.bench.Workload.Protocol;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -15,9 +17,11 @@ enum Row {
   REFUSE("Refusing a flood"),
   ALGORITHMS("Each algorithm beside the token bucket"),
   ROUTES("Many routes beside few"),
+  KEYS("Many live keys beside few, drawn at random"),
   BODIES("Larger answers"),
   HEADERS("A browser's headers"),
   CONNECTIONS("New connections, and many of them"),
+  WEBSOCKET("A small WebSocket message and its echo, as one request"),
   TLS("HTTP/1.1 over TLS 1.3, kept alive"),
   HANDSHAKES("A full TLS 1.3 handshake for each request"),
   HTTP2("HTTP/2 over TLS 1.3, " + H2load.STREAMS + " streams on each connection"),
@@ -82,11 +86,11 @@ enum Row {
                   counting("in-flight", "in_flight: 1000000")));
       case ROUTES ->
           List.of(
-              List.of(
-                  new Entry(Weir.BEST, "10 routes", work.withRoutes(10)),
-                  new Entry(Weir.BEST, "10,000 routes", work.withRoutes(10_000))));
+              growing("routes", work::withRoutes, 10, 10_000),
+              growing("regex routes", work.under(work.rules().with(Feature.REGEX))::withRoutes, 10, 10_000));
+      case KEYS -> List.of(growing("keys", work::withKeys, 10_000, 100_000, 1_000_000));
       case BODIES ->
-          Stream.of(1, 10, 100, 1000)
+          Stream.of(10, 100, 1000)
               .map(kb -> besideNginx(kb + " kB", work.withBody(kb * 1000)))
               .toList();
       case HEADERS -> List.of(besideNginx("", work.fromBrowsers()));
@@ -94,7 +98,9 @@ enum Row {
           List.of(
               besideNginx("one request on each", work.withConnections(64, false)),
               besideNginx("64 kept alive", work),
-              besideNginx("640 kept alive", work.withConnections(640, true)));
+              besideNginx("640 kept alive", work.withConnections(640, true)),
+              besideNginx("%,d kept alive".formatted(Workload.MOST_CONNECTIONS), work.withConnections(Workload.MOST_CONNECTIONS, true)));
+      case WEBSOCKET -> List.of(besideNginx("", work.over(Protocol.WEBSOCKET)));
       case TLS -> List.of(everyone(work.over(Protocol.TLS)));
       case HANDSHAKES -> List.of(everyone(work.over(Protocol.TLS).withConnections(64, false)));
       case HTTP2 ->
@@ -161,6 +167,12 @@ enum Row {
 
   private static List<Entry> besideNginx(String variant, Workload work) {
     return List.of(new Entry(Nginx.PEER, variant, work), new Entry(Weir.BEST, variant, work));
+  }
+
+  private static List<Entry> growing(String things, IntFunction<Workload> work, int... counts) {
+    return IntStream.of(counts)
+        .mapToObj(n -> new Entry(Weir.BEST, "%,d %s".formatted(n, things), work.apply(n)))
+        .toList();
   }
 
   private static List<Entry> decisions(Workload work) {

@@ -19,6 +19,8 @@ record Rules(String counting, Sharing sharing, Feature feature) {
   /** What Weir does beyond the plain proxy. */
   enum Feature {
     NONE,
+    /** Routes are regexes. */
+    REGEX,
     CLAIM,
     BODY_KEY,
     SETTLED_COST,

@@ -52,6 +52,14 @@ final class Switchboard implements Closeable {
       }
     }
 
+    void close() {
+      try {
+        channel.close();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
     /** A message ends with its head or, if it has a body of JSON, with that. */
     private void read() throws IOException {
       if (channel.read(buffer.clear()) < 0) {

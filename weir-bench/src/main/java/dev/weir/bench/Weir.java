@@ -54,10 +54,16 @@ record Weir(String name, String transport) implements Contender {
     }
     policy.append(limits(work, ports)).append("routes:\n");
     String fallback = feature == Feature.CACHE ? ", fallback: [{ cache: { max_age: 1h } }]" : "";
+    String match = feature == Feature.REGEX ? "regex: '/r%d/bytes/(?<size>\\d+)'" : "path: /r%d/**";
     for (int route = 0; route < work.routes(); route++) {
       policy.append(
-          "  r%1$d: { path: /r%1$d/**, to: backend, breaker: {}%2$s }\n"
-              .formatted(route, fallback));
+          "  r%d: { %s, to: backend, breaker: {}%s }\n"
+              .formatted(route, match.formatted(route), fallback));
+    }
+    if (work.protocol() == Workload.Protocol.WEBSOCKET) {
+      policy.append(
+          "  echo: { path: %s, to: 'http://127.0.0.1:%d', breaker: {} }\n"
+              .formatted(Echo.PATH, ports.echo()));
     }
     return policy.toString();
   }
@@ -76,7 +82,7 @@ record Weir(String name, String transport) implements Contender {
         "key: { %s, %s }"
             .formatted(
                 keyed(rules.feature()),
-                work.flood() ? "rate: 1/min, algorithm: token-bucket" : rules.counting());
+                keyCounting(work));
     if (rules.isShared()) {
       return """
       store: { redis: "redis://127.0.0.1:%d", timeout: 5s, on_failure: refuse }
@@ -94,13 +100,21 @@ record Weir(String name, String transport) implements Contender {
         .formatted(rules.counting(), key);
   }
 
+  /** A bucket that has filled is forgotten, so many keys need a slow one to stay. */
+  private static String keyCounting(Workload work) {
+    if (work.hasManyKeys()) {
+      return "rate: 1/h, burst: 10000, algorithm: token-bucket";
+    }
+    return work.flood() ? "rate: 1/min, algorithm: token-bucket" : work.rules().counting();
+  }
+
   /**
    * A feature that does not work causes refusals, and so fails the run: a key must be found, and a
    * reserve that is never settled lets each key through only ten times a second.
    */
   private static String keyed(Feature feature) {
     return switch (feature) {
-      case NONE, CACHE, ABUSE, ADAPTIVE, TRACED, LOGGED -> "per: 'header:X-Key'";
+      case NONE, REGEX, CACHE, ABUSE, ADAPTIVE, TRACED, LOGGED -> "per: 'header:X-Key'";
       case CLAIM -> "per: 'claim:sub', missing: refuse";
       case BODY_KEY -> "per: 'body:/user', missing: refuse";
       case SETTLED_COST ->

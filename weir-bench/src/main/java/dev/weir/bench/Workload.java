@@ -1,17 +1,21 @@
 package dev.weir.bench;
 
 import dev.weir.bench.Rules.Feature;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What is asked of a gateway, and by what traffic.
  *
  * @param flood whether the key's limit refuses nearly everything; if not, none refuses anything
+ * @param keys how many there are; more than {@link #KEYS} are drawn at random, and all stay live
  * @param routes Weir's routes, over which the requests are spread
  * @param browser whether requests carry as many headers as a browser's
  */
 record Workload(
     boolean flood,
     Rules rules,
+    int keys,
     int routes,
     int bodyBytes,
     boolean browser,
@@ -25,6 +29,8 @@ record Workload(
     TLS,
     /** Over TLS. */
     HTTP2,
+    /** Messages through a tunnel. A single request is still a plain one. */
+    WEBSOCKET,
     /** Another proxy asks the decision service's {@code /check}. */
     CHECK,
     /** Envoy's call to the decision service. A single request is still a {@code /check}. */
@@ -33,10 +39,17 @@ record Workload(
 
   static final int KEYS = 1000;
   static final int SMALL_BODY = 70;
+
+  /** Each takes two of a gateway's descriptors, so these fit under a limit of 20,000. */
+  static final int MOST_CONNECTIONS = 9600;
+
   static final Workload PROXY =
-      new Workload(false, Rules.TOKEN_BUCKETS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+      new Workload(false, Rules.TOKEN_BUCKETS, KEYS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
   static final Workload FLOOD =
-      new Workload(true, Rules.TOKEN_BUCKETS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+      new Workload(true, Rules.TOKEN_BUCKETS, KEYS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+
+  /** A prime, so that every route is visited, and none right after its neighbour in memory. */
+  private static final long ROUTE_STRIDE = 7919;
 
   private static final String FORWARDED =
       """
@@ -67,27 +80,35 @@ record Workload(
           .replace("\n", "\r\n");
 
   Workload under(Rules rules) {
-    return new Workload(flood, rules, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
+  }
+
+  Workload withKeys(int keys) {
+    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload withRoutes(int routes) {
-    return new Workload(flood, rules, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload withBody(int bodyBytes) {
-    return new Workload(flood, rules, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload fromBrowsers() {
-    return new Workload(flood, rules, routes, bodyBytes, true, connections, keepAlive, protocol);
+    return new Workload(flood, rules, keys, routes, bodyBytes, true, connections, keepAlive, protocol);
   }
 
   Workload withConnections(int connections, boolean keepAlive) {
-    return new Workload(flood, rules, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload over(Protocol protocol) {
-    return new Workload(flood, rules, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
+  }
+
+  boolean hasManyKeys() {
+    return keys > KEYS;
   }
 
   boolean isSecure() {
@@ -103,20 +124,25 @@ record Workload(
   }
 
   /** The backend reads the size of its answer from the path. */
-  String path(int key) {
-    return "/r" + (long) key * routes / KEYS + "/bytes/" + bodyBytes;
+  String path(int turn) {
+    return "/r" + turn * ROUTE_STRIDE % routes + "/bytes/" + bodyBytes;
   }
 
-  /** The request that is sent under one of the keys. */
-  String request(int key) {
+  /** The requests that are sent in turn: enough to visit every route. */
+  Stream<String> requests() {
+    return IntStream.range(0, Math.max(KEYS, routes)).mapToObj(this::request);
+  }
+
+  String request(int turn) {
+    int key = turn % KEYS;
     String body =
         rules.feature() == Feature.BODY_KEY
             ? "{\"password\":\"correct horse battery\",\"user\":\"key-" + key + "\"}"
             : "";
     return (body.isEmpty() ? "GET " : "POST ")
-        + (isDecision() ? "/check" : path(key))
+        + (isDecision() ? "/check" : path(turn))
         + " HTTP/1.1\r\nHost: shop.example\r\n"
-        + (isDecision() ? FORWARDED.formatted(path(key)) : "")
+        + (isDecision() ? FORWARDED.formatted(path(turn)) : "")
         + keyHeaders(key, body)
         + (browser ? BROWSER_HEADERS : "")
         + (keepAlive ? "" : "Connection: close\r\n")

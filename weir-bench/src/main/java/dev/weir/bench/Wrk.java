@@ -6,12 +6,11 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** The peak load: each connection sends its next request as soon as the last is answered. */
 final class Wrk {
   /** Requests are built beforehand and answers are not read, so wrk stays cheap. */
-  private static final String SCRIPT =
+  private static final String IN_TURN =
       """
       local requests = {
       %s
@@ -21,9 +20,37 @@ final class Wrk {
         next = next %% #requests + 1
         return requests[next]
       end
+      """;
+
+  /** Unseeded, every run would draw the same keys. */
+  private static final String AT_RANDOM =
+      """
+      math.randomseed(os.time())
+      function request()
+        local key = math.random(0, %d - 1)
+        return %s
+      end
+      """;
+
+  /** Goes a little way round again, so that the last keys are answered before it exits. */
+  private static final String EACH_KEY =
+      """
+      local sent = 0
+      function request()
+        sent = sent + 1
+        if sent > %1$d + 1000 then os.exit(0) end
+        local key = sent %% %1$d
+        return %2$s
+      end
+      """;
+
+  private static final int MOST_FILL_SECONDS = 600;
+
+  private static final String REPORT =
+      """
       function done(summary, latency)
         local errors = summary.errors
-        print(string.format("result %%d %%d %%d %%d %%d", summary.requests, summary.duration,
+        print(string.format("result %d %d %d %d %d", summary.requests, summary.duration,
           latency:percentile(99), errors.status,
           errors.connect + errors.read + errors.write + errors.timeout))
       end
@@ -40,12 +67,34 @@ final class Wrk {
   static Load run(Server server, Workload work, int seconds, Path folder)
       throws IOException, InterruptedException {
     String requests =
-        IntStream.range(0, Workload.KEYS)
-            .mapToObj(key -> "'" + work.request(key).replace("\r\n", "\\r\\n") + "',")
-            .collect(Collectors.joining("\n"));
-    Path script = Files.writeString(folder.resolve("load.lua"), SCRIPT.formatted(requests));
-    String output =
-        Lab.output(
+        work.hasManyKeys()
+            ? AT_RANDOM.formatted(work.keys(), underKey(work))
+            : IN_TURN.formatted(work.requests().map(Wrk::quoted).collect(Collectors.joining(",\n")));
+    return parse(output(server, work, requests + REPORT, seconds, folder));
+  }
+
+  /** Sends a request under each key. */
+  static void fill(Server server, Workload work, Path folder)
+      throws IOException, InterruptedException {
+    String script = EACH_KEY.formatted(work.keys(), underKey(work));
+    if (output(server, work, script, MOST_FILL_SECONDS, folder).contains("Requests/sec")) {
+      throw server.failure("did not get through its keys.");
+    }
+  }
+
+  /** Lua for the request under the variable {@code key}. */
+  private static String underKey(Workload work) {
+    return quoted(work.request(0)).replace("key-0", "key-' .. key .. '");
+  }
+
+  private static String quoted(String request) {
+    return "'" + request.replace("\r\n", "\\r\\n") + "'";
+  }
+
+  private static String output(Server server, Workload work, String lua, int seconds, Path folder)
+      throws IOException, InterruptedException {
+    Path script = Files.writeString(folder.resolve("load.lua"), lua);
+    return Lab.output(
             List.of(
                 "env",
                 Tls.clientVariable(folder),
@@ -56,6 +105,5 @@ final class Wrk {
                 "--duration=" + seconds + "s",
                 "--script=" + script,
                 server.url()));
-    return parse(output);
   }
 }

@@ -24,16 +24,23 @@ class BenchTest {
     assertThat(entries).isNotEmpty();
     for (Entry entry : entries) {
       String text =
-          entry.contender().configuration(entry.work(), new Ports(8080, 9000, 6379, 9901));
+          entry.contender().configuration(entry.work(), new Ports(8080, 9000, 6379, 9901, 9001));
       Policy policy = PolicyLoader.load(text, entry.label(), name -> null).policy();
       int limits = entry.work().rules().isShared() ? 1 : 3;
       assertThat(policy.routes())
-          .hasSize(entry.work().routes())
+          .hasSize(entry.work().routes() + (row == Row.WEBSOCKET ? 1 : 0))
           .allMatch(
               route ->
                   route.limits().stream().filter(limit -> !Abuse.owns(limit)).count() == limits
                       && route.breaker() != null);
     }
+  }
+
+  @Test
+  void theLoadVisitsEveryRoute() {
+    Workload work = Workload.PROXY.withRoutes(10_000);
+
+    assertThat(work.requests().map(request -> request.split("/", 3)[1]).distinct()).hasSize(10_000);
   }
 
   @Test
