@@ -44,6 +44,9 @@ final class Wrk {
       end
       """;
 
+  /** Each run opens its connections anew, so with many it is longer, to make that a small share. */
+  private static final int CONNECTIONS_A_SECOND = 1000;
+
   private static final int MOST_FILL_SECONDS = 600;
 
   private static final String REPORT =
@@ -70,7 +73,8 @@ final class Wrk {
         work.hasManyKeys()
             ? AT_RANDOM.formatted(work.keys(), underKey(work))
             : IN_TURN.formatted(work.requests().map(Wrk::quoted).collect(Collectors.joining(",\n")));
-    return parse(output(server, work, requests + REPORT, seconds, folder));
+    int toConnect = work.connections() / CONNECTIONS_A_SECOND;
+    return parse(output(server, work, requests + REPORT, seconds + toConnect, folder));
   }
 
   /** Sends a request under each key. */
