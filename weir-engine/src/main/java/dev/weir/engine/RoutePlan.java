@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class RoutePlan {
   static final LimitPlan[] NO_LIMITS = {};
 
+  private static final Rewrite[] NO_TEMPLATES = {};
   private static final String ALLOW_ORIGIN = "Access-Control-Allow-Origin";
 
   /** The enforced limits, then those in shadow, each in the policy's order. */
@@ -80,7 +81,8 @@ public final class RoutePlan {
                         f -> Stream.ofNullable(f instanceof Fallback.To to ? to.rewrite() : null)))
             .filter(template -> template.contains("{"))
             .map(Rewrite::of)
-            .toArray(Rewrite[]::new);
+            .toList()
+            .toArray(NO_TEMPLATES);
     this.bodyPointers =
         route.limits().stream()
             .flatMap(limit -> limit.per().stream())

@@ -26,7 +26,7 @@ public final class Matcher {
   private final List<String> hosts;
   private final Set<String> methods;
   private final List<Network> ips;
-  private final List<FieldTest> fields = new ArrayList<>();
+  private final List<FieldTest> fields;
   private final Set<String> clients;
 
   public Matcher(Conditions conditions) {
@@ -38,8 +38,10 @@ public final class Matcher {
     }
     methods = Set.copyOf(accepted);
     ips = conditions.ips();
-    conditions.headers().forEach((name, test) -> fields.add(new FieldTest(true, name, test)));
-    conditions.query().forEach((name, test) -> fields.add(new FieldTest(false, name, test)));
+    List<FieldTest> tests = new ArrayList<>();
+    conditions.headers().forEach((name, test) -> tests.add(new FieldTest(true, name, test)));
+    conditions.query().forEach((name, test) -> tests.add(new FieldTest(false, name, test)));
+    fields = List.copyOf(tests);
     clients = conditions.clients();
   }
 

@@ -11,10 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Durations in fixed buckets. Each loop writes its own row, and a scrape adds the rows up. */
 public final class Histogram {
-  static final double[] LATENCY_SECONDS = {
+  private static final double[] LATENCY_SECONDS = {
     0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60
   };
-  static final double[] RETRY_SECONDS = {1, 2, 5, 10, 30, 60, 300, 900, 3600, 21600, 86400};
+  private static final double[] RETRY_SECONDS = {
+    1, 2, 5, 10, 30, 60, 300, 900, 3600, 21600, 86400
+  };
+
+  /** Every route has a histogram, and one copy of their bounds stays in the processor's cache. */
+  private static final long[] LATENCY_NANOS = inNanos(LATENCY_SECONDS);
 
   public static final int LATENCY_BUCKETS = LATENCY_SECONDS.length + 1;
 
@@ -24,11 +29,22 @@ public final class Histogram {
   /** A row is a count for each bound, one for the rest, and the sum in microseconds. */
   private final AtomicReferenceArray<@Nullable AtomicLongArray> rows;
 
-  Histogram(double[] bounds, int loops) {
+  private Histogram(double[] bounds, long[] boundNanos, int loops) {
     this.bounds = bounds;
-    this.boundNanos =
-        Arrays.stream(bounds).mapToLong(seconds -> Math.round(seconds * 1e9)).toArray();
+    this.boundNanos = boundNanos;
     this.rows = new AtomicReferenceArray<>(loops);
+  }
+
+  static Histogram ofLatencies(int loops) {
+    return new Histogram(LATENCY_SECONDS, LATENCY_NANOS, loops);
+  }
+
+  static Histogram ofRetryHints(int loops) {
+    return new Histogram(RETRY_SECONDS, inNanos(RETRY_SECONDS), loops);
+  }
+
+  private static long[] inNanos(double[] bounds) {
+    return Arrays.stream(bounds).mapToLong(seconds -> Math.round(seconds * 1e9)).toArray();
   }
 
   public void record(Loop loop, long nanos) {

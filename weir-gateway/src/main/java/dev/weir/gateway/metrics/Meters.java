@@ -33,7 +33,7 @@ public final class Meters {
     this.others = new CopyOnWriteArrayList<>(others);
     this.loops = loops;
     this.unrouted = new RouteMeter(loops);
-    this.retryAfter = new Histogram(Histogram.RETRY_SECONDS, loops);
+    this.retryAfter = Histogram.ofRetryHints(loops);
   }
 
   public void add(Supplier<List<MetricSnapshot>> other) {
@@ -56,7 +56,7 @@ public final class Meters {
 
   public Histogram upstream(String name) {
     return upstreams.computeIfAbsent(
-        name, unused -> new Histogram(Histogram.LATENCY_SECONDS, loops));
+        name, unused -> Histogram.ofLatencies(loops));
   }
 
   public Histogram retryAfter() {

@@ -24,7 +24,7 @@ public final class RouteMeter {
 
   RouteMeter(int loops) {
     rows = new AtomicReferenceArray<>(loops);
-    duration = new Histogram(Histogram.LATENCY_SECONDS, loops);
+    duration = Histogram.ofLatencies(loops);
   }
 
   public void record(Loop loop, int status, Ending ending, long nanos) {

@@ -41,9 +41,10 @@ public final class Site implements Service {
     this.limitNames = new LimitNames(plan);
     this.rateLimitHeaders =
         new RateLimitHeaders(plan.policy().serving().rateLimitHeaders(), limitNames);
+    RouteSite.Alike alike = new RouteSite.Alike();
     this.routes =
         plan.routes().stream()
-            .map(route -> new RouteSite(route, plan.policy(), parts))
+            .map(route -> new RouteSite(route, plan.policy(), parts, alike))
             .toArray(RouteSite[]::new);
     this.unrouted = new RouteSite(plan.policy(), meters);
     this.limitRefusals =
