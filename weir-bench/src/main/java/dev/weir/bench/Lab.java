@@ -119,7 +119,8 @@ final class Lab {
 
     int port = freePort();
     Path home = readable(Files.createTempDirectory(folder, entry.contender().name()));
-    Ports ports = new Ports(port, backend.port(), redis == null ? 0 : redis.port(), freePort(), echo.port());
+    Ports ports =
+        new Ports(port, backend.port(), redis == null ? 0 : redis.port(), freePort(), echo.port());
     String configuration = entry.contender().configuration(entry.work(), ports);
     Path file = Files.writeString(home.resolve("configuration"), configuration);
     List<String> command =
@@ -156,12 +157,15 @@ final class Lab {
 
   void warmUp(Server server, int seconds) throws IOException, InterruptedException {
     System.err.println("Warming up " + server.entry().label());
-    if (server.entry().work().hasManyKeys()) {
-      Wrk.fill(server, server.entry().work(), folder);
+    Workload work = server.entry().work();
+    if (work.hasManyKeys()) {
+      Wrk.fill(server, work, folder);
     }
     // In two runs, so that closing and opening connections is no surprise to compiled code.
-    load(server, server.entry().work(), Math.max(1, seconds / 2));
-    load(server, server.entry().work(), Math.max(1, seconds - seconds / 2));
+    // Thousands of connections wait for the second, since a cold JVM could let them time out.
+    int few = Math.min(work.connections(), Workload.PROXY.connections());
+    load(server, work.withConnections(few, work.keepAlive()), Math.max(1, seconds / 2));
+    load(server, work, Math.max(1, seconds - seconds / 2));
   }
 
   /** One round of peak load. */
@@ -178,9 +182,10 @@ final class Lab {
               case RATE_LIMIT_CALL -> RateLimitCalls.run(server, work, seconds, folder);
               case WEBSOCKET -> echo.run(server, work, seconds);
               case HTTP2 -> H2load.run(server, work, seconds, folder);
-              case PLAIN, TLS, CHECK -> handshakes
-                    ? H2load.run(server, work, seconds, folder)
-                    : Wrk.run(server, work, seconds, folder);
+              case PLAIN, TLS, CHECK ->
+                  handshakes
+                      ? H2load.run(server, work, seconds, folder)
+                      : Wrk.run(server, work, seconds, folder);
             };
     Operator operator = operators.get(server);
     Load load = operator == null ? run.load() : operator.watch(run);

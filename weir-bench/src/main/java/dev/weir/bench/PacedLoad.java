@@ -15,7 +15,6 @@ import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 
 /**
  * Requests on a fixed timetable. Each one's latency counts from when it was due, not from when a
@@ -52,9 +51,7 @@ final class PacedLoad {
   private PacedLoad(Server server, int count) {
     this.server = server;
     Workload work = server.entry().work();
-    requests =
-        work.requests().map(PacedLoad::bytes)
-            .toArray(ByteBuffer[]::new);
+    requests = work.requests().map(PacedLoad::bytes).toArray(ByteBuffer[]::new);
     ending = bytes(Lab.body(work.bodyBytes()));
     latencies = new long[count];
   }

@@ -84,22 +84,14 @@ enum Row {
                   counting("fixed-window", "rate: 1000000/s, algorithm: fixed-window"),
                   counting("leaky-bucket", "rate: 1000000/s, algorithm: leaky-bucket, wait: 1s"),
                   counting("in-flight", "in_flight: 1000000")));
-      case ROUTES ->
-          List.of(
-              growing("routes", work::withRoutes, 10, 10_000),
-              growing("regex routes", work.under(work.rules().with(Feature.REGEX))::withRoutes, 10, 10_000));
+      case ROUTES -> routes(work);
       case KEYS -> List.of(growing("keys", work::withKeys, 10_000, 100_000, 1_000_000));
       case BODIES ->
           Stream.of(10, 100, 1000)
               .map(kb -> besideNginx(kb + " kB", work.withBody(kb * 1000)))
               .toList();
       case HEADERS -> List.of(besideNginx("", work.fromBrowsers()));
-      case CONNECTIONS ->
-          List.of(
-              besideNginx("one request on each", work.withConnections(64, false)),
-              besideNginx("64 kept alive", work),
-              besideNginx("640 kept alive", work.withConnections(640, true)),
-              besideNginx("%,d kept alive".formatted(Workload.MOST_CONNECTIONS), work.withConnections(Workload.MOST_CONNECTIONS, true)));
+      case CONNECTIONS -> connections(work);
       case WEBSOCKET -> List.of(besideNginx("", work.over(Protocol.WEBSOCKET)));
       case TLS -> List.of(everyone(work.over(Protocol.TLS)));
       case HANDSHAKES -> List.of(everyone(work.over(Protocol.TLS).withConnections(64, false)));
@@ -167,6 +159,22 @@ enum Row {
 
   private static List<Entry> besideNginx(String variant, Workload work) {
     return List.of(new Entry(Nginx.PEER, variant, work), new Entry(Weir.BEST, variant, work));
+  }
+
+  private static List<List<Entry>> routes(Workload work) {
+    Workload regexes = work.under(work.rules().with(Feature.REGEX));
+    return List.of(
+        growing("routes", work::withRoutes, 10, 10_000),
+        growing("regex routes", regexes::withRoutes, 10, 10_000));
+  }
+
+  private static List<List<Entry>> connections(Workload work) {
+    int most = Workload.MOST_CONNECTIONS;
+    return List.of(
+        besideNginx("one request on each", work.withConnections(64, false)),
+        besideNginx("64 kept alive", work),
+        besideNginx("640 kept alive", work.withConnections(640, true)),
+        besideNginx("%,d kept alive".formatted(most), work.withConnections(most, true)));
   }
 
   private static List<Entry> growing(String things, IntFunction<Workload> work, int... counts) {

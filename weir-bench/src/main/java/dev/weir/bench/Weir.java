@@ -4,7 +4,10 @@ import dev.weir.bench.Rules.Feature;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Weir as its launcher starts it. It also runs a breaker, its metrics and its headers. */
+/**
+ * Weir as its launcher starts it. It also runs a breaker, its metrics and its headers. It waits as
+ * long as nginx to connect, since thousands of connections at once overflow the backend's backlog.
+ */
 record Weir(String name, String transport) implements Contender {
   static final Weir BEST = new Weir("weir", "auto");
   static final Weir EPOLL = new Weir("weir-epoll", "epoll");
@@ -25,7 +28,7 @@ record Weir(String name, String transport) implements Contender {
             transport: %s
             admin: %s
             upstreams:
-              backend: { servers: ["http://127.0.0.1:%d"]%s }
+              backend: { servers: ["http://127.0.0.1:%d"], timeouts: { connect: 60s }%s }
             """
                 .formatted(
                     work.isDecision()
@@ -78,11 +81,7 @@ record Weir(String name, String transport) implements Contender {
    */
   private static String limits(Workload work, Ports ports) {
     Rules rules = work.rules();
-    String key =
-        "key: { %s, %s }"
-            .formatted(
-                keyed(rules.feature()),
-                keyCounting(work));
+    String key = "key: { %s, %s }".formatted(keyed(rules.feature()), keyCounting(work));
     if (rules.isShared()) {
       return """
       store: { redis: "redis://127.0.0.1:%d", timeout: 5s, on_failure: refuse }

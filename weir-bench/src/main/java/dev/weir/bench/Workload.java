@@ -44,7 +44,8 @@ record Workload(
   static final int MOST_CONNECTIONS = 9600;
 
   static final Workload PROXY =
-      new Workload(false, Rules.TOKEN_BUCKETS, KEYS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+      new Workload(
+          false, Rules.TOKEN_BUCKETS, KEYS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
   static final Workload FLOOD =
       new Workload(true, Rules.TOKEN_BUCKETS, KEYS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
 
@@ -80,31 +81,38 @@ record Workload(
           .replace("\n", "\r\n");
 
   Workload under(Rules rules) {
-    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(
+        flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload withKeys(int keys) {
-    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(
+        flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload withRoutes(int routes) {
-    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(
+        flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload withBody(int bodyBytes) {
-    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(
+        flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload fromBrowsers() {
-    return new Workload(flood, rules, keys, routes, bodyBytes, true, connections, keepAlive, protocol);
+    return new Workload(
+        flood, rules, keys, routes, bodyBytes, true, connections, keepAlive, protocol);
   }
 
   Workload withConnections(int connections, boolean keepAlive) {
-    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(
+        flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   Workload over(Protocol protocol) {
-    return new Workload(flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
+    return new Workload(
+        flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
   boolean hasManyKeys() {

@@ -72,7 +72,8 @@ final class Wrk {
     String requests =
         work.hasManyKeys()
             ? AT_RANDOM.formatted(work.keys(), underKey(work))
-            : IN_TURN.formatted(work.requests().map(Wrk::quoted).collect(Collectors.joining(",\n")));
+            : IN_TURN.formatted(
+                work.requests().map(Wrk::quoted).collect(Collectors.joining(",\n")));
     int toConnect = work.connections() / CONNECTIONS_A_SECOND;
     return parse(output(server, work, requests + REPORT, seconds + toConnect, folder));
   }
@@ -99,15 +100,15 @@ final class Wrk {
       throws IOException, InterruptedException {
     Path script = Files.writeString(folder.resolve("load.lua"), lua);
     return Lab.output(
-            List.of(
-                "env",
-                Tls.clientVariable(folder),
-                "wrk",
-                "--threads=1",
-                "--timeout=10s",
-                "--connections=" + work.connections(),
-                "--duration=" + seconds + "s",
-                "--script=" + script,
-                server.url()));
+        List.of(
+            "env",
+            Tls.clientVariable(folder),
+            "wrk",
+            "--threads=1",
+            "--timeout=30s",
+            "--connections=" + work.connections(),
+            "--duration=" + seconds + "s",
+            "--script=" + script,
+            server.url()));
   }
 }
