@@ -14,9 +14,7 @@ public final class Histogram {
   private static final double[] LATENCY_SECONDS = {
     0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60
   };
-  private static final double[] RETRY_SECONDS = {
-    1, 2, 5, 10, 30, 60, 300, 900, 3600, 21600, 86400
-  };
+  private static final double[] RETRY_SECONDS = {1, 2, 5, 10, 30, 60, 300, 900, 3600, 21600, 86400};
 
   /** Every route has a histogram, and one copy of their bounds stays in the processor's cache. */
   private static final long[] LATENCY_NANOS = inNanos(LATENCY_SECONDS);

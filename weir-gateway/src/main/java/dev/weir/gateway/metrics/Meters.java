@@ -55,8 +55,7 @@ public final class Meters {
   }
 
   public Histogram upstream(String name) {
-    return upstreams.computeIfAbsent(
-        name, unused -> Histogram.ofLatencies(loops));
+    return upstreams.computeIfAbsent(name, unused -> Histogram.ofLatencies(loops));
   }
 
   public Histogram retryAfter() {

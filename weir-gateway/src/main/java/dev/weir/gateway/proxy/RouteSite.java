@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** What the gateway needs of a route, looked up and compiled once. */
 final class RouteSite {
   /**
-   * Parts that hold no state, made once for all the routes that are alike in them. With thousands of
-   * routes, each object that is a route's own costs its requests a miss in the processor's cache.
+   * Parts that hold no state, made once for all the routes that are alike in them. With thousands
+   * of routes, each object that is a route's own costs its requests a miss in the processor's
+   * cache.
    */
   static final class Alike {
     private record Way(List<Route.Share> to, Shaping shaping) {}
