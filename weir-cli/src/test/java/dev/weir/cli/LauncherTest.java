@@ -2,6 +2,7 @@ package dev.weir.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -20,6 +21,9 @@ class LauncherTest {
   private Path root;
   private Path launcher;
   private Path source;
+
+  /** At first a folder that cannot be made, so that nothing runs in the background. */
+  private Path cache = Path.of("/dev/null/cache");
 
   @BeforeEach
   void layOut() throws IOException {
@@ -89,6 +93,35 @@ class LauncherTest {
   }
 
   @Test
+  void oneArchiveIsMadeForEachJarAndNoCommandWaitsForIt() throws Exception {
+    finish(start(launcher));
+    cache = temp.resolve("a cache");
+    script(
+        "jdk/bin/java",
+        """
+        case $* in *Rehearsal*) ;; *) printf '%s\\n' "$@"; exit ;; esac
+        echo made >> rehearsals
+        until [ -e go ] || [ ! -e rehearsals ]; do sleep 0.1; done
+        for last; do :; done
+        : > "$last/new"
+        """);
+    for (Process process : List.of(start(launcher), start(launcher), start(launcher))) {
+      Run run = finish(process);
+      assertThat(run.out()).doesNotContain("SharedArchiveFile");
+      assertThat(run.err()).isEmpty();
+    }
+    write(temp.resolve("go"), "");
+    awaitArchives(1);
+    assertThat(finish(start(launcher)).out()).contains("-XX:SharedArchiveFile=" + cache + "/weir/");
+    assertThat(Files.readAllLines(temp.resolve("rehearsals"))).hasSize(1);
+
+    Files.setLastModifiedTime(
+        root.resolve("weir-cli/target/weir.jar"), FileTime.fromMillis(4_000_000_000_000L));
+    assertThat(finish(start(launcher)).out()).doesNotContain("SharedArchiveFile");
+    awaitArchives(2);
+  }
+
+  @Test
   void aFailedBuildRunsNothing() throws Exception {
     script("bin/mvn", "exit 1");
     assertFails("The build failed");
@@ -108,6 +141,15 @@ class LauncherTest {
     assertThat(run.err()).contains(cause);
   }
 
+  private void awaitArchives(int count) {
+    Await.until(
+        count + " archives",
+        () -> {
+          String[] names = cache.resolve("weir").toFile().list();
+          return names.length == count && Stream.of(names).allMatch(name -> name.endsWith(".jsa"));
+        });
+  }
+
   private void ageTheTree() throws IOException {
     try (Stream<Path> files = Files.walk(root)) {
       for (Path file : files.toList()) {
@@ -124,6 +166,7 @@ class LauncherTest {
     ProcessBuilder builder = new ProcessBuilder(script.toString()).directory(temp.toFile());
     builder.command().addAll(List.of(args));
     builder.environment().put("JAVA_HOME", temp.resolve("jdk").toString());
+    builder.environment().put("XDG_CACHE_HOME", cache.toString());
     builder.environment().put("JAVA_OPTS", "-Da=*");
     builder.environment().put("WEIR_JAVA_OPTS", "-Db=2");
     builder.environment().put("PATH", temp.resolve("bin") + ":" + System.getenv("PATH"));
