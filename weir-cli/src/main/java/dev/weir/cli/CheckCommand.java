@@ -18,7 +18,10 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.json.JsonFactory;
 
-@Command(name = "check", description = "Check a policy, and list every error at its line.")
+@Command(
+    name = "check",
+    description = "Check a policy, and list every error at its line.",
+    footer = {"", "Example:", "  weir check weir.yaml"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class CheckCommand implements Callable<Integer> {
   @ParentCommand private Main main;

@@ -26,7 +26,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 
-@Command(name = "demo", description = "Guard a small shop through a bad day, on the dashboard.")
+@Command(
+    name = "demo",
+    description = "Guard a small shop through a bad day, on the dashboard.",
+    footer = {"", "Examples:", "  weir demo", "  weir demo --once --pace 3"})
 @SuppressWarnings("NullAway.Init")
 final class DemoCommand implements Callable<Integer> {
   @ParentCommand private Main main;

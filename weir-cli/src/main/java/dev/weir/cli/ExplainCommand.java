@@ -23,7 +23,13 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "explain",
-    description = "Show the route, limits, keys and breaker that a request meets, and why.")
+    description = "Show the route, limits, keys and breaker that a request meets, and why.",
+    footer = {
+      "",
+      "Examples:",
+      "  weir explain weir.yaml POST /login --ip 203.0.113.7",
+      "  weir explain weir.yaml GET https://shop.example/cart -H 'X-User: 42'"
+    })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ExplainCommand implements Runnable {
   @ParentCommand private Main main;

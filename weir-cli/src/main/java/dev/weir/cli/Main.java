@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -23,25 +24,34 @@ import picocli.CommandLine.UnmatchedArgumentException;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class,
-    subcommands = {
-      // One command a line, in the order that --help lists them.
-      DemoCommand.class,
-      RunCommand.class,
-      CheckCommand.class,
-      SchemaCommand.class,
-      ExplainCommand.class,
-      ReplayCommand.class,
-      SuggestCommand.class,
-      AnomaliesCommand.class,
-      ForecastCommand.class,
-      TuneCommand.class,
-      WebhookCommand.class,
-      PolicyCommand.class,
-      CommandLine.HelpCommand.class,
+    footer = {
+      "",
+      "Examples:",
+      "  weir demo",
+      "  weir run --to http://127.0.0.1:9000 --limit 100/min",
+      "  weir help replay"
     })
 public final class Main {
   private static final int BAD_INPUT = 1;
   private static final int BAD_USAGE = 2;
+
+  /** In the order that --help lists them. */
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          RunCommand.class,
+          CheckCommand.class,
+          SchemaCommand.class,
+          ExplainCommand.class,
+          ReplayCommand.class,
+          SuggestCommand.class,
+          AnomaliesCommand.class,
+          ForecastCommand.class,
+          TuneCommand.class,
+          WebhookCommand.class,
+          PolicyCommand.class,
+          CompletionCommand.class,
+          CommandLine.HelpCommand.class);
 
   private final Terminal terminal;
 
@@ -58,7 +68,7 @@ public final class Main {
   /** Runs one command and gives its exit status: 0 done, 1 bad policy or input, 2 bad usage. */
   static int run(Terminal terminal, String... args) {
     CommandLine commands =
-        new CommandLine(new Main(terminal))
+        commandLine(terminal, args)
             .setOut(new PrintWriter(terminal.out(), true, UTF_8))
             .setErr(new PrintWriter(terminal.err(), true, UTF_8))
             .setExpandAtFiles(false)
@@ -72,6 +82,23 @@ public final class Main {
     commands.getOut().flush();
     commands.getErr().flush();
     return status;
+  }
+
+  /**
+   * Reading a command's options is the largest cost of a start, so only the one that is named is
+   * added, unless it speaks of the others.
+   */
+  static CommandLine commandLine(Terminal terminal, String... args) {
+    String name = args.length == 0 ? "" : args[0];
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(
+                type -> type != CompletionCommand.class && type != CommandLine.HelpCommand.class)
+            .filter(type -> type.getAnnotation(Command.class).name().equals(name))
+            .toList();
+    CommandLine root = new CommandLine(new Main(terminal));
+    (named.isEmpty() ? COMMANDS : named).forEach(root::addSubcommand);
+    return root;
   }
 
   Terminal terminal() {

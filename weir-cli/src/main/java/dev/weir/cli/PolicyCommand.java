@@ -89,7 +89,14 @@ final class PolicyCommand {
     }
   }
 
-  @Command(name = "push", description = "Check a policy, and make it the fleet's next version.")
+  @Command(
+      name = "push",
+      description = "Check a policy, and make it the fleet's next version.",
+      footer = {
+        "",
+        "Example:",
+        "  weir policy push weir.yaml --if-version 3 --etcd http://10.0.0.7:2379"
+      })
   static final class Push extends Action {
     @Parameters(paramLabel = "FILE", description = "The policy, in YAML or JSON.")
     private Path file;
@@ -115,7 +122,10 @@ final class PolicyCommand {
     }
   }
 
-  @Command(name = "history", description = "List the versions, newest first.")
+  @Command(
+      name = "history",
+      description = "List the versions, newest first.",
+      footer = {"", "Example:", "  weir policy history --etcd http://10.0.0.7:2379"})
   static final class History extends Action {
     @Override
     void run(EtcdPolicies policies) throws IOException {
@@ -135,7 +145,10 @@ final class PolicyCommand {
     }
   }
 
-  @Command(name = "rollback", description = "Make an earlier version current again.")
+  @Command(
+      name = "rollback",
+      description = "Make an earlier version current again.",
+      footer = {"", "Example:", "  weir policy rollback 3 --etcd http://10.0.0.7:2379"})
   static final class Rollback extends Action {
     @Parameters(paramLabel = "VERSION", description = "A number from 'weir policy history'.")
     private long version;

@@ -6,7 +6,8 @@ import picocli.CommandLine.ParentCommand;
 
 @Command(
     name = "schema",
-    description = "Print the policy's JSON Schema, for an editor or a linter.")
+    description = "Print the policy's JSON Schema, for an editor or a linter.",
+    footer = {"", "Example:", "  weir schema > weir.schema.json"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class SchemaCommand implements Runnable {
   @ParentCommand private Main main;

@@ -18,7 +18,10 @@ import picocli.CommandLine.Spec;
     footer = {
       "",
       "POST /validate checks a ConfigMap that has the label weir.dev/policy, whose",
-      "value is the policy's key. The certificate is read again when it changes."
+      "value is the policy's key. The certificate is read again when it changes.",
+      "",
+      "Example:",
+      "  weir webhook --cert tls.crt --key tls.key"
     })
 @SuppressWarnings("NullAway.Init")
 final class WebhookCommand implements Callable<Integer> {
