@@ -32,6 +32,10 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- A library sets this to false, and is released with its sources and Javadoc. -->
+    <weir.internal>true</weir.internal>
+    <maven.source.skip>${weir.internal}</maven.source.skip>
+    <maven.javadoc.skip>${weir.internal}</maven.javadoc.skip>
   </properties>
 
   <dependencyManagement>
@@ -286,6 +290,52 @@
       <modules>
         <module>weir-bench/library</module>
       </modules>
+    </profile>
+    <!-- What scripts/release adds to a build. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <!-- The API alone: the other packages are for Weir's own modules. -->
+              <sourceFileIncludes>
+                <include>dev/weir/*.java</include>
+                <include>dev/weir/client/*.java</include>
+                <include>dev/weir/guard/*.java</include>
+                <include>dev/weir/redis/*.java</include>
+                <include>dev/weir/spring/*.java</include>
+                <include>dev/weir/time/*.java</include>
+              </sourceFileIncludes>
+              <doclint>none</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- Static checks. scripts/test turns them on; a plain build stays quick. -->
     <profile>

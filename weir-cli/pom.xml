@@ -114,4 +114,56 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- What scripts/release adds to a build. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <configuration>
+              <includedScopes>compile,runtime</includedScopes>
+              <excludedGroups>dev.weir</excludedGroups>
+              <failOnMissing>true</failOnMissing>
+              <force>true</force>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeGroupIds>dev.weir</excludeGroupIds>
+              <includes>**/*LICENSE*,**/*NOTICE*,**/*license*.txt,**/*notice*.txt</includes>
+              <excludes>**/*.class</excludes>
+              <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+              <overWriteReleases>true</overWriteReleases>
+              <outputDirectory>${project.build.directory}/licenses</outputDirectory>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

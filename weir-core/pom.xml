@@ -12,6 +12,10 @@
   <artifactId>weir-core</artifactId>
   <description>Limit arithmetic, key tables, the breaker and clocks, on the JDK alone.</description>
 
+  <properties>
+    <weir.internal>false</weir.internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>net.jqwik</groupId>

@@ -12,6 +12,10 @@
   <artifactId>weir-engine</artifactId>
   <description>The policy, routing, identity and the ticket.</description>
 
+  <properties>
+    <weir.internal>false</weir.internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>

@@ -12,6 +12,10 @@
   <artifactId>weir-redis</artifactId>
   <description>The shared store, on Redis.</description>
 
+  <properties>
+    <weir.internal>false</weir.internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>

@@ -14,6 +14,7 @@
 
   <properties>
     <maven.compiler.parameters>true</maven.compiler.parameters>
+    <weir.internal>false</weir.internal>
   </properties>
 
   <dependencyManagement>

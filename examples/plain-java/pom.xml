@@ -13,6 +13,14 @@
     <exec.mainClass>example.Prices</exec.mainClass>
   </properties>
 
+  <!-- Where the release archive keeps Weir's jars. -->
+  <repositories>
+    <repository>
+      <id>weir</id>
+      <url>${project.baseUri}../../maven</url>
+    </repository>
+  </repositories>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>

@@ -14,6 +14,14 @@
   <artifactId>shop</artifactId>
   <version>1</version>
 
+  <!-- Where the release archive keeps Weir's jars. -->
+  <repositories>
+    <repository>
+      <id>weir</id>
+      <url>${project.baseUri}../../maven</url>
+    </repository>
+  </repositories>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>
