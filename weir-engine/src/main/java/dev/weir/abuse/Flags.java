@@ -93,7 +93,7 @@ public final class Flags {
 
   /** Frees the flags that have run out. They stopped applying on time, with or without this. */
   public synchronized void sweep(long now) {
-    drop(flag -> !flag.standsAt(now), "the caller kept within the abuse limit", "expired");
+    drop(flag -> !flag.standsAt(now), "its time ran out", "expired");
   }
 
   /** In no order. */

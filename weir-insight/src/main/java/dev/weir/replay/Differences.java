@@ -21,7 +21,7 @@ final class Differences {
   private static final int MOST_CALLERS = 100_000;
   private static final int CALLERS_SHOWN = 10;
 
-  private record Said(Ruling ruling, @Nullable RoutePlan route, Caller caller) {
+  private record Said(Ruling ruling, @Nullable RoutePlan route, Sender caller) {
     Said(Judgement judged) {
       this(judged.ruling(), judged.route(), judged.caller());
     }
@@ -37,8 +37,8 @@ final class Differences {
   private final IdentityHashMap<LogEntry, Said> halves = new IdentityHashMap<>();
 
   private final Map<String, Tally> routes = new HashMap<>();
-  private final HeavyHitters<Caller> gains = new HeavyHitters<>(MOST_CALLERS);
-  private final HeavyHitters<Caller> losses = new HeavyHitters<>(MOST_CALLERS);
+  private final HeavyHitters<Sender> gains = new HeavyHitters<>(MOST_CALLERS);
+  private final HeavyHitters<Sender> losses = new HeavyHitters<>(MOST_CALLERS);
   private final @Nullable History history;
   private long uncompared;
 
@@ -94,7 +94,7 @@ final class Differences {
   }
 
   Comparison comparison(Report other) {
-    Map<Caller, CallerChange> callers = new HashMap<>();
+    Map<Sender, CallerChange> callers = new HashMap<>();
     gains.forEach((caller, n) -> callers.put(caller, new CallerChange(caller.toString(), n, 0)));
     losses.forEach(
         (caller, n) ->

@@ -218,9 +218,9 @@ public final class Judge {
     }
 
     @Override
-    public Caller caller() {
+    public Sender caller() {
       boolean isPeer = ticket.caller().equals(entry.peer());
-      return new Caller(ticket.caller(), isPeer ? entry.peerName() : null);
+      return new Sender(ticket.caller(), isPeer ? entry.peerName() : null);
     }
 
     @Override

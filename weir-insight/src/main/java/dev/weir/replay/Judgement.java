@@ -11,7 +11,7 @@ public interface Judgement {
   LogEntry entry();
 
   /** Made anew on each call. */
-  Caller caller();
+  Sender caller();
 
   /** Null if it met none. Its index is among the routes that the log can honour. */
   @Nullable RoutePlan route();

@@ -11,11 +11,11 @@ final class RefusedCallers {
   private static final int CAPACITY = 100_000;
   private static final int SHOWN = 10;
 
-  private record Key(LimitPlan limit, Caller caller) {}
+  private record Key(LimitPlan limit, Sender caller) {}
 
   private final HeavyHitters<Key> counts = new HeavyHitters<>(CAPACITY);
 
-  void add(LimitPlan limit, Caller caller) {
+  void add(LimitPlan limit, Sender caller) {
     counts.add(new Key(limit, caller), 1);
   }
 

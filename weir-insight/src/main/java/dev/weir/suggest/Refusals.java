@@ -1,7 +1,7 @@
 package dev.weir.suggest;
 
 import dev.weir.rank.HeavyHitters;
-import dev.weir.replay.Caller;
+import dev.weir.replay.Sender;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -12,10 +12,10 @@ final class Refusals {
 
   record Row(String caller, long refused) {}
 
-  private final HeavyHitters<Caller> byCaller = new HeavyHitters<>(MOST_CALLERS);
+  private final HeavyHitters<Sender> byCaller = new HeavyHitters<>(MOST_CALLERS);
   private long requests;
 
-  void add(Caller caller) {
+  void add(Sender caller) {
     requests++;
     byCaller.add(caller, 1);
   }

@@ -10,8 +10,8 @@ import dev.weir.log.Logs;
 import dev.weir.log.Skip;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.replay.Caller;
 import dev.weir.replay.Judge;
+import dev.weir.replay.Sender;
 import dev.weir.request.Address;
 import dev.weir.request.Target;
 import dev.weir.route.CallerAddresses;
@@ -192,7 +192,7 @@ public final class Suggester {
   }
 
   private static String name(Address caller, LogEntry entry) {
-    return new Caller(caller, caller.equals(entry.peer()) ? entry.peerName() : null).toString();
+    return new Sender(caller, caller.equals(entry.peer()) ? entry.peerName() : null).toString();
   }
 
   private static boolean isWrite(LogEntry entry) {

@@ -6,9 +6,9 @@ import dev.weir.engine.RoutePlan;
 import dev.weir.log.LogEntry;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
-import dev.weir.replay.Caller;
 import dev.weir.replay.Judge;
 import dev.weir.replay.Judgement;
+import dev.weir.replay.Sender;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,7 +27,7 @@ final class Evidence {
     final BitSet routes = new BitSet();
 
     /** Ordinary ones, up to {@link #CALLERS_TO_LOOSEN}. */
-    final Set<Caller> refusedCallers = new HashSet<>();
+    final Set<Sender> refusedCallers = new HashSet<>();
 
     long met;
   }
@@ -65,7 +65,7 @@ final class Evidence {
     } else {
       judgement.forEachRefuser(
           refuser -> {
-            Set<Caller> callers = of(refuser.limit()).refusedCallers;
+            Set<Sender> callers = of(refuser.limit()).refusedCallers;
             if (callers.size() < CALLERS_TO_LOOSEN) {
               callers.add(judgement.caller());
             }

@@ -129,13 +129,7 @@ final class Routes {
     boolean inCode = own.get(RouteSection.IN_CODE, false);
     if (inCode) {
       all.removeAll(everywhere.limits);
-      Field.all(ConditionsSection.PATH_FIELDS, ConditionsSection.SHARED_FIELDS).stream()
-          .filter(own::has)
-          .forEach(
-              key ->
-                  own.slot(key)
-                      .keyError(
-                          "no request meets a route with 'in_code', so it takes no conditions"));
+      refuseConditions(own);
     }
     all.addAll(ownLimits);
     if (inCode || !own.isSure(RouteSection.IN_CODE)) {
@@ -191,6 +185,13 @@ final class Routes {
       parent.parameters.addAll(parameters);
       everywhere.parameters.addAll(parameters);
     }
+  }
+
+  private static void refuseConditions(Values inCode) {
+    String cause = "no request meets a route with 'in_code', so it takes no conditions";
+    Field.all(ConditionsSection.PATH_FIELDS, ConditionsSection.SHARED_FIELDS).stream()
+        .filter(inCode::has)
+        .forEach(key -> inCode.slot(key).keyError(cause));
   }
 
   private List<Route.Share> target(Values values) {

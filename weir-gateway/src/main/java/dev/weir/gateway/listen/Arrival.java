@@ -1,10 +1,10 @@
 package dev.weir.gateway.listen;
 
-import dev.weir.gateway.loop.BatchedFlush;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.weir.gateway.http1.Http1Server;
 import dev.weir.gateway.http2.Http2Server;
+import dev.weir.gateway.loop.BatchedFlush;
 import dev.weir.gateway.loop.Deadline;
 import dev.weir.gateway.loop.Loop;
 import dev.weir.gateway.stream.Peer;

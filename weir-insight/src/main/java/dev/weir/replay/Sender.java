@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name what a log that has names for addresses calls it
  */
-public record Caller(Address address, @Nullable String name) {
-  public Caller {
+public record Sender(Address address, @Nullable String name) {
+  public Sender {
     address = address.caller();
   }
 
