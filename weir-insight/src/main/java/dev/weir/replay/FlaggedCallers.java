@@ -1,5 +1,6 @@
 package dev.weir.replay;
 
+import dev.weir.abuse.Caller;
 import dev.weir.abuse.Flag;
 import dev.weir.engine.Engine;
 import dev.weir.log.LogEntry;
@@ -33,7 +34,7 @@ public final class FlaggedCallers {
   }
 
   private final Clock clock;
-  private final Map<dev.weir.abuse.Caller, Story> stories = new LinkedHashMap<>();
+  private final Map<Caller, Story> stories = new LinkedHashMap<>();
 
   /** For a log that has names in place of addresses. A flag follows its requests closely. */
   private final Map<Address, String> names = new LinkedHashMap<>(16, 0.75f, true);
@@ -50,7 +51,7 @@ public final class FlaggedCallers {
   void arrived(LogEntry entry) {
     String name = entry.peerName();
     if (name != null && isOn) {
-      names.put(new Caller(entry.peer(), name).address(), name);
+      names.put(new Sender(entry.peer(), name).address(), name);
       if (names.size() > RECENT_NAMES) {
         names.remove(names.keySet().iterator().next());
       }
