@@ -19,6 +19,9 @@ class RewritingTest {
   /** The upstream's target, or why there is none. */
   private static String sent(Door door, String target) {
     Door.Call call = door.send(get(target));
+    if (!call.refused() && call.ticket.route() == null) {
+      return "NO_ROUTE";
+    }
     return call.refused()
         ? call.ticket.reason().name()
         : call.ticket.target(Rewrite.of(call.ticket.route().route().shaping()));

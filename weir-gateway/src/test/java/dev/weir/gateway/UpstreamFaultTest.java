@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.TransportFixture;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Await;
 import dev.weir.testkit.Ports;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -80,6 +82,26 @@ class UpstreamFaultTest extends TransportFixture {
       from.send("x");
       assertThat(to.take(1)).isEqualTo("x");
     }
+  }
+
+  @Test
+  void aBrokenAnswerCostsAPipeliningCallerNoneOfTheOneBefore() throws Exception {
+    start(GUARDED);
+    Socket slow = new Socket();
+    slow.setReceiveBufferSize(2048);
+    slow.connect(connect().socket().getRemoteSocketAddress());
+    Wire caller = closing(new Wire(slow)).send(request("GET /whole") + request("GET /broken"));
+    String whole = "x".repeat(20_000);
+    Wire server = backend.accept();
+    server.read();
+    server.send(Wire.response(200, whole)).read();
+    server.send("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nab").close();
+    Await.until("the second answer has broken", () -> failures() == 1);
+
+    caller.send(request("GET /third"));
+
+    assertThat(caller.read().body()).isEqualTo(whole);
+    assertThat(caller.rest()).endsWith("\r\n\r\nab");
   }
 
   @Test

@@ -60,6 +60,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   private CallerStream.@Nullable Listener listener;
   private boolean draining;
   private boolean started;
+  private boolean answeredBefore;
   private long idleSince;
 
   private boolean oldProtocol;
@@ -336,6 +337,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   @Override
   public void sendEnd(HttpHeaders trailers) {
     listener = null;
+    answeredBefore = true;
     resetOnClose(false);
     writer().endBody(trailers);
     if (!persistent) {
@@ -363,7 +365,10 @@ public final class Http1Server extends Http1Connection implements CallerStream {
 
   /** Closing with input unread would reset the connection, and the answer could be lost. */
   private void closeAfterAnswer() {
-    boolean linger = bodyPending || !reader.isEmpty();
+    closeWhenSent(bodyPending || !reader.isEmpty());
+  }
+
+  private void closeWhenSent(boolean linger) {
     stop();
     reader.discard();
     pump();
@@ -384,9 +389,14 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   public void abort() {
     stop();
     flush();
-
-    TlsEnd.breakOff(context().channel());
-    close();
+    if (answeredBefore && !untilClose && !upgraded && isOpen()) {
+      // An earlier answer may still be on its way, and a reset would cut it too. The framing
+      // shows that this one is not whole.
+      closeWhenSent(true);
+    } else {
+      TlsEnd.breakOff(context().channel());
+      close();
+    }
   }
 
   /** Only a reset can tell a caller that a body which ends with its connection is not whole. */

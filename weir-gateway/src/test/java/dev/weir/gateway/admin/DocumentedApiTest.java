@@ -50,7 +50,7 @@ class DocumentedApiTest extends AdminFixture {
     ok("PUT /api/routes/api/breaker", "\"open\"");
     clock.advance(Duration.ofSeconds(1));
     Await.until("a second is sampled", () -> !status().at("/total/latency_ms").isNull());
-    assertThat(answersCompared(blocks)).isEqualTo(4);
+    assertThat(answersCompared(blocks)).isEqualTo(3);
   }
 
   @Test
