@@ -2,6 +2,7 @@ package dev.weir.bench;
 
 import dev.weir.bench.Rules.Feature;
 import dev.weir.bench.Workload.Protocol;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;
@@ -163,9 +164,10 @@ enum Row {
 
   private static List<List<Entry>> routes(Workload work) {
     Workload regexes = work.under(work.rules().with(Feature.REGEX));
-    return List.of(
-        growing("routes", work::withRoutes, 10, 10_000),
-        growing("regex routes", regexes::withRoutes, 10, 10_000));
+    Workload tenBusy = work.under(work.rules().with(Feature.TEN_BUSY)).withRoutes(10_000);
+    List<Entry> patterns = new ArrayList<>(growing("routes", work::withRoutes, 10, 10_000));
+    patterns.add(new Entry(Weir.BEST, "10,000 routes, 10 in use", tenBusy));
+    return List.of(patterns, growing("regex routes", regexes::withRoutes, 10, 10_000));
   }
 
   private static List<List<Entry>> connections(Workload work) {

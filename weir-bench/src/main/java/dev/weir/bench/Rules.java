@@ -21,6 +21,8 @@ record Rules(String counting, Sharing sharing, Feature feature) {
     NONE,
     /** Routes are regexes. */
     REGEX,
+    /** However many routes there are, ten take all of the requests. */
+    TEN_BUSY,
     CLAIM,
     BODY_KEY,
     SETTLED_COST,

@@ -113,7 +113,7 @@ record Weir(String name, String transport) implements Contender {
    */
   private static String keyed(Feature feature) {
     return switch (feature) {
-      case NONE, REGEX, CACHE, ABUSE, ADAPTIVE, TRACED, LOGGED -> "per: 'header:X-Key'";
+      case NONE, REGEX, TEN_BUSY, CACHE, ABUSE, ADAPTIVE, TRACED, LOGGED -> "per: 'header:X-Key'";
       case CLAIM -> "per: 'claim:sub', missing: refuse";
       case BODY_KEY -> "per: 'body:/user', missing: refuse";
       case SETTLED_COST ->

@@ -133,7 +133,8 @@ record Workload(
 
   /** The backend reads the size of its answer from the path. */
   String path(int turn) {
-    return "/r" + turn * ROUTE_STRIDE % routes + "/bytes/" + bodyBytes;
+    int place = rules.feature() == Feature.TEN_BUSY ? turn % 10 : turn;
+    return "/r" + place * ROUTE_STRIDE % routes + "/bytes/" + bodyBytes;
   }
 
   /** The requests that are sent in turn: enough to visit every route. */

@@ -72,7 +72,7 @@ class AbuseReplayTest {
     FlaggedCallers.Row row = rows.get(0);
     assertThat(row.caller()).isEqualTo(GUESSER);
     assertThat(row.first()).isBetween("2025-01-29T10:10:00Z", "2025-01-29T10:11:00Z");
-    assertThat(row.flags()).isEqualTo(1);
+    assertThat(row.flags()).as("judged anew after four terms").isEqualTo(2);
     assertThat(row.reason()).contains("/login");
     assertThat(row.refused()).isGreaterThan(2500);
     assertThat(refused).isEqualTo(Map.of(GUESSER, row.refused()));

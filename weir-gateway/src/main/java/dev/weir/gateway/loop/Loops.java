@@ -64,7 +64,7 @@ public final class Loops implements AutoCloseable {
   /** Starts so many loops, whose threads carry this name. */
   public static Loops start(String name, int count, Transport wanted, Clock clock)
       throws IOException {
-    Sockets sockets = Sockets.choose(wanted);
+    Sockets sockets = Sockets.choose(wanted, count);
     try {
       ThreadFactory threads = new DefaultThreadFactory(name);
       return new Loops(

@@ -35,13 +35,18 @@ record Sockets(
   private static final short BUFFER_GROUP = 0;
   private static final int READ_BYTES = 64 * 1024;
 
+  /** Room for each connection to have one waiting. The loops share it, as it is locked memory. */
+  private static final int COMPLETIONS = 32_768;
+
+  private static final int LEAST_COMPLETIONS = 4096;
+
   /** The transport that was asked for; for {@code auto}, the best that this machine allows. */
-  static Sockets choose(Transport wanted) throws IOException {
+  static Sockets choose(Transport wanted, int loops) throws IOException {
     boolean any = wanted == Transport.AUTO;
     if ((any || wanted == Transport.IO_URING)
         && IoUring.isAvailable()
         && IoUring.isRegisterBufferRingSupported()) {
-      return ioUring();
+      return ioUring(loops);
     }
     if ((any || wanted == Transport.EPOLL) && Epoll.isAvailable()) {
       return new Sockets(
@@ -65,7 +70,8 @@ record Sockets(
     return transport.name().toLowerCase(Locale.ROOT);
   }
 
-  private static Sockets ioUring() {
+  private static Sockets ioUring(int loops) {
+    int completions = Math.max(LEAST_COMPLETIONS, COMPLETIONS / loops);
     IoUringBufferRingConfig buffers =
         IoUringBufferRingConfig.builder()
             .bufferGroupId(BUFFER_GROUP)
@@ -79,7 +85,10 @@ record Sockets(
         QuietShutdown.around(
             PacedReads.around(
                 IoUringIoHandler.newFactory(
-                    new IoUringIoHandlerConfig().setRingSize(512).setBufferRingConfig(buffers)))),
+                    new IoUringIoHandlerConfig()
+                        .setRingSize(512)
+                        .setCqSize(completions)
+                        .setBufferRingConfig(buffers)))),
         IoUringServerSocketChannel::new,
         IoUringSocketChannel::new);
   }

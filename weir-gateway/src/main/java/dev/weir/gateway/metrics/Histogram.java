@@ -5,9 +5,6 @@ import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import org.jspecify.annotations.Nullable;
 
 /** Durations in fixed buckets. Each loop writes its own row, and a scrape adds the rows up. */
 public final class Histogram {
@@ -25,12 +22,12 @@ public final class Histogram {
   private final long[] boundNanos;
 
   /** A row is a count for each bound, one for the rest, and the sum in microseconds. */
-  private final AtomicReferenceArray<@Nullable AtomicLongArray> rows;
+  private final long[][] rows;
 
   private Histogram(double[] bounds, long[] boundNanos, int loops) {
     this.bounds = bounds;
     this.boundNanos = boundNanos;
-    this.rows = new AtomicReferenceArray<>(loops);
+    this.rows = Rows.of(loops);
   }
 
   static Histogram ofLatencies(int loops) {
@@ -46,17 +43,17 @@ public final class Histogram {
   }
 
   public void record(Loop loop, long nanos) {
-    AtomicLongArray row = rows.getPlain(loop.index());
-    if (row == null) {
-      row = new AtomicLongArray(bounds.length + 2);
-      rows.set(loop.index(), row);
+    long[] row = rows[loop.index()];
+    if (row.length == 0) {
+      row = new long[bounds.length + 2];
+      Rows.publish(rows, loop.index(), row);
     }
     int bucket = 0;
     while (bucket < boundNanos.length && nanos > boundNanos[bucket]) {
       bucket++;
     }
-    row.setOpaque(bucket, row.getPlain(bucket) + 1);
-    row.setOpaque(bounds.length + 1, row.getPlain(bounds.length + 1) + nanos / 1000);
+    Rows.add(row, bucket, 1);
+    Rows.add(row, row.length - 1, nanos / 1000);
   }
 
   /** A count for each bound, and one for the rest. */
@@ -87,20 +84,17 @@ public final class Histogram {
 
   long count() {
     long count = 0;
-    for (int loop = 0; loop < rows.length(); loop++) {
-      AtomicLongArray row = rows.get(loop);
-      for (int i = 0; row != null && i <= bounds.length; i++) {
-        count += row.get(i);
-      }
+    for (int bucket = 0; bucket <= bounds.length; bucket++) {
+      count += column(bucket);
     }
     return count;
   }
 
   private long column(int index) {
     long sum = 0;
-    for (int loop = 0; loop < rows.length(); loop++) {
-      AtomicLongArray row = rows.get(loop);
-      sum += row == null ? 0 : row.get(index);
+    for (int loop = 0; loop < rows.length; loop++) {
+      long[] row = Rows.row(rows, loop);
+      sum += row.length == 0 ? 0 : Rows.cell(row, index);
     }
     return sum;
   }

@@ -4,12 +4,11 @@ import dev.weir.gateway.loop.Loop;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.ObjLongConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** One route's requests by status and ending, and how long they took. */
 public final class RouteMeter {
@@ -17,34 +16,30 @@ public final class RouteMeter {
   private static final Ending[] ENDINGS = Ending.values();
 
   /** For each loop, pairs of a kind and its count: a route meets few of the possible kinds. */
-  private final AtomicReferenceArray<@Nullable AtomicLongArray> rows;
+  private final long[][] rows;
 
   private final Histogram duration;
   private final AtomicLongArray fallbacks = new AtomicLongArray(FallbackKind.values().length);
 
   RouteMeter(int loops) {
-    rows = new AtomicReferenceArray<>(loops);
+    rows = Rows.of(loops);
     duration = Histogram.ofLatencies(loops);
   }
 
   public void record(Loop loop, int status, Ending ending, long nanos) {
     duration.record(loop, nanos);
     long kind = (long) ending.ordinal() * STATUSES + status;
-    AtomicLongArray row = rows.getPlain(loop.index());
-    int size = row == null ? 0 : row.length();
-    for (int i = 0; row != null && i < size; i += 2) {
-      if (row.getPlain(i) == kind) {
-        row.setOpaque(i + 1, row.getPlain(i + 1) + 1);
+    long[] row = rows[loop.index()];
+    for (int i = 0; i < row.length; i += 2) {
+      if (row[i] == kind) {
+        Rows.add(row, i + 1, 1);
         return;
       }
     }
-    AtomicLongArray longer = new AtomicLongArray(size + 2);
-    for (int i = 0; row != null && i < size; i++) {
-      longer.setPlain(i, row.getPlain(i));
-    }
-    longer.setPlain(size, kind);
-    longer.setPlain(size + 1, 1);
-    rows.set(loop.index(), longer);
+    long[] longer = Arrays.copyOf(row, row.length + 2);
+    longer[row.length] = kind;
+    longer[row.length + 1] = 1;
+    Rows.publish(rows, loop.index(), longer);
   }
 
   public void fellBack(FallbackKind kind) {
@@ -72,10 +67,10 @@ public final class RouteMeter {
   }
 
   private void forEachKind(ObjLongConsumer<Long> action) {
-    for (int loop = 0; loop < rows.length(); loop++) {
-      AtomicLongArray row = rows.get(loop);
-      for (int i = 0; row != null && i < row.length(); i += 2) {
-        action.accept(row.get(i), row.get(i + 1));
+    for (int loop = 0; loop < rows.length; loop++) {
+      long[] row = Rows.row(rows, loop);
+      for (int i = 0; i < row.length; i += 2) {
+        action.accept(row[i], Rows.cell(row, i + 1));
       }
     }
   }
