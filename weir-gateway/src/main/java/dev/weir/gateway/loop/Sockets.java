@@ -71,7 +71,7 @@ record Sockets(
   }
 
   private static Sockets ioUring(int loops) {
-    int completions = Math.max(LEAST_COMPLETIONS, COMPLETIONS / loops);
+    int completions = Math.max(LEAST_COMPLETIONS, Integer.highestOneBit(COMPLETIONS / loops));
     IoUringBufferRingConfig buffers =
         IoUringBufferRingConfig.builder()
             .bufferGroupId(BUFFER_GROUP)
