@@ -21,6 +21,9 @@ import java.util.Set;
 final class Call {
   private static final Set<Integer> OWN_STATUSES = Set.of(404, 413, 429, 502, 503, 504);
 
+  /** As in the policy. */
+  private static final int MAX_BUFFER = 256 * 1024;
+
   final HttpRequest head;
 
   /** What else went on, for the report of a failure. */
@@ -108,6 +111,11 @@ final class Call {
     return answer;
   }
 
+  /** Such a request gives up its slot at an upstream if its body is slow, and goes on without. */
+  private boolean isStreamed() {
+    return head.headers().contains("transfer-encoding") || body.length() > MAX_BUFFER;
+  }
+
   /** A gateway may break an answer off only if its backend did. */
   void broken(Object end, String got) {
     boolean backendDied = ledger.deaths(key.route(), Outages::begun) > backendOutages;
@@ -139,7 +147,9 @@ final class Call {
               && head.uri().equals(headers.get("x-path"))
               && Bodies.sum(text).equals(headers.get("x-sum"));
       String[] stay = headers.get("x-stay").split(" ");
-      ledger.stayed(key, Long.parseLong(stay[0]), Long.parseLong(stay[1]));
+      if (key.route() != Route.NARROW || !isStreamed()) {
+        ledger.stayed(key, Long.parseLong(stay[0]), Long.parseLong(stay[1]));
+      }
     } else if (status == 202) {
       right = key.route() == Route.ORDERS;
       ledger.promised(id);
