@@ -50,7 +50,11 @@ public final class Breaker {
       Stream.generate(LongAdder::new).limit(Outcome.values().length).toArray(LongAdder[]::new);
   private final LongAdder rejections = new LongAdder();
   private final AtomicLongArray openings = new AtomicLongArray(OpenReason.values().length);
+
+  /** Its own successes that were put off. They are not in {@link #calls}. */
   private final LongAdder harmless = new LongAdder();
+
+  private final LongAdder harmlessObserved = new LongAdder();
   private volatile View view = new View(CLOSED, 0, Long.MIN_VALUE, 0);
 
   // The lock guards everything from here on.
@@ -133,7 +137,11 @@ public final class Breaker {
    * probes close it, as they do any breaker.
    */
   public void observe(Outcome outcome, long latencyNanos, long now) {
-    if (outcome == Outcome.IGNORED || putOff(view, outcome, latencyNanos, now)) {
+    if (outcome == Outcome.IGNORED) {
+      return;
+    }
+    if (isHarmless(view, outcome, latencyNanos, now)) {
+      harmlessObserved.increment();
       return;
     }
     List<StateChange> changes;
@@ -199,7 +207,7 @@ public final class Breaker {
 
   /** Permitted calls that have ended this way, ever. */
   public long calls(Outcome outcome) {
-    return calls[outcome.ordinal()].sum();
+    return calls[outcome.ordinal()].sum() + (outcome == Outcome.SUCCESS ? harmless.sum() : 0);
   }
 
   /** Calls that were refused a permit, ever. */
@@ -250,10 +258,14 @@ public final class Breaker {
     if (permit < 0) {
       throw new IllegalArgumentException("a refused call has no outcome");
     }
+    View seen = view;
+    if (permit == seen.generation && judged && isHarmless(seen, outcome, latencyNanos, now)) {
+      harmless.increment();
+      return;
+    }
     calls[outcome.ordinal()].increment();
     boolean telling = judged && outcome != Outcome.IGNORED;
-    View seen = view;
-    if (permit == seen.generation && (!telling || putOff(seen, outcome, latencyNanos, now))) {
+    if (permit == seen.generation && !telling) {
       return;
     }
     List<StateChange> changes;
@@ -270,13 +282,9 @@ public final class Breaker {
     changes.forEach(listener);
   }
 
-  /** Leaves a harmless success for the next holder of the lock to enter. */
-  private boolean putOff(View seen, Outcome outcome, long latencyNanos, long now) {
-    if (outcome == Outcome.SUCCESS && latencyNanos < seen.harmlessBelowNanos && now < seen.until) {
-      harmless.increment();
-      return true;
-    }
-    return false;
+  /** Whether a call may be left for the next holder of the lock to enter. */
+  private static boolean isHarmless(View seen, Outcome outcome, long latencyNanos, long now) {
+    return outcome == Outcome.SUCCESS && latencyNanos < seen.harmlessBelowNanos && now < seen.until;
   }
 
   private void judgeProbe(Outcome outcome, long latencyNanos) {
@@ -293,7 +301,7 @@ public final class Breaker {
 
   /** Enters the successes that were put off, then whatever time has brought since. */
   private void catchUp(long now) {
-    long putOff = harmless.sum() - harmlessEntered;
+    long putOff = harmless.sum() + harmlessObserved.sum() - harmlessEntered;
     if (putOff > 0) {
       harmlessEntered += putOff;
       evidence.addQuickSuccesses(putOff, time);
