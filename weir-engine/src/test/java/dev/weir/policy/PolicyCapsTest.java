@@ -83,6 +83,17 @@ class PolicyCapsTest {
         .anyMatch(error -> error.contains(TOO_LARGE));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"regex: '/%<d.{990}'", "path: /%<d, query: { q: { regex: '.{990}' } }"})
+  void regexesAreCappedTogether(String keys) {
+    IntFunction<String> routes = n -> "routes: { " + many(n, "r%d: { " + keys + " }") + " }";
+    assertThat(errors(routes.apply(2))).isEmpty();
+    assertThat(errors(routes.apply(2100)))
+        .singleElement()
+        .asString()
+        .contains("over 2000000 characters and operators");
+  }
+
   @Test
   void hostsTimesPathsAreCapped() {
     String keys = "host: [%s], path: [%s]".formatted(many(1001, "h%d"), many(1000, "/p%d"));

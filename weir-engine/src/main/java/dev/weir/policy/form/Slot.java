@@ -6,10 +6,12 @@ import dev.weir.policy.yaml.Place;
 import dev.weir.policy.yaml.Problems;
 import dev.weir.policy.yaml.References;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A value in the file, under its key: what is read, and where its problems are reported. */
 public final class Slot {
-  private record Reading(Section top, References references, Problems problems) {}
+  private record Reading(
+      Section top, References references, Problems problems, AtomicLong regexSteps) {}
 
   private final Reading reading;
   private final String key;
@@ -25,7 +27,8 @@ public final class Slot {
 
   /** The whole file, which {@code top} describes. */
   public static Slot root(Node node, Section top, References references, Problems problems) {
-    return new Slot(new Reading(top, references, problems), "policy", node.place(), node);
+    return new Slot(
+        new Reading(top, references, problems, new AtomicLong()), "policy", node.place(), node);
   }
 
   public Slot entry(Node.Entry entry) {
@@ -74,6 +77,11 @@ public final class Slot {
   /** The absolute path of a file that this value names. */
   public Path file(Path path) {
     return problems().namedFiles().add(path, new NamedFiles.Mention(place(), key, written()));
+  }
+
+  /** Adds a compiled regex's size to the file's total, and gives that. */
+  public long addRegexSteps(int steps) {
+    return reading.regexSteps.addAndGet(steps);
   }
 
   /** Reports an error as {@code KEY: cause}. */

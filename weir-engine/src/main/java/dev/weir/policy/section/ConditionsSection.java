@@ -1,5 +1,6 @@
 package dev.weir.policy.section;
 
+import com.google.re2j.Pattern;
 import dev.weir.policy.Conditions;
 import dev.weir.policy.Conditions.ValueTest;
 import dev.weir.policy.form.Field;
@@ -30,14 +31,13 @@ final class ConditionsSection {
   /** A path or a regex, with the names of its parameters. */
   private record Shape(String text, List<String> parameters) {}
 
+  /** A step takes some tens of bytes. This is room for 10,000 routes with a long regex each. */
+  private static final int MAX_REGEX_STEPS = 2_000_000;
+
   private static final Field<ValueTest> VALUE_REGEX =
       Field.of(
           "regex",
-          ScalarType.<ValueTest>of(
-              "a regex",
-              "",
-              Schema.anyScalar(),
-              text -> new Conditions.Matches(Regexes.compile(text, true))),
+          regex(Schema.anyScalar()).<ValueTest>then(Conditions.Matches::new),
           "The whole value matches, with letter case.");
   private static final Field<Boolean> PRESENT =
       Field.of(
@@ -67,11 +67,8 @@ final class ConditionsSection {
   private static final Field<Shape> REGEX =
       Field.of(
           "regex",
-          ScalarType.of(
-              "a regex",
-              "",
-              Schema.of("type", "string"),
-              text -> new Shape(text, Regexes.parameters(Regexes.compile(text, true)))),
+          regex(Schema.of("type", "string"))
+              .then(regex -> new Shape(regex.pattern(), Regexes.parameters(regex))),
           "The whole path, in RE2's syntax, in place of `path`. Named groups are parameters.");
   private static final Field<List<String>> HOST =
       Field.of(
@@ -110,6 +107,27 @@ final class ConditionsSection {
           Field.all(PATH_FIELDS, SHARED_FIELDS, List.of(CLIENTS)));
 
   private ConditionsSection() {}
+
+  private static Type<Pattern> regex(Map<String, Object> schema) {
+    return ScalarType.of("a regex", "", schema, text -> Regexes.compile(text, true))
+        .located()
+        .then(ConditionsSection::withinTotal);
+  }
+
+  /** Only the regex that passes the cap is reported. Those after it are dropped with the file. */
+  private static @Nullable Pattern withinTotal(Located<Pattern> regex) {
+    int steps = regex.value().programSize();
+    long total = regex.slot().addRegexSteps(steps);
+    if (total > MAX_REGEX_STEPS && total - steps <= MAX_REGEX_STEPS) {
+      regex
+          .slot()
+          .error(
+              "with their repeats written out, the regexes up to here have over "
+                  + MAX_REGEX_STEPS
+                  + " characters and operators; use + or * in place of long repeats");
+    }
+    return total > MAX_REGEX_STEPS ? null : regex.value();
+  }
 
   /** The conditions of a {@code when} or an {@code unless}, which may not hold for everything. */
   static @Nullable Conditions filter(@Nullable Values values) {
