@@ -85,13 +85,11 @@ final class Facts implements KeyFacts {
   }
 
   LimitPlan[] limits() {
-    if (topLevel != null) {
-      return kind == Kind.REQUEST ? topLevel.limits() : topLevel.preflightLimits();
+    LimitList limits = topLevel != null ? topLevel.limits() : route != null ? route.limits : null;
+    if (limits == null || kind == Kind.DELIVERY) {
+      return LimitList.NONE;
     }
-    if (route == null || kind == Kind.DELIVERY) {
-      return RoutePlan.NO_LIMITS;
-    }
-    return kind == Kind.PREFLIGHT ? route.preflightLimits : route.limits;
+    return kind == Kind.PREFLIGHT ? limits.forPreflights : limits.forRequests;
   }
 
   /** Takes the token's claims if they are known at once. If not, {@link #verifyToken} must. */

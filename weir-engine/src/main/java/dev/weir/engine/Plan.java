@@ -12,6 +12,7 @@ import dev.weir.policy.BreakerRule;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
+import dev.weir.policy.Statuses;
 import dev.weir.request.Request;
 import dev.weir.request.Target;
 import dev.weir.route.Announced;
@@ -249,25 +250,30 @@ public final class Plan {
     List<Route> routes = policy.routes();
     Map<String, RouteBreaker> ownBreakers = new HashMap<>();
     Map<String, List<RouteBreaker>> watchers = new HashMap<>();
+    // Routes that are alike share these, which keeps them in the processor's cache.
+    Map<Statuses, Statuses> failures = new HashMap<>();
+    Map<List<LimitPlan>, LimitList> lists = new HashMap<>();
     for (Route route : routes) {
       BreakerRule rule = route.breaker();
       if (rule != null) {
         Breaker breaker = succession.breaker(route, rule);
-        RouteBreaker own = new RouteBreaker(breaker, rule.failureOn(), rule.watch() != null);
+        Statuses failureOn = failures.computeIfAbsent(rule.failureOn(), first -> first);
+        RouteBreaker own = new RouteBreaker(breaker, failureOn, rule.watch() != null);
         ownBreakers.put(route.name(), own);
         if (rule.watch() != null) {
           watchers.computeIfAbsent(rule.watch(), group -> new ArrayList<>()).add(own);
         }
       }
     }
+    LimitPlan preflights = requireNonNull(limits.get(policy.preflights().fullName()));
     List<RoutePlan> plans = new ArrayList<>();
     for (Route route : routes) {
+      List<LimitPlan> met = plansOf(route.limits(), limits);
       plans.add(
           new RoutePlan(
               route,
               plans.size(),
-              plansOf(route.limits(), limits),
-              requireNonNull(limits.get(policy.preflights().fullName())),
+              lists.computeIfAbsent(met, all -> new LimitList(all, preflights)),
               ownBreakers.get(route.name()),
               watchers.getOrDefault(route.group(), List.of()),
               succession.inlets(route, gates),

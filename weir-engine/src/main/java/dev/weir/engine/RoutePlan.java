@@ -11,7 +11,6 @@ import dev.weir.policy.Statuses;
 import dev.weir.policy.Usage;
 import dev.weir.route.Rewrite;
 import dev.weir.route.Split;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -19,16 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A route, with the limits and the breaker that its requests meet. */
 public final class RoutePlan {
-  static final LimitPlan[] NO_LIMITS = {};
 
   private static final Rewrite[] NO_TEMPLATES = {};
   private static final String ALLOW_ORIGIN = "Access-Control-Allow-Origin";
 
-  /** The enforced limits, then those in shadow, each in the policy's order. */
-  final LimitPlan[] limits;
-
-  /** What a preflight meets in place of {@link #limits}. */
-  final LimitPlan[] preflightLimits;
+  final LimitList limits;
 
   /** Null unless there are several shares. */
   final @Nullable Split split;
@@ -56,17 +50,15 @@ public final class RoutePlan {
   RoutePlan(
       Route route,
       int index,
-      List<LimitPlan> limits,
-      LimitPlan preflights,
+      LimitList limits,
       @Nullable RouteBreaker ownBreaker,
       List<RouteBreaker> watchers,
       Map<String, Inlet> inlets,
       Clients clients) {
-    this.inlets = inlets;
+    this.inlets = inlets.isEmpty() ? Map.of() : inlets;
     this.route = route;
     this.index = index;
-    this.limits = enforcedFirst(limits);
-    this.preflightLimits = forPreflights(limits, preflights);
+    this.limits = limits;
     this.split = route.to().size() > 1 ? new Split(route.to()) : null;
     this.setsCors =
         route.cors() != null
@@ -101,7 +93,7 @@ public final class RoutePlan {
     this.feedback =
         Feedback.of(
             route.name(),
-            limits,
+            List.of(limits.forRequests),
             ownBreaker == null ? null : ownBreaker.breaker(),
             inlets.values());
   }
@@ -112,20 +104,8 @@ public final class RoutePlan {
         all.stream().filter(plan -> !has(plan.limit().per(), Source.Kind.BODY)).toList();
     List<Limit> rules = limits.stream().map(LimitPlan::limit).toList();
     return new TopLevel(
-        enforcedFirst(limits),
-        forPreflights(limits, preflights),
+        new LimitList(limits, preflights),
         clients.jwt() != null && readsClaims(rules, false, clients));
-  }
-
-  private static LimitPlan[] enforcedFirst(List<LimitPlan> limits) {
-    return limits.stream()
-        .sorted(Comparator.comparing(plan -> plan.limit().shadow()))
-        .toArray(LimitPlan[]::new);
-  }
-
-  private static LimitPlan[] forPreflights(List<LimitPlan> limits, LimitPlan preflights) {
-    boolean isLimited = limits.stream().anyMatch(plan -> !plan.limit().shadow());
-    return isLimited ? new LimitPlan[] {preflights} : NO_LIMITS;
   }
 
   public Route route() {

@@ -22,6 +22,9 @@ public final class Match {
   /** The place in the order of {@link Precedence}; the lowest wins. */
   final int rank;
 
+  /** Whether its place in the index says all, so that a router need not look at its conditions. */
+  final boolean isPlain;
+
   private final int index;
 
   private Match(int index, Route route, Matcher matcher, String host, PathRule path, int rank) {
@@ -31,6 +34,7 @@ public final class Match {
     this.host = host;
     this.path = path;
     this.rank = rank;
+    this.isPlain = matcher.detailCount() == 0 && path.isSettledByIndex();
   }
 
   /** Every way to meet these routes, by rank. */

@@ -93,7 +93,11 @@ final class PathIndex {
   }
 
   private static List<Match> with(@Nullable List<Match> matches, Match match) {
-    List<Match> all = matches == null ? new ArrayList<>(1) : matches;
+    if (matches == null) {
+      // Most nodes have one, and this list has no array to miss in the processor's cache.
+      return List.of(match);
+    }
+    List<Match> all = matches.size() == 1 ? new ArrayList<>(matches) : matches;
     all.add(match);
     return all;
   }

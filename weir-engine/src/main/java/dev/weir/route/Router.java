@@ -60,6 +60,7 @@ public final class Router {
       Request request, Target target, Origin origin, String host, int rank) {
     Match match = index.next(host, target.path(), rank);
     while (match != null
+        && !match.isPlain
         && !(match.matcher.acceptsDetails(request, target, origin, false)
             && (match.path.isSettledByIndex() || match.path.matches(target)))) {
       match = index.next(host, target.path(), match.rank);
@@ -72,7 +73,8 @@ public final class Router {
   private static boolean isSure(Match match, Request request, Target target, Origin origin) {
     Target unsplit = target.unsplit();
     return (unsplit == null || (match.path.matches(target) && match.path.matches(unsplit)))
-        && (!match.matcher.testsFields()
+        && (match.isPlain
+            || !match.matcher.testsFields()
             || match.matcher.acceptsDetails(request, target, origin, true));
   }
 
