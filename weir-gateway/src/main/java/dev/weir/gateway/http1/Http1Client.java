@@ -14,6 +14,8 @@ import dev.weir.gateway.stream.Stream;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http.DefaultHttpMessage;
+import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -21,7 +23,6 @@ import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseDecoder;
 import io.netty.handler.codec.http.LastHttpContent;
@@ -144,28 +145,29 @@ public final class Http1Client extends Http1Connection implements ServerStream {
   }
 
   @Override
-  void onMessage(HttpObject message) {
-    ServerStream.Listener to = requireNonNull(listener);
-    if (message.decoderResult().isFailure()) {
-      ReferenceCountUtil.release(message);
+  void onContent(HttpContent content, @Nullable LastHttpContent end) {
+    if (content.decoderResult().isFailure()) {
+      content.release();
       broken();
-    } else if (message instanceof HttpResponse response) {
-      onHead(response, to);
-    } else {
-      to.onData(((HttpContent) message).content());
-      if (message instanceof LastHttpContent end && listener != null) {
-        complete(end.trailingHeaders());
-      }
+      return;
+    }
+    requireNonNull(listener).onData(content.content());
+    if (end != null && listener != null) {
+      complete(end.trailingHeaders());
     }
   }
 
-  private void onHead(HttpResponse response, ServerStream.Listener to) {
+  @Override
+  void onHead(DefaultHttpMessage message) {
+    DefaultHttpResponse response = (DefaultHttpResponse) message;
     int code = response.status().code();
     boolean coded = response.headers().contains(HttpHeaderNames.TRANSFER_ENCODING);
-    if (code < 100
+    if (response.decoderResult().isFailure()
+        || code < 100
         || code > 999
         || (code == 101 && !(upgradeAsked && grantsWebSocket(response)))
         || (coded && !ConnectionFields.isOnlyChunked(response.headers()))) {
+      ReferenceCountUtil.release(response);
       broken();
       return;
     }
@@ -180,7 +182,8 @@ public final class Http1Client extends Http1Connection implements ServerStream {
     } else {
       untilClose = !coded && length == UNKNOWN_LENGTH && !decoder.isContentAlwaysEmpty(response);
     }
-    to.onHead(new ResponseHead(response.status(), (Fields) response.headers(), length));
+    requireNonNull(listener)
+        .onHead(new ResponseHead(response.status(), (Fields) response.headers(), length));
   }
 
   private static boolean grantsWebSocket(HttpResponse response) {

@@ -8,7 +8,12 @@ import dev.weir.gateway.stream.Stream;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.DefaultHttpContent;
+import io.netty.handler.codec.http.DefaultHttpMessage;
+import io.netty.handler.codec.http.DefaultLastHttpContent;
+import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.LastHttpContent;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,7 +42,10 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter implements S
   /** Whether the next head or piece of a body can be taken now. */
   abstract boolean wantsInput();
 
-  abstract void onMessage(HttpObject message);
+  abstract void onHead(DefaultHttpMessage head);
+
+  /** A piece of a body, which for the last is also its {@code end}. */
+  abstract void onContent(HttpContent content, @Nullable LastHttpContent end);
 
   /** Decoding has stopped, for want of input or because none is wanted. */
   abstract void onPumped();
@@ -76,6 +84,22 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter implements S
       context().channel().config().setAutoRead(!socketPaused);
     }
     onPumped();
+  }
+
+  /**
+   * It tests for classes: the JVM remembers one interface of each class, so testing for several
+   * makes every loop write to the same memory.
+   */
+  private void onMessage(HttpObject message) {
+    if (message instanceof DefaultHttpMessage head) {
+      onHead(head);
+    } else if (message instanceof DefaultLastHttpContent end) {
+      onContent(end, end);
+    } else if (message instanceof DefaultHttpContent content) {
+      onContent(content, null);
+    } else {
+      onContent(LastHttpContent.EMPTY_LAST_CONTENT, LastHttpContent.EMPTY_LAST_CONTENT);
+    }
   }
 
   /** Pumps when no read is under way, so that no end of a read will flush what this passes on. */

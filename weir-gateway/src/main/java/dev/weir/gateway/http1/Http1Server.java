@@ -15,13 +15,13 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
+import io.netty.handler.codec.http.DefaultHttpMessage;
+import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.codec.http.HttpObject;
-import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.AsciiString;
@@ -101,15 +101,8 @@ public final class Http1Server extends Http1Connection implements CallerStream {
   }
 
   @Override
-  void onMessage(HttpObject message) {
-    if (message instanceof HttpRequest request) {
-      onHead(request);
-    } else {
-      onContent((HttpContent) message);
-    }
-  }
-
-  private void onHead(HttpRequest request) {
+  void onHead(DefaultHttpMessage message) {
+    DefaultHttpRequest request = (DefaultHttpRequest) message;
     state = State.SERVING;
     headRequest = request.method().equals(HttpMethod.HEAD);
     Problem problem = RequestDecoder.problem(request);
@@ -132,14 +125,15 @@ public final class Http1Server extends Http1Connection implements CallerStream {
     port.service().serve(head, this);
   }
 
-  private void onContent(HttpContent content) {
+  @Override
+  void onContent(HttpContent content, @Nullable LastHttpContent end) {
     CallerStream.Listener heard = listener;
     Throwable failure = content.decoderResult().cause();
     if (failure != null) {
       fault(Problem.MALFORMED);
       return;
     }
-    boolean last = content instanceof LastHttpContent;
+    boolean last = end != null;
     bodyPending = !last;
     if (heard == null) {
       content.release();
@@ -149,7 +143,7 @@ public final class Http1Server extends Http1Connection implements CallerStream {
       return;
     }
     heard.onData(content.content());
-    if (content instanceof LastHttpContent end && listener != null) {
+    if (end != null && listener != null) {
       heard.onEnd(end.trailingHeaders());
     }
   }

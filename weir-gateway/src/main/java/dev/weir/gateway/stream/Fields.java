@@ -36,7 +36,8 @@ public final class Fields extends NettyHeaders {
         }
       };
 
-  private CharSequence[] lines = new CharSequence[16];
+  /** Names and values in turn. An array of a narrower type would check each store. */
+  private Object[] lines = new Object[16];
 
   /** A digest of each name, so that a search compares few of them. */
   private int[] marks = new int[8];
