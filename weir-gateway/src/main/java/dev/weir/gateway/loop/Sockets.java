@@ -3,8 +3,6 @@ package dev.weir.gateway.loop;
 import dev.weir.policy.Serving.Transport;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
@@ -33,7 +31,8 @@ record Sockets(
     ChannelFactory<Channel> connections) {
 
   private static final short BUFFER_GROUP = 0;
-  private static final int READ_BYTES = 64 * 1024;
+  private static final ReadSizes ONE_READ_A_TURN = new ReadSizes(1);
+  private static final ReadSizes SEVERAL_READS_A_TURN = new ReadSizes(16);
 
   /** Room for each connection to have one waiting. The loops share it, as it is locked memory. */
   private static final int COMPLETIONS = 32_768;
@@ -78,7 +77,7 @@ record Sockets(
             .bufferRingSize((short) 64)
             .batchSize(16)
             .incremental(IoUring.isRegisterBufferRingIncSupported())
-            .allocator(new IoUringFixedBufferRingAllocator(READ_BYTES))
+            .allocator(new IoUringFixedBufferRingAllocator(ReadSizes.POOL, ReadSizes.MEDIUM))
             .build();
     return new Sockets(
         Transport.IO_URING,
@@ -93,13 +92,16 @@ record Sockets(
         IoUringSocketChannel::new);
   }
 
-  /** What every connection needs, to a caller or to a server, before it joins a loop. */
+  /**
+   * What every connection needs, to a caller or to a server, before it joins a loop. Netty has set
+   * TCP_NODELAY.
+   */
   Channel prepare(Channel connection) {
-    connection.config().setOption(ChannelOption.TCP_NODELAY, true);
     if (transport == Transport.IO_URING) {
       connection.config().setOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, BUFFER_GROUP);
-      connection.config().setRecvByteBufAllocator(new FixedRecvByteBufAllocator(READ_BYTES));
+      ONE_READ_A_TURN.applyTo(connection.config());
     } else {
+      SEVERAL_READS_A_TURN.applyTo(connection.config());
       connection.pipeline().addFirst(new BatchedFlush());
     }
     return connection;
