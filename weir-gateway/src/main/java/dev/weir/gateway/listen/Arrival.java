@@ -105,7 +105,8 @@ final class Arrival extends ChannelInboundHandlerAdapter {
   private void onProxyHeader(HAProxyMessage header) {
     AddressFamily family = header.proxiedProtocol().addressFamily();
     if (header.command() == HAProxyCommand.PROXY
-        && (family == AddressFamily.AF_IPv4 || family == AddressFamily.AF_IPv6)) {
+        && (family == AddressFamily.AF_IPv4 || family == AddressFamily.AF_IPv6)
+        && entrance.believes(peer.address())) {
       Address source = Address.parse(header.sourceAddress());
       peer = new Peer(source, source.toString(), false);
     }

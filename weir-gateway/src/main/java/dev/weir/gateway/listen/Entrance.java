@@ -23,6 +23,7 @@ public final class Entrance {
   final @Nullable ServerTls tls;
   private final List<Network> proxies;
   private final AtomicBoolean warned = new AtomicBoolean();
+  private final AtomicBoolean doubted = new AtomicBoolean();
 
   private Entrance(Serving.Listener settings, @Nullable ServerTls tls, List<Network> proxies) {
     this.settings = settings;
@@ -52,6 +53,22 @@ public final class Entrance {
     }
     warnOnce(peer, "is not in trusted_proxies");
     return false;
+  }
+
+  /**
+   * Whether the PROXY header of a peer that was admitted names the caller. With no list to go by,
+   * only one from a private address does. The others stay connected, since a balancer that keeps
+   * its callers' addresses looks the same.
+   */
+  boolean believes(Address peer) {
+    boolean believed = !proxies.isEmpty() || peer.isPrivate();
+    if (!believed && !doubted.getAndSet(true)) {
+      LOG.warn(
+          "Ignored the PROXY header of {}, a public address, which counts as the caller. If it is a"
+              + " balancer, list it in trusted_proxies. More will not be logged.",
+          peer);
+    }
+    return believed;
   }
 
   /** Tells of a sender that is set up wrongly, in a way that callers cannot repeat. */

@@ -8,10 +8,13 @@ import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Program;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.gateway.tls.Certificates;
+import dev.weir.request.Address;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -111,6 +114,26 @@ class ProxyProtocolTest extends GatewayFixture {
 
     gateway.apply(policy(PROXIED + "trusted_proxies: [127.0.0.0/8]"));
     assertThat(connect().send(HEADER).ask("GET /").body()).isEqualTo("203.0.113.7");
+  }
+
+  @Test
+  void aPublicPeerIsBelievedOnlyIfItIsListed() throws IOException {
+    Address outside = Address.parse("198.51.100.4");
+    Log log = closing(new Log());
+
+    for (String unlisted : List.of("", "trusted_proxies: { hops: 1 }")) {
+      Entrance entrance = entrance(unlisted);
+      assertThat(entrance.admits(outside)).isTrue();
+      assertThat(entrance.believes(outside)).isFalse();
+      assertThat(entrance.believes(outside)).isFalse();
+      assertThat(entrance.believes(Address.parse("10.1.2.3"))).isTrue();
+    }
+    assertThat(entrance("trusted_proxies: [198.51.100.0/24]").believes(outside)).isTrue();
+    assertThat(log.lines("Ignored the PROXY header of 198.51.100.4")).hasSize(2);
+  }
+
+  private Entrance entrance(String trusted) throws IOException {
+    return Entrance.of(policy(PROXIED + trusted), new Certificates(clock)).get(0);
   }
 
   @Test
