@@ -19,6 +19,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
@@ -269,6 +270,25 @@ class LogsTest {
   @Test
   void jsonThatIsSpreadOverLinesIsNamed() {
     assertThatThrownBy(() -> read("{\n  \"ts\": 1\n}\n")).hasMessageContaining("jq -c . ");
+  }
+
+  @Test
+  void pastTheCapOnWaitingLinesLessDisorderIsPutRight() throws LogException {
+    assertThat(stragglersAfterMegabytes(110)).isZero();
+    assertThat(stragglersAfterMegabytes(130)).isOne();
+  }
+
+  private static long stragglersAfterMegabytes(int megabytes) throws LogException {
+    byte[] large = at(10, "/" + "a".repeat(1 << 16)).getBytes(ISO_8859_1);
+    List<InputStream> lines = new ArrayList<>();
+    for (int i = 0; i < megabytes * 16; i++) {
+      lines.add(new ByteArrayInputStream(large));
+    }
+    lines.add(new ByteArrayInputStream(at(5, "/late").getBytes(ISO_8859_1)));
+    var source = new LogSource("a.log", new SequenceInputStream(Collections.enumeration(lines)));
+    Logs logs = new Logs(List.of(source), Set.of(), null);
+    logs.forEach(entry -> {});
+    return logs.skipped().total();
   }
 
   @Test

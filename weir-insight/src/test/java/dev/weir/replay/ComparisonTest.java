@@ -52,6 +52,23 @@ class ComparisonTest {
   }
 
   @Test
+  void pastTheCapsOnCallersTotalsStayExactAndNotesSayWhatDoesNot() throws Exception {
+    String loose = limited("rate: 1000000/h");
+    String strict = limited("rate: 1/h");
+    for (int i = 0; i <= 100_000; i++) {
+      log.plain(0, "10.%d.%d.%d".formatted(i >> 16, i >> 8 & 255, i & 255), "GET /", 200);
+    }
+    Report atCap = log.going(loose, strict);
+    assertThat(atCap.notes()).noneMatch(note -> note.contains("minimums"));
+    assertThat(atCap.comparison().notes()).isEmpty();
+
+    Report past = log.plain(0, "192.0.2.1", "GET /", 200).going(loose, strict);
+    assertThat(past.comparison().lost()).isEqualTo(100_001);
+    assertThat(past.notes()).anyMatch(note -> note.endsWith("are minimums"));
+    assertThat(past.comparison().notes()).singleElement().asString().endsWith("are minimums");
+  }
+
+  @Test
   void aRequestThatNoLongerHasARouteIsLost() throws Exception {
     log.plain(0, "192.0.2.1", "GET /gone", 200).plain(0, "192.0.2.1", "GET /kept", 200);
     Report report = log.going(limited("rate: 9/s"), "routes: { kept: { path: /kept } }");

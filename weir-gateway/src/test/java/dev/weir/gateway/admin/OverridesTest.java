@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Message;
+import dev.weir.gateway.override.Overrides;
 import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -96,6 +99,23 @@ class OverridesTest extends AdminFixture {
     gateway.apply(policy(ADMIN + "routes: { api: { to: BACKEND, maintenance: true } }"));
     ok("PUT /api/maintenance", "false");
     assertThat(ask("GET /api").status()).isEqualTo(200);
+  }
+
+  @Test
+  void pastTheCapAnOverrideCanBeChangedButNotAdded() throws IOException {
+    int most = Overrides.MAX_STANDING;
+    String routes =
+        IntStream.rangeClosed(0, most)
+            .mapToObj("r%1$d: { path: /%1$d }"::formatted)
+            .collect(Collectors.joining(", ", "routes: { ", " }"));
+    start(ADMIN + routes);
+    for (int i = 1; i <= most; i++) {
+      ok("PUT /api/routes/r" + i + "/enabled", "false");
+    }
+    refused("PUT /api/routes/r0/enabled", "false", 409, "1000 overrides stand");
+    ok("PUT /api/routes/r1/enabled", "true");
+    ok("DELETE /api/routes/r2/enabled", "");
+    ok("PUT /api/routes/r0/enabled", "false");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.weir.gateway.clients;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.caller.ClientTable;
 import dev.weir.engine.Engine;
 import dev.weir.engine.Plan;
 import dev.weir.gateway.Gateway;
@@ -253,6 +254,17 @@ class SqlClientsTest extends GatewayFixture {
 
     assertThat(log.lines("authentication failed")).hasSize(1);
     assertThat(log.lines("hunter2")).isEmpty();
+  }
+
+  @Test
+  void oneRowPastTheCapFailsTheRead() throws Exception {
+    Log log = closing(new Log());
+    String rows = "select 'a' as client_id, generate_series(0, " + ClientTable.MAX_ROWS + ")";
+    start(reading(rows, QUOTA).replace("50ms", "1h"));
+    awaitMetric(1, "weir_sql_reads_total", "result=failed");
+
+    Await.until("it is logged", () -> !log.lines("the query gives over 5000000 rows").isEmpty());
+    assertThat(metric("weir_sql_clients")).isZero();
   }
 
   @Test
