@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.gateway.source.etcd.EtcdSettings;
-import dev.weir.gateway.state.Disk;
 import dev.weir.gateway.tls.JdkContext;
 import dev.weir.policy.Tls;
+import dev.weir.state.Disk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

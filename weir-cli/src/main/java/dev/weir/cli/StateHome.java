@@ -3,7 +3,7 @@ package dev.weir.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.gateway.source.etcd.EtcdSettings;
-import dev.weir.gateway.state.StateFiles;
+import dev.weir.state.StateFiles;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;

@@ -50,7 +50,7 @@ class RestartTest {
       assertThat(remaining(old)).isEqualTo(7);
       assertThat(remaining(next)).isEqualTo(8);
       terminate(old);
-      next.awaitLine("the other gateway has ended");
+      next.awaitLine("the other process has ended");
       assertThat(remaining(next)).isEqualTo(5);
       terminate(next);
     }

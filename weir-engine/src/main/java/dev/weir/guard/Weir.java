@@ -54,7 +54,10 @@ public interface Weir extends AutoCloseable {
    */
   void reload();
 
-  /** Stops following the file, and leaves Redis: shared limits then follow {@code on_failure}. */
+  /**
+   * Stops following the file, saves to {@code state_dir}, and leaves Redis: shared limits then
+   * follow {@code on_failure}.
+   */
   @Override
   void close();
 

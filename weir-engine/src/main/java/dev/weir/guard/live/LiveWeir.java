@@ -15,7 +15,9 @@ import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.SteadyFile;
 import dev.weir.request.Request;
 import dev.weir.share.SharedStore;
+import dev.weir.state.StateFiles;
 import dev.weir.time.Clock;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -53,6 +55,10 @@ public final class LiveWeir implements Weir {
   private final @Nullable String basePath;
   private final Engine engine;
   private final Stores stores;
+
+  /** A library writes only where it is told to, so there is no default folder. */
+  private final StateFiles state;
+
   private final ScheduledExecutorService watcher =
       Executors.newSingleThreadScheduledExecutor(task -> daemon(task, "weir-reload"));
 
@@ -78,6 +84,7 @@ public final class LiveWeir implements Weir {
     this.basePath = basePath;
     this.engine = new Engine(clock, LiveWeir::warn);
     this.stores = new Stores(clock, engine.events(), LiveWeir::warn);
+    this.state = new StateFiles(null, clock, LiveWeir::warn);
   }
 
   public LiveWeir follow(Path policy) {
@@ -153,6 +160,7 @@ public final class LiveWeir implements Weir {
     watcher.shutdown();
     changing.lock();
     try {
+      state.close();
       stores.close();
       engine.callers().tokens().close();
     } finally {
@@ -209,7 +217,8 @@ public final class LiveWeir implements Weir {
     }
     Policy applied = Abuse.removedFrom(written);
     Policy policy = basePath == null ? applied : Edition.forRequests(applied);
-    Plan plan = engine.apply(policy, storeOf(policy));
+    SharedStore store = prepare(policy);
+    Plan plan = state.apply(policy, saved -> engine.apply(policy, store, saved));
     List<String> unhonoured = Unhonoured.in(written, plan, basePath);
     edition = new Edition(written, plan, unhonoured);
     engine.callers().tokens().fetchKeys();
@@ -229,10 +238,12 @@ public final class LiveWeir implements Weir {
     }
   }
 
-  private @Nullable SharedStore storeOf(Policy policy) {
+  /** Does all that can still refuse the policy, and gives its store. */
+  private @Nullable SharedStore prepare(Policy policy) {
     try {
+      state.check(policy);
       return stores.apply(policy);
-    } catch (IllegalStateException e) {
+    } catch (IOException | IllegalStateException e) {
       throw new BadPolicyException(source + ": " + e.getMessage());
     }
   }

@@ -96,10 +96,10 @@ final class Unhonoured {
     rules.note(policy.abuse() != null, "'abuse' is not applied: only 'weir run' flags callers");
     for (LimitPlan limit : plan.limits()) {
       rules.note(
-          limit.lastingCounts() != null,
+          limit.lastingCounts() != null && policy.serving().stateDir() == null,
           "limit "
               + limit.limit().fullName()
-              + " starts afresh at each restart; a 'store' would keep it");
+              + " starts afresh at each restart; a 'state_dir' or a 'store' would keep it");
       rules.note(
           limit.learned() != null,
           "limit " + limit.limit().fullName() + ": 'learn' is not applied, so it keeps its 'rate'");

@@ -3,9 +3,9 @@ package dev.weir.gateway.clients;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.weir.caller.ClientTable;
-import dev.weir.gateway.state.Disk;
-import dev.weir.gateway.state.StateFiles;
 import dev.weir.policy.Clients;
+import dev.weir.state.Disk;
+import dev.weir.state.StateFiles;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

@@ -2,8 +2,8 @@ package dev.weir.gateway.clients;
 
 import dev.weir.caller.ClientTable;
 import dev.weir.gateway.metrics.Samples;
-import dev.weir.gateway.state.Disk;
 import dev.weir.policy.Clients;
+import dev.weir.state.Disk;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.io.IOException;

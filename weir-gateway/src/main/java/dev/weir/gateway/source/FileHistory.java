@@ -1,6 +1,6 @@
 package dev.weir.gateway.source;
 
-import dev.weir.gateway.state.Disk;
+import dev.weir.state.Disk;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.file.Files;

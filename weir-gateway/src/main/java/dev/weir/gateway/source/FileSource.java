@@ -3,10 +3,10 @@ package dev.weir.gateway.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.gateway.state.Disk;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.SteadyFile;
+import dev.weir.state.Disk;
 import dev.weir.time.Clock;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.weir.gateway.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.gateway.state.Disk;
+import dev.weir.state.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -15,7 +15,7 @@ import dev.weir.gateway.source.SavedPolicy;
 import dev.weir.gateway.source.Version;
 import dev.weir.gateway.source.etcd.EtcdPolicies.Move;
 import dev.weir.gateway.source.etcd.EtcdPolicies.Pointer;
-import dev.weir.gateway.state.Disk;
+import dev.weir.state.Disk;
 import dev.weir.time.Clock;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;

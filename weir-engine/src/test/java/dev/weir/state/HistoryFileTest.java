@@ -1,4 +1,4 @@
-package dev.weir.gateway.state;
+package dev.weir.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

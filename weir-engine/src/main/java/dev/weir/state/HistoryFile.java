@@ -1,4 +1,4 @@
-package dev.weir.gateway.state;
+package dev.weir.state;
 
 import dev.weir.scale.History;
 import dev.weir.scale.Learned;
@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 
 /**
- * The file that keeps what one limit has learnt from. It needs no lock: two gateways on one folder
+ * The file that keeps what one limit has learnt from. It needs no lock: two processes on one folder
  * each write a whole history, and either will do.
  */
 final class HistoryFile {
@@ -18,7 +18,7 @@ final class HistoryFile {
   private final Learned learned;
   private History saved;
 
-  /** Whether the file holds a history that this gateway cannot read, and so must not replace. */
+  /** Whether the file holds a history that this process cannot read, and so must not replace. */
   private boolean leftAlone;
 
   private boolean failing;

@@ -1,4 +1,4 @@
-package dev.weir.gateway.state;
+package dev.weir.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
@@ -28,6 +28,9 @@ final class Folder implements Closeable {
 
   Folder(Path path) throws IOException {
     this.path = path;
+    if (!path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      throw new IOException("its file system has no POSIX permissions");
+    }
     Disk.makeFolder(path);
     if (!Files.isWritable(path)) {
       throw new AccessDeniedException(path.toString());
@@ -39,7 +42,7 @@ final class Folder implements Closeable {
     return folder.resolve(StateFiles.fileName(limit, limit) + ".state");
   }
 
-  /** Null while another gateway saves this limit. */
+  /** Null while another process saves this limit. */
   @Nullable FileLock tryLock(String limit) throws IOException {
     long place = ByteBuffer.wrap(Sha256.of(limit.getBytes(UTF_8))).getLong() >>> 2;
     try {

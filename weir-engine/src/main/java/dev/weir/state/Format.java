@@ -1,4 +1,4 @@
-package dev.weir.gateway.state;
+package dev.weir.state;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

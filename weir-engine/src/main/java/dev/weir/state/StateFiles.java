@@ -1,4 +1,4 @@
-package dev.weir.gateway.state;
+package dev.weir.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -23,7 +23,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a gateway's limits of a day or more, and the history of those that learn, in its state
+ * Keeps an engine's limits of a day or more, and the history of those that learn, in its state
  * folder. A policy is first {@link #check checked}, which can refuse it, and then {@link #apply
  * applied}, which cannot.
  */
@@ -138,7 +138,7 @@ public final class StateFiles implements AutoCloseable {
     histories.values().forEach(HistoryFile::save);
   }
 
-  /** Saves for the last time, and lets a gateway that is waiting take over. */
+  /** Saves for the last time, and lets a process that is waiting take over. */
   @Override
   public synchronized void close() {
     closed = true;

@@ -1,5 +1,5 @@
 /** The files in {@code state_dir}, through which limits of a day or more outlive a restart. */
 @NullMarked
-package dev.weir.gateway.state;
+package dev.weir.state;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package dev.weir.gateway.state;
+package dev.weir.state;
 
 import dev.weir.engine.Counts;
 import dev.weir.limit.CatchUp;
@@ -14,9 +14,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One limit's file, as this gateway sees it. One thread uses it at a time.
+ * One limit's file, as this process sees it. One thread uses it at a time.
  *
- * <p>Only the holder of its lock changes it. Any other gateway starts from what it holds and keeps
+ * <p>Only the holder of its lock changes it. Any other process starts from what it holds and keeps
  * that version open. When the lock comes free, the difference between that version and the last is
  * what the holder went on to use, so a rolling restart loses nothing.
  */
@@ -33,7 +33,7 @@ final class LimitFile {
   private @Nullable FileLock lock;
   private @Nullable FileChannel startedFrom;
 
-  /** Whether the file holds counts that this gateway cannot read, and so must not replace. */
+  /** Whether the file holds counts that this process cannot read, and so must not replace. */
   private boolean leftAlone;
 
   private @Nullable Counts live;
@@ -58,7 +58,7 @@ final class LimitFile {
         return readAsOwner();
       }
       warn(
-          "another gateway is saving it to %s. This one takes over, with what both have used, when"
+          "another process is saving it to %s. This one takes over, with what both have used, when"
               + " that one ends. If both are to stay, give each its own state_dir",
           path);
       startedFrom = Files.exists(path) ? FileChannel.open(path) : null;
@@ -75,7 +75,7 @@ final class LimitFile {
     live = counts;
   }
 
-  /** Saves the counts, if they have changed and the file is this gateway's to change. */
+  /** Saves the counts, if they have changed and the file is this process's to change. */
   void save() {
     Counts counts = live;
     try {
@@ -110,7 +110,7 @@ final class LimitFile {
   void close() {
     save();
     if (lock == null && !leftAlone) {
-      warn("what this gateway counted is not saved, as another one still holds %s", path);
+      warn("what this process counted is not saved, as another one still holds %s", path);
     }
     release(false);
   }
@@ -157,7 +157,7 @@ final class LimitFile {
   private void catchUp(Counts counts, @Nullable Counts earlier, Counts later) throws IOException {
     if (!agree(later, counts)) {
       warn(
-          "the other gateway counted it another way, and its counts are now in %s",
+          "the other process counted it another way, and its counts are now in %s",
           setAside("old"));
       return;
     }
@@ -169,7 +169,7 @@ final class LimitFile {
         CatchUp.charge(table, before, after);
       }
     }
-    warn("the other gateway has ended, and this one now saves what both used to %s", path);
+    warn("the other process has ended, and this one now saves what both used to %s", path);
   }
 
   private static boolean agree(Counts one, Counts other) {

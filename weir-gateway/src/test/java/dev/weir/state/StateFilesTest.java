@@ -1,4 +1,4 @@
-package dev.weir.gateway.state;
+package dev.weir.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -205,7 +205,7 @@ class StateFilesTest extends GatewayFixture {
     }
     assertThat(file()).hasBinaryContent(first);
     assertThat(warnings).hasSize(2);
-    assertThat(warnings.get(0)).contains("another gateway", "its own state_dir");
+    assertThat(warnings.get(0)).contains("another process", "its own state_dir");
   }
 
   @Test
