@@ -11,6 +11,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.weir.state.StateFiles;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -51,6 +52,9 @@ class ArchitectureTest {
         .that(CORE.or(ENGINE))
         .and()
         .resideOutsideOfPackages("dev.weir.time", "dev.weir", "dev.weir.client", "dev.weir.guard")
+        .and()
+        // It paces its own thread by how long the disk really takes.
+        .doNotBelongToAnyOf(StateFiles.class)
         .should()
         .accessTargetWhere(
             DescribedPredicate.<JavaAccess<?>>describe(
