@@ -32,6 +32,9 @@ public final class Disk {
   private Disk() {}
 
   public static void makeFolder(Path path) throws IOException {
+    if (!path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      throw new IOException("its file system has no POSIX permissions");
+    }
     if (!Files.isDirectory(path)) {
       Files.createDirectories(path, OWN_FOLDER);
     }

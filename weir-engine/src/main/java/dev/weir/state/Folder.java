@@ -28,9 +28,6 @@ final class Folder implements Closeable {
 
   Folder(Path path) throws IOException {
     this.path = path;
-    if (!path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-      throw new IOException("its file system has no POSIX permissions");
-    }
     Disk.makeFolder(path);
     if (!Files.isWritable(path)) {
       throw new AccessDeniedException(path.toString());
