@@ -21,7 +21,9 @@
     <module>weir-testkit</module>
     <module>weir-core</module>
     <module>weir-redis</module>
+    <module>weir-plugin-api</module>
     <module>weir-engine</module>
+    <module>weir-plugin-test</module>
     <module>weir-spring-boot-starter</module>
     <module>weir-gateway</module>
     <module>weir-insight</module>
@@ -102,6 +104,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-plugin-api</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -13,7 +13,7 @@ COPY --from=build /src/weir /src/weir.jar /src/LICENSE /src/NOTICE /opt/weir/
 ENV PATH=/opt/weir:$PATH \
     XDG_CACHE_HOME=/var/cache \
     XDG_STATE_HOME=/var/lib \
-    JAVA_OPTS="-XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError"
+    JAVA_OPTS="-XX:MaxRAMPercentage=50"
 USER 10001:10001
 # The first command starts the making of the class archive, which every container then finds ready.
 RUN weir --version && timeout 600 sh -c 'until ls /var/cache/weir/*.jsa 2>/dev/null; do sleep 1; done'

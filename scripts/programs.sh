@@ -74,7 +74,8 @@ install_packages() (
   for service in $services; do
     if [ -d /run/systemd/system ]; then
       as_root systemctl disable --now "$service"
-    else
+    elif [ -e "/etc/init.d/$service" ]; then
+      # Some packages, such as caddy, bring a systemd unit alone, which nothing starts here.
       as_root update-rc.d "$service" disable
     fi
   done

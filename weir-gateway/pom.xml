@@ -72,6 +72,10 @@
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
+      <artifactId>netty-tcnative-classes</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
       <artifactId>netty-tcnative-boringssl-static</artifactId>
       <classifier>linux-x86_64</classifier>
       <exclusions>
@@ -238,7 +242,6 @@
             <io.netty.leakDetection.targetRecords>1</io.netty.leakDetection.targetRecords>
             <io.netty.customResourceLeakDetector>dev.weir.gateway.kit.Leaks</io.netty.customResourceLeakDetector>
             <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
-            <org.slf4j.simpleLogger.log.io.lettuce>error</org.slf4j.simpleLogger.log.io.lettuce>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -265,6 +265,25 @@ tests:
               description: *WeirReloadFailed
       - { eval_time: 2h2m, alertname: WeirReloadFailed, exp_alerts: [] }
 
+  - name: a resource that stays nearly used up fires, and a short peak does not
+    interval: 30s
+    input_series:
+      - { series: 'weir_budget_used{job="weir",instance="a",resource="memory"}', values: 90x20 }
+      - { series: 'weir_budget_limit{job="weir",instance="a",resource="memory"}', values: 100x20 }
+      - { series: 'weir_budget_used{job="weir",instance="a",resource="descriptors"}', values: 99x4 10x15 }
+      - { series: 'weir_budget_limit{job="weir",instance="a",resource="descriptors"}', values: 100x20 }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: WeirShortOfResources, exp_alerts: [] }
+      - eval_time: 6m
+        alertname: WeirShortOfResources
+        exp_alerts:
+          - exp_labels: { job: weir, instance: a, resource: memory, team: platform, service: weir, severity: warning }
+            exp_annotations:
+              summary: a uses 90% of its memory
+              description: >-
+                At the limit, the addresses that hold the most give way, and the node's log names
+                them. If the traffic is legitimate, add nodes, memory or descriptors.
+
   - name: nodes that stay on different policies fire, and another fleet does not count
     interval: 30s
     input_series:

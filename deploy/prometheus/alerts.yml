@@ -20,7 +20,7 @@ groups:
       - alert: WeirManyRefused
         expr: |
           (sum by (job, route) (
-            route_outcome:weir_requests:ratio_rate2m{outcome=~"refused|open|shed|store_away|tokens_busy"}
+            route_outcome:weir_requests:ratio_rate2m{outcome=~"refused|open|shed|store_away|tokens_busy|overloaded"}
           ) > 0.3)
           * on (job, route) group_left (team, service, severity) route:weir_owner:info
         for: 5m
@@ -101,6 +101,16 @@ groups:
           description: >-
             Its upstream is at its concurrency limit, or has asked for a pause. Add capacity, or
             find what slowed it in weir_upstream_duration_seconds.
+
+      - alert: WeirShortOfResources
+        expr: weir_budget_used / weir_budget_limit > 0.8
+        for: 5m
+        labels: { team: platform, service: weir, severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} uses {{ $value | humanizePercentage }} of its {{ $labels.resource }}"
+          description: >-
+            At the limit, the addresses that hold the most give way, and the node's log names them.
+            If the traffic is legitimate, add nodes, memory or descriptors.
 
       # For each node, so that the first moments of one new node after another do not add up.
       - alert: WeirStoreAway

@@ -16,6 +16,8 @@ module dev.weir {
   exports dev.weir.limit to
       dev.weir.engine,
       dev.weir.redis;
+  exports dev.weir.memory to
+      dev.weir.engine;
   exports dev.weir.overload to
       dev.weir.engine,
       dev.weir.spring;

@@ -5,6 +5,7 @@
 @SuppressWarnings({"module", "requires-automatic"})
 module dev.weir.engine {
   requires transitive dev.weir;
+  requires dev.weir.plugin;
   requires com.nimbusds.jose.jwt;
   requires java.net.http;
   requires org.snakeyaml.engine;
@@ -19,10 +20,11 @@ module dev.weir.engine {
       dev.weir.spring;
   exports dev.weir.policy to
       dev.weir.spring;
-  exports dev.weir.policy.form to
+  exports dev.weir.policy.schema to
       dev.weir.spring;
   exports dev.weir.request to
       dev.weir.spring;
 
+  uses dev.weir.plugin.FilterFactory;
   uses dev.weir.share.SharedStore.Opener;
 }

@@ -1,15 +1,16 @@
 package dev.weir;
 
+import static dev.weir.breaker.BreakerStateMachine.ANY_CLIENT;
 import static java.time.Duration.ZERO;
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.breaker.Breaker;
 import dev.weir.breaker.BreakerSettings;
 import dev.weir.breaker.BreakerSettings.CallWindow;
 import dev.weir.breaker.BreakerSettings.TimeWindow;
-import dev.weir.breaker.Outcome;
+import dev.weir.breaker.BreakerStateMachine;
+import dev.weir.breaker.BreakerTrigger;
+import dev.weir.breaker.CallOutcome;
 import dev.weir.breaker.StateChange;
-import dev.weir.breaker.Trigger;
 import dev.weir.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,7 +55,7 @@ public final class CircuitBreaker {
    */
   public record Change(State from, State to, String reason) {}
 
-  private final Breaker breaker;
+  private final BreakerStateMachine breaker;
   private final Clock clock;
   private final Predicate<? super Throwable> isFailure;
   private final Permit.Issuer issuer = this::ended;
@@ -63,7 +64,9 @@ public final class CircuitBreaker {
     Consumer<? super Change> listener = builder.listener;
     this.clock = builder.clock;
     this.isFailure = builder.isFailure;
-    this.breaker = new Breaker(builder.settings(), change -> tell(listener, change), clock.nanos());
+    this.breaker =
+        new BreakerStateMachine(
+            builder.settings(), change -> tell(listener, change), clock.nanos());
   }
 
   /**
@@ -114,9 +117,9 @@ public final class CircuitBreaker {
   /** Asks to make one call. It never waits. */
   public Permit tryAcquire() {
     long now = clock.nanos();
-    long serial = breaker.acquire(now);
-    return serial == Breaker.REFUSED
-        ? new Permit(Decision.Reason.BREAKER_OPEN, breaker.retryAfterNanos(now))
+    long serial = breaker.acquire(ANY_CLIENT, now);
+    return serial == BreakerStateMachine.REFUSED
+        ? new Permit(Decision.Reason.BREAKER_OPEN, breaker.retryAfterNanos(ANY_CLIENT, now))
         : new Permit(issuer, serial, now);
   }
 
@@ -126,14 +129,14 @@ public final class CircuitBreaker {
   }
 
   private void ended(long serial, long startedAt, Permit.Ending ending) {
-    Outcome outcome =
+    CallOutcome outcome =
         switch (ending) {
-          case SUCCESS -> Outcome.SUCCESS;
-          case FAILURE, TIMEOUT -> Outcome.FAILURE;
-          case IGNORED -> Outcome.IGNORED;
+          case SUCCESS -> CallOutcome.SUCCESS;
+          case FAILURE, TIMEOUT -> CallOutcome.FAILURE;
+          case IGNORED -> CallOutcome.IGNORED;
         };
     long now = clock.nanos();
-    breaker.record(serial, outcome, now - startedAt, now);
+    breaker.record(serial, ANY_CLIENT, outcome, now - startedAt, now);
   }
 
   private static void tell(Consumer<? super Change> listener, StateChange change) {
@@ -154,7 +157,7 @@ public final class CircuitBreaker {
   public static final class Builder {
     private static final int MOST_CALLS = 1_000_000;
 
-    private final List<Trigger> triggers = new ArrayList<>();
+    private final List<BreakerTrigger> triggers = new ArrayList<>();
     private BreakerSettings.Window window = new TimeWindow(BreakerSettings.DEFAULT_WINDOW);
     private int minCalls;
     private Duration openFor = BreakerSettings.DEFAULT_OPEN_FOR;
@@ -168,63 +171,66 @@ public final class CircuitBreaker {
 
     /** Judges the calls that ended in the last so long. The default is 60 s. */
     public Builder window(Duration length) {
-      window = new TimeWindow(Check.time("window", length));
+      window = new TimeWindow(ArgumentChecks.time("window", length));
       return this;
     }
 
     /** Judges the last so many calls, up to 100,000. */
     public Builder windowOfCalls(int calls) {
-      window = new CallWindow(Check.upTo("windowOfCalls", calls, CallWindow.MAX_CALLS));
+      window = new CallWindow(ArgumentChecks.upTo("windowOfCalls", calls, CallWindow.MAX_CALLS));
       return this;
     }
 
     /** Calls that the window must hold to judge a rate or a mean: 20, or all of a smaller one. */
     public Builder minCalls(int calls) {
-      minCalls = Check.upTo("minCalls", calls, MOST_CALLS);
+      minCalls = ArgumentChecks.upTo("minCalls", calls, MOST_CALLS);
       return this;
     }
 
     /** Opens when this share of the window's calls has failed; 0.5 is half. */
     public Builder openOnErrorRate(double share) {
-      triggers.add(errorRate(Check.share("the error rate", share)));
+      triggers.add(errorRate(ArgumentChecks.share("the error rate", share)));
       return this;
     }
 
     /** Opens when this share of the window's calls has taken {@code slow} or longer. */
     public Builder openOnSlowRate(double share, Duration slow) {
-      Check.share("the slow rate", share);
-      triggers.add(new Trigger(0, 0, 0, share, Check.time("slow", slow), ZERO, ZERO));
+      ArgumentChecks.share("the slow rate", share);
+      triggers.add(
+          new BreakerTrigger(0, 0, 0, share, ArgumentChecks.time("slow", slow), ZERO, ZERO));
       return this;
     }
 
     /** Opens when the window's calls have taken this long on average. */
     public Builder openOnMeanLatency(Duration mean) {
-      triggers.add(new Trigger(0, 0, 0, 0, ZERO, Check.time("the mean latency", mean), ZERO));
+      triggers.add(
+          new BreakerTrigger(
+              0, 0, 0, 0, ZERO, ArgumentChecks.time("the mean latency", mean), ZERO));
       return this;
     }
 
     /** Opens on so many failures in a row, however few calls the window holds. */
     public Builder openOnConsecutiveFailures(int failures) {
-      Check.upTo("failures", failures, MOST_CALLS);
-      triggers.add(new Trigger(failures, 0, 0, 0, ZERO, ZERO, ZERO));
+      ArgumentChecks.upTo("failures", failures, MOST_CALLS);
+      triggers.add(new BreakerTrigger(failures, 0, 0, 0, ZERO, ZERO, ZERO));
       return this;
     }
 
     /** How long it stays open before it probes. The default is 60 s. */
     public Builder openFor(Duration time) {
-      openFor = Check.time("openFor", time);
+      openFor = ArgumentChecks.time("openFor", time);
       return this;
     }
 
     /** Calls in flight at once while it is half-open. The default is 1. */
     public Builder probes(int probes) {
-      this.probes = Check.upTo("probes", probes, 1000);
+      this.probes = ArgumentChecks.upTo("probes", probes, 1000);
       return this;
     }
 
     /** Good probes that close it; one bad one opens it again. The default is 3. */
     public Builder closeAfter(int probes) {
-      closeAfter = Check.upTo("closeAfter", probes, MOST_CALLS);
+      closeAfter = ArgumentChecks.upTo("closeAfter", probes, MOST_CALLS);
       return this;
     }
 
@@ -256,7 +262,7 @@ public final class CircuitBreaker {
 
     BreakerSettings settings() {
       int most = window instanceof CallWindow last ? last.calls() : MOST_CALLS;
-      Check.that(
+      ArgumentChecks.that(
           minCalls <= most, "minCalls is " + minCalls + ", but the window holds only " + most);
       return new BreakerSettings(
           window,
@@ -269,8 +275,8 @@ public final class CircuitBreaker {
           closeAfter);
     }
 
-    private static Trigger errorRate(double share) {
-      return new Trigger(0, share, 0, 0, ZERO, ZERO, ZERO);
+    private static BreakerTrigger errorRate(double share) {
+      return new BreakerTrigger(0, share, 0, 0, ZERO, ZERO, ZERO);
     }
   }
 }

@@ -2,10 +2,10 @@ package dev.weir;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.overload.Baseline;
-import dev.weir.overload.Concurrency;
-import dev.weir.overload.Gate;
-import dev.weir.overload.Pass;
+import dev.weir.overload.BaselineLatency;
+import dev.weir.overload.ConcurrencyBounds;
+import dev.weir.overload.ConcurrencyGate;
+import dev.weir.overload.ConcurrencySlot;
 import dev.weir.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -30,12 +30,13 @@ import org.jspecify.annotations.Nullable;
  * timeout}.
  */
 public final class ConcurrencyLimiter {
-  private final Gate gate;
-  private final Baseline kind;
+  private final ConcurrencyGate gate;
+  private final BaselineLatency kind;
   private final Clock clock;
   private final int priority;
 
-  private ConcurrencyLimiter(Gate gate, Baseline kind, Clock clock, int priority) {
+  private ConcurrencyLimiter(
+      ConcurrencyGate gate, BaselineLatency kind, Clock clock, int priority) {
     this.gate = gate;
     this.kind = kind;
     this.clock = clock;
@@ -44,17 +45,18 @@ public final class ConcurrencyLimiter {
 
   /** A limit that finds the service's capacity by itself, from 1 to 10,000. */
   public static Builder adaptive() {
-    return new Builder(Concurrency.ADAPTIVE);
+    return new Builder(ConcurrencyBounds.ADAPTIVE);
   }
 
   /** An adaptive limit that stays within these bounds. */
   public static Builder adaptive(int min, int max) {
-    return new Builder(new Concurrency(min, max));
+    return new Builder(new ConcurrencyBounds(min, max));
   }
 
   /** A fixed limit. */
   public static Builder bulkhead(int limit) {
-    return new Builder(Concurrency.fixed(Check.upTo("limit", limit, Integer.MAX_VALUE)));
+    return new Builder(
+        ConcurrencyBounds.fixed(ArgumentChecks.upTo("limit", limit, Integer.MAX_VALUE)));
   }
 
   /** A view of the same slots. A higher priority is served first and shed last; the usual is 0. */
@@ -71,7 +73,7 @@ public final class ConcurrencyLimiter {
   public <T extends @Nullable Object, X extends Exception> T call(Task<T, X> task)
       throws X, InterruptedException {
     requireNonNull(task, "task");
-    return waitFor(Pass.AS_LOAD_ALLOWS).block().run(task, thrown -> true);
+    return waitFor(ConcurrencySlot.AS_LOAD_ALLOWS).block().run(task, thrown -> true);
   }
 
   /** The same, with an answer for a refusal. What the task throws is still thrown. */
@@ -80,7 +82,7 @@ public final class ConcurrencyLimiter {
       throws X, InterruptedException {
     requireNonNull(task, "task");
     requireNonNull(ifRefused, "ifRefused");
-    Permit permit = waitFor(Pass.AS_LOAD_ALLOWS).block();
+    Permit permit = waitFor(ConcurrencySlot.AS_LOAD_ALLOWS).block();
     return permit.granted() ? permit.run(task, thrown -> true) : ifRefused.apply(permit);
   }
 
@@ -93,7 +95,7 @@ public final class ConcurrencyLimiter {
       Supplier<? extends CompletionStage<T>> task) {
     requireNonNull(task, "task");
     CompletableFuture<T> result = new CompletableFuture<>();
-    CompletableFuture<Permit> slot = waitFor(Pass.AS_LOAD_ALLOWS).future();
+    CompletableFuture<Permit> slot = waitFor(ConcurrencySlot.AS_LOAD_ALLOWS).future();
     slot.whenComplete(
         (permit, failure) -> {
           if (failure == null) {
@@ -117,12 +119,12 @@ public final class ConcurrencyLimiter {
    * @throws InterruptedException after giving up its place
    */
   public Permit tryAcquire(Duration maxWait) throws InterruptedException {
-    return waitFor(Check.waitNanos(maxWait)).block();
+    return waitFor(ArgumentChecks.waitNanos(maxWait)).block();
   }
 
   /** The same without blocking. Cancelling the future, or timing it out, gives up the place. */
   public CompletableFuture<Permit> tryAcquireAsync(Duration maxWait) {
-    return waitFor(Check.waitNanos(maxWait)).future();
+    return waitFor(ArgumentChecks.waitNanos(maxWait)).future();
   }
 
   /** The limit at present. */
@@ -140,16 +142,16 @@ public final class ConcurrencyLimiter {
     return gate.waiting();
   }
 
-  private SlotWait waitFor(long patience) {
-    return new SlotWait(gate, kind, priority, patience, clock);
+  private PendingSlotDecision waitFor(long patience) {
+    return new PendingSlotDecision(gate, kind, priority, patience, clock);
   }
 
   /** A concurrency limiter's settings. */
   public static final class Builder {
-    private final Concurrency bounds;
+    private final ConcurrencyBounds bounds;
     private Clock clock = Clock.system();
 
-    private Builder(Concurrency bounds) {
+    private Builder(ConcurrencyBounds bounds) {
       this.bounds = bounds;
     }
 
@@ -161,7 +163,8 @@ public final class ConcurrencyLimiter {
 
     /** A new limiter, with all its slots free. */
     public ConcurrencyLimiter build() {
-      return new ConcurrencyLimiter(new Gate(bounds, clock), new Baseline(), clock, 0);
+      return new ConcurrencyLimiter(
+          new ConcurrencyGate(bounds, clock), new BaselineLatency(), clock, 0);
     }
   }
 }

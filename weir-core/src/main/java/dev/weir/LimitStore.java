@@ -2,7 +2,6 @@ package dev.weir;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.share.Leases;
 import dev.weir.share.RedisUrl;
 import dev.weir.share.SharedStore;
 import dev.weir.share.StoreSettings;
@@ -23,17 +22,18 @@ import org.jspecify.annotations.Nullable;
  * RateLimiter limiter = RateLimiter.tokenBucket(100, second).shared(store, "api").build();
  * }</pre>
  *
- * <p>A busy token bucket with a burst of 200 or more is served from permits that this process has
- * debited ahead, so it may stray from exact by 1% of the burst for each process. A repeated refusal
- * is answered from memory, for a second at most. The store's losses and returns go to the {@link
- * System.Logger} named {@code dev.weir}. Its threads are daemons.
+ * <p>A busy key with a count or burst of 200 or more is served from permits that this process has
+ * debited ahead. A bucket may then stray from exact by 1% of the burst for each process; a window
+ * never admits too many. A repeated refusal is answered from memory, for a second at most. The
+ * store's losses and returns go to the {@link System.Logger} named {@code dev.weir}. Its threads
+ * are daemons.
  */
 public final class LimitStore implements AutoCloseable {
   /** What a limiter does with a call that the store has not answered in time, or is away for. */
   public enum OnFailure {
     /**
-     * Counts this process's share in memory: the rate divided by the processes last known. The
-     * share does not know what was used in the store, so a key can get one more allowance.
+     * Counts this process's share in memory: the rate divided by the processes last known, starting
+     * from what the store last said of the key. The store is charged afterwards.
      */
     LOCAL,
     /** Grants it. */
@@ -43,9 +43,9 @@ public final class LimitStore implements AutoCloseable {
   }
 
   final SharedStore store;
-  final Fingerprints fingerprints;
+  final KeyHasher fingerprints;
 
-  private LimitStore(SharedStore store, Fingerprints fingerprints) {
+  private LimitStore(SharedStore store, KeyHasher fingerprints) {
     this.store = store;
     this.fingerprints = fingerprints;
   }
@@ -98,7 +98,7 @@ public final class LimitStore implements AutoCloseable {
      * service its own.
      */
     public Builder prefix(String prefix) {
-      Check.that(
+      ArgumentChecks.that(
           requireNonNull(prefix, "prefix").matches(StoreSettings.PREFIX_PATTERN),
           "prefix must be 1 to 64 letters, digits and '_.:/-', but is '" + prefix + "'");
       this.prefix = prefix;
@@ -107,7 +107,7 @@ public final class LimitStore implements AutoCloseable {
 
     /** The longest that a call waits for Redis. The default is 250 ms. */
     public Builder timeout(Duration timeout) {
-      this.timeout = Check.time("timeout", timeout);
+      this.timeout = ArgumentChecks.time("timeout", timeout);
       return this;
     }
 
@@ -119,8 +119,8 @@ public final class LimitStore implements AutoCloseable {
 
     /** A PEM file of the authorities to trust for TLS, in place of the system's. */
     public Builder ca(Path ca) {
-      Check.that(tls, "ca is for TLS, but the URL does not start with rediss");
-      Check.that(Files.isReadable(requireNonNull(ca, "ca")), "ca cannot be read: " + ca);
+      ArgumentChecks.that(tls, "ca is for TLS, but the URL does not start with rediss");
+      ArgumentChecks.that(Files.isReadable(requireNonNull(ca, "ca")), "ca cannot be read: " + ca);
       this.ca = ca;
       return this;
     }
@@ -145,7 +145,7 @@ public final class LimitStore implements AutoCloseable {
               new StoreSettings(List.of(url), prefix, timeout, ca),
               news -> log.log(System.Logger.Level.WARNING, news));
       return new LimitStore(
-          Leases.over(store, Clock.system()), Fingerprints.ofFleet(prefix, secret));
+          SharedStore.withLocalLayers(store, Clock.system()), KeyHasher.ofFleet(prefix, secret));
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.weir;
 
-import dev.weir.breaker.Thrown;
+import dev.weir.breaker.ExceptionClassifier;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
@@ -108,7 +108,7 @@ public final class Permit extends Decision implements AutoCloseable {
       ignore();
       return;
     }
-    CompletableFuture<T> stage = Thrown.start(task);
+    CompletableFuture<T> stage = ExceptionClassifier.start(task);
     stage.whenComplete(
         (value, thrown) -> {
           if (thrown == null) {
@@ -128,13 +128,13 @@ public final class Permit extends Decision implements AutoCloseable {
   }
 
   private void endWith(Throwable thrown, Predicate<? super Throwable> isFailure) {
-    Throwable cause = Thrown.cause(thrown);
+    Throwable cause = ExceptionClassifier.cause(thrown);
     try {
-      if (cause instanceof RefusedException || Thrown.isGivingUp(cause)) {
+      if (cause instanceof RefusedException || ExceptionClassifier.isGivingUp(cause)) {
         ignore();
       } else if (!isFailure.test(cause)) {
         success();
-      } else if (Thrown.isTimeout(cause)) {
+      } else if (ExceptionClassifier.isTimeout(cause)) {
         timeout();
       }
     } finally {

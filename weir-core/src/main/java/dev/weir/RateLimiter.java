@@ -3,13 +3,15 @@ package dev.weir;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.limit.Algorithm;
-import dev.weir.limit.Counters;
+import dev.weir.limit.KeyMemory;
+import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Period;
 import dev.weir.limit.Rate;
 import dev.weir.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +32,11 @@ import org.jspecify.annotations.Nullable;
  * timeout at most. Only {@code tryAcquireAsync} never blocks there.
  */
 public final class RateLimiter {
-  private final Limit limit;
+  private final LocalLimit limit;
   private final Rate rate;
   private final long key;
 
-  private RateLimiter(Limit limit, Rate rate, long key) {
+  private RateLimiter(LocalLimit limit, Rate rate, long key) {
     this.limit = limit;
     this.rate = rate;
     this.key = key;
@@ -91,7 +93,8 @@ public final class RateLimiter {
 
   /** The same for a token bucket, with a burst. */
   public RateLimiter withCount(long count, long burst) {
-    Rate other = rate(limit.algorithm, count, rate.period(), Check.permits("burst", burst));
+    Rate other =
+        rate(limit.algorithm, count, rate.period(), ArgumentChecks.permits("burst", burst));
     return new RateLimiter(limit, other, key);
   }
 
@@ -102,7 +105,7 @@ public final class RateLimiter {
 
   /** Takes so many permits if they are free now. */
   public Decision tryAcquire(long permits) {
-    return limit.take(key, rate, Check.permits("permits", permits));
+    return limit.take(key, rate, ArgumentChecks.permits("permits", permits));
   }
 
   /** As {@link #tryAcquire(long, Duration)}, for one permit. */
@@ -146,23 +149,23 @@ public final class RateLimiter {
    * grants those that are free now, or refuses.
    */
   public Reservation reserve(long permits, Duration maxWait) {
-    Check.permits("permits", permits);
-    return limit.reserve(key, rate, permits, Check.waitNanos(maxWait)).join();
+    ArgumentChecks.permits("permits", permits);
+    return limit.reserve(key, rate, permits, ArgumentChecks.waitNanos(maxWait)).join();
   }
 
-  private RateWait waitFor(long permits, Duration maxWait) {
-    Check.permits("permits", permits);
-    return new RateWait(limit, key, rate, permits, Check.waitNanos(maxWait));
+  private PendingRateDecision waitFor(long permits, Duration maxWait) {
+    ArgumentChecks.permits("permits", permits);
+    return new PendingRateDecision(limit, key, rate, permits, ArgumentChecks.waitNanos(maxWait));
   }
 
   private static Period period(Duration period) {
-    return Period.of(Check.time("period", period));
+    return Period.of(ArgumentChecks.time("period", period));
   }
 
   /** A burst of zero is one that was not given. */
   private static Rate rate(Algorithm algorithm, long count, Period period, long burst) {
-    Check.permits("count", count);
-    Check.that(
+    ArgumentChecks.permits("count", count);
+    ArgumentChecks.that(
         burst == 0 || algorithm == Algorithm.TOKEN_BUCKET, "only a token bucket has a burst");
     long usual = algorithm == Algorithm.LEAKY_BUCKET ? 1 : count;
     return new Rate(count, period, burst == 0 ? usual : burst);
@@ -173,7 +176,7 @@ public final class RateLimiter {
     private final Algorithm algorithm;
     private Rate rate;
     private ZoneId zone = ZoneOffset.UTC;
-    private int maxKeys = Counters.DEFAULT_MAX_KEYS;
+    private int maxKeys = LimitCounters.DEFAULT_MAX_KEYS;
     private Clock clock = Clock.system();
     private @Nullable LimitStore store;
     private String name = "";
@@ -186,13 +189,13 @@ public final class RateLimiter {
 
     /** The most that a token bucket holds, and what it starts with. The default is the count. */
     public Builder burst(long burst) {
-      rate = rate(algorithm, rate.count(), rate.period(), Check.permits("burst", burst));
+      rate = rate(algorithm, rate.count(), rate.period(), ArgumentChecks.permits("burst", burst));
       return this;
     }
 
     /** The time zone whose clock a fixed window follows. The default is UTC. */
     public Builder zone(ZoneId zone) {
-      Check.that(algorithm == Algorithm.FIXED_WINDOW, "only a fixed window has a zone");
+      ArgumentChecks.that(algorithm == Algorithm.FIXED_WINDOW, "only a fixed window has a zone");
       this.zone = requireNonNull(zone, "zone").normalized();
       return this;
     }
@@ -203,7 +206,7 @@ public final class RateLimiter {
      * early.
      */
     public Builder maxKeys(int maxKeys) {
-      this.maxKeys = Check.upTo("maxKeys", maxKeys, 100_000_000);
+      this.maxKeys = ArgumentChecks.upTo("maxKeys", maxKeys, 100_000_000);
       return this;
     }
 
@@ -223,7 +226,7 @@ public final class RateLimiter {
 
     /** The same, with a choice of what to do while the store is away. */
     public Builder shared(LimitStore store, String name, LimitStore.OnFailure onFailure) {
-      Check.that(!requireNonNull(name, "name").isBlank(), "a shared limiter needs a name");
+      ArgumentChecks.that(!requireNonNull(name, "name").isBlank(), "a shared limiter needs a name");
       this.store = requireNonNull(store, "store");
       this.name = name;
       this.onFailure = requireNonNull(onFailure, "onFailure");
@@ -232,15 +235,18 @@ public final class RateLimiter {
 
     /** A new limiter. Unless it is shared, it has counters of its own and nothing is used. */
     public RateLimiter build() {
-      Check.that(
+      ArgumentChecks.that(
           store == null || clock.equals(Clock.system()),
           "a shared limiter counts on its store's clock; leave out clock() or shared()");
-      Counters counters = new Counters(algorithm, rate.period(), zone, maxKeys, clock);
-      Limit limit =
+      LimitCounters counters = new LimitCounters(algorithm, rate.period(), zone, maxKeys, clock);
+      if (maxKeys == LimitCounters.DEFAULT_MAX_KEYS) {
+        KeyMemory.ofHeap().shareAmong(List.of(counters));
+      }
+      LocalLimit limit =
           store == null
-              ? new Limit(algorithm, counters, clock)
+              ? new LocalLimit(algorithm, counters, clock)
               : new SharedLimit(algorithm, counters, zone, store, name, onFailure);
-      return new RateLimiter(limit, rate, Counters.NO_KEY);
+      return new RateLimiter(limit, rate, LimitCounters.NO_KEY);
     }
   }
 }

@@ -15,7 +15,7 @@ public final class RefusedException extends RuntimeException {
   /** Makes one of a refusal, for a caller that would rather throw. */
   public RefusedException(Decision refusal) {
     super(refusal.toString(), null, true, false);
-    Check.that(refusal.refused(), "the decision is not a refusal");
+    ArgumentChecks.that(refusal.refused(), "the decision is not a refusal");
     this.reason = refusal.reason();
     this.retryAfter = refusal.retryAfter();
   }

@@ -1,8 +1,8 @@
 package dev.weir;
 
 import dev.weir.limit.Charge;
+import dev.weir.limit.CounterStore;
 import dev.weir.limit.Rate;
-import dev.weir.limit.Store;
 import dev.weir.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * #cancel cancelled} or {@linkplain #settle settled}. Any thread may use it.
  */
 public final class Reservation extends Decision {
-  private final Store store;
+  private final CounterStore store;
   private final Charge charge;
   private final Clock clock;
   private final long remaining;
@@ -20,7 +20,7 @@ public final class Reservation extends Decision {
   final long usableAt;
 
   /** Reads the answer that a store has left in a charge. */
-  static Reservation of(Store store, Charge charge, Clock clock, long now) {
+  static Reservation of(CounterStore store, Charge charge, Clock clock, long now) {
     if (!charge.violated()) {
       return new Reservation(Reason.GRANTED, 0, store, charge, clock, now + charge.delayNanos());
     }
@@ -29,7 +29,8 @@ public final class Reservation extends Decision {
     return new Reservation(reason, retry, store, charge, clock, now);
   }
 
-  Reservation(Reason reason, long retryNanos, Store store, Charge charge, Clock clock, long at) {
+  Reservation(
+      Reason reason, long retryNanos, CounterStore store, Charge charge, Clock clock, long at) {
     super(reason, retryNanos);
     this.store = store;
     this.charge = charge;
@@ -64,7 +65,7 @@ public final class Reservation extends Decision {
    * permits too few are taken now, whether or not they fit. Only the first call counts.
    */
   public void settle(long permits) {
-    Check.between("permits", permits, 0, Rate.MAX_COUNT);
+    ArgumentChecks.between("permits", permits, 0, Rate.MAX_COUNT);
     if (settled.compareAndSet(false, true) && charge.held()) {
       store.settle(charge, permits, clock.nanos());
     }

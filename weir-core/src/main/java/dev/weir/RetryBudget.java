@@ -15,12 +15,13 @@ import java.util.Objects;
  * }</pre>
  */
 public final class RetryBudget {
-  private final dev.weir.retry.RetryBudget budget;
+  private final dev.weir.retry.RetryRatioLimiter budget;
   private final Clock clock;
 
   private RetryBudget(double share, Clock clock) {
     this.clock = Objects.requireNonNull(clock, "clock");
-    this.budget = new dev.weir.retry.RetryBudget(Check.share("share", share), clock.nanos());
+    this.budget =
+        new dev.weir.retry.RetryRatioLimiter(ArgumentChecks.share("share", share), clock.nanos());
   }
 
   /** One retry for every ten requests. */

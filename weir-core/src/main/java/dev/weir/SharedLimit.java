@@ -3,7 +3,7 @@ package dev.weir;
 import dev.weir.Decision.Reason;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
-import dev.weir.limit.Counters;
+import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
 import dev.weir.limit.SharedKey;
 import dev.weir.share.SharedStore;
@@ -12,18 +12,18 @@ import java.time.ZoneId;
 import java.util.concurrent.CompletableFuture;
 
 /** A limit that counts in a shared store, and in memory only while that is away. */
-final class SharedLimit extends Limit {
+final class SharedLimit extends LocalLimit {
   /** No policy's {@code per} reads so, which keeps these counters apart from a gateway's. */
   private static final String KEYED_BY = "library";
 
   private final SharedStore store;
-  private final Fingerprints fleet;
+  private final KeyHasher fleet;
   private final SharedKey.Space space;
   private final LimitStore.OnFailure onFailure;
 
   SharedLimit(
       Algorithm algorithm,
-      Counters counters,
+      LimitCounters counters,
       ZoneId zone,
       LimitStore store,
       String name,
@@ -53,11 +53,11 @@ final class SharedLimit extends Limit {
   @Override
   CompletableFuture<Reservation> reserve(long key, Rate rate, long permits, long maxWaitNanos) {
     // Anyone may know the fleet's seed, so this node's table hashes the key again under its own.
-    long own = key == Counters.NO_KEY ? key : super.fingerprint(0, key);
+    long own = key == LimitCounters.NO_KEY ? key : super.fingerprint(0, key);
     Charge charge = charge(own, rate, permits, maxWaitNanos);
     charge.share(new SharedKey(space, key));
     long now = clock.nanos();
-    Answer answer = new Answer();
+    StoreResult answer = new StoreResult();
     if (store.charge(new Charge[] {charge}, 1, now, answer)) {
       return CompletableFuture.completedFuture(Reservation.of(store, charge, clock, now));
     }
@@ -69,12 +69,25 @@ final class SharedLimit extends Limit {
   }
 
   private Reservation withoutStore(long own, Charge charge, long maxWaitNanos) {
-    return switch (onFailure) {
+    boolean neverFits = charge.rate().neverFits(space.algorithm(), charge.cost());
+    return switch (neverFits ? LimitStore.OnFailure.LOCAL : onFailure) {
       case LOCAL -> {
-        Rate share = charge.rate().shareOf(store.nodes(), charge.cost());
-        yield inMemory(charge(own, share, charge.cost(), maxWaitNanos));
+        Charge share =
+            charge(
+                own,
+                charge.rate().shareOf(store.nodes(), charge.cost()),
+                charge.cost(),
+                maxWaitNanos);
+        Reservation reserved = inMemory(share);
+        if (share.held()) {
+          store.chargeLater(charge, charge.cost(), true, clock.nanos());
+        }
+        yield reserved;
       }
-      case ALLOW -> new Reservation(Reason.GRANTED, 0, store, charge, clock, 0);
+      case ALLOW -> {
+        store.chargeLater(charge, charge.cost(), false, clock.nanos());
+        yield new Reservation(Reason.GRANTED, 0, store, charge, clock, 0);
+      }
       case REFUSE ->
           new Reservation(Reason.STORE_AWAY, Decision.GUESS_NANOS, store, charge, clock, 0);
     };

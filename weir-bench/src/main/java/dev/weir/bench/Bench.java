@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
     showDefaultValues = true)
 public final class Bench implements Callable<Integer> {
   @Parameters(paramLabel = "ROW", description = "Any of ${COMPLETION-CANDIDATES}.")
-  private List<Row> rows = List.of(Row.PROXY, Row.REFUSE);
+  private List<BenchRow> rows = List.of(BenchRow.PROXY, BenchRow.REFUSE);
 
   @Option(names = "--all", description = "Run every row.")
   private boolean all;
@@ -75,12 +75,13 @@ public final class Bench implements Callable<Integer> {
     Path folder = Files.createTempDirectory("weir-bench");
     Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(folder)));
     try {
-      Lab lab = new Lab(new Lab.Schedule(warmUp, duration, rounds), folder);
+      BenchEnvironment lab =
+          new BenchEnvironment(new BenchEnvironment.Schedule(warmUp, duration, rounds), folder);
       printSetting();
-      List<Row> chosen = all ? List.of(Row.values()) : rows;
+      List<BenchRow> chosen = all ? List.of(BenchRow.values()) : rows;
       boolean whole = true;
       for (int i = 0; i < chosen.size(); i++) {
-        List<Entry> later =
+        List<BenchEntry> later =
             chosen.stream()
                 .skip(i + 1L)
                 .flatMap(row -> row.comparisons().stream().flatMap(List::stream))
@@ -101,7 +102,7 @@ public final class Bench implements Callable<Integer> {
   }
 
   private static List<String> contenders() {
-    return Stream.of(Row.values())
+    return Stream.of(BenchRow.values())
         .flatMap(row -> row.comparisons().stream().flatMap(List::stream))
         .map(entry -> entry.contender().name())
         .distinct()
@@ -115,19 +116,23 @@ public final class Bench implements Callable<Integer> {
         System.getProperty("os.version"),
         System.getProperty("os.arch"),
         System.getProperty("java.version"),
-        Lab.output(List.of("nginx", "-v")).replaceFirst("(?s).*?/(\\S+).*", "nginx $1"),
-        Lab.output(List.of("haproxy", "-v")).replaceFirst("(?s).*?([\\d.]+).*", "HAProxy $1"),
-        Lab.output(List.of("redis-server", "-v")).replaceFirst("(?s).*?v=(\\S+).*", "Redis $1"),
+        BenchEnvironment.output(List.of("nginx", "-v"))
+            .replaceFirst("(?s).*?/(\\S+).*", "nginx $1"),
+        BenchEnvironment.output(List.of("haproxy", "-v"))
+            .replaceFirst("(?s).*?([\\d.]+).*", "HAProxy $1"),
+        BenchEnvironment.output(List.of("redis-server", "-v"))
+            .replaceFirst("(?s).*?v=(\\S+).*", "Redis $1"),
         rounds,
         duration,
         warmUp);
   }
 
-  private void print(Row row, Lab lab, List<Entry> later) throws IOException, InterruptedException {
+  private void print(BenchRow row, BenchEnvironment lab, List<BenchEntry> later)
+      throws IOException, InterruptedException {
     Trial trial = row.trial();
     List<List<String>> lines = new ArrayList<>();
-    for (List<Entry> comparison : row.comparisons()) {
-      List<Entry> chosen =
+    for (List<BenchEntry> comparison : row.comparisons()) {
+      List<BenchEntry> chosen =
           comparison.stream().filter(entry -> only.contains(entry.contender().name())).toList();
       if (!chosen.isEmpty()) {
         lines.addAll(trial.measure(lab, chosen));

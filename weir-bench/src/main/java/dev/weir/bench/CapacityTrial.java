@@ -25,27 +25,27 @@ final class CapacityTrial implements Trial {
   }
 
   @Override
-  public List<List<String>> measure(Lab lab, List<Entry> entries)
+  public List<List<String>> measure(BenchEnvironment lab, List<BenchEntry> entries)
       throws IOException, InterruptedException {
     List<List<String>> lines = new ArrayList<>();
-    for (Entry entry : entries) {
-      Server server = lab.startWarm(List.of(entry)).get(0);
-      List<Samples<Cost>> all =
+    for (BenchEntry entry : entries) {
+      ServerProcess server = lab.startWarm(List.of(entry)).get(0);
+      List<RoundSamples<CpuCost>> all =
           lab.interleave(
               CONNECTIONS,
-              count -> Cost.of(lab, server, entry.work().withConnections(count, true)));
+              count -> CpuCost.of(lab, server, entry.work().withConnections(count, true)));
       for (int i = 0; i < all.size(); i++) {
-        Samples<Cost> costs = all.get(i);
+        RoundSamples<CpuCost> costs = all.get(i);
         lines.add(
             List.of(
                 entry.label(),
                 CONNECTIONS.get(i).toString(),
-                "%,.0f".formatted(costs.median(Cost::perSecond)),
-                "%.1f".formatted(1 / costs.median(Cost::redisCalls)),
+                "%,.0f".formatted(costs.median(CpuCost::perSecond)),
+                "%.1f".formatted(1 / costs.median(CpuCost::redisCalls)),
                 "%.1f".formatted(costs.median(cost -> cost.redisWrites() / cost.redisCalls())),
-                "%.2f".formatted(costs.median(Cost::redisMicros)),
-                costs.range("%.2f", Cost::redisMicros),
-                "%,.0f".formatted(1e6 / costs.median(Cost::redisMicros))));
+                "%.2f".formatted(costs.median(CpuCost::redisMicros)),
+                costs.range("%.2f", CpuCost::redisMicros),
+                "%,.0f".formatted(1e6 / costs.median(CpuCost::redisMicros))));
       }
     }
     return lines;

@@ -14,7 +14,7 @@ interface Contender {
   }
 
   /** The text of its configuration file. */
-  String configuration(Workload work, Ports ports);
+  String configuration(Workload work, GatewayPorts ports);
 
   /** Runs it in the foreground. */
   List<String> command(Path configuration);

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
 
 /**
  * CPU time for each request at peak load: the gateway's, plus its Redis's if it has one. The load's
@@ -13,41 +14,48 @@ import java.util.function.ToDoubleFunction;
  */
 final class CostTrial implements Trial {
   /** A cell is made from the whole comparison and the index of its line. */
-  private record Column(String name, BiFunction<Ratios<Cost>, Integer, String> cell) {}
+  private record Column(String name, BiFunction<Ratios<CpuCost>, Integer, String> cell) {}
 
-  private static final Column TOTAL = median("CPU µs a request", "%.1f", Cost::micros);
+  private static final Column TOTAL = median("CPU µs a request", "%.1f", CpuCost::micros);
   private static final Column RANGE =
-      new Column("Range", (all, i) -> all.samples().get(i).range("%.1f", Cost::micros));
-  private static final Column RATE = median("Requests/s", "%,.0f", Cost::perSecond);
-  private static final Column P99 = median("p99 ms", "%.2f", Cost::p99Millis);
+      new Column("Range", (all, i) -> all.samples().get(i).range("%.1f", CpuCost::micros));
+  private static final Column RATE = median("Requests/s", "%,.0f", CpuCost::perSecond);
+  private static final Column P99 = median("p99 ms", "%.2f", CpuCost::p99Millis);
 
   static final CostTrial LOCAL =
       new CostTrial(
+          List.of(),
           TOTAL,
           new Column(
-              "Speed", (all, i) -> all.against(all.entries().get(0).contender(), i, Cost::micros)),
+              "Speed",
+              (all, i) -> all.against(all.entries().get(0).contender(), i, CpuCost::micros)),
           RANGE,
-          median("User", "%.1f", Cost::userMicros),
-          median("Kernel", "%.1f", Cost::kernelMicros),
+          median("User", "%.1f", CpuCost::userMicros),
+          median("Kernel", "%.1f", CpuCost::kernelMicros),
           RATE,
           P99);
 
   static final CostTrial SHARED =
       new CostTrial(
+          List.of(1, 4, 64),
           TOTAL,
-          speedOver(NginxLua.PEER),
-          speedOver(SpringGateway.PEER),
+          speedOver(NginxLuaContender.PEER),
+          speedOver(SpringGatewayContender.PEER),
           RANGE,
-          median("Gateway µs", "%.1f", Cost::gatewayMicros),
-          median("Redis µs", "%.2f", Cost::redisMicros),
-          median("Redis calls a request", "%.3f", Cost::redisCalls),
-          median("Keys written a request", "%.3f", Cost::redisWrites),
+          median("Gateway µs", "%.1f", CpuCost::gatewayMicros),
+          median("Redis µs", "%.2f", CpuCost::redisMicros),
+          median("Redis calls a request", "%.3f", CpuCost::redisCalls),
+          median("Keys written a request", "%.3f", CpuCost::redisWrites),
           RATE,
           P99);
 
   private final List<Column> columns;
 
-  private CostTrial(Column... columns) {
+  /** The numbers of connections to measure at, or none for the work's own. */
+  private final List<Integer> loads;
+
+  private CostTrial(List<Integer> loads, Column... columns) {
+    this.loads = loads;
     this.columns = List.of(columns);
   }
 
@@ -57,17 +65,40 @@ final class CostTrial implements Trial {
   }
 
   @Override
-  public List<List<String>> measure(Lab lab, List<Entry> entries)
+  public List<List<String>> measure(BenchEnvironment lab, List<BenchEntry> entries)
       throws IOException, InterruptedException {
-    List<Server> servers = lab.startWarm(entries);
-    Ratios<Cost> all =
+    List<ServerProcess> servers = lab.startWarm(entries);
+    if (loads.isEmpty()) {
+      return measure(lab, entries, servers, work -> work, "");
+    }
+    List<List<String>> lines = new ArrayList<>();
+    for (int load : loads) {
+      UnaryOperator<Workload> atLoad = work -> work.withConnections(load, true);
+      // The JVM compiles some code again for each load.
+      for (ServerProcess server : servers) {
+        lab.warmUp(server, atLoad.apply(server.entry().work()));
+      }
+      lines.addAll(measure(lab, entries, servers, atLoad, load + " in flight: "));
+    }
+    return lines;
+  }
+
+  private List<List<String>> measure(
+      BenchEnvironment lab,
+      List<BenchEntry> entries,
+      List<ServerProcess> servers,
+      UnaryOperator<Workload> load,
+      String heading)
+      throws IOException, InterruptedException {
+    Ratios<CpuCost> all =
         new Ratios<>(
             entries,
-            lab.interleave(servers, server -> Cost.of(lab, server, server.entry().work())));
+            lab.interleave(
+                servers, server -> CpuCost.steady(lab, server, load.apply(server.entry().work()))));
     List<List<String>> lines = new ArrayList<>();
     for (int i = 0; i < servers.size(); i++) {
       List<String> cells = new ArrayList<>();
-      cells.add(entries.get(i).label() + servers.get(i).transportNote());
+      cells.add(heading + entries.get(i).label() + servers.get(i).transportNote());
       for (Column column : columns) {
         cells.add(column.cell.apply(all, i));
       }
@@ -76,11 +107,12 @@ final class CostTrial implements Trial {
     return lines;
   }
 
-  private static Column median(String name, String format, ToDoubleFunction<Cost> figure) {
+  private static Column median(String name, String format, ToDoubleFunction<CpuCost> figure) {
     return new Column(name, (all, i) -> format.formatted(all.samples().get(i).median(figure)));
   }
 
   private static Column speedOver(Contender peer) {
-    return new Column("Speed over " + peer.name(), (all, i) -> all.against(peer, i, Cost::micros));
+    return new Column(
+        "Speed over " + peer.name(), (all, i) -> all.against(peer, i, CpuCost::micros));
   }
 }

@@ -13,15 +13,15 @@ import java.util.stream.IntStream;
 final class ErrorTrial implements Trial {
   static final int BURST = 2000;
 
-  private static final int OFFERED_A_SECOND = 5 * Rules.SHARED_RATE;
+  private static final int OFFERED_A_SECOND = 5 * BenchLimits.SHARED_RATE;
   private static final int CALLERS = 10;
 
   /** How many of the callers go to the first gateway. */
   private static final List<Integer> SPLITS = List.of(5, 9);
 
-  private record Count(Crowd.Tally tally, double redisCalls) {
+  private record Count(ClientGroup.Tally tally, double redisCalls) {
     long exact() {
-      return tally.exact(Rules.SHARED_RATE, BURST);
+      return tally.exact(BenchLimits.SHARED_RATE, BURST);
     }
 
     long error() {
@@ -43,17 +43,17 @@ final class ErrorTrial implements Trial {
   }
 
   @Override
-  public List<List<String>> measure(Lab lab, List<Entry> entries)
+  public List<List<String>> measure(BenchEnvironment lab, List<BenchEntry> entries)
       throws IOException, InterruptedException {
     List<List<String>> lines = new ArrayList<>();
-    for (Entry entry : entries) {
-      List<Server> pair = lab.startFleet(entry, 2);
+    for (BenchEntry entry : entries) {
+      List<ServerProcess> pair = lab.startFleet(entry, 2);
       // Counts do not depend on compiled code, so long as the gateways keep up.
       offer(pair, CALLERS / 2, Math.max(2, lab.schedule().warmUp() / 4));
-      List<Samples<Count>> all =
+      List<RoundSamples<Count>> all =
           lab.interleave(SPLITS, split -> count(pair, split, lab.schedule().duration()));
       for (int i = 0; i < all.size(); i++) {
-        Samples<Count> counts = all.get(i);
+        RoundSamples<Count> counts = all.get(i);
         lines.add(
             List.of(
                 entry.label(),
@@ -70,14 +70,14 @@ final class ErrorTrial implements Trial {
     return lines;
   }
 
-  private static Count count(List<Server> pair, int split, int seconds)
+  private static Count count(List<ServerProcess> pair, int split, int seconds)
       throws IOException, InterruptedException {
-    Server first = pair.get(0);
-    Redis.Usage before = first.redisUsage();
-    Crowd.Tally tally = offer(pair, split, seconds);
-    Redis.Usage redis = first.redisUsage().since(before);
+    ServerProcess first = pair.get(0);
+    BenchRedis.Usage before = first.redisUsage();
+    ClientGroup.Tally tally = offer(pair, split, seconds);
+    BenchRedis.Usage redis = first.redisUsage().since(before);
     Count count = new Count(tally, redis.scripts() / tally.sent());
-    if (!redis.accountsFor(tally.sent(), Rules.Sharing.LEASED)) {
+    if (!redis.accountsFor(tally.sent(), BenchLimits.Sharing.LEASED)) {
       throw first.failure("did not use Redis: " + redis);
     }
     if (tally.sent() <= count.exact()) {
@@ -86,10 +86,10 @@ final class ErrorTrial implements Trial {
     return count;
   }
 
-  private static Crowd.Tally offer(List<Server> pair, int split, int seconds)
+  private static ClientGroup.Tally offer(List<ServerProcess> pair, int split, int seconds)
       throws InterruptedException {
-    List<Server> targets =
+    List<ServerProcess> targets =
         IntStream.range(0, CALLERS).mapToObj(caller -> pair.get(caller < split ? 0 : 1)).toList();
-    return Crowd.run(targets, UUID.randomUUID().toString(), OFFERED_A_SECOND, seconds);
+    return ClientGroup.run(targets, UUID.randomUUID().toString(), OFFERED_A_SECOND, seconds);
   }
 }

@@ -23,7 +23,7 @@ final class H2load {
 
   private H2load() {}
 
-  static Load run(Server server, Workload work, int seconds, Path folder)
+  static LoadResult run(ServerProcess server, Workload work, int seconds, Path folder)
       throws IOException, InterruptedException {
     boolean http2 = work.protocol() == Workload.Protocol.HTTP2;
     Path log = folder.resolve("h2load.log");
@@ -34,7 +34,7 @@ final class H2load {
                 "h2load",
                 "--clients=" + work.connections(),
                 "--connection-inactivity-timeout=10",
-                "--tls13-ciphers=" + Tls.CIPHER,
+                "--tls13-ciphers=" + BenchTls.CIPHER,
                 "--groups=X25519",
                 "--header=:authority: shop.example",
                 "--header=x-key: key-0",
@@ -48,17 +48,17 @@ final class H2load {
                 "--header=connection: close"));
     command.add(server.url() + work.path(0));
     long start = System.nanoTime();
-    String output = Lab.output(command);
+    String output = BenchEnvironment.output(command);
     long micros = (System.nanoTime() - start) / 1000;
     String protocol = "Application protocol: " + (http2 ? "h2" : "http/1.1");
-    if (!output.contains(protocol) || !output.contains("Cipher: " + Tls.CIPHER)) {
+    if (!output.contains(protocol) || !output.contains("Cipher: " + BenchTls.CIPHER)) {
       throw server.failure("agreed on another protocol or cipher:\n" + output);
     }
     return parse(output, Files.readAllLines(log), micros);
   }
 
   /** Each line of the log has a request's start, its status and its microseconds. */
-  static Load parse(String output, List<String> log, long runMicros) {
+  static LoadResult parse(String output, List<String> log, long runMicros) {
     long[] micros = new long[log.size()];
     long refused = 0;
     for (int i = 0; i < micros.length; i++) {
@@ -71,7 +71,7 @@ final class H2load {
     if (micros.length == 0 || !failed.find()) {
       throw new BenchException("h2load got no answer:\n" + output);
     }
-    return new Load(
+    return new LoadResult(
         micros.length,
         runMicros,
         micros[(int) (micros.length * 0.99)],

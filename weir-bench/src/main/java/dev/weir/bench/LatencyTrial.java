@@ -16,21 +16,21 @@ final class LatencyTrial implements Trial {
   }
 
   @Override
-  public List<List<String>> measure(Lab lab, List<Entry> entries)
+  public List<List<String>> measure(BenchEnvironment lab, List<BenchEntry> entries)
       throws IOException, InterruptedException {
-    List<Server> servers = new ArrayList<>(lab.startWarm(entries));
+    List<ServerProcess> servers = new ArrayList<>(lab.startWarm(entries));
     int rate = (int) (lab.load(servers.get(0), entries.get(0).work()).perSecond() / 2);
     servers.add(lab.backend());
     int seconds = lab.schedule().duration();
     // This warms the load's own code, and each gateway's for a pace at which it often sleeps.
-    for (Server server : servers) {
+    for (ServerProcess server : servers) {
       PacedLoad.run(server, rate, seconds);
     }
-    List<Samples<Latency>> all =
+    List<RoundSamples<Latency>> all =
         lab.interleave(servers, server -> PacedLoad.run(server, rate, seconds));
     List<List<String>> lines = new ArrayList<>();
     for (int i = 0; i < servers.size(); i++) {
-      Samples<Latency> millis = all.get(i);
+      RoundSamples<Latency> millis = all.get(i);
       lines.add(
           List.of(
               (i < entries.size() ? entries.get(i) : lab.backend().entry()).label(),

@@ -1,6 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.Arrivals.Tally;
+import dev.weir.bench.PoissonLoad.Tally;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,10 +37,10 @@ final class OverloadTrial implements Trial {
           new Stage("workers restored", 3, 1));
 
   /** Weir with the backends as upstreams, beside the usual one that warms it up. */
-  private record Gated(List<Workers> backends) implements Contender {
+  private record Gated(List<WorkerPoolBackend> backends) implements Contender {
     @Override
     public String name() {
-      return Weir.BEST.name();
+      return WeirContender.BEST.name();
     }
 
     @Override
@@ -49,7 +49,7 @@ final class OverloadTrial implements Trial {
     }
 
     @Override
-    public String configuration(Workload work, Ports ports) {
+    public String configuration(Workload work, GatewayPorts ports) {
       StringBuilder upstreams = new StringBuilder("upstreams:\n");
       StringBuilder routes = new StringBuilder("routes:\n");
       for (int turn = 0; turn < 2 * SHAPES.size(); turn++) {
@@ -65,7 +65,7 @@ final class OverloadTrial implements Trial {
             """
                 .formatted(name));
       }
-      return Weir.BEST
+      return WeirContender.BEST
           .configuration(work, ports)
           .replace("upstreams:\n", upstreams)
           .replace("routes:\n", routes);
@@ -73,7 +73,7 @@ final class OverloadTrial implements Trial {
 
     @Override
     public List<String> command(Path configuration) {
-      return Weir.BEST.command(configuration);
+      return WeirContender.BEST.command(configuration);
     }
   }
 
@@ -89,16 +89,16 @@ final class OverloadTrial implements Trial {
   }
 
   @Override
-  public List<List<String>> measure(Lab lab, List<Entry> entries)
+  public List<List<String>> measure(BenchEnvironment lab, List<BenchEntry> entries)
       throws IOException, InterruptedException {
     int seconds = lab.schedule().duration() * lab.schedule().rounds();
-    try (Switchboard board = new Switchboard()) {
-      List<Workers> backends = new ArrayList<>();
+    try (SelectorLoop board = new SelectorLoop()) {
+      List<WorkerPoolBackend> backends = new ArrayList<>();
       for (Shape shape : SHAPES) {
-        backends.add(new Workers(board, shape.millis()));
+        backends.add(new WorkerPoolBackend(board, shape.millis()));
       }
-      Entry entry = new Entry(new Gated(backends), "", entries.get(0).work());
-      Server server = lab.startWarm(List.of(entry)).get(0);
+      BenchEntry entry = new BenchEntry(new Gated(backends), "", entries.get(0).work());
+      ServerProcess server = lab.startWarm(List.of(entry)).get(0);
       rehearse(board, server, backends);
       List<List<Span>> spans = new ArrayList<>();
       long start = System.nanoTime();
@@ -115,13 +115,14 @@ final class OverloadTrial implements Trial {
   }
 
   /** Has both JVMs compile the code that sheds, on upstreams whose limits are not used again. */
-  private static void rehearse(Switchboard board, Server server, List<Workers> backends)
+  private static void rehearse(
+      SelectorLoop board, ServerProcess server, List<WorkerPoolBackend> backends)
       throws IOException {
     long start = System.nanoTime();
     for (int i = 0; i < SHAPES.size(); i++) {
       Shape shape = SHAPES.get(i);
       backends.get(i).resize(shape.workers());
-      new Arrivals(board, server.port(), "/" + shape.name() + REHEARSAL)
+      new PoissonLoad(board, server.port(), "/" + shape.name() + REHEARSAL)
           .plan(1.5 * shape.perSecond(), start, start + SETTLING_NANOS);
     }
     board.runUntil(start + SETTLING_NANOS + DRAIN_NANOS);
@@ -129,14 +130,14 @@ final class OverloadTrial implements Trial {
 
   /** Gives the time at which the last stage ends. */
   private static long plan(
-      Switchboard board,
-      Server server,
+      SelectorLoop board,
+      ServerProcess server,
       Shape shape,
-      Workers backend,
+      WorkerPoolBackend backend,
       long start,
       int seconds,
       List<Span> spans) {
-    Arrivals arrivals = new Arrivals(board, server.port(), "/" + shape.name());
+    PoissonLoad arrivals = new PoissonLoad(board, server.port(), "/" + shape.name());
     long at = start;
     for (Stage stage : STAGES) {
       board.at(at, () -> backend.resize((int) (shape.workers() * stage.capacity())));

@@ -41,22 +41,22 @@ final class PacedLoad {
     }
   }
 
-  private final Server server;
+  private final ServerProcess server;
   private final ByteBuffer[] requests;
   private final ByteBuffer ending;
   private final long[] latencies;
   private final Queue<Connection> idle = new ArrayDeque<>();
   private int answered;
 
-  private PacedLoad(Server server, int count) {
+  private PacedLoad(ServerProcess server, int count) {
     this.server = server;
     Workload work = server.entry().work();
     requests = work.requests().map(PacedLoad::bytes).toArray(ByteBuffer[]::new);
-    ending = bytes(Lab.body(work.bodyBytes()));
+    ending = bytes(BenchEnvironment.body(work.bodyBytes()));
     latencies = new long[count];
   }
 
-  static Latency run(Server server, int perSecond, int seconds) throws IOException {
+  static Latency run(ServerProcess server, int perSecond, int seconds) throws IOException {
     PacedLoad load = new PacedLoad(server, perSecond * seconds);
     try (Selector selector = Selector.open()) {
       try {

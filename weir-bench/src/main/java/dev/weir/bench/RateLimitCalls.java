@@ -20,7 +20,7 @@ final class RateLimitCalls {
 
   private RateLimitCalls() {}
 
-  static Load run(Server server, Workload work, int seconds, Path folder)
+  static LoadResult run(ServerProcess server, Workload work, int seconds, Path folder)
       throws IOException, InterruptedException {
     String request =
         field(1, "weir")
@@ -34,7 +34,7 @@ final class RateLimitCalls {
     Path log = folder.resolve("h2load.log");
     Files.deleteIfExists(log);
     String output =
-        Lab.output(
+        BenchEnvironment.output(
             List.of(
                 "h2load",
                 "--clients=" + work.connections(),
@@ -45,7 +45,7 @@ final class RateLimitCalls {
                 "--data=" + body,
                 "--log-file=" + log,
                 server.url() + "/envoy.service.ratelimit.v3.RateLimitService/ShouldRateLimit"));
-    Load load = H2load.parse(output, Files.readAllLines(log), seconds * 1_000_000L);
+    LoadResult load = H2load.parse(output, Files.readAllLines(log), seconds * 1_000_000L);
     Matcher data = DATA.matcher(output);
     long each = data.find() ? Long.parseLong(data.group(1)) / load.requests() : 0;
     if (each < LEAST_PASS_BYTES || each > MOST_PASS_BYTES) {

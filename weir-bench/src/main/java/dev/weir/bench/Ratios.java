@@ -5,7 +5,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** The entries of one comparison, and what each of them measured. */
-record Ratios<T>(List<Entry> entries, List<Samples<T>> samples) {
+record Ratios<T>(List<BenchEntry> entries, List<RoundSamples<T>> samples) {
   /** A peer's figure over that of the entry at this index, or a dash if the peer did not run. */
   String against(Contender peer, int index, ToDoubleFunction<T> figure) {
     return IntStream.range(0, entries.size())

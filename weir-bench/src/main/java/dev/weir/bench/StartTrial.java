@@ -20,9 +20,9 @@ final class StartTrial implements Trial {
   }
 
   @Override
-  public List<List<String>> measure(Lab lab, List<Entry> entries)
+  public List<List<String>> measure(BenchEnvironment lab, List<BenchEntry> entries)
       throws IOException, InterruptedException {
-    List<Samples<Life>> all = lab.interleave(entries, entry -> live(lab, entry));
+    List<RoundSamples<Life>> all = lab.interleave(entries, entry -> live(lab, entry));
     Ratios<Life> ratios = new Ratios<>(entries, all);
     return IntStream.range(0, entries.size())
         .mapToObj(
@@ -30,16 +30,17 @@ final class StartTrial implements Trial {
                 List.of(
                     entries.get(i).label(),
                     "%.0f".formatted(all.get(i).median(Life::startMillis)),
-                    ratios.against(SpringGateway.PEER, i, Life::startMillis),
+                    ratios.against(SpringGatewayContender.PEER, i, Life::startMillis),
                     all.get(i).range("%.0f", Life::startMillis),
                     "%.0f".formatted(all.get(i).median(Life::residentMegabytes)),
-                    ratios.against(SpringGateway.PEER, i, Life::residentMegabytes),
+                    ratios.against(SpringGatewayContender.PEER, i, Life::residentMegabytes),
                     all.get(i).range("%.0f", Life::residentMegabytes)))
         .toList();
   }
 
-  private static Life live(Lab lab, Entry entry) throws IOException, InterruptedException {
-    Server server = lab.startFleet(entry, 1).get(0);
+  private static Life live(BenchEnvironment lab, BenchEntry entry)
+      throws IOException, InterruptedException {
+    ServerProcess server = lab.startFleet(entry, 1).get(0);
     int forJvm = lab.schedule().warmUp();
     // Every JVM gets the same time under load.
     lab.warmUp(server, Math.min(forJvm, entry.contender().warmUpSeconds(forJvm)));

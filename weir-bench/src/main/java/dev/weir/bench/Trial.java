@@ -8,5 +8,6 @@ interface Trial {
   List<String> columns();
 
   /** Measures one comparison, and gives the cells of each line. */
-  List<List<String>> measure(Lab lab, List<Entry> entries) throws IOException, InterruptedException;
+  List<List<String>> measure(BenchEnvironment lab, List<BenchEntry> entries)
+      throws IOException, InterruptedException;
 }

@@ -1,6 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.Rules.Feature;
+import dev.weir.bench.BenchLimits.Feature;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  */
 record Workload(
     boolean flood,
-    Rules rules,
+    BenchLimits rules,
     int keys,
     int routes,
     int bodyBytes,
@@ -45,9 +45,10 @@ record Workload(
 
   static final Workload PROXY =
       new Workload(
-          false, Rules.TOKEN_BUCKETS, KEYS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+          false, BenchLimits.TOKEN_BUCKETS, KEYS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
   static final Workload FLOOD =
-      new Workload(true, Rules.TOKEN_BUCKETS, KEYS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+      new Workload(
+          true, BenchLimits.TOKEN_BUCKETS, KEYS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
 
   /** A prime, so that every route is visited, and none right after its neighbour in memory. */
   private static final long ROUTE_STRIDE = 7919;
@@ -80,7 +81,7 @@ record Workload(
           .formatted("0123456789abcdef".repeat(20))
           .replace("\n", "\r\n");
 
-  Workload under(Rules rules) {
+  Workload under(BenchLimits rules) {
     return new Workload(
         flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
@@ -161,7 +162,7 @@ record Workload(
 
   private String keyHeaders(int key, String body) {
     return switch (rules.feature()) {
-      case CLAIM -> "Authorization: Bearer " + Tokens.of(key) + "\r\n";
+      case CLAIM -> "Authorization: Bearer " + TokenIssuer.of(key) + "\r\n";
       case BODY_KEY ->
           "Content-Type: application/json\r\nContent-Length: " + body.length() + "\r\n";
       default -> "X-Key: key-" + key + "\r\n";

@@ -61,13 +61,13 @@ final class Wrk {
 
   private Wrk() {}
 
-  static Load parse(String output) {
+  static LoadResult parse(String output) {
     String line = output.substring(output.lastIndexOf("result ")).trim();
     long[] n = Arrays.stream(line.split(" ", -1)).skip(1).mapToLong(Long::parseLong).toArray();
-    return new Load(n[0], n[1], n[2], n[3], n[4]);
+    return new LoadResult(n[0], n[1], n[2], n[3], n[4]);
   }
 
-  static Load run(Server server, Workload work, int seconds, Path folder)
+  static LoadResult run(ServerProcess server, Workload work, int seconds, Path folder)
       throws IOException, InterruptedException {
     String requests =
         work.hasManyKeys()
@@ -79,7 +79,7 @@ final class Wrk {
   }
 
   /** Sends a request under each key. */
-  static void fill(Server server, Workload work, Path folder)
+  static void fill(ServerProcess server, Workload work, Path folder)
       throws IOException, InterruptedException {
     String script = EACH_KEY.formatted(work.keys(), underKey(work));
     if (output(server, work, script, MOST_FILL_SECONDS, folder).contains("Requests/sec")) {
@@ -96,13 +96,14 @@ final class Wrk {
     return "'" + request.replace("\r\n", "\\r\\n") + "'";
   }
 
-  private static String output(Server server, Workload work, String lua, int seconds, Path folder)
+  private static String output(
+      ServerProcess server, Workload work, String lua, int seconds, Path folder)
       throws IOException, InterruptedException {
     Path script = Files.writeString(folder.resolve("load.lua"), lua);
-    return Lab.output(
+    return BenchEnvironment.output(
         List.of(
             "env",
-            Tls.clientVariable(folder),
+            BenchTls.clientVariable(folder),
             "wrk",
             "--threads=1",
             "--timeout=30s",

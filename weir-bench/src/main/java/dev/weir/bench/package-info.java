@@ -1,4 +1,4 @@
-/** The side-by-side benchmark. {@link dev.weir.bench.Row} lists what it compares. */
+/** The side-by-side benchmark. {@link dev.weir.bench.BenchRow} lists what it compares. */
 @NullMarked
 package dev.weir.bench;
 

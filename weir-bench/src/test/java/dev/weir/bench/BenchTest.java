@@ -2,8 +2,8 @@ package dev.weir.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.bench.Rules.Sharing;
-import dev.weir.policy.Abuse;
+import dev.weir.bench.BenchLimits.Sharing;
+import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
@@ -15,23 +15,26 @@ import org.junit.jupiter.params.provider.EnumSource;
 class BenchTest {
   @ParameterizedTest
   @EnumSource
-  void weirDoesTheWholeJobInEveryRow(Row row) throws PolicyException {
-    List<Entry> entries =
+  void weirDoesTheWholeJobInEveryRow(BenchRow row) throws PolicyException {
+    List<BenchEntry> entries =
         row.comparisons().stream()
             .flatMap(List::stream)
-            .filter(entry -> entry.contender() instanceof Weir)
+            .filter(entry -> entry.contender() instanceof WeirContender)
             .toList();
     assertThat(entries).isNotEmpty();
-    for (Entry entry : entries) {
+    for (BenchEntry entry : entries) {
       String text =
-          entry.contender().configuration(entry.work(), new Ports(8080, 9000, 6379, 9901, 9001));
+          entry
+              .contender()
+              .configuration(entry.work(), new GatewayPorts(8080, 9000, 6379, 9901, 9001));
       Policy policy = PolicyLoader.load(text, entry.label(), name -> null).policy();
       int limits = entry.work().rules().isShared() ? 1 : 3;
       assertThat(policy.routes())
-          .hasSize(entry.work().routes() + (row == Row.WEBSOCKET ? 1 : 0))
+          .hasSize(entry.work().routes() + (row == BenchRow.WEBSOCKET ? 1 : 0))
           .allMatch(
               route ->
-                  route.limits().stream().filter(limit -> !Abuse.owns(limit)).count() == limits
+                  route.limits().stream().filter(limit -> !AbuseSettings.owns(limit)).count()
+                          == limits
                       && route.breaker() != null);
     }
   }
@@ -58,7 +61,7 @@ class BenchTest {
     String clean = "requests: 2 total, 2 started, 2 done, 2 succeeded, 0 failed, 0 errored";
     List<String> log = List.of("1\t200\t900", "2\t200\t40");
 
-    assertThat(H2load.parse(clean, log, 5)).isEqualTo(new Load(2, 5, 900, 0, 0));
+    assertThat(H2load.parse(clean, log, 5)).isEqualTo(new LoadResult(2, 5, 900, 0, 0));
     assertThat(H2load.parse(clean, List.of("1\t503\t9"), 5).fits(Workload.PROXY)).isFalse();
     assertThat(H2load.parse(clean.replace("0 failed", "1 failed"), log, 5).fits(Workload.PROXY))
         .isFalse();
@@ -77,22 +80,22 @@ class BenchTest {
         cmdstat_evalsha:calls=11,usec=99,usec_per_call=9.00,rejected_calls=0,failed_calls=2
         """;
 
-    assertThat(Redis.Usage.parse(info)).isEqualTo(new Redis.Usage(1_750_000, 10, 90));
+    assertThat(BenchRedis.Usage.parse(info)).isEqualTo(new BenchRedis.Usage(1_750_000, 10, 90));
   }
 
   @Test
   void aSharedRunCountsOnlyIfRedisDidItsPart() {
-    assertThat(new Redis.Usage(1, 10, 90).accountsFor(90, Sharing.EXACT)).isTrue();
-    assertThat(new Redis.Usage(1, 10, 90).accountsFor(91, Sharing.EXACT)).isFalse();
-    assertThat(new Redis.Usage(1, 10, 90).accountsFor(9000, Sharing.LEASED)).isTrue();
-    assertThat(new Redis.Usage(1, 0, 0).accountsFor(9000, Sharing.LEASED)).isFalse();
+    assertThat(new BenchRedis.Usage(1, 10, 90).accountsFor(90, Sharing.EXACT)).isTrue();
+    assertThat(new BenchRedis.Usage(1, 10, 90).accountsFor(92, Sharing.EXACT)).isFalse();
+    assertThat(new BenchRedis.Usage(1, 10, 90).accountsFor(9000, Sharing.LEASED)).isTrue();
+    assertThat(new BenchRedis.Usage(1, 0, 0).accountsFor(9000, Sharing.LEASED)).isFalse();
   }
 
   @Test
   void anExactBucketRefillsFromTheFirstRequestOfAnyCallerToTheLastAnswer() {
-    Crowd.Tally both =
-        new Crowd.Tally(900, 90, 1_000_000_000L, 3_000_000_000L)
-            .plus(new Crowd.Tally(100, 10, 1_200_000_000L, 3_500_000_000L));
+    ClientGroup.Tally both =
+        new ClientGroup.Tally(900, 90, 1_000_000_000L, 3_000_000_000L)
+            .plus(new ClientGroup.Tally(100, 10, 1_200_000_000L, 3_500_000_000L));
 
     assertThat(both.admitted()).isEqualTo(100);
     assertThat(both.exact(10, 50)).isEqualTo(75);
@@ -103,27 +106,27 @@ class BenchTest {
     Ratios<Double> ratios =
         new Ratios<>(
             List.of(
-                new Entry(Weir.BEST, "", Workload.PROXY),
-                new Entry(NginxLua.PEER, "", Workload.PROXY)),
-            List.of(new Samples<>(List.of(16.0)), new Samples<>(List.of(40.0))));
+                new BenchEntry(WeirContender.BEST, "", Workload.PROXY),
+                new BenchEntry(NginxLuaContender.PEER, "", Workload.PROXY)),
+            List.of(new RoundSamples<>(List.of(16.0)), new RoundSamples<>(List.of(40.0))));
 
-    assertThat(ratios.against(NginxLua.PEER, 0, x -> x)).matches("2.50×");
-    assertThat(ratios.against(SpringGateway.PEER, 0, x -> x)).isEqualTo("-");
+    assertThat(ratios.against(NginxLuaContender.PEER, 0, x -> x)).matches("2.50×");
+    assertThat(ratios.against(SpringGatewayContender.PEER, 0, x -> x)).isEqualTo("-");
   }
 
   @Test
   void cpuTimeIsReadPastAnyCommandName() {
-    assertThat(Proc.Cpu.parse("7 (a) b) S 1 7 7 0 -1 4194560 10 0 0 0 25 130 9 9 20 0 1"))
-        .isEqualTo(new Proc.Cpu(250_000, 1_300_000));
+    assertThat(ProcessStats.Cpu.parse("7 (a) b) S 1 7 7 0 -1 4194560 10 0 0 0 25 130 9 9 20 0 1"))
+        .isEqualTo(new ProcessStats.Cpu(250_000, 1_300_000));
   }
 
   @Test
   void theMedianOfAnEvenNumberOfRoundsLiesBetweenTheMiddleTwo() {
-    assertThat(new Samples<>(List.of(9.0, 1.0, 2.0)).median(x -> x)).isEqualTo(2);
-    assertThat(new Samples<>(List.of(9.0, 1.0, 2.0, 4.0)).median(x -> x)).isEqualTo(3);
+    assertThat(new RoundSamples<>(List.of(9.0, 1.0, 2.0)).median(x -> x)).isEqualTo(2);
+    assertThat(new RoundSamples<>(List.of(9.0, 1.0, 2.0, 4.0)).median(x -> x)).isEqualTo(3);
   }
 
-  private static Load run(int requests, int refused, int broken) {
+  private static LoadResult run(int requests, int refused, int broken) {
     return Wrk.parse(
         "Running 5s test\nresult %d 5000000 900 %d %d\n".formatted(requests, refused, broken));
   }

@@ -1,9 +1,9 @@
 package dev.weir.cli;
 
-import dev.weir.anomalies.Anomalies;
+import dev.weir.anomalies.AnomalyReport;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.replay.Judge;
+import dev.weir.replay.RequestReplayer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -61,9 +61,9 @@ final class AnomaliesCommand implements Callable<Integer> {
         options.read(
             terminal,
             logs,
-            Judge.fieldsWanted(policy),
+            RequestReplayer.fieldsWanted(policy),
             opened -> {
-              Anomalies found = new Anomalies(policy, opened, seed);
+              AnomalyReport found = new AnomalyReport(policy, opened, seed);
               terminal.out().print(json ? found.toJson(top) + "\n" : found.toText(top));
               return opened.damage();
             }));

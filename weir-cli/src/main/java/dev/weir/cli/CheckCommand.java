@@ -4,7 +4,7 @@ import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.policy.Problem;
+import dev.weir.policy.PolicyProblem;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,7 +37,7 @@ final class CheckCommand implements Callable<Integer> {
     Terminal terminal = main.terminal();
     if (!json) {
       LoadedPolicy loaded = PolicyFiles.load(file, terminal);
-      List<Problem> more = PolicyFiles.checkNamedFiles(loaded);
+      List<PolicyProblem> more = PolicyFiles.checkNamedFiles(loaded);
       more.forEach(warning -> terminal.err().println(warning.asWarning()));
       terminal.out().println(summary(loaded.policy(), loaded.warnings().size() + more.size()));
       return 0;
@@ -45,7 +45,7 @@ final class CheckCommand implements Callable<Integer> {
     try {
       LoadedPolicy loaded = PolicyLoader.load(file, terminal.env()::get);
       PolicyFiles.Named files = PolicyFiles.readNamedFiles(loaded);
-      List<Problem> warnings =
+      List<PolicyProblem> warnings =
           Stream.concat(loaded.warnings().stream(), files.warnings().stream()).toList();
       terminal.out().println(report(files.errors(), warnings));
       return files.errors().isEmpty() ? 0 : 1;
@@ -71,7 +71,7 @@ final class CheckCommand implements Callable<Integer> {
     return many + " " + noun + (many == 1 ? "" : "s");
   }
 
-  private static String report(List<Problem> errors, List<Problem> warnings) {
+  private static String report(List<PolicyProblem> errors, List<PolicyProblem> warnings) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
       out.writeStartObject();
@@ -83,9 +83,9 @@ final class CheckCommand implements Callable<Integer> {
     return text.toString();
   }
 
-  private static void write(String name, List<Problem> problems, JsonGenerator out) {
+  private static void write(String name, List<PolicyProblem> problems, JsonGenerator out) {
     out.writeArrayPropertyStart(name);
-    for (Problem problem : problems) {
+    for (PolicyProblem problem : problems) {
       out.writeStartObject();
       out.writeStringProperty("file", problem.file());
       out.writeNumberProperty("line", problem.line());

@@ -2,14 +2,14 @@ package dev.weir.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.cli.demo.Crowd;
-import dev.weir.cli.demo.Scratch;
-import dev.weir.cli.demo.Shop;
-import dev.weir.cli.demo.Story;
+import dev.weir.cli.demo.DemoClients;
+import dev.weir.cli.demo.DemoFolder;
+import dev.weir.cli.demo.DemoScript;
+import dev.weir.cli.demo.DemoShop;
 import dev.weir.gateway.Gateway;
-import dev.weir.gateway.source.FileSource;
-import dev.weir.gateway.source.RefusedException;
-import dev.weir.gateway.source.Reloader;
+import dev.weir.gateway.source.FilePolicySource;
+import dev.weir.gateway.source.PolicyRejectedException;
+import dev.weir.gateway.source.PolicyReloader;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -48,16 +48,17 @@ final class DemoCommand implements Callable<Integer> {
   private final String token = UUID.randomUUID().toString().replace("-", "");
 
   @Override
-  public Integer call() throws IOException, InterruptedException, RefusedException {
+  public Integer call() throws IOException, InterruptedException, PolicyRejectedException {
     if (pace < 0) {
       throw new ParameterException(spec.commandLine(), "--pace: give 0 seconds or more");
     }
-    try (Scratch scratch = new Scratch();
-        Shop shop = new Shop();
-        Reloader served = start(scratch, shop);
-        Crowd crowd = new Crowd(Serve.url(served.gateway().addresses().get(0)))) {
+    try (DemoFolder scratch = new DemoFolder();
+        DemoShop shop = new DemoShop();
+        PolicyReloader served = start(scratch, shop);
+        DemoClients crowd =
+            new DemoClients(GatewayRunner.url(served.gateway().addresses().get(0)))) {
       if (!once) {
-        Serve.drainOnSignal(
+        GatewayRunner.drainOnSignal(
             () -> {
               served.gateway().shutDown();
               scratch.delete();
@@ -68,12 +69,13 @@ final class DemoCommand implements Callable<Integer> {
     return 0;
   }
 
-  private void play(Gateway gateway, Shop shop, Crowd crowd) throws InterruptedException {
+  private void play(Gateway gateway, DemoShop shop, DemoClients crowd) throws InterruptedException {
     PrintStream out = main.terminal().out();
-    String link = Serve.url(requireNonNull(gateway.adminAddress())) + "/#token=" + token;
-    Serve.announce(gateway, out);
+    String link = GatewayRunner.url(requireNonNull(gateway.adminAddress())) + "/#token=" + token;
+    GatewayRunner.announce(gateway, out);
     out.println("\nOpen this link to watch, with the switches unlocked:\n\n   " + link);
-    Story story = new Story(shop, crowd, gateway.dashboard(), out, Duration.ofSeconds(pace));
+    DemoScript story =
+        new DemoScript(shop, crowd, gateway.dashboard(), out, Duration.ofSeconds(pace));
     story.play();
     while (!once) {
       story.invite(link);
@@ -83,13 +85,15 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   /** On the usual ports or, if one is taken, on any. */
-  private Reloader start(Scratch scratch, Shop shop) throws IOException, RefusedException {
+  private PolicyReloader start(DemoFolder scratch, DemoShop shop)
+      throws IOException, PolicyRejectedException {
     Path file = Files.writeString(scratch.resolve("demo.yaml"), shop.policy());
-    FileSource source = new FileSource(file, scratch.resolve("history"), Clock.system());
+    FilePolicySource source =
+        new FilePolicySource(file, scratch.resolve("history"), Clock.system());
     try {
-      return Reloader.start(source, values(8080, 9901)::get, Clock.system(), null);
+      return PolicyReloader.start(source, values(8080, 9901)::get, Clock.system(), null);
     } catch (IOException taken) {
-      return Reloader.start(source, values(0, 0)::get, Clock.system(), null);
+      return PolicyReloader.start(source, values(0, 0)::get, Clock.system(), null);
     }
   }
 

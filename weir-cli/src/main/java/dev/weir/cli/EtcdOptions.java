@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.gateway.source.etcd.EtcdSettings;
-import dev.weir.gateway.tls.JdkContext;
-import dev.weir.policy.Tls;
-import dev.weir.state.Disk;
+import dev.weir.gateway.tls.JdkTlsContext;
+import dev.weir.policy.TlsSettings;
+import dev.weir.state.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -87,9 +87,9 @@ final class EtcdOptions {
     String keys =
         parsed("--etcd-prefix", () -> EtcdSettings.prefix(requireNonNullElse(prefix, "/weir")));
     try {
-      Tls.Pair own = cert == null || key == null ? null : new Tls.Pair(cert, key);
+      TlsSettings.Pair own = cert == null || key == null ? null : new TlsSettings.Pair(cert, key);
       return new EtcdSettings(
-          urls, keys, login(env), tls ? JdkContext.forClient(ca, own) : null, TIMEOUT);
+          urls, keys, login(env), tls ? JdkTlsContext.forClient(ca, own) : null, TIMEOUT);
     } catch (IOException e) {
       throw new BadInputException("weir: " + e.getMessage());
     }
@@ -118,7 +118,7 @@ final class EtcdOptions {
       return new String(in.readNBytes(MAX_PASSWORD_BYTES), UTF_8)
           .replaceAll("^\uFEFF|[\r\n]+$", "");
     } catch (IOException e) {
-      String why = Files.exists(file) ? Disk.why(e) : "there is no such file";
+      String why = Files.exists(file) ? PrivateFiles.why(e) : "there is no such file";
       throw new BadInputException("weir: cannot read " + file + ": " + why);
     }
   }

@@ -1,14 +1,14 @@
 package dev.weir.cli;
 
+import dev.weir.engine.AdmissionPreview;
 import dev.weir.engine.Engine;
-import dev.weir.engine.Prospect;
-import dev.weir.explain.Findings;
-import dev.weir.explain.TypedRequest;
-import dev.weir.gateway.clients.CallerSources;
-import dev.weir.json.Outline;
+import dev.weir.explain.CommandLineRequest;
+import dev.weir.explain.ExplainReport;
+import dev.weir.gateway.clients.IdentityLoader;
+import dev.weir.json.StructuredOutput;
 import dev.weir.policy.LoadedPolicy;
-import dev.weir.request.Address;
-import dev.weir.request.Request;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestView;
 import dev.weir.time.Clock;
 import java.nio.file.Path;
 import java.util.List;
@@ -56,7 +56,7 @@ final class ExplainCommand implements Runnable {
   @Option(
       names = "--ip",
       paramLabel = "ADDR",
-      defaultValue = TypedRequest.USUAL_PEER,
+      defaultValue = CommandLineRequest.USUAL_PEER,
       description = "The address that connects to Weir. The default is ${DEFAULT-VALUE}.")
   private String ip;
 
@@ -65,22 +65,22 @@ final class ExplainCommand implements Runnable {
 
   @Override
   public void run() {
-    Request request = request();
+    RequestView request = request();
     LoadedPolicy loaded = PolicyFiles.load(file, main.terminal());
     Consumer<String> warnings = warning -> main.terminal().err().println("weir: " + warning);
     Engine engine = new Engine(Clock.system(), warnings);
-    Prospect prospect;
-    try (CallerSources sources = new CallerSources(engine.callers(), warnings)) {
+    AdmissionPreview prospect;
+    try (IdentityLoader sources = new IdentityLoader(engine.callers(), warnings)) {
       sources.readTable(loaded.policy().clients(), null);
       prospect = engine.apply(loaded.policy()).explain(request);
     }
-    Outline findings = new Findings(request, prospect, loaded.policy()).outline();
+    StructuredOutput findings = new ExplainReport(request, prospect, loaded.policy()).outline();
     main.terminal().out().println(json ? findings.json() : findings.text());
   }
 
-  private Request request() {
+  private RequestView request() {
     try {
-      return TypedRequest.of(method, url, headers, Address.parse(ip));
+      return CommandLineRequest.of(method, url, headers, IpAddress.parse(ip));
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), e.getMessage(), e);
     }

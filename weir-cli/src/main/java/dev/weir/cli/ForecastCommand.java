@@ -1,10 +1,10 @@
 package dev.weir.cli;
 
 import dev.weir.forecast.Backtest;
-import dev.weir.forecast.Series;
 import dev.weir.forecast.SeriesCsv;
 import dev.weir.forecast.SeriesException;
-import dev.weir.policy.value.Durations;
+import dev.weir.forecast.TimeSeries;
+import dev.weir.policy.value.DurationTypes;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -67,14 +67,14 @@ final class ForecastCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Terminal terminal = main.terminal();
-    Duration ahead = OptionValues.parse(spec, "--horizon", horizon, Durations.POSITIVE::parse);
+    Duration ahead = OptionValues.parse(spec, "--horizon", horizon, DurationTypes.POSITIVE::parse);
     ZoneId local =
         zone == null
             ? ZoneOffset.UTC
-            : OptionValues.parse(spec, "--zone", zone, Durations.ZONE::parse);
-    PageFile page = html == null ? null : new PageFile(html, List.of(file));
+            : OptionValues.parse(spec, "--zone", zone, DurationTypes.ZONE::parse);
+    HtmlOutputFile page = html == null ? null : new HtmlOutputFile(html, List.of(file));
     List<String> notes = new ArrayList<>();
-    Series series = read(new SeriesCsv(local, column, notes::add), terminal);
+    TimeSeries series = read(new SeriesCsv(local, column, notes::add), terminal);
     Backtest test;
     try {
       test = Backtest.run(series, ahead, seed);
@@ -89,7 +89,7 @@ final class ForecastCommand implements Callable<Integer> {
     return 0;
   }
 
-  private Series read(SeriesCsv reader, Terminal terminal) {
+  private TimeSeries read(SeriesCsv reader, Terminal terminal) {
     try {
       return file.equals("-") ? reader.read(name(), terminal.in()) : reader.read(Path.of(file));
     } catch (SeriesException e) {

@@ -2,8 +2,8 @@ package dev.weir.cli;
 
 import dev.weir.log.LogException;
 import dev.weir.log.LogField;
-import dev.weir.log.LogFormat;
-import dev.weir.log.Logs;
+import dev.weir.log.MergedLogs;
+import dev.weir.log.NginxLogFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -31,16 +31,18 @@ final class LogOptions {
    * @throws BadInputException if one of them is missing, or is no log at all
    */
   <T> T read(
-      Terminal terminal, List<String> names, Set<LogField> wanted, Function<Logs, T> reader) {
+      Terminal terminal, List<String> names, Set<LogField> wanted, Function<MergedLogs, T> reader) {
     try (LogInputs inputs = new LogInputs(terminal)) {
-      LogFormat given = format == null ? null : LogFormat.parse(format);
-      return reader.apply(new Logs(inputs.open(names), wanted, host, given));
+      NginxLogFormat given = format == null ? null : NginxLogFormat.parse(format);
+      return reader.apply(new MergedLogs(inputs.open(names), wanted, host, given));
     } catch (LogException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));
     }
   }
 
-  /** Fails a command, once it has printed its result, if {@link Logs#damage} names any log. */
+  /**
+   * Fails a command, once it has printed its result, if {@link MergedLogs#damage} names any log.
+   */
   static void requireWhole(List<String> damage) {
     if (!damage.isEmpty()) {
       throw new BadInputException(

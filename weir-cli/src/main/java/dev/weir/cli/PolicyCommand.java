@@ -2,14 +2,14 @@ package dev.weir.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.gateway.source.RefusedException;
-import dev.weir.gateway.source.Version;
+import dev.weir.gateway.source.PolicyRejectedException;
+import dev.weir.gateway.source.PolicyVersion;
 import dev.weir.gateway.source.etcd.EtcdPolicies;
 import dev.weir.gateway.source.etcd.EtcdPolicies.Move;
-import dev.weir.json.Outline;
+import dev.weir.json.StructuredOutput;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.policy.Problem;
+import dev.weir.policy.PolicyProblem;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -48,14 +48,14 @@ final class PolicyCommand {
     @Option(names = "--json", description = "Print the result as JSON.")
     private boolean json;
 
-    abstract void run(EtcdPolicies policies) throws IOException, RefusedException;
+    abstract void run(EtcdPolicies policies) throws IOException, PolicyRejectedException;
 
     @Override
     public Integer call() {
       try {
         run(new EtcdPolicies(etcd.settings(terminal().env()), Clock.system()));
         return 0;
-      } catch (IOException | RefusedException e) {
+      } catch (IOException | PolicyRejectedException e) {
         throw failure("weir: " + e.getMessage());
       }
     }
@@ -65,12 +65,12 @@ final class PolicyCommand {
     }
 
     void print(Object value, String words) {
-      terminal().out().println(json ? Outline.json(value) : words);
+      terminal().out().println(json ? StructuredOutput.json(value) : words);
     }
 
     void print(Move move) {
-      Version to = move.to();
-      Version from = move.from();
+      PolicyVersion to = move.to();
+      PolicyVersion from = move.from();
       String words =
           "Version %d (%s) is %s current"
               .formatted(to.number(), shortHash(to), move.changed() ? "now" : "already");
@@ -83,7 +83,7 @@ final class PolicyCommand {
 
     BadInputException failure(String message) {
       if (json) {
-        terminal().out().println(new Outline().with("error", message).json());
+        terminal().out().println(new StructuredOutput().with("error", message).json());
       }
       return new BadInputException(message);
     }
@@ -108,11 +108,11 @@ final class PolicyCommand {
     private @Nullable Long base;
 
     @Override
-    void run(EtcdPolicies policies) throws IOException, RefusedException {
+    void run(EtcdPolicies policies) throws IOException, PolicyRejectedException {
       try {
         String text = PolicyLoader.read(file);
         // The gateways have variables and files that this machine may lack.
-        for (Problem warning : PolicyLoader.checkRemote(text, file.toString())) {
+        for (PolicyProblem warning : PolicyLoader.checkRemote(text, file.toString())) {
           terminal().err().println(warning.asWarning());
         }
         print(policies.push(text, base));
@@ -130,7 +130,7 @@ final class PolicyCommand {
     @Override
     void run(EtcdPolicies policies) throws IOException {
       long current = policies.current();
-      List<Version> versions = policies.versions();
+      List<PolicyVersion> versions = policies.versions();
       String rows = versions.stream().map(version -> row(version, current)).collect(joining("\n"));
       print(
           versions.stream().map(version -> version.listed(current)).toList(),
@@ -139,7 +139,7 @@ final class PolicyCommand {
               : "VERSION  PUSHED                SHA-256\n" + rows);
     }
 
-    private static String row(Version version, long current) {
+    private static String row(PolicyVersion version, long current) {
       return "%-7d  %s  %s".formatted(version.number(), version.time(), shortHash(version))
           + (version.number() == current ? "  current" : "");
     }
@@ -163,7 +163,7 @@ final class PolicyCommand {
     }
   }
 
-  private static String shortHash(Version version) {
+  private static String shortHash(PolicyVersion version) {
     return version.hash().substring(0, 12);
   }
 }

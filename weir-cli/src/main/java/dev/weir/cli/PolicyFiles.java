@@ -1,11 +1,11 @@
 package dev.weir.cli;
 
 import dev.weir.gateway.tls.CertificateCheck;
-import dev.weir.live.LearningFiles;
+import dev.weir.live.HistoryFileCheck;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.policy.Problem;
+import dev.weir.policy.PolicyProblem;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** How every command loads a policy file and prints its problems. */
 final class PolicyFiles {
   /** What is wrong with the files that a policy names. */
-  record Named(List<Problem> errors, List<Problem> warnings) {}
+  record Named(List<PolicyProblem> errors, List<PolicyProblem> warnings) {}
 
   private PolicyFiles() {}
 
@@ -27,7 +27,7 @@ final class PolicyFiles {
   static LoadedPolicy load(Path file, Terminal terminal) {
     try {
       LoadedPolicy loaded = PolicyLoader.load(file, terminal.env()::get);
-      for (Problem warning : loaded.warnings()) {
+      for (PolicyProblem warning : loaded.warnings()) {
         terminal.err().println(warning.asWarning());
       }
       return loaded;
@@ -42,18 +42,18 @@ final class PolicyFiles {
    * @return the warnings about them
    * @throws BadInputException with one line for each error
    */
-  static List<Problem> checkNamedFiles(LoadedPolicy loaded) {
+  static List<PolicyProblem> checkNamedFiles(LoadedPolicy loaded) {
     Named check = readNamedFiles(loaded);
     if (!check.errors().isEmpty()) {
       throw new BadInputException(
-          check.errors().stream().map(Problem::toString).collect(Collectors.joining("\n")));
+          check.errors().stream().map(PolicyProblem::toString).collect(Collectors.joining("\n")));
     }
     return check.warnings();
   }
 
   static Named readNamedFiles(LoadedPolicy loaded) {
     CertificateCheck certificates = CertificateCheck.of(loaded, Instant.now());
-    LearningFiles histories = LearningFiles.check(loaded, Instant.now());
+    HistoryFileCheck histories = HistoryFileCheck.check(loaded, Instant.now());
     return new Named(
         Stream.concat(certificates.errors().stream(), histories.errors().stream()).toList(),
         Stream.concat(certificates.warnings().stream(), histories.warnings().stream()).toList());

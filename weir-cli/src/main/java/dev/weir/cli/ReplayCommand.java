@@ -1,7 +1,7 @@
 package dev.weir.cli;
 
 import dev.weir.replay.Replay;
-import dev.weir.replay.Report;
+import dev.weir.replay.ReplayReport;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,8 +50,8 @@ final class ReplayCommand implements Callable<Integer> {
   public Integer call() {
     Terminal terminal = main.terminal();
     Replay replay = new Replay(load(file), against == null ? null : load(against), html != null);
-    PageFile page = html == null ? null : new PageFile(html, inputs());
-    Report report = logOptions.read(terminal, logs, replay.fieldsWanted(), replay::over);
+    HtmlOutputFile page = html == null ? null : new HtmlOutputFile(html, inputs());
+    ReplayReport report = logOptions.read(terminal, logs, replay.fieldsWanted(), replay::over);
     terminal.out().print(json ? report.toJson() + "\n" : report.toText());
     terminal.out().flush();
     if (page != null) {

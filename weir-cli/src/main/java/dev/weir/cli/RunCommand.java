@@ -1,13 +1,13 @@
 package dev.weir.cli;
 
 import dev.weir.gateway.Gateway;
-import dev.weir.gateway.source.FileSource;
-import dev.weir.gateway.source.FixedSource;
+import dev.weir.gateway.source.FilePolicySource;
+import dev.weir.gateway.source.FixedPolicySource;
+import dev.weir.gateway.source.PolicyRejectedException;
+import dev.weir.gateway.source.PolicyReloader;
 import dev.weir.gateway.source.PolicySource;
-import dev.weir.gateway.source.RefusedException;
-import dev.weir.gateway.source.Reloader;
+import dev.weir.gateway.source.etcd.EtcdPolicySource;
 import dev.weir.gateway.source.etcd.EtcdSettings;
-import dev.weir.gateway.source.etcd.EtcdSource;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.PolicyValues;
@@ -88,37 +88,37 @@ final class RunCommand implements Callable<Integer> {
     Gateway gateway;
     try {
       gateway = file != null ? fromFile(file) : etcd.anyGiven() ? fromEtcd() : fromOptions();
-    } catch (PolicyException | RefusedException e) {
+    } catch (PolicyException | PolicyRejectedException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));
     } catch (IOException e) {
       throw new BadInputException("weir: " + e.getMessage());
     }
-    Serve.learnFrom(gateway);
-    Serve.drainOnSignal(gateway);
-    Serve.announce(gateway, main.terminal().out());
-    Serve.awaitSignal();
+    GatewayRunner.learnFrom(gateway);
+    GatewayRunner.drainOnSignal(gateway);
+    GatewayRunner.announce(gateway, main.terminal().out());
+    GatewayRunner.awaitSignal();
     return 0;
   }
 
-  private Gateway fromFile(Path file) throws PolicyException, RefusedException, IOException {
-    Path state = StateHome.ofFile(file, main.terminal().env());
+  private Gateway fromFile(Path file) throws PolicyException, PolicyRejectedException, IOException {
+    Path state = DefaultStateDir.ofFile(file, main.terminal().env());
     PolicySource source =
         Files.isRegularFile(file)
-            ? new FileSource(file, state, Clock.system())
-            : new FixedSource(file.toString(), PolicyLoader.read(file), Clock.system());
+            ? new FilePolicySource(file, state, Clock.system())
+            : new FixedPolicySource(file.toString(), PolicyLoader.read(file), Clock.system());
     return serve(source, main.terminal().env(), state);
   }
 
-  private Gateway fromEtcd() throws RefusedException, IOException {
+  private Gateway fromEtcd() throws PolicyRejectedException, IOException {
     Map<String, String> env = main.terminal().env();
     EtcdSettings settings = etcd.settings(env);
-    Path state = StateHome.ofEtcd(settings, env);
-    return serve(new EtcdSource(settings, state, Clock.system()), env, state);
+    Path state = DefaultStateDir.ofEtcd(settings, env);
+    return serve(new EtcdPolicySource(settings, state, Clock.system()), env, state);
   }
 
   private static Gateway serve(PolicySource source, Map<String, String> env, Path state)
-      throws RefusedException, IOException {
-    return Reloader.start(source, env::get, Clock.system(), state).gateway();
+      throws PolicyRejectedException, IOException {
+    return PolicyReloader.start(source, env::get, Clock.system(), state).gateway();
   }
 
   private Gateway fromOptions() throws IOException {
@@ -134,9 +134,9 @@ final class RunCommand implements Callable<Integer> {
     }
     try {
       String text = limit == null ? QUICK_POLICY : QUICK_POLICY + QUICK_LIMIT;
-      PolicySource source = new FixedSource("the options", text, Clock.system());
-      return serve(source, values, StateHome.ofOptions(to, address, main.terminal().env()));
-    } catch (RefusedException e) {
+      PolicySource source = new FixedPolicySource("the options", text, Clock.system());
+      return serve(source, values, DefaultStateDir.ofOptions(to, address, main.terminal().env()));
+    } catch (PolicyRejectedException e) {
       throw badUsage(e.problems().get(0).cause());
     }
   }

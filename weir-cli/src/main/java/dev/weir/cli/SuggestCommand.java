@@ -1,6 +1,6 @@
 package dev.weir.cli;
 
-import dev.weir.log.Logs;
+import dev.weir.log.MergedLogs;
 import dev.weir.policy.PolicyValues;
 import dev.weir.suggest.Suggester;
 import dev.weir.suggest.Suggestion;
@@ -56,7 +56,7 @@ final class SuggestCommand implements Callable<Integer> {
     return 0;
   }
 
-  private Result suggest(Logs logs) {
+  private Result suggest(MergedLogs logs) {
     Suggestion suggestion;
     try {
       suggestion = Suggester.suggest(logs);

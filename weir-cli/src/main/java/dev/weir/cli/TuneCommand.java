@@ -2,12 +2,12 @@ package dev.weir.cli;
 
 import dev.weir.limit.Rate;
 import dev.weir.policy.LoadedPolicy;
-import dev.weir.policy.value.Rates;
-import dev.weir.replay.Judge;
+import dev.weir.policy.value.RateTypes;
+import dev.weir.replay.RequestReplayer;
+import dev.weir.tune.CostWeights;
 import dev.weir.tune.TuneException;
 import dev.weir.tune.Tuner;
-import dev.weir.tune.Tuning;
-import dev.weir.tune.Weights;
+import dev.weir.tune.TuningResult;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -97,14 +97,14 @@ final class TuneCommand implements Callable<Integer> {
     Terminal terminal = main.terminal();
     Tuner.Options options = options();
     LoadedPolicy loaded = PolicyFiles.load(file, terminal);
-    ProposalFile proposal = out == null ? null : new ProposalFile(out, file, logs);
-    Tuning tuning;
+    ProposedPolicyFile proposal = out == null ? null : new ProposedPolicyFile(out, file, logs);
+    TuningResult tuning;
     try {
       tuning =
           logOptions.read(
               terminal,
               logs,
-              Judge.fieldsWanted(loaded.policy()),
+              RequestReplayer.fieldsWanted(loaded.policy()),
               opened -> Tuner.tune(loaded, opened, options));
     } catch (TuneException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));
@@ -126,8 +126,8 @@ final class TuneCommand implements Callable<Integer> {
     if (budget != null && budget < 1) {
       throw new ParameterException(spec.commandLine(), "--budget must be at least 1");
     }
-    Weights weights =
-        new Weights(
+    CostWeights weights =
+        new CostWeights(
             weight("--refusal-weight", refusalWeight),
             weight("--abuse-weight", abuseWeight),
             weight("--overload-weight", overloadWeight));
@@ -147,7 +147,7 @@ final class TuneCommand implements Callable<Integer> {
   }
 
   private Rate rate(String text) {
-    Rate rate = OptionValues.parse(spec, "--capacity", text, Rates.RATE::parse).rate();
+    Rate rate = OptionValues.parse(spec, "--capacity", text, RateTypes.RATE::parse).rate();
     if (rate.count() == 0) {
       throw new ParameterException(spec.commandLine(), "--capacity must be above 0");
     }

@@ -1,6 +1,6 @@
 package dev.weir.cli;
 
-import dev.weir.gateway.webhook.Webhook;
+import dev.weir.gateway.webhook.KubernetesWebhook;
 import dev.weir.policy.PolicyValues;
 import dev.weir.time.Clock;
 import java.io.IOException;
@@ -43,18 +43,18 @@ final class WebhookCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    Webhook webhook = start();
-    String url = Serve.url("https", webhook.address());
-    Serve.drainOnSignal(webhook::shutDown);
+    KubernetesWebhook webhook = start();
+    String url = GatewayRunner.url("https", webhook.address());
+    GatewayRunner.drainOnSignal(webhook::shutDown);
     main.terminal().out().println("Weir is listening on " + url + " (admission webhook)");
-    Serve.awaitSignal();
+    GatewayRunner.awaitSignal();
     return 0;
   }
 
-  private Webhook start() {
+  private KubernetesWebhook start() {
     OptionValues.parse(spec, "--listen", listen, PolicyValues::listenAddress);
     try {
-      return Webhook.start(listen, cert, key, Clock.system());
+      return KubernetesWebhook.start(listen, cert, key, Clock.system());
     } catch (IOException e) {
       throw new BadInputException("weir: " + e.getMessage());
     }

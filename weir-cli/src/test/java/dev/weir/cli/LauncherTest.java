@@ -122,6 +122,20 @@ class LauncherTest {
   }
 
   @Test
+  void theNurseryNeverTakesOverAThirdOfTheHeap() throws Exception {
+    script("bin/nproc", "echo 4");
+    for (int megabytes : new int[] {128, 384}) {
+      script(
+          "jdk/bin/java",
+          "case $* in *-version) echo -XX:MaxHeapSize=%d ;; *) echo jdk.compiler $* ;; esac"
+              .formatted(megabytes << 20));
+      String options = finish(start(launcher, "run")).out();
+      assertThat(options).contains("-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError");
+      assertThat(options.contains("-Xmn128m")).isEqualTo(megabytes == 384);
+    }
+  }
+
+  @Test
   void aFailedBuildRunsNothing() throws Exception {
     script("bin/mvn", "exit 1");
     assertFails("The build failed");

@@ -34,7 +34,7 @@ class RestartTest {
             limits: { quota: { per: ip, rate: 10/day, algorithm: sliding-window } }
             routes: { a: { respond: { text: ok } } }
             """);
-    state = StateHome.ofFile(policy, System.getenv());
+    state = DefaultStateDir.ofFile(policy, System.getenv());
   }
 
   @Test
@@ -95,13 +95,13 @@ class RestartTest {
   @Test
   void defaultFolderFollowsXdgAndDiffersForEachPolicy() {
     Map<String, String> env = Map.of("HOME", "/home/ann", "XDG_STATE_HOME", "relative");
-    Path own = StateHome.ofFile(Path.of("/etc/a/weir.yaml"), env);
+    Path own = DefaultStateDir.ofFile(Path.of("/etc/a/weir.yaml"), env);
     assertThat(own.toString()).startsWith("/home/ann/.local/state/weir/weir_yaml-");
-    assertThat(StateHome.ofFile(Path.of("/etc/b/../a/weir.yaml"), env)).isEqualTo(own);
-    assertThat(StateHome.ofFile(Path.of("/etc/b/weir.yaml"), env)).isNotEqualTo(own);
-    assertThat(StateHome.ofOptions("http://a", "80", Map.of("XDG_STATE_HOME", "/s")))
+    assertThat(DefaultStateDir.ofFile(Path.of("/etc/b/../a/weir.yaml"), env)).isEqualTo(own);
+    assertThat(DefaultStateDir.ofFile(Path.of("/etc/b/weir.yaml"), env)).isNotEqualTo(own);
+    assertThat(DefaultStateDir.ofOptions("http://a", "80", Map.of("XDG_STATE_HOME", "/s")))
         .hasParentRaw(Path.of("/s/weir"))
-        .isNotEqualTo(StateHome.ofOptions("http://a", "81", Map.of("XDG_STATE_HOME", "/s")));
+        .isNotEqualTo(DefaultStateDir.ofOptions("http://a", "81", Map.of("XDG_STATE_HOME", "/s")));
   }
 
   private long awaitSavedSizeAbove(long size) throws Exception {

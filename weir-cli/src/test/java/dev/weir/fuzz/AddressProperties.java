@@ -4,26 +4,27 @@ import static dev.weir.fuzz.Fuzzed.require;
 import static dev.weir.fuzz.Fuzzed.requireSame;
 
 import dev.weir.policy.TrustedProxies;
-import dev.weir.request.Address;
-import dev.weir.request.Network;
-import dev.weir.route.CallerAddresses;
-import dev.weir.route.Origin;
+import dev.weir.request.IpAddress;
+import dev.weir.request.IpNetwork;
+import dev.weir.route.ClientAddressResolver;
+import dev.weir.route.RequestOrigin;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.util.List;
 
 /** Addresses, networks and {@code X-Forwarded-For}. */
 final class AddressProperties {
-  private static final Origin CALLER = new Origin(Address.parse("192.0.2.7"), false);
-  private static final List<CallerAddresses> BEHIND_TWO_PROXIES =
+  private static final RequestOrigin CALLER =
+      new RequestOrigin(IpAddress.parse("192.0.2.7"), false);
+  private static final List<ClientAddressResolver> BEHIND_TWO_PROXIES =
       List.of(
-          new CallerAddresses(new TrustedProxies(List.of(Network.parse("10.0.0.0/8")), 0)),
-          new CallerAddresses(new TrustedProxies(List.of(), 2)));
+          new ClientAddressResolver(new TrustedProxies(List.of(IpNetwork.parse("10.0.0.0/8")), 0)),
+          new ClientAddressResolver(new TrustedProxies(List.of(), 2)));
 
   private AddressProperties() {}
 
   static void check(String input) {
-    for (CallerAddresses trusted : BEHIND_TWO_PROXIES) {
+    for (ClientAddressResolver trusted : BEHIND_TWO_PROXIES) {
       String added = "192.0.2.7, 10.0.0.2";
       requireSame(
           trusted.origin(Inputs.request("/", input + ", " + added)),
@@ -38,9 +39,9 @@ final class AddressProperties {
           trusted.origin(Inputs.request("/", input)),
           "several lines are one list");
     }
-    Address address = Address.tryParse(input, 0, input.length());
+    IpAddress address = IpAddress.tryParse(input, 0, input.length());
     if (address != null) {
-      requireSame(Address.parse(address.toString()), address, "an address reads back");
+      requireSame(IpAddress.parse(address.toString()), address, "an address reads back");
       requireSame(byNetty(address.toString()), address, "Netty reads what Weir writes");
       if (input.matches("[0-9a-fA-F:]+|[0-9.]+")) {
         requireSame(address, byNetty(input), "Netty reads the same address");
@@ -50,21 +51,21 @@ final class AddressProperties {
   }
 
   private static void checkNetwork(String input) {
-    Network network;
+    IpNetwork network;
     try {
-      network = Network.parse(input);
+      network = IpNetwork.parse(input);
     } catch (IllegalArgumentException e) {
       require(e.getMessage().contains("'" + input + "'"), "the error quotes the text", e);
       return;
     }
-    requireSame(Network.parse(network.toString()), network, "a network reads back");
-    Address written = Address.parse(input.split("/")[0]);
+    requireSame(IpNetwork.parse(network.toString()), network, "a network reads back");
+    IpAddress written = IpAddress.parse(input.split("/")[0]);
     require(network.contains(written), "a network holds the address it was written with", network);
   }
 
   /** Netty's parser asks no name server. */
-  private static Address byNetty(String text) {
+  private static IpAddress byNetty(String text) {
     InetAddress address = NetUtil.createInetAddressFromIpAddressString(text);
-    return address == null ? null : Address.of(address);
+    return address == null ? null : IpAddress.of(address);
   }
 }

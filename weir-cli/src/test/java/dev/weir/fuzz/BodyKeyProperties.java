@@ -3,9 +3,9 @@ package dev.weir.fuzz;
 import static dev.weir.fuzz.Fuzzed.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.gateway.bodykey.BodyKeys;
-import dev.weir.gateway.stream.Fields;
-import dev.weir.request.Text;
+import dev.weir.gateway.bodykey.BodyKeyExtractor;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.request.Latin1Text;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.List;
@@ -16,7 +16,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Keys in a request's body. The first line of an input is its content type. */
 final class BodyKeyProperties {
-  private static final BodyKeys KEYS = new BodyKeys(List.of("/user", "/a/1/b"));
+  private static final BodyKeyExtractor KEYS = new BodyKeyExtractor(List.of("/user", "/a/1/b"));
 
   private BodyKeyProperties() {}
 
@@ -31,8 +31,9 @@ final class BodyKeyProperties {
     for (String key : read("", "identity", asForm(byJackson(body)))) {
       requireCounted(key, plain, "the name that a JSON backend reads is counted");
     }
-    for (String key : read("", "identity", asForm(Text.fromBytes(body)))) {
-      String json = JsonMapper.shared().writeValueAsString(Map.of("user", Text.fromBytes(body)));
+    for (String key : read("", "identity", asForm(Latin1Text.fromBytes(body)))) {
+      String json =
+          JsonMapper.shared().writeValueAsString(Map.of("user", Latin1Text.fromBytes(body)));
       requireCounted(key, read("", "identity", json.getBytes(UTF_8)), "JSON and forms agree");
     }
   }
@@ -57,7 +58,7 @@ final class BodyKeyProperties {
   }
 
   private static List<String> read(String type, String coding, byte[] body) {
-    Fields head = new Fields();
+    HeaderList head = new HeaderList();
     head.add("Content-Type", type).add("Content-Encoding", coding);
     return KEYS.read("/", head, body, 1 << 20).getOrDefault("/user", List.of());
   }

@@ -2,12 +2,12 @@ package dev.weir.fuzz;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.weir.explain.TypedRequest;
+import dev.weir.explain.CommandLineRequest;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.request.Address;
-import dev.weir.request.Request;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestView;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -36,9 +36,12 @@ final class Inputs {
     return packed.toByteArray();
   }
 
-  static Request request(String target, String... forwardedFor) {
-    return new TypedRequest(
-        "GET", target, Map.of("x-forwarded-for", List.of(forwardedFor)), Address.parse("10.0.0.1"));
+  static RequestView request(String target, String... forwardedFor) {
+    return new CommandLineRequest(
+        "GET",
+        target,
+        Map.of("x-forwarded-for", List.of(forwardedFor)),
+        IpAddress.parse("10.0.0.1"));
   }
 
   static Policy policy(String text) {

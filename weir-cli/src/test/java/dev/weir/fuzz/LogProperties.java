@@ -6,13 +6,13 @@ import static dev.weir.fuzz.Fuzzed.requireSame;
 import dev.weir.log.LogEntry;
 import dev.weir.log.LogException;
 import dev.weir.log.LogField;
-import dev.weir.log.LogFormat;
 import dev.weir.log.LogSource;
-import dev.weir.log.Logs;
+import dev.weir.log.MergedLogs;
+import dev.weir.log.NginxLogFormat;
 import dev.weir.policy.Policy;
 import dev.weir.replay.Replay;
-import dev.weir.replay.Report;
-import dev.weir.request.Text;
+import dev.weir.replay.ReplayReport;
+import dev.weir.request.Latin1Text;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -46,9 +46,9 @@ final class LogProperties {
   /** The first line is the format, and the rest is its log. */
   static void checkFormat(String input) throws LogException {
     String[] parts = (input + "\n").split("\n", 2);
-    LogFormat format;
+    NginxLogFormat format;
     try {
-      format = LogFormat.parse(Text.fromBytes(parts[0]));
+      format = NginxLogFormat.parse(Latin1Text.fromBytes(parts[0]));
     } catch (LogException e) {
       require(e.getMessage().startsWith("--log-format: "), "the error names the option", e);
       return;
@@ -68,7 +68,7 @@ final class LogProperties {
     String combined = written(COMBINED, text);
     requireSame(summaries(open(combined, null)), expected, "a caller cannot change its line");
     for (String format : List.of(COMBINED, COMBINED.replace("_local", "_iso8601"), JSON)) {
-      Logs logs = open(written(format, text), LogFormat.parse(format));
+      MergedLogs logs = open(written(format, text), NginxLogFormat.parse(format));
       requireSame(summaries(logs), expected, "a caller cannot change its line of " + format);
     }
   }
@@ -89,8 +89,8 @@ final class LogProperties {
         .replace('\0', '$');
   }
 
-  private static void checkLines(String input, LogFormat format) throws LogException {
-    Logs logs;
+  private static void checkLines(String input, NginxLogFormat format) throws LogException {
+    MergedLogs logs;
     try {
       logs = open(input, format);
     } catch (LogException e) {
@@ -109,24 +109,24 @@ final class LogProperties {
         summaries(open(input.replace("\n", "\r\n") + "\r\n", format)),
         entries,
         "line ends change nothing");
-    Report report = Replay.run(POLICY, open(input, format));
+    ReplayReport report = Replay.run(POLICY, open(input, format));
     requireVerdicts(report);
     require(JsonMapper.shared().readTree(report.toJson()).isObject(), "it is JSON", report);
     String text = report.toText();
     require(text.chars().allMatch(c -> c >= ' ' || c == '\n'), "it is safe to print", text);
   }
 
-  static void requireVerdicts(Report report) {
+  static void requireVerdicts(ReplayReport report) {
     long judged = report.total().allowed() + report.total().refused() + report.unrouted();
     requireSame(judged + report.skipped().total(), report.lines(), "each request gets a verdict");
   }
 
-  private static Logs open(String input, LogFormat format) throws LogException {
+  private static MergedLogs open(String input, NginxLogFormat format) throws LogException {
     LogSource source = new LogSource("a.log", Inputs.stream(input));
-    return new Logs(List.of(source), EnumSet.allOf(LogField.class), null, format);
+    return new MergedLogs(List.of(source), EnumSet.allOf(LogField.class), null, format);
   }
 
-  private static List<String> summaries(Logs logs) {
+  private static List<String> summaries(MergedLogs logs) {
     List<LogEntry> entries = new ArrayList<>();
     logs.forEach(entries::add);
     List<String> summaries = new ArrayList<>();

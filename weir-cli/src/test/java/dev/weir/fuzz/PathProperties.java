@@ -5,12 +5,12 @@ import static dev.weir.fuzz.Fuzzed.requireSame;
 
 import dev.weir.policy.Route;
 import dev.weir.request.AbsoluteUrl;
-import dev.weir.request.Request;
-import dev.weir.request.Target;
-import dev.weir.request.Text;
-import dev.weir.route.Match;
-import dev.weir.route.Origin;
-import dev.weir.route.Rewrite;
+import dev.weir.request.Latin1Text;
+import dev.weir.request.RequestTarget;
+import dev.weir.request.RequestView;
+import dev.weir.route.PathRewrite;
+import dev.weir.route.RequestOrigin;
+import dev.weir.route.RouteCandidate;
 import dev.weir.route.Router;
 import java.util.List;
 
@@ -38,7 +38,7 @@ final class PathProperties {
 
   static void check(String input) {
     AbsoluteUrl url = AbsoluteUrl.split(input);
-    Target target = Target.parse(url == null ? input : url.target());
+    RequestTarget target = RequestTarget.parse(url == null ? input : url.target());
     if (target == null || input.equals("*")) {
       return;
     }
@@ -46,21 +46,21 @@ final class PathProperties {
     require(path.matches("/|(/(?!\\.\\.?(/|\\z))[^/\\\\\\x00-\\x1f]++)++"), "it is plain", path);
     requireSame(parsed(escaped(path)).path(true), path, "normalising twice changes nothing");
 
-    Target forwarded = parsed(target.forwarded());
+    RequestTarget forwarded = parsed(target.forwarded());
     requireSame(forwarded.forwarded(), target.forwarded(), "a second gateway changes nothing");
     requireSame(forwarded.path(true), path, "the upstream gets the path that was judged");
-    Match match = route(target);
+    RouteCandidate match = route(target);
     requireSame(route(forwarded), match, "the forwarded path meets the same route");
     requireSame(route(parsed("/x/.." + target.forwarded())), match, "a detour is the same route");
     checkRewrite(target, match);
   }
 
-  private static void checkRewrite(Target target, Match match) {
+  private static void checkRewrite(RequestTarget target, RouteCandidate match) {
     Route route = ROUTES.get(match.index());
-    Rewrite rewrite = Rewrite.of(route.shaping());
+    PathRewrite rewrite = PathRewrite.of(route.shaping());
     String made = rewrite == null ? null : rewrite.apply(target, match, false);
     if (made != null) {
-      Target onward = parsed(made);
+      RequestTarget onward = parsed(made);
       requireSame(onward.forwarded(), made, "a rewrite makes no dot segment");
       requireSame(onward.query("q"), target.query("q"), "a rewrite keeps the query");
       require(
@@ -70,22 +70,22 @@ final class PathProperties {
     }
   }
 
-  private static Target parsed(String text) {
-    Target target = Target.parse(text);
+  private static RequestTarget parsed(String text) {
+    RequestTarget target = RequestTarget.parse(text);
     require(target != null, "Weir accepts a target of its own making", text);
     return target;
   }
 
-  private static Match route(Target target) {
-    Request request = Inputs.request(target.forwarded());
-    Match match = ROUTER.find(request, target, new Origin(request.peer(), false));
+  private static RouteCandidate route(RequestTarget target) {
+    RequestView request = Inputs.request(target.forwarded());
+    RouteCandidate match = ROUTER.find(request, target, new RequestOrigin(request.peer(), false));
     require(match != null, "/** matches every path", target.path());
     return match;
   }
 
   private static String escaped(String path) {
     StringBuilder escaped = new StringBuilder();
-    for (char c : Text.toBytes(path).toCharArray()) {
+    for (char c : Latin1Text.toBytes(path).toCharArray()) {
       escaped.append(c == '/' ? "/" : "%" + Integer.toHexString(c));
     }
     return escaped.toString();

@@ -8,9 +8,9 @@ import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.policy.Problem;
+import dev.weir.policy.PolicyProblem;
 import dev.weir.replay.Replay;
-import dev.weir.replay.Report;
+import dev.weir.replay.ReplayReport;
 import java.util.List;
 import java.util.Map;
 
@@ -46,7 +46,8 @@ final class PolicyProperties {
       Policy resaved = load("\357\273\277" + input.replace("\n", "\r\n")).policy();
       requireSame(meaning(resaved), meaning(policy), "saving it on Windows changes nothing");
     }
-    Report report = Replay.run(policy, List.of(new LogSource("a.log", Inputs.stream(LOG))), "h");
+    ReplayReport report =
+        Replay.run(policy, List.of(new LogSource("a.log", Inputs.stream(LOG))), "h");
     LogProperties.requireVerdicts(report);
   }
 
@@ -54,9 +55,9 @@ final class PolicyProperties {
     return PolicyLoader.load(Inputs.bytes(input), "weir.yaml", ENV::get);
   }
 
-  private static void checkProblems(List<Problem> problems, String input) {
+  private static void checkProblems(List<PolicyProblem> problems, String input) {
     long lines = 1 + input.chars().filter(c -> c == '\n' || c == '\r').count();
-    for (Problem problem : problems) {
+    for (PolicyProblem problem : problems) {
       String cause = problem.cause();
       require(
           problem.line() >= 1 && problem.line() <= lines && problem.column() >= 1,

@@ -3,43 +3,43 @@ package dev.weir.fuzz;
 import static dev.weir.fuzz.Fuzzed.require;
 import static dev.weir.fuzz.Fuzzed.requireSame;
 
-import dev.weir.explain.PolicyWords;
+import dev.weir.explain.PolicySyntax;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.value.Durations;
-import dev.weir.policy.value.Numbers;
-import dev.weir.policy.value.Rates;
-import dev.weir.request.Text;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.value.DurationTypes;
+import dev.weir.policy.value.NumberTypes;
+import dev.weir.policy.value.RateTypes;
+import dev.weir.request.Latin1Text;
 import java.time.Duration;
 
 /** Rates, durations, sizes and percentages. */
 final class RateProperties {
-  private static final ScalarType<Long> SIZE = Numbers.size("1B", "1TB");
+  private static final ScalarType<Long> SIZE = NumberTypes.size("1B", "1TB");
 
   private RateProperties() {}
 
   static void check(String input) {
-    String text = Text.fromBytes(input);
-    Rates.Written written = read(Rates.RATE, text);
+    String text = Latin1Text.fromBytes(input);
+    RateTypes.Written written = read(RateTypes.RATE, text);
     if (written != null) {
       Rate rate = written.rate();
-      String shown = PolicyWords.rate(rate, Algorithm.TOKEN_BUCKET);
-      requireSame(Rates.RATE.parse(shown).rate(), rate, "a rate reads back as Weir shows it");
+      String shown = PolicySyntax.rate(rate, Algorithm.TOKEN_BUCKET);
+      requireSame(RateTypes.RATE.parse(shown).rate(), rate, "a rate reads back as Weir shows it");
     }
-    Duration length = read(Durations.POSITIVE, text);
+    Duration length = read(DurationTypes.POSITIVE, text);
     if (length != null) {
-      String shown = PolicyWords.duration(length);
-      requireSame(Durations.POSITIVE.parse(shown), length, "a duration reads back");
+      String shown = PolicySyntax.duration(length);
+      requireSame(DurationTypes.POSITIVE.parse(shown), length, "a duration reads back");
       requireSame(
-          Rates.RATE.parse("7/" + text.strip()).rate(), Rate.of(7, length), "it is a period");
+          RateTypes.RATE.parse("7/" + text.strip()).rate(), Rate.of(7, length), "it is a period");
     }
     Long size = read(SIZE, text);
     require(size == null || (size >= 1 && size <= 1L << 40), "a size is within its bounds", size);
-    Double share = read(Numbers.PERCENT, text);
+    Double share = read(NumberTypes.PERCENT, text);
     require(share == null || (share > 0 && share <= 1), "a share is within its bounds", share);
-    read(Rates.WINDOW, text);
-    read(Numbers.MULTIPLE, text);
+    read(RateTypes.WINDOW, text);
+    read(NumberTypes.MULTIPLE, text);
   }
 
   /** Null for a refusal, which must be in Weir's words and not a library's. */

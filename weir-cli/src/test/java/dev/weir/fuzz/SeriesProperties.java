@@ -3,9 +3,9 @@ package dev.weir.fuzz;
 import static dev.weir.fuzz.Fuzzed.require;
 import static dev.weir.fuzz.Fuzzed.requireSame;
 
-import dev.weir.forecast.Series;
 import dev.weir.forecast.SeriesCsv;
 import dev.weir.forecast.SeriesException;
+import dev.weir.forecast.TimeSeries;
 import java.util.Arrays;
 
 /** The CSV that {@code weir forecast} reads. */
@@ -13,7 +13,7 @@ final class SeriesProperties {
   private SeriesProperties() {}
 
   static void check(String input) throws SeriesException {
-    Series series;
+    TimeSeries series;
     try {
       series = read(input);
     } catch (SeriesException e) {
@@ -26,16 +26,16 @@ final class SeriesProperties {
         "its values are finite",
         summary(series));
     if (input.indexOf('\r') < 0) {
-      Series resaved = read(input.replace("\n", "\r\n"));
+      TimeSeries resaved = read(input.replace("\n", "\r\n"));
       requireSame(summary(resaved), summary(series), "line ends change nothing");
     }
   }
 
-  private static Series read(String input) throws SeriesException {
+  private static TimeSeries read(String input) throws SeriesException {
     return new SeriesCsv().read("a.csv", Inputs.stream(input));
   }
 
-  private static String summary(Series series) {
+  private static String summary(TimeSeries series) {
     return series.startMillis() + " " + series.stepMillis() + Arrays.toString(series.values());
   }
 }

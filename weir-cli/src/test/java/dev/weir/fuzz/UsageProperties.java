@@ -3,13 +3,14 @@ package dev.weir.fuzz;
 import static dev.weir.fuzz.Fuzzed.requireSame;
 
 import dev.weir.engine.Engine;
-import dev.weir.gateway.stream.Fields;
-import dev.weir.gateway.usage.UsagePlan;
+import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.usage.UsageReader;
-import dev.weir.request.Text;
+import dev.weir.gateway.usage.UsageSources;
+import dev.weir.plugin.Headers;
+import dev.weir.request.Latin1Text;
 import dev.weir.time.FakeClock;
-import io.netty.buffer.Unpooled;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -17,8 +18,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The usage in an answer that streams past. */
 final class UsageProperties {
-  private static final UsagePlan PLAN =
-      UsagePlan.of(
+  private static final UsageSources PLAN =
+      UsageSources.of(
           new Engine(new FakeClock())
               .apply(
                   Inputs.policy(
@@ -47,7 +48,7 @@ final class UsageProperties {
       requireSame(read(coding, bytes, 1), read(coding, bytes, 1 << 20), "no split mends " + coding);
     }
 
-    String echoed = echoed(Text.fromBytes(input));
+    String echoed = echoed(Latin1Text.fromBytes(input));
     String answer = "{\"a\":" + echoed + ",\"usage\":{\"total\":150},\"b\":" + echoed + "}";
     requireSame(read(answer), 150L, "what a caller has echoed hides no usage");
     requireSame(read("data: " + answer + "\n\n"), 150L, "it hides none in an event");
@@ -63,10 +64,10 @@ final class UsageProperties {
     try {
       JsonNode tree = json.readTree(text);
       if (!tree.isMissingNode()) {
-        return Text.toBytes(text.replace('\n', ' ').replace('\r', ' '));
+        return Latin1Text.toBytes(text.replace('\n', ' ').replace('\r', ' '));
       }
     } catch (JacksonException notJson) {
-      return Text.toBytes(json.writeValueAsString(text));
+      return Latin1Text.toBytes(json.writeValueAsString(text));
     }
     return "null";
   }
@@ -77,13 +78,13 @@ final class UsageProperties {
 
   private static long read(String coding, byte[] body, int step) {
     AtomicLong used = new AtomicLong(-1);
-    Fields head = new Fields();
+    HeaderList head = new HeaderList();
     head.add("Content-Encoding", coding);
     UsageReader reader = PLAN.read(head, (usage, n) -> used.set(n));
     for (int at = 0; at < body.length; at += step) {
-      reader.add(Unpooled.wrappedBuffer(body, at, Math.min(step, body.length - at)));
+      reader.onData(ByteBuffer.wrap(body, at, Math.min(step, body.length - at)));
     }
-    reader.end(new Fields());
+    reader.onEnd(Headers.create());
     return used.get();
   }
 }

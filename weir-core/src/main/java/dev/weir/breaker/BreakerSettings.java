@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public record BreakerSettings(
     Window window,
     int minCalls,
-    List<Trigger> openWhen,
+    List<BreakerTrigger> openWhen,
     Duration openFor,
     int probes,
     int closeAfter) {
@@ -39,6 +39,15 @@ public record BreakerSettings(
   /** The calls that ended in the last so long. */
   public record TimeWindow(Duration length) implements Window {}
 
+  /** The least latency that every trigger takes for slow; zero if none judges latency. */
+  public long slowNanos() {
+    return openWhen.stream()
+        .flatMap(trigger -> Stream.of(trigger.slow(), trigger.meanLatency()))
+        .mapToLong(Duration::toNanos)
+        .max()
+        .orElse(0);
+  }
+
   /** Throws {@link IllegalArgumentException} unless a breaker can run on these settings. */
   void check() {
     require(
@@ -51,7 +60,7 @@ public record BreakerSettings(
         "minCalls, probes and closeAfter must be at least 1");
     require(isPositive(openFor), "openFor must be a time up to 100 years");
     require(!openWhen.isEmpty(), "openWhen needs a trigger");
-    for (Trigger trigger : openWhen) {
+    for (BreakerTrigger trigger : openWhen) {
       require(
           trigger.consecutiveFailures() >= 0
               && DoubleStream.of(trigger.errorRate(), trigger.smoothing(), trigger.slowRate())

@@ -1,45 +1,43 @@
 package dev.weir.breaker;
 
-import java.util.Arrays;
+import static dev.weir.breaker.BreakerStateMachine.ANY_CLIENT;
+
+import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
 
 /** The probes in flight, oldest first. Not thread-safe. */
 final class ProbeSlots {
-  private long[] permits = new long[1];
-  private long[] expiries = new long[1];
-  private int size;
+  /** How long one client's probe keeps another client from making one more. */
+  private static final long EXCLUSIVE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  /** How many are in flight, once those that have expired are forgotten. */
-  int inFlight(long now) {
-    while (size > 0 && expiries[0] <= now) {
-      remove(0);
+  private record Probe(long permit, long client, long startedAt, long expiry) {}
+
+  private final ArrayDeque<Probe> probes = new ArrayDeque<>(0);
+
+  /** There is one slot more for others while a client's probe is slow, as that may be its URL. */
+  boolean hasRoom(int slots, long client, long now) {
+    while (!probes.isEmpty() && probes.getFirst().expiry <= now) {
+      probes.removeFirst();
     }
-    return size;
+    if (probes.size() != slots) {
+      return probes.size() < slots;
+    }
+    Probe oldest = probes.getFirst();
+    return client != ANY_CLIENT
+        && client != oldest.client
+        && now - oldest.startedAt >= EXCLUSIVE_NANOS;
   }
 
-  void take(long permit, long expiry) {
-    if (size == permits.length) {
-      permits = Arrays.copyOf(permits, 2 * size);
-      expiries = Arrays.copyOf(expiries, 2 * size);
-    }
-    permits[size] = permit;
-    expiries[size++] = expiry;
+  void take(long permit, long client, long now, long expiry) {
+    probes.addLast(new Probe(permit, client, now, expiry));
   }
 
-  /** Frees the permit's slot, if it has one. */
-  void release(long permit) {
-    int index = Arrays.binarySearch(permits, 0, size, permit);
-    if (index >= 0) {
-      remove(index);
-    }
+  /** Frees the permit's slot, and says whether it had one. */
+  boolean release(long permit) {
+    return !probes.isEmpty() && probes.removeIf(probe -> probe.permit == permit);
   }
 
   void clear() {
-    size = 0;
-  }
-
-  private void remove(int index) {
-    size--;
-    System.arraycopy(permits, index + 1, permits, index, size - index);
-    System.arraycopy(expiries, index + 1, expiries, index, size - index);
+    probes.clear();
   }
 }

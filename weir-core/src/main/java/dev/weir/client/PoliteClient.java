@@ -65,11 +65,11 @@ public final class PoliteClient extends HttpClient {
 
   private record Key(boolean secure, String host, int port, @Nullable Object part) {}
 
-  private final Settings settings;
-  private final Tally tally = new Tally();
-  private final Map<Key, Origin> origins = new LinkedHashMap<>(16, 0.75f, true);
+  private final PoliteClientSettings settings;
+  private final PoliteClientCounters tally = new PoliteClientCounters();
+  private final Map<Key, OriginQueue> origins = new LinkedHashMap<>(16, 0.75f, true);
 
-  private PoliteClient(Settings settings) {
+  private PoliteClient(PoliteClientSettings settings) {
     this.settings = settings;
   }
 
@@ -123,7 +123,8 @@ public final class PoliteClient extends HttpClient {
   public <T> CompletableFuture<HttpResponse<T>> sendAsync(
       HttpRequest request, BodyHandler<T> handler, @Nullable PushPromiseHandler<T> pushes) {
     requireNonNull(handler, "handler");
-    Call<T> call = new Call<>(settings, tally, originOf(request), request, handler, pushes);
+    RetryingCall<T> call =
+        new RetryingCall<>(settings, tally, originOf(request), request, handler, pushes);
     call.start();
     return call.result;
   }
@@ -179,14 +180,14 @@ public final class PoliteClient extends HttpClient {
   }
 
   /** The origin that was used longest ago makes way. Calls that wait for it keep it. */
-  private Origin originOf(HttpRequest request) {
+  private OriginQueue originOf(HttpRequest request) {
     URI uri = request.uri();
     boolean secure = "https".equalsIgnoreCase(uri.getScheme());
     int port = uri.getPort() >= 0 ? uri.getPort() : secure ? 443 : 80;
     String host = uri.getHost().toLowerCase(Locale.ROOT);
     Key key = new Key(secure, host, port, settings.paceBy().apply(request));
     synchronized (origins) {
-      Origin origin = origins.computeIfAbsent(key, absent -> new Origin(settings));
+      OriginQueue origin = origins.computeIfAbsent(key, absent -> new OriginQueue(settings));
       if (origins.size() > MAX_ORIGINS) {
         origins.remove(origins.keySet().iterator().next());
       }
@@ -289,7 +290,7 @@ public final class PoliteClient extends HttpClient {
     /** A new client, which knows nothing of any origin yet. */
     public PoliteClient build() {
       return new PoliteClient(
-          new Settings(
+          new PoliteClientSettings(
               http,
               maxRetries,
               nanos(firstBackOff),

@@ -3,15 +3,15 @@ package dev.weir.limit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one request asks of one limit and, once a {@link Store} has answered, how it stands there.
- * One thread uses it at a time. A subclass may carry what its owner needs beside it.
+ * What one request asks of one limit and, once a {@link CounterStore} has answered, how it stands
+ * there. One thread uses it at a time. A subclass may carry what its owner needs beside it.
  */
 public class Charge {
   final long hash;
   final Rate rate;
   final long cost;
   final long maxWait;
-  final Segment segment;
+  final KeyTableSegment segment;
   private final boolean keyed;
   private final boolean shadow;
 
@@ -21,8 +21,10 @@ public class Charge {
   boolean onSpare;
 
   private @Nullable SharedKey sharedKey;
+  private @Nullable SharedKey preferredKey;
+  private boolean verbatim;
+  private long spendableFor;
   private @Nullable Object sharedReceipt;
-
   private boolean locked;
   private boolean held;
   private boolean unspent;
@@ -40,10 +42,10 @@ public class Charge {
    * @param shadow whether it only reports, and so neither refuses nor holds the request
    */
   public Charge(
-      Counters counters, long key, Rate rate, long cost, long maxWaitNanos, boolean shadow) {
-    this.hash = Keys.hash(key);
+      LimitCounters counters, long key, Rate rate, long cost, long maxWaitNanos, boolean shadow) {
+    this.hash = SegmentedKeyTable.hash(key);
     this.segment = counters.keys.segment(hash);
-    this.keyed = key != Counters.NO_KEY;
+    this.keyed = key != LimitCounters.NO_KEY;
     this.rate = rate;
     this.cost = cost;
     this.maxWait = maxWaitNanos / 1000;
@@ -64,6 +66,18 @@ public class Charge {
   /** A new, enforced charge on the same counter at the same rate, which does not wait. */
   public final Charge withCost(long cost) {
     return new Charge(this, cost, 0);
+  }
+
+  /** The same for a lease, whose permits may be spent for so long after the store takes them. */
+  public final Charge forLease(long cost, long spendableForMicros) {
+    Charge debit = withCost(cost);
+    debit.spendableFor = spendableForMicros;
+    return debit;
+  }
+
+  /** Zero but for a sliding window's lease, which the store dates at its end. */
+  public final long spendableForMicros() {
+    return spendableFor;
   }
 
   public final long cost() {
@@ -102,7 +116,7 @@ public class Charge {
    * if it would now, and -1 if it never can.
    */
   public final long retryNanos() {
-    if (wait == Meter.NEVER) {
+    if (wait == CountingAlgorithm.NEVER) {
       return -1;
     }
     return held || !(violated || maxWait > 0) ? 0 : Math.max(0, wait - maxWait) * 1000;
@@ -123,6 +137,25 @@ public class Charge {
   /** Names the counter for a shared store. */
   public final void share(SharedKey key) {
     sharedKey = key;
+  }
+
+  /** Names a counter that this node neither leases nor keeps a copy of. */
+  public final void shareVerbatim(SharedKey key) {
+    sharedKey = key;
+    verbatim = true;
+  }
+
+  public final boolean isVerbatim() {
+    return verbatim;
+  }
+
+  /** Names a counter to charge in place of the shared one, if the store has it already. */
+  public final void prefer(@Nullable SharedKey key) {
+    preferredKey = key;
+  }
+
+  public final @Nullable SharedKey preferredKey() {
+    return preferredKey;
   }
 
   public final @Nullable SharedKey sharedKey() {
@@ -189,7 +222,7 @@ public class Charge {
 
   /** How long this charge would hold the request. */
   final long hold() {
-    return reserves() && !held && wait != Meter.NEVER ? wait : 0;
+    return reserves() && !held && wait != CountingAlgorithm.NEVER ? wait : 0;
   }
 
   /** Whether it refuses a request that will be held for so long before it goes on. */
@@ -203,7 +236,7 @@ public class Charge {
 
   final void grant(long hold, long nowNanos) {
     if (!held && !violated && (hold == 0 || reserves())) {
-      receipt = segment.take(rate, cost);
+      receipt = segment.take(rate, cost, spendableFor);
       takenAt = segment.now();
       onSpare = segment.onSpare();
       delayNanos = segment.delayNanos(wait, nowNanos);

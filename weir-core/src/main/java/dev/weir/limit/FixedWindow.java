@@ -3,13 +3,13 @@ package dev.weir.limit;
 import java.io.IOException;
 
 /** A count for each window of the clock. The receipt is the window's number. */
-final class FixedWindow extends Meter {
+final class FixedWindow extends CountingAlgorithm {
   private static final int WINDOW = 0;
   private static final int USED = 1;
 
-  private final ClockWindows windows;
+  private final WallClockWindows windows;
 
-  FixedWindow(ClockWindows windows) {
+  FixedWindow(WallClockWindows windows) {
     this.windows = windows;
   }
 
@@ -19,7 +19,7 @@ final class FixedWindow extends Meter {
   }
 
   @Override
-  long settle(Cells cells, int cell, long now) {
+  long settle(CounterArray cells, int cell, long now) {
     long window = windows.numberAt(now);
     if (cells.get(cell, WINDOW) != window) {
       cells.set(cell, WINDOW, window);
@@ -29,14 +29,19 @@ final class FixedWindow extends Meter {
   }
 
   @Override
-  long timeUntil(Cells cells, int cell, long target, long now) {
+  long timeUntil(CounterArray cells, int cell, long target, long now) {
     return windows.timeLeft(cells.get(cell, WINDOW), now);
   }
 
   @Override
-  long take(Cells cells, int cell, long cost, long serial, long now) {
+  long take(CounterArray cells, int cell, long cost, long serial, long now) {
     cells.set(cell, USED, cells.get(cell, USED) + cost);
     return cells.get(cell, WINDOW);
+  }
+
+  @Override
+  void release(CounterArray cells, int cell, long permits) {
+    cells.set(cell, USED, cells.get(cell, USED) - permits);
   }
 
   @Override
@@ -50,7 +55,7 @@ final class FixedWindow extends Meter {
   }
 
   @Override
-  void giveBack(Cells cells, int cell, Charge charge, long now) {
+  void giveBack(CounterArray cells, int cell, Charge charge, long now) {
     if (cells.get(cell, WINDOW) == charge.receipt) {
       cells.set(cell, USED, Math.max(0, cells.get(cell, USED) - charge.cost));
     }

@@ -14,16 +14,16 @@ final class KeyTable {
   /** The keys that are compared to choose one to drop. */
   private static final int SAMPLE = 8;
 
-  private final Meter meter;
-  private Cells cells;
+  private final CountingAlgorithm meter;
+  private CounterArray cells;
   private int size;
 
-  KeyTable(Meter meter) {
+  KeyTable(CountingAlgorithm meter) {
     this.meter = meter;
-    this.cells = new Cells(MIN_CELLS, meter);
+    this.cells = new CounterArray(MIN_CELLS, meter);
   }
 
-  Cells cells() {
+  CounterArray cells() {
     return cells;
   }
 
@@ -49,7 +49,7 @@ final class KeyTable {
   }
 
   /** Adds a key that is absent, with a copy of some cell as its state. */
-  int add(long hash, Cells from, int fromCell) {
+  int add(long hash, CounterArray from, int fromCell) {
     int cell = home(hash);
     while (cells.hash(cell) != 0) {
       cell = next(cell);
@@ -90,14 +90,15 @@ final class KeyTable {
 
   /** Makes room for so many keys, which are no fewer than it has. */
   void resizeFor(int keys) {
-    Cells old = cells;
-    cells = new Cells(wantedCells(keys), meter);
+    CounterArray old = cells;
+    cells = new CounterArray(wantedCells(keys), meter);
     size = 0;
     for (int cell = 0; cell < old.count(); cell++) {
       if (old.hash(cell) != 0) {
         add(old.hash(cell), old, cell);
       }
     }
+    old.release();
   }
 
   /** Visits the cells whose {@link #bits} are at least {@code from} and less than {@code to}. */
@@ -156,7 +157,7 @@ final class KeyTable {
 
   /** The 32 bits below those that chose the segment. */
   private static long bits(long hash) {
-    return (hash << Keys.SEGMENT_BITS) >>> 32;
+    return (hash << SegmentedKeyTable.SEGMENT_BITS) >>> 32;
   }
 
   private static int wantedCells(int keys) {

@@ -24,8 +24,16 @@ public record Rate(long count, Period period, long burst) {
     return of(count, Duration.ofSeconds(1));
   }
 
+  /** Whether a charge of this cost is refused whatever has been used, so that no count matters. */
+  public boolean neverFits(Algorithm algorithm, long cost) {
+    return count == 0 || (algorithm != Algorithm.LEAKY_BUCKET && cost > burst);
+  }
+
   /** One node's part of it, which still fits a charge of this cost if the whole does. */
   public Rate shareOf(int nodes, long cost) {
+    if (nodes == 1) {
+      return this;
+    }
     long least = Math.min(cost, burst);
     return new Rate(
         Math.max(count / nodes, Math.min(count, least)), period, Math.max(burst / nodes, least));

@@ -1,13 +1,27 @@
 package dev.weir.limit;
 
 import java.time.ZoneId;
+import java.util.Objects;
 
 /**
  * One counter, as every node of a fleet names it.
  *
- * @param fingerprint {@link Counters#NO_KEY} for a limit with one counter
+ * @param fingerprint {@link LimitCounters#NO_KEY} for a limit with one counter
  */
 public record SharedKey(Space space, long fingerprint) {
+  /** Each request looks its keys up, so this hashes less than a record would. */
+  @Override
+  public int hashCode() {
+    return Long.hashCode(fingerprint) ^ space.name.hashCode();
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof SharedKey key
+        && fingerprint == key.fingerprint
+        && Objects.equals(space, key.space);
+  }
+
   /**
    * One limit's counters. A change in any part starts them afresh.
    *

@@ -5,9 +5,10 @@ package dev.weir.limit;
  *
  * <p>Above a count of 128, times round up to 1/128 of the period and equal times share an entry, so
  * a log holds about 128 entries whatever the count (twice that just after a count has crossed 128).
- * A log of one entry lives in the cell.
+ * A log of one entry lives in the cell. Short of {@link KeyMemory}, a charge joins the newest
+ * entry, which then expires with it.
  */
-final class SlidingWindow extends Meter {
+final class SlidingWindow extends CountingAlgorithm {
   private static final int EXACT_UP_TO = 128;
 
   /** When the newest entry expires. */
@@ -29,43 +30,45 @@ final class SlidingWindow extends Meter {
   }
 
   @Override
-  long settle(Cells cells, int cell, long now) {
+  long settle(CounterArray cells, int cell, long now) {
     if (cells.get(cell, LAST) <= now) {
       return empty(cells, cell);
     }
-    Log log = cells.log(cell);
+    SlidingWindowLog log = cells.log(cell);
     long used = cells.get(cell, USED) - (log == null ? 0 : log.expire(now));
     cells.set(cell, USED, used);
     return used;
   }
 
   @Override
-  long timeUntil(Cells cells, int cell, long target, long now) {
-    Log log = cells.log(cell);
+  long timeUntil(CounterArray cells, int cell, long target, long now) {
+    SlidingWindowLog log = cells.log(cell);
     return log == null
         ? timeUntilWhole(cells, cell, now)
         : log.expiryOf(cells.get(cell, USED) - target) - now;
   }
 
   @Override
-  long timeUntilWhole(Cells cells, int cell, long now) {
+  long timeUntilWhole(CounterArray cells, int cell, long now) {
     return cells.get(cell, LAST) - now;
   }
 
   @Override
-  long take(Cells cells, int cell, long cost, long serial, long now) {
+  long take(CounterArray cells, int cell, long cost, long serial, long now) {
     long used = cells.get(cell, USED);
     long last = cells.get(cell, LAST);
     long time = cells.rate(cell).count() <= EXACT_UP_TO ? now : (now + tick - 1) / tick * tick;
     // An exact time can come before one that a larger count rounded up. The log stays in order.
     long expiry = Math.max(last, time + period);
-    Log log = cells.log(cell);
-    if (log == null && used > 0 && expiry != last) {
-      log = new Log();
+    SlidingWindowLog log = cells.log(cell);
+    if (log == null && used > 0 && expiry != last && !memory.shared().isExhausted()) {
+      log = new SlidingWindowLog();
       log.add(last, used);
       cells.setLog(cell, log);
     }
-    if (log != null) {
+    if (log != null && log.isFull() && expiry != last) {
+      addToFull(cells, log, expiry, cost);
+    } else if (log != null) {
       log.add(expiry, cost);
     }
     cells.set(cell, LAST, expiry);
@@ -73,10 +76,19 @@ final class SlidingWindow extends Meter {
     return expiry;
   }
 
+  private void addToFull(CounterArray cells, SlidingWindowLog log, long expiry, long cost) {
+    if (memory.shared().isFull()) {
+      log.postponeLast(expiry);
+    }
+    int before = SlidingWindowLog.bytesOf(log);
+    log.add(expiry, cost);
+    cells.grow(SlidingWindowLog.bytesOf(log) - before);
+  }
+
   @Override
-  void giveBack(Cells cells, int cell, Charge charge, long now) {
+  void giveBack(CounterArray cells, int cell, Charge charge, long now) {
     long used = cells.get(cell, USED);
-    Log log = cells.log(cell);
+    SlidingWindowLog log = cells.log(cell);
     if (log != null) {
       used -= log.remove(charge.receipt, charge.cost);
     } else if (cells.get(cell, LAST) == charge.receipt) {
@@ -93,17 +105,31 @@ final class SlidingWindow extends Meter {
   }
 
   @Override
-  void resume(Cells cells, int cell, long shift) {
+  void release(CounterArray cells, int cell, long permits) {
+    long used = cells.get(cell, USED) - permits;
+    SlidingWindowLog log = cells.log(cell);
+    if (used == 0) {
+      empty(cells, cell);
+      return;
+    }
+    cells.set(cell, USED, used);
+    if (log != null) {
+      log.removeOldest(permits);
+    }
+  }
+
+  @Override
+  void resume(CounterArray cells, int cell, long shift) {
     if (cells.get(cell, USED) > 0) {
       cells.set(cell, LAST, cells.get(cell, LAST) + shift);
     }
-    Log log = cells.log(cell);
+    SlidingWindowLog log = cells.log(cell);
     if (log != null) {
       log.shift(shift);
     }
   }
 
-  private static long empty(Cells cells, int cell) {
+  private static long empty(CounterArray cells, int cell) {
     cells.set(cell, LAST, 0);
     cells.set(cell, USED, 0);
     cells.setLog(cell, null);

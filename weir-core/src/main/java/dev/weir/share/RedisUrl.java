@@ -1,5 +1,6 @@
 package dev.weir.share;
 
+import java.net.URL;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -55,6 +56,9 @@ public record RedisUrl(
     Matcher url = URL.matcher(text.strip());
     require(
         url.matches(), "must be a URL that starts with redis://, rediss:// or redis-sentinel://");
+    // A Sentinel's own password, after the '?', may hold an '@'.
+    String rest = text.strip().substring(url.end("hosts")).replaceFirst("[?&]sentinel_.*", "");
+    require(!rest.contains("@"), "has a '/', '?' or '#' before its '@'" + ESCAPES);
     boolean sentinel = url.group("sentinel") != null;
     List<Address> addresses = new ArrayList<>();
     for (String address : url.group("hosts").split(",", -1)) {

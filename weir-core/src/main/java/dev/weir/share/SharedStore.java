@@ -1,10 +1,11 @@
 package dev.weir.share;
 
-import dev.weir.limit.Store;
+import dev.weir.limit.CounterStore;
+import dev.weir.time.Clock;
 import java.util.function.Consumer;
 
 /** A store that a fleet shares, which may be away. Every charge has a {@code sharedKey}. */
-public interface SharedStore extends Store, AutoCloseable {
+public interface SharedStore extends CounterStore, AutoCloseable {
   /**
    * A service that opens a store, waiting for it a moment at most. {@code log} hears when it comes
    * and goes, and why.
@@ -13,12 +14,31 @@ public interface SharedStore extends Store, AutoCloseable {
     SharedStore open(StoreSettings settings, Consumer<String> log);
   }
 
-  StoreControls controls();
+  /**
+   * Puts all that a node answers by itself in front of a store. Closing the result gives back every
+   * lease and closes the store.
+   *
+   * @param clock the one whose times the charges come with
+   */
+  static SharedStore withLocalLayers(SharedStore store, Clock clock) {
+    return new PreferredKeyLookupStore(
+        new LeasingStore(
+                new RefusalCachingStore(new OutageReconcilingStore(store, clock), clock), clock)
+            .sweeping(),
+        clock);
+  }
+
+  StoreAdmin controls();
 
   boolean isUp();
 
   /** Calls made to the server, ever. */
   long calls();
+
+  /** Requests that it could not decide, ever. */
+  default long failures() {
+    return 0;
+  }
 
   /** Gives back what it holds, as far as it can within a moment. */
   @Override

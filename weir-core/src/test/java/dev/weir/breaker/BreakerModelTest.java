@@ -3,6 +3,7 @@ package dev.weir.breaker;
 import static dev.weir.breaker.BreakerState.CLOSED;
 import static dev.weir.breaker.BreakerState.HALF_OPEN;
 import static dev.weir.breaker.BreakerState.OPEN;
+import static dev.weir.breaker.BreakerStateMachine.ANY_CLIENT;
 import static dev.weir.breaker.Rig.MILLI;
 import static dev.weir.breaker.Rig.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,7 +29,7 @@ class BreakerModelTest {
             Stream.generate(() -> trigger(random))
                 .distinct()
                 .limit(1 + random.nextInt(3))
-                .toArray(Trigger[]::new));
+                .toArray(BreakerTrigger[]::new));
     Rig rig = new Rig(settings);
     Model model = new Model(settings);
     double trouble = random.nextDouble() * 0.6;
@@ -36,13 +37,17 @@ class BreakerModelTest {
       int seconds = random.nextInt(4) > 0 ? 0 : random.nextInt(random.nextInt(10) > 0 ? 8 : 200);
       rig.pass(seconds);
       model.pass(seconds);
-      long permit = rig.breaker.acquire(rig.now);
+      long permit = rig.breaker.acquire(ANY_CLIENT, rig.now);
       assertThat(permit < 0).isEqualTo(model.state == OPEN);
       if (permit >= 0) {
         boolean failed = random.nextDouble() < trouble;
         long millis = 250L * random.nextInt(random.nextDouble() < trouble ? 10 : 3);
         rig.breaker.record(
-            permit, failed ? Outcome.FAILURE : Outcome.SUCCESS, millis * MILLI, rig.now);
+            permit,
+            ANY_CLIENT,
+            failed ? CallOutcome.FAILURE : CallOutcome.SUCCESS,
+            millis * MILLI,
+            rig.now);
         model.call(failed, millis);
       }
     }
@@ -53,7 +58,7 @@ class BreakerModelTest {
   }
 
   /** Rates are eighths, which a double holds exactly, so the model needs no care for rounding. */
-  private static Trigger trigger(Random random) {
+  private static BreakerTrigger trigger(Random random) {
     int set = random.nextBoolean() ? 1 << random.nextInt(4) : 1 + random.nextInt(15);
     return Rig.trigger(
         (set & 1) == 0 ? 0 : 1 + random.nextInt(4),
@@ -72,7 +77,7 @@ class BreakerModelTest {
     final int minCalls;
     final List<Call> calls = new ArrayList<>();
     final List<String> changes = new ArrayList<>();
-    final Map<Trigger, Long> heldSince = new HashMap<>();
+    final Map<BreakerTrigger, Long> heldSince = new HashMap<>();
     BreakerState state = CLOSED;
     long second;
     long since;
@@ -132,7 +137,7 @@ class BreakerModelTest {
     }
 
     void judge() {
-      for (Trigger trigger : settings.openWhen()) {
+      for (BreakerTrigger trigger : settings.openWhen()) {
         if (!holds(trigger, window(), minCalls)) {
           heldSince.remove(trigger);
         } else if (second - heldSince.computeIfAbsent(trigger, t -> second)
@@ -143,14 +148,14 @@ class BreakerModelTest {
       }
     }
 
-    boolean holds(Trigger t, List<Call> window, int enough) {
+    boolean holds(BreakerTrigger t, List<Call> window, int enough) {
       int n = window.size();
       long failures = window.stream().filter(Call::failed).count();
       long slow = window.stream().filter(call -> call.millis >= 1000).count();
       long millis = window.stream().mapToLong(Call::millis).sum();
       boolean errors =
           t.smoothing() > 0
-              ? smoothed >= t.errorRate() - RecentCalls.RATE_TOLERANCE
+              ? smoothed >= t.errorRate() - RecentCallTotals.RATE_TOLERANCE
               : t.errorRate() == 0 || (n >= enough && failures >= t.errorRate() * n);
       return inARow >= t.consecutiveFailures()
           && errors

@@ -1,5 +1,6 @@
 package dev.weir.breaker;
 
+import static dev.weir.breaker.BreakerStateMachine.ANY_CLIENT;
 import static dev.weir.breaker.Rig.MINUTE;
 import static dev.weir.breaker.Rig.errors;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -29,7 +30,7 @@ class BreakerRaceTest {
       throws Exception { // resilience4j 1432
     for (int round = 0; round < 300; round++) {
       Rig rig = Rig.halfOpen(3);
-      race(25, () -> rig.breaker.acquire(rig.now));
+      race(25, () -> rig.breaker.acquire(ANY_CLIENT, rig.now));
       assertThat(rig.breaker.rejections()).isEqualTo(97);
       assertThat(rig.changes).hasSize(2);
     }
@@ -42,16 +43,16 @@ class BreakerRaceTest {
     race(
         20_000,
         () -> {
-          long permit = rig.breaker.acquire(rig.now);
+          long permit = rig.breaker.acquire(ANY_CLIENT, rig.now);
           if (permit >= 0) {
             assertThat(inFlight.incrementAndGet()).isLessThanOrEqualTo(2);
             inFlight.decrementAndGet();
-            rig.breaker.record(permit, Outcome.IGNORED, 0, rig.now);
+            rig.breaker.record(permit, ANY_CLIENT, CallOutcome.IGNORED, 0, rig.now);
           }
         });
     rig.permit();
     rig.permit();
-    assertThat(rig.breaker.admits(rig.now)).isFalse();
+    assertThat(rig.breaker.admits(ANY_CLIENT, rig.now)).isFalse();
   }
 
   @Test

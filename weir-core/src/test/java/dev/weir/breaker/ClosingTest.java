@@ -3,9 +3,10 @@ package dev.weir.breaker;
 import static dev.weir.breaker.BreakerState.CLOSED;
 import static dev.weir.breaker.BreakerState.HALF_OPEN;
 import static dev.weir.breaker.BreakerState.OPEN;
-import static dev.weir.breaker.Outcome.FAILURE;
-import static dev.weir.breaker.Outcome.IGNORED;
-import static dev.weir.breaker.Outcome.SUCCESS;
+import static dev.weir.breaker.BreakerStateMachine.ANY_CLIENT;
+import static dev.weir.breaker.CallOutcome.FAILURE;
+import static dev.weir.breaker.CallOutcome.IGNORED;
+import static dev.weir.breaker.CallOutcome.SUCCESS;
 import static dev.weir.breaker.Rig.MINUTE;
 import static dev.weir.breaker.Rig.SECOND;
 import static dev.weir.breaker.Rig.errors;
@@ -52,7 +53,7 @@ class ClosingTest {
   void aProbeThatNeverReportsExpires() { // resilience4j 903
     Rig rig = Rig.halfOpen(1);
     rig.permit();
-    assertThat(rig.breaker.acquire(rig.pass(59).now)).isNegative();
+    assertThat(rig.breaker.acquire(ANY_CLIENT, rig.pass(59).now)).isNegative();
     rig.pass(1).calls("...").is(CLOSED);
   }
 
@@ -61,7 +62,7 @@ class ClosingTest {
     Rig rig = Rig.halfOpen(1);
     for (int i = 0; i < 3; i++) {
       long probe = rig.permit();
-      rig.breaker.record(probe, SUCCESS, 90 * SECOND, rig.pass(90).now);
+      rig.breaker.record(probe, ANY_CLIENT, SUCCESS, 90 * SECOND, rig.pass(90).now);
     }
     rig.is(CLOSED);
   }
@@ -71,8 +72,8 @@ class ClosingTest {
     Rig rig = Rig.halfOpen(1);
     long expired = rig.permit();
     rig.pass(60).permit();
-    rig.breaker.record(expired, IGNORED, 0, rig.now);
-    assertThat(rig.breaker.admits(rig.now)).isFalse();
+    rig.breaker.record(expired, ANY_CLIENT, IGNORED, 0, rig.now);
+    assertThat(rig.breaker.admits(ANY_CLIENT, rig.now)).isFalse();
   }
 
   @Test
@@ -80,8 +81,8 @@ class ClosingTest {
     Rig rig = Rig.halfOpen(2);
     long earlier = rig.permit();
     rig.calls("x").pass(10).permit();
-    assertThat(rig.breaker.admits(rig.now)).isFalse();
-    rig.breaker.record(earlier, FAILURE, 0, rig.now);
+    assertThat(rig.breaker.admits(ANY_CLIENT, rig.now)).isFalse();
+    rig.breaker.record(earlier, ANY_CLIENT, FAILURE, 0, rig.now);
     rig.is(HALF_OPEN).permit();
   }
 
@@ -91,31 +92,31 @@ class ClosingTest {
     long first = rig.permit();
     long second = rig.permit();
     rig.calls("x").pass(10).is(HALF_OPEN);
-    rig.breaker.record(first, FAILURE, 0, rig.now);
+    rig.breaker.record(first, ANY_CLIENT, FAILURE, 0, rig.now);
     rig.calls("...");
-    rig.breaker.record(second, FAILURE, 0, rig.now);
+    rig.breaker.record(second, ANY_CLIENT, FAILURE, 0, rig.now);
     rig.is(CLOSED);
   }
 
   @Test
   void lookingTakesNoProbe() {
     Rig rig = Rig.halfOpen(1);
-    assertThat(rig.breaker.admits(rig.now)).isTrue();
+    assertThat(rig.breaker.admits(ANY_CLIENT, rig.now)).isTrue();
     rig.permit();
-    assertThat(rig.breaker.retryAfterNanos(rig.now)).isEqualTo(SECOND);
+    assertThat(rig.breaker.retryAfterNanos(ANY_CLIENT, rig.now)).isEqualTo(SECOND);
   }
 
   @Test
   void aRefusalCannotBeRecorded() {
-    Breaker breaker = Rig.halfOpen(1).breaker;
+    BreakerStateMachine breaker = Rig.halfOpen(1).breaker;
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> breaker.record(Breaker.REFUSED, FAILURE, 0, 0));
+        .isThrownBy(() -> breaker.record(BreakerStateMachine.REFUSED, ANY_CLIENT, FAILURE, 0, 0));
   }
 
   @Test
   void aWatchingBreakerJudgesWhatItWatchesAndNotItsOwnCalls() {
     Rig rig = new Rig(MINUTE, 20, inARow(1));
-    rig.breaker.recordUnjudged(rig.permit(), FAILURE, 0, rig.now);
+    rig.breaker.recordUnjudged(rig.permit(), ANY_CLIENT, FAILURE, 0, rig.now);
     rig.is(CLOSED).observe(".x").is(OPEN);
     assertThat(rig.breaker.calls(FAILURE)).isEqualTo(1);
   }
@@ -125,7 +126,7 @@ class ClosingTest {
     Rig rig = new Rig(last(4), 4, trigger(0, 0.5, 0, 0, 0, 300)).observe("xx..").pass(300).is(OPEN);
     rig.observe("xx").pass(10).is(OPEN).observe("....").pass(10).is(HALF_OPEN);
     for (int i = 0; i < 3; i++) {
-      rig.breaker.recordUnjudged(rig.permit(), SUCCESS, 0, rig.now);
+      rig.breaker.recordUnjudged(rig.permit(), ANY_CLIENT, SUCCESS, 0, rig.now);
     }
     rig.is(CLOSED);
     assertThat(rig.breaker.openings(OpenReason.ERROR_RATE)).isEqualTo(1);

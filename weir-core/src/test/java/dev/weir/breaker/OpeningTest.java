@@ -3,6 +3,7 @@ package dev.weir.breaker;
 import static dev.weir.breaker.BreakerState.CLOSED;
 import static dev.weir.breaker.BreakerState.HALF_OPEN;
 import static dev.weir.breaker.BreakerState.OPEN;
+import static dev.weir.breaker.BreakerStateMachine.ANY_CLIENT;
 import static dev.weir.breaker.Rig.MILLI;
 import static dev.weir.breaker.Rig.MINUTE;
 import static dev.weir.breaker.Rig.SECOND;
@@ -58,7 +59,7 @@ class OpeningTest {
   @ParameterizedTest
   @MethodSource("lastCallOpens")
   void opensOnTheCallThatReachesTheThresholdAndSaysWhy(
-      Trigger trigger, String calls, String label, String words) {
+      BreakerTrigger trigger, String calls, String label, String words) {
     Rig rig = new Rig(last(10), 10, trigger).calls(calls).is(OPEN);
     assertThat(rig.lastReason()).isEqualTo(words);
     for (OpenReason reason : OpenReason.values()) {
@@ -88,12 +89,12 @@ class OpeningTest {
   @Test
   void anIgnoredCallNeitherBreaksNorExtendsARun() {
     Rig rig = new Rig(MINUTE, 20, inARow(2)).calls("x");
-    rig.call(Outcome.IGNORED, 0).is(CLOSED).calls("x").is(OPEN);
+    rig.call(CallOutcome.IGNORED, 0).is(CLOSED).calls("x").is(OPEN);
   }
 
   @Test
   void oneConditionOfACombinationIsNotEnough() {
-    Trigger both = trigger(0, 0.3, 0, 0, 800, 0);
+    BreakerTrigger both = trigger(0, 0.3, 0, 0, 800, 0);
     new Rig(last(10), 10, both).calls("x".repeat(30)).calls("s".repeat(7)).is(CLOSED);
     new Rig(last(10), 10, both).calls("s".repeat(30)).is(CLOSED);
   }
@@ -101,7 +102,7 @@ class OpeningTest {
   @Test
   void aCallJustUnderTheSlowThresholdIsNotSlow() {
     Rig rig = new Rig(last(1), 1, trigger(0, 0, 0, 1, 0, 0), trigger(0, 0, 0, 0, 1000, 0));
-    rig.call(Outcome.SUCCESS, SECOND - 1).is(CLOSED).call(Outcome.SUCCESS, SECOND).is(OPEN);
+    rig.call(CallOutcome.SUCCESS, SECOND - 1).is(CLOSED).call(CallOutcome.SUCCESS, SECOND).is(OPEN);
   }
 
   @Test
@@ -143,11 +144,11 @@ class OpeningTest {
   @Test
   void anOpenBreakerRefusesAndSaysForHowLong() {
     Rig rig = new Rig(MINUTE, 20, inARow(1)).calls(".x").pass(4);
-    assertThat(rig.breaker.admits(rig.now)).isFalse();
-    assertThat(rig.breaker.acquire(rig.now)).isNegative();
-    assertThat(rig.breaker.retryAfterNanos(rig.now)).isEqualTo(6 * SECOND);
+    assertThat(rig.breaker.admits(ANY_CLIENT, rig.now)).isFalse();
+    assertThat(rig.breaker.acquire(ANY_CLIENT, rig.now)).isNegative();
+    assertThat(rig.breaker.retryAfterNanos(ANY_CLIENT, rig.now)).isEqualTo(6 * SECOND);
     assertThat(rig.breaker.rejections()).isEqualTo(1);
-    assertThat(Stream.of(Outcome.values()).map(rig.breaker::calls)).containsExactly(1L, 1L, 0L);
+    assertThat(Stream.of(CallOutcome.values()).map(rig.breaker::calls)).containsExactly(1L, 1L, 0L);
   }
 
   @Test
@@ -161,7 +162,7 @@ class OpeningTest {
 
   @Test
   void aReloadKeepsTheTimeThatConditionsHaveHeld() {
-    Trigger held = trigger(0, 1, 0, 0, 0, 30);
+    BreakerTrigger held = trigger(0, 1, 0, 0, 0, 30);
     Rig rig = new Rig(MINUTE, 2, held).calls("xx").pass(20);
     rig.breaker.reconfigure(settings(MINUTE, 2, inARow(9), held), rig.now);
     rig.pass(9).is(CLOSED).pass(1).is(OPEN);
@@ -179,12 +180,12 @@ class OpeningTest {
     Rig rig = new Rig(MINUTE, 20, inARow(1)).calls("x");
     rig.breaker.reconfigure(
         new BreakerSettings(MINUTE, 20, List.of(inARow(1)), Duration.ofMillis(500), 1, 1), rig.now);
-    assertThat(rig.breaker.retryAfterNanos(rig.now)).isEqualTo(500 * MILLI);
+    assertThat(rig.breaker.retryAfterNanos(ANY_CLIENT, rig.now)).isEqualTo(500 * MILLI);
   }
 
   @Test
   void settingsThatCannotWorkAreRefused() {
-    Breaker running = new Rig(MINUTE, 20, inARow(1)).breaker;
+    BreakerStateMachine running = new Rig(MINUTE, 20, inARow(1)).breaker;
     for (BreakerSettings bad :
         List.of(
             settings(last(0), 1, inARow(1)),
@@ -200,11 +201,11 @@ class OpeningTest {
 
   @Test
   void theListenerIsCalledOutsideTheLock() {
-    List<Breaker> self = new ArrayList<>();
+    List<BreakerStateMachine> self = new ArrayList<>();
     List<BreakerState> seen = new ArrayList<>();
-    Runnable takeTheLock = () -> self.get(0).observe(Outcome.FAILURE, 0, 0);
+    Runnable takeTheLock = () -> self.get(0).observe(ANY_CLIENT, CallOutcome.FAILURE, 0, 0);
     self.add(
-        new Breaker(
+        new BreakerStateMachine(
             settings(MINUTE, 20, inARow(1)),
             change -> {
               CompletableFuture.runAsync(takeTheLock).orTimeout(30, TimeUnit.SECONDS).join();

@@ -1,5 +1,6 @@
 package dev.weir.breaker;
 
+import static dev.weir.breaker.BreakerStateMachine.ANY_CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.breaker.BreakerSettings.CallWindow;
@@ -16,27 +17,27 @@ final class Rig {
   static final long MILLI = 1_000_000;
 
   final List<StateChange> changes = new ArrayList<>();
-  final Breaker breaker;
+  final BreakerStateMachine breaker;
   long now;
 
-  Rig(Window window, int minCalls, Trigger... openWhen) {
+  Rig(Window window, int minCalls, BreakerTrigger... openWhen) {
     this(settings(window, minCalls, openWhen));
   }
 
   Rig(BreakerSettings settings) {
-    breaker = new Breaker(settings, changes::add, now);
+    breaker = new BreakerStateMachine(settings, changes::add, now);
   }
 
   /** A breaker that one failure has opened, at the end of its open time. */
-  static Rig halfOpen(int probes, Trigger... others) {
-    List<Trigger> openWhen = new ArrayList<>(List.of(others));
+  static Rig halfOpen(int probes, BreakerTrigger... others) {
+    List<BreakerTrigger> openWhen = new ArrayList<>(List.of(others));
     openWhen.add(inARow(1));
     return new Rig(new BreakerSettings(MINUTE, 20, openWhen, Duration.ofSeconds(10), probes, 3))
         .calls("x")
         .pass(10);
   }
 
-  static BreakerSettings settings(Window window, int minCalls, Trigger... openWhen) {
+  static BreakerSettings settings(Window window, int minCalls, BreakerTrigger... openWhen) {
     return new BreakerSettings(window, minCalls, List.of(openWhen), Duration.ofSeconds(10), 1, 3);
   }
 
@@ -44,18 +45,18 @@ final class Rig {
     return new CallWindow(calls);
   }
 
-  static Trigger inARow(int failures) {
+  static BreakerTrigger inARow(int failures) {
     return trigger(failures, 0, 0, 0, 0, 0);
   }
 
-  static Trigger errors(double rate) {
+  static BreakerTrigger errors(double rate) {
     return trigger(0, rate, 0, 0, 0, 0);
   }
 
   /** Slow means a second or more. */
-  static Trigger trigger(
+  static BreakerTrigger trigger(
       int inARow, double errors, double smoothing, double slow, long meanMillis, long forSeconds) {
-    return new Trigger(
+    return new BreakerTrigger(
         inARow,
         errors,
         smoothing,
@@ -68,25 +69,25 @@ final class Rig {
   /** Makes calls that must be permitted: {@code .} good, {@code x} bad, {@code s} good in 1 s. */
   Rig calls(String pattern) {
     for (char call : pattern.toCharArray()) {
-      call(call == 'x' ? Outcome.FAILURE : Outcome.SUCCESS, call == 's' ? SECOND : 0);
+      call(call == 'x' ? CallOutcome.FAILURE : CallOutcome.SUCCESS, call == 's' ? SECOND : 0);
     }
     return this;
   }
 
-  Rig call(Outcome outcome, long latencyNanos) {
-    breaker.record(permit(), outcome, latencyNanos, now);
+  Rig call(CallOutcome outcome, long latencyNanos) {
+    breaker.record(permit(), ANY_CLIENT, outcome, latencyNanos, now);
     return this;
   }
 
   Rig observe(String pattern) {
     for (char call : pattern.toCharArray()) {
-      breaker.observe(call == 'x' ? Outcome.FAILURE : Outcome.SUCCESS, 0, now);
+      breaker.observe(ANY_CLIENT, call == 'x' ? CallOutcome.FAILURE : CallOutcome.SUCCESS, 0, now);
     }
     return this;
   }
 
   long permit() {
-    long permit = breaker.acquire(now);
+    long permit = breaker.acquire(ANY_CLIENT, now);
     assertThat(permit).as("a permit").isNotNegative();
     return permit;
   }

@@ -3,10 +3,10 @@ package dev.weir.client;
 import dev.weir.client.FakeHttp.Head;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
-import dev.weir.limit.Counters;
+import dev.weir.limit.CounterStore;
+import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Period;
 import dev.weir.limit.Rate;
-import dev.weir.limit.Store;
 import dev.weir.time.FakeClock;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -57,7 +57,7 @@ final class Trial {
   private final Set<HttpRequest> seen = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Random random;
   private final Rate rate;
-  private final Counters counters;
+  private final LimitCounters counters;
   private int started;
   private int ended;
   private long wasted;
@@ -68,7 +68,7 @@ final class Trial {
     random = new Random(seed);
     Period period = Period.of(Duration.ofSeconds(limit.seconds));
     rate = new Rate(limit.count, period, limit.burst);
-    counters = new Counters(limit.algorithm, period, ZoneOffset.UTC, 1, clock);
+    counters = new LimitCounters(limit.algorithm, period, ZoneOffset.UTC, 1, clock);
     clock.advance(Duration.ofMillis(random.nextInt(60_000)));
   }
 
@@ -129,8 +129,8 @@ final class Trial {
   /** The gateway's default headers. */
   private Head decide(HttpRequest request) {
     boolean isRetry = !seen.add(request);
-    Charge charge = new Charge(counters, Counters.NO_KEY, rate, 1, 0, false);
-    Store.memory().charge(new Charge[] {charge}, 1, clock.nanos(), null);
+    Charge charge = new Charge(counters, LimitCounters.NO_KEY, rate, 1, 0, false);
+    CounterStore.memory().charge(new Charge[] {charge}, 1, clock.nanos(), null);
     long now = clock.epochMillisAt(clock.nanos());
     String date =
         "Date: "
@@ -144,7 +144,8 @@ final class Trial {
     }
     refusals++;
     wasted += isRetry ? 1 : 0;
-    String wait = "Retry-After: " + (charge.retryNanos() + Pace.SECOND - 1) / Pace.SECOND;
+    String wait =
+        "Retry-After: " + (charge.retryNanos() + OriginPacer.SECOND - 1) / OriginPacer.SECOND;
     return FakeHttp.head(429, date, limit, left, reset, wait);
   }
 

@@ -1,6 +1,7 @@
 package dev.weir.limit;
 
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ class AllOrNoneRaceTest {
                   List<Charge> charges =
                       new ArrayList<>(
                           List.of(
-                              total.prepare(Counters.NO_KEY, 1),
+                              total.prepare(LimitCounters.NO_KEY, 1),
                               users.prepare(1 + thread, 1),
                               roomy.prepare(Rig.KEY, 1)));
                   Collections.rotate(charges, thread + i);
@@ -69,7 +70,7 @@ class AllOrNoneRaceTest {
 
   @Test
   void racingFloodsKeepTheCapAndForgiveNobody() throws Exception {
-    Rig rig = new Rig(Algorithm.TOKEN_BUCKET, Rate.of(10, ofHours(1)), 200);
+    Rig rig = new Rig(Algorithm.TOKEN_BUCKET, Rate.of(10, ofMinutes(1)), 200);
     rig.passes(10);
     AtomicInteger keys = new AtomicInteger(1000);
     while (races.get() < 1000) {

@@ -69,7 +69,7 @@ class CountingTest {
       assertThat(refused.retryNanos()).isEqualTo(-1);
       assertThat(refused.remaining()).isZero();
     }
-    assertThat(rig.counters.take(7, rig.rate, 1, 0, 0)).isEqualTo(Counters.NEVER);
+    assertThat(rig.counters.take(7, rig.rate, 1, 0, 0)).isEqualTo(LimitCounters.NEVER);
     rig.rate = Rate.of(1, ofHours(1));
     assertThat(rig.passes(1)).isZero();
   }

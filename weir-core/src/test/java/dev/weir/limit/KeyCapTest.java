@@ -21,12 +21,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 class KeyCapTest {
   private static final Rate TEN_AN_HOUR = Rate.of(10, ofHours(1));
 
+  private static final Rate TEN_A_MINUTE = Rate.of(10, ofMinutes(1));
+
   private final Random random = new Random(5);
 
   @ParameterizedTest
   @EnumSource(names = {"SLIDING_WINDOW", "TOKEN_BUCKET", "FIXED_WINDOW"})
   void aFloodOfLightKeysDropsNoKeyThatHasUsedHalf(Algorithm algorithm) {
-    Rig rig = new Rig(algorithm, TEN_AN_HOUR, 1000);
+    Rig rig = new Rig(algorithm, TEN_A_MINUTE, 1000);
     rig.passes(5);
     assertThat(flood(rig, 10_000, 1)).isEqualTo(10_000);
     assertThat(rig.passes(10)).isEqualTo(5);
@@ -34,9 +36,52 @@ class KeyCapTest {
     assertThat(rig.counters.overflowed()).isZero();
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"SLIDING_WINDOW", "TOKEN_BUCKET", "FIXED_WINDOW"})
+  void aQuotaOfAnHourOrMoreForgetsNothing(Algorithm algorithm) {
+    Rig rig = new Rig(algorithm, TEN_AN_HOUR, 1000);
+    rig.passes(1);
+    flood(rig, 10_000, 1);
+    assertThat(rig.passes(20)).isEqualTo(9);
+  }
+
+  @Test
+  void tablesStopGrowingAtTheirSharedMemoryAndGiveItBack() {
+    KeyMemory memory = new KeyMemory(3 << 20);
+    Rig flooded = new Rig(TOKEN_BUCKET, TEN_A_MINUTE);
+    Rig quiet = new Rig(TOKEN_BUCKET, TEN_AN_HOUR);
+    memory.shareAmong(List.of(flooded.counters, quiet.counters));
+    assertThat(flood(flooded, 500_000, 1)).isEqualTo(500_000);
+    assertThat(memory.usedBytes()).isBetween(2L << 20, 3L << 20);
+
+    flood(quiet, 1000, 1);
+    assertThat(quiet.counters.keys()).isEqualTo(1000);
+    assertThat(quiet.counters.overflowed()).isZero();
+
+    flooded.clock.advance(ofMinutes(2));
+    assertThat(flooded.counters.keys()).isZero();
+    assertThat(memory.usedBytes()).isLessThan(100_000);
+  }
+
+  @Test
+  void slidingLogsStayWithinMemoryAndStillNeverAdmitTooMany() {
+    KeyMemory memory = new KeyMemory(1 << 20);
+    Rig rig = new Rig(Algorithm.SLIDING_WINDOW, Rate.of(100, ofHours(1)));
+    memory.shareAmong(List.of(rig.counters));
+    int passed = 0;
+    for (int round = 0; round < 150; round++) {
+      rig.clock.advance(ofMinutes(1).dividedBy(6));
+      for (long key = 1; key <= 3000; key++) {
+        passed += rig.passes(key, 1);
+      }
+    }
+    assertThat(passed).isEqualTo(3000 * 100);
+    assertThat(memory.usedBytes()).isLessThan(3 << 19);
+  }
+
   @Test
   void theOneLightKeyInAFullTableIsFound() {
-    Rig rig = new Rig(TOKEN_BUCKET, TEN_AN_HOUR, 500);
+    Rig rig = new Rig(TOKEN_BUCKET, TEN_A_MINUTE, 500);
     flood(rig, 499, 10);
     flood(rig, 1, 4);
     assertThat(rig.passes(20)).isEqualTo(10);
@@ -45,9 +90,9 @@ class KeyCapTest {
 
   @Test
   void aKeyThatALoweredRateHasSpentIsNotDropped() {
-    Rig rig = new Rig(TOKEN_BUCKET, TEN_AN_HOUR, 1);
+    Rig rig = new Rig(TOKEN_BUCKET, TEN_A_MINUTE, 1);
     rig.passes(4);
-    rig.rate = Rate.of(4, ofHours(1));
+    rig.rate = Rate.of(4, ofMinutes(1));
     flood(rig, 1, 1);
     assertThat(rig.passes(1)).isZero();
   }
@@ -116,7 +161,7 @@ class KeyCapTest {
 
   @Test
   void aTableOverALoweredCapShrinksToIt() {
-    Rig rig = new Rig(TOKEN_BUCKET, TEN_AN_HOUR, 5000);
+    Rig rig = new Rig(TOKEN_BUCKET, TEN_A_MINUTE, 5000);
     flood(rig, 5000, 1);
     rig.counters.setMaxKeys(100);
     assertThat(flood(rig, 6000, 1)).isEqualTo(6000);
@@ -153,8 +198,8 @@ class KeyCapTest {
           }
         };
     Rate one = Rate.of(1, ofHours(1));
-    Counters counters =
-        new Counters(Algorithm.FIXED_WINDOW, one.period(), ZoneOffset.UTC, 50_000, counting);
+    LimitCounters counters =
+        new LimitCounters(Algorithm.FIXED_WINDOW, one.period(), ZoneOffset.UTC, 50_000, counting);
     for (int i = 0; i < 500_000; i++) {
       counters.take(random.nextLong(), one, 1, 0, 0);
     }
@@ -167,11 +212,17 @@ class KeyCapTest {
     Rig rig = new Rig(TOKEN_BUCKET, TEN_AN_HOUR);
     flood(rig, 1_000_000, 1);
     long cells = 0;
-    for (long segment = 0; segment < 1 << Keys.SEGMENT_BITS; segment++) {
-      cells += rig.counters.keys.segment(segment << -Keys.SEGMENT_BITS).table().cells().count();
+    for (long segment = 0; segment < 1 << SegmentedKeyTable.SEGMENT_BITS; segment++) {
+      cells +=
+          rig.counters
+              .keys
+              .segment(segment << -SegmentedKeyTable.SEGMENT_BITS)
+              .table()
+              .cells()
+              .count();
     }
     assertThat(rig.counters.keys()).isEqualTo(1_000_000);
-    assertThat(cells * (1 + new Bucket(1).words()) * Long.BYTES).isLessThan(64_000_000);
+    assertThat(cells * (1 + new TokenBucket(1).words()) * Long.BYTES).isLessThan(64_000_000);
   }
 
   @Property(tries = 20, seed = "21")

@@ -116,12 +116,13 @@ class LimitModelTest {
 
   @Property(tries = 3000, seed = "14")
   void quotientsAreExactFarBeyondSixtyFourBits(
-      @ForAll @LongRange(min = 0, max = Exact.MAX) long a,
-      @ForAll @LongRange(min = 0, max = Exact.MAX) long b,
-      @ForAll @LongRange(min = 0, max = Exact.MAX) long c,
-      @ForAll @LongRange(min = 1, max = Exact.MAX) long d) {
+      @ForAll @LongRange(min = 0, max = ExactMath.MAX) long a,
+      @ForAll @LongRange(min = 0, max = ExactMath.MAX) long b,
+      @ForAll @LongRange(min = 0, max = ExactMath.MAX) long c,
+      @ForAll @LongRange(min = 1, max = ExactMath.MAX) long d) {
     BigInteger exact = valueOf(a).multiply(valueOf(b)).add(valueOf(c)).divide(valueOf(d));
-    assertThat(Exact.quotient(a, b, c, d)).isEqualTo(exact.min(valueOf(Exact.MAX)).longValue());
+    assertThat(ExactMath.quotient(a, b, c, d))
+        .isEqualTo(exact.min(valueOf(ExactMath.MAX)).longValue());
   }
 
   /** Plays charges and refunds at one rate, and gives those not refunded in order of passing. */

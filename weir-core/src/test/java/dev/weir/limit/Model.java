@@ -59,7 +59,7 @@ final class Model {
       return usedAt(now) > target ? 1 : 0;
     }
     long low = 0;
-    long high = Exact.MAX;
+    long high = ExactMath.MAX;
     while (low < high) {
       long middle = (low + high) / 2;
       if (usedAt(now + middle) <= target) {

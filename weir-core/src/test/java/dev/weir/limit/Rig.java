@@ -11,7 +11,7 @@ final class Rig {
 
   final Algorithm algorithm;
   final FakeClock clock;
-  final Counters counters;
+  final LimitCounters counters;
   Rate rate;
   Duration maxWait = Duration.ZERO;
 
@@ -27,7 +27,7 @@ final class Rig {
     this.algorithm = algorithm;
     this.clock = clock;
     this.rate = rate;
-    this.counters = new Counters(algorithm, rate.period(), zone, maxKeys, clock);
+    this.counters = new LimitCounters(algorithm, rate.period(), zone, maxKeys, clock);
   }
 
   static Rate bucket(long count, Duration period, long burst) {
@@ -35,7 +35,7 @@ final class Rig {
   }
 
   static void decide(long now, Charge... charges) {
-    Store.memory().charge(charges, charges.length, now, null);
+    CounterStore.memory().charge(charges, charges.length, now, null);
   }
 
   Charge prepare(long key, long cost) {
@@ -66,6 +66,6 @@ final class Rig {
   }
 
   void giveBack(Charge charge) {
-    Store.memory().giveBack(charge, clock.nanos());
+    CounterStore.memory().giveBack(charge, clock.nanos());
   }
 }

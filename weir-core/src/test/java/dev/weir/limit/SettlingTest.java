@@ -86,7 +86,7 @@ class SettlingTest {
   }
 
   private static void settle(Rig rig, Charge charge, long real) {
-    Store.memory().settle(charge, real, rig.clock.nanos());
+    CounterStore.memory().settle(charge, real, rig.clock.nanos());
   }
 
   private static void force(Rig rig, long cost) {

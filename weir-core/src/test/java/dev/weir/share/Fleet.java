@@ -2,10 +2,10 @@ package dev.weir.share;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
-import dev.weir.limit.Counters;
+import dev.weir.limit.CounterStore;
+import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
 import dev.weir.limit.SharedKey;
-import dev.weir.limit.Store;
 import dev.weir.time.FakeClock;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -37,7 +37,8 @@ final class Fleet {
   /** Decisions and adjustments that reached the store, each of which counts alone. */
   long operations;
 
-  private final Map<SharedKey.Space, Counters> counters = new HashMap<>();
+  private final Map<SharedKey.Space, LimitCounters> counters = new HashMap<>();
+  private final Map<SharedKey.Space, LimitCounters> scratch = new HashMap<>();
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
   private long order;
@@ -71,7 +72,7 @@ final class Fleet {
     for (int i = 0; i < size; i++) {
       Node node = new Node();
       nodes.add(node);
-      at(Lease.SWEEP_NANOS + Lease.SWEEP_NANOS * i / size, node::sweep);
+      at(PermitLease.SWEEP_NANOS + PermitLease.SWEEP_NANOS * i / size, node::sweep);
     }
   }
 
@@ -93,10 +94,21 @@ final class Fleet {
     return charge(limit, 1, false);
   }
 
+  /** Its own table is one that no test reads. */
   Charge charge(Limit limit, long key, boolean shadow) {
+    return charge(limit, key, shadow, scratch);
+  }
+
+  private Charge inStoreItself(Limit limit) {
+    return charge(limit, 1, false, counters);
+  }
+
+  private Charge charge(
+      Limit limit, long key, boolean shadow, Map<SharedKey.Space, LimitCounters> tables) {
     var space =
         new SharedKey.Space(limit.name, "", limit.algorithm, limit.rate.period(), ZoneOffset.UTC);
-    Charge charge = new Charge(counters(space), key, limit.rate, limit.cost, limit.maxWait, shadow);
+    Charge charge =
+        new Charge(counters(space, tables), key, limit.rate, limit.cost, limit.maxWait, shadow);
     charge.share(new SharedKey(space, key));
     return charge;
   }
@@ -104,15 +116,15 @@ final class Fleet {
   /** What the store itself has left of the first key. */
   long inStore(Limit limit) {
     pass(0);
-    Charge look = charge(limit.costing(Rate.MAX_COUNT));
-    Store.memory().charge(new Charge[] {look}, 1, clock.nanos(), null);
+    Charge look = inStoreItself(limit.costing(Rate.MAX_COUNT));
+    CounterStore.memory().charge(new Charge[] {look}, 1, clock.nanos(), null);
     return look.remaining();
   }
 
   /** Charges the store itself, with no layer and no latency. */
   boolean takes(Limit limit) {
-    Charge charge = charge(limit);
-    Store.memory().charge(new Charge[] {charge}, 1, clock.nanos(), null);
+    Charge charge = inStoreItself(limit);
+    CounterStore.memory().charge(new Charge[] {charge}, 1, clock.nanos(), null);
     return charge.held();
   }
 
@@ -121,13 +133,18 @@ final class Fleet {
     counters.clear();
   }
 
-  private Counters counters(SharedKey.Space space) {
-    return counters.computeIfAbsent(
-        space, s -> new Counters(s.algorithm(), s.period(), s.zone(), 1_000_000, clock));
+  private LimitCounters counters(SharedKey.Space space) {
+    return counters(space, counters);
   }
 
-  static Store.Listener listener(Consumer<Boolean> answered) {
-    return new Store.Listener() {
+  private LimitCounters counters(
+      SharedKey.Space space, Map<SharedKey.Space, LimitCounters> tables) {
+    return tables.computeIfAbsent(
+        space, s -> new LimitCounters(s.algorithm(), s.period(), s.zone(), 1_000_000, clock));
+  }
+
+  static CounterStore.Listener listener(Consumer<Boolean> answered) {
+    return new CounterStore.Listener() {
       @Override
       public Executor lane() {
         return LANE;
@@ -141,8 +158,20 @@ final class Fleet {
   }
 
   final class Node {
-    final Leases store = new Leases(new Refusals(new Connection(), clock), clock);
+    final LeasingStore store =
+        new LeasingStore(
+            new RefusalCachingStore(new OutageReconcilingStore(new Connection(), clock), clock),
+            clock);
+    private final Map<SharedKey.Space, LimitCounters> own = new HashMap<>();
     boolean alive = true;
+
+    /** Until then it neither sweeps nor hears an answer, as in a long collection. */
+    long pausedUntil;
+
+    /** A charge on this node's own table. */
+    Charge charge(Limit limit, long key) {
+      return Fleet.this.charge(limit, key, false, own);
+    }
 
     /** Tells whether the store decided, now or later. */
     void send(Consumer<Boolean> answered, Charge... charges) {
@@ -156,7 +185,7 @@ final class Fleet {
       Boolean[] decided = {null};
       send(answer -> decided[0] = answer, charges);
       pass(0);
-      return decided[0] && !Layer.isRefused(charges, charges.length);
+      return decided[0] && !ForwardingSharedStore.isRefused(charges, charges.length);
     }
 
     /** Sends requests a millisecond apart, and counts those that pass. */
@@ -170,16 +199,22 @@ final class Fleet {
     }
 
     private void sweep() {
-      if (alive) {
+      if (isRunning()) {
         store.sweep(LANE);
-        at(clock.nanos() + Lease.SWEEP_NANOS, this::sweep);
       }
+      if (alive) {
+        at(clock.nanos() + PermitLease.SWEEP_NANOS, this::sweep);
+      }
+    }
+
+    boolean isRunning() {
+      return alive && clock.nanos() >= pausedUntil;
     }
 
     /** Keeps order each way, as a socket does. A receipt is the store's own copy of a charge. */
     private final class Connection implements SharedStore {
       @Override
-      public StoreControls controls() {
+      public StoreAdmin controls() {
         throw new UnsupportedOperationException();
       }
 
@@ -192,8 +227,10 @@ final class Fleet {
         Arrays.setAll(copies, i -> copy(charges[i]));
         arrive(
             () -> {
-              boolean decided = up && Store.memory().charge(copies, count, clock.nanos(), null);
+              boolean decided =
+                  up && CounterStore.memory().charge(copies, count, clock.nanos(), null);
               lastAnswer = Math.max(lastAnswer, clock.nanos() + latency.getAsLong());
+              lastAnswer = Math.max(lastAnswer, pausedUntil);
               at(
                   lastAnswer,
                   () -> {
@@ -210,15 +247,19 @@ final class Fleet {
 
       private Charge copy(Charge charge) {
         SharedKey key = charge.sharedKey();
-        return charge.held()
-            ? (Charge) charge.sharedReceipt()
-            : new Charge(
+        if (charge.held()) {
+          return (Charge) charge.sharedReceipt();
+        }
+        Charge copy =
+            new Charge(
                 counters(key.space()),
                 key.fingerprint(),
                 charge.rate(),
                 charge.cost(),
                 charge.maxWaitMicros() * 1000,
                 charge.shadow());
+        long ahead = charge.spendableForMicros();
+        return ahead == 0 ? copy : copy.forLease(charge.cost(), ahead);
       }
 
       private void tell(Charge charge, Charge copy) {
@@ -246,9 +287,15 @@ final class Fleet {
               () -> {
                 copy.hold(copy, 0);
                 copy.markUnspent(charge.unspent());
-                Store.memory().settle(copy, cost, clock.nanos());
+                CounterStore.memory().settle(copy, cost, clock.nanos());
               });
         }
+      }
+
+      @Override
+      public void adjust(Charge charge, long permits, long now) {
+        Charge copy = copy(charge);
+        arrive(() -> CounterStore.memory().adjust(copy, permits, clock.nanos()));
       }
 
       private void arrive(Runnable step) {

@@ -1,15 +1,17 @@
 package dev.weir.engine;
 
-import dev.weir.abuse.Feed;
-import dev.weir.abuse.Flags;
-import dev.weir.caller.Callers;
-import dev.weir.caller.KeySeed;
-import dev.weir.event.Events;
-import dev.weir.limit.Store;
+import dev.weir.abuse.AbuseFlags;
+import dev.weir.abuse.VisitQueue;
+import dev.weir.event.EventBus;
+import dev.weir.identity.IdentitySources;
+import dev.weir.identity.KeySeed;
+import dev.weir.limit.CounterStore;
+import dev.weir.limit.KeyMemory;
 import dev.weir.policy.Policy;
-import dev.weir.request.Request;
-import dev.weir.route.CallerAddresses;
-import dev.weir.scale.Learned;
+import dev.weir.reload.Reload;
+import dev.weir.request.RequestView;
+import dev.weir.route.ClientAddressResolver;
+import dev.weir.scale.LearnedRate;
 import dev.weir.time.Clock;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -20,23 +22,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * The live state that outlasts any one policy: counters and breakers, by full name. Thread-safe.
  *
- * <p>Each policy is compiled into a {@link Plan}, which takes over the state of the plan before it
- * wherever the names agree. Tickets of an older plan go on working, on the state that they began
- * with.
+ * <p>Each policy is compiled into a {@link CompiledPolicy}, which takes over the state of the plan
+ * before it wherever the names agree. Tickets of an older plan go on working, on the state that
+ * they began with.
  */
 public final class Engine {
   final Clock clock;
   final Consumer<String> warnings;
 
-  private final Events events;
-  private final Callers callers;
-  private final Flags flags;
-  private final Feed feed = new Feed();
+  private final EventBus events;
+  private final IdentitySources callers;
+  private final AbuseFlags flags;
+  private final VisitQueue feed = new VisitQueue();
+  private final KeyMemory keyMemory;
+  final RetainedLimitStates retained;
   final KeySeed seed;
 
   private final AtomicBoolean proxyReported = new AtomicBoolean();
-  private @Nullable Plan current;
-  private volatile List<Learned> learning = List.of();
+  private @Nullable CompiledPolicy current;
+  private volatile List<LearnedRate> learning = List.of();
   boolean watchesKeys;
 
   public Engine(Clock clock) {
@@ -55,16 +59,22 @@ public final class Engine {
 
   /** The same, for a run that must repeat exactly. Whoever knows the seed can make keys collide. */
   public Engine(Clock clock, Consumer<String> warnings, KeySeed seed) {
+    this(clock, warnings, seed, KeyMemory.ofHeap());
+  }
+
+  Engine(Clock clock, Consumer<String> warnings, KeySeed seed, KeyMemory keyMemory) {
+    this.keyMemory = keyMemory;
+    this.retained = new RetainedLimitStates(keyMemory, warnings);
     this.seed = seed;
     this.clock = clock;
     this.warnings = warnings;
-    this.events = new Events(clock);
-    this.flags = new Flags(events);
-    this.callers = new Callers(clock, warnings);
+    this.events = new EventBus(clock);
+    this.flags = new AbuseFlags(events);
+    this.callers = new IdentitySources(clock, warnings);
   }
 
   /** Where breakers and surges report their changes, and where the engine's owner may too. */
-  public Events events() {
+  public EventBus events() {
     return events;
   }
 
@@ -72,50 +82,82 @@ public final class Engine {
     return clock;
   }
 
-  public Callers callers() {
+  /** What the key tables of all limits take together. */
+  public KeyMemory keyMemory() {
+    return keyMemory;
+  }
+
+  public IdentitySources callers() {
     return callers;
   }
 
   /** Who meets the limit of the policy's {@code abuse}. */
-  public Flags flags() {
+  public AbuseFlags flags() {
     return flags;
   }
 
   /** The requests that a detector may judge callers by. It stays empty without {@code abuse}. */
-  public Feed feed() {
+  public VisitQueue feed() {
     return feed;
   }
 
   /** The latest plan's limits that have {@code learn}. */
-  public List<Learned> learning() {
+  public List<LearnedRate> learning() {
     return learning;
   }
 
-  /** Has each later plan keep its limits' {@link LimitPlan#keyWatch}. */
+  /** Has each later plan keep its limits' {@link CompiledLimit#keyWatch}. */
   public synchronized void watchKeys() {
     watchesKeys = true;
   }
 
   /** Compiles a checked policy, in time that is linear in its size. */
-  public Plan apply(Policy policy) {
+  public CompiledPolicy apply(Policy policy) {
     return apply(policy, null);
   }
 
   /** The same, with the store that counts the policy's shared limits. With none, memory does. */
-  public Plan apply(Policy policy, @Nullable Store shared) {
-    return apply(policy, shared, Counts.Archive.NONE);
+  public synchronized CompiledPolicy apply(Policy policy, @Nullable CounterStore shared) {
+    try (Reload reload = Reload.strict()) {
+      CompiledPolicy plan = prepare(policy, shared, LimitState.Archive.NONE, reload);
+      reload.commit();
+      return plan;
+    }
   }
 
-  /** The same, where a limit that the last plan lacks starts from what an earlier process saved. */
-  public synchronized Plan apply(Policy policy, @Nullable Store shared, Counts.Archive archive) {
-    Fleet fleet = shared == null ? null : Fleet.of(shared, policy.store());
-    current = new Plan(this, policy, new Succession(this, policy, fleet, current, archive));
-    flags.obey(policy.abuse());
-    learning = current.limits().stream().flatMap(l -> Stream.ofNullable(l.learned())).toList();
-    return current;
+  /**
+   * Compiles a policy, whose plan may serve once the reload has been committed. Only one reload may
+   * be open at a time.
+   *
+   * @param archive has the counts that a limit starts from if memory has none
+   */
+  public synchronized CompiledPolicy prepare(
+      Policy policy, @Nullable CounterStore shared, LimitState.Archive archive, Reload reload) {
+    SharedStoreBinding fleet =
+        shared == null ? null : SharedStoreBinding.of(shared, policy.store());
+    CompiledPolicy plan =
+        new CompiledPolicy(
+            this, policy, new StateMigration(this, policy, fleet, current, archive, reload));
+    reload.onCommit(() -> adopt(plan));
+    return plan;
   }
 
-  void reportUntrustedProxy(Request request, CallerAddresses addresses) {
+  private synchronized void adopt(CompiledPolicy plan) {
+    retained.replace(current, plan);
+    current = plan;
+    flags.obey(plan.policy().abuse());
+    learning = plan.limits().stream().flatMap(l -> Stream.ofNullable(l.learned())).toList();
+  }
+
+  /**
+   * Frees the counts of removed limits that have expired, or whose memory is needed. An owner that
+   * reloads calls it about once a second, off the request path.
+   */
+  public synchronized void sweep() {
+    retained.sweep();
+  }
+
+  void reportUntrustedProxy(RequestView request, ClientAddressResolver addresses) {
     if (!proxyReported.get()
         && addresses.isUntrustedProxy(request)
         && proxyReported.compareAndSet(false, true)) {

@@ -2,12 +2,12 @@ package dev.weir.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.breaker.Breaker;
 import dev.weir.breaker.BreakerState;
-import dev.weir.breaker.Outcome;
+import dev.weir.breaker.BreakerStateMachine;
+import dev.weir.breaker.CallOutcome;
 import dev.weir.engine.Ticket.Reason;
-import dev.weir.limit.Store;
-import dev.weir.request.Address;
+import dev.weir.limit.CounterStore;
+import dev.weir.request.IpAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,26 +18,42 @@ public abstract sealed class Passage extends Verdict permits Ticket {
   /** Nothing says when a route will be on again. */
   private static final long OFF_RETRY_SECONDS = 60;
 
-  final Lane lane;
+  final Scheduler lane;
 
   private boolean calling;
   private long permit;
-  private int upstreamStatus;
-  private @Nullable Admission admission;
+  private @Nullable UpstreamAdmission admission;
 
-  Passage(@Nullable Facts facts, Address caller, boolean peerTrusted, Store store, Lane lane) {
+  Passage(
+      @Nullable RequestContext facts,
+      IpAddress caller,
+      boolean peerTrusted,
+      CounterStore store,
+      Scheduler lane) {
     super(facts, caller, peerTrusted, store);
     this.lane = lane;
   }
 
-  /** How the route's {@code failure_on} judges the status that the upstream answered with. */
-  public Outcome outcomeOf(int status) {
-    upstreamStatus = status;
-    return route == null ? Outcome.IGNORED : route.outcomeOf(status);
+  /** How the route judges an attempt: for its breaker, its retries and its fallbacks. */
+  public CallOutcome outcomeOf(AttemptResult result) {
+    return route == null ? CallOutcome.IGNORED : route.outcomeOf(result);
+  }
+
+  /** Whether the request is one of the few that a half-open breaker lets through. */
+  public boolean isProbe() {
+    BreakerStateMachine breaker = calling && route != null ? route.breaker() : null;
+    return breaker != null && breaker.isProbe(permit);
+  }
+
+  /** Lets another request probe, since this one now waits for its client. Its result counts. */
+  public void releaseProbe() {
+    if (isProbe()) {
+      requireNonNull(requireNonNull(route).breaker()).releaseProbe(permit, clientId());
+    }
   }
 
   /** The request's slot at its route's own upstream, if that has a {@code concurrency}. */
-  public @Nullable Admission admission() {
+  public @Nullable UpstreamAdmission admission() {
     return admission;
   }
 
@@ -46,24 +62,26 @@ public abstract sealed class Passage extends Verdict permits Ticket {
    *
    * @return null if that upstream has no {@code concurrency}
    */
-  public @Nullable Admission admissionTo(String upstream, Runnable resume) {
-    Inlet inlet = requireNonNull(route).inlets.get(upstream);
-    return inlet == null ? null : new Admission(inlet, facts(), lane, resume);
+  public @Nullable UpstreamAdmission admissionTo(String upstream, Runnable resume) {
+    RouteConcurrency inlet = requireNonNull(route).inlets.get(upstream);
+    return inlet == null ? null : new UpstreamAdmission(inlet, facts(), lane, resume);
   }
 
   /** Ends a forwarded request's call: for its slot, its breaker and those that watch its group. */
-  public void attemptEnded(Outcome outcome, long latencyNanos, long now) {
+  public void attemptEnded(AttemptResult result, long now) {
     if (admission != null) {
-      admission.ended(outcome != Outcome.SUCCESS, upstreamStatus, latencyNanos, now);
+      boolean failed = outcomeOf(result) != CallOutcome.SUCCESS;
+      admission.ended(failed, result.status(), result.latencyNanos(), now);
     }
     if (calling && route != null) {
       calling = false;
-      route.callEnded(permit, outcome, upstreamStatus, latencyNanos, now);
+      route.callEnded(
+          permit, route.hasBreakers() ? clientId() : BreakerStateMachine.ANY_CLIENT, result, now);
     }
   }
 
   /** Takes the permit and starts asking for the slot, or says what is in the way. */
-  final @Nullable Reason beginCall(RoutePlan route, Runnable resume, long now) {
+  final @Nullable Reason beginCall(CompiledRoute route, Runnable resume, long now) {
     Reason obstacle = obstacle(route, now);
     calling = obstacle == null && !preflight();
     if (obstacle == null && needsSlot(route)) {
@@ -85,8 +103,10 @@ public abstract sealed class Passage extends Verdict permits Ticket {
     if (!route.route().enabled()) {
       return Reason.ROUTE_OFF;
     }
-    Breaker breaker = route.breaker();
-    return breaker != null && breaker.state(now) == BreakerState.OPEN ? Reason.BREAKER_OPEN : null;
+    BreakerStateMachine breaker = route.breaker();
+    return breaker != null && breaker.state(clientId(), now) == BreakerState.OPEN
+        ? Reason.BREAKER_OPEN
+        : null;
   }
 
   /** Gives back whatever is still held, with no word on the upstream's health. */
@@ -94,11 +114,11 @@ public abstract sealed class Passage extends Verdict permits Ticket {
     if (admission != null) {
       admission.abandon(now);
     }
-    attemptEnded(Outcome.IGNORED, 0, now);
+    attemptEnded(AttemptResult.NONE, now);
   }
 
   /** A preflight needs one too, unless Weir answers it. */
-  final boolean needsSlot(RoutePlan route) {
+  final boolean needsSlot(CompiledRoute route) {
     return !route.inlets.isEmpty()
         && !route.route().to().isEmpty()
         && !(preflight() && route.route().cors() != null)
@@ -106,17 +126,18 @@ public abstract sealed class Passage extends Verdict permits Ticket {
   }
 
   /** Whether the route is off or open. It takes no permit. */
-  final boolean isBarred(RoutePlan route, long now) {
-    Breaker breaker = route.breaker();
-    return !route.route().enabled() || (breaker != null && !breaker.admits(now));
+  final boolean isBarred(CompiledRoute route, long now) {
+    BreakerStateMachine breaker = route.breaker();
+    return !route.route().enabled() || (breaker != null && !breaker.admits(clientId(), now));
   }
 
   /** Why a route that {@link #isBarred} turns the request away, counted as a rejection. */
-  final @Nullable Reason bar(RoutePlan route, long now) {
+  final @Nullable Reason bar(CompiledRoute route, long now) {
     Reason obstacle = obstacle(route, now);
     if (obstacle == null && !preflight()) {
       // A probe's place has just come free. None is kept through a wait.
-      requireNonNull(route.breaker()).record(permit, Outcome.IGNORED, 0, now);
+      requireNonNull(route.breaker())
+          .record(permit, BreakerStateMachine.ANY_CLIENT, CallOutcome.IGNORED, 0, now);
     }
     return obstacle;
   }
@@ -127,20 +148,20 @@ public abstract sealed class Passage extends Verdict permits Ticket {
         switch (why) {
           case BREAKER_OPEN ->
               Ticket.wholeSeconds(
-                  requireNonNull(requireNonNull(route).breaker()).retryAfterNanos(now));
+                  requireNonNull(requireNonNull(route).breaker()).retryAfterNanos(clientId(), now));
           case SHED -> requireNonNull(admission).retrySeconds();
           default -> OFF_RETRY_SECONDS;
         };
     return Math.max(1, seconds);
   }
 
-  private String upstream(RoutePlan route) {
+  private String upstream(CompiledRoute route) {
     return route.route().to().get(splitIndex()).upstream();
   }
 
   /** What keeps the request from the upstream. If nothing does, a call has its breaker's permit. */
-  private @Nullable Reason obstacle(RoutePlan route, long now) {
-    Breaker breaker = route.breaker();
+  private @Nullable Reason obstacle(CompiledRoute route, long now) {
+    BreakerStateMachine breaker = route.breaker();
     if (!route.route().enabled()) {
       return Reason.ROUTE_OFF;
     }
@@ -148,9 +169,9 @@ public abstract sealed class Passage extends Verdict permits Ticket {
       return null;
     }
     if (preflight()) {
-      return breaker.state(now) == BreakerState.CLOSED ? null : Reason.BREAKER_OPEN;
+      return breaker.state(clientId(), now) == BreakerState.CLOSED ? null : Reason.BREAKER_OPEN;
     }
-    permit = breaker.acquire(now);
+    permit = breaker.acquire(clientId(), now);
     return permit < 0 ? Reason.BREAKER_OPEN : null;
   }
 }

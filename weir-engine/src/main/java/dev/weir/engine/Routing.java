@@ -2,10 +2,12 @@ package dev.weir.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.caller.KeyFacts;
-import dev.weir.request.Address;
-import dev.weir.request.Target;
-import dev.weir.route.Rewrite;
+import dev.weir.breaker.BreakerStateMachine;
+import dev.weir.identity.KeyInputs;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestTarget;
+import dev.weir.route.PathRewrite;
+import dev.weir.route.ReversePathRewrite;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 /** The part of a {@link Ticket} that says who a request is from and where it is going. */
 public abstract sealed class Routing permits Verdict {
   /** Null for a target that cannot be read. */
-  final @Nullable Facts facts;
+  final @Nullable RequestContext facts;
 
-  final @Nullable RoutePlan route;
-  private final Address caller;
+  final @Nullable CompiledRoute route;
+  private final IpAddress caller;
   private final boolean peerTrusted;
 
-  Routing(@Nullable Facts facts, Address caller, boolean peerTrusted) {
+  Routing(@Nullable RequestContext facts, IpAddress caller, boolean peerTrusted) {
     this.facts = facts;
     this.route = facts == null ? null : facts.route;
     this.caller = caller;
@@ -27,20 +29,25 @@ public abstract sealed class Routing permits Verdict {
   }
 
   /** Null for a bad target or no route. It is known before the first {@link Ticket#advance}. */
-  public @Nullable RoutePlan route() {
+  public @Nullable CompiledRoute route() {
     return route;
   }
 
   /** The request's target, unless it is refused for a bad one. */
-  public Target target() {
+  public RequestTarget target() {
     return facts().target();
   }
 
   /** What the upstream is asked for, under a rewrite of the route's or of one of its fallbacks'. */
-  public String target(@Nullable Rewrite rewrite) {
+  public String target(@Nullable PathRewrite rewrite) {
     return rewrite == null
         ? target().forwarded()
         : requireNonNull(facts().rewritten(rewrite), "The target does not fit the rewrite");
+  }
+
+  /** The way back from the upstream's paths under this rewrite; null if there is none. */
+  public @Nullable ReversePathRewrite reverse(PathRewrite rewrite) {
+    return facts().reversed(rewrite);
   }
 
   /** The caller's side of the route's {@code to}, as an index into it. */
@@ -53,23 +60,35 @@ public abstract sealed class Routing permits Verdict {
     return facts().client().shownName();
   }
 
+  /**
+   * Who is held to account for the request's failures: a client that something vouches for, or else
+   * its address, since anyone can make names up. A call in code is nobody's.
+   */
+  public long clientId() {
+    if (facts().kind == RequestContext.Kind.CALL) {
+      return BreakerStateMachine.ANY_CLIENT;
+    }
+    long named = facts().client().id();
+    return named != 0 ? named : caller.callerId();
+  }
+
   /** The route's pattern or regex that the path met; null for no route. */
   public @Nullable String template() {
     return facts == null ? null : facts.template();
   }
 
   /** What the request's keys are made of; null for a target that cannot be read. */
-  public @Nullable KeyFacts keyFacts() {
+  public @Nullable KeyInputs keyFacts() {
     return facts;
   }
 
   /** Whether this is a browser's CORS preflight, which is no call and never falls back. */
   public boolean preflight() {
-    return facts != null && facts.kind == Facts.Kind.PREFLIGHT;
+    return facts != null && facts.kind == RequestContext.Kind.PREFLIGHT;
   }
 
   /** The caller's address, as seen through any trusted proxies. */
-  public Address caller() {
+  public IpAddress caller() {
     return caller;
   }
 
@@ -83,15 +102,22 @@ public abstract sealed class Routing permits Verdict {
     return peerTrusted;
   }
 
-  /**
-   * Gives the body's values at {@link RoutePlan#bodyPointers}, before the first {@link
-   * Ticket#advance}.
-   */
+  /** Gives the body's values at {@link CompiledRoute#bodyPointers}, before the limits are asked. */
   public void bodyRead(Map<String, List<String>> values) {
     facts().body = values;
   }
 
-  final Facts facts() {
+  /** Sets the value of {@code per: attribute:NAME}. It counts if the limits have not been asked. */
+  public void setAttribute(String name, String value) {
+    facts().setAttribute(name, value);
+  }
+
+  /** Names the client. It counts for the limits if they have not been asked. */
+  public void setClient(String name) {
+    facts().setClient(name);
+  }
+
+  final RequestContext facts() {
     return requireNonNull(facts, "The request's target cannot be read");
   }
 }

@@ -2,12 +2,12 @@ package dev.weir.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.abuse.Flag;
-import dev.weir.breaker.Outcome;
-import dev.weir.limit.Store;
-import dev.weir.policy.Usage;
-import dev.weir.request.Address;
-import dev.weir.token.Claims;
+import dev.weir.abuse.AbuseFlag;
+import dev.weir.limit.CounterStore;
+import dev.weir.limit.IoThread;
+import dev.weir.policy.UsageSource;
+import dev.weir.request.IpAddress;
+import dev.weir.token.TokenClaims;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +60,8 @@ public final class Ticket extends Passage {
     /** Another thread has the token. Nothing is charged yet, so a hang-up has nothing to undo. */
     VERIFYING,
     VERIFIED,
+    /** Its client is known, and its filters have it. Nothing is charged yet. */
+    FILTERING,
     /** The store has the claims, and nothing else may touch them. */
     ASKING,
     STORE_FAILED,
@@ -79,24 +81,25 @@ public final class Ticket extends Passage {
 
   private final boolean allInMaintenance;
   private final Runnable resume;
-  private final @Nullable Watch watch;
+  private final @Nullable AbuseMonitor watch;
 
   private Phase phase = Phase.NEW;
   private boolean finished;
   private boolean waited;
+  private boolean filtersFirst;
   private boolean bodyFirst;
   private long arrivedAt;
   private long waitUntil;
-  private Lane.@Nullable Alarm alarm;
+  private Scheduler.@Nullable Alarm alarm;
 
   Ticket(
-      @Nullable Facts facts,
-      Address caller,
+      @Nullable RequestContext facts,
+      IpAddress caller,
       boolean peerTrusted,
       boolean allInMaintenance,
-      Store store,
-      @Nullable Watch watch,
-      Lane lane,
+      CounterStore store,
+      @Nullable AbuseMonitor watch,
+      Scheduler lane,
       Runnable resume) {
     super(facts, caller, peerTrusted, store, lane);
     this.allInMaintenance = allInMaintenance;
@@ -110,6 +113,7 @@ public final class Ticket extends Passage {
       switch (phase) {
         case NEW -> begin(now);
         case VERIFIED -> claimIfVerified(now);
+        case FILTERING -> claim(facts(), now);
         case STORE_FAILED -> charge(now);
         case ANSWERED -> judge(now);
         case WAITING -> waitOrCharge(now);
@@ -136,6 +140,19 @@ public final class Ticket extends Passage {
   }
 
   /**
+   * Asks, before the first {@link #advance}, for a pause once the client is known and before the
+   * limits are asked. See {@link #awaitsFilters}.
+   */
+  public void pauseForFilters() {
+    filtersFirst = true;
+  }
+
+  /** Whether that pause has come. The next {@link #advance} ends it. */
+  public boolean awaitsFilters() {
+    return phase == Phase.FILTERING;
+  }
+
+  /**
    * Asks, before the first {@link #advance}, for a pause between the limits and any slot, so that a
    * caller who is slow to send a body holds no slot meanwhile. See {@link #awaitsBody}.
    */
@@ -152,8 +169,10 @@ public final class Ticket extends Passage {
     bodyFirst = false;
   }
 
-  /** Reports what one of {@link RoutePlan#usages} says that the call cost. The last word counts. */
-  public void used(Usage usage, long amount) {
+  /**
+   * Reports what one of {@link CompiledRoute#usages} says that the call cost. The last word counts.
+   */
+  public void used(UsageSource usage, long amount) {
     bill.used(usage, amount);
   }
 
@@ -174,7 +193,9 @@ public final class Ticket extends Passage {
     if (bill.anyLearns() && isJudged()) {
       bill.teach(passed, status, flagged(), facts(), now);
     }
-    if (passed) {
+    if (passed && facts().isOnlyChecked()) {
+      bill.cancel(now);
+    } else if (passed) {
       bill.settle(status, now);
       if (watch != null) {
         watch.finished(facts(), arrivedAt, status);
@@ -204,25 +225,33 @@ public final class Ticket extends Passage {
     }
   }
 
-  private void verified(Claims claims) {
+  private void verified(TokenClaims claims) {
     facts().claims = claims;
     phase = Phase.VERIFIED;
     wake();
   }
 
   private void claimIfVerified(long now) {
-    if (facts().claims().status() == Claims.Status.TOO_BUSY) {
+    if (facts().claims().status() == TokenClaims.Status.TOO_BUSY) {
       refuse(Reason.TOKENS_BUSY, SOON_SECONDS, now);
     } else {
       claim(facts(), now);
     }
   }
 
-  private void claim(Facts facts, long now) {
+  private void claim(RequestContext facts, long now) {
+    if (filtersFirst) {
+      filtersFirst = false;
+      phase = Phase.FILTERING;
+      return;
+    }
     if (watch != null) {
       watch.identify(facts, now);
     }
-    bill.addClaims(facts.limits(), facts);
+    bill.addClaims(facts.limits(), facts, now);
+    if (facts.inquiry != null && facts.inquiry.hits() < 0) {
+      bill.refund(now);
+    }
     charge(now);
   }
 
@@ -235,10 +264,15 @@ public final class Ticket extends Passage {
     }
   }
 
-  private final class StoreListener implements Store.Listener {
+  private final class StoreListener implements CounterStore.Listener {
     @Override
     public Executor lane() {
       return lane;
+    }
+
+    @Override
+    public @Nullable IoThread ioThread() {
+      return lane.ioThread();
     }
 
     @Override
@@ -280,7 +314,7 @@ public final class Ticket extends Passage {
   }
 
   private void keepFlagIfOver(long now) {
-    Flag flag = facts().flag;
+    AbuseFlag flag = facts().flag;
     if (watch != null && flag != null) {
       bill.forEachViolated(
           limit -> {
@@ -292,13 +326,13 @@ public final class Ticket extends Passage {
   }
 
   /** Decides a request that is within its limits. */
-  private void pass(RoutePlan route, long now) {
+  private void pass(CompiledRoute route, long now) {
     if (bodyFirst && needsSlot(route) && !isBarred(route, now)) {
       phase = Phase.AWAITING_BODY;
       return;
     }
     Reason obstacle = beginCall(route, resume, now);
-    Admission admission = admission();
+    UpstreamAdmission admission = admission();
     if (admission == null) {
       conclude(obstacle, now);
     } else {
@@ -306,12 +340,12 @@ public final class Ticket extends Passage {
     }
   }
 
-  private void admit(Admission slot, long now) {
+  private void admit(UpstreamAdmission slot, long now) {
     switch (slot.advance(now)) {
       case WAITING -> phase = Phase.QUEUED;
       case ADMITTED -> conclude(null, now);
       default -> {
-        attemptEnded(Outcome.IGNORED, 0, now);
+        attemptEnded(AttemptResult.NONE, now);
         conclude(Reason.SHED, now);
       }
     }
@@ -326,10 +360,10 @@ public final class Ticket extends Passage {
     }
   }
 
-  private boolean canFallBack(RoutePlan route) {
-    return facts().kind == Facts.Kind.REQUEST
+  private boolean canFallBack(CompiledRoute route) {
+    return facts().kind == RequestContext.Kind.REQUEST
         && !isInquiry()
-        && !route.route().fallbacks().isEmpty();
+        && !(route.route().fallbacks().isEmpty() && route.route().filters().isEmpty());
   }
 
   /** Starts the wait, unless the request would only be refused after it. */

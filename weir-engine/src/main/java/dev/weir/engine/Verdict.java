@@ -1,9 +1,9 @@
 package dev.weir.engine;
 
 import dev.weir.engine.Ticket.Reason;
+import dev.weir.limit.CounterStore;
 import dev.weir.limit.Rate;
-import dev.weir.limit.Store;
-import dev.weir.request.Address;
+import dev.weir.request.IpAddress;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * from. A {@link Ticket} is its own verdict, so that a request allocates only one of the two.
  */
 public abstract sealed class Verdict extends Routing permits Passage {
-  final Bill bill;
+  final RequestCharges bill;
 
   private @Nullable Reason reason;
   private boolean refused;
@@ -22,9 +22,10 @@ public abstract sealed class Verdict extends Routing permits Passage {
   private int standings;
   private int tightest = -1;
 
-  Verdict(@Nullable Facts facts, Address caller, boolean peerTrusted, Store store) {
+  Verdict(
+      @Nullable RequestContext facts, IpAddress caller, boolean peerTrusted, CounterStore store) {
     super(facts, caller, peerTrusted);
-    this.bill = new Bill(store, facts == null ? 0 : facts.limits().length);
+    this.bill = new RequestCharges(store, facts == null ? 0 : facts.limits().length);
   }
 
   /** Why the request was refused, or falls back. */
@@ -62,7 +63,7 @@ public abstract sealed class Verdict extends Routing permits Passage {
     return standings;
   }
 
-  public LimitPlan limitAt(int i) {
+  public CompiledLimit limitAt(int i) {
     return bill.claim(i).limit;
   }
 
@@ -95,7 +96,7 @@ public abstract sealed class Verdict extends Routing permits Passage {
   }
 
   /** Visits each limit that refused this decided request or, in shadow, would have. */
-  public void forEachRefuser(Consumer<LimitPlan> action) {
+  public void forEachRefuser(Consumer<CompiledLimit> action) {
     bill.forEachViolated(action);
   }
 

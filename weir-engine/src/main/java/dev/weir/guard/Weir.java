@@ -3,7 +3,7 @@ package dev.weir.guard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.guard.live.LiveWeir;
+import dev.weir.guard.live.EmbeddedEngine;
 import dev.weir.time.Clock;
 import dev.weir.time.FakeClock;
 import java.nio.file.Path;
@@ -20,9 +20,10 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>A change of the file applies within two seconds, and counts and breakers carry on by name. A
- * bad change is logged, and the last good policy stays. If the policy has a {@code store}, its
- * limits are shared through Redis, which needs {@code weir-redis}. Weir logs to the {@link
- * System.Logger} {@code dev.weir}.
+ * file that is rewritten in place and loses limits or routes waits 15 seconds. A bad change is
+ * logged, and the last good policy stays. If the policy has a {@code store}, its limits are shared
+ * through Redis, which needs {@code weir-redis}. Weir logs to the {@link System.Logger} {@code
+ * dev.weir}.
  */
 public interface Weir extends AutoCloseable {
   /**
@@ -82,7 +83,7 @@ public interface Weir extends AutoCloseable {
 
     /** As {@link Weir#load}. */
     public Weir load(Path file) {
-      return new LiveWeir(clock, environment, null).follow(file);
+      return new EmbeddedEngine(clock, environment, null).follow(file);
     }
 
     /**
@@ -91,7 +92,7 @@ public interface Weir extends AutoCloseable {
      * @throws BadPolicyException if it has errors
      */
     public Weir parse(String text) {
-      return new LiveWeir(clock, environment, null).fix(text.getBytes(UTF_8), "policy");
+      return new EmbeddedEngine(clock, environment, null).fix(text.getBytes(UTF_8), "policy");
     }
   }
 }

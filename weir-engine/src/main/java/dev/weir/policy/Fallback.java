@@ -1,6 +1,7 @@
 package dev.weir.policy;
 
 import dev.weir.limit.Rate;
+import dev.weir.policy.yaml.SecretKeys;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +19,8 @@ public sealed interface Fallback {
   /**
    * Another upstream, or another path.
    *
-   * @param setHeaders as in {@link Shaping}, over the route's: the entry's own, and a removal of
-   *     each credential that is not for this upstream
+   * @param setHeaders as in {@link RequestTransform}, over the route's: the entry's own, and a
+   *     removal of each credential that is not for this upstream
    */
   record To(String upstream, @Nullable String rewrite, Map<String, String> setHeaders)
       implements Fallback {}
@@ -30,6 +31,7 @@ public sealed interface Fallback {
    * @param amqp the broker's URL, which holds its password
    * @param shownName the name for logs and metrics, with any reference as it was written
    * @param keepHeaders in lower case, sorted
+   * @param dropHeaders the same, where {@code *} stands for every credential that is not kept
    * @param pace at least one in its period
    */
   record Queue(
@@ -38,11 +40,16 @@ public sealed interface Fallback {
       String shownName,
       boolean redeliver,
       List<String> keepHeaders,
+      List<String> dropHeaders,
       Rate pace,
       int maxMessages,
       int maxAttempts,
-      Veil veil)
+      Redactor veil)
       implements Fallback {
+    /** Whether a header or parameter of this name is likely to prove who sent a write. */
+    public static boolean namesSecret(String name) {
+      return SecretKeys.namesCredential(name) && !name.equalsIgnoreCase("idempotency-key");
+    }
 
     @Override
     public String toString() {
@@ -51,5 +58,5 @@ public sealed interface Fallback {
   }
 
   /** A fixed answer, which is the last of its list. */
-  record Respond(Reply reply) implements Fallback {}
+  record Respond(FixedResponse reply) implements Fallback {}
 }

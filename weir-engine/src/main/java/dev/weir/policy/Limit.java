@@ -26,19 +26,19 @@ public record Limit(
     ZoneId timezone,
     Duration maxWait,
     long cost,
-    List<Source> per,
+    List<RequestAttribute> per,
     Missing missing,
-    @Nullable Conditions when,
-    @Nullable Conditions unless,
-    Map<String, Allowance> plans,
-    @Nullable Statuses chargeOn,
+    @Nullable MatchConditions when,
+    @Nullable MatchConditions unless,
+    Map<String, RateOverride> plans,
+    @Nullable StatusSet chargeOn,
     boolean shadow,
-    @Nullable Reply refusal,
-    @Nullable Usage settle,
+    @Nullable FixedResponse refusal,
+    @Nullable UsageSource settle,
     boolean nodeScope,
-    Sharing.@Nullable OnFailure onFailure,
-    @Nullable SurgeRule surge,
-    @Nullable LearnRule learn,
+    StorePolicy.@Nullable OnFailure onFailure,
+    @Nullable SurgeSettings surge,
+    @Nullable LearnSettings learn,
     Duration warmUp) {
 
   /**
@@ -80,9 +80,12 @@ public record Limit(
     if (settle != null) {
       return "a response's usage, which 'settle' needs";
     }
-    return per.stream().anyMatch(part -> part.kind() == Source.Kind.BODY)
-        ? "a request's body, which holds the key"
-        : null;
+    return isPer(RequestAttribute.Kind.BODY) ? "a request's body, which holds the key" : null;
+  }
+
+  /** Whether a part of its key is of this kind. */
+  public boolean isPer(RequestAttribute.Kind kind) {
+    return per.stream().anyMatch(part -> part.kind() == kind);
   }
 
   /** Whether it passes more in a second, evenly spread, than it does at one instant. */

@@ -1,6 +1,6 @@
 package dev.weir.policy;
 
-import dev.weir.policy.yaml.Problems;
+import dev.weir.policy.yaml.ProblemCollector;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -8,9 +8,9 @@ import java.util.List;
 public final class LoadedPolicy {
   private final String text;
   private final Policy policy;
-  private final Problems problems;
+  private final ProblemCollector problems;
 
-  LoadedPolicy(String text, Policy policy, Problems problems) {
+  LoadedPolicy(String text, Policy policy, ProblemCollector problems) {
     this.text = text;
     this.policy = policy;
     this.problems = problems;
@@ -26,7 +26,7 @@ public final class LoadedPolicy {
   }
 
   /** What is allowed but probably not meant, in the file's order. */
-  public List<Problem> warnings() {
+  public List<PolicyProblem> warnings() {
     return problems.warnings();
   }
 
@@ -35,7 +35,7 @@ public final class LoadedPolicy {
    *
    * @param fault goes on from the file's name, as in "does not exist"
    */
-  public Problem about(Path file, String fault) {
+  public PolicyProblem about(Path file, String fault) {
     return problems.about(file, fault);
   }
 }

@@ -1,6 +1,6 @@
 package dev.weir.policy;
 
-import dev.weir.policy.yaml.References;
+import dev.weir.policy.yaml.EnvReferences;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,26 +15,28 @@ import org.jspecify.annotations.Nullable;
  * @param references see {@link #shown}
  * @param upstreams the named ones, and one for each distinct URL that a route's {@code to} gives
  * @param responseHeaders the top level's, for answers to requests that meet no route
+ * @param filters the top level's, for requests that meet no route
  * @param preflights what a browser's preflights meet in place of a route's limits
  */
 public record Policy(
     String hash,
-    References references,
-    Serving serving,
+    EnvReferences references,
+    ServerSettings serving,
     TrustedProxies trustedProxies,
     int maxKeys,
-    Clients clients,
+    ClientSettings clients,
     List<Limit> limits,
     Map<String, Upstream> upstreams,
-    Map<String, Group> groups,
+    Map<String, RouteGroup> groups,
     List<Route> routes,
-    @Nullable Reply refusal,
-    @Nullable Reply maintenance,
+    @Nullable FixedResponse refusal,
+    @Nullable FixedResponse maintenance,
     Map<String, String> responseHeaders,
     Limit preflights,
     long maxCacheBytes,
-    @Nullable Sharing store,
-    @Nullable Abuse abuse) {
+    @Nullable StorePolicy store,
+    @Nullable AbuseSettings abuse,
+    List<PluginFilter> filters) {
 
   /**
    * How to show one of the policy's values to a person: as written, with its {@code ${NAME}}, if it
@@ -49,7 +51,7 @@ public record Policy(
     Set<String> names = new HashSet<>();
     return Stream.of(
             Stream.of(limits),
-            groups.values().stream().map(Group::limits),
+            groups.values().stream().map(RouteGroup::limits),
             routes.stream().map(Route::limits))
         .flatMap(level -> level.flatMap(List::stream))
         .filter(limit -> names.add(limit.fullName()))

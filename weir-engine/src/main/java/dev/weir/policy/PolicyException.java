@@ -6,15 +6,15 @@ import java.util.List;
 
 /** A policy that cannot be used. The message is its problems, one on each line. */
 public final class PolicyException extends Exception {
-  private final List<Problem> problems;
+  private final List<PolicyProblem> problems;
 
-  PolicyException(List<Problem> problems) {
-    super(problems.stream().map(Problem::toString).collect(joining("\n")));
+  PolicyException(List<PolicyProblem> problems) {
+    super(problems.stream().map(PolicyProblem::toString).collect(joining("\n")));
     this.problems = List.copyOf(problems);
   }
 
   /** Every error, in the file's order; at least one. */
-  public List<Problem> problems() {
+  public List<PolicyProblem> problems() {
     return problems;
   }
 }

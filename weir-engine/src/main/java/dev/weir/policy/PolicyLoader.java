@@ -3,14 +3,14 @@ package dev.weir.policy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.policy.edit.EditGuard;
-import dev.weir.policy.edit.Masks;
-import dev.weir.policy.form.Slot;
-import dev.weir.policy.section.TopSection;
-import dev.weir.policy.yaml.Node;
-import dev.weir.policy.yaml.Place;
-import dev.weir.policy.yaml.Problems;
-import dev.weir.policy.yaml.References;
+import dev.weir.policy.edit.SecretMasker;
+import dev.weir.policy.schema.SettingValue;
+import dev.weir.policy.section.TopLevelSection;
+import dev.weir.policy.yaml.EnvReferences;
+import dev.weir.policy.yaml.FilePosition;
+import dev.weir.policy.yaml.ProblemCollector;
 import dev.weir.policy.yaml.YamlFile;
+import dev.weir.policy.yaml.YamlNode;
 import dev.weir.request.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
@@ -62,7 +62,7 @@ public final class PolicyLoader {
   /** The text that {@link #load(byte[], String, Function)} would load. */
   public static String decode(byte[] bytes, String fileName) throws PolicyException {
     checkSize(bytes.length, fileName);
-    Problems problems = new Problems(fileName);
+    ProblemCollector problems = new ProblemCollector(fileName);
     String text = YamlFile.decode(bytes, problems);
     if (text == null) {
       throw new PolicyException(problems.errors());
@@ -73,7 +73,7 @@ public final class PolicyLoader {
   /** Loads text; {@code fileName} labels the problems, and relative paths start beside it. */
   public static LoadedPolicy load(
       String text, String fileName, Function<String, @Nullable String> env) throws PolicyException {
-    return load(text, fileName, new References(env));
+    return load(text, fileName, new EnvReferences(env));
   }
 
   /** Loads text that Weir itself wrote, with no variables. A problem in it is a bug. */
@@ -91,19 +91,20 @@ public final class PolicyLoader {
    *
    * @return the warnings
    */
-  public static List<Problem> checkRemote(String text, String fileName) throws PolicyException {
-    List<Problem> warnings = load(text, fileName, References.remote(false)).warnings();
+  public static List<PolicyProblem> checkRemote(String text, String fileName)
+      throws PolicyException {
+    List<PolicyProblem> warnings = load(text, fileName, EnvReferences.remote(false)).warnings();
     try {
-      return load(text, fileName, References.remote(true)).warnings();
+      return load(text, fileName, EnvReferences.remote(true)).warnings();
     } catch (PolicyException withDefaults) {
       return Stream.concat(withDefaults.problems().stream(), warnings.stream()).toList();
     }
   }
 
-  private static LoadedPolicy load(String text, String fileName, References references)
+  private static LoadedPolicy load(String text, String fileName, EnvReferences references)
       throws PolicyException {
     checkSize(text.length(), fileName);
-    return load(text, new Problems(fileName), references);
+    return load(text, new ProblemCollector(fileName), references);
   }
 
   /** Loads text from someone who has seen only a masked policy, and may learn no more by it. */
@@ -111,30 +112,30 @@ public final class PolicyLoader {
       String edited, EditGuard guard, String fileName, Function<String, @Nullable String> env)
       throws PolicyException {
     checkSize(edited.length(), fileName);
-    Problems problems = new Problems(fileName);
+    ProblemCollector problems = new ProblemCollector(fileName);
     String text;
     try {
       text = guard.admit(edited, problems);
-    } catch (Problems.Fatal e) {
+    } catch (ProblemCollector.Fatal e) {
       throw new PolicyException(problems.errors());
     }
     if (problems.hasErrors()) {
       throw new PolicyException(problems.errors());
     }
-    return load(text, problems, new References(env));
+    return load(text, problems, new EnvReferences(env));
   }
 
-  private static LoadedPolicy load(String text, Problems problems, References references)
+  private static LoadedPolicy load(String text, ProblemCollector problems, EnvReferences references)
       throws PolicyException {
     try {
-      Masks.refuseIn(text, problems);
-      Node root = YamlFile.parse(text, references, problems);
-      Slot whole = Slot.root(root, TopSection.SECTION, references, problems);
-      Policy policy = TopSection.policy(whole, Sha256.hex(text.getBytes(UTF_8)));
+      SecretMasker.refuseIn(text, problems);
+      YamlNode root = YamlFile.parse(text, references, problems);
+      SettingValue whole = SettingValue.root(root, TopLevelSection.SECTION, references, problems);
+      Policy policy = TopLevelSection.policy(whole, Sha256.hex(text.getBytes(UTF_8)));
       if (!problems.hasErrors()) {
         return new LoadedPolicy(text, policy, problems);
       }
-    } catch (Problems.Fatal e) {
+    } catch (ProblemCollector.Fatal e) {
       throw new PolicyException(problems.errors());
     }
     throw new PolicyException(problems.errors());
@@ -147,8 +148,8 @@ public final class PolicyLoader {
   }
 
   private static PolicyException failure(String fileName, String cause) {
-    Problems problems = new Problems(fileName);
-    problems.error(Place.START, cause);
+    ProblemCollector problems = new ProblemCollector(fileName);
+    problems.error(FilePosition.START, cause);
     return new PolicyException(problems.errors());
   }
 }

@@ -1,7 +1,7 @@
 package dev.weir.policy;
 
-import dev.weir.policy.form.Schema;
-import dev.weir.policy.section.TopSection;
+import dev.weir.policy.schema.JsonSchemaBuilder;
+import dev.weir.policy.section.TopLevelSection;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,7 @@ public final class PolicySchema {
         };
     StringWriter text = new StringWriter();
     try (JsonGenerator json = new JsonFactory().createGenerator(indented, text)) {
-      write(Schema.document("Weir policy", TopSection.SECTION), json);
+      write(JsonSchemaBuilder.document("Weir policy", TopLevelSection.SECTION), json);
     }
     return text.toString();
   }

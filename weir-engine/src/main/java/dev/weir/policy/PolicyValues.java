@@ -1,9 +1,9 @@
 package dev.weir.policy;
 
 import dev.weir.limit.Rate;
-import dev.weir.policy.value.Durations;
-import dev.weir.policy.value.Endpoints;
-import dev.weir.policy.value.Rates;
+import dev.weir.policy.value.DurationTypes;
+import dev.weir.policy.value.EndpointTypes;
+import dev.weir.policy.value.RateTypes;
 import java.time.Duration;
 
 /**
@@ -15,21 +15,21 @@ public final class PolicyValues {
 
   /** A rate such as {@code 100/min}, whose burst is its count. */
   public static Rate rate(String text) {
-    return Rates.RATE.parse(text).rate();
+    return RateTypes.RATE.parse(text).rate();
   }
 
   /** A length of time above zero, such as {@code 30min}. */
   public static Duration duration(String text) {
-    return Durations.POSITIVE.parse(text);
+    return DurationTypes.POSITIVE.parse(text);
   }
 
   /** A port, which means every interface, {@code host:port} or {@code [v6]:port}. */
-  public static Serving.Endpoint listenAddress(String text) {
-    return Endpoints.PUBLIC.parse(text);
+  public static ServerSettings.Endpoint listenAddress(String text) {
+    return EndpointTypes.PUBLIC.parse(text);
   }
 
   /** A server's URL, such as {@code http://127.0.0.1:9000}. */
   public static Upstream.Url server(String url) {
-    return Endpoints.SERVER.parse(url);
+    return EndpointTypes.SERVER.parse(url);
   }
 }

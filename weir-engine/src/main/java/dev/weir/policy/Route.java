@@ -17,42 +17,46 @@ import org.jspecify.annotations.Nullable;
  * @param maintenance its own, its group's or the top level's
  * @param idempotent whether a write that may have reached the upstream can be sent again
  * @param maxBufferBytes the largest body that is kept, to be sent again
+ * @param filters the top level's, its group's and its own, in order
  */
 public record Route(
     String name,
-    Conditions conditions,
+    MatchConditions conditions,
     @Nullable String group,
     Map<String, String> labels,
     List<Limit> limits,
-    @Nullable BreakerRule breaker,
+    @Nullable BreakerPolicy breaker,
     List<Share> to,
-    Shaping shaping,
-    @Nullable Reply respond,
-    @Nullable Reply refusal,
+    RequestTransform shaping,
+    @Nullable FixedResponse respond,
+    @Nullable FixedResponse refusal,
     Map<String, String> responseHeaders,
-    @Nullable Cors cors,
+    @Nullable CorsSettings cors,
     boolean enabled,
-    @Nullable Reply maintenance,
+    @Nullable FixedResponse maintenance,
     List<Fallback> fallbacks,
     boolean idempotent,
     long maxBodyBytes,
     long maxBufferBytes,
-    int priority) {
+    int priority,
+    List<PluginFilter> filters) {
 
   /** Whether only code meets it, by its name, and no request does. */
   public boolean inCode() {
-    return conditions.equals(Conditions.IN_CODE);
+    return conditions.equals(MatchConditions.IN_CODE);
   }
 
-  /** The names of all that its requests may be sent to, its fallbacks' too. */
+  /** The names of all that its requests may be sent to, its fallbacks' and its filters' too. */
   public List<String> upstreams() {
-    return Stream.concat(
+    return Stream.of(
             to.stream().map(Share::upstream),
+            filters.stream().flatMap(filter -> filter.upstreams().stream()),
             fallbacks.stream()
                 .flatMap(
                     f ->
                         Stream.ofNullable(
                             f instanceof Fallback.To other ? other.upstream() : null)))
+        .flatMap(names -> names)
         .distinct()
         .toList();
   }

@@ -1,6 +1,6 @@
 package dev.weir.policy;
 
-import dev.weir.overload.Concurrency;
+import dev.weir.overload.ConcurrencyBounds;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,13 +23,13 @@ public record Upstream(
     Retries retries,
     Connections connections,
     Protocol protocol,
-    Tls.Client tls,
+    TlsSettings.Client tls,
     Dns dns,
-    @Nullable Concurrency concurrency,
+    @Nullable ConcurrencyBounds concurrency,
     @Nullable Load load) {
 
   /** The {@code concurrency} of an upstream that has only a {@code load}: no limit until a cut. */
-  public static final Concurrency UNTIL_CUT = Concurrency.fixed(1_000_000);
+  public static final ConcurrencyBounds UNTIL_CUT = ConcurrencyBounds.fixed(1_000_000);
 
   /** Whether any of its servers is {@code https://}. */
   public boolean isSecure() {
@@ -76,14 +76,15 @@ public record Upstream(
       int fails,
       int passes,
       @Nullable String host,
-      Statuses statuses) {}
+      StatusSet statuses) {}
 
   /**
    * A metric of the servers' own that cuts the upstream's concurrency.
    *
    * @param cutTo as a fraction of the calls in flight
    */
-  public record Load(String path, Series metric, double above, double cutTo, Duration every) {}
+  public record Load(
+      String path, MetricSelector metric, double above, double cutTo, Duration every) {}
 
   /**
    * Further attempts on other servers.
@@ -112,5 +113,5 @@ public record Upstream(
    * @param refresh the longest that an answer is used before it is asked for again
    */
   public record Dns(
-      List<Serving.Endpoint> servers, @Nullable List<String> search, Duration refresh) {}
+      List<ServerSettings.Endpoint> servers, @Nullable List<String> search, Duration refresh) {}
 }

@@ -3,7 +3,7 @@ package dev.weir.request;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A target in absolute form, {@code http://host/path?query}, split as {@link Request} wants it.
+ * A target in absolute form, {@code http://host/path?query}, split as {@link RequestView} wants it.
  * Nothing is decoded or checked, so the path meets the same rules as any other.
  */
 public record AbsoluteUrl(String host, String target) {

@@ -1,7 +1,7 @@
 package dev.weir.route;
 
 import com.google.re2j.Pattern;
-import dev.weir.request.Text;
+import dev.weir.request.Latin1Text;
 import dev.weir.route.PathPattern.Segment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,23 +24,23 @@ import org.jspecify.annotations.Nullable;
 final class PathIndex {
   private static final int[] NO_LENGTHS = {};
 
-  private @Nullable SliceMap<PathIndex> literals;
+  private @Nullable SubstringMap<PathIndex> literals;
   private @Nullable PathIndex one;
   private @Nullable PathIndex any;
 
   /** Regex prefixes that end within the next segment, and their distinct lengths. */
-  private @Nullable SliceMap<PathIndex> starts;
+  private @Nullable SubstringMap<PathIndex> starts;
 
   private int[] startLengths = NO_LENGTHS;
-  private @Nullable List<Match> ending;
-  private @Nullable List<Match> passing;
+  private @Nullable List<RouteCandidate> ending;
+  private @Nullable List<RouteCandidate> passing;
   private boolean leadsToAny;
 
   /** Matches must be added in order of rank. */
-  void add(Match match) {
+  void add(RouteCandidate match) {
     Pattern regex = match.path.regex();
     if (regex != null) {
-      PathIndex node = nodeFor(Text.fold(RegexPrefix.of(regex.pattern()).text()));
+      PathIndex node = nodeFor(Latin1Text.fold(RegexPrefix.of(regex.pattern()).text()));
       node.passing = with(node.passing, match);
       return;
     }
@@ -71,7 +71,7 @@ final class PathIndex {
   }
 
   private PathIndex literal(String name) {
-    literals = literals == null ? new SliceMap<>() : literals;
+    literals = literals == null ? new SubstringMap<>() : literals;
     return literals.getOrAdd(name, PathIndex::new);
   }
 
@@ -88,27 +88,32 @@ final class PathIndex {
       startLengths = Arrays.copyOf(startLengths, startLengths.length + 1);
       startLengths[startLengths.length - 1] = name.length();
     }
-    starts = starts == null ? new SliceMap<>() : starts;
+    starts = starts == null ? new SubstringMap<>() : starts;
     return starts.getOrAdd(name, PathIndex::new);
   }
 
-  private static List<Match> with(@Nullable List<Match> matches, Match match) {
+  private static List<RouteCandidate> with(
+      @Nullable List<RouteCandidate> matches, RouteCandidate match) {
     if (matches == null) {
       // Most nodes have one, and this list has no array to miss in the processor's cache.
       return List.of(match);
     }
-    List<Match> all = matches.size() == 1 ? new ArrayList<>(matches) : matches;
+    List<RouteCandidate> all = matches.size() == 1 ? new ArrayList<>(matches) : matches;
     all.add(match);
     return all;
   }
 
   /** The first candidate for a lower-case canonical path that ranks after {@code rank}, or best. */
-  @Nullable Match next(String path, int rank, @Nullable Match best) {
+  @Nullable RouteCandidate next(String path, int rank, @Nullable RouteCandidate best) {
     return walk(path, PathPattern.firstSlash(path), rank, best, null);
   }
 
-  private @Nullable Match walk(
-      String path, int at, int rank, @Nullable Match best, @Nullable Set<PathIndex> entered) {
+  private @Nullable RouteCandidate walk(
+      String path,
+      int at,
+      int rank,
+      @Nullable RouteCandidate best,
+      @Nullable Set<PathIndex> entered) {
     best = first(passing, rank, best);
     if (any != null && (entered == null || entered.add(any))) {
       best = any.absorb(path, at, rank, best, entered);
@@ -130,8 +135,12 @@ final class PathIndex {
     return one == null ? best : one.walk(path, end, rank, best, entered);
   }
 
-  private @Nullable Match absorb(
-      String path, int at, int rank, @Nullable Match best, @Nullable Set<PathIndex> entered) {
+  private @Nullable RouteCandidate absorb(
+      String path,
+      int at,
+      int rank,
+      @Nullable RouteCandidate best,
+      @Nullable Set<PathIndex> entered) {
     if (literals == null && one == null && any == null) {
       return first(ending, rank, best);
     }
@@ -142,8 +151,8 @@ final class PathIndex {
     return walk(path, path.length(), rank, best, seen);
   }
 
-  private static @Nullable Match first(
-      @Nullable List<Match> matches, int rank, @Nullable Match best) {
+  private static @Nullable RouteCandidate first(
+      @Nullable List<RouteCandidate> matches, int rank, @Nullable RouteCandidate best) {
     if (matches == null) {
       return best;
     }

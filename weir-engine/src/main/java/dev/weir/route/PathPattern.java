@@ -1,7 +1,7 @@
 package dev.weir.route;
 
-import dev.weir.request.Target;
-import dev.weir.request.Text;
+import dev.weir.request.Latin1Text;
+import dev.weir.request.RequestTarget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -85,7 +85,7 @@ public final class PathPattern {
       throw new IllegalArgumentException(
           "write the parameter '" + text + "' as {" + text.substring(1) + "}, or a ':' as %3A");
     }
-    Target target = Target.parse("/" + Text.toBytes(text).replace(" ", "%20"));
+    RequestTarget target = RequestTarget.parse("/" + Latin1Text.toBytes(text).replace(" ", "%20"));
     if (target == null || (target.path().equals("/") && !text.isEmpty())) {
       throw new IllegalArgumentException(
           "no request's path holds '"
@@ -144,7 +144,9 @@ public final class PathPattern {
     return new PathPattern(
         written,
         segments.stream()
-            .map(s -> s.kind == Kind.LITERAL ? new Segment(Kind.LITERAL, Text.fold(s.text)) : s)
+            .map(
+                s ->
+                    s.kind == Kind.LITERAL ? new Segment(Kind.LITERAL, Latin1Text.fold(s.text)) : s)
             .toList());
   }
 
@@ -158,9 +160,9 @@ public final class PathPattern {
     return slash < 0 ? null : path.substring(slash + 1, segmentEnd(path, slash));
   }
 
-  /** Where a parameter or {@link Rewrite#REST} is in a canonical path; null if it has none. */
+  /** Where a parameter or {@link PathRewrite#REST} is in a canonical path; null if it has none. */
   @Nullable Span span(String path, String name) {
-    if (!name.equals(Rewrite.REST)) {
+    if (!name.equals(PathRewrite.REST)) {
       int slash = slashBefore(path, name);
       return slash < 0 ? null : new Span(slash + 1, segmentEnd(path, slash));
     }

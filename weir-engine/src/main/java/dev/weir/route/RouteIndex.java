@@ -8,15 +8,15 @@ final class RouteIndex {
   /** Ranks before every match. */
   static final int START = -1;
 
-  private final SliceMap<PathIndex> exactHosts = new SliceMap<>();
+  private final SubstringMap<PathIndex> exactHosts = new SubstringMap<>();
 
   /** By what follows the star, from the dot. */
-  private final SliceMap<PathIndex> wildcardHosts = new SliceMap<>();
+  private final SubstringMap<PathIndex> wildcardHosts = new SubstringMap<>();
 
   private final PathIndex anyHost = new PathIndex();
 
-  RouteIndex(List<Match> ranked) {
-    for (Match match : ranked) {
+  RouteIndex(List<RouteCandidate> ranked) {
+    for (RouteCandidate match : ranked) {
       if (match.host.isEmpty()) {
         anyHost.add(match);
       } else if (match.host.startsWith("*.")) {
@@ -32,9 +32,9 @@ final class RouteIndex {
   }
 
   /** The first candidate for this normalised host and lower-case path that ranks after another. */
-  @Nullable Match next(String host, String path, int rank) {
+  @Nullable RouteCandidate next(String host, String path, int rank) {
     PathIndex exact = exactHosts.get(host, 0, host.length());
-    Match best = exact == null ? null : exact.next(path, rank, null);
+    RouteCandidate best = exact == null ? null : exact.next(path, rank, null);
     if (!wildcardHosts.isEmpty()) {
       for (int dot = host.indexOf('.'); dot >= 0; dot = host.indexOf('.', dot + 1)) {
         PathIndex wildcard = wildcardHosts.get(host, dot, host.length());

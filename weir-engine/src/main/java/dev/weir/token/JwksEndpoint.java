@@ -10,7 +10,7 @@ import com.nimbusds.jose.jwk.KeyUse;
 import com.nimbusds.jose.jwk.OctetKeyPair;
 import com.nimbusds.jose.jwk.RSAKey;
 import com.nimbusds.jose.util.JSONObjectUtils;
-import dev.weir.policy.value.PublicKeys;
+import dev.weir.policy.value.PublicKeyTypes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -50,7 +50,7 @@ final class JwksEndpoint {
   }
 
   /** The keys that can verify a signature. Any others in the set are passed over. */
-  List<Key> fetch() throws IOException {
+  List<JwtVerificationKey> fetch() throws IOException {
     Map<String, Object>[] entries;
     try {
       entries = JSONObjectUtils.getJSONObjectArray(JSONObjectUtils.parse(download()), "keys");
@@ -60,9 +60,9 @@ final class JwksEndpoint {
     if (entries == null) {
       throw new IOException("the answer has no 'keys'; 'jwks' takes the issuer's jwks_uri");
     }
-    List<Key> keys = new ArrayList<>();
+    List<JwtVerificationKey> keys = new ArrayList<>();
     for (Map<String, Object> entry : entries) {
-      Key key = entry == null ? null : usable(entry);
+      JwtVerificationKey key = entry == null ? null : usable(entry);
       if (key != null) {
         keys.add(key);
       }
@@ -73,24 +73,25 @@ final class JwksEndpoint {
     return keys;
   }
 
-  private static @Nullable Key usable(Map<String, Object> entry) {
+  private static @Nullable JwtVerificationKey usable(Map<String, Object> entry) {
     try {
       JWK jwk = JWK.parse(entry);
       boolean signs =
           (jwk.getKeyUse() == null || KeyUse.SIGNATURE.equals(jwk.getKeyUse()))
               && (jwk.getKeyOperations() == null
                   || jwk.getKeyOperations().contains(KeyOperation.VERIFY));
-      boolean weak = jwk instanceof RSAKey && jwk.size() < PublicKeys.MIN_RSA_BITS;
+      boolean weak = jwk instanceof RSAKey && jwk.size() < PublicKeyTypes.MIN_RSA_BITS;
       if (!signs || weak || !(jwk instanceof AsymmetricJWK pair)) {
         return null;
       }
       HexFormat hex = HexFormat.of();
       PublicKey key =
           pair instanceof OctetKeyPair edwards
-              ? PublicKeys.fromDer(
+              ? PublicKeyTypes.fromDer(
                   hex.parseHex(ED25519_PREFIX + hex.formatHex(edwards.getDecodedX())))
               : pair.toPublicKey();
-      return new Key(jwk.getKeyID(), Objects.toString(jwk.getAlgorithm(), null), key);
+      return new JwtVerificationKey(
+          jwk.getKeyID(), Objects.toString(jwk.getAlgorithm(), null), key);
     } catch (ParseException | JOSEException | GeneralSecurityException unusable) {
       return null;
     }

@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.abuse.Caller;
-import dev.weir.abuse.Feed;
-import dev.weir.abuse.Flag;
-import dev.weir.abuse.Flags;
-import dev.weir.abuse.Visit;
-import dev.weir.event.Event;
-import dev.weir.request.Address;
+import dev.weir.abuse.AbuseFlag;
+import dev.weir.abuse.AbuseFlags;
+import dev.weir.abuse.ClientVisit;
+import dev.weir.abuse.FlaggedClient;
+import dev.weir.abuse.VisitQueue;
+import dev.weir.event.StateChangeEvent;
+import dev.weir.request.IpAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,18 +31,18 @@ class AbuseTest {
     door = new Door(Door.Answers.AT_ONCE, policy);
   }
 
-  private List<Flag> flag(String... callers) {
-    return flag(Stream.of(callers).map(Caller::parse));
+  private List<AbuseFlag> flag(String... callers) {
+    return flag(Stream.of(callers).map(FlaggedClient::parse));
   }
 
-  private List<Flag> flag(Stream<Caller> callers) {
+  private List<AbuseFlag> flag(Stream<FlaggedClient> callers) {
     return door.engine
         .flags()
         .raise(callers.collect(toMap(c -> c, c -> "it hammers /login")), door.nanos());
   }
 
-  private List<Visit> visits() {
-    List<Visit> visits = new ArrayList<>();
+  private List<ClientVisit> visits() {
+    List<ClientVisit> visits = new ArrayList<>();
     door.engine.feed().drainTo(visits::add);
     return visits;
   }
@@ -54,7 +54,7 @@ class AbuseTest {
   @Test
   void onlyAFlaggedCallerMeetsTheLimit() {
     start(ROUTES + ENFORCED);
-    Flag flag = flag(USUAL).get(0);
+    AbuseFlag flag = flag(USUAL).get(0);
     assertThat(door.passes(10)).isEqualTo(3);
     assertThat(door.send(get("/")).refusers()).containsExactly("abuse");
     assertThat(flag.refusals()).isEqualTo(8);
@@ -66,7 +66,7 @@ class AbuseTest {
   @Test
   void byDefaultItRefusesNothingAndCountsWhatItWouldHave() {
     start(ROUTES + "abuse: {}\n");
-    Flag flag = flag(USUAL).get(0);
+    AbuseFlag flag = flag(USUAL).get(0);
     assertThat(door.passes(25)).isEqualTo(25);
     assertThat(flag.refusals()).isZero();
     assertThat(flag.shadowRefusals()).isEqualTo(15);
@@ -103,7 +103,7 @@ class AbuseTest {
   @Test
   void anotherLimitsRefusalsKeepNoFlagStanding() {
     start(Door.limits("all: { rate: 1/hour }") + ENFORCED);
-    Flag flag = flag(USUAL).get(0);
+    AbuseFlag flag = flag(USUAL).get(0);
     long expiry = flag.expiresAt();
     door.pass(Duration.ofMinutes(1));
     assertThat(door.passes(10)).isEqualTo(1);
@@ -121,14 +121,14 @@ class AbuseTest {
     assertThat(door.passes(1)).isZero();
     assertThat(door.passes(1, get("/").from("203.0.113.2"))).isEqualTo(1);
     assertThat(visits())
-        .containsExactly(new Visit(Caller.parse(USUAL), arrival, "POST", "/a/b", 404));
+        .containsExactly(new ClientVisit(FlaggedClient.parse(USUAL), arrival, "POST", "/a/b", 404));
   }
 
   @Test
   void theDetectorSeesRequestsThatHaveNoRoute() {
     start("routes: { api: { path: /api } }\n" + ENFORCED);
     door.send(get("/.env")).answer(404);
-    assertThat(visits()).extracting(Visit::path).containsExactly("/.env");
+    assertThat(visits()).extracting(ClientVisit::path).containsExactly("/.env");
   }
 
   @Test
@@ -223,7 +223,7 @@ class AbuseTest {
   void aSparedCallerLosesItsFlagAndGetsNoOther() {
     start(ROUTES + ENFORCED);
     flag(USUAL);
-    door.engine.flags().spare(Set.of(Caller.parse(USUAL)));
+    door.engine.flags().spare(Set.of(FlaggedClient.parse(USUAL)));
     assertThat(flag(USUAL)).isEmpty();
     assertThat(door.passes(10)).isEqualTo(10);
     door.engine.flags().spare(Set.of());
@@ -233,27 +233,30 @@ class AbuseTest {
   @Test
   void aFullFeedDropsAndCounts() {
     start(ROUTES + ENFORCED);
-    assertThat(door.passes(Feed.CAPACITY + 7)).isEqualTo(Feed.CAPACITY + 7);
+    assertThat(door.passes(VisitQueue.CAPACITY + 7)).isEqualTo(VisitQueue.CAPACITY + 7);
     assertThat(door.engine.feed().dropped()).isEqualTo(7);
-    assertThat(visits()).hasSize(Feed.CAPACITY);
+    assertThat(visits()).hasSize(VisitQueue.CAPACITY);
     door.passes(1, get("/" + "a".repeat(5000)));
-    assertThat(visits().get(0).path()).hasSize(Visit.LONGEST_TEXT);
+    assertThat(visits().get(0).path()).hasSize(ClientVisit.LONGEST_TEXT);
   }
 
   @Test
   void aCrowdMakesFewEventsAndFillsTheTableOnlyToItsCap() {
     start(ROUTES + ENFORCED);
-    List<Event> events = new ArrayList<>();
+    List<StateChangeEvent> events = new ArrayList<>();
     door.engine.events().listen(events::add);
-    Flags flags = door.engine.flags();
-    Stream<Caller> crowd =
-        LongStream.range(1, Flags.MAX_STANDING + 4)
-            .mapToObj(i -> Caller.of(new Address(i << 32 | i, 0)));
-    assertThat(flag(crowd).size()).isEqualTo(Flags.MAX_STANDING);
+    AbuseFlags flags = door.engine.flags();
+    Stream<FlaggedClient> crowd =
+        LongStream.range(1, AbuseFlags.MAX_STANDING + 4)
+            .mapToObj(i -> FlaggedClient.of(new IpAddress(i << 32 | i, 0)));
+    assertThat(flag(crowd).size()).isEqualTo(AbuseFlags.MAX_STANDING);
     assertThat(flags.turnedAway()).isEqualTo(3);
     door.pass(Duration.ofMinutes(5));
     flags.sweep(door.nanos());
-    assertThat(events).extracting(Event::effect).hasSize(42).containsOnly("flagged", "expired");
+    assertThat(events)
+        .extracting(StateChangeEvent::effect)
+        .hasSize(42)
+        .containsOnly("flagged", "expired");
     assertThat(events.get(0).trigger()).endsWith("/64: it hammers /login");
     assertThat(events.get(20).trigger()).isEqualTo("99980 more at the same moment");
     assertThat(flag(USUAL)).hasSize(1);

@@ -5,7 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.breaker.BreakerState;
-import dev.weir.breaker.Outcome;
+import dev.weir.breaker.CallOutcome;
 import dev.weir.engine.Door.Call;
 import org.junit.jupiter.api.Test;
 
@@ -65,7 +65,8 @@ class BreakersTest extends ThroughEachStore {
     door.passes(10, get("/a"));
     door.send(get("/b")).hangUp();
     assertThat(state(door)).isEqualTo(BreakerState.CLOSED);
-    assertThat(door.send(get("/c")).ticket.outcomeOf(500)).isEqualTo(Outcome.SUCCESS);
+    assertThat(door.send(get("/c")).ticket.outcomeOf(AttemptResult.response(500, 0)))
+        .isEqualTo(CallOutcome.SUCCESS);
     door.send(get("/d")).answer(429);
     assertThat(state(door)).isEqualTo(BreakerState.OPEN);
   }
@@ -116,7 +117,9 @@ class BreakersTest extends ThroughEachStore {
     door.send(get("/inbox")).answer(429);
     assertThat(state(door)).isEqualTo(BreakerState.CLOSED);
 
-    door.send(get("/feed")).ticket.attemptEnded(Outcome.FAILURE, 1000, door.nanos());
+    door.send(get("/feed"))
+        .ticket
+        .attemptEnded(AttemptResult.of(AttemptResult.Cause.BROKEN, 1000), door.nanos());
 
     assertThat(door.passes(1, get("/chat"))).isZero();
     assertThat(door.passes(1, get("/inbox"))).isEqualTo(1);

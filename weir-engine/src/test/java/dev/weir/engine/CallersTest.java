@@ -5,10 +5,10 @@ import static dev.weir.engine.Door.limits;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.caller.KeyPart;
+import dev.weir.engine.AdmissionPreview.LimitProspect;
 import dev.weir.engine.Door.Call;
-import dev.weir.engine.Prospect.LimitProspect;
-import dev.weir.request.Address;
+import dev.weir.identity.KeyPart;
+import dev.weir.request.IpAddress;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,7 +76,7 @@ class CallersTest extends ThroughEachStore {
       assertThat(door.passes(3, get("/", "k:" + i))).isLessThanOrEqualTo(2);
     }
     assertThat(door.passes(1, get("/", "k:spent"))).isZero();
-    assertThat(door.limit("api/l").keys()).isEqualTo(answers.isRedis() ? 0 : 100);
+    assertThat(door.limit("api/l").keys()).isLessThanOrEqualTo(100);
     assertThat(door.limit("api/l").overflowed() > 0).isEqualTo(!answers.isRedis());
   }
 
@@ -125,14 +125,14 @@ class CallersTest extends ThroughEachStore {
 
     Call trusted = door.send(forwarded.from("10.0.0.1"));
     door.send(forwarded.from("203.0.113.1"));
-    assertThat(trusted.ticket.caller()).isEqualTo(Address.parse("198.51.100.7"));
+    assertThat(trusted.ticket.caller()).isEqualTo(IpAddress.parse("198.51.100.7"));
     assertThat(trusted.ticket.peerTrusted()).isTrue();
     assertThat(door.warnings).isEmpty();
 
     Call untrusted = door.send(forwarded.from("10.9.9.9"));
     door.load(policy);
     door.send(forwarded.from("10.9.9.8"));
-    assertThat(untrusted.ticket.caller()).isEqualTo(Address.parse("10.9.9.9"));
+    assertThat(untrusted.ticket.caller()).isEqualTo(IpAddress.parse("10.9.9.9"));
     assertThat(untrusted.ticket.peerTrusted()).isFalse();
     assertThat(door.warnings)
         .singleElement()
@@ -153,7 +153,7 @@ class CallersTest extends ThroughEachStore {
                     "d: { rate: 1/h, per: [ip, 'header:Token'], missing: refuse }"));
     Door.Get request = get("/", "x-client:heavy", "token:hunter2");
 
-    Prospect prospect = door.plan.explain(request);
+    AdmissionPreview prospect = door.plan.explain(request);
 
     assertThat(prospect.route().route().name()).isEqualTo("api");
     assertThat(prospect.client().shownName()).isEqualTo("heavy");

@@ -5,7 +5,7 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.limit.Charge;
-import dev.weir.limit.Store;
+import dev.weir.limit.CounterStore;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import java.time.Duration;
@@ -19,13 +19,13 @@ class DisagreeingNodesTest {
   private final Random random = new Random(3);
   private Door door;
 
-  private Plan node(String policy, Store store) throws PolicyException {
+  private CompiledPolicy node(String policy, CounterStore store) throws PolicyException {
     return new Engine(door.clock)
         .apply(PolicyLoader.load(policy, "weir.yaml", name -> null).policy(), store);
   }
 
   /** Spreads the requests over the nodes at random, and gives how many each passed. */
-  private int[] run(int seconds, int perSecond, Plan... nodes) {
+  private int[] run(int seconds, int perSecond, CompiledPolicy... nodes) {
     int[] passed = new int[nodes.length];
     for (int i = 0; i < seconds * perSecond; i++) {
       int node = random.nextInt(nodes.length);
@@ -41,7 +41,7 @@ class DisagreeingNodesTest {
   void aColdNodeNeitherSlowsTheFleetNorAddsToItsRate(String algorithm) throws Exception {
     String policy = Door.limits("l: { rate: 20/s, warm_up: 20s, algorithm: " + algorithm + " }");
     door = new Door(Door.Answers.FROM_REDIS, policy);
-    Plan warm = door.plan;
+    CompiledPolicy warm = door.plan;
     run(20, 1, warm);
     run(2, 100, warm);
     int[] passed = run(4, 100, node(policy, door.store), warm);
@@ -52,21 +52,26 @@ class DisagreeingNodesTest {
   @Test
   void aColdNodeTakesOnlyItsShareOfOneCounterButAllOfAKeys() throws Exception {
     door = new Door(Door.Answers.AT_ONCE, Door.limits());
-    Store fourNodes =
-        new Store() {
+    CounterStore fourNodes =
+        new CounterStore() {
           @Override
           public boolean charge(Charge[] charges, int count, long now, Listener listener) {
-            return Store.memory().charge(charges, count, now, listener);
+            return CounterStore.memory().charge(charges, count, now, listener);
           }
 
           @Override
           public void giveBack(Charge charge, long now) {
-            Store.memory().giveBack(charge, now);
+            CounterStore.memory().giveBack(charge, now);
           }
 
           @Override
           public void settle(Charge charge, long cost, long now) {
-            Store.memory().settle(charge, cost, now);
+            CounterStore.memory().settle(charge, cost, now);
+          }
+
+          @Override
+          public void adjust(Charge charge, long permits, long now) {
+            CounterStore.memory().adjust(charge, permits, now);
           }
 
           @Override
@@ -84,8 +89,8 @@ class DisagreeingNodesTest {
   @ValueSource(strings = {"sliding-window", "fixed-window", "token-bucket"})
   void aNodeThatStartsDuringASaleJoinsTheSurgeAndLeavesWithIt(String algorithm) throws Exception {
     String policy = surge("algorithm: " + algorithm);
-    Plan first = startSale(policy);
-    Plan newcomer = node(policy, door.store);
+    CompiledPolicy first = startSale(policy);
+    CompiledPolicy newcomer = node(policy, door.store);
     int[] passed = run(4, 200, first, newcomer);
     assertThat(level(newcomer)).isEqualTo(3);
     assertThat(passed[1]).isGreaterThan(25);
@@ -99,7 +104,7 @@ class DisagreeingNodesTest {
   @Test
   void aSurgeDoesNotOutlastTheOnlyNodeThatSawTheCrowd() throws Exception {
     startSale(surge("burst: 10"));
-    Plan newcomer = node(surge("burst: 10"), door.store);
+    CompiledPolicy newcomer = node(surge("burst: 10"), door.store);
     run(1, 10, newcomer);
     assertThat(level(newcomer)).isEqualTo(3);
     run(4, 10, newcomer);
@@ -108,8 +113,8 @@ class DisagreeingNodesTest {
 
   @Test
   void troubleOnOneNodeEndsTheSurgeOnAll() throws Exception {
-    Plan first = startSale(surge("burst: 10"));
-    Plan newcomer = node(surge("burst: 10"), door.store);
+    CompiledPolicy first = startSale(surge("burst: 10"));
+    CompiledPolicy newcomer = node(surge("burst: 10"), door.store);
     for (int i = 0; i < 300; i++) {
       door.plan = i % 3 == 0 ? first : newcomer;
       door.send(anyone()).answer(i % 3 == 0 ? 200 : 500);
@@ -122,8 +127,8 @@ class DisagreeingNodesTest {
 
   @Test
   void anIdleNodesOldTroubleHoldsNobodyBack() throws Exception {
-    Plan first = startSale(surge("burst: 10"));
-    Plan drained = node(surge("burst: 10"), door.store);
+    CompiledPolicy first = startSale(surge("burst: 10"));
+    CompiledPolicy drained = node(surge("burst: 10"), door.store);
     door.plan = drained;
     for (int i = 0; i < 20; i++) {
       door.send(anyone()).answer(500);
@@ -139,8 +144,8 @@ class DisagreeingNodesTest {
 
   @Test
   void aLimitThatEachNodeCountsForItselfFollowsNobody() throws Exception {
-    Plan first = startSale(surge("scope: node"));
-    Plan newcomer = node(surge("scope: node"), door.store);
+    CompiledPolicy first = startSale(surge("scope: node"));
+    CompiledPolicy newcomer = node(surge("scope: node"), door.store);
     run(2, 200, first, newcomer);
     assertThat(level(first)).isEqualTo(3);
     assertThat(level(newcomer)).isEqualTo(1);
@@ -150,9 +155,9 @@ class DisagreeingNodesTest {
     return Door.limits("l: { rate: 10/s, surge: { rate: 30/s, window: 2s }, " + more + " }");
   }
 
-  private Plan startSale(String policy) {
+  private CompiledPolicy startSale(String policy) {
     door = new Door(Door.Answers.FROM_REDIS, policy);
-    Plan first = door.plan;
+    CompiledPolicy first = door.plan;
     run(8, 10, first);
     run(4, 100, first);
     assertThat(level(first)).isEqualTo(3);
@@ -163,7 +168,7 @@ class DisagreeingNodesTest {
     return get("/").from("10.0." + random.nextInt(250) + "." + random.nextInt(250));
   }
 
-  private double level(Plan node) {
+  private double level(CompiledPolicy node) {
     double level = node.limits().get(0).scale().level(door.nanos());
     door.pass(Duration.ZERO);
     return level;

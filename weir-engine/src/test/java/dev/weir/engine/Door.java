@@ -1,12 +1,12 @@
 package dev.weir.engine;
 
 import dev.weir.limit.Charge;
-import dev.weir.limit.Store;
+import dev.weir.limit.CounterStore;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.redis.ClockedStore;
-import dev.weir.request.Address;
-import dev.weir.request.Request;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestView;
 import dev.weir.time.FakeClock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import java.util.PriorityQueue;
 import java.util.function.IntPredicate;
 
 /** An engine on a fake clock, with a lane that runs only when the test says so. */
-final class Door implements Lane {
+final class Door implements Scheduler {
   /** How the store answers. */
   enum Answers {
     AT_ONCE,
@@ -42,9 +42,10 @@ final class Door implements Lane {
    *
    * @param headers each as {@code name:value}, with the name in lower case
    */
-  record Get(String method, String target, Address peer, List<String> headers) implements Request {
+  record Get(String method, String target, IpAddress peer, List<String> headers)
+      implements RequestView {
     Get from(String address) {
-      return new Get(method, target, Address.parse(address), headers);
+      return new Get(method, target, IpAddress.parse(address), headers);
     }
 
     Get as(String other) {
@@ -71,7 +72,7 @@ final class Door implements Lane {
     Ticket.Step step;
     int advances;
 
-    private Call(Request request) {
+    private Call(RequestView request) {
       ticket = plan.open(request, Door.this, this);
       run();
     }
@@ -93,7 +94,7 @@ final class Door implements Lane {
     /** The upstream answers, if the request reached it, and the request ends. */
     Call answer(int status) {
       if (forwarded()) {
-        ticket.attemptEnded(ticket.outcomeOf(status), 1000, nanos());
+        ticket.attemptEnded(AttemptResult.response(status, 1000), nanos());
       }
       ticket.finish(forwarded() ? status : 429, nanos());
       return this;
@@ -114,12 +115,12 @@ final class Door implements Lane {
 
   final FakeClock clock = new FakeClock();
   final List<String> warnings = new ArrayList<>();
-  Plan plan;
+  CompiledPolicy plan;
 
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
   final Engine engine;
-  final Store store;
+  final CounterStore store;
   private long order;
 
   Door(Answers answers, String policy) {
@@ -144,13 +145,13 @@ final class Door implements Lane {
             : lateStore(
                 answers.isRedis()
                     ? SERVERS.computeIfAbsent(answers, Door::startRedis).reset(clock)
-                    : Store.memory(),
+                    : CounterStore.memory(),
                 fails);
     load(policy);
   }
 
   static Get get(String target, String... headers) {
-    return new Get("GET", target, Address.parse("203.0.113.1"), Arrays.asList(headers));
+    return new Get("GET", target, IpAddress.parse("203.0.113.1"), Arrays.asList(headers));
   }
 
   /** A policy whose one route, {@code api}, has these limits. */
@@ -167,19 +168,19 @@ final class Door implements Lane {
   }
 
   /** Starts a request, and runs nothing else. */
-  Call open(Request request) {
+  Call open(RequestView request) {
     return new Call(request);
   }
 
   /** Starts a request, and runs all that takes no time. */
-  Call send(Request request) {
+  Call send(RequestView request) {
     Call call = open(request);
     pass(Duration.ZERO);
     return call;
   }
 
   /** Sends requests one by one, and counts those that are forwarded or are left waiting. */
-  int passes(int requests, Request request) {
+  int passes(int requests, RequestView request) {
     int passed = 0;
     for (int i = 0; i < requests; i++) {
       Call call = send(request);
@@ -195,7 +196,7 @@ final class Door implements Lane {
     return passes(requests, get("/"));
   }
 
-  LimitPlan limit(String fullName) {
+  CompiledLimit limit(String fullName) {
     return plan.limits().stream()
         .filter(limit -> limit.limit().fullName().equals(fullName))
         .findAny()
@@ -244,8 +245,8 @@ final class Door implements Lane {
     return redis;
   }
 
-  private Store lateStore(Store counts, IntPredicate fails) {
-    return new Store() {
+  private CounterStore lateStore(CounterStore counts, IntPredicate fails) {
+    return new CounterStore() {
       private int calls;
 
       @Override
@@ -263,6 +264,11 @@ final class Door implements Lane {
       @Override
       public void settle(Charge charge, long cost, long now) {
         counts.settle(charge, cost, now);
+      }
+
+      @Override
+      public void adjust(Charge charge, long permits, long now) {
+        counts.adjust(charge, permits, now);
       }
     };
   }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.Ticket.Reason;
 import dev.weir.engine.Ticket.Step;
-import dev.weir.route.Rewrite;
+import dev.weir.route.PathRewrite;
 import org.junit.jupiter.api.Test;
 
 class FallingBackTest extends ThroughEachStore {
@@ -94,8 +94,8 @@ class FallingBackTest extends ThroughEachStore {
     Door door = route(FALLBACK + BREAKER + "methods: POST, limits: { l: { rate: 0/h } }");
     Ticket first = delivery(door, "/a/X?q");
     assertThat(first.advance(door.nanos())).isEqualTo(Step.FORWARD);
-    assertThat(first.target(Rewrite.of("/b/{id}"))).isEqualTo("/b/X?q");
-    first.attemptEnded(first.outcomeOf(500), 1, door.nanos());
+    assertThat(first.target(PathRewrite.of("/b/{id}"))).isEqualTo("/b/X?q");
+    first.attemptEnded(AttemptResult.response(500, 1), door.nanos());
     Ticket second = delivery(door, "/moved");
     assertThat(second.advance(door.nanos())).isEqualTo(Step.REFUSE);
     assertThat(second.reason()).isEqualTo(Reason.BREAKER_OPEN);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.scale.Learned;
+import dev.weir.scale.LearnedRate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LearningFleetTest {
   private static final long STEP_MILLIS = 300_000;
 
-  private final List<Plan> nodes = new ArrayList<>();
+  private final List<CompiledPolicy> nodes = new ArrayList<>();
   private Door door;
   private String policy;
 
@@ -43,7 +43,7 @@ class LearningFleetTest {
     door.pass(Duration.ofMillis(STEP_MILLIS - millis % STEP_MILLIS));
   }
 
-  private Learned learned(int node) {
+  private LearnedRate learned(int node) {
     return nodes.get(node).limits().get(0).learned();
   }
 

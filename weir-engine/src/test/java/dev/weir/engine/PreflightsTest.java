@@ -29,6 +29,18 @@ class PreflightsTest extends ThroughEachStore {
   }
 
   @Test
+  void aRateOfZeroRefusesItUnlessWeirItselfResponds() {
+    Door door =
+        door(
+            """
+            limits: { closed: { rate: 0/s } }
+            routes: { own: { path: /own, cors: { origins: "*" } }, rest: {} }
+            """);
+    assertThat(door.send(preflight("/", "PUT")).refusers()).containsExactly("closed");
+    assertThat(door.passes(1, preflight("/own", "PUT"))).isOne();
+  }
+
+  @Test
   void onARouteWithoutLimitsItMeetsNone() {
     assertThat(door("preflights: 1/min\nroutes: { a: {} }").passes(5, preflight("/", "PUT")))
         .isEqualTo(5);
@@ -36,7 +48,8 @@ class PreflightsTest extends ThroughEachStore {
 
   @Test
   void whatOnlyLooksLikeAPreflightIsCharged() {
-    Door door = door(Door.limits("l: { rate: 0/h }"));
+    Door door = door(Door.limits("l: { rate: 1/h }"));
+    assertThat(door.passes(1)).isOne();
     assertThat(door.passes(1, preflight("/", "PUT", "content-length:0"))).isOne();
     assertThat(
             List.of(

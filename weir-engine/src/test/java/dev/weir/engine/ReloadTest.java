@@ -4,8 +4,8 @@ import static dev.weir.engine.Door.get;
 import static dev.weir.engine.Door.limits;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.engine.CompiledLimit.Result;
 import dev.weir.engine.Door.Call;
-import dev.weir.engine.LimitPlan.Result;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,17 +69,15 @@ class ReloadTest extends ThroughEachStore {
   }
 
   @Test
-  void aRemovedLimitIsForgottenExceptByRedis() {
+  void aRemovedLimitComesBackWithItsCounts() {
     Door door = door(limits("l: { rate: 2/h }"));
     door.passes(5);
     door.load(limits());
     assertThat(door.plan.notes())
-        .containsExactly(
-            answers == Door.Answers.AT_ONCE
-                ? "limit api/l is gone, with its counts"
-                : "limit api/l is gone; its counts stay in the store until they run out");
+        .containsExactly("limit api/l is gone; its counts are kept until they expire");
+    door.load(limits("other: { rate: 1/s }"));
     door.load(limits("l: { rate: 2/h }"));
-    assertThat(door.passes(5)).isEqualTo(answers.isRedis() ? 0 : 2);
+    assertThat(door.passes(5)).isZero();
   }
 
   @Test

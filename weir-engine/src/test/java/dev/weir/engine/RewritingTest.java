@@ -3,8 +3,8 @@ package dev.weir.engine;
 import static dev.weir.engine.Door.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.request.Target;
-import dev.weir.route.Rewrite;
+import dev.weir.request.RequestTarget;
+import dev.weir.route.PathRewrite;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -24,7 +24,7 @@ class RewritingTest {
     }
     return call.refused()
         ? call.ticket.reason().name()
-        : call.ticket.target(Rewrite.of(call.ticket.route().route().shaping()));
+        : call.ticket.target(PathRewrite.of(call.ticket.route().route().shaping()));
   }
 
   @ParameterizedTest
@@ -121,18 +121,18 @@ class RewritingTest {
       String stripped = sent(strip, target);
       if (byPattern.startsWith("/")) {
         rewritten++;
-        assertThat(Target.parse(byPattern).path(true))
+        assertThat(RequestTarget.parse(byPattern).path(true))
             .as(target)
-            .isEqualTo("/safe" + Target.parse(target).path(true).replaceFirst("^/$", ""));
+            .isEqualTo("/safe" + RequestTarget.parse(target).path(true).replaceFirst("^/$", ""));
       }
       if (byRegex.startsWith("/")) {
-        assertThat(Target.parse(byRegex).forwarded()).as(target).startsWith("/safe");
+        assertThat(RequestTarget.parse(byRegex).forwarded()).as(target).startsWith("/safe");
         assertThat(byRegex.replaceFirst("[^?]*", "")).isEqualTo(target.replaceFirst("[^?]*", ""));
       }
       if (stripped.startsWith("/")) {
-        assertThat(("/a" + Target.parse(stripped).path()).replaceFirst("/$", ""))
+        assertThat(("/a" + RequestTarget.parse(stripped).path()).replaceFirst("/$", ""))
             .as(target)
-            .isEqualTo(Target.parse(target).path());
+            .isEqualTo(RequestTarget.parse(target).path());
       }
     }
     assertThat(rewritten).isGreaterThan(5000);

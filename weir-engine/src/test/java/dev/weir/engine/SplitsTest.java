@@ -4,7 +4,7 @@ import static dev.weir.engine.Door.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.weir.request.Request;
+import dev.weir.request.RequestView;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -27,7 +27,7 @@ class SplitsTest {
             .formatted(weights));
   }
 
-  private static String side(Door door, Request request) {
+  private static String side(Door door, RequestView request) {
     Ticket ticket = door.send(request).ticket;
     return ticket.route().route().to().get(ticket.splitIndex()).upstream();
   }

@@ -57,7 +57,7 @@ class SurgeTest {
   /** Latencies are spread widely about their median. */
   private void answer(Call call, int status, double millis) {
     long nanos = (long) (millis * 1e6 * Math.exp(random.nextGaussian() * 0.7));
-    call.ticket.attemptEnded(call.ticket.outcomeOf(status), nanos, door.nanos());
+    call.ticket.attemptEnded(AttemptResult.response(status, nanos), door.nanos());
     call.ticket.finish(status, door.nanos());
   }
 
@@ -228,9 +228,9 @@ class SurgeTest {
   @Test
   void inShadowItChangesOnlyWhatIsReported() {
     startSale("", SURGE + ", mode: shadow");
-    long before = door.limit("api/l").decisions(LimitPlan.Result.SHADOW_REFUSED);
+    long before = door.limit("api/l").decisions(CompiledLimit.Result.SHADOW_REFUSED);
     assertThat(run(10, sale, ordinary)).isEqualTo(150);
-    assertThat(door.limit("api/l").decisions(LimitPlan.Result.SHADOW_REFUSED) - before)
+    assertThat(door.limit("api/l").decisions(CompiledLimit.Result.SHADOW_REFUSED) - before)
         .isBetween(280L, 340L);
   }
 

@@ -32,7 +32,7 @@ class ThreadsTest {
     ExecutorService pool = Executors.newFixedThreadPool(8);
     List<Future<Integer>> results = new ArrayList<>();
     for (int thread = 0; thread < 8; thread++) {
-      Lane lane = new Door(Door.Answers.AT_ONCE, text);
+      Scheduler lane = new Door(Door.Answers.AT_ONCE, text);
       results.add(
           pool.submit(
               () -> {

@@ -23,8 +23,8 @@ class TokenFloodTest {
   /** Holds each verifying thread as it hands over its result, so that the queue fills. */
   private volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
 
-  private final Lane lane =
-      new Lane() {
+  private final Scheduler lane =
+      new Scheduler() {
         @Override
         public long nanos() {
           return 0;
@@ -50,14 +50,14 @@ class TokenFloodTest {
         Door.limits("user: { per: 'claim:sub', rate: 5/h, missing: skip }")
             + "jwt: { secret: %s, issuer: any, audience: any, require_exp: false }"
                 .formatted(SECRET);
-    Plan plan =
+    CompiledPolicy plan =
         new Engine(new FakeClock()).apply(PolicyLoader.load(policy, "p", name -> null).policy());
     assertThat(decide(send(plan, token("ann"), "10.0.0.1")).remainingAt(0)).isEqualTo(4);
 
     gate = new CompletableFuture<>();
     Ticket last = null;
     for (int i = 0; i < 3000 || steps.isEmpty(); i++) {
-      last = send(plan, "junk.junk." + i, "10.0.0.1");
+      last = send(plan, "eyJhbGciOiJIUzI1NiJ9.junk." + i, "10.0.0.1");
     }
     while (decideNow(last) == Ticket.Step.PENDING) {
       last = send(plan, token("mallory"), "10.0.0.1");
@@ -74,7 +74,7 @@ class TokenFloodTest {
     assertThat(gone.advance(0)).isEqualTo(Ticket.Step.PENDING);
   }
 
-  private Ticket send(Plan plan, String token, String address) {
+  private Ticket send(CompiledPolicy plan, String token, String address) {
     Ticket ticket =
         plan.open(Door.get("/", "authorization:" + token).from(address), lane, () -> {});
     ticket.advance(0);

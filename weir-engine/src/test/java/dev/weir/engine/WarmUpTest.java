@@ -152,7 +152,7 @@ class WarmUpTest {
     assertThat(door.plan.explain(get("/")).limits()).hasSize(1);
     door.pass(ofSeconds(5));
     assertThat(door.passes(50)).isEqualTo(50);
-    assertThat(door.limit("/warm_up/api/l").decisions(LimitPlan.Result.SHADOW_REFUSED))
+    assertThat(door.limit("/warm_up/api/l").decisions(CompiledLimit.Result.SHADOW_REFUSED))
         .isEqualTo(40);
   }
 }

@@ -11,11 +11,13 @@ import dev.weir.time.FakeClock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -253,6 +255,33 @@ class GuardTest {
           .isInstanceOf(BadPolicyException.class)
           .hasMessageContaining("guards calls by route 'it'");
       assertThat(verdict(guard)).isEqualTo("RATE_LIMITED");
+    }
+  }
+
+  @Test
+  void aLimitThatIsLostInPlaceWaitsWhileOneThatIsRenamedAwayGoesAndKeepsItsCounts()
+      throws IOException {
+    String bare = "routes:\n  it:\n    in_code: true\n";
+    String limited = bare + "    limits: { a: { rate: 1/h } }\n";
+    Path file = Files.writeString(folder.resolve("weir.yaml"), limited);
+    List<String> log = new CopyOnWriteArrayList<>();
+    java.util.logging.Logger logger = java.util.logging.Logger.getLogger("dev.weir");
+    logger.setFilter(entry -> log.add(entry.getMessage()));
+    try (Weir weir = Weir.builder().clock(clock).load(file)) {
+      Guard guard = weir.guard("it");
+      verdict(guard);
+      Files.writeString(file, bare);
+      Await.until("it is seen", () -> log.toString().contains("has lost limit it/a"));
+      assertThat(verdict(guard)).isEqualTo("RATE_LIMITED");
+
+      Path next = Files.writeString(folder.resolve("next"), bare + "    priority: 1\n");
+      Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+      Await.until("the rename applies", () -> verdict(guard).equals("ran"));
+      Files.writeString(file, limited);
+      weir.reload();
+      assertThat(verdict(guard)).isEqualTo("RATE_LIMITED");
+    } finally {
+      logger.setFilter(null);
     }
   }
 

@@ -26,7 +26,8 @@ class JwtKeysTest {
 
   @Test
   void anySkipsThatCheckAlone() {
-    Jwt jwt = Policies.policy("jwt: { " + SECRET + ", issuer: id, audience: any }").clients().jwt();
+    JwtSettings jwt =
+        Policies.policy("jwt: { " + SECRET + ", issuer: id, audience: any }").clients().jwt();
     assertThat(jwt.issuers()).containsExactly("id");
     assertThat(jwt.audiences()).isEmpty();
     assertThat(jwt.requiresExpiry()).isTrue();

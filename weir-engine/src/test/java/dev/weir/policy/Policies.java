@@ -58,7 +58,7 @@ final class Policies {
     }
   }
 
-  private static List<String> lines(List<Problem> problems) {
+  private static List<String> lines(List<PolicyProblem> problems) {
     return problems.stream().map(problem -> problem.toString().replace("weir.yaml:", "")).toList();
   }
 }

@@ -8,12 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.weir.breaker.BreakerSettings;
-import dev.weir.breaker.Trigger;
+import dev.weir.breaker.BreakerTrigger;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Period;
 import dev.weir.limit.Rate;
-import dev.weir.policy.Serving.Endpoint;
-import dev.weir.request.Network;
+import dev.weir.policy.ServerSettings.Endpoint;
+import dev.weir.request.IpNetwork;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -43,21 +43,22 @@ class PolicyLoaderTest {
     Policy policy = policy("routes: { api: { to: 'http://backend' } }");
     assertThat(policy.serving())
         .isEqualTo(
-            new Serving(
-                List.of(new Serving.Listener(new Endpoint("0.0.0.0", 8080), List.of(), false)),
+            new ServerSettings(
+                List.of(
+                    new ServerSettings.Listener(new Endpoint("0.0.0.0", 8080), List.of(), false)),
                 0,
-                Serving.Transport.AUTO,
-                new Serving.Admin(new Endpoint("127.0.0.1", 9901), false, null),
+                ServerSettings.Transport.AUTO,
+                new ServerSettings.Admin(new Endpoint("127.0.0.1", 9901), false, null),
                 null,
-                new Serving.Shutdown(Duration.ZERO, seconds(20)),
-                new Serving.CallerTimeouts(seconds(10), seconds(60), seconds(75)),
+                new ServerSettings.Shutdown(Duration.ZERO, seconds(20)),
+                new ServerSettings.CallerTimeouts(seconds(10), seconds(60), seconds(75)),
                 100 << 20,
                 64 << 10,
                 50_000,
                 256,
-                Set.of(Serving.HeaderStyle.X_RATELIMIT),
+                Set.of(ServerSettings.HeaderStyle.X_RATELIMIT),
                 null,
-                Observing.NONE));
+                TelemetrySettings.NONE));
     assertThat(policy.maxKeys()).isEqualTo(1_000_000);
     assertThat(policy.trustedProxies()).isEqualTo(TrustedProxies.NONE);
     assertThat(policy.upstreams().values())
@@ -74,7 +75,7 @@ class PolicyLoaderTest {
                 new Upstream.Retries(1, 0.1),
                 new Upstream.Connections(Integer.MAX_VALUE, 10_000),
                 Upstream.Protocol.AUTO,
-                Tls.Client.DEFAULT,
+                TlsSettings.Client.DEFAULT,
                 new Upstream.Dns(List.of(), null, seconds(30)),
                 null,
                 null));
@@ -86,24 +87,24 @@ class PolicyLoaderTest {
   void theTopLevelIsReadAsWritten() {
     assertThat(SHOP.serving())
         .isEqualTo(
-            new Serving(
+            new ServerSettings(
                 List.of(
-                    new Serving.Listener(new Endpoint("0.0.0.0", 8080), List.of(), false),
-                    new Serving.Listener(new Endpoint("::1", 8443), List.of(), false)),
+                    new ServerSettings.Listener(new Endpoint("0.0.0.0", 8080), List.of(), false),
+                    new ServerSettings.Listener(new Endpoint("::1", 8443), List.of(), false)),
                 4,
-                Serving.Transport.EPOLL,
-                new Serving.Admin(new Endpoint("127.0.0.1", 9902), true, "local-only"),
+                ServerSettings.Transport.EPOLL,
+                new ServerSettings.Admin(new Endpoint("127.0.0.1", 9902), true, "local-only"),
                 null,
-                new Serving.Shutdown(seconds(5), seconds(25)),
-                new Serving.CallerTimeouts(seconds(5), seconds(30), seconds(120)),
+                new ServerSettings.Shutdown(seconds(5), seconds(25)),
+                new ServerSettings.CallerTimeouts(seconds(5), seconds(30), seconds(120)),
                 10 << 20,
                 32 << 10,
                 2000,
                 256,
-                Set.of(Serving.HeaderStyle.values()),
+                Set.of(ServerSettings.HeaderStyle.values()),
                 null,
-                Observing.NONE));
-    assertThat(SHOP.trustedProxies().networks()).containsExactly(Network.parse("10.0.0.0/24"));
+                TelemetrySettings.NONE));
+    assertThat(SHOP.trustedProxies().networks()).containsExactly(IpNetwork.parse("10.0.0.0/24"));
     assertThat(SHOP.upstreams().get("shop").servers())
         .extracting(Upstream.Server::url)
         .containsExactly(
@@ -157,14 +158,14 @@ class PolicyLoaderTest {
                     "rate: 5/s, burst: 2, plans: { a: 9/s, b: { rate: 9/s, burst: 3 }, c: unlimited, d: 0/s }")
                 .plans())
         .containsExactly(
-            entry("a", new Allowance(new Rate(9, second, 9))),
-            entry("b", new Allowance(new Rate(9, second, 3))),
-            entry("c", Allowance.UNLIMITED),
-            entry("d", new Allowance(new Rate(0, second, 0))));
+            entry("a", new RateOverride(new Rate(9, second, 9))),
+            entry("b", new RateOverride(new Rate(9, second, 3))),
+            entry("c", RateOverride.UNLIMITED),
+            entry("d", new RateOverride(new Rate(0, second, 0))));
     assertThat(limit("rate: 5/s, algorithm: leaky-bucket, wait: 1s, plans: { a: 9/s }").plans())
-        .containsExactly(entry("a", new Allowance(new Rate(9, second, 1))));
+        .containsExactly(entry("a", new RateOverride(new Rate(9, second, 1))));
     assertThat(limit("in_flight: 1, plans: { a: 6 }").plans())
-        .containsExactly(entry("a", new Allowance(Rate.inFlight(6))));
+        .containsExactly(entry("a", new RateOverride(Rate.inFlight(6))));
   }
 
   @Test
@@ -175,15 +176,17 @@ class PolicyLoaderTest {
                 + " charge_on: [401, 5xx], mode: shadow, when: { methods: post }, unless: { path: /a }, refusal: { status: 503 }");
     assertThat(limit.timezone()).isEqualTo(ZoneId.of("Asia/Tokyo"));
     assertThat(limit.per())
-        .containsExactly(new Source(Source.Kind.IP, ""), new Source(Source.Kind.HEADER, "X-A"));
+        .containsExactly(
+            new RequestAttribute(RequestAttribute.Kind.IP, ""),
+            new RequestAttribute(RequestAttribute.Kind.HEADER, "X-A"));
     assertThat(limit.missing()).isEqualTo(Limit.Missing.SKIP);
     assertThat(limit.cost()).isEqualTo(2);
     assertThat(limit.chargeOn().ranges())
-        .containsExactly(new Statuses.Range(401, 401), new Statuses.Range(500, 599));
+        .containsExactly(new StatusSet.Range(401, 401), new StatusSet.Range(500, 599));
     assertThat(limit.shadow()).isTrue();
     assertThat(limit.when().methods()).containsExactly("POST");
     assertThat(limit.unless().paths()).containsExactly("/a");
-    assertThat(limit.refusal()).isEqualTo(new Reply(503, Map.of(), null, null));
+    assertThat(limit.refusal()).isEqualTo(new FixedResponse(503, Map.of(), null, null));
   }
 
   @Test
@@ -234,7 +237,7 @@ class PolicyLoaderTest {
     assertThat(heir.limits()).extracting(Limit::fullName).containsExactly("g/all");
     Route rebel = route(policy, "rebel");
     assertThat(rebel.to()).isEmpty();
-    assertThat(rebel.respond()).isEqualTo(new Reply(200, Map.of(), null, "hi"));
+    assertThat(rebel.respond()).isEqualTo(new FixedResponse(200, Map.of(), null, "hi"));
     assertThat(rebel.breaker()).isNull();
     assertThat(rebel.conditions().methods()).containsExactly("POST");
     assertThat(rebel.conditions().headers()).containsOnlyKeys("x-a", "x-b");
@@ -262,11 +265,13 @@ class PolicyLoaderTest {
   @ParameterizedTest
   @ValueSource(strings = {"{}", "true"})
   void aBreakerHasDefaults(String value) {
-    Trigger half = new Trigger(0, 0.5, 0, 0, Duration.ZERO, Duration.ZERO, Duration.ZERO);
+    BreakerTrigger half =
+        new BreakerTrigger(0, 0.5, 0, 0, Duration.ZERO, Duration.ZERO, Duration.ZERO);
     BreakerSettings settings =
         new BreakerSettings(
             new BreakerSettings.TimeWindow(seconds(60)), 20, List.of(half), seconds(60), 1, 3);
-    assertThat(breaker(value)).isEqualTo(new BreakerRule(settings, Statuses.SERVER_ERRORS, null));
+    assertThat(breaker(value))
+        .isEqualTo(new BreakerPolicy(settings, StatusSet.SERVER_ERRORS, null));
   }
 
   @Test
@@ -284,12 +289,12 @@ class PolicyLoaderTest {
                 .settings()
                 .openWhen())
         .containsExactly(
-            new Trigger(0, 0.4, 0.3, 0, none, none, seconds(5)),
-            new Trigger(5, 0, 0, 0, none, none, none),
-            new Trigger(0, 0.07, 1, 0.5, seconds(1), seconds(2), seconds(5)));
+            new BreakerTrigger(0, 0.4, 0.3, 0, none, none, seconds(5)),
+            new BreakerTrigger(5, 0, 0, 0, none, none, none),
+            new BreakerTrigger(0, 0.07, 1, 0.5, seconds(1), seconds(2), seconds(5)));
   }
 
-  private static BreakerRule breaker(String value) {
+  private static BreakerPolicy breaker(String value) {
     return policy("routes: { a: { breaker: " + value + " } }").routes().get(0).breaker();
   }
 
@@ -302,13 +307,13 @@ class PolicyLoaderTest {
 
   @Test
   void aClientHasItsOwnRatesByFullName() {
-    Clients.Client acme = SHOP.clients().known().get("acme");
+    ClientSettings.Client acme = SHOP.clients().known().get("acme");
     assertThat(acme.plan()).isEqualTo("vip");
     assertThat(acme.weight()).isEqualTo(1.5);
     assertThat(acme.rates())
         .containsExactly(
-            entry("quota", new Allowance(Rate.of(9000, Duration.ofHours(1)))),
-            entry("chat/open", new Allowance(Rate.inFlight(8))));
+            entry("quota", new RateOverride(Rate.of(9000, Duration.ofHours(1)))),
+            entry("chat/open", new RateOverride(Rate.inFlight(8))));
   }
 
   @Test

@@ -77,7 +77,7 @@ class PolicyValuesTest {
         "[0:0::1]:80, ::1, 80"
   })
   void anAddressToListenOnIsAPortWithOrWithoutAHost(String text, String host, int port) {
-    assertThat(PolicyValues.listenAddress(text)).isEqualTo(new Serving.Endpoint(host, port));
+    assertThat(PolicyValues.listenAddress(text)).isEqualTo(new ServerSettings.Endpoint(host, port));
   }
 
   @ParameterizedTest

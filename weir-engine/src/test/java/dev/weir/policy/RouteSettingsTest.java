@@ -4,6 +4,7 @@ import static dev.weir.policy.Policies.errors;
 import static dev.weir.policy.Policies.policy;
 import static dev.weir.policy.Policies.warnings;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.limit.Rate;
 import java.time.Duration;
@@ -27,11 +28,31 @@ class RouteSettingsTest {
   @Test
   void aCredentialThatIsKeptFromAFallbackIsAWarningUntilTheEntryNamesIt() {
     String keys = "to: a, set_headers: { X-Token: t }, fallback: { to: b%s }";
+    for (String header : List.of("X-Session", "X-Jwt", "X-Hmac")) {
+      assertThat(warnings(route(keys.formatted("").replace("X-Token", header)))).hasSize(1);
+    }
     assertThat(warnings(route(keys.formatted(""))))
         .singleElement()
         .asString()
         .contains("does not get the route's X-Token");
     assertThat(warnings(route(keys.formatted(", set_headers: { X-Token: '' }")))).isEmpty();
+  }
+
+  @Test
+  void aQueueThatNeitherKeepsNorDropsCredentialsIsAWarning() {
+    String keys = "to: a, fallback: { queue: { QUEUE%s } }";
+    for (String undecided : List.of("", ", keep_headers: [X-Sum, Idempotency-Key]")) {
+      assertThat(warnings(route(keys.formatted(undecided))))
+          .singleElement()
+          .asString()
+          .contains("next fallback", "keep_headers", "drop_headers");
+    }
+    for (String decided : List.of(", keep_headers: Authorization", ", drop_headers: '*'")) {
+      assertThat(warnings(route(keys.formatted(decided)))).isEmpty();
+    }
+    assertThatThrownBy(
+            () -> policy(route(keys.formatted(", keep_headers: Cookie, drop_headers: cookie"))))
+        .hasMessageContaining("'cookie' is in 'keep_headers' too");
   }
 
   @Test
@@ -56,11 +77,12 @@ class RouteSettingsTest {
                 "q",
                 true,
                 List.of("cookie"),
+                List.of(),
                 pace,
                 1_000_000,
                 10,
-                Veil.NONE),
-            new Fallback.Respond(new Reply(200, Map.of(), null, null)));
+                Redactor.NONE),
+            new Fallback.Respond(new FixedResponse(200, Map.of(), null, null)));
     assertThat(route.toString()).doesNotContain("hunter2");
     assertThat(route.maxBufferBytes()).isEqualTo(1 << 20);
   }
@@ -99,18 +121,23 @@ class RouteSettingsTest {
             .routes();
     Route heir = routes.get(0);
     assertThat(heir.shaping())
-        .isEqualTo(new Shaping(null, "/api/v1", Map.of("Host", "a.example", "X-C", "group"), true));
+        .isEqualTo(
+            new RequestTransform(
+                null, "/api/v1", Map.of("Host", "a.example", "X-C", "group"), true, true));
     assertThat(heir.responseHeaders()).isEqualTo(Map.of("x-a", "group", "X-B", "top"));
     assertThat(heir.cors().origins()).containsExactly("https://app.example");
     assertThat(heir.fallbacks()).hasSize(1);
     Route rebel = routes.get(1);
     assertThat(rebel.shaping())
-        .isEqualTo(new Shaping("/c", null, Map.of("Host", "a.example", "x-c", ""), true));
+        .isEqualTo(
+            new RequestTransform("/c", null, Map.of("Host", "a.example", "x-c", ""), true, true));
     assertThat(rebel.cors()).isNull();
     assertThat(rebel.fallbacks()).isEmpty();
     assertThat(routes).map(Route::enabled).containsExactly(false, true);
     assertThat(routes).map(Route::maxBufferBytes).containsExactly(1024L, 2048L);
-    assertThat(routes).map(Route::maintenance).containsOnly(new Reply(503, Map.of(), null, "soon"));
+    assertThat(routes)
+        .map(Route::maintenance)
+        .containsOnly(new FixedResponse(503, Map.of(), null, "soon"));
   }
 
   @ParameterizedTest

@@ -9,7 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.request.Network;
+import dev.weir.request.IpNetwork;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -88,7 +88,7 @@ class SavedFilesTest {
                 .trustedProxies()
                 .networks())
         .containsExactly(
-            Network.parse("::1"), Network.parse("127.0.0.1"), Network.parse("10.0.0.1"));
+            IpNetwork.parse("::1"), IpNetwork.parse("127.0.0.1"), IpNetwork.parse("10.0.0.1"));
     assertThat(policy("refusal: { text: 'see ::1' }").refusal().text()).isEqualTo("see ::1");
   }
 
@@ -105,7 +105,9 @@ class SavedFilesTest {
         """);
     Limit merged = policy.limits().get(2);
     assertThat(merged.rate().count()).isEqualTo(3);
-    assertThat(merged.per()).extracting(Source::kind).containsExactly(Source.Kind.IP);
+    assertThat(merged.per())
+        .extracting(RequestAttribute::kind)
+        .containsExactly(RequestAttribute.Kind.IP);
     assertThat(merged.shadow()).isTrue();
     assertThat(policy.limits().get(3).fullName()).isEqualTo("d");
   }

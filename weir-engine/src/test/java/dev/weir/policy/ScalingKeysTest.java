@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ScalingKeysTest {
   @Test
   void aSurgeNeedsOnlyItsRate() {
-    SurgeRule rule = Policies.limit("rate: 10/s, surge: 1200/min").surge();
+    SurgeSettings rule = Policies.limit("rate: 10/s, surge: 1200/min").surge();
     assertThat(rule.times()).isEqualTo(2);
     assertThat(rule.over()).isEqualTo(3);
     assertThat(rule.window()).isEqualTo(Duration.ofMinutes(1));
@@ -20,7 +20,7 @@ class ScalingKeysTest {
   @Test
   void theBoundsOfLearningAreCountsInTheLimitsPeriod() {
     assertThat(Policies.limit("rate: 100/min, learn: { min: 1/s, max: 1_000 }").learn())
-        .isEqualTo(new LearnRule(60, 1000, null));
+        .isEqualTo(new LearnSettings(60, 1000, null));
   }
 
   @ParameterizedTest

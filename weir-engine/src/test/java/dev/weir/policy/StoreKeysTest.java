@@ -12,7 +12,7 @@ class StoreKeysTest {
       delimiter = '|',
       textBlock =
           """
-          redis: "redis://:hunter2/x@cache"             | 1:17: redis: must have a host
+          redis: "redis://:hunter2/x@cache"             | 1:17: redis: has a '/', '?' or '#' before
           redis: [redis://a, "redis://:hunter2@b"]      | 1:10: redis: must be URLs of one store
           redis: redis://a, ca: ca.pem                  | 1:28: 'ca' is for TLS
           redis: redis://a, prefix: "{shop}"            | 1:36: prefix: may hold

@@ -32,9 +32,9 @@ class UpstreamKeysTest {
     Upstream shop = shop("servers: http://a, dns: { servers: [10.0.0.2, '::1', '[::1]:8600'] }");
     assertThat(shop.dns().servers())
         .containsExactly(
-            new Serving.Endpoint("10.0.0.2", 53),
-            new Serving.Endpoint("::1", 53),
-            new Serving.Endpoint("::1", 8600));
+            new ServerSettings.Endpoint("10.0.0.2", 53),
+            new ServerSettings.Endpoint("::1", 53),
+            new ServerSettings.Endpoint("::1", 8600));
   }
 
   @ParameterizedTest

@@ -2,7 +2,7 @@ package dev.weir.route;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.policy.Conditions;
+import dev.weir.policy.MatchConditions;
 import dev.weir.policy.Route;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,7 +34,7 @@ class RouterPropertiesTest {
               pick(random, "GET", "HEAD", "POST") + " " + PATHS.get(random.nextInt(PATHS.size())),
               pick(random, "host: a.example", "host: b.example", "host: other"),
               pick(random, "x: 1", "x: 2", "y: 1"));
-      Match match = router.find(sent, sent.parsed(), sent.origin());
+      RouteCandidate match = router.find(sent, sent.parsed(), sent.origin());
       assertThat(match == null ? -1 : match.index())
           .as("%s among %s", sent, routes)
           .isEqualTo(naive(routes, sent));
@@ -45,7 +45,9 @@ class RouterPropertiesTest {
   void aRouteThatIsCalledDeadNeverWins(@ForAll long seed) {
     List<Route> routes = routes(new Random(seed), 12);
     Set<String> dead = new HashSet<>();
-    RouteCheck.check(routes).stream().filter(f -> f.isError()).forEach(f -> dead.add(f.route()));
+    RouteConflictCheck.check(routes).stream()
+        .filter(f -> f.isError())
+        .forEach(f -> dead.add(f.route()));
     Router router = new Router(routes);
     for (String path : dead.isEmpty() ? List.<String>of() : PATHS) {
       for (int i = 0; i < 18; i++) {
@@ -54,7 +56,7 @@ class RouterPropertiesTest {
                 List.of("GET ", "POST ", "PUT ").get(i % 3) + path,
                 List.of("host: a.example", "host: b.example", "y: 1").get(i / 3 % 3),
                 i < 9 ? "x: 1" : "y: 1");
-        Match match = router.find(sent, sent.parsed(), sent.origin());
+        RouteCandidate match = router.find(sent, sent.parsed(), sent.origin());
         if (match != null && dead.contains("r" + match.index())) {
           throw new AssertionError(sent + " met r" + match.index() + " among " + routes);
         }
@@ -109,7 +111,7 @@ class RouterPropertiesTest {
         .orElse(-1);
   }
 
-  private static boolean matches(Conditions route, Sent sent) {
+  private static boolean matches(MatchConditions route, Sent sent) {
     String regex =
         route.regex() != null
             ? route.regex()
@@ -125,7 +127,7 @@ class RouterPropertiesTest {
         && (route.headers().isEmpty() || sent.lines().contains("x: 1"));
   }
 
-  private static String sortKey(Conditions route) {
+  private static String sortKey(MatchConditions route) {
     String path = route.regex() != null ? "" : route.paths().get(0);
     String shape =
         Arrays.stream(path.split("/"))

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.weir.policy.Route;
-import dev.weir.route.Explanation.Verdict;
+import dev.weir.route.RouteExplanation.Verdict;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RouterTest {
   static String winner(List<Route> routes, Sent sent) {
-    Match match = new Router(routes).find(sent, sent.parsed(), sent.origin());
+    RouteCandidate match = new Router(routes).find(sent, sent.parsed(), sent.origin());
     return match == null ? null : routes.get(match.index()).name();
   }
 
@@ -102,7 +102,8 @@ class RouterTest {
   })
   void parametersAreDecodedAndSpelledOneWay(String route, String target, String value) {
     Sent sent = Sent.of("GET " + target);
-    Match match = new Router(Routes.of("r " + route)).find(sent, sent.parsed(), sent.origin());
+    RouteCandidate match =
+        new Router(Routes.of("r " + route)).find(sent, sent.parsed(), sent.origin());
     assertThat(match.parameter(sent.parsed(), "x")).isEqualTo(value);
   }
 
@@ -147,9 +148,9 @@ class RouterTest {
   void amongTenThousandRoutesTheIndexOffersOnlyTheRightOne(String form) {
     String[] lines =
         IntStream.range(0, 10_000).mapToObj(i -> "r " + form.formatted(i)).toArray(String[]::new);
-    RouteIndex index = new RouteIndex(Match.ranked(Routes.of(lines)));
+    RouteIndex index = new RouteIndex(RouteCandidate.ranked(Routes.of(lines)));
     String host = (form.contains("*.") ? "www." : "") + "h4711.example";
-    Match first = index.next(host, "/svc4711/7", RouteIndex.START);
+    RouteCandidate first = index.next(host, "/svc4711/7", RouteIndex.START);
     assertThat(first.index()).isEqualTo(4711);
     assertThat(index.next(host, "/svc4711/7", first.rank)).isNull();
   }
@@ -165,7 +166,7 @@ class RouterTest {
             "admin /login @admin.example",
             "far /stock/*");
     Sent sent = Sent.of("GET /login");
-    Explanation why = new Router(routes).explain(sent, sent.parsed(), sent.origin());
+    RouteExplanation why = new Router(routes).explain(sent, sent.parsed(), sent.origin());
     assertThat(why.winner()).isEqualTo(new Verdict("login", "it has a wholly literal path"));
     assertThat(why.others())
         .containsExactly(
@@ -178,7 +179,7 @@ class RouterTest {
   @Test
   void withNoRouteAnExplanationNamesTheNearestPathsFirst() {
     Sent sent = Sent.of("GET /stocks/1");
-    Explanation why =
+    RouteExplanation why =
         new Router(Routes.of("login /login", "stock /stock/*"))
             .explain(sent, sent.parsed(), sent.origin());
     assertThat(why.winner()).isNull();

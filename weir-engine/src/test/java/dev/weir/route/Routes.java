@@ -2,12 +2,12 @@ package dev.weir.route;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
-import dev.weir.policy.Conditions;
-import dev.weir.policy.Conditions.ValueTest;
 import dev.weir.policy.Limit;
+import dev.weir.policy.MatchConditions;
+import dev.weir.policy.MatchConditions.ValueTest;
+import dev.weir.policy.RequestTransform;
 import dev.weir.policy.Route;
-import dev.weir.policy.Shaping;
-import dev.weir.request.Network;
+import dev.weir.request.IpNetwork;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -30,21 +30,21 @@ final class Routes {
     return Arrays.stream(lines).map(Routes::route).toList();
   }
 
-  static Conditions conditions(String words) {
+  static MatchConditions conditions(String words) {
     return route("any " + words).conditions();
   }
 
   private static Route route(String line) {
     String name = line.split(" ")[0];
     List<String> words = Arrays.stream(line.split(" +")).skip(1).toList();
-    Conditions conditions =
-        new Conditions(
+    MatchConditions conditions =
+        new MatchConditions(
             words.stream().filter(word -> word.startsWith("/")).toList(),
             after("~", words).stream().findFirst().orElse(null),
             words.contains("cased"),
             after("@", words),
             Set.copyOf(words.stream().filter(word -> word.matches("[A-Z]+")).toList()),
-            after("ip:", words).stream().map(Network::parse).toList(),
+            after("ip:", words).stream().map(IpNetwork::parse).toList(),
             fields(after("header:", words)),
             fields(after("query:", words)),
             Set.copyOf(after("client:", words)));
@@ -59,7 +59,7 @@ final class Routes {
         limits,
         null,
         List.of(new Route.Share(to, 1)),
-        Shaping.NONE,
+        RequestTransform.NONE,
         null,
         null,
         Map.of(),
@@ -70,7 +70,8 @@ final class Routes {
         false,
         0,
         0,
-        0);
+        0,
+        List.of());
   }
 
   private static List<String> after(String mark, List<String> words) {
@@ -88,9 +89,9 @@ final class Routes {
 
   private static ValueTest test(String value) {
     return switch (value.charAt(0)) {
-      case '*', '!' -> new Conditions.Present(value.equals("*"));
-      case '~' -> new Conditions.Matches(Regexes.compile(value.substring(1), true));
-      default -> new Conditions.Equals(value);
+      case '*', '!' -> new MatchConditions.Present(value.equals("*"));
+      case '~' -> new MatchConditions.Matches(Regexes.compile(value.substring(1), true));
+      default -> new MatchConditions.Equals(value);
     };
   }
 

@@ -1,28 +1,29 @@
 package dev.weir.route;
 
-import dev.weir.request.Address;
-import dev.weir.request.Request;
-import dev.weir.request.Target;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestTarget;
+import dev.weir.request.RequestView;
 import java.util.Iterator;
 import java.util.List;
 
 /** A request for tests, from a line such as {@code GET /a} and header lines. */
-record Sent(String method, String target, Address peer, List<String> lines) implements Request {
+record Sent(String method, String target, IpAddress peer, List<String> lines)
+    implements RequestView {
   static Sent of(String line, String... headers) {
     String[] words = line.split(" ");
-    return new Sent(words[0], words[1], Address.parse("203.0.113.9"), List.of(headers));
+    return new Sent(words[0], words[1], IpAddress.parse("203.0.113.9"), List.of(headers));
   }
 
   Sent from(String address) {
-    return new Sent(method, target, Address.parse(address), lines);
+    return new Sent(method, target, IpAddress.parse(address), lines);
   }
 
-  Target parsed() {
-    return Target.parse(target);
+  RequestTarget parsed() {
+    return RequestTarget.parse(target);
   }
 
-  Origin origin() {
-    return new Origin(peer, false);
+  RequestOrigin origin() {
+    return new RequestOrigin(peer, false);
   }
 
   @Override

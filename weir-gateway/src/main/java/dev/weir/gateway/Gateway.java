@@ -1,46 +1,53 @@
 package dev.weir.gateway;
 
+import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
-import dev.weir.engine.Plan;
-import dev.weir.engine.Stores;
-import dev.weir.event.Event;
-import dev.weir.event.Events;
-import dev.weir.gateway.admin.AdminPaths;
+import dev.weir.engine.SharedStoreHolder;
+import dev.weir.event.EventBus;
+import dev.weir.event.StateChangeEvent;
+import dev.weir.gateway.admin.AdminRouter;
 import dev.weir.gateway.admin.AdminService;
 import dev.weir.gateway.admin.PolicyStatus;
-import dev.weir.gateway.admin.Probes;
+import dev.weir.gateway.admin.ProbeHandlers;
 import dev.weir.gateway.admin.api.AdminApi;
-import dev.weir.gateway.admin.api.Node;
-import dev.weir.gateway.clients.CallerSources;
+import dev.weir.gateway.admin.api.AdminView;
+import dev.weir.gateway.budget.ResourceLimits;
+import dev.weir.gateway.clients.IdentityLoader;
 import dev.weir.gateway.dashboard.Dashboard;
 import dev.weir.gateway.decision.DecisionPort;
-import dev.weir.gateway.fallback.cache.AnswerCache;
-import dev.weir.gateway.fallback.queue.Queues;
-import dev.weir.gateway.listen.Entrance;
-import dev.weir.gateway.loop.Loops;
+import dev.weir.gateway.fallback.cache.ResponseCache;
+import dev.weir.gateway.fallback.queue.QueueRegistry;
+import dev.weir.gateway.listen.CompiledListener;
 import dev.weir.gateway.metrics.AbuseMetrics;
-import dev.weir.gateway.metrics.Meters;
+import dev.weir.gateway.metrics.BudgetMetrics;
+import dev.weir.gateway.metrics.GatewayMeters;
 import dev.weir.gateway.metrics.StoreMetrics;
-import dev.weir.gateway.override.Overlay;
-import dev.weir.gateway.override.Overrides;
-import dev.weir.gateway.proxy.BodyRoom;
-import dev.weir.gateway.proxy.Delivery;
-import dev.weir.gateway.proxy.Site;
-import dev.weir.gateway.proxy.SiteParts;
+import dev.weir.gateway.override.ActiveOverrides;
+import dev.weir.gateway.override.OverrideRegistry;
+import dev.weir.gateway.pipeline.PluginRegistry;
+import dev.weir.gateway.proxy.CompiledConfig;
+import dev.weir.gateway.proxy.ConfigDependencies;
+import dev.weir.gateway.proxy.QueuedWriteDelivery;
 import dev.weir.gateway.telemetry.Telemetry;
-import dev.weir.gateway.tls.Certificates;
-import dev.weir.gateway.upstream.ServerGroup;
-import dev.weir.gateway.upstream.Upstreams;
+import dev.weir.gateway.tls.CertificateLoader;
+import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.upstream.UpstreamRegistry;
 import dev.weir.policy.Policy;
-import dev.weir.policy.Serving;
-import dev.weir.policy.Serving.Endpoint;
+import dev.weir.policy.ServerSettings;
+import dev.weir.policy.ServerSettings.Endpoint;
+import dev.weir.reload.Reload;
+import dev.weir.share.SharedStore;
 import dev.weir.state.StateFiles;
 import dev.weir.time.Clock;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,65 +58,63 @@ public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 
   private final Engine engine;
-  private final Serving startedWith;
-  private final Certificates certificates;
-  private final Loops loops;
-  private final Loops adminLoop;
-  private final Upstreams upstreams;
-  private final AnswerCache cache;
-  private final Queues queues;
-  private final BodyRoom bodyRoom = new BodyRoom();
-  private final Stores stores;
-  private final CallerSources callers;
+  private final ServerSettings startedWith;
+  private final CertificateLoader certificates;
+  private final WorkerLoopGroup loops;
+  private final WorkerLoopGroup adminLoop;
+  private final UpstreamRegistry upstreams;
+  private final ResponseCache cache;
+  private final QueueRegistry queues;
+  private final PluginRegistry plugins;
+  private final SharedStoreHolder stores;
+  private final IdentityLoader callers;
   private final StateFiles state;
-  private final Meters meters;
+  private final GatewayMeters meters;
   private final Telemetry telemetry;
   private final OpenPorts ports;
-  private final AdminPaths adminPaths = new AdminPaths();
+  private final AdminRouter adminPaths = new AdminRouter();
   private final Dashboard dashboard = new Dashboard(adminPaths);
   private final AdminService adminService;
   private final AdminApi adminApi;
-  private final Overrides overrides;
+  private final OverrideRegistry overrides;
   private final Clock clock;
   private volatile Supplier<PolicyStatus> policyStatus = () -> PolicyStatus.UNKNOWN;
-  private List<Entrance> entrances;
+  private final ScheduledExecutorService sweeper =
+      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("weir-sweep", true));
 
   /** The policy without its overrides. */
   private volatile Policy written;
 
-  private volatile Map<String, ServerGroup> groups = Map.of();
-  private volatile Site site;
+  private volatile CompiledConfig site;
   private volatile boolean ready;
 
-  /** While set, the queues may know of routes that the site does not have yet. */
-  private volatile boolean changing;
-
-  private Gateway(Policy policy, Clock clock, Certificates certificates, @Nullable Path stateDir)
+  private Gateway(Policy policy, Clock clock, @Nullable Path stateDir, ResourceLimits limits)
       throws IOException {
     this.clock = clock;
-    this.certificates = certificates;
-    certificates.load(policy);
+    certificates = new CertificateLoader(clock);
     state = new StateFiles(stateDir, clock, LOG::warn);
-    state.check(policy);
-    Telemetry.check(policy, null);
-    entrances = Entrance.of(policy, certificates);
     startedWith = policy.serving();
     int threads = startedWith.threads();
-    int count = threads > 0 ? threads : Runtime.getRuntime().availableProcessors();
-    loops = Loops.start("weir", count, startedWith.transport(), clock);
-    adminLoop = Loops.start("weir-admin", 1, Serving.Transport.NIO, clock);
+    int count = threads > 0 ? threads : ResourceLimits.affordableLoops();
+    loops =
+        WorkerLoopGroup.start("weir", count, startedWith.transport(), limits.forTraffic(), clock);
+    adminLoop =
+        WorkerLoopGroup.start(
+            "weir-admin", 1, ServerSettings.Transport.NIO, limits.forAdmin(), clock);
     engine = new Engine(clock, LOG::warn);
     engine.watchKeys();
     telemetry = new Telemetry(clock, count);
     events().listen(telemetry::changed);
-    callers = new CallerSources(engine.callers(), LOG::warn);
-    upstreams = new Upstreams(loops, adminLoop, certificates, clock, events());
+    callers = new IdentityLoader(engine.callers(), LOG::warn);
+    upstreams = new UpstreamRegistry(loops, adminLoop, certificates, clock, events());
 
-    cache = new AnswerCache(clock);
-    stores = new Stores(clock, events(), LOG::warn);
-    queues = new Queues(Delivery.courier(loops, () -> ready && !changing ? site : null));
+    cache = new ResponseCache(clock);
+    loops.budget().shareMemoryWith(() -> engine.keyMemory().usedBytes() + cache.bytes());
+    stores = new SharedStoreHolder(clock, events(), LOG::warn);
+    queues = new QueueRegistry(QueuedWriteDelivery.courier(loops, () -> ready ? site : null));
+    plugins = new PluginRegistry(clock);
     meters =
-        new Meters(
+        new GatewayMeters(
             count,
             List.of(
                 upstreams::snapshots,
@@ -117,25 +122,33 @@ public final class Gateway implements AutoCloseable {
                 queues::snapshots,
                 () -> StoreMetrics.of(stores.current()),
                 () -> AbuseMetrics.of(engine),
+                () -> BudgetMetrics.of(loops.budget(), engine.keyMemory()),
                 telemetry::snapshots,
                 callers::snapshots));
     overrides =
-        new Overrides(clock, stores::current, () -> written, this::overridesChanged, events());
+        new OverrideRegistry(
+            clock, stores::current, () -> written, this::overridesChanged, events());
     written = policy;
-    site = compile(policy);
+    try (Reload reload = new Reload(Gateway::stepFailed)) {
+      site = prepare(policy, reload);
+      reload.commit();
+    } catch (IOException | RuntimeException e) {
+      closeParts();
+      throw e;
+    }
     adminService = new AdminService(adminPaths, () -> site.plan().policy().serving().admin());
-    Probes.addTo(adminPaths, () -> site.plan(), meters, () -> ready, clock);
+    ProbeHandlers.addTo(adminPaths, () -> site.plan(), meters, () -> ready, loops::isStuck, clock);
     adminApi =
         new AdminApi(
             adminPaths,
-            new Node(
+            new AdminView(
                 clock,
                 meters,
                 overrides,
                 events(),
                 engine.flags(),
                 () -> site.plan(),
-                () -> groups,
+                () -> site.parts().upstreams(),
                 stores::current,
                 this::policyStatus,
                 () -> ready));
@@ -153,57 +166,50 @@ public final class Gateway implements AutoCloseable {
   /** The same, with the folder that long limits are saved to if the policy names none. */
   public static Gateway start(Policy policy, Clock clock, @Nullable Path stateDir)
       throws IOException {
-    Certificates certificates = new Certificates(clock);
-    Gateway gateway;
-    try {
-      gateway = new Gateway(policy, clock, certificates, stateDir);
-    } catch (IOException e) {
-      certificates.close();
-      throw e;
-    }
+    return start(policy, clock, stateDir, ResourceLimits.ofProcess());
+  }
+
+  /** The same, within other limits than those of the whole process. */
+  public static Gateway start(
+      Policy policy, Clock clock, @Nullable Path stateDir, ResourceLimits limits)
+      throws IOException {
+    Gateway gateway = new Gateway(policy, clock, stateDir, limits);
     gateway.site.plan().notes().forEach(LOG::info);
     gateway.overrides.start();
-    try {
-      gateway.ports.bindFirst(gateway.entrances, policy);
-    } catch (IOException e) {
+    try (Reload reload = new Reload(Gateway::stepFailed)) {
+      gateway.ports.prepare(CompiledListener.of(policy, gateway.certificates), policy, reload);
+      reload.commit();
+    } catch (IOException | RuntimeException e) {
       gateway.close();
       throw e;
     }
+    gateway.sweeper.scheduleWithFixedDelay(gateway.engine::sweep, 1, 1, TimeUnit.SECONDS);
     gateway.ready = true;
     return gateway;
   }
 
-  /**
-   * Serves this policy from now on or, if a certificate cannot be loaded or an address cannot be
-   * bound, changes nothing.
-   */
+  /** Serves this policy from now on or, if it throws, changes nothing. */
   public synchronized void apply(Policy policy) throws IOException {
     if (!ready) {
       return;
     }
-    Serving serving = policy.serving();
-    try {
-      certificates.load(policy);
-      state.check(policy);
-      Telemetry.check(policy, site.plan().policy());
-      List<Entrance> wanted = Entrance.of(policy, certificates);
-      ports.bind(wanted, policy);
-      changing = true;
-      site = compile(policy);
-      written = policy;
-      entrances = wanted;
-    } catch (IOException e) {
-      ports.bind(entrances, site.plan().policy());
-      throw e;
-    } finally {
-      changing = false;
-      Policy current = site.plan().policy();
-      ports.keepOnly(entrances, current);
-      certificates.keepOnly(current);
+    ServerSettings serving = policy.serving();
+    try (Reload reload = new Reload(Gateway::stepFailed)) {
+      reload.onRollback(this::dropUnused);
+      CompiledConfig next = prepare(policy, reload);
+      reload.onCommit(
+          () -> {
+            written = policy;
+            site = next;
+          });
+      ports.prepare(CompiledListener.of(policy, certificates), policy, reload);
+      reload.onCommit(this::dropUnused);
+      reload.commit();
     }
-    meters.keepOnly(policy);
     meters.reloaded(true);
-    events().report(Event.Kind.RELOAD, "", "the policy changed to " + policy.hash(), "applied");
+    events()
+        .report(
+            StateChangeEvent.Kind.RELOAD, "", "the policy changed to " + policy.hash(), "applied");
     site.plan().notes().forEach(LOG::info);
     if (serving.threads() != startedWith.threads()
         || serving.transport() != startedWith.transport()) {
@@ -214,7 +220,7 @@ public final class Gateway implements AutoCloseable {
   /** Counts a change of policy that could not be applied. The cause may hold no secret. */
   public void reloadFailed(String cause) {
     meters.reloaded(false);
-    events().report(Event.Kind.RELOAD, "", cause, "rejected");
+    events().report(StateChangeEvent.Kind.RELOAD, "", cause, "rejected");
   }
 
   /** False from the start of a shutdown, after which {@link #apply} does nothing. */
@@ -228,7 +234,7 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Where any part reports a change of state, for the decision log and whoever else listens. */
-  public Events events() {
+  public EventBus events() {
     return engine.events();
   }
 
@@ -238,12 +244,12 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Where callers are served, with the ports that were really given. */
-  public List<Serving.Listener> listeners() {
+  public List<ServerSettings.Listener> listeners() {
     return ports.listeners();
   }
 
   public List<Endpoint> addresses() {
-    return listeners().stream().map(Serving.Listener::address).toList();
+    return listeners().stream().map(ServerSettings.Listener::address).toList();
   }
 
   public @Nullable Endpoint decisionAddress() {
@@ -255,7 +261,7 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** What the admin port answers. More can be added at any time. */
-  public AdminPaths adminPaths() {
+  public AdminRouter adminPaths() {
     return adminPaths;
   }
 
@@ -278,7 +284,7 @@ public final class Gateway implements AutoCloseable {
 
   /** Fails readiness, waits out the policy's delay, drains, and closes. */
   public void shutDown() throws InterruptedException {
-    Serving.Shutdown shutdown;
+    ServerSettings.Shutdown shutdown;
     synchronized (this) {
       ready = false;
       shutdown = site.plan().policy().serving().shutdown();
@@ -299,9 +305,15 @@ public final class Gateway implements AutoCloseable {
     ready = false;
     adminService.close();
     adminApi.close();
+    closeParts();
+  }
+
+  private void closeParts() {
+    sweeper.shutdownNow();
     overrides.close();
     queues.close();
     loops.close();
+    plugins.close();
     state.close();
     cache.close();
     stores.close();
@@ -311,28 +323,59 @@ public final class Gateway implements AutoCloseable {
     certificates.close();
   }
 
-  private Site compile(Policy policy) {
-    telemetry.apply(policy);
-    cache.apply(policy);
-    queues.apply(policy);
-    groups = upstreams.apply(policy.upstreams().values());
-    callers.readTable(policy.clients(), state.folderOf(policy));
-    Site compiled = withOverrides(policy);
-    upstreams.watchLoad(compiled.plan().gates());
-    engine.callers().tokens().fetchKeys();
-    return compiled;
+  /** Does all that can fail short of binding ports, and leaves every change to the commit. */
+  private CompiledConfig prepare(Policy policy, Reload reload) throws IOException {
+    // First, since it waits for the rows, and the rest should take effect together.
+    reload.onCommit(() -> callers.readTable(policy.clients(), state.folderOf(policy)));
+    certificates.load(policy);
+    telemetry.prepare(policy, reload);
+    ConfigDependencies parts =
+        new ConfigDependencies(
+            upstreams.prepare(policy.upstreams().values(), reload),
+            cache,
+            cache.prepare(policy, reload),
+            queues,
+            plugins.prepare(policy, reload),
+            meters,
+            telemetry);
+    CompiledConfig next = compile(policy, parts, reload);
+    reload.onCommit(() -> loops.budget().setMaxConnections(policy.serving().maxConnections()));
+    reload.onCommit(() -> queues.apply(policy));
+    reload.onCommit(() -> upstreams.watchLoad(next.plan().gates()));
+    reload.onCommit(engine.callers().tokens()::fetchKeys);
+    return next;
   }
 
   private synchronized void overridesChanged() {
-    site = withOverrides(written);
+    try (Reload reload = new Reload(Gateway::stepFailed)) {
+      CompiledConfig next = compile(written, site.parts(), reload);
+      reload.commit();
+      site = next;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  private Site withOverrides(Policy asWritten) {
-    Overlay overlay = overrides.overlay();
+  /** Compiles a policy with its overrides. */
+  private CompiledConfig compile(Policy asWritten, ConfigDependencies parts, Reload reload)
+      throws IOException {
+    ActiveOverrides overlay = overrides.overlay();
     Policy policy = overlay.applyTo(asWritten);
-    Plan plan = state.apply(policy, saved -> engine.apply(policy, stores.apply(policy), saved));
-    engine.flags().spare(overlay.spared());
-    overlay.holdBreakers(plan, clock.nanos());
-    return new Site(plan, new SiteParts(groups, cache, queues, bodyRoom, meters, telemetry));
+    SharedStore store = stores.prepare(policy, reload);
+    CompiledPolicy plan =
+        state.prepare(policy, saved -> engine.prepare(policy, store, saved, reload), reload);
+    reload.onCommit(() -> engine.flags().spare(overlay.spared()));
+    reload.onCommit(() -> overlay.holdBreakers(plan, clock.nanos()));
+    return new CompiledConfig(plan, parts);
+  }
+
+  /** Lets go of the certificates and meters that only another policy has. */
+  private void dropUnused() {
+    certificates.keepOnly(written);
+    meters.keepOnly(written);
+  }
+
+  private static void stepFailed(RuntimeException fault) {
+    LOG.error("A step of a change of policy met an unexpected error", fault);
   }
 }

@@ -3,15 +3,16 @@ package dev.weir.gateway;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.gateway.decision.DecisionPort;
-import dev.weir.gateway.listen.Entrance;
+import dev.weir.gateway.http.ListenerContext;
+import dev.weir.gateway.http.RequestHandler;
+import dev.weir.gateway.listen.CompiledListener;
 import dev.weir.gateway.listen.Listeners;
-import dev.weir.gateway.loop.Loops;
-import dev.weir.gateway.proxy.Site;
-import dev.weir.gateway.stream.Port;
-import dev.weir.gateway.stream.Service;
+import dev.weir.gateway.proxy.CompiledConfig;
+import dev.weir.gateway.transport.WorkerLoopGroup;
 import dev.weir.policy.Policy;
-import dev.weir.policy.Serving;
-import dev.weir.policy.Serving.Endpoint;
+import dev.weir.policy.ServerSettings;
+import dev.weir.policy.ServerSettings.Endpoint;
+import dev.weir.reload.Reload;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -27,37 +28,59 @@ import org.slf4j.LoggerFactory;
 final class OpenPorts {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 
+  private record PortSettings(List<CompiledListener> entrances, Policy policy) {}
+
   private final Listeners traffic;
   private final DecisionPort decisions;
   private final Listeners admin;
+  private @Nullable PortSettings inUse;
 
   OpenPorts(
-      Loops loops,
-      Loops adminLoop,
-      Supplier<Site> site,
-      Service adminService,
+      WorkerLoopGroup loops,
+      WorkerLoopGroup adminLoop,
+      Supplier<CompiledConfig> site,
+      RequestHandler adminService,
       DecisionPort decisions) {
     this.decisions = decisions;
     traffic = new Listeners(loops, port(site::get, site), false);
     admin = new Listeners(adminLoop, port(() -> adminService, site), true);
   }
 
-  /** At the start the admin port comes last, since it gives way if the policy did not name it. */
-  void bindFirst(List<Entrance> entrances, Policy policy) throws IOException {
-    decisions.add(policy);
-    listen(entrances, policy.serving());
+  /**
+   * Binds the ports that are new in this policy, and has the commit close the others. A new port
+   * serves the old policy until then, so this comes after all else that can fail.
+   */
+  void prepare(List<CompiledListener> entrances, Policy policy, Reload reload) throws IOException {
+    PortSettings wanted = new PortSettings(entrances, policy);
+    PortSettings before = inUse;
+    if (before != null) {
+      reload.onRollback(() -> restore(before));
+    }
+    bind(wanted);
+    reload.onCommit(() -> keepOnly(wanted));
   }
 
-  /** Binds those that are not bound yet. */
-  void bind(List<Entrance> entrances, Policy policy) throws IOException {
-    listen(entrances, policy.serving());
-    decisions.add(policy);
+  /** The admin port comes last, since it gives way if the policy did not name it. */
+  private void bind(PortSettings wanted) throws IOException {
+    decisions.add(wanted.policy);
+    listen(wanted.entrances, wanted.policy.serving());
   }
 
-  void keepOnly(List<Entrance> entrances, Policy policy) {
-    traffic.keepOnly(entrances);
-    decisions.keepOnly(policy);
-    admin.keepOnly(adminEntrances(policy.serving()));
+  /** A port may have made way for a new one, which must close before the old can be bound again. */
+  private void restore(PortSettings before) {
+    keepOnly(before);
+    try {
+      bind(before);
+    } catch (IOException e) {
+      LOG.error("A port that closed for a failed reload stays closed: {}", e.getMessage());
+    }
+  }
+
+  private void keepOnly(PortSettings wanted) {
+    inUse = wanted;
+    traffic.keepOnly(wanted.entrances);
+    decisions.keepOnly(wanted.policy);
+    admin.keepOnly(adminEntrances(wanted.policy.serving()));
   }
 
   /** Closes all but the admin port, and says whether their connections ended in time. */
@@ -69,7 +92,7 @@ final class OpenPorts {
         && decisions.awaitNoConnections(patience.minusNanos(System.nanoTime() - stoppedAt));
   }
 
-  List<Serving.Listener> listeners() {
+  List<ServerSettings.Listener> listeners() {
     return traffic.inUse();
   }
 
@@ -78,10 +101,10 @@ final class OpenPorts {
   }
 
   @Nullable Endpoint adminAddress() {
-    return admin.inUse().stream().map(Serving.Listener::address).findFirst().orElse(null);
+    return admin.inUse().stream().map(ServerSettings.Listener::address).findFirst().orElse(null);
   }
 
-  private void listen(List<Entrance> wanted, Serving serving) throws IOException {
+  private void listen(List<CompiledListener> wanted, ServerSettings serving) throws IOException {
     traffic.add(wanted);
     try {
       admin.add(adminEntrances(serving));
@@ -94,19 +117,22 @@ final class OpenPorts {
     }
   }
 
-  private static List<Entrance> adminEntrances(Serving serving) {
-    return serving.admin() == null ? List.of() : List.of(Entrance.plain(serving.admin().listen()));
+  private static List<CompiledListener> adminEntrances(ServerSettings serving) {
+    return serving.admin() == null
+        ? List.of()
+        : List.of(CompiledListener.plain(serving.admin().listen()));
   }
 
-  private static Port port(Supplier<Service> service, Supplier<Site> site) {
-    return new Port() {
+  private static ListenerContext port(
+      Supplier<RequestHandler> service, Supplier<CompiledConfig> site) {
+    return new ListenerContext() {
       @Override
-      public Service service() {
+      public RequestHandler service() {
         return service.get();
       }
 
       @Override
-      public Serving serving() {
+      public ServerSettings serving() {
         return site.get().plan().policy().serving();
       }
     };

@@ -5,6 +5,7 @@ import static dev.weir.gateway.kit.Wire.response;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.GatewayFixture;
+import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Message;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
@@ -35,7 +36,7 @@ class ForwardingTest extends GatewayFixture {
     assertThat(sent.header("X-Forwarded-For")).isEqualTo("127.0.0.1");
     assertThat(sent.header("X-Forwarded-Proto")).isEqualTo("http");
     assertThat(sent.header("X-Forwarded-Host")).isEqualTo("shop.test");
-    assertThat(sent.header("Via")).isEqualTo("1.1 weir");
+    assertThat(sent.header("Via")).isNull();
     assertThat(sent.header("X-Request-Id")).matches("[0-9a-f]{32}");
     assertThat(sent.fields()).noneMatch(field -> field.contains("192.0.2."));
   }
@@ -96,9 +97,87 @@ class ForwardingTest extends GatewayFixture {
             "X-Forwarded-Proto",
             "X-Forwarded-Host",
             "X-Request-Id",
-            "Via");
+            "CDN-Loop");
     assertThat(answer.fields())
         .noneMatch(field -> field.matches("(X-Inner|Keep-Alive|Connection).*"));
+  }
+
+  @Test
+  void viaIsSentOnlyIfTheRouteSetsIt() throws Exception {
+    String policy = "routes: { api: { to: BACKEND, set_headers: { Via: 1.1 weir } } }";
+
+    assertThat(forwarded(policy, "GET /").header("Via")).isEqualTo("1.1 weir");
+  }
+
+  @Test
+  void aHeaderThatTheRouteSetsCannotBeForgedWithUnderscores() throws Exception {
+    String policy = "routes: { api: { to: BACKEND, set_headers: { X-Role: guest, X-User: '' } } }";
+
+    Message sent = forwarded(policy, "GET /", "X_Role: admin", "x_user: admin", "X_Other: 1");
+
+    assertThat(sent.fields())
+        .contains("X-Role: guest", "X_Other: 1")
+        .noneMatch(f -> f.contains("admin"));
+  }
+
+  @Test
+  void aRouteThatLeadsBackToWeirEndsAfterTenHopsAndSaysSo() throws Exception {
+    start(PLAIN);
+    gateway.apply(policy("routes: { self: { to: 'http://127.0.0.1:%d' } }".formatted(port())));
+    Log log = closing(new Log());
+
+    assertThat(statuses(2, "GET /")).containsOnly(502);
+
+    awaitMetric(22, "weir_requests_total", "route=self");
+    assertThat(log.lines("route 'self' has passed through Weir 10 times")).hasSize(1);
+  }
+
+  @Test
+  void maxForwardsCountsDownAndStopsAtWeirForOptionsAndTraceAlone() throws Exception {
+    backend.answering(request -> response(200, "left " + request.header("Max-Forwards")));
+    start(PLAIN);
+
+    assertThat(ask("OPTIONS *", "Max-Forwards: 0").status()).isEqualTo(200);
+    assertThat(ask("TRACE /", "Max-Forwards: 0").status()).isEqualTo(501);
+    assertThat(backend.requests()).isEmpty();
+    assertThat(ask("OPTIONS /", "Max-Forwards: 1").body()).isEqualTo("left 0");
+    assertThat(ask("TRACE /", "Max-Forwards: 70").body()).isEqualTo("left 69");
+    assertThat(ask("OPTIONS /", "Max-Forwards: -1").body()).isEqualTo("left -1");
+    assertThat(ask("GET /", "Max-Forwards: 0").body()).isEqualTo("left 0");
+  }
+
+  @Test
+  void escapedLineBreaksAndTabsAreForwardedAndEscapeNoRoute() throws Exception {
+    backend.answering(request -> response(200, request.target()));
+    start(
+        """
+        routes:
+          login: { regex: "^/login$", respond: { text: login } }
+          admin: { regex: "^/admin/.*/edit$", respond: { text: admin } }
+          files: { path: /files/**, strip_prefix: true, to: BACKEND }
+          split: { regex: "^/s/ab(?<rest>.*)$", rewrite: "/{rest}", to: BACKEND }
+          rest: { path: /**, to: BACKEND }
+        """);
+
+    assertThat(ask("GET /a%0Ab%0D%09").body()).isEqualTo("/a%0Ab%0D%09");
+    assertThat(ask("GET /files/%09a%0A/b%0D%0A").body()).isEqualTo("/%09a%0A/b%0D%0A");
+    assertThat(ask("GET /s/%09abc%0Ad").body()).isEqualTo("/c%0Ad");
+    assertThat(ask("GET /login%0A").body()).isEqualTo("login");
+    assertThat(ask("GET /admin/a%0Ab/edit%0D%0A").body()).isEqualTo("admin");
+  }
+
+  @Test
+  void anUpstreamsOwn429KeepsItsOwnRateLimitHeaders() throws Exception {
+    backend.answering(
+        request ->
+            response(
+                Integer.parseInt(request.target().substring(1)), "", "X-RateLimit-Remaining: 0"));
+    start(PLAIN + "limits: { all: { rate: 100/h } }");
+
+    assertThat(ask("GET /200").header("X-RateLimit-Remaining")).isEqualTo("99");
+    assertThat(ask("GET /429").fields())
+        .filteredOn(field -> field.contains("RateLimit"))
+        .containsExactly("X-RateLimit-Remaining: 0");
   }
 
   @Test

@@ -90,7 +90,7 @@ class LeasedLimitTest extends GatewayFixture {
 
   /** Every call of the script that counts limits reads its keys once. */
   private long scriptCalls() {
-    return Pattern.compile("cmdstat_mget:calls=(\\d+)")
+    return Pattern.compile("cmdstat_m?get:calls=(\\d+)")
         .matcher(redis.run("INFO", "commandstats"))
         .results()
         .mapToLong(found -> Long.parseLong(found.group(1)))

@@ -2,7 +2,7 @@ package dev.weir.gateway;
 
 import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Table;
-import dev.weir.testkit.Verdicts;
+import dev.weir.testkit.DecisionTable;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
@@ -10,7 +10,7 @@ class VerdictsTest extends GatewayFixture {
   @Test
   void theProxyAgreesWithTheTable() throws IOException {
     backend.answering(200, "ok");
-    start(Verdicts.policy(backend.url()));
+    start(DecisionTable.policy(backend.url()));
     Table.passThrough(
         clock,
         row -> ask(row.method() + " " + row.target(), Table.fields(row, "Host: " + row.host())));

@@ -3,11 +3,13 @@ package dev.weir.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
-import dev.weir.engine.Plan;
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.kit.GatewayFixture;
-import dev.weir.limit.Store;
+import dev.weir.limit.CounterStore;
+import dev.weir.policy.Policy;
+import dev.weir.reload.Reload;
 import dev.weir.testkit.Await;
 import dev.weir.time.FakeClock;
 import java.io.IOException;
@@ -163,8 +165,6 @@ class StateFilesTest extends GatewayFixture {
     files.save();
     assertThat(Files.getPosixFilePermissions(file()))
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));
-    apply(files, store + quota(DAILY));
-    assertThat(file()).doesNotExist();
   }
 
   @Test
@@ -209,6 +209,65 @@ class StateFilesTest extends GatewayFixture {
   }
 
   @Test
+  void removedLimitKeepsItsCountsThroughRestarts() throws IOException {
+    try (Gateway first = Gateway.start(policy(quota(DAILY)), clock, folder)) {
+      passes(first, 3);
+      first.apply(policy(ROUTE));
+    }
+    run(ROUTE + "limits: { other: { rate: 9/day } }", Duration.ofHours(1), 1);
+
+    gateway = closing(Gateway.start(policy(ROUTE), clock, folder));
+    gateway.apply(policy(quota(DAILY)));
+    assertThat(passes(gateway, 9)).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "per: path, rate: 5/day",
+        "per: ip, rate: 5/day, burst: 5",
+        "per: ip, rate: 5/month",
+        "per: ip, rate: 5/day, timezone: Asia/Tokyo"
+      })
+  void eachDefinitionKeepsItsCountsThroughReloadsAndRestarts(String other) throws IOException {
+    try (Gateway first = Gateway.start(policy(quota(DAILY)), clock, folder)) {
+      passes(first, 3);
+      first.apply(policy(quota(other)));
+      passes(first, 1);
+    }
+    assertThat(run(quota(DAILY), Duration.ZERO, 1)).isOne();
+    assertThat(run(quota("rate: 5/h"), Duration.ZERO, 1)).isOne();
+
+    gateway = closing(Gateway.start(policy(quota(other)), clock, folder));
+    assertThat(passes(gateway, 9)).isEqualTo(4);
+    gateway.apply(policy(quota(DAILY)));
+    assertThat(passes(gateway, 9)).isOne();
+    gateway.close();
+    assertThat(StateFolder.list(folder).get(StateFolder.stemOf("quota"))).hasSize(2);
+  }
+
+  @Test
+  void filesThatAreNotInUseAreDeletedOnceTheirCountsHaveExpired() throws IOException {
+    run(quota(DAILY), Duration.ZERO, 1);
+    run(quota("per: ip, rate: 5/month"), Duration.ZERO, 1);
+    StateFiles files = closing(files());
+    apply(files, ROUTE + "limits: { other: { rate: 9/day } }");
+    String stem = StateFolder.stemOf("quota");
+    files.sweep();
+    assertThat(StateFolder.list(folder).get(stem)).hasSize(2);
+
+    clock.advance(Duration.ofDays(2));
+    files.sweep();
+    assertThat(StateFolder.list(folder).get(stem)).containsExactly(file());
+
+    clock.advance(Duration.ofDays(40));
+    files.save();
+    files.sweep();
+    assertThat(StateFolder.list(folder)).containsOnlyKeys(StateFolder.stemOf("other"));
+    assertThat(warnings).isEmpty();
+  }
+
+  @Test
   void countsMoveWithStateDirAtReload() throws IOException {
     start(quota(DAILY));
     passes(gateway, 3);
@@ -222,7 +281,7 @@ class StateFilesTest extends GatewayFixture {
   }
 
   private Path file() {
-    return Folder.fileOf(folder, "quota");
+    return StateFolder.fileOf(folder, "quota");
   }
 
   private StateFiles files() {
@@ -230,14 +289,19 @@ class StateFilesTest extends GatewayFixture {
     return new StateFiles(folder, clock, warnings::add);
   }
 
-  private Plan open(String policy) throws IOException {
+  private CompiledPolicy open(String policy) throws IOException {
     return apply(closing(files()), policy);
   }
 
-  private Plan apply(StateFiles files, String text) throws IOException {
-    Store shared = text.contains("store:") ? Store.memory() : null;
-    files.check(policy(text));
-    return files.apply(policy(text), saved -> engine.apply(policy(text), shared, saved));
+  private CompiledPolicy apply(StateFiles files, String text) throws IOException {
+    CounterStore shared = text.contains("store:") ? CounterStore.memory() : null;
+    Policy policy = policy(text);
+    try (Reload reload = Reload.strict()) {
+      CompiledPolicy plan =
+          files.prepare(policy, saved -> engine.prepare(policy, shared, saved, reload), reload);
+      reload.commit();
+      return plan;
+    }
   }
 
   /** How many requests pass in the life of a gateway that starts so long after the first. */

@@ -6,7 +6,7 @@ import java.util.Locale;
 
 /** Counts as bars, one to a row of a table, in the order given. */
 public final class BarChart {
-  private record Bar(String label, String detail, Colour colour, long count) {}
+  private record Bar(String label, String detail, ChartColour colour, long count) {}
 
   private final String title;
   private final List<Bar> bars = new ArrayList<>();
@@ -15,7 +15,7 @@ public final class BarChart {
     this.title = title;
   }
 
-  public BarChart bar(String label, String detail, Colour colour, long count) {
+  public BarChart bar(String label, String detail, ChartColour colour, long count) {
     bars.add(new Bar(label, detail, colour, count));
     return this;
   }
@@ -32,8 +32,8 @@ public final class BarChart {
               <div class="%s" style="width: %.1f%%; height: .9rem; background: currentColor; opacity: .8">\
               </div></td></tr>
               """,
-              Page.escape(bar.label),
-              Page.escape(bar.detail),
+              HtmlPage.escape(bar.label),
+              HtmlPage.escape(bar.detail),
               bar.count,
               bar.colour.cssClass(),
               100.0 * bar.count / most));
@@ -43,6 +43,6 @@ public final class BarChart {
         <table style="width: 100%%">
         %s</table></figure>
         """
-        .formatted(Page.escape(title), rows);
+        .formatted(HtmlPage.escape(title), rows);
   }
 }

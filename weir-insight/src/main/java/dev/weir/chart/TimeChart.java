@@ -28,7 +28,7 @@ public final class TimeChart {
   }
 
   @SuppressWarnings("ArrayRecordComponent") // Private, and never compared.
-  private record Layer(Kind kind, String label, Colour colour, double[] low, double[] high) {}
+  private record Layer(Kind kind, String label, ChartColour colour, double[] low, double[] high) {}
 
   private final String title;
   private final long startMillis;
@@ -43,16 +43,16 @@ public final class TimeChart {
     this.stepMillis = stepMillis;
   }
 
-  public TimeChart line(String label, Colour colour, double[] values) {
+  public TimeChart line(String label, ChartColour colour, double[] values) {
     return add(Kind.LINE, label, colour, values, values);
   }
 
-  public TimeChart band(String label, Colour colour, double[] low, double[] high) {
+  public TimeChart band(String label, ChartColour colour, double[] low, double[] high) {
     return add(Kind.BAND, label, colour, low, high);
   }
 
   /** An area on top of those stacked before it. NaN counts as zero. */
-  public TimeChart stack(String label, Colour colour, double[] values) {
+  public TimeChart stack(String label, ChartColour colour, double[] values) {
     double[] below = Arrays.copyOf(stacked, Math.max(stacked.length, values.length));
     stacked = below.clone();
     for (int i = 0; i < values.length; i++) {
@@ -62,11 +62,11 @@ public final class TimeChart {
   }
 
   /** A dot at each value that is not NaN. */
-  public TimeChart marks(String label, Colour colour, double[] values) {
+  public TimeChart marks(String label, ChartColour colour, double[] values) {
     return add(Kind.MARKS, label, colour, values, values);
   }
 
-  private TimeChart add(Kind kind, String label, Colour colour, double[] low, double[] high) {
+  private TimeChart add(Kind kind, String label, ChartColour colour, double[] low, double[] high) {
     layers.add(new Layer(kind, label, colour, low.clone(), high.clone()));
     return this;
   }
@@ -79,15 +79,16 @@ public final class TimeChart {
       all.combine(range(layer.low, 0, layer.low.length));
       all.combine(range(layer.high, 0, layer.high.length));
     }
-    Axes axes = new Axes(startMillis, (points - 1) * stepMillis, all.getMin(), all.getMax());
-    int perColumn = Math.max(1, (points + Axes.COLUMNS - 1) / Axes.COLUMNS);
+    ChartAxes axes =
+        new ChartAxes(startMillis, (points - 1) * stepMillis, all.getMin(), all.getMax());
+    int perColumn = Math.max(1, (points + ChartAxes.COLUMNS - 1) / ChartAxes.COLUMNS);
     StringBuilder legend = new StringBuilder();
     StringBuilder paths = new StringBuilder();
     for (Layer layer : layers) {
       String colour = layer.colour.cssClass();
       legend.append(
           " <span class=\"%s\">%s %s</span>"
-              .formatted(colour, layer.kind.symbol, Page.escape(layer.label)));
+              .formatted(colour, layer.kind.symbol, HtmlPage.escape(layer.label)));
       String path =
           layer.kind == Kind.LINE || layer.kind == Kind.MARKS
               ? stroke(layer, axes, perColumn)
@@ -96,17 +97,17 @@ public final class TimeChart {
           "<path class=\"%s %s\" d=\"%s\"/>\n"
               .formatted(layer.kind.name().toLowerCase(Locale.ROOT), colour, path));
     }
-    String name = Page.escape(title);
+    String name = HtmlPage.escape(title);
     return """
         <figure><figcaption><b>%s</b>%s</figcaption>
         <svg viewBox="0 0 %s %s" role="img" aria-label="%s">
         %s%s</svg></figure>
         """
-        .formatted(name, legend, Axes.WIDTH, Axes.HEIGHT, name, axes.grid(), paths);
+        .formatted(name, legend, ChartAxes.WIDTH, ChartAxes.HEIGHT, name, axes.grid(), paths);
   }
 
   /** A stroke of no length is drawn as a dot, so a value between two gaps is still seen. */
-  private String stroke(Layer layer, Axes axes, int perColumn) {
+  private String stroke(Layer layer, ChartAxes axes, int perColumn) {
     StringBuilder path = new StringBuilder();
     boolean joined = false;
     for (int i = 0; i < layer.high.length; i += perColumn) {
@@ -128,7 +129,7 @@ public final class TimeChart {
     return new double[] {column.getMin(), column.getMax()};
   }
 
-  private String area(Layer layer, Axes axes, int perColumn) {
+  private String area(Layer layer, ChartAxes axes, int perColumn) {
     StringBuilder path = new StringBuilder();
     Deque<String> outline = new ArrayDeque<>();
     // One column past the end, which is empty and so closes the last outline.

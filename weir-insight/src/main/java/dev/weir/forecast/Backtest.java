@@ -1,6 +1,6 @@
 package dev.weir.forecast;
 
-import dev.weir.report.Words;
+import dev.weir.report.ReportFormat;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,16 +22,16 @@ public final class Backtest {
   /** The steps from {@code from} up to, and not including, {@code to}. */
   record Stretch(int from, int to) {}
 
-  private final Series series;
+  private final TimeSeries series;
   private final int horizon;
   private final long seed;
   private final Stretch choosing;
   private final Stretch reported;
-  private final List<Track> tracks;
-  private final Track chosen;
-  private final List<Alarm> alarms;
+  private final List<ModelForecasts> tracks;
+  private final ModelForecasts chosen;
+  private final List<ForecastAlarm> alarms;
 
-  private Backtest(Series series, int horizon, long seed) throws SeriesException {
+  private Backtest(TimeSeries series, int horizon, long seed) throws SeriesException {
     this.series = series;
     this.horizon = horizon;
     this.seed = seed;
@@ -46,23 +46,24 @@ public final class Backtest {
             .filter(at -> at >= Math.max(Forecaster.FEWEST_VALUES, 3 * horizon))
             .toList();
     tracks =
-        Arrays.stream(Model.values())
-            .map(model -> new Track(model, series, horizon, fits, seed))
+        Arrays.stream(ForecastModel.values())
+            .map(model -> new ModelForecasts(model, series, horizon, fits, seed))
             .toList();
     Stretch earlier = choosing;
     chosen =
         tracks.stream()
             .min(Comparator.comparingDouble(track -> track.score(earlier.from, earlier.to).mae()))
             .orElseThrow();
-    alarms = Alarm.in(series, chosen, horizon);
+    alarms = ForecastAlarm.in(series, chosen, horizon);
   }
 
   /** The horizon is rounded up to whole steps. */
-  public static Backtest run(Series series, Duration horizon, long seed) throws SeriesException {
+  public static Backtest run(TimeSeries series, Duration horizon, long seed)
+      throws SeriesException {
     if (series.known() < FEWEST_VALUES) {
       throw new SeriesException(
           "has %s, and a back-test needs %s."
-              .formatted(Words.count(series.known(), "value"), FEWEST_VALUES));
+              .formatted(ReportFormat.count(series.known(), "value"), FEWEST_VALUES));
     }
     long step = series.stepMillis();
     long steps = Math.max(1, (horizon.toMillis() + step - 1) / step);
@@ -71,10 +72,10 @@ public final class Backtest {
       throw new SeriesException(
           "covers %s, and a back-test needs %s times the horizon of %s. Give a longer series, or --horizon %s or less."
               .formatted(
-                  Figures.duration(series.size() * step),
+                  SeriesFormatter.duration(series.size() * step),
                   FEWEST_HORIZONS,
-                  Figures.duration(steps * step),
-                  Figures.duration(most * step)));
+                  SeriesFormatter.duration(steps * step),
+                  SeriesFormatter.duration(most * step)));
     }
     return new Backtest(series, (int) steps, seed);
   }
@@ -84,8 +85,8 @@ public final class Backtest {
       throw new SeriesException(
           "has no value from %s to %s, the stretch used to %s. Give the part before that gap, or the part after."
               .formatted(
-                  Figures.time(series.millisAt(from)),
-                  Figures.time(series.millisAt(to - 1)),
+                  SeriesFormatter.time(series.millisAt(from)),
+                  SeriesFormatter.time(series.millisAt(to - 1)),
                   purpose));
     }
     return new Stretch(from, to);
@@ -93,18 +94,18 @@ public final class Backtest {
 
   /** The notes, such as those from reading the series, are shown with the report. */
   public String toText(List<String> notes) {
-    return TextReport.write(this, notes);
+    return ForecastTextReport.write(this, notes);
   }
 
   public String toJson(List<String> notes) {
-    return JsonReport.write(this, notes);
+    return ForecastJsonReport.write(this, notes);
   }
 
   public String toHtml(String name, List<String> notes) {
-    return HtmlReport.write(this, name, notes);
+    return ForecastHtmlReport.write(this, name, notes);
   }
 
-  Series series() {
+  TimeSeries series() {
     return series;
   }
 
@@ -125,12 +126,12 @@ public final class Backtest {
     return reported;
   }
 
-  /** In the order of {@link Model}. */
-  List<Track> tracks() {
+  /** In the order of {@link ForecastModel}. */
+  List<ModelForecasts> tracks() {
     return tracks;
   }
 
-  Track chosen() {
+  ModelForecasts chosen() {
     return chosen;
   }
 
@@ -143,20 +144,20 @@ public final class Backtest {
     return IntStream.range(0, series.size()).filter(chosen::outside).toArray();
   }
 
-  List<Alarm> alarms() {
+  List<ForecastAlarm> alarms() {
     return alarms;
   }
 
-  Track.Score choosingScore(Track track) {
+  ModelForecasts.Score choosingScore(ModelForecasts track) {
     return track.score(choosing.from, choosing.to);
   }
 
-  Track.Score reportedScore(Track track) {
+  ModelForecasts.Score reportedScore(ModelForecasts track) {
     return track.score(reported.from, reported.to);
   }
 
   /** A model's reported error over the baseline's; not finite if the baseline's is zero. */
-  double againstBaseline(Track track) {
+  double againstBaseline(ModelForecasts track) {
     return reportedScore(track).mae() / reportedScore(tracks.get(0)).mae();
   }
 }

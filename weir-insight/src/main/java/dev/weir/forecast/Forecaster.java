@@ -14,21 +14,21 @@ public final class Forecaster {
   public static final int FEWEST_VALUES = 12;
 
   /** For leads of 1, 2, 4 and so on, and the horizon. A lead between them uses the next one up. */
-  private final List<Misses> misses = new ArrayList<>();
+  private final List<ForecastErrors> misses = new ArrayList<>();
 
   private final int horizon;
   private Predictor predictor;
   private boolean seenNegative;
 
   /** The predictor has seen the history and nothing more. */
-  Forecaster(Predictor predictor, Series history, int horizon) {
+  Forecaster(Predictor predictor, TimeSeries history, int horizon) {
     this.predictor = predictor;
     this.horizon = horizon;
     seenNegative = Arrays.stream(history.values()).anyMatch(value -> value < 0);
     for (int lead = 1; lead < horizon; lead *= 2) {
-      misses.add(new Misses(lead));
+      misses.add(new ForecastErrors(lead));
     }
-    misses.add(new Misses(horizon));
+    misses.add(new ForecastErrors(horizon));
   }
 
   /**
@@ -37,7 +37,7 @@ public final class Forecaster {
    *
    * @throws IllegalArgumentException if there are fewer than {@link #FEWEST_VALUES} values
    */
-  public static Forecaster fit(Series history, int horizon) {
+  public static Forecaster fit(TimeSeries history, int horizon) {
     if (history.known() < FEWEST_VALUES || horizon < 1) {
       throw new IllegalArgumentException(
           "Cannot forecast %s steps from %s values".formatted(horizon, history.known()));
@@ -46,9 +46,9 @@ public final class Forecaster {
     while (Double.isNaN(history.value(first))) {
       first++;
     }
-    Series series = history.slice(first, history.size());
+    TimeSeries series = history.slice(first, history.size());
     HoltWintersFit fit = HoltWintersFit.to(series, horizon);
-    Series earlier = series.slice(0, fit.scoredFrom());
+    TimeSeries earlier = series.slice(0, fit.scoredFrom());
     Forecaster forecaster = new Forecaster(fit.after(earlier), earlier, horizon);
     for (int i = earlier.size(); i < series.size(); i++) {
       forecaster.observe(series.value(i));
@@ -60,7 +60,7 @@ public final class Forecaster {
 
   /** Moves on one step, with its value or NaN for a gap. */
   public void observe(double value) {
-    for (Misses atLead : misses) {
+    for (ForecastErrors atLead : misses) {
       atLead.record(expected(atLead.lead()), value);
     }
     seenNegative |= value < 0;
@@ -68,7 +68,7 @@ public final class Forecaster {
   }
 
   /** The value {@code steps} after the last one seen, from 1 to the horizon. */
-  public Estimate ahead(int steps) {
+  public ForecastEstimate ahead(int steps) {
     if (steps < 1 || steps > horizon) {
       throw new IllegalArgumentException("%s is not from 1 to %s".formatted(steps, horizon));
     }
@@ -76,19 +76,19 @@ public final class Forecaster {
     while (misses.get(index).lead() < steps) {
       index++;
     }
-    Estimate estimate = misses.get(index).around(expected(steps));
-    return new Estimate(estimate.expected(), possible(estimate.low()), estimate.high());
+    ForecastEstimate estimate = misses.get(index).around(expected(steps));
+    return new ForecastEstimate(estimate.expected(), possible(estimate.low()), estimate.high());
   }
 
   /** Goes on with another predictor, which has seen the same steps. */
   void refit(Predictor fitted) {
     predictor = fitted;
-    misses.forEach(Misses::changeModel);
+    misses.forEach(ForecastErrors::changeModel);
   }
 
   /** Whether enough forecasts at the horizon have been checked for their interval to hold. */
   boolean calibrated() {
-    return misses.get(misses.size() - 1).count() >= Misses.ENOUGH;
+    return misses.get(misses.size() - 1).count() >= ForecastErrors.ENOUGH;
   }
 
   private double expected(int steps) {

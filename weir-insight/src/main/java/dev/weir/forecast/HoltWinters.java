@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Exponential smoothing of a level, a damped trend and any seasons, on the scale of {@link Roots}.
- * What they leave unexplained at the last step is carried forward, fading.
+ * Exponential smoothing of a level, a damped trend and any seasons, on the scale of {@link
+ * RootScale}. What they leave unexplained at the last step is carried forward, fading.
  *
  * <p>An error counts for no more than a few typical ones, so a spike bends nothing. Errors that
  * stay that large on one side for an hour are a new level, and are followed.
@@ -27,7 +27,7 @@ final class HoltWinters implements Predictor {
 
   private final Shape shape;
   private final Gains gains;
-  private final Season[] seasons;
+  private final SeasonalPattern[] seasons;
   private final int shiftSteps;
   private final double[] trendByLead;
   private final double[] carryByLead;
@@ -43,7 +43,8 @@ final class HoltWinters implements Predictor {
   /** Falls as 1/n after a new level, which makes the level the mean of the steps since then. */
   private double settlingGain;
 
-  private HoltWinters(Shape shape, Gains gains, Season[] seasons, int shiftSteps, int horizon) {
+  private HoltWinters(
+      Shape shape, Gains gains, SeasonalPattern[] seasons, int shiftSteps, int horizon) {
     this.shape = shape;
     this.gains = gains;
     this.seasons = seasons;
@@ -58,15 +59,15 @@ final class HoltWinters implements Predictor {
   }
 
   /** A model at the end of the history, with its seasons taken from the last cycles of it. */
-  static HoltWinters after(Series history, Shape shape, Gains gains, int horizon) {
-    double[] roots = Roots.of(history);
-    Season[] seasons = seasons(history, roots, shape);
+  static HoltWinters after(TimeSeries history, Shape shape, Gains gains, int horizon) {
+    double[] roots = RootScale.of(history);
+    SeasonalPattern[] seasons = seasons(history, roots, shape);
     int shiftSteps = Math.max(4, history.stepsIn(SHIFT_MILLIS));
     HoltWinters model = new HoltWinters(shape, gains, seasons, shiftSteps, horizon);
     int[] known = IntStream.range(0, roots.length).filter(i -> !Double.isNaN(roots[i])).toArray();
-    int recent = Math.max(12, Math.min(known.length / 4, history.stepsIn(Series.DAY_MILLIS)));
-    Sample levels =
-        new Sample(
+    int recent = Math.max(12, Math.min(known.length / 4, history.stepsIn(TimeSeries.DAY_MILLIS)));
+    RobustStatistics levels =
+        new RobustStatistics(
             Arrays.stream(known, Math.max(0, known.length - recent), known.length)
                 .mapToDouble(i -> roots[i] - model.seasonal(i))
                 .toArray());
@@ -80,8 +81,8 @@ final class HoltWinters implements Predictor {
     return model;
   }
 
-  private static Season[] seasons(Series history, double[] roots, Shape shape) {
-    Season[] seasons = new Season[shape.periodsMillis.size()];
+  private static SeasonalPattern[] seasons(TimeSeries history, double[] roots, Shape shape) {
+    SeasonalPattern[] seasons = new SeasonalPattern[shape.periodsMillis.size()];
     if (seasons.length == 0) {
       return seasons;
     }
@@ -91,7 +92,8 @@ final class HoltWinters implements Predictor {
     for (int s = 0; s < seasons.length; s++) {
       long period = shape.periodsMillis.get(s);
       int knots = (int) (period / Math.max(shape.knotMillis, history.stepMillis()));
-      seasons[s] = Season.of(deviations, from, (double) period / history.stepMillis(), knots);
+      seasons[s] =
+          SeasonalPattern.of(deviations, from, (double) period / history.stepMillis(), knots);
       for (int i = from; i < deviations.length; i++) {
         deviations[i] -= seasons[s].at(i);
       }
@@ -101,7 +103,7 @@ final class HoltWinters implements Predictor {
 
   /** Takes growth out, so that it is not mistaken for a season. */
   private static double[] lessMovingMean(double[] roots, int window) {
-    Sample all = new Sample(roots);
+    RobustStatistics all = new RobustStatistics(roots);
     double[] sums = new double[roots.length + 1];
     int[] counts = new int[roots.length + 1];
     for (int i = 0; i < roots.length; i++) {
@@ -120,7 +122,8 @@ final class HoltWinters implements Predictor {
 
   /** A copy that goes on from the same state with other gains. */
   HoltWinters with(Gains other) {
-    Season[] copies = Arrays.stream(seasons).map(Season::copy).toArray(Season[]::new);
+    SeasonalPattern[] copies =
+        Arrays.stream(seasons).map(SeasonalPattern::copy).toArray(SeasonalPattern[]::new);
     HoltWinters copy = new HoltWinters(shape, other, copies, shiftSteps, trendByLead.length - 1);
     copy.next = next;
     copy.level = level;
@@ -138,9 +141,9 @@ final class HoltWinters implements Predictor {
       return;
     }
     double carried = gains.carry * unexplained;
-    double surprise = Roots.of(value) - level - seasonal(step) - carried;
+    double surprise = RootScale.of(value) - level - seasonal(step) - carried;
     double bound = TYPICAL_ERRORS * typicalError;
-    double clipped = Sample.clip(surprise, bound);
+    double clipped = RobustStatistics.clip(surprise, bound);
     // The small share of the surprise lets a typical error of zero grow.
     double counted = Math.min(Math.abs(surprise), 2 * bound + TYPICAL_GAIN * Math.abs(surprise));
     typicalError += TYPICAL_GAIN * (counted - typicalError);
@@ -157,7 +160,8 @@ final class HoltWinters implements Predictor {
     trend += gains.level * gains.trend * error;
     unexplained = (1 - levelGain) * error;
     for (int s = 0; s < seasons.length; s++) {
-      double gain = shape.periodsMillis.get(s) == Series.DAY_MILLIS ? gains.daily : gains.weekly;
+      double gain =
+          shape.periodsMillis.get(s) == TimeSeries.DAY_MILLIS ? gains.daily : gains.weekly;
       seasons[s].adjust(step, gain * unexplained);
     }
   }
@@ -165,12 +169,12 @@ final class HoltWinters implements Predictor {
   @Override
   public double predict(int lead) {
     double drift = trendByLead[lead] * trend + carryByLead[lead] * unexplained;
-    return Roots.undo(level + drift + seasonal(next - 1 + lead));
+    return RootScale.undo(level + drift + seasonal(next - 1 + lead));
   }
 
   private double seasonal(int step) {
     double sum = 0;
-    for (Season season : seasons) {
+    for (SeasonalPattern season : seasons) {
       sum += season.at(step);
     }
     return sum;
@@ -180,7 +184,8 @@ final class HoltWinters implements Predictor {
   public String description() {
     return switch (seasons.length) {
       case 0 -> "no season";
-      case 1 -> shape.periodsMillis.contains(Series.DAY_MILLIS) ? "daily season" : "weekly season";
+      case 1 ->
+          shape.periodsMillis.contains(TimeSeries.DAY_MILLIS) ? "daily season" : "weekly season";
       default -> "daily and weekly seasons";
     };
   }

@@ -26,10 +26,10 @@ record HoltWintersFit(Shape shape, Gains gains, int scoredFrom, int horizon, dou
   private static final int ITERATIONS = 80;
   private static final long HOUR_MILLIS = 3_600_000;
 
-  static HoltWintersFit to(Series history, int horizon) {
+  static HoltWintersFit to(TimeSeries history, int horizon) {
     List<Long> periods = new ArrayList<>();
     int from = Math.max(history.size() / 2, history.size() - MOST_SCORED_STEPS - horizon);
-    for (long period : List.of(Series.DAY_MILLIS, Series.WEEK_MILLIS)) {
+    for (long period : List.of(TimeSeries.DAY_MILLIS, TimeSeries.WEEK_MILLIS)) {
       int steps = history.stepsIn(period);
       if (steps >= 2 && history.size() >= steps * 1.25 + horizon) {
         periods.add(period);
@@ -52,11 +52,11 @@ record HoltWintersFit(Shape shape, Gains gains, int scoredFrom, int horizon, dou
   }
 
   /** A model with these settings at the end of a history. */
-  Predictor after(Series history) {
+  Predictor after(TimeSeries history) {
     return HoltWinters.after(history, shape, gains, horizon);
   }
 
-  private static HoltWintersFit optimise(Series history, Shape shape, int from, int horizon) {
+  private static HoltWintersFit optimise(TimeSeries history, Shape shape, int from, int horizon) {
     double[] guess = {-2.5, -3, 0, -2, -1.5, 0};
     HoltWinters start = HoltWinters.after(history.slice(0, from), shape, gains(guess), horizon);
     PointValuePair best =
@@ -85,7 +85,7 @@ record HoltWintersFit(Shape shape, Gains gains, int scoredFrom, int horizon, dou
     return least + (most - least) / (1 + StrictMath.exp(-unbounded));
   }
 
-  private static double error(Predictor model, Series history, int from, int horizon) {
+  private static double error(Predictor model, TimeSeries history, int from, int horizon) {
     double sum = 0;
     for (int target = from + horizon - 1; target < history.size(); target++) {
       if (!Double.isNaN(history.value(target))) {

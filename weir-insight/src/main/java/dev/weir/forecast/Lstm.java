@@ -30,7 +30,7 @@ final class Lstm implements Predictor {
     this.features = features;
   }
 
-  static Predictor fit(Series history, int horizon, long seed) {
+  static Predictor fit(TimeSeries history, int horizon, long seed) {
     Random random = new Random(seed);
     Lstm model =
         new Lstm(
@@ -45,7 +45,7 @@ final class Lstm implements Predictor {
   }
 
   /** Each step is asked about the horizon and about one nearer step. */
-  private List<Lesson> lessons(Series history, int horizon, Random random) {
+  private List<Lesson> lessons(TimeSeries history, int horizon, Random random) {
     List<Lesson> lessons = new ArrayList<>();
     for (int i = 0; i < history.size(); i++) {
       double[] input = features.observe(history.value(i));
@@ -69,7 +69,7 @@ final class Lstm implements Predictor {
       places[reader] = reader * lessons.size() / READERS;
       states[reader] = new State();
     }
-    Adam adam = new Adam(network.weights);
+    AdamOptimizer adam = new AdamOptimizer(network.weights);
     int updates = Math.min(MOST_STEPS_TRAINED, MOST_PASSES * lessons.size()) / (READERS * STRETCH);
     for (int update = 0; update < updates; update++) {
       double[] gradient = new double[network.weights.length];

@@ -17,7 +17,7 @@ final class LstmFeatures {
   private static final double MOST_SPREADS = 8;
   private static final int CYCLES = 3;
 
-  private final Past past = new Past();
+  private final PastValues past = new PastValues();
   private final long stepMillis;
   private final int day;
   private final int week;
@@ -29,28 +29,28 @@ final class LstmFeatures {
   private double[] input = new double[INPUTS];
 
   /** Takes its scale from the history, and stands before the history's first step. */
-  LstmFeatures(Series history, int horizon) {
+  LstmFeatures(TimeSeries history, int horizon) {
     this.horizon = horizon;
     stepMillis = history.stepMillis();
     millis = history.millisAt(-1);
-    day = history.stepsIn(Series.DAY_MILLIS);
+    day = history.stepsIn(TimeSeries.DAY_MILLIS);
     // A week is only shown if training has enough of them to learn what it is worth.
-    int weekSteps = history.stepsIn(Series.WEEK_MILLIS);
+    int weekSteps = history.stepsIn(TimeSeries.WEEK_MILLIS);
     week = history.size() >= 1.5 * weekSteps ? weekSteps : day;
     int memory = Math.max(24, Math.min(day, history.size() / 4));
     levelGain = 1.0 / memory;
-    double[] roots = Roots.of(history);
-    Sample all = new Sample(roots);
+    double[] roots = RootScale.of(history);
+    RobustStatistics all = new RobustStatistics(roots);
     double least = 0.01 * Math.max(Math.abs(all.median()), Math.abs(all.tamed(Double.MAX_VALUE)));
     spread = all.spread() + least > 0 ? Math.max(all.spread(), least) : 1;
     level =
-        new Sample(Arrays.copyOf(roots, Math.min(memory, roots.length)))
+        new RobustStatistics(Arrays.copyOf(roots, Math.min(memory, roots.length)))
             .medianNearest(all.median());
   }
 
   /** Moves on one step, and gives the network's input for it. */
   double[] observe(double value) {
-    double root = Roots.of(value);
+    double root = RootScale.of(value);
     boolean gap = Double.isNaN(root);
     millis += stepMillis;
     level += gap ? 0 : levelGain * spread * scaled(root);
@@ -72,16 +72,17 @@ final class LstmFeatures {
 
   /** A value as the network should give it now. */
   double toAnswer(double value) {
-    return scaled(Roots.of(value));
+    return scaled(RootScale.of(value));
   }
 
   double toValue(double answer) {
-    return Roots.undo(level + spread * answer);
+    return RootScale.undo(level + spread * answer);
   }
 
   private void seasons(double[] into, int from, int lead, long atMillis) {
     double daily = past.sameTime(lead, day, CYCLES, level);
-    double clock = 2 * Math.PI * Math.floorMod(atMillis, Series.DAY_MILLIS) / Series.DAY_MILLIS;
+    double clock =
+        2 * Math.PI * Math.floorMod(atMillis, TimeSeries.DAY_MILLIS) / TimeSeries.DAY_MILLIS;
     into[from] = scaled(daily);
     into[from + 1] = scaled(past.sameTime(lead, week, CYCLES, daily));
     into[from + 2] = StrictMath.sin(clock);
@@ -89,6 +90,6 @@ final class LstmFeatures {
   }
 
   private double scaled(double root) {
-    return Sample.clip((root - level) / spread, MOST_SPREADS);
+    return RobustStatistics.clip((root - level) / spread, MOST_SPREADS);
   }
 }

@@ -2,7 +2,7 @@ package dev.weir.forecast;
 
 /** The baseline: the value at the same time yesterday, or last week if that has done better. */
 final class SeasonalNaive implements Predictor {
-  private final Past past = new Past();
+  private final PastValues past = new PastValues();
   private final int period;
   private final String description;
   private double last;
@@ -12,9 +12,9 @@ final class SeasonalNaive implements Predictor {
     this.description = description;
   }
 
-  static Predictor fit(Series history, int horizon) {
-    int day = history.stepsIn(Series.DAY_MILLIS);
-    int week = history.stepsIn(Series.WEEK_MILLIS);
+  static Predictor fit(TimeSeries history, int horizon) {
+    int day = history.stepsIn(TimeSeries.DAY_MILLIS);
+    int week = history.stepsIn(TimeSeries.WEEK_MILLIS);
     SeasonalNaive model;
     if (week > 1 && error(history, week, week, horizon) < error(history, day, week, horizon)) {
       model = new SeasonalNaive(week, "the week before");
@@ -30,7 +30,7 @@ final class SeasonalNaive implements Predictor {
   }
 
   /** The total error on steps from {@code from} on, so that two seasons are judged on the same. */
-  private static double error(Series history, int period, int from, int horizon) {
+  private static double error(TimeSeries history, int period, int from, int horizon) {
     Predictor model = new SeasonalNaive(period, "");
     double sum = 0;
     for (int target = horizon; target < history.size(); target++) {

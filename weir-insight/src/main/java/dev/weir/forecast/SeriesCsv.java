@@ -64,7 +64,7 @@ public final class SeriesCsv {
     this(ZoneOffset.UTC, null, note -> {});
   }
 
-  public Series read(Path file) throws SeriesException {
+  public TimeSeries read(Path file) throws SeriesException {
     try (InputStream in = Files.newInputStream(file)) {
       return read(file.toString(), in);
     } catch (NoSuchFileException e) {
@@ -77,10 +77,10 @@ public final class SeriesCsv {
   }
 
   /** Messages call the input by {@code name}. */
-  public Series read(String name, InputStream in) throws SeriesException {
+  public TimeSeries read(String name, InputStream in) throws SeriesException {
     String text = text(name, in);
     char separator = separator(name, text);
-    List<Row> rows = rows(name, text, separator, Grid.MOST_STEPS + ROWS_TO_JUDGE_BY);
+    List<Row> rows = rows(name, text, separator, TimeStepDetector.MOST_STEPS + ROWS_TO_JUDGE_BY);
     int first = 0;
     while (!isData(rows.get(first))) {
       first++;
@@ -91,18 +91,18 @@ public final class SeriesCsv {
     List<Row> data =
         rows.stream().skip(first).filter(row -> !row.cells.equals(header.cells)).toList();
     int valueColumn = valueColumn(name, header, data, timeColumn);
-    List<Cell> timeCells = cells(name, data, timeColumn);
+    List<CsvCell> timeCells = cells(name, data, timeColumn);
     long[] times = TimeColumn.read(timeCells, zone);
     double[] values = ValueColumn.read(cells(name, data, valueColumn), separator);
-    List<Grid.Point> points =
+    List<TimeStepDetector.Point> points =
         IntStream.range(0, times.length)
             .filter(i -> !Double.isNaN(values[i]))
-            .mapToObj(i -> new Grid.Point(times[i], values[i], timeCells.get(i)))
+            .mapToObj(i -> new TimeStepDetector.Point(times[i], values[i], timeCells.get(i)))
             .toList();
     if (points.isEmpty()) {
       throw new SeriesException(name + ": no row has a value.");
     }
-    return Grid.place(points, notes);
+    return TimeStepDetector.place(points, notes);
   }
 
   private static String text(String name, InputStream in) throws SeriesException {
@@ -144,7 +144,8 @@ public final class SeriesCsv {
     List<String> lines = head.lines().toList();
     for (int i = 0; i < lines.size(); i++) {
       if (lines.get(i).matches("\\W*\\d.*")) {
-        return new Cell(name, i + 1, lines.get(i)).problem("is not a time and a value." + example);
+        return new CsvCell(name, i + 1, lines.get(i))
+            .problem("is not a time and a value." + example);
       }
     }
     return new SeriesException(
@@ -184,7 +185,7 @@ public final class SeriesCsv {
         if (rows.size() > most) {
           throw new SeriesException(
               "%s: has over %s rows. Use a longer step, or a shorter stretch."
-                  .formatted(name, Figures.number(Grid.MOST_STEPS)));
+                  .formatted(name, SeriesFormatter.number(TimeStepDetector.MOST_STEPS)));
         }
         line = parser.getCurrentLineNumber() + 1;
       }
@@ -202,7 +203,7 @@ public final class SeriesCsv {
     Row last = above.get(above.size() - 1);
     if (last.cells.stream().anyMatch(ValueColumn::looksLikeNumber)
         && last.cell(timeColumn).matches("\\d.{3,}")) {
-      throw TimeColumn.notATime(new Cell(name, last.line, last.cell(timeColumn)));
+      throw TimeColumn.notATime(new CsvCell(name, last.line, last.cell(timeColumn)));
     }
     return last;
   }
@@ -234,11 +235,11 @@ public final class SeriesCsv {
     String problem =
         column == null
             ? "several columns hold numbers"
-            : "no column is headed " + Cell.quote(column);
+            : "no column is headed " + CsvCell.quote(column);
     String choices =
         numeric.stream()
             .limit(10)
-            .map(i -> Cell.quote(header.cell(i)))
+            .map(i -> CsvCell.quote(header.cell(i)))
             .collect(Collectors.joining(", "));
     throw new SeriesException(
         header.cells.isEmpty()
@@ -248,7 +249,7 @@ public final class SeriesCsv {
                 .formatted(name, header.line, problem, choices));
   }
 
-  private static List<Cell> cells(String name, List<Row> rows, int column) {
-    return rows.stream().map(row -> new Cell(name, row.line, row.cell(column))).toList();
+  private static List<CsvCell> cells(String name, List<Row> rows, int column) {
+    return rows.stream().map(row -> new CsvCell(name, row.line, row.cell(column))).toList();
   }
 }

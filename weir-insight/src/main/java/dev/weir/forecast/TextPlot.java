@@ -13,8 +13,8 @@ final class TextPlot {
 
   /** A long horizon is thinned, so that the forecast takes at most a third of the width. */
   static String draw(Backtest test) {
-    Series series = test.series();
-    Track track = test.chosen();
+    TimeSeries series = test.series();
+    ModelForecasts track = test.chosen();
     int every = (3 * test.horizon() + COLUMNS - 1) / COLUMNS;
     int last = series.size() - 1 + test.horizon();
     int[] steps =
@@ -33,10 +33,14 @@ final class TextPlot {
     double least = Math.min(0, shown[0]);
     double most = shown[shown.length - 1] > least ? shown[shown.length - 1] : least + 1;
     double rowHeight = (most - least) / (ROWS - 1);
-    int margin = Math.max(Figures.number(least).length(), Figures.number(most).length()) + 2;
+    int margin =
+        Math.max(SeriesFormatter.number(least).length(), SeriesFormatter.number(most).length()) + 2;
     StringBuilder text = new StringBuilder();
     for (int row = ROWS - 1; row >= 0; row--) {
-      String label = row == ROWS - 1 ? Figures.number(most) : row == 0 ? Figures.number(least) : "";
+      String label =
+          row == ROWS - 1
+              ? SeriesFormatter.number(most)
+              : row == 0 ? SeriesFormatter.number(least) : "";
       StringBuilder line = new StringBuilder(" ".repeat(margin - label.length()) + label + " |");
       for (int step : steps) {
         line.append(
@@ -47,11 +51,11 @@ final class TextPlot {
     return text
         + " ".repeat(margin + 2)
         + "From %s:  o value  ! outside  : interval  + forecast\n"
-            .formatted(Figures.time(series.millisAt(steps[0])));
+            .formatted(SeriesFormatter.time(series.millisAt(steps[0])));
   }
 
   private static double point(Backtest test, int step) {
-    Series series = test.series();
+    TimeSeries series = test.series();
     return step < series.size() ? series.value(step) : test.chosen().at(step).expected();
   }
 
@@ -60,7 +64,7 @@ final class TextPlot {
     if (point >= from && point < to) {
       return step >= test.series().size() ? '+' : test.chosen().outside(step) ? '!' : 'o';
     }
-    Estimate estimate = test.chosen().at(step);
+    ForecastEstimate estimate = test.chosen().at(step);
     return estimate.high() >= from && estimate.low() < to ? ':' : ' ';
   }
 }

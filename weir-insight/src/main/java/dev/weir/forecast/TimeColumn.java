@@ -70,13 +70,13 @@ final class TimeColumn {
     return fields;
   }
 
-  static SeriesException notATime(Cell cell) {
+  static SeriesException notATime(CsvCell cell) {
     return cell.problem(
         "is not a time. Write 2024-01-31 14:05:00, with Z or an offset if it has one, or seconds since 1970.");
   }
 
   /** Milliseconds from the epoch. Times that name no offset are in {@code zone}. */
-  static long[] read(List<Cell> cells, ZoneId zone) throws SeriesException {
+  static long[] read(List<CsvCell> cells, ZoneId zone) throws SeriesException {
     boolean dayFirst = dayFirst(cells);
     TimeColumn probe = new TimeColumn(zone, dayFirst, false);
     boolean newestFirst = probe.millis(cells.get(0)) > probe.millis(cells.get(cells.size() - 1));
@@ -88,9 +88,9 @@ final class TimeColumn {
     return times;
   }
 
-  private static boolean dayFirst(List<Cell> cells) throws SeriesException {
-    Cell doubtful = null;
-    for (Cell cell : cells) {
+  private static boolean dayFirst(List<CsvCell> cells) throws SeriesException {
+    CsvCell doubtful = null;
+    for (CsvCell cell : cells) {
       Matcher date = CALENDAR.matcher(cell.text());
       if (date.matches()
           && isDayOrMonth(date.group("first"))
@@ -114,7 +114,7 @@ final class TimeColumn {
     return part.length() <= 2 && Character.isDigit(part.charAt(0));
   }
 
-  private long millis(Cell cell) throws SeriesException {
+  private long millis(CsvCell cell) throws SeriesException {
     Matcher epoch = EPOCH.matcher(cell.text());
     if (epoch.matches()) {
       String fraction = epoch.group(2) + Objects.requireNonNullElse(epoch.group(3), "");

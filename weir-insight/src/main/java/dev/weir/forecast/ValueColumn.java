@@ -28,7 +28,7 @@ final class ValueColumn {
   }
 
   /** NaN where a value is missing. */
-  static double[] read(List<Cell> cells, char separator) throws SeriesException {
+  static double[] read(List<CsvCell> cells, char separator) throws SeriesException {
     boolean comma = decimalComma(cells, separator);
     double[] values = new double[cells.size()];
     for (int i = 0; i < values.length; i++) {
@@ -37,9 +37,9 @@ final class ValueColumn {
     return values;
   }
 
-  private static boolean decimalComma(List<Cell> cells, char separator) throws SeriesException {
-    Cell doubtful = null;
-    for (Cell cell : cells) {
+  private static boolean decimalComma(List<CsvCell> cells, char separator) throws SeriesException {
+    CsvCell doubtful = null;
+    for (CsvCell cell : cells) {
       String text = plain(cell.text());
       boolean comma = WITH_COMMA.matcher(text).matches();
       if (comma != WITH_POINT.matcher(text).matches()) {
@@ -58,7 +58,7 @@ final class ValueColumn {
     return false;
   }
 
-  private static double value(Cell cell, boolean comma) throws SeriesException {
+  private static double value(CsvCell cell, boolean comma) throws SeriesException {
     if (MISSING.contains(cell.text().toLowerCase(Locale.ROOT))) {
       return Double.NaN;
     }

@@ -6,8 +6,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells each line's format by how it starts. A given {@link LogFormat} comes first, and takes the
- * place of the common formats: they would accept many of its lines, and hide a mistake in it.
+ * Tells each line's format by how it starts. A given {@link NginxLogFormat} comes first, and takes
+ * the place of the common formats: they would accept many of its lines, and hide a mistake in it.
  */
 final class AnyLogParser implements LineParser {
   private static final List<String> ALB_TYPES =
@@ -19,33 +19,33 @@ final class AnyLogParser implements LineParser {
   private final LineParser istio;
   private final LineParser common;
   private final @Nullable LineParser given;
-  private Skip failure = Skip.NOT_A_LOG_LINE;
+  private SkipReason failure = SkipReason.NOT_A_LOG_LINE;
 
   AnyLogParser(
       LogFile file,
       Set<LogField> wanted,
       @Nullable String defaultHost,
-      @Nullable LogFormat format) {
-    Parts parts = new Parts();
-    Entries entries = new Entries(file, wanted, defaultHost);
-    List<JsonFormat> formats = new ArrayList<>(JsonFormat.KNOWN);
-    JsonFormat givenJson = format == null ? null : format.json();
+      @Nullable NginxLogFormat format) {
+    LineParts parts = new LineParts();
+    LogEntryBuilder entries = new LogEntryBuilder(file, wanted, defaultHost);
+    List<JsonLogFormat> formats = new ArrayList<>(JsonLogFormat.KNOWN);
+    JsonLogFormat givenJson = format == null ? null : format.json();
     if (givenJson != null) {
       formats.add(0, givenJson);
     }
     json = new JsonLogParser(formats, parts, entries);
-    alb = new LayoutParser(Layout.ALB, Skip.CUT_SHORT, parts, entries);
-    envoy = new LayoutParser(Layout.ENVOY, Skip.NOT_A_LOG_LINE, parts, entries);
-    istio = new LayoutParser(Layout.ISTIO, Skip.NOT_A_LOG_LINE, parts, entries);
+    alb = new LayoutParser(LineLayout.ALB, SkipReason.CUT_SHORT, parts, entries);
+    envoy = new LayoutParser(LineLayout.ENVOY, SkipReason.NOT_A_LOG_LINE, parts, entries);
+    istio = new LayoutParser(LineLayout.ISTIO, SkipReason.NOT_A_LOG_LINE, parts, entries);
     common = new CommonLogParser(file, wanted, defaultHost);
     given =
         format == null
             ? null
-            : new LayoutParser(format.layout(), Skip.OTHER_FORMAT, parts, entries);
+            : new LayoutParser(format.layout(), SkipReason.OTHER_FORMAT, parts, entries);
   }
 
   @Override
-  public Skip failure() {
+  public SkipReason failure() {
     return failure;
   }
 
@@ -57,14 +57,14 @@ final class AnyLogParser implements LineParser {
         return entry;
       }
     }
-    Skip asGiven = failure;
+    SkipReason asGiven = failure;
     LogEntry entry = null;
-    failure = Skip.NOT_A_LOG_LINE;
+    failure = SkipReason.NOT_A_LOG_LINE;
     if (text.charAt(start) == '{') {
       entry = by(json, text, start, end, line);
     } else if (text.charAt(start) == '[' && startsIsoDate(text, start + 1, end)) {
       entry = by(istio, text, start, end, line);
-      if (entry == null && failure == Skip.NOT_A_LOG_LINE) {
+      if (entry == null && failure == SkipReason.NOT_A_LOG_LINE) {
         entry = by(envoy, text, start, end, line);
       }
     } else if (isAlb(text, start, end)) {
@@ -72,8 +72,8 @@ final class AnyLogParser implements LineParser {
     } else if (given == null) {
       entry = by(common, text, start, end, line);
     }
-    boolean unknown = failure == Skip.NOT_A_LOG_LINE || failure == Skip.OTHER_JSON;
-    failure = given != null && (unknown || asGiven != Skip.OTHER_FORMAT) ? asGiven : failure;
+    boolean unknown = failure == SkipReason.NOT_A_LOG_LINE || failure == SkipReason.OTHER_JSON;
+    failure = given != null && (unknown || asGiven != SkipReason.OTHER_FORMAT) ? asGiven : failure;
     return entry;
   }
 
@@ -95,6 +95,6 @@ final class AnyLogParser implements LineParser {
   }
 
   private static boolean startsIsoDate(String text, int at, int end) {
-    return Decimals.digitsEnd(text, at, end) == at + 4 && text.startsWith("-", at + 4);
+    return DecimalParser.digitsEnd(text, at, end) == at + 4 && text.startsWith("-", at + 4);
   }
 }

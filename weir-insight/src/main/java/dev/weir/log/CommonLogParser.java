@@ -1,7 +1,7 @@
 package dev.weir.log;
 
 import dev.weir.request.AbsoluteUrl;
-import dev.weir.request.Address;
+import dev.weir.request.IpAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.Set;
 import java.util.UUID;
@@ -34,7 +34,7 @@ final class CommonLogParser implements LineParser {
   private String text = "";
   private int at;
   private int end;
-  private Skip failure = Skip.NOT_A_LOG_LINE;
+  private SkipReason failure = SkipReason.NOT_A_LOG_LINE;
   private int fields;
   private @Nullable String host;
   private @Nullable String peerName;
@@ -49,7 +49,7 @@ final class CommonLogParser implements LineParser {
   }
 
   @Override
-  public Skip failure() {
+  public SkipReason failure() {
     return failure;
   }
 
@@ -66,36 +66,36 @@ final class CommonLogParser implements LineParser {
       bracket--;
     }
     if (quote == end || bracket <= start) {
-      return fail(Skip.NOT_A_LOG_LINE);
+      return fail(SkipReason.NOT_A_LOG_LINE);
     }
     long time = times.parse(text, bracket + 1, quote - 2);
     if (time == LogTimes.UNREADABLE) {
-      return fail(Skip.BAD_TIME);
+      return fail(SkipReason.BAD_TIME);
     }
-    Address peer = readPeer(start);
+    IpAddress peer = readPeer(start);
     if (peer == null) {
-      return fail(Skip.NO_ADDRESS);
+      return fail(SkipReason.NO_ADDRESS);
     }
-    int close = Escapes.closingQuote(text, quote + 1, end);
+    int close = LogEscapes.closingQuote(text, quote + 1, end);
     if (close == end) {
-      return fail(Skip.CUT_SHORT);
+      return fail(SkipReason.CUT_SHORT);
     }
     at = close + 1;
     int status = readStatus();
     if (status < 0) {
-      return fail(Skip.NO_STATUS);
+      return fail(SkipReason.NO_STATUS);
     }
     return readRequest(quote + 1, close)
         ? withHeaders(line, time, peer, status)
-        : fail(Skip.NO_REQUEST);
+        : fail(SkipReason.NO_REQUEST);
   }
 
-  private @Nullable LogEntry withHeaders(long line, long time, Address peer, int status) {
+  private @Nullable LogEntry withHeaders(long line, long time, IpAddress peer, int status) {
     at = skipSpaces(find(' ', skipSpaces(at)));
     String referer = readQuoted(LogField.REFERER, keepsReferer);
     String userAgent = readQuoted(LogField.USER_AGENT, keepsUserAgent);
     if (at > end) {
-      return fail(Skip.CUT_SHORT);
+      return fail(SkipReason.CUT_SHORT);
     }
     String forwardedFor = readQuoted(LogField.FORWARDED_FOR, true);
     if (forwardedFor != null && !endsInAddress(forwardedFor)) {
@@ -120,16 +120,16 @@ final class CommonLogParser implements LineParser {
   }
 
   private static boolean endsInAddress(String list) {
-    return Address.tryParse(list, list.lastIndexOf(',') + 1, list.length()) != null;
+    return IpAddress.tryParse(list, list.lastIndexOf(',') + 1, list.length()) != null;
   }
 
   /** The second word is {@code -} unless the first is a virtual host. */
-  private @Nullable Address readPeer(int start) {
+  private @Nullable IpAddress readPeer(int start) {
     int firstEnd = find(' ', start);
     int second = skipSpaces(firstEnd);
     host = defaultHost;
     peerName = null;
-    Address peer = text.startsWith("- ", second) ? null : caller(second, find(' ', second));
+    IpAddress peer = text.startsWith("- ", second) ? null : caller(second, find(' ', second));
     if (peer == null) {
       peer = caller(start, firstEnd);
     } else if (text.charAt(firstEnd - 1) == ',') {
@@ -141,14 +141,14 @@ final class CommonLogParser implements LineParser {
     return peer;
   }
 
-  private @Nullable Address caller(int start, int stop) {
-    Address address = Address.tryParse(text, start, stop);
+  private @Nullable IpAddress caller(int start, int stop) {
+    IpAddress address = IpAddress.tryParse(text, start, stop);
     if (address != null || !HOST_NAME.matcher(text).region(start, stop).matches()) {
       return address;
     }
     peerName = text.substring(start, stop);
     UUID hash = UUID.nameUUIDFromBytes(peerName.getBytes(StandardCharsets.ISO_8859_1));
-    return new Address(DISCARD_PREFIX | (hash.getLeastSignificantBits() & 0xffff_ffff_ffffL), 0);
+    return new IpAddress(DISCARD_PREFIX | (hash.getLeastSignificantBits() & 0xffff_ffff_ffffL), 0);
   }
 
   /** The status, or -1. */
@@ -174,7 +174,7 @@ final class CommonLogParser implements LineParser {
       return false;
     }
     method = request.method();
-    target = Escapes.undo(request.target());
+    target = LogEscapes.undo(request.target());
     AbsoluteUrl url = target.startsWith("/") ? null : AbsoluteUrl.split(target);
     if (url != null) {
       host = url.host();
@@ -189,12 +189,12 @@ final class CommonLogParser implements LineParser {
       return null;
     }
     int open = at;
-    int close = Escapes.closingQuote(text, open + 1, end);
+    int close = LogEscapes.closingQuote(text, open + 1, end);
     at = skipSpaces(close + 1);
     fields |= field.bit();
     return !keep || text.startsWith("\"-\"", open)
         ? null
-        : Escapes.undo(text.substring(open + 1, close));
+        : LogEscapes.undo(text.substring(open + 1, close));
   }
 
   private int find(char wanted, int from) {
@@ -210,7 +210,7 @@ final class CommonLogParser implements LineParser {
     return next;
   }
 
-  private @Nullable LogEntry fail(Skip skip) {
+  private @Nullable LogEntry fail(SkipReason skip) {
     failure = skip;
     return null;
   }

@@ -33,7 +33,7 @@ final class JsonCursor {
 
   /** The bytes that the latest name or value stands for. */
   String token() {
-    return Escapes.undo(text.substring(tokenStart, tokenEnd));
+    return LogEscapes.undo(text.substring(tokenStart, tokenEnd));
   }
 
   int position() {
@@ -142,7 +142,7 @@ final class JsonCursor {
 
   private void string() {
     tokenStart = at;
-    tokenEnd = Escapes.closingQuote(text, at, end);
+    tokenEnd = LogEscapes.closingQuote(text, at, end);
     at = tokenEnd + 1;
     if (at > end) {
       fail();
@@ -154,7 +154,7 @@ final class JsonCursor {
     for (int next = at; next < end; next++) {
       char c = text.charAt(next);
       if (c == '"') {
-        next = Escapes.closingQuote(text, next + 1, end);
+        next = LogEscapes.closingQuote(text, next + 1, end);
       } else if (c == '{' || c == '[') {
         depth++;
       } else if ((c == '}' || c == ']') && --depth == 0) {

@@ -5,26 +5,26 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a line that is one object of JSON, in any of some {@link JsonFormat}s. */
+/** Reads a line that is one object of JSON, in any of some {@link JsonLogFormat}s. */
 final class JsonLogParser implements LineParser {
-  private record Part(Role role, Member member) {}
+  private record Part(LinePart role, Member member) {}
 
   private record Kept(String name, Member member) {}
 
-  private record Shape(Server server, List<Member> marks, List<Part> parts, List<Kept> kept) {}
+  private record Shape(LogProducer server, List<Member> marks, List<Part> parts, List<Kept> kept) {}
 
   private final JsonMembers members = new JsonMembers();
   private final Member level = members.lookFor("level");
   private final Member message = members.lookFor("msg");
   private final List<Shape> shapes = new ArrayList<>();
-  private final Parts parts;
-  private final Entries entries;
-  private Skip failure = Skip.BAD_JSON;
+  private final LineParts parts;
+  private final LogEntryBuilder entries;
+  private SkipReason failure = SkipReason.BAD_JSON;
 
-  JsonLogParser(List<JsonFormat> formats, Parts parts, Entries entries) {
+  JsonLogParser(List<JsonLogFormat> formats, LineParts parts, LogEntryBuilder entries) {
     this.parts = parts;
     this.entries = entries;
-    for (JsonFormat format : formats) {
+    for (JsonLogFormat format : formats) {
       List<Part> roles = new ArrayList<>();
       List<Kept> kept = new ArrayList<>();
       format
@@ -39,19 +39,21 @@ final class JsonLogParser implements LineParser {
   }
 
   @Override
-  public Skip failure() {
+  public SkipReason failure() {
     return failure;
   }
 
   @Override
   public @Nullable LogEntry parse(String text, int start, int end, long line) {
     if (!members.read(text, start, end)) {
-      return fail(Skip.BAD_JSON);
+      return fail(SkipReason.BAD_JSON);
     }
     Shape shape = shape();
     if (shape == null) {
       return fail(
-          members.has(level) && members.has(message) ? Skip.SERVER_MESSAGE : Skip.OTHER_JSON);
+          members.has(level) && members.has(message)
+              ? SkipReason.SERVER_MESSAGE
+              : SkipReason.OTHER_JSON);
     }
     parts.begin(text, shape.server, true);
     for (Part part : shape.parts) {
@@ -65,9 +67,9 @@ final class JsonLogParser implements LineParser {
       }
     }
     // Caddy's error log repeats a failed request, which its access log has too.
-    String logger = parts.repeated(Role.LOGGER);
+    String logger = parts.repeated(LinePart.LOGGER);
     if (logger != null && !logger.startsWith("http.log.access")) {
-      return fail(Skip.SERVER_MESSAGE);
+      return fail(SkipReason.SERVER_MESSAGE);
     }
     LogEntry entry = entries.from(parts, line);
     return entry == null ? fail(entries.failure()) : entry;
@@ -86,7 +88,7 @@ final class JsonLogParser implements LineParser {
     return null;
   }
 
-  private @Nullable LogEntry fail(Skip skip) {
+  private @Nullable LogEntry fail(SkipReason skip) {
     failure = skip;
     return null;
   }

@@ -57,10 +57,10 @@ final class JsonMembers {
   private final Member root = new Member("", null);
   private long objects;
 
-  /** Asks for a member, by the names that lead to it with {@link JsonFormat#INTO} between. */
+  /** Asks for a member, by the names that lead to it with {@link JsonLogFormat#INTO} between. */
   Member lookFor(String path) {
     Member member = root;
-    for (String name : path.split(JsonFormat.INTO, -1)) {
+    for (String name : path.split(JsonLogFormat.INTO, -1)) {
       member = member.add(name);
     }
     return member;

@@ -1,10 +1,10 @@
 package dev.weir.log;
 
-import dev.weir.log.Layout.Extent;
-import dev.weir.log.Layout.Slot;
+import dev.weir.log.LineLayout.Extent;
+import dev.weir.log.LineLayout.Slot;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the lines of one {@link Layout}. Whatever follows its last fixed text is ignored. */
+/** Reads the lines of one {@link LineLayout}. Whatever follows its last fixed text is ignored. */
 final class LayoutParser implements LineParser {
   /** How often one line may give a variable a later end, so that no line costs much. */
   private static final int MOST_RETRIES = 200;
@@ -12,19 +12,19 @@ final class LayoutParser implements LineParser {
   private static final int LOCAL_TIME_LENGTH = "29/Jan/2025:00:00:13 +0000".length();
   private static final int ISO_TIME_LENGTH = "2025-01-29T00:00:13Z".length();
 
-  private final Layout layout;
+  private final LineLayout layout;
   private final Slot[] slots;
   private final int[] starts;
   private final int[] ends;
-  private final Parts parts;
-  private final Entries entries;
-  private final Skip misfit;
-  private Skip failure;
+  private final LineParts parts;
+  private final LogEntryBuilder entries;
+  private final SkipReason misfit;
+  private SkipReason failure;
   private String text = "";
   private int end;
 
   /** A parser that gives {@code misfit} as the failure of a line that does not have the layout. */
-  LayoutParser(Layout layout, Skip misfit, Parts parts, Entries entries) {
+  LayoutParser(LineLayout layout, SkipReason misfit, LineParts parts, LogEntryBuilder entries) {
     this.layout = layout;
     this.slots = layout.slots().toArray(Slot[]::new);
     this.starts = new int[slots.length];
@@ -36,7 +36,7 @@ final class LayoutParser implements LineParser {
   }
 
   @Override
-  public Skip failure() {
+  public SkipReason failure() {
     return failure;
   }
 
@@ -125,7 +125,7 @@ final class LayoutParser implements LineParser {
   private int beforeEmptyEnding(String then, int from) {
     String left = then.stripTrailing();
     int stop = end - left.length();
-    return layout.server() == Server.NGINX
+    return layout.server() == LogProducer.NGINX
             && left.length() < then.length()
             && stop >= from
             && text.startsWith(left, stop)
@@ -168,7 +168,7 @@ final class LayoutParser implements LineParser {
     while (found >= 0
         && found <= last
         && (!text.startsWith(fixed, found)
-            || (first == '"' && layout.escaped() && Escapes.isEscaped(text, at, found)))) {
+            || (first == '"' && layout.escaped() && LogEscapes.isEscaped(text, at, found)))) {
       found = text.indexOf(first, found + 1);
     }
     return found > last ? -1 : found;

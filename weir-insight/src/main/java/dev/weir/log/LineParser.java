@@ -7,5 +7,5 @@ interface LineParser {
   @Nullable LogEntry parse(String text, int start, int end, long line);
 
   /** Why the latest {@link #parse} gave null. */
-  Skip failure();
+  SkipReason failure();
 }

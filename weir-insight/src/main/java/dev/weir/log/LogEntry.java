@@ -1,7 +1,7 @@
 package dev.weir.log;
 
-import dev.weir.request.Address;
-import dev.weir.request.Request;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestView;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -22,7 +22,7 @@ public record LogEntry(
     LogFile file,
     long line,
     long epochMillis,
-    Address peer,
+    IpAddress peer,
     @Nullable String peerName,
     String method,
     String target,
@@ -32,8 +32,8 @@ public record LogEntry(
     @Nullable String referer,
     @Nullable String userAgent,
     @Nullable String forwardedFor,
-    @Nullable Recorded recorded)
-    implements Request {
+    @Nullable ExtraLogFields recorded)
+    implements RequestView {
 
   /** The caller hung up, or the log gives no status. */
   public static final int UNANSWERED = 0;
@@ -74,7 +74,7 @@ public record LogEntry(
   }
 
   /** Whether the line says that much of its request, if only that the request had no such thing. */
-  public boolean has(Detail detail) {
+  public boolean has(RequestDetail detail) {
     return recorded == null ? detail.isInQuery() : recorded.has(detail);
   }
 

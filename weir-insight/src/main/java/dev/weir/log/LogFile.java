@@ -12,7 +12,7 @@ public final class LogFile {
   private final SkippedLines skipped;
   private final BiFunction<LogFile, SkippedLines, LogReader> readers;
   private final Deque<LogEntry> ahead = new ArrayDeque<>();
-  private final Sample sample;
+  private final LogSample sample;
   private final boolean empty;
   private final boolean hasStatuses;
   private LogReader reader;
@@ -28,7 +28,7 @@ public final class LogFile {
       LogSource source,
       Set<LogField> wanted,
       @Nullable String defaultHost,
-      @Nullable LogFormat format,
+      @Nullable NginxLogFormat format,
       SkippedLines skipped)
       throws LogException {
     this.name = source.name();
@@ -39,8 +39,8 @@ public final class LogFile {
                 file, source, new AnyLogParser(file, wanted, defaultHost, format), format, tally);
     // The first lines of a log that is opened again are counted then.
     reader = readers.apply(this, source.reopens() ? new SkippedLines() : skipped);
-    readAhead(Sample.SIZE);
-    sample = new Sample(ahead);
+    readAhead(LogSample.SIZE);
+    sample = new LogSample(ahead);
     hasStatuses =
         format == null
             || format.hasStatus()
@@ -62,7 +62,7 @@ public final class LogFile {
     return name;
   }
 
-  Sample sample() {
+  LogSample sample() {
     return sample;
   }
 

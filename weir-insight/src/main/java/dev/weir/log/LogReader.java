@@ -13,7 +13,7 @@ final class LogReader {
 
   private final LogFile file;
   private final LogSource source;
-  private final @Nullable LogFormat format;
+  private final @Nullable NginxLogFormat format;
   private final SkippedLines skipped;
   private @Nullable Open open;
   private long lineCount;
@@ -22,13 +22,13 @@ final class LogReader {
   private boolean looksLikeALog;
 
   /** All that is large, so that it goes when the log is closed. */
-  private record Open(InputStream bytes, Lines lines, LineParser parser) {}
+  private record Open(InputStream bytes, LineReader lines, LineParser parser) {}
 
   LogReader(
       LogFile file,
       LogSource source,
       LineParser parser,
-      @Nullable LogFormat format,
+      @Nullable NginxLogFormat format,
       SkippedLines skipped) {
     this.file = file;
     this.source = source;
@@ -36,7 +36,7 @@ final class LogReader {
     this.skipped = skipped;
     try {
       InputStream bytes = source.opener().open();
-      open = new Open(bytes, new Lines(bytes), parser);
+      open = new Open(bytes, new LineReader(bytes), parser);
     } catch (IOException e) {
       damage = describe(e, 0);
     }
@@ -46,7 +46,7 @@ final class LogReader {
   @Nullable LogEntry next() {
     LogEntry entry = null;
     while (entry == null && open != null) {
-      Lines lines = open.lines;
+      LineReader lines = open.lines;
       LineParser parser = open.parser;
       try {
         if (lines.advance()) {
@@ -97,7 +97,7 @@ final class LogReader {
     }
   }
 
-  private @Nullable LogEntry read(Lines line, LineParser parser) {
+  private @Nullable LogEntry read(LineReader line, LineParser parser) {
     String text = line.text();
     int start = line.start() + (text.startsWith(BYTE_ORDER_MARK, line.start()) ? 3 : 0);
     int end = line.end();
@@ -122,22 +122,22 @@ final class LogReader {
     if (entry == null) {
       skip(
           line.number(),
-          line.isTooLong() ? Skip.TOO_LONG : parser.failure(),
+          line.isTooLong() ? SkipReason.TOO_LONG : parser.failure(),
           text.substring(start, end));
     }
     return entry;
   }
 
-  private void skip(long number, Skip failure, String line) {
+  private void skip(long number, SkipReason failure, String line) {
     boolean decorated =
         line.contains("\033[")
             || line.contains("]\302\240")
             || line.split(" ", 2)[0].contains("\302\240");
-    Skip skip = failure != Skip.TOO_LONG && decorated ? Skip.DECORATED : failure;
+    SkipReason skip = failure != SkipReason.TOO_LONG && decorated ? SkipReason.DECORATED : failure;
     // Any part of a line that holds keys may be one.
     String shown = format != null && format.holdsKeys() ? "..." : line;
     skipped.add(file, number, skip, shown);
-    looksLikeALog |= skip == Skip.NO_REQUEST || skip == Skip.BAD_TARGET;
+    looksLikeALog |= skip == SkipReason.NO_REQUEST || skip == SkipReason.BAD_TARGET;
     if (firstFault == null) {
       firstFault =
           "%s:%s: %s: %s"

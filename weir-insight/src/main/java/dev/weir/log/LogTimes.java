@@ -40,11 +40,11 @@ final class LogTimes {
 
   /** As {@link #parse}, or from a count since the epoch, whose size tells its unit. */
   long parseAny(String text, int start, int end) {
-    int digits = Decimals.digitsEnd(text, start, end) - start;
+    int digits = DecimalParser.digitsEnd(text, start, end) - start;
     if (digits == 2 || digits == 4) {
       return parse(text, start, end);
     }
-    long millis = Decimals.scaled(text, start, end, digits <= 10 ? 3 : 13 - digits);
+    long millis = DecimalParser.scaled(text, start, end, digits <= 10 ? 3 : 13 - digits);
     // An exponent hid its size.
     while (digits == 1 && millis >= END_MILLIS * 100) {
       millis /= 1000;

@@ -28,7 +28,7 @@ record NginxDirective(String format, boolean escaped) {
     }
     String escape = head.group(1) == null ? head.group(2) : head.group(1);
     if (escape != null && !escape.matches("default|json|none")) {
-      throw LogFormat.fault("escape=" + escape + " is not one of default, json and none");
+      throw NginxLogFormat.fault("escape=" + escape + " is not one of default, json and none");
     }
     StringBuilder format = new StringBuilder();
     int at = skipGap(given, head.end());
@@ -36,7 +36,7 @@ record NginxDirective(String format, boolean escaped) {
       at = skipGap(given, readPiece(given, at, format));
     }
     if (at < given.length() && skipGap(given, at + 1) < given.length()) {
-      throw LogFormat.fault("there is more after the semicolon; give one log_format alone");
+      throw NginxLogFormat.fault("there is more after the semicolon; give one log_format alone");
     }
     return new NginxDirective(format.toString().strip(), !"none".equals(escape));
   }
@@ -65,7 +65,7 @@ record NginxDirective(String format, boolean escaped) {
       at += named < 0 ? 1 : 2;
     }
     if (at == given.length()) {
-      throw LogFormat.fault("the quote at character " + (start + 1) + " is never closed");
+      throw NginxLogFormat.fault("the quote at character " + (start + 1) + " is never closed");
     }
     return at + 1;
   }

@@ -1,7 +1,7 @@
 package dev.weir.log;
 
-import dev.weir.log.Layout.Extent;
-import dev.weir.log.Layout.Slot;
+import dev.weir.log.LineLayout.Extent;
+import dev.weir.log.LineLayout.Slot;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -12,28 +12,28 @@ import org.jspecify.annotations.Nullable;
 /** What the variables of one nginx format say. Where several say the same, the best is taken. */
 final class NginxVariables {
   /** For each role, the best first. */
-  private static final Map<Role, List<String>> CANDIDATES =
+  private static final Map<LinePart, List<String>> CANDIDATES =
       Map.ofEntries(
-          Map.entry(Role.END, List.of("msec", "time_iso8601", "time_local")),
-          Map.entry(Role.DURATION, List.of("request_time")),
+          Map.entry(LinePart.END, List.of("msec", "time_iso8601", "time_local")),
+          Map.entry(LinePart.DURATION, List.of("request_time")),
           Map.entry(
-              Role.ADDRESS,
+              LinePart.ADDRESS,
               List.of(
                   "remote_addr",
                   "proxy_protocol_addr",
                   "realip_remote_addr",
                   "http_cf_connecting_ip",
                   "http_x_real_ip")),
-          Map.entry(Role.REQUEST, List.of("request")),
-          Map.entry(Role.METHOD, List.of("request_method")),
-          Map.entry(Role.TARGET, List.of("request_uri")),
-          Map.entry(Role.DECODED_PATH, List.of("uri", "document_uri")),
-          Map.entry(Role.QUERY, List.of("args", "query_string")),
-          Map.entry(Role.STATUS, List.of("status")),
-          Map.entry(Role.HOST, List.of("host", "http_host", "server_name")),
-          Map.entry(Role.REFERER, List.of("http_referer")),
-          Map.entry(Role.USER_AGENT, List.of("http_user_agent")),
-          Map.entry(Role.FORWARDED_FOR, List.of("http_x_forwarded_for")));
+          Map.entry(LinePart.REQUEST, List.of("request")),
+          Map.entry(LinePart.METHOD, List.of("request_method")),
+          Map.entry(LinePart.TARGET, List.of("request_uri")),
+          Map.entry(LinePart.DECODED_PATH, List.of("uri", "document_uri")),
+          Map.entry(LinePart.QUERY, List.of("args", "query_string")),
+          Map.entry(LinePart.STATUS, List.of("status")),
+          Map.entry(LinePart.HOST, List.of("host", "http_host", "server_name")),
+          Map.entry(LinePart.REFERER, List.of("http_referer")),
+          Map.entry(LinePart.USER_AGENT, List.of("http_user_agent")),
+          Map.entry(LinePart.FORWARDED_FOR, List.of("http_x_forwarded_for")));
 
   private static final Pattern NUMBER =
       Pattern.compile("status|msec|request_(time|length)|(body_)?bytes_sent|(remote|server)_port");
@@ -42,7 +42,7 @@ final class NginxVariables {
   private static final Pattern TEXT =
       Pattern.compile("remote_user|request_body|(document_)?uri|(.*_)?(http|cookie)_.*");
 
-  private final Map<String, Role> roles = new HashMap<>();
+  private final Map<String, LinePart> roles = new HashMap<>();
 
   NginxVariables(Collection<String> names) {
     CANDIDATES.forEach(
@@ -53,12 +53,12 @@ final class NginxVariables {
                 .ifPresent(name -> roles.put(name, role)));
   }
 
-  boolean has(Role role) {
+  boolean has(LinePart role) {
     return roles.containsValue(role);
   }
 
   Slot slot(String name, String then) {
-    Role role = roles.get(name);
+    LinePart role = roles.get(name);
     return new Slot(role, role == null ? fieldName(name) : null, extent(name), then);
   }
 

@@ -8,9 +8,9 @@ import java.util.List;
  */
 public final class SentHeaders {
   private final String object;
-  private final Server server;
+  private final LogProducer server;
 
-  SentHeaders(String object, Server server) {
+  SentHeaders(String object, LogProducer server) {
     this.object = object;
     this.server = server;
   }

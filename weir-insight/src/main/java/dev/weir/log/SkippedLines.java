@@ -17,16 +17,16 @@ public final class SkippedLines {
       Pattern.compile("\\?|\"(?:headers|querystring|args|query_string)\"");
 
   /** The excerpt is printable ASCII, so it is safe for a terminal, and holds no query or header. */
-  public record Example(String file, long line, Skip skip, String excerpt) {}
+  public record Example(String file, long line, SkipReason skip, String excerpt) {}
 
-  private final Map<Skip, Long> counts = new EnumMap<>(Skip.class);
+  private final Map<SkipReason, Long> counts = new EnumMap<>(SkipReason.class);
   private final List<Example> examples = new ArrayList<>();
 
-  public void add(LogEntry entry, Skip skip) {
+  public void add(LogEntry entry, SkipReason skip) {
     add(entry.file(), entry.line(), skip, entry.method() + " " + entry.target());
   }
 
-  void add(LogFile file, long line, Skip skip, String text) {
+  void add(LogFile file, long line, SkipReason skip, String text) {
     if (counts.merge(skip, 1L, Long::sum) <= EXAMPLES_FOR_EACH_CAUSE) {
       examples.add(new Example(file.name(), line, skip, excerpt(text)));
     }
@@ -48,7 +48,7 @@ public final class SkippedLines {
     return counts.values().stream().mapToLong(Long::longValue).sum();
   }
 
-  public Map<Skip, Long> counts() {
+  public Map<SkipReason, Long> counts() {
     return Collections.unmodifiableMap(counts);
   }
 

@@ -3,8 +3,8 @@ package dev.weir.replay;
 import dev.weir.log.LogException;
 import dev.weir.log.LogField;
 import dev.weir.log.LogSource;
-import dev.weir.log.Logs;
-import dev.weir.log.Skip;
+import dev.weir.log.MergedLogs;
+import dev.weir.log.SkipReason;
 import dev.weir.policy.Policy;
 import java.util.EnumSet;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class Replay {
    * A replay of one policy.
    *
    * @param against the policy from which its gains and losses are counted
-   * @param charted whether to keep the counts over time that {@link Report#toHtml} draws
+   * @param charted whether to keep the counts over time that {@link ReplayReport#toHtml} draws
    */
   public Replay(Named subject, @Nullable Named against, boolean charted) {
     this.subject = subject;
@@ -38,32 +38,32 @@ public final class Replay {
    * @param host the host of each line that names none
    * @throws LogException if one of them is no log at all
    */
-  public static Report run(Policy policy, List<LogSource> sources, @Nullable String host)
+  public static ReplayReport run(Policy policy, List<LogSource> sources, @Nullable String host)
       throws LogException {
-    return run(policy, new Logs(sources, Judge.fieldsWanted(policy), host));
+    return run(policy, new MergedLogs(sources, RequestReplayer.fieldsWanted(policy), host));
   }
 
-  /** Reads logs that keep the {@link Judge#fieldsWanted} to their ends. */
-  public static Report run(Policy policy, Logs logs) {
+  /** Reads logs that keep the {@link RequestReplayer#fieldsWanted} to their ends. */
+  public static ReplayReport run(Policy policy, MergedLogs logs) {
     return new Replay(new Named("the policy", policy), null, false).over(logs);
   }
 
   /** The headers that the logs must keep. */
   public Set<LogField> fieldsWanted() {
     Set<LogField> fields = EnumSet.noneOf(LogField.class);
-    fields.addAll(Judge.fieldsWanted(subject.policy));
+    fields.addAll(RequestReplayer.fieldsWanted(subject.policy));
     if (against != null) {
-      fields.addAll(Judge.fieldsWanted(against.policy));
+      fields.addAll(RequestReplayer.fieldsWanted(against.policy));
     }
     return fields;
   }
 
   /** Reads the logs to their ends. */
-  public Report over(Logs logs) {
-    History history = charted ? new History() : null;
-    Differences differences = against == null ? null : new Differences(history);
-    Ledger ledger =
-        new Ledger(
+  public ReplayReport over(MergedLogs logs) {
+    ReplayTimeline history = charted ? new ReplayTimeline() : null;
+    DecisionDiffCounter differences = against == null ? null : new DecisionDiffCounter(history);
+    ReplayCounters ledger =
+        new ReplayCounters(
             subject,
             logs,
             judged -> {
@@ -75,10 +75,10 @@ public final class Replay {
                 differences.underSubject(judged);
               }
             });
-    Ledger other =
+    ReplayCounters other =
         against == null || differences == null
             ? null
-            : new Ledger(against, logs, differences::underOther);
+            : new ReplayCounters(against, logs, differences::underOther);
     logs.forEach(
         entry -> {
           if (history != null) {
@@ -97,9 +97,12 @@ public final class Replay {
     return ledger.report(differences.comparison(other.report(null, null)), history);
   }
 
-  private static void skipIfUnjudged(Judgement judged, Logs logs) {
+  private static void skipIfUnjudged(ReplayedRequest judged, MergedLogs logs) {
     if (!judged.ruling().isJudged()) {
-      Skip cause = judged.ruling() == Ruling.BAD_TARGET ? Skip.BAD_TARGET : Skip.NO_FIELD;
+      SkipReason cause =
+          judged.ruling() == ReplayDecision.BAD_TARGET
+              ? SkipReason.BAD_TARGET
+              : SkipReason.NO_FIELD;
       logs.skipped().add(judged.entry(), cause);
     }
   }

@@ -1,9 +1,9 @@
 package dev.weir.suggest;
 
-import static dev.weir.report.Words.count;
+import static dev.weir.report.ReportFormat.count;
 
-import dev.weir.suggest.Habits.Tally;
-import dev.weir.suggest.Peaks.Ordinary;
+import dev.weir.suggest.ClientPeaks.Tally;
+import dev.weir.suggest.PeakHistogram.Ordinary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,9 +24,10 @@ final class LimitChooser {
 
   private static final int[] ROUND = {10, 15, 20, 30, 40, 50, 60, 80};
 
-  record Choice(Scope scope, Period period, long count, Ordinary ordinary, Tally tally) {
+  record Choice(
+      LimitScope scope, SuggestedPeriod period, long count, Ordinary ordinary, Tally tally) {
     String name() {
-      return scope.limitName + (period == Period.HOUR ? "-hourly" : "");
+      return scope.limitName + (period == SuggestedPeriod.HOUR ? "-hourly" : "");
     }
 
     String rate() {
@@ -37,29 +38,29 @@ final class LimitChooser {
   /** The limits of the site or of a route, and what to say of those that it lacks. */
   record Level(List<Choice> limits, List<String> notes) {}
 
-  private final Habits habits;
+  private final ClientPeaks habits;
   private final long logSeconds;
   private final Level site = new Level(new ArrayList<>(), new ArrayList<>());
 
-  LimitChooser(Habits habits, long logSeconds) {
+  LimitChooser(ClientPeaks habits, long logSeconds) {
     this.habits = habits;
     this.logSeconds = logSeconds;
-    if (logSeconds < Period.MINUTE.leastLogSeconds) {
+    if (logSeconds < SuggestedPeriod.MINUTE.leastLogSeconds) {
       site.notes.add(
           "No limits: the log covers %s, and a limit needs %d minutes as evidence."
-              .formatted(count(logSeconds, "second"), Period.MINUTE.leastLogSeconds / 60));
+              .formatted(count(logSeconds, "second"), SuggestedPeriod.MINUTE.leastLogSeconds / 60));
       return;
     }
-    Choice minute = fit(habits.site(), Scope.ALL, Period.MINUTE);
+    Choice minute = fit(habits.site(), LimitScope.ALL, SuggestedPeriod.MINUTE);
     if (minute == null) {
       site.notes.add(
           "No limits: "
-              + tooFew(habits.site(), Scope.ALL)
+              + tooFew(habits.site(), LimitScope.ALL)
               + " If these are proxies, log X-Forwarded-For too.");
       return;
     }
     site.limits.add(minute);
-    Choice hour = fit(habits.site(), Scope.ALL, Period.HOUR);
+    Choice hour = fit(habits.site(), LimitScope.ALL, SuggestedPeriod.HOUR);
     if (hour != null && hour.count <= MINUTES_IN_HOURLY * minute.count) {
       site.limits.add(hour);
     }
@@ -74,24 +75,24 @@ final class LimitChooser {
     if (site.limits.isEmpty() || kind == RouteChooser.Kind.STATIC) {
       return level;
     }
-    Tally all = habits.of(route, Scope.ALL);
-    Tally writes = habits.of(route, Scope.WRITES);
+    Tally all = habits.of(route, LimitScope.ALL);
+    Tally writes = habits.of(route, LimitScope.WRITES);
     boolean isForWrites = writes.requests >= 0.9 * all.requests;
     if (!isForWrites) {
-      add(all, Scope.ALL, level);
+      add(all, LimitScope.ALL, level);
     }
     boolean limitsFailures =
         kind == RouteChooser.Kind.LOGIN
-            && addFailures(habits.of(route, Scope.FAILURES), writes, level);
+            && addFailures(habits.of(route, LimitScope.FAILURES), writes, level);
     if (!limitsFailures) {
-      add(writes, Scope.WRITES, level);
+      add(writes, LimitScope.WRITES, level);
     }
     if (level.limits.isEmpty() && all.requests > 0) {
-      Scope scope = isForWrites ? Scope.WRITES : Scope.ALL;
+      LimitScope scope = isForWrites ? LimitScope.WRITES : LimitScope.ALL;
       Tally tally = habits.of(route, scope);
       level.notes.add(
           0,
-          fit(tally, scope, Period.MINUTE) == null
+          fit(tally, scope, SuggestedPeriod.MINUTE) == null
               ? "No limit of its own: " + tooFew(tally, scope)
               : "No limit of its own: it would be little tighter than the top level's.");
     }
@@ -106,10 +107,10 @@ final class LimitChooser {
       return false;
     }
     // An attempt is charged until it succeeds, so there must be room for those still open.
-    int open = ordinary(writes, Scope.WRITES, Period.MINUTE).busiest();
+    int open = ordinary(writes, LimitScope.WRITES, SuggestedPeriod.MINUTE).busiest();
     List<Choice> limits =
-        Stream.of(Period.values())
-            .flatMap(period -> Stream.ofNullable(fit(failures, Scope.FAILURES, period, open)))
+        Stream.of(SuggestedPeriod.values())
+            .flatMap(period -> Stream.ofNullable(fit(failures, LimitScope.FAILURES, period, open)))
             .toList();
     if (limits.isEmpty()) {
       level.notes.add("It looks like a login: consider a limit with charge_on: [401, 403].");
@@ -118,16 +119,16 @@ final class LimitChooser {
     return !limits.isEmpty();
   }
 
-  private void add(Tally tally, Scope scope, Level level) {
-    Choice minute = fit(tally, scope, Period.MINUTE);
-    if (minute != null && 2 * minute.count <= tightest(level, Period.MINUTE)) {
+  private void add(Tally tally, LimitScope scope, Level level) {
+    Choice minute = fit(tally, scope, SuggestedPeriod.MINUTE);
+    if (minute != null && 2 * minute.count <= tightest(level, SuggestedPeriod.MINUTE)) {
       level.limits.add(minute);
     }
-    Choice hour = fit(tally, scope, Period.HOUR);
+    Choice hour = fit(tally, scope, SuggestedPeriod.HOUR);
     if (hour != null
-        && 2 * hour.count <= tightest(level, Period.HOUR)
-        && hour.count <= MINUTES_IN_HOURLY * tightest(level, Period.MINUTE)
-        && tally.peaks(Period.HOUR).highest() > hour.count) {
+        && 2 * hour.count <= tightest(level, SuggestedPeriod.HOUR)
+        && hour.count <= MINUTES_IN_HOURLY * tightest(level, SuggestedPeriod.MINUTE)
+        && tally.peaks(SuggestedPeriod.HOUR).highest() > hour.count) {
       level.limits.add(hour);
     }
   }
@@ -135,7 +136,7 @@ final class LimitChooser {
   /**
    * Scopes are added from the widest down, so every limit so far counts the next one's requests.
    */
-  private long tightest(Level level, Period period) {
+  private long tightest(Level level, SuggestedPeriod period) {
     return Stream.of(site, level)
         .flatMap(wider -> wider.limits.stream())
         .filter(limit -> limit.period == period)
@@ -144,12 +145,13 @@ final class LimitChooser {
         .orElse(Long.MAX_VALUE);
   }
 
-  private @Nullable Choice fit(Tally tally, Scope scope, Period period) {
+  private @Nullable Choice fit(Tally tally, LimitScope scope, SuggestedPeriod period) {
     return fit(tally, scope, period, 0);
   }
 
   /** Null with too little evidence. */
-  private @Nullable Choice fit(Tally tally, Scope scope, Period period, int leastSpare) {
+  private @Nullable Choice fit(
+      Tally tally, LimitScope scope, SuggestedPeriod period, int leastSpare) {
     Ordinary ordinary = ordinary(tally, scope, period);
     if (ordinary.callers() < LEAST_CALLERS || logSeconds < period.leastLogSeconds) {
       return null;
@@ -160,14 +162,14 @@ final class LimitChooser {
     return new Choice(scope, period, wanted <= least ? least : roundUp(wanted), ordinary, tally);
   }
 
-  private static Ordinary ordinary(Tally tally, Scope scope, Period period) {
-    return tally.peaks(period).ordinary(scope.least(Period.MINUTE) / 2);
+  private static Ordinary ordinary(Tally tally, LimitScope scope, SuggestedPeriod period) {
+    return tally.peaks(period).ordinary(scope.least(SuggestedPeriod.MINUTE) / 2);
   }
 
-  private static String tooFew(Tally tally, Scope scope) {
+  private static String tooFew(Tally tally, LimitScope scope) {
     return "%s, and a limit needs %d as evidence."
         .formatted(
-            count(ordinary(tally, scope, Period.MINUTE).callers(), "ordinary caller"),
+            count(ordinary(tally, scope, SuggestedPeriod.MINUTE).callers(), "ordinary caller"),
             LEAST_CALLERS);
   }
 

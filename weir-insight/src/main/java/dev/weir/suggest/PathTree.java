@@ -128,7 +128,7 @@ final class PathTree {
     if (id.length() <= 2 && (kindBefore.equals("year") || kindBefore.equals("month"))) {
       return kindBefore.equals("year") ? "month" : "day";
     }
-    if (Vocabulary.isTitle(id)) {
+    if (PathKeywords.isTitle(id)) {
       return "name";
     }
     return id.length() == 4 && (id.startsWith("20") || id.startsWith("19")) ? "year" : "id";
@@ -146,14 +146,14 @@ final class PathTree {
   /** From the top down, since the children of names show their own fan-out once they are joined. */
   private static void fold(Node node, boolean isNamespace) {
     long rare = node.words.values().stream().filter(child -> child.all.samples <= RARE).count();
-    long titles = node.words.keySet().stream().filter(Vocabulary::isTitle).count();
+    long titles = node.words.keySet().stream().filter(PathKeywords::isTitle).count();
     boolean areTitles = titles >= SOME_TITLES && 2 * titles > node.words.size();
     if (node.words.size() >= VERY_MANY || rare >= MANY_RARE || areTitles) {
       for (String name : names(node, isNamespace)) {
         node.parameter().absorb(Objects.requireNonNull(node.words.remove(name)));
       }
     }
-    node.words.forEach((word, child) -> fold(child, Vocabulary.isNamespace(word)));
+    node.words.forEach((word, child) -> fold(child, PathKeywords.isNamespace(word)));
     if (node.parameter != null) {
       fold(node.parameter, false);
     }
@@ -176,11 +176,11 @@ final class PathTree {
     for (Map.Entry<String, Node> word : ranked) {
       Load load = word.getValue().all;
       boolean isOwn =
-          (standing-- > 0 && !Vocabulary.isTitle(word.getKey()))
-              || Vocabulary.isAction(word.getKey())
+          (standing-- > 0 && !PathKeywords.isTitle(word.getKey()))
+              || PathKeywords.isAction(word.getKey())
               || (load.writes > load.requests / 2 && fewAreWritten)
               || (isNamespace && load.requests >= OWN_SHARE * node.all.requests)
-              || (isNamespace && load.writes > 0 && Vocabulary.isLogin(word.getKey()));
+              || (isNamespace && load.writes > 0 && PathKeywords.isLogin(word.getKey()));
       if (!isOwn || load.samples < LEAST_SAMPLES) {
         names.add(word.getKey());
       }

@@ -36,7 +36,7 @@ final class RouteChooser {
 
   record Choice(String name, List<String> paths, Kind kind) {}
 
-  private record Candidate(Template template, Load load, boolean isFolder) {
+  private record Candidate(PathTemplate template, Load load, boolean isFolder) {
     boolean isLogin() {
       return !isFolder && load.writes > 0 && template.isLogin();
     }
@@ -58,7 +58,7 @@ final class RouteChooser {
   private RouteChooser(Node root) {
     double all = root.all.requests;
     leastWeight = Math.max(LEAST_SHARE * all, Math.min(LEAST_REQUESTS, LARGE_SHARE * all));
-    collect(root, Template.ROOT, false);
+    collect(root, PathTemplate.ROOT, false);
   }
 
   /** In the order of their paths, then static files, and last a route for everything else. */
@@ -66,8 +66,8 @@ final class RouteChooser {
     return new RouteChooser(tree.root()).choices();
   }
 
-  private void collect(Node node, Template template, boolean amongFiles) {
-    boolean isNamed = !template.section().equals(Template.ROOT);
+  private void collect(Node node, PathTemplate template, boolean amongFiles) {
+    boolean isNamed = !template.section().equals(PathTemplate.ROOT);
     boolean isStatic = !amongFiles && isNamed && node.all.files >= STATIC_SHARE * node.all.requests;
     // A lone parameter would take every scanner's guess, and tell nothing.
     boolean isVague = template.words().isEmpty() && template.parts().size() == 1;
@@ -98,7 +98,7 @@ final class RouteChooser {
     if (!staticPaths.isEmpty()) {
       choices.add(new Choice("static", staticPaths, Kind.STATIC));
     }
-    choices.add(new Choice("other", List.of(Template.ROOT.patternBelow()), Kind.REST));
+    choices.add(new Choice("other", List.of(PathTemplate.ROOT.patternBelow()), Kind.REST));
     return choices;
   }
 
@@ -114,11 +114,11 @@ final class RouteChooser {
 
   /** The endpoints that were not chosen, gathered by their first word. */
   private List<Candidate> sections(Set<Candidate> chosen) {
-    Map<Template, Load> loads = new LinkedHashMap<>();
-    Set<Template> deep = new HashSet<>();
+    Map<PathTemplate, Load> loads = new LinkedHashMap<>();
+    Set<PathTemplate> deep = new HashSet<>();
     for (Candidate endpoint : endpoints) {
-      Template section = endpoint.template.section();
-      if (!chosen.contains(endpoint) && !section.equals(Template.ROOT)) {
+      PathTemplate section = endpoint.template.section();
+      if (!chosen.contains(endpoint) && !section.equals(PathTemplate.ROOT)) {
         loads.computeIfAbsent(section, absent -> new Load()).add(endpoint.load);
         if (!section.equals(endpoint.template)) {
           deep.add(section);
@@ -141,7 +141,7 @@ final class RouteChooser {
         candidate.isFolder
             && chosen.stream()
                 .anyMatch(c -> !c.isFolder && c.template.section().equals(candidate.template));
-    return Template.unique(
+    return PathTemplate.unique(
         candidate.template.name(!clashes) + (isRemainder ? "-other" : ""), names);
   }
 }

@@ -2,20 +2,20 @@ package dev.weir.suggest;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.behaviour.Census;
-import dev.weir.behaviour.Sighting;
+import dev.weir.behaviour.BatchDetector;
+import dev.weir.behaviour.ObservedRequest;
 import dev.weir.log.LogEntry;
 import dev.weir.log.LogField;
-import dev.weir.log.Logs;
-import dev.weir.log.Skip;
+import dev.weir.log.MergedLogs;
+import dev.weir.log.SkipReason;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.replay.Judge;
-import dev.weir.replay.Sender;
-import dev.weir.request.Address;
-import dev.weir.request.Target;
-import dev.weir.route.CallerAddresses;
-import dev.weir.route.Origin;
+import dev.weir.replay.LoggedClient;
+import dev.weir.replay.RequestReplayer;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestTarget;
+import dev.weir.route.ClientAddressResolver;
+import dev.weir.route.RequestOrigin;
 import dev.weir.route.Router;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -37,16 +37,16 @@ public final class Suggester {
   /** The headers that the logs must keep. */
   public static final Set<LogField> FIELDS = Set.of(LogField.FORWARDED_FOR);
 
-  private final Logs logs;
-  private final Traffic traffic;
-  private final Forwarding.Advice forwarding;
-  private final CallerAddresses addresses;
+  private final MergedLogs logs;
+  private final RecordedTraffic traffic;
+  private final ProxyDetector.Advice forwarding;
+  private final ClientAddressResolver addresses;
 
-  private Suggester(Logs logs, Traffic traffic, Forwarding.Advice forwarding) {
+  private Suggester(MergedLogs logs, RecordedTraffic traffic, ProxyDetector.Advice forwarding) {
     this.logs = logs;
     this.traffic = traffic;
     this.forwarding = forwarding;
-    this.addresses = new CallerAddresses(forwarding.proxies());
+    this.addresses = new ClientAddressResolver(forwarding.proxies());
   }
 
   /**
@@ -55,20 +55,20 @@ public final class Suggester {
    * @return null if they hold no request
    * @throws java.io.UncheckedIOException if a temporary file cannot be written
    */
-  public static @Nullable Suggestion suggest(Logs logs) {
-    try (Traffic traffic = new Traffic()) {
-      Forwarding.Advice forwarding = read(logs, traffic);
+  public static @Nullable Suggestion suggest(MergedLogs logs) {
+    try (RecordedTraffic traffic = new RecordedTraffic()) {
+      ProxyDetector.Advice forwarding = read(logs, traffic);
       return traffic.requests() == 0 ? null : new Suggester(logs, traffic, forwarding).suggest();
     }
   }
 
-  private static Forwarding.Advice read(Logs logs, Traffic traffic) {
-    Forwarding forwarding = new Forwarding();
+  private static ProxyDetector.Advice read(MergedLogs logs, RecordedTraffic traffic) {
+    ProxyDetector forwarding = new ProxyDetector();
     boolean mayBeProxied = !logs.resolveProxies() && logs.anyHas(LogField.FORWARDED_FOR);
     logs.forEach(
         entry -> {
-          if (Target.parse(entry.target()) == null) {
-            logs.skipped().add(entry, Skip.BAD_TARGET);
+          if (RequestTarget.parse(entry.target()) == null) {
+            logs.skipped().add(entry, SkipReason.BAD_TARGET);
             return;
           }
           traffic.add(entry);
@@ -83,7 +83,7 @@ public final class Suggester {
     PathSample paths = new PathSample();
     Set<String> suspects = survey(paths);
     List<RouteChooser.Choice> routes = RouteChooser.choose(paths.tree());
-    try (Habits habits = new Habits(routes.size(), traffic.requests())) {
+    try (ClientPeaks habits = new ClientPeaks(routes.size(), traffic.requests())) {
       measure(routes, suspects, habits);
       Suggestion suggestion = withLimits(routes, habits);
       List<Suggestion.Limit> limits = suggestion.limits();
@@ -96,18 +96,18 @@ public final class Suggester {
 
   /** Samples the paths, and gives the suspects. */
   private Set<String> survey(PathSample paths) {
-    Census census = new Census();
+    BatchDetector census = new BatchDetector();
     traffic.forEach(
         entry -> {
           String path = target(entry).path();
           String caller = name(addresses.origin(entry).address(), entry);
-          census.add(Sighting.of(caller, entry, path));
+          census.add(ObservedRequest.of(caller, entry, path));
           paths.add(path, isWrite(entry), entry.status());
         });
     return census.suspects();
   }
 
-  private void measure(List<RouteChooser.Choice> routes, Set<String> suspects, Habits habits) {
+  private void measure(List<RouteChooser.Choice> routes, Set<String> suspects, ClientPeaks habits) {
     List<Suggestion.Route> bare =
         routes.stream().map(r -> new Suggestion.Route(r, 0, 0, Suggestion.Level.EMPTY)).toList();
     Suggestion draft = new Suggestion(log(habits), forwarding, Suggestion.Level.EMPTY, bare);
@@ -115,7 +115,7 @@ public final class Suggester {
     long firstSecond = traffic.firstMillis() / 1000;
     traffic.forEach(
         entry -> {
-          Origin origin = addresses.origin(entry);
+          RequestOrigin origin = addresses.origin(entry);
           habits.add(
               origin.address(),
               (int) Math.min(entry.epochMillis() / 1000 - firstSecond, Integer.MAX_VALUE),
@@ -127,13 +127,13 @@ public final class Suggester {
     habits.measure();
   }
 
-  private Suggestion withLimits(List<RouteChooser.Choice> choices, Habits habits) {
+  private Suggestion withLimits(List<RouteChooser.Choice> choices, ClientPeaks habits) {
     LimitChooser chooser =
         new LimitChooser(habits, (traffic.lastMillis() - traffic.firstMillis()) / 1000);
     List<Suggestion.Route> routes = new ArrayList<>();
     for (int i = 0; i < choices.size(); i++) {
       RouteChooser.Choice choice = choices.get(i);
-      Habits.Tally all = habits.of(i, Scope.ALL);
+      ClientPeaks.Tally all = habits.of(i, LimitScope.ALL);
       Suggestion.Level level = level(choice.name() + "/", chooser.route(i, choice.kind()));
       routes.add(new Suggestion.Route(choice, all.requests, all.callers, level));
     }
@@ -143,12 +143,14 @@ public final class Suggester {
   private static Suggestion.Level level(String prefix, LimitChooser.Level level) {
     return new Suggestion.Level(
         level.limits().stream()
-            .map(limit -> new Suggestion.Limit(prefix + limit.name(), limit, new Refusals()))
+            .map(
+                limit ->
+                    new Suggestion.Limit(prefix + limit.name(), limit, new PredictedRefusals()))
             .toList(),
         level.notes());
   }
 
-  private Suggestion.Log log(Habits habits) {
+  private Suggestion.Log log(ClientPeaks habits) {
     return new Suggestion.Log(
         logs.lines(),
         traffic.requests(),
@@ -160,11 +162,11 @@ public final class Suggester {
   }
 
   /** Every limit is per address, so callers who come near none change nothing and are left out. */
-  private void tryOut(Suggestion suggestion, Predicate<Address> comesNear) {
-    Map<String, Refusals> refusals = new HashMap<>();
+  private void tryOut(Suggestion suggestion, Predicate<IpAddress> comesNear) {
+    Map<String, PredictedRefusals> refusals = new HashMap<>();
     suggestion.limits().forEach(limit -> refusals.put(limit.fullName(), limit.refusals()));
-    Judge judge =
-        new Judge(
+    RequestReplayer judge =
+        new RequestReplayer(
             load(suggestion),
             logs,
             judgement ->
@@ -187,19 +189,20 @@ public final class Suggester {
     return PolicyLoader.loadOwn(suggestion.toYaml(null)).policy();
   }
 
-  private static Target target(LogEntry entry) {
-    return requireNonNull(Target.parse(entry.target()));
+  private static RequestTarget target(LogEntry entry) {
+    return requireNonNull(RequestTarget.parse(entry.target()));
   }
 
-  private static String name(Address caller, LogEntry entry) {
-    return new Sender(caller, caller.equals(entry.peer()) ? entry.peerName() : null).toString();
+  private static String name(IpAddress caller, LogEntry entry) {
+    return new LoggedClient(caller, caller.equals(entry.peer()) ? entry.peerName() : null)
+        .toString();
   }
 
   private static boolean isWrite(LogEntry entry) {
-    return Scope.WRITE_METHODS.contains(entry.method().toUpperCase(Locale.ROOT));
+    return LimitScope.WRITE_METHODS.contains(entry.method().toUpperCase(Locale.ROOT));
   }
 
   private static boolean keepsCharge(int status) {
-    return status == LogEntry.UNANSWERED || Scope.FAILURE_STATUSES.contains(status);
+    return status == LogEntry.UNANSWERED || LimitScope.FAILURE_STATUSES.contains(status);
   }
 }

@@ -18,7 +18,7 @@ public final class Suggestion {
       boolean hasStatuses) {}
 
   /** A limit by its full name. Its refusals are counted once the whole policy is known. */
-  record Limit(String fullName, LimitChooser.Choice choice, Refusals refusals) {}
+  record Limit(String fullName, LimitChooser.Choice choice, PredictedRefusals refusals) {}
 
   /** The limits of the site or of a route, and what to say of those that it lacks. */
   record Level(List<Limit> limits, List<String> notes) {
@@ -28,11 +28,11 @@ public final class Suggestion {
   record Route(RouteChooser.Choice choice, long requests, long callers, Level level) {}
 
   final Log log;
-  final Forwarding.Advice forwarding;
+  final ProxyDetector.Advice forwarding;
   final Level site;
   final List<Route> routes;
 
-  Suggestion(Log log, Forwarding.Advice forwarding, Level site, List<Route> routes) {
+  Suggestion(Log log, ProxyDetector.Advice forwarding, Level site, List<Route> routes) {
     this.log = log;
     this.forwarding = forwarding;
     this.site = site;
@@ -51,7 +51,7 @@ public final class Suggestion {
    * @param backend a server's URL, which the caller has checked; without one the routes only judge
    */
   public String toYaml(@Nullable String backend) {
-    return new PolicyText(this, backend).toString();
+    return new SuggestedPolicyWriter(this, backend).toString();
   }
 
   /** The same evidence as data, with the policy's text as one member. */

@@ -64,7 +64,8 @@ final class SuggestionJson {
     out.writeNumberProperty("far_beyond", choice.ordinary().beyond());
     out.writeNumberProperty("refused", limit.refusals().requests());
     out.writeArrayPropertyStart("most_refused");
-    for (Refusals.Row row : limit.refusals().callers().stream().limit(CALLERS_NAMED).toList()) {
+    for (PredictedRefusals.Row row :
+        limit.refusals().callers().stream().limit(CALLERS_NAMED).toList()) {
       out.writeStartObject();
       out.writeStringProperty("caller", row.caller());
       out.writeNumberProperty("refused", row.refused());

@@ -17,20 +17,20 @@ final class GridSearch {
   /** More than there are round numbers in a dial's range. */
   private static final int MOST_POINTS = 1000;
 
-  private final Arena arena;
+  private final TuningEnvironment arena;
   private long trialsLeft;
   private long[] best;
   private double bestCost = Double.POSITIVE_INFINITY;
 
-  private GridSearch(Arena arena, long trials) {
+  private GridSearch(TuningEnvironment arena, long trials) {
     this.arena = arena;
     this.trialsLeft = trials;
-    this.best = Dial.given(arena.dials);
+    this.best = TunableParameter.given(arena.dials);
   }
 
   /** The best setting that it finds, after simulating at most {@code budget} requests. */
-  static long[] search(Arena arena, long budget) {
-    GridSearch grid = new GridSearch(arena, budget / Stretch.requests(arena.learning));
+  static long[] search(TuningEnvironment arena, long budget) {
+    GridSearch grid = new GridSearch(arena, budget / LogSlice.requests(arena.learning));
     grid.tryOut(grid.best);
     List<Integer> all = IntStream.range(0, arena.dials.size()).boxed().toList();
     Collection<List<Integer>> groups =
@@ -64,7 +64,7 @@ final class GridSearch {
       tryOut(setting);
       return;
     }
-    Dial dial = arena.dials.get(dials.get(0));
+    TunableParameter dial = arena.dials.get(dials.get(0));
     double from = dial.turnOf(dial.least());
     double width = (dial.turnOf(dial.most()) - from) / points;
     for (long value :

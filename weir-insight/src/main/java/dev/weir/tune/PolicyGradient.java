@@ -26,8 +26,8 @@ final class PolicyGradient {
 
   private static final double LONGEST_STEP = 0.5;
 
-  private final Arena arena;
-  private final List<Dial> dials;
+  private final TuningEnvironment arena;
+  private final List<TunableParameter> dials;
   private final Random random;
   private final double[] mean;
 
@@ -37,7 +37,7 @@ final class PolicyGradient {
   private final double forgetting;
   private double powerWeight;
 
-  private PolicyGradient(Arena arena, int stretches, long seed) {
+  private PolicyGradient(TuningEnvironment arena, int stretches, long seed) {
     this.arena = arena;
     this.dials = arena.dials;
     this.random = new Random(seed);
@@ -48,15 +48,15 @@ final class PolicyGradient {
   }
 
   /** The setting that it ends on, after simulating at most {@code budget} requests. */
-  static long[] learn(Arena arena, List<Stretch> stretches, long budget, long seed) {
+  static long[] learn(TuningEnvironment arena, List<LogSlice> stretches, long budget, long seed) {
     PolicyGradient learner = new PolicyGradient(arena, stretches.size(), seed);
-    double updates = (double) budget / ACTIONS / Stretch.played(stretches) * stretches.size();
+    double updates = (double) budget / ACTIONS / LogSlice.played(stretches) * stretches.size();
     double pace = Math.min(LONGEST_STEP, PACE / Math.sqrt(updates));
-    List<Stretch> round = new ArrayList<>(stretches);
+    List<LogSlice> round = new ArrayList<>(stretches);
     long spent = 0;
     while (true) {
       Collections.shuffle(round, learner.random);
-      for (Stretch stretch : round) {
+      for (LogSlice stretch : round) {
         double progress = (double) spent / budget;
         spent += (long) ACTIONS * stretch.entries().size();
         if (spent > budget) {
@@ -68,9 +68,9 @@ final class PolicyGradient {
     }
   }
 
-  private void update(Stretch stretch, double spread, double pace) {
+  private void update(LogSlice stretch, double spread, double pace) {
     double[][] noise = new double[ACTIONS][mean.length];
-    Score[] scores = new Score[ACTIONS];
+    TuningScore[] scores = new TuningScore[ACTIONS];
     for (int a = 0; a < ACTIONS; a++) {
       for (int d = 0; d < mean.length; d++) {
         noise[a][d] = a % 2 == 0 ? random.nextGaussian() : -noise[a - 1][d];
@@ -89,7 +89,7 @@ final class PolicyGradient {
   }
 
   /** A dial is rewarded only for its own routes, so other routes' luck adds no noise. */
-  private double gradient(int dial, double[][] noise, Score[] scores) {
+  private double gradient(int dial, double[][] noise, TuningScore[] scores) {
     double[] rewards = new double[ACTIONS];
     double baseline = 0;
     for (int a = 0; a < ACTIONS; a++) {

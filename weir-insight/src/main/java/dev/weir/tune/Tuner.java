@@ -2,14 +2,14 @@ package dev.weir.tune;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
-import dev.weir.log.Logs;
-import dev.weir.policy.Abuse;
+import dev.weir.log.MergedLogs;
+import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Limit;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Policy;
-import dev.weir.policy.edit.LimitNumbers;
-import dev.weir.tune.Tuning.Entrant;
-import dev.weir.tune.Tuning.Method;
+import dev.weir.policy.edit.LimitNumberEditor;
+import dev.weir.tune.TuningResult.Entrant;
+import dev.weir.tune.TuningResult.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -40,36 +40,36 @@ public final class Tuner {
    * @param budget the requests that each method may simulate, or null to go by the log's size
    */
   public record Options(
-      Weights weights, @Nullable Rate capacity, @Nullable Long budget, long seed) {}
+      CostWeights weights, @Nullable Rate capacity, @Nullable Long budget, long seed) {}
 
-  private final Logs logs;
+  private final MergedLogs logs;
   private final Options options;
   private final Policy policy;
   private final boolean hasAbuseSetting;
-  private final Variants variants;
-  private final List<Stretch> learning;
-  private final List<Stretch> later;
-  private final Simulator forLearning;
-  private final Simulator forLater;
-  private final Evidence evidence;
-  private final Scope scope;
+  private final PolicyVariants variants;
+  private final List<LogSlice> learning;
+  private final List<LogSlice> later;
+  private final PolicySimulator forLearning;
+  private final PolicySimulator forLater;
+  private final LimitObservations evidence;
+  private final TuningBounds scope;
 
-  private Tuner(LoadedPolicy loaded, Logs logs, Options options, Sample.Split split) {
+  private Tuner(LoadedPolicy loaded, MergedLogs logs, Options options, TrafficSample.Split split) {
     this.logs = logs;
     this.options = options;
-    policy = Abuse.removedFrom(loaded.policy());
+    policy = AbuseSettings.removedFrom(loaded.policy());
     hasAbuseSetting = loaded.policy().abuse() != null;
     learning = split.learning();
     later = split.later();
-    LimitNumbers numbers = new LimitNumbers(loaded.text());
-    variants = new Variants(policy, numbers);
+    LimitNumberEditor numbers = new LimitNumberEditor(loaded.text());
+    variants = new PolicyVariants(policy, numbers);
     forLearning = simulator(learning, Set.of());
     forLater =
         simulator(
             Stream.concat(learning.stream(), later.stream()).toList(),
             forLearning.labels().suspects());
-    evidence = new Evidence(forLearning, variants.enforced(), learning);
-    scope = new Scope(policy, numbers, evidence);
+    evidence = new LimitObservations(forLearning, variants.enforced(), learning);
+    scope = new TuningBounds(policy, numbers, evidence);
   }
 
   /**
@@ -77,19 +77,19 @@ public final class Tuner {
    *
    * @throws TuneException if there is too little to learn from
    */
-  public static Tuning tune(LoadedPolicy loaded, Logs logs, Options options) {
+  public static TuningResult tune(LoadedPolicy loaded, MergedLogs logs, Options options) {
     long memoryMillis =
-        Abuse.removedFrom(loaded.policy()).allLimits().stream()
+        AbuseSettings.removedFrom(loaded.policy()).allLimits().stream()
             .filter(limit -> limit.algorithm() != Algorithm.IN_FLIGHT)
-            .mapToLong(Scope::memoryMillis)
+            .mapToLong(TuningBounds::memoryMillis)
             .max()
             .orElseThrow(
                 () ->
                     new TuneException(
                         "the policy has no limit with a rate; 'weir suggest' writes one that has"));
-    Sample sample = new Sample(Sample.MOST_REQUESTS, memoryMillis);
+    TrafficSample sample = new TrafficSample(TrafficSample.MOST_REQUESTS, memoryMillis);
     logs.forEach(sample);
-    Sample.Split split = sample.split();
+    TrafficSample.Split split = sample.split();
     if (sample.seen() < LEAST_REQUESTS) {
       throw new TuneException(
           "tuning needs at least %d requests, and the logs have %d"
@@ -102,19 +102,21 @@ public final class Tuner {
     return new Tuner(loaded, logs, options, split).run(sample.seen());
   }
 
-  private Simulator simulator(List<Stretch> known, Set<String> suspects) {
-    return new Simulator(
+  private PolicySimulator simulator(List<LogSlice> known, Set<String> suspects) {
+    return new PolicySimulator(
         logs,
         options.weights,
-        options.capacity == null ? Capacity.estimate(known) : Capacity.of(options.capacity),
-        new Labels(variants.enforced(), logs, known, suspects));
+        options.capacity == null
+            ? BackendCapacity.estimate(known)
+            : BackendCapacity.of(options.capacity),
+        new AbuseLabels(variants.enforced(), logs, known, suspects));
   }
 
-  private Tuning run(long requests) {
+  private TuningResult run(long requests) {
     long budget =
         options.budget != null
             ? options.budget
-            : Math.min(USUAL_PASSES * Stretch.requests(learning), MOST_USUAL_BUDGET);
+            : Math.min(USUAL_PASSES * LogSlice.requests(learning), MOST_USUAL_BUDGET);
     List<Entrant> entrants =
         Stream.of(Method.values()).parallel().map(way -> enter(way, budget)).toList();
     Entrant chosen = entrants.get(0);
@@ -124,18 +126,18 @@ public final class Tuner {
         chosen = entrant;
       }
     }
-    Tuning.Terms terms =
-        new Tuning.Terms(
+    TuningResult.Terms terms =
+        new TuningResult.Terms(
             logs.lines(),
             requests,
-            Tuning.Part.of(learning, forLearning.labels()),
-            Tuning.Part.of(later, forLater.labels()),
+            TuningResult.Part.of(learning, forLearning.labels()),
+            TuningResult.Part.of(later, forLater.labels()),
             options.weights,
             forLater.capacity(),
             budget,
             options.seed);
     long[] setting = chosen.setting().stream().mapToLong(Long::longValue).toArray();
-    return new Tuning(
+    return new TuningResult(
         terms,
         scope,
         entrants,
@@ -146,14 +148,14 @@ public final class Tuner {
   }
 
   private Entrant enter(Method method, long budget) {
-    Arena arena =
-        new Arena(
+    TuningEnvironment arena =
+        new TuningEnvironment(
             scope.dials,
             learning,
             (setting, stretches) ->
                 forLearning.score(
                     variants.policy(scope.dials, scope.judgeable(setting)), stretches));
-    long[] setting = Dial.given(scope.dials);
+    long[] setting = TunableParameter.given(scope.dials);
     long simulated = 0;
     double cost = evidence.score.cost();
     if (method != Method.GIVEN && !scope.dials.isEmpty()) {
@@ -162,7 +164,7 @@ public final class Tuner {
               ? GridSearch.search(arena, budget)
               : PolicyGradient.learn(arena, episodes(), budget, options.seed);
       simulated = arena.simulated();
-      setting = scope.judgeable(Restraint.apply(arena, found, options.weights.leastGain()));
+      setting = scope.judgeable(ChangePruner.apply(arena, found, options.weights.leastGain()));
       cost = arena.cost(setting);
     }
     return new Entrant(
@@ -173,15 +175,16 @@ public final class Tuner {
         forLater.score(variants.policy(scope.dials, setting), later));
   }
 
-  private List<Stretch> episodes() {
-    long span = learning.stream().mapToLong(Stretch::spanMillis).sum();
-    long millis = Math.max(span / MOST_EPISODES, Scope.MEMORIES_IN_STRETCH * scope.memoryMillis);
+  private List<LogSlice> episodes() {
+    long span = learning.stream().mapToLong(LogSlice::spanMillis).sum();
+    long millis =
+        Math.max(span / MOST_EPISODES, TuningBounds.MEMORIES_IN_STRETCH * scope.memoryMillis);
     return learning.stream()
         .flatMap(stretch -> stretch.pieces(LEAST_EPISODE_REQUESTS, millis).stream())
         .toList();
   }
 
-  private List<String> notes(Score later, long budget) {
+  private List<String> notes(TuningScore later, long budget) {
     List<String> notes = new ArrayList<>();
     List<String> shadows =
         policy.allLimits().stream().filter(Limit::shadow).map(Limit::fullName).toList();
@@ -196,7 +199,7 @@ public final class Tuner {
     if (later.abuse == 0 && evidence.score.abuse > 0) {
       notes.add("no suspect called in the later stretch, so it cannot show a gain against abuse");
     }
-    if (!scope.dials.isEmpty() && budget < 10 * Stretch.requests(learning)) {
+    if (!scope.dials.isEmpty() && budget < 10 * LogSlice.requests(learning)) {
       notes.add(
           "the budget pays for fewer than 10 passes over the learning stretch; raise --budget");
     }

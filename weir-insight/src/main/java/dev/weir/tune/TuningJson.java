@@ -1,6 +1,6 @@
 package dev.weir.tune;
 
-import dev.weir.tune.Tuning.Entrant;
+import dev.weir.tune.TuningResult.Entrant;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,14 +11,14 @@ import tools.jackson.core.json.JsonFactory;
 /** A tuning for programs. */
 final class TuningJson {
   private final JsonGenerator out;
-  private final Tuning tuning;
+  private final TuningResult tuning;
 
-  private TuningJson(JsonGenerator out, Tuning tuning) {
+  private TuningJson(JsonGenerator out, TuningResult tuning) {
     this.out = out;
     this.tuning = tuning;
   }
 
-  static String write(Tuning tuning) {
+  static String write(TuningResult tuning) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
       new TuningJson(out, tuning).whole();
@@ -43,7 +43,7 @@ final class TuningJson {
   }
 
   private void entrant(Entrant entrant) {
-    Score later = entrant.later();
+    TuningScore later = entrant.later();
     out.writeObjectPropertyStart(entrant.method().key);
     out.writeNumberProperty("cost", later.cost());
     out.writeNumberProperty("ordinary", later.ordinary);
@@ -61,7 +61,7 @@ final class TuningJson {
   private void numbers(String name, Entrant entrant, List<Integer> dials) {
     out.writeArrayPropertyStart(name);
     for (int d : dials) {
-      Dial dial = tuning.dials.get(d);
+      TunableParameter dial = tuning.dials.get(d);
       out.writeStartObject();
       strings("limits", dial.limits());
       out.writeStringProperty("key", dial.key().label());
@@ -73,7 +73,7 @@ final class TuningJson {
     out.writeEndArray();
   }
 
-  private void terms(Tuning.Terms terms) {
+  private void terms(TuningResult.Terms terms) {
     out.writeNumberProperty("lines", terms.lines());
     out.writeNumberProperty("skipped", terms.lines() - terms.requests());
     out.writeBooleanProperty("sampled", terms.isSampled());
@@ -91,7 +91,7 @@ final class TuningJson {
     out.writeNumberProperty("seed", terms.seed());
   }
 
-  private void part(String name, Tuning.Part part) {
+  private void part(String name, TuningResult.Part part) {
     out.writeObjectPropertyStart(name);
     out.writeStringProperty("from", part.from().toString());
     out.writeStringProperty("to", part.to().toString());

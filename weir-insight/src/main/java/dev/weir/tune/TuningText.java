@@ -1,9 +1,9 @@
 package dev.weir.tune;
 
-import static dev.weir.report.Words.format;
+import static dev.weir.report.ReportFormat.format;
 
-import dev.weir.report.Words;
-import dev.weir.tune.Tuning.Entrant;
+import dev.weir.report.ReportFormat;
+import dev.weir.tune.TuningResult.Entrant;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Function;
@@ -14,11 +14,11 @@ final class TuningText {
   private static final int LEAST_CELL = 12;
 
   private final StringBuilder text = new StringBuilder();
-  private final Tuning tuning;
+  private final TuningResult tuning;
   private final int labelWidth;
   private final int cellWidth;
 
-  private TuningText(Tuning tuning) {
+  private TuningText(TuningResult tuning) {
     this.tuning = tuning;
     labelWidth = tuning.dials.stream().mapToInt(d -> name(d).length() + 2).reduce(28, Math::max);
     cellWidth =
@@ -27,7 +27,7 @@ final class TuningText {
             .reduce(LEAST_CELL, Math::max);
   }
 
-  static String write(Tuning tuning) {
+  static String write(TuningResult tuning) {
     TuningText report = new TuningText(tuning);
     report.terms(tuning.terms);
     report.comparison();
@@ -39,7 +39,7 @@ final class TuningText {
     return report.text.toString();
   }
 
-  private void terms(Tuning.Terms terms) {
+  private void terms(TuningResult.Terms terms) {
     line("%,d lines, of which %,d skipped", terms.lines(), terms.lines() - terms.requests());
     if (terms.isSampled()) {
       line(
@@ -57,19 +57,19 @@ final class TuningText {
         terms.capacity().estimated()
             ? ", estimated: the most that the log shows being served; see --capacity"
             : "");
-    Weights weights = terms.weights();
+    CostWeights weights = terms.weights();
     line(
         "Costs         %s for an ordinary refusal, %s for abuse admitted, %s for overload",
         plain(weights.refusal()), plain(weights.abuse()), plain(weights.overload()));
     line("Learner       policy gradient (REINFORCE with a baseline), seed %d", terms.seed());
   }
 
-  private void part(String label, Tuning.Part part) {
+  private void part(String label, TuningResult.Part part) {
     line("%-13s %,d requests, from %s to %s", label, part.requests(), part.from(), part.to());
   }
 
   private void comparison() {
-    Score given = tuning.entrants.get(0).later();
+    TuningScore given = tuning.entrants.get(0).later();
     text.append('\n');
     row("On the later stretch", entrant -> entrant.method().label);
     counts(format("  refused of %,d ordinary", given.ordinary), score -> score.ordinaryRefused);
@@ -81,13 +81,13 @@ final class TuningText {
     row("  cost", entrant -> cost(entrant.later().cost()));
     line("While learning");
     row("  cost", entrant -> cost(entrant.learningCost()));
-    row("  requests simulated", entrant -> Words.number(entrant.simulated()));
+    row("  requests simulated", entrant -> ReportFormat.number(entrant.simulated()));
     if (!tuning.dials.isEmpty()) {
       line("Numbers");
     }
     for (int d = 0; d < tuning.dials.size(); d++) {
       int index = d;
-      Dial dial = tuning.dials.get(d);
+      TunableParameter dial = tuning.dials.get(d);
       row("  " + name(dial), entrant -> dial.written(entrant.setting().get(index)));
     }
   }
@@ -104,7 +104,7 @@ final class TuningText {
     }
     line("Proposed, from the %s:", tuning.chosen.method().label);
     for (int d : tuning.changed()) {
-      Dial dial = tuning.dials.get(d);
+      TunableParameter dial = tuning.dials.get(d);
       line(
           "  line %d, %s: %s -> %s",
           dial.digits().line(),
@@ -115,11 +115,11 @@ final class TuningText {
   }
 
   private void list(String heading, List<String> items) {
-    text.append(Words.list(heading, items));
+    text.append(ReportFormat.list(heading, items));
   }
 
-  private void counts(String label, ToLongFunction<Score> count) {
-    row(label, entrant -> Words.number(count.applyAsLong(entrant.later())));
+  private void counts(String label, ToLongFunction<TuningScore> count) {
+    row(label, entrant -> ReportFormat.number(count.applyAsLong(entrant.later())));
   }
 
   private void row(String label, Function<Entrant, String> cell) {
@@ -128,7 +128,7 @@ final class TuningText {
     text.append('\n');
   }
 
-  private static String name(Dial dial) {
+  private static String name(TunableParameter dial) {
     return String.join(", ", dial.limits()) + " " + dial.key().label();
   }
 

@@ -18,21 +18,21 @@ class DetectionTest {
       @Override
       void find(Town town, Map<String, String> reasons) {
         census(town).findings().stream()
-            .filter(Finding::suspect)
+            .filter(AnomalyFinding::suspect)
             .forEach(found -> found.callers().forEach(c -> reasons.put(c, found.reason())));
       }
     },
     LOOKOUT {
       @Override
       void find(Town town, Map<String, String> reasons) {
-        Lookout lookout = new Lookout();
+        OnlineDetector lookout = new OnlineDetector();
         long due = 0;
-        for (Sighting sighting : town.inOrder()) {
+        for (ObservedRequest sighting : town.inOrder()) {
           if (!reasons.containsKey(sighting.caller())) {
             lookout.see(sighting);
           }
           if (sighting.epochMillis() >= due) {
-            due = sighting.epochMillis() + Lookout.REVIEW_EVERY.toMillis();
+            due = sighting.epochMillis() + OnlineDetector.REVIEW_EVERY.toMillis();
             lookout
                 .review(sighting.epochMillis())
                 .forEach(found -> reasons.put(found.callers().get(0), found.reason()));
@@ -52,8 +52,8 @@ class DetectionTest {
 
   private final Town town = new Town();
 
-  private static Census census(Town town) {
-    Census census = new Census();
+  private static BatchDetector census(Town town) {
+    BatchDetector census = new BatchDetector();
     town.inOrder().forEach(census::add);
     return census;
   }
@@ -143,7 +143,7 @@ class DetectionTest {
       town.poisson(bot, HOUR, HOUR + 100, 0.2, "POST /rpc", 200);
     }
 
-    List<Finding> findings = census(town).findings();
+    List<AnomalyFinding> findings = census(town).findings();
 
     assertThat(findings.get(0).callers()).containsExactlyInAnyOrder("a", "b", "c");
     assertThat(findings.get(0).reason()).startsWith("3 callers do the same thing, up to 3 at once");
@@ -156,24 +156,24 @@ class DetectionTest {
       town.poisson("bot-" + i, HOUR, HOUR + 900, 5, "POST /login", 401);
     }
 
-    List<Cluster> clusters = census(town).clusters(3);
+    List<ClientCluster> clusters = census(town).clusters(3);
 
     assertThat(clusters).isEqualTo(census(town).clusters(3));
     assertThat(clusters)
         .filteredOn(cluster -> cluster.errors() > 0.9)
-        .extracting(Cluster::callers, Cluster::action)
+        .extracting(ClientCluster::callers, ClientCluster::action)
         .containsExactly(tuple(60, "POST /login"));
   }
 
   @Test
   void aFloodOfNewCallersFillsNoMoreThanTheCapAndHidesNobody() {
     town.poisson("flood", HOUR, HOUR + 120, 0.1, "GET /search", 200);
-    Census census = census(town);
-    for (int i = 0; i < 2 * Profiles.CAPACITY; i++) {
-      census.add(new Sighting("once-" + i, 1_700_020_000_000L + i, "GET", "/", 200));
+    BatchDetector census = census(town);
+    for (int i = 0; i < 2 * ClientProfiles.CAPACITY; i++) {
+      census.add(new ObservedRequest("once-" + i, 1_700_020_000_000L + i, "GET", "/", 200));
     }
 
-    assertThat(census.callers()).isLessThanOrEqualTo(Profiles.CAPACITY);
+    assertThat(census.callers()).isLessThanOrEqualTo(ClientProfiles.CAPACITY);
     assertThat(census.suspects()).containsExactly("flood");
     assertThat(census.doubts()).singleElement().asString().contains("100,000 callers");
   }

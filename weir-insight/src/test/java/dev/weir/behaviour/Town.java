@@ -13,7 +13,7 @@ final class Town {
   private static final String[] PAGES = {"/", "/products/", "/reviews/", "/search", "/cart"};
 
   private final Random random = new Random(7);
-  private final List<Sighting> sightings = new ArrayList<>();
+  private final List<ObservedRequest> sightings = new ArrayList<>();
 
   Town() {
     for (int i = 0; i < 900; i++) {
@@ -52,11 +52,11 @@ final class Town {
 
   private void add(String caller, double at, String method, String path, int status) {
     sightings.add(
-        new Sighting(caller, 1_700_000_000_000L + (long) (at * 1000), method, path, status));
+        new ObservedRequest(caller, 1_700_000_000_000L + (long) (at * 1000), method, path, status));
   }
 
-  List<Sighting> inOrder() {
-    sightings.sort(Comparator.comparingLong(Sighting::epochMillis));
+  List<ObservedRequest> inOrder() {
+    sightings.sort(Comparator.comparingLong(ObservedRequest::epochMillis));
     return sightings;
   }
 }

@@ -34,9 +34,9 @@ class BacktestTest {
       }
       Backtest other = run(changed);
 
-      for (int model = 0; model < Model.values().length; model++) {
-        Track before = original.tracks().get(model);
-        Track after = other.tracks().get(model);
+      for (int model = 0; model < ForecastModel.values().length; model++) {
+        ModelForecasts before = original.tracks().get(model);
+        ModelForecasts after = other.tracks().get(model);
         assertThat(estimates(after, from + HORIZON)).isEqualTo(estimates(before, from + HORIZON));
         assertThat(after.at(values.length)).isNotEqualTo(before.at(values.length));
       }
@@ -55,7 +55,7 @@ class BacktestTest {
 
     assertThat(test.choosing().to()).isLessThanOrEqualTo(test.reported().from() - HORIZON + 1);
     assertThat(test.reportedScore(test.tracks().get(0)).mae()).isZero();
-    assertThat(test.chosen().model()).isNotEqualTo(Model.SEASONAL_NAIVE);
+    assertThat(test.chosen().model()).isNotEqualTo(ForecastModel.SEASONAL_NAIVE);
   }
 
   @Test
@@ -70,7 +70,7 @@ class BacktestTest {
             .average()
             .orElseThrow();
     assertThat(test.reportedScore(test.tracks().get(0)).mae()).isCloseTo(weekBefore, within(1e-9));
-    for (Track track : test.tracks().subList(1, 3)) {
+    for (ModelForecasts track : test.tracks().subList(1, 3)) {
       assertThat(test.againstBaseline(track)).isLessThan(0.92);
       assertThat(test.reportedScore(track).coverage()).isBetween(0.92, 0.995);
     }
@@ -98,7 +98,7 @@ class BacktestTest {
 
     Backtest test = run(values);
 
-    assertThat(test.alarms()).extracting(Alarm::first).containsExactly(300, 500);
+    assertThat(test.alarms()).extracting(ForecastAlarm::first).containsExactly(300, 500);
     assertThat(test.outside()).contains(300, 500, 501).hasSizeGreaterThan(15);
     assertThat(test.toText(List.of())).containsPattern("01-07 06:00 +high +3,000");
   }
@@ -109,7 +109,7 @@ class BacktestTest {
     values[150] = 1;
     values[250] = 40;
 
-    assertThat(run(values).alarms()).extracting(Alarm::first).containsExactly(250);
+    assertThat(run(values).alarms()).extracting(ForecastAlarm::first).containsExactly(250);
   }
 
   @Test
@@ -125,7 +125,7 @@ class BacktestTest {
   void aConstantIsForecastAsItselfWithNothingOutside(double value) throws Exception {
     Backtest test = run(series(150, i -> value).values());
 
-    assertThat(test.chosen().model()).isEqualTo(Model.SEASONAL_NAIVE);
+    assertThat(test.chosen().model()).isEqualTo(ForecastModel.SEASONAL_NAIVE);
     assertThat(test.chosen().at(151).expected()).isEqualTo(value);
     assertThat(test.outside()).isEmpty();
     assertThat(test.toText(List.of()) + test.toJson(List.of()) + test.toHtml("", List.of()))
@@ -134,7 +134,7 @@ class BacktestTest {
 
   @Test
   void aSeedRepeatsExactlyAndAnotherChangesOnlyTheLstm() throws Exception {
-    Series series = series(noisy(150, 5));
+    TimeSeries series = series(noisy(150, 5));
     Backtest first = Backtest.run(series, Duration.ofHours(1), 1);
     Backtest other = Backtest.run(series, Duration.ofHours(1), 2);
 
@@ -153,7 +153,7 @@ class BacktestTest {
         .hasMessageContaining("no value from 2024-01-02 01:30 to 2024-01-02 10:30");
   }
 
-  private static List<Estimate> estimates(Track track, int to) {
+  private static List<ForecastEstimate> estimates(ModelForecasts track, int to) {
     return IntStream.range(0, to).mapToObj(track::at).toList();
   }
 

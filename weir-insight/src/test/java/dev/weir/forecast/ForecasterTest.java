@@ -31,7 +31,7 @@ class ForecasterTest {
     Forecaster forecaster = Forecaster.fit(series(values).slice(0, 4 * WEEK), 2);
     int inside = 0;
     for (int i = 4 * WEEK; i < values.length - 1; i++) {
-      Estimate estimate = forecaster.ahead(2);
+      ForecastEstimate estimate = forecaster.ahead(2);
       inside += estimate.low() <= values[i + 1] && values[i + 1] <= estimate.high() ? 1 : 0;
       forecaster.observe(values[i]);
     }
@@ -81,7 +81,7 @@ class ForecasterTest {
 
   @Test
   void aDozenValuesAreEnoughAndFewerAreRefused() {
-    Estimate estimate = Forecaster.fit(series(12, i -> 95 + i * i * 7 % 11), 2).ahead(2);
+    ForecastEstimate estimate = Forecaster.fit(series(12, i -> 95 + i * i * 7 % 11), 2).ahead(2);
 
     assertThat(estimate.expected()).isCloseTo(100, within(6.0));
     assertThat(estimate.low()).isBetween(60.0, 97.0);
@@ -91,6 +91,7 @@ class ForecasterTest {
 
   @Test
   void silenceIsForecastAsSilence() {
-    assertThat(Forecaster.fit(series(WEEK, i -> 0), 2).ahead(2)).isEqualTo(new Estimate(0, 0, 0));
+    assertThat(Forecaster.fit(series(WEEK, i -> 0), 2).ahead(2))
+        .isEqualTo(new ForecastEstimate(0, 0, 0));
   }
 }

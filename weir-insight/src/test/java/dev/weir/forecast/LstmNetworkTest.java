@@ -48,7 +48,7 @@ class LstmNetworkTest {
   @Test
   void itLearnsToRecallAnInputFromThreeStepsAgo() {
     LstmNetwork network = new LstmNetwork(1, 0, random);
-    Adam adam = new Adam(network.weights);
+    AdamOptimizer adam = new AdamOptimizer(network.weights);
     for (int update = 0; update < 400; update++) {
       double[] gradient = new double[network.weights.length];
       network.learn(new State(), recall(32), gradient);

@@ -85,7 +85,7 @@ class SeriesCsvTest {
   @Test
   void timesThatAreALittleEarlyOrLateFallOnTheirStep() throws Exception {
     Random random = new Random(1);
-    Series series =
+    TimeSeries series =
         read(
             IntStream.range(0, 500)
                 .filter(i -> i % 50 != 7)
@@ -104,7 +104,7 @@ class SeriesCsvTest {
     ZoneId berlin = ZoneId.of("Europe/Berlin");
     List<String> rows = localRows(start, berlin);
     for (int turn = 0; turn < 2; turn++) {
-      Series series = read(String.join("\n", rows), berlin, null);
+      TimeSeries series = read(String.join("\n", rows), berlin, null);
 
       assertThat(series.startMillis()).isEqualTo(start.toEpochMilli());
       assertThat(series.values())
@@ -191,17 +191,17 @@ class SeriesCsvTest {
         .replace("D", "2024-01-31 14:15:00");
   }
 
-  private static void assertUsual(Series series) {
+  private static void assertUsual(TimeSeries series) {
     assertThat(series.startMillis()).isEqualTo(START.toEpochMilli());
     assertThat(series.stepMillis()).isEqualTo(300_000);
     assertThat(series.values()).containsExactly(VALUES);
   }
 
-  private Series read(String file) throws SeriesException {
+  private TimeSeries read(String file) throws SeriesException {
     return read(file, ZoneOffset.UTC, null);
   }
 
-  private Series read(String file, ZoneId zone, String column) throws SeriesException {
+  private TimeSeries read(String file, ZoneId zone, String column) throws SeriesException {
     return new SeriesCsv(zone, column, notes::add)
         .read("hits.csv", new ByteArrayInputStream(file.getBytes(UTF_8)));
   }

@@ -14,8 +14,8 @@ final class Traffic {
 
   private Traffic() {}
 
-  static Series series(int size, IntToDoubleFunction value) {
-    return new Series(START, STEP, IntStream.range(0, size).mapToDouble(value).toArray());
+  static TimeSeries series(int size, IntToDoubleFunction value) {
+    return new TimeSeries(START, STEP, IntStream.range(0, size).mapToDouble(value).toArray());
   }
 
   /** 400 at midnight, and at noon 1,600, or 800 at weekends. */
@@ -30,7 +30,7 @@ final class Traffic {
     return series(size, i -> usual(i) * (1 + 0.05 * random.nextGaussian())).values();
   }
 
-  static Series series(double[] values) {
-    return new Series(START, STEP, values);
+  static TimeSeries series(double[] values) {
+    return new TimeSeries(START, STEP, values);
   }
 }

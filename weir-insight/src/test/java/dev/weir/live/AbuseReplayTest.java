@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.LogSource;
-import dev.weir.log.Logs;
+import dev.weir.log.MergedLogs;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.replay.FlaggedCallers;
-import dev.weir.replay.Judge;
-import dev.weir.replay.Ruling;
+import dev.weir.replay.FlaggedClients;
+import dev.weir.replay.ReplayDecision;
+import dev.weir.replay.RequestReplayer;
 import java.io.ByteArrayInputStream;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +27,7 @@ class AbuseReplayTest {
   private final Map<String, Long> refused = new HashMap<>();
 
   /** The guesser sends five a second from minute 10 to 20, and one request at minute 50. */
-  private static Logs traffic(String guesser) throws Exception {
+  private static MergedLogs traffic(String guesser) throws Exception {
     Random random = new Random(1);
     StringBuilder log = new StringBuilder();
     for (int second = 0; second < 3600; second++) {
@@ -37,7 +37,7 @@ class AbuseReplayTest {
       log.append(line(guesser, second, "POST /login", 401).repeat(guesses));
     }
     var bytes = new ByteArrayInputStream(log.toString().getBytes(UTF_8));
-    return new Logs(List.of(new LogSource("a.log", bytes)), Set.of(), null);
+    return new MergedLogs(List.of(new LogSource("a.log", bytes)), Set.of(), null);
   }
 
   private static String line(String caller, int second, String request, int status) {
@@ -49,14 +49,14 @@ class AbuseReplayTest {
     return PolicyLoader.load(ROUTES + abuse, "weir.yaml", name -> null).policy();
   }
 
-  private List<FlaggedCallers.Row> flagged(String abuse, String guesser) throws Exception {
-    Logs logs = traffic(guesser);
-    Judge judge =
-        new Judge(
+  private List<FlaggedClients.Row> flagged(String abuse, String guesser) throws Exception {
+    MergedLogs logs = traffic(guesser);
+    RequestReplayer judge =
+        new RequestReplayer(
             policy(abuse),
             logs,
             judged -> {
-              if (judged.ruling() != Ruling.ALLOWED) {
+              if (judged.ruling() != ReplayDecision.ALLOWED) {
                 refused.merge(judged.caller().toString(), 1L, Long::sum);
               }
             });
@@ -67,9 +67,9 @@ class AbuseReplayTest {
 
   @Test
   void theGuesserIsFlaggedWithinAMinuteAndNobodyElseIsRefused() throws Exception {
-    List<FlaggedCallers.Row> rows = flagged("abuse: { mode: enforce, for: 2min }", GUESSER);
+    List<FlaggedClients.Row> rows = flagged("abuse: { mode: enforce, for: 2min }", GUESSER);
     assertThat(rows).hasSize(1);
-    FlaggedCallers.Row row = rows.get(0);
+    FlaggedClients.Row row = rows.get(0);
     assertThat(row.caller()).isEqualTo(GUESSER);
     assertThat(row.first()).isBetween("2025-01-29T10:10:00Z", "2025-01-29T10:11:00Z");
     assertThat(row.flags()).as("judged anew after four terms").isEqualTo(2);
@@ -80,7 +80,7 @@ class AbuseReplayTest {
 
   @Test
   void shadowFindsExactlyWhatEnforcingWouldAndRefusesNothing() throws Exception {
-    List<FlaggedCallers.Row> inShadow = flagged("abuse: {}", GUESSER);
+    List<FlaggedClients.Row> inShadow = flagged("abuse: {}", GUESSER);
     assertThat(refused).isEmpty();
     assertThat(inShadow).isNotEmpty().isEqualTo(flagged("abuse: { mode: enforce }", GUESSER));
   }

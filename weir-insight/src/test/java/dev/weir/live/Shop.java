@@ -1,24 +1,25 @@
 package dev.weir.live;
 
-import dev.weir.caller.KeySeed;
+import dev.weir.engine.AttemptResult;
+import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
-import dev.weir.engine.Plan;
-import dev.weir.engine.SimulatedLane;
+import dev.weir.engine.SimulatedScheduler;
 import dev.weir.engine.Ticket;
-import dev.weir.event.Event;
-import dev.weir.explain.TypedRequest;
+import dev.weir.event.StateChangeEvent;
+import dev.weir.explain.CommandLineRequest;
+import dev.weir.identity.KeySeed;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.request.Address;
-import dev.weir.request.Request;
-import dev.weir.scale.Learned;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestView;
+import dev.weir.scale.LearnedRate;
 import dev.weir.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
 /** An engine with one limit that learns, its learner, and made-up callers on a simulated clock. */
-final class Shop extends SimulatedLane implements Clock {
+final class Shop extends SimulatedScheduler implements Clock {
   static final Instant START = Instant.parse("2026-03-02T00:00:00Z");
   private static final long SECOND = 1_000_000_000;
 
@@ -26,10 +27,10 @@ final class Shop extends SimulatedLane implements Clock {
   record Group(int first, int callers, int eachAMinute, String... headers) {}
 
   final List<String> warnings = new ArrayList<>();
-  final List<Event> events = new ArrayList<>();
+  final List<StateChangeEvent> events = new ArrayList<>();
   final Engine engine = new Engine(this, warnings::add, new KeySeed(1, 2));
-  private final Learning learning = new Learning(engine);
-  Plan plan;
+  private final RateLearningTask learning = new RateLearningTask(engine);
+  CompiledPolicy plan;
 
   Shop(String limit) {
     this(limit, "");
@@ -49,7 +50,7 @@ final class Shop extends SimulatedLane implements Clock {
     }
   }
 
-  Learned learned() {
+  LearnedRate learned() {
     return engine.learning().get(0);
   }
 
@@ -59,7 +60,7 @@ final class Shop extends SimulatedLane implements Clock {
 
   /** Gives how many requests of the first group were refused. */
   int run(int minutes, Group... groups) {
-    List<List<Request>> requests = new ArrayList<>();
+    List<List<RequestView>> requests = new ArrayList<>();
     for (Group group : groups) {
       requests.add(new ArrayList<>());
       for (int i = 0; i < group.callers; i++) {
@@ -95,22 +96,22 @@ final class Shop extends SimulatedLane implements Clock {
     return passed;
   }
 
-  private boolean passes(Request request) {
+  private boolean passes(RequestView request) {
     Ticket ticket = plan.open(request, this, () -> {});
     boolean passed = ticket.advance(nanos()) == Ticket.Step.FORWARD;
     if (passed) {
-      ticket.attemptEnded(ticket.outcomeOf(200), 1000, nanos());
+      ticket.attemptEnded(AttemptResult.response(200, 1000), nanos());
     }
     ticket.finish(passed ? 200 : 429, nanos());
     return passed;
   }
 
-  static Address address(int caller) {
-    return Address.parse("11.0." + caller / 256 + "." + caller % 256);
+  static IpAddress address(int caller) {
+    return IpAddress.parse("11.0." + caller / 256 + "." + caller % 256);
   }
 
-  static Request request(int caller, String... headers) {
-    return TypedRequest.of("GET", "/", List.of(headers), address(caller));
+  static RequestView request(int caller, String... headers) {
+    return CommandLineRequest.of("GET", "/", List.of(headers), address(caller));
   }
 
   @Override

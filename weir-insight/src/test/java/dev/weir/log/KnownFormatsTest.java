@@ -1,10 +1,10 @@
 package dev.weir.log;
 
-import static dev.weir.policy.Source.Kind.COOKIE;
-import static dev.weir.policy.Source.Kind.HEADER;
+import static dev.weir.policy.RequestAttribute.Kind.COOKIE;
+import static dev.weir.policy.RequestAttribute.Kind.HEADER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.request.Text;
+import dev.weir.request.Latin1Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -122,7 +122,14 @@ class KnownFormatsTest {
                 + CADDY.replace(":2.5", ":\"soon\""));
     assertThat(read.entries()).hasSize(1);
     assertThat(read.logs().skipped().counts())
-        .isEqualTo(Map.of(Skip.SERVER_MESSAGE, 2L, Skip.UNKNOWN_UNIT, 1L, Skip.BAD_DURATION, 1L));
+        .isEqualTo(
+            Map.of(
+                SkipReason.SERVER_MESSAGE,
+                2L,
+                SkipReason.UNKNOWN_UNIT,
+                1L,
+                SkipReason.BAD_DURATION,
+                1L));
   }
 
   @Test
@@ -132,7 +139,7 @@ class KnownFormatsTest {
       assertThat(read.header("x-key")).containsExactly("k1");
       assertThat(read.has(HEADER, "X-Other")).isTrue();
       assertThat(read.header("x-other")).isEmpty();
-      assertThat(read.logs().allHave(Detail.key(Recorded.CLIENT))).isFalse();
+      assertThat(read.logs().allHave(RequestDetail.key(ExtraLogFields.CLIENT))).isFalse();
     }
     assertThat(Read.of(ISTIO_JSON).has(HEADER, "X-Other")).isFalse();
   }
@@ -192,14 +199,14 @@ class KnownFormatsTest {
                 + ALB.replace(
                     "POST https://shop.example:443/a?b=1&c HTTP/2.0", "- http://a:80- -"));
     assertThat(read.logs().skipped().counts())
-        .isEqualTo(Map.of(Skip.NO_CALLER, 1L, Skip.NO_REQUEST, 3L));
+        .isEqualTo(Map.of(SkipReason.NO_CALLER, 1L, SkipReason.NO_REQUEST, 3L));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", " POST ", "ＰＯＳＴ"})
   void aMethodThatNobodyCouldSendIsSkipped(String method) throws LogException {
     assertThat(Read.of(KONG + KONG.replace("POST", method)).logs().skipped().counts())
-        .isEqualTo(Map.of(Skip.BAD_MEMBER, 1L));
+        .isEqualTo(Map.of(SkipReason.BAD_MEMBER, 1L));
   }
 
   @Test
@@ -227,7 +234,7 @@ class KnownFormatsTest {
             : quoted.toString().replace("😀", "\\ud83d\\ude00");
     Read read = Read.of(CADDY.replace("k1", logged + "\",\"2").replace("Caddy", logged));
     assertThat(read.summary()).isEqualTo(REQUEST);
-    assertThat(read.header("x-key")).containsExactly(Text.toBytes(value), "2");
+    assertThat(read.header("x-key")).containsExactly(Latin1Text.toBytes(value), "2");
   }
 
   @ParameterizedTest

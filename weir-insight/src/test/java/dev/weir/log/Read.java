@@ -2,7 +2,7 @@ package dev.weir.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.policy.Source;
+import dev.weir.policy.RequestAttribute;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,18 +10,18 @@ import java.util.EnumSet;
 import java.util.List;
 
 /** One log, read to its end. */
-record Read(Logs logs, List<LogEntry> entries) {
+record Read(MergedLogs logs, List<LogEntry> entries) {
   static Read of(String text) throws LogException {
     return of(text, null);
   }
 
   static Read of(String text, String format) throws LogException {
-    Logs logs =
-        new Logs(
+    MergedLogs logs =
+        new MergedLogs(
             List.of(new LogSource("a.log", new ByteArrayInputStream(text.getBytes(UTF_8)))),
             EnumSet.allOf(LogField.class),
             null,
-            format == null ? null : LogFormat.parse(format));
+            format == null ? null : NginxLogFormat.parse(format));
     List<LogEntry> entries = new ArrayList<>();
     logs.forEach(entries::add);
     return new Read(logs, entries);
@@ -52,7 +52,7 @@ record Read(Logs logs, List<LogEntry> entries) {
     return lines;
   }
 
-  boolean has(Source.Kind kind, String name) {
-    return logs.allHave(Detail.key(new Source(kind, name)));
+  boolean has(RequestAttribute.Kind kind, String name) {
+    return logs.allHave(RequestDetail.key(new RequestAttribute(kind, name)));
   }
 }

@@ -1,13 +1,13 @@
 package dev.weir.log;
 
-import static dev.weir.policy.Source.Kind.COOKIE;
-import static dev.weir.policy.Source.Kind.HEADER;
+import static dev.weir.policy.RequestAttribute.Kind.COOKIE;
+import static dev.weir.policy.RequestAttribute.Kind.HEADER;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.weir.request.Text;
+import dev.weir.request.Latin1Text;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Caddy;
 import dev.weir.testkit.Nginx;
@@ -112,7 +112,7 @@ class RealServersTest {
   private void assertIsTheSlowRequest(Read read) {
     LogEntry entry = read.first();
     assertThat(read.summary())
-        .endsWith(" 127.0.0.1 GET /a%20b?c=1&d 418 shop.example " + Text.toBytes(AGENT));
+        .endsWith(" 127.0.0.1 GET /a%20b?c=1&d 418 shop.example " + Latin1Text.toBytes(AGENT));
     assertThat(entry.epochMillis())
         .isBetween(
             sentMillis - ROUNDING_MILLIS, reachedMillis.get() + HELD_MILLIS - 5 * ROUNDING_MILLIS);
@@ -163,7 +163,7 @@ class RealServersTest {
       Read read = Read.of(once("caddy.log", "handled request", 2));
       assertIsTheSlowRequest(read);
       assertThat(read.entries().get(1).status()).isEqualTo(502);
-      assertThat(read.logs().skipped().counts()).containsOnlyKeys(Skip.SERVER_MESSAGE);
+      assertThat(read.logs().skipped().counts()).containsOnlyKeys(SkipReason.SERVER_MESSAGE);
       assertThat(read.has(HEADER, "Authorization") || read.has(COOKIE, "id")).isFalse();
       assertThat(read.header("authorization")).isEmpty();
     }

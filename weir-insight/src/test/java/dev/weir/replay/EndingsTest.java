@@ -3,11 +3,11 @@ package dev.weir.replay;
 import static dev.weir.replay.Traffic.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Skip;
-import dev.weir.replay.Report.BreakerRow;
-import dev.weir.replay.Report.FallbackRow;
-import dev.weir.replay.Report.RouteRow;
-import dev.weir.replay.Report.Spell;
+import dev.weir.log.SkipReason;
+import dev.weir.replay.ReplayReport.BreakerRow;
+import dev.weir.replay.ReplayReport.FallbackRow;
+import dev.weir.replay.ReplayReport.RouteRow;
+import dev.weir.replay.ReplayReport.Spell;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -42,7 +42,7 @@ class EndingsTest {
         refused++;
       }
     }
-    Report report = log.under(route("limits: { open: { in_flight: 3 } }"));
+    ReplayReport report = log.under(route("limits: { open: { in_flight: 3 } }"));
     assertThat(report.total().refused()).isPositive().isEqualTo(refused);
     assertThat(report.notes()).isEmpty();
   }
@@ -57,7 +57,7 @@ class EndingsTest {
   @Test
   void aChargeComesBackOnlyWhenItsRequestEnds() throws Exception {
     log.timed(0, 200, 500).timed(0.4, 200, 1).timed(0.5, 401, 1).timed(9, 200, 1);
-    Report report = log.under(route("limits: { l: { rate: 1/min, charge_on: [401] } }"));
+    ReplayReport report = log.under(route("limits: { l: { rate: 1/min, charge_on: [401] } }"));
     assertThat(report.routes()).containsExactly(new RouteRow("all", 2, 0, 2, 0));
   }
 
@@ -65,7 +65,7 @@ class EndingsTest {
   void rulesThatNeedStatusesAreLeftOutOfALogThatHasNone() throws Exception {
     log.withoutStatus(0).withoutStatus(1).withoutStatus(2);
     String limits = "limits: { failures: { rate: 1/min, charge_on: [401] }, any: { rate: 2/min } }";
-    Report report = log.under(route(TWO_FAILURES + ", " + limits));
+    ReplayReport report = log.under(route(TWO_FAILURES + ", " + limits));
     assertThat(report.routes()).containsExactly(new RouteRow("all", 2, 0, 1, 0));
     assertThat(report.notes())
         .containsExactly(
@@ -76,7 +76,7 @@ class EndingsTest {
   @Test
   void aLogOfHangUpsStillHasStatuses() throws Exception {
     log.plain(0, 499).plain(1, 499);
-    Report report = log.under(route("limits: { l: { rate: 1/min, charge_on: [401] } }"));
+    ReplayReport report = log.under(route("limits: { l: { rate: 1/min, charge_on: [401] } }"));
     assertThat(report.total().refused()).isEqualTo(1);
   }
 
@@ -84,7 +84,7 @@ class EndingsTest {
   void aLineWithNoDurationIsSkippedOnlyWhereOneIsNeeded() throws Exception {
     log.timed(0, 200, 1).plain(1, 200);
     assertThat(log.under(route("limits: { open: { in_flight: 1 } }")).skipped().counts())
-        .isEqualTo(Map.of(Skip.NO_FIELD, 1L));
+        .isEqualTo(Map.of(SkipReason.NO_FIELD, 1L));
     assertThat(log.under(route(TWO_FAILURES)).total().allowed()).isEqualTo(2);
   }
 
@@ -92,7 +92,7 @@ class EndingsTest {
   void aBreakerWorksFromStatusesAloneAndItsSpellsAreListed() throws Exception {
     log.plain(0, 500).plain(1, 499).plain(2, 502).plain(3, 200);
     log.plain(12, 500).plain(13, 200).plain(22, 200).plain(30, 500).plain(31, 500);
-    Report report = log.under(route(TWO_FAILURES));
+    ReplayReport report = log.under(route(TWO_FAILURES));
     assertThat(report.routes()).containsExactly(new RouteRow("all", 7, 0, 2, 0));
     String cause = report.breakers().get(0).firstSpells().get(0).cause();
     assertThat(cause).contains("2", "fail");
@@ -118,7 +118,7 @@ class EndingsTest {
     String policy =
         route("breaker: { min_calls: 1, open_when: [{ mean_latency: 1s }, { error_rate: 50% }] }");
     assertThat(log.timed(0, 200, 2000).timed(3, 200, 1).under(policy).total().refused()).isOne();
-    Report untimed = new Traffic().plain(0, 200).plain(3, 500).plain(4, 200).under(policy);
+    ReplayReport untimed = new Traffic().plain(0, 200).plain(3, 500).plain(4, 200).under(policy);
     assertThat(untimed.total().refused()).isOne();
     assertThat(untimed.notes()).singleElement().asString().contains("without its open_when");
   }
@@ -141,7 +141,7 @@ class EndingsTest {
   @Test
   void whatTheLoggingGatewayAnsweredItselfSaysNothingOfTheUpstream() throws Exception {
     log.timed(0, "/", 503, 0, "open").timed(1, "/", 503, 0, "shed").timed(2, 200, 1);
-    Report report = log.under(route(TWO_FAILURES));
+    ReplayReport report = log.under(route(TWO_FAILURES));
     assertThat(report.total().refused()).isZero();
     assertThat(report.notes()).singleElement().asString().contains("answered 2 of the allowed");
   }
@@ -159,7 +159,7 @@ class EndingsTest {
     log.plain(0, 500).plain(1, 500).plain(2, 200).plain(20, 200);
     String keys = TWO_FAILURES + ", limits: { l: { rate: 3/min } }";
     assertThat(log.under(route(keys)).total().refused()).isEqualTo(1);
-    Report report = log.under(route(keys + ", fallback: [{ respond: { status: 200 } }]"));
+    ReplayReport report = log.under(route(keys + ", fallback: [{ respond: { status: 200 } }]"));
     assertThat(report.total().refused()).isEqualTo(2);
     assertThat(report.fallbacks())
         .containsExactly(new FallbackRow("all", 1, 2, List.of("a.log:1", "a.log:2", "a.log:3")));
@@ -172,7 +172,7 @@ class EndingsTest {
       log.plain(second, "192.0.2.1", "POST /", 500);
     }
     String keys = ", limits: { l: { rate: 9/min } }, fallback: [{ to: 'http://127.0.0.1:9001' }]";
-    Report report = log.under(route(TWO_FAILURES + keys));
+    ReplayReport report = log.under(route(TWO_FAILURES + keys));
     assertThat(report.fallbacks())
         .containsExactly(new FallbackRow("all", 1, 0, List.of("a.log:3")));
     assertThat(report.notes()).singleElement().asString().contains("would have answered");
@@ -183,7 +183,7 @@ class EndingsTest {
     for (int i = 0; i < 150; i++) {
       log.plain(20 * i, 500).plain(20 * i, 500).plain(20 * i + 15, 200);
     }
-    Report report = log.under(route(TWO_FAILURES));
+    ReplayReport report = log.under(route(TWO_FAILURES));
     assertThat(report.breakers().get(0).opened()).isEqualTo(150);
     assertThat(report.breakers().get(0).firstSpells()).hasSize(100).allMatch(s -> s.to() != null);
     assertThat(report.toText()).contains("and 140 more");
@@ -194,7 +194,7 @@ class EndingsTest {
     for (int i = 0; i < 400; i++) {
       log.timed(i, "/" + "a".repeat(100_000), 200, 3_600_000, "allowed");
     }
-    Report report = log.under(route("limits: { open: { in_flight: 1000 } }"));
+    ReplayReport report = log.under(route("limits: { open: { in_flight: 1000 } }"));
     assertThat(report.total().allowed()).isEqualTo(400);
     assertThat(report.notes()).singleElement().asString().contains("ended early");
   }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.LogEntry;
 import dev.weir.log.LogSource;
-import dev.weir.log.Logs;
-import dev.weir.log.Skip;
+import dev.weir.log.MergedLogs;
+import dev.weir.log.SkipReason;
 import dev.weir.policy.PolicyLoader;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ class JsonLogTest {
     return List.of(new LogSource("a.log", new ByteArrayInputStream(log.getBytes(UTF_8))));
   }
 
-  private static Report replay(String limit, String log) throws Exception {
+  private static ReplayReport replay(String limit, String log) throws Exception {
     String policy =
         "clients: { from: header:X-User }\n"
             + "routes: { api: { path: /a, limits: { l: { rate: 1/h, %s } } }, rest: { path: /** } }"
@@ -43,7 +43,8 @@ class JsonLogTest {
   @Test
   void anEntryHasItsStatusDurationAndOutcome() throws Exception {
     List<LogEntry> entries = new ArrayList<>();
-    new Logs(source(LINE + LINE.replace(":200", ":499")), Set.of(), null).forEach(entries::add);
+    new MergedLogs(source(LINE + LINE.replace(":200", ":499")), Set.of(), null)
+        .forEach(entries::add);
     assertThat(entries).extracting(LogEntry::status).containsExactly(200, LogEntry.UNANSWERED);
     assertThat(entries.get(0).epochMillis()).isEqualTo(1_772_445_600_250L);
     assertThat(entries.get(0).recorded().durationMicros()).isEqualTo(12_045);
@@ -62,10 +63,11 @@ class JsonLogTest {
             + "{\"timestamp\":\"2026-03-02T10:00:00.250Z\",\"decision_type\":\"reload\"}\n"
             + LINE.replace("203.0.113.7", "nobody")
             + LINE.replace("2026-03-02T10:00:00.250Z", "2026-03-02T10:00:00.250");
-    Report report = replay("per: ip", log);
+    ReplayReport report = replay("per: ip", log);
     assertThat(report.total().refused()).isEqualTo(1);
     assertThat(report.skipped().counts())
-        .isEqualTo(Map.of(Skip.BAD_JSON, 3L, Skip.OTHER_JSON, 1L, Skip.BAD_MEMBER, 2L));
+        .isEqualTo(
+            Map.of(SkipReason.BAD_JSON, 3L, SkipReason.OTHER_JSON, 1L, SkipReason.BAD_MEMBER, 2L));
   }
 
   @ParameterizedTest
@@ -77,7 +79,7 @@ class JsonLogTest {
     "unless: { query: { v: a } }, the query parameter v"
   })
   void aRuleThatNeedsWhatWasNotLoggedIsNamedAndLeftOut(String limit, String lack) throws Exception {
-    Report report = replay(limit, LINE + LINE);
+    ReplayReport report = replay(limit, LINE + LINE);
     assertThat(report.total().refused()).isZero();
     assertThat(report.notes()).containsExactly("limit api/l is left out: the log lacks " + lack);
   }
@@ -91,8 +93,9 @@ class JsonLogTest {
   @Test
   void aLineThatLacksItsClientIsSkippedOnlyIfItsRouteCountsClients() throws Exception {
     String nameless = LINE.replace("\"client\":\"acme\",", "");
-    Report report = replay("per: client", LINE + nameless + nameless.replace("/a", "/b") + LINE);
-    assertThat(report.skipped().counts()).isEqualTo(Map.of(Skip.NO_FIELD, 1L));
+    ReplayReport report =
+        replay("per: client", LINE + nameless + nameless.replace("/a", "/b") + LINE);
+    assertThat(report.skipped().counts()).isEqualTo(Map.of(SkipReason.NO_FIELD, 1L));
     assertThat(report.total().allowed()).isEqualTo(2);
   }
 

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.LogSource;
-import dev.weir.log.Skip;
+import dev.weir.log.SkipReason;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.replay.Report.CallerRow;
-import dev.weir.replay.Report.LimitRow;
-import dev.weir.replay.Report.RouteRow;
+import dev.weir.replay.ReplayReport.CallerRow;
+import dev.weir.replay.ReplayReport.LimitRow;
+import dev.weir.replay.ReplayReport.RouteRow;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Map;
@@ -32,12 +32,12 @@ class ReplayTest {
     return "routes: { all: { path: /**, limits: { l: { " + limit + " } } } }\n";
   }
 
-  private static Report replay(String policy, String log) throws Exception {
+  private static ReplayReport replay(String policy, String log) throws Exception {
     return replay(policy, log, null);
   }
 
-  private static Report replay(String policy, String log, String host) throws Exception {
-    Report report =
+  private static ReplayReport replay(String policy, String log, String host) throws Exception {
+    ReplayReport report =
         Replay.run(
             PolicyLoader.load(policy, "weir.yaml", name -> null).policy(),
             List.of(new LogSource("a.log", new ByteArrayInputStream(log.getBytes(UTF_8)))),
@@ -54,7 +54,8 @@ class ReplayTest {
         List.of("/x", "/y", "/z", "/a").stream()
             .map(target -> line("192.0.2.1", "10:00:00", "GET " + target, "200 5"))
             .collect(Collectors.joining());
-    Report report = replay("limits: { l: { rate: 2/min } }\nroutes: { a: { path: /a } }", log);
+    ReplayReport report =
+        replay("limits: { l: { rate: 2/min } }\nroutes: { a: { path: /a } }", log);
     assertThat(report.unrouted()).isEqualTo(3);
     assertThat(report.routes()).containsExactly(new RouteRow("a", 0, 0, 1, 0));
   }
@@ -67,10 +68,10 @@ class ReplayTest {
             .stream()
             .map(target -> line("192.0.2.1", "10:00:00", "POST " + target, "200 5"))
             .collect(Collectors.joining());
-    Report report = replay(limited("per: ip, rate: 2/min").replace("/**", "/login"), log);
+    ReplayReport report = replay(limited("per: ip, rate: 2/min").replace("/**", "/login"), log);
     assertThat(report.routes()).containsExactly(new RouteRow("all", 2, 0, 2, 0));
     assertThat(report.unrouted()).isEqualTo(1);
-    assertThat(report.skipped().counts()).isEqualTo(Map.of(Skip.BAD_TARGET, 1L));
+    assertThat(report.skipped().counts()).isEqualTo(Map.of(SkipReason.BAD_TARGET, 1L));
     assertThat(report.mostRefused()).containsExactly(new CallerRow("192.0.2.1", "all/l", false, 2));
   }
 
@@ -83,7 +84,7 @@ class ReplayTest {
   void aClosedRouteIsReplayedAsServingAndNamed(String own, String top, String note)
       throws Exception {
     String policy = limited("rate: 1/min").replace("path:", own + "path:") + top;
-    Report report = replay(policy, get("10:00:00") + get("10:00:01"));
+    ReplayReport report = replay(policy, get("10:00:00") + get("10:00:01"));
     assertThat(report.routes()).containsExactly(new RouteRow("all", 1, 0, 1, 0));
     assertThat(report.limits()).map(LimitRow::name).containsExactly("all/l");
     assertThat(report.notes()).singleElement().asString().startsWith(note);
@@ -98,14 +99,14 @@ class ReplayTest {
   @Test
   void aDailyWindowTurnsAtMidnightInItsOwnZone() throws Exception {
     String log = get("14:59:58") + get("14:59:59") + get("15:00:00");
-    Report report = replay(limited("rate: 1/day, timezone: Asia/Tokyo"), log);
+    ReplayReport report = replay(limited("rate: 1/day, timezone: Asia/Tokyo"), log);
     assertThat(report.total().allowed()).isEqualTo(2);
   }
 
   @Test
   void heldRequestsGoOnAfterTheLogEnds() throws Exception {
     String limit = "rate: 1/s, algorithm: leaky-bucket, wait: 2s";
-    Report report = replay(limited(limit), get("10:00:00").repeat(5));
+    ReplayReport report = replay(limited(limit), get("10:00:00").repeat(5));
     assertThat(report.routes()).containsExactly(new RouteRow("all", 3, 2, 2, 0));
     assertThat(report.limits()).containsExactly(new LimitRow("all/l", false, 3, 2, 2));
   }
@@ -122,7 +123,7 @@ class ReplayTest {
 
   @Test
   void aLimitInShadowRefusesNothingAndSaysWhatItWould() throws Exception {
-    Report report = replay(limited("rate: 1/min, mode: shadow"), get("10:00:00").repeat(3));
+    ReplayReport report = replay(limited("rate: 1/min, mode: shadow"), get("10:00:00").repeat(3));
     assertThat(report.routes()).containsExactly(new RouteRow("all", 3, 0, 0, 2));
     assertThat(report.toJson())
         .contains(
@@ -147,7 +148,7 @@ class ReplayTest {
       })
   void aLimitThatTheLogCannotHonourIsLeftOutAndNamed(String limit, String lack) throws Exception {
     String clients = "clients: { from: header:X-Key, known: { acme: { plan: vip } } }\n";
-    Report report = replay(clients + limited(limit), get("10:00:00").repeat(3));
+    ReplayReport report = replay(clients + limited(limit), get("10:00:00").repeat(3));
     assertThat(report.total().allowed()).isEqualTo(3);
     assertThat(report.limits()).isEmpty();
     assertThat(report.notes())
@@ -160,19 +161,19 @@ class ReplayTest {
   void aLoggedHeaderIsAKeyAndALineWithoutItIsNotGuessedAt() throws Exception {
     String agent = line("192.0.2.1", "10:00:00", "GET /", "200 5 \"-\" \"AGENT\"");
     String log = agent + agent + agent.replace("AGENT", "other") + get("10:00:00");
-    Report report = replay(limited("rate: 1/h, per: header:User-Agent"), log);
+    ReplayReport report = replay(limited("rate: 1/h, per: header:User-Agent"), log);
     assertThat(report.limits()).containsExactly(new LimitRow("all/l", false, 2, 0, 1));
-    assertThat(report.skipped().counts()).isEqualTo(Map.of(Skip.NO_FIELD, 1L));
+    assertThat(report.skipped().counts()).isEqualTo(Map.of(SkipReason.NO_FIELD, 1L));
   }
 
   @Test
   void aRouteByHostNeedsTheHostFromTheLogOrTheUser() throws Exception {
     String policy =
         "routes: { shop: { path: /**, host: shop.example, breaker: { open_when: [{ mean_latency: 1s }] } } }";
-    Report without = replay(policy, get("10:00:00"));
+    ReplayReport without = replay(policy, get("10:00:00"));
     assertThat(without.unrouted()).isEqualTo(1);
     assertThat(without.notes()).singleElement().asString().startsWith("route shop is left out");
-    Report given = replay(policy, get("10:00:00"), "shop.example");
+    ReplayReport given = replay(policy, get("10:00:00"), "shop.example");
     assertThat(given.total().allowed()).isEqualTo(1);
     assertThat(given.notes()).singleElement().asString().startsWith("the breaker of route shop");
     assertThat(replay(policy, "shop.example:443 " + get("10:00:00")).total().allowed())
@@ -188,7 +189,7 @@ class ReplayTest {
             .map(rest -> line("10.0.0.1", "10:00:00", "GET /", rest))
             .collect(Collectors.joining());
     String other = line("10.0.0.1", "10:00:00", "GET /", "200 5 \"-\" \"-\" \"2001:db8:1::\"");
-    Report report =
+    ReplayReport report =
         replay("trusted_proxies: [10.0.0.0/24]\n" + limited("per: ip, rate: 3/min"), log + other);
     assertThat(report.total().allowed()).isEqualTo(4);
     assertThat(report.mostRefused())
@@ -198,7 +199,8 @@ class ReplayTest {
   @Test
   void withoutForwardedForTheLoggedAddressIsTheCaller() throws Exception {
     String limit = limited("rate: 1/h, unless: { ips: [192.0.2.0/24] }");
-    Report report = replay("trusted_proxies: { hops: 1 }\n" + limit, get("10:00:00").repeat(3));
+    ReplayReport report =
+        replay("trusted_proxies: { hops: 1 }\n" + limit, get("10:00:00").repeat(3));
     assertThat(report.total().allowed()).isEqualTo(3);
     assertThat(report.notes()).singleElement().asString().startsWith("trusted_proxies is left out");
   }
@@ -220,7 +222,7 @@ class ReplayTest {
         IntStream.range(0, 100_100)
             .mapToObj(i -> "10." + (i >> 16) + "." + (i >> 8 & 255) + "." + (i & 255) + rest)
             .collect(Collectors.joining());
-    Report report = replay(limited("rate: 1/h"), get("10:00:00").repeat(51) + crowd);
+    ReplayReport report = replay(limited("rate: 1/h"), get("10:00:00").repeat(51) + crowd);
     assertThat(report.mostRefused().get(0))
         .isEqualTo(new CallerRow("192.0.2.1", "all/l", false, 49));
     assertThat(report.notes()).singleElement().asString().contains("minimums");
@@ -241,7 +243,7 @@ class ReplayTest {
         log.append(line("192.0.2." + i, "10:00:" + second, "GET /", status + " 5"));
       }
     }
-    Report report =
+    ReplayReport report =
         replay(limited("rate: 20/s, surge: { rate: 60/s, window: 6s }"), log.toString());
     assertThat(report.total().allowed() > 500).isEqualTo(starts);
     assertThat(report.notes().stream().anyMatch(n -> n.contains("has started"))).isEqualTo(starts);

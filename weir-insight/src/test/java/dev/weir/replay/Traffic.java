@@ -3,9 +3,9 @@ package dev.weir.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.LogFormat;
 import dev.weir.log.LogSource;
-import dev.weir.log.Logs;
+import dev.weir.log.MergedLogs;
+import dev.weir.log.NginxLogFormat;
 import dev.weir.policy.PolicyLoader;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
@@ -16,7 +16,7 @@ final class Traffic {
   static final Instant START = Instant.parse("2025-01-29T10:00:00Z");
 
   private final StringBuilder log = new StringBuilder();
-  private LogFormat format;
+  private NginxLogFormat format;
 
   static Instant at(double second) {
     return START.plusMillis(Math.round(second * 1000));
@@ -49,16 +49,16 @@ final class Traffic {
 
   /** A line of an nginx format that has no status. */
   Traffic withoutStatus(double second) throws Exception {
-    format = LogFormat.parse("$remote_addr $time_iso8601 $request");
+    format = NginxLogFormat.parse("$remote_addr $time_iso8601 $request");
     log.append("192.0.2.1 %s GET / HTTP/1.1\n".formatted(at(second)));
     return this;
   }
 
-  Report under(String policy) throws Exception {
+  ReplayReport under(String policy) throws Exception {
     return run(new Replay(named("new.yaml", policy), null, true));
   }
 
-  Report going(String from, String to) throws Exception {
+  ReplayReport going(String from, String to) throws Exception {
     return run(new Replay(named("new.yaml", to), named("old.yaml", from), true));
   }
 
@@ -66,9 +66,10 @@ final class Traffic {
     return new Replay.Named(name, PolicyLoader.load(policy, name, variable -> null).policy());
   }
 
-  private Report run(Replay replay) throws Exception {
+  private ReplayReport run(Replay replay) throws Exception {
     var source = new LogSource("a.log", new ByteArrayInputStream(log.toString().getBytes(UTF_8)));
-    Report report = replay.over(new Logs(List.of(source), replay.fieldsWanted(), null, format));
+    ReplayReport report =
+        replay.over(new MergedLogs(List.of(source), replay.fieldsWanted(), null, format));
     assertThat(report.unjudged()).isEqualTo(report.skipped().total());
     return report;
   }

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.log.LogSource;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.testkit.Verdicts;
-import dev.weir.testkit.Verdicts.Row;
+import dev.weir.testkit.DecisionTable;
+import dev.weir.testkit.DecisionTable.Row;
 import java.io.ByteArrayInputStream;
 import java.net.URLDecoder;
 import java.util.HashMap;
@@ -21,15 +21,15 @@ class VerdictsTest {
   /** A report has only sums, so a row's verdict is what its line adds to those before it. */
   @Test
   void aReplayAgreesWithTheTable() throws Exception {
-    Policy policy = PolicyLoader.load(Verdicts.policy(), "weir.yaml", name -> null).policy();
+    Policy policy = PolicyLoader.load(DecisionTable.policy(), "weir.yaml", name -> null).policy();
     StringBuilder log = new StringBuilder();
     Map<Integer, Long> statuses = new HashMap<>(Map.of(200, 0L, 400, 0L, 429, 0L));
     Map<String, Long> refusals = new HashMap<>();
-    for (Row row : Verdicts.rows()) {
+    for (Row row : DecisionTable.rows()) {
       statuses.merge(row.verdict().status(), 1L, Long::sum);
       row.verdict().violated().forEach(limit -> refusals.merge(limit, 1L, Long::sum));
       byte[] bytes = log.append(line(row)).toString().getBytes(UTF_8);
-      Report report =
+      ReplayReport report =
           Replay.run(
               policy, List.of(new LogSource("a.log", new ByteArrayInputStream(bytes))), null);
       long skipped = report.skipped().counts().values().stream().mapToLong(n -> n).sum();
@@ -58,7 +58,7 @@ class VerdictsTest {
         "kept":{"query:q":[%s],"header:x-api-key":[%s],"header:x-user":[%s]}}
         """
         .formatted(
-            Verdicts.START.plus(row.at()),
+            DecisionTable.START.plus(row.at()),
             row.from(),
             row.method(),
             row.host(),

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.replay.Judge;
 import dev.weir.replay.Replay;
-import dev.weir.replay.Report;
+import dev.weir.replay.ReplayReport;
+import dev.weir.replay.RequestReplayer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,8 +39,8 @@ class LimitsTest {
   private static Map<String, Integer> refused(Policy policy, Log log) throws Exception {
     Map<String, Integer> refused = new HashMap<>();
     var logs = log.open(policy);
-    Judge judge =
-        new Judge(
+    RequestReplayer judge =
+        new RequestReplayer(
             policy,
             logs,
             judgement -> {
@@ -58,20 +58,20 @@ class LimitsTest {
   private static void assertThatReplayAgrees(Log log) throws Exception {
     Suggestion suggestion = log.suggest();
     Policy policy = policy(suggestion);
-    Report report = Replay.run(policy, log.open(policy));
+    ReplayReport report = Replay.run(policy, log.open(policy));
     assertThat(report.total().refused()).isZero();
     assertThat(report.total().shadowRefused()).isPositive();
     assertThat(report.limits().stream().collect(toMap(row -> row.name(), row -> row.refused())))
         .isEqualTo(
             suggestion.limits().stream()
                 .collect(toMap(limit -> limit.fullName(), limit -> limit.refusals().requests())));
-    assertThat(report.routes().stream().map(Report.RouteRow::allowed))
+    assertThat(report.routes().stream().map(ReplayReport.RouteRow::allowed))
         .isEqualTo(suggestion.routes.stream().map(Suggestion.Route::requests).toList());
-    for (Report.CallerRow row : report.mostRefused()) {
+    for (ReplayReport.CallerRow row : report.mostRefused()) {
       assertThat(suggestion.limits())
           .filteredOn(limit -> limit.fullName().equals(row.limit()))
           .flatMap(limit -> limit.refusals().callers())
-          .contains(new Refusals.Row(row.caller(), row.refused()));
+          .contains(new PredictedRefusals.Row(row.caller(), row.refused()));
     }
   }
 
@@ -149,8 +149,8 @@ class LimitsTest {
     assertThat(ordinary(500, 3, 40).busiest()).isEqualTo(40);
   }
 
-  private static Peaks.Ordinary ordinary(int light, int heavy, int heavyPeak) {
-    Peaks peaks = new Peaks();
+  private static PeakHistogram.Ordinary ordinary(int light, int heavy, int heavyPeak) {
+    PeakHistogram peaks = new PeakHistogram();
     for (int i = 0; i < light + heavy; i++) {
       peaks.add(i < light ? 1 + i % 8 : heavyPeak, false);
     }
@@ -160,7 +160,7 @@ class LimitsTest {
 
   @Property(seed = "3", tries = 200)
   void aWindowsPeaksAreThoseOfANaiveCount(@ForAll List<@IntRange(max = 400) Integer> pauses) {
-    Window window = new Window();
+    PeakWindow window = new PeakWindow();
     List<Integer> seconds = new ArrayList<>();
     int now = 0;
     for (int pause : pauses) {
@@ -168,7 +168,7 @@ class LimitsTest {
       seconds.add(now);
       window.add(now);
     }
-    for (Period period : Period.values()) {
+    for (SuggestedPeriod period : SuggestedPeriod.values()) {
       long most =
           seconds.stream()
               .mapToLong(

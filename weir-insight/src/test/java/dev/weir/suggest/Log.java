@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.log.LogException;
 import dev.weir.log.LogSource;
-import dev.weir.log.Logs;
+import dev.weir.log.MergedLogs;
 import dev.weir.policy.Policy;
-import dev.weir.replay.Judge;
+import dev.weir.replay.RequestReplayer;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -64,11 +64,11 @@ final class Log {
     return List.of(new LogSource("a.log", new ByteArrayInputStream(text().getBytes(UTF_8))));
   }
 
-  Logs open(Policy policy) throws LogException {
-    return new Logs(sources(), Judge.fieldsWanted(policy), null);
+  MergedLogs open(Policy policy) throws LogException {
+    return new MergedLogs(sources(), RequestReplayer.fieldsWanted(policy), null);
   }
 
   Suggestion suggest() throws LogException {
-    return Suggester.suggest(new Logs(sources(), Suggester.FIELDS, null));
+    return Suggester.suggest(new MergedLogs(sources(), Suggester.FIELDS, null));
   }
 }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.Replay;
-import dev.weir.replay.Report;
+import dev.weir.replay.ReplayReport;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -142,7 +142,7 @@ class RoutesTest {
     assertThat(loaded.warnings()).isEmpty();
     assertThat(yaml.codePoints())
         .allMatch(c -> c == '\n' || (c >= ' ' && c <= '~') || Character.isLetter(c));
-    Report report = Replay.run(loaded.policy(), log.open(loaded.policy()));
+    ReplayReport report = Replay.run(loaded.policy(), log.open(loaded.policy()));
     assertThat(report.routes()).hasSameSizeAs(suggestion.routes);
     // Had a word become a wildcard or another word, its requests would go elsewhere.
     assertThat(yaml.replace("\"/**\"", "")).doesNotContain("*", "$");

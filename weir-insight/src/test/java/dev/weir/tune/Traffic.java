@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.log.LogException;
 import dev.weir.log.LogField;
 import dev.weir.log.LogSource;
-import dev.weir.log.Logs;
+import dev.weir.log.MergedLogs;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ final class Traffic {
     return "198.18.%d.%d".formatted(callers / 256, callers % 256);
   }
 
-  Logs logs() throws LogException {
+  MergedLogs logs() throws LogException {
     StringBuilder text = new StringBuilder();
     hits.sort(Comparator.comparingInt(Hit::at));
     for (Hit hit : hits) {
@@ -70,6 +70,7 @@ final class Traffic {
               .formatted(hit.address, START.plusSeconds(hit.at), hit.request, hit.status));
     }
     var bytes = new ByteArrayInputStream(text.toString().getBytes(UTF_8));
-    return new Logs(List.of(new LogSource("generated", bytes)), Set.of(LogField.USER_AGENT), null);
+    return new MergedLogs(
+        List.of(new LogSource("generated", bytes)), Set.of(LogField.USER_AGENT), null);
   }
 }

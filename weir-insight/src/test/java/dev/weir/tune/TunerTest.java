@@ -8,15 +8,15 @@ import dev.weir.policy.Limit;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.tune.Tuning.Entrant;
-import dev.weir.tune.Tuning.Method;
+import dev.weir.tune.TuningResult.Entrant;
+import dev.weir.tune.TuningResult.Method;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class TunerTest {
   private static final int HOUR = 3600;
-  private static final Weights WEIGHTS = new Weights(5, 1, 10);
+  private static final CostWeights WEIGHTS = new CostWeights(5, 1, 10);
   private static final Map<String, String> ENV = Map.of("RATE", "777/min", "KEY", "k");
 
   private static Traffic calm() {
@@ -35,27 +35,27 @@ class TunerTest {
     return PolicyLoader.load(text, "policy", ENV::get);
   }
 
-  private static Tuning tune(String policy, Traffic traffic) throws Exception {
+  private static TuningResult tune(String policy, Traffic traffic) throws Exception {
     return tune(policy, traffic, null);
   }
 
-  private static Tuning tune(String policy, Traffic traffic, Rate capacity) throws Exception {
+  private static TuningResult tune(String policy, Traffic traffic, Rate capacity) throws Exception {
     return Tuner.tune(
         load(policy), traffic.logs(), new Tuner.Options(WEIGHTS, capacity, 60_000L, 1));
   }
 
-  private static Limit proposed(Tuning tuning) throws PolicyException {
+  private static Limit proposed(TuningResult tuning) throws PolicyException {
     return load(tuning.proposal()).policy().routes().get(0).limits().get(0);
   }
 
-  private static Entrant of(Tuning tuning, Method method) {
+  private static Entrant of(TuningResult tuning, Method method) {
     return tuning.entrants.get(method.ordinal());
   }
 
   @Test
   void bothMethodsTightenALooseLimitOntoAbusersWithinTheirBudget() throws Exception {
-    Tuning tuning = tune(perIp("rate: 200/min"), attacked());
-    Score given = of(tuning, Method.GIVEN).later();
+    TuningResult tuning = tune(perIp("rate: 200/min"), attacked());
+    TuningScore given = of(tuning, Method.GIVEN).later();
     assertThat(given.abuseAdmitted).isEqualTo(360);
     for (Method method : new Method[] {Method.GRID, Method.LEARNER}) {
       Entrant entrant = of(tuning, method);
@@ -69,7 +69,7 @@ class TunerTest {
 
   @Test
   void loosensALimitNoFurtherThanItsOrdinaryCallersNeed() throws Exception {
-    Tuning tuning = tune(perIp("rate: 5/min"), calm());
+    TuningResult tuning = tune(perIp("rate: 5/min"), calm());
     assertThat(proposed(tuning).rate().count()).isBetween(12L, 13L);
     assertThat(tuning.chosen.later().ordinaryRefused).isZero();
   }
@@ -90,7 +90,7 @@ class TunerTest {
                 mode: shadow
                 surge: 1000/min
         """;
-    Tuning tuning = tune(policy.formatted(90, 90), attacked());
+    TuningResult tuning = tune(policy.formatted(90, 90), attacked());
     Rate rate = proposed(tuning).rate();
     assertThat(rate.burst()).isLessThan(90);
     assertThat(tuning.proposal()).isEqualTo(policy.formatted(rate.count(), rate.burst()));
@@ -108,8 +108,8 @@ class TunerTest {
   @Test
   void nothingInTheLaterStretchChangesWhatIsLearned() throws Exception {
     String policy = perIp("rate: 90/min, burst: 90");
-    Tuning one = tune(policy, calm().guesser(600, 3).guesser(3300, 3));
-    Tuning other = tune(policy, calm().guesser(600, 3).rush(3300, 18, 20));
+    TuningResult one = tune(policy, calm().guesser(600, 3).guesser(3300, 3));
+    TuningResult other = tune(policy, calm().guesser(600, 3).rush(3300, 18, 20));
     assertThat(one.terms.learning()).isEqualTo(other.terms.learning());
     assertThat(one.laterCost(Method.GIVEN)).isNotEqualTo(other.laterCost(Method.GIVEN));
     for (Method method : Method.values()) {
@@ -121,7 +121,7 @@ class TunerTest {
   @Test
   void keepsThePolicyWhenWhatWasLearnedGainsNothingLater() throws Exception {
     String policy = perIp("rate: 200/min");
-    Tuning tuning = tune(policy, calm().guesser(600, 3));
+    TuningResult tuning = tune(policy, calm().guesser(600, 3));
     assertThat(of(tuning, Method.LEARNER).setting().get(0)).isLessThan(200);
     assertThat(tuning.proposal()).isEqualTo(policy);
     assertThat(tuning.toText()).contains("neither method beats it", "no suspect called");
@@ -129,7 +129,7 @@ class TunerTest {
 
   @Test
   void oneCallerWhoWantsMoreLoosensNothing() throws Exception {
-    Tuning tuning = tune(perIp("rate: 13/min"), calm().rush(900, 1, 20).rush(3300, 1, 20));
+    TuningResult tuning = tune(perIp("rate: 13/min"), calm().rush(900, 1, 20).rush(3300, 1, 20));
     assertThat(tuning.laterCost(Method.GIVEN)).isPositive();
     assertThat(tuning.changesAnything()).isFalse();
     assertThat(tuning.left.get("all/ip")).contains("fewer than 3 ordinary callers");
@@ -139,7 +139,7 @@ class TunerTest {
   void aSharedLimitIsBroughtDownToTheBackendsCapacity() throws Exception {
     Traffic traffic = calm().rush(900, 80, 1).rush(1800, 80, 1).rush(3300, 80, 1);
     String policy = "routes: { all: { limits: { total: { rate: 100/s } } } }";
-    Tuning tuning = tune(policy, traffic, Rate.of(30, Duration.ofSeconds(1)));
+    TuningResult tuning = tune(policy, traffic, Rate.of(30, Duration.ofSeconds(1)));
     assertThat(proposed(tuning).rate().count()).isBetween(25L, 32L);
     assertThat(tune(policy, traffic).changesAnything()).isFalse();
   }
@@ -148,7 +148,8 @@ class TunerTest {
   void aLimitThatWaitsIsChargedForOverloadWhenItLetsRequestsGo() throws Exception {
     String policy =
         "routes: { all: { limits: { even: { rate: 10/s, algorithm: leaky-bucket, wait: 9s } } } }";
-    Tuning tuning = tune(policy, calm().rush(3300, 80, 1), Rate.of(10, Duration.ofSeconds(1)));
+    TuningResult tuning =
+        tune(policy, calm().rush(3300, 80, 1), Rate.of(10, Duration.ofSeconds(1)));
     assertThat(of(tuning, Method.GIVEN).later().ordinaryHeld).isGreaterThanOrEqualTo(79);
     assertThat(of(tuning, Method.GIVEN).later().overload).isZero();
   }
@@ -156,7 +157,7 @@ class TunerTest {
   @Test
   void aChangeThatEarnsNothingIsTakenBack() throws Exception {
     String policy = perIp("rate: 60/min") + "      idle: { rate: 100000/min }\n";
-    Tuning tuning = tune(policy, attacked());
+    TuningResult tuning = tune(policy, attacked());
     assertThat(tuning.dials).hasSize(2);
     assertThat(tuning.changesAnything()).isTrue();
     assertThat(tuning.proposal()).contains("100000/min");
@@ -164,15 +165,15 @@ class TunerTest {
 
   @Test
   void proposesNoBucketThatRefillsMoreSlowlyThanTheLogCanShow() throws Exception {
-    Tuning tuning = tune(perIp("rate: 20/min, burst: 20"), attacked());
+    TuningResult tuning = tune(perIp("rate: 20/min, burst: 20"), attacked());
     assertThat(tuning.changesAnything()).isTrue();
-    assertThat(Scope.memoryMillis(proposed(tuning))).isLessThanOrEqualTo(HOUR * 1000 / 10);
+    assertThat(TuningBounds.memoryMillis(proposed(tuning))).isLessThanOrEqualTo(HOUR * 1000 / 10);
   }
 
   @Test
   void aLimitStaysOnItsSideOfItsPlansAndItsSurge() throws Exception {
     String clients = "clients: { from: query:id, plan: header:User-Agent }\n";
-    Tuning plans = tune(clients + perIp("rate: 5/min, plans: { vip: 480/h }"), calm());
+    TuningResult plans = tune(clients + perIp("rate: 5/min, plans: { vip: 480/h }"), calm());
     assertThat(plans.proposal()).contains("rate: 8/min, plans: { vip: 480/h }");
     assertThat(plans.notes).anyMatch(note -> note.contains("plans of limit all/ip stay"));
     assertThat(proposed(tune(perIp("rate: 5/min, surge: 9/min"), calm())).rate().count())
@@ -181,7 +182,7 @@ class TunerTest {
 
   @Test
   void limitsThatShareAnAnchorAreTunedAsOne() throws Exception {
-    Tuning tuning =
+    TuningResult tuning =
         tune(
             """
             routes:
@@ -212,7 +213,7 @@ class TunerTest {
               fine: { rate: 100/s, burst: 20 }
               ban: { rate: 0/s, when: { path: /shop/z } }
         """;
-    Tuning tuning = tune(policy, attacked());
+    TuningResult tuning = tune(policy, attacked());
     Map<String, String> expected =
         Map.of(
             "quiet/ip", "no request met it",

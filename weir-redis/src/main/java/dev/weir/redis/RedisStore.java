@@ -2,16 +2,15 @@ package dev.weir.redis;
 
 import dev.weir.limit.Charge;
 import dev.weir.limit.SharedKey;
-import dev.weir.redis.link.Link;
+import dev.weir.redis.client.RedisClient;
 import dev.weir.share.SharedStore;
-import dev.weir.share.StoreControls;
+import dev.weir.share.StoreAdmin;
 import dev.weir.share.StoreSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,25 +34,23 @@ final class RedisStore implements SharedStore {
 
   private final StoreSettings settings;
   private final Duration lease;
-  final Link link;
-  private final Outbox[] outboxes;
-  final Ledger ledger;
-  private final Map<SharedKey.Space, Family> families = new ConcurrentHashMap<>();
+  final RedisClient link;
+  private final ScriptBatchers outboxes;
+  final RedisReceipts ledger;
+  private final Map<SharedKey.Space, RedisKeyFamily> families = new ConcurrentHashMap<>();
   private final List<Future<?>> chores;
-  private final RedisControls controls;
+  private final RedisStoreAdmin controls;
 
   RedisStore(StoreSettings settings, Consumer<String> log, String lua, Duration lease) {
     this.settings = settings;
     this.lease = lease;
-    this.link = Link.open(settings, log);
-    Link.Script script = link.script(lua);
-    this.outboxes = new Outbox[Family.TAGS.size()];
-    Arrays.setAll(
-        outboxes, i -> new Outbox(link, script, Family.TAGS.get(i), settings.timeout(), log));
-    this.ledger = new Ledger(link, outboxes, log);
-    this.controls = new RedisControls(link, ledger, settings.prefix(), this::counter);
+    this.link = RedisClient.open(settings, log);
+    this.outboxes = new ScriptBatchers(link, link.script(lua), settings.timeout(), log);
+    this.ledger = new RedisReceipts(outboxes, log);
+    this.controls = new RedisStoreAdmin(link, ledger, settings.prefix(), this::counter);
     this.chores =
-        List.of(every(lease.toMillis() / 3, ledger::renewSlots), every(RETRY_MILLIS, this::flush));
+        List.of(
+            every(lease.toMillis() / 3, ledger::renewSlots), every(RETRY_MILLIS, outboxes::flush));
   }
 
   static String script() {
@@ -69,15 +66,16 @@ final class RedisStore implements SharedStore {
     if (count == 0) {
       return true;
     }
-    Line[] lines = new Line[count];
+    CounterOperation[] lines = new CounterOperation[count];
     for (int i = 0; i < count; i++) {
-      lines[i] = Line.of(counter(Objects.requireNonNull(charges[i].sharedKey())), charges[i]);
+      lines[i] =
+          CounterOperation.of(counter(Objects.requireNonNull(charges[i].sharedKey())), charges[i]);
     }
-    if (ledger.together(lines)) {
-      ledger.outbox(lines[0]).add(new Decision(ledger, charges, lines, listener));
+    if (outboxes.together(lines)) {
+      outboxes.send(new SingleSlotCharge(ledger, charges, lines, listener), listener.ioThread());
     } else {
       long deadline = System.nanoTime() + settings.timeout().toNanos();
-      new SplitDecision(ledger, listener, deadline).start(charges, lines);
+      new CrossSlotCharge(ledger, listener, deadline).start(charges, lines);
     }
     return false;
   }
@@ -94,7 +92,18 @@ final class RedisStore implements SharedStore {
   }
 
   @Override
-  public StoreControls controls() {
+  public void adjust(Charge charge, long permits, long nowNanos) {
+    RedisCounterKey counter = counter(Objects.requireNonNull(charge.sharedKey()));
+    ledger.send(CounterOperation.withoutReceipt(counter, charge.rate(), permits));
+  }
+
+  @Override
+  public boolean isShortOfMemory() {
+    return link.isShortOfMemory();
+  }
+
+  @Override
+  public StoreAdmin controls() {
     return controls;
   }
 
@@ -105,7 +114,7 @@ final class RedisStore implements SharedStore {
 
   @Override
   public boolean isUp() {
-    return link.isUp();
+    return link.isUp() && !link.isFailing();
   }
 
   @Override
@@ -123,31 +132,21 @@ final class RedisStore implements SharedStore {
 
   /** Waits a moment at most for all that was asked to be answered. */
   void drain() {
-    flush();
-    long deadline = System.nanoTime() + CLOSING.toNanos();
     try {
-      for (Outbox outbox : outboxes) {
-        outbox.drain(deadline);
-      }
+      outboxes.drain(System.nanoTime() + CLOSING.toNanos());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private void flush() {
-    for (Outbox outbox : outboxes) {
-      outbox.flush();
-    }
-  }
-
-  private Counter counter(SharedKey key) {
-    Family family = families.get(key.space());
+  private RedisCounterKey counter(SharedKey key) {
+    RedisKeyFamily family = families.get(key.space());
     if (family == null) {
       family =
           families.computeIfAbsent(
-              key.space(), space -> new Family(settings.prefix(), space, lease));
+              key.space(), space -> new RedisKeyFamily(settings.prefix(), space, lease));
     }
-    return new Counter(family, key.fingerprint());
+    return new RedisCounterKey(family, key.fingerprint());
   }
 
   private Future<?> every(long millis, Runnable chore) {

@@ -45,6 +45,10 @@ class ScriptModelTest {
       assertThat(answer(shared)).isEqualTo(answer(local));
     }
 
+    Twin lease(long micros) {
+      return new Twin(local.forLease(local.cost, micros), shared.forLease(shared.cost, micros));
+    }
+
     private static String answer(Charge c) {
       return "held %s, violated %s, delay %d, retry %d, remaining %d, reset %d"
           .formatted(
@@ -61,7 +65,7 @@ class ScriptModelTest {
   private final class Subject {
     final Algorithm algorithm;
     final Duration period;
-    final Counters counters;
+    final LimitCounters counters;
     final SharedKey key;
     final long maxWait;
     Rate rate;
@@ -70,7 +74,7 @@ class ScriptModelTest {
       this.algorithm = algorithm;
       this.period = period;
       changeRate();
-      counters = new Counters(algorithm, rate.period(), ZoneOffset.UTC, 100, clock);
+      counters = new LimitCounters(algorithm, rate.period(), ZoneOffset.UTC, 100, clock);
       key =
           new SharedKey(
               new SharedKey.Space(name, "ip", algorithm, rate.period(), ZoneOffset.UTC), Rig.KEY);
@@ -182,6 +186,18 @@ class ScriptModelTest {
         settle(twin, slot || random.nextBoolean() ? 0 : random.nextLong(2 * twin.local.cost + 1));
       } else if (choice == 8) {
         any.changeRate();
+      } else if (choice == 19 && any.algorithm != Algorithm.IN_FLIGHT) {
+        Twin like = any.charge(any.rate, false);
+        long permits = random.nextBoolean() ? any.anyCost() : -any.anyCost();
+        CounterStore.memory().adjust(like.local, permits, clock.nanos());
+        redis.adjust(like.shared, permits, clock.nanos());
+        // The script tells a counter that has been emptied from its successor by the time.
+        clock.advance(Duration.ofMillis(1));
+      } else if (choice == 18 && any.algorithm == Algorithm.SLIDING_WINDOW) {
+        Twin lease =
+            any.charge(any.rate, false).lease(1 + random.nextLong(period.toNanos() / 16_000));
+        decide(List.of(lease));
+        held.add(lease);
       } else {
         List<Twin> request = choice < 12 && !waiting.isEmpty() ? recent(waiting) : request(limits);
         decide(request);
@@ -218,7 +234,7 @@ class ScriptModelTest {
   }
 
   private void settle(Twin twin, long cost) {
-    Store.memory().settle(twin.local, cost, clock.nanos());
+    CounterStore.memory().settle(twin.local, cost, clock.nanos());
     redis.settle(twin.shared, cost, clock.nanos());
   }
 

@@ -1,8 +1,8 @@
 package dev.weir.redis;
 
 import dev.weir.limit.Charge;
-import dev.weir.limit.Store;
-import dev.weir.redis.link.Link;
+import dev.weir.limit.CounterStore;
+import dev.weir.redis.client.RedisClient;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Ports;
 import dev.weir.testkit.Redis;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * The real store on a real Redis, which answers at once and is told the time by a fake clock. Keys
  * expire by that clock too, so a key that would go too soon shows as a wrong answer.
  */
-public final class ClockedStore implements Store, AutoCloseable {
+public final class ClockedStore implements CounterStore, AutoCloseable {
   private static final String BEFORE_THE_SCRIPT =
       """
       local real = redis.call
@@ -28,7 +28,7 @@ public final class ClockedStore implements Store, AutoCloseable {
         elseif command == 'SET' then
           real('HSET', 'test:ends', words[1], told + words[4] * 1e6)
           return real('SET', words[1], words[2])
-        elseif command == 'MGET' then
+        elseif command == 'MGET' or command == 'GET' then
           for _, key in ipairs(words) do
             if tonumber(real('HGET', 'test:ends', key) or told + 1) <= told then
               real('DEL', key)
@@ -37,18 +37,19 @@ public final class ClockedStore implements Store, AutoCloseable {
         end
         return real(command, ...)
       end }
+      redis.pcall = redis.call
       """;
 
   final Redis redis;
-  private final Link link;
-  private final Link.Script command;
+  private final RedisClient link;
+  private final RedisClient.Script command;
   private final RedisStore store;
   private FakeClock clock;
   private long told;
 
   private ClockedStore(Redis redis) {
     this.redis = redis;
-    this.link = Link.open(Node.settings(redis.url(), Node.PATIENT), line -> {});
+    this.link = RedisClient.open(Node.settings(redis.url(), Node.PATIENT), line -> {});
     this.command = link.script("redis.call(unpack(ARGV))");
     this.store =
         new RedisStore(
@@ -98,6 +99,12 @@ public final class ClockedStore implements Store, AutoCloseable {
   public void settle(Charge charge, long cost, long nowNanos) {
     tell(nowNanos);
     store.settle(charge, cost, nowNanos);
+  }
+
+  @Override
+  public void adjust(Charge charge, long permits, long nowNanos) {
+    tell(nowNanos);
+    store.adjust(charge, permits, nowNanos);
   }
 
   @Override

@@ -21,9 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(180)
 class DocumentedLibraryTest {
   private static final Pattern RUNTIME =
-      Pattern.compile(
-          "(weir-(core|redis)/target/classes$)"
-              + "|/(weir-core|lettuce|netty|reactor|reactive-streams|slf4j|redis-authx)[^/]*\\.jar$");
+      Pattern.compile("(weir-(core|redis)/target/classes$)" + "|/(weir-core|netty)[^/]*\\.jar$");
 
   private static final String MODULE_PATH =
       Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
@@ -74,7 +72,7 @@ class DocumentedLibraryTest {
   void aModularProgramCannotReachTheMachinery() throws IOException {
     assertThat(
             compile(
-                "dev.weir.limit.Counters a; dev.weir.share.Leases b; dev.weir.redis.RedisOpener c;"))
+                "dev.weir.limit.LimitCounters a; dev.weir.share.LeasingStore b; dev.weir.redis.RedisStoreOpener c;"))
         .contains(
             "package dev.weir.limit is not visible",
             "package dev.weir.share is not visible",

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
-import dev.weir.limit.Counters;
+import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
 import dev.weir.limit.SharedKey;
 import dev.weir.time.FakeClock;
@@ -13,7 +13,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 
 /** Makes the charges of one limit. */
-record Limit(SharedKey.Space space, Rate rate, Counters counters) {
+record Limit(SharedKey.Space space, Rate rate, LimitCounters counters) {
   /** So long that no test sees a permit come back or a window end. */
   static final Duration AGES = Duration.ofDays(3660);
 
@@ -25,7 +25,7 @@ record Limit(SharedKey.Space space, Rate rate, Counters counters) {
     return new Limit(
         new SharedKey.Space(name, "ip", algorithm, rate.period(), zone),
         rate,
-        new Counters(algorithm, rate.period(), zone, 1, new FakeClock()));
+        new LimitCounters(algorithm, rate.period(), zone, 1, new FakeClock()));
   }
 
   Charge charge(long key) {
@@ -42,6 +42,6 @@ record Limit(SharedKey.Space space, Rate rate, Counters counters) {
   }
 
   String key(long fingerprint) {
-    return new String(new Family("shop", space, RedisStore.LEASE).key(fingerprint), UTF_8);
+    return new String(new RedisKeyFamily("shop", space, RedisStore.LEASE).key(fingerprint), UTF_8);
   }
 }

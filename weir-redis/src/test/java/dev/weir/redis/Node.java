@@ -3,7 +3,7 @@ package dev.weir.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.limit.Charge;
-import dev.weir.limit.Store;
+import dev.weir.limit.CounterStore;
 import dev.weir.share.StoreSettings;
 import dev.weir.testkit.Await;
 import java.time.Duration;
@@ -43,7 +43,7 @@ final class Node implements AutoCloseable {
   }
 
   /** Asks and waits. False if the store failed. */
-  static boolean decide(Store store, Charge... charges) {
+  static boolean decide(CounterStore store, Charge... charges) {
     Turns turns = new Turns();
     turns.ask(store, charges);
     return turns.await() == 0;
@@ -100,13 +100,13 @@ final class Node implements AutoCloseable {
   }
 
   /** A lane that runs only while the test waits for its answers. */
-  static final class Turns implements Executor, Store.Listener {
+  static final class Turns implements Executor, CounterStore.Listener {
     private final BlockingQueue<Runnable> steps = new LinkedBlockingQueue<>();
     private int open;
     private int failures;
     int stepsRun;
 
-    void ask(Store store, Charge... charges) {
+    void ask(CounterStore store, Charge... charges) {
       open += store.charge(charges, charges.length, 0, this) ? 0 : 1;
     }
 

@@ -3,10 +3,10 @@ package dev.weir.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.limit.Algorithm;
-import dev.weir.limit.Boundaries;
 import dev.weir.limit.Charge;
 import dev.weir.limit.Period;
 import dev.weir.limit.Rate;
+import dev.weir.limit.WindowBoundaries;
 import dev.weir.time.FakeClock;
 import java.time.Duration;
 import java.time.Instant;
@@ -56,7 +56,7 @@ class ServerClockTest {
     clock.setWallTime(start);
     for (int window = 0; window < 5; window++) {
       long now = clock.epochMillisAt(clock.nanos());
-      long left = new Boundaries(period, zone).after(now) - now;
+      long left = new WindowBoundaries(period, zone).after(now) - now;
       Charge first = charge(limit);
       assertThat(first.held()).isTrue();
       assertThat(first.resetNanos()).isEqualTo(left * 1_000_000);

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.Task;
 import dev.weir.guard.Guard;
-import dev.weir.guard.live.LiveWeir;
-import dev.weir.policy.form.Suggest;
+import dev.weir.guard.live.EmbeddedEngine;
+import dev.weir.policy.schema.SpellingSuggester;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -39,7 +39,7 @@ final class GuardedMethod {
   private final @Nullable Method fallback;
 
   /** Throws an {@link IllegalArgumentException} that says what is wrong with the annotation. */
-  GuardedMethod(LiveWeir weir, Class<?> type, Method method, Guarded rule) {
+  GuardedMethod(EmbeddedEngine weir, Class<?> type, Method method, Guarded rule) {
     if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) != 0
         || Modifier.isFinal(type.getModifiers())) {
       throw new IllegalArgumentException(
@@ -164,7 +164,7 @@ final class GuardedMethod {
           "there is no fallback method '"
               + name
               + "'"
-              + Suggest.among(
+              + SpellingSuggester.among(
                   name,
                   all.stream()
                       .filter(other -> !other.equals(method))

@@ -1,6 +1,6 @@
 package dev.weir.spring;
 
-import dev.weir.guard.live.LiveWeir;
+import dev.weir.guard.live.EmbeddedEngine;
 import dev.weir.time.Clock;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import jakarta.servlet.DispatcherType;
@@ -34,20 +34,20 @@ public final class WeirAutoConfiguration {
   WeirAutoConfiguration() {}
 
   @Bean
-  LiveWeir weir(
+  EmbeddedEngine weir(
       Environment environment,
       ResourceLoader resources,
       ObjectProvider<Clock> clock,
       ObjectProvider<BasePath> base) {
     String basePath = base.stream().map(BasePath::path).findFirst().orElse(null);
-    LiveWeir weir =
-        new LiveWeir(clock.getIfAvailable(Clock::system), environment::getProperty, basePath);
+    EmbeddedEngine weir =
+        new EmbeddedEngine(clock.getIfAvailable(Clock::system), environment::getProperty, basePath);
     return PolicyLocation.load(weir, environment.getProperty("weir.policy"), resources);
   }
 
   @Bean
-  static GuardedBeans weirGuardedBeans(ObjectProvider<LiveWeir> weir) {
-    return new GuardedBeans(weir);
+  static GuardedBeanPostProcessor weirGuardedBeans(ObjectProvider<EmbeddedEngine> weir) {
+    return new GuardedBeanPostProcessor(weir);
   }
 
   @Configuration(proxyBeanMethods = false)
@@ -67,9 +67,9 @@ public final class WeirAutoConfiguration {
     }
 
     @Bean
-    FilterRegistrationBean<ServletDoor> weirFilter(LiveWeir weir) {
-      FilterRegistrationBean<ServletDoor> filter =
-          new FilterRegistrationBean<>(new ServletDoor(weir));
+    FilterRegistrationBean<WeirServletFilter> weirFilter(EmbeddedEngine weir) {
+      FilterRegistrationBean<WeirServletFilter> filter =
+          new FilterRegistrationBean<>(new WeirServletFilter(weir));
       filter.setDispatcherTypes(DispatcherType.REQUEST);
       filter.setOrder(ORDER);
       return filter;
@@ -80,7 +80,7 @@ public final class WeirAutoConfiguration {
     static class OnTomcat {
       @Bean
       WebServerFactoryCustomizer<TomcatWebServerFactory> weirPeerValve() {
-        return PeerValve::addTo;
+        return PeerAddressValve::addTo;
       }
     }
   }
@@ -99,8 +99,8 @@ public final class WeirAutoConfiguration {
     }
 
     @Bean
-    ReactiveDoor weirHandlerDecorator(LiveWeir weir) {
-      return new ReactiveDoor(weir);
+    WeirWebFilter weirHandlerDecorator(EmbeddedEngine weir) {
+      return new WeirWebFilter(weir);
     }
   }
 
@@ -108,8 +108,8 @@ public final class WeirAutoConfiguration {
   @ConditionalOnClass(MeterBinder.class)
   static class WithMicrometer {
     @Bean
-    MeterBinder weirMetrics(LiveWeir weir) {
-      return new WeirMeters(weir);
+    MeterBinder weirMetrics(EmbeddedEngine weir) {
+      return new RequestMeters(weir);
     }
   }
 
@@ -117,7 +117,7 @@ public final class WeirAutoConfiguration {
   @ConditionalOnClass(Endpoint.class)
   static class WithActuator {
     @Bean
-    WeirEndpoint weirEndpoint(LiveWeir weir) {
+    WeirEndpoint weirEndpoint(EmbeddedEngine weir) {
       return new WeirEndpoint(weir);
     }
   }

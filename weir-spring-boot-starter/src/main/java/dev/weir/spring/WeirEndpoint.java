@@ -1,11 +1,11 @@
 package dev.weir.spring;
 
-import dev.weir.breaker.Breaker;
-import dev.weir.engine.LimitPlan;
-import dev.weir.engine.Plan;
-import dev.weir.engine.RoutePlan;
-import dev.weir.guard.live.Edition;
-import dev.weir.guard.live.LiveWeir;
+import dev.weir.breaker.BreakerStateMachine;
+import dev.weir.engine.CompiledLimit;
+import dev.weir.engine.CompiledPolicy;
+import dev.weir.engine.CompiledRoute;
+import dev.weir.guard.live.EmbeddedEngine;
+import dev.weir.guard.live.EmbeddedPolicy;
 import dev.weir.share.SharedStore;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,9 +15,9 @@ import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 /** The actuator's view of the policy and its state. It shows no caller's key. */
 @Endpoint(id = "weir")
 public final class WeirEndpoint {
-  private final LiveWeir weir;
+  private final EmbeddedEngine weir;
 
-  WeirEndpoint(LiveWeir weir) {
+  WeirEndpoint(EmbeddedEngine weir) {
     this.weir = weir;
   }
 
@@ -26,8 +26,8 @@ public final class WeirEndpoint {
    */
   @ReadOperation
   public Map<String, Object> status() {
-    Edition edition = weir.edition();
-    Plan plan = edition.plan();
+    EmbeddedPolicy edition = weir.edition();
+    CompiledPolicy plan = edition.plan();
     Map<String, Object> status = new LinkedHashMap<>();
     status.put("policy", Map.of("source", weir.source(), "hash", plan.policy().hash()));
     String error = weir.reloadError();
@@ -41,8 +41,8 @@ public final class WeirEndpoint {
     plan.limits().forEach(limit -> limits.put(limit.limit().fullName(), counts(limit)));
     status.put("limits", limits);
     Map<String, Object> breakers = new LinkedHashMap<>();
-    for (RoutePlan route : plan.routes()) {
-      Breaker breaker = route.breaker();
+    for (CompiledRoute route : plan.routes()) {
+      BreakerStateMachine breaker = route.breaker();
       if (breaker != null) {
         breakers.put(route.route().name(), breaker.state(weir.nanos()).label());
       }
@@ -65,11 +65,11 @@ public final class WeirEndpoint {
     return status;
   }
 
-  private static Map<String, Long> counts(LimitPlan limit) {
+  private static Map<String, Long> counts(CompiledLimit limit) {
     Map<String, Long> counts = new LinkedHashMap<>();
     counts.put("keys", limit.keys());
-    for (LimitPlan.Result result : LimitPlan.Result.values()) {
-      counts.put(PlanMeters.label(result), limit.decisions(result));
+    for (CompiledLimit.Result result : CompiledLimit.Result.values()) {
+      counts.put(PolicyStateMeters.label(result), limit.decisions(result));
     }
     return counts;
   }

@@ -3,7 +3,7 @@ package dev.weir.spring;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.guard.Weir;
-import dev.weir.testkit.Verdicts;
+import dev.weir.testkit.DecisionTable;
 import dev.weir.time.FakeClock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,7 +34,7 @@ import tools.jackson.databind.json.JsonMapper;
  * A real Boot application on loopback, on a fake clock, with a caller that sends bytes as given.
  */
 final class App implements AutoCloseable {
-  final FakeClock clock = new FakeClock(Verdicts.START);
+  final FakeClock clock = new FakeClock(DecisionTable.START);
   final Shop shop = new Shop();
   final Path file;
   final ConfigurableApplicationContext context;

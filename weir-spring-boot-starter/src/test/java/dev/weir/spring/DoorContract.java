@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.guard.BadPolicyException;
-import dev.weir.guard.live.LiveWeir;
+import dev.weir.guard.live.EmbeddedEngine;
 import dev.weir.testkit.Await;
-import dev.weir.testkit.Verdicts;
+import dev.weir.testkit.DecisionTable;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -64,10 +64,10 @@ abstract class DoorContract {
 
   @Test
   void itAgreesWithTheTableOfVerdicts() throws IOException {
-    app.change(Verdicts.policy());
-    app.clock.setWallTime(Verdicts.START);
+    app.change(DecisionTable.policy());
+    app.clock.setWallTime(DecisionTable.START);
     Duration now = Duration.ZERO;
-    for (Verdicts.Row row : Verdicts.rows()) {
+    for (DecisionTable.Row row : DecisionTable.rows()) {
       app.clock.advance(row.at().minus(now));
       now = row.at();
       List<String> headers = new ArrayList<>(List.of("X-Forwarded-For: " + row.from()));
@@ -84,7 +84,7 @@ abstract class DoorContract {
                   .toList()
               : List.of();
       assertThat(
-              new Verdicts.Verdict(
+              new DecisionTable.Verdict(
                   answer.status(),
                   answer.headers().get("X-RateLimit-Remaining"),
                   answer.headers().get("Retry-After"),
@@ -106,10 +106,11 @@ abstract class DoorContract {
           fixed: { path: /fixed, respond: { status: 201, json: { a: 1 } } }
           down: { path: /down, maintenance: { status: 503 } }
         """);
-    app.clock.setWallTime(Verdicts.START);
+    app.clock.setWallTime(DecisionTable.START);
     assertThat(app.get("/plain").headers())
         .containsEntry("X-RateLimit-Limit", "1")
-        .containsEntry("X-RateLimit-Reset", Long.toString(Verdicts.START.getEpochSecond() + 60))
+        .containsEntry(
+            "X-RateLimit-Reset", Long.toString(DecisionTable.START.getEpochSecond() + 60))
         .containsEntry("RateLimit-Policy", "\"plain/all\";q=1;w=60")
         .containsEntry("X-Shop", "one");
     App.Answer refused = app.get("/plain");
@@ -242,7 +243,7 @@ abstract class DoorContract {
           .isEqualTo(200);
       assertThat(behind.get("/shop/a", "X-Forwarded-For: 192.0.2.4, 192.0.2.9").status())
           .isEqualTo(429);
-      assertThat(behind.context.getBean(LiveWeir.class).edition().unhonoured())
+      assertThat(behind.context.getBean(EmbeddedEngine.class).edition().unhonoured())
           .singleElement()
           .asString()
           .contains("route b", "start it with /shop");

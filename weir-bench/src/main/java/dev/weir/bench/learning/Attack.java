@@ -5,5 +5,5 @@ interface Attack {
   String name();
 
   /** One episode of at most about an hour and 20,000 requests. */
-  void play(Stage stage, double start);
+  void play(TrafficRecorder stage, double start);
 }

@@ -17,16 +17,16 @@ final class FixedPolicies {
           "errors: { per: ip, rate: 10/10min, charge_on: [4xx] }",
           "errors: { per: ip, rate: 40/10min, charge_on: [4xx] }",
           "errors: { per: ip, rate: 40/10min, charge_on: [4xx] }, total: { rate: 1200/min }");
-  private static final String EXEMPT = "unless: { ips: [" + Customers.PARTNERS + "] }";
+  private static final String EXEMPT = "unless: { ips: [" + OrdinaryClients.PARTNERS + "] }";
   private static final int LOOSEST = 1 << 15;
   private static final double PRECISION = 1.04;
 
-  record Best(String limits, Traffic.Score score) {}
+  record Best(String limits, GeneratedTraffic.Score score) {}
 
   private FixedPolicies() {}
 
-  static Best admittingAtMost(long abuse, Traffic traffic) throws PolicyException {
-    Best best = new Best("refuse all", new Traffic.Score(traffic.count(false), 0));
+  static Best admittingAtMost(long abuse, GeneratedTraffic traffic) throws PolicyException {
+    Best best = new Best("refuse all", new GeneratedTraffic.Score(traffic.count(false), 0));
     for (String beside : BESIDE) {
       for (String rate : PER_ADDRESS) {
         int tight = 0;
@@ -36,7 +36,7 @@ final class FixedPolicies {
           count = Math.min(count, loose - 1);
           String limits = "per-ip: { per: ip, " + rate.formatted(count) + " }, " + beside;
           String exempting = limits.replace("per: ip,", "per: ip, " + EXEMPT + ",");
-          Traffic.Score score = traffic.under("limits: { " + exempting + " }");
+          GeneratedTraffic.Score score = traffic.under("limits: { " + exempting + " }");
           boolean isEnough = score.abuseAdmitted() <= abuse;
           boolean isBetter = score.wronglyRefused() < best.score.wronglyRefused();
           if (isEnough) {

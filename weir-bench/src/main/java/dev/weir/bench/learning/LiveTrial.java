@@ -1,7 +1,7 @@
 package dev.weir.bench.learning;
 
-import dev.weir.forecast.Series;
 import dev.weir.forecast.SeriesCsv;
+import dev.weir.forecast.TimeSeries;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -45,18 +45,19 @@ public final class LiveTrial implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    List<? extends Attack> attacks = List.of(familiar ? Familiar.values() : Unfamiliar.values());
+    List<? extends Attack> attacks =
+        List.of(familiar ? KnownAttacks.values() : UnseenAttacks.values());
     System.out.println(
         "| Series | Seed | Ordinary | Abuse | Abuse admitted | Wrongly refused: live | Best fixed | Fewer | That policy |");
     System.out.println("|---|--:|--:|--:|--:|--:|--:|--:|---|");
     Path history = Files.createTempFile("weir-history", ".csv");
     history.toFile().deleteOnExit();
     for (Path file : files) {
-      Series series = new SeriesCsv().read(file);
+      TimeSeries series = new SeriesCsv().read(file);
       for (long seed : seeds) {
-        Traffic traffic = new Traffic(series, days, attacks, seed);
+        GeneratedTraffic traffic = new GeneratedTraffic(series, days, attacks, seed);
         Files.writeString(history, traffic.history());
-        Traffic.Score live = traffic.under(LIVE.formatted(history));
+        GeneratedTraffic.Score live = traffic.under(LIVE.formatted(history));
         FixedPolicies.Best fixed = FixedPolicies.admittingAtMost(live.abuseAdmitted(), traffic);
         System.out.printf(
             Locale.ROOT,

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.log.LogException;
 import dev.weir.log.LogSource;
-import dev.weir.log.Logs;
+import dev.weir.log.MergedLogs;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.replay.Judge;
-import dev.weir.replay.Ruling;
+import dev.weir.replay.ReplayDecision;
+import dev.weir.replay.RequestReplayer;
+import dev.weir.tune.CostWeights;
 import dev.weir.tune.Tuner;
-import dev.weir.tune.Tuning;
-import dev.weir.tune.Tuning.Method;
-import dev.weir.tune.Weights;
+import dev.weir.tune.TuningResult;
+import dev.weir.tune.TuningResult.Method;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
 import java.util.List;
@@ -29,7 +29,7 @@ public final class TuneTrial {
   private static final long BUDGET = 2_000_000;
   private static final double VISITS_A_SECOND = 0.05;
   private static final long START_MILLIS = Instant.parse("2025-03-03T00:00:00Z").toEpochMilli();
-  private static final Weights WEIGHTS = new Weights(5, 1, 10);
+  private static final CostWeights WEIGHTS = new CostWeights(5, 1, 10);
 
   private static final Map<String, String> POLICIES =
       Map.of(
@@ -47,19 +47,19 @@ public final class TuneTrial {
             rest:     { path: /**,          limits: { ip: { per: ip, rate: 100/min, burst: 100 } } }
           """);
 
-  private final List<Stage.Hit> hits;
+  private final List<TrafficRecorder.Hit> hits;
   private final byte[] log;
 
   private TuneTrial(long seed) {
-    Stage stage = new Stage(seed, SECONDS);
-    new Customers(stage).play(at -> VISITS_A_SECOND, 1);
-    for (Attack attack : Familiar.values()) {
+    TrafficRecorder stage = new TrafficRecorder(seed, SECONDS);
+    new OrdinaryClients(stage).play(at -> VISITS_A_SECOND, 1);
+    for (Attack attack : KnownAttacks.values()) {
       attack.play(stage, stage.between(0, 0.5) * SECONDS);
       attack.play(stage, stage.between(0.7, 0.95) * SECONDS);
     }
     hits = stage.inOrder();
     StringBuilder lines = new StringBuilder();
-    for (Stage.Hit hit : hits) {
+    for (TrafficRecorder.Hit hit : hits) {
       Instant time = Instant.ofEpochMilli(START_MILLIS + (long) (hit.at() * 1000));
       lines.append(
           "%s - - [%s] \"%s %s HTTP/1.1\" %s 0\n"
@@ -77,7 +77,7 @@ public final class TuneTrial {
     for (long seed = Long.parseLong(args[0]); seed <= Long.parseLong(args[1]); seed++) {
       TuneTrial trial = new TuneTrial(seed);
       for (Map.Entry<String, String> policy : new TreeMap<>(POLICIES).entrySet()) {
-        Tuning tuning =
+        TuningResult tuning =
             Tuner.tune(
                 PolicyLoader.loadOwn(policy.getValue()),
                 trial.logs(),
@@ -97,21 +97,21 @@ public final class TuneTrial {
     }
   }
 
-  private Logs logs() throws LogException {
-    return new Logs(
+  private MergedLogs logs() throws LogException {
+    return new MergedLogs(
         List.of(new LogSource("generated", new ByteArrayInputStream(log))), Set.of(), null);
   }
 
   private double trueCost(String policy, Instant from) throws LogException {
     double[] cost = {0};
-    Logs logs = logs();
-    Judge judge =
-        new Judge(
+    MergedLogs logs = logs();
+    RequestReplayer judge =
+        new RequestReplayer(
             PolicyLoader.loadOwn(policy).policy(),
             logs,
             judged -> {
               boolean abusive = hits.get((int) judged.entry().line() - 1).abusive();
-              boolean admitted = judged.ruling() == Ruling.ALLOWED;
+              boolean admitted = judged.ruling() == ReplayDecision.ALLOWED;
               if (judged.entry().epochMillis() >= from.toEpochMilli() && abusive == admitted) {
                 cost[0] += abusive ? WEIGHTS.abuse() : WEIGHTS.refusal();
               }

@@ -5,15 +5,15 @@ import com.netflix.concurrency.limits.limiter.SimpleLimiter;
 import java.util.function.Consumer;
 
 /** A limit of Netflix's concurrency-limits, told of errors and timeouts as its manual asks. */
-final class NetflixLimiter implements Limiter {
-  private final SimpleLimiter<Call> limiter;
+final class NetflixLimiter implements SimulatedLimiter {
+  private final SimpleLimiter<SimulatedCall> limiter;
 
-  NetflixLimiter(Timeline time, Limit limit) {
+  NetflixLimiter(SimulationClock time, Limit limit) {
     limiter = SimpleLimiter.newBuilder().limit(limit).nanoClock(time::nanos).build();
   }
 
   @Override
-  public void offer(Call call, Consumer<Consumer<End>> forward, Runnable shed) {
+  public void offer(SimulatedCall call, Consumer<Consumer<End>> forward, Runnable shed) {
     limiter
         .acquire(call)
         .ifPresentOrElse(

@@ -8,11 +8,11 @@ import java.util.function.Consumer;
  *
  * @param script sets the state of the world for each second
  */
-record Scenario(String name, int seconds, int gateways, Consumer<World> script) {
+record Scenario(String name, int seconds, int gateways, Consumer<ScenarioState> script) {
   private static final int HOUR = 3600;
 
-  World at(int second) {
-    World world = new World(second);
+  ScenarioState at(int second) {
+    ScenarioState world = new ScenarioState(second);
     script.accept(world);
     return world;
   }
@@ -116,18 +116,18 @@ record Scenario(String name, int seconds, int gateways, Consumer<World> script) 
         });
   }
 
-  private static Scenario one(String name, int seconds, Consumer<World> script) {
+  private static Scenario one(String name, int seconds, Consumer<ScenarioState> script) {
     return new Scenario(name, seconds, 1, script);
   }
 
-  private static void mix(World world, boolean quickRoute) {
+  private static void mix(ScenarioState world, boolean quickRoute) {
     world.meanSeconds = 0.2;
     world.quickRoute = quickRoute;
     world.quickShare = world.second / 40 % 2 == 0 ? 0.9 : 0.2;
     world.load(2);
   }
 
-  private static void shape(World world, int workers, double meanSeconds, double load) {
+  private static void shape(ScenarioState world, int workers, double meanSeconds, double load) {
     world.workers = workers;
     world.meanSeconds = meanSeconds;
     world.load(load);

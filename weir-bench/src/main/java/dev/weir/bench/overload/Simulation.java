@@ -1,7 +1,7 @@
 package dev.weir.bench.overload;
 
-import dev.weir.bench.overload.Limiter.End;
-import dev.weir.engine.Lane;
+import dev.weir.bench.overload.SimulatedLimiter.End;
+import dev.weir.engine.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -18,19 +18,19 @@ final class Simulation {
   private static final int CLOCK_SKEW_MILLIS = 20;
 
   private final Scenario scenario;
-  private final Timeline time = new Timeline();
+  private final SimulationClock time = new SimulationClock();
   private final SplittableRandom random;
-  private final List<Limiter> gateways = new ArrayList<>();
-  private final Backend backend;
-  private final Score score;
-  private World world;
+  private final List<SimulatedLimiter> gateways = new ArrayList<>();
+  private final SimulatedBackend backend;
+  private final SimulationScore score;
+  private ScenarioState world;
 
-  private Simulation(Scenario scenario, Contender contender, long seed) {
+  private Simulation(Scenario scenario, LimiterKind contender, long seed) {
     this.scenario = scenario;
     this.random = new SplittableRandom(seed);
-    this.score = new Score(scenario.seconds());
+    this.score = new SimulationScore(scenario.seconds());
     this.world = scenario.at(0);
-    this.backend = new Backend(time, world);
+    this.backend = new SimulatedBackend(time, world);
     long epochMillis = random.nextLong(1L << 40);
     for (int i = 0; i < scenario.gateways(); i++) {
       long skew = random.nextInt(CLOCK_SKEW_MILLIS);
@@ -38,7 +38,7 @@ final class Simulation {
     }
   }
 
-  static Score run(Scenario scenario, Contender contender, long seed) {
+  static SimulationScore run(Scenario scenario, LimiterKind contender, long seed) {
     Simulation simulation = new Simulation(scenario, contender, seed);
     simulation.tick(0);
     simulation.arrive();
@@ -51,7 +51,7 @@ final class Simulation {
     backend.enter(world);
     double served = Math.min(world.demand, world.capacity()) * (1 - world.errorShare);
     score.possible[second] = world.hung ? 0 : served;
-    score.limit[second] = gateways.stream().mapToInt(Limiter::limit).sum();
+    score.limit[second] = gateways.stream().mapToInt(SimulatedLimiter::limit).sum();
     time.after(1, () -> tick(second + 1));
   }
 
@@ -59,13 +59,13 @@ final class Simulation {
     time.after(random.nextExponential() / world.demand, this::arrive);
     boolean quick = random.nextDouble() < world.quickShare;
     double scatter = Math.exp(world.spread * (random.nextGaussian() - world.spread / 2));
-    Call call =
-        new Call(
+    SimulatedCall call =
+        new SimulatedCall(
             time.nanos(),
             random.nextInt(CLIENTS),
             random.nextDouble() < IMPORTANT_SHARE,
             quick && world.quickRoute,
-            (quick ? World.QUICK_SECONDS : world.meanSeconds) * scatter,
+            (quick ? ScenarioState.QUICK_SECONDS : world.meanSeconds) * scatter,
             random.nextDouble() < world.errorShare);
     int important = call.important() && !world.hung ? 1 : 0;
     score.important += important;
@@ -81,17 +81,17 @@ final class Simulation {
   }
 
   private final class Forwarded {
-    private final Call call;
+    private final SimulatedCall call;
     private final Consumer<End> report;
     private boolean ended;
 
-    Forwarded(Call call, Consumer<End> report) {
+    Forwarded(SimulatedCall call, Consumer<End> report) {
       this.call = call;
       this.report = report;
     }
 
     void send() {
-      Lane.Alarm timeout = time.after(TIMEOUT_SECONDS, () -> end(End.TIMED_OUT));
+      Scheduler.Alarm timeout = time.after(TIMEOUT_SECONDS, () -> end(End.TIMED_OUT));
       backend.take(
           call,
           () -> {

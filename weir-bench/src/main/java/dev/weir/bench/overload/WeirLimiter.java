@@ -2,22 +2,22 @@ package dev.weir.bench.overload;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.breaker.Outcome;
-import dev.weir.caller.KeySeed;
+import dev.weir.engine.AttemptResult;
+import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
-import dev.weir.engine.Plan;
 import dev.weir.engine.Ticket;
+import dev.weir.identity.KeySeed;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.request.Address;
-import dev.weir.request.Request;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestView;
 import dev.weir.time.Clock;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.function.Consumer;
 
 /** The engine, under a policy that says {@code concurrency: adaptive} and nothing to tune it. */
-final class WeirLimiter implements Limiter {
+final class WeirLimiter implements SimulatedLimiter {
   private static final String POLICY =
       """
       upstreams:
@@ -29,17 +29,17 @@ final class WeirLimiter implements Limiter {
         important-quick: { path: /important/quick, to: backend, priority: 1 }
       """;
 
-  private final Timeline time;
-  private final Plan plan;
+  private final SimulationClock time;
+  private final CompiledPolicy plan;
 
-  WeirLimiter(Timeline time, Clock clock, long seed) {
+  WeirLimiter(SimulationClock time, Clock clock, long seed) {
     this.time = time;
     Policy policy = PolicyLoader.loadOwn(POLICY).policy();
     this.plan = new Engine(clock, warning -> {}, new KeySeed(seed, 0)).apply(policy);
   }
 
   @Override
-  public void offer(Call call, Consumer<Consumer<End>> forward, Runnable shed) {
+  public void offer(SimulatedCall call, Consumer<Consumer<End>> forward, Runnable shed) {
     new Visit(call, forward, shed).run();
   }
 
@@ -48,14 +48,14 @@ final class WeirLimiter implements Limiter {
     return requireNonNull(plan.gates().get("backend")).limit();
   }
 
-  private final class Visit implements Request, Runnable, Consumer<End> {
-    private final Call call;
+  private final class Visit implements RequestView, Runnable, Consumer<End> {
+    private final SimulatedCall call;
     private final Consumer<Consumer<End>> forward;
     private final Runnable shed;
     private final Ticket ticket;
     private long sentAt;
 
-    Visit(Call call, Consumer<Consumer<End>> forward, Runnable shed) {
+    Visit(SimulatedCall call, Consumer<Consumer<End>> forward, Runnable shed) {
       this.call = call;
       this.forward = forward;
       this.shed = shed;
@@ -77,8 +77,7 @@ final class WeirLimiter implements Limiter {
     @Override
     public void accept(End end) {
       int status = end == End.ANSWERED ? 200 : end == End.FAILED ? 500 : 504;
-      Outcome outcome = ticket.outcomeOf(status);
-      ticket.attemptEnded(outcome, time.nanos() - sentAt, time.nanos());
+      ticket.attemptEnded(AttemptResult.response(status, time.nanos() - sentAt), time.nanos());
       ticket.finish(status, time.nanos());
     }
 
@@ -104,8 +103,8 @@ final class WeirLimiter implements Limiter {
     }
 
     @Override
-    public Address peer() {
-      return new Address(call.client(), 1);
+    public IpAddress peer() {
+      return new IpAddress(call.client(), 1);
     }
   }
 }

@@ -1,13 +1,13 @@
 package dev.weir.bench.budget;
 
+import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
-import dev.weir.engine.Lane;
-import dev.weir.engine.Plan;
+import dev.weir.engine.Scheduler;
 import dev.weir.engine.Ticket;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.request.Address;
-import dev.weir.request.Request;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestView;
 import dev.weir.time.FakeClock;
 import java.time.Duration;
 import java.util.Collections;
@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 
 /** Plays calls through a fresh engine on a fake clock, against a budget that does not refill. */
-final class Playback implements Lane {
+final class Playback implements Scheduler {
   private static final String POLICY =
       """
       routes:
@@ -27,7 +27,8 @@ final class Playback implements Lane {
             tokens: { rate: %d/h, cost: { reserve: %d, settle: "json:/usage/total_tokens" } }
       """;
 
-  private record Chat(String method, String target, String host, Address peer) implements Request {
+  private record Chat(String method, String target, String host, IpAddress peer)
+      implements RequestView {
     @Override
     public Iterator<String> header(String name) {
       return Collections.emptyIterator();
@@ -36,11 +37,11 @@ final class Playback implements Lane {
 
   private record Event(long atNanos, Runnable step) {}
 
-  private final Request chat = new Chat("POST", "/", "localhost", Address.parse("192.0.2.1"));
+  private final RequestView chat = new Chat("POST", "/", "localhost", IpAddress.parse("192.0.2.1"));
   private final FakeClock clock = new FakeClock();
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::atNanos));
-  private final Plan plan;
+  private final CompiledPolicy plan;
   private long spent;
 
   private Playback(String policy) throws PolicyException {

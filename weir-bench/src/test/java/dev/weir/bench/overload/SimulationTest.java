@@ -10,12 +10,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulationTest {
-  private static Score run(String scenario, int seconds) {
+  private static SimulationScore run(String scenario, int seconds) {
     return run(scenario, seconds, 7);
   }
 
-  private static Score run(String scenario, int seconds, long seed) {
-    return Simulation.run(Scenario.named(scenario).cutTo(seconds), Contender.WEIR, seed);
+  private static SimulationScore run(String scenario, int seconds, long seed) {
+    return Simulation.run(Scenario.named(scenario).cutTo(seconds), LimiterKind.WEIR, seed);
   }
 
   @ParameterizedTest
@@ -28,7 +28,7 @@ class SimulationTest {
         "five gateways"
       })
   void threefoldOverloadKeepsGoodputLatencyAndImportantCalls(String scenario) {
-    Score score = run(scenario, 120);
+    SimulationScore score = run(scenario, 120);
     assertThat(score.goodput()).isGreaterThan(0.95);
     assertThat(score.p99Ratio()).isLessThan(2);
     assertThat(score.importantPassed()).isGreaterThan(0.99);
@@ -50,7 +50,7 @@ class SimulationTest {
     for (double load : new double[] {1.1, 1.25, 1.5, 2, 3}) {
       for (int seed = 0; seed < 6; seed++) {
         Scenario cold = Scenario.cold("cold", seconds, workers, meanSeconds, load);
-        Score score = Simulation.run(cold, Contender.WEIR, seed);
+        SimulationScore score = Simulation.run(cold, LimiterKind.WEIR, seed);
         assertThat(IntStream.range(0, seconds).mapToDouble(at -> score.addedMillis(at, at + 1)))
             .as("each second's added latency at %s times the capacity, seed %d", load, seed)
             .allMatch(millis -> millis < mostMillis);
@@ -60,7 +60,7 @@ class SimulationTest {
 
   @Test
   void aSlowerBackendWithRoomSeldomHasCallsShedAndRecovers() {
-    List<Score> runs =
+    List<SimulationScore> runs =
         IntStream.range(0, 10).mapToObj(seed -> run("light load, 5× slower", 100, seed)).toList();
     assertThat(runs.stream().filter(score -> score.shed > 0).count()).isLessThanOrEqualTo(2);
     assertThat(runs).allSatisfy(score -> assertThat(score.goodput(90, 100)).isGreaterThan(0.9));
@@ -68,7 +68,7 @@ class SimulationTest {
 
   @Test
   void aChangeOfCapacityIsFollowedWithinTenSeconds() {
-    Score score = run("capacity halved and restored", 180);
+    SimulationScore score = run("capacity halved and restored", 180);
     assertThat(score.meanLimit(90, 95)).isBetween(8.0, 15.0);
     assertThat(score.goodput(90, 100)).isGreaterThan(0.9);
     assertThat(score.meanLimit(170, 175)).isBetween(18.0, 30.0);
@@ -82,7 +82,7 @@ class SimulationTest {
 
   @Test
   void theLimitLevelsOffUnderAnHourOfMildOverload() {
-    Score score = run("1.2× for an hour", 3600);
+    SimulationScore score = run("1.2× for an hour", 3600);
     assertThat(IntStream.range(1, 60).mapToDouble(at -> score.meanLimit(60 * at, 60 * at + 60)))
         .allSatisfy(limit -> assertThat(limit).isBetween(20.0, 28.0));
     assertThat(score.p99Ratio()).isLessThan(1.5);
@@ -90,14 +90,14 @@ class SimulationTest {
 
   @Test
   void theLimitFallsWhileAllCallsTimeOutAndIsBackWithinTenSeconds() {
-    Score score = run("only timeouts", 170);
+    SimulationScore score = run("only timeouts", 170);
     assertThat(score.meanLimit(120, 150)).isLessThan(3);
     assertThat(score.goodput(160, 170)).isGreaterThan(0.95);
   }
 
   @Test
   void theSameSeedGivesTheSameRunAndAnotherDoesNot() {
-    Score first = run("five gateways", 40, 1);
+    SimulationScore first = run("five gateways", 40, 1);
     assertThat(run("five gateways", 40, 1).waitSeconds).isEqualTo(first.waitSeconds);
     assertThat(run("five gateways", 40, 2).waitSeconds).isNotEqualTo(first.waitSeconds);
   }
@@ -105,7 +105,7 @@ class SimulationTest {
   @Test
   void aFixedLimitAboveTheWorkersQueuesAsLittlesLawSays() {
     Scenario scenario = Scenario.named("overloaded from the start").cutTo(60);
-    Score score = Simulation.run(scenario, Contender.fixed(40), 1);
+    SimulationScore score = Simulation.run(scenario, LimiterKind.fixed(40), 1);
     assertThat(score.goodput()).isBetween(0.98, 1.02);
     assertThat(score.addedMillis()).isBetween(47.0, 51.0);
   }

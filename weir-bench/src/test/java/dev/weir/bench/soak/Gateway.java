@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 final class Gateway {
   /** The optimising compiler would cost more than the load does. */
   static final String JVM =
-      "-Xmx192m -XX:MaxDirectMemorySize=96m -XX:+ExitOnOutOfMemoryError -XX:TieredStopAtLevel=1"
+      "-Xmx192m -XX:MaxDirectMemorySize=96m -XX:TieredStopAtLevel=1"
           + " -Dio.netty.leakDetection.level=paranoid";
 
   private static final Duration PATIENCE = Duration.ofMinutes(5);
@@ -52,11 +52,15 @@ final class Gateway {
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
   }
 
-  void awaitReady() throws IOException {
+  void awaitListening() throws IOException {
     Await.until(this + " listens", PATIENCE, () -> !isAlive() || Ports.isListening(adminPort));
     if (!isAlive()) {
       throw new IOException(this + " did not start: " + String.join("\n", log()));
     }
+  }
+
+  void awaitReady() throws IOException {
+    awaitListening();
     Await.until(
         this + " has Redis and the broker",
         PATIENCE,

@@ -1,6 +1,7 @@
 package dev.weir.bench.soak;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,14 +19,21 @@ import picocli.CommandLine.Option;
 @Command(
     name = "scripts/soak",
     description =
-        "Runs two gateways under mixed traffic and faults, prints a summary in Markdown, and exits"
-            + " with 1 unless every check holds. See docs/faults.md.",
+        "Runs two gateways under mixed traffic and faults, and then a small one under hostile clients."
+            + " Prints a summary in Markdown, and exits with 1 unless every check holds. See docs/faults.md.",
     showDefaultValues = true)
 final class Soak implements Callable<Integer> {
   private static final int CALLERS = 12;
 
-  @Option(names = "--minutes", description = "How long the traffic lasts.")
+  @Option(
+      names = "--minutes",
+      description = "How long the traffic and faults last; 0 leaves them out.")
   private double minutes = 30;
+
+  @Option(
+      names = "--hostile-minutes",
+      description = "How long the hostile phase lasts; 0 leaves it out.")
+  private double hostileMinutes = 3;
 
   @Option(names = "--seed", description = "Chooses the requests and the faults.")
   private long seed = 1;
@@ -58,7 +66,17 @@ final class Soak implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Site site = new Site(Path.of(System.getProperty("weir.launcher")), transport, sabotage);
+    Path launcher = Path.of(System.getProperty("weir.launcher"));
+    boolean passed = minutes == 0 || runFaults(launcher);
+    if (hostileMinutes > 0) {
+      Duration length = Duration.ofSeconds((long) (hostileMinutes * 60));
+      passed &= new HostilePhase(launcher, transport, sabotage).run(length, seed) != sabotage;
+    }
+    return passed ? 0 : 1;
+  }
+
+  private boolean runFaults(Path launcher) throws Exception {
+    Site site = new Site(launcher, transport, sabotage);
     System.err.println("The gateways' logs are in " + site.folder);
     Audit audit = new Audit(site, sabotage);
     run(site);
@@ -66,9 +84,7 @@ final class Soak implements Callable<Integer> {
     site.redis.close();
     print(site.ledger, gateways);
     return Arrays.stream(Check.values())
-            .allMatch(check -> site.ledger.failures(check).isEmpty() != sabotage)
-        ? 0
-        : 1;
+        .allMatch(check -> site.ledger.failures(check).isEmpty() != sabotage);
   }
 
   /** Returns when the traffic has ended and every fault is mended. */

@@ -111,4 +111,4 @@ routes:
     to: frail
     breaker: *breaker
     fallback:
-      - queue: { amqp: "${AMQP}", name: orders, keep_headers: [X-Sum] }
+      - queue: { amqp: "${AMQP}", name: orders, keep_headers: [X-Sum], drop_headers: [X-Key] }

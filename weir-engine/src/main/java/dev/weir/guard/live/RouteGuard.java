@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.Decision;
 import dev.weir.RefusedException;
 import dev.weir.Task;
-import dev.weir.breaker.Outcome;
-import dev.weir.breaker.Thrown;
+import dev.weir.breaker.ExceptionClassifier;
+import dev.weir.engine.AttemptResult;
 import dev.weir.engine.Ticket;
 import dev.weir.guard.Guard;
 import java.time.Duration;
@@ -20,23 +20,23 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs each call in a {@link Flight}. */
+/** Runs each call in a {@link EmbeddedCall}. */
 public final class RouteGuard implements Guard {
   static final int SUCCEEDED = 200;
   static final int FAILED = 500;
 
-  private final LiveWeir weir;
+  private final EmbeddedEngine weir;
   private final String route;
   private final @Nullable String client;
   private final Predicate<? super Throwable> isFailure;
   private final Class<?> answerable;
 
-  RouteGuard(LiveWeir weir, String route) {
+  RouteGuard(EmbeddedEngine weir, String route) {
     this(weir, route, null, thrown -> true, Exception.class);
   }
 
   private RouteGuard(
-      LiveWeir weir,
+      EmbeddedEngine weir,
       String route,
       @Nullable String client,
       Predicate<? super Throwable> isFailure,
@@ -89,7 +89,7 @@ public final class RouteGuard implements Guard {
 
   private <T extends @Nullable Object, X extends Exception> T run(
       Task<T, X> task, @Nullable Function<? super Exception, ? extends T> fallback) throws X {
-    Flight flight = new Flight(weir, route, client);
+    EmbeddedCall flight = new EmbeddedCall(weir, route, client);
     flight.decide();
     if (flight.step() != Ticket.Step.FORWARD) {
       RefusedException refusal = refuse(flight);
@@ -107,7 +107,7 @@ public final class RouteGuard implements Guard {
       }
       throw thrown;
     }
-    flight.end(Outcome.SUCCESS, SUCCEEDED, "allowed");
+    flight.completed(SUCCEEDED);
     return result;
   }
 
@@ -119,7 +119,7 @@ public final class RouteGuard implements Guard {
     return answers;
   }
 
-  private static RefusedException refuse(Flight flight) {
+  private static RefusedException refuse(EmbeddedCall flight) {
     long seconds = flight.ticket.retryAfterSeconds();
     Decision.Reason reason =
         switch (flight.ticket.reason()) {
@@ -131,24 +131,24 @@ public final class RouteGuard implements Guard {
           default -> Decision.Reason.OVERLOADED;
         };
     String label = flight.refusalLabel();
-    flight.end(Outcome.IGNORED, label.equals("refused") ? 429 : 503, label);
+    flight.end(AttemptResult.Cause.NONE, label.equals("refused") ? 429 : 503, label);
     return new RefusedException(
         reason, Duration.ofNanos(TimeUnit.SECONDS.toNanos(Math.max(1, seconds))));
   }
 
   /** Ends a flight whose task threw, and says whether a fallback may answer. */
-  private boolean judge(Flight flight, Throwable thrown) {
-    Throwable cause = Thrown.cause(thrown);
+  private boolean judge(EmbeddedCall flight, Throwable thrown) {
+    Throwable cause = ExceptionClassifier.cause(thrown);
     try {
-      if (cause instanceof RefusedException || Thrown.isGivingUp(cause)) {
+      if (cause instanceof RefusedException || ExceptionClassifier.isGivingUp(cause)) {
         flight.hungUp();
         return cause instanceof RefusedException;
       }
       if (!isFailure.test(cause)) {
-        flight.end(Outcome.SUCCESS, SUCCEEDED, "allowed");
+        flight.completed(SUCCEEDED);
         return false;
       }
-      if (Thrown.isTimeout(cause)) {
+      if (ExceptionClassifier.isTimeout(cause)) {
         flight.timedOut();
       }
       return true;
@@ -161,7 +161,7 @@ public final class RouteGuard implements Guard {
   private final class Later<T extends @Nullable Object> {
     private final Supplier<? extends CompletionStage<T>> task;
     private final @Nullable Function<? super Exception, ? extends CompletionStage<T>> fallback;
-    private final Flight flight = new Flight(weir, route, client);
+    private final EmbeddedCall flight = new EmbeddedCall(weir, route, client);
     private final CompletableFuture<T> result = new CompletableFuture<>();
 
     Later(
@@ -172,7 +172,7 @@ public final class RouteGuard implements Guard {
     }
 
     CompletableFuture<T> open() {
-      CompletableFuture<Flight> paused = flight.start();
+      CompletableFuture<EmbeddedCall> paused = flight.start();
       if (paused == null) {
         begin();
         return result;
@@ -202,7 +202,7 @@ public final class RouteGuard implements Guard {
 
     private void ended(T value, @Nullable Throwable thrown) {
       if (thrown == null) {
-        flight.end(Outcome.SUCCESS, SUCCEEDED, "allowed");
+        flight.completed(SUCCEEDED);
         result.complete(value);
         return;
       }
@@ -212,7 +212,7 @@ public final class RouteGuard implements Guard {
         Throwable own = result.handle((told, failure) -> failure).getNow(null);
         mayFallBack = judge(flight, own == null ? thrown : own) && own == null;
       } finally {
-        fail(Thrown.cause(thrown), mayFallBack);
+        fail(ExceptionClassifier.cause(thrown), mayFallBack);
       }
     }
 
@@ -236,7 +236,7 @@ public final class RouteGuard implements Guard {
     /** Starts a stage, which is cancelled if the result ends before it. */
     private void follow(
         Supplier<? extends CompletionStage<T>> work, BiConsumer<T, Throwable> then) {
-      CompletableFuture<T> stage = Thrown.start(work);
+      CompletableFuture<T> stage = ExceptionClassifier.start(work);
       stage.whenComplete(then);
       if (!stage.isDone()) {
         result.whenComplete((value, thrown) -> stage.cancel(true));

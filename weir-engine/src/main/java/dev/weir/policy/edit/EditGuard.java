@@ -1,10 +1,10 @@
 package dev.weir.policy.edit;
 
-import dev.weir.policy.yaml.Node;
-import dev.weir.policy.yaml.Place;
-import dev.weir.policy.yaml.Problems;
-import dev.weir.policy.yaml.References;
+import dev.weir.policy.yaml.EnvReferences;
+import dev.weir.policy.yaml.FilePosition;
+import dev.weir.policy.yaml.ProblemCollector;
 import dev.weir.policy.yaml.YamlFile;
+import dev.weir.policy.yaml.YamlNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,20 +38,20 @@ public final class EditGuard {
 
   private record Use(List<String> path, String written) {}
 
-  private final Masks masks;
-  private final Masks.Masked current;
+  private final SecretMasker masks;
+  private final SecretMasker.Masked current;
   private final Map<String, String> meanings = new HashMap<>();
   private final Map<Use, Set<String>> uses = new HashMap<>();
 
   /** {@code text} is the current policy, which has loaded with this environment. */
-  public EditGuard(String text, Masks masks, Function<String, @Nullable String> env) {
+  public EditGuard(String text, SecretMasker masks, Function<String, @Nullable String> env) {
     this.masks = masks;
     current = masks.mask(text);
-    Node root = YamlFile.parse(current.text, new References(env), new Problems(""));
-    List<Leaf> leaves = Leaf.under(root);
+    YamlNode root = YamlFile.parse(current.text, new EnvReferences(env), new ProblemCollector(""));
+    List<YamlLeaf> leaves = YamlLeaf.under(root);
     leaves.forEach(leaf -> meanings.put(leaf.written(), leaf.value().text()));
-    Destinations destinations = new Destinations(root, this::meaning);
-    for (Leaf leaf : leaves) {
+    SecretDestinations destinations = new SecretDestinations(root, this::meaning);
+    for (YamlLeaf leaf : leaves) {
       Set<String> reached = uses.computeIfAbsent(use(leaf), use -> new HashSet<>());
       if (isGuarded(leaf)) {
         reached.addAll(destinations.of(leaf).keySet());
@@ -63,12 +63,12 @@ public final class EditGuard {
    * Gives the edited text with its secrets back, which may be loaded only if there is no error.
    * From then on {@code problems} refuses a file that the current policy does not name there.
    *
-   * @throws Problems.Fatal if the text is not YAML
+   * @throws ProblemCollector.Fatal if the text is not YAML
    */
-  public String admit(String edited, Problems problems) {
-    Node root = YamlFile.parse(edited, new References(name -> ""), problems);
-    Destinations destinations = new Destinations(root, this::meaning);
-    for (Leaf leaf : Leaf.under(root)) {
+  public String admit(String edited, ProblemCollector problems) {
+    YamlNode root = YamlFile.parse(edited, new EnvReferences(name -> ""), problems);
+    SecretDestinations destinations = new SecretDestinations(root, this::meaning);
+    for (YamlLeaf leaf : YamlLeaf.under(root)) {
       Set<String> reached = uses.get(use(leaf));
       if (reached == null) {
         checkNew(leaf, problems);
@@ -89,7 +89,7 @@ public final class EditGuard {
     return text;
   }
 
-  private void checkNew(Leaf leaf, Problems problems) {
+  private void checkNew(YamlLeaf leaf, ProblemCollector problems) {
     String what = null;
     if (leaf.written().replace("$${", "").contains("${")) {
       what = "add, move or alter a reference to the environment";
@@ -108,15 +108,16 @@ public final class EditGuard {
     return "the admin port cannot " + what + AT_SOURCE;
   }
 
-  private static String redirected(Leaf leaf) {
+  private static String redirected(YamlLeaf leaf) {
     return "this changes where " + leaf.name() + " is sent, which may be a secret" + AT_SOURCE;
   }
 
   /** A secret is not as long as its mask, so places are taken from the text that is loaded. */
-  private Set<Place> newValues(Node edited, String text, Problems problems) {
-    List<Leaf> masked = Leaf.under(edited);
-    List<Leaf> loaded = Leaf.under(YamlFile.parse(text, new References(name -> ""), problems));
-    Set<Place> places = new HashSet<>();
+  private Set<FilePosition> newValues(YamlNode edited, String text, ProblemCollector problems) {
+    List<YamlLeaf> masked = YamlLeaf.under(edited);
+    List<YamlLeaf> loaded =
+        YamlLeaf.under(YamlFile.parse(text, new EnvReferences(name -> ""), problems));
+    Set<FilePosition> places = new HashSet<>();
     for (int i = 0; i < loaded.size(); i++) {
       if (masked.size() != loaded.size() || !uses.containsKey(use(masked.get(i)))) {
         places.add(loaded.get(i).value().place());
@@ -125,7 +126,7 @@ public final class EditGuard {
     return places;
   }
 
-  private boolean isGuarded(Leaf leaf) {
+  private boolean isGuarded(YamlLeaf leaf) {
     return leaf.written().contains("${") || current.hasMaskIn(leaf.written());
   }
 
@@ -133,7 +134,7 @@ public final class EditGuard {
     return meanings.getOrDefault(written, written);
   }
 
-  private Use use(Leaf leaf) {
+  private Use use(YamlLeaf leaf) {
     List<String> shape = new ArrayList<>(leaf.path());
     for (int i = 1; i < shape.size(); i++) {
       if (Set.of("routes", "groups", "upstreams", "limits").contains(shape.get(i - 1))) {

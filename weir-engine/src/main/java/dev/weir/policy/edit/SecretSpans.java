@@ -1,11 +1,14 @@
 package dev.weir.policy.edit;
 
-import dev.weir.policy.yaml.Place;
-import dev.weir.policy.yaml.Problems;
-import dev.weir.policy.yaml.References;
+import dev.weir.plugin.FilterFactory;
+import dev.weir.plugin.Setting;
+import dev.weir.policy.InstalledFilters;
+import dev.weir.policy.yaml.EnvReferences;
+import dev.weir.policy.yaml.FilePosition;
+import dev.weir.policy.yaml.ProblemCollector;
 import dev.weir.policy.yaml.SecretKeys;
-import dev.weir.policy.yaml.Spans;
 import dev.weir.policy.yaml.YamlFile;
+import dev.weir.policy.yaml.YamlSpans;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -58,25 +61,27 @@ final class SecretSpans {
   /**
    * Ordered by their start, the longest first; they may overlap. None holds a line break.
    *
-   * @throws Problems.Fatal if the text is not YAML
+   * @throws ProblemCollector.Fatal if the text is not YAML
    */
   static List<Range> in(String text) {
-    List<Leaf> leaves =
-        Leaf.under(YamlFile.parse(text, new References(name -> ""), new Problems("")));
+    List<YamlLeaf> leaves =
+        YamlLeaf.under(
+            YamlFile.parse(text, new EnvReferences(name -> ""), new ProblemCollector("")));
     SecretSpans secrets = new SecretSpans(text);
-    TreeMap<Place, Spans.Span> spans =
-        new TreeMap<>(Comparator.comparingInt(Place::line).thenComparingInt(Place::column));
+    TreeMap<FilePosition, YamlSpans.Span> spans =
+        new TreeMap<>(
+            Comparator.comparingInt(FilePosition::line).thenComparingInt(FilePosition::column));
     int gap = 0;
-    for (Spans.Span span : Spans.of(text)) {
+    for (YamlSpans.Span span : YamlSpans.of(text)) {
       spans.put(span.place(), span);
       secrets.inComments(gap, span.start());
       gap = span.end();
     }
     secrets.inComments(gap, text.length());
     secrets.inOldKeys();
-    for (Leaf leaf : leaves) {
+    for (YamlLeaf leaf : leaves) {
       // A value's place is that of its anchor, if it has one.
-      Map.Entry<Place, Spans.Span> span = spans.ceilingEntry(leaf.value().place());
+      Map.Entry<FilePosition, YamlSpans.Span> span = spans.ceilingEntry(leaf.value().place());
       if (span != null && !leaf.written().isEmpty()) {
         secrets.inValue(leaf, span.getValue());
       }
@@ -85,7 +90,7 @@ final class SecretSpans {
     return secrets.found;
   }
 
-  private void inValue(Leaf leaf, Spans.Span span) {
+  private void inValue(YamlLeaf leaf, YamlSpans.Span span) {
     if (isSecret(leaf)) {
       add(span.start(), span.end());
     } else if (IN_URL.stream().anyMatch(part -> part.matcher(leaf.written()).find())) {
@@ -98,7 +103,10 @@ final class SecretSpans {
     }
   }
 
-  private static boolean isSecret(Leaf leaf) {
+  private static boolean isSecret(YamlLeaf leaf) {
+    if (leaf.key(-3).equals("filters") && isSecretSetting(leaf.key(-2), leaf.key(-1))) {
+      return true;
+    }
     boolean named = leaf.key(0).equals("routes") || leaf.key(0).equals("groups");
     if (!leaf.key(0).equals("clients")
         && leaf.path().stream().skip(named ? 2 : 0).anyMatch(OPEN::contains)) {
@@ -116,6 +124,14 @@ final class SecretSpans {
       return true;
     }
     return SecretKeys.NAMES.contains(leaf.key(-1)) && !leaf.key(-2).equals("to");
+  }
+
+  private static boolean isSecretSetting(String filter, String key) {
+    FilterFactory factory = InstalledFilters.byName().get(filter);
+    return factory == null
+        ? SecretKeys.namesCredential(key)
+        : factory.settings().stream()
+            .anyMatch(each -> each.name().equals(key) && each.kind() == Setting.Kind.SECRET);
   }
 
   private void inComments(int start, int end) {

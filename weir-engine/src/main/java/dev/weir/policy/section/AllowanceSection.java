@@ -2,43 +2,43 @@ package dev.weir.policy.section;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
-import dev.weir.policy.Allowance;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Schema;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Suggest;
-import dev.weir.policy.form.Type;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Numbers;
-import dev.weir.policy.value.Rates;
+import dev.weir.policy.RateOverride;
+import dev.weir.policy.schema.JsonSchemaBuilder;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.schema.SettingType;
+import dev.weir.policy.schema.SpellingSuggester;
+import dev.weir.policy.value.NumberTypes;
+import dev.weir.policy.value.RateTypes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a plan or a client gets in place of a limit's own rate. */
 final class AllowanceSection {
   /** Only the limit knows whether a rate or a number is right. */
-  private record Amount(Allowance allowance, boolean isNumber) {}
+  private record Amount(RateOverride allowance, boolean isNumber) {}
 
-  private static final Field<Amount> RATE =
-      Field.of(
+  private static final SettingKey<Amount> RATE =
+      SettingKey.of(
               "rate",
               ScalarType.of(
                   "a rate, a number or 'unlimited'",
                   "",
-                  Schema.anyOf(
-                      Schema.matching("unlimited|" + Rates.PATTERN),
-                      Schema.of("type", "integer", "minimum", 0)),
+                  JsonSchemaBuilder.anyOf(
+                      JsonSchemaBuilder.matching("unlimited|" + RateTypes.PATTERN),
+                      JsonSchemaBuilder.of("type", "integer", "minimum", 0)),
                   AllowanceSection::amount),
               "A number is for an `in_flight` limit. A count of 0 refuses every request.")
           .required();
-  private static final Field<Long> BURST =
-      Field.of(
+  private static final SettingKey<Long> BURST =
+      SettingKey.of(
           "burst",
-          Numbers.count(1, Rate.MAX_COUNT),
+          NumberTypes.count(1, Rate.MAX_COUNT),
           "For a token bucket. The default is this rate's count.");
 
-  static final Type<Values> TYPE =
+  static final SettingType<SectionValues> TYPE =
       new Section(
               "allowance",
               "an entry of 'plans' or 'rates'",
@@ -48,15 +48,15 @@ final class AllowanceSection {
 
   private AllowanceSection() {}
 
-  static Allowance allowance(Values values, Algorithm algorithm) {
+  static RateOverride allowance(SectionValues values, Algorithm algorithm) {
     Amount amount = values.find(RATE);
     if (amount == null) {
-      return Allowance.UNLIMITED;
+      return RateOverride.UNLIMITED;
     }
     Rate rate = amount.allowance.rate();
     if (rate == null) {
       values.refuseBoth(RATE, BURST, "an unlimited rate has no burst");
-      return Allowance.UNLIMITED;
+      return RateOverride.UNLIMITED;
     }
     if (amount.isNumber != (algorithm == Algorithm.IN_FLIGHT)) {
       values
@@ -67,7 +67,7 @@ final class AllowanceSection {
                   : "this limit counts requests in flight, so write a number, such as 10");
     }
     checkBurst(values, BURST, algorithm);
-    return new Allowance(withBurst(rate, algorithm, values.find(BURST)));
+    return new RateOverride(withBurst(rate, algorithm, values.find(BURST)));
   }
 
   static Rate withBurst(Rate rate, Algorithm algorithm, @Nullable Long burst) {
@@ -80,7 +80,7 @@ final class AllowanceSection {
     return new Rate(rate.count(), rate.period(), most);
   }
 
-  static void checkBurst(Values values, Field<Long> burst, Algorithm algorithm) {
+  static void checkBurst(SectionValues values, SettingKey<Long> burst, Algorithm algorithm) {
     if (values.has(burst) && algorithm != Algorithm.TOKEN_BUCKET) {
       values
           .slot(burst)
@@ -92,15 +92,16 @@ final class AllowanceSection {
   }
 
   private static Amount amount(String text) {
-    String meant = Suggest.closest(text, List.of("unlimited"));
+    String meant = SpellingSuggester.closest(text, List.of("unlimited"));
     if (text.equalsIgnoreCase("unlimited")) {
-      return new Amount(Allowance.UNLIMITED, false);
+      return new Amount(RateOverride.UNLIMITED, false);
     } else if (meant != null) {
-      throw new IllegalArgumentException("'" + text + "' is not a rate" + Suggest.ask(meant));
+      throw new IllegalArgumentException(
+          "'" + text + "' is not a rate" + SpellingSuggester.ask(meant));
     } else if (text.matches("[0-9_]+")) {
       return new Amount(
-          new Allowance(Rate.inFlight(Numbers.count(0, Rate.MAX_COUNT).parse(text))), true);
+          new RateOverride(Rate.inFlight(NumberTypes.count(0, Rate.MAX_COUNT).parse(text))), true);
     }
-    return new Amount(new Allowance(Rates.RATE.parse(text).rate()), false);
+    return new Amount(new RateOverride(RateTypes.RATE.parse(text).rate()), false);
   }
 }

@@ -1,107 +1,110 @@
 package dev.weir.policy.section;
 
 import dev.weir.breaker.BreakerSettings;
-import dev.weir.breaker.Trigger;
-import dev.weir.policy.BreakerRule;
-import dev.weir.policy.Statuses;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.Located;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Type;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Durations;
-import dev.weir.policy.value.Http;
-import dev.weir.policy.value.Names;
-import dev.weir.policy.value.Numbers;
-import dev.weir.policy.value.Rates;
+import dev.weir.breaker.BreakerTrigger;
+import dev.weir.policy.BreakerPolicy;
+import dev.weir.policy.StatusSet;
+import dev.weir.policy.schema.Located;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.schema.SettingType;
+import dev.weir.policy.value.DurationTypes;
+import dev.weir.policy.value.HttpTypes;
+import dev.weir.policy.value.NameTypes;
+import dev.weir.policy.value.NumberTypes;
+import dev.weir.policy.value.RateTypes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A route's breaker, and its reasons to open. */
 final class BreakerSection {
-  private static final Type<Integer> CALLS = Numbers.smallCount(1, 1_000_000);
+  private static final SettingType<Integer> CALLS = NumberTypes.smallCount(1, 1_000_000);
 
-  private static final Field<Integer> CONSECUTIVE_FAILURES =
-      Field.of(
+  private static final SettingKey<Integer> CONSECUTIVE_FAILURES =
+      SettingKey.of(
           "consecutive_failures",
           CALLS,
           "So many failures in a row. `min_calls` does not hold it back.");
-  private static final Field<Double> ERROR_RATE =
-      Field.of("error_rate", Numbers.PERCENT, "This share of the window's calls failed.")
+  private static final SettingKey<Double> ERROR_RATE =
+      SettingKey.of("error_rate", NumberTypes.PERCENT, "This share of the window's calls failed.")
           .mistakenFor("failure_rate");
-  private static final Field<Double> SLOW_RATE =
-      Field.of(
-          "slow_rate", Numbers.PERCENT, "This share of the window's calls took `slow` or longer.");
-  private static final Field<Duration> SLOW =
-      Field.of("slow", Durations.POSITIVE, "What `slow_rate` counts as slow.");
-  private static final Field<Duration> MEAN_LATENCY =
-      Field.of("mean_latency", Durations.POSITIVE, "The window's calls took this long on average.");
-  private static final Field<Duration> FOR =
-      Field.of(
+  private static final SettingKey<Double> SLOW_RATE =
+      SettingKey.of(
+          "slow_rate",
+          NumberTypes.PERCENT,
+          "This share of the window's calls took `slow` or longer.");
+  private static final SettingKey<Duration> SLOW =
+      SettingKey.of("slow", DurationTypes.POSITIVE, "What `slow_rate` counts as slow.");
+  private static final SettingKey<Duration> MEAN_LATENCY =
+      SettingKey.of(
+          "mean_latency", DurationTypes.POSITIVE, "The window's calls took this long on average.");
+  private static final SettingKey<Duration> FOR =
+      SettingKey.of(
               "for",
-              Durations.OR_ZERO,
+              DurationTypes.OR_ZERO,
               "How long the conditions must hold without a break. A breaker's is the default for its entries.")
           .orElse("0s");
-  private static final Field<Double> SMOOTHING =
-      Field.of(
+  private static final SettingKey<Double> SMOOTHING =
+      SettingKey.of(
           "smoothing",
-          Numbers.positive(1),
+          NumberTypes.positive(1),
           "Weights `error_rate` exponentially, with this weight for the newest window. A breaker's is the default for its entries.");
-  private static final List<Field<?>> CONDITIONS =
+  private static final List<SettingKey<?>> CONDITIONS =
       List.of(CONSECUTIVE_FAILURES, ERROR_RATE, SLOW_RATE, SLOW, MEAN_LATENCY);
   private static final Section TRIGGER =
       new Section(
           "trigger",
           "an entry of 'open_when'",
           "One reason to open: all of its conditions at once. Each holds at its threshold.",
-          Field.all(CONDITIONS, List.of(FOR, SMOOTHING)));
+          SettingKey.all(CONDITIONS, List.of(FOR, SMOOTHING)));
 
-  private static final Field<BreakerSettings.Window> WINDOW =
-      Field.of(
+  private static final SettingKey<BreakerSettings.Window> WINDOW =
+      SettingKey.of(
               "window",
-              Rates.WINDOW,
+              RateTypes.WINDOW,
               "The calls that are judged: those of the last `60s`, say, or the last `100 calls`.")
           .orElse(BreakerSettings.DEFAULT_WINDOW.toSeconds() + "s");
-  private static final Field<Integer> MIN_CALLS =
-      Field.of(
+  private static final SettingKey<Integer> MIN_CALLS =
+      SettingKey.of(
           "min_calls",
           CALLS,
           "Calls that the window must hold before a rate or a mean is judged. The default is "
               + BreakerSettings.DEFAULT_MIN_CALLS
               + ", or all of a smaller window.");
-  private static final Field<List<Values>> OPEN_WHEN =
-      Field.of(
+  private static final SettingKey<List<SectionValues>> OPEN_WHEN =
+      SettingKey.of(
           "open_when",
           TRIGGER.oneOrMore(),
           "The breaker opens when any of these holds. The default is `error_rate: 50%`.");
-  private static final Field<Duration> OPEN_FOR =
-      Field.of("open_for", Durations.POSITIVE, "How long it stays open before it probes.")
+  private static final SettingKey<Duration> OPEN_FOR =
+      SettingKey.of("open_for", DurationTypes.POSITIVE, "How long it stays open before it probes.")
           .orElse(BreakerSettings.DEFAULT_OPEN_FOR.toSeconds() + "s")
           .mistakenFor("cooldown", "timeout");
-  private static final Field<Integer> PROBES =
-      Field.of(
+  private static final SettingKey<Integer> PROBES =
+      SettingKey.of(
               "probes",
-              Numbers.smallCount(1, 1000),
+              NumberTypes.smallCount(1, 1000),
               "Calls in flight at once while it is half-open.")
           .orElse(Integer.toString(BreakerSettings.DEFAULT_PROBES));
-  private static final Field<Integer> CLOSE_AFTER =
-      Field.of("close_after", CALLS, "Good probes that close it.")
+  private static final SettingKey<Integer> CLOSE_AFTER =
+      SettingKey.of("close_after", CALLS, "Good probes that close it.")
           .orElse(Integer.toString(BreakerSettings.DEFAULT_CLOSE_AFTER));
-  private static final Field<Statuses> FAILURE_ON =
-      Field.of(
+  private static final SettingKey<StatusSet> FAILURE_ON =
+      SettingKey.of(
               "failure_on",
-              Http.STATUSES,
+              HttpTypes.STATUSES,
               "The statuses that are failures. Connect errors, timeouts and broken responses always are.")
           .orElse("5xx");
-  static final Field<Located<String>> WATCH =
-      Field.of(
+  static final SettingKey<Located<String>> WATCH =
+      SettingKey.of(
           "watch",
-          Names.ANY.located(),
+          NameTypes.ANY.located(),
           "A group whose calls are judged in place of the route's own.");
 
-  static final Field<Values> BREAKER =
-      Field.of(
+  static final SettingKey<SectionValues> BREAKER =
+      SettingKey.of(
               "breaker",
               new Section(
                       "breaker",
@@ -124,7 +127,7 @@ final class BreakerSection {
 
   private BreakerSection() {}
 
-  static BreakerRule breaker(Values values) {
+  static BreakerPolicy breaker(SectionValues values) {
     BreakerSettings.Window window = values.get(WINDOW);
     int most = window instanceof BreakerSettings.CallWindow last ? last.calls() : Integer.MAX_VALUE;
     int minCalls = values.get(MIN_CALLS, Math.min(BreakerSettings.DEFAULT_MIN_CALLS, most));
@@ -134,7 +137,7 @@ final class BreakerSection {
           .error("the window never holds so many calls; lower it, or widen 'window'");
     }
     Located<String> watch = values.find(WATCH);
-    return new BreakerRule(
+    return new BreakerPolicy(
         new BreakerSettings(
             window,
             minCalls,
@@ -146,14 +149,14 @@ final class BreakerSection {
         watch == null ? null : watch.value());
   }
 
-  private static List<Trigger> triggers(Values breaker) {
-    List<Values> entries = breaker.find(OPEN_WHEN);
+  private static List<BreakerTrigger> triggers(SectionValues breaker) {
+    List<SectionValues> entries = breaker.find(OPEN_WHEN);
     if (entries == null) {
       return List.of(trigger(breaker, BreakerSettings.DEFAULT_ERROR_RATE));
     }
-    List<Trigger> triggers = new ArrayList<>();
+    List<BreakerTrigger> triggers = new ArrayList<>();
     boolean noErrorRate = true;
-    for (Values entry : entries) {
+    for (SectionValues entry : entries) {
       check(entry);
       noErrorRate &= entry.lacks(ERROR_RATE);
       triggers.add(trigger(entry.over(breaker), entry.get(ERROR_RATE, 0.0)));
@@ -164,8 +167,8 @@ final class BreakerSection {
     return List.copyOf(triggers);
   }
 
-  private static Trigger trigger(Values values, double errorRate) {
-    return new Trigger(
+  private static BreakerTrigger trigger(SectionValues values, double errorRate) {
+    return new BreakerTrigger(
         values.get(CONSECUTIVE_FAILURES, 0),
         errorRate,
         errorRate == 0 ? 0 : values.get(SMOOTHING, 0.0),
@@ -175,7 +178,7 @@ final class BreakerSection {
         values.get(FOR));
   }
 
-  private static void check(Values entry) {
+  private static void check(SectionValues entry) {
     if (CONDITIONS.stream().allMatch(entry::lacks)) {
       entry.slot().error("an entry needs a condition, such as 'error_rate: 50%'");
       return;
@@ -185,7 +188,8 @@ final class BreakerSection {
     needs(entry, SMOOTHING, ERROR_RATE, "50%");
   }
 
-  private static void needs(Values entry, Field<?> field, Field<?> partner, String example) {
+  private static void needs(
+      SectionValues entry, SettingKey<?> field, SettingKey<?> partner, String example) {
     if (entry.has(field) && entry.lacks(partner)) {
       entry
           .slot(field)

@@ -2,16 +2,16 @@ package dev.weir.policy.section;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
-import dev.weir.policy.Allowance;
-import dev.weir.policy.Clients;
+import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit;
-import dev.weir.policy.Source;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.Located;
-import dev.weir.policy.form.Slot;
-import dev.weir.policy.form.Suggest;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Names;
+import dev.weir.policy.RateOverride;
+import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.schema.Located;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.schema.SettingValue;
+import dev.weir.policy.schema.SpellingSuggester;
+import dev.weir.policy.value.NameTypes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -23,8 +23,8 @@ final class ClientChecks {
   private static final String NEEDS_FROM =
       "no request has a client; say where to find it, as in 'clients: {from: header:X-User}'";
 
-  private final Values values;
-  private final Clients clients;
+  private final SectionValues values;
+  private final ClientSettings clients;
   private final boolean nameless;
   private final boolean hasTable;
   private final boolean byKeyAlone;
@@ -32,15 +32,21 @@ final class ClientChecks {
   private final Set<String> plansOfLimits = new LinkedHashSet<>();
   private double heaviest = 1;
 
-  private ClientChecks(Values values, Clients clients) {
+  private ClientChecks(SectionValues values, ClientSettings clients, boolean anyFilter) {
     this.values = values;
     this.clients = clients;
     this.nameless =
-        clients.from().isEmpty() && values.isSure(ClientsSection.FROM) && !values.hasStrayKey();
+        !anyFilter
+            && clients.from().isEmpty()
+            && values.isSure(ClientsSection.FROM)
+            && !values.hasStrayKey();
     this.hasTable = values.has(SqlSection.SQL);
     this.byKeyAlone =
-        !hasTable && !clients.from().isEmpty() && keySources() == clients.from().size();
-    for (Clients.Client client : clients.known().values()) {
+        !anyFilter
+            && !hasTable
+            && !clients.from().isEmpty()
+            && keySources() == clients.from().size();
+    for (ClientSettings.Client client : clients.known().values()) {
       heaviest = Math.max(heaviest, client.weight());
       if (client.plan() != null) {
         plansOfClients.add(client.plan());
@@ -48,13 +54,24 @@ final class ClientChecks {
     }
   }
 
-  static void check(Values values, Clients clients, Limits limits, Values neverFlagged) {
-    ClientChecks checks = new ClientChecks(values, clients);
-    for (Limits.Declared declared : limits.byName().values()) {
+  /** With {@code anyFilter}, a plugin may name clients that the policy cannot. */
+  static void check(
+      SectionValues values,
+      ClientSettings clients,
+      LimitIndex limits,
+      SectionValues neverFlagged,
+      boolean anyFilter) {
+    ClientChecks checks = new ClientChecks(values, clients, anyFilter);
+    for (LimitIndex.Declared declared : limits.byName().values()) {
       if (!limits.inCode.contains(declared.limit().fullName())) {
         checks.checkClients(declared.values());
       }
       checks.checkPlans(declared.values());
+      for (Located<RequestAttribute> part : declared.values().get(LimitSection.PER)) {
+        if (!anyFilter && part.value().kind() == RequestAttribute.Kind.ATTRIBUTE) {
+          part.slot().warn("only a filter can set an attribute, and the policy turns none on");
+        }
+      }
       checks.checkCost(declared.limit(), declared.values());
     }
     checks.checkNames(neverFlagged);
@@ -62,15 +79,15 @@ final class ClientChecks {
   }
 
   /** For a policy without {@code jwt}. */
-  static void refuseClaims(Values clients, Limits limits) {
-    List<Located<Source>> sources = new ArrayList<>(clients.get(ClientsSection.FROM));
-    Source plan = clients.find(ClientsSection.PLAN);
+  static void refuseClaims(SectionValues clients, LimitIndex limits) {
+    List<Located<RequestAttribute>> sources = new ArrayList<>(clients.get(ClientsSection.FROM));
+    RequestAttribute plan = clients.find(ClientsSection.PLAN);
     if (plan != null) {
       sources.add(new Located<>(plan, clients.slot(ClientsSection.PLAN)));
     }
     limits.byName().values().forEach(limit -> sources.addAll(limit.values().get(LimitSection.PER)));
-    for (Located<Source> source : sources) {
-      if (source.value().kind() == Source.Kind.CLAIM) {
+    for (Located<RequestAttribute> source : sources) {
+      if (source.value().kind() == RequestAttribute.Kind.CLAIM) {
         source
             .slot()
             .error(
@@ -81,36 +98,38 @@ final class ClientChecks {
 
   private int keySources() {
     int count = 0;
-    for (Source source : clients.from()) {
-      count += source.kind() == Source.Kind.API_KEY ? 1 : 0;
+    for (RequestAttribute source : clients.from()) {
+      count += source.kind() == RequestAttribute.Kind.API_KEY ? 1 : 0;
     }
     return count;
   }
 
-  private void checkClients(Values limit) {
-    for (Located<Source> part : limit.get(LimitSection.PER)) {
-      if (nameless && part.value().kind() == Source.Kind.CLIENT && clients.known().isEmpty()) {
+  private void checkClients(SectionValues limit) {
+    for (Located<RequestAttribute> part : limit.get(LimitSection.PER)) {
+      if (nameless
+          && part.value().kind() == RequestAttribute.Kind.CLIENT
+          && clients.known().isEmpty()) {
         part.slot().error(NEEDS_FROM);
       }
     }
-    for (Field<Values> filter : List.of(LimitSection.WHEN, LimitSection.UNLESS)) {
-      checkNames(limit.get(filter, Values.none(limit.slot())));
+    for (SettingKey<SectionValues> filter : List.of(LimitSection.WHEN, LimitSection.UNLESS)) {
+      checkNames(limit.get(filter, SectionValues.none(limit.slot())));
     }
   }
 
-  private void checkNames(Values conditions) {
+  private void checkNames(SectionValues conditions) {
     for (Located<String> name : conditions.get(ConditionsSection.CLIENTS, List.of())) {
       if (nameless && clients.known().isEmpty()) {
         conditions.slot(ConditionsSection.CLIENTS).error(NEEDS_FROM);
       } else if (byKeyAlone
           && values.isSure(ClientsSection.KNOWN)
           && !clients.known().containsKey(name.value())) {
-        name.slot().error(Names.unknown("known client", name, clients.known().keySet()));
+        name.slot().error(NameTypes.unknown("known client", name, clients.known().keySet()));
       }
     }
   }
 
-  private void checkPlans(Values limit) {
+  private void checkPlans(SectionValues limit) {
     Set<String> plans = limit.get(LimitSection.PLANS).keySet();
     plansOfLimits.addAll(plans);
     if (!plans.isEmpty()
@@ -131,20 +150,20 @@ final class ClientChecks {
             .allMatch(client -> client.isSure(ClientsSection.CLIENT_PLAN));
   }
 
-  private void checkCost(Limit limit, Values written) {
+  private void checkCost(Limit limit, SectionValues written) {
     if (limit.rate().count() == 0 || limit.cost() <= most(limit, limit.rate())) {
       return;
     }
-    List<Allowance> others = new ArrayList<>(limit.plans().values());
-    for (Clients.Client client : clients.known().values()) {
-      others.add(client.rates().getOrDefault(limit.fullName(), new Allowance(limit.rate())));
+    List<RateOverride> others = new ArrayList<>(limit.plans().values());
+    for (ClientSettings.Client client : clients.known().values()) {
+      others.add(client.rates().getOrDefault(limit.fullName(), new RateOverride(limit.rate())));
     }
     double weight = ClientsSection.isPerClient(limit) ? heaviest : 1;
     boolean fitsSome = hasTable;
-    for (Allowance other : others) {
+    for (RateOverride other : others) {
       fitsSome |= other.rate() == null || limit.cost() <= most(limit, other.rate()) * weight;
     }
-    Slot slot = written.slot(LimitSection.COST);
+    SettingValue slot = written.slot(LimitSection.COST);
     String cause = slot.quoted() + " is more than the limit ever holds, so ";
     if (fitsSome) {
       slot.warn(cause + "only a client with a larger allowance can pass");
@@ -159,7 +178,7 @@ final class ClientChecks {
 
   private void checkKnown(boolean namedInCode) {
     boolean anyKeys = false;
-    for (Values client : values.get(ClientsSection.KNOWN).values()) {
+    for (SectionValues client : values.get(ClientsSection.KNOWN).values()) {
       anyKeys |= client.has(ClientsSection.API_KEYS);
       if (client.has(ClientsSection.API_KEYS) && !clients.from().isEmpty() && keySources() == 0) {
         values
@@ -168,9 +187,10 @@ final class ClientChecks {
       }
       Located<String> plan = client.find(ClientsSection.CLIENT_PLAN);
       if (plan != null && !plansOfLimits.contains(plan.value()) && !plan.slot().isExpanded()) {
-        String meant = Suggest.closest(plan.value(), plansOfLimits);
+        String meant = SpellingSuggester.closest(plan.value(), plansOfLimits);
         if (meant != null && !plansOfClients.contains(meant)) {
-          plan.slot().warn("no limit has the plan " + plan.slot().quoted() + Suggest.ask(meant));
+          plan.slot()
+              .warn("no limit has the plan " + plan.slot().quoted() + SpellingSuggester.ask(meant));
         }
       }
     }

@@ -1,21 +1,21 @@
 package dev.weir.policy.section;
 
-import dev.weir.policy.Allowance;
-import dev.weir.policy.Clients;
-import dev.weir.policy.Jwt;
+import dev.weir.policy.ClientSettings;
+import dev.weir.policy.JwtSettings;
 import dev.weir.policy.Limit;
-import dev.weir.policy.Source;
-import dev.weir.policy.Source.Kind;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.Located;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Slot;
-import dev.weir.policy.form.Suggest;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Names;
-import dev.weir.policy.value.Numbers;
-import dev.weir.policy.value.Secrets;
-import dev.weir.policy.value.Sources;
+import dev.weir.policy.RateOverride;
+import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.RequestAttribute.Kind;
+import dev.weir.policy.schema.Located;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.schema.SettingValue;
+import dev.weir.policy.schema.SpellingSuggester;
+import dev.weir.policy.value.NameTypes;
+import dev.weir.policy.value.NumberTypes;
+import dev.weir.policy.value.RequestAttributeTypes;
+import dev.weir.policy.value.SecretTypes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,31 +27,32 @@ import org.jspecify.annotations.Nullable;
 
 /** How callers are named, and the clients that the policy knows. */
 final class ClientsSection {
-  static final Field<List<Located<String>>> API_KEYS =
-      Field.of(
+  static final SettingKey<List<Located<String>>> API_KEYS =
+      SettingKey.of(
               "api_keys",
-              Secrets.API_KEY.located().zeroOrMore(),
+              SecretTypes.API_KEY.located().zeroOrMore(),
               "The keys that name this client. `printf %s \"$KEY\" | sha256sum` gives the hash of one, which keeps it out of the file.")
           .orEmpty()
           .mistakenFor("key", "keys");
-  static final Field<Located<String>> CLIENT_PLAN =
-      Field.of("plan", Names.ANY.located(), "Its plan, which picks from each limit's `plans`.");
-  private static final Field<Double> WEIGHT =
-      Field.of(
+  static final SettingKey<Located<String>> CLIENT_PLAN =
+      SettingKey.of(
+          "plan", NameTypes.ANY.located(), "Its plan, which picks from each limit's `plans`.");
+  private static final SettingKey<Double> WEIGHT =
+      SettingKey.of(
               "weight",
-              Numbers.positive(1_000_000),
+              NumberTypes.positive(1_000_000),
               "Multiplies its rate under limits `per: client`.")
           .orElse("1");
-  private static final Field<Integer> PRIORITY =
-      Field.of(
+  private static final SettingKey<Integer> PRIORITY =
+      SettingKey.of(
               "priority",
               ConcurrencySection.PRIORITY,
               "Added to the route's. When an upstream is overloaded, the lowest is shed first.")
           .orElse("0");
-  private static final Field<Map<String, Values>> RATES =
-      Field.of(
+  private static final SettingKey<Map<String, SectionValues>> RATES =
+      SettingKey.of(
               "rates",
-              AllowanceSection.TYPE.byName(Names.ANY),
+              AllowanceSection.TYPE.byName(NameTypes.ANY),
               "Its own allowances, by the full name of a limit `per: client`. They go before its plan's.")
           .orEmpty()
           .mistakenFor("limits");
@@ -62,21 +63,25 @@ final class ClientsSection {
           "One client.",
           List.of(API_KEYS, CLIENT_PLAN, WEIGHT, PRIORITY, RATES));
 
-  static final Field<List<Located<Source>>> FROM =
-      Field.of(
+  static final SettingKey<List<Located<RequestAttribute>>> FROM =
+      SettingKey.of(
               "from",
-              Sources.of(Kind.API_KEY, Kind.CLAIM, Kind.HEADER, Kind.QUERY, Kind.COOKIE)
+              RequestAttributeTypes.of(
+                      Kind.API_KEY, Kind.CLAIM, Kind.HEADER, Kind.QUERY, Kind.COOKIE)
                   .located()
                   .zeroOrMore(),
               "The first of these that a request has names its client. `api_key:` takes a header, and names a client only if the key is known. `claim:` reads a verified token. The others are believed as they are, so use them behind something that authenticates.")
           .orEmpty();
-  static final Field<Source> PLAN =
-      Field.of(
+  static final SettingKey<RequestAttribute> PLAN =
+      SettingKey.of(
           "plan",
-          Sources.of(Kind.CLAIM, Kind.HEADER),
+          RequestAttributeTypes.of(Kind.CLAIM, Kind.HEADER),
           "Where the plan is read for a client that `known` or `sql` gives none.");
-  static final Field<Map<String, Values>> KNOWN =
-      Field.of("known", CLIENT.byName(Names.ANY), "Clients with keys, plans or rates of their own.")
+  static final SettingKey<Map<String, SectionValues>> KNOWN =
+      SettingKey.of(
+              "known",
+              CLIENT.byName(NameTypes.ANY),
+              "Clients with keys, plans or rates of their own.")
           .orEmpty();
 
   static final Section SECTION =
@@ -89,16 +94,17 @@ final class ClientsSection {
   private ClientsSection() {}
 
   /** {@code whole} is whether no route or group, and so none of their limits, was lost. */
-  static Clients clients(Values values, @Nullable Jwt jwt, Limits limits, boolean whole) {
-    Map<String, Clients.Client> known = new LinkedHashMap<>();
+  static ClientSettings clients(
+      SectionValues values, @Nullable JwtSettings jwt, LimitIndex limits, boolean whole) {
+    Map<String, ClientSettings.Client> known = new LinkedHashMap<>();
     Map<String, String> owners = new HashMap<>();
-    for (Map.Entry<String, Values> entry : values.get(KNOWN).entrySet()) {
+    for (Map.Entry<String, SectionValues> entry : values.get(KNOWN).entrySet()) {
       String name = entry.getKey();
-      Values client = entry.getValue();
+      SectionValues client = entry.getValue();
       Located<String> plan = client.find(CLIENT_PLAN);
       known.put(
           name,
-          new Clients.Client(
+          new ClientSettings.Client(
               name,
               keys(name, client, owners),
               plan == null ? null : plan.value(),
@@ -106,11 +112,11 @@ final class ClientsSection {
               client.get(PRIORITY),
               rates(client, limits, whole)));
     }
-    List<Source> from = new ArrayList<>();
-    for (Located<Source> source : values.get(FROM)) {
+    List<RequestAttribute> from = new ArrayList<>();
+    for (Located<RequestAttribute> source : values.get(FROM)) {
       from.add(source.value());
     }
-    return new Clients(
+    return new ClientSettings(
         List.copyOf(from),
         values.find(PLAN),
         Collections.unmodifiableMap(known),
@@ -119,10 +125,10 @@ final class ClientsSection {
   }
 
   static boolean isPerClient(Limit limit) {
-    return limit.per().contains(new Source(Kind.CLIENT, ""));
+    return limit.per().contains(new RequestAttribute(Kind.CLIENT, ""));
   }
 
-  private static List<String> keys(String name, Values client, Map<String, String> owners) {
+  private static List<String> keys(String name, SectionValues client, Map<String, String> owners) {
     List<String> hashes = new ArrayList<>();
     for (Located<String> key : client.get(API_KEYS)) {
       String owner = owners.putIfAbsent(key.value(), name);
@@ -135,12 +141,13 @@ final class ClientsSection {
     return List.copyOf(hashes);
   }
 
-  private static Map<String, Allowance> rates(Values client, Limits limits, boolean whole) {
-    Map<String, Allowance> rates = new LinkedHashMap<>();
-    for (Map.Entry<String, Values> entry : client.get(RATES).entrySet()) {
+  private static Map<String, RateOverride> rates(
+      SectionValues client, LimitIndex limits, boolean whole) {
+    Map<String, RateOverride> rates = new LinkedHashMap<>();
+    for (Map.Entry<String, SectionValues> entry : client.get(RATES).entrySet()) {
       String name = entry.getKey();
-      Slot slot = entry.getValue().slot();
-      Limits.Declared limit = limits.byName().get(name);
+      SettingValue slot = entry.getValue().slot();
+      LimitIndex.Declared limit = limits.byName().get(name);
       if (limit == null) {
         if (whole && limits.isWhole()) {
           slot.keyError(
@@ -158,9 +165,9 @@ final class ClientsSection {
   private static String advice(String name, Set<String> fullNames) {
     for (String fullName : fullNames) {
       if (fullName.endsWith("/" + name)) {
-        return Suggest.ask(fullName);
+        return SpellingSuggester.ask(fullName);
       }
     }
-    return Suggest.among(name, fullNames);
+    return SpellingSuggester.among(name, fullNames);
   }
 }

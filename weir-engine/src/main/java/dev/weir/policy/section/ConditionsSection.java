@@ -1,19 +1,19 @@
 package dev.weir.policy.section;
 
 import com.google.re2j.Pattern;
-import dev.weir.policy.Conditions;
-import dev.weir.policy.Conditions.ValueTest;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.Located;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Schema;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Type;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Endpoints;
-import dev.weir.policy.value.Http;
-import dev.weir.policy.value.Names;
-import dev.weir.request.Network;
+import dev.weir.policy.MatchConditions;
+import dev.weir.policy.MatchConditions.ValueTest;
+import dev.weir.policy.schema.JsonSchemaBuilder;
+import dev.weir.policy.schema.Located;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.schema.SettingType;
+import dev.weir.policy.value.EndpointTypes;
+import dev.weir.policy.value.HttpTypes;
+import dev.weir.policy.value.NameTypes;
+import dev.weir.request.IpNetwork;
 import dev.weir.route.PathPattern;
 import dev.weir.route.Regexes;
 import java.util.ArrayList;
@@ -34,17 +34,17 @@ final class ConditionsSection {
   /** A step takes some tens of bytes. This is room for 10,000 routes with a long regex each. */
   private static final int MAX_REGEX_STEPS = 2_000_000;
 
-  private static final Field<ValueTest> VALUE_REGEX =
-      Field.of(
+  private static final SettingKey<ValueTest> VALUE_REGEX =
+      SettingKey.of(
           "regex",
-          regex(Schema.anyScalar()).<ValueTest>then(Conditions.Matches::new),
+          regex(JsonSchemaBuilder.anyScalar()).<ValueTest>then(MatchConditions.Matches::new),
           "The whole value matches, with letter case.");
-  private static final Field<Boolean> PRESENT =
-      Field.of(
+  private static final SettingKey<Boolean> PRESENT =
+      SettingKey.of(
           "present", ScalarType.BOOLEAN, "Whether the request has it at all, in place of `regex`.");
-  private static final Type<ValueTest> VALUE_TEST =
+  private static final SettingType<ValueTest> VALUE_TEST =
       ScalarType.TEXT
-          .<ValueTest>then(Conditions.Equals::new)
+          .<ValueTest>then(MatchConditions.Equals::new)
           .or(
               new Section(
                       "value test",
@@ -53,50 +53,53 @@ final class ConditionsSection {
                       List.of(VALUE_REGEX, PRESENT))
                   .then(ConditionsSection::valueTest));
 
-  private static final Field<List<Shape>> PATH =
-      Field.of(
+  private static final SettingKey<List<Shape>> PATH =
+      SettingKey.of(
               "path",
               ScalarType.of(
                       "a path",
                       "/orders/{id}",
-                      Schema.matching("/.*"),
+                      JsonSchemaBuilder.matching("/.*"),
                       text -> new Shape(text, PathPattern.parse(text).parameters()))
                   .oneOrMore(),
               "Literal segments, `{name}` or `*` for one segment, and `**` for any number. With no `path` or `regex`, every path matches.")
           .mistakenFor("prefix", "uri", "location");
-  private static final Field<Shape> REGEX =
-      Field.of(
+  private static final SettingKey<Shape> REGEX =
+      SettingKey.of(
           "regex",
-          regex(Schema.of("type", "string"))
+          regex(JsonSchemaBuilder.of("type", "string"))
               .then(regex -> new Shape(regex.pattern(), Regexes.parameters(regex))),
           "The whole path, in RE2's syntax, in place of `path`. Named groups are parameters.");
-  private static final Field<List<String>> HOST =
-      Field.of(
+  private static final SettingKey<List<String>> HOST =
+      SettingKey.of(
           "host",
-          Endpoints.HOST_PATTERN.oneOrMore(),
+          EndpointTypes.HOST_PATTERN.oneOrMore(),
           "The host asked for, such as `shop.example` or `\"*.shop.example\"`.");
-  private static final Field<List<String>> METHODS =
-      Field.of("methods", Http.METHOD.oneOrMore(), "`GET` includes `HEAD`.");
-  static final Field<List<Network>> IPS =
-      Field.of("ips", Endpoints.NETWORK.oneOrMore(), "The caller's address is in one of these.");
-  private static final Field<Map<String, ValueTest>> HEADERS =
-      Field.of(
+  private static final SettingKey<List<String>> METHODS =
+      SettingKey.of("methods", HttpTypes.METHOD.oneOrMore(), "`GET` includes `HEAD`.");
+  static final SettingKey<List<IpNetwork>> IPS =
+      SettingKey.of(
+          "ips", EndpointTypes.NETWORK.oneOrMore(), "The caller's address is in one of these.");
+  private static final SettingKey<Map<String, ValueTest>> HEADERS =
+      SettingKey.of(
               "headers",
-              VALUE_TEST.byName(Http.REQUEST_HEADER),
+              VALUE_TEST.byName(HttpTypes.REQUEST_HEADER),
               "Each of these headers has this value, or passes this test.")
           .orEmpty();
-  private static final Field<Map<String, ValueTest>> QUERY =
-      Field.of("query", VALUE_TEST.byName(Names.ANY), "The same for query parameters.").orEmpty();
-  private static final Field<Boolean> CASE_SENSITIVE =
-      Field.of("case_sensitive", ScalarType.BOOLEAN, "Whether letter case tells paths apart.")
+  private static final SettingKey<Map<String, ValueTest>> QUERY =
+      SettingKey.of("query", VALUE_TEST.byName(NameTypes.ANY), "The same for query parameters.")
+          .orEmpty();
+  private static final SettingKey<Boolean> CASE_SENSITIVE =
+      SettingKey.of("case_sensitive", ScalarType.BOOLEAN, "Whether letter case tells paths apart.")
           .orElse("false");
-  static final Field<List<Located<String>>> CLIENTS =
-      Field.of("clients", Names.ANY.located().oneOrMore(), "The request's client is one of these.");
+  static final SettingKey<List<Located<String>>> CLIENTS =
+      SettingKey.of(
+          "clients", NameTypes.ANY.located().oneOrMore(), "The request's client is one of these.");
 
-  static final List<Field<?>> PATH_FIELDS = List.of(PATH, REGEX);
+  static final List<SettingKey<?>> PATH_FIELDS = List.of(PATH, REGEX);
 
   /** The conditions that a group can give its routes. */
-  static final List<Field<?>> SHARED_FIELDS =
+  static final List<SettingKey<?>> SHARED_FIELDS =
       List.of(HOST, METHODS, IPS, HEADERS, QUERY, CASE_SENSITIVE);
 
   static final Section SECTION =
@@ -104,11 +107,11 @@ final class ConditionsSection {
           "conditions",
           "'when' or 'unless'",
           "What a request looks like. All of the keys must hold, and any item of a list may.",
-          Field.all(PATH_FIELDS, SHARED_FIELDS, List.of(CLIENTS)));
+          SettingKey.all(PATH_FIELDS, SHARED_FIELDS, List.of(CLIENTS)));
 
   private ConditionsSection() {}
 
-  private static Type<Pattern> regex(Map<String, Object> schema) {
+  private static SettingType<Pattern> regex(Map<String, Object> schema) {
     return ScalarType.of("a regex", "", schema, text -> Regexes.compile(text, true))
         .located()
         .then(ConditionsSection::withinTotal);
@@ -130,7 +133,7 @@ final class ConditionsSection {
   }
 
   /** The conditions of a {@code when} or an {@code unless}, which may not hold for everything. */
-  static @Nullable Conditions filter(@Nullable Values values) {
+  static @Nullable MatchConditions filter(@Nullable SectionValues values) {
     if (values == null) {
       return null;
     }
@@ -153,7 +156,7 @@ final class ConditionsSection {
     return conditions(values);
   }
 
-  static Conditions conditions(Values values) {
+  static MatchConditions conditions(SectionValues values) {
     values.refuseBoth(PATH, REGEX, "use one of them");
     List<String> paths = new ArrayList<>();
     for (Shape path : values.get(PATH, List.of())) {
@@ -164,7 +167,7 @@ final class ConditionsSection {
       clients.add(client.value());
     }
     Shape regex = values.find(REGEX);
-    return new Conditions(
+    return new MatchConditions(
         List.copyOf(paths),
         regex == null ? null : regex.text,
         values.get(CASE_SENSITIVE),
@@ -177,7 +180,7 @@ final class ConditionsSection {
   }
 
   /** The parameters that a route's paths or regex define. */
-  static Set<String> parameters(Values route) {
+  static Set<String> parameters(SectionValues route) {
     Set<String> names = new LinkedHashSet<>();
     for (Shape path : route.get(PATH, List.of())) {
       names.addAll(path.parameters);
@@ -188,19 +191,19 @@ final class ConditionsSection {
   }
 
   /** Whether the conditions are all as the user meant them, so that routes can be compared. */
-  static boolean areSure(Values route) {
+  static boolean areSure(SectionValues route) {
     return !route.hasStrayKey()
         && !(route.has(PATH) && route.has(REGEX))
         && route.areSure(PATH_FIELDS)
         && route.areSure(SHARED_FIELDS);
   }
 
-  private static @Nullable ValueTest valueTest(Values values) {
+  private static @Nullable ValueTest valueTest(SectionValues values) {
     values.refuseBoth(VALUE_REGEX, PRESENT, "use one of them");
     if (values.lacks(VALUE_REGEX) && values.lacks(PRESENT)) {
       values.slot().error("needs a value, 'regex' or 'present'");
     }
     Boolean present = values.find(PRESENT);
-    return present == null ? values.find(VALUE_REGEX) : new Conditions.Present(present);
+    return present == null ? values.find(VALUE_REGEX) : new MatchConditions.Present(present);
   }
 }

@@ -1,13 +1,13 @@
 package dev.weir.policy.section;
 
-import dev.weir.policy.Cors;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Schema;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Durations;
-import dev.weir.policy.value.Http;
+import dev.weir.policy.CorsSettings;
+import dev.weir.policy.schema.JsonSchemaBuilder;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.value.DurationTypes;
+import dev.weir.policy.value.HttpTypes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -17,46 +17,51 @@ import org.jspecify.annotations.Nullable;
 final class CorsSection {
   private static final String ANY = "*";
 
-  private static final Field<List<String>> ORIGINS =
-      Field.of(
+  private static final SettingKey<List<String>> ORIGINS =
+      SettingKey.of(
               "origins",
               ScalarType.of(
-                      "an origin", "https://app.example", Schema.anyScalar(), CorsSection::origin)
+                      "an origin",
+                      "https://app.example",
+                      JsonSchemaBuilder.anyScalar(),
+                      CorsSection::origin)
                   .oneOrMore(),
               "Each as `SCHEME://HOST[:PORT]`, or `\"*\"` for any.")
           .required()
           .mistakenFor("allow_origins", "allowed_origins");
-  private static final Field<Boolean> CREDENTIALS =
-      Field.of("credentials", ScalarType.BOOLEAN, "Whether pages may send cookies. Not with `*`.")
+  private static final SettingKey<Boolean> CREDENTIALS =
+      SettingKey.of(
+              "credentials", ScalarType.BOOLEAN, "Whether pages may send cookies. Not with `*`.")
           .orElse("false")
           .mistakenFor("allow_credentials");
-  private static final Field<List<String>> METHODS =
-      Field.of(
+  private static final SettingKey<List<String>> METHODS =
+      SettingKey.of(
               "methods",
-              Http.METHOD.zeroOrMore(),
+              HttpTypes.METHOD.zeroOrMore(),
               "The methods that a page may use. Without it, whatever it asks for.")
           .orEmpty()
           .mistakenFor("allow_methods", "allowed_methods");
-  private static final Field<List<String>> HEADERS =
-      Field.of(
+  private static final SettingKey<List<String>> HEADERS =
+      SettingKey.of(
               "headers",
-              Http.REQUEST_HEADER.zeroOrMore(),
+              HttpTypes.REQUEST_HEADER.zeroOrMore(),
               "The headers that a page may send. Without it, whatever it asks for.")
           .orEmpty()
           .mistakenFor("allow_headers", "allowed_headers");
-  private static final Field<List<String>> EXPOSE =
-      Field.of(
+  private static final SettingKey<List<String>> EXPOSE =
+      SettingKey.of(
               "expose",
-              Http.REQUEST_HEADER.zeroOrMore(),
+              HttpTypes.REQUEST_HEADER.zeroOrMore(),
               "The upstream's response headers that a page may read.")
           .orEmpty()
           .mistakenFor("expose_headers", "exposed_headers");
-  private static final Field<Duration> MAX_AGE =
-      Field.of("max_age", Durations.OR_ZERO, "How long a browser keeps a preflight's answer.")
+  private static final SettingKey<Duration> MAX_AGE =
+      SettingKey.of(
+              "max_age", DurationTypes.OR_ZERO, "How long a browser keeps a preflight's answer.")
           .orElse("10min");
 
-  static final Field<Values> CORS =
-      Field.of(
+  static final SettingKey<SectionValues> CORS =
+      SettingKey.of(
           "cors",
           new Section(
                   "cors",
@@ -68,8 +73,8 @@ final class CorsSection {
 
   private CorsSection() {}
 
-  static @Nullable Cors cors(Values owner) {
-    Values values = owner.find(CORS);
+  static @Nullable CorsSettings cors(SectionValues owner) {
+    SectionValues values = owner.find(CORS);
     if (values == null || !values.isOn()) {
       return null;
     }
@@ -85,7 +90,7 @@ final class CorsSection {
       values.slot(ORIGINS).error("\"*\" lets in every origin; remove it, or the others");
     }
     List<String> headers = values.get(HEADERS);
-    return new Cors(
+    return new CorsSettings(
         origins,
         values.get(CREDENTIALS),
         values.get(METHODS),

@@ -1,16 +1,16 @@
 package dev.weir.policy.section;
 
 import dev.weir.limit.Rate;
-import dev.weir.policy.Usage;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Schema;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Type;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Http;
-import dev.weir.policy.value.Numbers;
-import dev.weir.policy.value.Sources;
+import dev.weir.policy.UsageSource;
+import dev.weir.policy.schema.JsonSchemaBuilder;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.schema.SettingType;
+import dev.weir.policy.value.HttpTypes;
+import dev.weir.policy.value.NumberTypes;
+import dev.weir.policy.value.RequestAttributeTypes;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -18,27 +18,28 @@ import org.jspecify.annotations.Nullable;
 /** A limit's {@code cost}: a number, or a reservation and where the real cost is read. */
 final class CostSection {
   /** What a request is charged when it starts, and what corrects that. */
-  record Cost(long first, @Nullable Usage settle) {}
+  record Cost(long first, @Nullable UsageSource settle) {}
 
   private static final String FORMS = "'header:NAME' or 'json:POINTER'";
 
-  private static final Field<Long> RESERVE =
-      Field.of(
+  private static final SettingKey<Long> RESERVE =
+      SettingKey.of(
               "reserve",
-              Numbers.count(0, Rate.MAX_COUNT),
+              NumberTypes.count(0, Rate.MAX_COUNT),
               "What a call is charged when it starts, and keeps if its usage is unknown. 0 charges afterwards: it holds just 1, so that a spent budget refuses.")
           .required()
           .mistakenFor("estimate");
-  private static final Field<Usage> SETTLE =
-      Field.of(
+  private static final SettingKey<UsageSource> SETTLE =
+      SettingKey.of(
               "settle",
-              ScalarType.of(FORMS, "", Schema.matching("header:.+|json:.+"), CostSection::usage),
+              ScalarType.of(
+                  FORMS, "", JsonSchemaBuilder.matching("header:.+|json:.+"), CostSection::usage),
               "Where the answer gives the real cost: a header or trailer, or a field of its JSON or of its events.")
           .required()
           .mistakenFor("usage", "from");
 
-  static final Type<Cost> TYPE =
-      Numbers.count(1, Rate.MAX_COUNT)
+  static final SettingType<Cost> TYPE =
+      NumberTypes.count(1, Rate.MAX_COUNT)
           .then(count -> new Cost(count, null))
           .or(
               new Section(
@@ -50,18 +51,19 @@ final class CostSection {
 
   private CostSection() {}
 
-  private static Cost reserved(Values values) {
+  private static Cost reserved(SectionValues values) {
     return new Cost(Math.max(1, values.get(RESERVE, 1L)), values.find(SETTLE));
   }
 
-  private static Usage usage(String text) {
+  private static UsageSource usage(String text) {
     String[] parts = text.split(":", 2);
     String name = parts.length > 1 ? parts[1].strip() : "";
     String kind = name.isEmpty() ? "" : parts[0].strip().toLowerCase(Locale.ROOT);
     return switch (kind) {
       case "header" ->
-          new Usage(Usage.Kind.HEADER, Http.token(name, "header").toLowerCase(Locale.ROOT));
-      case "json" -> new Usage(Usage.Kind.JSON, Sources.pointer(name));
+          new UsageSource(
+              UsageSource.Kind.HEADER, HttpTypes.token(name, "header").toLowerCase(Locale.ROOT));
+      case "json" -> new UsageSource(UsageSource.Kind.JSON, RequestAttributeTypes.pointer(name));
       default ->
           throw new IllegalArgumentException(
               "'" + text + "' is not " + FORMS + ", such as json:/usage/total_tokens");

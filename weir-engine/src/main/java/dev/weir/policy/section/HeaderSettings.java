@@ -1,12 +1,12 @@
 package dev.weir.policy.section;
 
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.Located;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Slot;
-import dev.weir.policy.form.Type;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Http;
+import dev.weir.policy.schema.Located;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.schema.SettingType;
+import dev.weir.policy.schema.SettingValue;
+import dev.weir.policy.value.HttpTypes;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,20 +16,20 @@ import java.util.Set;
 
 /** Headers that a policy has Weir send: with a request, with an answer, or with every answer. */
 final class HeaderSettings {
-  private static final Type<Map<String, Located<String>>> WRITTEN =
-      ScalarType.TEXT.located().byName(Http.ANSWER_HEADER);
+  private static final SettingType<Map<String, Located<String>>> WRITTEN =
+      ScalarType.TEXT.located().byName(HttpTypes.ANSWER_HEADER);
 
-  static final Type<Map<String, String>> HEADERS = WRITTEN.then(HeaderSettings::checked);
+  static final SettingType<Map<String, String>> HEADERS = WRITTEN.then(HeaderSettings::checked);
 
-  static final Field<Map<String, String>> SET_HEADERS =
-      Field.of(
+  static final SettingKey<Map<String, String>> SET_HEADERS =
+      SettingKey.of(
               "set_headers",
               WRITTEN.then(HeaderSettings::forUpstream),
               "Headers for the upstream, which replace the caller's. `\"\"` removes one. `Host` may be set.")
           .orEmpty()
           .mistakenFor("proxy_set_header", "request_headers", "add_headers");
-  static final Field<Map<String, String>> RESPONSE_HEADERS =
-      Field.of(
+  static final SettingKey<Map<String, String>> RESPONSE_HEADERS =
+      SettingKey.of(
               "response_headers",
               HEADERS,
               "Headers for every answer, Weir's own too, which replace the upstream's. `\"\"` removes one. The top level's, the group's and the route's are merged by name.")
@@ -39,9 +39,10 @@ final class HeaderSettings {
   private HeaderSettings() {}
 
   /** Each level's headers over those of the levels before it, whatever their letter case. */
-  static Map<String, String> merged(Field<Map<String, String>> field, Values... levels) {
+  static Map<String, String> merged(
+      SettingKey<Map<String, String>> field, SectionValues... levels) {
     Map<String, String> merged = new LinkedHashMap<>();
-    for (Values level : levels) {
+    for (SectionValues level : levels) {
       for (Map.Entry<String, String> header : level.get(field).entrySet()) {
         merged.keySet().removeIf(header.getKey()::equalsIgnoreCase);
         merged.put(header.getKey(), header.getValue());
@@ -58,7 +59,7 @@ final class HeaderSettings {
       if (!names.add(header.getKey().toLowerCase(Locale.ROOT))) {
         value.slot().keyError("'" + header.getKey() + "' is repeated, in another spelling");
       }
-      if (!Http.isHeaderValue(value.value().strip())) {
+      if (!HttpTypes.isHeaderValue(value.value().strip())) {
         value.slot().error("a header's value is one line of printable ASCII");
       }
       headers.put(header.getKey(), value.value().strip());
@@ -70,7 +71,7 @@ final class HeaderSettings {
     for (Map.Entry<String, Located<String>> header : written.entrySet()) {
       String name = header.getKey().toLowerCase(Locale.ROOT);
       String value = header.getValue().value().strip();
-      Slot slot = header.getValue().slot();
+      SettingValue slot = header.getValue().slot();
       if (name.equals("expect") || name.equals("http2-settings")) {
         slot.keyError("'" + header.getKey() + "' belongs to one connection; remove it");
       } else if (name.equals("host") && !value.matches("([\\w.-]+|\\[[\\w:.]+])(:[0-9]+)?")) {

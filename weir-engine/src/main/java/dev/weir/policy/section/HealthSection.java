@@ -1,36 +1,36 @@
 package dev.weir.policy.section;
 
-import dev.weir.policy.Statuses;
+import dev.weir.policy.StatusSet;
 import dev.weir.policy.Upstream;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Schema;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Type;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Durations;
-import dev.weir.policy.value.Endpoints;
-import dev.weir.policy.value.Http;
-import dev.weir.policy.value.Numbers;
+import dev.weir.policy.schema.JsonSchemaBuilder;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.schema.SettingType;
+import dev.weir.policy.value.DurationTypes;
+import dev.weir.policy.value.EndpointTypes;
+import dev.weir.policy.value.HttpTypes;
+import dev.weir.policy.value.NumberTypes;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How an upstream tells that a server is unwell: by its answers, and by asking it. */
 final class HealthSection {
-  private static final Type<Integer> TIMES = Numbers.smallCount(1, 1_000_000);
-  private static final Statuses NO_ERROR = new Statuses(List.of(new Statuses.Range(200, 399)));
+  private static final SettingType<Integer> TIMES = NumberTypes.smallCount(1, 1_000_000);
+  private static final StatusSet NO_ERROR = new StatusSet(List.of(new StatusSet.Range(200, 399)));
 
-  private static final Field<Integer> AFTER =
-      Field.of("after", TIMES, "Failures in a row.")
+  private static final SettingKey<Integer> AFTER =
+      SettingKey.of("after", TIMES, "Failures in a row.")
           .orElse("3")
           .mistakenFor("max_fails", "fails", "consecutive_failures");
-  private static final Field<Duration> FOR =
-      Field.of("for", Durations.POSITIVE, "How long the server gets no requests.")
+  private static final SettingKey<Duration> FOR =
+      SettingKey.of("for", DurationTypes.POSITIVE, "How long the server gets no requests.")
           .orElse("30s")
           .mistakenFor("fail_timeout", "duration");
-  static final Field<Values> EJECT =
-      Field.of(
+  static final SettingKey<SectionValues> EJECT =
+      SettingKey.of(
               "eject",
               new Section(
                       "eject",
@@ -42,35 +42,37 @@ final class HealthSection {
           .orElse("true")
           .mistakenFor("outlier_detection");
 
-  static final Type<String> TARGET =
-      ScalarType.of("a path", "/health", Schema.matching("/[!-~]*"), HealthSection::checkedPath);
+  static final SettingType<String> TARGET =
+      ScalarType.of(
+          "a path", "/health", JsonSchemaBuilder.matching("/[!-~]*"), HealthSection::checkedPath);
 
-  private static final Field<String> PATH =
-      Field.of("path", TARGET, "What to `GET`, with a query if it needs one.")
+  private static final SettingKey<String> PATH =
+      SettingKey.of("path", TARGET, "What to `GET`, with a query if it needs one.")
           .required()
           .mistakenFor("uri", "url");
-  private static final Field<Duration> EVERY =
-      Field.of("every", Durations.POSITIVE, "From the start of one check to the next.")
+  private static final SettingKey<Duration> EVERY =
+      SettingKey.of("every", DurationTypes.POSITIVE, "From the start of one check to the next.")
           .orElse("5s")
           .mistakenFor("interval");
-  private static final Field<Duration> TIMEOUT =
-      Field.of("timeout", Durations.POSITIVE, "For a whole check, with its connection.")
+  private static final SettingKey<Duration> TIMEOUT =
+      SettingKey.of("timeout", DurationTypes.POSITIVE, "For a whole check, with its connection.")
           .orElse("2s");
-  private static final Field<Integer> FAILS =
-      Field.of("fails", TIMES, "Failed checks in a row that make a server unhealthy.")
+  private static final SettingKey<Integer> FAILS =
+      SettingKey.of("fails", TIMES, "Failed checks in a row that make a server unhealthy.")
           .orElse("3")
           .mistakenFor("fall", "unhealthy_threshold");
-  private static final Field<Integer> PASSES =
-      Field.of("passes", TIMES, "Passed checks in a row that make it healthy again.")
+  private static final SettingKey<Integer> PASSES =
+      SettingKey.of("passes", TIMES, "Passed checks in a row that make it healthy again.")
           .orElse("2")
           .mistakenFor("rise", "healthy_threshold");
-  private static final Field<String> HOST =
-      Field.of("host", Endpoints.AUTHORITY, "The `Host` header. Absent: the server's own.");
-  private static final Field<Statuses> STATUSES =
-      Field.of("statuses", Http.STATUSES, "The statuses that pass. Absent: 2xx and 3xx.")
+  private static final SettingKey<String> HOST =
+      SettingKey.of(
+          "host", EndpointTypes.AUTHORITY, "The `Host` header. Absent: the server's own.");
+  private static final SettingKey<StatusSet> STATUSES =
+      SettingKey.of("statuses", HttpTypes.STATUSES, "The statuses that pass. Absent: 2xx and 3xx.")
           .mistakenFor("status", "expect");
-  static final Field<Values> HEALTH =
-      Field.of(
+  static final SettingKey<SectionValues> HEALTH =
+      SettingKey.of(
               "health",
               new Section(
                       "health",
@@ -83,13 +85,13 @@ final class HealthSection {
 
   private HealthSection() {}
 
-  static Upstream.@Nullable Eject eject(Values upstream) {
-    Values eject = upstream.get(EJECT);
+  static Upstream.@Nullable Eject eject(SectionValues upstream) {
+    SectionValues eject = upstream.get(EJECT);
     return eject.isOn() ? new Upstream.Eject(eject.get(AFTER), eject.get(FOR)) : null;
   }
 
-  static Upstream.@Nullable Health health(Values upstream) {
-    Values health = upstream.find(HEALTH);
+  static Upstream.@Nullable Health health(SectionValues upstream) {
+    SectionValues health = upstream.find(HEALTH);
     if (health == null) {
       return null;
     }

@@ -2,20 +2,20 @@ package dev.weir.policy.section;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.policy.Jwt;
-import dev.weir.policy.Source;
-import dev.weir.policy.Source.Kind;
-import dev.weir.policy.Veil;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.Located;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Schema;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Durations;
-import dev.weir.policy.value.Names;
-import dev.weir.policy.value.PublicKeys;
-import dev.weir.policy.value.Sources;
+import dev.weir.policy.JwtSettings;
+import dev.weir.policy.Redactor;
+import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.RequestAttribute.Kind;
+import dev.weir.policy.schema.JsonSchemaBuilder;
+import dev.weir.policy.schema.Located;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.value.DurationTypes;
+import dev.weir.policy.value.NameTypes;
+import dev.weir.policy.value.PublicKeyTypes;
+import dev.weir.policy.value.RequestAttributeTypes;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -32,65 +32,73 @@ final class JwtSection {
           "RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA HS256 HS384 HS512"
               .split(" "));
 
-  private static final Field<Jwt.Keys> JWKS =
-      Field.<Jwt.Keys>of(
+  private static final SettingKey<JwtSettings.Keys> JWKS =
+      SettingKey.<JwtSettings.Keys>of(
               "jwks",
-              ScalarType.of("a URL", "https://id.example/keys", Schema.anyScalar(), JwtSection::url)
+              ScalarType.of(
+                      "a URL",
+                      "https://id.example/keys",
+                      JsonSchemaBuilder.anyScalar(),
+                      JwtSection::url)
                   .located()
                   .then(JwtSection::jwks),
               "Where the issuer publishes its keys. Give this, `public_key` or `secret`.")
           .mistakenFor("jwks_uri", "jwks_url", "url");
-  private static final Field<Jwt.Keys> PUBLIC_KEY =
-      Field.<Jwt.Keys>of(
+  private static final SettingKey<JwtSettings.Keys> PUBLIC_KEY =
+      SettingKey.<JwtSettings.Keys>of(
               "public_key",
-              ScalarType.of("a file's path, or PEM", "", Schema.anyScalar(), text -> text)
+              ScalarType.of(
+                      "a file's path, or PEM", "", JsonSchemaBuilder.anyScalar(), text -> text)
                   .located()
                   .then(JwtSection::pem),
               "One or more public keys or certificates. A path starts at the policy file's folder.")
           .mistakenFor("key", "cert", "pem");
-  private static final Field<Jwt.Keys> SECRET =
-      Field.of(
+  private static final SettingKey<JwtSettings.Keys> SECRET =
+      SettingKey.of(
           "secret",
-          ScalarType.of("text of at least 32 bytes", "", Schema.anyScalar(), JwtSection::secret),
+          ScalarType.of(
+              "text of at least 32 bytes", "", JsonSchemaBuilder.anyScalar(), JwtSection::secret),
           "The secret that tokens are signed with, by HMAC.");
-  private static final Field<List<String>> ISSUER =
-      Field.of(
+  private static final SettingKey<List<String>> ISSUER =
+      SettingKey.of(
               "issuer",
-              Names.ANY.oneOrMore(),
+              NameTypes.ANY.oneOrMore(),
               "Required. What `iss` must be, or `any` for no check.")
           .mistakenFor("iss");
-  private static final Field<List<String>> AUDIENCE =
-      Field.of(
+  private static final SettingKey<List<String>> AUDIENCE =
+      SettingKey.of(
               "audience",
-              Names.ANY.oneOrMore(),
+              NameTypes.ANY.oneOrMore(),
               "Required. What `aud` must hold, or `any` for no check.")
           .mistakenFor("aud");
-  private static final Field<Boolean> REQUIRE_EXP =
-      Field.of(
+  private static final SettingKey<Boolean> REQUIRE_EXP =
+      SettingKey.of(
               "require_exp",
               ScalarType.BOOLEAN,
               "Whether a token must have `exp`. If not, one without it counts for ever.")
           .orElse("true");
-  private static final Field<List<String>> ALGORITHMS =
-      Field.of(
+  private static final SettingKey<List<String>> ALGORITHMS =
+      SettingKey.of(
               "algorithms",
-              ScalarType.of("an algorithm", "RS256", Schema.anyScalar(), JwtSection::algorithm)
+              ScalarType.of(
+                      "an algorithm", "RS256", JsonSchemaBuilder.anyScalar(), JwtSection::algorithm)
                   .oneOrMore(),
               "The signatures to accept. The default is all that fit the key.")
           .mistakenFor("alg");
-  private static final Field<List<Source>> FROM =
-      Field.of(
+  private static final SettingKey<List<RequestAttribute>> FROM =
+      SettingKey.of(
               "from",
-              Sources.of(Kind.HEADER, Kind.COOKIE, Kind.QUERY).oneOrMore(),
-              "The first of these that holds a token, with or without `Bearer`, gives the request's.")
+              RequestAttributeTypes.of(Kind.HEADER, Kind.COOKIE, Kind.QUERY).oneOrMore(),
+              "The first of these that holds a token, after any scheme or none, gives the request's.")
           .orElse("header:Authorization");
-  private static final Field<Duration> LEEWAY =
-      Field.of("leeway", Durations.OR_ZERO, "How far clocks may differ, for `exp` and `nbf`.")
+  private static final SettingKey<Duration> LEEWAY =
+      SettingKey.of(
+              "leeway", DurationTypes.OR_ZERO, "How far clocks may differ, for `exp` and `nbf`.")
           .orElse("5s")
           .mistakenFor("clock_skew");
 
-  static final Field<Values> JWT =
-      Field.of(
+  static final SettingKey<SectionValues> JWT =
+      SettingKey.of(
           "jwt",
           new Section(
               "jwt",
@@ -110,8 +118,8 @@ final class JwtSection {
 
   private JwtSection() {}
 
-  static @Nullable Jwt jwt(Values top) {
-    Values jwt = top.find(JWT);
+  static @Nullable JwtSettings jwt(SectionValues top) {
+    SectionValues jwt = top.find(JWT);
     if (jwt == null) {
       return null;
     }
@@ -122,7 +130,7 @@ final class JwtSection {
     }
     List<String> issuers = accepted(jwt, ISSUER, "issuer", "iss");
     List<String> audiences = accepted(jwt, AUDIENCE, "audience", "aud");
-    Jwt.Keys keys = jwt.find(jwt.has(JWKS) ? JWKS : jwt.has(SECRET) ? SECRET : PUBLIC_KEY);
+    JwtSettings.Keys keys = jwt.find(jwt.has(JWKS) ? JWKS : jwt.has(SECRET) ? SECRET : PUBLIC_KEY);
     if (keys == null) {
       return null;
     }
@@ -133,13 +141,13 @@ final class JwtSection {
         jwt.slot(ALGORITHMS).error(algorithm + misfit);
       }
     }
-    return new Jwt(
+    return new JwtSettings(
         keys, issuers, audiences, jwt.get(REQUIRE_EXP), algorithms, jwt.get(FROM), jwt.get(LEEWAY));
   }
 
   /** Empty for {@code any}. A check is skipped only where the policy says so. */
   private static List<String> accepted(
-      Values jwt, Field<List<String>> field, String key, String claim) {
+      SectionValues jwt, SettingKey<List<String>> field, String key, String claim) {
     if (jwt.lacks(field)) {
       jwt.slot()
           .error(
@@ -153,12 +161,13 @@ final class JwtSection {
     return names.contains(ANY) ? List.of() : names;
   }
 
-  private static @Nullable String misfit(String algorithm, Jwt.Keys keys) {
+  private static @Nullable String misfit(String algorithm, JwtSettings.Keys keys) {
     if (!algorithm.startsWith("HS")) {
-      return keys instanceof Jwt.Secret ? " needs 'jwks' or 'public_key'" : null;
+      return keys instanceof JwtSettings.Secret ? " needs 'jwks' or 'public_key'" : null;
     }
     int bytes = Integer.parseInt(algorithm.substring(2)) / Byte.SIZE;
-    return keys instanceof Jwt.Secret secret && secret.text().getBytes(UTF_8).length >= bytes
+    return keys instanceof JwtSettings.Secret secret
+            && secret.text().getBytes(UTF_8).length >= bytes
         ? null
         : " needs a 'secret' of at least " + bytes + " bytes";
   }
@@ -184,33 +193,33 @@ final class JwtSection {
     }
   }
 
-  private static Jwt.Keys jwks(Located<URI> url) {
+  private static JwtSettings.Keys jwks(Located<URI> url) {
     if (url.value().getScheme().equals("http")
         && !url.value().getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
       url.slot().warn("over plain http, anyone on the way can put in keys of their own; use https");
     }
-    return new Jwt.Jwks(
-        url.value(), Veil.over(url.slot().references(), List.of(url.value().toString())));
+    return new JwtSettings.Jwks(
+        url.value(), Redactor.over(url.slot().references(), List.of(url.value().toString())));
   }
 
-  private static Jwt.@Nullable Keys pem(Located<String> written) {
+  private static JwtSettings.@Nullable Keys pem(Located<String> written) {
     String text = written.value();
     try {
       if (text.contains("-----") || text.contains("\n")) {
-        return new Jwt.Pem(PublicKeys.parse(text), null);
+        return new JwtSettings.Pem(PublicKeyTypes.parse(text), null);
       }
       if (!written.slot().references().areLocal()) {
         return null;
       }
       Path file = written.slot().file(Path.of(text.replace('\0', ' ')));
-      return new Jwt.Pem(PublicKeys.read(file), file);
+      return new JwtSettings.Pem(PublicKeyTypes.read(file), file);
     } catch (IllegalArgumentException e) {
       written.slot().error(String.valueOf(e.getMessage()));
       return null;
     }
   }
 
-  private static Jwt.Keys secret(String text) {
+  private static JwtSettings.Keys secret(String text) {
     if (text.contains("-----BEGIN")) {
       throw new IllegalArgumentException("this is PEM; a public key goes in 'public_key'");
     }
@@ -218,6 +227,6 @@ final class JwtSection {
       throw new IllegalArgumentException(
           "is too short to be safe; it needs at least 32 bytes, as from: openssl rand -hex 32");
     }
-    return new Jwt.Secret(text);
+    return new JwtSettings.Secret(text);
   }
 }

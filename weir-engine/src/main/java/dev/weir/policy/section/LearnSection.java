@@ -1,14 +1,14 @@
 package dev.weir.policy.section;
 
 import dev.weir.limit.Rate;
-import dev.weir.policy.LearnRule;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Schema;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Numbers;
-import dev.weir.policy.value.Rates;
+import dev.weir.policy.LearnSettings;
+import dev.weir.policy.schema.JsonSchemaBuilder;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.value.NumberTypes;
+import dev.weir.policy.value.RateTypes;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -24,26 +24,26 @@ final class LearnSection {
       ScalarType.of(
           "a rate, or a count in the limit's period",
           "500/min or 500",
-          Schema.anyScalar(),
+          JsonSchemaBuilder.anyScalar(),
           LearnSection::bound);
 
-  private static final Field<ToLongFunction<Rate>> MIN =
-      Field.of("min", BOUND, "The rate never falls below this.")
+  private static final SettingKey<ToLongFunction<Rate>> MIN =
+      SettingKey.of("min", BOUND, "The rate never falls below this.")
           .required()
           .mistakenFor("minimum", "floor");
-  private static final Field<ToLongFunction<Rate>> MAX =
-      Field.of("max", BOUND, "The rate never rises above this.")
+  private static final SettingKey<ToLongFunction<Rate>> MAX =
+      SettingKey.of("max", BOUND, "The rate never rises above this.")
           .required()
           .mistakenFor("maximum", "ceiling");
-  private static final Field<Path> HISTORY =
-      Field.of(
+  private static final SettingKey<Path> HISTORY =
+      SettingKey.of(
               "history",
               TlsSection.FILE,
               "A CSV of `time,value` rows to start from. A value is the peak use in one period of the limit, by one busy key if it has `per`.")
           .mistakenFor("file", "csv");
 
-  static final Field<Values> LEARN =
-      Field.of(
+  static final SettingKey<SectionValues> LEARN =
+      SettingKey.of(
           "learn",
           new Section(
               "learn",
@@ -55,16 +55,16 @@ final class LearnSection {
   private LearnSection() {}
 
   /** {@code usual} is null if the limit's own rate has an error. */
-  static @Nullable LearnRule rule(Values limit, Rates.@Nullable Written usual) {
-    Values values = limit.find(LEARN);
+  static @Nullable LearnSettings rule(SectionValues limit, RateTypes.@Nullable Written usual) {
+    SectionValues values = limit.find(LEARN);
     ToLongFunction<Rate> min = values == null ? null : values.find(MIN);
     ToLongFunction<Rate> max = values == null ? null : values.find(MAX);
     if (values == null || min == null || max == null || usual == null) {
       return null;
     }
     Rate rate = usual.rate();
-    LearnRule rule =
-        new LearnRule(min.applyAsLong(rate), max.applyAsLong(rate), values.find(HISTORY));
+    LearnSettings rule =
+        new LearnSettings(min.applyAsLong(rate), max.applyAsLong(rate), values.find(HISTORY));
     if (rate.period().nanos() > LONGEST_PERIOD_NANOS) {
       limit.slot(LEARN).keyError("'learn' needs a rate whose period is a day or less");
     } else if (rule.min() > rule.max()) {
@@ -81,10 +81,10 @@ final class LearnSection {
 
   private static ToLongFunction<Rate> bound(String text) {
     if (text.matches("[-+0-9_.,]+")) {
-      long count = Numbers.count(0, Rate.MAX_COUNT).parse(text);
+      long count = NumberTypes.count(0, Rate.MAX_COUNT).parse(text);
       return own -> count;
     }
-    Rate rate = Rates.RATE.parse(text).rate();
+    Rate rate = RateTypes.RATE.parse(text).rate();
     return own -> {
       double periods = (double) own.period().nanos() / rate.period().nanos();
       return Math.min(Math.round(rate.count() * periods), Rate.MAX_COUNT);

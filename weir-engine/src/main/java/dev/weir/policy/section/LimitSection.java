@@ -2,23 +2,23 @@ package dev.weir.policy.section;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
-import dev.weir.policy.Allowance;
 import dev.weir.policy.Limit;
-import dev.weir.policy.Sharing;
-import dev.weir.policy.Source;
-import dev.weir.policy.Source.Kind;
-import dev.weir.policy.Statuses;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.Located;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Durations;
-import dev.weir.policy.value.Http;
-import dev.weir.policy.value.Names;
-import dev.weir.policy.value.Numbers;
-import dev.weir.policy.value.Rates;
-import dev.weir.policy.value.Sources;
+import dev.weir.policy.RateOverride;
+import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.RequestAttribute.Kind;
+import dev.weir.policy.StatusSet;
+import dev.weir.policy.StorePolicy;
+import dev.weir.policy.schema.Located;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.value.DurationTypes;
+import dev.weir.policy.value.HttpTypes;
+import dev.weir.policy.value.NameTypes;
+import dev.weir.policy.value.NumberTypes;
+import dev.weir.policy.value.RateTypes;
+import dev.weir.policy.value.RequestAttributeTypes;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -29,19 +29,19 @@ import java.util.Map;
 
 /** One limit. */
 final class LimitSection {
-  private static final ScalarType<Long> COUNT = Numbers.count(1, Rate.MAX_COUNT);
+  private static final ScalarType<Long> COUNT = NumberTypes.count(1, Rate.MAX_COUNT);
 
-  private static final Field<Rates.Written> RATE =
-      Field.of("rate", Rates.RATE, "How many requests pass in each period.")
+  private static final SettingKey<RateTypes.Written> RATE =
+      SettingKey.of("rate", RateTypes.RATE, "How many requests pass in each period.")
           .mistakenFor("limit", "requests", "quota");
-  private static final Field<Long> IN_FLIGHT =
-      Field.of(
+  private static final SettingKey<Long> IN_FLIGHT =
+      SettingKey.of(
               "in_flight",
-              Numbers.count(0, Rate.MAX_COUNT),
+              NumberTypes.count(0, Rate.MAX_COUNT),
               "How many requests may be open at once, in place of `rate`.")
           .mistakenFor("concurrency", "concurrent");
-  private static final Field<Algorithm> ALGORITHM =
-      Field.of(
+  private static final SettingKey<Algorithm> ALGORITHM =
+      SettingKey.of(
           "algorithm",
           ScalarType.choice(
               List.of("sliding-window", "token-bucket", "fixed-window", "leaky-bucket"),
@@ -51,27 +51,27 @@ final class LimitSection {
                   Algorithm.FIXED_WINDOW,
                   Algorithm.LEAKY_BUCKET)),
           "The default is `token-bucket` with `burst` or `wait`, else `fixed-window` for a period of `day` or of months, else `sliding-window`.");
-  private static final Field<Long> BURST =
-      Field.of(
+  private static final SettingKey<Long> BURST =
+      SettingKey.of(
               "burst",
               COUNT,
               "The most that a token bucket holds. The default is the rate's count.")
           .mistakenFor("capacity");
-  private static final Field<Duration> WAIT =
-      Field.of(
+  private static final SettingKey<Duration> WAIT =
+      SettingKey.of(
               "wait",
-              Durations.OR_ZERO,
+              DurationTypes.OR_ZERO,
               "The longest that a bucket holds a request, in place of refusing it. `leaky-bucket` needs it.")
           .orElse("0s")
           .mistakenFor("delay", "max_wait");
-  private static final Field<ZoneId> TIMEZONE =
-      Field.of("timezone", Durations.ZONE, "The clock by which a fixed window starts.")
+  private static final SettingKey<ZoneId> TIMEZONE =
+      SettingKey.of("timezone", DurationTypes.ZONE, "The clock by which a fixed window starts.")
           .orElse("UTC")
           .mistakenFor("tz");
-  static final Field<List<Located<Source>>> PER =
-      Field.of(
+  static final SettingKey<List<Located<RequestAttribute>>> PER =
+      SettingKey.of(
               "per",
-              Sources.of(
+              RequestAttributeTypes.of(
                       Kind.IP,
                       Kind.CLIENT,
                       Kind.ROUTE,
@@ -83,14 +83,15 @@ final class LimitSection {
                       Kind.COOKIE,
                       Kind.PARAM,
                       Kind.BODY,
-                      Kind.CLAIM)
+                      Kind.CLAIM,
+                      Kind.ATTRIBUTE)
                   .located()
                   .zeroOrMore(),
               "The parts of the key that requests are counted by. Without it there is one counter.")
           .orEmpty()
           .mistakenFor("key", "by");
-  private static final Field<Limit.Missing> MISSING =
-      Field.of(
+  private static final SettingKey<Limit.Missing> MISSING =
+      SettingKey.of(
               "missing",
               ScalarType.choice(
                   List.of("ip", "shared", "skip", "refuse"),
@@ -101,41 +102,41 @@ final class LimitSection {
                       Limit.Missing.REFUSE)),
               "For a request whose key is absent or blank: count it by its address, count all such together, let it pass, or refuse it.")
           .orElse("ip");
-  static final Field<Values> WHEN =
-      Field.of("when", ConditionsSection.SECTION, "The limit applies only to these requests.")
+  static final SettingKey<SectionValues> WHEN =
+      SettingKey.of("when", ConditionsSection.SECTION, "The limit applies only to these requests.")
           .mistakenFor("if", "match");
-  static final Field<Values> UNLESS =
-      Field.of("unless", ConditionsSection.SECTION, "These requests are exempt.")
+  static final SettingKey<SectionValues> UNLESS =
+      SettingKey.of("unless", ConditionsSection.SECTION, "These requests are exempt.")
           .mistakenFor("except", "exempt");
-  static final Field<Map<String, Values>> PLANS =
-      Field.of(
+  static final SettingKey<Map<String, SectionValues>> PLANS =
+      SettingKey.of(
               "plans",
-              AllowanceSection.TYPE.byName(Names.ANY),
+              AllowanceSection.TYPE.byName(NameTypes.ANY),
               "Another allowance for the clients on each plan.")
           .orEmpty();
-  static final Field<CostSection.Cost> COST =
-      Field.of("cost", CostSection.TYPE, "What one request counts as. The default is 1.");
-  private static final Field<Statuses> CHARGE_ON =
-      Field.of(
+  static final SettingKey<CostSection.Cost> COST =
+      SettingKey.of("cost", CostSection.TYPE, "What one request counts as. The default is 1.");
+  private static final SettingKey<StatusSet> CHARGE_ON =
+      SettingKey.of(
           "charge_on",
-          Http.STATUSES,
+          HttpTypes.STATUSES,
           "The statuses that keep the charge; any other gets it back. The default is all.");
-  private static final Field<Boolean> MODE =
-      Field.of(
+  private static final SettingKey<Boolean> MODE =
+      SettingKey.of(
               "mode",
               ScalarType.choice(List.of("enforce", "shadow"), List.of(false, true)),
               "`shadow` reports what it would do, and never refuses or holds.")
           .orElse("enforce")
           .mistakenFor("dry_run", "shadow");
 
-  private static final Field<Boolean> SCOPE =
-      Field.of(
+  private static final SettingKey<Boolean> SCOPE =
+      SettingKey.of(
               "scope",
               ScalarType.choice(List.of("fleet", "node"), List.of(false, true)),
               "With a `store`: whether all gateways share the count, or each keeps its own.")
           .orElse("fleet");
-  private static final Field<Sharing.OnFailure> ON_FAILURE =
-      Field.of(
+  private static final SettingKey<StorePolicy.OnFailure> ON_FAILURE =
+      SettingKey.of(
           "on_failure",
           StoreSection.FAILURE_MODE,
           "What this limit does while the store is away, in place of the store's setting.");
@@ -165,12 +166,12 @@ final class LimitSection {
               LearnSection.LEARN,
               SCOPE,
               ON_FAILURE,
-              ReplySection.REFUSAL));
+              FixedResponseSection.REFUSAL));
 
-  static final Field<Map<String, Values>> LIMITS =
-      Field.of(
+  static final SettingKey<Map<String, SectionValues>> LIMITS =
+      SettingKey.of(
               "limits",
-              SECTION.byName(Names.OWN),
+              SECTION.byName(NameTypes.OWN),
               "Limits that all requests under this level share. The top level's, the group's and the route's add up.")
           .orEmpty()
           .mistakenFor("rate_limit", "rate_limits", "ratelimit");
@@ -180,7 +181,7 @@ final class LimitSection {
 
   private LimitSection() {}
 
-  static Limit limit(String fullName, Values values) {
+  static Limit limit(String fullName, SectionValues values) {
     values.refuseBoth(RATE, IN_FLIGHT, "write two limits");
     if (values.lacks(RATE) && values.lacks(IN_FLIGHT)) {
       values.slot().error("a limit needs a 'rate', such as 100/min, or 'in_flight'");
@@ -195,12 +196,12 @@ final class LimitSection {
     if (hasSureAlgorithm(values)) {
       checkFit(values, algorithm);
     }
-    Map<String, Allowance> plans = new LinkedHashMap<>();
-    for (Map.Entry<String, Values> plan : values.get(PLANS).entrySet()) {
+    Map<String, RateOverride> plans = new LinkedHashMap<>();
+    for (Map.Entry<String, SectionValues> plan : values.get(PLANS).entrySet()) {
       plans.put(plan.getKey(), allowance(values, plan.getValue()));
     }
-    List<Source> per = new ArrayList<>();
-    for (Located<Source> part : values.get(PER)) {
+    List<RequestAttribute> per = new ArrayList<>();
+    for (Located<RequestAttribute> part : values.get(PER)) {
       per.add(part.value());
     }
     if (values.has(MISSING) && values.lacks(PER)) {
@@ -227,7 +228,7 @@ final class LimitSection {
         Collections.unmodifiableMap(plans),
         values.find(CHARGE_ON),
         values.get(MODE),
-        values.find(ReplySection.REFUSAL),
+        values.find(FixedResponseSection.REFUSAL),
         cost.settle(),
         values.get(SCOPE),
         values.find(ON_FAILURE),
@@ -237,32 +238,32 @@ final class LimitSection {
   }
 
   /** What a plan or a client is given in place of this limit's rate. */
-  static Allowance allowance(Values limit, Values given) {
+  static RateOverride allowance(SectionValues limit, SectionValues given) {
     return hasSureAlgorithm(limit)
         ? AllowanceSection.allowance(given, algorithm(limit))
-        : Allowance.UNLIMITED;
+        : RateOverride.UNLIMITED;
   }
 
-  private static Algorithm algorithm(Values values) {
+  private static Algorithm algorithm(SectionValues values) {
     if (values.has(IN_FLIGHT)) {
       return Algorithm.IN_FLIGHT;
     }
-    Rates.Written rate = values.find(RATE);
+    RateTypes.Written rate = values.find(RATE);
     Algorithm window =
         rate != null && rate.byCalendar() ? Algorithm.FIXED_WINDOW : Algorithm.SLIDING_WINDOW;
     return values.get(
         ALGORITHM, values.has(BURST) || values.has(WAIT) ? Algorithm.TOKEN_BUCKET : window);
   }
 
-  private static boolean hasSureAlgorithm(Values values) {
+  private static boolean hasSureAlgorithm(SectionValues values) {
 
     return values.has(RATE) != values.has(IN_FLIGHT)
         && !values.hasStrayKey()
         && values.areSure(List.of(RATE, ALGORITHM));
   }
 
-  private static Rate rate(Values values, Algorithm algorithm) {
-    Rates.Written rate = values.find(RATE);
+  private static Rate rate(SectionValues values, Algorithm algorithm) {
+    RateTypes.Written rate = values.find(RATE);
     if (algorithm == Algorithm.IN_FLIGHT) {
       return Rate.inFlight(values.get(IN_FLIGHT, Rate.MAX_COUNT));
     }
@@ -272,9 +273,9 @@ final class LimitSection {
   }
 
   /** Refuses the keys that the algorithm has no use for. */
-  private static void checkFit(Values values, Algorithm algorithm) {
+  private static void checkFit(SectionValues values, Algorithm algorithm) {
     if (algorithm == Algorithm.IN_FLIGHT) {
-      for (Field<?> field :
+      for (SettingKey<?> field :
           List.of(
               ALGORITHM,
               BURST,

@@ -1,13 +1,13 @@
 package dev.weir.policy.section;
 
 import dev.weir.limit.Rate;
-import dev.weir.policy.SurgeRule;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Durations;
-import dev.weir.policy.value.Numbers;
-import dev.weir.policy.value.Rates;
+import dev.weir.policy.SurgeSettings;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.value.DurationTypes;
+import dev.weir.policy.value.NumberTypes;
+import dev.weir.policy.value.RateTypes;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,19 +17,22 @@ final class ScalingSection {
   private static final Duration LEAST_WINDOW = Duration.ofSeconds(1);
   private static final Duration MOST_WINDOW = Duration.ofDays(1);
 
-  private static final Field<Rates.Written> RATE =
-      Field.of("rate", Rates.RATE, "The looser rate. Bursts and plans grow in proportion.")
+  private static final SettingKey<RateTypes.Written> RATE =
+      SettingKey.of("rate", RateTypes.RATE, "The looser rate. Bursts and plans grow in proportion.")
           .required();
-  private static final Field<Double> OVER =
-      Field.of("over", Numbers.MULTIPLE, "How far over its mean the traffic must be.")
+  private static final SettingKey<Double> OVER =
+      SettingKey.of("over", NumberTypes.MULTIPLE, "How far over its mean the traffic must be.")
           .orElse("3x")
           .mistakenFor("threshold", "factor");
-  private static final Field<Duration> WINDOW =
-      Field.of("window", Durations.POSITIVE, "Over how long traffic is measured, from 1s to 1day.")
+  private static final SettingKey<Duration> WINDOW =
+      SettingKey.of(
+              "window",
+              DurationTypes.POSITIVE,
+              "Over how long traffic is measured, from 1s to 1day.")
           .orElse("60s");
 
-  static final Field<Values> SURGE =
-      Field.of(
+  static final SettingKey<SectionValues> SURGE =
+      SettingKey.of(
           "surge",
           new Section(
                   "surge",
@@ -38,10 +41,10 @@ final class ScalingSection {
                   List.of(RATE, OVER, WINDOW))
               .orFirstValue(),
           "A looser rate while many callers send far more than usual, and the upstream is well.");
-  static final Field<Duration> WARM_UP =
-      Field.of(
+  static final SettingKey<Duration> WARM_UP =
+      SettingKey.of(
               "warm_up",
-              Durations.OR_ZERO,
+              DurationTypes.OR_ZERO,
               "How long the rate takes to rise from a tenth, after a start, a pause or an open breaker.")
           .orElse("0s")
           .mistakenFor("slow_start", "ramp_up");
@@ -49,8 +52,8 @@ final class ScalingSection {
   private ScalingSection() {}
 
   /** {@code usual} is null if the limit's own rate has an error. */
-  static @Nullable SurgeRule surge(Values limit, Rates.@Nullable Written usual) {
-    Values values = limit.find(SURGE);
+  static @Nullable SurgeSettings surge(SectionValues limit, RateTypes.@Nullable Written usual) {
+    SectionValues values = limit.find(SURGE);
     if (values == null) {
       return null;
     }
@@ -58,7 +61,7 @@ final class ScalingSection {
     if (window.compareTo(LEAST_WINDOW) < 0 || window.compareTo(MOST_WINDOW) > 0) {
       values.slot(WINDOW).error("is not between 1s and 1day");
     }
-    Rates.Written looser = values.find(RATE);
+    RateTypes.Written looser = values.find(RATE);
     if (looser == null || usual == null) {
       return null;
     }
@@ -68,11 +71,11 @@ final class ScalingSection {
     } else if (times <= 1) {
       values.slot(RATE).error("a surge's rate must be higher than the limit's own");
     }
-    return new SurgeRule(looser.rate(), times, values.get(OVER), window);
+    return new SurgeSettings(looser.rate(), times, values.get(OVER), window);
   }
 
   /** Anything shorter than a millisecond is none. */
-  static Duration warmUp(Values limit) {
+  static Duration warmUp(SectionValues limit) {
     Duration length = limit.get(WARM_UP);
     return length.compareTo(Rate.MIN_PERIOD) < 0 ? Duration.ZERO : length;
   }

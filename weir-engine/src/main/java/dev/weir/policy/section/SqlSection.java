@@ -2,17 +2,17 @@ package dev.weir.policy.section;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Period;
-import dev.weir.policy.Clients;
+import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit;
-import dev.weir.policy.Veil;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.Located;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Schema;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Durations;
-import dev.weir.policy.value.Names;
+import dev.weir.policy.Redactor;
+import dev.weir.policy.schema.JsonSchemaBuilder;
+import dev.weir.policy.schema.Located;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.value.DurationTypes;
+import dev.weir.policy.value.NameTypes;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -22,40 +22,40 @@ import org.jspecify.annotations.Nullable;
 
 /** The database that {@code clients} are read from. */
 final class SqlSection {
-  private static final Field<String> URL =
-      Field.of(
+  private static final SettingKey<String> URL =
+      SettingKey.of(
               "url",
               ScalarType.of(
                       "a JDBC URL",
                       "jdbc:postgresql://db/shop",
-                      Schema.anyScalar(),
+                      JsonSchemaBuilder.anyScalar(),
                       SqlSection::url)
                   .located()
                   .then(SqlSection::shipped),
               "The database. PostgreSQL's driver is included.")
           .required();
-  private static final Field<String> USER =
-      Field.of("user", ScalarType.TEXT, "Whom to connect as.").mistakenFor("username");
-  private static final Field<String> PASSWORD =
-      Field.of("password", ScalarType.TEXT, "That user's password.");
-  private static final Field<String> QUERY =
-      Field.of(
+  private static final SettingKey<String> USER =
+      SettingKey.of("user", ScalarType.TEXT, "Whom to connect as.").mistakenFor("username");
+  private static final SettingKey<String> PASSWORD =
+      SettingKey.of("password", ScalarType.TEXT, "That user's password.");
+  private static final SettingKey<String> QUERY =
+      SettingKey.of(
               "query",
               ScalarType.TEXT,
               "Gives `client_id`, and any of `plan`, `base_limit`, `weight`, `priority` and `api_key_hash` or `key_hash`.")
           .required();
-  private static final Field<Duration> EVERY =
-      Field.of("every", Durations.POSITIVE, "The pause between reads.")
+  private static final SettingKey<Duration> EVERY =
+      SettingKey.of("every", DurationTypes.POSITIVE, "The pause between reads.")
           .orElse("30s")
           .mistakenFor("interval", "refresh");
-  private static final Field<List<Located<String>>> BASE_LIMIT_FOR =
-      Field.of(
+  private static final SettingKey<List<Located<String>>> BASE_LIMIT_FOR =
+      SettingKey.of(
           "base_limit_for",
-          Names.ANY.located().zeroOrMore(),
+          NameTypes.ANY.located().zeroOrMore(),
           "The full names of the limits whose count `base_limit` replaces. The default is every rate limit `per: client`.");
 
-  static final Field<Values> SQL =
-      Field.of(
+  static final SettingKey<SectionValues> SQL =
+      SettingKey.of(
               "sql",
               new Section(
                   "client table",
@@ -67,25 +67,25 @@ final class SqlSection {
 
   private SqlSection() {}
 
-  static Clients.@Nullable Sql sql(Values clients, Limits limits, boolean whole) {
-    Values sql = clients.find(SQL);
+  static ClientSettings.@Nullable Sql sql(SectionValues clients, LimitIndex limits, boolean whole) {
+    SectionValues sql = clients.find(SQL);
     if (sql == null) {
       return null;
     }
-    return new Clients.Sql(
+    return new ClientSettings.Sql(
         sql.get(URL, ""),
         sql.find(USER),
         sql.find(PASSWORD),
         sql.get(QUERY, ""),
         sql.get(EVERY),
         baseLimitFor(sql, limits, whole),
-        Veil.over(sql.slot().references(), List.of(sql.get(URL, ""), sql.get(USER, ""))));
+        Redactor.over(sql.slot().references(), List.of(sql.get(URL, ""), sql.get(USER, ""))));
   }
 
-  private static Set<String> baseLimitFor(Values sql, Limits limits, boolean whole) {
+  private static Set<String> baseLimitFor(SectionValues sql, LimitIndex limits, boolean whole) {
     Set<String> fitting = new LinkedHashSet<>();
     Set<Period> periods = new HashSet<>();
-    for (Limits.Declared declared : limits.byName().values()) {
+    for (LimitIndex.Declared declared : limits.byName().values()) {
       Limit limit = declared.limit();
       if (ClientsSection.isPerClient(limit) && limit.algorithm() != Algorithm.IN_FLIGHT) {
         fitting.add(limit.fullName());
@@ -105,7 +105,7 @@ final class SqlSection {
     for (Located<String> name : sql.get(BASE_LIMIT_FOR, List.of())) {
       chosen.add(name.value());
       if (!fitting.contains(name.value()) && whole && limits.isWhole()) {
-        name.slot().error(Names.unknown("per-client rate limit", name, fitting));
+        name.slot().error(NameTypes.unknown("per-client rate limit", name, fitting));
       }
     }
     return Set.copyOf(chosen);

@@ -1,16 +1,16 @@
 package dev.weir.policy.section;
 
-import dev.weir.policy.Sharing;
-import dev.weir.policy.Sharing.OnFailure;
-import dev.weir.policy.Veil;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.Located;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Schema;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Durations;
-import dev.weir.policy.value.Secrets;
+import dev.weir.policy.Redactor;
+import dev.weir.policy.StorePolicy;
+import dev.weir.policy.StorePolicy.OnFailure;
+import dev.weir.policy.schema.JsonSchemaBuilder;
+import dev.weir.policy.schema.Located;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.value.DurationTypes;
+import dev.weir.policy.value.SecretTypes;
 import dev.weir.share.RedisUrl;
 import dev.weir.share.StoreSettings;
 import java.nio.file.Path;
@@ -23,44 +23,48 @@ final class StoreSection {
   static final ScalarType<OnFailure> FAILURE_MODE =
       ScalarType.choice(List.of("local", "allow", "refuse"), List.of(OnFailure.values()));
 
-  private static final Field<List<String>> REDIS =
-      Field.of(
+  private static final SettingKey<List<String>> REDIS =
+      SettingKey.of(
               "redis",
               ScalarType.of(
-                      "a Redis URL", "redis://10.0.0.5:6379", Schema.anyScalar(), StoreSection::url)
+                      "a Redis URL",
+                      "redis://10.0.0.5:6379",
+                      JsonSchemaBuilder.anyScalar(),
+                      StoreSection::url)
                   .oneOrMore()
                   .located()
                   .then(StoreSection::ofOneStore),
               "The server: `redis://[[user]:password@]host[:port][/db]`, `rediss://` for TLS, or `redis-sentinel://host,host#primary`. For a Cluster, one or more of its nodes.")
           .required();
-  private static final Field<String> PREFIX =
-      Field.of(
+  private static final SettingKey<String> PREFIX =
+      SettingKey.of(
               "prefix",
-              ScalarType.of("a name", "shop", Schema.anyScalar(), StoreSection::prefix),
+              ScalarType.of("a name", "shop", JsonSchemaBuilder.anyScalar(), StoreSection::prefix),
               "Starts every key. Gateways with the same prefix are one fleet.")
           .orElse(StoreSettings.DEFAULT_PREFIX);
-  private static final Field<Duration> TIMEOUT =
-      Field.of("timeout", Durations.POSITIVE, "The longest that a request waits for the store.")
+  private static final SettingKey<Duration> TIMEOUT =
+      SettingKey.of(
+              "timeout", DurationTypes.POSITIVE, "The longest that a request waits for the store.")
           .orElse(StoreSettings.DEFAULT_TIMEOUT.toMillis() + "ms");
-  private static final Field<OnFailure> ON_FAILURE =
-      Field.of(
+  private static final SettingKey<OnFailure> ON_FAILURE =
+      SettingKey.of(
               "on_failure",
               FAILURE_MODE,
               "What limits do while the store is away: count this node's share, let all pass, or answer 503.")
           .orElse("local");
-  private static final Field<Path> CA =
-      Field.of(
+  private static final SettingKey<Path> CA =
+      SettingKey.of(
           "ca",
           TlsSection.FILE,
           "A PEM file of the authorities to trust for `rediss://`, in place of the system's.");
-  private static final Field<String> SECRET =
-      Field.of(
+  private static final SettingKey<String> SECRET =
+      SettingKey.of(
           "secret",
-          Secrets.TOKEN,
+          SecretTypes.TOKEN,
           "Mixed into the hash of every caller's key, so that a reader of the store cannot test guesses. A new one starts all counts afresh.");
 
-  static final Field<Values> STORE =
-      Field.of(
+  static final SettingKey<SectionValues> STORE =
+      SettingKey.of(
               "store",
               new Section(
                   "store",
@@ -72,8 +76,8 @@ final class StoreSection {
 
   private StoreSection() {}
 
-  static @Nullable Sharing sharing(Values top) {
-    Values store = top.find(STORE);
+  static @Nullable StorePolicy sharing(SectionValues top) {
+    SectionValues store = top.find(STORE);
     if (store == null) {
       return null;
     }
@@ -81,11 +85,11 @@ final class StoreSection {
     if (store.has(CA) && !urls.isEmpty() && !RedisUrl.parse(urls).tls()) {
       store.slot(CA).keyError("'ca' is for TLS, but 'redis' does not start with rediss");
     }
-    return new Sharing(
+    return new StorePolicy(
         new StoreSettings(urls, store.get(PREFIX), store.get(TIMEOUT), store.find(CA)),
         store.get(ON_FAILURE),
         store.get(SECRET, ""),
-        Veil.over(store.slot().references(), urls));
+        Redactor.over(store.slot().references(), urls));
   }
 
   private static String url(String text) {

@@ -1,47 +1,54 @@
 package dev.weir.policy.section;
 
-import dev.weir.policy.Tls;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Schema;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Type;
-import dev.weir.policy.form.Values;
+import dev.weir.policy.TlsSettings;
+import dev.weir.policy.schema.JsonSchemaBuilder;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.schema.SettingType;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code tls} of a listener and of an upstream. */
 final class TlsSection {
-  static final Type<Path> FILE =
-      ScalarType.of("a file's path", "certs/shop.pem", Schema.anyScalar(), TlsSection::path)
+  static final SettingType<Path> FILE =
+      ScalarType.of(
+              "a file's path", "certs/shop.pem", JsonSchemaBuilder.anyScalar(), TlsSection::path)
           .located()
           .then(path -> path.slot().file(path.value()));
 
-  private static final Field<Path> CERT =
-      Field.of("cert", FILE, "A PEM file with the certificate and its chain.")
+  private static final SettingKey<Path> CERT =
+      SettingKey.of("cert", FILE, "A PEM file with the certificate and its chain.")
           .mistakenFor("certificate", "cert_file", "crt", "ssl_certificate");
-  private static final Field<Path> KEY =
-      Field.of("key", FILE, "A PEM file with its private key. The default is the file of `cert`.")
+  private static final SettingKey<Path> KEY =
+      SettingKey.of(
+              "key", FILE, "A PEM file with its private key. The default is the file of `cert`.")
           .mistakenFor("private_key", "key_file", "ssl_certificate_key");
-  private static final Field<Path> CA =
-      Field.of("ca", FILE, "A PEM file with the authorities to trust, in place of the system's.")
+  private static final SettingKey<Path> CA =
+      SettingKey.of(
+              "ca", FILE, "A PEM file with the authorities to trust, in place of the system's.")
           .mistakenFor("ca_file", "ca_cert", "cacert");
-  private static final Field<String> SERVER_NAME =
-      Field.of(
+  private static final SettingKey<String> SERVER_NAME =
+      SettingKey.of(
               "server_name",
-              ScalarType.of("a host name", "api.example.com", Schema.anyScalar(), TlsSection::name),
+              ScalarType.of(
+                  "a host name",
+                  "api.example.com",
+                  JsonSchemaBuilder.anyScalar(),
+                  TlsSection::name),
               "The name to ask for, which the server's certificate must hold. The default is each server's own host.")
           .mistakenFor("sni", "host", "hostname");
-  private static final Field<Boolean> VERIFY =
-      Field.of(
+  private static final SettingKey<Boolean> VERIFY =
+      SettingKey.of(
               "verify",
               ScalarType.BOOLEAN,
               "`false` accepts any certificate, so that anyone on the way can pose as the server.")
           .orElse("true")
           .mistakenFor("insecure", "insecure_skip_verify");
 
-  static final Type<List<Tls.Pair>> SERVER =
+  static final SettingType<List<TlsSettings.Pair>> SERVER =
       new Section(
               "certificate",
               "a listener's 'tls'",
@@ -50,7 +57,7 @@ final class TlsSection {
           .then(TlsSection::pair)
           .oneOrMore();
 
-  static final Type<Tls.Client> CLIENT =
+  static final SettingType<TlsSettings.Client> CLIENT =
       new Section(
               "upstream tls",
               "an upstream's 'tls'",
@@ -60,20 +67,20 @@ final class TlsSection {
 
   private TlsSection() {}
 
-  private static Tls.@Nullable Pair pair(Values tls) {
+  private static TlsSettings.@Nullable Pair pair(SectionValues tls) {
     Path cert = tls.find(CERT);
-    return cert == null ? null : new Tls.Pair(cert, tls.get(KEY, cert));
+    return cert == null ? null : new TlsSettings.Pair(cert, tls.get(KEY, cert));
   }
 
-  private static Tls.Client client(Values tls) {
+  private static TlsSettings.Client client(SectionValues tls) {
     if (tls.has(KEY) && tls.lacks(CERT)) {
       tls.slot(KEY).error("needs 'cert', the client certificate that it belongs to");
     }
     if (!tls.get(VERIFY) && tls.has(CA)) {
       tls.slot(CA).error("has no effect with 'verify: false'; remove one of them");
     }
-    Tls.Pair pair = pair(tls);
-    return new Tls.Client(
+    TlsSettings.Pair pair = pair(tls);
+    return new TlsSettings.Client(
         tls.find(CA),
         pair == null ? null : pair.cert(),
         pair == null ? null : pair.key(),

@@ -1,18 +1,18 @@
 package dev.weir.policy.section;
 
-import dev.weir.overload.Concurrency;
-import dev.weir.policy.Serving;
-import dev.weir.policy.Tls;
+import dev.weir.overload.ConcurrencyBounds;
+import dev.weir.policy.ServerSettings;
+import dev.weir.policy.TlsSettings;
 import dev.weir.policy.Upstream;
-import dev.weir.policy.form.Field;
-import dev.weir.policy.form.ScalarType;
-import dev.weir.policy.form.Section;
-import dev.weir.policy.form.Slot;
-import dev.weir.policy.form.Values;
-import dev.weir.policy.value.Durations;
-import dev.weir.policy.value.Endpoints;
-import dev.weir.policy.value.Numbers;
-import dev.weir.policy.yaml.Node;
+import dev.weir.policy.schema.ScalarType;
+import dev.weir.policy.schema.Section;
+import dev.weir.policy.schema.SectionValues;
+import dev.weir.policy.schema.SettingKey;
+import dev.weir.policy.schema.SettingValue;
+import dev.weir.policy.value.DurationTypes;
+import dev.weir.policy.value.EndpointTypes;
+import dev.weir.policy.value.NumberTypes;
+import dev.weir.policy.yaml.YamlNode;
 import java.time.Duration;
 import java.util.List;
 
@@ -20,23 +20,23 @@ import java.util.List;
 final class UpstreamSection {
   private static final int MAX_WEIGHT = 10_000;
 
-  static final Field<Upstream.Url> URL =
-      Field.of(
+  static final SettingKey<Upstream.Url> URL =
+      SettingKey.of(
               "url",
-              Endpoints.SERVER,
+              EndpointTypes.SERVER,
               "`http://HOST:PORT` or `https://HOST:PORT`, with no path, query or credentials.")
           .required();
-  private static final Field<Integer> WEIGHT =
-      Field.of("weight", Numbers.smallCount(1, MAX_WEIGHT), "Its share beside the others.")
+  private static final SettingKey<Integer> WEIGHT =
+      SettingKey.of("weight", NumberTypes.smallCount(1, MAX_WEIGHT), "Its share beside the others.")
           .orElse("1");
-  private static final Field<Boolean> BACKUP =
-      Field.of(
+  private static final SettingKey<Boolean> BACKUP =
+      SettingKey.of(
               "backup",
               ScalarType.BOOLEAN,
               "Used only when no other server is, and as a retry's last resort.")
           .orElse("false");
-  static final Field<List<Values>> SERVERS =
-      Field.of(
+  static final SettingKey<List<SectionValues>> SERVERS =
+      SettingKey.of(
               "servers",
               new Section(
                       "server",
@@ -49,19 +49,20 @@ final class UpstreamSection {
           .required()
           .mistakenFor("url", "urls", "targets", "hosts");
 
-  private static final Field<Duration> CONNECT =
-      Field.of("connect", Durations.POSITIVE, "To open a connection.").orElse("5s");
-  private static final Field<Duration> RESPONSE =
-      Field.of(
+  private static final SettingKey<Duration> CONNECT =
+      SettingKey.of("connect", DurationTypes.POSITIVE, "To open a connection.").orElse("5s");
+  private static final SettingKey<Duration> RESPONSE =
+      SettingKey.of(
               "response",
-              Durations.POSITIVE,
+              DurationTypes.POSITIVE,
               "From the end of the request to the response's headers.")
           .orElse("30s")
           .mistakenFor("read");
-  private static final Field<Duration> IDLE =
-      Field.of("idle", Durations.POSITIVE, "Silence within a body or a stream.").orElse("60s");
-  private static final Field<Values> TIMEOUTS =
-      Field.of(
+  private static final SettingKey<Duration> IDLE =
+      SettingKey.of("idle", DurationTypes.POSITIVE, "Silence within a body or a stream.")
+          .orElse("60s");
+  private static final SettingKey<SectionValues> TIMEOUTS =
+      SettingKey.of(
               "timeouts",
               new Section(
                   "upstream timeouts",
@@ -71,25 +72,25 @@ final class UpstreamSection {
               "Timeouts for its servers.")
           .orEmpty();
 
-  private static final Field<Duration> SLOW_START =
-      Field.of(
+  private static final SettingKey<Duration> SLOW_START =
+      SettingKey.of(
               "slow_start",
-              Durations.OR_ZERO,
+              DurationTypes.OR_ZERO,
               "How long a server that returns takes to reach its full share.")
           .orElse("5s");
 
-  private static final Field<Integer> MAX_RETRIES =
-      Field.of("max", Numbers.smallCount(0, 10), "More servers that one request may try.")
+  private static final SettingKey<Integer> MAX_RETRIES =
+      SettingKey.of("max", NumberTypes.smallCount(0, 10), "More servers that one request may try.")
           .orElse("1")
           .mistakenFor("attempts", "tries");
-  private static final Field<Double> BUDGET =
-      Field.of(
+  private static final SettingKey<Double> BUDGET =
+      SettingKey.of(
               "budget",
-              Numbers.PERCENT,
+              NumberTypes.PERCENT,
               "Retries as a share of the last 10 seconds' requests. Ten in that time are always allowed.")
           .orElse("10%");
-  private static final Field<Values> RETRIES =
-      Field.of(
+  private static final SettingKey<SectionValues> RETRIES =
+      SettingKey.of(
               "retries",
               new Section(
                       "retries",
@@ -100,50 +101,50 @@ final class UpstreamSection {
               "Retries on another server; `0` for none.")
           .orElse("1");
 
-  private static final Field<Integer> MAX_CONNECTIONS =
-      Field.of(
+  private static final SettingKey<Integer> MAX_CONNECTIONS =
+      SettingKey.of(
               "max_connections",
-              Numbers.smallCount(1, 1_000_000),
+              NumberTypes.smallCount(1, 1_000_000),
               "The most connections to each server. Absent: as many as requests need.")
           .mistakenFor("max_conns", "maxconn");
-  private static final Field<Integer> MAX_WAITING =
-      Field.of(
+  private static final SettingKey<Integer> MAX_WAITING =
+      SettingKey.of(
               "max_waiting",
-              Numbers.smallCount(1, 1_000_000),
+              NumberTypes.smallCount(1, 1_000_000),
               "The most requests that wait for a server at `max_connections`. More get 503.")
           .orElse("10000")
           .mistakenFor("queue", "maxqueue");
-  private static final Field<Upstream.Protocol> PROTOCOL =
-      Field.of(
+  private static final SettingKey<Upstream.Protocol> PROTOCOL =
+      SettingKey.of(
               "protocol",
               ScalarType.choice(
                   List.of("auto", "http1", "http2"), List.of(Upstream.Protocol.values())),
               "`auto` is HTTP/2 for gRPC and HTTP/1.1 for all else. A WebSocket always uses HTTP/1.1.")
           .orElse("auto");
-  private static final Field<Tls.Client> TLS =
-      Field.of("tls", TlsSection.CLIENT, "For its `https://` servers.").orEmpty();
+  private static final SettingKey<TlsSettings.Client> TLS =
+      SettingKey.of("tls", TlsSection.CLIENT, "For its `https://` servers.").orEmpty();
 
-  private static final Field<List<Serving.Endpoint>> NAME_SERVERS =
-      Field.of(
+  private static final SettingKey<List<ServerSettings.Endpoint>> NAME_SERVERS =
+      SettingKey.of(
               "servers",
-              Endpoints.NAME_SERVER.zeroOrMore(),
+              EndpointTypes.NAME_SERVER.zeroOrMore(),
               "The name servers to ask. None: those in `/etc/resolv.conf`.")
           .orEmpty()
           .mistakenFor("nameservers");
-  private static final Field<List<String>> SEARCH =
-      Field.of(
+  private static final SettingKey<List<String>> SEARCH =
+      SettingKey.of(
           "search",
-          Endpoints.DOMAIN.zeroOrMore(),
+          EndpointTypes.DOMAIN.zeroOrMore(),
           "Domains to try after a short name. Absent: those in `/etc/resolv.conf`.");
-  private static final Field<Duration> REFRESH =
-      Field.of(
+  private static final SettingKey<Duration> REFRESH =
+      SettingKey.of(
               "refresh",
-              Durations.POSITIVE,
+              DurationTypes.POSITIVE,
               "A name is looked up again after its TTL, or after this if it is shorter.")
           .orElse("30s")
           .mistakenFor("valid", "ttl");
-  private static final Field<Values> DNS =
-      Field.of(
+  private static final SettingKey<SectionValues> DNS =
+      SettingKey.of(
               "dns",
               new Section(
                   "dns",
@@ -167,7 +168,7 @@ final class UpstreamSection {
               SLOW_START,
               RETRIES,
               ConcurrencySection.CONCURRENCY,
-              LoadSection.LOAD,
+              LoadMetricSection.LOAD,
               MAX_CONNECTIONS,
               MAX_WAITING,
               PROTOCOL,
@@ -177,23 +178,23 @@ final class UpstreamSection {
   private UpstreamSection() {}
 
   /** The server whose URL is written at {@code place}. */
-  static Upstream.Server server(Upstream.Url url, Slot place, Values values) {
+  static Upstream.Server server(Upstream.Url url, SettingValue place, SectionValues values) {
     return new Upstream.Server(
         url, place.written().strip(), place.isExpanded(), values.get(WEIGHT), values.get(BACKUP));
   }
 
-  static Upstream upstream(String name, List<Upstream.Server> servers, Values values) {
-    Node list = values.has(SERVERS) ? values.slot(SERVERS).node() : null;
-    boolean none = list instanceof Node.Sequence items && items.items().isEmpty();
-    if (list instanceof Node.Empty || (none && values.lacks(ConcurrencySection.CONCURRENCY))) {
+  static Upstream upstream(String name, List<Upstream.Server> servers, SectionValues values) {
+    YamlNode list = values.has(SERVERS) ? values.slot(SERVERS).node() : null;
+    boolean none = list instanceof YamlNode.Sequence items && items.items().isEmpty();
+    if (list instanceof YamlNode.Empty || (none && values.lacks(ConcurrencySection.CONCURRENCY))) {
       values.slot(SERVERS).error("needs at least one server, or else '[]' and a 'concurrency'");
     }
     warnOfIdleKeys(servers, values);
-    Values timeouts = values.get(TIMEOUTS);
-    Values retries = values.get(RETRIES);
-    Values dns = values.get(DNS);
-    Upstream.Load load = values.find(LoadSection.LOAD);
-    Concurrency concurrency = values.find(ConcurrencySection.CONCURRENCY);
+    SectionValues timeouts = values.get(TIMEOUTS);
+    SectionValues retries = values.get(RETRIES);
+    SectionValues dns = values.get(DNS);
+    Upstream.Load load = values.find(LoadMetricSection.LOAD);
+    ConcurrencyBounds concurrency = values.find(ConcurrencySection.CONCURRENCY);
     return new Upstream(
         name,
         List.copyOf(servers),
@@ -211,7 +212,7 @@ final class UpstreamSection {
         load);
   }
 
-  private static void warnOfIdleKeys(List<Upstream.Server> servers, Values values) {
+  private static void warnOfIdleKeys(List<Upstream.Server> servers, SectionValues values) {
     if (values.has(TLS)
         && !servers.isEmpty()
         && servers.stream().noneMatch(server -> server.url().secure())) {

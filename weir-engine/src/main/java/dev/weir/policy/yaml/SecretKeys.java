@@ -8,7 +8,8 @@ public final class SecretKeys {
   public static final Set<String> NAMES = Set.of("token", "secret", "password", "api_keys");
 
   private static final Pattern CREDENTIAL =
-      Pattern.compile("(?i)auth|token|secret|key|pass|pwd|cookie|credential|signature");
+      Pattern.compile(
+          "(?i)auth|token|secret|key|pass|pwd|cookie|credential|signature|jwt|session|[cx]srf|hmac");
   private static final Pattern WORD = Pattern.compile("[A-Za-z0-9]{12,}+");
   private static final Pattern SPOKEN = Pattern.compile("[A-Za-z]{1,23}");
 

@@ -24,7 +24,7 @@ public final class YamlFile {
   private YamlFile() {}
 
   /** The text, or null once the error is reported. */
-  public static @Nullable String decode(byte[] bytes, Problems problems) {
+  public static @Nullable String decode(byte[] bytes, ProblemCollector problems) {
     YamlUnicodeReader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes));
     try (reader) {
       StringWriter text = new StringWriter(bytes.length);
@@ -33,7 +33,7 @@ public final class YamlFile {
     } catch (IOException e) {
       String damaged = new String(bytes, reader.getEncoding());
       problems.error(
-          Place.of(damaged, Math.max(0, damaged.indexOf('\uFFFD'))),
+          FilePosition.of(damaged, Math.max(0, damaged.indexOf('\uFFFD'))),
           "this is not " + reader.getEncoding() + " text; save the file as UTF-8");
       return null;
     }
@@ -42,16 +42,16 @@ public final class YamlFile {
   /**
    * The document's tree.
    *
-   * @throws Problems.Fatal if the text has no tree that is worth checking
+   * @throws ProblemCollector.Fatal if the text has no tree that is worth checking
    */
-  public static Node parse(String source, References references, Problems problems) {
-    String text = Spaces.normalize(source);
+  public static YamlNode parse(String source, EnvReferences references, ProblemCollector problems) {
+    String text = UnicodeSpaces.normalize(source);
     try {
-      Composer documents = new CappedComposer(LeadingColons.hide(text), problems);
-      Node root = null;
+      Composer documents = new CappedComposer(Ipv6FlowScalarFix.hide(text), problems);
+      YamlNode root = null;
       while (documents.hasNext()) {
-        Node document = new Tree(references, problems).of(documents.next());
-        if (document instanceof Node.Empty) {
+        YamlNode document = new YamlTreeBuilder(references, problems).of(documents.next());
+        if (document instanceof YamlNode.Empty) {
           continue;
         }
         if (root != null) {
@@ -61,32 +61,33 @@ public final class YamlFile {
         root = document;
       }
       if (root == null) {
-        throw problems.fatal(Place.START, "the file is empty; a policy starts with 'routes:'");
+        throw problems.fatal(
+            FilePosition.START, "the file is empty; a policy starts with 'routes:'");
       }
       return root;
     } catch (MarkedYamlEngineException e) {
-      throw SyntaxErrors.report(e, text, problems);
+      throw YamlSyntaxErrors.report(e, text, problems);
     } catch (ReaderException e) {
       throw problems.fatal(
-          Place.of(text, text.indexOf(e.getCodePoint())),
+          FilePosition.of(text, text.indexOf(e.getCodePoint())),
           "the character U+%04X cannot be in a policy; remove it, or save the file as UTF-8"
               .formatted(e.getCodePoint()));
     } catch (NumberFormatException e) {
       // The library lets this one escape from an escape that is too large.
       throw problems.fatal(
-          Place.of(text, Math.max(0, text.indexOf("\\U"))), SyntaxErrors.BAD_ESCAPE);
+          FilePosition.of(text, Math.max(0, text.indexOf("\\U"))), YamlSyntaxErrors.BAD_ESCAPE);
     } catch (YamlEngineException e) {
-      throw problems.fatal(Place.START, "not valid YAML: " + e.getMessage());
+      throw problems.fatal(FilePosition.START, "not valid YAML: " + e.getMessage());
     }
   }
 
   /** Stops before the library's recursion or its nodes can exhaust the JVM. */
   private static final class CappedComposer extends Composer {
-    private final Problems problems;
+    private final ProblemCollector problems;
     private int depth;
     private int values;
 
-    CappedComposer(String text, Problems problems) {
+    CappedComposer(String text, ProblemCollector problems) {
       this(
           LoadSettings.builder()
               .setSchema(new FailsafeSchema())
@@ -101,7 +102,7 @@ public final class YamlFile {
           problems);
     }
 
-    private CappedComposer(LoadSettings settings, String text, Problems problems) {
+    private CappedComposer(LoadSettings settings, String text, ProblemCollector problems) {
       super(settings, new ParserImpl(settings, new StreamReader(settings, text)));
       this.problems = problems;
     }
@@ -130,15 +131,17 @@ public final class YamlFile {
     }
 
     private void count() {
-      if (++values > Tree.MAX_VALUES) {
-        throw problems.fatal(Place.of(parser.peekEvent().getStartMark()), Tree.TOO_LARGE);
+      if (++values > YamlTreeBuilder.MAX_VALUES) {
+        throw problems.fatal(
+            FilePosition.of(parser.peekEvent().getStartMark()), YamlTreeBuilder.TOO_LARGE);
       }
     }
 
     private void descend() {
       count();
-      if (++depth > Tree.MAX_DEPTH) {
-        throw problems.fatal(Place.of(parser.peekEvent().getStartMark()), Tree.TOO_DEEP);
+      if (++depth > YamlTreeBuilder.MAX_DEPTH) {
+        throw problems.fatal(
+            FilePosition.of(parser.peekEvent().getStartMark()), YamlTreeBuilder.TOO_DEEP);
       }
     }
   }

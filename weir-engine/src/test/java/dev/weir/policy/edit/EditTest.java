@@ -55,7 +55,7 @@ class EditTest {
         hello: { path: /hello, respond: { text: hi } }
       """;
 
-  private final Masks masks = new Masks();
+  private final SecretMasker masks = new SecretMasker();
   private final String shown = masks.shown(POLICY);
 
   private LoadedPolicy load(String edited) throws PolicyException {
@@ -91,7 +91,7 @@ class EditTest {
         "a: b # api_keys: [s3cret, s3cret]\n# was redis://u:s3cret@db\n# \"password\": \"s3cret\"",
       })
   void aSecretIsMaskedHoweverItIsWrittenAndComesBackExactly(String text) {
-    Masks.Masked masked = masks.mask(text);
+    SecretMasker.Masked masked = masks.mask(text);
     assertThat(masked.text).doesNotContain("s3cret");
     assertThat(masked.reveal(masked.text)).isEqualTo(text);
   }

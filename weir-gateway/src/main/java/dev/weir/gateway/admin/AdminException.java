@@ -11,7 +11,7 @@ public final class AdminException extends Exception {
     this.status = status;
   }
 
-  AdminAnswer answer() {
-    return AdminAnswer.problem(status, String.valueOf(getMessage()));
+  AdminResponse answer() {
+    return AdminResponse.problem(status, String.valueOf(getMessage()));
   }
 }

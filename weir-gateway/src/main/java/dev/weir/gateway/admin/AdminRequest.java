@@ -1,10 +1,10 @@
 package dev.weir.gateway.admin;
 
-import dev.weir.event.Event;
-import dev.weir.event.Events;
-import dev.weir.gateway.stream.RequestHead;
-import dev.weir.json.JsonInput;
-import dev.weir.request.Target;
+import dev.weir.event.EventBus;
+import dev.weir.event.StateChangeEvent;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.json.JsonValueReader;
+import dev.weir.request.RequestTarget;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -15,12 +15,12 @@ public final class AdminRequest {
   private static final Logger LOG = LoggerFactory.getLogger(AdminRequest.class);
 
   private final RequestHead head;
-  private final Target target;
+  private final RequestTarget target;
   private final String name;
   private final byte[] body;
   private final boolean hasToken;
 
-  AdminRequest(RequestHead head, Target target, String name, byte[] body, boolean hasToken) {
+  AdminRequest(RequestHead head, RequestTarget target, String name, byte[] body, boolean hasToken) {
     this.head = head;
     this.target = target;
     this.name = name;
@@ -79,10 +79,10 @@ public final class AdminRequest {
     return body;
   }
 
-  /** The body as {@link JsonInput} reads it, whatever its {@code Content-Type}. */
+  /** The body as {@link JsonValueReader} reads it, whatever its {@code Content-Type}. */
   public @Nullable Object json() throws AdminException {
     try {
-      return JsonInput.parse(body);
+      return JsonValueReader.parse(body);
     } catch (IllegalArgumentException e) {
       throw new AdminException(400, "The body is not JSON: " + e.getMessage() + ".");
     }
@@ -99,9 +99,9 @@ public final class AdminRequest {
   }
 
   /** Logs a change that has been made. No argument may hold a secret or a line break. */
-  public void logChange(Events events, String what, String before, String after) {
+  public void logChange(EventBus events, String what, String before, String after) {
     String change = "%s changed %s from %s to %s".formatted(peer(), what, before, after);
     LOG.info(change);
-    events.report(Event.Kind.ADMIN, "", change, "changed");
+    events.report(StateChangeEvent.Kind.ADMIN, "", change, "changed");
   }
 }

@@ -1,8 +1,8 @@
 package dev.weir.gateway.dashboard;
 
-import dev.weir.gateway.admin.AdminAnswer;
-import dev.weir.gateway.admin.AdminPaths;
-import dev.weir.json.Outline;
+import dev.weir.gateway.admin.AdminResponse;
+import dev.weir.gateway.admin.AdminRouter;
+import dev.weir.json.StructuredOutput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -30,15 +30,15 @@ public final class Dashboard {
           "js", "text/javascript; charset=utf-8",
           "css", "text/css; charset=utf-8",
           "svg", "image/svg+xml");
-  private static final AdminAnswer MISSING =
-      AdminAnswer.problem(404, "The dashboard has no such file.");
+  private static final AdminResponse MISSING =
+      AdminResponse.problem(404, "The dashboard has no such file.");
 
   /** A part of a story. */
   public record Chapter(String title, String text) {}
 
-  private volatile AdminAnswer story = story(List.of(), 0);
+  private volatile AdminResponse story = story(List.of(), 0);
 
-  public Dashboard(AdminPaths paths) {
+  public Dashboard(AdminRouter paths) {
     paths.page("/", request -> file("index.html"));
     paths.page(
         "/dashboard/*",
@@ -54,21 +54,21 @@ public final class Dashboard {
     story = story(chapters, at);
   }
 
-  private static AdminAnswer story(List<Chapter> chapters, int at) {
-    List<Outline> all =
+  private static AdminResponse story(List<Chapter> chapters, int at) {
+    List<StructuredOutput> all =
         chapters.stream()
-            .map(one -> new Outline().with("title", one.title()).with("text", one.text()))
+            .map(one -> new StructuredOutput().with("title", one.title()).with("text", one.text()))
             .toList();
-    return AdminAnswer.json(new Outline().with("chapters", all).with("at", at));
+    return AdminResponse.json(new StructuredOutput().with("chapters", all).with("at", at));
   }
 
-  private static AdminAnswer file(String resource) {
+  private static AdminResponse file(String resource) {
     String type = TYPES.get(resource.substring(resource.lastIndexOf('.') + 1));
     try (InputStream in = Dashboard.class.getResourceAsStream(resource)) {
       if (in == null || type == null) {
         return MISSING;
       }
-      return AdminAnswer.of(200, type, in.readAllBytes())
+      return AdminResponse.of(200, type, in.readAllBytes())
           .with("Content-Security-Policy", CONTENT_POLICY)
           .with("X-Frame-Options", "DENY")
           .with("Cross-Origin-Resource-Policy", "same-origin")

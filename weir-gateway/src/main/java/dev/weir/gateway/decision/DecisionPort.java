@@ -2,13 +2,13 @@ package dev.weir.gateway.decision;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.gateway.listen.Entrance;
+import dev.weir.gateway.listen.CompiledListener;
 import dev.weir.gateway.listen.Listeners;
-import dev.weir.gateway.loop.Loops;
-import dev.weir.gateway.proxy.Site;
+import dev.weir.gateway.proxy.CompiledConfig;
+import dev.weir.gateway.transport.WorkerLoopGroup;
 import dev.weir.policy.Policy;
-import dev.weir.policy.Serving;
-import dev.weir.policy.Serving.Endpoint;
+import dev.weir.policy.ServerSettings;
+import dev.weir.policy.ServerSettings.Endpoint;
 import dev.weir.share.SharedStore;
 import dev.weir.time.Clock;
 import java.io.IOException;
@@ -23,15 +23,18 @@ import org.slf4j.LoggerFactory;
 public final class DecisionPort {
   private static final Logger LOG = LoggerFactory.getLogger(DecisionPort.class);
 
-  private final Loops loops;
+  private final WorkerLoopGroup loops;
   private final Clock clock;
   private final Supplier<@Nullable SharedStore> store;
   private final Listeners listeners;
-  private volatile @Nullable Needs needs;
+  private volatile @Nullable RequiredAttributes needs;
   private boolean warm;
 
   public DecisionPort(
-      Loops loops, Supplier<Site> site, Supplier<@Nullable SharedStore> store, Clock clock) {
+      WorkerLoopGroup loops,
+      Supplier<CompiledConfig> site,
+      Supplier<@Nullable SharedStore> store,
+      Clock clock) {
     this.store = store;
     this.loops = loops;
     this.clock = clock;
@@ -41,10 +44,10 @@ public final class DecisionPort {
 
   /** Listens where this policy says, too. The first time, it warms up before that. */
   public synchronized void add(Policy policy) throws IOException {
-    List<Entrance> wanted = entrances(policy);
+    List<CompiledListener> wanted = entrances(policy);
     if (!wanted.isEmpty() && !warm) {
-      Rehearsal.run(loops, store.get(), clock);
-      needs = new Needs(policy, LOG::warn);
+      DecisionWarmUp.run(loops, store.get(), clock);
+      needs = new RequiredAttributes(policy, LOG::warn);
       warm = true;
     }
     listeners.add(wanted);
@@ -52,16 +55,19 @@ public final class DecisionPort {
 
   /** Takes this policy as the one that serves. */
   public synchronized void keepOnly(Policy policy) {
-    List<Entrance> wanted = entrances(policy);
+    List<CompiledListener> wanted = entrances(policy);
     if (!wanted.isEmpty()) {
-      needs = new Needs(policy, LOG::warn);
+      needs = new RequiredAttributes(policy, LOG::warn);
     }
     listeners.keepOnly(wanted);
   }
 
   /** With the port that was really given. */
   public @Nullable Endpoint address() {
-    return listeners.inUse().stream().map(Serving.Listener::address).findFirst().orElse(null);
+    return listeners.inUse().stream()
+        .map(ServerSettings.Listener::address)
+        .findFirst()
+        .orElse(null);
   }
 
   /** Stops listening. Connections close as their calls end. */
@@ -74,8 +80,8 @@ public final class DecisionPort {
     return listeners.awaitNoConnections(patience);
   }
 
-  private static List<Entrance> entrances(Policy policy) {
+  private static List<CompiledListener> entrances(Policy policy) {
     Endpoint address = policy.serving().decisionService();
-    return address == null ? List.of() : List.of(Entrance.plain(address));
+    return address == null ? List.of() : List.of(CompiledListener.plain(address));
   }
 }

@@ -2,9 +2,12 @@ package dev.weir.gateway.http1;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.gateway.loop.Deadline;
-import dev.weir.gateway.loop.Loop;
-import dev.weir.gateway.stream.Stream;
+import dev.weir.gateway.budget.ChannelMemory;
+import dev.weir.gateway.budget.ResourceHolder;
+import dev.weir.gateway.http.HttpStream;
+import dev.weir.gateway.logging.UnexpectedErrorLog;
+import dev.weir.gateway.transport.Deadline;
+import dev.weir.gateway.transport.WorkerLoop;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -14,30 +17,32 @@ import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What the two ends of HTTP/1 share: decoding on demand, back-pressure and framing. */
-abstract class Http1Connection extends ChannelInboundHandlerAdapter implements Stream {
-  private static final Logger LOG = LoggerFactory.getLogger(Http1Connection.class);
-
-  final Loop loop;
+abstract class Http1Connection extends ChannelInboundHandlerAdapter
+    implements HttpStream, ResourceHolder {
+  final WorkerLoop loop;
   final Http1Reader reader;
   final Deadline deadline;
   private @Nullable ChannelHandlerContext context;
   private @Nullable Http1Writer writer;
+  private int fixedBytes;
   private boolean pumping;
   private boolean socketPaused;
   private boolean failed;
   private boolean closed;
 
-  Http1Connection(Loop loop, Http1Reader.Decoder decoder) {
+  Http1Connection(WorkerLoop loop, Http1Reader.Decoder decoder) {
     this.loop = loop;
     this.reader = new Http1Reader(decoder);
     this.deadline = loop.deadline(this::onDeadline);
   }
+
+  /** Bytes have arrived; says whether they are wanted, now or later. */
+  abstract boolean onBytes();
 
   /** Whether the next head or piece of a body can be taken now. */
   abstract boolean wantsInput();
@@ -52,7 +57,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter implements S
 
   abstract void onDeadline();
 
-  abstract Stream.@Nullable Listener listener();
+  abstract HttpStream.@Nullable Listener listener();
 
   final ChannelHandlerContext context() {
     return requireNonNull(context);
@@ -73,7 +78,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter implements S
       while (wantsInput() && (message = reader.next(context())) != null) {
         onMessage(message);
       }
-    } catch (Exception e) {
+    } catch (Throwable e) {
       exceptionCaught(context(), e);
     } finally {
       pumping = false;
@@ -111,7 +116,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter implements S
   }
 
   private void lull() {
-    Stream.Listener listener = listener();
+    HttpStream.Listener listener = listener();
     if (listener != null) {
       listener.onLull();
     }
@@ -120,6 +125,11 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter implements S
   /** Whether the connection has met an error, so that its end is no proper end of a body. */
   final boolean failed() {
     return failed;
+  }
+
+  /** Whether this end was the one to close. It is sure only while the close is being reported. */
+  public final boolean wasClosedByWeir() {
+    return closed;
   }
 
   public final boolean isOpen() {
@@ -137,13 +147,21 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter implements S
   public void handlerAdded(ChannelHandlerContext context) {
     this.context = context;
     this.writer = new Http1Writer(loop, context);
+    fixedBytes = ChannelMemory.fixedBytes(context.pipeline().get(SslHandler.class) != null);
+    loop.budget().track(context.channel(), this);
   }
 
   @Override
-  public void channelRead(ChannelHandlerContext context, Object bytes) {
+  public final void channelRead(ChannelHandlerContext context, Object message) {
+    ByteBuf bytes = (ByteBuf) message;
     loop.nanos();
-    reader.add((ByteBuf) bytes);
-    pump();
+    loop.budget().beforeRead(bytes.readableBytes());
+    if (!closed && onBytes()) {
+      reader.add(bytes);
+      pump();
+    } else {
+      bytes.release();
+    }
   }
 
   @Override
@@ -155,13 +173,14 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter implements S
   public final void channelWritabilityChanged(ChannelHandlerContext context) {
     if (isWritable()) {
       // Netty reports this from inside a flush, whose caller is not ready to be called back.
-      loop.execute(this::onWritable);
+      loop.execute(
+          () -> UnexpectedErrorLog.run(this::onWritable, e -> exceptionCaught(context, e)));
     }
   }
 
   private void onWritable() {
     loop.nanos();
-    Stream.Listener listener = listener();
+    HttpStream.Listener listener = listener();
     if (listener != null && isWritable()) {
       listener.onWritable();
     }
@@ -173,9 +192,22 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter implements S
     failed = true;
     // Netty ends a connection itself once its input has failed.
     if (!(cause instanceof IOException)) {
-      LOG.error("Closing a connection after an unexpected error", cause);
+      HttpStream.Listener listener = listener();
+      if (listener == null) {
+        loop.failures().report("A connection", cause);
+      } else {
+        listener.onError(cause);
+      }
       close();
     }
+  }
+
+  @Override
+  public long bufferedBytes() {
+    return fixedBytes
+        + reader.heldBytes()
+        + writer().heldBytes()
+        + ChannelMemory.unsentBytes(context().channel());
   }
 
   @Override

@@ -1,7 +1,8 @@
 package dev.weir.gateway.http1;
 
-import dev.weir.gateway.stream.Fields;
-import dev.weir.gateway.stream.RequestHead;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.transport.ReadBufferSizer;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
@@ -12,6 +13,7 @@ import io.netty.util.ReferenceCountUtil;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class Http1Reader {
   private static final int MAX_BACKLOG_BYTES = 64 * 1024;
   private static final int MAX_BACKLOG_BUFFERS = 16;
+
+  private static final int SHORTEST_FIELD_BYTES = 4;
 
   /** The one call of Netty's decoders, which they keep protected. */
   interface Decoder {
@@ -34,16 +38,23 @@ final class Http1Reader {
   private int taken;
   private boolean inputKept;
   private long backlogBytes;
+
+  /** What the decoder has taken and given nothing for yet: the start of a head, or of trailers. */
+  private int undecodedBytes;
+
+  /** The decoder keeps room for its longest line for good, which is at most this long. */
+  private int largestHeadBytes;
+
   private @Nullable ByteBuf input;
 
   Http1Reader(Decoder decoder) {
     this.decoder = decoder;
   }
 
-  static HttpDecoderConfig config(int maxHeaderBytes) {
+  static HttpDecoderConfig config(int maxHeaderBytes, Supplier<HeaderList> headers) {
     return new HttpDecoderConfig()
         .setMaxInitialLineLength(RequestHead.MAX_TARGET_BYTES)
-        .setHeadersFactory(Fields.FACTORY)
+        .setHeadersFactory(new HeaderList.Factory(headers))
         .setMaxHeaderSize(maxHeaderBytes)
         .setMaxChunkSize(Integer.MAX_VALUE);
   }
@@ -61,14 +72,14 @@ final class Http1Reader {
   /** The next head or piece of a body, or null until more arrives. */
   @Nullable HttpObject next(ChannelHandlerContext context) throws Exception {
     while (taken == decoded.size()) {
-      decoded.clear();
-      taken = 0;
+      forgetTaken();
       ByteBuf bytes = input;
       if (bytes == null) {
         return null;
       }
       int before = bytes.readableBytes();
       decoder.decode(context, bytes, decoded);
+      countDecoded(before - bytes.readableBytes());
       if (!bytes.isReadable()) {
         bytes.release();
         input = backlog.isEmpty() ? null : takeBacklog();
@@ -81,6 +92,30 @@ final class Http1Reader {
       }
     }
     return (HttpObject) decoded.get(taken++);
+  }
+
+  private void countDecoded(int taken) {
+    undecodedBytes += taken;
+    if (!decoded.isEmpty()) {
+      int content =
+          decoded.get(0) instanceof DefaultHttpContent part ? part.content().readableBytes() : 0;
+      largestHeadBytes = Math.max(largestHeadBytes, undecodedBytes - content);
+      undecodedBytes = 0;
+    }
+  }
+
+  /** The memory that it and its decoder hold. */
+  long heldBytes() {
+    int fields = Math.min(HeaderList.MAX_COUNT, undecodedBytes / SHORTEST_FIELD_BYTES);
+    long bytes =
+        largestHeadBytes + 2L * undecodedBytes + (long) fields * HeaderList.FIELD_OVERHEAD_BYTES;
+    if (input != null) {
+      bytes += input.capacity();
+      for (ByteBuf waiting : backlog) {
+        bytes += waiting.capacity();
+      }
+    }
+    return bytes;
   }
 
   /** Drops the empty end that the decoder gives together with a head that has no body. */
@@ -98,6 +133,7 @@ final class Http1Reader {
 
   /** Prepares what is left to wait for a later step. */
   void keep() {
+    forgetTaken();
     if (input != null && !inputKept) {
       inputKept = true;
       input = keepable(input);
@@ -119,16 +155,30 @@ final class Http1Reader {
   }
 
   boolean isFull() {
-    return backlogBytes >= MAX_BACKLOG_BYTES || backlog.size() >= MAX_BACKLOG_BUFFERS;
+    return backlogBytes >= MAX_BACKLOG_BYTES
+        || backlog.size() >= MAX_BACKLOG_BUFFERS
+        || (backlogBytes > Http1Writer.COPY_BYTES && ReadBufferSizer.isMemoryTight());
   }
 
+  /** Lets go of everything, the decoder's half-read message included. Nothing is decoded after. */
   void discard() {
+    decoder = (context, bytes, out) -> bytes.skipBytes(bytes.readableBytes());
+    undecodedBytes = 0;
+    largestHeadBytes = 0;
     while (taken < decoded.size()) {
       ReferenceCountUtil.release(decoded.get(taken++));
     }
+    forgetTaken();
     while (input != null) {
       input.release();
       input = backlog.isEmpty() ? null : takeBacklog();
+    }
+  }
+
+  private void forgetTaken() {
+    if (taken == decoded.size()) {
+      decoded.clear();
+      taken = 0;
     }
   }
 

@@ -1,8 +1,8 @@
 package dev.weir.gateway.http1;
 
-import dev.weir.gateway.loop.Bytes;
-import dev.weir.gateway.loop.Loop;
-import dev.weir.gateway.stream.HeadWriter;
+import dev.weir.gateway.http.HeaderWriter;
+import dev.weir.gateway.transport.ByteBuilder;
+import dev.weir.gateway.transport.WorkerLoop;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -10,7 +10,7 @@ import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
 
 /** Frames outgoing messages. A head and a small body leave as one buffer, so as one write. */
-final class Http1Writer implements HeadWriter {
+final class Http1Writer implements HeaderWriter {
   /** Data up to this size is cheaper to copy than to queue as a buffer of its own. */
   static final int COPY_BYTES = 2048;
 
@@ -27,23 +27,23 @@ final class Http1Writer implements HeadWriter {
     CHUNKED
   }
 
-  private final Loop loop;
+  private final WorkerLoop loop;
   private final ChannelHandlerContext context;
-  private Bytes text;
+  private ByteBuilder text;
   private Framing framing = Framing.DROPPED;
   private int room;
   private @Nullable ByteBuf pending;
   private @Nullable ByteBuf own;
   private boolean unflushed;
 
-  Http1Writer(Loop loop, ChannelHandlerContext context) {
+  Http1Writer(WorkerLoop loop, ChannelHandlerContext context) {
     this.loop = loop;
     this.context = context;
     this.text = loop.headScratch();
   }
 
   /** Starts a head; its first line, without the line's end, goes to the result. */
-  Bytes firstLine() {
+  ByteBuilder firstLine() {
     text = loop.headScratch();
     return text;
   }
@@ -102,6 +102,7 @@ final class Http1Writer implements HeadWriter {
   /** A whole body of Weir's own, whose length was declared. */
   void data(AsciiString body) {
     if (framing != Framing.DROPPED) {
+      loop.budget().add(body.length());
       space(body.length()).writeBytes(body.array(), body.arrayOffset(), body.length());
     }
   }
@@ -161,6 +162,11 @@ final class Http1Writer implements HeadWriter {
   private void write(ByteBuf bytes) {
     unflushed = true;
     context.write(bytes, context.voidPromise());
+  }
+
+  /** The buffers that it has not handed to the channel. */
+  long heldBytes() {
+    return (own == null ? 0L : OWN_BYTES) + (pending == null ? 0 : pending.capacity());
   }
 
   void discard() {

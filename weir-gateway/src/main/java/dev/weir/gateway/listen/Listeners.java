@@ -2,13 +2,13 @@ package dev.weir.gateway.listen;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.gateway.http1.Http1Server;
-import dev.weir.gateway.loop.Loop;
-import dev.weir.gateway.loop.Loops;
-import dev.weir.gateway.stream.Peer;
-import dev.weir.gateway.stream.Port;
-import dev.weir.policy.Serving;
-import dev.weir.policy.Serving.Endpoint;
+import dev.weir.gateway.http.ListenerContext;
+import dev.weir.gateway.http.RemotePeer;
+import dev.weir.gateway.http1.Http1ClientConnection;
+import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.policy.ServerSettings;
+import dev.weir.policy.ServerSettings.Endpoint;
 import io.netty.channel.Channel;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The ports of one service. They change with the policy, and no request in progress is dropped. */
 public final class Listeners {
-  private final Loops loops;
-  private final Port port;
+  private final WorkerLoopGroup loops;
+  private final ListenerContext port;
   private final AtomicInteger open = new AtomicInteger();
   private final boolean http1Only;
   private final Map<Key, Bound> bound = new LinkedHashMap<>();
@@ -42,22 +42,23 @@ public final class Listeners {
   private static final class Bound {
     final Set<Channel> connections = ConcurrentHashMap.newKeySet();
     volatile boolean draining;
-    volatile Entrance entrance;
+    volatile CompiledListener entrance;
     @Nullable Channel socket;
 
-    Bound(Entrance entrance) {
+    Bound(CompiledListener entrance) {
       this.entrance = entrance;
     }
 
     void drain() {
       draining = true;
       requireNonNull(socket).close().awaitUninterruptibly();
-      connections.forEach(channel -> channel.pipeline().fireUserEventTriggered(Port.Event.DRAIN));
+      connections.forEach(
+          channel -> channel.pipeline().fireUserEventTriggered(ListenerContext.Event.DRAIN));
     }
   }
 
   /** With {@code http1Only}, a connection is HTTP/1 from its start, whatever its entrance. */
-  public Listeners(Loops loops, Port port, boolean http1Only) {
+  public Listeners(WorkerLoopGroup loops, ListenerContext port, boolean http1Only) {
     this.loops = loops;
     this.port = port;
     this.http1Only = http1Only;
@@ -67,9 +68,9 @@ public final class Listeners {
    * Listens on these addresses too. One that is no longer wanted goes first only if it holds the
    * port of a new one. Those that are bound already stay as they are until {@link #keepOnly}.
    */
-  public synchronized void add(List<Entrance> entrances) throws IOException {
-    Map<Key, Entrance> wanted = keyed(entrances);
-    for (Map.Entry<Key, Entrance> entry : wanted.entrySet()) {
+  public synchronized void add(List<CompiledListener> entrances) throws IOException {
+    Map<Key, CompiledListener> wanted = keyed(entrances);
+    for (Map.Entry<Key, CompiledListener> entry : wanted.entrySet()) {
       Endpoint endpoint = entry.getKey().address();
       if (!bound.containsKey(entry.getKey())) {
         if (endpoint.port() != 0) {
@@ -89,16 +90,16 @@ public final class Listeners {
    * Gives new connections these settings, and stops listening on every other address, whose
    * connections close when their requests end.
    */
-  public synchronized void keepOnly(List<Entrance> entrances) {
-    Map<Key, Entrance> wanted = keyed(entrances);
+  public synchronized void keepOnly(List<CompiledListener> entrances) {
+    Map<Key, CompiledListener> wanted = keyed(entrances);
     drop(old -> !wanted.containsKey(old));
     bound.forEach((key, listener) -> listener.entrance = requireNonNull(wanted.get(key)));
   }
 
-  private static Map<Key, Entrance> keyed(List<Entrance> entrances) {
-    Map<Key, Entrance> keyed = new LinkedHashMap<>();
+  private static Map<Key, CompiledListener> keyed(List<CompiledListener> entrances) {
+    Map<Key, CompiledListener> keyed = new LinkedHashMap<>();
     Map<Endpoint, Integer> counts = new HashMap<>();
-    for (Entrance entrance : entrances) {
+    for (CompiledListener entrance : entrances) {
       Endpoint address = entrance.settings.address();
       keyed.put(new Key(address, counts.merge(address, 1, Integer::sum)), entrance);
     }
@@ -114,13 +115,13 @@ public final class Listeners {
   }
 
   /** The listeners in use, with the ports that were really given. */
-  public synchronized List<Serving.Listener> inUse() {
-    List<Serving.Listener> listeners = new ArrayList<>();
+  public synchronized List<ServerSettings.Listener> inUse() {
+    List<ServerSettings.Listener> listeners = new ArrayList<>();
     for (Bound got : bound.values()) {
-      Serving.Listener asked = got.entrance.settings;
+      ServerSettings.Listener asked = got.entrance.settings;
       InetSocketAddress local = (InetSocketAddress) requireNonNull(got.socket).localAddress();
       Endpoint address = new Endpoint(asked.address().host(), local.getPort());
-      listeners.add(new Serving.Listener(address, asked.tls(), asked.proxyProtocol()));
+      listeners.add(new ServerSettings.Listener(address, asked.tls(), asked.proxyProtocol()));
     }
     return listeners;
   }
@@ -134,7 +135,7 @@ public final class Listeners {
     return open.get() == 0;
   }
 
-  private Bound bind(Entrance entrance) throws IOException {
+  private Bound bind(CompiledListener entrance) throws IOException {
     Bound listener = new Bound(entrance);
     Endpoint endpoint = entrance.settings.address();
     InetSocketAddress address =
@@ -143,12 +144,12 @@ public final class Listeners {
     return listener;
   }
 
-  private void accept(Bound listener, Loop loop, Channel channel) {
+  private void accept(Bound listener, WorkerLoop loop, Channel channel) {
     if (!(channel.remoteAddress() instanceof InetSocketAddress remote)) {
       channel.close();
       return;
     }
-    int count = open.incrementAndGet();
+    open.incrementAndGet();
     listener.connections.add(channel);
     channel
         .closeFuture()
@@ -157,24 +158,27 @@ public final class Listeners {
               listener.connections.remove(channel);
               open.decrementAndGet();
             });
-    Entrance entrance = listener.entrance;
-    Peer peer = Peer.of(remote, false);
-    boolean tooMany = count > port.serving().maxConnections();
+    CompiledListener entrance = listener.entrance;
+    RemotePeer peer = RemotePeer.of(remote, false);
     if (!entrance.admits(peer.address())) {
       channel.close();
       return;
     }
     if (http1Only) {
-      Http1Server connection = new Http1Server(loop, port, peer);
+      Http1ClientConnection connection = new Http1ClientConnection(loop, port, peer);
       channel.pipeline().addLast(connection);
-      if (tooMany) {
-        connection.turnAway();
+      if (!loop.budget().admitConnection(channel, peer.address())) {
+        if (loop.budget().canLinger()) {
+          connection.turnAway();
+        } else {
+          channel.close();
+        }
       }
     } else {
-      new Arrival(channel, loop, port, entrance, peer, tooMany).install();
+      new ProtocolDetector(channel, loop, port, entrance, peer).install();
     }
     if (listener.draining) {
-      channel.pipeline().fireUserEventTriggered(Port.Event.DRAIN);
+      channel.pipeline().fireUserEventTriggered(ListenerContext.Event.DRAIN);
     }
   }
 

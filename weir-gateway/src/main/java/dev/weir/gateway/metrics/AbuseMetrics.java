@@ -1,11 +1,11 @@
 package dev.weir.gateway.metrics;
 
-import static dev.weir.gateway.metrics.Samples.count;
-import static dev.weir.gateway.metrics.Samples.counter;
-import static dev.weir.gateway.metrics.Samples.gauge;
-import static dev.weir.gateway.metrics.Samples.level;
+import static dev.weir.gateway.metrics.PrometheusSamples.count;
+import static dev.weir.gateway.metrics.PrometheusSamples.counter;
+import static dev.weir.gateway.metrics.PrometheusSamples.gauge;
+import static dev.weir.gateway.metrics.PrometheusSamples.level;
 
-import dev.weir.abuse.Flags;
+import dev.weir.abuse.AbuseFlags;
 import dev.weir.engine.Engine;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.util.List;
@@ -15,7 +15,7 @@ public final class AbuseMetrics {
   private AbuseMetrics() {}
 
   public static List<MetricSnapshot> of(Engine engine) {
-    Flags flags = engine.flags();
+    AbuseFlags flags = engine.flags();
     if (!flags.isOn()) {
       return List.of();
     }

@@ -7,7 +7,7 @@ public enum FallbackKind {
   QUEUE,
   RESPOND;
 
-  private final String label = Samples.label(this);
+  private final String label = PrometheusSamples.label(this);
 
   public String label() {
     return label;

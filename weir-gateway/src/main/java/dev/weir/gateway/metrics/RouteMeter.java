@@ -1,6 +1,6 @@
 package dev.weir.gateway.metrics;
 
-import dev.weir.gateway.loop.Loop;
+import dev.weir.gateway.transport.WorkerLoop;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -13,33 +13,33 @@ import java.util.function.ObjLongConsumer;
 /** One route's requests by status and ending, and how long they took. */
 public final class RouteMeter {
   private static final int STATUSES = 1000;
-  private static final Ending[] ENDINGS = Ending.values();
+  private static final RequestOutcome[] ENDINGS = RequestOutcome.values();
 
   /** For each loop, pairs of a kind and its count: a route meets few of the possible kinds. */
   private final long[][] rows;
 
-  private final Histogram duration;
+  private final LatencyHistogram duration;
   private final AtomicLongArray fallbacks = new AtomicLongArray(FallbackKind.values().length);
 
   RouteMeter(int loops) {
-    rows = Rows.of(loops);
-    duration = Histogram.ofLatencies(loops);
+    rows = PerLoopCounters.of(loops);
+    duration = LatencyHistogram.ofLatencies(loops);
   }
 
-  public void record(Loop loop, int status, Ending ending, long nanos) {
+  public void record(WorkerLoop loop, int status, RequestOutcome ending, long nanos) {
     duration.record(loop, nanos);
     long kind = (long) ending.ordinal() * STATUSES + status;
     long[] row = rows[loop.index()];
     for (int i = 0; i < row.length; i += 2) {
       if (row[i] == kind) {
-        Rows.add(row, i + 1, 1);
+        PerLoopCounters.add(row, i + 1, 1);
         return;
       }
     }
     long[] longer = Arrays.copyOf(row, row.length + 2);
     longer[row.length] = kind;
     longer[row.length + 1] = 1;
-    Rows.publish(rows, loop.index(), longer);
+    PerLoopCounters.publish(rows, loop.index(), longer);
   }
 
   public void fellBack(FallbackKind kind) {
@@ -52,25 +52,25 @@ public final class RouteMeter {
   }
 
   /** An ending may be told several times, with counts that add up. A 5xx let through has failed. */
-  public void forEachEnding(ObjLongConsumer<Ending> action) {
+  public void forEachEnding(ObjLongConsumer<RequestOutcome> action) {
     forEachKind(
         (kind, count) -> {
-          Ending ending = ENDINGS[(int) (kind / STATUSES)];
-          boolean failed = ending == Ending.ALLOWED && kind % STATUSES >= 500;
-          action.accept(failed ? Ending.FAILED : ending, count);
+          RequestOutcome ending = ENDINGS[(int) (kind / STATUSES)];
+          boolean failed = ending == RequestOutcome.ALLOWED && kind % STATUSES >= 500;
+          action.accept(failed ? RequestOutcome.FAILED : ending, count);
         });
   }
 
-  /** For {@link Histogram#latencyAt}. */
+  /** For {@link LatencyHistogram#latencyAt}. */
   public long[] durations() {
     return duration.counts();
   }
 
   private void forEachKind(ObjLongConsumer<Long> action) {
     for (int loop = 0; loop < rows.length; loop++) {
-      long[] row = Rows.row(rows, loop);
+      long[] row = PerLoopCounters.row(rows, loop);
       for (int i = 0; i < row.length; i += 2) {
-        action.accept(row[i], Rows.cell(row, i + 1));
+        action.accept(row[i], PerLoopCounters.cell(row, i + 1));
       }
     }
   }
@@ -79,7 +79,7 @@ public final class RouteMeter {
     for (FallbackKind kind : FallbackKind.values()) {
       long count = fallbacks.get(kind.ordinal());
       if (count > 0) {
-        metric.dataPoint(Samples.count(count, "route", route, "kind", kind.label()));
+        metric.dataPoint(PrometheusSamples.count(count, "route", route, "kind", kind.label()));
       }
     }
   }
@@ -90,14 +90,14 @@ public final class RouteMeter {
     counts.forEach(
         (kind, count) ->
             requests.dataPoint(
-                Samples.count(
+                PrometheusSamples.count(
                     count,
                     "route",
                     route,
                     "status",
                     Long.toString(kind % STATUSES),
                     "outcome",
-                    Samples.label(ENDINGS[(int) (kind / STATUSES)]))));
+                    PrometheusSamples.label(ENDINGS[(int) (kind / STATUSES)]))));
     duration.addTo(durations, Labels.of("route", route));
   }
 }

@@ -13,14 +13,18 @@ public final class StoreMetrics {
     return store == null
         ? List.of()
         : List.of(
-            Samples.gauge("weir_store_up", "1 while the shared store answers.")
-                .dataPoint(Samples.level(store.isUp() ? 1 : 0))
+            PrometheusSamples.gauge("weir_store_up", "1 while the shared store answers.")
+                .dataPoint(PrometheusSamples.level(store.isUp() ? 1 : 0))
                 .build(),
-            Samples.gauge("weir_store_nodes", "Gateways last known to share the store.")
-                .dataPoint(Samples.level(store.nodes()))
+            PrometheusSamples.gauge("weir_store_nodes", "Gateways last known to share the store.")
+                .dataPoint(PrometheusSamples.level(store.nodes()))
                 .build(),
-            Samples.counter("weir_store_calls", "Calls made to the shared store.")
-                .dataPoint(Samples.count(store.calls()))
+            PrometheusSamples.counter(
+                    "weir_store_failures", "Requests that the store could not decide.")
+                .dataPoint(PrometheusSamples.count(store.failures()))
+                .build(),
+            PrometheusSamples.counter("weir_store_calls", "Calls made to the shared store.")
+                .dataPoint(PrometheusSamples.count(store.calls()))
                 .build());
   }
 }

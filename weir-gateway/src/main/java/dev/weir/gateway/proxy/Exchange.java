@@ -2,331 +2,429 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.Admission;
-import dev.weir.engine.RoutePlan;
+import dev.weir.engine.AttemptResult;
+import dev.weir.engine.CompiledRoute;
 import dev.weir.engine.Ticket;
-import dev.weir.gateway.answer.ReplyPlan;
-import dev.weir.gateway.loop.Loop;
-import dev.weir.gateway.metrics.Ending;
+import dev.weir.engine.UpstreamAdmission;
+import dev.weir.gateway.http.ClientStream;
+import dev.weir.gateway.http.LocalResponse;
+import dev.weir.gateway.http.ProblemResponse;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.http.ResponseHead;
+import dev.weir.gateway.http.ResponseSink;
+import dev.weir.gateway.logging.UnexpectedErrorLog;
 import dev.weir.gateway.metrics.FallbackKind;
-import dev.weir.gateway.stream.Answer;
-import dev.weir.gateway.stream.CallerStream;
-import dev.weir.gateway.stream.Problem;
-import dev.weir.gateway.stream.RequestHead;
-import dev.weir.gateway.stream.ResponseHead;
-import dev.weir.gateway.telemetry.Served;
-import dev.weir.gateway.telemetry.Trace;
-import dev.weir.gateway.upstream.Lease;
-import io.netty.buffer.ByteBuf;
+import dev.weir.gateway.metrics.RequestOutcome;
+import dev.weir.gateway.pipeline.BoundFilter;
+import dev.weir.gateway.pipeline.FilterChain;
+import dev.weir.gateway.pipeline.FilterException;
+import dev.weir.gateway.response.CompiledResponse;
+import dev.weir.gateway.telemetry.CompletedRequest;
+import dev.weir.gateway.telemetry.SampledTrace;
+import dev.weir.gateway.transport.WorkerLoop;
 import io.netty.handler.codec.http.HttpHeaders;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request, from its head to the end of its answer, on one loop. It asks the ticket what to do,
- * makes attempts at the upstream, turns to the fallbacks if those fail, and ends in {@link #settle}
- * exactly once.
+ * One request, from its headers to the end of its response, on one loop. Its phases are:
+ *
+ * <ol>
+ *   <li>{@link #begin}: checks that need nothing but the headers.
+ *   <li>{@link #advance}: the ticket identifies the client, pauses for the {@code onRequest}
+ *       filters, and asks the limits, the breaker and the upstream's queue.
+ *   <li>{@link #forward}: the {@code onUpstreamRequest} filters.
+ *   <li>{@link #serve}: attempts at the upstream, or the route's own response.
+ *   <li>{@link #fallBack}, if those fail: the {@code onFailure} filters, and then {@link #giveUp}.
+ *   <li>{@link #relay} or {@link #respond}: the response, through the {@code onResponse} filters.
+ *   <li>{@link #settle}, exactly once: refunds, metrics, logs and the {@code onComplete} filters.
+ * </ol>
  */
-final class Exchange implements CallerStream.Listener, Runnable {
-  /** What nginx logs for a caller that left before any answer. */
+final class Exchange implements Runnable {
+  /** An exchange with its ticket and its attempt. */
+  private static final int OWN_BYTES = 2048;
+
+  /** What nginx logs for a client that left before any response. */
   private static final int HUNG_UP = 499;
 
   final RequestHead request;
-  final CallerStream caller;
-  final Loop loop;
+  final ClientStream client;
+  final WorkerLoop loop;
   final Ticket ticket;
-  final Site site;
-  final RouteSite route;
+  final CompiledConfig config;
+  final RouteConfig route;
+  final ExchangeMode mode;
   final RequestBody body;
-  final @Nullable Trace trace;
-  private final Role role;
+  final UpstreamCall upstream = new UpstreamCall(this);
+  final @Nullable SampledTrace trace;
+
+  /** The client's stream, behind the route's {@code onResponse} filters if it has any. */
+  final ResponseSink response;
+
+  private final @Nullable FilterRunner filters;
+  private final @Nullable FilteredResponse filtered;
   private final long startedAt;
   private @Nullable CharSequence id;
 
-  /** Where the answer is coming from, and where the request's body goes. */
-  private @Nullable Counterpart counterpart;
+  /** Where the response is coming from, and where the request's body goes. */
+  private @Nullable ResponseSource source;
 
-  /** How the route's own upstream failed, which is the answer if no fallback gives another. */
-  private @Nullable Attempt failure;
+  private @Nullable FallbackKind fallbackKind;
 
-  /** The slot at the upstream that is being tried, which its retries share. */
-  private @Nullable Slot slot;
-
-  private int nextFallback;
-  private @Nullable FallbackKind answeredBy;
-  private boolean reachedUpstream;
-
-  /** The status that the caller has been sent, or 0. */
+  /** The status of the response that has been started, or 0. */
   private int status;
 
   private boolean settled;
 
-  Exchange(Site site, RequestHead request, CallerStream caller, Role role) {
-    this.role = role;
-    this.site = site;
+  /** Once set, the client's stream may be carrying its next request. */
+  private boolean responseEnded;
+
+  Exchange(CompiledConfig config, RequestHead request, ClientStream client, ExchangeMode mode) {
+    this.mode = mode;
+    this.config = config;
     this.request = request;
-    this.caller = caller;
-    this.loop = caller.loop();
+    this.client = client;
+    this.loop = client.loop();
     this.startedAt = loop.now();
-    this.ticket = role.open(site, request, loop, this);
-    this.route = site.route(ticket);
-    this.trace = role.trace(site, request, startedAt);
+    this.ticket = mode.open(config, request, loop, this);
+    this.route = config.route(ticket);
+    this.trace = mode.trace(config, request, startedAt);
     this.body =
         request.hasBody()
             ? new RequestBody(
-                site.bodyRoom, route.maxBufferBytes, isRepeatable() || request.isGrpc())
+                loop.budget(),
+                route.maxBufferBytes,
+                upstream.isRepeatable() || request.isGrpc() || route.usesHttp2)
             : RequestBody.NONE;
+    FilterChain chain = route.filters;
+    this.filters = chain == null ? null : new FilterRunner(this, chain);
+    this.filtered =
+        chain == null || chain.onResponse().length == 0
+            ? null
+            : new FilteredResponse(this, requireNonNull(filters));
+    this.response = filtered == null ? client : filtered;
   }
 
   void start() {
-    caller.listen(this);
-    if (!role.sendsBody()) {
-      advance(startedAt);
-      return;
+    client.listen(new ClientListener(this));
+    try {
+      begin();
+    } catch (Throwable cause) {
+      onError(cause);
     }
-    if (Prefetch.suits(request, route)) {
-      ticket.pauseForBody();
-    }
-    if (isTooLarge(request.contentLength())) {
-      answer(Problem.BODY_TOO_LARGE, Ending.INVALID);
-    } else if (route.keyReading != null && !ticket.preflight()) {
-      route.keyReading.start(this);
-    } else {
+  }
+
+  private void begin() {
+    if (!loop.budget().admitRequest(ticket.caller(), OWN_BYTES + request.heapBytes())) {
+      respond(ProblemResponse.OVERLOADED, RequestOutcome.OVERLOADED);
+    } else if (isTooLarge(request.contentLength())) {
+      respond(ProblemResponse.BODY_TOO_LARGE, RequestOutcome.INVALID);
+    } else if (!mode.sendsBody() || route.to.length == 0 || !config.forwardingLimits.stop(this)) {
+      if (mode.sendsBody() && BodyPrefetch.suits(request, route)) {
+        ticket.pauseForBody();
+      }
+      if (route.filters != null && route.filters.onRequest().length > 0 && mode.isNewRequest()) {
+        ticket.pauseForFilters();
+      }
       advance(startedAt);
     }
   }
 
-  /** The ticket's pause is over, or the body that it needs has been read. */
+  /** What the ticket was waiting for has come. */
   @Override
   public void run() {
     if (!settled) {
-      advance(loop.nanos());
+      guard(() -> advance(loop.nanos()));
     }
   }
 
   private void advance(long now) {
     switch (ticket.advance(now)) {
       case PENDING -> {
-        if (ticket.awaitsBody()) {
-          new Prefetch(this).start();
+        if (ticket.awaitsFilters()) {
+          requireNonNull(filters).onRequest();
+        } else if (ticket.awaitsBody()) {
+          new BodyPrefetch(this).start();
         }
       }
-      case FORWARD -> forward();
+      case FORWARD -> {
+        if (mode.servesItself(route)) {
+          respond(LocalResponse.EMPTY, RequestOutcome.ALLOWED);
+        } else if (ticket.route() == null) {
+          respond(ProblemResponse.NO_ROUTE, RequestOutcome.UNROUTED);
+        } else {
+          forward(route.to.length == 0 ? null : route.to[ticket.splitIndex()], ticket.admission());
+        }
+      }
       case FALL_BACK -> fallBack();
       case REFUSE -> refuse();
     }
   }
 
-  private void forward() {
-    if (role.servesItself(route)) {
-      answer(Answer.EMPTY, Ending.ALLOWED);
-    } else if (ticket.route() == null) {
-      answer(Problem.NO_ROUTE, Ending.UNROUTED);
-    } else if (ticket.preflight() && route.answers.answersPreflights()) {
-      answerPreflight();
-    } else if (route.to.length > 0) {
-      attempt(route.to[ticket.splitIndex()], ticket.admission());
-    } else if (route.respond != null) {
-      ticket.attemptEnded(ticket.outcomeOf(route.respond.status()), 0, loop.now());
-      reply(route.respond, Ending.ALLOWED);
+  /** The request has been admitted: to this upstream, or to a route that has none. */
+  void forward(@Nullable UpstreamTarget to, @Nullable UpstreamAdmission admission) {
+    if (to != null) {
+      upstream.prepare(to, admission);
+    }
+    if (filters == null) {
+      serve();
     } else {
-      answer(Problem.NO_SERVER, Ending.FAILED);
+      filters.onUpstreamRequest();
+    }
+  }
+
+  void serve() {
+    if (upstream.hasTarget()) {
+      upstream.start();
+    } else if (route.respond != null) {
+      ticket.attemptEnded(AttemptResult.response(route.respond.status(), 0), loop.now());
+      respond(route.respond, RequestOutcome.ALLOWED);
+    } else {
+      respond(ProblemResponse.NO_SERVER, RequestOutcome.FAILED);
+    }
+  }
+
+  /** Tries the next fallback. */
+  void fallBack() {
+    if (settled) {
+      return;
+    }
+    if (filters != null && mode.triesAgain() && !ticket.preflight()) {
+      filters.onFailure();
+    } else {
+      giveUp();
+    }
+  }
+
+  /** No fallback is left, so the client gets what it would have got anyway. */
+  void giveUp() {
+    if (!upstream.hasFailure()) {
+      ticket.noFallbackAnswered(loop.now());
+      refuse();
+    } else if (!sparesPreflight(RequestOutcome.FAILED)) {
+      upstream.relayFailure();
     }
   }
 
   private void refuse() {
     switch (ticket.reason()) {
-      case BAD_TARGET -> answer(Problem.BAD_TARGET, Ending.INVALID);
-      case BREAKER_OPEN -> answer(Problem.BREAKER_OPEN, Ending.OPEN);
-      case STORE_AWAY -> answer(Problem.STORE_AWAY, Ending.STORE_AWAY);
-      case TOKENS_BUSY -> answer(Problem.TOKENS_BUSY, Ending.TOKENS_BUSY);
-      case SHED -> answer(Problem.SHED, Ending.SHED);
-      case ROUTE_OFF -> answer(Problem.ROUTE_OFF, Ending.OFF);
-      case MAINTENANCE -> reply(requireNonNull(route.maintenance), Ending.MAINTENANCE);
-      case OVER_LIMIT, MISSING_KEY -> reply(site.refusal(ticket, route), Ending.REFUSED);
+      case BAD_TARGET -> respond(ProblemResponse.BAD_TARGET, RequestOutcome.INVALID);
+      case BREAKER_OPEN -> respond(ProblemResponse.BREAKER_OPEN, RequestOutcome.OPEN);
+      case STORE_AWAY -> respond(ProblemResponse.STORE_AWAY, RequestOutcome.STORE_AWAY);
+      case TOKENS_BUSY -> respond(ProblemResponse.TOKENS_BUSY, RequestOutcome.TOKENS_BUSY);
+      case SHED -> respond(ProblemResponse.SHED, RequestOutcome.SHED);
+      case ROUTE_OFF -> respond(ProblemResponse.ROUTE_OFF, RequestOutcome.OFF);
+      case MAINTENANCE -> respond(requireNonNull(route.maintenance), RequestOutcome.MAINTENANCE);
+      case OVER_LIMIT, MISSING_KEY ->
+          respond(config.refusal(ticket, route), RequestOutcome.REFUSED);
     }
   }
 
-  // The attempt loop.
+  // Responses.
 
-  /** Calls an upstream, which has admitted the request if it has a {@code concurrency}. */
-  void attempt(Destination to, @Nullable Admission admitted) {
-    slot = admitted == null ? null : new Slot(admitted, loop);
-    tryServer(to, to.servers().lease(loop));
-  }
-
-  private void tryServer(Destination to, @Nullable Lease lease) {
-    Attempt attempt = new Attempt(this, to, lease, slot, nextFallback == 0);
-    counterpart = attempt;
-    attempt.start();
-  }
-
-  /** Names what must be cancelled if the request ends before the next attempt. */
-  void await(Counterpart pause) {
-    counterpart = pause;
-  }
-
-  /** Whether the request does no harm if it arrives twice. */
-  boolean isRepeatable() {
-    return request.isSafe() || route.idempotent;
-  }
-
-  /** Whether the request may still be sent, queued or sent again. */
-  boolean maySend() {
-    return body.isWhole() && (!reachedUpstream || isRepeatable());
-  }
-
-  /** Whether anything else could answer if an attempt that has reached this upstream fails. */
-  boolean hasRecourse(Destination to) {
-    return role.triesAgain()
-        && (route.fallbacks.length > 0 || (to.servers().maxRetries() > 0 && isRepeatable()));
-  }
-
-  /** An attempt has failed, and the caller has been sent nothing of it. */
-  void onFailed(Attempt failed) {
-    counterpart = null;
-    caller.setReading(false);
-    reachedUpstream |= failed.reachedServer();
-    Lease next = role.triesAgain() && maySend() ? failed.nextServer() : null;
-    if (next != null) {
-      failed.cancel();
-      if (slot != null) {
-        slot.retried();
-      }
-      tryServer(failed.to, next);
-      return;
-    }
-    if (slot != null) {
-      slot.end();
-    }
-    if (failed.primary) {
-      failure = failed;
-      failed.reportToBreaker();
-    } else {
-      failed.cancel();
-    }
-    fallBack();
-  }
-
-  /** Tries the next fallback. When none is left, the caller gets what it would have got anyway. */
-  void fallBack() {
-    if (settled) {
-      return;
-    }
-    if (nextFallback < route.fallbacks.length && role.triesAgain() && !ticket.preflight()) {
-      route.fallbacks[nextFallback++].offer(this);
-    } else if (failure == null) {
-      ticket.noFallbackAnswered(loop.now());
-      refuse();
-    } else if (!sparesPreflight(Ending.FAILED)) {
-      Attempt failed = requireNonNull(failure);
-      failure = null;
-      counterpart = failed;
-      failed.answerWithFailure();
-    }
-  }
-
-  // Answers.
-
-  /** Marks the answer that is about to start as a fallback's. */
+  /** Marks the response that is about to start as a fallback's. */
   void degrade(FallbackKind kind) {
-    answeredBy = kind;
+    fallbackKind = kind;
     route.meter.fellBack(kind);
-    dropFailure();
+    upstream.dropFailure();
   }
 
-  @Nullable FallbackKind answeredBy() {
-    return answeredBy;
-  }
-
-  /** Starts an answer that is not Weir's own, or passes on an interim one. */
-  void relay(ResponseHead response, Counterpart from) {
-    counterpart = from;
-    if (!response.isInterim()) {
-      status = response.status().code();
+  /** Starts a response that a server or a filter has made, or passes on an interim one. */
+  void relay(ResponseHead head, ResponseSource from) {
+    source = from;
+    ResponseWriter.relay(this, head);
+    if (!head.isInterim()) {
+      status = filtered == null ? head.status().code() : filtered.status();
       body.release();
     }
-    route.answers.relay(this, response);
   }
 
-  /** Ends a relayed answer. For gRPC, {@code verdict} is the status that its code stands for. */
-  void relayEnd(HttpHeaders trailers, int verdict) {
-    settle(Ending.ALLOWED, verdict);
-    caller.sendEnd(trailers);
+  /** Ends a relayed response. For gRPC, {@code verdict} is the status that its code stands for. */
+  void relayEnd(HttpHeaders trailers, RequestOutcome outcome, int verdict) {
+    if (filtered != null) {
+      filtered.endBody(trailers);
+    }
+    settle(outcome, verdict);
+    responseEnded = true;
+    client.sendEnd(trailers);
   }
 
-  void reply(ReplyPlan reply, Ending ending) {
-    if (!sparesPreflight(ending)) {
-      status = reply.status();
-      settle(ending, status);
-      route.answers.send(this, reply, ending);
+  /** Ends in place of a challenge that an HTTP/2 client could not answer on the same connection. */
+  void requireHttp1(int challengeStatus) {
+    status = challengeStatus;
+    settle(RequestOutcome.ALLOWED, status);
+    responseEnded = true;
+    client.requireHttp1();
+  }
+
+  /** Ends with one of Weir's own responses or, if another has begun, by breaking off. */
+  void respond(ProblemResponse problem, RequestOutcome outcome) {
+    if (hasResponseStarted()) {
+      settle(outcome, status);
+      ResponseWriter.breakOff(this, problem);
+      responseEnded = true;
+    } else if (!sparesPreflight(outcome)) {
+      respond(problem.answer(), outcome);
     }
   }
 
-  /** Ends with one of Weir's own answers or, if another has begun, by breaking off. */
-  void answer(Problem problem, Ending ending) {
-    if (status != 0) {
-      settle(ending, status);
-      route.answers.breakOff(this, problem);
-    } else if (!sparesPreflight(ending)) {
-      answer(problem.answer(), ending);
+  private void respond(CompiledResponse written, RequestOutcome outcome) {
+    if (!sparesPreflight(outcome)) {
+      settleOwn(written.status(), outcome);
+      ResponseWriter.send(this, written.answer(ticket, config.limitNames, loop), written, outcome);
+      responseEnded = true;
     }
   }
 
-  void answer(Answer answer, Ending ending) {
-    status = answer.status().code();
-    settle(ending, status);
-    route.answers.send(this, answer, ending);
+  void respond(LocalResponse own, RequestOutcome outcome) {
+    settleOwn(own.status().code(), outcome);
+    ResponseWriter.send(this, own, null, outcome);
+    responseEnded = true;
+  }
+
+  private boolean hasResponseStarted() {
+    return filtered == null ? status != 0 : filtered.hasStarted();
   }
 
   /** A browser whose preflight fails never sends the request, so never reads why it would fail. */
-  private boolean sparesPreflight(Ending ending) {
-    RoutePlan plan = ticket.route();
-    boolean spared = ticket.preflight() && ending.isOutage() && plan != null && plan.setsCors();
+  private boolean sparesPreflight(RequestOutcome outcome) {
+    CompiledRoute compiled = ticket.route();
+    boolean spared =
+        ticket.preflight() && outcome.isOutage() && compiled != null && compiled.setsCors();
     if (spared) {
-      answerPreflight();
+      respond(LocalResponse.NO_CONTENT, RequestOutcome.ALLOWED);
     }
     return spared;
   }
 
-  private void answerPreflight() {
-    answer(Answer.NO_CONTENT, Ending.ALLOWED);
+  // The end.
+
+  private void settleOwn(int ownStatus, RequestOutcome outcome) {
+    status = ownStatus;
+    mode.decided(this, outcome, status);
+    settle(outcome, status);
   }
 
-  /**
-   * Runs before the answer ends, so that the caller's next request sees what this one gave back.
-   */
-  private void settle(Ending ending, int verdict) {
+  /** Runs before the response ends, so that the client's next request sees any refund. */
+  private void settle(RequestOutcome outcome, int verdict) {
+    if (settled) {
+      return;
+    }
     settled = true;
-    dropFailure();
-    if (counterpart != null) {
-      counterpart.cancel();
-      counterpart = null;
+    if (source != null) {
+      source.cancel();
+      source = null;
     }
-    if (slot != null) {
-      slot.abandon();
+    if (filtered != null) {
+      filtered.abortBody();
     }
+    upstream.end();
     body.release();
     long now = loop.now();
     ticket.finish(verdict, now);
-    role.settled(this, ending, status, now);
+    if (mode.isNewRequest()) {
+      record(outcome, now);
+    }
+    if (filters != null) {
+      filters.onComplete(status);
+    }
   }
 
   /** Tells the metrics and the logs of the request. */
-  void record(Ending ending, long now) {
-    Ending counted = answeredBy != null && ending == Ending.ALLOWED ? Ending.DEGRADED : ending;
+  private void record(RequestOutcome outcome, long now) {
+    RequestOutcome counted =
+        fallbackKind != null && outcome == RequestOutcome.ALLOWED
+            ? RequestOutcome.DEGRADED
+            : outcome;
     int shown = status == 0 ? HUNG_UP : status;
     route.meter.record(loop, shown, counted, now - startedAt);
-    if (trace != null || site.telemetry.logs()) {
-      site.telemetry.served(
-          new Served(request, ticket, loop, startedAt, shown, counted, answeredBy, id(), trace));
+    if (trace != null || config.telemetry.logs()) {
+      config.telemetry.served(
+          new CompletedRequest(
+              request, ticket, loop, startedAt, shown, counted, fallbackKind, id(), trace));
     }
   }
 
-  private void dropFailure() {
-    if (failure != null) {
-      failure.cancel();
-      failure = null;
+  /** The client has gone. Either side may end a WebSocket. */
+  void onHangUp() {
+    responseEnded = true;
+    if (source != null) {
+      source.onClientLeft();
     }
+    if (!upstream.hasReachedServer() && source != null && source.isWaiting()) {
+      ticket.noFallbackAnswered(loop.now());
+    }
+    boolean upgraded = status == 101;
+    settle(upgraded ? RequestOutcome.ALLOWED : RequestOutcome.CANCELLED, upgraded ? status : 0);
+  }
+
+  /**
+   * Runs a step that a timer or another thread has resumed, whose failure nobody else would see.
+   */
+  void guard(Runnable step) {
+    UnexpectedErrorLog.run(step, this::onError);
+  }
+
+  /** The one place where an unexpected exception ends a request. */
+  void onError(Throwable cause) {
+    report(cause);
+    if (filters != null) {
+      filters.skipPlugins();
+    }
+    if (!responseEnded) {
+      UnexpectedErrorLog.run(
+          () -> respond(ProblemResponse.INTERNAL_ERROR, RequestOutcome.FAILED),
+          again -> client.abort());
+    }
+    responseEnded = true;
+    // In case it was settling that threw.
+    ticket.finish(ProblemResponse.INTERNAL_ERROR.status(), loop.now());
+  }
+
+  void report(Throwable cause) {
+    String where = "route '" + route.name + "'";
+    if (cause instanceof FilterException failure) {
+      loop.failures()
+          .report(
+              "The filter '" + failure.filter() + "' on " + where,
+              requireNonNull(failure.getCause()));
+    } else {
+      loop.failures().report("A request on " + where, cause);
+    }
+  }
+
+  // What its parts ask of it.
+
+  /** Names what the response will come from, which is cancelled if the request ends first. */
+  void await(@Nullable ResponseSource next) {
+    source = next;
+  }
+
+  @Nullable ResponseSource source() {
+    return source;
+  }
+
+  @Nullable UpstreamAttempt relayedAttempt() {
+    return source instanceof UpstreamAttempt attempt ? attempt : null;
+  }
+
+  BoundFilter currentFilter() {
+    return requireNonNull(filters).current();
+  }
+
+  @Nullable FallbackKind fallbackKind() {
+    return fallbackKind;
+  }
+
+  /** Whether so many bytes from the client are more body than the route allows. */
+  boolean isTooLarge(long bytes) {
+    return bytes > route.maxBodyBytes && mode.sendsBody() && status != 101;
+  }
+
+  /**
+   * Whether Weir's own error must take gRPC's form. A proxy that only asks would read it as a 200.
+   */
+  boolean expectsGrpcStatus(int errorStatus) {
+    return request.isGrpc() || (errorStatus >= 400 && mode.sendsBody() && request.isGrpcWeb());
   }
 
   boolean isSettled() {
@@ -335,67 +433,17 @@ final class Exchange implements CallerStream.Listener, Runnable {
 
   CharSequence id() {
     if (id == null) {
-      id = Forwarding.requestId(request);
+      id = ForwardedHeaders.requestId(request);
     }
     return id;
   }
 
-  // What the caller does.
-
-  /** Hands the rest of the request's body to something other than an attempt. */
-  void readInto(Counterpart reader) {
-    counterpart = reader;
-    caller.setReading(true);
-  }
-
-  @Override
-  public void onData(ByteBuf data) {
-    if (status != 101 && isTooLarge(body.add(data))) {
-      data.release();
-      answer(Problem.BODY_TOO_LARGE, Ending.INVALID);
-    } else {
-      requireNonNull(counterpart).onRequestData(data);
-    }
-  }
-
-  private boolean isTooLarge(long bytes) {
-    return bytes > route.maxBodyBytes && role.sendsBody();
-  }
-
-  @Override
-  public void onEnd(HttpHeaders trailers) {
-    body.end(Forwarding.requestTrailers(trailers));
-    // The last data may have ended an attempt, and the next one then sends the end itself.
-    if (counterpart != null) {
-      counterpart.onRequestEnd();
-    }
-  }
-
-  @Override
-  public void onLull() {
-    if (counterpart != null) {
-      counterpart.onRequestLull();
-    }
-  }
-
-  @Override
-  public void onWritable() {
-    if (counterpart != null) {
-      counterpart.onCallerWritable();
-    }
-  }
-
-  /** Either side may end a WebSocket. */
-  @Override
-  public void onHangUp() {
-    if (!reachedUpstream && counterpart != null && counterpart.isWaiting()) {
-      ticket.noFallbackAnswered(loop.now());
-    }
-    settle(status == 101 ? Ending.ALLOWED : Ending.CANCELLED, status == 101 ? status : 0);
-  }
-
-  @Override
-  public void onFault(Problem problem) {
-    answer(problem, Ending.INVALID);
+  long heldBytes() {
+    return OWN_BYTES
+        + request.heapBytes()
+        + body.heldBytes()
+        + upstream.failureBytes()
+        + (source == null ? 0 : source.heldBytes())
+        + (filtered == null ? 0 : filtered.heldBytes());
   }
 }

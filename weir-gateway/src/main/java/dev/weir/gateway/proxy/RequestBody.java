@@ -1,6 +1,8 @@
 package dev.weir.gateway.proxy;
 
-import dev.weir.gateway.stream.ServerStream;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.gateway.budget.LoopBudget;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
@@ -16,9 +18,9 @@ final class RequestBody {
   private static final byte[] EMPTY = new byte[0];
 
   /** The body of a request that has none. It never changes. */
-  static final RequestBody NONE = new RequestBody(new BodyRoom(), 0, false);
+  static final RequestBody NONE = new RequestBody(null, 0, false);
 
-  private final BodyRoom room;
+  private final @Nullable LoopBudget budget;
   private final long maxBytes;
   private boolean copying;
   private boolean collecting;
@@ -28,8 +30,8 @@ final class RequestBody {
   private boolean overflowed;
   private @Nullable HttpHeaders trailers;
 
-  RequestBody(BodyRoom room, long maxBytes, boolean copying) {
-    this.room = room;
+  RequestBody(@Nullable LoopBudget budget, long maxBytes, boolean copying) {
+    this.budget = budget;
     this.maxBytes = Math.min(maxBytes, Integer.MAX_VALUE / 2);
     this.copying = copying;
   }
@@ -46,8 +48,10 @@ final class RequestBody {
   long add(ByteBuf data) {
     int size = data.readableBytes();
     if (copying || collecting) {
+      // A copy that is kept only for a retry is the first thing to go when memory is short.
       overflowed |=
-          copied + (long) size > maxBytes || (size > copy.length - copied && !room.has(size));
+          copied + (long) size > maxBytes
+              || (!collecting && requireNonNull(budget).isShortOfMemory());
       if (overflowed && !collecting) {
         release();
       } else {
@@ -61,7 +65,7 @@ final class RequestBody {
   private void append(ByteBuf data, int size) {
     if (size > copy.length - copied) {
       int capacity = (int) Math.max(copied + size, Math.min(maxBytes, 2L * copy.length));
-      room.resize(copy.length, capacity);
+      requireNonNull(budget).add(capacity - copy.length);
       copy = Arrays.copyOf(copy, capacity);
     }
     data.getBytes(data.readerIndex(), copy, copied, size);
@@ -85,20 +89,17 @@ final class RequestBody {
     return overflowed;
   }
 
-  /** Whether it is too large to keep, however much room there is. */
-  boolean isPastItsCap() {
-    return received > maxBytes;
+  long heldBytes() {
+    return copy.length;
   }
 
   HttpHeaders trailers() {
     return trailers == null ? EmptyHttpHeaders.INSTANCE : trailers;
   }
 
-  /** Sends what has been read so far. */
-  void replay(ServerStream to) {
-    if (copied > 0) {
-      to.sendData(Unpooled.wrappedBuffer(copy, 0, copied));
-    }
+  /** A view of the copy. */
+  ByteBuf readSoFar() {
+    return Unpooled.wrappedBuffer(copy, 0, copied);
   }
 
   byte[] bytes() {
@@ -108,7 +109,6 @@ final class RequestBody {
   /** It will not be sent again. */
   void release() {
     if (copying || copied > 0) {
-      room.resize(copy.length, 0);
       copying = false;
       copy = EMPTY;
       copied = 0;

@@ -1,14 +1,14 @@
 package dev.weir.gateway.proxy;
 
-import dev.weir.gateway.stream.Names;
-import dev.weir.retry.HeaderTimes;
+import dev.weir.gateway.http.HeaderNames;
+import dev.weir.retry.HttpTimeHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.util.concurrent.TimeUnit;
 
 /** Reads the pause that an upstream asks for when it refuses a call. */
 final class RetryAfter {
-  static final long NONE = HeaderTimes.NONE;
+  static final long NONE = HttpTimeHeaders.NONE;
 
   private static final String GRPC_PUSHBACK = "grpc-retry-pushback-ms";
 
@@ -21,9 +21,9 @@ final class RetryAfter {
     }
     String millis = fields.get(GRPC_PUSHBACK);
     if (millis != null) {
-      return HeaderTimes.nanos(millis, TimeUnit.MILLISECONDS);
+      return HttpTimeHeaders.nanos(millis, TimeUnit.MILLISECONDS);
     }
-    return HeaderTimes.retryAfterNanos(
-        fields.get(Names.RETRY_AFTER), fields.get(HttpHeaderNames.DATE), epochMillis);
+    return HttpTimeHeaders.retryAfterNanos(
+        fields.get(HeaderNames.RETRY_AFTER), fields.get(HttpHeaderNames.DATE), epochMillis);
   }
 }

@@ -2,15 +2,15 @@ package dev.weir.gateway.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.gateway.admin.AdminAnswer;
 import dev.weir.gateway.admin.AdminException;
-import dev.weir.gateway.admin.AdminPaths;
 import dev.weir.gateway.admin.AdminRequest;
-import dev.weir.gateway.source.Reloader.Current;
-import dev.weir.json.Outline;
+import dev.weir.gateway.admin.AdminResponse;
+import dev.weir.gateway.admin.AdminRouter;
+import dev.weir.gateway.source.PolicyReloader.Current;
+import dev.weir.json.StructuredOutput;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.policy.Problem;
+import dev.weir.policy.PolicyProblem;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -21,18 +21,18 @@ final class PolicyEndpoints {
   private static final Pattern HASH = Pattern.compile("[0-9a-f]{64}");
 
   private interface Action {
-    Current run() throws AdminException, RefusedException, IOException;
+    Current run() throws AdminException, PolicyRejectedException, IOException;
   }
 
-  private final Reloader reloader;
+  private final PolicyReloader reloader;
   private final PolicySource source;
 
-  PolicyEndpoints(Reloader reloader, PolicySource source) {
+  PolicyEndpoints(PolicyReloader reloader, PolicySource source) {
     this.reloader = reloader;
     this.source = source;
   }
 
-  void addTo(AdminPaths paths) {
+  void addTo(AdminRouter paths) {
     paths.read("GET", "/api/policy", request -> text());
     paths.read("GET", "/api/policy/versions", request -> versions());
     paths.read("GET", "/api/policy/versions/*", this::version);
@@ -49,26 +49,28 @@ final class PolicyEndpoints {
         request -> change(request, () -> reloader.rollBack(saved(versionOf(request)))));
   }
 
-  private AdminAnswer text() {
+  private AdminResponse text() {
     Current current = reloader.current();
-    return labelled(AdminAnswer.text(reloader.shown(current.held().text())), current);
+    return labelled(AdminResponse.text(reloader.shown(current.held().text())), current);
   }
 
-  private AdminAnswer versions() throws AdminException {
+  private AdminResponse versions() throws AdminException {
     try {
       long current = reloader.current().version().number();
-      List<Outline> all = source.versions().stream().map(one -> one.listed(current)).toList();
-      return AdminAnswer.of(200, "application/json", (Outline.json(all) + "\n").getBytes(UTF_8));
+      List<StructuredOutput> all =
+          source.versions().stream().map(one -> one.listed(current)).toList();
+      return AdminResponse.of(
+          200, "application/json", (StructuredOutput.json(all) + "\n").getBytes(UTF_8));
     } catch (IOException e) {
       throw unavailable(e);
     }
   }
 
-  private AdminAnswer version(AdminRequest request) throws AdminException {
+  private AdminResponse version(AdminRequest request) throws AdminException {
     SavedPolicy saved = saved(request.name());
     Current current = reloader.current();
     String text = reloader.shown(saved.text());
-    return AdminAnswer.json(
+    return AdminResponse.json(
         saved
             .version()
             .listed(current.version().number())
@@ -76,27 +78,27 @@ final class PolicyEndpoints {
             .with("diff", diff(current, "version " + saved.version().number(), text)));
   }
 
-  private AdminAnswer check(AdminRequest request) {
+  private AdminResponse check(AdminRequest request) {
     Current current = reloader.current();
-    List<Problem> errors = List.of();
-    List<Problem> warnings = List.of();
+    List<PolicyProblem> errors = List.of();
+    List<PolicyProblem> warnings = List.of();
     String diff = "";
     try {
       String text = textOf(request);
       diff = diff(current, "proposed", reloader.shown(text));
       warnings = reloader.check(text, current).warnings();
-    } catch (RefusedException e) {
+    } catch (PolicyRejectedException e) {
       errors = e.problems();
     }
-    return AdminAnswer.json(
-        new Outline()
+    return AdminResponse.json(
+        new StructuredOutput()
             .with("valid", errors.isEmpty())
             .with("errors", listed(errors))
             .with("warnings", listed(warnings))
             .with("diff", diff));
   }
 
-  private AdminAnswer change(AdminRequest request, Action action) throws AdminException {
+  private AdminResponse change(AdminRequest request, Action action) throws AdminException {
     if (!source.writable()) {
       throw new AdminException(409, "The policy's source is read-only: " + source.describe() + ".");
     }
@@ -106,22 +108,22 @@ final class PolicyEndpoints {
     long before = reloader.current().version().number();
     try {
       Current after = action.run();
-      Version version = after.version();
+      PolicyVersion version = after.version();
       request.logChange(
           reloader.gateway().events(),
           "the policy",
           "version " + before,
           "version " + version.number());
-      Outline body =
-          new Outline()
+      StructuredOutput body =
+          new StructuredOutput()
               .with("version", version.number())
               .with("hash", version.hash())
               .with("warnings", listed(after.warnings()));
-      return labelled(AdminAnswer.json(body), after);
-    } catch (RefusedException e) {
-      Outline errors = new Outline().with("errors", listed(e.problems()));
-      return AdminAnswer.problem(422, "The policy cannot be used, so nothing changed.", errors);
-    } catch (LostRaceException e) {
+      return labelled(AdminResponse.json(body), after);
+    } catch (PolicyRejectedException e) {
+      StructuredOutput errors = new StructuredOutput().with("errors", listed(e.problems()));
+      return AdminResponse.problem(422, "The policy cannot be used, so nothing changed.", errors);
+    } catch (PolicyConflictException e) {
       throw new AdminException(
           412, "The policy has changed since it was read: " + e.getMessage() + ".");
     } catch (IOException e) {
@@ -142,23 +144,23 @@ final class PolicyEndpoints {
     }
   }
 
-  private String textOf(AdminRequest request) throws RefusedException {
+  private String textOf(AdminRequest request) throws PolicyRejectedException {
     try {
       return PolicyLoader.decode(request.body(), source.name());
     } catch (PolicyException e) {
-      throw new RefusedException(e.problems());
+      throw new PolicyRejectedException(e.problems());
     }
   }
 
   /** Takes a tag that a proxy has made weak, or that has lost its quotes in a shell. */
-  private static List<String> hashesOf(AdminRequest request) throws LostRaceException {
+  private static List<String> hashesOf(AdminRequest request) throws PolicyConflictException {
     String tags = request.header("if-match");
     if (tags == null || tags.strip().equals("*")) {
       return List.of();
     }
     List<String> hashes = HASH.matcher(tags).results().map(hash -> hash.group()).toList();
     if (hashes.isEmpty()) {
-      throw new LostRaceException("If-Match is not an ETag of this path");
+      throw new PolicyConflictException("If-Match is not an ETag of this path");
     }
     return hashes;
   }
@@ -173,21 +175,21 @@ final class PolicyEndpoints {
 
   private String diff(Current from, String toName, String to) {
     String fromName = "version " + from.version().number();
-    return Diffs.between(fromName, reloader.shown(from.held().text()), toName, to);
+    return PolicyDiff.between(fromName, reloader.shown(from.held().text()), toName, to);
   }
 
-  private AdminAnswer labelled(AdminAnswer answer, Current current) {
+  private AdminResponse labelled(AdminResponse answer, Current current) {
     return answer
         .with("ETag", '"' + current.version().hash() + '"')
         .with("Weir-Policy-Version", Long.toString(current.version().number()))
         .with("Weir-Policy-Writable", Boolean.toString(source.writable()));
   }
 
-  private static List<Outline> listed(List<Problem> problems) {
+  private static List<StructuredOutput> listed(List<PolicyProblem> problems) {
     return problems.stream()
         .map(
             problem ->
-                new Outline()
+                new StructuredOutput()
                     .with("line", problem.line())
                     .with("column", problem.column())
                     .with("cause", problem.cause()))

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public interface PolicySource extends AutoCloseable {
   /** A text that has been stored, and the way to put back what it replaced. */
   interface Change {
-    Held held();
+    PolicyContent held();
 
     /** Does nothing if the source has changed again. */
     void undo() throws IOException;
@@ -32,10 +32,15 @@ public interface PolicySource extends AutoCloseable {
   }
 
   /** What it held at the last look. It has looked once by the time that it is built. */
-  Held held();
+  PolicyContent held();
+
+  /** Whether this may be a part of a text, whose writer has stalled. Once not, watchers hear. */
+  default boolean isProvisional(PolicyContent held) {
+    return false;
+  }
 
   /** What to start with if {@link #held} will not do. */
-  default @Nullable Held lastGood() {
+  default @Nullable PolicyContent lastGood() {
     return null;
   }
 
@@ -46,10 +51,10 @@ public interface PolicySource extends AutoCloseable {
   void watch(Runnable changed);
 
   /** Notes that this text now serves, and gives its version. */
-  Version serving(Held held);
+  PolicyVersion serving(PolicyContent held);
 
   /** Newest first. */
-  List<Version> versions() throws IOException;
+  List<PolicyVersion> versions() throws IOException;
 
   /** Null if there is no such version. */
   @Nullable SavedPolicy version(long number) throws IOException;
@@ -58,10 +63,11 @@ public interface PolicySource extends AutoCloseable {
    * Makes this what the source holds: a new text, or one with its version from the history.
    *
    * @param base what the source must still hold; null to replace anything
-   * @throws LostRaceException if it holds something else
-   * @throws RefusedException if this source cannot hold such a text
+   * @throws PolicyConflictException if it holds something else
+   * @throws PolicyRejectedException if this source cannot hold such a text
    */
-  Change store(Held next, @Nullable Held base) throws IOException, RefusedException;
+  Change store(PolicyContent next, @Nullable PolicyContent base)
+      throws IOException, PolicyRejectedException;
 
   @Override
   void close();

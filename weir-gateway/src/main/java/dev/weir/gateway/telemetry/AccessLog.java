@@ -1,14 +1,14 @@
 package dev.weir.gateway.telemetry;
 
-import dev.weir.caller.KeyFacts;
-import dev.weir.caller.KeyRecorder;
-import dev.weir.caller.KeySeed;
-import dev.weir.engine.RoutePlan;
+import dev.weir.engine.CompiledRoute;
 import dev.weir.engine.Ticket;
-import dev.weir.gateway.stream.RequestHead;
-import dev.weir.policy.Observing;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.identity.KeyInputs;
+import dev.weir.identity.KeySeed;
+import dev.weir.identity.LoggableKeys;
 import dev.weir.policy.Policy;
-import dev.weir.policy.Source;
+import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.TelemetrySettings;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.util.AsciiString;
 import java.util.List;
@@ -22,34 +22,34 @@ import org.jspecify.annotations.Nullable;
 final class AccessLog {
   private static final int MAX_VALUE_CHARS = 1024;
 
-  private static final AsciiString TIME = JsonLine.name("time");
-  private static final AsciiString IP = JsonLine.name("ip");
-  private static final AsciiString METHOD = JsonLine.name("method");
-  private static final AsciiString HOST = JsonLine.name("host");
-  private static final AsciiString PATH = JsonLine.name("path");
-  private static final AsciiString STATUS = JsonLine.name("status");
-  private static final AsciiString DURATION = JsonLine.name("duration_ms");
-  private static final AsciiString OUTCOME = JsonLine.name("outcome");
-  private static final AsciiString ROUTE = JsonLine.name("route");
-  private static final AsciiString FALLBACK = JsonLine.name("fallback");
-  private static final AsciiString OVER = JsonLine.name("over");
-  private static final AsciiString USER_AGENT = JsonLine.name("user_agent");
-  private static final AsciiString REQUEST_ID = JsonLine.name("request_id");
-  private static final AsciiString TRACE_ID = JsonLine.name("trace_id");
-  private static final AsciiString CLIENT = JsonLine.name("client");
-  private static final AsciiString PLAN = JsonLine.name("plan");
-  private static final AsciiString KEYS = JsonLine.name("keys");
-  private static final AsciiString KEPT = JsonLine.name("kept");
-  private static final AsciiString SEED = JsonLine.name("seed");
+  private static final AsciiString TIME = JsonLineBuilder.name("time");
+  private static final AsciiString IP = JsonLineBuilder.name("ip");
+  private static final AsciiString METHOD = JsonLineBuilder.name("method");
+  private static final AsciiString HOST = JsonLineBuilder.name("host");
+  private static final AsciiString PATH = JsonLineBuilder.name("path");
+  private static final AsciiString STATUS = JsonLineBuilder.name("status");
+  private static final AsciiString DURATION = JsonLineBuilder.name("duration_ms");
+  private static final AsciiString OUTCOME = JsonLineBuilder.name("outcome");
+  private static final AsciiString ROUTE = JsonLineBuilder.name("route");
+  private static final AsciiString FALLBACK = JsonLineBuilder.name("fallback");
+  private static final AsciiString OVER = JsonLineBuilder.name("over");
+  private static final AsciiString USER_AGENT = JsonLineBuilder.name("user_agent");
+  private static final AsciiString REQUEST_ID = JsonLineBuilder.name("request_id");
+  private static final AsciiString TRACE_ID = JsonLineBuilder.name("trace_id");
+  private static final AsciiString CLIENT = JsonLineBuilder.name("client");
+  private static final AsciiString PLAN = JsonLineBuilder.name("plan");
+  private static final AsciiString KEYS = JsonLineBuilder.name("keys");
+  private static final AsciiString KEPT = JsonLineBuilder.name("kept");
+  private static final AsciiString SEED = JsonLineBuilder.name("seed");
 
-  private record Kept(AsciiString name, Source source) {}
+  private record Kept(AsciiString name, RequestAttribute source) {}
 
-  final Spool spool;
+  final AsyncLogWriter spool;
 
   /** One for each loop. */
-  private final JsonLine[] lines;
+  private final JsonLineBuilder[] lines;
 
-  private final KeyRecorder keys;
+  private final LoggableKeys keys;
   private final AsciiString[] keyNames;
   private final String seedId;
   private final List<Kept> kept;
@@ -57,23 +57,31 @@ final class AccessLog {
   private final boolean readsPlans;
   private final boolean needsToken;
 
-  AccessLog(Policy policy, Observing.AccessLog settings, KeySeed seed, Spool spool, int loops) {
+  AccessLog(
+      Policy policy,
+      TelemetrySettings.AccessLog settings,
+      KeySeed seed,
+      AsyncLogWriter spool,
+      int loops) {
     this.spool = spool;
-    lines = Stream.generate(JsonLine::new).limit(loops).toArray(JsonLine[]::new);
-    keys = new KeyRecorder(policy, seed);
-    keyNames = keys.names().stream().map(JsonLine::name).toArray(AsciiString[]::new);
+    lines = Stream.generate(JsonLineBuilder::new).limit(loops).toArray(JsonLineBuilder[]::new);
+    keys = new LoggableKeys(policy, seed);
+    keyNames = keys.names().stream().map(JsonLineBuilder::name).toArray(AsciiString[]::new);
     seedId = keys.seedId();
-    kept = settings.keep().stream().map(s -> new Kept(JsonLine.name(s.fieldName()), s)).toList();
+    kept =
+        settings.keep().stream()
+            .map(s -> new Kept(JsonLineBuilder.name(s.fieldName()), s))
+            .toList();
     namesClients = !policy.clients().from().isEmpty();
     readsPlans = policy.clients().plan() != null;
-    needsToken = KeyRecorder.needsToken(policy.clients());
+    needsToken = LoggableKeys.needsToken(policy.clients());
   }
 
-  void write(Served served) {
+  void write(CompletedRequest served) {
     RequestHead request = served.request();
     Ticket ticket = served.ticket();
     boolean direct = ticket.caller().equals(request.peer());
-    JsonLine line = lines[served.loop().index()].start();
+    JsonLineBuilder line = lines[served.loop().index()].start();
     line.member(TIME).time(served.loop().epochMillisAt(served.startedAt()));
     line.member(IP).text(direct ? request.from().text() : ticket.caller().toString());
     line.member(METHOD).sent(capped(request.method()));
@@ -86,7 +94,7 @@ final class AccessLog {
     if (traceId != null) {
       line.member(TRACE_ID).text(traceId);
     }
-    KeyFacts facts = ticket.keyFacts();
+    KeyInputs facts = ticket.keyFacts();
     if (facts != null) {
       addKeys(line, facts, ticket.route());
       addKept(line, facts);
@@ -94,7 +102,7 @@ final class AccessLog {
     spool.add(line.end());
   }
 
-  private static void addEnding(JsonLine line, Served served) {
+  private static void addEnding(JsonLineBuilder line, CompletedRequest served) {
     line.member(STATUS).number(served.status());
     line.member(DURATION).thousandths(Math.max(0, served.loop().now() - served.startedAt()) / 1000);
     line.member(OUTCOME).text(served.ending().label());
@@ -110,7 +118,7 @@ final class AccessLog {
   }
 
   /** A client that a token might have named is left out where no token was read. */
-  private void addKeys(JsonLine line, KeyFacts facts, @Nullable RoutePlan route) {
+  private void addKeys(JsonLineBuilder line, KeyInputs facts, @Nullable CompiledRoute route) {
     boolean clientIsKnown = !needsToken || (route != null && route.readsClaims());
     if (namesClients && clientIsKnown) {
       line.member(CLIENT).text(keys.client(facts));
@@ -130,7 +138,7 @@ final class AccessLog {
     }
   }
 
-  private void addKept(JsonLine line, KeyFacts facts) {
+  private void addKept(JsonLineBuilder line, KeyInputs facts) {
     if (kept.isEmpty()) {
       return;
     }
@@ -138,7 +146,7 @@ final class AccessLog {
     for (Kept field : kept) {
       String name = field.source.name();
       line.member(field.name).open('[');
-      if (field.source.kind() == Source.Kind.QUERY) {
+      if (field.source.kind() == RequestAttribute.Kind.QUERY) {
         facts.target().query(name).forEach(value -> line.text(capped(value)));
       } else {
         facts.request().header(name).forEachRemaining(value -> line.sent(capped(value)));

@@ -1,11 +1,13 @@
 package dev.weir.gateway.telemetry;
 
-import dev.weir.event.Event;
+import dev.weir.event.StateChangeEvent;
+import dev.weir.gateway.logging.LogRateLimiter;
 import dev.weir.gateway.metrics.FallbackKind;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.time.Clock;
 import io.netty.util.AsciiString;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,22 +25,22 @@ final class DecisionLog {
   private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
   private static final String NODE = "weir";
 
-  private static final AsciiString TIMESTAMP = JsonLine.name("timestamp");
-  private static final AsciiString SERVICE = JsonLine.name("service");
-  private static final AsciiString TYPE = JsonLine.name("decision_type");
-  private static final AsciiString TRIGGER = JsonLine.name("trigger_condition");
-  private static final AsciiString EFFECT = JsonLine.name("effect");
-  private static final AsciiString QPS = JsonLine.name("qps_snapshot");
-  private static final AsciiString TRACE_ID = JsonLine.name("trace_id");
-  private static final AsciiString LEFT_OUT = JsonLine.name("left_out");
-  private static final AsciiString IP = JsonLine.name("ip");
-  private static final AsciiString REQUEST_ID = JsonLine.name("request_id");
+  private static final AsciiString TIMESTAMP = JsonLineBuilder.name("timestamp");
+  private static final AsciiString SERVICE = JsonLineBuilder.name("service");
+  private static final AsciiString TYPE = JsonLineBuilder.name("decision_type");
+  private static final AsciiString TRIGGER = JsonLineBuilder.name("trigger_condition");
+  private static final AsciiString EFFECT = JsonLineBuilder.name("effect");
+  private static final AsciiString QPS = JsonLineBuilder.name("qps_snapshot");
+  private static final AsciiString TRACE_ID = JsonLineBuilder.name("trace_id");
+  private static final AsciiString LEFT_OUT = JsonLineBuilder.name("left_out");
+  private static final AsciiString IP = JsonLineBuilder.name("ip");
+  private static final AsciiString REQUEST_ID = JsonLineBuilder.name("request_id");
 
-  private record Kind(Intervention cause, @Nullable FallbackKind fallback) {}
+  private record Kind(RefusalDetails cause, @Nullable FallbackKind fallback) {}
 
   /** The refusals of one kind. */
   private static final class Run {
-    final Intervention cause;
+    final RefusalDetails cause;
     final String condition;
     final String effect;
     final LongAdder seen = new LongAdder();
@@ -47,54 +49,55 @@ final class DecisionLog {
     /** How many of {@link #seen} some line stands for. Under the log's lock. */
     long told;
 
-    Run(Kind kind, Served first) {
+    Run(Kind kind, CompletedRequest first) {
       cause = kind.cause;
       condition = cause.condition(first);
       effect = kind.fallback == null ? "refused" : "fallback:" + kind.fallback.label();
     }
   }
 
-  final Spool spool;
+  final AsyncLogWriter spool;
   private final Clock clock;
-  private final JsonLine line = new JsonLine();
-  private final Throughput total;
+  private final JsonLineBuilder line = new JsonLineBuilder();
+  private final RequestRateMeter total;
   private final Map<Kind, Run> runs = new ConcurrentHashMap<>();
-  private volatile Map<String, Throughput> routes = Map.of();
-  private volatile Ration ration = new Ration(0);
+  private volatile Map<String, RequestRateMeter> routes = Map.of();
+  private volatile LogRateLimiter ration = new LogRateLimiter(0, Duration.ofSeconds(1));
   private volatile boolean logsRefusals;
 
-  DecisionLog(Spool spool, Clock clock) {
+  DecisionLog(AsyncLogWriter spool, Clock clock) {
     this.spool = spool;
     this.clock = clock;
-    total = new Throughput(clock.nanos());
+    total = new RequestRateMeter(clock.nanos());
   }
 
   void apply(Policy policy, int refusalsPerSecond) {
     flush();
     runs.clear();
-    Map<String, Throughput> next = new HashMap<>();
+    Map<String, RequestRateMeter> next = new HashMap<>();
     for (Route route : policy.routes()) {
-      next.put(route.name(), routes.getOrDefault(route.name(), new Throughput(clock.nanos())));
+      next.put(
+          route.name(), routes.getOrDefault(route.name(), new RequestRateMeter(clock.nanos())));
     }
     routes = next;
-    ration = new Ration(refusalsPerSecond);
+    ration = new LogRateLimiter(refusalsPerSecond, Duration.ofSeconds(1));
     logsRefusals = refusalsPerSecond > 0;
   }
 
-  synchronized void changed(Event event) {
-    boolean isRoute = event.kind() == Event.Kind.BREAKER;
+  synchronized void changed(StateChangeEvent event) {
+    boolean isRoute = event.kind() == StateChangeEvent.Kind.BREAKER;
     begin(event.atNanos(), event.subject(), event.kind().label(), event.trigger(), event.effect());
     addLoad(isRoute ? event.subject() : "", null);
     spool.add(line.end());
   }
 
-  void served(Served served) {
+  void served(CompletedRequest served) {
     total.count();
-    Throughput route = routes.get(served.routeName());
+    RequestRateMeter route = routes.get(served.routeName());
     if (route != null) {
       route.count();
     }
-    Intervention cause = logsRefusals ? Intervention.of(served) : null;
+    RefusalDetails cause = logsRefusals ? RefusalDetails.of(served) : null;
     if (cause != null) {
       Kind kind = new Kind(cause, served.fallback());
       Run run = runs.get(kind);
@@ -134,7 +137,7 @@ final class DecisionLog {
     return run.seen.sum() - run.told;
   }
 
-  private synchronized void write(Run run, @Nullable Served example, long now) {
+  private synchronized void write(Run run, @Nullable CompletedRequest example, long now) {
     long count = untold(run);
     if (count == 0) {
       return;

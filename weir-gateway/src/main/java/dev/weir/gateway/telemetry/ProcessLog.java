@@ -2,7 +2,7 @@ package dev.weir.gateway.telemetry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.policy.Observing;
+import dev.weir.policy.TelemetrySettings;
 import io.netty.util.AsciiString;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -12,7 +12,8 @@ import java.io.PrintStream;
  * stop as soon as whatever reads the process's output did.
  */
 public final class ProcessLog extends OutputStream {
-  private final Spool spool = new Spool("stderr", Observing.Standard.STDERR, new Tally());
+  private final AsyncLogWriter spool =
+      new AsyncLogWriter("stderr", TelemetrySettings.Standard.STDERR, new TelemetryCounters());
 
   private ProcessLog() {}
 

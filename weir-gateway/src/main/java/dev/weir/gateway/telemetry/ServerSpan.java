@@ -1,11 +1,11 @@
 package dev.weir.gateway.telemetry;
 
-import dev.weir.gateway.metrics.Ending;
-import dev.weir.gateway.stream.FilteredHead;
-import dev.weir.gateway.stream.HeadWriter;
-import dev.weir.gateway.stream.Names;
-import dev.weir.gateway.stream.RequestHead;
-import dev.weir.request.Hosts;
+import dev.weir.gateway.http.FilteringHeaderWriter;
+import dev.weir.gateway.http.HeaderNames;
+import dev.weir.gateway.http.HeaderWriter;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.metrics.RequestOutcome;
+import dev.weir.request.HostNormalizer;
 import io.netty.util.AsciiString;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.StatusCode;
@@ -17,16 +17,16 @@ import org.jspecify.annotations.Nullable;
  * One request's span, under OpenTelemetry's conventions for an HTTP server. It has the route's
  * template and never the path or query, either of which may hold a token.
  */
-final class ServerSpan implements Trace {
+final class ServerSpan implements SampledTrace {
   private static final AsciiString STATE = AsciiString.cached("tracestate");
   private static final Set<String> METHODS =
       Set.of("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY");
 
-  private final Collector collector;
+  private final OtlpExporter collector;
   private final Span span;
   private final boolean hasParent;
 
-  ServerSpan(Collector collector, Span span, boolean hasParent) {
+  ServerSpan(OtlpExporter collector, Span span, boolean hasParent) {
     this.collector = collector;
     this.span = span;
     this.hasParent = hasParent;
@@ -39,15 +39,17 @@ final class ServerSpan implements Trace {
 
   /** A {@code tracestate} belongs to its trace, so a new trace leaves it behind. */
   @Override
-  public HeadWriter passOn(HeadWriter head) {
+  public HeaderWriter passOn(HeaderWriter head) {
     head.add(TraceParent.NAME, "00-" + id() + "-" + span.getSpanContext().getSpanId() + "-01");
-    return new FilteredHead(
+    return new FilteringHeaderWriter(
         head,
-        name -> Names.same(name, TraceParent.NAME) || (!hasParent && Names.same(name, STATE)));
+        name ->
+            HeaderNames.same(name, TraceParent.NAME)
+                || (!hasParent && HeaderNames.same(name, STATE)));
   }
 
   @Override
-  public void end(Served served) {
+  public void end(CompletedRequest served) {
     if (!collector.reserve()) {
       return;
     }
@@ -57,7 +59,7 @@ final class ServerSpan implements Trace {
     span.end(start + served.loop().now() - served.startedAt(), TimeUnit.NANOSECONDS);
   }
 
-  private void describeRequest(Served served) {
+  private void describeRequest(CompletedRequest served) {
     RequestHead request = served.request();
     boolean known = METHODS.contains(request.method());
     String template = served.ticket().template();
@@ -66,28 +68,28 @@ final class ServerSpan implements Trace {
     set("http.route", template);
     set("url.scheme", request.from().secure() ? "https" : "http");
     set("network.protocol.version", request.version().number());
-    set("server.address", Hosts.normalize(request.host()));
+    set("server.address", HostNormalizer.normalize(request.host()));
     set("client.address", served.ticket().caller().toString());
     set("weir.route", served.routeName());
     set("weir.request_id", served.id().toString());
   }
 
-  private void describeEnding(Served served) {
+  private void describeEnding(CompletedRequest served) {
     span.setAttribute("http.response.status_code", served.status());
     set("weir.outcome", served.ending().label());
-    Intervention intervention = Intervention.of(served);
+    RefusalDetails intervention = RefusalDetails.of(served);
     if (intervention != null) {
       set("resilience.policy", intervention.policy());
       set("resilience.triggered_by", intervention.triggeredBy(served));
       set("resilience.fallback", served.fallback() == null ? null : served.fallback().label());
     }
     boolean failed =
-        served.ending() == Ending.FAILED
-            || (served.status() >= 500 && served.ending() != Ending.REFUSED);
-    if (intervention != null && served.ending() != Ending.DEGRADED) {
+        served.ending() == RequestOutcome.FAILED
+            || (served.status() >= 500 && served.ending() != RequestOutcome.REFUSED);
+    if (intervention != null && served.ending() != RequestOutcome.DEGRADED) {
       set("error.type", intervention.type().label);
-    } else if (served.ending() == Ending.FAILED) {
-      set("error.type", Intervention.Type.UPSTREAM_FAILED.label);
+    } else if (served.ending() == RequestOutcome.FAILED) {
+      set("error.type", RefusalDetails.Type.UPSTREAM_FAILED.label);
     } else if (failed) {
       set("error.type", Integer.toString(served.status()));
     }

@@ -1,18 +1,20 @@
 package dev.weir.gateway.telemetry;
 
-import dev.weir.caller.KeySeed;
-import dev.weir.engine.Retired;
-import dev.weir.event.Event;
-import dev.weir.gateway.metrics.Samples;
-import dev.weir.gateway.stream.RequestHead;
-import dev.weir.policy.Observing;
+import dev.weir.engine.DeferredCloser;
+import dev.weir.event.StateChangeEvent;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.metrics.PrometheusSamples;
+import dev.weir.identity.KeySeed;
 import dev.weir.policy.Policy;
+import dev.weir.policy.TelemetrySettings;
+import dev.weir.reload.Reload;
 import dev.weir.time.Clock;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -36,16 +38,16 @@ public final class Telemetry implements AutoCloseable {
 
   private final Clock clock;
   private final int loops;
-  private final Tally spans = new Tally();
-  private final Tally accessLines = new Tally();
-  private final Tally decisionLines = new Tally();
+  private final TelemetryCounters spans = new TelemetryCounters();
+  private final TelemetryCounters accessLines = new TelemetryCounters();
+  private final TelemetryCounters decisionLines = new TelemetryCounters();
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("weir-telemetry", true));
-  private final Retired retired = new Retired();
+  private final DeferredCloser retired = new DeferredCloser();
   private @Nullable KeySeed ownSeed;
-  private @Nullable Collector collector;
+  private @Nullable OtlpExporter collector;
   private @Nullable Future<?> ticking;
-  private volatile @Nullable Sampler sampler;
+  private volatile @Nullable TraceSampler sampler;
   private volatile @Nullable AccessLog access;
   private volatile @Nullable DecisionLog decisions;
 
@@ -55,27 +57,16 @@ public final class Telemetry implements AutoCloseable {
   }
 
   /** Fails, with a message for the user, if a log that is new in this policy cannot be written. */
-  public static void check(Policy policy, @Nullable Policy before) throws IOException {
-    Observing wanted = policy.serving().observing();
-    Observing had = before == null ? Observing.NONE : before.serving().observing();
-    if (wanted.accessLog() != null && !wanted.accessLog().equals(had.accessLog())) {
-      Outlet.check(ACCESS_LOG, wanted.accessLog().output());
-    }
-    if (wanted.decisionLog() != null && !wanted.decisionLog().equals(had.decisionLog())) {
-      Outlet.check(DECISION_LOG, wanted.decisionLog().output());
-    }
-  }
-
-  public synchronized void apply(Policy policy) {
-    Observing wanted = policy.serving().observing();
-    applyTracing(wanted.tracing());
-    applyAccessLog(policy, wanted.accessLog());
-    applyDecisionLog(policy, wanted.decisionLog());
+  public synchronized void prepare(Policy policy, Reload reload) throws IOException {
+    TelemetrySettings wanted = policy.serving().observing();
+    prepareAccessLog(policy, wanted.accessLog(), reload);
+    prepareDecisionLog(policy, wanted.decisionLog(), reload);
+    prepareTracing(wanted.tracing(), reload);
   }
 
   /** The request's span, if it is sampled. */
-  public @Nullable Trace begin(RequestHead request, long now) {
-    Sampler current = sampler;
+  public @Nullable SampledTrace begin(RequestHead request, long now) {
+    TraceSampler current = sampler;
     return current == null ? null : current.begin(request, now);
   }
 
@@ -84,7 +75,7 @@ public final class Telemetry implements AutoCloseable {
     return access != null || decisions != null;
   }
 
-  public void served(Served served) {
+  public void served(CompletedRequest served) {
     if (served.trace() != null) {
       served.trace().end(served);
     }
@@ -98,7 +89,7 @@ public final class Telemetry implements AutoCloseable {
     }
   }
 
-  public void changed(Event event) {
+  public void changed(StateChangeEvent event) {
     DecisionLog log = decisions;
     if (log != null) {
       log.changed(event);
@@ -106,16 +97,17 @@ public final class Telemetry implements AutoCloseable {
   }
 
   public List<MetricSnapshot> snapshots() {
-    var written = Samples.counter("weir_log_lines", "Lines written to a log.");
-    var dropped = Samples.counter("weir_log_dropped_lines", "Lines that a log could not take.");
-    written.dataPoint(Samples.count(accessLines.written().sum(), "log", "access"));
-    dropped.dataPoint(Samples.count(accessLines.dropped().sum(), "log", "access"));
-    written.dataPoint(Samples.count(decisionLines.written().sum(), "log", "decision"));
-    dropped.dataPoint(Samples.count(decisionLines.dropped().sum(), "log", "decision"));
+    var written = PrometheusSamples.counter("weir_log_lines", "Lines written to a log.");
+    var dropped =
+        PrometheusSamples.counter("weir_log_dropped_lines", "Lines that a log could not take.");
+    written.dataPoint(PrometheusSamples.count(accessLines.written().sum(), "log", "access"));
+    dropped.dataPoint(PrometheusSamples.count(accessLines.dropped().sum(), "log", "access"));
+    written.dataPoint(PrometheusSamples.count(decisionLines.written().sum(), "log", "decision"));
+    dropped.dataPoint(PrometheusSamples.count(decisionLines.dropped().sum(), "log", "decision"));
     var sent =
-        Samples.counter("weir_spans", "Spans that have ended.")
-            .dataPoint(Samples.count(spans.written().sum(), "result", "exported"))
-            .dataPoint(Samples.count(spans.dropped().sum(), "result", "dropped"));
+        PrometheusSamples.counter("weir_spans", "Spans that have ended.")
+            .dataPoint(PrometheusSamples.count(spans.written().sum(), "result", "exported"))
+            .dataPoint(PrometheusSamples.count(spans.dropped().sum(), "result", "dropped"));
     return List.of(written.build(), dropped.build(), sent.build());
   }
 
@@ -123,73 +115,106 @@ public final class Telemetry implements AutoCloseable {
   @Override
   public synchronized void close() {
     if (!timer.isShutdown()) {
-      applyTracing(null);
-      dropAccessLog();
-      dropDecisionLog();
+      useTracing(null, null);
+      useAccessLog(null);
+      useDecisionLog(null);
       retired.close();
       timer.shutdownNow();
     }
   }
 
-  private void applyTracing(Observing.@Nullable Tracing wanted) {
-    if (collector != null && (wanted == null || !wanted.collector().equals(collector.settings))) {
-      retired.add(collector::close, GRACE);
-      collector = null;
-    }
-    if (wanted != null && collector == null) {
-      collector = new Collector(wanted.collector(), clock, spans);
-    }
-    sampler = wanted == null || collector == null ? null : new Sampler(wanted, collector);
-  }
-
-  private void applyAccessLog(Policy policy, Observing.@Nullable AccessLog wanted) {
-    AccessLog old = access;
+  private void prepareTracing(TelemetrySettings.@Nullable Tracing wanted, Reload reload) {
     if (wanted == null) {
-      dropAccessLog();
-    } else if (old != null && old.spool.output.equals(wanted.output())) {
-      access = new AccessLog(policy, wanted, seed(policy, wanted), old.spool, loops);
-    } else {
-      Spool spool = new Spool(ACCESS_LOG, wanted.output(), accessLines);
-      access = new AccessLog(policy, wanted, seed(policy, wanted), spool, loops);
-      if (old != null) {
-        retired.add(old.spool::close, LOG_GRACE);
-      }
+      reload.onCommit(() -> useTracing(null, null));
+      return;
     }
+    OtlpExporter next;
+    if (collector != null && wanted.collector().equals(collector.settings)) {
+      next = collector;
+    } else {
+      next = new OtlpExporter(wanted.collector(), clock, spans);
+      reload.onRollback(next::close);
+    }
+    TraceSampler nextSampler = new TraceSampler(wanted, next);
+    reload.onCommit(() -> useTracing(next, nextSampler));
   }
 
-  private void dropAccessLog() {
+  private synchronized void useTracing(
+      @Nullable OtlpExporter next, @Nullable TraceSampler nextSampler) {
+    if (collector != null && !collector.equals(next)) {
+      retired.add(collector::close, GRACE);
+    }
+    collector = next;
+    sampler = nextSampler;
+  }
+
+  private void prepareAccessLog(
+      Policy policy, TelemetrySettings.@Nullable AccessLog wanted, Reload reload)
+      throws IOException {
+    if (wanted == null) {
+      reload.onCommit(() -> useAccessLog(null));
+      return;
+    }
     AccessLog old = access;
-    access = null;
-    if (old != null) {
+    AsyncLogWriter spool =
+        old != null && old.spool.output.equals(wanted.output())
+            ? old.spool
+            : openSpool(ACCESS_LOG, wanted.output(), accessLines, reload);
+    AccessLog next = new AccessLog(policy, wanted, seed(policy, wanted), spool, loops);
+    reload.onCommit(() -> useAccessLog(next));
+  }
+
+  private synchronized void useAccessLog(@Nullable AccessLog next) {
+    AccessLog old = access;
+    access = next;
+    if (old != null && (next == null || !next.spool.equals(old.spool))) {
       retired.add(old.spool::close, LOG_GRACE);
     }
   }
 
-  private void applyDecisionLog(Policy policy, Observing.@Nullable DecisionLog wanted) {
-    DecisionLog log = decisions;
-    if (wanted == null || log == null || !log.spool.output.equals(wanted.output())) {
-      dropDecisionLog();
-      if (wanted == null) {
-        return;
-      }
-      log = new DecisionLog(new Spool(DECISION_LOG, wanted.output(), decisionLines), clock);
-      ticking = timer.scheduleWithFixedDelay(log::tick, 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
+  private void prepareDecisionLog(
+      Policy policy, TelemetrySettings.@Nullable DecisionLog wanted, Reload reload)
+      throws IOException {
+    if (wanted == null) {
+      reload.onCommit(() -> useDecisionLog(null));
+      return;
     }
-    log.apply(policy, wanted.refusalsPerSecond());
-    decisions = log;
+    DecisionLog old = decisions;
+    DecisionLog next =
+        old != null && old.spool.output.equals(wanted.output())
+            ? old
+            : new DecisionLog(
+                openSpool(DECISION_LOG, wanted.output(), decisionLines, reload), clock);
+    reload.onCommit(() -> next.apply(policy, wanted.refusalsPerSecond()));
+    reload.onCommit(() -> useDecisionLog(next));
   }
 
-  private void dropDecisionLog() {
+  private synchronized void useDecisionLog(@Nullable DecisionLog next) {
     DecisionLog old = decisions;
-    decisions = null;
+    if (Objects.equals(old, next)) {
+      return;
+    }
+    decisions = next;
     if (old != null && ticking != null) {
       ticking.cancel(false);
       old.flush();
       retired.add(old.spool::close, LOG_GRACE);
     }
+    if (next != null) {
+      ticking = timer.scheduleWithFixedDelay(next::tick, 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
+    }
   }
 
-  private KeySeed seed(Policy policy, Observing.AccessLog log) {
+  private static AsyncLogWriter openSpool(
+      String key, TelemetrySettings.Output output, TelemetryCounters tally, Reload reload)
+      throws IOException {
+    LogDestination.check(key, output);
+    AsyncLogWriter spool = new AsyncLogWriter(key, output, tally);
+    reload.onRollback(spool::close);
+    return spool;
+  }
+
+  private KeySeed seed(Policy policy, TelemetrySettings.AccessLog log) {
     String ofStore = policy.store() == null ? "" : policy.store().secret();
     String secret = log.secret() != null ? log.secret() : ofStore;
     if (!secret.isEmpty()) {

@@ -1,7 +1,7 @@
 package dev.weir.gateway.telemetry;
 
-import dev.weir.gateway.stream.Fields;
-import dev.weir.gateway.stream.RequestHead;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.RequestHead;
 import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ record TraceParent(String text) {
 
   /** Null if the request has none, a faulty one or several. */
   static @Nullable TraceParent of(RequestHead request) {
-    Fields headers = request.headers();
+    HeaderList headers = request.headers();
     int at = headers.indexOf(NAME, 0);
     return at >= 0 && isValid(headers.value(at)) && headers.indexOf(NAME, at + 1) < 0
         ? new TraceParent(headers.value(at))

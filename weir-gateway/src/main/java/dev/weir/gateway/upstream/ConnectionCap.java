@@ -24,7 +24,7 @@ final class ConnectionCap {
     FULL
   }
 
-  private final Set<Order> line = new LinkedHashSet<>();
+  private final Set<ConnectionRequest> line = new LinkedHashSet<>();
   private volatile Upstream.Connections limits;
   private volatile int waiting;
   private int open;
@@ -52,7 +52,7 @@ final class ConnectionCap {
   }
 
   /** A place that is granted, now or later, must be {@linkplain #release released}. */
-  synchronized Answer request(Order order, boolean exempt) {
+  synchronized Answer request(ConnectionRequest order, boolean exempt) {
     if (exempt || open < limits.max()) {
       open++;
       return Answer.GRANTED;
@@ -65,7 +65,7 @@ final class ConnectionCap {
     return Answer.WAIT;
   }
 
-  synchronized void leave(Order order) {
+  synchronized void leave(ConnectionRequest order) {
     line.remove(order);
     waiting = line.size();
   }
@@ -76,11 +76,11 @@ final class ConnectionCap {
   }
 
   /** Takes from the line whoever should have this pool's spare connection, if anyone. */
-  synchronized @Nullable Order heirOf(Pool pool) {
-    Iterator<Order> orders = line.iterator();
-    Order head = null;
+  synchronized @Nullable ConnectionRequest heirOf(ConnectionPool pool) {
+    Iterator<ConnectionRequest> orders = line.iterator();
+    ConnectionRequest head = null;
     for (int i = 0; i < MAX_PASSES && orders.hasNext(); i++) {
-      Order order = orders.next();
+      ConnectionRequest order = orders.next();
       if (order.canInheritFrom(pool)) {
         leave(order);
         return order;
@@ -97,7 +97,7 @@ final class ConnectionCap {
 
   private void grant() {
     while (open < limits.max() && !line.isEmpty()) {
-      Order head = line.iterator().next();
+      ConnectionRequest head = line.iterator().next();
       leave(head);
       open++;
       head.grant();

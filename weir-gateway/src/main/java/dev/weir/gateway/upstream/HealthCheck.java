@@ -1,24 +1,26 @@
 package dev.weir.gateway.upstream;
 
-import dev.weir.gateway.loop.Deadline;
-import dev.weir.gateway.loop.Loop;
-import dev.weir.gateway.loop.Loops;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.gateway.transport.Deadline;
+import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerLoopGroup;
 import dev.weir.policy.Upstream;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /** Probes one server again and again, and tells its group when enough results agree. */
-final class HealthCheck implements Probe.Reader {
+final class HealthCheck implements ProbeRequest.Reader {
   private static final int MAX_BODY_BYTES = 64 * 1024;
 
-  private final Loops loops;
-  private final Loop loop;
+  private final WorkerLoopGroup loops;
+  private final WorkerLoop loop;
   private final ServerGroup group;
-  private final Server server;
+  private final UpstreamServer server;
   private final Upstream.Health settings;
   private final boolean http2;
   private final Deadline next;
-  private @Nullable Probe probe;
+  private @Nullable ProbeRequest probe;
   private long startedAt;
   private int bodyBytes;
 
@@ -28,7 +30,11 @@ final class HealthCheck implements Probe.Reader {
   private boolean stopped;
 
   private HealthCheck(
-      Loops loops, ServerGroup group, Server server, Upstream.Health settings, boolean http2) {
+      WorkerLoopGroup loops,
+      ServerGroup group,
+      UpstreamServer server,
+      Upstream.Health settings,
+      boolean http2) {
     this.loops = loops;
     this.loop = loops.get(0);
     this.group = group;
@@ -40,9 +46,9 @@ final class HealthCheck implements Probe.Reader {
 
   /** Call this and {@link #stop} under the group's lock. */
   static HealthCheck start(
-      Surroundings around,
+      UpstreamDependencies around,
       ServerGroup group,
-      Server server,
+      UpstreamServer server,
       Upstream.Health settings,
       boolean http2) {
     HealthCheck check = new HealthCheck(around.chores(), group, server, settings, http2);
@@ -70,14 +76,14 @@ final class HealthCheck implements Probe.Reader {
   private void probe() {
     startedAt = loop.nanos();
     bodyBytes = 0;
-    Probe.Question question =
-        new Probe.Question(
+    ProbeRequest.Question question =
+        new ProbeRequest.Question(
             settings.path(),
             settings.host(),
             "weir-health-check",
             settings.timeout(),
             "health.timeout");
-    probe = new Probe(loops, server.target(), question, this, http2, this::onResult);
+    probe = new ProbeRequest(loops, server.target(), question, this, http2, this::onResult);
     probe.start();
   }
 
@@ -93,8 +99,12 @@ final class HealthCheck implements Probe.Reader {
   }
 
   private void onResult(@Nullable String fault) {
+    boolean inconclusive = requireNonNull(probe).isInconclusive();
     probe = null;
     next.set(startedAt + settings.every().toNanos());
+    if (inconclusive) {
+      return;
+    }
     synchronized (group) {
       boolean healthy = server.standing.isHealthy();
       contrary = healthy == (fault == null) ? 0 : contrary + 1;

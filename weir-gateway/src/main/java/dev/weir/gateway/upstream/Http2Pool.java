@@ -2,8 +2,9 @@ package dev.weir.gateway.upstream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.gateway.http2.Http2Client;
-import dev.weir.gateway.loop.Deadline;
+import dev.weir.gateway.http.ProblemResponse;
+import dev.weir.gateway.http2.Http2UpstreamConnection;
+import dev.weir.gateway.transport.Deadline;
 import io.netty.channel.Channel;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -21,17 +22,17 @@ final class Http2Pool {
   /** New requests keep a shared dial wanted, so one that hangs is begun again after this long. */
   private static final long REDIAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final Pool pool;
+  private final ConnectionPool pool;
   private final List<Shared> ready = new ArrayList<>();
   private final Set<Seat> standing = new LinkedHashSet<>();
   private @Nullable Shared opening;
 
-  Http2Pool(Pool pool) {
+  Http2Pool(ConnectionPool pool) {
     this.pool = pool;
   }
 
   /** A claim that is yet to be {@linkplain Seat#take taken}. */
-  Seat seat(Lease.Borrower borrower) {
+  Seat seat(ServerLease.Borrower borrower) {
     return new Seat(borrower);
   }
 
@@ -70,12 +71,12 @@ final class Http2Pool {
       // Another loop's connection may never fall idle, so a loop's first one does not wait for it.
       if (!next.order.place(ready.isEmpty())) {
         next.close();
-        turnAway(Lease.Borrower::onBusy);
+        turnAway(borrower -> borrower.onNoStream(ProblemResponse.BUSY));
       }
     }
   }
 
-  private void turnAway(Consumer<Lease.Borrower> news) {
+  private void turnAway(Consumer<ServerLease.Borrower> news) {
     for (Seat seat : List.copyOf(standing)) {
       if (standing.remove(seat)) {
         news.accept(seat.borrower);
@@ -84,11 +85,11 @@ final class Http2Pool {
   }
 
   /** One request's place on a connection. */
-  final class Seat implements StreamClaim {
-    private final Lease.Borrower borrower;
+  final class Seat implements PendingStream {
+    private final ServerLease.Borrower borrower;
     private @Nullable Shared shared;
 
-    private Seat(Lease.Borrower borrower) {
+    private Seat(ServerLease.Borrower borrower) {
       this.borrower = borrower;
     }
 
@@ -97,7 +98,7 @@ final class Http2Pool {
       if (free != null) {
         sitIn(free);
       } else if (isInLine() && standing.size() >= pool.connections.cap.maxWaiting()) {
-        borrower.onBusy();
+        borrower.onNoStream(ProblemResponse.BUSY);
       } else {
         standing.add(this);
         settle();
@@ -138,10 +139,10 @@ final class Http2Pool {
   }
 
   /** One connection, from the order for it to its end. */
-  private final class Shared implements Dial.Listener, Http2Client.Home {
-    private final Order order = new Order(pool, true, this, null);
+  private final class Shared implements ConnectAttempt.Listener, Http2UpstreamConnection.Home {
+    private final ConnectionRequest order = new ConnectionRequest(pool, true, this, null);
     private final Deadline patience = pool.loop.deadline(this::redial);
-    private @Nullable Http2Client client;
+    private @Nullable Http2UpstreamConnection client;
     private int seated;
 
     Shared() {
@@ -180,18 +181,24 @@ final class Http2Pool {
     @Override
     public void onConnected(Channel channel) {
       boolean secure = pool.connections.target().url().secure();
-      client = Http2Client.install(channel.pipeline(), pool.loop, secure, this);
+      client = Http2UpstreamConnection.install(channel.pipeline(), pool.loop, secure, this);
       channel.closeFuture().addListener(closed -> pool.loop.execute(this::onGone));
     }
 
     @Override
-    public void onFailed() {
+    public void onFailed(ProblemResponse why) {
       close();
-      turnAway(Lease.Borrower::onUnreachable);
+      turnAway(borrower -> borrower.onNoStream(why));
     }
 
     @Override
-    public void onReady(Http2Client connection) {
+    public void onError(Throwable cause) {
+      close();
+      turnAway(borrower -> borrower.onError(cause));
+    }
+
+    @Override
+    public void onReady(Http2UpstreamConnection connection) {
       if (opening != this) {
         return;
       }
@@ -203,7 +210,7 @@ final class Http2Pool {
     }
 
     @Override
-    public void onRoom(Http2Client connection) {
+    public void onRoom(Http2UpstreamConnection connection) {
       if (opening == this) {
         onReady(connection);
       } else {
@@ -212,13 +219,13 @@ final class Http2Pool {
     }
 
     @Override
-    public void onClosed(Http2Client connection) {}
+    public void onClosed(Http2UpstreamConnection connection) {}
 
     private void onGone() {
       pool.loop.nanos();
       if (opening == this) {
-        pool.connections.target().faults().accept(Faults.NO_HTTP2);
-        onFailed();
+        pool.connections.target().faults().accept(ConnectionErrors.NO_HTTP2);
+        onFailed(ProblemResponse.UNREACHABLE);
       } else {
         forget();
       }

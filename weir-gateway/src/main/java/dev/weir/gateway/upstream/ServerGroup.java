@@ -1,22 +1,23 @@
 package dev.weir.gateway.upstream;
 
-import dev.weir.gateway.loop.Loop;
-import dev.weir.gateway.tls.ClientTls;
-import dev.weir.overload.Gate;
+import dev.weir.gateway.tls.UpstreamTls;
+import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.overload.ConcurrencyGate;
 import dev.weir.policy.Upstream;
-import dev.weir.retry.RetryBudget;
+import dev.weir.retry.RetryRatioLimiter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An upstream's servers, which outlive each policy that names it. Requests read an immutable {@link
- * Roster} without a lock; whatever changes a server's state takes this object's lock and musters a
- * new one. An ejection needs no timer: the first to look after its end ends it.
+ * ServerSnapshot} without a lock; whatever changes a server's state takes this object's lock and
+ * musters a new one. An ejection needs no timer: the first to look after its end ends it.
  */
 public final class ServerGroup {
   private static final long LASTING_FAULT_NANOS = 2_000_000_000L;
@@ -24,21 +25,23 @@ public final class ServerGroup {
   final AtomicLong retries = new AtomicLong();
   final AtomicLong retriesDenied = new AtomicLong();
   final AtomicLong ejections = new AtomicLong();
-  final AtomicLongArray loadFindings = new AtomicLongArray(LoadWatch.Finding.values().length);
+  final AtomicLongArray loadFindings =
+      new AtomicLongArray(LoadMetricPoller.Finding.values().length);
 
-  private final Surroundings around;
-  private final RetryBudget budget;
+  private final UpstreamDependencies around;
+  private final RetryRatioLimiter budget;
   private final AtomicLong turns = new AtomicLong();
-  private Map<Upstream.Url, Host> hosts = Map.of();
-  private @Nullable ClientTls tls;
-  private @Nullable LoadWatch loadWatch;
+  private Map<Upstream.Url, ResolvedHost> hosts = Map.of();
+  private @Nullable UpstreamTls tls;
+  private @Nullable LoadMetricPoller loadWatch;
+  private long failures;
   private volatile Upstream settings;
-  private volatile Roster roster = new Roster(List.of(), List.of(), turns);
+  private volatile ServerSnapshot roster = new ServerSnapshot(List.of(), List.of(), turns);
 
-  ServerGroup(Upstream settings, Surroundings around) {
+  ServerGroup(Upstream settings, UpstreamDependencies around) {
     this.settings = settings;
     this.around = around;
-    this.budget = new RetryBudget(settings.retries().budget(), around.clock().nanos());
+    this.budget = new RetryRatioLimiter(settings.retries().budget(), around.clock().nanos());
   }
 
   public Upstream.Timeouts timeouts() {
@@ -47,32 +50,35 @@ public final class ServerGroup {
 
   /** How many more servers a request may try after its first. */
   public int maxRetries() {
-    Roster current = roster;
+    ServerSnapshot current = roster;
     return current.size > 1 || current.growing ? settings.retries().max() : 0;
   }
 
-  /** A server for a new request, or null if there is none. */
-  public @Nullable Lease lease(Loop loop) {
+  /** A server for a new request, or null if there is none. A pinned connection chooses its own. */
+  public @Nullable ServerLease lease(WorkerLoop loop, @Nullable PinnedConnection pin) {
     long now = loop.now();
-    Roster current = roster(now);
-    Server server = current.pick(now);
+    ServerSnapshot current = roster(now);
+    UpstreamServer server = pin == null ? null : pin.server();
+    if (server == null || !current.mayKeepUsing(server)) {
+      server = current.pick(now);
+    }
     if (server == null && !current.growing) {
       return null;
     }
     if (maxRetries() > 0) {
       budget.countRequest(now);
     }
-    return new Lease(this, loop, null).hold(server, current);
+    return new ServerLease(this, loop, null, pin).hold(server, current);
   }
 
   /** A server that this request has not tried, or null if there is none or it may not retry. */
-  public @Nullable Lease retry(Loop loop, Lease failed) {
+  public @Nullable ServerLease retry(WorkerLoop loop, ServerLease failed) {
     if (failed.retries() >= maxRetries()) {
       return null;
     }
     long now = loop.now();
-    Roster current = roster(now);
-    Server server = current.pickOther(failed::hasTried, retries.get(), now);
+    ServerSnapshot current = roster(now);
+    UpstreamServer server = current.pickOther(failed::hasTried, retries.get(), now);
     if (server == null) {
       return null;
     }
@@ -81,35 +87,35 @@ public final class ServerGroup {
       return null;
     }
     retries.incrementAndGet();
-    return new Lease(this, loop, failed).hold(server, current);
+    return new ServerLease(this, loop, failed, failed.pin()).hold(server, current);
   }
 
   Upstream settings() {
     return settings;
   }
 
-  Roster roster(long now) {
-    Roster current = roster;
+  ServerSnapshot roster(long now) {
+    ServerSnapshot current = roster;
     return now < current.expiresAt ? current : readmit(now);
   }
 
   /** {@code offered} is for the new TLS settings; unchanged ones keep their connections. */
-  synchronized void configure(Upstream upstream, @Nullable ClientTls offered) {
+  synchronized void configure(Upstream upstream, @Nullable UpstreamTls offered) {
     if (tls == null || offered == null || !upstream.tls().equals(settings.tls())) {
       tls = offered;
     }
     settings = upstream;
     budget.setShare(upstream.retries().budget());
-    Map<Upstream.Url, Host> kept = new LinkedHashMap<>();
+    Map<Upstream.Url, ResolvedHost> kept = new LinkedHashMap<>();
     for (Upstream.Server entry : upstream.servers()) {
-      Host host = hosts.get(entry.url());
+      ResolvedHost host = hosts.get(entry.url());
       if (host == null || host.entry().secret() != entry.secret()) {
-        host = new Host(this, upstream, entry, around);
+        host = new ResolvedHost(this, upstream, entry, around);
       }
       host.configure(upstream, entry, tls);
       kept.put(entry.url(), host);
     }
-    Map<Upstream.Url, Host> before = hosts;
+    Map<Upstream.Url, ResolvedHost> before = hosts;
     hosts = kept;
     muster();
     before.forEach(
@@ -122,14 +128,14 @@ public final class ServerGroup {
   }
 
   /** Follows the present {@code load} with this gate; with either missing, stops. */
-  synchronized void watchLoad(@Nullable Gate gate) {
+  synchronized void watchLoad(@Nullable ConcurrencyGate gate) {
     Upstream.Load load = settings.load();
     if (loadWatch != null && !loadWatch.follows(load, gate)) {
       loadWatch.stop(load == null || gate == null);
       loadWatch = null;
     }
     if (loadWatch == null && load != null && gate != null) {
-      loadWatch = new LoadWatch(around, this, load, gate);
+      loadWatch = new LoadMetricPoller(around, this, load, gate);
       loadWatch.start();
     }
   }
@@ -137,44 +143,65 @@ public final class ServerGroup {
   /** Stops its checks and lookups. Requests of an earlier policy are still served. */
   synchronized void close() {
     watchLoad(null);
-    hosts.values().forEach(Host::close);
+    hosts.values().forEach(ResolvedHost::close);
     muster();
   }
 
-  synchronized void onFailure(Server server, long now) {
-    int failures = server.standing.fail(now);
+  synchronized void onFailure(
+      UpstreamServer server, long client, boolean isConnectFailure, long now) {
+    server.standing.fail(client, isConnectFailure, ++failures, now);
+    ejectIfAtFault(server, now);
+  }
+
+  synchronized void onLookupTimedOut() {
+    hosts.values().forEach(ResolvedHost::onLookupTimedOut);
+  }
+
+  /** A request that failed on this server has succeeded on another. */
+  synchronized void onRetrySucceeded(UpstreamServer failed, long now) {
+    failed.standing.failures.prove();
+    ejectIfAtFault(failed, now);
+  }
+
+  private void ejectIfAtFault(UpstreamServer server, long now) {
+    ConsecutiveFailures run = server.standing.failures;
     Upstream.Eject eject = settings.eject();
     if (eject != null
-        && failures >= eject.after()
-        && server.standing.isHealthy()
-        && !server.standing.isEjected()
+        && run.length() >= eject.after()
+        && server.standing.isInService()
+        && run.blamesServer(runsInService(now), now)
         && canSpare(server, now)
         && !server.connections().isRetired()) {
       server.standing.eject(now + eject.time().toNanos());
       ejections.incrementAndGet();
-      server.log().worse("is ejected; failures in a row: " + failures);
-      server.log().changed("ejected", failures + " failures in a row");
+      server.log().worse("is ejected; failures in a row: " + run.length());
+      server.log().changed("ejected", run.length() + " failures in a row");
       muster();
     }
+  }
+
+  private Stream<ConsecutiveFailures> runsInService(long now) {
+    return roster(now).servers.stream()
+        .map(server -> server.standing)
+        .filter(ServerHealth::isInService)
+        .map(standing -> standing.failures);
   }
 
   /**
    * Once half are out, the fault may lie in a few bad requests or in something that all servers
    * share, and to eject more would crush the rest. So it must have lasted, and have spared another.
    */
-  private boolean canSpare(Server server, long now) {
-    Roster current = roster(now);
+  private boolean canSpare(UpstreamServer server, long now) {
+    ServerSnapshot current = roster(now);
     if (current.inService() > Math.max(1, current.size / 2)) {
       return true;
     }
-    return now - server.standing.failingSince() >= LASTING_FAULT_NANOS
-        && current.servers.stream()
-            .map(other -> other.standing)
-            .anyMatch(other -> other.isHealthy() && !other.isEjected() && !other.isFailing());
+    return now - server.standing.failures.startedAt() >= LASTING_FAULT_NANOS
+        && runsInService(now).anyMatch(run -> run.length() == 0);
   }
 
   /** {@code lastResort} is whether the request went to the server although it was ejected. */
-  synchronized void onSuccess(Server server, boolean lastResort, long now) {
+  synchronized void onSuccess(UpstreamServer server, boolean lastResort, long now) {
     if (!server.standing.isEjected()) {
       server.standing.succeed();
     } else if (lastResort) {
@@ -185,7 +212,7 @@ public final class ServerGroup {
   }
 
   /** {@code fault} is why its last check failed, or null if it is healthy now. */
-  synchronized void onHealthChanged(Server server, @Nullable String fault) {
+  synchronized void onHealthChanged(UpstreamServer server, @Nullable String fault) {
     if (fault == null) {
       server.standing.recover(around.clock().nanos(), settings.slowStart());
       server.log().better("is healthy again");
@@ -200,24 +227,24 @@ public final class ServerGroup {
 
   /** Replaces the roster, after any change to the servers. */
   synchronized void muster() {
-    List<Server> servers = new ArrayList<>();
+    List<UpstreamServer> servers = new ArrayList<>();
     List<Upstream.Server> awaited = new ArrayList<>();
-    for (Host host : hosts.values()) {
+    for (ResolvedHost host : hosts.values()) {
       servers.addAll(host.servers());
       if (host.isAwaited()) {
         awaited.add(host.entry());
       }
     }
-    Roster before = roster;
-    roster = new Roster(servers, awaited, turns);
+    ServerSnapshot before = roster;
+    roster = new ServerSnapshot(servers, awaited, turns);
     before.replace();
   }
 
   /** Ends the ejections that have run out, or that the settings no longer allow. */
-  private synchronized Roster readmit(long now) {
+  private synchronized ServerSnapshot readmit(long now) {
     boolean allowed = settings.eject() != null && roster.size > 1;
-    if (roster.expiresAt <= now || (!allowed && roster.expiresAt != Standing.NEVER)) {
-      for (Server server : roster.servers) {
+    if (roster.expiresAt <= now || (!allowed && roster.expiresAt != ServerHealth.NEVER)) {
+      for (UpstreamServer server : roster.servers) {
         if (server.standing.isEjected() && (!allowed || server.standing.ejectedUntil() <= now)) {
           endEjection(server, Math.min(now, server.standing.ejectedUntil()));
         }
@@ -227,7 +254,7 @@ public final class ServerGroup {
     return roster;
   }
 
-  private void endEjection(Server server, long at) {
+  private void endEjection(UpstreamServer server, long at) {
     server.standing.readmit(at, settings.slowStart());
     server.log().better("is no longer ejected");
     server.log().changed("readmitted", "its ejection is over");

@@ -1,11 +1,9 @@
 package dev.weir.gateway.upstream;
 
-import dev.weir.event.Event;
-import dev.weir.event.Events;
+import dev.weir.event.EventBus;
+import dev.weir.event.StateChangeEvent;
+import dev.weir.gateway.logging.RepeatedCauseFilter;
 import dev.weir.time.Clock;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -13,15 +11,13 @@ import org.slf4j.LoggerFactory;
 /** Logs what happens to one server, under the name that the policy's file gives it. */
 final class ServerLog {
   private static final Logger LOG = LoggerFactory.getLogger(ServerLog.class);
-  private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
-
   private final Clock clock;
-  private final Events events;
+  private final EventBus events;
   private final String upstream;
   private final Supplier<String> server;
-  private final Map<String, Long> lastTold = new HashMap<>();
+  private final RepeatedCauseFilter repeats = new RepeatedCauseFilter();
 
-  ServerLog(Surroundings around, String upstream, Supplier<String> server) {
+  ServerLog(UpstreamDependencies around, String upstream, Supplier<String> server) {
     this.clock = around.clock();
     this.events = around.events();
     this.upstream = upstream;
@@ -38,16 +34,22 @@ final class ServerLog {
 
   /** Reports that the server has left service or come back to it. */
   void changed(String effect, String why) {
-    events.report(Event.Kind.SERVER, upstream, server.get() + ": " + why, effect);
+    events.report(StateChangeEvent.Kind.SERVER, upstream, server.get() + ": " + why, effect);
   }
 
-  /** Tells of each cause once a minute at most. Causes are fixed texts, so there are few. */
-  synchronized void fault(String cause) {
-    long now = clock.nanos();
-    Long last = lastTold.get(cause);
-    if (last == null || now - last >= QUIET_NANOS) {
-      lastTold.put(cause, now);
-      worse("cannot be reached: " + cause);
+  /** Tells why no connection could be made. */
+  void fault(String cause) {
+    warnOfCause("cannot be reached: ", cause);
+  }
+
+  /** Tells why a request that had a connection failed. */
+  void requestFailed(String cause) {
+    warnOfCause("failed a request: ", cause);
+  }
+
+  private void warnOfCause(String effect, String cause) {
+    if (repeats.admits(cause, clock.nanos())) {
+      worse(effect + cause);
     }
   }
 

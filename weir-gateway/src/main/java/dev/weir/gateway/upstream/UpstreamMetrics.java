@@ -1,6 +1,6 @@
 package dev.weir.gateway.upstream;
 
-import dev.weir.gateway.metrics.Samples;
+import dev.weir.gateway.metrics.PrometheusSamples;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.util.List;
 import java.util.Map;
@@ -10,32 +10,40 @@ final class UpstreamMetrics {
   private UpstreamMetrics() {}
 
   static List<MetricSnapshot> of(Map<String, ServerGroup> groups, long now) {
-    var retries = Samples.counter("weir_retries", "Requests that were sent to another server.");
-    var denied = Samples.counter("weir_retries_denied", "Retries that the budget did not allow.");
-    var ejections = Samples.counter("weir_server_ejections", "Times that a server was ejected.");
-    var state = Samples.gauge("weir_server_state", "0 ready, 1 warming, 2 ejected, 3 unhealthy.");
-    var inFlight = Samples.gauge("weir_server_in_flight", "Requests that hold or await a server.");
-    var open = Samples.gauge("weir_server_connections", "Connections that are open or opening.");
-    var readings = Samples.counter("weir_load_readings", "Rounds of reading the servers' load.");
+    var retries =
+        PrometheusSamples.counter("weir_retries", "Requests that were sent to another server.");
+    var denied =
+        PrometheusSamples.counter("weir_retries_denied", "Retries that the budget did not allow.");
+    var ejections =
+        PrometheusSamples.counter("weir_server_ejections", "Times that a server was ejected.");
+    var state =
+        PrometheusSamples.gauge("weir_server_state", "0 ready, 1 warming, 2 ejected, 3 unhealthy.");
+    var inFlight =
+        PrometheusSamples.gauge("weir_server_in_flight", "Requests that hold or await a server.");
+    var open =
+        PrometheusSamples.gauge("weir_server_connections", "Connections that are open or opening.");
+    var readings =
+        PrometheusSamples.counter("weir_load_readings", "Rounds of reading the servers' load.");
     groups.forEach(
         (name, group) -> {
-          retries.dataPoint(Samples.count(group.retries.get(), "upstream", name));
-          denied.dataPoint(Samples.count(group.retriesDenied.get(), "upstream", name));
-          ejections.dataPoint(Samples.count(group.ejections.get(), "upstream", name));
+          retries.dataPoint(PrometheusSamples.count(group.retries.get(), "upstream", name));
+          denied.dataPoint(PrometheusSamples.count(group.retriesDenied.get(), "upstream", name));
+          ejections.dataPoint(PrometheusSamples.count(group.ejections.get(), "upstream", name));
           if (group.settings().load() != null) {
-            for (LoadWatch.Finding finding : LoadWatch.Finding.values()) {
+            for (LoadMetricPoller.Finding finding : LoadMetricPoller.Finding.values()) {
               long rounds = group.loadFindings.get(finding.ordinal());
               readings.dataPoint(
-                  Samples.count(rounds, "upstream", name, "result", Samples.label(finding)));
+                  PrometheusSamples.count(
+                      rounds, "upstream", name, "result", PrometheusSamples.label(finding)));
             }
           }
-          for (Server server : group.roster(now).servers) {
+          for (UpstreamServer server : group.roster(now).servers) {
             String[] labels = {
               "upstream", name, "server", server.entry().written(), "address", server.addressLabel
             };
-            state.dataPoint(Samples.level(server.standing.state(now).ordinal(), labels));
-            inFlight.dataPoint(Samples.level(server.connections().inFlight(), labels));
-            open.dataPoint(Samples.level(server.cap.open(), labels));
+            state.dataPoint(PrometheusSamples.level(server.standing.state(now).ordinal(), labels));
+            inFlight.dataPoint(PrometheusSamples.level(server.connections().inFlight(), labels));
+            open.dataPoint(PrometheusSamples.level(server.cap.open(), labels));
           }
         });
     return List.of(

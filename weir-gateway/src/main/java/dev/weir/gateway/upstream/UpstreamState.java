@@ -19,13 +19,13 @@ public record UpstreamState(long retries, List<ServerState> servers) {
         group.roster(now).servers.stream().map(server -> state(server, now)).toList());
   }
 
-  private static ServerState state(Server server, long now) {
-    Standing.State state = server.standing.state(now);
+  private static ServerState state(UpstreamServer server, long now) {
+    ServerHealth.State state = server.standing.state(now);
     return new ServerState(
         server.entry().written(),
         server.addressLabel,
         state.name().toLowerCase(Locale.ROOT),
-        state == Standing.State.EJECTED || state == Standing.State.UNHEALTHY,
+        state == ServerHealth.State.EJECTED || state == ServerHealth.State.UNHEALTHY,
         server.connections().inFlight(),
         server.cap.open());
   }

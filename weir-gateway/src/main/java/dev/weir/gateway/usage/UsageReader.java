@@ -1,38 +1,44 @@
 package dev.weir.gateway.usage;
 
-import dev.weir.gateway.coding.Coding;
-import dev.weir.gateway.coding.Inflation;
-import dev.weir.gateway.stream.Fields;
-import dev.weir.policy.Usage;
+import dev.weir.gateway.coding.BoundedInflater;
+import dev.weir.gateway.coding.ContentEncoding;
+import dev.weir.gateway.http.FilterHeaders;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.plugin.BodyObserver;
+import dev.weir.plugin.Headers;
+import dev.weir.policy.UsageSource;
 import io.netty.buffer.ByteBuf;
-import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.buffer.Unpooled;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one answer's usage, keeping none of its body. It ends in {@link #end} or {@link #cut}. */
-public final class UsageReader {
+/** Reads one answer's usage, keeping none of its body. */
+public final class UsageReader implements BodyObserver {
   static final long MAX_INFLATED_BYTES = 64 << 20;
 
-  private final UsagePlan plan;
-  private final ObjLongConsumer<Usage> used;
-  private final @Nullable Documents body;
-  private final @Nullable Inflation inflation;
+  private final UsageSources plan;
+  private final ObjLongConsumer<UsageSource> used;
+  private final @Nullable JsonDocumentSplitter body;
+  private final @Nullable BoundedInflater inflation;
 
-  UsageReader(UsagePlan plan, Fields answer, ObjLongConsumer<Usage> used) {
+  UsageReader(UsageSources plan, HeaderList answer, ObjLongConsumer<UsageSource> used) {
     this.plan = plan;
     this.used = used;
-    Coding coding = plan.inBody.isEmpty() ? Coding.UNREADABLE : Coding.of(answer);
-    body = coding == Coding.UNREADABLE ? null : new Documents(plan.pointers);
+    ContentEncoding coding =
+        plan.inBody.isEmpty() ? ContentEncoding.UNREADABLE : ContentEncoding.of(answer);
+    body = coding == ContentEncoding.UNREADABLE ? null : new JsonDocumentSplitter(plan.pointers);
     inflation =
-        body == null || coding == Coding.IDENTITY
+        body == null || coding == ContentEncoding.IDENTITY
             ? null
-            : new Inflation(coding, MAX_INFLATED_BYTES, body::add);
-    readFields(answer);
+            : new BoundedInflater(coding, MAX_INFLATED_BYTES, body::add);
+    readFields(new FilterHeaders(answer));
   }
 
-  /** Looks at a part of the body, without consuming it. */
-  public void add(ByteBuf data) {
+  @Override
+  public void onData(ByteBuffer part) {
+    ByteBuf data = Unpooled.wrappedBuffer(part);
     if (inflation != null) {
       inflation.add(data);
     } else if (body != null) {
@@ -40,14 +46,14 @@ public final class UsageReader {
     }
   }
 
-  /** The answer is whole. */
-  public void end(HttpHeaders trailers) {
+  @Override
+  public void onEnd(Headers trailers) {
     readFields(trailers);
     report(inflation == null || !(inflation.isTooLarge() || inflation.isCorrupt()));
   }
 
-  /** The answer will not be read to its end. */
-  public void cut() {
+  @Override
+  public void onAbort() {
     report(false);
   }
 
@@ -67,11 +73,11 @@ public final class UsageReader {
     }
   }
 
-  private void readFields(HttpHeaders fields) {
-    for (Usage usage : plan.headers) {
+  private void readFields(Headers fields) {
+    for (UsageSource usage : plan.headers) {
       List<String> lines = fields.getAll(usage.name());
       if (!lines.isEmpty()) {
-        used.accept(usage, Amounts.parse(lines.get(lines.size() - 1)));
+        used.accept(usage, UsageAmountParser.parse(lines.get(lines.size() - 1)));
       }
     }
   }

@@ -2,7 +2,7 @@ package dev.weir.gateway.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.abuse.Caller;
+import dev.weir.abuse.FlaggedClient;
 import dev.weir.gateway.Gateway;
 import dev.weir.request.Sha256;
 import dev.weir.testkit.Await;
@@ -23,7 +23,7 @@ class AbuseApiTest extends AdminFixture {
   private boolean flag(Gateway node, String caller) {
     return !node.engine()
         .flags()
-        .raise(Map.of(Caller.parse(caller), REASON), clock.nanos())
+        .raise(Map.of(FlaggedClient.parse(caller), REASON), clock.nanos())
         .isEmpty();
   }
 

@@ -2,7 +2,7 @@ package dev.weir.gateway.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.abuse.Caller;
+import dev.weir.abuse.FlaggedClient;
 import dev.weir.gateway.kit.Program;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Redis;
@@ -56,7 +56,10 @@ class DocumentedApiTest extends AdminFixture {
   @Test
   void soDoThoseForFlags() throws IOException {
     List<MatchResult> blocks = startFrom("abuse.md", "");
-    gateway.engine().flags().raise(Map.of(Caller.parse("198.51.100.66"), "why"), clock.nanos());
+    gateway
+        .engine()
+        .flags()
+        .raise(Map.of(FlaggedClient.parse("198.51.100.66"), "why"), clock.nanos());
     assertThat(answersCompared(blocks)).isEqualTo(1);
     assertThat(status().at("/abuse/matched").asInt()).isZero();
   }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Message;
-import dev.weir.gateway.override.Overrides;
+import dev.weir.gateway.override.OverrideRegistry;
 import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.time.Duration;
@@ -103,7 +103,7 @@ class OverridesTest extends AdminFixture {
 
   @Test
   void pastTheCapAnOverrideCanBeChangedButNotAdded() throws IOException {
-    int most = Overrides.MAX_STANDING;
+    int most = OverrideRegistry.MAX_STANDING;
     String routes =
         IntStream.rangeClosed(0, most)
             .mapToObj("r%1$d: { path: /%1$d }"::formatted)

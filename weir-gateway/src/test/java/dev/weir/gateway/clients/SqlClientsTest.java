@@ -3,15 +3,15 @@ package dev.weir.gateway.clients;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.caller.ClientTable;
+import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
-import dev.weir.engine.Plan;
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Log;
+import dev.weir.identity.ClientTable;
 import dev.weir.policy.Policy;
-import dev.weir.request.Address;
-import dev.weir.request.Request;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestView;
 import dev.weir.request.Sha256;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Postgres;
@@ -221,8 +221,8 @@ class SqlClientsTest extends GatewayFixture {
     insert("'huge', null, null, null, 2000000", "k6");
     Policy policy = policy(reading(ALL, QUOTA));
     Engine engine = new Engine(clock);
-    closing(new CallerSources(engine.callers(), warning -> {})).readTable(policy.clients(), null);
-    Plan plan = engine.apply(policy);
+    closing(new IdentityLoader(engine.callers(), warning -> {})).readTable(policy.clients(), null);
+    CompiledPolicy plan = engine.apply(policy);
 
     assertThat(List.of("k1", "k2", "k3", "k4", "k5", "k6"))
         .map(key -> plan.explain(new Keyed(key)).client())
@@ -281,10 +281,10 @@ class SqlClientsTest extends GatewayFixture {
     }
   }
 
-  private record Keyed(String method, String target, String host, Address peer, String key)
-      implements Request {
+  private record Keyed(String method, String target, String host, IpAddress peer, String key)
+      implements RequestView {
     Keyed(String key) {
-      this("GET", "/", "shop", Address.parse("192.0.2.1"), key);
+      this("GET", "/", "shop", IpAddress.parse("192.0.2.1"), key);
     }
 
     @Override

@@ -11,14 +11,22 @@ import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Wire;
 import dev.weir.testkit.Await;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.interfaces.ECPublicKey;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TokensTest extends GatewayFixture {
   private static final String SECRET = "0123456789abcdef0123456789abcdef";
@@ -83,7 +91,6 @@ class TokensTest extends GatewayFixture {
             RSA.sign(with("'exp':'never'")),
             RSA.sign(with("'nbf':" + (now + 6))),
             Issuer.unsigned("{'alg':'RS256'}", "{'a':".repeat(1500)) + signature,
-            good + "!",
             "a.b.c",
             "..");
 
@@ -257,7 +264,126 @@ class TokensTest extends GatewayFixture {
         .map(field -> ask("GET /", field).status())
         .containsExactly(200, 429, 200);
     assertThat(statuses(2, "GET /")).containsExactly(200, 200);
-    assertThat(statuses(2, "GET /", one, two)).containsExactly(200, 429);
+    assertThat(statuses(2, "GET /", one, two)).containsExactly(429, 429);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"claim:sub", "client", "header:Authorization", "header:X-Token", "cookie:id"})
+  void noSpellingOfATokenEarnsAnotherAllowance(String per) throws Exception {
+    Issuer.Signer wide = new Issuer.Signer("r3", "RS256", "SHA256withRSA", "RSA", 3072);
+    issuer.publish(RSA, EC, EDWARDS, wide);
+    start(
+        PLAIN
+            + """
+            jwt: { jwks: "%s", issuer: id, audience: shop }
+            clients: { from: header:Authorization }
+            limits: { user: { per: "%s", rate: 1/h } }
+            """
+                .formatted(issuer.url(), per));
+    for (Issuer.Signer signer : List.of(RSA, EC, EDWARDS, wide)) {
+      String token = signer.sign(ANN.replace("ann", signer.id()));
+      assertThat(sendEverywhere("Bearer " + token)).isEqualTo(200);
+      for (String spelling : spellings(token)) {
+        assertThat(sendEverywhere(spelling)).as(spelling).isEqualTo(429);
+      }
+    }
+    assertThat(ask("GET /").status()).as("nothing was counted by address").isEqualTo(200);
+  }
+
+  @Test
+  void everySpellingIsVerifiedAndTheyAreRememberedAsOne() throws Exception {
+    start(jwks(""));
+    int users = 0;
+    for (Issuer.Signer signer : List.of(RSA, EC, EDWARDS)) {
+      for (int first = 0; first < spellings(signer.sign(ANN)).size(); first++) {
+        List<String> spellings = spellings(signer.sign(ANN.replace("ann", "user" + users++)));
+        Collections.rotate(spellings, -first);
+        assertThat(spellings.subList(0, 2)).allMatch(this::isBelieved);
+      }
+    }
+    assertThat(metric(CHECKS)).isEqualTo(users);
+  }
+
+  @Test
+  void aTokenCountsHoweverItIsJoinedToItsSchemeAndADecoyEarnsNothing() throws Exception {
+    start(BY_PLAN + "jwt: { secret: %s, issuer: id, audience: shop }".formatted(SECRET));
+    String token = hmac(ANN);
+    assertThat(List.of("Token ", "Bearer", "Bearer Bearer ", "a.b.c ", "Bearer \""))
+        .allMatch(scheme -> isBelieved(scheme + token));
+    assertThat(isBelieved("Bearer " + token + "!".repeat(40_000))).isTrue();
+    String decoy = Issuer.unsigned("{'alg':'HS256'}", "{}") + ".AAAA";
+    assertThat(ask("GET /", "Authorization: " + decoy + " " + token).status()).isEqualTo(429);
+    assertThat(ask("GET /", "Authorization: " + token, "Authorization: x").status()).isEqualTo(429);
+  }
+
+  @Test
+  void aForgedSignatureSpendsNothingOfTheRealTokensAllowance() throws Exception {
+    start(PLAIN + "limits: { user: { per: header:Authorization, rate: 1/h } }");
+    String token = EC.sign(ANN);
+    String forged = token.substring(0, token.lastIndexOf('.') + 1) + "A".repeat(86);
+    assertThat(List.of(sendEverywhere(forged), sendEverywhere(token))).containsOnly(200);
+  }
+
+  @Test
+  void otherCredentialsAndApiKeysHaveOneSpellingToo() throws Exception {
+    String key = hmac(ANN);
+    start(
+        PLAIN
+            + """
+            clients: { from: api_key:X-Token, known: { ann: { api_keys: ["%s"] } } }
+            limits:
+              text: { per: header:Authorization, rate: 1/h, missing: skip }
+              named: { per: client, rate: 1/h, missing: skip }
+            """
+                .formatted(key));
+    assertThat(List.of("Basic YTpiYw==", "basic YTpiYx", "Bearer opaque", "DPoP opaque"))
+        .map(value -> ask("GET /", "Authorization: " + value).status())
+        .containsExactly(200, 429, 200, 429);
+    assertThat(ask("GET /", "X-Token: " + key).status()).isEqualTo(200);
+    assertThat(spellings(key)).allMatch(value -> ask("GET /", "X-Token: " + value).status() == 429);
+  }
+
+  /** What some backend takes for this very token. */
+  private static List<String> spellings(String token) {
+    String signed = token.substring(0, token.lastIndexOf('.') + 1);
+    String signature = token.substring(signed.length());
+    int last = signature.length() - 1;
+    String otherUnusedBits =
+        signature.length() % 4 == 0
+            ? signature + "A"
+            : signature.substring(0, last) + (char) (signature.charAt(last) + 1);
+    List<String> spellings = new ArrayList<>();
+    for (String spelling :
+        List.of(
+            otherUnusedBits,
+            signature + "=",
+            signature + "====",
+            signature + "==junk",
+            signature + " more words",
+            signature.replace('-', '+').replace('_', '/'),
+            signature.substring(0, 9) + "~" + signature.substring(9))) {
+      spellings.add("Bearer " + signed + spelling);
+    }
+    spellings.addAll(List.of(token, "bEARER   " + token, "Bearer\t" + token, "DPoP " + token));
+    if (new String(Base64.getUrlDecoder().decode(token.split("\\.")[0]), UTF_8).contains("ES256")) {
+      spellings.add("Bearer " + signed + otherEcdsaSignature(signature));
+    }
+    return spellings;
+  }
+
+  /** Anyone can turn (r, s) into (r, n - s), which is just as valid. */
+  private static String otherEcdsaSignature(String signature) {
+    String hex = HexFormat.of().formatHex(Base64.getUrlDecoder().decode(signature));
+    BigInteger order = ((ECPublicKey) EC.pair().getPublic()).getParams().getOrder();
+    BigInteger other = order.subtract(new BigInteger(hex.substring(64), 16));
+    byte[] bytes = HexFormat.of().parseHex(hex.substring(0, 64) + "%064x".formatted(other));
+    return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+  }
+
+  private int sendEverywhere(String value) {
+    return ask("GET /", "Authorization: " + value, "X-Token: " + value, "Cookie: id=" + value)
+        .status();
   }
 
   private void awaitFault(Log log, String cause) {
@@ -280,8 +406,11 @@ class TokensTest extends GatewayFixture {
 
   /** Whether the token's plan is believed. */
   private boolean counts(String token) {
-    return ask("GET /", "Authorization: Bearer " + token)
-        .header("X-RateLimit-Limit")
-        .equals("5000");
+    return isBelieved("Bearer " + token);
+  }
+
+  private boolean isBelieved(String authorization) {
+    return "5000"
+        .equals(ask("GET /", "Authorization: " + authorization).header("X-RateLimit-Limit"));
   }
 }

@@ -3,8 +3,8 @@ package dev.weir.gateway.dashboard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.GatewayFixture;
-import dev.weir.gateway.source.FileSource;
-import dev.weir.gateway.source.Reloader;
+import dev.weir.gateway.source.FilePolicySource;
+import dev.weir.gateway.source.PolicyReloader;
 import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -56,7 +56,7 @@ abstract class DashboardFixture extends GatewayFixture {
 
   @TempDir Path folder;
   Path file;
-  Reloader reloader;
+  PolicyReloader reloader;
   String origin;
   private final List<String> foreseen = new ArrayList<>();
 
@@ -97,8 +97,8 @@ abstract class DashboardFixture extends GatewayFixture {
 
   void serveText(String text) throws Exception {
     file = Files.writeString(folder.resolve("weir.yaml"), text);
-    FileSource source = new FileSource(file, folder.resolve("state"), clock);
-    reloader = closing(Reloader.start(source, Map.of("TOKEN", TOKEN)::get, clock, null));
+    FilePolicySource source = new FilePolicySource(file, folder.resolve("state"), clock);
+    reloader = closing(PolicyReloader.start(source, Map.of("TOKEN", TOKEN)::get, clock, null));
     gateway = reloader.gateway();
     origin = "http://127.0.0.1:" + gateway.adminAddress().port();
   }

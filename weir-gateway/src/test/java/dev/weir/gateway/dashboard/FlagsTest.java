@@ -2,7 +2,7 @@ package dev.weir.gateway.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.abuse.Caller;
+import dev.weir.abuse.FlaggedClient;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -17,9 +17,9 @@ class FlagsTest extends DashboardFixture {
         .flags()
         .raise(
             Map.of(
-                Caller.parse("2001:db8::7"),
+                FlaggedClient.parse("2001:db8::7"),
                 "95% of its requests are GET " + MARKUP,
-                Caller.parse("192.0.2.9"),
+                FlaggedClient.parse("192.0.2.9"),
                 "it calls like clockwork"),
             clock.nanos());
     assertThat(from("2001:db8::7", 5, "/stock")).containsOnly(200);

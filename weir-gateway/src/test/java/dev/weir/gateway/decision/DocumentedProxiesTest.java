@@ -11,12 +11,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real proxies, set up from the manual's page with only the ports changed. */
 class DocumentedProxiesTest extends DecisionFixture {
+  private static final String BALANCERS = "10.0.0.0/8";
+  private static final String BALANCER = "127.0.0.9";
+
   @TempDir Path folder;
 
   private static String block(String language) throws IOException {
@@ -29,6 +33,7 @@ class DocumentedProxiesTest extends DecisionFixture {
     return block(language)
         .replace("listen 8080;", "listen 127.0.0.1:PORT;")
         .replace(":8080 {", ":PORT {")
+        .replace(BALANCERS, BALANCER)
         .replace(":8081", ":" + servicePort())
         .replace(":9000", ":" + backend.port());
   }
@@ -36,7 +41,8 @@ class DocumentedProxiesTest extends DecisionFixture {
   @BeforeEach
   void serve() throws IOException {
     backend.answering(request -> Wire.response(request.target().equals("/no") ? 403 : 200, "ok"));
-    start(block("yaml").replace(":8081", ":0") + "  off: { path: /off, enabled: false }\n");
+    String policy = block("yaml").replace(":8081", ":0").replace(BALANCERS, BALANCER);
+    start(policy + "  off: { path: /off, enabled: false }\n");
   }
 
   @Test
@@ -55,7 +61,19 @@ class DocumentedProxiesTest extends DecisionFixture {
         .isEqualTo("login/tries");
   }
 
+  private void tellsClientsBehindABalancerApart(int port) {
+    try (Wire balancer = Wire.from(BALANCER, port)) {
+      for (String client : List.of("192.0.2.1", "192.0.2.2")) {
+        assertThat(Stream.of(1, 2, 3))
+            .map(i -> "X-Forwarded-For: 198.51.100." + i + ", " + client)
+            .map(header -> balancer.ask("POST /login", header, "Content-Length: 0").status())
+            .containsExactly(200, 200, 429);
+      }
+    }
+  }
+
   private void enforces(int port) {
+    tellsClientsBehindABalancerApart(port);
     int before = backend.requests().size();
     assertThat(post(port, "/login").body()).isEqualTo("ok");
     assertThat(post(port, "/login").body()).isEqualTo("ok");

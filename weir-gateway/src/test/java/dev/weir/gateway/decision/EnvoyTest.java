@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Table;
+import dev.weir.testkit.DecisionTable;
 import dev.weir.testkit.Redis;
-import dev.weir.testkit.Verdicts;
 import dev.weir.time.Clock;
 import io.envoyproxy.envoy.extensions.common.ratelimit.v3.RateLimitDescriptor;
 import io.envoyproxy.envoy.service.ratelimit.v3.RateLimitRequest;
@@ -76,7 +76,7 @@ class EnvoyTest extends DecisionFixture {
 
   @Test
   void itAgreesWithTheTable() throws IOException {
-    serve(Verdicts.policy());
+    serve(DecisionTable.policy());
     Table.passThrough(
         clock,
         row -> {
@@ -118,6 +118,49 @@ class EnvoyTest extends DecisionFixture {
     RateLimitDescriptor seven = RateLimitDescriptor.parseFrom(new byte[] {0x1a, 2, 0x08, 7});
     RateLimitRequest request = request(2).toBuilder().addDescriptors(seven).build();
     assertThat(envoy.shouldRateLimit(request).getStatuses(0).getLimitRemaining()).isEqualTo(3);
+  }
+
+  @Test
+  void aCheckCountsNothingAndARefundGivesBack() throws IOException {
+    serve("limits: { all: { rate: 10/min } }");
+    chargesChecksAndRefunds();
+  }
+
+  @Test
+  void checksAndRefundsWorkThroughRedis() throws IOException {
+    Redis redis = closing(Redis.start());
+    serve(
+        "store: { redis: '%s', timeout: 10s }\nlimits: { all: { rate: 10/h } }"
+            .formatted(redis.url()),
+        Clock.system());
+    awaitMetric(1, "weir_store_up");
+    chargesChecksAndRefunds();
+  }
+
+  private void chargesChecksAndRefunds() throws IOException {
+    // An empty UInt64Value in field 3 is zero, and field 4 is is_negative_hits.
+    byte[] check = {0x1a, 0};
+    byte[] refundOfFour = {0x1a, 2, 0x08, 4, 0x20, 1};
+    assertThat(code(9, CALLER_ENTRY)).isEqualTo(Code.OK);
+    assertThat(List.of(code(check), code(check), code(1, CALLER_ENTRY))).containsOnly(Code.OK);
+    assertThat(code(check)).isEqualTo(Code.OVER_LIMIT);
+
+    assertThat(code(refundOfFour)).isEqualTo(Code.OK);
+    assertThat(code(5, CALLER_ENTRY)).isEqualTo(Code.OVER_LIMIT);
+    assertThat(code(4, CALLER_ENTRY)).isEqualTo(Code.OK);
+
+    for (int i = 0; i < 5; i++) {
+      assertThat(code(refundOfFour)).isEqualTo(Code.OK);
+    }
+    assertThat(code(10, CALLER_ENTRY)).isEqualTo(Code.OK);
+    assertThat(code(1, CALLER_ENTRY)).as("refunds beyond what was used").isEqualTo(Code.OVER_LIMIT);
+  }
+
+  private Code code(byte[] descriptor) throws IOException {
+    RateLimitDescriptor parsed = RateLimitDescriptor.parseFrom(descriptor);
+    return envoy
+        .shouldRateLimit(request(1).toBuilder().addDescriptors(parsed).build())
+        .getOverallCode();
   }
 
   @Test

@@ -2,8 +2,8 @@ package dev.weir.gateway.decision;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.abuse.Caller;
-import dev.weir.abuse.Visit;
+import dev.weir.abuse.ClientVisit;
+import dev.weir.abuse.FlaggedClient;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,13 +14,13 @@ class FlaggedCheckTest extends DecisionFixture {
   @Test
   void checksAreWatchedWithoutAStatusAndAFlaggedCallersAreRefused() throws IOException {
     start(SERVICE + "abuse: { rate: 1/min, mode: enforce }\n");
-    Caller caller = Caller.parse("192.0.2.1");
+    FlaggedClient caller = FlaggedClient.parse("192.0.2.1");
     assertThat(checks(2, "POST /Login?next=1", CALLER)).containsOnly(200);
     gateway.engine().flags().raise(Map.of(caller, "it guesses"), clock.nanos());
     assertThat(checks(2, "POST /login", CALLER)).containsExactly(200, 429);
-    List<Visit> visits = new ArrayList<>();
+    List<ClientVisit> visits = new ArrayList<>();
     gateway.engine().feed().drainTo(visits::add);
-    Visit visit = new Visit(caller, clock.nanos(), "POST", "/login", 0);
+    ClientVisit visit = new ClientVisit(caller, clock.nanos(), "POST", "/login", 0);
     assertThat(visits).containsExactly(visit, visit);
   }
 }

@@ -2,8 +2,8 @@ package dev.weir.gateway.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.gateway.metrics.Ending;
-import dev.weir.gateway.metrics.Samples;
+import dev.weir.gateway.metrics.PrometheusSamples;
+import dev.weir.gateway.metrics.RequestOutcome;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -37,7 +37,8 @@ class AlertRulesTest {
 
   @Test
   void theOutcomesThatRulesAndPanelsNameExist() {
-    List<String> outcomes = Arrays.stream(Ending.values()).map(Samples::label).toList();
+    List<String> outcomes =
+        Arrays.stream(RequestOutcome.values()).map(PrometheusSamples::label).toList();
 
     for (String file : List.of(RULES, "grafana/weir.json")) {
       assertThat(Deploy.find(file, "outcome=~?\\\\?\"([\\w|]+)"))

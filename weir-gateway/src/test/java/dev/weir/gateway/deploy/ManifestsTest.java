@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.policy.Serving;
+import dev.weir.policy.ServerSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,11 +31,11 @@ class ManifestsTest {
 
   @Test
   void thePolicyLoadsWithThePodsVariablesAndListensOnItsPorts() throws PolicyException {
-    Serving serving = serving();
+    ServerSettings serving = serving();
 
     assertThat(serving.listen().get(0).address().port()).isEqualTo(port(gateway, "http"));
     assertThat(serving.admin().listen())
-        .isEqualTo(new Serving.Endpoint("0.0.0.0", port(gateway, "admin")));
+        .isEqualTo(new ServerSettings.Endpoint("0.0.0.0", port(gateway, "admin")));
     assertThat(serving.admin().token()).isNotNull();
     assertThat(gateway.findValues("httpGet"))
         .extracting(probe -> probe.get("port").asString() + probe.get("path").asString())
@@ -59,7 +59,7 @@ class ManifestsTest {
 
   @Test
   void readinessFailsWithinTheDelayAndTheDrainEndsBeforeTheKill() throws PolicyException {
-    Serving.Shutdown shutdown = serving().shutdown();
+    ServerSettings.Shutdown shutdown = serving().shutdown();
     JsonNode probe = gateway.get("readinessProbe");
 
     assertThat(shutdown.delay().toSeconds())
@@ -115,7 +115,7 @@ class ManifestsTest {
         .contains("Overall exposure level");
   }
 
-  private Serving serving() throws PolicyException {
+  private ServerSettings serving() throws PolicyException {
     List<String> secrets =
         gateway.get("env").findParents("valueFrom").stream()
             .map(variable -> variable.get("name").asString())

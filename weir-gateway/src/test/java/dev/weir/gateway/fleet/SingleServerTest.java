@@ -3,11 +3,14 @@ package dev.weir.gateway.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import dev.weir.gateway.Gateway;
 import dev.weir.testkit.Redis;
+import dev.weir.time.Clock;
 import java.io.IOException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.snakeyaml.engine.v2.api.Load;
 
 class SingleServerTest extends SharedLimits {
   private static Redis redis;
@@ -74,7 +77,8 @@ class SingleServerTest extends SharedLimits {
 
   @Test
   void scriptsFlushedUnderLoadLoseNoCount() throws IOException {
-    startTwo(store(url(), PATIENT) + route("l: { rate: 1000000/month }"));
+    String policy = store(url(), PATIENT) + route("l: { rate: 1000000/month }");
+    startTwo(policy);
     Load load = new Load();
     for (int i = 0; i < 5; i++) {
       redis.run("SCRIPT", "FLUSH");
@@ -82,6 +86,10 @@ class SingleServerTest extends SharedLimits {
     }
     var statuses = load.stop();
     assertThat(statuses).containsOnlyKeys(200);
+    nodes.forEach(Gateway::close);
+    nodes.clear();
+    join(policy, Clock.system());
+    awaitEach(1, "weir_store_up");
     assertThat(askNode(0, "GET /").header("X-RateLimit-Remaining"))
         .isEqualTo("" + (1_000_000 - statuses.get(200) - 1));
   }

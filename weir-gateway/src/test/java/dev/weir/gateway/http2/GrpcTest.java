@@ -67,6 +67,15 @@ class GrpcTest extends GatewayFixture {
     }
   }
 
+  @Test
+  void aMethodThatDoesNotExistIsNoFailure() throws Exception {
+    startWith("breaker: { open_when: [{ consecutive_failures: 5 }] }");
+    for (int i = 0; i < 6; i++) {
+      assertThat(new Call("Absent").finish("a").code()).isEqualTo(Status.Code.UNIMPLEMENTED);
+    }
+    assertThat(metric("weir_breaker_calls_total", "result=failure")).isZero();
+  }
+
   private void startWith(String routeSettings) throws IOException {
     service = closing(new GrpcService());
     start("routes: { api: { path: /**, to: '%s', %s } }".formatted(service.url(), routeSettings));

@@ -13,10 +13,10 @@ import static dev.weir.gateway.http2.FrameWire.SETTINGS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.http2.FrameWire.Frame;
 import dev.weir.gateway.kit.Wire;
-import dev.weir.gateway.stream.Fields;
-import dev.weir.gateway.stream.RequestHead;
 import io.netty.handler.codec.http2.Http2Error;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -50,7 +50,7 @@ class Http2CapsTest extends FrameFixture {
   void headsPastTheirCapsGet431Or414() throws Exception {
     start("max_headers: 8KB\n" + OWN_AND_PLAIN);
     FrameWire caller = caller();
-    String[] many = new String[Fields.MAX_COUNT + 1];
+    String[] many = new String[HeaderList.MAX_COUNT + 1];
     Arrays.fill(many, "a: 1");
     String path = "/own?" + "x".repeat(RequestHead.MAX_TARGET_BYTES - 5);
     caller.get(1, "/own", "a: " + "x".repeat(8189)).get(3, "/own", "a: " + "x".repeat(8190));

@@ -34,7 +34,7 @@ class Http2RequestTest extends FrameFixture {
 
     Message sent = backend.requests().get(0);
     assertThat(sent.line()).isEqualTo("POST /a?b=%20 HTTP/1.1");
-    assertThat(sent.fields()).contains("cookie: x=1; y=2", "x-key: k", "Via: 2 weir");
+    assertThat(sent.fields()).contains("cookie: x=1; y=2", "x-key: k", "CDN-Loop: weir");
     assertThat(sent.header("Host")).isEqualTo("shop.test");
     assertThat(sent.body()).isEqualTo("hi");
     assertThat(head.status()).isEqualTo(201);

@@ -8,6 +8,7 @@ import static dev.weir.gateway.http2.FrameWire.SETTINGS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.http2.FrameWire.Frame;
+import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Wire;
 import io.netty.handler.codec.http2.Http2Error;
@@ -77,12 +78,28 @@ class Http2UpstreamTest extends FrameFixture {
   }
 
   @Test
+  void aWriteThatMeetsTheCloseOfAnIdleConnectionIsSentAgainWithItsBody() throws Exception {
+    answerTheFirst();
+    caller.send(Wire.request("POST /", "Content-Length: 5") + "order");
+    server.skipTo(FrameWire.DATA);
+
+    server.numbers(GO_AWAY, 0, 1, 0);
+
+    FrameWire next = FrameWire.server(backend.accept());
+    assertThat(next.skipTo(FrameWire.DATA).text()).isEqualTo("order");
+    next.headers(1, true, ":status: 204");
+    assertThat(caller.readHead().status()).isEqualTo(204);
+  }
+
+  @Test
   void aWriteThatWasResetIsNotSentAgain() {
+    Log log = closing(new Log());
     answerTheFirst();
     caller.send(Wire.request("POST /"));
     server.reset(server.expect(HEADERS).stream(), Http2Error.INTERNAL_ERROR);
     assertThat(caller.read().status()).isEqualTo(502);
     assertThat(server.sync()).noneMatch(frame -> frame.type() == HEADERS);
+    assertThat(log.lines("reset the HTTP/2 stream with INTERNAL_ERROR")).hasSize(1);
   }
 
   @ParameterizedTest

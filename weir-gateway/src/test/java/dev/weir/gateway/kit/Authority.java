@@ -118,13 +118,14 @@ public final class Authority {
         });
   }
 
-  /** A new pair of the type {@code EC}, {@code RSA} or {@code Ed25519}. */
+  /** A new pair of the type {@code EC}, {@code P-521}, {@code RSA} or {@code Ed25519}. */
   public static KeyPair keys(String type) {
     return call(
         () -> {
-          KeyPairGenerator generator = KeyPairGenerator.getInstance(type);
+          KeyPairGenerator generator =
+              KeyPairGenerator.getInstance(type.equals("P-521") ? "EC" : type);
           if (!type.equals("Ed25519")) {
-            generator.initialize(type.equals("RSA") ? 2048 : 256);
+            generator.initialize(type.equals("RSA") ? 2048 : type.equals("EC") ? 256 : 521);
           }
           return generator.generateKeyPair();
         });

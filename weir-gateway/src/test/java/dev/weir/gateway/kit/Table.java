@@ -2,9 +2,9 @@ package dev.weir.gateway.kit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.testkit.Verdicts;
-import dev.weir.testkit.Verdicts.Row;
-import dev.weir.testkit.Verdicts.Verdict;
+import dev.weir.testkit.DecisionTable;
+import dev.weir.testkit.DecisionTable.Row;
+import dev.weir.testkit.DecisionTable.Verdict;
 import dev.weir.time.FakeClock;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +18,7 @@ public final class Table {
 
   public static void passThrough(FakeClock clock, Function<Row, Message> door) {
     Duration now = Duration.ZERO;
-    for (Row row : Verdicts.rows()) {
+    for (Row row : DecisionTable.rows()) {
       clock.advance(row.at().minus(now));
       now = row.at();
       assertThat(verdict(door.apply(row))).as("%s", row).isEqualTo(row.verdict());

@@ -37,6 +37,16 @@ public final class Wire implements AutoCloseable {
     }
   }
 
+  /** Connects from another loopback address, as another client would. */
+  public static Wire from(String address, int port) {
+    try {
+      InetAddress source = InetAddress.getByName(address);
+      return new Wire(new Socket(InetAddress.getLoopbackAddress(), port, source, 0));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** A request's head, with a Host unless the fields have one. */
   public static String request(String line, String... fields) {
     StringBuilder head = new StringBuilder(line + " HTTP/1.1\r\n");

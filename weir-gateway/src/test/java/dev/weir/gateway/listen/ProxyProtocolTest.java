@@ -8,8 +8,8 @@ import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Program;
 import dev.weir.gateway.kit.Wire;
-import dev.weir.gateway.tls.Certificates;
-import dev.weir.request.Address;
+import dev.weir.gateway.tls.CertificateLoader;
+import dev.weir.request.IpAddress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -118,22 +118,22 @@ class ProxyProtocolTest extends GatewayFixture {
 
   @Test
   void aPublicPeerIsBelievedOnlyIfItIsListed() throws IOException {
-    Address outside = Address.parse("198.51.100.4");
+    IpAddress outside = IpAddress.parse("198.51.100.4");
     Log log = closing(new Log());
 
     for (String unlisted : List.of("", "trusted_proxies: { hops: 1 }")) {
-      Entrance entrance = entrance(unlisted);
+      CompiledListener entrance = entrance(unlisted);
       assertThat(entrance.admits(outside)).isTrue();
       assertThat(entrance.believes(outside)).isFalse();
       assertThat(entrance.believes(outside)).isFalse();
-      assertThat(entrance.believes(Address.parse("10.1.2.3"))).isTrue();
+      assertThat(entrance.believes(IpAddress.parse("10.1.2.3"))).isTrue();
     }
     assertThat(entrance("trusted_proxies: [198.51.100.0/24]").believes(outside)).isTrue();
     assertThat(log.lines("Ignored the PROXY header of 198.51.100.4")).hasSize(2);
   }
 
-  private Entrance entrance(String trusted) throws IOException {
-    return Entrance.of(policy(PROXIED + trusted), new Certificates(clock)).get(0);
+  private CompiledListener entrance(String trusted) throws IOException {
+    return CompiledListener.of(policy(PROXIED + trusted), new CertificateLoader(clock)).get(0);
   }
 
   @Test

@@ -91,7 +91,7 @@ class MetricsPageTest extends GatewayFixture {
     // Only a gateway that follows etcd has this one, and EtcdSourceTest reads it there.
     assertThat(documented.remove("weir_etcd_up")).isEmpty();
     assertThat(served).containsExactlyInAnyOrderEntriesOf(documented);
-    assertThat(List.of(Ending.values()))
+    assertThat(List.of(RequestOutcome.values()))
         .allMatch(
             ending -> meanings.get("weir_requests_total").contains("`" + ending.label() + "`"));
     assertThat(List.of(FallbackKind.values()))

@@ -30,8 +30,8 @@ public abstract class SourceFixture extends GatewayFixture {
     return text(policy.strip() + "\nadmin: { listen: 127.0.0.1:0, token: \"${ADMIN}\" }");
   }
 
-  protected Gateway follow(PolicySource source) throws IOException, RefusedException {
-    gateway = closing(Reloader.start(source, env::get, clock, null)).gateway();
+  protected Gateway follow(PolicySource source) throws IOException, PolicyRejectedException {
+    gateway = closing(PolicyReloader.start(source, env::get, clock, null)).gateway();
     return gateway;
   }
 

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.request.Latin1Text;
 import dev.weir.request.Sha256;
-import dev.weir.request.Text;
 import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -98,7 +98,7 @@ class AccessLogTest extends LogFixture {
   void aCallersTextStaysText() throws IOException {
     String agent = "\"},{\"status\":200\\ \t<b> caf\u00e9 \u2028\u009b";
     start(LOGGED);
-    ask("GET /\"a\"", "User-Agent: " + Text.toBytes(agent + "."));
+    ask("GET /\"a\"", "User-Agent: " + Latin1Text.toBytes(agent + "."));
     ask("GET /", "User-Agent: " + "x".repeat(30_000));
     List<JsonNode> lines = awaitLines(2);
     assertThat(lines.get(0).get("user_agent").asString()).isEqualTo(agent + ".");
@@ -142,7 +142,7 @@ class AccessLogTest extends LogFixture {
     assertThat(new ProcessBuilder("mkfifo", file.toString()).start().waitFor()).isZero();
     start("access_log: LOG\nroutes: { a: { path: /**, respond: { text: ok } } }\n");
     Wire wire = connect();
-    int sent = Spool.MAX_BYTES / 16_000 + 50;
+    int sent = AsyncLogWriter.MAX_BYTES / 16_000 + 50;
     for (int i = 0; i < sent; i++) {
       assertThat(wire.ask("GET /" + "a".repeat(16_000)).status()).isEqualTo(200);
     }

@@ -8,8 +8,8 @@ import dev.weir.gateway.kit.Authority.Leaf;
 import dev.weir.gateway.kit.Program;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.policy.Problem;
-import dev.weir.policy.Tls;
+import dev.weir.policy.PolicyProblem;
+import dev.weir.policy.TlsSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,11 +64,12 @@ class CertificateFilesTest {
       })
   void aPairLoadsAsItIsFound(String script) throws IOException {
     shell(script);
-    Tls.Pair pair = new Tls.Pair(folder.resolve("c"), folder.resolve("k"));
+    TlsSettings.Pair pair = new TlsSettings.Pair(folder.resolve("c"), folder.resolve("k"));
 
-    Identity identity = new Identity(pair, Snapshot.of(List.of(pair.cert(), pair.key())));
+    KeyAndCertificateChain identity =
+        new KeyAndCertificateChain(pair, FileSnapshot.of(List.of(pair.cert(), pair.key())));
 
-    assertThat(ServerContext.of(identity).names()).containsExactly("shop.test");
+    assertThat(ListenerCertificate.of(identity).names()).containsExactly("shop.test");
   }
 
   @ParameterizedTest
@@ -94,7 +95,7 @@ class CertificateFilesTest {
   void aBadFileIsAnErrorAtItsKey(String script, int column, String cause) throws PolicyException {
     shell(script);
 
-    List<Problem> errors = check("{ cert: c, key: '${K}' }", Instant.now()).errors();
+    List<PolicyProblem> errors = check("{ cert: c, key: '${K}' }", Instant.now()).errors();
 
     assertThat(errors).hasSize(1);
     assertThat(errors.get(0).toString()).contains("weir.yaml:4:" + column + ": " + cause);
@@ -106,7 +107,7 @@ class CertificateFilesTest {
 
     assertThat(check.errors()).isEmpty();
     assertThat(check.warnings())
-        .extracting(Problem::cause)
+        .extracting(PolicyProblem::cause)
         .containsExactly("cert: 'c' holds a certificate that expired at 2100-01-01T00:00:00Z");
   }
 

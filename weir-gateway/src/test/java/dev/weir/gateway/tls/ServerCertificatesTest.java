@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.Certificate;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -91,6 +92,58 @@ class ServerCertificatesTest extends GatewayFixture {
     assertThat(shown(null)).isEqualTo(leaf.certificate());
     Wire caller = closing(Callers.connect(authority.trusting(), port(), "other.test"));
     assertThat(caller.ask("GET /").body()).isEqualTo("ok");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void withTwoKindsOfKeyForOneNameEachClientGetsOneThatItCanVerify(boolean ecdsaFirst)
+      throws IOException {
+    String ecdsa = authority.issue("shop.test").yaml();
+    String rsa =
+        authority.issue(Authority.keys("RSA"), Instant.now().plusSeconds(999), "shop.test").yaml();
+    start(
+        Callers.listen((ecdsaFirst ? List.of(ecdsa, rsa) : List.of(rsa, ecdsa)).toString())
+            + PLAIN);
+
+    for (String name : List.of("-servername shop.test ", "-noservername ")) {
+      for (String rsaOnly :
+          List.of(
+              "-tls1_3 -sigalgs rsa_pss_rsae_sha256",
+              "-tls1_2 -sigalgs RSA+SHA256",
+              "-tls1_2 -cipher ECDHE-RSA-AES128-GCM-SHA256")) {
+        assertThat(openssl(name + rsaOnly).output())
+            .contains("signature type: RSA", "HTTP/1.1 200");
+      }
+      for (String ecdsaOnly :
+          List.of(
+              "-tls1_3 -sigalgs ECDSA+SHA256", "-tls1_2 -cipher ECDHE-ECDSA-AES128-GCM-SHA256")) {
+        assertThat(openssl(name + ecdsaOnly).output())
+            .contains("signature type: ECDSA", "HTTP/1.1 200");
+      }
+      assertThat(openssl(name).output()).contains("signature type: " + (ecdsaFirst ? "EC" : "RSA"));
+    }
+  }
+
+  @Test
+  void eachCauseOfAFailedHandshakeIsLoggedOnceAMinute() throws IOException {
+    start(Callers.listen(leaf.yaml()) + PLAIN);
+    Log log = closing(new Log());
+
+    for (int i = 0; i < 3; i++) {
+      openssl("-tls1_1 -cipher ALL:@SECLEVEL=0");
+      openssl("-tls1_2 -cipher ECDHE-RSA-AES128-GCM-SHA256");
+      openssl("-tls1_2 -verify_return_error");
+    }
+    ask("GET /"); // The loop has dealt with all before this.
+    assertThat(log.lines("handshake with the client 127.0.0.1 failed"))
+        .satisfiesExactly(
+            line -> assertThat(line).contains("neither TLS 1.2 nor"),
+            line -> assertThat(line).contains("shares no cipher"),
+            line -> assertThat(line).contains("does not accept the certificate"));
+
+    clock.advance(Duration.ofSeconds(61));
+    openssl("-tls1_1 -cipher ALL:@SECLEVEL=0");
+    Await.until("it is logged again", () -> log.lines("neither TLS 1.2 nor").size() == 2);
   }
 
   @Test

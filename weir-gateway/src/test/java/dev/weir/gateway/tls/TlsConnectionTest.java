@@ -128,7 +128,7 @@ class TlsConnectionTest extends TransportFixture {
   }
 
   @Test
-  void faultsOfTlsAreNotLogged() throws IOException {
+  void ofAllFaultsOfTlsOnlyAFailedHandshakeIsLogged() throws IOException {
     backend.answering(200, "ok");
     start(secure);
     Log log = closing(new Log());
@@ -145,7 +145,10 @@ class TlsConnectionTest extends TransportFixture {
     raw.send(damaged).rest();
 
     assertThat(connectSecurely().ask("GET /").status()).isEqualTo(200);
-    assertThat(log.lines("")).isEmpty();
+    assertThat(log.lines(""))
+        .satisfiesExactly(
+            line -> assertThat(line).contains("INFO", "does not accept the certificate"),
+            line -> assertThat(line).contains("INFO", "handshake was not valid"));
   }
 
   @Test

@@ -70,20 +70,28 @@ class ChoiceTest extends UpstreamFixture {
 
   @Test
   void theLastServerIsNeverEjected() throws Exception {
-    Backend first = server("a").answering(500, "");
-    Backend last = server("b").answering(500, "");
-    start(shop("retries: 0", first.url(), last.url()));
+    start(shop("retries: 0", deadUrl(), deadUrl()));
     answers(20);
-    assertThat(first.requests()).hasSize(3);
-    assertThat(state(last.url())).isEqualTo(READY);
-    last.answering(200, "b");
-    assertThat(answers(1)).isEqualTo("b");
+    clock.advance(ofSeconds(10));
+    answers(20);
+    assertThat(metric("weir_server_ejections_total")).isEqualTo(1);
   }
 
   @Test
-  void aFaultThatAllServersShareEjectsOnlyHalfOfThem() throws Exception {
+  void errorsThatAllServersGiveEjectNone() throws Exception {
     String[] servers = new String[6];
     Arrays.setAll(servers, i -> server("a").answering(500, "").url());
+    start(shop("retries: 0", servers));
+    answers(30);
+    clock.advance(ofSeconds(10));
+    answers(30);
+    assertThat(metric("weir_server_ejections_total")).isZero();
+  }
+
+  @Test
+  void serversThatAllRefuseConnectionsAreEjectedOnlyUpToHalf() throws Exception {
+    String[] servers = new String[6];
+    Arrays.setAll(servers, i -> deadUrl());
     start(shop("retries: 0", servers));
     answers(30);
     clock.advance(ofSeconds(10));

@@ -88,7 +88,7 @@ class HealthTest extends UpstreamFixture {
 
   @Test
   void theChecksOfManyServersAreSpreadOut() {
-    Stagger stagger = new Stagger();
+    HealthCheckStagger stagger = new HealthCheckStagger();
     long[] delays = LongStream.range(0, 1020).map(i -> stagger.delay(0)).toArray();
     assertThat(delays[19]).isZero();
     assertThat(delays[1019]).isEqualTo(ofSeconds(5).toNanos());

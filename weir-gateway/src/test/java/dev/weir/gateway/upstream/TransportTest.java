@@ -13,9 +13,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** TLS and HTTP/2 to a real nginx. */
 class TransportTest extends UpstreamFixture {
@@ -58,6 +62,64 @@ class TransportTest extends UpstreamFixture {
     start(shop("tls: { " + trusted + " }", expired, plain("", "").replace("http:", "https:")));
     assertThat(answers(2)).isEqualTo("[502][502]");
     assertThat(log()).contains("has expired", "does not speak TLS");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "P-521, ssl_protocols TLSv1.3;",
+    "P-521, ssl_protocols TLSv1.2;",
+    "Ed25519, ssl_protocols TLSv1.3;",
+    "Ed25519, ssl_protocols TLSv1.2;",
+    "RSA, ssl_protocols TLSv1.2; ssl_ciphers ECDHE-RSA-AES256-SHA384;"
+  })
+  void aServerWithALessCommonKeyOrCipherIsReachedAndStillVerified(String key, String rules)
+      throws Exception {
+    Authority.Leaf leaf = authority.issue(Authority.keys(key), tomorrow(), "127.0.0.1");
+    String url = secure(leaf, rules + "keepalive_timeout 0;", "$connection,");
+    start(shop("tls: { " + trusted + " }", url));
+
+    int first = Integer.parseInt(answers(1).replace(",", ""));
+    assertThat(answers(1)).as("only one handshake is wasted").isEqualTo((first + 1) + ",");
+    assertThat(log()).doesNotContain("cannot be reached");
+    assertThat(answerWith("", url)).isEqualTo("[502]");
+    assertThat(log()).contains("is not trusted");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"EC", "P-521"})
+  void aNameWithAnUnderscoreIsSentAndVerified(String key) throws Exception {
+    Authority.Leaf leaf =
+        authority.issue(Authority.keys(key), tomorrow(), "stock_api", "*.shop_net.test");
+    String url = secure(leaf, "", "$ssl_server_name");
+    start(shop("", url));
+    Function<String, String> named =
+        name -> "tls: { server_name: %s, %s }".formatted(name, trusted);
+
+    assertThat(answerWith(named.apply("stock_api"), url)).isEqualTo("stock_api");
+    assertThat(answerWith(named.apply("a.shop_net.test"), url)).isEqualTo("a.shop_net.test");
+    assertThat(answerWith(named.apply("other_api"), url)).isEqualTo("[502]");
+    assertThat(log()).contains("is for another name");
+    assertThat(answerWith(named.apply("a.b.shop_net.test"), url)).isEqualTo("[502]");
+    assertThat(answerWith(named.apply("other"), url)).isEqualTo("[502]");
+    assertThat(answerWith("tls: { server_name: stock_api }", url)).isEqualTo("[502]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ssl_protocols TLSv1.1;, neither TLS 1.2 nor TLS 1.3",
+    "ssl_reject_handshake on;, does not know the name",
+    "ssl_protocols TLSv1.2; ssl_ciphers ECDHE-ECDSA-ARIA128-GCM-SHA256;, shares no cipher"
+  })
+  void aFailedHandshakeLogsItsCauseOnce(String rules, String cause) throws Exception {
+    start(shop("tls: { " + trusted + " }", secure(authority.issue("127.0.0.1"), rules, "")));
+
+    assertThat(answers(2)).isEqualTo("[502][502]");
+    assertThat(log()).containsOnlyOnce(cause);
+    awaitMetric(0, "weir_server_connections");
+  }
+
+  private static Instant tomorrow() {
+    return Instant.now().plusSeconds(86_400);
   }
 
   @Test

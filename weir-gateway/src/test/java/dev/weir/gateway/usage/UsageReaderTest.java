@@ -3,10 +3,11 @@ package dev.weir.gateway.usage;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.kit.Compressed;
-import dev.weir.gateway.stream.Fields;
-import dev.weir.policy.Usage;
-import io.netty.buffer.Unpooled;
+import dev.weir.plugin.Headers;
+import dev.weir.policy.UsageSource;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -71,16 +72,16 @@ class UsageReaderTest {
 
   private static long read(String coding, String body, int step) {
     AtomicLong used = new AtomicLong(-1);
-    Fields head = new Fields();
+    HeaderList head = new HeaderList();
     head.add("Content-Encoding", coding);
     UsageReader reader =
-        new UsagePlan(List.of(new Usage(Usage.Kind.JSON, "/usage/total")), List.of())
+        new UsageSources(List.of(new UsageSource(UsageSource.Kind.JSON, "/usage/total")), List.of())
             .read(head, (usage, n) -> used.set(n));
     byte[] bytes = body.getBytes(ISO_8859_1);
     for (int at = 0; at < bytes.length; at += step) {
-      reader.add(Unpooled.wrappedBuffer(bytes, at, Math.min(step, bytes.length - at)));
+      reader.onData(ByteBuffer.wrap(bytes, at, Math.min(step, bytes.length - at)));
     }
-    reader.end(new Fields());
+    reader.onEnd(Headers.create());
     return used.get();
   }
 }

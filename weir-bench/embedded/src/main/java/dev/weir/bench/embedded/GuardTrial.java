@@ -47,6 +47,6 @@ final class GuardTrial {
       }
       nanos[Math.max(0, round)] = (double) (System.nanoTime() - start) / CALLS;
     }
-    System.out.println(name + ": " + Main.summary(nanos) + " ns a call");
+    System.out.println(name + ": " + EmbeddedBench.summary(nanos) + " ns a call");
   }
 }

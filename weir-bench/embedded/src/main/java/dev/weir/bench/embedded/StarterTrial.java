@@ -49,7 +49,7 @@ final class StarterTrial {
       }
       System.out.printf(
           "%s, CPU us a request: bare %s, Weir adds %s%n",
-          type, Main.summary(without), Main.summary(added));
+          type, EmbeddedBench.summary(without), EmbeddedBench.summary(added));
     }
   }
 
@@ -71,8 +71,7 @@ final class StarterTrial {
       throws IOException {
     String url = app.getEnvironment().resolvePlaceholders("http://127.0.0.1:${local.server.port}");
     long before = ticks();
-    Process wrk =
-        new ProcessBuilder("wrk", "-t1", "-c8", "-d1s", url + "/hello").start();
+    Process wrk = new ProcessBuilder("wrk", "-t1", "-c8", "-d1s", url + "/hello").start();
     String report = new String(wrk.getInputStream().readAllBytes());
     Matcher requests = Pattern.compile("(\\d+) requests in").matcher(report);
     if (!requests.find() || report.contains("Non-2xx")) {

@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** A permit and a success. Weir times the call; the peers are spared reading the clock for that. */
-public class ClosedBreaker extends Row {
+public class ClosedBreaker extends LibraryBenchmark {
   private final CircuitBreaker weir = CircuitBreaker.create();
   private final io.github.resilience4j.circuitbreaker.CircuitBreaker resilience4j =
       io.github.resilience4j.circuitbreaker.CircuitBreaker.ofDefaults("one");

@@ -15,7 +15,7 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 
 /** A million buckets, at random. They refill so slowly that none falls idle and is let go. */
-public class MillionKeys extends Row {
+public class MillionKeys extends LibraryBenchmark {
   private static final int KEYS = 1_000_000;
   private static final int BURST = 1_000_000;
   private static final Duration HOUR = Duration.ofHours(1);

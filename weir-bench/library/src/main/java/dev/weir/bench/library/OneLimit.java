@@ -13,7 +13,7 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Setup;
 
 /** One limit that is never reached. */
-public class OneLimit extends Row {
+public class OneLimit extends LibraryBenchmark {
   private static final int COUNT = 1_000_000_000;
   private static final Duration SECOND = Duration.ofSeconds(1);
 

@@ -1,7 +1,7 @@
 package dev.weir.gateway.admin.api;
 
-import dev.weir.gateway.admin.AdminPaths;
-import dev.weir.gateway.override.Subject;
+import dev.weir.gateway.admin.AdminRouter;
+import dev.weir.gateway.override.OverrideTarget;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -13,10 +13,13 @@ public final class AdminApi implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("weir-history", true));
 
   @SuppressWarnings("FutureReturnValueIgnored")
-  public AdminApi(AdminPaths paths, Node node) {
-    History history = new History(node.meters(), node.clock());
+  public AdminApi(AdminRouter paths, AdminView node) {
+    TrafficHistory history = new TrafficHistory(node.meters(), node.clock());
     timer.scheduleAtFixedRate(
-        history::sampleIfDue, History.TICK_MILLIS, History.TICK_MILLIS, TimeUnit.MILLISECONDS);
+        history::sampleIfDue,
+        TrafficHistory.TICK_MILLIS,
+        TrafficHistory.TICK_MILLIS,
+        TimeUnit.MILLISECONDS);
     OverrideHandlers overrides = new OverrideHandlers(node);
     CounterHandlers counters = new CounterHandlers(node);
 
@@ -28,7 +31,7 @@ public final class AdminApi implements AutoCloseable {
     AbuseHandlers abuse = new AbuseHandlers(node, overrides);
     paths.read("GET", "/api/abuse", abuse::read);
     paths.change("DELETE", "/api/abuse", abuse::lift);
-    for (Subject.Kind kind : Subject.Kind.values()) {
+    for (OverrideTarget.Kind kind : OverrideTarget.Kind.values()) {
       paths.change("PUT", kind.path(), request -> overrides.set(kind, request));
       paths.change("DELETE", kind.path(), request -> overrides.lift(kind, request));
     }

@@ -2,42 +2,43 @@ package dev.weir.gateway.admin.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.breaker.Breaker;
-import dev.weir.breaker.Outcome;
+import dev.weir.breaker.BreakerStateMachine;
+import dev.weir.breaker.CallOutcome;
 import dev.weir.breaker.StateChange;
-import dev.weir.engine.RoutePlan;
-import dev.weir.gateway.admin.api.Selection.Rank;
-import dev.weir.gateway.metrics.Samples;
-import dev.weir.gateway.override.Subject.Kind;
-import dev.weir.json.Outline;
+import dev.weir.engine.CompiledRoute;
+import dev.weir.gateway.admin.api.TableRowSelection.Rank;
+import dev.weir.gateway.metrics.PrometheusSamples;
+import dev.weir.gateway.override.OverrideTarget.Kind;
+import dev.weir.json.StructuredOutput;
 import dev.weir.time.Clock;
 import java.util.List;
 
 /** The status's breakers, which rank as their routes do. */
-record BreakerTable(RouteTable routes, Clock clock) implements Selection.Table<RoutePlan> {
+record BreakerTable(RouteTable routes, Clock clock)
+    implements TableRowSelection.Table<CompiledRoute> {
   @Override
-  public List<RoutePlan> all() {
+  public List<CompiledRoute> all() {
     return routes.all().stream().filter(route -> route.breaker() != null).toList();
   }
 
   @Override
-  public String name(RoutePlan route) {
+  public String name(CompiledRoute route) {
     return routes.name(route);
   }
 
   @Override
-  public Rank rank(RoutePlan route) {
+  public Rank rank(CompiledRoute route) {
     return routes.rank(route);
   }
 
   @Override
-  public Outline row(RoutePlan route) {
-    Breaker breaker = requireNonNull(route.breaker());
-    Outline calls = new Outline();
-    for (Outcome outcome : Outcome.values()) {
-      calls.with(Samples.label(outcome), breaker.calls(outcome));
+  public StructuredOutput row(CompiledRoute route) {
+    BreakerStateMachine breaker = requireNonNull(route.breaker());
+    StructuredOutput calls = new StructuredOutput();
+    for (CallOutcome outcome : CallOutcome.values()) {
+      calls.with(PrometheusSamples.label(outcome), breaker.calls(outcome));
     }
-    return new Outline()
+    return new StructuredOutput()
         .with("route", name(route))
         .with("state", breaker.state(routes.now()).label())
         .with("forced", routes.overlay().has(Kind.BREAKER, name(route)))
@@ -45,8 +46,8 @@ record BreakerTable(RouteTable routes, Clock clock) implements Selection.Table<R
         .with("timeline", breaker.recentChanges().stream().map(this::change).toList());
   }
 
-  private Outline change(StateChange change) {
-    return new Outline()
+  private StructuredOutput change(StateChange change) {
+    return new StructuredOutput()
         .with("at", clock.epochMillisAt(change.atNanos()))
         .with("from", change.from().label())
         .with("to", change.to().label())

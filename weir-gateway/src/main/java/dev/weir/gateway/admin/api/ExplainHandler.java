@@ -1,14 +1,14 @@
 package dev.weir.gateway.admin.api;
 
-import dev.weir.engine.Plan;
-import dev.weir.explain.Findings;
-import dev.weir.explain.TypedRequest;
-import dev.weir.gateway.admin.AdminAnswer;
+import dev.weir.engine.CompiledPolicy;
+import dev.weir.explain.CommandLineRequest;
+import dev.weir.explain.ExplainReport;
 import dev.weir.gateway.admin.AdminException;
+import dev.weir.gateway.admin.AdminHandler;
 import dev.weir.gateway.admin.AdminRequest;
-import dev.weir.gateway.admin.Handler;
-import dev.weir.request.Address;
-import dev.weir.request.Request;
+import dev.weir.gateway.admin.AdminResponse;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,27 +16,28 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@code POST /api/explain}. No message repeats the body, which may hold a secret. */
-record ExplainHandler(Node node) implements Handler {
+record ExplainHandler(AdminView node) implements AdminHandler {
   private static final Set<String> MEMBERS = Set.of("method", "url", "headers", "ip");
 
   @Override
-  public AdminAnswer answer(AdminRequest request) throws AdminException {
+  public AdminResponse answer(AdminRequest request) throws AdminException {
     if (!(request.json() instanceof Map<?, ?> body) || !MEMBERS.containsAll(body.keySet())) {
       throw new AdminException(400, "Send an object with url, and any of method, headers and ip.");
     }
-    Request typed;
+    RequestView typed;
     try {
       typed =
-          TypedRequest.of(
+          CommandLineRequest.of(
               text(body, "method", "GET"),
               text(body, "url", ""),
               headerLines(body.get("headers")),
-              Address.parse(text(body, "ip", TypedRequest.USUAL_PEER)));
+              IpAddress.parse(text(body, "ip", CommandLineRequest.USUAL_PEER)));
     } catch (IllegalArgumentException e) {
       throw new AdminException(400, String.valueOf(e.getMessage()));
     }
-    Plan plan = node.plan().get();
-    return AdminAnswer.json(new Findings(typed, plan.explain(typed), plan.policy()).outline());
+    CompiledPolicy plan = node.plan().get();
+    return AdminResponse.json(
+        new ExplainReport(typed, plan.explain(typed), plan.policy()).outline());
   }
 
   /** A form sends a field that was left empty as blank text. */

@@ -1,56 +1,59 @@
 package dev.weir.gateway.admin.api;
 
-import dev.weir.abuse.Flag;
-import dev.weir.engine.LimitPlan;
-import dev.weir.engine.Plan;
-import dev.weir.explain.PolicyWords;
-import dev.weir.gateway.admin.api.Selection.Rank;
-import dev.weir.json.Outline;
-import dev.weir.policy.Abuse;
+import dev.weir.abuse.AbuseFlag;
+import dev.weir.engine.CompiledLimit;
+import dev.weir.engine.CompiledPolicy;
+import dev.weir.explain.PolicySyntax;
+import dev.weir.gateway.admin.api.TableRowSelection.Rank;
+import dev.weir.json.StructuredOutput;
+import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Limit;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The callers that {@code abuse} has flagged on this node, newest first. */
-record FlagTable(Node node, long now) implements Selection.Table<Flag> {
+record FlagTable(AdminView node, long now) implements TableRowSelection.Table<AbuseFlag> {
   /** The setting and its flags; null if the policy lacks it. */
-  @Nullable Outline outline(Plan plan, Selection selection) {
-    Abuse abuse = plan.policy().abuse();
+  @Nullable StructuredOutput outline(CompiledPolicy plan, TableRowSelection selection) {
+    AbuseSettings abuse = plan.policy().abuse();
     if (abuse == null) {
       return null;
     }
     Limit limit =
-        plan.limits().stream().filter(LimitPlan::isForFlagged).findAny().orElseThrow().limit();
-    Selection.Shown shown = selection.from(this);
-    return new Outline()
+        plan.limits().stream().filter(CompiledLimit::isForFlagged).findAny().orElseThrow().limit();
+    TableRowSelection.Shown shown = selection.from(this);
+    return new StructuredOutput()
         .with("mode", limit.shadow() ? "shadow" : "enforce")
-        .with("rate", plan.policy().shown(PolicyWords.rate(limit.rate(), limit.algorithm())))
-        .with("for", PolicyWords.duration(abuse.lasts()))
+        .with("rate", plan.policy().shown(PolicySyntax.rate(limit.rate(), limit.algorithm())))
+        .with("for", PolicySyntax.duration(abuse.lasts()))
         .with("matched", shown.matched())
         .with("flags", shown.rows());
   }
 
   @Override
-  public List<Flag> all() {
+  public List<AbuseFlag> all() {
     return node.flags().standing(now).stream()
-        .sorted(Comparator.comparingLong(Flag::raisedAt).reversed().thenComparing(Flag::caller))
+        .sorted(
+            Comparator.comparingLong(AbuseFlag::raisedAt)
+                .reversed()
+                .thenComparing(AbuseFlag::caller))
         .toList();
   }
 
   @Override
-  public String name(Flag flag) {
+  public String name(AbuseFlag flag) {
     return flag.caller().toString();
   }
 
   @Override
-  public Rank rank(Flag flag) {
+  public Rank rank(AbuseFlag flag) {
     return new Rank(false, (double) (flag.refusals() + flag.shadowRefusals()));
   }
 
   @Override
-  public Outline row(Flag flag) {
-    return new Outline()
+  public StructuredOutput row(AbuseFlag flag) {
+    return new StructuredOutput()
         .with("caller", name(flag))
         .with("reason", flag.reason())
         .with("flagged_at", node.clock().epochMillisAt(flag.raisedAt()))

@@ -1,11 +1,11 @@
 package dev.weir.gateway.admin.api;
 
-import dev.weir.gateway.admin.AdminAnswer;
 import dev.weir.gateway.admin.AdminException;
+import dev.weir.gateway.admin.AdminHandler;
 import dev.weir.gateway.admin.AdminRequest;
-import dev.weir.gateway.admin.Handler;
-import dev.weir.gateway.admin.api.History.Point;
-import dev.weir.json.Outline;
+import dev.weir.gateway.admin.AdminResponse;
+import dev.weir.gateway.admin.api.TrafficHistory.Point;
+import dev.weir.json.StructuredOutput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,22 +14,22 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** {@code GET /api/history}. */
-record HistoryHandler(Node node, History history) implements Handler {
+record HistoryHandler(AdminView node, TrafficHistory history) implements AdminHandler {
   private static final int ROUTES_SHOWN = 100;
 
   @Override
-  public AdminAnswer answer(AdminRequest request) throws AdminException {
+  public AdminResponse answer(AdminRequest request) throws AdminException {
     List<Point> points = history.after(request.number("since", 0, Long.MAX_VALUE));
     String asked = request.query("route");
     if (asked != null && !node.meters().routes().containsKey(asked)) {
       throw new AdminException(404, "The policy has no route of that name.");
     }
-    Outline routes = new Outline();
+    StructuredOutput routes = new StructuredOutput();
     for (String route : asked == null ? busiest(points) : List.of(asked)) {
       routes.with(route, series(points, point -> point.of(route)));
     }
-    return AdminAnswer.json(
-        new Outline()
+    return AdminResponse.json(
+        new StructuredOutput()
             .with("times", points.stream().map(Point::epochMillis).toList())
             .with("total", series(points, Point::total))
             .with("routes", routes));
@@ -47,9 +47,10 @@ record HistoryHandler(Node node, History history) implements Handler {
         .toList();
   }
 
-  private static Outline series(List<Point> points, Function<Point, @Nullable Traffic> part) {
-    Outline series = new Outline();
-    for (Traffic.Fate fate : Traffic.Fate.values()) {
+  private static StructuredOutput series(
+      List<Point> points, Function<Point, @Nullable TrafficStats> part) {
+    StructuredOutput series = new StructuredOutput();
+    for (TrafficStats.Fate fate : TrafficStats.Fate.values()) {
       series.with(fate.label(), values(points, part, traffic -> traffic.count(fate)));
     }
     return series
@@ -59,11 +60,11 @@ record HistoryHandler(Node node, History history) implements Handler {
 
   private static List<@Nullable Object> values(
       List<Point> points,
-      Function<Point, @Nullable Traffic> part,
-      Function<Traffic, @Nullable Object> measure) {
+      Function<Point, @Nullable TrafficStats> part,
+      Function<TrafficStats, @Nullable Object> measure) {
     List<@Nullable Object> values = new ArrayList<>();
     for (Point point : points) {
-      Traffic traffic = part.apply(point);
+      TrafficStats traffic = part.apply(point);
       values.add(traffic == null ? null : measure.apply(traffic));
     }
     return values;

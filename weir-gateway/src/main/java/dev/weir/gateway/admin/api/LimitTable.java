@@ -1,54 +1,55 @@
 package dev.weir.gateway.admin.api;
 
-import dev.weir.caller.RecentCallers;
-import dev.weir.engine.LimitPlan;
-import dev.weir.engine.Plan;
-import dev.weir.explain.PolicyWords;
-import dev.weir.gateway.admin.api.Selection.Rank;
-import dev.weir.gateway.metrics.Samples;
-import dev.weir.gateway.override.Overlay;
-import dev.weir.gateway.override.Subject.Kind;
-import dev.weir.json.Outline;
+import dev.weir.engine.CompiledLimit;
+import dev.weir.engine.CompiledPolicy;
+import dev.weir.explain.PolicySyntax;
+import dev.weir.gateway.admin.api.TableRowSelection.Rank;
+import dev.weir.gateway.metrics.PrometheusSamples;
+import dev.weir.gateway.override.ActiveOverrides;
+import dev.weir.gateway.override.OverrideTarget.Kind;
+import dev.weir.identity.RecentTopKeys;
+import dev.weir.json.StructuredOutput;
 import dev.weir.policy.Limit;
-import dev.weir.scale.Learned;
+import dev.weir.scale.LearnedRate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The status's limits, with their foremost callers. */
-record LimitTable(Plan plan, Overlay overlay, long now) implements Selection.Table<LimitPlan> {
+record LimitTable(CompiledPolicy plan, ActiveOverrides overlay, long now)
+    implements TableRowSelection.Table<CompiledLimit> {
   private static final int CALLERS_SHOWN = 10;
 
   @Override
-  public List<LimitPlan> all() {
+  public List<CompiledLimit> all() {
     return plan.limits();
   }
 
   @Override
-  public String name(LimitPlan limit) {
+  public String name(CompiledLimit limit) {
     return limit.limit().fullName();
   }
 
   @Override
-  public Rank rank(LimitPlan limit) {
+  public Rank rank(CompiledLimit limit) {
     return new Rank(
         overlay.has(Kind.MODE, name(limit)) || !limit.keyWatch().refused().isEmpty(now),
         (double)
-            (limit.decisions(LimitPlan.Result.ALLOWED)
-                + limit.decisions(LimitPlan.Result.REFUSED)));
+            (limit.decisions(CompiledLimit.Result.ALLOWED)
+                + limit.decisions(CompiledLimit.Result.REFUSED)));
   }
 
   @Override
-  public Outline row(LimitPlan each) {
+  public StructuredOutput row(CompiledLimit each) {
     Limit limit = each.limit();
-    Outline decisions = new Outline();
-    for (LimitPlan.Result result : LimitPlan.Result.values()) {
-      decisions.with(Samples.label(result), each.decisions(result));
+    StructuredOutput decisions = new StructuredOutput();
+    for (CompiledLimit.Result result : CompiledLimit.Result.values()) {
+      decisions.with(PrometheusSamples.label(result), each.decisions(result));
     }
-    return new Outline()
+    return new StructuredOutput()
         .with("name", limit.fullName())
         .with("mode", limit.shadow() ? "shadow" : "enforce")
         .with("algorithm", limit.algorithm().label())
-        .with("rate", plan.policy().shown(PolicyWords.rate(limit.rate(), limit.algorithm())))
+        .with("rate", plan.policy().shown(PolicySyntax.rate(limit.rate(), limit.algorithm())))
         .with("learn", learn(each.learned()))
         .with("per", each.keyReader().sources().stream().map(plan.policy()::shown).toList())
         .with("shared", each.isShared())
@@ -57,27 +58,27 @@ record LimitTable(Plan plan, Overlay overlay, long now) implements Selection.Tab
         .with("most_refused", callers(each.keyWatch().refused()));
   }
 
-  private @Nullable Outline learn(@Nullable Learned learned) {
+  private @Nullable StructuredOutput learn(@Nullable LearnedRate learned) {
     if (learned == null) {
       return null;
     }
     Limit limit = learned.limit();
-    return new Outline()
-        .with("rate", plan.policy().shown(PolicyWords.rate(learned.rate(), limit.algorithm())))
-        .with("min", plan.policy().shown(PolicyWords.count(learned.rule().min(), limit)))
-        .with("max", plan.policy().shown(PolicyWords.count(learned.rule().max(), limit)))
+    return new StructuredOutput()
+        .with("rate", plan.policy().shown(PolicySyntax.rate(learned.rate(), limit.algorithm())))
+        .with("min", plan.policy().shown(PolicySyntax.count(learned.rule().min(), limit)))
+        .with("max", plan.policy().shown(PolicySyntax.count(learned.rule().max(), limit)))
         .with("following", learned.isFollowing())
         .with("steps", learned.history().known());
   }
 
-  private List<Outline> callers(RecentCallers callers) {
+  private List<StructuredOutput> callers(RecentTopKeys callers) {
     return callers.list(now).stream()
         .limit(CALLERS_SHOWN)
         .map(
             caller ->
-                new Outline()
+                new StructuredOutput()
                     .with("key", caller.label())
-                    .with("id", NamedKey.id(caller.fingerprint()))
+                    .with("id", CounterKeyQuery.id(caller.fingerprint()))
                     .with("count", caller.count()))
         .toList();
   }

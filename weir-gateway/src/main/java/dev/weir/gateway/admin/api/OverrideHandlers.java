@@ -1,17 +1,17 @@
 package dev.weir.gateway.admin.api;
 
-import dev.weir.engine.Plan;
-import dev.weir.gateway.admin.AdminAnswer;
+import dev.weir.engine.CompiledPolicy;
 import dev.weir.gateway.admin.AdminException;
 import dev.weir.gateway.admin.AdminRequest;
-import dev.weir.gateway.override.Overlay;
-import dev.weir.gateway.override.Overrides;
-import dev.weir.gateway.override.Ruling;
-import dev.weir.gateway.override.Subject;
-import dev.weir.gateway.override.Subject.Kind;
-import dev.weir.json.Outline;
+import dev.weir.gateway.admin.AdminResponse;
+import dev.weir.gateway.override.ActiveOverrides;
+import dev.weir.gateway.override.OverrideEntry;
+import dev.weir.gateway.override.OverrideRegistry;
+import dev.weir.gateway.override.OverrideTarget;
+import dev.weir.gateway.override.OverrideTarget.Kind;
+import dev.weir.json.StructuredOutput;
 import dev.weir.policy.PolicyValues;
-import dev.weir.policy.form.Suggest;
+import dev.weir.policy.schema.SpellingSuggester;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -19,9 +19,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@code PUT} and {@code DELETE} of each kind of override. */
-record OverrideHandlers(Node node) {
-  AdminAnswer set(Kind kind, AdminRequest request) throws AdminException {
-    Subject subject = subject(kind, request.name());
+record OverrideHandlers(AdminView node) {
+  AdminResponse set(Kind kind, AdminRequest request) throws AdminException {
+    OverrideTarget subject = subject(kind, request.name());
     // A misspelt ?for= would otherwise leave an override standing for ever.
     request.refuseQueriesBut("for");
     Duration length = length(request.query("for"));
@@ -34,38 +34,44 @@ record OverrideHandlers(Node node) {
     } catch (IllegalArgumentException e) {
       throw new AdminException(400, "The body does not fit. " + e.getMessage());
     }
-    return AdminAnswer.json(put(subject, value, length, request));
+    return AdminResponse.json(put(subject, value, length, request));
   }
 
   /** Sets an override whose value has been checked, and says how far it has got. */
-  Outline put(
-      Subject subject, @Nullable Object value, @Nullable Duration length, AdminRequest request)
+  StructuredOutput put(
+      OverrideTarget subject,
+      @Nullable Object value,
+      @Nullable Duration length,
+      AdminRequest request)
       throws AdminException {
-    Overlay overlay = node.overrides().overlay();
-    if (overlay.rulings().size() >= Overrides.MAX_STANDING
+    ActiveOverrides overlay = node.overrides().overlay();
+    if (overlay.rulings().size() >= OverrideRegistry.MAX_STANDING
         && !overlay.rulings().containsKey(subject)) {
       throw new AdminException(
-          409, Overrides.MAX_STANDING + " overrides stand already. Move some into the policy.");
+          409,
+          OverrideRegistry.MAX_STANDING + " overrides stand already. Move some into the policy.");
     }
     return answer(subject, node.overrides().set(subject, value, length, request.peer()));
   }
 
   /** One whose route or limit has left the policy can still be lifted. */
-  AdminAnswer lift(Kind kind, AdminRequest request) throws AdminException {
+  AdminResponse lift(Kind kind, AdminRequest request) throws AdminException {
     request.refuseQueriesBut();
-    Subject subject =
+    OverrideTarget subject =
         node.overrides().overlay().has(kind, request.name())
-            ? new Subject(kind, request.name())
+            ? new OverrideTarget(kind, request.name())
             : subject(kind, request.name());
-    return AdminAnswer.json(
+    return AdminResponse.json(
         answer(subject, node.overrides().set(subject, null, null, request.peer())));
   }
 
   /** Oldest first. */
-  List<Outline> list(Overlay overlay, Plan plan) {
-    Set<Subject> present = overlay.rulings().isEmpty() ? Set.of() : Subject.allIn(plan);
+  List<StructuredOutput> list(ActiveOverrides overlay, CompiledPolicy plan) {
+    Set<OverrideTarget> present =
+        overlay.rulings().isEmpty() ? Set.of() : OverrideTarget.allIn(plan);
     return overlay.rulings().values().stream()
-        .sorted(Comparator.comparingLong(Ruling::setAt).thenComparing(r -> r.subject().path()))
+        .sorted(
+            Comparator.comparingLong(OverrideEntry::setAt).thenComparing(r -> r.subject().path()))
         .map(
             ruling ->
                 row(
@@ -76,29 +82,34 @@ record OverrideHandlers(Node node) {
         .toList();
   }
 
-  private Subject subject(Kind kind, String name) throws AdminException {
+  private OverrideTarget subject(Kind kind, String name) throws AdminException {
     if (kind == Kind.SPARED) {
-      return new Subject(kind, AbuseHandlers.caller(node, name).toString());
+      return new OverrideTarget(kind, AbuseHandlers.caller(node, name).toString());
     }
-    Set<Subject> present = Subject.allIn(node.plan().get());
+    Set<OverrideTarget> present = OverrideTarget.allIn(node.plan().get());
     // A path loses the doubled slash before the name of one of Weir's own limits.
-    for (Subject subject : List.of(new Subject(kind, name), new Subject(kind, "/" + name))) {
+    for (OverrideTarget subject :
+        List.of(new OverrideTarget(kind, name), new OverrideTarget(kind, "/" + name))) {
       if (present.contains(subject)) {
         return subject;
       }
     }
-    if (kind == Kind.BREAKER && present.contains(new Subject(Kind.ENABLED, name))) {
+    if (kind == Kind.BREAKER && present.contains(new OverrideTarget(Kind.ENABLED, name))) {
       throw new AdminException(
           409, "This route has no breaker. To stop its traffic, set its enabled to false.");
     }
     Kind listed = kind == Kind.MODE ? Kind.MODE : Kind.ENABLED;
     List<String> names =
-        present.stream().filter(each -> each.kind() == listed).map(Subject::name).sorted().toList();
+        present.stream()
+            .filter(each -> each.kind() == listed)
+            .map(OverrideTarget::name)
+            .sorted()
+            .toList();
     throw new AdminException(
         404,
         "The policy has no such "
             + (kind == Kind.MODE ? "limit" : "route")
-            + Suggest.among(name, names));
+            + SpellingSuggester.among(name, names));
   }
 
   static @Nullable Duration length(@Nullable String text) throws AdminException {
@@ -109,8 +120,8 @@ record OverrideHandlers(Node node) {
     }
   }
 
-  private Outline answer(Subject subject, Overrides.Reach reach) {
-    Ruling ruling = node.overrides().overlay().rulings().get(subject);
+  private StructuredOutput answer(OverrideTarget subject, OverrideRegistry.Reach reach) {
+    OverrideEntry ruling = node.overrides().overlay().rulings().get(subject);
     String note =
         switch (reach) {
           case FLEET, NODE -> null;
@@ -121,18 +132,18 @@ record OverrideHandlers(Node node) {
               "The store holds overrides that this version cannot read, so this holds on this node"
                   + " only.";
         };
-    String word = reach == Overrides.Reach.FLEET ? "fleet" : "node";
-    return new Outline()
+    String word = reach == OverrideRegistry.Reach.FLEET ? "fleet" : "node";
+    return new StructuredOutput()
         .with("override", ruling == null ? null : row(ruling, true))
         .with("reach", note == null ? word : "pending")
         .with("note", note);
   }
 
-  private Outline row(Ruling ruling, boolean applies) {
-    Overrides overrides = node.overrides();
-    Subject subject = ruling.subject();
+  private StructuredOutput row(OverrideEntry ruling, boolean applies) {
+    OverrideRegistry overrides = node.overrides();
+    OverrideTarget subject = ruling.subject();
     Long expiresAt = ruling.expiresAt();
-    return new Outline()
+    return new StructuredOutput()
         .with("path", subject.path())
         .with("kind", subject.kind().label())
         .with("name", subject.name())

@@ -1,51 +1,56 @@
 package dev.weir.gateway.admin.api;
 
-import dev.weir.breaker.Breaker;
 import dev.weir.breaker.BreakerState;
-import dev.weir.engine.Plan;
-import dev.weir.engine.RoutePlan;
-import dev.weir.gateway.admin.api.Selection.Rank;
-import dev.weir.gateway.metrics.Meters;
+import dev.weir.breaker.BreakerStateMachine;
+import dev.weir.engine.CompiledPolicy;
+import dev.weir.engine.CompiledRoute;
+import dev.weir.gateway.admin.api.TableRowSelection.Rank;
+import dev.weir.gateway.metrics.GatewayMeters;
 import dev.weir.gateway.metrics.RouteMeter;
-import dev.weir.gateway.override.Overlay;
-import dev.weir.gateway.override.Subject.Kind;
-import dev.weir.json.Outline;
+import dev.weir.gateway.override.ActiveOverrides;
+import dev.weir.gateway.override.OverrideTarget.Kind;
+import dev.weir.json.StructuredOutput;
 import dev.weir.policy.Route;
 import java.util.List;
 
 /** The status's routes, and their total. */
-record RouteTable(Plan plan, Overlay overlay, Meters meters, History history, long now)
-    implements Selection.Table<RoutePlan> {
+record RouteTable(
+    CompiledPolicy plan,
+    ActiveOverrides overlay,
+    GatewayMeters meters,
+    TrafficHistory history,
+    long now)
+    implements TableRowSelection.Table<CompiledRoute> {
   @Override
-  public List<RoutePlan> all() {
+  public List<CompiledRoute> all() {
     return plan.routes();
   }
 
   @Override
-  public String name(RoutePlan route) {
+  public String name(CompiledRoute route) {
     return route.route().name();
   }
 
   @Override
-  public Rank rank(RoutePlan route) {
+  public Rank rank(CompiledRoute route) {
     String name = name(route);
-    Breaker breaker = route.breaker();
-    History.Pace pace = history.of(name);
+    BreakerStateMachine breaker = route.breaker();
+    TrafficHistory.Pace pace = history.of(name);
     return new Rank(
         overlay.has(Kind.ENABLED, name)
             || overlay.has(Kind.BREAKER, name)
             || (breaker != null && breaker.state(now) != BreakerState.CLOSED)
-            || pace.lastSecond().count(Traffic.Fate.FAILED) > 0,
+            || pace.lastSecond().count(TrafficStats.Fate.FAILED) > 0,
         pace.perSecond());
   }
 
   @Override
-  public Outline row(RoutePlan each) {
+  public StructuredOutput row(CompiledRoute each) {
     Route route = each.route();
-    Breaker breaker = each.breaker();
+    BreakerStateMachine breaker = each.breaker();
     String group = route.group();
-    Outline row =
-        new Outline()
+    StructuredOutput row =
+        new StructuredOutput()
             .with("name", route.name())
             .with("group", group == null ? null : plan.policy().shown(group))
             .with("enabled", route.enabled())
@@ -53,19 +58,20 @@ record RouteTable(Plan plan, Overlay overlay, Meters meters, History history, lo
             .with("breaker", breaker == null ? null : breaker.state(now).label())
             .with("upstreams", route.upstreams().stream().map(plan.policy()::shown).toList());
     return withTraffic(
-        row, Traffic.of(meters.routes().get(route.name())), history.of(route.name()));
+        row, TrafficStats.of(meters.routes().get(route.name())), history.of(route.name()));
   }
 
-  Outline total() {
-    Traffic sum = Traffic.of(meters.unrouted());
+  StructuredOutput total() {
+    TrafficStats sum = TrafficStats.of(meters.unrouted());
     for (RouteMeter meter : meters.routes().values()) {
-      sum = meter.requests() == 0 ? sum : sum.plus(Traffic.of(meter));
+      sum = meter.requests() == 0 ? sum : sum.plus(TrafficStats.of(meter));
     }
-    return withTraffic(new Outline(), sum, history.total());
+    return withTraffic(new StructuredOutput(), sum, history.total());
   }
 
-  private static Outline withTraffic(Outline row, Traffic ever, History.Pace pace) {
-    Traffic last = pace.lastSecond();
+  private static StructuredOutput withTraffic(
+      StructuredOutput row, TrafficStats ever, TrafficHistory.Pace pace) {
+    TrafficStats last = pace.lastSecond();
     Double median = last.millisAt(0.5);
     return row.with("counts", ever.counts())
         .with("per_second", Math.round(pace.perSecond() * 10) / 10.0)
@@ -73,6 +79,6 @@ record RouteTable(Plan plan, Overlay overlay, Meters meters, History history, lo
             "latency_ms",
             median == null
                 ? null
-                : new Outline().with("p50", median).with("p99", last.millisAt(0.99)));
+                : new StructuredOutput().with("p50", median).with("p99", last.millisAt(0.99)));
   }
 }

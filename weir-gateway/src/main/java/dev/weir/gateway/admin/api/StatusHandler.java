@@ -1,32 +1,32 @@
 package dev.weir.gateway.admin.api;
 
-import dev.weir.engine.Plan;
-import dev.weir.gateway.admin.AdminAnswer;
+import dev.weir.engine.CompiledPolicy;
 import dev.weir.gateway.admin.AdminException;
+import dev.weir.gateway.admin.AdminHandler;
 import dev.weir.gateway.admin.AdminRequest;
-import dev.weir.gateway.admin.Handler;
+import dev.weir.gateway.admin.AdminResponse;
 import dev.weir.gateway.admin.PolicyStatus;
-import dev.weir.gateway.admin.api.Selection.Shown;
-import dev.weir.gateway.metrics.Histogram;
-import dev.weir.gateway.metrics.Samples;
-import dev.weir.gateway.override.Overlay;
-import dev.weir.json.Outline;
+import dev.weir.gateway.admin.api.TableRowSelection.Shown;
+import dev.weir.gateway.metrics.LatencyHistogram;
+import dev.weir.gateway.metrics.PrometheusSamples;
+import dev.weir.gateway.override.ActiveOverrides;
+import dev.weir.json.StructuredOutput;
 import dev.weir.policy.Policy;
-import dev.weir.policy.Serving;
-import dev.weir.policy.Sharing;
+import dev.weir.policy.ServerSettings;
+import dev.weir.policy.StorePolicy;
 import dev.weir.share.SharedStore;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** {@code GET /api/status}. It asks nothing of the store, so it answers whatever is down. */
-final class StatusHandler implements Handler {
-  private final Node node;
-  private final History history;
+final class StatusHandler implements AdminHandler {
+  private final AdminView node;
+  private final TrafficHistory history;
   private final OverrideHandlers overrides;
   private final long startedAtMillis;
 
-  StatusHandler(Node node, History history, OverrideHandlers overrides) {
+  StatusHandler(AdminView node, TrafficHistory history, OverrideHandlers overrides) {
     this.node = node;
     this.history = history;
     this.overrides = overrides;
@@ -34,26 +34,26 @@ final class StatusHandler implements Handler {
   }
 
   @Override
-  public AdminAnswer answer(AdminRequest request) throws AdminException {
-    Selection selection = Selection.of(request);
+  public AdminResponse answer(AdminRequest request) throws AdminException {
+    TableRowSelection selection = TableRowSelection.of(request);
     long now = node.clock().nanos();
-    Plan plan = node.plan().get();
+    CompiledPolicy plan = node.plan().get();
     Policy policy = plan.policy();
-    Overlay overlay = node.overrides().overlay();
+    ActiveOverrides overlay = node.overrides().overlay();
     RouteTable routeTable = new RouteTable(plan, overlay, node.meters(), history, now);
     Shown routes = selection.from(routeTable);
     Shown breakers = selection.from(new BreakerTable(routeTable, node.clock()));
     Shown limits = selection.from(new LimitTable(plan, overlay, now));
     Shown upstreams = selection.from(new UpstreamTable(plan, node.upstreams().get(), now));
-    Serving.Admin admin = policy.serving().admin();
-    return AdminAnswer.json(
-        new Outline()
+    ServerSettings.Admin admin = policy.serving().admin();
+    return AdminResponse.json(
+        new StructuredOutput()
             .with("now", node.clock().epochMillisAt(now))
             .with("started_at", startedAtMillis)
             .with("ready", node.ready().getAsBoolean())
             .with(
                 "access",
-                new Outline()
+                new StructuredOutput()
                     .with("token_set", admin != null && admin.token() != null)
                     .with("may_change", request.hasToken()))
             .with("policy", policy(policy))
@@ -63,7 +63,7 @@ final class StatusHandler implements Handler {
             .with("total", routeTable.total())
             .with(
                 "matched",
-                new Outline()
+                new StructuredOutput()
                     .with("routes", routes.matched())
                     .with("breakers", breakers.matched())
                     .with("limits", limits.matched())
@@ -76,9 +76,9 @@ final class StatusHandler implements Handler {
             .with("retry_after", buckets(node.meters().retryAfter())));
   }
 
-  private Outline policy(Policy policy) {
+  private StructuredOutput policy(Policy policy) {
     PolicyStatus status = node.policyStatus().get();
-    return new Outline()
+    return new StructuredOutput()
         .with("hash", policy.hash())
         .with("version", status.version())
         .with("source", status.source())
@@ -87,26 +87,28 @@ final class StatusHandler implements Handler {
             "last_reload_error",
             status.error() == null
                 ? null
-                : new Outline().with("message", status.error()).with("at", status.errorAtMillis()));
+                : new StructuredOutput()
+                    .with("message", status.error())
+                    .with("at", status.errorAtMillis()));
   }
 
-  private @Nullable Outline store(@Nullable Sharing sharing) {
+  private @Nullable StructuredOutput store(@Nullable StorePolicy sharing) {
     SharedStore store = node.store().get();
     return store == null || sharing == null
         ? null
-        : new Outline()
+        : new StructuredOutput()
             .with("up", store.isUp())
             .with("nodes", store.nodes())
             .with("calls", store.calls())
-            .with("on_failure", Samples.label(sharing.onFailure()));
+            .with("on_failure", PrometheusSamples.label(sharing.onFailure()));
   }
 
-  private static List<Outline> buckets(Histogram histogram) {
+  private static List<StructuredOutput> buckets(LatencyHistogram histogram) {
     long[] counts = histogram.counts();
-    List<Outline> buckets = new ArrayList<>();
+    List<StructuredOutput> buckets = new ArrayList<>();
     for (int i = 0; i < counts.length; i++) {
       Long upTo = i == counts.length - 1 ? null : Math.round(histogram.bound(i));
-      buckets.add(new Outline().with("up_to", upTo).with("count", counts[i]));
+      buckets.add(new StructuredOutput().with("up_to", upTo).with("count", counts[i]));
     }
     return buckets;
   }

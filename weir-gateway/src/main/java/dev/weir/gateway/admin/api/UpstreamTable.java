@@ -2,19 +2,19 @@ package dev.weir.gateway.admin.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.Plan;
-import dev.weir.gateway.admin.api.Selection.Rank;
+import dev.weir.engine.CompiledPolicy;
+import dev.weir.gateway.admin.api.TableRowSelection.Rank;
 import dev.weir.gateway.upstream.ServerGroup;
 import dev.weir.gateway.upstream.UpstreamState;
 import dev.weir.gateway.upstream.UpstreamState.ServerState;
-import dev.weir.json.Outline;
-import dev.weir.overload.Gate;
+import dev.weir.json.StructuredOutput;
+import dev.weir.overload.ConcurrencyGate;
 import java.util.List;
 import java.util.Map;
 
 /** The status's upstreams, with their servers and concurrency. */
-record UpstreamTable(Plan plan, Map<String, ServerGroup> groups, long now)
-    implements Selection.Table<String> {
+record UpstreamTable(CompiledPolicy plan, Map<String, ServerGroup> groups, long now)
+    implements TableRowSelection.Table<String> {
   @Override
   public List<String> all() {
     // During a reload the groups may be a step ahead of the plan.
@@ -35,10 +35,10 @@ record UpstreamTable(Plan plan, Map<String, ServerGroup> groups, long now)
   }
 
   @Override
-  public Outline row(String upstream) {
-    Gate gate = plan.gates().get(upstream);
+  public StructuredOutput row(String upstream) {
+    ConcurrencyGate gate = plan.gates().get(upstream);
     UpstreamState state = state(upstream);
-    return new Outline()
+    return new StructuredOutput()
         .with("name", name(upstream))
         .with("concurrency", gate == null ? null : concurrency(gate))
         .with("retries", state.retries())
@@ -49,15 +49,15 @@ record UpstreamTable(Plan plan, Map<String, ServerGroup> groups, long now)
     return UpstreamState.of(requireNonNull(groups.get(upstream)), now);
   }
 
-  private static Outline concurrency(Gate gate) {
-    return new Outline()
+  private static StructuredOutput concurrency(ConcurrencyGate gate) {
+    return new StructuredOutput()
         .with("limit", gate.limit())
         .with("in_flight", gate.inFlight())
         .with("waiting", gate.waiting());
   }
 
-  private static Outline server(ServerState server) {
-    return new Outline()
+  private static StructuredOutput server(ServerState server) {
+    return new StructuredOutput()
         .with("url", server.url())
         .with("address", server.address())
         .with("state", server.state())

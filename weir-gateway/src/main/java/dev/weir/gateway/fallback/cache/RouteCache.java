@@ -2,12 +2,12 @@ package dev.weir.gateway.fallback.cache;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.weir.gateway.loop.Loop;
-import dev.weir.gateway.stream.Fields;
-import dev.weir.gateway.stream.RequestHead;
-import dev.weir.gateway.stream.ResponseHead;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.http.ResponseHead;
+import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.policy.Fallback;
-import dev.weir.request.Address;
+import dev.weir.request.IpAddress;
 import dev.weir.time.Clock;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
@@ -22,22 +22,22 @@ public final class RouteCache {
   private static final List<String> STREAM_TYPES =
       List.of("text/event-stream", "multipart/x-mixed-replace", "application/grpc");
 
-  private final Shelf shelf;
+  private final CacheStore shelf;
   private final Clock clock;
   private final long scope;
   private final long maxAgeNanos;
   private final boolean shared;
-  private final Tally tally;
-  private final @Nullable FleetRoute fleet;
+  private final CacheCounters tally;
+  private final @Nullable SharedRouteCache fleet;
 
   /** Only a route cache with the same {@code scope} finds this one's entries. */
   RouteCache(
-      Shelf shelf,
+      CacheStore shelf,
       Clock clock,
       long scope,
       Fallback.Cache settings,
-      Tally tally,
-      @Nullable FleetRoute fleet) {
+      CacheCounters tally,
+      @Nullable SharedRouteCache fleet) {
     this.shelf = shelf;
     this.clock = clock;
     this.scope = scope;
@@ -53,27 +53,31 @@ public final class RouteCache {
    * @param sentAtNanos no later than when the request left for the upstream
    * @return null if the answer will not be stored
    */
-  public @Nullable Recording record(
-      RequestHead request, Address caller, ResponseHead response, long sentAtNanos, long now) {
+  public @Nullable ResponseRecorder record(
+      RequestHead request, IpAddress caller, ResponseHead response, long sentAtNanos, long now) {
     if (!isPlainRead(request) || !isNews(request, response)) {
       return null;
     }
-    Fields fields = response.headers();
-    Directives directives = new Directives(fields);
-    Audience audience =
-        Audience.of(shared || directives.isPublic(), Lists.members(fields, HttpHeaderNames.VARY));
+    HeaderList fields = response.headers();
+    CacheControl directives = new CacheControl(fields);
+    CacheScope audience =
+        CacheScope.of(
+            shared || directives.isPublic(), HeaderLists.members(fields, HttpHeaderNames.VARY));
     long epochMillis = clock.epochMillisAt(now);
     long bornAt = sentAtNanos - SECONDS.toNanos(directives.ageSeconds());
-    long lifeSeconds = Math.min(directives.usableSeconds(epochMillis), Directives.FOREVER_SECONDS);
+    long lifeSeconds =
+        Math.min(directives.usableSeconds(epochMillis), CacheControl.FOREVER_SECONDS);
     long expiresAt = bornAt + Math.min(maxAgeNanos, SECONDS.toNanos(lifeSeconds));
-    Fate refusal =
-        expiresAt <= now ? Fate.TOO_OLD : refusal(request, response, directives, audience);
+    CacheWriteResult refusal =
+        expiresAt <= now
+            ? CacheWriteResult.TOO_OLD
+            : refusal(request, response, directives, audience);
 
-    Key url = Urls.of(request);
+    CacheKey url = InvalidationKeys.of(request);
     if (isGone(response.status().code())) {
       shelf.barReadsBefore(url, sentAtNanos);
     }
-    for (Audience older : shelf.audiences(url)) {
+    for (CacheScope older : shelf.audiences(url)) {
       boolean replaced = refusal == null && older.equals(audience);
       if (!replaced && (!older.everyone() || speaksForEveryone(request, response, audience))) {
         shelf.drop(older.key(scope, request, caller), sentAtNanos);
@@ -92,21 +96,25 @@ public final class RouteCache {
       tally.accept(refusal);
       return null;
     }
-    String kept = Entry.fieldsOf(fields, epochMillis);
-    Entry head =
-        new Entry(response.status().code(), kept, Entry.NO_BODY, sentAtNanos, bornAt, expiresAt);
-    Key key = audience.key(scope, request, caller);
-    Consumer<Fate> onFate =
+    String kept = CacheEntry.fieldsOf(fields, epochMillis);
+    CacheEntry head =
+        new CacheEntry(
+            response.status().code(), kept, CacheEntry.NO_BODY, sentAtNanos, bornAt, expiresAt);
+    CacheKey key = audience.key(scope, request, caller);
+    Consumer<CacheWriteResult> onFate =
         fleet == null
             ? tally
             : tally.andThen(fleet.follower(url, audience, key, request, caller, sentAtNanos));
-    Recording recording = new Recording(shelf, url, audience, key, head, onFate);
+    ResponseRecorder recording = new ResponseRecorder(shelf, url, audience, key, head, onFate);
     return recording.makeRoom(Math.max(0, response.contentLength())) ? recording : null;
   }
 
   /** Gives {@code then} the latest answer that may serve this request, or null, on the loop. */
   public void find(
-      RequestHead request, Address caller, Loop loop, Consumer<@Nullable Stored> then) {
+      RequestHead request,
+      IpAddress caller,
+      WorkerLoop loop,
+      Consumer<@Nullable CachedResponse> then) {
     if (fleet == null || !mayBeServed(request)) {
       then.accept(find(request, caller, loop.now()));
     } else {
@@ -114,20 +122,21 @@ public final class RouteCache {
     }
   }
 
-  @Nullable Stored find(RequestHead request, Address caller, long now) {
+  @Nullable CachedResponse find(RequestHead request, IpAddress caller, long now) {
     if (!mayBeServed(request)) {
       return null;
     }
-    Stored latest = null;
+    CachedResponse latest = null;
     long latestAskedAt = Long.MIN_VALUE;
-    for (Audience audience : shelf.audiences(Urls.of(request))) {
-      Entry entry = shelf.get(audience.key(scope, request, caller));
+    for (CacheScope audience : shelf.audiences(InvalidationKeys.of(request))) {
+      CacheEntry entry = shelf.get(audience.key(scope, request, caller));
       if (entry != null
           && entry.askedAt() > latestAskedAt
           && now < entry.expiresAt()
           && now - entry.bornAt() < maxAgeNanos) {
-        Stored stored = entry.serve(now);
-        if (!audience.everyone() || Codings.areAccepted(stored.headers(), request.headers())) {
+        CachedResponse stored = entry.serve(now);
+        if (!audience.everyone()
+            || EncodingCompatibility.areAccepted(stored.headers(), request.headers())) {
           latest = stored;
           latestAskedAt = entry.askedAt();
         }
@@ -138,7 +147,7 @@ public final class RouteCache {
   }
 
   private static boolean mayBeServed(RequestHead request) {
-    Directives wishes = new Directives(request.headers());
+    CacheControl wishes = new CacheControl(request.headers());
     return isPlainRead(request) && !wishes.has("no-cache") && !wishes.has("no-store");
   }
 
@@ -164,36 +173,36 @@ public final class RouteCache {
 
   /** If not, one caller's bad token or new session would take an entry away from all. */
   private static boolean speaksForEveryone(
-      RequestHead request, ResponseHead response, Audience audience) {
+      RequestHead request, ResponseHead response, CacheScope audience) {
     int status = response.status().code();
     if (status >= 400) {
       return isGone(status);
     }
-    Fields asked = request.headers();
+    HeaderList asked = request.headers();
     return !setsCookie(response)
         && (audience.everyone()
             || !(asked.contains(HttpHeaderNames.AUTHORIZATION)
                 || asked.contains(HttpHeaderNames.COOKIE)));
   }
 
-  private static @Nullable Fate refusal(
-      RequestHead request, ResponseHead response, Directives directives, Audience audience) {
+  private static @Nullable CacheWriteResult refusal(
+      RequestHead request, ResponseHead response, CacheControl directives, CacheScope audience) {
     if (!STORED_STATUSES.contains(response.status().code())
         || isStream(response.headers())
-        || response.headers().size() > Fields.MAX_COUNT - Entry.ADDED_FIELDS) {
-      return Fate.UNSUITABLE;
+        || response.headers().size() > HeaderList.MAX_COUNT - CacheEntry.ADDED_FIELDS) {
+      return CacheWriteResult.UNSUITABLE;
     }
     if (setsCookie(response)) {
-      return Fate.SETS_COOKIE;
+      return CacheWriteResult.SETS_COOKIE;
     }
     boolean forbidden =
         directives.forbidsStaleUse()
             || audience.vary().contains("*")
-            || new Directives(request.headers()).has("no-store");
-    return forbidden ? Fate.FORBIDDEN : null;
+            || new CacheControl(request.headers()).has("no-store");
+    return forbidden ? CacheWriteResult.FORBIDDEN : null;
   }
 
-  private static boolean isStream(Fields fields) {
+  private static boolean isStream(HeaderList fields) {
     String type = fields.get(HttpHeaderNames.CONTENT_TYPE);
     for (String stream : STREAM_TYPES) {
       if (type != null && type.regionMatches(true, 0, stream, 0, stream.length())) {

@@ -46,6 +46,10 @@ final class DurableQueue {
     return found.getMessageCount();
   }
 
+  boolean isOpen() {
+    return channel.isOpen();
+  }
+
   /** The broker's own words, or nothing if it did not close the channel or connection itself. */
   static String replyText(ShutdownSignalException signal) {
     if (signal.getReason() instanceof AMQP.Channel.Close close) {

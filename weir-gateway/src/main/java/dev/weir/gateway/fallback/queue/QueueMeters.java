@@ -26,7 +26,7 @@ final class QueueMeters {
         name, unused -> new Counts(new LongAdder(), new LongAdder(), new LongAdder()));
   }
 
-  List<MetricSnapshot> snapshots(Collection<OpenQueue> open) {
+  List<MetricSnapshot> snapshots(Collection<BrokerQueue> open) {
     if (open.isEmpty()) {
       return List.of();
     }
@@ -37,14 +37,21 @@ final class QueueMeters {
         gauge(
             "weir_queue_messages",
             "Messages in the queue when it was last counted",
-            open.stream().collect(toMap(OpenQueue::shownName, OpenQueue::messages, Long::sum))),
+            open.stream().collect(toMap(BrokerQueue::shownName, BrokerQueue::messages, Long::sum))),
+        gauge(
+            "weir_queue_parked_messages",
+            "Messages that wait for their route to return",
+            open.stream()
+                .collect(toMap(BrokerQueue::shownName, queue -> queue.parked.get(), Long::sum))),
         gauge(
             "weir_queue_broker_up",
             "Whether the broker takes messages",
             open.stream()
                 .collect(
                     toMap(
-                        OpenQueue::shownName, queue -> queue.isConnected() ? 1L : 0L, Math::min))));
+                        BrokerQueue::shownName,
+                        queue -> queue.isConnected() ? 1L : 0L,
+                        Math::min))));
   }
 
   private MetricSnapshot counter(String name, String help, Function<Counts, LongAdder> which) {

@@ -1,20 +1,41 @@
 package dev.weir.gateway.fallback.queue;
 
-import dev.weir.gateway.loop.Loop;
-import dev.weir.gateway.stream.RequestHead;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.policy.Fallback;
-import dev.weir.request.Address;
+import dev.weir.policy.Route;
+import dev.weir.request.IpAddress;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code queue} fallback. */
 public final class WriteQueue {
-  private final Queues queues;
+  private final QueueRegistry queues;
   private final Fallback.Queue settings;
 
-  WriteQueue(Queues queues, Fallback.Queue settings) {
+  private final Route route;
+
+  WriteQueue(QueueRegistry queues, Fallback.Queue settings, Route route) {
+    this.route = route;
     this.queues = queues;
     this.settings = settings;
+  }
+
+  /** Whether a write would keep the credentials that it may need. Only such may be offered. */
+  public boolean accepts(RequestHead request) {
+    BrokerQueue queue = queues.find(settings);
+    if (queue == null) {
+      return false;
+    }
+    String credential = redaction(queue).unlistedCredential(request, route);
+    if (credential != null) {
+      queue.reportUnlisted(credential);
+    }
+    return credential == null;
+  }
+
+  private CredentialStripper redaction(BrokerQueue queue) {
+    return new CredentialStripper(queue.clients(), settings.keepHeaders(), settings.dropHeaders());
   }
 
   /**
@@ -24,21 +45,20 @@ public final class WriteQueue {
    *     or with null if it cannot be promised
    */
   public void offer(
-      String route,
       RequestHead request,
       byte[] body,
-      Address caller,
+      IpAddress caller,
       @Nullable String client,
       String requestId,
-      Loop loop,
+      WorkerLoop loop,
       Consumer<@Nullable String> done) {
-    OpenQueue queue = queues.find(settings);
+    BrokerQueue queue = queues.find(settings);
     if (queue == null || !queue.isUp()) {
       loop.execute(() -> done.accept(null));
       return;
     }
-    Redaction redaction = new Redaction(queue.clients(), settings.keepHeaders());
-    Write write = Write.of(route, request, caller, client, requestId, redaction);
+    QueuedWrite write =
+        QueuedWrite.of(route.name(), request, caller, client, requestId, redaction(queue));
     queue
         .add(write, body, loop.epochMillisAt(loop.now()), settings.maxMessages())
         .thenAcceptAsync(stored -> done.accept(stored ? write.id() : null), loop);

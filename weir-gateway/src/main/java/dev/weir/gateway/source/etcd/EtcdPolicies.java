@@ -2,12 +2,12 @@ package dev.weir.gateway.source.etcd;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.gateway.source.Held;
-import dev.weir.gateway.source.LostRaceException;
-import dev.weir.gateway.source.RefusedException;
+import dev.weir.gateway.source.PolicyConflictException;
+import dev.weir.gateway.source.PolicyContent;
+import dev.weir.gateway.source.PolicyRejectedException;
+import dev.weir.gateway.source.PolicyVersion;
 import dev.weir.gateway.source.SavedPolicy;
-import dev.weir.gateway.source.Version;
-import dev.weir.json.Outline;
+import dev.weir.json.StructuredOutput;
 import dev.weir.request.Sha256;
 import dev.weir.time.Clock;
 import java.io.IOException;
@@ -43,25 +43,29 @@ public final class EtcdPolicies {
    * @param readAt etcd's revision at the time
    */
   record Pointer(
-      @Nullable Version version, @Nullable String fault, long latest, long changedAt, long readAt) {
+      @Nullable PolicyVersion version,
+      @Nullable String fault,
+      long latest,
+      long changedAt,
+      long readAt) {
     long number() {
       return version == null ? 0 : version.number();
     }
   }
 
   /** A move of the pointer, from and to the same version if there was nothing to change. */
-  public record Move(@Nullable Version from, Version to) {
+  public record Move(@Nullable PolicyVersion from, PolicyVersion to) {
     public boolean changed() {
       return !to.equals(from);
     }
   }
 
-  private final Cluster cluster;
+  private final EtcdClient cluster;
   private final String prefix;
   private final Clock clock;
 
   public EtcdPolicies(EtcdSettings settings, Clock clock) {
-    cluster = new Cluster(settings);
+    cluster = new EtcdClient(settings);
     prefix = settings.prefix() + "/";
     this.clock = clock;
   }
@@ -70,26 +74,27 @@ public final class EtcdPolicies {
    * Stores a text as the next version and makes it current, unless it is the current text.
    *
    * @param base the number that must be current, where 0 is none; null to follow any
-   * @throws LostRaceException if another is
+   * @throws PolicyConflictException if another is
    */
-  public Move push(String text, @Nullable Long base) throws IOException, RefusedException {
+  public Move push(String text, @Nullable Long base) throws IOException, PolicyRejectedException {
     if (text.getBytes(UTF_8).length > MAX_BYTES) {
-      throw new RefusedException("a policy in etcd may be at most " + (MAX_BYTES >> 20) + "MB");
+      throw new PolicyRejectedException(
+          "a policy in etcd may be at most " + (MAX_BYTES >> 20) + "MB");
     }
     Pointer first = pointer();
     Pointer pointer = first;
     for (int tries = 0; tries < MAX_TRIES; tries++, pointer = pointer()) {
-      Version now = pointer.version();
+      PolicyVersion now = pointer.version();
       // This also finds our own push, if its answer was lost and another member was asked.
-      if (now != null && now.hash().equals(Version.hashOf(text)) && isWhole(now)) {
+      if (now != null && now.hash().equals(PolicyVersion.hashOf(text)) && isWhole(now)) {
         return new Move(first.version(), now);
       }
       if (base != null && base != pointer.number()) {
-        throw new LostRaceException(
+        throw new PolicyConflictException(
             "version " + pointer.number() + " is current in etcd, not " + base);
       }
-      Version next = Version.of(latest(pointer) + 1, text, clock);
-      Transaction push =
+      PolicyVersion next = PolicyVersion.of(latest(pointer) + 1, text, clock);
+      EtcdTransaction push =
           point(pointer, next, next.number())
               .put(key("texts", next.number()), text)
               .put(key("versions", next.number()), next.stored().json());
@@ -125,7 +130,7 @@ public final class EtcdPolicies {
   void undo(Move move, boolean pushed) throws IOException {
     Pointer pointer = pointer();
     if (move.changed() && move.from() != null && move.to().equals(pointer.version())) {
-      Transaction undo = point(pointer, move.from(), pointer.latest());
+      EtcdTransaction undo = point(pointer, move.from(), pointer.latest());
       if (pushed) {
         delete(undo, move.to().number(), move.to().number() + 1);
       }
@@ -139,15 +144,15 @@ public final class EtcdPolicies {
   }
 
   /** Newest first. A damaged entry is left out, so that it cannot hide the way back. */
-  public List<Version> versions() throws IOException {
-    Outline range =
-        Transaction.keyed(key("versions", 0))
-            .with("range_end", Json.encode(key("versions", END)))
+  public List<PolicyVersion> versions() throws IOException {
+    StructuredOutput range =
+        EtcdTransaction.keyed(key("versions", 0))
+            .with("range_end", EtcdJson.encode(key("versions", END)))
             .with("sort_order", "DESCEND")
             .with("limit", 2 * MAX_VERSIONS);
-    List<Version> versions = new ArrayList<>();
-    for (Json entry : cluster.call("/v3/kv/range", range).at("kvs").items()) {
-      Version version = readable(entry);
+    List<PolicyVersion> versions = new ArrayList<>();
+    for (EtcdJson entry : cluster.call("/v3/kv/range", range).at("kvs").items()) {
+      PolicyVersion version = readable(entry);
       if (version != null) {
         versions.add(version);
       }
@@ -156,11 +161,11 @@ public final class EtcdPolicies {
   }
 
   @Nullable SavedPolicy version(long number) throws IOException {
-    Version version = readable(entry(get(key("versions", number))));
+    PolicyVersion version = readable(entry(get(key("versions", number))));
     if (version == null) {
       return null;
     }
-    Held held = read(version);
+    PolicyContent held = read(version);
     if (held.fault() != null) {
       throw new IOException(held.fault());
     }
@@ -168,17 +173,17 @@ public final class EtcdPolicies {
   }
 
   /** A version's text, if it has the hash that it should. */
-  Held read(Version version) throws IOException {
+  PolicyContent read(PolicyVersion version) throws IOException {
     String key = key("texts", version.number());
     byte[] text = entry(get(key)).at("value").bytes();
     return Sha256.hex(text).equals(version.hash())
-        ? Held.of(new String(text, UTF_8), version)
-        : Held.fault(key + " in etcd does not match its SHA-256; push the policy again");
+        ? PolicyContent.of(new String(text, UTF_8), version)
+        : PolicyContent.fault(key + " in etcd does not match its SHA-256; push the policy again");
   }
 
   Pointer pointer() throws IOException {
-    Json answer = get(pointerKey());
-    Json entry = entry(answer);
+    EtcdJson answer = get(pointerKey());
+    EtcdJson entry = entry(answer);
     long readAt = answer.at("header").at("revision").number();
     if (!entry.isPresent()) {
       String fault = "etcd has no policy under " + prefix + "; store one with 'weir policy push'";
@@ -186,12 +191,12 @@ public final class EtcdPolicies {
     }
     long changedAt = entry.at("mod_revision").number();
     try {
-      Map<?, ?> members = Version.parse(entry.at("value").bytes());
-      Version version = Version.from(members);
+      Map<?, ?> members = PolicyVersion.parse(entry.at("value").bytes());
+      PolicyVersion version = PolicyVersion.from(members);
       long latest = members.get("latest") instanceof Number number ? number.longValue() : 0;
       return new Pointer(version, null, latest, changedAt, readAt);
     } catch (IOException e) {
-      long latest = e instanceof Version.NewerFormatException ? -1 : 0;
+      long latest = e instanceof PolicyVersion.NewerFormatException ? -1 : 0;
       String fault = pointerKey() + " in etcd " + e.getMessage();
       return new Pointer(null, fault, latest, changedAt, readAt);
     }
@@ -209,9 +214,9 @@ public final class EtcdPolicies {
     if (pointer.latest() > 0) {
       return pointer.latest();
     }
-    Outline range =
-        Transaction.keyed(key("texts", 0))
-            .with("range_end", Json.encode(key("texts", END)))
+    StructuredOutput range =
+        EtcdTransaction.keyed(key("texts", 0))
+            .with("range_end", EtcdJson.encode(key("texts", END)))
             .with("sort_order", "DESCEND")
             .with("keys_only", true)
             .with("limit", 1);
@@ -220,33 +225,33 @@ public final class EtcdPolicies {
     return number.matches("[0-9]{10}") ? Long.parseLong(number) : 0;
   }
 
-  private boolean isWhole(Version version) throws IOException {
+  private boolean isWhole(PolicyVersion version) throws IOException {
     return read(version).fault() == null;
   }
 
-  private Transaction point(Pointer from, Version to, long latest) {
-    return new Transaction(pointerKey(), from.changedAt())
+  private EtcdTransaction point(Pointer from, PolicyVersion to, long latest) {
+    return new EtcdTransaction(pointerKey(), from.changedAt())
         .put(pointerKey(), to.stored().with("latest", latest).json());
   }
 
-  private void delete(Transaction transaction, long from, long to) {
+  private void delete(EtcdTransaction transaction, long from, long to) {
     if (from < to) {
       transaction.delete(key("texts", from), key("texts", to));
       transaction.delete(key("versions", from), key("versions", to));
     }
   }
 
-  private Json get(String key) throws IOException {
-    return cluster.call("/v3/kv/range", Transaction.keyed(key));
+  private EtcdJson get(String key) throws IOException {
+    return cluster.call("/v3/kv/range", EtcdTransaction.keyed(key));
   }
 
-  private static Json entry(Json answer) {
-    return answer.at("kvs").items().stream().findFirst().orElse(new Json(null));
+  private static EtcdJson entry(EtcdJson answer) {
+    return answer.at("kvs").items().stream().findFirst().orElse(new EtcdJson(null));
   }
 
-  private static @Nullable Version readable(Json entry) {
+  private static @Nullable PolicyVersion readable(EtcdJson entry) {
     try {
-      return Version.from(Version.parse(entry.at("value").bytes()));
+      return PolicyVersion.from(PolicyVersion.parse(entry.at("value").bytes()));
     } catch (IOException e) {
       return null;
     }

@@ -2,34 +2,38 @@ package dev.weir.gateway.fallback.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.gateway.stream.Fields;
-import dev.weir.gateway.stream.Peer;
-import dev.weir.gateway.stream.Protocol;
-import dev.weir.gateway.stream.RequestHead;
-import dev.weir.gateway.stream.ResponseHead;
-import dev.weir.gateway.stream.Stream;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.HttpProtocol;
+import dev.weir.gateway.http.HttpStream;
+import dev.weir.gateway.http.RemotePeer;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.http.ResponseHead;
+import dev.weir.plugin.Headers;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.request.Address;
+import dev.weir.reload.Reload;
+import dev.weir.request.IpAddress;
 import dev.weir.time.FakeClock;
-import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 
 /** A cache on a fake clock, with one route, whose callers come through a load balancer. */
 abstract class CacheFixture {
-  static final Address ANN = Address.parse("203.0.113.1");
-  static final Address BOB = Address.parse("203.0.113.2");
-  static final Address BALANCER = Address.parse("10.0.0.1");
+  static final IpAddress ANN = IpAddress.parse("203.0.113.1");
+  static final IpAddress BOB = IpAddress.parse("203.0.113.2");
+  static final IpAddress BALANCER = IpAddress.parse("10.0.0.1");
   static final String OWN = "to: 'http://127.0.0.1:1', fallback: [{ cache: { max_age: 1h } }]";
   static final String SHARED = OWN.replace("1h", "1h, shared: true");
 
   final FakeClock clock = new FakeClock(Instant.parse("2026-03-02T10:00:00Z"));
-  final AnswerCache cache = new AnswerCache(clock);
+  final ResponseCache cache = new ResponseCache(clock);
+  Map<String, RouteCache> routes;
 
   @BeforeEach
   void startPrivate() {
@@ -42,8 +46,9 @@ abstract class CacheFixture {
 
   void policy(String top, String settings) {
     String text = top + "\nlisten: 8080\nroutes: { api: { path: /**, " + settings + " } }\n";
-    try {
-      cache.apply(PolicyLoader.load(text, "weir.yaml", name -> null).policy());
+    try (Reload reload = Reload.strict()) {
+      routes = cache.prepare(PolicyLoader.load(text, "weir.yaml", name -> null).policy(), reload);
+      reload.commit();
     } catch (PolicyException e) {
       throw new AssertionError(e.getMessage(), e);
     }
@@ -54,26 +59,26 @@ abstract class CacheFixture {
   }
 
   static RequestHead request(String line, String... lines) {
-    Fields fields = fields(lines);
+    HeaderList fields = fields(lines);
     String[] parts = line.split(" ");
     return new RequestHead(
         HttpMethod.valueOf(parts[0]),
         parts[1],
         fields.get("Host", "shop.example"),
-        Protocol.HTTP_1_1,
+        HttpProtocol.HTTP_1_1,
         fields,
-        Stream.UNKNOWN_LENGTH,
+        HttpStream.UNKNOWN_LENGTH,
         false,
-        new Peer(BALANCER, BALANCER.toString(), false));
+        new RemotePeer(BALANCER, BALANCER.toString(), false));
   }
 
   static ResponseHead answer(int status, String... fields) {
     return new ResponseHead(
-        HttpResponseStatus.valueOf(status), fields(fields), Stream.UNKNOWN_LENGTH);
+        HttpResponseStatus.valueOf(status), fields(fields), HttpStream.UNKNOWN_LENGTH);
   }
 
-  private static Fields fields(String... lines) {
-    Fields fields = new Fields();
+  private static HeaderList fields(String... lines) {
+    HeaderList fields = new HeaderList();
     for (String line : lines) {
       String[] parts = line.split(": ", 2);
       fields.add(parts[0], parts[1]);
@@ -81,20 +86,20 @@ abstract class CacheFixture {
     return fields;
   }
 
-  Recording begin(RequestHead request, Address caller, ResponseHead response) {
+  ResponseRecorder begin(RequestHead request, IpAddress caller, ResponseHead response) {
     clock.advance(Duration.ofNanos(1));
-    return cache.route("api").record(request, caller, response, clock.nanos(), clock.nanos());
+    return routes.get("api").record(request, caller, response, clock.nanos(), clock.nanos());
   }
 
-  static void finish(Recording recording, String body) {
+  static void finish(ResponseRecorder recording, String body) {
     if (recording != null) {
-      recording.add(Unpooled.wrappedBuffer(body.getBytes(UTF_8)));
-      recording.complete();
+      recording.onData(ByteBuffer.wrap(body.getBytes(UTF_8)));
+      recording.onEnd(Headers.create());
     }
   }
 
   /** Lets an answer pass on its way to a caller. */
-  void pass(RequestHead request, Address caller, ResponseHead response, String body) {
+  void pass(RequestHead request, IpAddress caller, ResponseHead response, String body) {
     finish(begin(request, caller, response), body);
   }
 
@@ -103,12 +108,12 @@ abstract class CacheFixture {
     pass(get(), ANN, answer(200, fields), "old");
   }
 
-  Stored find(RequestHead request, Address caller) {
-    return cache.route("api").find(request, caller, clock.nanos());
+  CachedResponse find(RequestHead request, IpAddress caller) {
+    return routes.get("api").find(request, caller, clock.nanos());
   }
 
-  String body(RequestHead request, Address caller) {
-    Stored stored = find(request, caller);
+  String body(RequestHead request, IpAddress caller) {
+    CachedResponse stored = find(request, caller);
     return stored == null ? null : new String(stored.body(), UTF_8);
   }
 

@@ -2,11 +2,11 @@ package dev.weir.gateway.fallback.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.gateway.stream.Fields;
-import dev.weir.gateway.stream.ResponseHead;
-import dev.weir.request.Address;
-import io.netty.buffer.Unpooled;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.ResponseHead;
+import dev.weir.request.IpAddress;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +59,7 @@ class ReloadsAndBoundsTest extends CacheFixture {
   @Test
   void anAnswerInFlightWhenSharingEndsIsNeverShared() {
     route(SHARED);
-    Recording inFlight = begin(get(), ANN, answer(200));
+    ResponseRecorder inFlight = begin(get(), ANN, answer(200));
     route(OWN);
     finish(inFlight, "ann's");
 
@@ -71,7 +71,7 @@ class ReloadsAndBoundsTest extends CacheFixture {
     passOld();
     route("to: 'http://127.0.0.1:1'");
     cache.onWrite(request("PUT /b"), answer(200));
-    assertThat(cache.route("api")).isNull();
+    assertThat(routes.get("api")).isNull();
     assertThat(cache.snapshots()).isEmpty();
 
     route(OWN);
@@ -101,7 +101,8 @@ class ReloadsAndBoundsTest extends CacheFixture {
     pass(get(), ANN, answer(200), "x".repeat(SMALL_BYTES / 16));
     assertThat(body(get(), ANN)).isNull();
 
-    assertThat(begin(get(), ANN, new ResponseHead(HttpResponseStatus.OK, new Fields(), 1L << 40)))
+    assertThat(
+            begin(get(), ANN, new ResponseHead(HttpResponseStatus.OK, new HeaderList(), 1L << 40)))
         .isNull();
     assertThat(bytes()).isZero();
   }
@@ -109,28 +110,28 @@ class ReloadsAndBoundsTest extends CacheFixture {
   @Test
   void answersInFlightShareAQuarterOfTheBoundAndGiveItBack() {
     policy(SMALL, OWN);
-    List<Recording> open = new ArrayList<>();
+    List<ResponseRecorder> open = new ArrayList<>();
     for (int i = 0; i < 50; i++) {
-      Recording recording = begin(request("GET /" + i), ANN, answer(200));
-      recording.add(Unpooled.wrappedBuffer(new byte[50_000]));
+      ResponseRecorder recording = begin(request("GET /" + i), ANN, answer(200));
+      recording.onData(ByteBuffer.allocate(50_000));
       open.add(recording);
     }
     assertThat(bytes()).isBetween(SMALL_BYTES * 0.2, SMALL_BYTES * 0.25);
 
-    open.forEach(Recording::abandon);
-    open.forEach(Recording::abandon);
+    open.forEach(ResponseRecorder::onAbort);
+    open.forEach(ResponseRecorder::onAbort);
     assertThat(bytes()).isZero();
   }
 
   @Test
   void oneUrlKeepsItsLatestVariants() {
     policy("max_cache: 256MiB", OWN);
-    for (int i = 0; i <= Shelf.MAX_VARIANTS; i++) {
-      pass(get(), new Address(0, i), answer(200), "old");
+    for (int i = 0; i <= CacheStore.MAX_VARIANTS; i++) {
+      pass(get(), new IpAddress(0, i), answer(200), "old");
     }
 
-    assertThat(body(get(), new Address(0, 0))).isNull();
-    assertThat(body(get(), new Address(0, 1))).isEqualTo("old");
-    assertThat(body(get(), new Address(0, Shelf.MAX_VARIANTS))).isEqualTo("old");
+    assertThat(body(get(), new IpAddress(0, 0))).isNull();
+    assertThat(body(get(), new IpAddress(0, 1))).isEqualTo("old");
+    assertThat(body(get(), new IpAddress(0, CacheStore.MAX_VARIANTS))).isEqualTo("old");
   }
 }

@@ -3,7 +3,8 @@ package dev.weir.gateway.fallback.cache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.gateway.stream.Fields;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.plugin.Headers;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.time.Duration;
@@ -40,11 +41,11 @@ class StoringTest extends CacheFixture {
 
   @Test
   void bodyIsCopiedInPiecesWithoutBeingConsumed() {
-    Recording recording = begin(get(), ANN, answer(200));
+    ResponseRecorder recording = begin(get(), ANN, answer(200));
     ByteBuf piece = Unpooled.wrappedBuffer("-abc".getBytes(UTF_8)).skipBytes(1);
-    IntStream.range(0, 3).forEach(i -> recording.add(piece));
+    IntStream.range(0, 3).forEach(i -> recording.onData(piece.nioBuffer()));
     assertThat(body(get(), ANN)).isNull();
-    recording.complete();
+    recording.onEnd(Headers.create());
 
     assertThat(body(get(), ANN)).isEqualTo("abcabcabc");
   }
@@ -173,8 +174,8 @@ class StoringTest extends CacheFixture {
   @Test
   void bodyThatNeverEndedLeavesTheOlderEntry() {
     passOld();
-    Recording broken = begin(get(), ANN, answer(200));
-    broken.abandon();
+    ResponseRecorder broken = begin(get(), ANN, answer(200));
+    broken.onAbort();
     finish(broken, "new");
 
     assertThat(body(get(), ANN)).isEqualTo("old");
@@ -182,7 +183,7 @@ class StoringTest extends CacheFixture {
 
   @Test
   void slowAnswerDoesNotReplaceOneThatWasAskedForLater() {
-    Recording slow = begin(get(), ANN, answer(200));
+    ResponseRecorder slow = begin(get(), ANN, answer(200));
     pass(get(), ANN, answer(200), "new");
     finish(slow, "old");
 
@@ -191,7 +192,7 @@ class StoringTest extends CacheFixture {
 
   @Test
   void slowAnswerDoesNotBringBackWhatHasGoneSince() {
-    Recording slow = begin(get(), ANN, answer(200));
+    ResponseRecorder slow = begin(get(), ANN, answer(200));
     pass(get(), ANN, answer(404), "");
     finish(slow, "old");
 
@@ -200,7 +201,8 @@ class StoringTest extends CacheFixture {
 
   @Test
   void anAnswerWithNoRoomForAnAgeIsNotStored() {
-    passOld(IntStream.range(0, Fields.MAX_COUNT).mapToObj(i -> "X: " + i).toArray(String[]::new));
+    passOld(
+        IntStream.range(0, HeaderList.MAX_COUNT).mapToObj(i -> "X: " + i).toArray(String[]::new));
 
     assertThat(body(get(), ANN)).isNull();
   }

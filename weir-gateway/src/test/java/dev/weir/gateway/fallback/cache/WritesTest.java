@@ -2,7 +2,7 @@ package dev.weir.gateway.fallback.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.request.Address;
+import dev.weir.request.IpAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -49,7 +49,7 @@ class WritesTest extends CacheFixture {
 
   @Test
   void readWhoseBodyIsInFlightDuringAWriteIsNotStored() {
-    Recording read = begin(get(), ANN, answer(200));
+    ResponseRecorder read = begin(get(), ANN, answer(200));
     cache.onWrite(request("PUT /a"), answer(200));
     finish(read, "old");
 
@@ -62,7 +62,7 @@ class WritesTest extends CacheFixture {
     clock.advance(Duration.ofMillis(1));
     cache.onWrite(request("PUT /a"), answer(200));
     pass(get(), BOB, answer(200), "new");
-    finish(cache.route("api").record(get(), ANN, answer(200), sentAt, clock.nanos()), "old");
+    finish(routes.get("api").record(get(), ANN, answer(200), sentAt, clock.nanos()), "old");
 
     assertThat(body(get(), ANN)).isNull();
     assertThat(body(get(), BOB)).isEqualTo("new");
@@ -71,8 +71,8 @@ class WritesTest extends CacheFixture {
   @Test
   void writeOnAnotherThreadNeverLeavesTheOldBody() {
     for (int i = 0; i < 3000; i++) {
-      Address caller = new Address(0, i % 3);
-      Recording read = begin(get(), caller, answer(200));
+      IpAddress caller = new IpAddress(0, i % 3);
+      ResponseRecorder read = begin(get(), caller, answer(200));
       CompletableFuture<Void> stored = CompletableFuture.runAsync(() -> finish(read, "old"));
       cache.onWrite(request("PUT /a"), answer(200));
       stored.join();

@@ -104,7 +104,7 @@ class CrashTest {
     }
 
     assertThat(gateway.log().lines())
-        .anyMatch(line -> line.contains(Queues.class.getName()))
+        .anyMatch(line -> line.contains(QueueRegistry.class.getName()))
         .noneMatch(line -> line.contains("com.rabbitmq"));
   }
 

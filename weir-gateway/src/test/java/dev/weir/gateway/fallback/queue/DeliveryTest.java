@@ -5,14 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.GetResponse;
-import dev.weir.gateway.fallback.Courier;
-import dev.weir.gateway.proxy.Delivery;
-import dev.weir.gateway.stream.RequestHead;
+import dev.weir.gateway.fallback.WriteDeliverer;
+import dev.weir.gateway.http.RequestHead;
 import dev.weir.testkit.Await;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -48,7 +49,7 @@ class DeliveryTest extends QueueFixture {
   void anOutageUsesNoAttemptsAndKeepsTheOrder() {
     List<String> sent = fill("m", 20);
     AtomicInteger calls = new AtomicInteger();
-    List<Integer> outage = List.of(Courier.NOT_NOW, 503, 429, 504);
+    List<Integer> outage = List.of(WriteDeliverer.NOT_NOW, 503, 429, 504);
     answer(body -> calls.get() < outage.size() ? outage.get(calls.getAndIncrement()) : 200);
     apply(FAST + ", max_attempts: 1");
 
@@ -60,7 +61,7 @@ class DeliveryTest extends QueueFixture {
   @Test
   void aLongOutageGivesMessagesBackToTheBrokerInTheirOrder() {
     List<String> sent = fill("m", 10);
-    answer(body -> Courier.NOT_NOW);
+    answer(body -> WriteDeliverer.NOT_NOW);
     apply(FAST + ", max_attempts: 1");
     hurryUntil(Duration.ofSeconds(1), () -> bodies().contains("m1"));
     int before = deliveries.size();
@@ -85,6 +86,53 @@ class DeliveryTest extends QueueFixture {
   }
 
   @Test
+  void aQuorumQueueLosesNothingToMoreReconnectsThanItsDeliveryLimit() throws IOException {
+    declareQuorum(1);
+    List<String> sent = fill("m", 3);
+    upstream = body -> new CompletableFuture<>();
+    try (BrokerRelay relay = new BrokerRelay(rabbit)) {
+      apply(relay.url(), FAST);
+      for (int i = 0; i < 6; i++) {
+        Await.until("all are under way", () -> bodies().containsAll(sent));
+        deliveries.clear();
+        relay.cut("publishing");
+        relay.cut("delivery");
+      }
+      assertThat(deliverAll(sent)).containsAll(sent);
+    }
+  }
+
+  @Test
+  void aMessageThatTheBrokerDropsBeforeItCanBePublishedAnewIsRestored() throws IOException {
+    declareQuorum(1);
+    List<String> sent = fill("m", 1);
+    upstream = body -> new CompletableFuture<>();
+    try (BrokerRelay relay = new BrokerRelay(rabbit)) {
+      relay.bar("publishing");
+      apply(relay.url(), FAST);
+      for (int tries : List.of(1, 2)) {
+        Await.until("it is under way", () -> deliveries.size() == tries);
+        relay.cut("delivery");
+      }
+      relay.bar("");
+      assertThat(deliverAll(sent)).isEqualTo(sent);
+    }
+  }
+
+  private void declareQuorum(int deliveryLimit) {
+    Map<String, Object> limited =
+        Map.of("x-queue-type", "quorum", "x-delivery-limit", deliveryLimit);
+    rabbit.call(channel -> channel.queueDeclare(name, true, false, false, limited));
+  }
+
+  private List<String> deliverAll(List<String> wanted) {
+    List<String> accepted = new CopyOnWriteArrayList<>();
+    answer(body -> accepted.add(body) ? 200 : 500);
+    Await.until("all have arrived", () -> accepted.containsAll(wanted));
+    return accepted;
+  }
+
+  @Test
   void aMessageThatAloneMeetsAnOutageIsPassed() {
     fill("stuck", 1);
     fill("m", 5);
@@ -102,26 +150,24 @@ class DeliveryTest extends QueueFixture {
     upstream = body -> slow;
     apply(FAST);
 
-    Await.until("the cap is reached", () -> deliveries.size() >= Pace.MAX_IN_FLIGHT);
-    assertThat(rabbit.ready(name)).isEqualTo(100 - Pace.MAX_IN_FLIGHT);
+    Await.until("the cap is reached", () -> deliveries.size() >= DeliveryPacer.MAX_IN_FLIGHT);
+    assertThat(rabbit.ready(name)).isEqualTo(100 - DeliveryPacer.MAX_IN_FLIGHT);
     slow.complete(201);
     awaitMetric("delivered", 100);
   }
 
   @Test
-  void aRejectedWriteAndOneWithoutARouteAreDeadLettersWithTheirReasons() {
-    answer(body -> body.equals("bad") ? 422 : Courier.NO_ROUTE);
+  void aRejectedWriteIsADeadLetterWithItsReason() {
+    answer(body -> 422);
     apply(FAST);
     String id = offer("bad");
-    offer("lost");
-    awaitMetric("dead", 2);
+    awaitMetric("dead", 1);
 
     GetResponse first = take(dead);
     assertThat(first.getBody()).asString().isEqualTo("bad");
-    assertThat(MessageFormat.decode(first.getProps()).id()).isEqualTo(id);
+    assertThat(QueueMessageFormat.decode(first.getProps()).id()).isEqualTo(id);
     assertThat(reason(first)).isEqualTo("status 422");
-    assertThat(reason(take(dead))).isEqualTo("no route");
-    assertThat(deliveries).hasSize(2);
+    assertThat(deliveries).hasSize(1);
   }
 
   @Test
@@ -148,7 +194,7 @@ class DeliveryTest extends QueueFixture {
     awaitMetric("delivered", 12);
     queues.close();
     List<GetResponse> left = IntStream.range(0, 12).mapToObj(i -> take(name)).toList();
-    assertThat(left).anyMatch(message -> MessageFormat.attempts(message.getProps()) > 0);
+    assertThat(left).anyMatch(message -> QueueMessageFormat.attempts(message.getProps()) > 0);
     assertThat(rabbit.ready(name) + rabbit.ready(dead)).isZero();
   }
 
@@ -169,9 +215,10 @@ class DeliveryTest extends QueueFixture {
     Map<String, Object> future = Map.of("weir-format", 2, "novelty", "kept");
     publish(new BasicProperties.Builder().headers(future).expiration("60000").build(), "newer");
     publish(null, "foreign");
-    Write smuggler =
-        new Write("id", "orders", "POST", "/ HTTP/1.1\r\n", null, false, Map.of(), CALLER, null);
-    publish(MessageFormat.encode(smuggler, 0), "broken");
+    QueuedWrite smuggler =
+        new QueuedWrite(
+            "id", "orders", "POST", "/ HTTP/1.1\r\n", null, false, Map.of(), CALLER, null);
+    publish(QueueMessageFormat.encode(smuggler, 0), "broken");
     awaitMetric("dead", 3);
 
     GetResponse newer = take(dead);

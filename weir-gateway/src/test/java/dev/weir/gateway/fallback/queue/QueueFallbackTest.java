@@ -1,18 +1,30 @@
 package dev.weir.gateway.fallback.queue;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.GetResponse;
 import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.GatewayFixture;
+import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Rabbit;
+import dev.weir.gateway.kit.Released;
 import dev.weir.gateway.kit.Wire;
 import dev.weir.testkit.Ports;
+import java.io.DataInputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** From a caller's socket through the broker to the upstream's. */
 class QueueFallbackTest extends GatewayFixture {
@@ -22,7 +34,11 @@ class QueueFallbackTest extends GatewayFixture {
   @Test
   void aWriteToARouteThatIsOffArrivesShapedOnceItIsOn() throws IOException {
     backend.answering(201, "");
-    start(shop("to: BACKEND, enabled: false", rabbit.url(), "keep_headers: [X-Tenant]"));
+    start(
+        shop(
+            "to: BACKEND, enabled: false",
+            rabbit.url(),
+            "keep_headers: [X-Tenant], drop_headers: [Authorization]"));
     Message answer =
         post("X-Tenant: north", "Authorization: Bearer SECRET", "X-Forwarded-For: 203.0.113.7");
     assertThat(answer.status()).isEqualTo(202);
@@ -39,6 +55,127 @@ class QueueFallbackTest extends GatewayFixture {
     assertThat(write.header("X-Forwarded-For")).isEqualTo("203.0.113.7");
     assertThat(write.headers("Authorization")).isEmpty();
     assertThat(admin("/metrics").body()).doesNotContain(Rabbit.PASSWORD);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Authorization: Bearer SECRET",
+        "Cookie: session=SECRET",
+        "X-Api-Key: SECRET",
+        "X-Amz-Security-Token: SECRET",
+        "X-Hub-Signature-256: SECRET",
+        "X-Session-Id: SECRET",
+        "X-Tenant: SECRET",
+        "X-Forwarded-User: SECRET"
+      })
+  void aWriteThatWouldLoseACredentialGoesToTheNextFallback(String header) throws IOException {
+    Log log = closing(new Log());
+    start(shop("to: BACKEND, enabled: false", rabbit.url(), ""));
+    assertThat(List.of(post(header), post(header)))
+        .allMatch(response -> response.header("Weir-Fallback").equals("respond"));
+    assertThat(post("User-Agent: a", "Sec-Fetch-User: ?1", "Idempotency-Key: k").status())
+        .isEqualTo(202);
+    assertThat(log.lines(header.split(":")[0].toLowerCase(Locale.ROOT))).hasSize(1);
+    assertThat(log.lines("SECRET")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ''                          | ?access_token=a | Accept: a        | 503
+          ''                          | ?t=a            | Accept: a        | 503
+          ''                          |                 | X-Id: a          | 503
+          ''                          |                 | X-Caller: a      | 503
+          ''                          |                 | X-Shop: a        | 503
+          ''                          |                 | X-Real-IP: a     | 202
+          ''                          |                 | X-Own-Token: a   | 202
+          keep_headers: access_token  | ?access_token=a | Cookie: a=b      | 202
+          keep_headers: Authorization |                 | Cookie: a=b      | 503
+          keep_headers: X-Shop        |                 | Authorization: a | 503
+          drop_headers: Cookie        |                 | Cookie: a=b      | 202
+          drop_headers: Cookie        |                 | Authorization: a | 503
+          drop_headers: "*"           | ?apiKey=a       | Authorization: a | 202
+          """)
+  void thePolicySaysWhatIsACredentialAndWhichMayBeLost(
+      String settings, String query, String header, int status) throws IOException {
+    start(
+        """
+        jwt: { secret: %s, issuer: any, audience: any, from: ["header:X-Id", "query:t"] }
+        clients: { from: "header:X-Caller" }
+        limits: { all: { per: ["header:X-Shop", "header:X-Real-IP"], rate: 9/s } }
+        routes:
+          orders:
+            to: BACKEND
+            enabled: false
+            set_headers: { X-Own-Token: own }
+            fallback: [{ queue: { amqp: "%s", name: %s, %s } }]
+        """
+            .formatted("s".repeat(32), rabbit.url(), name, settings));
+    String line = "POST /orders" + Objects.toString(query, "");
+    assertThat(ask(line, header, "Content-Length: 0").status()).isEqualTo(status);
+  }
+
+  @Test
+  void aWriteWithAKeptCredentialArrivesWithItAndWithoutItsOthers() throws IOException {
+    backend.answering(201, "");
+    String keep = "keep_headers: [Authorization]";
+    start(shop("to: BACKEND, enabled: false", rabbit.url(), keep));
+    assertThat(post("Cookie: theme=dark", "Authorization: Bearer t").status()).isEqualTo(202);
+    gateway.apply(policy(shop("to: BACKEND", rabbit.url(), keep)));
+    awaitMetric(1, "weir_queue_delivered_total");
+    assertThat(backend.requests().get(0).header("Authorization")).isEqualTo("Bearer t");
+    assertThat(backend.requests().get(0).headers("Cookie")).isEmpty();
+  }
+
+  @Test
+  void aWriteOutlivesAPolicyThatLacksItsRoute() throws IOException {
+    backend.answering(201, "");
+    start(shop("to: BACKEND, enabled: false", rabbit.url(), ""));
+    assertThat(post().status()).isEqualTo(202);
+    gateway.apply(policy(shop("to: BACKEND", rabbit.url(), "").replace("orders: {", "other: {")));
+    awaitMetric(1, "weir_queue_parked_messages");
+    gateway.apply(policy(PLAIN));
+    gateway.apply(policy(shop("to: BACKEND", rabbit.url(), "")));
+    awaitMetric(1, "weir_queue_delivered_total");
+    assertThat(rabbit.ready(name + ".dead")).isZero();
+  }
+
+  @Test
+  void aMessageOfTheReleasedBuildIsDelivered() throws IOException {
+    DataInputStream header =
+        closing(new DataInputStream(Files.newInputStream(Released.file("message.amqp"))));
+    header.readShort();
+    BasicProperties properties = new BasicProperties(header);
+    rabbit.call(
+        channel -> {
+          channel.queueDeclare(name, true, false, false, null);
+          channel.basicPublish("", name, properties, "order".getBytes(UTF_8));
+          return null;
+        });
+    backend.answering(201, "");
+    start(shop("to: BACKEND", rabbit.url(), ""));
+    awaitMetric(1, "weir_queue_delivered_total");
+    Message write = backend.requests().get(0);
+    assertThat(List.of(write.line(), write.header("Authorization"), write.body()))
+        .containsExactly("POST /orders?n=1 HTTP/1.1", "Bearer t", "order");
+  }
+
+  @Test
+  void aWriteThatReliesOnItsConnectionsLoginIsNotQueued() throws Exception {
+    backend.answering(200, "ok");
+    start(
+        "routes: { orders: { to: BACKEND, fallback: [{ queue: { amqp: '%s', name: %s } }] } }"
+            .formatted(rabbit.url(), name));
+    Wire user = connect();
+    user.ask("POST /orders", "Authorization: Negotiate YIIticket");
+    backend.close();
+    awaitMetric(0, "weir_server_connections");
+
+    assertThat(post().status()).isEqualTo(202);
+    assertThat(user.ask("POST /orders").status()).isNotEqualTo(202);
   }
 
   @Test
@@ -84,7 +221,11 @@ class QueueFallbackTest extends GatewayFixture {
 
   @Test
   void aConsumerOfOnesOwnFindsTheClientAndNoKey() throws IOException {
-    start(shop("to: 'http://127.0.0.1:" + Ports.free() + "'", rabbit.url(), "redeliver: false"));
+    start(
+        shop(
+            "to: 'http://127.0.0.1:" + Ports.free() + "'",
+            rabbit.url(),
+            "redeliver: false, drop_headers: '*'"));
     post("X-Api-Key: SECRET-of-acme-0123456789", "Cookie: session=SECRET");
 
     GetResponse message = rabbit.call(channel -> channel.basicGet(name, true));

@@ -4,18 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.GetResponse;
+import dev.weir.gateway.budget.ResourceLimits;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.HttpProtocol;
+import dev.weir.gateway.http.RemotePeer;
+import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.kit.Rabbit;
-import dev.weir.gateway.loop.Loops;
-import dev.weir.gateway.stream.Fields;
-import dev.weir.gateway.stream.Peer;
-import dev.weir.gateway.stream.Protocol;
-import dev.weir.gateway.stream.RequestHead;
+import dev.weir.gateway.transport.WorkerLoopGroup;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyException;
 import dev.weir.policy.PolicyLoader;
-import dev.weir.policy.Serving;
-import dev.weir.request.Address;
+import dev.weir.policy.Route;
+import dev.weir.policy.ServerSettings;
+import dev.weir.request.IpAddress;
 import dev.weir.testkit.Await;
 import dev.weir.time.Clock;
 import io.netty.handler.codec.http.HttpMethod;
@@ -34,9 +36,11 @@ import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
-/** {@link Queues} before the real broker, with a queue of its own and a scripted upstream. */
+/**
+ * {@link QueueRegistry} before the real broker, with a queue of its own and a scripted upstream.
+ */
 abstract class QueueFixture {
-  static final Address CALLER = Address.parse("203.0.113.7");
+  static final IpAddress CALLER = IpAddress.parse("203.0.113.7");
 
   record Delivery(String route, RequestHead request, String body) {}
 
@@ -46,8 +50,8 @@ abstract class QueueFixture {
   final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
   volatile Function<String, CompletableFuture<Integer>> upstream;
   private final AtomicLong skipped = new AtomicLong();
-  final Queues queues =
-      new Queues(
+  final QueueRegistry queues =
+      new QueueRegistry(
           (route, request, body) -> {
             String text = new String(body, UTF_8);
             Function<String, CompletableFuture<Integer>> rule = upstream;
@@ -55,13 +59,19 @@ abstract class QueueFixture {
             return rule.apply(text);
           },
           () -> System.nanoTime() + skipped.get());
-  private Loops loops;
+  private WorkerLoopGroup loops;
   private WriteQueue queue;
 
   @BeforeEach
   void startLoop() throws Exception {
     answer(body -> 200);
-    loops = Loops.start("queue-test", 1, Serving.Transport.NIO, Clock.system());
+    loops =
+        WorkerLoopGroup.start(
+            "queue-test",
+            1,
+            ServerSettings.Transport.NIO,
+            ResourceLimits.ofProcess(),
+            Clock.system());
   }
 
   @AfterEach
@@ -109,18 +119,19 @@ abstract class QueueFixture {
             """
                 .formatted(url, name, settings));
     queues.apply(policy);
-    queue = queues.queue((Fallback.Queue) policy.routes().get(0).fallbacks().get(0));
+    Route route = policy.routes().get(0);
+    queue = queues.queue((Fallback.Queue) route.fallbacks().get(0), route);
   }
 
   static RequestHead post(String target, String... lines) {
-    Fields fields = new Fields();
+    HeaderList fields = new HeaderList();
     for (String line : lines) {
       int colon = line.indexOf(':');
       fields.add(line.substring(0, colon), line.substring(colon + 1).trim());
     }
-    Peer proxy = new Peer(Address.parse("10.0.0.1"), "10.0.0.1", true);
+    RemotePeer proxy = new RemotePeer(IpAddress.parse("10.0.0.1"), "10.0.0.1", true);
     return new RequestHead(
-        HttpMethod.POST, target, "shop.test", Protocol.HTTP_1_1, fields, -1, true, proxy);
+        HttpMethod.POST, target, "shop.test", HttpProtocol.HTTP_1_1, fields, -1, true, proxy);
   }
 
   /** The message's id, or null if it was declined. */
@@ -135,7 +146,6 @@ abstract class QueueFixture {
     loop.execute(
         () ->
             queue.offer(
-                "orders",
                 request,
                 bytes,
                 CALLER,

@@ -1,0 +1,56 @@
+package dev.weir;
+
+import dev.weir.limit.Rate;
+
+/** A wait for a rate limiter's permits. A bucket is asked once, and a window until it has room. */
+final class PendingRateDecision extends PendingDecision<Reservation> {
+  private final LocalLimit limit;
+  private final long key;
+  private final Rate rate;
+  private final long permits;
+  private final long maxWaitNanos;
+  private final long deadline;
+
+  PendingRateDecision(LocalLimit limit, long key, Rate rate, long permits, long maxWaitNanos) {
+    super(limit.clock);
+    this.limit = limit;
+    this.key = key;
+    this.rate = rate;
+    this.permits = permits;
+    this.maxWaitNanos = maxWaitNanos;
+    this.deadline = clock.nanos() + maxWaitNanos;
+  }
+
+  @Override
+  void ask() {
+    limit
+        .reserve(key, rate, permits, maxWaitNanos)
+        .thenAccept(this::hear)
+        .exceptionally(
+            failure -> {
+              outcome.completeExceptionally(failure);
+              return null;
+            });
+  }
+
+  private void hear(Reservation answer) {
+    long now = clock.nanos();
+    if (answer.granted()) {
+      outcome.whenComplete(
+          (told, failure) -> {
+            if (failure != null) {
+              answer.cancel();
+            }
+          });
+    }
+    if (answer.granted() && answer.usableAt > now) {
+      at(answer.usableAt, () -> outcome.complete(answer));
+    } else if (answer.reason() == Decision.Reason.RATE_LIMITED
+        && !limit.reservesAhead()
+        && answer.retryNanos <= deadline - now) {
+      at(now + answer.retryNanos, this::ask);
+    } else {
+      outcome.complete(answer);
+    }
+  }
+}

@@ -1,9 +1,0 @@
-package dev.weir.breaker;
-
-/** How a call ended. */
-public enum Outcome {
-  SUCCESS,
-  FAILURE,
-  /** The call says nothing about the service: it was never made, or its caller gave up. */
-  IGNORED
-}

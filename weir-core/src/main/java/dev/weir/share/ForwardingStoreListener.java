@@ -1,0 +1,25 @@
+package dev.weir.share;
+
+import dev.weir.limit.CounterStore;
+import dev.weir.limit.IoThread;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Hears a store's answer on behalf of a request, on that request's lane. */
+abstract class ForwardingStoreListener implements CounterStore.Listener {
+  final CounterStore.Listener request;
+
+  ForwardingStoreListener(CounterStore.Listener request) {
+    this.request = request;
+  }
+
+  @Override
+  public final Executor lane() {
+    return request.lane();
+  }
+
+  @Override
+  public final @Nullable IoThread ioThread() {
+    return request.ioThread();
+  }
+}

@@ -1,0 +1,52 @@
+package dev.weir.share;
+
+import dev.weir.limit.Charge;
+import dev.weir.limit.SharedKey;
+import dev.weir.time.Clock;
+
+/**
+ * Looks up each {@linkplain Charge#prefer preferred key} before its request is charged. A node that
+ * has no room for a key counts it under a stand-in, but the key may be one that another node has
+ * charged, and what it has used must not be forgiven.
+ */
+final class PreferredKeyLookupStore extends ForwardingSharedStore {
+  PreferredKeyLookupStore(SharedStore below, Clock clock) {
+    super(below, clock);
+  }
+
+  @Override
+  public boolean charge(Charge[] charges, int count, long nowNanos, Listener listener) {
+    for (int i = 0; i < count; i++) {
+      SharedKey preferred = charges[i].preferredKey();
+      if (preferred != null) {
+        charges[i].prefer(null);
+        lookUp(preferred, charges[i], () -> resume(charges, count, listener), listener);
+        return false;
+      }
+    }
+    return below.charge(charges, count, nowNanos, listener);
+  }
+
+  private void lookUp(SharedKey key, Charge charge, Runnable then, Listener listener) {
+    controls()
+        .read(key)
+        .whenCompleteAsync(
+            (reading, failure) -> {
+              if (failure != null) {
+                listener.answered(false);
+                return;
+              }
+              if (reading.used() > 0) {
+                charge.shareVerbatim(key);
+              }
+              then.run();
+            },
+            listener.lane());
+  }
+
+  private void resume(Charge[] charges, int count, Listener listener) {
+    if (charge(charges, count, clock.nanos(), listener)) {
+      listener.answered(true);
+    }
+  }
+}

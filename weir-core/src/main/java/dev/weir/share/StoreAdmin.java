@@ -1,0 +1,26 @@
+package dev.weir.share;
+
+import dev.weir.limit.CounterReading;
+import dev.weir.limit.SharedKey;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** What operators do to a shared store. No call blocks, and each fails while the store is away. */
+public interface StoreAdmin {
+  /**
+   * The fleet's overrides, as a text that only gateways read.
+   *
+   * @param text empty if there is none, and null if it is the one that the caller knew
+   * @param epochMillis the store's time
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Document(byte @Nullable [] text, long epochMillis) {}
+
+  CompletionStage<CounterReading> read(SharedKey key);
+
+  /** Makes a counter whole again. */
+  CompletionStage<CounterReading> forget(SharedKey key);
+
+  /** Stores any {@code next} text if {@code known} is still there, and answers what then is. */
+  CompletionStage<Document> swapOverrides(byte[] known, byte @Nullable [] next);
+}

@@ -1,0 +1,57 @@
+package dev.weir.abuse;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One caller's flag. Times are the engine clock's. Thread-safe. */
+public final class AbuseFlag {
+  private final FlaggedClient caller;
+  private final String reason;
+  private final long raisedAt;
+  private final AtomicLong refusals = new AtomicLong();
+  private final AtomicLong shadowRefusals = new AtomicLong();
+  private volatile long expiresAt;
+
+  AbuseFlag(FlaggedClient caller, String reason, long raisedAt, long expiresAt) {
+    this.caller = caller;
+    this.reason = reason;
+    this.raisedAt = raisedAt;
+    this.expiresAt = expiresAt;
+  }
+
+  public FlaggedClient caller() {
+    return caller;
+  }
+
+  /** In plain words. It may hold a path that the caller chose. */
+  public String reason() {
+    return reason;
+  }
+
+  public long raisedAt() {
+    return raisedAt;
+  }
+
+  public long expiresAt() {
+    return expiresAt;
+  }
+
+  /** How many of its requests the abuse limit has refused. */
+  public long refusals() {
+    return refusals.get();
+  }
+
+  /** How many it would have, while in shadow. */
+  public long shadowRefusals() {
+    return shadowRefusals.get();
+  }
+
+  /** Notes a request over the abuse limit, which keeps the flag standing until then. */
+  public void wentOver(boolean inShadow, long until) {
+    (inShadow ? shadowRefusals : refusals).incrementAndGet();
+    expiresAt = until;
+  }
+
+  boolean standsAt(long now) {
+    return now < expiresAt;
+  }
+}

@@ -1,8 +1,0 @@
-/**
- * The text of Weir's own answers and headers, for every server that sends them. Text here is UTF-8,
- * one char for each byte.
- */
-@NullMarked
-package dev.weir.answer;
-
-import org.jspecify.annotations.NullMarked;

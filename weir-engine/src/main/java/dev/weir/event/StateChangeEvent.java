@@ -1,0 +1,32 @@
+package dev.weir.event;
+
+import java.util.Locale;
+
+/**
+ * A change of state. No text here may hold a secret.
+ *
+ * @param subject the route, upstream or limit that changed; empty for the whole node
+ * @param trigger why, in plain words
+ * @param effect what holds from now on, such as {@code open} or {@code ejected}
+ * @param atNanos when it took effect, which may be before it was noticed
+ */
+public record StateChangeEvent(
+    Kind kind, String subject, String trigger, String effect, long atNanos) {
+  public enum Kind {
+    BREAKER,
+    SERVER,
+    STORE,
+    RELOAD,
+    SURGE,
+    LEARN,
+    LOAD,
+    ABUSE,
+    OVERRIDE,
+    ADMIN,
+    ETCD;
+
+    public String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+}

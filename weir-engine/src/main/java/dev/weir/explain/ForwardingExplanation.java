@@ -1,0 +1,167 @@
+package dev.weir.explain;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.engine.AdmissionPreview;
+import dev.weir.json.StructuredOutput;
+import dev.weir.limit.Algorithm;
+import dev.weir.overload.ConcurrencyBounds;
+import dev.weir.policy.CorsSettings;
+import dev.weir.policy.Fallback;
+import dev.weir.policy.Policy;
+import dev.weir.policy.RequestTransform;
+import dev.weir.policy.Route;
+import dev.weir.policy.Upstream;
+import dev.weir.route.PathRewrite;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code weir explain} says of a request beyond its limits: where it goes, in what shape, and
+ * what answers in the upstream's place. Any header's value may be a secret, so none is shown.
+ */
+record ForwardingExplanation(Route route, AdmissionPreview prospect, Policy policy) {
+  List<StructuredOutput> split() {
+    List<StructuredOutput> sides = new ArrayList<>();
+    for (int i = 0; route.to().size() > 1 && i < route.to().size(); i++) {
+      sides.add(
+          new StructuredOutput()
+              .with("upstream", policy.shown(route.to().get(i).upstream()))
+              .with("weight", route.to().get(i).weight())
+              .with("this_caller", i == prospect.splitIndex()));
+    }
+    return sides;
+  }
+
+  /** Null unless this caller's upstream, or a fallback's, has a {@code concurrency}. */
+  @Nullable StructuredOutput overload() {
+    if (route.upstreams().stream().allMatch(name -> upstream(name).concurrency() == null)) {
+      return null;
+    }
+    String own = route.to().isEmpty() ? null : route.to().get(prospect.splitIndex()).upstream();
+    int ofClient = prospect.client().priority();
+    return new StructuredOutput()
+        .with("concurrency", own == null ? null : concurrency(own))
+        .with("load", own == null ? null : load(upstream(own).load()))
+        .with("priority", route.priority() + ofClient)
+        .with("priority_from", "the route's " + route.priority() + " and the client's " + ofClient);
+  }
+
+  private Upstream upstream(String name) {
+    return requireNonNull(policy.upstreams().get(name));
+  }
+
+  private @Nullable String concurrency(String upstream) {
+    ConcurrencyBounds bounds = upstream(upstream).concurrency();
+    if (bounds == null) {
+      return null;
+    }
+    if (bounds.equals(Upstream.UNTIL_CUT)) {
+      return "no limit until load cuts it";
+    }
+    return bounds.isFixed()
+        ? "at most " + bounds.max()
+        : "adaptive, from " + bounds.min() + " to " + bounds.max();
+  }
+
+  private @Nullable String load(Upstream.@Nullable Load load) {
+    return load == null
+        ? null
+        : "cut to %s every %s while %s is above %s"
+            .formatted(
+                PolicySyntax.percent(load.cutTo()),
+                PolicySyntax.duration(load.every()),
+                policy.shown(load.metric().name()),
+                BigDecimal.valueOf(load.above()).stripTrailingZeros().toPlainString());
+  }
+
+  /** Null if the request goes on as it came. */
+  @Nullable StructuredOutput request() {
+    RequestTransform shaping = route.shaping();
+    if (route.to().isEmpty() || shaping.equals(RequestTransform.NONE)) {
+      return null;
+    }
+    return new StructuredOutput()
+        .with("path", path(PathRewrite.of(shaping), shaping.rewrite()))
+        .with("preserve_host", shaping.preserveHost())
+        .with("set_headers", headers(shaping.setHeaders()));
+  }
+
+  List<String> responseHeaders() {
+    return headers(route.responseHeaders());
+  }
+
+  @Nullable StructuredOutput cors() {
+    CorsSettings cors = route.cors();
+    return cors == null
+        ? null
+        : new StructuredOutput()
+            .with("origins", cors.origins().stream().map(policy::shown).toList())
+            .with("credentials", cors.credentials());
+  }
+
+  List<StructuredOutput> fallbacks() {
+    return prospect.preflight() || route.maintenance() != null
+        ? List.of()
+        : route.fallbacks().stream().map(this::fallback).toList();
+  }
+
+  private StructuredOutput fallback(Fallback fallback) {
+    StructuredOutput outline = new StructuredOutput();
+    if (fallback instanceof Fallback.Cache cache) {
+      return outline
+          .with("kind", "cache")
+          .with("max_age", PolicySyntax.duration(cache.maxAge()))
+          .with("shared", cache.shared());
+    }
+    if (fallback instanceof Fallback.To to) {
+      return outline
+          .with("kind", "upstream")
+          .with("to", policy.shown(to.upstream()))
+          .with("concurrency", concurrency(to.upstream()))
+          .with(
+              "path",
+              path(to.rewrite() == null ? null : PathRewrite.of(to.rewrite()), to.rewrite()))
+          .with("set_headers", headers(to.setHeaders()));
+    }
+    if (fallback instanceof Fallback.Queue queue) {
+      String pace = PolicySyntax.rate(queue.pace(), Algorithm.LEAKY_BUCKET);
+      return outline
+          .with("kind", "queue")
+          .with("name", queue.shownName())
+          .with("redeliver", queue.redeliver())
+          .with("pace", queue.redeliver() ? pace : null)
+          .with("keep_headers", queue.keepHeaders());
+    }
+    return outline
+        .with("kind", "respond")
+        .with("status", ((Fallback.Respond) fallback).reply().status());
+  }
+
+  /** Without its query, and with nothing that came from the environment. */
+  private @Nullable String path(@Nullable PathRewrite rewrite, @Nullable String template) {
+    String asked = requireNonNull(prospect.target()).path(true);
+    if (template != null && (isHidden(template) || isHidden(asked))) {
+      return policy.shown(template);
+    }
+    String target = rewrite == null || isHidden(asked) ? null : prospect.rewritten().apply(rewrite);
+    return target == null ? null : target.replaceFirst("(?s)\\?.*", "");
+  }
+
+  private List<String> headers(Map<String, String> settings) {
+    List<String> lines = new ArrayList<>();
+    settings.forEach(
+        (name, value) -> {
+          String source = isHidden(value) ? " to " + policy.shown(value) : "";
+          lines.add(name + (value.isEmpty() ? " is removed" : " is set" + source));
+        });
+    return lines;
+  }
+
+  private boolean isHidden(String value) {
+    return !policy.shown(value).equals(value);
+  }
+}

@@ -1,0 +1,5 @@
+/** Who is calling, and under what key a limit counts them. */
+@NullMarked
+package dev.weir.identity;
+
+import org.jspecify.annotations.NullMarked;

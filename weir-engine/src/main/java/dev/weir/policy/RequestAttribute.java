@@ -1,0 +1,48 @@
+package dev.weir.policy;
+
+import java.util.Locale;
+
+/**
+ * A place in a request that text is read from, such as {@code ip} or {@code header:X-User}.
+ *
+ * @param name what follows the colon, as written; empty for a kind that takes none
+ */
+public record RequestAttribute(Kind kind, String name) {
+  /** As a policy writes it. */
+  public String label() {
+    String word = kind.name().toLowerCase(Locale.ROOT);
+    return name.isEmpty() ? word : word + ":" + name;
+  }
+
+  /** Whether it is a header, a query parameter or a cookie. */
+  public boolean isField() {
+    return isHeader() || kind == Kind.QUERY || kind == Kind.COOKIE;
+  }
+
+  /** The same for all sources that read the same place, such as {@code header:x-user}. */
+  public String fieldName() {
+    return isHeader() ? "header:" + name.toLowerCase(Locale.ROOT) : label();
+  }
+
+  private boolean isHeader() {
+    return kind == Kind.HEADER || kind == Kind.API_KEY;
+  }
+
+  public enum Kind {
+    IP,
+    CLIENT,
+    ROUTE,
+    PATH,
+    METHOD,
+    HOST,
+    HEADER,
+    QUERY,
+    COOKIE,
+    PARAM,
+    API_KEY,
+    CLAIM,
+    BODY,
+    /** A value that a filter has set. */
+    ATTRIBUTE
+  }
+}

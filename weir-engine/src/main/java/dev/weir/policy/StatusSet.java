@@ -1,0 +1,20 @@
+package dev.weir.policy;
+
+import java.util.List;
+
+/** A set of HTTP statuses, written as {@code 401} or {@code 5xx}. */
+public record StatusSet(List<Range> ranges) {
+  public static final StatusSet SERVER_ERRORS = new StatusSet(List.of(new Range(500, 599)));
+
+  /** Both ends are included. */
+  public record Range(int first, int last) {}
+
+  public boolean contains(int status) {
+    for (int i = 0; i < ranges.size(); i++) {
+      if (status >= ranges.get(i).first && status <= ranges.get(i).last) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

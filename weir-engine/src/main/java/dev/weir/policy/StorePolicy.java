@@ -1,0 +1,24 @@
+package dev.weir.policy;
+
+import dev.weir.share.StoreSettings;
+
+/**
+ * A policy's {@code store}.
+ *
+ * @param secret mixed into every key's fingerprint; empty if there is none
+ */
+public record StorePolicy(
+    StoreSettings settings, OnFailure onFailure, String secret, Redactor veil) {
+  /** What a limit does while the store is away. */
+  public enum OnFailure {
+    /** Counts this node's share, in memory. */
+    LOCAL,
+    ALLOW,
+    REFUSE
+  }
+
+  @Override
+  public String toString() {
+    return "Sharing[" + settings + "]";
+  }
+}

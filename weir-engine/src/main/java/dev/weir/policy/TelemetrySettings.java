@@ -1,0 +1,54 @@
+package dev.weir.policy;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A policy's traces and logs. Each is null while it is off. */
+public record TelemetrySettings(
+    @Nullable Tracing tracing, @Nullable AccessLog accessLog, @Nullable DecisionLog decisionLog) {
+  public static final TelemetrySettings NONE = new TelemetrySettings(null, null, null);
+
+  /**
+   * Which requests get a span, and where it goes.
+   *
+   * @param sample the share of requests that are traced, as a fraction
+   * @param followPerSecond how many requests a second are traced because their callers ask
+   */
+  public record Tracing(Collector collector, double sample, int followPerSecond) {}
+
+  /** The whole URL that spans are posted to, and what goes with them. */
+  public record Collector(URI url, Map<String, String> headers, String serviceName) {
+    @Override
+    public String toString() {
+      return "Collector[hidden]";
+    }
+  }
+
+  /**
+   * A line for each request.
+   *
+   * @param keep the headers and query parameters that are written as sent
+   * @param secret what keys are hashed under, if the policy says
+   */
+  public record AccessLog(Output output, List<RequestAttribute> keep, @Nullable String secret) {
+    @Override
+    public String toString() {
+      return "AccessLog[" + output + ", keep=" + keep + "]";
+    }
+  }
+
+  public record DecisionLog(Output output, int refusalsPerSecond) {}
+
+  /** Where a log's lines go. */
+  public sealed interface Output {}
+
+  public record File(Path path) implements Output {}
+
+  public enum Standard implements Output {
+    STDOUT,
+    STDERR
+  }
+}

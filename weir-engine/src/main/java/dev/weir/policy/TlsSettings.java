@@ -1,0 +1,33 @@
+package dev.weir.policy;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** TLS settings. Paths are absolute, and loading a policy does not read them. */
+public final class TlsSettings {
+  private TlsSettings() {}
+
+  /** A certificate chain and its private key, as PEM files. They may be one file. */
+  public record Pair(Path cert, Path key) {}
+
+  /**
+   * How to speak TLS to a server.
+   *
+   * @param ca the authorities to trust, or null for the system's
+   * @param cert a client certificate; null exactly when {@code key} is
+   * @param serverName the name to ask for and to check, or null for each server's own host
+   */
+  public record Client(
+      @Nullable Path ca,
+      @Nullable Path cert,
+      @Nullable Path key,
+      @Nullable String serverName,
+      boolean verify) {
+    public static final Client DEFAULT = new Client(null, null, null, null, true);
+
+    /** The client certificate, if there is one. */
+    public @Nullable Pair pair() {
+      return cert == null || key == null ? null : new Pair(cert, key);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.weir.response;
+
+import dev.weir.engine.CompiledPolicy;
+import dev.weir.engine.Ticket;
+import dev.weir.request.Latin1Text;
+import java.util.HexFormat;
+
+/** Each limit's full name, spelled once for each kind of place that an answer puts it in. */
+public final class LimitNames {
+  /**
+   * One name, without quotation marks.
+   *
+   * @param json for the inside of a JSON string
+   * @param field for the inside of a structured field's string, which holds only ASCII
+   */
+  record Name(String text, String json, String field) {}
+
+  private final Name[] names;
+
+  public LimitNames(CompiledPolicy plan) {
+    names =
+        plan.limits().stream().map(limit -> spell(limit.limit().fullName())).toArray(Name[]::new);
+  }
+
+  Name of(Ticket ticket, int standing) {
+    return names[ticket.limitAt(standing).index()];
+  }
+
+  /** A name holds no control characters, so both kinds of string need the same two escapes. */
+  private static Name spell(String name) {
+    String json = Latin1Text.toBytes(name.replace("\\", "\\\\").replace("\"", "\\\""));
+    StringBuilder field = new StringBuilder();
+    for (int i = 0; i < json.length(); i++) {
+      byte b = (byte) json.charAt(i);
+      field.append(b < 0 ? "%" + HexFormat.of().toHexDigits(b) : Character.toString(b));
+    }
+    return new Name(Latin1Text.toBytes(name), json, field.toString());
+  }
+}

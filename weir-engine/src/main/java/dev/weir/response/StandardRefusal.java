@@ -1,0 +1,48 @@
+package dev.weir.response;
+
+import dev.weir.engine.Ticket;
+
+/** The answers that never vary, to a request that its ticket turns away. */
+public enum StandardRefusal {
+  BAD_TARGET(400, "The request's path is malformed or ambiguous."),
+  NO_ROUTE(404, "No route matches this request."),
+  BREAKER_OPEN(503, "The upstream is failing, so the circuit breaker is open."),
+  MAINTENANCE(503, "The service is down for maintenance."),
+  STORE_AWAY(503, "The store that counts this request's limits cannot be reached."),
+  TOKENS_BUSY(503, "Too many tokens are waiting to be verified."),
+  SHED(503, "The upstream is overloaded."),
+  ROUTE_OFF(503, "The route is switched off.");
+
+  public static final String MEDIA_TYPE = "application/problem+json";
+
+  /** The hint on a 503 whose end Weir cannot foresee. */
+  public static final long GUESSED_RETRY_SECONDS = 5;
+
+  private final int status;
+  private final String detail;
+
+  StandardRefusal(int status, String detail) {
+    this.status = status;
+    this.detail = detail;
+  }
+
+  /** For any reason but a limit's. */
+  public static StandardRefusal of(Ticket.Reason reason) {
+    return valueOf(reason.name());
+  }
+
+  public int status() {
+    return status;
+  }
+
+  public String body() {
+    String title =
+        status == 400 ? "Bad Request" : status == 404 ? "Not Found" : "Service Unavailable";
+    return body(status, title, detail);
+  }
+
+  /** A body of {@link #MEDIA_TYPE}, from texts that need no escapes. */
+  public static String body(int status, String title, String detail) {
+    return "{\"title\":\"" + title + "\",\"status\":" + status + ",\"detail\":\"" + detail + "\"}";
+  }
+}

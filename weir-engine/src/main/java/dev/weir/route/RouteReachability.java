@@ -1,0 +1,89 @@
+package dev.weir.route;
+
+import dev.weir.policy.Route;
+import dev.weir.request.Latin1Text;
+import dev.weir.request.RequestTarget;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Where one way to meet a route leads: to which upstreams, and to which of their paths. */
+record RouteReachability(RouteCandidate way, @Nullable PathRewrite rewrite) {
+  /** Stands for any segment. No policy is likely to name it. */
+  private static final String SOME_NAME = "~0~";
+
+  static RouteReachability of(RouteCandidate way) {
+    return new RouteReachability(way, PathRewrite.of(way.route.shaping()));
+  }
+
+  /** The upstreams that get some of a route's callers. */
+  static List<String> upstreams(Route route) {
+    return route.to().stream().filter(s -> s.weight() > 0).map(Route.Share::upstream).toList();
+  }
+
+  static boolean shareAnUpstream(Route one, Route other) {
+    return upstreams(one).stream().anyMatch(upstreams(other)::contains);
+  }
+
+  static boolean changePathsAlike(Route one, Route other) {
+    return Objects.equals(one.shaping().rewrite(), other.shaping().rewrite())
+        && Objects.equals(one.shaping().stripPrefix(), other.shaping().stripPrefix());
+  }
+
+  /** What the upstream gets for a sample of this way's paths; null if none is found. */
+  @Nullable RequestTarget sample() {
+    RequestTarget asked = sampleAsked();
+    return asked == null ? null : given(asked);
+  }
+
+  /** What a caller would ask for so that the upstream gets this path; null if none is found. */
+  @Nullable RequestTarget askedFor(RequestTarget wanted) {
+    String prefix = way.route.shaping().stripPrefix();
+    RequestTarget asked;
+    if (rewrite == null) {
+      asked = wanted;
+    } else if (prefix != null) {
+      asked = RequestTarget.parse(Latin1Text.toBytes(prefix) + wanted.forwarded());
+    } else {
+      asked = way.path.regex() == null ? filledFrom(wanted) : sampleAsked();
+    }
+    RequestTarget given = asked == null ? null : given(asked);
+    return given != null && given.path().equals(wanted.path()) ? asked : null;
+  }
+
+  private @Nullable RequestTarget sampleAsked() {
+    return RequestTarget.parse(
+        Latin1Text.toBytes(RouteOverlap.sample(way.path).replace(RouteOverlap.FRESH, SOME_NAME)));
+  }
+
+  private @Nullable RequestTarget given(RequestTarget asked) {
+    if (!way.path.matches(asked)) {
+      return null;
+    }
+    String given =
+        rewrite == null ? asked.forwarded() : rewrite.apply(asked, way, way.path.caseSensitive());
+    return given == null ? null : RequestTarget.parse(given);
+  }
+
+  /** The way's pattern, with each parameter read from where the template would have put it. */
+  private @Nullable RequestTarget filledFrom(RequestTarget wanted) {
+    PathPattern template;
+    try {
+      String written = Objects.requireNonNull(way.route.shaping().rewrite());
+      template = PathPattern.parse(written.replace("{**}", PathRewrite.REST)).folded();
+    } catch (IllegalArgumentException notWholeSegments) {
+      return sampleAsked();
+    }
+    StringBuilder path = new StringBuilder("/");
+    for (PathPattern.Segment segment : way.path.pattern().segments()) {
+      String text = segment.text();
+      if (segment.kind() != PathPattern.Kind.LITERAL) {
+        String name = segment.kind() == PathPattern.Kind.ANY ? PathRewrite.REST : text;
+        PathPattern.Span span = template.span(wanted.path(), name);
+        text = span == null ? SOME_NAME : wanted.path().substring(span.start(), span.end());
+      }
+      path.append(text).append('/');
+    }
+    return RequestTarget.parse(Latin1Text.toBytes(path.toString()));
+  }
+}

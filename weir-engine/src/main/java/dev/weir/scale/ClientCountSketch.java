@@ -1,0 +1,76 @@
+package dev.weir.scale;
+
+import dev.weir.identity.KeySeed;
+import dev.weir.request.IpAddress;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+
+/**
+ * A window's requests, by caller, in 40 kB. A caller is an IPv4 address or an IPv6 /48, since one
+ * subscriber may hold that much and can change anything else that it sends.
+ *
+ * <p>Callers are hashed into cells under a secret seed. Sharing a cell only makes them look fewer,
+ * and a few callers fill only a few cells, however much they send.
+ */
+final class ClientCountSketch {
+  static final int SLICES = 6;
+
+  /** So many callers are "a few". */
+  static final int FEW = 16;
+
+  private static final int CELLS = 1024;
+  private static final int STRIPES = 4;
+
+  /**
+   * The requests in a window.
+   *
+   * @param levelled with each of the heaviest few callers counted as the next heaviest
+   * @param others without the heaviest few, so nothing that a few callers send can raise it above
+   *     what the rest sent
+   */
+  record Traffic(long total, long levelled, long others) {}
+
+  private final KeySeed seed;
+  private final AtomicIntegerArray open = new AtomicIntegerArray(STRIPES * CELLS);
+  private final int[][] slices = new int[SLICES][CELLS];
+  private int oldest;
+
+  ClientCountSketch(KeySeed seed) {
+    this.seed = seed;
+  }
+
+  static long network(IpAddress caller) {
+    return caller.isV4() ? ~caller.low() : caller.high() >>> 16;
+  }
+
+  /** Safe for any thread, unlike the rest. */
+  void add(IpAddress caller) {
+    int stripe = (int) Thread.currentThread().getId() & (STRIPES - 1);
+    open.incrementAndGet(stripe * CELLS + ((int) seed.conceal(network(caller)) & (CELLS - 1)));
+  }
+
+  /** Closes the open slice, which takes the place of the oldest. */
+  void turn() {
+    int[] slice = slices[oldest];
+    oldest = (oldest + 1) % SLICES;
+    Arrays.fill(slice, 0);
+    for (int i = 0; i < open.length(); i++) {
+      if (open.get(i) != 0) {
+        long sum = slice[i % CELLS] + Integer.toUnsignedLong(open.getAndSet(i, 0));
+        slice[i % CELLS] = (int) Math.min(sum, Integer.MAX_VALUE);
+      }
+    }
+  }
+
+  Traffic traffic() {
+    long[] cells = new long[CELLS];
+    for (int[] slice : slices) {
+      for (int i = 0; i < CELLS; i++) {
+        cells[i] += slice[i];
+      }
+    }
+    Arrays.sort(cells);
+    long others = Arrays.stream(cells, 0, CELLS - FEW).sum();
+    return new Traffic(Arrays.stream(cells).sum(), others + FEW * cells[CELLS - FEW - 1], others);
+  }
+}

@@ -1,0 +1,68 @@
+package dev.weir.scale;
+
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.Charge;
+import dev.weir.limit.CounterStore;
+import dev.weir.limit.LimitCounters;
+import dev.weir.limit.Rate;
+import dev.weir.limit.SharedKey;
+import dev.weir.time.Clock;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
+
+/**
+ * Numbers that a fleet's nodes add to and read, and that fade. Each is a sliding window in the
+ * store. Thread-safe, and nothing waits: an answer comes on any thread, or never if the store
+ * fails.
+ */
+final class FleetCounters {
+  private final CounterStore store;
+  private final Duration lasts;
+  private final LimitCounters counters;
+  private final SharedKey.Space space;
+
+  FleetCounters(CounterStore store, String name, Duration lasts, Clock clock) {
+    this.store = store;
+    this.lasts = lasts;
+    Algorithm window = Algorithm.SLIDING_WINDOW;
+    Rate any = Rate.of(1, lasts);
+    this.counters = new LimitCounters(window, any.period(), ZoneOffset.UTC, 1, clock);
+    this.space = new SharedKey.Space(name, "", window, any.period(), ZoneOffset.UTC);
+  }
+
+  /** Adds to a number, unless that would take it past {@code most}. Gives the decided charge. */
+  CompletableFuture<Charge> add(long key, long amount, long most, long now) {
+    // In shadow, no refusal is remembered.
+    Charge charge =
+        new Charge(counters, LimitCounters.NO_KEY, Rate.of(most, lasts), amount, 0, true);
+    charge.shareVerbatim(new SharedKey(space, key));
+    CompletableFuture<Charge> answer = new CompletableFuture<>();
+    CounterStore.Listener listener =
+        new CounterStore.Listener() {
+          @Override
+          public Executor lane() {
+            return ForkJoinPool.commonPool();
+          }
+
+          @Override
+          public void answered(boolean decided) {
+            if (decided) {
+              answer.complete(charge);
+            }
+          }
+        };
+    if (store.charge(new Charge[] {charge}, 1, now, listener)) {
+      listener.answered(true);
+    }
+    return answer;
+  }
+
+  /** A cost that can never fit takes nothing. */
+  CompletableFuture<Long> read(long key, long now) {
+    long room = Rate.MAX_COUNT - 1;
+    return add(key, room + 1, room, now).thenApply(charge -> room - charge.remaining());
+  }
+}

@@ -1,0 +1,35 @@
+package dev.weir.scale;
+
+import dev.weir.limit.Rate;
+import dev.weir.request.IpAddress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a limit's rates are multiplied by now. Thread-safe, with no timers: it catches up when
+ * asked. It outlives plans, under its limit's name.
+ */
+public interface RateScale {
+  /** Notes a request that the limit applies to, passed or not, and gives its rate's factor. */
+  RateFactor meet(String route, IpAddress caller, Rate rate, long now);
+
+  /** The same for a request that is only asked about, and whose answer will not be seen. */
+  default RateFactor meetUnseen(String route, IpAddress caller, Rate rate, long now) {
+    return meet(route, caller, rate, now);
+  }
+
+  /** Notes that a request is within its limits, so that an answer is due. */
+  default void passed() {}
+
+  /** The factor for a gauge. It notes no request. */
+  double level(long now);
+
+  /** Whether it governs a counter beside the limit's own, which is idle at a factor of one. */
+  default boolean hasOwnCounter() {
+    return false;
+  }
+
+  /** This or the part of it that is of a kind. */
+  default <T extends RateScale> @Nullable T part(Class<T> kind) {
+    return kind.isInstance(this) ? kind.cast(this) : null;
+  }
+}

@@ -1,0 +1,138 @@
+package dev.weir.token;
+
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
+import com.nimbusds.jwt.JWTClaimsSet;
+import com.nimbusds.jwt.SignedJWT;
+import dev.weir.policy.JwtSettings;
+import dev.weir.token.TokenClaims.Status;
+import java.math.BigDecimal;
+import java.text.ParseException;
+import java.util.Collections;
+import java.util.Date;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Judges tokens under one policy's settings. The signature, which costs most, comes last. */
+record JwtValidator(JwtSettings settings, Set<String> claimNames) {
+  /** For a token that names no key. */
+  private static final int MAX_KEYS_TRIED = 8;
+
+  /**
+   * What was found, which holds between two times of the wall clock and under one set of keys.
+   *
+   * @param keyMayBeNew whether a key that is not known yet could make the token good
+   */
+  record Finding(
+      TokenClaims claims,
+      long fromMillis,
+      long untilMillis,
+      Set<JwtVerificationKey> keys,
+      boolean keyMayBeNew) {
+    static Finding bad(Status fault, boolean keyMayBeNew) {
+      return new Finding(TokenClaims.of(fault), 0, 0, Set.of(), keyMayBeNew);
+    }
+  }
+
+  Finding inspect(String token, Set<JwtVerificationKey> keys, long nowMillis) {
+    try {
+      return inspect(SignedJWT.parse(token), keys, nowMillis);
+    } catch (ParseException | RuntimeException notAToken) {
+      return Finding.bad(Status.MALFORMED, false);
+    }
+  }
+
+  private Finding inspect(SignedJWT token, Set<JwtVerificationKey> keys, long nowMillis)
+      throws ParseException {
+    JWSHeader header = token.getHeader();
+    JWTClaimsSet claims = token.getJWTClaimsSet();
+    long leeway = settings.leeway().toMillis();
+    Date notBefore = claims.getNotBeforeTime();
+    Date expiry = claims.getExpirationTime();
+    long from = notBefore == null ? Long.MIN_VALUE : notBefore.toInstant().toEpochMilli() - leeway;
+    long until = expiry == null ? Long.MAX_VALUE : expiry.toInstant().toEpochMilli() + leeway;
+    Status fault = faultIn(token, claims);
+    if (fault == null && (nowMillis < from || nowMillis >= until)) {
+      fault = nowMillis < from ? Status.NOT_YET_VALID : Status.EXPIRED;
+    }
+    if (fault != null) {
+      return Finding.bad(fault, false);
+    }
+    List<JwtVerificationKey> fitting =
+        keys.stream().filter(k -> k.fits(header)).limit(MAX_KEYS_TRIED).toList();
+    if (fitting.isEmpty()) {
+      return Finding.bad(Status.UNKNOWN_KEY, true);
+    }
+    if (fitting.stream().noneMatch(key -> key.signed(token))) {
+      return Finding.bad(Status.BAD_SIGNATURE, header.getKeyID() == null);
+    }
+    TokenClaims good = new TokenClaims(Status.GOOD, wanted(token.getPayload().toJSONObject()));
+    return new Finding(good, from, until, keys, false);
+  }
+
+  private @Nullable Status faultIn(SignedJWT token, JWTClaimsSet claims) {
+    JWSAlgorithm algorithm = token.getHeader().getAlgorithm();
+    if (token.getHeader().getCriticalParams() != null) {
+      return Status.MALFORMED;
+    }
+    if (JWSAlgorithm.Family.HMAC_SHA.contains(algorithm)
+            != (settings.keys() instanceof JwtSettings.Secret)
+        || !allows(settings.algorithms(), List.of(algorithm.getName()))) {
+      return Status.WRONG_ALGORITHM;
+    }
+    if (!allows(settings.issuers(), Collections.singletonList(claims.getIssuer()))) {
+      return Status.WRONG_ISSUER;
+    }
+    if (!allows(settings.audiences(), claims.getAudience())) {
+      return Status.WRONG_AUDIENCE;
+    }
+    return settings.requiresExpiry() && claims.getExpirationTime() == null
+        ? Status.NO_EXPIRY
+        : null;
+  }
+
+  private static boolean allows(List<String> allowed, List<String> given) {
+    return allowed.isEmpty() || allowed.stream().anyMatch(given::contains);
+  }
+
+  private Map<String, String> wanted(Map<String, Object> payload) {
+    Map<String, String> values = new HashMap<>();
+    for (String name : claimNames) {
+      String text = text(find(payload, name));
+      if (text != null && !text.isBlank()) {
+        values.put(name, text);
+      }
+    }
+    return Map.copyOf(values);
+  }
+
+  /** A dot steps into an object, unless it is a part of a name, as in a URL. */
+  private static @Nullable Object find(Map<?, ?> object, String name) {
+    Object found = object.get(name);
+    for (int dot = name.indexOf('.'); found == null && dot >= 0; dot = name.indexOf('.', dot + 1)) {
+      if (object.get(name.substring(0, dot)) instanceof Map<?, ?> inner) {
+        found = find(inner, name.substring(dot + 1));
+      }
+    }
+    return found;
+  }
+
+  private static @Nullable String text(@Nullable Object value) {
+    if (value instanceof List<?> items) {
+      return items.stream()
+          .map(JwtValidator::text)
+          .filter(Objects::nonNull)
+          .sorted()
+          .collect(Collectors.joining(","));
+    }
+    if (value instanceof Double number) {
+      return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+    }
+    return value == null || value instanceof Map ? null : value.toString();
+  }
+}

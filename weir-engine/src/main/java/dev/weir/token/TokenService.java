@@ -1,0 +1,113 @@
+package dev.weir.token;
+
+import dev.weir.policy.JwtSettings;
+import dev.weir.reload.Reload;
+import dev.weir.time.Clock;
+import dev.weir.token.TokenClaims.Status;
+import java.util.Set;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of tokens, from one policy to the next: keys while their source is the same, and
+ * verified tokens while every setting is. Until a policy has {@code jwt}, it starts and loads
+ * nothing. Thread-safe.
+ */
+public final class TokenService implements AutoCloseable {
+  private static final int IDLE_SECONDS = 10;
+
+  private final Clock clock;
+  private final Consumer<String> warnings;
+  private final AtomicLongArray counts = new AtomicLongArray(Status.values().length);
+  private @Nullable FairWorkQueue queue;
+  private @Nullable JwtKeyCache ring;
+  private @Nullable CachingJwtVerifier verifier;
+
+  public TokenService(Clock clock, Consumer<String> warnings) {
+    this.clock = clock;
+    this.warnings = warnings;
+  }
+
+  /** The verifier for a new policy, which reads these claims; null if it has no {@code jwt}. */
+  public synchronized @Nullable CachingJwtVerifier prepare(
+      @Nullable JwtSettings settings, Set<String> claimNames, Reload reload) {
+    if (settings == null) {
+      reload.onCommit(this::close);
+      return null;
+    }
+    JwtValidator inspection = new JwtValidator(settings, claimNames);
+    if (verifier != null && verifier.inspection.equals(inspection)) {
+      return verifier;
+    }
+    if (queue == null) {
+      queue = new FairWorkQueue(workers());
+    }
+    JwtKeyCache keys =
+        ring != null && ring.source.equals(settings.keys())
+            ? ring
+            : new JwtKeyCache(settings.keys(), clock, warnings);
+    CachingJwtVerifier next =
+        new CachingJwtVerifier(
+            inspection, keys, queue, clock, status -> counts.incrementAndGet(status.ordinal()));
+    reload.onCommit(() -> adopt(keys, next));
+    return next;
+  }
+
+  private synchronized void adopt(JwtKeyCache keys, CachingJwtVerifier next) {
+    if (!keys.equals(ring)) {
+      close();
+    }
+    ring = keys;
+    verifier = next;
+  }
+
+  /** Starts fetching the keys now, which otherwise the first token does. It does not wait. */
+  public synchronized void fetchKeys() {
+    if (ring != null) {
+      ring.keepFresh();
+    }
+  }
+
+  /** How many verifications have ended so. A token that is remembered needs none. */
+  public long count(Status status) {
+    return counts.get(status.ordinal());
+  }
+
+  /** Stops refreshing keys. Tokens that are waiting still get their answers. */
+  @Override
+  public synchronized void close() {
+    if (ring != null) {
+      ring.close();
+    }
+    ring = null;
+    verifier = null;
+  }
+
+  /** Half of the cores at most, which bounds what a flood can take. Idle threads end. */
+  private static ThreadPoolExecutor workers() {
+    int count = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+    ThreadPoolExecutor workers =
+        new ThreadPoolExecutor(
+            count,
+            count,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            threads("weir-tokens"));
+    workers.allowCoreThreadTimeOut(true);
+    return workers;
+  }
+
+  static ThreadFactory threads(String name) {
+    return work -> {
+      Thread thread = new Thread(work, name);
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+}

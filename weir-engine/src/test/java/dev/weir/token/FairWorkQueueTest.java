@@ -1,0 +1,43 @@
+package dev.weir.token;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class FairWorkQueueTest {
+  private final List<Runnable> work = new ArrayList<>();
+  private final List<String> served = new ArrayList<>();
+  private final FairWorkQueue queue = new FairWorkQueue(work::add);
+
+  @Test
+  void aFloodIsCutOffAndDelaysAnotherCallerByOneJob() {
+    long taken = IntStream.range(0, 10_000).filter(i -> offer("flood")).count();
+    assertThat(offer("good")).isTrue();
+    work.forEach(Runnable::run);
+
+    assertThat(taken).isEqualTo(FairWorkQueue.CROWDED);
+    assertThat(served.indexOf("good")).isEqualTo(1);
+    assertThat(offer("flood")).isTrue();
+  }
+
+  @Test
+  void aFloodFromManyCallersIsBoundedToo() {
+    assertThat(IntStream.range(0, 10_000).filter(i -> offer("c" + i)).count()).isEqualTo(8192);
+  }
+
+  private boolean offer(String caller) {
+    boolean entered = queue.enter(caller);
+    if (entered) {
+      queue.run(
+          caller,
+          () -> {
+            served.add(caller);
+            queue.leave(caller);
+          });
+    }
+    return entered;
+  }
+}

@@ -1,0 +1,49 @@
+package dev.weir.gateway.admin;
+
+import dev.weir.engine.CompiledPolicy;
+import dev.weir.gateway.admin.AdminRouter.Kind;
+import dev.weir.gateway.http.ProblemResponse;
+import dev.weir.gateway.metrics.GatewayMeters;
+import dev.weir.gateway.metrics.MetricsPage;
+import dev.weir.time.Clock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** What machines ask without a token: liveness, readiness and metrics. */
+public final class ProbeHandlers {
+  private static final AdminResponse OK = AdminResponse.text("ok\n");
+  private static final AdminResponse NOT_READY =
+      AdminResponse.of(ProblemResponse.NOT_READY.answer());
+
+  private static final AdminResponse STUCK =
+      AdminResponse.problem(503, "An event loop is stuck. The log says where.");
+
+  private ProbeHandlers() {}
+
+  public static void addTo(
+      AdminRouter paths,
+      Supplier<CompiledPolicy> plan,
+      GatewayMeters meters,
+      BooleanSupplier ready,
+      BooleanSupplier stuck,
+      Clock clock) {
+    // HAProxy checks with OPTIONS unless it is told otherwise.
+    for (String method : new String[] {"GET", "OPTIONS"}) {
+      paths.add(Kind.PROBE, method, "/healthz", request -> stuck.getAsBoolean() ? STUCK : OK);
+      paths.add(
+          Kind.PROBE,
+          method,
+          "/readyz",
+          request -> stuck.getAsBoolean() ? STUCK : ready.getAsBoolean() ? OK : NOT_READY);
+    }
+    paths.add(
+        Kind.METRICS,
+        "GET",
+        "/metrics",
+        request ->
+            AdminResponse.of(
+                200,
+                MetricsPage.MEDIA_TYPE,
+                MetricsPage.render(meters, plan.get(), clock.nanos())));
+  }
+}

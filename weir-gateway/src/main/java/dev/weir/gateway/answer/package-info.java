@@ -1,5 +1,0 @@
-/** What Weir tells a caller itself: refusals, fixed answers and rate limit headers. */
-@NullMarked
-package dev.weir.gateway.answer;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,73 @@
+package dev.weir.gateway.bodykey;
+
+import dev.weir.policy.Limit;
+import dev.weir.policy.MatchConditions;
+import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.TrustedProxies;
+import dev.weir.request.RequestTarget;
+import dev.weir.request.RequestView;
+import dev.weir.route.ClientAddressResolver;
+import dev.weir.route.ConditionMatcher;
+import dev.weir.route.RequestOrigin;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells from a request's head whether any limit wants a key from its body. The client may not be
+ * known until its token is verified, so it is taken to be one that the limit applies to.
+ */
+public final class BodyKeyCondition {
+  /** Which kind of limit asks, at most. */
+  public enum By {
+    NONE,
+    SHADOW,
+    ENFORCED
+  }
+
+  private record Asker(
+      @Nullable ConditionMatcher when,
+      @Nullable String client,
+      @Nullable ConditionMatcher unless,
+      boolean shadow) {
+    static Asker of(Limit limit) {
+      MatchConditions when = limit.when();
+      MatchConditions unless = limit.unless();
+      return new Asker(
+          when == null ? null : new ConditionMatcher(when),
+          when == null ? null : when.clients().stream().findFirst().orElse(null),
+          unless == null ? null : new ConditionMatcher(unless),
+          limit.shadow());
+    }
+
+    boolean asks(RequestView request, RequestTarget target, RequestOrigin origin) {
+      return (when == null || when.mayMatch(request, target, origin, client))
+          && (unless == null || !unless.surelyMatches(request, target, origin, null));
+    }
+  }
+
+  private final List<Asker> askers;
+  private final ClientAddressResolver addresses;
+
+  public BodyKeyCondition(List<Limit> limits, TrustedProxies proxies) {
+    addresses = new ClientAddressResolver(proxies);
+    askers =
+        limits.stream()
+            .filter(
+                limit ->
+                    limit.per().stream()
+                        .anyMatch(part -> part.kind() == RequestAttribute.Kind.BODY))
+            .map(Asker::of)
+            .toList();
+  }
+
+  public By of(RequestView request, RequestTarget target) {
+    RequestOrigin origin = addresses.origin(request);
+    By need = By.NONE;
+    for (Asker asker : askers) {
+      if (need != By.ENFORCED && asker.asks(request, target, origin)) {
+        need = asker.shadow() ? By.SHADOW : By.ENFORCED;
+      }
+    }
+    return need;
+  }
+}

@@ -1,0 +1,89 @@
+package dev.weir.gateway.decision;
+
+import dev.weir.engine.DecisionTerms;
+import dev.weir.engine.Ticket;
+import dev.weir.gateway.http.ClientStream;
+import dev.weir.gateway.proxy.DecisionClient;
+import dev.weir.gateway.transport.WorkerLoop;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.util.AsciiString;
+import org.jspecify.annotations.Nullable;
+
+/** Carries an answer to the proxy that asked. A subclass puts it into that proxy's terms. */
+abstract class DecisionResponseStream implements DecisionClient {
+  final ClientStream proxy;
+  private final DecisionTerms inquiry;
+
+  /** Null for a request that could not be read. */
+  @Nullable Ticket ticket;
+
+  boolean passed;
+
+  DecisionResponseStream(ClientStream proxy, DecisionTerms inquiry) {
+    this.proxy = proxy;
+    this.inquiry = inquiry;
+  }
+
+  @Override
+  public final DecisionTerms inquiry() {
+    return inquiry;
+  }
+
+  @Override
+  public final void decided(Ticket ticket, boolean passed) {
+    this.ticket = ticket;
+    this.passed = passed;
+  }
+
+  @Override
+  public final WorkerLoop loop() {
+    return proxy.loop();
+  }
+
+  @Override
+  public void listen(ClientStream.Listener listener) {
+    proxy.listen(listener);
+  }
+
+  @Override
+  public void sendData(AsciiString data) {
+    proxy.sendData(data);
+  }
+
+  @Override
+  public final void sendData(ByteBuf data) {
+    sendData(new AsciiString(ByteBufUtil.getBytes(data), false));
+    data.release();
+  }
+
+  @Override
+  public void sendEnd(HttpHeaders trailers) {
+    proxy.sendEnd(trailers);
+  }
+
+  @Override
+  public final void flush() {
+    proxy.flush();
+  }
+
+  @Override
+  public final boolean isWritable() {
+    return proxy.isWritable();
+  }
+
+  @Override
+  public final long bufferedBytes() {
+    return proxy.bufferedBytes();
+  }
+
+  /** The request that is asked about has no body to read. */
+  @Override
+  public final void setReading(boolean reading) {}
+
+  @Override
+  public final void abort() {
+    proxy.abort();
+  }
+}

@@ -1,0 +1,79 @@
+package dev.weir.gateway.decision;
+
+import dev.weir.engine.DecisionTerms;
+import dev.weir.gateway.http.ClientStream;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.HeaderWriter;
+import dev.weir.gateway.http.LocalResponse;
+import dev.weir.gateway.http.ProblemResponse;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.proxy.CompiledConfig;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.util.AsciiString;
+
+/** Forward-auth, where any 2xx is a pass. */
+final class ForwardAuthCheck extends DecisionResponseStream {
+  private static final AsciiString REAL_STATUS = AsciiString.cached("Weir-Status");
+
+  private final boolean only403;
+
+  private ForwardAuthCheck(ClientStream proxy, boolean only403) {
+    super(proxy, DecisionTerms.PATIENT);
+    this.only403 = only403;
+  }
+
+  /** Caddy adds the caller's own query unless told not to, so the rest of a query is ignored. */
+  static void serve(
+      RequestHead head, ClientStream proxy, CompiledConfig site, RequiredAttributes needs) {
+    String query = "&" + head.target().substring(head.target().indexOf('?') + 1) + "&";
+    boolean only403 = query.contains("&refuse_with=403&");
+    if (!only403 && query.contains("&refuse_with=")) {
+      complain(HttpResponseStatus.BAD_REQUEST, "refuse_with takes only 403.", proxy);
+      return;
+    }
+    HeaderList headers = head.headers();
+    DecisionRequest question = new DecisionRequest(headers);
+    for (ForwardedAttribute fact : ForwardedAttribute.ALL) {
+      int at = headers.indexOf(fact.header, 0);
+      if (at < 0 && needs.missesHeader(fact)) {
+        complain(HttpResponseStatus.BAD_REQUEST, "The proxy must send " + fact.header + ".", proxy);
+        return;
+      }
+      if (at >= 0 && fact != ForwardedAttribute.ADDRESS) {
+        question.tell(fact, headers.value(at));
+        if (headers.indexOf(fact.header, at + 1) >= 0) {
+          // One of them is the caller's own, and nothing says which.
+          question.spoil(ProblemResponse.MALFORMED);
+        }
+      }
+    }
+    question.put(site, head.from(), new ForwardAuthCheck(proxy, only403));
+  }
+
+  /** Answers a proxy that is set up wrongly. The detail must need no escaping. */
+  static void complain(HttpResponseStatus status, String detail, ClientStream proxy) {
+    String body = ProblemResponse.body(status.code(), detail);
+    new LocalResponse(status, ProblemResponse.MEDIA_TYPE, AsciiString.of(body)).send(proxy);
+  }
+
+  @Override
+  public HeaderWriter startResponse(HttpResponseStatus status, long contentLength) {
+    if (passed) {
+      return proxy.startResponse(status, contentLength);
+    }
+    HttpResponseStatus refusal = status.code() < 300 ? inPlaceOfSuccess() : status;
+    if (!only403) {
+      return proxy.startResponse(refusal, contentLength);
+    }
+    HeaderWriter head = proxy.startResponse(HttpResponseStatus.FORBIDDEN, contentLength);
+    head.add(REAL_STATUS, refusal.code());
+    return head;
+  }
+
+  /** A policy's own {@code refusal} or {@code maintenance} may be a 200, which would be a pass. */
+  private HttpResponseStatus inPlaceOfSuccess() {
+    return ticket != null && ticket.tightest() >= 0
+        ? HttpResponseStatus.TOO_MANY_REQUESTS
+        : HttpResponseStatus.SERVICE_UNAVAILABLE;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.weir.gateway.decision;
+
+import dev.weir.gateway.http.HeaderNames;
+import dev.weir.policy.Limit;
+import dev.weir.policy.MatchConditions;
+import dev.weir.policy.Policy;
+import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.Route;
+import io.netty.util.AsciiString;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What an asker tells of a request beside its headers, and how each protocol names it. */
+enum ForwardedAttribute {
+  ADDRESS(HeaderNames.FORWARDED_FOR, "remote_address"),
+  METHOD(AsciiString.cached("X-Forwarded-Method"), "method"),
+  TARGET(AsciiString.cached("X-Forwarded-Uri"), "path"),
+  HOST(HeaderNames.FORWARDED_HOST, "host");
+
+  static final List<ForwardedAttribute> ALL = List.of(values());
+
+  @SuppressWarnings("ImmutableEnumChecker")
+  final AsciiString header;
+
+  final String entry;
+
+  ForwardedAttribute(AsciiString header, String entry) {
+    this.header = header;
+    this.entry = entry;
+  }
+
+  static @Nullable ForwardedAttribute ofEntry(String key) {
+    for (ForwardedAttribute fact : ALL) {
+      if (fact.entry.equals(key)) {
+        return fact;
+      }
+    }
+    return null;
+  }
+
+  /** Those that choose a request's route. */
+  static Set<ForwardedAttribute> routing(Policy policy) {
+    Set<ForwardedAttribute> read = EnumSet.noneOf(ForwardedAttribute.class);
+    policy.routes().forEach(route -> add(route.conditions(), read));
+    return read;
+  }
+
+  /** Those that a route or a limit reads. */
+  static Set<ForwardedAttribute> readBy(Policy policy) {
+    Set<ForwardedAttribute> read = routing(policy);
+    policy.limits().forEach(limit -> add(limit, read));
+    for (Route route : policy.routes()) {
+      route.limits().forEach(limit -> add(limit, read));
+    }
+    return read;
+  }
+
+  private static void add(Limit limit, Set<ForwardedAttribute> read) {
+    add(limit.when(), read);
+    add(limit.unless(), read);
+    for (RequestAttribute part : limit.per()) {
+      switch (part.kind()) {
+        case IP -> read.add(ADDRESS);
+        case METHOD -> read.add(METHOD);
+        case PATH, QUERY, PARAM -> read.add(TARGET);
+        case HOST -> read.add(HOST);
+        default -> {}
+      }
+    }
+  }
+
+  private static void add(@Nullable MatchConditions conditions, Set<ForwardedAttribute> read) {
+    if (conditions == null || conditions.equals(MatchConditions.FLAGGED)) {
+      return;
+    }
+    boolean anyPath = conditions.paths().isEmpty() || conditions.paths().contains("/**");
+    if (!anyPath || conditions.regex() != null || !conditions.query().isEmpty()) {
+      read.add(TARGET);
+    }
+    if (!conditions.methods().isEmpty()) {
+      read.add(METHOD);
+    }
+    if (!conditions.hosts().isEmpty()) {
+      read.add(HOST);
+    }
+    if (!conditions.ips().isEmpty()) {
+      read.add(ADDRESS);
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package dev.weir.gateway.fallback;
+
+import dev.weir.gateway.http.RequestHead;
+import java.util.concurrent.CompletableFuture;
+
+/** Takes a queued write to its route's upstream. Any thread may call it. */
+public interface WriteDeliverer {
+  /**
+   * The upstream has not judged the write: it is unreachable, or its route is open, off or gone.
+   */
+  int NOT_NOW = 0;
+
+  /**
+   * Sends a request as its caller once did, without limits, retries or fallbacks. The route shapes
+   * it as usual, and its breaker admits and judges it.
+   *
+   * @return the upstream's status, or {@link #NOT_NOW}
+   */
+  CompletableFuture<Integer> deliver(String route, RequestHead request, byte[] body);
+}

@@ -1,0 +1,67 @@
+package dev.weir.gateway.fallback.cache;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.HeaderNames;
+import io.netty.handler.codec.DateFormatter;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.util.AsciiString;
+import java.time.Instant;
+import java.util.Date;
+
+/**
+ * One stored answer. Times are the clock's monotonic nanoseconds.
+ *
+ * @param fields names and values in turn, each ended by a line break
+ * @param askedAt when its request was sent, which tells the later of two answers
+ * @param bornAt when its age was zero
+ */
+@SuppressWarnings("ArrayRecordComponent") // The body is never changed, and entries never compared.
+record CacheEntry(
+    int status, String fields, byte[] body, long askedAt, long bornAt, long expiresAt) {
+  /** About what the keys, the tables' nodes and the objects' headers take for each entry. */
+  static final int OVERHEAD_BYTES = 640;
+
+  /** {@code Age}, and perhaps {@code Date}. */
+  static final int ADDED_FIELDS = 2;
+
+  static final byte[] NO_BODY = {};
+
+  private static final AsciiString AGE = AsciiString.cached("Age");
+
+  /** The fields of an answer that are worth keeping, with the {@code Date} that it must have. */
+  static String fieldsOf(HeaderList answer, long epochMillis) {
+    StringBuilder text = new StringBuilder(256);
+    for (int i = 0; i < answer.size(); i++) {
+      AsciiString name = answer.name(i);
+      if (!CacheHeaderRules.NOT_STORED.has(name) && !CacheHeaderRules.isRateLimit(name)) {
+        text.append(name).append('\n').append(answer.value(i)).append('\n');
+      }
+    }
+    if (!answer.contains(HttpHeaderNames.DATE)) {
+      text.append(HeaderNames.DATE).append('\n');
+      DateFormatter.append(Date.from(Instant.ofEpochMilli(epochMillis)), text).append('\n');
+    }
+    return text.toString();
+  }
+
+  CacheEntry withBody(byte[] whole) {
+    return new CacheEntry(status, fields, whole, askedAt, bornAt, expiresAt);
+  }
+
+  int bytes() {
+    return OVERHEAD_BYTES + fields.length() + body.length;
+  }
+
+  CachedResponse serve(long now) {
+    HeaderList headers = new HeaderList();
+    String[] lines = fields.split("\n", -1);
+    for (int i = 0; i + 1 < lines.length; i += 2) {
+      headers.add((CharSequence) lines[i], lines[i + 1]);
+    }
+    headers.add(AGE, NANOSECONDS.toSeconds(Math.max(0, now - bornAt)));
+    return new CachedResponse(HttpResponseStatus.valueOf(status), headers, body);
+  }
+}

@@ -1,0 +1,234 @@
+package dev.weir.gateway.fallback.cache;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import dev.weir.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries of all routes, within one bound in bytes.
+ *
+ * <p>Caffeine holds the entries and chooses what to evict. An entry counts only while the {@link
+ * Variants} that it was stored under is still its URL's, so a write drops any number of them by
+ * removing that one object; their memory goes as they are replaced, evicted or expire.
+ *
+ * <p>A write also stamps its time into a fixed table, by the hash of its URL, and an answer that
+ * was asked for before the stamp is not stored. Stamps alone would be simpler, but writes to other
+ * URLs would then wear the whole cache away; here a collision costs only a read that is in flight.
+ *
+ * <p>Locks are taken in one order: an entry's, then its URL's.
+ */
+final class CacheStore {
+  static final int MAX_VARIANTS = 100_000;
+  private static final int MAX_AUDIENCES = 4;
+  private static final int MAX_ENTRY_BYTES = 1 << 30;
+  private static final int STAMPS = 1 << 15;
+
+  private final Clock clock;
+  private final Cache<CacheKey, Held> entries;
+  private final ConcurrentHashMap<CacheKey, Variants> urls = new ConcurrentHashMap<>();
+  private final AtomicLongArray storableFrom = new AtomicLongArray(STAMPS);
+  private final AtomicLong recordingBytes = new AtomicLong();
+  private volatile long maxBytes;
+
+  /** Holds nothing until {@link #resize}. */
+  CacheStore(Clock clock) {
+    this.clock = clock;
+    // Upkeep is a few steps for each change, which is less than waking another thread for it.
+    entries =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .ticker(clock::nanos)
+            .maximumWeight(0)
+            .weigher((CacheKey key, Held held) -> held.entry.bytes())
+            .expireAfter(
+                Expiry.writing(
+                    (CacheKey key, Held held) ->
+                        Duration.ofNanos(held.entry.expiresAt() - clock.nanos())))
+            .evictionListener(this::onEvicted)
+            .build();
+  }
+
+  /** A quarter of the bytes is for answers that are still arriving. */
+  void resize(long bytes) {
+    maxBytes = bytes;
+    entries.policy().eviction().orElseThrow().setMaximum(bytes - bytes / 4);
+  }
+
+  long maxBytes() {
+    return maxBytes;
+  }
+
+  long maxEntryBytes() {
+    return Math.min(maxBytes / 16, MAX_ENTRY_BYTES);
+  }
+
+  /** Takes room for a recording, if there is any. */
+  boolean reserve(long bytes) {
+    if (recordingBytes.addAndGet(bytes) <= maxBytes / 4) {
+      return true;
+    }
+    release(bytes);
+    return false;
+  }
+
+  void release(long bytes) {
+    recordingBytes.addAndGet(-bytes);
+  }
+
+  long bytes() {
+    entries.cleanUp();
+    return recordingBytes.get()
+        + entries.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+  }
+
+  /** The audiences that a URL's entries were lately stored for. */
+  List<CacheScope> audiences(CacheKey url) {
+    Variants variants = urls.get(url);
+    return variants == null ? List.of() : variants.audiences;
+  }
+
+  @Nullable CacheEntry get(CacheKey key) {
+    Held held = entries.getIfPresent(key);
+    return held != null && counts(held) ? held.entry : null;
+  }
+
+  /**
+   * Returns false if a write to the URL, or an answer that was asked for later, came first.
+   *
+   * @param goodAt when the entry was known to be good, which only a later write changes
+   */
+  boolean put(CacheKey url, CacheScope audience, CacheKey key, CacheEntry entry, long goodAt) {
+    Held held =
+        entries.asMap().compute(key, (k, old) -> later(old, url, audience, key, entry, goodAt));
+    if (held == null || held.entry.askedAt() != entry.askedAt()) {
+      return false;
+    }
+    CacheKey surplus = held.variants.surplus();
+    if (surplus != null) {
+      drop(surplus, Long.MAX_VALUE);
+    }
+    return true;
+  }
+
+  private @Nullable Held later(
+      @Nullable Held old,
+      CacheKey url,
+      CacheScope audience,
+      CacheKey key,
+      CacheEntry entry,
+      long goodAt) {
+    if (old != null && old.entry.askedAt() > entry.askedAt()) {
+      return old;
+    }
+    Variants variants =
+        urls.compute(
+            url,
+            (u, present) ->
+                isOvertaken(url, goodAt)
+                    ? present
+                    : (present == null ? new Variants(url) : present).with(audience, key));
+    // A stamp only grows, so if it allows the entry now, it did so under the URL's lock too.
+    return variants == null || isOvertaken(url, goodAt) ? old : new Held(variants, entry);
+  }
+
+  /** Drops an entry, unless it was asked for after the answer that supersedes it. */
+  void drop(CacheKey key, long askedAt) {
+    entries
+        .asMap()
+        .computeIfPresent(
+            key,
+            (k, held) -> {
+              if (held.entry.askedAt() > askedAt) {
+                return held;
+              }
+              unlist(key, held);
+              return null;
+            });
+  }
+
+  /** Drops every entry of a URL, and bars the answers to reads of it that are in flight. */
+  void dropAll(CacheKey url) {
+    barReadsBefore(url, clock.nanos() + 1);
+    urls.remove(url);
+  }
+
+  void barReadsBefore(CacheKey url, long askedAt) {
+    storableFrom.accumulateAndGet(stamp(url), askedAt, Math::max);
+  }
+
+  private boolean isOvertaken(CacheKey url, long goodAt) {
+    return goodAt < storableFrom.get(stamp(url));
+  }
+
+  private static int stamp(CacheKey url) {
+    return (int) url.first() & (STAMPS - 1);
+  }
+
+  private boolean counts(Held held) {
+    return held.variants.equals(urls.get(held.variants.url));
+  }
+
+  private void onEvicted(@Nullable CacheKey key, @Nullable Held held, RemovalCause cause) {
+    if (key != null && held != null) {
+      unlist(key, held);
+    }
+  }
+
+  private void unlist(CacheKey key, Held held) {
+    Variants variants = held.variants;
+    urls.compute(
+        variants.url,
+        (url, present) ->
+            variants.isEmptyWithout(key) && variants.equals(present) ? null : present);
+  }
+
+  private record Held(Variants variants, CacheEntry entry) {}
+
+  /** The keys of one URL's entries since its last write, the least lately stored first. */
+  private static final class Variants {
+    private final CacheKey url;
+    private final Set<CacheKey> keys = new LinkedHashSet<>(2);
+    private volatile List<CacheScope> audiences = List.of();
+
+    Variants(CacheKey url) {
+      this.url = url;
+    }
+
+    synchronized Variants with(CacheScope audience, CacheKey key) {
+      keys.remove(key);
+      keys.add(key);
+      if (!audiences.contains(audience)) {
+        List<CacheScope> latest = new ArrayList<>(audiences);
+        latest.add(0, audience);
+        audiences = List.copyOf(latest.subList(0, Math.min(latest.size(), MAX_AUDIENCES)));
+      }
+      return this;
+    }
+
+    synchronized boolean isEmptyWithout(CacheKey key) {
+      keys.remove(key);
+      return keys.isEmpty();
+    }
+
+    /** Gives up the oldest key, if there are too many. */
+    synchronized @Nullable CacheKey surplus() {
+      if (keys.size() <= MAX_VARIANTS) {
+        return null;
+      }
+      CacheKey oldest = keys.iterator().next();
+      keys.remove(oldest);
+      return oldest;
+    }
+  }
+}

@@ -1,0 +1,13 @@
+package dev.weir.gateway.fallback.cache;
+
+import dev.weir.gateway.http.HeaderList;
+import io.netty.handler.codec.http.HttpResponseStatus;
+
+/**
+ * A stored answer, ready to send.
+ *
+ * @param headers the receiver's to change; with {@code Age} and {@code Date}, and without framing
+ * @param body shared with the cache, so it must not be changed
+ */
+@SuppressWarnings("ArrayRecordComponent") // A copy for each caller would double an outage's cost.
+public record CachedResponse(HttpResponseStatus status, HeaderList headers, byte[] body) {}

@@ -1,0 +1,31 @@
+package dev.weir.gateway.fallback.cache;
+
+import dev.weir.gateway.http.HeaderList;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Reads header fields that are lists. */
+final class HeaderLists {
+  private HeaderLists() {}
+
+  /**
+   * The members on all of a field's lines, trimmed and in lower case. Quotes are not special: a
+   * quoted comma makes odd members, which callers must be able to bear.
+   */
+  static List<String> members(HeaderList fields, CharSequence name) {
+    int line = fields.indexOf(name, 0);
+    if (line < 0) {
+      return List.of();
+    }
+    List<String> members = new ArrayList<>(4);
+    for (; line >= 0; line = fields.indexOf(name, line + 1)) {
+      for (String member : fields.value(line).split(",", -1)) {
+        if (!member.isBlank()) {
+          members.add(member.trim().toLowerCase(Locale.ROOT));
+        }
+      }
+    }
+    return members;
+  }
+}

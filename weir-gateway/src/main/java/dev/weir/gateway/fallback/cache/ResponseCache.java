@@ -1,0 +1,191 @@
+package dev.weir.gateway.fallback.cache;
+
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.http.ResponseHead;
+import dev.weir.memory.HeapBudget;
+import dev.weir.policy.Fallback;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Route;
+import dev.weir.policy.StorePolicy;
+import dev.weir.reload.Reload;
+import dev.weir.time.Clock;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The stored answers of every route with a {@code cache} fallback. It outlives reloads. */
+public final class ResponseCache implements AutoCloseable {
+  private final Clock clock;
+  private volatile Map<String, Live> routes = Map.of();
+
+  /** Null while no route has a cache, so that such a policy pays nothing, not even at start-up. */
+  private volatile @Nullable CacheStore shelf;
+
+  /** Null unless a route has {@code scope: fleet} and the policy a store. */
+  private volatile @Nullable SharedCacheStore fleet;
+
+  private long scopes;
+
+  public ResponseCache(Clock clock) {
+    this.clock = clock;
+  }
+
+  /**
+   * The cache of each route that has one, by name. A route keeps its entries unless its change
+   * would make them wrong.
+   */
+  public synchronized Map<String, RouteCache> prepare(Policy policy, Reload reload) {
+    IdentityHashMap<Route, Fallback.Cache> cached = new IdentityHashMap<>();
+    for (Route route : policy.routes()) {
+      for (Fallback fallback : route.fallbacks()) {
+        if (fallback instanceof Fallback.Cache settings) {
+          cached.put(route, settings);
+        }
+      }
+    }
+    if (cached.isEmpty()) {
+      reload.onCommit(() -> adopt(Map.of(), null, null));
+      return Map.of();
+    }
+    CacheStore kept = Objects.requireNonNullElseGet(shelf, () -> new CacheStore(clock));
+    reload.onCommit(() -> kept.resize(HeapBudget.cap(policy.maxCacheBytes(), 2)));
+    SharedCacheStore joined = joinFleet(policy, cached.values(), kept, reload);
+    Map<String, Live> next = new HashMap<>();
+    cached.forEach(
+        (route, settings) ->
+            next.put(route.name(), carryOver(policy, route, settings, kept, joined)));
+    reload.onCommit(() -> adopt(next, kept, joined));
+    Map<String, RouteCache> caches = new HashMap<>();
+    next.forEach((name, live) -> caches.put(name, live.cache));
+    return caches;
+  }
+
+  private synchronized void adopt(
+      Map<String, Live> next, @Nullable CacheStore kept, @Nullable SharedCacheStore joined) {
+    SharedCacheStore old = fleet;
+    routes = next;
+    shelf = kept;
+    fleet = joined;
+    if (old != null && !old.equals(joined)) {
+      old.close();
+    }
+  }
+
+  /** Tells the store what it has yet to hear, and lets go of it. */
+  @Override
+  public synchronized void close() {
+    SharedCacheStore old = fleet;
+    fleet = null;
+    if (old != null) {
+      old.close();
+    }
+  }
+
+  private @Nullable SharedCacheStore joinFleet(
+      Policy policy, Collection<Fallback.Cache> settings, CacheStore kept, Reload reload) {
+    Duration longestAge =
+        settings.stream()
+            .filter(Fallback.Cache::fleet)
+            .map(Fallback.Cache::maxAge)
+            .max(Comparator.naturalOrder())
+            .orElse(Duration.ZERO);
+    StorePolicy wanted = longestAge.isZero() ? null : policy.store();
+    if (wanted == null) {
+      return null;
+    }
+    SharedCacheStore old = fleet;
+    SharedCacheStore joined =
+        old != null && old.isFor(wanted) ? old : new SharedCacheStore(wanted, kept, clock);
+    if (!joined.equals(old)) {
+      reload.onRollback(joined::close);
+    }
+    reload.onCommit(() -> joined.outbox.keepDropsFor(longestAge));
+    return joined;
+  }
+
+  private Live carryOver(
+      Policy policy,
+      Route route,
+      Fallback.Cache settings,
+      CacheStore kept,
+      @Nullable SharedCacheStore joined) {
+    CacheNamespace source = CacheNamespace.of(policy, route, settings);
+    Live old = routes.get(route.name());
+    long scope = old != null && source.continues(old.source) ? old.scope : ++scopes;
+    CacheCounters tally = old != null ? old.tally : new CacheCounters(route.name());
+    SharedRouteCache shared =
+        joined == null || !settings.fleet()
+            ? null
+            : new SharedRouteCache(joined, kept, scope, route.name(), source);
+    return new Live(
+        source, scope, tally, new RouteCache(kept, clock, scope, settings, tally, shared));
+  }
+
+  /** Takes note of the final answer to an unsafe request, before its caller gets it. */
+  public void onWrite(RequestHead request, ResponseHead response) {
+    CacheStore present = shelf;
+    if (present == null || response.status().code() >= 400) {
+      return;
+    }
+    drop(present, InvalidationKeys.of(request));
+    dropReferred(present, request, response.headers().get(HttpHeaderNames.LOCATION));
+    dropReferred(present, request, response.headers().get(HttpHeaderNames.CONTENT_LOCATION));
+  }
+
+  private void dropReferred(CacheStore shelf, RequestHead request, @Nullable String reference) {
+    CacheKey url = reference == null ? null : InvalidationKeys.referredTo(request, reference);
+    if (url != null) {
+      drop(shelf, url);
+    }
+  }
+
+  private void drop(CacheStore shelf, CacheKey url) {
+    SharedCacheStore joined = fleet;
+    if (joined != null) {
+      joined.outbox.written(joined.nameOf(url), clock.nanos());
+    }
+    shelf.dropAll(url);
+  }
+
+  /** The memory that entries take. */
+  public long bytes() {
+    CacheStore present = shelf;
+    return present == null ? 0 : present.bytes();
+  }
+
+  public List<MetricSnapshot> snapshots() {
+    CacheStore present = shelf;
+    if (present == null) {
+      return List.of();
+    }
+    GaugeSnapshot.Builder bytes =
+        GaugeSnapshot.builder()
+            .name("weir_cache_bytes")
+            .help("Memory that stored answers and those being stored take.")
+            .dataPoint(new GaugeDataPointSnapshot((double) present.bytes(), Labels.EMPTY, null));
+    CounterSnapshot.Builder answers =
+        CounterSnapshot.builder()
+            .name("weir_cache_answers")
+            .help("Upstreams' answers, by whether they were stored or why not.");
+    CounterSnapshot.Builder lookups =
+        CounterSnapshot.builder()
+            .name("weir_cache_lookups")
+            .help("Requests that fell back on the cache, by whether it had an answer.");
+    routes.values().forEach(live -> live.tally.addTo(answers, lookups));
+    return List.of(bytes.build(), answers.build(), lookups.build());
+  }
+
+  private record Live(CacheNamespace source, long scope, CacheCounters tally, RouteCache cache) {}
+}

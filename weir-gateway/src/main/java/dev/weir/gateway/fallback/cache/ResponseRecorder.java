@@ -1,0 +1,97 @@
+package dev.weir.gateway.fallback.cache;
+
+import dev.weir.gateway.http.FilterHeaders;
+import dev.weir.plugin.BodyObserver;
+import dev.weir.plugin.Headers;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/**
+ * An answer that is copied as it passes. It holds room in the cache until {@link #onEnd} or {@link
+ * #onAbort}, so one of them must come; whatever follows the first does nothing.
+ */
+public final class ResponseRecorder implements BodyObserver {
+
+  private final CacheStore shelf;
+  private final CacheKey url;
+  private final CacheScope audience;
+  private final CacheKey key;
+  private final CacheEntry head;
+  private final Consumer<CacheWriteResult> onFate;
+  private byte[] body = CacheEntry.NO_BODY;
+  private int length;
+  private long reserved;
+  private boolean over;
+
+  ResponseRecorder(
+      CacheStore shelf,
+      CacheKey url,
+      CacheScope audience,
+      CacheKey key,
+      CacheEntry head,
+      Consumer<CacheWriteResult> onFate) {
+    this.shelf = shelf;
+    this.url = url;
+    this.audience = audience;
+    this.key = key;
+    this.head = head;
+    this.onFate = onFate;
+  }
+
+  @Override
+  public void onData(ByteBuffer data) {
+    int more = data.remaining();
+    long needed = (long) length + more;
+    if (!over && (needed <= body.length || makeRoom(needed))) {
+      data.get(body, length, more);
+      length += more;
+    }
+  }
+
+  /** Stores the response, unless it has trailers. */
+  @Override
+  public void onEnd(Headers trailers) {
+    if (!FilterHeaders.listOf(trailers).isEmpty()) {
+      onAbort();
+    } else if (!over) {
+      CacheEntry entry = head.withBody(length == body.length ? body : Arrays.copyOf(body, length));
+      onAbort();
+      boolean stored = shelf.put(url, audience, key, entry, entry.askedAt());
+      onFate.accept(stored ? CacheWriteResult.STORED : CacheWriteResult.OVERTAKEN);
+    }
+  }
+
+  /** Stores nothing, and leaves any older entry in place. */
+  @Override
+  public void onAbort() {
+    if (!over) {
+      over = true;
+      body = CacheEntry.NO_BODY;
+      shelf.release(reserved);
+    }
+  }
+
+  /** Grows to hold a body of this size, or else ends the recording. */
+  boolean makeRoom(long needed) {
+    long most = shelf.maxEntryBytes() - head.bytes();
+    if (needed > most) {
+      shelf.drop(key, head.askedAt());
+      return giveUp(CacheWriteResult.TOO_LARGE);
+    }
+    int capacity = (int) Math.min(most, Math.max(needed, 2L * body.length));
+    long total = (long) head.bytes() + capacity;
+    if (!shelf.reserve(total - reserved)) {
+      return giveUp(CacheWriteResult.NO_ROOM);
+    }
+    reserved = total;
+    body = Arrays.copyOf(body, capacity);
+    return true;
+  }
+
+  private boolean giveUp(CacheWriteResult fate) {
+    onAbort();
+    onFate.accept(fate);
+    return false;
+  }
+}

@@ -1,0 +1,83 @@
+package dev.weir.gateway.fallback.cache;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value in the store, in format 1: a byte for the version, then {@code vary} and {@code servers},
+ * and for an answer its status, its age when asked for, its life, its fields and its body. Texts
+ * and the body each follow their length.
+ *
+ * @param vary if there is no entry, the fields by which the answers under this name vary
+ * @param servers the {@link CacheNamespace#servers} that the answer came from, as {@link
+ *     CacheNamespace#lineage}
+ */
+record SerializedEntry(List<String> vary, String servers, @Nullable CacheEntry entry) {
+  private static final byte VERSION = 1;
+
+  static SerializedEntry signpost(List<String> vary) {
+    return new SerializedEntry(vary, "", null);
+  }
+
+  byte[] encode() {
+    byte[] names = String.join("\n", vary).getBytes(UTF_8);
+    byte[] lineage = servers.getBytes(UTF_8);
+    int size = 1 + 2 * Integer.BYTES + names.length + lineage.length;
+    if (entry == null) {
+      return start(size, names, lineage).array();
+    }
+    byte[] fields = entry.fields().getBytes(UTF_8);
+    size += 3 * Integer.BYTES + 2 * Long.BYTES + fields.length + entry.body().length;
+    return start(size, names, lineage)
+        .putInt(entry.status())
+        .putLong(entry.askedAt() - entry.bornAt())
+        .putLong(entry.expiresAt() - entry.bornAt())
+        .putInt(fields.length)
+        .put(fields)
+        .putInt(entry.body().length)
+        .put(entry.body())
+        .array();
+  }
+
+  /** Null for another version's value, or a damaged one. */
+  static @Nullable SerializedEntry decode(byte[] bytes, long askedAt) {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    try {
+      if (in.get() != VERSION) {
+        return null;
+      }
+      List<String> vary = new String(part(in), UTF_8).lines().toList();
+      String servers = new String(part(in), UTF_8);
+      if (!in.hasRemaining()) {
+        return new SerializedEntry(vary, servers, null);
+      }
+      int status = in.getInt();
+      long bornAt = askedAt - in.getLong();
+      long expiresAt = bornAt + in.getLong();
+      String fields = new String(part(in), UTF_8);
+      return new SerializedEntry(
+          vary, servers, new CacheEntry(status, fields, part(in), askedAt, bornAt, expiresAt));
+    } catch (BufferUnderflowException cutShort) {
+      return null;
+    }
+  }
+
+  private static ByteBuffer start(int size, byte[] names, byte[] lineage) {
+    ByteBuffer out = ByteBuffer.allocate(size).put(VERSION);
+    return out.putInt(names.length).put(names).putInt(lineage.length).put(lineage);
+  }
+
+  private static byte[] part(ByteBuffer in) {
+    int length = in.getInt();
+    if (length < 0 || length > in.remaining()) {
+      throw new BufferUnderflowException();
+    }
+    byte[] part = new byte[length];
+    in.get(part);
+    return part;
+  }
+}

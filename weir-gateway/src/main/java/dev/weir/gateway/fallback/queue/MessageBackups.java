@@ -1,0 +1,60 @@
+package dev.weir.gateway.fallback.queue;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Copies of the messages that a quorum queue may drop if it has them back once more. They outlive
+ * delivery's connection, whose loss gives every unsettled message back. One that was let go before
+ * it was safe is published again, and so may arrive twice. Thread-safe.
+ */
+final class MessageBackups {
+  private final String queue;
+  private final QueuePublisher publisher;
+  private final Map<String, UnackedMessage> byId = new ConcurrentHashMap<>();
+  private final Set<UnackedMessage> publishing = ConcurrentHashMap.newKeySet();
+
+  MessageBackups(String queue, QueuePublisher publisher) {
+    this.queue = queue;
+    this.publisher = publisher;
+  }
+
+  void add(UnackedMessage parcel) {
+    byId.put(parcel.id(), parcel);
+  }
+
+  /** The upstream has the write, or the broker has confirmed a copy of it. */
+  void remove(UnackedMessage parcel) {
+    byId.remove(parcel.id(), parcel);
+  }
+
+  int size() {
+    return byId.size();
+  }
+
+  /**
+   * Publishes each that delivery no longer holds. One that is not confirmed stays for next time.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The publisher always answers.
+  void restore(List<UnackedMessage> held, int frameMax) throws IOException {
+    for (UnackedMessage parcel : byId.values()) {
+      if (!held.contains(parcel) && publishing.add(parcel)) {
+        BasicProperties copy =
+            QueueMessageFormat.noted(parcel.message.getProps(), parcel.attempts, null, frameMax);
+        publisher
+            .publish(queue, copy, parcel.message.getBody(), Long.MAX_VALUE)
+            .thenAccept(
+                stored -> {
+                  if (stored) {
+                    remove(parcel);
+                  }
+                  publishing.remove(parcel);
+                });
+      }
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.weir.gateway.fallback.queue;
+
+import dev.weir.gateway.fallback.WriteDeliverer;
+import dev.weir.policy.Fallback;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Route;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The queues that the policy names. Each follows its broker and name through reloads. */
+public final class QueueRegistry implements AutoCloseable {
+  private record Place(String amqp, String name, String shownName) {
+    static Place of(Fallback.Queue settings) {
+      return new Place(settings.amqp(), settings.name(), settings.shownName());
+    }
+  }
+
+  private final WriteDeliverer courier;
+  private final LongSupplier nanos;
+  private final QueueMeters meters = new QueueMeters();
+  private volatile Map<Place, BrokerQueue> open = Map.of();
+
+  public QueueRegistry(WriteDeliverer courier) {
+    this(courier, System::nanoTime);
+  }
+
+  QueueRegistry(WriteDeliverer courier, LongSupplier nanos) {
+    this.nanos = nanos;
+    this.courier = courier;
+  }
+
+  /** Opens and closes queues to match, without waiting for any broker. */
+  public synchronized void apply(Policy policy) {
+    Map<Place, Fallback.Queue> wanted = new HashMap<>();
+    for (Route route : policy.routes()) {
+      for (Fallback fallback : route.fallbacks()) {
+        if (fallback instanceof Fallback.Queue queue) {
+          wanted.put(Place.of(queue), queue);
+        }
+      }
+    }
+    Set<String> routes =
+        policy.routes().stream()
+            .filter(route -> !route.to().isEmpty())
+            .map(Route::name)
+            .collect(Collectors.toUnmodifiableSet());
+    Map<Place, BrokerQueue> before = open;
+    Map<Place, BrokerQueue> after = new HashMap<>();
+    wanted.forEach(
+        (place, settings) -> {
+          BrokerQueue queue = before.get(place);
+          if (queue == null) {
+            queue =
+                new BrokerQueue(
+                    settings, policy.clients(), courier, nanos, meters.of(place.shownName()));
+          }
+          queue.follow(settings, policy.clients(), routes);
+          after.put(place, queue);
+        });
+    open = after;
+    before.forEach(
+        (place, queue) -> {
+          if (!after.containsKey(place)) {
+            queue.stop();
+          }
+        });
+  }
+
+  /** A route's way into a queue. It declines while the applied policy lacks that queue. */
+  public WriteQueue queue(Fallback.Queue settings, Route route) {
+    return new WriteQueue(this, settings, route);
+  }
+
+  @Nullable BrokerQueue find(Fallback.Queue settings) {
+    return open.get(Place.of(settings));
+  }
+
+  public List<MetricSnapshot> snapshots() {
+    return meters.snapshots(open.values());
+  }
+
+  /** Gives confirmations and deliveries under way a moment to finish. */
+  @Override
+  public synchronized void close() {
+    Map<Place, BrokerQueue> before = open;
+    open = Map.of();
+    before.values().forEach(BrokerQueue::stop);
+    before.values().forEach(BrokerQueue::awaitStop);
+  }
+}

@@ -1,0 +1,119 @@
+package dev.weir.gateway.filter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.engine.CompiledRoute;
+import dev.weir.gateway.bodykey.BodyKeyCondition;
+import dev.weir.gateway.bodykey.BodyKeyExtractor;
+import dev.weir.gateway.fallback.cache.ResponseCache;
+import dev.weir.gateway.fallback.cache.RouteCache;
+import dev.weir.gateway.fallback.queue.QueueRegistry;
+import dev.weir.gateway.metrics.FallbackKind;
+import dev.weir.gateway.usage.UsageSources;
+import dev.weir.plugin.Filter;
+import dev.weir.plugin.UpstreamRef;
+import dev.weir.policy.CorsSettings;
+import dev.weir.policy.Fallback;
+import dev.weir.policy.Policy;
+import dev.weir.policy.RequestTransform;
+import dev.weir.policy.Route;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Chooses the built-in filters that each route of one policy needs. Routes that are alike share a
+ * filter, since each object that is a route's own costs its requests a miss in the processor's
+ * cache.
+ */
+public final class BuiltInFilters {
+  /** A fallback, with the kind that {@code Weir-Fallback} and the metrics call it. */
+  public record FallbackFilter(Filter filter, FallbackKind kind) {}
+
+  private final Policy policy;
+  private final ResponseCache cache;
+  private final Map<String, RouteCache> routeCaches;
+  private final QueueRegistry queues;
+  private final Map<RequestTransform, Filter> transforms = new HashMap<>();
+  private final Map<CorsSettings, Filter> cors = new HashMap<>();
+  private final Map<Map<String, String>, Filter> responseHeaders = new HashMap<>();
+
+  public BuiltInFilters(
+      Policy policy,
+      ResponseCache cache,
+      Map<String, RouteCache> routeCaches,
+      QueueRegistry queues) {
+    this.policy = policy;
+    this.cache = cache;
+    this.routeCaches = routeCaches;
+    this.queues = queues;
+  }
+
+  /** Those that prepare the upstream's request, and see its response, before any plugin does. */
+  public List<Filter> beforePlugins(CompiledRoute compiled) {
+    Route route = compiled.route();
+    List<Filter> filters = new ArrayList<>();
+    if (!route.shaping().equals(RequestTransform.NONE)
+        || route.fallbacks().stream().anyMatch(Fallback.To.class::isInstance)) {
+      filters.add(
+          transforms.computeIfAbsent(
+              route.shaping(),
+              transform ->
+                  new RequestTransformFilter(RequestTransformFilter.Changes.of(transform, null))));
+    }
+    if (!routeCaches.isEmpty() && !route.to().isEmpty()) {
+      filters.add(new CacheWriteFilter(cache, routeCaches.get(route.name())));
+    }
+    UsageSources usage = UsageSources.of(compiled);
+    if (usage != null) {
+      filters.add(new UsageFilter(usage));
+    }
+    return filters;
+  }
+
+  /** Those that have the last word on a response, and read no body that a plugin would refuse. */
+  public List<Filter> afterPlugins(CompiledRoute compiled) {
+    Route route = compiled.route();
+    List<Filter> filters = new ArrayList<>();
+    if (!compiled.bodyPointers().isEmpty()) {
+      filters.add(
+          new BodyKeyFilter(
+              new BodyKeyCondition(route.limits(), policy.trustedProxies()),
+              new BodyKeyExtractor(compiled.bodyPointers()),
+              route.maxBufferBytes()));
+    }
+    if (route.cors() != null) {
+      filters.add(cors.computeIfAbsent(route.cors(), CorsFilter::new));
+    }
+    filters.addAll(responseHeaders(route.responseHeaders()));
+    return filters;
+  }
+
+  public List<Filter> responseHeaders(Map<String, String> headers) {
+    return headers.isEmpty()
+        ? List.of()
+        : List.of(
+            responseHeaders.computeIfAbsent(
+                headers, all -> new ResponseHeadersFilter(HeaderChanges.ofResponse(all))));
+  }
+
+  public FallbackFilter fallback(Route route, Fallback fallback) {
+    if (fallback instanceof Fallback.To to) {
+      return new FallbackFilter(
+          new UpstreamFallbackFilter(
+              new UpstreamRef(to.upstream(), ""),
+              RequestTransformFilter.Changes.of(route.shaping(), to)),
+          FallbackKind.UPSTREAM);
+    }
+    if (fallback instanceof Fallback.Queue queue) {
+      return new FallbackFilter(
+          new QueueFallbackFilter(queues.queue(queue, route)), FallbackKind.QUEUE);
+    }
+    if (fallback instanceof Fallback.Respond respond) {
+      return new FallbackFilter(RespondFallbackFilter.of(respond.reply()), FallbackKind.RESPOND);
+    }
+    return new FallbackFilter(
+        new CacheFallbackFilter(requireNonNull(routeCaches.get(route.name()))), FallbackKind.CACHE);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.weir.gateway.filter;
+
+import dev.weir.engine.Ticket;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.plugin.FilterContext;
+import dev.weir.route.PathRewrite;
+import org.jspecify.annotations.Nullable;
+
+/** What the built-in filters can reach beyond the public context. */
+public interface GatewayContext extends FilterContext {
+  /**
+   * The attempt whose response is being sent.
+   *
+   * @param failed whether its route counts the response as a failure
+   * @param onLoginConnection whether its connection carries a client's NTLM or Negotiate login
+   * @param sentAt no later than when the request left
+   */
+  record UpstreamResult(boolean failed, boolean onLoginConnection, long sentAt) {}
+
+  static GatewayContext of(FilterContext context) {
+    return (GatewayContext) context;
+  }
+
+  RequestHead head();
+
+  Ticket ticket();
+
+  WorkerLoop loop();
+
+  /** Null unless the response comes from a server. */
+  @Nullable UpstreamResult upstreamResult();
+
+  /** Whether the request may be counting on its connection's login, in place of credentials. */
+  boolean reliesOnConnectionLogin();
+
+  /** Rewrites the upstream request's path, in a way that redirects can be mapped back through. */
+  void rewritePath(PathRewrite rewrite);
+}

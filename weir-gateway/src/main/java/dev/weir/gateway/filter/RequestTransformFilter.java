@@ -1,0 +1,45 @@
+package dev.weir.gateway.filter;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.plugin.Action;
+import dev.weir.plugin.Filter;
+import dev.weir.plugin.FilterContext;
+import dev.weir.plugin.UpstreamRequest;
+import dev.weir.policy.Fallback;
+import dev.weir.policy.RequestTransform;
+import dev.weir.route.PathRewrite;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Changes the path and headers that an upstream is sent, as the route or its fallback says. */
+record RequestTransformFilter(Changes routeChanges) implements Filter {
+  /** A fallback leaves its own in the request's state, and they stand in for the route's. */
+  record Changes(@Nullable PathRewrite rewrite, boolean preserveHost, HeaderChanges headers) {
+    static Changes of(RequestTransform route, Fallback.@Nullable To fallback) {
+      Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+      headers.putAll(route.setHeaders());
+      headers.putAll(fallback == null ? Map.of() : fallback.setHeaders());
+      return new Changes(
+          fallback != null && fallback.rewrite() != null
+              ? PathRewrite.of(fallback.rewrite())
+              : PathRewrite.of(route),
+          route.preserveHost(),
+          new HeaderChanges(headers));
+    }
+  }
+
+  @Override
+  public Action onUpstreamRequest(FilterContext context, UpstreamRequest request) {
+    Changes changes = requireNonNullElse(context.state(Changes.class), routeChanges);
+    if (changes.rewrite != null) {
+      GatewayContext.of(context).rewritePath(changes.rewrite);
+    }
+    if (!changes.preserveHost) {
+      request.headers().remove("Host");
+    }
+    changes.headers.applyTo(request.headers());
+    return Action.CONTINUE;
+  }
+}

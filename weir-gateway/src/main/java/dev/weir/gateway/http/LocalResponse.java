@@ -1,0 +1,45 @@
+package dev.weir.gateway.http;
+
+import dev.weir.gateway.transport.WorkerLoop;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.util.AsciiString;
+import org.jspecify.annotations.Nullable;
+
+/** A whole answer of Weir's own. */
+public record LocalResponse(
+    HttpResponseStatus status, @Nullable CharSequence type, AsciiString body) {
+  public static final LocalResponse EMPTY =
+      new LocalResponse(HttpResponseStatus.OK, null, AsciiString.EMPTY_STRING);
+  public static final LocalResponse NO_CONTENT =
+      new LocalResponse(HttpResponseStatus.NO_CONTENT, null, AsciiString.EMPTY_STRING);
+
+  public void send(ResponseSink caller) {
+    finish(start(caller), caller);
+  }
+
+  /** Starts the head, so that more fields can be added. */
+  public HeaderWriter start(ResponseSink caller) {
+    return caller.startResponse(status, body.length());
+  }
+
+  public void finish(HeaderWriter head, ResponseSink caller) {
+    writeHeaders(head, caller.loop());
+    head.end();
+    sendBody(caller);
+  }
+
+  public void writeHeaders(HeaderWriter head, WorkerLoop loop) {
+    if (type != null) {
+      head.add(HeaderNames.CONTENT_TYPE, type);
+    }
+    head.add(HeaderNames.DATE, loop.date());
+  }
+
+  public void sendBody(ResponseSink caller) {
+    if (!body.isEmpty()) {
+      caller.sendData(body);
+    }
+    caller.sendEnd(EmptyHttpHeaders.INSTANCE);
+  }
+}

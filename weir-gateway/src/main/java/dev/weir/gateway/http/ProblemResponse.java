@@ -1,0 +1,80 @@
+package dev.weir.gateway.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.plugin.Headers;
+import dev.weir.plugin.Response;
+import dev.weir.response.StandardRefusal;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.util.AsciiString;
+
+/** Weir's own answers that never vary, as {@code application/problem+json}. */
+public enum ProblemResponse {
+  MALFORMED(400, "The request is not valid HTTP."),
+  BAD_HOST(400, "The request needs exactly one valid Host."),
+  BAD_FRAMING(400, "The length of the request's body is ambiguous."),
+  BAD_TARGET(StandardRefusal.BAD_TARGET),
+  NOT_TLS(400, "This port speaks HTTPS, and the request was plain HTTP. Use https://."),
+
+  NO_ROUTE(StandardRefusal.NO_ROUTE),
+  TOO_SLOW(408, "The request did not arrive in time."),
+  BODY_TOO_LARGE(413, "The request's body is larger than this route allows."),
+  KEY_OUT_OF_REACH(413, "A limit takes its key from the body, which is larger than max_buffer."),
+  TARGET_TOO_LONG(414, "The request line is too long."),
+  BAD_EXPECTATION(417, "Only Expect: 100-continue is supported."),
+  HEADERS_TOO_LARGE(431, "The request has too many headers, or they are too large."),
+  INTERNAL_ERROR(500, "The gateway failed to handle the request. Its log has the cause."),
+  NO_TUNNELS(501, "CONNECT is not supported."),
+  NO_TRACE(501, "Max-Forwards has run out at the gateway, which does not answer TRACE."),
+  LOOP(502, "The request has passed through the gateway too many times."),
+  UNREACHABLE(502, "The upstream could not be reached."),
+  BROKEN(502, "The upstream broke off, or its answer was not valid HTTP."),
+  BREAKER_OPEN(StandardRefusal.BREAKER_OPEN),
+  MAINTENANCE(StandardRefusal.MAINTENANCE),
+  STORE_AWAY(StandardRefusal.STORE_AWAY),
+  TOKENS_BUSY(StandardRefusal.TOKENS_BUSY),
+  SHED(StandardRefusal.SHED),
+  ROUTE_OFF(StandardRefusal.ROUTE_OFF),
+  NO_SERVER(503, "The route has no server that can take requests."),
+  BUSY(503, "Every connection to the upstream is in use."),
+  OVERLOADED(503, "The gateway is short of memory or connections."),
+  TOO_MANY_CONNECTIONS(503, "The gateway has too many connections."),
+  NOT_READY(503, "The gateway is not taking traffic."),
+  TIMED_OUT(504, "The upstream did not answer in time."),
+  FILTER_TIMED_OUT(504, "A filter did not finish in time. The gateway's log names it."),
+  BAD_VERSION(505, "This version of HTTP is not supported.");
+
+  public static final String MEDIA_TYPE = StandardRefusal.MEDIA_TYPE;
+
+  private final int status;
+  private final String body;
+
+  ProblemResponse(int status, String detail) {
+    this.status = status;
+    this.body = body(status, detail);
+  }
+
+  ProblemResponse(StandardRefusal refusal) {
+    this.status = refusal.status();
+    this.body = refusal.body();
+  }
+
+  /** The JSON of a problem, whose detail must need no escaping. */
+  public static String body(int status, String detail) {
+    return StandardRefusal.body(status, HttpResponseStatus.valueOf(status).reasonPhrase(), detail);
+  }
+
+  public int status() {
+    return status;
+  }
+
+  /** The same response, for a filter to give. */
+  public Response forFilter() {
+    return new Response(status, Headers.create(), body.getBytes(UTF_8))
+        .withHeader("Content-Type", MEDIA_TYPE);
+  }
+
+  public LocalResponse answer() {
+    return new LocalResponse(HttpResponseStatus.valueOf(status), MEDIA_TYPE, AsciiString.of(body));
+  }
+}

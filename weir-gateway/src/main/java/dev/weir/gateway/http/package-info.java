@@ -1,0 +1,5 @@
+/** One request and its answer, apart from the protocol that carries them. */
+@NullMarked
+package dev.weir.gateway.http;
+
+import org.jspecify.annotations.NullMarked;

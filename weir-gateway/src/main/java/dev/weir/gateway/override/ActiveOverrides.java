@@ -1,0 +1,133 @@
+package dev.weir.gateway.override;
+
+import static dev.weir.policy.Copies.with;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.abuse.FlaggedClient;
+import dev.weir.breaker.BreakerState;
+import dev.weir.breaker.BreakerStateMachine;
+import dev.weir.engine.CompiledPolicy;
+import dev.weir.engine.CompiledRoute;
+import dev.weir.gateway.override.OverrideTarget.Kind;
+import dev.weir.json.StructuredOutput;
+import dev.weir.policy.FixedResponse;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Policy;
+import dev.weir.policy.PolicyException;
+import dev.weir.policy.PolicyLoader;
+import dev.weir.policy.Route;
+import dev.weir.policy.RouteGroup;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The overrides that stand at one moment. They rewrite the policy before it is compiled, so that no
+ * request pays for them, and whatever reads a plan sees what really serves.
+ */
+public record ActiveOverrides(Map<OverrideTarget, OverrideEntry> rulings) {
+  static final ActiveOverrides NONE = new ActiveOverrides(Map.of());
+
+  private static final FixedResponse USUAL_MAINTENANCE =
+      new FixedResponse(503, Map.of(), null, null);
+
+  public boolean has(Kind kind, String name) {
+    return value(kind, name) != null;
+  }
+
+  public Policy applyTo(Policy policy) {
+    if (rulings.isEmpty()) {
+      return policy;
+    }
+    UnaryOperator<@Nullable FixedResponse> maintenance = maintenance();
+    Map<String, RouteGroup> groups = new LinkedHashMap<>();
+    policy
+        .groups()
+        .forEach((name, group) -> groups.put(name, new RouteGroup(name, applyTo(group.limits()))));
+    List<Route> routes = policy.routes().stream().map(each -> applyTo(each, maintenance)).toList();
+    Policy result = with(policy, "limits", applyTo(policy.limits()));
+    result = with(result, "preflights", applyTo(policy.preflights()));
+    result = with(result, "groups", groups);
+    result = with(result, "routes", routes);
+    return with(result, "maintenance", maintenance.apply(policy.maintenance()));
+  }
+
+  /** The callers that {@code abuse} may not flag. */
+  public Set<FlaggedClient> spared() {
+    return rulings.keySet().stream()
+        .filter(subject -> subject.kind() == Kind.SPARED)
+        .map(subject -> FlaggedClient.parse(subject.name()))
+        .collect(Collectors.toSet());
+  }
+
+  /** Holds each breaker that is overridden, and lets go of any other. */
+  public void holdBreakers(CompiledPolicy plan, long now) {
+    for (CompiledRoute route : plan.routes()) {
+      BreakerStateMachine breaker = route.breaker();
+      if (breaker != null) {
+        Object value = value(Kind.BREAKER, route.route().name());
+        BreakerState state = "open".equals(value) ? BreakerState.OPEN : BreakerState.CLOSED;
+        breaker.hold(value == null ? null : state, now);
+      }
+    }
+  }
+
+  /**
+   * Reads an answer as a policy's {@code maintenance} is read, but with no references.
+   *
+   * @throws IllegalArgumentException with a cause to show to the user
+   */
+  static FixedResponse maintenanceAnswer(Object value) {
+    if (value.equals(Map.of())) {
+      return USUAL_MAINTENANCE;
+    }
+    String text = StructuredOutput.json(Map.of("maintenance", value)).replace("${", "$${");
+    try {
+      return requireNonNull(PolicyLoader.load(text, "body", name -> null).policy().maintenance());
+    } catch (PolicyException e) {
+      throw new IllegalArgumentException(e.problems().get(0).cause(), e);
+    }
+  }
+
+  /** What each level's answer becomes. Plain {@code true} keeps one that the policy gives. */
+  private UnaryOperator<@Nullable FixedResponse> maintenance() {
+    Object value = value(Kind.MAINTENANCE, "");
+    if (value == null) {
+      return written -> written;
+    }
+    if (value instanceof Boolean on) {
+      return written -> on ? requireNonNullElse(written, USUAL_MAINTENANCE) : null;
+    }
+    FixedResponse answer = maintenanceAnswer(value);
+    return written -> answer;
+  }
+
+  private Route applyTo(Route route, UnaryOperator<@Nullable FixedResponse> maintenance) {
+    Object enabled = value(Kind.ENABLED, route.name());
+    Route result = enabled == null ? route : with(route, "enabled", enabled);
+    List<Limit> limits = applyTo(route.limits());
+    result = limits.equals(route.limits()) ? result : with(result, "limits", limits);
+    return has(Kind.MAINTENANCE, "")
+        ? with(result, "maintenance", maintenance.apply(route.maintenance()))
+        : result;
+  }
+
+  private List<Limit> applyTo(List<Limit> limits) {
+    return limits.stream().map(this::applyTo).toList();
+  }
+
+  private Limit applyTo(Limit limit) {
+    Object mode = value(Kind.MODE, limit.fullName());
+    return mode == null ? limit : with(limit, "shadow", mode.equals("shadow"));
+  }
+
+  private @Nullable Object value(Kind kind, String name) {
+    OverrideEntry ruling = rulings.get(new OverrideTarget(kind, name));
+    return ruling == null ? null : ruling.value();
+  }
+}

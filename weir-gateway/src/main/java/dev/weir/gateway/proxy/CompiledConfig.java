@@ -1,0 +1,107 @@
+package dev.weir.gateway.proxy;
+
+import dev.weir.engine.CompiledPolicy;
+import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.Ticket;
+import dev.weir.gateway.filter.HeaderChanges;
+import dev.weir.gateway.http.ClientStream;
+import dev.weir.gateway.http.ProblemResponse;
+import dev.weir.gateway.http.RequestHandler;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.metrics.GatewayMeters;
+import dev.weir.gateway.metrics.RequestOutcome;
+import dev.weir.gateway.response.CompiledResponse;
+import dev.weir.gateway.response.RateLimitHeaders;
+import dev.weir.gateway.telemetry.Telemetry;
+import dev.weir.plugin.UpstreamRef;
+import dev.weir.response.LimitNames;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One policy, compiled for serving. A request stays with the site that it started on. */
+public final class CompiledConfig implements RequestHandler {
+  final CompiledPolicy plan;
+  final GatewayMeters meters;
+  final Telemetry telemetry;
+  final LimitNames limitNames;
+  final RateLimitHeaders rateLimitHeaders;
+  final ForwardingLimits forwardingLimits = new ForwardingLimits();
+  private final ConfigDependencies parts;
+  private final RouteConfig[] routes;
+  private final RouteConfig unrouted;
+  private final Map<String, UpstreamTarget> upstreams;
+  private final HeaderChanges topLevelHeaders;
+  private final @Nullable CompiledResponse[] limitRefusals;
+
+  public CompiledConfig(CompiledPolicy plan, ConfigDependencies parts) {
+    this.plan = plan;
+    this.meters = parts.meters();
+    this.telemetry = parts.telemetry();
+    this.parts = parts;
+    this.limitNames = new LimitNames(plan);
+    this.rateLimitHeaders =
+        new RateLimitHeaders(plan.policy().serving().rateLimitHeaders(), limitNames);
+    RouteCompiler compiler = new RouteCompiler(plan.policy(), parts);
+    this.routes = plan.routes().stream().map(compiler::compile).toArray(RouteConfig[]::new);
+    this.unrouted = compiler.compileUnrouted();
+    this.upstreams = compiler.upstreams();
+    this.topLevelHeaders = HeaderChanges.ofResponse(plan.policy().responseHeaders());
+    this.limitRefusals =
+        plan.limits().stream()
+            .map(limit -> limit.limit().refusal())
+            .map(refusal -> refusal == null ? null : CompiledResponse.refusal(refusal))
+            .toArray(CompiledResponse[]::new);
+  }
+
+  public ConfigDependencies parts() {
+    return parts;
+  }
+
+  public CompiledPolicy plan() {
+    return plan;
+  }
+
+  @Override
+  public void serve(RequestHead request, ClientStream caller) {
+    new Exchange(this, request, caller, ExchangeMode.CLIENT).start();
+  }
+
+  /** Judges a request that another proxy holds. */
+  public void decide(RequestHead request, DecisionClient asker) {
+    new Exchange(this, request, asker, new ExchangeMode.Asking(asker)).start();
+  }
+
+  @Override
+  public void reject(ProblemResponse problem, ClientStream caller) {
+    unrouted.meter.record(caller.loop(), problem.status(), RequestOutcome.of(problem), 0);
+    ResponseWriter.reject(problem, topLevelHeaders, caller);
+  }
+
+  /** An upstream that a fallback or a filter's settings name. */
+  UpstreamTarget upstream(UpstreamRef reference) {
+    UpstreamTarget target = upstreams.get(reference.name());
+    if (target == null) {
+      throw new IllegalArgumentException("An UpstreamRef must come from the filter's settings");
+    }
+    return target;
+  }
+
+  RouteConfig route(Ticket ticket) {
+    CompiledRoute route = ticket.route();
+    return route == null ? unrouted : routes[route.index()];
+  }
+
+  /** The nearest {@code refusal}: the violated limit's, then the route's, then Weir's own. */
+  CompiledResponse refusal(Ticket ticket, RouteConfig route) {
+    CompiledResponse own = limitRefusals[ticket.limitAt(ticket.tightest()).index()];
+    if (own != null) {
+      return own;
+    }
+    if (route.refusal != null) {
+      return route.refusal;
+    }
+    return ticket.reason() == Ticket.Reason.MISSING_KEY
+        ? CompiledResponse.MISSING_KEY
+        : CompiledResponse.OVER_LIMIT;
+  }
+}

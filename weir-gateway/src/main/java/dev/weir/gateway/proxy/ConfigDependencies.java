@@ -1,0 +1,21 @@
+package dev.weir.gateway.proxy;
+
+import dev.weir.gateway.fallback.cache.ResponseCache;
+import dev.weir.gateway.fallback.cache.RouteCache;
+import dev.weir.gateway.fallback.queue.QueueRegistry;
+import dev.weir.gateway.metrics.GatewayMeters;
+import dev.weir.gateway.pipeline.BoundFilter;
+import dev.weir.gateway.telemetry.Telemetry;
+import dev.weir.gateway.upstream.ServerGroup;
+import dev.weir.policy.PluginFilter;
+import java.util.Map;
+
+/** The live state that a policy is compiled against, prepared for that policy. */
+public record ConfigDependencies(
+    Map<String, ServerGroup> upstreams,
+    ResponseCache cache,
+    Map<String, RouteCache> routeCaches,
+    QueueRegistry queues,
+    Map<PluginFilter, BoundFilter> plugins,
+    GatewayMeters meters,
+    Telemetry telemetry) {}

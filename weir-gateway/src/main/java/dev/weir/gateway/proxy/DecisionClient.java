@@ -1,0 +1,16 @@
+package dev.weir.gateway.proxy;
+
+import dev.weir.engine.DecisionTerms;
+import dev.weir.engine.Ticket;
+import dev.weir.gateway.http.ClientStream;
+
+/**
+ * Another proxy, which asks about a request. It is sent what the caller would have been sent, or an
+ * empty 200 where Weir would have called the upstream.
+ */
+public interface DecisionClient extends ClientStream {
+  DecisionTerms inquiry();
+
+  /** Comes just before the answer, whose status does not always tell: a policy may set it. */
+  void decided(Ticket ticket, boolean passed);
+}

@@ -1,0 +1,124 @@
+package dev.weir.gateway.proxy;
+
+import dev.weir.engine.Ticket;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.metrics.RequestOutcome;
+import dev.weir.gateway.telemetry.SampledTrace;
+import dev.weir.gateway.transport.WorkerLoop;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The kind of caller that an exchange serves. This class is the usual kind, which sends a request
+ * and waits for its answer; it has no state, so all such exchanges share {@link #CLIENT}.
+ */
+sealed class ExchangeMode {
+  static final ExchangeMode CLIENT = new ExchangeMode();
+
+  private ExchangeMode() {}
+
+  Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
+    return site.plan.open(request, loop, resume);
+  }
+
+  @Nullable SampledTrace trace(CompiledConfig site, RequestHead request, long now) {
+    return site.telemetry.begin(request, now);
+  }
+
+  /** Whether the body has yet to come, and so to be bounded and perhaps read before a decision. */
+  boolean sendsBody() {
+    return true;
+  }
+
+  /** Whether a request that passes is left for the caller to serve. */
+  boolean servesItself(RouteConfig route) {
+    return false;
+  }
+
+  /** Whether another server or a fallback may follow an attempt that fails. */
+  boolean triesAgain() {
+    return true;
+  }
+
+  /** Whether Weir has the request's body, or can get it. */
+  boolean holdsBody() {
+    return true;
+  }
+
+  /** Whether the request is yet to be checked by filters, and counted in the metrics and logs. */
+  boolean isNewRequest() {
+    return true;
+  }
+
+  /** Weir or a filter is about to respond with this status. */
+  void decided(Exchange exchange, RequestOutcome outcome, int status) {}
+
+  /** Another proxy, which holds the request and wants only the decision. */
+  static final class Asking extends ExchangeMode {
+    private final DecisionClient asker;
+
+    Asking(DecisionClient asker) {
+      this.asker = asker;
+    }
+
+    @Override
+    Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
+      return site.plan.open(request, asker.inquiry(), loop, resume);
+    }
+
+    @Override
+    boolean sendsBody() {
+      return false;
+    }
+
+    @Override
+    boolean servesItself(RouteConfig route) {
+      return route.respond == null || route.respond.status() < 300;
+    }
+
+    @Override
+    boolean holdsBody() {
+      return false;
+    }
+
+    @Override
+    void decided(Exchange exchange, RequestOutcome outcome, int status) {
+      // A filter that responds has not let the request through, whatever its status.
+      boolean passed = outcome == RequestOutcome.ALLOWED && status < 300;
+      asker.decided(exchange.ticket, passed && exchange.ticket.isJudged());
+    }
+  }
+
+  /** A queued write, which was checked and counted when it was queued. It gets one attempt. */
+  static final class Delivering extends ExchangeMode {
+    private final Ticket ticket;
+
+    Delivering(Ticket ticket) {
+      this.ticket = ticket;
+    }
+
+    @Override
+    Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
+      return ticket;
+    }
+
+    @Override
+    @Nullable SampledTrace trace(CompiledConfig site, RequestHead request, long now) {
+      return null;
+    }
+
+    @Override
+    boolean sendsBody() {
+      return false;
+    }
+
+    @Override
+    boolean triesAgain() {
+      return false;
+    }
+
+    @Override
+    boolean isNewRequest() {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package dev.weir.gateway.proxy;
+
+import dev.weir.gateway.http.FilterHeaders;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.LocalResponse;
+import dev.weir.gateway.http.ResponseHead;
+import dev.weir.gateway.metrics.RequestOutcome;
+import dev.weir.plugin.Response;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.util.AsciiString;
+
+/** Sends a response that a filter has given, in parts, so that a slow client holds no copy. */
+final class FilterResponseSender implements ResponseSource {
+  private static final int PART_BYTES = 32 * 1024;
+
+  private final Exchange exchange;
+  private final Response response;
+  private final RequestOutcome outcome;
+  private int sent;
+
+  private FilterResponseSender(Exchange exchange, Response response, RequestOutcome outcome) {
+    this.exchange = exchange;
+    this.response = response;
+    this.outcome = outcome;
+  }
+
+  static void send(Exchange exchange, Response response, RequestOutcome outcome) {
+    HttpResponseStatus status = HttpResponseStatus.valueOf(response.status());
+    if (exchange.expectsGrpcStatus(response.status())) {
+      exchange.respond(new LocalResponse(status, null, AsciiString.EMPTY_STRING), outcome);
+      return;
+    }
+    FilterResponseSender sender = new FilterResponseSender(exchange, response, outcome);
+    exchange.mode.decided(exchange, outcome, response.status());
+    HeaderList headers = FilterHeaders.listOf(response.headers());
+    exchange.relay(new ResponseHead(status, headers, response.body().length), sender);
+    sender.onCallerWritable();
+  }
+
+  @Override
+  public long heldBytes() {
+    return response.body().length;
+  }
+
+  @Override
+  public void onCallerWritable() {
+    byte[] body = response.body();
+    while (sent < body.length) {
+      if (!exchange.client.isWritable()) {
+        exchange.client.flush();
+        return;
+      }
+      int size = Math.min(PART_BYTES, body.length - sent);
+      exchange.response.sendData(Unpooled.wrappedBuffer(body, sent, size));
+      sent += size;
+    }
+    exchange.relayEnd(EmptyHttpHeaders.INSTANCE, outcome, response.status());
+  }
+}

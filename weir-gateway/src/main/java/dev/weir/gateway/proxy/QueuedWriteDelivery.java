@@ -1,0 +1,136 @@
+package dev.weir.gateway.proxy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.engine.Ticket;
+import dev.weir.gateway.fallback.WriteDeliverer;
+import dev.weir.gateway.http.ClientStream;
+import dev.weir.gateway.http.HeaderWriter;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerLoopGroup;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.util.AsciiString;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Stands in for the caller of a queued write, and keeps only the status of the answer. */
+public final class QueuedWriteDelivery implements ClientStream, HeaderWriter {
+  private final WorkerLoop loop;
+  private final byte[] body;
+  private final CompletableFuture<Integer> result;
+  private ClientStream.@Nullable Listener listener;
+  private @Nullable Exchange exchange;
+  private int status = WriteDeliverer.NOT_NOW;
+  private boolean sent;
+
+  private QueuedWriteDelivery(WorkerLoop loop, byte[] body, CompletableFuture<Integer> result) {
+    this.loop = loop;
+    this.body = body;
+    this.result = result;
+  }
+
+  /**
+   * A courier that delivers through whichever site is current, and puts off while there is none.
+   */
+  public static WriteDeliverer courier(
+      WorkerLoopGroup loops, Supplier<@Nullable CompiledConfig> site) {
+    return (route, request, body) -> {
+      CompletableFuture<Integer> result = new CompletableFuture<>();
+      WorkerLoop loop = loops.get(ThreadLocalRandom.current().nextInt(loops.count()));
+      loop.execute(
+          () -> new QueuedWriteDelivery(loop, body, result).start(site.get(), route, request));
+      return result;
+    };
+  }
+
+  private void start(@Nullable CompiledConfig site, String route, RequestHead request) {
+    if (site == null) {
+      result.complete(WriteDeliverer.NOT_NOW);
+      return;
+    }
+    loop.nanos();
+    Ticket ticket =
+        site.plan.openDelivery(route, request, loop, () -> requireNonNull(exchange).run());
+    if (ticket == null || site.route(ticket).to.length == 0) {
+      result.complete(WriteDeliverer.NOT_NOW);
+    } else {
+      exchange = new Exchange(site, request, this, new ExchangeMode.Delivering(ticket));
+      exchange.start();
+    }
+  }
+
+  @Override
+  public WorkerLoop loop() {
+    return loop;
+  }
+
+  @Override
+  public void listen(ClientStream.Listener listener) {
+    this.listener = listener;
+  }
+
+  @Override
+  public void setReading(boolean reading) {
+    if (reading && !sent && listener != null) {
+      sent = true;
+      listener.onData(Unpooled.wrappedBuffer(body));
+      listener.onEnd(EmptyHttpHeaders.INSTANCE);
+    }
+  }
+
+  /** An exchange settles before it gives an answer of its own, and after it relays one. */
+  @Override
+  public HeaderWriter startResponse(HttpResponseStatus response, long contentLength) {
+    if (response.code() >= 200 && !requireNonNull(exchange).isSettled()) {
+      status = response.code();
+    }
+    return this;
+  }
+
+  @Override
+  public void sendEnd(HttpHeaders trailers) {
+    result.complete(status);
+  }
+
+  @Override
+  public void abort() {
+    result.complete(status);
+  }
+
+  @Override
+  public void sendData(ByteBuf data) {
+    data.release();
+  }
+
+  @Override
+  public void sendData(AsciiString data) {}
+
+  @Override
+  public long bufferedBytes() {
+    return body.length;
+  }
+
+  @Override
+  public void flush() {}
+
+  @Override
+  public boolean isWritable() {
+    return true;
+  }
+
+  @Override
+  public void add(AsciiString name, CharSequence value) {}
+
+  @Override
+  public void add(AsciiString name, long value) {}
+
+  @Override
+  public void end() {}
+}

@@ -1,0 +1,85 @@
+package dev.weir.gateway.proxy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.engine.CompiledRoute;
+import dev.weir.gateway.filter.BuiltInFilters;
+import dev.weir.gateway.pipeline.BoundFilter;
+import dev.weir.gateway.pipeline.FilterChain;
+import dev.weir.policy.Fallback;
+import dev.weir.policy.PluginFilter;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Route;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiles the routes of one policy. Routes that are alike share their parts, since each object
+ * that is a route's own costs its requests a miss in the processor's cache.
+ */
+final class RouteCompiler {
+  private final Policy policy;
+  private final ConfigDependencies parts;
+  private final BuiltInFilters builtIn;
+  private final Map<String, UpstreamTarget> upstreams = new HashMap<>();
+  private final Map<List<Route.Share>, UpstreamTarget[]> splits = new HashMap<>();
+  private final Map<List<BoundFilter>, FilterChain> chains = new HashMap<>();
+
+  RouteCompiler(Policy policy, ConfigDependencies parts) {
+    this.policy = policy;
+    this.parts = parts;
+    this.builtIn = new BuiltInFilters(policy, parts.cache(), parts.routeCaches(), parts.queues());
+  }
+
+  RouteConfig compile(CompiledRoute compiled) {
+    Route route = compiled.route();
+    List<BoundFilter> filters = new ArrayList<>();
+    builtIn.beforePlugins(compiled).forEach(filter -> filters.add(BoundFilter.builtIn(filter)));
+    filters.addAll(plugins(route.filters()));
+    builtIn.afterPlugins(compiled).forEach(filter -> filters.add(BoundFilter.builtIn(filter)));
+    for (Fallback fallback : route.fallbacks()) {
+      BuiltInFilters.FallbackFilter step = builtIn.fallback(route, fallback);
+      filters.add(BoundFilter.builtIn(step.filter(), step.kind()));
+    }
+    route.upstreams().forEach(this::upstream);
+    UpstreamTarget[] to =
+        splits.computeIfAbsent(
+            route.to(),
+            shares ->
+                shares.stream().map(s -> upstream(s.upstream())).toArray(UpstreamTarget[]::new));
+    return new RouteConfig(route, policy, to, chain(filters), parts.meters().route(route.name()));
+  }
+
+  RouteConfig compileUnrouted() {
+    List<BoundFilter> filters = new ArrayList<>(plugins(policy.filters()));
+    builtIn
+        .responseHeaders(policy.responseHeaders())
+        .forEach(filter -> filters.add(BoundFilter.builtIn(filter)));
+    policy.filters().forEach(filter -> filter.upstreams().forEach(this::upstream));
+    return new RouteConfig(policy, chain(filters), parts.meters().unrouted());
+  }
+
+  /** By name, each upstream that a route or a filter compiled so far refers to. */
+  Map<String, UpstreamTarget> upstreams() {
+    return Map.copyOf(upstreams);
+  }
+
+  private List<BoundFilter> plugins(List<PluginFilter> entries) {
+    return entries.stream().map(entry -> requireNonNull(parts.plugins().get(entry))).toList();
+  }
+
+  private @Nullable FilterChain chain(List<BoundFilter> filters) {
+    return filters.isEmpty() ? null : chains.computeIfAbsent(filters, FilterChain::of);
+  }
+
+  private UpstreamTarget upstream(String name) {
+    return upstreams.computeIfAbsent(
+        name,
+        first ->
+            new UpstreamTarget(
+                requireNonNull(parts.upstreams().get(name)), parts.meters().upstream(name)));
+  }
+}

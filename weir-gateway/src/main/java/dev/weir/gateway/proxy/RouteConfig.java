@@ -1,0 +1,82 @@
+package dev.weir.gateway.proxy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.gateway.metrics.RouteMeter;
+import dev.weir.gateway.pipeline.FilterChain;
+import dev.weir.gateway.response.CompiledResponse;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Route;
+import dev.weir.policy.Upstream;
+import org.jspecify.annotations.Nullable;
+
+/** What the gateway needs of a route, looked up and compiled once by a {@link RouteCompiler}. */
+final class RouteConfig {
+  /** For the top level's filters, which see the requests that have no route too. */
+  private static final long UNROUTED_BUFFER_BYTES = 64 * 1024;
+
+  /** Empty for requests that have no route. */
+  final String name;
+
+  /** One for each share of the route's {@code to}. */
+  final UpstreamTarget[] to;
+
+  /** Null for a route that has none. */
+  final @Nullable FilterChain filters;
+
+  final @Nullable CompiledResponse respond;
+  final @Nullable CompiledResponse refusal;
+  final @Nullable CompiledResponse maintenance;
+  final RouteMeter meter;
+  final long maxBodyBytes;
+  final long maxBufferBytes;
+  final boolean idempotent;
+  final boolean mapRedirects;
+  final boolean answersPreflights;
+
+  /** Whether a server may turn any request down unseen, so that even a write can be sent again. */
+  final boolean usesHttp2;
+
+  RouteConfig(
+      Route route,
+      Policy policy,
+      UpstreamTarget[] to,
+      @Nullable FilterChain filters,
+      RouteMeter meter) {
+    this.to = to;
+    this.filters = filters;
+    this.meter = meter;
+    name = route.name();
+    respond = route.respond() == null ? null : CompiledResponse.fixed(route.respond());
+    refusal = route.refusal() == null ? null : CompiledResponse.refusal(route.refusal());
+    maintenance =
+        route.maintenance() == null ? null : CompiledResponse.maintenance(route.maintenance());
+    maxBodyBytes = route.maxBodyBytes();
+    maxBufferBytes = route.maxBufferBytes();
+    idempotent = route.idempotent();
+    mapRedirects = route.shaping().mapRedirects();
+    answersPreflights = route.cors() != null;
+    usesHttp2 =
+        route.to().stream()
+            .map(share -> requireNonNull(policy.upstreams().get(share.upstream())))
+            .anyMatch(upstream -> upstream.protocol() == Upstream.Protocol.HTTP2);
+  }
+
+  /** What serves a request that has no route. */
+  RouteConfig(Policy policy, @Nullable FilterChain filters, RouteMeter meter) {
+    this.filters = filters;
+    this.meter = meter;
+    name = "";
+    to = new UpstreamTarget[0];
+    respond = null;
+    refusal = policy.refusal() == null ? null : CompiledResponse.refusal(policy.refusal());
+    maintenance =
+        policy.maintenance() == null ? null : CompiledResponse.maintenance(policy.maintenance());
+    maxBodyBytes = Long.MAX_VALUE;
+    maxBufferBytes = UNROUTED_BUFFER_BYTES;
+    idempotent = false;
+    mapRedirects = false;
+    answersPreflights = false;
+    usesHttp2 = false;
+  }
+}

@@ -1,0 +1,568 @@
+package dev.weir.gateway.proxy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.breaker.CallOutcome;
+import dev.weir.engine.AttemptResult;
+import dev.weir.engine.AttemptResult.Cause;
+import dev.weir.gateway.filter.GatewayContext;
+import dev.weir.gateway.http.HttpProtocol;
+import dev.weir.gateway.http.ProblemResponse;
+import dev.weir.gateway.http.ResponseHead;
+import dev.weir.gateway.http.StreamFailure;
+import dev.weir.gateway.http.UpstreamStream;
+import dev.weir.gateway.metrics.FallbackKind;
+import dev.weir.gateway.metrics.RequestOutcome;
+import dev.weir.gateway.pipeline.BodyPipeline;
+import dev.weir.gateway.transport.Deadline;
+import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.upstream.PinnedConnection;
+import dev.weir.gateway.upstream.ServerLease;
+import dev.weir.policy.Upstream;
+import io.netty.buffer.ByteBuf;
+import io.netty.handler.codec.http.HttpHeaders;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One try at one server. It moves both bodies, reading each side only as fast as the other takes,
+ * and times the server only while the server is the one that is waited for.
+ *
+ * <p>While a retry or a fallback could still answer instead, it holds the server's answer back: a
+ * failing one until the exchange has decided, and a good one until its body has begun.
+ */
+final class UpstreamAttempt
+    implements ResponseSource, ServerLease.Borrower, UpstreamStream.Listener, Runnable {
+  private static final int MAX_INTERIM_ANSWERS = 16;
+
+  /** How long a breaker's probe may wait for its client's upload before another may go. */
+  private static final long PROBE_UPLOAD_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+  private enum Phase {
+    AWAITING,
+    /** A good head is held. */
+    STARTING,
+    /** A failing answer is held, and the exchange does not know yet. */
+    FAILING,
+    /** The exchange knows that it failed. */
+    FAILED,
+    RELAYING
+  }
+
+  final UpstreamTarget to;
+
+  /** Whether this goes to the route's own upstream, rather than a fallback's. */
+  final boolean primary;
+
+  private final Exchange exchange;
+  private final OutgoingRequest outgoing;
+  private final WorkerLoop loop;
+  private final Deadline deadline;
+  private final @Nullable ServerLease lease;
+  private final @Nullable UpstreamSlot slot;
+  private @Nullable UpstreamStream stream;
+  private Phase phase = Phase.AWAITING;
+  private @Nullable HeldResponse held;
+  private @Nullable ProblemResponse problem;
+
+  /** Null unless filters change the request's body. */
+  private @Nullable BodyPipeline requestBody;
+
+  /** Latency counts from here: the end of the request, so that a slow upload is no slow call. */
+  private long sentAt;
+
+  /** When the client was last given a part of the response, or last asked for more. */
+  private long relayedAt = Long.MIN_VALUE;
+
+  private boolean lengthKnown;
+  private long latencyNanos;
+  private int status;
+  private int interimAnswers;
+  private @Nullable AttemptResult result;
+  private boolean reachedServer;
+  private boolean reconnected;
+  private boolean uploading;
+  private boolean responsePaused;
+  private boolean released;
+
+  UpstreamAttempt(
+      Exchange exchange,
+      UpstreamTarget to,
+      @Nullable ServerLease lease,
+      @Nullable UpstreamSlot slot,
+      boolean primary) {
+    this.exchange = exchange;
+    this.to = to;
+    this.lease = lease;
+    this.slot = slot;
+    this.primary = primary;
+    this.loop = exchange.loop;
+    this.outgoing = exchange.upstream.outgoing();
+    this.deadline = loop.deadline(this);
+    this.sentAt = loop.now();
+  }
+
+  void start() {
+    if (lease == null) {
+      fail(ProblemResponse.NO_SERVER, Cause.NONE);
+    } else {
+      allow(to.servers().timeouts().connect());
+      lease.connect(
+          outgoing.head(),
+          exchange.upstream.isRepeatable() && !outgoing.head().hasBody(),
+          reconnected,
+          this);
+    }
+  }
+
+  // The request.
+
+  @Override
+  public void onStream(UpstreamStream open) {
+    stream = open;
+    uploading = true;
+    abortRequestBody();
+    requestBody = outgoing.start(open, requireNonNull(lease), this);
+    ByteBuf readSoFar = exchange.body.readSoFar();
+    if (readSoFar.isReadable()) {
+      sendBody(open, readSoFar);
+    }
+    if (exchange.body.hasEnded()) {
+      onRequestEnd();
+    } else {
+      if (slot != null) {
+        slot.uploading(() -> stream == null || stream.isWritable());
+      }
+      if (exchange.ticket.isProbe()) {
+        loop.schedule(this::releaseProbeIfUploading, loop.now() + PROBE_UPLOAD_NANOS);
+      }
+      onWritable();
+      onRequestLull();
+    }
+  }
+
+  private void releaseProbeIfUploading() {
+    if (uploading && stream != null) {
+      exchange.ticket.releaseProbe();
+    }
+  }
+
+  @Override
+  public void onRequestData(ByteBuf data) {
+    UpstreamStream open = requireNonNull(stream);
+    sendBody(open, data);
+    sentAt = loop.now();
+    if (!open.isWritable()) {
+      exchange.client.setReading(false);
+    }
+    watchServer();
+  }
+
+  private void sendBody(UpstreamStream open, ByteBuf data) {
+    if (requestBody == null) {
+      open.sendData(data);
+    } else {
+      requestBody.write(data);
+    }
+  }
+
+  private void abortRequestBody() {
+    if (requestBody != null) {
+      requestBody.abort();
+      requestBody = null;
+    }
+  }
+
+  @Override
+  public void onRequestEnd() {
+    if (uploading && stream != null) {
+      uploading = false;
+      if (slot != null) {
+        slot.uploaded();
+      }
+      watchServer();
+      if (requestBody != null) {
+        requestBody.end(exchange.body.trailers());
+      }
+      stream.sendEnd(exchange.body.trailers());
+    }
+  }
+
+  @Override
+  public void onRequestLull() {
+    if (stream != null) {
+      stream.flush();
+    }
+  }
+
+  @Override
+  public void onWritable() {
+    if (uploading && stream != null) {
+      watchServer();
+      exchange.client.setReading(stream.isWritable());
+    }
+  }
+
+  // The answer.
+
+  @Override
+  public void onHead(ResponseHead response) {
+    if (response.isInterim()) {
+      // Weir has answered any Expect itself, and HTTP/1.0 knows no interim answers.
+      if (response.status().code() != 100
+          && exchange.request.version() != HttpProtocol.HTTP_1_0
+          && ++interimAnswers <= MAX_INTERIM_ANSWERS) {
+        exchange.relay(response, this);
+      }
+      return;
+    }
+    reachedServer = true;
+    latencyNanos = loop.now() - sentAt;
+    to.latency().record(loop, latencyNanos);
+    boolean failing = hearStatus(response.status().code(), response.headers());
+    PinnedConnection pin = pin();
+    if (pin != null) {
+      boolean isChallenge = ConnectionLogins.isChallenge(response);
+      pin.onResponse(isChallenge);
+      if (isChallenge
+          && exchange.request.version() == HttpProtocol.HTTP_2
+          && !exchange.request.isGrpc()) {
+        freeSlot();
+        judge(response());
+        reportToBreaker();
+        exchange.requireHttp1(status);
+        return;
+      }
+    }
+    if ((failing || response.contentLength() > 0) && exchange.upstream.hasRecourse(to)) {
+      held = new HeldResponse(response);
+      phase = failing ? Phase.FAILING : Phase.STARTING;
+      watchServer();
+    } else {
+      relay(response);
+    }
+  }
+
+  private @Nullable PinnedConnection pin() {
+    return lease == null ? null : lease.pin();
+  }
+
+  /** Takes in the status of a head or of gRPC's trailers, and says whether it is a failure. */
+  private boolean hearStatus(int httpStatus, HttpHeaders fields) {
+    status = exchange.request.isGrpc() ? GrpcStatus.httpStatus(fields, httpStatus) : httpStatus;
+    if (slot != null) {
+      slot.answered(status, fields, latencyNanos);
+    }
+    AttemptResult heard = response();
+    boolean failing = exchange.ticket.outcomeOf(heard) == CallOutcome.FAILURE;
+    if (failing) {
+      judge(heard);
+    }
+    return failing;
+  }
+
+  private AttemptResult response() {
+    return GrpcStatus.isUnimplemented(status) && exchange.request.isGrpc()
+        ? AttemptResult.NONE
+        : AttemptResult.response(status, latencyNanos);
+  }
+
+  private void relay(ResponseHead response) {
+    held = null;
+    phase = Phase.RELAYING;
+    relayedAt = loop.now();
+    lengthKnown = response.contentLength() > 0;
+    freeSlot();
+    if (!primary) {
+      exchange.degrade(FallbackKind.UPSTREAM);
+    }
+    if (exchange.route.mapRedirects) {
+      RedirectMapper.map(response, exchange, outgoing, requireNonNull(lease));
+    }
+    if (response.isEndless()) {
+      judge(response());
+    }
+    reportToBreaker();
+    // From here on the client sets the pace.
+    exchange.ticket.releaseProbe();
+    watchServer();
+    exchange.relay(response, this);
+    if (status == 101) {
+      uploading = true;
+      onWritable();
+    }
+  }
+
+  @Override
+  public void onData(ByteBuf data) {
+    if (phase == Phase.STARTING) {
+      relay(requireNonNull(held).head);
+    }
+    if (held != null) {
+      responsePaused = !held.add(data);
+    } else {
+      pass(data);
+      responsePaused = !exchange.client.isWritable();
+    }
+    if (responsePaused) {
+      requireNonNull(stream).setReading(false);
+    }
+    watchServer();
+  }
+
+  private void pass(ByteBuf data) {
+    relayedAt = loop.now();
+    exchange.response.sendData(data);
+  }
+
+  @Override
+  public void onEnd(HttpHeaders trailers) {
+    stream = null;
+    if (phase == Phase.STARTING) {
+      relay(requireNonNull(held).head);
+    }
+    if (held != null) {
+      held.trailers = trailers;
+      release();
+      onLull();
+      return;
+    }
+    if (!trailers.isEmpty() && exchange.request.isGrpc()) {
+      hearStatus(status, trailers);
+      freeSlot();
+    }
+    judge(response());
+    reportToBreaker();
+    exchange.relayEnd(trailers, RequestOutcome.ALLOWED, status);
+  }
+
+  /** A failing answer has by now mostly been read whole, which saves its connection. */
+  @Override
+  public void onLull() {
+    if (phase == Phase.FAILING) {
+      tellOfFailure();
+    } else {
+      exchange.client.flush();
+    }
+  }
+
+  @Override
+  public void onCallerWritable() {
+    if (responsePaused && held == null && stream != null) {
+      responsePaused = false;
+      relayedAt = loop.now();
+      watchServer();
+      stream.setReading(true);
+    }
+  }
+
+  // Failure.
+
+  @Override
+  public void onNoStream(ProblemResponse why) {
+    fail(why, why == ProblemResponse.UNREACHABLE ? Cause.CONNECT_FAILED : Cause.NONE);
+  }
+
+  @Override
+  public void onError(Throwable cause) {
+    exchange.onError(cause);
+  }
+
+  /** Real clients give up on a hung server long before its timeout. */
+  @Override
+  public void onClientLeft() {
+    // A body of unknown length may be a stream, which is silent whenever it likes.
+    boolean unanswered =
+        phase == Phase.AWAITING
+            || phase == Phase.STARTING
+            || (phase == Phase.RELAYING && lengthKnown && !responsePaused);
+    boolean waitsForServer =
+        stream == null ? lease != null && lease.isConnecting() : !uploading || !stream.isWritable();
+    AttemptResult left =
+        AttemptResult.of(Cause.CLIENT_LEFT, loop.now() - Math.max(sentAt, relayedAt));
+    if (unanswered && waitsForServer && exchange.ticket.outcomeOf(left) == CallOutcome.FAILURE) {
+      judge(left);
+      reportToBreaker();
+    }
+  }
+
+  /**
+   * A connection that ends as it is reused, or turns a request down unseen, says nothing of health.
+   */
+  @Override
+  public void onBroken(StreamFailure how, String cause) {
+    stream = null;
+    reachedServer |= how != StreamFailure.UNSEEN;
+    boolean harmless =
+        how == StreamFailure.UNSEEN
+            || (how == StreamFailure.STALE && exchange.upstream.isRepeatable());
+    if (harmless && !reconnected && exchange.body.isWhole()) {
+      reconnected = true;
+      exchange.client.setReading(false);
+      start();
+    } else {
+      requireNonNull(lease).logFailure(cause);
+      fail(ProblemResponse.BROKEN, Cause.BROKEN);
+    }
+  }
+
+  /** The deadline has passed. */
+  @Override
+  public void run() {
+    exchange.guard(this::onTimeout);
+  }
+
+  private void onTimeout() {
+    ServerLease held = requireNonNull(lease);
+    if (stream != null) {
+      reachedServer = true;
+      held.logFailure(timeoutCause());
+      fail(ProblemResponse.TIMED_OUT, Cause.TIMED_OUT);
+    } else if (held.isWaiting()) {
+      onNoStream(ProblemResponse.BUSY);
+    } else {
+      held.onConnectTimedOut();
+      fail(ProblemResponse.TIMED_OUT, Cause.CONNECT_FAILED);
+    }
+  }
+
+  private String timeoutCause() {
+    if (phase != Phase.AWAITING) {
+      return "its response stalled for timeouts.idle";
+    }
+    if (uploading) {
+      return "it stopped reading the request for timeouts.idle";
+    }
+    Upstream.Timeouts timeouts = to.servers().timeouts();
+    return GrpcStatus.responseTimeout(exchange.request, timeouts).equals(timeouts.response())
+        ? "it did not respond within timeouts.response"
+        : "it did not respond within a gRPC call's deadline, of which timeouts.idle is the cap";
+  }
+
+  private void fail(ProblemResponse why, Cause cause) {
+    if (phase == Phase.AWAITING) {
+      latencyNanos = loop.now() - sentAt;
+    }
+    judge(AttemptResult.of(cause, latencyNanos));
+    problem = why;
+    if (slot != null) {
+      slot.failed(why, latencyNanos);
+    }
+    cancel();
+    if (phase == Phase.RELAYING) {
+      reportToBreaker();
+      exchange.respond(why, RequestOutcome.of(why));
+    } else if (phase != Phase.FAILED) {
+      tellOfFailure();
+    }
+  }
+
+  private void tellOfFailure() {
+    phase = Phase.FAILED;
+    uploading = false;
+    exchange.upstream.onFailed(this);
+  }
+
+  /** Gives the caller this attempt's failure, since nothing better has turned up. */
+  void answerWithFailure() {
+    HeldResponse answer = held;
+    if (answer == null) {
+      exchange.respond(requireNonNull(problem), RequestOutcome.of(problem));
+      return;
+    }
+    relay(answer.head);
+    answer.sendBody(this::pass);
+    if (answer.trailers != null) {
+      onEnd(answer.trailers);
+    } else {
+      exchange.client.flush();
+      onCallerWritable();
+    }
+  }
+
+  /** What the client would get of an attempt that has failed. */
+  int failureStatus() {
+    return held != null ? status : requireNonNull(problem).status();
+  }
+
+  GatewayContext.UpstreamResult describe() {
+    boolean failed = result != null && exchange.ticket.outcomeOf(result) == CallOutcome.FAILURE;
+    return new GatewayContext.UpstreamResult(failed, pin() != null, sentAt);
+  }
+
+  boolean reachedServer() {
+    return reachedServer;
+  }
+
+  /** Another server, if the upstream has one and its budget allows a retry. */
+  @Nullable ServerLease nextServer() {
+    return lease == null ? null : to.servers().retry(loop, lease);
+  }
+
+  /** The breaker hears of a request once, so of its last attempt. */
+  void reportToBreaker() {
+    if (primary && result != null) {
+      exchange.ticket.attemptEnded(result, loop.now());
+    }
+  }
+
+  private void freeSlot() {
+    if (slot != null) {
+      slot.end();
+    }
+  }
+
+  private void judge(AttemptResult ended) {
+    if (result == null) {
+      result = ended;
+      if (lease != null) {
+        lease.judge(ended, exchange.ticket);
+      }
+    }
+  }
+
+  @Override
+  public long heldBytes() {
+    return (stream == null ? 0 : stream.bufferedBytes())
+        + (held == null ? 0 : held.heldBytes())
+        + (requestBody == null ? 0 : requestBody.heldBytes());
+  }
+
+  @Override
+  public void cancel() {
+    held = null;
+    abortRequestBody();
+    if (stream != null) {
+      stream.abort();
+      stream = null;
+    }
+    release();
+  }
+
+  private void release() {
+    deadline.cancel();
+    if (lease != null && !released) {
+      released = true;
+      lease.release();
+    }
+  }
+
+  private void watchServer() {
+    if (stream == null) {
+      return;
+    }
+    Upstream.Timeouts timeouts = to.servers().timeouts();
+    if (phase != Phase.AWAITING ? !responsePaused : uploading && !stream.isWritable()) {
+      allow(timeouts.idle());
+    } else if (phase == Phase.AWAITING && !uploading) {
+      allow(GrpcStatus.responseTimeout(exchange.request, timeouts));
+    } else {
+      deadline.suspend();
+    }
+  }
+
+  private void allow(Duration time) {
+    deadline.set(loop.now() + time.toNanos());
+  }
+}

@@ -1,0 +1,112 @@
+package dev.weir.gateway.telemetry;
+
+import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.Ticket;
+import dev.weir.gateway.metrics.RequestOutcome;
+import dev.weir.policy.Limit;
+import dev.weir.policy.RequestAttribute;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why Weir refused a request or answered it from a fallback, as spans and the decision log both say
+ * it. It holds nothing of a caller's, so a policy allows only so many different ones.
+ *
+ * @param route its name, or empty
+ * @param policy the name of the limit, upstream or route whose rule applied
+ */
+record RefusalDetails(Type type, String route, String policy) {
+  enum Type {
+    RATE_LIMIT("rate_limit", "limit_spent"),
+    MISSING_KEY("missing_key", "key_missing"),
+    BREAKER("circuit_breaker_open", "breaker_open"),
+    SHED("load_shed", "upstream_overloaded"),
+    OFF("route_off", "switched_off"),
+    MAINTENANCE("maintenance", "maintenance"),
+    STORE_AWAY("store_away", "on_failure"),
+    TOKENS_BUSY("tokens_busy", "token_queue_full"),
+    OVERLOADED("gateway_overloaded", "resource_budget"),
+    UPSTREAM_FAILED("upstream_failed", "upstream_failure");
+
+    final String label;
+    private final String trigger;
+
+    Type(String label, String trigger) {
+      this.label = label;
+      this.trigger = trigger;
+    }
+  }
+
+  /** Null if the request was neither refused nor given to a fallback. */
+  static @Nullable RefusalDetails of(CompletedRequest served) {
+    Type type = type(served);
+    if (type == null) {
+      return null;
+    }
+    Ticket ticket = served.ticket();
+    CompiledRoute route = ticket.route();
+    String policy = served.routeName();
+    if (served.ending() == RequestOutcome.REFUSED) {
+      policy = limit(served).fullName();
+    } else if (route != null
+        && !route.route().to().isEmpty()
+        && (type == Type.SHED || type == Type.UPSTREAM_FAILED)) {
+      policy = route.route().to().get(ticket.splitIndex()).upstream();
+    }
+    return new RefusalDetails(type, served.routeName(), policy);
+  }
+
+  /** For a limit, what it counts by; otherwise a word for the cause. */
+  String triggeredBy(CompletedRequest served) {
+    if (served.ending() != RequestOutcome.REFUSED) {
+      return type.trigger;
+    }
+    Limit limit = limit(served);
+    return limit.per().isEmpty()
+        ? "total"
+        : limit.per().stream().map(RequestAttribute::label).collect(Collectors.joining(","));
+  }
+
+  /** The same as a sentence. */
+  String condition(CompletedRequest served) {
+    return switch (type) {
+      case RATE_LIMIT -> "limit %s is spent, counted by %s".formatted(policy, triggeredBy(served));
+      case MISSING_KEY -> "limit %s needs %s".formatted(policy, triggeredBy(served));
+      case BREAKER -> "the breaker is open";
+      case SHED -> "upstream %s is overloaded".formatted(policy);
+      case OFF -> "the route is switched off";
+      case MAINTENANCE -> "maintenance is on";
+      case STORE_AWAY -> "the store is away, and a limit says on_failure: refuse";
+      case TOKENS_BUSY -> "too many tokens wait to be verified";
+      case OVERLOADED -> "the gateway is short of memory or connections";
+      case UPSTREAM_FAILED -> "upstream %s failed".formatted(policy);
+    };
+  }
+
+  private static Limit limit(CompletedRequest served) {
+    return served.ticket().limitAt(served.ticket().tightest()).limit();
+  }
+
+  private static @Nullable Type type(CompletedRequest served) {
+    return switch (served.ending()) {
+      case ALLOWED, FAILED, INVALID, UNROUTED, CANCELLED -> null;
+      case OVERLOADED -> Type.OVERLOADED;
+      default ->
+          served.ticket().hasReason() ? type(served.ticket().reason()) : Type.UPSTREAM_FAILED;
+    };
+  }
+
+  private static @Nullable Type type(Ticket.Reason reason) {
+    return switch (reason) {
+      case OVER_LIMIT -> Type.RATE_LIMIT;
+      case MISSING_KEY -> Type.MISSING_KEY;
+      case BREAKER_OPEN -> Type.BREAKER;
+      case SHED -> Type.SHED;
+      case ROUTE_OFF -> Type.OFF;
+      case MAINTENANCE -> Type.MAINTENANCE;
+      case STORE_AWAY -> Type.STORE_AWAY;
+      case TOKENS_BUSY -> Type.TOKENS_BUSY;
+      case BAD_TARGET -> null;
+    };
+  }
+}

@@ -1,0 +1,217 @@
+package dev.weir.gateway.upstream;
+
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.HeaderWriter;
+import dev.weir.gateway.http.HttpProtocol;
+import dev.weir.gateway.http.HttpStream;
+import dev.weir.gateway.http.ProblemResponse;
+import dev.weir.gateway.http.RemotePeer;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.gateway.http.ResponseHead;
+import dev.weir.gateway.http.StreamFailure;
+import dev.weir.gateway.http.UpstreamStream;
+import dev.weir.gateway.http1.Http1UpstreamConnection;
+import dev.weir.gateway.http2.Http2UpstreamConnection;
+import dev.weir.gateway.transport.Deadline;
+import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerLoopGroup;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.util.AsciiString;
+import io.netty.util.NetUtil;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One GET of Weir's own, on a new connection, which also shows whether the server takes them. */
+final class ProbeRequest
+    implements ConnectAttempt.Listener,
+        UpstreamStream.Listener,
+        Http1UpstreamConnection.Home,
+        Http2UpstreamConnection.Home {
+  /**
+   * What to ask for.
+   *
+   * @param host null for the server's own
+   * @param timeoutName what a message calls the timeout
+   */
+  record Question(
+      String path, @Nullable String host, String userAgent, Duration timeout, String timeoutName) {}
+
+  /** Makes sense of the answer. */
+  interface Reader {
+    /** Sees a part of the body, and says whether it wants more. */
+    boolean read(ByteBuf data);
+
+    /** Why the answer is no good, or null. */
+    @Nullable String fault(int status);
+  }
+
+  private static final AsciiString USER_AGENT = AsciiString.cached("User-Agent");
+  private static final RemotePeer WEIR =
+      RemotePeer.of(new InetSocketAddress(NetUtil.LOCALHOST4, 0), false);
+
+  private final WorkerLoop loop;
+  private final ConnectAttempt.Target target;
+  private final Question question;
+  private final Reader reader;
+  private final boolean http2;
+  private final Consumer<@Nullable String> done;
+  private final ConnectAttempt dial;
+  private final Deadline deadline;
+  private String unreachable = "";
+  private @Nullable Channel channel;
+  private int status;
+  private boolean inconclusive;
+  private boolean over;
+
+  /** {@code done} hears why it failed, or null if it passed. */
+  ProbeRequest(
+      WorkerLoopGroup loops,
+      ConnectAttempt.Target target,
+      Question question,
+      Reader reader,
+      boolean http2,
+      Consumer<@Nullable String> done) {
+    this.loop = loops.get(0);
+    this.target = target;
+    this.question = question;
+    this.reader = reader;
+    this.http2 = http2;
+    this.done = done;
+    ConnectAttempt.Target quiet =
+        new ConnectAttempt.Target(
+            target.url(),
+            target.addresses(),
+            target.tls(),
+            target.tlsFallback(),
+            cause -> unreachable = cause);
+    this.dial = new ConnectAttempt(loops, loop, quiet, http2, this);
+    this.deadline = loop.deadline(() -> end("it did not answer within " + question.timeoutName()));
+  }
+
+  void start() {
+    deadline.set(loop.now() + question.timeout().toNanos());
+    dial.start();
+  }
+
+  void cancel() {
+    over = true;
+    deadline.cancel();
+    dial.cancel();
+    if (channel != null) {
+      Channel open = channel;
+      loop.execute(open::close);
+    }
+  }
+
+  private void end(@Nullable String fault) {
+    if (!over) {
+      cancel();
+      done.accept(fault);
+    }
+  }
+
+  @Override
+  public void onConnected(Channel channel) {
+    this.channel = channel;
+    if (http2) {
+      Http2UpstreamConnection.install(channel.pipeline(), loop, target.url().secure(), this);
+    } else {
+      Http1UpstreamConnection connection = new Http1UpstreamConnection(loop, this);
+      channel.pipeline().addLast(connection);
+      send(connection);
+    }
+  }
+
+  @Override
+  public void onFailed(ProblemResponse why) {
+    inconclusive = why != ProblemResponse.UNREACHABLE;
+    end(unreachable);
+  }
+
+  @Override
+  public void onError(Throwable cause) {
+    loop.failures().report("A check of a server", cause);
+    inconclusive = true;
+    end("Weir itself failed");
+  }
+
+  /** Whether it failed for a reason of Weir's own, which says nothing of the server. */
+  boolean isInconclusive() {
+    return inconclusive;
+  }
+
+  private void send(UpstreamStream stream) {
+    String host = question.host() != null ? question.host() : target.url().authority();
+    RequestHead request =
+        new RequestHead(
+            HttpMethod.GET,
+            question.path(),
+            host,
+            HttpProtocol.HTTP_1_1,
+            new HeaderList(),
+            HttpStream.UNKNOWN_LENGTH,
+            false,
+            WEIR);
+    HeaderWriter head = stream.startRequest(request, question.path(), host, this);
+    head.add(USER_AGENT, question.userAgent());
+    head.end();
+    stream.sendEnd(EmptyHttpHeaders.INSTANCE);
+  }
+
+  @Override
+  public void onHead(ResponseHead response) {
+    status = response.status().code();
+  }
+
+  @Override
+  public void onData(ByteBuf data) {
+    boolean wantsMore = over || reader.read(data);
+    data.release();
+    if (!wantsMore) {
+      onEnd(EmptyHttpHeaders.INSTANCE);
+    }
+  }
+
+  @Override
+  public void onEnd(HttpHeaders trailers) {
+    end(reader.fault(status));
+  }
+
+  @Override
+  public void onBroken(StreamFailure how, String cause) {
+    end(unreachable.isEmpty() ? cause : unreachable);
+  }
+
+  @Override
+  public void onReady(Http2UpstreamConnection connection) {
+    if (connection.hasRoom()) {
+      send(connection.openStream());
+    }
+  }
+
+  @Override
+  public void onClosed(Http2UpstreamConnection connection) {
+    onBroken(StreamFailure.BROKEN, "its HTTP/2 connection ended");
+  }
+
+  @Override
+  public void onClosed(Http1UpstreamConnection connection) {}
+
+  @Override
+  public void onRoom(Http2UpstreamConnection connection) {}
+
+  @Override
+  public void onIdle(Http1UpstreamConnection connection) {}
+
+  @Override
+  public void onLull() {}
+
+  @Override
+  public void onWritable() {}
+}

@@ -1,0 +1,62 @@
+package dev.weir.gateway.upstream;
+
+import dev.weir.event.EventBus;
+import dev.weir.gateway.tls.CertificateLoader;
+import dev.weir.gateway.tls.UpstreamTls;
+import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.overload.ConcurrencyGate;
+import dev.weir.policy.Upstream;
+import dev.weir.reload.Reload;
+import dev.weir.time.Clock;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The live side of a policy's upstreams. State follows an upstream's name and a server's URL. */
+public final class UpstreamRegistry {
+  private final UpstreamDependencies around;
+  private final CertificateLoader certificates;
+  private volatile Map<String, ServerGroup> groups = Map.of();
+
+  /** Health checks and name lookups run on {@code chores}, which must be NIO, and end with it. */
+  public UpstreamRegistry(
+      WorkerLoopGroup traffic,
+      WorkerLoopGroup chores,
+      CertificateLoader certificates,
+      Clock clock,
+      EventBus events) {
+    this.around =
+        new UpstreamDependencies(traffic, chores, new HealthCheckStagger(), clock, events);
+    this.certificates = certificates;
+  }
+
+  /** Each upstream by name, ready to serve once the reload is committed. It may read files. */
+  public synchronized Map<String, ServerGroup> prepare(
+      Collection<Upstream> upstreams, Reload reload) {
+    Map<String, ServerGroup> gone = new HashMap<>(groups);
+    Map<String, ServerGroup> kept = new HashMap<>();
+    for (Upstream upstream : upstreams) {
+      UpstreamTls tls = upstream.isSecure() ? UpstreamTls.of(upstream.tls(), certificates) : null;
+      ServerGroup old = gone.remove(upstream.name());
+      ServerGroup group = old == null ? new ServerGroup(upstream, around) : old;
+      reload.onCommit(() -> group.configure(upstream, tls));
+      kept.put(upstream.name(), group);
+    }
+    Map<String, ServerGroup> next = Map.copyOf(kept);
+    reload.onCommit(() -> groups = next);
+    reload.onCommit(() -> gone.values().forEach(ServerGroup::close));
+    return next;
+  }
+
+  /** Lets each upstream's {@code load} cut its gate, once the policy's plan has made the gates. */
+  public synchronized void watchLoad(Map<String, ConcurrencyGate> gates) {
+    groups.forEach((name, group) -> group.watchLoad(gates.get(name)));
+  }
+
+  /** The metrics of every upstream and server, as of now. */
+  public List<MetricSnapshot> snapshots() {
+    return UpstreamMetrics.of(groups, around.clock().nanos());
+  }
+}

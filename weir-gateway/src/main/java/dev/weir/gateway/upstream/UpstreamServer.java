@@ -1,0 +1,80 @@
+package dev.weir.gateway.upstream;
+
+import dev.weir.gateway.tls.UpstreamTls;
+import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.policy.Upstream;
+import java.net.InetAddress;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One address of an upstream, with all that follows it through reloads. */
+final class UpstreamServer {
+  final ServerHealth standing = new ServerHealth();
+  final ConnectionCap cap;
+  final String authority;
+
+  /** What tells it from the other addresses of its name; empty if its URL says it all. */
+  final String addressLabel;
+
+  private final WorkerLoopGroup loops;
+  private final ServerLog log;
+  private volatile Upstream.Server entry;
+  private volatile ConnectAttempt.Target target;
+  private volatile ServerConnections connections;
+
+  UpstreamServer(
+      Upstream upstream,
+      Upstream.Server entry,
+      List<InetAddress> addresses,
+      String addressLabel,
+      UpstreamDependencies around) {
+    this.entry = entry;
+    this.authority = entry.url().authority();
+    this.addressLabel = addressLabel;
+    this.loops = around.traffic();
+    this.log = new ServerLog(around, upstream.name(), this::shown);
+    this.cap = new ConnectionCap(upstream.connections());
+    this.target =
+        new ConnectAttempt.Target(entry.url(), addresses, null, new TlsFallback(), log::fault);
+    this.connections = new ServerConnections(loops, cap, this::target);
+  }
+
+  /** Takes the latest settings. Connections that were made under other TLS settings retire. */
+  void configure(
+      Upstream upstream,
+      Upstream.Server entry,
+      List<InetAddress> addresses,
+      @Nullable UpstreamTls groupTls) {
+    this.entry = entry;
+    UpstreamTls tls = entry.url().secure() ? groupTls : null;
+    boolean sameTls = tls == target.tls();
+    target =
+        new ConnectAttempt.Target(entry.url(), addresses, tls, target.tlsFallback(), log::fault);
+    cap.configure(upstream.connections());
+    if (!sameTls) {
+      ServerConnections old = connections;
+      connections = new ServerConnections(loops, cap, this::target);
+      old.retire();
+    }
+  }
+
+  Upstream.Server entry() {
+    return entry;
+  }
+
+  ConnectAttempt.Target target() {
+    return target;
+  }
+
+  ServerConnections connections() {
+    return connections;
+  }
+
+  ServerLog log() {
+    return log;
+  }
+
+  private String shown() {
+    return addressLabel.isEmpty() ? entry.written() : entry.written() + " (" + addressLabel + ")";
+  }
+}

@@ -1,0 +1,53 @@
+package dev.weir.gateway.usage;
+
+import dev.weir.engine.CompiledRoute;
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.policy.Limit;
+import dev.weir.policy.UsageSource;
+import java.util.List;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonPointer;
+
+/** Where a route's answers say what their calls cost. */
+public final class UsageSources {
+  final List<UsageSource> headers;
+  final List<UsageSource> inBody;
+
+  /** For each of {@link #inBody}: its pointer, and the most that any limit reserves for it. */
+  final JsonPointer[] pointers;
+
+  final long[] reserves;
+
+  UsageSources(List<UsageSource> usages, List<Limit> limits) {
+    headers = usages.stream().filter(usage -> usage.kind() == UsageSource.Kind.HEADER).toList();
+    inBody = usages.stream().filter(usage -> usage.kind() == UsageSource.Kind.JSON).toList();
+    pointers =
+        inBody.stream().map(usage -> JsonPointer.compile(usage.name())).toArray(JsonPointer[]::new);
+    reserves = inBody.stream().mapToLong(usage -> mostReserved(usage, limits)).toArray();
+  }
+
+  /** Null for a route whose limits settle nothing. */
+  public static @Nullable UsageSources of(CompiledRoute route) {
+    return route.usages().isEmpty()
+        ? null
+        : new UsageSources(route.usages(), route.route().limits());
+  }
+
+  private static long mostReserved(UsageSource usage, List<Limit> limits) {
+    return limits.stream()
+        .filter(limit -> usage.equals(limit.settle()))
+        .mapToLong(Limit::cost)
+        .max()
+        .orElse(0);
+  }
+
+  public boolean readsBody() {
+    return !inBody.isEmpty();
+  }
+
+  /** Starts on an answer with these fields. The last amount told counts, and -1 is unknown. */
+  public UsageReader read(HeaderList answer, ObjLongConsumer<UsageSource> used) {
+    return new UsageReader(this, answer, used);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.weir.behaviour;
+
+/** A way to differ from ordinary callers, other than by volume. */
+enum AnomalyKind {
+  ONE_ACTION(0.75, 0.6, 0.95),
+  FEW_ACTIONS(1.25, 0.7, 0.97),
+  ONE_PATH(1, 0.6, 0.9),
+  EVER_NEW_PATHS(0.5, 0.6, 0.95),
+  CLOCKWORK(1.5, 0.3, 0.7),
+  ERRORS(3, 0.25, 0.7);
+
+  /** With less room than this beyond the typical caller, the extreme is itself typical. */
+  private static final double LEAST_ROOM = 0.25;
+
+  /** The regularity of requests that come at random. */
+  private static final double RANDOM = 0.5;
+
+  /** At full strength it counts as this many doublings of the caller's volume. */
+  final double doublings;
+
+  private final double from;
+  private final double to;
+
+  AnomalyKind(double doublings, double from, double to) {
+    this.doublings = doublings;
+    this.from = from;
+    this.to = to;
+  }
+
+  /** From 0 to 1, by how much of the way the caller is from the typical one to the extreme. */
+  double strength(ClientFeatures traits, TypicalBehaviour norms) {
+    double way =
+        switch (this) {
+          case ONE_ACTION -> way(traits.focus(), norms.focus());
+          case FEW_ACTIONS -> way(traits.narrowness(), norms.narrowness());
+          case ONE_PATH -> way(1 - traits.spread(), 1 - norms.spread());
+          case EVER_NEW_PATHS -> way(traits.spread(), norms.spread());
+          case CLOCKWORK -> way(traits.regularity(), Math.max(RANDOM, norms.regularity()));
+          case ERRORS -> way(traits.errors(), norms.errors());
+        };
+    return Math.max(0, Math.min(1, (way - from) / (to - from)));
+  }
+
+  private static double way(double share, double typical) {
+    return (share - typical) / Math.max(LEAST_ROOM, 1 - typical);
+  }
+}

@@ -1,0 +1,87 @@
+package dev.weir.behaviour;
+
+import static dev.weir.report.ReportFormat.format;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** Says in plain words why callers stand out. */
+final class AnomalyReasons {
+  private AnomalyReasons() {}
+
+  /**
+   * Of one caller.
+   *
+   * @param alike the callers of its kind, itself included
+   */
+  static String of(AnomalyScore oddity, int alike) {
+    StringJoiner reason = new StringJoiner("; ");
+    ClientSession run = oddity.traits.run();
+    reason.add(
+        format(
+            "%,d requests in %s, where a busy caller makes %,d in 5 min",
+            run.requests, duration(run.millis()), Math.round(oddity.norms.busy())));
+    quirks(oddity).forEach(reason::add);
+    if (alike > 1) {
+      reason.add(format("%,d other%s the same", alike - 1, alike == 2 ? " does" : "s do"));
+    }
+    if (oddity.isHabitual()) {
+      reason.add("but it keeps to its habit");
+    }
+    return reason.toString();
+  }
+
+  /** Of a group, the busiest first. */
+  static String of(List<AnomalyScore> group) {
+    if (group.size() == 1) {
+      return of(group.get(0), 1);
+    }
+    int together =
+        new SessionOverlap(group.stream().map(oddity -> oddity.traits).toList()).mostAtOnce();
+    return format(
+        "%,d callers do the same thing, %s. The busiest: %s",
+        group.size(),
+        together == 1 ? "in turn" : format("up to %,d at once", together),
+        of(group.get(0), 1));
+  }
+
+  private static List<String> quirks(AnomalyScore oddity) {
+    ClientFeatures traits = oddity.traits;
+    List<String> quirks = new ArrayList<>();
+    for (AnomalyKind quirk : oddity.quirks) {
+      quirks.add(
+          switch (quirk) {
+            case ONE_ACTION -> percent(traits.focus()) + " are " + traits.action();
+            case FEW_ACTIONS ->
+                percent(traits.narrowness())
+                    + " are of three kinds at most, led by "
+                    + traits.action();
+            case ONE_PATH -> "the same few paths again and again";
+            case EVER_NEW_PATHS -> "hardly a path twice";
+            case CLOCKWORK -> "evenly spaced, as by a timer";
+            case ERRORS ->
+                format(
+                    "%s get a 4xx, where %s is typical",
+                    percent(traits.errors()), percent(oddity.norms.errors()));
+          });
+    }
+    if (quirks.isEmpty()) {
+      quirks.add("otherwise like other callers");
+    }
+    return quirks;
+  }
+
+  private static String duration(long millis) {
+    long seconds = Math.max(1, Math.round(millis / 1000.0));
+    if (seconds < 120) {
+      return seconds + " s";
+    }
+    long minutes = Math.round(seconds / 60.0);
+    return minutes < 120 ? minutes + " min" : format("%,d h", Math.round(minutes / 60.0));
+  }
+
+  static String percent(double share) {
+    return Math.round(100 * share) + "%";
+  }
+}

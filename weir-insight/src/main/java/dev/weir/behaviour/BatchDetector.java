@@ -1,0 +1,127 @@
+package dev.weir.behaviour;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Finds the callers that stand out in a whole log. Each is judged at the moment when it was
+ * furthest beyond its own habit. Memory is bounded, and the same sightings give the same findings.
+ */
+public final class BatchDetector {
+  /** A caller with this score is worth a look, though it is no suspect. */
+  private static final double NOTABLE = 0.5;
+
+  private record Member(String caller, AnomalyScore oddity) {
+    long requests() {
+      return oddity.traits.run().requests;
+    }
+
+    /** Those of its kind that were calling during its run, or just before. */
+    int alike(SessionOverlap kind) {
+      ClientSession run = oddity.traits.run();
+      return kind.during(run.startMillis - ClientSession.PAUSE_MILLIS, run.endMillis);
+    }
+
+    double score(SessionOverlap kind) {
+      return oddity.score(alike(kind));
+    }
+  }
+
+  private final ClientProfiles profiles = new ClientProfiles(profile -> profile.requests);
+
+  /** Sightings come in time order. */
+  public void add(ObservedRequest sighting) {
+    profiles.add(sighting);
+  }
+
+  /** Suspects first, and among those the ones with the most requests. */
+  public List<AnomalyFinding> findings() {
+    PeerGroup population = population();
+    Map<Object, List<Member>> kinds = new LinkedHashMap<>();
+    for (ClientProfile profile : profiles.all()) {
+      if (profile.peak != null) {
+        AnomalyScore oddity = population.compare(profile.peak);
+        if (oddity.isHabitual() && profile.onset != null) {
+          AnomalyScore sudden = population.compare(profile.onset);
+          oddity = sudden.isSuspect(1) ? sudden : oddity;
+        }
+        Object kind = oddity.canHaveCompany() ? oddity.kind() : profile;
+        kinds.computeIfAbsent(kind, k -> new ArrayList<>()).add(new Member(profile.caller, oddity));
+      }
+    }
+    List<AnomalyFinding> findings = new ArrayList<>();
+    kinds.values().forEach(kind -> judge(kind, findings));
+    findings.sort(
+        comparing(AnomalyFinding::suspect)
+            .thenComparingLong(AnomalyFinding::requests)
+            .thenComparingDouble(AnomalyFinding::score)
+            .reversed());
+    return findings;
+  }
+
+  private static void judge(List<Member> kind, List<AnomalyFinding> findings) {
+    SessionOverlap runs =
+        new SessionOverlap(kind.stream().map(member -> member.oddity.traits).toList());
+    Map<Boolean, List<Member>> bySuspicion =
+        kind.stream()
+            .filter(member -> member.score(runs) >= NOTABLE)
+            .sorted(comparingLong(Member::requests).reversed())
+            .collect(groupingBy(member -> member.oddity.isSuspect(member.alike(runs))));
+    bySuspicion.forEach(
+        (suspect, group) ->
+            findings.add(
+                new AnomalyFinding(
+                    group.stream().map(Member::caller).toList(),
+                    suspect,
+                    group.stream().mapToDouble(member -> member.score(runs)).max().orElseThrow(),
+                    group.stream().mapToLong(Member::requests).sum(),
+                    AnomalyReasons.of(group.stream().map(Member::oddity).toList()))));
+  }
+
+  /** The callers that made enough requests to have a behaviour, by how alike they are. */
+  public List<ClientCluster> clusters(long seed) {
+    return ClientCluster.of(peaks(), seed);
+  }
+
+  /** Those that are remembered. */
+  public int callers() {
+    return profiles.all().size();
+  }
+
+  /** What the findings may get wrong. */
+  public List<String> doubts() {
+    List<String> doubts = new ArrayList<>();
+    if (profiles.hasForgotten()) {
+      doubts.add("there are over 100,000 callers, so those with the fewest requests were let go");
+    }
+    if (population().isAssumed()) {
+      doubts.add("too few callers to learn what is usual here, so a person browsing is assumed");
+    }
+    return doubts;
+  }
+
+  /** The callers of every finding that is a suspect. */
+  public Set<String> suspects() {
+    return findings().stream()
+        .filter(AnomalyFinding::suspect)
+        .flatMap(finding -> finding.callers().stream())
+        .collect(toSet());
+  }
+
+  private PeerGroup population() {
+    return new PeerGroup(peaks(), profiles.startMillis(), profiles.latestMillis());
+  }
+
+  private List<ClientFeatures> peaks() {
+    return profiles.all().stream().map(profile -> profile.peak).filter(Objects::nonNull).toList();
+  }
+}

@@ -1,0 +1,62 @@
+package dev.weir.behaviour;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Whom a caller is compared with. That is everybody, unless it belongs to a crowd which does one
+ * thing and is there most of the time, such as an app that polls: then it is that crowd.
+ */
+final class PeerGroup {
+  private static final double USUAL_SHARE_OF_TIME = 0.6;
+
+  private static final int HANDFUL = 5;
+  private static final int MANY = 100;
+
+  private final TypicalBehaviour everybody;
+  private final Map<String, TypicalBehaviour> crowds = new HashMap<>();
+
+  /** The sample holds each caller once, from the time between the two moments. */
+  PeerGroup(Collection<ClientFeatures> sample, long fromMillis, long toMillis) {
+    // Abusers may be many in a small sample, and nearly all of them are focused or failing.
+    List<ClientFeatures> plain =
+        sample.stream().filter(t -> !t.isFocused() && !t.isFailing()).toList();
+    if (plain.size() >= TypicalBehaviour.LEAST_CALLERS) {
+      everybody = TypicalBehaviour.of(plain);
+    } else {
+      everybody = sample.size() >= MANY ? TypicalBehaviour.of(sample) : TypicalBehaviour.ASSUMED;
+    }
+    sample.stream()
+        .filter(traits -> traits.isFocused() && !traits.isFailing())
+        .collect(groupingBy(ClientFeatures::action))
+        .forEach(
+            (action, crowd) -> {
+              if (isCrowd(crowd)
+                  && new SessionOverlap(crowd).coveredMillis(fromMillis)
+                      >= USUAL_SHARE_OF_TIME * (toMillis - fromMillis)) {
+                crowds.put(action, TypicalBehaviour.of(crowd));
+              }
+            });
+  }
+
+  /** A handful are enough if they are quiet; a handful of heavy callers may be an attack. */
+  private static boolean isCrowd(List<ClientFeatures> callers) {
+    boolean isQuiet =
+        TypicalBehaviour.median(callers, ClientFeatures::volume)
+            < TypicalBehaviour.ASSUMED.busy() / 2;
+    return callers.size() >= (isQuiet ? HANDFUL : TypicalBehaviour.LEAST_CALLERS);
+  }
+
+  boolean isAssumed() {
+    return everybody.equals(TypicalBehaviour.ASSUMED);
+  }
+
+  AnomalyScore compare(ClientFeatures traits) {
+    TypicalBehaviour crowd = traits.isFocused() ? crowds.get(traits.action()) : null;
+    return new AnomalyScore(traits, crowd == null ? everybody : crowd);
+  }
+}

@@ -1,0 +1,133 @@
+package dev.weir.log;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A line as fixed text with variables between.
+ *
+ * @param escaped whether the variables' quotes and backslashes are escaped
+ * @param opening the fixed text before the first variable
+ */
+record LineLayout(LogProducer server, boolean escaped, String opening, List<Slot> slots) {
+  /** How to tell where a variable ends. */
+  enum Extent {
+    /** At the first place where the fixed text follows. */
+    WORD,
+    /** The same, and it is digits, or a dash or nothing. */
+    NUMBER,
+    /** The same, but past any {@code ", "} or {@code " : "}. */
+    LIST,
+    /** {@code 29/Jan/2025:00:00:13 +0000}, whose space ends nothing. */
+    LOCAL_TIME,
+    /** {@code 2025-01-29T00:00:13+00:00}. */
+    ISO_TIME,
+    /** The first place where the rest of the line fits, for the caller may send anything. */
+    TEXT,
+    /** A request line, whose spaces end nothing. */
+    REQUEST,
+    /** Before a slash, which belongs to the next variable. */
+    BEFORE_PATH,
+    /** Before a question mark, or where the next variables end if the target has none. */
+    BEFORE_QUERY,
+    /** A question mark or nothing. */
+    QUESTION_MARK
+  }
+
+  /**
+   * A variable, and the fixed text that follows it.
+   *
+   * @param kept the {@code Source.fieldName} of the header or cookie that it holds, if it has no
+   *     role
+   */
+  record Slot(@Nullable LinePart role, @Nullable String kept, Extent extent, String then) {}
+
+  /** Up to {@code request_creation_time}. AWS adds fields at the end from time to time. */
+  static final LineLayout ALB =
+      new LineLayout(
+          LogProducer.ALB,
+          true,
+          "",
+          List.of(
+              word(" "), // type
+              word(LinePart.END, " "),
+              word(" "), // elb
+              word(LinePart.ADDRESS_AND_PORT, " "),
+              word(" "), // target:port
+              word(" "), // request_processing_time
+              word(" "), // target_processing_time
+              word(" "), // response_processing_time
+              number(LinePart.STATUS, " "),
+              word(" \""), // target_status_code, received_bytes, sent_bytes
+              word(LinePart.REQUEST, "\" \""),
+              text(LinePart.USER_AGENT, "\" "),
+              word(" \""), // ssl_cipher, ssl_protocol, target_group_arn
+              word("\" \""), // trace_id
+              word("\" \""), // domain_name
+              word("\" "), // chosen_cert_arn
+              number(null, " "), // matched_rule_priority
+              word(LinePart.START, " "),
+              word("")));
+
+  static final LineLayout ENVOY =
+      new LineLayout(
+          LogProducer.ENVOY,
+          false,
+          "[",
+          List.of(
+              word(LinePart.START, "] \""),
+              text(LinePart.REQUEST, "\" "),
+              number(LinePart.STATUS, " "),
+              word(" "), // RESPONSE_FLAGS
+              number(null, " "), // BYTES_RECEIVED
+              number(null, " "), // BYTES_SENT
+              number(LinePart.DURATION, " "),
+              number(null, " \""), // X-ENVOY-UPSTREAM-SERVICE-TIME
+              word(LinePart.FORWARDED_FOR, "\" \""),
+              word(LinePart.USER_AGENT, "\" \""),
+              word("\" \""), // X-REQUEST-ID
+              word(LinePart.HOST, "\" \""),
+              word("\""))); // UPSTREAM_HOST
+
+  static final LineLayout ISTIO =
+      new LineLayout(
+          LogProducer.ENVOY,
+          false,
+          "[",
+          List.of(
+              word(LinePart.START, "] \""),
+              text(LinePart.REQUEST, "\" "),
+              number(LinePart.STATUS, " "),
+              word(" \""), // RESPONSE_FLAGS, RESPONSE_CODE_DETAILS, CONNECTION_TERMINATION_DETAILS
+              word("\" "), // UPSTREAM_TRANSPORT_FAILURE_REASON
+              number(null, " "), // BYTES_RECEIVED
+              number(null, " "), // BYTES_SENT
+              number(LinePart.DURATION, " "),
+              number(null, " \""), // X-ENVOY-UPSTREAM-SERVICE-TIME
+              word(LinePart.FORWARDED_FOR, "\" \""),
+              word(LinePart.USER_AGENT, "\" \""),
+              word("\" \""), // X-REQUEST-ID
+              word(LinePart.HOST, "\" \""),
+              word("\" "), // UPSTREAM_HOST
+              word(" "), // UPSTREAM_CLUSTER
+              word(" "), // UPSTREAM_LOCAL_ADDRESS
+              word(" "), // DOWNSTREAM_LOCAL_ADDRESS
+              word(LinePart.ADDRESS, " "),
+              word("")));
+
+  private static Slot word(String then) {
+    return new Slot(null, null, Extent.WORD, then);
+  }
+
+  private static Slot word(LinePart role, String then) {
+    return new Slot(role, null, Extent.WORD, then);
+  }
+
+  private static Slot text(LinePart role, String then) {
+    return new Slot(role, null, Extent.TEXT, then);
+  }
+
+  private static Slot number(@Nullable LinePart role, String then) {
+    return new Slot(role, null, Extent.NUMBER, then);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.weir.replay;
+
+import dev.weir.log.SkippedLines;
+import dev.weir.report.ReportFormat;
+import dev.weir.report.ReportTable;
+
+/** A report for a terminal. */
+final class ReplayTextReport {
+  private final StringBuilder text = new StringBuilder();
+
+  ReplayTextReport(ReplayReport report) {
+    PolicyComparison comparison = report.comparison();
+    text.append(comparison == null ? "" : "Under " + report.policy() + ": ");
+    text.append(ReplayTables.extent(report)).append('\n');
+    text.append(ReplayTables.totals(report).indented().rowsToText());
+    section(ReplayTables.routes(report));
+    section(ReplayTables.limits(report, false));
+    section(ReplayTables.limits(report, true));
+    section(ReplayTables.breakers(report));
+    section(ReplayTables.spells(report));
+    section(ReplayTables.fallbacks(report));
+    section(ReplayTables.callers(report));
+    text.append(ReportFormat.list("Flagged", ReplayTables.flagged(report)));
+    skipped(report.skipped());
+    if (comparison != null) {
+      text.append(
+          ReportFormat.list(
+              ReplayTables.change(report, comparison),
+              ReplayTables.gainsAndLosses(report, comparison)));
+      section(ReplayTables.sideBySide(report, comparison));
+      section(ReplayTables.routeChanges(report, comparison));
+      section(ReplayTables.callerChanges("Who gains", comparison.gainers().most()));
+      section(ReplayTables.callerChanges("Who loses", comparison.losers().most()));
+    }
+    text.append(ReportFormat.list("Notes", ReplayTables.notes(report)));
+  }
+
+  private void skipped(SkippedLines skipped) {
+    skipped
+        .counts()
+        .forEach(
+            (skip, count) -> {
+              text.append("\nSkipped %s: %s\n".formatted(ReportFormat.number(count), skip.cause()));
+              for (SkippedLines.Example example : skipped.examples()) {
+                if (example.skip() == skip) {
+                  text.append(
+                      "  %s:%s: %s\n".formatted(example.file(), example.line(), example.excerpt()));
+                }
+              }
+            });
+  }
+
+  private void section(ReportTable table) {
+    if (!table.rows().isEmpty()) {
+      text.append('\n').append(table.indented().toText());
+    }
+  }
+
+  @Override
+  public String toString() {
+    return text.toString();
+  }
+}

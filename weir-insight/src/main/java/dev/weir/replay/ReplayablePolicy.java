@@ -1,0 +1,237 @@
+package dev.weir.replay;
+
+import dev.weir.breaker.BreakerSettings;
+import dev.weir.breaker.BreakerTrigger;
+import dev.weir.limit.Algorithm;
+import dev.weir.log.ExtraLogFields;
+import dev.weir.log.LogField;
+import dev.weir.log.RequestDetail;
+import dev.weir.policy.BreakerPolicy;
+import dev.weir.policy.ClientSettings;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Route;
+import dev.weir.policy.RouteGroup;
+import dev.weir.policy.TrustedProxies;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a policy that a log can honour. A rule that needs what the log lacks is left out and
+ * named: the engine would otherwise take the key for missing, and count by address. So are {@code
+ * enabled: false} and {@code maintenance}, which pass, and would hide what the limits do.
+ */
+final class ReplayablePolicy {
+  private final LogCoverage logged;
+  private final RuleInputs inputs;
+  private final Map<String, Boolean> honoured = new HashMap<>();
+  private final List<String> notes = new ArrayList<>();
+  private final boolean allInMaintenance;
+  private final Policy policy;
+
+  ReplayablePolicy(Policy whole, LogCoverage logged) {
+    ClientSettings clients = asLogged(whole.clients(), logged);
+    this.inputs = new RuleInputs(clients, logged);
+    this.logged = logged;
+    this.allInMaintenance = whole.maintenance() != null;
+    if (allInMaintenance) {
+      notes.add("maintenance is left out: it would answer every request, and no limit would count");
+    }
+    if (whole.abuse() != null && !logged.statuses()) {
+      notes.add("abuse counts errors against nobody: the log lacks $status");
+    }
+    List<Limit> limits = kept(whole.limits());
+    Map<String, RouteGroup> groups = new LinkedHashMap<>();
+    whole
+        .groups()
+        .forEach((name, group) -> groups.put(name, new RouteGroup(name, kept(group.limits()))));
+    List<Route> routes = whole.routes().stream().filter(this::honours).map(this::kept).toList();
+    whole.upstreams().values().stream()
+        .filter(upstream -> upstream.concurrency() != null)
+        .forEach(
+            upstream ->
+                notes.add(
+                    "the concurrency of upstream %s is left out: a log cannot say how it would have borne another load"
+                        .formatted(upstream.name())));
+    TrustedProxies proxies = kept(whole.trustedProxies());
+    if (inputs.anyReads(RequestDetail.key(ExtraLogFields.CLIENT))) {
+      notes.add("clients are those that the gateway named, whatever clients.from says now");
+    }
+    policy =
+        new Policy(
+            whole.hash(),
+            whole.references(),
+            whole.serving(),
+            proxies,
+            whole.maxKeys(),
+            new ClientSettings(clients.from(), clients.plan(), clients.known(), null, null),
+            limits,
+            Map.of(),
+            groups,
+            routes,
+            whole.refusal(),
+            null,
+            whole.responseHeaders(),
+            whole.preflights(),
+            whole.maxCacheBytes(),
+            null,
+            whole.abuse(),
+            List.of());
+  }
+
+  /** The fields that the policy would read from logs that had them all. */
+  static Set<LogField> fieldsWanted(Policy policy) {
+    return new ReplayablePolicy(policy, LogCoverage.EVERY_FIELD).inputs.fields();
+  }
+
+  Policy policy() {
+    return policy;
+  }
+
+  /** One for each rule that is left out. */
+  List<String> notes() {
+    return notes;
+  }
+
+  /** What the rules that remain read from a line. */
+  RuleInputs inputs() {
+    return inputs;
+  }
+
+  /** A log that names clients or plans stands in for wherever the policy reads them. */
+  private static ClientSettings asLogged(ClientSettings clients, LogCoverage logged) {
+    boolean named =
+        !clients.from().isEmpty()
+            && logged.details().test(RequestDetail.key(ExtraLogFields.CLIENT));
+    boolean planned =
+        clients.plan() != null && logged.details().test(RequestDetail.key(ExtraLogFields.PLAN));
+    return new ClientSettings(
+        named ? List.of(ExtraLogFields.CLIENT) : clients.from(),
+        planned ? ExtraLogFields.PLAN : clients.plan(),
+        clients.known(),
+        clients.jwt(),
+        clients.sql());
+  }
+
+  /** Logs without {@code X-Forwarded-For} are taken to give the caller's own address. */
+  private TrustedProxies kept(TrustedProxies proxies) {
+    if (logged.forwardedFor() || proxies.equals(TrustedProxies.NONE)) {
+      return proxies;
+    }
+    if (logged.resolvesProxies()) {
+      // A proxy's own address must still satisfy no ips.
+      return new TrustedProxies(proxies.networks(), 0);
+    }
+    notes.add(
+        "trusted_proxies is left out: the log has no X-Forwarded-For, so the logged address is"
+            + " taken for the caller's");
+    return TrustedProxies.NONE;
+  }
+
+  private boolean honours(Route route) {
+    Optional<String> lacked = inputs.lackedBy(route);
+    lacked.ifPresent(
+        what ->
+            notes.add(
+                "route %s is left out, so its requests meet other routes or none: the log lacks %s"
+                    .formatted(route.name(), what)));
+    return lacked.isEmpty();
+  }
+
+  private Route kept(Route route) {
+    if (!route.enabled() || (route.maintenance() != null && !allInMaintenance)) {
+      notes.add(
+          "route %s is %s, but is replayed as if it were serving"
+              .formatted(route.name(), route.enabled() ? "under maintenance" : "off"));
+    }
+    route.filters().stream()
+        .map(filter -> "the filter " + filter.name() + " is left out: a replay runs no plugin")
+        .filter(note -> !notes.contains(note))
+        .forEach(notes::add);
+    return new Route(
+        route.name(),
+        route.conditions(),
+        route.group(),
+        route.labels(),
+        kept(route.limits()),
+        keptBreaker(route),
+        route.to(),
+        route.shaping(),
+        route.respond(),
+        route.refusal(),
+        route.responseHeaders(),
+        route.cors(),
+        true,
+        null,
+        route.fallbacks(),
+        route.idempotent(),
+        route.maxBodyBytes(),
+        route.maxBufferBytes(),
+        route.priority(),
+        List.of());
+  }
+
+  private @Nullable BreakerPolicy keptBreaker(Route route) {
+    BreakerPolicy rule = route.breaker();
+    if (rule != null && !logged.statuses()) {
+      notes.add(
+          "the breaker of route %s is left out: the log lacks $status".formatted(route.name()));
+      return null;
+    }
+    if (rule == null || logged.durations()) {
+      return rule;
+    }
+    BreakerSettings all = rule.settings();
+    List<BreakerTrigger> triggers = all.openWhen().stream().filter(t -> !readsLatency(t)).toList();
+    if (triggers.size() < all.openWhen().size()) {
+      notes.add(
+          "the breaker of route %s is %s: the log lacks how long each request took"
+              .formatted(
+                  route.name(),
+                  triggers.isEmpty()
+                      ? "left out"
+                      : "judged without its open_when entries on latency, and may open more often than shown"));
+    }
+    BreakerSettings settings =
+        new BreakerSettings(
+            all.window(), all.minCalls(), triggers, all.openFor(), all.probes(), all.closeAfter());
+    return triggers.isEmpty() ? null : new BreakerPolicy(settings, rule.failureOn(), rule.watch());
+  }
+
+  static boolean readsLatency(BreakerTrigger trigger) {
+    return trigger.slowRate() > 0 || !trigger.meanLatency().isZero();
+  }
+
+  private List<Limit> kept(List<Limit> limits) {
+    return limits.stream()
+        .filter(limit -> honoured.computeIfAbsent(limit.fullName(), name -> honours(limit)))
+        .toList();
+  }
+
+  private boolean honours(Limit limit) {
+    Optional<String> lacked = lackedBy(limit);
+    lacked.ifPresent(
+        what ->
+            notes.add("limit %s is left out: the log lacks %s".formatted(limit.fullName(), what)));
+    return lacked.isEmpty();
+  }
+
+  private Optional<String> lackedBy(Limit limit) {
+    if (limit.algorithm() == Algorithm.IN_FLIGHT && !logged.durations()) {
+      return Optional.of("how long each request took, which in_flight needs");
+    }
+    if (limit.chargeOn() != null && !logged.statuses()) {
+      return Optional.of("$status, which charge_on needs");
+    }
+    if (limit.settle() != null) {
+      return Optional.of("what each call cost, which settle needs");
+    }
+    return inputs.lackedBy(limit);
+  }
+}

@@ -1,0 +1,202 @@
+package dev.weir.suggest;
+
+import dev.weir.request.IpAddress;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every caller's peaks, on each route and on the whole site.
+ *
+ * <p>A million callers' windows do not fit in memory at once, and a sample would miss the busiest
+ * ordinary caller, who is the one that matters. So requests are dealt into spools by caller, and
+ * one spool is measured at a time.
+ */
+final class ClientPeaks implements AutoCloseable {
+  private static final int REQUESTS_IN_SHARE = 50_000;
+  private static final int MOST_SHARES = 200;
+  private static final int BUFFER_BYTES = 1 << 16;
+  private static final int RECORD_BYTES = 16;
+  private static final int FILTER_BITS = 24;
+  private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
+  private static final int WRITE = 1;
+  private static final int FAILURE = 2;
+  private static final int SUSPECT = 4;
+  private static final List<LimitScope> SCOPES = List.of(LimitScope.values());
+  private static final List<SuggestedPeriod> PERIODS = List.of(SuggestedPeriod.values());
+
+  /** What callers did in one scope of one route, or of the site. */
+  static final class Tally {
+    private final int index;
+    private final Map<SuggestedPeriod, PeakHistogram> peaks = new EnumMap<>(SuggestedPeriod.class);
+    long requests;
+    long callers;
+    long suspects;
+
+    private Tally(int index) {
+      this.index = index;
+    }
+
+    PeakHistogram peaks(SuggestedPeriod period) {
+      return peaks.computeIfAbsent(period, absent -> new PeakHistogram());
+    }
+  }
+
+  /** One of a caller's windows, in a list of them. */
+  private static final class Track {
+    final PeakWindow window = new PeakWindow();
+    final int tally;
+    final boolean isSuspect;
+    @Nullable Track next;
+
+    Track(int tally, boolean isSuspect) {
+      this.tally = tally;
+      this.isSuspect = isSuspect;
+    }
+
+    PeakWindow find(int wanted) {
+      Track track = this;
+      while (track.tally != wanted) {
+        if (track.next == null) {
+          track.next = new Track(wanted, isSuspect);
+        }
+        track = track.next;
+      }
+      return track.window;
+    }
+  }
+
+  private final List<RecordSpillFile> shares;
+
+  /** A caller, a tally and its peaks, where they come near the lowest limit that there can be. */
+  private final RecordSpillFile busy = new RecordSpillFile(BUFFER_BYTES);
+
+  /** The site's, and then each scope of each route. */
+  private final List<Tally> tallies = new ArrayList<>();
+
+  ClientPeaks(int routes, long requests) {
+    long count = Math.min(MOST_SHARES, 1 + requests / REQUESTS_IN_SHARE);
+    shares = Stream.generate(() -> new RecordSpillFile(BUFFER_BYTES)).limit(count).toList();
+    while (tallies.size() < index(routes, LimitScope.ALL)) {
+      tallies.add(new Tally(tallies.size()));
+    }
+  }
+
+  private static int index(int route, LimitScope scope) {
+    return 1 + route * SCOPES.size() + scope.ordinal();
+  }
+
+  /** Requests come in time order. */
+  void add(
+      IpAddress from, int second, int route, boolean isWrite, boolean failed, boolean suspect) {
+    long caller = key(from);
+    int flags = (isWrite ? WRITE : 0) | (failed ? FAILURE : 0) | (suspect ? SUSPECT : 0);
+    ByteBuffer out =
+        shares.get((int) (((caller >>> 32) * shares.size()) >>> 32)).append(RECORD_BYTES);
+    out.putLong(caller).putInt(second).putShort((short) route).putShort((short) flags);
+  }
+
+  /** Call it once, after the last request. */
+  void measure() {
+    for (RecordSpillFile share : shares) {
+      Map<Long, Track> callers = new HashMap<>();
+      share.forEach(in -> follow(in, callers));
+      callers.forEach(this::sumUp);
+    }
+  }
+
+  private static void follow(ByteBuffer in, Map<Long, Track> callers) {
+    long caller = in.getLong();
+    int second = in.getInt();
+    int route = in.getShort();
+    int flags = in.getShort();
+    Track site = callers.computeIfAbsent(caller, absent -> new Track(0, (flags & SUSPECT) != 0));
+    site.window.add(second);
+    site.find(index(route, LimitScope.ALL)).add(second);
+    if ((flags & WRITE) != 0) {
+      site.find(index(route, LimitScope.WRITES)).add(second);
+      // One who never fails is evidence too.
+      PeakWindow failures = site.find(index(route, LimitScope.FAILURES));
+      if ((flags & FAILURE) != 0) {
+        failures.add(second);
+      }
+    }
+  }
+
+  private void sumUp(long caller, Track first) {
+    for (Track track = first; track != null; track = track.next) {
+      Tally tally = tallies.get(track.tally);
+      tally.requests += track.window.count();
+      tally.callers++;
+      tally.suspects += track.isSuspect ? 1 : 0;
+      boolean countsAll = track.tally == 0 || (track.tally - 1) % SCOPES.size() == 0;
+      LimitScope lowest = countsAll ? LimitScope.ALL : LimitScope.FAILURES;
+      for (SuggestedPeriod period : PERIODS) {
+        int peak = track.window.peak(period);
+        tally.peaks(period).add(peak, track.isSuspect);
+        if (mayReach(peak, lowest.least(period))) {
+          ByteBuffer out = busy.append(RECORD_BYTES).putLong(caller).putInt(peak);
+          out.putShort((short) track.tally).putShort((short) period.ordinal());
+        }
+      }
+    }
+  }
+
+  /** A limit's window is not on whole seconds, but it always lies within two that are. */
+  private static boolean mayReach(int peak, long count) {
+    return 2L * peak >= count;
+  }
+
+  Tally site() {
+    return tallies.get(0);
+  }
+
+  Tally of(int route, LimitScope scope) {
+    return tallies.get(index(route, scope));
+  }
+
+  /** Holds for every caller whom one of these limits could refuse, and for few others. */
+  Predicate<IpAddress> near(List<LimitChooser.Choice> limits) {
+    long[][] counts = new long[tallies.size()][PERIODS.size()];
+    for (LimitChooser.Choice limit : limits) {
+      // Under charge_on, a write counts until it succeeds. The tally of writes is the one before.
+      long[] lowest = counts[limit.tally().index - (limit.scope() == LimitScope.FAILURES ? 1 : 0)];
+      int period = limit.period().ordinal();
+      lowest[period] =
+          lowest[period] == 0 ? limit.count() : Math.min(lowest[period], limit.count());
+    }
+    BitSet filter = new BitSet();
+    busy.forEach(
+        in -> {
+          long caller = in.getLong();
+          int peak = in.getInt();
+          long count = counts[in.getShort()][in.getShort()];
+          if (count > 0 && mayReach(peak, count)) {
+            filter.set(bit(caller));
+          }
+        });
+    return caller -> filter.get(bit(key(caller)));
+  }
+
+  /** One for each IPv4 address and IPv6 /64, with the high bits evenly spread. */
+  private static long key(IpAddress address) {
+    return (address.isV4() ? address.low() : address.high()) * GOLDEN_RATIO;
+  }
+
+  private static int bit(long caller) {
+    return (int) (caller >>> (Long.SIZE - FILTER_BITS));
+  }
+
+  @Override
+  public void close() {
+    shares.forEach(RecordSpillFile::close);
+    busy.close();
+  }
+}

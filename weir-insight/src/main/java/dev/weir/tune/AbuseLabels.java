@@ -1,0 +1,59 @@
+package dev.weir.tune;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.behaviour.BatchDetector;
+import dev.weir.behaviour.ObservedRequest;
+import dev.weir.log.LogEntry;
+import dev.weir.log.MergedLogs;
+import dev.weir.policy.Policy;
+import dev.weir.request.RequestTarget;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Which requests count as abuse: all those of the callers that a {@link BatchDetector} suspects.
+ */
+final class AbuseLabels {
+  private final Set<LogEntry> abuse = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<String> suspects;
+
+  /**
+   * Sees these stretches and no others. The policy says only who is behind a proxy.
+   *
+   * @param known callers that are suspects already
+   */
+  AbuseLabels(Policy policy, MergedLogs logs, List<LogSlice> stretches, Set<String> known) {
+    IdentityHashMap<LogEntry, String> callers = new IdentityHashMap<>();
+    BatchDetector census = new BatchDetector();
+    for (LogSlice stretch : stretches) {
+      stretch.play(policy, logs, heard -> callers.put(heard.entry(), heard.caller().toString()));
+      for (LogEntry entry : stretch.scored()) {
+        RequestTarget target = RequestTarget.parse(entry.target());
+        if (target != null) {
+          String caller = requireNonNull(callers.get(entry));
+          census.add(ObservedRequest.of(caller, entry, target.path()));
+        }
+      }
+    }
+    suspects = new HashSet<>(known);
+    suspects.addAll(census.suspects());
+    callers.forEach(
+        (entry, caller) -> {
+          if (suspects.contains(caller)) {
+            abuse.add(entry);
+          }
+        });
+  }
+
+  boolean isAbuse(LogEntry entry) {
+    return abuse.contains(entry);
+  }
+
+  Set<String> suspects() {
+    return suspects;
+  }
+}

@@ -1,0 +1,57 @@
+package dev.weir.tune;
+
+import dev.weir.engine.CompiledRoute;
+import dev.weir.log.LogEntry;
+import dev.weir.log.MergedLogs;
+import dev.weir.policy.Policy;
+import dev.weir.replay.ReplayDecision;
+import dev.weir.replay.ReplayedRequest;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Plays stretches of a log through the replay simulator, and prices what it rules. */
+record PolicySimulator(
+    MergedLogs logs, CostWeights weights, BackendCapacity capacity, AbuseLabels labels) {
+  TuningScore score(Policy policy, List<LogSlice> stretches) {
+    TuningScore score = new TuningScore(weights, policy.routes().size());
+    for (LogSlice stretch : stretches) {
+      stretch.play(policy, logs, new Scorer(score, stretch.startMillis()));
+    }
+    return score;
+  }
+
+  private final class Scorer implements Consumer<ReplayedRequest> {
+    private final TuningScore score;
+    private final long startMillis;
+    private long window;
+    private long inWindow;
+
+    Scorer(TuningScore score, long startMillis) {
+      this.score = score;
+      this.startMillis = startMillis;
+    }
+
+    @Override
+    public void accept(ReplayedRequest judgement) {
+      CompiledRoute route = judgement.route();
+      boolean admitted = judgement.ruling() == ReplayDecision.ALLOWED;
+      if (route == null || !(admitted || judgement.ruling().isRefusal())) {
+        return;
+      }
+      boolean overloads =
+          admitted && route.route().respond() == null && overloads(judgement.epochMillis());
+      LogEntry entry = judgement.entry();
+      if (entry.epochMillis() >= startMillis) {
+        score.add(route.index(), labels.isAbuse(entry), admitted, judgement.delayed());
+        score.overload += overloads ? 1 : 0;
+      }
+    }
+
+    private boolean overloads(long epochMillis) {
+      long now = capacity.windowAt(epochMillis);
+      inWindow = now == window ? inWindow + 1 : 1;
+      window = now;
+      return inWindow > capacity.requests();
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.weir.tune;
+
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.Rate;
+import dev.weir.policy.Copies;
+import dev.weir.policy.Limit;
+import dev.weir.policy.Policy;
+import dev.weir.policy.Route;
+import dev.weir.policy.RouteGroup;
+import dev.weir.policy.SurgeSettings;
+import dev.weir.policy.edit.LimitNumberEditor;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** A policy under other settings: as records for the simulator, and as text for its owner. */
+final class PolicyVariants {
+  private final Policy enforced;
+  private final LimitNumberEditor numbers;
+  private final Map<String, Limit> limits = new LinkedHashMap<>();
+
+  PolicyVariants(Policy policy, LimitNumberEditor numbers) {
+    this.enforced =
+        withLimits(
+            policy, limit -> Copies.with(Copies.with(limit, "shadow", false), "learn", null));
+    this.numbers = numbers;
+    enforced.allLimits().forEach(limit -> limits.put(limit.fullName(), limit));
+  }
+
+  /** The policy as given, with nothing in shadow and no rate that follows a forecast. */
+  Policy enforced() {
+    return enforced;
+  }
+
+  /** What loading {@link #text} would give as {@link #enforced}, and far sooner. */
+  Policy policy(List<TunableParameter> dials, long[] setting) {
+    Map<String, Limit> turned = new HashMap<>(limits);
+    for (int d = 0; d < setting.length; d++) {
+      TunableParameter dial = dials.get(d);
+      long value = setting[d];
+      dial.limits()
+          .forEach(name -> turned.computeIfPresent(name, (key, old) -> turn(old, dial, value)));
+    }
+    return withLimits(enforced, limit -> turned.getOrDefault(limit.fullName(), limit));
+  }
+
+  String text(List<TunableParameter> dials, long[] setting) {
+    Map<LimitNumberEditor.Digits, Long> changed = new HashMap<>();
+    for (int d = 0; d < setting.length; d++) {
+      if (setting[d] != dials.get(d).given()) {
+        changed.put(dials.get(d).digits(), setting[d]);
+      }
+    }
+    return numbers.with(changed);
+  }
+
+  private Limit turn(Limit limit, TunableParameter dial, long value) {
+    Rate old = limit.rate();
+    if (dial.key() == TunableParameter.Key.BURST) {
+      return Copies.with(limit, "rate", new Rate(old.count(), old.period(), value));
+    }
+    boolean ownBurst =
+        limit.algorithm() == Algorithm.LEAKY_BUCKET || numbers.has(limit.fullName(), "burst");
+    Limit turned =
+        Copies.with(limit, "rate", new Rate(value, old.period(), ownBurst ? old.burst() : value));
+    SurgeSettings surge = limit.surge();
+    return surge == null
+        ? turned
+        : Copies.with(
+            turned, "surge", Copies.with(surge, "times", surge.times() * old.count() / value));
+  }
+
+  private static Policy withLimits(Policy policy, UnaryOperator<Limit> change) {
+    Map<String, RouteGroup> groups = new LinkedHashMap<>();
+    policy
+        .groups()
+        .forEach(
+            (name, group) -> groups.put(name, new RouteGroup(name, each(group.limits(), change))));
+    List<Route> routes =
+        policy.routes().stream()
+            .map(route -> Copies.with(route, "limits", each(route.limits(), change)))
+            .toList();
+    Policy changed = Copies.with(policy, "limits", each(policy.limits(), change));
+    return Copies.with(Copies.with(changed, "groups", groups), "routes", routes);
+  }
+
+  private static List<Limit> each(List<Limit> limits, UnaryOperator<Limit> change) {
+    return limits.stream().map(change).toList();
+  }
+}

@@ -1,0 +1,37 @@
+package dev.weir.tune;
+
+import java.util.List;
+
+/** Where a method tries settings. It holds nothing of the later stretch. */
+final class TuningEnvironment {
+  /** What a setting does to some stretches. */
+  interface Trial {
+    TuningScore of(long[] setting, List<LogSlice> stretches);
+  }
+
+  final List<TunableParameter> dials;
+  final List<LogSlice> learning;
+  private final Trial trial;
+  private long simulated;
+
+  TuningEnvironment(List<TunableParameter> dials, List<LogSlice> learning, Trial trial) {
+    this.dials = dials;
+    this.learning = learning;
+    this.trial = trial;
+  }
+
+  TuningScore play(long[] setting, List<LogSlice> stretches) {
+    simulated += LogSlice.played(stretches);
+    return trial.of(setting, stretches);
+  }
+
+  /** The cost on all that there is to learn from. */
+  double cost(long[] setting) {
+    return play(setting, learning).cost();
+  }
+
+  /** The requests that have been simulated so far. */
+  long simulated() {
+    return simulated;
+  }
+}

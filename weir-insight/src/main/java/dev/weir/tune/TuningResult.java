@@ -1,0 +1,133 @@
+package dev.weir.tune;
+
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** What a {@link Tuner} found. */
+public final class TuningResult {
+  /** The three ways to a policy. Of two that do equally well, the earlier is proposed. */
+  public enum Method {
+    GIVEN("given", "as given"),
+    GRID("grid", "grid search"),
+    LEARNER("learner", "learner");
+
+    final String key;
+    final String label;
+
+    Method(String key, String label) {
+      this.key = key;
+      this.label = label;
+    }
+  }
+
+  /**
+   * One part of the log.
+   *
+   * @param suspects the callers that its labels count as abusive
+   */
+  record Part(Instant from, Instant to, long requests, int suspects) {
+    static Part of(List<LogSlice> stretches, AbuseLabels labels) {
+      return new Part(
+          Instant.ofEpochMilli(stretches.get(0).startMillis()),
+          Instant.ofEpochMilli(stretches.get(stretches.size() - 1).endMillis()),
+          LogSlice.requests(stretches),
+          labels.suspects().size());
+    }
+  }
+
+  /**
+   * What was read, and on what terms it was judged.
+   *
+   * @param requests those in the logs, of which the two parts may be a sample
+   * @param budget the requests that each method may simulate
+   */
+  record Terms(
+      long lines,
+      long requests,
+      Part learning,
+      Part later,
+      CostWeights weights,
+      BackendCapacity capacity,
+      long budget,
+      long seed) {
+
+    boolean isSampled() {
+      return learning.requests + later.requests < requests;
+    }
+  }
+
+  /** A method's setting, and how it did. */
+  record Entrant(
+      Method method, List<Long> setting, long simulated, double learningCost, TuningScore later) {}
+
+  final Terms terms;
+  final List<TunableParameter> dials;
+  final List<Entrant> entrants;
+  final Entrant chosen;
+  final Map<String, String> left;
+  final List<String> notes;
+  private final String proposal;
+  private final List<String> damage;
+
+  TuningResult(
+      Terms terms,
+      TuningBounds scope,
+      List<Entrant> entrants,
+      Entrant chosen,
+      String proposal,
+      List<String> notes,
+      List<String> damage) {
+    this.terms = terms;
+    this.dials = scope.dials;
+    this.left = scope.left;
+    this.entrants = entrants;
+    this.chosen = chosen;
+    this.proposal = proposal;
+    this.notes = notes;
+    this.damage = damage;
+  }
+
+  /** The policy's own text with the chosen numbers, which may be those that it had. */
+  public String proposal() {
+    return proposal;
+  }
+
+  public boolean changesAnything() {
+    return chosen.method != Method.GIVEN;
+  }
+
+  /** When the stretch that was not learned from starts. */
+  public Instant laterFrom() {
+    return terms.later.from;
+  }
+
+  /** What a method's policy cost on that stretch. */
+  public double laterCost(Method method) {
+    return entrants.get(method.ordinal()).later.cost();
+  }
+
+  /** A message for each log that could not be read to its end. */
+  public List<String> damage() {
+    return damage;
+  }
+
+  public String toText() {
+    return TuningText.write(this);
+  }
+
+  public String toJson() {
+    return TuningJson.write(this);
+  }
+
+  /** The places in {@link #dials} of those that the proposal changes, in the file's order. */
+  List<Integer> changed() {
+    return IntStream.range(0, dials.size())
+        .filter(d -> chosen.setting.get(d) != dials.get(d).given())
+        .boxed()
+        .sorted(Comparator.comparingInt(d -> dials.get(d).digits().start()))
+        .toList();
+  }
+}

@@ -1,0 +1,96 @@
+package dev.weir.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.limit.CounterReading;
+import dev.weir.limit.SharedKey;
+import dev.weir.redis.client.RedisClient;
+import dev.weir.share.StoreAdmin;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Counters go through the outbox, behind the charges and refunds that were made before. */
+final class RedisStoreAdmin implements StoreAdmin {
+  /** Answers the time, whether the text differs from the known one, and if so the text. */
+  private static final String SWAP =
+      """
+      local month = 30 * 86400
+      local text = redis.call('GET', KEYS[1]) or ''
+      local changed = redis.sha1hex(text) ~= ARGV[1]
+      if not changed and ARGV[2] ~= '' then
+        text, changed = ARGV[2], true
+        redis.call('SET', KEYS[1], text, 'EX', month)
+      elseif text ~= '' and redis.call('TTL', KEYS[1]) < month - 86400 then
+        redis.call('EXPIRE', KEYS[1], month)
+      end
+      local time = redis.call('TIME')
+      return struct.pack('>dB', time[1] * 1000 + time[2] / 1000, changed and 1 or 0)
+        .. (changed and text or '')
+      """;
+
+  private final RedisClient link;
+  private final RedisReceipts ledger;
+  private final Function<SharedKey, RedisCounterKey> counters;
+  private final RedisClient.Script swap;
+  private final byte[][] overridesKey;
+
+  RedisStoreAdmin(
+      RedisClient link,
+      RedisReceipts ledger,
+      String prefix,
+      Function<SharedKey, RedisCounterKey> counters) {
+    this.link = link;
+    this.ledger = ledger;
+    this.counters = counters;
+    this.swap = link.script(SWAP);
+    this.overridesKey = new byte[][] {(prefix + ":1:overrides").getBytes(UTF_8)};
+  }
+
+  @Override
+  public CompletionStage<CounterReading> read(SharedKey key) {
+    return ask(key, false);
+  }
+
+  @Override
+  public CompletionStage<CounterReading> forget(SharedKey key) {
+    return ask(key, true);
+  }
+
+  @Override
+  public CompletionStage<Document> swapOverrides(byte[] known, byte @Nullable [] next) {
+    byte[] digest = RedisClient.sha1(known);
+    return link.poll(swap, overridesKey, digest, next == null ? new byte[0] : next)
+        .thenApply(RedisStoreAdmin::document);
+  }
+
+  private static Document document(byte[] answer) {
+    ByteBuffer in = ByteBuffer.wrap(answer);
+    long millis = (long) in.getDouble();
+    return new Document(
+        in.get() == 0 ? null : Arrays.copyOfRange(answer, in.position(), answer.length), millis);
+  }
+
+  private CompletionStage<CounterReading> ask(SharedKey key, boolean forget) {
+    CounterOperation line =
+        CounterOperation.inspect(counters.apply(key), key.space().period(), forget);
+    CompletableFuture<CounterReading> reading = new CompletableFuture<>();
+    ScriptRequest order =
+        new ScriptRequest(link.timer(), line) {
+          @Override
+          void answered(boolean decided) {
+            if (decided && ledger.isReadable(line)) {
+              reading.complete(line.reading());
+            } else {
+              reading.completeExceptionally(new IOException("the store gave no answer"));
+            }
+          }
+        };
+    ledger.outboxes.shared(line).add(order);
+    return reading;
+  }
+}

@@ -1,0 +1,118 @@
+package dev.weir.redis;
+
+import dev.weir.limit.WindowBoundaries;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Instant;
+import java.time.zone.ZoneOffsetTransition;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One call of the script: its keys, each named once, its packed argument and its answer. */
+final class ScriptBatch {
+  private static final int CALENDAR_BYTES = 32;
+  private static final long SECOND_MILLIS = 1000;
+  private static final long HOUR_MILLIS = 3_600_000;
+
+  final List<ScriptRequest> orders;
+  final byte[][] keys;
+  final byte[] argument;
+
+  /** Whether the script is to write although Redis is full, and to make no new key. */
+  final boolean serverFull;
+
+  /** Packs so many lines in all, for a server whose clock is thought to read so many millis. */
+  ScriptBatch(List<ScriptRequest> orders, int lines, long serverMillis, boolean serverFull) {
+    this.orders = orders;
+    this.serverFull = serverFull;
+    boolean givesBack = false;
+    Map<RedisCounterKey, Integer> numbers = new HashMap<>(lines * 2);
+    Map<CounterOperation.Terms, Integer> terms = new HashMap<>();
+    List<WindowBoundaries> calendars = new ArrayList<>(0);
+    byte[][] named = new byte[lines][];
+    ByteBuffer body = buffer(new byte[lines * CounterOperation.MOST_BYTES]);
+    for (ScriptRequest order : orders) {
+      for (int i = 0; i < order.lines.length; i++) {
+        CounterOperation line = order.lines[i];
+        givesBack |= line.givesBack();
+        Integer number = numbers.putIfAbsent(line.counter, numbers.size() + 1);
+        if (number == null) {
+          named[numbers.size() - 1] = line.counter.key();
+        }
+        int link = i == order.lines.length - 1 ? order.ending() : CounterOperation.MORE;
+        long period = period(line.counter.family(), calendars);
+        line.write(body, link, number == null ? numbers.size() : number, period, terms);
+      }
+    }
+    keys = Arrays.copyOf(named, numbers.size());
+    argument = new byte[4 + calendars.size() * CALENDAR_BYTES + body.position()];
+    ByteBuffer out =
+        buffer(argument).put((byte) (givesBack ? 1 : 0)).put((byte) (serverFull ? 1 : 0));
+    out.putShort((short) calendars.size());
+    for (WindowBoundaries boundaries : calendars) {
+      writeCalendar(out, boundaries, serverMillis);
+    }
+    out.put(body.flip());
+  }
+
+  /** The server's clock when it gave this answer. */
+  static long millisOf(byte[] answer) {
+    return (long) buffer(answer).getDouble() / 1000;
+  }
+
+  /**
+   * Leaves the answer in the lines. False if there is none, and nothing was done, because the
+   * server's clock lay outside a calendar.
+   */
+  boolean read(byte[] answer) {
+    ByteBuffer in = buffer(answer);
+    double clock = in.getDouble();
+    if (!in.hasRemaining()) {
+      return false;
+    }
+    for (ScriptRequest order : orders) {
+      for (CounterOperation line : order.lines) {
+        line.read(in, clock, serverFull);
+      }
+    }
+    return true;
+  }
+
+  private static long period(RedisKeyFamily family, List<WindowBoundaries> calendars) {
+    WindowBoundaries boundaries = family.boundaries;
+    if (boundaries == null) {
+      return family.period;
+    }
+    if (!calendars.contains(boundaries)) {
+      calendars.add(boundaries);
+    }
+    return calendars.indexOf(boundaries) + 1L;
+  }
+
+  /**
+   * A span of time and the boundaries in it, as the first and a step. It covers two windows, or up
+   * to an hour of short ones if the zone's offset holds that long.
+   */
+  private static void writeCalendar(
+      ByteBuffer out, WindowBoundaries boundaries, long serverMillis) {
+    long from = serverMillis - SECOND_MILLIS;
+    ZoneOffsetTransition change =
+        boundaries.zone().getRules().nextTransition(Instant.ofEpochMilli(from));
+    long steadyUntil = change == null ? Long.MAX_VALUE : change.toEpochSecond() * 1000;
+    if (steadyUntil <= serverMillis + SECOND_MILLIS) {
+      from = serverMillis;
+    }
+    long first = boundaries.after(from);
+    long step = boundaries.after(first) - first;
+    long steps = (Math.min(steadyUntil, from + HOUR_MILLIS) - first) / step;
+    out.putDouble(from * 1e3).putDouble(first * 1e3).putDouble(step * 1e3);
+    out.putDouble((first + Math.max(1, steps) * step) * 1e3);
+  }
+
+  private static ByteBuffer buffer(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+  }
+}

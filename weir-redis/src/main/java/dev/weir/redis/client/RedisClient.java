@@ -1,0 +1,277 @@
+package dev.weir.redis.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.limit.IoThread;
+import dev.weir.share.RedisUrl;
+import dev.weir.share.StoreSettings;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs scripts on a single Redis, a Sentinel set or a Cluster. Any thread may call it. */
+public final class RedisClient implements AutoCloseable {
+  static final Consumer<byte[]> IGNORE = answer -> {};
+
+  private static final long ROUND_MILLIS = 500;
+  private static final long OPEN_STEP_MILLIS = 20;
+  private static final int OPEN_STEPS = 50;
+
+  private static final long NOT_FAILING = Long.MIN_VALUE;
+
+  /** How long failed calls speak against a server whose probes pass, if no more calls come. */
+  private static final long FAILURE_MEMORY_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+  private final RedisConnector dialer;
+  private final RedisHealthMonitor watch;
+  private final NodeRegistry census;
+  private final LongAdder calls = new LongAdder();
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  /** When a request's call last failed, if none has succeeded since. */
+  private volatile long failedAt = NOT_FAILING;
+
+  private volatile boolean failedTwice;
+
+  /** Lua that returns one string, or nil. */
+  public static final class Script {
+    private static final byte[] EVAL = RedisCommand.bytes("EVAL");
+    private static final byte[] EVALSHA = RedisCommand.bytes("EVALSHA");
+
+    private final byte[] lua;
+    private final byte[] sha;
+
+    Script(String text) {
+      lua = text.getBytes(UTF_8);
+      sha = sha1(lua);
+    }
+
+    RedisCommand command(boolean whole, byte[][] keys, byte[][] args) {
+      byte[][] words = new byte[3 + keys.length + args.length][];
+      words[0] = whole ? EVAL : EVALSHA;
+      words[1] = whole ? lua : sha;
+      words[2] = RedisCommand.bytes(keys.length);
+      System.arraycopy(keys, 0, words, 3, keys.length);
+      System.arraycopy(args, 0, words, 3 + keys.length, args.length);
+      return new RedisCommand(words);
+    }
+  }
+
+  private RedisClient(StoreSettings settings, Consumer<String> log) {
+    RedisUrl url = RedisUrl.parse(settings.urls());
+    dialer = new RedisConnector(url.tls(), settings.ca());
+    watch = new RedisHealthMonitor(settings, url, dialer, log);
+    census = new NodeRegistry(this, settings.prefix());
+  }
+
+  /**
+   * Waits about a second at most for Redis, then goes on trying in the background. {@code log}
+   * hears of each loss and return.
+   */
+  public static RedisClient open(StoreSettings settings, Consumer<String> log) {
+    RedisClient link = new RedisClient(settings, log);
+    CompletableFuture<Void> ready = new CompletableFuture<>();
+    link.dialer.loop.execute(() -> link.start(ready));
+    ready.join();
+    return link;
+  }
+
+  /** The digest as Redis spells it, of a script or in {@code redis.sha1hex}. */
+  public static byte[] sha1(byte[] text) {
+    try {
+      return RedisCommand.bytes(
+          HexFormat.of().formatHex(MessageDigest.getInstance("SHA-1").digest(text)));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Whether a call failed because Redis is full. It has then changed nothing. */
+  public static boolean isOutOfMemory(Throwable failure) {
+    return RedisCallException.isOutOfMemory(String.valueOf(failure.getMessage()));
+  }
+
+  public Script script(String lua) {
+    return new Script(lua);
+  }
+
+  /**
+   * Runs the script at most once, without blocking. One thread's calls to one server keep their
+   * order, unless Redis redirects them or has lost the script. On a Cluster the keys must share a
+   * slot.
+   *
+   * <p>The answer, null for nil, comes on the I/O thread. The call fails at once while its server
+   * is away, and otherwise after the store's timeout.
+   */
+  public CompletionStage<byte[]> run(Script script, byte[][] keys, byte[]... args) {
+    return run(script, keys, IGNORE, null, args);
+  }
+
+  /**
+   * The same, and {@code late} gets an answer that comes after the call has timed out.
+   *
+   * @param thread the present thread, if it can make the call itself. Its calls keep no order
+   */
+  public CompletionStage<byte[]> run(
+      Script script,
+      byte[][] keys,
+      Consumer<byte[]> late,
+      @Nullable IoThread thread,
+      byte[]... args) {
+    RedisServer server = watch.topology.owner(keys);
+    if (server == null || server.health.trouble() != null || closed.get()) {
+      return call(script, keys, late, args);
+    }
+    calls.increment();
+    watch.memory.sent(keys.length);
+    CompletableFuture<byte[]> answer =
+        thread == null
+            ? call(script, keys, late, args)
+            : server
+                .directFrom(thread, watch)
+                .call(script, keys, args, late, () -> call(script, keys, late, args));
+    return answer.whenComplete((value, failure) -> ended(server, failure));
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void ended(RedisServer server, @Nullable Throwable failure) {
+    if (failure != null && !isOutOfMemory(failure)) {
+      failedTwice = failedAt != NOT_FAILING;
+      failedAt = System.nanoTime();
+      if (failure == watch.silence) {
+        watch.tell(() -> watch.requestTimedOut(server));
+      }
+    } else if (failedAt != NOT_FAILING) {
+      failedAt = NOT_FAILING;
+    }
+  }
+
+  /** The same for a script that runs with or without traffic, which {@link #calls} leaves out. */
+  public CompletionStage<byte[]> poll(Script script, byte[][] keys, byte[]... args) {
+    return call(script, keys, IGNORE, args);
+  }
+
+  /** False until a server has said so. */
+  public boolean isCluster() {
+    return watch.topology.isCluster();
+  }
+
+  public int slot(byte[] key) {
+    return HashSlot.of(key);
+  }
+
+  /**
+   * Whether every primary answers. On a Cluster, calls to the others work even when it is false.
+   */
+  public boolean isUp() {
+    return watch.isUp();
+  }
+
+  /** Whether the latest calls have failed with an error, or in silence, although probes pass. */
+  public boolean isFailing() {
+    long at = failedAt;
+    return at != NOT_FAILING
+        && failedTwice
+        && System.nanoTime() - at < FAILURE_MEMORY_NANOS
+        && at - watch.returnedAt > 0;
+  }
+
+  public boolean isShortOfMemory() {
+    return watch.memory.isShort();
+  }
+
+  /** Whether the server that holds these keys answers. If not, a call for them fails at once. */
+  public boolean reaches(byte[][] keys) {
+    RedisServer server = watch.topology.owner(keys);
+    return server != null && server.health.trouble() == null;
+  }
+
+  /** The gateways last known to share the prefix, this one included. */
+  public int nodes() {
+    return census.nodes();
+  }
+
+  /** Scripts sent by {@code run}; probes and heartbeats do not count. */
+  public long calls() {
+    return calls.sum();
+  }
+
+  /** A thread for short tasks, which ends with the link. */
+  public ScheduledExecutorService timer() {
+    return dialer.loop;
+  }
+
+  /** Leaves the fleet, after the calls made so far. Waits a second or two at most. */
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      watch.stop();
+      awaitBriefly(
+          CompletableFuture.supplyAsync(census::leave, dialer.loop).thenCompose(left -> left));
+      watch.tell(() -> watch.topology.servers().forEach(RedisServer::hangUp));
+      awaitBriefly(dialer.close());
+    }
+  }
+
+  CompletableFuture<byte[]> call(
+      Script script, byte[][] keys, Consumer<byte[]> late, byte[]... args) {
+    RedisServer server = watch.topology.owner(keys);
+    if (server == null) {
+      return CompletableFuture.failedFuture(watch.topology.unknown());
+    }
+    RedisCallException trouble = server.health.trouble();
+    if (trouble != null) {
+      return CompletableFuture.failedFuture(trouble);
+    }
+    ScriptCall call = new ScriptCall(watch, server, script, keys, args, late);
+    try {
+      dialer.loop.execute(call);
+    } catch (RejectedExecutionException ended) {
+      return CompletableFuture.failedFuture(new RedisCallException("the store is closed"));
+    }
+    return call.answer;
+  }
+
+  private void start(CompletableFuture<Void> ready) {
+    giveUp(ready, OPEN_STEPS);
+    watch.timeDirectCalls();
+    round().whenComplete((done, failure) -> ready.complete(null));
+    dialer.loop.scheduleWithFixedDelay(
+        () -> {
+          if (!closed.get()) {
+            watch.look();
+            watch.memory.lookIfDue();
+            census.beat();
+          }
+        },
+        ROUND_MILLIS,
+        ROUND_MILLIS,
+        TimeUnit.MILLISECONDS);
+  }
+
+  private CompletableFuture<?> round() {
+    return watch.look().thenRun(watch.memory::lookIfDue).thenCompose(done -> census.beat());
+  }
+
+  /** Counts in steps, so that the time a cold JVM spends loading classes is left out. */
+  private void giveUp(CompletableFuture<Void> ready, int steps) {
+    if (steps == 0) {
+      ready.complete(null);
+    } else if (!ready.isDone()) {
+      dialer.loop.schedule(() -> giveUp(ready, steps - 1), OPEN_STEP_MILLIS, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private static void awaitBriefly(CompletableFuture<?> step) {
+    step.handle((done, failure) -> true).completeOnTimeout(true, 1, TimeUnit.SECONDS).join();
+  }
+}

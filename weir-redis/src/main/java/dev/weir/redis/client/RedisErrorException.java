@@ -1,0 +1,8 @@
+package dev.weir.redis.client;
+
+/** An error that Redis has answered with. */
+final class RedisErrorException extends RuntimeException {
+  RedisErrorException(String reply) {
+    super(reply, null, false, false);
+  }
+}

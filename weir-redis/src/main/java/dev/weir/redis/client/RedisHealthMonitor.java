@@ -1,0 +1,207 @@
+package dev.weir.redis.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.share.RedisUrl;
+import dev.weir.share.StoreSettings;
+import io.netty.channel.EventLoop;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Probes every primary in the background, follows failovers, and says what came and went. */
+final class RedisHealthMonitor {
+  /** A write, since a replica still answers PING; and one that a full server takes. */
+  private static final RedisClient.Script PROBE =
+      new RedisClient.Script("redis.call('DEL', KEYS[1]) return ''");
+
+  private static final int MOST_PROBE_KEYS = 200_000;
+
+  final EventLoop loop;
+  final RedisTopology topology;
+  final long timeoutNanos;
+  final RedisCallException silence;
+  final RedisMemoryMonitor memory;
+  private final RedisStatusLog news;
+  private final String probeKey;
+  private final Map<RedisServer, byte[][]> probeKeys = new HashMap<>();
+  private final Map<RedisServer, CompletableFuture<?>> probes = new HashMap<>();
+
+  /** When each server's oldest unanswered probe left. */
+  private final Map<RedisServer, Long> silentSince = new HashMap<>();
+
+  private volatile boolean stopped;
+
+  /** When a server that was away last passed a probe. */
+  volatile long returnedAt = System.nanoTime();
+
+  RedisHealthMonitor(
+      StoreSettings settings, RedisUrl url, RedisConnector dialer, Consumer<String> log) {
+    this.loop = dialer.loop;
+    this.topology = new RedisTopology(url, dialer, settings.prefix());
+    this.memory = new RedisMemoryMonitor(this, log);
+    this.timeoutNanos = settings.timeout().toNanos();
+    this.silence =
+        new RedisCallException("no answer within " + settings.timeout().toMillis() + "ms");
+    this.news = new RedisStatusLog(url.addresses(), log);
+    this.probeKey = settings.prefix() + ":1:probe:";
+  }
+
+  boolean isUp() {
+    List<RedisServer> primaries = topology.primaries();
+    for (RedisServer primary : primaries) {
+      if (primary.health.trouble() != null) {
+        return false;
+      }
+    }
+    return !stopped && !primaries.isEmpty();
+  }
+
+  /** One round. A silent informant does not hold up the probes of known primaries. */
+  CompletableFuture<?> look() {
+    CompletableFuture<Void> known = probeAll();
+    if (isUp() && !topology.isCluster() && !topology.isSentinel()) {
+      return known;
+    }
+    List<RedisServer> before = topology.primaries();
+    return topology
+        .refresh()
+        .thenCompose(done -> before.equals(topology.primaries()) ? known : probeAll())
+        .thenRun(this::report);
+  }
+
+  void stop() {
+    stopped = true;
+  }
+
+  boolean isStopped() {
+    return stopped;
+  }
+
+  /** Runs a step on the link's loop, unless that has ended. Any thread may call this. */
+  void tell(Runnable step) {
+    try {
+      loop.execute(step);
+    } catch (RejectedExecutionException ended) {
+      stopped = true;
+    }
+  }
+
+  /** Times the calls of other threads' connections, from now until it is stopped. */
+  void timeDirectCalls() {
+    long now = System.nanoTime();
+    long wait = timeoutNanos;
+    for (RedisServer server : topology.servers()) {
+      for (EventLoopRedisConnection connection : server.directConnections()) {
+        wait = Math.min(wait, connection.checkDeadline(now) - now);
+      }
+    }
+    if (!stopped) {
+      loop.schedule(this::timeDirectCalls, wait, TimeUnit.NANOSECONDS);
+    }
+  }
+
+  /** Probes at once, so that the verdict does not need more callers to wait. */
+  void timedOut(RedisServer server, long sentNanos) {
+    if (server.health.timedOut(sentNanos, System.nanoTime(), silence)) {
+      loop.execute(() -> probe(server));
+      report();
+    }
+  }
+
+  /** A request's call has timed out, which a probe's need not be told. */
+  void requestTimedOut(RedisServer server) {
+    if (server.health.trouble() == null) {
+      news.callTimedOut(server, silence);
+    }
+  }
+
+  /** {@code reply} is Redis's error, or empty if the connection failed. */
+  void failed(RedisServer server, String reply, RedisCallException trouble) {
+    if (RedisCallException.isOutOfMemory(reply)) {
+      memory.refused();
+    } else if (reply.startsWith("CROSSSLOT")) {
+      topology.assumeSharded();
+    } else if (RedisCallException.isOutage(reply) && server.health.trouble() == null) {
+      server.health.lost(trouble);
+      topology.refresh();
+    } else if (!reply.isEmpty() && server.health.trouble() == null) {
+      news.callFailed(server, trouble);
+    }
+    report();
+  }
+
+  private CompletableFuture<Void> probeAll() {
+    return CompletableFuture.allOf(
+        topology.primaries().stream().map(this::probe).toArray(CompletableFuture<?>[]::new));
+  }
+
+  private CompletableFuture<?> probe(RedisServer server) {
+    CompletableFuture<?> running = probes.get(server);
+    if (running != null && !running.isDone()) {
+      return running;
+    }
+    byte[][] key = keyOn(server);
+    if (key == null || stopped) {
+      return CompletableFuture.completedFuture(null);
+    }
+    silentSince.putIfAbsent(server, System.nanoTime());
+    ScriptCall call =
+        new ScriptCall(this, server, PROBE, key, new byte[0][], late -> silentSince.remove(server));
+    CompletableFuture<?> probe =
+        call.answer.handle(
+            (value, failure) -> {
+              probed(server, failure);
+              return null;
+            });
+    probes.put(server, probe);
+    call.run();
+    return probe;
+  }
+
+  /**
+   * A connection that stays silent may be dead without our knowing, and one that stays refused may
+   * lead to a replica whose name has moved on. Both are made again.
+   */
+  private void probed(RedisServer server, @Nullable Throwable failure) {
+    long now = System.nanoTime();
+    if (failure == null) {
+      silentSince.remove(server);
+      if (server.health.trouble() != null) {
+        returnedAt = now;
+      }
+      server.health.passedProbe();
+    } else if (now - silentSince.getOrDefault(server, now) >= RedisConnector.PATIENCE.toNanos()) {
+      silentSince.remove(server);
+      if (server.health.trouble() == null) {
+        server.health.lost(RedisCallException.of(failure));
+      }
+      server.hangUp();
+    }
+    report();
+  }
+
+  /** A key that this server holds, or null if it is no longer a primary. */
+  private byte @Nullable [][] keyOn(RedisServer server) {
+    byte[][] key = probeKeys.get(server);
+    for (int i = 0; key == null || topology.owner(key) != server; i++) {
+      if (i == MOST_PROBE_KEYS || !topology.primaries().contains(server)) {
+        return null;
+      }
+      key = new byte[][] {(probeKey + i).getBytes(UTF_8)};
+    }
+    probeKeys.put(server, key);
+    return key;
+  }
+
+  private void report() {
+    if (!stopped && topology.hasAsked()) {
+      news.update(topology.primaries(), topology.unknown());
+    }
+  }
+}

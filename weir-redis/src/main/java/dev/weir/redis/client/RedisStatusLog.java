@@ -1,0 +1,81 @@
+package dev.weir.redis.client;
+
+import dev.weir.share.RedisUrl.Address;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Tells the log of each loss, return and failover, once. */
+final class RedisStatusLog {
+  private static final long REPEAT_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  private final String seeds;
+  private final Consumer<String> log;
+
+  /** What was last said of each place that is away. */
+  private Map<String, RedisCallException> away = Map.of();
+
+  private List<RedisServer> known = List.of();
+  private long complainedNanos = System.nanoTime() - REPEAT_NANOS;
+  private long timedOutNanos = complainedNanos;
+
+  RedisStatusLog(List<Address> seeds, Consumer<String> log) {
+    this.seeds = seeds.stream().map(Address::toString).collect(Collectors.joining(", "));
+    this.log = log;
+  }
+
+  /** {@code unknown} says why there are no primaries, if there are none. */
+  void update(List<RedisServer> primaries, RedisCallException unknown) {
+    Map<String, RedisCallException> still = new HashMap<>();
+    if (primaries.isEmpty()) {
+      still.put(seeds, tellAway(seeds, unknown));
+    }
+    for (RedisServer primary : primaries) {
+      String at = primary.address.toString();
+      RedisCallException trouble = primary.health.trouble();
+      if (trouble != null) {
+        still.put(at, tellAway(at, trouble));
+      } else if (away.containsKey(at) || (known.isEmpty() && !away.isEmpty())) {
+        log.accept("Redis at " + at + " is back; limits are shared again");
+      } else if (!known.isEmpty() && !known.contains(primary)) {
+        log.accept("Redis at " + at + " is a primary now; limits are shared through it");
+      }
+    }
+    away = still;
+    known = primaries;
+  }
+
+  /** An error that concerns one call only. Told once a minute at most. */
+  void callFailed(RedisServer server, RedisCallException trouble) {
+    if (System.nanoTime() - complainedNanos >= REPEAT_NANOS) {
+      complainedNanos = System.nanoTime();
+      log.accept("Redis at " + server.address + " failed a call: " + trouble.getMessage());
+    }
+  }
+
+  /** One slow answer is no outage yet, but its requests were not decided by Redis. */
+  void callTimedOut(RedisServer server, RedisCallException silence) {
+    if (System.nanoTime() - timedOutNanos >= REPEAT_NANOS) {
+      timedOutNanos = System.nanoTime();
+      log.accept(
+          "Redis at "
+              + server.address
+              + " gave "
+              + silence.getMessage()
+              + ", so on_failure decided some requests");
+    }
+  }
+
+  /** A second cause is news only if it shows that the outage will not end by itself. */
+  private RedisCallException tellAway(String at, RedisCallException trouble) {
+    RedisCallException told = away.get(at);
+    if (told != null && (told.inSettings || !trouble.inSettings)) {
+      return told;
+    }
+    log.accept("Redis at " + at + " is away, so on_failure applies: " + trouble.getMessage());
+    return trouble;
+  }
+}

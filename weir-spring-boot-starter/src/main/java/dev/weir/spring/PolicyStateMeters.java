@@ -1,0 +1,156 @@
+package dev.weir.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.breaker.BreakerStateMachine;
+import dev.weir.breaker.CallOutcome;
+import dev.weir.breaker.OpenReason;
+import dev.weir.engine.CompiledLimit;
+import dev.weir.engine.CompiledPolicy;
+import dev.weir.engine.CompiledRoute;
+import dev.weir.guard.live.EmbeddedEngine;
+import dev.weir.policy.Route;
+import dev.weir.share.SharedStore;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.DoubleSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The meters that read the policy's live state when they are scraped. One that outlasts a reload
+ * stays registered, so that a registry which sends differences does not count its past again.
+ */
+final class PolicyStateMeters {
+  private record Name(String name, Tags tags) {}
+
+  /** Micrometer keeps the first function that a meter is given, so that one reads this. */
+  private static final class Reading {
+    volatile DoubleSupplier source = () -> 0;
+    @Nullable Meter meter;
+
+    double value() {
+      return source.getAsDouble();
+    }
+  }
+
+  private final EmbeddedEngine weir;
+  private final MeterRegistry registry;
+  private final Map<Name, Reading> readings = new HashMap<>();
+  private final Map<Name, DoubleSupplier> gauges = new LinkedHashMap<>();
+  private final Map<Name, DoubleSupplier> counters = new LinkedHashMap<>();
+
+  PolicyStateMeters(EmbeddedEngine weir, MeterRegistry registry) {
+    this.weir = weir;
+    this.registry = registry;
+  }
+
+  synchronized void refresh() {
+    gauges.clear();
+    counters.clear();
+    describe(weir.edition().plan());
+    for (Name name : List.copyOf(readings.keySet())) {
+      if (!gauges.containsKey(name) && !counters.containsKey(name)) {
+        registry.remove(requireNonNull(requireNonNull(readings.remove(name)).meter));
+      }
+    }
+    gauges.forEach(
+        (name, source) ->
+            keep(
+                name,
+                source,
+                it ->
+                    Gauge.builder(name.name, it, Reading::value)
+                        .tags(name.tags)
+                        .register(registry)));
+    counters.forEach(
+        (name, source) ->
+            keep(
+                name,
+                source,
+                it ->
+                    FunctionCounter.builder(name.name, it, Reading::value)
+                        .tags(name.tags)
+                        .register(registry)));
+  }
+
+  private void keep(Name name, DoubleSupplier source, Function<Reading, Meter> register) {
+    Reading reading = readings.computeIfAbsent(name, unused -> new Reading());
+    reading.source = source;
+    if (reading.meter == null) {
+      reading.meter = register.apply(reading);
+    }
+  }
+
+  private void describe(CompiledPolicy plan) {
+    for (CompiledLimit limit : plan.limits()) {
+      Tags tags = Tags.of("limit", limit.limit().fullName());
+      for (CompiledLimit.Result result : CompiledLimit.Result.values()) {
+        counters.put(
+            new Name("weir.limit.decisions", tags.and("result", label(result))),
+            () -> (double) limit.decisions(result));
+      }
+      gauges.put(new Name("weir.limit.keys", tags), () -> (double) limit.keys());
+      counters.put(new Name("weir.limit.overflow", tags), () -> (double) limit.overflowed());
+    }
+    // Prometheus wants the same labels on every series of a name.
+    Tags blanks = Tags.empty();
+    for (Route route : plan.policy().routes()) {
+      for (String label : route.labels().keySet()) {
+        blanks = blanks.and(label, "");
+      }
+    }
+    for (CompiledRoute route : plan.routes()) {
+      describe(route, blanks);
+    }
+    plan.gates()
+        .forEach(
+            (name, gate) ->
+                gauges.put(
+                    new Name("weir.concurrency.limit", Tags.of("upstream", name)), gate::limit));
+    SharedStore store = weir.store();
+    if (store != null) {
+      gauges.put(new Name("weir.store.up", Tags.empty()), () -> store.isUp() ? 1 : 0);
+    }
+    gauges.put(new Name("weir.policy.info", Tags.of("hash", plan.policy().hash())), () -> 1);
+  }
+
+  private void describe(CompiledRoute route, Tags blanks) {
+    Tags tags = Tags.of("route", route.route().name());
+    Tags labels = blanks.and(tags);
+    for (Map.Entry<String, String> label : route.route().labels().entrySet()) {
+      labels = labels.and(label.getKey(), label.getValue());
+    }
+    gauges.put(new Name("weir.route.info", labels), () -> 1);
+    BreakerStateMachine breaker = route.breaker();
+    if (breaker == null) {
+      return;
+    }
+    gauges.put(new Name("weir.breaker.state", tags), () -> breaker.state(weir.nanos()).ordinal());
+    for (OpenReason reason : OpenReason.values()) {
+      counters.put(
+          new Name("weir.breaker.opened", tags.and("reason", label(reason))),
+          () -> (double) breaker.openings(reason));
+    }
+    for (CallOutcome outcome : CallOutcome.values()) {
+      counters.put(
+          new Name("weir.breaker.calls", tags.and("result", label(outcome))),
+          () -> (double) breaker.calls(outcome));
+    }
+    counters.put(
+        new Name("weir.breaker.calls", tags.and("result", "rejected")),
+        () -> (double) breaker.rejections());
+  }
+
+  static String label(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.weir.spring;
+
+import dev.weir.guard.live.CallObserver;
+import dev.weir.guard.live.EmbeddedEngine;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+
+/** Counts traffic under the gateway's names, in each registry that the application has. */
+final class RequestMeters implements MeterBinder, CallObserver {
+  private static final Duration[] LATENCIES =
+      seconds(
+          0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60);
+  private static final Duration[] RETRIES =
+      seconds(1, 2, 5, 10, 30, 60, 300, 900, 3600, 21600, 86400);
+
+  private final EmbeddedEngine weir;
+  private final List<Bound> registries = new CopyOnWriteArrayList<>();
+
+  RequestMeters(EmbeddedEngine weir) {
+    this.weir = weir;
+  }
+
+  private record Kind(String route, int status, String outcome) {}
+
+  private record Tally(Counter requests, Timer duration) {}
+
+  private record Bound(
+      MeterRegistry registry, PolicyStateMeters plan, Timer retries, Map<Kind, Tally> tallies) {
+    Tally register(Kind kind) {
+      return new Tally(
+          registry.counter(
+              "weir.requests",
+              "route",
+              kind.route,
+              "status",
+              Integer.toString(kind.status),
+              "outcome",
+              kind.outcome),
+          Timer.builder("weir.request.duration")
+              .tag("route", kind.route)
+              .serviceLevelObjectives(LATENCIES)
+              .register(registry));
+    }
+
+    Counter reloads(boolean applied) {
+      return registry.counter("weir.policy.reloads", "result", applied ? "success" : "failure");
+    }
+  }
+
+  @Override
+  public void bindTo(MeterRegistry registry) {
+    Timer retries =
+        Timer.builder("weir.retry.after").serviceLevelObjectives(RETRIES).register(registry);
+    Bound bound =
+        new Bound(
+            registry, new PolicyStateMeters(weir, registry), retries, new ConcurrentHashMap<>());
+    bound.reloads(true);
+    bound.reloads(false);
+    registries.add(bound);
+    weir.observeWith(this);
+    bound.plan.refresh();
+  }
+
+  @Override
+  public void ended(String route, int status, String outcome, long nanos) {
+    Kind kind = new Kind(route, status, outcome);
+    for (Bound bound : registries) {
+      Tally tally = bound.tallies.get(kind);
+      if (tally == null) {
+        tally = bound.tallies.computeIfAbsent(kind, bound::register);
+      }
+      tally.requests.increment();
+      tally.duration.record(nanos, TimeUnit.NANOSECONDS);
+    }
+  }
+
+  @Override
+  public void toldToRetry(long seconds) {
+    registries.forEach(bound -> bound.retries.record(seconds, TimeUnit.SECONDS));
+  }
+
+  @Override
+  public void fellBack(String route, String kind) {
+    registries.forEach(
+        bound ->
+            bound.registry.counter("weir.fallbacks", "route", route, "kind", kind).increment());
+  }
+
+  @Override
+  public void reloaded(boolean applied) {
+    for (Bound bound : registries) {
+      if (applied) {
+        bound.plan.refresh();
+      }
+      bound.reloads(applied).increment();
+    }
+  }
+
+  private static Duration[] seconds(double... bounds) {
+    return Arrays.stream(bounds)
+        .mapToObj(bound -> Duration.ofNanos(Math.round(bound * 1e9)))
+        .toArray(Duration[]::new);
+  }
+}

@@ -1,9 +1,0 @@
-package dev.weir.spring;
-
-import org.springframework.boot.WebApplicationType;
-
-class ServletDoorTest extends DoorContract {
-  ServletDoorTest() {
-    super(WebApplicationType.SERVLET);
-  }
-}

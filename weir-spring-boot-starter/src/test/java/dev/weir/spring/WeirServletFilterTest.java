@@ -1,0 +1,9 @@
+package dev.weir.spring;
+
+import org.springframework.boot.WebApplicationType;
+
+class WeirServletFilterTest extends DoorContract {
+  WeirServletFilterTest() {
+    super(WebApplicationType.SERVLET);
+  }
+}
