@@ -110,15 +110,7 @@ enum BenchRow {
                       "with a day quota and a total",
                       work.under(BenchLimits.BUSY.with(Feature.QUOTAS))),
                   new BenchEntry(WeirContender.BEST, LEASING.variant(), LEASING.work())));
-      case SHARED_EXACT -> {
-        Workload many = work.under(BenchLimits.QUIET).withKeys(MANY_CLIENTS);
-        yield List.of(
-            List.of(
-                new BenchEntry(NginxLuaContender.PEER, "", many),
-                onEpoll("100/min", many),
-                new BenchEntry(WeirContender.BEST, "100/min", many),
-                EXACT_BUCKET));
-      }
+      case SHARED_EXACT -> List.of(everyRequestInRedis(work));
       case SHARED_LATENCY -> List.of(List.of(LUA, LEASING, EXACT_BUCKET));
       case REDIS_CAPACITY -> List.of(List.of(EXACT_BUCKET, LEASING));
       case SHARED_ERROR -> {
@@ -176,6 +168,15 @@ enum BenchRow {
     return List.of(
         new BenchEntry(NginxContender.PEER, variant, work),
         new BenchEntry(WeirContender.BEST, variant, work));
+  }
+
+  private static List<BenchEntry> everyRequestInRedis(Workload work) {
+    Workload many = work.under(BenchLimits.QUIET).withKeys(MANY_CLIENTS);
+    return List.of(
+        new BenchEntry(NginxLuaContender.PEER, "", many),
+        onEpoll("100/min", many),
+        new BenchEntry(WeirContender.BEST, "100/min", many),
+        EXACT_BUCKET);
   }
 
   private static List<List<BenchEntry>> routes(Workload work) {

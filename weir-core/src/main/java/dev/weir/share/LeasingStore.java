@@ -115,7 +115,7 @@ final class LeasingStore extends ForwardingSharedStore {
     }
     PermitLease lease = leases.get(key(charge));
     if (lease == null) {
-      return busyKeys.count(charge, now) ? open(charge, now) : null;
+      return busyKeys.count(charge, now) ? open(charge) : null;
     }
     if (lease.suits(charge)) {
       return lease;
@@ -130,7 +130,7 @@ final class LeasingStore extends ForwardingSharedStore {
     return lease != null && lease.suits(charge) ? lease : null;
   }
 
-  private @Nullable PermitLease open(Charge charge, long now) {
+  private @Nullable PermitLease open(Charge charge) {
     if (closed || leases.size() >= MAX_LEASES || charge.rate().count() == 0) {
       return null;
     }

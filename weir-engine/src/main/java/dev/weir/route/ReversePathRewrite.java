@@ -50,7 +50,7 @@ public final class ReversePathRewrite {
     int at = 0;
     for (String name :
         spans.keySet().stream()
-            .sorted(Comparator.comparingInt(n -> spans.get(n).start()))
+            .sorted(Comparator.comparingInt(n -> requireNonNull(spans.get(n)).start()))
             .toList()) {
       PathPattern.Span span = requireNonNull(spans.get(name));
       int start = Math.min(span.start(), path.length());

@@ -28,6 +28,9 @@ final class RedisConnection extends ChannelInboundHandlerAdapter {
   /** The scripts that were sent whole on it. */
   final Set<RedisClient.Script> scripts = new HashSet<>();
 
+  private static final int MAX_ARRAY_LENGTH = 1_000_000;
+  private static final int MAX_ARRAY_DEPTH = 16;
+
   final Channel channel;
   private final ArrayDeque<RedisCommand> unanswered = new ArrayDeque<>();
   private @Nullable Throwable failure;
@@ -37,7 +40,10 @@ final class RedisConnection extends ChannelInboundHandlerAdapter {
     channel
         .pipeline()
         .addLast(
-            new RedisDecoder(), new RedisBulkStringAggregator(), new RedisArrayAggregator(), this);
+            new RedisDecoder(),
+            new RedisBulkStringAggregator(),
+            new RedisArrayAggregator(MAX_ARRAY_LENGTH, MAX_ARRAY_DEPTH),
+            this);
   }
 
   boolean isOpen() {
