@@ -20,7 +20,7 @@ class DocumentedLinksTest {
   @Test
   void everyRelativeLinkLeadsToAFileAndItsHeading() throws IOException {
     List<Path> pages = new ArrayList<>(List.of(ROOT.resolve("README.md")));
-    try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
+    try (Stream<Path> docs = Files.walk(ROOT.resolve("docs"))) {
       docs.filter(file -> file.toString().endsWith(".md")).forEach(pages::add);
     }
     List<String> broken = new ArrayList<>();
