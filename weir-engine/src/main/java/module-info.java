@@ -16,11 +16,15 @@ module dev.weir.engine {
   exports dev.weir.guard;
   exports dev.weir.engine to
       dev.weir.spring;
-  exports dev.weir.guard.live to
+  exports dev.weir.engine.limit to
+      dev.weir.spring;
+  exports dev.weir.engine.route to
+      dev.weir.spring;
+  exports dev.weir.embedded to
       dev.weir.spring;
   exports dev.weir.policy to
       dev.weir.spring;
-  exports dev.weir.policy.schema to
+  exports dev.weir.loader.schema to
       dev.weir.spring;
   exports dev.weir.request to
       dev.weir.spring;

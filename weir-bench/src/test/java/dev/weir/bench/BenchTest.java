@@ -3,10 +3,10 @@ package dev.weir.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.bench.BenchLimits.Sharing;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

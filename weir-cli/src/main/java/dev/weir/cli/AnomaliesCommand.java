@@ -1,8 +1,8 @@
 package dev.weir.cli;
 
 import dev.weir.anomalies.AnomalyReport;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.RequestReplayer;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.weir.cli;
 
-import dev.weir.policy.LoadedPolicy;
+import dev.weir.loader.LoadedPolicy;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.PolicyProblem;
 import java.io.StringWriter;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package dev.weir.cli;
 
-import dev.weir.engine.AdmissionPreview;
 import dev.weir.engine.Engine;
+import dev.weir.engine.admission.AdmissionPreview;
 import dev.weir.explain.CommandLineRequest;
 import dev.weir.explain.ExplainReport;
 import dev.weir.gateway.clients.IdentityLoader;
 import dev.weir.json.StructuredOutput;
-import dev.weir.policy.LoadedPolicy;
+import dev.weir.loader.LoadedPolicy;
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestView;
 import dev.weir.time.Clock;
@@ -72,7 +72,7 @@ final class ExplainCommand implements Runnable {
     AdmissionPreview prospect;
     try (IdentityLoader sources = new IdentityLoader(engine.callers(), warnings)) {
       sources.readTable(loaded.policy().clients(), null);
-      prospect = engine.apply(loaded.policy()).explain(request);
+      prospect = engine.apply(loaded.policy()).admission().explain(request);
     }
     StructuredOutput findings = new ExplainReport(request, prospect, loaded.policy()).outline();
     main.terminal().out().println(json ? findings.json() : findings.text());

@@ -4,7 +4,7 @@ import dev.weir.forecast.Backtest;
 import dev.weir.forecast.SeriesCsv;
 import dev.weir.forecast.SeriesException;
 import dev.weir.forecast.TimeSeries;
-import dev.weir.policy.value.DurationTypes;
+import dev.weir.loader.value.DurationTypes;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;

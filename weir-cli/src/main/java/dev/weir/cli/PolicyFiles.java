@@ -2,9 +2,9 @@ package dev.weir.cli;
 
 import dev.weir.gateway.tls.CertificateCheck;
 import dev.weir.live.HistoryFileCheck;
-import dev.weir.policy.LoadedPolicy;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.LoadedPolicy;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.PolicyProblem;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -2,8 +2,8 @@ package dev.weir.cli;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.weir.cli;
 
-import dev.weir.policy.PolicySchema;
+import dev.weir.loader.PolicySchema;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParentCommand;
 

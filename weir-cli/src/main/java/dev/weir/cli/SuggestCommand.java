@@ -1,7 +1,7 @@
 package dev.weir.cli;
 
+import dev.weir.loader.PolicyValues;
 import dev.weir.log.MergedLogs;
-import dev.weir.policy.PolicyValues;
 import dev.weir.suggest.Suggester;
 import dev.weir.suggest.Suggestion;
 import java.io.UncheckedIOException;

@@ -1,8 +1,8 @@
 package dev.weir.cli;
 
 import dev.weir.limit.Rate;
-import dev.weir.policy.LoadedPolicy;
-import dev.weir.policy.value.RateTypes;
+import dev.weir.loader.LoadedPolicy;
+import dev.weir.loader.value.RateTypes;
 import dev.weir.replay.RequestReplayer;
 import dev.weir.tune.CostWeights;
 import dev.weir.tune.TuneException;

@@ -1,7 +1,7 @@
 package dev.weir.cli;
 
 import dev.weir.gateway.webhook.KubernetesWebhook;
-import dev.weir.policy.PolicyValues;
+import dev.weir.loader.PolicyValues;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.file.Path;

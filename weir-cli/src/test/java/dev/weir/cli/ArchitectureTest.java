@@ -15,7 +15,9 @@ import dev.weir.state.StateFiles;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The boundaries that let every door share one engine. */
+/**
+ * The boundaries that let the proxy, the decision service, the library and replay share one engine.
+ */
 class ArchitectureTest {
   private static final JavaClasses WEIR =
       new ClassFileImporter()
@@ -81,15 +83,17 @@ class ArchitectureTest {
     }
   }
 
-  /** Routing reads the policy's model, and the loader's sections ask routing to check routes. */
   @Test
-  void topLevelPackagesFormNoOtherCycleThanTheLoaders() {
-    slices()
-        .matching("dev.weir.(*)..")
-        .should()
-        .beFreeOfCycles()
-        .ignoreDependency(packages("dev.weir.policy.section"), packages("dev.weir.route"))
-        .check(WEIR);
+  void noPackagesFormACycle() {
+    slices().matching("dev.(**)").should().beFreeOfCycles().check(WEIR);
+  }
+
+  /**
+   * A package's subpackages count as part of it here, so that the tree of packages is layered too.
+   */
+  @Test
+  void noTopLevelPackagesFormACycle() {
+    slices().matching("dev.weir.(*)..").should().beFreeOfCycles().check(WEIR);
   }
 
   @Test

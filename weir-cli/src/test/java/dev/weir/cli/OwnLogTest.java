@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.Gateway;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.time.FakeClock;
 import java.io.IOException;
 import java.net.Socket;

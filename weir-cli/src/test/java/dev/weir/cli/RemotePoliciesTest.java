@@ -3,8 +3,8 @@ package dev.weir.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,9 +3,9 @@ package dev.weir.fuzz;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.weir.explain.CommandLineRequest;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestView;
 import java.io.ByteArrayInputStream;

@@ -3,11 +3,11 @@ package dev.weir.fuzz;
 import static dev.weir.fuzz.Fuzzed.require;
 import static dev.weir.fuzz.Fuzzed.requireSame;
 
+import dev.weir.loader.LoadedPolicy;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.log.LogSource;
-import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.PolicyProblem;
 import dev.weir.replay.Replay;
 import dev.weir.replay.ReplayReport;

@@ -6,10 +6,10 @@ import static dev.weir.fuzz.Fuzzed.requireSame;
 import dev.weir.explain.PolicySyntax;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
-import dev.weir.policy.schema.ScalarType;
-import dev.weir.policy.value.DurationTypes;
-import dev.weir.policy.value.NumberTypes;
-import dev.weir.policy.value.RateTypes;
+import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.value.DurationTypes;
+import dev.weir.loader.value.NumberTypes;
+import dev.weir.loader.value.RateTypes;
 import dev.weir.request.Latin1Text;
 import java.time.Duration;
 

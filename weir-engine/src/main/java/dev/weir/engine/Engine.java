@@ -2,6 +2,11 @@ package dev.weir.engine;
 
 import dev.weir.abuse.AbuseFlags;
 import dev.weir.abuse.VisitQueue;
+import dev.weir.engine.admission.AdmissionController;
+import dev.weir.engine.admission.UntrustedProxyWarning;
+import dev.weir.engine.limit.LimitState;
+import dev.weir.engine.limit.RetainedLimitStates;
+import dev.weir.engine.store.SharedStoreBinding;
 import dev.weir.event.EventBus;
 import dev.weir.identity.IdentitySources;
 import dev.weir.identity.KeySeed;
@@ -9,12 +14,9 @@ import dev.weir.limit.CounterStore;
 import dev.weir.limit.KeyMemory;
 import dev.weir.policy.Policy;
 import dev.weir.reload.Reload;
-import dev.weir.request.RequestView;
-import dev.weir.route.ClientAddressResolver;
-import dev.weir.scale.LearnedRate;
+import dev.weir.scale.learn.LearnedRate;
 import dev.weir.time.Clock;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +39,8 @@ public final class Engine {
   private final KeyMemory keyMemory;
   final RetainedLimitStates retained;
   final KeySeed seed;
+  final AdmissionController.Services admissionServices;
 
-  private final AtomicBoolean proxyReported = new AtomicBoolean();
   private @Nullable CompiledPolicy current;
   private volatile List<LearnedRate> learning = List.of();
   boolean watchesKeys;
@@ -71,6 +73,8 @@ public final class Engine {
     this.events = new EventBus(clock);
     this.flags = new AbuseFlags(events);
     this.callers = new IdentitySources(clock, warnings);
+    this.admissionServices =
+        new AdmissionController.Services(clock, flags, feed, new UntrustedProxyWarning(warnings));
   }
 
   /** Where breakers and surges report their changes, and where the engine's owner may too. */
@@ -143,7 +147,10 @@ public final class Engine {
   }
 
   private synchronized void adopt(CompiledPolicy plan) {
-    retained.replace(current, plan);
+    retained.replace(
+        current == null ? List.of() : current.limits(),
+        current == null ? null : current.fleet,
+        plan.limits());
     current = plan;
     flags.obey(plan.policy().abuse());
     learning = plan.limits().stream().flatMap(l -> Stream.ofNullable(l.learned())).toList();
@@ -155,17 +162,5 @@ public final class Engine {
    */
   public synchronized void sweep() {
     retained.sweep();
-  }
-
-  void reportUntrustedProxy(RequestView request, ClientAddressResolver addresses) {
-    if (!proxyReported.get()
-        && addresses.isUntrustedProxy(request)
-        && proxyReported.compareAndSet(false, true)) {
-      warnings.accept(
-          request.peer()
-              + " sent X-Forwarded-For but is not a trusted proxy, so all of its callers count as"
-              + " one address. If it is your proxy, add: trusted_proxies: [\"%s\"]"
-                  .formatted(request.peer()));
-    }
   }
 }

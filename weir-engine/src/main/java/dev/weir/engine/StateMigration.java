@@ -2,6 +2,14 @@ package dev.weir.engine;
 
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.breaker.StateChange;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.limit.LimitPeriods;
+import dev.weir.engine.limit.LimitScaling;
+import dev.weir.engine.limit.LimitState;
+import dev.weir.engine.route.CompiledRoute;
+import dev.weir.engine.route.RouteConcurrency;
+import dev.weir.engine.route.UsualLatency;
+import dev.weir.engine.store.SharedStoreBinding;
 import dev.weir.event.EventBus;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.identity.KeySeed;
@@ -20,17 +28,16 @@ import dev.weir.policy.Route;
 import dev.weir.policy.SurgeSettings;
 import dev.weir.policy.Upstream;
 import dev.weir.reload.Reload;
-import dev.weir.scale.LearnedRate;
 import dev.weir.scale.RateScale;
-import dev.weir.scale.SurgeScale;
 import dev.weir.scale.WarmUpScale;
+import dev.weir.scale.learn.LearnedRate;
+import dev.weir.scale.surge.SurgeScale;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -339,16 +346,6 @@ final class StateMigration {
             .anyMatch(p -> !kept.containsKey(p) && (running || LimitPeriods.outlivesRestart(p)))) {
       notes.add(name + " starts afresh for clients whose rate has a new period");
     }
-  }
-
-  static List<RequestAttribute> key(Limit limit) {
-    return limit.per().stream()
-        .map(
-            part ->
-                part.kind() == RequestAttribute.Kind.HEADER
-                    ? new RequestAttribute(part.kind(), part.name().toLowerCase(Locale.ROOT))
-                    : part)
-        .toList();
   }
 
   /** Static, so that a breaker does not keep this object, and through it an old plan, alive. */

@@ -1,4 +1,4 @@
-/** One ticket for each request: route, identify, charge the limits, ask the breaker. */
+/** Compiles each policy, and hands the live state of one to the next. */
 @NullMarked
 package dev.weir.engine;
 

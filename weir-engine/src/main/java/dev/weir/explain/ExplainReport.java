@@ -1,9 +1,9 @@
 package dev.weir.explain;
 
 import dev.weir.breaker.BreakerSettings;
-import dev.weir.engine.AdmissionPreview;
-import dev.weir.engine.AdmissionPreview.LimitProspect;
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.admission.AdmissionPreview;
+import dev.weir.engine.admission.AdmissionPreview.LimitProspect;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.json.StructuredOutput;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
@@ -19,7 +19,7 @@ import dev.weir.policy.UsageSource;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
 import dev.weir.route.RouteExplanation.Verdict;
-import dev.weir.scale.LearnedRate;
+import dev.weir.scale.learn.LearnedRate;
 import dev.weir.token.TokenClaims;
 import java.math.BigDecimal;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.weir.explain;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.AdmissionPreview;
+import dev.weir.engine.admission.AdmissionPreview;
 import dev.weir.json.StructuredOutput;
 import dev.weir.limit.Algorithm;
 import dev.weir.overload.ConcurrencyBounds;

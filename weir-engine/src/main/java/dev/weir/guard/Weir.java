@@ -3,7 +3,6 @@ package dev.weir.guard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.guard.live.EmbeddedEngine;
 import dev.weir.time.Clock;
 import dev.weir.time.FakeClock;
 import java.nio.file.Path;
@@ -83,7 +82,7 @@ public interface Weir extends AutoCloseable {
 
     /** As {@link Weir#load}. */
     public Weir load(Path file) {
-      return new EmbeddedEngine(clock, environment, null).follow(file);
+      return new EmbeddedWeir(clock, environment, null).follow(file);
     }
 
     /**
@@ -92,7 +91,7 @@ public interface Weir extends AutoCloseable {
      * @throws BadPolicyException if it has errors
      */
     public Weir parse(String text) {
-      return new EmbeddedEngine(clock, environment, null).fix(text.getBytes(UTF_8), "policy");
+      return new EmbeddedWeir(clock, environment, null).fix(text.getBytes(UTF_8), "policy");
     }
   }
 }

@@ -1,7 +1,6 @@
 package dev.weir.policy;
 
 import dev.weir.limit.Rate;
-import dev.weir.policy.yaml.SecretKeys;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

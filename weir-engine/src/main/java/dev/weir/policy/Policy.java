@@ -1,6 +1,5 @@
 package dev.weir.policy;
 
-import dev.weir.policy.yaml.EnvReferences;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,6 @@ package dev.weir.policy;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.policy.yaml.EnvReferences;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;

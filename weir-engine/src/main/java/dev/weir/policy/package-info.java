@@ -1,4 +1,4 @@
-/** The policy as written: immutable records with defaults filled in, and their loader. */
+/** The model of a policy: immutable records with their defaults filled in. */
 @NullMarked
 package dev.weir.policy;
 

@@ -1,7 +1,7 @@
 package dev.weir.response;
 
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.request.Latin1Text;
 import java.util.HexFormat;
 

@@ -1,6 +1,6 @@
 package dev.weir.response;
 
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
 

@@ -1,6 +1,6 @@
 package dev.weir.response;
 
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.request.Latin1Text;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.weir.response;
 
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 
 /** The answers that never vary, to a request that its ticket turns away. */
 public enum StandardRefusal {

@@ -12,8 +12,8 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
  * <p>Callers are hashed into cells under a secret seed. Sharing a cell only makes them look fewer,
  * and a few callers fill only a few cells, however much they send.
  */
-final class ClientCountSketch {
-  static final int SLICES = 6;
+public final class ClientCountSketch {
+  public static final int SLICES = 6;
 
   /** So many callers are "a few". */
   static final int FEW = 16;
@@ -28,29 +28,29 @@ final class ClientCountSketch {
    * @param others without the heaviest few, so nothing that a few callers send can raise it above
    *     what the rest sent
    */
-  record Traffic(long total, long levelled, long others) {}
+  public record Traffic(long total, long levelled, long others) {}
 
   private final KeySeed seed;
   private final AtomicIntegerArray open = new AtomicIntegerArray(STRIPES * CELLS);
   private final int[][] slices = new int[SLICES][CELLS];
   private int oldest;
 
-  ClientCountSketch(KeySeed seed) {
+  public ClientCountSketch(KeySeed seed) {
     this.seed = seed;
   }
 
-  static long network(IpAddress caller) {
+  public static long network(IpAddress caller) {
     return caller.isV4() ? ~caller.low() : caller.high() >>> 16;
   }
 
   /** Safe for any thread, unlike the rest. */
-  void add(IpAddress caller) {
+  public void add(IpAddress caller) {
     int stripe = (int) Thread.currentThread().getId() & (STRIPES - 1);
     open.incrementAndGet(stripe * CELLS + ((int) seed.conceal(network(caller)) & (CELLS - 1)));
   }
 
   /** Closes the open slice, which takes the place of the oldest. */
-  void turn() {
+  public void turn() {
     int[] slice = slices[oldest];
     oldest = (oldest + 1) % SLICES;
     Arrays.fill(slice, 0);
@@ -62,7 +62,7 @@ final class ClientCountSketch {
     }
   }
 
-  Traffic traffic() {
+  public Traffic traffic() {
     long[] cells = new long[CELLS];
     for (int[] slice : slices) {
       for (int i = 0; i < CELLS; i++) {

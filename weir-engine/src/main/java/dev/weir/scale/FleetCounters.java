@@ -18,13 +18,13 @@ import java.util.concurrent.ForkJoinPool;
  * store. Thread-safe, and nothing waits: an answer comes on any thread, or never if the store
  * fails.
  */
-final class FleetCounters {
+public final class FleetCounters {
   private final CounterStore store;
   private final Duration lasts;
   private final LimitCounters counters;
   private final SharedKey.Space space;
 
-  FleetCounters(CounterStore store, String name, Duration lasts, Clock clock) {
+  public FleetCounters(CounterStore store, String name, Duration lasts, Clock clock) {
     this.store = store;
     this.lasts = lasts;
     Algorithm window = Algorithm.SLIDING_WINDOW;
@@ -34,7 +34,7 @@ final class FleetCounters {
   }
 
   /** Adds to a number, unless that would take it past {@code most}. Gives the decided charge. */
-  CompletableFuture<Charge> add(long key, long amount, long most, long now) {
+  public CompletableFuture<Charge> add(long key, long amount, long most, long now) {
     // In shadow, no refusal is remembered.
     Charge charge =
         new Charge(counters, LimitCounters.NO_KEY, Rate.of(most, lasts), amount, 0, true);
@@ -61,7 +61,7 @@ final class FleetCounters {
   }
 
   /** A cost that can never fit takes nothing. */
-  CompletableFuture<Long> read(long key, long now) {
+  public CompletableFuture<Long> read(long key, long now) {
     long room = Rate.MAX_COUNT - 1;
     return add(key, room + 1, room, now).thenApply(charge -> room - charge.remaining());
   }

@@ -1,7 +1,4 @@
-/**
- * What scales a limit's rate while it runs: a surge loosens it, a warm-up holds it back, and
- * learning has it follow a forecast.
- */
+/** What multiplies a limit's rate while it runs, and the simplest such scale: a warm-up. */
 @NullMarked
 package dev.weir.scale;
 

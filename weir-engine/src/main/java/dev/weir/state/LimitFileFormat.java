@@ -2,7 +2,7 @@ package dev.weir.state;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.weir.engine.LimitState;
+import dev.weir.engine.limit.LimitState;
 import dev.weir.identity.KeySeed;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.CounterSnapshots;

@@ -1,6 +1,6 @@
 package dev.weir.state;
 
-import dev.weir.engine.LimitState;
+import dev.weir.engine.limit.LimitState;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.SnapshotMerger;
 import dev.weir.time.Clock;

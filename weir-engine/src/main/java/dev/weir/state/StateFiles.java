@@ -3,14 +3,14 @@ package dev.weir.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.weir.engine.CompiledLimit;
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.LimitPeriods;
-import dev.weir.engine.LimitState;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.limit.LimitPeriods;
+import dev.weir.engine.limit.LimitState;
 import dev.weir.policy.Policy;
 import dev.weir.reload.Reload;
 import dev.weir.request.Sha256;
-import dev.weir.scale.LearnedRate;
+import dev.weir.scale.learn.LearnedRate;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.channels.FileLock;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.weir.engine.LimitState;
+import dev.weir.engine.limit.LimitState;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Period;
 import dev.weir.memory.HeapBudget;

@@ -1,7 +1,7 @@
 package dev.weir.state;
 
-import dev.weir.scale.LearnedRate;
-import dev.weir.scale.UsageHistory;
+import dev.weir.scale.learn.LearnedRate;
+import dev.weir.scale.learn.UsageHistory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.weir.state;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.weir.scale.UsageHistory;
+import dev.weir.scale.learn.UsageHistory;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;

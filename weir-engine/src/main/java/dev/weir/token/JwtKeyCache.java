@@ -2,8 +2,8 @@ package dev.weir.token;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.loader.value.PublicKeyTypes;
 import dev.weir.policy.JwtSettings;
-import dev.weir.policy.value.PublicKeyTypes;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -265,10 +265,10 @@ class AbuseTest {
   @Test
   void explainingGivesTheReason() {
     start(ROUTES + ENFORCED);
-    assertThat(door.plan.explain(get("/")).limits().get(0).why())
+    assertThat(door.plan.admission().explain(get("/")).limits().get(0).why())
         .isEqualTo("only flagged callers meet it");
     flag(USUAL);
-    assertThat(door.plan.explain(get("/")).limits().get(0).why())
+    assertThat(door.plan.admission().explain(get("/")).limits().get(0).why())
         .isEqualTo("the caller is flagged: it hammers /login");
   }
 }

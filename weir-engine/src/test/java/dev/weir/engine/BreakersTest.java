@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.CallOutcome;
 import dev.weir.engine.Door.Call;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.route.AttemptResult;
 import org.junit.jupiter.api.Test;
 
 class BreakersTest extends ThroughEachStore {

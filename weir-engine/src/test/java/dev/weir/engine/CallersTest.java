@@ -5,8 +5,10 @@ import static dev.weir.engine.Door.limits;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.engine.AdmissionPreview.LimitProspect;
 import dev.weir.engine.Door.Call;
+import dev.weir.engine.admission.AdmissionPreview;
+import dev.weir.engine.admission.AdmissionPreview.LimitProspect;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.identity.KeyPart;
 import dev.weir.request.IpAddress;
 import java.util.stream.Stream;
@@ -153,7 +155,7 @@ class CallersTest extends ThroughEachStore {
                     "d: { rate: 1/h, per: [ip, 'header:Token'], missing: refuse }"));
     Door.Get request = get("/", "x-client:heavy", "token:hunter2");
 
-    AdmissionPreview prospect = door.plan.explain(request);
+    AdmissionPreview prospect = door.plan.admission().explain(request);
 
     assertThat(prospect.route().route().name()).isEqualTo("api");
     assertThat(prospect.client().shownName()).isEqualTo("heavy");
@@ -168,7 +170,7 @@ class CallersTest extends ThroughEachStore {
     assertThat(prospect.limits().get(0).rate().count()).isEqualTo(10);
     assertThat(prospect.limits().get(4).key()).first().isEqualTo(new KeyPart("ip", "203.0.113.1"));
     assertThat(prospect.limits().get(4).key().toString()).doesNotContain("hunter2");
-    assertThat(door.plan.explain(get("/")).limits().get(4).keyMissing()).isTrue();
+    assertThat(door.plan.admission().explain(get("/")).limits().get(4).keyMissing()).isTrue();
     assertThat(door.passes(2, request)).isEqualTo(1);
   }
 
@@ -176,13 +178,13 @@ class CallersTest extends ThroughEachStore {
   void anExplanationSaysWhereARateComesFrom() {
     Door door = door(CLIENTS + limits(QUOTA));
     assertThat(Stream.of("stranger", "heavy", "own", "staff"))
-        .map(name -> door.plan.explain(get("/", "x-client:" + name)).limits().get(0))
+        .map(name -> door.plan.admission().explain(get("/", "x-client:" + name)).limits().get(0))
         .map(LimitProspect::rateWhy)
         .containsExactly(
             "the limit's rate",
             "the rate of plan vip, times a weight of 2",
             "the client's own rate",
             "the rate of plan internal");
-    assertThat(door.plan.explain(get("/..;/")).target()).isNull();
+    assertThat(door.plan.admission().explain(get("/..;/")).target()).isNull();
   }
 }

@@ -8,8 +8,9 @@ import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.engine.CompiledLimit.Result;
 import dev.weir.engine.Door.Call;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.limit.CompiledLimit.Result;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;

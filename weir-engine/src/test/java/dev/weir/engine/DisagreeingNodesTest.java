@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.limit.Charge;
 import dev.weir.limit.CounterStore;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

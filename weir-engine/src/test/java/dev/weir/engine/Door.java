@@ -1,12 +1,16 @@
 package dev.weir.engine;
 
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.route.AttemptResult;
 import dev.weir.limit.Charge;
 import dev.weir.limit.CounterStore;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.redis.ClockedStore;
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestView;
+import dev.weir.schedule.Scheduler;
 import dev.weir.time.FakeClock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -73,7 +77,7 @@ final class Door implements Scheduler {
     int advances;
 
     private Call(RequestView request) {
-      ticket = plan.open(request, Door.this, this);
+      ticket = plan.admission().open(request, Door.this, this);
       run();
     }
 

@@ -5,8 +5,10 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
-import dev.weir.engine.Ticket.Reason;
-import dev.weir.engine.Ticket.Step;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.admission.Ticket.Reason;
+import dev.weir.engine.admission.Ticket.Step;
+import dev.weir.engine.route.AttemptResult;
 import dev.weir.route.PathRewrite;
 import org.junit.jupiter.api.Test;
 
@@ -20,7 +22,7 @@ class FallingBackTest extends ThroughEachStore {
   }
 
   private static Ticket delivery(Door door, String target) {
-    return door.plan.openDelivery("api", get(target), door, () -> {});
+    return door.plan.admission().openDelivery("api", get(target), door, () -> {});
   }
 
   @Test
@@ -99,7 +101,7 @@ class FallingBackTest extends ThroughEachStore {
     Ticket second = delivery(door, "/moved");
     assertThat(second.advance(door.nanos())).isEqualTo(Step.REFUSE);
     assertThat(second.reason()).isEqualTo(Reason.BREAKER_OPEN);
-    assertThat(door.plan.openDelivery("gone", get("/a/X"), door, () -> {})).isNull();
+    assertThat(door.plan.admission().openDelivery("gone", get("/a/X"), door, () -> {})).isNull();
   }
 
   @Test

@@ -3,9 +3,9 @@ package dev.weir.engine;
 import static dev.weir.engine.Door.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
-import dev.weir.scale.LearnedRate;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
+import dev.weir.scale.learn.LearnedRate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.Door.Get;
-import dev.weir.engine.Ticket.Reason;
+import dev.weir.engine.admission.Ticket.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

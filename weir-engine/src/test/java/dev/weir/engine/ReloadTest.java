@@ -4,8 +4,9 @@ import static dev.weir.engine.Door.get;
 import static dev.weir.engine.Door.limits;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.engine.CompiledLimit.Result;
 import dev.weir.engine.Door.Call;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.limit.CompiledLimit.Result;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -4,11 +4,12 @@ import static dev.weir.engine.Door.get;
 import static dev.weir.engine.Door.limits;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.identity.KeySeed;
 import dev.weir.limit.KeyMemory;
 import dev.weir.limit.LimitCounters;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

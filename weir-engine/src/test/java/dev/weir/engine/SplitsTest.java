@@ -4,6 +4,7 @@ import static dev.weir.engine.Door.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.weir.engine.admission.Ticket;
 import dev.weir.request.RequestView;
 import java.util.Collections;
 import java.util.List;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.Door.Get;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.route.AttemptResult;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

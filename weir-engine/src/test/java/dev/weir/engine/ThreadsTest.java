@@ -4,7 +4,9 @@ import static dev.weir.engine.Door.get;
 import static dev.weir.engine.Door.limits;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.engine.admission.Ticket;
 import dev.weir.policy.Policy;
+import dev.weir.schedule.Scheduler;
 import dev.weir.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +41,7 @@ class ThreadsTest {
                 start.await();
                 int passed = 0;
                 for (int i = 0; i < 50; i++) {
-                  Ticket ticket = engine.apply(policy).open(get("/"), lane, () -> {});
+                  Ticket ticket = engine.apply(policy).admission().open(get("/"), lane, () -> {});
                   passed += ticket.advance(clock.nanos()) == Ticket.Step.REFUSE ? 0 : 1;
                 }
                 return passed;

@@ -7,7 +7,9 @@ import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.JWSObject;
 import com.nimbusds.jose.Payload;
 import com.nimbusds.jose.crypto.MACSigner;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.loader.PolicyLoader;
+import dev.weir.schedule.Scheduler;
 import dev.weir.time.FakeClock;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -76,7 +78,8 @@ class TokenFloodTest {
 
   private Ticket send(CompiledPolicy plan, String token, String address) {
     Ticket ticket =
-        plan.open(Door.get("/", "authorization:" + token).from(address), lane, () -> {});
+        plan.admission()
+            .open(Door.get("/", "authorization:" + token).from(address), lane, () -> {});
     ticket.advance(0);
     return ticket;
   }

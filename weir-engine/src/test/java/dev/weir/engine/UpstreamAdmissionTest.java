@@ -7,8 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Answers;
 import dev.weir.engine.Door.Call;
-import dev.weir.engine.Ticket.Reason;
-import dev.weir.engine.Ticket.Step;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.admission.Ticket.Reason;
+import dev.weir.engine.admission.Ticket.Step;
 import dev.weir.overload.ConcurrencyGate;
 import java.util.ArrayList;
 import java.util.List;
@@ -100,7 +101,8 @@ class UpstreamAdmissionTest {
   void aQueuedWriteWaitsBehindEveryCaller() {
     Call holder = fill("");
     int[] wakes = {0};
-    Ticket delivery = door.plan.openDelivery("pay", get("/pay"), door, () -> wakes[0]++);
+    Ticket delivery =
+        door.plan.admission().openDelivery("pay", get("/pay"), door, () -> wakes[0]++);
     assertThat(delivery.advance(door.nanos())).isEqualTo(Step.PENDING);
     Call bulk = door.send(get("/", "x-user:bulk"));
     answer(holder);

@@ -6,8 +6,9 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.engine.CompiledLimit.Result;
 import dev.weir.engine.Door.Call;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.limit.CompiledLimit.Result;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -6,6 +6,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.limit.CompiledLimit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -149,7 +151,7 @@ class WarmUpTest {
   @Test
   void inShadowItRefusesNothingAndExplainingStartsNoRamp() {
     Door door = door("rate: 100/s, warm_up: 10s, mode: shadow");
-    assertThat(door.plan.explain(get("/")).limits()).hasSize(1);
+    assertThat(door.plan.admission().explain(get("/")).limits()).hasSize(1);
     door.pass(ofSeconds(5));
     assertThat(door.passes(50)).isEqualTo(50);
     assertThat(door.limit("/warm_up/api/l").decisions(CompiledLimit.Result.SHADOW_REFUSED))

@@ -2,7 +2,6 @@ package dev.weir.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.policy.yaml.EnvReferences;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,7 +26,7 @@ class RedactorTest {
           """)
   void aMessageShowsTheReferenceForWhatCameFromTheEnvironment(
       String written, String value, String message, String shown) {
-    EnvReferences references = new EnvReferences(name -> null);
+    EnvReferences references = new EnvReferences();
     references.hide(value, written);
     assertThat(Redactor.over(references, List.of(value)).over(message)).isEqualTo(shown);
   }

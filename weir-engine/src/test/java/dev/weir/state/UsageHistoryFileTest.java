@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.engine.Engine;
 import dev.weir.limit.CounterStore;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.reload.Reload;
-import dev.weir.scale.LearnedRate;
-import dev.weir.scale.UsageHistory;
+import dev.weir.scale.learn.LearnedRate;
+import dev.weir.scale.learn.UsageHistory;
 import dev.weir.time.FakeClock;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.weir.gateway;
 
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
-import dev.weir.engine.SharedStoreHolder;
+import dev.weir.engine.store.SharedStoreHolder;
 import dev.weir.event.EventBus;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.gateway.admin.AdminRouter;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Log;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Ports;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.weir.live;
 
 import dev.weir.engine.Engine;
-import dev.weir.scale.LearnedRate;
+import dev.weir.scale.learn.LearnedRate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

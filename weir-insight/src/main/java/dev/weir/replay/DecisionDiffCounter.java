@@ -1,6 +1,6 @@
 package dev.weir.replay;
 
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.log.LogEntry;
 import dev.weir.rank.HeavyHitters;
 import dev.weir.replay.PolicyComparison.CallerChange;

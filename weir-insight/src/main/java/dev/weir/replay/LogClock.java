@@ -1,6 +1,6 @@
 package dev.weir.replay;
 
-import dev.weir.engine.SimulatedScheduler;
+import dev.weir.schedule.SimulatedScheduler;
 import dev.weir.time.Clock;
 
 /** The log's own time, as the engine's clock and lane. One thread. */

@@ -1,7 +1,7 @@
 package dev.weir.replay;
 
-import dev.weir.engine.AttemptResult;
-import dev.weir.engine.AttemptResult.Cause;
+import dev.weir.engine.route.AttemptResult;
+import dev.weir.engine.route.AttemptResult.Cause;
 import dev.weir.log.LogEntry;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Route;

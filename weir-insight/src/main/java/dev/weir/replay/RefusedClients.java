@@ -1,6 +1,6 @@
 package dev.weir.replay;
 
-import dev.weir.engine.CompiledLimit;
+import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.rank.HeavyHitters;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -2,14 +2,14 @@ package dev.weir.replay;
 
 import static dev.weir.report.ReportFormat.format;
 
-import dev.weir.engine.CompiledLimit;
-import dev.weir.engine.CompiledLimit.Result;
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.limit.CompiledLimit.Result;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.explain.PolicySyntax;
 import dev.weir.log.LogEntry;
 import dev.weir.policy.Fallback;
-import dev.weir.scale.LearnedRate;
+import dev.weir.scale.learn.LearnedRate;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

@@ -2,10 +2,10 @@ package dev.weir.replay;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.CompiledLimit;
-import dev.weir.engine.CompiledLimit.Result;
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.limit.CompiledLimit.Result;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.log.LogEntry;
 import dev.weir.log.MergedLogs;
 import java.time.Instant;

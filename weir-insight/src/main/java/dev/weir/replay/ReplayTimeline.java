@@ -1,6 +1,6 @@
 package dev.weir.replay;
 
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.route.CompiledRoute;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;

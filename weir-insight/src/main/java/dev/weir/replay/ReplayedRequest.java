@@ -1,7 +1,7 @@
 package dev.weir.replay;
 
-import dev.weir.engine.CompiledLimit;
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.log.LogEntry;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -3,12 +3,12 @@ package dev.weir.replay;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.breaker.CallOutcome;
-import dev.weir.engine.AttemptResult;
-import dev.weir.engine.CompiledLimit;
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.CompiledRoute;
 import dev.weir.engine.Engine;
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.route.AttemptResult;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.identity.KeySeed;
 import dev.weir.live.LearningLoop;
@@ -126,7 +126,7 @@ public final class RequestReplayer {
 
     Call(LogEntry entry) {
       this.entry = entry;
-      this.ticket = plan.open(entry, time, this);
+      this.ticket = plan.admission().open(entry, time, this);
     }
 
     @Override

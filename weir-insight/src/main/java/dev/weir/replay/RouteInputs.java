@@ -1,7 +1,7 @@
 package dev.weir.replay;
 
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.limit.Algorithm;
 import dev.weir.log.LogEntry;
 import dev.weir.log.LogField;

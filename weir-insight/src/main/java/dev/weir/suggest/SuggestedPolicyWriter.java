@@ -5,7 +5,7 @@ import static dev.weir.report.ReportFormat.format;
 import static dev.weir.report.ReportFormat.number;
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.policy.PolicyValues;
+import dev.weir.loader.PolicyValues;
 import dev.weir.policy.TrustedProxies;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

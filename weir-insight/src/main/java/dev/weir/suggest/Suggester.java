@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.behaviour.BatchDetector;
 import dev.weir.behaviour.ObservedRequest;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.log.LogEntry;
 import dev.weir.log.LogField;
 import dev.weir.log.MergedLogs;
 import dev.weir.log.SkipReason;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.LoggedClient;
 import dev.weir.replay.RequestReplayer;
 import dev.weir.request.IpAddress;

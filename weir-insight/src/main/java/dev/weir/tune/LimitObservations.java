@@ -1,8 +1,8 @@
 package dev.weir.tune;
 
-import dev.weir.engine.CompiledLimit;
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.log.LogEntry;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;

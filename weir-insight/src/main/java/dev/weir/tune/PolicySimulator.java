@@ -1,6 +1,6 @@
 package dev.weir.tune;
 
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.log.LogEntry;
 import dev.weir.log.MergedLogs;
 import dev.weir.policy.Policy;

@@ -2,13 +2,13 @@ package dev.weir.tune;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
+import dev.weir.loader.edit.LimitNumberEditor;
 import dev.weir.policy.Copies;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.RouteGroup;
 import dev.weir.policy.SurgeSettings;
-import dev.weir.policy.edit.LimitNumberEditor;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

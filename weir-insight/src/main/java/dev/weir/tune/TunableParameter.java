@@ -1,6 +1,6 @@
 package dev.weir.tune;
 
-import dev.weir.policy.edit.LimitNumberEditor.Digits;
+import dev.weir.loader.edit.LimitNumberEditor.Digits;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.BitSet;

@@ -2,12 +2,12 @@ package dev.weir.tune;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
+import dev.weir.loader.LoadedPolicy;
+import dev.weir.loader.edit.LimitNumberEditor;
 import dev.weir.log.MergedLogs;
 import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Limit;
-import dev.weir.policy.LoadedPolicy;
 import dev.weir.policy.Policy;
-import dev.weir.policy.edit.LimitNumberEditor;
 import dev.weir.tune.TuningResult.Entrant;
 import dev.weir.tune.TuningResult.Method;
 import java.util.ArrayList;

@@ -2,11 +2,11 @@ package dev.weir.tune;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
+import dev.weir.loader.edit.LimitNumberEditor;
+import dev.weir.loader.edit.LimitNumberEditor.Digits;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RateOverride;
-import dev.weir.policy.edit.LimitNumberEditor;
-import dev.weir.policy.edit.LimitNumberEditor.Digits;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;

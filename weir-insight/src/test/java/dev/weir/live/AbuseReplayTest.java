@@ -3,10 +3,10 @@ package dev.weir.live;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.loader.PolicyLoader;
 import dev.weir.log.LogSource;
 import dev.weir.log.MergedLogs;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.FlaggedClients;
 import dev.weir.replay.ReplayDecision;
 import dev.weir.replay.RequestReplayer;

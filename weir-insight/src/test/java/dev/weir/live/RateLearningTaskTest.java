@@ -6,7 +6,7 @@ import dev.weir.abuse.FlaggedClient;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.explain.ExplainReport;
 import dev.weir.live.Shop.Group;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.request.RequestView;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -46,7 +46,7 @@ class RateLearningTaskTest {
     assertThat(shop.events.get(0).effect()).isEqualTo("lowered");
     RequestView request = Shop.request(1);
     assertThat(
-            new ExplainReport(request, shop.plan.explain(request), shop.plan.policy())
+            new ExplainReport(request, shop.plan.admission().explain(request), shop.plan.policy())
                 .outline()
                 .text())
         .contains("from 10/min to 5000/min, and is now " + shop.count() + "/min");

@@ -1,18 +1,18 @@
 package dev.weir.live;
 
-import dev.weir.engine.AttemptResult;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
-import dev.weir.engine.SimulatedScheduler;
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.route.AttemptResult;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.explain.CommandLineRequest;
 import dev.weir.identity.KeySeed;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestView;
-import dev.weir.scale.LearnedRate;
+import dev.weir.scale.learn.LearnedRate;
+import dev.weir.schedule.SimulatedScheduler;
 import dev.weir.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -97,7 +97,7 @@ final class Shop extends SimulatedScheduler implements Clock {
   }
 
   private boolean passes(RequestView request) {
-    Ticket ticket = plan.open(request, this, () -> {});
+    Ticket ticket = plan.admission().open(request, this, () -> {});
     boolean passed = ticket.advance(nanos()) == Ticket.Step.FORWARD;
     if (passed) {
       ticket.attemptEnded(AttemptResult.response(200, 1000), nanos());

@@ -3,9 +3,9 @@ package dev.weir.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.loader.PolicyLoader;
 import dev.weir.log.LogSource;
 import dev.weir.log.SkipReason;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.ReplayReport.CallerRow;
 import dev.weir.replay.ReplayReport.LimitRow;
 import dev.weir.replay.ReplayReport.RouteRow;

@@ -3,10 +3,10 @@ package dev.weir.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.loader.PolicyLoader;
 import dev.weir.log.LogSource;
 import dev.weir.log.MergedLogs;
 import dev.weir.log.NginxLogFormat;
-import dev.weir.policy.PolicyLoader;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
 import java.util.List;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.loader.PolicyLoader;
 import dev.weir.log.LogSource;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.testkit.DecisionTable;
 import dev.weir.testkit.DecisionTable.Row;
 import java.io.ByteArrayInputStream;

@@ -3,9 +3,9 @@ package dev.weir.suggest;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.policy.LoadedPolicy;
+import dev.weir.loader.LoadedPolicy;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.Replay;
 import dev.weir.replay.ReplayReport;
 import dev.weir.replay.RequestReplayer;

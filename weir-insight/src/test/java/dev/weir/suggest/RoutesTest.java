@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.weir.policy.LoadedPolicy;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.LoadedPolicy;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.replay.Replay;
 import dev.weir.replay.ReplayReport;
 import java.util.LinkedHashMap;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.limit.Rate;
+import dev.weir.loader.LoadedPolicy;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Limit;
-import dev.weir.policy.LoadedPolicy;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.tune.TuningResult.Entrant;
 import dev.weir.tune.TuningResult.Method;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package dev.weir.spring;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.guard.BadPolicyException;
-import dev.weir.guard.live.EmbeddedEngine;
+import dev.weir.guard.EmbeddedWeir;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.Set;
@@ -28,11 +28,11 @@ import org.springframework.util.ReflectionUtils;
 final class GuardedBeanPostProcessor extends AbstractBeanFactoryAwareAdvisingPostProcessor {
   private static final long serialVersionUID = 1;
 
-  private final transient ObjectProvider<EmbeddedEngine> weir;
+  private final transient ObjectProvider<EmbeddedWeir> weir;
   private final transient Map<MethodClassKey, GuardedMethod> methods = new ConcurrentHashMap<>();
   private final transient Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
 
-  GuardedBeanPostProcessor(ObjectProvider<EmbeddedEngine> weir) {
+  GuardedBeanPostProcessor(ObjectProvider<EmbeddedWeir> weir) {
     this.weir = weir;
     advisor =
         new DefaultPointcutAdvisor(
@@ -81,7 +81,7 @@ final class GuardedBeanPostProcessor extends AbstractBeanFactoryAwareAdvisingPos
                         AnnotatedElementUtils.findMergedAnnotation(each, Guarded.class)))
             .findFirst()
             .orElseThrow();
-    EmbeddedEngine live = weir.getObject();
+    EmbeddedWeir live = weir.getObject();
     try {
       return new GuardedMethod(live, type, method, rule);
     } catch (IllegalArgumentException e) {

@@ -3,9 +3,9 @@ package dev.weir.spring;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.Task;
+import dev.weir.guard.EmbeddedWeir;
 import dev.weir.guard.Guard;
-import dev.weir.guard.live.EmbeddedEngine;
-import dev.weir.policy.schema.SpellingSuggester;
+import dev.weir.loader.schema.SpellingSuggester;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -39,7 +39,7 @@ final class GuardedMethod {
   private final @Nullable Method fallback;
 
   /** Throws an {@link IllegalArgumentException} that says what is wrong with the annotation. */
-  GuardedMethod(EmbeddedEngine weir, Class<?> type, Method method, Guarded rule) {
+  GuardedMethod(EmbeddedWeir weir, Class<?> type, Method method, Guarded rule) {
     if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) != 0
         || Modifier.isFinal(type.getModifiers())) {
       throw new IllegalArgumentException(
@@ -51,8 +51,8 @@ final class GuardedMethod {
     int count = method.getParameterCount();
     List<Class<? extends Throwable>> ignored = List.of(rule.ignore());
     guard =
-        weir.guard(rule.route())
-            .fallingBackOn(
+        weir.guard(
+                rule.route(),
                 fallback != null && fallback.getParameterCount() > count
                     ? fallback.getParameterTypes()[count]
                     : Exception.class)

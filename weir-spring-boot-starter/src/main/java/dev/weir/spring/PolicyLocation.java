@@ -1,7 +1,7 @@
 package dev.weir.spring;
 
 import dev.weir.guard.BadPolicyException;
-import dev.weir.guard.live.EmbeddedEngine;
+import dev.weir.guard.EmbeddedWeir;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,8 +17,7 @@ final class PolicyLocation {
 
   private PolicyLocation() {}
 
-  static EmbeddedEngine load(
-      EmbeddedEngine weir, @Nullable String named, ResourceLoader resources) {
+  static EmbeddedWeir load(EmbeddedWeir weir, @Nullable String named, ResourceLoader resources) {
     List<String> places = named == null ? USUAL : List.of(named);
     for (String place : places) {
       if (!place.startsWith("classpath:")) {
@@ -36,7 +35,7 @@ final class PolicyLocation {
             + "; add one, or name it in weir.policy");
   }
 
-  private static EmbeddedEngine load(EmbeddedEngine weir, Resource resource, String name) {
+  private static EmbeddedWeir load(EmbeddedWeir weir, Resource resource, String name) {
     try {
       return resource.isFile()
           ? weir.follow(resource.getFile().toPath())

@@ -1,7 +1,7 @@
 package dev.weir.spring;
 
-import dev.weir.guard.live.CallObserver;
-import dev.weir.guard.live.EmbeddedEngine;
+import dev.weir.embedded.CallObserver;
+import dev.weir.embedded.EmbeddedEngine;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;

@@ -1,6 +1,6 @@
 package dev.weir.spring;
 
-import dev.weir.guard.live.EmbeddedEngine;
+import dev.weir.guard.EmbeddedWeir;
 import dev.weir.time.Clock;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import jakarta.servlet.DispatcherType;
@@ -34,19 +34,19 @@ public final class WeirAutoConfiguration {
   WeirAutoConfiguration() {}
 
   @Bean
-  EmbeddedEngine weir(
+  EmbeddedWeir weir(
       Environment environment,
       ResourceLoader resources,
       ObjectProvider<Clock> clock,
       ObjectProvider<BasePath> base) {
     String basePath = base.stream().map(BasePath::path).findFirst().orElse(null);
-    EmbeddedEngine weir =
-        new EmbeddedEngine(clock.getIfAvailable(Clock::system), environment::getProperty, basePath);
+    EmbeddedWeir weir =
+        new EmbeddedWeir(clock.getIfAvailable(Clock::system), environment::getProperty, basePath);
     return PolicyLocation.load(weir, environment.getProperty("weir.policy"), resources);
   }
 
   @Bean
-  static GuardedBeanPostProcessor weirGuardedBeans(ObjectProvider<EmbeddedEngine> weir) {
+  static GuardedBeanPostProcessor weirGuardedBeans(ObjectProvider<EmbeddedWeir> weir) {
     return new GuardedBeanPostProcessor(weir);
   }
 
@@ -67,9 +67,9 @@ public final class WeirAutoConfiguration {
     }
 
     @Bean
-    FilterRegistrationBean<WeirServletFilter> weirFilter(EmbeddedEngine weir) {
+    FilterRegistrationBean<WeirServletFilter> weirFilter(EmbeddedWeir weir) {
       FilterRegistrationBean<WeirServletFilter> filter =
-          new FilterRegistrationBean<>(new WeirServletFilter(weir));
+          new FilterRegistrationBean<>(new WeirServletFilter(weir.engine()));
       filter.setDispatcherTypes(DispatcherType.REQUEST);
       filter.setOrder(ORDER);
       return filter;
@@ -99,8 +99,8 @@ public final class WeirAutoConfiguration {
     }
 
     @Bean
-    WeirWebFilter weirHandlerDecorator(EmbeddedEngine weir) {
-      return new WeirWebFilter(weir);
+    WeirWebFilter weirHandlerDecorator(EmbeddedWeir weir) {
+      return new WeirWebFilter(weir.engine());
     }
   }
 
@@ -108,8 +108,8 @@ public final class WeirAutoConfiguration {
   @ConditionalOnClass(MeterBinder.class)
   static class WithMicrometer {
     @Bean
-    MeterBinder weirMetrics(EmbeddedEngine weir) {
-      return new RequestMeters(weir);
+    MeterBinder weirMetrics(EmbeddedWeir weir) {
+      return new RequestMeters(weir.engine());
     }
   }
 
@@ -117,7 +117,7 @@ public final class WeirAutoConfiguration {
   @ConditionalOnClass(Endpoint.class)
   static class WithActuator {
     @Bean
-    WeirEndpoint weirEndpoint(EmbeddedEngine weir) {
+    WeirEndpoint weirEndpoint(EmbeddedWeir weir) {
       return new WeirEndpoint(weir);
     }
   }

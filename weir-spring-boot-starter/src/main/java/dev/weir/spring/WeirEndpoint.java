@@ -1,11 +1,11 @@
 package dev.weir.spring;
 
 import dev.weir.breaker.BreakerStateMachine;
-import dev.weir.engine.CompiledLimit;
+import dev.weir.embedded.EmbeddedPolicy;
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.CompiledRoute;
-import dev.weir.guard.live.EmbeddedEngine;
-import dev.weir.guard.live.EmbeddedPolicy;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.route.CompiledRoute;
+import dev.weir.guard.EmbeddedWeir;
 import dev.weir.share.SharedStore;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,9 +15,9 @@ import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 /** The actuator's view of the policy and its state. It shows no caller's key. */
 @Endpoint(id = "weir")
 public final class WeirEndpoint {
-  private final EmbeddedEngine weir;
+  private final EmbeddedWeir weir;
 
-  WeirEndpoint(EmbeddedEngine weir) {
+  WeirEndpoint(EmbeddedWeir weir) {
     this.weir = weir;
   }
 
@@ -26,7 +26,7 @@ public final class WeirEndpoint {
    */
   @ReadOperation
   public Map<String, Object> status() {
-    EmbeddedPolicy edition = weir.edition();
+    EmbeddedPolicy edition = weir.engine().edition();
     CompiledPolicy plan = edition.plan();
     Map<String, Object> status = new LinkedHashMap<>();
     status.put("policy", Map.of("source", weir.source(), "hash", plan.policy().hash()));
@@ -35,7 +35,7 @@ public final class WeirEndpoint {
       status.put("reload_error", error);
     }
     status.put("unhonoured", edition.unhonoured());
-    SharedStore store = weir.store();
+    SharedStore store = weir.engine().store();
     status.put("store", store == null ? "none" : store.isUp() ? "up" : "away");
     Map<String, Object> limits = new LinkedHashMap<>();
     plan.limits().forEach(limit -> limits.put(limit.limit().fullName(), counts(limit)));
@@ -44,7 +44,7 @@ public final class WeirEndpoint {
     for (CompiledRoute route : plan.routes()) {
       BreakerStateMachine breaker = route.breaker();
       if (breaker != null) {
-        breakers.put(route.route().name(), breaker.state(weir.nanos()).label());
+        breakers.put(route.route().name(), breaker.state(weir.engine().nanos()).label());
       }
     }
     status.put("breakers", breakers);

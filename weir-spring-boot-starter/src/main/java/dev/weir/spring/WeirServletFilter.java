@@ -1,8 +1,8 @@
 package dev.weir.spring;
 
-import dev.weir.guard.live.EmbeddedCall;
-import dev.weir.guard.live.EmbeddedEngine;
-import dev.weir.guard.live.EmbeddedResponse;
+import dev.weir.embedded.EmbeddedCall;
+import dev.weir.embedded.EmbeddedEngine;
+import dev.weir.embedded.EmbeddedResponse;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.Filter;

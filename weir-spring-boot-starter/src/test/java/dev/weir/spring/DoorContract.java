@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.guard.BadPolicyException;
-import dev.weir.guard.live.EmbeddedEngine;
+import dev.weir.guard.EmbeddedWeir;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.DecisionTable;
 import java.io.IOException;
@@ -243,7 +243,7 @@ abstract class DoorContract {
           .isEqualTo(200);
       assertThat(behind.get("/shop/a", "X-Forwarded-For: 192.0.2.4, 192.0.2.9").status())
           .isEqualTo(429);
-      assertThat(behind.context.getBean(EmbeddedEngine.class).edition().unhonoured())
+      assertThat(behind.context.getBean(EmbeddedWeir.class).engine().edition().unhonoured())
           .singleElement()
           .asString()
           .contains("route b", "start it with /shop");

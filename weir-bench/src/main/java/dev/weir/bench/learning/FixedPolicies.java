@@ -1,6 +1,6 @@
 package dev.weir.bench.learning;
 
-import dev.weir.policy.PolicyException;
+import dev.weir.loader.PolicyException;
 import java.util.List;
 
 /**

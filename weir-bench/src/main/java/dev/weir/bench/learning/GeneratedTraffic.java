@@ -3,11 +3,11 @@ package dev.weir.bench.learning;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.forecast.TimeSeries;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.log.LogEntry;
 import dev.weir.log.LogException;
 import dev.weir.log.LogSource;
 import dev.weir.log.MergedLogs;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.RequestReplayer;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;

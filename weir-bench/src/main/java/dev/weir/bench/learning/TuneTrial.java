@@ -2,10 +2,10 @@ package dev.weir.bench.learning;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.loader.PolicyLoader;
 import dev.weir.log.LogException;
 import dev.weir.log.LogSource;
 import dev.weir.log.MergedLogs;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.replay.ReplayDecision;
 import dev.weir.replay.RequestReplayer;
 import dev.weir.tune.CostWeights;

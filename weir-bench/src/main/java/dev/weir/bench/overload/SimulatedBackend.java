@@ -1,6 +1,6 @@
 package dev.weir.bench.overload;
 
-import dev.weir.engine.Scheduler;
+import dev.weir.schedule.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.PriorityQueue;

@@ -1,7 +1,7 @@
 package dev.weir.bench.overload;
 
 import dev.weir.bench.overload.SimulatedLimiter.End;
-import dev.weir.engine.Scheduler;
+import dev.weir.schedule.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -1,6 +1,6 @@
 package dev.weir.bench.overload;
 
-import dev.weir.engine.SimulatedScheduler;
+import dev.weir.schedule.SimulatedScheduler;
 import dev.weir.time.Clock;
 
 /** Simulated time, in seconds. */

@@ -2,13 +2,13 @@ package dev.weir.bench.overload;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.AttemptResult;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.route.AttemptResult;
 import dev.weir.identity.KeySeed;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestView;
 import dev.weir.time.Clock;
@@ -59,7 +59,7 @@ final class WeirLimiter implements SimulatedLimiter {
       this.call = call;
       this.forward = forward;
       this.shed = shed;
-      this.ticket = plan.open(this, time, this);
+      this.ticket = plan.admission().open(this, time, this);
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.weir.bench.budget;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.policy.PolicyException;
+import dev.weir.loader.PolicyException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,12 +2,12 @@ package dev.weir.bench.budget;
 
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
-import dev.weir.engine.Scheduler;
-import dev.weir.engine.Ticket;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestView;
+import dev.weir.schedule.Scheduler;
 import dev.weir.time.FakeClock;
 import java.time.Duration;
 import java.util.Collections;
@@ -68,7 +68,7 @@ final class Playback implements Scheduler {
   }
 
   private void start(Call call) {
-    Ticket ticket = plan.open(chat, this, () -> {});
+    Ticket ticket = plan.admission().open(chat, this, () -> {});
     if (ticket.advance(nanos()) == Ticket.Step.FORWARD) {
       spent += call.tokens();
       ticket.used(ticket.route().usages().get(0), call.tokens());

@@ -6,8 +6,8 @@ import static com.google.protobuf.CodedOutputStream.computeUInt64Size;
 
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.WireFormat;
-import dev.weir.engine.DecisionTerms;
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.limit.DecisionTerms;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderNames;

@@ -1,6 +1,6 @@
 package dev.weir.gateway.decision;
 
-import dev.weir.engine.DecisionTerms;
+import dev.weir.engine.limit.DecisionTerms;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderWriter;

@@ -1,6 +1,6 @@
 package dev.weir.gateway.filter;
 
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.gateway.bodykey.BodyKeyCondition;
 import dev.weir.gateway.bodykey.BodyKeyExtractor;
 import dev.weir.gateway.http.ProblemResponse;

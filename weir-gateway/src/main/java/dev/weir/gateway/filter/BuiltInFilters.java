@@ -2,7 +2,7 @@ package dev.weir.gateway.filter;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.bodykey.BodyKeyCondition;
 import dev.weir.gateway.bodykey.BodyKeyExtractor;
 import dev.weir.gateway.fallback.cache.ResponseCache;

@@ -1,6 +1,6 @@
 package dev.weir.gateway.filter;
 
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.plugin.FilterContext;

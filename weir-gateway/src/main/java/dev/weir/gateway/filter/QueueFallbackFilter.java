@@ -1,6 +1,6 @@
 package dev.weir.gateway.filter;
 
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.gateway.fallback.queue.WriteQueue;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.plugin.Action;

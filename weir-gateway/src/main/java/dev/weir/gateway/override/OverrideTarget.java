@@ -2,9 +2,9 @@ package dev.weir.gateway.override;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.engine.CompiledLimit;
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import java.net.URLEncoder;

@@ -2,12 +2,12 @@ package dev.weir.gateway.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.DeferredCloser;
 import dev.weir.gateway.logging.UnexpectedErrorLog;
 import dev.weir.gateway.metrics.FallbackKind;
 import dev.weir.plugin.Filter;
 import dev.weir.policy.PluginFilter;
 import dev.weir.policy.Policy;
+import dev.weir.reload.DeferredCloser;
 import dev.weir.reload.Reload;
 import dev.weir.time.Clock;
 import java.io.IOException;

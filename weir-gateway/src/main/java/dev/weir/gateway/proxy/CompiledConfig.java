@@ -1,8 +1,8 @@
 package dev.weir.gateway.proxy;
 
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.CompiledRoute;
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.filter.HeaderChanges;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.ProblemResponse;

@@ -1,7 +1,7 @@
 package dev.weir.gateway.proxy;
 
-import dev.weir.engine.DecisionTerms;
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.limit.DecisionTerms;
 import dev.weir.gateway.http.ClientStream;
 
 /**

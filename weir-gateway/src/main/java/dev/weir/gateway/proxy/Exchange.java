@@ -2,10 +2,10 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.AttemptResult;
-import dev.weir.engine.CompiledRoute;
-import dev.weir.engine.Ticket;
-import dev.weir.engine.UpstreamAdmission;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.admission.UpstreamAdmission;
+import dev.weir.engine.route.AttemptResult;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.LocalResponse;
 import dev.weir.gateway.http.ProblemResponse;

@@ -1,6 +1,6 @@
 package dev.weir.gateway.proxy;
 
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.gateway.filter.GatewayContext;
 import dev.weir.gateway.http.FilterHeaders;
 import dev.weir.gateway.http.RequestHead;

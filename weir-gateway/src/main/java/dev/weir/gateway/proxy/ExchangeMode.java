@@ -1,6 +1,6 @@
 package dev.weir.gateway.proxy;
 
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.metrics.RequestOutcome;
 import dev.weir.gateway.telemetry.SampledTrace;
@@ -17,7 +17,7 @@ sealed class ExchangeMode {
   private ExchangeMode() {}
 
   Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
-    return site.plan.open(request, loop, resume);
+    return site.plan.admission().open(request, loop, resume);
   }
 
   @Nullable SampledTrace trace(CompiledConfig site, RequestHead request, long now) {
@@ -62,7 +62,7 @@ sealed class ExchangeMode {
 
     @Override
     Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
-      return site.plan.open(request, asker.inquiry(), loop, resume);
+      return site.plan.admission().open(request, asker.inquiry(), loop, resume);
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.gateway.fallback.WriteDeliverer;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderWriter;
@@ -57,7 +57,9 @@ public final class QueuedWriteDelivery implements ClientStream, HeaderWriter {
     }
     loop.nanos();
     Ticket ticket =
-        site.plan.openDelivery(route, request, loop, () -> requireNonNull(exchange).run());
+        site.plan
+            .admission()
+            .openDelivery(route, request, loop, () -> requireNonNull(exchange).run());
     if (ticket == null || site.route(ticket).to.length == 0) {
       result.complete(WriteDeliverer.NOT_NOW);
     } else {

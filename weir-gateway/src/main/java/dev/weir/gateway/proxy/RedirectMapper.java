@@ -3,7 +3,7 @@ package dev.weir.gateway.proxy;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderNames;
 import dev.weir.gateway.http.RequestHead;

@@ -2,7 +2,7 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.filter.BuiltInFilters;
 import dev.weir.gateway.pipeline.BoundFilter;
 import dev.weir.gateway.pipeline.FilterChain;

@@ -2,9 +2,9 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.AttemptResult;
-import dev.weir.engine.AttemptResult.Cause;
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.route.AttemptResult;
+import dev.weir.engine.route.AttemptResult.Cause;
 import dev.weir.gateway.http.FilterHeaders;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderNames;

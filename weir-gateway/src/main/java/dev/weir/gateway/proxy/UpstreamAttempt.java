@@ -3,8 +3,8 @@ package dev.weir.gateway.proxy;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.breaker.CallOutcome;
-import dev.weir.engine.AttemptResult;
-import dev.weir.engine.AttemptResult.Cause;
+import dev.weir.engine.route.AttemptResult;
+import dev.weir.engine.route.AttemptResult.Cause;
 import dev.weir.gateway.filter.GatewayContext;
 import dev.weir.gateway.http.HttpProtocol;
 import dev.weir.gateway.http.ProblemResponse;

@@ -2,7 +2,7 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.UpstreamAdmission;
+import dev.weir.engine.admission.UpstreamAdmission;
 import dev.weir.gateway.pipeline.FilterChain;
 import dev.weir.gateway.upstream.ServerLease;
 import dev.weir.plugin.Failure;

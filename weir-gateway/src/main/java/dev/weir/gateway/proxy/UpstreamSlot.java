@@ -1,6 +1,6 @@
 package dev.weir.gateway.proxy;
 
-import dev.weir.engine.UpstreamAdmission;
+import dev.weir.engine.admission.UpstreamAdmission;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.transport.Deadline;
 import dev.weir.gateway.transport.WorkerLoop;

@@ -1,6 +1,6 @@
 package dev.weir.gateway.response;
 
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
 import dev.weir.gateway.http.FilteringHeaderWriter;
 import dev.weir.gateway.http.HeaderNames;
 import dev.weir.gateway.http.HeaderWriter;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.difflib.algorithm.Change;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
-import dev.weir.policy.StableFileReader;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
+import dev.weir.loader.StableFileReader;
 import dev.weir.state.PrivateFiles;
 import dev.weir.time.Clock;
 import io.netty.util.concurrent.DefaultThreadFactory;

@@ -2,10 +2,10 @@ package dev.weir.gateway.source;
 
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.admin.PolicyStatus;
-import dev.weir.policy.LoadedPolicy;
+import dev.weir.loader.LoadedPolicy;
+import dev.weir.loader.TruncationCheck;
+import dev.weir.loader.edit.SecretMasker;
 import dev.weir.policy.PolicyProblem;
-import dev.weir.policy.TruncationCheck;
-import dev.weir.policy.edit.SecretMasker;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package dev.weir.gateway.source;
 
 import dev.weir.gateway.tls.CertificateCheck;
-import dev.weir.policy.LoadedPolicy;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.LoadedPolicy;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
+import dev.weir.loader.edit.EditGuard;
+import dev.weir.loader.edit.SecretMasker;
 import dev.weir.policy.PolicyProblem;
-import dev.weir.policy.edit.EditGuard;
-import dev.weir.policy.edit.SecretMasker;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.time.Instant;

@@ -1,7 +1,7 @@
 package dev.weir.gateway.telemetry;
 
-import dev.weir.engine.CompiledRoute;
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.metrics.RequestOutcome;
 import dev.weir.policy.Limit;
 import dev.weir.policy.RequestAttribute;

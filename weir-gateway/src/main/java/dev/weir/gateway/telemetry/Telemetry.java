@@ -1,12 +1,12 @@
 package dev.weir.gateway.telemetry;
 
-import dev.weir.engine.DeferredCloser;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.metrics.PrometheusSamples;
 import dev.weir.identity.KeySeed;
 import dev.weir.policy.Policy;
 import dev.weir.policy.TelemetrySettings;
+import dev.weir.reload.DeferredCloser;
 import dev.weir.reload.Reload;
 import dev.weir.time.Clock;
 import io.netty.util.concurrent.DefaultThreadFactory;

@@ -1,6 +1,6 @@
 package dev.weir.gateway.tls;
 
-import dev.weir.policy.LoadedPolicy;
+import dev.weir.loader.LoadedPolicy;
 import dev.weir.policy.PolicyProblem;
 import dev.weir.policy.TlsSettings;
 import java.nio.file.Path;

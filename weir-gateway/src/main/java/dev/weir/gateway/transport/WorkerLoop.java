@@ -1,9 +1,9 @@
 package dev.weir.gateway.transport;
 
-import dev.weir.engine.Scheduler;
 import dev.weir.gateway.budget.LoopBudget;
 import dev.weir.gateway.logging.UnexpectedErrorLog;
 import dev.weir.limit.IoThread;
+import dev.weir.schedule.Scheduler;
 import dev.weir.time.Clock;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;

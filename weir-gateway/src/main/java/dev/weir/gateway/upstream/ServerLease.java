@@ -3,8 +3,8 @@ package dev.weir.gateway.upstream;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.breaker.CallOutcome;
-import dev.weir.engine.AttemptResult;
-import dev.weir.engine.Ticket;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.route.AttemptResult;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.http.UpstreamStream;

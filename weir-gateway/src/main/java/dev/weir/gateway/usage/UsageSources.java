@@ -1,6 +1,6 @@
 package dev.weir.gateway.usage;
 
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.policy.Limit;
 import dev.weir.policy.UsageSource;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.kit.Wire;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.time.Duration;

@@ -225,7 +225,7 @@ class SqlClientsTest extends GatewayFixture {
     CompiledPolicy plan = engine.apply(policy);
 
     assertThat(List.of("k1", "k2", "k3", "k4", "k5", "k6"))
-        .map(key -> plan.explain(new Keyed(key)).client())
+        .map(key -> plan.admission().explain(new Keyed(key)).client())
         .map(client -> client.name() + " " + client.priority())
         .containsExactly("high 7", "high 7", "null 0", "low -2", "plain 0", "null 0");
   }

@@ -6,7 +6,7 @@ import dev.weir.gateway.Gateway;
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Table;
 import dev.weir.gateway.kit.Wire;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.DecisionTable;
 import dev.weir.testkit.Redis;

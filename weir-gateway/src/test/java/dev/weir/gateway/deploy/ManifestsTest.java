@@ -2,9 +2,9 @@ package dev.weir.gateway.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.policy.LoadedPolicy;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.LoadedPolicy;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.ServerSettings;
 import java.io.IOException;
 import java.nio.file.Files;

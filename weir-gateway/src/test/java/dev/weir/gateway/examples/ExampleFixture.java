@@ -2,7 +2,7 @@ package dev.weir.gateway.examples;
 
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.kit.GatewayFixture;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;

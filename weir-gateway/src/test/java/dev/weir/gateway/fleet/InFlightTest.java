@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.kit.Wire;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Ports;
 import dev.weir.testkit.Redis;

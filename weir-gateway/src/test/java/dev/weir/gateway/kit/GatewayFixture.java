@@ -1,9 +1,9 @@
 package dev.weir.gateway.kit;
 
 import dev.weir.gateway.Gateway;
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.testkit.Await;
 import dev.weir.time.Clock;
 import dev.weir.time.FakeClock;

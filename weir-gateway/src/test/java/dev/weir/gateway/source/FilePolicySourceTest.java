@@ -6,7 +6,7 @@ import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Program;
 import dev.weir.gateway.kit.Released;
-import dev.weir.policy.StableFileReader;
+import dev.weir.loader.StableFileReader;
 import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.io.InputStream;

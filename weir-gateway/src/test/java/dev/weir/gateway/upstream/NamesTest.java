@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.Wire;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.testkit.Ports;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.weir.gateway.kit.Authority;
 import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.Program;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.net.URI;

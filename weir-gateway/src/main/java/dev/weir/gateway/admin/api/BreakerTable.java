@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.breaker.CallOutcome;
 import dev.weir.breaker.StateChange;
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.admin.api.TableRowSelection.Rank;
 import dev.weir.gateway.metrics.PrometheusSamples;
 import dev.weir.gateway.override.OverrideTarget.Kind;

@@ -2,9 +2,9 @@ package dev.weir.gateway.admin.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.CompiledLimit;
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.KeyCounterView;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.limit.KeyCounterView;
 import dev.weir.explain.PolicySyntax;
 import dev.weir.gateway.admin.AdminException;
 import dev.weir.gateway.admin.AdminRequest;
@@ -14,7 +14,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.limit.CounterReading;
 import dev.weir.limit.Rate;
 import dev.weir.limit.SharedKey;
-import dev.weir.policy.schema.SpellingSuggester;
+import dev.weir.loader.schema.SpellingSuggester;
 import dev.weir.share.SharedStore;
 import dev.weir.share.StoreAdmin;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.weir.gateway.admin.api;
 
-import dev.weir.engine.CompiledLimit;
 import dev.weir.engine.CompiledPolicy;
+import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.gateway.admin.AdminException;
 import dev.weir.identity.LimitKeyResolver;
 import dev.weir.identity.RecentTopKeys.Caller;

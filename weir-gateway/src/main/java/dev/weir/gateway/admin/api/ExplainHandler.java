@@ -37,7 +37,7 @@ record ExplainHandler(AdminView node) implements AdminHandler {
     }
     CompiledPolicy plan = node.plan().get();
     return AdminResponse.json(
-        new ExplainReport(typed, plan.explain(typed), plan.policy()).outline());
+        new ExplainReport(typed, plan.admission().explain(typed), plan.policy()).outline());
   }
 
   /** A form sends a field that was left empty as blank text. */

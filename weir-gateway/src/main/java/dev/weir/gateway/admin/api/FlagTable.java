@@ -1,8 +1,8 @@
 package dev.weir.gateway.admin.api;
 
 import dev.weir.abuse.AbuseFlag;
-import dev.weir.engine.CompiledLimit;
 import dev.weir.engine.CompiledPolicy;
+import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.explain.PolicySyntax;
 import dev.weir.gateway.admin.api.TableRowSelection.Rank;
 import dev.weir.json.StructuredOutput;

@@ -1,7 +1,7 @@
 package dev.weir.gateway.admin.api;
 
-import dev.weir.engine.CompiledLimit;
 import dev.weir.engine.CompiledPolicy;
+import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.explain.PolicySyntax;
 import dev.weir.gateway.admin.api.TableRowSelection.Rank;
 import dev.weir.gateway.metrics.PrometheusSamples;
@@ -10,7 +10,7 @@ import dev.weir.gateway.override.OverrideTarget.Kind;
 import dev.weir.identity.RecentTopKeys;
 import dev.weir.json.StructuredOutput;
 import dev.weir.policy.Limit;
-import dev.weir.scale.LearnedRate;
+import dev.weir.scale.learn.LearnedRate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package dev.weir.gateway.admin.api;
 import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.CompiledRoute;
+import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.admin.api.TableRowSelection.Rank;
 import dev.weir.gateway.metrics.GatewayMeters;
 import dev.weir.gateway.metrics.RouteMeter;

@@ -1,7 +1,7 @@
 package dev.weir.gateway.fallback.queue;
 
 import dev.weir.gateway.Gateway;
-import dev.weir.policy.PolicyLoader;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Ports;
 import dev.weir.time.Clock;

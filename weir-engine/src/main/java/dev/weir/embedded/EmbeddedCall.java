@@ -1,0 +1,263 @@
+package dev.weir.embedded;
+
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.admission.UpstreamAdmission;
+import dev.weir.engine.route.AttemptResult;
+import dev.weir.engine.route.AttemptResult.Cause;
+import dev.weir.engine.route.CompiledRoute;
+import dev.weir.request.RequestView;
+import dev.weir.schedule.Scheduler;
+import java.util.Locale;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A ticket for threads that have no event loop. Any thread may call it.
+ *
+ * <p>Its lane is a lock. A flight that need not pause runs wholly in its callers' threads; the
+ * steps after a pause run in Weir's own.
+ */
+public final class EmbeddedCall implements Scheduler {
+  /** The statuses that {@code charge_on} sees for a call in code. */
+  public static final int SUCCEEDED = 200;
+
+  public static final int FAILED = 500;
+
+  /** What nginx logs for a caller that left before any answer. */
+  private static final int HUNG_UP = 499;
+
+  final EmbeddedEngine weir;
+  final EmbeddedPolicy edition;
+  final Ticket ticket;
+  private final ReentrantLock lock = new ReentrantLock();
+
+  /** Whether a wait is surely the application's, and not that of a slow upload. */
+  private final boolean hasNoUpload;
+
+  private long startedAt;
+  private Ticket.Step step = Ticket.Step.PENDING;
+  private @Nullable CompletableFuture<EmbeddedCall> paused;
+  private boolean answered;
+  private boolean finished;
+
+  EmbeddedCall(EmbeddedEngine weir, RequestView request) {
+    this.weir = weir;
+    this.edition = weir.edition();
+    this.hasNoUpload = request.method().equals("GET") || request.method().equals("HEAD");
+    this.ticket = edition.plan().admission().open(request, this, this::resume);
+  }
+
+  EmbeddedCall(EmbeddedEngine weir, String route, @Nullable String client) {
+    this.weir = weir;
+    this.edition = weir.edition();
+    this.hasNoUpload = false;
+    this.ticket =
+        edition.plan().admission().openCall(edition.route(route), client, this, this::resume);
+  }
+
+  /**
+   * Asks for the decision.
+   *
+   * @return null if that is made; else a future of it, which completes in a thread that must not be
+   *     kept
+   */
+  public @Nullable CompletableFuture<EmbeddedCall> start() {
+    lock.lock();
+    try {
+      startedAt = nanos();
+      step = ticket.advance(startedAt);
+      paused = step == Ticket.Step.PENDING ? new CompletableFuture<>() : null;
+      return paused;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Asks for the decision, and waits for it.
+   *
+   * @throws CancellationException if the thread is interrupted, which ends the flight
+   */
+  public void decide() {
+    CompletableFuture<EmbeddedCall> later = start();
+    if (later == null) {
+      return;
+    }
+    try {
+      later.get();
+    } catch (InterruptedException e) {
+      hungUp();
+      Thread.currentThread().interrupt();
+      throw new CancellationException("Interrupted while waiting for Weir");
+    } catch (ExecutionException e) {
+      hungUp();
+      throw new IllegalStateException(e.getCause());
+    }
+  }
+
+  public Ticket ticket() {
+    return ticket;
+  }
+
+  public Ticket.Step step() {
+    return step;
+  }
+
+  /**
+   * Weir's own answer to a decided request, which ends the flight; null if the application's is.
+   */
+  public @Nullable EmbeddedResponse ownAnswer() {
+    return EmbeddedResponse.of(this);
+  }
+
+  /** Gives the headers to set on the application's answer. */
+  public void forEachHeader(BiConsumer<String, String> set) {
+    EmbeddedResponse.forEachHeader(this, set);
+  }
+
+  /** The answer has begun: the breaker hears of it, and the slot is free. The first call counts. */
+  public void answered(int status) {
+    lock.lock();
+    try {
+      if (!answered) {
+        endAttempt(Cause.RESPONDED, status, nanos());
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Notes, before the end, that the application ran out of time. */
+  public void timedOut() {
+    lock.lock();
+    try {
+      UpstreamAdmission slot = ticket.admission();
+      if (slot != null) {
+        slot.timedOut();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The application's answer is whole. Only the first ending of a flight counts. */
+  public void completed(int status) {
+    end(Cause.RESPONDED, status, "allowed");
+  }
+
+  /** The application threw, or broke its answer off. */
+  public void failed(int status) {
+    end(Cause.BROKEN, status, "failed");
+  }
+
+  public void hungUp() {
+    end(hasNoUpload ? Cause.CLIENT_LEFT : Cause.NONE, 0, "cancelled");
+  }
+
+  /** Ends the flight if it is still undecided. */
+  public void giveUpWaiting() {
+    lock.lock();
+    try {
+      if (step == Ticket.Step.PENDING) {
+        hungUp();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Turns a flight that would fall back into a refusal. */
+  void noFallbackAnswered() {
+    lock.lock();
+    try {
+      ticket.noFallbackAnswered(nanos());
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  public void end(Cause cause, int status, String label) {
+    long now = nanos();
+    lock.lock();
+    try {
+      if (finished) {
+        return;
+      }
+      finished = true;
+      if (!answered && cause != Cause.NONE && step == Ticket.Step.FORWARD) {
+        endAttempt(cause, cause == Cause.RESPONDED ? status : 0, now);
+      }
+      ticket.finish(status, now);
+    } finally {
+      lock.unlock();
+    }
+    weir.observer().ended(routeName(), status == 0 ? HUNG_UP : status, label, now - startedAt);
+  }
+
+  String routeName() {
+    CompiledRoute route = ticket.route();
+    return route == null ? "" : route.route().name();
+  }
+
+  /** The {@code outcome} label of a flight that was turned away. */
+  public String refusalLabel() {
+    return switch (ticket.reason()) {
+      case OVER_LIMIT, MISSING_KEY -> "refused";
+      case BAD_TARGET -> "invalid";
+      case BREAKER_OPEN -> "open";
+      case ROUTE_OFF -> "off";
+      default -> ticket.reason().name().toLowerCase(Locale.ROOT);
+    };
+  }
+
+  private void endAttempt(Cause cause, int status, long now) {
+    answered = true;
+    ticket.attemptEnded(new AttemptResult(cause, status, now - ticket.decidedAt()), now);
+  }
+
+  private void resume() {
+    if (step == Ticket.Step.PENDING) {
+      step = ticket.advance(nanos());
+    }
+  }
+
+  @Override
+  public long nanos() {
+    return weir.clock.nanos();
+  }
+
+  @Override
+  public void execute(Runnable next) {
+    weir.steps.execute(() -> run(next));
+  }
+
+  @Override
+  public Alarm schedule(Runnable next, long atNanos) {
+    CompletableFuture<Void> due = weir.clock.when(atNanos);
+    due.thenRun(() -> execute(next));
+    return () -> due.cancel(false);
+  }
+
+  private void run(Runnable next) {
+    CompletableFuture<EmbeddedCall> decided;
+    lock.lock();
+    try {
+      next.run();
+      decided = step == Ticket.Step.PENDING ? null : paused;
+    } catch (RuntimeException e) {
+      if (paused != null) {
+        paused.completeExceptionally(e);
+      }
+      throw e;
+    } finally {
+      lock.unlock();
+    }
+    if (decided != null) {
+      decided.complete(this);
+    }
+  }
+}

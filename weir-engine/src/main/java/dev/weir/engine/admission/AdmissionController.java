@@ -1,0 +1,207 @@
+package dev.weir.engine.admission;
+
+import dev.weir.abuse.AbuseFlags;
+import dev.weir.abuse.VisitQueue;
+import dev.weir.engine.limit.DecisionTerms;
+import dev.weir.engine.route.CompiledRoute;
+import dev.weir.engine.route.UnroutedRules;
+import dev.weir.identity.ClientDirectory;
+import dev.weir.limit.CounterStore;
+import dev.weir.policy.AbuseSettings;
+import dev.weir.policy.Policy;
+import dev.weir.request.RequestTarget;
+import dev.weir.request.RequestView;
+import dev.weir.route.ClientAddressResolver;
+import dev.weir.route.PreflightedRequest;
+import dev.weir.route.RequestOrigin;
+import dev.weir.route.RouteCandidate;
+import dev.weir.route.Router;
+import dev.weir.schedule.Scheduler;
+import dev.weir.time.Clock;
+import dev.weir.token.TokenClaims;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Routes requests under one policy and opens their tickets. Immutable, and safe for any thread. */
+public final class AdmissionController {
+  private final Router router;
+  private final List<CompiledRoute> routes;
+  private final UnroutedRules topLevel;
+  private final boolean allInMaintenance;
+  private final ClientAddressResolver addresses;
+  private final ClientDirectory clients;
+  private final CounterStore store;
+  private final @Nullable AbuseMonitor watch;
+  private final UntrustedProxyWarning proxyWarning;
+  private final Clock clock;
+
+  /**
+   * The parts of the engine that admission uses, which outlast any one policy.
+   *
+   * @param visits takes the requests that an abuse detector may look at
+   */
+  public record Services(
+      Clock clock, AbuseFlags flags, VisitQueue visits, UntrustedProxyWarning proxyWarning) {}
+
+  /**
+   * Makes the controller of a compiled policy.
+   *
+   * @param store counts the policy's shared limits
+   */
+  public AdmissionController(
+      Policy policy,
+      List<CompiledRoute> routes,
+      UnroutedRules topLevel,
+      ClientDirectory clients,
+      CounterStore store,
+      Services services) {
+    this.router = new Router(policy.routes());
+    this.routes = routes;
+    this.topLevel = topLevel;
+    this.allInMaintenance = policy.maintenance() != null;
+    this.addresses = new ClientAddressResolver(policy.trustedProxies());
+    this.clients = clients;
+    this.store = store;
+    AbuseSettings abuse = policy.abuse();
+    this.watch =
+        abuse == null
+            ? null
+            : new AbuseMonitor(abuse, addresses, services.flags(), services.visits());
+    this.proxyWarning = services.proxyWarning();
+    this.clock = services.clock();
+  }
+
+  /**
+   * Routes a request. Nothing is charged before {@link Ticket#advance}.
+   *
+   * @param resume runs on the lane whenever a pending ticket is worth advancing again
+   */
+  public Ticket open(RequestView request, Scheduler lane, Runnable resume) {
+    proxyWarning.check(request, addresses);
+    RequestOrigin origin = addresses.origin(request);
+    return ticket(facts(request, origin), request, origin, lane, resume);
+  }
+
+  /** The same for a request that its peer asks about, and whose address that peer vouches for. */
+  public Ticket open(RequestView request, DecisionTerms inquiry, Scheduler lane, Runnable resume) {
+    RequestOrigin origin = addresses.originBehindPeer(request);
+    RequestContext facts = facts(request, origin);
+    if (facts != null && !inquiry.routable()) {
+      facts = unrouted(facts.kind, request, facts.target(), origin);
+    }
+    if (facts != null) {
+      facts.inquiry = inquiry;
+    }
+    return ticket(facts, request, origin, lane, resume);
+  }
+
+  /**
+   * Opens a ticket for a queued write, on the route that queued it. It meets no limits, is pending
+   * only for a slot, and never falls back. If its path no longer gives the route's {@code rewrite}
+   * its parameters, it is refused as a bad target.
+   *
+   * @return null if there is no longer such a route
+   */
+  public @Nullable Ticket openDelivery(
+      String routeName, RequestView request, Scheduler lane, Runnable resume) {
+    CompiledRoute route =
+        routes.stream().filter(r -> r.route().name().equals(routeName)).findFirst().orElse(null);
+    if (route == null) {
+      return null;
+    }
+    RequestOrigin origin = addresses.origin(request);
+    RequestTarget target = RequestTarget.parse(request.target());
+    RequestContext facts =
+        target == null
+            ? null
+            : new RequestContext(
+                RequestContext.Kind.DELIVERY,
+                request,
+                target,
+                origin,
+                router.findOn(route.index(), target),
+                route,
+                clients);
+    return ticket(facts, request, origin, lane, resume);
+  }
+
+  /** Opens a ticket for a call in code, on one of this plan's routes. It never falls back. */
+  public Ticket openCall(
+      CompiledRoute route, @Nullable String client, Scheduler lane, Runnable resume) {
+    RequestContext facts = RequestContext.ofCall(route, client, clients);
+    return ticket(facts, facts.request(), facts.origin, lane, resume);
+  }
+
+  private Ticket ticket(
+      @Nullable RequestContext facts,
+      RequestView request,
+      RequestOrigin origin,
+      Scheduler lane,
+      Runnable resume) {
+    return new Ticket(
+        facts,
+        origin.address(),
+        addresses.trusts(request.peer()),
+        allInMaintenance,
+        store,
+        facts != null && facts.kind == RequestContext.Kind.REQUEST ? watch : null,
+        lane,
+        resume);
+  }
+
+  /** What a request would meet, and why. It charges nothing, but waits for its token's verdict. */
+  public AdmissionPreview explain(RequestView request) {
+    RequestOrigin origin = addresses.origin(request);
+    RequestContext facts = facts(request, origin);
+    if (facts == null) {
+      return AdmissionPreview.ofBadTarget(origin);
+    }
+    if (clients.tokens() != null && !facts.recallClaims(clock.nanos())) {
+      CompletableFuture<TokenClaims> verified = new CompletableFuture<>();
+      facts.verifyToken(verified::complete);
+      facts.claims = verified.join();
+    }
+    if (watch != null) {
+      watch.identify(facts, clock.nanos());
+    }
+    return AdmissionPreview.of(
+        facts, router.explain(facts.request(), facts.target(), origin), allInMaintenance);
+  }
+
+  /** Null for a target that cannot be read. */
+  private @Nullable RequestContext facts(RequestView request, RequestOrigin origin) {
+    RequestTarget target = RequestTarget.parse(request.target());
+    if (target == null) {
+      return null;
+    }
+    PreflightedRequest announced = PreflightedRequest.by(request);
+    if (announced != null) {
+      RequestContext facts = routed(RequestContext.Kind.PREFLIGHT, announced, target, origin);
+      if (facts.route != null && facts.route.setsCors()) {
+        return facts;
+      }
+    }
+    return routed(
+        announced == null ? RequestContext.Kind.REQUEST : RequestContext.Kind.PREFLIGHT,
+        request,
+        target,
+        origin);
+  }
+
+  private RequestContext routed(
+      RequestContext.Kind kind, RequestView request, RequestTarget target, RequestOrigin origin) {
+    RouteCandidate match = router.find(request, target, origin);
+    return match == null
+        ? unrouted(kind, request, target, origin)
+        : new RequestContext(
+            kind, request, target, origin, match, routes.get(match.index()), clients);
+  }
+
+  private RequestContext unrouted(
+      RequestContext.Kind kind, RequestView request, RequestTarget target, RequestOrigin origin) {
+    RequestContext facts = new RequestContext(kind, request, target, origin, null, null, clients);
+    facts.topLevel = topLevel;
+    return facts;
+  }
+}

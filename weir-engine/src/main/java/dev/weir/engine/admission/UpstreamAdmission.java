@@ -1,0 +1,106 @@
+package dev.weir.engine.admission;
+
+import dev.weir.engine.limit.WholeSeconds;
+import dev.weir.engine.route.RouteConcurrency;
+import dev.weir.overload.ConcurrencyGate;
+import dev.weir.overload.ConcurrencySlot;
+import dev.weir.overload.SlotOutcome;
+import dev.weir.schedule.Scheduler;
+import org.jspecify.annotations.Nullable;
+
+/** One request's slot at one upstream, or its wait for one. Only the request's lane may call it. */
+public final class UpstreamAdmission {
+  private final ConcurrencyGate gate;
+  private final ConcurrencySlot pass;
+  private final Scheduler lane;
+  private final Runnable resume;
+
+  /** A preflight is far quicker than its route's calls, so its time would mislead. */
+  private final boolean timed;
+
+  private Scheduler.@Nullable Alarm alarm;
+  private ConcurrencySlot.State state = ConcurrencySlot.State.NEW;
+  private long admittedAt;
+  private boolean timedOut;
+
+  UpstreamAdmission(RouteConcurrency inlet, RequestContext facts, Scheduler lane, Runnable resume) {
+    this.gate = inlet.gate();
+    this.lane = lane;
+    this.resume = resume;
+    this.timed = facts.kind != RequestContext.Kind.PREFLIGHT;
+    this.pass =
+        new ConcurrencySlot(
+            inlet.baseline(),
+            facts.priority(),
+            inlet.callers().fingerprint(facts),
+            () -> lane.execute(this::wake));
+  }
+
+  /** While this answers {@code WAITING}, {@code resume} runs when it is worth asking again. */
+  public ConcurrencySlot.State advance(long now) {
+    cancelAlarm();
+    state = gate.poll(pass, now);
+    admittedAt = now;
+    if (state == ConcurrencySlot.State.WAITING) {
+      alarm = lane.schedule(this::wake, pass.lookAgainAt());
+    }
+    return state;
+  }
+
+  /** For a request that was shed: at least 1. */
+  long retrySeconds() {
+    return Math.max(1, WholeSeconds.roundUp(pass.retryNanos()));
+  }
+
+  /** Notes that the upstream did not answer in time. */
+  public void timedOut() {
+    timedOut = true;
+  }
+
+  /** Notes that the upstream answered 429 or 503 and asked for this pause. */
+  public void pushedBack(long pauseNanos, long now) {
+    gate.pushedBack(pass, pauseNanos, now);
+  }
+
+  /**
+   * Gives up the slot once the upstream has answered or failed.
+   *
+   * @param status the upstream's, or 0
+   */
+  public void ended(boolean failed, int status, long latencyNanos, long now) {
+    SlotOutcome result = failed || status >= 400 ? SlotOutcome.FAILED : SlotOutcome.ANSWERED;
+    leave(timedOut || status == 504 ? SlotOutcome.TIMED_OUT : result, latencyNanos, now);
+  }
+
+  /** Gives up the slot or the wait, at any point. After {@link #ended} it does nothing. */
+  public void abandon(long now) {
+    boolean wasSent = state == ConcurrencySlot.State.ADMITTED;
+    leave(wasSent ? SlotOutcome.FAILED : SlotOutcome.UNUSED, now - admittedAt, now);
+  }
+
+  /** Gives up the slot of a call whose time is its caller's doing, and says nothing of load. */
+  public void withdraw(long now) {
+    leave(SlotOutcome.UNUSED, 0, now);
+  }
+
+  private void leave(SlotOutcome result, long latencyNanos, long now) {
+    if (state != ConcurrencySlot.State.ENDED && state != ConcurrencySlot.State.SHED) {
+      cancelAlarm();
+      state = ConcurrencySlot.State.ENDED;
+      gate.leave(pass, timed ? result : SlotOutcome.UNUSED, latencyNanos, now);
+    }
+  }
+
+  private void wake() {
+    if (state == ConcurrencySlot.State.WAITING) {
+      resume.run();
+    }
+  }
+
+  private void cancelAlarm() {
+    if (alarm != null) {
+      alarm.cancel();
+      alarm = null;
+    }
+  }
+}

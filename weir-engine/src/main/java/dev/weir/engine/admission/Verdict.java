@@ -1,0 +1,133 @@
+package dev.weir.engine.admission;
+
+import dev.weir.engine.admission.Ticket.Reason;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.engine.limit.RequestCharges;
+import dev.weir.limit.CounterStore;
+import dev.weir.limit.Rate;
+import dev.weir.request.IpAddress;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was decided of a request, and how it stands with each limit: all that an answer is made
+ * from. A {@link Ticket} is its own verdict, so that a request allocates only one of the two.
+ */
+public abstract sealed class Verdict extends Routing permits Passage {
+  final RequestCharges bill;
+
+  private @Nullable Reason reason;
+  private boolean refused;
+  private boolean passed;
+  private long retryAfterSeconds = -1;
+  private long decidedAt;
+  private int standings;
+  private int tightest = -1;
+
+  Verdict(
+      @Nullable RequestContext facts, IpAddress caller, boolean peerTrusted, CounterStore store) {
+    super(facts, caller, peerTrusted);
+    this.bill = new RequestCharges(store, facts == null ? 0 : facts.limits().length);
+  }
+
+  /** Why the request was refused, or falls back. */
+  public Reason reason() {
+    if (reason == null) {
+      throw new IllegalStateException("The request has not been refused");
+    }
+    return reason;
+  }
+
+  public boolean hasReason() {
+    return reason != null;
+  }
+
+  /** Whether it has been forwarded, refused or sent to its fallbacks. */
+  public boolean isJudged() {
+    return refused || passed;
+  }
+
+  /** At least 1, or -1 for none. For {@code in_flight} and a breaker it is only a hint. */
+  public long retryAfterSeconds() {
+    return retryAfterSeconds;
+  }
+
+  /** When the request was forwarded or refused. */
+  public long decidedAt() {
+    return decidedAt;
+  }
+
+  /**
+   * How many enforced limits applied to the request; the methods below tell of each, in the
+   * policy's order. None while it is pending, or if it was refused for an open or off route.
+   */
+  public int standings() {
+    return standings;
+  }
+
+  public CompiledLimit limitAt(int i) {
+    return bill.claim(i).limit;
+  }
+
+  /** The rate for this client, after its own rate, its plan and its weight. */
+  public Rate rateAt(int i) {
+    return bill.claim(i).rate;
+  }
+
+  public long remainingAt(int i) {
+    return bill.claim(i).remaining();
+  }
+
+  /** From {@link #decidedAt} until the allowance is whole again. */
+  public long resetNanosAt(int i) {
+    return bill.claim(i).wholeInNanos();
+  }
+
+  /** Whole seconds until this limit would pass a refused request: 0 if it would now, -1 never. */
+  public long retrySecondsAt(int i) {
+    return refused ? bill.claim(i).retrySeconds() : 0;
+  }
+
+  public boolean violatedAt(int i) {
+    return bill.claim(i).violated();
+  }
+
+  /** The standing with least left, a violated one before any other; -1 if there is none. */
+  public int tightest() {
+    return tightest;
+  }
+
+  /** Visits each limit that refused this decided request or, in shadow, would have. */
+  public void forEachRefuser(Consumer<CompiledLimit> action) {
+    bill.forEachViolated(action);
+  }
+
+  /** Notes that the request is within its limits, and what keeps it from the upstream, if any. */
+  void notePassed(@Nullable Reason obstacle, long now) {
+    passed = true;
+    reason = obstacle;
+    decidedAt = now;
+    noteStandings();
+  }
+
+  void noteRefused(Reason why, long retrySeconds, long now) {
+    refused = true;
+    reason = why;
+    retryAfterSeconds = retrySeconds;
+    decidedAt = now;
+  }
+
+  void noteStandings() {
+    standings = bill.enforced();
+    for (int i = 0; i < standings; i++) {
+      if (i == 0 || bill.claim(i).isTighterThan(bill.claim(tightest))) {
+        tightest = i;
+      }
+    }
+  }
+
+  void forgetStandings() {
+    standings = 0;
+    tightest = -1;
+  }
+}

@@ -1,0 +1,389 @@
+package dev.weir.engine.limit;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.engine.store.SharedStoreBinding;
+import dev.weir.identity.KeyPart;
+import dev.weir.identity.KeySeed;
+import dev.weir.identity.LimitKeyResolver;
+import dev.weir.identity.TopKeyTracker;
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.CounterStore;
+import dev.weir.limit.LimitCounters;
+import dev.weir.limit.Rate;
+import dev.weir.limit.SharedKey;
+import dev.weir.policy.AbuseSettings;
+import dev.weir.policy.Limit;
+import dev.weir.policy.MatchConditions;
+import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.StatusSet;
+import dev.weir.policy.StorePolicy;
+import dev.weir.route.ConditionMatcher;
+import dev.weir.scale.RateFactor;
+import dev.weir.scale.RateScale;
+import dev.weir.scale.learn.LearnedRate;
+import dev.weir.scale.learn.RequestDisposition;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A limit, compiled and joined to its counters. */
+public final class CompiledLimit {
+  /**
+   * What a limit said of a request. A limit that had room for a request that another refused says
+   * nothing. One in shadow says {@code DELAYED} of a request that it would have held.
+   */
+  public enum Result {
+    ALLOWED,
+    DELAYED,
+    REFUSED,
+    SHADOW_REFUSED
+  }
+
+  private final Limit limit;
+  private final int index;
+  final long maxWaitNanos;
+  final StorePolicy.OnFailure onFailure;
+  private final KeySeed nodeSeed;
+  private final CounterStore store;
+
+  /** How a shared store knows each of the counters; empty if this node counts for itself. */
+  private final List<SharedKey.Space> spaces;
+
+  private final @Nullable ConditionMatcher when;
+  private final @Nullable ConditionMatcher unless;
+  private final boolean namesClients;
+  private final boolean forFlagged;
+  final boolean rateVaries;
+  private final LimitKeyResolver keyReader;
+  private final TopKeyTracker keyWatch;
+  private final boolean watched;
+  private final boolean judgesByHead;
+  private final List<LimitCounters> counters;
+  private final LongAdder[] decisions;
+  private final LongAdder standInUses;
+  private final @Nullable LimitScaling scaling;
+  private final @Nullable LearnedRate learned;
+
+  /** The overflows of counters that an earlier plan had and this one has not. */
+  private final long pastOverflows;
+
+  /**
+   * Compiles a limit.
+   *
+   * @param counters one for each period that its rates have, its own first
+   * @param hasOtherRates whether any plan or client has a rate for it
+   * @param old the limit of this name in the plan before, whose metrics go on
+   */
+  public CompiledLimit(
+      Limit limit,
+      int index,
+      List<LimitCounters> counters,
+      boolean hasOtherRates,
+      boolean watchesKeys,
+      KeySeed seed,
+      @Nullable SharedStoreBinding fleet,
+      @Nullable LimitScaling scaling,
+      @Nullable CompiledLimit old) {
+    this.scaling = scaling;
+    this.learned = scale(LearnedRate.class);
+    this.limit = limit;
+    this.index = index;
+    this.judgesByHead = limit.needsBeyondHead() == null;
+    this.maxWaitNanos = limit.maxWait().toNanos();
+    this.when = limit.when() == null ? null : new ConditionMatcher(limit.when());
+    this.unless = limit.unless() == null ? null : new ConditionMatcher(limit.unless());
+    this.forFlagged = AbuseSettings.owns(limit);
+    this.namesClients = namesClients(limit.when()) || namesClients(limit.unless());
+    this.rateVaries =
+        hasOtherRates
+            || limit.per().stream().anyMatch(part -> part.kind() == RequestAttribute.Kind.CLIENT);
+    this.keyReader =
+        new LimitKeyResolver(limit.per(), limit.missing(), fleet == null ? seed : fleet.seed());
+    this.nodeSeed = seed;
+    this.store = fleet == null ? CounterStore.memory() : fleet.store();
+    this.spaces =
+        fleet == null
+            ? List.of()
+            : counters.stream()
+                .map(each -> SharedStoreBinding.space(limit, each.period()))
+                .toList();
+    this.onFailure =
+        requireNonNullElse(
+            limit.onFailure(), fleet == null ? StorePolicy.OnFailure.LOCAL : fleet.onFailure());
+    this.counters = counters;
+    this.watched = watchesKeys && !limit.per().isEmpty();
+    this.keyWatch =
+        old != null && old.counters.contains(counters.get(0)) ? old.keyWatch : new TopKeyTracker();
+    standInUses = old == null ? new LongAdder() : old.standInUses;
+    if (old == null) {
+      decisions =
+          Stream.generate(LongAdder::new).limit(Result.values().length).toArray(LongAdder[]::new);
+      pastOverflows = 0;
+    } else {
+      decisions = old.decisions;
+      pastOverflows =
+          old.pastOverflows
+              + old.counters.stream()
+                  .filter(dropped -> !counters.contains(dropped))
+                  .mapToLong(LimitCounters::overflowed)
+                  .sum();
+    }
+  }
+
+  public Limit limit() {
+    return limit;
+  }
+
+  /** The position in {@link CompiledPolicy#limits}. */
+  public int index() {
+    return index;
+  }
+
+  /** Whether a store counts this limit for the whole fleet. */
+  public boolean isShared() {
+    return !spaces.isEmpty();
+  }
+
+  /** Whether this is the limit of {@code abuse}, which only flagged callers meet. */
+  public boolean isForFlagged() {
+    return forFlagged;
+  }
+
+  /** Whether this is the counter of another limit's {@code warm_up}. */
+  public boolean isWarmUp() {
+    return scaling != null && scaling.scale.hasOwnCounter();
+  }
+
+  public LimitKeyResolver keyReader() {
+    return keyReader;
+  }
+
+  /** What multiplies its rates, if anything does. */
+  public @Nullable RateScale scale() {
+    return scaling == null ? null : scaling.scale;
+  }
+
+  public <T extends RateScale> @Nullable T scale(Class<T> kind) {
+    return scaling == null ? null : scaling.scale.part(kind);
+  }
+
+  /** Null unless it has {@code learn}. */
+  public @Nullable LearnedRate learned() {
+    return learned;
+  }
+
+  // What a request owes.
+
+  /** The {@link #claim} of a request that has really come, at the rate that holds now. */
+  @Nullable LimitCharge meet(LimitInputs facts, long now) {
+    DecisionTerms inquiry = facts.terms();
+    if (inquiry == null) {
+      return scaled(facts, now);
+    }
+    if (!judgesByHead) {
+      return null;
+    }
+    LimitCharge claim = scaled(facts, now);
+    return claim == null ? null : claim.under(inquiry);
+  }
+
+  private @Nullable LimitCharge scaled(LimitInputs facts, long arrivedAt) {
+    LimitCharge usual = withinShareOfKeys(claim(facts), facts, arrivedAt);
+    if (scaling == null || usual == null) {
+      return usual;
+    }
+    long now = scaling.now();
+    String route = requireNonNullElse(facts.routeName(), "");
+    RateFactor factor =
+        facts.terms() == null
+            ? scaling.scale.meet(route, facts.address(), usual.rate, now)
+            : scaling.scale.meetUnseen(route, facts.address(), usual.rate, now);
+    if (usual.keyless || factor.equals(RateFactor.ONE)) {
+      return isWarmUp() ? null : usual;
+    }
+    return usual.at(scaling.apply(factor, usual.rate), factor.endsAt(), now);
+  }
+
+  /** In a table that is nearly full, the client that invents keys pays for them. */
+  private @Nullable LimitCharge withinShareOfKeys(
+      @Nullable LimitCharge claim, LimitInputs facts, long now) {
+    if (claim == null || claim.key == LimitCounters.NO_KEY) {
+      return claim;
+    }
+    LimitCounters table = countersFor(claim.rate);
+    boolean storeFull = store.isShortOfMemory();
+    if (!table.isFilling() && !storeFull) {
+      return claim;
+    }
+    long owner = facts.keyOwner();
+    if (owner == LimitInputs.NO_OWNER) {
+      return claim;
+    }
+    int standIns = table.standInsFor(claim.key, nodeSeed.conceal(owner), storeFull, now);
+    if (standIns == 0 && isShared()) {
+      owner = LimitInputs.NO_OWNER;
+      standIns = table.overflowCountersFor(claim.key, now);
+    }
+    if (standIns == 0) {
+      return claim;
+    }
+    standInUses.increment();
+    LimitCharge standIn = claim(keyReader.standIn(claim.fleetKey(), owner, standIns), claim.rate);
+    standIn.prefer(claim.sharedKey());
+    return standIn;
+  }
+
+  /** Whether it allows this request a rate of zero. */
+  public boolean forbids(LimitInputs facts) {
+    LimitCharge claim = limit.shadow() ? null : claim(facts);
+    return claim != null && claim.rate.count() == 0;
+  }
+
+  /** What the request owes this limit at its usual rate, or null if the limit does not apply. */
+  public @Nullable LimitCharge claim(LimitInputs facts) {
+    Rate rate = meetsWhen(facts) && !meetsUnless(facts) ? rateFor(facts) : null;
+    if (rate == null) {
+      return null;
+    }
+    if (limit.per().isEmpty()) {
+      return claim(LimitCounters.NO_KEY, rate);
+    }
+    long key = keyReader.fingerprint(facts);
+    if (key == LimitKeyResolver.SKIP) {
+      return null;
+    }
+    return key == LimitKeyResolver.REFUSE ? LimitCharge.keyless(this, rate) : claim(key, rate);
+  }
+
+  private LimitCharge claim(long key, Rate rate) {
+    if (spaces.isEmpty()) {
+      return LimitCharge.of(this, key, rate);
+    }
+    LimitCharge claim =
+        LimitCharge.of(this, key == LimitCounters.NO_KEY ? key : nodeSeed.conceal(key), rate);
+    claim.share(new SharedKey(spaces.get(periodIndex(rate)), key));
+    return claim;
+  }
+
+  public boolean meetsWhen(LimitInputs facts) {
+    if (forFlagged) {
+      return facts.isFlagged();
+    }
+    return when == null
+        || when.mayMatch(facts.request(), facts.target(), facts.origin(), clientName(facts));
+  }
+
+  public boolean meetsUnless(LimitInputs facts) {
+    return unless != null
+        && unless.surelyMatches(facts.request(), facts.target(), facts.origin(), clientName(facts));
+  }
+
+  /** Null for unlimited. */
+  public @Nullable Rate rateFor(LimitInputs facts) {
+    return rateVaries
+        ? facts.client().rateUnder(scaling == null ? limit : scaling.of)
+        : limit.rate();
+  }
+
+  LimitCounters countersFor(Rate rate) {
+    return counters.get(periodIndex(rate));
+  }
+
+  private int periodIndex(Rate rate) {
+    int i = 0;
+    while (i < counters.size() - 1 && !counters.get(i).period().equals(rate.period())) {
+      i++;
+    }
+    return i;
+  }
+
+  private @Nullable String clientName(LimitInputs facts) {
+    return namesClients ? facts.client().name() : null;
+  }
+
+  public static boolean namesClients(@Nullable MatchConditions conditions) {
+    return conditions != null && !conditions.clients().isEmpty();
+  }
+
+  // Once it is decided, and once it has ended.
+
+  void count(Result result) {
+    decisions[result.ordinal()].increment();
+    if (result != Result.REFUSED && scaling != null) {
+      scaling.scale.passed();
+    }
+  }
+
+  void noteKey(LimitInputs facts, boolean refused, long now) {
+    if (watched) {
+      keyWatch.note(keyReader, facts, refused, now);
+    }
+  }
+
+  /** Whether a forwarded request's charge stands once it has ended; 0 means a hang-up. */
+  boolean keepsCharge(int status) {
+    StatusSet chargeOn = limit.chargeOn();
+    return limit.algorithm() != Algorithm.IN_FLIGHT
+        && (chargeOn == null || status == 0 || chargeOn.contains(status));
+  }
+
+  /** Tells its {@code learn}, if it has one, of a request that has ended. */
+  void teach(
+      LimitCharge claim,
+      RequestDisposition fate,
+      int status,
+      boolean flagged,
+      LimitInputs facts,
+      long now) {
+    Rate usual = learned == null || claim.keyless ? null : rateFor(facts);
+    if (learned != null
+        && usual != null
+        && (fate != RequestDisposition.PASSED || keepsCharge(status))) {
+      long cost = claim.finalCost();
+      learned.note(claim.fleetKey(), facts.address(), usual, cost, fate, flagged, now);
+    }
+  }
+
+  // For metrics, operators and the next plan.
+
+  /** How often a limit of this name has said so, under any plan. */
+  public long decisions(Result result) {
+    return decisions[result.ordinal()].sum();
+  }
+
+  /** The keys in memory. This lets go of idle ones first, so it is not for the request path. */
+  public long keys() {
+    return counters.stream().mapToLong(LimitCounters::keys).sum();
+  }
+
+  /** How often a key that found the table full was judged by a shared counter, under any plan. */
+  public long overflowed() {
+    return pastOverflows
+        + standInUses.sum()
+        + counters.stream().mapToLong(LimitCounters::overflowed).sum();
+  }
+
+  /** Empty for a limit with one counter, and unless the engine {@linkplain Engine#watchKeys}. */
+  public TopKeyTracker keyWatch() {
+    return keyWatch;
+  }
+
+  public List<KeyPart> describeKey(LimitInputs facts) {
+    return keyReader.describe(facts);
+  }
+
+  public LimitState counts() {
+    return new LimitState(LimitState.Basis.of(limit), nodeSeed, counters);
+  }
+
+  /** The counts that should outlive a restart: this node's own, over a day or more. */
+  public @Nullable LimitState lastingCounts() {
+    List<LimitCounters> lasting =
+        counters.stream().filter(table -> LimitPeriods.outlivesRestart(table.period())).toList();
+    return isShared() || isWarmUp() || lasting.isEmpty()
+        ? null
+        : new LimitState(LimitState.Basis.of(limit), nodeSeed, lasting);
+  }
+}

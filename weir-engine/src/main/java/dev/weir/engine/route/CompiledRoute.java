@@ -1,0 +1,237 @@
+package dev.weir.engine.route;
+
+import dev.weir.breaker.BreakerStateMachine;
+import dev.weir.breaker.CallOutcome;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.policy.ClientSettings;
+import dev.weir.policy.Fallback;
+import dev.weir.policy.Limit;
+import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.Route;
+import dev.weir.policy.StatusSet;
+import dev.weir.policy.UsageSource;
+import dev.weir.route.PathRewrite;
+import dev.weir.route.TrafficSplit;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A route, with the limits and the breaker that its requests meet. */
+public final class CompiledRoute {
+
+  private static final PathRewrite[] NO_TEMPLATES = {};
+  private static final String ALLOW_ORIGIN = "Access-Control-Allow-Origin";
+
+  public final RouteLimits limits;
+
+  /** Null unless there are several shares. */
+  public final @Nullable TrafficSplit split;
+
+  /** The route's template and its fallbacks', all of which a request must be able to fill. */
+  public final PathRewrite[] templates;
+
+  /** By the name of each of its upstreams that has a {@code concurrency}. */
+  public final Map<String, RouteConcurrency> inlets;
+
+  /** Whether anything here depends on a request's token. */
+  public final boolean readsClaims;
+
+  public final UsualLatency usualLatency;
+
+  private final List<String> bodyPointers;
+  private final List<UsageSource> usages;
+  private final Route route;
+  private final int index;
+  private final boolean setsCors;
+  private final @Nullable RouteBreaker ownBreaker;
+  private final @Nullable ScalingFeedback feedback;
+
+  /** The breakers that watch this route's group. Its routes share the list. */
+  private final List<RouteBreaker> watchers;
+
+  public CompiledRoute(
+      Route route,
+      int index,
+      RouteLimits limits,
+      @Nullable RouteBreaker ownBreaker,
+      List<RouteBreaker> watchers,
+      Map<String, RouteConcurrency> inlets,
+      UsualLatency usualLatency,
+      ClientSettings clients) {
+    this.usualLatency = usualLatency;
+    this.inlets = inlets.isEmpty() ? Map.of() : inlets;
+    this.route = route;
+    this.index = index;
+    this.limits = limits;
+    this.split = route.to().size() > 1 ? new TrafficSplit(route.to()) : null;
+    this.setsCors =
+        route.cors() != null
+            || route.responseHeaders().entrySet().stream()
+                .anyMatch(
+                    h -> h.getKey().equalsIgnoreCase(ALLOW_ORIGIN) && !h.getValue().isEmpty());
+    this.templates =
+        Stream.concat(
+                Stream.ofNullable(route.shaping().rewrite()),
+                route.fallbacks().stream()
+                    .flatMap(
+                        f -> Stream.ofNullable(f instanceof Fallback.To to ? to.rewrite() : null)))
+            .filter(template -> template.contains("{"))
+            .map(PathRewrite::of)
+            .toList()
+            .toArray(NO_TEMPLATES);
+    this.bodyPointers =
+        route.limits().stream()
+            .flatMap(limit -> limit.per().stream())
+            .filter(part -> part.kind() == RequestAttribute.Kind.BODY)
+            .map(RequestAttribute::name)
+            .distinct()
+            .toList();
+    this.usages =
+        route.limits().stream()
+            .flatMap(limit -> Stream.ofNullable(limit.settle()))
+            .distinct()
+            .toList();
+    this.readsClaims = clients.jwt() != null && readsClaims(route, !inlets.isEmpty(), clients);
+    this.ownBreaker = ownBreaker;
+    this.watchers = watchers;
+    this.feedback =
+        ScalingFeedback.of(
+            route.name(),
+            List.of(limits.forRequests),
+            ownBreaker == null ? null : ownBreaker.breaker(),
+            inlets.values());
+  }
+
+  /** Has the surges of its limits watch this route, once they have taken on the new policy. */
+  public void connectFeedback() {
+    if (feedback != null) {
+      feedback.connect();
+    }
+  }
+
+  /** Nobody reads the body of a request that has no route, so a key from there limits none. */
+  public static UnroutedRules topLevel(
+      List<CompiledLimit> all, CompiledLimit preflights, ClientSettings clients) {
+    List<CompiledLimit> limits =
+        all.stream().filter(plan -> !has(plan.limit().per(), RequestAttribute.Kind.BODY)).toList();
+    List<Limit> rules = limits.stream().map(CompiledLimit::limit).toList();
+    return new UnroutedRules(
+        new RouteLimits(limits, preflights),
+        clients.jwt() != null && readsClaims(rules, false, clients));
+  }
+
+  public Route route() {
+    return route;
+  }
+
+  /** The position in {@link CompiledPolicy#routes}. */
+  public int index() {
+    return index;
+  }
+
+  /** Whether Weir, and not the upstream alone, lets other origins read the answers. */
+  public boolean setsCors() {
+    return setsCors;
+  }
+
+  /** Whether its requests' tokens are verified. */
+  public boolean readsClaims() {
+    return readsClaims;
+  }
+
+  /** The places in a request's body that its limits take keys from. */
+  public List<String> bodyPointers() {
+    return bodyPointers;
+  }
+
+  /** The places in a response that its limits read the real cost from. */
+  public List<UsageSource> usages() {
+    return usages;
+  }
+
+  public @Nullable BreakerStateMachine breaker() {
+    return ownBreaker == null ? null : ownBreaker.breaker();
+  }
+
+  public CallOutcome outcomeOf(AttemptResult result) {
+    return outcomeOf(result, ownBreaker == null ? StatusSet.SERVER_ERRORS : ownBreaker.failureOn());
+  }
+
+  private CallOutcome outcomeOf(AttemptResult result, StatusSet failureOn) {
+    return switch (result.cause()) {
+      case RESPONDED ->
+          failureOn.contains(result.status()) ? CallOutcome.FAILURE : CallOutcome.SUCCESS;
+      case CONNECT_FAILED, BROKEN, TIMED_OUT -> CallOutcome.FAILURE;
+      case CLIENT_LEFT ->
+          usualLatency.isFarBelow(result.latencyNanos())
+              ? CallOutcome.FAILURE
+              : CallOutcome.IGNORED;
+      case NONE -> CallOutcome.IGNORED;
+    };
+  }
+
+  /** Whether any breaker hears of this route's calls. */
+  public boolean hasBreakers() {
+    return ownBreaker != null || !watchers.isEmpty();
+  }
+
+  /**
+   * Tells this route's breaker, those that watch it, and its limits how a call ended. Each breaker
+   * judges a status by its own {@code failure_on}.
+   */
+  public void callEnded(long permit, long client, AttemptResult result, long now) {
+    CallOutcome outcome = outcomeOf(result);
+    if (outcome == CallOutcome.SUCCESS) {
+      usualLatency.add(result.latencyNanos(), now);
+    }
+    long cause =
+        result.cause() == AttemptResult.Cause.CONNECT_FAILED
+            ? BreakerStateMachine.ANY_CLIENT
+            : client;
+    boolean wasClosed = feedback == null || feedback.isBreakerClosed(client, now);
+    for (int i = 0; i < watchers.size(); i++) {
+      RouteBreaker watcher = watchers.get(i);
+      CallOutcome seen = outcomeOf(result, watcher.failureOn());
+      watcher.breaker().observe(cause, seen, watcher.latencyOf(result), now);
+    }
+    if (ownBreaker != null && ownBreaker.watches()) {
+      ownBreaker
+          .breaker()
+          .recordUnjudged(permit, cause, outcome, ownBreaker.latencyOf(result), now);
+    } else if (ownBreaker != null) {
+      ownBreaker.breaker().record(permit, cause, outcome, ownBreaker.latencyOf(result), now);
+    }
+    if (feedback != null) {
+      feedback.callEnded(outcome, result.status(), result.latencyNanos(), wasClosed, now);
+    }
+  }
+
+  private static boolean readsClaims(Route route, boolean isGated, ClientSettings clients) {
+    boolean readsClient =
+        isGated
+            || route.to().size() > 1
+            || route.fallbacks().stream().anyMatch(Fallback.Queue.class::isInstance);
+    return !route.filters().isEmpty() || readsClaims(route.limits(), readsClient, clients);
+  }
+
+  private static boolean readsClaims(
+      List<Limit> limits, boolean namesClient, ClientSettings clients) {
+    boolean readsClient = namesClient;
+    for (Limit limit : limits) {
+      if (has(limit.per(), RequestAttribute.Kind.CLAIM)) {
+        return true;
+      }
+      readsClient |=
+          has(limit.per(), RequestAttribute.Kind.CLIENT)
+              || !limit.plans().isEmpty()
+              || CompiledLimit.namesClients(limit.when())
+              || CompiledLimit.namesClients(limit.unless());
+    }
+    return readsClient && has(clients.sources(), RequestAttribute.Kind.CLAIM);
+  }
+
+  private static boolean has(List<RequestAttribute> sources, RequestAttribute.Kind kind) {
+    return sources.stream().anyMatch(source -> source.kind() == kind);
+  }
+}

@@ -1,0 +1,20 @@
+package dev.weir.engine.route;
+
+import dev.weir.breaker.BreakerStateMachine;
+import dev.weir.policy.StatusSet;
+
+/**
+ * A route's breaker, with how it judges calls.
+ *
+ * @param watches whether it judges a group's calls in place of its route's
+ * @param slowNanos the least latency that all of its triggers take for slow
+ */
+public record RouteBreaker(
+    BreakerStateMachine breaker, StatusSet failureOn, boolean watches, long slowNanos) {
+  /** The call of a client that left never ended, so it counts as slow by every measure. */
+  long latencyOf(AttemptResult result) {
+    return result.cause() == AttemptResult.Cause.CLIENT_LEFT
+        ? Math.max(result.latencyNanos(), slowNanos)
+        : result.latencyNanos();
+  }
+}

@@ -1,0 +1,73 @@
+package dev.weir.engine.route;
+
+import dev.weir.breaker.BreakerState;
+import dev.weir.breaker.BreakerStateMachine;
+import dev.weir.breaker.CallOutcome;
+import dev.weir.engine.limit.CompiledLimit;
+import dev.weir.overload.ConcurrencyGate;
+import dev.weir.scale.WarmUpScale;
+import dev.weir.scale.surge.RouteCallStats;
+import dev.weir.scale.surge.SurgeScale;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the surges and warm-ups of a route's limits how its calls end. */
+final class ScalingFeedback {
+  private static final int TOO_MANY_REQUESTS = 429;
+
+  private final String route;
+  private final @Nullable BreakerStateMachine breaker;
+  private final List<ConcurrencyGate> gates;
+  private final List<SurgeScale> surges = new ArrayList<>();
+  private final List<RouteCallStats> vitals = new ArrayList<>();
+  private final List<WarmUpScale> warmUps = new ArrayList<>();
+
+  private ScalingFeedback(
+      String route, @Nullable BreakerStateMachine breaker, List<ConcurrencyGate> gates) {
+    this.gates = gates;
+    this.route = route;
+    this.breaker = breaker;
+  }
+
+  /** Null if no limit listens. */
+  static @Nullable ScalingFeedback of(
+      String route,
+      List<CompiledLimit> limits,
+      @Nullable BreakerStateMachine breaker,
+      Collection<RouteConcurrency> inlets) {
+    ScalingFeedback feedback =
+        new ScalingFeedback(route, breaker, inlets.stream().map(RouteConcurrency::gate).toList());
+    for (CompiledLimit limit : limits) {
+      SurgeScale surge = limit.scale(SurgeScale.class);
+      WarmUpScale warmUp = limit.scale(WarmUpScale.class);
+      if (surge != null) {
+        feedback.surges.add(surge);
+      } else if (warmUp != null && breaker != null) {
+        feedback.warmUps.add(warmUp);
+      }
+    }
+    return feedback.surges.isEmpty() && feedback.warmUps.isEmpty() ? null : feedback;
+  }
+
+  /** Call it once, before the route serves. */
+  void connect() {
+    surges.forEach(surge -> vitals.add(surge.watch(route, breaker, gates)));
+  }
+
+  boolean isBreakerClosed(long client, long now) {
+    return breaker == null || breaker.state(client, now) == BreakerState.CLOSED;
+  }
+
+  /** Call it once the breaker has heard of the call, with how the breaker stood before. */
+  void callEnded(CallOutcome outcome, int status, long latencyNanos, boolean wasClosed, long now) {
+    boolean failed = outcome == CallOutcome.FAILURE || status == TOO_MANY_REQUESTS;
+    for (int i = 0; outcome != CallOutcome.IGNORED && i < vitals.size(); i++) {
+      vitals.get(i).callEnded(failed, latencyNanos);
+    }
+    if (!wasClosed && isBreakerClosed(BreakerStateMachine.ANY_CLIENT, now)) {
+      warmUps.forEach(warmUp -> warmUp.recovered(route, now));
+    }
+  }
+}

@@ -1,0 +1,240 @@
+package dev.weir.guard;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.Decision;
+import dev.weir.RefusedException;
+import dev.weir.Task;
+import dev.weir.breaker.ExceptionClassifier;
+import dev.weir.embedded.EmbeddedCall;
+import dev.weir.embedded.EmbeddedEngine;
+import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.route.AttemptResult;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs each call in a {@link EmbeddedCall}. */
+public final class RouteGuard implements Guard {
+
+  private final EmbeddedEngine weir;
+  private final String route;
+  private final @Nullable String client;
+  private final Predicate<? super Throwable> isFailure;
+  private final Class<?> answerable;
+
+  RouteGuard(EmbeddedEngine weir, String route, Class<?> answerable) {
+    this(weir, route, null, thrown -> true, answerable);
+  }
+
+  private RouteGuard(
+      EmbeddedEngine weir,
+      String route,
+      @Nullable String client,
+      Predicate<? super Throwable> isFailure,
+      Class<?> answerable) {
+    this.weir = weir;
+    this.route = route;
+    this.client = client;
+    this.isFailure = isFailure;
+    this.answerable = answerable;
+  }
+
+  @Override
+  public Guard forClient(@Nullable String name) {
+    return new RouteGuard(weir, route, name, isFailure, answerable);
+  }
+
+  @Override
+  public Guard failureOn(Predicate<? super Throwable> test) {
+    return new RouteGuard(weir, route, client, requireNonNull(test, "isFailure"), answerable);
+  }
+
+  @Override
+  public <T extends @Nullable Object, X extends Exception> T call(Task<T, X> task) throws X {
+    return run(requireNonNull(task, "task"), null);
+  }
+
+  @Override
+  public <T extends @Nullable Object, X extends Exception> T call(
+      Task<T, X> task, Function<? super Exception, ? extends T> fallback) throws X {
+    return run(requireNonNull(task, "task"), requireNonNull(fallback, "fallback"));
+  }
+
+  @Override
+  public <T extends @Nullable Object> CompletableFuture<T> callAsync(
+      Supplier<? extends CompletionStage<T>> task) {
+    return new Later<T>(task, null).open();
+  }
+
+  @Override
+  public <T extends @Nullable Object> CompletableFuture<T> callAsync(
+      Supplier<? extends CompletionStage<T>> task,
+      Function<? super Exception, ? extends CompletionStage<T>> fallback) {
+    return new Later<T>(task, requireNonNull(fallback, "fallback")).open();
+  }
+
+  private <T extends @Nullable Object, X extends Exception> T run(
+      Task<T, X> task, @Nullable Function<? super Exception, ? extends T> fallback) throws X {
+    EmbeddedCall flight = weir.openCall(route, client);
+    flight.decide();
+    if (flight.step() != Ticket.Step.FORWARD) {
+      RefusedException refusal = refuse(flight);
+      if (fallback != null && fallsBack(refusal)) {
+        return fallback.apply(refusal);
+      }
+      throw refusal;
+    }
+    T result;
+    try {
+      result = task.run();
+    } catch (Throwable thrown) {
+      if (judge(flight, thrown) && fallback != null && fallsBack(thrown)) {
+        return fallback.apply((Exception) thrown);
+      }
+      throw thrown;
+    }
+    flight.completed(EmbeddedCall.SUCCEEDED);
+    return result;
+  }
+
+  private boolean fallsBack(Throwable cause) {
+    boolean answers = cause instanceof Exception && answerable.isInstance(cause);
+    if (answers) {
+      weir.observer().fellBack(route, "code");
+    }
+    return answers;
+  }
+
+  private static RefusedException refuse(EmbeddedCall flight) {
+    long seconds = flight.ticket().retryAfterSeconds();
+    Decision.Reason reason =
+        switch (flight.ticket().reason()) {
+          case OVER_LIMIT -> seconds < 0 ? Decision.Reason.TOO_LARGE : Decision.Reason.RATE_LIMITED;
+          case MISSING_KEY -> Decision.Reason.MISSING_KEY;
+          case STORE_AWAY -> Decision.Reason.STORE_AWAY;
+          case BREAKER_OPEN -> Decision.Reason.BREAKER_OPEN;
+          case ROUTE_OFF, MAINTENANCE -> Decision.Reason.SWITCHED_OFF;
+          default -> Decision.Reason.OVERLOADED;
+        };
+    String label = flight.refusalLabel();
+    flight.end(AttemptResult.Cause.NONE, label.equals("refused") ? 429 : 503, label);
+    return new RefusedException(
+        reason, Duration.ofNanos(TimeUnit.SECONDS.toNanos(Math.max(1, seconds))));
+  }
+
+  /** Ends a flight whose task threw, and says whether a fallback may answer. */
+  private boolean judge(EmbeddedCall flight, Throwable thrown) {
+    Throwable cause = ExceptionClassifier.cause(thrown);
+    try {
+      if (cause instanceof RefusedException || ExceptionClassifier.isGivingUp(cause)) {
+        flight.hungUp();
+        return cause instanceof RefusedException;
+      }
+      if (!isFailure.test(cause)) {
+        flight.completed(EmbeddedCall.SUCCEEDED);
+        return false;
+      }
+      if (ExceptionClassifier.isTimeout(cause)) {
+        flight.timedOut();
+      }
+      return true;
+    } finally {
+      flight.failed(EmbeddedCall.FAILED);
+    }
+  }
+
+  /** One asynchronous call. */
+  private final class Later<T extends @Nullable Object> {
+    private final Supplier<? extends CompletionStage<T>> task;
+    private final @Nullable Function<? super Exception, ? extends CompletionStage<T>> fallback;
+    private final EmbeddedCall flight = weir.openCall(route, client);
+    private final CompletableFuture<T> result = new CompletableFuture<>();
+
+    Later(
+        Supplier<? extends CompletionStage<T>> task,
+        @Nullable Function<? super Exception, ? extends CompletionStage<T>> fallback) {
+      this.task = requireNonNull(task, "task");
+      this.fallback = fallback;
+    }
+
+    CompletableFuture<T> open() {
+      CompletableFuture<EmbeddedCall> paused = flight.start();
+      if (paused == null) {
+        begin();
+        return result;
+      }
+      paused.whenCompleteAsync(
+          (decided, fault) -> {
+            if (fault == null) {
+              begin();
+            } else {
+              result.completeExceptionally(fault);
+            }
+          },
+          ForkJoinPool.commonPool());
+      result.whenComplete((value, thrown) -> flight.giveUpWaiting());
+      return result;
+    }
+
+    private void begin() {
+      if (result.isDone()) {
+        flight.hungUp();
+      } else if (flight.step() == Ticket.Step.FORWARD) {
+        follow(task, this::ended);
+      } else {
+        fail(refuse(flight), true);
+      }
+    }
+
+    private void ended(T value, @Nullable Throwable thrown) {
+      if (thrown == null) {
+        flight.completed(EmbeddedCall.SUCCEEDED);
+        result.complete(value);
+        return;
+      }
+      boolean mayFallBack = false;
+      try {
+        // A caller's timeout cancels the stage, but the timeout is what tells of the service.
+        Throwable own = result.handle((told, failure) -> failure).getNow(null);
+        mayFallBack = judge(flight, own == null ? thrown : own) && own == null;
+      } finally {
+        fail(ExceptionClassifier.cause(thrown), mayFallBack);
+      }
+    }
+
+    private void fail(Throwable cause, boolean mayFallBack) {
+      var answer = fallback;
+      if (answer == null || !mayFallBack || !fallsBack(cause)) {
+        result.completeExceptionally(cause);
+        return;
+      }
+      follow(
+          () -> answer.apply((Exception) cause),
+          (value, thrown) -> {
+            if (thrown == null) {
+              result.complete(value);
+            } else {
+              result.completeExceptionally(thrown);
+            }
+          });
+    }
+
+    /** Starts a stage, which is cancelled if the result ends before it. */
+    private void follow(
+        Supplier<? extends CompletionStage<T>> work, BiConsumer<T, Throwable> then) {
+      CompletableFuture<T> stage = ExceptionClassifier.start(work);
+      stage.whenComplete(then);
+      if (!stage.isDone()) {
+        result.whenComplete((value, thrown) -> stage.cancel(true));
+      }
+    }
+  }
+}

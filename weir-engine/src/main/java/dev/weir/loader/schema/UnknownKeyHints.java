@@ -1,0 +1,55 @@
+package dev.weir.loader.schema;
+
+import dev.weir.policy.SecretKeys;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Explains a key that its section does not have. */
+final class UnknownKeyHints {
+  private UnknownKeyHints() {}
+
+  /** Reports the key, and gives the field that it probably meant. */
+  static @Nullable SettingKey<?> report(SettingValue slot, Section section) {
+    String key = slot.key();
+    List<String> names = new ArrayList<>();
+    String meant = null;
+    for (SettingKey<?> field : section.fields()) {
+      names.add(field.name());
+      String name = field.name();
+      if (field.synonyms().contains(key) || name.equals(key + "s") || key.equals(name + "s")) {
+        meant = name;
+      }
+    }
+    List<String> homes = homesOf(key, slot.top());
+    if (meant == null && !homes.isEmpty()) {
+      slot.keyError(
+          "'"
+              + key
+              + "' belongs in "
+              + String.join(", or in ", homes)
+              + ", not in "
+              + section.noun());
+      return null;
+    }
+    meant = meant == null ? SpellingSuggester.closest(key, names) : meant;
+    String advice =
+        meant == null
+            ? "; expected " + SpellingSuggester.either(names)
+            : SpellingSuggester.ask(meant);
+    boolean hidden = meant == null && (section.isNearSecrets() || SecretKeys.looksSecret(key));
+    String shown = hidden ? "" : " '" + key + "'";
+    slot.keyError("unknown key" + shown + " in " + section.noun() + advice);
+    return meant == null ? null : section.field(meant);
+  }
+
+  private static List<String> homesOf(String key, Section top) {
+    List<String> homes = new ArrayList<>();
+    for (Section section : top.withNested()) {
+      if (section.field(key) != null) {
+        homes.add(section.noun());
+      }
+    }
+    return homes;
+  }
+}

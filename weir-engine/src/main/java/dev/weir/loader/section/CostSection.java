@@ -1,0 +1,72 @@
+package dev.weir.loader.section;
+
+import dev.weir.limit.Rate;
+import dev.weir.loader.schema.JsonSchemaBuilder;
+import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionValues;
+import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.SettingType;
+import dev.weir.loader.value.HttpTypes;
+import dev.weir.loader.value.NumberTypes;
+import dev.weir.loader.value.RequestAttributeTypes;
+import dev.weir.policy.UsageSource;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** A limit's {@code cost}: a number, or a reservation and where the real cost is read. */
+final class CostSection {
+  /** What a request is charged when it starts, and what corrects that. */
+  record Cost(long first, @Nullable UsageSource settle) {}
+
+  private static final String FORMS = "'header:NAME' or 'json:POINTER'";
+
+  private static final SettingKey<Long> RESERVE =
+      SettingKey.of(
+              "reserve",
+              NumberTypes.count(0, Rate.MAX_COUNT),
+              "What a call is charged when it starts, and keeps if its usage is unknown. 0 charges afterwards: it holds just 1, so that a spent budget refuses.")
+          .required()
+          .mistakenFor("estimate");
+  private static final SettingKey<UsageSource> SETTLE =
+      SettingKey.of(
+              "settle",
+              ScalarType.of(
+                  FORMS, "", JsonSchemaBuilder.matching("header:.+|json:.+"), CostSection::usage),
+              "Where the answer gives the real cost: a header or trailer, or a field of its JSON or of its events.")
+          .required()
+          .mistakenFor("usage", "from");
+
+  static final SettingType<Cost> TYPE =
+      NumberTypes.count(1, Rate.MAX_COUNT)
+          .then(count -> new Cost(count, null))
+          .or(
+              new Section(
+                      "cost",
+                      "a cost",
+                      "A cost that is known only from the answer, such as an LLM's tokens.",
+                      List.of(RESERVE, SETTLE))
+                  .then(CostSection::reserved));
+
+  private CostSection() {}
+
+  private static Cost reserved(SectionValues values) {
+    return new Cost(Math.max(1, values.get(RESERVE, 1L)), values.find(SETTLE));
+  }
+
+  private static UsageSource usage(String text) {
+    String[] parts = text.split(":", 2);
+    String name = parts.length > 1 ? parts[1].strip() : "";
+    String kind = name.isEmpty() ? "" : parts[0].strip().toLowerCase(Locale.ROOT);
+    return switch (kind) {
+      case "header" ->
+          new UsageSource(
+              UsageSource.Kind.HEADER, HttpTypes.token(name, "header").toLowerCase(Locale.ROOT));
+      case "json" -> new UsageSource(UsageSource.Kind.JSON, RequestAttributeTypes.pointer(name));
+      default ->
+          throw new IllegalArgumentException(
+              "'" + text + "' is not " + FORMS + ", such as json:/usage/total_tokens");
+    };
+  }
+}

@@ -1,0 +1,91 @@
+package dev.weir.loader.section;
+
+import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionValues;
+import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.value.DurationTypes;
+import dev.weir.loader.value.NumberTypes;
+import java.time.Duration;
+import java.util.List;
+
+/** The keys that say what answers when an upstream cannot. */
+final class FallbackSection {
+  static final SettingKey<Duration> MAX_AGE =
+      SettingKey.of("max_age", DurationTypes.POSITIVE, "The oldest answer that may be served.")
+          .orElse("1h")
+          .mistakenFor("ttl");
+  static final SettingKey<Boolean> SHARED =
+      SettingKey.of(
+              "shared",
+              ScalarType.BOOLEAN,
+              "Whether one caller's answer may serve every caller, subject to `Vary`.")
+          .orElse("false");
+  static final SettingKey<Boolean> SCOPE =
+      SettingKey.of(
+              "scope",
+              ScalarType.choice(List.of("node", "fleet"), List.of(false, true)),
+              "With a `store`: `fleet` [keeps the answers there too](cache.md#across-a-fleet), so that every gateway has them.")
+          .orElse("node");
+  static final SettingKey<SectionValues> CACHE =
+      SettingKey.of(
+          "cache",
+          new Section(
+                  "cache",
+                  "a 'cache'",
+                  "Good answers are kept in memory, and served only when the upstream fails.",
+                  List.of(MAX_AGE, SHARED, SCOPE))
+              .orSwitch(),
+          "The last good answer.");
+  static final SettingKey<Located<String>> TO =
+      SettingKey.of(
+          "to",
+          TrafficSplitSection.ONE,
+          "Another upstream. With `rewrite` alone it is the route's own: of a split, the heaviest.");
+
+  static final SettingKey<List<SectionValues>> FALLBACK =
+      SettingKey.of(
+              "fallback",
+              new Section(
+                      "fallback",
+                      "a fallback",
+                      "One of `cache`, `to` (with `rewrite` and `set_headers`), `queue` and `respond`.",
+                      List.of(
+                          CACHE,
+                          TO,
+                          RequestTransformSection.REWRITE,
+                          HeaderSettings.SET_HEADERS,
+                          QueueSection.QUEUE,
+                          FixedResponseSection.RESPOND))
+                  .zeroOrMore(),
+              "What answers, in this order, when the upstream fails or the route is open or off.")
+          .orEmpty()
+          .mistakenFor("fallbacks", "error_page");
+  static final SettingKey<Boolean> ENABLED =
+      SettingKey.of(
+              "enabled",
+              ScalarType.BOOLEAN,
+              "`false` switches the route off: its fallbacks answer, or else 503.")
+          .orElse("true");
+  static final SettingKey<Boolean> IDEMPOTENT =
+      SettingKey.of(
+              "idempotent",
+              ScalarType.BOOLEAN,
+              "Whether a write that may have reached the upstream can be retried, queued or sent elsewhere.")
+          .orElse("false");
+  static final SettingKey<Long> MAX_BUFFER =
+      SettingKey.of(
+          "max_buffer",
+          NumberTypes.size("0B", "1GB"),
+          "The largest request body that is kept for a retry, a fallback or a `body:` key. A route's goes before its group's, and that before the top level's.");
+  static final SettingKey<Long> TOP_MAX_BUFFER = MAX_BUFFER.orElse("1MB");
+  static final SettingKey<Long> MAX_CACHE =
+      SettingKey.of(
+              "max_cache",
+              NumberTypes.size("1KB", "1TB"),
+              "The most memory that all `cache` fallbacks hold together: in each gateway, and again in the store.")
+          .orElse("64MB");
+
+  private FallbackSection() {}
+}

@@ -1,0 +1,126 @@
+package dev.weir.loader.section;
+
+import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionValues;
+import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.SettingValue;
+import dev.weir.loader.schema.SpellingSuggester;
+import dev.weir.loader.value.JsonTextType;
+import dev.weir.loader.value.NumberTypes;
+import dev.weir.loader.yaml.YamlNode;
+import dev.weir.policy.FixedResponse;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Answers that the policy spells out: {@code respond}, {@code refusal} and {@code maintenance}. */
+final class FixedResponseSection {
+  private static final List<String> PLACEHOLDERS =
+      List.of("violated-policies", "limit", "remaining", "retry_after", "algorithm");
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{ *([A-Za-z_][\\w-]*+) *}");
+  private static final Set<Integer> WITHOUT_BODY = Set.of(204, 205, 304);
+
+  private static final SettingKey<Integer> STATUS =
+      SettingKey.of(
+              "status",
+              NumberTypes.smallCount(200, 599),
+              "The default is 200 under `respond`, 429 under `refusal` and 503 under `maintenance`.")
+          .mistakenFor("code", "status_code");
+  private static final SettingKey<Map<String, String>> HEADERS =
+      SettingKey.of(
+              "headers",
+              HeaderSettings.HEADERS,
+              "Headers to send, except those that frame the message, such as `Content-Length`.")
+          .orEmpty();
+  private static final SettingKey<String> JSON =
+      SettingKey.of("json", JsonTextType.ANY, "A body, sent as JSON.");
+  private static final SettingKey<String> TEXT =
+      SettingKey.of("text", ScalarType.TEXT, "A body, sent as it is, in place of `json`.")
+          .mistakenFor("body", "message");
+
+  private static final Section SECTION =
+      new Section(
+          "answer",
+          "an answer",
+          "What Weir sends by itself. Under `refusal`, the headers and the body may hold `{"
+              + String.join("}`, `{", PLACEHOLDERS)
+              + "}`; in `json`, a string that is one placeholder keeps that value's type.",
+          List.of(STATUS, HEADERS, JSON, TEXT));
+
+  static final SettingKey<FixedResponse> RESPOND =
+      SettingKey.of(
+              "respond",
+              SECTION.then(values -> reply(values, 200)),
+              "Answers directly, in place of `to`.")
+          .mistakenFor("response", "return");
+  static final SettingKey<FixedResponse> REFUSAL =
+      SettingKey.of(
+          "refusal",
+          SECTION.then(FixedResponseSection::refusal),
+          "Replaces the 429 of a limit. The limit's own goes first, then the route's, the group's and the top level's.");
+  static final SettingKey<SectionValues> MAINTENANCE =
+      SettingKey.of(
+          "maintenance",
+          SECTION.orSwitch(),
+          "Answers every request under it, with no limits or fallbacks. A route's goes before its group's, and that before the top level's; `false` does not lift one from above.");
+
+  private FixedResponseSection() {}
+
+  private static FixedResponse reply(SectionValues values, int defaultStatus) {
+    if (values.slot().node() instanceof YamlNode.Empty) {
+      values.slot().error("has no keys; give it 'status', 'json' or 'text', or remove it");
+    }
+    values.refuseBoth(JSON, TEXT, "an answer has one body");
+    int status = values.get(STATUS, defaultStatus);
+    if (WITHOUT_BODY.contains(status) && (values.has(JSON) || values.has(TEXT))) {
+      SettingValue slot = values.slot(STATUS);
+      slot.error(slot.quoted() + " cannot carry a body; remove the body, or use 200");
+    }
+    return new FixedResponse(status, values.get(HEADERS), values.find(JSON), values.find(TEXT));
+  }
+
+  /** The answer of the first level that is under maintenance. */
+  static @Nullable FixedResponse maintenance(SectionValues... levels) {
+    FixedResponse first = null;
+    for (SectionValues level : levels) {
+      SectionValues values = level.find(MAINTENANCE);
+      FixedResponse reply = values == null || !values.isOn() ? null : reply(values, 503);
+      first = first == null ? reply : first;
+    }
+    return first;
+  }
+
+  private static FixedResponse refusal(SectionValues values) {
+    for (SettingKey<?> field : List.of(HEADERS, JSON, TEXT)) {
+      if (values.has(field)) {
+        checkPlaceholders(values.slot(field));
+      }
+    }
+    return reply(values, 429);
+  }
+
+  private static void checkPlaceholders(SettingValue slot) {
+    if (slot.node() instanceof YamlNode.Mapping mapping) {
+      mapping.entries().forEach(entry -> checkPlaceholders(slot.entry(entry)));
+    } else if (slot.node() instanceof YamlNode.Sequence list) {
+      list.items().forEach(item -> checkPlaceholders(slot.item(item)));
+    } else if (slot.node() instanceof YamlNode.Scalar scalar) {
+      Matcher found = PLACEHOLDER.matcher(scalar.text());
+      while (found.find()) {
+        String name = found.group(1);
+        if (!PLACEHOLDERS.contains(name) || found.group().contains(" ")) {
+          slot.error(
+              scalar.written().contains(found.group())
+                  ? "unknown placeholder "
+                      + found.group()
+                      + SpellingSuggester.among(name, PLACEHOLDERS)
+                  : "the value of " + slot.quoted() + " holds an unknown placeholder");
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,232 @@
+package dev.weir.loader.section;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.loader.schema.JsonSchemaBuilder;
+import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionValues;
+import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.value.DurationTypes;
+import dev.weir.loader.value.NameTypes;
+import dev.weir.loader.value.PublicKeyTypes;
+import dev.weir.loader.value.RequestAttributeTypes;
+import dev.weir.policy.JwtSettings;
+import dev.weir.policy.Redactor;
+import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.RequestAttribute.Kind;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code jwt} whose claims a policy may read. */
+final class JwtSection {
+  private static final int MIN_SECRET_BYTES = 32;
+  private static final String ANY = "any";
+  private static final List<String> NAMES =
+      List.of(
+          "RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA HS256 HS384 HS512"
+              .split(" "));
+
+  private static final SettingKey<JwtSettings.Keys> JWKS =
+      SettingKey.<JwtSettings.Keys>of(
+              "jwks",
+              ScalarType.of(
+                      "a URL",
+                      "https://id.example/keys",
+                      JsonSchemaBuilder.anyScalar(),
+                      JwtSection::url)
+                  .located()
+                  .then(JwtSection::jwks),
+              "Where the issuer publishes its keys. Give this, `public_key` or `secret`.")
+          .mistakenFor("jwks_uri", "jwks_url", "url");
+  private static final SettingKey<JwtSettings.Keys> PUBLIC_KEY =
+      SettingKey.<JwtSettings.Keys>of(
+              "public_key",
+              ScalarType.of(
+                      "a file's path, or PEM", "", JsonSchemaBuilder.anyScalar(), text -> text)
+                  .located()
+                  .then(JwtSection::pem),
+              "One or more public keys or certificates. A path starts at the policy file's folder.")
+          .mistakenFor("key", "cert", "pem");
+  private static final SettingKey<JwtSettings.Keys> SECRET =
+      SettingKey.of(
+          "secret",
+          ScalarType.of(
+              "text of at least 32 bytes", "", JsonSchemaBuilder.anyScalar(), JwtSection::secret),
+          "The secret that tokens are signed with, by HMAC.");
+  private static final SettingKey<List<String>> ISSUER =
+      SettingKey.of(
+              "issuer",
+              NameTypes.ANY.oneOrMore(),
+              "Required. What `iss` must be, or `any` for no check.")
+          .mistakenFor("iss");
+  private static final SettingKey<List<String>> AUDIENCE =
+      SettingKey.of(
+              "audience",
+              NameTypes.ANY.oneOrMore(),
+              "Required. What `aud` must hold, or `any` for no check.")
+          .mistakenFor("aud");
+  private static final SettingKey<Boolean> REQUIRE_EXP =
+      SettingKey.of(
+              "require_exp",
+              ScalarType.BOOLEAN,
+              "Whether a token must have `exp`. If not, one without it counts for ever.")
+          .orElse("true");
+  private static final SettingKey<List<String>> ALGORITHMS =
+      SettingKey.of(
+              "algorithms",
+              ScalarType.of(
+                      "an algorithm", "RS256", JsonSchemaBuilder.anyScalar(), JwtSection::algorithm)
+                  .oneOrMore(),
+              "The signatures to accept. The default is all that fit the key.")
+          .mistakenFor("alg");
+  private static final SettingKey<List<RequestAttribute>> FROM =
+      SettingKey.of(
+              "from",
+              RequestAttributeTypes.of(Kind.HEADER, Kind.COOKIE, Kind.QUERY).oneOrMore(),
+              "The first of these that holds a token, after any scheme or none, gives the request's.")
+          .orElse("header:Authorization");
+  private static final SettingKey<Duration> LEEWAY =
+      SettingKey.of(
+              "leeway", DurationTypes.OR_ZERO, "How far clocks may differ, for `exp` and `nbf`.")
+          .orElse("5s")
+          .mistakenFor("clock_skew");
+
+  static final SettingKey<SectionValues> JWT =
+      SettingKey.of(
+          "jwt",
+          new Section(
+              "jwt",
+              "'jwt'",
+              "Which tokens `claim:` believes. A request with any other has no claims, and is not refused for that.",
+              List.of(
+                  JWKS,
+                  PUBLIC_KEY,
+                  SECRET,
+                  ISSUER,
+                  AUDIENCE,
+                  REQUIRE_EXP,
+                  ALGORITHMS,
+                  FROM,
+                  LEEWAY)),
+          "Verifies tokens, so that limits and clients can use their claims.");
+
+  private JwtSection() {}
+
+  static @Nullable JwtSettings jwt(SectionValues top) {
+    SectionValues jwt = top.find(JWT);
+    if (jwt == null) {
+      return null;
+    }
+    jwt.refuseBoth(JWKS, PUBLIC_KEY, "keep one");
+    jwt.refuseBoth(jwt.has(JWKS) ? JWKS : PUBLIC_KEY, SECRET, "keep one");
+    if (jwt.lacks(JWKS) && jwt.lacks(PUBLIC_KEY) && jwt.lacks(SECRET)) {
+      jwt.slot().error("needs 'jwks', 'public_key' or 'secret'");
+    }
+    List<String> issuers = accepted(jwt, ISSUER, "issuer", "iss");
+    List<String> audiences = accepted(jwt, AUDIENCE, "audience", "aud");
+    JwtSettings.Keys keys = jwt.find(jwt.has(JWKS) ? JWKS : jwt.has(SECRET) ? SECRET : PUBLIC_KEY);
+    if (keys == null) {
+      return null;
+    }
+    List<String> algorithms = jwt.get(ALGORITHMS, List.of());
+    for (String algorithm : algorithms) {
+      String misfit = misfit(algorithm, keys);
+      if (misfit != null) {
+        jwt.slot(ALGORITHMS).error(algorithm + misfit);
+      }
+    }
+    return new JwtSettings(
+        keys, issuers, audiences, jwt.get(REQUIRE_EXP), algorithms, jwt.get(FROM), jwt.get(LEEWAY));
+  }
+
+  /** Empty for {@code any}. A check is skipped only where the policy says so. */
+  private static List<String> accepted(
+      SectionValues jwt, SettingKey<List<String>> field, String key, String claim) {
+    if (jwt.lacks(field)) {
+      jwt.slot()
+          .error(
+              "needs '%s', or tokens for other services would count too; give the tokens' '%s', or '%s: any' if the keys sign for this service alone"
+                  .formatted(key, claim, key));
+    }
+    List<String> names = jwt.get(field, List.of());
+    if (names.contains(ANY) && names.size() > 1) {
+      jwt.slot(field).error("'any' turns the check off, so it cannot stand beside other values");
+    }
+    return names.contains(ANY) ? List.of() : names;
+  }
+
+  private static @Nullable String misfit(String algorithm, JwtSettings.Keys keys) {
+    if (!algorithm.startsWith("HS")) {
+      return keys instanceof JwtSettings.Secret ? " needs 'jwks' or 'public_key'" : null;
+    }
+    int bytes = Integer.parseInt(algorithm.substring(2)) / Byte.SIZE;
+    return keys instanceof JwtSettings.Secret secret
+            && secret.text().getBytes(UTF_8).length >= bytes
+        ? null
+        : " needs a 'secret' of at least " + bytes + " bytes";
+  }
+
+  private static String algorithm(String text) {
+    return NAMES.stream()
+        .filter(text::equalsIgnoreCase)
+        .findFirst()
+        .orElseThrow(
+            () -> new IllegalArgumentException("expected one of " + String.join(", ", NAMES)));
+  }
+
+  private static URI url(String text) {
+    String cause = "expected a URL that starts with https://, with no user or password";
+    try {
+      URI url = new URI(text);
+      if (!text.matches("https?://.*") || url.getHost() == null || url.getUserInfo() != null) {
+        throw new IllegalArgumentException(cause);
+      }
+      return url;
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(cause, e);
+    }
+  }
+
+  private static JwtSettings.Keys jwks(Located<URI> url) {
+    if (url.value().getScheme().equals("http")
+        && !url.value().getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
+      url.slot().warn("over plain http, anyone on the way can put in keys of their own; use https");
+    }
+    return new JwtSettings.Jwks(
+        url.value(), Redactor.over(url.slot().references(), List.of(url.value().toString())));
+  }
+
+  private static JwtSettings.@Nullable Keys pem(Located<String> written) {
+    String text = written.value();
+    try {
+      if (text.contains("-----") || text.contains("\n")) {
+        return new JwtSettings.Pem(PublicKeyTypes.parse(text), null);
+      }
+      if (!written.slot().isLocal()) {
+        return null;
+      }
+      Path file = written.slot().file(Path.of(text.replace('\0', ' ')));
+      return new JwtSettings.Pem(PublicKeyTypes.read(file), file);
+    } catch (IllegalArgumentException e) {
+      written.slot().error(String.valueOf(e.getMessage()));
+      return null;
+    }
+  }
+
+  private static JwtSettings.Keys secret(String text) {
+    if (text.contains("-----BEGIN")) {
+      throw new IllegalArgumentException("this is PEM; a public key goes in 'public_key'");
+    }
+    if (text.getBytes(UTF_8).length < MIN_SECRET_BYTES) {
+      throw new IllegalArgumentException(
+          "is too short to be safe; it needs at least 32 bytes, as from: openssl rand -hex 32");
+    }
+    return new JwtSettings.Secret(text);
+  }
+}

@@ -1,0 +1,272 @@
+package dev.weir.loader.section;
+
+import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.SectionValues;
+import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.SettingValue;
+import dev.weir.loader.value.NameTypes;
+import dev.weir.loader.yaml.YamlNode;
+import dev.weir.policy.BreakerPolicy;
+import dev.weir.policy.FixedResponse;
+import dev.weir.policy.Limit;
+import dev.weir.policy.MatchConditions;
+import dev.weir.policy.RequestTransform;
+import dev.weir.policy.Route;
+import dev.weir.policy.RouteGroup;
+import dev.weir.route.RouteConflictCheck;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Joins routes to their groups, limits and upstreams, and compares them with each other. */
+final class RouteResolver {
+  /**
+   * What a group gives its routes, or the top level gives the others.
+   *
+   * @param parameters those that its routes define, filled in as they are read
+   */
+  private record Parent(SectionValues values, List<Limit> limits, Set<String> parameters) {}
+
+  /** Each host with each path is compiled apart, and so is each limit on each of its routes. */
+  private static final int MAX_PAIRS = 1_000_000;
+
+  private final SectionValues top;
+  private final long maxBody;
+  private final Parent everywhere;
+  private final LimitIndex limits;
+  private final UpstreamResolver upstreams;
+  private final FallbackResolver fallbacks;
+  private final Map<String, Parent> groups = new LinkedHashMap<>();
+  private final Set<String> groupsInUse = new HashSet<>();
+  private final List<Located<String>> watches = new ArrayList<>();
+  private final List<Route> routes = new ArrayList<>();
+  private final List<Route> comparable = new ArrayList<>();
+  private boolean groupsAreWhole;
+  private boolean routesAreWhole;
+  private long pairs;
+
+  RouteResolver(
+      SectionValues top, List<Limit> topLimits, LimitIndex limits, UpstreamResolver upstreams) {
+    this.top = top;
+    this.maxBody = ServerSection.maxBody(top);
+    this.everywhere = new Parent(SectionValues.none(top.slot()), topLimits, new LinkedHashSet<>());
+    this.limits = limits;
+    this.upstreams = upstreams;
+    this.fallbacks = new FallbackResolver(upstreams);
+  }
+
+  /** {@code whole} is whether none was lost to an error. */
+  void addGroups(Map<String, SectionValues> written, boolean whole) {
+    groupsAreWhole = whole;
+    for (Map.Entry<String, SectionValues> entry : written.entrySet()) {
+      SectionValues values = entry.getValue();
+      Parent group =
+          new Parent(values, limits.add(entry.getKey() + "/", values), new LinkedHashSet<>());
+      groups.put(entry.getKey(), group);
+      // A default is checked even if no route takes it.
+      target(values);
+      breaker(values);
+      RequestTransformSection.shaping(values, everywhere.values, null);
+      CorsSection.cors(values);
+      FixedResponseSection.maintenance(values);
+      fallbacks.read(values, FallbackResolver.Owner.GROUP);
+      inherited(values, entry.getKey(), group);
+    }
+  }
+
+  void addRoutes(Map<String, SectionValues> written, boolean whole) {
+    routesAreWhole = whole;
+    for (Map.Entry<String, SectionValues> route : written.entrySet()) {
+      add(route.getKey(), route.getValue());
+      if (pairs > MAX_PAIRS) {
+        String cause = "the routes make over %s pairs of a host and a path, or a route and a limit";
+        route.getValue().slot().keyError(cause.formatted(MAX_PAIRS));
+        routesAreWhole = false;
+        return;
+      }
+    }
+    if (routesAreWhole && groupsAreWhole && comparable.size() == routes.size()) {
+      checkParents();
+    }
+    for (Located<String> watch : watches) {
+      if (groupsAreWhole && !groups.containsKey(watch.value())) {
+        watch.slot().error(NameTypes.unknown("group", watch, groups.keySet()));
+      }
+    }
+    for (RouteConflictCheck.Finding finding : RouteConflictCheck.check(comparable)) {
+      SettingValue slot = Objects.requireNonNull(written.get(finding.route())).slot();
+      String cause = finding.cause() + "; " + finding.suggestion();
+      if (finding.isError()) {
+        slot.keyError(cause);
+      } else {
+        slot.keyWarn(cause);
+      }
+    }
+  }
+
+  private void add(String name, SectionValues own) {
+    if (own.slot().node() instanceof YamlNode.Empty) {
+      own.slot().error("has no keys; indent them under it, or write {} to match every request");
+    }
+    Located<String> groupName = own.find(RouteSection.GROUP);
+    Parent group = groupName == null ? null : groups.get(groupName.value());
+    if (groupName != null && group == null && groupsAreWhole) {
+      groupName.slot().error(NameTypes.unknown("group", groupName, groups.keySet()));
+    }
+    boolean parentIsSure = own.isSure(RouteSection.GROUP) && (groupName == null || group != null);
+    Parent parent = group == null ? everywhere : group;
+    SectionValues values = own.over(parent.values);
+    SectionValues answerer =
+        own.has(RouteSection.TO) || own.has(FixedResponseSection.RESPOND) ? own : values;
+    String inGroup = groupName == null ? null : groupName.value();
+    List<Limit> ownLimits = limits.add(name + "/", own);
+    List<Limit> all = parentIsSure ? inherited(values, inGroup, parent) : new ArrayList<>();
+    boolean inCode = own.get(RouteSection.IN_CODE, false);
+    if (inCode) {
+      all.removeAll(everywhere.limits);
+      refuseConditions(own);
+    }
+    all.addAll(ownLimits);
+    if (inCode || !own.isSure(RouteSection.IN_CODE)) {
+      all.forEach(limit -> limits.inCode.add(limit.fullName()));
+    }
+    FixedResponse refusal = values.find(FixedResponseSection.REFUSAL);
+    MatchConditions conditions =
+        inCode ? MatchConditions.IN_CODE : ConditionsSection.conditions(values);
+    boolean isSure =
+        parentIsSure
+            && own.isSure(RouteSection.IN_CODE)
+            && ConditionsSection.areSure(values)
+            && !(own.slot().node() instanceof YamlNode.Empty);
+    List<Route.Share> to = target(answerer);
+    boolean lostUpstream = answerer.has(RouteSection.TO) && to.isEmpty();
+    RequestTransform shaping =
+        RequestTransformSection.shaping(own, parent.values, isSure ? conditions : null);
+    FallbackResolver.Owner owner =
+        new FallbackResolver.Owner(
+            to,
+            shaping.setHeaders(),
+            isSure && !lostUpstream ? conditions : null,
+            own.has(FallbackSection.FALLBACK));
+    Route route =
+        new Route(
+            name,
+            conditions,
+            inGroup,
+            values.get(RouteSection.LABELS),
+            List.copyOf(all),
+            breaker(values),
+            to,
+            shaping,
+            answerer.find(FixedResponseSection.RESPOND),
+            refusal == null ? top.find(FixedResponseSection.REFUSAL) : refusal,
+            HeaderSettings.merged(HeaderSettings.RESPONSE_HEADERS, top, parent.values, own),
+            CorsSection.cors(values),
+            values.get(FallbackSection.ENABLED),
+            FixedResponseSection.maintenance(own, parent.values, top),
+            fallbacks.read(values, owner),
+            values.get(FallbackSection.IDEMPOTENT),
+            values.get(ServerSection.MAX_BODY, maxBody),
+            values.get(FallbackSection.MAX_BUFFER, top.get(FallbackSection.TOP_MAX_BUFFER)),
+            values.get(RouteSection.PRIORITY),
+            inCode ? List.of() : FiltersSection.filters(upstreams, top, parent.values, own));
+    routes.add(route);
+    pairs += (long) Math.max(1, conditions.hosts().size()) * Math.max(1, conditions.paths().size());
+    pairs += all.size();
+    if (inGroup != null) {
+      groupsInUse.add(inGroup);
+    }
+    if (isSure) {
+      comparable.add(route);
+      Set<String> parameters = ConditionsSection.parameters(own);
+      limits.checkParameters(ownLimits, parameters);
+      parent.parameters.addAll(parameters);
+      everywhere.parameters.addAll(parameters);
+    }
+  }
+
+  private static void refuseConditions(SectionValues inCode) {
+    String cause = "no request meets a route with 'in_code', so it takes no conditions";
+    SettingKey.all(ConditionsSection.PATH_FIELDS, ConditionsSection.SHARED_FIELDS).stream()
+        .filter(inCode::has)
+        .forEach(key -> inCode.slot(key).keyError(cause));
+  }
+
+  private List<Route.Share> target(SectionValues values) {
+    values.refuseBoth(
+        RouteSection.TO, FixedResponseSection.RESPOND, "a route either forwards or answers");
+    return TrafficSplitSection.shares(values.get(RouteSection.TO, List.of()), upstreams);
+  }
+
+  private @Nullable BreakerPolicy breaker(SectionValues owner) {
+    SectionValues values = owner.find(BreakerSection.BREAKER);
+    if (values == null || !values.isOn()) {
+      return null;
+    }
+    Located<String> watch = values.find(BreakerSection.WATCH);
+    if (watch != null) {
+      watches.add(watch);
+    }
+    return BreakerSection.breaker(values);
+  }
+
+  /** The limits of the top level and the group, less {@code skip_limits}. */
+  private List<Limit> inherited(SectionValues values, @Nullable String groupName, Parent parent) {
+    List<Limit> kept = new ArrayList<>(everywhere.limits);
+    kept.addAll(groupName == null ? List.of() : parent.limits);
+    List<Located<String>> skips = values.get(RouteSection.SKIP_LIMITS);
+    if (skips.isEmpty()) {
+      return kept;
+    }
+    Set<String> names = new LinkedHashSet<>();
+    kept.forEach(limit -> names.add(limit.fullName()));
+    Set<String> skipped = new HashSet<>();
+    for (Located<String> skip : skips) {
+      boolean isFull = groupName == null || names.contains(skip.value());
+      String fullName = isFull ? skip.value() : groupName + "/" + skip.value();
+      if (!names.contains(fullName) && limits.isWhole()) {
+        skip.slot().error(NameTypes.unknown("top-level or group limit", skip, names));
+      }
+      skipped.add(fullName);
+    }
+    kept.removeIf(limit -> skipped.contains(limit.fullName()));
+    return kept;
+  }
+
+  private void checkParents() {
+    limits.checkParameters(everywhere.limits, everywhere.parameters);
+    for (Map.Entry<String, Parent> entry : groups.entrySet()) {
+      Parent group = entry.getValue();
+      if (groupsInUse.contains(entry.getKey())) {
+        limits.checkParameters(group.limits, group.parameters);
+      } else {
+        group
+            .values
+            .slot()
+            .keyWarn("no route is in this group; give its routes 'group: " + entry.getKey() + "'");
+      }
+    }
+  }
+
+  /** Whether no group or route was lost to an error. */
+  boolean isWhole() {
+    return groupsAreWhole && routesAreWhole;
+  }
+
+  Map<String, RouteGroup> groups() {
+    Map<String, RouteGroup> built = new LinkedHashMap<>();
+    groups.forEach((name, group) -> built.put(name, new RouteGroup(name, group.limits)));
+    return Collections.unmodifiableMap(built);
+  }
+
+  List<Route> routes() {
+    return List.copyOf(routes);
+  }
+}

@@ -1,0 +1,87 @@
+package dev.weir.loader.section;
+
+import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.value.NameTypes;
+import java.util.List;
+import java.util.Map;
+
+/** The keys of a route, and of a group, which has all but a route's path and group. */
+final class RouteSection {
+  static final SettingKey<List<TrafficSplitSection.Side>> TO =
+      SettingKey.of(
+              "to",
+              TrafficSplitSection.SIDES,
+              "Where requests go: a server's URL, with no path; one of `upstreams`; or several with weights, as in `{ shop: 95, shop-next: 5 }`. A route with neither `to` nor `respond` only judges requests, as in a replay.")
+          .mistakenFor("upstream", "url", "target", "backend", "proxy_pass");
+  static final SettingKey<Located<String>> GROUP =
+      SettingKey.of(
+          "group", NameTypes.ANY.located(), "The group whose defaults and limits it takes.");
+  static final SettingKey<Boolean> IN_CODE =
+      SettingKey.of(
+              "in_code",
+              ScalarType.BOOLEAN,
+              "No request meets it: it [guards calls](embedding.md) in Java code, which asks for it by name. It takes no conditions, and none of the top level's limits.")
+          .orElse("false");
+
+  static final SettingKey<Map<String, String>> LABELS =
+      SettingKey.of(
+              "labels",
+              ScalarType.TEXT.byName(NameTypes.LABEL),
+              "Labels for `weir_route_info`, by which alerts can be routed.")
+          .orEmpty();
+  static final SettingKey<Integer> PRIORITY =
+      SettingKey.of(
+              "priority",
+              ConcurrencySection.PRIORITY,
+              "Added to the client's. When an upstream is overloaded, the lowest is shed first. It has no part in matching.")
+          .orElse("0");
+  static final SettingKey<List<Located<String>>> SKIP_LIMITS =
+      SettingKey.of(
+              "skip_limits",
+              NameTypes.ANY.located().zeroOrMore(),
+              "Limits of the top level or the group that do not apply, by full name. A group's may go by its own name unless the top level has that name too.")
+          .orEmpty();
+
+  private static final List<SettingKey<?>> SHARED =
+      SettingKey.all(
+          List.of(
+              TO,
+              FixedResponseSection.RESPOND,
+              LimitSection.LIMITS,
+              SKIP_LIMITS,
+              BreakerSection.BREAKER),
+          ConditionsSection.SHARED_FIELDS,
+          RequestTransformSection.FIELDS,
+          List.of(
+              HeaderSettings.RESPONSE_HEADERS,
+              CorsSection.CORS,
+              FiltersSection.FILTERS,
+              PRIORITY,
+              FallbackSection.FALLBACK,
+              FallbackSection.ENABLED,
+              FixedResponseSection.MAINTENANCE,
+              FallbackSection.IDEMPOTENT,
+              FixedResponseSection.REFUSAL,
+              ServerSection.MAX_BODY,
+              FallbackSection.MAX_BUFFER,
+              LABELS));
+
+  static final Section SECTION =
+      new Section(
+          "route",
+          "a route",
+          "Which requests go where. A request must meet all of a route's conditions.",
+          SettingKey.all(ConditionsSection.PATH_FIELDS, SHARED, List.of(GROUP, IN_CODE)));
+
+  static final Section GROUP_SECTION =
+      new Section(
+          "group",
+          "a group",
+          "The group's routes share its `limits`. Every other key is a default that a route's own replaces, except that `labels`, `headers`, `query`, `set_headers` and `response_headers` are merged by name.",
+          SHARED);
+
+  private RouteSection() {}
+}

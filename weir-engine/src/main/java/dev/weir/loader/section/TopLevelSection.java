@@ -1,0 +1,213 @@
+package dev.weir.loader.section;
+
+import dev.weir.limit.Algorithm;
+import dev.weir.limit.LimitCounters;
+import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionValues;
+import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.SettingValue;
+import dev.weir.loader.value.EndpointTypes;
+import dev.weir.loader.value.NameTypes;
+import dev.weir.loader.value.NumberTypes;
+import dev.weir.loader.value.RateTypes;
+import dev.weir.policy.ClientSettings;
+import dev.weir.policy.Limit;
+import dev.weir.policy.PluginFilter;
+import dev.weir.policy.Policy;
+import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.ServerSettings;
+import dev.weir.policy.TrustedProxies;
+import dev.weir.request.IpNetwork;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The top level, which joins the other sections into a policy. */
+public final class TopLevelSection {
+  private static final SettingKey<Integer> HOPS =
+      SettingKey.of("hops", NumberTypes.smallCount(1, 100), "How many proxies stand before Weir.")
+          .required();
+  private static final Section PROXY_COUNT =
+      new Section(
+          "proxy count",
+          "'trusted_proxies'",
+          "For proxies whose addresses are not known. It is safe only if callers cannot reach Weir directly.",
+          List.of(HOPS));
+  private static final SettingKey<TrustedProxies> TRUSTED_PROXIES =
+      SettingKey.of(
+              "trusted_proxies",
+              EndpointTypes.NETWORK
+                  .located()
+                  .then(TopLevelSection::trusted)
+                  .zeroOrMore()
+                  .then(networks -> new TrustedProxies(networks, 0))
+                  .or(PROXY_COUNT.then(count -> new TrustedProxies(List.of(), count.get(HOPS, 1)))),
+              "The proxies whose `X-Forwarded-For` is believed. Without them, `ip` is the peer's address.")
+          .orEmpty();
+  private static final SettingKey<Integer> MAX_KEYS =
+      SettingKey.of(
+              "max_keys",
+              NumberTypes.smallCount(1, 100_000_000),
+              "The most keys that each limit holds in memory. A small heap lowers it.")
+          .orElse(Integer.toString(LimitCounters.DEFAULT_MAX_KEYS));
+  private static final SettingKey<RateTypes.Written> PREFLIGHTS =
+      SettingKey.of(
+              "preflights",
+              RateTypes.RATE,
+              "For each address, the CORS preflights that may reach routes with limits. They spend no other limit. Its full name is `/preflights`.")
+          .orElse("1200/min");
+  private static final SettingKey<SectionValues> CLIENTS =
+      SettingKey.of("clients", ClientsSection.SECTION, "How callers are named.").orEmpty();
+  private static final SettingKey<Map<String, SectionValues>> UPSTREAMS =
+      SettingKey.of(
+              "upstreams",
+              UpstreamSection.SECTION.byName(NameTypes.OWN),
+              "Sets of servers that a route's `to` can name.")
+          .orEmpty()
+          .mistakenFor("backends", "services");
+  private static final SettingKey<Map<String, SectionValues>> GROUPS =
+      SettingKey.of(
+              "groups",
+              RouteSection.GROUP_SECTION.byName(NameTypes.OWN),
+              "Defaults and limits that routes share.")
+          .orEmpty();
+  private static final SettingKey<Map<String, SectionValues>> ROUTES =
+      SettingKey.of(
+              "routes",
+              RouteSection.SECTION.byName(NameTypes.OWN),
+              "Where requests go. One that meets no route gets 404.")
+          .orEmpty();
+  private static final SettingKey<String> SCHEMA =
+      SettingKey.of(
+          "$schema", ScalarType.TEXT, "Where an editor finds the schema. Weir does not read it.");
+
+  public static final Section SECTION =
+      new Section(
+          "top level",
+          "the top level",
+          "A Weir policy.",
+          SettingKey.all(
+              List.of(
+                  ROUTES,
+                  LimitSection.LIMITS,
+                  AbuseSection.ABUSE,
+                  GROUPS,
+                  UPSTREAMS,
+                  CLIENTS,
+                  JwtSection.JWT,
+                  StoreSection.STORE,
+                  FixedResponseSection.REFUSAL,
+                  FixedResponseSection.MAINTENANCE,
+                  HeaderSettings.RESPONSE_HEADERS,
+                  FiltersSection.FILTERS,
+                  PREFLIGHTS,
+                  FallbackSection.TOP_MAX_BUFFER,
+                  FallbackSection.MAX_CACHE,
+                  TRUSTED_PROXIES,
+                  MAX_KEYS),
+              ServerSection.FIELDS,
+              TelemetrySection.FIELDS,
+              List.of(SCHEMA)));
+
+  private TopLevelSection() {}
+
+  private static IpNetwork trusted(Located<IpNetwork> network) {
+    if (network.value().toString().endsWith("/0")) {
+      network
+          .slot()
+          .warn(
+              "this trusts everyone, so a caller can choose the address it is counted by; list the proxies, or use 'hops'");
+    }
+    return network.value();
+  }
+
+  /** Reads and checks everything. After an error the result holds stand-ins, and is of no use. */
+  public static Policy policy(SettingValue file, String hash) {
+    SectionValues top = SECTION.read(file);
+    ServerSettings serving = ServerSection.serving(top, answers(top));
+    LimitIndex limits = new LimitIndex();
+    SectionValues callers = top.get(CLIENTS);
+    List<Limit> everywhere =
+        AbuseSection.withLimit(
+            limits.add("", top), top, !callers.get(ClientsSection.FROM).isEmpty());
+    UpstreamResolver upstreams =
+        new UpstreamResolver(top.get(UPSTREAMS), top.isSure(UPSTREAMS), serving);
+    RouteResolver routes = new RouteResolver(top, everywhere, limits, upstreams);
+    routes.addGroups(top.get(GROUPS), top.isSure(GROUPS));
+    routes.addRoutes(top.get(ROUTES), top.isSure(ROUTES));
+    List<PluginFilter> filters = FiltersSection.filters(upstreams, top);
+    ClientSettings clients =
+        ClientsSection.clients(callers, JwtSection.jwt(top), limits, routes.isWhole());
+    if (top.isSure(CLIENTS)) {
+      boolean anyFilter =
+          !filters.isEmpty() || routes.routes().stream().anyMatch(r -> !r.filters().isEmpty());
+      ClientChecks.check(callers, clients, limits, AbuseSection.unless(top), anyFilter);
+    }
+    TelemetrySection.refuseCredentials(top, clients);
+    if (top.lacks(JwtSection.JWT)) {
+      ClientChecks.refuseClaims(callers, limits);
+    }
+    DecisionServiceSection.nameLeftOut(top, limits, routes.routes(), upstreams.all().values());
+    if (top.get(ROUTES).isEmpty()
+        && (!top.has(DecisionServiceSection.SERVICE) || everywhere.isEmpty())) {
+      file.keyWarn(
+          top.has(DecisionServiceSection.SERVICE)
+              ? "there are no routes or limits, so the decision service passes every request"
+              : "there are no routes, so the gateway answers every request with 404");
+    }
+    return new Policy(
+        hash,
+        file.references(),
+        serving,
+        top.get(TRUSTED_PROXIES),
+        top.get(MAX_KEYS),
+        clients,
+        everywhere,
+        upstreams.all(),
+        routes.groups(),
+        routes.routes(),
+        top.find(FixedResponseSection.REFUSAL),
+        FixedResponseSection.maintenance(top),
+        top.get(HeaderSettings.RESPONSE_HEADERS),
+        // No name of a user's starts with a slash.
+        ownLimit("/preflights", top.get(PREFLIGHTS), RequestAttribute.Kind.IP),
+        top.get(FallbackSection.MAX_CACHE),
+        StoreSection.sharing(top),
+        AbuseSection.abuse(top),
+        filters);
+  }
+
+  private static boolean answers(SectionValues top) {
+    return Stream.concat(top.get(ROUTES).values().stream(), top.get(GROUPS).values().stream())
+        .anyMatch(owner -> owner.has(RouteSection.TO) || owner.has(FixedResponseSection.RESPOND));
+  }
+
+  /** A plain limit that Weir makes itself, and that each node counts alone. */
+  static Limit ownLimit(String name, RateTypes.Written rate, RequestAttribute.Kind per) {
+    return new Limit(
+        name,
+        rate.byCalendar() ? Algorithm.FIXED_WINDOW : Algorithm.SLIDING_WINDOW,
+        rate.rate(),
+        ZoneOffset.UTC,
+        Duration.ZERO,
+        1,
+        List.of(new RequestAttribute(per, "")),
+        Limit.Missing.IP,
+        null,
+        null,
+        Map.of(),
+        null,
+        false,
+        null,
+        null,
+        true,
+        null,
+        null,
+        null,
+        Duration.ZERO);
+  }
+}

@@ -1,5 +1,0 @@
-/** Showing a policy's text to someone who may not know its secrets, and taking it back changed. */
-@NullMarked
-package dev.weir.policy.edit;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** How keys are described, once, for reading a tree, for the JSON Schema and for the reference. */
-@NullMarked
-package dev.weir.policy.schema;
-
-import org.jspecify.annotations.NullMarked;

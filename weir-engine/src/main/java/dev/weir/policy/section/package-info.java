@@ -1,5 +1,0 @@
-/** One file for each section of a policy: its keys, and the checks that span several of them. */
-@NullMarked
-package dev.weir.policy.section;
-
-import org.jspecify.annotations.NullMarked;

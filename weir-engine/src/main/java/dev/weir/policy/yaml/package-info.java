@@ -1,5 +1,0 @@
-/** From a file's text to a tree that knows its places, with merges and the environment applied. */
-@NullMarked
-package dev.weir.policy.yaml;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,49 @@
+package dev.weir.scale.surge;
+
+import dev.weir.limit.CounterStore;
+import dev.weir.limit.LimitCounters;
+import dev.weir.scale.FleetCounters;
+import dev.weir.time.Clock;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * A sign that any node of a fleet can light, all can see, and that goes out unless it is lit again.
+ * So it outlasts neither a node that dies nor a store that fails. Thread-safe.
+ *
+ * <p>It is a sliding window in the store: a charge lights it, and it is lit until it is whole.
+ */
+final class FleetSignal {
+  private static final long ROOM = 1_000_000;
+
+  private final FleetCounters slate;
+  private final AtomicLong litUntil = new AtomicLong(Long.MIN_VALUE);
+
+  FleetSignal(CounterStore store, String name, Duration burns, Clock clock) {
+    this.slate = new FleetCounters(store, name, burns, clock);
+  }
+
+  /** As far as this node has heard. */
+  boolean isLit(long now) {
+    return now < litUntil.get();
+  }
+
+  /**
+   * Lights it or only looks at it, and does not wait.
+   *
+   * @param onLit runs, on any thread, if it turns out to be lit and was not known to be
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // It is visited again in a second.
+  void visit(boolean light, long now, Runnable onLit) {
+    // A cost that can never fit takes nothing.
+    slate
+        .add(LimitCounters.NO_KEY, light ? 1 : ROOM + 1, ROOM, now)
+        .thenAccept(
+            charge -> {
+              if (charge.resetNanos() > 0
+                  && litUntil.getAndAccumulate(now + charge.resetNanos(), Math::max) <= now) {
+                onLit.run();
+              }
+            });
+  }
+}
