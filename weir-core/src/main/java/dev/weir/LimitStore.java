@@ -38,7 +38,7 @@ public final class LimitStore implements AutoCloseable {
     LOCAL,
     /** Grants it. */
     ALLOW,
-    /** Refuses it, as {@link Decision.Reason#STORE_AWAY}. */
+    /** Refuses it, as {@link Decision.Reason#STORE_UNAVAILABLE}. */
     REFUSE
   }
 

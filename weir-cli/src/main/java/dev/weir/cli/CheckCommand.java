@@ -44,7 +44,7 @@ final class CheckCommand implements Callable<Integer> {
     }
     try {
       LoadedPolicy loaded = PolicyLoader.load(file, terminal.env()::get);
-      PolicyFiles.Named files = PolicyFiles.readNamedFiles(loaded);
+      PolicyFiles.ReferencedFileProblems files = PolicyFiles.readNamedFiles(loaded);
       List<PolicyProblem> warnings =
           Stream.concat(loaded.warnings().stream(), files.warnings().stream()).toList();
       terminal.out().println(report(files.errors(), warnings));

@@ -87,7 +87,8 @@ final class EtcdOptions {
     String keys =
         parsed("--etcd-prefix", () -> EtcdSettings.prefix(requireNonNullElse(prefix, "/weir")));
     try {
-      TlsSettings.Pair own = cert == null || key == null ? null : new TlsSettings.Pair(cert, key);
+      TlsSettings.CertificateAndKey own =
+          cert == null || key == null ? null : new TlsSettings.CertificateAndKey(cert, key);
       return new EtcdSettings(
           urls, keys, login(env), tls ? JdkTlsContext.forClient(ca, own) : null, TIMEOUT);
     } catch (IOException e) {

@@ -70,7 +70,7 @@ final class ExplainCommand implements Runnable {
     Consumer<String> warnings = warning -> main.terminal().err().println("weir: " + warning);
     Engine engine = new Engine(Clock.system(), warnings);
     AdmissionPreview prospect;
-    try (IdentityLoader sources = new IdentityLoader(engine.callers(), warnings)) {
+    try (IdentityLoader sources = new IdentityLoader(engine.identities(), warnings)) {
       sources.readTable(loaded.policy().clients(), null);
       prospect = engine.apply(loaded.policy()).admission().explain(request);
     }

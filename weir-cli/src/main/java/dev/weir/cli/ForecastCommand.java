@@ -67,11 +67,12 @@ final class ForecastCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Terminal terminal = main.terminal();
-    Duration ahead = OptionValues.parse(spec, "--horizon", horizon, DurationTypes.POSITIVE::parse);
+    Duration ahead =
+        OptionConverters.parse(spec, "--horizon", horizon, DurationTypes.POSITIVE::parse);
     ZoneId local =
         zone == null
             ? ZoneOffset.UTC
-            : OptionValues.parse(spec, "--zone", zone, DurationTypes.ZONE::parse);
+            : OptionConverters.parse(spec, "--zone", zone, DurationTypes.ZONE::parse);
     HtmlOutputFile page = html == null ? null : new HtmlOutputFile(html, List.of(file));
     List<String> notes = new ArrayList<>();
     TimeSeries series = read(new SeriesCsv(local, column, notes::add), terminal);

@@ -37,7 +37,7 @@ final class GatewayRunner {
   }
 
   static void announce(Gateway gateway, PrintStream out) {
-    for (ServerSettings.Listener listener : gateway.listeners()) {
+    for (ServerSettings.ListenerSettings listener : gateway.listeners()) {
       String url = url(listener.tls().isEmpty() ? "http" : "https", listener.address());
       String notes = gateway.transport() + (listener.proxyProtocol() ? ", PROXY protocol" : "");
       out.println("Weir is listening on " + url + " (" + notes + ")");
@@ -53,7 +53,7 @@ final class GatewayRunner {
   }
 
   /** Finishes the requests in progress, and closes. */
-  interface Drain {
+  interface GracefulShutdown {
     void shutDown() throws InterruptedException;
   }
 
@@ -65,7 +65,7 @@ final class GatewayRunner {
    * On SIGTERM or Ctrl-C, drains and ends the process as one that has done its job. Until then, no
    * thread waits for standard error.
    */
-  static void drainOnSignal(Drain server) {
+  static void drainOnSignal(GracefulShutdown server) {
     exitOnOutOfMemory(System.err);
     ProcessLog log = ProcessLog.install();
     Runnable drain =

@@ -50,7 +50,7 @@ final class LogInputs implements AutoCloseable {
       endless |= piped;
       sources.add(
           piped
-              ? new LogSource("stdin", new Counted(terminal.in()))
+              ? new LogSource("stdin", new ProgressInputStream(terminal.in()))
               : file(name, names.size() > MOST_KEPT_OPEN));
     }
     if (errorIsTerminal()) {
@@ -76,10 +76,10 @@ final class LogInputs implements AutoCloseable {
       endless |= !Files.isRegularFile(path);
       if (oneOfMany && Files.isRegularFile(path)) {
         in.close();
-        return new LogSource(name, () -> new Counted(Files.newInputStream(path)), true);
+        return new LogSource(name, () -> new ProgressInputStream(Files.newInputStream(path)), true);
       }
       files.add(in);
-      return new LogSource(name, new Counted(in));
+      return new LogSource(name, new ProgressInputStream(in));
     } catch (NoSuchFileException e) {
       throw new BadInputException(name + ": there is no such file");
     } catch (AccessDeniedException e) {
@@ -116,8 +116,8 @@ final class LogInputs implements AutoCloseable {
     }
   }
 
-  private final class Counted extends FilterInputStream {
-    Counted(InputStream in) {
+  private final class ProgressInputStream extends FilterInputStream {
+    ProgressInputStream(InputStream in) {
       super(in);
     }
 

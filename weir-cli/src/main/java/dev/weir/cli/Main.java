@@ -23,7 +23,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = "An API gateway that keeps backends alive.",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
-    versionProvider = Main.Version.class,
+    versionProvider = Main.VersionProvider.class,
     footer = {
       "",
       "Examples:",
@@ -124,7 +124,7 @@ public final class Main {
   }
 
   /** Reads the version from the jar's manifest. */
-  static final class Version implements IVersionProvider {
+  static final class VersionProvider implements IVersionProvider {
     @Override
     public String[] getVersion() {
       String version = Main.class.getPackage().getImplementationVersion();

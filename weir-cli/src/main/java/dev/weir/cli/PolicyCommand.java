@@ -26,9 +26,9 @@ import picocli.CommandLine.ParentCommand;
     name = "policy",
     description = "Keep a fleet's policy in etcd.",
     subcommands = {
-      PolicyCommand.Push.class,
-      PolicyCommand.History.class,
-      PolicyCommand.Rollback.class
+      PolicyCommand.PushCommand.class,
+      PolicyCommand.HistoryCommand.class,
+      PolicyCommand.RollbackCommand.class
     },
     footer = {
       "",
@@ -41,7 +41,7 @@ final class PolicyCommand {
   @ParentCommand private Main main;
 
   /** What the three commands share. */
-  abstract static class Action implements Callable<Integer> {
+  abstract static class EtcdSubcommand implements Callable<Integer> {
     @ParentCommand private PolicyCommand parent;
     @Mixin private EtcdOptions etcd;
 
@@ -97,7 +97,7 @@ final class PolicyCommand {
         "Example:",
         "  weir policy push weir.yaml --if-version 3 --etcd http://10.0.0.7:2379"
       })
-  static final class Push extends Action {
+  static final class PushCommand extends EtcdSubcommand {
     @Parameters(paramLabel = "FILE", description = "The policy, in YAML or JSON.")
     private Path file;
 
@@ -126,7 +126,7 @@ final class PolicyCommand {
       name = "history",
       description = "List the versions, newest first.",
       footer = {"", "Example:", "  weir policy history --etcd http://10.0.0.7:2379"})
-  static final class History extends Action {
+  static final class HistoryCommand extends EtcdSubcommand {
     @Override
     void run(EtcdPolicies policies) throws IOException {
       long current = policies.current();
@@ -149,7 +149,7 @@ final class PolicyCommand {
       name = "rollback",
       description = "Make an earlier version current again.",
       footer = {"", "Example:", "  weir policy rollback 3 --etcd http://10.0.0.7:2379"})
-  static final class Rollback extends Action {
+  static final class RollbackCommand extends EtcdSubcommand {
     @Parameters(paramLabel = "VERSION", description = "A number from 'weir policy history'.")
     private long version;
 

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** How every command loads a policy file and prints its problems. */
 final class PolicyFiles {
   /** What is wrong with the files that a policy names. */
-  record Named(List<PolicyProblem> errors, List<PolicyProblem> warnings) {}
+  record ReferencedFileProblems(List<PolicyProblem> errors, List<PolicyProblem> warnings) {}
 
   private PolicyFiles() {}
 
@@ -43,7 +43,7 @@ final class PolicyFiles {
    * @throws BadInputException with one line for each error
    */
   static List<PolicyProblem> checkNamedFiles(LoadedPolicy loaded) {
-    Named check = readNamedFiles(loaded);
+    ReferencedFileProblems check = readNamedFiles(loaded);
     if (!check.errors().isEmpty()) {
       throw new BadInputException(
           check.errors().stream().map(PolicyProblem::toString).collect(Collectors.joining("\n")));
@@ -51,10 +51,10 @@ final class PolicyFiles {
     return check.warnings();
   }
 
-  static Named readNamedFiles(LoadedPolicy loaded) {
+  static ReferencedFileProblems readNamedFiles(LoadedPolicy loaded) {
     CertificateCheck certificates = CertificateCheck.of(loaded, Instant.now());
     HistoryFileCheck histories = HistoryFileCheck.check(loaded, Instant.now());
-    return new Named(
+    return new ReferencedFileProblems(
         Stream.concat(certificates.errors().stream(), histories.errors().stream()).toList(),
         Stream.concat(certificates.warnings().stream(), histories.warnings().stream()).toList());
   }

@@ -61,8 +61,9 @@ final class ReplayCommand implements Callable<Integer> {
     return 0;
   }
 
-  private Replay.Named load(Path policy) {
-    return new Replay.Named(policy.toString(), PolicyFiles.load(policy, main.terminal()).policy());
+  private Replay.NamedPolicy load(Path policy) {
+    return new Replay.NamedPolicy(
+        policy.toString(), PolicyFiles.load(policy, main.terminal()).policy());
   }
 
   private List<String> inputs() {

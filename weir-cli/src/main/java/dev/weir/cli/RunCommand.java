@@ -10,7 +10,7 @@ import dev.weir.gateway.source.etcd.EtcdPolicySource;
 import dev.weir.gateway.source.etcd.EtcdSettings;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
-import dev.weir.loader.PolicyValues;
+import dev.weir.loader.SettingParser;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -127,10 +127,10 @@ final class RunCommand implements Callable<Integer> {
     }
     String address = listen == null ? "8080" : listen;
     Map<String, String> values = new HashMap<>();
-    values.put("TO", checked("--to", to, PolicyValues::server));
-    values.put("LISTEN", checked("--listen", address, PolicyValues::listenAddress));
+    values.put("TO", checked("--to", to, SettingParser::server));
+    values.put("LISTEN", checked("--listen", address, SettingParser::listenAddress));
     if (limit != null) {
-      values.put("LIMIT", checked("--limit", limit, PolicyValues::rate));
+      values.put("LIMIT", checked("--limit", limit, SettingParser::rate));
     }
     try {
       String text = limit == null ? QUICK_POLICY : QUICK_POLICY + QUICK_LIMIT;

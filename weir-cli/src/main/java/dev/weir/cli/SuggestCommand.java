@@ -1,8 +1,8 @@
 package dev.weir.cli;
 
-import dev.weir.loader.PolicyValues;
+import dev.weir.loader.SettingParser;
 import dev.weir.log.MergedLogs;
-import dev.weir.suggest.Suggester;
+import dev.weir.suggest.PolicySuggester;
 import dev.weir.suggest.Suggestion;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -41,25 +41,25 @@ final class SuggestCommand implements Callable<Integer> {
 
   @Mixin private LogOptions options;
 
-  private record Result(String text, List<String> damage) {}
+  private record SuggestOutput(String text, List<String> damage) {}
 
   @Override
   public Integer call() {
     if (to != null) {
-      OptionValues.parse(spec, "--to", to, PolicyValues::server);
+      OptionConverters.parse(spec, "--to", to, SettingParser::server);
     }
     Terminal terminal = main.terminal();
-    Result result = options.read(terminal, names, Suggester.FIELDS, this::suggest);
+    SuggestOutput result = options.read(terminal, names, PolicySuggester.FIELDS, this::suggest);
     terminal.out().print(result.text);
     terminal.out().flush();
     LogOptions.requireWhole(result.damage);
     return 0;
   }
 
-  private Result suggest(MergedLogs logs) {
+  private SuggestOutput suggest(MergedLogs logs) {
     Suggestion suggestion;
     try {
-      suggestion = Suggester.suggest(logs);
+      suggestion = PolicySuggester.suggest(logs);
     } catch (UncheckedIOException e) {
       throw new BadInputException(
           "%s: cannot keep the requests in a temporary file there (%s). Name another folder with JAVA_OPTS=-Djava.io.tmpdir=FOLDER."
@@ -69,6 +69,7 @@ final class SuggestCommand implements Callable<Integer> {
       LogOptions.requireWhole(logs.damage());
       throw new BadInputException("The logs hold no request, so there is nothing to suggest.");
     }
-    return new Result(json ? suggestion.toJson(to) + "\n" : suggestion.toYaml(to), logs.damage());
+    return new SuggestOutput(
+        json ? suggestion.toJson(to) + "\n" : suggestion.toYaml(to), logs.damage());
   }
 }

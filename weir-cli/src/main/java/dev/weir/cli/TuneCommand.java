@@ -5,8 +5,8 @@ import dev.weir.loader.LoadedPolicy;
 import dev.weir.loader.value.RateTypes;
 import dev.weir.replay.RequestReplayer;
 import dev.weir.tune.CostWeights;
+import dev.weir.tune.PolicyTuner;
 import dev.weir.tune.TuneException;
-import dev.weir.tune.Tuner;
 import dev.weir.tune.TuningResult;
 import java.nio.file.Path;
 import java.util.List;
@@ -95,7 +95,7 @@ final class TuneCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Terminal terminal = main.terminal();
-    Tuner.Options options = options();
+    PolicyTuner.TuningOptions options = options();
     LoadedPolicy loaded = PolicyFiles.load(file, terminal);
     ProposedPolicyFile proposal = out == null ? null : new ProposedPolicyFile(out, file, logs);
     TuningResult tuning;
@@ -105,7 +105,7 @@ final class TuneCommand implements Callable<Integer> {
               terminal,
               logs,
               RequestReplayer.fieldsWanted(loaded.policy()),
-              opened -> Tuner.tune(loaded, opened, options));
+              opened -> PolicyTuner.tune(loaded, opened, options));
     } catch (TuneException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));
     }
@@ -122,7 +122,7 @@ final class TuneCommand implements Callable<Integer> {
     return 0;
   }
 
-  private Tuner.Options options() {
+  private PolicyTuner.TuningOptions options() {
     if (budget != null && budget < 1) {
       throw new ParameterException(spec.commandLine(), "--budget must be at least 1");
     }
@@ -135,7 +135,8 @@ final class TuneCommand implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(), "--refusal-weight must be above 0, or refusing everyone would win");
     }
-    return new Tuner.Options(weights, capacity == null ? null : rate(capacity), budget, seed);
+    return new PolicyTuner.TuningOptions(
+        weights, capacity == null ? null : rate(capacity), budget, seed);
   }
 
   private double weight(String option, double value) {
@@ -147,7 +148,7 @@ final class TuneCommand implements Callable<Integer> {
   }
 
   private Rate rate(String text) {
-    Rate rate = OptionValues.parse(spec, "--capacity", text, RateTypes.RATE::parse).rate();
+    Rate rate = OptionConverters.parse(spec, "--capacity", text, RateTypes.RATE::parse).rate();
     if (rate.count() == 0) {
       throw new ParameterException(spec.commandLine(), "--capacity must be above 0");
     }

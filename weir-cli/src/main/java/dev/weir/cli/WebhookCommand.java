@@ -1,7 +1,7 @@
 package dev.weir.cli;
 
 import dev.weir.gateway.webhook.KubernetesWebhook;
-import dev.weir.loader.PolicyValues;
+import dev.weir.loader.SettingParser;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ final class WebhookCommand implements Callable<Integer> {
   }
 
   private KubernetesWebhook start() {
-    OptionValues.parse(spec, "--listen", listen, PolicyValues::listenAddress);
+    OptionConverters.parse(spec, "--listen", listen, SettingParser::listenAddress);
     try {
       return KubernetesWebhook.start(listen, cert, key, Clock.system());
     } catch (IOException e) {

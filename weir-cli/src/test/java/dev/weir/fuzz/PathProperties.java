@@ -57,14 +57,14 @@ final class PathProperties {
 
   private static void checkRewrite(RequestTarget target, RouteCandidate match) {
     Route route = ROUTES.get(match.index());
-    PathRewrite rewrite = PathRewrite.of(route.shaping());
+    PathRewrite rewrite = PathRewrite.of(route.transform());
     String made = rewrite == null ? null : rewrite.apply(target, match, false);
     if (made != null) {
       RequestTarget onward = parsed(made);
       requireSame(onward.forwarded(), made, "a rewrite makes no dot segment");
       requireSame(onward.query("q"), target.query("q"), "a rewrite keeps the query");
       require(
-          route.shaping().rewrite() == null || (onward.path() + "/").startsWith("/safe/"),
+          route.transform().rewrite() == null || (onward.path() + "/").startsWith("/safe/"),
           "a rewrite stays in its folder",
           made);
     }

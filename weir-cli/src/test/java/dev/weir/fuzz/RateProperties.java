@@ -3,7 +3,7 @@ package dev.weir.fuzz;
 import static dev.weir.fuzz.Fuzzed.require;
 import static dev.weir.fuzz.Fuzzed.requireSame;
 
-import dev.weir.explain.PolicySyntax;
+import dev.weir.explain.SettingFormatter;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
 import dev.weir.loader.schema.ScalarType;
@@ -21,15 +21,15 @@ final class RateProperties {
 
   static void check(String input) {
     String text = Latin1Text.fromBytes(input);
-    RateTypes.Written written = read(RateTypes.RATE, text);
+    RateTypes.ParsedRate written = read(RateTypes.RATE, text);
     if (written != null) {
       Rate rate = written.rate();
-      String shown = PolicySyntax.rate(rate, Algorithm.TOKEN_BUCKET);
+      String shown = SettingFormatter.rate(rate, Algorithm.TOKEN_BUCKET);
       requireSame(RateTypes.RATE.parse(shown).rate(), rate, "a rate reads back as Weir shows it");
     }
     Duration length = read(DurationTypes.POSITIVE, text);
     if (length != null) {
-      String shown = PolicySyntax.duration(length);
+      String shown = SettingFormatter.duration(length);
       requireSame(DurationTypes.POSITIVE.parse(shown), length, "a duration reads back");
       requireSame(
           RateTypes.RATE.parse("7/" + text.strip()).rate(), Rate.of(7, length), "it is a period");

@@ -4,22 +4,22 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** One caller's flag. Times are the engine clock's. Thread-safe. */
 public final class AbuseFlag {
-  private final FlaggedClient caller;
+  private final FlaggedClient client;
   private final String reason;
   private final long raisedAt;
   private final AtomicLong refusals = new AtomicLong();
   private final AtomicLong shadowRefusals = new AtomicLong();
   private volatile long expiresAt;
 
-  AbuseFlag(FlaggedClient caller, String reason, long raisedAt, long expiresAt) {
-    this.caller = caller;
+  AbuseFlag(FlaggedClient client, String reason, long raisedAt, long expiresAt) {
+    this.client = client;
     this.reason = reason;
     this.raisedAt = raisedAt;
     this.expiresAt = expiresAt;
   }
 
-  public FlaggedClient caller() {
-    return caller;
+  public FlaggedClient client() {
+    return client;
   }
 
   /** In plain words. It may hold a path that the caller chose. */
@@ -51,7 +51,7 @@ public final class AbuseFlag {
     expiresAt = until;
   }
 
-  boolean standsAt(long now) {
+  boolean isActiveAt(long now) {
     return now < expiresAt;
   }
 }

@@ -21,63 +21,66 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AbuseFlags {
   /** The most that may stand at once. Past it, nobody new is flagged. */
-  public static final int MAX_STANDING = 100_000;
+  public static final int MAX_ACTIVE = 100_000;
 
   private static final int OWN_EVENTS = 20;
 
   private final EventBus events;
   private final Map<FlaggedClient, AbuseFlag> table = new ConcurrentHashMap<>();
-  private volatile @Nullable AbuseSettings rule;
-  private Set<FlaggedClient> spared = Set.of();
+  private volatile @Nullable AbuseSettings settings;
+  private Set<FlaggedClient> exempted = Set.of();
   private Consumer<AbuseFlag> listener = flag -> {};
   private final LongAdder raised = new LongAdder();
-  private final LongAdder turnedAway = new LongAdder();
+  private final LongAdder rejectedFlags = new LongAdder();
 
   public AbuseFlags(EventBus events) {
     this.events = events;
   }
 
   /** Takes on a policy's setting, or its lack, and drops the flags that it would not raise. */
-  public synchronized void obey(@Nullable AbuseSettings rule) {
-    this.rule = rule;
-    drop(flag -> rule == null || exempts(rule, flag.caller()), "the policy changed", "lifted");
+  public synchronized void configure(@Nullable AbuseSettings settings) {
+    this.settings = settings;
+    drop(
+        flag -> settings == null || exempts(settings, flag.client()),
+        "the policy changed",
+        "lifted");
   }
 
   /** Whether the policy has the setting. */
   public boolean isOn() {
-    return rule != null;
+    return settings != null;
   }
 
   /** Lifts the flags of these callers, and raises none for them until the next call. */
-  public synchronized void spare(Set<FlaggedClient> callers) {
-    spared = Set.copyOf(callers);
-    drop(flag -> callers.contains(flag.caller()), "an operator spared the caller", "lifted");
+  public synchronized void exempt(Set<FlaggedClient> clients) {
+    exempted = Set.copyOf(clients);
+    drop(flag -> clients.contains(flag.client()), "an operator spared the caller", "lifted");
   }
 
   /** Null unless one stands. */
-  public @Nullable AbuseFlag of(FlaggedClient caller, long now) {
-    AbuseFlag flag = table.get(caller);
-    return flag != null && flag.standsAt(now) ? flag : null;
+  public @Nullable AbuseFlag of(FlaggedClient client, long now) {
+    AbuseFlag flag = table.get(client);
+    return flag != null && flag.isActiveAt(now) ? flag : null;
   }
 
   /** Flags each that is not flagged, spared or exempt, for its reason. Returns the new flags. */
   public synchronized List<AbuseFlag> raise(Map<FlaggedClient, String> reasons, long now) {
-    AbuseSettings current = rule;
+    AbuseSettings current = settings;
     if (current == null) {
       return List.of();
     }
     List<AbuseFlag> fresh = new ArrayList<>();
     reasons.forEach(
-        (caller, reason) -> {
-          if (of(caller, now) != null || spared.contains(caller) || exempts(current, caller)) {
+        (client, reason) -> {
+          if (of(client, now) != null || exempted.contains(client) || exempts(current, client)) {
             return;
           }
-          if (table.size() < MAX_STANDING) {
-            AbuseFlag flag = new AbuseFlag(caller, reason, now, now + current.lasts().toNanos());
-            table.put(caller, flag);
+          if (table.size() < MAX_ACTIVE) {
+            AbuseFlag flag = new AbuseFlag(client, reason, now, now + current.lasts().toNanos());
+            table.put(client, flag);
             fresh.add(flag);
           } else {
-            turnedAway.increment();
+            rejectedFlags.increment();
           }
         });
     raised.add(fresh.size());
@@ -93,12 +96,12 @@ public final class AbuseFlags {
 
   /** Frees the flags that have run out. They stopped applying on time, with or without this. */
   public synchronized void sweep(long now) {
-    drop(flag -> !flag.standsAt(now), "its time ran out", "expired");
+    drop(flag -> !flag.isActiveAt(now), "its time ran out", "expired");
   }
 
   /** In no order. */
-  public List<AbuseFlag> standing(long now) {
-    return table.values().stream().filter(flag -> flag.standsAt(now)).toList();
+  public List<AbuseFlag> active(long now) {
+    return table.values().stream().filter(flag -> flag.isActiveAt(now)).toList();
   }
 
   /** How many have ever been raised. */
@@ -107,12 +110,12 @@ public final class AbuseFlags {
   }
 
   /** How often a caller went unflagged because the table was full. */
-  public long turnedAway() {
-    return turnedAway.sum();
+  public long rejectedFlags() {
+    return rejectedFlags.sum();
   }
 
-  private static boolean exempts(AbuseSettings rule, FlaggedClient caller) {
-    return rule.exempts(caller.client(), caller.address());
+  private static boolean exempts(AbuseSettings settings, FlaggedClient client) {
+    return settings.exempts(client.clientName(), client.address());
   }
 
   private void drop(Predicate<AbuseFlag> ended, String why, String effect) {
@@ -122,23 +125,23 @@ public final class AbuseFlags {
     List<AbuseFlag> dropped =
         table.values().stream()
             .filter(ended)
-            .sorted(Comparator.comparing(AbuseFlag::caller))
+            .sorted(Comparator.comparing(AbuseFlag::client))
             .toList();
-    dropped.forEach(flag -> table.remove(flag.caller()));
+    dropped.forEach(flag -> table.remove(flag.client()));
     report(dropped, flag -> why, effect);
   }
 
   private void report(List<AbuseFlag> flags, Function<AbuseFlag, String> why, String effect) {
     for (AbuseFlag flag : flags.subList(0, Math.min(flags.size(), OWN_EVENTS))) {
       events.report(
-          StateChangeEvent.Kind.ABUSE,
+          StateChangeEvent.EventKind.ABUSE,
           AbuseSettings.LIMIT,
-          flag.caller() + ": " + why.apply(flag),
+          flag.client() + ": " + why.apply(flag),
           effect);
     }
     if (flags.size() > OWN_EVENTS) {
       String rest = (flags.size() - OWN_EVENTS) + " more at the same moment";
-      events.report(StateChangeEvent.Kind.ABUSE, AbuseSettings.LIMIT, rest, effect);
+      events.report(StateChangeEvent.EventKind.ABUSE, AbuseSettings.LIMIT, rest, effect);
     }
   }
 }

@@ -9,20 +9,20 @@ import org.jspecify.annotations.Nullable;
  * Whom a flag is about: a client, or else an address as {@code per: ip} counts it. Its text is one
  * short line that holds no secret, and {@link #parse} reads it back.
  */
-public record FlaggedClient(@Nullable String client, @Nullable IpAddress address)
+public record FlaggedClient(@Nullable String clientName, @Nullable IpAddress address)
     implements Comparable<FlaggedClient> {
   private static final String CLIENT = "client:";
   private static final String NETWORK = "/64";
   private static final int LONGEST_NAME = 128;
 
   /** Null for a client with no name. */
-  public static @Nullable FlaggedClient of(ClientIdentity client) {
-    String name = client.shownName();
+  public static @Nullable FlaggedClient of(ClientIdentity clientName) {
+    String name = clientName.shownName();
     return name == null ? null : named(name);
   }
 
   public static FlaggedClient of(IpAddress address) {
-    return new FlaggedClient(null, address.caller());
+    return new FlaggedClient(null, address.clientNetwork());
   }
 
   /**
@@ -57,7 +57,9 @@ public record FlaggedClient(@Nullable String client, @Nullable IpAddress address
   public int compareTo(FlaggedClient other) {
     if (address == null || other.address == null) {
       int byKind = Boolean.compare(address == null, other.address == null);
-      return byKind != 0 ? byKind : String.valueOf(client).compareTo(String.valueOf(other.client));
+      return byKind != 0
+          ? byKind
+          : String.valueOf(clientName).compareTo(String.valueOf(other.clientName));
     }
     int byHigh = Long.compareUnsigned(address.high(), other.address.high());
     return byHigh != 0 ? byHigh : Long.compareUnsigned(address.low(), other.address.low());
@@ -65,6 +67,6 @@ public record FlaggedClient(@Nullable String client, @Nullable IpAddress address
 
   @Override
   public String toString() {
-    return address == null ? CLIENT + client : address.callerText();
+    return address == null ? CLIENT + clientName : address.clientText();
   }
 }

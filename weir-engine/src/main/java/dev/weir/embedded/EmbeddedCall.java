@@ -3,7 +3,7 @@ package dev.weir.embedded;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.admission.UpstreamAdmission;
 import dev.weir.engine.route.AttemptResult;
-import dev.weir.engine.route.AttemptResult.Cause;
+import dev.weir.engine.route.AttemptResult.AttemptEnd;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.request.RequestView;
 import dev.weir.schedule.Scheduler;
@@ -28,10 +28,10 @@ public final class EmbeddedCall implements Scheduler {
   public static final int FAILED = 500;
 
   /** What nginx logs for a caller that left before any answer. */
-  private static final int HUNG_UP = 499;
+  private static final int CLIENT_CLOSED_REQUEST = 499;
 
-  final EmbeddedEngine weir;
-  final EmbeddedPolicy edition;
+  final EmbeddedEngine engine;
+  final EmbeddedPolicy policy;
   final Ticket ticket;
   private final ReentrantLock lock = new ReentrantLock();
 
@@ -39,24 +39,24 @@ public final class EmbeddedCall implements Scheduler {
   private final boolean hasNoUpload;
 
   private long startedAt;
-  private Ticket.Step step = Ticket.Step.PENDING;
+  private Ticket.NextAction action = Ticket.NextAction.PENDING;
   private @Nullable CompletableFuture<EmbeddedCall> paused;
-  private boolean answered;
+  private boolean responseStarted;
   private boolean finished;
 
-  EmbeddedCall(EmbeddedEngine weir, RequestView request) {
-    this.weir = weir;
-    this.edition = weir.edition();
+  EmbeddedCall(EmbeddedEngine engine, RequestView request) {
+    this.engine = engine;
+    this.policy = engine.current();
     this.hasNoUpload = request.method().equals("GET") || request.method().equals("HEAD");
-    this.ticket = edition.plan().admission().open(request, this, this::resume);
+    this.ticket = policy.compiled().admission().open(request, this, this::resume);
   }
 
-  EmbeddedCall(EmbeddedEngine weir, String route, @Nullable String client) {
-    this.weir = weir;
-    this.edition = weir.edition();
+  EmbeddedCall(EmbeddedEngine engine, String route, @Nullable String client) {
+    this.engine = engine;
+    this.policy = engine.current();
     this.hasNoUpload = false;
     this.ticket =
-        edition.plan().admission().openCall(edition.route(route), client, this, this::resume);
+        policy.compiled().admission().openCall(policy.route(route), client, this, this::resume);
   }
 
   /**
@@ -69,8 +69,8 @@ public final class EmbeddedCall implements Scheduler {
     lock.lock();
     try {
       startedAt = nanos();
-      step = ticket.advance(startedAt);
-      paused = step == Ticket.Step.PENDING ? new CompletableFuture<>() : null;
+      action = ticket.advance(startedAt);
+      paused = action == Ticket.NextAction.PENDING ? new CompletableFuture<>() : null;
       return paused;
     } finally {
       lock.unlock();
@@ -90,11 +90,11 @@ public final class EmbeddedCall implements Scheduler {
     try {
       later.get();
     } catch (InterruptedException e) {
-      hungUp();
+      clientDisconnected();
       Thread.currentThread().interrupt();
       throw new CancellationException("Interrupted while waiting for Weir");
     } catch (ExecutionException e) {
-      hungUp();
+      clientDisconnected();
       throw new IllegalStateException(e.getCause());
     }
   }
@@ -103,14 +103,14 @@ public final class EmbeddedCall implements Scheduler {
     return ticket;
   }
 
-  public Ticket.Step step() {
-    return step;
+  public Ticket.NextAction action() {
+    return action;
   }
 
   /**
    * Weir's own answer to a decided request, which ends the flight; null if the application's is.
    */
-  public @Nullable EmbeddedResponse ownAnswer() {
+  public @Nullable EmbeddedResponse localResponse() {
     return EmbeddedResponse.of(this);
   }
 
@@ -120,11 +120,11 @@ public final class EmbeddedCall implements Scheduler {
   }
 
   /** The answer has begun: the breaker hears of it, and the slot is free. The first call counts. */
-  public void answered(int status) {
+  public void responseStarted(int status) {
     lock.lock();
     try {
-      if (!answered) {
-        endAttempt(Cause.RESPONDED, status, nanos());
+      if (!responseStarted) {
+        endAttempt(AttemptEnd.RESPONDED, status, nanos());
       }
     } finally {
       lock.unlock();
@@ -146,24 +146,24 @@ public final class EmbeddedCall implements Scheduler {
 
   /** The application's answer is whole. Only the first ending of a flight counts. */
   public void completed(int status) {
-    end(Cause.RESPONDED, status, "allowed");
+    end(AttemptEnd.RESPONDED, status, "allowed");
   }
 
   /** The application threw, or broke its answer off. */
   public void failed(int status) {
-    end(Cause.BROKEN, status, "failed");
+    end(AttemptEnd.BROKEN, status, "failed");
   }
 
-  public void hungUp() {
-    end(hasNoUpload ? Cause.CLIENT_LEFT : Cause.NONE, 0, "cancelled");
+  public void clientDisconnected() {
+    end(hasNoUpload ? AttemptEnd.CLIENT_LEFT : AttemptEnd.NONE, 0, "cancelled");
   }
 
   /** Ends the flight if it is still undecided. */
-  public void giveUpWaiting() {
+  public void cancelIfPending() {
     lock.lock();
     try {
-      if (step == Ticket.Step.PENDING) {
-        hungUp();
+      if (action == Ticket.NextAction.PENDING) {
+        clientDisconnected();
       }
     } finally {
       lock.unlock();
@@ -171,16 +171,16 @@ public final class EmbeddedCall implements Scheduler {
   }
 
   /** Turns a flight that would fall back into a refusal. */
-  void noFallbackAnswered() {
+  void noFallbackResponded() {
     lock.lock();
     try {
-      ticket.noFallbackAnswered(nanos());
+      ticket.noFallbackResponded(nanos());
     } finally {
       lock.unlock();
     }
   }
 
-  public void end(Cause cause, int status, String label) {
+  public void end(AttemptEnd cause, int status, String label) {
     long now = nanos();
     lock.lock();
     try {
@@ -188,14 +188,16 @@ public final class EmbeddedCall implements Scheduler {
         return;
       }
       finished = true;
-      if (!answered && cause != Cause.NONE && step == Ticket.Step.FORWARD) {
-        endAttempt(cause, cause == Cause.RESPONDED ? status : 0, now);
+      if (!responseStarted && cause != AttemptEnd.NONE && action == Ticket.NextAction.FORWARD) {
+        endAttempt(cause, cause == AttemptEnd.RESPONDED ? status : 0, now);
       }
       ticket.finish(status, now);
     } finally {
       lock.unlock();
     }
-    weir.observer().ended(routeName(), status == 0 ? HUNG_UP : status, label, now - startedAt);
+    engine
+        .observer()
+        .ended(routeName(), status == 0 ? CLIENT_CLOSED_REQUEST : status, label, now - startedAt);
   }
 
   String routeName() {
@@ -210,34 +212,35 @@ public final class EmbeddedCall implements Scheduler {
       case BAD_TARGET -> "invalid";
       case BREAKER_OPEN -> "open";
       case ROUTE_OFF -> "off";
+      case STORE_UNAVAILABLE -> "store_away";
       default -> ticket.reason().name().toLowerCase(Locale.ROOT);
     };
   }
 
-  private void endAttempt(Cause cause, int status, long now) {
-    answered = true;
+  private void endAttempt(AttemptEnd cause, int status, long now) {
+    responseStarted = true;
     ticket.attemptEnded(new AttemptResult(cause, status, now - ticket.decidedAt()), now);
   }
 
   private void resume() {
-    if (step == Ticket.Step.PENDING) {
-      step = ticket.advance(nanos());
+    if (action == Ticket.NextAction.PENDING) {
+      action = ticket.advance(nanos());
     }
   }
 
   @Override
   public long nanos() {
-    return weir.clock.nanos();
+    return engine.clock.nanos();
   }
 
   @Override
   public void execute(Runnable next) {
-    weir.steps.execute(() -> run(next));
+    engine.steps.execute(() -> run(next));
   }
 
   @Override
-  public Alarm schedule(Runnable next, long atNanos) {
-    CompletableFuture<Void> due = weir.clock.when(atNanos);
+  public ScheduledTask schedule(Runnable next, long atNanos) {
+    CompletableFuture<Void> due = engine.clock.when(atNanos);
     due.thenRun(() -> execute(next));
     return () -> due.cancel(false);
   }
@@ -247,7 +250,7 @@ public final class EmbeddedCall implements Scheduler {
     lock.lock();
     try {
       next.run();
-      decided = step == Ticket.Step.PENDING ? null : paused;
+      decided = action == Ticket.NextAction.PENDING ? null : paused;
     } catch (RuntimeException e) {
       if (paused != null) {
         paused.completeExceptionally(e);

@@ -7,7 +7,7 @@ import dev.weir.engine.Engine;
 import dev.weir.engine.store.SharedStoreHolder;
 import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Policy;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.request.RequestView;
 import dev.weir.share.SharedStore;
 import dev.weir.state.StateFiles;
@@ -46,7 +46,7 @@ public final class EmbeddedEngine implements AutoCloseable {
   /** A library writes only where it is told to, so there is no default folder. */
   private final StateFiles state;
 
-  private volatile @Nullable EmbeddedPolicy edition;
+  private volatile @Nullable EmbeddedPolicy current;
 
   /**
    * Makes one that must still be given a policy to {@link #serve}.
@@ -73,15 +73,16 @@ public final class EmbeddedEngine implements AutoCloseable {
       throws IOException {
     Policy applied = AbuseSettings.removedFrom(written);
     Policy policy = basePath == null ? applied : EmbeddedPolicy.forRequests(applied);
-    try (Reload reload = new Reload(unexpected)) {
+    try (ReloadTransaction reload = new ReloadTransaction(unexpected)) {
       SharedStore store = stores.prepare(policy, reload);
-      CompiledPolicy plan =
+      CompiledPolicy compiled =
           state.prepare(policy, saved -> engine.prepare(policy, store, saved, reload), reload);
       EmbeddedPolicy next =
-          new EmbeddedPolicy(written, plan, UnsupportedRuleCheck.in(written, plan, basePath));
+          new EmbeddedPolicy(
+              written, compiled, UnsupportedRuleCheck.in(written, compiled, basePath));
       reload.commit();
-      edition = next;
-      engine.callers().tokens().fetchKeys();
+      current = next;
+      engine.identities().tokens().fetchKeys();
       return next;
     }
   }
@@ -109,8 +110,8 @@ public final class EmbeddedEngine implements AutoCloseable {
     observer = next;
   }
 
-  public EmbeddedPolicy edition() {
-    return requireNonNull(edition);
+  public EmbeddedPolicy current() {
+    return requireNonNull(current);
   }
 
   public @Nullable SharedStore store() {
@@ -125,7 +126,7 @@ public final class EmbeddedEngine implements AutoCloseable {
   public void close() {
     state.close();
     stores.close();
-    engine.callers().tokens().close();
+    engine.identities().tokens().close();
   }
 
   /** Makes threads that do not keep the application from exiting. */

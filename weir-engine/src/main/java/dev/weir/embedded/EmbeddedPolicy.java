@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** One policy, compiled for an application. A flight stays with the edition that it started on. */
 public final class EmbeddedPolicy {
   /** A route's answers. */
-  record Replies(
+  record RouteResponses(
       @Nullable ResponseTemplate respond,
       @Nullable ResponseTemplate fallback,
       @Nullable ResponseTemplate refusal,
@@ -37,33 +37,33 @@ public final class EmbeddedPolicy {
   final LimitNames names;
   final boolean plainHeaders;
   final boolean ietfHeaders;
-  private final CompiledPolicy plan;
-  private final List<String> unhonoured;
+  private final CompiledPolicy compiled;
+  private final List<String> unsupportedRules;
   private final Map<String, CompiledRoute> routes = new HashMap<>();
-  private final List<Replies> replies;
-  private final Replies ofTopLevel;
+  private final List<RouteResponses> responses;
+  private final RouteResponses ofTopLevel;
   private final @Nullable ResponseTemplate[] limitRefusals;
 
-  EmbeddedPolicy(Policy written, CompiledPolicy plan, List<String> unhonoured) {
+  EmbeddedPolicy(Policy written, CompiledPolicy compiled, List<String> unhonoured) {
     this.written = written;
-    this.plan = plan;
-    this.unhonoured = unhonoured;
-    names = new LimitNames(plan);
+    this.compiled = compiled;
+    this.unsupportedRules = unhonoured;
+    names = new LimitNames(compiled);
     plainHeaders =
-        written.serving().rateLimitHeaders().contains(ServerSettings.HeaderStyle.X_RATELIMIT);
-    ietfHeaders = written.serving().rateLimitHeaders().contains(ServerSettings.HeaderStyle.IETF);
-    plan.routes().forEach(route -> routes.put(route.route().name(), route));
-    replies = plan.routes().stream().map(route -> compile(route.route())).toList();
+        written.server().rateLimitHeaders().contains(ServerSettings.HeaderStyle.X_RATELIMIT);
+    ietfHeaders = written.server().rateLimitHeaders().contains(ServerSettings.HeaderStyle.IETF);
+    compiled.routes().forEach(route -> routes.put(route.route().name(), route));
+    responses = compiled.routes().stream().map(route -> compile(route.route())).toList();
     ofTopLevel =
-        new Replies(
+        new RouteResponses(
             null,
             null,
-            word(written.refusal(), ResponseTemplate::refusal),
-            word(written.maintenance(), ResponseTemplate::maintenance),
+            template(written.refusal(), ResponseTemplate::refusal),
+            template(written.maintenance(), ResponseTemplate::maintenance),
             sent(written.responseHeaders()));
     limitRefusals =
-        plan.limits().stream()
-            .map(limit -> word(limit.limit().refusal(), ResponseTemplate::refusal))
+        compiled.limits().stream()
+            .map(limit -> template(limit.limit().refusal(), ResponseTemplate::refusal))
             .toArray(ResponseTemplate[]::new);
   }
 
@@ -85,33 +85,33 @@ public final class EmbeddedPolicy {
     return written;
   }
 
-  public CompiledPolicy plan() {
-    return plan;
+  public CompiledPolicy compiled() {
+    return compiled;
   }
 
   /** Each rule of the policy that does not hold here, or holds only in part. */
-  public List<String> unhonoured() {
-    return unhonoured;
+  public List<String> unsupportedRules() {
+    return unsupportedRules;
   }
 
   CompiledRoute route(String name) {
     return requireNonNull(routes.get(name));
   }
 
-  Replies replies(Ticket ticket) {
+  RouteResponses responses(Ticket ticket) {
     CompiledRoute route = ticket.route();
-    return route == null ? ofTopLevel : replies.get(route.index());
+    return route == null ? ofTopLevel : responses.get(route.index());
   }
 
   /** For a limit, the nearest {@code refusal}: its own, then the route's, then Weir's. */
   ResponseTemplate refusal(Ticket ticket) {
     return switch (ticket.reason()) {
-      case MAINTENANCE -> requireNonNull(replies(ticket).maintenance);
+      case MAINTENANCE -> requireNonNull(responses(ticket).maintenance);
       case OVER_LIMIT, MISSING_KEY -> {
         ResponseTemplate own = limitRefusals[ticket.limitAt(ticket.tightest()).index()];
         yield Objects.requireNonNullElse(
-            own == null ? replies(ticket).refusal : own,
-            ticket.reason() == Ticket.Reason.OVER_LIMIT
+            own == null ? responses(ticket).refusal : own,
+            ticket.reason() == Ticket.RefusalReason.OVER_LIMIT
                 ? ResponseTemplate.OVER_LIMIT
                 : ResponseTemplate.MISSING_KEY);
       }
@@ -119,24 +119,24 @@ public final class EmbeddedPolicy {
     };
   }
 
-  private static Replies compile(Route route) {
+  private static RouteResponses compile(Route route) {
     ResponseTemplate fallback = null;
     for (Fallback each : route.fallbacks()) {
-      if (each instanceof Fallback.Respond respond) {
-        fallback = ResponseTemplate.fixed(respond.reply());
+      if (each instanceof Fallback.Fixed respond) {
+        fallback = ResponseTemplate.fixed(respond.response());
       }
     }
-    return new Replies(
-        word(route.respond(), ResponseTemplate::fixed),
+    return new RouteResponses(
+        template(route.respond(), ResponseTemplate::fixed),
         fallback,
-        word(route.refusal(), ResponseTemplate::refusal),
-        word(route.maintenance(), ResponseTemplate::maintenance),
+        template(route.refusal(), ResponseTemplate::refusal),
+        template(route.maintenance(), ResponseTemplate::maintenance),
         sent(route.responseHeaders()));
   }
 
-  private static @Nullable ResponseTemplate word(
-      @Nullable FixedResponse reply, Function<FixedResponse, ResponseTemplate> how) {
-    return reply == null ? null : how.apply(reply);
+  private static @Nullable ResponseTemplate template(
+      @Nullable FixedResponse response, Function<FixedResponse, ResponseTemplate> how) {
+    return response == null ? null : how.apply(response);
   }
 
   private static Map<String, String> sent(Map<String, String> written) {

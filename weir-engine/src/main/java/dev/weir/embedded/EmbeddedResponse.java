@@ -25,52 +25,53 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
     return body.getBytes(ISO_8859_1);
   }
 
-  static @Nullable EmbeddedResponse of(EmbeddedCall flight) {
-    Ticket ticket = flight.ticket;
-    EmbeddedPolicy.Replies replies = flight.edition.replies(ticket);
-    if (flight.step() == Ticket.Step.FORWARD) {
-      ResponseTemplate respond = replies.respond();
-      return respond == null ? null : send(flight, respond, "allowed", headerMap());
+  static @Nullable EmbeddedResponse of(EmbeddedCall call) {
+    Ticket ticket = call.ticket;
+    EmbeddedPolicy.RouteResponses responses = call.policy.responses(ticket);
+    if (call.action() == Ticket.NextAction.FORWARD) {
+      ResponseTemplate respond = responses.respond();
+      return respond == null ? null : send(call, respond, "allowed", headerMap());
     }
     Map<String, String> headers = headerMap();
-    ResponseTemplate fallback = replies.fallback();
-    if (flight.step() == Ticket.Step.FALL_BACK && fallback != null) {
-      flight.weir.observer().fellBack(flight.routeName(), "respond");
+    ResponseTemplate fallback = responses.fallback();
+    if (call.action() == Ticket.NextAction.FALL_BACK && fallback != null) {
+      call.engine.observer().fellBack(call.routeName(), "respond");
       headers.put("Weir-Fallback", "respond");
-      return send(flight, fallback, "degraded", headers);
+      return send(call, fallback, "degraded", headers);
     }
-    flight.noFallbackAnswered();
-    ResponseTemplate refusal = flight.edition.refusal(ticket);
+    call.noFallbackResponded();
+    ResponseTemplate refusal = call.policy.refusal(ticket);
     long seconds = ticket.retryAfterSeconds();
-    if (ticket.reason() == Ticket.Reason.MAINTENANCE && refusal.status() == 503) {
+    if (ticket.reason() == Ticket.RefusalReason.MAINTENANCE && refusal.status() == 503) {
       seconds = StandardRefusal.GUESSED_RETRY_SECONDS;
     }
     if (seconds >= 0) {
       headers.put("Retry-After", Long.toString(seconds));
-      flight.weir.observer().toldToRetry(seconds);
+      call.engine.observer().toldToRetry(seconds);
     }
-    return send(flight, refusal, flight.refusalLabel(), headers);
+    return send(call, refusal, call.refusalLabel(), headers);
   }
 
-  static void forEachHeader(EmbeddedCall flight, BiConsumer<String, String> set) {
-    Ticket ticket = flight.ticket;
-    EmbeddedPolicy edition = flight.edition;
+  static void forEachHeader(EmbeddedCall call, BiConsumer<String, String> set) {
+    Ticket ticket = call.ticket;
+    EmbeddedPolicy embedded = call.policy;
     int tightest = ticket.tightest();
-    if (tightest >= 0 && edition.plainHeaders) {
-      long decidedAt = flight.weir.clock.epochMillisAt(ticket.decidedAt());
+    if (tightest >= 0 && embedded.plainHeaders) {
+      long decidedAt = call.engine.clock.epochMillisAt(ticket.decidedAt());
       set.accept("X-RateLimit-Limit", Long.toString(ticket.rateAt(tightest).burst()));
       set.accept("X-RateLimit-Remaining", Long.toString(ticket.remainingAt(tightest)));
       set.accept(
           "X-RateLimit-Reset", Long.toString(RateLimitHeaderValues.reset(ticket, decidedAt)));
     }
-    if (tightest >= 0 && edition.ietfHeaders) {
+    if (tightest >= 0 && embedded.ietfHeaders) {
       set.accept(
           "RateLimit-Policy",
-          written(ink -> RateLimitHeaderValues.policies(ticket, edition.names, ink)));
+          written(sink -> RateLimitHeaderValues.policies(ticket, embedded.names, sink)));
       set.accept(
-          "RateLimit", written(ink -> RateLimitHeaderValues.standings(ticket, edition.names, ink)));
+          "RateLimit",
+          written(sink -> RateLimitHeaderValues.remaining(ticket, embedded.names, sink)));
     }
-    edition.replies(ticket).headers().forEach(set);
+    embedded.responses(ticket).headers().forEach(set);
   }
 
   private static Map<String, String> headerMap() {
@@ -78,29 +79,31 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
   }
 
   private static EmbeddedResponse send(
-      EmbeddedCall flight, ResponseTemplate wording, String outcome, Map<String, String> headers) {
-    if (wording.type() != null) {
-      headers.put("Content-Type", wording.type());
+      EmbeddedCall call, ResponseTemplate template, String outcome, Map<String, String> headers) {
+    if (template.type() != null) {
+      headers.put("Content-Type", template.type());
     }
-    forEachHeader(flight, headers::put);
-    wording.fields().forEach(field -> headers.put(field.name(), render(field.value(), flight)));
-    EmbeddedResponse answer =
-        new EmbeddedResponse(wording.status(), headers, render(wording.body(), flight));
-    flight.end(AttemptResult.Cause.RESPONDED, wording.status(), outcome);
-    return answer;
+    forEachHeader(call, headers::put);
+    template
+        .headerTemplates()
+        .forEach(field -> headers.put(field.name(), render(field.value(), call)));
+    EmbeddedResponse response =
+        new EmbeddedResponse(template.status(), headers, render(template.body(), call));
+    call.end(AttemptResult.AttemptEnd.RESPONDED, template.status(), outcome);
+    return response;
   }
 
-  private static String render(RefusalTemplate template, EmbeddedCall flight) {
-    return written(ink -> template.write(flight.ticket, flight.edition.names, ink));
+  private static String render(RefusalTemplate template, EmbeddedCall call) {
+    return written(sink -> template.write(call.ticket, call.policy.names, sink));
   }
 
   private static String written(Consumer<TextSink> writer) {
-    StringInk ink = new StringInk(new StringBuilder());
-    writer.accept(ink);
-    return ink.text.toString();
+    StringSink sink = new StringSink(new StringBuilder());
+    writer.accept(sink);
+    return sink.text.toString();
   }
 
-  private record StringInk(StringBuilder text) implements TextSink {
+  private record StringSink(StringBuilder text) implements TextSink {
     @Override
     public TextSink add(char c) {
       text.append(c);

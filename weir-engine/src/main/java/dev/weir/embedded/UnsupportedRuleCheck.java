@@ -54,8 +54,8 @@ public final class UnsupportedRuleCheck {
 
   private static @Nullable String needOf(Limit limit) {
     for (RequestAttribute part : limit.per()) {
-      if (part.kind() != RequestAttribute.Kind.CLIENT
-          && part.kind() != RequestAttribute.Kind.ROUTE) {
+      if (part.kind() != RequestAttribute.AttributeKind.CLIENT
+          && part.kind() != RequestAttribute.AttributeKind.ROUTE) {
         return "'" + part.label() + "'";
       }
     }
@@ -86,20 +86,20 @@ public final class UnsupportedRuleCheck {
   }
 
   static boolean readsBody(Limit limit) {
-    return limit.isPer(RequestAttribute.Kind.BODY);
+    return limit.isPer(RequestAttribute.AttributeKind.BODY);
   }
 
   /**
    * With a null {@code basePath}, Weir sees no requests, and what is meant for them goes unsaid.
    */
-  static List<String> in(Policy policy, CompiledPolicy plan, @Nullable String basePath) {
+  static List<String> in(Policy policy, CompiledPolicy compiled, @Nullable String basePath) {
     UnsupportedRuleCheck rules = new UnsupportedRuleCheck();
     rules.note(
         policy.clients().sql() != null, "clients.sql is not read; only clients.known applies");
     rules.note(policy.abuse() != null, "'abuse' is not applied: only 'weir run' flags callers");
-    for (CompiledLimit limit : plan.limits()) {
+    for (CompiledLimit limit : compiled.limits()) {
       rules.note(
-          limit.lastingCounts() != null && policy.serving().stateDir() == null,
+          limit.lastingCounts() != null && policy.server().stateDir() == null,
           "limit "
               + limit.limit().fullName()
               + " starts afresh at each restart; a 'state_dir' or a 'store' would keep it");
@@ -125,7 +125,7 @@ public final class UnsupportedRuleCheck {
     }
     if (basePath != null) {
       policy.limits().forEach(rules::check);
-      var observing = policy.serving().observing();
+      var observing = policy.server().telemetry();
       rules.note(observing.tracing() != null, "'tracing' is not applied");
       rules.note(observing.accessLog() != null, "'access_log' is not written");
       rules.note(observing.decisionLog() != null, "'decision_log' is not written");
@@ -148,12 +148,12 @@ public final class UnsupportedRuleCheck {
     }
     note(route.cors() != null, it + "'cors' is not applied");
     note(
-        !route.shaping().equals(RequestTransform.NONE),
+        !route.transform().equals(RequestTransform.NONE),
         it + "the request is not rewritten, and gets no 'set_headers'");
     note(route.responseHeaders().containsValue(""), it + "'response_headers' removes no header");
     for (Fallback fallback : route.fallbacks()) {
       found.add(
-          fallback instanceof Fallback.Respond
+          fallback instanceof Fallback.Fixed
               ? it
                   + "fallback 'respond' answers while it is open, shed or off, but not in place of the application's own errors"
               : it

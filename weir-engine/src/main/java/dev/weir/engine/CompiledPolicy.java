@@ -38,20 +38,20 @@ public final class CompiledPolicy {
   private final List<String> notes;
   private final AdmissionController admission;
 
-  CompiledPolicy(Engine engine, Policy policy, StateMigration succession) {
+  CompiledPolicy(Engine engine, Policy policy, StateMigration migration) {
 
-    this.fleet = succession.fleet;
+    this.fleet = migration.fleet;
     this.policy = policy;
-    ClientDirectory clients = engine.callers().directory(policy, succession.reload);
-    Map<String, CompiledLimit> byName = compileLimits(policy, succession);
+    ClientDirectory clients = engine.identities().directory(policy, migration.reload);
+    Map<String, CompiledLimit> byName = compileLimits(policy, migration);
     this.limits = List.copyOf(byName.values());
-    this.gates = succession.gates(policy);
-    this.routes = compileRoutes(policy, byName, gates, succession);
-    succession.reload.onCommit(() -> routes.forEach(CompiledRoute::connectFeedback));
-    this.notes = succession.notes();
+    this.gates = migration.gates(policy);
+    this.routes = compileRoutes(policy, byName, gates, migration);
+    migration.reload.onCommit(() -> routes.forEach(CompiledRoute::connectFeedback));
+    this.notes = migration.notes();
     UnroutedRules topLevel =
         CompiledRoute.topLevel(
-            plansOf(policy.limits(), byName),
+            compiledLimitsOf(policy.limits(), byName),
             requireNonNull(byName.get(policy.preflights().fullName())),
             policy.clients());
     this.admission =
@@ -96,8 +96,7 @@ public final class CompiledPolicy {
     return admission;
   }
 
-  private static Map<String, CompiledLimit> compileLimits(
-      Policy policy, StateMigration succession) {
+  private static Map<String, CompiledLimit> compileLimits(Policy policy, StateMigration migration) {
     List<Limit> all = new ArrayList<>(policy.limits());
     policy.groups().values().forEach(group -> all.addAll(group.limits()));
     policy.routes().forEach(route -> all.addAll(route.limits()));
@@ -105,10 +104,10 @@ public final class CompiledPolicy {
     Map<String, CompiledLimit> byName = new LinkedHashMap<>();
     for (Limit limit : all) {
       if (!byName.containsKey(limit.fullName())) {
-        CompiledLimit compiled = succession.limit(limit, byName.size());
+        CompiledLimit compiled = migration.limit(limit, byName.size());
         byName.put(limit.fullName(), compiled);
         if (!limit.warmUp().isZero()) {
-          CompiledLimit warmUp = succession.warmUp(compiled, byName.size());
+          CompiledLimit warmUp = migration.warmUp(compiled, byName.size());
           byName.put(warmUp.limit().fullName(), warmUp);
         }
       }
@@ -116,7 +115,7 @@ public final class CompiledPolicy {
     return byName;
   }
 
-  private static List<CompiledLimit> plansOf(
+  private static List<CompiledLimit> compiledLimitsOf(
       List<Limit> limits, Map<String, CompiledLimit> byName) {
     return limits.stream()
         .flatMap(l -> l.warmUp().isZero() ? Stream.of(l) : Stream.of(l, l.whileWarming()))
@@ -128,7 +127,7 @@ public final class CompiledPolicy {
       Policy policy,
       Map<String, CompiledLimit> limits,
       Map<String, ConcurrencyGate> gates,
-      StateMigration succession) {
+      StateMigration migration) {
     List<Route> routes = policy.routes();
     Map<String, RouteBreaker> ownBreakers = new HashMap<>();
     Map<String, List<RouteBreaker>> watchers = new HashMap<>();
@@ -138,7 +137,7 @@ public final class CompiledPolicy {
     for (Route route : routes) {
       BreakerPolicy rule = route.breaker();
       if (rule != null) {
-        BreakerStateMachine breaker = succession.breaker(route, rule);
+        BreakerStateMachine breaker = migration.breaker(route, rule);
         StatusSet failureOn = failures.computeIfAbsent(rule.failureOn(), first -> first);
         RouteBreaker own =
             new RouteBreaker(breaker, failureOn, rule.watch() != null, rule.settings().slowNanos());
@@ -149,20 +148,20 @@ public final class CompiledPolicy {
       }
     }
     CompiledLimit preflights = requireNonNull(limits.get(policy.preflights().fullName()));
-    List<CompiledRoute> plans = new ArrayList<>();
+    List<CompiledRoute> compiledRoutes = new ArrayList<>();
     for (Route route : routes) {
-      List<CompiledLimit> met = plansOf(route.limits(), limits);
-      plans.add(
+      List<CompiledLimit> met = compiledLimitsOf(route.limits(), limits);
+      compiledRoutes.add(
           new CompiledRoute(
               route,
-              plans.size(),
+              compiledRoutes.size(),
               lists.computeIfAbsent(met, all -> new RouteLimits(all, preflights)),
               ownBreakers.get(route.name()),
               watchers.getOrDefault(route.group(), List.of()),
-              succession.inlets(route, gates),
-              succession.usualLatency(route),
+              migration.routeGates(route, gates),
+              migration.usualLatency(route),
               policy.clients()));
     }
-    return List.copyOf(plans);
+    return List.copyOf(compiledRoutes);
   }
 }

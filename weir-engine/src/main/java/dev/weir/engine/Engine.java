@@ -1,7 +1,7 @@
 package dev.weir.engine;
 
 import dev.weir.abuse.AbuseFlags;
-import dev.weir.abuse.VisitQueue;
+import dev.weir.abuse.FinishedRequestQueue;
 import dev.weir.engine.admission.AdmissionController;
 import dev.weir.engine.admission.UntrustedProxyWarning;
 import dev.weir.engine.limit.LimitState;
@@ -13,7 +13,7 @@ import dev.weir.identity.KeySeed;
 import dev.weir.limit.CounterStore;
 import dev.weir.limit.KeyMemory;
 import dev.weir.policy.Policy;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.scale.learn.LearnedRate;
 import dev.weir.time.Clock;
 import java.util.List;
@@ -33,13 +33,13 @@ public final class Engine {
   final Consumer<String> warnings;
 
   private final EventBus events;
-  private final IdentitySources callers;
+  private final IdentitySources identities;
   private final AbuseFlags flags;
-  private final VisitQueue feed = new VisitQueue();
+  private final FinishedRequestQueue finishedRequests = new FinishedRequestQueue();
   private final KeyMemory keyMemory;
   final RetainedLimitStates retained;
   final KeySeed seed;
-  final AdmissionController.Services admissionServices;
+  final AdmissionController.EngineServices admissionServices;
 
   private @Nullable CompiledPolicy current;
   private volatile List<LearnedRate> learning = List.of();
@@ -72,9 +72,10 @@ public final class Engine {
     this.warnings = warnings;
     this.events = new EventBus(clock);
     this.flags = new AbuseFlags(events);
-    this.callers = new IdentitySources(clock, warnings);
+    this.identities = new IdentitySources(clock, warnings);
     this.admissionServices =
-        new AdmissionController.Services(clock, flags, feed, new UntrustedProxyWarning(warnings));
+        new AdmissionController.EngineServices(
+            clock, flags, finishedRequests, new UntrustedProxyWarning(warnings));
   }
 
   /** Where breakers and surges report their changes, and where the engine's owner may too. */
@@ -91,8 +92,8 @@ public final class Engine {
     return keyMemory;
   }
 
-  public IdentitySources callers() {
-    return callers;
+  public IdentitySources identities() {
+    return identities;
   }
 
   /** Who meets the limit of the policy's {@code abuse}. */
@@ -101,8 +102,8 @@ public final class Engine {
   }
 
   /** The requests that a detector may judge callers by. It stays empty without {@code abuse}. */
-  public VisitQueue feed() {
-    return feed;
+  public FinishedRequestQueue finishedRequests() {
+    return finishedRequests;
   }
 
   /** The latest plan's limits that have {@code learn}. */
@@ -110,7 +111,7 @@ public final class Engine {
     return learning;
   }
 
-  /** Has each later plan keep its limits' {@link CompiledLimit#keyWatch}. */
+  /** Has each later plan keep its limits' {@link CompiledLimit#topKeys}. */
   public synchronized void watchKeys() {
     watchesKeys = true;
   }
@@ -122,10 +123,10 @@ public final class Engine {
 
   /** The same, with the store that counts the policy's shared limits. With none, memory does. */
   public synchronized CompiledPolicy apply(Policy policy, @Nullable CounterStore shared) {
-    try (Reload reload = Reload.strict()) {
-      CompiledPolicy plan = prepare(policy, shared, LimitState.Archive.NONE, reload);
+    try (ReloadTransaction reload = ReloadTransaction.strict()) {
+      CompiledPolicy compiled = prepare(policy, shared, LimitState.SavedStates.NONE, reload);
       reload.commit();
-      return plan;
+      return compiled;
     }
   }
 
@@ -136,24 +137,27 @@ public final class Engine {
    * @param archive has the counts that a limit starts from if memory has none
    */
   public synchronized CompiledPolicy prepare(
-      Policy policy, @Nullable CounterStore shared, LimitState.Archive archive, Reload reload) {
+      Policy policy,
+      @Nullable CounterStore shared,
+      LimitState.SavedStates archive,
+      ReloadTransaction reload) {
     SharedStoreBinding fleet =
         shared == null ? null : SharedStoreBinding.of(shared, policy.store());
-    CompiledPolicy plan =
+    CompiledPolicy compiled =
         new CompiledPolicy(
             this, policy, new StateMigration(this, policy, fleet, current, archive, reload));
-    reload.onCommit(() -> adopt(plan));
-    return plan;
+    reload.onCommit(() -> adopt(compiled));
+    return compiled;
   }
 
-  private synchronized void adopt(CompiledPolicy plan) {
+  private synchronized void adopt(CompiledPolicy compiled) {
     retained.replace(
         current == null ? List.of() : current.limits(),
         current == null ? null : current.fleet,
-        plan.limits());
-    current = plan;
-    flags.obey(plan.policy().abuse());
-    learning = plan.limits().stream().flatMap(l -> Stream.ofNullable(l.learned())).toList();
+        compiled.limits());
+    current = compiled;
+    flags.configure(compiled.policy().abuse());
+    learning = compiled.limits().stream().flatMap(l -> Stream.ofNullable(l.learned())).toList();
   }
 
   /**

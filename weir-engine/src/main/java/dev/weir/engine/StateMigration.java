@@ -7,7 +7,7 @@ import dev.weir.engine.limit.LimitPeriods;
 import dev.weir.engine.limit.LimitScaling;
 import dev.weir.engine.limit.LimitState;
 import dev.weir.engine.route.CompiledRoute;
-import dev.weir.engine.route.RouteConcurrency;
+import dev.weir.engine.route.RouteConcurrencyGate;
 import dev.weir.engine.route.UsualLatency;
 import dev.weir.engine.store.SharedStoreBinding;
 import dev.weir.event.EventBus;
@@ -27,7 +27,7 @@ import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.Route;
 import dev.weir.policy.SurgeSettings;
 import dev.weir.policy.Upstream;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.scale.RateScale;
 import dev.weir.scale.WarmUpScale;
 import dev.weir.scale.learn.LearnedRate;
@@ -51,7 +51,7 @@ final class StateMigration {
   private final Engine engine;
   private final int maxKeys;
   private final LimitPeriods periods;
-  private final LimitState.Archive archive;
+  private final LimitState.SavedStates archive;
   private final Map<String, CompiledLimit> oldLimits = new LinkedHashMap<>();
   private final Map<String, CompiledRoute> oldRoutes = new HashMap<>();
   private final Map<String, ConcurrencyGate> oldGates;
@@ -59,7 +59,7 @@ final class StateMigration {
   private final Set<String> keptLimits = new HashSet<>();
   private final List<String> notes = new ArrayList<>();
 
-  final Reload reload;
+  final ReloadTransaction reload;
   final @Nullable SharedStoreBinding fleet;
   private final boolean sameFleet;
 
@@ -68,8 +68,8 @@ final class StateMigration {
       Policy policy,
       @Nullable SharedStoreBinding fleet,
       @Nullable CompiledPolicy old,
-      LimitState.Archive archive,
-      Reload reload) {
+      LimitState.SavedStates archive,
+      ReloadTransaction reload) {
     this.reload = reload;
     this.fleet = fleet;
     this.sameFleet =
@@ -121,7 +121,7 @@ final class StateMigration {
       reload.onCommit(() -> warmUp.assumeWarm(engine.clock.nanos()));
     }
     Map<Period, LimitCounters> counters = new HashMap<>();
-    if (old != null && old.counts().basis().change(LimitState.Basis.of(own)) == null) {
+    if (old != null && old.counts().basis().change(LimitState.CountingRule.of(own)) == null) {
       old.counts().tables().forEach(table -> counters.put(table.period(), table));
     }
     // Requests for one counter are spread over the nodes, while a key's may all come to one.
@@ -171,9 +171,9 @@ final class StateMigration {
   }
 
   private @Nullable SurgeScale surge(Limit limit, @Nullable CompiledLimit old) {
-    SurgeSettings rule = limit.surge();
+    SurgeSettings settings = limit.surge();
     SurgeScale kept = old == null ? null : old.scale(SurgeScale.class);
-    if (rule == null) {
+    if (settings == null) {
       if (kept != null) {
         reload.onCommit(kept::retire);
       }
@@ -183,10 +183,11 @@ final class StateMigration {
     if (kept == null) {
       String name = limit.fullName();
       surge =
-          new SurgeScale(name, rule, engine.seed, engine.warnings, engine.events(), engine.clock);
+          new SurgeScale(
+              name, settings, engine.seed, engine.warnings, engine.events(), engine.clock);
     } else {
       surge = kept;
-      reload.onCommit(() -> kept.reconfigure(rule, engine.clock.nanos()));
+      reload.onCommit(() -> kept.reconfigure(settings, engine.clock.nanos()));
     }
     reload.onCommit(() -> surge.shareThrough(storeOf(limit)));
     return surge;
@@ -248,24 +249,24 @@ final class StateMigration {
   }
 
   /** The route's ways into gated upstreams, its fallbacks' too, by the upstream's name. */
-  Map<String, RouteConcurrency> inlets(Route route, Map<String, ConcurrencyGate> gates) {
+  Map<String, RouteConcurrencyGate> routeGates(Route route, Map<String, ConcurrencyGate> gates) {
     CompiledRoute old = oldRoutes.get(route.name());
-    Map<String, RouteConcurrency> inlets = new HashMap<>();
+    Map<String, RouteConcurrencyGate> routeGates = new HashMap<>();
     for (String upstream : route.upstreams()) {
       ConcurrencyGate gate = gates.get(upstream);
-      RouteConcurrency before = old == null ? null : old.inlets.get(upstream);
+      RouteConcurrencyGate before = old == null ? null : old.gates.get(upstream);
       if (before != null && before.gate() == gate) {
-        inlets.put(upstream, before);
+        routeGates.put(upstream, before);
       } else if (gate != null) {
-        LimitKeyResolver callers =
+        LimitKeyResolver clients =
             new LimitKeyResolver(
-                List.of(new RequestAttribute(RequestAttribute.Kind.CLIENT, "")),
-                Limit.Missing.IP,
+                List.of(new RequestAttribute(RequestAttribute.AttributeKind.CLIENT, "")),
+                Limit.OnMissingKey.IP,
                 engine.seed);
-        inlets.put(upstream, new RouteConcurrency(gate, new BaselineLatency(), callers));
+        routeGates.put(upstream, new RouteConcurrencyGate(gate, new BaselineLatency(), clients));
       }
     }
-    return Map.copyOf(inlets);
+    return Map.copyOf(routeGates);
   }
 
   /** What was reset or dropped, once every limit of the new policy has been compiled. */
@@ -281,7 +282,7 @@ final class StateMigration {
   private KeySeed inherit(
       Limit limit, @Nullable CompiledLimit old, Map<Period, LimitCounters> kept) {
     Set<Period> wanted = periods.of(limit);
-    LimitState.Basis basis = LimitState.Basis.of(limit);
+    LimitState.CountingRule basis = LimitState.CountingRule.of(limit);
     boolean shared = storeOf(limit) != null;
     boolean moved = old != null && (shared ? !old.isShared() || !sameFleet : old.isShared());
     List<LimitState> known = new ArrayList<>();
@@ -306,7 +307,7 @@ final class StateMigration {
   /** The first table that fits sets the seed, which all of a limit's must share. Null for none. */
   private static @Nullable KeySeed takeTables(
       List<LimitState> known,
-      LimitState.Basis basis,
+      LimitState.CountingRule basis,
       Set<Period> wanted,
       Map<Period, LimitCounters> kept) {
     KeySeed seed = null;
@@ -330,7 +331,7 @@ final class StateMigration {
       boolean running,
       boolean moved,
       Map<Period, LimitCounters> kept) {
-    LimitState.Basis basis = LimitState.Basis.of(limit);
+    LimitState.CountingRule basis = LimitState.CountingRule.of(limit);
     String change = moved ? "where it is counted changed" : before.basis().change(basis);
     if (change == null && !before.basis().period().equals(basis.period())) {
       change = "its period changed";
@@ -356,7 +357,7 @@ final class StateMigration {
       warnings.accept("the breaker of route %s is %s: %s".formatted(route, state, change.reason()));
       events.report(
           new StateChangeEvent(
-              StateChangeEvent.Kind.BREAKER, route, change.reason(), state, change.atNanos()));
+              StateChangeEvent.EventKind.BREAKER, route, change.reason(), state, change.atNanos()));
     };
   }
 }

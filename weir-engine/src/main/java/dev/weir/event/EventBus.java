@@ -20,7 +20,8 @@ public final class EventBus {
   }
 
   /** Reports a change that takes effect now. */
-  public void report(StateChangeEvent.Kind kind, String subject, String trigger, String effect) {
+  public void report(
+      StateChangeEvent.EventKind kind, String subject, String trigger, String effect) {
     report(new StateChangeEvent(kind, subject, trigger, effect, clock.nanos()));
   }
 

@@ -11,8 +11,8 @@ import java.util.Locale;
  * @param atNanos when it took effect, which may be before it was noticed
  */
 public record StateChangeEvent(
-    Kind kind, String subject, String trigger, String effect, long atNanos) {
-  public enum Kind {
+    EventKind kind, String subject, String trigger, String effect, long atNanos) {
+  public enum EventKind {
     BREAKER,
     SERVER,
     STORE,

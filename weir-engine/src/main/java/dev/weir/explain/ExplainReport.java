@@ -2,7 +2,7 @@ package dev.weir.explain;
 
 import dev.weir.breaker.BreakerSettings;
 import dev.weir.engine.admission.AdmissionPreview;
-import dev.weir.engine.admission.AdmissionPreview.LimitProspect;
+import dev.weir.engine.admission.AdmissionPreview.LimitPreview;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.json.StructuredOutput;
 import dev.weir.limit.Algorithm;
@@ -18,7 +18,7 @@ import dev.weir.policy.SurgeSettings;
 import dev.weir.policy.UsageSource;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
-import dev.weir.route.RouteExplanation.Verdict;
+import dev.weir.route.RouteExplanation.RouteReason;
 import dev.weir.scale.learn.LearnedRate;
 import dev.weir.token.TokenClaims;
 import java.math.BigDecimal;
@@ -30,30 +30,30 @@ import org.jspecify.annotations.Nullable;
  * What {@code weir explain} says. Of the request it repeats only the method, the path and the
  * address, since a query or a header may hold a secret.
  */
-public record ExplainReport(RequestView request, AdmissionPreview prospect, Policy policy) {
+public record ExplainReport(RequestView request, AdmissionPreview preview, Policy policy) {
   public StructuredOutput outline() {
-    RequestTarget target = prospect.target();
-    CompiledRoute plan = prospect.route();
-    Route route = plan == null ? null : plan.route();
-    Verdict winner = prospect.routing().winner();
+    RequestTarget target = preview.target();
+    CompiledRoute compiledRoute = preview.route();
+    Route route = compiledRoute == null ? null : compiledRoute.route();
+    RouteReason winner = preview.routing().winner();
     BreakerPolicy breaker = route == null ? null : route.breaker();
-    ForwardingExplanation onward =
-        route == null ? null : new ForwardingExplanation(route, prospect, policy);
+    ForwardingExplanation forwarding =
+        route == null ? null : new ForwardingExplanation(route, preview, policy);
     List<PluginFilter> filters = route == null ? policy.filters() : route.filters();
     return new StructuredOutput()
         .with("method", request.method())
         .with("path", target == null ? null : shown(target.path(true)))
-        .with("address", prospect.origin().address().toString())
+        .with("address", preview.origin().address().toString())
         .with("address_from", addressFrom())
         .with("token", policy.clients().jwt() == null ? null : token())
-        .with("client", prospect.client().shownName())
-        .with("preflight", prospect.preflight() ? true : null)
+        .with("client", preview.client().shownName())
+        .with("preflight", preview.preflight() ? true : null)
         .with("route", route == null ? null : route.name())
         .with("group", route == null ? null : shown(route.group()))
         .with("why", winner == null ? null : winner.reason())
         .with(
             "other_routes",
-            prospect.routing().others().stream()
+            preview.routing().others().stream()
                 .map(
                     other ->
                         new StructuredOutput()
@@ -62,29 +62,27 @@ public record ExplainReport(RequestView request, AdmissionPreview prospect, Poli
                 .toList())
         .with(
             "filters", filters.isEmpty() ? null : filters.stream().map(PluginFilter::name).toList())
-        .with("limits", prospect.limits().stream().map(this::limit).toList())
+        .with("limits", preview.limits().stream().map(this::limit).toList())
         .with("breaker", breaker == null ? null : breaker(breaker))
-        .with("split", onward == null ? List.of() : onward.split())
-        .with("overload", onward == null ? null : onward.overload())
-        .with("upstream_request", onward == null ? null : onward.request())
-        .with("response_headers", onward == null ? List.of() : onward.responseHeaders())
-        .with("cors", onward == null ? null : onward.cors())
-        .with("fallbacks", onward == null ? List.of() : onward.fallbacks())
+        .with("split", forwarding == null ? List.of() : forwarding.split())
+        .with("overload", forwarding == null ? null : forwarding.overload())
+        .with("upstream_request", forwarding == null ? null : forwarding.request())
+        .with("response_headers", forwarding == null ? List.of() : forwarding.responseHeaders())
+        .with("cors", forwarding == null ? null : forwarding.cors())
+        .with("fallbacks", forwarding == null ? List.of() : forwarding.fallbacks())
         .with("outcome", outcome(route));
   }
 
   private String token() {
-    String status = prospect.token().name().toLowerCase(Locale.ROOT).replace('_', ' ');
-    return prospect.token() == TokenClaims.Status.GOOD
-        ? status
-        : status + ", so it gives no claims";
+    String status = preview.token().name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    return preview.token() == TokenClaims.Status.GOOD ? status : status + ", so it gives no claims";
   }
 
   private String addressFrom() {
-    if (prospect.origin().isProxy()) {
+    if (preview.origin().isProxy()) {
       return "a trusted proxy that names no caller";
     }
-    if (!prospect.origin().address().equals(request.peer())) {
+    if (!preview.origin().address().equals(request.peer())) {
       return "X-Forwarded-For, sent by the trusted proxy " + request.peer();
     }
     return request.header("x-forwarded-for").hasNext()
@@ -92,7 +90,7 @@ public record ExplainReport(RequestView request, AdmissionPreview prospect, Poli
         : "the connection";
   }
 
-  private StructuredOutput limit(LimitProspect seen) {
+  private StructuredOutput limit(LimitPreview seen) {
     Limit limit = seen.limit().limit();
     StructuredOutput outline =
         new StructuredOutput()
@@ -112,13 +110,13 @@ public record ExplainReport(RequestView request, AdmissionPreview prospect, Poli
     return outline
         .with("mode", limit.shadow() ? "shadow" : null)
         .with("algorithm", limit.algorithm().label())
-        .with("rate", shown(PolicySyntax.rate(rate, limit.algorithm())))
+        .with("rate", shown(SettingFormatter.rate(rate, limit.algorithm())))
         .with("burst", limit.algorithm() == Algorithm.TOKEN_BUCKET ? rate.burst() : null)
         .with("rate_from", seen.rateWhy())
         .with("learn", learn(seen.limit().learned(), rate))
         .with("surge", surge(limit))
-        .with("warm_up", limit.warmUp().isZero() ? null : PolicySyntax.duration(limit.warmUp()))
-        .with("wait", limit.maxWait().isZero() ? null : PolicySyntax.duration(limit.maxWait()))
+        .with("warm_up", limit.warmUp().isZero() ? null : SettingFormatter.duration(limit.warmUp()))
+        .with("wait", limit.maxWait().isZero() ? null : SettingFormatter.duration(limit.maxWait()))
         .with("cost", limit.cost() == 1 || settle != null ? null : limit.cost())
         .with("reserve", settle == null ? null : limit.cost())
         .with(
@@ -126,7 +124,7 @@ public record ExplainReport(RequestView request, AdmissionPreview prospect, Poli
             settle == null
                 ? null
                 : settle.kind().name().toLowerCase(Locale.ROOT) + ":" + shown(settle.name()))
-        .with("charge_on", chargeOn == null ? null : PolicySyntax.statuses(chargeOn))
+        .with("charge_on", chargeOn == null ? null : SettingFormatter.statuses(chargeOn))
         .with("key", key.isEmpty() ? "one counter for all" : String.join("; ", key));
   }
 
@@ -141,46 +139,46 @@ public record ExplainReport(RequestView request, AdmissionPreview prospect, Poli
     String bounds =
         "the limit's %s follows the forecast, from %s to %s"
             .formatted(
-                shown(PolicySyntax.rate(limit.rate(), limit.algorithm())),
-                shown(PolicySyntax.count(learned.rule().min(), limit)),
-                shown(PolicySyntax.count(learned.rule().max(), limit)));
+                shown(SettingFormatter.rate(limit.rate(), limit.algorithm())),
+                shown(SettingFormatter.count(learned.rule().min(), limit)),
+                shown(SettingFormatter.count(learned.rule().max(), limit)));
     return learned.isFollowing()
-        ? bounds + ", and is now " + PolicySyntax.rate(learned.rate(), limit.algorithm())
+        ? bounds + ", and is now " + SettingFormatter.rate(learned.rate(), limit.algorithm())
         : bounds + ", once a running gateway has enough history";
   }
 
   private @Nullable String surge(Limit limit) {
-    SurgeSettings rule = limit.surge();
-    return rule == null
+    SurgeSettings settings = limit.surge();
+    return settings == null
         ? null
         : "%s in place of %s, while many callers send %sx the mean over %s and the upstream is well"
             .formatted(
-                shown(PolicySyntax.rate(rule.rate(), limit.algorithm())),
-                shown(PolicySyntax.rate(limit.rate(), limit.algorithm())),
-                BigDecimal.valueOf(rule.over()).stripTrailingZeros().toPlainString(),
-                PolicySyntax.duration(rule.window()));
+                shown(SettingFormatter.rate(settings.rate(), limit.algorithm())),
+                shown(SettingFormatter.rate(limit.rate(), limit.algorithm())),
+                BigDecimal.valueOf(settings.over()).stripTrailingZeros().toPlainString(),
+                SettingFormatter.duration(settings.window()));
   }
 
   private StructuredOutput breaker(BreakerPolicy rule) {
     BreakerSettings settings = rule.settings();
     return new StructuredOutput()
         .with("watch", shown(rule.watch()))
-        .with("window", PolicySyntax.window(settings.window()))
+        .with("window", SettingFormatter.window(settings.window()))
         .with("min_calls", settings.minCalls())
-        .with("failure_on", PolicySyntax.statuses(rule.failureOn()))
-        .with("open_when", settings.openWhen().stream().map(PolicySyntax::trigger).toList())
-        .with("open_for", PolicySyntax.duration(settings.openFor()))
+        .with("failure_on", SettingFormatter.statuses(rule.failureOn()))
+        .with("open_when", settings.openWhen().stream().map(SettingFormatter::trigger).toList())
+        .with("open_for", SettingFormatter.duration(settings.openFor()))
         .with("probes", settings.probes())
         .with("close_after", settings.closeAfter());
   }
 
   private String outcome(@Nullable Route route) {
-    if (prospect.target() == null) {
+    if (preview.target() == null) {
       return "400: the target holds a space, a control byte, a broken escape or an unsafe dot segment";
     }
-    CompiledRoute plan = prospect.route();
-    if (prospect.preflight() && plan != null && plan.setsCors()) {
-      Route met = plan.route();
+    CompiledRoute compiledRoute = preview.route();
+    if (preview.preflight() && compiledRoute != null && compiledRoute.setsCors()) {
+      Route met = compiledRoute.route();
       if (met.cors() != null || !met.enabled() || met.maintenance() != null) {
         return "a preflight that Weir answers itself";
       }
@@ -189,21 +187,21 @@ public record ExplainReport(RequestView request, AdmissionPreview prospect, Poli
     if (maintenance != null) {
       return maintenance.status() + ": under maintenance";
     }
-    if (!prospect.fillsTemplates()) {
+    if (!preview.fillsTemplates()) {
       return "400: a rewrite of this path would hold a dot segment";
     }
-    for (LimitProspect seen : prospect.limits()) {
+    for (LimitPreview seen : preview.limits()) {
       if (seen.keyMissing() && !seen.limit().limit().shadow()) {
         return "refused: it lacks the key of " + seen.limit().limit().fullName();
       }
     }
-    String passed = prospect.limits().isEmpty() ? "" : "within its limits, ";
+    String passed = preview.limits().isEmpty() ? "" : "within its limits, ";
     if (route == null) {
       return passed + "404: no route matches";
     }
     FixedResponse respond = route.respond();
     if (!route.enabled()) {
-      boolean fallsBack = !prospect.preflight() && !route.fallbacks().isEmpty();
+      boolean fallsBack = !preview.preflight() && !route.fallbacks().isEmpty();
       return passed + (fallsBack ? "left to the fallbacks" : "503") + ": the route is off";
     }
     if (respond != null) {
@@ -211,7 +209,7 @@ public record ExplainReport(RequestView request, AdmissionPreview prospect, Poli
     }
     return route.to().isEmpty()
         ? passed + "allowed, but the route has neither to nor respond"
-        : passed + "forwarded to " + shown(route.to().get(prospect.splitIndex()).upstream());
+        : passed + "forwarded to " + shown(route.to().get(preview.splitIndex()).upstream());
   }
 
   /** A value that came from the environment is shown as its reference. */

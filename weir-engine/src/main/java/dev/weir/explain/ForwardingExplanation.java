@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * What {@code weir explain} says of a request beyond its limits: where it goes, in what shape, and
  * what answers in the upstream's place. Any header's value may be a secret, so none is shown.
  */
-record ForwardingExplanation(Route route, AdmissionPreview prospect, Policy policy) {
+record ForwardingExplanation(Route route, AdmissionPreview preview, Policy policy) {
   List<StructuredOutput> split() {
     List<StructuredOutput> sides = new ArrayList<>();
     for (int i = 0; route.to().size() > 1 && i < route.to().size(); i++) {
@@ -31,7 +31,7 @@ record ForwardingExplanation(Route route, AdmissionPreview prospect, Policy poli
           new StructuredOutput()
               .with("upstream", policy.shown(route.to().get(i).upstream()))
               .with("weight", route.to().get(i).weight())
-              .with("this_caller", i == prospect.splitIndex()));
+              .with("this_caller", i == preview.splitIndex()));
     }
     return sides;
   }
@@ -41,8 +41,8 @@ record ForwardingExplanation(Route route, AdmissionPreview prospect, Policy poli
     if (route.upstreams().stream().allMatch(name -> upstream(name).concurrency() == null)) {
       return null;
     }
-    String own = route.to().isEmpty() ? null : route.to().get(prospect.splitIndex()).upstream();
-    int ofClient = prospect.client().priority();
+    String own = route.to().isEmpty() ? null : route.to().get(preview.splitIndex()).upstream();
+    int ofClient = preview.client().priority();
     return new StructuredOutput()
         .with("concurrency", own == null ? null : concurrency(own))
         .with("load", own == null ? null : load(upstream(own).load()))
@@ -67,27 +67,27 @@ record ForwardingExplanation(Route route, AdmissionPreview prospect, Policy poli
         : "adaptive, from " + bounds.min() + " to " + bounds.max();
   }
 
-  private @Nullable String load(Upstream.@Nullable Load load) {
+  private @Nullable String load(Upstream.@Nullable LoadMetricSettings load) {
     return load == null
         ? null
         : "cut to %s every %s while %s is above %s"
             .formatted(
-                PolicySyntax.percent(load.cutTo()),
-                PolicySyntax.duration(load.every()),
+                SettingFormatter.percent(load.cutTo()),
+                SettingFormatter.duration(load.every()),
                 policy.shown(load.metric().name()),
                 BigDecimal.valueOf(load.above()).stripTrailingZeros().toPlainString());
   }
 
   /** Null if the request goes on as it came. */
   @Nullable StructuredOutput request() {
-    RequestTransform shaping = route.shaping();
-    if (route.to().isEmpty() || shaping.equals(RequestTransform.NONE)) {
+    RequestTransform transform = route.transform();
+    if (route.to().isEmpty() || transform.equals(RequestTransform.NONE)) {
       return null;
     }
     return new StructuredOutput()
-        .with("path", path(PathRewrite.of(shaping), shaping.rewrite()))
-        .with("preserve_host", shaping.preserveHost())
-        .with("set_headers", headers(shaping.setHeaders()));
+        .with("path", path(PathRewrite.of(transform), transform.rewrite()))
+        .with("preserve_host", transform.preserveHost())
+        .with("set_headers", headers(transform.setHeaders()));
   }
 
   List<String> responseHeaders() {
@@ -104,7 +104,7 @@ record ForwardingExplanation(Route route, AdmissionPreview prospect, Policy poli
   }
 
   List<StructuredOutput> fallbacks() {
-    return prospect.preflight() || route.maintenance() != null
+    return preview.preflight() || route.maintenance() != null
         ? List.of()
         : route.fallbacks().stream().map(this::fallback).toList();
   }
@@ -114,7 +114,7 @@ record ForwardingExplanation(Route route, AdmissionPreview prospect, Policy poli
     if (fallback instanceof Fallback.Cache cache) {
       return outline
           .with("kind", "cache")
-          .with("max_age", PolicySyntax.duration(cache.maxAge()))
+          .with("max_age", SettingFormatter.duration(cache.maxAge()))
           .with("shared", cache.shared());
     }
     if (fallback instanceof Fallback.To to) {
@@ -128,7 +128,7 @@ record ForwardingExplanation(Route route, AdmissionPreview prospect, Policy poli
           .with("set_headers", headers(to.setHeaders()));
     }
     if (fallback instanceof Fallback.Queue queue) {
-      String pace = PolicySyntax.rate(queue.pace(), Algorithm.LEAKY_BUCKET);
+      String pace = SettingFormatter.rate(queue.pace(), Algorithm.LEAKY_BUCKET);
       return outline
           .with("kind", "queue")
           .with("name", queue.shownName())
@@ -138,16 +138,16 @@ record ForwardingExplanation(Route route, AdmissionPreview prospect, Policy poli
     }
     return outline
         .with("kind", "respond")
-        .with("status", ((Fallback.Respond) fallback).reply().status());
+        .with("status", ((Fallback.Fixed) fallback).response().status());
   }
 
   /** Without its query, and with nothing that came from the environment. */
   private @Nullable String path(@Nullable PathRewrite rewrite, @Nullable String template) {
-    String asked = requireNonNull(prospect.target()).path(true);
+    String asked = requireNonNull(preview.target()).path(true);
     if (template != null && (isHidden(template) || isHidden(asked))) {
       return policy.shown(template);
     }
-    String target = rewrite == null || isHidden(asked) ? null : prospect.rewritten().apply(rewrite);
+    String target = rewrite == null || isHidden(asked) ? null : preview.rewritten().apply(rewrite);
     return target == null ? null : target.replaceFirst("(?s)\\?.*", "");
   }
 

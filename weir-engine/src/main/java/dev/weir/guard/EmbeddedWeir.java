@@ -54,7 +54,7 @@ public final class EmbeddedWeir implements Weir {
   private volatile @Nullable String reloadError;
 
   /**
-   * Makes one that must still {@link #follow} or {@link #fix} a policy.
+   * Makes one that must still {@link #follow} or {@link #loadFixed} a policy.
    *
    * @param basePath what the path of each request to the application starts with; null if Weir sees
    *     no requests
@@ -71,7 +71,7 @@ public final class EmbeddedWeir implements Weir {
     StableFileReader steady = new StableFileReader(policy);
     apply(steady.content(), false);
     watcher.scheduleWithFixedDelay(
-        () -> look(steady),
+        () -> poll(steady),
         StableFileReader.POLL_MILLIS,
         StableFileReader.POLL_MILLIS,
         TimeUnit.MILLISECONDS);
@@ -79,7 +79,7 @@ public final class EmbeddedWeir implements Weir {
     return this;
   }
 
-  public EmbeddedWeir fix(byte[] policy, String name) {
+  public EmbeddedWeir loadFixed(byte[] policy, String name) {
     source = name;
     apply(policy, false);
     return this;
@@ -94,7 +94,7 @@ public final class EmbeddedWeir implements Weir {
   public Guard guard(String route, Class<?> fallbackOn) {
     changing.lock();
     try {
-      String fault = UnsupportedRuleCheck.byCalls(engine.edition().written(), route);
+      String fault = UnsupportedRuleCheck.byCalls(engine.current().written(), route);
       if (fault != null) {
         throw new IllegalArgumentException(source + ": " + fault);
       }
@@ -136,7 +136,7 @@ public final class EmbeddedWeir implements Weir {
     }
   }
 
-  private void look(StableFileReader steady) {
+  private void poll(StableFileReader steady) {
     try {
       if (steady.look() && (refused == null || !Arrays.equals(steady.content(), refused))) {
         refused = null;
@@ -164,7 +164,7 @@ public final class EmbeddedWeir implements Weir {
         engine.observer().reloaded(true);
         LOG.log(
             System.Logger.Level.INFO,
-            "Reloaded " + source + ": hash " + engine.edition().written().hash());
+            "Reloaded " + source + ": hash " + engine.current().written().hash());
       }
     } catch (BadPolicyException e) {
       reloadError = e.getMessage();
@@ -198,8 +198,8 @@ public final class EmbeddedWeir implements Weir {
     serving = loaded;
 
     loaded.warnings().forEach(warning -> warn(warning.asWarning()));
-    next.unhonoured().forEach(rule -> warn(source + ": " + rule));
-    next.plan().notes().forEach(note -> LOG.log(System.Logger.Level.INFO, note));
+    next.unsupportedRules().forEach(rule -> warn(source + ": " + rule));
+    next.compiled().notes().forEach(note -> LOG.log(System.Logger.Level.INFO, note));
     return true;
   }
 

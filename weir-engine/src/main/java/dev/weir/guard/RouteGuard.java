@@ -24,37 +24,37 @@ import org.jspecify.annotations.Nullable;
 /** Runs each call in a {@link EmbeddedCall}. */
 public final class RouteGuard implements Guard {
 
-  private final EmbeddedEngine weir;
+  private final EmbeddedEngine engine;
   private final String route;
   private final @Nullable String client;
   private final Predicate<? super Throwable> isFailure;
-  private final Class<?> answerable;
+  private final Class<?> fallbackOn;
 
-  RouteGuard(EmbeddedEngine weir, String route, Class<?> answerable) {
-    this(weir, route, null, thrown -> true, answerable);
+  RouteGuard(EmbeddedEngine engine, String route, Class<?> fallbackOn) {
+    this(engine, route, null, thrown -> true, fallbackOn);
   }
 
   private RouteGuard(
-      EmbeddedEngine weir,
+      EmbeddedEngine engine,
       String route,
       @Nullable String client,
       Predicate<? super Throwable> isFailure,
-      Class<?> answerable) {
-    this.weir = weir;
+      Class<?> fallbackOn) {
+    this.engine = engine;
     this.route = route;
     this.client = client;
     this.isFailure = isFailure;
-    this.answerable = answerable;
+    this.fallbackOn = fallbackOn;
   }
 
   @Override
   public Guard forClient(@Nullable String name) {
-    return new RouteGuard(weir, route, name, isFailure, answerable);
+    return new RouteGuard(engine, route, name, isFailure, fallbackOn);
   }
 
   @Override
   public Guard failureOn(Predicate<? super Throwable> test) {
-    return new RouteGuard(weir, route, client, requireNonNull(test, "isFailure"), answerable);
+    return new RouteGuard(engine, route, client, requireNonNull(test, "isFailure"), fallbackOn);
   }
 
   @Override
@@ -71,22 +71,22 @@ public final class RouteGuard implements Guard {
   @Override
   public <T extends @Nullable Object> CompletableFuture<T> callAsync(
       Supplier<? extends CompletionStage<T>> task) {
-    return new Later<T>(task, null).open();
+    return new AsyncGuardedCall<T>(task, null).open();
   }
 
   @Override
   public <T extends @Nullable Object> CompletableFuture<T> callAsync(
       Supplier<? extends CompletionStage<T>> task,
       Function<? super Exception, ? extends CompletionStage<T>> fallback) {
-    return new Later<T>(task, requireNonNull(fallback, "fallback")).open();
+    return new AsyncGuardedCall<T>(task, requireNonNull(fallback, "fallback")).open();
   }
 
   private <T extends @Nullable Object, X extends Exception> T run(
       Task<T, X> task, @Nullable Function<? super Exception, ? extends T> fallback) throws X {
-    EmbeddedCall flight = weir.openCall(route, client);
-    flight.decide();
-    if (flight.step() != Ticket.Step.FORWARD) {
-      RefusedException refusal = refuse(flight);
+    EmbeddedCall call = engine.openCall(route, client);
+    call.decide();
+    if (call.action() != Ticket.NextAction.FORWARD) {
+      RefusedException refusal = refuse(call);
       if (fallback != null && fallsBack(refusal)) {
         return fallback.apply(refusal);
       }
@@ -96,69 +96,69 @@ public final class RouteGuard implements Guard {
     try {
       result = task.run();
     } catch (Throwable thrown) {
-      if (judge(flight, thrown) && fallback != null && fallsBack(thrown)) {
+      if (recordFailure(call, thrown) && fallback != null && fallsBack(thrown)) {
         return fallback.apply((Exception) thrown);
       }
       throw thrown;
     }
-    flight.completed(EmbeddedCall.SUCCEEDED);
+    call.completed(EmbeddedCall.SUCCEEDED);
     return result;
   }
 
   private boolean fallsBack(Throwable cause) {
-    boolean answers = cause instanceof Exception && answerable.isInstance(cause);
-    if (answers) {
-      weir.observer().fellBack(route, "code");
+    boolean responses = cause instanceof Exception && fallbackOn.isInstance(cause);
+    if (responses) {
+      engine.observer().fellBack(route, "code");
     }
-    return answers;
+    return responses;
   }
 
-  private static RefusedException refuse(EmbeddedCall flight) {
-    long seconds = flight.ticket().retryAfterSeconds();
+  private static RefusedException refuse(EmbeddedCall call) {
+    long seconds = call.ticket().retryAfterSeconds();
     Decision.Reason reason =
-        switch (flight.ticket().reason()) {
+        switch (call.ticket().reason()) {
           case OVER_LIMIT -> seconds < 0 ? Decision.Reason.TOO_LARGE : Decision.Reason.RATE_LIMITED;
           case MISSING_KEY -> Decision.Reason.MISSING_KEY;
-          case STORE_AWAY -> Decision.Reason.STORE_AWAY;
+          case STORE_UNAVAILABLE -> Decision.Reason.STORE_AWAY;
           case BREAKER_OPEN -> Decision.Reason.BREAKER_OPEN;
           case ROUTE_OFF, MAINTENANCE -> Decision.Reason.SWITCHED_OFF;
           default -> Decision.Reason.OVERLOADED;
         };
-    String label = flight.refusalLabel();
-    flight.end(AttemptResult.Cause.NONE, label.equals("refused") ? 429 : 503, label);
+    String label = call.refusalLabel();
+    call.end(AttemptResult.AttemptEnd.NONE, label.equals("refused") ? 429 : 503, label);
     return new RefusedException(
         reason, Duration.ofNanos(TimeUnit.SECONDS.toNanos(Math.max(1, seconds))));
   }
 
   /** Ends a flight whose task threw, and says whether a fallback may answer. */
-  private boolean judge(EmbeddedCall flight, Throwable thrown) {
+  private boolean recordFailure(EmbeddedCall call, Throwable thrown) {
     Throwable cause = ExceptionClassifier.cause(thrown);
     try {
       if (cause instanceof RefusedException || ExceptionClassifier.isGivingUp(cause)) {
-        flight.hungUp();
+        call.clientDisconnected();
         return cause instanceof RefusedException;
       }
       if (!isFailure.test(cause)) {
-        flight.completed(EmbeddedCall.SUCCEEDED);
+        call.completed(EmbeddedCall.SUCCEEDED);
         return false;
       }
       if (ExceptionClassifier.isTimeout(cause)) {
-        flight.timedOut();
+        call.timedOut();
       }
       return true;
     } finally {
-      flight.failed(EmbeddedCall.FAILED);
+      call.failed(EmbeddedCall.FAILED);
     }
   }
 
   /** One asynchronous call. */
-  private final class Later<T extends @Nullable Object> {
+  private final class AsyncGuardedCall<T extends @Nullable Object> {
     private final Supplier<? extends CompletionStage<T>> task;
     private final @Nullable Function<? super Exception, ? extends CompletionStage<T>> fallback;
-    private final EmbeddedCall flight = weir.openCall(route, client);
+    private final EmbeddedCall call = engine.openCall(route, client);
     private final CompletableFuture<T> result = new CompletableFuture<>();
 
-    Later(
+    AsyncGuardedCall(
         Supplier<? extends CompletionStage<T>> task,
         @Nullable Function<? super Exception, ? extends CompletionStage<T>> fallback) {
       this.task = requireNonNull(task, "task");
@@ -166,7 +166,7 @@ public final class RouteGuard implements Guard {
     }
 
     CompletableFuture<T> open() {
-      CompletableFuture<EmbeddedCall> paused = flight.start();
+      CompletableFuture<EmbeddedCall> paused = call.start();
       if (paused == null) {
         begin();
         return result;
@@ -180,23 +180,23 @@ public final class RouteGuard implements Guard {
             }
           },
           ForkJoinPool.commonPool());
-      result.whenComplete((value, thrown) -> flight.giveUpWaiting());
+      result.whenComplete((value, thrown) -> call.cancelIfPending());
       return result;
     }
 
     private void begin() {
       if (result.isDone()) {
-        flight.hungUp();
-      } else if (flight.step() == Ticket.Step.FORWARD) {
+        call.clientDisconnected();
+      } else if (call.action() == Ticket.NextAction.FORWARD) {
         follow(task, this::ended);
       } else {
-        fail(refuse(flight), true);
+        fail(refuse(call), true);
       }
     }
 
     private void ended(T value, @Nullable Throwable thrown) {
       if (thrown == null) {
-        flight.completed(EmbeddedCall.SUCCEEDED);
+        call.completed(EmbeddedCall.SUCCEEDED);
         result.complete(value);
         return;
       }
@@ -204,20 +204,20 @@ public final class RouteGuard implements Guard {
       try {
         // A caller's timeout cancels the stage, but the timeout is what tells of the service.
         Throwable own = result.handle((told, failure) -> failure).getNow(null);
-        mayFallBack = judge(flight, own == null ? thrown : own) && own == null;
+        mayFallBack = recordFailure(call, own == null ? thrown : own) && own == null;
       } finally {
         fail(ExceptionClassifier.cause(thrown), mayFallBack);
       }
     }
 
     private void fail(Throwable cause, boolean mayFallBack) {
-      var answer = fallback;
-      if (answer == null || !mayFallBack || !fallsBack(cause)) {
+      var response = fallback;
+      if (response == null || !mayFallBack || !fallsBack(cause)) {
         result.completeExceptionally(cause);
         return;
       }
       follow(
-          () -> answer.apply((Exception) cause),
+          () -> response.apply((Exception) cause),
           (value, thrown) -> {
             if (thrown == null) {
               result.complete(value);

@@ -91,7 +91,7 @@ public interface Weir extends AutoCloseable {
      * @throws BadPolicyException if it has errors
      */
     public Weir parse(String text) {
-      return new EmbeddedWeir(clock, environment, null).fix(text.getBytes(UTF_8), "policy");
+      return new EmbeddedWeir(clock, environment, null).loadFixed(text.getBytes(UTF_8), "policy");
     }
   }
 }

@@ -20,14 +20,15 @@ import org.jspecify.annotations.Nullable;
 /** A policy's {@code clients}, compiled. Thread-safe. */
 public final class ClientDirectory {
   /** A claim has no field. */
-  private record Origin(RequestAttribute source, @Nullable RequestField field) {
-    static Origin of(RequestAttribute source) {
-      return new Origin(
-          source, source.kind() == RequestAttribute.Kind.CLAIM ? null : new RequestField(source));
+  private record NameSource(RequestAttribute source, @Nullable RequestField field) {
+    static NameSource of(RequestAttribute source) {
+      return new NameSource(
+          source,
+          source.kind() == RequestAttribute.AttributeKind.CLAIM ? null : new RequestField(source));
     }
 
     boolean isKey() {
-      return source.kind() == RequestAttribute.Kind.API_KEY;
+      return source.kind() == RequestAttribute.AttributeKind.API_KEY;
     }
 
     @Nullable CharSequence read(RequestView request, RequestTarget target, TokenClaims claims) {
@@ -38,8 +39,8 @@ public final class ClientDirectory {
     }
   }
 
-  private final Origin[] origins;
-  private final @Nullable Origin plan;
+  private final NameSource[] origins;
+  private final @Nullable NameSource plan;
   private final Map<String, ClientIdentity> byName = new HashMap<>();
   private final Map<ByteBuffer, ClientIdentity> byKeyHash = new HashMap<>();
   private final @Nullable TokenReader tokens;
@@ -51,10 +52,10 @@ public final class ClientDirectory {
     this.tokens = tokens;
     this.rows = rows;
     baseLimitFor = clients.sql() == null ? Set.of() : clients.sql().baseLimitFor();
-    origins = clients.from().stream().map(Origin::of).toArray(Origin[]::new);
+    origins = clients.from().stream().map(NameSource::of).toArray(NameSource[]::new);
     RequestAttribute planSource = clients.plan();
-    plan = planSource == null ? null : Origin.of(planSource);
-    for (ClientSettings.Client entry : clients.known().values()) {
+    plan = planSource == null ? null : NameSource.of(planSource);
+    for (ClientSettings.KnownClient entry : clients.known().values()) {
       ClientIdentity client = ClientIdentity.known(entry);
       byName.put(entry.name(), client);
       for (String hash : entry.apiKeyHashes()) {
@@ -89,7 +90,7 @@ public final class ClientDirectory {
   }
 
   private ClientIdentity named(RequestView request, RequestTarget target, TokenClaims claims) {
-    for (Origin origin : origins) {
+    for (NameSource origin : origins) {
       CharSequence value = origin.read(request, target, claims);
       if (RequestField.isAmbiguous(value)) {
         return ClientIdentity.AMBIGUOUS;
@@ -113,7 +114,7 @@ public final class ClientDirectory {
     ClientTable table = rows.get();
     int row = table == null ? -1 : table.find(name);
     return table == null || row < 0
-        ? ClientIdentity.stranger(name, verified)
+        ? ClientIdentity.unknown(name, verified)
         : ClientIdentity.inTable(name, table, row, baseLimitFor);
   }
 

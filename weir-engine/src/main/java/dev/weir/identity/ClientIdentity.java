@@ -24,7 +24,7 @@ public final class ClientIdentity {
   private static final KeySeed ID_SEED = new KeySeed(1, 2);
 
   private static final RequestAttribute PER_CLIENT =
-      new RequestAttribute(RequestAttribute.Kind.CLIENT, "");
+      new RequestAttribute(RequestAttribute.AttributeKind.CLIENT, "");
 
   /**
    * What the policy or the database says of a client.
@@ -32,7 +32,7 @@ public final class ClientIdentity {
    * @param baseLimit its own count under the limits that {@code baseLimitFor} names
    * @param weighted each rate times its weight, for a client that lasts beyond one request
    */
-  private record Terms(
+  private record ClientPrivileges(
       double weight,
       int priority,
       Map<String, RateOverride> rates,
@@ -40,25 +40,27 @@ public final class ClientIdentity {
       Set<String> baseLimitFor,
       @Nullable Map<Rate, Rate> weighted) {}
 
-  private static final Terms USUAL = new Terms(1, 0, Map.of(), -1, Set.of(), null);
+  private static final ClientPrivileges USUAL =
+      new ClientPrivileges(1, 0, Map.of(), -1, Set.of(), null);
 
   private final @Nullable String name;
   private final @Nullable String plan;
 
   /** Null if nothing vouches for the name. */
-  private final @Nullable Terms terms;
+  private final @Nullable ClientPrivileges terms;
 
-  private ClientIdentity(@Nullable String name, @Nullable String plan, @Nullable Terms terms) {
+  private ClientIdentity(
+      @Nullable String name, @Nullable String plan, @Nullable ClientPrivileges terms) {
     this.name = name;
     this.plan = plan;
     this.terms = terms;
   }
 
-  static ClientIdentity known(ClientSettings.Client entry) {
+  static ClientIdentity known(ClientSettings.KnownClient entry) {
     return new ClientIdentity(
         entry.name(),
         entry.plan(),
-        new Terms(
+        new ClientPrivileges(
             entry.weight(),
             entry.priority(),
             entry.rates(),
@@ -71,7 +73,7 @@ public final class ClientIdentity {
     return new ClientIdentity(
         name,
         table.plan(row),
-        new Terms(
+        new ClientPrivileges(
             table.weight(row),
             table.priority(row),
             Map.of(),
@@ -80,7 +82,7 @@ public final class ClientIdentity {
             null));
   }
 
-  static ClientIdentity stranger(String name, boolean verified) {
+  static ClientIdentity unknown(String name, boolean verified) {
     return new ClientIdentity(name, null, verified ? USUAL : null);
   }
 

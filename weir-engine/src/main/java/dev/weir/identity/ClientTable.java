@@ -39,7 +39,7 @@ public final class ClientTable {
    * @param keyHash a SHA-256
    */
   @SuppressWarnings("ArrayRecordComponent") // Rows are not compared.
-  public record Row(
+  public record ClientRow(
       String name,
       @Nullable String plan,
       @Nullable Long baseLimit,
@@ -77,7 +77,7 @@ public final class ClientTable {
    *
    * @throws IllegalArgumentException for a bad row, of which nothing is added
    */
-  public void add(Row row) {
+  public void add(ClientRow row) {
     byte[] name = row.name.getBytes(UTF_8);
     check(name.length <= MAX_NAME_BYTES, "client_id is over 256 bytes");
     check(
@@ -150,7 +150,7 @@ public final class ClientTable {
       String plan = in.readUTF();
       long baseLimit = in.readLong();
       table.add(
-          new Row(
+          new ClientRow(
               name,
               plan.isEmpty() ? null : plan,
               baseLimit < 0 ? null : baseLimit,
@@ -202,7 +202,7 @@ public final class ClientTable {
     return priorities[client] == NO_PRIORITY ? 0 : priorities[client];
   }
 
-  private boolean agrees(Row row, int client) {
+  private boolean agrees(ClientRow row, int client) {
     return (row.plan == null || plans[client] < 0 || row.plan.equals(plan(client)))
         && (row.baseLimit == null || baseLimits[client] < 0 || row.baseLimit == baseLimits[client])
         && (row.weight == null || weights[client] < 0 || row.weight == weights[client])
@@ -263,13 +263,13 @@ public final class ClientTable {
   private int slotOfName(String text, byte[] name) {
     int mask = byName.length - 1;
     int slot = (int) seed.hash(0, 0, text) & mask;
-    while (byName[slot] != 0 && !isCalled(byName[slot] - 1, name)) {
+    while (byName[slot] != 0 && !hasName(byName[slot] - 1, name)) {
       slot = (slot + 1) & mask;
     }
     return slot;
   }
 
-  private boolean isCalled(int client, byte[] name) {
+  private boolean hasName(int client, byte[] name) {
     return Arrays.equals(names, nameStart(client), nameEnds[client], name, 0, name.length);
   }
 

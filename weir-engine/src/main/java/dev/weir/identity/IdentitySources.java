@@ -4,7 +4,7 @@ import dev.weir.policy.ClientSettings;
 import dev.weir.policy.JwtSettings;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestAttribute;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.time.Clock;
 import dev.weir.token.CachingJwtVerifier;
 import dev.weir.token.TokenService;
@@ -34,7 +34,7 @@ public final class IdentitySources {
   }
 
   /** Compiles a policy's {@code clients} and {@code jwt}. */
-  public ClientDirectory directory(Policy policy, Reload reload) {
+  public ClientDirectory directory(Policy policy, ReloadTransaction reload) {
     ClientSettings clients = policy.clients();
     JwtSettings jwt = clients.jwt();
     CachingJwtVerifier verifier =
@@ -49,7 +49,7 @@ public final class IdentitySources {
     policy.routes().forEach(route -> route.limits().forEach(limit -> sources.addAll(limit.per())));
     Set<String> names = new HashSet<>();
     for (RequestAttribute source : sources) {
-      if (source.kind() == RequestAttribute.Kind.CLAIM) {
+      if (source.kind() == RequestAttribute.AttributeKind.CLAIM) {
         names.add(source.name());
       }
     }

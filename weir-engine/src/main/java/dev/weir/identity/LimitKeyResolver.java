@@ -1,6 +1,6 @@
 package dev.weir.identity;
 
-import dev.weir.policy.Limit.Missing;
+import dev.weir.policy.Limit.OnMissingKey;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.request.HostNormalizer;
 import dev.weir.request.IpAddress;
@@ -39,36 +39,36 @@ public final class LimitKeyResolver {
 
   private static final int LONGEST_LABEL = 100;
 
-  private record Part(RequestAttribute source, @Nullable RequestField field) {}
+  private record KeySource(RequestAttribute source, @Nullable RequestField field) {}
 
-  private final Part[] parts;
-  private final Missing missing;
+  private final KeySource[] parts;
+  private final OnMissingKey missing;
   private final KeySeed seed;
 
-  public LimitKeyResolver(List<RequestAttribute> per, Missing missing, KeySeed seed) {
-    this.parts = per.stream().map(LimitKeyResolver::part).toArray(Part[]::new);
+  public LimitKeyResolver(List<RequestAttribute> per, OnMissingKey missing, KeySeed seed) {
+    this.parts = per.stream().map(LimitKeyResolver::part).toArray(KeySource[]::new);
     this.missing = missing;
     this.seed = seed;
   }
 
-  private static Part part(RequestAttribute source) {
+  private static KeySource part(RequestAttribute source) {
     return switch (source.kind()) {
-      case HEADER, QUERY, COOKIE, API_KEY -> new Part(source, new RequestField(source));
+      case HEADER, QUERY, COOKIE, API_KEY -> new KeySource(source, new RequestField(source));
       case IP, CLIENT, ROUTE, PATH, METHOD, HOST, PARAM, CLAIM, BODY, ATTRIBUTE ->
-          new Part(source, null);
+          new KeySource(source, null);
     };
   }
 
   /** The key's 64-bit fingerprint, or else {@link #SKIP} or {@link #REFUSE}. */
-  public long fingerprint(KeyInputs facts) {
+  public long fingerprint(KeyInputs inputs) {
     long hash = FIRST_FINGERPRINT;
-    for (Part part : parts) {
-      CharSequence value = read(part, facts);
-      Missing standIn = standIn(part, value, facts);
-      if (standIn == Missing.SKIP || standIn == Missing.REFUSE) {
-        return standIn == Missing.SKIP ? SKIP : REFUSE;
-      } else if (standIn == Missing.IP) {
-        hash = withAddress(hash, facts.address());
+    for (KeySource part : parts) {
+      CharSequence value = read(part, inputs);
+      OnMissingKey standIn = standIn(part, value, inputs);
+      if (standIn == OnMissingKey.SKIP || standIn == OnMissingKey.REFUSE) {
+        return standIn == OnMissingKey.SKIP ? SKIP : REFUSE;
+      } else if (standIn == OnMissingKey.IP) {
+        hash = withAddress(hash, inputs.address());
       } else {
         hash = withText(hash, value);
       }
@@ -85,8 +85,8 @@ public final class LimitKeyResolver {
     long hash = FIRST_FINGERPRINT;
     for (int i = 0; i < parts.length; i++) {
       String value = values.get(i).trim();
-      RequestAttribute.Kind kind = parts[i].source.kind();
-      if (kind == RequestAttribute.Kind.IP || value.startsWith(BY_ADDRESS)) {
+      RequestAttribute.AttributeKind kind = parts[i].source.kind();
+      if (kind == RequestAttribute.AttributeKind.IP || value.startsWith(BY_ADDRESS)) {
         hash = withAddress(hash, IpAddress.parse(value.replaceAll("^" + BY_ADDRESS + "|/64$", "")));
       } else {
         RequestField field = parts[i].field;
@@ -103,15 +103,16 @@ public final class LimitKeyResolver {
   }
 
   /** The key in one short line that holds no secret. It may hold a caller's own text. */
-  public String label(KeyInputs facts) {
+  public String label(KeyInputs inputs) {
     StringJoiner label = new StringJoiner(", ");
-    for (Part part : parts) {
-      Missing standIn = standIn(part, read(part, facts), facts);
-      if (standIn == null || part.source.kind() == RequestAttribute.Kind.IP) {
-        String text = describe(part, facts);
+    for (KeySource part : parts) {
+      OnMissingKey standIn = standIn(part, read(part, inputs), inputs);
+      if (standIn == null || part.source.kind() == RequestAttribute.AttributeKind.IP) {
+        String text = describe(part, inputs);
         label.add(text.length() > LONGEST_LABEL ? text.substring(0, LONGEST_LABEL) + "..." : text);
       } else {
-        label.add(standIn == Missing.IP ? BY_ADDRESS + facts.address().callerText() : "(missing)");
+        label.add(
+            standIn == OnMissingKey.IP ? BY_ADDRESS + inputs.address().clientText() : "(missing)");
       }
     }
     return label.toString();
@@ -123,9 +124,9 @@ public final class LimitKeyResolver {
   }
 
   /** The key's parts, in order; none for a limit with one counter. */
-  public List<KeyPart> describe(KeyInputs facts) {
+  public List<KeyPart> describe(KeyInputs inputs) {
     return Arrays.stream(parts)
-        .map(part -> new KeyPart(part.source.label(), describe(part, facts)))
+        .map(part -> new KeyPart(part.source.label(), describe(part, inputs)))
         .toList();
   }
 
@@ -143,7 +144,8 @@ public final class LimitKeyResolver {
   }
 
   /** A typed value, as {@link #read} would give it. */
-  private static String asCounted(RequestAttribute.Kind kind, String value, boolean caseSensitive) {
+  private static String asCounted(
+      RequestAttribute.AttributeKind kind, String value, boolean caseSensitive) {
     return switch (kind) {
       case HEADER, COOKIE, API_KEY -> Latin1Text.toBytes(value);
       case PATH, PARAM -> caseSensitive ? value : Latin1Text.fold(value);
@@ -154,24 +156,24 @@ public final class LimitKeyResolver {
     };
   }
 
-  private String describe(Part part, KeyInputs facts) {
-    CharSequence value = read(part, facts);
-    Missing standIn = standIn(part, value, facts);
+  private String describe(KeySource part, KeyInputs inputs) {
+    CharSequence value = read(part, inputs);
+    OnMissingKey standIn = standIn(part, value, inputs);
     if (standIn == null) {
-      boolean client = part.source.kind() == RequestAttribute.Kind.CLIENT;
-      String text = String.valueOf(client ? facts.client().shownName() : value);
+      boolean client = part.source.kind() == RequestAttribute.AttributeKind.CLIENT;
+      String text = String.valueOf(client ? inputs.client().shownName() : value);
       boolean maybeSecret =
           part.field != null
-              || part.source.kind() == RequestAttribute.Kind.BODY
-              || part.source.kind() == RequestAttribute.Kind.ATTRIBUTE;
+              || part.source.kind() == RequestAttribute.AttributeKind.BODY
+              || part.source.kind() == RequestAttribute.AttributeKind.ATTRIBUTE;
       return maybeSecret ? Sha256.shown(text) : text;
     }
-    if (part.source.kind() == RequestAttribute.Kind.IP) {
-      return facts.address().callerText();
+    if (part.source.kind() == RequestAttribute.AttributeKind.IP) {
+      return inputs.address().clientText();
     }
     return (value == null ? "missing, so " : "sent with different values, so ")
         + switch (standIn) {
-          case IP -> "counted by address " + facts.address().callerText();
+          case IP -> "counted by address " + inputs.address().clientText();
           case SHARED -> "counted with all others that lack it";
           case SKIP -> "the limit is skipped";
           case REFUSE -> "the request is refused";
@@ -179,40 +181,43 @@ public final class LimitKeyResolver {
   }
 
   /** The part's text, in the terms of {@link RequestField#read}. An address is not text. */
-  private static @Nullable CharSequence read(Part part, KeyInputs facts) {
+  private static @Nullable CharSequence read(KeySource part, KeyInputs inputs) {
     if (part.field != null) {
-      return part.field.read(facts.request(), facts.target());
+      return part.field.read(inputs.request(), inputs.target());
     }
     String text =
         switch (part.source.kind()) {
-          case CLIENT -> facts.client().key();
-          case ROUTE -> facts.routeName();
-          case PATH -> facts.target().path(facts.caseSensitive());
-          case METHOD -> method(facts.request().method());
-          case HOST -> HostNormalizer.normalize(facts.request().host());
-          case PARAM -> param(facts, part.source.name());
-          case CLAIM -> TokenReader.claim(facts.claims(), part.source.name());
-          case BODY -> body(facts.bodyValues(part.source.name()));
-          case ATTRIBUTE -> facts.attribute(part.source.name());
+          case CLIENT -> inputs.client().key();
+          case ROUTE -> inputs.routeName();
+          case PATH -> inputs.target().path(inputs.caseSensitive());
+          case METHOD -> method(inputs.request().method());
+          case HOST -> HostNormalizer.normalize(inputs.request().host());
+          case PARAM -> param(inputs, part.source.name());
+          case CLAIM -> TokenReader.claim(inputs.claims(), part.source.name());
+          case BODY -> body(inputs.bodyValues(part.source.name()));
+          case ATTRIBUTE -> inputs.attribute(part.source.name());
           default -> null;
         };
     return text == null || text.isBlank() ? null : text;
   }
 
   /** What is counted in place of the part's text; null if the text is good. */
-  private @Nullable Missing standIn(Part part, @Nullable CharSequence value, KeyInputs facts) {
+  private @Nullable OnMissingKey standIn(
+      KeySource part, @Nullable CharSequence value, KeyInputs inputs) {
     if (value == null) {
-      return part.source.kind() == RequestAttribute.Kind.IP ? Missing.IP : missing;
+      return part.source.kind() == RequestAttribute.AttributeKind.IP ? OnMissingKey.IP : missing;
     }
     if (RequestField.isAmbiguous(value)) {
       // A body's key guards an account against many addresses, so each must not earn a counter.
-      Missing counted =
-          part.source.kind() == RequestAttribute.Kind.BODY ? Missing.SHARED : Missing.IP;
+      OnMissingKey counted =
+          part.source.kind() == RequestAttribute.AttributeKind.BODY
+              ? OnMissingKey.SHARED
+              : OnMissingKey.IP;
       // A backend would believe one of two credentials, whose user must not gain an allowance.
       boolean refused =
-          missing == Missing.REFUSE
-              || RequestField.hasConflictingAuthorization(facts.request(), facts.target());
-      return refused ? Missing.REFUSE : counted;
+          missing == OnMissingKey.REFUSE
+              || RequestField.hasConflictingAuthorization(inputs.request(), inputs.target());
+      return refused ? OnMissingKey.REFUSE : counted;
     }
     return null;
   }
@@ -222,9 +227,9 @@ public final class LimitKeyResolver {
     return method.equals("HEAD") ? "GET" : method;
   }
 
-  private static @Nullable String param(KeyInputs facts, String name) {
-    String value = facts.param(name);
-    return value == null || facts.caseSensitive() ? value : Latin1Text.fold(value);
+  private static @Nullable String param(KeyInputs inputs, String name) {
+    String value = inputs.param(name);
+    return value == null || inputs.caseSensitive() ? value : Latin1Text.fold(value);
   }
 
   /** Accounts are commonly found without regard to case, so each spelling is not a new key. */

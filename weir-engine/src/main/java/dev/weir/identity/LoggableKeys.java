@@ -41,7 +41,7 @@ public final class LoggableKeys {
   /** Whether a client's name or plan is known only on the routes that verify tokens. */
   public static boolean needsToken(ClientSettings clients) {
     return clients.sources().stream()
-        .anyMatch(source -> source.kind() == RequestAttribute.Kind.CLAIM);
+        .anyMatch(source -> source.kind() == RequestAttribute.AttributeKind.CLAIM);
   }
 
   /** The {@link RequestAttribute#fieldName} of each key. */
@@ -50,13 +50,13 @@ public final class LoggableKeys {
   }
 
   /** The hash of the key at this place in {@link #names}, or null if the request lacks it. */
-  public @Nullable String key(int index, KeyInputs facts) {
-    return hashed(fields.get(index).read(facts.request(), facts.target()));
+  public @Nullable String key(int index, KeyInputs inputs) {
+    return hashed(fields.get(index).read(inputs.request(), inputs.target()));
   }
 
   /** The client's name if something vouches for it, else its hash; null for no client. */
-  public @Nullable String client(KeyInputs facts) {
-    ClientIdentity client = facts.client();
+  public @Nullable String client(KeyInputs inputs) {
+    ClientIdentity client = inputs.client();
     return client.isVouchedFor() ? client.name() : hashed(client.key());
   }
 

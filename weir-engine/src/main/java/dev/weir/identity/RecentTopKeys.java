@@ -27,13 +27,13 @@ public final class RecentTopKeys {
    *
    * @param label as {@link LimitKeyResolver#label} gives it
    */
-  public record Caller(long fingerprint, String label, long count) {}
+  public record KeyCount(long fingerprint, String label, long count) {}
 
   /** Known by its fingerprint alone, so that a label is made only for a newcomer. */
-  private record Key(long fingerprint, String label) {
+  private record LabelledKey(long fingerprint, String label) {
     @Override
     public boolean equals(Object other) {
-      return other instanceof Key key && key.fingerprint == fingerprint;
+      return other instanceof LabelledKey key && key.fingerprint == fingerprint;
     }
 
     @Override
@@ -50,25 +50,25 @@ public final class RecentTopKeys {
   // The lock guards everything from here on.
   private int samples;
   private long minute = Long.MIN_VALUE;
-  private HeavyHitters<Key> current = new HeavyHitters<>(CAPACITY);
-  private HeavyHitters<Key> previous = current;
+  private HeavyHitters<LabelledKey> current = new HeavyHitters<>(CAPACITY);
+  private HeavyHitters<LabelledKey> previous = current;
 
-  void note(LimitKeyResolver reader, KeyInputs facts, long now) {
+  void note(LimitKeyResolver reader, KeyInputs inputs, long now) {
     int mask = now < secondEnds ? skipped : 0;
     if ((ThreadLocalRandom.current().nextInt() & mask) == 0) {
-      add(reader, facts, mask + 1L, now);
+      add(reader, inputs, mask + 1L, now);
     }
   }
 
   /** Most frequent first. */
-  public synchronized List<Caller> list(long now) {
+  public synchronized List<KeyCount> list(long now) {
     turnTo(now);
-    Map<Key, Long> counts = new HashMap<>();
+    Map<LabelledKey, Long> counts = new HashMap<>();
     previous.forEach(counts::put);
     current.forEach((key, count) -> counts.merge(key, count, Long::sum));
     return counts.entrySet().stream()
-        .map(each -> new Caller(each.getKey().fingerprint, each.getKey().label, each.getValue()))
-        .sorted(Comparator.comparingLong(Caller::count).reversed().thenComparing(Caller::label))
+        .map(each -> new KeyCount(each.getKey().fingerprint, each.getKey().label, each.getValue()))
+        .sorted(Comparator.comparingLong(KeyCount::count).reversed().thenComparing(KeyCount::label))
         .toList();
   }
 
@@ -77,7 +77,7 @@ public final class RecentTopKeys {
     return current.isEmpty() && previous.isEmpty();
   }
 
-  private synchronized void add(LimitKeyResolver reader, KeyInputs facts, long weight, long now) {
+  private synchronized void add(LimitKeyResolver reader, KeyInputs inputs, long weight, long now) {
     if (now >= secondEnds) {
       samples = 0;
       skipped = 0;
@@ -87,9 +87,9 @@ public final class RecentTopKeys {
       skipped = skipped * 2 + 1;
     }
     turnTo(now);
-    long fingerprint = reader.fingerprint(facts);
-    if (!current.addIfKnown(new Key(fingerprint, ""), weight)) {
-      current.add(new Key(fingerprint, reader.label(facts)), weight);
+    long fingerprint = reader.fingerprint(inputs);
+    if (!current.addIfKnown(new LabelledKey(fingerprint, ""), weight)) {
+      current.add(new LabelledKey(fingerprint, reader.label(inputs)), weight);
     }
   }
 

@@ -20,8 +20,9 @@ final class RequestField {
   static final String AMBIGUOUS = "\0ambiguous";
 
   private static final RequestField AUTHORIZATION =
-      new RequestField(new RequestAttribute(RequestAttribute.Kind.HEADER, "authorization"));
-  private final RequestAttribute.Kind kind;
+      new RequestField(
+          new RequestAttribute(RequestAttribute.AttributeKind.HEADER, "authorization"));
+  private final RequestAttribute.AttributeKind kind;
   private final String name;
   private final boolean credentials;
 
@@ -34,7 +35,7 @@ final class RequestField {
           case QUERY -> source.name();
           default -> throw new IllegalArgumentException(kind + " is not a field of a request");
         };
-    credentials = kind == RequestAttribute.Kind.HEADER && name.equals("authorization");
+    credentials = kind == RequestAttribute.AttributeKind.HEADER && name.equals("authorization");
   }
 
   static boolean isAmbiguous(@Nullable CharSequence value) {
@@ -75,7 +76,7 @@ final class RequestField {
     if (value == null) {
       return null;
     }
-    return kind == RequestAttribute.Kind.QUERY
+    return kind == RequestAttribute.AttributeKind.QUERY
         ? value.toString()
         : Latin1Text.fromBytes(value.toString());
   }

@@ -42,13 +42,16 @@ public final class TokenReader {
 
   /** Tells {@code done} once, on any thread. The request is not read after this returns. */
   public void verify(
-      RequestView request, RequestTarget target, IpAddress caller, Consumer<TokenClaims> done) {
+      RequestView request,
+      RequestTarget target,
+      IpAddress clientAddress,
+      Consumer<TokenClaims> done) {
     LenientJwt token =
         Arrays.stream(places)
             .flatMap(place -> LenientJwt.findIn(valueOf(place, request, target)).stream())
             .findFirst()
             .orElseThrow();
-    verifier.verify(token, caller, done);
+    verifier.verify(token, clientAddress, done);
   }
 
   /** A claim, in the terms of {@link RequestField#read}. */

@@ -6,10 +6,10 @@ public record TopKeyTracker(RecentTopKeys busiest, RecentTopKeys refused) {
     this(new RecentTopKeys(), new RecentTopKeys());
   }
 
-  public void note(LimitKeyResolver reader, KeyInputs facts, boolean wasRefused, long now) {
-    busiest.note(reader, facts, now);
+  public void record(LimitKeyResolver reader, KeyInputs inputs, boolean wasRefused, long now) {
+    busiest.note(reader, inputs, now);
     if (wasRefused) {
-      refused.note(reader, facts, now);
+      refused.note(reader, inputs, now);
     }
   }
 }

@@ -2,7 +2,7 @@ package dev.weir.loader;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.loader.edit.EditGuard;
+import dev.weir.loader.edit.SecretLeakCheck;
 import dev.weir.loader.edit.SecretMasker;
 import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.section.TopLevelSection;
@@ -111,14 +111,14 @@ public final class PolicyLoader {
 
   /** Loads text from someone who has seen only a masked policy, and may learn no more by it. */
   public static LoadedPolicy loadEdit(
-      String edited, EditGuard guard, String fileName, Function<String, @Nullable String> env)
+      String edited, SecretLeakCheck guard, String fileName, Function<String, @Nullable String> env)
       throws PolicyException {
     checkSize(edited.length(), fileName);
     ProblemCollector problems = new ProblemCollector(fileName);
     String text;
     try {
       text = guard.admit(edited, problems);
-    } catch (ProblemCollector.Fatal e) {
+    } catch (ProblemCollector.FatalProblemException e) {
       throw new PolicyException(problems.errors());
     }
     if (problems.hasErrors()) {
@@ -137,7 +137,7 @@ public final class PolicyLoader {
       if (!problems.hasErrors()) {
         return new LoadedPolicy(text, policy, problems);
       }
-    } catch (ProblemCollector.Fatal e) {
+    } catch (ProblemCollector.FatalProblemException e) {
       throw new PolicyException(problems.errors());
     }
     throw new PolicyException(problems.errors());

@@ -27,10 +27,10 @@ public final class StableFileReader {
   public static final int PATIENCE_LOOKS = (int) (PATIENCE_SECONDS * 1000 / POLL_MILLIS);
 
   /** Which file a path leads to. Some file systems have no key. */
-  private record Identity(Path realPath, @Nullable Object key) {}
+  private record FileIdentity(Path realPath, @Nullable Object key) {}
 
   private final Path file;
-  private @Nullable Identity identity;
+  private @Nullable FileIdentity identity;
   private byte @Nullable [] seen;
   private boolean seenInPlace;
   private int agreeingLooks;
@@ -45,7 +45,7 @@ public final class StableFileReader {
   /** Whether the content has changed, which takes two looks that agree, or is now confirmed. */
   public boolean look() {
     byte[] content = read();
-    Identity now = identify();
+    FileIdentity now = identify();
     boolean renamed = now != null && identity != null && !now.equals(identity);
     if (renamed || !Arrays.equals(content, seen)) {
       seenInPlace = !renamed;
@@ -97,10 +97,11 @@ public final class StableFileReader {
     }
   }
 
-  private @Nullable Identity identify() {
+  private @Nullable FileIdentity identify() {
     try {
       Path real = file.toRealPath();
-      return new Identity(real, Files.readAttributes(real, BasicFileAttributes.class).fileKey());
+      return new FileIdentity(
+          real, Files.readAttributes(real, BasicFileAttributes.class).fileKey());
     } catch (IOException e) {
       return null;
     }

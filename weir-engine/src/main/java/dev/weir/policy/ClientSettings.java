@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 public record ClientSettings(
     List<RequestAttribute> from,
     @Nullable RequestAttribute plan,
-    Map<String, Client> known,
+    Map<String, KnownClient> known,
     @Nullable JwtSettings jwt,
-    @Nullable Sql sql) {
+    @Nullable SqlSettings sql) {
   /** Every place that a client's name or plan is read from. */
   public List<RequestAttribute> sources() {
     return Stream.concat(from.stream(), Stream.ofNullable(plan)).toList();
@@ -30,14 +30,14 @@ public record ClientSettings(
    * @param baseLimitFor the full names of the limits whose count a row's {@code base_limit}
    *     replaces
    */
-  public record Sql(
+  public record SqlSettings(
       String url,
       @Nullable String user,
       @Nullable String password,
       String query,
       Duration every,
       Set<String> baseLimitFor,
-      Redactor veil) {
+      Redactor redactor) {
     @Override
     public String toString() {
       return "Sql[hidden]";
@@ -50,7 +50,7 @@ public record ClientSettings(
    * @param apiKeyHashes the SHA-256 of each key, in lower-case hex
    * @param rates its own allowances, by the limit's full name
    */
-  public record Client(
+  public record KnownClient(
       String name,
       List<String> apiKeyHashes,
       @Nullable String plan,

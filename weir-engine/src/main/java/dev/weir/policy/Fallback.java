@@ -43,7 +43,7 @@ public sealed interface Fallback {
       Rate pace,
       int maxMessages,
       int maxAttempts,
-      Redactor veil)
+      Redactor redactor)
       implements Fallback {
     /** Whether a header or parameter of this name is likely to prove who sent a write. */
     public static boolean namesSecret(String name) {
@@ -57,5 +57,5 @@ public sealed interface Fallback {
   }
 
   /** A fixed answer, which is the last of its list. */
-  record Respond(FixedResponse reply) implements Fallback {}
+  record Fixed(FixedResponse response) implements Fallback {}
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param from the first of these that holds a token gives the request's
  */
 public record JwtSettings(
-    Keys keys,
+    KeyProvider keys,
     List<String> issuers,
     List<String> audiences,
     boolean requiresExpiry,
@@ -26,18 +26,18 @@ public record JwtSettings(
     Duration leeway) {
 
   /** Where the keys that verify tokens come from. */
-  public sealed interface Keys {}
+  public sealed interface KeyProvider {}
 
-  public record Jwks(URI url, Redactor veil) implements Keys {}
+  public record Jwks(URI url, Redactor redactor) implements KeyProvider {}
 
   /**
    * Keys in PEM.
    *
    * @param file where they were read, or null if the policy holds them
    */
-  public record Pem(List<PublicKey> keys, @Nullable Path file) implements Keys {}
+  public record Pem(List<PublicKey> keys, @Nullable Path file) implements KeyProvider {}
 
-  public record Secret(String text) implements Keys {
+  public record Secret(String text) implements KeyProvider {
     @Override
     public String toString() {
       return "Secret[hidden]";

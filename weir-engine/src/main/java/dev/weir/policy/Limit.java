@@ -27,7 +27,7 @@ public record Limit(
     Duration maxWait,
     long cost,
     List<RequestAttribute> per,
-    Missing missing,
+    OnMissingKey missing,
     @Nullable MatchConditions when,
     @Nullable MatchConditions unless,
     Map<String, RateOverride> plans,
@@ -36,7 +36,7 @@ public record Limit(
     @Nullable FixedResponse refusal,
     @Nullable UsageSource settle,
     boolean nodeScope,
-    StorePolicy.@Nullable OnFailure onFailure,
+    StorePolicy.@Nullable OnStoreFailure onFailure,
     @Nullable SurgeSettings surge,
     @Nullable LearnSettings learn,
     Duration warmUp) {
@@ -70,7 +70,7 @@ public record Limit(
   }
 
   /** What it must see beyond a request's head, in words; null if nothing. */
-  public @Nullable String needsBeyondHead() {
+  public @Nullable String needsBeyondHeaders() {
     if (algorithm == Algorithm.IN_FLIGHT) {
       return "a request's end, which 'in_flight' needs";
     }
@@ -80,11 +80,13 @@ public record Limit(
     if (settle != null) {
       return "a response's usage, which 'settle' needs";
     }
-    return isPer(RequestAttribute.Kind.BODY) ? "a request's body, which holds the key" : null;
+    return isPer(RequestAttribute.AttributeKind.BODY)
+        ? "a request's body, which holds the key"
+        : null;
   }
 
   /** Whether a part of its key is of this kind. */
-  public boolean isPer(RequestAttribute.Kind kind) {
+  public boolean isPer(RequestAttribute.AttributeKind kind) {
     return per.stream().anyMatch(part -> part.kind() == kind);
   }
 
@@ -99,7 +101,7 @@ public record Limit(
   }
 
   /** What happens to a request that lacks the key. */
-  public enum Missing {
+  public enum OnMissingKey {
     IP,
     SHARED,
     SKIP,

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record Policy(
     String hash,
     EnvReferences references,
-    ServerSettings serving,
+    ServerSettings server,
     TrustedProxies trustedProxies,
     int maxKeys,
     ClientSettings clients,

@@ -7,7 +7,7 @@ import java.util.Locale;
  *
  * @param name what follows the colon, as written; empty for a kind that takes none
  */
-public record RequestAttribute(Kind kind, String name) {
+public record RequestAttribute(AttributeKind kind, String name) {
   /** As a policy writes it. */
   public String label() {
     String word = kind.name().toLowerCase(Locale.ROOT);
@@ -16,7 +16,7 @@ public record RequestAttribute(Kind kind, String name) {
 
   /** Whether it is a header, a query parameter or a cookie. */
   public boolean isField() {
-    return isHeader() || kind == Kind.QUERY || kind == Kind.COOKIE;
+    return isHeader() || kind == AttributeKind.QUERY || kind == AttributeKind.COOKIE;
   }
 
   /** The same for all sources that read the same place, such as {@code header:x-user}. */
@@ -25,10 +25,10 @@ public record RequestAttribute(Kind kind, String name) {
   }
 
   private boolean isHeader() {
-    return kind == Kind.HEADER || kind == Kind.API_KEY;
+    return kind == AttributeKind.HEADER || kind == AttributeKind.API_KEY;
   }
 
-  public enum Kind {
+  public enum AttributeKind {
     IP,
     CLIENT,
     ROUTE,

@@ -26,8 +26,8 @@ public record Route(
     Map<String, String> labels,
     List<Limit> limits,
     @Nullable BreakerPolicy breaker,
-    List<Share> to,
-    RequestTransform shaping,
+    List<UpstreamShare> to,
+    RequestTransform transform,
     @Nullable FixedResponse respond,
     @Nullable FixedResponse refusal,
     Map<String, String> responseHeaders,
@@ -49,7 +49,7 @@ public record Route(
   /** The names of all that its requests may be sent to, its fallbacks' and its filters' too. */
   public List<String> upstreams() {
     return Stream.of(
-            to.stream().map(Share::upstream),
+            to.stream().map(UpstreamShare::upstream),
             filters.stream().flatMap(filter -> filter.upstreams().stream()),
             fallbacks.stream()
                 .flatMap(
@@ -62,5 +62,5 @@ public record Route(
   }
 
   /** One side of a split. A weight may be 0, but not every weight of a route. */
-  public record Share(String upstream, int weight) {}
+  public record UpstreamShare(String upstream, int weight) {}
 }

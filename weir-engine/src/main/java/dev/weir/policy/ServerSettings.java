@@ -16,20 +16,20 @@ import org.jspecify.annotations.Nullable;
  * @param stateDir where long limits are saved, or null for the default
  */
 public record ServerSettings(
-    List<Listener> listen,
+    List<ListenerSettings> listen,
     int threads,
     Transport transport,
-    @Nullable Admin admin,
+    @Nullable AdminSettings admin,
     @Nullable Endpoint decisionService,
-    Shutdown shutdown,
-    CallerTimeouts timeouts,
+    ShutdownSettings shutdown,
+    ClientTimeouts timeouts,
     long maxBodyBytes,
     int maxHeaderBytes,
     int maxConnections,
     int maxStreams,
     Set<HeaderStyle> rateLimitHeaders,
     @Nullable Path stateDir,
-    TelemetrySettings observing) {
+    TelemetrySettings telemetry) {
 
   /** A host or address and a port. Port 0 asks for any free one. */
   public record Endpoint(String host, int port) {}
@@ -39,7 +39,8 @@ public record ServerSettings(
    *
    * @param tls its certificates, the default first; none for plain HTTP
    */
-  public record Listener(Endpoint address, List<TlsSettings.Pair> tls, boolean proxyProtocol) {}
+  public record ListenerSettings(
+      Endpoint address, List<TlsSettings.CertificateAndKey> tls, boolean proxyProtocol) {}
 
   /**
    * The admin port.
@@ -47,7 +48,7 @@ public record ServerSettings(
    * @param explicit whether the policy names the address, rather than taking the default
    * @param token the Bearer token that guards it
    */
-  public record Admin(Endpoint listen, boolean explicit, @Nullable String token) {
+  public record AdminSettings(Endpoint listen, boolean explicit, @Nullable String token) {
     @Override
     public String toString() {
       String guard = token == null ? "none" : "(hidden)";
@@ -55,7 +56,7 @@ public record ServerSettings(
     }
   }
 
-  public record Shutdown(Duration delay, Duration drain) {}
+  public record ShutdownSettings(Duration delay, Duration drain) {}
 
   /**
    * How long a caller may take.
@@ -64,7 +65,7 @@ public record ServerSettings(
    * @param idle silence within a body, either way
    * @param keepAlive between requests
    */
-  public record CallerTimeouts(Duration headers, Duration idle, Duration keepAlive) {}
+  public record ClientTimeouts(Duration headers, Duration idle, Duration keepAlive) {}
 
   public enum Transport {
     AUTO,

@@ -3,11 +3,11 @@ package dev.weir.policy;
 import java.util.List;
 
 /** A set of HTTP statuses, written as {@code 401} or {@code 5xx}. */
-public record StatusSet(List<Range> ranges) {
-  public static final StatusSet SERVER_ERRORS = new StatusSet(List.of(new Range(500, 599)));
+public record StatusSet(List<StatusRange> ranges) {
+  public static final StatusSet SERVER_ERRORS = new StatusSet(List.of(new StatusRange(500, 599)));
 
   /** Both ends are included. */
-  public record Range(int first, int last) {}
+  public record StatusRange(int first, int last) {}
 
   public boolean contains(int status) {
     for (int i = 0; i < ranges.size(); i++) {

@@ -8,9 +8,9 @@ import dev.weir.share.StoreSettings;
  * @param secret mixed into every key's fingerprint; empty if there is none
  */
 public record StorePolicy(
-    StoreSettings settings, OnFailure onFailure, String secret, Redactor veil) {
+    StoreSettings settings, OnStoreFailure onFailure, String secret, Redactor redactor) {
   /** What a limit does while the store is away. */
-  public enum OnFailure {
+  public enum OnStoreFailure {
     /** Counts this node's share, in memory. */
     LOCAL,
     ALLOW,

@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A policy's traces and logs. Each is null while it is off. */
 public record TelemetrySettings(
-    @Nullable Tracing tracing, @Nullable AccessLog accessLog, @Nullable DecisionLog decisionLog) {
+    @Nullable TracingSettings tracing,
+    @Nullable AccessLogSettings accessLog,
+    @Nullable DecisionLogSettings decisionLog) {
   public static final TelemetrySettings NONE = new TelemetrySettings(null, null, null);
 
   /**
@@ -17,10 +19,10 @@ public record TelemetrySettings(
    * @param sample the share of requests that are traced, as a fraction
    * @param followPerSecond how many requests a second are traced because their callers ask
    */
-  public record Tracing(Collector collector, double sample, int followPerSecond) {}
+  public record TracingSettings(OtlpCollector collector, double sample, int followPerSecond) {}
 
   /** The whole URL that spans are posted to, and what goes with them. */
-  public record Collector(URI url, Map<String, String> headers, String serviceName) {
+  public record OtlpCollector(URI url, Map<String, String> headers, String serviceName) {
     @Override
     public String toString() {
       return "Collector[hidden]";
@@ -33,21 +35,22 @@ public record TelemetrySettings(
    * @param keep the headers and query parameters that are written as sent
    * @param secret what keys are hashed under, if the policy says
    */
-  public record AccessLog(Output output, List<RequestAttribute> keep, @Nullable String secret) {
+  public record AccessLogSettings(
+      LogOutput output, List<RequestAttribute> keep, @Nullable String secret) {
     @Override
     public String toString() {
       return "AccessLog[" + output + ", keep=" + keep + "]";
     }
   }
 
-  public record DecisionLog(Output output, int refusalsPerSecond) {}
+  public record DecisionLogSettings(LogOutput output, int refusalsPerSecond) {}
 
   /** Where a log's lines go. */
-  public sealed interface Output {}
+  public sealed interface LogOutput {}
 
-  public record File(Path path) implements Output {}
+  public record LogFileOutput(Path path) implements LogOutput {}
 
-  public enum Standard implements Output {
+  public enum StandardStream implements LogOutput {
     STDOUT,
     STDERR
   }

@@ -8,7 +8,7 @@ public final class TlsSettings {
   private TlsSettings() {}
 
   /** A certificate chain and its private key, as PEM files. They may be one file. */
-  public record Pair(Path cert, Path key) {}
+  public record CertificateAndKey(Path cert, Path key) {}
 
   /**
    * How to speak TLS to a server.
@@ -17,17 +17,18 @@ public final class TlsSettings {
    * @param cert a client certificate; null exactly when {@code key} is
    * @param serverName the name to ask for and to check, or null for each server's own host
    */
-  public record Client(
+  public record UpstreamTlsSettings(
       @Nullable Path ca,
       @Nullable Path cert,
       @Nullable Path key,
       @Nullable String serverName,
       boolean verify) {
-    public static final Client DEFAULT = new Client(null, null, null, null, true);
+    public static final UpstreamTlsSettings DEFAULT =
+        new UpstreamTlsSettings(null, null, null, null, true);
 
     /** The client certificate, if there is one. */
-    public @Nullable Pair pair() {
-      return cert == null || key == null ? null : new Pair(cert, key);
+    public @Nullable CertificateAndKey pair() {
+      return cert == null || key == null ? null : new CertificateAndKey(cert, key);
     }
   }
 }

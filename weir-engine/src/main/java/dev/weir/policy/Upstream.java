@@ -17,16 +17,16 @@ public record Upstream(
     String name,
     List<Server> servers,
     Timeouts timeouts,
-    @Nullable Eject eject,
-    @Nullable Health health,
+    @Nullable EjectionSettings eject,
+    @Nullable HealthCheckSettings health,
     Duration slowStart,
     Retries retries,
     Connections connections,
-    Protocol protocol,
-    TlsSettings.Client tls,
+    HttpVersionChoice protocol,
+    TlsSettings.UpstreamTlsSettings tls,
     Dns dns,
     @Nullable ConcurrencyBounds concurrency,
-    @Nullable Load load) {
+    @Nullable LoadMetricSettings load) {
 
   /** The {@code concurrency} of an upstream that has only a {@code load}: no limit until a cut. */
   public static final ConcurrencyBounds UNTIL_CUT = ConcurrencyBounds.fixed(1_000_000);
@@ -62,14 +62,14 @@ public record Upstream(
   public record Timeouts(Duration connect, Duration response, Duration idle) {}
 
   /** A server that fails so many times in a row gets no requests for this long. */
-  public record Eject(int after, Duration time) {}
+  public record EjectionSettings(int after, Duration time) {}
 
   /**
    * Active checks.
    *
    * @param host the {@code Host} header, or null for the server's own
    */
-  public record Health(
+  public record HealthCheckSettings(
       String path,
       Duration every,
       Duration timeout,
@@ -83,7 +83,7 @@ public record Upstream(
    *
    * @param cutTo as a fraction of the calls in flight
    */
-  public record Load(
+  public record LoadMetricSettings(
       String path, MetricSelector metric, double above, double cutTo, Duration every) {}
 
   /**
@@ -98,7 +98,7 @@ public record Upstream(
   public record Connections(int max, int maxWaiting) {}
 
   /** The version of HTTP that servers are spoken to in. */
-  public enum Protocol {
+  public enum HttpVersionChoice {
     /** HTTP/2 for gRPC, and HTTP/1.1 for all else. */
     AUTO,
     HTTP1,

@@ -5,8 +5,8 @@ package dev.weir.policy;
  *
  * @param name a header's name in lower case, or a JSON pointer
  */
-public record UsageSource(Kind kind, String name) {
-  public enum Kind {
+public record UsageSource(UsageLocation kind, String name) {
+  public enum UsageLocation {
     HEADER,
     JSON
   }

@@ -52,18 +52,21 @@ public record IpAddress(long high, long low) {
   }
 
   /** What stands for its caller: the address or, for IPv6 other than {@code ::1}, its /64. */
-  public IpAddress caller() {
+  public IpAddress clientNetwork() {
     return isV4() || isLoopback() ? this : new IpAddress(high, 0);
   }
 
-  /** A number for its {@link #caller} that no other routable address shares. It is never zero. */
-  public long callerId() {
+  /**
+   * A number for its {@link #clientNetwork} that no other routable address shares. It is never
+   * zero.
+   */
+  public long clientId() {
     return high != 0 ? high : low | 1L << 63;
   }
 
-  /** Its {@link #caller}, as {@code 192.0.2.1}, {@code ::1} or {@code 2001:db8::/64}. */
-  public String callerText() {
-    return isV4() || isLoopback() ? toString() : caller() + "/64";
+  /** Its {@link #clientNetwork}, as {@code 192.0.2.1}, {@code ::1} or {@code 2001:db8::/64}. */
+  public String clientText() {
+    return isV4() || isLoopback() ? toString() : clientNetwork() + "/64";
   }
 
   /** Whether this is a loopback, link-local, private, carrier-grade NAT or unique local address. */

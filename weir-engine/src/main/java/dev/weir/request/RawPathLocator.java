@@ -12,10 +12,10 @@ public final class RawPathLocator {
    * @param start where its name starts as sent
    * @param end where its name ends as sent, before any {@code ;parameters}
    */
-  private record Segment(int at, String name, int start, int end) {}
+  private record RawSegment(int at, String name, int start, int end) {}
 
   private final String sent;
-  private final List<Segment> segments = new ArrayList<>();
+  private final List<RawSegment> segments = new ArrayList<>();
 
   /**
    * {@code unsplit} is whether positions are those of the {@link RequestTarget#unsplit} reading.
@@ -33,7 +33,7 @@ public final class RawPathLocator {
         String name =
             PathNormalizer.trim(
                 Latin1Text.fromBytes(Latin1Text.unescape(sent.substring(start, end))));
-        segments.add(new Segment(at, name, start, end));
+        segments.add(new RawSegment(at, name, start, end));
         at += name.length() + 1;
       }
       if (end < sent.length() && !endsName(end)) {
@@ -65,7 +65,7 @@ public final class RawPathLocator {
   public String cut(int from, int to, boolean withTail) {
     int start = -1;
     int end = -1;
-    for (Segment segment : segments) {
+    for (RawSegment segment : segments) {
       int last = segment.at + segment.name.length();
       if (from < last && to > segment.at) {
         start = start < 0 ? position(segment, from - segment.at) : start;
@@ -80,7 +80,7 @@ public final class RawPathLocator {
   }
 
   /** Where the name's char at this offset starts, as sent. */
-  private int position(Segment segment, int offset) {
+  private int position(RawSegment segment, int offset) {
     if (offset >= segment.name.length()) {
       return segment.end;
     }

@@ -11,29 +11,31 @@ public final class LimitNames {
    * One name, without quotation marks.
    *
    * @param json for the inside of a JSON string
-   * @param field for the inside of a structured field's string, which holds only ASCII
+   * @param header for the inside of a structured field's string, which holds only ASCII
    */
-  record Name(String text, String json, String field) {}
+  record EncodedName(String text, String json, String header) {}
 
-  private final Name[] names;
+  private final EncodedName[] names;
 
-  public LimitNames(CompiledPolicy plan) {
+  public LimitNames(CompiledPolicy compiled) {
     names =
-        plan.limits().stream().map(limit -> spell(limit.limit().fullName())).toArray(Name[]::new);
+        compiled.limits().stream()
+            .map(limit -> spell(limit.limit().fullName()))
+            .toArray(EncodedName[]::new);
   }
 
-  Name of(Ticket ticket, int standing) {
+  EncodedName of(Ticket ticket, int standing) {
     return names[ticket.limitAt(standing).index()];
   }
 
   /** A name holds no control characters, so both kinds of string need the same two escapes. */
-  private static Name spell(String name) {
+  private static EncodedName spell(String name) {
     String json = Latin1Text.toBytes(name.replace("\\", "\\\\").replace("\"", "\\\""));
     StringBuilder field = new StringBuilder();
     for (int i = 0; i < json.length(); i++) {
       byte b = (byte) json.charAt(i);
       field.append(b < 0 ? "%" + HexFormat.of().toHexDigits(b) : Character.toString(b));
     }
-    return new Name(Latin1Text.toBytes(name), json, field.toString());
+    return new EncodedName(Latin1Text.toBytes(name), json, field.toString());
   }
 }

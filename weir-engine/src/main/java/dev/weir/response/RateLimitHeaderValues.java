@@ -17,7 +17,7 @@ public final class RateLimitHeaderValues {
 
   /** The value of {@code RateLimit-Policy}. */
   public static void policies(Ticket ticket, LimitNames names, TextSink text) {
-    for (int i = 0; i < ticket.standings(); i++) {
+    for (int i = 0; i < ticket.appliedLimits(); i++) {
       Rate rate = ticket.rateAt(i);
       item(ticket, names, i, text).add(";q=").add(rate.count());
       if (inFlight(ticket, i)) {
@@ -32,9 +32,9 @@ public final class RateLimitHeaderValues {
    * The value of {@code RateLimit}. A refusal lists only what it violated, so that no window ends
    * after its Retry-After.
    */
-  public static void standings(Ticket ticket, LimitNames names, TextSink text) {
+  public static void remaining(Ticket ticket, LimitNames names, TextSink text) {
     boolean refused = ticket.violatedAt(ticket.tightest());
-    for (int i = 0; i < ticket.standings(); i++) {
+    for (int i = 0; i < ticket.appliedLimits(); i++) {
       if (refused && !ticket.violatedAt(i)) {
         continue;
       }
@@ -51,7 +51,7 @@ public final class RateLimitHeaderValues {
 
   private static TextSink item(Ticket ticket, LimitNames names, int index, TextSink text) {
     return text.add(text.length() == 0 ? "\"" : ", \"")
-        .add(names.of(ticket, index).field())
+        .add(names.of(ticket, index).header())
         .add('"');
   }
 

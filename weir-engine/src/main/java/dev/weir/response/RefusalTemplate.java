@@ -20,7 +20,7 @@ public final class RefusalTemplate {
   private static final Pattern IN_JSON =
       Pattern.compile("(?<![^:,\\[])\"\\{(?<lone>" + NAMES + ")}\"(?!:)|" + IN_TEXT.pattern());
 
-  private enum Value {
+  private enum Placeholder {
     VIOLATED_POLICIES,
     LIMIT,
     REMAINING,
@@ -29,14 +29,14 @@ public final class RefusalTemplate {
   }
 
   /** Fixed text, then a value, which is JSON of its own type if {@code typed}. */
-  private record Part(String before, Value value, boolean typed) {}
+  private record TextAndPlaceholder(String before, Placeholder value, boolean typed) {}
 
-  private final Part[] parts;
+  private final TextAndPlaceholder[] parts;
   private final String tail;
 
   private final boolean json;
 
-  private RefusalTemplate(Part[] parts, String tail, boolean json) {
+  private RefusalTemplate(TextAndPlaceholder[] parts, String tail, boolean json) {
     this.json = json;
     this.parts = parts;
     this.tail = tail;
@@ -44,22 +44,24 @@ public final class RefusalTemplate {
 
   /** Text that is sent as it stands, braces and all. */
   static RefusalTemplate literal(String text) {
-    return new RefusalTemplate(new Part[0], Latin1Text.toBytes(text), false);
+    return new RefusalTemplate(new TextAndPlaceholder[0], Latin1Text.toBytes(text), false);
   }
 
   static RefusalTemplate parse(String text, boolean json) {
-    List<Part> parts = new ArrayList<>();
+    List<TextAndPlaceholder> parts = new ArrayList<>();
     Matcher found = (json ? IN_JSON : IN_TEXT).matcher(text);
     int end = 0;
     while (found.find()) {
       boolean typed = found.group("inner") == null;
       String name = found.group(typed ? "lone" : "inner");
-      Value value = Value.valueOf(name.replace('-', '_').toUpperCase(Locale.ROOT));
-      parts.add(new Part(Latin1Text.toBytes(text.substring(end, found.start())), value, typed));
+      Placeholder value = Placeholder.valueOf(name.replace('-', '_').toUpperCase(Locale.ROOT));
+      parts.add(
+          new TextAndPlaceholder(
+              Latin1Text.toBytes(text.substring(end, found.start())), value, typed));
       end = found.end();
     }
     return new RefusalTemplate(
-        parts.toArray(Part[]::new), Latin1Text.toBytes(text.substring(end)), json);
+        parts.toArray(TextAndPlaceholder[]::new), Latin1Text.toBytes(text.substring(end)), json);
   }
 
   /** The text of one that has no placeholders, with a char for each byte. */
@@ -69,7 +71,7 @@ public final class RefusalTemplate {
 
   public void write(Ticket ticket, LimitNames names, TextSink text) {
     int tightest = ticket.tightest();
-    for (Part part : parts) {
+    for (TextAndPlaceholder part : parts) {
       text.add(part.before);
       switch (part.value) {
         case VIOLATED_POLICIES -> addViolated(ticket, names, part.typed, text);
@@ -94,12 +96,12 @@ public final class RefusalTemplate {
       text.add('[');
     }
     int start = text.length();
-    for (int i = 0; i < ticket.standings(); i++) {
+    for (int i = 0; i < ticket.appliedLimits(); i++) {
       if (ticket.violatedAt(i)) {
         if (text.length() > start) {
           text.add(',');
         }
-        LimitNames.Name name = names.of(ticket, i);
+        LimitNames.EncodedName name = names.of(ticket, i);
         addName(json ? name.json() : name.text(), typed, text);
       }
     }

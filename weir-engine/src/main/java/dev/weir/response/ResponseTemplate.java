@@ -14,35 +14,36 @@ public final class ResponseTemplate {
   public static final ResponseTemplate MISSING_KEY =
       tooManyRequests("\"detail\":\"The request lacks the key that a limit counts by.\",");
 
-  public record Field(String name, RefusalTemplate value) {}
+  public record HeaderTemplate(String name, RefusalTemplate value) {}
 
   private final int status;
   private final @Nullable String type;
-  private final List<Field> fields;
+  private final List<HeaderTemplate> headerTemplates;
   private final RefusalTemplate body;
 
   private ResponseTemplate(
-      FixedResponse reply,
+      FixedResponse response,
       String jsonType,
       BiFunction<String, Boolean, RefusalTemplate> templates) {
-    status = reply.status();
-    fields =
-        reply.headers().entrySet().stream()
-            .map(line -> new Field(line.getKey(), templates.apply(line.getValue(), false)))
+    status = response.status();
+    headerTemplates =
+        response.headers().entrySet().stream()
+            .map(line -> new HeaderTemplate(line.getKey(), templates.apply(line.getValue(), false)))
             .toList();
-    String json = reply.json();
-    String text = json != null ? json : reply.text();
+    String json = response.json();
+    String text = json != null ? json : response.text();
     body = templates.apply(text == null ? "" : text, json != null);
     type =
         text == null
-                || fields.stream().anyMatch(field -> field.name.equalsIgnoreCase("Content-Type"))
+                || headerTemplates.stream()
+                    .anyMatch(field -> field.name.equalsIgnoreCase("Content-Type"))
             ? null
             : json != null ? jsonType : "text/plain; charset=utf-8";
   }
 
-  public static ResponseTemplate fixed(FixedResponse reply) {
+  public static ResponseTemplate fixed(FixedResponse response) {
     return new ResponseTemplate(
-        reply, "application/json", (text, json) -> RefusalTemplate.literal(text));
+        response, "application/json", (text, json) -> RefusalTemplate.literal(text));
   }
 
   public static ResponseTemplate of(StandardRefusal refusal) {
@@ -50,20 +51,20 @@ public final class ResponseTemplate {
   }
 
   /** One that has no body of its own says why nothing is served. */
-  public static ResponseTemplate maintenance(FixedResponse reply) {
-    return reply.json() != null || reply.text() != null || reply.status() != 503
-        ? fixed(reply)
-        : problem(StandardRefusal.MAINTENANCE, reply.headers());
+  public static ResponseTemplate maintenance(FixedResponse response) {
+    return response.json() != null || response.text() != null || response.status() != 503
+        ? fixed(response)
+        : problem(StandardRefusal.MAINTENANCE, response.headers());
   }
 
-  public static ResponseTemplate refusal(FixedResponse reply) {
-    return new ResponseTemplate(reply, "application/json", RefusalTemplate::parse);
+  public static ResponseTemplate refusal(FixedResponse response) {
+    return new ResponseTemplate(response, "application/json", RefusalTemplate::parse);
   }
 
   private static ResponseTemplate problem(StandardRefusal refusal, Map<String, String> headers) {
-    FixedResponse reply = new FixedResponse(refusal.status(), headers, refusal.body(), null);
+    FixedResponse response = new FixedResponse(refusal.status(), headers, refusal.body(), null);
     return new ResponseTemplate(
-        reply, StandardRefusal.MEDIA_TYPE, (text, json) -> RefusalTemplate.literal(text));
+        response, StandardRefusal.MEDIA_TYPE, (text, json) -> RefusalTemplate.literal(text));
   }
 
   private static ResponseTemplate tooManyRequests(String detail) {
@@ -83,14 +84,14 @@ public final class ResponseTemplate {
     return status;
   }
 
-  /** Null if there is no body, or if one of the {@link #fields} gives the type. */
+  /** Null if there is no body, or if one of the {@link #headerTemplates} gives the type. */
   public @Nullable String type() {
     return type;
   }
 
   /** What the policy gives, each in place of Weir's own field of that name. */
-  public List<Field> fields() {
-    return fields;
+  public List<HeaderTemplate> headerTemplates() {
+    return headerTemplates;
   }
 
   public RefusalTemplate body() {

@@ -8,7 +8,7 @@ public enum StandardRefusal {
   NO_ROUTE(404, "No route matches this request."),
   BREAKER_OPEN(503, "The upstream is failing, so the circuit breaker is open."),
   MAINTENANCE(503, "The service is down for maintenance."),
-  STORE_AWAY(503, "The store that counts this request's limits cannot be reached."),
+  STORE_UNAVAILABLE(503, "The store that counts this request's limits cannot be reached."),
   TOKENS_BUSY(503, "Too many tokens are waiting to be verified."),
   SHED(503, "The upstream is overloaded."),
   ROUTE_OFF(503, "The route is switched off.");
@@ -27,7 +27,7 @@ public enum StandardRefusal {
   }
 
   /** For any reason but a limit's. */
-  public static StandardRefusal of(Ticket.Reason reason) {
+  public static StandardRefusal of(Ticket.RefusalReason reason) {
     return valueOf(reason.name());
   }
 

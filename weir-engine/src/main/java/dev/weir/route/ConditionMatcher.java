@@ -26,7 +26,7 @@ public final class ConditionMatcher {
   private final List<String> hosts;
   private final Set<String> methods;
   private final List<IpNetwork> ips;
-  private final List<FieldCondition> fields;
+  private final List<HeaderOrQueryCondition> fields;
   private final Set<String> clients;
 
   public ConditionMatcher(MatchConditions conditions) {
@@ -38,9 +38,13 @@ public final class ConditionMatcher {
     }
     methods = Set.copyOf(accepted);
     ips = conditions.ips();
-    List<FieldCondition> tests = new ArrayList<>();
-    conditions.headers().forEach((name, test) -> tests.add(new FieldCondition(true, name, test)));
-    conditions.query().forEach((name, test) -> tests.add(new FieldCondition(false, name, test)));
+    List<HeaderOrQueryCondition> tests = new ArrayList<>();
+    conditions
+        .headers()
+        .forEach((name, test) -> tests.add(new HeaderOrQueryCondition(true, name, test)));
+    conditions
+        .query()
+        .forEach((name, test) -> tests.add(new HeaderOrQueryCondition(false, name, test)));
     fields = List.copyOf(tests);
     clients = conditions.clients();
   }
@@ -88,7 +92,8 @@ public final class ConditionMatcher {
     return ips.isEmpty() || (!origin.isProxy() && IpNetwork.anyContains(ips, origin.address()));
   }
 
-  @Nullable FieldCondition failingField(RequestView request, RequestTarget target, boolean surely) {
+  @Nullable HeaderOrQueryCondition failingField(
+      RequestView request, RequestTarget target, boolean surely) {
     for (int i = 0; i < fields.size(); i++) {
       if (!fields.get(i).holds(request, target, surely)) {
         return fields.get(i);

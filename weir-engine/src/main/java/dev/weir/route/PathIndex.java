@@ -2,7 +2,7 @@ package dev.weir.route;
 
 import com.google.re2j.Pattern;
 import dev.weir.request.Latin1Text;
-import dev.weir.route.PathPattern.Segment;
+import dev.weir.route.PathPattern.PatternSegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -46,9 +46,9 @@ final class PathIndex {
     }
     PathIndex node = this;
     PathIndex lastAny = null;
-    for (Segment segment : match.path.pattern().folded().segments()) {
+    for (PatternSegment segment : match.path.pattern().folded().segments()) {
       node = node.child(segment);
-      if (segment.kind() == PathPattern.Kind.ANY) {
+      if (segment.kind() == PathPattern.SegmentKind.ANY) {
         if (lastAny != null) {
           lastAny.leadsToAny = true;
         }
@@ -58,12 +58,12 @@ final class PathIndex {
     node.ending = with(node.ending, match);
   }
 
-  private PathIndex child(Segment segment) {
-    if (segment.kind() == PathPattern.Kind.ONE) {
+  private PathIndex child(PatternSegment segment) {
+    if (segment.kind() == PathPattern.SegmentKind.ONE) {
       one = one == null ? new PathIndex() : one;
       return one;
     }
-    if (segment.kind() == PathPattern.Kind.ANY) {
+    if (segment.kind() == PathPattern.SegmentKind.ANY) {
       any = any == null ? new PathIndex() : any;
       return any;
     }

@@ -14,24 +14,24 @@ public final class PathPattern {
 
   private static final Pattern PARAMETER = Pattern.compile("\\{[A-Za-z_][A-Za-z0-9_-]*}");
 
-  private static final Segment ANY = new Segment(Kind.ANY, "");
+  private static final PatternSegment ANY = new PatternSegment(SegmentKind.ANY, "");
 
-  enum Kind {
+  enum SegmentKind {
     LITERAL,
     ONE,
     ANY
   }
 
   /** The text is a literal's canonical spelling, a parameter's name, or empty for a wildcard. */
-  record Segment(Kind kind, String text) {}
+  record PatternSegment(SegmentKind kind, String text) {}
 
   /** A stretch of a canonical path. */
-  record Span(int start, int end) {}
+  record ParameterSpan(int start, int end) {}
 
   private final String written;
-  private final List<Segment> segments;
+  private final List<PatternSegment> segments;
 
-  private PathPattern(String written, List<Segment> segments) {
+  private PathPattern(String written, List<PatternSegment> segments) {
     this.written = written;
     this.segments = List.copyOf(segments);
   }
@@ -48,12 +48,13 @@ public final class PathPattern {
               ? "a path has no scheme or host; name the host under 'host'"
               : "a path starts with '/': write '/" + (pattern.equals("*") ? "**" : pattern) + "'");
     }
-    List<Segment> segments = new ArrayList<>();
+    List<PatternSegment> segments = new ArrayList<>();
     for (String text : pattern.split("/", -1)) {
       if (text.equals("**") || text.equals("*")) {
-        segments.add(new Segment(text.equals("*") ? Kind.ONE : Kind.ANY, ""));
+        segments.add(new PatternSegment(text.equals("*") ? SegmentKind.ONE : SegmentKind.ANY, ""));
       } else if (PARAMETER.matcher(text).matches()) {
-        Segment parameter = new Segment(Kind.ONE, text.substring(1, text.length() - 1));
+        PatternSegment parameter =
+            new PatternSegment(SegmentKind.ONE, text.substring(1, text.length() - 1));
         if (segments.contains(parameter)) {
           throw new IllegalArgumentException("the parameter " + text + " appears twice");
         }
@@ -68,7 +69,7 @@ public final class PathPattern {
     return new PathPattern(pattern, segments);
   }
 
-  private static void addLiterals(String text, List<Segment> segments) {
+  private static void addLiterals(String text, List<PatternSegment> segments) {
     refuse(text.contains("?"), "a path has no query; match it under 'query'");
     refuse(text.contains("#"), "a path has no fragment; write a '#' in a name as %23");
     refuse(text.contains(";"), "routing ignores ;parameters; write a ';' in a name as %3B");
@@ -95,7 +96,7 @@ public final class PathPattern {
     }
     for (String name : target.path(true).split("/", -1)) {
       if (!name.isEmpty()) {
-        segments.add(new Segment(Kind.LITERAL, name));
+        segments.add(new PatternSegment(SegmentKind.LITERAL, name));
       }
     }
   }
@@ -109,8 +110,8 @@ public final class PathPattern {
   /** The names of the {@code {name}} segments, from left to right. */
   public List<String> parameters() {
     return segments.stream()
-        .filter(segment -> segment.kind == Kind.ONE && !segment.text.isEmpty())
-        .map(Segment::text)
+        .filter(segment -> segment.kind == SegmentKind.ONE && !segment.text.isEmpty())
+        .map(PatternSegment::text)
         .toList();
   }
 
@@ -121,21 +122,21 @@ public final class PathPattern {
 
   /** Whether some path that this matches starts with these literal segments. */
   public boolean mayStartWith(PathPattern prefix, boolean caseSensitive) {
-    List<Segment> own = caseSensitive ? segments : folded().segments;
-    List<Segment> wanted = caseSensitive ? prefix.segments : prefix.folded().segments;
+    List<PatternSegment> own = caseSensitive ? segments : folded().segments;
+    List<PatternSegment> wanted = caseSensitive ? prefix.segments : prefix.folded().segments;
     for (int i = 0; i < wanted.size(); i++) {
       if (i == own.size()
-          || (own.get(i).kind == Kind.LITERAL && !own.get(i).equals(wanted.get(i)))) {
+          || (own.get(i).kind == SegmentKind.LITERAL && !own.get(i).equals(wanted.get(i)))) {
         return false;
       }
-      if (own.get(i).kind == Kind.ANY) {
+      if (own.get(i).kind == SegmentKind.ANY) {
         break;
       }
     }
     return true;
   }
 
-  List<Segment> segments() {
+  List<PatternSegment> segments() {
     return segments;
   }
 
@@ -146,7 +147,9 @@ public final class PathPattern {
         segments.stream()
             .map(
                 s ->
-                    s.kind == Kind.LITERAL ? new Segment(Kind.LITERAL, Latin1Text.fold(s.text)) : s)
+                    s.kind == SegmentKind.LITERAL
+                        ? new PatternSegment(SegmentKind.LITERAL, Latin1Text.fold(s.text))
+                        : s)
             .toList());
   }
 
@@ -161,10 +164,10 @@ public final class PathPattern {
   }
 
   /** Where a parameter or {@link PathRewrite#REST} is in a canonical path; null if it has none. */
-  @Nullable Span span(String path, String name) {
+  @Nullable ParameterSpan span(String path, String name) {
     if (!name.equals(PathRewrite.REST)) {
       int slash = slashBefore(path, name);
-      return slash < 0 ? null : new Span(slash + 1, segmentEnd(path, slash));
+      return slash < 0 ? null : new ParameterSpan(slash + 1, segmentEnd(path, slash));
     }
     int any = segments.lastIndexOf(ANY);
     int before = any < 0 ? -1 : locate(path, any);
@@ -172,7 +175,7 @@ public final class PathPattern {
       return null;
     }
     int end = any == segments.size() - 1 ? path.length() : locate(path, any + 1);
-    return new Span(Math.min(before + 1, end), end);
+    return new ParameterSpan(Math.min(before + 1, end), end);
   }
 
   boolean hasRest() {
@@ -180,7 +183,7 @@ public final class PathPattern {
   }
 
   private int slashBefore(String path, String name) {
-    int wanted = segments.indexOf(new Segment(Kind.ONE, name));
+    int wanted = segments.indexOf(new PatternSegment(SegmentKind.ONE, name));
     return wanted < 0 ? -1 : locate(path, wanted);
   }
 
@@ -197,8 +200,8 @@ public final class PathPattern {
     int afterAny = -1;
     int absorbedTo = 0;
     while (next < segments.size() || at < path.length()) {
-      Segment segment = next < segments.size() ? segments.get(next) : null;
-      if (segment != null && segment.kind == Kind.ANY) {
+      PatternSegment segment = next < segments.size() ? segments.get(next) : null;
+      if (segment != null && segment.kind == SegmentKind.ANY) {
         found = next == wanted ? at : found;
         afterAny = ++next;
         absorbedTo = at;
@@ -222,8 +225,8 @@ public final class PathPattern {
     return found;
   }
 
-  private static boolean accepts(Segment segment, String path, int start, int end) {
-    return segment.kind == Kind.ONE
+  private static boolean accepts(PatternSegment segment, String path, int start, int end) {
+    return segment.kind == SegmentKind.ONE
         || (end - start == segment.text.length() && path.startsWith(segment.text, start));
   }
 

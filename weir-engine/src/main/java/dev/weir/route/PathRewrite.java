@@ -45,17 +45,19 @@ public final class PathRewrite {
   private static ReversePathRewrite restoring(PathPattern prefix) {
     // The last segment is the **, whose text is empty.
     String start =
-        prefix.segments().stream().map(PathPattern.Segment::text).collect(joining("/", "/", ""));
+        prefix.segments().stream()
+            .map(PathPattern.PatternSegment::text)
+            .collect(joining("/", "/", ""));
     return new ReversePathRewrite(
         List.of("/", REST, ""), List.of(ReversePathRewrite.escaped(start), REST, ""), false);
   }
 
   /** Null if the path is left as it is. */
-  public static @Nullable PathRewrite of(RequestTransform shaping) {
-    if (shaping.stripPrefix() != null) {
-      return new PathRewrite(List.of(), PathPattern.parse(shaping.stripPrefix() + "/**"));
+  public static @Nullable PathRewrite of(RequestTransform transform) {
+    if (transform.stripPrefix() != null) {
+      return new PathRewrite(List.of(), PathPattern.parse(transform.stripPrefix() + "/**"));
     }
-    return shaping.rewrite() == null ? null : of(shaping.rewrite());
+    return transform.rewrite() == null ? null : of(transform.rewrite());
   }
 
   /**
@@ -181,7 +183,7 @@ public final class PathRewrite {
       // Under the other reading, an escaped slash may end the prefix.
       return reading == target ? target.forwarded() : strip(start, target, target, caseSensitive);
     }
-    PathPattern.Span rest = start.span(path, REST);
+    PathPattern.ParameterSpan rest = start.span(path, REST);
     RawPathLocator sent = new RawPathLocator(target, reading != target);
     return "/" + (rest == null ? "" : sent.cut(rest.start(), rest.end(), true)) + query(target);
   }

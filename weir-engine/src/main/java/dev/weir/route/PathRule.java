@@ -60,7 +60,7 @@ record PathRule(PathPattern pattern, @Nullable Pattern regex, boolean caseSensit
   }
 
   /** Where one of the {@link #names} is in a reading; a group that took no part is empty. */
-  PathPattern.@Nullable Span span(RequestTarget reading, String name) {
+  PathPattern.@Nullable ParameterSpan span(RequestTarget reading, String name) {
     if (regex == null) {
       return pattern.span(reading.path(caseSensitive), name);
     }
@@ -68,7 +68,7 @@ record PathRule(PathPattern pattern, @Nullable Pattern regex, boolean caseSensit
     com.google.re2j.Matcher slashed = regex.matcher(reading.path(true) + "/");
     boolean keepsSlash = RawPathLocator.endsInSlash(reading) && reading.path().length() > 1;
     com.google.re2j.Matcher match = keepsSlash && slashed.matches() ? slashed : run(regex, reading);
-    return match == null ? null : new PathPattern.Span(match.start(name), match.end(name));
+    return match == null ? null : new PathPattern.ParameterSpan(match.start(name), match.end(name));
   }
 
   /** A canonical path has lost its trailing slash, which a regex may ask for. */

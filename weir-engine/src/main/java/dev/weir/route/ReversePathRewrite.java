@@ -36,9 +36,9 @@ public final class ReversePathRewrite {
   static @Nullable ReversePathRewrite of(
       List<String> template, RequestTarget target, RouteCandidate match) {
     RequestTarget reading = match.reading(target);
-    Map<String, PathPattern.Span> spans = new HashMap<>();
+    Map<String, PathPattern.ParameterSpan> spans = new HashMap<>();
     for (int i = 1; i < template.size(); i += 2) {
-      PathPattern.Span span = match.path.span(reading, template.get(i));
+      PathPattern.ParameterSpan span = match.path.span(reading, template.get(i));
       if (span == null || span.start() < 0) {
         return null;
       }
@@ -52,7 +52,7 @@ public final class ReversePathRewrite {
         spans.keySet().stream()
             .sorted(Comparator.comparingInt(n -> requireNonNull(spans.get(n)).start()))
             .toList()) {
-      PathPattern.Span span = requireNonNull(spans.get(name));
+      PathPattern.ParameterSpan span = requireNonNull(spans.get(name));
       int start = Math.min(span.start(), path.length());
       if (start < at) {
         return null;

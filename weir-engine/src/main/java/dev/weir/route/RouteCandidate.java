@@ -82,7 +82,7 @@ public final class RouteCandidate {
    */
   @Nullable String sent(RequestTarget target, String name) {
     RequestTarget reading = reading(target);
-    PathPattern.Span span = path.span(reading, name);
+    PathPattern.ParameterSpan span = path.span(reading, name);
     if (span == null) {
       return null;
     }

@@ -34,12 +34,12 @@ public final class RouteConflictCheck {
   private static final String OTHER_METHOD = "";
 
   /** A fault in the named route. The text quotes only names, never a value that may be a secret. */
-  public record Finding(String route, boolean isError, String cause, String suggestion) {}
+  public record RouteProblem(String route, boolean isError, String cause, String suggestion) {}
 
   private final List<RouteCandidate> ranked;
   private final RouteIndex index;
   private final PathIndex everyHost = new PathIndex();
-  private final Map<Integer, Finding> findings = new TreeMap<>();
+  private final Map<Integer, RouteProblem> findings = new TreeMap<>();
 
   private RouteConflictCheck(List<Route> routes) {
     ranked = RouteCandidate.ranked(routes);
@@ -48,7 +48,7 @@ public final class RouteConflictCheck {
   }
 
   /** At most one finding for each route, in the routes' order. */
-  public static List<Finding> check(List<Route> routes) {
+  public static List<RouteProblem> check(List<Route> routes) {
     RouteConflictCheck check = new RouteConflictCheck(routes);
     Map<Integer, List<RouteCandidate>> ways = new LinkedHashMap<>();
     check.ranked.forEach(m -> ways.computeIfAbsent(m.index(), i -> new ArrayList<>()).add(m));
@@ -68,7 +68,7 @@ public final class RouteConflictCheck {
       if (!start.isEmpty() && (!start.startsWith("/") || start.contains("//"))) {
         findings.put(
             first.index(),
-            new Finding(
+            new RouteProblem(
                 name,
                 true,
                 "route '" + name + "' can never win: its regex matches no path",
@@ -93,7 +93,7 @@ public final class RouteConflictCheck {
     winners.forEach((winner, rule) -> causes.add("'" + winner + "', which " + rule.reason));
     findings.put(
         first.index(),
-        new Finding(
+        new RouteProblem(
             name,
             true,
             "route '"
@@ -130,8 +130,8 @@ public final class RouteConflictCheck {
     Map<PathRule, Boolean> meets = new HashMap<>();
     near.removeIf(m -> !meets.computeIfAbsent(m.path, rule -> RouteOverlap.meets(rule, way.path)));
     for (RouteCandidate other : near) {
-      if (RouteReachability.shareAnUpstream(way.route, other.route)
-          && RouteReachability.changePathsAlike(way.route, other.route)) {
+      if (RouteDestinations.shareAnUpstream(way.route, other.route)
+          && RouteDestinations.changePathsAlike(way.route, other.route)) {
         warnOfDetour(way, other, near);
         warnOfDetour(other, way, near);
       }
@@ -155,23 +155,23 @@ public final class RouteConflictCheck {
 
   /** Follows a sample of each limited route's paths to its upstream, and back through others. */
   private void findRewrittenDetours() {
-    List<RouteReachability> all = ranked.stream().map(RouteReachability::of).toList();
-    Map<String, List<RouteReachability>> rewriters = new HashMap<>();
-    for (RouteReachability to : all.stream().filter(to -> to.rewrite() != null).toList()) {
-      for (String upstream : RouteReachability.upstreams(to.way().route)) {
+    List<RouteDestinations> all = ranked.stream().map(RouteDestinations::of).toList();
+    Map<String, List<RouteDestinations>> rewriters = new HashMap<>();
+    for (RouteDestinations to : all.stream().filter(to -> to.rewrite() != null).toList()) {
+      for (String upstream : RouteDestinations.upstreams(to.way().route)) {
         rewriters.computeIfAbsent(upstream, name -> new ArrayList<>()).add(to);
       }
     }
-    for (RouteReachability limited : rewriters.isEmpty() ? List.<RouteReachability>of() : all) {
+    for (RouteDestinations limited : rewriters.isEmpty() ? List.<RouteDestinations>of() : all) {
       Route route = limited.way().route;
       RequestTarget given = route.limits().isEmpty() ? null : limited.sample();
       if (given != null) {
-        Stream<RouteReachability> direct =
+        Stream<RouteDestinations> direct =
             candidates(rank -> everyHost.next(given.path(), rank, null)).stream()
                 .map(way -> all.get(way.rank))
                 .filter(to -> limited.rewrite() != null && to.rewrite() == null);
-        Stream<RouteReachability> rewritten =
-            RouteReachability.upstreams(route).stream()
+        Stream<RouteDestinations> rewritten =
+            RouteDestinations.upstreams(route).stream()
                 .flatMap(
                     name -> rewriters.getOrDefault(name, List.of()).stream().limit(MOST_RIVALS));
         Stream.concat(direct, rewritten).forEach(lax -> warnOfRewrite(limited.way(), lax, given));
@@ -179,12 +179,12 @@ public final class RouteConflictCheck {
     }
   }
 
-  private void warnOfRewrite(RouteCandidate limited, RouteReachability other, RequestTarget given) {
+  private void warnOfRewrite(RouteCandidate limited, RouteDestinations other, RequestTarget given) {
     RouteCandidate lax = other.way();
     Limit limit = RouteStrictness.escaped(limited.route, lax.route);
     if (limit == null
         || findings.containsKey(limited.index())
-        || !RouteReachability.shareAnUpstream(limited.route, lax.route)
+        || !RouteDestinations.shareAnUpstream(limited.route, lax.route)
         || !RouteOverlap.coversIps(lax, limited)) {
       return;
     }
@@ -203,7 +203,7 @@ public final class RouteConflictCheck {
   private void warn(RouteCandidate limited, RouteCandidate lax, Limit limit, String means) {
     findings.put(
         limited.index(),
-        new Finding(
+        new RouteProblem(
             limited.route.name(),
             false,
             "by %s, a caller can reach the same upstream and path as route '%s'"

@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
  * @param winner null if no route matches
  * @param others at most five, the nearest first
  */
-public record RouteExplanation(@Nullable Verdict winner, List<Verdict> others) {
+public record RouteExplanation(@Nullable RouteReason winner, List<RouteReason> others) {
   private static final int MOST_OTHERS = 5;
 
   /** A route's name, and a clause such as "it has the more specific path". */
-  public record Verdict(String route, String reason) {}
+  public record RouteReason(String route, String reason) {}
 
   /** How near a route came: it matched, it missed by a detail, or its path is another. */
-  private record Miss(RouteCandidate match, int distance, String reason) {}
+  private record NearMiss(RouteCandidate match, int distance, String reason) {}
 
   static RouteExplanation of(
       List<RouteCandidate> ranked,
@@ -34,20 +34,20 @@ public record RouteExplanation(@Nullable Verdict winner, List<Verdict> others) {
       RequestView request,
       RequestTarget target,
       RequestOrigin origin) {
-    List<Miss> misses = new ArrayList<>();
+    List<NearMiss> misses = new ArrayList<>();
     for (RouteCandidate match : ranked) {
       if (winner == null || match.index() != winner.index()) {
         misses.add(miss(match, winner, request, target, origin));
       }
     }
-    misses.sort(Comparator.comparingInt(Miss::distance));
+    misses.sort(Comparator.comparingInt(NearMiss::distance));
     Set<String> named = new HashSet<>();
-    List<Verdict> others =
+    List<RouteReason> others =
         misses.stream()
             .filter(miss -> miss.distance < 2 || winner == null)
             .filter(miss -> named.add(miss.match.route.name()))
             .limit(MOST_OTHERS)
-            .map(miss -> new Verdict(miss.match.route.name(), miss.reason))
+            .map(miss -> new RouteReason(miss.match.route.name(), miss.reason))
             .toList();
     if (winner == null) {
       return new RouteExplanation(null, others);
@@ -56,10 +56,10 @@ public record RouteExplanation(@Nullable Verdict winner, List<Verdict> others) {
         misses.isEmpty() || misses.get(0).distance > 0
             ? "no other route matches"
             : "it " + advantage(winner, misses.get(0).match);
-    return new RouteExplanation(new Verdict(winner.route.name(), reason), others);
+    return new RouteExplanation(new RouteReason(winner.route.name(), reason), others);
   }
 
-  private static Miss miss(
+  private static NearMiss miss(
       RouteCandidate match,
       @Nullable RouteCandidate winner,
       RequestView request,
@@ -69,13 +69,13 @@ public record RouteExplanation(@Nullable Verdict winner, List<Verdict> others) {
     if (!match.path.matches(target) && (unsplit == null || !match.path.matches(unsplit))) {
       int unshared = target.path().length() - sharedLength(match.path, target);
       String what = match.path.regex() == null ? "path" : "regex";
-      return new Miss(match, 2 + unshared, "its " + what + " does not match");
+      return new NearMiss(match, 2 + unshared, "its " + what + " does not match");
     }
     String failure = failure(match, request, target, origin);
     if (failure != null || winner == null) {
-      return new Miss(match, 1, String.valueOf(failure));
+      return new NearMiss(match, 1, String.valueOf(failure));
     }
-    return new Miss(
+    return new NearMiss(
         match, 0, "it matches too, but " + winner.route.name() + " " + advantage(winner, match));
   }
 
@@ -94,7 +94,7 @@ public record RouteExplanation(@Nullable Verdict winner, List<Verdict> others) {
           ? origin.address() + " is a trusted proxy, which never satisfies its ips"
           : origin.address() + " is not among its ips";
     }
-    FieldCondition field = matcher.failingField(request, target, false);
+    HeaderOrQueryCondition field = matcher.failingField(request, target, false);
     return field == null ? null : field + " does not meet its condition";
   }
 

@@ -5,8 +5,8 @@ import dev.weir.policy.MatchConditions;
 import dev.weir.policy.MatchConditions.ValueTest;
 import dev.weir.request.IpNetwork;
 import dev.weir.request.Latin1Text;
-import dev.weir.route.PathPattern.Kind;
-import dev.weir.route.PathPattern.Segment;
+import dev.weir.route.PathPattern.PatternSegment;
+import dev.weir.route.PathPattern.SegmentKind;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -40,9 +40,9 @@ final class RouteOverlap {
 
   private static String expand(PathPattern pattern, int anyLength) {
     StringBuilder path = new StringBuilder();
-    for (Segment segment : pattern.segments()) {
-      String step = "/" + (segment.kind() == Kind.LITERAL ? segment.text() : FRESH);
-      path.append(step.repeat(segment.kind() == Kind.ANY ? anyLength : 1));
+    for (PatternSegment segment : pattern.segments()) {
+      String step = "/" + (segment.kind() == SegmentKind.LITERAL ? segment.text() : FRESH);
+      path.append(step.repeat(segment.kind() == SegmentKind.ANY ? anyLength : 1));
     }
     return path.isEmpty() ? "/" : path.toString();
   }
@@ -66,9 +66,9 @@ final class RouteOverlap {
   private static boolean patternCovers(PathRule outer, PathRule inner) {
     PathPattern pattern = outer.pattern();
     if (inner.regex() != null) {
-      List<Segment> segments = pattern.segments();
+      List<PatternSegment> segments = pattern.segments();
       boolean endsInAny =
-          !segments.isEmpty() && segments.get(segments.size() - 1).kind() == Kind.ANY;
+          !segments.isEmpty() && segments.get(segments.size() - 1).kind() == SegmentKind.ANY;
       String start = fixedStart(inner);
       return RegexPrefix.of(inner.regex().pattern()).isWhole()
           ? pattern.matches(spell(start, outer))
@@ -76,9 +76,10 @@ final class RouteOverlap {
               && pattern.matches(
                   spell(start.substring(0, Math.max(1, start.lastIndexOf('/'))), outer));
     }
-    long anys = inner.pattern().segments().stream().filter(s -> s.kind() == Kind.ANY).count();
+    long anys =
+        inner.pattern().segments().stream().filter(s -> s.kind() == SegmentKind.ANY).count();
     if (anys > 1) {
-      return kinds(pattern).equals(List.of(Kind.ANY))
+      return kinds(pattern).equals(List.of(SegmentKind.ANY))
           || (kinds(pattern).equals(kinds(inner.pattern()))
               && sample(outer).equals(spell(sample(inner), outer)));
     }
@@ -87,8 +88,8 @@ final class RouteOverlap {
         .allMatch(length -> pattern.matches(spell(expand(inner.pattern(), length), outer)));
   }
 
-  private static List<Kind> kinds(PathPattern pattern) {
-    return pattern.segments().stream().map(Segment::kind).toList();
+  private static List<SegmentKind> kinds(PathPattern pattern) {
+    return pattern.segments().stream().map(PatternSegment::kind).toList();
   }
 
   /** Whether the outer rule accepts the inner one's {@link #sample}. */

@@ -1,7 +1,7 @@
 package dev.weir.route;
 
-import dev.weir.route.PathPattern.Kind;
-import dev.weir.route.PathPattern.Segment;
+import dev.weir.route.PathPattern.PatternSegment;
+import dev.weir.route.PathPattern.SegmentKind;
 import java.util.Comparator;
 import java.util.List;
 
@@ -50,15 +50,15 @@ enum RoutePrecedence {
   }
 
   private static boolean isLiteral(RouteCandidate match) {
-    for (Segment segment : match.path.pattern().segments()) {
-      if (segment.kind() != Kind.LITERAL) {
+    for (PatternSegment segment : match.path.pattern().segments()) {
+      if (segment.kind() != SegmentKind.LITERAL) {
         return false;
       }
     }
     return true;
   }
 
-  private static int compareSegments(List<Segment> a, List<Segment> b) {
+  private static int compareSegments(List<PatternSegment> a, List<PatternSegment> b) {
     for (int i = 0; i < Math.max(a.size(), b.size()); i++) {
       if (looseness(a, i) != looseness(b, i)) {
         return looseness(a, i) - looseness(b, i);
@@ -68,7 +68,7 @@ enum RoutePrecedence {
   }
 
   /** From the left: a literal, then one of any name, then the pattern's end, then any number. */
-  private static int looseness(List<Segment> segments, int place) {
+  private static int looseness(List<PatternSegment> segments, int place) {
     if (place >= segments.size()) {
       return 2;
     }

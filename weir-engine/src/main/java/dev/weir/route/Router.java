@@ -82,8 +82,8 @@ public final class Router {
   }
 
   private static boolean isStricter(Route route, Route other) {
-    return (route.to().equals(other.to()) || RouteReachability.shareAnUpstream(route, other))
-        && RouteReachability.changePathsAlike(route, other)
+    return (route.to().equals(other.to()) || RouteDestinations.shareAnUpstream(route, other))
+        && RouteDestinations.changePathsAlike(route, other)
         && Objects.equals(route.respond(), other.respond())
         && RouteStrictness.escaped(route, other) != null
         && RouteStrictness.escaped(other, route) == null;

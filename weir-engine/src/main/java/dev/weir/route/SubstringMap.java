@@ -5,9 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A hash table that looks up part of a string without copying it. Only the policy adds keys. */
 final class SubstringMap<V> {
-  private record Entry<V>(int hash, String key, V value, @Nullable Entry<V> next) {}
+  private record BucketEntry<V>(int hash, String key, V value, @Nullable BucketEntry<V> next) {}
 
-  private @Nullable Entry<V>[] buckets = newBuckets(4);
+  private @Nullable BucketEntry<V>[] buckets = newBuckets(4);
   private int size;
   private int longestKey = -1;
 
@@ -21,7 +21,9 @@ final class SubstringMap<V> {
       return null;
     }
     int hash = hash(text, start, end);
-    for (Entry<V> entry = buckets[hash & (buckets.length - 1)]; entry != null; entry = entry.next) {
+    for (BucketEntry<V> entry = buckets[hash & (buckets.length - 1)];
+        entry != null;
+        entry = entry.next) {
       if (entry.hash == hash
           && entry.key.length() == end - start
           && text.startsWith(entry.key, start)) {
@@ -45,10 +47,10 @@ final class SubstringMap<V> {
   }
 
   private void grow() {
-    @Nullable Entry<V>[] old = buckets;
+    @Nullable BucketEntry<V>[] old = buckets;
     buckets = newBuckets(old.length * 2);
-    for (Entry<V> first : old) {
-      for (Entry<V> entry = first; entry != null; entry = entry.next) {
+    for (BucketEntry<V> first : old) {
+      for (BucketEntry<V> entry = first; entry != null; entry = entry.next) {
         link(entry.hash, entry.key, entry.value);
       }
     }
@@ -56,7 +58,7 @@ final class SubstringMap<V> {
 
   private void link(int hash, String key, V value) {
     int bucket = hash & (buckets.length - 1);
-    buckets[bucket] = new Entry<>(hash, key, value, buckets[bucket]);
+    buckets[bucket] = new BucketEntry<>(hash, key, value, buckets[bucket]);
   }
 
   private static int hash(String text, int start, int end) {
@@ -68,7 +70,7 @@ final class SubstringMap<V> {
   }
 
   @SuppressWarnings("unchecked")
-  private static <V> @Nullable Entry<V>[] newBuckets(int count) {
-    return (Entry<V>[]) new Entry<?>[count];
+  private static <V> @Nullable BucketEntry<V>[] newBuckets(int count) {
+    return (BucketEntry<V>[]) new BucketEntry<?>[count];
   }
 }

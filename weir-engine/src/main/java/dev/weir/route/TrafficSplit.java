@@ -15,19 +15,19 @@ public final class TrafficSplit {
   private final long[] names;
   private final int[] weights;
 
-  public TrafficSplit(List<Route.Share> shares) {
+  public TrafficSplit(List<Route.UpstreamShare> shares) {
     names = shares.stream().mapToLong(share -> hash(share.upstream())).toArray();
-    weights = shares.stream().mapToInt(Route.Share::weight).toArray();
+    weights = shares.stream().mapToInt(Route.UpstreamShare::weight).toArray();
   }
 
   /** The index of a caller's share. It is its client or else its address, IPv6 by its /64. */
   public int shareOf(@Nullable String client, IpAddress address) {
-    long caller =
+    long clientHash =
         client != null ? hash(client) : mix(address.isV4() ? address.low() : address.high());
     int best = 0;
     double bestLot = 0;
     for (int i = 0; i < names.length; i++) {
-      double uniform = ((mix(caller ^ names[i]) >>> 12) + 0.5) * 0x1p-52;
+      double uniform = ((mix(clientHash ^ names[i]) >>> 12) + 0.5) * 0x1p-52;
       double lot = weights[i] / -StrictMath.log(uniform);
       if (lot > bestLot) {
         best = i;

@@ -28,7 +28,7 @@ public final class ClientCountSketch {
    * @param others without the heaviest few, so nothing that a few callers send can raise it above
    *     what the rest sent
    */
-  public record Traffic(long total, long levelled, long others) {}
+  public record WindowTraffic(long total, long levelled, long others) {}
 
   private final KeySeed seed;
   private final AtomicIntegerArray open = new AtomicIntegerArray(STRIPES * CELLS);
@@ -39,14 +39,15 @@ public final class ClientCountSketch {
     this.seed = seed;
   }
 
-  public static long network(IpAddress caller) {
-    return caller.isV4() ? ~caller.low() : caller.high() >>> 16;
+  public static long network(IpAddress clientAddress) {
+    return clientAddress.isV4() ? ~clientAddress.low() : clientAddress.high() >>> 16;
   }
 
   /** Safe for any thread, unlike the rest. */
-  public void add(IpAddress caller) {
+  public void add(IpAddress clientAddress) {
     int stripe = (int) Thread.currentThread().getId() & (STRIPES - 1);
-    open.incrementAndGet(stripe * CELLS + ((int) seed.conceal(network(caller)) & (CELLS - 1)));
+    open.incrementAndGet(
+        stripe * CELLS + ((int) seed.conceal(network(clientAddress)) & (CELLS - 1)));
   }
 
   /** Closes the open slice, which takes the place of the oldest. */
@@ -62,7 +63,7 @@ public final class ClientCountSketch {
     }
   }
 
-  public Traffic traffic() {
+  public WindowTraffic traffic() {
     long[] cells = new long[CELLS];
     for (int[] slice : slices) {
       for (int i = 0; i < CELLS; i++) {
@@ -71,6 +72,7 @@ public final class ClientCountSketch {
     }
     Arrays.sort(cells);
     long others = Arrays.stream(cells, 0, CELLS - FEW).sum();
-    return new Traffic(Arrays.stream(cells).sum(), others + FEW * cells[CELLS - FEW - 1], others);
+    return new WindowTraffic(
+        Arrays.stream(cells).sum(), others + FEW * cells[CELLS - FEW - 1], others);
   }
 }

@@ -39,7 +39,7 @@ public final class FleetCounters {
     Charge charge =
         new Charge(counters, LimitCounters.NO_KEY, Rate.of(most, lasts), amount, 0, true);
     charge.shareVerbatim(new SharedKey(space, key));
-    CompletableFuture<Charge> answer = new CompletableFuture<>();
+    CompletableFuture<Charge> response = new CompletableFuture<>();
     CounterStore.Listener listener =
         new CounterStore.Listener() {
           @Override
@@ -50,14 +50,14 @@ public final class FleetCounters {
           @Override
           public void answered(boolean decided) {
             if (decided) {
-              answer.complete(charge);
+              response.complete(charge);
             }
           }
         };
     if (store.charge(new Charge[] {charge}, 1, now, listener)) {
       listener.answered(true);
     }
-    return answer;
+    return response;
   }
 
   /** A cost that can never fit takes nothing. */

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  */
 public interface RateScale {
   /** Notes a request that the limit applies to, passed or not, and gives its rate's factor. */
-  RateFactor meet(String route, IpAddress caller, Rate rate, long now);
+  RateFactor onRequest(String route, IpAddress clientAddress, Rate rate, long now);
 
   /** The same for a request that is only asked about, and whose answer will not be seen. */
-  default RateFactor meetUnseen(String route, IpAddress caller, Rate rate, long now) {
-    return meet(route, caller, rate, now);
+  default RateFactor onDecisionRequest(String route, IpAddress clientAddress, Rate rate, long now) {
+    return onRequest(route, clientAddress, rate, now);
   }
 
   /** Notes that a request is within its limits, so that an answer is due. */

@@ -50,7 +50,7 @@ public final class WarmUpScale implements RateScale {
   }
 
   @Override
-  public RateFactor meet(String route, IpAddress caller, Rate rate, long now) {
+  public RateFactor onRequest(String route, IpAddress clientAddress, Rate rate, long now) {
     // Written only once a step, so that a busy limit's threads share no written memory here.
     if (now - lastRequest > nanos / STEPS) {
       noteRequest(now);

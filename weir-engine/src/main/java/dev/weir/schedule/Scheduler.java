@@ -14,7 +14,7 @@ public interface Scheduler extends Executor {
   void execute(Runnable step);
 
   /** Runs a step on this lane once the clock has reached {@code atNanos}. */
-  Alarm schedule(Runnable step, long atNanos);
+  ScheduledTask schedule(Runnable step, long atNanos);
 
   /** Its own thread, if a store's calls can be made there. */
   default @Nullable IoThread ioThread() {
@@ -22,7 +22,7 @@ public interface Scheduler extends Executor {
   }
 
   /** A step that has not run yet. */
-  interface Alarm {
+  interface ScheduledTask {
     void cancel();
   }
 }

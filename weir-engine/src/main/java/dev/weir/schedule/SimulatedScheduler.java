@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * once. So cancelling takes constant time on average, and the heap is at most twice what is due.
  */
 public class SimulatedScheduler implements Scheduler {
-  private final class Event implements Alarm, Comparable<Event> {
+  private final class PendingTask implements ScheduledTask, Comparable<PendingTask> {
     final long atNanos;
     final long order = scheduled++;
 
     /** Null once it has run or been cancelled. */
     @Nullable Runnable step;
 
-    Event(long atNanos, Runnable step) {
+    PendingTask(long atNanos, Runnable step) {
       this.atNanos = atNanos;
       this.step = step;
     }
@@ -35,13 +35,13 @@ public class SimulatedScheduler implements Scheduler {
     }
 
     @Override
-    public int compareTo(Event other) {
+    public int compareTo(PendingTask other) {
       int byTime = Long.compare(atNanos, other.atNanos);
       return byTime != 0 ? byTime : Long.compare(order, other.order);
     }
   }
 
-  private final PriorityQueue<Event> future = new PriorityQueue<>();
+  private final PriorityQueue<PendingTask> future = new PriorityQueue<>();
   private long nanos;
   private long scheduled;
   private int cancelled;
@@ -59,7 +59,7 @@ public class SimulatedScheduler implements Scheduler {
 
   private void runDue(long untilNanos) {
     while (!future.isEmpty() && future.element().atNanos <= untilNanos) {
-      Event event = future.remove();
+      PendingTask event = future.remove();
       Runnable step = event.step;
       if (step == null) {
         cancelled--;
@@ -87,8 +87,8 @@ public class SimulatedScheduler implements Scheduler {
   }
 
   @Override
-  public final Alarm schedule(Runnable step, long atNanos) {
-    Event event = new Event(atNanos, step);
+  public final ScheduledTask schedule(Runnable step, long atNanos) {
+    PendingTask event = new PendingTask(atNanos, step);
     future.add(event);
     return event;
   }

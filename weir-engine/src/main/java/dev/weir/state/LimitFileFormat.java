@@ -33,16 +33,16 @@ import java.util.zip.CheckedOutputStream;
  */
 final class LimitFileFormat {
   /** The file is not one that Weir wrote. */
-  static final class DamagedException extends Exception {
+  static final class DamagedLimitFileException extends Exception {
     private static final long serialVersionUID = 1;
 
-    DamagedException(String fault) {
+    DamagedLimitFileException(String fault) {
       super(fault);
     }
   }
 
   /** A later version of Weir wrote the file. */
-  static final class NewerException extends Exception {
+  static final class NewerLimitFileException extends Exception {
     private static final long serialVersionUID = 1;
   }
 
@@ -58,7 +58,7 @@ final class LimitFileFormat {
     DataOutputStream out =
         new DataOutputStream(
             new CheckedOutputStream(new BufferedOutputStream(file, BUFFER_BYTES), sum));
-    LimitState.Basis basis = counts.basis();
+    LimitState.CountingRule basis = counts.basis();
     out.writeBytes(FIRST_LINE);
     out.writeUTF(basis.algorithm().label());
     out.writeUTF(basis.keyedBy());
@@ -74,13 +74,14 @@ final class LimitFileFormat {
 
   /** Reads from the start, and believes nothing in the file before its checksum has held. */
   static LimitState read(FileChannel file, Clock clock)
-      throws IOException, DamagedException, NewerException {
+      throws IOException, DamagedLimitFileException, NewerLimitFileException {
     Matcher line = ANY_FIRST_LINE.matcher(new String(from(file, 0).readNBytes(16), ISO_8859_1));
     if (!line.lookingAt()) {
-      throw new DamagedException(file.size() == 0 ? "it is empty" : "it is not a state file");
+      throw new DamagedLimitFileException(
+          file.size() == 0 ? "it is empty" : "it is not a state file");
     }
     if (Integer.parseInt(line.group(1)) > VERSION) {
-      throw new NewerException();
+      throw new NewerLimitFileException();
     }
     checkSum(file);
     DataInputStream in = from(file, FIRST_LINE.length());
@@ -89,24 +90,24 @@ final class LimitFileFormat {
         Arrays.stream(Algorithm.values())
             .filter(each -> each.label().equals(label))
             .findFirst()
-            .orElseThrow(NewerException::new);
-    LimitState.Basis basis =
-        new LimitState.Basis(
+            .orElseThrow(NewerLimitFileException::new);
+    LimitState.CountingRule basis =
+        new LimitState.CountingRule(
             algorithm, in.readUTF(), zone(in.readUTF()), new Period(in.readLong(), in.readInt()));
     KeySeed seed = new KeySeed(in.readLong(), in.readLong());
     return new LimitState(
         basis, seed, CounterSnapshots.restore(in, algorithm, basis.zone(), clock));
   }
 
-  private static ZoneId zone(String id) throws DamagedException {
+  private static ZoneId zone(String id) throws DamagedLimitFileException {
     try {
       return ZoneId.of(id);
     } catch (DateTimeException e) {
-      throw new DamagedException("this Java does not know its timezone");
+      throw new DamagedLimitFileException("this Java does not know its timezone");
     }
   }
 
-  private static void checkSum(FileChannel file) throws IOException, DamagedException {
+  private static void checkSum(FileChannel file) throws IOException, DamagedLimitFileException {
     CRC32C sum = new CRC32C();
     InputStream in = from(file, 0);
     for (long left = file.size() - Integer.BYTES; left > 0; left -= BUFFER_BYTES) {
@@ -114,7 +115,7 @@ final class LimitFileFormat {
     }
     byte[] last = in.readNBytes(Integer.BYTES);
     if (last.length < Integer.BYTES || ByteBuffer.wrap(last).getInt() != (int) sum.getValue()) {
-      throw new DamagedException("it is cut short or altered");
+      throw new DamagedLimitFileException("it is cut short or altered");
     }
   }
 

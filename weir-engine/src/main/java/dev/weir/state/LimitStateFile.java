@@ -83,8 +83,8 @@ final class LimitStateFile {
         } catch (NoSuchFileException expiredMeanwhile) {
           // Nothing is lost.
         } catch (IOException
-            | LimitFileFormat.DamagedException
-            | LimitFileFormat.NewerException e) {
+            | LimitFileFormat.DamagedLimitFileException
+            | LimitFileFormat.NewerLimitFileException e) {
           warn("the counts of an earlier definition cannot be read from %s", file);
         }
       }
@@ -248,11 +248,11 @@ final class LimitStateFile {
     }
     try (FileChannel file = FileChannel.open(path)) {
       return LimitFileFormat.read(file, clock);
-    } catch (LimitFileFormat.DamagedException e) {
+    } catch (LimitFileFormat.DamagedLimitFileException e) {
       warn(
           "its saved counts are lost, as the file is damaged (%s). It is set aside as %s",
           e.getMessage(), setAside("damaged"));
-    } catch (LimitFileFormat.NewerException e) {
+    } catch (LimitFileFormat.NewerLimitFileException e) {
       leftAlone = true;
       warn(
           "it starts afresh and is NOT SAVED, as a newer version of Weir wrote %s. Run that"
@@ -265,8 +265,8 @@ final class LimitStateFile {
   private @Nullable LimitState readStart() throws IOException {
     try {
       return startedFrom == null ? null : LimitFileFormat.read(startedFrom, clock);
-    } catch (LimitFileFormat.DamagedException
-        | LimitFileFormat.NewerException reportedOnTakingOver) {
+    } catch (LimitFileFormat.DamagedLimitFileException
+        | LimitFileFormat.NewerLimitFileException reportedOnTakingOver) {
       return null;
     }
   }

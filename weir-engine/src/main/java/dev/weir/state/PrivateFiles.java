@@ -25,7 +25,7 @@ public final class PrivateFiles {
   private static final FileAttribute<?> OWN_FOLDER = permissions("rwx------");
 
   /** What fills a file. */
-  public interface Content {
+  public interface ContentWriter {
     void writeTo(OutputStream out) throws IOException;
   }
 
@@ -41,7 +41,7 @@ public final class PrivateFiles {
   }
 
   /** Writes {@code next}, then renames it, so a crash leaves the old file or the new one, whole. */
-  public static void replace(Path file, Path next, Content content) throws IOException {
+  public static void replace(Path file, Path next, ContentWriter content) throws IOException {
     Files.deleteIfExists(next);
     try {
       try (FileChannel out = FileChannel.open(next, Set.of(CREATE_NEW, WRITE), OWN_FILE)) {

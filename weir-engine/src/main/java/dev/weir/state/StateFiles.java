@@ -8,7 +8,7 @@ import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.limit.LimitPeriods;
 import dev.weir.engine.limit.LimitState;
 import dev.weir.policy.Policy;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.request.Sha256;
 import dev.weir.scale.learn.LearnedRate;
 import dev.weir.time.Clock;
@@ -65,7 +65,7 @@ public final class StateFiles implements AutoCloseable {
 
   /** Where this policy's state belongs, if anywhere. */
   public @Nullable Path folderOf(Policy policy) {
-    Path named = policy.serving().stateDir();
+    Path named = policy.server().stateDir();
     return named == null ? defaultPath : named;
   }
 
@@ -76,11 +76,13 @@ public final class StateFiles implements AutoCloseable {
    * @throws IOException if the policy names a {@code state_dir} that it needs and cannot write
    */
   public synchronized CompiledPolicy prepare(
-      Policy policy, Function<LimitState.Archive, CompiledPolicy> compiler, Reload reload)
+      Policy policy,
+      Function<LimitState.SavedStates, CompiledPolicy> compiler,
+      ReloadTransaction reload)
       throws IOException {
-    Change change = new Change(folderOf(policy));
+    PendingFiles change = new PendingFiles(folderOf(policy));
     reload.onRollback(change::abandon);
-    Path named = policy.serving().stateDir();
+    Path named = policy.server().stateDir();
     boolean learns = policy.allLimits().stream().anyMatch(limit -> limit.learn() != null);
     if (named != null && (LimitPeriods.anyOutlivesRestart(policy) || learns)) {
       try {
@@ -90,13 +92,13 @@ public final class StateFiles implements AutoCloseable {
             "state_dir: cannot write to " + named + ": " + PrivateFiles.why(e), e);
       }
     }
-    CompiledPolicy plan = compiler.apply(change::find);
-    reload.onCommit(() -> adopt(plan, change));
-    return plan;
+    CompiledPolicy compiled = compiler.apply(change::find);
+    reload.onCommit(() -> adopt(compiled, change));
+    return compiled;
   }
 
   /** What a reload has opened, beside what is in use. */
-  private final class Change {
+  private final class PendingFiles {
     final @Nullable Path wanted;
     final boolean moves;
     final Map<String, LimitStateFile> opened = new HashMap<>();
@@ -104,7 +106,7 @@ public final class StateFiles implements AutoCloseable {
     private @Nullable Map<String, List<Path>> listing;
     private boolean failed;
 
-    Change(@Nullable Path wanted) {
+    PendingFiles(@Nullable Path wanted) {
       this.wanted = wanted;
       this.moves = !isSameFolder(wanted, path);
       this.target = moves ? null : folder;
@@ -185,9 +187,9 @@ public final class StateFiles implements AutoCloseable {
     }
   }
 
-  private synchronized void adopt(CompiledPolicy plan, Change change) {
+  private synchronized void adopt(CompiledPolicy compiled, PendingFiles change) {
     Map<String, LimitStateFile> next = new HashMap<>();
-    for (CompiledLimit limit : plan.limits()) {
+    for (CompiledLimit limit : compiled.limits()) {
       String name = limit.limit().fullName();
       LimitState counts = limit.lastingCounts();
       LimitStateFile file = counts == null ? null : change.fileOf(name);
@@ -210,7 +212,7 @@ public final class StateFiles implements AutoCloseable {
     files.keySet().removeAll(next.keySet());
     files.values().forEach(LimitStateFile::close);
     files = next;
-    followHistories(plan, path);
+    followHistories(compiled, path);
     if (!started && (folder != null || !histories.isEmpty())) {
       started = true;
       Thread saver = new Thread(this::saveUntilClosed, "weir-state");
@@ -220,9 +222,9 @@ public final class StateFiles implements AutoCloseable {
   }
 
   /** A history takes weeks to gather, so its file stays when its limit goes. */
-  private void followHistories(CompiledPolicy plan, @Nullable Path in) {
+  private void followHistories(CompiledPolicy compiled, @Nullable Path in) {
     Map<LearnedRate, UsageHistoryFile> next = new HashMap<>();
-    for (CompiledLimit limit : plan.limits()) {
+    for (CompiledLimit limit : compiled.limits()) {
       LearnedRate learned = limit.learned();
       if (learned != null && in != null) {
         UsageHistoryFile file = histories.remove(learned);

@@ -62,7 +62,7 @@ final class StateFolder implements Closeable {
 
   /** Where these counts, which have one table, are kept while the limit does not use them. */
   Path retainedFileOf(String limit, LimitState counts) {
-    LimitState.Basis basis = counts.basis();
+    LimitState.CountingRule basis = counts.basis();
     Period period = counts.tables().get(0).period();
     String meaning =
         "%s %s %s %s %s"
@@ -119,8 +119,8 @@ final class StateFolder implements Closeable {
       if (in.size() < HeapBudget.BYTES / 16 && isExpired(LimitFileFormat.read(in, clock))) {
         Files.delete(file);
       }
-    } catch (LimitFileFormat.DamagedException
-        | LimitFileFormat.NewerException reportedIfItsLimitReturns) {
+    } catch (LimitFileFormat.DamagedLimitFileException
+        | LimitFileFormat.NewerLimitFileException reportedIfItsLimitReturns) {
       // It stays.
     }
   }

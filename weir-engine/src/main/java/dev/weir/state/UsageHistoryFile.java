@@ -68,13 +68,13 @@ final class UsageHistoryFile {
   private void recall() throws IOException {
     try (InputStream in = Files.newInputStream(path)) {
       learned.recall(UsageHistoryFormat.read(in.readNBytes(UsageHistoryFormat.MOST_BYTES)));
-    } catch (LimitFileFormat.DamagedException e) {
+    } catch (LimitFileFormat.DamagedLimitFileException e) {
       Path aside = path.resolveSibling(path.getFileName() + ".damaged");
       Files.move(path, aside, StandardCopyOption.REPLACE_EXISTING);
       learned.warn(
           "it learns afresh, as its history is damaged (%s). The file is set aside as %s"
               .formatted(e.getMessage(), aside));
-    } catch (LimitFileFormat.NewerException e) {
+    } catch (LimitFileFormat.NewerLimitFileException e) {
       leftAlone = true;
       learned.warn(
           ("it learns afresh and its history is NOT SAVED, as a newer version of Weir wrote %s."

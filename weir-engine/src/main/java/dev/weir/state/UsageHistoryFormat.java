@@ -19,7 +19,7 @@ final class UsageHistoryFormat {
   static final int MOST_BYTES = 1 << 20;
 
   private static final int VERSION = 1;
-  private static final Pattern HEAD = Pattern.compile("weir-history ([0-9]{1,9})\n");
+  private static final Pattern HEADER = Pattern.compile("weir-history ([0-9]{1,9})\n");
   private static final Pattern TIMES =
       Pattern.compile("start (-?[0-9]{1,15}) step ([1-9][0-9]{5,7})");
   private static final MathContext DIGITS = new MathContext(7);
@@ -39,24 +39,24 @@ final class UsageHistoryFormat {
   }
 
   static UsageHistory read(byte[] bytes)
-      throws LimitFileFormat.DamagedException, LimitFileFormat.NewerException {
+      throws LimitFileFormat.DamagedLimitFileException, LimitFileFormat.NewerLimitFileException {
     String text = new String(bytes, ISO_8859_1);
-    Matcher head = HEAD.matcher(text);
+    Matcher head = HEADER.matcher(text);
     if (!head.lookingAt()) {
-      throw new LimitFileFormat.DamagedException("it does not start as a history does");
+      throw new LimitFileFormat.DamagedLimitFileException("it does not start as a history does");
     }
     if (Integer.parseInt(head.group(1)) > VERSION) {
-      throw new LimitFileFormat.NewerException();
+      throw new LimitFileFormat.NewerLimitFileException();
     }
     String body = text.substring(0, text.lastIndexOf('\n', text.length() - 2) + 1);
     List<String> lines = body.lines().toList();
     Matcher times = TIMES.matcher(lines.size() < 2 ? "" : lines.get(1));
     if (!text.equals(body + checksum(body)) || !times.matches()) {
-      throw new LimitFileFormat.DamagedException("its checksum is wrong");
+      throw new LimitFileFormat.DamagedLimitFileException("its checksum is wrong");
     }
     List<String> rows = lines.subList(2, lines.size());
     if (!rows.stream().allMatch(row -> row.matches("-|[0-9]{1,30}(\\.[0-9]+)?"))) {
-      throw new LimitFileFormat.DamagedException("a value is not a number");
+      throw new LimitFileFormat.DamagedLimitFileException("a value is not a number");
     }
     double[] values =
         rows.stream()

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.request.IpAddress;
 import dev.weir.request.Sha256;
 import dev.weir.time.Clock;
-import dev.weir.token.JwtValidator.Finding;
+import dev.weir.token.JwtValidator.ValidationResult;
 import dev.weir.token.TokenClaims.Status;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -24,31 +24,31 @@ import org.jspecify.annotations.Nullable;
 public final class CachingJwtVerifier {
   private static final int GENERATION = 100_000;
 
-  final JwtValidator inspection;
-  private final JwtKeyCache ring;
+  final JwtValidator validator;
+  private final JwtKeyCache keyCache;
   private final FairWorkQueue queue;
   private final Clock clock;
-  private final Consumer<Status> tally;
-  private volatile Map<ByteBuffer, Finding> young = new ConcurrentHashMap<>();
-  private volatile Map<ByteBuffer, Finding> old = Map.of();
+  private final Consumer<Status> statusCounter;
+  private volatile Map<ByteBuffer, ValidationResult> young = new ConcurrentHashMap<>();
+  private volatile Map<ByteBuffer, ValidationResult> old = Map.of();
 
   CachingJwtVerifier(
-      JwtValidator inspection,
-      JwtKeyCache ring,
+      JwtValidator validator,
+      JwtKeyCache keyCache,
       FairWorkQueue queue,
       Clock clock,
-      Consumer<Status> tally) {
-    this.inspection = inspection;
-    this.ring = ring;
+      Consumer<Status> statusCounter) {
+    this.validator = validator;
+    this.keyCache = keyCache;
     this.queue = queue;
     this.clock = clock;
-    this.tally = tally;
+    this.statusCounter = statusCounter;
   }
 
   /** The claims of a token that was verified before and is still good. It never blocks. */
   public @Nullable TokenClaims recall(LenientJwt token, long now) {
     ByteBuffer hash = hash(token);
-    Finding found = young.get(hash);
+    ValidationResult found = young.get(hash);
     if (found == null) {
       found = old.get(hash);
       if (found == null) {
@@ -63,13 +63,13 @@ public final class CachingJwtVerifier {
 
   /** Counts a text that is too broken to be worth verifying. */
   public TokenClaims rejectMalformed() {
-    tally.accept(Status.MALFORMED);
+    statusCounter.accept(Status.MALFORMED);
     return TokenClaims.of(Status.MALFORMED);
   }
 
   @SuppressWarnings("ReferenceEquality") // Any change of keys makes a new set.
-  private boolean isSigned(Finding found) {
-    return found.keys() == ring.keys();
+  private boolean isSigned(ValidationResult found) {
+    return found.keys() == keyCache.keys();
   }
 
   /**
@@ -78,45 +78,47 @@ public final class CachingJwtVerifier {
    * @param done hears the result once, on any thread
    */
   public void verify(LenientJwt token, IpAddress from, Consumer<TokenClaims> done) {
-    IpAddress caller = from.caller();
-    if (queue.enter(caller)) {
-      queue.run(caller, () -> inspect(token, caller, true, done));
+    IpAddress clientAddress = from.clientNetwork();
+    if (queue.enter(clientAddress)) {
+      queue.run(clientAddress, () -> inspect(token, clientAddress, true, done));
     } else {
-      tally.accept(Status.TOO_BUSY);
+      statusCounter.accept(Status.TOO_BUSY);
       done.accept(TokenClaims.of(Status.TOO_BUSY));
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The job goes on however the fetch ends.
   private void inspect(
-      LenientJwt token, IpAddress caller, boolean mayFetch, Consumer<TokenClaims> done) {
-    ring.keepFresh();
+      LenientJwt token, IpAddress clientAddress, boolean mayFetch, Consumer<TokenClaims> done) {
+    keyCache.keepFresh();
     TokenClaims claims = recall(token, clock.nanos());
     if (claims == null) {
-      var keys = ring.keys();
-      Finding found = inspection.inspect(token.text(), keys, clock.epochMillisAt(clock.nanos()));
+      var keys = keyCache.keys();
+      ValidationResult found =
+          validator.inspect(token.text(), keys, clock.epochMillisAt(clock.nanos()));
       if (mayFetch && found.keyMayBeNew()) {
-        Runnable again = () -> queue.run(caller, () -> inspect(token, caller, false, done));
-        CompletableFuture<Void> fetch = ring.lookForNewKeys();
+        Runnable again =
+            () -> queue.run(clientAddress, () -> inspect(token, clientAddress, false, done));
+        CompletableFuture<Void> fetch = keyCache.lookForNewKeys();
         if (fetch != null) {
           fetch.whenComplete((nothing, failure) -> again.run());
           return;
-        } else if (!keys.equals(ring.keys())) {
+        } else if (!keys.equals(keyCache.keys())) {
           again.run();
           return;
         }
       }
       claims = found.claims();
-      tally.accept(claims.status());
+      statusCounter.accept(claims.status());
       if (claims.status() == Status.GOOD) {
         remember(hash(token), found);
       }
     }
-    queue.leave(caller);
+    queue.leave(clientAddress);
     done.accept(claims);
   }
 
-  private synchronized void remember(ByteBuffer hash, Finding found) {
+  private synchronized void remember(ByteBuffer hash, ValidationResult found) {
     if (young.size() >= GENERATION) {
       old = young;
       young = new ConcurrentHashMap<>();

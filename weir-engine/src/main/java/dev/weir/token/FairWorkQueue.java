@@ -17,8 +17,8 @@ final class FairWorkQueue {
   private static final int LITTLE = 8;
 
   private final Executor workers;
-  private final Map<Object, Line> lines = new HashMap<>();
-  private final Queue<Line> turns = new ArrayDeque<>();
+  private final Map<Object, ClientQueue> queues = new HashMap<>();
+  private final Queue<ClientQueue> turns = new ArrayDeque<>();
   private int places;
 
   FairWorkQueue(Executor workers) {
@@ -26,20 +26,20 @@ final class FairWorkQueue {
   }
 
   /** Takes a place, which lasts until {@link #leave}. False if there is none for this caller. */
-  synchronized boolean enter(Object caller) {
-    Line line = lines.get(caller);
+  synchronized boolean enter(Object client) {
+    ClientQueue line = queues.get(client);
     if (places >= (line == null || line.places < LITTLE ? FULL : CROWDED)) {
       return false;
     }
     places++;
-    lines.computeIfAbsent(caller, key -> new Line()).places++;
+    queues.computeIfAbsent(client, key -> new ClientQueue()).places++;
     return true;
   }
 
   /** Queues a job of a caller that holds a place for it. */
-  void run(Object caller, Runnable job) {
+  void run(Object client, Runnable job) {
     synchronized (this) {
-      Line line = Objects.requireNonNull(lines.get(caller));
+      ClientQueue line = Objects.requireNonNull(queues.get(client));
       if (line.jobs.isEmpty()) {
         turns.add(line);
       }
@@ -48,13 +48,13 @@ final class FairWorkQueue {
     workers.execute(() -> next().run());
   }
 
-  synchronized void leave(Object caller) {
+  synchronized void leave(Object client) {
     places--;
-    lines.computeIfPresent(caller, (key, line) -> --line.places == 0 ? null : line);
+    queues.computeIfPresent(client, (key, line) -> --line.places == 0 ? null : line);
   }
 
   private synchronized Runnable next() {
-    Line line = turns.remove();
+    ClientQueue line = turns.remove();
     Runnable job = line.jobs.remove();
     if (!line.jobs.isEmpty()) {
       turns.add(line);
@@ -62,7 +62,7 @@ final class FairWorkQueue {
     return job;
   }
 
-  private static final class Line {
+  private static final class ClientQueue {
     final Queue<Runnable> jobs = new ArrayDeque<>(1);
     int places;
   }

@@ -29,14 +29,14 @@ final class JwtKeyCache {
   /** Between retries, and between fetches that tokens ask for, after the first two. */
   private static final long PACE_NANOS = Duration.ofSeconds(5).toNanos();
 
-  private interface Origin {
+  private interface KeyLoader {
     List<JwtVerificationKey> read() throws IOException;
   }
 
-  final JwtSettings.Keys source;
+  final JwtSettings.KeyProvider source;
   private final Clock clock;
   private final Consumer<String> warnings;
-  private final @Nullable Origin origin;
+  private final @Nullable KeyLoader origin;
   private volatile Set<JwtVerificationKey> keys = Set.of();
 
   private @Nullable ScheduledExecutorService thread;
@@ -46,7 +46,7 @@ final class JwtKeyCache {
   private long refreshAt;
   private long askedUntil;
 
-  JwtKeyCache(JwtSettings.Keys source, Clock clock, Consumer<String> warnings) {
+  JwtKeyCache(JwtSettings.KeyProvider source, Clock clock, Consumer<String> warnings) {
     this.source = source;
     this.clock = clock;
     this.warnings = warnings;
@@ -125,7 +125,7 @@ final class JwtKeyCache {
     }
     ended(
         failure != null && source instanceof JwtSettings.Jwks jwks
-            ? jwks.veil().over(failure)
+            ? jwks.redactor().over(failure)
             : failure);
   }
 

@@ -28,26 +28,26 @@ record JwtValidator(JwtSettings settings, Set<String> claimNames) {
    *
    * @param keyMayBeNew whether a key that is not known yet could make the token good
    */
-  record Finding(
+  record ValidationResult(
       TokenClaims claims,
       long fromMillis,
       long untilMillis,
       Set<JwtVerificationKey> keys,
       boolean keyMayBeNew) {
-    static Finding bad(Status fault, boolean keyMayBeNew) {
-      return new Finding(TokenClaims.of(fault), 0, 0, Set.of(), keyMayBeNew);
+    static ValidationResult bad(Status fault, boolean keyMayBeNew) {
+      return new ValidationResult(TokenClaims.of(fault), 0, 0, Set.of(), keyMayBeNew);
     }
   }
 
-  Finding inspect(String token, Set<JwtVerificationKey> keys, long nowMillis) {
+  ValidationResult inspect(String token, Set<JwtVerificationKey> keys, long nowMillis) {
     try {
       return inspect(SignedJWT.parse(token), keys, nowMillis);
     } catch (ParseException | RuntimeException notAToken) {
-      return Finding.bad(Status.MALFORMED, false);
+      return ValidationResult.bad(Status.MALFORMED, false);
     }
   }
 
-  private Finding inspect(SignedJWT token, Set<JwtVerificationKey> keys, long nowMillis)
+  private ValidationResult inspect(SignedJWT token, Set<JwtVerificationKey> keys, long nowMillis)
       throws ParseException {
     JWSHeader header = token.getHeader();
     JWTClaimsSet claims = token.getJWTClaimsSet();
@@ -61,18 +61,18 @@ record JwtValidator(JwtSettings settings, Set<String> claimNames) {
       fault = nowMillis < from ? Status.NOT_YET_VALID : Status.EXPIRED;
     }
     if (fault != null) {
-      return Finding.bad(fault, false);
+      return ValidationResult.bad(fault, false);
     }
     List<JwtVerificationKey> fitting =
         keys.stream().filter(k -> k.fits(header)).limit(MAX_KEYS_TRIED).toList();
     if (fitting.isEmpty()) {
-      return Finding.bad(Status.UNKNOWN_KEY, true);
+      return ValidationResult.bad(Status.UNKNOWN_KEY, true);
     }
     if (fitting.stream().noneMatch(key -> key.signed(token))) {
-      return Finding.bad(Status.BAD_SIGNATURE, header.getKeyID() == null);
+      return ValidationResult.bad(Status.BAD_SIGNATURE, header.getKeyID() == null);
     }
     TokenClaims good = new TokenClaims(Status.GOOD, wanted(token.getPayload().toJSONObject()));
-    return new Finding(good, from, until, keys, false);
+    return new ValidationResult(good, from, until, keys, false);
   }
 
   private @Nullable Status faultIn(SignedJWT token, JWTClaimsSet claims) {

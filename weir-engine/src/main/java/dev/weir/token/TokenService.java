@@ -1,7 +1,7 @@
 package dev.weir.token;
 
 import dev.weir.policy.JwtSettings;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.time.Clock;
 import dev.weir.token.TokenClaims.Status;
 import java.util.Set;
@@ -25,7 +25,7 @@ public final class TokenService implements AutoCloseable {
   private final Consumer<String> warnings;
   private final AtomicLongArray counts = new AtomicLongArray(Status.values().length);
   private @Nullable FairWorkQueue queue;
-  private @Nullable JwtKeyCache ring;
+  private @Nullable JwtKeyCache keyCache;
   private @Nullable CachingJwtVerifier verifier;
 
   public TokenService(Clock clock, Consumer<String> warnings) {
@@ -35,21 +35,21 @@ public final class TokenService implements AutoCloseable {
 
   /** The verifier for a new policy, which reads these claims; null if it has no {@code jwt}. */
   public synchronized @Nullable CachingJwtVerifier prepare(
-      @Nullable JwtSettings settings, Set<String> claimNames, Reload reload) {
+      @Nullable JwtSettings settings, Set<String> claimNames, ReloadTransaction reload) {
     if (settings == null) {
       reload.onCommit(this::close);
       return null;
     }
     JwtValidator inspection = new JwtValidator(settings, claimNames);
-    if (verifier != null && verifier.inspection.equals(inspection)) {
+    if (verifier != null && verifier.validator.equals(inspection)) {
       return verifier;
     }
     if (queue == null) {
       queue = new FairWorkQueue(workers());
     }
     JwtKeyCache keys =
-        ring != null && ring.source.equals(settings.keys())
-            ? ring
+        keyCache != null && keyCache.source.equals(settings.keys())
+            ? keyCache
             : new JwtKeyCache(settings.keys(), clock, warnings);
     CachingJwtVerifier next =
         new CachingJwtVerifier(
@@ -59,17 +59,17 @@ public final class TokenService implements AutoCloseable {
   }
 
   private synchronized void adopt(JwtKeyCache keys, CachingJwtVerifier next) {
-    if (!keys.equals(ring)) {
+    if (!keys.equals(keyCache)) {
       close();
     }
-    ring = keys;
+    keyCache = keys;
     verifier = next;
   }
 
   /** Starts fetching the keys now, which otherwise the first token does. It does not wait. */
   public synchronized void fetchKeys() {
-    if (ring != null) {
-      ring.keepFresh();
+    if (keyCache != null) {
+      keyCache.keepFresh();
     }
   }
 
@@ -81,10 +81,10 @@ public final class TokenService implements AutoCloseable {
   /** Stops refreshing keys. Tokens that are waiting still get their answers. */
   @Override
   public synchronized void close() {
-    if (ring != null) {
-      ring.close();
+    if (keyCache != null) {
+      keyCache.close();
     }
-    ring = null;
+    keyCache = null;
     verifier = null;
   }
 

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.abuse.AbuseFlag;
 import dev.weir.abuse.AbuseFlags;
-import dev.weir.abuse.ClientVisit;
+import dev.weir.abuse.FinishedRequest;
+import dev.weir.abuse.FinishedRequestQueue;
 import dev.weir.abuse.FlaggedClient;
-import dev.weir.abuse.VisitQueue;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.request.IpAddress;
 import java.time.Duration;
@@ -31,19 +31,19 @@ class AbuseTest {
     door = new Door(Door.Answers.AT_ONCE, policy);
   }
 
-  private List<AbuseFlag> flag(String... callers) {
-    return flag(Stream.of(callers).map(FlaggedClient::parse));
+  private List<AbuseFlag> flag(String... clients) {
+    return flag(Stream.of(clients).map(FlaggedClient::parse));
   }
 
-  private List<AbuseFlag> flag(Stream<FlaggedClient> callers) {
+  private List<AbuseFlag> flag(Stream<FlaggedClient> clients) {
     return door.engine
         .flags()
-        .raise(callers.collect(toMap(c -> c, c -> "it hammers /login")), door.nanos());
+        .raise(clients.collect(toMap(c -> c, c -> "it hammers /login")), door.nanos());
   }
 
-  private List<ClientVisit> visits() {
-    List<ClientVisit> visits = new ArrayList<>();
-    door.engine.feed().drainTo(visits::add);
+  private List<FinishedRequest> visits() {
+    List<FinishedRequest> visits = new ArrayList<>();
+    door.engine.finishedRequests().drainTo(visits::add);
     return visits;
   }
 
@@ -52,7 +52,7 @@ class AbuseTest {
   }
 
   @Test
-  void onlyAFlaggedCallerMeetsTheLimit() {
+  void onlyAFlaggedClientMeetsTheLimit() {
     start(ROUTES + ENFORCED);
     AbuseFlag flag = flag(USUAL).get(0);
     assertThat(door.passes(10)).isEqualTo(3);
@@ -60,7 +60,7 @@ class AbuseTest {
     assertThat(flag.refusals()).isEqualTo(8);
     Door.Get other = get("/").from("203.0.113.2");
     assertThat(door.passes(10, other)).isEqualTo(10);
-    assertThat(door.send(other).ticket.standings()).isZero();
+    assertThat(door.send(other).ticket.appliedLimits()).isZero();
   }
 
   @Test
@@ -75,7 +75,7 @@ class AbuseTest {
   }
 
   @Test
-  void aFlagStandsWhileItsCallerGoesOverAndEndsOnTimeAfterThat() {
+  void aFlagStandsWhileItsClientGoesOverAndEndsOnTimeAfterThat() {
     start(ROUTES + ENFORCED);
     flag(USUAL);
     for (int minute = 0; minute < 12; minute++) {
@@ -89,7 +89,7 @@ class AbuseTest {
   }
 
   @Test
-  void aCallerThatNeverCalmsDownIsJudgedAnewAfterFourTerms() {
+  void aClientThatNeverCalmsDownIsJudgedAnewAfterFourTerms() {
     start(ROUTES + ENFORCED);
     flag(USUAL);
     for (int minute = 1; minute < 20; minute++) {
@@ -111,7 +111,7 @@ class AbuseTest {
   }
 
   @Test
-  void theDetectorSeesOnlyWhatPassedFromCallersWithNoFlag() {
+  void theDetectorSeesOnlyWhatPassedFromClientsWithNoFlag() {
     start(Door.limits("each: { rate: 1/hour, per: ip }") + ENFORCED);
     flag("203.0.113.2");
     long arrival = door.nanos();
@@ -121,14 +121,15 @@ class AbuseTest {
     assertThat(door.passes(1)).isZero();
     assertThat(door.passes(1, get("/").from("203.0.113.2"))).isEqualTo(1);
     assertThat(visits())
-        .containsExactly(new ClientVisit(FlaggedClient.parse(USUAL), arrival, "POST", "/a/b", 404));
+        .containsExactly(
+            new FinishedRequest(FlaggedClient.parse(USUAL), arrival, "POST", "/a/b", 404));
   }
 
   @Test
   void theDetectorSeesRequestsThatHaveNoRoute() {
     start("routes: { api: { path: /api } }\n" + ENFORCED);
     door.send(get("/.env")).answer(404);
-    assertThat(visits()).extracting(ClientVisit::path).containsExactly("/.env");
+    assertThat(visits()).extracting(FinishedRequest::path).containsExactly("/.env");
   }
 
   @Test
@@ -158,7 +159,7 @@ class AbuseTest {
   }
 
   @Test
-  void aClientIsOneCallerAtAnyAddressAndItsNameStaysSecretUnlessKnown() {
+  void aClientIsOneClientAtAnyAddressAndItsNameStaysSecretUnlessKnown() {
     start(ROUTES + ENFORCED + "clients: { from: header:X-User, known: { acme: {} } }\n");
     flag("client:acme");
     assertThat(door.passes(2, get("/", "x-user:acme"))).isEqualTo(2);
@@ -167,23 +168,23 @@ class AbuseTest {
     visits();
 
     door.passes(1, get("/", "x-user:hunter2"));
-    String shown = visits().get(0).caller().toString();
+    String shown = visits().get(0).client().toString();
     assertThat(shown).startsWith("client:sha256:").doesNotContain("hunter2");
     flag(shown);
     assertThat(isFlagged(get("/", "x-user:hunter2"))).isTrue();
   }
 
   @Test
-  void anIpv6NetworkIsOneCaller() {
+  void anIpv6NetworkIsOneClient() {
     start(ROUTES + ENFORCED);
-    assertThat(flag("2001:db8::7").get(0).caller()).hasToString("2001:db8::/64");
+    assertThat(flag("2001:db8::7").get(0).client()).hasToString("2001:db8::/64");
     assertThat(flag("2001:db8::/64")).isEmpty();
     assertThat(isFlagged(get("/").from("2001:db8::8"))).isTrue();
     assertThat(isFlagged(get("/").from("2001:db8:0:1::8"))).isFalse();
   }
 
   @Test
-  void exemptCallersAndAProxysOwnAddressAreNeitherSeenNorLimited() {
+  void exemptClientsAndAProxysOwnAddressAreNeitherSeenNorLimited() {
     start(
         ROUTES
             + """
@@ -204,7 +205,7 @@ class AbuseTest {
     }
     assertThat(visits()).isEmpty();
     door.passes(1, get("/", "x-forwarded-for:198.51.100.9").from("10.0.0.1"));
-    assertThat(visits().get(0).caller()).hasToString("198.51.100.9");
+    assertThat(visits().get(0).client()).hasToString("198.51.100.9");
   }
 
   @Test
@@ -213,31 +214,32 @@ class AbuseTest {
     flag(USUAL, "203.0.113.2");
     door.load(ROUTES + "abuse: { rate: 3/min, mode: enforce, unless: { ips: 203.0.113.2 } }\n");
     assertThat(door.passes(10)).isEqualTo(3);
-    assertThat(door.engine.flags().standing(door.nanos())).hasSize(1);
+    assertThat(door.engine.flags().active(door.nanos())).hasSize(1);
     door.load(ROUTES);
     door.load(ROUTES + ENFORCED);
     assertThat(door.passes(10)).isEqualTo(10);
   }
 
   @Test
-  void aSparedCallerLosesItsFlagAndGetsNoOther() {
+  void aSparedClientLosesItsFlagAndGetsNoOther() {
     start(ROUTES + ENFORCED);
     flag(USUAL);
-    door.engine.flags().spare(Set.of(FlaggedClient.parse(USUAL)));
+    door.engine.flags().exempt(Set.of(FlaggedClient.parse(USUAL)));
     assertThat(flag(USUAL)).isEmpty();
     assertThat(door.passes(10)).isEqualTo(10);
-    door.engine.flags().spare(Set.of());
+    door.engine.flags().exempt(Set.of());
     assertThat(flag(USUAL)).hasSize(1);
   }
 
   @Test
   void aFullFeedDropsAndCounts() {
     start(ROUTES + ENFORCED);
-    assertThat(door.passes(VisitQueue.CAPACITY + 7)).isEqualTo(VisitQueue.CAPACITY + 7);
-    assertThat(door.engine.feed().dropped()).isEqualTo(7);
-    assertThat(visits()).hasSize(VisitQueue.CAPACITY);
+    assertThat(door.passes(FinishedRequestQueue.CAPACITY + 7))
+        .isEqualTo(FinishedRequestQueue.CAPACITY + 7);
+    assertThat(door.engine.finishedRequests().dropped()).isEqualTo(7);
+    assertThat(visits()).hasSize(FinishedRequestQueue.CAPACITY);
     door.passes(1, get("/" + "a".repeat(5000)));
-    assertThat(visits().get(0).path()).hasSize(ClientVisit.LONGEST_TEXT);
+    assertThat(visits().get(0).path()).hasSize(FinishedRequest.LONGEST_TEXT);
   }
 
   @Test
@@ -247,10 +249,10 @@ class AbuseTest {
     door.engine.events().listen(events::add);
     AbuseFlags flags = door.engine.flags();
     Stream<FlaggedClient> crowd =
-        LongStream.range(1, AbuseFlags.MAX_STANDING + 4)
+        LongStream.range(1, AbuseFlags.MAX_ACTIVE + 4)
             .mapToObj(i -> FlaggedClient.of(new IpAddress(i << 32 | i, 0)));
-    assertThat(flag(crowd).size()).isEqualTo(AbuseFlags.MAX_STANDING);
-    assertThat(flags.turnedAway()).isEqualTo(3);
+    assertThat(flag(crowd).size()).isEqualTo(AbuseFlags.MAX_ACTIVE);
+    assertThat(flags.rejectedFlags()).isEqualTo(3);
     door.pass(Duration.ofMinutes(5));
     flags.sweep(door.nanos());
     assertThat(events)
@@ -265,10 +267,10 @@ class AbuseTest {
   @Test
   void explainingGivesTheReason() {
     start(ROUTES + ENFORCED);
-    assertThat(door.plan.admission().explain(get("/")).limits().get(0).why())
+    assertThat(door.compiled.admission().explain(get("/")).limits().get(0).why())
         .isEqualTo("only flagged callers meet it");
     flag(USUAL);
-    assertThat(door.plan.admission().explain(get("/")).limits().get(0).why())
+    assertThat(door.compiled.admission().explain(get("/")).limits().get(0).why())
         .isEqualTo("the caller is flagged: it hammers /login");
   }
 }

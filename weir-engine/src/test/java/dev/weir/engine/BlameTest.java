@@ -10,7 +10,7 @@ import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.breaker.CallOutcome;
 import dev.weir.breaker.OpenReason;
 import dev.weir.engine.route.AttemptResult;
-import dev.weir.engine.route.AttemptResult.Cause;
+import dev.weir.engine.route.AttemptResult.AttemptEnd;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -34,7 +34,7 @@ class BlameTest {
   }
 
   private static AttemptResult left(Duration after) {
-    return AttemptResult.of(Cause.CLIENT_LEFT, after.toNanos());
+    return AttemptResult.of(AttemptEnd.CLIENT_LEFT, after.toNanos());
   }
 
   /** Says whether the request reached the upstream. */
@@ -56,7 +56,7 @@ class BlameTest {
   }
 
   private BreakerStateMachine breaker() {
-    return door.plan.routes().get(0).breaker();
+    return door.compiled.routes().get(0).breaker();
   }
 
   private BreakerState state() {
@@ -144,7 +144,7 @@ class BlameTest {
   @Test
   void failuresToConnectAreNoClientsDoing() {
     start("");
-    calls(20, BAD, AttemptResult.of(Cause.CONNECT_FAILED, 1000));
+    calls(20, BAD, AttemptResult.of(AttemptEnd.CONNECT_FAILED, 1000));
     assertThat(callsOfOthers(10, OK)).isZero();
   }
 

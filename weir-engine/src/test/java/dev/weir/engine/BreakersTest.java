@@ -29,7 +29,7 @@ class BreakersTest extends ThroughEachStore {
   }
 
   private static BreakerState state(Door door) {
-    return door.plan.routes().get(0).breaker().state(door.nanos());
+    return door.compiled.routes().get(0).breaker().state(door.nanos());
   }
 
   @Test
@@ -38,7 +38,7 @@ class BreakersTest extends ThroughEachStore {
     door.pass(ofSeconds(3));
     for (int i = 0; i < 5; i++) {
       Ticket ticket = door.send(get("/")).ticket;
-      assertThat(ticket.reason()).isEqualTo(Ticket.Reason.BREAKER_OPEN);
+      assertThat(ticket.reason()).isEqualTo(Ticket.RefusalReason.BREAKER_OPEN);
       assertThat(ticket.retryAfterSeconds()).isEqualTo(7);
       assertThat(ticket.tightest()).isEqualTo(-1);
     }
@@ -55,9 +55,9 @@ class BreakersTest extends ThroughEachStore {
   void anOpenBreakerMakesNobodyWait() {
     Door door = opened("l: { rate: 1/min, burst: 2, wait: 1min }");
     for (int i = 0; i < 3; i++) {
-      assertThat(door.send(get("/")).ticket.reason()).isEqualTo(Ticket.Reason.BREAKER_OPEN);
+      assertThat(door.send(get("/")).ticket.reason()).isEqualTo(Ticket.RefusalReason.BREAKER_OPEN);
     }
-    assertThat(door.plan.routes().get(0).breaker().rejections()).isEqualTo(3);
+    assertThat(door.compiled.routes().get(0).breaker().rejections()).isEqualTo(3);
   }
 
   @Test
@@ -78,7 +78,7 @@ class BreakersTest extends ThroughEachStore {
   void aProbeThatALimitRefusesIsNotLost() {
     Door door = opened("l: { per: path, rate: 2/h }");
     door.pass(ofSeconds(10));
-    assertThat(door.send(get("/")).ticket.reason()).isEqualTo(Ticket.Reason.OVER_LIMIT);
+    assertThat(door.send(get("/")).ticket.reason()).isEqualTo(Ticket.RefusalReason.OVER_LIMIT);
     door.send(get("/other")).answer(200);
     assertThat(state(door)).isEqualTo(BreakerState.CLOSED);
   }
@@ -121,7 +121,7 @@ class BreakersTest extends ThroughEachStore {
 
     door.send(get("/feed"))
         .ticket
-        .attemptEnded(AttemptResult.of(AttemptResult.Cause.BROKEN, 1000), door.nanos());
+        .attemptEnded(AttemptResult.of(AttemptResult.AttemptEnd.BROKEN, 1000), door.nanos());
 
     assertThat(door.passes(1, get("/chat"))).isZero();
     assertThat(door.passes(1, get("/inbox"))).isEqualTo(1);

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.admission.AdmissionPreview;
-import dev.weir.engine.admission.AdmissionPreview.LimitProspect;
+import dev.weir.engine.admission.AdmissionPreview.LimitPreview;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.identity.KeyPart;
 import dev.weir.request.IpAddress;
@@ -47,7 +47,7 @@ class CallersTest extends ThroughEachStore {
   }
 
   @Test
-  void keylessCallersShareOrSkipAsTheLimitSays() {
+  void keylessClientsShareOrSkipAsTheLimitSays() {
     Door shared = door(limits("l: { per: 'header:K', rate: 3/h, missing: shared }"));
     assertThat(shared.passes(2) + shared.passes(5, get("/").from("203.0.113.9"))).isEqualTo(3);
     Door skipping = door(limits("l: { per: 'header:K', rate: 3/h, missing: skip }"));
@@ -62,7 +62,7 @@ class CallersTest extends ThroughEachStore {
     assertThat(door.passes(1, get("/", "k:a"))).isEqualTo(1);
 
     Ticket ticket = door.send(get("/")).ticket;
-    assertThat(ticket.reason()).isEqualTo(Ticket.Reason.MISSING_KEY);
+    assertThat(ticket.reason()).isEqualTo(Ticket.RefusalReason.MISSING_KEY);
     assertThat(ticket.limitAt(ticket.tightest())).isSameAs(door.limit("api/l"));
     assertThat(ticket.retryAfterSeconds()).isEqualTo(-1);
   }
@@ -120,21 +120,21 @@ class CallersTest extends ThroughEachStore {
   }
 
   @Test
-  void onlyATrustedProxyNamesTheCallerAndAnUntrustedOneIsReportedOnce() {
+  void onlyATrustedProxyNamesTheClientAndAnUntrustedOneIsReportedOnce() {
     String policy = "trusted_proxies: [10.0.0.0/24]\n" + limits("l: { per: ip, rate: 1/h }");
     Door door = door(policy);
     Door.Get forwarded = get("/", "x-forwarded-for:198.51.100.7");
 
     Call trusted = door.send(forwarded.from("10.0.0.1"));
     door.send(forwarded.from("203.0.113.1"));
-    assertThat(trusted.ticket.caller()).isEqualTo(IpAddress.parse("198.51.100.7"));
+    assertThat(trusted.ticket.clientAddress()).isEqualTo(IpAddress.parse("198.51.100.7"));
     assertThat(trusted.ticket.peerTrusted()).isTrue();
     assertThat(door.warnings).isEmpty();
 
     Call untrusted = door.send(forwarded.from("10.9.9.9"));
     door.load(policy);
     door.send(forwarded.from("10.9.9.8"));
-    assertThat(untrusted.ticket.caller()).isEqualTo(IpAddress.parse("10.9.9.9"));
+    assertThat(untrusted.ticket.clientAddress()).isEqualTo(IpAddress.parse("10.9.9.9"));
     assertThat(untrusted.ticket.peerTrusted()).isFalse();
     assertThat(door.warnings)
         .singleElement()
@@ -155,11 +155,11 @@ class CallersTest extends ThroughEachStore {
                     "d: { rate: 1/h, per: [ip, 'header:Token'], missing: refuse }"));
     Door.Get request = get("/", "x-client:heavy", "token:hunter2");
 
-    AdmissionPreview prospect = door.plan.admission().explain(request);
+    AdmissionPreview preview = door.compiled.admission().explain(request);
 
-    assertThat(prospect.route().route().name()).isEqualTo("api");
-    assertThat(prospect.client().shownName()).isEqualTo("heavy");
-    assertThat(prospect.limits())
+    assertThat(preview.route().route().name()).isEqualTo("api");
+    assertThat(preview.client().shownName()).isEqualTo("heavy");
+    assertThat(preview.limits())
         .extracting(limit -> limit.applies() + ": " + limit.why())
         .containsExactly(
             "true: it has no conditions",
@@ -167,10 +167,10 @@ class CallersTest extends ThroughEachStore {
             "false: its unless holds",
             "false: the request lacks its key, and it says missing: skip",
             "true: it has no conditions");
-    assertThat(prospect.limits().get(0).rate().count()).isEqualTo(10);
-    assertThat(prospect.limits().get(4).key()).first().isEqualTo(new KeyPart("ip", "203.0.113.1"));
-    assertThat(prospect.limits().get(4).key().toString()).doesNotContain("hunter2");
-    assertThat(door.plan.admission().explain(get("/")).limits().get(4).keyMissing()).isTrue();
+    assertThat(preview.limits().get(0).rate().count()).isEqualTo(10);
+    assertThat(preview.limits().get(4).key()).first().isEqualTo(new KeyPart("ip", "203.0.113.1"));
+    assertThat(preview.limits().get(4).key().toString()).doesNotContain("hunter2");
+    assertThat(door.compiled.admission().explain(get("/")).limits().get(4).keyMissing()).isTrue();
     assertThat(door.passes(2, request)).isEqualTo(1);
   }
 
@@ -178,13 +178,14 @@ class CallersTest extends ThroughEachStore {
   void anExplanationSaysWhereARateComesFrom() {
     Door door = door(CLIENTS + limits(QUOTA));
     assertThat(Stream.of("stranger", "heavy", "own", "staff"))
-        .map(name -> door.plan.admission().explain(get("/", "x-client:" + name)).limits().get(0))
-        .map(LimitProspect::rateWhy)
+        .map(
+            name -> door.compiled.admission().explain(get("/", "x-client:" + name)).limits().get(0))
+        .map(LimitPreview::rateWhy)
         .containsExactly(
             "the limit's rate",
             "the rate of plan vip, times a weight of 2",
             "the client's own rate",
             "the rate of plan internal");
-    assertThat(door.plan.admission().explain(get("/..;/")).target()).isNull();
+    assertThat(door.compiled.admission().explain(get("/..;/")).target()).isNull();
   }
 }

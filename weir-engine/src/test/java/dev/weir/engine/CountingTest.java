@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.limit.CompiledLimit.Result;
+import dev.weir.engine.limit.CompiledLimit.LimitOutcome;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -35,9 +35,9 @@ class CountingTest extends ThroughEachStore {
     }
 
     assertThat(others).isEqualTo(8);
-    assertThat(door.limit("api/user").decisions(Result.REFUSED)).isEqualTo(48);
-    assertThat(door.limit("api/tenant").decisions(Result.REFUSED)).isEqualTo(2);
-    assertThat(door.limit("api/tenant").decisions(Result.ALLOWED)).isEqualTo(10);
+    assertThat(door.limit("api/user").decisions(LimitOutcome.REFUSED)).isEqualTo(48);
+    assertThat(door.limit("api/tenant").decisions(LimitOutcome.REFUSED)).isEqualTo(2);
+    assertThat(door.limit("api/tenant").decisions(LimitOutcome.ALLOWED)).isEqualTo(10);
   }
 
   /** Kong 5790, Sentinel 957, bucket4j 603. */
@@ -69,7 +69,7 @@ class CountingTest extends ThroughEachStore {
             """);
     assertThat(Stream.of("/a", "/b", "/c", "/d", "/e", "/f").map(path -> door.passes(5, get(path))))
         .containsExactly(3, 0, 3, 3, 1, 5);
-    assertThat(door.plan.limits())
+    assertThat(door.compiled.limits())
         .extracting(limit -> limit.index() + " " + limit.limit().fullName())
         .containsExactly("0 all", "1 g/l", "2 c/l", "3 d/l", "4 /preflights");
   }
@@ -174,7 +174,7 @@ class CountingTest extends ThroughEachStore {
     door.passes(1);
     Ticket third = door.send(get("/")).ticket;
 
-    assertThat(first.standings()).isEqualTo(2);
+    assertThat(first.appliedLimits()).isEqualTo(2);
     assertThat(first.decidedAt()).isEqualTo(ofSeconds(1).toNanos());
     assertThat(first.limitAt(first.tightest())).isSameAs(door.limit("api/calls"));
     assertThat(first.remainingAt(0)).isEqualTo(4);
@@ -182,7 +182,7 @@ class CountingTest extends ThroughEachStore {
     assertThat(first.rateAt(1).burst()).isEqualTo(25);
     assertThat(first.retryAfterSeconds()).isEqualTo(-1);
 
-    assertThat(third.reason()).isEqualTo(Ticket.Reason.OVER_LIMIT);
+    assertThat(third.reason()).isEqualTo(Ticket.RefusalReason.OVER_LIMIT);
     assertThat(third.tightest()).isEqualTo(1);
     assertThat(List.of(third.violatedAt(0), third.violatedAt(1))).containsExactly(false, true);
     assertThat(List.of(third.remainingAt(0), third.remainingAt(1))).containsExactly(3L, 5L);
@@ -228,7 +228,7 @@ class CountingTest extends ThroughEachStore {
 
     assertThat(calls).allMatch(Call::forwarded).allMatch(call -> call.ticket.tightest() == -1);
     assertThat(calls.get(2).refusers()).containsExactly("api/slow", "api/keyed");
-    assertThat(Stream.of(Result.values()).map(door.limit("api/slow")::decisions))
+    assertThat(Stream.of(LimitOutcome.values()).map(door.limit("api/slow")::decisions))
         .containsExactly(1L, 1L, 0L, 1L);
   }
 
@@ -245,7 +245,8 @@ class CountingTest extends ThroughEachStore {
   void aRequestWithNoRouteIsChargedAndOneWithABadTargetIsNot() {
     Door door = door("limits: { all: { rate: 2/h } }\nroutes: { a: { path: /a } }");
     assertThat(door.send(get("/b")).answer(404).refusers()).isEmpty();
-    assertThat(door.send(get("/a/..;/a")).ticket.reason()).isEqualTo(Ticket.Reason.BAD_TARGET);
+    assertThat(door.send(get("/a/..;/a")).ticket.reason())
+        .isEqualTo(Ticket.RefusalReason.BAD_TARGET);
     assertThat(door.passes(2, get("/a"))).isEqualTo(1);
   }
 }

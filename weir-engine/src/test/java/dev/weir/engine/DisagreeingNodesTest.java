@@ -29,7 +29,7 @@ class DisagreeingNodesTest {
     int[] passed = new int[nodes.length];
     for (int i = 0; i < seconds * perSecond; i++) {
       int node = random.nextInt(nodes.length);
-      door.plan = nodes[node];
+      door.compiled = nodes[node];
       passed[node] += door.passes(1, anyone());
       door.pass(ofMillis(1000 / perSecond));
     }
@@ -41,7 +41,7 @@ class DisagreeingNodesTest {
   void aColdNodeNeitherSlowsTheFleetNorAddsToItsRate(String algorithm) throws Exception {
     String policy = Door.limits("l: { rate: 20/s, warm_up: 20s, algorithm: " + algorithm + " }");
     door = new Door(Door.Answers.FROM_REDIS, policy);
-    CompiledPolicy warm = door.plan;
+    CompiledPolicy warm = door.compiled;
     run(20, 1, warm);
     run(2, 100, warm);
     int[] passed = run(4, 100, node(policy, door.store), warm);
@@ -79,9 +79,9 @@ class DisagreeingNodesTest {
             return 4;
           }
         };
-    door.plan = node(Door.limits("l: { rate: 400/s, warm_up: 20s }"), fourNodes);
+    door.compiled = node(Door.limits("l: { rate: 400/s, warm_up: 20s }"), fourNodes);
     assertThat(door.passes(400)).isEqualTo(10);
-    door.plan = node(Door.limits("l: { per: ip, rate: 400/s, warm_up: 20s }"), fourNodes);
+    door.compiled = node(Door.limits("l: { per: ip, rate: 400/s, warm_up: 20s }"), fourNodes);
     assertThat(door.passes(400)).isEqualTo(40);
   }
 
@@ -116,7 +116,7 @@ class DisagreeingNodesTest {
     CompiledPolicy first = startSale(surge("burst: 10"));
     CompiledPolicy newcomer = node(surge("burst: 10"), door.store);
     for (int i = 0; i < 300; i++) {
-      door.plan = i % 3 == 0 ? first : newcomer;
+      door.compiled = i % 3 == 0 ? first : newcomer;
       door.send(anyone()).answer(i % 3 == 0 ? 200 : 500);
       door.pass(ofMillis(10));
     }
@@ -129,7 +129,7 @@ class DisagreeingNodesTest {
   void anIdleNodesOldTroubleHoldsNobodyBack() throws Exception {
     CompiledPolicy first = startSale(surge("burst: 10"));
     CompiledPolicy drained = node(surge("burst: 10"), door.store);
-    door.plan = drained;
+    door.compiled = drained;
     for (int i = 0; i < 20; i++) {
       door.send(anyone()).answer(500);
       door.pass(ofMillis(100));
@@ -157,7 +157,7 @@ class DisagreeingNodesTest {
 
   private CompiledPolicy startSale(String policy) {
     door = new Door(Door.Answers.FROM_REDIS, policy);
-    CompiledPolicy first = door.plan;
+    CompiledPolicy first = door.compiled;
     run(8, 10, first);
     run(4, 100, first);
     assertThat(level(first)).isEqualTo(3);

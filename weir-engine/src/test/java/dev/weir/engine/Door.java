@@ -73,11 +73,11 @@ final class Door implements Scheduler {
   /** A request whose ticket is advanced whenever it asks to be. */
   final class Call implements Runnable {
     final Ticket ticket;
-    Ticket.Step step;
+    Ticket.NextAction step;
     int advances;
 
     private Call(RequestView request) {
-      ticket = plan.admission().open(request, Door.this, this);
+      ticket = compiled.admission().open(request, Door.this, this);
       run();
     }
 
@@ -88,11 +88,11 @@ final class Door implements Scheduler {
     }
 
     boolean forwarded() {
-      return step == Ticket.Step.FORWARD;
+      return step == Ticket.NextAction.FORWARD;
     }
 
     boolean refused() {
-      return step == Ticket.Step.REFUSE;
+      return step == Ticket.NextAction.REFUSE;
     }
 
     /** The upstream answers, if the request reached it, and the request ends. */
@@ -110,7 +110,7 @@ final class Door implements Scheduler {
 
     List<String> refusers() {
       List<String> names = new ArrayList<>();
-      ticket.forEachRefuser(limit -> names.add(limit.limit().fullName()));
+      ticket.forEachViolatedLimit(limit -> names.add(limit.limit().fullName()));
       return names;
     }
   }
@@ -119,7 +119,7 @@ final class Door implements Scheduler {
 
   final FakeClock clock = new FakeClock();
   final List<String> warnings = new ArrayList<>();
-  CompiledPolicy plan;
+  CompiledPolicy compiled;
 
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
@@ -165,7 +165,7 @@ final class Door implements Scheduler {
 
   void load(String policy) {
     try {
-      plan = engine.apply(PolicyLoader.load(policy, "weir.yaml", name -> null).policy(), store);
+      compiled = engine.apply(PolicyLoader.load(policy, "weir.yaml", name -> null).policy(), store);
     } catch (PolicyException e) {
       throw new AssertionError(e.getMessage(), e);
     }
@@ -189,7 +189,7 @@ final class Door implements Scheduler {
     for (int i = 0; i < requests; i++) {
       Call call = send(request);
       passed += call.refused() ? 0 : 1;
-      if (call.step != Ticket.Step.PENDING) {
+      if (call.step != Ticket.NextAction.PENDING) {
         call.answer(200);
       }
     }
@@ -201,7 +201,7 @@ final class Door implements Scheduler {
   }
 
   CompiledLimit limit(String fullName) {
-    return plan.limits().stream()
+    return compiled.limits().stream()
         .filter(limit -> limit.limit().fullName().equals(fullName))
         .findAny()
         .orElseThrow();
@@ -236,7 +236,7 @@ final class Door implements Scheduler {
   }
 
   @Override
-  public Alarm schedule(Runnable step, long atNanos) {
+  public ScheduledTask schedule(Runnable step, long atNanos) {
     Event event = new Event(atNanos, order++, step);
     events.add(event);
     return () -> events.remove(event);

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.admission.Ticket.Reason;
-import dev.weir.engine.admission.Ticket.Step;
+import dev.weir.engine.admission.Ticket.NextAction;
+import dev.weir.engine.admission.Ticket.RefusalReason;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.route.PathRewrite;
 import org.junit.jupiter.api.Test;
@@ -22,7 +22,7 @@ class FallingBackTest extends ThroughEachStore {
   }
 
   private static Ticket delivery(Door door, String target) {
-    return door.plan.admission().openDelivery("api", get(target), door, () -> {});
+    return door.compiled.admission().openDelivery("api", get(target), door, () -> {});
   }
 
   @Test
@@ -30,8 +30,8 @@ class FallingBackTest extends ThroughEachStore {
     Door door = route(FALLBACK + BREAKER + "limits: { l: { rate: 2/h }, open: { in_flight: 1 } }");
     door.send(get("/a/1")).answer(500);
     Call call = door.send(get("/a/1"));
-    assertThat(call.step).isEqualTo(Step.FALL_BACK);
-    assertThat(call.ticket.reason()).isEqualTo(Reason.BREAKER_OPEN);
+    assertThat(call.step).isEqualTo(NextAction.FALL_BACK);
+    assertThat(call.ticket.reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
     assertThat(call.ticket.remainingAt(0)).isZero();
     call.ticket.finish(200, door.nanos());
     Call next = door.send(get("/a/1"));
@@ -46,11 +46,11 @@ class FallingBackTest extends ThroughEachStore {
     door.pass(ofSeconds(3));
     for (int i = 0; i < 3; i++) {
       Ticket ticket = door.send(get("/a/1")).ticket;
-      ticket.noFallbackAnswered(door.nanos());
-      assertThat(ticket.advance(door.nanos())).isEqualTo(Step.REFUSE);
-      assertThat(ticket.reason()).isEqualTo(Reason.BREAKER_OPEN);
+      ticket.noFallbackResponded(door.nanos());
+      assertThat(ticket.advance(door.nanos())).isEqualTo(NextAction.REFUSE);
+      assertThat(ticket.reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
       assertThat(ticket.retryAfterSeconds()).isEqualTo(7);
-      assertThat(ticket.standings()).isZero();
+      assertThat(ticket.appliedLimits()).isZero();
       ticket.finish(503, door.nanos());
     }
     door.pass(ofSeconds(7));
@@ -62,7 +62,7 @@ class FallingBackTest extends ThroughEachStore {
     Door door = route("enabled: false, limits: { l: { rate: 1/h } }");
     for (int i = 0; i < 3; i++) {
       Ticket ticket = door.send(get("/a/1")).ticket;
-      assertThat(ticket.reason()).isEqualTo(Reason.ROUTE_OFF);
+      assertThat(ticket.reason()).isEqualTo(RefusalReason.ROUTE_OFF);
       assertThat(ticket.retryAfterSeconds()).isPositive();
     }
   }
@@ -72,10 +72,10 @@ class FallingBackTest extends ThroughEachStore {
     Door door = route(FALLBACK + "enabled: false, limits: { l: { rate: 1/s, wait: 5s } }");
     door.send(get("/a/1")).ticket.finish(200, door.nanos());
     Call held = door.send(get("/a/1"));
-    assertThat(held.step).isEqualTo(Step.PENDING);
+    assertThat(held.step).isEqualTo(NextAction.PENDING);
     door.pass(ofSeconds(1));
-    assertThat(held.step).isEqualTo(Step.FALL_BACK);
-    assertThat(held.ticket.reason()).isEqualTo(Reason.ROUTE_OFF);
+    assertThat(held.step).isEqualTo(NextAction.FALL_BACK);
+    assertThat(held.ticket.reason()).isEqualTo(RefusalReason.ROUTE_OFF);
   }
 
   @Test
@@ -84,37 +84,38 @@ class FallingBackTest extends ThroughEachStore {
     for (int i = 0; i < 3; i++) {
       Call call = door.send(get("/a/1"));
       assertThat(call.refused()).isTrue();
-      assertThat(call.ticket.reason()).isEqualTo(Reason.MAINTENANCE);
+      assertThat(call.ticket.reason()).isEqualTo(RefusalReason.MAINTENANCE);
     }
     assertThat(door.send(get("/other")).refused()).isFalse();
     door.load("maintenance: true");
-    assertThat(door.send(get("/other")).ticket.reason()).isEqualTo(Reason.MAINTENANCE);
+    assertThat(door.send(get("/other")).ticket.reason()).isEqualTo(RefusalReason.MAINTENANCE);
   }
 
   @Test
   void aDeliveryMeetsItsRoutesBreakerButNoLimitOrFallback() {
     Door door = route(FALLBACK + BREAKER + "methods: POST, limits: { l: { rate: 0/h } }");
     Ticket first = delivery(door, "/a/X?q");
-    assertThat(first.advance(door.nanos())).isEqualTo(Step.FORWARD);
+    assertThat(first.advance(door.nanos())).isEqualTo(NextAction.FORWARD);
     assertThat(first.target(PathRewrite.of("/b/{id}"))).isEqualTo("/b/X?q");
     first.attemptEnded(AttemptResult.response(500, 1), door.nanos());
     Ticket second = delivery(door, "/moved");
-    assertThat(second.advance(door.nanos())).isEqualTo(Step.REFUSE);
-    assertThat(second.reason()).isEqualTo(Reason.BREAKER_OPEN);
-    assertThat(door.plan.admission().openDelivery("gone", get("/a/X"), door, () -> {})).isNull();
+    assertThat(second.advance(door.nanos())).isEqualTo(NextAction.REFUSE);
+    assertThat(second.reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
+    assertThat(door.compiled.admission().openDelivery("gone", get("/a/X"), door, () -> {}))
+        .isNull();
   }
 
   @Test
   void aDeliveryIsRefusedByARouteThatIsOffClosedOrCannotRewriteIt() {
-    assertThat(refusal("enabled: false")).isEqualTo(Reason.ROUTE_OFF);
-    assertThat(refusal("maintenance: true")).isEqualTo(Reason.MAINTENANCE);
-    assertThat(refusal("rewrite: '/b/{id}'")).isEqualTo(Reason.BAD_TARGET);
+    assertThat(refusal("enabled: false")).isEqualTo(RefusalReason.ROUTE_OFF);
+    assertThat(refusal("maintenance: true")).isEqualTo(RefusalReason.MAINTENANCE);
+    assertThat(refusal("rewrite: '/b/{id}'")).isEqualTo(RefusalReason.BAD_TARGET);
   }
 
-  private Reason refusal(String keys) {
+  private RefusalReason refusal(String keys) {
     Door door = route(FALLBACK + keys);
     Ticket ticket = delivery(door, "/moved");
-    assertThat(ticket.advance(door.nanos())).isEqualTo(Step.REFUSE);
+    assertThat(ticket.advance(door.nanos())).isEqualTo(NextAction.REFUSE);
     return ticket.reason();
   }
 }

@@ -56,9 +56,9 @@ class LearningFleetTest {
     }
   }
 
-  private void send(int callers, int each, IntUnaryOperator nodeOfRequest) {
-    for (int i = 0; i < callers * each; i++) {
-      door.plan = nodes.get(nodeOfRequest.applyAsInt(i));
+  private void send(int clients, int each, IntUnaryOperator nodeOfRequest) {
+    for (int i = 0; i < clients * each; i++) {
+      door.compiled = nodes.get(nodeOfRequest.applyAsInt(i));
       door.passes(1, get("/").from("11.0.0." + i / each));
     }
   }
@@ -109,7 +109,7 @@ class LearningFleetTest {
     join();
     tick(1);
     assertRates(50);
-    door.plan = nodes.get(2);
+    door.compiled = nodes.get(2);
     assertThat(door.passes(100)).isEqualTo(50);
 
     toNextStep();

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.Door.Get;
-import dev.weir.engine.admission.Ticket.Reason;
+import dev.weir.engine.admission.Ticket.RefusalReason;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -100,7 +100,7 @@ class PreflightsTest extends ThroughEachStore {
       Call call = door.send(preflight("/", "PUT"));
       assertThat(call.ticket.preflight()).isTrue();
       assertThat(call.refused()).isTrue();
-      assertThat(call.ticket.reason()).isEqualTo(Reason.BREAKER_OPEN);
+      assertThat(call.ticket.reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
       door.pass(ofSeconds(10));
     }
     assertThat(door.send(get("/")).forwarded()).isTrue();

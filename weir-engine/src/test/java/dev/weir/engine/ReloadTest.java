@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.limit.CompiledLimit.Result;
+import dev.weir.engine.limit.CompiledLimit.LimitOutcome;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,8 +27,8 @@ class ReloadTest extends ThroughEachStore {
     Call call = door.send(get("/"));
     assertThat(call.refused()).isTrue();
     assertThat(call.ticket.remainingAt(0)).isZero();
-    assertThat(door.plan.notes()).isEmpty();
-    assertThat(door.limit("api/l").decisions(Result.REFUSED)).isEqualTo(81);
+    assertThat(door.compiled.notes()).isEmpty();
+    assertThat(door.limit("api/l").decisions(LimitOutcome.REFUSED)).isEqualTo(81);
   }
 
   @Test
@@ -56,7 +56,7 @@ class ReloadTest extends ThroughEachStore {
     Door door = door(limits("l: { per: header:K, rate: 2/day }"));
     door.passes(5);
     door.load(limits("l: { " + settings + " }"));
-    assertThat(door.plan.notes()).containsExactly("limit api/l starts afresh: " + why);
+    assertThat(door.compiled.notes()).containsExactly("limit api/l starts afresh: " + why);
     assertThat(door.passes(5)).isEqualTo(2);
   }
 
@@ -65,7 +65,7 @@ class ReloadTest extends ThroughEachStore {
     Door door = door(limits("l: { per: header:K, rate: 2/day, mode: shadow }"));
     door.passes(5);
     door.load(limits("l: { per: header:k, rate: 2/day, timezone: Etc/UTC, charge_on: [200] }"));
-    assertThat(door.plan.notes()).isEmpty();
+    assertThat(door.compiled.notes()).isEmpty();
     assertThat(door.passes(5)).isZero();
   }
 
@@ -74,7 +74,7 @@ class ReloadTest extends ThroughEachStore {
     Door door = door(limits("l: { rate: 2/h }"));
     door.passes(5);
     door.load(limits());
-    assertThat(door.plan.notes())
+    assertThat(door.compiled.notes())
         .containsExactly("limit api/l is gone; its counts are kept until they expire");
     door.load(limits("other: { rate: 1/s }"));
     door.load(limits("l: { rate: 2/h }"));
@@ -120,8 +120,10 @@ class ReloadTest extends ThroughEachStore {
     for (int i = 1; i <= 20; i++) {
       door.load(policy.formatted(i, 5 + i % 2));
       door.pass(Duration.ofSeconds(3));
-      assertThat(door.send(get("/spent")).ticket.reason()).isEqualTo(Ticket.Reason.OVER_LIMIT);
-      assertThat(door.send(get("/broken")).ticket.reason()).isEqualTo(Ticket.Reason.BREAKER_OPEN);
+      assertThat(door.send(get("/spent")).ticket.reason())
+          .isEqualTo(Ticket.RefusalReason.OVER_LIMIT);
+      assertThat(door.send(get("/broken")).ticket.reason())
+          .isEqualTo(Ticket.RefusalReason.BREAKER_OPEN);
       assertThat(waiting.forwarded()).isEqualTo(i == 20);
     }
   }

@@ -38,7 +38,7 @@ class RetainedLimitStatesTest {
 
     for (String policy : List.of(limits(DAILY), changed)) {
       door.load(policy);
-      assertThat(door.plan.notes())
+      assertThat(door.compiled.notes())
           .containsExactly("limit api/l resumes the counts that it had under this definition");
       assertThat(door.passes(5)).isZero();
     }

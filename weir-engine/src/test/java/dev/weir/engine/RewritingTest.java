@@ -24,7 +24,7 @@ class RewritingTest {
     }
     return call.refused()
         ? call.ticket.reason().name()
-        : call.ticket.target(PathRewrite.of(call.ticket.route().route().shaping()));
+        : call.ticket.target(PathRewrite.of(call.ticket.route().route().transform()));
   }
 
   @ParameterizedTest

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SplitsTest {
-  private static final int CALLERS = 10_000;
+  private static final int CLIENTS = 10_000;
 
   private static Door door(String weights) {
     return new Door(
@@ -35,23 +35,23 @@ class SplitsTest {
 
   private static List<String> sides(String weights) {
     Door door = door(weights);
-    return IntStream.range(0, CALLERS)
+    return IntStream.range(0, CLIENTS)
         .mapToObj(i -> side(door, get("/").from("10.0." + i / 256 + "." + i % 256)))
         .toList();
   }
 
   @Test
-  void callersAreSharedByWeight() {
+  void clientsAreSharedByWeight() {
     List<String> sides = sides("a: 95, b: 5, c: 0");
     assertThat(Collections.frequency(sides, "b")).isCloseTo(500, within(70));
     assertThat(sides).doesNotContain("c");
   }
 
   @Test
-  void raisingAWeightMovesCallersOnlyTowardsItsSide() {
+  void raisingAWeightMovesClientsOnlyTowardsItsSide() {
     List<String> before = sides("a: 50, b: 10, c: 40");
     List<String> after = sides("c: 40, b: 60, a: 50");
-    assertThat(IntStream.range(0, CALLERS).filter(i -> !before.get(i).equals(after.get(i))))
+    assertThat(IntStream.range(0, CLIENTS).filter(i -> !before.get(i).equals(after.get(i))))
         .hasSizeBetween(2800, 3200)
         .allMatch(i -> after.get(i).equals("b"));
   }

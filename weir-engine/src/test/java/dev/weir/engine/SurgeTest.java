@@ -47,12 +47,12 @@ class SurgeTest {
     assertThat(level()).isEqualTo(3);
   }
 
-  private Stream crowd(int perSecond, int callers) {
+  private Stream crowd(int perSecond, int clients) {
     return new Stream(
         perSecond,
         () -> {
-          int caller = random.nextInt(callers);
-          return get("/").from("10.0." + caller / 250 + "." + caller % 250);
+          int client = random.nextInt(clients);
+          return get("/").from("10.0." + client / 250 + "." + client % 250);
         });
   }
 
@@ -102,7 +102,7 @@ class SurgeTest {
   }
 
   @Test
-  void theUsualCallersSendingMoreAreASaleToo() {
+  void theUsualClientsSendingMoreAreASaleToo() {
     settle("", SURGE);
     run(16, crowd(80, 200));
     assertThat(level()).isEqualTo(3);
@@ -132,7 +132,7 @@ class SurgeTest {
   }
 
   @Test
-  void aFewCallersCannotProlongASurge() {
+  void aFewClientsCannotProlongASurge() {
     startSale("", SURGE);
     run(16, ordinary, crowd(500, 10));
     assertThat(level()).isEqualTo(1);
@@ -224,15 +224,15 @@ class SurgeTest {
     assertThat(door.passes(100)).isEqualTo(30);
     assertThat(door.send(get("/", "x-user:a")).ticket.rateAt(0).count()).isEqualTo(6000);
     assertThat(door.send(get("/", "x-user:b")).refused()).isTrue();
-    assertThat(door.send(get("/", "x-user:c")).ticket.standings()).isZero();
+    assertThat(door.send(get("/", "x-user:c")).ticket.appliedLimits()).isZero();
   }
 
   @Test
   void inShadowItChangesOnlyWhatIsReported() {
     startSale("", SURGE + ", mode: shadow");
-    long before = door.limit("api/l").decisions(CompiledLimit.Result.SHADOW_REFUSED);
+    long before = door.limit("api/l").decisions(CompiledLimit.LimitOutcome.SHADOW_REFUSED);
     assertThat(run(10, sale, ordinary)).isEqualTo(150);
-    assertThat(door.limit("api/l").decisions(CompiledLimit.Result.SHADOW_REFUSED) - before)
+    assertThat(door.limit("api/l").decisions(CompiledLimit.LimitOutcome.SHADOW_REFUSED) - before)
         .isBetween(280L, 340L);
   }
 

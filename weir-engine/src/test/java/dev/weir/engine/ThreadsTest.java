@@ -27,22 +27,23 @@ class ThreadsTest {
     String text =
         limits(
             "l: { rate: 40/3600day, algorithm: " + algorithm + " }", "m: { per: ip, rate: 50/h }");
-    Policy policy = new Door(Door.Answers.AT_ONCE, text).plan.policy();
+    Policy policy = new Door(Door.Answers.AT_ONCE, text).compiled.policy();
     Clock clock = Clock.system();
     Engine engine = new Engine(clock);
     CountDownLatch start = new CountDownLatch(1);
     ExecutorService pool = Executors.newFixedThreadPool(8);
     List<Future<Integer>> results = new ArrayList<>();
     for (int thread = 0; thread < 8; thread++) {
-      Scheduler lane = new Door(Door.Answers.AT_ONCE, text);
+      Scheduler scheduler = new Door(Door.Answers.AT_ONCE, text);
       results.add(
           pool.submit(
               () -> {
                 start.await();
                 int passed = 0;
                 for (int i = 0; i < 50; i++) {
-                  Ticket ticket = engine.apply(policy).admission().open(get("/"), lane, () -> {});
-                  passed += ticket.advance(clock.nanos()) == Ticket.Step.REFUSE ? 0 : 1;
+                  Ticket ticket =
+                      engine.apply(policy).admission().open(get("/"), scheduler, () -> {});
+                  passed += ticket.advance(clock.nanos()) == Ticket.NextAction.REFUSE ? 0 : 1;
                 }
                 return passed;
               }));

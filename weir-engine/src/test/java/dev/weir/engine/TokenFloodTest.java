@@ -25,7 +25,7 @@ class TokenFloodTest {
   /** Holds each verifying thread as it hands over its result, so that the queue fills. */
   private volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
 
-  private final Scheduler lane =
+  private final Scheduler scheduler =
       new Scheduler() {
         @Override
         public long nanos() {
@@ -41,50 +41,51 @@ class TokenFloodTest {
         }
 
         @Override
-        public Alarm schedule(Runnable step, long atNanos) {
+        public ScheduledTask schedule(Runnable step, long atNanos) {
           throw new AssertionError("nothing waits");
         }
       };
 
   @Test
-  void aFloodEarnsNoPassAndLeavesGoodCallersOnTheirOwnKeys() throws Exception {
+  void aFloodEarnsNoPassAndLeavesGoodClientsOnTheirOwnKeys() throws Exception {
     String policy =
         Door.limits("user: { per: 'claim:sub', rate: 5/h, missing: skip }")
             + "jwt: { secret: %s, issuer: any, audience: any, require_exp: false }"
                 .formatted(SECRET);
-    CompiledPolicy plan =
+    CompiledPolicy compiled =
         new Engine(new FakeClock()).apply(PolicyLoader.load(policy, "p", name -> null).policy());
-    assertThat(decide(send(plan, token("ann"), "10.0.0.1")).remainingAt(0)).isEqualTo(4);
+    assertThat(decide(send(compiled, token("ann"), "10.0.0.1")).remainingAt(0)).isEqualTo(4);
 
     gate = new CompletableFuture<>();
     Ticket last = null;
     for (int i = 0; i < 3000 || steps.isEmpty(); i++) {
-      last = send(plan, "eyJhbGciOiJIUzI1NiJ9.junk." + i, "10.0.0.1");
+      last = send(compiled, "eyJhbGciOiJIUzI1NiJ9.junk." + i, "10.0.0.1");
     }
-    while (decideNow(last) == Ticket.Step.PENDING) {
-      last = send(plan, token("mallory"), "10.0.0.1");
+    while (decideNow(last) == Ticket.NextAction.PENDING) {
+      last = send(compiled, token("mallory"), "10.0.0.1");
     }
-    assertThat(last.reason()).isEqualTo(Ticket.Reason.TOKENS_BUSY);
+    assertThat(last.reason()).isEqualTo(Ticket.RefusalReason.TOKENS_BUSY);
     assertThat(last.retryAfterSeconds()).isEqualTo(1);
-    assertThat(send(plan, token("ann"), "10.0.0.1").remainingAt(0)).isEqualTo(3);
+    assertThat(send(compiled, token("ann"), "10.0.0.1").remainingAt(0)).isEqualTo(3);
 
-    Ticket gone = send(plan, token("bob"), "10.0.0.2");
-    Ticket newcomer = send(plan, token("bob"), "10.0.0.2");
+    Ticket gone = send(compiled, token("bob"), "10.0.0.2");
+    Ticket newcomer = send(compiled, token("bob"), "10.0.0.2");
     gone.finish(0, 0);
     gate.complete(null);
     assertThat(decide(newcomer).remainingAt(0)).isEqualTo(4);
-    assertThat(gone.advance(0)).isEqualTo(Ticket.Step.PENDING);
+    assertThat(gone.advance(0)).isEqualTo(Ticket.NextAction.PENDING);
   }
 
-  private Ticket send(CompiledPolicy plan, String token, String address) {
+  private Ticket send(CompiledPolicy compiled, String token, String address) {
     Ticket ticket =
-        plan.admission()
-            .open(Door.get("/", "authorization:" + token).from(address), lane, () -> {});
+        compiled
+            .admission()
+            .open(Door.get("/", "authorization:" + token).from(address), scheduler, () -> {});
     ticket.advance(0);
     return ticket;
   }
 
-  private Ticket.Step decideNow(Ticket ticket) {
+  private Ticket.NextAction decideNow(Ticket ticket) {
     for (Runnable step = steps.poll(); step != null; step = steps.poll()) {
       step.run();
     }
@@ -92,7 +93,7 @@ class TokenFloodTest {
   }
 
   private Ticket decide(Ticket ticket) throws InterruptedException {
-    while (ticket.advance(0) == Ticket.Step.PENDING) {
+    while (ticket.advance(0) == Ticket.NextAction.PENDING) {
       steps.take().run();
     }
     return ticket;

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.engine.Door.Answers;
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.admission.Ticket.Reason;
-import dev.weir.engine.admission.Ticket.Step;
+import dev.weir.engine.admission.Ticket.NextAction;
+import dev.weir.engine.admission.Ticket.RefusalReason;
 import dev.weir.overload.ConcurrencyGate;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,11 +41,11 @@ class UpstreamAdmissionTest {
   }
 
   private ConcurrencyGate gate() {
-    return door.plan.gates().get("shop");
+    return door.compiled.gates().get("shop");
   }
 
   private void answer(Call call) {
-    assertThat(call.step).isEqualTo(Step.FORWARD);
+    assertThat(call.step).isEqualTo(NextAction.FORWARD);
     call.answer(200);
     door.pass(ZERO);
   }
@@ -66,7 +66,7 @@ class UpstreamAdmissionTest {
             door.send(get("/pay", "x-user:vip")));
     answer(first);
     for (int i = rising.size() - 1; i >= 0; i--) {
-      assertThat(rising.subList(0, i)).allMatch(call -> call.step == Step.PENDING);
+      assertThat(rising.subList(0, i)).allMatch(call -> call.step == NextAction.PENDING);
       answer(rising.get(i));
     }
   }
@@ -82,7 +82,8 @@ class UpstreamAdmissionTest {
     Call greedy = door.send(get("/", "x-user:greedy"));
     Call modest = door.send(get("/", "x-user:modest"));
     answer(holder);
-    assertThat(List.of(greedy.step, modest.step)).containsExactly(Step.PENDING, Step.FORWARD);
+    assertThat(List.of(greedy.step, modest.step))
+        .containsExactly(NextAction.PENDING, NextAction.FORWARD);
   }
 
   @Test
@@ -90,37 +91,38 @@ class UpstreamAdmissionTest {
     Call holder = fill(LIMITED);
     Call shed = door.send(get("/"));
     door.pass(ofSeconds(1));
-    assertThat(shed.step).isEqualTo(Step.REFUSE);
-    assertThat(shed.ticket.reason()).isEqualTo(Reason.SHED);
+    assertThat(shed.step).isEqualTo(NextAction.REFUSE);
+    assertThat(shed.ticket.reason()).isEqualTo(RefusalReason.SHED);
     assertThat(shed.ticket.retryAfterSeconds()).isEqualTo(1);
     answer(holder);
     assertThat(remaining()).isEqualTo(8);
   }
 
   @Test
-  void aQueuedWriteWaitsBehindEveryCaller() {
+  void aQueuedWriteWaitsBehindEveryClient() {
     Call holder = fill("");
     int[] wakes = {0};
     Ticket delivery =
-        door.plan.admission().openDelivery("pay", get("/pay"), door, () -> wakes[0]++);
-    assertThat(delivery.advance(door.nanos())).isEqualTo(Step.PENDING);
+        door.compiled.admission().openDelivery("pay", get("/pay"), door, () -> wakes[0]++);
+    assertThat(delivery.advance(door.nanos())).isEqualTo(NextAction.PENDING);
     Call bulk = door.send(get("/", "x-user:bulk"));
     answer(holder);
     assertThat(wakes[0]).isZero();
     answer(bulk);
     assertThat(wakes[0]).isEqualTo(1);
-    assertThat(delivery.advance(door.nanos())).isEqualTo(Step.FORWARD);
+    assertThat(delivery.advance(door.nanos())).isEqualTo(NextAction.FORWARD);
   }
 
   @Test
-  void aSlotThatIsGrantedAsItsCallerLeavesGoesToTheNext() {
+  void aSlotThatIsGrantedAsItsClientLeavesGoesToTheNext() {
     Call holder = fill("");
     Call leaving = door.send(get("/pay"));
     Call next = door.send(get("/"));
     holder.answer(200);
     leaving.hangUp();
     door.pass(ZERO);
-    assertThat(List.of(leaving.step, next.step)).containsExactly(Step.PENDING, Step.FORWARD);
+    assertThat(List.of(leaving.step, next.step))
+        .containsExactly(NextAction.PENDING, NextAction.FORWARD);
   }
 
   @Test
@@ -131,7 +133,7 @@ class UpstreamAdmissionTest {
     door.send(get("/")).hangUp();
     Call shed = door.send(get("/"));
     door.pass(ofSeconds(1));
-    assertThat(shed.ticket.reason()).isEqualTo(Reason.SHED);
+    assertThat(shed.ticket.reason()).isEqualTo(RefusalReason.SHED);
     answer(holder);
     answer(door.send(get("/")));
   }
@@ -144,7 +146,7 @@ class UpstreamAdmissionTest {
     door.pass(ZERO);
     assertThat(gate().inFlight()).isEqualTo(2);
     Call third = door.send(get("/"));
-    assertThat(third.step).isEqualTo(Step.PENDING);
+    assertThat(third.step).isEqualTo(NextAction.PENDING);
     answer(holder);
     answer(waiting);
     answer(third);

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.limit.CompiledLimit.Result;
+import dev.weir.engine.limit.CompiledLimit.LimitOutcome;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -28,7 +28,7 @@ class WaitingTest extends ThroughEachStore {
         .containsExactly(0.0, 1.0, 2.0, 3.0);
     assertThat(calls.get(0).ticket.remainingAt(0)).isEqualTo(1);
     assertThat(calls.get(4).ticket.retryAfterSeconds()).isEqualTo(1);
-    assertThat(Stream.of(Result.values()).map(door.limit("api/queue")::decisions))
+    assertThat(Stream.of(LimitOutcome.values()).map(door.limit("api/queue")::decisions))
         .containsExactly(1L, 3L, 1L, 0L);
   }
 
@@ -40,7 +40,7 @@ class WaitingTest extends ThroughEachStore {
     door.pass(ofMillis(999));
     call.run();
     door.pass(ofMillis(0));
-    assertThat(call.step).isEqualTo(Ticket.Step.PENDING);
+    assertThat(call.step).isEqualTo(Ticket.NextAction.PENDING);
     door.pass(ofMillis(1));
     assertThat(call.forwarded()).isTrue();
   }

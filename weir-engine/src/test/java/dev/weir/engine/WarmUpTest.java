@@ -69,7 +69,7 @@ class WarmUpTest {
   @ParameterizedTest
   @ValueSource(
       strings = {"100/h", "20/s", "100/day", "30/min, burst: 40", "20/min, burst: 20, wait: 3s"})
-  void aCallerWhoObeysRetryAfterPasses(String rate) {
+  void aClientWhoObeysRetryAfterPasses(String rate) {
     Door door = door("warm_up: 20s, rate: " + rate);
     Random random = new Random(1);
     for (int round = 0; round < 100; round++) {
@@ -141,7 +141,7 @@ class WarmUpTest {
     door.pass(ofSeconds(5));
     door.load(Door.limits("l: { rate: 2000/h, warm_up: 10s }"));
     assertThat(door.passes(2000)).isEqualTo(1000);
-    assertThat(door.plan.notes()).isEmpty();
+    assertThat(door.compiled.notes()).isEmpty();
 
     Door busy = door("rate: 100/s");
     busy.load(Door.limits("l: { rate: 100/s, warm_up: 10s }"));
@@ -151,10 +151,10 @@ class WarmUpTest {
   @Test
   void inShadowItRefusesNothingAndExplainingStartsNoRamp() {
     Door door = door("rate: 100/s, warm_up: 10s, mode: shadow");
-    assertThat(door.plan.admission().explain(get("/")).limits()).hasSize(1);
+    assertThat(door.compiled.admission().explain(get("/")).limits()).hasSize(1);
     door.pass(ofSeconds(5));
     assertThat(door.passes(50)).isEqualTo(50);
-    assertThat(door.limit("/warm_up/api/l").decisions(CompiledLimit.Result.SHADOW_REFUSED))
+    assertThat(door.limit("/warm_up/api/l").decisions(CompiledLimit.LimitOutcome.SHADOW_REFUSED))
         .isEqualTo(40);
   }
 }

@@ -168,7 +168,7 @@ class GuardTest {
   }
 
   @Test
-  void aStageIsInFlightUntilItEndsAndItsCallersTimeoutIsAFailure() throws Exception {
+  void aStageIsInFlightUntilItEndsAndItsClientsTimeoutIsAFailure() throws Exception {
     Guard guard =
         guard(
             "limits: { a: { in_flight: 1 } }, breaker: { open_when: [{ consecutive_failures: 1 }] }");

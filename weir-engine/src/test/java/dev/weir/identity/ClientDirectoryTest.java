@@ -24,10 +24,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ClientDirectoryTest {
   private static final String HASH_OF_TEST =
       "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08";
-  private static final Map<String, ClientSettings.Client> KNOWN =
+  private static final Map<String, ClientSettings.KnownClient> KNOWN =
       Map.of(
           "acme",
-          new ClientSettings.Client(
+          new ClientSettings.KnownClient(
               "acme",
               List.of(HASH_OF_TEST),
               "vip",
@@ -35,7 +35,7 @@ class ClientDirectoryTest {
               0,
               Map.of("own", new RateOverride(hourly(7)))),
           "café",
-          new ClientSettings.Client(
+          new ClientSettings.KnownClient(
               "café", List.of(), null, 3, 0, Map.of("own", RateOverride.UNLIMITED)));
 
   @Test
@@ -118,7 +118,7 @@ class ClientDirectoryTest {
     Period hour = hourly(1).period();
     Map<String, RateOverride> own = Map.of("own", new RateOverride(new Rate(100, hour, 10)));
     ClientIdentity client =
-        ClientIdentity.known(new ClientSettings.Client("a", List.of(), null, weight, 0, own));
+        ClientIdentity.known(new ClientSettings.KnownClient("a", List.of(), null, weight, 0, own));
     assertThat(client.rateUnder(limit("own", "client"))).isEqualTo(new Rate(count, hour, burst));
   }
 
@@ -144,7 +144,7 @@ class ClientDirectoryTest {
         Duration.ZERO,
         1,
         List.of(source(per)),
-        Limit.Missing.IP,
+        Limit.OnMissingKey.IP,
         null,
         null,
         Map.of("vip", new RateOverride(hourly(500)), "staff", RateOverride.UNLIMITED),

@@ -6,7 +6,7 @@ import static dev.weir.identity.Sent.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.policy.ClientSettings;
-import dev.weir.policy.Limit.Missing;
+import dev.weir.policy.Limit.OnMissingKey;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -21,7 +21,7 @@ class LimitKeyResolverTest {
       new ClientSettings(List.of(source("header:X-User")), null, Map.of(), null, null);
 
   @Test
-  void anIpv6NetworkIsOneCaller() { // traefik 9721
+  void anIpv6NetworkIsOneClient() { // traefik 9721
     assertShared(per("ip"), with().from("2001:db8:0:1::1"), with().from("2001:db8:0:1:ffff:1:2:3"));
     assertShared(per("ip"), with().from("192.0.2.7"), with().from("::ffff:192.0.2.7"));
     assertApart(
@@ -34,7 +34,7 @@ class LimitKeyResolverTest {
   }
 
   @Test
-  void callersWithNoKeyAreCountedByAddress() { // envoy 10124, traefik 8052
+  void clientsWithNoKeyAreCountedByAddress() { // envoy 10124, traefik 8052
     LimitKeyResolver reader = per("header:X-Key");
     assertShared(reader, with(), with("x-key:"), with("x-key: \t"), with("x-key:", "x-key:"));
     assertApart(reader, with(), with().from("192.0.2.2"), with("x-key:a"));
@@ -55,13 +55,13 @@ class LimitKeyResolverTest {
 
   @Test
   void missingSaysWhatHappensWithoutTheKey() {
-    assertThat(per(Missing.SKIP, "query:k").fingerprint(get("/?k=")))
+    assertThat(per(OnMissingKey.SKIP, "query:k").fingerprint(get("/?k=")))
         .isEqualTo(LimitKeyResolver.SKIP);
-    assertThat(per(Missing.REFUSE, "query:k").fingerprint(get("/")))
+    assertThat(per(OnMissingKey.REFUSE, "query:k").fingerprint(get("/")))
         .isEqualTo(LimitKeyResolver.REFUSE);
-    assertShared(per(Missing.SHARED, "query:k"), get("/"), get("/?k=%20").from("192.0.2.2"));
-    assertApart(per(Missing.SHARED, "query:k"), get("/"), get("/?k=a"));
-    assertApart(per(Missing.REFUSE, "ip"), with(), with().from("192.0.2.2"));
+    assertShared(per(OnMissingKey.SHARED, "query:k"), get("/"), get("/?k=%20").from("192.0.2.2"));
+    assertApart(per(OnMissingKey.SHARED, "query:k"), get("/"), get("/?k=a"));
+    assertApart(per(OnMissingKey.REFUSE, "ip"), with(), with().from("192.0.2.2"));
   }
 
   @Test
@@ -76,7 +76,7 @@ class LimitKeyResolverTest {
 
   @ParameterizedTest
   @EnumSource
-  void aKeySentWithDifferentValuesIsNeverFreshAndNeverSkipped(Missing missing) {
+  void aKeySentWithDifferentValuesIsNeverFreshAndNeverSkipped(OnMissingKey missing) {
     Map<String, Supplier<Stream<Sent>>> ambiguous =
         Map.of(
             "header:K",
@@ -85,7 +85,7 @@ class LimitKeyResolverTest {
             "cookie:k", () -> Stream.of(with("cookie:k=a; k=b"), with("cookie:k=a", "cookie:k=c")),
             "client", () -> Stream.of(with("x-user:a", "x-user:b").under(BY_HEADER)));
     long expected =
-        missing == Missing.REFUSE ? LimitKeyResolver.REFUSE : per("ip").fingerprint(with());
+        missing == OnMissingKey.REFUSE ? LimitKeyResolver.REFUSE : per("ip").fingerprint(with());
     ambiguous.forEach(
         (part, sent) ->
             assertThat(sent.get().map(per(missing, part)::fingerprint))
@@ -124,7 +124,7 @@ class LimitKeyResolverTest {
   @Test
   void textCannotMoveFromOnePartToTheNext() {
     assertApart(
-        per(Missing.SHARED, "header:A", "header:B"),
+        per(OnMissingKey.SHARED, "header:A", "header:B"),
         with("a:xy", "b:z"),
         with("a:x", "b:yz"),
         with("a:z", "b:xy"),
@@ -155,13 +155,13 @@ class LimitKeyResolverTest {
 
   @Test
   void aLimitWithNoPartsHasOneCounter() {
-    assertShared(per(Missing.REFUSE), get("/a"), with("k:a").from("192.0.2.2"));
+    assertShared(per(OnMissingKey.REFUSE), get("/a"), with("k:a").from("192.0.2.2"));
   }
 
   @Test
   void fingerprintsDependOnTheSeedAlone() {
     LimitKeyResolver other =
-        new LimitKeyResolver(List.of(source("ip")), Missing.IP, KeySeed.random());
+        new LimitKeyResolver(List.of(source("ip")), OnMissingKey.IP, KeySeed.random());
     assertThat(per("ip").fingerprint(with()))
         .isEqualTo(per("ip").fingerprint(with()))
         .isNotEqualTo(other.fingerprint(with()));
@@ -197,10 +197,10 @@ class LimitKeyResolverTest {
   }
 
   private static LimitKeyResolver per(String... parts) {
-    return per(Missing.IP, parts);
+    return per(OnMissingKey.IP, parts);
   }
 
-  private static LimitKeyResolver per(Missing missing, String... parts) {
+  private static LimitKeyResolver per(OnMissingKey missing, String... parts) {
     return new LimitKeyResolver(Stream.of(parts).map(Sent::source).toList(), missing, SEED);
   }
 

@@ -42,7 +42,7 @@ final class Sent implements KeyInputs {
   static RequestAttribute source(String written) {
     String[] parts = written.split(":");
     return new RequestAttribute(
-        RequestAttribute.Kind.valueOf(parts[0].toUpperCase(Locale.ROOT)),
+        RequestAttribute.AttributeKind.valueOf(parts[0].toUpperCase(Locale.ROOT)),
         parts.length > 1 ? parts[1] : "");
   }
 

@@ -57,7 +57,7 @@ class EnvironmentTest {
   @Test
   void aSecretsTrailingNewlineIsDroppedAndTheSecretIsNotPrinted() {
     Policy policy = loaded("admin: { token: '${T}' }", Map.of("T", "hunter2\n")).policy();
-    assertThat(policy.serving().admin().token()).isEqualTo("hunter2");
+    assertThat(policy.server().admin().token()).isEqualTo("hunter2");
     assertThat(policy.toString()).doesNotContain("hunter2");
   }
 

@@ -55,17 +55,18 @@ class PolicyLoaderTest {
   @Test
   void whatIsLeftOutHasItsDefault() {
     Policy policy = policy("routes: { api: { to: 'http://backend' } }");
-    assertThat(policy.serving())
+    assertThat(policy.server())
         .isEqualTo(
             new ServerSettings(
                 List.of(
-                    new ServerSettings.Listener(new Endpoint("0.0.0.0", 8080), List.of(), false)),
+                    new ServerSettings.ListenerSettings(
+                        new Endpoint("0.0.0.0", 8080), List.of(), false)),
                 0,
                 ServerSettings.Transport.AUTO,
-                new ServerSettings.Admin(new Endpoint("127.0.0.1", 9901), false, null),
+                new ServerSettings.AdminSettings(new Endpoint("127.0.0.1", 9901), false, null),
                 null,
-                new ServerSettings.Shutdown(Duration.ZERO, seconds(20)),
-                new ServerSettings.CallerTimeouts(seconds(10), seconds(60), seconds(75)),
+                new ServerSettings.ShutdownSettings(Duration.ZERO, seconds(20)),
+                new ServerSettings.ClientTimeouts(seconds(10), seconds(60), seconds(75)),
                 100 << 20,
                 64 << 10,
                 50_000,
@@ -83,13 +84,13 @@ class PolicyLoaderTest {
                     new Upstream.Server(
                         new Upstream.Url(false, "backend", 80), "http://backend", false, 1, false)),
                 new Upstream.Timeouts(seconds(5), seconds(30), seconds(60)),
-                new Upstream.Eject(3, seconds(30)),
+                new Upstream.EjectionSettings(3, seconds(30)),
                 null,
                 seconds(5),
                 new Upstream.Retries(1, 0.1),
                 new Upstream.Connections(Integer.MAX_VALUE, 10_000),
-                Upstream.Protocol.AUTO,
-                TlsSettings.Client.DEFAULT,
+                Upstream.HttpVersionChoice.AUTO,
+                TlsSettings.UpstreamTlsSettings.DEFAULT,
                 new Upstream.Dns(List.of(), null, seconds(30)),
                 null,
                 null));
@@ -99,18 +100,21 @@ class PolicyLoaderTest {
 
   @Test
   void theTopLevelIsReadAsWritten() {
-    assertThat(SHOP.serving())
+    assertThat(SHOP.server())
         .isEqualTo(
             new ServerSettings(
                 List.of(
-                    new ServerSettings.Listener(new Endpoint("0.0.0.0", 8080), List.of(), false),
-                    new ServerSettings.Listener(new Endpoint("::1", 8443), List.of(), false)),
+                    new ServerSettings.ListenerSettings(
+                        new Endpoint("0.0.0.0", 8080), List.of(), false),
+                    new ServerSettings.ListenerSettings(
+                        new Endpoint("::1", 8443), List.of(), false)),
                 4,
                 ServerSettings.Transport.EPOLL,
-                new ServerSettings.Admin(new Endpoint("127.0.0.1", 9902), true, "local-only"),
+                new ServerSettings.AdminSettings(
+                    new Endpoint("127.0.0.1", 9902), true, "local-only"),
                 null,
-                new ServerSettings.Shutdown(seconds(5), seconds(25)),
-                new ServerSettings.CallerTimeouts(seconds(5), seconds(30), seconds(120)),
+                new ServerSettings.ShutdownSettings(seconds(5), seconds(25)),
+                new ServerSettings.ClientTimeouts(seconds(5), seconds(30), seconds(120)),
                 10 << 20,
                 32 << 10,
                 2000,
@@ -131,8 +135,8 @@ class PolicyLoaderTest {
   void partsOfTheServerCanBeSwitchedOff() {
     Policy policy =
         policy("{ admin: false, rate_limit_headers: [], trusted_proxies: { hops: 2 } }");
-    assertThat(policy.serving().admin()).isNull();
-    assertThat(policy.serving().rateLimitHeaders()).isEmpty();
+    assertThat(policy.server().admin()).isNull();
+    assertThat(policy.server().rateLimitHeaders()).isEmpty();
     assertThat(policy.trustedProxies()).isEqualTo(new TrustedProxies(List.of(), 2));
   }
 
@@ -191,12 +195,12 @@ class PolicyLoaderTest {
     assertThat(limit.timezone()).isEqualTo(ZoneId.of("Asia/Tokyo"));
     assertThat(limit.per())
         .containsExactly(
-            new RequestAttribute(RequestAttribute.Kind.IP, ""),
-            new RequestAttribute(RequestAttribute.Kind.HEADER, "X-A"));
-    assertThat(limit.missing()).isEqualTo(Limit.Missing.SKIP);
+            new RequestAttribute(RequestAttribute.AttributeKind.IP, ""),
+            new RequestAttribute(RequestAttribute.AttributeKind.HEADER, "X-A"));
+    assertThat(limit.missing()).isEqualTo(Limit.OnMissingKey.SKIP);
     assertThat(limit.cost()).isEqualTo(2);
     assertThat(limit.chargeOn().ranges())
-        .containsExactly(new StatusSet.Range(401, 401), new StatusSet.Range(500, 599));
+        .containsExactly(new StatusSet.StatusRange(401, 401), new StatusSet.StatusRange(500, 599));
     assertThat(limit.shadow()).isTrue();
     assertThat(limit.when().methods()).containsExactly("POST");
     assertThat(limit.unless().paths()).containsExactly("/a");
@@ -245,7 +249,7 @@ class PolicyLoaderTest {
           loner: { path: /loner }
         """);
     Route heir = route(policy, "heir");
-    assertThat(heir.to()).containsExactly(new Route.Share("http://a:1", 1));
+    assertThat(heir.to()).containsExactly(new Route.UpstreamShare("http://a:1", 1));
     assertThat(heir.breaker()).isNotNull();
     assertThat(heir.conditions().methods()).containsExactly("GET");
     assertThat(heir.limits()).extracting(Limit::fullName).containsExactly("g/all");
@@ -272,7 +276,7 @@ class PolicyLoaderTest {
     assertThat(policy.upstreams()).containsOnlyKeys("http://x");
     assertThat(policy.routes())
         .flatExtracting(Route::to)
-        .extracting(Route.Share::upstream)
+        .extracting(Route.UpstreamShare::upstream)
         .containsOnly("http://x");
   }
 
@@ -321,7 +325,7 @@ class PolicyLoaderTest {
 
   @Test
   void aClientHasItsOwnRatesByFullName() {
-    ClientSettings.Client acme = SHOP.clients().known().get("acme");
+    ClientSettings.KnownClient acme = SHOP.clients().known().get("acme");
     assertThat(acme.plan()).isEqualTo("vip");
     assertThat(acme.weight()).isEqualTo(1.5);
     assertThat(acme.rates())

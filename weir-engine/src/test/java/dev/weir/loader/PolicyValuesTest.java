@@ -32,13 +32,13 @@ class PolicyValuesTest {
     "2/1.5h, 2, PT90M"
   })
   void aRateHasManySpellings(String text, long count, Duration period) {
-    assertThat(PolicyValues.rate(text)).isEqualTo(Rate.of(count, period));
+    assertThat(SettingParser.rate(text)).isEqualTo(Rate.of(count, period));
   }
 
   @ParameterizedTest
   @CsvSource({"5/month, 1", "5/mo, 1", "5/3 months, 3", "5/year, 12"})
   void monthsAreThoseOfTheCalendar(String text, int months) {
-    assertThat(PolicyValues.rate(text).period()).isEqualTo(Period.ofMonths(months));
+    assertThat(SettingParser.rate(text).period()).isEqualTo(Period.ofMonths(months));
   }
 
   @ParameterizedTest
@@ -55,7 +55,7 @@ class PolicyValuesTest {
     "1day, P1D"
   })
   void aDurationHasManySpellings(String text, Duration length) {
-    assertThat(policy("shutdown: { delay: " + text + " }").serving().shutdown().delay())
+    assertThat(policy("shutdown: { delay: " + text + " }").server().shutdown().delay())
         .isEqualTo(length);
   }
 
@@ -70,7 +70,7 @@ class PolicyValuesTest {
     "3GB, 3221225472"
   })
   void aSizeCountsIn1024s(String text, long bytes) {
-    assertThat(policy("max_body: " + text).serving().maxBodyBytes()).isEqualTo(bytes);
+    assertThat(policy("max_body: " + text).server().maxBodyBytes()).isEqualTo(bytes);
   }
 
   @ParameterizedTest
@@ -80,13 +80,14 @@ class PolicyValuesTest {
         "[0:0::1]:80, ::1, 80"
   })
   void anAddressToListenOnIsAPortWithOrWithoutAHost(String text, String host, int port) {
-    assertThat(PolicyValues.listenAddress(text)).isEqualTo(new ServerSettings.Endpoint(host, port));
+    assertThat(SettingParser.listenAddress(text))
+        .isEqualTo(new ServerSettings.Endpoint(host, port));
   }
 
   @ParameterizedTest
   @CsvSource({"http://a, a, 80", "http://my_app:81/, my_app, 81", "http://[::1]:82, ::1, 82"})
   void aServerIsAHostAndAPort(String url, String host, int port) {
-    assertThat(PolicyValues.server(url)).isEqualTo(new Upstream.Url(false, host, port));
+    assertThat(SettingParser.server(url)).isEqualTo(new Upstream.Url(false, host, port));
   }
 
   @Test
@@ -98,7 +99,7 @@ class PolicyValuesTest {
 
   @Test
   void aBadValueFromACommandLineSaysHowToWriteIt() {
-    assertThatThrownBy(() -> PolicyValues.rate("100"))
+    assertThatThrownBy(() -> SettingParser.rate("100"))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessage("'100' has no period; write 100/s or 100/min");
   }

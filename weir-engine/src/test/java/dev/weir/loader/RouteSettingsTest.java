@@ -69,7 +69,8 @@ class RouteSettingsTest {
                         + " to: 'http://c:1', queue: { QUEUE, keep_headers: Cookie }, respond: {}]"))
             .routes()
             .get(0);
-    assertThat(route.to()).containsExactly(new Route.Share("a", 0), new Route.Share("b", 5));
+    assertThat(route.to())
+        .containsExactly(new Route.UpstreamShare("a", 0), new Route.UpstreamShare("b", 5));
     Rate pace = Rate.of(50, Duration.ofSeconds(1));
     assertThat(route.fallbacks())
         .containsExactly(
@@ -87,7 +88,7 @@ class RouteSettingsTest {
                 1_000_000,
                 10,
                 Redactor.NONE),
-            new Fallback.Respond(new FixedResponse(200, Map.of(), null, null)));
+            new Fallback.Fixed(new FixedResponse(200, Map.of(), null, null)));
     assertThat(route.toString()).doesNotContain("hunter2");
     assertThat(route.maxBufferBytes()).isEqualTo(1 << 20);
   }
@@ -125,7 +126,7 @@ class RouteSettingsTest {
                 """)
             .routes();
     Route heir = routes.get(0);
-    assertThat(heir.shaping())
+    assertThat(heir.transform())
         .isEqualTo(
             new RequestTransform(
                 null, "/api/v1", Map.of("Host", "a.example", "X-C", "group"), true, true));
@@ -133,7 +134,7 @@ class RouteSettingsTest {
     assertThat(heir.cors().origins()).containsExactly("https://app.example");
     assertThat(heir.fallbacks()).hasSize(1);
     Route rebel = routes.get(1);
-    assertThat(rebel.shaping())
+    assertThat(rebel.transform())
         .isEqualTo(
             new RequestTransform("/c", null, Map.of("Host", "a.example", "x-c", ""), true, true));
     assertThat(rebel.cors()).isNull();

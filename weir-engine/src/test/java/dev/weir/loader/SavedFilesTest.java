@@ -110,7 +110,7 @@ class SavedFilesTest {
     assertThat(merged.rate().count()).isEqualTo(3);
     assertThat(merged.per())
         .extracting(RequestAttribute::kind)
-        .containsExactly(RequestAttribute.Kind.IP);
+        .containsExactly(RequestAttribute.AttributeKind.IP);
     assertThat(merged.shadow()).isTrue();
     assertThat(policy.limits().get(3).fullName()).isEqualTo("d");
   }

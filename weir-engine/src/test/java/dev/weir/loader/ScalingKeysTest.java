@@ -13,10 +13,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ScalingKeysTest {
   @Test
   void aSurgeNeedsOnlyItsRate() {
-    SurgeSettings rule = Policies.limit("rate: 10/s, surge: 1200/min").surge();
-    assertThat(rule.times()).isEqualTo(2);
-    assertThat(rule.over()).isEqualTo(3);
-    assertThat(rule.window()).isEqualTo(Duration.ofMinutes(1));
+    SurgeSettings settings = Policies.limit("rate: 10/s, surge: 1200/min").surge();
+    assertThat(settings.times()).isEqualTo(2);
+    assertThat(settings.over()).isEqualTo(3);
+    assertThat(settings.window()).isEqualTo(Duration.ofMinutes(1));
   }
 
   @Test

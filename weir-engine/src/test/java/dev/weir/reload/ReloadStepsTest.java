@@ -11,7 +11,7 @@ class ReloadStepsTest {
 
   @Test
   void aCommitRunsEveryStepInOrderEvenPastOneThatThrows() {
-    try (Reload reload = prepared()) {
+    try (ReloadTransaction reload = prepared()) {
       reload.commit();
     }
     assertThat(steps).containsExactly("use a", "bug", "use b");
@@ -23,8 +23,8 @@ class ReloadStepsTest {
     assertThat(steps).containsExactly("undo b", "bug", "undo a");
   }
 
-  private Reload prepared() {
-    Reload reload = new Reload(fault -> steps.add(fault.getMessage()));
+  private ReloadTransaction prepared() {
+    ReloadTransaction reload = new ReloadTransaction(fault -> steps.add(fault.getMessage()));
     Runnable bug =
         () -> {
           throw new IllegalStateException("bug");

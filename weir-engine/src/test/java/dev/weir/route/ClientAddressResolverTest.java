@@ -38,10 +38,10 @@ class ClientAddressResolverTest {
         "10.0.0.1; 10.0.0.3, 10.0.0.2; 10.0.0.3; true",
         "10.0.0.1; 1.1.1.1, unknown, 10.0.0.2; 10.0.0.2; true"
       })
-  void theCallerIsTheFirstUntrustedAddressFromTheRight(
-      String peer, String lines, String caller, boolean isProxy) {
+  void theClientIsTheFirstUntrustedAddressFromTheRight(
+      String peer, String lines, String client, boolean isProxy) {
     assertThat(byNetwork.origin(sent(peer, lines)))
-        .isEqualTo(new RequestOrigin(IpAddress.parse(caller), isProxy));
+        .isEqualTo(new RequestOrigin(IpAddress.parse(client), isProxy));
   }
 
   @ParameterizedTest
@@ -55,10 +55,10 @@ class ClientAddressResolverTest {
         "2; 3.3.3.3; 3.3.3.3; true",
         "1; ; 192.0.2.1; true"
       })
-  void hopsCountThePeerAsTheFirstProxy(int hops, String lines, String caller, boolean isProxy) {
+  void hopsCountThePeerAsTheFirstProxy(int hops, String lines, String client, boolean isProxy) {
     ClientAddressResolver byHops = new ClientAddressResolver(new TrustedProxies(List.of(), hops));
     assertThat(byHops.origin(sent("192.0.2.1", lines)))
-        .isEqualTo(new RequestOrigin(IpAddress.parse(caller), isProxy));
+        .isEqualTo(new RequestOrigin(IpAddress.parse(client), isProxy));
   }
 
   @Test

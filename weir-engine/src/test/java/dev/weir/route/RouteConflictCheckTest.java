@@ -2,7 +2,7 @@ package dev.weir.route;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.route.RouteConflictCheck.Finding;
+import dev.weir.route.RouteConflictCheck.RouteProblem;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RouteConflictCheckTest {
-  private static List<Finding> check(String lines) {
+  private static List<RouteProblem> check(String lines) {
     return RouteConflictCheck.check(Routes.of(lines.split(", ")));
   }
 
@@ -49,7 +49,7 @@ class RouteConflictCheckTest {
         "b limit:5, a /api/** query:debug=1",
         "b ~/v\\d/orders @shop.example limit:5, a /**"
       })
-  void aLimitThatACallerCanWalkAroundIsAWarning(String routes) {
+  void aLimitThatAClientCanWalkAroundIsAWarning(String routes) {
     assertThat(check(routes))
         .singleElement()
         .matches(f -> !f.isError() && f.route().equals("b"))
@@ -83,7 +83,7 @@ class RouteConflictCheckTest {
             .mapToObj(i -> "r" + i + " limit:5 @h" + i % 10_000 + ".example")
             .toArray(String[]::new);
     assertThat(RouteConflictCheck.check(Routes.of(lines)))
-        .extracting(Finding::cause)
+        .extracting(RouteProblem::cause)
         .containsExactly(
             "route 'r10000' can never win: all of its requests go to 'r0', "
                 + "which comes first in the file");

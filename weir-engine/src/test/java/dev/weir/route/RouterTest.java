@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.weir.policy.Route;
-import dev.weir.route.RouteExplanation.Verdict;
+import dev.weir.route.RouteExplanation.RouteReason;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -167,13 +167,13 @@ class RouterTest {
             "far /stock/*");
     Sent sent = Sent.of("GET /login");
     RouteExplanation why = new Router(routes).explain(sent, sent.parsed(), sent.origin());
-    assertThat(why.winner()).isEqualTo(new Verdict("login", "it has a wholly literal path"));
+    assertThat(why.winner()).isEqualTo(new RouteReason("login", "it has a wholly literal path"));
     assertThat(why.others())
         .containsExactly(
-            new Verdict("rest", "it matches too, but login has a wholly literal path"),
-            new Verdict("admin", "it is for another host"),
-            new Verdict("post", "it is for POST only"),
-            new Verdict("secret", "the header x-key does not meet its condition"));
+            new RouteReason("rest", "it matches too, but login has a wholly literal path"),
+            new RouteReason("admin", "it is for another host"),
+            new RouteReason("post", "it is for POST only"),
+            new RouteReason("secret", "the header x-key does not meet its condition"));
   }
 
   @Test
@@ -183,7 +183,7 @@ class RouterTest {
         new Router(Routes.of("login /login", "stock /stock/*"))
             .explain(sent, sent.parsed(), sent.origin());
     assertThat(why.winner()).isNull();
-    assertThat(why.others()).extracting(Verdict::route).containsExactly("stock", "login");
+    assertThat(why.others()).extracting(RouteReason::route).containsExactly("stock", "login");
   }
 
   @ParameterizedTest

@@ -7,11 +7,11 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SimulatedSchedulerTest {
-  private final SimulatedScheduler lane = new SimulatedScheduler();
+  private final SimulatedScheduler scheduler = new SimulatedScheduler();
   private final List<String> ran = new ArrayList<>();
 
-  private Scheduler.Alarm at(long nanos, String name) {
-    return lane.schedule(() -> ran.add(name + "@" + lane.nanos()), nanos);
+  private Scheduler.ScheduledTask at(long nanos, String name) {
+    return scheduler.schedule(() -> ran.add(name + "@" + scheduler.nanos()), nanos);
   }
 
   @Test
@@ -20,10 +20,10 @@ class SimulatedSchedulerTest {
     at(10, "first");
     at(10, "second");
     at(15, "cancelled").cancel();
-    lane.runUntil(20);
+    scheduler.runUntil(20);
     assertThat(ran).containsExactly("first@10", "second@10");
     at(5, "overdue");
-    lane.drain();
+    scheduler.drain();
     assertThat(ran).endsWith("overdue@20", "late@30");
   }
 
@@ -31,12 +31,12 @@ class SimulatedSchedulerTest {
   void cancelledStepsDoNotPileUp() {
     at(1, "kept");
     for (int i = 0; i < 1000; i++) {
-      Scheduler.Alarm alarm = at(2, "cancelled");
+      Scheduler.ScheduledTask alarm = at(2, "cancelled");
       alarm.cancel();
       alarm.cancel();
-      assertThat(lane.size()).isLessThanOrEqualTo(2);
+      assertThat(scheduler.size()).isLessThanOrEqualTo(2);
     }
-    lane.drain();
+    scheduler.drain();
     assertThat(ran).containsExactly("kept@1");
   }
 }

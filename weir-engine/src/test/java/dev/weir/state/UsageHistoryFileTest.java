@@ -7,7 +7,7 @@ import dev.weir.engine.Engine;
 import dev.weir.limit.CounterStore;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.scale.learn.LearnedRate;
 import dev.weir.scale.learn.UsageHistory;
 import dev.weir.time.FakeClock;
@@ -55,7 +55,7 @@ class UsageHistoryFileTest {
   }
 
   private static void apply(Policy policy, Engine engine, StateFiles files) throws Exception {
-    try (Reload reload = Reload.strict()) {
+    try (ReloadTransaction reload = ReloadTransaction.strict()) {
       files.prepare(
           policy, saved -> engine.prepare(policy, CounterStore.memory(), saved, reload), reload);
       reload.commit();

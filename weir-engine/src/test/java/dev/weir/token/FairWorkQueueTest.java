@@ -13,7 +13,7 @@ class FairWorkQueueTest {
   private final FairWorkQueue queue = new FairWorkQueue(work::add);
 
   @Test
-  void aFloodIsCutOffAndDelaysAnotherCallerByOneJob() {
+  void aFloodIsCutOffAndDelaysAnotherClientByOneJob() {
     long taken = IntStream.range(0, 10_000).filter(i -> offer("flood")).count();
     assertThat(offer("good")).isTrue();
     work.forEach(Runnable::run);
@@ -24,18 +24,18 @@ class FairWorkQueueTest {
   }
 
   @Test
-  void aFloodFromManyCallersIsBoundedToo() {
+  void aFloodFromManyClientsIsBoundedToo() {
     assertThat(IntStream.range(0, 10_000).filter(i -> offer("c" + i)).count()).isEqualTo(8192);
   }
 
-  private boolean offer(String caller) {
-    boolean entered = queue.enter(caller);
+  private boolean offer(String client) {
+    boolean entered = queue.enter(client);
     if (entered) {
       queue.run(
-          caller,
+          client,
           () -> {
-            served.add(caller);
-            queue.leave(caller);
+            served.add(client);
+            queue.leave(client);
           });
     }
     return entered;

@@ -35,7 +35,7 @@ import dev.weir.gateway.upstream.UpstreamRegistry;
 import dev.weir.policy.Policy;
 import dev.weir.policy.ServerSettings;
 import dev.weir.policy.ServerSettings.Endpoint;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.share.SharedStore;
 import dev.weir.state.StateFiles;
 import dev.weir.time.Clock;
@@ -93,7 +93,7 @@ public final class Gateway implements AutoCloseable {
     this.clock = clock;
     certificates = new CertificateLoader(clock);
     state = new StateFiles(stateDir, clock, LOG::warn);
-    startedWith = policy.serving();
+    startedWith = policy.server();
     int threads = startedWith.threads();
     int count = threads > 0 ? threads : ResourceLimits.affordableLoops();
     loops =
@@ -105,7 +105,7 @@ public final class Gateway implements AutoCloseable {
     engine.watchKeys();
     telemetry = new Telemetry(clock, count);
     events().listen(telemetry::changed);
-    callers = new IdentityLoader(engine.callers(), LOG::warn);
+    callers = new IdentityLoader(engine.identities(), LOG::warn);
     upstreams = new UpstreamRegistry(loops, adminLoop, certificates, clock, events());
 
     cache = new ResponseCache(clock);
@@ -129,14 +129,14 @@ public final class Gateway implements AutoCloseable {
         new OverrideRegistry(
             clock, stores::current, () -> written, this::overridesChanged, events());
     written = policy;
-    try (Reload reload = new Reload(Gateway::stepFailed)) {
+    try (ReloadTransaction reload = new ReloadTransaction(Gateway::stepFailed)) {
       site = prepare(policy, reload);
       reload.commit();
     } catch (IOException | RuntimeException e) {
       closeParts();
       throw e;
     }
-    adminService = new AdminService(adminPaths, () -> site.plan().policy().serving().admin());
+    adminService = new AdminService(adminPaths, () -> site.plan().policy().server().admin());
     ProbeHandlers.addTo(adminPaths, () -> site.plan(), meters, () -> ready, loops::isStuck, clock);
     adminApi =
         new AdminApi(
@@ -176,7 +176,7 @@ public final class Gateway implements AutoCloseable {
     Gateway gateway = new Gateway(policy, clock, stateDir, limits);
     gateway.site.plan().notes().forEach(LOG::info);
     gateway.overrides.start();
-    try (Reload reload = new Reload(Gateway::stepFailed)) {
+    try (ReloadTransaction reload = new ReloadTransaction(Gateway::stepFailed)) {
       gateway.ports.prepare(CompiledListener.of(policy, gateway.certificates), policy, reload);
       reload.commit();
     } catch (IOException | RuntimeException e) {
@@ -193,8 +193,8 @@ public final class Gateway implements AutoCloseable {
     if (!ready) {
       return;
     }
-    ServerSettings serving = policy.serving();
-    try (Reload reload = new Reload(Gateway::stepFailed)) {
+    ServerSettings serving = policy.server();
+    try (ReloadTransaction reload = new ReloadTransaction(Gateway::stepFailed)) {
       reload.onRollback(this::dropUnused);
       CompiledConfig next = prepare(policy, reload);
       reload.onCommit(
@@ -209,7 +209,10 @@ public final class Gateway implements AutoCloseable {
     meters.reloaded(true);
     events()
         .report(
-            StateChangeEvent.Kind.RELOAD, "", "the policy changed to " + policy.hash(), "applied");
+            StateChangeEvent.EventKind.RELOAD,
+            "",
+            "the policy changed to " + policy.hash(),
+            "applied");
     site.plan().notes().forEach(LOG::info);
     if (serving.threads() != startedWith.threads()
         || serving.transport() != startedWith.transport()) {
@@ -220,7 +223,7 @@ public final class Gateway implements AutoCloseable {
   /** Counts a change of policy that could not be applied. The cause may hold no secret. */
   public void reloadFailed(String cause) {
     meters.reloaded(false);
-    events().report(StateChangeEvent.Kind.RELOAD, "", cause, "rejected");
+    events().report(StateChangeEvent.EventKind.RELOAD, "", cause, "rejected");
   }
 
   /** False from the start of a shutdown, after which {@link #apply} does nothing. */
@@ -244,12 +247,12 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Where callers are served, with the ports that were really given. */
-  public List<ServerSettings.Listener> listeners() {
+  public List<ServerSettings.ListenerSettings> listeners() {
     return ports.listeners();
   }
 
   public List<Endpoint> addresses() {
-    return listeners().stream().map(ServerSettings.Listener::address).toList();
+    return listeners().stream().map(ServerSettings.ListenerSettings::address).toList();
   }
 
   public @Nullable Endpoint decisionAddress() {
@@ -284,10 +287,10 @@ public final class Gateway implements AutoCloseable {
 
   /** Fails readiness, waits out the policy's delay, drains, and closes. */
   public void shutDown() throws InterruptedException {
-    ServerSettings.Shutdown shutdown;
+    ServerSettings.ShutdownSettings shutdown;
     synchronized (this) {
       ready = false;
-      shutdown = site.plan().policy().serving().shutdown();
+      shutdown = site.plan().policy().server().shutdown();
     }
     try {
       Thread.sleep(shutdown.delay().toMillis());
@@ -324,7 +327,7 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Does all that can fail short of binding ports, and leaves every change to the commit. */
-  private CompiledConfig prepare(Policy policy, Reload reload) throws IOException {
+  private CompiledConfig prepare(Policy policy, ReloadTransaction reload) throws IOException {
     // First, since it waits for the rows, and the rest should take effect together.
     reload.onCommit(() -> callers.readTable(policy.clients(), state.folderOf(policy)));
     certificates.load(policy);
@@ -339,15 +342,15 @@ public final class Gateway implements AutoCloseable {
             meters,
             telemetry);
     CompiledConfig next = compile(policy, parts, reload);
-    reload.onCommit(() -> loops.budget().setMaxConnections(policy.serving().maxConnections()));
+    reload.onCommit(() -> loops.budget().setMaxConnections(policy.server().maxConnections()));
     reload.onCommit(() -> queues.apply(policy));
     reload.onCommit(() -> upstreams.watchLoad(next.plan().gates()));
-    reload.onCommit(engine.callers().tokens()::fetchKeys);
+    reload.onCommit(engine.identities().tokens()::fetchKeys);
     return next;
   }
 
   private synchronized void overridesChanged() {
-    try (Reload reload = new Reload(Gateway::stepFailed)) {
+    try (ReloadTransaction reload = new ReloadTransaction(Gateway::stepFailed)) {
       CompiledConfig next = compile(written, site.parts(), reload);
       reload.commit();
       site = next;
@@ -357,14 +360,14 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Compiles a policy with its overrides. */
-  private CompiledConfig compile(Policy asWritten, ConfigDependencies parts, Reload reload)
-      throws IOException {
+  private CompiledConfig compile(
+      Policy asWritten, ConfigDependencies parts, ReloadTransaction reload) throws IOException {
     ActiveOverrides overlay = overrides.overlay();
     Policy policy = overlay.applyTo(asWritten);
     SharedStore store = stores.prepare(policy, reload);
     CompiledPolicy plan =
         state.prepare(policy, saved -> engine.prepare(policy, store, saved, reload), reload);
-    reload.onCommit(() -> engine.flags().spare(overlay.spared()));
+    reload.onCommit(() -> engine.flags().exempt(overlay.spared()));
     reload.onCommit(() -> overlay.holdBreakers(plan, clock.nanos()));
     return new CompiledConfig(plan, parts);
   }

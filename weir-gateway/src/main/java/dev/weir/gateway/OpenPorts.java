@@ -12,7 +12,7 @@ import dev.weir.gateway.transport.WorkerLoopGroup;
 import dev.weir.policy.Policy;
 import dev.weir.policy.ServerSettings;
 import dev.weir.policy.ServerSettings.Endpoint;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -50,7 +50,8 @@ final class OpenPorts {
    * Binds the ports that are new in this policy, and has the commit close the others. A new port
    * serves the old policy until then, so this comes after all else that can fail.
    */
-  void prepare(List<CompiledListener> entrances, Policy policy, Reload reload) throws IOException {
+  void prepare(List<CompiledListener> entrances, Policy policy, ReloadTransaction reload)
+      throws IOException {
     PortSettings wanted = new PortSettings(entrances, policy);
     PortSettings before = inUse;
     if (before != null) {
@@ -63,7 +64,7 @@ final class OpenPorts {
   /** The admin port comes last, since it gives way if the policy did not name it. */
   private void bind(PortSettings wanted) throws IOException {
     decisions.add(wanted.policy);
-    listen(wanted.entrances, wanted.policy.serving());
+    listen(wanted.entrances, wanted.policy.server());
   }
 
   /** A port may have made way for a new one, which must close before the old can be bound again. */
@@ -80,7 +81,7 @@ final class OpenPorts {
     inUse = wanted;
     traffic.keepOnly(wanted.entrances);
     decisions.keepOnly(wanted.policy);
-    admin.keepOnly(adminEntrances(wanted.policy.serving()));
+    admin.keepOnly(adminEntrances(wanted.policy.server()));
   }
 
   /** Closes all but the admin port, and says whether their connections ended in time. */
@@ -92,7 +93,7 @@ final class OpenPorts {
         && decisions.awaitNoConnections(patience.minusNanos(System.nanoTime() - stoppedAt));
   }
 
-  List<ServerSettings.Listener> listeners() {
+  List<ServerSettings.ListenerSettings> listeners() {
     return traffic.inUse();
   }
 
@@ -101,7 +102,10 @@ final class OpenPorts {
   }
 
   @Nullable Endpoint adminAddress() {
-    return admin.inUse().stream().map(ServerSettings.Listener::address).findFirst().orElse(null);
+    return admin.inUse().stream()
+        .map(ServerSettings.ListenerSettings::address)
+        .findFirst()
+        .orElse(null);
   }
 
   private void listen(List<CompiledListener> wanted, ServerSettings serving) throws IOException {
@@ -133,7 +137,7 @@ final class OpenPorts {
 
       @Override
       public ServerSettings serving() {
-        return site.get().plan().policy().serving();
+        return site.get().plan().policy().server();
       }
     };
   }

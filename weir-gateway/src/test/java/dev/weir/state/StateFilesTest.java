@@ -9,7 +9,7 @@ import dev.weir.gateway.Gateway;
 import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.limit.CounterStore;
 import dev.weir.policy.Policy;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.testkit.Await;
 import dev.weir.time.FakeClock;
 import java.io.IOException;
@@ -296,7 +296,7 @@ class StateFilesTest extends GatewayFixture {
   private CompiledPolicy apply(StateFiles files, String text) throws IOException {
     CounterStore shared = text.contains("store:") ? CounterStore.memory() : null;
     Policy policy = policy(text);
-    try (Reload reload = Reload.strict()) {
+    try (ReloadTransaction reload = ReloadTransaction.strict()) {
       CompiledPolicy plan =
           files.prepare(policy, saved -> engine.prepare(policy, shared, saved, reload), reload);
       reload.commit();

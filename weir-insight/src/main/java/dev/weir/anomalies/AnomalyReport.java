@@ -20,7 +20,7 @@ import java.util.List;
 
 /** The callers that stand out in some logs, and the clusters that the rest fall into. */
 public final class AnomalyReport {
-  private static final int CALLERS_IN_TEXT = 12;
+  private static final int CLIENTS_IN_TEXT = 12;
   private static final String OWN_MACHINE =
       " is the server itself: a job of its own, or a local proxy, whose callers --policy can find"
           + " if X-Forwarded-For is logged";
@@ -41,15 +41,15 @@ public final class AnomalyReport {
     clusters = census.clusters(seed);
   }
 
-  private void count(ReplayedRequest judgement) {
-    LogEntry entry = judgement.entry();
+  private void count(ReplayedRequest evaluation) {
+    LogEntry entry = evaluation.entry();
     RequestTarget target = RequestTarget.parse(entry.target());
     if (target == null) {
       logs.skipped().add(entry, SkipReason.BAD_TARGET);
       return;
     }
     requests++;
-    census.add(ObservedRequest.of(judgement.caller().toString(), entry, target.path()));
+    census.add(ObservedRequest.of(evaluation.client().toString(), entry, target.path()));
   }
 
   /** With the first {@code top} findings, and every caller of each. */
@@ -58,7 +58,7 @@ public final class AnomalyReport {
         .with("lines", logs.lines())
         .with("skipped", logs.skipped().total())
         .with("requests", requests)
-        .with("callers", census.callers())
+        .with("callers", census.clients())
         .with("findings", findings.stream().limit(top).map(AnomalyReport::outline).toList())
         .with("more_findings", Math.max(0, findings.size() - top))
         .with("clusters", clusters.stream().map(AnomalyReport::outline).toList())
@@ -69,7 +69,7 @@ public final class AnomalyReport {
 
   private static StructuredOutput outline(AnomalyFinding finding) {
     return new StructuredOutput()
-        .with("callers", finding.callers())
+        .with("callers", finding.clients())
         .with("suspect", finding.suspect())
         .with("score", rounded(finding.score()))
         .with("requests", finding.requests())
@@ -78,7 +78,7 @@ public final class AnomalyReport {
 
   private static StructuredOutput outline(ClientCluster cluster) {
     return new StructuredOutput()
-        .with("callers", cluster.callers())
+        .with("callers", cluster.clients())
         .with("volume", rounded(cluster.volume()))
         .with("regularity", rounded(cluster.regularity()))
         .with("spread", rounded(cluster.spread()))
@@ -92,7 +92,7 @@ public final class AnomalyReport {
 
   public String toText(int top) {
     StringBuilder text = new StringBuilder();
-    text.append(format("%,d requests from %,d callers\n", requests, census.callers()));
+    text.append(format("%,d requests from %,d callers\n", requests, census.clients()));
     text.append(findings.isEmpty() ? "\nNobody stands out.\n" : "");
     for (int i = 0; i < Math.min(top, findings.size()); i++) {
       text.append(text(i + 1, findings.get(i)));
@@ -109,13 +109,13 @@ public final class AnomalyReport {
   }
 
   private static String text(int rank, AnomalyFinding finding) {
-    List<String> callers = finding.callers();
-    int shown = Math.min(callers.size(), CALLERS_IN_TEXT);
+    List<String> clients = finding.clients();
+    int shown = Math.min(clients.size(), CLIENTS_IN_TEXT);
     return format(
         "\n%d. %s%s\n   %s, score %.1f, %,d requests\n   %s.\n",
         rank,
-        String.join(", ", callers.subList(0, shown)),
-        shown < callers.size() ? format(" and %,d more", callers.size() - shown) : "",
+        String.join(", ", clients.subList(0, shown)),
+        shown < clients.size() ? format(" and %,d more", clients.size() - shown) : "",
         finding.suspect() ? "Suspect" : "Worth a look",
         finding.score(),
         finding.requests(),
@@ -125,7 +125,7 @@ public final class AnomalyReport {
   private static String text(ClientCluster cluster) {
     return format(
         "%,17d %,9.0f %7.0f%% %9.0f%% %6.0f%%  %s\n",
-        cluster.callers(),
+        cluster.clients(),
         cluster.volume(),
         100 * cluster.regularity(),
         100 * cluster.spread(),
@@ -143,15 +143,15 @@ public final class AnomalyReport {
       notes.add("the log has no $status, so errors count against nobody");
     }
     findings.stream()
-        .flatMap(finding -> finding.callers().stream())
+        .flatMap(finding -> finding.clients().stream())
         .filter(AnomalyReport::isLoopback)
         .findFirst()
-        .ifPresent(caller -> notes.add(caller + OWN_MACHINE));
+        .ifPresent(client -> notes.add(client + OWN_MACHINE));
     return notes;
   }
 
-  private static boolean isLoopback(String caller) {
-    IpAddress address = IpAddress.tryParse(caller, 0, caller.length());
+  private static boolean isLoopback(String client) {
+    IpAddress address = IpAddress.tryParse(client, 0, client.length());
     return address != null && address.isLoopback();
   }
 }

@@ -5,11 +5,11 @@ import java.util.List;
 /**
  * A caller that stands out, or several that do so in the same way.
  *
- * @param callers the busiest first
+ * @param clients the busiest first
  * @param suspect whether it stands out enough to be limited
  * @param score how far it stands out; 1 or more is enough
  * @param requests those of the runs that stood out
  * @param reason plain words, in printable ASCII
  */
 public record AnomalyFinding(
-    List<String> callers, boolean suspect, double score, long requests, String reason) {}
+    List<String> clients, boolean suspect, double score, long requests, String reason) {}

@@ -22,7 +22,7 @@ final class AnomalyScore {
   private static final double QUIRKY_TIMES_HABIT = 2;
 
   /** Callers of the same kind do the same thing in the same odd ways. */
-  record Kind(String action, Set<AnomalyKind> quirks) {}
+  record AnomalySignature(String action, Set<AnomalyKind> quirks) {}
 
   final ClientFeatures traits;
   final TypicalBehaviour norms;
@@ -52,11 +52,12 @@ final class AnomalyScore {
         || quirks.contains(AnomalyKind.CLOCKWORK);
   }
 
-  Kind kind() {
+  AnomalySignature kind() {
     Set<AnomalyKind> telling =
         EnumSet.of(AnomalyKind.ONE_ACTION, AnomalyKind.FEW_ACTIONS, AnomalyKind.ERRORS);
     telling.retainAll(quirks);
-    return new Kind(quirks.contains(AnomalyKind.ONE_ACTION) ? traits.action() : "", telling);
+    return new AnomalySignature(
+        quirks.contains(AnomalyKind.ONE_ACTION) ? traits.action() : "", telling);
   }
 
   /**

@@ -20,7 +20,7 @@ public final class BatchDetector {
   /** A caller with this score is worth a look, though it is no suspect. */
   private static final double NOTABLE = 0.5;
 
-  private record Member(String caller, AnomalyScore oddity) {
+  private record ScoredClient(String client, AnomalyScore oddity) {
     long requests() {
       return oddity.traits.run().requests;
     }
@@ -46,7 +46,7 @@ public final class BatchDetector {
   /** Suspects first, and among those the ones with the most requests. */
   public List<AnomalyFinding> findings() {
     PeerGroup population = population();
-    Map<Object, List<Member>> kinds = new LinkedHashMap<>();
+    Map<Object, List<ScoredClient>> kinds = new LinkedHashMap<>();
     for (ClientProfile profile : profiles.all()) {
       if (profile.peak != null) {
         AnomalyScore oddity = population.compare(profile.peak);
@@ -55,7 +55,9 @@ public final class BatchDetector {
           oddity = sudden.isSuspect(1) ? sudden : oddity;
         }
         Object kind = oddity.canHaveCompany() ? oddity.kind() : profile;
-        kinds.computeIfAbsent(kind, k -> new ArrayList<>()).add(new Member(profile.caller, oddity));
+        kinds
+            .computeIfAbsent(kind, k -> new ArrayList<>())
+            .add(new ScoredClient(profile.client, oddity));
       }
     }
     List<AnomalyFinding> findings = new ArrayList<>();
@@ -68,23 +70,23 @@ public final class BatchDetector {
     return findings;
   }
 
-  private static void judge(List<Member> kind, List<AnomalyFinding> findings) {
+  private static void judge(List<ScoredClient> kind, List<AnomalyFinding> findings) {
     SessionOverlap runs =
         new SessionOverlap(kind.stream().map(member -> member.oddity.traits).toList());
-    Map<Boolean, List<Member>> bySuspicion =
+    Map<Boolean, List<ScoredClient>> bySuspicion =
         kind.stream()
             .filter(member -> member.score(runs) >= NOTABLE)
-            .sorted(comparingLong(Member::requests).reversed())
+            .sorted(comparingLong(ScoredClient::requests).reversed())
             .collect(groupingBy(member -> member.oddity.isSuspect(member.alike(runs))));
     bySuspicion.forEach(
         (suspect, group) ->
             findings.add(
                 new AnomalyFinding(
-                    group.stream().map(Member::caller).toList(),
+                    group.stream().map(ScoredClient::client).toList(),
                     suspect,
                     group.stream().mapToDouble(member -> member.score(runs)).max().orElseThrow(),
-                    group.stream().mapToLong(Member::requests).sum(),
-                    AnomalyReasons.of(group.stream().map(Member::oddity).toList()))));
+                    group.stream().mapToLong(ScoredClient::requests).sum(),
+                    AnomalyReasons.of(group.stream().map(ScoredClient::oddity).toList()))));
   }
 
   /** The callers that made enough requests to have a behaviour, by how alike they are. */
@@ -93,7 +95,7 @@ public final class BatchDetector {
   }
 
   /** Those that are remembered. */
-  public int callers() {
+  public int clients() {
     return profiles.all().size();
   }
 
@@ -113,7 +115,7 @@ public final class BatchDetector {
   public Set<String> suspects() {
     return findings().stream()
         .filter(AnomalyFinding::suspect)
-        .flatMap(finding -> finding.callers().stream())
+        .flatMap(finding -> finding.clients().stream())
         .collect(toSet());
   }
 

@@ -27,7 +27,7 @@ import org.apache.commons.math3.util.MathArrays;
  * @param action what most of them do most
  */
 public record ClientCluster(
-    int callers, double volume, double regularity, double spread, double errors, String action) {
+    int clients, double volume, double regularity, double spread, double errors, String action) {
   private static final int MOST_CLUSTERS = 6;
   private static final int MOST_FITTED = 2_000;
   private static final int ROUNDS = 50;
@@ -39,11 +39,11 @@ public record ClientCluster(
   /** Twenty times the volume is as far as from no errors to all. */
   private static final double VOLUME_SCALE = 3;
 
-  private static final class Point implements Clusterable {
+  private static final class FeaturePoint implements Clusterable {
     private final ClientFeatures traits;
     private final double[] place;
 
-    Point(ClientFeatures traits) {
+    FeaturePoint(ClientFeatures traits) {
       this.traits = traits;
       double volume = StrictMath.log(traits.volume()) / VOLUME_SCALE;
       place = new double[] {volume, traits.regularity(), traits.spread(), traits.errors()};
@@ -56,33 +56,33 @@ public record ClientCluster(
   }
 
   /** By k-means, fitted to a sample if there are many; the largest first. */
-  static List<ClientCluster> of(List<ClientFeatures> callers, long seed) {
-    List<Point> points = callers.stream().map(Point::new).toList();
+  static List<ClientCluster> of(List<ClientFeatures> clients, long seed) {
+    List<FeaturePoint> points = clients.stream().map(FeaturePoint::new).toList();
     List<double[]> centres = centres(sample(points), seed);
     Map<Integer, List<ClientFeatures>> members = new TreeMap<>();
-    for (Point point : points) {
+    for (FeaturePoint point : points) {
       members.computeIfAbsent(nearest(centres, point), c -> new ArrayList<>()).add(point.traits);
     }
     return members.values().stream()
         .map(ClientCluster::summary)
-        .sorted(Comparator.comparingInt(ClientCluster::callers).reversed())
+        .sorted(Comparator.comparingInt(ClientCluster::clients).reversed())
         .toList();
   }
 
-  private static List<Point> sample(List<Point> points) {
-    List<Point> sample = new ArrayList<>();
+  private static List<FeaturePoint> sample(List<FeaturePoint> points) {
+    List<FeaturePoint> sample = new ArrayList<>();
     for (int i = 0; i < points.size(); i += points.size() / MOST_FITTED + 1) {
       sample.add(points.get(i));
     }
     return sample;
   }
 
-  private static List<double[]> centres(List<Point> points, long seed) {
+  private static List<double[]> centres(List<FeaturePoint> points, long seed) {
     long distinct = points.stream().map(p -> Arrays.toString(p.place)).distinct().count();
     List<double[]> best = List.of();
     double unexplained = Double.POSITIVE_INFINITY;
     for (int k = 1; k <= Math.min(MOST_CLUSTERS, distinct); k++) {
-      KMeansPlusPlusClusterer<Point> once =
+      KMeansPlusPlusClusterer<FeaturePoint> once =
           new KMeansPlusPlusClusterer<>(k, ROUNDS, new EuclideanDistance(), new Well19937c(seed));
       List<double[]> centres =
           new MultiKMeansPlusPlusClusterer<>(once, TRIALS)
@@ -100,7 +100,7 @@ public record ClientCluster(
     return best;
   }
 
-  private static int nearest(List<double[]> centres, Point point) {
+  private static int nearest(List<double[]> centres, FeaturePoint point) {
     int nearest = 0;
     for (int i = 1; i < centres.size(); i++) {
       nearest = square(centres.get(i), point) < square(centres.get(nearest), point) ? i : nearest;
@@ -108,7 +108,7 @@ public record ClientCluster(
     return nearest;
   }
 
-  private static double square(double[] centre, Point point) {
+  private static double square(double[] centre, FeaturePoint point) {
     double distance = MathArrays.distance(centre, point.place);
     return distance * distance;
   }

@@ -14,7 +14,7 @@ final class ClientProfile {
 
   private static final double MOST_INTRODUCED_A_SECOND = 2;
 
-  final String caller;
+  final String client;
   long requests;
 
   /** Where it was furthest beyond its habit, once it has had enough volume to tell. */
@@ -27,7 +27,7 @@ final class ClientProfile {
   boolean isFresh;
 
   private final boolean predatesWatch;
-  private @Nullable RecentActions repertoire;
+  private @Nullable RecentEndpoints repertoire;
   private String firstAction = "";
   private int firstPath;
   private ClientSession run;
@@ -45,8 +45,8 @@ final class ClientProfile {
   private double gapPairs;
   private double evenness;
 
-  ClientProfile(String caller, long epochMillis, boolean predatesWatch) {
-    this.caller = caller;
+  ClientProfile(String client, long epochMillis, boolean predatesWatch) {
+    this.client = client;
     this.predatesWatch = predatesWatch;
     run = new ClientSession(epochMillis);
   }
@@ -99,9 +99,9 @@ final class ClientProfile {
   }
 
   /** It is made at the second request, since most callers of a busy site make only one. */
-  private RecentActions repertoire() {
+  private RecentEndpoints repertoire() {
     if (repertoire == null) {
-      repertoire = new RecentActions();
+      repertoire = new RecentEndpoints();
       repertoire.addPath(firstPath);
       repertoire.addAction(firstAction);
     }

@@ -13,7 +13,7 @@ final class ClientProfiles {
   private static final long OPENING_MILLIS = 60_000;
 
   private final ProfileIndex roster = new ProfileIndex(CAPACITY);
-  private final ActionNamer actions = new ActionNamer();
+  private final EndpointNamer actions = new EndpointNamer();
   private final ToDoubleFunction<ClientProfile> worth;
   private long startMillis = -1;
   private long latestMillis;
@@ -27,13 +27,13 @@ final class ClientProfiles {
     long millis = sighting.epochMillis();
     startMillis = startMillis < 0 ? millis : startMillis;
     latestMillis = Math.max(latestMillis, millis);
-    ClientProfile profile = roster.find(sighting.caller());
+    ClientProfile profile = roster.find(sighting.client());
     if (profile == null) {
       if (roster.size() == CAPACITY) {
         forgetHalf();
       }
       profile =
-          new ClientProfile(sighting.caller(), millis, millis - startMillis <= OPENING_MILLIS);
+          new ClientProfile(sighting.client(), millis, millis - startMillis <= OPENING_MILLIS);
       roster.add(profile);
     }
     profile.add(sighting, actions.of(sighting.method(), sighting.path()));

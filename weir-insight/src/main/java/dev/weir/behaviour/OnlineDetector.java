@@ -34,7 +34,7 @@ public final class OnlineDetector {
   private final Map<String, ClientFeatures> sample = new LinkedHashMap<>();
 
   /** For each kind, its callers and when each was last seen to be one. */
-  private final Map<AnomalyScore.Kind, Map<String, Long>> kinds = new HashMap<>();
+  private final Map<AnomalyScore.AnomalySignature, Map<String, Long>> kinds = new HashMap<>();
 
   private PeerGroup population = new PeerGroup(List.of(), 0, 0);
   private long resurveyMillis;
@@ -58,12 +58,12 @@ public final class OnlineDetector {
       profile.isFresh = false;
       ClientFeatures traits = profile.traits();
       AnomalyScore oddity = population.compare(traits);
-      int alike = oddity.canHaveCompany() ? join(oddity.kind(), profile.caller, nowMillis) : 1;
-      ClientFeatures sampled = sample.get(profile.caller);
+      int alike = oddity.canHaveCompany() ? join(oddity.kind(), profile.client, nowMillis) : 1;
+      ClientFeatures sampled = sample.get(profile.client);
       if (oddity.isSuspect(alike)) {
         findings.add(find(profile, oddity, alike));
       } else if (sampled == null ? isNewcomer(traits) && room-- > 0 : isPeak(traits, sampled)) {
-        sample.put(profile.caller, traits);
+        sample.put(profile.client, traits);
       }
     }
     fresh.clear();
@@ -79,17 +79,17 @@ public final class OnlineDetector {
     return traits.volume() > sampled.volume();
   }
 
-  private int join(AnomalyScore.Kind kind, String caller, long nowMillis) {
+  private int join(AnomalyScore.AnomalySignature kind, String client, long nowMillis) {
     Map<String, Long> members = kinds.computeIfAbsent(kind, k -> new LinkedHashMap<>());
-    members.put(caller, nowMillis);
+    members.put(client, nowMillis);
     return members.size();
   }
 
   private AnomalyFinding find(ClientProfile profile, AnomalyScore oddity, int alike) {
     profile.discount();
-    sample.remove(profile.caller);
+    sample.remove(profile.client);
     return new AnomalyFinding(
-        List.of(profile.caller),
+        List.of(profile.client),
         true,
         oddity.score(alike),
         oddity.traits.run().requests,

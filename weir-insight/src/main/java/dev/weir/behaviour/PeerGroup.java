@@ -25,7 +25,7 @@ final class PeerGroup {
     // Abusers may be many in a small sample, and nearly all of them are focused or failing.
     List<ClientFeatures> plain =
         sample.stream().filter(t -> !t.isFocused() && !t.isFailing()).toList();
-    if (plain.size() >= TypicalBehaviour.LEAST_CALLERS) {
+    if (plain.size() >= TypicalBehaviour.LEAST_CLIENTS) {
       everybody = TypicalBehaviour.of(plain);
     } else {
       everybody = sample.size() >= MANY ? TypicalBehaviour.of(sample) : TypicalBehaviour.ASSUMED;
@@ -44,11 +44,11 @@ final class PeerGroup {
   }
 
   /** A handful are enough if they are quiet; a handful of heavy callers may be an attack. */
-  private static boolean isCrowd(List<ClientFeatures> callers) {
+  private static boolean isCrowd(List<ClientFeatures> clients) {
     boolean isQuiet =
-        TypicalBehaviour.median(callers, ClientFeatures::volume)
+        TypicalBehaviour.median(clients, ClientFeatures::volume)
             < TypicalBehaviour.ASSUMED.busy() / 2;
-    return callers.size() >= (isQuiet ? HANDFUL : TypicalBehaviour.LEAST_CALLERS);
+    return clients.size() >= (isQuiet ? HANDFUL : TypicalBehaviour.LEAST_CLIENTS);
   }
 
   boolean isAssumed() {

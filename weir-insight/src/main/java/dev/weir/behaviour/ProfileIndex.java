@@ -32,12 +32,12 @@ final class ProfileIndex {
     mask = slots.length - 1;
   }
 
-  @Nullable ClientProfile find(String caller) {
-    int hash = hash(caller);
+  @Nullable ClientProfile find(String client) {
+    int hash = hash(client);
     for (int at = hash & mask; slots[at] != 0; at = (at + 1) & mask) {
       if (((slots[at] ^ hash) & ~mask) == 0) {
         ClientProfile profile = get((slots[at] & mask) - 1);
-        if (profile.caller.equals(caller)) {
+        if (profile.client.equals(client)) {
           return profile;
         }
       }
@@ -47,7 +47,7 @@ final class ProfileIndex {
 
   /** Its caller must be new, and there must be room. */
   void add(ClientProfile profile) {
-    append(profile, hash(profile.caller));
+    append(profile, hash(profile.client));
   }
 
   /** Asks about each place once, in order. The rest close up. */
@@ -85,7 +85,7 @@ final class ProfileIndex {
     slots[at] = (hash & ~mask) | size;
   }
 
-  private int hash(String caller) {
-    return (int) seed.hash(0, 0, caller);
+  private int hash(String client) {
+    return (int) seed.hash(0, 0, client);
   }
 }

@@ -8,9 +8,9 @@ final class SessionOverlap {
   private final long[] starts;
   private final long[] ends;
 
-  SessionOverlap(Collection<ClientFeatures> callers) {
-    starts = callers.stream().mapToLong(traits -> traits.run().startMillis).sorted().toArray();
-    ends = callers.stream().mapToLong(traits -> traits.run().endMillis).sorted().toArray();
+  SessionOverlap(Collection<ClientFeatures> clients) {
+    starts = clients.stream().mapToLong(traits -> traits.run().startMillis).sorted().toArray();
+    ends = clients.stream().mapToLong(traits -> traits.run().endMillis).sorted().toArray();
   }
 
   /** How many have some part between these times, both included. */

@@ -13,23 +13,23 @@ record TypicalBehaviour(
   /** With too few callers to go by: a person with a browser. */
   static final TypicalBehaviour ASSUMED = new TypicalBehaviour(60, 0.5, 0.6, 0.5, 0.5, 0);
 
-  static final int LEAST_CALLERS = 20;
+  static final int LEAST_CLIENTS = 20;
 
   private static final double LEAST_BUSY = 30;
   private static final double DEVIATIONS_TO_BUSY = 3;
 
-  static TypicalBehaviour of(Collection<ClientFeatures> callers) {
-    double middle = median(callers, traits -> StrictMath.log(traits.volume()));
+  static TypicalBehaviour of(Collection<ClientFeatures> clients) {
+    double middle = median(clients, traits -> StrictMath.log(traits.volume()));
     double deviation =
-        median(callers, traits -> Math.abs(StrictMath.log(traits.volume()) - middle));
+        median(clients, traits -> Math.abs(StrictMath.log(traits.volume()) - middle));
     double busy = StrictMath.exp(middle + Math.max(DEVIATIONS_TO_BUSY * deviation, 1));
     return new TypicalBehaviour(
         Math.max(LEAST_BUSY, busy),
-        median(callers, ClientFeatures::focus),
-        median(callers, ClientFeatures::narrowness),
-        median(callers, ClientFeatures::spread),
-        median(callers, ClientFeatures::regularity),
-        median(callers, ClientFeatures::errors));
+        median(clients, ClientFeatures::focus),
+        median(clients, ClientFeatures::narrowness),
+        median(clients, ClientFeatures::spread),
+        median(clients, ClientFeatures::regularity),
+        median(clients, ClientFeatures::errors));
   }
 
   static <T> double median(Collection<T> items, ToDoubleFunction<T> value) {

@@ -14,7 +14,7 @@ import java.util.Locale;
  * no spike is lost, and the file's size does not grow with the series.
  */
 public final class TimeChart {
-  private enum Kind {
+  private enum LayerKind {
     LINE("―"),
     BAND("▒"),
     STACK("■"),
@@ -22,18 +22,19 @@ public final class TimeChart {
 
     private final String symbol;
 
-    Kind(String symbol) {
+    LayerKind(String symbol) {
       this.symbol = symbol;
     }
   }
 
   @SuppressWarnings("ArrayRecordComponent") // Private, and never compared.
-  private record Layer(Kind kind, String label, ChartColour colour, double[] low, double[] high) {}
+  private record ChartLayer(
+      LayerKind kind, String label, ChartColour colour, double[] low, double[] high) {}
 
   private final String title;
   private final long startMillis;
   private final long stepMillis;
-  private final List<Layer> layers = new ArrayList<>();
+  private final List<ChartLayer> layers = new ArrayList<>();
   private double[] stacked = {};
 
   /** Value {@code i} of every layer is at {@code startMillis + i * stepMillis}. */
@@ -44,11 +45,11 @@ public final class TimeChart {
   }
 
   public TimeChart line(String label, ChartColour colour, double[] values) {
-    return add(Kind.LINE, label, colour, values, values);
+    return add(LayerKind.LINE, label, colour, values, values);
   }
 
   public TimeChart band(String label, ChartColour colour, double[] low, double[] high) {
-    return add(Kind.BAND, label, colour, low, high);
+    return add(LayerKind.BAND, label, colour, low, high);
   }
 
   /** An area on top of those stacked before it. NaN counts as zero. */
@@ -58,23 +59,24 @@ public final class TimeChart {
     for (int i = 0; i < values.length; i++) {
       stacked[i] += Double.isFinite(values[i]) ? values[i] : 0;
     }
-    return add(Kind.STACK, label, colour, below, stacked);
+    return add(LayerKind.STACK, label, colour, below, stacked);
   }
 
   /** A dot at each value that is not NaN. */
   public TimeChart marks(String label, ChartColour colour, double[] values) {
-    return add(Kind.MARKS, label, colour, values, values);
+    return add(LayerKind.MARKS, label, colour, values, values);
   }
 
-  private TimeChart add(Kind kind, String label, ChartColour colour, double[] low, double[] high) {
-    layers.add(new Layer(kind, label, colour, low.clone(), high.clone()));
+  private TimeChart add(
+      LayerKind kind, String label, ChartColour colour, double[] low, double[] high) {
+    layers.add(new ChartLayer(kind, label, colour, low.clone(), high.clone()));
     return this;
   }
 
   String toHtml() {
     int points = 0;
     DoubleSummaryStatistics all = new DoubleSummaryStatistics();
-    for (Layer layer : layers) {
+    for (ChartLayer layer : layers) {
       points = Math.max(points, layer.high.length);
       all.combine(range(layer.low, 0, layer.low.length));
       all.combine(range(layer.high, 0, layer.high.length));
@@ -84,13 +86,13 @@ public final class TimeChart {
     int perColumn = Math.max(1, (points + ChartAxes.COLUMNS - 1) / ChartAxes.COLUMNS);
     StringBuilder legend = new StringBuilder();
     StringBuilder paths = new StringBuilder();
-    for (Layer layer : layers) {
+    for (ChartLayer layer : layers) {
       String colour = layer.colour.cssClass();
       legend.append(
           " <span class=\"%s\">%s %s</span>"
               .formatted(colour, layer.kind.symbol, HtmlPage.escape(layer.label)));
       String path =
-          layer.kind == Kind.LINE || layer.kind == Kind.MARKS
+          layer.kind == LayerKind.LINE || layer.kind == LayerKind.MARKS
               ? stroke(layer, axes, perColumn)
               : area(layer, axes, perColumn);
       paths.append(
@@ -107,7 +109,7 @@ public final class TimeChart {
   }
 
   /** A stroke of no length is drawn as a dot, so a value between two gaps is still seen. */
-  private String stroke(Layer layer, ChartAxes axes, int perColumn) {
+  private String stroke(ChartLayer layer, ChartAxes axes, int perColumn) {
     StringBuilder path = new StringBuilder();
     boolean joined = false;
     for (int i = 0; i < layer.high.length; i += perColumn) {
@@ -119,7 +121,7 @@ public final class TimeChart {
       for (double value : Arrays.stream(extremes(column)).distinct().toArray()) {
         String point = axes.point((double) i * stepMillis, value);
         path.append(joined ? "L" + point : "M" + point + "h0");
-        joined = layer.kind == Kind.LINE;
+        joined = layer.kind == LayerKind.LINE;
       }
     }
     return path.toString();
@@ -129,7 +131,7 @@ public final class TimeChart {
     return new double[] {column.getMin(), column.getMax()};
   }
 
-  private String area(Layer layer, ChartAxes axes, int perColumn) {
+  private String area(ChartLayer layer, ChartAxes axes, int perColumn) {
     StringBuilder path = new StringBuilder();
     Deque<String> outline = new ArrayDeque<>();
     // One column past the end, which is empty and so closes the last outline.
@@ -137,7 +139,7 @@ public final class TimeChart {
       DoubleSummaryStatistics low = range(layer.low, i, i + perColumn);
       DoubleSummaryStatistics high = range(layer.high, i, i + perColumn);
       if (low.getCount() > 0 && high.getCount() > 0) {
-        double floor = layer.kind == Kind.STACK ? low.getMax() : low.getMin();
+        double floor = layer.kind == LayerKind.STACK ? low.getMax() : low.getMin();
         outline.addFirst(axes.point((double) i * stepMillis, floor));
         outline.addLast(axes.point((double) i * stepMillis, high.getMax()));
       } else if (!outline.isEmpty()) {

@@ -20,13 +20,13 @@ public final class Backtest {
   private static final int FEWEST_HORIZONS = 8;
 
   /** The steps from {@code from} up to, and not including, {@code to}. */
-  record Stretch(int from, int to) {}
+  record StepRange(int from, int to) {}
 
   private final TimeSeries series;
   private final int horizon;
   private final long seed;
-  private final Stretch choosing;
-  private final Stretch reported;
+  private final StepRange choosing;
+  private final StepRange reported;
   private final List<ModelForecasts> tracks;
   private final ModelForecasts chosen;
   private final List<ForecastAlarm> alarms;
@@ -49,7 +49,7 @@ public final class Backtest {
         Arrays.stream(ForecastModel.values())
             .map(model -> new ModelForecasts(model, series, horizon, fits, seed))
             .toList();
-    Stretch earlier = choosing;
+    StepRange earlier = choosing;
     chosen =
         tracks.stream()
             .min(Comparator.comparingDouble(track -> track.score(earlier.from, earlier.to).mae()))
@@ -80,7 +80,7 @@ public final class Backtest {
     return new Backtest(series, (int) steps, seed);
   }
 
-  private Stretch withValues(int from, int to, String purpose) throws SeriesException {
+  private StepRange withValues(int from, int to, String purpose) throws SeriesException {
     if (series.slice(from, to).known() == 0) {
       throw new SeriesException(
           "has no value from %s to %s, the stretch used to %s. Give the part before that gap, or the part after."
@@ -89,7 +89,7 @@ public final class Backtest {
                   SeriesFormatter.time(series.millisAt(to - 1)),
                   purpose));
     }
-    return new Stretch(from, to);
+    return new StepRange(from, to);
   }
 
   /** The notes, such as those from reading the series, are shown with the report. */
@@ -118,11 +118,11 @@ public final class Backtest {
     return seed;
   }
 
-  Stretch choosing() {
+  StepRange choosing() {
     return choosing;
   }
 
-  Stretch reported() {
+  StepRange reported() {
     return reported;
   }
 
@@ -136,8 +136,8 @@ public final class Backtest {
   }
 
   /** The steps that have a value and an interval to hold it against. */
-  int[] judged() {
-    return IntStream.range(0, series.size()).filter(chosen::judged).toArray();
+  int[] evaluated() {
+    return IntStream.range(0, series.size()).filter(chosen::evaluated).toArray();
   }
 
   int[] outside() {
@@ -148,11 +148,11 @@ public final class Backtest {
     return alarms;
   }
 
-  ModelForecasts.Score choosingScore(ModelForecasts track) {
+  ModelForecasts.ForecastAccuracy choosingScore(ModelForecasts track) {
     return track.score(choosing.from, choosing.to);
   }
 
-  ModelForecasts.Score reportedScore(ModelForecasts track) {
+  ModelForecasts.ForecastAccuracy reportedScore(ModelForecasts track) {
     return track.score(reported.from, reported.to);
   }
 

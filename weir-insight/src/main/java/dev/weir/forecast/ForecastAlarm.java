@@ -43,10 +43,12 @@ record ForecastAlarm(int first, int last, int points, int worst, double reach) {
 
   /** An interval of no width must not make an alarm of one request, or of a hundredth more. */
   private static double reach(double value, ForecastEstimate estimate, boolean counts) {
-    double expected = RootScale.of(estimate.expected());
-    double edge = RootScale.of(value > estimate.expected() ? estimate.high() : estimate.low());
+    double expected = SquareRootScale.of(estimate.expected());
+    double edge =
+        SquareRootScale.of(value > estimate.expected() ? estimate.high() : estimate.low());
     double least = Math.max(counts ? 1 : Double.MIN_NORMAL, 0.005 * Math.abs(expected));
-    return Math.abs(RootScale.of(value) - expected) / Math.max(least, Math.abs(edge - expected));
+    return Math.abs(SquareRootScale.of(value) - expected)
+        / Math.max(least, Math.abs(edge - expected));
   }
 
   /** Makes one of alarms that are at most {@code steps} apart. */

@@ -3,8 +3,8 @@ package dev.weir.forecast;
 import java.util.Arrays;
 
 /**
- * How far recent forecasts at one lead were off, on the scale of {@link RootScale}. Their outer
- * quantiles make the interval, so it assumes no distribution and may be lopsided.
+ * How far recent forecasts at one lead were off, on the scale of {@link SquareRootScale}. Their
+ * outer quantiles make the interval, so it assumes no distribution and may be lopsided.
  */
 final class ForecastErrors {
   /** With fewer, even the largest miss is passed more often than the interval allows. */
@@ -41,7 +41,7 @@ final class ForecastErrors {
   /** Takes the forecast made just before a step, and that step's value. */
   void record(double forecast, double value) {
     awaited[(step + lead() - 1) % lead()] = forecast;
-    double miss = RootScale.of(value) - RootScale.of(awaited[step]);
+    double miss = SquareRootScale.of(value) - SquareRootScale.of(awaited[step]);
     step = (step + 1) % lead();
     if (!Double.isNaN(miss)) {
       recent[(int) (count++ % KEPT)] = miss;
@@ -59,7 +59,7 @@ final class ForecastErrors {
     if (count - sortedAt > kept / SORTS_PER_TURNOVER) {
       sort(kept);
     }
-    double root = RootScale.of(expected);
+    double root = SquareRootScale.of(expected);
     if (count == 0) {
       // Nothing is known of the misses yet, so they may be as large as the value.
       return new ForecastEstimate(
@@ -67,8 +67,8 @@ final class ForecastErrors {
     }
     return new ForecastEstimate(
         expected,
-        Math.min(expected, RootScale.undo(root + below)),
-        Math.max(expected, RootScale.undo(root + above)));
+        Math.min(expected, SquareRootScale.undo(root + below)),
+        Math.max(expected, SquareRootScale.undo(root + above)));
   }
 
   private void sort(int kept) {

@@ -28,7 +28,8 @@ final class ForecastHtmlReport {
     return page.toHtml();
   }
 
-  private static void section(HtmlPage page, ForecastSummary.Section section, TimeChart chart) {
+  private static void section(
+      HtmlPage page, ForecastSummary.SummarySection section, TimeChart chart) {
     page.heading(section.title()).paragraph(section.lead()).chart(chart).table(section.table());
   }
 

@@ -40,7 +40,7 @@ final class ForecastJsonReport {
     out.writeEndObject();
     stretch("chosen_on", test.choosing());
     stretch("reported_on", test.reported());
-    stretch("series", new Backtest.Stretch(0, series.size()));
+    stretch("series", new Backtest.StepRange(0, series.size()));
     out.writeNumberProperty("step_ms", series.stepMillis());
     out.writeNumberProperty("horizon_ms", test.horizon() * series.stepMillis());
     out.writeNumberProperty("interval", ForecastEstimate.LEVEL);
@@ -65,7 +65,7 @@ final class ForecastJsonReport {
   }
 
   private void model(ModelForecasts track) {
-    ModelForecasts.Score score = test.reportedScore(track);
+    ModelForecasts.ForecastAccuracy score = test.reportedScore(track);
     out.writeObjectPropertyStart(track.model().label());
     number("mae", score.mae());
     number("of_naive", test.againstBaseline(track));
@@ -76,7 +76,7 @@ final class ForecastJsonReport {
     out.writeEndObject();
   }
 
-  private void stretch(String name, Backtest.Stretch stretch) {
+  private void stretch(String name, Backtest.StepRange stretch) {
     int known = series.slice(stretch.from(), stretch.to()).known();
     out.writeObjectPropertyStart(name);
     time("from", stretch.from());

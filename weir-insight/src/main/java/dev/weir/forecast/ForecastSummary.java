@@ -12,7 +12,7 @@ final class ForecastSummary {
   private static final int MOST_FORECAST_ROWS = 12;
   private static final int MOST_ALARM_ROWS = 20;
 
-  record Section(String title, String lead, ReportTable table) {}
+  record SummarySection(String title, String lead, ReportTable table) {}
 
   private final Backtest test;
   private final TimeSeries series;
@@ -37,10 +37,10 @@ final class ForecastSummary {
     return SeriesFormatter.duration(test.horizon() * series.stepMillis());
   }
 
-  Section models() {
+  SummarySection models() {
     List<List<String>> rows = new ArrayList<>();
     for (ModelForecasts track : test.tracks()) {
-      ModelForecasts.Score score = test.reportedScore(track);
+      ModelForecasts.ForecastAccuracy score = test.reportedScore(track);
       double ratio = test.againstBaseline(track);
       rows.add(
           List.of(
@@ -59,14 +59,14 @@ final class ForecastSummary {
                 time(test.choosing().to() - 1),
                 time(test.reported().from()),
                 time(test.reported().to() - 1));
-    return new Section(
+    return new SummarySection(
         "Back-test",
         lead,
         new ReportTable(
             List.of("Model", "using", "earlier", "reported", "of naive", "in interval"), rows, 2));
   }
 
-  Section forecast() {
+  SummarySection forecast() {
     int every = (test.horizon() + MOST_FORECAST_ROWS - 1) / MOST_FORECAST_ROWS;
     List<List<String>> rows =
         IntStream.rangeClosed(1, test.horizon())
@@ -74,7 +74,7 @@ final class ForecastSummary {
             .map(lead -> series.size() - 1 + lead)
             .mapToObj(this::forecastRow)
             .toList();
-    return new Section(
+    return new SummarySection(
         "Forecast",
         "By %s, with a 95%% interval.".formatted(test.chosen().model().label()),
         new ReportTable(List.of("Time", "expected", "low", "high"), rows, 1));
@@ -89,7 +89,7 @@ final class ForecastSummary {
         SeriesFormatter.number(estimate.high()));
   }
 
-  Section alarms() {
+  SummarySection alarms() {
     List<ForecastAlarm> alarms = test.alarms();
     List<List<String>> rows =
         alarms.stream()
@@ -98,20 +98,20 @@ final class ForecastSummary {
             .sorted(Comparator.comparingInt(ForecastAlarm::first))
             .map(this::alarmRow)
             .toList();
-    int[] judged = test.judged();
+    int[] evaluated = test.evaluated();
     String lead =
-        judged.length == 0
+        evaluated.length == 0
             ? "The series is too short to tell which points are unusual."
             : "Outside the interval: %s of %s since %s.\nFar outside, or for long: %s.%s"
                 .formatted(
                     SeriesFormatter.number(test.outside().length),
-                    ReportFormat.count(judged.length, "point"),
-                    time(judged[0]),
+                    ReportFormat.count(evaluated.length, "point"),
+                    time(evaluated[0]),
                     ReportFormat.count(alarms.size(), "alarm"),
                     rows.size() < alarms.size()
                         ? " The %s worst are here, and --json has all.".formatted(rows.size())
                         : "");
-    return new Section(
+    return new SummarySection(
         "Alarms",
         lead,
         new ReportTable(List.of("From", "for", "worst at", "was", "value", "expected"), rows, 4));

@@ -19,7 +19,7 @@ final class ForecastTextReport {
         + TextPlot.draw(test);
   }
 
-  private static String section(ForecastSummary.Section section) {
+  private static String section(ForecastSummary.SummarySection section) {
     ReportTable table = section.table();
     String lead = "\n" + section.title() + "\n" + section.lead().indent(2);
     return table.rows().isEmpty() ? lead : lead + "\n" + table.toText().indent(2);

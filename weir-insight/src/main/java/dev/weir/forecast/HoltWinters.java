@@ -6,18 +6,18 @@ import java.util.stream.IntStream;
 
 /**
  * Exponential smoothing of a level, a damped trend and any seasons, on the scale of {@link
- * RootScale}. What they leave unexplained at the last step is carried forward, fading.
+ * SquareRootScale}. What they leave unexplained at the last step is carried forward, fading.
  *
  * <p>An error counts for no more than a few typical ones, so a spike bends nothing. Errors that
  * stay that large on one side for an hour are a new level, and are followed.
  */
 final class HoltWinters implements Predictor {
   /** Shares from 0 to 1: how much of an error each part takes, and what is kept each step. */
-  record Gains(
+  record SmoothingFactors(
       double level, double trend, double damping, double daily, double weekly, double carry) {}
 
   /** The seasons in use, shortest first, and the most time between two knots of each. */
-  record Shape(List<Long> periodsMillis, long knotMillis) {}
+  record SeasonLayout(List<Long> periodsMillis, long knotMillis) {}
 
   private static final double TYPICAL_ERRORS = 2.5;
   private static final double TYPICAL_GAIN = 0.02;
@@ -25,8 +25,8 @@ final class HoltWinters implements Predictor {
   private static final long SHIFT_MILLIS = 3_600_000;
   private static final int CYCLES_TO_START_FROM = 8;
 
-  private final Shape shape;
-  private final Gains gains;
+  private final SeasonLayout shape;
+  private final SmoothingFactors gains;
   private final SeasonalPattern[] seasons;
   private final int shiftSteps;
   private final double[] trendByLead;
@@ -44,7 +44,11 @@ final class HoltWinters implements Predictor {
   private double settlingGain;
 
   private HoltWinters(
-      Shape shape, Gains gains, SeasonalPattern[] seasons, int shiftSteps, int horizon) {
+      SeasonLayout shape,
+      SmoothingFactors gains,
+      SeasonalPattern[] seasons,
+      int shiftSteps,
+      int horizon) {
     this.shape = shape;
     this.gains = gains;
     this.seasons = seasons;
@@ -59,8 +63,9 @@ final class HoltWinters implements Predictor {
   }
 
   /** A model at the end of the history, with its seasons taken from the last cycles of it. */
-  static HoltWinters after(TimeSeries history, Shape shape, Gains gains, int horizon) {
-    double[] roots = RootScale.of(history);
+  static HoltWinters after(
+      TimeSeries history, SeasonLayout shape, SmoothingFactors gains, int horizon) {
+    double[] roots = SquareRootScale.of(history);
     SeasonalPattern[] seasons = seasons(history, roots, shape);
     int shiftSteps = Math.max(4, history.stepsIn(SHIFT_MILLIS));
     HoltWinters model = new HoltWinters(shape, gains, seasons, shiftSteps, horizon);
@@ -81,7 +86,7 @@ final class HoltWinters implements Predictor {
     return model;
   }
 
-  private static SeasonalPattern[] seasons(TimeSeries history, double[] roots, Shape shape) {
+  private static SeasonalPattern[] seasons(TimeSeries history, double[] roots, SeasonLayout shape) {
     SeasonalPattern[] seasons = new SeasonalPattern[shape.periodsMillis.size()];
     if (seasons.length == 0) {
       return seasons;
@@ -121,7 +126,7 @@ final class HoltWinters implements Predictor {
   }
 
   /** A copy that goes on from the same state with other gains. */
-  HoltWinters with(Gains other) {
+  HoltWinters with(SmoothingFactors other) {
     SeasonalPattern[] copies =
         Arrays.stream(seasons).map(SeasonalPattern::copy).toArray(SeasonalPattern[]::new);
     HoltWinters copy = new HoltWinters(shape, other, copies, shiftSteps, trendByLead.length - 1);
@@ -141,7 +146,7 @@ final class HoltWinters implements Predictor {
       return;
     }
     double carried = gains.carry * unexplained;
-    double surprise = RootScale.of(value) - level - seasonal(step) - carried;
+    double surprise = SquareRootScale.of(value) - level - seasonal(step) - carried;
     double bound = TYPICAL_ERRORS * typicalError;
     double clipped = RobustStatistics.clip(surprise, bound);
     // The small share of the surprise lets a typical error of zero grow.
@@ -169,7 +174,7 @@ final class HoltWinters implements Predictor {
   @Override
   public double predict(int lead) {
     double drift = trendByLead[lead] * trend + carryByLead[lead] * unexplained;
-    return RootScale.undo(level + drift + seasonal(next - 1 + lead));
+    return SquareRootScale.undo(level + drift + seasonal(next - 1 + lead));
   }
 
   private double seasonal(int step) {

@@ -1,7 +1,7 @@
 package dev.weir.forecast;
 
-import dev.weir.forecast.HoltWinters.Gains;
-import dev.weir.forecast.HoltWinters.Shape;
+import dev.weir.forecast.HoltWinters.SeasonLayout;
+import dev.weir.forecast.HoltWinters.SmoothingFactors;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,7 +21,8 @@ import org.apache.commons.math3.optim.nonlinear.scalar.noderiv.SimplexOptimizer;
  *
  * @param scoredFrom the first step of the later part
  */
-record HoltWintersFit(Shape shape, Gains gains, int scoredFrom, int horizon, double error) {
+record HoltWintersFit(
+    SeasonLayout shape, SmoothingFactors gains, int scoredFrom, int horizon, double error) {
   private static final int MOST_SCORED_STEPS = 6000;
   private static final int ITERATIONS = 80;
   private static final long HOUR_MILLIS = 3_600_000;
@@ -36,13 +37,13 @@ record HoltWintersFit(Shape shape, Gains gains, int scoredFrom, int horizon, dou
         from = Math.max(from, steps);
       }
     }
-    List<Shape> shapes = new ArrayList<>(List.of(new Shape(List.of(), 0)));
+    List<SeasonLayout> shapes = new ArrayList<>(List.of(new SeasonLayout(List.of(), 0)));
     for (int count = 1; count <= periods.size(); count++) {
       List<Long> used = List.copyOf(periods.subList(0, count));
       if (history.stepMillis() < HOUR_MILLIS) {
-        shapes.add(new Shape(used, HOUR_MILLIS));
+        shapes.add(new SeasonLayout(used, HOUR_MILLIS));
       }
-      shapes.add(new Shape(used, history.stepMillis()));
+      shapes.add(new SeasonLayout(used, history.stepMillis()));
     }
     int scoredFrom = from;
     return shapes.stream()
@@ -56,7 +57,8 @@ record HoltWintersFit(Shape shape, Gains gains, int scoredFrom, int horizon, dou
     return HoltWinters.after(history, shape, gains, horizon);
   }
 
-  private static HoltWintersFit optimise(TimeSeries history, Shape shape, int from, int horizon) {
+  private static HoltWintersFit optimise(
+      TimeSeries history, SeasonLayout shape, int from, int horizon) {
     double[] guess = {-2.5, -3, 0, -2, -1.5, 0};
     HoltWinters start = HoltWinters.after(history.slice(0, from), shape, gains(guess), horizon);
     PointValuePair best =
@@ -71,8 +73,8 @@ record HoltWintersFit(Shape shape, Gains gains, int scoredFrom, int horizon, dou
   }
 
   /** Maps the optimiser's unbounded point into ranges where the model is stable, and never deaf. */
-  private static Gains gains(double[] point) {
-    return new Gains(
+  private static SmoothingFactors gains(double[] point) {
+    return new SmoothingFactors(
         within(0.003, 0.95, point[0]),
         within(0, 0.2, point[1]),
         within(0.7, 0.99, point[2]),

@@ -1,8 +1,8 @@
 package dev.weir.forecast;
 
-import dev.weir.forecast.LstmNetwork.Answer;
-import dev.weir.forecast.LstmNetwork.Lesson;
-import dev.weir.forecast.LstmNetwork.State;
+import dev.weir.forecast.LstmNetwork.CellState;
+import dev.weir.forecast.LstmNetwork.TrainingStep;
+import dev.weir.forecast.LstmNetwork.TrainingTarget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -23,7 +23,7 @@ final class Lstm implements Predictor {
 
   private final LstmNetwork network;
   private final LstmFeatures features;
-  private State state = new State();
+  private CellState state = new CellState();
 
   private Lstm(LstmNetwork network, LstmFeatures features) {
     this.network = network;
@@ -36,38 +36,39 @@ final class Lstm implements Predictor {
         new Lstm(
             new LstmNetwork(LstmFeatures.INPUTS, LstmFeatures.FEATURES, random),
             new LstmFeatures(history, horizon));
-    List<Lesson> lessons = model.lessons(history, horizon, random);
+    List<TrainingStep> lessons = model.lessons(history, horizon, random);
     model.train(lessons);
-    for (Lesson lesson : lessons) {
+    for (TrainingStep lesson : lessons) {
       model.state = model.network.step(model.state, lesson.input());
     }
     return model;
   }
 
   /** Each step is asked about the horizon and about one nearer step. */
-  private List<Lesson> lessons(TimeSeries history, int horizon, Random random) {
-    List<Lesson> lessons = new ArrayList<>();
+  private List<TrainingStep> lessons(TimeSeries history, int horizon, Random random) {
+    List<TrainingStep> lessons = new ArrayList<>();
     for (int i = 0; i < history.size(); i++) {
       double[] input = features.observe(history.value(i));
       if (i >= history.size() - MOST_LESSONS) {
-        List<Answer> answers = new ArrayList<>(2);
+        List<TrainingTarget> answers = new ArrayList<>(2);
         for (int lead : new int[] {horizon, 1 + random.nextInt(Math.max(1, horizon - 1))}) {
           if (i + lead < history.size() && !Double.isNaN(history.value(i + lead))) {
-            answers.add(new Answer(features.ask(lead), features.toAnswer(history.value(i + lead))));
+            answers.add(
+                new TrainingTarget(features.ask(lead), features.toAnswer(history.value(i + lead))));
           }
         }
-        lessons.add(new Lesson(input, answers));
+        lessons.add(new TrainingStep(input, answers));
       }
     }
     return lessons;
   }
 
-  private void train(List<Lesson> lessons) {
+  private void train(List<TrainingStep> lessons) {
     int[] places = new int[READERS];
-    State[] states = new State[READERS];
+    CellState[] states = new CellState[READERS];
     for (int reader = 0; reader < READERS; reader++) {
       places[reader] = reader * lessons.size() / READERS;
-      states[reader] = new State();
+      states[reader] = new CellState();
     }
     AdamOptimizer adam = new AdamOptimizer(network.weights);
     int updates = Math.min(MOST_STEPS_TRAINED, MOST_PASSES * lessons.size()) / (READERS * STRETCH);
@@ -75,10 +76,10 @@ final class Lstm implements Predictor {
       double[] gradient = new double[network.weights.length];
       for (int reader = 0; reader < READERS; reader++) {
         int end = Math.min(lessons.size(), places[reader] + STRETCH);
-        State last =
+        CellState last =
             network.learn(states[reader], lessons.subList(places[reader], end), gradient).last();
         places[reader] = end % lessons.size();
-        states[reader] = places[reader] == 0 ? new State() : last;
+        states[reader] = places[reader] == 0 ? new CellState() : last;
       }
       adam.descend(gradient, FIRST_RATE * (updates - update) / updates);
     }

@@ -1,6 +1,6 @@
 package dev.weir.forecast;
 
-import dev.weir.forecast.LstmNetwork.Question;
+import dev.weir.forecast.LstmNetwork.HorizonInput;
 import java.util.Arrays;
 
 /**
@@ -39,7 +39,7 @@ final class LstmFeatures {
     week = history.size() >= 1.5 * weekSteps ? weekSteps : day;
     int memory = Math.max(24, Math.min(day, history.size() / 4));
     levelGain = 1.0 / memory;
-    double[] roots = RootScale.of(history);
+    double[] roots = SquareRootScale.of(history);
     RobustStatistics all = new RobustStatistics(roots);
     double least = 0.01 * Math.max(Math.abs(all.median()), Math.abs(all.tamed(Double.MAX_VALUE)));
     spread = all.spread() + least > 0 ? Math.max(all.spread(), least) : 1;
@@ -50,7 +50,7 @@ final class LstmFeatures {
 
   /** Moves on one step, and gives the network's input for it. */
   double[] observe(double value) {
-    double root = RootScale.of(value);
+    double root = SquareRootScale.of(value);
     boolean gap = Double.isNaN(root);
     millis += stepMillis;
     level += gap ? 0 : levelGain * spread * scaled(root);
@@ -63,20 +63,20 @@ final class LstmFeatures {
     return input;
   }
 
-  Question ask(int lead) {
+  HorizonInput ask(int lead) {
     double[] features = Arrays.copyOf(input, FEATURES);
     seasons(features, INPUTS, lead, millis + lead * stepMillis);
     features[FEATURES - 1] = 1;
-    return new Question(features, horizon == 1 ? 1 : Math.sqrt((lead - 1.0) / (horizon - 1)));
+    return new HorizonInput(features, horizon == 1 ? 1 : Math.sqrt((lead - 1.0) / (horizon - 1)));
   }
 
   /** A value as the network should give it now. */
   double toAnswer(double value) {
-    return scaled(RootScale.of(value));
+    return scaled(SquareRootScale.of(value));
   }
 
   double toValue(double answer) {
-    return RootScale.undo(level + spread * answer);
+    return SquareRootScale.undo(level + spread * answer);
   }
 
   private void seasons(double[] into, int from, int lead, long atMillis) {

@@ -26,23 +26,23 @@ final class LstmNetwork {
 
   /** What is asked of a state: {@code far} is 0 for the next step and 1 at the horizon. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Question(double[] features, double far) {}
+  record HorizonInput(double[] features, double far) {}
 
-  record Answer(Question question, double value) {}
+  record TrainingTarget(HorizonInput question, double value) {}
 
   /** One step of training: its input, and the right answers to questions asked after it. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Lesson(double[] input, List<Answer> answers) {}
+  record TrainingStep(double[] input, List<TrainingTarget> answers) {}
 
   /** The memory after a step, with what is needed to go back through that step. */
-  static final class State {
+  static final class CellState {
     private final double[] gates = new double[GATES];
     private final double[] cell = new double[UNITS];
     private final double[] squashed = new double[UNITS];
     private final double[] output = new double[UNITS];
   }
 
-  record Pass(double loss, State last) {}
+  record TrainingPass(double loss, CellState last) {}
 
   final double[] weights;
   private final int inputs;
@@ -65,8 +65,8 @@ final class LstmNetwork {
     }
   }
 
-  State step(State before, double[] input) {
-    State after = new State();
+  CellState step(CellState before, double[] input) {
+    CellState after = new CellState();
     double[] gates = after.gates;
     double[] row = row(input, before);
     for (int gate = 0; gate < GATES; gate++) {
@@ -81,15 +81,15 @@ final class LstmNetwork {
     return after;
   }
 
-  double answer(State state, Question question) {
+  double answer(CellState state, HorizonInput question) {
     double near = dot(nearReadout, state.output) + dot(nearReadout + UNITS, question.features);
     double far = dot(farReadout, state.output) + dot(farReadout + UNITS, question.features);
     return near + question.far * (far - near);
   }
 
   /** Runs through the lessons from a state, and adds the gradient of their loss to an array. */
-  Pass learn(State start, List<Lesson> lessons, double[] gradient) {
-    State[] states = new State[lessons.size() + 1];
+  TrainingPass learn(CellState start, List<TrainingStep> lessons, double[] gradient) {
+    CellState[] states = new CellState[lessons.size() + 1];
     states[0] = start;
     for (int t = 0; t < lessons.size(); t++) {
       states[t + 1] = step(states[t], lessons.get(t).input);
@@ -98,7 +98,7 @@ final class LstmNetwork {
     double[] byOutput = new double[UNITS];
     double[] byCell = new double[UNITS];
     for (int t = lessons.size() - 1; t >= 0; t--) {
-      for (Answer right : lessons.get(t).answers) {
+      for (TrainingTarget right : lessons.get(t).answers) {
         double error = answer(states[t + 1], right.question) - right.value;
         double size = Math.sqrt(error * error + ROUNDING * ROUNDING);
         loss += size;
@@ -111,11 +111,16 @@ final class LstmNetwork {
       double[] bySum = backThroughGates(states[t], states[t + 1], byOutput, byCell);
       byOutput = backThroughRows(row(lessons.get(t).input, states[t]), bySum, gradient);
     }
-    return new Pass(loss, states[lessons.size()]);
+    return new TrainingPass(loss, states[lessons.size()]);
   }
 
   private void backThroughReadout(
-      int readout, double slope, State state, Answer right, double[] byOutput, double[] gradient) {
+      int readout,
+      double slope,
+      CellState state,
+      TrainingTarget right,
+      double[] byOutput,
+      double[] gradient) {
     addScaled(gradient, readout, slope, state.output);
     addScaled(gradient, readout + UNITS, slope, right.question.features);
     for (int u = 0; u < UNITS; u++) {
@@ -125,7 +130,7 @@ final class LstmNetwork {
 
   /** Gives the slope by each gate's sum, and moves {@code byCell} back to the step before. */
   private static double[] backThroughGates(
-      State before, State after, double[] byOutput, double[] byCell) {
+      CellState before, CellState after, double[] byOutput, double[] byCell) {
     double[] bySum = new double[GATES];
     for (int u = 0; u < UNITS; u++) {
       double write = after.gates[WRITE + u];
@@ -155,7 +160,7 @@ final class LstmNetwork {
     return byOutput;
   }
 
-  private double[] row(double[] input, State before) {
+  private double[] row(double[] input, CellState before) {
     double[] row = new double[rowLength];
     System.arraycopy(input, 0, row, 0, inputs);
     System.arraycopy(before.output, 0, row, inputs, UNITS);

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
  */
 final class ModelForecasts {
   /** Means over the steps of a stretch that have a value; coverage is NaN without an interval. */
-  record Score(double mae, double coverage, double width) {}
+  record ForecastAccuracy(double mae, double coverage, double width) {}
 
   private final ForecastModel model;
   private final TimeSeries series;
@@ -65,7 +65,7 @@ final class ModelForecasts {
   }
 
   /** Whether a step of the series has both a value and an interval. */
-  boolean judged(int step) {
+  boolean evaluated(int step) {
     return !Double.isNaN(series.value(step)) && !Double.isNaN(low[step]);
   }
 
@@ -76,13 +76,13 @@ final class ModelForecasts {
     return value < low[step] - rounding || value > high[step] + rounding;
   }
 
-  Score score(int from, int to) {
+  ForecastAccuracy score(int from, int to) {
     int[] known = IntStream.range(from, to).filter(i -> !Double.isNaN(series.value(i))).toArray();
-    int[] judged = IntStream.range(from, to).filter(this::judged).toArray();
-    return new Score(
+    int[] evaluated = IntStream.range(from, to).filter(this::evaluated).toArray();
+    return new ForecastAccuracy(
         mean(known, i -> Math.abs(series.value(i) - expected[i])),
-        mean(judged, i -> outside(i) ? 0 : 1),
-        mean(judged, i -> high[i] - low[i]));
+        mean(evaluated, i -> outside(i) ? 0 : 1),
+        mean(evaluated, i -> high[i] - low[i]));
   }
 
   private static double mean(int[] steps, IntToDoubleFunction value) {

@@ -30,7 +30,7 @@ public final class SeriesCsv {
   private static final int ROWS_TO_JUDGE_BY = 100;
   private static final Pattern SPACES = Pattern.compile("[\\h\\x{FEFF}]");
 
-  private record Row(long line, List<String> cells) {
+  private record CsvRow(long line, List<String> cells) {
     String cell(int column) {
       return column < cells.size() ? cells.get(column) : "";
     }
@@ -80,24 +80,24 @@ public final class SeriesCsv {
   public TimeSeries read(String name, InputStream in) throws SeriesException {
     String text = text(name, in);
     char separator = separator(name, text);
-    List<Row> rows = rows(name, text, separator, TimeStepDetector.MOST_STEPS + ROWS_TO_JUDGE_BY);
+    List<CsvRow> rows = rows(name, text, separator, TimeStepDetector.MOST_STEPS + ROWS_TO_JUDGE_BY);
     int first = 0;
     while (!isData(rows.get(first))) {
       first++;
     }
     int timeColumn = rows.get(first).timeColumn();
-    Row header = header(name, rows.subList(0, first), timeColumn);
+    CsvRow header = header(name, rows.subList(0, first), timeColumn);
     // Files that were joined repeat their header.
-    List<Row> data =
+    List<CsvRow> data =
         rows.stream().skip(first).filter(row -> !row.cells.equals(header.cells)).toList();
     int valueColumn = valueColumn(name, header, data, timeColumn);
     List<CsvCell> timeCells = cells(name, data, timeColumn);
     long[] times = TimeColumn.read(timeCells, zone);
     double[] values = ValueColumn.read(cells(name, data, valueColumn), separator);
-    List<TimeStepDetector.Point> points =
+    List<TimeStepDetector.TimedValue> points =
         IntStream.range(0, times.length)
             .filter(i -> !Double.isNaN(values[i]))
-            .mapToObj(i -> new TimeStepDetector.Point(times[i], values[i], timeCells.get(i)))
+            .mapToObj(i -> new TimeStepDetector.TimedValue(times[i], values[i], timeCells.get(i)))
             .toList();
     if (points.isEmpty()) {
       throw new SeriesException(name + ": no row has a value.");
@@ -152,7 +152,7 @@ public final class SeriesCsv {
         name + (head.isBlank() ? ": is empty." : ": has no rows of a time and a value.") + example);
   }
 
-  private static boolean isData(Row row) {
+  private static boolean isData(CsvRow row) {
     int time = row.timeColumn();
     return time >= 0
         && row.cells.size() > 1
@@ -162,7 +162,7 @@ public final class SeriesCsv {
   }
 
   /** The rows that are neither empty nor comments. */
-  private static List<Row> rows(String name, String text, char separator, int most)
+  private static List<CsvRow> rows(String name, String text, char separator, int most)
       throws SeriesException {
     CSVFormat format =
         CSVFormat.DEFAULT
@@ -173,14 +173,14 @@ public final class SeriesCsv {
             .setTrailingData(true)
             .setLenientEof(true)
             .get();
-    List<Row> rows = new ArrayList<>();
+    List<CsvRow> rows = new ArrayList<>();
     try (CSVParser parser = CSVParser.parse(text, format)) {
       long line = 1;
       for (CSVRecord record : parser) {
         List<String> cells =
             record.stream().map(cell -> SPACES.matcher(cell).replaceAll(" ").strip()).toList();
         if (!cells.stream().allMatch(String::isEmpty) && !cells.get(0).startsWith("# ")) {
-          rows.add(new Row(line, TimeColumn.withClockJoined(cells)));
+          rows.add(new CsvRow(line, TimeColumn.withClockJoined(cells)));
         }
         if (rows.size() > most) {
           throw new SeriesException(
@@ -196,11 +196,12 @@ public final class SeriesCsv {
   }
 
   /** The last row above the data, or a row of no cells. Titles may stand above it. */
-  private static Row header(String name, List<Row> above, int timeColumn) throws SeriesException {
+  private static CsvRow header(String name, List<CsvRow> above, int timeColumn)
+      throws SeriesException {
     if (above.isEmpty()) {
-      return new Row(0, List.of());
+      return new CsvRow(0, List.of());
     }
-    Row last = above.get(above.size() - 1);
+    CsvRow last = above.get(above.size() - 1);
     if (last.cells.stream().anyMatch(ValueColumn::looksLikeNumber)
         && last.cell(timeColumn).matches("\\d.{3,}")) {
       throw TimeColumn.notATime(new CsvCell(name, last.line, last.cell(timeColumn)));
@@ -208,10 +209,10 @@ public final class SeriesCsv {
     return last;
   }
 
-  private int valueColumn(String name, Row header, List<Row> data, int timeColumn)
+  private int valueColumn(String name, CsvRow header, List<CsvRow> data, int timeColumn)
       throws SeriesException {
     int width = header.cells.size() > 1 ? header.cells.size() : data.get(0).cells.size();
-    for (Row row : data) {
+    for (CsvRow row : data) {
       if (row.cells.stream().skip(width).anyMatch(cell -> !cell.isEmpty())) {
         throw new SeriesException(
             "%s:%s: has %s fields, where the first row has %s. Put quotes around a number that has a comma."
@@ -249,7 +250,7 @@ public final class SeriesCsv {
                 .formatted(name, header.line, problem, choices));
   }
 
-  private static List<CsvCell> cells(String name, List<Row> rows, int column) {
+  private static List<CsvCell> cells(String name, List<CsvRow> rows, int column) {
     return rows.stream().map(row -> new CsvCell(name, row.line, row.cell(column))).toList();
   }
 }

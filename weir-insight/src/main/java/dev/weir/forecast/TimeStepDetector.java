@@ -19,13 +19,13 @@ final class TimeStepDetector {
   private static final int MOST_STEPS_FOR_A_VALUE = 10;
 
   /** A value, its time, and where the time was written. */
-  record Point(long millis, double value, CsvCell time) {}
+  record TimedValue(long millis, double value, CsvCell time) {}
 
-  private final List<Point> points;
+  private final List<TimedValue> points;
   private final long step;
   private final long start;
 
-  private TimeStepDetector(List<Point> points, long step) {
+  private TimeStepDetector(List<TimedValue> points, long step) {
     this.points = points;
     this.step = step;
     long first = points.get(0).millis;
@@ -36,9 +36,11 @@ final class TimeStepDetector {
   }
 
   /** What was done to the rows, beyond sorting them, is told to {@code notes}. */
-  static TimeSeries place(List<Point> unsorted, Consumer<String> notes) throws SeriesException {
-    List<Point> points = new ArrayList<>(unsorted);
-    points.sort(Comparator.comparingLong(Point::millis).thenComparingDouble(Point::value));
+  static TimeSeries place(List<TimedValue> unsorted, Consumer<String> notes)
+      throws SeriesException {
+    List<TimedValue> points = new ArrayList<>(unsorted);
+    points.sort(
+        Comparator.comparingLong(TimedValue::millis).thenComparingDouble(TimedValue::value));
     long[] intervals =
         IntStream.range(1, points.size())
             .mapToLong(i -> points.get(i).millis - points.get(i - 1).millis)
@@ -81,15 +83,15 @@ final class TimeStepDetector {
   }
 
   /** How long after its nearest step a point is. */
-  private static long offset(Point point, long start, long step) {
+  private static long offset(TimedValue point, long start, long step) {
     return Math.floorMod(point.millis - start + step / 2, step) - step / 2;
   }
 
-  private List<Point> strays() {
+  private List<TimedValue> strays() {
     return points.stream().filter(p -> Math.abs(offset(p, start, step)) > step / 3).toList();
   }
 
-  private long index(Point point) {
+  private long index(TimedValue point) {
     return (point.millis - offset(point, start, step) - start) / step;
   }
 
@@ -102,7 +104,7 @@ final class TimeStepDetector {
     for (int to = 1; to <= points.size(); to++) {
       if (to == points.size() || index(points.get(to)) != index(points.get(from))) {
         double[] distinct =
-            points.subList(from, to).stream().mapToDouble(Point::value).distinct().toArray();
+            points.subList(from, to).stream().mapToDouble(TimedValue::value).distinct().toArray();
         values[(int) (index(points.get(from)) - first)] =
             Arrays.stream(distinct).sum() / distinct.length;
         if (distinct.length > 1) {
@@ -134,7 +136,7 @@ final class TimeStepDetector {
               .boxed()
               .max(Comparator.comparingLong(i -> points.get(i).millis - points.get(i - 1).millis))
               .orElseThrow();
-      Point before = points.get(after - 1);
+      TimedValue before = points.get(after - 1);
       throw points
           .get(after)
           .time

@@ -1,9 +1,9 @@
 package dev.weir.live;
 
 import dev.weir.abuse.AbuseFlags;
-import dev.weir.abuse.ClientVisit;
+import dev.weir.abuse.FinishedRequest;
+import dev.weir.abuse.FinishedRequestQueue;
 import dev.weir.abuse.FlaggedClient;
-import dev.weir.abuse.VisitQueue;
 import dev.weir.behaviour.AnomalyFinding;
 import dev.weir.behaviour.ObservedRequest;
 import dev.weir.behaviour.OnlineDetector;
@@ -25,7 +25,7 @@ final class AbuseDetectionTask implements LongConsumer {
           + " proxy send X-Forwarded-For";
 
   private final Clock clock;
-  private final VisitQueue feed;
+  private final FinishedRequestQueue feed;
   private final AbuseFlags flags;
 
   /** Null while the policy has no {@code abuse}, which forgets what was learnt. */
@@ -39,7 +39,7 @@ final class AbuseDetectionTask implements LongConsumer {
 
   AbuseDetectionTask(Engine engine) {
     clock = engine.clock();
-    feed = engine.feed();
+    feed = engine.finishedRequests();
     flags = engine.flags();
   }
 
@@ -69,12 +69,12 @@ final class AbuseDetectionTask implements LongConsumer {
   }
 
   /** A request that was under way when its caller was flagged must teach nothing either. */
-  private void see(OnlineDetector current, ClientVisit visit, long now) {
-    if (flags.of(visit.caller(), now) == null) {
+  private void see(OnlineDetector current, FinishedRequest visit, long now) {
+    if (flags.of(visit.client(), now) == null) {
       latestArrival = Math.max(latestArrival, visit.arrivedAt());
       current.see(
           new ObservedRequest(
-              visit.caller().toString(),
+              visit.client().toString(),
               millis(visit.arrivedAt()),
               visit.method(),
               visit.path(),
@@ -85,10 +85,10 @@ final class AbuseDetectionTask implements LongConsumer {
   private void review(OnlineDetector current, long at) {
     Map<FlaggedClient, String> reasons = new LinkedHashMap<>();
     for (AnomalyFinding finding : current.review(millis(at))) {
-      for (String name : finding.callers()) {
-        FlaggedClient caller = FlaggedClient.parse(name);
-        boolean isLocal = caller.address() != null && caller.address().isLoopback();
-        reasons.put(caller, finding.reason() + (isLocal ? OWN_MACHINE : ""));
+      for (String name : finding.clients()) {
+        FlaggedClient client = FlaggedClient.parse(name);
+        boolean isLocal = client.address() != null && client.address().isLoopback();
+        reasons.put(client, finding.reason() + (isLocal ? OWN_MACHINE : ""));
       }
     }
     if (!reasons.isEmpty()) {

@@ -129,9 +129,9 @@ final class CommonLogParser implements LineParser {
     int second = skipSpaces(firstEnd);
     host = defaultHost;
     peerName = null;
-    IpAddress peer = text.startsWith("- ", second) ? null : caller(second, find(' ', second));
+    IpAddress peer = text.startsWith("- ", second) ? null : client(second, find(' ', second));
     if (peer == null) {
-      peer = caller(start, firstEnd);
+      peer = client(start, firstEnd);
     } else if (text.charAt(firstEnd - 1) == ',') {
       return null;
     } else {
@@ -141,7 +141,7 @@ final class CommonLogParser implements LineParser {
     return peer;
   }
 
-  private @Nullable IpAddress caller(int start, int stop) {
+  private @Nullable IpAddress client(int start, int stop) {
     IpAddress address = IpAddress.tryParse(text, start, stop);
     if (address != null || !HOST_NAME.matcher(text).region(start, stop).matches()) {
       return address;

@@ -32,14 +32,14 @@ public record ExtraLogFields(
     Map<String, List<String>> kept,
     Map<String, List<String>> keys,
     @Nullable String seed,
-    @Nullable SentHeaders headers) {
+    @Nullable LoggedHeaders headers) {
 
   /** Where an entry has the client that the gateway named. No real header has such a name. */
   public static final RequestAttribute CLIENT =
-      new RequestAttribute(RequestAttribute.Kind.HEADER, ":client");
+      new RequestAttribute(RequestAttribute.AttributeKind.HEADER, ":client");
 
   public static final RequestAttribute PLAN =
-      new RequestAttribute(RequestAttribute.Kind.HEADER, ":plan");
+      new RequestAttribute(RequestAttribute.AttributeKind.HEADER, ":plan");
 
   /** The seed of a log that has its values as they were sent. */
   static final String UNHASHED = "";

@@ -15,7 +15,7 @@ import java.util.Map;
 record JsonLogFormat(
     LogProducer server,
     List<String> marks,
-    Map<LinePart, List<String>> names,
+    Map<LogLineRole, List<String>> names,
     Map<String, String> kept) {
   /** In a path, what comes between the name of an object and that of its member. */
   static final String INTO = "/";
@@ -25,21 +25,21 @@ record JsonLogFormat(
           LogProducer.WEIR,
           List.of("outcome", "duration_ms"),
           Map.ofEntries(
-              as(LinePart.START, "time"),
-              as(LinePart.ADDRESS, "ip"),
-              as(LinePart.METHOD, "method"),
-              as(LinePart.PATH, "path"),
-              as(LinePart.STATUS, "status"),
-              as(LinePart.HOST, "host"),
-              as(LinePart.USER_AGENT, "user_agent"),
-              as(LinePart.DURATION, "duration_ms"),
-              as(LinePart.OUTCOME, "outcome"),
-              as(LinePart.ROUTE, "route"),
-              as(LinePart.CLIENT, "client"),
-              as(LinePart.PLAN, "plan"),
-              as(LinePart.KEYS, "keys"),
-              as(LinePart.KEPT, "kept"),
-              as(LinePart.SEED, "seed")),
+              as(LogLineRole.START, "time"),
+              as(LogLineRole.ADDRESS, "ip"),
+              as(LogLineRole.METHOD, "method"),
+              as(LogLineRole.PATH, "path"),
+              as(LogLineRole.STATUS, "status"),
+              as(LogLineRole.HOST, "host"),
+              as(LogLineRole.USER_AGENT, "user_agent"),
+              as(LogLineRole.DURATION, "duration_ms"),
+              as(LogLineRole.OUTCOME, "outcome"),
+              as(LogLineRole.ROUTE, "route"),
+              as(LogLineRole.CLIENT, "client"),
+              as(LogLineRole.PLAN, "plan"),
+              as(LogLineRole.KEYS, "keys"),
+              as(LogLineRole.KEPT, "kept"),
+              as(LogLineRole.SEED, "seed")),
           Map.of());
 
   private static final JsonLogFormat KONG =
@@ -47,17 +47,17 @@ record JsonLogFormat(
           LogProducer.KONG,
           List.of("started_at", "latencies"),
           Map.ofEntries(
-              as(LinePart.START, "started_at"),
-              as(LinePart.ADDRESS, "client_ip"),
-              as(LinePart.METHOD, "request/method"),
-              as(LinePart.TARGET, "request/uri"),
-              as(LinePart.STATUS, "response/status"),
-              as(LinePart.DURATION, "latencies/request"),
-              as(LinePart.HEADERS, "request/headers"),
-              as(LinePart.HOST, "request/headers/host"),
-              as(LinePart.REFERER, "request/headers/referer"),
-              as(LinePart.USER_AGENT, "request/headers/user-agent"),
-              as(LinePart.FORWARDED_FOR, "request/headers/x-forwarded-for")),
+              as(LogLineRole.START, "started_at"),
+              as(LogLineRole.ADDRESS, "client_ip"),
+              as(LogLineRole.METHOD, "request/method"),
+              as(LogLineRole.TARGET, "request/uri"),
+              as(LogLineRole.STATUS, "response/status"),
+              as(LogLineRole.DURATION, "latencies/request"),
+              as(LogLineRole.HEADERS, "request/headers"),
+              as(LogLineRole.HOST, "request/headers/host"),
+              as(LogLineRole.REFERER, "request/headers/referer"),
+              as(LogLineRole.USER_AGENT, "request/headers/user-agent"),
+              as(LogLineRole.FORWARDED_FOR, "request/headers/x-forwarded-for")),
           Map.of());
 
   private static final JsonLogFormat CADDY =
@@ -65,18 +65,22 @@ record JsonLogFormat(
           LogProducer.CADDY,
           List.of("ts", "request/uri"),
           Map.ofEntries(
-              as(LinePart.LOGGER, "logger"),
-              as(LinePart.END, "ts"),
-              as(LinePart.ADDRESS, "request/client_ip", "request/remote_ip", "request/remote_addr"),
-              as(LinePart.METHOD, "request/method"),
-              as(LinePart.TARGET, "request/uri"),
-              as(LinePart.STATUS, "status"),
-              as(LinePart.DURATION, "duration"),
-              as(LinePart.HEADERS, "request/headers"),
-              as(LinePart.HOST, "request/host"),
-              as(LinePart.REFERER, "request/headers/Referer"),
-              as(LinePart.USER_AGENT, "request/headers/User-Agent"),
-              as(LinePart.FORWARDED_FOR, "request/headers/X-Forwarded-For")),
+              as(LogLineRole.LOGGER, "logger"),
+              as(LogLineRole.END, "ts"),
+              as(
+                  LogLineRole.ADDRESS,
+                  "request/client_ip",
+                  "request/remote_ip",
+                  "request/remote_addr"),
+              as(LogLineRole.METHOD, "request/method"),
+              as(LogLineRole.TARGET, "request/uri"),
+              as(LogLineRole.STATUS, "status"),
+              as(LogLineRole.DURATION, "duration"),
+              as(LogLineRole.HEADERS, "request/headers"),
+              as(LogLineRole.HOST, "request/host"),
+              as(LogLineRole.REFERER, "request/headers/Referer"),
+              as(LogLineRole.USER_AGENT, "request/headers/User-Agent"),
+              as(LogLineRole.FORWARDED_FOR, "request/headers/X-Forwarded-For")),
           Map.of());
 
   /** Envoy has no JSON format of its own. These are Istio's names and Envoy Gateway's. */
@@ -85,22 +89,22 @@ record JsonLogFormat(
           LogProducer.ENVOY,
           List.of("response_code"),
           Map.ofEntries(
-              as(LinePart.START, "start_time", "@timestamp", "timestamp"),
-              as(LinePart.ADDRESS, "downstream_remote_address", "client_ip"),
-              as(LinePart.METHOD, "method"),
-              as(LinePart.TARGET, "path", "x-envoy-origin-path"),
-              as(LinePart.STATUS, "response_code"),
-              as(LinePart.DURATION, "duration", "duration_ms"),
-              as(LinePart.HOST, "authority", ":authority"),
-              as(LinePart.REFERER, "referer"),
-              as(LinePart.USER_AGENT, "user_agent", "user-agent"),
-              as(LinePart.FORWARDED_FOR, "x_forwarded_for", "x-forwarded-for")),
+              as(LogLineRole.START, "start_time", "@timestamp", "timestamp"),
+              as(LogLineRole.ADDRESS, "downstream_remote_address", "client_ip"),
+              as(LogLineRole.METHOD, "method"),
+              as(LogLineRole.TARGET, "path", "x-envoy-origin-path"),
+              as(LogLineRole.STATUS, "response_code"),
+              as(LogLineRole.DURATION, "duration", "duration_ms"),
+              as(LogLineRole.HOST, "authority", ":authority"),
+              as(LogLineRole.REFERER, "referer"),
+              as(LogLineRole.USER_AGENT, "user_agent", "user-agent"),
+              as(LogLineRole.FORWARDED_FOR, "x_forwarded_for", "x-forwarded-for")),
           Map.of());
 
   /** A line is in the first of these whose marks it has. */
   static final List<JsonLogFormat> KNOWN = List.of(WEIR, KONG, CADDY, ENVOY);
 
-  private static Map.Entry<LinePart, List<String>> as(LinePart role, String... paths) {
+  private static Map.Entry<LogLineRole, List<String>> as(LogLineRole role, String... paths) {
     return entry(role, List.of(paths));
   }
 }

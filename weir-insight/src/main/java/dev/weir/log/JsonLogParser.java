@@ -1,40 +1,45 @@
 package dev.weir.log;
 
-import dev.weir.log.JsonMembers.Member;
+import dev.weir.log.JsonMembers.WantedMember;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a line that is one object of JSON, in any of some {@link JsonLogFormat}s. */
 final class JsonLogParser implements LineParser {
-  private record Part(LinePart role, Member member) {}
+  private record MemberRole(LogLineRole role, WantedMember member) {}
 
-  private record Kept(String name, Member member) {}
+  private record ExtraMember(String name, WantedMember member) {}
 
-  private record Shape(LogProducer server, List<Member> marks, List<Part> parts, List<Kept> kept) {}
+  private record ProducerLayout(
+      LogProducer server,
+      List<WantedMember> marks,
+      List<MemberRole> parts,
+      List<ExtraMember> kept) {}
 
   private final JsonMembers members = new JsonMembers();
-  private final Member level = members.lookFor("level");
-  private final Member message = members.lookFor("msg");
-  private final List<Shape> shapes = new ArrayList<>();
-  private final LineParts parts;
+  private final WantedMember level = members.lookFor("level");
+  private final WantedMember message = members.lookFor("msg");
+  private final List<ProducerLayout> shapes = new ArrayList<>();
+  private final LogLineOffsets parts;
   private final LogEntryBuilder entries;
   private SkipReason failure = SkipReason.BAD_JSON;
 
-  JsonLogParser(List<JsonLogFormat> formats, LineParts parts, LogEntryBuilder entries) {
+  JsonLogParser(List<JsonLogFormat> formats, LogLineOffsets parts, LogEntryBuilder entries) {
     this.parts = parts;
     this.entries = entries;
     for (JsonLogFormat format : formats) {
-      List<Part> roles = new ArrayList<>();
-      List<Kept> kept = new ArrayList<>();
+      List<MemberRole> roles = new ArrayList<>();
+      List<ExtraMember> kept = new ArrayList<>();
       format
           .names()
           .forEach(
               (role, paths) ->
-                  paths.forEach(path -> roles.add(new Part(role, members.lookFor(path)))));
-      format.kept().forEach((name, path) -> kept.add(new Kept(name, members.lookFor(path))));
-      List<Member> marks = new ArrayList<>(format.marks().stream().map(members::lookFor).toList());
-      shapes.add(new Shape(format.server(), marks, roles, kept));
+                  paths.forEach(path -> roles.add(new MemberRole(role, members.lookFor(path)))));
+      format.kept().forEach((name, path) -> kept.add(new ExtraMember(name, members.lookFor(path))));
+      List<WantedMember> marks =
+          new ArrayList<>(format.marks().stream().map(members::lookFor).toList());
+      shapes.add(new ProducerLayout(format.server(), marks, roles, kept));
     }
   }
 
@@ -48,7 +53,7 @@ final class JsonLogParser implements LineParser {
     if (!members.read(text, start, end)) {
       return fail(SkipReason.BAD_JSON);
     }
-    Shape shape = shape();
+    ProducerLayout shape = shape();
     if (shape == null) {
       return fail(
           members.has(level) && members.has(message)
@@ -56,18 +61,18 @@ final class JsonLogParser implements LineParser {
               : SkipReason.OTHER_JSON);
     }
     parts.begin(text, shape.server, true);
-    for (Part part : shape.parts) {
+    for (MemberRole part : shape.parts) {
       if (members.has(part.member)) {
         parts.put(part.role, part.member.start(), part.member.end());
       }
     }
-    for (Kept kept : shape.kept) {
+    for (ExtraMember kept : shape.kept) {
       if (members.has(kept.member)) {
         parts.keep(kept.name, kept.member.start(), kept.member.end());
       }
     }
     // Caddy's error log repeats a failed request, which its access log has too.
-    String logger = parts.repeated(LinePart.LOGGER);
+    String logger = parts.repeated(LogLineRole.LOGGER);
     if (logger != null && !logger.startsWith("http.log.access")) {
       return fail(SkipReason.SERVER_MESSAGE);
     }
@@ -75,10 +80,10 @@ final class JsonLogParser implements LineParser {
     return entry == null ? fail(entries.failure()) : entry;
   }
 
-  private @Nullable Shape shape() {
-    for (Shape shape : shapes) {
+  private @Nullable ProducerLayout shape() {
+    for (ProducerLayout shape : shapes) {
       boolean marked = true;
-      for (Member mark : shape.marks) {
+      for (WantedMember mark : shape.marks) {
         marked &= members.has(mark);
       }
       if (marked) {

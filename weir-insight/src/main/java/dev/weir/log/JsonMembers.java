@@ -7,15 +7,15 @@ final class JsonMembers {
   private static final int BUCKETS = 128;
 
   /** A member that is looked for, and where the latest object had its value. */
-  static final class Member {
+  static final class WantedMember {
     private final String name;
-    private final @Nullable Member nextInBucket;
-    private @Nullable Member @Nullable [] children;
+    private final @Nullable WantedMember nextInBucket;
+    private @Nullable WantedMember @Nullable [] children;
     private long seenIn = -1;
     private int start;
     private int end;
 
-    private Member(String name, @Nullable Member nextInBucket) {
+    private WantedMember(String name, @Nullable WantedMember nextInBucket) {
       this.name = name;
       this.nextInBucket = nextInBucket;
     }
@@ -29,8 +29,8 @@ final class JsonMembers {
       return end;
     }
 
-    private @Nullable Member child(String text, int from, int to) {
-      Member child = children == null || from == to ? null : children[bucket(text, from, to)];
+    private @Nullable WantedMember child(String text, int from, int to) {
+      WantedMember child = children == null || from == to ? null : children[bucket(text, from, to)];
       while (child != null
           && (child.name.length() != to - from || !text.startsWith(child.name, from))) {
         child = child.nextInBucket;
@@ -38,12 +38,12 @@ final class JsonMembers {
       return child;
     }
 
-    private Member add(String childName) {
-      Member child = child(childName, 0, childName.length());
+    private WantedMember add(String childName) {
+      WantedMember child = child(childName, 0, childName.length());
       if (child == null) {
-        children = children == null ? new Member[BUCKETS] : children;
+        children = children == null ? new WantedMember[BUCKETS] : children;
         int bucket = bucket(childName, 0, childName.length());
-        child = new Member(childName, children[bucket]);
+        child = new WantedMember(childName, children[bucket]);
         children[bucket] = child;
       }
       return child;
@@ -54,12 +54,12 @@ final class JsonMembers {
     }
   }
 
-  private final Member root = new Member("", null);
+  private final WantedMember root = new WantedMember("", null);
   private long objects;
 
   /** Asks for a member, by the names that lead to it with {@link JsonLogFormat#INTO} between. */
-  Member lookFor(String path) {
-    Member member = root;
+  WantedMember lookFor(String path) {
+    WantedMember member = root;
     for (String name : path.split(JsonLogFormat.INTO, -1)) {
       member = member.add(name);
     }
@@ -75,13 +75,13 @@ final class JsonMembers {
   }
 
   /** Whether the latest object had it. */
-  boolean has(Member member) {
+  boolean has(WantedMember member) {
     return member.seenIn == objects;
   }
 
-  private void readObject(JsonCursor json, String text, Member parent) {
+  private void readObject(JsonCursor json, String text, WantedMember parent) {
     for (boolean more = json.firstName(); more; more = json.nextName()) {
-      Member member = parent.child(text, json.tokenStart(), json.tokenEnd());
+      WantedMember member = parent.child(text, json.tokenStart(), json.tokenEnd());
       if (member == null) {
         json.value();
         continue;

@@ -1,7 +1,7 @@
 package dev.weir.log;
 
-import dev.weir.log.LineLayout.Extent;
-import dev.weir.log.LineLayout.Slot;
+import dev.weir.log.LineLayout.LayoutVariable;
+import dev.weir.log.LineLayout.VariableEnd;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the lines of one {@link LineLayout}. Whatever follows its last fixed text is ignored. */
@@ -13,10 +13,10 @@ final class LayoutParser implements LineParser {
   private static final int ISO_TIME_LENGTH = "2025-01-29T00:00:13Z".length();
 
   private final LineLayout layout;
-  private final Slot[] slots;
+  private final LayoutVariable[] slots;
   private final int[] starts;
   private final int[] ends;
-  private final LineParts parts;
+  private final LogLineOffsets parts;
   private final LogEntryBuilder entries;
   private final SkipReason misfit;
   private SkipReason failure;
@@ -24,9 +24,10 @@ final class LayoutParser implements LineParser {
   private int end;
 
   /** A parser that gives {@code misfit} as the failure of a line that does not have the layout. */
-  LayoutParser(LineLayout layout, SkipReason misfit, LineParts parts, LogEntryBuilder entries) {
+  LayoutParser(
+      LineLayout layout, SkipReason misfit, LogLineOffsets parts, LogEntryBuilder entries) {
     this.layout = layout;
-    this.slots = layout.slots().toArray(Slot[]::new);
+    this.slots = layout.slots().toArray(LayoutVariable[]::new);
     this.starts = new int[slots.length];
     this.ends = new int[slots.length];
     this.parts = parts;
@@ -50,7 +51,7 @@ final class LayoutParser implements LineParser {
     }
     parts.begin(line, layout.server(), layout.escaped());
     for (int i = 0; i < slots.length; i++) {
-      Slot slot = slots[i];
+      LayoutVariable slot = slots[i];
       if (slot.role() != null) {
         parts.put(slot.role(), starts[i], ends[i]);
       } else if (slot.kept() != null) {
@@ -89,8 +90,8 @@ final class LayoutParser implements LineParser {
     return true;
   }
 
-  private boolean mayGrow(Slot slot) {
-    return slot.extent() == Extent.TEXT && !(layout.escaped() && slot.then().startsWith("\""));
+  private boolean mayGrow(LayoutVariable slot) {
+    return slot.extent() == VariableEnd.TEXT && !(layout.escaped() && slot.then().startsWith("\""));
   }
 
   /** The first end from {@code from} on for a slot that starts at {@code at}, or -1. */
@@ -118,7 +119,7 @@ final class LayoutParser implements LineParser {
     if (found < 0 && slot == slots.length - 2 && slots[slot + 1].then().isEmpty()) {
       found = beforeEmptyEnding(then, from);
     }
-    return slots[slot].extent() == Extent.NUMBER && !isNumber(at, found) ? -1 : found;
+    return slots[slot].extent() == VariableEnd.NUMBER && !isNumber(at, found) ? -1 : found;
   }
 
   /** A line loses its last spaces, and with them the place of an empty last variable. */

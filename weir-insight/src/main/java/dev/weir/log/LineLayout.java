@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param escaped whether the variables' quotes and backslashes are escaped
  * @param opening the fixed text before the first variable
  */
-record LineLayout(LogProducer server, boolean escaped, String opening, List<Slot> slots) {
+record LineLayout(LogProducer server, boolean escaped, String opening, List<LayoutVariable> slots) {
   /** How to tell where a variable ends. */
-  enum Extent {
+  enum VariableEnd {
     /** At the first place where the fixed text follows. */
     WORD,
     /** The same, and it is digits, or a dash or nothing. */
@@ -40,7 +40,8 @@ record LineLayout(LogProducer server, boolean escaped, String opening, List<Slot
    * @param kept the {@code Source.fieldName} of the header or cookie that it holds, if it has no
    *     role
    */
-  record Slot(@Nullable LinePart role, @Nullable String kept, Extent extent, String then) {}
+  record LayoutVariable(
+      @Nullable LogLineRole role, @Nullable String kept, VariableEnd extent, String then) {}
 
   /** Up to {@code request_creation_time}. AWS adds fields at the end from time to time. */
   static final LineLayout ALB =
@@ -50,23 +51,23 @@ record LineLayout(LogProducer server, boolean escaped, String opening, List<Slot
           "",
           List.of(
               word(" "), // type
-              word(LinePart.END, " "),
+              word(LogLineRole.END, " "),
               word(" "), // elb
-              word(LinePart.ADDRESS_AND_PORT, " "),
+              word(LogLineRole.ADDRESS_AND_PORT, " "),
               word(" "), // target:port
               word(" "), // request_processing_time
               word(" "), // target_processing_time
               word(" "), // response_processing_time
-              number(LinePart.STATUS, " "),
+              number(LogLineRole.STATUS, " "),
               word(" \""), // target_status_code, received_bytes, sent_bytes
-              word(LinePart.REQUEST, "\" \""),
-              text(LinePart.USER_AGENT, "\" "),
+              word(LogLineRole.REQUEST, "\" \""),
+              text(LogLineRole.USER_AGENT, "\" "),
               word(" \""), // ssl_cipher, ssl_protocol, target_group_arn
               word("\" \""), // trace_id
               word("\" \""), // domain_name
               word("\" "), // chosen_cert_arn
               number(null, " "), // matched_rule_priority
-              word(LinePart.START, " "),
+              word(LogLineRole.START, " "),
               word("")));
 
   static final LineLayout ENVOY =
@@ -75,18 +76,18 @@ record LineLayout(LogProducer server, boolean escaped, String opening, List<Slot
           false,
           "[",
           List.of(
-              word(LinePart.START, "] \""),
-              text(LinePart.REQUEST, "\" "),
-              number(LinePart.STATUS, " "),
+              word(LogLineRole.START, "] \""),
+              text(LogLineRole.REQUEST, "\" "),
+              number(LogLineRole.STATUS, " "),
               word(" "), // RESPONSE_FLAGS
               number(null, " "), // BYTES_RECEIVED
               number(null, " "), // BYTES_SENT
-              number(LinePart.DURATION, " "),
+              number(LogLineRole.DURATION, " "),
               number(null, " \""), // X-ENVOY-UPSTREAM-SERVICE-TIME
-              word(LinePart.FORWARDED_FOR, "\" \""),
-              word(LinePart.USER_AGENT, "\" \""),
+              word(LogLineRole.FORWARDED_FOR, "\" \""),
+              word(LogLineRole.USER_AGENT, "\" \""),
               word("\" \""), // X-REQUEST-ID
-              word(LinePart.HOST, "\" \""),
+              word(LogLineRole.HOST, "\" \""),
               word("\""))); // UPSTREAM_HOST
 
   static final LineLayout ISTIO =
@@ -95,39 +96,39 @@ record LineLayout(LogProducer server, boolean escaped, String opening, List<Slot
           false,
           "[",
           List.of(
-              word(LinePart.START, "] \""),
-              text(LinePart.REQUEST, "\" "),
-              number(LinePart.STATUS, " "),
+              word(LogLineRole.START, "] \""),
+              text(LogLineRole.REQUEST, "\" "),
+              number(LogLineRole.STATUS, " "),
               word(" \""), // RESPONSE_FLAGS, RESPONSE_CODE_DETAILS, CONNECTION_TERMINATION_DETAILS
               word("\" "), // UPSTREAM_TRANSPORT_FAILURE_REASON
               number(null, " "), // BYTES_RECEIVED
               number(null, " "), // BYTES_SENT
-              number(LinePart.DURATION, " "),
+              number(LogLineRole.DURATION, " "),
               number(null, " \""), // X-ENVOY-UPSTREAM-SERVICE-TIME
-              word(LinePart.FORWARDED_FOR, "\" \""),
-              word(LinePart.USER_AGENT, "\" \""),
+              word(LogLineRole.FORWARDED_FOR, "\" \""),
+              word(LogLineRole.USER_AGENT, "\" \""),
               word("\" \""), // X-REQUEST-ID
-              word(LinePart.HOST, "\" \""),
+              word(LogLineRole.HOST, "\" \""),
               word("\" "), // UPSTREAM_HOST
               word(" "), // UPSTREAM_CLUSTER
               word(" "), // UPSTREAM_LOCAL_ADDRESS
               word(" "), // DOWNSTREAM_LOCAL_ADDRESS
-              word(LinePart.ADDRESS, " "),
+              word(LogLineRole.ADDRESS, " "),
               word("")));
 
-  private static Slot word(String then) {
-    return new Slot(null, null, Extent.WORD, then);
+  private static LayoutVariable word(String then) {
+    return new LayoutVariable(null, null, VariableEnd.WORD, then);
   }
 
-  private static Slot word(LinePart role, String then) {
-    return new Slot(role, null, Extent.WORD, then);
+  private static LayoutVariable word(LogLineRole role, String then) {
+    return new LayoutVariable(role, null, VariableEnd.WORD, then);
   }
 
-  private static Slot text(LinePart role, String then) {
-    return new Slot(role, null, Extent.TEXT, then);
+  private static LayoutVariable text(LogLineRole role, String then) {
+    return new LayoutVariable(role, null, VariableEnd.TEXT, then);
   }
 
-  private static Slot number(@Nullable LinePart role, String then) {
-    return new Slot(role, null, Extent.NUMBER, then);
+  private static LayoutVariable number(@Nullable LogLineRole role, String then) {
+    return new LayoutVariable(role, null, VariableEnd.NUMBER, then);
   }
 }

@@ -13,7 +13,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes one log's entries from the {@link LineParts} of its lines, whichever parser found those.
+ * Makes one log's entries from the {@link LogLineOffsets} of its lines, whichever parser found
+ * those.
  */
 final class LogEntryBuilder {
   /** What stands in for a field that was sent with different values. */
@@ -41,12 +42,12 @@ final class LogEntryBuilder {
     return failure;
   }
 
-  @Nullable LogEntry from(LineParts parts, long line) {
+  @Nullable LogEntry from(LogLineOffsets parts, long line) {
     RequestLine request = request(parts);
     if (request == null) {
-      boolean placed = parts.has(LinePart.REQUEST) || parts.has(LinePart.METHOD);
+      boolean placed = parts.has(LogLineRole.REQUEST) || parts.has(LogLineRole.METHOD);
       return fail(
-          placed && !parts.hasValue(LinePart.METHOD)
+          placed && !parts.hasValue(LogLineRole.METHOD)
               ? SkipReason.NO_REQUEST
               : SkipReason.BAD_MEMBER);
     }
@@ -54,9 +55,9 @@ final class LogEntryBuilder {
     if (untimed != null) {
       return fail(untimed);
     }
-    String forwardedFor = parts.sent(LinePart.FORWARDED_FOR);
+    String forwardedFor = parts.sent(LogLineRole.FORWARDED_FOR);
     IpAddress peer = address(parts);
-    boolean addressed = parts.has(LinePart.ADDRESS) || parts.has(LinePart.ADDRESS_AND_PORT);
+    boolean addressed = parts.has(LogLineRole.ADDRESS) || parts.has(LogLineRole.ADDRESS_AND_PORT);
     if (forwardedFor != null && (!addressed || parts.server() == LogProducer.ENVOY)) {
       // The last hop stands in for a missing address. Envoy adds its own peer before it logs.
       int comma = forwardedFor.lastIndexOf(',');
@@ -68,7 +69,7 @@ final class LogEntryBuilder {
     }
     int status = status(parts);
     if (peer == null || status < 0) {
-      return fail(peer == null && !addressed ? SkipReason.NO_CALLER : SkipReason.BAD_MEMBER);
+      return fail(peer == null && !addressed ? SkipReason.NO_CLIENT : SkipReason.BAD_MEMBER);
     }
     ExtraLogFields recorded = recorded(parts);
     // What made the target bad may have been in a part that is not logged.
@@ -76,9 +77,9 @@ final class LogEntryBuilder {
       return fail(SkipReason.BAD_TARGET);
     }
     AbsoluteUrl url = request.target().startsWith("/") ? null : AbsoluteUrl.split(request.target());
-    String host = url == null ? parts.repeated(LinePart.HOST) : url.host();
+    String host = url == null ? parts.repeated(LogLineRole.HOST) : url.host();
     boolean hasHost =
-        parts.has(LinePart.HOST) || defaultHost != null || parts.server() == LogProducer.ALB;
+        parts.has(LogLineRole.HOST) || defaultHost != null || parts.server() == LogProducer.ALB;
     return new LogEntry(
         file,
         line,
@@ -89,37 +90,37 @@ final class LogEntryBuilder {
         recorded.target(url == null ? request.target() : url.target()),
         status,
         (hasHost ? LogField.HOST.bit() : 0)
-            | bit(parts, LinePart.REFERER, LogField.REFERER)
-            | bit(parts, LinePart.USER_AGENT, LogField.USER_AGENT)
-            | bit(parts, LinePart.FORWARDED_FOR, LogField.FORWARDED_FOR),
+            | bit(parts, LogLineRole.REFERER, LogField.REFERER)
+            | bit(parts, LogLineRole.USER_AGENT, LogField.USER_AGENT)
+            | bit(parts, LogLineRole.FORWARDED_FOR, LogField.FORWARDED_FOR),
         host == null ? defaultHost : host,
-        keepsReferer ? parts.sent(LinePart.REFERER) : null,
-        keepsUserAgent ? parts.repeated(LinePart.USER_AGENT) : null,
+        keepsReferer ? parts.sent(LogLineRole.REFERER) : null,
+        keepsUserAgent ? parts.repeated(LogLineRole.USER_AGENT) : null,
         forwardedFor,
         recorded);
   }
 
-  private static int bit(LineParts parts, LinePart role, LogField field) {
-    return parts.has(role) || parts.has(LinePart.HEADERS) ? field.bit() : 0;
+  private static int bit(LogLineOffsets parts, LogLineRole role, LogField field) {
+    return parts.has(role) || parts.has(LogLineRole.HEADERS) ? field.bit() : 0;
   }
 
-  private static @Nullable RequestLine request(LineParts parts) {
-    String whole = parts.sent(LinePart.REQUEST);
+  private static @Nullable RequestLine request(LogLineOffsets parts) {
+    String whole = parts.sent(LogLineRole.REQUEST);
     if (whole != null) {
       return RequestLine.parse(whole, 0, whole.length());
     }
-    String method = parts.repeated(LinePart.METHOD);
+    String method = parts.repeated(LogLineRole.METHOD);
     String target =
-        parts.hasValue(LinePart.TARGET) ? parts.sent(LinePart.TARGET) : pathAndQuery(parts);
+        parts.hasValue(LogLineRole.TARGET) ? parts.sent(LogLineRole.TARGET) : pathAndQuery(parts);
     return method == null || target == null || !RequestLine.isMethod(method)
         ? null
         : new RequestLine(method, target);
   }
 
-  private static @Nullable String pathAndQuery(LineParts parts) {
-    String decoded = parts.sent(LinePart.DECODED_PATH);
-    String path = decoded == null ? parts.sent(LinePart.PATH) : encoded(decoded);
-    String query = parts.sent(LinePart.QUERY);
+  private static @Nullable String pathAndQuery(LogLineOffsets parts) {
+    String decoded = parts.sent(LogLineRole.DECODED_PATH);
+    String path = decoded == null ? parts.sent(LogLineRole.PATH) : encoded(decoded);
+    String query = parts.sent(LogLineRole.QUERY);
     return path == null || query == null ? path : path + "?" + query;
   }
 
@@ -136,41 +137,43 @@ final class LogEntryBuilder {
     return sent.toString();
   }
 
-  private static @Nullable IpAddress address(LineParts parts) {
+  private static @Nullable IpAddress address(LogLineOffsets parts) {
     String line = parts.line();
-    if (parts.hasValue(LinePart.ADDRESS_AND_PORT)) {
-      int start = parts.start(LinePart.ADDRESS_AND_PORT);
-      int colon = line.lastIndexOf(':', parts.end(LinePart.ADDRESS_AND_PORT) - 1);
+    if (parts.hasValue(LogLineRole.ADDRESS_AND_PORT)) {
+      int start = parts.start(LogLineRole.ADDRESS_AND_PORT);
+      int colon = line.lastIndexOf(':', parts.end(LogLineRole.ADDRESS_AND_PORT) - 1);
       return colon < start ? null : IpAddress.tryParse(line, start, colon);
     }
-    return parts.hasValue(LinePart.ADDRESS)
-        ? IpAddress.tryParse(line, parts.start(LinePart.ADDRESS), parts.end(LinePart.ADDRESS))
+    return parts.hasValue(LogLineRole.ADDRESS)
+        ? IpAddress.tryParse(line, parts.start(LogLineRole.ADDRESS), parts.end(LogLineRole.ADDRESS))
         : null;
   }
 
   /** Envoy gives port 0 to an address that it took from {@code X-Forwarded-For}. */
-  private static boolean hasPort(LineParts parts) {
-    return !parts.line().startsWith(":0", parts.end(LinePart.ADDRESS) - 2);
+  private static boolean hasPort(LogLineOffsets parts) {
+    return !parts.line().startsWith(":0", parts.end(LogLineRole.ADDRESS) - 2);
   }
 
   /** -1 if it is unreadable. Only a format of the user's own may have no place for it. */
-  private static int status(LineParts parts) {
-    if (!parts.hasValue(LinePart.STATUS)) {
-      return parts.has(LinePart.STATUS) || parts.server() == LogProducer.NGINX
+  private static int status(LogLineOffsets parts) {
+    if (!parts.hasValue(LogLineRole.STATUS)) {
+      return parts.has(LogLineRole.STATUS) || parts.server() == LogProducer.NGINX
           ? LogEntry.UNANSWERED
           : -1;
     }
-    long status = parts.number(LinePart.STATUS, 0);
+    long status = parts.number(LogLineRole.STATUS, 0);
     return status == parts.server().hungUp()
         ? LogEntry.UNANSWERED
         : status < 1000 ? (int) status : -1;
   }
 
-  private ExtraLogFields recorded(LineParts parts) {
+  private ExtraLogFields recorded(LogLineOffsets parts) {
     boolean hasQuery =
-        parts.has(LinePart.REQUEST) || parts.has(LinePart.TARGET) || parts.has(LinePart.QUERY);
+        parts.has(LogLineRole.REQUEST)
+            || parts.has(LogLineRole.TARGET)
+            || parts.has(LogLineRole.QUERY);
     if (parts.server() != LogProducer.WEIR) {
-      String headers = parts.raw(LinePart.HEADERS);
+      String headers = parts.raw(LogLineRole.HEADERS);
       return new ExtraLogFields(
           timing.durationMicros(),
           null,
@@ -180,25 +183,25 @@ final class LogEntryBuilder {
           parts.kept(),
           Map.of(),
           ExtraLogFields.UNHASHED,
-          headers == null ? null : new SentHeaders(headers, parts.server()));
+          headers == null ? null : new LoggedHeaders(headers, parts.server()));
     }
-    Map<String, List<String>> keys = fields(parts, LinePart.KEYS);
+    Map<String, List<String>> keys = fields(parts, LogLineRole.KEYS);
     // The hash would hide the text from the rules that test it.
-    if (parts.has(LinePart.USER_AGENT)) {
+    if (parts.has(LogLineRole.USER_AGENT)) {
       keys.remove("header:user-agent");
     }
-    addKey(keys, CLIENT, parts, LinePart.CLIENT);
-    addKey(keys, PLAN, parts, LinePart.PLAN);
+    addKey(keys, CLIENT, parts, LogLineRole.CLIENT);
+    addKey(keys, PLAN, parts, LogLineRole.PLAN);
     keys.replaceAll((name, values) -> values.contains(LoggableKeys.AMBIGUOUS) ? DIFFERENT : values);
     return new ExtraLogFields(
         timing.durationMicros(),
-        parts.repeated(LinePart.OUTCOME),
-        parts.repeated(LinePart.ROUTE),
+        parts.repeated(LogLineRole.OUTCOME),
+        parts.repeated(LogLineRole.ROUTE),
         true,
         hasQuery,
-        compact(fields(parts, LinePart.KEPT)),
+        compact(fields(parts, LogLineRole.KEPT)),
         compact(keys),
-        parts.repeated(LinePart.SEED),
+        parts.repeated(LogLineRole.SEED),
         null);
   }
 
@@ -207,7 +210,7 @@ final class LogEntryBuilder {
   }
 
   /** The members of an object whose names are {@link RequestAttribute#fieldName}s. */
-  private static Map<String, List<String>> fields(LineParts parts, LinePart role) {
+  private static Map<String, List<String>> fields(LogLineOffsets parts, LogLineRole role) {
     Map<String, List<String>> fields = new HashMap<>(4);
     if (parts.hasValue(role)) {
       JsonCursor json = new JsonCursor(parts.line(), parts.start(role), parts.end(role));
@@ -222,7 +225,7 @@ final class LogEntryBuilder {
   }
 
   private static void addKey(
-      Map<String, List<String>> keys, String name, LineParts parts, LinePart role) {
+      Map<String, List<String>> keys, String name, LogLineOffsets parts, LogLineRole role) {
     if (parts.has(role)) {
       String value = parts.sent(role);
       keys.put(name, value == null ? List.of() : List.of(Latin1Text.fromBytes(value)));

@@ -36,7 +36,11 @@ public final class LogFile {
     this.readers =
         (file, tally) ->
             new LogReader(
-                file, source, new AnyLogParser(file, wanted, defaultHost, format), format, tally);
+                file,
+                source,
+                new AutoDetectingLogParser(file, wanted, defaultHost, format),
+                format,
+                tally);
     // The first lines of a log that is opened again are counted then.
     reader = readers.apply(this, source.reopens() ? new SkippedLines() : skipped);
     readAhead(LogSample.SIZE);

@@ -15,14 +15,14 @@ final class LogReader {
   private final LogSource source;
   private final @Nullable NginxLogFormat format;
   private final SkippedLines skipped;
-  private @Nullable Open open;
+  private @Nullable OpenLog open;
   private long lineCount;
   private @Nullable String damage;
   private @Nullable String firstFault;
   private boolean looksLikeALog;
 
   /** All that is large, so that it goes when the log is closed. */
-  private record Open(InputStream bytes, LineReader lines, LineParser parser) {}
+  private record OpenLog(InputStream bytes, LineReader lines, LineParser parser) {}
 
   LogReader(
       LogFile file,
@@ -36,7 +36,7 @@ final class LogReader {
     this.skipped = skipped;
     try {
       InputStream bytes = source.opener().open();
-      open = new Open(bytes, new LineReader(bytes), parser);
+      open = new OpenLog(bytes, new LineReader(bytes), parser);
     } catch (IOException e) {
       damage = describe(e, 0);
     }

@@ -9,9 +9,9 @@ import java.io.InputStream;
  * @param reopens whether to close it after its first lines and open it again when its time comes,
  *     which lets thousands be read in little memory
  */
-public record LogSource(String name, Opener opener, boolean reopens) {
+public record LogSource(String name, StreamOpener opener, boolean reopens) {
   /** Gives the bytes from the start. */
-  public interface Opener {
+  public interface StreamOpener {
     InputStream open() throws IOException;
   }
 

@@ -31,12 +31,12 @@ final class LogTimes {
           .toFormatter(Locale.ROOT)
           .withResolverStyle(ResolverStyle.STRICT);
 
-  private record Minute(String before, String after, long epochMillis) {}
+  private record CachedMinute(String before, String after, long epochMillis) {}
 
   /** Two, because lines that are out of order go to and fro across the turn of a minute. */
-  private Minute latest = new Minute("", "", UNREADABLE);
+  private CachedMinute latest = new CachedMinute("", "", UNREADABLE);
 
-  private Minute previous = latest;
+  private CachedMinute previous = latest;
 
   /** As {@link #parse}, or from a count since the epoch, whose size tells its unit. */
   long parseAny(String text, int start, int end) {
@@ -74,7 +74,7 @@ final class LogTimes {
       }
     }
     if (!spells(latest, text, start, zone, end)) {
-      Minute found =
+      CachedMinute found =
           spells(previous, text, start, zone, end)
               ? previous
               : minute(text.substring(start, seconds), text.substring(zone, end));
@@ -84,20 +84,20 @@ final class LogTimes {
     return latest.epochMillis == UNREADABLE ? UNREADABLE : latest.epochMillis + millis;
   }
 
-  private static boolean spells(Minute minute, String text, int start, int zone, int end) {
+  private static boolean spells(CachedMinute minute, String text, int start, int zone, int end) {
     return !minute.before.isEmpty()
         && minute.after.length() == end - zone
         && text.startsWith(minute.before, start)
         && text.startsWith(minute.after, zone);
   }
 
-  private static Minute minute(String before, String after) {
+  private static CachedMinute minute(String before, String after) {
     try {
       OffsetDateTime time = OffsetDateTime.parse(before + after, MINUTE);
       boolean sane = time.toEpochSecond() >= 0 && time.getYear() <= LAST_YEAR;
-      return new Minute(before, after, sane ? time.toEpochSecond() * 1000 : UNREADABLE);
+      return new CachedMinute(before, after, sane ? time.toEpochSecond() * 1000 : UNREADABLE);
     } catch (DateTimeParseException e) {
-      return new Minute(before, after, UNREADABLE);
+      return new CachedMinute(before, after, UNREADABLE);
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.weir.log;
 
-import dev.weir.log.LineLayout.Extent;
-import dev.weir.log.LineLayout.Slot;
+import dev.weir.log.LineLayout.LayoutVariable;
+import dev.weir.log.LineLayout.VariableEnd;
 import dev.weir.request.Latin1Text;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -67,7 +67,7 @@ public final class NginxLogFormat {
   }
 
   boolean hasStatus() {
-    return layout.slots().stream().anyMatch(slot -> slot.role() == LinePart.STATUS);
+    return layout.slots().stream().anyMatch(slot -> slot.role() == LogLineRole.STATUS);
   }
 
   /** Whether its lines hold headers or cookies that may be secret. */
@@ -87,15 +87,15 @@ public final class NginxLogFormat {
 
   private static void requireEssentials(NginxVariables has) throws LogException {
     List<String> missing = new ArrayList<>();
-    if (!has.has(LinePart.END)) {
+    if (!has.has(LogLineRole.END)) {
       missing.add("the time ($msec, $time_iso8601 or $time_local)");
     }
-    if (!has.has(LinePart.ADDRESS) && !has.has(LinePart.FORWARDED_FOR)) {
+    if (!has.has(LogLineRole.ADDRESS) && !has.has(LogLineRole.FORWARDED_FOR)) {
       missing.add("the caller's address ($remote_addr)");
     }
-    if (!has.has(LinePart.REQUEST)
-        && !(has.has(LinePart.METHOD)
-            && (has.has(LinePart.TARGET) || has.has(LinePart.DECODED_PATH)))) {
+    if (!has.has(LogLineRole.REQUEST)
+        && !(has.has(LogLineRole.METHOD)
+            && (has.has(LogLineRole.TARGET) || has.has(LogLineRole.DECODED_PATH)))) {
       missing.add("the request ($request, or $request_method and $request_uri)");
     }
     if (!missing.isEmpty()) {
@@ -103,26 +103,26 @@ public final class NginxLogFormat {
     }
   }
 
-  private static List<Slot> slots(String format, List<MatchResult> found, NginxVariables variables)
-      throws LogException {
-    List<Slot> slots = new ArrayList<>();
+  private static List<LayoutVariable> slots(
+      String format, List<MatchResult> found, NginxVariables variables) throws LogException {
+    List<LayoutVariable> slots = new ArrayList<>();
     for (int i = 0; i < found.size(); i++) {
       boolean last = i == found.size() - 1;
       String name = name(found.get(i));
       String then =
           format.substring(found.get(i).end(), last ? format.length() : found.get(i + 1).start());
-      Slot slot = variables.slot(name, then);
+      LayoutVariable slot = variables.slot(name, then);
       if (last || !then.isEmpty()) {
         slots.add(slot);
         continue;
       }
       String next = name(found.get(i + 1));
       if (next.equals("is_args")) {
-        slots.add(new Slot(slot.role(), null, Extent.BEFORE_QUERY, ""));
+        slots.add(new LayoutVariable(slot.role(), null, VariableEnd.BEFORE_QUERY, ""));
       } else if (name.equals("is_args")) {
-        slots.add(new Slot(null, null, Extent.QUESTION_MARK, ""));
+        slots.add(new LayoutVariable(null, null, VariableEnd.QUESTION_MARK, ""));
       } else if (next.matches("(request_|document_)?uri")) {
-        slots.add(new Slot(slot.role(), slot.kept(), Extent.BEFORE_PATH, ""));
+        slots.add(new LayoutVariable(slot.role(), slot.kept(), VariableEnd.BEFORE_PATH, ""));
       } else if (slot.role() != null || variables.slot(next, "").role() != null) {
         throw fault("nothing tells where $%s ends and $%s starts".formatted(name, next));
       }
@@ -138,11 +138,11 @@ public final class NginxLogFormat {
     String plain = VARIABLE.matcher(format).replaceAll(found -> "\\$" + name(found));
     JsonCursor cursor = new JsonCursor(plain, 0, plain.length());
     findPaths(cursor, "", 0, paths);
-    Map<LinePart, List<String>> names = new EnumMap<>(LinePart.class);
+    Map<LogLineRole, List<String>> names = new EnumMap<>(LogLineRole.class);
     Map<String, String> kept = new HashMap<>();
     paths.forEach(
         (name, path) -> {
-          Slot slot = variables.slot(name, "");
+          LayoutVariable slot = variables.slot(name, "");
           if (slot.role() != null) {
             names.put(slot.role(), List.of(path));
           } else if (slot.kept() != null) {

@@ -1,7 +1,7 @@
 package dev.weir.log;
 
-import dev.weir.log.LineLayout.Extent;
-import dev.weir.log.LineLayout.Slot;
+import dev.weir.log.LineLayout.LayoutVariable;
+import dev.weir.log.LineLayout.VariableEnd;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -12,28 +12,28 @@ import org.jspecify.annotations.Nullable;
 /** What the variables of one nginx format say. Where several say the same, the best is taken. */
 final class NginxVariables {
   /** For each role, the best first. */
-  private static final Map<LinePart, List<String>> CANDIDATES =
+  private static final Map<LogLineRole, List<String>> CANDIDATES =
       Map.ofEntries(
-          Map.entry(LinePart.END, List.of("msec", "time_iso8601", "time_local")),
-          Map.entry(LinePart.DURATION, List.of("request_time")),
+          Map.entry(LogLineRole.END, List.of("msec", "time_iso8601", "time_local")),
+          Map.entry(LogLineRole.DURATION, List.of("request_time")),
           Map.entry(
-              LinePart.ADDRESS,
+              LogLineRole.ADDRESS,
               List.of(
                   "remote_addr",
                   "proxy_protocol_addr",
                   "realip_remote_addr",
                   "http_cf_connecting_ip",
                   "http_x_real_ip")),
-          Map.entry(LinePart.REQUEST, List.of("request")),
-          Map.entry(LinePart.METHOD, List.of("request_method")),
-          Map.entry(LinePart.TARGET, List.of("request_uri")),
-          Map.entry(LinePart.DECODED_PATH, List.of("uri", "document_uri")),
-          Map.entry(LinePart.QUERY, List.of("args", "query_string")),
-          Map.entry(LinePart.STATUS, List.of("status")),
-          Map.entry(LinePart.HOST, List.of("host", "http_host", "server_name")),
-          Map.entry(LinePart.REFERER, List.of("http_referer")),
-          Map.entry(LinePart.USER_AGENT, List.of("http_user_agent")),
-          Map.entry(LinePart.FORWARDED_FOR, List.of("http_x_forwarded_for")));
+          Map.entry(LogLineRole.REQUEST, List.of("request")),
+          Map.entry(LogLineRole.METHOD, List.of("request_method")),
+          Map.entry(LogLineRole.TARGET, List.of("request_uri")),
+          Map.entry(LogLineRole.DECODED_PATH, List.of("uri", "document_uri")),
+          Map.entry(LogLineRole.QUERY, List.of("args", "query_string")),
+          Map.entry(LogLineRole.STATUS, List.of("status")),
+          Map.entry(LogLineRole.HOST, List.of("host", "http_host", "server_name")),
+          Map.entry(LogLineRole.REFERER, List.of("http_referer")),
+          Map.entry(LogLineRole.USER_AGENT, List.of("http_user_agent")),
+          Map.entry(LogLineRole.FORWARDED_FOR, List.of("http_x_forwarded_for")));
 
   private static final Pattern NUMBER =
       Pattern.compile("status|msec|request_(time|length)|(body_)?bytes_sent|(remote|server)_port");
@@ -42,7 +42,7 @@ final class NginxVariables {
   private static final Pattern TEXT =
       Pattern.compile("remote_user|request_body|(document_)?uri|(.*_)?(http|cookie)_.*");
 
-  private final Map<String, LinePart> roles = new HashMap<>();
+  private final Map<String, LogLineRole> roles = new HashMap<>();
 
   NginxVariables(Collection<String> names) {
     CANDIDATES.forEach(
@@ -53,13 +53,13 @@ final class NginxVariables {
                 .ifPresent(name -> roles.put(name, role)));
   }
 
-  boolean has(LinePart role) {
+  boolean has(LogLineRole role) {
     return roles.containsValue(role);
   }
 
-  Slot slot(String name, String then) {
-    LinePart role = roles.get(name);
-    return new Slot(role, role == null ? fieldName(name) : null, extent(name), then);
+  LayoutVariable slot(String name, String then) {
+    LogLineRole role = roles.get(name);
+    return new LayoutVariable(role, role == null ? fieldName(name) : null, extent(name), then);
   }
 
   private static @Nullable String fieldName(String name) {
@@ -71,22 +71,22 @@ final class NginxVariables {
         : null;
   }
 
-  private static Extent extent(String name) {
+  private static VariableEnd extent(String name) {
     if (name.equals("time_local")) {
-      return Extent.LOCAL_TIME;
+      return VariableEnd.LOCAL_TIME;
     }
     if (name.equals("time_iso8601")) {
-      return Extent.ISO_TIME;
+      return VariableEnd.ISO_TIME;
     }
     if (name.equals("request")) {
-      return Extent.REQUEST;
+      return VariableEnd.REQUEST;
     }
     if (NUMBER.matcher(name).matches()) {
-      return Extent.NUMBER;
+      return VariableEnd.NUMBER;
     }
     if (LIST.matcher(name).matches()) {
-      return Extent.LIST;
+      return VariableEnd.LIST;
     }
-    return TEXT.matcher(name).matches() ? Extent.TEXT : Extent.WORD;
+    return TEXT.matcher(name).matches() ? VariableEnd.TEXT : VariableEnd.WORD;
   }
 }

@@ -20,7 +20,7 @@ public record RequestDetail(RequestAttribute source, boolean asSent) {
 
   /** The lower-case name of the header that a caller sends it in, or null if there is none. */
   @Nullable String header() {
-    if (source.kind() == RequestAttribute.Kind.COOKIE) {
+    if (source.kind() == RequestAttribute.AttributeKind.COOKIE) {
       return "cookie";
     }
     boolean madeUp = source.name().startsWith(":");
@@ -30,6 +30,6 @@ public record RequestDetail(RequestAttribute source, boolean asSent) {
   }
 
   public boolean isInQuery() {
-    return source.kind() == RequestAttribute.Kind.QUERY;
+    return source.kind() == RequestAttribute.AttributeKind.QUERY;
   }
 }

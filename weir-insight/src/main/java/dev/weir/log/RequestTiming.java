@@ -35,20 +35,20 @@ final class RequestTiming {
   }
 
   /** Reads a line's; gives why it cannot, or null. */
-  @Nullable SkipReason read(LineParts parts) {
+  @Nullable SkipReason read(LogLineOffsets parts) {
     durationMicros = duration(parts);
     if (parts.server() == LogProducer.CADDY
         && durationMicros > MOST_WHOLE_MICROS
         && isWhole(parts)) {
       return SkipReason.UNKNOWN_UNIT;
     }
-    if (parts.hasValue(LinePart.DURATION)
+    if (parts.hasValue(LogLineRole.DURATION)
         && (durationMicros < 0 || durationMicros > LONGEST_MICROS)) {
       return SkipReason.BAD_DURATION;
     }
-    long endMillis = time(parts, LinePart.END);
-    if (parts.hasValue(LinePart.START)) {
-      startMillis = time(parts, LinePart.START);
+    long endMillis = time(parts, LogLineRole.END);
+    if (parts.hasValue(LogLineRole.START)) {
+      startMillis = time(parts, LogLineRole.START);
       if (durationMicros < 0 && endMillis >= startMillis) {
         durationMicros = (endMillis - startMillis) * 1000;
       }
@@ -61,15 +61,15 @@ final class RequestTiming {
     return startMillis < 0 ? SkipReason.BAD_MEMBER : null;
   }
 
-  private long time(LineParts parts, LinePart role) {
+  private long time(LogLineOffsets parts, LogLineRole role) {
     return parts.hasValue(role)
         ? times.parseAny(parts.line(), parts.start(role), parts.end(role))
         : LogTimes.UNREADABLE;
   }
 
-  private static boolean hasFraction(LineParts parts) {
-    int start = parts.start(LinePart.END);
-    int end = parts.end(LinePart.END);
+  private static boolean hasFraction(LogLineOffsets parts) {
+    int start = parts.start(LogLineRole.END);
+    int end = parts.end(LogLineRole.END);
     for (int at = start; at < end; at++) {
       if (parts.line().charAt(at) == '.') {
         return true;
@@ -78,14 +78,14 @@ final class RequestTiming {
     return DecimalParser.digitsEnd(parts.line(), start, end) - start > DIGITS_OF_EPOCH_SECONDS;
   }
 
-  private static boolean isWhole(LineParts parts) {
-    int end = parts.end(LinePart.DURATION);
-    return DecimalParser.digitsEnd(parts.line(), parts.start(LinePart.DURATION), end) == end;
+  private static boolean isWhole(LogLineOffsets parts) {
+    int end = parts.end(LogLineRole.DURATION);
+    return DecimalParser.digitsEnd(parts.line(), parts.start(LogLineRole.DURATION), end) == end;
   }
 
-  private static long duration(LineParts parts) {
-    long micros = parts.number(LinePart.DURATION, parts.server().microsDigits());
-    String spelled = micros < 0 ? parts.sent(LinePart.DURATION) : null;
+  private static long duration(LogLineOffsets parts) {
+    long micros = parts.number(LogLineRole.DURATION, parts.server().microsDigits());
+    String spelled = micros < 0 ? parts.sent(LogLineRole.DURATION) : null;
     if (spelled == null) {
       return micros;
     }

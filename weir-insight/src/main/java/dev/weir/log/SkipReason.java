@@ -10,7 +10,7 @@ public enum SkipReason {
   BAD_MEMBER("its time, address, method, path or status is missing or unreadable"),
   BAD_DURATION("its duration is unreadable"),
   UNKNOWN_UNIT("its duration is not in seconds; set Caddy's duration_format to seconds or string"),
-  NO_CALLER("it has neither the caller's address nor an X-Forwarded-For that ends in one"),
+  NO_CLIENT("it has neither the caller's address nor an X-Forwarded-For that ends in one"),
   DECORATED("it holds colour codes or no-break spaces, as text copied from a screen may"),
   TOO_LONG("longer than " + LineReader.MAX_LENGTH / 1024 + " KiB"),
   NO_ADDRESS("it does not start with the caller's address"),

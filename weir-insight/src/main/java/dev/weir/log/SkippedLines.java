@@ -17,10 +17,10 @@ public final class SkippedLines {
       Pattern.compile("\\?|\"(?:headers|querystring|args|query_string)\"");
 
   /** The excerpt is printable ASCII, so it is safe for a terminal, and holds no query or header. */
-  public record Example(String file, long line, SkipReason skip, String excerpt) {}
+  public record SkippedLine(String file, long line, SkipReason skip, String excerpt) {}
 
   private final Map<SkipReason, Long> counts = new EnumMap<>(SkipReason.class);
-  private final List<Example> examples = new ArrayList<>();
+  private final List<SkippedLine> examples = new ArrayList<>();
 
   public void add(LogEntry entry, SkipReason skip) {
     add(entry.file(), entry.line(), skip, entry.method() + " " + entry.target());
@@ -28,7 +28,7 @@ public final class SkippedLines {
 
   void add(LogFile file, long line, SkipReason skip, String text) {
     if (counts.merge(skip, 1L, Long::sum) <= EXAMPLES_FOR_EACH_CAUSE) {
-      examples.add(new Example(file.name(), line, skip, excerpt(text)));
+      examples.add(new SkippedLine(file.name(), line, skip, excerpt(text)));
     }
   }
 
@@ -52,9 +52,9 @@ public final class SkippedLines {
     return Collections.unmodifiableMap(counts);
   }
 
-  public List<Example> examples() {
+  public List<SkippedLine> examples() {
     return examples.stream()
-        .sorted(Comparator.comparing(Example::file).thenComparingLong(Example::line))
+        .sorted(Comparator.comparing(SkippedLine::file).thenComparingLong(SkippedLine::line))
         .toList();
   }
 }

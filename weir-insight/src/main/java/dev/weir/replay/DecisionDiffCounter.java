@@ -3,9 +3,9 @@ package dev.weir.replay;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.log.LogEntry;
 import dev.weir.rank.HeavyHitters;
-import dev.weir.replay.PolicyComparison.CallerChange;
+import dev.weir.replay.PolicyComparison.ClientChange;
 import dev.weir.replay.PolicyComparison.RouteChange;
-import dev.weir.replay.ReplayTimeline.Kind;
+import dev.weir.replay.ReplayTimeline.CountedOutcome;
 import dev.weir.report.ReportFormat;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,27 +18,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Pairs two policies' rulings on each request, and counts where they differ. */
 final class DecisionDiffCounter {
-  private static final int MOST_CALLERS = 100_000;
-  private static final int CALLERS_SHOWN = 10;
+  private static final int MOST_CLIENTS = 100_000;
+  private static final int CLIENTS_SHOWN = 10;
 
-  private record Said(ReplayDecision ruling, @Nullable CompiledRoute route, LoggedClient caller) {
-    Said(ReplayedRequest judged) {
-      this(judged.ruling(), judged.route(), judged.caller());
+  private record UnpairedDecision(
+      ReplayDecision ruling, @Nullable CompiledRoute route, LoggedClient client) {
+    UnpairedDecision(ReplayedRequest evaluated) {
+      this(evaluated.ruling(), evaluated.route(), evaluated.client());
     }
   }
 
-  private static final class Tally {
+  private static final class DiffCounts {
     long allowedBefore;
     long gained;
     long lost;
   }
 
   /** Requests that one policy has judged, and the other holds or has yet to see. */
-  private final IdentityHashMap<LogEntry, Said> halves = new IdentityHashMap<>();
+  private final IdentityHashMap<LogEntry, UnpairedDecision> halves = new IdentityHashMap<>();
 
-  private final Map<String, Tally> routes = new HashMap<>();
-  private final HeavyHitters<LoggedClient> gains = new HeavyHitters<>(MOST_CALLERS);
-  private final HeavyHitters<LoggedClient> losses = new HeavyHitters<>(MOST_CALLERS);
+  private final Map<String, DiffCounts> routes = new HashMap<>();
+  private final HeavyHitters<LoggedClient> gains = new HeavyHitters<>(MOST_CLIENTS);
+  private final HeavyHitters<LoggedClient> losses = new HeavyHitters<>(MOST_CLIENTS);
   private final @Nullable ReplayTimeline history;
   private long uncompared;
 
@@ -46,31 +47,31 @@ final class DecisionDiffCounter {
     this.history = history;
   }
 
-  void underSubject(ReplayedRequest judged) {
-    Said after = new Said(judged);
-    Said before = pair(judged.entry(), after);
+  void underSubject(ReplayedRequest evaluated) {
+    UnpairedDecision after = new UnpairedDecision(evaluated);
+    UnpairedDecision before = pair(evaluated.entry(), after);
     if (before != null) {
-      compare(judged.entry(), before, after);
+      compare(evaluated.entry(), before, after);
     }
   }
 
-  void underOther(ReplayedRequest judged) {
-    Said before = new Said(judged);
-    Said after = pair(judged.entry(), before);
+  void underOther(ReplayedRequest evaluated) {
+    UnpairedDecision before = new UnpairedDecision(evaluated);
+    UnpairedDecision after = pair(evaluated.entry(), before);
     if (after != null) {
-      compare(judged.entry(), before, after);
+      compare(evaluated.entry(), before, after);
     }
   }
 
-  private @Nullable Said pair(LogEntry entry, Said half) {
-    Said first = halves.remove(entry);
+  private @Nullable UnpairedDecision pair(LogEntry entry, UnpairedDecision half) {
+    UnpairedDecision first = halves.remove(entry);
     if (first == null) {
       halves.put(entry, half);
     }
     return first;
   }
 
-  private void compare(LogEntry entry, Said before, Said after) {
+  private void compare(LogEntry entry, UnpairedDecision before, UnpairedDecision after) {
     if (!before.ruling.isJudged() || !after.ruling.isJudged()) {
       uncompared += before.ruling.isJudged() || after.ruling.isJudged() ? 1 : 0;
       return;
@@ -79,29 +80,32 @@ final class DecisionDiffCounter {
     if (route == null) {
       return;
     }
-    Tally tally = routes.computeIfAbsent(route.route().name(), name -> new Tally());
+    DiffCounts tally = routes.computeIfAbsent(route.route().name(), name -> new DiffCounts());
     boolean was = before.ruling == ReplayDecision.ALLOWED;
     boolean is = after.ruling == ReplayDecision.ALLOWED;
     tally.allowedBefore += was ? 1 : 0;
     if (was != is) {
       tally.gained += is ? 1 : 0;
       tally.lost += was ? 1 : 0;
-      (is ? gains : losses).add(after.caller, 1);
+      (is ? gains : losses).add(after.client, 1);
       if (history != null) {
-        history.add(is ? Kind.GAINED : Kind.LOST, ReplayTimeline.ALL, entry.epochMillis());
+        history.add(
+            is ? CountedOutcome.GAINED : CountedOutcome.LOST,
+            ReplayTimeline.ALL,
+            entry.epochMillis());
       }
     }
   }
 
   PolicyComparison comparison(ReplayReport other) {
-    Map<LoggedClient, CallerChange> callers = new HashMap<>();
-    gains.forEach((caller, n) -> callers.put(caller, new CallerChange(caller.toString(), n, 0)));
+    Map<LoggedClient, ClientChange> clients = new HashMap<>();
+    gains.forEach((client, n) -> clients.put(client, new ClientChange(client.toString(), n, 0)));
     losses.forEach(
-        (caller, n) ->
-            callers.merge(
-                caller,
-                new CallerChange(caller.toString(), 0, n),
-                (gain, loss) -> new CallerChange(gain.caller(), gain.gained(), n)));
+        (client, n) ->
+            clients.merge(
+                client,
+                new ClientChange(client.toString(), 0, n),
+                (gain, loss) -> new ClientChange(gain.client(), gain.gained(), n)));
     List<String> notes = new ArrayList<>();
     if (uncompared > 0) {
       notes.add(
@@ -112,7 +116,7 @@ final class DecisionDiffCounter {
       notes.add("so many callers gain or lose that the figures by caller are minimums");
     }
     return new PolicyComparison(
-        other, uncompared, routes(), side(callers.values(), 1), side(callers.values(), -1), notes);
+        other, uncompared, routes(), side(clients.values(), 1), side(clients.values(), -1), notes);
   }
 
   private List<RouteChange> routes() {
@@ -124,14 +128,15 @@ final class DecisionDiffCounter {
     return rows;
   }
 
-  private static PolicyComparison.Callers side(Collection<CallerChange> all, int sign) {
-    List<CallerChange> side =
+  private static PolicyComparison.ChangedClients side(Collection<ClientChange> all, int sign) {
+    List<ClientChange> side =
         all.stream()
             .filter(change -> Long.signum(change.net()) == sign)
             .sorted(
-                Comparator.comparingLong((CallerChange change) -> -Math.abs(change.net()))
-                    .thenComparing(CallerChange::caller))
+                Comparator.comparingLong((ClientChange change) -> -Math.abs(change.net()))
+                    .thenComparing(ClientChange::client))
             .toList();
-    return new PolicyComparison.Callers(side.size(), side.stream().limit(CALLERS_SHOWN).toList());
+    return new PolicyComparison.ChangedClients(
+        side.size(), side.stream().limit(CLIENTS_SHOWN).toList());
   }
 }

@@ -23,18 +23,19 @@ public final class FlaggedClients {
    * @param reason that of its first flag, in printable ASCII
    * @param refused by the abuse limit; in shadow, what it would have refused
    */
-  public record Row(String caller, Instant first, long flags, long refused, String reason) {}
+  public record FlaggedClientRow(
+      String client, Instant first, long flags, long refused, String reason) {}
 
   /** A flag's refusals go on growing while it stands, so they are added last. */
-  private record Story(Row past, AbuseFlag latest) {
-    Row row() {
+  private record FlagHistory(FlaggedClientRow past, AbuseFlag latest) {
+    FlaggedClientRow row() {
       long refused = past.refused + latest.refusals() + latest.shadowRefusals();
-      return new Row(past.caller, past.first, past.flags + 1, refused, past.reason);
+      return new FlaggedClientRow(past.client, past.first, past.flags + 1, refused, past.reason);
     }
   }
 
   private final Clock clock;
-  private final Map<FlaggedClient, Story> stories = new LinkedHashMap<>();
+  private final Map<FlaggedClient, FlagHistory> stories = new LinkedHashMap<>();
 
   /** For a log that has names in place of addresses. A flag follows its requests closely. */
   private final Map<IpAddress, String> names = new LinkedHashMap<>(16, 0.75f, true);
@@ -59,10 +60,10 @@ public final class FlaggedClients {
   }
 
   /** The most refused first, and then the earliest. */
-  public List<Row> rows() {
+  public List<FlaggedClientRow> rows() {
     return stories.values().stream()
-        .map(Story::row)
-        .sorted(Comparator.comparingLong(Row::refused).reversed())
+        .map(FlagHistory::row)
+        .sorted(Comparator.comparingLong(FlaggedClientRow::refused).reversed())
         .toList();
   }
 
@@ -72,13 +73,15 @@ public final class FlaggedClients {
   }
 
   private void flagged(AbuseFlag flag) {
-    Story before = stories.get(flag.caller());
+    FlagHistory before = stories.get(flag.client());
     if (before != null) {
-      stories.put(flag.caller(), new Story(before.row(), flag));
+      stories.put(flag.client(), new FlagHistory(before.row(), flag));
     } else if (stories.size() < MOST_KEPT) {
-      String name = names.getOrDefault(flag.caller().address(), flag.caller().toString());
+      String name = names.getOrDefault(flag.client().address(), flag.client().toString());
       Instant first = Instant.ofEpochMilli(clock.epochMillisAt(flag.raisedAt()));
-      stories.put(flag.caller(), new Story(new Row(name, first, 0, 0, flag.reason()), flag));
+      stories.put(
+          flag.client(),
+          new FlagHistory(new FlaggedClientRow(name, first, 0, 0, flag.reason()), flag));
     } else {
       whole = false;
     }

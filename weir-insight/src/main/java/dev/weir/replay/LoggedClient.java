@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record LoggedClient(IpAddress address, @Nullable String name) {
   public LoggedClient {
-    address = address.caller();
+    address = address.clientNetwork();
   }
 
   /** Such as {@code 192.0.2.1}, {@code 2001:db8::/64} or {@code crawler.example}. */
   @Override
   public String toString() {
-    return name != null ? name : address.callerText();
+    return name != null ? name : address.clientText();
   }
 }

@@ -1,7 +1,7 @@
 package dev.weir.replay;
 
 import dev.weir.engine.route.AttemptResult;
-import dev.weir.engine.route.AttemptResult.Cause;
+import dev.weir.engine.route.AttemptResult.AttemptEnd;
 import dev.weir.log.LogEntry;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Route;
@@ -40,14 +40,14 @@ final class LoggedResponses {
         status == TOO_MANY_REQUESTS
             && (route.breaker() == null || !route.breaker().failureOn().contains(status));
     if (!isUpstreams(entry) || isOldRefusal) {
-      return AttemptResult.of(Cause.NONE, latencyNanos);
+      return AttemptResult.of(AttemptEnd.NONE, latencyNanos);
     }
     if (status == LogEntry.UNANSWERED) {
-      return AttemptResult.of(Cause.CLIENT_LEFT, latencyNanos);
+      return AttemptResult.of(AttemptEnd.CLIENT_LEFT, latencyNanos);
     }
     boolean noResponse = entry.recorded() != null && "failed".equals(entry.recorded().outcome());
     return noResponse
-        ? AttemptResult.of(Cause.BROKEN, latencyNanos)
+        ? AttemptResult.of(AttemptEnd.BROKEN, latencyNanos)
         : AttemptResult.response(status, latencyNanos);
   }
 
@@ -60,7 +60,7 @@ final class LoggedResponses {
     boolean reads = READS.contains(method);
     boolean canResend = reads || !reached || route.idempotent();
     for (Fallback fallback : route.fallbacks()) {
-      if (fallback instanceof Fallback.Respond
+      if (fallback instanceof Fallback.Fixed
           || (fallback instanceof Fallback.Cache && (method.equals("GET") || method.equals("HEAD")))
           || (fallback instanceof Fallback.To && canResend)
           || (fallback instanceof Fallback.Queue && !reads && canResend)) {
@@ -72,8 +72,8 @@ final class LoggedResponses {
 
   /** Only a fixed answer's is known. The others keep their charges, as a hang-up does. */
   static int statusOf(Fallback fallback) {
-    return fallback instanceof Fallback.Respond fixed
-        ? fixed.reply().status()
+    return fallback instanceof Fallback.Fixed fixed
+        ? fixed.response().status()
         : LogEntry.UNANSWERED;
   }
 }

@@ -16,8 +16,8 @@ public record PolicyComparison(
     ReplayReport other,
     long uncompared,
     List<RouteChange> routes,
-    Callers gainers,
-    Callers losers,
+    ChangedClients gainers,
+    ChangedClients losers,
     List<String> notes) {
 
   /** One route's requests, of which the other policy allows {@code allowedBefore}. */
@@ -28,9 +28,9 @@ public record PolicyComparison(
   }
 
   /** How many callers gain more than they lose, or the reverse, and those that change most. */
-  public record Callers(long count, List<CallerChange> most) {}
+  public record ChangedClients(long count, List<ClientChange> most) {}
 
-  public record CallerChange(String caller, long gained, long lost) {
+  public record ClientChange(String client, long gained, long lost) {
     long net() {
       return gained - lost;
     }

@@ -11,33 +11,33 @@ final class RefusedClients {
   private static final int CAPACITY = 100_000;
   private static final int SHOWN = 10;
 
-  private record Key(CompiledLimit limit, LoggedClient caller) {}
+  private record LimitAndClient(CompiledLimit limit, LoggedClient client) {}
 
-  private final HeavyHitters<Key> counts = new HeavyHitters<>(CAPACITY);
+  private final HeavyHitters<LimitAndClient> counts = new HeavyHitters<>(CAPACITY);
 
-  void add(CompiledLimit limit, LoggedClient caller) {
-    counts.add(new Key(limit, caller), 1);
+  void add(CompiledLimit limit, LoggedClient client) {
+    counts.add(new LimitAndClient(limit, client), 1);
   }
 
   boolean isExact() {
     return counts.isExact();
   }
 
-  List<ReplayReport.CallerRow> top() {
-    List<ReplayReport.CallerRow> rows = new ArrayList<>();
+  List<ReplayReport.RefusedClientRow> top() {
+    List<ReplayReport.RefusedClientRow> rows = new ArrayList<>();
     counts.forEach((key, count) -> rows.add(row(key, count)));
     return rows.stream()
         .sorted(
-            Comparator.comparingLong(ReplayReport.CallerRow::refused)
+            Comparator.comparingLong(ReplayReport.RefusedClientRow::refused)
                 .reversed()
-                .thenComparing(ReplayReport.CallerRow::caller)
-                .thenComparing(ReplayReport.CallerRow::limit))
+                .thenComparing(ReplayReport.RefusedClientRow::client)
+                .thenComparing(ReplayReport.RefusedClientRow::limit))
         .limit(SHOWN)
         .toList();
   }
 
-  private static ReplayReport.CallerRow row(Key key, long count) {
-    return new ReplayReport.CallerRow(
-        key.caller.toString(), key.limit.limit().fullName(), key.limit.limit().shadow(), count);
+  private static ReplayReport.RefusedClientRow row(LimitAndClient key, long count) {
+    return new ReplayReport.RefusedClientRow(
+        key.client.toString(), key.limit.limit().fullName(), key.limit.limit().shadow(), count);
   }
 }

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** One pass over logs, under a policy and perhaps another to compare it with. */
 public final class Replay {
   /** A policy, and what a report calls it. */
-  public record Named(String name, Policy policy) {}
+  public record NamedPolicy(String name, Policy policy) {}
 
-  private final Named subject;
-  private final @Nullable Named against;
+  private final NamedPolicy subject;
+  private final @Nullable NamedPolicy against;
   private final boolean charted;
 
   /**
@@ -26,7 +26,7 @@ public final class Replay {
    * @param against the policy from which its gains and losses are counted
    * @param charted whether to keep the counts over time that {@link ReplayReport#toHtml} draws
    */
-  public Replay(Named subject, @Nullable Named against, boolean charted) {
+  public Replay(NamedPolicy subject, @Nullable NamedPolicy against, boolean charted) {
     this.subject = subject;
     this.against = against;
     this.charted = charted;
@@ -45,7 +45,7 @@ public final class Replay {
 
   /** Reads logs that keep the {@link RequestReplayer#fieldsWanted} to their ends. */
   public static ReplayReport run(Policy policy, MergedLogs logs) {
-    return new Replay(new Named("the policy", policy), null, false).over(logs);
+    return new Replay(new NamedPolicy("the policy", policy), null, false).over(logs);
   }
 
   /** The headers that the logs must keep. */
@@ -66,13 +66,13 @@ public final class Replay {
         new ReplayCounters(
             subject,
             logs,
-            judged -> {
-              skipIfUnjudged(judged, logs);
+            evaluated -> {
+              skipIfUnjudged(evaluated, logs);
               if (history != null) {
-                history.add(judged);
+                history.add(evaluated);
               }
               if (differences != null) {
-                differences.underSubject(judged);
+                differences.underSubject(evaluated);
               }
             });
     ReplayCounters other =
@@ -97,13 +97,13 @@ public final class Replay {
     return ledger.report(differences.comparison(other.report(null, null)), history);
   }
 
-  private static void skipIfUnjudged(ReplayedRequest judged, MergedLogs logs) {
-    if (!judged.ruling().isJudged()) {
+  private static void skipIfUnjudged(ReplayedRequest evaluated, MergedLogs logs) {
+    if (!evaluated.ruling().isJudged()) {
       SkipReason cause =
-          judged.ruling() == ReplayDecision.BAD_TARGET
+          evaluated.ruling() == ReplayDecision.BAD_TARGET
               ? SkipReason.BAD_TARGET
               : SkipReason.NO_FIELD;
-      logs.skipped().add(judged.entry(), cause);
+      logs.skipped().add(evaluated.entry(), cause);
     }
   }
 }

@@ -4,9 +4,9 @@ import static dev.weir.report.ReportFormat.format;
 
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.limit.CompiledLimit;
-import dev.weir.engine.limit.CompiledLimit.Result;
+import dev.weir.engine.limit.CompiledLimit.LimitOutcome;
 import dev.weir.engine.route.CompiledRoute;
-import dev.weir.explain.PolicySyntax;
+import dev.weir.explain.SettingFormatter;
 import dev.weir.log.LogEntry;
 import dev.weir.policy.Fallback;
 import dev.weir.scale.learn.LearnedRate;
@@ -65,18 +65,18 @@ final class ReplayCaveats {
   }
 
   void fellBack(CompiledRoute route, Fallback first) {
-    if (!(first instanceof Fallback.Respond) && !route.route().limits().isEmpty()) {
+    if (!(first instanceof Fallback.Fixed) && !route.route().limits().isEmpty()) {
       unsureFallbacks.add(route);
     }
   }
 
-  List<String> notes(CompiledPolicy plan) {
+  List<String> notes(CompiledPolicy compiled) {
     List<String> notes = new ArrayList<>(leftOut);
     notes.addAll(warnings);
     if (unsaidWarnings > 0) {
       notes.add(format("%,d more changes like these are not listed", unsaidWarnings));
     }
-    plan.limits().forEach(limit -> addFor(limit, notes));
+    compiled.limits().forEach(limit -> addFor(limit, notes));
     for (CompiledRoute route : unsureFallbacks) {
       notes.add(
           "the log cannot say whether the fallbacks of route %s would have answered, so the requests that met them keep their charges"
@@ -113,7 +113,7 @@ final class ReplayCaveats {
     }
     LearnedRate learned = limit.learned();
     if (learned != null) {
-      String rate = PolicySyntax.rate(learned.rate(), limit.limit().algorithm());
+      String rate = SettingFormatter.rate(learned.rate(), limit.limit().algorithm());
       notes.add(
           learned.isFollowing()
               ? "limit %s learnt its rate as the log went on, without state_dir, and ended at %s"
@@ -124,7 +124,8 @@ final class ReplayCaveats {
     if (limit.overflowed() > 0) {
       notes.add("limit " + name + " met more keys than max_keys, so some shared counters");
     }
-    boolean refused = limit.decisions(Result.REFUSED) + limit.decisions(Result.SHADOW_REFUSED) > 0;
+    boolean refused =
+        limit.decisions(LimitOutcome.REFUSED) + limit.decisions(LimitOutcome.SHADOW_REFUSED) > 0;
     if (!hasFractions && refused && limit.limit().isFinerThanASecond()) {
       notes.add(
           "limit %s may refuse less than shown: the log has whole seconds, so each second's requests seem to come at once"

@@ -4,8 +4,8 @@ import dev.weir.chart.ChartColour;
 import dev.weir.chart.TimeChart;
 import dev.weir.replay.ReplayReport.BreakerRow;
 import dev.weir.replay.ReplayReport.LimitRow;
-import dev.weir.replay.ReplayReport.Spell;
-import dev.weir.replay.ReplayTimeline.Kind;
+import dev.weir.replay.ReplayReport.OpenPeriod;
+import dev.weir.replay.ReplayTimeline.CountedOutcome;
 import dev.weir.report.ReportFormat;
 import java.util.Arrays;
 import java.util.List;
@@ -26,19 +26,20 @@ final class ReplayCharts {
           ChartColour.PURPLE,
           ChartColour.GREY);
 
-  private record Layer(Kind kind, String label, ChartColour colour) {}
+  private record LayerStyle(CountedOutcome kind, String label, ChartColour colour) {}
 
-  private static final Layer FAILED = new Layer(Kind.FAILED, "failed", ChartColour.GREY);
-  private static final Layer TURNED_AWAY =
-      new Layer(Kind.BREAKER_OPEN, "refused by a breaker", ChartColour.ORANGE);
-  private static final List<Layer> REQUESTS =
+  private static final LayerStyle FAILED =
+      new LayerStyle(CountedOutcome.FAILED, "failed", ChartColour.GREY);
+  private static final LayerStyle UNAVAILABLE =
+      new LayerStyle(CountedOutcome.BREAKER_OPEN, "refused by a breaker", ChartColour.ORANGE);
+  private static final List<LayerStyle> REQUESTS =
       List.of(
-          new Layer(Kind.PASSED, "allowed", ChartColour.BLUE),
+          new LayerStyle(CountedOutcome.PASSED, "allowed", ChartColour.BLUE),
           FAILED,
-          new Layer(Kind.SHADOWED, "refused only in shadow", ChartColour.PURPLE),
-          new Layer(Kind.OVER_LIMIT, "refused by a limit", ChartColour.RED),
-          TURNED_AWAY,
-          new Layer(Kind.UNROUTED, "unrouted", ChartColour.GREEN));
+          new LayerStyle(CountedOutcome.SHADOWED, "refused only in shadow", ChartColour.PURPLE),
+          new LayerStyle(CountedOutcome.OVER_LIMIT, "refused by a limit", ChartColour.RED),
+          UNAVAILABLE,
+          new LayerStyle(CountedOutcome.UNROUTED, "unrouted", ChartColour.GREEN));
 
   private final ReplayTimeline history;
 
@@ -62,9 +63,9 @@ final class ReplayCharts {
   }
 
   /** Stacks those of the layers that have any requests, and gives each bucket's height. */
-  private double[] stack(TimeChart chart, String route, List<Layer> layers) {
+  private double[] stack(TimeChart chart, String route, List<LayerStyle> layers) {
     double[] heights = new double[history.size()];
-    for (Layer layer : layers) {
+    for (LayerStyle layer : layers) {
       double[] counts = history.counts(layer.kind, route);
       if (Arrays.stream(counts).sum() > 0) {
         chart.stack(layer.label, layer.colour, widened(counts));
@@ -77,11 +78,11 @@ final class ReplayCharts {
   /** Its route's failures and its refusals, with a dot above each bucket where a spell began. */
   TimeChart breaker(BreakerRow breaker) {
     TimeChart chart = chart("Breaker of " + breaker.route());
-    double[] heights = stack(chart, breaker.route(), List.of(FAILED, TURNED_AWAY));
+    double[] heights = stack(chart, breaker.route(), List.of(FAILED, UNAVAILABLE));
     double[] marks = new double[heights.length * width];
     Arrays.fill(marks, Double.NaN);
     double lift = Arrays.stream(heights).reduce(1, Math::max) / 25;
-    for (Spell spell : breaker.firstSpells()) {
+    for (OpenPeriod spell : breaker.firstSpells()) {
       int bucket = Math.min(history.bucket(spell.from().toEpochMilli()), heights.length - 1);
       marks[bucket * width + width / 2] = heights[bucket] + lift;
     }
@@ -96,14 +97,14 @@ final class ReplayCharts {
       chart.line(
           limit.name() + (limit.shadow() ? " (shadow)" : ""),
           LINE_COLOURS.get(i),
-          widened(history.counts(Kind.LIMIT_REFUSED, limit.name())));
+          widened(history.counts(CountedOutcome.LIMIT_REFUSED, limit.name())));
     }
     return chart;
   }
 
   TimeChart changes(String before, String after) {
-    double[] gained = widened(history.counts(Kind.GAINED, ReplayTimeline.ALL));
-    double[] lost = widened(history.counts(Kind.LOST, ReplayTimeline.ALL));
+    double[] gained = widened(history.counts(CountedOutcome.GAINED, ReplayTimeline.ALL));
+    double[] lost = widened(history.counts(CountedOutcome.LOST, ReplayTimeline.ALL));
     return chart("Requests that change")
         .stack("gained: only " + after + " allows", ChartColour.GREEN, gained)
         .stack("lost: only " + before + " allows", ChartColour.RED, lost);

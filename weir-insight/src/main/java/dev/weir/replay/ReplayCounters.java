@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.limit.CompiledLimit;
-import dev.weir.engine.limit.CompiledLimit.Result;
+import dev.weir.engine.limit.CompiledLimit.LimitOutcome;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.log.LogEntry;
 import dev.weir.log.MergedLogs;
@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 final class ReplayCounters {
   private static final int FALLBACK_EXAMPLES = 3;
 
-  private static final class Tally {
+  private static final class OutcomeCounts {
     long allowed;
     long delayed;
     long refused;
     long shadowRefused;
-    long turnedAway;
+    long unavailable;
     long fallbacksWhileOpen;
     long fallbacksAfterFailure;
     final List<String> fallbackLines = new ArrayList<>(0);
@@ -32,8 +32,8 @@ final class ReplayCounters {
   final RequestReplayer judge;
   private final String name;
   private final MergedLogs logs;
-  private final Tally[] tallies;
-  private final RefusedClients refusedCallers = new RefusedClients();
+  private final OutcomeCounts[] tallies;
+  private final RefusedClients refusedClients = new RefusedClients();
   private final BreakerOpenings openings = new BreakerOpenings();
   private final List<CompiledLimit> refusers = new ArrayList<>();
   private final Consumer<CompiledLimit> addRefuser = refusers::add;
@@ -42,54 +42,57 @@ final class ReplayCounters {
   private long lastMillis = Long.MIN_VALUE;
 
   /** It passes each judgement on to {@code next}. */
-  ReplayCounters(Replay.Named policy, MergedLogs logs, Consumer<ReplayedRequest> next) {
+  ReplayCounters(Replay.NamedPolicy policy, MergedLogs logs, Consumer<ReplayedRequest> next) {
     this.name = policy.name();
     this.logs = logs;
     judge =
         new RequestReplayer(
             policy.policy(),
             logs,
-            judged -> {
-              count(judged);
-              next.accept(judged);
+            evaluated -> {
+              count(evaluated);
+              next.accept(evaluated);
             });
     judge.listen(openings::add);
-    tallies = judge.plan().routes().stream().map(route -> new Tally()).toArray(Tally[]::new);
+    tallies =
+        judge.compiled().routes().stream()
+            .map(route -> new OutcomeCounts())
+            .toArray(OutcomeCounts[]::new);
   }
 
-  private void count(ReplayedRequest judged) {
-    ReplayDecision ruling = judged.ruling();
+  private void count(ReplayedRequest evaluated) {
+    ReplayDecision ruling = evaluated.ruling();
     if (!ruling.isJudged()) {
       return;
     }
-    firstMillis = Math.min(firstMillis, judged.entry().epochMillis());
-    lastMillis = Math.max(lastMillis, judged.entry().epochMillis());
-    judged.forEachRefuser(addRefuser);
+    firstMillis = Math.min(firstMillis, evaluated.entry().epochMillis());
+    lastMillis = Math.max(lastMillis, evaluated.entry().epochMillis());
+    evaluated.forEachRefuser(addRefuser);
     if (ruling == ReplayDecision.UNROUTED) {
       unrouted++;
     } else {
-      count(judged, ruling, tallies[requireNonNull(judged.route()).index()]);
+      count(evaluated, ruling, tallies[requireNonNull(evaluated.route()).index()]);
     }
     while (!refusers.isEmpty()) {
-      refusedCallers.add(refusers.remove(refusers.size() - 1), judged.caller());
+      refusedClients.add(refusers.remove(refusers.size() - 1), evaluated.client());
     }
   }
 
-  private void count(ReplayedRequest judged, ReplayDecision ruling, Tally tally) {
+  private void count(ReplayedRequest evaluated, ReplayDecision ruling, OutcomeCounts tally) {
     if (ruling == ReplayDecision.ALLOWED) {
       tally.allowed++;
-      tally.delayed += judged.delayed() ? 1 : 0;
+      tally.delayed += evaluated.delayed() ? 1 : 0;
       tally.shadowRefused += refusers.isEmpty() ? 0 : 1;
     } else {
       tally.refused++;
-      tally.turnedAway += ruling == ReplayDecision.BREAKER_OPEN ? 1 : 0;
+      tally.unavailable += ruling == ReplayDecision.BREAKER_OPEN ? 1 : 0;
     }
-    if (judged.metFallback()) {
-      countFallback(tally, judged.entry(), ruling);
+    if (evaluated.metFallback()) {
+      countFallback(tally, evaluated.entry(), ruling);
     }
   }
 
-  private static void countFallback(Tally tally, LogEntry entry, ReplayDecision ruling) {
+  private static void countFallback(OutcomeCounts tally, LogEntry entry, ReplayDecision ruling) {
     tally.fallbacksAfterFailure += ruling == ReplayDecision.ALLOWED ? 1 : 0;
     tally.fallbacksWhileOpen += ruling == ReplayDecision.ALLOWED ? 0 : 1;
     if (tally.fallbackLines.size() < FALLBACK_EXAMPLES) {
@@ -98,9 +101,9 @@ final class ReplayCounters {
   }
 
   ReplayReport report(@Nullable PolicyComparison comparison, @Nullable ReplayTimeline history) {
-    CompiledPolicy plan = judge.plan();
+    CompiledPolicy compiled = judge.compiled();
     List<String> notes = new ArrayList<>(judge.notes());
-    if (!refusedCallers.isExact()) {
+    if (!refusedClients.isExact()) {
       notes.add("so many callers were refused that the counts for the most refused are minimums");
     }
     if (!judge.flagged().isWhole()) {
@@ -113,23 +116,23 @@ final class ReplayCounters {
         unrouted,
         firstMillis > lastMillis
             ? null
-            : new ReplayReport.Span(
+            : new ReplayReport.LogTimeRange(
                 Instant.ofEpochMilli(firstMillis), Instant.ofEpochMilli(lastMillis)),
-        plan.routes().stream().map(this::row).toList(),
+        compiled.routes().stream().map(this::row).toList(),
         // A log has no Origin header, so it shows no preflights.
-        plan.limits().stream()
-            .filter(limit -> !limit.limit().equals(plan.policy().preflights()))
+        compiled.limits().stream()
+            .filter(limit -> !limit.limit().equals(compiled.policy().preflights()))
             .map(ReplayCounters::row)
             .toList(),
-        plan.routes().stream()
+        compiled.routes().stream()
             .filter(route -> route.breaker() != null)
-            .map(route -> openings.row(route.route().name(), tallies[route.index()].turnedAway))
+            .map(route -> openings.row(route.route().name(), tallies[route.index()].unavailable))
             .toList(),
-        plan.routes().stream()
+        compiled.routes().stream()
             .filter(route -> !route.route().fallbacks().isEmpty())
             .map(this::fallbacks)
             .toList(),
-        refusedCallers.top(),
+        refusedClients.top(),
         judge.flagged().rows(),
         List.copyOf(notes),
         logs.damage(),
@@ -138,23 +141,23 @@ final class ReplayCounters {
   }
 
   private ReplayReport.RouteRow row(CompiledRoute route) {
-    Tally tally = tallies[route.index()];
+    OutcomeCounts tally = tallies[route.index()];
     return new ReplayReport.RouteRow(
         route.route().name(), tally.allowed, tally.delayed, tally.refused, tally.shadowRefused);
   }
 
   private static ReplayReport.LimitRow row(CompiledLimit limit) {
-    long delayed = limit.decisions(Result.DELAYED);
+    long delayed = limit.decisions(LimitOutcome.DELAYED);
     return new ReplayReport.LimitRow(
         limit.limit().fullName(),
         limit.limit().shadow(),
-        limit.decisions(Result.ALLOWED) + delayed,
+        limit.decisions(LimitOutcome.ALLOWED) + delayed,
         delayed,
-        limit.decisions(Result.REFUSED) + limit.decisions(Result.SHADOW_REFUSED));
+        limit.decisions(LimitOutcome.REFUSED) + limit.decisions(LimitOutcome.SHADOW_REFUSED));
   }
 
   private ReplayReport.FallbackRow fallbacks(CompiledRoute route) {
-    Tally tally = tallies[route.index()];
+    OutcomeCounts tally = tallies[route.index()];
     return new ReplayReport.FallbackRow(
         route.route().name(),
         tally.fallbacksWhileOpen,

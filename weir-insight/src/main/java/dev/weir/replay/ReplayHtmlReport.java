@@ -38,7 +38,7 @@ final class ReplayHtmlReport {
     }
     html.routes();
     html.limits();
-    html.callers();
+    html.clients();
     html.breakers();
     html.skipped(report.skipped());
     return html.page.toHtml();
@@ -74,15 +74,15 @@ final class ReplayHtmlReport {
     side("Who loses most with " + report.policy(), ChartColour.RED, comparison.losers());
   }
 
-  private void side(String title, ChartColour colour, PolicyComparison.Callers callers) {
+  private void side(String title, ChartColour colour, PolicyComparison.ChangedClients clients) {
     BarChart bars = new BarChart(title);
-    for (PolicyComparison.CallerChange caller : callers.most()) {
+    for (PolicyComparison.ClientChange client : clients.most()) {
       String detail =
           "%s gained, %s lost"
-              .formatted(ReportFormat.number(caller.gained()), ReportFormat.number(caller.lost()));
-      bars.bar(caller.caller(), detail, colour, Math.abs(caller.net()));
+              .formatted(ReportFormat.number(client.gained()), ReportFormat.number(client.lost()));
+      bars.bar(client.client(), detail, colour, Math.abs(client.net()));
     }
-    if (callers.count() > 0) {
+    if (clients.count() > 0) {
       page.chart(bars);
     }
   }
@@ -114,12 +114,12 @@ final class ReplayHtmlReport {
     }
   }
 
-  private void callers() {
+  private void clients() {
     if (!report.mostRefused().isEmpty()) {
       BarChart bars = new BarChart("Refusals, by caller and limit");
-      for (ReplayReport.CallerRow row : report.mostRefused()) {
+      for (ReplayReport.RefusedClientRow row : report.mostRefused()) {
         ChartColour colour = row.shadow() ? ChartColour.PURPLE : ChartColour.RED;
-        bars.bar(row.caller(), ReplayTables.refuser(row), colour, row.refused());
+        bars.bar(row.client(), ReplayTables.refuser(row), colour, row.refused());
       }
       heading("Most refused callers").chart(bars);
     }

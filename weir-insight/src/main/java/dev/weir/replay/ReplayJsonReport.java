@@ -50,7 +50,7 @@ final class ReplayJsonReport {
   private void figures(ReplayReport report) {
     out.writeStringProperty("policy", report.policy());
     out.writeNumberProperty("lines", report.lines());
-    out.writeNumberProperty("skipped", report.unjudged());
+    out.writeNumberProperty("skipped", report.undecided());
     out.writeNumberProperty("unrouted", report.unrouted());
     counts(report.total());
     out.writeObjectPropertyStart("routes");
@@ -63,7 +63,7 @@ final class ReplayJsonReport {
     limits(report.limits());
     breakers(report.breakers());
     fallbacks(report.fallbacks());
-    callers(report.mostRefused());
+    clients(report.mostRefused());
     flagged(report.flagged());
     strings("notes", report.notes());
   }
@@ -87,13 +87,13 @@ final class ReplayJsonReport {
     out.writeEndObject();
   }
 
-  private void side(String countName, String listName, PolicyComparison.Callers callers) {
-    out.writeNumberProperty(countName, callers.count());
+  private void side(String countName, String listName, PolicyComparison.ChangedClients clients) {
+    out.writeNumberProperty(countName, clients.count());
     out.writeArrayPropertyStart(listName);
-    for (PolicyComparison.CallerChange caller : callers.most()) {
+    for (PolicyComparison.ClientChange client : clients.most()) {
       out.writeStartObject();
-      out.writeStringProperty("caller", caller.caller());
-      gains(caller.gained(), caller.lost());
+      out.writeStringProperty("caller", client.client());
+      gains(client.gained(), client.lost());
       out.writeEndObject();
     }
     out.writeEndArray();
@@ -112,7 +112,7 @@ final class ReplayJsonReport {
       out.writeNumberProperty("refused", breaker.refused());
       out.writeNumberProperty("spells", breaker.spells());
       out.writeArrayPropertyStart("first_spells");
-      for (ReplayReport.Spell spell : breaker.firstSpells()) {
+      for (ReplayReport.OpenPeriod spell : breaker.firstSpells()) {
         out.writeStartObject();
         out.writeStringProperty("from", spell.from().toString());
         if (spell.to() != null) {
@@ -164,27 +164,27 @@ final class ReplayJsonReport {
     out.writeEndObject();
   }
 
-  private void callers(List<ReplayReport.CallerRow> callers) {
+  private void clients(List<ReplayReport.RefusedClientRow> clients) {
     out.writeArrayPropertyStart("most_refused");
-    for (ReplayReport.CallerRow caller : callers) {
+    for (ReplayReport.RefusedClientRow client : clients) {
       out.writeStartObject();
-      out.writeStringProperty("caller", caller.caller());
-      out.writeStringProperty("limit", caller.limit());
-      refusals(caller.shadow() ? 0 : caller.refused(), caller.shadow() ? caller.refused() : 0);
+      out.writeStringProperty("caller", client.client());
+      out.writeStringProperty("limit", client.limit());
+      refusals(client.shadow() ? 0 : client.refused(), client.shadow() ? client.refused() : 0);
       out.writeEndObject();
     }
     out.writeEndArray();
   }
 
-  private void flagged(List<FlaggedClients.Row> callers) {
+  private void flagged(List<FlaggedClients.FlaggedClientRow> clients) {
     out.writeArrayPropertyStart("flagged");
-    for (FlaggedClients.Row caller : callers) {
+    for (FlaggedClients.FlaggedClientRow client : clients) {
       out.writeStartObject();
-      out.writeStringProperty("caller", caller.caller());
-      out.writeStringProperty("first", caller.first().toString());
-      out.writeNumberProperty("flags", caller.flags());
-      out.writeNumberProperty("over_limit", caller.refused());
-      out.writeStringProperty("reason", caller.reason());
+      out.writeStringProperty("caller", client.client());
+      out.writeStringProperty("first", client.first().toString());
+      out.writeNumberProperty("flags", client.flags());
+      out.writeNumberProperty("over_limit", client.refused());
+      out.writeStringProperty("reason", client.reason());
       out.writeEndObject();
     }
     out.writeEndArray();
@@ -195,7 +195,7 @@ final class ReplayJsonReport {
     skipped.counts().forEach((skip, count) -> out.writeNumberProperty(code(skip), count));
     out.writeEndObject();
     out.writeArrayPropertyStart("skipped_examples");
-    for (SkippedLines.Example example : skipped.examples()) {
+    for (SkippedLines.SkippedLine example : skipped.examples()) {
       out.writeStartObject();
       out.writeStringProperty("file", example.file());
       out.writeNumberProperty("line", example.line());

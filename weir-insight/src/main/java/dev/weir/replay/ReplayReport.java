@@ -22,19 +22,19 @@ public record ReplayReport(
     long lines,
     SkippedLines skipped,
     long unrouted,
-    @Nullable Span span,
+    @Nullable LogTimeRange span,
     List<RouteRow> routes,
     List<LimitRow> limits,
     List<BreakerRow> breakers,
     List<FallbackRow> fallbacks,
-    List<CallerRow> mostRefused,
-    List<FlaggedClients.Row> flagged,
+    List<RefusedClientRow> mostRefused,
+    List<FlaggedClients.FlaggedClientRow> flagged,
     List<String> notes,
     List<String> damage,
     @Nullable PolicyComparison comparison,
     @Nullable ReplayTimeline history) {
 
-  public record Span(Instant first, Instant last) {}
+  public record LogTimeRange(Instant first, Instant last) {}
 
   /**
    * One route's requests.
@@ -62,7 +62,7 @@ public record ReplayReport(
    * @param spells how often it went from closed to open
    */
   public record BreakerRow(
-      String route, long opened, long refused, long spells, List<Spell> firstSpells) {}
+      String route, long opened, long refused, long spells, List<OpenPeriod> firstSpells) {}
 
   /**
    * The time from a breaker's opening until it closed.
@@ -70,7 +70,7 @@ public record ReplayReport(
    * @param to null if it never did
    * @param opened once, and once more for each probe that failed
    */
-  public record Spell(Instant from, @Nullable Instant to, String cause, long opened) {}
+  public record OpenPeriod(Instant from, @Nullable Instant to, String cause, long opened) {}
 
   /**
    * The requests for which a route's fallbacks would have been tried.
@@ -82,7 +82,7 @@ public record ReplayReport(
   public record FallbackRow(
       String route, long whileOpen, long afterFailure, List<String> firstLines) {}
 
-  public record CallerRow(String caller, String limit, boolean shadow, long refused) {}
+  public record RefusedClientRow(String client, String limit, boolean shadow, long refused) {}
 
   /** The sums over all routes. */
   public RouteRow total() {
@@ -95,7 +95,7 @@ public record ReplayReport(
   }
 
   /** The lines that this policy did not judge. {@link #skipped} is of the first of two policies. */
-  long unjudged() {
+  long undecided() {
     RouteRow total = total();
     return lines - total.allowed - total.refused - unrouted;
   }

@@ -4,10 +4,10 @@ import static dev.weir.report.ReportFormat.count;
 import static dev.weir.report.ReportFormat.format;
 import static dev.weir.report.ReportFormat.number;
 
-import dev.weir.replay.PolicyComparison.CallerChange;
+import dev.weir.replay.PolicyComparison.ClientChange;
 import dev.weir.replay.ReplayReport.BreakerRow;
+import dev.weir.replay.ReplayReport.OpenPeriod;
 import dev.weir.replay.ReplayReport.RouteRow;
-import dev.weir.replay.ReplayReport.Spell;
 import dev.weir.report.ReportTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,7 @@ final class ReplayTables {
   private ReplayTables() {}
 
   static String extent(ReplayReport report) {
-    ReplayReport.Span span = report.span();
+    ReplayReport.LogTimeRange span = report.span();
     return count(report.lines(), "line")
         + (span == null ? "" : ", from %s to %s".formatted(span.first(), span.last()));
   }
@@ -36,7 +36,7 @@ final class ReplayTables {
             List.of("allowed", number(total.allowed()), share(total.allowed(), lines)),
             List.of("refused", number(total.refused()), share(total.refused(), lines)),
             List.of("unrouted", number(report.unrouted()), share(report.unrouted(), lines)),
-            List.of("skipped", number(report.unjudged()), share(report.unjudged(), lines))),
+            List.of("skipped", number(report.undecided()), share(report.undecided(), lines))),
         1);
   }
 
@@ -74,7 +74,7 @@ final class ReplayTables {
   static ReportTable spells(ReplayReport report) {
     List<List<String>> rows = new ArrayList<>();
     for (BreakerRow breaker : report.breakers()) {
-      for (Spell spell : breaker.firstSpells().stream().limit(SPELLS_SHOWN).toList()) {
+      for (OpenPeriod spell : breaker.firstSpells().stream().limit(SPELLS_SHOWN).toList()) {
         rows.add(
             List.of(
                 breaker.route(),
@@ -104,26 +104,27 @@ final class ReplayTables {
                 number(row.afterFailure())));
   }
 
-  static ReportTable callers(ReplayReport report) {
+  static ReportTable clients(ReplayReport report) {
     return table(
         List.of("Most refused", "by", "times"),
         2,
         report.mostRefused(),
-        row -> List.of(row.caller(), refuser(row), number(row.refused())));
+        row -> List.of(row.client(), refuser(row), number(row.refused())));
   }
 
-  static String refuser(ReplayReport.CallerRow row) {
+  static String refuser(ReplayReport.RefusedClientRow row) {
     return row.limit() + (row.shadow() ? " (shadow)" : "");
   }
 
   /** Reasons are too long for a table's cells. */
   static List<String> flagged(ReplayReport report) {
     List<String> items = new ArrayList<>();
-    for (FlaggedClients.Row row : report.flagged().stream().limit(FLAGGED_SHOWN).toList()) {
+    for (FlaggedClients.FlaggedClientRow row :
+        report.flagged().stream().limit(FLAGGED_SHOWN).toList()) {
       items.add(
           "%s at %s (%s, %s over the limit): %s"
               .formatted(
-                  row.caller(),
+                  row.client(),
                   row.first(),
                   count(row.flags(), "flag"),
                   count(row.refused(), "request"),
@@ -163,7 +164,7 @@ final class ReplayTables {
     rows.add(both("allowed", other, report, each -> each.total().allowed()));
     rows.add(both("refused", other, report, each -> each.total().refused()));
     rows.add(both("unrouted", other, report, ReplayReport::unrouted));
-    rows.add(both("skipped", other, report, ReplayReport::unjudged));
+    rows.add(both("skipped", other, report, ReplayReport::undecided));
     if (other.total().delayed() + report.total().delayed() > 0) {
       rows.add(both("allowed after a wait", other, report, each -> each.total().delayed()));
     }
@@ -194,12 +195,12 @@ final class ReplayTables {
                 number(row.lost())));
   }
 
-  static ReportTable callerChanges(String heading, List<CallerChange> callers) {
+  static ReportTable clientChanges(String heading, List<ClientChange> clients) {
     return table(
         List.of(heading, "gained", "lost", "net"),
         1,
-        callers,
-        row -> List.of(row.caller(), number(row.gained()), number(row.lost()), signed(row.net())));
+        clients,
+        row -> List.of(row.client(), number(row.gained()), number(row.lost()), signed(row.net())));
   }
 
   /** With a comparison, a note that holds for only one of the policies names it. */

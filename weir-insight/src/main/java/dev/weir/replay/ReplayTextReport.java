@@ -19,7 +19,7 @@ final class ReplayTextReport {
     section(ReplayTables.breakers(report));
     section(ReplayTables.spells(report));
     section(ReplayTables.fallbacks(report));
-    section(ReplayTables.callers(report));
+    section(ReplayTables.clients(report));
     text.append(ReportFormat.list("Flagged", ReplayTables.flagged(report)));
     skipped(report.skipped());
     if (comparison != null) {
@@ -29,8 +29,8 @@ final class ReplayTextReport {
               ReplayTables.gainsAndLosses(report, comparison)));
       section(ReplayTables.sideBySide(report, comparison));
       section(ReplayTables.routeChanges(report, comparison));
-      section(ReplayTables.callerChanges("Who gains", comparison.gainers().most()));
-      section(ReplayTables.callerChanges("Who loses", comparison.losers().most()));
+      section(ReplayTables.clientChanges("Who gains", comparison.gainers().most()));
+      section(ReplayTables.clientChanges("Who loses", comparison.losers().most()));
     }
     text.append(ReportFormat.list("Notes", ReplayTables.notes(report)));
   }
@@ -41,7 +41,7 @@ final class ReplayTextReport {
         .forEach(
             (skip, count) -> {
               text.append("\nSkipped %s: %s\n".formatted(ReportFormat.number(count), skip.cause()));
-              for (SkippedLines.Example example : skipped.examples()) {
+              for (SkippedLines.SkippedLine example : skipped.examples()) {
                 if (example.skip() == skip) {
                   text.append(
                       "  %s:%s: %s\n".formatted(example.file(), example.line(), example.excerpt()));

@@ -11,7 +11,7 @@ import java.util.Map;
  */
 public final class ReplayTimeline {
   /** What is counted. */
-  enum Kind {
+  enum CountedOutcome {
     /** Allowed, and none of the next two. */
     PASSED,
     /** Allowed, though a limit in shadow would have refused it. */
@@ -40,7 +40,8 @@ public final class ReplayTimeline {
     1, 5, 10, 30, 60, 300, 600, 1800, 3600, 10_800, 21_600, 43_200, 86_400
   };
 
-  private final Map<Kind, Map<String, long[]>> series = new EnumMap<>(Kind.class);
+  private final Map<CountedOutcome, Map<String, long[]>> series =
+      new EnumMap<>(CountedOutcome.class);
   private int level;
   private long stepMillis = STEP_SECONDS[0] * 1000;
   private long startMillis;
@@ -80,33 +81,36 @@ public final class ReplayTimeline {
     return (int) ((epochMillis - startMillis) / stepMillis);
   }
 
-  void add(ReplayedRequest judged) {
-    if (!judged.ruling().isJudged()) {
+  void add(ReplayedRequest evaluated) {
+    if (!evaluated.ruling().isJudged()) {
       return;
     }
-    long millis = judged.entry().epochMillis();
+    long millis = evaluated.entry().epochMillis();
     hasRefuser = false;
-    judged.forEachRefuser(
+    evaluated.forEachRefuser(
         limit -> {
           hasRefuser = true;
-          add(Kind.LIMIT_REFUSED, limit.limit().fullName(), millis);
+          add(CountedOutcome.LIMIT_REFUSED, limit.limit().fullName(), millis);
         });
-    Kind kind =
-        switch (judged.ruling()) {
-          case ALLOWED -> hasRefuser ? Kind.SHADOWED : judged.failed() ? Kind.FAILED : Kind.PASSED;
-          case OVER_LIMIT -> Kind.OVER_LIMIT;
-          case BREAKER_OPEN -> Kind.BREAKER_OPEN;
-          default -> Kind.UNROUTED;
+    CountedOutcome kind =
+        switch (evaluated.ruling()) {
+          case ALLOWED ->
+              hasRefuser
+                  ? CountedOutcome.SHADOWED
+                  : evaluated.failed() ? CountedOutcome.FAILED : CountedOutcome.PASSED;
+          case OVER_LIMIT -> CountedOutcome.OVER_LIMIT;
+          case BREAKER_OPEN -> CountedOutcome.BREAKER_OPEN;
+          default -> CountedOutcome.UNROUTED;
         };
     add(kind, ALL, millis);
-    CompiledRoute route = judged.route();
+    CompiledRoute route = evaluated.route();
     if (route != null) {
       add(kind, route.route().name(), millis);
     }
   }
 
   /** Counts one, at a time that has been reached. */
-  void add(Kind kind, String name, long epochMillis) {
+  void add(CountedOutcome kind, String name, long epochMillis) {
     Map<String, long[]> named = series.computeIfAbsent(kind, first -> new HashMap<>());
     long[] counts = named.get(name);
     if (counts == null && named.size() > MOST_NAMES) {
@@ -121,7 +125,7 @@ public final class ReplayTimeline {
   }
 
   /** One for each bucket up to the last request's. */
-  double[] counts(Kind kind, String name) {
+  double[] counts(CountedOutcome kind, String name) {
     long[] counts = series.getOrDefault(kind, Map.of()).get(name);
     double[] values = new double[size];
     for (int i = 0; counts != null && i < size; i++) {

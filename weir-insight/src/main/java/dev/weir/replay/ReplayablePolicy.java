@@ -67,7 +67,7 @@ final class ReplayablePolicy {
         new Policy(
             whole.hash(),
             whole.references(),
-            whole.serving(),
+            whole.server(),
             proxies,
             whole.maxKeys(),
             new ClientSettings(clients.from(), clients.plan(), clients.known(), null, null),
@@ -162,7 +162,7 @@ final class ReplayablePolicy {
         kept(route.limits()),
         keptBreaker(route),
         route.to(),
-        route.shaping(),
+        route.transform(),
         route.respond(),
         route.refusal(),
         route.responseHeaders(),

@@ -11,7 +11,7 @@ public interface ReplayedRequest {
   LogEntry entry();
 
   /** Made anew on each call. */
-  LoggedClient caller();
+  LoggedClient client();
 
   /** Null if it met none. Its index is among the routes that the log can honour. */
   @Nullable CompiledRoute route();

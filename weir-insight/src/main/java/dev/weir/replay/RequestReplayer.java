@@ -42,7 +42,7 @@ public final class RequestReplayer {
   private final LogClock time = new LogClock();
   private final ReplayCaveats doubts;
   private final Engine engine;
-  private final CompiledPolicy plan;
+  private final CompiledPolicy compiled;
   private final RouteInputs needs;
   private final LearningLoop live;
   private final FlaggedClients flagged;
@@ -59,10 +59,10 @@ public final class RequestReplayer {
     ReplayablePolicy replayable = new ReplayablePolicy(policy, logged);
     doubts = new ReplayCaveats(replayable, logged.durations());
     engine = new Engine(time, doubts::engineSaid, SEED);
-    plan = engine.apply(replayable.policy());
+    compiled = engine.apply(replayable.policy());
     live = new LearningLoop(engine);
     flagged = new FlaggedClients(engine);
-    needs = new RouteInputs(plan, replayable, logged.durations());
+    needs = new RouteInputs(compiled, replayable, logged.durations());
   }
 
   /** The headers that logs must keep for this policy. */
@@ -74,7 +74,7 @@ public final class RequestReplayer {
   public void arrive(LogEntry entry) {
     time.advanceTo(entry.epochMillis());
     live.tick(time.nanos());
-    Call call = new Call(entry);
+    RequestInFlight call = new RequestInFlight(entry);
     if (needs.areMetBy(entry, call.route())) {
       doubts.arrived(entry);
       flagged.arrived(entry);
@@ -87,7 +87,7 @@ public final class RequestReplayer {
   /** Ends the log: lets time run on until every request has been judged and has ended. */
   public void drain() {
     time.drain();
-    for (CompiledRoute route : plan.routes()) {
+    for (CompiledRoute route : compiled.routes()) {
       if (route.breaker() != null) {
         // A breaker has no timers, and tells of a change only when it is asked.
         route.breaker().state(time.nanos());
@@ -96,8 +96,8 @@ public final class RequestReplayer {
   }
 
   /** The routes and limits that are judged, with their counts so far. */
-  public CompiledPolicy plan() {
-    return plan;
+  public CompiledPolicy compiled() {
+    return compiled;
   }
 
   /** Whom {@code abuse} has flagged so far. */
@@ -107,7 +107,7 @@ public final class RequestReplayer {
 
   /** What the judgements so far leave out or may get wrong. */
   public List<String> notes() {
-    return doubts.notes(plan);
+    return doubts.notes(compiled);
   }
 
   /** Tells of each change of state, with its time in milliseconds since the epoch. */
@@ -116,7 +116,7 @@ public final class RequestReplayer {
   }
 
   /** One request, from its arrival to its end. The ticket runs it again after a wait. */
-  private final class Call implements Runnable, ReplayedRequest {
+  private final class RequestInFlight implements Runnable, ReplayedRequest {
     private final LogEntry entry;
     private final Ticket ticket;
     private ReplayDecision ruling = ReplayDecision.INCOMPLETE;
@@ -124,15 +124,15 @@ public final class RequestReplayer {
     private boolean failed;
     private boolean metFallback;
 
-    Call(LogEntry entry) {
+    RequestInFlight(LogEntry entry) {
       this.entry = entry;
-      this.ticket = plan.admission().open(entry, time, this);
+      this.ticket = compiled.admission().open(entry, time, this);
     }
 
     @Override
     public void run() {
-      Ticket.Step step = ticket.advance(time.nanos());
-      if (route() == null && step != Ticket.Step.PENDING && ticket.keyFacts() != null) {
+      Ticket.NextAction step = ticket.advance(time.nanos());
+      if (route() == null && step != Ticket.NextAction.PENDING && ticket.keyInputs() != null) {
         // It has met the top level's limits, and keeps its charge if they passed it.
         rule(ReplayDecision.UNROUTED);
         ticket.finish(NOT_FOUND, time.nanos());
@@ -161,7 +161,7 @@ public final class RequestReplayer {
       var fallback = LoggedResponses.firstFallback(route.route(), entry.method(), false);
       metFallback = fallback != null;
       if (fallback == null) {
-        ticket.noFallbackAnswered(time.nanos());
+        ticket.noFallbackResponded(time.nanos());
         refuse();
         return;
       }
@@ -226,9 +226,9 @@ public final class RequestReplayer {
     }
 
     @Override
-    public LoggedClient caller() {
-      boolean isPeer = ticket.caller().equals(entry.peer());
-      return new LoggedClient(ticket.caller(), isPeer ? entry.peerName() : null);
+    public LoggedClient client() {
+      boolean isPeer = ticket.clientAddress().equals(entry.peer());
+      return new LoggedClient(ticket.clientAddress(), isPeer ? entry.peerName() : null);
     }
 
     @Override
@@ -263,7 +263,7 @@ public final class RequestReplayer {
 
     @Override
     public void forEachRefuser(Consumer<CompiledLimit> action) {
-      ticket.forEachRefuser(action);
+      ticket.forEachViolatedLimit(action);
     }
   }
 }

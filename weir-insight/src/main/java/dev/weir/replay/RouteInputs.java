@@ -22,32 +22,32 @@ final class RouteInputs {
    * @param end whether anything depends on how or when its requests end
    * @param duration whether they cannot be judged without their durations
    */
-  private record OfRoute(List<RequestDetail> details, boolean end, boolean duration) {}
+  private record RequiredDetails(List<RequestDetail> details, boolean end, boolean duration) {}
 
   private final LogField[] fields;
-  private final OfRoute[] routes;
-  private final OfRoute routing;
+  private final RequiredDetails[] routes;
+  private final RequiredDetails routing;
   private final boolean hasDurations;
 
-  RouteInputs(CompiledPolicy plan, ReplayablePolicy replayable, boolean hasDurations) {
+  RouteInputs(CompiledPolicy compiled, ReplayablePolicy replayable, boolean hasDurations) {
     this.hasDurations = hasDurations;
     fields = replayable.inputs().fields().toArray(LogField[]::new);
-    routing = new OfRoute(List.copyOf(replayable.inputs().details(null)), false, false);
+    routing = new RequiredDetails(List.copyOf(replayable.inputs().details(null)), false, false);
     Map<String, List<BreakerPolicy>> watchers = new HashMap<>();
-    for (Route route : plan.policy().routes()) {
+    for (Route route : compiled.policy().routes()) {
       BreakerPolicy rule = route.breaker();
       if (rule != null && rule.watch() != null) {
         watchers.computeIfAbsent(rule.watch(), group -> new ArrayList<>()).add(rule);
       }
     }
     routes =
-        plan.routes().stream()
+        compiled.routes().stream()
             .map(CompiledRoute::route)
             .map(route -> of(route, watchers.getOrDefault(route.group(), List.of()), replayable))
-            .toArray(OfRoute[]::new);
+            .toArray(RequiredDetails[]::new);
   }
 
-  private static OfRoute of(
+  private static RequiredDetails of(
       Route route, List<BreakerPolicy> watchers, ReplayablePolicy replayable) {
     List<BreakerPolicy> breakers = new ArrayList<>(watchers);
     if (route.breaker() != null) {
@@ -62,7 +62,7 @@ final class RouteInputs {
         duration
             || !breakers.isEmpty()
             || route.limits().stream().anyMatch(l -> l.chargeOn() != null || l.surge() != null);
-    return new OfRoute(List.copyOf(replayable.inputs().details(route)), end, duration);
+    return new RequiredDetails(List.copyOf(replayable.inputs().details(route)), end, duration);
   }
 
   /** Whether the line says all that its route, or finding that it has none, depends on. */
@@ -72,7 +72,7 @@ final class RouteInputs {
         return false;
       }
     }
-    OfRoute needs = route == null ? routing : routes[route.index()];
+    RequiredDetails needs = route == null ? routing : routes[route.index()];
     for (int i = 0; i < needs.details.size(); i++) {
       if (!entry.has(needs.details.get(i))) {
         return false;

@@ -70,7 +70,7 @@ final class RuleInputs {
   }
 
   private boolean dependsOnTable(Limit limit) {
-    RequestAttribute client = new RequestAttribute(RequestAttribute.Kind.CLIENT, "");
+    RequestAttribute client = new RequestAttribute(RequestAttribute.AttributeKind.CLIENT, "");
     return clients.sql() != null
         && (!limit.plans().isEmpty()
             || limit.per().contains(client)
@@ -84,7 +84,7 @@ final class RuleInputs {
     needs.addAll(needs(limit.when()));
     needs.addAll(needs(limit.unless()));
     boolean hasPlans = !limit.plans().isEmpty();
-    if (needs.removeIf(need -> need.source().kind() == RequestAttribute.Kind.CLIENT)
+    if (needs.removeIf(need -> need.source().kind() == RequestAttribute.AttributeKind.CLIENT)
         || clients.known().values().stream()
             .anyMatch(
                 c -> c.rates().containsKey(limit.fullName()) || (hasPlans && c.plan() != null))) {
@@ -113,19 +113,22 @@ final class RuleInputs {
               name ->
                   needs.add(
                       RequestDetail.text(
-                          new RequestAttribute(RequestAttribute.Kind.HEADER, name))));
+                          new RequestAttribute(RequestAttribute.AttributeKind.HEADER, name))));
       conditions
           .query()
           .keySet()
           .forEach(
               name ->
                   needs.add(
-                      RequestDetail.text(new RequestAttribute(RequestAttribute.Kind.QUERY, name))));
+                      RequestDetail.text(
+                          new RequestAttribute(RequestAttribute.AttributeKind.QUERY, name))));
       if (!conditions.hosts().isEmpty()) {
-        needs.add(RequestDetail.text(new RequestAttribute(RequestAttribute.Kind.HOST, "")));
+        needs.add(
+            RequestDetail.text(new RequestAttribute(RequestAttribute.AttributeKind.HOST, "")));
       }
       if (!conditions.clients().isEmpty()) {
-        needs.add(RequestDetail.text(new RequestAttribute(RequestAttribute.Kind.CLIENT, "")));
+        needs.add(
+            RequestDetail.text(new RequestAttribute(RequestAttribute.AttributeKind.CLIENT, "")));
       }
     }
     return needs;
@@ -137,19 +140,19 @@ final class RuleInputs {
     Set<LogField> fields = EnumSet.noneOf(LogField.class);
     for (RequestDetail need : needs) {
       RequestAttribute source = need.source();
-      if (source.kind() == RequestAttribute.Kind.CLAIM) {
+      if (source.kind() == RequestAttribute.AttributeKind.CLAIM) {
         return Optional.of("a verified token for claim:" + source.name());
       }
-      if (source.kind() == RequestAttribute.Kind.BODY) {
+      if (source.kind() == RequestAttribute.AttributeKind.BODY) {
         return Optional.of("the request's body");
       }
-      if (source.kind() == RequestAttribute.Kind.ATTRIBUTE) {
+      if (source.kind() == RequestAttribute.AttributeKind.ATTRIBUTE) {
         return Optional.of("a filter's " + source.label());
       }
       String header = header(source);
       if (source.isField() && logged.details().test(need)) {
         details.add(need);
-      } else if (source.kind() == RequestAttribute.Kind.QUERY) {
+      } else if (source.kind() == RequestAttribute.AttributeKind.QUERY) {
         return Optional.of("the query parameter " + source.name());
       } else if (header != null) {
         LogField field = LogField.forHeader(header.toLowerCase(Locale.ROOT));

@@ -33,14 +33,14 @@ final class ClientPeaks implements AutoCloseable {
   private static final List<SuggestedPeriod> PERIODS = List.of(SuggestedPeriod.values());
 
   /** What callers did in one scope of one route, or of the site. */
-  static final class Tally {
+  static final class ScopePeaks {
     private final int index;
     private final Map<SuggestedPeriod, PeakHistogram> peaks = new EnumMap<>(SuggestedPeriod.class);
     long requests;
-    long callers;
+    long clients;
     long suspects;
 
-    private Tally(int index) {
+    private ScopePeaks(int index) {
       this.index = index;
     }
 
@@ -50,22 +50,22 @@ final class ClientPeaks implements AutoCloseable {
   }
 
   /** One of a caller's windows, in a list of them. */
-  private static final class Track {
+  private static final class ClientWindow {
     final PeakWindow window = new PeakWindow();
     final int tally;
     final boolean isSuspect;
-    @Nullable Track next;
+    @Nullable ClientWindow next;
 
-    Track(int tally, boolean isSuspect) {
+    ClientWindow(int tally, boolean isSuspect) {
       this.tally = tally;
       this.isSuspect = isSuspect;
     }
 
     PeakWindow find(int wanted) {
-      Track track = this;
+      ClientWindow track = this;
       while (track.tally != wanted) {
         if (track.next == null) {
-          track.next = new Track(wanted, isSuspect);
+          track.next = new ClientWindow(wanted, isSuspect);
         }
         track = track.next;
       }
@@ -79,13 +79,13 @@ final class ClientPeaks implements AutoCloseable {
   private final RecordSpillFile busy = new RecordSpillFile(BUFFER_BYTES);
 
   /** The site's, and then each scope of each route. */
-  private final List<Tally> tallies = new ArrayList<>();
+  private final List<ScopePeaks> tallies = new ArrayList<>();
 
   ClientPeaks(int routes, long requests) {
     long count = Math.min(MOST_SHARES, 1 + requests / REQUESTS_IN_SHARE);
     shares = Stream.generate(() -> new RecordSpillFile(BUFFER_BYTES)).limit(count).toList();
     while (tallies.size() < index(routes, LimitScope.ALL)) {
-      tallies.add(new Tally(tallies.size()));
+      tallies.add(new ScopePeaks(tallies.size()));
     }
   }
 
@@ -96,28 +96,29 @@ final class ClientPeaks implements AutoCloseable {
   /** Requests come in time order. */
   void add(
       IpAddress from, int second, int route, boolean isWrite, boolean failed, boolean suspect) {
-    long caller = key(from);
+    long client = key(from);
     int flags = (isWrite ? WRITE : 0) | (failed ? FAILURE : 0) | (suspect ? SUSPECT : 0);
     ByteBuffer out =
-        shares.get((int) (((caller >>> 32) * shares.size()) >>> 32)).append(RECORD_BYTES);
-    out.putLong(caller).putInt(second).putShort((short) route).putShort((short) flags);
+        shares.get((int) (((client >>> 32) * shares.size()) >>> 32)).append(RECORD_BYTES);
+    out.putLong(client).putInt(second).putShort((short) route).putShort((short) flags);
   }
 
   /** Call it once, after the last request. */
   void measure() {
     for (RecordSpillFile share : shares) {
-      Map<Long, Track> callers = new HashMap<>();
-      share.forEach(in -> follow(in, callers));
-      callers.forEach(this::sumUp);
+      Map<Long, ClientWindow> clients = new HashMap<>();
+      share.forEach(in -> follow(in, clients));
+      clients.forEach(this::sumUp);
     }
   }
 
-  private static void follow(ByteBuffer in, Map<Long, Track> callers) {
-    long caller = in.getLong();
+  private static void follow(ByteBuffer in, Map<Long, ClientWindow> clients) {
+    long client = in.getLong();
     int second = in.getInt();
     int route = in.getShort();
     int flags = in.getShort();
-    Track site = callers.computeIfAbsent(caller, absent -> new Track(0, (flags & SUSPECT) != 0));
+    ClientWindow site =
+        clients.computeIfAbsent(client, absent -> new ClientWindow(0, (flags & SUSPECT) != 0));
     site.window.add(second);
     site.find(index(route, LimitScope.ALL)).add(second);
     if ((flags & WRITE) != 0) {
@@ -130,11 +131,11 @@ final class ClientPeaks implements AutoCloseable {
     }
   }
 
-  private void sumUp(long caller, Track first) {
-    for (Track track = first; track != null; track = track.next) {
-      Tally tally = tallies.get(track.tally);
+  private void sumUp(long client, ClientWindow first) {
+    for (ClientWindow track = first; track != null; track = track.next) {
+      ScopePeaks tally = tallies.get(track.tally);
       tally.requests += track.window.count();
-      tally.callers++;
+      tally.clients++;
       tally.suspects += track.isSuspect ? 1 : 0;
       boolean countsAll = track.tally == 0 || (track.tally - 1) % SCOPES.size() == 0;
       LimitScope lowest = countsAll ? LimitScope.ALL : LimitScope.FAILURES;
@@ -142,7 +143,7 @@ final class ClientPeaks implements AutoCloseable {
         int peak = track.window.peak(period);
         tally.peaks(period).add(peak, track.isSuspect);
         if (mayReach(peak, lowest.least(period))) {
-          ByteBuffer out = busy.append(RECORD_BYTES).putLong(caller).putInt(peak);
+          ByteBuffer out = busy.append(RECORD_BYTES).putLong(client).putInt(peak);
           out.putShort((short) track.tally).putShort((short) period.ordinal());
         }
       }
@@ -154,18 +155,18 @@ final class ClientPeaks implements AutoCloseable {
     return 2L * peak >= count;
   }
 
-  Tally site() {
+  ScopePeaks site() {
     return tallies.get(0);
   }
 
-  Tally of(int route, LimitScope scope) {
+  ScopePeaks of(int route, LimitScope scope) {
     return tallies.get(index(route, scope));
   }
 
   /** Holds for every caller whom one of these limits could refuse, and for few others. */
-  Predicate<IpAddress> near(List<LimitChooser.Choice> limits) {
+  Predicate<IpAddress> near(List<LimitChooser.ChosenLimit> limits) {
     long[][] counts = new long[tallies.size()][PERIODS.size()];
-    for (LimitChooser.Choice limit : limits) {
+    for (LimitChooser.ChosenLimit limit : limits) {
       // Under charge_on, a write counts until it succeeds. The tally of writes is the one before.
       long[] lowest = counts[limit.tally().index - (limit.scope() == LimitScope.FAILURES ? 1 : 0)];
       int period = limit.period().ordinal();
@@ -175,14 +176,14 @@ final class ClientPeaks implements AutoCloseable {
     BitSet filter = new BitSet();
     busy.forEach(
         in -> {
-          long caller = in.getLong();
+          long client = in.getLong();
           int peak = in.getInt();
           long count = counts[in.getShort()][in.getShort()];
           if (count > 0 && mayReach(peak, count)) {
-            filter.set(bit(caller));
+            filter.set(bit(client));
           }
         });
-    return caller -> filter.get(bit(key(caller)));
+    return clientAddress -> filter.get(bit(key(clientAddress)));
   }
 
   /** One for each IPv4 address and IPv6 /64, with the high bits evenly spread. */
@@ -190,8 +191,8 @@ final class ClientPeaks implements AutoCloseable {
     return (address.isV4() ? address.low() : address.high()) * GOLDEN_RATIO;
   }
 
-  private static int bit(long caller) {
-    return (int) (caller >>> (Long.SIZE - FILTER_BITS));
+  private static int bit(long client) {
+    return (int) (client >>> (Long.SIZE - FILTER_BITS));
   }
 
   @Override

@@ -2,8 +2,8 @@ package dev.weir.suggest;
 
 import static dev.weir.report.ReportFormat.count;
 
-import dev.weir.suggest.ClientPeaks.Tally;
-import dev.weir.suggest.PeakHistogram.Ordinary;
+import dev.weir.suggest.ClientPeaks.ScopePeaks;
+import dev.weir.suggest.PeakHistogram.OrdinaryPeaks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,18 +14,22 @@ import org.jspecify.annotations.Nullable;
  * one is left out, since each is one more thing to read and one more way to refuse a customer.
  */
 final class LimitChooser {
-  private static final int LEAST_CALLERS = 20;
+  private static final int LEAST_CLIENTS = 20;
 
   /** Among fewer callers, the busiest says less about the next one to come. */
-  private static final int MANY_CALLERS = 100;
+  private static final int MANY_CLIENTS = 100;
 
   /** An hourly limit must allow no more than this many minutes at the other's full rate. */
   private static final int MINUTES_IN_HOURLY = 20;
 
   private static final int[] ROUND = {10, 15, 20, 30, 40, 50, 60, 80};
 
-  record Choice(
-      LimitScope scope, SuggestedPeriod period, long count, Ordinary ordinary, Tally tally) {
+  record ChosenLimit(
+      LimitScope scope,
+      SuggestedPeriod period,
+      long count,
+      OrdinaryPeaks ordinary,
+      ScopePeaks tally) {
     String name() {
       return scope.limitName + (period == SuggestedPeriod.HOUR ? "-hourly" : "");
     }
@@ -36,11 +40,11 @@ final class LimitChooser {
   }
 
   /** The limits of the site or of a route, and what to say of those that it lacks. */
-  record Level(List<Choice> limits, List<String> notes) {}
+  record ChosenLimits(List<ChosenLimit> limits, List<String> notes) {}
 
   private final ClientPeaks habits;
   private final long logSeconds;
-  private final Level site = new Level(new ArrayList<>(), new ArrayList<>());
+  private final ChosenLimits site = new ChosenLimits(new ArrayList<>(), new ArrayList<>());
 
   LimitChooser(ClientPeaks habits, long logSeconds) {
     this.habits = habits;
@@ -51,7 +55,7 @@ final class LimitChooser {
               .formatted(count(logSeconds, "second"), SuggestedPeriod.MINUTE.leastLogSeconds / 60));
       return;
     }
-    Choice minute = fit(habits.site(), LimitScope.ALL, SuggestedPeriod.MINUTE);
+    ChosenLimit minute = fit(habits.site(), LimitScope.ALL, SuggestedPeriod.MINUTE);
     if (minute == null) {
       site.notes.add(
           "No limits: "
@@ -60,36 +64,36 @@ final class LimitChooser {
       return;
     }
     site.limits.add(minute);
-    Choice hour = fit(habits.site(), LimitScope.ALL, SuggestedPeriod.HOUR);
+    ChosenLimit hour = fit(habits.site(), LimitScope.ALL, SuggestedPeriod.HOUR);
     if (hour != null && hour.count <= MINUTES_IN_HOURLY * minute.count) {
       site.limits.add(hour);
     }
   }
 
-  Level site() {
+  ChosenLimits site() {
     return site;
   }
 
-  Level route(int route, RouteChooser.Kind kind) {
-    Level level = new Level(new ArrayList<>(), new ArrayList<>());
-    if (site.limits.isEmpty() || kind == RouteChooser.Kind.STATIC) {
+  ChosenLimits route(int route, RouteChooser.RouteKind kind) {
+    ChosenLimits level = new ChosenLimits(new ArrayList<>(), new ArrayList<>());
+    if (site.limits.isEmpty() || kind == RouteChooser.RouteKind.STATIC) {
       return level;
     }
-    Tally all = habits.of(route, LimitScope.ALL);
-    Tally writes = habits.of(route, LimitScope.WRITES);
+    ScopePeaks all = habits.of(route, LimitScope.ALL);
+    ScopePeaks writes = habits.of(route, LimitScope.WRITES);
     boolean isForWrites = writes.requests >= 0.9 * all.requests;
     if (!isForWrites) {
       add(all, LimitScope.ALL, level);
     }
     boolean limitsFailures =
-        kind == RouteChooser.Kind.LOGIN
+        kind == RouteChooser.RouteKind.LOGIN
             && addFailures(habits.of(route, LimitScope.FAILURES), writes, level);
     if (!limitsFailures) {
       add(writes, LimitScope.WRITES, level);
     }
     if (level.limits.isEmpty() && all.requests > 0) {
       LimitScope scope = isForWrites ? LimitScope.WRITES : LimitScope.ALL;
-      Tally tally = habits.of(route, scope);
+      ScopePeaks tally = habits.of(route, scope);
       level.notes.add(
           0,
           fit(tally, scope, SuggestedPeriod.MINUTE) == null
@@ -100,7 +104,7 @@ final class LimitChooser {
   }
 
   /** Says whether there was the evidence for it. */
-  private boolean addFailures(Tally failures, Tally writes, Level level) {
+  private boolean addFailures(ScopePeaks failures, ScopePeaks writes, ChosenLimits level) {
     if (failures.requests == 0) {
       level.notes.add(
           "It looks like a login, but the log shows no 401 or 403 here, so charge_on could not tell a failure from a success.");
@@ -108,7 +112,7 @@ final class LimitChooser {
     }
     // An attempt is charged until it succeeds, so there must be room for those still open.
     int open = ordinary(writes, LimitScope.WRITES, SuggestedPeriod.MINUTE).busiest();
-    List<Choice> limits =
+    List<ChosenLimit> limits =
         Stream.of(SuggestedPeriod.values())
             .flatMap(period -> Stream.ofNullable(fit(failures, LimitScope.FAILURES, period, open)))
             .toList();
@@ -119,12 +123,12 @@ final class LimitChooser {
     return !limits.isEmpty();
   }
 
-  private void add(Tally tally, LimitScope scope, Level level) {
-    Choice minute = fit(tally, scope, SuggestedPeriod.MINUTE);
+  private void add(ScopePeaks tally, LimitScope scope, ChosenLimits level) {
+    ChosenLimit minute = fit(tally, scope, SuggestedPeriod.MINUTE);
     if (minute != null && 2 * minute.count <= tightest(level, SuggestedPeriod.MINUTE)) {
       level.limits.add(minute);
     }
-    Choice hour = fit(tally, scope, SuggestedPeriod.HOUR);
+    ChosenLimit hour = fit(tally, scope, SuggestedPeriod.HOUR);
     if (hour != null
         && 2 * hour.count <= tightest(level, SuggestedPeriod.HOUR)
         && hour.count <= MINUTES_IN_HOURLY * tightest(level, SuggestedPeriod.MINUTE)
@@ -136,41 +140,43 @@ final class LimitChooser {
   /**
    * Scopes are added from the widest down, so every limit so far counts the next one's requests.
    */
-  private long tightest(Level level, SuggestedPeriod period) {
+  private long tightest(ChosenLimits level, SuggestedPeriod period) {
     return Stream.of(site, level)
         .flatMap(wider -> wider.limits.stream())
         .filter(limit -> limit.period == period)
-        .mapToLong(Choice::count)
+        .mapToLong(ChosenLimit::count)
         .min()
         .orElse(Long.MAX_VALUE);
   }
 
-  private @Nullable Choice fit(Tally tally, LimitScope scope, SuggestedPeriod period) {
+  private @Nullable ChosenLimit fit(ScopePeaks tally, LimitScope scope, SuggestedPeriod period) {
     return fit(tally, scope, period, 0);
   }
 
   /** Null with too little evidence. */
-  private @Nullable Choice fit(
-      Tally tally, LimitScope scope, SuggestedPeriod period, int leastSpare) {
-    Ordinary ordinary = ordinary(tally, scope, period);
-    if (ordinary.callers() < LEAST_CALLERS || logSeconds < period.leastLogSeconds) {
+  private @Nullable ChosenLimit fit(
+      ScopePeaks tally, LimitScope scope, SuggestedPeriod period, int leastSpare) {
+    OrdinaryPeaks ordinary = ordinary(tally, scope, period);
+    if (ordinary.clients() < LEAST_CLIENTS || logSeconds < period.leastLogSeconds) {
       return null;
     }
-    long headroom = ordinary.callers() < MANY_CALLERS ? 3 : 2;
+    long headroom = ordinary.clients() < MANY_CLIENTS ? 3 : 2;
     long wanted = Math.max(headroom * ordinary.busiest(), ordinary.busiest() + leastSpare);
     int least = scope.least(period);
-    return new Choice(scope, period, wanted <= least ? least : roundUp(wanted), ordinary, tally);
+    return new ChosenLimit(
+        scope, period, wanted <= least ? least : roundUp(wanted), ordinary, tally);
   }
 
-  private static Ordinary ordinary(Tally tally, LimitScope scope, SuggestedPeriod period) {
+  private static OrdinaryPeaks ordinary(
+      ScopePeaks tally, LimitScope scope, SuggestedPeriod period) {
     return tally.peaks(period).ordinary(scope.least(SuggestedPeriod.MINUTE) / 2);
   }
 
-  private static String tooFew(Tally tally, LimitScope scope) {
+  private static String tooFew(ScopePeaks tally, LimitScope scope) {
     return "%s, and a limit needs %d as evidence."
         .formatted(
-            count(ordinary(tally, scope, SuggestedPeriod.MINUTE).callers(), "ordinary caller"),
-            LEAST_CALLERS);
+            count(ordinary(tally, scope, SuggestedPeriod.MINUTE).clients(), "ordinary caller"),
+            LEAST_CLIENTS);
   }
 
   private static long roundUp(long count) {

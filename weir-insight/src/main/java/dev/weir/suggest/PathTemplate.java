@@ -9,22 +9,22 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The start of some paths, as words and parameters. A word is a caller's text. */
-record PathTemplate(List<PathTemplate.Part> parts) {
+record PathTemplate(List<PathTemplate.TemplateSegment> parts) {
   static final PathTemplate ROOT = new PathTemplate(List.of());
 
   private static final int LONGEST_NAME = 40;
 
   /** The text of a parameter says what it holds. */
-  record Part(String text, boolean isWord) {}
+  record TemplateSegment(String text, boolean isWord) {}
 
   PathTemplate then(String text, boolean isWord) {
-    List<Part> longer = new ArrayList<>(parts);
-    longer.add(new Part(text, isWord));
+    List<TemplateSegment> longer = new ArrayList<>(parts);
+    longer.add(new TemplateSegment(text, isWord));
     return new PathTemplate(List.copyOf(longer));
   }
 
   List<String> words() {
-    return parts.stream().filter(Part::isWord).map(Part::text).toList();
+    return parts.stream().filter(TemplateSegment::isWord).map(TemplateSegment::text).toList();
   }
 
   /** Up to the first word that names a kind of thing, or the root if a parameter comes first. */
@@ -41,7 +41,7 @@ record PathTemplate(List<PathTemplate.Part> parts) {
     return !parts.isEmpty() && last().isWord && PathKeywords.isLogin(last().text);
   }
 
-  private Part last() {
+  private TemplateSegment last() {
     return parts.get(parts.size() - 1);
   }
 
@@ -50,7 +50,7 @@ record PathTemplate(List<PathTemplate.Part> parts) {
     StringBuilder pattern = new StringBuilder();
     Set<String> taken = new HashSet<>();
     for (int i = 0; i < parts.size(); i++) {
-      Part part = parts.get(i);
+      TemplateSegment part = parts.get(i);
       pattern.append('/');
       pattern.append(part.isWord ? escaped(part.text) : "{" + unique(parameter(i), taken) + "}");
     }

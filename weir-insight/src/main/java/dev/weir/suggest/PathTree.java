@@ -1,6 +1,6 @@
 package dev.weir.suggest;
 
-import dev.weir.behaviour.PathShapes;
+import dev.weir.behaviour.PathSegmentClassifier;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -32,13 +32,13 @@ final class PathTree {
   static final int LEAST_SAMPLES = 5;
 
   /** Requests as estimated from the sample, and how many of them were in it. */
-  static final class Load {
+  static final class RequestVolume {
     int samples;
     double requests;
     double writes;
     double files;
 
-    void add(Load other) {
+    void add(RequestVolume other) {
       samples += other.samples;
       requests += other.requests;
       writes += other.writes;
@@ -46,9 +46,9 @@ final class PathTree {
     }
   }
 
-  static final class Node {
-    final Map<String, Node> words = new TreeMap<>();
-    @Nullable Node parameter;
+  static final class PathNode {
+    final Map<String, PathNode> words = new TreeMap<>();
+    @Nullable PathNode parameter;
 
     /** As a parameter, what it mostly holds. */
     String kind = "name";
@@ -56,14 +56,14 @@ final class PathTree {
     private int kindLead;
 
     /** Requests that end here. */
-    final Load own = new Load();
+    final RequestVolume own = new RequestVolume();
 
     /** Those, and all that pass through. */
-    final Load all = new Load();
+    final RequestVolume all = new RequestVolume();
 
-    private Node parameter() {
+    private PathNode parameter() {
       if (parameter == null) {
-        parameter = new Node();
+        parameter = new PathNode();
       }
       return parameter;
     }
@@ -77,46 +77,46 @@ final class PathTree {
       }
     }
 
-    private void absorb(Node other) {
+    private void absorb(PathNode other) {
       own.add(other.own);
       vote(other.kind, other.all.samples);
       all.add(other.all);
-      other.words.forEach((word, child) -> words.merge(word, child, Node::joined));
+      other.words.forEach((word, child) -> words.merge(word, child, PathNode::joined));
       if (other.parameter != null) {
         parameter().absorb(other.parameter);
       }
     }
 
-    private Node joined(Node other) {
+    private PathNode joined(PathNode other) {
       absorb(other);
       return this;
     }
   }
 
-  private final Node root = new Node();
+  private final PathNode root = new PathNode();
   private int nodes;
 
   /** Takes a canonical path, which stands for {@code weight} requests. */
   void add(String path, boolean isWrite, double weight) {
     List<String> segments = segments(path);
-    Load load = new Load();
+    RequestVolume load = new RequestVolume();
     load.samples = 1;
     load.requests = weight;
     load.writes = isWrite ? weight : 0;
-    load.files = !isWrite && PathShapes.isStaticFile(path) ? weight : 0;
-    Node node = root;
+    load.files = !isWrite && PathSegmentClassifier.isStaticFile(path) ? weight : 0;
+    PathNode node = root;
     node.all.add(load);
     for (int i = 0; i < segments.size(); i++) {
       String word = segments.get(i);
       if (i == DEEPEST || (nodes >= MOST_NODES && !node.words.containsKey(word))) {
         return;
       }
-      if (PathShapes.isId(word)) {
+      if (PathSegmentClassifier.isId(word)) {
         String kind = kindOf(word, node.kind);
         node = node.parameter();
         node.vote(kind, 1);
       } else {
-        node = node.words.computeIfAbsent(word, absent -> new Node());
+        node = node.words.computeIfAbsent(word, absent -> new PathNode());
       }
       nodes += node.all.samples == 0 ? 1 : 0;
       node.all.add(load);
@@ -144,7 +144,7 @@ final class PathTree {
   }
 
   /** From the top down, since the children of names show their own fan-out once they are joined. */
-  private static void fold(Node node, boolean isNamespace) {
+  private static void fold(PathNode node, boolean isNamespace) {
     long rare = node.words.values().stream().filter(child -> child.all.samples <= RARE).count();
     long titles = node.words.keySet().stream().filter(PathKeywords::isTitle).count();
     boolean areTitles = titles >= SOME_TITLES && 2 * titles > node.words.size();
@@ -160,8 +160,8 @@ final class PathTree {
   }
 
   /** The node's words, less those that are the site's own. */
-  private static List<String> names(Node node, boolean isNamespace) {
-    List<Map.Entry<String, Node>> ranked = new ArrayList<>(node.words.entrySet());
+  private static List<String> names(PathNode node, boolean isNamespace) {
+    List<Map.Entry<String, PathNode>> ranked = new ArrayList<>(node.words.entrySet());
     ranked.sort(Comparator.comparingInt(word -> -word.getValue().all.samples));
     int standing = 0;
     for (int i = 1; i < Math.min(ranked.size(), VERY_MANY); i++) {
@@ -173,8 +173,8 @@ final class PathTree {
     long written = ranked.stream().filter(word -> word.getValue().all.writes > 0).count();
     boolean fewAreWritten = written * 10 <= ranked.size();
     List<String> names = new ArrayList<>();
-    for (Map.Entry<String, Node> word : ranked) {
-      Load load = word.getValue().all;
+    for (Map.Entry<String, PathNode> word : ranked) {
+      RequestVolume load = word.getValue().all;
       boolean isOwn =
           (standing-- > 0 && !PathKeywords.isTitle(word.getKey()))
               || PathKeywords.isAction(word.getKey())
@@ -188,7 +188,7 @@ final class PathTree {
     return names;
   }
 
-  Node root() {
+  PathNode root() {
     return root;
   }
 }

@@ -14,16 +14,16 @@ final class PeakHistogram {
    *
    * @param beyond how many others were left out as far beyond
    */
-  record Ordinary(long callers, int median, int busiest, long beyond) {}
+  record OrdinaryPeaks(long clients, int median, int busiest, long beyond) {}
 
   private final NavigableMap<Integer, Long> unsuspected = new TreeMap<>();
-  private long callers;
+  private long clients;
   private int highest;
 
   void add(int peak, boolean isSuspect) {
     highest = Math.max(highest, peak);
     if (!isSuspect) {
-      callers++;
+      clients++;
       unsuspected.merge(peak, 1L, Long::sum);
     }
   }
@@ -39,11 +39,11 @@ final class PeakHistogram {
    *
    * @param modest a peak that is normal anywhere, so that 6 is not far beyond 1
    */
-  Ordinary ordinary(int modest) {
-    long few = Math.min(callers / 5, Math.max(10, callers / 100));
+  OrdinaryPeaks ordinary(int modest) {
+    long few = Math.min(clients / 5, Math.max(10, clients / 100));
     long above = 0;
     long beyond = 0;
-    int busiest = callers == 0 ? 0 : unsuspected.lastKey();
+    int busiest = clients == 0 ? 0 : unsuspected.lastKey();
     int previous = busiest;
     for (Map.Entry<Integer, Long> peak : unsuspected.descendingMap().entrySet()) {
       if (above > few) {
@@ -56,7 +56,7 @@ final class PeakHistogram {
       above += peak.getValue();
       previous = peak.getKey();
     }
-    return new Ordinary(callers - beyond, peakAt((callers - beyond + 1) / 2), busiest, beyond);
+    return new OrdinaryPeaks(clients - beyond, peakAt((clients - beyond + 1) / 2), busiest, beyond);
   }
 
   private int peakAt(long rank) {

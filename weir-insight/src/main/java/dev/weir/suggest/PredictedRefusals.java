@@ -8,32 +8,35 @@ import java.util.List;
 
 /** Whom one limit would have refused, and how often. */
 final class PredictedRefusals {
-  static final int MOST_CALLERS = 10_000;
+  static final int MOST_CLIENTS = 10_000;
 
-  record Row(String caller, long refused) {}
+  record ClientRefusals(String client, long refused) {}
 
-  private final HeavyHitters<LoggedClient> byCaller = new HeavyHitters<>(MOST_CALLERS);
+  private final HeavyHitters<LoggedClient> byClient = new HeavyHitters<>(MOST_CLIENTS);
   private long requests;
 
-  void add(LoggedClient caller) {
+  void add(LoggedClient client) {
     requests++;
-    byCaller.add(caller, 1);
+    byClient.add(client, 1);
   }
 
   long requests() {
     return requests;
   }
 
-  /** If not, there were more than {@link #MOST_CALLERS}, and each one's count is a minimum. */
+  /** If not, there were more than {@link #MOST_CLIENTS}, and each one's count is a minimum. */
   boolean isExact() {
-    return byCaller.isExact();
+    return byClient.isExact();
   }
 
   /** The most refused first. */
-  List<Row> callers() {
-    List<Row> rows = new ArrayList<>();
-    byCaller.forEach((caller, count) -> rows.add(new Row(caller.toString(), count)));
-    rows.sort(Comparator.comparingLong(Row::refused).reversed().thenComparing(Row::caller));
+  List<ClientRefusals> clients() {
+    List<ClientRefusals> rows = new ArrayList<>();
+    byClient.forEach((client, count) -> rows.add(new ClientRefusals(client.toString(), count)));
+    rows.sort(
+        Comparator.comparingLong(ClientRefusals::refused)
+            .reversed()
+            .thenComparing(ClientRefusals::client));
     return rows;
   }
 }

@@ -32,10 +32,10 @@ final class ProxyDetector {
   private static final int[] V4_PREFIXES = {128, 120, 112, 108};
 
   /** The setting, which may be none, and what the log shows, which may be nothing. */
-  record Advice(TrustedProxies proxies, String evidence) {}
+  record ProxyAdvice(TrustedProxies proxies, String evidence) {}
 
   /** The addresses at one distance from the server, and whether they name another behind them. */
-  private static final class Hop {
+  private static final class HopStatistics {
     final Map<IpAddress, Boolean> firstSeen = new HashMap<>();
     long requests;
     long forwarded;
@@ -56,7 +56,8 @@ final class ProxyDetector {
   }
 
   /** The public peers, then the header's last addresses, then those before them. */
-  private final List<Hop> chain = Stream.generate(Hop::new).limit(MOST_HOPS).toList();
+  private final List<HopStatistics> chain =
+      Stream.generate(HopStatistics::new).limit(MOST_HOPS).toList();
 
   private final Set<IpAddress> privateProxies = new HashSet<>();
 
@@ -93,29 +94,29 @@ final class ProxyDetector {
     return !peer.isPrivate() && named.contains(peer) ? List.of() : named;
   }
 
-  Advice advice() {
+  ProxyAdvice advice() {
     long forwarded = chain.get(1).requests;
     long forwardedByPublic = chain.get(0).forwarded;
     if (forwarded < LEAST_REQUESTS) {
-      return new Advice(TrustedProxies.NONE, "");
+      return new ProxyAdvice(TrustedProxies.NONE, "");
     }
     int hops = 0;
     while (hops < MOST_HOPS && chain.get(hops).isAllProxies()) {
       hops++;
     }
     if (hops > 1 || (hops == 1 && forwardedByPublic > forwarded / 2)) {
-      return new Advice(
+      return new ProxyAdvice(
           new TrustedProxies(List.of(), hops),
           "%s came with X-Forwarded-For, nearly all through %s. This is safe only if nobody can reach Weir by a shorter way; if you know the proxies' networks, list them instead."
               .formatted(count(forwarded, "request"), hops == 1 ? "1 proxy" : hops + " proxies"));
     }
     if (privateProxies.isEmpty()) {
-      return new Advice(
+      return new ProxyAdvice(
           TrustedProxies.NONE,
           "%s came with X-Forwarded-For from public addresses, and others without it. A caller can forge that header, so it is not believed. If some of them are your proxies, list them under trusted_proxies: each counts as one caller here."
               .formatted(count(forwarded, "request")));
     }
-    return new Advice(
+    return new ProxyAdvice(
         new TrustedProxies(networks(), 0),
         "%s came with X-Forwarded-For from private addresses, which look like your own proxies. Check that they are: whoever is listed here can name any caller."
             .formatted(count(forwarded - forwardedByPublic, "request")));

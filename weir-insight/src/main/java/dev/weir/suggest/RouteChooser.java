@@ -1,7 +1,7 @@
 package dev.weir.suggest;
 
-import dev.weir.suggest.PathTree.Load;
-import dev.weir.suggest.PathTree.Node;
+import dev.weir.suggest.PathTree.PathNode;
+import dev.weir.suggest.PathTree.RequestVolume;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -26,7 +26,7 @@ final class RouteChooser {
   /** A write costs a backend more than a read, and is more often abused. */
   private static final int WRITE_WEIGHT = 5;
 
-  enum Kind {
+  enum RouteKind {
     ENDPOINT,
     LOGIN,
     SECTION,
@@ -34,9 +34,9 @@ final class RouteChooser {
     REST
   }
 
-  record Choice(String name, List<String> paths, Kind kind) {}
+  record ChosenRoute(String name, List<String> paths, RouteKind kind) {}
 
-  private record Candidate(PathTemplate template, Load load, boolean isFolder) {
+  private record CandidatePath(PathTemplate template, RequestVolume load, boolean isFolder) {
     boolean isLogin() {
       return !isFolder && load.writes > 0 && template.isLogin();
     }
@@ -50,31 +50,31 @@ final class RouteChooser {
     }
   }
 
-  private final List<Candidate> endpoints = new ArrayList<>();
-  private final List<Candidate> files = new ArrayList<>();
+  private final List<CandidatePath> endpoints = new ArrayList<>();
+  private final List<CandidatePath> files = new ArrayList<>();
   private final Set<String> names = new HashSet<>(Set.of("static", "other"));
   private final double leastWeight;
 
-  private RouteChooser(Node root) {
+  private RouteChooser(PathNode root) {
     double all = root.all.requests;
     leastWeight = Math.max(LEAST_SHARE * all, Math.min(LEAST_REQUESTS, LARGE_SHARE * all));
     collect(root, PathTemplate.ROOT, false);
   }
 
   /** In the order of their paths, then static files, and last a route for everything else. */
-  static List<Choice> choose(PathTree tree) {
+  static List<ChosenRoute> choose(PathTree tree) {
     return new RouteChooser(tree.root()).choices();
   }
 
-  private void collect(Node node, PathTemplate template, boolean amongFiles) {
+  private void collect(PathNode node, PathTemplate template, boolean amongFiles) {
     boolean isNamed = !template.section().equals(PathTemplate.ROOT);
     boolean isStatic = !amongFiles && isNamed && node.all.files >= STATIC_SHARE * node.all.requests;
     // A lone parameter would take every scanner's guess, and tell nothing.
     boolean isVague = template.words().isEmpty() && template.parts().size() == 1;
     if (isStatic) {
-      files.add(new Candidate(template, node.all, node.all.samples > node.own.samples));
+      files.add(new CandidatePath(template, node.all, node.all.samples > node.own.samples));
     } else if (node.own.samples > 0 && !isVague && (!amongFiles || node.own.writes > 0)) {
-      endpoints.add(new Candidate(template, node.own, false));
+      endpoints.add(new CandidatePath(template, node.own, false));
     }
     boolean below = amongFiles || isStatic;
     node.words.forEach((word, child) -> collect(child, template.then(word, true), below));
@@ -83,43 +83,49 @@ final class RouteChooser {
     }
   }
 
-  private List<Choice> choices() {
-    List<Candidate> chosen = new ArrayList<>(busiest(endpoints, MOST_ENDPOINTS, leastWeight));
+  private List<ChosenRoute> choices() {
+    List<CandidatePath> chosen = new ArrayList<>(busiest(endpoints, MOST_ENDPOINTS, leastWeight));
     chosen.addAll(busiest(sections(new HashSet<>(chosen)), MOST_SECTIONS, leastWeight));
-    chosen.sort(Comparator.comparing(Candidate::pattern));
-    List<Choice> choices = new ArrayList<>();
-    for (Candidate candidate : chosen) {
-      Kind kind =
-          candidate.isFolder ? Kind.SECTION : candidate.isLogin() ? Kind.LOGIN : Kind.ENDPOINT;
-      choices.add(new Choice(name(candidate, chosen), List.of(candidate.pattern()), kind));
+    chosen.sort(Comparator.comparing(CandidatePath::pattern));
+    List<ChosenRoute> choices = new ArrayList<>();
+    for (CandidatePath candidate : chosen) {
+      RouteKind kind =
+          candidate.isFolder
+              ? RouteKind.SECTION
+              : candidate.isLogin() ? RouteKind.LOGIN : RouteKind.ENDPOINT;
+      choices.add(new ChosenRoute(name(candidate, chosen), List.of(candidate.pattern()), kind));
     }
     List<String> staticPaths =
-        busiest(files, MOST_STATIC_PATHS, 0).stream().map(Candidate::pattern).sorted().toList();
+        busiest(files, MOST_STATIC_PATHS, 0).stream().map(CandidatePath::pattern).sorted().toList();
     if (!staticPaths.isEmpty()) {
-      choices.add(new Choice("static", staticPaths, Kind.STATIC));
+      choices.add(new ChosenRoute("static", staticPaths, RouteKind.STATIC));
     }
-    choices.add(new Choice("other", List.of(PathTemplate.ROOT.patternBelow()), Kind.REST));
+    choices.add(
+        new ChosenRoute("other", List.of(PathTemplate.ROOT.patternBelow()), RouteKind.REST));
     return choices;
   }
 
-  private static List<Candidate> busiest(List<Candidate> candidates, int most, double least) {
+  private static List<CandidatePath> busiest(
+      List<CandidatePath> candidates, int most, double least) {
     return candidates.stream()
         .filter(candidate -> candidate.load.samples >= PathTree.LEAST_SAMPLES)
         .filter(candidate -> candidate.isLogin() || candidate.weight() >= least)
         .sorted(
-            Comparator.comparing(Candidate::isLogin).thenComparing(Candidate::weight).reversed())
+            Comparator.comparing(CandidatePath::isLogin)
+                .thenComparing(CandidatePath::weight)
+                .reversed())
         .limit(most)
         .toList();
   }
 
   /** The endpoints that were not chosen, gathered by their first word. */
-  private List<Candidate> sections(Set<Candidate> chosen) {
-    Map<PathTemplate, Load> loads = new LinkedHashMap<>();
+  private List<CandidatePath> sections(Set<CandidatePath> chosen) {
+    Map<PathTemplate, RequestVolume> loads = new LinkedHashMap<>();
     Set<PathTemplate> deep = new HashSet<>();
-    for (Candidate endpoint : endpoints) {
+    for (CandidatePath endpoint : endpoints) {
       PathTemplate section = endpoint.template.section();
       if (!chosen.contains(endpoint) && !section.equals(PathTemplate.ROOT)) {
-        loads.computeIfAbsent(section, absent -> new Load()).add(endpoint.load);
+        loads.computeIfAbsent(section, absent -> new RequestVolume()).add(endpoint.load);
         if (!section.equals(endpoint.template)) {
           deep.add(section);
         }
@@ -128,13 +134,13 @@ final class RouteChooser {
     files.forEach(folder -> deep.remove(folder.template));
     loads.keySet().retainAll(deep);
     return loads.entrySet().stream()
-        .map(section -> new Candidate(section.getKey(), section.getValue(), true))
+        .map(section -> new CandidatePath(section.getKey(), section.getValue(), true))
         .toList();
   }
 
-  private String name(Candidate candidate, List<Candidate> chosen) {
+  private String name(CandidatePath candidate, List<CandidatePath> chosen) {
     String name = candidate.template.name(true);
-    List<Candidate> alike =
+    List<CandidatePath> alike =
         chosen.stream().filter(c -> c.template.name(true).equals(name)).toList();
     boolean clashes = alike.stream().filter(c -> c.isFolder == candidate.isFolder).count() > 1;
     boolean isRemainder =

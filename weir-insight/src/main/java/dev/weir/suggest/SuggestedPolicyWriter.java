@@ -5,7 +5,7 @@ import static dev.weir.report.ReportFormat.format;
 import static dev.weir.report.ReportFormat.number;
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.loader.PolicyValues;
+import dev.weir.loader.SettingParser;
 import dev.weir.policy.TrustedProxies;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ final class SuggestedPolicyWriter {
   private static final int WIDTH = 100;
   private static final int PORT = 8080;
   private static final int OTHER_PORT = 8000;
-  private static final int CALLERS_NAMED = 3;
+  private static final int CLIENTS_NAMED = 3;
 
   private final StringBuilder text = new StringBuilder();
 
@@ -30,7 +30,7 @@ final class SuggestedPolicyWriter {
               + " weir suggest again with --to URL, or give each route a line like this:");
       line(0, "#   to: http://127.0.0.1:9000");
     } else {
-      line(0, "listen: " + (PolicyValues.server(backend).port() == PORT ? OTHER_PORT : PORT));
+      line(0, "listen: " + (SettingParser.server(backend).port() == PORT ? OTHER_PORT : PORT));
       line(0, "upstreams:");
       line(1, "backend: { servers: [" + quoted(backend) + "] }");
     }
@@ -46,14 +46,14 @@ final class SuggestedPolicyWriter {
   }
 
   private void heading(Suggestion suggestion) {
-    Suggestion.Log log = suggestion.log;
+    Suggestion.LogSummary log = suggestion.log;
     long skipped = log.lines() - log.requests();
     comment(
         0,
         "Suggested by weir suggest from %s of %s, from %s to %s.%s"
             .formatted(
                 count(log.requests(), "request"),
-                count(log.callers(), "caller"),
+                count(log.clients(), "caller"),
                 log.from().truncatedTo(ChronoUnit.SECONDS),
                 log.to().truncatedTo(ChronoUnit.SECONDS),
                 skipped == 0
@@ -75,7 +75,7 @@ final class SuggestedPolicyWriter {
     text.append('\n');
   }
 
-  private void proxies(ProxyDetector.Advice advice) {
+  private void proxies(ProxyDetector.ProxyAdvice advice) {
     if (advice.evidence().isEmpty()) {
       return;
     }
@@ -89,8 +89,8 @@ final class SuggestedPolicyWriter {
     }
   }
 
-  private void route(Suggestion.Route route, boolean hasBackend) {
-    RouteChooser.Choice choice = route.choice();
+  private void route(Suggestion.SuggestedRoute route, boolean hasBackend) {
+    RouteChooser.ChosenRoute choice = route.choice();
     String what =
         switch (choice.kind()) {
           case STATIC -> "Scripts, styles, images and fonts: ";
@@ -102,7 +102,7 @@ final class SuggestedPolicyWriter {
         what
             + count(route.requests(), "request")
             + " of "
-            + count(route.callers(), "caller")
+            + count(route.clients(), "caller")
             + ".");
     line(1, choice.name() + ":");
     List<String> paths = choice.paths();
@@ -118,13 +118,13 @@ final class SuggestedPolicyWriter {
     level(2, route.level());
   }
 
-  private void level(int depth, Suggestion.Level level) {
+  private void level(int depth, Suggestion.SuggestedLimits level) {
     level.notes().forEach(note -> comment(depth, note));
     if (!level.limits().isEmpty()) {
       line(depth, "limits:");
     }
-    for (Suggestion.Limit limit : level.limits()) {
-      LimitChooser.Choice choice = limit.choice();
+    for (Suggestion.SuggestedLimit limit : level.limits()) {
+      LimitChooser.ChosenLimit choice = limit.choice();
       comment(depth + 1, evidence(choice) + " " + refusals(limit.refusals()));
       List<String> keys = new ArrayList<>(List.of("per: ip", "rate: " + choice.rate()));
       if (choice.scope() == LimitScope.FAILURES) {
@@ -148,8 +148,8 @@ final class SuggestedPolicyWriter {
     }
   }
 
-  private static String evidence(LimitChooser.Choice limit) {
-    PeakHistogram.Ordinary ordinary = limit.ordinary();
+  private static String evidence(LimitChooser.ChosenLimit limit) {
+    PeakHistogram.OrdinaryPeaks ordinary = limit.ordinary();
     List<String> leftOut = new ArrayList<>();
     if (limit.tally().suspects > 0) {
       leftOut.add(count(limit.tally().suspects, "suspect"));
@@ -159,7 +159,7 @@ final class SuggestedPolicyWriter {
     }
     return "%s: the busiest had %s in %s, the median %s.%s%s"
         .formatted(
-            count(ordinary.callers(), "ordinary caller"),
+            count(ordinary.clients(), "ordinary caller"),
             count(ordinary.busiest(), limit.scope().noun),
             limit.period().words,
             number(ordinary.median()),
@@ -175,18 +175,18 @@ final class SuggestedPolicyWriter {
     }
     String start = "It would have refused " + count(refusals.requests(), "request") + " of ";
     if (!refusals.isExact()) {
-      return start + "more than " + count(PredictedRefusals.MOST_CALLERS, "caller") + ".";
+      return start + "more than " + count(PredictedRefusals.MOST_CLIENTS, "caller") + ".";
     }
-    List<PredictedRefusals.Row> callers = refusals.callers();
+    List<PredictedRefusals.ClientRefusals> clients = refusals.clients();
     return start
-        + count(callers.size(), "caller")
+        + count(clients.size(), "caller")
         + ": "
-        + callers.stream()
-            .limit(CALLERS_NAMED)
-            .map(row -> row.caller() + " (" + number(row.refused()) + ")")
+        + clients.stream()
+            .limit(CLIENTS_NAMED)
+            .map(row -> row.client() + " (" + number(row.refused()) + ")")
             .collect(joining(", "))
-        + (callers.size() > CALLERS_NAMED
-            ? " and " + number(callers.size() - CALLERS_NAMED) + " more."
+        + (clients.size() > CLIENTS_NAMED
+            ? " and " + number(clients.size() - CLIENTS_NAMED) + " more."
             : ".");
   }
 

@@ -8,39 +8,45 @@ import org.jspecify.annotations.Nullable;
 /** A suggested policy, with the evidence for it. */
 public final class Suggestion {
   /** What was read. Each line is a request or is skipped. */
-  record Log(
+  record LogSummary(
       long lines,
       long requests,
       Instant from,
       Instant to,
-      long callers,
+      long clients,
       long suspects,
       boolean hasStatuses) {}
 
   /** A limit by its full name. Its refusals are counted once the whole policy is known. */
-  record Limit(String fullName, LimitChooser.Choice choice, PredictedRefusals refusals) {}
+  record SuggestedLimit(
+      String fullName, LimitChooser.ChosenLimit choice, PredictedRefusals refusals) {}
 
   /** The limits of the site or of a route, and what to say of those that it lacks. */
-  record Level(List<Limit> limits, List<String> notes) {
-    static final Level EMPTY = new Level(List.of(), List.of());
+  record SuggestedLimits(List<SuggestedLimit> limits, List<String> notes) {
+    static final SuggestedLimits EMPTY = new SuggestedLimits(List.of(), List.of());
   }
 
-  record Route(RouteChooser.Choice choice, long requests, long callers, Level level) {}
+  record SuggestedRoute(
+      RouteChooser.ChosenRoute choice, long requests, long clients, SuggestedLimits level) {}
 
-  final Log log;
-  final ProxyDetector.Advice forwarding;
-  final Level site;
-  final List<Route> routes;
+  final LogSummary log;
+  final ProxyDetector.ProxyAdvice forwarding;
+  final SuggestedLimits site;
+  final List<SuggestedRoute> routes;
 
-  Suggestion(Log log, ProxyDetector.Advice forwarding, Level site, List<Route> routes) {
+  Suggestion(
+      LogSummary log,
+      ProxyDetector.ProxyAdvice forwarding,
+      SuggestedLimits site,
+      List<SuggestedRoute> routes) {
     this.log = log;
     this.forwarding = forwarding;
     this.site = site;
     this.routes = routes;
   }
 
-  List<Limit> limits() {
-    List<Limit> limits = new ArrayList<>(site.limits);
+  List<SuggestedLimit> limits() {
+    List<SuggestedLimit> limits = new ArrayList<>(site.limits);
     routes.forEach(route -> limits.addAll(route.level.limits));
     return limits;
   }
@@ -56,6 +62,6 @@ public final class Suggestion {
 
   /** The same evidence as data, with the policy's text as one member. */
   public String toJson(@Nullable String backend) {
-    return SuggestionJson.write(this, toYaml(backend));
+    return SuggestionJsonReport.write(this, toYaml(backend));
   }
 }

@@ -27,23 +27,23 @@ final class AbuseLabels {
    * @param known callers that are suspects already
    */
   AbuseLabels(Policy policy, MergedLogs logs, List<LogSlice> stretches, Set<String> known) {
-    IdentityHashMap<LogEntry, String> callers = new IdentityHashMap<>();
+    IdentityHashMap<LogEntry, String> clients = new IdentityHashMap<>();
     BatchDetector census = new BatchDetector();
     for (LogSlice stretch : stretches) {
-      stretch.play(policy, logs, heard -> callers.put(heard.entry(), heard.caller().toString()));
+      stretch.play(policy, logs, heard -> clients.put(heard.entry(), heard.client().toString()));
       for (LogEntry entry : stretch.scored()) {
         RequestTarget target = RequestTarget.parse(entry.target());
         if (target != null) {
-          String caller = requireNonNull(callers.get(entry));
-          census.add(ObservedRequest.of(caller, entry, target.path()));
+          String client = requireNonNull(clients.get(entry));
+          census.add(ObservedRequest.of(client, entry, target.path()));
         }
       }
     }
     suspects = new HashSet<>(known);
     suspects.addAll(census.suspects());
-    callers.forEach(
-        (entry, caller) -> {
-          if (suspects.contains(caller)) {
+    clients.forEach(
+        (entry, client) -> {
+          if (suspects.contains(client)) {
             abuse.add(entry);
           }
         });

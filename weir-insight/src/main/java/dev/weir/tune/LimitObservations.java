@@ -20,19 +20,19 @@ import java.util.Set;
 /** What the learning stretch shows of each limit under the policy as given. */
 final class LimitObservations {
   /** One or two callers who want more may be abusers that the census missed. */
-  static final int CALLERS_TO_LOOSEN = 3;
+  static final int CLIENTS_TO_LOOSEN = 3;
 
   /** What is known of one limit that the log can judge. */
-  static final class OfLimit {
+  static final class ObservedLimit {
     final BitSet routes = new BitSet();
 
-    /** Ordinary ones, up to {@link #CALLERS_TO_LOOSEN}. */
-    final Set<LoggedClient> refusedCallers = new HashSet<>();
+    /** Ordinary ones, up to {@link #CLIENTS_TO_LOOSEN}. */
+    final Set<LoggedClient> refusedClients = new HashSet<>();
 
     long met;
   }
 
-  final Map<String, OfLimit> limits = new HashMap<>();
+  final Map<String, ObservedLimit> limits = new HashMap<>();
   final Set<String> notes = new LinkedHashSet<>();
   final TuningScore score;
   final long longestMillis;
@@ -51,48 +51,48 @@ final class LimitObservations {
             .anyMatch(millis -> millis % 1000 != 0);
     for (LogSlice stretch : learning) {
       RequestReplayer judge = stretch.play(policy, simulator.logs(), this::hear);
-      count(judge.plan());
+      count(judge.compiled());
       if (notes.isEmpty()) {
         notes.addAll(judge.notes());
       }
     }
   }
 
-  private void hear(ReplayedRequest judgement) {
-    CompiledRoute route = judgement.route();
-    if (route != null && labels.isAbuse(judgement.entry())) {
+  private void hear(ReplayedRequest evaluation) {
+    CompiledRoute route = evaluation.route();
+    if (route != null && labels.isAbuse(evaluation.entry())) {
       abusedRoutes.set(route.index());
     } else {
-      judgement.forEachRefuser(
+      evaluation.forEachRefuser(
           refuser -> {
-            Set<LoggedClient> callers = of(refuser.limit()).refusedCallers;
-            if (callers.size() < CALLERS_TO_LOOSEN) {
-              callers.add(judgement.caller());
+            Set<LoggedClient> clients = of(refuser.limit()).refusedClients;
+            if (clients.size() < CLIENTS_TO_LOOSEN) {
+              clients.add(evaluation.client());
             }
           });
     }
   }
 
-  private void count(CompiledPolicy plan) {
-    for (CompiledLimit limit : plan.limits()) {
-      for (CompiledLimit.Result result : CompiledLimit.Result.values()) {
+  private void count(CompiledPolicy compiled) {
+    for (CompiledLimit limit : compiled.limits()) {
+      for (CompiledLimit.LimitOutcome result : CompiledLimit.LimitOutcome.values()) {
         of(limit.limit()).met += limit.decisions(result);
       }
     }
-    for (CompiledRoute route : plan.routes()) {
+    for (CompiledRoute route : compiled.routes()) {
       route.route().limits().forEach(limit -> of(limit).routes.set(route.index()));
     }
   }
 
-  private OfLimit of(Limit limit) {
-    return limits.computeIfAbsent(limit.fullName(), name -> new OfLimit());
+  private ObservedLimit of(Limit limit) {
+    return limits.computeIfAbsent(limit.fullName(), name -> new ObservedLimit());
   }
 
-  boolean mayTighten(OfLimit limit) {
+  boolean mayTighten(ObservedLimit limit) {
     return score.overload > 0 || limit.routes.intersects(abusedRoutes);
   }
 
-  boolean mayLoosen(OfLimit limit) {
-    return limit.refusedCallers.size() >= CALLERS_TO_LOOSEN;
+  boolean mayLoosen(ObservedLimit limit) {
+    return limit.refusedClients.size() >= CLIENTS_TO_LOOSEN;
   }
 }

@@ -15,34 +15,34 @@ record PolicySimulator(
   TuningScore score(Policy policy, List<LogSlice> stretches) {
     TuningScore score = new TuningScore(weights, policy.routes().size());
     for (LogSlice stretch : stretches) {
-      stretch.play(policy, logs, new Scorer(score, stretch.startMillis()));
+      stretch.play(policy, logs, new ScoreAccumulator(score, stretch.startMillis()));
     }
     return score;
   }
 
-  private final class Scorer implements Consumer<ReplayedRequest> {
+  private final class ScoreAccumulator implements Consumer<ReplayedRequest> {
     private final TuningScore score;
     private final long startMillis;
     private long window;
     private long inWindow;
 
-    Scorer(TuningScore score, long startMillis) {
+    ScoreAccumulator(TuningScore score, long startMillis) {
       this.score = score;
       this.startMillis = startMillis;
     }
 
     @Override
-    public void accept(ReplayedRequest judgement) {
-      CompiledRoute route = judgement.route();
-      boolean admitted = judgement.ruling() == ReplayDecision.ALLOWED;
-      if (route == null || !(admitted || judgement.ruling().isRefusal())) {
+    public void accept(ReplayedRequest evaluation) {
+      CompiledRoute route = evaluation.route();
+      boolean admitted = evaluation.ruling() == ReplayDecision.ALLOWED;
+      if (route == null || !(admitted || evaluation.ruling().isRefusal())) {
         return;
       }
       boolean overloads =
-          admitted && route.route().respond() == null && overloads(judgement.epochMillis());
-      LogEntry entry = judgement.entry();
+          admitted && route.route().respond() == null && overloads(evaluation.epochMillis());
+      LogEntry entry = evaluation.entry();
       if (entry.epochMillis() >= startMillis) {
-        score.add(route.index(), labels.isAbuse(entry), admitted, judgement.delayed());
+        score.add(route.index(), labels.isAbuse(entry), admitted, evaluation.delayed());
         score.overload += overloads ? 1 : 0;
       }
     }

@@ -47,7 +47,7 @@ final class PolicyVariants {
   }
 
   String text(List<TunableParameter> dials, long[] setting) {
-    Map<LimitNumberEditor.Digits, Long> changed = new HashMap<>();
+    Map<LimitNumberEditor.NumberPosition, Long> changed = new HashMap<>();
     for (int d = 0; d < setting.length; d++) {
       if (setting[d] != dials.get(d).given()) {
         changed.put(dials.get(d).digits(), setting[d]);
@@ -58,7 +58,7 @@ final class PolicyVariants {
 
   private Limit turn(Limit limit, TunableParameter dial, long value) {
     Rate old = limit.rate();
-    if (dial.key() == TunableParameter.Key.BURST) {
+    if (dial.key() == TunableParameter.TunableKey.BURST) {
       return Copies.with(limit, "rate", new Rate(old.count(), old.period(), value));
     }
     boolean ownBurst =

@@ -20,13 +20,13 @@ final class TrafficSample implements Consumer<LogEntry> {
   private static final double LEARNING_SHARE = 0.7;
 
   /** The stretches to learn from, and the later ones to report on. Either may be empty. */
-  record Split(List<LogSlice> learning, List<LogSlice> later) {}
+  record TrainTestSplit(List<LogSlice> learning, List<LogSlice> later) {}
 
-  private record Block(long number, List<LogEntry> entries) {}
+  private record TimeBlock(long number, List<LogEntry> entries) {}
 
   private final int mostRequests;
   private final long memoryMillis;
-  private final List<Block> kept = new ArrayList<>();
+  private final List<TimeBlock> kept = new ArrayList<>();
   private long seen;
   private long stride = 1;
   private long number = -1;
@@ -51,7 +51,7 @@ final class TrafficSample implements Consumer<LogEntry> {
       inBlock = 0;
       bytesInBlock = 0;
       if (number % stride == 0) {
-        kept.add(new Block(number, new ArrayList<>()));
+        kept.add(new TimeBlock(number, new ArrayList<>()));
       }
     }
     int bytes = entry.bytes();
@@ -89,16 +89,16 @@ final class TrafficSample implements Consumer<LogEntry> {
   }
 
   /** Requests of one instant stay together, so the later part starts strictly after the other. */
-  Split split() {
+  TrainTestSplit split() {
     List<LogEntry> all = kept.stream().flatMap(block -> block.entries.stream()).toList();
     if (all.isEmpty()) {
-      return new Split(List.of(), List.of());
+      return new TrainTestSplit(List.of(), List.of());
     }
     long cutMillis = all.get((int) (all.size() * LEARNING_SHARE)).epochMillis();
     List<LogSlice> learning = new ArrayList<>();
     List<LogSlice> later = new ArrayList<>();
     for (List<LogEntry> run :
-        stride == 1 ? List.of(all) : kept.stream().map(Block::entries).toList()) {
+        stride == 1 ? List.of(all) : kept.stream().map(TimeBlock::entries).toList()) {
       int before = (int) run.stream().filter(entry -> entry.epochMillis() < cutMillis).count();
       if (before > 0) {
         learning.add(new LogSlice(run.subList(0, before)));
@@ -107,6 +107,6 @@ final class TrafficSample implements Consumer<LogEntry> {
         later.add(new LogSlice(run, before));
       }
     }
-    return new Split(learning, later);
+    return new TrainTestSplit(learning, later);
   }
 }

@@ -1,6 +1,6 @@
 package dev.weir.tune;
 
-import dev.weir.loader.edit.LimitNumberEditor.Digits;
+import dev.weir.loader.edit.LimitNumberEditor.NumberPosition;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.BitSet;
@@ -14,11 +14,17 @@ import java.util.List;
  * @param routes those that meet any of the limits
  */
 record TunableParameter(
-    Key key, List<String> limits, BitSet routes, Digits digits, long given, long least, long most) {
+    TunableKey key,
+    List<String> limits,
+    BitSet routes,
+    NumberPosition digits,
+    long given,
+    long least,
+    long most) {
 
   private static final MathContext TWO_DIGITS = new MathContext(2);
 
-  enum Key {
+  enum TunableKey {
     RATE,
     BURST;
 

@@ -3,7 +3,7 @@ package dev.weir.tune;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
 import dev.weir.loader.edit.LimitNumberEditor;
-import dev.weir.loader.edit.LimitNumberEditor.Digits;
+import dev.weir.loader.edit.LimitNumberEditor.NumberPosition;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RateOverride;
@@ -58,10 +58,10 @@ final class TuningBounds {
       }
     }
     open.sort(Comparator.comparingLong(limit -> -seen(limit).met));
-    Map<Digits, TunableParameter> byPlace = new LinkedHashMap<>();
+    Map<NumberPosition, TunableParameter> byPlace = new LinkedHashMap<>();
     for (Limit limit : open.subList(0, Math.min(open.size(), MOST_LIMITS))) {
-      for (TunableParameter.Key key : TunableParameter.Key.values()) {
-        Digits digits = numbers.of(limit.fullName(), key.label());
+      for (TunableParameter.TunableKey key : TunableParameter.TunableKey.values()) {
+        NumberPosition digits = numbers.of(limit.fullName(), key.label());
         if (digits != null) {
           byPlace.merge(digits, dial(limit, key, digits), TuningBounds::shared);
         }
@@ -83,7 +83,7 @@ final class TuningBounds {
   }
 
   /** The nearest setting that the stretches can judge; see {@link BurstConstraint}. */
-  long[] judgeable(long[] setting) {
+  long[] replayable(long[] setting) {
     long[] near = setting.clone();
     buckets.forEach(bucket -> bucket.fit(dials, near));
     return near;
@@ -94,12 +94,12 @@ final class TuningBounds {
     double shownNanos = NANOS_IN_MILLI * evidence.longestMillis / MEMORIES_IN_STRETCH;
     return new BurstConstraint(
         rate,
-        placeOf(limit, TunableParameter.Key.RATE),
-        placeOf(limit, TunableParameter.Key.BURST),
+        placeOf(limit, TunableParameter.TunableKey.RATE),
+        placeOf(limit, TunableParameter.TunableKey.BURST),
         Math.max((double) rate.burst() / rate.count(), shownNanos / rate.period().nanos()));
   }
 
-  private int placeOf(Limit limit, TunableParameter.Key key) {
+  private int placeOf(Limit limit, TunableParameter.TunableKey key) {
     return IntStream.range(0, dials.size())
         .filter(d -> dials.get(d).key() == key && dials.get(d).limits().contains(limit.fullName()))
         .findFirst()
@@ -107,7 +107,7 @@ final class TuningBounds {
   }
 
   private @Nullable String reasonToLeave(Limit limit) {
-    LimitObservations.OfLimit seen = evidence.limits.get(limit.fullName());
+    LimitObservations.ObservedLimit seen = evidence.limits.get(limit.fullName());
     if (limit.algorithm() == Algorithm.IN_FLIGHT) {
       return "it has no rate";
     } else if (seen == null) {
@@ -126,19 +126,20 @@ final class TuningBounds {
       return null;
     }
     return "it met no suspect and no overload, and refused "
-        + (seen.refusedCallers.isEmpty()
+        + (seen.refusedClients.isEmpty()
             ? "no ordinary caller"
-            : "fewer than " + LimitObservations.CALLERS_TO_LOOSEN + " ordinary callers");
+            : "fewer than " + LimitObservations.CLIENTS_TO_LOOSEN + " ordinary callers");
   }
 
-  private LimitObservations.OfLimit seen(Limit limit) {
+  private LimitObservations.ObservedLimit seen(Limit limit) {
     return Objects.requireNonNull(evidence.limits.get(limit.fullName()));
   }
 
-  private TunableParameter dial(Limit limit, TunableParameter.Key key, Digits digits) {
+  private TunableParameter dial(
+      Limit limit, TunableParameter.TunableKey key, NumberPosition digits) {
     Rate rate = limit.rate();
-    long given = key == TunableParameter.Key.RATE ? rate.count() : rate.burst();
-    LimitObservations.OfLimit seen = seen(limit);
+    long given = key == TunableParameter.TunableKey.RATE ? rate.count() : rate.burst();
+    LimitObservations.ObservedLimit seen = seen(limit);
     long least =
         evidence.mayTighten(seen)
             ? Math.max(given / MOST_FACTOR, Math.max(1, limit.cost()))
@@ -146,14 +147,14 @@ final class TuningBounds {
     long most = evidence.mayLoosen(seen) ? Math.min(given * MOST_FACTOR, Rate.MAX_COUNT) : given;
     // A plan that is better or worse than the limit's own must not become the opposite.
     for (Rate other : otherRates(limit)) {
-      double same = key == TunableParameter.Key.RATE ? countIn(rate, other) : other.burst();
+      double same = key == TunableParameter.TunableKey.RATE ? countIn(rate, other) : other.burst();
       if (same > given) {
         most = Math.min(most, (long) same);
       } else if (same < given) {
         least = Math.max(least, (long) Math.ceil(same));
       }
     }
-    if (key == TunableParameter.Key.RATE && limit.surge() != null) {
+    if (key == TunableParameter.TunableKey.RATE && limit.surge() != null) {
       most = Math.min(most, (long) Math.ceil(countIn(rate, limit.surge().rate())) - 1);
     }
     return new TunableParameter(
@@ -201,15 +202,15 @@ final class TuningBounds {
       left.put(
           name,
           isBusyEnough
-              ? "its rate " + whyFixed(name, TunableParameter.Key.RATE)
+              ? "its rate " + whyFixed(name, TunableParameter.TunableKey.RATE)
               : "only the " + MOST_LIMITS + " busiest limits are tuned");
       return;
     }
     memoryMillis = Math.max(memoryMillis, memoryMillis(limit));
-    if (numbers.has(name, TunableParameter.Key.BURST.label())) {
+    if (numbers.has(name, TunableParameter.TunableKey.BURST.label())) {
       buckets.add(bucket(limit));
     }
-    for (TunableParameter.Key key : TunableParameter.Key.values()) {
+    for (TunableParameter.TunableKey key : TunableParameter.TunableKey.values()) {
       if (numbers.has(name, key.label()) && placeOf(limit, key) < 0) {
         notes.add(
             "the %s of limit %s stays: it %s".formatted(key.label(), name, whyFixed(name, key)));
@@ -222,8 +223,8 @@ final class TuningBounds {
     }
   }
 
-  private String whyFixed(String limit, TunableParameter.Key key) {
-    Digits digits = numbers.of(limit, key.label());
+  private String whyFixed(String limit, TunableParameter.TunableKey key) {
+    NumberPosition digits = numbers.of(limit, key.label());
     if (digits == null) {
       return "comes from the environment, or is not written as plain digits";
     }

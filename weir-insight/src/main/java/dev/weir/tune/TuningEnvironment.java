@@ -5,16 +5,17 @@ import java.util.List;
 /** Where a method tries settings. It holds nothing of the later stretch. */
 final class TuningEnvironment {
   /** What a setting does to some stretches. */
-  interface Trial {
+  interface SettingEvaluation {
     TuningScore of(long[] setting, List<LogSlice> stretches);
   }
 
   final List<TunableParameter> dials;
   final List<LogSlice> learning;
-  private final Trial trial;
+  private final SettingEvaluation trial;
   private long simulated;
 
-  TuningEnvironment(List<TunableParameter> dials, List<LogSlice> learning, Trial trial) {
+  TuningEnvironment(
+      List<TunableParameter> dials, List<LogSlice> learning, SettingEvaluation trial) {
     this.dials = dials;
     this.learning = learning;
     this.trial = trial;

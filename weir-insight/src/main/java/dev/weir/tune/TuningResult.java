@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 /** What a {@link Tuner} found. */
 public final class TuningResult {
   /** The three ways to a policy. Of two that do equally well, the earlier is proposed. */
-  public enum Method {
+  public enum TuningMethod {
     GIVEN("given", "as given"),
     GRID("grid", "grid search"),
     LEARNER("learner", "learner");
@@ -17,7 +17,7 @@ public final class TuningResult {
     final String key;
     final String label;
 
-    Method(String key, String label) {
+    TuningMethod(String key, String label) {
       this.key = key;
       this.label = label;
     }
@@ -28,9 +28,9 @@ public final class TuningResult {
    *
    * @param suspects the callers that its labels count as abusive
    */
-  record Part(Instant from, Instant to, long requests, int suspects) {
-    static Part of(List<LogSlice> stretches, AbuseLabels labels) {
-      return new Part(
+  record LogPeriod(Instant from, Instant to, long requests, int suspects) {
+    static LogPeriod of(List<LogSlice> stretches, AbuseLabels labels) {
+      return new LogPeriod(
           Instant.ofEpochMilli(stretches.get(0).startMillis()),
           Instant.ofEpochMilli(stretches.get(stretches.size() - 1).endMillis()),
           LogSlice.requests(stretches),
@@ -44,11 +44,11 @@ public final class TuningResult {
    * @param requests those in the logs, of which the two parts may be a sample
    * @param budget the requests that each method may simulate
    */
-  record Terms(
+  record TuningConditions(
       long lines,
       long requests,
-      Part learning,
-      Part later,
+      LogPeriod learning,
+      LogPeriod later,
       CostWeights weights,
       BackendCapacity capacity,
       long budget,
@@ -60,23 +60,27 @@ public final class TuningResult {
   }
 
   /** A method's setting, and how it did. */
-  record Entrant(
-      Method method, List<Long> setting, long simulated, double learningCost, TuningScore later) {}
+  record MethodResult(
+      TuningMethod method,
+      List<Long> setting,
+      long simulated,
+      double learningCost,
+      TuningScore later) {}
 
-  final Terms terms;
+  final TuningConditions terms;
   final List<TunableParameter> dials;
-  final List<Entrant> entrants;
-  final Entrant chosen;
+  final List<MethodResult> entrants;
+  final MethodResult chosen;
   final Map<String, String> left;
   final List<String> notes;
   private final String proposal;
   private final List<String> damage;
 
   TuningResult(
-      Terms terms,
+      TuningConditions terms,
       TuningBounds scope,
-      List<Entrant> entrants,
-      Entrant chosen,
+      List<MethodResult> entrants,
+      MethodResult chosen,
       String proposal,
       List<String> notes,
       List<String> damage) {
@@ -96,7 +100,7 @@ public final class TuningResult {
   }
 
   public boolean changesAnything() {
-    return chosen.method != Method.GIVEN;
+    return chosen.method != TuningMethod.GIVEN;
   }
 
   /** When the stretch that was not learned from starts. */
@@ -105,7 +109,7 @@ public final class TuningResult {
   }
 
   /** What a method's policy cost on that stretch. */
-  public double laterCost(Method method) {
+  public double laterCost(TuningMethod method) {
     return entrants.get(method.ordinal()).later.cost();
   }
 
@@ -115,11 +119,11 @@ public final class TuningResult {
   }
 
   public String toText() {
-    return TuningText.write(this);
+    return TuningTextReport.write(this);
   }
 
   public String toJson() {
-    return TuningJson.write(this);
+    return TuningJsonReport.write(this);
   }
 
   /** The places in {@link #dials} of those that the proposal changes, in the file's order. */

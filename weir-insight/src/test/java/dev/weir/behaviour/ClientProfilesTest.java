@@ -14,7 +14,7 @@ class ClientProfilesTest {
     }
     assertThat(profiles.all()).hasSize(ClientProfiles.CAPACITY / 2 + 1);
     assertThat(profiles.all().subList(0, 2))
-        .extracting(profile -> profile.caller)
+        .extracting(profile -> profile.client)
         .containsExactly("c0", "c50001");
     assertThat(profiles.add(request("c0")).requests).isEqualTo(3);
     assertThat(profiles.add(request("c1")).requests).isEqualTo(1);
@@ -23,13 +23,13 @@ class ClientProfilesTest {
   @Test
   void anActionIsShortAndPrintableWhateverWasSent() {
     String word = "x".repeat(40);
-    ActionNamer actions = new ActionNamer();
+    EndpointNamer actions = new EndpointNamer();
     assertThat(actions.of(word + word, ("/" + word).repeat(9)))
         .isEqualTo(word + " " + ("/" + word).repeat(6) + "/**");
     assertThat(actions.of("GET", "/caf\u00e9/42/a-b-c")).isEqualTo("GET /caf?/{id}/{name}");
   }
 
-  private static ObservedRequest request(String caller) {
-    return new ObservedRequest(caller, 0, "GET", "/", 200);
+  private static ObservedRequest request(String client) {
+    return new ObservedRequest(client, 0, "GET", "/", 200);
   }
 }

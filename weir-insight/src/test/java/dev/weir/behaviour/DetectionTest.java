@@ -19,7 +19,7 @@ class DetectionTest {
       void find(Town town, Map<String, String> reasons) {
         census(town).findings().stream()
             .filter(AnomalyFinding::suspect)
-            .forEach(found -> found.callers().forEach(c -> reasons.put(c, found.reason())));
+            .forEach(found -> found.clients().forEach(c -> reasons.put(c, found.reason())));
       }
     },
     LOOKOUT {
@@ -28,14 +28,14 @@ class DetectionTest {
         OnlineDetector lookout = new OnlineDetector();
         long due = 0;
         for (ObservedRequest sighting : town.inOrder()) {
-          if (!reasons.containsKey(sighting.caller())) {
+          if (!reasons.containsKey(sighting.client())) {
             lookout.see(sighting);
           }
           if (sighting.epochMillis() >= due) {
             due = sighting.epochMillis() + OnlineDetector.REVIEW_EVERY.toMillis();
             lookout
                 .review(sighting.epochMillis())
-                .forEach(found -> reasons.put(found.callers().get(0), found.reason()));
+                .forEach(found -> reasons.put(found.clients().get(0), found.reason()));
           }
         }
       }
@@ -121,7 +121,7 @@ class DetectionTest {
 
   @ParameterizedTest
   @EnumSource
-  void aBackendsFailuresAndALimitsRefusalsAreNotTheCallersErrors(Detector detector) {
+  void aBackendsFailuresAndALimitsRefusalsAreNotTheClientsErrors(Detector detector) {
     town.poisson("unlucky", HOUR, HOUR + 300, 10, "POST /pay", 503);
     town.poisson("limited", HOUR, HOUR + 300, 10, "POST /order", 429);
 
@@ -145,9 +145,9 @@ class DetectionTest {
 
     List<AnomalyFinding> findings = census(town).findings();
 
-    assertThat(findings.get(0).callers()).containsExactlyInAnyOrder("a", "b", "c");
+    assertThat(findings.get(0).clients()).containsExactlyInAnyOrder("a", "b", "c");
     assertThat(findings.get(0).reason()).startsWith("3 callers do the same thing, up to 3 at once");
-    assertThat(findings.get(1).callers()).containsExactly("loner");
+    assertThat(findings.get(1).clients()).containsExactly("loner");
   }
 
   @Test
@@ -161,19 +161,19 @@ class DetectionTest {
     assertThat(clusters).isEqualTo(census(town).clusters(3));
     assertThat(clusters)
         .filteredOn(cluster -> cluster.errors() > 0.9)
-        .extracting(ClientCluster::callers, ClientCluster::action)
+        .extracting(ClientCluster::clients, ClientCluster::action)
         .containsExactly(tuple(60, "POST /login"));
   }
 
   @Test
-  void aFloodOfNewCallersFillsNoMoreThanTheCapAndHidesNobody() {
+  void aFloodOfNewClientsFillsNoMoreThanTheCapAndHidesNobody() {
     town.poisson("flood", HOUR, HOUR + 120, 0.1, "GET /search", 200);
     BatchDetector census = census(town);
     for (int i = 0; i < 2 * ClientProfiles.CAPACITY; i++) {
       census.add(new ObservedRequest("once-" + i, 1_700_020_000_000L + i, "GET", "/", 200));
     }
 
-    assertThat(census.callers()).isLessThanOrEqualTo(ClientProfiles.CAPACITY);
+    assertThat(census.clients()).isLessThanOrEqualTo(ClientProfiles.CAPACITY);
     assertThat(census.suspects()).containsExactly("flood");
     assertThat(census.doubts()).singleElement().asString().contains("100,000 callers");
   }

@@ -21,27 +21,27 @@ final class Town {
     }
   }
 
-  void shop(String caller, double start) {
+  void shop(String client, double start) {
     double at = start;
     for (double pages = 15 * Math.pow(2, random.nextGaussian()); pages > 0; pages--) {
       String page = PAGES[random.nextInt(PAGES.length)];
       String path = page.length() > 1 && page.endsWith("/") ? page + random.nextInt(500) : page;
-      add(caller, at, "GET", path, random.nextInt(40) == 0 ? 404 : 200);
+      add(client, at, "GET", path, random.nextInt(40) == 0 ? 404 : 200);
       at += gap(6);
     }
   }
 
   /** Requests at random, this far apart on average. */
-  Town poisson(String caller, double from, double to, double gap, String request, int status) {
+  Town poisson(String client, double from, double to, double gap, String request, int status) {
     for (double at = from; at < to; at += gap(gap)) {
-      add(caller, at, request.split(" ")[0], request.split(" ")[1], status);
+      add(client, at, request.split(" ")[0], request.split(" ")[1], status);
     }
     return this;
   }
 
-  Town timer(String caller, double from, double to, double gap, IntFunction<String> path) {
+  Town timer(String client, double from, double to, double gap, IntFunction<String> path) {
     for (int i = 0; from + i * gap < to; i++) {
-      add(caller, from + i * gap, "GET", path.apply(i), 200);
+      add(client, from + i * gap, "GET", path.apply(i), 200);
     }
     return this;
   }
@@ -50,9 +50,9 @@ final class Town {
     return -mean * Math.log(1 - random.nextDouble());
   }
 
-  private void add(String caller, double at, String method, String path, int status) {
+  private void add(String client, double at, String method, String path, int status) {
     sightings.add(
-        new ObservedRequest(caller, 1_700_000_000_000L + (long) (at * 1000), method, path, status));
+        new ObservedRequest(client, 1_700_000_000_000L + (long) (at * 1000), method, path, status));
   }
 
   List<ObservedRequest> inOrder() {

@@ -3,10 +3,10 @@ package dev.weir.forecast;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.weir.forecast.LstmNetwork.Answer;
-import dev.weir.forecast.LstmNetwork.Lesson;
-import dev.weir.forecast.LstmNetwork.Question;
-import dev.weir.forecast.LstmNetwork.State;
+import dev.weir.forecast.LstmNetwork.CellState;
+import dev.weir.forecast.LstmNetwork.HorizonInput;
+import dev.weir.forecast.LstmNetwork.TrainingStep;
+import dev.weir.forecast.LstmNetwork.TrainingTarget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -20,10 +20,11 @@ class LstmNetworkTest {
     LstmNetwork network = new LstmNetwork(3, 2, random);
     double[] weights = network.weights;
     System.arraycopy(numbers(weights.length), 0, weights, 0, weights.length);
-    State start = network.step(new State(), numbers(3));
-    List<Lesson> lessons = new ArrayList<>();
+    CellState start = network.step(new CellState(), numbers(3));
+    List<TrainingStep> lessons = new ArrayList<>();
     for (int t = 0; t < 6; t++) {
-      lessons.add(new Lesson(numbers(3), t == 2 ? List.of() : List.of(answer(1), answer(0.3))));
+      lessons.add(
+          new TrainingStep(numbers(3), t == 2 ? List.of() : List.of(answer(1), answer(0.3))));
     }
     double[] gradient = new double[weights.length];
     network.learn(start, lessons, gradient);
@@ -51,30 +52,31 @@ class LstmNetworkTest {
     AdamOptimizer adam = new AdamOptimizer(network.weights);
     for (int update = 0; update < 400; update++) {
       double[] gradient = new double[network.weights.length];
-      network.learn(new State(), recall(32), gradient);
+      network.learn(new CellState(), recall(32), gradient);
       adam.descend(gradient, 0.02);
     }
 
     double loss =
-        network.learn(new State(), recall(200), new double[network.weights.length]).loss();
+        network.learn(new CellState(), recall(200), new double[network.weights.length]).loss();
 
     // Without memory, the best that can be done is 0.25.
     assertThat(loss / 200).isLessThan(0.1);
   }
 
-  private List<Lesson> recall(int length) {
+  private List<TrainingStep> recall(int length) {
     double[] inputs = numbers(length);
-    Question question = new Question(new double[0], 1);
-    List<Lesson> lessons = new ArrayList<>();
+    HorizonInput question = new HorizonInput(new double[0], 1);
+    List<TrainingStep> lessons = new ArrayList<>();
     for (int t = 0; t < length; t++) {
-      List<Answer> answers = t < 3 ? List.of() : List.of(new Answer(question, inputs[t - 3]));
-      lessons.add(new Lesson(new double[] {inputs[t]}, answers));
+      List<TrainingTarget> answers =
+          t < 3 ? List.of() : List.of(new TrainingTarget(question, inputs[t - 3]));
+      lessons.add(new TrainingStep(new double[] {inputs[t]}, answers));
     }
     return lessons;
   }
 
-  private Answer answer(double far) {
-    return new Answer(new Question(numbers(2), far), random.nextGaussian());
+  private TrainingTarget answer(double far) {
+    return new TrainingTarget(new HorizonInput(numbers(2), far), random.nextGaussian());
   }
 
   private double[] numbers(int count) {

@@ -40,16 +40,17 @@ class AbuseReplayTest {
     return new MergedLogs(List.of(new LogSource("a.log", bytes)), Set.of(), null);
   }
 
-  private static String line(String caller, int second, String request, int status) {
+  private static String line(String client, int second, String request, int status) {
     return "%s - - [29/Jan/2025:10:%02d:%02d +0000] \"%s HTTP/1.1\" %d 5\n"
-        .formatted(caller, second / 60, second % 60, request, status);
+        .formatted(client, second / 60, second % 60, request, status);
   }
 
   private static Policy policy(String abuse) throws Exception {
     return PolicyLoader.load(ROUTES + abuse, "weir.yaml", name -> null).policy();
   }
 
-  private List<FlaggedClients.Row> flagged(String abuse, String guesser) throws Exception {
+  private List<FlaggedClients.FlaggedClientRow> flagged(String abuse, String guesser)
+      throws Exception {
     MergedLogs logs = traffic(guesser);
     RequestReplayer judge =
         new RequestReplayer(
@@ -57,7 +58,7 @@ class AbuseReplayTest {
             logs,
             judged -> {
               if (judged.ruling() != ReplayDecision.ALLOWED) {
-                refused.merge(judged.caller().toString(), 1L, Long::sum);
+                refused.merge(judged.client().toString(), 1L, Long::sum);
               }
             });
     logs.forEach(judge::arrive);
@@ -67,10 +68,11 @@ class AbuseReplayTest {
 
   @Test
   void theGuesserIsFlaggedWithinAMinuteAndNobodyElseIsRefused() throws Exception {
-    List<FlaggedClients.Row> rows = flagged("abuse: { mode: enforce, for: 2min }", GUESSER);
+    List<FlaggedClients.FlaggedClientRow> rows =
+        flagged("abuse: { mode: enforce, for: 2min }", GUESSER);
     assertThat(rows).hasSize(1);
-    FlaggedClients.Row row = rows.get(0);
-    assertThat(row.caller()).isEqualTo(GUESSER);
+    FlaggedClients.FlaggedClientRow row = rows.get(0);
+    assertThat(row.client()).isEqualTo(GUESSER);
     assertThat(row.first()).isBetween("2025-01-29T10:10:00Z", "2025-01-29T10:11:00Z");
     assertThat(row.flags()).as("judged anew after four terms").isEqualTo(2);
     assertThat(row.reason()).contains("/login");
@@ -80,18 +82,18 @@ class AbuseReplayTest {
 
   @Test
   void shadowFindsExactlyWhatEnforcingWouldAndRefusesNothing() throws Exception {
-    List<FlaggedClients.Row> inShadow = flagged("abuse: {}", GUESSER);
+    List<FlaggedClients.FlaggedClientRow> inShadow = flagged("abuse: {}", GUESSER);
     assertThat(refused).isEmpty();
     assertThat(inShadow).isNotEmpty().isEqualTo(flagged("abuse: { mode: enforce }", GUESSER));
   }
 
   @Test
-  void aCallerThatIsLoggedByNameIsListedByIt() throws Exception {
-    assertThat(flagged("abuse: true", "bot.example").get(0).caller()).isEqualTo("bot.example");
+  void aClientThatIsLoggedByNameIsListedByIt() throws Exception {
+    assertThat(flagged("abuse: true", "bot.example").get(0).client()).isEqualTo("bot.example");
   }
 
   @Test
-  void anExemptCallerIsNotFlagged() throws Exception {
+  void anExemptClientIsNotFlagged() throws Exception {
     assertThat(flagged("abuse: { unless: { ips: 198.51.100.0/24 } }", GUESSER)).isEmpty();
   }
 }

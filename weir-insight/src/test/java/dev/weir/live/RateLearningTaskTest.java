@@ -42,11 +42,12 @@ class RateLearningTaskTest {
     assertThat(shop.count()).isBetween(150L, 151L);
     assertThat(shop.events)
         .extracting(StateChangeEvent::kind)
-        .containsExactly(StateChangeEvent.Kind.LEARN);
+        .containsExactly(StateChangeEvent.EventKind.LEARN);
     assertThat(shop.events.get(0).effect()).isEqualTo("lowered");
     RequestView request = Shop.request(1);
     assertThat(
-            new ExplainReport(request, shop.plan.admission().explain(request), shop.plan.policy())
+            new ExplainReport(
+                    request, shop.compiled.admission().explain(request), shop.compiled.policy())
                 .outline()
                 .text())
         .contains("from 10/min to 5000/min, and is now " + shop.count() + "/min");
@@ -68,11 +69,11 @@ class RateLearningTaskTest {
     "false, 1, 600",
     "false, 40, 30",
   })
-  void aFloodTeachesNoOtherRate(boolean keyed, int callers, int eachAMinute) {
+  void aFloodTeachesNoOtherRate(boolean keyed, int clients, int eachAMinute) {
     Shop shop = trained(keyed ? EACH : ALL);
     long before = shop.count();
     for (int step = 0; step < 12; step++) {
-      shop.run(5, USUAL, new Group(1000, callers, eachAMinute));
+      shop.run(5, USUAL, new Group(1000, clients, eachAMinute));
       assertThat(shop.count()).isBetween(before - 1, before + 1);
     }
     shop.run(1, USUAL);
@@ -96,10 +97,10 @@ class RateLearningTaskTest {
   }
 
   @Test
-  void aFlaggedCallerTeachesNothingThoughItIsWithinEveryLimit() {
+  void aFlaggedClientTeachesNothingThoughItIsWithinEveryLimit() {
     Shop shop = new Shop(ALL, "abuse: { rate: 1000/min, for: 2h }");
-    for (int caller = 1000; caller < 1025; caller++) {
-      shop.engine.flags().raise(Map.of(FlaggedClient.of(Shop.address(caller)), "a test"), 0);
+    for (int client = 1000; client < 1025; client++) {
+      shop.engine.flags().raise(Map.of(FlaggedClient.of(Shop.address(client)), "a test"), 0);
     }
     assertThat(shop.run(60, new Group(1000, 25, 4), USUAL)).isZero();
     assertThat(shop.count()).isBetween(150L, 151L);
@@ -107,9 +108,9 @@ class RateLearningTaskTest {
 
   @ParameterizedTest
   @CsvSource({"true, 25, 12", "false, 25, 12", "false, 150, 4"})
-  void suddenGrowthRaisesTheRateThoughItFillsTheLimit(boolean keyed, int callers, int each) {
+  void suddenGrowthRaisesTheRateThoughItFillsTheLimit(boolean keyed, int clients, int each) {
     Shop shop = trained(keyed ? EACH : ALL);
-    Group grown = new Group(0, callers, each);
+    Group grown = new Group(0, clients, each);
     assertThat(shop.run(25, grown)).isPositive();
     assertThat(shop.run(10, grown)).isZero();
   }
@@ -161,7 +162,7 @@ class RateLearningTaskTest {
     assertThat(shop.passes(50, 999)).isEqualTo(7);
     shop.load(ALL, "");
     assertThat(shop.count()).isEqualTo(400);
-    assertThat(shop.plan.notes()).anyMatch(note -> note.contains("learns afresh"));
+    assertThat(shop.compiled.notes()).anyMatch(note -> note.contains("learns afresh"));
   }
 
   @Test
@@ -199,7 +200,7 @@ class RateLearningTaskTest {
   void aSurgeGivesItsOwnRateAndNotAMultipleOfTheLearntOne() {
     Shop shop = trained(ALL + ", surge: 2000/min");
     shop.run(2, new Group(0, 600, 1));
-    assertThat(shop.plan.limits().get(0).scale().level(shop.nanos())).isEqualTo(5);
+    assertThat(shop.compiled.limits().get(0).scale().level(shop.nanos())).isEqualTo(5);
     assertThat(shop.count()).isLessThan(400);
   }
 

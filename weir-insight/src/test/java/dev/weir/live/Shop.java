@@ -24,13 +24,13 @@ final class Shop extends SimulatedScheduler implements Clock {
   private static final long SECOND = 1_000_000_000;
 
   /** So many callers, from the address with this number on, who each send evenly. */
-  record Group(int first, int callers, int eachAMinute, String... headers) {}
+  record Group(int first, int clients, int eachAMinute, String... headers) {}
 
   final List<String> warnings = new ArrayList<>();
   final List<StateChangeEvent> events = new ArrayList<>();
   final Engine engine = new Engine(this, warnings::add, new KeySeed(1, 2));
   private final RateLearningTask learning = new RateLearningTask(engine);
-  CompiledPolicy plan;
+  CompiledPolicy compiled;
 
   Shop(String limit) {
     this(limit, "");
@@ -44,7 +44,7 @@ final class Shop extends SimulatedScheduler implements Clock {
   void load(String limit, String top) {
     String policy = top + "\nroutes: { api: { path: /**, limits: { l: { " + limit + " } } } }";
     try {
-      plan = engine.apply(PolicyLoader.load(policy, "weir.yaml", name -> null).policy());
+      compiled = engine.apply(PolicyLoader.load(policy, "weir.yaml", name -> null).policy());
     } catch (PolicyException e) {
       throw new AssertionError(e.getMessage(), e);
     }
@@ -63,7 +63,7 @@ final class Shop extends SimulatedScheduler implements Clock {
     List<List<RequestView>> requests = new ArrayList<>();
     for (Group group : groups) {
       requests.add(new ArrayList<>());
-      for (int i = 0; i < group.callers; i++) {
+      for (int i = 0; i < group.clients; i++) {
         requests.get(requests.size() - 1).add(request(group.first + i, group.headers));
       }
     }
@@ -71,9 +71,9 @@ final class Shop extends SimulatedScheduler implements Clock {
     for (int second = 0; second < 60 * minutes; second++) {
       learning.accept(nanos());
       for (int g = groups.length - 1; g >= 0; g--) {
-        int total = groups[g].callers * groups[g].eachAMinute;
+        int total = groups[g].clients * groups[g].eachAMinute;
         for (int i = second % 60 * total / 60; i < (second % 60 + 1) * total / 60; i++) {
-          refused += !passes(requests.get(g).get(i % groups[g].callers)) && g == 0 ? 1 : 0;
+          refused += !passes(requests.get(g).get(i % groups[g].clients)) && g == 0 ? 1 : 0;
         }
       }
       runUntil(nanos() + SECOND);
@@ -88,17 +88,17 @@ final class Shop extends SimulatedScheduler implements Clock {
   }
 
   /** How many pass of so many that one caller sends at once. */
-  int passes(int requests, int caller, String... headers) {
+  int passes(int requests, int client, String... headers) {
     int passed = 0;
     for (int i = 0; i < requests; i++) {
-      passed += passes(request(caller, headers)) ? 1 : 0;
+      passed += passes(request(client, headers)) ? 1 : 0;
     }
     return passed;
   }
 
   private boolean passes(RequestView request) {
-    Ticket ticket = plan.admission().open(request, this, () -> {});
-    boolean passed = ticket.advance(nanos()) == Ticket.Step.FORWARD;
+    Ticket ticket = compiled.admission().open(request, this, () -> {});
+    boolean passed = ticket.advance(nanos()) == Ticket.NextAction.FORWARD;
     if (passed) {
       ticket.attemptEnded(AttemptResult.response(200, 1000), nanos());
     }
@@ -106,12 +106,12 @@ final class Shop extends SimulatedScheduler implements Clock {
     return passed;
   }
 
-  static IpAddress address(int caller) {
-    return IpAddress.parse("11.0." + caller / 256 + "." + caller % 256);
+  static IpAddress address(int client) {
+    return IpAddress.parse("11.0." + client / 256 + "." + client % 256);
   }
 
-  static RequestView request(int caller, String... headers) {
-    return CommandLineRequest.of("GET", "/", List.of(headers), address(caller));
+  static RequestView request(int client, String... headers) {
+    return CommandLineRequest.of("GET", "/", List.of(headers), address(client));
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.weir.log;
 
-import static dev.weir.policy.RequestAttribute.Kind.COOKIE;
-import static dev.weir.policy.RequestAttribute.Kind.HEADER;
+import static dev.weir.policy.RequestAttribute.AttributeKind.COOKIE;
+import static dev.weir.policy.RequestAttribute.AttributeKind.HEADER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.request.Latin1Text;
@@ -189,7 +189,7 @@ class KnownFormatsTest {
   }
 
   @Test
-  void connectionsThatAreNotHttpAndLinesWithNoCallerAreSkipped() throws LogException {
+  void connectionsThatAreNotHttpAndLinesWithNoClientAreSkipped() throws LogException {
     Read read =
         Read.of(
             ENVOY
@@ -199,7 +199,7 @@ class KnownFormatsTest {
                 + ALB.replace(
                     "POST https://shop.example:443/a?b=1&c HTTP/2.0", "- http://a:80- -"));
     assertThat(read.logs().skipped().counts())
-        .isEqualTo(Map.of(SkipReason.NO_CALLER, 1L, SkipReason.NO_REQUEST, 3L));
+        .isEqualTo(Map.of(SkipReason.NO_CLIENT, 1L, SkipReason.NO_REQUEST, 3L));
   }
 
   @ParameterizedTest

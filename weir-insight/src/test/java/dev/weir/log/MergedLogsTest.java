@@ -149,7 +149,7 @@ class MergedLogsTest {
   }
 
   @Test
-  void callersLoggedByNameStayApart() throws LogException {
+  void clientsLoggedByNameStayApart() throws LogException {
     read(GOOD.replace("192.0.2.1", "a.example") + "\n" + GOOD.replace("192.0.2.1", "b.example"));
     assertThat(entries).extracting(LogEntry::peerName).containsExactly("a.example", "b.example");
     assertThat(entries.get(0).peer().high()).isNotEqualTo(entries.get(1).peer().high());
@@ -246,7 +246,7 @@ class MergedLogsTest {
       String noRequest = GOOD.replace("GET /a HTTP/1.1", "-") + "\n";
       byte[] bytes =
           (noRequest + (i == 50 ? "" : seconds(i * 150, i * 150 + 150))).getBytes(ISO_8859_1);
-      LogSource.Opener opener =
+      LogSource.StreamOpener opener =
           () -> {
             openNowAndAtMost[1] = Math.max(openNowAndAtMost[1], ++openNowAndAtMost[0]);
             return new ByteArrayInputStream(bytes) {
@@ -296,7 +296,8 @@ class MergedLogsTest {
     MergedLogs logs =
         read(seconds(0, 20_000) + at(5, "/late") + at(9_999_999, "/") + seconds(19_900, 20_100));
     assertThat(logs.skipped().examples())
-        .containsExactly(new SkippedLines.Example("a.log", 20_001, SkipReason.LATE, "GET /late"));
+        .containsExactly(
+            new SkippedLines.SkippedLine("a.log", 20_001, SkipReason.LATE, "GET /late"));
     assertThat(entries.size()).isEqualTo(20_201);
   }
 

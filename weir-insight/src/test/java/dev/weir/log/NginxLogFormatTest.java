@@ -1,8 +1,8 @@
 package dev.weir.log;
 
-import static dev.weir.policy.RequestAttribute.Kind.COOKIE;
-import static dev.weir.policy.RequestAttribute.Kind.HEADER;
-import static dev.weir.policy.RequestAttribute.Kind.QUERY;
+import static dev.weir.policy.RequestAttribute.AttributeKind.COOKIE;
+import static dev.weir.policy.RequestAttribute.AttributeKind.HEADER;
+import static dev.weir.policy.RequestAttribute.AttributeKind.QUERY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

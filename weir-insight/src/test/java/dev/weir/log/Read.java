@@ -52,7 +52,7 @@ record Read(MergedLogs logs, List<LogEntry> entries) {
     return lines;
   }
 
-  boolean has(RequestAttribute.Kind kind, String name) {
+  boolean has(RequestAttribute.AttributeKind kind, String name) {
     return logs.allHave(RequestDetail.key(new RequestAttribute(kind, name)));
   }
 }

@@ -1,7 +1,7 @@
 package dev.weir.log;
 
-import static dev.weir.policy.RequestAttribute.Kind.COOKIE;
-import static dev.weir.policy.RequestAttribute.Kind.HEADER;
+import static dev.weir.policy.RequestAttribute.AttributeKind.COOKIE;
+import static dev.weir.policy.RequestAttribute.AttributeKind.HEADER;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.log.SkipReason;
 import dev.weir.replay.ReplayReport.BreakerRow;
 import dev.weir.replay.ReplayReport.FallbackRow;
+import dev.weir.replay.ReplayReport.OpenPeriod;
 import dev.weir.replay.ReplayReport.RouteRow;
-import dev.weir.replay.ReplayReport.Spell;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -96,8 +96,8 @@ class EndingsTest {
     assertThat(report.routes()).containsExactly(new RouteRow("all", 7, 0, 2, 0));
     String cause = report.breakers().get(0).firstSpells().get(0).cause();
     assertThat(cause).contains("2", "fail");
-    List<Spell> spells =
-        List.of(new Spell(at(2), at(22), cause, 2), new Spell(at(31), null, cause, 1));
+    List<OpenPeriod> spells =
+        List.of(new OpenPeriod(at(2), at(22), cause, 2), new OpenPeriod(at(31), null, cause, 1));
     assertThat(report.breakers()).containsExactly(new BreakerRow("all", 3, 2, 2, spells));
     assertThat(report.notes()).isEmpty();
     assertThat(report.toText()).contains("2025-01-29T10:00:02Z  2025-01-29T10:00:22Z");
@@ -110,7 +110,7 @@ class EndingsTest {
     log.timed(0, 500, 3000).timed(1, 500, 3000).timed(3.5, 200, 9000).timed(4, 200, 1);
     BreakerRow breaker = log.under(route(TWO_FAILURES)).breakers().get(0);
     assertThat(breaker.refused()).isEqualTo(1);
-    assertThat(breaker.firstSpells()).map(Spell::from).containsExactly(at(4));
+    assertThat(breaker.firstSpells()).map(OpenPeriod::from).containsExactly(at(4));
   }
 
   @Test

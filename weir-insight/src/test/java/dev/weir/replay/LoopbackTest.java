@@ -25,7 +25,7 @@ class LoopbackTest {
         .singleElement()
         .satisfies(
             row -> {
-              assertThat(row.caller()).isEqualTo(shown);
+              assertThat(row.client()).isEqualTo(shown);
               assertThat(row.reason().contains("own machine")).isEqualTo(isOwn);
             });
     String exempt = "abuse: { unless: { ips: ['%s'] } }\n".formatted(address);

@@ -2,8 +2,8 @@ package dev.weir.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.replay.PolicyComparison.CallerChange;
-import dev.weir.replay.PolicyComparison.Callers;
+import dev.weir.replay.PolicyComparison.ChangedClients;
+import dev.weir.replay.PolicyComparison.ClientChange;
 import dev.weir.replay.PolicyComparison.RouteChange;
 import java.util.List;
 import java.util.Random;
@@ -17,7 +17,7 @@ class PolicyComparisonTest {
   }
 
   @Test
-  void aLimitForEachCallerMovesRequestsFromTheGreedyToTheRest() throws Exception {
+  void aLimitForEachClientMovesRequestsFromTheGreedyToTheRest() throws Exception {
     for (String host : List.of("1", "1", "1", "1", "2", "3", "3")) {
       log.plain(0, "192.0.2." + host, "GET /", 200);
     }
@@ -25,9 +25,9 @@ class PolicyComparisonTest {
         log.going(limited("rate: 4/min"), limited("per: ip, rate: 2/min")).comparison();
     assertThat(change.routes()).containsExactly(new RouteChange("all", 4, 3, 2));
     assertThat(change.gainers().most())
-        .containsExactly(new CallerChange("192.0.2.3", 2, 0), new CallerChange("192.0.2.2", 1, 0));
+        .containsExactly(new ClientChange("192.0.2.3", 2, 0), new ClientChange("192.0.2.2", 1, 0));
     assertThat(change.losers())
-        .isEqualTo(new Callers(1, List.of(new CallerChange("192.0.2.1", 0, 2))));
+        .isEqualTo(new ChangedClients(1, List.of(new ClientChange("192.0.2.1", 0, 2))));
   }
 
   @Test
@@ -52,7 +52,7 @@ class PolicyComparisonTest {
   }
 
   @Test
-  void pastTheCapsOnCallersTotalsStayExactAndNotesSayWhatDoesNot() throws Exception {
+  void pastTheCapsOnClientsTotalsStayExactAndNotesSayWhatDoesNot() throws Exception {
     String loose = limited("rate: 1000000/h");
     String strict = limited("rate: 1/h");
     for (int i = 0; i <= 100_000; i++) {
@@ -81,7 +81,7 @@ class PolicyComparisonTest {
     log.timed(0, 200, 1).plain(1, 200);
     ReplayReport report = log.going(limited("in_flight: 1"), limited("rate: 9/s"));
     assertThat(report.skipped().total()).isZero();
-    assertThat(report.comparison().other().unjudged()).isOne();
+    assertThat(report.comparison().other().undecided()).isOne();
     assertThat(report.comparison().uncompared()).isOne();
     assertThat(report.comparison().gained()).isZero();
   }

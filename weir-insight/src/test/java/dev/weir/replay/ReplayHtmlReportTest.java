@@ -16,7 +16,7 @@ class ReplayHtmlReportTest {
   private final Traffic log = new Traffic();
 
   @Test
-  void thePageChartsRoutesLimitsCallersBreakersAndTheComparison() throws Exception {
+  void thePageChartsRoutesLimitsClientsBreakersAndTheComparison() throws Exception {
     log.plain(0, "192.0.2.7", "POST /login", 200).plain(1, "192.0.2.7", "POST /login", 200);
     log.plain(3000, 500).plain(3001, 200);
     String html = log.going(OPEN, GUARDED).toHtml();
@@ -56,7 +56,7 @@ class ReplayHtmlReportTest {
   }
 
   @Test
-  void aCallersTextStaysText() throws Exception {
+  void aClientsTextStaysText() throws Exception {
     log.plain(0, 200).plain(0, "192.0.2.1", "GET /..;/<b>bold</b>", 200);
     assertThat(log.under(OPEN).toHtml()).contains("&lt;b&gt;bold").doesNotContain("<b>bold");
   }

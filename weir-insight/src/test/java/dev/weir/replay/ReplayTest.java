@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.log.LogSource;
 import dev.weir.log.SkipReason;
-import dev.weir.replay.ReplayReport.CallerRow;
 import dev.weir.replay.ReplayReport.LimitRow;
+import dev.weir.replay.ReplayReport.RefusedClientRow;
 import dev.weir.replay.ReplayReport.RouteRow;
 import java.io.ByteArrayInputStream;
 import java.util.List;
@@ -19,9 +19,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ReplayTest {
-  private static String line(String caller, String time, String request, String rest) {
+  private static String line(String client, String time, String request, String rest) {
     return "%s - - [29/Jan/2025:%s +0000] \"%s HTTP/1.1\" %s\n"
-        .formatted(caller, time, request, rest);
+        .formatted(client, time, request, rest);
   }
 
   private static String get(String time) {
@@ -72,7 +72,8 @@ class ReplayTest {
     assertThat(report.routes()).containsExactly(new RouteRow("all", 2, 0, 2, 0));
     assertThat(report.unrouted()).isEqualTo(1);
     assertThat(report.skipped().counts()).isEqualTo(Map.of(SkipReason.BAD_TARGET, 1L));
-    assertThat(report.mostRefused()).containsExactly(new CallerRow("192.0.2.1", "all/l", false, 2));
+    assertThat(report.mostRefused())
+        .containsExactly(new RefusedClientRow("192.0.2.1", "all/l", false, 2));
   }
 
   @ParameterizedTest
@@ -182,7 +183,7 @@ class ReplayTest {
 
   /** traefik 7067 and 9721 */
   @Test
-  void forgedEntriesAndOneSlash64CountAsOneCallerBehindATrustedProxy() throws Exception {
+  void forgedEntriesAndOneSlash64CountAsOneClientBehindATrustedProxy() throws Exception {
     String log =
         IntStream.range(0, 10)
             .mapToObj(i -> "200 5 \"-\" \"-\" \"1.1.1.%s, 2001:db8::%s\"".formatted(i, i))
@@ -193,11 +194,11 @@ class ReplayTest {
         replay("trusted_proxies: [10.0.0.0/24]\n" + limited("per: ip, rate: 3/min"), log + other);
     assertThat(report.total().allowed()).isEqualTo(4);
     assertThat(report.mostRefused())
-        .containsExactly(new CallerRow("2001:db8::/64", "all/l", false, 7));
+        .containsExactly(new RefusedClientRow("2001:db8::/64", "all/l", false, 7));
   }
 
   @Test
-  void withoutForwardedForTheLoggedAddressIsTheCaller() throws Exception {
+  void withoutForwardedForTheLoggedAddressIsTheClient() throws Exception {
     String limit = limited("rate: 1/h, unless: { ips: [192.0.2.0/24] }");
     ReplayReport report =
         replay("trusted_proxies: { hops: 1 }\n" + limit, get("10:00:00").repeat(3));
@@ -216,7 +217,7 @@ class ReplayTest {
   }
 
   @Test
-  void aHeavyCallerStaysOnTopAmongMoreCallersThanAreRemembered() throws Exception {
+  void aHeavyClientStaysOnTopAmongMoreClientsThanAreRemembered() throws Exception {
     String rest = get("10:00:00").substring("192.0.2.1".length());
     String crowd =
         IntStream.range(0, 100_100)
@@ -224,7 +225,7 @@ class ReplayTest {
             .collect(Collectors.joining());
     ReplayReport report = replay(limited("rate: 1/h"), get("10:00:00").repeat(51) + crowd);
     assertThat(report.mostRefused().get(0))
-        .isEqualTo(new CallerRow("192.0.2.1", "all/l", false, 49));
+        .isEqualTo(new RefusedClientRow("192.0.2.1", "all/l", false, 49));
     assertThat(report.notes()).singleElement().asString().contains("minimums");
   }
 
@@ -236,7 +237,7 @@ class ReplayTest {
 
   @ParameterizedTest
   @CsvSource({"200, true", "503, false"})
-  void aSurgeFollowsTheLogsCallersAndStatuses(int status, boolean starts) throws Exception {
+  void aSurgeFollowsTheLogsClientsAndStatuses(int status, boolean starts) throws Exception {
     StringBuilder log = new StringBuilder();
     for (int second = 10; second < 50; second++) {
       for (int i = 0; i < (second < 40 ? 10 : 200); i++) {

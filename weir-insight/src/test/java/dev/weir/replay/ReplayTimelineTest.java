@@ -2,7 +2,7 @@ package dev.weir.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.replay.ReplayTimeline.Kind;
+import dev.weir.replay.ReplayTimeline.CountedOutcome;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -19,12 +19,12 @@ class ReplayTimelineTest {
     long[] times = new Random(3).longs(2000, first, first + spanMillis).sorted().toArray();
     for (long time : times) {
       history.reach(time);
-      history.add(Kind.PASSED, "a", time);
+      history.add(CountedOutcome.PASSED, "a", time);
     }
     long step = history.stepMillis();
     double[] expected = new double[history.size()];
     LongStream.of(times).forEach(time -> expected[(int) (time / step - times[0] / step)]++);
-    assertThat(history.counts(Kind.PASSED, "a")).isEqualTo(expected);
+    assertThat(history.counts(CountedOutcome.PASSED, "a")).isEqualTo(expected);
     assertThat(history.startMillis()).isEqualTo(times[0] / step * step);
     assertThat(history.size())
         .isBetween(step == 1000 ? 1 : ReplayTimeline.BUCKETS / 5, ReplayTimeline.BUCKETS);
@@ -34,10 +34,10 @@ class ReplayTimelineTest {
   void pastItsNamesItStillCountsTheWholeLog() {
     history.reach(0);
     for (int i = 0; i < 1500; i++) {
-      history.add(Kind.PASSED, ReplayTimeline.ALL, 0);
-      history.add(Kind.PASSED, "route" + i, 0);
+      history.add(CountedOutcome.PASSED, ReplayTimeline.ALL, 0);
+      history.add(CountedOutcome.PASSED, "route" + i, 0);
     }
     assertThat(history.isComplete()).isFalse();
-    assertThat(history.counts(Kind.PASSED, ReplayTimeline.ALL)).containsExactly(1500);
+    assertThat(history.counts(CountedOutcome.PASSED, ReplayTimeline.ALL)).containsExactly(1500);
   }
 }

@@ -23,8 +23,8 @@ final class Traffic {
   }
 
   /** A line of the common format, which has no duration. */
-  Traffic plain(double second, String caller, String request, int status) {
-    log.append("%s - - [%s] \"%s HTTP/1.1\" %s 5\n".formatted(caller, at(second), request, status));
+  Traffic plain(double second, String client, String request, int status) {
+    log.append("%s - - [%s] \"%s HTTP/1.1\" %s 5\n".formatted(client, at(second), request, status));
     return this;
   }
 
@@ -62,15 +62,15 @@ final class Traffic {
     return run(new Replay(named("new.yaml", to), named("old.yaml", from), true));
   }
 
-  private static Replay.Named named(String name, String policy) throws Exception {
-    return new Replay.Named(name, PolicyLoader.load(policy, name, variable -> null).policy());
+  private static Replay.NamedPolicy named(String name, String policy) throws Exception {
+    return new Replay.NamedPolicy(name, PolicyLoader.load(policy, name, variable -> null).policy());
   }
 
   private ReplayReport run(Replay replay) throws Exception {
     var source = new LogSource("a.log", new ByteArrayInputStream(log.toString().getBytes(UTF_8)));
     ReplayReport report =
         replay.over(new MergedLogs(List.of(source), replay.fieldsWanted(), null, format));
-    assertThat(report.unjudged()).isEqualTo(report.skipped().total());
+    assertThat(report.undecided()).isEqualTo(report.skipped().total());
     return report;
   }
 }

@@ -27,7 +27,7 @@ class LimitsTest {
 
   private static Map<String, String> rates(Log log) throws Exception {
     return log.suggest().limits().stream()
-        .collect(toMap(Suggestion.Limit::fullName, limit -> limit.choice().rate()));
+        .collect(toMap(Suggestion.SuggestedLimit::fullName, limit -> limit.choice().rate()));
   }
 
   /** The comments as one line. */
@@ -47,7 +47,7 @@ class LimitsTest {
               List<Object> refusers = new ArrayList<>();
               judgement.forEachRefuser(refusers::add);
               if (!refusers.isEmpty()) {
-                refused.merge(judgement.caller().toString(), 1, Integer::sum);
+                refused.merge(judgement.client().toString(), 1, Integer::sum);
               }
             });
     logs.forEach(judge::arrive);
@@ -66,12 +66,12 @@ class LimitsTest {
             suggestion.limits().stream()
                 .collect(toMap(limit -> limit.fullName(), limit -> limit.refusals().requests())));
     assertThat(report.routes().stream().map(ReplayReport.RouteRow::allowed))
-        .isEqualTo(suggestion.routes.stream().map(Suggestion.Route::requests).toList());
-    for (ReplayReport.CallerRow row : report.mostRefused()) {
+        .isEqualTo(suggestion.routes.stream().map(Suggestion.SuggestedRoute::requests).toList());
+    for (ReplayReport.RefusedClientRow row : report.mostRefused()) {
       assertThat(suggestion.limits())
           .filteredOn(limit -> limit.fullName().equals(row.limit()))
-          .flatMap(limit -> limit.refusals().callers())
-          .contains(new PredictedRefusals.Row(row.caller(), row.refused()));
+          .flatMap(limit -> limit.refusals().clients())
+          .contains(new PredictedRefusals.ClientRefusals(row.client(), row.refused()));
     }
   }
 
@@ -84,8 +84,8 @@ class LimitsTest {
   void theEvidenceHoldsForLargeCountsAndALogThatOutgrowsMemory() throws Exception {
     Log log = new Log();
     for (int i = 0; i < 60_000; i++) {
-      String caller = i % 3 == 0 ? "2001:db8::" + (1 + i % 9) : Log.address(i % 100);
-      log.add(caller, 0.0131 * i + 0.4, "GET /reports/" + i, 200);
+      String client = i % 3 == 0 ? "2001:db8::" + (1 + i % 9) : Log.address(i % 100);
+      log.add(client, 0.0131 * i + 0.4, "GET /reports/" + i, 200);
     }
     assertThat(rates(log)).containsEntry("per-ip", "80/min");
     for (int i = 0; i < 30; i++) {
@@ -130,7 +130,7 @@ class LimitsTest {
   }
 
   @Test
-  void tooFewCallersOrMinutesGiveNoLimitAndSayWhy() throws Exception {
+  void tooFewClientsOrMinutesGiveNoLimitAndSayWhy() throws Exception {
     Log few = new Log().crowd(19, "GET /", 200);
     assertThat(rates(few)).isEmpty();
     assertThat(comments(few)).contains("No limits: 19 ordinary callers, and a limit needs 20");
@@ -143,13 +143,13 @@ class LimitsTest {
   }
 
   @Test
-  void aFewCallersPastAGapAreFarBeyondButAClassOrALongTailIsNot() {
+  void aFewClientsPastAGapAreFarBeyondButAClassOrALongTailIsNot() {
     assertThat(ordinary(500, 3, 900).busiest()).isEqualTo(8);
     assertThat(ordinary(500, 40, 900).busiest()).isEqualTo(900);
     assertThat(ordinary(500, 3, 40).busiest()).isEqualTo(40);
   }
 
-  private static PeakHistogram.Ordinary ordinary(int light, int heavy, int heavyPeak) {
+  private static PeakHistogram.OrdinaryPeaks ordinary(int light, int heavy, int heavyPeak) {
     PeakHistogram peaks = new PeakHistogram();
     for (int i = 0; i < light + heavy; i++) {
       peaks.add(i < light ? 1 + i % 8 : heavyPeak, false);
@@ -182,15 +182,15 @@ class LimitsTest {
   private static Log forwarded(String peer, String after) {
     Log log = new Log();
     for (int i = 0; i < 400; i++) {
-      String caller = i < 100 ? Log.address(i) : "192.0.2.1";
+      String client = i < 100 ? Log.address(i) : "192.0.2.1";
       String proxy = peer.replace("#", String.valueOf(i % 20));
-      log.add(proxy, i < 100 ? 10.0 * i : 0.1 * i, "GET /", 200, caller + after);
+      log.add(proxy, i < 100 ? 10.0 * i : 0.1 * i, "GET /", 200, client + after);
     }
     return log;
   }
 
   @Test
-  void privateProxiesAreTrustedAndTheirCallersCounted() throws Exception {
+  void privateProxiesAreTrustedAndTheirClientsCounted() throws Exception {
     assertThat(comments(forwarded("10.0.0.5", ""))).contains("trusted_proxies: [\"10.0.0.5\"]");
     Log log = forwarded("10.0.3.#", "");
     assertThat(comments(log)).contains("trusted_proxies: [\"10.0.3.0/24\"]", "192.0.2.1 (240)");
@@ -198,14 +198,14 @@ class LimitsTest {
   }
 
   @Test
-  void publicProxiesBeforeEveryCallerAreCountedAsHops() throws Exception {
+  void publicProxiesBeforeEveryClientAreCountedAsHops() throws Exception {
     assertThat(comments(forwarded("203.0.113.#", ""))).contains("{ hops: 1 }", "192.0.2.1 (240)");
     assertThat(comments(forwarded("10.0.0.5", ", 203.0.113.9")))
         .contains("{ hops: 2 }", "192.0.2.1 (240)");
   }
 
   @Test
-  void aCallerThatForgesTheHeaderBehindAProxyAddsNoHop() throws Exception {
+  void aClientThatForgesTheHeaderBehindAProxyAddsNoHop() throws Exception {
     Log log = new Log();
     for (int i = 0; i < 2030; i++) {
       String header = i < 30 ? Log.address(i) : Log.address(i) + ", 203.0.113.7";
@@ -215,7 +215,7 @@ class LimitsTest {
   }
 
   @Test
-  void aCallerThatForgesTheHeaderIsNotTrusted() throws Exception {
+  void aClientThatForgesTheHeaderIsNotTrusted() throws Exception {
     Log log = new Log().crowd(30, "GET /", 200);
     for (int i = 0; i < 2000; i++) {
       log.add("203.0.113.7", 0.01 * i, "GET /", 200, Log.address(100 + i));

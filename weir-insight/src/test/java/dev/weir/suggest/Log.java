@@ -22,8 +22,8 @@ final class Log {
 
   private final List<Line> lines = new ArrayList<>();
 
-  Log add(String caller, double second, String request, int status) {
-    return add(caller, second, request, status, "");
+  Log add(String client, double second, String request, int status) {
+    return add(client, second, request, status, "");
   }
 
   Log add(String peer, double second, String request, int status, String forwardedFor) {
@@ -35,22 +35,22 @@ final class Log {
   }
 
   /** That many callers, a minute apart, each with one such request; {@code #} is its number. */
-  Log crowd(int callers, String request, int status) {
-    for (int i = 0; i < callers; i++) {
+  Log crowd(int clients, String request, int status) {
+    for (int i = 0; i < clients; i++) {
       add(address(i), 60.0 * i, request.replace("#", String.valueOf(i)), status);
     }
     return this;
   }
 
-  Log burst(String caller, int requests, String request, int status) {
+  Log burst(String client, int requests, String request, int status) {
     for (int i = 0; i < requests; i++) {
-      add(caller, 100 + 30.0 * i / requests, request, status);
+      add(client, 100 + 30.0 * i / requests, request, status);
     }
     return this;
   }
 
-  static String address(int caller) {
-    return "198.18." + caller / 256 + "." + caller % 256;
+  static String address(int client) {
+    return "198.18." + client / 256 + "." + client % 256;
   }
 
   String text() {
@@ -69,6 +69,6 @@ final class Log {
   }
 
   Suggestion suggest() throws LogException {
-    return Suggester.suggest(new MergedLogs(sources(), Suggester.FIELDS, null));
+    return PolicySuggester.suggest(new MergedLogs(sources(), PolicySuggester.FIELDS, null));
   }
 }

@@ -127,7 +127,7 @@ class RoutesTest {
   }
 
   @Property(seed = "8", tries = 50)
-  void aCallersTextStaysText(@ForAll("oddWords") List<String> words) throws Exception {
+  void aClientsTextStaysText(@ForAll("oddWords") List<String> words) throws Exception {
     Log log = new Log().crowd(10, "GET /", 200);
     for (String word : words) {
       StringBuilder sent = new StringBuilder();

@@ -28,19 +28,19 @@ final class Shop {
   }
 
   /** Both the length of a visit and its pace have a long tail. */
-  private void visit(String caller) {
+  private void visit(String client) {
     double time = random.nextDouble() * SECONDS;
     double pause = 8 * StrictMath.exp(0.7 * random.nextGaussian());
     for (int i = random.nextInt(8); i > 0; i--) {
-      log.add(caller, time, "GET /assets/" + word(40) + (i % 2 == 0 ? ".js" : ".css"), 200);
+      log.add(client, time, "GET /assets/" + word(40) + (i % 2 == 0 ? ".js" : ".css"), 200);
     }
     while (random.nextInt(6) == 0) {
-      log.add(caller, time += 6, "POST /api/v1/login", 401);
+      log.add(client, time += 6, "POST /api/v1/login", 401);
     }
-    log.add(caller, time += 6, "POST /api/v1/login", 200);
+    log.add(client, time += 6, "POST /api/v1/login", 200);
     for (long i = Math.round(10 * StrictMath.exp(0.9 * random.nextGaussian())); i > 0; i--) {
       time -= pause * StrictMath.log(1 - random.nextDouble());
-      log.add(caller, time, request(), random.nextInt(50) == 0 ? 404 : 200);
+      log.add(client, time, request(), random.nextInt(50) == 0 ? 404 : 200);
     }
   }
 

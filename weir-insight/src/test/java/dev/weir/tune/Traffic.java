@@ -22,7 +22,7 @@ final class Traffic {
 
   private final List<Hit> hits = new ArrayList<>();
   private final Random random = new Random(7);
-  private int callers;
+  private int clients;
 
   /** A new caller every 15 seconds, who asks for 4 to 12 pages within a minute. */
   Traffic visitors(int from, int to) {
@@ -57,8 +57,8 @@ final class Traffic {
   }
 
   private String newAddress() {
-    callers++;
-    return "198.18.%d.%d".formatted(callers / 256, callers % 256);
+    clients++;
+    return "198.18.%d.%d".formatted(clients / 256, clients % 256);
   }
 
   MergedLogs logs() throws LogException {

@@ -18,7 +18,7 @@ class TrafficSampleTest {
   @Test
   void aLogThatFitsIsKeptWholeAndCutOnce() throws LogException {
     TrafficSample sample = sample(100_000);
-    TrafficSample.Split split = sample.split();
+    TrafficSample.TrainTestSplit split = sample.split();
     LogSlice learning = split.learning().get(0);
     LogSlice later = split.later().get(0);
     assertThat(learning.scored().size() + later.scored().size()).isEqualTo(sample.seen());
@@ -32,7 +32,7 @@ class TrafficSampleTest {
 
   @Test
   void aLargerLogLeavesUnbrokenBlocksFromItsStartToItsEnd() throws LogException {
-    TrafficSample.Split split = sample(4000).split();
+    TrafficSample.TrainTestSplit split = sample(4000).split();
     List<LogSlice> all = Stream.concat(split.learning().stream(), split.later().stream()).toList();
     assertThat(LogSlice.requests(all)).isBetween(2000L, 4000L);
     for (LogSlice stretch : all) {

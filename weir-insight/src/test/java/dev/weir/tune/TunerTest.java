@@ -8,8 +8,8 @@ import dev.weir.loader.LoadedPolicy;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Limit;
-import dev.weir.tune.TuningResult.Entrant;
-import dev.weir.tune.TuningResult.Method;
+import dev.weir.tune.TuningResult.MethodResult;
+import dev.weir.tune.TuningResult.TuningMethod;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -40,25 +40,25 @@ class TunerTest {
   }
 
   private static TuningResult tune(String policy, Traffic traffic, Rate capacity) throws Exception {
-    return Tuner.tune(
-        load(policy), traffic.logs(), new Tuner.Options(WEIGHTS, capacity, 60_000L, 1));
+    return PolicyTuner.tune(
+        load(policy), traffic.logs(), new PolicyTuner.TuningOptions(WEIGHTS, capacity, 60_000L, 1));
   }
 
   private static Limit proposed(TuningResult tuning) throws PolicyException {
     return load(tuning.proposal()).policy().routes().get(0).limits().get(0);
   }
 
-  private static Entrant of(TuningResult tuning, Method method) {
+  private static MethodResult of(TuningResult tuning, TuningMethod method) {
     return tuning.entrants.get(method.ordinal());
   }
 
   @Test
   void bothMethodsTightenALooseLimitOntoAbusersWithinTheirBudget() throws Exception {
     TuningResult tuning = tune(perIp("rate: 200/min"), attacked());
-    TuningScore given = of(tuning, Method.GIVEN).later();
+    TuningScore given = of(tuning, TuningMethod.GIVEN).later();
     assertThat(given.abuseAdmitted).isEqualTo(360);
-    for (Method method : new Method[] {Method.GRID, Method.LEARNER}) {
-      Entrant entrant = of(tuning, method);
+    for (TuningMethod method : new TuningMethod[] {TuningMethod.GRID, TuningMethod.LEARNER}) {
+      MethodResult entrant = of(tuning, method);
       assertThat(entrant.setting().get(0)).isBetween(11L, 30L);
       assertThat(entrant.later().abuseAdmitted).isLessThanOrEqualTo(60);
       assertThat(entrant.simulated()).isBetween(30_000L, 60_000L);
@@ -68,7 +68,7 @@ class TunerTest {
   }
 
   @Test
-  void loosensALimitNoFurtherThanItsOrdinaryCallersNeed() throws Exception {
+  void loosensALimitNoFurtherThanItsOrdinaryClientsNeed() throws Exception {
     TuningResult tuning = tune(perIp("rate: 5/min"), calm());
     assertThat(proposed(tuning).rate().count()).isBetween(12L, 13L);
     assertThat(tuning.chosen.later().ordinaryRefused).isZero();
@@ -95,7 +95,7 @@ class TunerTest {
     assertThat(rate.burst()).isLessThan(90);
     assertThat(tuning.proposal()).isEqualTo(policy.formatted(rate.count(), rate.burst()));
     assertThat(tuning.notes).anyMatch(note -> note.contains("stay in shadow: all/ip"));
-    assertThat(tune(tuning.proposal(), attacked()).laterCost(Method.GIVEN))
+    assertThat(tune(tuning.proposal(), attacked()).laterCost(TuningMethod.GIVEN))
         .isEqualTo(tuning.chosen.later().cost());
   }
 
@@ -111,8 +111,8 @@ class TunerTest {
     TuningResult one = tune(policy, calm().guesser(600, 3).guesser(3300, 3));
     TuningResult other = tune(policy, calm().guesser(600, 3).rush(3300, 18, 20));
     assertThat(one.terms.learning()).isEqualTo(other.terms.learning());
-    assertThat(one.laterCost(Method.GIVEN)).isNotEqualTo(other.laterCost(Method.GIVEN));
-    for (Method method : Method.values()) {
+    assertThat(one.laterCost(TuningMethod.GIVEN)).isNotEqualTo(other.laterCost(TuningMethod.GIVEN));
+    for (TuningMethod method : TuningMethod.values()) {
       assertThat(of(one, method).setting()).isEqualTo(of(other, method).setting());
       assertThat(of(one, method).learningCost()).isEqualTo(of(other, method).learningCost());
     }
@@ -122,15 +122,15 @@ class TunerTest {
   void keepsThePolicyWhenWhatWasLearnedGainsNothingLater() throws Exception {
     String policy = perIp("rate: 200/min");
     TuningResult tuning = tune(policy, calm().guesser(600, 3));
-    assertThat(of(tuning, Method.LEARNER).setting().get(0)).isLessThan(200);
+    assertThat(of(tuning, TuningMethod.LEARNER).setting().get(0)).isLessThan(200);
     assertThat(tuning.proposal()).isEqualTo(policy);
     assertThat(tuning.toText()).contains("neither method beats it", "no suspect called");
   }
 
   @Test
-  void oneCallerWhoWantsMoreLoosensNothing() throws Exception {
+  void oneClientWhoWantsMoreLoosensNothing() throws Exception {
     TuningResult tuning = tune(perIp("rate: 13/min"), calm().rush(900, 1, 20).rush(3300, 1, 20));
-    assertThat(tuning.laterCost(Method.GIVEN)).isPositive();
+    assertThat(tuning.laterCost(TuningMethod.GIVEN)).isPositive();
     assertThat(tuning.changesAnything()).isFalse();
     assertThat(tuning.left.get("all/ip")).contains("fewer than 3 ordinary callers");
   }
@@ -150,8 +150,8 @@ class TunerTest {
         "routes: { all: { limits: { even: { rate: 10/s, algorithm: leaky-bucket, wait: 9s } } } }";
     TuningResult tuning =
         tune(policy, calm().rush(3300, 80, 1), Rate.of(10, Duration.ofSeconds(1)));
-    assertThat(of(tuning, Method.GIVEN).later().ordinaryHeld).isGreaterThanOrEqualTo(79);
-    assertThat(of(tuning, Method.GIVEN).later().overload).isZero();
+    assertThat(of(tuning, TuningMethod.GIVEN).later().ordinaryHeld).isGreaterThanOrEqualTo(79);
+    assertThat(of(tuning, TuningMethod.GIVEN).later().overload).isZero();
   }
 
   @Test

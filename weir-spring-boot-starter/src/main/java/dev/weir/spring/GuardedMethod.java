@@ -27,14 +27,14 @@ import reactor.core.publisher.Mono;
 
 /** One {@link Guarded} method, checked and compiled. */
 final class GuardedMethod {
-  private enum Shape {
+  private enum ReturnKind {
     PLAIN,
     STAGE,
     MONO
   }
 
   private final Guard guard;
-  private final Shape shape;
+  private final ReturnKind shape;
   private final @Nullable KeyExpression key;
   private final @Nullable Method fallback;
 
@@ -64,7 +64,7 @@ final class GuardedMethod {
     return switch (shape) {
       case PLAIN -> now(own, call);
       case STAGE -> later(own, call, GuardedMethod::stage);
-      case MONO -> Monos.guard(this, own, call);
+      case MONO -> ReactorSupport.guard(this, own, call);
     };
   }
 
@@ -96,7 +96,7 @@ final class GuardedMethod {
   }
 
   /** Apart, since the application may have no Reactor. */
-  private static final class Monos {
+  private static final class ReactorSupport {
     @SuppressWarnings("unchecked")
     static Object guard(GuardedMethod method, Guard own, MethodInvocation call) {
       return Mono.deferContextual(
@@ -134,12 +134,12 @@ final class GuardedMethod {
     throw (X) thrown;
   }
 
-  private static Shape shapeOf(Class<?> returned) {
+  private static ReturnKind shapeOf(Class<?> returned) {
     if (returned == CompletionStage.class || returned == CompletableFuture.class) {
-      return Shape.STAGE;
+      return ReturnKind.STAGE;
     }
     if (returned.getName().equals("reactor.core.publisher.Mono")) {
-      return Shape.MONO;
+      return ReturnKind.MONO;
     }
     if (Future.class.isAssignableFrom(returned)
         || ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned) != null) {
@@ -148,7 +148,7 @@ final class GuardedMethod {
               + returned.getSimpleName()
               + " cannot be followed; return a value, a CompletionStage or a Mono");
     }
-    return Shape.PLAIN;
+    return ReturnKind.PLAIN;
   }
 
   private static Method findFallback(Class<?> type, Method method, String name) {

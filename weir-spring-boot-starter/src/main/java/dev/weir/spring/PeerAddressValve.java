@@ -54,7 +54,7 @@ final class PeerAddressValve extends ValveBase {
           Collections.list(request.getHeaders(ServletRequestAdapter.FORWARDED_FOR));
       request.setAttribute(
           ServletRequestAdapter.ARRIVAL,
-          new ServletRequestAdapter.Arrival(request.getRemoteAddr(), forwardedFor));
+          new ServletRequestAdapter.OriginalPeer(request.getRemoteAddr(), forwardedFor));
     }
     next.invoke(request, response);
   }

@@ -39,7 +39,7 @@ final class PolicyLocation {
     try {
       return resource.isFile()
           ? weir.follow(resource.getFile().toPath())
-          : weir.fix(resource.getContentAsByteArray(), name);
+          : weir.loadFixed(resource.getContentAsByteArray(), name);
     } catch (IOException e) {
       throw new BadPolicyException(name + ": cannot read the file: " + e.getMessage());
     }

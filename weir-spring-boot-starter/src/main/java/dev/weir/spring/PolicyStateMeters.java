@@ -30,10 +30,10 @@ import org.jspecify.annotations.Nullable;
  * stays registered, so that a registry which sends differences does not count its past again.
  */
 final class PolicyStateMeters {
-  private record Name(String name, Tags tags) {}
+  private record MeterId(String name, Tags tags) {}
 
   /** Micrometer keeps the first function that a meter is given, so that one reads this. */
-  private static final class Reading {
+  private static final class GaugeSource {
     volatile DoubleSupplier source = () -> 0;
     @Nullable Meter meter;
 
@@ -44,9 +44,9 @@ final class PolicyStateMeters {
 
   private final EmbeddedEngine weir;
   private final MeterRegistry registry;
-  private final Map<Name, Reading> readings = new HashMap<>();
-  private final Map<Name, DoubleSupplier> gauges = new LinkedHashMap<>();
-  private final Map<Name, DoubleSupplier> counters = new LinkedHashMap<>();
+  private final Map<MeterId, GaugeSource> readings = new HashMap<>();
+  private final Map<MeterId, DoubleSupplier> gauges = new LinkedHashMap<>();
+  private final Map<MeterId, DoubleSupplier> counters = new LinkedHashMap<>();
 
   PolicyStateMeters(EmbeddedEngine weir, MeterRegistry registry) {
     this.weir = weir;
@@ -56,8 +56,8 @@ final class PolicyStateMeters {
   synchronized void refresh() {
     gauges.clear();
     counters.clear();
-    describe(weir.edition().plan());
-    for (Name name : List.copyOf(readings.keySet())) {
+    describe(weir.current().compiled());
+    for (MeterId name : List.copyOf(readings.keySet())) {
       if (!gauges.containsKey(name) && !counters.containsKey(name)) {
         registry.remove(requireNonNull(requireNonNull(readings.remove(name)).meter));
       }
@@ -68,7 +68,7 @@ final class PolicyStateMeters {
                 name,
                 source,
                 it ->
-                    Gauge.builder(name.name, it, Reading::value)
+                    Gauge.builder(name.name, it, GaugeSource::value)
                         .tags(name.tags)
                         .register(registry)));
     counters.forEach(
@@ -77,50 +77,51 @@ final class PolicyStateMeters {
                 name,
                 source,
                 it ->
-                    FunctionCounter.builder(name.name, it, Reading::value)
+                    FunctionCounter.builder(name.name, it, GaugeSource::value)
                         .tags(name.tags)
                         .register(registry)));
   }
 
-  private void keep(Name name, DoubleSupplier source, Function<Reading, Meter> register) {
-    Reading reading = readings.computeIfAbsent(name, unused -> new Reading());
+  private void keep(MeterId name, DoubleSupplier source, Function<GaugeSource, Meter> register) {
+    GaugeSource reading = readings.computeIfAbsent(name, unused -> new GaugeSource());
     reading.source = source;
     if (reading.meter == null) {
       reading.meter = register.apply(reading);
     }
   }
 
-  private void describe(CompiledPolicy plan) {
-    for (CompiledLimit limit : plan.limits()) {
+  private void describe(CompiledPolicy compiled) {
+    for (CompiledLimit limit : compiled.limits()) {
       Tags tags = Tags.of("limit", limit.limit().fullName());
-      for (CompiledLimit.Result result : CompiledLimit.Result.values()) {
+      for (CompiledLimit.LimitOutcome result : CompiledLimit.LimitOutcome.values()) {
         counters.put(
-            new Name("weir.limit.decisions", tags.and("result", label(result))),
+            new MeterId("weir.limit.decisions", tags.and("result", label(result))),
             () -> (double) limit.decisions(result));
       }
-      gauges.put(new Name("weir.limit.keys", tags), () -> (double) limit.keys());
-      counters.put(new Name("weir.limit.overflow", tags), () -> (double) limit.overflowed());
+      gauges.put(new MeterId("weir.limit.keys", tags), () -> (double) limit.keys());
+      counters.put(new MeterId("weir.limit.overflow", tags), () -> (double) limit.overflowed());
     }
     // Prometheus wants the same labels on every series of a name.
     Tags blanks = Tags.empty();
-    for (Route route : plan.policy().routes()) {
+    for (Route route : compiled.policy().routes()) {
       for (String label : route.labels().keySet()) {
         blanks = blanks.and(label, "");
       }
     }
-    for (CompiledRoute route : plan.routes()) {
+    for (CompiledRoute route : compiled.routes()) {
       describe(route, blanks);
     }
-    plan.gates()
+    compiled
+        .gates()
         .forEach(
             (name, gate) ->
                 gauges.put(
-                    new Name("weir.concurrency.limit", Tags.of("upstream", name)), gate::limit));
+                    new MeterId("weir.concurrency.limit", Tags.of("upstream", name)), gate::limit));
     SharedStore store = weir.store();
     if (store != null) {
-      gauges.put(new Name("weir.store.up", Tags.empty()), () -> store.isUp() ? 1 : 0);
+      gauges.put(new MeterId("weir.store.up", Tags.empty()), () -> store.isUp() ? 1 : 0);
     }
-    gauges.put(new Name("weir.policy.info", Tags.of("hash", plan.policy().hash())), () -> 1);
+    gauges.put(new MeterId("weir.policy.info", Tags.of("hash", compiled.policy().hash())), () -> 1);
   }
 
   private void describe(CompiledRoute route, Tags blanks) {
@@ -129,24 +130,25 @@ final class PolicyStateMeters {
     for (Map.Entry<String, String> label : route.route().labels().entrySet()) {
       labels = labels.and(label.getKey(), label.getValue());
     }
-    gauges.put(new Name("weir.route.info", labels), () -> 1);
+    gauges.put(new MeterId("weir.route.info", labels), () -> 1);
     BreakerStateMachine breaker = route.breaker();
     if (breaker == null) {
       return;
     }
-    gauges.put(new Name("weir.breaker.state", tags), () -> breaker.state(weir.nanos()).ordinal());
+    gauges.put(
+        new MeterId("weir.breaker.state", tags), () -> breaker.state(weir.nanos()).ordinal());
     for (OpenReason reason : OpenReason.values()) {
       counters.put(
-          new Name("weir.breaker.opened", tags.and("reason", label(reason))),
+          new MeterId("weir.breaker.opened", tags.and("reason", label(reason))),
           () -> (double) breaker.openings(reason));
     }
     for (CallOutcome outcome : CallOutcome.values()) {
       counters.put(
-          new Name("weir.breaker.calls", tags.and("result", label(outcome))),
+          new MeterId("weir.breaker.calls", tags.and("result", label(outcome))),
           () -> (double) breaker.calls(outcome));
     }
     counters.put(
-        new Name("weir.breaker.calls", tags.and("result", "rejected")),
+        new MeterId("weir.breaker.calls", tags.and("result", "rejected")),
         () -> (double) breaker.rejections());
   }
 

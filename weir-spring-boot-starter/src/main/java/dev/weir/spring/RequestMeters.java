@@ -23,20 +23,23 @@ final class RequestMeters implements MeterBinder, CallObserver {
       seconds(1, 2, 5, 10, 30, 60, 300, 900, 3600, 21600, 86400);
 
   private final EmbeddedEngine weir;
-  private final List<Bound> registries = new CopyOnWriteArrayList<>();
+  private final List<RegistryMeters> registries = new CopyOnWriteArrayList<>();
 
   RequestMeters(EmbeddedEngine weir) {
     this.weir = weir;
   }
 
-  private record Kind(String route, int status, String outcome) {}
+  private record RequestTags(String route, int status, String outcome) {}
 
-  private record Tally(Counter requests, Timer duration) {}
+  private record CountAndTimer(Counter requests, Timer duration) {}
 
-  private record Bound(
-      MeterRegistry registry, PolicyStateMeters plan, Timer retries, Map<Kind, Tally> tallies) {
-    Tally register(Kind kind) {
-      return new Tally(
+  private record RegistryMeters(
+      MeterRegistry registry,
+      PolicyStateMeters plan,
+      Timer retries,
+      Map<RequestTags, CountAndTimer> tallies) {
+    CountAndTimer register(RequestTags kind) {
+      return new CountAndTimer(
           registry.counter(
               "weir.requests",
               "route",
@@ -60,8 +63,8 @@ final class RequestMeters implements MeterBinder, CallObserver {
   public void bindTo(MeterRegistry registry) {
     Timer retries =
         Timer.builder("weir.retry.after").serviceLevelObjectives(RETRIES).register(registry);
-    Bound bound =
-        new Bound(
+    RegistryMeters bound =
+        new RegistryMeters(
             registry, new PolicyStateMeters(weir, registry), retries, new ConcurrentHashMap<>());
     bound.reloads(true);
     bound.reloads(false);
@@ -72,9 +75,9 @@ final class RequestMeters implements MeterBinder, CallObserver {
 
   @Override
   public void ended(String route, int status, String outcome, long nanos) {
-    Kind kind = new Kind(route, status, outcome);
-    for (Bound bound : registries) {
-      Tally tally = bound.tallies.get(kind);
+    RequestTags kind = new RequestTags(route, status, outcome);
+    for (RegistryMeters bound : registries) {
+      CountAndTimer tally = bound.tallies.get(kind);
       if (tally == null) {
         tally = bound.tallies.computeIfAbsent(kind, bound::register);
       }
@@ -97,7 +100,7 @@ final class RequestMeters implements MeterBinder, CallObserver {
 
   @Override
   public void reloaded(boolean applied) {
-    for (Bound bound : registries) {
+    for (RegistryMeters bound : registries) {
       if (applied) {
         bound.plan.refresh();
       }

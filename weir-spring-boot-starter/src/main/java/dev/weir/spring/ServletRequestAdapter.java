@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 final class ServletRequestAdapter implements RequestView {
   static final String FORWARDED_FOR = "x-forwarded-for";
 
-  /** The attribute that holds an {@link Arrival}. */
+  /** The attribute that holds an {@link OriginalPeer}. */
   static final String ARRIVAL = "dev.weir.arrival";
 
   /** What a server that reads forwarded headers itself was about to overwrite. */
-  record Arrival(String peer, List<String> forwardedFor) {}
+  record OriginalPeer(String peer, List<String> forwardedFor) {}
 
   private final HttpServletRequest request;
-  private final @Nullable Arrival arrival;
+  private final @Nullable OriginalPeer arrival;
   private final IpAddress peer;
 
   ServletRequestAdapter(ServletRequest wrapped) {
@@ -32,7 +32,7 @@ final class ServletRequestAdapter implements RequestView {
       inner = wrapper.getRequest();
     }
     request = (HttpServletRequest) inner;
-    arrival = (Arrival) request.getAttribute(ARRIVAL);
+    arrival = (OriginalPeer) request.getAttribute(ARRIVAL);
     peer = PeerAddresses.of(arrival == null ? request.getRemoteAddr() : arrival.peer);
   }
 

@@ -52,7 +52,7 @@ public final class WeirAutoConfiguration {
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-  static class OnServlets {
+  static class ServletConfiguration {
     /** After Spring's own observation of requests, and well before Spring Security. */
     private static final int ORDER = Ordered.HIGHEST_PRECEDENCE + 10;
 
@@ -62,8 +62,8 @@ public final class WeirAutoConfiguration {
     }
 
     @Bean
-    HiddenPeerCheck weirHiddenPeerCheck() {
-      return new HiddenPeerCheck("TomcatWebServer");
+    ForwardedHeadersCheck weirHiddenPeerCheck() {
+      return new ForwardedHeadersCheck("TomcatWebServer");
     }
 
     @Bean
@@ -87,15 +87,15 @@ public final class WeirAutoConfiguration {
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
-  static class OnWebFlux {
+  static class WebFluxConfiguration {
     @Bean
     BasePath weirBasePath(Environment environment) {
       return BasePath.of(environment, "spring.webflux.base-path");
     }
 
     @Bean
-    HiddenPeerCheck weirHiddenPeerCheck() {
-      return new HiddenPeerCheck("NettyWebServer");
+    ForwardedHeadersCheck weirHiddenPeerCheck() {
+      return new ForwardedHeadersCheck("NettyWebServer");
     }
 
     @Bean
@@ -106,7 +106,7 @@ public final class WeirAutoConfiguration {
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(MeterBinder.class)
-  static class WithMicrometer {
+  static class MicrometerConfiguration {
     @Bean
     MeterBinder weirMetrics(EmbeddedWeir weir) {
       return new RequestMeters(weir.engine());
@@ -115,7 +115,7 @@ public final class WeirAutoConfiguration {
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(Endpoint.class)
-  static class WithActuator {
+  static class ActuatorConfiguration {
     @Bean
     WeirEndpoint weirEndpoint(EmbeddedWeir weir) {
       return new WeirEndpoint(weir);

@@ -26,22 +26,22 @@ public final class WeirEndpoint {
    */
   @ReadOperation
   public Map<String, Object> status() {
-    EmbeddedPolicy edition = weir.engine().edition();
-    CompiledPolicy plan = edition.plan();
+    EmbeddedPolicy embedded = weir.engine().current();
+    CompiledPolicy compiled = embedded.compiled();
     Map<String, Object> status = new LinkedHashMap<>();
-    status.put("policy", Map.of("source", weir.source(), "hash", plan.policy().hash()));
+    status.put("policy", Map.of("source", weir.source(), "hash", compiled.policy().hash()));
     String error = weir.reloadError();
     if (error != null) {
       status.put("reload_error", error);
     }
-    status.put("unhonoured", edition.unhonoured());
+    status.put("unhonoured", embedded.unsupportedRules());
     SharedStore store = weir.engine().store();
     status.put("store", store == null ? "none" : store.isUp() ? "up" : "away");
     Map<String, Object> limits = new LinkedHashMap<>();
-    plan.limits().forEach(limit -> limits.put(limit.limit().fullName(), counts(limit)));
+    compiled.limits().forEach(limit -> limits.put(limit.limit().fullName(), counts(limit)));
     status.put("limits", limits);
     Map<String, Object> breakers = new LinkedHashMap<>();
-    for (CompiledRoute route : plan.routes()) {
+    for (CompiledRoute route : compiled.routes()) {
       BreakerStateMachine breaker = route.breaker();
       if (breaker != null) {
         breakers.put(route.route().name(), breaker.state(weir.engine().nanos()).label());
@@ -49,7 +49,8 @@ public final class WeirEndpoint {
     }
     status.put("breakers", breakers);
     Map<String, Object> gates = new LinkedHashMap<>();
-    plan.gates()
+    compiled
+        .gates()
         .forEach(
             (name, gate) ->
                 gates.put(
@@ -68,7 +69,7 @@ public final class WeirEndpoint {
   private static Map<String, Long> counts(CompiledLimit limit) {
     Map<String, Long> counts = new LinkedHashMap<>();
     counts.put("keys", limit.keys());
-    for (CompiledLimit.Result result : CompiledLimit.Result.values()) {
+    for (CompiledLimit.LimitOutcome result : CompiledLimit.LimitOutcome.values()) {
       counts.put(PolicyStateMeters.label(result), limit.decisions(result));
     }
     return counts;

@@ -26,51 +26,51 @@ final class WeirServletFilter implements Filter {
   public void doFilter(ServletRequest request, ServletResponse plain, FilterChain chain)
       throws IOException, ServletException {
     HttpServletResponse response = (HttpServletResponse) plain;
-    EmbeddedCall flight = weir.open(new ServletRequestAdapter(request));
-    flight.decide();
-    EmbeddedResponse answer = flight.ownAnswer();
-    if (answer != null) {
-      response.setStatus(answer.status());
-      answer.headers().forEach(response::setHeader);
-      response.setContentLength(answer.body().length());
-      response.getOutputStream().write(answer.bytes());
+    EmbeddedCall call = weir.open(new ServletRequestAdapter(request));
+    call.decide();
+    EmbeddedResponse local = call.localResponse();
+    if (local != null) {
+      response.setStatus(local.status());
+      local.headers().forEach(response::setHeader);
+      response.setContentLength(local.body().length());
+      response.getOutputStream().write(local.bytes());
       return;
     }
     try {
-      flight.forEachHeader(response::setHeader);
+      call.forEachHeader(response::setHeader);
       chain.doFilter(request, response);
       if (request.isAsyncStarted()) {
-        request.getAsyncContext().addListener(new AsyncEnd(flight, response));
+        request.getAsyncContext().addListener(new AsyncCompletionListener(call, response));
       } else {
-        flight.completed(response.getStatus());
+        call.completed(response.getStatus());
       }
     } catch (Throwable thrown) {
-      broke(flight, response, thrown);
+      broke(call, response, thrown);
       throw thrown;
     }
   }
 
-  private static void broke(EmbeddedCall flight, HttpServletResponse response, Throwable thrown) {
+  private static void broke(EmbeddedCall call, HttpServletResponse response, Throwable thrown) {
     if (!response.isCommitted()) {
-      flight.failed(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
+      call.failed(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
     } else if (DisconnectedClientHelper.isClientDisconnectedException(thrown)) {
-      flight.hungUp();
+      call.clientDisconnected();
     } else {
-      flight.failed(response.getStatus());
+      call.failed(response.getStatus());
     }
   }
 
-  private record AsyncEnd(EmbeddedCall flight, HttpServletResponse response)
+  private record AsyncCompletionListener(EmbeddedCall call, HttpServletResponse response)
       implements AsyncListener {
     @Override
     public void onComplete(AsyncEvent event) {
-      flight.completed(response.getStatus());
+      call.completed(response.getStatus());
     }
 
     @Override
     public void onTimeout(AsyncEvent event) {
       if (!response.isCommitted()) {
-        flight.timedOut();
+        call.timedOut();
       }
     }
 
@@ -78,7 +78,7 @@ final class WeirServletFilter implements Filter {
     @Override
     public void onError(AsyncEvent event) {
       if (event.getThrowable() instanceof IOException) {
-        flight.hungUp();
+        call.clientDisconnected();
       }
     }
 

@@ -51,35 +51,35 @@ final class WeirWebFilter
 
   private Mono<Void> decide(
       HttpHandler application, ServerHttpRequest request, ServerHttpResponse response) {
-    EmbeddedCall flight = weir.open(ReactiveRequestAdapter.of(request));
-    CompletableFuture<EmbeddedCall> paused = flight.start();
-    Mono<Void> served = Mono.defer(() -> serve(flight, application, request, response));
+    EmbeddedCall call = weir.open(ReactiveRequestAdapter.of(request));
+    CompletableFuture<EmbeddedCall> paused = call.start();
+    Mono<Void> served = Mono.defer(() -> serve(call, application, request, response));
     Mono<Void> whole =
         paused == null
             ? served
             : Mono.fromFuture(paused, true).publishOn(Schedulers.parallel()).then(served);
     return whole
-        .doOnSuccess(done -> flight.completed(status(response)))
-        .doOnError(thrown -> flight.failed(response.isCommitted() ? status(response) : 500))
-        .doOnCancel(flight::hungUp);
+        .doOnSuccess(done -> call.completed(status(response)))
+        .doOnError(thrown -> call.failed(response.isCommitted() ? status(response) : 500))
+        .doOnCancel(call::clientDisconnected);
   }
 
   private static Mono<Void> serve(
-      EmbeddedCall flight,
+      EmbeddedCall call,
       HttpHandler application,
       ServerHttpRequest request,
       ServerHttpResponse response) {
-    EmbeddedResponse answer = flight.ownAnswer();
-    if (answer != null) {
-      response.setRawStatusCode(answer.status());
-      answer.headers().forEach(response.getHeaders()::set);
-      response.getHeaders().setContentLength(answer.body().length());
-      return response.writeWith(Mono.just(response.bufferFactory().wrap(answer.bytes())));
+    EmbeddedResponse local = call.localResponse();
+    if (local != null) {
+      response.setRawStatusCode(local.status());
+      local.headers().forEach(response.getHeaders()::set);
+      response.getHeaders().setContentLength(local.body().length());
+      return response.writeWith(Mono.just(response.bufferFactory().wrap(local.bytes())));
     }
-    flight.forEachHeader(response.getHeaders()::set);
+    call.forEachHeader(response.getHeaders()::set);
     response.beforeCommit(
         () -> {
-          flight.answered(status(response));
+          call.responseStarted(status(response));
           return Mono.empty();
         });
     return application.handle(request, response);

@@ -221,7 +221,7 @@ abstract class DoorContract {
 
   @ParameterizedTest
   @ValueSource(strings = {"framework", "native"})
-  void onlyThePolicySaysWhoTheCallerIsAndPathsAreAsSent(String strategy) throws IOException {
+  void onlyThePolicySaysWhoTheClientIsAndPathsAreAsSent(String strategy) throws IOException {
     String routes =
         "routes: { a: { path: /shop/a, limits: { each: { per: ip, rate: 1/h } } }, b: { path: /b } }\n";
     try (App behind =
@@ -243,7 +243,7 @@ abstract class DoorContract {
           .isEqualTo(200);
       assertThat(behind.get("/shop/a", "X-Forwarded-For: 192.0.2.4, 192.0.2.9").status())
           .isEqualTo(429);
-      assertThat(behind.context.getBean(EmbeddedWeir.class).engine().edition().unhonoured())
+      assertThat(behind.context.getBean(EmbeddedWeir.class).engine().current().unsupportedRules())
           .singleElement()
           .asString()
           .contains("route b", "start it with /shop");

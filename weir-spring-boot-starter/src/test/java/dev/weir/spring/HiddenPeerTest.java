@@ -43,7 +43,7 @@ class HiddenPeerTest {
   }
 
   @Test
-  void aServerThatWouldLetCallersChooseTheirAddressStartsOnlyWithTheAdvisedSetting()
+  void aServerThatWouldLetClientsChooseTheirAddressStartsOnlyWithTheAdvisedSetting()
       throws IOException {
     String advice = "server.forward-headers-strategy=framework";
     assertThatThrownBy(this::startInTheCloud).rootCause().hasMessageContaining(advice);

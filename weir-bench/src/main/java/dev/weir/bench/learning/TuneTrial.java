@@ -9,9 +9,9 @@ import dev.weir.log.MergedLogs;
 import dev.weir.replay.ReplayDecision;
 import dev.weir.replay.RequestReplayer;
 import dev.weir.tune.CostWeights;
-import dev.weir.tune.Tuner;
+import dev.weir.tune.PolicyTuner;
 import dev.weir.tune.TuningResult;
-import dev.weir.tune.TuningResult.Method;
+import dev.weir.tune.TuningResult.TuningMethod;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
 import java.util.List;
@@ -78,19 +78,19 @@ public final class TuneTrial {
       TuneTrial trial = new TuneTrial(seed);
       for (Map.Entry<String, String> policy : new TreeMap<>(POLICIES).entrySet()) {
         TuningResult tuning =
-            Tuner.tune(
+            PolicyTuner.tune(
                 PolicyLoader.loadOwn(policy.getValue()),
                 trial.logs(),
-                new Tuner.Options(WEIGHTS, null, BUDGET, seed));
+                new PolicyTuner.TuningOptions(WEIGHTS, null, BUDGET, seed));
         System.out.printf(
             Locale.ROOT,
             "%s,%d,%d,%.0f,%.0f,%.0f,%.0f,%.0f%n",
             policy.getKey(),
             seed,
             trial.hits.size(),
-            tuning.laterCost(Method.GIVEN),
-            tuning.laterCost(Method.GRID),
-            tuning.laterCost(Method.LEARNER),
+            tuning.laterCost(TuningMethod.GIVEN),
+            tuning.laterCost(TuningMethod.GRID),
+            tuning.laterCost(TuningMethod.LEARNER),
             trial.trueCost(policy.getValue(), tuning.laterFrom()),
             trial.trueCost(tuning.proposal(), tuning.laterFrom()));
       }

@@ -24,7 +24,7 @@ final class SimulatedBackend {
       new PriorityQueue<>(Comparator.comparingDouble(Running::doneAtProgress));
   private ScenarioState world;
   private boolean paused;
-  private Scheduler.@Nullable Alarm nextEnd;
+  private Scheduler.@Nullable ScheduledTask nextEnd;
 
   /** All running calls advance at one speed, so one sum holds the seconds of work each has had. */
   private double progress;

@@ -91,7 +91,7 @@ final class Simulation {
     }
 
     void send() {
-      Scheduler.Alarm timeout = time.after(TIMEOUT_SECONDS, () -> end(End.TIMED_OUT));
+      Scheduler.ScheduledTask timeout = time.after(TIMEOUT_SECONDS, () -> end(End.TIMED_OUT));
       backend.take(
           call,
           () -> {

@@ -24,7 +24,7 @@ final class SimulationClock extends SimulatedScheduler {
     return nanos() / 1e9;
   }
 
-  Alarm after(double seconds, Runnable step) {
+  ScheduledTask after(double seconds, Runnable step) {
     return schedule(step, nanos() + (long) (seconds * 1e9));
   }
 

@@ -65,10 +65,10 @@ final class WeirLimiter implements SimulatedLimiter {
     @Override
     public void run() {
       sentAt = time.nanos();
-      Ticket.Step step = ticket.advance(sentAt);
-      if (step == Ticket.Step.FORWARD) {
+      Ticket.NextAction step = ticket.advance(sentAt);
+      if (step == Ticket.NextAction.FORWARD) {
         forward.accept(this);
-      } else if (step != Ticket.Step.PENDING) {
+      } else if (step != Ticket.NextAction.PENDING) {
         ticket.finish(503, sentAt);
         shed.run();
       }

@@ -69,7 +69,7 @@ final class Playback implements Scheduler {
 
   private void start(Call call) {
     Ticket ticket = plan.admission().open(chat, this, () -> {});
-    if (ticket.advance(nanos()) == Ticket.Step.FORWARD) {
+    if (ticket.advance(nanos()) == Ticket.NextAction.FORWARD) {
       spent += call.tokens();
       ticket.used(ticket.route().usages().get(0), call.tokens());
       schedule(() -> ticket.finish(200, nanos()), nanos() + call.duration().toNanos());
@@ -89,7 +89,7 @@ final class Playback implements Scheduler {
   }
 
   @Override
-  public Alarm schedule(Runnable step, long atNanos) {
+  public ScheduledTask schedule(Runnable step, long atNanos) {
     Event event = new Event(atNanos, step);
     events.add(event);
     return () -> events.remove(event);

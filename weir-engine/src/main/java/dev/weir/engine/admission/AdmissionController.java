@@ -1,8 +1,8 @@
 package dev.weir.engine.admission;
 
 import dev.weir.abuse.AbuseFlags;
-import dev.weir.abuse.VisitQueue;
-import dev.weir.engine.limit.DecisionTerms;
+import dev.weir.abuse.FinishedRequestQueue;
+import dev.weir.engine.limit.DecisionQuery;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.engine.route.UnroutedRules;
 import dev.weir.identity.ClientDirectory;
@@ -32,17 +32,20 @@ public final class AdmissionController {
   private final ClientAddressResolver addresses;
   private final ClientDirectory clients;
   private final CounterStore store;
-  private final @Nullable AbuseMonitor watch;
+  private final @Nullable AbuseMonitor abuseMonitor;
   private final UntrustedProxyWarning proxyWarning;
   private final Clock clock;
 
   /**
    * The parts of the engine that admission uses, which outlast any one policy.
    *
-   * @param visits takes the requests that an abuse detector may look at
+   * @param finishedRequests takes the requests that an abuse detector may look at
    */
-  public record Services(
-      Clock clock, AbuseFlags flags, VisitQueue visits, UntrustedProxyWarning proxyWarning) {}
+  public record EngineServices(
+      Clock clock,
+      AbuseFlags flags,
+      FinishedRequestQueue finishedRequests,
+      UntrustedProxyWarning proxyWarning) {}
 
   /**
    * Makes the controller of a compiled policy.
@@ -55,7 +58,7 @@ public final class AdmissionController {
       UnroutedRules topLevel,
       ClientDirectory clients,
       CounterStore store,
-      Services services) {
+      EngineServices services) {
     this.router = new Router(policy.routes());
     this.routes = routes;
     this.topLevel = topLevel;
@@ -64,10 +67,10 @@ public final class AdmissionController {
     this.clients = clients;
     this.store = store;
     AbuseSettings abuse = policy.abuse();
-    this.watch =
+    this.abuseMonitor =
         abuse == null
             ? null
-            : new AbuseMonitor(abuse, addresses, services.flags(), services.visits());
+            : new AbuseMonitor(abuse, addresses, services.flags(), services.finishedRequests());
     this.proxyWarning = services.proxyWarning();
     this.clock = services.clock();
   }
@@ -77,23 +80,24 @@ public final class AdmissionController {
    *
    * @param resume runs on the lane whenever a pending ticket is worth advancing again
    */
-  public Ticket open(RequestView request, Scheduler lane, Runnable resume) {
+  public Ticket open(RequestView request, Scheduler scheduler, Runnable resume) {
     proxyWarning.check(request, addresses);
     RequestOrigin origin = addresses.origin(request);
-    return ticket(facts(request, origin), request, origin, lane, resume);
+    return ticket(contextOf(request, origin), request, origin, scheduler, resume);
   }
 
   /** The same for a request that its peer asks about, and whose address that peer vouches for. */
-  public Ticket open(RequestView request, DecisionTerms inquiry, Scheduler lane, Runnable resume) {
+  public Ticket open(
+      RequestView request, DecisionQuery query, Scheduler scheduler, Runnable resume) {
     RequestOrigin origin = addresses.originBehindPeer(request);
-    RequestContext facts = facts(request, origin);
-    if (facts != null && !inquiry.routable()) {
-      facts = unrouted(facts.kind, request, facts.target(), origin);
+    RequestContext context = contextOf(request, origin);
+    if (context != null && !query.routable()) {
+      context = unrouted(context.kind, request, context.target(), origin);
     }
-    if (facts != null) {
-      facts.inquiry = inquiry;
+    if (context != null) {
+      context.query = query;
     }
-    return ticket(facts, request, origin, lane, resume);
+    return ticket(context, request, origin, scheduler, resume);
   }
 
   /**
@@ -104,7 +108,7 @@ public final class AdmissionController {
    * @return null if there is no longer such a route
    */
   public @Nullable Ticket openDelivery(
-      String routeName, RequestView request, Scheduler lane, Runnable resume) {
+      String routeName, RequestView request, Scheduler scheduler, Runnable resume) {
     CompiledRoute route =
         routes.stream().filter(r -> r.route().name().equals(routeName)).findFirst().orElse(null);
     if (route == null) {
@@ -112,7 +116,7 @@ public final class AdmissionController {
     }
     RequestOrigin origin = addresses.origin(request);
     RequestTarget target = RequestTarget.parse(request.target());
-    RequestContext facts =
+    RequestContext context =
         target == null
             ? null
             : new RequestContext(
@@ -123,63 +127,63 @@ public final class AdmissionController {
                 router.findOn(route.index(), target),
                 route,
                 clients);
-    return ticket(facts, request, origin, lane, resume);
+    return ticket(context, request, origin, scheduler, resume);
   }
 
   /** Opens a ticket for a call in code, on one of this plan's routes. It never falls back. */
   public Ticket openCall(
-      CompiledRoute route, @Nullable String client, Scheduler lane, Runnable resume) {
-    RequestContext facts = RequestContext.ofCall(route, client, clients);
-    return ticket(facts, facts.request(), facts.origin, lane, resume);
+      CompiledRoute route, @Nullable String client, Scheduler scheduler, Runnable resume) {
+    RequestContext context = RequestContext.ofCall(route, client, clients);
+    return ticket(context, context.request(), context.origin, scheduler, resume);
   }
 
   private Ticket ticket(
-      @Nullable RequestContext facts,
+      @Nullable RequestContext context,
       RequestView request,
       RequestOrigin origin,
-      Scheduler lane,
+      Scheduler scheduler,
       Runnable resume) {
     return new Ticket(
-        facts,
+        context,
         origin.address(),
         addresses.trusts(request.peer()),
         allInMaintenance,
         store,
-        facts != null && facts.kind == RequestContext.Kind.REQUEST ? watch : null,
-        lane,
+        context != null && context.kind == RequestContext.Kind.REQUEST ? abuseMonitor : null,
+        scheduler,
         resume);
   }
 
   /** What a request would meet, and why. It charges nothing, but waits for its token's verdict. */
   public AdmissionPreview explain(RequestView request) {
     RequestOrigin origin = addresses.origin(request);
-    RequestContext facts = facts(request, origin);
-    if (facts == null) {
+    RequestContext context = contextOf(request, origin);
+    if (context == null) {
       return AdmissionPreview.ofBadTarget(origin);
     }
-    if (clients.tokens() != null && !facts.recallClaims(clock.nanos())) {
+    if (clients.tokens() != null && !context.recallClaims(clock.nanos())) {
       CompletableFuture<TokenClaims> verified = new CompletableFuture<>();
-      facts.verifyToken(verified::complete);
-      facts.claims = verified.join();
+      context.verifyToken(verified::complete);
+      context.claims = verified.join();
     }
-    if (watch != null) {
-      watch.identify(facts, clock.nanos());
+    if (abuseMonitor != null) {
+      abuseMonitor.identify(context, clock.nanos());
     }
     return AdmissionPreview.of(
-        facts, router.explain(facts.request(), facts.target(), origin), allInMaintenance);
+        context, router.explain(context.request(), context.target(), origin), allInMaintenance);
   }
 
   /** Null for a target that cannot be read. */
-  private @Nullable RequestContext facts(RequestView request, RequestOrigin origin) {
+  private @Nullable RequestContext contextOf(RequestView request, RequestOrigin origin) {
     RequestTarget target = RequestTarget.parse(request.target());
     if (target == null) {
       return null;
     }
     PreflightedRequest announced = PreflightedRequest.by(request);
     if (announced != null) {
-      RequestContext facts = routed(RequestContext.Kind.PREFLIGHT, announced, target, origin);
-      if (facts.route != null && facts.route.setsCors()) {
-        return facts;
+      RequestContext context = routed(RequestContext.Kind.PREFLIGHT, announced, target, origin);
+      if (context.route != null && context.route.setsCors()) {
+        return context;
       }
     }
     return routed(
@@ -200,8 +204,8 @@ public final class AdmissionController {
 
   private RequestContext unrouted(
       RequestContext.Kind kind, RequestView request, RequestTarget target, RequestOrigin origin) {
-    RequestContext facts = new RequestContext(kind, request, target, origin, null, null, clients);
-    facts.topLevel = topLevel;
-    return facts;
+    RequestContext context = new RequestContext(kind, request, target, origin, null, null, clients);
+    context.topLevel = topLevel;
+    return context;
   }
 }

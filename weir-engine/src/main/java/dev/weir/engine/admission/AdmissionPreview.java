@@ -39,7 +39,7 @@ public record AdmissionPreview(
     TokenClaims.Status token,
     @Nullable CompiledRoute route,
     RouteExplanation routing,
-    List<LimitProspect> limits,
+    List<LimitPreview> limits,
     boolean preflight,
     int splitIndex,
     boolean fillsTemplates,
@@ -54,7 +54,7 @@ public record AdmissionPreview(
    * @param rate this client's rate, or null for unlimited
    * @param rateWhy where that comes from, such as "the rate of plan vip, times a weight of 2"
    */
-  public record LimitProspect(
+  public record LimitPreview(
       CompiledLimit limit,
       boolean applies,
       boolean keyMissing,
@@ -79,61 +79,61 @@ public record AdmissionPreview(
   }
 
   static AdmissionPreview of(
-      RequestContext facts, RouteExplanation routing, boolean allInMaintenance) {
-    CompiledRoute route = facts.route;
+      RequestContext context, RouteExplanation routing, boolean allInMaintenance) {
+    CompiledRoute route = context.route;
     boolean isClosed = route == null ? allInMaintenance : route.route().maintenance() != null;
-    List<LimitProspect> limits =
+    List<LimitPreview> limits =
         isClosed
             ? List.of()
-            : Arrays.stream(facts.limits())
+            : Arrays.stream(context.limits())
                 .filter(limit -> !limit.isWarmUp())
-                .map(limit -> assess(limit, facts))
+                .map(limit -> assess(limit, context))
                 .toList();
     return new AdmissionPreview(
-        facts.target(),
-        facts.origin,
-        facts.client(),
-        facts.claims().status(),
+        context.target(),
+        context.origin,
+        context.client(),
+        context.claims().status(),
         route,
         routing,
         limits,
-        facts.kind == RequestContext.Kind.PREFLIGHT,
-        facts.splitIndex(),
-        facts.fillsTemplates(),
-        facts::rewritten);
+        context.kind == RequestContext.Kind.PREFLIGHT,
+        context.splitIndex(),
+        context.fillsTemplates(),
+        context::rewritten);
   }
 
-  private static LimitProspect assess(CompiledLimit limit, RequestContext facts) {
-    LimitCharge claim = limit.claim(facts);
-    Rate rate = limit.rateFor(facts);
-    boolean byBody = limit.limit().isPer(RequestAttribute.Kind.BODY);
-    boolean byFilter = limit.limit().isPer(RequestAttribute.Kind.ATTRIBUTE);
+  private static LimitPreview assess(CompiledLimit limit, RequestContext context) {
+    LimitCharge charge = limit.baseCharge(context);
+    Rate rate = limit.rateFor(context);
+    boolean byBody = limit.limit().isPer(RequestAttribute.AttributeKind.BODY);
+    boolean byFilter = limit.limit().isPer(RequestAttribute.AttributeKind.ATTRIBUTE);
     if ((byBody || byFilter)
         && rate != null
-        && limit.meetsWhen(facts)
-        && !limit.meetsUnless(facts)) {
-      return new LimitProspect(
+        && limit.matchesWhen(context)
+        && !limit.matchesUnless(context)) {
+      return new LimitPreview(
           limit,
           true,
           false,
           byBody ? "the body decides its key" : "a filter decides its key",
-          keyWithBody(limit, facts),
+          keyWithBody(limit, context),
           rate,
-          whyRate(rate, limit.limit(), facts.client()));
+          whyRate(rate, limit.limit(), context.client()));
     }
-    return new LimitProspect(
+    return new LimitPreview(
         limit,
-        claim != null,
-        claim != null && claim.keyless,
-        claim == null ? whyNot(limit, facts) : why(claim, facts),
-        limit.describeKey(facts),
+        charge != null,
+        charge != null && charge.keyless,
+        charge == null ? whyNot(limit, context) : why(charge, context),
+        limit.describeKey(context),
         rate,
-        whyRate(rate, limit.limit(), facts.client()));
+        whyRate(rate, limit.limit(), context.client()));
   }
 
   /** No body is at hand, which is not to say that the request would lack the key. */
-  private static List<KeyPart> keyWithBody(CompiledLimit limit, RequestContext facts) {
-    return limit.describeKey(facts).stream()
+  private static List<KeyPart> keyWithBody(CompiledLimit limit, RequestContext context) {
+    return limit.describeKey(context).stream()
         .map(
             part ->
                 part.source().startsWith("body:")
@@ -161,12 +161,12 @@ public record AdmissionPreview(
         : source + ", times a weight of " + weight;
   }
 
-  private static String why(LimitCharge claim, RequestContext facts) {
-    if (claim.limit.isForFlagged() && facts.flag != null) {
-      return "the caller is flagged: " + facts.flag.reason();
+  private static String why(LimitCharge charge, RequestContext context) {
+    if (charge.limit.isForFlagged() && context.flag != null) {
+      return "the caller is flagged: " + context.flag.reason();
     }
-    Limit limit = claim.limit.limit();
-    if (claim.keyless) {
+    Limit limit = charge.limit.limit();
+    if (charge.keyless) {
       return "the request lacks its key, and it says missing: refuse";
     }
     if (limit.when() != null) {
@@ -175,19 +175,19 @@ public record AdmissionPreview(
     return limit.unless() == null ? "it has no conditions" : "its unless does not hold";
   }
 
-  private static String whyNot(CompiledLimit limit, RequestContext facts) {
+  private static String whyNot(CompiledLimit limit, RequestContext context) {
     if (limit.isForFlagged()) {
-      return facts.watched == null
+      return context.monitoredClient == null
           ? "this caller is never flagged"
           : "only flagged callers meet it";
     }
-    if (!limit.meetsWhen(facts)) {
+    if (!limit.matchesWhen(context)) {
       return "its when does not hold";
     }
-    if (limit.meetsUnless(facts)) {
+    if (limit.matchesUnless(context)) {
       return "its unless holds";
     }
-    return limit.rateFor(facts) == null
+    return limit.rateFor(context) == null
         ? "this client is unlimited"
         : "the request lacks its key, and it says missing: skip";
   }

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.breaker.CallOutcome;
-import dev.weir.engine.admission.Ticket.Reason;
+import dev.weir.engine.admission.Ticket.RefusalReason;
 import dev.weir.engine.limit.WholeSeconds;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.CompiledRoute;
-import dev.weir.engine.route.RouteConcurrency;
+import dev.weir.engine.route.RouteConcurrencyGate;
 import dev.weir.limit.CounterStore;
 import dev.weir.request.IpAddress;
 import dev.weir.schedule.Scheduler;
@@ -23,20 +23,20 @@ public abstract sealed class Passage extends Verdict permits Ticket {
   /** Nothing says when a route will be on again. */
   private static final long OFF_RETRY_SECONDS = 60;
 
-  final Scheduler lane;
+  final Scheduler scheduler;
 
   private boolean calling;
   private long permit;
   private @Nullable UpstreamAdmission admission;
 
   Passage(
-      @Nullable RequestContext facts,
-      IpAddress caller,
+      @Nullable RequestContext context,
+      IpAddress clientAddress,
       boolean peerTrusted,
       CounterStore store,
-      Scheduler lane) {
-    super(facts, caller, peerTrusted, store);
-    this.lane = lane;
+      Scheduler scheduler) {
+    super(context, clientAddress, peerTrusted, store);
+    this.scheduler = scheduler;
   }
 
   /** How the route judges an attempt: for its breaker, its retries and its fallbacks. */
@@ -68,8 +68,10 @@ public abstract sealed class Passage extends Verdict permits Ticket {
    * @return null if that upstream has no {@code concurrency}
    */
   public @Nullable UpstreamAdmission admissionTo(String upstream, Runnable resume) {
-    RouteConcurrency inlet = requireNonNull(route).inlets.get(upstream);
-    return inlet == null ? null : new UpstreamAdmission(inlet, facts(), lane, resume);
+    RouteConcurrencyGate routeGate = requireNonNull(route).gates.get(upstream);
+    return routeGate == null
+        ? null
+        : new UpstreamAdmission(routeGate, context(), scheduler, resume);
   }
 
   /** Ends a forwarded request's call: for its slot, its breaker and those that watch its group. */
@@ -86,8 +88,8 @@ public abstract sealed class Passage extends Verdict permits Ticket {
   }
 
   /** Takes the permit and starts asking for the slot, or says what is in the way. */
-  final @Nullable Reason beginCall(CompiledRoute route, Runnable resume, long now) {
-    Reason obstacle = obstacle(route, now);
+  final @Nullable RefusalReason beginCall(CompiledRoute route, Runnable resume, long now) {
+    RefusalReason obstacle = obstacle(route, now);
     calling = obstacle == null && !preflight();
     if (obstacle == null && needsSlot(route)) {
       admission = admissionTo(upstream(route), resume);
@@ -96,21 +98,21 @@ public abstract sealed class Passage extends Verdict permits Ticket {
   }
 
   /** Whether another proxy asks about the request, and makes the call itself. */
-  final boolean isInquiry() {
-    return facts != null && facts.inquiry != null;
+  final boolean isDecisionOnly() {
+    return context != null && context.query != null;
   }
 
   /** It takes no permit, since nobody would say how a probe ended. So half-open lets it pass. */
-  final @Nullable Reason obstacleToInquiry(long now) {
+  final @Nullable RefusalReason obstacleToInquiry(long now) {
     if (route == null) {
       return null;
     }
     if (!route.route().enabled()) {
-      return Reason.ROUTE_OFF;
+      return RefusalReason.ROUTE_OFF;
     }
     BreakerStateMachine breaker = route.breaker();
     return breaker != null && breaker.state(clientId(), now) == BreakerState.OPEN
-        ? Reason.BREAKER_OPEN
+        ? RefusalReason.BREAKER_OPEN
         : null;
   }
 
@@ -124,10 +126,10 @@ public abstract sealed class Passage extends Verdict permits Ticket {
 
   /** A preflight needs one too, unless Weir answers it. */
   final boolean needsSlot(CompiledRoute route) {
-    return !route.inlets.isEmpty()
+    return !route.gates.isEmpty()
         && !route.route().to().isEmpty()
         && !(preflight() && route.route().cors() != null)
-        && route.inlets.containsKey(upstream(route));
+        && route.gates.containsKey(upstream(route));
   }
 
   /** Whether the route is off or open. It takes no permit. */
@@ -137,8 +139,8 @@ public abstract sealed class Passage extends Verdict permits Ticket {
   }
 
   /** Why a route that {@link #isBarred} turns the request away, counted as a rejection. */
-  final @Nullable Reason bar(CompiledRoute route, long now) {
-    Reason obstacle = obstacle(route, now);
+  final @Nullable RefusalReason bar(CompiledRoute route, long now) {
+    RefusalReason obstacle = obstacle(route, now);
     if (obstacle == null && !preflight()) {
       // A probe's place has just come free. None is kept through a wait.
       requireNonNull(route.breaker())
@@ -148,7 +150,7 @@ public abstract sealed class Passage extends Verdict permits Ticket {
   }
 
   /** The hint for a request that is turned away: at least 1. */
-  final long retrySecondsFor(Reason why, long now) {
+  final long retrySecondsFor(RefusalReason why, long now) {
     long seconds =
         switch (why) {
           case BREAKER_OPEN ->
@@ -165,18 +167,20 @@ public abstract sealed class Passage extends Verdict permits Ticket {
   }
 
   /** What keeps the request from the upstream. If nothing does, a call has its breaker's permit. */
-  private @Nullable Reason obstacle(CompiledRoute route, long now) {
+  private @Nullable RefusalReason obstacle(CompiledRoute route, long now) {
     BreakerStateMachine breaker = route.breaker();
     if (!route.route().enabled()) {
-      return Reason.ROUTE_OFF;
+      return RefusalReason.ROUTE_OFF;
     }
     if (breaker == null) {
       return null;
     }
     if (preflight()) {
-      return breaker.state(clientId(), now) == BreakerState.CLOSED ? null : Reason.BREAKER_OPEN;
+      return breaker.state(clientId(), now) == BreakerState.CLOSED
+          ? null
+          : RefusalReason.BREAKER_OPEN;
     }
     permit = breaker.acquire(clientId(), now);
-    return permit < 0 ? Reason.BREAKER_OPEN : null;
+    return permit < 0 ? RefusalReason.BREAKER_OPEN : null;
   }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.abuse.AbuseFlag;
 import dev.weir.abuse.FlaggedClient;
 import dev.weir.engine.limit.CompiledLimit;
-import dev.weir.engine.limit.DecisionTerms;
+import dev.weir.engine.limit.DecisionQuery;
 import dev.weir.engine.limit.LimitInputs;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.engine.route.RouteLimits;
@@ -49,13 +49,13 @@ final class RequestContext implements LimitInputs {
   @Nullable TokenClaims claims;
 
   /** Null without {@code abuse}, and for one who is never flagged. */
-  @Nullable FlaggedClient watched;
+  @Nullable FlaggedClient monitoredClient;
 
   /** The caller's flag, in shadow too. It is known before any limit is met. */
   @Nullable AbuseFlag flag;
 
   /** Set when another proxy asks about the request. */
-  @Nullable DecisionTerms inquiry;
+  @Nullable DecisionQuery query;
 
   /** Set for a request that has no route. */
   @Nullable UnroutedRules topLevel;
@@ -82,7 +82,7 @@ final class RequestContext implements LimitInputs {
 
   /** Whether an asker wants to know if the request would pass, and nothing to be counted. */
   boolean isOnlyChecked() {
-    return inquiry != null && inquiry.hits() == 0;
+    return query != null && query.hits() == 0;
   }
 
   boolean readsClaims() {
@@ -93,10 +93,10 @@ final class RequestContext implements LimitInputs {
   static RequestContext ofCall(
       CompiledRoute route, @Nullable String clientName, ClientDirectory clients) {
     EmptyRequest none = EmptyRequest.INSTANCE;
-    RequestContext facts =
+    RequestContext context =
         new RequestContext(Kind.CALL, none, none.target, none.origin, null, route, clients);
-    facts.setClient(clientName);
-    return facts;
+    context.setClient(clientName);
+    return context;
   }
 
   CompiledLimit[] limits() {
@@ -132,7 +132,7 @@ final class RequestContext implements LimitInputs {
       return NO_OWNER;
     }
     long named = client().id();
-    long address = address().callerId();
+    long address = address().clientId();
     return named != 0 ? named : address().high() == 0 ? address : address & ~0xffffL;
   }
 
@@ -178,8 +178,8 @@ final class RequestContext implements LimitInputs {
   }
 
   @Override
-  public @Nullable DecisionTerms terms() {
-    return inquiry;
+  public @Nullable DecisionQuery query() {
+    return query;
   }
 
   @Override

@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
 /** The part of a {@link Ticket} that says who a request is from and where it is going. */
 public abstract sealed class Routing permits Verdict {
   /** Null for a target that cannot be read. */
-  final @Nullable RequestContext facts;
+  final @Nullable RequestContext context;
 
   final @Nullable CompiledRoute route;
-  private final IpAddress caller;
+  private final IpAddress clientAddress;
   private final boolean peerTrusted;
 
-  Routing(@Nullable RequestContext facts, IpAddress caller, boolean peerTrusted) {
-    this.facts = facts;
-    this.route = facts == null ? null : facts.route;
-    this.caller = caller;
+  Routing(@Nullable RequestContext context, IpAddress clientAddress, boolean peerTrusted) {
+    this.context = context;
+    this.route = context == null ? null : context.route;
+    this.clientAddress = clientAddress;
     this.peerTrusted = peerTrusted;
   }
 
@@ -36,29 +36,29 @@ public abstract sealed class Routing permits Verdict {
 
   /** The request's target, unless it is refused for a bad one. */
   public RequestTarget target() {
-    return facts().target();
+    return context().target();
   }
 
   /** What the upstream is asked for, under a rewrite of the route's or of one of its fallbacks'. */
   public String target(@Nullable PathRewrite rewrite) {
     return rewrite == null
         ? target().forwarded()
-        : requireNonNull(facts().rewritten(rewrite), "The target does not fit the rewrite");
+        : requireNonNull(context().rewritten(rewrite), "The target does not fit the rewrite");
   }
 
   /** The way back from the upstream's paths under this rewrite; null if there is none. */
   public @Nullable ReversePathRewrite reverse(PathRewrite rewrite) {
-    return facts().reversed(rewrite);
+    return context().reversed(rewrite);
   }
 
   /** The caller's side of the route's {@code to}, as an index into it. */
   public int splitIndex() {
-    return facts().splitIndex();
+    return context().splitIndex();
   }
 
   /** The client's name if something vouches for it, else a hash of it, which is safe to store. */
   public @Nullable String clientName() {
-    return facts().client().shownName();
+    return context().client().shownName();
   }
 
   /**
@@ -66,36 +66,36 @@ public abstract sealed class Routing permits Verdict {
    * its address, since anyone can make names up. A call in code is nobody's.
    */
   public long clientId() {
-    if (facts().kind == RequestContext.Kind.CALL) {
+    if (context().kind == RequestContext.Kind.CALL) {
       return BreakerStateMachine.ANY_CLIENT;
     }
-    long named = facts().client().id();
-    return named != 0 ? named : caller.callerId();
+    long named = context().client().id();
+    return named != 0 ? named : clientAddress.clientId();
   }
 
   /** The route's pattern or regex that the path met; null for no route. */
   public @Nullable String template() {
-    return facts == null ? null : facts.template();
+    return context == null ? null : context.template();
   }
 
   /** What the request's keys are made of; null for a target that cannot be read. */
-  public @Nullable KeyInputs keyFacts() {
-    return facts;
+  public @Nullable KeyInputs keyInputs() {
+    return context;
   }
 
   /** Whether this is a browser's CORS preflight, which is no call and never falls back. */
   public boolean preflight() {
-    return facts != null && facts.kind == RequestContext.Kind.PREFLIGHT;
+    return context != null && context.kind == RequestContext.Kind.PREFLIGHT;
   }
 
   /** The caller's address, as seen through any trusted proxies. */
-  public IpAddress caller() {
-    return caller;
+  public IpAddress clientAddress() {
+    return clientAddress;
   }
 
   /** Whether {@code abuse} had flagged the caller, in shadow too, when it met its limits. */
   public boolean flagged() {
-    return facts != null && facts.flag != null;
+    return context != null && context.flag != null;
   }
 
   /** Whether the peer's forwarded headers are believed. */
@@ -105,20 +105,20 @@ public abstract sealed class Routing permits Verdict {
 
   /** Gives the body's values at {@link CompiledRoute#bodyPointers}, before the limits are asked. */
   public void bodyRead(Map<String, List<String>> values) {
-    facts().body = values;
+    context().body = values;
   }
 
   /** Sets the value of {@code per: attribute:NAME}. It counts if the limits have not been asked. */
   public void setAttribute(String name, String value) {
-    facts().setAttribute(name, value);
+    context().setAttribute(name, value);
   }
 
   /** Names the client. It counts for the limits if they have not been asked. */
   public void setClient(String name) {
-    facts().setClient(name);
+    context().setClient(name);
   }
 
-  final RequestContext facts() {
-    return requireNonNull(facts, "The request's target cannot be read");
+  final RequestContext context() {
+    return requireNonNull(context, "The request's target cannot be read");
   }
 }

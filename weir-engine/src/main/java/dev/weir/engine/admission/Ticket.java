@@ -27,27 +27,27 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ticket extends Passage {
   /** What to do with the request. */
-  public enum Step {
+  public enum NextAction {
     /** Nothing yet. The ticket runs {@code resume} when it is worth asking again. */
     PENDING,
     /** It has passed. If it has no route, that is for whoever serves it to answer. */
     FORWARD,
     /**
      * It passed its limits, but it was shed or its route is open or off, as {@link #reason} says.
-     * Try the route's fallbacks, and call {@link #noFallbackAnswered} if none answers.
+     * Try the route's fallbacks, and call {@link #noFallbackResponded} if none answers.
      */
     FALL_BACK,
     REFUSE
   }
 
-  public enum Reason {
+  public enum RefusalReason {
     /** The target cannot be read, or cannot fill a rewrite of its route. */
     BAD_TARGET,
     OVER_LIMIT,
     /** A limit with {@code missing: refuse} found no key. It stands as violated. */
     MISSING_KEY,
     /** The store is away, and a limit says {@code on_failure: refuse}. */
-    STORE_AWAY,
+    STORE_UNAVAILABLE,
     /** Too many tokens wait to be verified. To guess at this one would count it wrongly. */
     TOKENS_BUSY,
     BREAKER_OPEN,
@@ -58,7 +58,7 @@ public final class Ticket extends Passage {
     MAINTENANCE
   }
 
-  private enum Phase {
+  private enum AdmissionPhase {
     NEW,
     /** Another thread has the token. Nothing is charged yet, so a hang-up has nothing to undo. */
     VERIFYING,
@@ -66,9 +66,9 @@ public final class Ticket extends Passage {
     /** Its client is known, and its filters have it. Nothing is charged yet. */
     FILTERING,
     /** The store has the claims, and nothing else may touch them. */
-    ASKING,
+    CHARGING,
     STORE_FAILED,
-    ANSWERED,
+    CHARGED,
     /** The limits that hold requests are reserved; the others come after the wait. */
     WAITING,
     /** It holds its charges alone, while its body arrives. */
@@ -84,61 +84,61 @@ public final class Ticket extends Passage {
 
   private final boolean allInMaintenance;
   private final Runnable resume;
-  private final @Nullable AbuseMonitor watch;
+  private final @Nullable AbuseMonitor abuse;
 
-  private Phase phase = Phase.NEW;
+  private AdmissionPhase phase = AdmissionPhase.NEW;
   private boolean finished;
   private boolean waited;
   private boolean filtersFirst;
   private boolean bodyFirst;
   private long arrivedAt;
   private long waitUntil;
-  private Scheduler.@Nullable Alarm alarm;
+  private Scheduler.@Nullable ScheduledTask timer;
 
   Ticket(
-      @Nullable RequestContext facts,
-      IpAddress caller,
+      @Nullable RequestContext context,
+      IpAddress clientAddress,
       boolean peerTrusted,
       boolean allInMaintenance,
       CounterStore store,
-      @Nullable AbuseMonitor watch,
-      Scheduler lane,
+      @Nullable AbuseMonitor abuse,
+      Scheduler scheduler,
       Runnable resume) {
-    super(facts, caller, peerTrusted, store, lane);
+    super(context, clientAddress, peerTrusted, store, scheduler);
     this.allInMaintenance = allInMaintenance;
     this.resume = resume;
-    this.watch = watch;
+    this.abuse = abuse;
   }
 
   /** Goes as far as it can. Asking again is harmless, and once finished it changes nothing. */
-  public Step advance(long now) {
+  public NextAction advance(long now) {
     if (!finished) {
       switch (phase) {
         case NEW -> begin(now);
-        case VERIFIED -> claimIfVerified(now);
-        case FILTERING -> claim(facts(), now);
+        case VERIFIED -> addChargesIfVerified(now);
+        case FILTERING -> addCharges(context(), now);
         case STORE_FAILED -> charge(now);
-        case ANSWERED -> judge(now);
+        case CHARGED -> evaluateCharges(now);
         case WAITING -> waitOrCharge(now);
         case AWAITING_BODY -> pass(requireNonNull(route), now);
         case QUEUED -> admit(requireNonNull(admission()), now);
-        case VERIFYING, ASKING, FORWARDED, FALLING_BACK, REFUSED -> {}
+        case VERIFYING, CHARGING, FORWARDED, FALLING_BACK, REFUSED -> {}
       }
     }
-    return phase == Phase.FORWARDED
-        ? Step.FORWARD
-        : phase == Phase.REFUSED
-            ? Step.REFUSE
-            : phase == Phase.FALLING_BACK ? Step.FALL_BACK : Step.PENDING;
+    return phase == AdmissionPhase.FORWARDED
+        ? NextAction.FORWARD
+        : phase == AdmissionPhase.REFUSED
+            ? NextAction.REFUSE
+            : phase == AdmissionPhase.FALLING_BACK ? NextAction.FALL_BACK : NextAction.PENDING;
   }
 
   /**
    * Turns {@code FALL_BACK} into a refusal, which costs nothing. At any other step it is ignored.
    */
-  public void noFallbackAnswered(long now) {
-    if (phase == Phase.FALLING_BACK && !finished) {
-      forgetStandings();
-      turnAway(reason(), now);
+  public void noFallbackResponded(long now) {
+    if (phase == AdmissionPhase.FALLING_BACK && !finished) {
+      clearAppliedLimits();
+      refuseUnavailable(reason(), now);
     }
   }
 
@@ -152,7 +152,7 @@ public final class Ticket extends Passage {
 
   /** Whether that pause has come. The next {@link #advance} ends it. */
   public boolean awaitsFilters() {
-    return phase == Phase.FILTERING;
+    return phase == AdmissionPhase.FILTERING;
   }
 
   /**
@@ -165,7 +165,7 @@ public final class Ticket extends Passage {
 
   /** Whether that pause has come. Read the body, call {@link #bodyArrived}, and advance. */
   public boolean awaitsBody() {
-    return phase == Phase.AWAITING_BODY;
+    return phase == AdmissionPhase.AWAITING_BODY;
   }
 
   public void bodyArrived() {
@@ -176,7 +176,7 @@ public final class Ticket extends Passage {
    * Reports what one of {@link CompiledRoute#usages} says that the call cost. The last word counts.
    */
   public void used(UsageSource usage, long amount) {
-    bill.used(usage, amount);
+    charges.used(usage, amount);
   }
 
   /**
@@ -190,121 +190,124 @@ public final class Ticket extends Passage {
       return;
     }
     finished = true;
-    cancelAlarm();
+    cancelTimer();
     abandonCall(now);
-    boolean passed = phase == Phase.FORWARDED || phase == Phase.FALLING_BACK;
-    if (bill.anyLearns() && isJudged()) {
-      bill.teach(passed, status, flagged(), facts(), now);
+    boolean passed = phase == AdmissionPhase.FORWARDED || phase == AdmissionPhase.FALLING_BACK;
+    if (charges.anyLearns() && isDecided()) {
+      charges.recordUsage(passed, status, flagged(), context(), now);
     }
-    if (passed && facts().isOnlyChecked()) {
-      bill.cancel(now);
+    if (passed && context().isOnlyChecked()) {
+      charges.cancel(now);
     } else if (passed) {
-      bill.settle(status, now);
-      if (watch != null) {
-        watch.finished(facts(), arrivedAt, status);
+      charges.settle(status, now);
+      if (abuse != null) {
+        abuse.finished(context(), arrivedAt, status);
       }
-    } else if (phase != Phase.ASKING) {
-      bill.cancel(now);
+    } else if (phase != AdmissionPhase.CHARGING) {
+      charges.cancel(now);
     }
   }
 
   private void begin(long now) {
     arrivedAt = now;
-    if (facts == null) {
-      refuse(Reason.BAD_TARGET, -1, now);
+    if (context == null) {
+      refuse(RefusalReason.BAD_TARGET, -1, now);
     } else if (route == null ? allInMaintenance : route.route().maintenance() != null) {
-      refuse(Reason.MAINTENANCE, -1, now);
-    } else if (!facts.fillsTemplates()) {
-      refuse(Reason.BAD_TARGET, -1, now);
-    } else if (facts.readsClaims() && !facts.recallClaims(now)) {
-      phase = Phase.VERIFYING;
-      facts.verifyToken(claims -> lane.execute(() -> verified(claims)));
+      refuse(RefusalReason.MAINTENANCE, -1, now);
+    } else if (!context.fillsTemplates()) {
+      refuse(RefusalReason.BAD_TARGET, -1, now);
+    } else if (context.readsClaims() && !context.recallClaims(now)) {
+      phase = AdmissionPhase.VERIFYING;
+      context.verifyToken(claims -> scheduler.execute(() -> verified(claims)));
     } else {
-      claim(facts, now);
+      addCharges(context, now);
     }
   }
 
   private void verified(TokenClaims claims) {
-    facts().claims = claims;
-    phase = Phase.VERIFIED;
+    context().claims = claims;
+    phase = AdmissionPhase.VERIFIED;
     wake();
   }
 
-  private void claimIfVerified(long now) {
-    if (facts().claims().status() == TokenClaims.Status.TOO_BUSY) {
-      refuse(Reason.TOKENS_BUSY, SOON_SECONDS, now);
+  private void addChargesIfVerified(long now) {
+    if (context().claims().status() == TokenClaims.Status.TOO_BUSY) {
+      refuse(RefusalReason.TOKENS_BUSY, SOON_SECONDS, now);
     } else {
-      claim(facts(), now);
+      addCharges(context(), now);
     }
   }
 
-  private void claim(RequestContext facts, long now) {
+  private void addCharges(RequestContext context, long now) {
     if (filtersFirst) {
       filtersFirst = false;
-      phase = Phase.FILTERING;
+      phase = AdmissionPhase.FILTERING;
       return;
     }
-    if (watch != null) {
-      watch.identify(facts, now);
+    if (abuse != null) {
+      abuse.identify(context, now);
     }
-    bill.addClaims(facts.limits(), facts, now);
-    if (facts.inquiry != null && facts.inquiry.hits() < 0) {
-      bill.refund(now);
+    charges.addCharges(context.limits(), context, now);
+    if (context.query != null && context.query.hits() < 0) {
+      charges.refund(now);
     }
     charge(now);
   }
 
   private void charge(long now) {
-    phase = Phase.ASKING;
-    if (bill.isBarredByStore()) {
-      refuse(Reason.STORE_AWAY, SOON_SECONDS, now);
-    } else if (bill.charge(waited, now, new StoreListener())) {
-      judge(now);
+    phase = AdmissionPhase.CHARGING;
+    if (charges.isRefusedByStoreFailure()) {
+      refuse(RefusalReason.STORE_UNAVAILABLE, SOON_SECONDS, now);
+    } else if (charges.charge(waited, now, new StoreListener())) {
+      evaluateCharges(now);
     }
   }
 
   private final class StoreListener implements CounterStore.Listener {
     @Override
     public Executor lane() {
-      return lane;
+      return scheduler;
     }
 
     @Override
     public @Nullable IoThread ioThread() {
-      return lane.ioThread();
+      return scheduler.ioThread();
     }
 
     @Override
     public void answered(boolean decided) {
-      storeAnswered(decided);
+      storeResponded(decided);
     }
   }
 
-  private void storeAnswered(boolean decided) {
-    phase = decided ? Phase.ANSWERED : Phase.STORE_FAILED;
+  private void storeResponded(boolean decided) {
+    phase = decided ? AdmissionPhase.CHARGED : AdmissionPhase.STORE_FAILED;
     if (!decided) {
-      bill.storeFailed();
+      charges.storeFailed();
     }
     if (finished) {
-      bill.cancel(lane.nanos());
+      charges.cancel(scheduler.nanos());
     } else {
       resume.run();
     }
   }
 
-  private void judge(long now) {
-    if (bill.isRefused()) {
+  private void evaluateCharges(long now) {
+    if (charges.isRefused()) {
       keepFlagIfOver(now);
-      bill.count(true, facts(), now);
-      noteStandings();
-      boolean keyless = bill.claim(tightest()).keyless;
-      refuse(keyless ? Reason.MISSING_KEY : Reason.OVER_LIMIT, bill.retrySeconds(), now);
-    } else if (!waited && bill.delayNanos() > 0) {
-      hold(now);
+      charges.count(true, context(), now);
+      recordAppliedLimits();
+      boolean keyless = charges.get(tightest()).keyless;
+      refuse(
+          keyless ? RefusalReason.MISSING_KEY : RefusalReason.OVER_LIMIT,
+          charges.retrySeconds(),
+          now);
+    } else if (!waited && charges.delayNanos() > 0) {
+      delay(now);
     } else {
       keepFlagIfOver(now);
-      bill.count(false, facts(), now);
-      if (route == null || isInquiry()) {
+      charges.count(false, context(), now);
+      if (route == null || isDecisionOnly()) {
         conclude(obstacleToInquiry(now), now);
       } else {
         pass(route, now);
@@ -313,12 +316,12 @@ public final class Ticket extends Passage {
   }
 
   private void keepFlagIfOver(long now) {
-    AbuseFlag flag = facts().flag;
-    if (watch != null && flag != null) {
-      bill.forEachViolated(
+    AbuseFlag flag = context().flag;
+    if (abuse != null && flag != null) {
+      charges.forEachViolated(
           limit -> {
             if (limit.isForFlagged()) {
-              watch.wentOver(flag, limit.limit().shadow(), now);
+              abuse.wentOver(flag, limit.limit().shadow(), now);
             }
           });
     }
@@ -327,10 +330,10 @@ public final class Ticket extends Passage {
   /** Decides a request that is within its limits. */
   private void pass(CompiledRoute route, long now) {
     if (bodyFirst && needsSlot(route) && !isBarred(route, now)) {
-      phase = Phase.AWAITING_BODY;
+      phase = AdmissionPhase.AWAITING_BODY;
       return;
     }
-    Reason obstacle = beginCall(route, resume, now);
+    RefusalReason obstacle = beginCall(route, resume, now);
     UpstreamAdmission admission = admission();
     if (admission == null) {
       conclude(obstacle, now);
@@ -341,57 +344,57 @@ public final class Ticket extends Passage {
 
   private void admit(UpstreamAdmission slot, long now) {
     switch (slot.advance(now)) {
-      case WAITING -> phase = Phase.QUEUED;
+      case WAITING -> phase = AdmissionPhase.QUEUED;
       case ADMITTED -> conclude(null, now);
       default -> {
         attemptEnded(AttemptResult.NONE, now);
-        conclude(Reason.SHED, now);
+        conclude(RefusalReason.SHED, now);
       }
     }
   }
 
-  private void conclude(@Nullable Reason obstacle, long now) {
+  private void conclude(@Nullable RefusalReason obstacle, long now) {
     if (obstacle != null && !canFallBack(requireNonNull(route))) {
-      turnAway(obstacle, now);
+      refuseUnavailable(obstacle, now);
     } else {
-      phase = obstacle == null ? Phase.FORWARDED : Phase.FALLING_BACK;
+      phase = obstacle == null ? AdmissionPhase.FORWARDED : AdmissionPhase.FALLING_BACK;
       notePassed(obstacle, now);
     }
   }
 
   private boolean canFallBack(CompiledRoute route) {
-    return facts().kind == RequestContext.Kind.REQUEST
-        && !isInquiry()
+    return context().kind == RequestContext.Kind.REQUEST
+        && !isDecisionOnly()
         && !(route.route().fallbacks().isEmpty() && route.route().filters().isEmpty());
   }
 
   /** Starts the wait, unless the request would only be refused after it. */
-  private void hold(long now) {
-    Reason obstacle = obstacleBeforeWait(now);
+  private void delay(long now) {
+    RefusalReason obstacle = obstacleBeforeWait(now);
     if (obstacle != null) {
-      turnAway(obstacle, now);
+      refuseUnavailable(obstacle, now);
       return;
     }
-    waitUntil = now + bill.delayNanos();
+    waitUntil = now + charges.delayNanos();
     waitOrCharge(now);
   }
 
-  private @Nullable Reason obstacleBeforeWait(long now) {
-    if (route == null || isInquiry()) {
+  private @Nullable RefusalReason obstacleBeforeWait(long now) {
+    if (route == null || isDecisionOnly()) {
       return obstacleToInquiry(now);
     }
     return isBarred(route, now) && !canFallBack(route) ? bar(route, now) : null;
   }
 
-  private void turnAway(Reason why, long now) {
+  private void refuseUnavailable(RefusalReason why, long now) {
     refuse(why, retrySecondsFor(why, now), now);
   }
 
   private void waitOrCharge(long now) {
-    cancelAlarm();
+    cancelTimer();
     if (now < waitUntil) {
-      phase = Phase.WAITING;
-      alarm = lane.schedule(this::wake, waitUntil);
+      phase = AdmissionPhase.WAITING;
+      timer = scheduler.schedule(this::wake, waitUntil);
     } else {
       waited = true;
       charge(now);
@@ -399,22 +402,22 @@ public final class Ticket extends Passage {
   }
 
   private void wake() {
-    alarm = null;
+    timer = null;
     if (!finished) {
       resume.run();
     }
   }
 
-  private void cancelAlarm() {
-    if (alarm != null) {
-      alarm.cancel();
-      alarm = null;
+  private void cancelTimer() {
+    if (timer != null) {
+      timer.cancel();
+      timer = null;
     }
   }
 
-  private void refuse(Reason why, long retrySeconds, long now) {
-    bill.cancel(now);
-    phase = Phase.REFUSED;
+  private void refuse(RefusalReason why, long retrySeconds, long now) {
+    charges.cancel(now);
+    phase = AdmissionPhase.REFUSED;
     noteRefused(why, retrySeconds, now);
   }
 }

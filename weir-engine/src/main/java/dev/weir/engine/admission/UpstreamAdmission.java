@@ -1,7 +1,7 @@
 package dev.weir.engine.admission;
 
 import dev.weir.engine.limit.WholeSeconds;
-import dev.weir.engine.route.RouteConcurrency;
+import dev.weir.engine.route.RouteConcurrencyGate;
 import dev.weir.overload.ConcurrencyGate;
 import dev.weir.overload.ConcurrencySlot;
 import dev.weir.overload.SlotOutcome;
@@ -11,45 +11,49 @@ import org.jspecify.annotations.Nullable;
 /** One request's slot at one upstream, or its wait for one. Only the request's lane may call it. */
 public final class UpstreamAdmission {
   private final ConcurrencyGate gate;
-  private final ConcurrencySlot pass;
-  private final Scheduler lane;
+  private final ConcurrencySlot slot;
+  private final Scheduler scheduler;
   private final Runnable resume;
 
   /** A preflight is far quicker than its route's calls, so its time would mislead. */
   private final boolean timed;
 
-  private Scheduler.@Nullable Alarm alarm;
+  private Scheduler.@Nullable ScheduledTask timer;
   private ConcurrencySlot.State state = ConcurrencySlot.State.NEW;
   private long admittedAt;
   private boolean timedOut;
 
-  UpstreamAdmission(RouteConcurrency inlet, RequestContext facts, Scheduler lane, Runnable resume) {
-    this.gate = inlet.gate();
-    this.lane = lane;
+  UpstreamAdmission(
+      RouteConcurrencyGate routeGate,
+      RequestContext context,
+      Scheduler scheduler,
+      Runnable resume) {
+    this.gate = routeGate.gate();
+    this.scheduler = scheduler;
     this.resume = resume;
-    this.timed = facts.kind != RequestContext.Kind.PREFLIGHT;
-    this.pass =
+    this.timed = context.kind != RequestContext.Kind.PREFLIGHT;
+    this.slot =
         new ConcurrencySlot(
-            inlet.baseline(),
-            facts.priority(),
-            inlet.callers().fingerprint(facts),
-            () -> lane.execute(this::wake));
+            routeGate.baseline(),
+            context.priority(),
+            routeGate.clientKeys().fingerprint(context),
+            () -> scheduler.execute(this::wake));
   }
 
   /** While this answers {@code WAITING}, {@code resume} runs when it is worth asking again. */
   public ConcurrencySlot.State advance(long now) {
-    cancelAlarm();
-    state = gate.poll(pass, now);
+    cancelTimer();
+    state = gate.poll(slot, now);
     admittedAt = now;
     if (state == ConcurrencySlot.State.WAITING) {
-      alarm = lane.schedule(this::wake, pass.lookAgainAt());
+      timer = scheduler.schedule(this::wake, slot.lookAgainAt());
     }
     return state;
   }
 
   /** For a request that was shed: at least 1. */
   long retrySeconds() {
-    return Math.max(1, WholeSeconds.roundUp(pass.retryNanos()));
+    return Math.max(1, WholeSeconds.roundUp(slot.retryNanos()));
   }
 
   /** Notes that the upstream did not answer in time. */
@@ -59,7 +63,7 @@ public final class UpstreamAdmission {
 
   /** Notes that the upstream answered 429 or 503 and asked for this pause. */
   public void pushedBack(long pauseNanos, long now) {
-    gate.pushedBack(pass, pauseNanos, now);
+    gate.pushedBack(slot, pauseNanos, now);
   }
 
   /**
@@ -85,9 +89,9 @@ public final class UpstreamAdmission {
 
   private void leave(SlotOutcome result, long latencyNanos, long now) {
     if (state != ConcurrencySlot.State.ENDED && state != ConcurrencySlot.State.SHED) {
-      cancelAlarm();
+      cancelTimer();
       state = ConcurrencySlot.State.ENDED;
-      gate.leave(pass, timed ? result : SlotOutcome.UNUSED, latencyNanos, now);
+      gate.leave(slot, timed ? result : SlotOutcome.UNUSED, latencyNanos, now);
     }
   }
 
@@ -97,10 +101,10 @@ public final class UpstreamAdmission {
     }
   }
 
-  private void cancelAlarm() {
-    if (alarm != null) {
-      alarm.cancel();
-      alarm = null;
+  private void cancelTimer() {
+    if (timer != null) {
+      timer.cancel();
+      timer = null;
     }
   }
 }

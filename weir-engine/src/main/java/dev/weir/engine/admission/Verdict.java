@@ -1,6 +1,6 @@
 package dev.weir.engine.admission;
 
-import dev.weir.engine.admission.Ticket.Reason;
+import dev.weir.engine.admission.Ticket.RefusalReason;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.limit.RequestCharges;
 import dev.weir.limit.CounterStore;
@@ -14,24 +14,27 @@ import org.jspecify.annotations.Nullable;
  * from. A {@link Ticket} is its own verdict, so that a request allocates only one of the two.
  */
 public abstract sealed class Verdict extends Routing permits Passage {
-  final RequestCharges bill;
+  final RequestCharges charges;
 
-  private @Nullable Reason reason;
+  private @Nullable RefusalReason reason;
   private boolean refused;
   private boolean passed;
   private long retryAfterSeconds = -1;
   private long decidedAt;
-  private int standings;
+  private int appliedLimits;
   private int tightest = -1;
 
   Verdict(
-      @Nullable RequestContext facts, IpAddress caller, boolean peerTrusted, CounterStore store) {
-    super(facts, caller, peerTrusted);
-    this.bill = new RequestCharges(store, facts == null ? 0 : facts.limits().length);
+      @Nullable RequestContext context,
+      IpAddress clientAddress,
+      boolean peerTrusted,
+      CounterStore store) {
+    super(context, clientAddress, peerTrusted);
+    this.charges = new RequestCharges(store, context == null ? 0 : context.limits().length);
   }
 
   /** Why the request was refused, or falls back. */
-  public Reason reason() {
+  public RefusalReason reason() {
     if (reason == null) {
       throw new IllegalStateException("The request has not been refused");
     }
@@ -43,7 +46,7 @@ public abstract sealed class Verdict extends Routing permits Passage {
   }
 
   /** Whether it has been forwarded, refused or sent to its fallbacks. */
-  public boolean isJudged() {
+  public boolean isDecided() {
     return refused || passed;
   }
 
@@ -61,35 +64,35 @@ public abstract sealed class Verdict extends Routing permits Passage {
    * How many enforced limits applied to the request; the methods below tell of each, in the
    * policy's order. None while it is pending, or if it was refused for an open or off route.
    */
-  public int standings() {
-    return standings;
+  public int appliedLimits() {
+    return appliedLimits;
   }
 
   public CompiledLimit limitAt(int i) {
-    return bill.claim(i).limit;
+    return charges.get(i).limit;
   }
 
   /** The rate for this client, after its own rate, its plan and its weight. */
   public Rate rateAt(int i) {
-    return bill.claim(i).rate;
+    return charges.get(i).rate;
   }
 
   public long remainingAt(int i) {
-    return bill.claim(i).remaining();
+    return charges.get(i).remaining();
   }
 
   /** From {@link #decidedAt} until the allowance is whole again. */
   public long resetNanosAt(int i) {
-    return bill.claim(i).wholeInNanos();
+    return charges.get(i).fullResetNanos();
   }
 
   /** Whole seconds until this limit would pass a refused request: 0 if it would now, -1 never. */
   public long retrySecondsAt(int i) {
-    return refused ? bill.claim(i).retrySeconds() : 0;
+    return refused ? charges.get(i).retrySeconds() : 0;
   }
 
   public boolean violatedAt(int i) {
-    return bill.claim(i).violated();
+    return charges.get(i).violated();
   }
 
   /** The standing with least left, a violated one before any other; -1 if there is none. */
@@ -98,36 +101,36 @@ public abstract sealed class Verdict extends Routing permits Passage {
   }
 
   /** Visits each limit that refused this decided request or, in shadow, would have. */
-  public void forEachRefuser(Consumer<CompiledLimit> action) {
-    bill.forEachViolated(action);
+  public void forEachViolatedLimit(Consumer<CompiledLimit> action) {
+    charges.forEachViolated(action);
   }
 
   /** Notes that the request is within its limits, and what keeps it from the upstream, if any. */
-  void notePassed(@Nullable Reason obstacle, long now) {
+  void notePassed(@Nullable RefusalReason obstacle, long now) {
     passed = true;
     reason = obstacle;
     decidedAt = now;
-    noteStandings();
+    recordAppliedLimits();
   }
 
-  void noteRefused(Reason why, long retrySeconds, long now) {
+  void noteRefused(RefusalReason why, long retrySeconds, long now) {
     refused = true;
     reason = why;
     retryAfterSeconds = retrySeconds;
     decidedAt = now;
   }
 
-  void noteStandings() {
-    standings = bill.enforced();
-    for (int i = 0; i < standings; i++) {
-      if (i == 0 || bill.claim(i).isTighterThan(bill.claim(tightest))) {
+  void recordAppliedLimits() {
+    appliedLimits = charges.enforced();
+    for (int i = 0; i < appliedLimits; i++) {
+      if (i == 0 || charges.get(i).isTighterThan(charges.get(tightest))) {
         tightest = i;
       }
     }
   }
 
-  void forgetStandings() {
-    standings = 0;
+  void clearAppliedLimits() {
+    appliedLimits = 0;
     tightest = -1;
   }
 }

@@ -34,7 +34,7 @@ public final class CompiledLimit {
    * What a limit said of a request. A limit that had room for a request that another refused says
    * nothing. One in shadow says {@code DELAYED} of a request that it would have held.
    */
-  public enum Result {
+  public enum LimitOutcome {
     ALLOWED,
     DELAYED,
     REFUSED,
@@ -44,7 +44,7 @@ public final class CompiledLimit {
   private final Limit limit;
   private final int index;
   final long maxWaitNanos;
-  final StorePolicy.OnFailure onFailure;
+  final StorePolicy.OnStoreFailure onFailure;
   private final KeySeed nodeSeed;
   private final CounterStore store;
 
@@ -56,13 +56,13 @@ public final class CompiledLimit {
   private final boolean namesClients;
   private final boolean forFlagged;
   final boolean rateVaries;
-  private final LimitKeyResolver keyReader;
-  private final TopKeyTracker keyWatch;
+  private final LimitKeyResolver keyResolver;
+  private final TopKeyTracker topKeys;
   private final boolean watched;
-  private final boolean judgesByHead;
+  private final boolean needsOnlyHeaders;
   private final List<LimitCounters> counters;
   private final LongAdder[] decisions;
-  private final LongAdder standInUses;
+  private final LongAdder overflowCounterUses;
   private final @Nullable LimitScaling scaling;
   private final @Nullable LearnedRate learned;
 
@@ -90,7 +90,7 @@ public final class CompiledLimit {
     this.learned = scale(LearnedRate.class);
     this.limit = limit;
     this.index = index;
-    this.judgesByHead = limit.needsBeyondHead() == null;
+    this.needsOnlyHeaders = limit.needsBeyondHeaders() == null;
     this.maxWaitNanos = limit.maxWait().toNanos();
     this.when = limit.when() == null ? null : new ConditionMatcher(limit.when());
     this.unless = limit.unless() == null ? null : new ConditionMatcher(limit.unless());
@@ -98,8 +98,9 @@ public final class CompiledLimit {
     this.namesClients = namesClients(limit.when()) || namesClients(limit.unless());
     this.rateVaries =
         hasOtherRates
-            || limit.per().stream().anyMatch(part -> part.kind() == RequestAttribute.Kind.CLIENT);
-    this.keyReader =
+            || limit.per().stream()
+                .anyMatch(part -> part.kind() == RequestAttribute.AttributeKind.CLIENT);
+    this.keyResolver =
         new LimitKeyResolver(limit.per(), limit.missing(), fleet == null ? seed : fleet.seed());
     this.nodeSeed = seed;
     this.store = fleet == null ? CounterStore.memory() : fleet.store();
@@ -111,15 +112,18 @@ public final class CompiledLimit {
                 .toList();
     this.onFailure =
         requireNonNullElse(
-            limit.onFailure(), fleet == null ? StorePolicy.OnFailure.LOCAL : fleet.onFailure());
+            limit.onFailure(),
+            fleet == null ? StorePolicy.OnStoreFailure.LOCAL : fleet.onFailure());
     this.counters = counters;
     this.watched = watchesKeys && !limit.per().isEmpty();
-    this.keyWatch =
-        old != null && old.counters.contains(counters.get(0)) ? old.keyWatch : new TopKeyTracker();
-    standInUses = old == null ? new LongAdder() : old.standInUses;
+    this.topKeys =
+        old != null && old.counters.contains(counters.get(0)) ? old.topKeys : new TopKeyTracker();
+    overflowCounterUses = old == null ? new LongAdder() : old.overflowCounterUses;
     if (old == null) {
       decisions =
-          Stream.generate(LongAdder::new).limit(Result.values().length).toArray(LongAdder[]::new);
+          Stream.generate(LongAdder::new)
+              .limit(LimitOutcome.values().length)
+              .toArray(LongAdder[]::new);
       pastOverflows = 0;
     } else {
       decisions = old.decisions;
@@ -156,8 +160,8 @@ public final class CompiledLimit {
     return scaling != null && scaling.scale.hasOwnCounter();
   }
 
-  public LimitKeyResolver keyReader() {
-    return keyReader;
+  public LimitKeyResolver keyResolver() {
+    return keyResolver;
   }
 
   /** What multiplies its rates, if anything does. */
@@ -176,30 +180,30 @@ public final class CompiledLimit {
 
   // What a request owes.
 
-  /** The {@link #claim} of a request that has really come, at the rate that holds now. */
-  @Nullable LimitCharge meet(LimitInputs facts, long now) {
-    DecisionTerms inquiry = facts.terms();
-    if (inquiry == null) {
-      return scaled(facts, now);
+  /** The {@link #baseCharge} of a request that has really come, at the rate that holds now. */
+  @Nullable LimitCharge chargeFor(LimitInputs inputs, long now) {
+    DecisionQuery query = inputs.query();
+    if (query == null) {
+      return scaled(inputs, now);
     }
-    if (!judgesByHead) {
+    if (!needsOnlyHeaders) {
       return null;
     }
-    LimitCharge claim = scaled(facts, now);
-    return claim == null ? null : claim.under(inquiry);
+    LimitCharge charge = scaled(inputs, now);
+    return charge == null ? null : charge.under(query);
   }
 
-  private @Nullable LimitCharge scaled(LimitInputs facts, long arrivedAt) {
-    LimitCharge usual = withinShareOfKeys(claim(facts), facts, arrivedAt);
+  private @Nullable LimitCharge scaled(LimitInputs inputs, long arrivedAt) {
+    LimitCharge usual = withinShareOfKeys(baseCharge(inputs), inputs, arrivedAt);
     if (scaling == null || usual == null) {
       return usual;
     }
     long now = scaling.now();
-    String route = requireNonNullElse(facts.routeName(), "");
+    String route = requireNonNullElse(inputs.routeName(), "");
     RateFactor factor =
-        facts.terms() == null
-            ? scaling.scale.meet(route, facts.address(), usual.rate, now)
-            : scaling.scale.meetUnseen(route, facts.address(), usual.rate, now);
+        inputs.query() == null
+            ? scaling.scale.onRequest(route, inputs.address(), usual.rate, now)
+            : scaling.scale.onDecisionRequest(route, inputs.address(), usual.rate, now);
     if (usual.keyless || factor.equals(RateFactor.ONE)) {
       return isWarmUp() ? null : usual;
     }
@@ -208,82 +212,84 @@ public final class CompiledLimit {
 
   /** In a table that is nearly full, the client that invents keys pays for them. */
   private @Nullable LimitCharge withinShareOfKeys(
-      @Nullable LimitCharge claim, LimitInputs facts, long now) {
-    if (claim == null || claim.key == LimitCounters.NO_KEY) {
-      return claim;
+      @Nullable LimitCharge charge, LimitInputs inputs, long now) {
+    if (charge == null || charge.key == LimitCounters.NO_KEY) {
+      return charge;
     }
-    LimitCounters table = countersFor(claim.rate);
+    LimitCounters table = countersFor(charge.rate);
     boolean storeFull = store.isShortOfMemory();
     if (!table.isFilling() && !storeFull) {
-      return claim;
+      return charge;
     }
-    long owner = facts.keyOwner();
+    long owner = inputs.keyOwner();
     if (owner == LimitInputs.NO_OWNER) {
-      return claim;
+      return charge;
     }
-    int standIns = table.standInsFor(claim.key, nodeSeed.conceal(owner), storeFull, now);
+    int standIns = table.standInsFor(charge.key, nodeSeed.conceal(owner), storeFull, now);
     if (standIns == 0 && isShared()) {
       owner = LimitInputs.NO_OWNER;
-      standIns = table.overflowCountersFor(claim.key, now);
+      standIns = table.overflowCountersFor(charge.key, now);
     }
     if (standIns == 0) {
-      return claim;
+      return charge;
     }
-    standInUses.increment();
-    LimitCharge standIn = claim(keyReader.standIn(claim.fleetKey(), owner, standIns), claim.rate);
-    standIn.prefer(claim.sharedKey());
+    overflowCounterUses.increment();
+    LimitCharge standIn =
+        baseCharge(keyResolver.standIn(charge.fleetKey(), owner, standIns), charge.rate);
+    standIn.prefer(charge.sharedKey());
     return standIn;
   }
 
   /** Whether it allows this request a rate of zero. */
-  public boolean forbids(LimitInputs facts) {
-    LimitCharge claim = limit.shadow() ? null : claim(facts);
-    return claim != null && claim.rate.count() == 0;
+  public boolean forbids(LimitInputs inputs) {
+    LimitCharge charge = limit.shadow() ? null : baseCharge(inputs);
+    return charge != null && charge.rate.count() == 0;
   }
 
   /** What the request owes this limit at its usual rate, or null if the limit does not apply. */
-  public @Nullable LimitCharge claim(LimitInputs facts) {
-    Rate rate = meetsWhen(facts) && !meetsUnless(facts) ? rateFor(facts) : null;
+  public @Nullable LimitCharge baseCharge(LimitInputs inputs) {
+    Rate rate = matchesWhen(inputs) && !matchesUnless(inputs) ? rateFor(inputs) : null;
     if (rate == null) {
       return null;
     }
     if (limit.per().isEmpty()) {
-      return claim(LimitCounters.NO_KEY, rate);
+      return baseCharge(LimitCounters.NO_KEY, rate);
     }
-    long key = keyReader.fingerprint(facts);
+    long key = keyResolver.fingerprint(inputs);
     if (key == LimitKeyResolver.SKIP) {
       return null;
     }
-    return key == LimitKeyResolver.REFUSE ? LimitCharge.keyless(this, rate) : claim(key, rate);
+    return key == LimitKeyResolver.REFUSE ? LimitCharge.keyless(this, rate) : baseCharge(key, rate);
   }
 
-  private LimitCharge claim(long key, Rate rate) {
+  private LimitCharge baseCharge(long key, Rate rate) {
     if (spaces.isEmpty()) {
       return LimitCharge.of(this, key, rate);
     }
-    LimitCharge claim =
+    LimitCharge charge =
         LimitCharge.of(this, key == LimitCounters.NO_KEY ? key : nodeSeed.conceal(key), rate);
-    claim.share(new SharedKey(spaces.get(periodIndex(rate)), key));
-    return claim;
+    charge.share(new SharedKey(spaces.get(periodIndex(rate)), key));
+    return charge;
   }
 
-  public boolean meetsWhen(LimitInputs facts) {
+  public boolean matchesWhen(LimitInputs inputs) {
     if (forFlagged) {
-      return facts.isFlagged();
+      return inputs.isFlagged();
     }
     return when == null
-        || when.mayMatch(facts.request(), facts.target(), facts.origin(), clientName(facts));
+        || when.mayMatch(inputs.request(), inputs.target(), inputs.origin(), clientName(inputs));
   }
 
-  public boolean meetsUnless(LimitInputs facts) {
+  public boolean matchesUnless(LimitInputs inputs) {
     return unless != null
-        && unless.surelyMatches(facts.request(), facts.target(), facts.origin(), clientName(facts));
+        && unless.surelyMatches(
+            inputs.request(), inputs.target(), inputs.origin(), clientName(inputs));
   }
 
   /** Null for unlimited. */
-  public @Nullable Rate rateFor(LimitInputs facts) {
+  public @Nullable Rate rateFor(LimitInputs inputs) {
     return rateVaries
-        ? facts.client().rateUnder(scaling == null ? limit : scaling.of)
+        ? inputs.client().rateUnder(scaling == null ? limit : scaling.of)
         : limit.rate();
   }
 
@@ -299,8 +305,8 @@ public final class CompiledLimit {
     return i;
   }
 
-  private @Nullable String clientName(LimitInputs facts) {
-    return namesClients ? facts.client().name() : null;
+  private @Nullable String clientName(LimitInputs inputs) {
+    return namesClients ? inputs.client().name() : null;
   }
 
   public static boolean namesClients(@Nullable MatchConditions conditions) {
@@ -309,16 +315,16 @@ public final class CompiledLimit {
 
   // Once it is decided, and once it has ended.
 
-  void count(Result result) {
+  void count(LimitOutcome result) {
     decisions[result.ordinal()].increment();
-    if (result != Result.REFUSED && scaling != null) {
+    if (result != LimitOutcome.REFUSED && scaling != null) {
       scaling.scale.passed();
     }
   }
 
-  void noteKey(LimitInputs facts, boolean refused, long now) {
+  void noteKey(LimitInputs inputs, boolean refused, long now) {
     if (watched) {
-      keyWatch.note(keyReader, facts, refused, now);
+      topKeys.record(keyResolver, inputs, refused, now);
     }
   }
 
@@ -330,26 +336,26 @@ public final class CompiledLimit {
   }
 
   /** Tells its {@code learn}, if it has one, of a request that has ended. */
-  void teach(
-      LimitCharge claim,
-      RequestDisposition fate,
+  void recordUsage(
+      LimitCharge charge,
+      RequestDisposition disposition,
       int status,
       boolean flagged,
-      LimitInputs facts,
+      LimitInputs inputs,
       long now) {
-    Rate usual = learned == null || claim.keyless ? null : rateFor(facts);
+    Rate usual = learned == null || charge.keyless ? null : rateFor(inputs);
     if (learned != null
         && usual != null
-        && (fate != RequestDisposition.PASSED || keepsCharge(status))) {
-      long cost = claim.finalCost();
-      learned.note(claim.fleetKey(), facts.address(), usual, cost, fate, flagged, now);
+        && (disposition != RequestDisposition.PASSED || keepsCharge(status))) {
+      long cost = charge.finalCost();
+      learned.note(charge.fleetKey(), inputs.address(), usual, cost, disposition, flagged, now);
     }
   }
 
   // For metrics, operators and the next plan.
 
   /** How often a limit of this name has said so, under any plan. */
-  public long decisions(Result result) {
+  public long decisions(LimitOutcome result) {
     return decisions[result.ordinal()].sum();
   }
 
@@ -361,21 +367,21 @@ public final class CompiledLimit {
   /** How often a key that found the table full was judged by a shared counter, under any plan. */
   public long overflowed() {
     return pastOverflows
-        + standInUses.sum()
+        + overflowCounterUses.sum()
         + counters.stream().mapToLong(LimitCounters::overflowed).sum();
   }
 
   /** Empty for a limit with one counter, and unless the engine {@linkplain Engine#watchKeys}. */
-  public TopKeyTracker keyWatch() {
-    return keyWatch;
+  public TopKeyTracker topKeys() {
+    return topKeys;
   }
 
-  public List<KeyPart> describeKey(LimitInputs facts) {
-    return keyReader.describe(facts);
+  public List<KeyPart> describeKey(LimitInputs inputs) {
+    return keyResolver.describe(inputs);
   }
 
   public LimitState counts() {
-    return new LimitState(LimitState.Basis.of(limit), nodeSeed, counters);
+    return new LimitState(LimitState.CountingRule.of(limit), nodeSeed, counters);
   }
 
   /** The counts that should outlive a restart: this node's own, over a day or more. */
@@ -384,6 +390,6 @@ public final class CompiledLimit {
         counters.stream().filter(table -> LimitPeriods.outlivesRestart(table.period())).toList();
     return isShared() || isWarmUp() || lasting.isEmpty()
         ? null
-        : new LimitState(LimitState.Basis.of(limit), nodeSeed, lasting);
+        : new LimitState(LimitState.CountingRule.of(limit), nodeSeed, lasting);
   }
 }

@@ -70,25 +70,25 @@ public final class LimitCharge extends Charge {
   }
 
   /** The same claim for each of an inquiry's hits, which waits only if its asker would. */
-  LimitCharge under(DecisionTerms inquiry) {
-    long wait = inquiry.mayWait() ? limit.maxWaitNanos : 0;
-    if (inquiry.hits() == 1 && wait == limit.maxWaitNanos) {
+  LimitCharge under(DecisionQuery query) {
+    long wait = query.mayWait() ? limit.maxWaitNanos : 0;
+    if (query.hits() == 1 && wait == limit.maxWaitNanos) {
       return this;
     }
     long cost =
         (long)
             Math.min(
-                (double) cost() * Math.max(1, Math.abs(inquiry.hits())), (double) Rate.MAX_COUNT);
+                (double) cost() * Math.max(1, Math.abs(query.hits())), (double) Rate.MAX_COUNT);
     return sharedAlike(new LimitCharge(limit, key, rate, keyless, lastsNanos, cost, wait));
   }
 
-  private LimitCharge sharedAlike(LimitCharge claim) {
+  private LimitCharge sharedAlike(LimitCharge charge) {
     SharedKey shared = sharedKey();
     if (shared != null) {
-      claim.share(shared);
-      claim.prefer(preferredKey());
+      charge.share(shared);
+      charge.prefer(preferredKey());
     }
-    return claim;
+    return charge;
   }
 
   /** A claim that can never fit, so that it is refused like any other. */
@@ -125,7 +125,7 @@ public final class LimitCharge extends Charge {
     return nanos < 0 ? -1 : WholeSeconds.roundUp(nanos);
   }
 
-  public long wholeInNanos() {
+  public long fullResetNanos() {
     return Math.min(resetNanos(), lastsNanos);
   }
 
@@ -139,6 +139,6 @@ public final class LimitCharge extends Charge {
     }
     return remaining() != other.remaining()
         ? remaining() < other.remaining()
-        : wholeInNanos() > other.wholeInNanos();
+        : fullResetNanos() > other.fullResetNanos();
   }
 }

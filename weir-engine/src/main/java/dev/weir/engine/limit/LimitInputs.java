@@ -12,7 +12,7 @@ public interface LimitInputs extends KeyInputs {
   RequestOrigin origin();
 
   /** Null unless another proxy asks about the request. */
-  @Nullable DecisionTerms terms();
+  @Nullable DecisionQuery query();
 
   /** Whether {@code abuse} has flagged the client, in shadow too. */
   boolean isFlagged();

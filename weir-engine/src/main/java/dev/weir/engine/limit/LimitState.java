@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tables one for each period
  */
-public record LimitState(Basis basis, KeySeed seed, List<LimitCounters> tables) {
+public record LimitState(CountingRule basis, KeySeed seed, List<LimitCounters> tables) {
   /** Where an engine looks for the counts of a limit that are not in memory. */
-  public interface Archive {
-    Archive NONE = fullName -> List.of();
+  public interface SavedStates {
+    SavedStates NONE = fullName -> List.of();
 
     /** What the limit has counted under each of its definitions, with the latest first. */
     List<LimitState> find(String fullName);
@@ -30,10 +30,10 @@ public record LimitState(Basis basis, KeySeed seed, List<LimitCounters> tables) 
    * @param keyedBy its {@code per}, in one spelling
    * @param period of its own rate
    */
-  public record Basis(Algorithm algorithm, String keyedBy, ZoneId zone, Period period) {
-    public static Basis of(Limit limit) {
+  public record CountingRule(Algorithm algorithm, String keyedBy, ZoneId zone, Period period) {
+    public static CountingRule of(Limit limit) {
       Period period = limit.rate().period();
-      return new Basis(
+      return new CountingRule(
           limit.algorithm(),
           SharedStoreBinding.space(limit, period).keyedBy(),
           limit.timezone(),
@@ -41,7 +41,7 @@ public record LimitState(Basis basis, KeySeed seed, List<LimitCounters> tables) 
     }
 
     /** Why these counts mean nothing on the next basis, whatever their period; null if they do. */
-    public @Nullable String change(Basis next) {
+    public @Nullable String change(CountingRule next) {
       if (algorithm != next.algorithm) {
         return "its algorithm changed from %s to %s"
             .formatted(algorithm.label(), next.algorithm.label());

@@ -1,6 +1,6 @@
 package dev.weir.engine.limit;
 
-import dev.weir.engine.limit.CompiledLimit.Result;
+import dev.weir.engine.limit.CompiledLimit.LimitOutcome;
 import dev.weir.limit.CounterStore;
 import dev.weir.limit.Rate;
 import dev.weir.policy.StorePolicy;
@@ -15,42 +15,42 @@ import java.util.function.Consumer;
  * before the fleet's, so that a request which they refuse never reaches the shared store.
  */
 public final class RequestCharges {
-  private final CounterStore fleet;
-  private final LimitCharge[] claims;
+  private final CounterStore sharedStore;
+  private final LimitCharge[] charges;
   private int size;
   private int enforced;
   private boolean anyShared;
   private boolean anyLearns;
-  private boolean barredByStore;
+  private boolean refusedByStoreFailure;
 
   /** Shared claims that passed unasked, under {@code on_failure: allow}. */
   private List<LimitCharge> allowed = List.of();
 
-  public RequestCharges(CounterStore fleet, int limits) {
-    this.fleet = fleet;
-    this.claims = new LimitCharge[limits];
+  public RequestCharges(CounterStore sharedStore, int limits) {
+    this.sharedStore = sharedStore;
+    this.charges = new LimitCharge[limits];
   }
 
-  public void addClaims(CompiledLimit[] limits, LimitInputs facts, long now) {
+  public void addCharges(CompiledLimit[] limits, LimitInputs inputs, long now) {
     for (CompiledLimit limit : limits) {
-      LimitCharge claim = limit.meet(facts, now);
-      if (claim != null) {
-        add(claim);
+      LimitCharge charge = limit.chargeFor(inputs, now);
+      if (charge != null) {
+        add(charge);
       }
     }
   }
 
-  private void add(LimitCharge claim) {
-    claims[size++] = claim;
-    enforced += claim.shadow() ? 0 : 1;
-    anyShared |= claim.sharedKey() != null;
-    anyLearns |= claim.limit.learned() != null;
+  private void add(LimitCharge charge) {
+    charges[size++] = charge;
+    enforced += charge.shadow() ? 0 : 1;
+    anyShared |= charge.sharedKey() != null;
+    anyLearns |= charge.limit.learned() != null;
   }
 
   /** Gives each limit back what its claim costs, and leaves nothing to charge. */
   public void refund(long now) {
     for (int i = 0; i < size; i++) {
-      storeOf(claims[i]).adjust(claims[i], -claims[i].cost(), now);
+      storeOf(charges[i]).adjust(charges[i], -charges[i].cost(), now);
     }
     size = 0;
     enforced = 0;
@@ -63,33 +63,33 @@ public final class RequestCharges {
    */
   public boolean charge(boolean waited, long now, CounterStore.Listener listener) {
     if (!anyShared) {
-      return size == 0 || CounterStore.memory().charge(claims, size, now, listener);
+      return size == 0 || CounterStore.memory().charge(charges, size, now, listener);
     }
     LimitCharge[] own = select(false);
     CounterStore.memory().charge(own, own.length, now, listener);
     LimitCharge[] shared = select(true);
     boolean open = false;
     boolean mayWait = false;
-    for (LimitCharge claim : shared) {
-      open |= !claim.held();
-      mayWait |= claim.maxWaitMicros() > 0;
+    for (LimitCharge charge : shared) {
+      open |= !charge.held();
+      mayWait |= charge.maxWaitMicros() > 0;
     }
     boolean afterTheWait = !waited && !mayWait && delayNanos() > 0;
     return !open
         || afterTheWait
         || isRefused()
-        || fleet.charge(shared, shared.length, now, listener);
+        || sharedStore.charge(shared, shared.length, now, listener);
   }
 
   private LimitCharge[] select(boolean shared) {
     int count = 0;
     for (int i = 0; i < size; i++) {
-      count += (claims[i].sharedKey() != null) == shared ? 1 : 0;
+      count += (charges[i].sharedKey() != null) == shared ? 1 : 0;
     }
     LimitCharge[] selected = new LimitCharge[count];
     for (int i = 0, next = 0; next < count; i++) {
-      if ((claims[i].sharedKey() != null) == shared) {
-        selected[next++] = claims[i];
+      if ((charges[i].sharedKey() != null) == shared) {
+        selected[next++] = charges[i];
       }
     }
     return selected;
@@ -101,29 +101,29 @@ public final class RequestCharges {
     size = 0;
     enforced = 0;
     for (int i = 0; i < before; i++) {
-      LimitCharge claim = claims[i];
-      if (claim.sharedKey() == null || claim.held()) {
-        add(claim);
-      } else if (claim.limit.onFailure == StorePolicy.OnFailure.LOCAL
-          || claim.rate().neverFits(claim.limit.limit().algorithm(), claim.cost())) {
-        add(claim.ownShare(fleet.nodes()));
-      } else if (claim.limit.onFailure == StorePolicy.OnFailure.REFUSE) {
-        barredByStore |= !claim.shadow();
+      LimitCharge charge = charges[i];
+      if (charge.sharedKey() == null || charge.held()) {
+        add(charge);
+      } else if (charge.limit.onFailure == StorePolicy.OnStoreFailure.LOCAL
+          || charge.rate().neverFits(charge.limit.limit().algorithm(), charge.cost())) {
+        add(charge.ownShare(sharedStore.nodes()));
+      } else if (charge.limit.onFailure == StorePolicy.OnStoreFailure.REFUSE) {
+        refusedByStoreFailure |= !charge.shadow();
       } else {
         allowed = new ArrayList<>(allowed);
-        allowed.add(claim);
+        allowed.add(charge);
       }
     }
   }
 
   /** Whether a limit would rather refuse than do without the store. */
-  public boolean isBarredByStore() {
-    return barredByStore;
+  public boolean isRefusedByStoreFailure() {
+    return refusedByStoreFailure;
   }
 
   public boolean isRefused() {
     for (int i = 0; i < enforced; i++) {
-      if (claims[i].violated()) {
+      if (charges[i].violated()) {
         return true;
       }
     }
@@ -134,7 +134,7 @@ public final class RequestCharges {
   public long delayNanos() {
     long delay = 0;
     for (int i = 0; i < enforced; i++) {
-      delay = Math.max(delay, claims[i].delayNanos());
+      delay = Math.max(delay, charges[i].delayNanos());
     }
     return delay;
   }
@@ -143,7 +143,7 @@ public final class RequestCharges {
   public long retrySeconds() {
     long latest = 1;
     for (int i = 0; i < enforced; i++) {
-      long seconds = claims[i].retrySeconds();
+      long seconds = charges[i].retrySeconds();
       if (seconds < 0) {
         return -1;
       }
@@ -153,14 +153,14 @@ public final class RequestCharges {
   }
 
   /** Adds the store's last word to each limit's metrics. */
-  public void count(boolean refused, LimitInputs facts, long now) {
+  public void count(boolean refused, LimitInputs inputs, long now) {
     for (int i = 0; i < size; i++) {
-      LimitCharge claim = claims[i];
-      claim.limit.noteKey(facts, claim.violated(), now);
-      if (claim.violated()) {
-        claim.limit.count(claim.shadow() ? Result.SHADOW_REFUSED : Result.REFUSED);
+      LimitCharge charge = charges[i];
+      charge.limit.noteKey(inputs, charge.violated(), now);
+      if (charge.violated()) {
+        charge.limit.count(charge.shadow() ? LimitOutcome.SHADOW_REFUSED : LimitOutcome.REFUSED);
       } else if (!refused) {
-        claim.limit.count(claim.delayNanos() > 0 ? Result.DELAYED : Result.ALLOWED);
+        charge.limit.count(charge.delayNanos() > 0 ? LimitOutcome.DELAYED : LimitOutcome.ALLOWED);
       }
     }
   }
@@ -170,45 +170,46 @@ public final class RequestCharges {
   }
 
   /** Tells the limits that learn how the request ended. */
-  public void teach(boolean passed, int status, boolean flagged, LimitInputs facts, long now) {
+  public void recordUsage(
+      boolean passed, int status, boolean flagged, LimitInputs inputs, long now) {
     boolean clean = passed;
     for (int i = 0; i < size; i++) {
-      clean &= !claims[i].violated();
+      clean &= !charges[i].violated();
     }
     for (int i = 0; i < size; i++) {
-      RequestDisposition fate =
+      RequestDisposition disposition =
           clean
               ? RequestDisposition.PASSED
-              : claims[i].violated() ? RequestDisposition.OVER : RequestDisposition.STOPPED;
-      claims[i].limit.teach(claims[i], fate, status, flagged, facts, now);
+              : charges[i].violated() ? RequestDisposition.OVER : RequestDisposition.STOPPED;
+      charges[i].limit.recordUsage(charges[i], disposition, status, flagged, inputs, now);
     }
   }
 
   /** Gives back everything, for a request that goes no further. */
   public void cancel(long now) {
     for (int i = 0; i < size; i++) {
-      giveBack(claims[i], now);
+      release(charges[i], now);
     }
   }
 
   /** Gives back what a forwarded request does not keep. */
   public void settle(int status, long now) {
     for (int i = 0; i < size; i++) {
-      LimitCharge claim = claims[i];
-      if (!claim.limit.keepsCharge(status)) {
-        giveBack(claim, now);
-      } else if (claim.held()) {
-        if (claim.used >= 0) {
-          storeOf(claim).settle(claim, claim.used, now);
+      LimitCharge charge = charges[i];
+      if (!charge.limit.keepsCharge(status)) {
+        release(charge, now);
+      } else if (charge.held()) {
+        if (charge.used >= 0) {
+          storeOf(charge).settle(charge, charge.used, now);
         }
-        if (claim.inPlaceOf != null) {
-          fleet.chargeLater(claim.inPlaceOf, claim.finalCost(), true, now);
+        if (charge.inPlaceOf != null) {
+          sharedStore.chargeLater(charge.inPlaceOf, charge.finalCost(), true, now);
         }
       }
     }
     for (int i = 0; i < allowed.size(); i++) {
       if (allowed.get(i).limit.keepsCharge(status)) {
-        fleet.chargeLater(allowed.get(i), allowed.get(i).finalCost(), false, now);
+        sharedStore.chargeLater(allowed.get(i), allowed.get(i).finalCost(), false, now);
       }
     }
   }
@@ -216,36 +217,36 @@ public final class RequestCharges {
   /** Notes what the call cost, for each limit that reads its cost from there. */
   public void used(UsageSource usage, long amount) {
     for (int i = 0; i < size + allowed.size(); i++) {
-      LimitCharge claim = i < size ? claims[i] : allowed.get(i - size);
-      if (usage.equals(claim.limit.limit().settle())) {
-        claim.used = Math.min(amount, Rate.MAX_COUNT);
+      LimitCharge charge = i < size ? charges[i] : allowed.get(i - size);
+      if (usage.equals(charge.limit.limit().settle())) {
+        charge.used = Math.min(amount, Rate.MAX_COUNT);
       }
     }
   }
 
-  private CounterStore storeOf(LimitCharge claim) {
-    return claim.sharedKey() == null ? CounterStore.memory() : fleet;
+  private CounterStore storeOf(LimitCharge charge) {
+    return charge.sharedKey() == null ? CounterStore.memory() : sharedStore;
   }
 
   public int enforced() {
     return enforced;
   }
 
-  public LimitCharge claim(int i) {
-    return claims[i];
+  public LimitCharge get(int i) {
+    return charges[i];
   }
 
   public void forEachViolated(Consumer<CompiledLimit> action) {
     for (int i = 0; i < size; i++) {
-      if (claims[i].violated()) {
-        action.accept(claims[i].limit);
+      if (charges[i].violated()) {
+        action.accept(charges[i].limit);
       }
     }
   }
 
-  private void giveBack(LimitCharge claim, long now) {
-    if (claim.held()) {
-      storeOf(claim).giveBack(claim, now);
+  private void release(LimitCharge charge, long now) {
+    if (charge.held()) {
+      storeOf(charge).giveBack(charge, now);
     }
   }
 }

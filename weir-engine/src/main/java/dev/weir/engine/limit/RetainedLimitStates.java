@@ -26,7 +26,7 @@ public final class RetainedLimitStates {
   private static final long TABLE_OVERHEAD_BYTES = 16 << 10;
 
   /** A shared limit has the seed of its {@code fleet}, and its table counts during outages. */
-  private record Entry(String limit, @Nullable KeySeed fleet, LimitState counts) {
+  private record RetainedTable(String limit, @Nullable KeySeed fleet, LimitState counts) {
     LimitCounters table() {
       return counts.tables().get(0);
     }
@@ -40,7 +40,7 @@ public final class RetainedLimitStates {
   private final Consumer<String> warnings;
 
   /** Newest first. */
-  private final Deque<Entry> entries = new ArrayDeque<>();
+  private final Deque<RetainedTable> entries = new ArrayDeque<>();
 
   private Set<LimitCounters> inUse = Set.of();
 
@@ -53,7 +53,7 @@ public final class RetainedLimitStates {
   public List<LimitState> find(String limit, @Nullable KeySeed fleet) {
     return entries.stream()
         .filter(entry -> entry.limit.equals(limit) && Objects.equals(entry.fleet, fleet))
-        .map(Entry::counts)
+        .map(RetainedTable::counts)
         .toList();
   }
 
@@ -80,7 +80,7 @@ public final class RetainedLimitStates {
   private void add(CompiledLimit limit, @Nullable SharedStoreBinding fleet) {
     KeySeed sharedUnder = fleet != null && limit.isShared() ? fleet.seed() : null;
     for (LimitState counts : limit.counts().byTable()) {
-      entries.addFirst(new Entry(limit.limit().fullName(), sharedUnder, counts));
+      entries.addFirst(new RetainedTable(limit.limit().fullName(), sharedUnder, counts));
     }
   }
 
@@ -89,9 +89,9 @@ public final class RetainedLimitStates {
     entries.removeIf(entry -> entry.table().keys() == 0);
     long all = memory.bytesForNewKeys();
     long room = Math.max(all / 4, all - inUse.stream().mapToLong(LimitCounters::bytes).sum());
-    long held = entries.stream().mapToLong(Entry::bytes).sum();
+    long held = entries.stream().mapToLong(RetainedTable::bytes).sum();
     while (held > room && !entries.isEmpty()) {
-      Entry oldest = entries.removeLast();
+      RetainedTable oldest = entries.removeLast();
       held -= oldest.bytes();
       warnings.accept(
           "limit %s: its earlier counts have left memory, which the limits in use need"
@@ -101,6 +101,7 @@ public final class RetainedLimitStates {
   }
 
   private void shareMemory() {
-    memory.shareAmong(Stream.concat(inUse.stream(), entries.stream().map(Entry::table)).toList());
+    memory.shareAmong(
+        Stream.concat(inUse.stream(), entries.stream().map(RetainedTable::table)).toList());
   }
 }

@@ -7,12 +7,12 @@ package dev.weir.engine.route;
  * @param status what the upstream responded with, or 0
  * @param latencyNanos from the end of the request until the response began, or the attempt ended
  */
-public record AttemptResult(Cause cause, int status, long latencyNanos) {
+public record AttemptResult(AttemptEnd cause, int status, long latencyNanos) {
   /** For a request that was never sent, or whose end says nothing about the upstream. */
-  public static final AttemptResult NONE = new AttemptResult(Cause.NONE, 0, 0);
+  public static final AttemptResult NONE = new AttemptResult(AttemptEnd.NONE, 0, 0);
 
   /** What ended an attempt. */
-  public enum Cause {
+  public enum AttemptEnd {
     RESPONDED,
     /** No connection could be made, so the request's content played no part. */
     CONNECT_FAILED,
@@ -25,10 +25,10 @@ public record AttemptResult(Cause cause, int status, long latencyNanos) {
   }
 
   public static AttemptResult response(int status, long latencyNanos) {
-    return new AttemptResult(Cause.RESPONDED, status, latencyNanos);
+    return new AttemptResult(AttemptEnd.RESPONDED, status, latencyNanos);
   }
 
-  public static AttemptResult of(Cause cause, long latencyNanos) {
+  public static AttemptResult of(AttemptEnd cause, long latencyNanos) {
     return new AttemptResult(cause, 0, latencyNanos);
   }
 }

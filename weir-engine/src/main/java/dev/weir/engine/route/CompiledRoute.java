@@ -32,7 +32,7 @@ public final class CompiledRoute {
   public final PathRewrite[] templates;
 
   /** By the name of each of its upstreams that has a {@code concurrency}. */
-  public final Map<String, RouteConcurrency> inlets;
+  public final Map<String, RouteConcurrencyGate> gates;
 
   /** Whether anything here depends on a request's token. */
   public final boolean readsClaims;
@@ -56,11 +56,11 @@ public final class CompiledRoute {
       RouteLimits limits,
       @Nullable RouteBreaker ownBreaker,
       List<RouteBreaker> watchers,
-      Map<String, RouteConcurrency> inlets,
+      Map<String, RouteConcurrencyGate> routeGates,
       UsualLatency usualLatency,
       ClientSettings clients) {
     this.usualLatency = usualLatency;
-    this.inlets = inlets.isEmpty() ? Map.of() : inlets;
+    this.gates = routeGates.isEmpty() ? Map.of() : routeGates;
     this.route = route;
     this.index = index;
     this.limits = limits;
@@ -72,7 +72,7 @@ public final class CompiledRoute {
                     h -> h.getKey().equalsIgnoreCase(ALLOW_ORIGIN) && !h.getValue().isEmpty());
     this.templates =
         Stream.concat(
-                Stream.ofNullable(route.shaping().rewrite()),
+                Stream.ofNullable(route.transform().rewrite()),
                 route.fallbacks().stream()
                     .flatMap(
                         f -> Stream.ofNullable(f instanceof Fallback.To to ? to.rewrite() : null)))
@@ -83,7 +83,7 @@ public final class CompiledRoute {
     this.bodyPointers =
         route.limits().stream()
             .flatMap(limit -> limit.per().stream())
-            .filter(part -> part.kind() == RequestAttribute.Kind.BODY)
+            .filter(part -> part.kind() == RequestAttribute.AttributeKind.BODY)
             .map(RequestAttribute::name)
             .distinct()
             .toList();
@@ -92,7 +92,7 @@ public final class CompiledRoute {
             .flatMap(limit -> Stream.ofNullable(limit.settle()))
             .distinct()
             .toList();
-    this.readsClaims = clients.jwt() != null && readsClaims(route, !inlets.isEmpty(), clients);
+    this.readsClaims = clients.jwt() != null && readsClaims(route, !routeGates.isEmpty(), clients);
     this.ownBreaker = ownBreaker;
     this.watchers = watchers;
     this.feedback =
@@ -100,7 +100,7 @@ public final class CompiledRoute {
             route.name(),
             List.of(limits.forRequests),
             ownBreaker == null ? null : ownBreaker.breaker(),
-            inlets.values());
+            routeGates.values());
   }
 
   /** Has the surges of its limits watch this route, once they have taken on the new policy. */
@@ -114,7 +114,11 @@ public final class CompiledRoute {
   public static UnroutedRules topLevel(
       List<CompiledLimit> all, CompiledLimit preflights, ClientSettings clients) {
     List<CompiledLimit> limits =
-        all.stream().filter(plan -> !has(plan.limit().per(), RequestAttribute.Kind.BODY)).toList();
+        all.stream()
+            .filter(
+                compiledLimit ->
+                    !has(compiledLimit.limit().per(), RequestAttribute.AttributeKind.BODY))
+            .toList();
     List<Limit> rules = limits.stream().map(CompiledLimit::limit).toList();
     return new UnroutedRules(
         new RouteLimits(limits, preflights),
@@ -186,7 +190,7 @@ public final class CompiledRoute {
       usualLatency.add(result.latencyNanos(), now);
     }
     long cause =
-        result.cause() == AttemptResult.Cause.CONNECT_FAILED
+        result.cause() == AttemptResult.AttemptEnd.CONNECT_FAILED
             ? BreakerStateMachine.ANY_CLIENT
             : client;
     boolean wasClosed = feedback == null || feedback.isBreakerClosed(client, now);
@@ -219,19 +223,19 @@ public final class CompiledRoute {
       List<Limit> limits, boolean namesClient, ClientSettings clients) {
     boolean readsClient = namesClient;
     for (Limit limit : limits) {
-      if (has(limit.per(), RequestAttribute.Kind.CLAIM)) {
+      if (has(limit.per(), RequestAttribute.AttributeKind.CLAIM)) {
         return true;
       }
       readsClient |=
-          has(limit.per(), RequestAttribute.Kind.CLIENT)
+          has(limit.per(), RequestAttribute.AttributeKind.CLIENT)
               || !limit.plans().isEmpty()
               || CompiledLimit.namesClients(limit.when())
               || CompiledLimit.namesClients(limit.unless());
     }
-    return readsClient && has(clients.sources(), RequestAttribute.Kind.CLAIM);
+    return readsClient && has(clients.sources(), RequestAttribute.AttributeKind.CLAIM);
   }
 
-  private static boolean has(List<RequestAttribute> sources, RequestAttribute.Kind kind) {
+  private static boolean has(List<RequestAttribute> sources, RequestAttribute.AttributeKind kind) {
     return sources.stream().anyMatch(source -> source.kind() == kind);
   }
 }

@@ -13,7 +13,7 @@ public record RouteBreaker(
     BreakerStateMachine breaker, StatusSet failureOn, boolean watches, long slowNanos) {
   /** The call of a client that left never ended, so it counts as slow by every measure. */
   long latencyOf(AttemptResult result) {
-    return result.cause() == AttemptResult.Cause.CLIENT_LEFT
+    return result.cause() == AttemptResult.AttemptEnd.CLIENT_LEFT
         ? Math.max(result.latencyNanos(), slowNanos)
         : result.latencyNanos();
   }

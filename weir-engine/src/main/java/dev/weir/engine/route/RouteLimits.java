@@ -19,19 +19,19 @@ public final class RouteLimits {
   public RouteLimits(List<CompiledLimit> limits, CompiledLimit preflights) {
     forRequests =
         limits.stream()
-            .sorted(Comparator.comparing(plan -> plan.limit().shadow()))
+            .sorted(Comparator.comparing(compiledLimit -> compiledLimit.limit().shadow()))
             .toArray(CompiledLimit[]::new);
-    boolean isLimited = limits.stream().anyMatch(plan -> !plan.limit().shadow());
+    boolean isLimited = limits.stream().anyMatch(compiledLimit -> !compiledLimit.limit().shadow());
     forPreflights = isLimited ? new CompiledLimit[] {preflights} : NONE;
   }
 
   /** A rate of zero applies too, unless Weir answers: any request can look like a preflight. */
-  public CompiledLimit[] forPreflight(LimitInputs facts, boolean local) {
+  public CompiledLimit[] forPreflight(LimitInputs inputs, boolean local) {
     if (local) {
       return forPreflights;
     }
     return Stream.concat(
-            Stream.of(forPreflights), Stream.of(forRequests).filter(limit -> limit.forbids(facts)))
+            Stream.of(forPreflights), Stream.of(forRequests).filter(limit -> limit.forbids(inputs)))
         .toArray(CompiledLimit[]::new);
   }
 }

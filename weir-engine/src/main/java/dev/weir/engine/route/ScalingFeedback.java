@@ -21,7 +21,7 @@ final class ScalingFeedback {
   private final @Nullable BreakerStateMachine breaker;
   private final List<ConcurrencyGate> gates;
   private final List<SurgeScale> surges = new ArrayList<>();
-  private final List<RouteCallStats> vitals = new ArrayList<>();
+  private final List<RouteCallStats> callStats = new ArrayList<>();
   private final List<WarmUpScale> warmUps = new ArrayList<>();
 
   private ScalingFeedback(
@@ -36,9 +36,10 @@ final class ScalingFeedback {
       String route,
       List<CompiledLimit> limits,
       @Nullable BreakerStateMachine breaker,
-      Collection<RouteConcurrency> inlets) {
+      Collection<RouteConcurrencyGate> routeGates) {
     ScalingFeedback feedback =
-        new ScalingFeedback(route, breaker, inlets.stream().map(RouteConcurrency::gate).toList());
+        new ScalingFeedback(
+            route, breaker, routeGates.stream().map(RouteConcurrencyGate::gate).toList());
     for (CompiledLimit limit : limits) {
       SurgeScale surge = limit.scale(SurgeScale.class);
       WarmUpScale warmUp = limit.scale(WarmUpScale.class);
@@ -53,7 +54,7 @@ final class ScalingFeedback {
 
   /** Call it once, before the route serves. */
   void connect() {
-    surges.forEach(surge -> vitals.add(surge.watch(route, breaker, gates)));
+    surges.forEach(surge -> callStats.add(surge.watch(route, breaker, gates)));
   }
 
   boolean isBreakerClosed(long client, long now) {
@@ -63,8 +64,8 @@ final class ScalingFeedback {
   /** Call it once the breaker has heard of the call, with how the breaker stood before. */
   void callEnded(CallOutcome outcome, int status, long latencyNanos, boolean wasClosed, long now) {
     boolean failed = outcome == CallOutcome.FAILURE || status == TOO_MANY_REQUESTS;
-    for (int i = 0; outcome != CallOutcome.IGNORED && i < vitals.size(); i++) {
-      vitals.get(i).callEnded(failed, latencyNanos);
+    for (int i = 0; outcome != CallOutcome.IGNORED && i < callStats.size(); i++) {
+      callStats.get(i).callEnded(failed, latencyNanos);
     }
     if (!wasClosed && isBreakerClosed(BreakerStateMachine.ANY_CLIENT, now)) {
       warmUps.forEach(warmUp -> warmUp.recovered(route, now));

@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The store that a plan's shared limits count in, and how every node names their keys. */
 public record SharedStoreBinding(
-    CounterStore store, KeySeed seed, StorePolicy.OnFailure onFailure) {
+    CounterStore store, KeySeed seed, StorePolicy.OnStoreFailure onFailure) {
   public static SharedStoreBinding of(CounterStore store, @Nullable StorePolicy sharing) {
     return sharing == null
-        ? new SharedStoreBinding(store, KeySeed.ofFleet("", ""), StorePolicy.OnFailure.LOCAL)
+        ? new SharedStoreBinding(store, KeySeed.ofFleet("", ""), StorePolicy.OnStoreFailure.LOCAL)
         : new SharedStoreBinding(
             store,
             KeySeed.ofFleet(sharing.settings().prefix(), sharing.secret()),
@@ -38,7 +38,7 @@ public record SharedStoreBinding(
 
   private static String spelling(RequestAttribute part) {
     String name =
-        part.kind() == RequestAttribute.Kind.HEADER
+        part.kind() == RequestAttribute.AttributeKind.HEADER
             ? part.name().toLowerCase(Locale.ROOT)
             : part.name();
     return part.kind().name().toLowerCase(Locale.ROOT) + (name.isEmpty() ? "" : ":" + name);

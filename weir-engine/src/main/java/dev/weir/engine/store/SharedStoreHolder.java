@@ -5,7 +5,7 @@ import dev.weir.event.StateChangeEvent;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Redactor;
 import dev.weir.reload.DeferredCloser;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.share.SharedStore;
 import dev.weir.share.StoreSettings;
 import dev.weir.time.Clock;
@@ -39,13 +39,13 @@ public final class SharedStoreHolder implements AutoCloseable {
   }
 
   /** The store for this policy, which is {@link #current} once the reload has been committed. */
-  public @Nullable SharedStore prepare(Policy policy, Reload reload) {
+  public @Nullable SharedStore prepare(Policy policy, ReloadTransaction reload) {
     StoreSettings wanted = policy.store() == null ? null : policy.store().settings();
     if (Objects.equals(wanted, settings)) {
       return current;
     }
-    Redactor veil = policy.store() == null ? Redactor.NONE : policy.store().veil();
-    Consumer<String> log = message -> hear(veil.over(message));
+    Redactor redactor = policy.store() == null ? Redactor.NONE : policy.store().redactor();
+    Consumer<String> log = message -> hear(redactor.over(message));
     SharedStore next =
         wanted == null ? null : SharedStore.withLocalLayers(opener().open(wanted, log), clock);
     if (next != null) {
@@ -80,7 +80,7 @@ public final class SharedStoreHolder implements AutoCloseable {
     SharedStore store = current;
     if (store != null && store.isUp() != wasUp) {
       wasUp = !wasUp;
-      events.report(StateChangeEvent.Kind.STORE, "", news, wasUp ? "up" : "away");
+      events.report(StateChangeEvent.EventKind.STORE, "", news, wasUp ? "up" : "away");
     }
   }
 

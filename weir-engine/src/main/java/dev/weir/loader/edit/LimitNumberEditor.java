@@ -28,18 +28,18 @@ public final class LimitNumberEditor {
    * @param rest what follows them, such as {@code /min}
    * @param uses how many settings have this value, which is more than one under an anchor
    */
-  public record Digits(int line, int start, int end, String rest, int uses) {}
+  public record NumberPosition(int line, int start, int end, String rest, int uses) {}
 
   private final String text;
   private final Set<List<String>> keys = new HashSet<>();
-  private final Map<List<String>, Digits> digits = new HashMap<>();
+  private final Map<List<String>, NumberPosition> digits = new HashMap<>();
 
   /** {@code text} is a policy that has loaded. */
   public LimitNumberEditor(String text) {
     this.text = text;
     List<YamlLeaf> leaves =
         YamlLeaf.under(YamlFile.parse(text, new EnvExpander(name -> ""), new ProblemCollector("")));
-    TreeMap<FilePosition, YamlSpans.Span> spans =
+    TreeMap<FilePosition, YamlSpans.TextSpan> spans =
         new TreeMap<>(
             Comparator.comparingInt(FilePosition::line).thenComparingInt(FilePosition::column));
     YamlSpans.of(text).forEach(span -> spans.put(span.place(), span));
@@ -54,7 +54,7 @@ public final class LimitNumberEditor {
         keys.add(key);
         YamlNode.Scalar value = leaf.value();
         // A value's place is that of its anchor, if it has one.
-        Map.Entry<FilePosition, YamlSpans.Span> span = spans.ceilingEntry(value.place());
+        Map.Entry<FilePosition, YamlSpans.TextSpan> span = spans.ceilingEntry(value.place());
         if (span != null && leaf.path().size() == depth + 3 && !value.written().contains("${")) {
           find(key, span.getValue(), uses.getOrDefault(value.place(), 1));
         }
@@ -62,11 +62,12 @@ public final class LimitNumberEditor {
     }
   }
 
-  private void find(List<String> key, YamlSpans.Span span, int uses) {
+  private void find(List<String> key, YamlSpans.TextSpan span, int uses) {
     Matcher count = COUNT.matcher(text).region(span.start(), span.end());
     if (count.lookingAt()) {
       String rest = text.substring(count.end(), span.end()).stripTrailing();
-      digits.put(key, new Digits(span.place().line(), count.start(1), count.end(), rest, uses));
+      digits.put(
+          key, new NumberPosition(span.place().line(), count.start(1), count.end(), rest, uses));
     }
   }
 
@@ -76,15 +77,15 @@ public final class LimitNumberEditor {
   }
 
   /** Null if the limit lacks the key, or its value reads the environment or has no plain count. */
-  public @Nullable Digits of(String limit, String key) {
+  public @Nullable NumberPosition of(String limit, String key) {
     return digits.get(List.of(limit, key));
   }
 
   /** The text with other numbers in these places. */
-  public String with(Map<Digits, Long> numbers) {
+  public String with(Map<NumberPosition, Long> numbers) {
     StringBuilder changed = new StringBuilder(text);
     numbers.keySet().stream()
-        .sorted(Comparator.comparingInt(Digits::start).reversed())
+        .sorted(Comparator.comparingInt(NumberPosition::start).reversed())
         .forEach(old -> changed.replace(old.start, old.end, String.valueOf(numbers.get(old))));
     return changed.toString();
   }

@@ -31,7 +31,7 @@ final class SecretDestinations {
     this.meaning = meaning;
     upstreams = byName(child(root, "upstreams"));
     groups = byName(child(root, "groups"));
-    for (YamlNode.Entry route : entries(child(root, "routes"))) {
+    for (YamlNode.MappingEntry route : entries(child(root, "routes"))) {
       members.computeIfAbsent(groupOf(route.value()), name -> new ArrayList<>()).add(route.value());
     }
   }

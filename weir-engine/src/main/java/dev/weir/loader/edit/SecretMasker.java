@@ -24,11 +24,11 @@ public final class SecretMasker {
   private final String salt = UUID.randomUUID().toString();
 
   /** A text as it may be shown, and the secret behind each of its masks. */
-  static final class Masked {
+  static final class MaskedText {
     final String text;
     private final Map<String, String> secrets;
 
-    private Masked(String text, Map<String, String> secrets) {
+    private MaskedText(String text, Map<String, String> secrets) {
       this.text = text;
       this.secrets = secrets;
     }
@@ -49,12 +49,12 @@ public final class SecretMasker {
     return mask(text).text;
   }
 
-  Masked mask(String text) {
+  MaskedText mask(String text) {
     Map<String, String> secrets = new HashMap<>();
     StringBuilder shown = new StringBuilder();
     int at = 0;
     try {
-      for (SecretSpans.Range range : SecretSpans.in(text)) {
+      for (SecretSpans.SecretRange range : SecretSpans.in(text)) {
         if (range.end() <= at) {
           continue;
         }
@@ -68,16 +68,16 @@ public final class SecretMasker {
         shown.append(text, at, start).append(mask);
         at = range.end();
       }
-    } catch (ProblemCollector.Fatal notYaml) {
-      return new Masked(text, Map.of());
+    } catch (ProblemCollector.FatalProblemException notYaml) {
+      return new MaskedText(text, Map.of());
     }
-    return new Masked(shown.append(text, at, text.length()).toString(), secrets);
+    return new MaskedText(shown.append(text, at, text.length()).toString(), secrets);
   }
 
   /** Reports each mask of {@code edited} that would not be one again once its secret is back. */
-  void checkHiddenAgain(String edited, Masked current, ProblemCollector problems) {
+  void checkHiddenAgain(String edited, MaskedText current, ProblemCollector problems) {
     Map<String, Integer> again = new HashMap<>();
-    Masked result = mask(current.reveal(edited));
+    MaskedText result = mask(current.reveal(edited));
     MASK.matcher(result.text).results().forEach(mask -> again.merge(mask.group(), 1, Integer::sum));
     for (MatchResult mask : MASK.matcher(edited).results().toList()) {
       if (current.secrets.containsKey(mask.group())

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 
 /** Finds the secrets that a policy's text spells out, in its values and in its comments. */
 final class SecretSpans {
-  record Range(int start, int end) {}
+  record SecretRange(int start, int end) {}
 
   private static final Pattern REFERENCE = Pattern.compile("(?<!\\$)\\$\\{\\w++(?::-([^{}]*+))?}");
 
@@ -52,7 +52,7 @@ final class SecretSpans {
   private static final Pattern LINE = Pattern.compile("\\S(?:.*\\S)?");
 
   private final String text;
-  private final List<Range> found = new ArrayList<>();
+  private final List<SecretRange> found = new ArrayList<>();
 
   private SecretSpans(String text) {
     this.text = text;
@@ -63,15 +63,15 @@ final class SecretSpans {
    *
    * @throws ProblemCollector.Fatal if the text is not YAML
    */
-  static List<Range> in(String text) {
+  static List<SecretRange> in(String text) {
     List<YamlLeaf> leaves =
         YamlLeaf.under(YamlFile.parse(text, new EnvExpander(name -> ""), new ProblemCollector("")));
     SecretSpans secrets = new SecretSpans(text);
-    TreeMap<FilePosition, YamlSpans.Span> spans =
+    TreeMap<FilePosition, YamlSpans.TextSpan> spans =
         new TreeMap<>(
             Comparator.comparingInt(FilePosition::line).thenComparingInt(FilePosition::column));
     int gap = 0;
-    for (YamlSpans.Span span : YamlSpans.of(text)) {
+    for (YamlSpans.TextSpan span : YamlSpans.of(text)) {
       spans.put(span.place(), span);
       secrets.inComments(gap, span.start());
       gap = span.end();
@@ -80,16 +80,17 @@ final class SecretSpans {
     secrets.inOldKeys();
     for (YamlLeaf leaf : leaves) {
       // A value's place is that of its anchor, if it has one.
-      Map.Entry<FilePosition, YamlSpans.Span> span = spans.ceilingEntry(leaf.value().place());
+      Map.Entry<FilePosition, YamlSpans.TextSpan> span = spans.ceilingEntry(leaf.value().place());
       if (span != null && !leaf.written().isEmpty()) {
         secrets.inValue(leaf, span.getValue());
       }
     }
-    secrets.found.sort(Comparator.comparingInt(Range::start).thenComparingInt(range -> -range.end));
+    secrets.found.sort(
+        Comparator.comparingInt(SecretRange::start).thenComparingInt(range -> -range.end));
     return secrets.found;
   }
 
-  private void inValue(YamlLeaf leaf, YamlSpans.Span span) {
+  private void inValue(YamlLeaf leaf, YamlSpans.TextSpan span) {
     if (isSecret(leaf)) {
       add(span.start(), span.end());
     } else if (IN_URL.stream().anyMatch(part -> part.matcher(leaf.written()).find())) {
@@ -176,7 +177,7 @@ final class SecretSpans {
 
   private void addLines(int start, int end) {
     for (Matcher line = LINE.matcher(text).region(start, end); line.find(); ) {
-      found.add(new Range(line.start(), line.end()));
+      found.add(new SecretRange(line.start(), line.end()));
     }
   }
 }

@@ -29,7 +29,7 @@ record YamlLeaf(List<String> path, List<YamlNode.Mapping> parents, YamlNode.Scal
       list.items().forEach(item -> collect(item, path, parents, leaves));
     } else if (node instanceof YamlNode.Mapping mapping) {
       List<YamlNode.Mapping> deeper = with(parents, mapping);
-      for (YamlNode.Entry entry : mapping.entries()) {
+      for (YamlNode.MappingEntry entry : mapping.entries()) {
         collect(entry.value(), with(path, entry.key().text()), deeper, leaves);
       }
     }
@@ -44,13 +44,13 @@ record YamlLeaf(List<String> path, List<YamlNode.Mapping> parents, YamlNode.Scal
   static @Nullable YamlNode child(@Nullable YamlNode node, String key) {
     return entries(node).stream()
         .filter(entry -> entry.key().text().equals(key))
-        .map(YamlNode.Entry::value)
+        .map(YamlNode.MappingEntry::value)
         .findFirst()
         .orElse(null);
   }
 
   /** None unless the node is a mapping. */
-  static List<YamlNode.Entry> entries(@Nullable YamlNode node) {
+  static List<YamlNode.MappingEntry> entries(@Nullable YamlNode node) {
     return node instanceof YamlNode.Mapping mapping ? mapping.entries() : List.of();
   }
 

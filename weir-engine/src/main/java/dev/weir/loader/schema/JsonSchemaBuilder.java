@@ -11,9 +11,9 @@ public final class JsonSchemaBuilder {
   private JsonSchemaBuilder() {}
 
   /** The schema of a file that {@code top} describes. */
-  public static Map<String, Object> document(String title, Section top) {
+  public static Map<String, Object> document(String title, SectionType top) {
     Map<String, Object> definitions = new LinkedHashMap<>();
-    for (Section section : top.withNested()) {
+    for (SectionType section : top.withNested()) {
       if (section != top) {
         definitions.put(section.slug(), definition(section));
       }
@@ -26,18 +26,18 @@ public final class JsonSchemaBuilder {
     return document;
   }
 
-  private static Map<String, Object> definition(Section section) {
+  private static Map<String, Object> definition(SectionType section) {
     Map<String, Object> properties = new LinkedHashMap<>();
     List<String> required = new ArrayList<>();
-    for (SettingKey<?> field : section.fields()) {
-      Map<String, Object> property = of("description", field.doc());
-      property.putAll(field.type().schema());
-      if (field.fallback() instanceof YamlNode.Scalar fallback) {
+    for (SettingKey<?> setting : section.keys()) {
+      Map<String, Object> property = of("description", setting.doc());
+      property.putAll(setting.type().schema());
+      if (setting.fallback() instanceof YamlNode.Scalar fallback) {
         property.put("default", typed(fallback.text()));
       }
-      properties.put(field.name(), property);
-      if (field.isRequired()) {
-        required.add(field.name());
+      properties.put(setting.name(), property);
+      if (setting.isRequired()) {
+        required.add(setting.name());
       }
     }
     Map<String, Object> definition = of("description", section.doc());

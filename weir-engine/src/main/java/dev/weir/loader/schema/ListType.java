@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A list, or its only item without the brackets. */
-final class ListType<T> extends SettingType.Wrapper<T, List<T>> {
+final class ListType<T> extends SettingType.DelegatingType<T, List<T>> {
   private final boolean mayBeEmpty;
 
   ListType(SettingType<T> item, boolean mayBeEmpty) {

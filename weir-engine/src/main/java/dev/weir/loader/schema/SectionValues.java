@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SectionValues {
   /** With no slot the key is only suspected; with no value it is bad. */
-  private record Given(@Nullable SettingValue slot, @Nullable Object value) {}
+  private record GivenValue(@Nullable SettingValue slot, @Nullable Object value) {}
 
   private final SettingValue slot;
   private final boolean on;
-  private final Map<String, Given> given = new HashMap<>();
+  private final Map<String, GivenValue> given = new HashMap<>();
   private boolean hasStrayKey;
 
   SectionValues(SettingValue slot) {
@@ -37,12 +37,12 @@ public final class SectionValues {
     return new SectionValues(slot);
   }
 
-  void put(SettingKey<?> field, SettingValue at, @Nullable Object value) {
-    given.put(field.name(), new Given(at, value));
+  void put(SettingKey<?> setting, SettingValue at, @Nullable Object value) {
+    given.put(setting.name(), new GivenValue(at, value));
   }
 
-  void doubt(SettingKey<?> field) {
-    given.putIfAbsent(field.name(), new Given(null, null));
+  void doubt(SettingKey<?> setting) {
+    given.putIfAbsent(setting.name(), new GivenValue(null, null));
   }
 
   void noteStrayKey() {
@@ -51,46 +51,46 @@ public final class SectionValues {
 
   /** The value that the file gives, if it is good. */
   @SuppressWarnings("unchecked") // Only the field's own type puts a value under its name.
-  public <T> @Nullable T find(SettingKey<T> field) {
-    Given entry = given.get(field.name());
+  public <T> @Nullable T find(SettingKey<T> setting) {
+    GivenValue entry = given.get(setting.name());
     return entry == null ? null : (T) entry.value;
   }
 
   /** The value, or the default of a field that has one. */
-  public <T> T get(SettingKey<T> field) {
-    T value = find(field);
+  public <T> T get(SettingKey<T> setting) {
+    T value = find(setting);
     if (value != null) {
       return value;
     }
-    YamlNode fallback = Objects.requireNonNull(field.fallback(), field.name());
-    return Objects.requireNonNull(field.type().read(slot.item(fallback)), field.name());
+    YamlNode fallback = Objects.requireNonNull(setting.fallback(), setting.name());
+    return Objects.requireNonNull(setting.type().read(slot.item(fallback)), setting.name());
   }
 
   /** The value, or else {@code other}. */
-  public <T> T get(SettingKey<T> field, T other) {
-    return Objects.requireNonNullElse(find(field), other);
+  public <T> T get(SettingKey<T> setting, T other) {
+    return Objects.requireNonNullElse(find(setting), other);
   }
 
   /** Whether the key is written, with a good value or not. */
-  public boolean has(SettingKey<?> field) {
-    Given entry = given.get(field.name());
+  public boolean has(SettingKey<?> setting) {
+    GivenValue entry = given.get(setting.name());
     return entry != null && entry.slot != null;
   }
 
   /** Whether the key is absent, with no unknown key that might have been meant for it. */
-  public boolean lacks(SettingKey<?> field) {
-    return !hasStrayKey && !given.containsKey(field.name());
+  public boolean lacks(SettingKey<?> setting) {
+    return !hasStrayKey && !given.containsKey(setting.name());
   }
 
   /** Whether what {@link #find} gives is what the user meant. */
-  public boolean isSure(SettingKey<?> field) {
-    Given entry = given.get(field.name());
+  public boolean isSure(SettingKey<?> setting) {
+    GivenValue entry = given.get(setting.name());
     return entry == null || entry.value != null;
   }
 
-  public boolean areSure(List<SettingKey<?>> fields) {
-    for (SettingKey<?> field : fields) {
-      if (!isSure(field)) {
+  public boolean areSure(List<SettingKey<?>> keys) {
+    for (SettingKey<?> setting : keys) {
+      if (!isSure(setting)) {
         return false;
       }
     }
@@ -113,8 +113,8 @@ public final class SectionValues {
   }
 
   /** Where a key is, or where the section is if the key is absent. */
-  public SettingValue slot(SettingKey<?> field) {
-    Given entry = given.get(field.name());
+  public SettingValue slot(SettingKey<?> setting) {
+    GivenValue entry = given.get(setting.name());
     return entry == null || entry.slot == null ? slot : entry.slot;
   }
 
@@ -130,18 +130,18 @@ public final class SectionValues {
   public SectionValues over(SectionValues defaults) {
     SectionValues merged = new SectionValues(slot);
     merged.given.putAll(defaults.given);
-    for (Map.Entry<String, Given> own : given.entrySet()) {
+    for (Map.Entry<String, GivenValue> own : given.entrySet()) {
       merged.given.merge(own.getKey(), own.getValue(), SectionValues::merge);
     }
     merged.hasStrayKey = hasStrayKey || defaults.hasStrayKey;
     return merged;
   }
 
-  private static Given merge(Given fallback, Given own) {
+  private static GivenValue merge(GivenValue fallback, GivenValue own) {
     if (fallback.value instanceof Map<?, ?> first && own.value instanceof Map<?, ?> second) {
       Map<Object, Object> both = new LinkedHashMap<>(first);
       both.putAll(second);
-      return new Given(own.slot, Collections.unmodifiableMap(both));
+      return new GivenValue(own.slot, Collections.unmodifiableMap(both));
     }
     return own;
   }

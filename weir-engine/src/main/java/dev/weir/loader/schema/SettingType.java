@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** What a key takes. One object reads it, gives its JSON Schema and names it in the reference. */
 public abstract class SettingType<T> {
   /** A step after reading, which gives null once it has reported an error. */
-  public interface Step<A, B> {
+  public interface Conversion<A, B> {
     @Nullable B apply(A value);
   }
 
@@ -38,21 +38,21 @@ public abstract class SettingType<T> {
 
   /** Values under names that the user chooses, in the file's order. */
   public final SettingType<Map<String, T>> byName(ScalarType<String> name) {
-    return new NamedType<>(name, this);
+    return new NamedMapType<>(name, this);
   }
 
-  public final SettingType<Located<T>> located() {
-    return new Wrapper<T, Located<T>>(this) {
+  public final SettingType<LocatedValue<T>> located() {
+    return new DelegatingType<T, LocatedValue<T>>(this) {
       @Override
-      public @Nullable Located<T> read(SettingValue slot) {
+      public @Nullable LocatedValue<T> read(SettingValue slot) {
         T value = inner.read(slot);
-        return value == null ? null : new Located<>(value, slot);
+        return value == null ? null : new LocatedValue<>(value, slot);
       }
     };
   }
 
-  public final <R> SettingType<R> then(Step<T, R> step) {
-    return new Wrapper<T, R>(this) {
+  public final <R> SettingType<R> then(Conversion<T, R> step) {
+    return new DelegatingType<T, R>(this) {
       @Override
       public @Nullable R read(SettingValue slot) {
         T value = inner.read(slot);
@@ -63,7 +63,7 @@ public abstract class SettingType<T> {
 
   /** This type, or {@code mapping} where the file has keys. */
   public final SettingType<T> or(SettingType<T> mapping) {
-    return new Wrapper<T, T>(this) {
+    return new DelegatingType<T, T>(this) {
       @Override
       public @Nullable T read(SettingValue slot) {
         return (slot.node() instanceof YamlNode.Mapping ? mapping : inner).read(slot);
@@ -101,10 +101,10 @@ public abstract class SettingType<T> {
   }
 
   /** A type that is described as another is. */
-  abstract static class Wrapper<A, B> extends SettingType<B> {
+  abstract static class DelegatingType<A, B> extends SettingType<B> {
     final SettingType<A> inner;
 
-    Wrapper(SettingType<A> inner) {
+    DelegatingType(SettingType<A> inner) {
       this.inner = inner;
     }
 

@@ -11,15 +11,15 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** A value in the file, under its key: what is read, and where its problems are reported. */
 public final class SettingValue {
-  private record Reading(
-      Section top, EnvExpander expander, ProblemCollector problems, AtomicLong regexSteps) {}
+  private record LoadContext(
+      SectionType top, EnvExpander expander, ProblemCollector problems, AtomicLong regexSteps) {}
 
-  private final Reading reading;
+  private final LoadContext reading;
   private final String key;
   private final FilePosition keyPlace;
   private final YamlNode node;
 
-  private SettingValue(Reading reading, String key, FilePosition keyPlace, YamlNode node) {
+  private SettingValue(LoadContext reading, String key, FilePosition keyPlace, YamlNode node) {
     this.reading = reading;
     this.key = key;
     this.keyPlace = keyPlace;
@@ -28,12 +28,12 @@ public final class SettingValue {
 
   /** The whole file, which {@code top} describes. */
   public static SettingValue root(
-      YamlNode node, Section top, EnvExpander expander, ProblemCollector problems) {
+      YamlNode node, SectionType top, EnvExpander expander, ProblemCollector problems) {
     return new SettingValue(
-        new Reading(top, expander, problems, new AtomicLong()), "policy", node.place(), node);
+        new LoadContext(top, expander, problems, new AtomicLong()), "policy", node.place(), node);
   }
 
-  public SettingValue entry(YamlNode.Entry entry) {
+  public SettingValue entry(YamlNode.MappingEntry entry) {
     return new SettingValue(reading, entry.key().text(), entry.key().place(), entry.value());
   }
 
@@ -78,7 +78,9 @@ public final class SettingValue {
 
   /** The absolute path of a file that this value names. */
   public Path file(Path path) {
-    return problems().namedFiles().add(path, new ReferencedFiles.Mention(place(), key, written()));
+    return problems()
+        .namedFiles()
+        .add(path, new ReferencedFiles.FileReference(place(), key, written()));
   }
 
   /** Adds a compiled regex's size to the file's total, and gives that. */
@@ -117,7 +119,7 @@ public final class SettingValue {
     return reading.expander().isLocal();
   }
 
-  Section top() {
+  SectionType top() {
     return reading.top;
   }
 }

@@ -10,14 +10,14 @@ final class UnknownKeyHints {
   private UnknownKeyHints() {}
 
   /** Reports the key, and gives the field that it probably meant. */
-  static @Nullable SettingKey<?> report(SettingValue slot, Section section) {
+  static @Nullable SettingKey<?> report(SettingValue slot, SectionType section) {
     String key = slot.key();
     List<String> names = new ArrayList<>();
     String meant = null;
-    for (SettingKey<?> field : section.fields()) {
-      names.add(field.name());
-      String name = field.name();
-      if (field.synonyms().contains(key) || name.equals(key + "s") || key.equals(name + "s")) {
+    for (SettingKey<?> setting : section.keys()) {
+      names.add(setting.name());
+      String name = setting.name();
+      if (setting.synonyms().contains(key) || name.equals(key + "s") || key.equals(name + "s")) {
         meant = name;
       }
     }
@@ -40,13 +40,13 @@ final class UnknownKeyHints {
     boolean hidden = meant == null && (section.isNearSecrets() || SecretKeys.looksSecret(key));
     String shown = hidden ? "" : " '" + key + "'";
     slot.keyError("unknown key" + shown + " in " + section.noun() + advice);
-    return meant == null ? null : section.field(meant);
+    return meant == null ? null : section.setting(meant);
   }
 
-  private static List<String> homesOf(String key, Section top) {
+  private static List<String> homesOf(String key, SectionType top) {
     List<String> homes = new ArrayList<>();
-    for (Section section : top.withNested()) {
-      if (section.field(key) != null) {
+    for (SectionType section : top.withNested()) {
+      if (section.setting(key) != null) {
         homes.add(section.noun());
       }
     }

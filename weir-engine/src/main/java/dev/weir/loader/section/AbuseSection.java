@@ -2,9 +2,9 @@ package dev.weir.loader.section;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code abuse} key, and the limit that it makes. */
 final class AbuseSection {
-  private static final SettingKey<RateTypes.Written> RATE =
+  private static final SettingKey<RateTypes.ParsedRate> RATE =
       SettingKey.of(
               "rate",
               RateTypes.RATE,
@@ -45,7 +45,7 @@ final class AbuseSection {
   private static final SettingKey<SectionValues> UNLESS =
       SettingKey.of(
               "unless",
-              new Section(
+              new SectionType(
                   "exempt callers",
                   "the 'unless' of 'abuse'",
                   "Callers that are never flagged. Either key is enough.",
@@ -57,7 +57,7 @@ final class AbuseSection {
   static final SettingKey<SectionValues> ABUSE =
       SettingKey.of(
           "abuse",
-          new Section(
+          new SectionType(
                   "abuse",
                   "'abuse'",
                   "A tighter limit for callers whose behaviour stands out. Its full name is `abuse`.",
@@ -77,7 +77,7 @@ final class AbuseSection {
         values.get(FOR),
         unless.get(ConditionsSection.IPS, List.of()),
         unless.get(ConditionsSection.CLIENTS, List.of()).stream()
-            .map(Located::value)
+            .map(LocatedValue::value)
             .collect(toUnmodifiableSet()));
   }
 
@@ -101,7 +101,9 @@ final class AbuseSection {
         TopLevelSection.ownLimit(
             AbuseSettings.LIMIT,
             values.get(RATE),
-            namesClients ? RequestAttribute.Kind.CLIENT : RequestAttribute.Kind.IP);
+            namesClients
+                ? RequestAttribute.AttributeKind.CLIENT
+                : RequestAttribute.AttributeKind.IP);
     limit = Copies.with(limit, "when", MatchConditions.FLAGGED);
     limit = Copies.with(limit, "shadow", values.get(MODE));
     limit = Copies.with(limit, "refusal", values.find(FixedResponseSection.REFUSAL));

@@ -2,8 +2,8 @@ package dev.weir.loader.section;
 
 import dev.weir.breaker.BreakerSettings;
 import dev.weir.breaker.BreakerTrigger;
-import dev.weir.loader.schema.Located;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.LocatedValue;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -53,8 +53,8 @@ final class BreakerSection {
           "Weights `error_rate` exponentially, with this weight for the newest window. A breaker's is the default for its entries.");
   private static final List<SettingKey<?>> CONDITIONS =
       List.of(CONSECUTIVE_FAILURES, ERROR_RATE, SLOW_RATE, SLOW, MEAN_LATENCY);
-  private static final Section TRIGGER =
-      new Section(
+  private static final SectionType TRIGGER =
+      new SectionType(
           "trigger",
           "an entry of 'open_when'",
           "One reason to open: all of its conditions at once. Each holds at its threshold.",
@@ -97,7 +97,7 @@ final class BreakerSection {
               HttpTypes.STATUSES,
               "The statuses that are failures. Connect errors, timeouts and broken responses always are.")
           .orElse("5xx");
-  static final SettingKey<Located<String>> WATCH =
+  static final SettingKey<LocatedValue<String>> WATCH =
       SettingKey.of(
           "watch",
           NameTypes.ANY.located(),
@@ -106,7 +106,7 @@ final class BreakerSection {
   static final SettingKey<SectionValues> BREAKER =
       SettingKey.of(
               "breaker",
-              new Section(
+              new SectionType(
                       "breaker",
                       "a breaker",
                       "Stops calling an upstream that is failing or slow. Each route has its own.",
@@ -136,7 +136,7 @@ final class BreakerSection {
           .slot(MIN_CALLS)
           .error("the window never holds so many calls; lower it, or widen 'window'");
     }
-    Located<String> watch = values.find(WATCH);
+    LocatedValue<String> watch = values.find(WATCH);
     return new BreakerPolicy(
         new BreakerSettings(
             window,
@@ -189,13 +189,13 @@ final class BreakerSection {
   }
 
   private static void needs(
-      SectionValues entry, SettingKey<?> field, SettingKey<?> partner, String example) {
-    if (entry.has(field) && entry.lacks(partner)) {
+      SectionValues entry, SettingKey<?> setting, SettingKey<?> partner, String example) {
+    if (entry.has(setting) && entry.lacks(partner)) {
       entry
-          .slot(field)
+          .slot(setting)
           .keyError(
               "'%1$s' needs '%2$s' in the same entry, such as '%2$s: %3$s'"
-                  .formatted(field.name(), partner.name(), example));
+                  .formatted(setting.name(), partner.name(), example));
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.Located;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.LocatedValue;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -15,7 +15,7 @@ import dev.weir.policy.JwtSettings;
 import dev.weir.policy.Limit;
 import dev.weir.policy.RateOverride;
 import dev.weir.policy.RequestAttribute;
-import dev.weir.policy.RequestAttribute.Kind;
+import dev.weir.policy.RequestAttribute.AttributeKind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
 
 /** How callers are named, and the clients that the policy knows. */
 final class ClientsSection {
-  static final SettingKey<List<Located<String>>> API_KEYS =
+  static final SettingKey<List<LocatedValue<String>>> API_KEYS =
       SettingKey.of(
               "api_keys",
               SecretTypes.API_KEY.located().zeroOrMore(),
               "The keys that name this client. `printf %s \"$KEY\" | sha256sum` gives the hash of one, which keeps it out of the file.")
           .orEmpty()
           .mistakenFor("key", "keys");
-  static final SettingKey<Located<String>> CLIENT_PLAN =
+  static final SettingKey<LocatedValue<String>> CLIENT_PLAN =
       SettingKey.of(
           "plan", NameTypes.ANY.located(), "Its plan, which picks from each limit's `plans`.");
   private static final SettingKey<Double> WEIGHT =
@@ -52,22 +52,26 @@ final class ClientsSection {
   private static final SettingKey<Map<String, SectionValues>> RATES =
       SettingKey.of(
               "rates",
-              AllowanceSection.TYPE.byName(NameTypes.ANY),
+              RateOverrideSection.TYPE.byName(NameTypes.ANY),
               "Its own allowances, by the full name of a limit `per: client`. They go before its plan's.")
           .orEmpty()
           .mistakenFor("limits");
-  private static final Section CLIENT =
-      new Section(
+  private static final SectionType CLIENT =
+      new SectionType(
           "client",
           "a known client",
           "One client.",
           List.of(API_KEYS, CLIENT_PLAN, WEIGHT, PRIORITY, RATES));
 
-  static final SettingKey<List<Located<RequestAttribute>>> FROM =
+  static final SettingKey<List<LocatedValue<RequestAttribute>>> FROM =
       SettingKey.of(
               "from",
               RequestAttributeTypes.of(
-                      Kind.API_KEY, Kind.CLAIM, Kind.HEADER, Kind.QUERY, Kind.COOKIE)
+                      AttributeKind.API_KEY,
+                      AttributeKind.CLAIM,
+                      AttributeKind.HEADER,
+                      AttributeKind.QUERY,
+                      AttributeKind.COOKIE)
                   .located()
                   .zeroOrMore(),
               "The first of these that a request has names its client. `api_key:` takes a header, and names a client only if the key is known. `claim:` reads a verified token. The others are believed as they are, so use them behind something that authenticates.")
@@ -75,7 +79,7 @@ final class ClientsSection {
   static final SettingKey<RequestAttribute> PLAN =
       SettingKey.of(
           "plan",
-          RequestAttributeTypes.of(Kind.CLAIM, Kind.HEADER),
+          RequestAttributeTypes.of(AttributeKind.CLAIM, AttributeKind.HEADER),
           "Where the plan is read for a client that `known` or `sql` gives none.");
   static final SettingKey<Map<String, SectionValues>> KNOWN =
       SettingKey.of(
@@ -84,8 +88,8 @@ final class ClientsSection {
               "Clients with keys, plans or rates of their own.")
           .orEmpty();
 
-  static final Section SECTION =
-      new Section(
+  static final SectionType SECTION =
+      new SectionType(
           "clients",
           "'clients'",
           "How callers are named. Weir limits them and does not authenticate them.",
@@ -96,15 +100,15 @@ final class ClientsSection {
   /** {@code whole} is whether no route or group, and so none of their limits, was lost. */
   static ClientSettings clients(
       SectionValues values, @Nullable JwtSettings jwt, LimitIndex limits, boolean whole) {
-    Map<String, ClientSettings.Client> known = new LinkedHashMap<>();
+    Map<String, ClientSettings.KnownClient> known = new LinkedHashMap<>();
     Map<String, String> owners = new HashMap<>();
     for (Map.Entry<String, SectionValues> entry : values.get(KNOWN).entrySet()) {
       String name = entry.getKey();
       SectionValues client = entry.getValue();
-      Located<String> plan = client.find(CLIENT_PLAN);
+      LocatedValue<String> plan = client.find(CLIENT_PLAN);
       known.put(
           name,
-          new ClientSettings.Client(
+          new ClientSettings.KnownClient(
               name,
               keys(name, client, owners),
               plan == null ? null : plan.value(),
@@ -113,7 +117,7 @@ final class ClientsSection {
               rates(client, limits, whole)));
     }
     List<RequestAttribute> from = new ArrayList<>();
-    for (Located<RequestAttribute> source : values.get(FROM)) {
+    for (LocatedValue<RequestAttribute> source : values.get(FROM)) {
       from.add(source.value());
     }
     return new ClientSettings(
@@ -125,12 +129,12 @@ final class ClientsSection {
   }
 
   static boolean isPerClient(Limit limit) {
-    return limit.per().contains(new RequestAttribute(Kind.CLIENT, ""));
+    return limit.per().contains(new RequestAttribute(AttributeKind.CLIENT, ""));
   }
 
   private static List<String> keys(String name, SectionValues client, Map<String, String> owners) {
     List<String> hashes = new ArrayList<>();
-    for (Located<String> key : client.get(API_KEYS)) {
+    for (LocatedValue<String> key : client.get(API_KEYS)) {
       String owner = owners.putIfAbsent(key.value(), name);
       if (owner == null) {
         hashes.add(key.value());
@@ -147,7 +151,7 @@ final class ClientsSection {
     for (Map.Entry<String, SectionValues> entry : client.get(RATES).entrySet()) {
       String name = entry.getKey();
       SettingValue slot = entry.getValue().slot();
-      LimitIndex.Declared limit = limits.byName().get(name);
+      LimitIndex.DeclaredLimit limit = limits.byName().get(name);
       if (limit == null) {
         if (whole && limits.isWhole()) {
           slot.keyError(

@@ -2,7 +2,7 @@ package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -25,8 +25,8 @@ final class ConcurrencySection {
   private static final SettingKey<Integer> MAX =
       SettingKey.of("max", NumberTypes.smallCount(1, MOST), "The limit never rises above this.")
           .orElse(Integer.toString(ConcurrencyBounds.ADAPTIVE.max()));
-  private static final Section BOUNDS =
-      new Section(
+  private static final SectionType BOUNDS =
+      new SectionType(
           "concurrency",
           "'concurrency'",
           "The bounds of an adaptive limit. [Overload](overload.md) says how it is found.",

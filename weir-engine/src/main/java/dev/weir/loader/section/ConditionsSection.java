@@ -2,9 +2,9 @@ package dev.weir.loader.section;
 
 import com.google.re2j.Pattern;
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ConditionsSection {
   /** A path or a regex, with the names of its parameters. */
-  private record Shape(String text, List<String> parameters) {}
+  private record PathSyntax(String text, List<String> parameters) {}
 
   /** A step takes some tens of bytes. This is room for 10,000 routes with a long regex each. */
   private static final int MAX_REGEX_STEPS = 2_000_000;
@@ -46,29 +46,29 @@ final class ConditionsSection {
       ScalarType.TEXT
           .<ValueTest>then(MatchConditions.Equals::new)
           .or(
-              new Section(
+              new SectionType(
                       "value test",
                       "a value's test",
                       "What a header or a query parameter must be.",
                       List.of(VALUE_REGEX, PRESENT))
                   .then(ConditionsSection::valueTest));
 
-  private static final SettingKey<List<Shape>> PATH =
+  private static final SettingKey<List<PathSyntax>> PATH =
       SettingKey.of(
               "path",
               ScalarType.of(
                       "a path",
                       "/orders/{id}",
                       JsonSchemaBuilder.matching("/.*"),
-                      text -> new Shape(text, PathPattern.parse(text).parameters()))
+                      text -> new PathSyntax(text, PathPattern.parse(text).parameters()))
                   .oneOrMore(),
               "Literal segments, `{name}` or `*` for one segment, and `**` for any number. With no `path` or `regex`, every path matches.")
           .mistakenFor("prefix", "uri", "location");
-  private static final SettingKey<Shape> REGEX =
+  private static final SettingKey<PathSyntax> REGEX =
       SettingKey.of(
           "regex",
           regex(JsonSchemaBuilder.of("type", "string"))
-              .then(regex -> new Shape(regex.pattern(), Regexes.parameters(regex))),
+              .then(regex -> new PathSyntax(regex.pattern(), Regexes.parameters(regex))),
           "The whole path, in RE2's syntax, in place of `path`. Named groups are parameters.");
   private static final SettingKey<List<String>> HOST =
       SettingKey.of(
@@ -92,7 +92,7 @@ final class ConditionsSection {
   private static final SettingKey<Boolean> CASE_SENSITIVE =
       SettingKey.of("case_sensitive", ScalarType.BOOLEAN, "Whether letter case tells paths apart.")
           .orElse("false");
-  static final SettingKey<List<Located<String>>> CLIENTS =
+  static final SettingKey<List<LocatedValue<String>>> CLIENTS =
       SettingKey.of(
           "clients", NameTypes.ANY.located().oneOrMore(), "The request's client is one of these.");
 
@@ -102,8 +102,8 @@ final class ConditionsSection {
   static final List<SettingKey<?>> SHARED_FIELDS =
       List.of(HOST, METHODS, IPS, HEADERS, QUERY, CASE_SENSITIVE);
 
-  static final Section SECTION =
-      new Section(
+  static final SectionType SECTION =
+      new SectionType(
           "conditions",
           "'when' or 'unless'",
           "What a request looks like. All of the keys must hold, and any item of a list may.",
@@ -118,7 +118,7 @@ final class ConditionsSection {
   }
 
   /** Only the regex that passes the cap is reported. Those after it are dropped with the file. */
-  private static @Nullable Pattern withinTotal(Located<Pattern> regex) {
+  private static @Nullable Pattern withinTotal(LocatedValue<Pattern> regex) {
     int steps = regex.value().programSize();
     long total = regex.slot().addRegexSteps(steps);
     if (total > MAX_REGEX_STEPS && total - steps <= MAX_REGEX_STEPS) {
@@ -159,14 +159,14 @@ final class ConditionsSection {
   static MatchConditions conditions(SectionValues values) {
     values.refuseBoth(PATH, REGEX, "use one of them");
     List<String> paths = new ArrayList<>();
-    for (Shape path : values.get(PATH, List.of())) {
+    for (PathSyntax path : values.get(PATH, List.of())) {
       paths.add(path.text);
     }
     Set<String> clients = new LinkedHashSet<>();
-    for (Located<String> client : values.get(CLIENTS, List.of())) {
+    for (LocatedValue<String> client : values.get(CLIENTS, List.of())) {
       clients.add(client.value());
     }
-    Shape regex = values.find(REGEX);
+    PathSyntax regex = values.find(REGEX);
     return new MatchConditions(
         List.copyOf(paths),
         regex == null ? null : regex.text,
@@ -182,10 +182,10 @@ final class ConditionsSection {
   /** The parameters that a route's paths or regex define. */
   static Set<String> parameters(SectionValues route) {
     Set<String> names = new LinkedHashSet<>();
-    for (Shape path : route.get(PATH, List.of())) {
+    for (PathSyntax path : route.get(PATH, List.of())) {
       names.addAll(path.parameters);
     }
-    Shape regex = route.find(REGEX);
+    PathSyntax regex = route.find(REGEX);
     names.addAll(regex == null ? List.of() : regex.parameters);
     return names;
   }

@@ -2,7 +2,7 @@ package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -63,7 +63,7 @@ final class CorsSection {
   static final SettingKey<SectionValues> CORS =
       SettingKey.of(
           "cors",
-          new Section(
+          new SectionType(
                   "cors",
                   "'cors'",
                   "Which pages on other origins may read the answers, Weir's own 429 and 503 too.",

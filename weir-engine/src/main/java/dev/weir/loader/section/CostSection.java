@@ -3,7 +3,7 @@ package dev.weir.loader.section;
 import dev.weir.limit.Rate;
 import dev.weir.loader.schema.JsonSchemaBuilder;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A limit's {@code cost}: a number, or a reservation and where the real cost is read. */
 final class CostSection {
   /** What a request is charged when it starts, and what corrects that. */
-  record Cost(long first, @Nullable UsageSource settle) {}
+  record CostRule(long first, @Nullable UsageSource settle) {}
 
   private static final String FORMS = "'header:NAME' or 'json:POINTER'";
 
@@ -38,11 +38,11 @@ final class CostSection {
           .required()
           .mistakenFor("usage", "from");
 
-  static final SettingType<Cost> TYPE =
+  static final SettingType<CostRule> TYPE =
       NumberTypes.count(1, Rate.MAX_COUNT)
-          .then(count -> new Cost(count, null))
+          .then(count -> new CostRule(count, null))
           .or(
-              new Section(
+              new SectionType(
                       "cost",
                       "a cost",
                       "A cost that is known only from the answer, such as an LLM's tokens.",
@@ -51,8 +51,8 @@ final class CostSection {
 
   private CostSection() {}
 
-  private static Cost reserved(SectionValues values) {
-    return new Cost(Math.max(1, values.get(RESERVE, 1L)), values.find(SETTLE));
+  private static CostRule reserved(SectionValues values) {
+    return new CostRule(Math.max(1, values.get(RESERVE, 1L)), values.find(SETTLE));
   }
 
   private static UsageSource usage(String text) {
@@ -62,8 +62,10 @@ final class CostSection {
     return switch (kind) {
       case "header" ->
           new UsageSource(
-              UsageSource.Kind.HEADER, HttpTypes.token(name, "header").toLowerCase(Locale.ROOT));
-      case "json" -> new UsageSource(UsageSource.Kind.JSON, RequestAttributeTypes.pointer(name));
+              UsageSource.UsageLocation.HEADER,
+              HttpTypes.token(name, "header").toLowerCase(Locale.ROOT));
+      case "json" ->
+          new UsageSource(UsageSource.UsageLocation.JSON, RequestAttributeTypes.pointer(name));
       default ->
           throw new IllegalArgumentException(
               "'" + text + "' is not " + FORMS + ", such as json:/usage/total_tokens");

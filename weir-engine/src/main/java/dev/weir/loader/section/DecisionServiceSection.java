@@ -1,6 +1,6 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -29,7 +29,7 @@ final class DecisionServiceSection {
   static final SettingKey<SectionValues> SERVICE =
       SettingKey.of(
           "decision_service",
-          new Section(
+          new SectionType(
                   "decision service",
                   "'decision_service'",
                   "The port that nginx, Caddy, Traefik and Envoy ask.",
@@ -65,8 +65,8 @@ final class DecisionServiceSection {
         names(routes, route -> isSuccess(route.respond())));
   }
 
-  private static void nameLeftOut(String name, LimitIndex.Declared declared) {
-    String unseen = declared.limit().needsBeyondHead();
+  private static void nameLeftOut(String name, LimitIndex.DeclaredLimit declared) {
+    String unseen = declared.limit().needsBeyondHeaders();
     SettingValue at = declared.values().slot();
     if (unseen != null) {
       at.keyWarn(
@@ -78,8 +78,8 @@ final class DecisionServiceSection {
     }
   }
 
-  private static boolean isSuccess(@Nullable FixedResponse reply) {
-    return reply != null && reply.status() < 300;
+  private static boolean isSuccess(@Nullable FixedResponse response) {
+    return response != null && response.status() < 300;
   }
 
   private static Stream<String> names(List<Route> routes, Predicate<Route> test) {

@@ -4,11 +4,11 @@ import static dev.weir.loader.section.FallbackSection.CACHE;
 import static dev.weir.loader.section.FallbackSection.FALLBACK;
 import static dev.weir.loader.section.FallbackSection.TO;
 import static dev.weir.loader.section.FixedResponseSection.RESPOND;
-import static dev.weir.loader.section.HeaderSettings.SET_HEADERS;
+import static dev.weir.loader.section.HeadersSection.SET_HEADERS;
 import static dev.weir.loader.section.QueueSection.QUEUE;
 import static dev.weir.loader.section.RequestTransformSection.REWRITE;
 
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -38,12 +38,12 @@ final class FallbackResolver {
    * @param conditions null if they are not sure, or for a group's list on its own
    * @param isOwn whether the list is its own; a group's may suit only some of its routes
    */
-  record Owner(
-      List<Route.Share> to,
+  record OwningRoute(
+      List<Route.UpstreamShare> to,
       Map<String, String> setHeaders,
       @Nullable MatchConditions conditions,
       boolean isOwn) {
-    static final Owner GROUP = new Owner(List.of(), Map.of(), null, false);
+    static final OwningRoute GROUP = new OwningRoute(List.of(), Map.of(), null, false);
 
     boolean lacksUpstream() {
       return conditions != null && to.isEmpty();
@@ -61,10 +61,10 @@ final class FallbackResolver {
     this.upstreams = upstreams;
   }
 
-  List<Fallback> read(SectionValues values, Owner owner) {
+  List<Fallback> read(SectionValues values, OwningRoute owner) {
     List<Fallback> chain = new ArrayList<>();
     for (SectionValues entry : values.get(FALLBACK)) {
-      if (chain.stream().anyMatch(Fallback.Respond.class::isInstance)) {
+      if (chain.stream().anyMatch(Fallback.Fixed.class::isInstance)) {
         entry.slot().error("this is never reached, since 'respond' always answers; put that last");
         break;
       }
@@ -96,7 +96,7 @@ final class FallbackResolver {
     return kinds.size() == 1;
   }
 
-  private @Nullable Fallback fallback(SectionValues entry, Owner owner) {
+  private @Nullable Fallback fallback(SectionValues entry, OwningRoute owner) {
     SectionValues cache = entry.find(CACHE);
     if (cache != null) {
       return cache.isOn() ? cache(cache, owner) : null;
@@ -106,11 +106,11 @@ final class FallbackResolver {
       check(queue, entry.slot(QUEUE), owner);
       return queue;
     }
-    FixedResponse reply = entry.find(RESPOND);
-    return reply == null ? to(entry, owner) : new Fallback.Respond(reply);
+    FixedResponse response = entry.find(RESPOND);
+    return response == null ? to(entry, owner) : new Fallback.Fixed(response);
   }
 
-  private static Fallback cache(SectionValues cache, Owner owner) {
+  private static Fallback cache(SectionValues cache, OwningRoute owner) {
     if (!owner.methods().isEmpty() && !owner.methods().contains("GET")) {
       cache.slot().error("only answers to GET are kept, and this route takes none; remove it");
     } else if (owner.isOwn && owner.lacksUpstream()) {
@@ -122,7 +122,7 @@ final class FallbackResolver {
         cache.get(FallbackSection.SCOPE));
   }
 
-  private void check(Fallback.Queue queue, SettingValue slot, Owner owner) {
+  private void check(Fallback.Queue queue, SettingValue slot, OwningRoute owner) {
     if (!owner.methods().isEmpty() && SAFE_METHODS.containsAll(owner.methods())) {
       slot.error("only writes are queued, and this route takes none; use 'cache' for reads");
     } else if (queue.redeliver() && owner.lacksUpstream()) {
@@ -133,9 +133,9 @@ final class FallbackResolver {
     }
   }
 
-  private @Nullable Fallback to(SectionValues entry, Owner owner) {
+  private @Nullable Fallback to(SectionValues entry, OwningRoute owner) {
     String rewrite = RequestTransformSection.rewrite(entry, owner.conditions);
-    Located<String> named = entry.find(TO);
+    LocatedValue<String> named = entry.find(TO);
     String upstream = null;
     if (named != null) {
       upstream = upstreams.resolve(named);
@@ -145,8 +145,8 @@ final class FallbackResolver {
       }
       upstream =
           owner.to.stream()
-              .max(Comparator.comparingInt(Route.Share::weight))
-              .map(Route.Share::upstream)
+              .max(Comparator.comparingInt(Route.UpstreamShare::weight))
+              .map(Route.UpstreamShare::upstream)
               .orElse(null);
     }
     if (upstream == null) {
@@ -162,7 +162,8 @@ final class FallbackResolver {
   }
 
   /** The entry's own headers, and a removal of each credential that is for another upstream. */
-  private static Map<String, String> headersFor(String upstream, SectionValues entry, Owner owner) {
+  private static Map<String, String> headersFor(
+      String upstream, SectionValues entry, OwningRoute owner) {
     Map<String, String> own = entry.get(SET_HEADERS);
     if (owner.to.isEmpty() || owner.to.stream().anyMatch(to -> to.upstream().equals(upstream))) {
       return own;

@@ -1,8 +1,8 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -31,14 +31,14 @@ final class FallbackSection {
   static final SettingKey<SectionValues> CACHE =
       SettingKey.of(
           "cache",
-          new Section(
+          new SectionType(
                   "cache",
                   "a 'cache'",
                   "Good answers are kept in memory, and served only when the upstream fails.",
                   List.of(MAX_AGE, SHARED, SCOPE))
               .orSwitch(),
           "The last good answer.");
-  static final SettingKey<Located<String>> TO =
+  static final SettingKey<LocatedValue<String>> TO =
       SettingKey.of(
           "to",
           TrafficSplitSection.ONE,
@@ -47,7 +47,7 @@ final class FallbackSection {
   static final SettingKey<List<SectionValues>> FALLBACK =
       SettingKey.of(
               "fallback",
-              new Section(
+              new SectionType(
                       "fallback",
                       "a fallback",
                       "One of `cache`, `to` (with `rewrite` and `set_headers`), `queue` and `respond`.",
@@ -55,7 +55,7 @@ final class FallbackSection {
                           CACHE,
                           TO,
                           RequestTransformSection.REWRITE,
-                          HeaderSettings.SET_HEADERS,
+                          HeadersSection.SET_HEADERS,
                           QueueSection.QUEUE,
                           FixedResponseSection.RESPOND))
                   .zeroOrMore(),

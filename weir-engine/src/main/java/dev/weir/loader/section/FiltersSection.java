@@ -2,9 +2,9 @@ package dev.weir.loader.section;
 
 import dev.weir.limit.Rate;
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -31,9 +31,9 @@ import org.jspecify.annotations.Nullable;
 /** The {@code filters} of each level, whose keys the installed plugins describe. */
 final class FiltersSection {
   /** A filter's entry as it was read. It is off if the policy says {@code false}. */
-  record Written(FilterFactory factory, List<SettingKey<?>> keys, SectionValues values) {}
+  record FilterEntry(FilterFactory factory, List<SettingKey<?>> keys, SectionValues values) {}
 
-  static final SettingKey<Map<String, Written>> FILTERS =
+  static final SettingKey<Map<String, FilterEntry>> FILTERS =
       SettingKey.of(
               "filters",
               new FiltersType(),
@@ -45,7 +45,7 @@ final class FiltersSection {
 
   /** The filters that are on, given the levels from the top down. */
   static List<PluginFilter> filters(UpstreamResolver upstreams, SectionValues... levels) {
-    Map<String, Written> merged = new LinkedHashMap<>();
+    Map<String, FilterEntry> merged = new LinkedHashMap<>();
     for (SectionValues level : levels) {
       merged.putAll(level.get(FILTERS, Map.of()));
     }
@@ -55,7 +55,7 @@ final class FiltersSection {
         .toList();
   }
 
-  private static PluginFilter filter(Written written, UpstreamResolver upstreams) {
+  private static PluginFilter filter(FilterEntry written, UpstreamResolver upstreams) {
     Map<String, Object> values = new HashMap<>();
     List<String> referred = new ArrayList<>();
     for (int i = 0; i < written.keys.size(); i++) {
@@ -67,7 +67,7 @@ final class FiltersSection {
       }
       List<Object> items = new ArrayList<>();
       for (Object item : read instanceof List<?> list ? list : Stream.ofNullable(read).toList()) {
-        Object value = resolve(setting, (Located<?>) item, upstreams);
+        Object value = resolve(setting, (LocatedValue<?>) item, upstreams);
         if (value instanceof UpstreamRef upstream) {
           referred.add(upstream.name());
         }
@@ -82,11 +82,11 @@ final class FiltersSection {
 
   /** The value as its kind has it, once the plugin's own check has passed; null after an error. */
   private static @Nullable Object resolve(
-      Setting<?> setting, Located<?> item, UpstreamResolver upstreams) {
+      Setting<?> setting, LocatedValue<?> item, UpstreamResolver upstreams) {
     SettingValue slot = item.slot();
     Object value =
         setting.kind() == Setting.Kind.UPSTREAM
-            ? upstreams.resolveWithPath(new Located<>((String) item.value(), slot))
+            ? upstreams.resolveWithPath(new LocatedValue<>((String) item.value(), slot))
             : item.value();
     try {
       return value == null || setting.converter().apply(value) == null ? null : value;
@@ -104,7 +104,7 @@ final class FiltersSection {
               case NUMBER -> NumberTypes.count(0, Rate.MAX_COUNT);
               case FLAG -> ScalarType.BOOLEAN;
               case DURATION -> DurationTypes.OR_ZERO;
-              case UPSTREAM -> TrafficSplitSection.ONE.then(Located::value);
+              case UPSTREAM -> TrafficSplitSection.ONE.then(LocatedValue::value);
             })
             .located();
     SettingKey<?> key =
@@ -117,9 +117,10 @@ final class FiltersSection {
     return setting.isRequired() ? key.required() : key;
   }
 
-  private static Section section(FilterFactory factory, List<SettingKey<?>> keys) {
+  private static SectionType section(FilterFactory factory, List<SettingKey<?>> keys) {
     String name = factory.name();
-    return new Section(name + " filter", "the filter '" + name + "'", factory.description(), keys);
+    return new SectionType(
+        name + " filter", "the filter '" + name + "'", factory.description(), keys);
   }
 
   private static List<SettingKey<?>> keys(FilterFactory factory) {
@@ -127,9 +128,9 @@ final class FiltersSection {
   }
 
   /** Settings under the name of each installed filter. */
-  private static final class FiltersType extends SettingType<Map<String, Written>> {
+  private static final class FiltersType extends SettingType<Map<String, FilterEntry>> {
     @Override
-    public @Nullable Map<String, Written> read(SettingValue slot) {
+    public @Nullable Map<String, FilterEntry> read(SettingValue slot) {
       if (slot.node() instanceof YamlNode.Empty) {
         return Map.of();
       }
@@ -138,8 +139,8 @@ final class FiltersSection {
         return null;
       }
       Map<String, FilterFactory> installed = InstalledFilters.byName();
-      Map<String, Written> filters = new LinkedHashMap<>();
-      for (YamlNode.Entry entry : mapping.entries()) {
+      Map<String, FilterEntry> filters = new LinkedHashMap<>();
+      for (YamlNode.MappingEntry entry : mapping.entries()) {
         String name = entry.key().text();
         FilterFactory factory = installed.get(name);
         SettingValue settings = slot.entry(entry);
@@ -148,13 +149,13 @@ final class FiltersSection {
           continue;
         }
         List<SettingKey<?>> keys = keys(factory);
-        Section section = section(factory, keys);
+        SectionType section = section(factory, keys);
         SectionValues values =
             entry.value() instanceof YamlNode.Empty
                 ? section.read(settings)
                 : section.orSwitch().read(settings);
         if (values != null) {
-          filters.put(name, new Written(factory, keys, values));
+          filters.put(name, new FilterEntry(factory, keys, values));
         }
       }
       return filters;

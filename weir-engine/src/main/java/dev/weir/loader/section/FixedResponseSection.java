@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -33,7 +33,7 @@ final class FixedResponseSection {
   private static final SettingKey<Map<String, String>> HEADERS =
       SettingKey.of(
               "headers",
-              HeaderSettings.HEADERS,
+              HeadersSection.HEADERS,
               "Headers to send, except those that frame the message, such as `Content-Length`.")
           .orEmpty();
   private static final SettingKey<String> JSON =
@@ -42,8 +42,8 @@ final class FixedResponseSection {
       SettingKey.of("text", ScalarType.TEXT, "A body, sent as it is, in place of `json`.")
           .mistakenFor("body", "message");
 
-  private static final Section SECTION =
-      new Section(
+  private static final SectionType SECTION =
+      new SectionType(
           "answer",
           "an answer",
           "What Weir sends by itself. Under `refusal`, the headers and the body may hold `{"
@@ -54,7 +54,7 @@ final class FixedResponseSection {
   static final SettingKey<FixedResponse> RESPOND =
       SettingKey.of(
               "respond",
-              SECTION.then(values -> reply(values, 200)),
+              SECTION.then(values -> response(values, 200)),
               "Answers directly, in place of `to`.")
           .mistakenFor("response", "return");
   static final SettingKey<FixedResponse> REFUSAL =
@@ -70,7 +70,7 @@ final class FixedResponseSection {
 
   private FixedResponseSection() {}
 
-  private static FixedResponse reply(SectionValues values, int defaultStatus) {
+  private static FixedResponse response(SectionValues values, int defaultStatus) {
     if (values.slot().node() instanceof YamlNode.Empty) {
       values.slot().error("has no keys; give it 'status', 'json' or 'text', or remove it");
     }
@@ -88,19 +88,19 @@ final class FixedResponseSection {
     FixedResponse first = null;
     for (SectionValues level : levels) {
       SectionValues values = level.find(MAINTENANCE);
-      FixedResponse reply = values == null || !values.isOn() ? null : reply(values, 503);
-      first = first == null ? reply : first;
+      FixedResponse response = values == null || !values.isOn() ? null : response(values, 503);
+      first = first == null ? response : first;
     }
     return first;
   }
 
   private static FixedResponse refusal(SectionValues values) {
-    for (SettingKey<?> field : List.of(HEADERS, JSON, TEXT)) {
-      if (values.has(field)) {
-        checkPlaceholders(values.slot(field));
+    for (SettingKey<?> setting : List.of(HEADERS, JSON, TEXT)) {
+      if (values.has(setting)) {
+        checkPlaceholders(values.slot(setting));
       }
     }
-    return reply(values, 429);
+    return response(values, 429);
   }
 
   private static void checkPlaceholders(SettingValue slot) {

@@ -2,7 +2,7 @@ package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** How an upstream tells that a server is unwell: by its answers, and by asking it. */
 final class HealthSection {
   private static final SettingType<Integer> TIMES = NumberTypes.smallCount(1, 1_000_000);
-  private static final StatusSet NO_ERROR = new StatusSet(List.of(new StatusSet.Range(200, 399)));
+  private static final StatusSet NO_ERROR =
+      new StatusSet(List.of(new StatusSet.StatusRange(200, 399)));
 
   private static final SettingKey<Integer> AFTER =
       SettingKey.of("after", TIMES, "Failures in a row.")
@@ -32,7 +33,7 @@ final class HealthSection {
   static final SettingKey<SectionValues> EJECT =
       SettingKey.of(
               "eject",
-              new Section(
+              new SectionType(
                       "eject",
                       "'eject'",
                       "Takes a server out after failures. An upstream's last server is never ejected.",
@@ -74,7 +75,7 @@ final class HealthSection {
   static final SettingKey<SectionValues> HEALTH =
       SettingKey.of(
               "health",
-              new Section(
+              new SectionType(
                       "health",
                       "'health'",
                       "Asks each server how it is. One that is unhealthy gets no requests.",
@@ -85,17 +86,17 @@ final class HealthSection {
 
   private HealthSection() {}
 
-  static Upstream.@Nullable Eject eject(SectionValues upstream) {
+  static Upstream.@Nullable EjectionSettings eject(SectionValues upstream) {
     SectionValues eject = upstream.get(EJECT);
-    return eject.isOn() ? new Upstream.Eject(eject.get(AFTER), eject.get(FOR)) : null;
+    return eject.isOn() ? new Upstream.EjectionSettings(eject.get(AFTER), eject.get(FOR)) : null;
   }
 
-  static Upstream.@Nullable Health health(SectionValues upstream) {
+  static Upstream.@Nullable HealthCheckSettings health(SectionValues upstream) {
     SectionValues health = upstream.find(HEALTH);
     if (health == null) {
       return null;
     }
-    return new Upstream.Health(
+    return new Upstream.HealthCheckSettings(
         health.get(PATH, "/"),
         health.get(EVERY),
         health.get(TIMEOUT),

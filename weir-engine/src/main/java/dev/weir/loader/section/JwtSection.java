@@ -3,9 +3,9 @@ package dev.weir.loader.section;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -15,7 +15,7 @@ import dev.weir.loader.value.RequestAttributeTypes;
 import dev.weir.policy.JwtSettings;
 import dev.weir.policy.Redactor;
 import dev.weir.policy.RequestAttribute;
-import dev.weir.policy.RequestAttribute.Kind;
+import dev.weir.policy.RequestAttribute.AttributeKind;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -32,8 +32,8 @@ final class JwtSection {
           "RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA HS256 HS384 HS512"
               .split(" "));
 
-  private static final SettingKey<JwtSettings.Keys> JWKS =
-      SettingKey.<JwtSettings.Keys>of(
+  private static final SettingKey<JwtSettings.KeyProvider> JWKS =
+      SettingKey.<JwtSettings.KeyProvider>of(
               "jwks",
               ScalarType.of(
                       "a URL",
@@ -44,8 +44,8 @@ final class JwtSection {
                   .then(JwtSection::jwks),
               "Where the issuer publishes its keys. Give this, `public_key` or `secret`.")
           .mistakenFor("jwks_uri", "jwks_url", "url");
-  private static final SettingKey<JwtSettings.Keys> PUBLIC_KEY =
-      SettingKey.<JwtSettings.Keys>of(
+  private static final SettingKey<JwtSettings.KeyProvider> PUBLIC_KEY =
+      SettingKey.<JwtSettings.KeyProvider>of(
               "public_key",
               ScalarType.of(
                       "a file's path, or PEM", "", JsonSchemaBuilder.anyScalar(), text -> text)
@@ -53,7 +53,7 @@ final class JwtSection {
                   .then(JwtSection::pem),
               "One or more public keys or certificates. A path starts at the policy file's folder.")
           .mistakenFor("key", "cert", "pem");
-  private static final SettingKey<JwtSettings.Keys> SECRET =
+  private static final SettingKey<JwtSettings.KeyProvider> SECRET =
       SettingKey.of(
           "secret",
           ScalarType.of(
@@ -88,7 +88,9 @@ final class JwtSection {
   private static final SettingKey<List<RequestAttribute>> FROM =
       SettingKey.of(
               "from",
-              RequestAttributeTypes.of(Kind.HEADER, Kind.COOKIE, Kind.QUERY).oneOrMore(),
+              RequestAttributeTypes.of(
+                      AttributeKind.HEADER, AttributeKind.COOKIE, AttributeKind.QUERY)
+                  .oneOrMore(),
               "The first of these that holds a token, after any scheme or none, gives the request's.")
           .orElse("header:Authorization");
   private static final SettingKey<Duration> LEEWAY =
@@ -100,7 +102,7 @@ final class JwtSection {
   static final SettingKey<SectionValues> JWT =
       SettingKey.of(
           "jwt",
-          new Section(
+          new SectionType(
               "jwt",
               "'jwt'",
               "Which tokens `claim:` believes. A request with any other has no claims, and is not refused for that.",
@@ -130,7 +132,8 @@ final class JwtSection {
     }
     List<String> issuers = accepted(jwt, ISSUER, "issuer", "iss");
     List<String> audiences = accepted(jwt, AUDIENCE, "audience", "aud");
-    JwtSettings.Keys keys = jwt.find(jwt.has(JWKS) ? JWKS : jwt.has(SECRET) ? SECRET : PUBLIC_KEY);
+    JwtSettings.KeyProvider keys =
+        jwt.find(jwt.has(JWKS) ? JWKS : jwt.has(SECRET) ? SECRET : PUBLIC_KEY);
     if (keys == null) {
       return null;
     }
@@ -147,21 +150,21 @@ final class JwtSection {
 
   /** Empty for {@code any}. A check is skipped only where the policy says so. */
   private static List<String> accepted(
-      SectionValues jwt, SettingKey<List<String>> field, String key, String claim) {
-    if (jwt.lacks(field)) {
+      SectionValues jwt, SettingKey<List<String>> setting, String key, String claim) {
+    if (jwt.lacks(setting)) {
       jwt.slot()
           .error(
               "needs '%s', or tokens for other services would count too; give the tokens' '%s', or '%s: any' if the keys sign for this service alone"
                   .formatted(key, claim, key));
     }
-    List<String> names = jwt.get(field, List.of());
+    List<String> names = jwt.get(setting, List.of());
     if (names.contains(ANY) && names.size() > 1) {
-      jwt.slot(field).error("'any' turns the check off, so it cannot stand beside other values");
+      jwt.slot(setting).error("'any' turns the check off, so it cannot stand beside other values");
     }
     return names.contains(ANY) ? List.of() : names;
   }
 
-  private static @Nullable String misfit(String algorithm, JwtSettings.Keys keys) {
+  private static @Nullable String misfit(String algorithm, JwtSettings.KeyProvider keys) {
     if (!algorithm.startsWith("HS")) {
       return keys instanceof JwtSettings.Secret ? " needs 'jwks' or 'public_key'" : null;
     }
@@ -193,7 +196,7 @@ final class JwtSection {
     }
   }
 
-  private static JwtSettings.Keys jwks(Located<URI> url) {
+  private static JwtSettings.KeyProvider jwks(LocatedValue<URI> url) {
     if (url.value().getScheme().equals("http")
         && !url.value().getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
       url.slot().warn("over plain http, anyone on the way can put in keys of their own; use https");
@@ -202,7 +205,7 @@ final class JwtSection {
         url.value(), Redactor.over(url.slot().references(), List.of(url.value().toString())));
   }
 
-  private static JwtSettings.@Nullable Keys pem(Located<String> written) {
+  private static JwtSettings.@Nullable KeyProvider pem(LocatedValue<String> written) {
     String text = written.value();
     try {
       if (text.contains("-----") || text.contains("\n")) {
@@ -219,7 +222,7 @@ final class JwtSection {
     }
   }
 
-  private static JwtSettings.Keys secret(String text) {
+  private static JwtSettings.KeyProvider secret(String text) {
     if (text.contains("-----BEGIN")) {
       throw new IllegalArgumentException("this is PEM; a public key goes in 'public_key'");
     }

@@ -3,7 +3,7 @@ package dev.weir.loader.section;
 import dev.weir.limit.Rate;
 import dev.weir.loader.schema.JsonSchemaBuilder;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.NumberTypes;
@@ -45,7 +45,7 @@ final class LearnSection {
   static final SettingKey<SectionValues> LEARN =
       SettingKey.of(
           "learn",
-          new Section(
+          new SectionType(
               "learn",
               "'learn'",
               "How far a limit's rate may move. [Limits that learn](learn.md) has the rules.",
@@ -55,7 +55,7 @@ final class LearnSection {
   private LearnSection() {}
 
   /** {@code usual} is null if the limit's own rate has an error. */
-  static @Nullable LearnSettings rule(SectionValues limit, RateTypes.@Nullable Written usual) {
+  static @Nullable LearnSettings rule(SectionValues limit, RateTypes.@Nullable ParsedRate usual) {
     SectionValues values = limit.find(LEARN);
     ToLongFunction<Rate> min = values == null ? null : values.find(MIN);
     ToLongFunction<Rate> max = values == null ? null : values.find(MAX);

@@ -1,6 +1,6 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.schema.SpellingSuggester;
@@ -17,9 +17,9 @@ import java.util.Set;
 
 /** Every limit of a policy by its full name, for the checks that need more than one section. */
 final class LimitIndex {
-  record Declared(Limit limit, SectionValues values) {}
+  record DeclaredLimit(Limit limit, SectionValues values) {}
 
-  private final Map<String, Declared> byName = new LinkedHashMap<>();
+  private final Map<String, DeclaredLimit> byName = new LinkedHashMap<>();
 
   /** The full names of those that calls in code meet, which name their own clients. */
   final Set<String> inCode = new HashSet<>();
@@ -33,7 +33,7 @@ final class LimitIndex {
     for (Map.Entry<String, SectionValues> entry : owner.get(LimitSection.LIMITS).entrySet()) {
       SectionValues values = entry.getValue();
       Limit limit = LimitSection.limit(prefix + entry.getKey(), values);
-      Declared first = byName.putIfAbsent(limit.fullName(), new Declared(limit, values));
+      DeclaredLimit first = byName.putIfAbsent(limit.fullName(), new DeclaredLimit(limit, values));
       if (first != null) {
         values
             .slot()
@@ -46,7 +46,7 @@ final class LimitIndex {
     return List.copyOf(added);
   }
 
-  Map<String, Declared> byName() {
+  Map<String, DeclaredLimit> byName() {
     return byName;
   }
 
@@ -62,9 +62,10 @@ final class LimitIndex {
         continue;
       }
       SectionValues values = Objects.requireNonNull(byName.get(limit.fullName())).values;
-      for (Located<RequestAttribute> part : values.get(LimitSection.PER)) {
+      for (LocatedValue<RequestAttribute> part : values.get(LimitSection.PER)) {
         String name = part.value().name();
-        if (part.value().kind() == RequestAttribute.Kind.PARAM && !defined.contains(name)) {
+        if (part.value().kind() == RequestAttribute.AttributeKind.PARAM
+            && !defined.contains(name)) {
           SettingValue slot = part.slot();
           slot.error(
               "no route of this limit defines "

@@ -2,9 +2,9 @@ package dev.weir.loader.section;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -16,7 +16,7 @@ import dev.weir.loader.value.RequestAttributeTypes;
 import dev.weir.policy.Limit;
 import dev.weir.policy.RateOverride;
 import dev.weir.policy.RequestAttribute;
-import dev.weir.policy.RequestAttribute.Kind;
+import dev.weir.policy.RequestAttribute.AttributeKind;
 import dev.weir.policy.StatusSet;
 import dev.weir.policy.StorePolicy;
 import java.time.Duration;
@@ -31,7 +31,7 @@ import java.util.Map;
 final class LimitSection {
   private static final ScalarType<Long> COUNT = NumberTypes.count(1, Rate.MAX_COUNT);
 
-  private static final SettingKey<RateTypes.Written> RATE =
+  private static final SettingKey<RateTypes.ParsedRate> RATE =
       SettingKey.of("rate", RateTypes.RATE, "How many requests pass in each period.")
           .mistakenFor("limit", "requests", "quota");
   private static final SettingKey<Long> IN_FLIGHT =
@@ -68,38 +68,38 @@ final class LimitSection {
       SettingKey.of("timezone", DurationTypes.ZONE, "The clock by which a fixed window starts.")
           .orElse("UTC")
           .mistakenFor("tz");
-  static final SettingKey<List<Located<RequestAttribute>>> PER =
+  static final SettingKey<List<LocatedValue<RequestAttribute>>> PER =
       SettingKey.of(
               "per",
               RequestAttributeTypes.of(
-                      Kind.IP,
-                      Kind.CLIENT,
-                      Kind.ROUTE,
-                      Kind.PATH,
-                      Kind.METHOD,
-                      Kind.HOST,
-                      Kind.HEADER,
-                      Kind.QUERY,
-                      Kind.COOKIE,
-                      Kind.PARAM,
-                      Kind.BODY,
-                      Kind.CLAIM,
-                      Kind.ATTRIBUTE)
+                      AttributeKind.IP,
+                      AttributeKind.CLIENT,
+                      AttributeKind.ROUTE,
+                      AttributeKind.PATH,
+                      AttributeKind.METHOD,
+                      AttributeKind.HOST,
+                      AttributeKind.HEADER,
+                      AttributeKind.QUERY,
+                      AttributeKind.COOKIE,
+                      AttributeKind.PARAM,
+                      AttributeKind.BODY,
+                      AttributeKind.CLAIM,
+                      AttributeKind.ATTRIBUTE)
                   .located()
                   .zeroOrMore(),
               "The parts of the key that requests are counted by. Without it there is one counter.")
           .orEmpty()
           .mistakenFor("key", "by");
-  private static final SettingKey<Limit.Missing> MISSING =
+  private static final SettingKey<Limit.OnMissingKey> MISSING =
       SettingKey.of(
               "missing",
               ScalarType.choice(
                   List.of("ip", "shared", "skip", "refuse"),
                   List.of(
-                      Limit.Missing.IP,
-                      Limit.Missing.SHARED,
-                      Limit.Missing.SKIP,
-                      Limit.Missing.REFUSE)),
+                      Limit.OnMissingKey.IP,
+                      Limit.OnMissingKey.SHARED,
+                      Limit.OnMissingKey.SKIP,
+                      Limit.OnMissingKey.REFUSE)),
               "For a request whose key is absent or blank: count it by its address, count all such together, let it pass, or refuse it.")
           .orElse("ip");
   static final SettingKey<SectionValues> WHEN =
@@ -111,10 +111,10 @@ final class LimitSection {
   static final SettingKey<Map<String, SectionValues>> PLANS =
       SettingKey.of(
               "plans",
-              AllowanceSection.TYPE.byName(NameTypes.ANY),
+              RateOverrideSection.TYPE.byName(NameTypes.ANY),
               "Another allowance for the clients on each plan.")
           .orEmpty();
-  static final SettingKey<CostSection.Cost> COST =
+  static final SettingKey<CostSection.CostRule> COST =
       SettingKey.of("cost", CostSection.TYPE, "What one request counts as. The default is 1.");
   private static final SettingKey<StatusSet> CHARGE_ON =
       SettingKey.of(
@@ -135,14 +135,14 @@ final class LimitSection {
               ScalarType.choice(List.of("fleet", "node"), List.of(false, true)),
               "With a `store`: whether all gateways share the count, or each keeps its own.")
           .orElse("fleet");
-  private static final SettingKey<StorePolicy.OnFailure> ON_FAILURE =
+  private static final SettingKey<StorePolicy.OnStoreFailure> ON_FAILURE =
       SettingKey.of(
           "on_failure",
           StoreSection.FAILURE_MODE,
           "What this limit does while the store is away, in place of the store's setting.");
 
-  private static final Section SECTION =
-      new Section(
+  private static final SectionType SECTION =
+      new SectionType(
           "limit",
           "a limit",
           "One set of counters. Its full name is `NAME`, `GROUP/NAME` or `ROUTE/NAME`, by where it is written. It needs `rate` or `in_flight`.",
@@ -201,13 +201,13 @@ final class LimitSection {
       plans.put(plan.getKey(), allowance(values, plan.getValue()));
     }
     List<RequestAttribute> per = new ArrayList<>();
-    for (Located<RequestAttribute> part : values.get(PER)) {
+    for (LocatedValue<RequestAttribute> part : values.get(PER)) {
       per.add(part.value());
     }
     if (values.has(MISSING) && values.lacks(PER)) {
       values.slot(MISSING).keyWarn("'missing' does nothing without 'per'");
     }
-    CostSection.Cost cost = values.get(COST, new CostSection.Cost(1, null));
+    CostSection.CostRule cost = values.get(COST, new CostSection.CostRule(1, null));
     if (cost.settle() != null && algorithm == Algorithm.IN_FLIGHT) {
       values
           .slot(COST)
@@ -240,7 +240,7 @@ final class LimitSection {
   /** What a plan or a client is given in place of this limit's rate. */
   static RateOverride allowance(SectionValues limit, SectionValues given) {
     return hasSureAlgorithm(limit)
-        ? AllowanceSection.allowance(given, algorithm(limit))
+        ? RateOverrideSection.allowance(given, algorithm(limit))
         : RateOverride.UNLIMITED;
   }
 
@@ -248,7 +248,7 @@ final class LimitSection {
     if (values.has(IN_FLIGHT)) {
       return Algorithm.IN_FLIGHT;
     }
-    RateTypes.Written rate = values.find(RATE);
+    RateTypes.ParsedRate rate = values.find(RATE);
     Algorithm window =
         rate != null && rate.byCalendar() ? Algorithm.FIXED_WINDOW : Algorithm.SLIDING_WINDOW;
     return values.get(
@@ -263,19 +263,19 @@ final class LimitSection {
   }
 
   private static Rate rate(SectionValues values, Algorithm algorithm) {
-    RateTypes.Written rate = values.find(RATE);
+    RateTypes.ParsedRate rate = values.find(RATE);
     if (algorithm == Algorithm.IN_FLIGHT) {
       return Rate.inFlight(values.get(IN_FLIGHT, Rate.MAX_COUNT));
     }
     return rate == null || !values.isSure(BURST)
         ? STAND_IN
-        : AllowanceSection.withBurst(rate.rate(), algorithm, values.find(BURST));
+        : RateOverrideSection.withBurst(rate.rate(), algorithm, values.find(BURST));
   }
 
   /** Refuses the keys that the algorithm has no use for. */
   private static void checkFit(SectionValues values, Algorithm algorithm) {
     if (algorithm == Algorithm.IN_FLIGHT) {
-      for (SettingKey<?> field :
+      for (SettingKey<?> setting :
           List.of(
               ALGORITHM,
               BURST,
@@ -285,11 +285,11 @@ final class LimitSection {
               ScalingSection.SURGE,
               ScalingSection.WARM_UP,
               LearnSection.LEARN)) {
-        values.refuseBoth(IN_FLIGHT, field, "it applies only to a 'rate'");
+        values.refuseBoth(IN_FLIGHT, setting, "it applies only to a 'rate'");
       }
       return;
     }
-    AllowanceSection.checkBurst(values, BURST, algorithm);
+    RateOverrideSection.checkBurst(values, BURST, algorithm);
     boolean leaky = algorithm == Algorithm.LEAKY_BUCKET;
     if (values.has(WAIT) && !leaky && algorithm != Algorithm.TOKEN_BUCKET) {
       values

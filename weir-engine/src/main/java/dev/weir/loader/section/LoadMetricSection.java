@@ -2,7 +2,7 @@ package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -45,10 +45,10 @@ final class LoadMetricSection {
           .orElse("5s")
           .mistakenFor("interval");
 
-  static final SettingKey<Upstream.Load> LOAD =
+  static final SettingKey<Upstream.LoadMetricSettings> LOAD =
       SettingKey.of(
           "load",
-          new Section(
+          new SectionType(
                   "load",
                   "'load'",
                   "Reads a metric from each server. [Overload](overload.md) says what follows.",
@@ -67,7 +67,7 @@ final class LoadMetricSection {
     return series;
   }
 
-  private static Upstream.@Nullable Load load(SectionValues values) {
+  private static Upstream.@Nullable LoadMetricSettings load(SectionValues values) {
     MetricSelector metric = values.find(METRIC);
     Double above = values.find(ABOVE);
     if (values.get(CUT_TO) >= 1) {
@@ -78,6 +78,7 @@ final class LoadMetricSection {
     }
     return metric == null || above == null
         ? null
-        : new Upstream.Load(values.get(PATH), metric, above, values.get(CUT_TO), values.get(EVERY));
+        : new Upstream.LoadMetricSettings(
+            values.get(PATH), metric, above, values.get(CUT_TO), values.get(EVERY));
   }
 }

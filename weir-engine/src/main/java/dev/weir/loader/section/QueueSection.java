@@ -3,7 +3,7 @@ package dev.weir.loader.section;
 import dev.weir.limit.Rate;
 import dev.weir.loader.schema.JsonSchemaBuilder;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.HttpTypes;
@@ -53,7 +53,7 @@ final class QueueSection {
               HttpTypes.REQUEST_HEADER.zeroOrMore(),
               "Credentials that the upstream does not need, or `\"*\"` for all that are not kept. A write whose credentials are in neither list goes to the next fallback.")
           .orEmpty();
-  private static final SettingKey<RateTypes.Written> PACE =
+  private static final SettingKey<RateTypes.ParsedRate> PACE =
       SettingKey.of("pace", RateTypes.RATE, "How fast each node delivers the queue.")
           .orElse("50/s")
           .mistakenFor("rate");
@@ -73,7 +73,7 @@ final class QueueSection {
   static final SettingKey<Fallback.Queue> QUEUE =
       SettingKey.of(
           "queue",
-          new Section(
+          new SectionType(
                   "queue",
                   "a 'queue'",
                   "A RabbitMQ queue for writes that the upstream cannot take.",

@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
@@ -19,7 +19,7 @@ final class RequestTransformSection {
   private static final String FROM_PATH = "true";
   private static final String NOTHING = "false";
 
-  static final SettingKey<Located<String>> REWRITE =
+  static final SettingKey<LocatedValue<String>> REWRITE =
       SettingKey.of(
               "rewrite",
               ScalarType.of(
@@ -30,7 +30,7 @@ final class RequestTransformSection {
                   .located(),
               "The path that the upstream gets. `{name}` is a parameter, and `{**}` is what `**` matched. The query is kept.")
           .mistakenFor("replace_path", "rewrite_path");
-  private static final SettingKey<Located<String>> STRIP_PREFIX =
+  private static final SettingKey<LocatedValue<String>> STRIP_PREFIX =
       SettingKey.of(
               "strip_prefix",
               ScalarType.of(
@@ -57,15 +57,15 @@ final class RequestTransformSection {
           .mistakenFor("proxy_redirect");
 
   static final List<SettingKey<?>> FIELDS =
-      List.of(REWRITE, STRIP_PREFIX, HeaderSettings.SET_HEADERS, PRESERVE_HOST, MAP_REDIRECTS);
+      List.of(REWRITE, STRIP_PREFIX, HeadersSection.SET_HEADERS, PRESERVE_HOST, MAP_REDIRECTS);
 
   private RequestTransformSection() {}
 
   /** {@code route} is null if its conditions are not sure, so that nothing is checked by them. */
-  static RequestTransform shaping(
+  static RequestTransform transform(
       SectionValues own, SectionValues group, @Nullable MatchConditions route) {
     SectionValues values = own.has(REWRITE) || own.has(STRIP_PREFIX) ? own : group;
-    Located<String> prefix = values.find(STRIP_PREFIX);
+    LocatedValue<String> prefix = values.find(STRIP_PREFIX);
     boolean strips = prefix != null && !prefix.value().equals(NOTHING);
     if (strips) {
       values.refuseBoth(REWRITE, STRIP_PREFIX, "a rewrite gives the whole path");
@@ -73,14 +73,14 @@ final class RequestTransformSection {
     return new RequestTransform(
         rewrite(values, route),
         strips && prefix != null && route != null ? stripped(prefix, route, values == own) : null,
-        HeaderSettings.merged(HeaderSettings.SET_HEADERS, group, own),
+        HeadersSection.merged(HeadersSection.SET_HEADERS, group, own),
         own.over(group).get(PRESERVE_HOST),
         own.over(group).get(MAP_REDIRECTS));
   }
 
   /** The template, checked against the route's paths if they are known. */
   static @Nullable String rewrite(SectionValues values, @Nullable MatchConditions route) {
-    Located<String> template = values.find(REWRITE);
+    LocatedValue<String> template = values.find(REWRITE);
     if (template == null) {
       return null;
     }
@@ -93,7 +93,7 @@ final class RequestTransformSection {
   }
 
   private static @Nullable String stripped(
-      Located<String> prefix, MatchConditions route, boolean isOwn) {
+      LocatedValue<String> prefix, MatchConditions route, boolean isOwn) {
     List<PathPattern> paths = route.paths().stream().map(PathPattern::parse).toList();
     if (!prefix.value().equals(FROM_PATH)) {
       PathPattern wanted = PathPattern.parse(prefix.value());

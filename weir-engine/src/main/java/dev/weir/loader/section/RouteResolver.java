@@ -1,6 +1,6 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -32,20 +32,21 @@ final class RouteResolver {
    *
    * @param parameters those that its routes define, filled in as they are read
    */
-  private record Parent(SectionValues values, List<Limit> limits, Set<String> parameters) {}
+  private record InheritedSettings(
+      SectionValues values, List<Limit> limits, Set<String> parameters) {}
 
   /** Each host with each path is compiled apart, and so is each limit on each of its routes. */
   private static final int MAX_PAIRS = 1_000_000;
 
   private final SectionValues top;
   private final long maxBody;
-  private final Parent everywhere;
+  private final InheritedSettings everywhere;
   private final LimitIndex limits;
   private final UpstreamResolver upstreams;
   private final FallbackResolver fallbacks;
-  private final Map<String, Parent> groups = new LinkedHashMap<>();
+  private final Map<String, InheritedSettings> groups = new LinkedHashMap<>();
   private final Set<String> groupsInUse = new HashSet<>();
-  private final List<Located<String>> watches = new ArrayList<>();
+  private final List<LocatedValue<String>> watches = new ArrayList<>();
   private final List<Route> routes = new ArrayList<>();
   private final List<Route> comparable = new ArrayList<>();
   private boolean groupsAreWhole;
@@ -56,7 +57,8 @@ final class RouteResolver {
       SectionValues top, List<Limit> topLimits, LimitIndex limits, UpstreamResolver upstreams) {
     this.top = top;
     this.maxBody = ServerSection.maxBody(top);
-    this.everywhere = new Parent(SectionValues.none(top.slot()), topLimits, new LinkedHashSet<>());
+    this.everywhere =
+        new InheritedSettings(SectionValues.none(top.slot()), topLimits, new LinkedHashSet<>());
     this.limits = limits;
     this.upstreams = upstreams;
     this.fallbacks = new FallbackResolver(upstreams);
@@ -67,16 +69,17 @@ final class RouteResolver {
     groupsAreWhole = whole;
     for (Map.Entry<String, SectionValues> entry : written.entrySet()) {
       SectionValues values = entry.getValue();
-      Parent group =
-          new Parent(values, limits.add(entry.getKey() + "/", values), new LinkedHashSet<>());
+      InheritedSettings group =
+          new InheritedSettings(
+              values, limits.add(entry.getKey() + "/", values), new LinkedHashSet<>());
       groups.put(entry.getKey(), group);
       // A default is checked even if no route takes it.
       target(values);
       breaker(values);
-      RequestTransformSection.shaping(values, everywhere.values, null);
+      RequestTransformSection.transform(values, everywhere.values, null);
       CorsSection.cors(values);
       FixedResponseSection.maintenance(values);
-      fallbacks.read(values, FallbackResolver.Owner.GROUP);
+      fallbacks.read(values, FallbackResolver.OwningRoute.GROUP);
       inherited(values, entry.getKey(), group);
     }
   }
@@ -95,12 +98,12 @@ final class RouteResolver {
     if (routesAreWhole && groupsAreWhole && comparable.size() == routes.size()) {
       checkParents();
     }
-    for (Located<String> watch : watches) {
+    for (LocatedValue<String> watch : watches) {
       if (groupsAreWhole && !groups.containsKey(watch.value())) {
         watch.slot().error(NameTypes.unknown("group", watch, groups.keySet()));
       }
     }
-    for (RouteConflictCheck.Finding finding : RouteConflictCheck.check(comparable)) {
+    for (RouteConflictCheck.RouteProblem finding : RouteConflictCheck.check(comparable)) {
       SettingValue slot = Objects.requireNonNull(written.get(finding.route())).slot();
       String cause = finding.cause() + "; " + finding.suggestion();
       if (finding.isError()) {
@@ -115,13 +118,13 @@ final class RouteResolver {
     if (own.slot().node() instanceof YamlNode.Empty) {
       own.slot().error("has no keys; indent them under it, or write {} to match every request");
     }
-    Located<String> groupName = own.find(RouteSection.GROUP);
-    Parent group = groupName == null ? null : groups.get(groupName.value());
+    LocatedValue<String> groupName = own.find(RouteSection.GROUP);
+    InheritedSettings group = groupName == null ? null : groups.get(groupName.value());
     if (groupName != null && group == null && groupsAreWhole) {
       groupName.slot().error(NameTypes.unknown("group", groupName, groups.keySet()));
     }
     boolean parentIsSure = own.isSure(RouteSection.GROUP) && (groupName == null || group != null);
-    Parent parent = group == null ? everywhere : group;
+    InheritedSettings parent = group == null ? everywhere : group;
     SectionValues values = own.over(parent.values);
     SectionValues answerer =
         own.has(RouteSection.TO) || own.has(FixedResponseSection.RESPOND) ? own : values;
@@ -145,14 +148,14 @@ final class RouteResolver {
             && own.isSure(RouteSection.IN_CODE)
             && ConditionsSection.areSure(values)
             && !(own.slot().node() instanceof YamlNode.Empty);
-    List<Route.Share> to = target(answerer);
+    List<Route.UpstreamShare> to = target(answerer);
     boolean lostUpstream = answerer.has(RouteSection.TO) && to.isEmpty();
-    RequestTransform shaping =
-        RequestTransformSection.shaping(own, parent.values, isSure ? conditions : null);
-    FallbackResolver.Owner owner =
-        new FallbackResolver.Owner(
+    RequestTransform transform =
+        RequestTransformSection.transform(own, parent.values, isSure ? conditions : null);
+    FallbackResolver.OwningRoute owner =
+        new FallbackResolver.OwningRoute(
             to,
-            shaping.setHeaders(),
+            transform.setHeaders(),
             isSure && !lostUpstream ? conditions : null,
             own.has(FallbackSection.FALLBACK));
     Route route =
@@ -164,10 +167,10 @@ final class RouteResolver {
             List.copyOf(all),
             breaker(values),
             to,
-            shaping,
+            transform,
             answerer.find(FixedResponseSection.RESPOND),
             refusal == null ? top.find(FixedResponseSection.REFUSAL) : refusal,
-            HeaderSettings.merged(HeaderSettings.RESPONSE_HEADERS, top, parent.values, own),
+            HeadersSection.merged(HeadersSection.RESPONSE_HEADERS, top, parent.values, own),
             CorsSection.cors(values),
             values.get(FallbackSection.ENABLED),
             FixedResponseSection.maintenance(own, parent.values, top),
@@ -199,7 +202,7 @@ final class RouteResolver {
         .forEach(key -> inCode.slot(key).keyError(cause));
   }
 
-  private List<Route.Share> target(SectionValues values) {
+  private List<Route.UpstreamShare> target(SectionValues values) {
     values.refuseBoth(
         RouteSection.TO, FixedResponseSection.RESPOND, "a route either forwards or answers");
     return TrafficSplitSection.shares(values.get(RouteSection.TO, List.of()), upstreams);
@@ -210,7 +213,7 @@ final class RouteResolver {
     if (values == null || !values.isOn()) {
       return null;
     }
-    Located<String> watch = values.find(BreakerSection.WATCH);
+    LocatedValue<String> watch = values.find(BreakerSection.WATCH);
     if (watch != null) {
       watches.add(watch);
     }
@@ -218,17 +221,18 @@ final class RouteResolver {
   }
 
   /** The limits of the top level and the group, less {@code skip_limits}. */
-  private List<Limit> inherited(SectionValues values, @Nullable String groupName, Parent parent) {
+  private List<Limit> inherited(
+      SectionValues values, @Nullable String groupName, InheritedSettings parent) {
     List<Limit> kept = new ArrayList<>(everywhere.limits);
     kept.addAll(groupName == null ? List.of() : parent.limits);
-    List<Located<String>> skips = values.get(RouteSection.SKIP_LIMITS);
+    List<LocatedValue<String>> skips = values.get(RouteSection.SKIP_LIMITS);
     if (skips.isEmpty()) {
       return kept;
     }
     Set<String> names = new LinkedHashSet<>();
     kept.forEach(limit -> names.add(limit.fullName()));
     Set<String> skipped = new HashSet<>();
-    for (Located<String> skip : skips) {
+    for (LocatedValue<String> skip : skips) {
       boolean isFull = groupName == null || names.contains(skip.value());
       String fullName = isFull ? skip.value() : groupName + "/" + skip.value();
       if (!names.contains(fullName) && limits.isWhole()) {
@@ -242,8 +246,8 @@ final class RouteResolver {
 
   private void checkParents() {
     limits.checkParameters(everywhere.limits, everywhere.parameters);
-    for (Map.Entry<String, Parent> entry : groups.entrySet()) {
-      Parent group = entry.getValue();
+    for (Map.Entry<String, InheritedSettings> entry : groups.entrySet()) {
+      InheritedSettings group = entry.getValue();
       if (groupsInUse.contains(entry.getKey())) {
         limits.checkParameters(group.limits, group.parameters);
       } else {

@@ -1,8 +1,8 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.NameTypes;
 import java.util.List;
@@ -10,13 +10,13 @@ import java.util.Map;
 
 /** The keys of a route, and of a group, which has all but a route's path and group. */
 final class RouteSection {
-  static final SettingKey<List<TrafficSplitSection.Side>> TO =
+  static final SettingKey<List<TrafficSplitSection.UnresolvedShare>> TO =
       SettingKey.of(
               "to",
               TrafficSplitSection.SIDES,
               "Where requests go: a server's URL, with no path; one of `upstreams`; or several with weights, as in `{ shop: 95, shop-next: 5 }`. A route with neither `to` nor `respond` only judges requests, as in a replay.")
           .mistakenFor("upstream", "url", "target", "backend", "proxy_pass");
-  static final SettingKey<Located<String>> GROUP =
+  static final SettingKey<LocatedValue<String>> GROUP =
       SettingKey.of(
           "group", NameTypes.ANY.located(), "The group whose defaults and limits it takes.");
   static final SettingKey<Boolean> IN_CODE =
@@ -38,7 +38,7 @@ final class RouteSection {
               ConcurrencySection.PRIORITY,
               "Added to the client's. When an upstream is overloaded, the lowest is shed first. It has no part in matching.")
           .orElse("0");
-  static final SettingKey<List<Located<String>>> SKIP_LIMITS =
+  static final SettingKey<List<LocatedValue<String>>> SKIP_LIMITS =
       SettingKey.of(
               "skip_limits",
               NameTypes.ANY.located().zeroOrMore(),
@@ -56,7 +56,7 @@ final class RouteSection {
           ConditionsSection.SHARED_FIELDS,
           RequestTransformSection.FIELDS,
           List.of(
-              HeaderSettings.RESPONSE_HEADERS,
+              HeadersSection.RESPONSE_HEADERS,
               CorsSection.CORS,
               FiltersSection.FILTERS,
               PRIORITY,
@@ -69,15 +69,15 @@ final class RouteSection {
               FallbackSection.MAX_BUFFER,
               LABELS));
 
-  static final Section SECTION =
-      new Section(
+  static final SectionType SECTION =
+      new SectionType(
           "route",
           "a route",
           "Which requests go where. A request must meet all of a route's conditions.",
           SettingKey.all(ConditionsSection.PATH_FIELDS, SHARED, List.of(GROUP, IN_CODE)));
 
-  static final Section GROUP_SECTION =
-      new Section(
+  static final SectionType GROUP_SECTION =
+      new SectionType(
           "group",
           "a group",
           "The group's routes share its `limits`. Every other key is a default that a route's own replaces, except that `labels`, `headers`, `query`, `set_headers` and `response_headers` are merged by name.",

@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
 import dev.weir.limit.Rate;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -17,7 +17,7 @@ final class ScalingSection {
   private static final Duration LEAST_WINDOW = Duration.ofSeconds(1);
   private static final Duration MOST_WINDOW = Duration.ofDays(1);
 
-  private static final SettingKey<RateTypes.Written> RATE =
+  private static final SettingKey<RateTypes.ParsedRate> RATE =
       SettingKey.of("rate", RateTypes.RATE, "The looser rate. Bursts and plans grow in proportion.")
           .required();
   private static final SettingKey<Double> OVER =
@@ -34,7 +34,7 @@ final class ScalingSection {
   static final SettingKey<SectionValues> SURGE =
       SettingKey.of(
           "surge",
-          new Section(
+          new SectionType(
                   "surge",
                   "'surge'",
                   "When a limit is loosened. [Surges and warm-up](surges.md) has the rules.",
@@ -52,7 +52,7 @@ final class ScalingSection {
   private ScalingSection() {}
 
   /** {@code usual} is null if the limit's own rate has an error. */
-  static @Nullable SurgeSettings surge(SectionValues limit, RateTypes.@Nullable Written usual) {
+  static @Nullable SurgeSettings surge(SectionValues limit, RateTypes.@Nullable ParsedRate usual) {
     SectionValues values = limit.find(SURGE);
     if (values == null) {
       return null;
@@ -61,7 +61,7 @@ final class ScalingSection {
     if (window.compareTo(LEAST_WINDOW) < 0 || window.compareTo(MOST_WINDOW) > 0) {
       values.slot(WINDOW).error("is not between 1s and 1day");
     }
-    RateTypes.Written looser = values.find(RATE);
+    RateTypes.ParsedRate looser = values.find(RATE);
     if (looser == null || usual == null) {
       return null;
     }

@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -34,7 +34,7 @@ final class ServerSection {
               "`8080` for every interface, `127.0.0.1:8080` or `\"[::1]:8080\"`. Port 0 takes any free port.")
           .required()
           .mistakenFor("port", "host");
-  private static final SettingKey<List<TlsSettings.Pair>> TLS =
+  private static final SettingKey<List<TlsSettings.CertificateAndKey>> TLS =
       SettingKey.of(
               "tls",
               TlsSection.SERVER,
@@ -46,8 +46,8 @@ final class ServerSection {
               ScalarType.BOOLEAN,
               "Every connection starts with a [PROXY header](tls.md#the-proxy-protocol), which names the caller.")
           .orElse("false");
-  private static final Section LISTENER =
-      new Section(
+  private static final SectionType LISTENER =
+      new SectionType(
           "listener",
           "a listener",
           "One address that callers connect to.",
@@ -72,7 +72,7 @@ final class ServerSection {
   private static final SettingKey<SectionValues> ADMIN =
       SettingKey.of(
               "admin",
-              new Section(
+              new SectionType(
                       "admin",
                       "'admin'",
                       "The port for health checks and metrics.",
@@ -92,7 +92,8 @@ final class ServerSection {
   private static final SettingKey<SectionValues> SHUTDOWN =
       SettingKey.of(
               "shutdown",
-              new Section("shutdown", "'shutdown'", "What follows SIGTERM.", List.of(DELAY, DRAIN)),
+              new SectionType(
+                  "shutdown", "'shutdown'", "What follows SIGTERM.", List.of(DELAY, DRAIN)),
               "How Weir stops.")
           .orEmpty();
 
@@ -111,7 +112,7 @@ final class ServerSection {
   private static final SettingKey<SectionValues> TIMEOUTS =
       SettingKey.of(
               "timeouts",
-              new Section(
+              new SectionType(
                   "caller timeouts",
                   "the top level's 'timeouts'",
                   "How long a caller may take.",
@@ -192,10 +193,10 @@ final class ServerSection {
   private ServerSection() {}
 
   /** Unless some route {@code answers}, a decision service goes without the default listener. */
-  static ServerSettings serving(SectionValues top, boolean answers) {
+  static ServerSettings server(SectionValues top, boolean responses) {
     Map<Integer, List<String>> taken = new HashMap<>();
-    List<ServerSettings.Listener> listeners = new ArrayList<>();
-    boolean proxies = answers || top.has(LISTEN) || !top.has(DecisionServiceSection.SERVICE);
+    List<ServerSettings.ListenerSettings> listeners = new ArrayList<>();
+    boolean proxies = responses || top.has(LISTEN) || !top.has(DecisionServiceSection.SERVICE);
     for (SectionValues listener :
         proxies && top.isSure(LISTEN) ? top.get(LISTEN) : List.<SectionValues>of()) {
       Endpoint address = listener.find(ADDRESS);
@@ -205,7 +206,7 @@ final class ServerSection {
           slot.error(slot.quoted() + " overlaps an earlier address; listen on each only once");
         }
         listeners.add(
-            new ServerSettings.Listener(
+            new ServerSettings.ListenerSettings(
                 address, listener.get(TLS, List.of()), listener.get(PROXY_PROTOCOL)));
       }
     }
@@ -219,8 +220,8 @@ final class ServerSection {
         top.get(TRANSPORT),
         admin(top, taken),
         decisionService(top, taken),
-        new ServerSettings.Shutdown(shutdown.get(DELAY), shutdown.get(DRAIN)),
-        new ServerSettings.CallerTimeouts(
+        new ServerSettings.ShutdownSettings(shutdown.get(DELAY), shutdown.get(DRAIN)),
+        new ServerSettings.ClientTimeouts(
             timeouts.get(HEADERS), timeouts.get(IDLE), timeouts.get(KEEP_ALIVE)),
         maxBody(top),
         top.get(MAX_HEADERS).intValue(),
@@ -235,7 +236,7 @@ final class ServerSection {
     return top.get(TOP_MAX_BODY);
   }
 
-  private static ServerSettings.@Nullable Admin admin(
+  private static ServerSettings.@Nullable AdminSettings admin(
       SectionValues top, Map<Integer, List<String>> taken) {
     SectionValues admin = top.get(ADMIN);
     if (!admin.isOn()) {
@@ -248,7 +249,7 @@ final class ServerSection {
       slot.error(
           "callers and the admin port cannot share an address; give 'admin' another 'listen'");
     }
-    return new ServerSettings.Admin(address, explicit, admin.find(TOKEN));
+    return new ServerSettings.AdminSettings(address, explicit, admin.find(TOKEN));
   }
 
   private static @Nullable Endpoint decisionService(

@@ -3,9 +3,9 @@ package dev.weir.loader.section;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Period;
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -48,7 +48,7 @@ final class SqlSection {
       SettingKey.of("every", DurationTypes.POSITIVE, "The pause between reads.")
           .orElse("30s")
           .mistakenFor("interval", "refresh");
-  private static final SettingKey<List<Located<String>>> BASE_LIMIT_FOR =
+  private static final SettingKey<List<LocatedValue<String>>> BASE_LIMIT_FOR =
       SettingKey.of(
           "base_limit_for",
           NameTypes.ANY.located().zeroOrMore(),
@@ -57,7 +57,7 @@ final class SqlSection {
   static final SettingKey<SectionValues> SQL =
       SettingKey.of(
               "sql",
-              new Section(
+              new SectionType(
                   "client table",
                   "'sql'",
                   "Clients that are read from a database. `known` wins over a row.",
@@ -67,12 +67,13 @@ final class SqlSection {
 
   private SqlSection() {}
 
-  static ClientSettings.@Nullable Sql sql(SectionValues clients, LimitIndex limits, boolean whole) {
+  static ClientSettings.@Nullable SqlSettings sql(
+      SectionValues clients, LimitIndex limits, boolean whole) {
     SectionValues sql = clients.find(SQL);
     if (sql == null) {
       return null;
     }
-    return new ClientSettings.Sql(
+    return new ClientSettings.SqlSettings(
         sql.get(URL, ""),
         sql.find(USER),
         sql.find(PASSWORD),
@@ -85,7 +86,7 @@ final class SqlSection {
   private static Set<String> baseLimitFor(SectionValues sql, LimitIndex limits, boolean whole) {
     Set<String> fitting = new LinkedHashSet<>();
     Set<Period> periods = new HashSet<>();
-    for (LimitIndex.Declared declared : limits.byName().values()) {
+    for (LimitIndex.DeclaredLimit declared : limits.byName().values()) {
       Limit limit = declared.limit();
       if (ClientsSection.isPerClient(limit) && limit.algorithm() != Algorithm.IN_FLIGHT) {
         fitting.add(limit.fullName());
@@ -102,7 +103,7 @@ final class SqlSection {
       return Set.copyOf(fitting);
     }
     Set<String> chosen = new HashSet<>();
-    for (Located<String> name : sql.get(BASE_LIMIT_FOR, List.of())) {
+    for (LocatedValue<String> name : sql.get(BASE_LIMIT_FOR, List.of())) {
       chosen.add(name.value());
       if (!fitting.contains(name.value()) && whole && limits.isWhole()) {
         name.slot().error(NameTypes.unknown("per-client rate limit", name, fitting));
@@ -120,7 +121,7 @@ final class SqlSection {
     return text;
   }
 
-  private static String shipped(Located<String> url) {
+  private static String shipped(LocatedValue<String> url) {
     if (!url.value().startsWith("jdbc:postgresql:")) {
       url.slot().warn("only PostgreSQL's driver is included; this one must be on the class path");
     }

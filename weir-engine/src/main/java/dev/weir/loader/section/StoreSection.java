@@ -1,16 +1,16 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.SecretTypes;
 import dev.weir.policy.Redactor;
 import dev.weir.policy.StorePolicy;
-import dev.weir.policy.StorePolicy.OnFailure;
+import dev.weir.policy.StorePolicy.OnStoreFailure;
 import dev.weir.share.RedisUrl;
 import dev.weir.share.StoreSettings;
 import java.nio.file.Path;
@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code store} that a fleet shares its limits through. */
 final class StoreSection {
-  static final ScalarType<OnFailure> FAILURE_MODE =
-      ScalarType.choice(List.of("local", "allow", "refuse"), List.of(OnFailure.values()));
+  static final ScalarType<OnStoreFailure> FAILURE_MODE =
+      ScalarType.choice(List.of("local", "allow", "refuse"), List.of(OnStoreFailure.values()));
 
   private static final SettingKey<List<String>> REDIS =
       SettingKey.of(
@@ -46,7 +46,7 @@ final class StoreSection {
       SettingKey.of(
               "timeout", DurationTypes.POSITIVE, "The longest that a request waits for the store.")
           .orElse(StoreSettings.DEFAULT_TIMEOUT.toMillis() + "ms");
-  private static final SettingKey<OnFailure> ON_FAILURE =
+  private static final SettingKey<OnStoreFailure> ON_FAILURE =
       SettingKey.of(
               "on_failure",
               FAILURE_MODE,
@@ -66,7 +66,7 @@ final class StoreSection {
   static final SettingKey<SectionValues> STORE =
       SettingKey.of(
               "store",
-              new Section(
+              new SectionType(
                   "store",
                   "'store'",
                   "The Redis that a fleet shares its limits through.",
@@ -97,7 +97,7 @@ final class StoreSection {
     return text;
   }
 
-  private static @Nullable List<String> ofOneStore(Located<List<String>> urls) {
+  private static @Nullable List<String> ofOneStore(LocatedValue<List<String>> urls) {
     try {
       RedisUrl.parse(urls.value());
       return urls.value();

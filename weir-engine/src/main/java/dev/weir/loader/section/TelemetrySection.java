@@ -1,9 +1,9 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -13,7 +13,7 @@ import dev.weir.loader.value.SecretTypes;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.TelemetrySettings;
-import dev.weir.policy.TelemetrySettings.Output;
+import dev.weir.policy.TelemetrySettings.LogOutput;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -60,12 +60,12 @@ final class TelemetrySection {
       SettingKey.of("service_name", ScalarType.TEXT, "The spans' `service.name`.").orElse("weir");
   private static final SettingKey<Map<String, String>> HEADERS =
       SettingKey.of(
-              "headers", HeaderSettings.HEADERS, "Headers for the collector, such as its key.")
+              "headers", HeadersSection.HEADERS, "Headers for the collector, such as its key.")
           .orEmpty();
   private static final SettingKey<SectionValues> TRACING =
       SettingKey.of(
           "tracing",
-          new Section(
+          new SectionType(
               "tracing",
               "'tracing'",
               "OpenTelemetry [spans](telemetry.md#traces).",
@@ -73,7 +73,7 @@ final class TelemetrySection {
           "Sends spans to a collector.");
 
   /** Empty for a log that is switched off. */
-  private static final SettingType<Optional<Output>> OUTPUT =
+  private static final SettingType<Optional<LogOutput>> OUTPUT =
       ScalarType.of(
               "a file's path, 'stdout', 'stderr' or 'off'",
               "",
@@ -82,15 +82,16 @@ final class TelemetrySection {
           .located()
           .then(TelemetrySection::output);
 
-  private static final SettingKey<Optional<Output>> FILE =
+  private static final SettingKey<Optional<LogOutput>> FILE =
       SettingKey.of(
               "file", OUTPUT, "Where the lines go. A path starts at the policy file's folder.")
           .required()
           .mistakenFor("path", "to", "output");
-  private static final SettingKey<List<Located<RequestAttribute>>> KEEP =
+  private static final SettingKey<List<LocatedValue<RequestAttribute>>> KEEP =
       SettingKey.of(
               "keep",
-              RequestAttributeTypes.of(RequestAttribute.Kind.HEADER, RequestAttribute.Kind.QUERY)
+              RequestAttributeTypes.of(
+                      RequestAttribute.AttributeKind.HEADER, RequestAttribute.AttributeKind.QUERY)
                   .located()
                   .zeroOrMore(),
               "Headers and query parameters to write as they were sent. Credentials cannot be listed.")
@@ -103,7 +104,7 @@ final class TelemetrySection {
   private static final SettingKey<SectionValues> ACCESS_LOG =
       SettingKey.of(
           "access_log",
-          new Section(
+          new SectionType(
                   "access log",
                   "'access_log'",
                   "A [line of JSON](telemetry.md#the-access-log) for each request.",
@@ -120,7 +121,7 @@ final class TelemetrySection {
   private static final SettingKey<SectionValues> DECISION_LOG =
       SettingKey.of(
           "decision_log",
-          new Section(
+          new SectionType(
                   "decision log",
                   "'decision_log'",
                   "A [line of JSON](telemetry.md#the-decision-log) for each change of state, and for a sample of refusals.",
@@ -144,55 +145,59 @@ final class TelemetrySection {
     List<String> secrets = new ArrayList<>(CREDENTIALS);
     Stream.concat(
             clients.from().stream()
-                .filter(source -> source.kind() == RequestAttribute.Kind.API_KEY),
+                .filter(source -> source.kind() == RequestAttribute.AttributeKind.API_KEY),
             clients.jwt() == null ? Stream.empty() : clients.jwt().from().stream())
         .forEach(source -> secrets.add(source.fieldName()));
     SectionValues log = top.find(ACCESS_LOG);
-    for (Located<RequestAttribute> kept :
-        log == null ? List.<Located<RequestAttribute>>of() : log.get(KEEP)) {
+    for (LocatedValue<RequestAttribute> kept :
+        log == null ? List.<LocatedValue<RequestAttribute>>of() : log.get(KEEP)) {
       if (secrets.contains(kept.value().fieldName())) {
         kept.slot().error(kept.slot().quoted() + " holds credentials, which are never logged");
       }
     }
   }
 
-  private static TelemetrySettings.@Nullable Tracing tracing(@Nullable SectionValues tracing) {
+  private static TelemetrySettings.@Nullable TracingSettings tracing(
+      @Nullable SectionValues tracing) {
     URI url = tracing == null ? null : tracing.find(OTLP);
     return tracing == null || url == null
         ? null
-        : new TelemetrySettings.Tracing(
-            new TelemetrySettings.Collector(url, tracing.get(HEADERS), tracing.get(SERVICE_NAME)),
+        : new TelemetrySettings.TracingSettings(
+            new TelemetrySettings.OtlpCollector(
+                url, tracing.get(HEADERS), tracing.get(SERVICE_NAME)),
             tracing.get(SAMPLE),
             tracing.get(FOLLOW));
   }
 
-  private static TelemetrySettings.@Nullable AccessLog accessLog(@Nullable SectionValues log) {
-    Output output = log == null ? null : log.get(FILE, Optional.empty()).orElse(null);
+  private static TelemetrySettings.@Nullable AccessLogSettings accessLog(
+      @Nullable SectionValues log) {
+    LogOutput output = log == null ? null : log.get(FILE, Optional.empty()).orElse(null);
     return log == null || output == null
         ? null
-        : new TelemetrySettings.AccessLog(
-            output, log.get(KEEP).stream().map(Located::value).toList(), log.find(SECRET));
+        : new TelemetrySettings.AccessLogSettings(
+            output, log.get(KEEP).stream().map(LocatedValue::value).toList(), log.find(SECRET));
   }
 
-  private static TelemetrySettings.@Nullable DecisionLog decisionLog(@Nullable SectionValues log) {
-    Output output = log == null ? null : log.get(FILE, Optional.empty()).orElse(null);
+  private static TelemetrySettings.@Nullable DecisionLogSettings decisionLog(
+      @Nullable SectionValues log) {
+    LogOutput output = log == null ? null : log.get(FILE, Optional.empty()).orElse(null);
     return log == null || output == null
         ? null
-        : new TelemetrySettings.DecisionLog(output, log.get(REFUSALS));
+        : new TelemetrySettings.DecisionLogSettings(output, log.get(REFUSALS));
   }
 
-  private static Optional<Output> output(Located<String> written) {
+  private static Optional<LogOutput> output(LocatedValue<String> written) {
     return switch (written.value().toLowerCase(Locale.ROOT)) {
       case "off", "false", "no", "none" -> Optional.empty();
-      case "stdout", "-", "/dev/stdout" -> Optional.of(TelemetrySettings.Standard.STDOUT);
-      case "stderr", "/dev/stderr" -> Optional.of(TelemetrySettings.Standard.STDERR);
+      case "stdout", "-", "/dev/stdout" -> Optional.of(TelemetrySettings.StandardStream.STDOUT);
+      case "stderr", "/dev/stderr" -> Optional.of(TelemetrySettings.StandardStream.STDERR);
       default -> {
         if (written.value().matches("(?is)true|on|yes|\\s*|.*\\p{Cntrl}.*")) {
           written.slot().error("say where the lines go: a file's path, 'stdout' or 'stderr'");
           yield Optional.empty();
         }
         yield Optional.of(
-            new TelemetrySettings.File(written.slot().file(Path.of(written.value()))));
+            new TelemetrySettings.LogFileOutput(written.slot().file(Path.of(written.value()))));
       }
     };
   }
@@ -213,7 +218,7 @@ final class TelemetrySection {
     }
   }
 
-  private static URI overHttp(Located<URI> url) {
+  private static URI overHttp(LocatedValue<URI> url) {
     if (url.value().getPort() == GRPC_PORT) {
       url.slot()
           .warn("4317 is the usual port for OTLP over gRPC; Weir speaks HTTP, usually on 4318");

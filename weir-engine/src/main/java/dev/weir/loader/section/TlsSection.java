@@ -2,7 +2,7 @@ package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -48,8 +48,8 @@ final class TlsSection {
           .orElse("true")
           .mistakenFor("insecure", "insecure_skip_verify");
 
-  static final SettingType<List<TlsSettings.Pair>> SERVER =
-      new Section(
+  static final SettingType<List<TlsSettings.CertificateAndKey>> SERVER =
+      new SectionType(
               "certificate",
               "a listener's 'tls'",
               "A certificate that a listener shows. Paths start at the policy file's folder.",
@@ -57,8 +57,8 @@ final class TlsSection {
           .then(TlsSection::pair)
           .oneOrMore();
 
-  static final SettingType<TlsSettings.Client> CLIENT =
-      new Section(
+  static final SettingType<TlsSettings.UpstreamTlsSettings> CLIENT =
+      new SectionType(
               "upstream tls",
               "an upstream's 'tls'",
               "TLS to an upstream's servers; `cert` and `key` are a client certificate. Paths start at the policy file's folder.",
@@ -67,20 +67,20 @@ final class TlsSection {
 
   private TlsSection() {}
 
-  private static TlsSettings.@Nullable Pair pair(SectionValues tls) {
+  private static TlsSettings.@Nullable CertificateAndKey pair(SectionValues tls) {
     Path cert = tls.find(CERT);
-    return cert == null ? null : new TlsSettings.Pair(cert, tls.get(KEY, cert));
+    return cert == null ? null : new TlsSettings.CertificateAndKey(cert, tls.get(KEY, cert));
   }
 
-  private static TlsSettings.Client client(SectionValues tls) {
+  private static TlsSettings.UpstreamTlsSettings client(SectionValues tls) {
     if (tls.has(KEY) && tls.lacks(CERT)) {
       tls.slot(KEY).error("needs 'cert', the client certificate that it belongs to");
     }
     if (!tls.get(VERIFY) && tls.has(CA)) {
       tls.slot(CA).error("has no effect with 'verify: false'; remove one of them");
     }
-    TlsSettings.Pair pair = pair(tls);
-    return new TlsSettings.Client(
+    TlsSettings.CertificateAndKey pair = pair(tls);
+    return new TlsSettings.UpstreamTlsSettings(
         tls.find(CA),
         pair == null ? null : pair.cert(),
         pair == null ? null : pair.key(),

@@ -2,9 +2,9 @@ package dev.weir.loader.section;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.LimitCounters;
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -31,8 +31,8 @@ public final class TopLevelSection {
   private static final SettingKey<Integer> HOPS =
       SettingKey.of("hops", NumberTypes.smallCount(1, 100), "How many proxies stand before Weir.")
           .required();
-  private static final Section PROXY_COUNT =
-      new Section(
+  private static final SectionType PROXY_COUNT =
+      new SectionType(
           "proxy count",
           "'trusted_proxies'",
           "For proxies whose addresses are not known. It is safe only if callers cannot reach Weir directly.",
@@ -54,7 +54,7 @@ public final class TopLevelSection {
               NumberTypes.smallCount(1, 100_000_000),
               "The most keys that each limit holds in memory. A small heap lowers it.")
           .orElse(Integer.toString(LimitCounters.DEFAULT_MAX_KEYS));
-  private static final SettingKey<RateTypes.Written> PREFLIGHTS =
+  private static final SettingKey<RateTypes.ParsedRate> PREFLIGHTS =
       SettingKey.of(
               "preflights",
               RateTypes.RATE,
@@ -85,8 +85,8 @@ public final class TopLevelSection {
       SettingKey.of(
           "$schema", ScalarType.TEXT, "Where an editor finds the schema. Weir does not read it.");
 
-  public static final Section SECTION =
-      new Section(
+  public static final SectionType SECTION =
+      new SectionType(
           "top level",
           "the top level",
           "A Weir policy.",
@@ -102,7 +102,7 @@ public final class TopLevelSection {
                   StoreSection.STORE,
                   FixedResponseSection.REFUSAL,
                   FixedResponseSection.MAINTENANCE,
-                  HeaderSettings.RESPONSE_HEADERS,
+                  HeadersSection.RESPONSE_HEADERS,
                   FiltersSection.FILTERS,
                   PREFLIGHTS,
                   FallbackSection.TOP_MAX_BUFFER,
@@ -115,7 +115,7 @@ public final class TopLevelSection {
 
   private TopLevelSection() {}
 
-  private static IpNetwork trusted(Located<IpNetwork> network) {
+  private static IpNetwork trusted(LocatedValue<IpNetwork> network) {
     if (network.value().toString().endsWith("/0")) {
       network
           .slot()
@@ -128,28 +128,29 @@ public final class TopLevelSection {
   /** Reads and checks everything. After an error the result holds stand-ins, and is of no use. */
   public static Policy policy(SettingValue file, String hash) {
     SectionValues top = SECTION.read(file);
-    ServerSettings serving = ServerSection.serving(top, answers(top));
+    ServerSettings server = ServerSection.server(top, responses(top));
     LimitIndex limits = new LimitIndex();
-    SectionValues callers = top.get(CLIENTS);
+    SectionValues clientValues = top.get(CLIENTS);
     List<Limit> everywhere =
         AbuseSection.withLimit(
-            limits.add("", top), top, !callers.get(ClientsSection.FROM).isEmpty());
+            limits.add("", top), top, !clientValues.get(ClientsSection.FROM).isEmpty());
     UpstreamResolver upstreams =
-        new UpstreamResolver(top.get(UPSTREAMS), top.isSure(UPSTREAMS), serving);
+        new UpstreamResolver(top.get(UPSTREAMS), top.isSure(UPSTREAMS), server);
     RouteResolver routes = new RouteResolver(top, everywhere, limits, upstreams);
     routes.addGroups(top.get(GROUPS), top.isSure(GROUPS));
     routes.addRoutes(top.get(ROUTES), top.isSure(ROUTES));
     List<PluginFilter> filters = FiltersSection.filters(upstreams, top);
     ClientSettings clients =
-        ClientsSection.clients(callers, JwtSection.jwt(top), limits, routes.isWhole());
+        ClientsSection.clients(clientValues, JwtSection.jwt(top), limits, routes.isWhole());
     if (top.isSure(CLIENTS)) {
       boolean anyFilter =
           !filters.isEmpty() || routes.routes().stream().anyMatch(r -> !r.filters().isEmpty());
-      ClientChecks.check(callers, clients, limits, AbuseSection.unless(top), anyFilter);
+      ClientReferenceCheck.check(
+          clientValues, clients, limits, AbuseSection.unless(top), anyFilter);
     }
     TelemetrySection.refuseCredentials(top, clients);
     if (top.lacks(JwtSection.JWT)) {
-      ClientChecks.refuseClaims(callers, limits);
+      ClientReferenceCheck.refuseClaims(clientValues, limits);
     }
     DecisionServiceSection.nameLeftOut(top, limits, routes.routes(), upstreams.all().values());
     if (top.get(ROUTES).isEmpty()
@@ -162,7 +163,7 @@ public final class TopLevelSection {
     return new Policy(
         hash,
         file.references(),
-        serving,
+        server,
         top.get(TRUSTED_PROXIES),
         top.get(MAX_KEYS),
         clients,
@@ -172,22 +173,23 @@ public final class TopLevelSection {
         routes.routes(),
         top.find(FixedResponseSection.REFUSAL),
         FixedResponseSection.maintenance(top),
-        top.get(HeaderSettings.RESPONSE_HEADERS),
+        top.get(HeadersSection.RESPONSE_HEADERS),
         // No name of a user's starts with a slash.
-        ownLimit("/preflights", top.get(PREFLIGHTS), RequestAttribute.Kind.IP),
+        ownLimit("/preflights", top.get(PREFLIGHTS), RequestAttribute.AttributeKind.IP),
         top.get(FallbackSection.MAX_CACHE),
         StoreSection.sharing(top),
         AbuseSection.abuse(top),
         filters);
   }
 
-  private static boolean answers(SectionValues top) {
+  private static boolean responses(SectionValues top) {
     return Stream.concat(top.get(ROUTES).values().stream(), top.get(GROUPS).values().stream())
         .anyMatch(owner -> owner.has(RouteSection.TO) || owner.has(FixedResponseSection.RESPOND));
   }
 
   /** A plain limit that Weir makes itself, and that each node counts alone. */
-  static Limit ownLimit(String name, RateTypes.Written rate, RequestAttribute.Kind per) {
+  static Limit ownLimit(
+      String name, RateTypes.ParsedRate rate, RequestAttribute.AttributeKind per) {
     return new Limit(
         name,
         rate.byCalendar() ? Algorithm.FIXED_WINDOW : Algorithm.SLIDING_WINDOW,
@@ -196,7 +198,7 @@ public final class TopLevelSection {
         Duration.ZERO,
         1,
         List.of(new RequestAttribute(per, "")),
-        Limit.Missing.IP,
+        Limit.OnMissingKey.IP,
         null,
         null,
         Map.of(),

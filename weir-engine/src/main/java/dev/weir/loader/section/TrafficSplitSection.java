@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
 import dev.weir.loader.schema.SettingType;
 import dev.weir.loader.schema.SettingValue;
@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 /** A route's {@code to}: one upstream, or several with weights. */
 final class TrafficSplitSection {
   /** A share whose upstream is still as written. */
-  record Side(Located<String> upstream, int weight) {}
+  record UnresolvedShare(LocatedValue<String> upstream, int weight) {}
 
-  static final SettingType<Located<String>> ONE =
+  static final SettingType<LocatedValue<String>> ONE =
       ScalarType.of("a URL or an upstream's name", "", JsonSchemaBuilder.anyScalar(), text -> text)
           .located();
 
-  static final SettingType<List<Side>> SIDES =
-      ONE.then(upstream -> List.of(new Side(upstream, 1)))
+  static final SettingType<List<UnresolvedShare>> SIDES =
+      ONE.then(upstream -> List.of(new UnresolvedShare(upstream, 1)))
           .or(
               NumberTypes.smallCount(0, 1_000_000)
                   .byName(NameTypes.ANY)
@@ -33,30 +33,30 @@ final class TrafficSplitSection {
 
   private TrafficSplitSection() {}
 
-  static List<Route.Share> shares(List<Side> sides, UpstreamResolver upstreams) {
-    List<Route.Share> shares = new ArrayList<>();
-    for (Side side : sides) {
+  static List<Route.UpstreamShare> shares(List<UnresolvedShare> sides, UpstreamResolver upstreams) {
+    List<Route.UpstreamShare> shares = new ArrayList<>();
+    for (UnresolvedShare side : sides) {
       String name = upstreams.resolve(side.upstream);
       if (shares.stream().anyMatch(share -> share.upstream().equals(name))) {
         side.upstream.slot().error("this upstream is repeated, in another spelling");
       } else if (name != null) {
-        shares.add(new Route.Share(name, side.weight));
+        shares.add(new Route.UpstreamShare(name, side.weight));
       }
     }
     return List.copyOf(shares);
   }
 
-  private static @Nullable List<Side> sides(Located<Map<String, Integer>> weights) {
+  private static @Nullable List<UnresolvedShare> sides(LocatedValue<Map<String, Integer>> weights) {
     SettingValue slot = weights.slot();
     if (weights.value().values().stream().allMatch(weight -> weight == 0)) {
       slot.error("no upstream has a weight above 0; to switch a route off, write 'enabled: false'");
       return null;
     }
-    List<Side> sides = new ArrayList<>();
-    for (YamlNode.Entry entry : ((YamlNode.Mapping) slot.node()).entries()) {
+    List<UnresolvedShare> sides = new ArrayList<>();
+    for (YamlNode.MappingEntry entry : ((YamlNode.Mapping) slot.node()).entries()) {
       String name = entry.key().text().strip();
-      Located<String> upstream = new Located<>(name, slot.item(entry.key()));
-      sides.add(new Side(upstream, weights.value().getOrDefault(name, 0)));
+      LocatedValue<String> upstream = new LocatedValue<>(name, slot.item(entry.key()));
+      sides.add(new UnresolvedShare(upstream, weights.value().getOrDefault(name, 0)));
     }
     return sides;
   }

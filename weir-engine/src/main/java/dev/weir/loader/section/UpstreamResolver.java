@@ -1,6 +1,6 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.value.EndpointTypes;
@@ -31,13 +31,13 @@ final class UpstreamResolver {
 
   private final Set<String> named;
   private final boolean whole;
-  private final ServerSettings serving;
+  private final ServerSettings gateway;
 
   /** {@code whole} is whether no upstream was lost to an error. */
-  UpstreamResolver(Map<String, SectionValues> upstreams, boolean whole, ServerSettings serving) {
+  UpstreamResolver(Map<String, SectionValues> upstreams, boolean whole, ServerSettings gateway) {
     this.named = upstreams.keySet();
     this.whole = whole;
-    this.serving = serving;
+    this.gateway = gateway;
     for (Map.Entry<String, SectionValues> upstream : upstreams.entrySet()) {
       SectionValues values = upstream.getValue();
       all.put(
@@ -62,7 +62,7 @@ final class UpstreamResolver {
   }
 
   /** The name of the upstream that a {@code to} means, or null after an error. */
-  @Nullable String resolve(Located<String> to) {
+  @Nullable String resolve(LocatedValue<String> to) {
     SettingValue slot = to.slot();
     if (all.containsKey(to.value())) {
       return to.value();
@@ -87,7 +87,7 @@ final class UpstreamResolver {
   }
 
   /** The same for a name, or for a URL that may go on with a path. */
-  @Nullable UpstreamRef resolveWithPath(Located<String> written) {
+  @Nullable UpstreamRef resolveWithPath(LocatedValue<String> written) {
     Matcher parts = URL_WITH_PATH.matcher(written.value());
     if (!parts.matches() || !(written.slot().node() instanceof YamlNode.Scalar whole)) {
       String name = resolve(written);
@@ -96,7 +96,7 @@ final class UpstreamResolver {
     String server = parts.group(1);
     String shown = whole.isExpanded() ? whole.written() : server;
     YamlNode shortened = new YamlNode.Scalar(whole.place(), server, shown, whole.plain());
-    String name = resolve(new Located<>(server, written.slot().item(shortened)));
+    String name = resolve(new LocatedValue<>(server, written.slot().item(shortened)));
     return name == null ? null : new UpstreamRef(name, parts.group(2));
   }
 
@@ -107,7 +107,7 @@ final class UpstreamResolver {
   private void note(Upstream.Url server, SettingValue url) {
     url.hide(server.host());
     url.hide(server.host() + ":" + server.port());
-    for (ServerSettings.Listener listener : serving.listen()) {
+    for (ServerSettings.ListenerSettings listener : gateway.listen()) {
       ServerSettings.Endpoint own = listener.address();
       boolean here =
           own.host().equals(server.host())

@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.Section;
+import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -38,7 +38,7 @@ final class UpstreamSection {
   static final SettingKey<List<SectionValues>> SERVERS =
       SettingKey.of(
               "servers",
-              new Section(
+              new SectionType(
                       "server",
                       "a server",
                       "One server of an upstream.",
@@ -64,7 +64,7 @@ final class UpstreamSection {
   private static final SettingKey<SectionValues> TIMEOUTS =
       SettingKey.of(
               "timeouts",
-              new Section(
+              new SectionType(
                   "upstream timeouts",
                   "an upstream's 'timeouts'",
                   "How long a server may take. A URL in `to` has these defaults.",
@@ -92,7 +92,7 @@ final class UpstreamSection {
   private static final SettingKey<SectionValues> RETRIES =
       SettingKey.of(
               "retries",
-              new Section(
+              new SectionType(
                       "retries",
                       "'retries'",
                       "Sends a failed request to another server, where that is safe.",
@@ -114,14 +114,14 @@ final class UpstreamSection {
               "The most requests that wait for a server at `max_connections`. More get 503.")
           .orElse("10000")
           .mistakenFor("queue", "maxqueue");
-  private static final SettingKey<Upstream.Protocol> PROTOCOL =
+  private static final SettingKey<Upstream.HttpVersionChoice> PROTOCOL =
       SettingKey.of(
               "protocol",
               ScalarType.choice(
-                  List.of("auto", "http1", "http2"), List.of(Upstream.Protocol.values())),
+                  List.of("auto", "http1", "http2"), List.of(Upstream.HttpVersionChoice.values())),
               "`auto` is HTTP/2 for gRPC and HTTP/1.1 for all else. A WebSocket always uses HTTP/1.1.")
           .orElse("auto");
-  private static final SettingKey<TlsSettings.Client> TLS =
+  private static final SettingKey<TlsSettings.UpstreamTlsSettings> TLS =
       SettingKey.of("tls", TlsSection.CLIENT, "For its `https://` servers.").orEmpty();
 
   private static final SettingKey<List<ServerSettings.Endpoint>> NAME_SERVERS =
@@ -146,7 +146,7 @@ final class UpstreamSection {
   private static final SettingKey<SectionValues> DNS =
       SettingKey.of(
               "dns",
-              new Section(
+              new SectionType(
                   "dns",
                   "'dns'",
                   "How the names of an upstream's servers are looked up.",
@@ -155,8 +155,8 @@ final class UpstreamSection {
           .orEmpty()
           .mistakenFor("resolver", "resolvers");
 
-  static final Section SECTION =
-      new Section(
+  static final SectionType SECTION =
+      new SectionType(
           "upstream",
           "an upstream",
           "Servers that do the same job. [Upstreams](upstreams.md) says how they are used.",
@@ -193,7 +193,7 @@ final class UpstreamSection {
     SectionValues timeouts = values.get(TIMEOUTS);
     SectionValues retries = values.get(RETRIES);
     SectionValues dns = values.get(DNS);
-    Upstream.Load load = values.find(LoadMetricSection.LOAD);
+    Upstream.LoadMetricSettings load = values.find(LoadMetricSection.LOAD);
     ConcurrencyBounds concurrency = values.find(ConcurrencySection.CONCURRENCY);
     return new Upstream(
         name,

@@ -43,12 +43,12 @@ public final class HttpTypes {
           text -> token(text, "header").toLowerCase(Locale.ROOT));
 
   /** The name of a header to send, as written. */
-  public static final ScalarType<String> ANSWER_HEADER =
+  public static final ScalarType<String> RESPONSE_HEADER =
       ScalarType.of(
           "a header's name",
           "X-Env",
           JsonSchemaBuilder.matching(TOKEN_PATTERN),
-          HttpTypes::answerHeader);
+          HttpTypes::responseHeader);
 
   public static final SettingType<StatusSet> STATUSES =
       ScalarType.of(
@@ -77,7 +77,7 @@ public final class HttpTypes {
     return text;
   }
 
-  private static String answerHeader(String text) {
+  private static String responseHeader(String text) {
     check(
         !FRAMING.contains(token(text, "header").toLowerCase(Locale.ROOT)),
         text,
@@ -102,10 +102,10 @@ public final class HttpTypes {
     return method;
   }
 
-  private static StatusSet.Range statuses(String text) {
+  private static StatusSet.StatusRange statuses(String text) {
     if (text.matches("[1-5][xX][xX]")) {
       int first = (text.charAt(0) - '0') * 100;
-      return new StatusSet.Range(first, first + 99);
+      return new StatusSet.StatusRange(first, first + 99);
     }
     check(
         text.matches("[1-5][0-9][0-9](-[1-5][0-9][0-9])?"),
@@ -114,6 +114,6 @@ public final class HttpTypes {
     int first = Integer.parseInt(text.substring(0, 3));
     int last = Integer.parseInt(text.substring(text.length() - 3));
     check(first <= last, text, "runs backwards; put the lower status first");
-    return new StatusSet.Range(first, last);
+    return new StatusSet.StatusRange(first, last);
   }
 }

@@ -41,7 +41,7 @@ public final class JsonTextType extends SettingType<String> {
     String comma = "";
     if (slot.node() instanceof YamlNode.Mapping mapping) {
       json.append('{');
-      for (YamlNode.Entry entry : mapping.entries()) {
+      for (YamlNode.MappingEntry entry : mapping.entries()) {
         quote(entry.key().text(), json.append(comma));
         write(slot.entry(entry), asWritten, json.append(':'));
         comma = ",";

@@ -3,7 +3,7 @@ package dev.weir.loader.value;
 import static dev.weir.loader.value.NumberTypes.check;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.Located;
+import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
 import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.schema.SpellingSuggester;
@@ -32,7 +32,7 @@ public final class NameTypes {
   private NameTypes() {}
 
   /** The cause for a name that is none of {@code names}. */
-  public static String unknown(String kind, Located<String> name, Collection<String> names) {
+  public static String unknown(String kind, LocatedValue<String> name, Collection<String> names) {
     SettingValue slot = name.slot();
     // The closest name would tell what a variable holds.
     String advice = SpellingSuggester.among(slot.isExpanded() ? "" : name.value(), names);

@@ -27,7 +27,7 @@ public final class RateTypes {
       Pattern.compile("([0-9]{1,9}) *(?:mo|months?|(y|years?))", Pattern.CASE_INSENSITIVE);
   private static final Pattern ONE_DAY = Pattern.compile("1 *(d|days?)", Pattern.CASE_INSENSITIVE);
 
-  public static final ScalarType<Written> RATE =
+  public static final ScalarType<ParsedRate> RATE =
       ScalarType.of("a rate", "100/min", JsonSchemaBuilder.matching(PATTERN), RateTypes::parse);
 
   public static final ScalarType<BreakerSettings.Window> WINDOW =
@@ -42,11 +42,11 @@ public final class RateTypes {
    *
    * @param byCalendar whether its period is spelled as a day or as months, which {@code 24h} is not
    */
-  public record Written(Rate rate, boolean byCalendar) {}
+  public record ParsedRate(Rate rate, boolean byCalendar) {}
 
   private RateTypes() {}
 
-  private static Written parse(String text) {
+  private static ParsedRate parse(String text) {
     Matcher form = FORM.matcher(text);
     if (!form.matches()) {
       throw refusal(
@@ -71,9 +71,9 @@ public final class RateTypes {
     if (months.matches()) {
       long many = Long.parseLong(months.group(1)) * (months.group(2) == null ? 1 : 12);
       check(many >= 1 && many <= MAX_MONTHS, period, "is not between 1 month and 10 years");
-      return new Written(new Rate(count, Period.ofMonths((int) many), count), true);
+      return new ParsedRate(new Rate(count, Period.ofMonths((int) many), count), true);
     }
-    return new Written(
+    return new ParsedRate(
         Rate.of(count, DurationTypes.positive(length)), ONE_DAY.matcher(length).matches());
   }
 

@@ -7,7 +7,7 @@ import dev.weir.loader.schema.JsonSchemaBuilder;
 import dev.weir.loader.schema.ScalarType;
 import dev.weir.loader.schema.SpellingSuggester;
 import dev.weir.policy.RequestAttribute;
-import dev.weir.policy.RequestAttribute.Kind;
+import dev.weir.policy.RequestAttribute.AttributeKind;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -18,24 +18,24 @@ import java.util.Set;
 public final class RequestAttributeTypes {
   private static final int MAX_POINTER_STEPS = 64;
 
-  private static final Set<Kind> NAMED =
+  private static final Set<AttributeKind> NAMED =
       EnumSet.of(
-          Kind.HEADER,
-          Kind.QUERY,
-          Kind.COOKIE,
-          Kind.PARAM,
-          Kind.API_KEY,
-          Kind.BODY,
-          Kind.CLAIM,
-          Kind.ATTRIBUTE);
+          AttributeKind.HEADER,
+          AttributeKind.QUERY,
+          AttributeKind.COOKIE,
+          AttributeKind.PARAM,
+          AttributeKind.API_KEY,
+          AttributeKind.BODY,
+          AttributeKind.CLAIM,
+          AttributeKind.ATTRIBUTE);
 
   private RequestAttributeTypes() {}
 
   /** A source of one of these kinds. */
-  public static ScalarType<RequestAttribute> of(Kind... kinds) {
+  public static ScalarType<RequestAttribute> of(AttributeKind... kinds) {
     List<String> words = new ArrayList<>();
     List<String> forms = new ArrayList<>();
-    for (Kind kind : kinds) {
+    for (AttributeKind kind : kinds) {
       String word = kind.name().toLowerCase(Locale.ROOT);
       words.add(word);
       forms.add(NAMED.contains(kind) ? form(kind, word) : word);
@@ -72,11 +72,11 @@ public final class RequestAttributeTypes {
     return text;
   }
 
-  private static String form(Kind kind, String word) {
-    return word + (kind == Kind.BODY ? ":POINTER" : ":NAME");
+  private static String form(AttributeKind kind, String word) {
+    return word + (kind == AttributeKind.BODY ? ":POINTER" : ":NAME");
   }
 
-  private static RequestAttribute source(Kind kind, String word, String name) {
+  private static RequestAttribute source(AttributeKind kind, String word, String name) {
     if (!NAMED.contains(kind)) {
       check(name.isEmpty(), word, "takes no name after it");
       return new RequestAttribute(kind, "");

@@ -28,13 +28,13 @@ public final class ProblemCollector {
 
   /** A problem with a file that the policy names; {@code fault} goes on from the file's name. */
   public PolicyProblem about(Path named, String fault) {
-    ReferencedFiles.Mention mention = namedFiles.of(named);
+    ReferencedFiles.FileReference mention = namedFiles.of(named);
     return problem(mention.place(), mention.key() + ": '" + mention.written() + "' " + fault);
   }
 
   /** Ends the reading, once its reason has been collected. */
-  public static final class Fatal extends RuntimeException {
-    private Fatal() {
+  public static final class FatalProblemException extends RuntimeException {
+    private FatalProblemException() {
       super(null, null, false, false);
     }
   }
@@ -57,9 +57,9 @@ public final class ProblemCollector {
     }
   }
 
-  Fatal fatal(FilePosition place, String cause) {
+  FatalProblemException fatal(FilePosition place, String cause) {
     errors.add(problem(place, cause));
-    return new Fatal();
+    return new FatalProblemException();
   }
 
   public boolean hasErrors() {

@@ -9,11 +9,11 @@ import java.util.Set;
 /** The files that a policy names, each with the place where it first does. */
 public final class ReferencedFiles {
   /** A key, and the path as it is written there. */
-  public record Mention(FilePosition place, String key, String written) {}
+  public record FileReference(FilePosition place, String key, String written) {}
 
   private final String policyFile;
   private final ProblemCollector problems;
-  private final Map<Path, Mention> mentions = new HashMap<>();
+  private final Map<Path, FileReference> mentions = new HashMap<>();
   private Set<FilePosition> refused = Set.of();
   private String refusal = "";
 
@@ -29,7 +29,7 @@ public final class ReferencedFiles {
   }
 
   /** Gives the absolute path; a relative one starts at the policy file's folder. */
-  public Path add(Path path, Mention mention) {
+  public Path add(Path path, FileReference mention) {
     if (refused.contains(mention.place())) {
       throw problems.fatal(mention.place(), mention.key() + ": " + refusal);
     }
@@ -38,7 +38,7 @@ public final class ReferencedFiles {
     return file;
   }
 
-  Mention of(Path file) {
+  FileReference of(Path file) {
     return Objects.requireNonNull(mentions.get(file));
   }
 }

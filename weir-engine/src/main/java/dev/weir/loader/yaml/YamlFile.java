@@ -45,7 +45,7 @@ public final class YamlFile {
    * @throws ProblemCollector.Fatal if the text has no tree that is worth checking
    */
   public static YamlNode parse(String source, EnvExpander expander, ProblemCollector problems) {
-    String text = UnicodeSpaces.normalize(source);
+    String text = UnicodeSpaceCheck.normalize(source);
     try {
       Composer documents = new CappedComposer(Ipv6FlowScalarFix.hide(text), problems);
       YamlNode root = null;

@@ -23,9 +23,9 @@ public sealed interface YamlNode {
   record Sequence(FilePosition place, List<YamlNode> items) implements YamlNode {}
 
   /** Keys are distinct, and merges have been applied. */
-  record Mapping(FilePosition place, List<Entry> entries) implements YamlNode {}
+  record Mapping(FilePosition place, List<MappingEntry> entries) implements YamlNode {}
 
-  record Entry(Scalar key, YamlNode value) {}
+  record MappingEntry(Scalar key, YamlNode value) {}
 
   /** Nothing, {@code ~} or {@code null}. */
   record Empty(FilePosition place) implements YamlNode {}

@@ -11,13 +11,13 @@ import org.snakeyaml.engine.v2.tokens.ScalarToken;
 /** Where keys and single values stand in a file's text, for those who change it in place. */
 public final class YamlSpans {
   /** The chars of one key or value, less its quotes or the line with its {@code |} or {@code >}. */
-  public record Span(FilePosition place, int start, int end) {}
+  public record TextSpan(FilePosition place, int start, int end) {}
 
   private YamlSpans() {}
 
   /** In the file's order. The text must be one that {@link YamlFile#parse} has a tree for. */
-  public static List<Span> of(String source) {
-    String text = UnicodeSpaces.normalize(source);
+  public static List<TextSpan> of(String source) {
+    String text = UnicodeSpaceCheck.normalize(source);
     int[] offsets = offsets(source, text);
     LoadSettings settings =
         LoadSettings.builder()
@@ -26,7 +26,7 @@ public final class YamlSpans {
             .build();
     var tokens =
         new ScannerImpl(settings, new StreamReader(settings, Ipv6FlowScalarFix.hide(text)));
-    List<Span> spans = new ArrayList<>();
+    List<TextSpan> spans = new ArrayList<>();
     while (tokens.hasNext()) {
       if (tokens.next() instanceof ScalarToken token) {
         int start = offsets[token.getStartMark().orElseThrow().getIndex()];
@@ -39,7 +39,7 @@ public final class YamlSpans {
           start++;
           end--;
         }
-        spans.add(new Span(FilePosition.of(token.getStartMark()), start, end));
+        spans.add(new TextSpan(FilePosition.of(token.getStartMark()), start, end));
       }
     }
     return spans;
@@ -51,7 +51,8 @@ public final class YamlSpans {
     int[] offsets = new int[points.length + 1];
     int at = 0;
     for (int i = 0; i < points.length; i++) {
-      while (source.codePointAt(at) != points[i] && UnicodeSpaces.hasNoWidth(source.charAt(at))) {
+      while (source.codePointAt(at) != points[i]
+          && UnicodeSpaceCheck.hasNoWidth(source.charAt(at))) {
         at++;
       }
       offsets[i] = at;

@@ -11,8 +11,8 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
  */
 final class YamlSyntaxErrors {
   /** A common slip, whose place is the pattern's first group. */
-  private record Slip(Pattern pattern, String cause) {
-    Slip(String regex, String cause) {
+  private record CommonMistake(Pattern pattern, String cause) {
+    CommonMistake(String regex, String cause) {
       this(Pattern.compile(regex), cause);
     }
   }
@@ -20,31 +20,33 @@ final class YamlSyntaxErrors {
   static final String BAD_ESCAPE =
       "a backslash inside double quotes starts an escape; use single quotes, or write \\\\";
 
-  private static final List<Slip> SLIPS =
+  private static final List<CommonMistake> SLIPS =
       List.of(
-          new Slip("^ *(\\t)", "YAML is indented with spaces; replace this tab"),
-          new Slip("^\\s*(```)", "this is a Markdown fence; remove it, and the one that closes it"),
-          new Slip("^(<<<<<<<|=======|>>>>>>>)", "a merge conflict has not been resolved"),
-          new Slip("(?:^|\\s)(//|/\\*\\s)", "a comment starts with '#'"),
-          new Slip(
+          new CommonMistake("^ *(\\t)", "YAML is indented with spaces; replace this tab"),
+          new CommonMistake(
+              "^\\s*(```)", "this is a Markdown fence; remove it, and the one that closes it"),
+          new CommonMistake("^(<<<<<<<|=======|>>>>>>>)", "a merge conflict has not been resolved"),
+          new CommonMistake("(?:^|\\s)(//|/\\*\\s)", "a comment starts with '#'"),
+          new CommonMistake(
               "(?<![\\p{L}.!?])([" + YamlTreeBuilder.CURLY_QUOTES + "])", YamlTreeBuilder.CURLY),
-          new Slip(
+          new CommonMistake(
               "[:\\[,-]\\s*(?<![\\w/])(\\*)(?![\\w-]+\\s*(?:[,}\\]#]|$))",
               "put a value that starts with '*' in quotes, as in \"*.shop.example\""),
-          new Slip(
+          new CommonMistake(
               "(?:^|[\\s\\[,])(\\[[0-9A-Fa-f]*:[0-9A-Fa-f:.]*]):\\d",
               "put an IPv6 address with a port in quotes, as in \"[::1]:8080\""),
-          new Slip(
+          new CommonMistake(
               "[{\\[](?:.*[\\s,])?([^\\s\"',{\\[]*\\$\\{)",
               "inside { } or [ ], put a value with a reference in quotes, as in \"${NAME}\""),
-          new Slip(
+          new CommonMistake(
               "[{\\[](?:.*[\\s,])?([/^][^\\s\"',]*[{\\[])",
               "inside { } or [ ], put a value with a bracket in quotes, as in \"/stock/{sku}\""),
-          new Slip(
+          new CommonMistake(
               ":\\s+(\\{[\\w-]+})\\s*[^\\s,}\\]#]",
               "put a value that starts with '{' in quotes, or YAML reads it as keys"),
-          new Slip("^\\s*[\\w-]+(:)[^\\s:]", "put a space after the colon"),
-          new Slip("^\\s*[\\w-]+\\s*(=)", "write 'key: value', with a colon in place of '='"));
+          new CommonMistake("^\\s*[\\w-]+(:)[^\\s:]", "put a space after the colon"),
+          new CommonMistake(
+              "^\\s*[\\w-]+\\s*(=)", "write 'key: value', with a colon in place of '='"));
 
   /** Longer lines are minified JSON, where a pattern would find a slip that is not there. */
   private static final int MAX_LINE = 500;
@@ -53,7 +55,7 @@ final class YamlSyntaxErrors {
 
   private YamlSyntaxErrors() {}
 
-  static ProblemCollector.Fatal report(
+  static ProblemCollector.FatalProblemException report(
       MarkedYamlEngineException e, String text, ProblemCollector problems) {
     FilePosition found = FilePosition.of(e.getProblemMark());
     FilePosition begun =
@@ -70,7 +72,7 @@ final class YamlSyntaxErrors {
     int first = Math.max(found.line() - 2, 1);
     for (int number = Math.min(found.line(), lines.size()); number >= first; number--) {
       String line = withoutText(lines.get(number - 1));
-      for (Slip slip : SLIPS) {
+      for (CommonMistake slip : SLIPS) {
         Matcher match = slip.pattern.matcher(line);
         if (match.find()) {
           return problems.fatal(new FilePosition(number, match.start(1) + 1), slip.cause);

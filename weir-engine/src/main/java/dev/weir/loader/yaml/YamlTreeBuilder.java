@@ -1,6 +1,6 @@
 package dev.weir.loader.yaml;
 
-import dev.weir.loader.yaml.YamlNode.Entry;
+import dev.weir.loader.yaml.YamlNode.MappingEntry;
 import dev.weir.loader.yaml.YamlNode.Scalar;
 import dev.weir.policy.SecretKeys;
 import java.util.ArrayList;
@@ -101,9 +101,9 @@ public final class YamlTreeBuilder {
   }
 
   private YamlNode mapping(MappingNode node, FilePosition place, int depth) {
-    Map<String, Entry> entries = new LinkedHashMap<>();
+    Map<String, MappingEntry> entries = new LinkedHashMap<>();
     List<YamlNode> merged = new ArrayList<>();
-    Entry last = null;
+    MappingEntry last = null;
     for (NodeTuple tuple : node.getValue()) {
       FilePosition at = FilePosition.of(tuple.getKeyNode().getStartMark());
       if (!(tuple.getKeyNode() instanceof ScalarNode key)) {
@@ -130,8 +130,8 @@ public final class YamlTreeBuilder {
         merged.addAll(value instanceof YamlNode.Sequence list ? list.items() : List.of(value));
         continue;
       }
-      last = new Entry(name, value);
-      Entry first = entries.putIfAbsent(name.text(), last);
+      last = new MappingEntry(name, value);
+      MappingEntry first = entries.putIfAbsent(name.text(), last);
       if (first != null) {
         int line = first.key().place().line();
         String shown = SecretKeys.looksSecret(written) ? "this key" : "'" + written + "'";
@@ -142,13 +142,14 @@ public final class YamlTreeBuilder {
   }
 
   /** A mapping's own keys win, and then those of the earlier source. */
-  private YamlNode merge(Map<String, Entry> entries, List<YamlNode> sources, FilePosition place) {
+  private YamlNode merge(
+      Map<String, MappingEntry> entries, List<YamlNode> sources, FilePosition place) {
     for (YamlNode source : sources) {
       if (!(source instanceof YamlNode.Mapping defaults)) {
         problems.error(source.place(), "'<<' merges keys, as in '<<: *defaults'");
         return new YamlNode.Broken(place);
       }
-      for (Entry entry : defaults.entries()) {
+      for (MappingEntry entry : defaults.entries()) {
         entries.putIfAbsent(entry.key().text(), entry);
       }
     }
@@ -174,14 +175,14 @@ public final class YamlTreeBuilder {
    *
    * @return the entry that it belongs to, or null if the braces themselves were meant as text
    */
-  private @Nullable Entry withoutColon(Scalar word, @Nullable Entry last) {
+  private @Nullable MappingEntry withoutColon(Scalar word, @Nullable MappingEntry last) {
     FilePosition at = word.place();
     int colon = word.text().indexOf(':');
     if (colon > 0) {
       problems.error(
           at, "put a space after this key's colon or, if it continues a list, put the list in [ ]");
       String key = word.text().substring(0, colon);
-      return new Entry(new Scalar(at, key, key, true), new YamlNode.Broken(at));
+      return new MappingEntry(new Scalar(at, key, key, true), new YamlNode.Broken(at));
     }
     if (last == null) {
       return null;
@@ -190,12 +191,12 @@ public final class YamlTreeBuilder {
         && start.written().matches("[0-9,]{1,20}")
         && word.text().matches("[0-9].*")) {
       String number = start.written() + "," + word.text();
-      return new Entry(last.key(), new Scalar(start.place(), number, number, true));
+      return new MappingEntry(last.key(), new Scalar(start.place(), number, number, true));
     }
     if (!(last.value() instanceof YamlNode.Broken)) {
       problems.error(at, "inside { } a comma ends a value; put a list in [ ], or text in quotes");
     }
-    return new Entry(last.key(), new YamlNode.Broken(at));
+    return new MappingEntry(last.key(), new YamlNode.Broken(at));
   }
 
   private static boolean startsCurly(ScalarNode node) {

@@ -25,23 +25,23 @@ final class FleetRateAgreement {
   private static final int KEYS_TOLD = 400;
 
   private static final int KEYS_READ = 200;
-  private static final long SPOILT = 1;
+  private static final long INVALID = 1;
 
   final CounterStore store;
   private final FleetCounters uses;
   private final FleetCounters bids;
 
-  FleetRateAgreement(CounterStore store, String name, UsageTimeSteps grain, Clock clock) {
+  FleetRateAgreement(CounterStore store, String name, UsageTimeSteps timeSteps, Clock clock) {
     this.store = store;
     this.uses = new FleetCounters(store, "/use/" + name, Duration.ofMinutes(2), clock);
     this.bids =
         new FleetCounters(
-            store, "/learn/" + name, Duration.ofMillis(2 * grain.stepMillis()), clock);
+            store, "/learn/" + name, Duration.ofMillis(2 * timeSteps.stepMillis()), clock);
   }
 
   void tell(UsageSample own, long now) {
-    if (own.spoilt()) {
-      uses.add(slot(own.step(), SPOILT), 1, Rate.MAX_COUNT, now);
+    if (own.invalid()) {
+      uses.add(slot(own.step(), INVALID), 1, Rate.MAX_COUNT, now);
     }
     for (long key : keys(own, KEYS_TOLD)) {
       long peak = (long) Math.ceil(own.peaks().getOrDefault(key, 0d));
@@ -57,7 +57,7 @@ final class FleetRateAgreement {
         keys(own, KEYS_READ).stream().map(key -> uses.read(slot(own.step(), key), now)).toList();
     return CompletableFuture.allOf(sums.toArray(CompletableFuture<?>[]::new))
         .thenCombine(
-            uses.read(slot(own.step(), SPOILT), now),
+            uses.read(slot(own.step(), INVALID), now),
             (all, spoilt) -> {
               double peak =
                   UsageSample.busy(sums.stream().map(sum -> (double) sum.join()).toList());

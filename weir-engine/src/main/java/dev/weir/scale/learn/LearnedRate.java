@@ -29,7 +29,7 @@ public final class LearnedRate implements RateScale {
   private static final long GATHER_NANOS = 10_000_000_000L;
 
   /** And how much longer for the store's answer. */
-  private static final long ANSWER_NANOS = 2_000_000_000L;
+  private static final long RESPONSE_NANOS = 2_000_000_000L;
 
   private static final long BID_NANOS = 2_000_000_000L;
 
@@ -45,8 +45,8 @@ public final class LearnedRate implements RateScale {
   private volatile RateFactor factor = RateFactor.ONE;
   private volatile UsageRecorder recorder;
   private volatile UsageHistory history;
-  private UsageTimeSteps grain;
-  private OutlierFilter sieve = new OutlierFilter();
+  private UsageTimeSteps timeSteps;
+  private OutlierFilter outliers = new OutlierFilter();
 
   /** The learnt count before the bounds, or 0 while there is none. */
   private long count;
@@ -55,7 +55,7 @@ public final class LearnedRate implements RateScale {
   private long proposal;
   private long proposedFor;
 
-  private @Nullable FleetRateAgreement council;
+  private @Nullable FleetRateAgreement agreement;
   private @Nullable UsageSample gathering;
   private long gatheredAt = Long.MIN_VALUE / 2;
   private long nextBid;
@@ -68,9 +68,9 @@ public final class LearnedRate implements RateScale {
     this.log = log;
     this.events = events;
     this.clock = clock;
-    this.grain = UsageTimeSteps.of(limit.rate());
-    this.recorder = new UsageRecorder(grain);
-    this.history = UsageHistory.empty(grain.stepMillis());
+    this.timeSteps = UsageTimeSteps.of(limit.rate());
+    this.recorder = new UsageRecorder(timeSteps);
+    this.history = UsageHistory.empty(timeSteps.stepMillis());
     this.reported = limit.rate().count();
   }
 
@@ -82,19 +82,19 @@ public final class LearnedRate implements RateScale {
   public synchronized void reconfigure(Limit next, @Nullable CounterStore store) {
     limit = next;
     UsageTimeSteps nextGrain = UsageTimeSteps.of(next.rate());
-    if (!nextGrain.equals(grain)) {
-      grain = nextGrain;
-      recorder = new UsageRecorder(grain);
-      history = UsageHistory.empty(grain.stepMillis()).filledFrom(history);
-      sieve = new OutlierFilter();
-      council = null;
+    if (!nextGrain.equals(timeSteps)) {
+      timeSteps = nextGrain;
+      recorder = new UsageRecorder(timeSteps);
+      history = UsageHistory.empty(timeSteps.stepMillis()).filledFrom(history);
+      outliers = new OutlierFilter();
+      agreement = null;
     }
     if (store == null) {
-      council = null;
-    } else if (council == null || !council.store.equals(store)) {
-      council = new FleetRateAgreement(store, identity, grain, clock);
+      agreement = null;
+    } else if (agreement == null || !agreement.store.equals(store)) {
+      agreement = new FleetRateAgreement(store, identity, timeSteps, clock);
     }
-    adopt(council == null ? proposal : count);
+    adopt(agreement == null ? proposal : count);
   }
 
   /** What a surge or a warm-up of the same limit comes to, with this beneath it. */
@@ -137,7 +137,7 @@ public final class LearnedRate implements RateScale {
 
   /** A rate of another period, such as a plan's monthly quota, does not follow the time of day. */
   @Override
-  public RateFactor meet(String route, IpAddress caller, Rate rate, long now) {
+  public RateFactor onRequest(String route, IpAddress clientAddress, Rate rate, long now) {
     return rate.period().equals(limit.rate().period()) ? factor : RateFactor.ONE;
   }
 
@@ -161,7 +161,7 @@ public final class LearnedRate implements RateScale {
       IpAddress address,
       Rate usual,
       long cost,
-      RequestDisposition fate,
+      RequestDisposition disposition,
       boolean flagged,
       long now) {
     Limit own = limit;
@@ -170,10 +170,10 @@ public final class LearnedRate implements RateScale {
       return;
     }
     if (own.per().isEmpty()) {
-      recorder.add(ClientCountSketch.network(address), fate, flagged, (double) cost, millis);
+      recorder.add(ClientCountSketch.network(address), disposition, flagged, (double) cost, millis);
     } else {
       double share = (double) own.rate().count() / usual.count();
-      recorder.add(key, fate, flagged, cost * share, millis);
+      recorder.add(key, disposition, flagged, cost * share, millis);
     }
   }
 
@@ -185,7 +185,7 @@ public final class LearnedRate implements RateScale {
   public synchronized boolean catchUp(long now) {
     long millis = clock.epochMillisAt(now);
     recorder.drain(millis, tally -> ended(tally, now));
-    FleetRateAgreement fleet = council;
+    FleetRateAgreement fleet = agreement;
     UsageSample own = gathering;
     if (own != null && now >= gatheredAt) {
       gathering = null;
@@ -196,19 +196,19 @@ public final class LearnedRate implements RateScale {
     }
     if (fleet != null && now >= nextBid) {
       nextBid = now + BID_NANOS;
-      long step = grain.stepAt(millis);
+      long step = timeSteps.stepAt(millis);
       // The last step's proposal is not bid for this one, which could then never be lower.
       long bid = proposedFor == step && proposal > 0 ? rule().bound(proposal) : 0;
       fleet.bid(step, bid, now).thenAccept(highest -> heard(fleet, highest));
     }
-    return gathering == null && now >= gatheredAt + ANSWER_NANOS;
+    return gathering == null && now >= gatheredAt + RESPONSE_NANOS;
   }
 
   /** Gives the count that this node's history calls for, or 0 if there is too little of it. */
   public synchronized void propose(long wanted, long now) {
-    proposedFor = grain.stepAt(clock.epochMillisAt(now));
+    proposedFor = timeSteps.stepAt(clock.epochMillisAt(now));
     proposal = wanted;
-    if (council == null) {
+    if (agreement == null) {
       adopt(wanted);
     }
   }
@@ -224,25 +224,25 @@ public final class LearnedRate implements RateScale {
   }
 
   private void ended(StepUsage tally, long now) {
-    UsageSample sample = sieve.sift(tally, !limit.per().isEmpty(), limit.cost());
-    if (council == null) {
+    UsageSample sample = outliers.filter(tally, !limit.per().isEmpty(), limit.cost());
+    if (agreement == null) {
       record(sample, sample.value());
     } else {
-      council.tell(sample, now);
+      agreement.tell(sample, now);
       gathering = sample;
       gatheredAt = now + GATHER_NANOS;
     }
   }
 
   private synchronized void record(UsageSample sample, double value) {
-    if (!Double.isNaN(value) && sample.grain().equals(grain)) {
+    if (!Double.isNaN(value) && sample.timeSteps().equals(timeSteps)) {
       history = history.with(sample.step(), value);
     }
   }
 
   /** With no bid at all, this node's own proposal is about to be one, if it has any. */
   private synchronized void heard(FleetRateAgreement from, long highest) {
-    if (from.equals(council) && (highest > 0 || proposal == 0)) {
+    if (from.equals(agreement) && (highest > 0 || proposal == 0)) {
       adopt(highest);
     }
   }
@@ -263,7 +263,7 @@ public final class LearnedRate implements RateScale {
                   next,
                   next == rule().max() ? ", its max" : next == rule().min() ? ", its min" : "");
       events.report(
-          StateChangeEvent.Kind.LEARN,
+          StateChangeEvent.EventKind.LEARN,
           limit.fullName(),
           why,
           next > reported ? "raised" : "lowered");

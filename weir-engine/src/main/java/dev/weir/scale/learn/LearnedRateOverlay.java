@@ -12,13 +12,17 @@ import org.jspecify.annotations.Nullable;
  */
 record LearnedRateOverlay(RateScale upper, LearnedRate learned) implements RateScale {
   @Override
-  public RateFactor meet(String route, IpAddress caller, Rate rate, long now) {
-    return join(upper.meet(route, caller, rate, now), learned.meet(route, caller, rate, now));
+  public RateFactor onRequest(String route, IpAddress clientAddress, Rate rate, long now) {
+    return join(
+        upper.onRequest(route, clientAddress, rate, now),
+        learned.onRequest(route, clientAddress, rate, now));
   }
 
   @Override
-  public RateFactor meetUnseen(String route, IpAddress caller, Rate rate, long now) {
-    return join(upper.meetUnseen(route, caller, rate, now), learned.meet(route, caller, rate, now));
+  public RateFactor onDecisionRequest(String route, IpAddress clientAddress, Rate rate, long now) {
+    return join(
+        upper.onDecisionRequest(route, clientAddress, rate, now),
+        learned.onRequest(route, clientAddress, rate, now));
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.weir.scale.learn;
 
-import dev.weir.scale.learn.StepUsage.Use;
+import dev.weir.scale.learn.StepUsage.ClientUsage;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
@@ -36,38 +36,39 @@ final class OutlierFilter {
   /** What a busy caller sends in a step; 0 until a step has shown it. */
   private double usual;
 
-  UsageSample sift(StepUsage tally, boolean keyed, long cost) {
-    List<Use> all = tally.uses();
-    Map<Boolean, List<Use>> byWeight =
+  UsageSample filter(StepUsage tally, boolean keyed, long cost) {
+    List<ClientUsage> all = tally.uses();
+    Map<Boolean, List<ClientUsage>> byWeight =
         all.stream().collect(Collectors.partitioningBy(use -> isHeavy(use, cost)));
-    List<Use> heavy = byWeight.getOrDefault(true, List.of());
-    List<Use> ordinary = byWeight.getOrDefault(false, List.of());
-    boolean crowdedOut = !keyed && sum(heavy, Use::over) > CROWDING * sum(all, Use::over);
-    boolean heldBack = 2 * sum(ordinary, Use::stopped) > sum(ordinary, Use::sent);
-    UsageTimeSteps grain = tally.grain;
+    List<ClientUsage> heavy = byWeight.getOrDefault(true, List.of());
+    List<ClientUsage> ordinary = byWeight.getOrDefault(false, List.of());
+    boolean crowdedOut =
+        !keyed && sum(heavy, ClientUsage::over) > CROWDING * sum(all, ClientUsage::over);
+    boolean heldBack = 2 * sum(ordinary, ClientUsage::stopped) > sum(ordinary, ClientUsage::sent);
+    UsageTimeSteps timeSteps = tally.timeSteps;
     if (crowdedOut || heldBack) {
-      return new UsageSample(grain, tally.step, Map.of(), true, false);
+      return new UsageSample(timeSteps, tally.step, Map.of(), true, false);
     }
-    List<Use> counted = keyed ? unlessRefusedAlone(ordinary) : ordinary;
-    follow(counted, heavy, grain);
-    boolean brief = 2 * tally.watchedMillis < grain.stepMillis();
-    if (2 * tally.watchedMillis < grain.windowMillis()) {
-      return new UsageSample(grain, tally.step, Map.of(), true, true);
+    List<ClientUsage> counted = keyed ? unlessRefusedAlone(ordinary) : ordinary;
+    follow(counted, heavy, timeSteps);
+    boolean brief = 2 * tally.watchedMillis < timeSteps.stepMillis();
+    if (2 * tally.watchedMillis < timeSteps.windowMillis()) {
+      return new UsageSample(timeSteps, tally.step, Map.of(), true, true);
     }
-    double whole = Math.max(1, (double) grain.windowMillis() / tally.watchedMillis);
+    double whole = Math.max(1, (double) timeSteps.windowMillis() / tally.watchedMillis);
     if (keyed) {
       Map<Long, Double> peaks =
           counted.stream()
               .filter(use -> use.peak() > 0)
-              .collect(Collectors.toMap(Use::caller, use -> whole * use.peak()));
-      return new UsageSample(grain, tally.step, peaks, false, brief);
+              .collect(Collectors.toMap(ClientUsage::client, use -> whole * use.peak()));
+      return new UsageSample(timeSteps, tally.step, peaks, false, brief);
     }
-    double mean = sum(ordinary, Use::used) / tally.windows();
-    double peak = Math.max(mean, tally.peak() - sum(heavy, Use::peak));
-    return new UsageSample(grain, tally.step, Map.of(0L, whole * peak), false, brief);
+    double mean = sum(ordinary, ClientUsage::used) / tally.windows();
+    double peak = Math.max(mean, tally.peak() - sum(heavy, ClientUsage::peak));
+    return new UsageSample(timeSteps, tally.step, Map.of(0L, whole * peak), false, brief);
   }
 
-  private boolean isHeavy(Use use, long cost) {
+  private boolean isHeavy(ClientUsage use, long cost) {
     if (use.flagged()) {
       return true;
     }
@@ -75,15 +76,16 @@ final class OutlierFilter {
     return use.sent() > Math.max(most, (double) HARMLESS * cost);
   }
 
-  private static List<Use> unlessRefusedAlone(List<Use> keys) {
-    List<Use> within = keys.stream().filter(use -> use.over() == 0).toList();
+  private static List<ClientUsage> unlessRefusedAlone(List<ClientUsage> keys) {
+    List<ClientUsage> within = keys.stream().filter(use -> use.over() == 0).toList();
     int refused = keys.size() - within.size();
     return refused >= WIDESPREAD && refused > within.size() ? keys : within;
   }
 
-  private void follow(List<Use> counted, List<Use> heavy, UsageTimeSteps grain) {
+  private void follow(
+      List<ClientUsage> counted, List<ClientUsage> heavy, UsageTimeSteps timeSteps) {
     double busy = UsageSample.busy(counted.stream().map(use -> use.sent() - use.over()).toList());
-    double steps = (double) grain.stepMillis() / UsageTimeSteps.LEAST_STEP_MILLIS;
+    double steps = (double) timeSteps.stepMillis() / UsageTimeSteps.LEAST_STEP_MILLIS;
     if (usual == 0) {
       usual = busy;
     } else if (heavy.stream().anyMatch(use -> !use.flagged() && use.used() == use.sent())) {
@@ -97,7 +99,7 @@ final class OutlierFilter {
     return Math.min(2, StrictMath.pow(eachStep, steps));
   }
 
-  private static double sum(List<Use> uses, ToDoubleFunction<Use> part) {
+  private static double sum(List<ClientUsage> uses, ToDoubleFunction<ClientUsage> part) {
     return uses.stream().mapToDouble(part).sum();
   }
 }

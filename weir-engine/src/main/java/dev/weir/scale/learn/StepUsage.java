@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 /** One step's requests under a learning limit, by caller and by window. Thread-safe. */
 final class StepUsage {
   /** Later newcomers count only in the totals. Busy callers come early, being busy. */
-  static final int MOST_CALLERS = 32_768;
+  static final int MOST_CLIENTS = 32_768;
 
   /**
    * What one caller did, in the limit's units of cost.
@@ -19,8 +19,8 @@ final class StepUsage {
    * @param stopped within this limit, but refused for another reason
    * @param peak the most that it used in a window
    */
-  record Use(
-      long caller,
+  record ClientUsage(
+      long client,
       double sent,
       double used,
       double over,
@@ -28,7 +28,7 @@ final class StepUsage {
       double peak,
       boolean flagged) {}
 
-  private static final class Caller {
+  private static final class ClientUsageCounter {
     private double sent;
     private double used;
     private double over;
@@ -38,12 +38,13 @@ final class StepUsage {
     private int window;
     private double inWindow;
 
-    synchronized void add(RequestDisposition fate, boolean isFlagged, double amount, int at) {
+    synchronized void add(
+        RequestDisposition disposition, boolean isFlagged, double amount, int at) {
       sent += amount;
-      over += fate == RequestDisposition.OVER ? amount : 0;
-      stopped += fate == RequestDisposition.STOPPED ? amount : 0;
+      over += disposition == RequestDisposition.OVER ? amount : 0;
+      stopped += disposition == RequestDisposition.STOPPED ? amount : 0;
       flagged |= isFlagged;
-      if (fate == RequestDisposition.PASSED && !isFlagged) {
+      if (disposition == RequestDisposition.PASSED && !isFlagged) {
         used += amount;
         inWindow = at > window ? amount : inWindow + amount;
         window = Math.max(window, at);
@@ -51,46 +52,52 @@ final class StepUsage {
       }
     }
 
-    synchronized Use use(long caller) {
-      return new Use(caller, sent, used, over, stopped, peak, flagged);
+    synchronized ClientUsage use(long client) {
+      return new ClientUsage(client, sent, used, over, stopped, peak, flagged);
     }
   }
 
-  final UsageTimeSteps grain;
+  final UsageTimeSteps timeSteps;
   final long step;
   final long endMillis;
 
   /** How much of the step this process is there for. */
   final long watchedMillis;
 
-  private final Map<Long, Caller> callers = new ConcurrentHashMap<>();
+  private final Map<Long, ClientUsageCounter> clients = new ConcurrentHashMap<>();
   private final AtomicLongArray totals;
 
-  StepUsage(UsageTimeSteps grain, long sinceMillis) {
-    this.grain = grain;
-    this.step = grain.stepAt(sinceMillis);
-    this.endMillis = (step + 1) * grain.stepMillis();
+  StepUsage(UsageTimeSteps timeSteps, long sinceMillis) {
+    this.timeSteps = timeSteps;
+    this.step = timeSteps.stepAt(sinceMillis);
+    this.endMillis = (step + 1) * timeSteps.stepMillis();
     this.watchedMillis = endMillis - sinceMillis;
-    this.totals = new AtomicLongArray((int) ((grain.stepMillis() - 1) / grain.windowMillis()) + 1);
+    this.totals =
+        new AtomicLongArray((int) ((timeSteps.stepMillis() - 1) / timeSteps.windowMillis()) + 1);
   }
 
-  void add(long caller, RequestDisposition fate, boolean flagged, double amount, long epochMillis) {
-    long into = Math.min(epochMillis, endMillis - 1) - step * grain.stepMillis();
-    int window = (int) (Math.max(0, into) / grain.windowMillis());
-    if (fate == RequestDisposition.PASSED && !flagged) {
+  void add(
+      long client,
+      RequestDisposition disposition,
+      boolean flagged,
+      double amount,
+      long epochMillis) {
+    long into = Math.min(epochMillis, endMillis - 1) - step * timeSteps.stepMillis();
+    int window = (int) (Math.max(0, into) / timeSteps.windowMillis());
+    if (disposition == RequestDisposition.PASSED && !flagged) {
       totals.addAndGet(window, Math.round(amount));
     }
-    Caller known = callers.get(caller);
-    if (known == null && callers.size() < MOST_CALLERS) {
-      known = callers.computeIfAbsent(caller, key -> new Caller());
+    ClientUsageCounter known = clients.get(client);
+    if (known == null && clients.size() < MOST_CLIENTS) {
+      known = clients.computeIfAbsent(client, key -> new ClientUsageCounter());
     }
     if (known != null) {
-      known.add(fate, flagged, amount, window);
+      known.add(disposition, flagged, amount, window);
     }
   }
 
-  List<Use> uses() {
-    return callers.entrySet().stream().map(each -> each.getValue().use(each.getKey())).toList();
+  List<ClientUsage> uses() {
+    return clients.entrySet().stream().map(each -> each.getValue().use(each.getKey())).toList();
   }
 
   /** The most that all callers together used in a window. */

@@ -9,21 +9,26 @@ import org.jspecify.annotations.Nullable;
 final class UsageRecorder {
   private static final int MOST_WAITING = 4;
 
-  private final UsageTimeSteps grain;
+  private final UsageTimeSteps timeSteps;
   private final Queue<StepUsage> ended = new ArrayDeque<>();
 
   /** Null until the first {@link #drain}: where nothing learns, nothing is counted. */
   private volatile @Nullable StepUsage open;
 
-  UsageRecorder(UsageTimeSteps grain) {
-    this.grain = grain;
+  UsageRecorder(UsageTimeSteps timeSteps) {
+    this.timeSteps = timeSteps;
   }
 
-  void add(long caller, RequestDisposition fate, boolean flagged, double amount, long epochMillis) {
+  void add(
+      long client,
+      RequestDisposition disposition,
+      boolean flagged,
+      double amount,
+      long epochMillis) {
     StepUsage tally = open;
     if (tally != null) {
       (epochMillis < tally.endMillis ? tally : turn(epochMillis))
-          .add(caller, fate, flagged, amount, epochMillis);
+          .add(client, disposition, flagged, amount, epochMillis);
     }
   }
 
@@ -41,17 +46,17 @@ final class UsageRecorder {
 
   private synchronized StepUsage turn(long epochMillis) {
     StepUsage tally = open;
-    long step = grain.stepAt(epochMillis);
+    long step = timeSteps.stepAt(epochMillis);
     // One step back is a thread that read the clock just before another turned. More is a clock
     // that has been set.
     if (tally == null || step < tally.step - 1) {
-      tally = new StepUsage(grain, epochMillis);
+      tally = new StepUsage(timeSteps, epochMillis);
     } else if (step > tally.step) {
       if (ended.size() == MOST_WAITING) {
         ended.remove();
       }
       ended.add(tally);
-      tally = new StepUsage(grain, step == tally.step + 1 ? tally.endMillis : epochMillis);
+      tally = new StepUsage(timeSteps, step == tally.step + 1 ? tally.endMillis : epochMillis);
     }
     open = tally;
     return tally;

@@ -8,11 +8,11 @@ import java.util.Map;
  * The ordinary use in one step, as one node saw it.
  *
  * @param peaks each ordinary key's busiest window; a limit without {@code per} has one key
- * @param spoilt whether the step says nothing of what ordinary callers want
+ * @param invalid whether the step says nothing of what ordinary callers want
  * @param brief whether this node missed most of the step, which the fleet's others may not have
  */
 record UsageSample(
-    UsageTimeSteps grain, long step, Map<Long, Double> peaks, boolean spoilt, boolean brief) {
+    UsageTimeSteps timeSteps, long step, Map<Long, Double> peaks, boolean invalid, boolean brief) {
   private static final int FEW_KEYS = 20;
   private static final int KEYS_FOR_EACH_OUTLIER = 200;
 
@@ -22,11 +22,11 @@ record UsageSample(
   }
 
   boolean isGap() {
-    return spoilt || brief;
+    return invalid || brief;
   }
 
   double valueOf(double peak) {
-    return peak > 0 ? peak / grain.periods() : Double.NaN;
+    return peak > 0 ? peak / timeSteps.periods() : Double.NaN;
   }
 
   /** The highest but for one in 200, and for at least one if there are many; 0 of none. */

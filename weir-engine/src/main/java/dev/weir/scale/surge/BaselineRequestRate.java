@@ -29,7 +29,7 @@ final class BaselineRequestRate {
     return Math.max(LEAST, requests);
   }
 
-  void learn(ClientCountSketch.Traffic traffic, boolean crowded) {
+  void learn(ClientCountSketch.WindowTraffic traffic, boolean crowded) {
     if (traffic.total() == 0) {
       return;
     }

@@ -16,16 +16,16 @@ import java.util.concurrent.atomic.AtomicLong;
 final class FleetSignal {
   private static final long ROOM = 1_000_000;
 
-  private final FleetCounters slate;
-  private final AtomicLong litUntil = new AtomicLong(Long.MIN_VALUE);
+  private final FleetCounters counters;
+  private final AtomicLong raisedUntil = new AtomicLong(Long.MIN_VALUE);
 
   FleetSignal(CounterStore store, String name, Duration burns, Clock clock) {
-    this.slate = new FleetCounters(store, name, burns, clock);
+    this.counters = new FleetCounters(store, name, burns, clock);
   }
 
   /** As far as this node has heard. */
-  boolean isLit(long now) {
-    return now < litUntil.get();
+  boolean isRaised(long now) {
+    return now < raisedUntil.get();
   }
 
   /**
@@ -34,14 +34,14 @@ final class FleetSignal {
    * @param onLit runs, on any thread, if it turns out to be lit and was not known to be
    */
   @SuppressWarnings("FutureReturnValueIgnored") // It is visited again in a second.
-  void visit(boolean light, long now, Runnable onLit) {
+  void exchange(boolean light, long now, Runnable onLit) {
     // A cost that can never fit takes nothing.
-    slate
+    counters
         .add(LimitCounters.NO_KEY, light ? 1 : ROOM + 1, ROOM, now)
         .thenAccept(
             charge -> {
               if (charge.resetNanos() > 0
-                  && litUntil.getAndAccumulate(now + charge.resetNanos(), Math::max) <= now) {
+                  && raisedUntil.getAndAccumulate(now + charge.resetNanos(), Math::max) <= now) {
                 onLit.run();
               }
             });

@@ -9,10 +9,10 @@ import java.time.Duration;
  * held a shared count to the usual rate while the others surged would refuse nearly everything.
  */
 final class FleetSurgeSignals {
-  private static final Duration CROWD_BURNS = Duration.ofSeconds(3);
+  private static final Duration CROWD_SIGNAL_LASTS = Duration.ofSeconds(3);
 
   /** Longer, so that the crowd's beacon is out by the time this one is. */
-  private static final Duration TROUBLE_BURNS = Duration.ofSeconds(6);
+  private static final Duration TROUBLE_SIGNAL_LASTS = Duration.ofSeconds(6);
 
   final CounterStore store;
   private final FleetSignal crowd;
@@ -20,21 +20,21 @@ final class FleetSurgeSignals {
 
   FleetSurgeSignals(CounterStore store, String limit, Clock clock) {
     this.store = store;
-    this.crowd = new FleetSignal(store, "/surge/" + limit, CROWD_BURNS, clock);
-    this.trouble = new FleetSignal(store, "/unwell/" + limit, TROUBLE_BURNS, clock);
+    this.crowd = new FleetSignal(store, "/surge/" + limit, CROWD_SIGNAL_LASTS, clock);
+    this.trouble = new FleetSignal(store, "/unwell/" + limit, TROUBLE_SIGNAL_LASTS, clock);
   }
 
   boolean seeCrowd(long now) {
-    return crowd.isLit(now);
+    return crowd.isRaised(now);
   }
 
   boolean seeTrouble(long now) {
-    return trouble.isLit(now);
+    return trouble.isRaised(now);
   }
 
   /** Tells this node's own findings, never what it has heard, and asks for the others'. */
-  void confer(boolean ownCrowd, boolean ownTrouble, long now, Runnable onNews) {
-    trouble.visit(ownTrouble, now, onNews);
-    crowd.visit(ownCrowd, now, onNews);
+  void exchange(boolean ownCrowd, boolean ownTrouble, long now, Runnable onNews) {
+    trouble.exchange(ownTrouble, now, onNews);
+    crowd.exchange(ownCrowd, now, onNews);
   }
 }

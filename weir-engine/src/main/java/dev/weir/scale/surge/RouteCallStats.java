@@ -20,13 +20,14 @@ public final class RouteCallStats {
   /**
    * What has happened since the last reading.
    *
-   * @param swelling the sum, over the answers, of the logarithm of latency over the usual
+   * @param latencyGrowth the sum, over the answers, of the logarithm of latency over the usual
    * @param trouble what the breaker or a gate says is wrong
    */
-  record Reading(long answers, long failures, double swelling, @Nullable String trouble) {}
+  record CallSummary(
+      long responses, long failures, double latencyGrowth, @Nullable String trouble) {}
 
   private final String route;
-  private final LongAdder answers = new LongAdder();
+  private final LongAdder responses = new LongAdder();
   private final LongAdder failures = new LongAdder();
   private final LongAdder logLatencies = new LongAdder();
 
@@ -47,7 +48,7 @@ public final class RouteCallStats {
       failures.increment();
     } else {
       logLatencies.add(Math.round(LOG_UNITS * Math.log1p(latencyNanos / JITTER_NANOS)));
-      answers.increment();
+      responses.increment();
     }
   }
 
@@ -62,15 +63,15 @@ public final class RouteCallStats {
    *
    * @param learning how far this reading may move the usual latency, from 0 to 1
    */
-  Reading read(double learning, long now) {
-    long answered = answers.sumThenReset();
+  CallSummary read(double learning, long now) {
+    long answered = responses.sumThenReset();
     long failed = failures.sumThenReset();
     double logs = logLatencies.sumThenReset() / LOG_UNITS;
     double swelling = readings == 0 ? 0 : logs - answered * usual;
     if (answered > 0 && (learning > 0 || readings == 0)) {
       usual += (logs / answered - usual) * Math.max(learning, 1.0 / ++readings);
     }
-    return new Reading(answered, failed, swelling, trouble(answered + failed > 0, now));
+    return new CallSummary(answered, failed, swelling, trouble(answered + failed > 0, now));
   }
 
   private @Nullable String trouble(boolean wasCalled, long now) {

@@ -40,7 +40,7 @@ public final class SurgeScale implements RateScale {
   private final BiConsumer<String, String> log;
   private final ClientCountSketch crowd;
   private final BaselineRequestRate mean = new BaselineRequestRate();
-  private final UpstreamHealthJudge health = new UpstreamHealthJudge();
+  private final UpstreamHealthEvaluator health = new UpstreamHealthEvaluator();
   private final AtomicLong nextCheck;
   private volatile RateFactor factor = RateFactor.ONE;
 
@@ -49,7 +49,7 @@ public final class SurgeScale implements RateScale {
 
   private Map<String, RouteCallStats> routes = new LinkedHashMap<>();
   private Map<String, RouteCallStats> formerRoutes = Map.of();
-  private SurgeSettings rule;
+  private SurgeSettings settings;
   private long sliceEnd;
 
   /** Slices still in the window that were counted under another length of it. */
@@ -73,7 +73,7 @@ public final class SurgeScale implements RateScale {
 
   public SurgeScale(
       String limit,
-      SurgeSettings rule,
+      SurgeSettings settings,
       KeySeed seed,
       Consumer<String> log,
       EventBus events,
@@ -84,10 +84,10 @@ public final class SurgeScale implements RateScale {
     this.log =
         (change, why) -> {
           log.accept("the surge of limit %s has %s: %s".formatted(limit, change, why));
-          events.report(StateChangeEvent.Kind.SURGE, limit, why, change);
+          events.report(StateChangeEvent.EventKind.SURGE, limit, why, change);
         };
     this.crowd = new ClientCountSketch(seed);
-    this.rule = rule;
+    this.settings = settings;
     this.sliceEnd = now + sliceNanos();
     this.restsUntil = now;
     this.nextCheck = new AtomicLong(now);
@@ -95,8 +95,8 @@ public final class SurgeScale implements RateScale {
 
   /** Keeps the mean and the verdict. Each route must then be {@linkplain #watch watched} anew. */
   public synchronized void reconfigure(SurgeSettings next, long now) {
-    long oldWindow = rule.window().toNanos();
-    rule = next;
+    long oldWindow = settings.window().toNanos();
+    settings = next;
     if (next.window().toNanos() != oldWindow) {
       mean.stretch((double) next.window().toNanos() / oldWindow);
       staleSlices = ClientCountSketch.SLICES;
@@ -120,10 +120,10 @@ public final class SurgeScale implements RateScale {
   public synchronized RouteCallStats watch(
       String route, @Nullable BreakerStateMachine breaker, List<ConcurrencyGate> gates) {
     RouteCallStats former = formerRoutes.get(route);
-    RouteCallStats vitals = former == null ? new RouteCallStats(route) : former;
-    vitals.watch(breaker, gates);
-    routes.put(route, vitals);
-    return vitals;
+    RouteCallStats callStats = former == null ? new RouteCallStats(route) : former;
+    callStats.watch(breaker, gates);
+    routes.put(route, callStats);
+    return callStats;
   }
 
   @Override
@@ -139,9 +139,9 @@ public final class SurgeScale implements RateScale {
   }
 
   @Override
-  public RateFactor meet(String route, IpAddress caller, Rate rate, long now) {
+  public RateFactor onRequest(String route, IpAddress clientAddress, Rate rate, long now) {
     catchUp(now);
-    crowd.add(caller);
+    crowd.add(clientAddress);
     if (!inUse) {
       inUse = true;
     }
@@ -150,7 +150,7 @@ public final class SurgeScale implements RateScale {
 
   /** With no answer to judge the upstream by, nothing is loosened. */
   @Override
-  public RateFactor meetUnseen(String route, IpAddress caller, Rate rate, long now) {
+  public RateFactor onDecisionRequest(String route, IpAddress clientAddress, Rate rate, long now) {
     return RateFactor.ONE;
   }
 
@@ -163,37 +163,37 @@ public final class SurgeScale implements RateScale {
   private void catchUp(long now) {
     long due = nextCheck.get();
     if (now >= due && nextCheck.compareAndSet(due, now + CHECK_NANOS)) {
-      judge(now).run();
+      evaluate(now).run();
     }
   }
 
   /** Gives what is then to be said to the store, outside the lock. */
-  private synchronized Runnable judge(long now) {
+  private synchronized Runnable evaluate(long now) {
     for (int turns = 0; now >= sliceEnd; turns++) {
       crowd.turn();
-      judgeTraffic();
+      evaluateTraffic();
       sliceEnd = (turns < ClientCountSketch.SLICES ? sliceEnd : now) + sliceNanos();
     }
     nextCheck.accumulateAndGet(sliceEnd, Math::min);
-    long window = rule.window().toNanos();
+    long window = settings.window().toNanos();
     double learning =
         (double) Math.min(CHECK_NANOS, sliceNanos()) / window / LATENCY_MEMORY_WINDOWS;
     ownTrouble = health.check(routes.values(), busy || crowded ? 0 : learning, now);
     decide(now);
     FleetSurgeSignals others = peers;
     boolean ownCrowd = leads;
-    boolean unwell = ownTrouble != null && inUse;
+    boolean unhealthy = ownTrouble != null && inUse;
     inUse = false;
     return others == null
         ? () -> {}
-        : () -> others.confer(ownCrowd, unwell, now, () -> decide(clock.nanos()));
+        : () -> others.exchange(ownCrowd, unhealthy, now, () -> decide(clock.nanos()));
   }
 
   private synchronized void decide(long now) {
     boolean troubleHeard = peers != null && peers.seeTrouble(now);
     boolean crowdHeard = peers != null && peers.seeCrowd(now);
     if (ownTrouble != null || troubleHeard) {
-      long window = rule.window().toNanos();
+      long window = settings.window().toNanos();
       long rest = on ? window << Math.min(setbacks++, MOST_DOUBLINGS) : window;
       restsUntil = Math.max(restsUntil, now + rest);
       leads = false;
@@ -213,13 +213,13 @@ public final class SurgeScale implements RateScale {
     }
   }
 
-  private void judgeTraffic() {
+  private void evaluateTraffic() {
     if (staleSlices > 0) {
       staleSlices--;
       return;
     }
-    ClientCountSketch.Traffic traffic = crowd.traffic();
-    double bar = crowded ? halfwayDown(rule.over()) : rule.over();
+    ClientCountSketch.WindowTraffic traffic = crowd.traffic();
+    double bar = crowded ? halfwayDown(settings.over()) : settings.over();
     timesMean = traffic.levelled() / mean.requests();
     busy = mean.isKnown() && traffic.total() >= bar * mean.requests();
     crowded = busy && timesMean >= bar && traffic.others() >= halfwayDown(bar) * mean.requests();
@@ -243,7 +243,7 @@ public final class SurgeScale implements RateScale {
   }
 
   private void publish() {
-    factor = on ? new RateFactor(rule.times(), RateFactor.NEVER) : RateFactor.ONE;
+    factor = on ? new RateFactor(settings.times(), RateFactor.NEVER) : RateFactor.ONE;
   }
 
   private String timesItsMean() {
@@ -251,7 +251,7 @@ public final class SurgeScale implements RateScale {
   }
 
   private long sliceNanos() {
-    return rule.window().toNanos() / ClientCountSketch.SLICES;
+    return settings.window().toNanos() / ClientCountSketch.SLICES;
   }
 
   /** Halfway from so many times the mean to the mean itself. */

@@ -59,7 +59,8 @@ class EditTest {
   private final String shown = masks.shown(POLICY);
 
   private LoadedPolicy load(String edited) throws PolicyException {
-    return PolicyLoader.loadEdit(edited, new EditGuard(POLICY, masks, ENV::get), "w", ENV::get);
+    return PolicyLoader.loadEdit(
+        edited, new SecretLeakCheck(POLICY, masks, ENV::get), "w", ENV::get);
   }
 
   private String maskAfter(String text) {
@@ -91,7 +92,7 @@ class EditTest {
         "a: b # api_keys: [s3cret, s3cret]\n# was redis://u:s3cret@db\n# \"password\": \"s3cret\"",
       })
   void aSecretIsMaskedHoweverItIsWrittenAndComesBackExactly(String text) {
-    SecretMasker.Masked masked = masks.mask(text);
+    SecretMasker.MaskedText masked = masks.mask(text);
     assertThat(masked.text).doesNotContain("s3cret");
     assertThat(masked.reveal(masked.text)).isEqualTo(text);
   }

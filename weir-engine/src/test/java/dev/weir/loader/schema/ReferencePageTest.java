@@ -33,28 +33,28 @@ class ReferencePageTest {
 
   private static String tables() {
     StringBuilder text = new StringBuilder();
-    for (Section section : TopLevelSection.SECTION.withNested()) {
+    for (SectionType section : TopLevelSection.SECTION.withNested()) {
       String id = section.id();
       text.append("\n### " + id.substring(0, 1).toUpperCase(Locale.ROOT) + id.substring(1) + "\n\n")
           .append(section.doc())
           .append("\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n");
-      for (SettingKey<?> field : section.fields()) {
+      for (SettingKey<?> setting : section.keys()) {
         text.append(
             "| `%s` | %s | %s | %s |\n"
                 .formatted(
-                    field.name(),
-                    field.type().words(),
-                    fallback(field),
-                    field.doc().replace("|", "\\|")));
+                    setting.name(),
+                    setting.type().words(),
+                    fallback(setting),
+                    setting.doc().replace("|", "\\|")));
       }
     }
     return text.toString();
   }
 
-  private static String fallback(SettingKey<?> field) {
-    if (field.fallback() instanceof YamlNode.Scalar scalar) {
+  private static String fallback(SettingKey<?> setting) {
+    if (setting.fallback() instanceof YamlNode.Scalar scalar) {
       return "`" + scalar.text() + "`";
     }
-    return field.isRequired() ? "required" : "";
+    return setting.isRequired() ? "required" : "";
   }
 }

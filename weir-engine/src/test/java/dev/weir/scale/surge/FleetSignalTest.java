@@ -35,15 +35,15 @@ class FleetSignalTest {
         SharedStore other = connect(redis)) {
       FleetSignal seen = new FleetSignal(other, "sale", BURNS, clock);
       AtomicBoolean told = new AtomicBoolean();
-      new FleetSignal(one, "sale", BURNS, clock).visit(true, clock.nanos(), () -> {});
+      new FleetSignal(one, "sale", BURNS, clock).exchange(true, clock.nanos(), () -> {});
       Await.until(
           "it is seen",
           () -> {
-            seen.visit(false, clock.nanos(), () -> told.set(true));
+            seen.exchange(false, clock.nanos(), () -> told.set(true));
             return told.get();
           });
-      assertThat(seen.isLit(clock.nanos())).isTrue();
-      assertThat(seen.isLit(clock.nanos() + 2 * BURNS.toNanos())).isFalse();
+      assertThat(seen.isRaised(clock.nanos())).isTrue();
+      assertThat(seen.isRaised(clock.nanos() + 2 * BURNS.toNanos())).isFalse();
     }
   }
 }

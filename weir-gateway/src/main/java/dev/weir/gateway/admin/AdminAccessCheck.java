@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param admin null for a connection that has outlived its port, which may do nothing private
  */
-record AdminAccessCheck(ServerSettings.@Nullable Admin admin, RequestHead request) {
+record AdminAccessCheck(ServerSettings.@Nullable AdminSettings admin, RequestHead request) {
   private static final String BEARER = "Bearer ";
 
   /** Null if the request may go on. */

@@ -102,6 +102,6 @@ public final class AdminRequest {
   public void logChange(EventBus events, String what, String before, String after) {
     String change = "%s changed %s from %s to %s".formatted(peer(), what, before, after);
     LOG.info(change);
-    events.report(StateChangeEvent.Kind.ADMIN, "", change, "changed");
+    events.report(StateChangeEvent.EventKind.ADMIN, "", change, "changed");
   }
 }

@@ -31,7 +31,7 @@ public final class AdminService implements RequestHandler, AutoCloseable {
   private static final int MAX_WAITING = 256;
 
   private final AdminRouter paths;
-  private final Supplier<ServerSettings.@Nullable Admin> settings;
+  private final Supplier<ServerSettings.@Nullable AdminSettings> settings;
   private final ThreadPoolExecutor workers =
       new ThreadPoolExecutor(
           THREADS,
@@ -41,7 +41,8 @@ public final class AdminService implements RequestHandler, AutoCloseable {
           new ArrayBlockingQueue<>(MAX_WAITING),
           new DefaultThreadFactory("weir-admin-work", true));
 
-  public AdminService(AdminRouter paths, Supplier<ServerSettings.@Nullable Admin> settings) {
+  public AdminService(
+      AdminRouter paths, Supplier<ServerSettings.@Nullable AdminSettings> settings) {
     this.paths = paths;
     this.settings = settings;
     workers.allowCoreThreadTimeOut(true);

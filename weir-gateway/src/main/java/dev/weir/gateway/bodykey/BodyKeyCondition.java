@@ -55,7 +55,7 @@ public final class BodyKeyCondition {
             .filter(
                 limit ->
                     limit.per().stream()
-                        .anyMatch(part -> part.kind() == RequestAttribute.Kind.BODY))
+                        .anyMatch(part -> part.kind() == RequestAttribute.AttributeKind.BODY))
             .map(Asker::of)
             .toList();
   }

@@ -230,7 +230,7 @@ public final class LoopBudget {
         || ++newcomers * HOLDERS_PER_NEWCOMER >= tracked.size()) {
       publish(holdings());
     }
-    return everywhere.isLight(client.caller(), resource);
+    return everywhere.isLight(client.clientNetwork(), resource);
   }
 
   private void balance() {
@@ -352,7 +352,7 @@ public final class LoopBudget {
       ResourceHolder holder, Admission admission, Runnable eviction) {
     IpAddress client = holder.client();
     return new HeldResources(
-        client == null ? null : client.caller(),
+        client == null ? null : client.clientNetwork(),
         holder.heldBytes(),
         admission == Admission.ADMITTED ? 1 : 0,
         holder.heldSockets(),

@@ -172,7 +172,7 @@ public final class ResourceBudget {
           "Weir is short of {}, and is closing connections of the addresses that hold the most,"
               + " starting with {}",
           resource.label().replace('_', ' '),
-          clients.get(0).callerText());
+          clients.get(0).clientText());
     }
   }
 }

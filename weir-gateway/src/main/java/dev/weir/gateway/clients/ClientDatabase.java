@@ -21,10 +21,10 @@ final class ClientDatabase {
   /** The driver logs a URL that it cannot read, password and all. Held so that it stays off. */
   private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
 
-  private final ClientSettings.Sql sql;
+  private final ClientSettings.SqlSettings sql;
   private final Properties properties = new Properties();
 
-  ClientDatabase(ClientSettings.Sql sql) {
+  ClientDatabase(ClientSettings.SqlSettings sql) {
     this.sql = sql;
     DRIVER_LOG.setLevel(Level.OFF);
     if (sql.user() != null) {
@@ -66,6 +66,6 @@ final class ClientDatabase {
     if (sql.password() != null && !sql.password().isEmpty()) {
       text = text.replace(sql.password(), "...");
     }
-    return Latin1Text.printable(sql.veil().over(text.lines().findFirst().orElse("")));
+    return Latin1Text.printable(sql.redactor().over(text.lines().findFirst().orElse("")));
   }
 }

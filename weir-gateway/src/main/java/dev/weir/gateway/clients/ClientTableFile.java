@@ -36,7 +36,7 @@ final class ClientTableFile {
   private volatile long writtenChecksum = -1;
 
   /** Another database, user or query has another file. */
-  ClientTableFile(Path folder, ClientSettings.Sql sql) {
+  ClientTableFile(Path folder, ClientSettings.SqlSettings sql) {
     String identity = sql.url() + "\n" + sql.user() + "\n" + sql.query();
     this.folder = folder;
     this.file = folder.resolve(StateFiles.fileName("sql", identity) + ".clients");

@@ -24,7 +24,7 @@ final class ClientTablePoller {
   private final Consumer<ClientTable> sink;
   private final Consumer<String> warnings;
 
-  private ClientSettings.@Nullable Sql followed;
+  private ClientSettings.@Nullable SqlSettings followed;
 
   /** The one thread whose readings count. One that is stuck in a driver holds up no other. */
   private @Nullable Thread reader;
@@ -50,7 +50,7 @@ final class ClientTablePoller {
   }
 
   /** If the settings are new, reads by them from now on, and waits this long for the first read. */
-  void follow(ClientSettings.Sql sql, @Nullable ClientTableFile saved, Duration wait) {
+  void follow(ClientSettings.SqlSettings sql, @Nullable ClientTableFile saved, Duration wait) {
     CountDownLatch firstRead = new CountDownLatch(1);
     synchronized (this) {
       copy = saved;
@@ -96,7 +96,7 @@ final class ClientTablePoller {
             .build());
   }
 
-  private void poll(ClientSettings.Sql sql, CountDownLatch firstRead) {
+  private void poll(ClientSettings.SqlSettings sql, CountDownLatch firstRead) {
     ClientDatabase database = new ClientDatabase(sql);
     try {
       while (isWanted()) {

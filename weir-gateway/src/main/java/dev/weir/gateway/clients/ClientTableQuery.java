@@ -56,7 +56,7 @@ final class ClientTableQuery {
       }
       try {
         table.add(
-            new ClientTable.Row(
+            new ClientTable.ClientRow(
                 name,
                 text(result, plan),
                 whole("base_limit", text(result, baseLimit)),

@@ -39,7 +39,7 @@ public final class IdentityLoader implements AutoCloseable {
     Duration wait = started ? WAIT_AT_RELOAD : WAIT_AT_START;
     started = true;
     hasTokens = clients.jwt() != null;
-    ClientSettings.Sql sql = clients.sql();
+    ClientSettings.SqlSettings sql = clients.sql();
     ClientTablePoller current = poller;
     if (sql == null) {
       stopReading();

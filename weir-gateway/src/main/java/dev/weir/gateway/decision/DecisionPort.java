@@ -65,7 +65,7 @@ public final class DecisionPort {
   /** With the port that was really given. */
   public @Nullable Endpoint address() {
     return listeners.inUse().stream()
-        .map(ServerSettings.Listener::address)
+        .map(ServerSettings.ListenerSettings::address)
         .findFirst()
         .orElse(null);
   }
@@ -81,7 +81,7 @@ public final class DecisionPort {
   }
 
   private static List<CompiledListener> entrances(Policy policy) {
-    Endpoint address = policy.serving().decisionService();
+    Endpoint address = policy.server().decisionService();
     return address == null ? List.of() : List.of(CompiledListener.plain(address));
   }
 }

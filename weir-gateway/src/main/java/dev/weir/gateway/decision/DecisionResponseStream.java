@@ -1,7 +1,7 @@
 package dev.weir.gateway.decision;
 
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.limit.DecisionTerms;
+import dev.weir.engine.limit.DecisionQuery;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.proxy.DecisionClient;
 import dev.weir.gateway.transport.WorkerLoop;
@@ -14,20 +14,20 @@ import org.jspecify.annotations.Nullable;
 /** Carries an answer to the proxy that asked. A subclass puts it into that proxy's terms. */
 abstract class DecisionResponseStream implements DecisionClient {
   final ClientStream proxy;
-  private final DecisionTerms inquiry;
+  private final DecisionQuery inquiry;
 
   /** Null for a request that could not be read. */
   @Nullable Ticket ticket;
 
   boolean passed;
 
-  DecisionResponseStream(ClientStream proxy, DecisionTerms inquiry) {
+  DecisionResponseStream(ClientStream proxy, DecisionQuery inquiry) {
     this.proxy = proxy;
     this.inquiry = inquiry;
   }
 
   @Override
-  public final DecisionTerms inquiry() {
+  public final DecisionQuery inquiry() {
     return inquiry;
   }
 

@@ -47,6 +47,6 @@ final class DecisionService implements RequestHandler, ListenerContext {
 
   @Override
   public ServerSettings serving() {
-    return site.get().plan().policy().serving();
+    return site.get().plan().policy().server();
   }
 }

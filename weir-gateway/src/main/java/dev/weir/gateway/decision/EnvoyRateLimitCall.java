@@ -1,6 +1,6 @@
 package dev.weir.gateway.decision;
 
-import dev.weir.engine.limit.DecisionTerms;
+import dev.weir.engine.limit.DecisionQuery;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderWriter;
 import dev.weir.gateway.http.ProblemResponse;
@@ -100,7 +100,7 @@ final class EnvoyRateLimitCall implements ClientStream.Listener {
       routable &= !(descriptors.question.lacks(fact) && needs.missesEntry(fact));
     }
     needs.cannotWait();
-    DecisionTerms inquiry = new DecisionTerms(descriptors.hits(), false, routable);
+    DecisionQuery inquiry = new DecisionQuery(descriptors.hits(), false, routable);
     descriptors.question.put(
         site, peer, new EnvoyRateLimitResponse(envoy, inquiry, this, descriptors.count()));
   }

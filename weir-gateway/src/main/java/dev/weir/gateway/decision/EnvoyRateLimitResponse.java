@@ -7,7 +7,7 @@ import static com.google.protobuf.CodedOutputStream.computeUInt64Size;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.WireFormat;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.limit.DecisionTerms;
+import dev.weir.engine.limit.DecisionQuery;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderNames;
@@ -60,7 +60,7 @@ final class EnvoyRateLimitResponse extends DecisionResponseStream implements Hea
   private byte[] body = NO_BODY;
 
   EnvoyRateLimitResponse(
-      ClientStream envoy, DecisionTerms inquiry, EnvoyRateLimitCall call, int descriptors) {
+      ClientStream envoy, DecisionQuery inquiry, EnvoyRateLimitCall call, int descriptors) {
     super(envoy, inquiry);
     this.call = call;
     this.descriptors = descriptors;

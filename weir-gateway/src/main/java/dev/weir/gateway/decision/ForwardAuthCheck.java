@@ -1,6 +1,6 @@
 package dev.weir.gateway.decision;
 
-import dev.weir.engine.limit.DecisionTerms;
+import dev.weir.engine.limit.DecisionQuery;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderWriter;
@@ -18,7 +18,7 @@ final class ForwardAuthCheck extends DecisionResponseStream {
   private final boolean only403;
 
   private ForwardAuthCheck(ClientStream proxy, boolean only403) {
-    super(proxy, DecisionTerms.PATIENT);
+    super(proxy, DecisionQuery.DEFAULT);
     this.only403 = only403;
   }
 

@@ -54,11 +54,11 @@ public final class BuiltInFilters {
   public List<Filter> beforePlugins(CompiledRoute compiled) {
     Route route = compiled.route();
     List<Filter> filters = new ArrayList<>();
-    if (!route.shaping().equals(RequestTransform.NONE)
+    if (!route.transform().equals(RequestTransform.NONE)
         || route.fallbacks().stream().anyMatch(Fallback.To.class::isInstance)) {
       filters.add(
           transforms.computeIfAbsent(
-              route.shaping(),
+              route.transform(),
               transform ->
                   new RequestTransformFilter(RequestTransformFilter.Changes.of(transform, null))));
     }
@@ -103,15 +103,15 @@ public final class BuiltInFilters {
       return new FallbackFilter(
           new UpstreamFallbackFilter(
               new UpstreamRef(to.upstream(), ""),
-              RequestTransformFilter.Changes.of(route.shaping(), to)),
+              RequestTransformFilter.Changes.of(route.transform(), to)),
           FallbackKind.UPSTREAM);
     }
     if (fallback instanceof Fallback.Queue queue) {
       return new FallbackFilter(
           new QueueFallbackFilter(queues.queue(queue, route)), FallbackKind.QUEUE);
     }
-    if (fallback instanceof Fallback.Respond respond) {
-      return new FallbackFilter(RespondFallbackFilter.of(respond.reply()), FallbackKind.RESPOND);
+    if (fallback instanceof Fallback.Fixed respond) {
+      return new FallbackFilter(RespondFallbackFilter.of(respond.response()), FallbackKind.RESPOND);
     }
     return new FallbackFilter(
         new CacheFallbackFilter(requireNonNull(routeCaches.get(route.name()))), FallbackKind.CACHE);

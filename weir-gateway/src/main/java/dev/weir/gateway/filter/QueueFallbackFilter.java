@@ -33,7 +33,7 @@ record QueueFallbackFilter(WriteQueue queue) implements Filter {
     queue.offer(
         context.head(),
         body,
-        ticket.caller(),
+        ticket.clientAddress(),
         ticket.clientName(),
         context.requestId(),
         context.loop(),

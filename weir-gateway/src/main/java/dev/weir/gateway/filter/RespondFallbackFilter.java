@@ -16,7 +16,9 @@ record RespondFallbackFilter(Action respond) implements Filter {
   static RespondFallbackFilter of(FixedResponse fixed) {
     ResponseTemplate template = ResponseTemplate.fixed(fixed);
     Headers headers = Headers.create();
-    template.fields().forEach(header -> headers.add(header.name(), header.value().literalText()));
+    template
+        .headerTemplates()
+        .forEach(header -> headers.add(header.name(), header.value().literalText()));
     if (template.type() != null) {
       headers.add("Content-Type", template.type());
     }

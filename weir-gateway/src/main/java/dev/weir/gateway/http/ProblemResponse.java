@@ -31,7 +31,7 @@ public enum ProblemResponse {
   BROKEN(502, "The upstream broke off, or its answer was not valid HTTP."),
   BREAKER_OPEN(StandardRefusal.BREAKER_OPEN),
   MAINTENANCE(StandardRefusal.MAINTENANCE),
-  STORE_AWAY(StandardRefusal.STORE_AWAY),
+  STORE_AWAY(StandardRefusal.STORE_UNAVAILABLE),
   TOKENS_BUSY(StandardRefusal.TOKENS_BUSY),
   SHED(StandardRefusal.SHED),
   ROUTE_OFF(StandardRefusal.ROUTE_OFF),

@@ -56,7 +56,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
 
   private final ListenerContext port;
   private final RemotePeer peer;
-  private ServerSettings.CallerTimeouts timeouts;
+  private ServerSettings.ClientTimeouts timeouts;
   private State state = State.HEAD;
   private ClientStream.@Nullable Listener listener;
   private @Nullable Attachment attachment;

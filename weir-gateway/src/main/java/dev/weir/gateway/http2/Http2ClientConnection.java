@@ -56,7 +56,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
   private final Deadline watch;
 
   private final Deadline lastCall;
-  private ServerSettings.CallerTimeouts timeouts;
+  private ServerSettings.ClientTimeouts timeouts;
   private @Nullable ProblemResponse refusal;
   private int lastStreamId = ANY_STREAM;
   private boolean draining;

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 public final class CompiledListener {
   private static final Logger LOG = LoggerFactory.getLogger(CompiledListener.class);
 
-  final ServerSettings.Listener settings;
+  final ServerSettings.ListenerSettings settings;
   final @Nullable ListenerTls tls;
   private final List<IpNetwork> proxies;
   private final AtomicBoolean warned = new AtomicBoolean();
@@ -29,7 +29,9 @@ public final class CompiledListener {
   private final RepeatedCauseFilter handshakeFailures = new RepeatedCauseFilter();
 
   private CompiledListener(
-      ServerSettings.Listener settings, @Nullable ListenerTls tls, List<IpNetwork> proxies) {
+      ServerSettings.ListenerSettings settings,
+      @Nullable ListenerTls tls,
+      List<IpNetwork> proxies) {
     this.settings = settings;
     this.tls = tls;
     this.proxies = proxies;
@@ -39,7 +41,7 @@ public final class CompiledListener {
   public static List<CompiledListener> of(Policy policy, CertificateLoader certificates)
       throws IOException {
     List<CompiledListener> entrances = new ArrayList<>();
-    for (ServerSettings.Listener listener : policy.serving().listen()) {
+    for (ServerSettings.ListenerSettings listener : policy.server().listen()) {
       ListenerTls tls =
           listener.tls().isEmpty() ? null : new ListenerTls(listener.tls(), certificates);
       entrances.add(new CompiledListener(listener, tls, policy.trustedProxies().networks()));
@@ -50,7 +52,7 @@ public final class CompiledListener {
   /** One with no TLS and no PROXY header. */
   public static CompiledListener plain(Endpoint address) {
     return new CompiledListener(
-        new ServerSettings.Listener(address, List.of(), false), null, List.of());
+        new ServerSettings.ListenerSettings(address, List.of(), false), null, List.of());
   }
 
   /** Whether this peer may connect at all. */

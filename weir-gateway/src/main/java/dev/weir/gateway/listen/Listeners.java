@@ -115,13 +115,14 @@ public final class Listeners {
   }
 
   /** The listeners in use, with the ports that were really given. */
-  public synchronized List<ServerSettings.Listener> inUse() {
-    List<ServerSettings.Listener> listeners = new ArrayList<>();
+  public synchronized List<ServerSettings.ListenerSettings> inUse() {
+    List<ServerSettings.ListenerSettings> listeners = new ArrayList<>();
     for (Bound got : bound.values()) {
-      ServerSettings.Listener asked = got.entrance.settings;
+      ServerSettings.ListenerSettings asked = got.entrance.settings;
       InetSocketAddress local = (InetSocketAddress) requireNonNull(got.socket).localAddress();
       Endpoint address = new Endpoint(asked.address().host(), local.getPort());
-      listeners.add(new ServerSettings.Listener(address, asked.tls(), asked.proxyProtocol()));
+      listeners.add(
+          new ServerSettings.ListenerSettings(address, asked.tls(), asked.proxyProtocol()));
     }
     return listeners;
   }

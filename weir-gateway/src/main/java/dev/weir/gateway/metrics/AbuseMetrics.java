@@ -21,14 +21,14 @@ public final class AbuseMetrics {
     }
     return List.of(
         gauge("weir_abuse_flagged_callers", "Callers that are flagged now.")
-            .dataPoint(level(flags.standing(engine.clock().nanos()).size()))
+            .dataPoint(level(flags.active(engine.clock().nanos()).size()))
             .build(),
         counter("weir_abuse_flags", "Callers that were found abusive.")
             .dataPoint(count(flags.raised(), "result", "raised"))
-            .dataPoint(count(flags.turnedAway(), "result", "no_room"))
+            .dataPoint(count(flags.rejectedFlags(), "result", "no_room"))
             .build(),
         counter("weir_abuse_unseen_requests", "Requests that the detector had no time for.")
-            .dataPoint(count(engine.feed().dropped()))
+            .dataPoint(count(engine.finishedRequests().dropped()))
             .build());
   }
 }

@@ -56,7 +56,7 @@ public final class MetricsPage {
             "weir_limit_overflow", "Decisions made on a full table's shared counters.");
     for (CompiledLimit limit : plan.limits()) {
       String name = limit.limit().fullName();
-      for (CompiledLimit.Result result : CompiledLimit.Result.values()) {
+      for (CompiledLimit.LimitOutcome result : CompiledLimit.LimitOutcome.values()) {
         decisions.dataPoint(
             PrometheusSamples.count(
                 limit.decisions(result), "limit", name, "result", PrometheusSamples.label(result)));

@@ -198,7 +198,10 @@ public final class OverrideRegistry implements AutoCloseable {
                 words(subject, after));
     LOG.info(change);
     events.report(
-        StateChangeEvent.Kind.OVERRIDE, subject.name(), change, after == null ? "lifted" : "set");
+        StateChangeEvent.EventKind.OVERRIDE,
+        subject.name(),
+        change,
+        after == null ? "lifted" : "set");
   }
 
   private String words(OverrideTarget subject, @Nullable OverrideEntry ruling) {

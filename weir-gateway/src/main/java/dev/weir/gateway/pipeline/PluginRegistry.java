@@ -8,7 +8,7 @@ import dev.weir.plugin.Filter;
 import dev.weir.policy.PluginFilter;
 import dev.weir.policy.Policy;
 import dev.weir.reload.DeferredCloser;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.time.Duration;
@@ -35,7 +35,8 @@ public final class PluginRegistry implements AutoCloseable {
   }
 
   /** The filter for each entry of the policy. The exception's message names one that failed. */
-  public Map<PluginFilter, BoundFilter> prepare(Policy policy, Reload reload) throws IOException {
+  public Map<PluginFilter, BoundFilter> prepare(Policy policy, ReloadTransaction reload)
+      throws IOException {
     Set<PluginFilter> wanted = new LinkedHashSet<>(policy.filters());
     policy.routes().forEach(route -> wanted.addAll(route.filters()));
     Map<PluginFilter, BoundFilter> next = new HashMap<>();
@@ -56,7 +57,7 @@ public final class PluginRegistry implements AutoCloseable {
     return next;
   }
 
-  private BoundFilter create(PluginFilter entry, Reload reload) throws IOException {
+  private BoundFilter create(PluginFilter entry, ReloadTransaction reload) throws IOException {
     Filter filter;
     try {
       filter = requireNonNull(entry.factory().create(entry.settings()), "create gave null");

@@ -40,7 +40,7 @@ public final class CompiledConfig implements RequestHandler {
     this.parts = parts;
     this.limitNames = new LimitNames(plan);
     this.rateLimitHeaders =
-        new RateLimitHeaders(plan.policy().serving().rateLimitHeaders(), limitNames);
+        new RateLimitHeaders(plan.policy().server().rateLimitHeaders(), limitNames);
     RouteCompiler compiler = new RouteCompiler(plan.policy(), parts);
     this.routes = plan.routes().stream().map(compiler::compile).toArray(RouteConfig[]::new);
     this.unrouted = compiler.compileUnrouted();
@@ -100,7 +100,7 @@ public final class CompiledConfig implements RequestHandler {
     if (route.refusal != null) {
       return route.refusal;
     }
-    return ticket.reason() == Ticket.Reason.MISSING_KEY
+    return ticket.reason() == Ticket.RefusalReason.MISSING_KEY
         ? CompiledResponse.MISSING_KEY
         : CompiledResponse.OVER_LIMIT;
   }

@@ -60,7 +60,7 @@ final class ConnectionLogins implements ClientStream.Attachment {
       return null;
     }
 
-    IpAddress client = exchange.ticket.caller();
+    IpAddress client = exchange.ticket.clientAddress();
     boolean proxied = isProxied(exchange);
     PinnedConnection kept = logins == null ? null : logins.pins.get(to.servers());
     if (kept != null && kept.isFor(client, proxied) && (logsIn || (!proxied && kept.isIdle()))) {

@@ -1,7 +1,7 @@
 package dev.weir.gateway.proxy;
 
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.limit.DecisionTerms;
+import dev.weir.engine.limit.DecisionQuery;
 import dev.weir.gateway.http.ClientStream;
 
 /**
@@ -9,7 +9,7 @@ import dev.weir.gateway.http.ClientStream;
  * empty 200 where Weir would have called the upstream.
  */
 public interface DecisionClient extends ClientStream {
-  DecisionTerms inquiry();
+  DecisionQuery inquiry();
 
   /** Comes just before the answer, whose status does not always tell: a policy may set it. */
   void decided(Ticket ticket, boolean passed);

@@ -114,7 +114,7 @@ final class Exchange implements Runnable {
   }
 
   private void begin() {
-    if (!loop.budget().admitRequest(ticket.caller(), OWN_BYTES + request.heapBytes())) {
+    if (!loop.budget().admitRequest(ticket.clientAddress(), OWN_BYTES + request.heapBytes())) {
       respond(ProblemResponse.OVERLOADED, RequestOutcome.OVERLOADED);
     } else if (isTooLarge(request.contentLength())) {
       respond(ProblemResponse.BODY_TOO_LARGE, RequestOutcome.INVALID);
@@ -198,7 +198,7 @@ final class Exchange implements Runnable {
   /** No fallback is left, so the client gets what it would have got anyway. */
   void giveUp() {
     if (!upstream.hasFailure()) {
-      ticket.noFallbackAnswered(loop.now());
+      ticket.noFallbackResponded(loop.now());
       refuse();
     } else if (!sparesPreflight(RequestOutcome.FAILED)) {
       upstream.relayFailure();
@@ -209,7 +209,7 @@ final class Exchange implements Runnable {
     switch (ticket.reason()) {
       case BAD_TARGET -> respond(ProblemResponse.BAD_TARGET, RequestOutcome.INVALID);
       case BREAKER_OPEN -> respond(ProblemResponse.BREAKER_OPEN, RequestOutcome.OPEN);
-      case STORE_AWAY -> respond(ProblemResponse.STORE_AWAY, RequestOutcome.STORE_AWAY);
+      case STORE_UNAVAILABLE -> respond(ProblemResponse.STORE_AWAY, RequestOutcome.STORE_AWAY);
       case TOKENS_BUSY -> respond(ProblemResponse.TOKENS_BUSY, RequestOutcome.TOKENS_BUSY);
       case SHED -> respond(ProblemResponse.SHED, RequestOutcome.SHED);
       case ROUTE_OFF -> respond(ProblemResponse.ROUTE_OFF, RequestOutcome.OFF);
@@ -351,7 +351,7 @@ final class Exchange implements Runnable {
       source.onClientLeft();
     }
     if (!upstream.hasReachedServer() && source != null && source.isWaiting()) {
-      ticket.noFallbackAnswered(loop.now());
+      ticket.noFallbackResponded(loop.now());
     }
     boolean upgraded = status == 101;
     settle(upgraded ? RequestOutcome.ALLOWED : RequestOutcome.CANCELLED, upgraded ? status : 0);

@@ -46,7 +46,7 @@ final class ExchangeContext implements GatewayContext, Request {
 
   @Override
   public @Nullable String client() {
-    KeyInputs known = exchange.ticket.keyFacts();
+    KeyInputs known = exchange.ticket.keyInputs();
     return known == null || known.client().id() == 0 ? null : known.client().name();
   }
 
@@ -57,13 +57,13 @@ final class ExchangeContext implements GatewayContext, Request {
 
   @Override
   public @Nullable String claim(String name) {
-    KeyInputs known = exchange.ticket.keyFacts();
+    KeyInputs known = exchange.ticket.keyInputs();
     return known == null ? null : known.claims().get(name);
   }
 
   @Override
   public @Nullable String attribute(String name) {
-    KeyInputs known = exchange.ticket.keyFacts();
+    KeyInputs known = exchange.ticket.keyInputs();
     return known == null ? null : known.attribute(name);
   }
 
@@ -122,19 +122,19 @@ final class ExchangeContext implements GatewayContext, Request {
 
   @Override
   public String path() {
-    KeyInputs known = exchange.ticket.keyFacts();
+    KeyInputs known = exchange.ticket.keyInputs();
     return known == null ? "" : known.target().path(true);
   }
 
   @Override
   public @Nullable String query(String name) {
-    KeyInputs known = exchange.ticket.keyFacts();
+    KeyInputs known = exchange.ticket.keyInputs();
     return known == null ? null : known.target().query(name).stream().findFirst().orElse(null);
   }
 
   @Override
   public @Nullable String pathParameter(String name) {
-    KeyInputs known = exchange.ticket.keyFacts();
+    KeyInputs known = exchange.ticket.keyInputs();
     return known == null ? null : known.param(name);
   }
 
@@ -145,7 +145,7 @@ final class ExchangeContext implements GatewayContext, Request {
 
   @Override
   public String clientAddress() {
-    return exchange.ticket.caller().toString();
+    return exchange.ticket.clientAddress().toString();
   }
 
   @Override

@@ -25,7 +25,7 @@ final class RouteCompiler {
   private final ConfigDependencies parts;
   private final BuiltInFilters builtIn;
   private final Map<String, UpstreamTarget> upstreams = new HashMap<>();
-  private final Map<List<Route.Share>, UpstreamTarget[]> splits = new HashMap<>();
+  private final Map<List<Route.UpstreamShare>, UpstreamTarget[]> splits = new HashMap<>();
   private final Map<List<BoundFilter>, FilterChain> chains = new HashMap<>();
 
   RouteCompiler(Policy policy, ConfigDependencies parts) {

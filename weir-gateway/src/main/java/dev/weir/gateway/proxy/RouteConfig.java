@@ -54,12 +54,12 @@ final class RouteConfig {
     maxBodyBytes = route.maxBodyBytes();
     maxBufferBytes = route.maxBufferBytes();
     idempotent = route.idempotent();
-    mapRedirects = route.shaping().mapRedirects();
+    mapRedirects = route.transform().mapRedirects();
     answersPreflights = route.cors() != null;
     usesHttp2 =
         route.to().stream()
             .map(share -> requireNonNull(policy.upstreams().get(share.upstream())))
-            .anyMatch(upstream -> upstream.protocol() == Upstream.Protocol.HTTP2);
+            .anyMatch(upstream -> upstream.protocol() == Upstream.HttpVersionChoice.HTTP2);
   }
 
   /** What serves a request that has no route. */

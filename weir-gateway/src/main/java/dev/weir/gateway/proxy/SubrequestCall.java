@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.AttemptResult;
-import dev.weir.engine.route.AttemptResult.Cause;
+import dev.weir.engine.route.AttemptResult.AttemptEnd;
 import dev.weir.gateway.http.FilterHeaders;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderNames;
@@ -117,7 +117,7 @@ final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Liste
 
   @Override
   public void onNoStream(ProblemResponse why) {
-    fail(why, why == ProblemResponse.UNREACHABLE ? Cause.CONNECT_FAILED : Cause.NONE);
+    fail(why, why == ProblemResponse.UNREACHABLE ? AttemptEnd.CONNECT_FAILED : AttemptEnd.NONE);
   }
 
   @Override
@@ -158,7 +158,7 @@ final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Liste
       connect(lease);
     } else {
       requireNonNull(lease).logFailure(cause);
-      fail(ProblemResponse.BROKEN, Cause.BROKEN);
+      fail(ProblemResponse.BROKEN, AttemptEnd.BROKEN);
     }
   }
 
@@ -169,14 +169,16 @@ final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Liste
       requireNonNull(lease)
           .logFailure("it did not respond to a subrequest within timeouts.response");
     }
-    fail(ProblemResponse.TIMED_OUT, stream == null ? Cause.CONNECT_FAILED : Cause.TIMED_OUT);
+    fail(
+        ProblemResponse.TIMED_OUT,
+        stream == null ? AttemptEnd.CONNECT_FAILED : AttemptEnd.TIMED_OUT);
   }
 
   /** A request that no server has seen may try another. */
-  private void fail(ProblemResponse why, Cause cause) {
+  private void fail(ProblemResponse why, AttemptEnd cause) {
     ServerLease failed = requireNonNull(lease);
     failed.judge(AttemptResult.of(cause, 0), ticket);
-    ServerLease next = cause == Cause.CONNECT_FAILED ? to.servers().retry(loop, failed) : null;
+    ServerLease next = cause == AttemptEnd.CONNECT_FAILED ? to.servers().retry(loop, failed) : null;
     if (next == null) {
       finish(why.forFilter());
     } else {

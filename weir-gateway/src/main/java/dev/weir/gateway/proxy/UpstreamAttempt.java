@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.breaker.CallOutcome;
 import dev.weir.engine.route.AttemptResult;
-import dev.weir.engine.route.AttemptResult.Cause;
+import dev.weir.engine.route.AttemptResult.AttemptEnd;
 import dev.weir.gateway.filter.GatewayContext;
 import dev.weir.gateway.http.HttpProtocol;
 import dev.weir.gateway.http.ProblemResponse;
@@ -105,7 +105,7 @@ final class UpstreamAttempt
 
   void start() {
     if (lease == null) {
-      fail(ProblemResponse.NO_SERVER, Cause.NONE);
+      fail(ProblemResponse.NO_SERVER, AttemptEnd.NONE);
     } else {
       allow(to.servers().timeouts().connect());
       lease.connect(
@@ -361,7 +361,7 @@ final class UpstreamAttempt
 
   @Override
   public void onNoStream(ProblemResponse why) {
-    fail(why, why == ProblemResponse.UNREACHABLE ? Cause.CONNECT_FAILED : Cause.NONE);
+    fail(why, why == ProblemResponse.UNREACHABLE ? AttemptEnd.CONNECT_FAILED : AttemptEnd.NONE);
   }
 
   @Override
@@ -380,7 +380,7 @@ final class UpstreamAttempt
     boolean waitsForServer =
         stream == null ? lease != null && lease.isConnecting() : !uploading || !stream.isWritable();
     AttemptResult left =
-        AttemptResult.of(Cause.CLIENT_LEFT, loop.now() - Math.max(sentAt, relayedAt));
+        AttemptResult.of(AttemptEnd.CLIENT_LEFT, loop.now() - Math.max(sentAt, relayedAt));
     if (unanswered && waitsForServer && exchange.ticket.outcomeOf(left) == CallOutcome.FAILURE) {
       judge(left);
       reportToBreaker();
@@ -403,7 +403,7 @@ final class UpstreamAttempt
       start();
     } else {
       requireNonNull(lease).logFailure(cause);
-      fail(ProblemResponse.BROKEN, Cause.BROKEN);
+      fail(ProblemResponse.BROKEN, AttemptEnd.BROKEN);
     }
   }
 
@@ -418,12 +418,12 @@ final class UpstreamAttempt
     if (stream != null) {
       reachedServer = true;
       held.logFailure(timeoutCause());
-      fail(ProblemResponse.TIMED_OUT, Cause.TIMED_OUT);
+      fail(ProblemResponse.TIMED_OUT, AttemptEnd.TIMED_OUT);
     } else if (held.isWaiting()) {
       onNoStream(ProblemResponse.BUSY);
     } else {
       held.onConnectTimedOut();
-      fail(ProblemResponse.TIMED_OUT, Cause.CONNECT_FAILED);
+      fail(ProblemResponse.TIMED_OUT, AttemptEnd.CONNECT_FAILED);
     }
   }
 
@@ -440,7 +440,7 @@ final class UpstreamAttempt
         : "it did not respond within a gRPC call's deadline, of which timeouts.idle is the cap";
   }
 
-  private void fail(ProblemResponse why, Cause cause) {
+  private void fail(ProblemResponse why, AttemptEnd cause) {
     if (phase == Phase.AWAITING) {
       latencyNanos = loop.now() - sentAt;
     }

@@ -32,7 +32,7 @@ public final class CompiledResponse {
   private CompiledResponse(ResponseTemplate wording) {
     status = HttpResponseStatus.valueOf(wording.status());
     fields =
-        wording.fields().stream()
+        wording.headerTemplates().stream()
             .map(field -> new Field(AsciiString.of(field.name()), field.value()))
             .toArray(Field[]::new);
     body = wording.body();

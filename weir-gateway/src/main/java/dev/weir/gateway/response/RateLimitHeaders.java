@@ -40,7 +40,7 @@ public final class RateLimitHeaders {
       ByteBuilder text = loop.valueScratch();
       RateLimitHeaderValues.policies(ticket, names, text);
       head.add(HeaderNames.IETF_POLICY, text.view());
-      RateLimitHeaderValues.standings(ticket, names, text.clear());
+      RateLimitHeaderValues.remaining(ticket, names, text.clear());
       head.add(HeaderNames.IETF_LIMIT, text.view());
     }
   }

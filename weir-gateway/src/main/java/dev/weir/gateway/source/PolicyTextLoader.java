@@ -4,7 +4,7 @@ import dev.weir.gateway.tls.CertificateCheck;
 import dev.weir.loader.LoadedPolicy;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
-import dev.weir.loader.edit.EditGuard;
+import dev.weir.loader.edit.SecretLeakCheck;
 import dev.weir.loader.edit.SecretMasker;
 import dev.weir.policy.PolicyProblem;
 import dev.weir.time.Clock;
@@ -49,7 +49,7 @@ final class PolicyTextLoader {
   LoadedPolicy edited(String text, String current, SecretMasker masks)
       throws PolicyRejectedException {
     try {
-      EditGuard guard = new EditGuard(current, masks, env);
+      SecretLeakCheck guard = new SecretLeakCheck(current, masks, env);
       return withCertificates(PolicyLoader.loadEdit(text, guard, name, this::variable));
     } catch (PolicyException e) {
       throw new PolicyRejectedException(e.problems());

@@ -59,7 +59,7 @@ final class AccessLog {
 
   AccessLog(
       Policy policy,
-      TelemetrySettings.AccessLog settings,
+      TelemetrySettings.AccessLogSettings settings,
       KeySeed seed,
       AsyncLogWriter spool,
       int loops) {
@@ -80,10 +80,10 @@ final class AccessLog {
   void write(CompletedRequest served) {
     RequestHead request = served.request();
     Ticket ticket = served.ticket();
-    boolean direct = ticket.caller().equals(request.peer());
+    boolean direct = ticket.clientAddress().equals(request.peer());
     JsonLineBuilder line = lines[served.loop().index()].start();
     line.member(TIME).time(served.loop().epochMillisAt(served.startedAt()));
-    line.member(IP).text(direct ? request.from().text() : ticket.caller().toString());
+    line.member(IP).text(direct ? request.from().text() : ticket.clientAddress().toString());
     line.member(METHOD).sent(capped(request.method()));
     line.member(HOST).sent(capped(request.host()));
     line.member(PATH).sent(path(request.target()));
@@ -94,7 +94,7 @@ final class AccessLog {
     if (traceId != null) {
       line.member(TRACE_ID).text(traceId);
     }
-    KeyInputs facts = ticket.keyFacts();
+    KeyInputs facts = ticket.keyInputs();
     if (facts != null) {
       addKeys(line, facts, ticket.route());
       addKept(line, facts);
@@ -111,8 +111,8 @@ final class AccessLog {
       line.member(FALLBACK).text(served.fallback().label());
     }
     line.member(OVER).open('[');
-    if (served.ticket().isJudged()) {
-      served.ticket().forEachRefuser(limit -> line.text(limit.limit().fullName()));
+    if (served.ticket().isDecided()) {
+      served.ticket().forEachViolatedLimit(limit -> line.text(limit.limit().fullName()));
     }
     line.close(']');
   }
@@ -146,7 +146,7 @@ final class AccessLog {
     for (Kept field : kept) {
       String name = field.source.name();
       line.member(field.name).open('[');
-      if (field.source.kind() == RequestAttribute.Kind.QUERY) {
+      if (field.source.kind() == RequestAttribute.AttributeKind.QUERY) {
         facts.target().query(name).forEach(value -> line.text(capped(value)));
       } else {
         facts.request().header(name).forEachRemaining(value -> line.sent(capped(value)));

@@ -37,7 +37,7 @@ final class AsyncLogWriter {
     }
   }
 
-  final TelemetrySettings.Output output;
+  final TelemetrySettings.LogOutput output;
   private final String key;
   private final TelemetryCounters tally;
   private final LogDestination outlet;
@@ -52,7 +52,7 @@ final class AsyncLogWriter {
   private boolean failing;
 
   /** {@code key} is the log's name in the policy. */
-  AsyncLogWriter(String key, TelemetrySettings.Output output, TelemetryCounters tally) {
+  AsyncLogWriter(String key, TelemetrySettings.LogOutput output, TelemetryCounters tally) {
     this.key = key;
     this.output = output;
     this.tally = tally;

@@ -85,7 +85,7 @@ final class DecisionLog {
   }
 
   synchronized void changed(StateChangeEvent event) {
-    boolean isRoute = event.kind() == StateChangeEvent.Kind.BREAKER;
+    boolean isRoute = event.kind() == StateChangeEvent.EventKind.BREAKER;
     begin(event.atNanos(), event.subject(), event.kind().label(), event.trigger(), event.effect());
     addLoad(isRoute ? event.subject() : "", null);
     spool.add(line.end());
@@ -147,7 +147,7 @@ final class DecisionLog {
     addLoad(run.cause.route(), example == null ? null : example.traceId());
     line.member(LEFT_OUT).number(count - 1);
     if (example != null) {
-      line.member(IP).text(example.ticket().caller().toString());
+      line.member(IP).text(example.ticket().clientAddress().toString());
       line.member(REQUEST_ID).sent(example.id());
     }
     spool.add(line.end());

@@ -14,22 +14,22 @@ import org.jspecify.annotations.Nullable;
 
 /** The file or standard stream that a log is appended to. Any call may block. For one thread. */
 final class LogDestination {
-  private final TelemetrySettings.Output output;
+  private final TelemetrySettings.LogOutput output;
   private @Nullable OutputStream file;
   private @Nullable Object fileKey;
 
   /** Whether a failed write may have left half a line. */
   private boolean torn;
 
-  LogDestination(TelemetrySettings.Output output) {
+  LogDestination(TelemetrySettings.LogOutput output) {
     this.output = output;
   }
 
   /**
    * Fails if the file cannot be written. A named pipe is not tried, since that waits for a reader.
    */
-  static void check(String key, TelemetrySettings.Output output) throws IOException {
-    if (output instanceof TelemetrySettings.File named && !isSpecial(named.path())) {
+  static void check(String key, TelemetrySettings.LogOutput output) throws IOException {
+    if (output instanceof TelemetrySettings.LogFileOutput named && !isSpecial(named.path())) {
       try {
         new FileOutputStream(named.path().toFile(), true).close();
       } catch (IOException e) {
@@ -41,7 +41,7 @@ final class LogDestination {
   /** Lets go of a file that has been renamed or removed, so that the next write makes a new one. */
   void followRotation() throws IOException {
     if (file != null
-        && output instanceof TelemetrySettings.File named
+        && output instanceof TelemetrySettings.LogFileOutput named
         && !Objects.equals(fileKey, keyOf(named.path()))) {
       close();
     }
@@ -49,7 +49,7 @@ final class LogDestination {
 
   /** Appends whole lines. */
   void write(byte[] lines, int length) throws IOException {
-    if (output instanceof TelemetrySettings.File named) {
+    if (output instanceof TelemetrySettings.LogFileOutput named) {
       if (file == null) {
         file = new FileOutputStream(named.path().toFile(), true);
         fileKey = keyOf(named.path());
@@ -65,7 +65,7 @@ final class LogDestination {
 
   private OutputStream standard() {
     if (file == null) {
-      boolean isOut = output == TelemetrySettings.Standard.STDOUT;
+      boolean isOut = output == TelemetrySettings.StandardStream.STDOUT;
       file = new FileOutputStream(isOut ? FileDescriptor.out : FileDescriptor.err);
     }
     return file;
@@ -82,7 +82,7 @@ final class LogDestination {
 
   void close() throws IOException {
     OutputStream open = file;
-    if (open != null && output instanceof TelemetrySettings.File) {
+    if (open != null && output instanceof TelemetrySettings.LogFileOutput) {
       file = null;
       torn = false;
       open.close();

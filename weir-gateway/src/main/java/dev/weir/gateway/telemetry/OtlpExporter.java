@@ -45,7 +45,7 @@ final class OtlpExporter {
   private static final int MAX_ATTRIBUTE_CHARS = 512;
   private static final long CLOSING_SECONDS = 2;
 
-  final TelemetrySettings.Collector settings;
+  final TelemetrySettings.OtlpCollector settings;
   private final Clock clock;
   private final TelemetryCounters tally;
   private final SdkTracerProvider provider;
@@ -53,7 +53,7 @@ final class OtlpExporter {
   private final AtomicInteger waiting = new AtomicInteger();
   private volatile boolean failing;
 
-  OtlpExporter(TelemetrySettings.Collector settings, Clock clock, TelemetryCounters tally) {
+  OtlpExporter(TelemetrySettings.OtlpCollector settings, Clock clock, TelemetryCounters tally) {
     SDK_LOG.setLevel(Level.OFF);
     this.settings = settings;
     this.clock = clock;

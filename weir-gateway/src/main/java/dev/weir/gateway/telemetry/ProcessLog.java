@@ -13,7 +13,8 @@ import java.io.PrintStream;
  */
 public final class ProcessLog extends OutputStream {
   private final AsyncLogWriter spool =
-      new AsyncLogWriter("stderr", TelemetrySettings.Standard.STDERR, new TelemetryCounters());
+      new AsyncLogWriter(
+          "stderr", TelemetrySettings.StandardStream.STDERR, new TelemetryCounters());
 
   private ProcessLog() {}
 

@@ -96,7 +96,7 @@ record RefusalDetails(Type type, String route, String policy) {
     };
   }
 
-  private static @Nullable Type type(Ticket.Reason reason) {
+  private static @Nullable Type type(Ticket.RefusalReason reason) {
     return switch (reason) {
       case OVER_LIMIT -> Type.RATE_LIMIT;
       case MISSING_KEY -> Type.MISSING_KEY;
@@ -104,7 +104,7 @@ record RefusalDetails(Type type, String route, String policy) {
       case SHED -> Type.SHED;
       case ROUTE_OFF -> Type.OFF;
       case MAINTENANCE -> Type.MAINTENANCE;
-      case STORE_AWAY -> Type.STORE_AWAY;
+      case STORE_UNAVAILABLE -> Type.STORE_AWAY;
       case TOKENS_BUSY -> Type.TOKENS_BUSY;
       case BAD_TARGET -> null;
     };

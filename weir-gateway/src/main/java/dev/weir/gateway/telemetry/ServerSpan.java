@@ -69,7 +69,7 @@ final class ServerSpan implements SampledTrace {
     set("url.scheme", request.from().secure() ? "https" : "http");
     set("network.protocol.version", request.version().number());
     set("server.address", HostNormalizer.normalize(request.host()));
-    set("client.address", served.ticket().caller().toString());
+    set("client.address", served.ticket().clientAddress().toString());
     set("weir.route", served.routeName());
     set("weir.request_id", served.id().toString());
   }

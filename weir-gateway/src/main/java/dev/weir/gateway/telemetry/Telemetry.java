@@ -7,7 +7,7 @@ import dev.weir.identity.KeySeed;
 import dev.weir.policy.Policy;
 import dev.weir.policy.TelemetrySettings;
 import dev.weir.reload.DeferredCloser;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.time.Clock;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
@@ -57,8 +57,8 @@ public final class Telemetry implements AutoCloseable {
   }
 
   /** Fails, with a message for the user, if a log that is new in this policy cannot be written. */
-  public synchronized void prepare(Policy policy, Reload reload) throws IOException {
-    TelemetrySettings wanted = policy.serving().observing();
+  public synchronized void prepare(Policy policy, ReloadTransaction reload) throws IOException {
+    TelemetrySettings wanted = policy.server().telemetry();
     prepareAccessLog(policy, wanted.accessLog(), reload);
     prepareDecisionLog(policy, wanted.decisionLog(), reload);
     prepareTracing(wanted.tracing(), reload);
@@ -123,7 +123,8 @@ public final class Telemetry implements AutoCloseable {
     }
   }
 
-  private void prepareTracing(TelemetrySettings.@Nullable Tracing wanted, Reload reload) {
+  private void prepareTracing(
+      TelemetrySettings.@Nullable TracingSettings wanted, ReloadTransaction reload) {
     if (wanted == null) {
       reload.onCommit(() -> useTracing(null, null));
       return;
@@ -149,7 +150,7 @@ public final class Telemetry implements AutoCloseable {
   }
 
   private void prepareAccessLog(
-      Policy policy, TelemetrySettings.@Nullable AccessLog wanted, Reload reload)
+      Policy policy, TelemetrySettings.@Nullable AccessLogSettings wanted, ReloadTransaction reload)
       throws IOException {
     if (wanted == null) {
       reload.onCommit(() -> useAccessLog(null));
@@ -173,7 +174,9 @@ public final class Telemetry implements AutoCloseable {
   }
 
   private void prepareDecisionLog(
-      Policy policy, TelemetrySettings.@Nullable DecisionLog wanted, Reload reload)
+      Policy policy,
+      TelemetrySettings.@Nullable DecisionLogSettings wanted,
+      ReloadTransaction reload)
       throws IOException {
     if (wanted == null) {
       reload.onCommit(() -> useDecisionLog(null));
@@ -206,7 +209,10 @@ public final class Telemetry implements AutoCloseable {
   }
 
   private static AsyncLogWriter openSpool(
-      String key, TelemetrySettings.Output output, TelemetryCounters tally, Reload reload)
+      String key,
+      TelemetrySettings.LogOutput output,
+      TelemetryCounters tally,
+      ReloadTransaction reload)
       throws IOException {
     LogDestination.check(key, output);
     AsyncLogWriter spool = new AsyncLogWriter(key, output, tally);
@@ -214,7 +220,7 @@ public final class Telemetry implements AutoCloseable {
     return spool;
   }
 
-  private KeySeed seed(Policy policy, TelemetrySettings.AccessLog log) {
+  private KeySeed seed(Policy policy, TelemetrySettings.AccessLogSettings log) {
     String ofStore = policy.store() == null ? "" : policy.store().secret();
     String secret = log.secret() != null ? log.secret() : ofStore;
     if (!secret.isEmpty()) {

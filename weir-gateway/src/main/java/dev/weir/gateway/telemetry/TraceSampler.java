@@ -16,7 +16,7 @@ final class TraceSampler {
   private final LogRateLimiter followed;
   private final OtlpExporter collector;
 
-  TraceSampler(TelemetrySettings.Tracing settings, OtlpExporter collector) {
+  TraceSampler(TelemetrySettings.TracingSettings settings, OtlpExporter collector) {
     this.share = settings.sample();
     this.followed = new LogRateLimiter(settings.followPerSecond(), Duration.ofSeconds(1));
     this.collector = collector;

@@ -13,7 +13,7 @@ public record CertificateCheck(List<PolicyProblem> errors, List<PolicyProblem> w
   public static CertificateCheck of(LoadedPolicy loaded, Instant now) {
     CertificateCheck check = new CertificateCheck(new ArrayList<>(), new ArrayList<>());
     TlsRequirements needs = TlsRequirements.of(loaded.policy());
-    for (TlsSettings.Pair pair : needs.pairs()) {
+    for (TlsSettings.CertificateAndKey pair : needs.pairs()) {
       try {
         new KeyAndCertificateChain(pair, FileSnapshot.of(List.of(pair.cert(), pair.key())))
             .checkDates(now, (file, fault) -> check.warnings.add(loaded.about(file, fault)));

@@ -27,8 +27,9 @@ public final class CertificateLoader implements AutoCloseable {
   private static final long POLL_MILLIS = 250;
 
   private final Clock clock;
-  private final Map<TlsSettings.Pair, WatchedFiles<ListenerCertificate>> servers = new HashMap<>();
-  private final Map<TlsSettings.Client, WatchedFiles<UpstreamTlsContexts>> clients =
+  private final Map<TlsSettings.CertificateAndKey, WatchedFiles<ListenerCertificate>> servers =
+      new HashMap<>();
+  private final Map<TlsSettings.UpstreamTlsSettings, WatchedFiles<UpstreamTlsContexts>> clients =
       new HashMap<>();
   private @Nullable ScheduledExecutorService timer;
 
@@ -39,10 +40,10 @@ public final class CertificateLoader implements AutoCloseable {
   /** Loads what a policy needs, so that nothing can fail once it is being applied. */
   public synchronized void load(Policy policy) throws IOException {
     TlsRequirements needs = TlsRequirements.of(policy);
-    for (TlsSettings.Pair pair : needs.servers()) {
+    for (TlsSettings.CertificateAndKey pair : needs.servers()) {
       server(pair);
     }
-    for (TlsSettings.Client settings : needs.clients()) {
+    for (TlsSettings.UpstreamTlsSettings settings : needs.clients()) {
       client(settings);
     }
   }
@@ -54,7 +55,8 @@ public final class CertificateLoader implements AutoCloseable {
     clients.keySet().retainAll(needs.clients());
   }
 
-  synchronized WatchedFiles<ListenerCertificate> server(TlsSettings.Pair pair) throws IOException {
+  synchronized WatchedFiles<ListenerCertificate> server(TlsSettings.CertificateAndKey pair)
+      throws IOException {
     WatchedFiles<ListenerCertificate> known = servers.get(pair);
     if (known == null) {
       List<Path> paths = Stream.of(pair.cert(), pair.key()).distinct().toList();
@@ -64,7 +66,7 @@ public final class CertificateLoader implements AutoCloseable {
     return known;
   }
 
-  synchronized WatchedFiles<UpstreamTlsContexts> client(TlsSettings.Client settings)
+  synchronized WatchedFiles<UpstreamTlsContexts> client(TlsSettings.UpstreamTlsSettings settings)
       throws IOException {
     WatchedFiles<UpstreamTlsContexts> known = clients.get(settings);
     if (known == null) {
@@ -72,7 +74,7 @@ public final class CertificateLoader implements AutoCloseable {
           watch(
               UpstreamTlsContexts.files(settings),
               files -> {
-                TlsSettings.Pair own = settings.pair();
+                TlsSettings.CertificateAndKey own = settings.pair();
                 return UpstreamTlsContexts.load(
                     settings, own == null ? null : identity(own, files), files);
               });
@@ -81,7 +83,7 @@ public final class CertificateLoader implements AutoCloseable {
     return known;
   }
 
-  private KeyAndCertificateChain identity(TlsSettings.Pair pair, FileSnapshot files)
+  private KeyAndCertificateChain identity(TlsSettings.CertificateAndKey pair, FileSnapshot files)
       throws BadTlsFileException {
     KeyAndCertificateChain identity = new KeyAndCertificateChain(pair, files);
     Instant now = Instant.ofEpochMilli(clock.epochMillisAt(clock.nanos()));

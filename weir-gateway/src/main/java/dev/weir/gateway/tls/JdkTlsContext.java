@@ -20,7 +20,7 @@ public final class JdkTlsContext {
   private JdkTlsContext() {}
 
   /** Trusts {@code ca}, or else the system's authorities, and presents {@code own} if asked. */
-  public static SSLContext forClient(@Nullable Path ca, TlsSettings.@Nullable Pair own)
+  public static SSLContext forClient(@Nullable Path ca, TlsSettings.@Nullable CertificateAndKey own)
       throws IOException {
     try {
       SSLContext context = SSLContext.getInstance("TLS");
@@ -31,7 +31,7 @@ public final class JdkTlsContext {
     }
   }
 
-  private static KeyManager[] keys(TlsSettings.Pair own)
+  private static KeyManager[] keys(TlsSettings.CertificateAndKey own)
       throws IOException, GeneralSecurityException {
     KeyAndCertificateChain identity =
         new KeyAndCertificateChain(own, FileSnapshot.of(List.of(own.cert(), own.key())));

@@ -21,7 +21,8 @@ final class KeyAndCertificateChain {
   final List<X509Certificate> chain = new ArrayList<>();
   private final Path file;
 
-  KeyAndCertificateChain(TlsSettings.Pair pair, FileSnapshot files) throws BadTlsFileException {
+  KeyAndCertificateChain(TlsSettings.CertificateAndKey pair, FileSnapshot files)
+      throws BadTlsFileException {
     file = pair.cert();
     List<X509Certificate> rest =
         new ArrayList<>(new PemFile(file, files).certificates().stream().distinct().toList());

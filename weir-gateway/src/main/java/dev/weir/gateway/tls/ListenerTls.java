@@ -22,8 +22,9 @@ public final class ListenerTls {
   private final List<WatchedFiles<ListenerCertificate>> certificates = new ArrayList<>();
 
   /** Not for an event loop, as it may read files. The first pair is the default. */
-  public ListenerTls(List<TlsSettings.Pair> pairs, CertificateLoader watcher) throws IOException {
-    for (TlsSettings.Pair pair : pairs) {
+  public ListenerTls(List<TlsSettings.CertificateAndKey> pairs, CertificateLoader watcher)
+      throws IOException {
+    for (TlsSettings.CertificateAndKey pair : pairs) {
       certificates.add(watcher.server(pair));
     }
   }

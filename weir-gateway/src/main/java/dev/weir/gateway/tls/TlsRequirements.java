@@ -9,10 +9,11 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** All of the TLS that a policy uses, toward callers and toward servers. */
-record TlsRequirements(Set<TlsSettings.Pair> servers, Set<TlsSettings.Client> clients) {
+record TlsRequirements(
+    Set<TlsSettings.CertificateAndKey> servers, Set<TlsSettings.UpstreamTlsSettings> clients) {
   static TlsRequirements of(Policy policy) {
     TlsRequirements needs = new TlsRequirements(new LinkedHashSet<>(), new LinkedHashSet<>());
-    for (ServerSettings.Listener listener : policy.serving().listen()) {
+    for (ServerSettings.ListenerSettings listener : policy.server().listen()) {
       needs.servers.addAll(listener.tls());
     }
     for (Upstream upstream : policy.upstreams().values()) {
@@ -23,15 +24,15 @@ record TlsRequirements(Set<TlsSettings.Pair> servers, Set<TlsSettings.Client> cl
     Path storeCa = policy.store() == null ? null : policy.store().settings().ca();
     if (storeCa != null) {
       // The store reads the file itself, but a bad one must stop the policy like any other.
-      needs.clients.add(new TlsSettings.Client(storeCa, null, null, null, true));
+      needs.clients.add(new TlsSettings.UpstreamTlsSettings(storeCa, null, null, null, true));
     }
     return needs;
   }
 
-  Set<TlsSettings.Pair> pairs() {
-    Set<TlsSettings.Pair> pairs = new LinkedHashSet<>(servers);
-    for (TlsSettings.Client client : clients) {
-      TlsSettings.Pair own = client.pair();
+  Set<TlsSettings.CertificateAndKey> pairs() {
+    Set<TlsSettings.CertificateAndKey> pairs = new LinkedHashSet<>(servers);
+    for (TlsSettings.UpstreamTlsSettings client : clients) {
+      TlsSettings.CertificateAndKey own = client.pair();
       if (own != null) {
         pairs.add(own);
       }
@@ -41,7 +42,7 @@ record TlsRequirements(Set<TlsSettings.Pair> servers, Set<TlsSettings.Client> cl
 
   Set<Path> authorities() {
     Set<Path> files = new LinkedHashSet<>();
-    for (TlsSettings.Client client : clients) {
+    for (TlsSettings.UpstreamTlsSettings client : clients) {
       if (client.ca() != null) {
         files.add(client.ca());
       }

@@ -20,10 +20,11 @@ import javax.net.ssl.StandardConstants;
 
 /** TLS to an upstream's servers, with whatever its files held last. */
 public final class UpstreamTls {
-  private final TlsSettings.Client settings;
+  private final TlsSettings.UpstreamTlsSettings settings;
   private final WatchedFiles<UpstreamTlsContexts> contexts;
 
-  private UpstreamTls(TlsSettings.Client settings, WatchedFiles<UpstreamTlsContexts> contexts) {
+  private UpstreamTls(
+      TlsSettings.UpstreamTlsSettings settings, WatchedFiles<UpstreamTlsContexts> contexts) {
     this.settings = settings;
     this.contexts = contexts;
   }
@@ -34,7 +35,8 @@ public final class UpstreamTls {
    * @throws UncheckedIOException if they cannot be used; never for a policy that {@code watcher}
    *     has loaded, which the gateway sees to first
    */
-  public static UpstreamTls of(TlsSettings.Client settings, CertificateLoader watcher) {
+  public static UpstreamTls of(
+      TlsSettings.UpstreamTlsSettings settings, CertificateLoader watcher) {
     try {
       return new UpstreamTls(settings, watcher.client(settings));
     } catch (IOException e) {

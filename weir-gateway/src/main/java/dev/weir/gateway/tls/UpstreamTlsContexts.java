@@ -22,7 +22,7 @@ record UpstreamTlsContexts(
     return forHttp2 ? http2 : http1;
   }
 
-  static List<Path> files(TlsSettings.Client settings) {
+  static List<Path> files(TlsSettings.UpstreamTlsSettings settings) {
     return Stream.of(settings.ca(), settings.cert(), settings.key())
         .filter(Objects::nonNull)
         .distinct()
@@ -30,7 +30,9 @@ record UpstreamTlsContexts(
   }
 
   static UpstreamTlsContexts load(
-      TlsSettings.Client settings, @Nullable KeyAndCertificateChain identity, FileSnapshot files)
+      TlsSettings.UpstreamTlsSettings settings,
+      @Nullable KeyAndCertificateChain identity,
+      FileSnapshot files)
       throws IOException {
     SslContextBuilder builder =
         SslContextBuilder.forClient()

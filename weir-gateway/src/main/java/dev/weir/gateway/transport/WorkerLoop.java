@@ -156,7 +156,7 @@ public final class WorkerLoop implements Scheduler, IoThread {
   }
 
   @Override
-  public Alarm schedule(Runnable step, long atNanos) {
+  public ScheduledTask schedule(Runnable step, long atNanos) {
     ScheduledFuture<?> task = events.schedule(step, atNanos - nanos(), TimeUnit.NANOSECONDS);
     return () -> task.cancel(false);
   }

@@ -17,7 +17,7 @@ final class HealthCheck implements ProbeRequest.Reader {
   private final WorkerLoop loop;
   private final ServerGroup group;
   private final UpstreamServer server;
-  private final Upstream.Health settings;
+  private final Upstream.HealthCheckSettings settings;
   private final boolean http2;
   private final Deadline next;
   private @Nullable ProbeRequest probe;
@@ -33,7 +33,7 @@ final class HealthCheck implements ProbeRequest.Reader {
       WorkerLoopGroup loops,
       ServerGroup group,
       UpstreamServer server,
-      Upstream.Health settings,
+      Upstream.HealthCheckSettings settings,
       boolean http2) {
     this.loops = loops;
     this.loop = loops.get(0);
@@ -49,7 +49,7 @@ final class HealthCheck implements ProbeRequest.Reader {
       UpstreamDependencies around,
       ServerGroup group,
       UpstreamServer server,
-      Upstream.Health settings,
+      Upstream.HealthCheckSettings settings,
       boolean http2) {
     HealthCheck check = new HealthCheck(around.chores(), group, server, settings, http2);
     long now = around.clock().nanos();
@@ -58,7 +58,7 @@ final class HealthCheck implements ProbeRequest.Reader {
     return check;
   }
 
-  boolean follows(Upstream.@Nullable Health settings, boolean http2) {
+  boolean follows(Upstream.@Nullable HealthCheckSettings settings, boolean http2) {
     return this.settings.equals(settings) && this.http2 == http2;
   }
 

@@ -42,7 +42,7 @@ final class LoadMetricPoller {
   private final WorkerLoop loop;
   private final EventBus events;
   private final ServerGroup group;
-  private final Upstream.Load settings;
+  private final Upstream.LoadMetricSettings settings;
   private final ConcurrencyGate gate;
   private final Deadline next;
   private final List<ProbeRequest> probes = new ArrayList<>();
@@ -56,7 +56,7 @@ final class LoadMetricPoller {
   LoadMetricPoller(
       UpstreamDependencies around,
       ServerGroup group,
-      Upstream.Load settings,
+      Upstream.LoadMetricSettings settings,
       ConcurrencyGate gate) {
     this.loops = around.chores();
     this.loop = loops.get(0);
@@ -71,7 +71,7 @@ final class LoadMetricPoller {
     loop.execute(this::startRound);
   }
 
-  boolean follows(Upstream.@Nullable Load settings, @Nullable ConcurrencyGate gate) {
+  boolean follows(Upstream.@Nullable LoadMetricSettings settings, @Nullable ConcurrencyGate gate) {
     return this.settings.equals(settings) && this.gate == gate;
   }
 
@@ -114,7 +114,7 @@ final class LoadMetricPoller {
             timeout,
             timeout.toSeconds() + "s");
     PrometheusGaugeParser page = new PrometheusGaugeParser(settings.metric());
-    boolean http2 = upstream.protocol() == Upstream.Protocol.HTTP2;
+    boolean http2 = upstream.protocol() == Upstream.HttpVersionChoice.HTTP2;
     return new ProbeRequest(
         loops, server.target(), question, page, http2, fault -> onRead(server, page, fault));
   }
@@ -165,7 +165,7 @@ final class LoadMetricPoller {
               fresh.stream().mapToDouble(value -> value).average().orElseThrow(),
               isAbove ? "over" : "no longer over",
               gate.limit());
-      events.report(StateChangeEvent.Kind.LOAD, name, why, isAbove ? "cut" : "restoring");
+      events.report(StateChangeEvent.EventKind.LOAD, name, why, isAbove ? "cut" : "restoring");
     }
     wasAbove = isAbove;
   }

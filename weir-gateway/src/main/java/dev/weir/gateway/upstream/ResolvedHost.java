@@ -166,8 +166,8 @@ final class ResolvedHost implements PeriodicDnsLookup.Listener {
   }
 
   private void updateCheck(UpstreamServer server) {
-    Upstream.Health health = upstream.health();
-    boolean http2 = upstream.protocol() == Upstream.Protocol.HTTP2;
+    Upstream.HealthCheckSettings health = upstream.health();
+    boolean http2 = upstream.protocol() == Upstream.HttpVersionChoice.HTTP2;
     HealthCheck check = checks.get(server);
     if (check != null && check.follows(health, http2)) {
       return;

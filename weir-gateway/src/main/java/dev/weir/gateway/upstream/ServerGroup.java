@@ -129,7 +129,7 @@ public final class ServerGroup {
 
   /** Follows the present {@code load} with this gate; with either missing, stops. */
   synchronized void watchLoad(@Nullable ConcurrencyGate gate) {
-    Upstream.Load load = settings.load();
+    Upstream.LoadMetricSettings load = settings.load();
     if (loadWatch != null && !loadWatch.follows(load, gate)) {
       loadWatch.stop(load == null || gate == null);
       loadWatch = null;
@@ -165,7 +165,7 @@ public final class ServerGroup {
 
   private void ejectIfAtFault(UpstreamServer server, long now) {
     ConsecutiveFailures run = server.standing.failures;
-    Upstream.Eject eject = settings.eject();
+    Upstream.EjectionSettings eject = settings.eject();
     if (eject != null
         && run.length() >= eject.after()
         && server.standing.isInService()

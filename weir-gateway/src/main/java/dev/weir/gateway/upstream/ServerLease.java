@@ -138,12 +138,12 @@ public final class ServerLease {
 
   /** A connection's login needs HTTP/1.1. In gRPC, credentials are always one call's. */
   private boolean wantsHttp2(RequestHead request) {
-    Upstream.Protocol protocol = group.settings().protocol();
-    if (protocol == Upstream.Protocol.HTTP1) {
+    Upstream.HttpVersionChoice protocol = group.settings().protocol();
+    if (protocol == Upstream.HttpVersionChoice.HTTP1) {
       return false;
     }
     return request.isGrpc()
-        || (protocol == Upstream.Protocol.HTTP2 && pin == null && !request.isWebSocket());
+        || (protocol == Upstream.HttpVersionChoice.HTTP2 && pin == null && !request.isWebSocket());
   }
 
   private void connectOnceNamed(RequestHead request, boolean repeatable, Borrower borrower) {
@@ -199,10 +199,10 @@ public final class ServerLease {
       return;
     }
     long now = loop.now();
-    boolean responded = result.cause() == AttemptResult.Cause.RESPONDED;
+    boolean responded = result.cause() == AttemptResult.AttemptEnd.RESPONDED;
     if (outcome == CallOutcome.FAILURE && (!responded || result.status() >= 500)) {
       serverFailed = true;
-      boolean isConnectFailure = result.cause() == AttemptResult.Cause.CONNECT_FAILED;
+      boolean isConnectFailure = result.cause() == AttemptResult.AttemptEnd.CONNECT_FAILED;
       group.onFailure(server, ticket.clientId(), isConnectFailure, now);
       return;
     }

@@ -34,7 +34,7 @@ final class ServerLog {
 
   /** Reports that the server has left service or come back to it. */
   void changed(String effect, String why) {
-    events.report(StateChangeEvent.Kind.SERVER, upstream, server.get() + ": " + why, effect);
+    events.report(StateChangeEvent.EventKind.SERVER, upstream, server.get() + ": " + why, effect);
   }
 
   /** Tells why no connection could be made. */

@@ -6,7 +6,7 @@ import dev.weir.gateway.tls.UpstreamTls;
 import dev.weir.gateway.transport.WorkerLoopGroup;
 import dev.weir.overload.ConcurrencyGate;
 import dev.weir.policy.Upstream;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.time.Clock;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.util.Collection;
@@ -34,7 +34,7 @@ public final class UpstreamRegistry {
 
   /** Each upstream by name, ready to serve once the reload is committed. It may read files. */
   public synchronized Map<String, ServerGroup> prepare(
-      Collection<Upstream> upstreams, Reload reload) {
+      Collection<Upstream> upstreams, ReloadTransaction reload) {
     Map<String, ServerGroup> gone = new HashMap<>(groups);
     Map<String, ServerGroup> kept = new HashMap<>();
     for (Upstream upstream : upstreams) {

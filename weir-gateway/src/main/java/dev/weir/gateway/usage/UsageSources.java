@@ -20,8 +20,10 @@ public final class UsageSources {
   final long[] reserves;
 
   UsageSources(List<UsageSource> usages, List<Limit> limits) {
-    headers = usages.stream().filter(usage -> usage.kind() == UsageSource.Kind.HEADER).toList();
-    inBody = usages.stream().filter(usage -> usage.kind() == UsageSource.Kind.JSON).toList();
+    headers =
+        usages.stream().filter(usage -> usage.kind() == UsageSource.UsageLocation.HEADER).toList();
+    inBody =
+        usages.stream().filter(usage -> usage.kind() == UsageSource.UsageLocation.JSON).toList();
     pointers =
         inBody.stream().map(usage -> JsonPointer.compile(usage.name())).toArray(JsonPointer[]::new);
     reserves = inBody.stream().mapToLong(usage -> mostReserved(usage, limits)).toArray();

@@ -69,7 +69,7 @@ public final class KubernetesWebhook implements AutoCloseable {
     } catch (PolicyException e) {
       throw new IOException(e.problems().get(0).cause(), e);
     }
-    KubernetesWebhook webhook = new KubernetesWebhook(settings.serving(), clock);
+    KubernetesWebhook webhook = new KubernetesWebhook(settings.server(), clock);
     try {
       webhook.listeners.add(CompiledListener.of(settings, webhook.certificates));
     } catch (IOException e) {

@@ -37,7 +37,7 @@ class ClientTableFileTest {
   private ClientTableFile saved(String query) {
     return new ClientTableFile(
         folder,
-        new ClientSettings.Sql(
+        new ClientSettings.SqlSettings(
             "jdbc:a:b", null, null, query, Duration.ZERO, Set.of(), Redactor.NONE));
   }
 
@@ -45,8 +45,9 @@ class ClientTableFileTest {
   void formatOneIsWrittenAndReadForItsOwnQueryAlone() throws Exception {
     ClientTable table = new ClientTable();
     table.add(
-        new ClientTable.Row("acme", "vip", 10L, 2.0, -1L, HexFormat.of().parseHex(KEY + KEY)));
-    table.add(new ClientTable.Row("b", null, null, null, null, null));
+        new ClientTable.ClientRow(
+            "acme", "vip", 10L, 2.0, -1L, HexFormat.of().parseHex(KEY + KEY)));
+    table.add(new ClientTable.ClientRow("b", null, null, null, null, null));
     saved("one").write(table);
     assertThat(saved("two").read()).isNull();
     saved("two").write(saved("one").read());

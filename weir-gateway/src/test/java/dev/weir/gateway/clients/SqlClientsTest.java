@@ -221,7 +221,8 @@ class SqlClientsTest extends GatewayFixture {
     insert("'huge', null, null, null, 2000000", "k6");
     Policy policy = policy(reading(ALL, QUOTA));
     Engine engine = new Engine(clock);
-    closing(new IdentityLoader(engine.callers(), warning -> {})).readTable(policy.clients(), null);
+    closing(new IdentityLoader(engine.identities(), warning -> {}))
+        .readTable(policy.clients(), null);
     CompiledPolicy plan = engine.apply(policy);
 
     assertThat(List.of("k1", "k2", "k3", "k4", "k5", "k6"))

@@ -59,7 +59,7 @@ class ManifestsTest {
 
   @Test
   void readinessFailsWithinTheDelayAndTheDrainEndsBeforeTheKill() throws PolicyException {
-    ServerSettings.Shutdown shutdown = serving().shutdown();
+    ServerSettings.ShutdownSettings shutdown = serving().shutdown();
     JsonNode probe = gateway.get("readinessProbe");
 
     assertThat(shutdown.delay().toSeconds())
@@ -126,7 +126,7 @@ class ManifestsTest {
             key,
             name -> secrets.contains(name) ? "a-secret-from-the-cluster" : null);
     assertThat(loaded.warnings()).isEmpty();
-    return loaded.policy().serving();
+    return loaded.policy().server();
   }
 
   private JsonNode object(String kind, String name) {

@@ -64,7 +64,8 @@ class CertificateFilesTest {
       })
   void aPairLoadsAsItIsFound(String script) throws IOException {
     shell(script);
-    TlsSettings.Pair pair = new TlsSettings.Pair(folder.resolve("c"), folder.resolve("k"));
+    TlsSettings.CertificateAndKey pair =
+        new TlsSettings.CertificateAndKey(folder.resolve("c"), folder.resolve("k"));
 
     KeyAndCertificateChain identity =
         new KeyAndCertificateChain(pair, FileSnapshot.of(List.of(pair.cert(), pair.key())));

@@ -75,7 +75,8 @@ class UsageReaderTest {
     HeaderList head = new HeaderList();
     head.add("Content-Encoding", coding);
     UsageReader reader =
-        new UsageSources(List.of(new UsageSource(UsageSource.Kind.JSON, "/usage/total")), List.of())
+        new UsageSources(
+                List.of(new UsageSource(UsageSource.UsageLocation.JSON, "/usage/total")), List.of())
             .read(head, (usage, n) -> used.set(n));
     byte[] bytes = body.getBytes(ISO_8859_1);
     for (int at = 0; at < bytes.length; at += step) {

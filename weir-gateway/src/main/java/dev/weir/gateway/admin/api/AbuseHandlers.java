@@ -51,7 +51,7 @@ record AbuseHandlers(AdminView node, OverrideHandlers overrides) {
 
   /** A client that nothing vouches for is flagged under a hash, but known to people by name. */
   private FlaggedClient asFlagged(FlaggedClient typed) {
-    String name = typed.client();
+    String name = typed.clientName();
     FlaggedClient hashed = name == null ? typed : new FlaggedClient(Sha256.shown(name), null);
     return !isFlagged(typed) && isFlagged(hashed) ? hashed : typed;
   }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.limit.KeyCounterView;
-import dev.weir.explain.PolicySyntax;
+import dev.weir.explain.SettingFormatter;
 import dev.weir.gateway.admin.AdminException;
 import dev.weir.gateway.admin.AdminRequest;
 import dev.weir.gateway.admin.AdminResponse;
@@ -103,7 +103,7 @@ record CounterHandlers(AdminView node) {
     Algorithm algorithm = account.limit().limit().algorithm();
     long wholeAt = node.clock().epochMillisAt(node.clock().nanos() + reading.resetNanos());
     return new StructuredOutput()
-        .with("rate", PolicySyntax.rate(rate, algorithm))
+        .with("rate", SettingFormatter.rate(rate, algorithm))
         .with("limit", rate.burst())
         .with("used", reading.used())
         .with("remaining", Math.max(0, rate.burst() - reading.used()))

@@ -4,7 +4,7 @@ import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.gateway.admin.AdminException;
 import dev.weir.identity.LimitKeyResolver;
-import dev.weir.identity.RecentTopKeys.Caller;
+import dev.weir.identity.RecentTopKeys.KeyCount;
 import dev.weir.limit.LimitCounters;
 import java.util.HexFormat;
 import java.util.List;
@@ -28,7 +28,7 @@ record CounterKeyQuery(long fingerprint, @Nullable String label) {
   static CounterKeyQuery find(
       CompiledPolicy plan, CompiledLimit limit, List<String> given, long now)
       throws AdminException {
-    LimitKeyResolver reader = limit.keyReader();
+    LimitKeyResolver reader = limit.keyResolver();
     List<String> sources = reader.sources();
     if (sources.isEmpty()) {
       if (given.stream().anyMatch(key -> !key.isEmpty() && !key.equals(id(LimitCounters.NO_KEY)))) {
@@ -80,8 +80,8 @@ record CounterKeyQuery(long fingerprint, @Nullable String label) {
   }
 
   private static List<CounterKeyQuery> recent(
-      CompiledLimit limit, Predicate<Caller> wanted, long now) {
-    return Stream.of(limit.keyWatch().busiest(), limit.keyWatch().refused())
+      CompiledLimit limit, Predicate<KeyCount> wanted, long now) {
+    return Stream.of(limit.topKeys().busiest(), limit.topKeys().refused())
         .flatMap(callers -> callers.list(now).stream())
         .filter(wanted)
         .map(caller -> new CounterKeyQuery(caller.fingerprint(), caller.label()))

@@ -3,7 +3,7 @@ package dev.weir.gateway.admin.api;
 import dev.weir.abuse.AbuseFlag;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.limit.CompiledLimit;
-import dev.weir.explain.PolicySyntax;
+import dev.weir.explain.SettingFormatter;
 import dev.weir.gateway.admin.api.TableRowSelection.Rank;
 import dev.weir.json.StructuredOutput;
 import dev.weir.policy.AbuseSettings;
@@ -25,25 +25,25 @@ record FlagTable(AdminView node, long now) implements TableRowSelection.Table<Ab
     TableRowSelection.Shown shown = selection.from(this);
     return new StructuredOutput()
         .with("mode", limit.shadow() ? "shadow" : "enforce")
-        .with("rate", plan.policy().shown(PolicySyntax.rate(limit.rate(), limit.algorithm())))
-        .with("for", PolicySyntax.duration(abuse.lasts()))
+        .with("rate", plan.policy().shown(SettingFormatter.rate(limit.rate(), limit.algorithm())))
+        .with("for", SettingFormatter.duration(abuse.lasts()))
         .with("matched", shown.matched())
         .with("flags", shown.rows());
   }
 
   @Override
   public List<AbuseFlag> all() {
-    return node.flags().standing(now).stream()
+    return node.flags().active(now).stream()
         .sorted(
             Comparator.comparingLong(AbuseFlag::raisedAt)
                 .reversed()
-                .thenComparing(AbuseFlag::caller))
+                .thenComparing(AbuseFlag::client))
         .toList();
   }
 
   @Override
   public String name(AbuseFlag flag) {
-    return flag.caller().toString();
+    return flag.client().toString();
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.weir.gateway.admin.api;
 
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.limit.CompiledLimit;
-import dev.weir.explain.PolicySyntax;
+import dev.weir.explain.SettingFormatter;
 import dev.weir.gateway.admin.api.TableRowSelection.Rank;
 import dev.weir.gateway.metrics.PrometheusSamples;
 import dev.weir.gateway.override.ActiveOverrides;
@@ -32,30 +32,30 @@ record LimitTable(CompiledPolicy plan, ActiveOverrides overlay, long now)
   @Override
   public Rank rank(CompiledLimit limit) {
     return new Rank(
-        overlay.has(Kind.MODE, name(limit)) || !limit.keyWatch().refused().isEmpty(now),
+        overlay.has(Kind.MODE, name(limit)) || !limit.topKeys().refused().isEmpty(now),
         (double)
-            (limit.decisions(CompiledLimit.Result.ALLOWED)
-                + limit.decisions(CompiledLimit.Result.REFUSED)));
+            (limit.decisions(CompiledLimit.LimitOutcome.ALLOWED)
+                + limit.decisions(CompiledLimit.LimitOutcome.REFUSED)));
   }
 
   @Override
   public StructuredOutput row(CompiledLimit each) {
     Limit limit = each.limit();
     StructuredOutput decisions = new StructuredOutput();
-    for (CompiledLimit.Result result : CompiledLimit.Result.values()) {
+    for (CompiledLimit.LimitOutcome result : CompiledLimit.LimitOutcome.values()) {
       decisions.with(PrometheusSamples.label(result), each.decisions(result));
     }
     return new StructuredOutput()
         .with("name", limit.fullName())
         .with("mode", limit.shadow() ? "shadow" : "enforce")
         .with("algorithm", limit.algorithm().label())
-        .with("rate", plan.policy().shown(PolicySyntax.rate(limit.rate(), limit.algorithm())))
+        .with("rate", plan.policy().shown(SettingFormatter.rate(limit.rate(), limit.algorithm())))
         .with("learn", learn(each.learned()))
-        .with("per", each.keyReader().sources().stream().map(plan.policy()::shown).toList())
+        .with("per", each.keyResolver().sources().stream().map(plan.policy()::shown).toList())
         .with("shared", each.isShared())
         .with("decisions", decisions)
-        .with("busiest", callers(each.keyWatch().busiest()))
-        .with("most_refused", callers(each.keyWatch().refused()));
+        .with("busiest", callers(each.topKeys().busiest()))
+        .with("most_refused", callers(each.topKeys().refused()));
   }
 
   private @Nullable StructuredOutput learn(@Nullable LearnedRate learned) {
@@ -64,9 +64,9 @@ record LimitTable(CompiledPolicy plan, ActiveOverrides overlay, long now)
     }
     Limit limit = learned.limit();
     return new StructuredOutput()
-        .with("rate", plan.policy().shown(PolicySyntax.rate(learned.rate(), limit.algorithm())))
-        .with("min", plan.policy().shown(PolicySyntax.count(learned.rule().min(), limit)))
-        .with("max", plan.policy().shown(PolicySyntax.count(learned.rule().max(), limit)))
+        .with("rate", plan.policy().shown(SettingFormatter.rate(learned.rate(), limit.algorithm())))
+        .with("min", plan.policy().shown(SettingFormatter.count(learned.rule().min(), limit)))
+        .with("max", plan.policy().shown(SettingFormatter.count(learned.rule().max(), limit)))
         .with("following", learned.isFollowing())
         .with("steps", learned.history().known());
   }

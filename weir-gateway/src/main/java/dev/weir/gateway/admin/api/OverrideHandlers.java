@@ -10,7 +10,7 @@ import dev.weir.gateway.override.OverrideRegistry;
 import dev.weir.gateway.override.OverrideTarget;
 import dev.weir.gateway.override.OverrideTarget.Kind;
 import dev.weir.json.StructuredOutput;
-import dev.weir.loader.PolicyValues;
+import dev.weir.loader.SettingParser;
 import dev.weir.loader.schema.SpellingSuggester;
 import java.time.Duration;
 import java.util.Comparator;
@@ -114,7 +114,7 @@ record OverrideHandlers(AdminView node) {
 
   static @Nullable Duration length(@Nullable String text) throws AdminException {
     try {
-      return text == null ? null : PolicyValues.duration(text);
+      return text == null ? null : SettingParser.duration(text);
     } catch (IllegalArgumentException e) {
       throw new AdminException(400, "?for=: " + e.getMessage());
     }

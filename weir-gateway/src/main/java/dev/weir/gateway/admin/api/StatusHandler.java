@@ -45,7 +45,7 @@ final class StatusHandler implements AdminHandler {
     Shown breakers = selection.from(new BreakerTable(routeTable, node.clock()));
     Shown limits = selection.from(new LimitTable(plan, overlay, now));
     Shown upstreams = selection.from(new UpstreamTable(plan, node.upstreams().get(), now));
-    ServerSettings.Admin admin = policy.serving().admin();
+    ServerSettings.AdminSettings admin = policy.server().admin();
     return AdminResponse.json(
         new StructuredOutput()
             .with("now", node.clock().epochMillisAt(now))

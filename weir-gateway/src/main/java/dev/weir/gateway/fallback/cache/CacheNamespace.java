@@ -32,7 +32,7 @@ record CacheNamespace(
 
   static CacheNamespace of(Policy policy, Route route, Fallback.Cache settings) {
     Map<String, List<Upstream.Url>> servers = new HashMap<>();
-    for (Route.Share share : route.to()) {
+    for (Route.UpstreamShare share : route.to()) {
       if (share.weight() > 0) {
         Upstream upstream = requireNonNull(policy.upstreams().get(share.upstream()));
         servers.put(
@@ -42,7 +42,7 @@ record CacheNamespace(
     return new CacheNamespace(
         route.conditions().paths(),
         route.conditions().regex(),
-        route.shaping(),
+        route.transform(),
         settings.shared(),
         servers);
   }

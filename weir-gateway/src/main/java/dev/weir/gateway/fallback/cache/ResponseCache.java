@@ -7,7 +7,7 @@ import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.StorePolicy;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.time.Clock;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
@@ -46,7 +46,7 @@ public final class ResponseCache implements AutoCloseable {
    * The cache of each route that has one, by name. A route keeps its entries unless its change
    * would make them wrong.
    */
-  public synchronized Map<String, RouteCache> prepare(Policy policy, Reload reload) {
+  public synchronized Map<String, RouteCache> prepare(Policy policy, ReloadTransaction reload) {
     IdentityHashMap<Route, Fallback.Cache> cached = new IdentityHashMap<>();
     for (Route route : policy.routes()) {
       for (Fallback fallback : route.fallbacks()) {
@@ -94,7 +94,10 @@ public final class ResponseCache implements AutoCloseable {
   }
 
   private @Nullable SharedCacheStore joinFleet(
-      Policy policy, Collection<Fallback.Cache> settings, CacheStore kept, Reload reload) {
+      Policy policy,
+      Collection<Fallback.Cache> settings,
+      CacheStore kept,
+      ReloadTransaction reload) {
     Duration longestAge =
         settings.stream()
             .filter(Fallback.Cache::fleet)

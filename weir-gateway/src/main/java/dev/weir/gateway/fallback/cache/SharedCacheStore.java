@@ -48,7 +48,7 @@ final class SharedCacheStore {
         ServiceLoader.load(SharedByteStore.Opener.class)
             .findFirst()
             .orElseThrow(() -> new IllegalStateException("weir-redis is not on the class path"))
-            .open(sharing.settings(), news -> LOG.warn("cache: {}", sharing.veil().over(news)));
+            .open(sharing.settings(), news -> LOG.warn("cache: {}", sharing.redactor().over(news)));
     outbox = new SharedCacheWriter(store, shelf, clock);
   }
 

@@ -53,7 +53,7 @@ final class BrokerConnection {
 
   private BrokerConnection(Fallback.Queue queue, String job, Work work) {
     this.url = queue.amqp();
-    this.veil = queue.veil();
+    this.veil = queue.redactor();
     this.name = queue.shownName();
     this.nameVeil =
         new Redactor(

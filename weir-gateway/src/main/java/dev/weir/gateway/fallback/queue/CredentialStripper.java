@@ -98,7 +98,7 @@ final class CredentialStripper {
 
   private static boolean reachesUpstream(String header, Route route) {
     return !header.equals("proxy-authorization")
-        && route.shaping().setHeaders().keySet().stream().noneMatch(header::equalsIgnoreCase);
+        && route.transform().setHeaders().keySet().stream().noneMatch(header::equalsIgnoreCase);
   }
 
   private boolean isSecretHeader(String name) {
@@ -121,7 +121,7 @@ final class CredentialStripper {
   }
 
   private Stream<String> secretParameters() {
-    return Stream.concat(SECRET_PARAMETERS.stream(), sources(RequestAttribute.Kind.QUERY));
+    return Stream.concat(SECRET_PARAMETERS.stream(), sources(RequestAttribute.AttributeKind.QUERY));
   }
 
   /** The target as sent, less the parameters that name the client or usually hold a key. */
@@ -146,7 +146,7 @@ final class CredentialStripper {
     if (name == null) {
       return null;
     }
-    ClientSettings.Client known = clients.known().get(name);
+    ClientSettings.KnownClient known = clients.known().get(name);
     boolean namedByKey = known != null && !known.apiKeyHashes().isEmpty();
     return !namedByKey && clients.from().stream().anyMatch(from -> sendsSecret(request, from))
         ? "sha256:" + Sha256.hex(name.getBytes(UTF_8))
@@ -155,14 +155,14 @@ final class CredentialStripper {
 
   private boolean sendsSecret(RequestHead request, RequestAttribute source) {
     String name = source.name().toLowerCase(Locale.ROOT);
-    if (source.kind() == RequestAttribute.Kind.QUERY) {
+    if (source.kind() == RequestAttribute.AttributeKind.QUERY) {
       String query = request.target().substring(request.target().indexOf('?') + 1);
       return !isListed(name) && hasParameter(query, List.of(source.name()));
     }
-    if (source.kind() == RequestAttribute.Kind.COOKIE) {
+    if (source.kind() == RequestAttribute.AttributeKind.COOKIE) {
       return !isListed("cookie") && request.headers().contains("cookie");
     }
-    return source.kind() == RequestAttribute.Kind.HEADER
+    return source.kind() == RequestAttribute.AttributeKind.HEADER
         && !isListed(name)
         && request.headers().contains(name)
         && isSecretHeader(name);
@@ -175,10 +175,10 @@ final class CredentialStripper {
   }
 
   private boolean holdsKey(String header) {
-    return sources(RequestAttribute.Kind.API_KEY).anyMatch(header::equalsIgnoreCase);
+    return sources(RequestAttribute.AttributeKind.API_KEY).anyMatch(header::equalsIgnoreCase);
   }
 
-  private Stream<String> sources(RequestAttribute.Kind kind) {
+  private Stream<String> sources(RequestAttribute.AttributeKind kind) {
     List<RequestAttribute> tokens = clients.jwt() == null ? List.of() : clients.jwt().from();
     return Stream.concat(clients.from().stream(), tokens.stream())
         .filter(source -> source.kind() == kind)

@@ -119,7 +119,7 @@ public final class EtcdPolicySource implements PolicySource {
 
   private void tellAway(String why) {
     LOG.warn("The last good policy serves until etcd is back: {}", why);
-    events.report(StateChangeEvent.Kind.ETCD, "", why, "away");
+    events.report(StateChangeEvent.EventKind.ETCD, "", why, "away");
   }
 
   @Override
@@ -142,7 +142,7 @@ public final class EtcdPolicySource implements PolicySource {
       if (away != null) {
         away = null;
         LOG.info("etcd is back");
-        events.report(StateChangeEvent.Kind.ETCD, "", "etcd answers again", "up");
+        events.report(StateChangeEvent.EventKind.ETCD, "", "etcd answers again", "up");
       }
       changed.run();
       policies.awaitChange(pointer);

@@ -11,7 +11,7 @@ import dev.weir.gateway.http.ResponseHead;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.plugin.Headers;
-import dev.weir.reload.Reload;
+import dev.weir.reload.ReloadTransaction;
 import dev.weir.request.IpAddress;
 import dev.weir.time.FakeClock;
 import io.netty.handler.codec.http.HttpMethod;
@@ -46,7 +46,7 @@ abstract class CacheFixture {
 
   void policy(String top, String settings) {
     String text = top + "\nlisten: 8080\nroutes: { api: { path: /**, " + settings + " } }\n";
-    try (Reload reload = Reload.strict()) {
+    try (ReloadTransaction reload = ReloadTransaction.strict()) {
       routes = cache.prepare(PolicyLoader.load(text, "weir.yaml", name -> null).policy(), reload);
       reload.commit();
     } catch (PolicyException e) {

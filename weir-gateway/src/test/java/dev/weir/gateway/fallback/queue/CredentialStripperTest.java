@@ -15,9 +15,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CredentialStripperTest {
   private static final RequestAttribute USER =
-      new RequestAttribute(RequestAttribute.Kind.HEADER, "X-User");
+      new RequestAttribute(RequestAttribute.AttributeKind.HEADER, "X-User");
   private static final RequestAttribute QUERY =
-      new RequestAttribute(RequestAttribute.Kind.QUERY, "k");
+      new RequestAttribute(RequestAttribute.AttributeKind.QUERY, "k");
   private static final RequestHead LOADED =
       post(
           "/",
@@ -79,17 +79,24 @@ class CredentialStripperTest {
 
     assertThat(write(QUERY, post("/?k=abc"), "abc").client()).isEqualTo(hash);
     assertThat(
-            write(new RequestAttribute(RequestAttribute.Kind.COOKIE, "a"), LOADED, "abc").client())
-        .isEqualTo(hash);
-    assertThat(
-            write(new RequestAttribute(RequestAttribute.Kind.HEADER, "X-Api-Key"), LOADED, "abc")
+            write(new RequestAttribute(RequestAttribute.AttributeKind.COOKIE, "a"), LOADED, "abc")
                 .client())
         .isEqualTo(hash);
     assertThat(
-            write(new RequestAttribute(RequestAttribute.Kind.API_KEY, "X-Api-Key"), LOADED, "acme")
+            write(
+                    new RequestAttribute(RequestAttribute.AttributeKind.HEADER, "X-Api-Key"),
+                    LOADED,
+                    "abc")
+                .client())
+        .isEqualTo(hash);
+    assertThat(
+            write(
+                    new RequestAttribute(RequestAttribute.AttributeKind.API_KEY, "X-Api-Key"),
+                    LOADED,
+                    "acme")
                 .client())
         .isEqualTo("acme");
-    RequestAttribute auth = new RequestAttribute(RequestAttribute.Kind.HEADER, "X-Auth");
+    RequestAttribute auth = new RequestAttribute(RequestAttribute.AttributeKind.HEADER, "X-Auth");
     assertThat(write(auth, post("/", "X-Auth: abc"), "abc").client()).isEqualTo(hash);
     assertThat(write(USER, post("/", "X-User: ann"), "ann").client()).isEqualTo("ann");
   }

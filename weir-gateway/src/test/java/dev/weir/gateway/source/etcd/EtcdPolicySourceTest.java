@@ -362,7 +362,7 @@ class EtcdPolicySourceTest extends SourceFixture {
     EtcdSettings settings =
         with.apply(
             JdkTlsContext.forClient(
-                authority.file(), new TlsSettings.Pair(client.cert(), client.key())));
+                authority.file(), new TlsSettings.CertificateAndKey(client.cert(), client.key())));
     EtcdPolicies policies = new EtcdPolicies(settings, clock);
     policies.push(saying("one"), null);
     join(1, settings);
