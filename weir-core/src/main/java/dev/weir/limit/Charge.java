@@ -23,6 +23,7 @@ public class Charge {
   private @Nullable SharedKey sharedKey;
   private @Nullable SharedKey preferredKey;
   private boolean verbatim;
+  private boolean costIsEstimate;
   private long spendableFor;
   private @Nullable Object sharedReceipt;
   private boolean locked;
@@ -147,6 +148,15 @@ public class Charge {
 
   public final boolean isVerbatim() {
     return verbatim;
+  }
+
+  /** Says that the real cost will be settled afterwards, and may be far higher. */
+  public final void markCostAsEstimate() {
+    costIsEstimate = true;
+  }
+
+  public final boolean costIsEstimate() {
+    return costIsEstimate;
   }
 
   /** Names a counter to charge in place of the shared one, if the store has it already. */

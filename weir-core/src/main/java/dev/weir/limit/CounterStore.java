@@ -61,9 +61,12 @@ public interface CounterStore {
    */
   default void chargeLater(Charge charge, long cost, boolean counted, long nowNanos) {}
 
-  /** Whether it is close to having no room for new keys. */
-  default boolean isShortOfMemory() {
-    return false;
+  /**
+   * How many new keys one client may bring while the store is short of memory; {@link
+   * Long#MAX_VALUE} while it is not.
+   */
+  default long newKeysPerClient() {
+    return Long.MAX_VALUE;
   }
 
   /** The nodes that were last known to share this store. */

@@ -128,19 +128,21 @@ public final class LimitCounters {
    * each charge while the table {@link #isFilling}.
    *
    * @param client a hash under a secret seed
-   * @param storeFull whether the store that shares the keys is short of memory, whatever the table
+   * @param storeAllowance the {@link CounterStore#newKeysPerClient} of the store that shares the
+   *     keys
    * @return zero if the key may be charged; else the number of counters, of that client's own, that
    *     all of its new keys must share
    */
-  public int standInsFor(long key, long client, boolean storeFull, long nowNanos) {
+  public int standInsFor(long key, long client, long storeAllowance, long nowNanos) {
     if (has(key, nowNanos)) {
       return 0;
     }
     long now = nowNanos / 1000;
-    long capacity = storeFull ? keys.capacityOfFullStore(now) : keys.capacity();
+    long capacity =
+        storeAllowance == Long.MAX_VALUE ? keys.capacity() : keys.capacityOfFullStore(now);
     // A power of two, so that it stays put while the capacity wavers.
     int standIns = (int) Long.highestOneBit(Math.max(1, capacity / KEYS_PER_STAND_IN));
-    return keys.isInvented(client, capacity, now) ? standIns : 0;
+    return keys.tryCountNewKey(client, storeAllowance, now) ? 0 : standIns;
   }
 
   /**

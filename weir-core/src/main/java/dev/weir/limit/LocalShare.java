@@ -7,10 +7,9 @@ package dev.weir.limit;
 public final class LocalShare {
   private LocalShare() {}
 
-  /** Leaves this node its part of what the store has just said is left. */
-  public static void follow(Charge answered, int nodes, long nowNanos) {
+  /** Leaves this node so many permits, as its part of what the store has just said is left. */
+  public static void follow(Charge answered, long left, int nodes, long nowNanos) {
     Rate share = answered.rate.shareOf(nodes, answered.cost);
-    long left = (answered.remaining() + nodes - 1) / nodes;
     // A key that is in use must have a place, however little of it is this node's.
     long least = answered.remaining() < answered.rate.burst() ? 1 : 0;
     long used = Math.max(least, share.burst() - left);

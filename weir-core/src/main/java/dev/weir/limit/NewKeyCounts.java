@@ -9,11 +9,12 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 final class NewKeyCounts {
   private static final int WIDTH_BITS = 12;
   private static final int WIDTH = 1 << WIDTH_BITS;
+  private static final int TOTAL = 2 * WIDTH;
 
   /** The two rows, and then the total. */
-  private volatile AtomicIntegerArray current = new AtomicIntegerArray(2 * WIDTH + 1);
+  private volatile AtomicIntegerArray current = new AtomicIntegerArray(TOTAL + 1);
 
-  private volatile AtomicIntegerArray previous = new AtomicIntegerArray(2 * WIDTH + 1);
+  private volatile AtomicIntegerArray previous = new AtomicIntegerArray(TOTAL + 1);
   private volatile long periodEnd;
   private final long period;
 
@@ -23,28 +24,36 @@ final class NewKeyCounts {
   }
 
   /**
-   * Counts one more, and gives the client's count less what collisions may have added to it.
+   * Counts one more, unless the client's count, less what collisions may have added to it, has
+   * reached the allowance. A key that is turned away is not counted, so the client recovers as soon
+   * as its allowance grows.
    *
    * @param client a hash under a secret seed
    */
-  long add(long client, long now) {
+  boolean tryAdd(long client, long allowance, long now) {
     if (now >= periodEnd) {
       turn(now);
     }
     int first = (int) client & (WIDTH - 1);
     int second = WIDTH + ((int) (client >>> WIDTH_BITS) & (WIDTH - 1));
-    return Math.min(add(first), add(second)) - 2 * add(2 * WIDTH) / WIDTH;
+    if (Math.min(count(first), count(second)) - 2 * count(TOTAL) / WIDTH >= allowance) {
+      return false;
+    }
+    AtomicIntegerArray counts = current;
+    counts.incrementAndGet(first);
+    counts.incrementAndGet(second);
+    counts.incrementAndGet(TOTAL);
+    return true;
   }
 
-  private long add(int index) {
-    return Integer.toUnsignedLong(current.incrementAndGet(index))
-        + Integer.toUnsignedLong(previous.get(index));
+  private long count(int index) {
+    return Integer.toUnsignedLong(current.get(index)) + Integer.toUnsignedLong(previous.get(index));
   }
 
   private synchronized void turn(long now) {
     if (now >= periodEnd) {
       previous = current;
-      current = new AtomicIntegerArray(2 * WIDTH + 1);
+      current = new AtomicIntegerArray(TOTAL + 1);
       periodEnd = now + period;
     }
   }

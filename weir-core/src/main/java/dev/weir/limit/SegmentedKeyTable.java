@@ -172,12 +172,15 @@ final class SegmentedKeyTable {
     return (long) Math.max(1, Math.min(max, Math.min(affordable, byMemory)));
   }
 
-  /** Counts a key that the table lacks, and says whether its client has brought too many. */
-  boolean isInvented(long client, long capacity, long now) {
+  /** Counts a key that the table lacks against its client, unless that has brought too many. */
+  boolean tryCountNewKey(long client, long storeAllowance, long now) {
     NewKeyCounts counts = newKeys;
-    return counts != null
-        && counts.add(client, now) > Math.max(LEAST_FAIR_KEYS, capacity / FAIR_SHARE)
-        && size.get() >= RESERVED_FROM * capacity;
+    long capacity = capacity();
+    long allowance =
+        size.get() >= RESERVED_FROM * capacity ? capacity / FAIR_SHARE : Long.MAX_VALUE;
+    return counts == null
+        || counts.tryAdd(
+            client, Math.max(LEAST_FAIR_KEYS, Math.min(allowance, storeAllowance)), now);
   }
 
   /**

@@ -6,6 +6,7 @@ import dev.weir.limit.Charge;
 import dev.weir.limit.SharedKey;
 import dev.weir.time.Clock;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /** A store that answers what it can on this node, and asks another for the rest. */
 abstract class ForwardingSharedStore implements SharedStore {
@@ -26,6 +27,18 @@ abstract class ForwardingSharedStore implements SharedStore {
     if (below instanceof ForwardingSharedStore layer) {
       layer.sweep(lane);
     }
+  }
+
+  /** Forgets what this node holds or remembers of a counter that is being reset. */
+  void dropLocalState(SharedKey key) {
+    if (below instanceof ForwardingSharedStore layer) {
+      layer.dropLocalState(key);
+    }
+  }
+
+  /** The permits of a counter that this node has leased and not spent. */
+  long unspentPermits(SharedKey key) {
+    return below instanceof ForwardingSharedStore layer ? layer.unspentPermits(key) : 0;
   }
 
   @Override
@@ -49,13 +62,18 @@ abstract class ForwardingSharedStore implements SharedStore {
   }
 
   @Override
+  public void payDebt(Charge charge, long permits, Consumer<Boolean> rejected) {
+    below.payDebt(charge, permits, rejected);
+  }
+
+  @Override
   public void close() {
     below.close();
   }
 
   @Override
-  public final boolean isShortOfMemory() {
-    return remote.isShortOfMemory();
+  public final long newKeysPerClient() {
+    return remote.newKeysPerClient();
   }
 
   @Override
@@ -74,22 +92,26 @@ abstract class ForwardingSharedStore implements SharedStore {
   }
 
   @Override
+  public final boolean isReachable(SharedKey key) {
+    return remote.isReachable(key);
+  }
+
+  @Override
   public final long calls() {
     return remote.calls();
   }
 
   @Override
   public final StoreAdmin controls() {
-    return remote.controls();
+    return new LeaseAwareStoreAdmin(this, remote.controls());
   }
 
   static SharedKey key(Charge charge) {
     return requireNonNull(charge.sharedKey());
   }
 
-  /** Stirs a charge's counter into a hash, every bit of which is fit to index a table. */
-  static long hash(long seed, Charge charge) {
-    SharedKey key = key(charge);
+  /** Mixes a counter's key into a hash, every bit of which is fit to index a table. */
+  static long hash(long seed, SharedKey key) {
     return stir(stir(seed + key.space().name().hashCode()) + key.fingerprint());
   }
 

@@ -16,19 +16,40 @@ final class LeaseBounds {
 
   private LeaseBounds() {}
 
-  /** Whether the charge's limit has any slack. Every other limit is exact. */
+  /**
+   * Whether the charge's limit may be leased. A window whose cost is settled afterwards may not: a
+   * node would go on admitting requests from its lease after another node had spent the budget.
+   */
   static boolean appliesTo(Charge charge) {
     Algorithm algorithm = ForwardingSharedStore.key(charge).space().algorithm();
     return charge.rate().burst() >= MIN_BURST
         && charge.maxWaitMicros() == 0
         && !charge.isVerbatim()
-        && algorithm != Algorithm.LEAKY_BUCKET
-        && algorithm != Algorithm.IN_FLIGHT;
+        && (algorithm == Algorithm.TOKEN_BUCKET
+            || (isWindow(algorithm) && !charge.costIsEstimate()));
   }
 
   /** The most that one node may hold, which dwindles to nothing as the limit runs out. */
   static long lease(Rate rate, long remaining, int nodes) {
     return Math.min(rate.burst() / 100, remaining * FLEET_PERCENT / (100L * Math.max(1, nodes)));
+  }
+
+  /**
+   * This node's part, for an outage, of what the store's reply to a charge says is left. Of a
+   * leased window, the other nodes have probably taken another lease each by the time that an
+   * outage starts, so those are left out and the part rounds down. Any other part rounds up, so
+   * that a small limit's last permits can be used.
+   */
+  static long outageShare(Charge decided, int nodes) {
+    long remaining = decided.remaining();
+    if (!appliesTo(decided) || !isWindow(ForwardingSharedStore.key(decided).space().algorithm())) {
+      return (remaining + nodes - 1) / nodes;
+    }
+    return (remaining - (nodes - 1) * lease(decided.rate(), remaining, nodes)) / nodes;
+  }
+
+  private static boolean isWindow(Algorithm algorithm) {
+    return algorithm == Algorithm.SLIDING_WINDOW || algorithm == Algorithm.FIXED_WINDOW;
   }
 
   /**

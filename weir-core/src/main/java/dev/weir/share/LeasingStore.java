@@ -80,12 +80,29 @@ final class LeasingStore extends ForwardingSharedStore {
 
   @Override
   public void settle(Charge charge, long cost, long nowNanos) {
+    PermitLease lease = charge.held() && cost > charge.cost() ? existingLease(charge) : null;
+    long unpaid = lease == null ? cost : cost - lease.payExcess(cost - charge.cost(), nowNanos);
     PermitLease.Block block = blockOf(charge);
     if (block == null) {
-      below.settle(charge, cost, nowNanos);
+      below.settle(charge, unpaid, nowNanos);
     } else {
-      block.settle(charge, cost, nowNanos);
+      block.settle(charge, unpaid, nowNanos);
     }
+  }
+
+  @Override
+  void dropLocalState(SharedKey key) {
+    PermitLease lease = leases.remove(key);
+    if (lease != null) {
+      lease.end(clock.nanos());
+    }
+    super.dropLocalState(key);
+  }
+
+  @Override
+  long unspentPermits(SharedKey key) {
+    PermitLease lease = leases.get(key);
+    return lease == null ? 0 : lease.unspentPermits();
   }
 
   @Override

@@ -7,15 +7,21 @@ import dev.weir.limit.Rate;
 import dev.weir.limit.SharedKey;
 import dev.weir.memory.HeapBudget;
 import dev.weir.time.Clock;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries counts into an outage of the store, and out of it. Each answer updates the key's {@link
  * LocalShare}, which decides while the store cannot. What passes meanwhile is charged to the store
- * as soon as that is up, and before the key's next request.
+ * as soon as that is reachable, and before the key's next request.
+ *
+ * <p>A debt is kept until the store has taken it, since a store that is full rejects a new key. A
+ * payment that gets no reply is not repeated, as it may have been applied.
  */
 final class OutageReconcilingStore extends ForwardingSharedStore {
   private static final int BYTES_PER_DEBT = 256;
@@ -26,14 +32,32 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
   /** So that paying for a long outage does not crowd out the requests. */
   private static final int PAYMENTS_PER_SWEEP = 2000;
 
-  /** Permits that the store has not heard of, with a charge that names their counter. */
-  private record Debt(Charge like, long permits) {
+  /** How long the sweep leaves a store alone that has rejected a payment. */
+  private static final long BACKOFF_NANOS = 1_000_000_000;
+
+  /**
+   * Permits that the store has not taken, with a charge that names their counter.
+   *
+   * @param unsent those that no payment in flight covers
+   * @param paying whether a payment is in flight
+   */
+  private record Debt(Charge like, long unsent, boolean paying) {
     Debt plus(Debt later) {
-      return new Debt(later.like, Math.min(Rate.MAX_COUNT, permits + later.permits));
+      return new Debt(later.like, Math.min(Rate.MAX_COUNT, unsent + later.unsent), paying);
+    }
+
+    /** What is left once the payment has ended with so many permits rejected; null for nothing. */
+    @Nullable Debt afterPayment(long rejected) {
+      return unsent + rejected == 0 ? null : new Debt(like, unsent + rejected, false);
     }
   }
 
   private final Map<SharedKey, Debt> debts = new ConcurrentHashMap<>();
+
+  /** Each sweep goes on where the last one stopped, so that rejected debts starve no others. */
+  private Iterator<SharedKey> sweepCursor = Collections.emptyIterator();
+
+  private volatile long sweepResumesAt = Long.MIN_VALUE;
   private final LongAdder failures = new LongAdder();
 
   OutageReconcilingStore(SharedStore below, Clock clock) {
@@ -42,7 +66,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
 
   @Override
   public boolean charge(Charge[] charges, int count, long nowNanos, Listener listener) {
-    if (!debts.isEmpty() && isUp()) {
+    if (!debts.isEmpty()) {
       for (int i = 0; i < count; i++) {
         pay(key(charges[i]), nowNanos);
       }
@@ -64,7 +88,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
       LocalShare.take(charge, cost, nodes(), nowNanos);
     }
     if (debts.size() < MAX_DEBTS || debts.containsKey(key(charge))) {
-      debts.merge(key(charge), new Debt(charge.withCost(charge.cost()), cost), Debt::plus);
+      debts.merge(key(charge), new Debt(charge.withCost(charge.cost()), cost, false), Debt::plus);
     }
   }
 
@@ -74,25 +98,52 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
   }
 
   @Override
+  void dropLocalState(SharedKey key) {
+    debts.remove(key);
+  }
+
+  @Override
   void sweep(Executor lane) {
-    if (!debts.isEmpty() && isUp()) {
-      debts.keySet().stream().limit(PAYMENTS_PER_SWEEP).forEach(key -> pay(key, clock.nanos()));
+    long now = clock.nanos();
+    if (now < sweepResumesAt) {
+      return;
+    }
+    if (!sweepCursor.hasNext()) {
+      sweepCursor = debts.keySet().iterator();
+    }
+    for (int i = 0; i < PAYMENTS_PER_SWEEP && sweepCursor.hasNext(); i++) {
+      pay(sweepCursor.next(), now);
     }
   }
 
   @Override
   public void close() {
-    sweep(Runnable::run);
+    debts.keySet().stream().limit(PAYMENTS_PER_SWEEP).forEach(key -> pay(key, clock.nanos()));
     below.close();
   }
 
   /** Only what still counts here is owed: the rest has left its window, or has been refilled. */
   private void pay(SharedKey key, long now) {
-    Debt debt = debts.remove(key);
-    long owed = debt == null ? 0 : Math.min(debt.permits, LocalShare.used(debt.like, nodes(), now));
-    if (debt != null && owed > 0) {
-      below.adjust(debt.like, owed, now);
+    Debt debt = debts.get(key);
+    if (debt == null
+        || debt.paying
+        || !isReachable(key)
+        || !debts.replace(key, debt, new Debt(debt.like, 0, true))) {
+      return;
     }
+    long owed = Math.min(debt.unsent, LocalShare.used(debt.like, nodes(), now));
+    if (owed == 0) {
+      paymentEnded(key, 0);
+    } else {
+      below.payDebt(debt.like, owed, rejected -> paymentEnded(key, rejected ? owed : 0));
+    }
+  }
+
+  private void paymentEnded(SharedKey key, long rejected) {
+    if (rejected > 0) {
+      sweepResumesAt = clock.nanos() + BACKOFF_NANOS;
+    }
+    debts.computeIfPresent(key, (same, debt) -> debt.afterPayment(rejected));
   }
 
   /**
@@ -128,10 +179,11 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
 
     void follow() {
       long now = clock.nanos();
+      int nodes = nodes();
       for (int i = 0; i < count; i++) {
         // An answer that does not hold a key's debt would make this node forget it too.
         if (hasLocalShare(charges[i]) && (debts.isEmpty() || !debts.containsKey(key(charges[i])))) {
-          LocalShare.follow(charges[i], nodes(), now);
+          LocalShare.follow(charges[i], LeaseBounds.outageShare(charges[i], nodes), nodes, now);
         }
       }
     }

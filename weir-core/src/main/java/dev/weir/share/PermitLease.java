@@ -80,6 +80,9 @@ final class PermitLease {
   /** Permits that have been asked for and not answered. */
   private long asked;
 
+  /** How many of those go straight back, since costs settled meanwhile have outrun the lease. */
+  private long overdraft;
+
   /** What the store last said was left; zero after a failure, until it answers again. */
   private long inStore;
 
@@ -139,6 +142,22 @@ final class PermitLease {
     return true;
   }
 
+  /**
+   * Pays what it can of a cost that was settled above its reserve, and returns how much that was.
+   * Permits that stayed here would admit more requests after the budget had been spent.
+   */
+  synchronized long payExcess(long excess, long now) {
+    catchUp(now);
+    blockToSpend(now);
+    long paid = current == null ? 0 : current.take(excess);
+    paid += next == null ? 0 : next.take(excess - paid);
+    demand += (double) paid;
+    level += (double) paid;
+    inStore = Math.max(0, inStore - (excess - paid));
+    overdraft = Math.min(asked, overdraft + excess - paid);
+    return paid;
+  }
+
   synchronized boolean canSpend(long now) {
     return blockToSpend(now) != null;
   }
@@ -182,6 +201,11 @@ final class PermitLease {
     while (current != null) {
       retire(current, now);
     }
+  }
+
+  /** The permits that the store counts as used, and no request has had. */
+  synchronized long unspentPermits() {
+    return unspent();
   }
 
   private void catchUp(long now) {
@@ -295,6 +319,8 @@ final class PermitLease {
     public void answered(boolean decided) {
       synchronized (PermitLease.this) {
         long now = clock.nanos();
+        long unwanted = overdraft;
+        overdraft = 0;
         asked = 0;
         roundTripNanos = decided ? now - askedAt : 0;
         if (!decided || !debit.held()) {
@@ -302,7 +328,10 @@ final class PermitLease {
           return;
         }
         receipt = debit.sharedReceipt();
-        left = debit.cost();
+        left = debit.cost() - unwanted;
+        if (unwanted > 0) {
+          giveBack(unwanted, true, now);
+        }
         if (algorithm == Algorithm.FIXED_WINDOW) {
           long windowLeft = debit.resetNanos() - debit.resetNanos() / CLOCK_MARGIN;
           expiresAt = Math.min(expiresAt, askedAt + windowLeft - WALL_CLOCK_STEP_NANOS);
@@ -317,6 +346,12 @@ final class PermitLease {
           end(now);
         }
       }
+    }
+
+    private long take(long wanted) {
+      long taken = Math.min(left, wanted);
+      left -= taken;
+      return taken;
     }
 
     /**

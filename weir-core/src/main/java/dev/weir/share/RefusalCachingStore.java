@@ -96,7 +96,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   private static int slot(Charge[] charges, int count) {
     long hash = 0;
     for (int i = 0; i < count; i++) {
-      hash = hash(hash + charges[i].cost() + charges[i].rate().count(), charges[i]);
+      hash = hash(hash + charges[i].cost() + charges[i].rate().count(), key(charges[i]));
     }
     return (int) hash & (SLOTS - 1);
   }
@@ -115,14 +115,24 @@ final class RefusalCachingStore extends ForwardingSharedStore {
 
   @Override
   public void adjust(Charge charge, long permits, long nowNanos) {
-    refundedBefore.accumulateAndGet(refundSlot(charge), nowNanos + 1, Math::max);
+    invalidate(key(charge), nowNanos);
     below.adjust(charge, permits, nowNanos);
   }
 
   private void forget(Charge charge, long now) {
     if (charge.held() && !isInFlight(charge)) {
-      refundedBefore.accumulateAndGet(refundSlot(charge), now + 1, Math::max);
+      invalidate(key(charge), now);
     }
+  }
+
+  @Override
+  void dropLocalState(SharedKey key) {
+    invalidate(key, clock.nanos());
+    super.dropLocalState(key);
+  }
+
+  private void invalidate(SharedKey key, long now) {
+    refundedBefore.accumulateAndGet(refundSlot(key), now + 1, Math::max);
   }
 
   /** Whether it is about these very charges, and this node has refunded none that refused. */
@@ -133,15 +143,16 @@ final class RefusalCachingStore extends ForwardingSharedStore {
     for (int i = 0; i < count; i++) {
       Standing standing = refusal.standings[i];
       if (!standing.isOf(charges[i])
-          || (standing.violated && refundedBefore.get(refundSlot(charges[i])) > refusal.askedAt)) {
+          || (standing.violated
+              && refundedBefore.get(refundSlot(standing.key)) > refusal.askedAt)) {
         return false;
       }
     }
     return true;
   }
 
-  private static int refundSlot(Charge charge) {
-    return (int) hash(0, charge) & (REFUND_SLOTS - 1);
+  private static int refundSlot(SharedKey key) {
+    return (int) hash(0, key) & (REFUND_SLOTS - 1);
   }
 
   private static boolean isInFlight(Charge charge) {

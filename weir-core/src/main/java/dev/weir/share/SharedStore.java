@@ -1,6 +1,8 @@
 package dev.weir.share;
 
+import dev.weir.limit.Charge;
 import dev.weir.limit.CounterStore;
+import dev.weir.limit.SharedKey;
 import dev.weir.time.Clock;
 import java.util.function.Consumer;
 
@@ -30,7 +32,22 @@ public interface SharedStore extends CounterStore, AutoCloseable {
 
   StoreAdmin controls();
 
+  /** Whether it can decide every request. */
   boolean isUp();
+
+  /** Whether a call for this key would be sent. It may be, although the store is not up. */
+  default boolean isReachable(SharedKey key) {
+    return isUp();
+  }
+
+  /**
+   * Takes permits that were spent without the store, whether or not they fit, and ahead of any
+   * later charge of the same key.
+   *
+   * @param rejected is called once, on any thread: with true if the store has certainly not taken
+   *     them, and with false if it has or may have
+   */
+  void payDebt(Charge charge, long permits, Consumer<Boolean> rejected);
 
   /** Calls made to the server, ever. */
   long calls();

@@ -2,6 +2,7 @@ package dev.weir.share;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
+import dev.weir.limit.CounterReading;
 import dev.weir.limit.CounterStore;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
@@ -16,6 +17,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -33,6 +36,9 @@ final class Fleet {
   LongSupplier latency = () -> 0;
 
   boolean up = true;
+
+  /** Whether the store rejects debts. */
+  boolean full;
 
   /** Decisions and adjustments that reached the store, each of which counts alone. */
   long operations;
@@ -212,9 +218,28 @@ final class Fleet {
     }
 
     /** Keeps order each way, as a socket does. A receipt is the store's own copy of a charge. */
-    private final class Connection implements SharedStore {
+    private final class Connection implements SharedStore, StoreAdmin {
       @Override
       public StoreAdmin controls() {
+        return this;
+      }
+
+      @Override
+      public CompletionStage<CounterReading> read(SharedKey key) {
+        CompletableFuture<CounterReading> reading = new CompletableFuture<>();
+        arrive(
+            () -> reading.complete(counters(key.space()).read(key.fingerprint(), clock.nanos())));
+        return reading;
+      }
+
+      @Override
+      public CompletionStage<CounterReading> forget(SharedKey key) {
+        arrive(() -> counters(key.space()).forget(key.fingerprint(), clock.nanos()));
+        return read(key);
+      }
+
+      @Override
+      public CompletionStage<Document> swapOverrides(byte[] known, byte[] next) {
         throw new UnsupportedOperationException();
       }
 
@@ -296,6 +321,18 @@ final class Fleet {
       public void adjust(Charge charge, long permits, long now) {
         Charge copy = copy(charge);
         arrive(() -> CounterStore.memory().adjust(copy, permits, clock.nanos()));
+      }
+
+      @Override
+      public void payDebt(Charge charge, long permits, Consumer<Boolean> rejected) {
+        Charge copy = copy(charge);
+        arrive(
+            () -> {
+              if (!full) {
+                CounterStore.memory().adjust(copy, permits, clock.nanos());
+              }
+              rejected.accept(full);
+            });
       }
 
       private void arrive(Runnable step) {

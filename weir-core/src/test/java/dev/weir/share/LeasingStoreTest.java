@@ -10,6 +10,7 @@ import com.sun.management.ThreadMXBean;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
 import dev.weir.limit.CounterStore;
+import dev.weir.limit.SharedKey;
 import dev.weir.share.Fleet.Limit;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class LeasingStoreTest {
   /** It refills too slowly for any test to gain a permit. */
@@ -168,6 +170,47 @@ class LeasingStoreTest {
       a.store.giveBack(charge, fleet.clock.nanos());
     }
     assertSpentInTheEnd(1000 + 200 * realCost);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SLIDING_WINDOW", "FIXED_WINDOW", "TOKEN_BUCKET"})
+  void aCostSettledAboveItsReserveComesOutOfTheLeaseAtOnce(Algorithm algorithm) {
+    Limit limit = Limit.bucket("tokens", 100_000, ofDays(3650)).by(algorithm);
+    Charge decidedInStore = fleet.charge(limit);
+    a.ask(decidedInStore);
+    a.offer(500, limit);
+    a.store.settle(decidedInStore, 100_000, fleet.clock.nanos());
+
+    assertThat(a.offer(100, limit)).isZero();
+  }
+
+  @Test
+  void aRefillThatArrivesAfterTheBudgetWasSpentAdmitsNothing() {
+    a.offer(100, BIG);
+    fleet.latency = () -> MILLI;
+    Charge last = fleet.charge(BIG);
+    for (long before = fleet.operations; fleet.operations == before; ) {
+      last = fleet.charge(BIG);
+      a.send(decided -> {}, last);
+    }
+    a.store.settle(last, 100_000, fleet.clock.nanos());
+    fleet.pass(5 * MILLI);
+    fleet.latency = () -> 0;
+
+    assertThat(a.offer(100, BIG)).isZero();
+  }
+
+  @Test
+  void aReadingLeavesOutThisNodesUnspentPermitsAndAResetDropsThem() {
+    SharedKey key = fleet.charge(BIG).sharedKey();
+    a.offer(300, BIG);
+    var reading = a.store.controls().read(key).toCompletableFuture();
+    assertThat(fleet.inStore(BIG)).isLessThan(100_000 - 300);
+    assertThat(reading.join().used()).isEqualTo(300);
+
+    a.store.controls().forget(key);
+    a.offer(3, BIG);
+    assertSpentInTheEnd(3);
   }
 
   @Test

@@ -58,6 +58,21 @@ class OutageReconcilingStoreTest {
   }
 
   @Test
+  void aDebtThatAFullStoreRejectsIsKeptAndRetriedOnceASecond() {
+    Limit limit = daily(Algorithm.SLIDING_WINDOW);
+    fleet.full = true;
+    admitDuringOutage(limit, 4);
+    fleet.pass(5 * SECOND);
+    admitDuringOutage(limit, 3);
+    fleet.pass(5 * SECOND);
+    assertThat(fleet.operations).isEqualTo(10);
+
+    fleet.full = false;
+    fleet.pass(5 * SECOND);
+    assertThat(fleet.inStore(limit)).isEqualTo(13);
+  }
+
+  @Test
   void aKeysDebtReachesTheStoreBeforeItsNextRequest() {
     Limit limit = daily(Algorithm.SLIDING_WINDOW);
     fleet.up = false;

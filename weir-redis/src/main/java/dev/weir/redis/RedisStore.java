@@ -98,8 +98,20 @@ final class RedisStore implements SharedStore {
   }
 
   @Override
-  public boolean isShortOfMemory() {
-    return link.isShortOfMemory();
+  public void payDebt(Charge charge, long permits, Consumer<Boolean> rejected) {
+    RedisCounterKey counter = counter(Objects.requireNonNull(charge.sharedKey()));
+    CounterOperation line = CounterOperation.withoutReceipt(counter, charge.rate(), permits);
+    outboxes.shared(line).add(new DebtPayment(line, rejected));
+  }
+
+  @Override
+  public long newKeysPerClient() {
+    return link.newKeysPerClient();
+  }
+
+  @Override
+  public boolean isReachable(SharedKey key) {
+    return link.reaches(new byte[][] {counter(key).key()});
   }
 
   @Override
@@ -114,7 +126,7 @@ final class RedisStore implements SharedStore {
 
   @Override
   public boolean isUp() {
-    return link.isUp() && !link.isFailing();
+    return link.isUp() && !link.isFailing() && !link.isFull();
   }
 
   @Override

@@ -217,15 +217,15 @@ public final class CompiledLimit {
       return charge;
     }
     LimitCounters table = countersFor(charge.rate);
-    boolean storeFull = store.isShortOfMemory();
-    if (!table.isFilling() && !storeFull) {
+    long storeAllowance = store.newKeysPerClient();
+    if (!table.isFilling() && storeAllowance == Long.MAX_VALUE) {
       return charge;
     }
     long owner = inputs.keyOwner();
     if (owner == LimitInputs.NO_OWNER) {
       return charge;
     }
-    int standIns = table.standInsFor(charge.key, nodeSeed.conceal(owner), storeFull, now);
+    int standIns = table.standInsFor(charge.key, nodeSeed.conceal(owner), storeAllowance, now);
     if (standIns == 0 && isShared()) {
       owner = LimitInputs.NO_OWNER;
       standIns = table.overflowCountersFor(charge.key, now);

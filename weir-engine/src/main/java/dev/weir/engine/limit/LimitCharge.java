@@ -52,6 +52,9 @@ public final class LimitCharge extends Charge {
     this.lastsNanos = lastsNanos;
     this.rate = rate;
     this.keyless = keyless;
+    if (limit.limit().settle() != null) {
+      markCostAsEstimate();
+    }
   }
 
   static LimitCharge of(CompiledLimit limit, long key, Rate rate) {

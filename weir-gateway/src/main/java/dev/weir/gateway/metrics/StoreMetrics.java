@@ -13,7 +13,8 @@ public final class StoreMetrics {
     return store == null
         ? List.of()
         : List.of(
-            PrometheusSamples.gauge("weir_store_up", "1 while the shared store answers.")
+            PrometheusSamples.gauge(
+                    "weir_store_up", "1 while the shared store can decide every request.")
                 .dataPoint(PrometheusSamples.level(store.isUp() ? 1 : 0))
                 .build(),
             PrometheusSamples.gauge("weir_store_nodes", "Gateways last known to share the store.")

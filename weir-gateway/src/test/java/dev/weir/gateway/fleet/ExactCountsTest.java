@@ -8,6 +8,8 @@ import dev.weir.testkit.Redis;
 import dev.weir.testkit.RedisCluster;
 import dev.weir.time.Clock;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -101,6 +103,61 @@ class ExactCountsTest extends FleetFixture {
 
     assertThat(ask("GET /", "K: new").status()).isEqualTo(503);
     assertThat(passing(20, "GET /", "K: known")).isEqualTo(10);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"local", "allow"})
+  void whatPassesWhileRedisIsFullIsChargedOnceItHasRoom(String onFailure) throws IOException {
+    Redis redis = closing(Redis.start());
+    startOne(store(redis.url(), PATIENT + ", on_failure: " + onFailure) + route(DAILY));
+    redis.run("CONFIG", "SET", "maxmemory", "1");
+    assertThat(passing(15, "GET /", "K: a")).isEqualTo(15);
+
+    redis.run("CONFIG", "SET", "maxmemory", "0");
+    Await.until("Redis has the counter", () -> !redis.run("KEYS", "*api/l*").isBlank());
+    assertThat(passing(20, "GET /", "K: a")).isEqualTo(5);
+  }
+
+  @Test
+  void theStoreIsNotUpWhileRedisIsFull() throws IOException {
+    Redis redis = closing(Redis.start());
+    startOne(store(redis.url(), PATIENT) + route(DAILY));
+    redis.run("CONFIG", "SET", "maxmemory", "1");
+    ask("GET /", "K: new");
+    awaitEach(0, "weir_store_up");
+    redis.run("CONFIG", "SET", "maxmemory", "0");
+    awaitEach(1, "weir_store_up");
+  }
+
+  @Test
+  void anAddressMayBringManyKeysUntilRedisIsNearlyFull() throws IOException {
+    Redis redis = closing(Redis.start());
+    redis.run("SETRANGE", "ballast", "20000000", "x");
+    redis.run("CONFIG", "SET", "maxmemory", "" + usedMemory(redis) * 100 / 85);
+    startOne(store(redis.url(), PATIENT) + route("l: { per: 'header:K', rate: 1/day }"));
+    Wire office = closing(Wire.from("127.0.0.9", portOf(0)));
+    for (int user = 0; user < 1000; user++) {
+      assertThat(office.ask("GET /", "K: " + user).status()).as("user %d", user).isEqualTo(200);
+    }
+
+    AtomicInteger users = new AtomicInteger(1000);
+    IntSupplier newUser = () -> office.ask("GET /", "K: " + users.incrementAndGet()).status();
+    redis.run("CONFIG", "SET", "maxmemory", "" + (usedMemory(redis) + 500_000));
+    Await.until("new users share a counter", () -> newUser.getAsInt() == 429);
+    redis.run("CONFIG", "SET", "maxmemory", "" + usedMemory(redis) * 100 / 85);
+    Await.until("new users have their own again", () -> newUser.getAsInt() == 200);
+  }
+
+  @Test
+  void evenlyLoadedNodesThatUseUpAWindowInAnOutageStayWithinItsCount() throws IOException {
+    Redis redis = closing(Redis.start());
+    String policy = store(redis.url(), PATIENT) + route("l: { rate: 1000/h }");
+    join(policy, Clock.system());
+    startTwo(policy);
+    assertThat(passing(600, "GET /")).isEqualTo(600);
+    redis.kill();
+    awaitEach(0, "weir_store_up");
+    assertThat(passing(480, "GET /")).isBetween(330, 400);
   }
 
   @Test

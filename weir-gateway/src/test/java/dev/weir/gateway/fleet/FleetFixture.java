@@ -47,7 +47,7 @@ abstract class FleetFixture extends GatewayFixture {
     join(policy, Clock.system());
     join(policy, Clock.system());
     awaitEach(1, "weir_store_up");
-    awaitEach(2, "weir_store_nodes");
+    awaitEach(nodes.size(), "weir_store_nodes");
   }
 
   void join(String policy, Clock clock) throws IOException {

@@ -185,8 +185,14 @@ public final class RedisClient implements AutoCloseable {
         && at - watch.returnedAt > 0;
   }
 
-  public boolean isShortOfMemory() {
-    return watch.memory.isShort();
+  /** Whether Redis rejects writes for lack of memory. */
+  public boolean isFull() {
+    return watch.memory.isFull();
+  }
+
+  /** As {@link dev.weir.limit.CounterStore#newKeysPerClient}. */
+  public long newKeysPerClient() {
+    return watch.memory.newKeysPerClient();
   }
 
   /** Whether the server that holds these keys answers. If not, a call for them fails at once. */
@@ -249,7 +255,7 @@ public final class RedisClient implements AutoCloseable {
         () -> {
           if (!closed.get()) {
             watch.look();
-            watch.memory.lookIfDue();
+            watch.memory.pollIfDue();
             census.beat();
           }
         },
@@ -259,7 +265,7 @@ public final class RedisClient implements AutoCloseable {
   }
 
   private CompletableFuture<?> round() {
-    return watch.look().thenRun(watch.memory::lookIfDue).thenCompose(done -> census.beat());
+    return watch.look().thenRun(watch.memory::pollIfDue).thenCompose(done -> census.beat());
   }
 
   /** Counts in steps, so that the time a cold JVM spends loading classes is left out. */

@@ -124,7 +124,7 @@ final class RedisHealthMonitor {
   /** {@code reply} is Redis's error, or empty if the connection failed. */
   void failed(RedisServer server, String reply, RedisCallException trouble) {
     if (RedisCallException.isOutOfMemory(reply)) {
-      memory.refused();
+      memory.writeRejected();
     } else if (reply.startsWith("CROSSSLOT")) {
       topology.assumeSharded();
     } else if (RedisCallException.isOutage(reply) && server.health.trouble() == null) {

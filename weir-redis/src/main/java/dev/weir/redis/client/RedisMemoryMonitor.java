@@ -2,7 +2,9 @@ package dev.weir.redis.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -12,102 +14,170 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows how full each primary is, so that invented keys can be turned away before Redis is. A
- * flood fills a small Redis within one round, so it also looks after so many keys have been sent.
+ * Follows how full the fullest primary is, so that a flood of new keys can be stopped before Redis
+ * rejects writes. A flood fills a small Redis between two polls, so it also polls after a number of
+ * keys has been sent.
+ *
+ * <p>While memory is short, a client may bring as many keys as would fill a part of what is free.
+ * That is generous while much is, and no number of clients or nodes can use up the rest with it.
  */
 final class RedisMemoryMonitor {
   private static final double SHORT_FROM = 0.8;
 
+  // A state ends below where it starts, so that the log does not flap.
+  private static final double SHORT_UNTIL = 0.75;
+  private static final double FULL_UNTIL = 0.98;
+
+  /** About what a counter takes, with its key and expiry. */
+  private static final int BYTES_PER_COUNTER = 256;
+
+  /** A client's new keys may take one part in so many of the free memory. */
+  private static final int CLIENT_SHARE = 4;
+
   /** Several times what a counter takes, as others may be writing too. */
-  private static final int BYTES_PER_KEY = 2048;
+  private static final int BYTES_PER_KEY_SENT = 8 * BYTES_PER_COUNTER;
 
-  private static final int LEAST_KEYS = 200;
+  private static final int MIN_KEYS_BETWEEN_POLLS = 200;
 
-  /** How long a refused write counts as a shortage, where Redis does not tell its memory. */
-  private static final long FULL_NANOS = TimeUnit.MINUTES.toNanos(1);
+  /** How long a rejected write shows that Redis is full, unless its memory shows otherwise. */
+  private static final long FULL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(5);
+  /** While memory is short, it polls in every round of the health monitor instead. */
+  private static final long POLL_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private static final Pattern USED = Pattern.compile("(?m)^used_memory:(\\d+)");
-  private static final Pattern MOST = Pattern.compile("(?m)^maxmemory:(\\d+)");
+  private static final Pattern MAX = Pattern.compile("(?m)^maxmemory:(\\d+)");
+
+  private enum State {
+    AMPLE("Redis has enough free memory again"),
+    SHORT(
+        "Redis is short of memory, so clients that bring many new keys share counters; raise its maxmemory"),
+    FULL(
+        "Redis is full and rejects new keys, so on_failure applies to their requests; raise its maxmemory");
+
+    final String message;
+
+    State(String message) {
+      this.message = message;
+    }
+  }
+
+  /** One server's memory in bytes. Without {@code maxmemory}, its max is the largest number. */
+  private record Usage(long used, long max) {
+    double fraction() {
+      return (double) used / (double) max;
+    }
+
+    long free() {
+      return Math.max(0, max - used);
+    }
+  }
 
   private final RedisHealthMonitor watch;
   private final Consumer<String> log;
-  private final AtomicLong keysUntilLook = new AtomicLong(Long.MAX_VALUE);
-  private volatile boolean isShort;
-  private boolean looking;
-  private long lookedAt = System.nanoTime() - REST_NANOS;
-  private long refusedAt = System.nanoTime() - FULL_NANOS;
+  private final AtomicLong keysUntilPoll = new AtomicLong(Long.MAX_VALUE);
+  private volatile State state = State.AMPLE;
+  private volatile long newKeysPerClient = Long.MAX_VALUE;
+  private boolean polling;
+  private long polledAt = System.nanoTime() - POLL_NANOS;
+  private long rejectedAt;
 
   RedisMemoryMonitor(RedisHealthMonitor watch, Consumer<String> log) {
     this.watch = watch;
     this.log = log;
   }
 
-  boolean isShort() {
-    return isShort;
+  boolean isFull() {
+    return state == State.FULL;
+  }
+
+  long newKeysPerClient() {
+    return newKeysPerClient;
   }
 
   /** Any thread may call this. */
   void sent(int keys) {
-    if (keysUntilLook.get() != Long.MAX_VALUE && keysUntilLook.addAndGet(-keys) < 0) {
-      keysUntilLook.set(Long.MAX_VALUE);
-      watch.tell(this::look);
+    if (keysUntilPoll.get() != Long.MAX_VALUE && keysUntilPoll.addAndGet(-keys) < 0) {
+      keysUntilPoll.set(Long.MAX_VALUE);
+      watch.tell(this::poll);
     }
   }
 
-  /** Redis has refused a write for want of memory. */
-  void refused() {
-    refusedAt = System.nanoTime();
-    conclude(true);
+  /** Redis has rejected a write for lack of memory. */
+  void writeRejected() {
+    rejectedAt = System.nanoTime();
+    enter(State.FULL, 0);
   }
 
-  void lookIfDue() {
-    if (System.nanoTime() - lookedAt >= REST_NANOS) {
-      look();
+  void pollIfDue() {
+    if (state != State.AMPLE || System.nanoTime() - polledAt >= POLL_NANOS) {
+      poll();
     }
   }
 
-  private void look() {
+  private void poll() {
     List<RedisServer> primaries = watch.topology.primaries();
-    if (looking || primaries.isEmpty()) {
+    if (polling || primaries.isEmpty()) {
       return;
     }
-    looking = true;
-    List<CompletableFuture<Long>> rooms =
+    polling = true;
+    List<CompletableFuture<@Nullable Usage>> replies =
         primaries.stream()
-            .map(server -> server.ask("INFO", "memory").handle((text, failure) -> roomIn(text)))
+            .map(
+                server ->
+                    server
+                        .ask("INFO", "memory")
+                        .<@Nullable Usage>handle((text, failure) -> parse(text)))
             .toList();
-    CompletableFuture.allOf(rooms.toArray(CompletableFuture<?>[]::new))
+    CompletableFuture.allOf(replies.toArray(CompletableFuture<?>[]::new))
         .thenRun(
-            () -> looked(rooms.stream().mapToLong(CompletableFuture::join).min().orElseThrow()));
+            () ->
+                polled(
+                    replies.stream()
+                        .map(CompletableFuture::join)
+                        .filter(Objects::nonNull)
+                        .max(Comparator.comparingDouble(Usage::fraction))
+                        .orElse(null)));
   }
 
-  private void looked(long room) {
-    looking = false;
-    lookedAt = System.nanoTime();
-    boolean unbounded = room <= 0 || room == Long.MAX_VALUE;
-    keysUntilLook.set(unbounded ? Long.MAX_VALUE : Math.max(LEAST_KEYS, room / BYTES_PER_KEY));
-    conclude(room <= 0 || lookedAt - refusedAt < FULL_NANOS);
-  }
-
-  private void conclude(boolean nowShort) {
-    if (nowShort != isShort) {
-      isShort = nowShort;
-      log.accept(
-          nowShort
-              ? "Redis is short of memory, so clients that bring many new keys share counters; raise its maxmemory"
-              : "Redis has memory to spare again");
+  /** The usage is null if no server reports its memory. */
+  private void polled(@Nullable Usage usage) {
+    polling = false;
+    polledAt = System.nanoTime();
+    boolean recentlyFull = isFull() && polledAt - rejectedAt < FULL_NANOS;
+    if (usage == null) {
+      enter(recentlyFull ? State.FULL : State.AMPLE, 0);
+      return;
+    }
+    keysUntilPoll.set(
+        usage.max == Long.MAX_VALUE
+            ? Long.MAX_VALUE
+            : Math.max(MIN_KEYS_BETWEEN_POLLS, usage.free() / BYTES_PER_KEY_SENT));
+    if (isFull() && usage.fraction() >= (recentlyFull ? FULL_UNTIL : 1)) {
+      enter(State.FULL, 0);
+    } else {
+      double shortFrom = state == State.AMPLE ? SHORT_FROM : SHORT_UNTIL;
+      enter(usage.fraction() >= shortFrom ? State.SHORT : State.AMPLE, usage.free());
     }
   }
 
-  /** The bytes that may be added before it is short; the largest number if it does not say. */
-  private static long roomIn(@Nullable Object info) {
+  private void enter(State next, long freeBytes) {
+    newKeysPerClient =
+        next == State.AMPLE ? Long.MAX_VALUE : freeBytes / BYTES_PER_COUNTER / CLIENT_SHARE;
+    if (next != state) {
+      state = next;
+      log.accept(next.message);
+    }
+  }
+
+  private static @Nullable Usage parse(@Nullable Object info) {
     String text = info instanceof byte[] bytes ? new String(bytes, UTF_8) : "";
     Matcher used = USED.matcher(text);
-    Matcher most = MOST.matcher(text);
-    return used.find() && most.find() && !most.group(1).equals("0")
-        ? (long) (SHORT_FROM * Double.parseDouble(most.group(1))) - Long.parseLong(used.group(1))
-        : Long.MAX_VALUE;
+    Matcher max = MAX.matcher(text);
+    if (!used.find() || !max.find()) {
+      return null;
+    }
+    long bytes = (long) Double.parseDouble(max.group(1));
+    return new Usage(Long.parseLong(used.group(1)), bytes == 0 ? Long.MAX_VALUE : bytes);
   }
 }

@@ -106,14 +106,20 @@ class RedisClientTest extends LinkFixture {
   }
 
   @Test
-  void aFullServerIsShortOfMemoryAndNotAway() {
+  void aFullServerIsLoggedOnceAndStaysReachable() {
     RedisClient link = up(redis.url(), PATIENT);
     redis.run("CONFIG", "SET", "maxmemory", "1");
     assertThat(List.of(count(link, "k"), count(link, "k"))).containsOnly(-1);
     assertThat(link.isUp()).isTrue();
     assertThat(link.isFailing()).isFalse();
-    assertThat(link.isShortOfMemory()).isTrue();
-    assertThat(log).singleElement().asString().contains("short of memory");
+    assertThat(link.isFull()).isTrue();
+    assertThat(link.newKeysPerClient()).isZero();
+    assertThat(log).singleElement().asString().contains("Redis is full");
+
+    redis.run("CONFIG", "SET", "maxmemory", "0");
+    Await.until("the recovery is logged", () -> logged("enough free memory") == 1);
+    assertThat(link.isFull()).isFalse();
+    assertThat(link.newKeysPerClient()).isEqualTo(Long.MAX_VALUE);
   }
 
   @Test

@@ -1,0 +1,36 @@
+package dev.weir.share;
+
+import dev.weir.limit.CounterReading;
+import dev.weir.limit.SharedKey;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads and resets counters together with this node's state for them. Other nodes' leases are out
+ * of its reach: they read as used, and last until they expire.
+ */
+record LeaseAwareStoreAdmin(ForwardingSharedStore local, StoreAdmin remote) implements StoreAdmin {
+  @Override
+  public CompletionStage<CounterReading> read(SharedKey key) {
+    return remote
+        .read(key)
+        .thenApply(
+            reading ->
+                new CounterReading(
+                    Math.max(0, reading.used() - local.unspentPermits(key)),
+                    reading.count(),
+                    reading.resetNanos()));
+  }
+
+  /** The lease goes back first, or its permits would be taken off the new count. */
+  @Override
+  public CompletionStage<CounterReading> forget(SharedKey key) {
+    local.dropLocalState(key);
+    return remote.forget(key);
+  }
+
+  @Override
+  public CompletionStage<Document> swapOverrides(byte[] known, byte @Nullable [] next) {
+    return remote.swapOverrides(known, next);
+  }
+}
