@@ -19,7 +19,10 @@ class DocumentedLinksTest {
 
   @Test
   void everyRelativeLinkLeadsToAFileAndItsHeading() throws IOException {
-    List<Path> pages = new ArrayList<>(List.of(ROOT.resolve("README.md")));
+    List<Path> pages = new ArrayList<>();
+    Stream.of("README.md", "CONTRIBUTING.md", "CHANGELOG.md")
+        .map(ROOT::resolve)
+        .forEach(pages::add);
     try (Stream<Path> docs = Files.walk(ROOT.resolve("docs"))) {
       docs.filter(file -> file.toString().endsWith(".md")).forEach(pages::add);
     }

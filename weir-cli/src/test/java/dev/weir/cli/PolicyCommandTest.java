@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The commands of docs/etcd.md, against a real etcd that wants a password. */
+/** The commands of docs/guides/fleet.md, against a real etcd that wants a password. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class PolicyCommandTest {
   private static final String PASSWORD = "pa55 word";
@@ -89,7 +89,10 @@ class PolicyCommandTest {
 
   @Test
   void theCommandsOfTheDocsWorkInTheirOrder() throws IOException {
-    String block = Files.readString(Path.of("../docs/etcd.md")).split("```(sh)?\n")[1];
+    String block =
+        Files.readString(Path.of("../docs/guides/fleet.md"))
+            .split("## Distribute the policy")[1]
+            .split("```(sh)?\n")[1];
     Path password = Files.writeString(folder.resolve("password"), PASSWORD);
     String policy = saying("one");
     assertThat(block.lines()).hasSize(4);

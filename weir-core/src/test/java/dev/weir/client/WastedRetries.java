@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.LongStream;
 
-/** Prints the table of docs/client.md. Run by scripts/bench-client. */
+/** Prints a table of docs/internals/benchmarks.md. Run by scripts/bench-client. */
 final class WastedRetries {
   static final List<Limit> LIMITS =
       List.of(

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Offers the same requests to a fleet and to one exact bucket, and follows the difference in what
- * they have admitted. It prints the rows of the table in docs/leases.md.
+ * they have admitted. It prints the rows of a table in docs/internals/benchmarks.md.
  */
 class FleetSimulationTest {
   private static final int RATE = 5000;

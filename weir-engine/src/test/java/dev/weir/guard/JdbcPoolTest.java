@@ -53,7 +53,7 @@ class JdbcPoolTest {
 
   @Test
   void slowQueriesOpenTheBreakerWhichSparesThePoolUntilTheDatabaseRecovers() throws Exception {
-    String manual = Files.readString(Path.of("../docs/embedding.md"));
+    String manual = Files.readString(Path.of("../docs/guides/java.md"));
     String policy = manual.split("## A JDBC pool")[1].split("```yaml")[1].split("```")[0];
     ExecutorService threads = Executors.newCachedThreadPool();
     try (Postgres database = new Postgres();

@@ -89,7 +89,9 @@ class PoliteCallerTest extends GatewayFixture {
     start(PLAIN);
     String code =
         Pattern.compile("(?ms)^```java\\n(.*?)^```")
-            .matcher(Files.readString(Path.of("../docs/client.md")))
+            .matcher(
+                Files.readString(Path.of("../docs/guides/java.md"))
+                    .split("## Call rate-limited APIs")[1])
             .results()
             .map(block -> block.group(1).replace(":8080", ":" + port()))
             .collect(Collectors.joining());

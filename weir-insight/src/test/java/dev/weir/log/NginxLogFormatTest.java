@@ -128,7 +128,7 @@ class NginxLogFormatTest {
 
   @Test
   void theExampleInTheManualReadsItsLine() throws Exception {
-    String page = Files.readString(Path.of("../docs/logs.md"));
+    String page = Files.readString(Path.of("../docs/reference/commands.md"));
     String directive = page.split("```nginx\n")[1].split("```")[0];
     String line = page.split("```log\n")[1].split("```")[0];
     Read read = Read.of(line, directive);

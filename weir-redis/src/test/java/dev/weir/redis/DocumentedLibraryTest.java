@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Builds the examples of docs/library.md as a modular program, with no JSpecify, and runs it. */
+/** Builds the manual's library examples as a modular program, with no JSpecify, and runs it. */
 @Timeout(180)
 class DocumentedLibraryTest {
   private static final Pattern RUNTIME =
@@ -32,10 +32,11 @@ class DocumentedLibraryTest {
 
   @Test
   void theExamplesPrintWhatTheirCommentsSay() throws Exception {
-    String examples =
-        String.join(
-            "}\n{",
-            groups("(?s)```java\n(.*?)```", Files.readString(Path.of("../docs/library.md"))));
+    String section =
+        Files.readString(Path.of("../docs/guides/java.md"))
+            .split("\n## Use the building blocks")[1]
+            .split("\n## ")[0];
+    String examples = String.join("}\n{", groups("(?s)```java\n(.*?)```", section));
     List<String> promised = groups("println.*; // (.*)", examples);
     assertThat(promised).hasSizeGreaterThan(10);
     try (Redis redis = Redis.start()) {

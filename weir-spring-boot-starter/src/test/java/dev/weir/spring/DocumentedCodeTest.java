@@ -11,13 +11,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DocumentedCodeTest {
   @ParameterizedTest
   @CsvSource({
-    "embedding.md, 1, examples/plain-java/src/main/java/example/Prices.java",
-    "embedding.md, 2, weir-engine/src/test/java/dev/weir/guard/JdbcPoolTest.java",
-    "spring.md, 1, examples/spring-boot/src/main/java/example/Supplier.java"
+    "Guard calls with a policy, examples/plain-java/src/main/java/example/Prices.java",
+    "A JDBC pool, weir-engine/src/test/java/dev/weir/guard/JdbcPoolTest.java",
+    "Spring Boot, examples/spring-boot/src/main/java/example/Supplier.java"
   })
-  void theManualQuotesCodeThatIsTested(String page, int block, String source) throws IOException {
+  void theManualQuotesCodeThatIsTested(String heading, String source) throws IOException {
     String quoted =
-        Files.readString(Path.of("../docs", page)).split("```java")[block].split("```")[0];
+        Files.readString(Path.of("../docs/guides/java.md"))
+            .split("## " + heading)[1]
+            .split("```java")[1]
+            .split("```")[0];
     assertThat(Files.readString(Path.of("..", source))).containsIgnoringWhitespaces(quoted);
   }
 }

@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
     name = "scripts/soak",
     description =
         "Runs two gateways under mixed traffic and faults, and then a small one under hostile clients."
-            + " Prints a summary in Markdown, and exits with 1 unless every check holds. See docs/faults.md.",
+            + " Prints a summary in Markdown, and exits with 1 unless every check holds. See docs/internals/testing.md.",
     showDefaultValues = true)
 final class Soak implements Callable<Integer> {
   private static final int CALLERS = 12;

@@ -25,32 +25,32 @@ final class AbuseSection {
       SettingKey.of(
               "rate",
               RateTypes.RATE,
-              "What each flagged caller may send, on top of the other limits.")
+              "What each flagged client may send, on top of the other limits.")
           .orElse("10/min")
           .mistakenFor("limit");
   private static final SettingKey<Duration> FOR =
       SettingKey.of(
               "for",
               DurationTypes.POSITIVE,
-              "How long a flag stands after it is raised, or after its caller last went over `rate`.")
+              "How long a flag lasts after it is raised, or after its client last went over `rate`.")
           .orElse("15min")
           .mistakenFor("duration", "ttl", "expires");
   private static final SettingKey<Boolean> MODE =
       SettingKey.of(
               "mode",
               ScalarType.choice(List.of("enforce", "shadow"), List.of(false, true)),
-              "`shadow` flags callers and reports what it would refuse, but refuses nothing.")
+              "`shadow` flags clients and reports what it would refuse, but refuses nothing.")
           .orElse("shadow")
           .mistakenFor("dry_run", "shadow", "enforce");
   private static final SettingKey<SectionValues> UNLESS =
       SettingKey.of(
               "unless",
               new SectionType(
-                  "exempt callers",
+                  "exempt clients",
                   "the 'unless' of 'abuse'",
-                  "Callers that are never flagged. Either key is enough.",
+                  "Clients that are never flagged. Either key is enough.",
                   List.of(ConditionsSection.IPS, ConditionsSection.CLIENTS)),
-              "Callers that are never flagged.")
+              "Clients that are never flagged.")
           .orEmpty()
           .mistakenFor("except", "exempt", "allow");
 
@@ -60,10 +60,10 @@ final class AbuseSection {
           new SectionType(
                   "abuse",
                   "'abuse'",
-                  "A tighter limit for callers whose behaviour stands out. Its full name is `abuse`.",
+                  "A tighter limit for clients whose behaviour stands out. Its full name is `abuse`.",
                   List.of(RATE, FOR, MODE, UNLESS, FixedResponseSection.REFUSAL))
               .orSwitch(),
-          "Flags [abusive callers](abuse.md), and gives them a tighter limit for a while.");
+          "Flags [abusive clients](../guides/traffic-analysis.md#flag-abusive-clients), and gives them a tighter limit for a while.");
 
   private AbuseSection() {}
 

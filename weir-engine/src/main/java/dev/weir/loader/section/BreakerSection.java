@@ -26,7 +26,7 @@ final class BreakerSection {
       SettingKey.of(
           "consecutive_failures",
           CALLS,
-          "So many failures in a row. `min_calls` does not hold it back.");
+          "This many calls in a row failed. `min_calls` does not apply.");
   private static final SettingKey<Double> ERROR_RATE =
       SettingKey.of("error_rate", NumberTypes.PERCENT, "This share of the window's calls failed.")
           .mistakenFor("failure_rate");
@@ -101,7 +101,7 @@ final class BreakerSection {
       SettingKey.of(
           "watch",
           NameTypes.ANY.located(),
-          "A group whose calls are judged in place of the route's own.");
+          "A group whose calls are judged instead of the route's own.");
 
   static final SettingKey<SectionValues> BREAKER =
       SettingKey.of(

@@ -53,7 +53,7 @@ final class ClientsSection {
       SettingKey.of(
               "rates",
               RateOverrideSection.TYPE.byName(NameTypes.ANY),
-              "Its own allowances, by the full name of a limit `per: client`. They go before its plan's.")
+              "Its own allowances, by the full name of a limit `per: client`. They override its plan's.")
           .orEmpty()
           .mistakenFor("limits");
   private static final SectionType CLIENT =
@@ -74,7 +74,7 @@ final class ClientsSection {
                       AttributeKind.COOKIE)
                   .located()
                   .zeroOrMore(),
-              "The first of these that a request has names its client. `api_key:` takes a header, and names a client only if the key is known. `claim:` reads a verified token. The others are believed as they are, so use them behind something that authenticates.")
+              "The first of these that a request has names its client. `api_key:` takes a header, and names a client only if the key is known. `claim:` reads a verified token. The others are trusted as they are, so use them behind something that authenticates.")
           .orEmpty();
   static final SettingKey<RequestAttribute> PLAN =
       SettingKey.of(
@@ -92,7 +92,7 @@ final class ClientsSection {
       new SectionType(
           "clients",
           "'clients'",
-          "How callers are named. Weir limits them and does not authenticate them.",
+          "How clients are identified. Weir limits them, but does not authenticate them.",
           List.of(FROM, PLAN, KNOWN, SqlSection.SQL));
 
   private ClientsSection() {}

@@ -29,7 +29,7 @@ final class ConcurrencySection {
       new SectionType(
           "concurrency",
           "'concurrency'",
-          "The bounds of an adaptive limit. [Overload](overload.md) says how it is found.",
+          "The bounds of an adaptive limit. [Adaptive concurrency](../internals/algorithms.md#adaptive-concurrency) says how it is found.",
           List.of(MIN, MAX));
 
   static final SettingKey<ConcurrencyBounds> CONCURRENCY =
@@ -43,7 +43,7 @@ final class ConcurrencySection {
                           JsonSchemaBuilder.matching(ADAPTIVE + "|[0-9_]+")),
                       ConcurrencySection::parse)
                   .or(BOUNDS.then(ConcurrencySection::bounds)),
-              "The most calls in flight from this gateway to all of its servers. The rest wait briefly or are shed. Absent: no limit.")
+              "The most calls in flight from this gateway to all of its servers. The rest wait briefly or are shed. By default there is no limit.")
           .mistakenFor("bulkhead", "max_concurrency", "max_concurrent_calls", "max_requests");
 
   private ConcurrencySection() {}

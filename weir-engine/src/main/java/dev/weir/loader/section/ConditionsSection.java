@@ -38,10 +38,10 @@ final class ConditionsSection {
       SettingKey.of(
           "regex",
           regex(JsonSchemaBuilder.anyScalar()).<ValueTest>then(MatchConditions.Matches::new),
-          "The whole value matches, with letter case.");
+          "The whole value must match, case-sensitively.");
   private static final SettingKey<Boolean> PRESENT =
       SettingKey.of(
-          "present", ScalarType.BOOLEAN, "Whether the request has it at all, in place of `regex`.");
+          "present", ScalarType.BOOLEAN, "Whether the request has it at all, instead of `regex`.");
   private static final SettingType<ValueTest> VALUE_TEST =
       ScalarType.TEXT
           .<ValueTest>then(MatchConditions.Equals::new)
@@ -69,17 +69,17 @@ final class ConditionsSection {
           "regex",
           regex(JsonSchemaBuilder.of("type", "string"))
               .then(regex -> new PathSyntax(regex.pattern(), Regexes.parameters(regex))),
-          "The whole path, in RE2's syntax, in place of `path`. Named groups are parameters.");
+          "The whole path, in RE2's syntax, instead of `path`. Named groups are parameters.");
   private static final SettingKey<List<String>> HOST =
       SettingKey.of(
           "host",
           EndpointTypes.HOST_PATTERN.oneOrMore(),
-          "The host asked for, such as `shop.example` or `\"*.shop.example\"`.");
+          "The requested host, such as `shop.example` or `\"*.shop.example\"`.");
   private static final SettingKey<List<String>> METHODS =
       SettingKey.of("methods", HttpTypes.METHOD.oneOrMore(), "`GET` includes `HEAD`.");
   static final SettingKey<List<IpNetwork>> IPS =
       SettingKey.of(
-          "ips", EndpointTypes.NETWORK.oneOrMore(), "The caller's address is in one of these.");
+          "ips", EndpointTypes.NETWORK.oneOrMore(), "The client's address is in one of these.");
   private static final SettingKey<Map<String, ValueTest>> HEADERS =
       SettingKey.of(
               "headers",
@@ -90,7 +90,7 @@ final class ConditionsSection {
       SettingKey.of("query", VALUE_TEST.byName(NameTypes.ANY), "The same for query parameters.")
           .orEmpty();
   private static final SettingKey<Boolean> CASE_SENSITIVE =
-      SettingKey.of("case_sensitive", ScalarType.BOOLEAN, "Whether letter case tells paths apart.")
+      SettingKey.of("case_sensitive", ScalarType.BOOLEAN, "Whether paths are case-sensitive.")
           .orElse("false");
   static final SettingKey<List<LocatedValue<String>>> CLIENTS =
       SettingKey.of(
@@ -127,7 +127,7 @@ final class ConditionsSection {
           .error(
               "with their repeats written out, the regexes up to here have over "
                   + MAX_REGEX_STEPS
-                  + " characters and operators; use + or * in place of long repeats");
+                  + " characters and operators; use + or * instead of long repeats");
     }
     return total > MAX_REGEX_STEPS ? null : regex.value();
   }

@@ -57,7 +57,7 @@ final class CorsSection {
           .mistakenFor("expose_headers", "exposed_headers");
   private static final SettingKey<Duration> MAX_AGE =
       SettingKey.of(
-              "max_age", DurationTypes.OR_ZERO, "How long a browser keeps a preflight's answer.")
+              "max_age", DurationTypes.OR_ZERO, "How long a browser keeps a preflight's response.")
           .orElse("10min");
 
   static final SettingKey<SectionValues> CORS =
@@ -66,7 +66,7 @@ final class CorsSection {
           new SectionType(
                   "cors",
                   "'cors'",
-                  "Which pages on other origins may read the answers, Weir's own 429 and 503 too.",
+                  "Which pages on other origins may read the responses, including Weir's own 429 and 503.",
                   List.of(ORIGINS, CREDENTIALS, METHODS, HEADERS, EXPOSE, MAX_AGE))
               .orSwitch(),
           "Lets pages on other origins call the route. `false` leaves out the group's.");

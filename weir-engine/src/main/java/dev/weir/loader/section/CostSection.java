@@ -34,7 +34,7 @@ final class CostSection {
               "settle",
               ScalarType.of(
                   FORMS, "", JsonSchemaBuilder.matching("header:.+|json:.+"), CostSection::usage),
-              "Where the answer gives the real cost: a header or trailer, or a field of its JSON or of its events.")
+              "Where the response gives the real cost: a header or trailer, or a field of its JSON or of its events.")
           .required()
           .mistakenFor("usage", "from");
 
@@ -45,7 +45,7 @@ final class CostSection {
               new SectionType(
                       "cost",
                       "a cost",
-                      "A cost that is known only from the answer, such as an LLM's tokens.",
+                      "A cost that is known only from the response, such as an LLM's tokens.",
                       List.of(RESERVE, SETTLE))
                   .then(CostSection::reserved));
 

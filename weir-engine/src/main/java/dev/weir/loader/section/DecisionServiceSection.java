@@ -23,7 +23,7 @@ final class DecisionServiceSection {
       SettingKey.of(
               "listen",
               EndpointTypes.PRIVATE,
-              "Its address. A port alone means `127.0.0.1`. Whoever can reach it is believed.")
+              "Its address. A port alone means `127.0.0.1`. Whoever can reach it is trusted.")
           .required()
           .mistakenFor("port", "address");
   static final SettingKey<SectionValues> SERVICE =
@@ -35,7 +35,7 @@ final class DecisionServiceSection {
                   "The port that nginx, Caddy, Traefik and Envoy ask.",
                   List.of(LISTEN))
               .orFirstValue(),
-          "Answers [other proxies](decision-service.md) from this policy.");
+          "Makes decisions for [other proxies](../guides/decision-service.md) from this policy.");
 
   private DecisionServiceSection() {}
 

@@ -20,13 +20,13 @@ final class FallbackSection {
       SettingKey.of(
               "shared",
               ScalarType.BOOLEAN,
-              "Whether one caller's answer may serve every caller, subject to `Vary`.")
+              "Whether one client's response may serve every client, subject to `Vary`.")
           .orElse("false");
   static final SettingKey<Boolean> SCOPE =
       SettingKey.of(
               "scope",
               ScalarType.choice(List.of("node", "fleet"), List.of(false, true)),
-              "With a `store`: `fleet` [keeps the answers there too](cache.md#across-a-fleet), so that every gateway has them.")
+              "With a `store`: `fleet` [keeps the responses there too](../guides/fallbacks.md#share-the-cache), so that every gateway has them.")
           .orElse("node");
   static final SettingKey<SectionValues> CACHE =
       SettingKey.of(
@@ -34,10 +34,10 @@ final class FallbackSection {
           new SectionType(
                   "cache",
                   "a 'cache'",
-                  "Good answers are kept in memory, and served only when the upstream fails.",
+                  "Good responses are kept in memory, and served only when the upstream fails.",
                   List.of(MAX_AGE, SHARED, SCOPE))
               .orSwitch(),
-          "The last good answer.");
+          "The last good response.");
   static final SettingKey<LocatedValue<String>> TO =
       SettingKey.of(
           "to",
@@ -59,14 +59,14 @@ final class FallbackSection {
                           QueueSection.QUEUE,
                           FixedResponseSection.RESPOND))
                   .zeroOrMore(),
-              "What answers, in this order, when the upstream fails or the route is open or off.")
+              "What serves the request, in this order, when the upstream fails or the route is open or off.")
           .orEmpty()
           .mistakenFor("fallbacks", "error_page");
   static final SettingKey<Boolean> ENABLED =
       SettingKey.of(
               "enabled",
               ScalarType.BOOLEAN,
-              "`false` switches the route off: its fallbacks answer, or else 503.")
+              "`false` switches the route off: requests get its fallbacks, or else 503.")
           .orElse("true");
   static final SettingKey<Boolean> IDEMPOTENT =
       SettingKey.of(
@@ -78,7 +78,7 @@ final class FallbackSection {
       SettingKey.of(
           "max_buffer",
           NumberTypes.size("0B", "1GB"),
-          "The largest request body that is kept for a retry, a fallback or a `body:` key. A route's goes before its group's, and that before the top level's.");
+          "The largest request body that is kept for a retry, a fallback or a `body:` key. A route's setting overrides its group's, which overrides the top level's.");
   static final SettingKey<Long> TOP_MAX_BUFFER = MAX_BUFFER.orElse("1MB");
   static final SettingKey<Long> MAX_CACHE =
       SettingKey.of(

@@ -39,14 +39,14 @@ final class FixedResponseSection {
   private static final SettingKey<String> JSON =
       SettingKey.of("json", JsonTextType.ANY, "A body, sent as JSON.");
   private static final SettingKey<String> TEXT =
-      SettingKey.of("text", ScalarType.TEXT, "A body, sent as it is, in place of `json`.")
+      SettingKey.of("text", ScalarType.TEXT, "A body, sent as it is, instead of `json`.")
           .mistakenFor("body", "message");
 
   private static final SectionType SECTION =
       new SectionType(
-          "answer",
-          "an answer",
-          "What Weir sends by itself. Under `refusal`, the headers and the body may hold `{"
+          "response",
+          "a response",
+          "A response that Weir generates. Under `refusal`, the headers and the body may hold `{"
               + String.join("}`, `{", PLACEHOLDERS)
               + "}`; in `json`, a string that is one placeholder keeps that value's type.",
           List.of(STATUS, HEADERS, JSON, TEXT));
@@ -55,18 +55,18 @@ final class FixedResponseSection {
       SettingKey.of(
               "respond",
               SECTION.then(values -> response(values, 200)),
-              "Answers directly, in place of `to`.")
+              "Responds directly, instead of `to`.")
           .mistakenFor("response", "return");
   static final SettingKey<FixedResponse> REFUSAL =
       SettingKey.of(
           "refusal",
           SECTION.then(FixedResponseSection::refusal),
-          "Replaces the 429 of a limit. The limit's own goes first, then the route's, the group's and the top level's.");
+          "Replaces the 429 of a limit. The limit's own takes precedence, then the route's, the group's and the top level's.");
   static final SettingKey<SectionValues> MAINTENANCE =
       SettingKey.of(
           "maintenance",
           SECTION.orSwitch(),
-          "Answers every request under it, with no limits or fallbacks. A route's goes before its group's, and that before the top level's; `false` does not lift one from above.");
+          "Responds to every request at this level, without limits or fallbacks. The nearest setting wins, but a route cannot turn off maintenance that its group or the top level has set.");
 
   private FixedResponseSection() {}
 
@@ -74,7 +74,7 @@ final class FixedResponseSection {
     if (values.slot().node() instanceof YamlNode.Empty) {
       values.slot().error("has no keys; give it 'status', 'json' or 'text', or remove it");
     }
-    values.refuseBoth(JSON, TEXT, "an answer has one body");
+    values.refuseBoth(JSON, TEXT, "a response has one body");
     int status = values.get(STATUS, defaultStatus);
     if (WITHOUT_BODY.contains(status) && (values.has(JSON) || values.has(TEXT))) {
       SettingValue slot = values.slot(STATUS);

@@ -25,14 +25,14 @@ final class HeadersSection {
       SettingKey.of(
               "set_headers",
               WRITTEN.then(HeadersSection::forUpstream),
-              "Headers for the upstream, which replace the caller's. `\"\"` removes one. `Host` may be set.")
+              "Headers for the upstream, which replace the client's. `\"\"` removes one. `Host` may be set.")
           .orEmpty()
           .mistakenFor("proxy_set_header", "request_headers", "add_headers");
   static final SettingKey<Map<String, String>> RESPONSE_HEADERS =
       SettingKey.of(
               "response_headers",
               HEADERS,
-              "Headers for every answer, Weir's own too, which replace the upstream's. `\"\"` removes one. The top level's, the group's and the route's are merged by name.")
+              "Headers for every response, including Weir's own. They replace the upstream's. `\"\"` removes one. The top level's, the group's and the route's are merged by name.")
           .orEmpty()
           .mistakenFor("add_header");
 

@@ -39,7 +39,7 @@ final class HealthSection {
                       "Takes a server out after failures. An upstream's last server is never ejected.",
                       List.of(AFTER, FOR))
                   .orSwitch(),
-              "Takes a failing server out for a time.")
+              "Ejects a failing server for a time.")
           .orElse("true")
           .mistakenFor("outlier_detection");
 
@@ -52,11 +52,15 @@ final class HealthSection {
           .required()
           .mistakenFor("uri", "url");
   private static final SettingKey<Duration> EVERY =
-      SettingKey.of("every", DurationTypes.POSITIVE, "From the start of one check to the next.")
+      SettingKey.of(
+              "every", DurationTypes.POSITIVE, "The time from the start of one check to the next.")
           .orElse("5s")
           .mistakenFor("interval");
   private static final SettingKey<Duration> TIMEOUT =
-      SettingKey.of("timeout", DurationTypes.POSITIVE, "For a whole check, with its connection.")
+      SettingKey.of(
+              "timeout",
+              DurationTypes.POSITIVE,
+              "The time allowed for a whole check, including connecting.")
           .orElse("2s");
   private static final SettingKey<Integer> FAILS =
       SettingKey.of("fails", TIMES, "Failed checks in a row that make a server unhealthy.")
@@ -68,9 +72,10 @@ final class HealthSection {
           .mistakenFor("rise", "healthy_threshold");
   private static final SettingKey<String> HOST =
       SettingKey.of(
-          "host", EndpointTypes.AUTHORITY, "The `Host` header. Absent: the server's own.");
+          "host", EndpointTypes.AUTHORITY, "The `Host` header. The default is the server's own.");
   private static final SettingKey<StatusSet> STATUSES =
-      SettingKey.of("statuses", HttpTypes.STATUSES, "The statuses that pass. Absent: 2xx and 3xx.")
+      SettingKey.of(
+              "statuses", HttpTypes.STATUSES, "The statuses that pass. The default is 2xx and 3xx.")
           .mistakenFor("status", "expect");
   static final SettingKey<SectionValues> HEALTH =
       SettingKey.of(
@@ -78,10 +83,10 @@ final class HealthSection {
               new SectionType(
                       "health",
                       "'health'",
-                      "Asks each server how it is. One that is unhealthy gets no requests.",
+                      "Checks each server periodically. An unhealthy server gets no requests.",
                       List.of(PATH, EVERY, TIMEOUT, FAILS, PASSES, HOST, STATUSES))
                   .orFirstValue(),
-              "Active health checks. Absent: none.")
+              "Active health checks, which are off by default.")
           .mistakenFor("health_check", "healthcheck", "health_checks");
 
   private HealthSection() {}

@@ -75,7 +75,7 @@ final class JwtSection {
       SettingKey.of(
               "require_exp",
               ScalarType.BOOLEAN,
-              "Whether a token must have `exp`. If not, one without it counts for ever.")
+              "Whether a token must have `exp`. If not, one without it never expires.")
           .orElse("true");
   private static final SettingKey<List<String>> ALGORITHMS =
       SettingKey.of(
@@ -91,7 +91,7 @@ final class JwtSection {
               RequestAttributeTypes.of(
                       AttributeKind.HEADER, AttributeKind.COOKIE, AttributeKind.QUERY)
                   .oneOrMore(),
-              "The first of these that holds a token, after any scheme or none, gives the request's.")
+              "Where the token is read. The first place that holds one is used, with or without a scheme.")
           .orElse("header:Authorization");
   private static final SettingKey<Duration> LEEWAY =
       SettingKey.of(
@@ -105,7 +105,7 @@ final class JwtSection {
           new SectionType(
               "jwt",
               "'jwt'",
-              "Which tokens `claim:` believes. A request with any other has no claims, and is not refused for that.",
+              "Which tokens `claim:` accepts. A request with any other has no claims, and is not refused for that.",
               List.of(
                   JWKS,
                   PUBLIC_KEY,

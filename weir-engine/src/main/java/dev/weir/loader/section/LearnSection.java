@@ -48,9 +48,9 @@ final class LearnSection {
           new SectionType(
               "learn",
               "'learn'",
-              "How far a limit's rate may move. [Limits that learn](learn.md) has the rules.",
+              "How far a limit's rate may move. [Learned limits](../internals/algorithms.md#learned-limits) has the rules.",
               List.of(MIN, MAX, HISTORY)),
-          "Has the rate follow a forecast of ordinary use, within bounds.");
+          "Makes the rate follow a forecast of ordinary use, within bounds.");
 
   private LearnSection() {}
 

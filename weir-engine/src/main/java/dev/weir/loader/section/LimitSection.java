@@ -38,7 +38,7 @@ final class LimitSection {
       SettingKey.of(
               "in_flight",
               NumberTypes.count(0, Rate.MAX_COUNT),
-              "How many requests may be open at once, in place of `rate`.")
+              "How many requests may be open at once, instead of `rate`.")
           .mistakenFor("concurrency", "concurrent");
   private static final SettingKey<Algorithm> ALGORITHM =
       SettingKey.of(
@@ -61,7 +61,7 @@ final class LimitSection {
       SettingKey.of(
               "wait",
               DurationTypes.OR_ZERO,
-              "The longest that a bucket holds a request, in place of refusing it. `leaky-bucket` needs it.")
+              "The longest that a bucket delays a request, instead of refusing it. `leaky-bucket` needs it.")
           .orElse("0s")
           .mistakenFor("delay", "max_wait");
   private static final SettingKey<ZoneId> TIMEZONE =
@@ -112,7 +112,7 @@ final class LimitSection {
       SettingKey.of(
               "plans",
               RateOverrideSection.TYPE.byName(NameTypes.ANY),
-              "Another allowance for the clients on each plan.")
+              "A different allowance for the clients on each plan.")
           .orEmpty();
   static final SettingKey<CostSection.CostRule> COST =
       SettingKey.of("cost", CostSection.TYPE, "What one request counts as. The default is 1.");
@@ -120,12 +120,12 @@ final class LimitSection {
       SettingKey.of(
           "charge_on",
           HttpTypes.STATUSES,
-          "The statuses that keep the charge; any other gets it back. The default is all.");
+          "The statuses that keep the charge; any other status is refunded. The default is all.");
   private static final SettingKey<Boolean> MODE =
       SettingKey.of(
               "mode",
               ScalarType.choice(List.of("enforce", "shadow"), List.of(false, true)),
-              "`shadow` reports what it would do, and never refuses or holds.")
+              "`shadow` reports what it would do, and never refuses or delays.")
           .orElse("enforce")
           .mistakenFor("dry_run", "shadow");
 
@@ -139,7 +139,7 @@ final class LimitSection {
       SettingKey.of(
           "on_failure",
           StoreSection.FAILURE_MODE,
-          "What this limit does while the store is away, in place of the store's setting.");
+          "What this limit does while the store is unavailable, instead of the store's setting.");
 
   private static final SectionType SECTION =
       new SectionType(

@@ -34,14 +34,18 @@ final class LoadMetricSection {
       SettingKey.of(
               "above",
               NumberTypes.ANY,
-              "Each reading whose mean over the servers is above this cuts.")
+              "The concurrency is cut whenever the mean over the servers is above this.")
           .required()
           .mistakenFor("threshold", "over", "max");
   private static final SettingKey<Double> CUT_TO =
-      SettingKey.of("cut_to", NumberTypes.PERCENT, "What a cut leaves of the calls in flight.")
+      SettingKey.of(
+              "cut_to", NumberTypes.PERCENT, "The share of the calls in flight that a cut leaves.")
           .orElse("50%");
   private static final SettingKey<Duration> EVERY =
-      SettingKey.of("every", DurationTypes.POSITIVE, "From the start of one reading to the next.")
+      SettingKey.of(
+              "every",
+              DurationTypes.POSITIVE,
+              "The time from the start of one reading to the next.")
           .orElse("5s")
           .mistakenFor("interval");
 
@@ -51,10 +55,10 @@ final class LoadMetricSection {
           new SectionType(
                   "load",
                   "'load'",
-                  "Reads a metric from each server. [Overload](overload.md) says what follows.",
+                  "Reads a metric from each server. [Load metrics](../internals/algorithms.md#load-metrics) describes the effect.",
                   List.of(PATH, METRIC, ABOVE, CUT_TO, EVERY))
               .then(LoadMetricSection::load),
-          "Cuts the concurrency while a metric of the servers, such as CPU, is high. Absent: none is read.");
+          "Cuts the concurrency while a metric of the servers, such as CPU, is high. It is off by default.");
 
   private LoadMetricSection() {}
 

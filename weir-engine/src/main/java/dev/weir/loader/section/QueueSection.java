@@ -39,13 +39,13 @@ final class QueueSection {
       SettingKey.of(
               "redeliver",
               ScalarType.BOOLEAN,
-              "Whether Weir delivers the queue once the upstream is well. `false` leaves that to a consumer of your own.")
+              "Whether Weir delivers the queue once the upstream is healthy. `false` leaves that to a consumer of your own.")
           .orElse("true");
   private static final SettingKey<List<String>> KEEP_HEADERS =
       SettingKey.of(
               "keep_headers",
               HttpTypes.REQUEST_HEADER.zeroOrMore(),
-              "Headers that a message holds beyond the harmless few, such as `Authorization` or `X-Tenant`.")
+              "Headers that a message holds in addition to the standard ones, such as `Authorization` or `X-Tenant`.")
           .orEmpty();
   private static final SettingKey<List<String>> DROP_HEADERS =
       SettingKey.of(
@@ -61,7 +61,7 @@ final class QueueSection {
       SettingKey.of(
               "max_messages",
               NumberTypes.smallCount(1, 1_000_000_000),
-              "The most that the queue holds. Past it, the next fallback answers.")
+              "The most that the queue holds. Beyond that, the next fallback is used.")
           .orElse("1000000");
   private static final SettingKey<Integer> MAX_ATTEMPTS =
       SettingKey.of(
@@ -87,7 +87,7 @@ final class QueueSection {
                       MAX_MESSAGES,
                       MAX_ATTEMPTS))
               .then(QueueSection::queue),
-          "Keeps a write in RabbitMQ, and answers 202.");
+          "Keeps a write in RabbitMQ, and responds 202.");
 
   private QueueSection() {}
 

@@ -42,7 +42,7 @@ final class RateOverrideSection {
       new SectionType(
               "allowance",
               "an entry of 'plans' or 'rates'",
-              "What a plan or a client gets in place of a limit's own rate.",
+              "What a plan or a client gets instead of a limit's own rate.",
               List.of(RATE, BURST))
           .orFirstValue();
 

@@ -39,20 +39,20 @@ final class RequestTransformSection {
                       JsonSchemaBuilder.anyScalar(),
                       RequestTransformSection::prefix)
                   .located(),
-              "Segments to take off the start of the path, in place of `rewrite`. `true` means the literal ones that `path` starts with.")
+              "Segments to remove from the start of the path, instead of `rewrite`. `true` means the literal ones that `path` starts with.")
           .mistakenFor("strip_path");
   private static final SettingKey<Boolean> PRESERVE_HOST =
       SettingKey.of(
               "preserve_host",
               ScalarType.BOOLEAN,
-              "Whether the upstream gets the caller's `Host`, and not its server's own name.")
+              "Whether the upstream gets the client's `Host`, and not its server's own name.")
           .orElse("true")
           .mistakenFor("pass_host_header");
   private static final SettingKey<Boolean> MAP_REDIRECTS =
       SettingKey.of(
               "map_redirects",
               ScalarType.BOOLEAN,
-              "Whether the upstream's own address and paths, in its redirects and cookies, are mapped back to those that the caller uses.")
+              "Whether the upstream's own address and paths, in its redirects and cookies, are mapped back to those that the client uses.")
           .orElse("true")
           .mistakenFor("proxy_redirect");
 

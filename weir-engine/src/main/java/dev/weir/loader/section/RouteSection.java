@@ -23,7 +23,7 @@ final class RouteSection {
       SettingKey.of(
               "in_code",
               ScalarType.BOOLEAN,
-              "No request meets it: it [guards calls](embedding.md) in Java code, which asks for it by name. It takes no conditions, and none of the top level's limits.")
+              "The route matches no HTTP request, and instead [guards calls](../guides/java.md#guard-calls-with-a-policy) in Java code, which asks for it by name. It takes no conditions, and none of the top level's limits.")
           .orElse("false");
 
   static final SettingKey<Map<String, String>> LABELS =
@@ -36,13 +36,13 @@ final class RouteSection {
       SettingKey.of(
               "priority",
               ConcurrencySection.PRIORITY,
-              "Added to the client's. When an upstream is overloaded, the lowest is shed first. It has no part in matching.")
+              "Added to the client's. When an upstream is overloaded, the lowest is shed first. It does not affect matching.")
           .orElse("0");
   static final SettingKey<List<LocatedValue<String>>> SKIP_LIMITS =
       SettingKey.of(
               "skip_limits",
               NameTypes.ANY.located().zeroOrMore(),
-              "Limits of the top level or the group that do not apply, by full name. A group's may go by its own name unless the top level has that name too.")
+              "Limits of the top level or the group that do not apply, by full name. A group's may be given by its short name unless the top level has that name too.")
           .orEmpty();
 
   private static final List<SettingKey<?>> SHARED =
@@ -73,7 +73,7 @@ final class RouteSection {
       new SectionType(
           "route",
           "a route",
-          "Which requests go where. A request must meet all of a route's conditions.",
+          "Which requests go where. A request must satisfy all of a route's conditions.",
           SettingKey.all(ConditionsSection.PATH_FIELDS, SHARED, List.of(GROUP, IN_CODE)));
 
   static final SectionType GROUP_SECTION =

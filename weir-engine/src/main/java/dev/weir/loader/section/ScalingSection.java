@@ -28,7 +28,7 @@ final class ScalingSection {
       SettingKey.of(
               "window",
               DurationTypes.POSITIVE,
-              "Over how long traffic is measured, from 1s to 1day.")
+              "The period over which traffic is measured, from 1s to 1day.")
           .orElse("60s");
 
   static final SettingKey<SectionValues> SURGE =
@@ -37,10 +37,10 @@ final class ScalingSection {
           new SectionType(
                   "surge",
                   "'surge'",
-                  "When a limit is loosened. [Surges and warm-up](surges.md) has the rules.",
+                  "When a limit is loosened. [Surges and warm-up](../internals/algorithms.md#surges-and-warm-up) has the rules.",
                   List.of(RATE, OVER, WINDOW))
               .orFirstValue(),
-          "A looser rate while many callers send far more than usual, and the upstream is well.");
+          "A looser rate while many clients send far more than usual, and the upstream is healthy.");
   static final SettingKey<Duration> WARM_UP =
       SettingKey.of(
               "warm_up",

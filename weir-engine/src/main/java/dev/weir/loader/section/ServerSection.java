@@ -38,25 +38,25 @@ final class ServerSection {
       SettingKey.of(
               "tls",
               TlsSection.SERVER,
-              "Serves [HTTPS](tls.md). Of several certificates, a caller gets the one that holds the name it asks for, or else the first.")
+              "Serves [HTTPS](../guides/deployment.md#serve-https). Of several certificates, a client gets the one that holds the name it asks for, or else the first.")
           .mistakenFor("ssl", "https");
   private static final SettingKey<Boolean> PROXY_PROTOCOL =
       SettingKey.of(
               "proxy_protocol",
               ScalarType.BOOLEAN,
-              "Every connection starts with a [PROXY header](tls.md#the-proxy-protocol), which names the caller.")
+              "Every connection starts with a [PROXY header](../guides/deployment.md#run-behind-a-load-balancer), which names the client.")
           .orElse("false");
   private static final SectionType LISTENER =
       new SectionType(
           "listener",
           "a listener",
-          "One address that callers connect to.",
+          "One address that clients connect to.",
           List.of(ADDRESS, TLS, PROXY_PROTOCOL));
   private static final SettingKey<List<SectionValues>> LISTEN =
       SettingKey.of(
               "listen",
               LISTENER.orFirstValue().oneOrMore(),
-              "Where callers connect. With a `decision_service` and no `to` or `respond`, the default is nowhere.")
+              "Where clients connect. With a `decision_service` and no `to` or `respond`, no proxy port is opened by default.")
           .orElse("8080")
           .mistakenFor("port", "bind", "listeners");
 
@@ -93,7 +93,7 @@ final class ServerSection {
       SettingKey.of(
               "shutdown",
               new SectionType(
-                  "shutdown", "'shutdown'", "What follows SIGTERM.", List.of(DELAY, DRAIN)),
+                  "shutdown", "'shutdown'", "What Weir does after SIGTERM.", List.of(DELAY, DRAIN)),
               "How Weir stops.")
           .orEmpty();
 
@@ -101,23 +101,29 @@ final class ServerSection {
       SettingKey.of(
               "headers",
               DurationTypes.POSITIVE,
-              "From a request's first byte to the end of its headers.")
+              "The time from a request's first byte to the end of its headers.")
           .orElse("10s");
   private static final SettingKey<Duration> IDLE =
-      SettingKey.of("idle", DurationTypes.POSITIVE, "Silence within a body, either way.")
+      SettingKey.of(
+              "idle",
+              DurationTypes.POSITIVE,
+              "The longest silence within a body, in either direction.")
           .orElse("60s");
   private static final SettingKey<Duration> KEEP_ALIVE =
-      SettingKey.of("keep_alive", DurationTypes.POSITIVE, "Between requests on one connection.")
+      SettingKey.of(
+              "keep_alive",
+              DurationTypes.POSITIVE,
+              "The longest idle time between requests on one connection.")
           .orElse("75s");
   private static final SettingKey<SectionValues> TIMEOUTS =
       SettingKey.of(
               "timeouts",
               new SectionType(
-                  "caller timeouts",
+                  "client timeouts",
                   "the top level's 'timeouts'",
-                  "How long a caller may take.",
+                  "How long a client may take.",
                   List.of(HEADERS, IDLE, KEEP_ALIVE)),
-              "Timeouts for callers. Each upstream has its own.")
+              "Timeouts for clients. Each upstream has its own.")
           .orEmpty();
 
   private static final SettingKey<Integer> THREADS =
@@ -132,13 +138,13 @@ final class ServerSection {
               ScalarType.choice(
                   List.of("auto", "io_uring", "epoll", "nio"),
                   List.of(Transport.AUTO, Transport.IO_URING, Transport.EPOLL, Transport.NIO)),
-              "How sockets are driven. `auto` takes the first of the others that the system allows.")
+              "The network transport. `auto` takes the first of the others that the system allows.")
           .orElse("auto");
   static final SettingKey<Long> MAX_BODY =
       SettingKey.of(
               "max_body",
               NumberTypes.size("0B", "1024TB"),
-              "The largest request body; a larger one gets 413. A route's goes before its group's, and that before the top level's.")
+              "The largest request body; a larger one gets 413. A route's setting overrides its group's, which overrides the top level's.")
           .mistakenFor("client_max_body_size", "max_body_size");
   private static final SettingKey<Long> TOP_MAX_BODY = MAX_BODY.orElse("100MB");
   private static final SettingKey<Long> MAX_HEADERS =
@@ -151,13 +157,13 @@ final class ServerSection {
       SettingKey.of(
               "max_connections",
               NumberTypes.smallCount(1, 10_000_000),
-              "The most connections from callers at once. A low limit on descriptors lowers it.")
+              "The most connections from clients at once. A low limit on descriptors lowers it.")
           .orElse("50000");
   private static final SettingKey<Integer> MAX_STREAMS =
       SettingKey.of(
               "max_streams",
               NumberTypes.smallCount(1, 100_000),
-              "The most HTTP/2 streams at once on one connection from a caller.")
+              "The most HTTP/2 streams at once on one connection from a client.")
           .orElse("256");
   private static final SettingKey<List<HeaderStyle>> RATE_LIMIT_HEADERS =
       SettingKey.of(
@@ -166,13 +172,13 @@ final class ServerSection {
                       List.of("x-ratelimit", "ietf"),
                       List.of(HeaderStyle.X_RATELIMIT, HeaderStyle.IETF))
                   .zeroOrMore(),
-              "The headers that tell callers what is left: `X-RateLimit-*`, the IETF's `RateLimit` and `RateLimit-Policy`, both, or `[]` for none.")
+              "The headers that tell clients what is left: `X-RateLimit-*`, the IETF's `RateLimit` and `RateLimit-Policy`, both, or `[]` for none.")
           .orElse("x-ratelimit");
   private static final SettingKey<Path> STATE_DIR =
       SettingKey.of(
           "state_dir",
           TlsSection.FILE,
-          "The folder where limits of a day or more are [saved](state.md), to outlive a restart. The default is under `$XDG_STATE_HOME/weir`, one for each policy file.");
+          "The folder where limits of a day or more are [saved](../guides/deployment.md#keep-quotas-across-restarts), to survive a restart. The default is under `$XDG_STATE_HOME/weir`, one for each policy file.");
 
   static final List<SettingKey<?>> FIELDS =
       List.of(
@@ -247,7 +253,7 @@ final class ServerSection {
     SettingValue slot = explicit ? admin.slot(ADMIN_LISTEN) : top.slot(LISTEN);
     if (top.isSure(ADMIN) && admin.isSure(ADMIN_LISTEN) && !take(address, taken)) {
       slot.error(
-          "callers and the admin port cannot share an address; give 'admin' another 'listen'");
+          "clients and the admin port cannot share an address; give 'admin' another 'listen'");
     }
     return new ServerSettings.AdminSettings(address, explicit, admin.find(TOKEN));
   }
@@ -259,7 +265,7 @@ final class ServerSection {
     if (service != null && address != null && !take(address, taken)) {
       service
           .slot(DecisionServiceSection.LISTEN)
-          .error("callers or the admin port have this address; give the decision service another");
+          .error("clients or the admin port have this address; give the decision service another");
     }
     return address;
   }

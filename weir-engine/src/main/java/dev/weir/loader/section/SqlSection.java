@@ -35,7 +35,7 @@ final class SqlSection {
               "The database. PostgreSQL's driver is included.")
           .required();
   private static final SettingKey<String> USER =
-      SettingKey.of("user", ScalarType.TEXT, "Whom to connect as.").mistakenFor("username");
+      SettingKey.of("user", ScalarType.TEXT, "The database user.").mistakenFor("username");
   private static final SettingKey<String> PASSWORD =
       SettingKey.of("password", ScalarType.TEXT, "That user's password.");
   private static final SettingKey<String> QUERY =

@@ -50,18 +50,18 @@ final class StoreSection {
       SettingKey.of(
               "on_failure",
               FAILURE_MODE,
-              "What limits do while the store is away: count this node's share, let all pass, or answer 503.")
+              "What limits do while the store is unavailable: count this node's share, let all pass, or respond 503.")
           .orElse("local");
   private static final SettingKey<Path> CA =
       SettingKey.of(
           "ca",
           TlsSection.FILE,
-          "A PEM file of the authorities to trust for `rediss://`, in place of the system's.");
+          "A PEM file of the authorities to trust for `rediss://`, instead of the system's.");
   private static final SettingKey<String> SECRET =
       SettingKey.of(
           "secret",
           SecretTypes.TOKEN,
-          "Mixed into the hash of every caller's key, so that a reader of the store cannot test guesses. A new one starts all counts afresh.");
+          "Mixed into the hash of every client's key, so that a reader of the store cannot test guesses. A new one resets all counts.");
 
   static final SettingKey<SectionValues> STORE =
       SettingKey.of(

@@ -43,7 +43,7 @@ final class TelemetrySection {
                       TelemetrySection::url)
                   .located()
                   .then(TelemetrySection::overHttp),
-              "A collector that takes OTLP over HTTP. `/v1/traces` is added unless the URL ends so.")
+              "A collector that takes OTLP over HTTP. `/v1/traces` is added unless the URL already ends with it.")
           .required()
           .mistakenFor("endpoint", "url", "collector");
   private static final SettingKey<Double> SAMPLE =
@@ -68,7 +68,7 @@ final class TelemetrySection {
           new SectionType(
               "tracing",
               "'tracing'",
-              "OpenTelemetry [spans](telemetry.md#traces).",
+              "OpenTelemetry [spans](metrics.md#traces).",
               List.of(OTLP, SAMPLE, FOLLOW, SERVICE_NAME, HEADERS)),
           "Sends spans to a collector.");
 
@@ -100,14 +100,14 @@ final class TelemetrySection {
       SettingKey.of(
           "secret",
           SecretTypes.TOKEN,
-          "What keys are hashed under. The default is the store's `secret`, or else a new one at each start.");
+          "The secret for hashing keys. The default is the store's `secret`, or else a new one at each start.");
   private static final SettingKey<SectionValues> ACCESS_LOG =
       SettingKey.of(
           "access_log",
           new SectionType(
                   "access log",
                   "'access_log'",
-                  "A [line of JSON](telemetry.md#the-access-log) for each request.",
+                  "A [line of JSON](metrics.md#the-access-log) for each request.",
                   List.of(FILE, KEEP, SECRET))
               .orFirstValue(),
           "Logs each request, in a form that `weir replay` reads. Off by default.");
@@ -124,7 +124,7 @@ final class TelemetrySection {
           new SectionType(
                   "decision log",
                   "'decision_log'",
-                  "A [line of JSON](telemetry.md#the-decision-log) for each change of state, and for a sample of refusals.",
+                  "A [line of JSON](metrics.md#the-decision-log) for each change of state, and for a sample of refusals.",
                   List.of(FILE, REFUSALS))
               .orFirstValue(),
           "Logs what Weir decided, and why. Off by default.");

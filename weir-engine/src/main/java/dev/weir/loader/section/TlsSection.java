@@ -28,7 +28,7 @@ final class TlsSection {
           .mistakenFor("private_key", "key_file", "ssl_certificate_key");
   private static final SettingKey<Path> CA =
       SettingKey.of(
-              "ca", FILE, "A PEM file with the authorities to trust, in place of the system's.")
+              "ca", FILE, "A PEM file with the authorities to trust, instead of the system's.")
           .mistakenFor("ca_file", "ca_cert", "cacert");
   private static final SettingKey<String> SERVER_NAME =
       SettingKey.of(
@@ -44,7 +44,7 @@ final class TlsSection {
       SettingKey.of(
               "verify",
               ScalarType.BOOLEAN,
-              "`false` accepts any certificate, so that anyone on the way can pose as the server.")
+              "`false` accepts any certificate, so that anyone on the network path can impersonate the server.")
           .orElse("true")
           .mistakenFor("insecure", "insecure_skip_verify");
 
@@ -52,7 +52,7 @@ final class TlsSection {
       new SectionType(
               "certificate",
               "a listener's 'tls'",
-              "A certificate that a listener shows. Paths start at the policy file's folder.",
+              "A certificate that a listener presents. Paths start at the policy file's folder.",
               List.of(CERT.required(), KEY))
           .then(TlsSection::pair)
           .oneOrMore();

@@ -29,13 +29,14 @@ import java.util.stream.Stream;
 /** The top level, which joins the other sections into a policy. */
 public final class TopLevelSection {
   private static final SettingKey<Integer> HOPS =
-      SettingKey.of("hops", NumberTypes.smallCount(1, 100), "How many proxies stand before Weir.")
+      SettingKey.of(
+              "hops", NumberTypes.smallCount(1, 100), "How many proxies are in front of Weir.")
           .required();
   private static final SectionType PROXY_COUNT =
       new SectionType(
           "proxy count",
           "'trusted_proxies'",
-          "For proxies whose addresses are not known. It is safe only if callers cannot reach Weir directly.",
+          "For proxies whose addresses are not known. It is safe only if clients cannot reach Weir directly.",
           List.of(HOPS));
   private static final SettingKey<TrustedProxies> TRUSTED_PROXIES =
       SettingKey.of(
@@ -46,7 +47,7 @@ public final class TopLevelSection {
                   .zeroOrMore()
                   .then(networks -> new TrustedProxies(networks, 0))
                   .or(PROXY_COUNT.then(count -> new TrustedProxies(List.of(), count.get(HOPS, 1)))),
-              "The proxies whose `X-Forwarded-For` is believed. Without them, `ip` is the peer's address.")
+              "The proxies whose `X-Forwarded-For` is trusted. Without them, `ip` is the peer's address.")
           .orEmpty();
   private static final SettingKey<Integer> MAX_KEYS =
       SettingKey.of(
@@ -61,7 +62,7 @@ public final class TopLevelSection {
               "For each address, the CORS preflights that may reach routes with limits. They spend no other limit. Its full name is `/preflights`.")
           .orElse("1200/min");
   private static final SettingKey<SectionValues> CLIENTS =
-      SettingKey.of("clients", ClientsSection.SECTION, "How callers are named.").orEmpty();
+      SettingKey.of("clients", ClientsSection.SECTION, "How clients are identified.").orEmpty();
   private static final SettingKey<Map<String, SectionValues>> UPSTREAMS =
       SettingKey.of(
               "upstreams",
@@ -79,7 +80,7 @@ public final class TopLevelSection {
       SettingKey.of(
               "routes",
               RouteSection.SECTION.byName(NameTypes.OWN),
-              "Where requests go. One that meets no route gets 404.")
+              "Where requests go. A request that matches no route gets 404.")
           .orEmpty();
   private static final SettingKey<String> SCHEMA =
       SettingKey.of(
@@ -120,7 +121,7 @@ public final class TopLevelSection {
       network
           .slot()
           .warn(
-              "this trusts everyone, so a caller can choose the address it is counted by; list the proxies, or use 'hops'");
+              "this trusts everyone, so a client can choose the address it is counted by; list the proxies, or use 'hops'");
     }
     return network.value();
   }

@@ -27,13 +27,16 @@ final class UpstreamSection {
               "`http://HOST:PORT` or `https://HOST:PORT`, with no path, query or credentials.")
           .required();
   private static final SettingKey<Integer> WEIGHT =
-      SettingKey.of("weight", NumberTypes.smallCount(1, MAX_WEIGHT), "Its share beside the others.")
+      SettingKey.of(
+              "weight",
+              NumberTypes.smallCount(1, MAX_WEIGHT),
+              "Its share of requests, relative to the other servers.")
           .orElse("1");
   private static final SettingKey<Boolean> BACKUP =
       SettingKey.of(
               "backup",
               ScalarType.BOOLEAN,
-              "Used only when no other server is, and as a retry's last resort.")
+              "Used only when no other server is available, and as a retry's last resort.")
           .orElse("false");
   static final SettingKey<List<SectionValues>> SERVERS =
       SettingKey.of(
@@ -45,21 +48,23 @@ final class UpstreamSection {
                       List.of(URL, WEIGHT, BACKUP))
                   .orFirstValue()
                   .zeroOrMore(),
-              "The servers that share the requests. With `[]` it stands for something [in the application](embedding.md), and gives that a `concurrency`.")
+              "The servers that share the requests. With `[]`, the upstream represents a resource [in the application](../guides/java.md#guard-calls-with-a-policy), and gives that a `concurrency`.")
           .required()
           .mistakenFor("url", "urls", "targets", "hosts");
 
   private static final SettingKey<Duration> CONNECT =
-      SettingKey.of("connect", DurationTypes.POSITIVE, "To open a connection.").orElse("5s");
+      SettingKey.of("connect", DurationTypes.POSITIVE, "The time allowed to open a connection.")
+          .orElse("5s");
   private static final SettingKey<Duration> RESPONSE =
       SettingKey.of(
               "response",
               DurationTypes.POSITIVE,
-              "From the end of the request to the response's headers.")
+              "The time from the end of the request to the response's headers.")
           .orElse("30s")
           .mistakenFor("read");
   private static final SettingKey<Duration> IDLE =
-      SettingKey.of("idle", DurationTypes.POSITIVE, "Silence within a body or a stream.")
+      SettingKey.of(
+              "idle", DurationTypes.POSITIVE, "The longest silence within a body or a stream.")
           .orElse("60s");
   private static final SettingKey<SectionValues> TIMEOUTS =
       SettingKey.of(
@@ -80,7 +85,10 @@ final class UpstreamSection {
           .orElse("5s");
 
   private static final SettingKey<Integer> MAX_RETRIES =
-      SettingKey.of("max", NumberTypes.smallCount(0, 10), "More servers that one request may try.")
+      SettingKey.of(
+              "max",
+              NumberTypes.smallCount(0, 10),
+              "The most additional servers that one request may try.")
           .orElse("1")
           .mistakenFor("attempts", "tries");
   private static final SettingKey<Double> BUDGET =
@@ -105,7 +113,7 @@ final class UpstreamSection {
       SettingKey.of(
               "max_connections",
               NumberTypes.smallCount(1, 1_000_000),
-              "The most connections to each server. Absent: as many as requests need.")
+              "The most connections to each server. By default there is no limit.")
           .mistakenFor("max_conns", "maxconn");
   private static final SettingKey<Integer> MAX_WAITING =
       SettingKey.of(
@@ -128,14 +136,14 @@ final class UpstreamSection {
       SettingKey.of(
               "servers",
               EndpointTypes.NAME_SERVER.zeroOrMore(),
-              "The name servers to ask. None: those in `/etc/resolv.conf`.")
+              "The name servers to ask. The default is those in `/etc/resolv.conf`.")
           .orEmpty()
           .mistakenFor("nameservers");
   private static final SettingKey<List<String>> SEARCH =
       SettingKey.of(
           "search",
           EndpointTypes.DOMAIN.zeroOrMore(),
-          "Domains to try after a short name. Absent: those in `/etc/resolv.conf`.");
+          "Domains to try after a short name. The default is those in `/etc/resolv.conf`.");
   private static final SettingKey<Duration> REFRESH =
       SettingKey.of(
               "refresh",
@@ -159,7 +167,7 @@ final class UpstreamSection {
       new SectionType(
           "upstream",
           "an upstream",
-          "Servers that do the same job. [Upstreams](upstreams.md) says how they are used.",
+          "Servers that do the same job. [Upstreams](../guides/upstreams.md) says how they are used.",
           List.of(
               SERVERS,
               TIMEOUTS,

@@ -10,9 +10,12 @@ import java.nio.file.Path;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
 
-/** Holds the tables of {@code docs/policy.md} to the descriptions that the loader reads by. */
+/**
+ * Holds the tables of {@code docs/reference/policy.md} to the descriptions that the loader reads
+ * by.
+ */
 class ReferencePageTest {
-  private static final Path PAGE = Path.of("../docs/policy.md");
+  private static final Path PAGE = Path.of("../docs/reference/policy.md");
   private static final String COMMAND =
       "mvn -q -pl weir-engine -am test -Dtest=ReferencePageTest"
           + " -Dsurefire.failIfNoSpecifiedTests=false -Dweir.regenerate";
@@ -27,7 +30,7 @@ class ReferencePageTest {
       Files.writeString(PAGE, current);
     }
     assertThat(Files.readString(PAGE))
-        .withFailMessage("docs/policy.md is stale. Regenerate it with: %s", COMMAND)
+        .withFailMessage("docs/reference/policy.md is stale. Regenerate it with: %s", COMMAND)
         .isEqualTo(current);
   }
 

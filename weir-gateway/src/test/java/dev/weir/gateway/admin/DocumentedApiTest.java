@@ -24,26 +24,27 @@ import tools.jackson.databind.json.JsonMapper;
 class DocumentedApiTest extends AdminFixture {
   private static final Pattern BLOCK = Pattern.compile("```(\\w+)\n(.*?)```", Pattern.DOTALL);
 
-  /** Serves the page's first block, with these lines added, and gives all of its blocks. */
-  private List<MatchResult> startFrom(String page, String more) throws IOException {
-    List<MatchResult> blocks =
-        BLOCK.matcher(Files.readString(Path.of("../docs", page))).results().toList();
+  /** Serves the page's policy with these lines added, and gives the blocks between two headings. */
+  private List<MatchResult> startFrom(String first, String next, String more) throws IOException {
+    String page = Files.readString(Path.of("../docs/reference/admin-api.md"));
     start(
-        blocks
-                .get(0)
-                .group(2)
+        page.split("```(yaml)?\n")[1]
                 .replace(":9901", ":0")
                 .replace("${ADMIN_TOKEN}", TOKEN)
                 .replace("http://127.0.0.1:9000", backend.url())
             + more);
-    return blocks;
+    return BLOCK
+        .matcher(page.substring(page.indexOf(first), page.indexOf(next)))
+        .results()
+        .toList();
   }
 
   @Test
   void eachCommandWorksAndAnswersInTheShapeThatFollowsIt() throws IOException {
     List<MatchResult> blocks =
         startFrom(
-            "admin.md",
+            "## Status",
+            "## Abuse flags",
             "store: { redis: '%s', timeout: 10s }".formatted(closing(Redis.start()).url()));
     gateway.describePolicyWith(() -> new PolicyStatus("weir.yaml", 3L, true, "bad", 1));
     statuses(101, "GET /");
@@ -55,7 +56,7 @@ class DocumentedApiTest extends AdminFixture {
 
   @Test
   void soDoThoseForFlags() throws IOException {
-    List<MatchResult> blocks = startFrom("abuse.md", "");
+    List<MatchResult> blocks = startFrom("## Abuse flags", "## Policy", "abuse: {}");
     gateway
         .engine()
         .flags()

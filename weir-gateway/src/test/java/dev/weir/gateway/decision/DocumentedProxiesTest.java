@@ -24,7 +24,7 @@ class DocumentedProxiesTest extends DecisionFixture {
   @TempDir Path folder;
 
   private static String block(String language) throws IOException {
-    String page = Files.readString(Path.of("../docs/decision-service.md"));
+    String page = Files.readString(Path.of("../docs/guides/decision-service.md"));
     int start = page.indexOf("```" + language + "\n") + language.length() + 4;
     return page.substring(start, page.indexOf("```", start));
   }

@@ -26,7 +26,8 @@ class AlertRulesTest {
 
     assertThat(Deploy.find(RULES, "- alert: (\\w+)"))
         .containsAll(Deploy.find("prometheus/alertmanager.yml", "(Weir\\w+)"))
-        .containsExactlyElementsOf(Deploy.find("../docs/alerts.md", "(?m)^\\| `(Weir\\w+)`.* min "))
+        .containsExactlyElementsOf(
+            Deploy.find("../docs/reference/metrics.md", "(?m)^\\| `(Weir\\w+)`.* min "))
         .allSatisfy(
             alert ->
                 assertThat(checks)

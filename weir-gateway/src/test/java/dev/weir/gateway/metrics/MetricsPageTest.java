@@ -17,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** Holds docs/metrics.md to what a gateway with every feature serves. */
+/** Holds docs/reference/metrics.md to what a gateway with every feature serves. */
 class MetricsPageTest extends GatewayFixture {
   private static final Pattern ROW = Pattern.compile("\\| `(weir_\\w+)(?:\\{([\\w,]+)})?` \\|(.*)");
   private static final Pattern LABEL = Pattern.compile("(\\w+)=\"([^\"]*)\"");
@@ -63,7 +63,7 @@ class MetricsPageTest extends GatewayFixture {
 
     Map<String, Set<String>> documented = new TreeMap<>();
     Map<String, String> meanings = new TreeMap<>();
-    for (String line : Files.readAllLines(Path.of("../docs/metrics.md"))) {
+    for (String line : Files.readAllLines(Path.of("../docs/reference/metrics.md"))) {
       Matcher row = ROW.matcher(line);
       if (row.matches()) {
         documented.put(

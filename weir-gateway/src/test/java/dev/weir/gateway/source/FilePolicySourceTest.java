@@ -114,7 +114,8 @@ class FilePolicySourceTest extends SourceFixture {
     String literal = saying("one").replace("\"${ADMIN}\"", "let-me-in");
     serve(literal);
     String script =
-        Files.readString(Path.of("../docs/changing-policy.md"))
+        Files.readString(Path.of("../docs/reference/admin-api.md"))
+            .split("## Policy\n")[1]
             .split("```(sh)?\n")[1]
             .replace(":9901", ":" + gateway.adminAddress().port())
             .replace("curl ", "curl -q -m20 --noproxy '*' ")

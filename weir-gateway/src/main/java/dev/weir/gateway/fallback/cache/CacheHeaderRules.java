@@ -5,7 +5,10 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 
-/** The kinds of header field that the cache treats apart. docs/cache.md lists them for users. */
+/**
+ * The kinds of header field that the cache treats apart. docs/reference/http.md lists them for
+ * users.
+ */
 final class CacheHeaderRules {
   private static final String PER_HOP =
       """

@@ -16,7 +16,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A write as AMQP properties, which docs/queue.md describes. Every released version must open. */
+/**
+ * A write as AMQP properties, which docs/internals/formats.md describes. Every released version
+ * must open.
+ */
 final class QueueMessageFormat {
   private static final int VERSION = 1;
   private static final int PERSISTENT = 2;

@@ -68,7 +68,8 @@ class ParkingTest extends QueueFixture {
   void theDocumentedPermissionsAreEnough() throws Exception {
     Matcher documented =
         Pattern.compile("set_permissions weir '(.*)' '(.*)' '(.*)'")
-            .matcher(Files.readString(Path.of("../docs/queue.md")).replace("orders", name));
+            .matcher(
+                Files.readString(Path.of("../docs/guides/fallbacks.md")).replace("orders", name));
     assertThat(documented.find()).isTrue();
     String url = userWith(documented.group(1), documented.group(2), documented.group(3));
     useEveryQueue(url, 1);
