@@ -323,6 +323,7 @@
                 <include>dev/weir/*.java</include>
                 <include>dev/weir/client/*.java</include>
                 <include>dev/weir/guard/*.java</include>
+                <include>dev/weir/plugin/**/*.java</include>
                 <include>dev/weir/redis/*.java</include>
                 <include>dev/weir/spring/*.java</include>
                 <include>dev/weir/time/*.java</include>

@@ -15,4 +15,4 @@ outside() {
   mvn -B -q -Dmaven.repo.local="$repository" "$@"
 }
 
-outside -pl weir-spring-boot-starter -am -Dmaven.test.skip install
+outside -pl weir-spring-boot-starter,weir-plugin-test -am -Dmaven.test.skip install

@@ -26,6 +26,11 @@ final class AnomaliesCommand implements Callable<Integer> {
   private static final String ANY_REQUEST = "routes: { all: { path: /** } }";
 
   @ParentCommand private Main main;
+
+  @Mixin
+  @SuppressWarnings("UnusedVariable")
+  private PluginOption plugins;
+
   @Spec private CommandSpec spec;
   @Mixin private LogOptions options;
 

@@ -72,6 +72,7 @@ public final class Main {
             .setOut(new PrintWriter(terminal.out(), true, UTF_8))
             .setErr(new PrintWriter(terminal.err(), true, UTF_8))
             .setExpandAtFiles(false)
+            .setExecutionStrategy(PluginOption::execute)
             .setParameterExceptionHandler(Main::badUsage)
             .setExecutionExceptionHandler(Main::badInput);
     if (args.length == 0) {

@@ -26,6 +26,10 @@ import picocli.CommandLine.ParentCommand;
 final class ReplayCommand implements Callable<Integer> {
   @ParentCommand private Main main;
 
+  @Mixin
+  @SuppressWarnings("UnusedVariable")
+  private PluginOption plugins;
+
   @Parameters(index = "0", paramLabel = "FILE", description = "The policy, in YAML or JSON.")
   private Path file;
 

@@ -63,6 +63,11 @@ final class RunCommand implements Callable<Integer> {
       """;
 
   @ParentCommand private Main main;
+
+  @Mixin
+  @SuppressWarnings("UnusedVariable")
+  private PluginOption plugins;
+
   @Spec private CommandSpec spec;
 
   @Parameters(arity = "0..1", paramLabel = "FILE", description = "The policy.")

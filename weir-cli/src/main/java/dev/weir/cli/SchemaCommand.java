@@ -2,6 +2,7 @@ package dev.weir.cli;
 
 import dev.weir.loader.PolicySchema;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParentCommand;
 
 @Command(
@@ -11,6 +12,10 @@ import picocli.CommandLine.ParentCommand;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class SchemaCommand implements Runnable {
   @ParentCommand private Main main;
+
+  @Mixin
+  @SuppressWarnings("UnusedVariable")
+  private PluginOption plugins;
 
   @Override
   public void run() {

@@ -31,6 +31,11 @@ final class TuneCommand implements Callable<Integer> {
   private static final int MOST_WEIGHT = 1_000_000;
 
   @ParentCommand private Main main;
+
+  @Mixin
+  @SuppressWarnings("UnusedVariable")
+  private PluginOption plugins;
+
   @Spec private CommandSpec spec;
 
   @Parameters(index = "0", paramLabel = "FILE", description = "The policy, in YAML or JSON.")

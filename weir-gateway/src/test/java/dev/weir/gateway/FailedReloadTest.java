@@ -32,8 +32,8 @@ class FailedReloadTest extends GatewayFixture {
     CERTIFICATES("missing.pem"),
     LOGS("decision_log cannot be written"),
     STATE_DIR("state_dir: cannot write"),
-    ROUTES("Plan.compileLimits"),
-    FALLBACKS("RouteSite"),
+    ROUTES("CompiledPolicy."),
+    FALLBACKS("RouteCompiler"),
     PORTS("cannot listen");
 
     /** A part of the exception's message or stack trace. */

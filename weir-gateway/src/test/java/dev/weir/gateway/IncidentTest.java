@@ -99,7 +99,7 @@ class IncidentTest extends TransportFixture {
     Log log = closing(new Log());
     backend.answering(200, "ok");
     start(GUARDED, trap);
-    trap.within("Dial.succeed", IncidentTest::bug);
+    trap.within("ConnectAttempt.succeed", IncidentTest::bug);
     assertThat(statuses(2, "GET /")).containsExactly(500, 200);
     assertThat(log.lines("planted")).hasSize(1);
     assertThat(log.lines("A request on route 'api' failed")).hasSize(1);
@@ -136,7 +136,7 @@ class IncidentTest extends TransportFixture {
     closing(new Log());
     start(PLAIN, trap);
     trap.within(
-        "Dial.succeed",
+        "ConnectAttempt.succeed",
         () -> {
           throw new OutOfMemoryError("planted");
         });
@@ -150,11 +150,11 @@ class IncidentTest extends TransportFixture {
     CompletableFuture<Void> release = new CompletableFuture<>();
     start(PLAIN, trap);
     closing(() -> release.complete(null));
-    trap.within("Dial.succeed", release::join);
+    trap.within("ConnectAttempt.succeed", release::join);
     connect().send(Wire.request("GET /"));
     passTimeUntil(ofSeconds(1), () -> admin("/healthz").status() == 503);
     assertThat(admin("/readyz").status()).isEqualTo(503);
-    Await.until("the log says where", () -> !log.lines("Dial.succeed").isEmpty());
+    Await.until("the log says where", () -> !log.lines("ConnectAttempt.succeed").isEmpty());
     release.complete(null);
     Await.until("it is healthy", () -> admin("/healthz").status() == 200);
   }

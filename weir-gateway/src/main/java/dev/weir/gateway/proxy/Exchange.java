@@ -89,12 +89,11 @@ final class Exchange implements Runnable {
     this.route = config.route(ticket);
     this.trace = mode.trace(config, request, startedAt);
     this.body =
-        request.hasBody()
-            ? new RequestBody(
-                loop.budget(),
-                route.maxBufferBytes,
-                upstream.isRepeatable() || request.isGrpc() || route.usesHttp2)
-            : RequestBody.NONE;
+        new RequestBody(
+            loop.budget(),
+            route.maxBufferBytes,
+            request.hasBody(),
+            upstream.isRepeatable() || request.isGrpc() || route.usesHttp2);
     FilterChain chain = route.filters;
     this.filters = chain == null ? null : new FilterRunner(this, chain);
     this.filtered =

@@ -1,6 +1,5 @@
 package dev.weir.gateway.proxy;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.weir.gateway.budget.LoopBudget;
 import io.netty.buffer.ByteBuf;
@@ -17,10 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class RequestBody {
   private static final byte[] EMPTY = new byte[0];
 
-  /** The body of a request that has none. It never changes. */
-  static final RequestBody NONE = new RequestBody(null, 0, false);
-
-  private final @Nullable LoopBudget budget;
+  private final LoopBudget budget;
   private final long maxBytes;
   private boolean copying;
   private boolean collecting;
@@ -30,10 +26,11 @@ final class RequestBody {
   private boolean overflowed;
   private @Nullable HttpHeaders trailers;
 
-  RequestBody(@Nullable LoopBudget budget, long maxBytes, boolean copying) {
+  RequestBody(LoopBudget budget, long maxBytes, boolean exists, boolean copying) {
     this.budget = budget;
     this.maxBytes = Math.min(maxBytes, Integer.MAX_VALUE / 2);
-    this.copying = copying;
+    this.copying = exists && copying;
+    this.trailers = exists ? null : EmptyHttpHeaders.INSTANCE;
   }
 
   /**
@@ -49,9 +46,7 @@ final class RequestBody {
     int size = data.readableBytes();
     if (copying || collecting) {
       // A copy that is kept only for a retry is the first thing to go when memory is short.
-      overflowed |=
-          copied + (long) size > maxBytes
-              || (!collecting && requireNonNull(budget).isShortOfMemory());
+      overflowed |= copied + (long) size > maxBytes || (!collecting && budget.isShortOfMemory());
       if (overflowed && !collecting) {
         release();
       } else {
@@ -65,7 +60,7 @@ final class RequestBody {
   private void append(ByteBuf data, int size) {
     if (size > copy.length - copied) {
       int capacity = (int) Math.max(copied + size, Math.min(maxBytes, 2L * copy.length));
-      requireNonNull(budget).add(capacity - copy.length);
+      budget.add(capacity - copy.length);
       copy = Arrays.copyOf(copy, capacity);
     }
     data.getBytes(data.readerIndex(), copy, copied, size);
@@ -82,7 +77,7 @@ final class RequestBody {
   }
 
   boolean hasEnded() {
-    return trailers != null || this == NONE;
+    return trailers != null;
   }
 
   boolean hasOverflowed() {
