@@ -2,8 +2,8 @@ package dev.weir.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.loader.section.InstalledFilters;
 import dev.weir.plugin.FilterFactory;
-import dev.weir.policy.InstalledFilters;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.AccessDeniedException;

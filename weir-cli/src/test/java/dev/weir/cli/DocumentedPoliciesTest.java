@@ -13,6 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -28,6 +29,24 @@ class DocumentedPoliciesTest {
         .isEmpty();
   }
 
+  @Test
+  void thePluginGuideShowsOnlyCodeThatTheExampleRuns() throws IOException {
+    StringBuilder example = new StringBuilder();
+    for (Path file : files("examples/plugin/(?!target/).*\\.(java|yaml|xml)")) {
+      example.append(Files.readString(ROOT.resolve(file)));
+    }
+    List<String> shown =
+        Pattern.compile("(?ms)^```(?:java|yaml|xml)\\n(.*?)^```")
+            .matcher(Files.readString(ROOT.resolve("docs/guides/plugins.md")))
+            .results()
+            .map(block -> block.group(1))
+            .toList();
+
+    assertThat(shown)
+        .hasSizeGreaterThan(4)
+        .allSatisfy(code -> assertThat(example).containsIgnoringWhitespaces(code));
+  }
+
   static List<Named<String>> policies() throws IOException {
     List<Named<String>> policies = new ArrayList<>();
     for (Path page : files("README\\.md|(docs|examples)/.*\\.md")) {
@@ -40,6 +59,9 @@ class DocumentedPoliciesTest {
     for (Path example : files("examples/(?!.*/target/).*\\.(ya?ml|json)")) {
       policies.add(Named.of(example.toString(), Files.readString(ROOT.resolve(example))));
     }
+    // These need their plugins, and are run by the tests of examples/plugin.
+    policies.removeIf(
+        policy -> policy.getName().matches("examples/plugin/.*|docs/guides/plugins.md.*"));
     return policies;
   }
 

@@ -1,6 +1,5 @@
 package dev.weir.gateway.proxy;
 
-
 import dev.weir.gateway.budget.LoopBudget;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;

@@ -2,8 +2,6 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.breaker.CallOutcome;
-import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.AttemptResult.AttemptEnd;
 import dev.weir.gateway.filter.GatewayContext;
 import dev.weir.gateway.http.HttpProtocol;
@@ -55,6 +53,8 @@ final class UpstreamAttempt
   /** Whether this goes to the route's own upstream, rather than a fallback's. */
   final boolean primary;
 
+  final AttemptReporter reporter;
+
   private final Exchange exchange;
   private final OutgoingRequest outgoing;
   private final WorkerLoop loop;
@@ -76,10 +76,9 @@ final class UpstreamAttempt
   private long relayedAt = Long.MIN_VALUE;
 
   private boolean lengthKnown;
-  private long latencyNanos;
-  private int status;
+
   private int interimAnswers;
-  private @Nullable AttemptResult result;
+
   private boolean reachedServer;
   private boolean reconnected;
   private boolean uploading;
@@ -97,6 +96,7 @@ final class UpstreamAttempt
     this.lease = lease;
     this.slot = slot;
     this.primary = primary;
+    this.reporter = new AttemptReporter(exchange, lease, slot, primary);
     this.loop = exchange.loop;
     this.outgoing = exchange.upstream.outgoing();
     this.deadline = loop.deadline(this);
@@ -218,9 +218,10 @@ final class UpstreamAttempt
       return;
     }
     reachedServer = true;
-    latencyNanos = loop.now() - sentAt;
+    long latencyNanos = loop.now() - sentAt;
+    reporter.setLatency(latencyNanos);
     to.latency().record(loop, latencyNanos);
-    boolean failing = hearStatus(response.status().code(), response.headers());
+    boolean failing = reporter.onStatus(response.status().code(), response.headers());
     PinnedConnection pin = pin();
     if (pin != null) {
       boolean isChallenge = ConnectionLogins.isChallenge(response);
@@ -228,10 +229,10 @@ final class UpstreamAttempt
       if (isChallenge
           && exchange.request.version() == HttpProtocol.HTTP_2
           && !exchange.request.isGrpc()) {
-        freeSlot();
-        judge(response());
-        reportToBreaker();
-        exchange.requireHttp1(status);
+        reporter.freeSlot();
+        reporter.onResponded();
+        reporter.reportToBreaker();
+        exchange.requireHttp1(reporter.status());
         return;
       }
     }
@@ -248,32 +249,12 @@ final class UpstreamAttempt
     return lease == null ? null : lease.pin();
   }
 
-  /** Takes in the status of a head or of gRPC's trailers, and says whether it is a failure. */
-  private boolean hearStatus(int httpStatus, HttpHeaders fields) {
-    status = exchange.request.isGrpc() ? GrpcStatus.httpStatus(fields, httpStatus) : httpStatus;
-    if (slot != null) {
-      slot.answered(status, fields, latencyNanos);
-    }
-    AttemptResult heard = response();
-    boolean failing = exchange.ticket.outcomeOf(heard) == CallOutcome.FAILURE;
-    if (failing) {
-      judge(heard);
-    }
-    return failing;
-  }
-
-  private AttemptResult response() {
-    return GrpcStatus.isUnimplemented(status) && exchange.request.isGrpc()
-        ? AttemptResult.NONE
-        : AttemptResult.response(status, latencyNanos);
-  }
-
   private void relay(ResponseHead response) {
     held = null;
     phase = Phase.RELAYING;
     relayedAt = loop.now();
     lengthKnown = response.contentLength() > 0;
-    freeSlot();
+    reporter.freeSlot();
     if (!primary) {
       exchange.degrade(FallbackKind.UPSTREAM);
     }
@@ -281,14 +262,14 @@ final class UpstreamAttempt
       RedirectMapper.map(response, exchange, outgoing, requireNonNull(lease));
     }
     if (response.isEndless()) {
-      judge(response());
+      reporter.onResponded();
     }
-    reportToBreaker();
+    reporter.reportToBreaker();
     // From here on the client sets the pace.
     exchange.ticket.releaseProbe();
     watchServer();
     exchange.relay(response, this);
-    if (status == 101) {
+    if (reporter.status() == 101) {
       uploading = true;
       onWritable();
     }
@@ -316,8 +297,13 @@ final class UpstreamAttempt
     exchange.response.sendData(data);
   }
 
+  /** The stream has let go of this attempt by now, so it would not pass an exception on. */
   @Override
   public void onEnd(HttpHeaders trailers) {
+    exchange.guard(() -> endResponse(trailers));
+  }
+
+  private void endResponse(HttpHeaders trailers) {
     stream = null;
     if (phase == Phase.STARTING) {
       relay(requireNonNull(held).head);
@@ -329,12 +315,12 @@ final class UpstreamAttempt
       return;
     }
     if (!trailers.isEmpty() && exchange.request.isGrpc()) {
-      hearStatus(status, trailers);
-      freeSlot();
+      reporter.onStatus(reporter.status(), trailers);
+      reporter.freeSlot();
     }
-    judge(response());
-    reportToBreaker();
-    exchange.relayEnd(trailers, RequestOutcome.ALLOWED, status);
+    reporter.onResponded();
+    reporter.reportToBreaker();
+    exchange.relayEnd(trailers, RequestOutcome.ALLOWED, reporter.status());
   }
 
   /** A failing answer has by now mostly been read whole, which saves its connection. */
@@ -379,11 +365,8 @@ final class UpstreamAttempt
             || (phase == Phase.RELAYING && lengthKnown && !responsePaused);
     boolean waitsForServer =
         stream == null ? lease != null && lease.isConnecting() : !uploading || !stream.isWritable();
-    AttemptResult left =
-        AttemptResult.of(AttemptEnd.CLIENT_LEFT, loop.now() - Math.max(sentAt, relayedAt));
-    if (unanswered && waitsForServer && exchange.ticket.outcomeOf(left) == CallOutcome.FAILURE) {
-      judge(left);
-      reportToBreaker();
+    if (unanswered && waitsForServer) {
+      reporter.onClientLeft(loop.now() - Math.max(sentAt, relayedAt));
     }
   }
 
@@ -392,6 +375,10 @@ final class UpstreamAttempt
    */
   @Override
   public void onBroken(StreamFailure how, String cause) {
+    exchange.guard(() -> reconnectOrFail(how, cause));
+  }
+
+  private void reconnectOrFail(StreamFailure how, String cause) {
     stream = null;
     reachedServer |= how != StreamFailure.UNSEEN;
     boolean harmless =
@@ -442,16 +429,13 @@ final class UpstreamAttempt
 
   private void fail(ProblemResponse why, AttemptEnd cause) {
     if (phase == Phase.AWAITING) {
-      latencyNanos = loop.now() - sentAt;
+      reporter.setLatency(loop.now() - sentAt);
     }
-    judge(AttemptResult.of(cause, latencyNanos));
+    reporter.onFailed(why, cause);
     problem = why;
-    if (slot != null) {
-      slot.failed(why, latencyNanos);
-    }
     cancel();
     if (phase == Phase.RELAYING) {
-      reportToBreaker();
+      reporter.reportToBreaker();
       exchange.respond(why, RequestOutcome.of(why));
     } else if (phase != Phase.FAILED) {
       tellOfFailure();
@@ -483,12 +467,11 @@ final class UpstreamAttempt
 
   /** What the client would get of an attempt that has failed. */
   int failureStatus() {
-    return held != null ? status : requireNonNull(problem).status();
+    return held != null ? reporter.status() : requireNonNull(problem).status();
   }
 
   GatewayContext.UpstreamResult describe() {
-    boolean failed = result != null && exchange.ticket.outcomeOf(result) == CallOutcome.FAILURE;
-    return new GatewayContext.UpstreamResult(failed, pin() != null, sentAt);
+    return new GatewayContext.UpstreamResult(reporter.hasFailed(), pin() != null, sentAt);
   }
 
   boolean reachedServer() {
@@ -498,28 +481,6 @@ final class UpstreamAttempt
   /** Another server, if the upstream has one and its budget allows a retry. */
   @Nullable ServerLease nextServer() {
     return lease == null ? null : to.servers().retry(loop, lease);
-  }
-
-  /** The breaker hears of a request once, so of its last attempt. */
-  void reportToBreaker() {
-    if (primary && result != null) {
-      exchange.ticket.attemptEnded(result, loop.now());
-    }
-  }
-
-  private void freeSlot() {
-    if (slot != null) {
-      slot.end();
-    }
-  }
-
-  private void judge(AttemptResult ended) {
-    if (result == null) {
-      result = ended;
-      if (lease != null) {
-        lease.judge(ended, exchange.ticket);
-      }
-    }
   }
 
   @Override

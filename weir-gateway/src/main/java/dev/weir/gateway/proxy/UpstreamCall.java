@@ -134,7 +134,7 @@ final class UpstreamCall implements ResponseSource {
     }
     if (failed.primary) {
       failure = failed;
-      failed.reportToBreaker();
+      failed.reporter.reportToBreaker();
     } else {
       failed.cancel();
     }

@@ -2,6 +2,8 @@ package dev.weir.plugin.test;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.weir.loader.PolicyException;
+import dev.weir.loader.PolicyLoader;
 import dev.weir.plugin.Action;
 import dev.weir.plugin.Failure;
 import dev.weir.plugin.Filter;
@@ -9,8 +11,6 @@ import dev.weir.plugin.OutgoingResponse.Origin;
 import dev.weir.plugin.Response;
 import dev.weir.plugin.Subrequest;
 import dev.weir.policy.PluginFilter;
-import dev.weir.policy.PolicyException;
-import dev.weir.policy.PolicyLoader;
 import dev.weir.policy.PolicyProblem;
 import java.util.function.Function;
 import java.util.stream.Collectors;
