@@ -135,7 +135,7 @@ public final class EmbeddedCall implements Scheduler {
   public void timedOut() {
     lock.lock();
     try {
-      UpstreamAdmission slot = ticket.admission();
+      UpstreamAdmission slot = ticket.permits().slot();
       if (slot != null) {
         slot.timedOut();
       }
@@ -207,19 +207,19 @@ public final class EmbeddedCall implements Scheduler {
 
   /** The {@code outcome} label of a flight that was turned away. */
   public String refusalLabel() {
-    return switch (ticket.reason()) {
+    return switch (ticket.decision().reason()) {
       case OVER_LIMIT, MISSING_KEY -> "refused";
       case BAD_TARGET -> "invalid";
       case BREAKER_OPEN -> "open";
       case ROUTE_OFF -> "off";
       case STORE_UNAVAILABLE -> "store_away";
-      default -> ticket.reason().name().toLowerCase(Locale.ROOT);
+      default -> ticket.decision().reason().name().toLowerCase(Locale.ROOT);
     };
   }
 
   private void endAttempt(AttemptEnd cause, int status, long now) {
     responseStarted = true;
-    ticket.attemptEnded(new AttemptResult(cause, status, now - ticket.decidedAt()), now);
+    ticket.attemptEnded(new AttemptResult(cause, status, now - ticket.decision().decidedAt()), now);
   }
 
   private void resume() {

@@ -3,6 +3,7 @@ package dev.weir.embedded;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.CompiledPolicy;
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.policy.Copies;
@@ -105,17 +106,18 @@ public final class EmbeddedPolicy {
 
   /** For a limit, the nearest {@code refusal}: its own, then the route's, then Weir's. */
   ResponseTemplate refusal(Ticket ticket) {
-    return switch (ticket.reason()) {
+    return switch (ticket.decision().reason()) {
       case MAINTENANCE -> requireNonNull(responses(ticket).maintenance);
       case OVER_LIMIT, MISSING_KEY -> {
-        ResponseTemplate own = limitRefusals[ticket.limitAt(ticket.tightest()).index()];
+        ResponseTemplate own =
+            limitRefusals[ticket.decision().limitAt(ticket.decision().tightest()).index()];
         yield Objects.requireNonNullElse(
             own == null ? responses(ticket).refusal : own,
-            ticket.reason() == Ticket.RefusalReason.OVER_LIMIT
+            ticket.decision().reason() == RefusalReason.OVER_LIMIT
                 ? ResponseTemplate.OVER_LIMIT
                 : ResponseTemplate.MISSING_KEY);
       }
-      default -> ResponseTemplate.of(StandardRefusal.of(ticket.reason()));
+      default -> ResponseTemplate.of(StandardRefusal.of(ticket.decision().reason()));
     };
   }
 

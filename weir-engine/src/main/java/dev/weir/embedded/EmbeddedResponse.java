@@ -2,6 +2,7 @@ package dev.weir.embedded;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.response.RateLimitHeaderValues;
@@ -41,8 +42,8 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
     }
     call.noFallbackResponded();
     ResponseTemplate refusal = call.policy.refusal(ticket);
-    long seconds = ticket.retryAfterSeconds();
-    if (ticket.reason() == Ticket.RefusalReason.MAINTENANCE && refusal.status() == 503) {
+    long seconds = ticket.decision().retryAfterSeconds();
+    if (ticket.decision().reason() == RefusalReason.MAINTENANCE && refusal.status() == 503) {
       seconds = StandardRefusal.GUESSED_RETRY_SECONDS;
     }
     if (seconds >= 0) {
@@ -55,11 +56,11 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
   static void forEachHeader(EmbeddedCall call, BiConsumer<String, String> set) {
     Ticket ticket = call.ticket;
     EmbeddedPolicy embedded = call.policy;
-    int tightest = ticket.tightest();
+    int tightest = ticket.decision().tightest();
     if (tightest >= 0 && embedded.plainHeaders) {
-      long decidedAt = call.engine.clock.epochMillisAt(ticket.decidedAt());
-      set.accept("X-RateLimit-Limit", Long.toString(ticket.rateAt(tightest).burst()));
-      set.accept("X-RateLimit-Remaining", Long.toString(ticket.remainingAt(tightest)));
+      long decidedAt = call.engine.clock.epochMillisAt(ticket.decision().decidedAt());
+      set.accept("X-RateLimit-Limit", Long.toString(ticket.decision().rateAt(tightest).burst()));
+      set.accept("X-RateLimit-Remaining", Long.toString(ticket.decision().remainingAt(tightest)));
       set.accept(
           "X-RateLimit-Reset", Long.toString(RateLimitHeaderValues.reset(ticket, decidedAt)));
     }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.engine.admission.AdmissionController;
+import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.engine.route.RouteBreaker;
-import dev.weir.engine.route.RouteLimits;
 import dev.weir.engine.route.UnroutedRules;
 import dev.weir.engine.store.SharedStoreBinding;
 import dev.weir.identity.ClientDirectory;
@@ -50,15 +50,16 @@ public final class CompiledPolicy {
     migration.reload.onCommit(() -> routes.forEach(CompiledRoute::connectFeedback));
     this.notes = migration.notes();
     UnroutedRules topLevel =
-        CompiledRoute.topLevel(
-            compiledLimitsOf(policy.limits(), byName),
-            requireNonNull(byName.get(policy.preflights().fullName())),
-            policy.clients());
+        CompiledRoute.topLevel(compiledLimitsOf(policy.limits(), byName), policy.clients());
+
+    CorsPreflights preflights =
+        new CorsPreflights(requireNonNull(byName.get(policy.preflights().fullName())), routes);
     this.admission =
         new AdmissionController(
             policy,
             routes,
             topLevel,
+            preflights::rulesFor,
             clients,
             fleet == null ? CounterStore.memory() : fleet.store(),
             engine.admissionServices);
@@ -97,19 +98,14 @@ public final class CompiledPolicy {
   }
 
   private static Map<String, CompiledLimit> compileLimits(Policy policy, StateMigration migration) {
-    List<Limit> all = new ArrayList<>(policy.limits());
-    policy.groups().values().forEach(group -> all.addAll(group.limits()));
-    policy.routes().forEach(route -> all.addAll(route.limits()));
-    all.add(policy.preflights());
+
     Map<String, CompiledLimit> byName = new LinkedHashMap<>();
-    for (Limit limit : all) {
-      if (!byName.containsKey(limit.fullName())) {
-        CompiledLimit compiled = migration.limit(limit, byName.size());
-        byName.put(limit.fullName(), compiled);
-        if (!limit.warmUp().isZero()) {
-          CompiledLimit warmUp = migration.warmUp(compiled, byName.size());
-          byName.put(warmUp.limit().fullName(), warmUp);
-        }
+    for (Limit limit : policy.countedLimits()) {
+      CompiledLimit compiled = migration.limit(limit, byName.size());
+      byName.put(limit.fullName(), compiled);
+      if (!limit.warmUp().isZero()) {
+        CompiledLimit warmUp = migration.warmUp(compiled, byName.size());
+        byName.put(warmUp.limit().fullName(), warmUp);
       }
     }
     return byName;
@@ -133,7 +129,7 @@ public final class CompiledPolicy {
     Map<String, List<RouteBreaker>> watchers = new HashMap<>();
     // Routes that are alike share these, which keeps them in the processor's cache.
     Map<StatusSet, StatusSet> failures = new HashMap<>();
-    Map<List<CompiledLimit>, RouteLimits> lists = new HashMap<>();
+    Map<List<CompiledLimit>, CompiledLimit[]> lists = new HashMap<>();
     for (Route route : routes) {
       BreakerPolicy rule = route.breaker();
       if (rule != null) {
@@ -147,7 +143,7 @@ public final class CompiledPolicy {
         }
       }
     }
-    CompiledLimit preflights = requireNonNull(limits.get(policy.preflights().fullName()));
+
     List<CompiledRoute> compiledRoutes = new ArrayList<>();
     for (Route route : routes) {
       List<CompiledLimit> met = compiledLimitsOf(route.limits(), limits);
@@ -155,7 +151,7 @@ public final class CompiledPolicy {
           new CompiledRoute(
               route,
               compiledRoutes.size(),
-              lists.computeIfAbsent(met, all -> new RouteLimits(all, preflights)),
+              lists.computeIfAbsent(met, CompiledRoute::inChargingOrder),
               ownBreakers.get(route.name()),
               watchers.getOrDefault(route.group(), List.of()),
               migration.routeGates(route, gates),

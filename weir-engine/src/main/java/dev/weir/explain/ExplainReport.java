@@ -3,6 +3,7 @@ package dev.weir.explain;
 import dev.weir.breaker.BreakerSettings;
 import dev.weir.engine.admission.AdmissionPreview;
 import dev.weir.engine.admission.AdmissionPreview.LimitPreview;
+import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.json.StructuredOutput;
 import dev.weir.limit.Algorithm;
@@ -47,7 +48,7 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
         .with("address_from", addressFrom())
         .with("token", policy.clients().jwt() == null ? null : token())
         .with("client", preview.client().shownName())
-        .with("preflight", preview.preflight() ? true : null)
+        .with("preflight", CorsPreflights.isPreflight(preview) ? true : null)
         .with("route", route == null ? null : route.name())
         .with("group", route == null ? null : shown(route.group()))
         .with("why", winner == null ? null : winner.reason())
@@ -177,7 +178,9 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
       return "400: the target holds a space, a control byte, a broken escape or an unsafe dot segment";
     }
     CompiledRoute compiledRoute = preview.route();
-    if (preview.preflight() && compiledRoute != null && compiledRoute.setsCors()) {
+    if (CorsPreflights.isPreflight(preview)
+        && compiledRoute != null
+        && CorsPreflights.setsCors(compiledRoute.route())) {
       Route met = compiledRoute.route();
       if (met.cors() != null || !met.enabled() || met.maintenance() != null) {
         return "a preflight that Weir answers itself";
@@ -201,7 +204,7 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
     }
     FixedResponse respond = route.respond();
     if (!route.enabled()) {
-      boolean fallsBack = !preview.preflight() && !route.fallbacks().isEmpty();
+      boolean fallsBack = !CorsPreflights.isPreflight(preview) && !route.fallbacks().isEmpty();
       return passed + (fallsBack ? "left to the fallbacks" : "503") + ": the route is off";
     }
     if (respond != null) {

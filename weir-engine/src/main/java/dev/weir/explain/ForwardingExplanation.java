@@ -3,6 +3,7 @@ package dev.weir.explain;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.admission.AdmissionPreview;
+import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.json.StructuredOutput;
 import dev.weir.limit.Algorithm;
 import dev.weir.overload.ConcurrencyBounds;
@@ -104,7 +105,7 @@ record ForwardingExplanation(Route route, AdmissionPreview preview, Policy polic
   }
 
   List<StructuredOutput> fallbacks() {
-    return preview.preflight() || route.maintenance() != null
+    return CorsPreflights.isPreflight(preview) || route.maintenance() != null
         ? List.of()
         : route.fallbacks().stream().map(this::fallback).toList();
   }

@@ -114,9 +114,9 @@ public final class RouteGuard implements Guard {
   }
 
   private static RefusedException refuse(EmbeddedCall call) {
-    long seconds = call.ticket().retryAfterSeconds();
+    long seconds = call.ticket().decision().retryAfterSeconds();
     Decision.Reason reason =
-        switch (call.ticket().reason()) {
+        switch (call.ticket().decision().reason()) {
           case OVER_LIMIT -> seconds < 0 ? Decision.Reason.TOO_LARGE : Decision.Reason.RATE_LIMITED;
           case MISSING_KEY -> Decision.Reason.MISSING_KEY;
           case STORE_UNAVAILABLE -> Decision.Reason.STORE_AWAY;

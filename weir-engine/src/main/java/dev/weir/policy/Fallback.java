@@ -8,6 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One way to answer a request that a route's upstream cannot. */
 public sealed interface Fallback {
+  /** Whether it needs to know a request's named client. */
+  default boolean readsClient() {
+    return false;
+  }
+
   /**
    * The last good answer. A route has at most one.
    *
@@ -48,6 +53,11 @@ public sealed interface Fallback {
     /** Whether a header or parameter of this name is likely to prove who sent a write. */
     public static boolean namesSecret(String name) {
       return SecretKeys.namesCredential(name) && !name.equalsIgnoreCase("idempotency-key");
+    }
+
+    @Override
+    public boolean readsClient() {
+      return true;
     }
 
     @Override

@@ -45,6 +45,11 @@ public record Policy(
     return references.shown(value);
   }
 
+  /** Every limit that has counters: {@link #allLimits}, then {@code preflights}. */
+  public List<Limit> countedLimits() {
+    return Stream.concat(allLimits().stream(), Stream.of(preflights)).toList();
+  }
+
   /** Each limit of the top level, the groups and the routes, once. */
   public List<Limit> allLimits() {
     Set<String> names = new HashSet<>();

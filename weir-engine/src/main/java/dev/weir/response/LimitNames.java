@@ -25,7 +25,7 @@ public final class LimitNames {
   }
 
   EncodedName of(Ticket ticket, int standing) {
-    return names[ticket.limitAt(standing).index()];
+    return names[ticket.decision().limitAt(standing).index()];
   }
 
   /** A name holds no control characters, so both kinds of string need the same two escapes. */

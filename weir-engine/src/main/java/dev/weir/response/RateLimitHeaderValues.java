@@ -12,13 +12,16 @@ public final class RateLimitHeaderValues {
 
   /** The value of {@code X-RateLimit-Reset}, given the wall time of the ticket's decision. */
   public static long reset(Ticket ticket, long decidedAtMillis) {
-    return (decidedAtMillis + ticket.resetNanosAt(ticket.tightest()) / 1_000_000 + 999) / 1000;
+    return (decidedAtMillis
+            + ticket.decision().resetNanosAt(ticket.decision().tightest()) / 1_000_000
+            + 999)
+        / 1000;
   }
 
   /** The value of {@code RateLimit-Policy}. */
   public static void policies(Ticket ticket, LimitNames names, TextSink text) {
-    for (int i = 0; i < ticket.appliedLimits(); i++) {
-      Rate rate = ticket.rateAt(i);
+    for (int i = 0; i < ticket.decision().appliedLimits(); i++) {
+      Rate rate = ticket.decision().rateAt(i);
       item(ticket, names, i, text).add(";q=").add(rate.count());
       if (inFlight(ticket, i)) {
         text.add(";qu=\"concurrent-requests\"");
@@ -33,16 +36,16 @@ public final class RateLimitHeaderValues {
    * after its Retry-After.
    */
   public static void remaining(Ticket ticket, LimitNames names, TextSink text) {
-    boolean refused = ticket.violatedAt(ticket.tightest());
-    for (int i = 0; i < ticket.appliedLimits(); i++) {
-      if (refused && !ticket.violatedAt(i)) {
+    boolean refused = ticket.decision().violatedAt(ticket.decision().tightest());
+    for (int i = 0; i < ticket.decision().appliedLimits(); i++) {
+      if (refused && !ticket.decision().violatedAt(i)) {
         continue;
       }
-      item(ticket, names, i, text).add(";a=").add(ticket.remainingAt(i));
+      item(ticket, names, i, text).add(";a=").add(ticket.decision().remainingAt(i));
       long seconds =
           refused
-              ? ticket.retrySecondsAt(i)
-              : (ticket.resetNanosAt(i) + SECOND_NANOS - 1) / SECOND_NANOS;
+              ? ticket.decision().retrySecondsAt(i)
+              : (ticket.decision().resetNanosAt(i) + SECOND_NANOS - 1) / SECOND_NANOS;
       if (seconds >= 0 && !inFlight(ticket, i)) {
         text.add(";w=").add(seconds);
       }
@@ -56,6 +59,6 @@ public final class RateLimitHeaderValues {
   }
 
   private static boolean inFlight(Ticket ticket, int index) {
-    return ticket.limitAt(index).limit().algorithm() == Algorithm.IN_FLIGHT;
+    return ticket.decision().limitAt(index).limit().algorithm() == Algorithm.IN_FLIGHT;
   }
 }

@@ -70,22 +70,23 @@ public final class RefusalTemplate {
   }
 
   public void write(Ticket ticket, LimitNames names, TextSink text) {
-    int tightest = ticket.tightest();
+    int tightest = ticket.decision().tightest();
     for (TextAndPlaceholder part : parts) {
       text.add(part.before);
       switch (part.value) {
         case VIOLATED_POLICIES -> addViolated(ticket, names, part.typed, text);
-        case LIMIT -> text.add(ticket.rateAt(tightest).burst());
-        case REMAINING -> text.add(ticket.remainingAt(tightest));
+        case LIMIT -> text.add(ticket.decision().rateAt(tightest).burst());
+        case REMAINING -> text.add(ticket.decision().remainingAt(tightest));
         case RETRY_AFTER -> {
-          if (ticket.retryAfterSeconds() >= 0) {
-            text.add(ticket.retryAfterSeconds());
+          if (ticket.decision().retryAfterSeconds() >= 0) {
+            text.add(ticket.decision().retryAfterSeconds());
           } else if (part.typed) {
             text.add("null");
           }
         }
         case ALGORITHM ->
-            addName(ticket.limitAt(tightest).limit().algorithm().label(), part.typed, text);
+            addName(
+                ticket.decision().limitAt(tightest).limit().algorithm().label(), part.typed, text);
       }
     }
     text.add(tail);
@@ -96,8 +97,8 @@ public final class RefusalTemplate {
       text.add('[');
     }
     int start = text.length();
-    for (int i = 0; i < ticket.appliedLimits(); i++) {
-      if (ticket.violatedAt(i)) {
+    for (int i = 0; i < ticket.decision().appliedLimits(); i++) {
+      if (ticket.decision().violatedAt(i)) {
         if (text.length() > start) {
           text.add(',');
         }

@@ -1,6 +1,6 @@
 package dev.weir.response;
 
-import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.admission.RefusalReason;
 
 /** The answers that never vary, to a request that its ticket turns away. */
 public enum StandardRefusal {
@@ -27,7 +27,7 @@ public enum StandardRefusal {
   }
 
   /** For any reason but a limit's. */
-  public static StandardRefusal of(Ticket.RefusalReason reason) {
+  public static StandardRefusal of(RefusalReason reason) {
     return valueOf(reason.name());
   }
 

@@ -29,11 +29,11 @@ final class HeaderOrQueryCondition {
 
   /** Whether one occurrence passes or, if {@code surely}, every one does and there is one. */
   boolean holds(RequestView request, RequestTarget target, boolean surely) {
-    if (isHeader && request instanceof PreflightedRequest announced) {
-      if (announced.names(name)) {
+    if (isHeader && request instanceof AnnouncedRequest announced) {
+      if (announced.willHave(name)) {
         return !(test instanceof MatchConditions.Present wanted) || wanted.present();
       }
-      if (PreflightedRequest.mayGoUnnamed(name)) {
+      if (announced.mayHave(name)) {
         return true;
       }
     }

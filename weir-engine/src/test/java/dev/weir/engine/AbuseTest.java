@@ -48,7 +48,7 @@ class AbuseTest {
   }
 
   private boolean isFlagged(Door.Get request) {
-    return door.send(request).answer(200).ticket.flagged();
+    return door.send(request).answer(200).ticket.context().isFlagged();
   }
 
   @Test
@@ -60,7 +60,7 @@ class AbuseTest {
     assertThat(flag.refusals()).isEqualTo(8);
     Door.Get other = get("/").from("203.0.113.2");
     assertThat(door.passes(10, other)).isEqualTo(10);
-    assertThat(door.send(other).ticket.appliedLimits()).isZero();
+    assertThat(door.send(other).ticket.decision().appliedLimits()).isZero();
   }
 
   @Test

@@ -71,7 +71,7 @@ class BlameTest {
     assertThat(callsOfOthers(30, OK)).isEqualTo(30);
     assertThat(state()).isEqualTo(BreakerState.CLOSED);
     door.pass(ofSeconds(59));
-    assertThat(door.send(get("/").from(BAD)).ticket.retryAfterSeconds()).isEqualTo(1);
+    assertThat(door.send(get("/").from(BAD)).ticket.decision().retryAfterSeconds()).isEqualTo(1);
     door.pass(ofSeconds(1));
     assertThat(call(BAD, OK)).isTrue();
   }

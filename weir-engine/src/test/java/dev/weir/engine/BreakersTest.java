@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.CallOutcome;
 import dev.weir.engine.Door.Call;
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.AttemptResult;
 import org.junit.jupiter.api.Test;
@@ -38,9 +39,9 @@ class BreakersTest extends ThroughEachStore {
     door.pass(ofSeconds(3));
     for (int i = 0; i < 5; i++) {
       Ticket ticket = door.send(get("/")).ticket;
-      assertThat(ticket.reason()).isEqualTo(Ticket.RefusalReason.BREAKER_OPEN);
-      assertThat(ticket.retryAfterSeconds()).isEqualTo(7);
-      assertThat(ticket.tightest()).isEqualTo(-1);
+      assertThat(ticket.decision().reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
+      assertThat(ticket.decision().retryAfterSeconds()).isEqualTo(7);
+      assertThat(ticket.decision().tightest()).isEqualTo(-1);
     }
     door.pass(ofSeconds(7));
     assertThat(door.passes(5)).isEqualTo(1);
@@ -55,7 +56,8 @@ class BreakersTest extends ThroughEachStore {
   void anOpenBreakerMakesNobodyWait() {
     Door door = opened("l: { rate: 1/min, burst: 2, wait: 1min }");
     for (int i = 0; i < 3; i++) {
-      assertThat(door.send(get("/")).ticket.reason()).isEqualTo(Ticket.RefusalReason.BREAKER_OPEN);
+      assertThat(door.send(get("/")).ticket.decision().reason())
+          .isEqualTo(RefusalReason.BREAKER_OPEN);
     }
     assertThat(door.compiled.routes().get(0).breaker().rejections()).isEqualTo(3);
   }
@@ -78,7 +80,7 @@ class BreakersTest extends ThroughEachStore {
   void aProbeThatALimitRefusesIsNotLost() {
     Door door = opened("l: { per: path, rate: 2/h }");
     door.pass(ofSeconds(10));
-    assertThat(door.send(get("/")).ticket.reason()).isEqualTo(Ticket.RefusalReason.OVER_LIMIT);
+    assertThat(door.send(get("/")).ticket.decision().reason()).isEqualTo(RefusalReason.OVER_LIMIT);
     door.send(get("/other")).answer(200);
     assertThat(state(door)).isEqualTo(BreakerState.CLOSED);
   }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.admission.AdmissionPreview;
 import dev.weir.engine.admission.AdmissionPreview.LimitPreview;
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.identity.KeyPart;
 import dev.weir.request.IpAddress;
@@ -62,9 +63,10 @@ class CallersTest extends ThroughEachStore {
     assertThat(door.passes(1, get("/", "k:a"))).isEqualTo(1);
 
     Ticket ticket = door.send(get("/")).ticket;
-    assertThat(ticket.reason()).isEqualTo(Ticket.RefusalReason.MISSING_KEY);
-    assertThat(ticket.limitAt(ticket.tightest())).isSameAs(door.limit("api/l"));
-    assertThat(ticket.retryAfterSeconds()).isEqualTo(-1);
+    assertThat(ticket.decision().reason()).isEqualTo(RefusalReason.MISSING_KEY);
+    assertThat(ticket.decision().limitAt(ticket.decision().tightest()))
+        .isSameAs(door.limit("api/l"));
+    assertThat(ticket.decision().retryAfterSeconds()).isEqualTo(-1);
   }
 
   /** envoyproxy/gateway 9973. */
@@ -89,7 +91,8 @@ class CallersTest extends ThroughEachStore {
             Stream.of("stranger", "gold", "heavy", "own", "staff", "quick")
                 .map(name -> door.passes(20, get("/", "x-client:" + name))))
         .containsExactly(2, 5, 10, 7, 20, 3);
-    assertThat(door.send(get("/", "x-client:heavy")).ticket.rateAt(0).count()).isEqualTo(10);
+    assertThat(door.send(get("/", "x-client:heavy")).ticket.decision().rateAt(0).count())
+        .isEqualTo(10);
 
     door.pass(ofSeconds(1));
     assertThat(door.passes(20, get("/", "x-client:quick"))).isEqualTo(3);
@@ -127,15 +130,15 @@ class CallersTest extends ThroughEachStore {
 
     Call trusted = door.send(forwarded.from("10.0.0.1"));
     door.send(forwarded.from("203.0.113.1"));
-    assertThat(trusted.ticket.clientAddress()).isEqualTo(IpAddress.parse("198.51.100.7"));
-    assertThat(trusted.ticket.peerTrusted()).isTrue();
+    assertThat(trusted.ticket.context().address()).isEqualTo(IpAddress.parse("198.51.100.7"));
+    assertThat(trusted.ticket.context().isPeerTrusted()).isTrue();
     assertThat(door.warnings).isEmpty();
 
     Call untrusted = door.send(forwarded.from("10.9.9.9"));
     door.load(policy);
     door.send(forwarded.from("10.9.9.8"));
-    assertThat(untrusted.ticket.clientAddress()).isEqualTo(IpAddress.parse("10.9.9.9"));
-    assertThat(untrusted.ticket.peerTrusted()).isFalse();
+    assertThat(untrusted.ticket.context().address()).isEqualTo(IpAddress.parse("10.9.9.9"));
+    assertThat(untrusted.ticket.context().isPeerTrusted()).isFalse();
     assertThat(door.warnings)
         .singleElement()
         .asString()

@@ -9,6 +9,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.limit.CompiledLimit.LimitOutcome;
 import java.time.Instant;
@@ -94,7 +95,7 @@ class CountingTest extends ThroughEachStore {
     Door door = door(limits("l: { rate: 1/30day }"));
     assertThat(door.passes(2)).isEqualTo(1);
     door.pass(ofDays(30).minusSeconds(1));
-    assertThat(door.send(get("/")).ticket.retryAfterSeconds()).isEqualTo(1);
+    assertThat(door.send(get("/")).ticket.decision().retryAfterSeconds()).isEqualTo(1);
     door.pass(ofSeconds(1));
     assertThat(door.passes(2)).isEqualTo(1);
   }
@@ -135,7 +136,7 @@ class CountingTest extends ThroughEachStore {
       Call call = door.send(get("/"));
       if (call.refused()) {
         waitsForTheDay += call.refusers().contains("api/long") ? 1 : 0;
-        door.pass(ofSeconds(call.ticket.retryAfterSeconds() - 1));
+        door.pass(ofSeconds(call.ticket.decision().retryAfterSeconds() - 1));
         assertThat(door.passes(1)).isZero();
         door.pass(ofSeconds(1));
         assertThat(door.passes(1)).isEqualTo(1);
@@ -156,9 +157,9 @@ class CountingTest extends ThroughEachStore {
     door.passes(1);
     Call call = door.send(get("/", "c:a", "p:small"));
     assertThat(call.refusers()).containsExactly("api/a", "api/b");
-    assertThat(call.ticket.retrySecondsAt(0)).isEqualTo(60);
-    assertThat(call.ticket.retrySecondsAt(1)).isEqualTo(-1);
-    assertThat(call.ticket.retryAfterSeconds()).isEqualTo(-1);
+    assertThat(call.ticket.decision().retrySecondsAt(0)).isEqualTo(60);
+    assertThat(call.ticket.decision().retrySecondsAt(1)).isEqualTo(-1);
+    assertThat(call.ticket.decision().retryAfterSeconds()).isEqualTo(-1);
   }
 
   @Test
@@ -174,20 +175,24 @@ class CountingTest extends ThroughEachStore {
     door.passes(1);
     Ticket third = door.send(get("/")).ticket;
 
-    assertThat(first.appliedLimits()).isEqualTo(2);
-    assertThat(first.decidedAt()).isEqualTo(ofSeconds(1).toNanos());
-    assertThat(first.limitAt(first.tightest())).isSameAs(door.limit("api/calls"));
-    assertThat(first.remainingAt(0)).isEqualTo(4);
-    assertThat(first.resetNanosAt(0)).isEqualTo(ofMinutes(1).toNanos());
-    assertThat(first.rateAt(1).burst()).isEqualTo(25);
-    assertThat(first.retryAfterSeconds()).isEqualTo(-1);
+    assertThat(first.decision().appliedLimits()).isEqualTo(2);
+    assertThat(first.decision().decidedAt()).isEqualTo(ofSeconds(1).toNanos());
+    assertThat(first.decision().limitAt(first.decision().tightest()))
+        .isSameAs(door.limit("api/calls"));
+    assertThat(first.decision().remainingAt(0)).isEqualTo(4);
+    assertThat(first.decision().resetNanosAt(0)).isEqualTo(ofMinutes(1).toNanos());
+    assertThat(first.decision().rateAt(1).burst()).isEqualTo(25);
+    assertThat(first.decision().retryAfterSeconds()).isEqualTo(-1);
 
-    assertThat(third.reason()).isEqualTo(Ticket.RefusalReason.OVER_LIMIT);
-    assertThat(third.tightest()).isEqualTo(1);
-    assertThat(List.of(third.violatedAt(0), third.violatedAt(1))).containsExactly(false, true);
-    assertThat(List.of(third.remainingAt(0), third.remainingAt(1))).containsExactly(3L, 5L);
-    assertThat(List.of(third.retrySecondsAt(0), third.retrySecondsAt(1))).containsExactly(0L, 5L);
-    assertThat(third.resetNanosAt(1)).isEqualTo(ofSeconds(20).toNanos());
+    assertThat(third.decision().reason()).isEqualTo(RefusalReason.OVER_LIMIT);
+    assertThat(third.decision().tightest()).isEqualTo(1);
+    assertThat(List.of(third.decision().violatedAt(0), third.decision().violatedAt(1)))
+        .containsExactly(false, true);
+    assertThat(List.of(third.decision().remainingAt(0), third.decision().remainingAt(1)))
+        .containsExactly(3L, 5L);
+    assertThat(List.of(third.decision().retrySecondsAt(0), third.decision().retrySecondsAt(1)))
+        .containsExactly(0L, 5L);
+    assertThat(third.decision().resetNanosAt(1)).isEqualTo(ofSeconds(20).toNanos());
   }
 
   @Test
@@ -208,7 +213,7 @@ class CountingTest extends ThroughEachStore {
     Door door = door(limits("open: { in_flight: 2 }"));
     Call first = door.send(get("/"));
     Call second = door.send(get("/"));
-    assertThat(door.send(get("/")).answer(200).ticket.retryAfterSeconds()).isEqualTo(1);
+    assertThat(door.send(get("/")).answer(200).ticket.decision().retryAfterSeconds()).isEqualTo(1);
 
     first.answer(500).hangUp();
     assertThat(door.send(get("/")).forwarded()).isTrue();
@@ -226,7 +231,9 @@ class CountingTest extends ThroughEachStore {
                 "keyed: { per: 'header:K', missing: refuse, rate: 9/s, mode: shadow }"));
     List<Call> calls = Stream.generate(() -> door.send(get("/"))).limit(3).toList();
 
-    assertThat(calls).allMatch(Call::forwarded).allMatch(call -> call.ticket.tightest() == -1);
+    assertThat(calls)
+        .allMatch(Call::forwarded)
+        .allMatch(call -> call.ticket.decision().tightest() == -1);
     assertThat(calls.get(2).refusers()).containsExactly("api/slow", "api/keyed");
     assertThat(Stream.of(LimitOutcome.values()).map(door.limit("api/slow")::decisions))
         .containsExactly(1L, 1L, 0L, 1L);
@@ -245,8 +252,8 @@ class CountingTest extends ThroughEachStore {
   void aRequestWithNoRouteIsChargedAndOneWithABadTargetIsNot() {
     Door door = door("limits: { all: { rate: 2/h } }\nroutes: { a: { path: /a } }");
     assertThat(door.send(get("/b")).answer(404).refusers()).isEmpty();
-    assertThat(door.send(get("/a/..;/a")).ticket.reason())
-        .isEqualTo(Ticket.RefusalReason.BAD_TARGET);
+    assertThat(door.send(get("/a/..;/a")).ticket.decision().reason())
+        .isEqualTo(RefusalReason.BAD_TARGET);
     assertThat(door.passes(2, get("/a"))).isEqualTo(1);
   }
 }

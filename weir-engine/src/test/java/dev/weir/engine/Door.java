@@ -1,5 +1,7 @@
 package dev.weir.engine;
 
+import dev.weir.engine.admission.AdmissionRules;
+import dev.weir.engine.admission.RequestContext;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.route.AttemptResult;
@@ -25,6 +27,30 @@ import java.util.function.IntPredicate;
 
 /** An engine on a fake clock, with a lane that runs only when the test says so. */
 final class Door implements Scheduler {
+  /** Rules for work that has no client waiting. */
+  static final AdmissionRules BACKGROUND =
+      new AdmissionRules() {
+        @Override
+        public CompiledLimit[] limits(CompiledLimit[] usual, RequestContext request) {
+          return new CompiledLimit[0];
+        }
+
+        @Override
+        public boolean checksClient() {
+          return false;
+        }
+
+        @Override
+        public boolean mayFallBack() {
+          return false;
+        }
+
+        @Override
+        public int priority(int usual) {
+          return Integer.MIN_VALUE;
+        }
+      };
+
   /** How the store answers. */
   enum Answers {
     AT_ONCE,
@@ -110,7 +136,7 @@ final class Door implements Scheduler {
 
     List<String> refusers() {
       List<String> names = new ArrayList<>();
-      ticket.forEachViolatedLimit(limit -> names.add(limit.limit().fullName()));
+      ticket.decision().forEachViolatedLimit(limit -> names.add(limit.limit().fullName()));
       return names;
     }
   }

@@ -5,9 +5,9 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.admission.Ticket.NextAction;
-import dev.weir.engine.admission.Ticket.RefusalReason;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.route.PathRewrite;
 import org.junit.jupiter.api.Test;
@@ -22,7 +22,9 @@ class FallingBackTest extends ThroughEachStore {
   }
 
   private static Ticket delivery(Door door, String target) {
-    return door.compiled.admission().openDelivery("api", get(target), door, () -> {});
+    return door.compiled
+        .admission()
+        .openOnRoute("api", get(target), Door.BACKGROUND, door, () -> {});
   }
 
   @Test
@@ -31,8 +33,8 @@ class FallingBackTest extends ThroughEachStore {
     door.send(get("/a/1")).answer(500);
     Call call = door.send(get("/a/1"));
     assertThat(call.step).isEqualTo(NextAction.FALL_BACK);
-    assertThat(call.ticket.reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
-    assertThat(call.ticket.remainingAt(0)).isZero();
+    assertThat(call.ticket.decision().reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
+    assertThat(call.ticket.decision().remainingAt(0)).isZero();
     call.ticket.finish(200, door.nanos());
     Call next = door.send(get("/a/1"));
     assertThat(next.refused()).isTrue();
@@ -48,9 +50,9 @@ class FallingBackTest extends ThroughEachStore {
       Ticket ticket = door.send(get("/a/1")).ticket;
       ticket.noFallbackResponded(door.nanos());
       assertThat(ticket.advance(door.nanos())).isEqualTo(NextAction.REFUSE);
-      assertThat(ticket.reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
-      assertThat(ticket.retryAfterSeconds()).isEqualTo(7);
-      assertThat(ticket.appliedLimits()).isZero();
+      assertThat(ticket.decision().reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
+      assertThat(ticket.decision().retryAfterSeconds()).isEqualTo(7);
+      assertThat(ticket.decision().appliedLimits()).isZero();
       ticket.finish(503, door.nanos());
     }
     door.pass(ofSeconds(7));
@@ -62,8 +64,8 @@ class FallingBackTest extends ThroughEachStore {
     Door door = route("enabled: false, limits: { l: { rate: 1/h } }");
     for (int i = 0; i < 3; i++) {
       Ticket ticket = door.send(get("/a/1")).ticket;
-      assertThat(ticket.reason()).isEqualTo(RefusalReason.ROUTE_OFF);
-      assertThat(ticket.retryAfterSeconds()).isPositive();
+      assertThat(ticket.decision().reason()).isEqualTo(RefusalReason.ROUTE_OFF);
+      assertThat(ticket.decision().retryAfterSeconds()).isPositive();
     }
   }
 
@@ -75,7 +77,7 @@ class FallingBackTest extends ThroughEachStore {
     assertThat(held.step).isEqualTo(NextAction.PENDING);
     door.pass(ofSeconds(1));
     assertThat(held.step).isEqualTo(NextAction.FALL_BACK);
-    assertThat(held.ticket.reason()).isEqualTo(RefusalReason.ROUTE_OFF);
+    assertThat(held.ticket.decision().reason()).isEqualTo(RefusalReason.ROUTE_OFF);
   }
 
   @Test
@@ -84,11 +86,12 @@ class FallingBackTest extends ThroughEachStore {
     for (int i = 0; i < 3; i++) {
       Call call = door.send(get("/a/1"));
       assertThat(call.refused()).isTrue();
-      assertThat(call.ticket.reason()).isEqualTo(RefusalReason.MAINTENANCE);
+      assertThat(call.ticket.decision().reason()).isEqualTo(RefusalReason.MAINTENANCE);
     }
     assertThat(door.send(get("/other")).refused()).isFalse();
     door.load("maintenance: true");
-    assertThat(door.send(get("/other")).ticket.reason()).isEqualTo(RefusalReason.MAINTENANCE);
+    assertThat(door.send(get("/other")).ticket.decision().reason())
+        .isEqualTo(RefusalReason.MAINTENANCE);
   }
 
   @Test
@@ -96,12 +99,15 @@ class FallingBackTest extends ThroughEachStore {
     Door door = route(FALLBACK + BREAKER + "methods: POST, limits: { l: { rate: 0/h } }");
     Ticket first = delivery(door, "/a/X?q");
     assertThat(first.advance(door.nanos())).isEqualTo(NextAction.FORWARD);
-    assertThat(first.target(PathRewrite.of("/b/{id}"))).isEqualTo("/b/X?q");
+    assertThat(first.context().target(PathRewrite.of("/b/{id}"))).isEqualTo("/b/X?q");
     first.attemptEnded(AttemptResult.response(500, 1), door.nanos());
     Ticket second = delivery(door, "/moved");
     assertThat(second.advance(door.nanos())).isEqualTo(NextAction.REFUSE);
-    assertThat(second.reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
-    assertThat(door.compiled.admission().openDelivery("gone", get("/a/X"), door, () -> {}))
+    assertThat(second.decision().reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
+    assertThat(
+            door.compiled
+                .admission()
+                .openOnRoute("gone", get("/a/X"), Door.BACKGROUND, door, () -> {}))
         .isNull();
   }
 
@@ -116,6 +122,6 @@ class FallingBackTest extends ThroughEachStore {
     Door door = route(FALLBACK + keys);
     Ticket ticket = delivery(door, "/moved");
     assertThat(ticket.advance(door.nanos())).isEqualTo(NextAction.REFUSE);
-    return ticket.reason();
+    return ticket.decision().reason();
   }
 }

@@ -47,8 +47,9 @@ class HangUpTest {
       Call next = door.send(get("/"));
       door.pass(ofSeconds(120));
       assertThat(next.forwarded()).isTrue();
-      assertThat(next.ticket.decidedAt()).isEqualTo(ofSeconds(forwarded ? 120 : 60).toNanos());
-      assertThat(next.ticket.remainingAt(1)).isEqualTo(forwarded ? 7 : 8);
+      assertThat(next.ticket.decision().decidedAt())
+          .isEqualTo(ofSeconds(forwarded ? 120 : 60).toNanos());
+      assertThat(next.ticket.decision().remainingAt(1)).isEqualTo(forwarded ? 7 : 8);
       assertThat(next.refusers()).hasSize(forwarded ? 1 : 0);
     }
   }

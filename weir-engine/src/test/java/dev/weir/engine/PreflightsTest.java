@@ -6,7 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
 import dev.weir.engine.Door.Get;
-import dev.weir.engine.admission.Ticket.RefusalReason;
+import dev.weir.engine.admission.RefusalReason;
+import dev.weir.engine.cors.CorsPreflights;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -98,9 +99,9 @@ class PreflightsTest extends ThroughEachStore {
     assertThat(door.send(get("/")).answer(500).forwarded()).isTrue();
     for (int i = 0; i < 2; i++) {
       Call call = door.send(preflight("/", "PUT"));
-      assertThat(call.ticket.preflight()).isTrue();
+      assertThat(CorsPreflights.isPreflight(call.ticket)).isTrue();
       assertThat(call.refused()).isTrue();
-      assertThat(call.ticket.reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
+      assertThat(call.ticket.decision().reason()).isEqualTo(RefusalReason.BREAKER_OPEN);
       door.pass(ofSeconds(10));
     }
     assertThat(door.send(get("/")).forwarded()).isTrue();

@@ -5,7 +5,7 @@ import static dev.weir.engine.Door.limits;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Call;
-import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.limit.CompiledLimit.LimitOutcome;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -26,7 +26,7 @@ class ReloadTest extends ThroughEachStore {
 
     Call call = door.send(get("/"));
     assertThat(call.refused()).isTrue();
-    assertThat(call.ticket.remainingAt(0)).isZero();
+    assertThat(call.ticket.decision().remainingAt(0)).isZero();
     assertThat(door.compiled.notes()).isEmpty();
     assertThat(door.limit("api/l").decisions(LimitOutcome.REFUSED)).isEqualTo(81);
   }
@@ -120,10 +120,10 @@ class ReloadTest extends ThroughEachStore {
     for (int i = 1; i <= 20; i++) {
       door.load(policy.formatted(i, 5 + i % 2));
       door.pass(Duration.ofSeconds(3));
-      assertThat(door.send(get("/spent")).ticket.reason())
-          .isEqualTo(Ticket.RefusalReason.OVER_LIMIT);
-      assertThat(door.send(get("/broken")).ticket.reason())
-          .isEqualTo(Ticket.RefusalReason.BREAKER_OPEN);
+      assertThat(door.send(get("/spent")).ticket.decision().reason())
+          .isEqualTo(RefusalReason.OVER_LIMIT);
+      assertThat(door.send(get("/broken")).ticket.decision().reason())
+          .isEqualTo(RefusalReason.BREAKER_OPEN);
       assertThat(waiting.forwarded()).isEqualTo(i == 20);
     }
   }

@@ -23,8 +23,8 @@ class RewritingTest {
       return "NO_ROUTE";
     }
     return call.refused()
-        ? call.ticket.reason().name()
-        : call.ticket.target(PathRewrite.of(call.ticket.route().route().transform()));
+        ? call.ticket.decision().reason().name()
+        : call.ticket.context().target(PathRewrite.of(call.ticket.route().route().transform()));
   }
 
   @ParameterizedTest

@@ -30,7 +30,7 @@ class SplitsTest {
 
   private static String side(Door door, RequestView request) {
     Ticket ticket = door.send(request).ticket;
-    return ticket.route().route().to().get(ticket.splitIndex()).upstream();
+    return ticket.route().route().to().get(ticket.context().splitIndex()).upstream();
   }
 
   private static List<String> sides(String weights) {
@@ -85,8 +85,9 @@ class SplitsTest {
   @Test
   void aClientsNameIsNeverWhatItSent() {
     Door door = door("a: 1");
-    assertThat(door.send(get("/", "x-key:k1")).ticket.clientName()).isEqualTo("acme");
-    assertThat(door.send(get("/", "x-key:k2")).ticket.clientName()).isNull();
-    assertThat(door.send(get("/", "x-user:hunter2")).ticket.clientName()).doesNotContain("hunter2");
+    assertThat(door.send(get("/", "x-key:k1")).ticket.context().clientName()).isEqualTo("acme");
+    assertThat(door.send(get("/", "x-key:k2")).ticket.context().clientName()).isNull();
+    assertThat(door.send(get("/", "x-user:hunter2")).ticket.context().clientName())
+        .doesNotContain("hunter2");
   }
 }

@@ -93,9 +93,9 @@ class SurgeTest {
   void aSaleGetsTheLooserRateForAsLongAsItLasts() {
     startSale("", SURGE);
     assertThat(run(600, ordinary, sale)).isBetween(110.0, 120.0);
-    assertThat(door.send(get("/")).answer(200).ticket.rateAt(0).burst()).isEqualTo(120);
+    assertThat(door.send(get("/")).answer(200).ticket.decision().rateAt(0).burst()).isEqualTo(120);
     run(16, ordinary);
-    assertThat(door.send(get("/")).ticket.rateAt(0).burst()).isEqualTo(40);
+    assertThat(door.send(get("/")).ticket.decision().rateAt(0).burst()).isEqualTo(40);
     assertThat(news()).hasSize(2);
     assertThat(news().get(0)).startsWith("the surge of limit api/l has started: traffic from many");
     assertThat(news().get(1)).contains("has ended: traffic from many callers has fallen to");
@@ -201,7 +201,7 @@ class SurgeTest {
   @Test
   void anUpstreamThatEachSurgeHurtsIsTriedEverMoreRarely() {
     startSale("", SURGE);
-    upstream = call -> answer(call, call.ticket.rateAt(0).count() > 40 ? 503 : 200, 20);
+    upstream = call -> answer(call, call.ticket.decision().rateAt(0).count() > 40 ? 503 : 200, 20);
     run(200, sale);
     // The rests are 12, 24, 48 and 96 s.
     assertThat(news()).filteredOn(line -> line.contains("has started")).hasSize(5);
@@ -222,9 +222,9 @@ class SurgeTest {
     run(60, ordinary);
     run(16, sale);
     assertThat(door.passes(100)).isEqualTo(30);
-    assertThat(door.send(get("/", "x-user:a")).ticket.rateAt(0).count()).isEqualTo(6000);
+    assertThat(door.send(get("/", "x-user:a")).ticket.decision().rateAt(0).count()).isEqualTo(6000);
     assertThat(door.send(get("/", "x-user:b")).refused()).isTrue();
-    assertThat(door.send(get("/", "x-user:c")).ticket.appliedLimits()).isZero();
+    assertThat(door.send(get("/", "x-user:c")).ticket.decision().appliedLimits()).isZero();
   }
 
   @Test

@@ -7,6 +7,7 @@ import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.JWSObject;
 import com.nimbusds.jose.Payload;
 import com.nimbusds.jose.crypto.MACSigner;
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.schedule.Scheduler;
@@ -54,7 +55,8 @@ class TokenFloodTest {
                 .formatted(SECRET);
     CompiledPolicy compiled =
         new Engine(new FakeClock()).apply(PolicyLoader.load(policy, "p", name -> null).policy());
-    assertThat(decide(send(compiled, token("ann"), "10.0.0.1")).remainingAt(0)).isEqualTo(4);
+    assertThat(decide(send(compiled, token("ann"), "10.0.0.1")).decision().remainingAt(0))
+        .isEqualTo(4);
 
     gate = new CompletableFuture<>();
     Ticket last = null;
@@ -64,15 +66,15 @@ class TokenFloodTest {
     while (decideNow(last) == Ticket.NextAction.PENDING) {
       last = send(compiled, token("mallory"), "10.0.0.1");
     }
-    assertThat(last.reason()).isEqualTo(Ticket.RefusalReason.TOKENS_BUSY);
-    assertThat(last.retryAfterSeconds()).isEqualTo(1);
-    assertThat(send(compiled, token("ann"), "10.0.0.1").remainingAt(0)).isEqualTo(3);
+    assertThat(last.decision().reason()).isEqualTo(RefusalReason.TOKENS_BUSY);
+    assertThat(last.decision().retryAfterSeconds()).isEqualTo(1);
+    assertThat(send(compiled, token("ann"), "10.0.0.1").decision().remainingAt(0)).isEqualTo(3);
 
     Ticket gone = send(compiled, token("bob"), "10.0.0.2");
     Ticket newcomer = send(compiled, token("bob"), "10.0.0.2");
     gone.finish(0, 0);
     gate.complete(null);
-    assertThat(decide(newcomer).remainingAt(0)).isEqualTo(4);
+    assertThat(decide(newcomer).decision().remainingAt(0)).isEqualTo(4);
     assertThat(gone.advance(0)).isEqualTo(Ticket.NextAction.PENDING);
   }
 

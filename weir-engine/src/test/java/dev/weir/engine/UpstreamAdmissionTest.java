@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.Door.Answers;
 import dev.weir.engine.Door.Call;
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.admission.Ticket.NextAction;
-import dev.weir.engine.admission.Ticket.RefusalReason;
 import dev.weir.overload.ConcurrencyGate;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +51,7 @@ class UpstreamAdmissionTest {
   }
 
   private long remaining() {
-    return door.send(get("/")).ticket.remainingAt(0);
+    return door.send(get("/")).ticket.decision().remainingAt(0);
   }
 
   @Test
@@ -92,8 +92,8 @@ class UpstreamAdmissionTest {
     Call shed = door.send(get("/"));
     door.pass(ofSeconds(1));
     assertThat(shed.step).isEqualTo(NextAction.REFUSE);
-    assertThat(shed.ticket.reason()).isEqualTo(RefusalReason.SHED);
-    assertThat(shed.ticket.retryAfterSeconds()).isEqualTo(1);
+    assertThat(shed.ticket.decision().reason()).isEqualTo(RefusalReason.SHED);
+    assertThat(shed.ticket.decision().retryAfterSeconds()).isEqualTo(1);
     answer(holder);
     assertThat(remaining()).isEqualTo(8);
   }
@@ -103,7 +103,9 @@ class UpstreamAdmissionTest {
     Call holder = fill("");
     int[] wakes = {0};
     Ticket delivery =
-        door.compiled.admission().openDelivery("pay", get("/pay"), door, () -> wakes[0]++);
+        door.compiled
+            .admission()
+            .openOnRoute("pay", get("/pay"), Door.BACKGROUND, door, () -> wakes[0]++);
     assertThat(delivery.advance(door.nanos())).isEqualTo(NextAction.PENDING);
     Call bulk = door.send(get("/", "x-user:bulk"));
     answer(holder);
@@ -133,7 +135,7 @@ class UpstreamAdmissionTest {
     door.send(get("/")).hangUp();
     Call shed = door.send(get("/"));
     door.pass(ofSeconds(1));
-    assertThat(shed.ticket.reason()).isEqualTo(RefusalReason.SHED);
+    assertThat(shed.ticket.decision().reason()).isEqualTo(RefusalReason.SHED);
     answer(holder);
     answer(door.send(get("/")));
   }

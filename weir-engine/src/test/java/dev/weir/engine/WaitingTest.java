@@ -24,10 +24,10 @@ class WaitingTest extends ThroughEachStore {
 
     assertThat(calls.subList(0, 4))
         .allMatch(Call::forwarded)
-        .extracting(call -> call.ticket.decidedAt() / 1e9)
+        .extracting(call -> call.ticket.decision().decidedAt() / 1e9)
         .containsExactly(0.0, 1.0, 2.0, 3.0);
-    assertThat(calls.get(0).ticket.remainingAt(0)).isEqualTo(1);
-    assertThat(calls.get(4).ticket.retryAfterSeconds()).isEqualTo(1);
+    assertThat(calls.get(0).ticket.decision().remainingAt(0)).isEqualTo(1);
+    assertThat(calls.get(4).ticket.decision().retryAfterSeconds()).isEqualTo(1);
     assertThat(Stream.of(LimitOutcome.values()).map(door.limit("api/queue")::decisions))
         .containsExactly(1L, 3L, 1L, 0L);
   }
@@ -54,7 +54,7 @@ class WaitingTest extends ThroughEachStore {
     first.answer(200);
     door.pass(ofMillis(500));
     assertThat(second.forwarded()).isTrue();
-    assertThat(second.ticket.resetNanosAt(2)).isEqualTo(ofSeconds(1).toNanos());
+    assertThat(second.ticket.decision().resetNanosAt(2)).isEqualTo(ofSeconds(1).toNanos());
   }
 
   @Test

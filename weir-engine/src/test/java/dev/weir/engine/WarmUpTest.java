@@ -46,8 +46,8 @@ class WarmUpTest {
   void theBurstIsColdTooAndHeadersSaySo() {
     Door door = door("rate: 10/s, burst: 200, warm_up: 10s");
     Ticket first = door.send(get("/")).ticket;
-    assertThat(first.rateAt(first.tightest()).burst()).isEqualTo(20);
-    assertThat(first.remainingAt(first.tightest())).isEqualTo(19);
+    assertThat(first.decision().rateAt(first.decision().tightest()).burst()).isEqualTo(20);
+    assertThat(first.decision().remainingAt(first.decision().tightest())).isEqualTo(19);
     assertThat(door.passes(200)).isEqualTo(19);
   }
 
@@ -79,10 +79,11 @@ class WarmUpTest {
         call = door.send(get("/"));
       }
       if (!call.refusers().contains("api/l")) {
-        assertThat(call.ticket.retryAfterSeconds()).isBetween(1L, 20L);
-        assertThat(call.ticket.resetNanosAt(1)).isLessThanOrEqualTo(ofSeconds(20).toNanos());
+        assertThat(call.ticket.decision().retryAfterSeconds()).isBetween(1L, 20L);
+        assertThat(call.ticket.decision().resetNanosAt(1))
+            .isLessThanOrEqualTo(ofSeconds(20).toNanos());
       }
-      door.pass(ofSeconds(call.ticket.retryAfterSeconds()));
+      door.pass(ofSeconds(call.ticket.decision().retryAfterSeconds()));
       assertThat(door.send(get("/")).refused()).as("round " + round).isFalse();
     }
   }
@@ -102,7 +103,8 @@ class WarmUpTest {
             call ->
                 sent[
                     (int)
-                        ((call.ticket.decidedAt() - calls.get(0).ticket.decidedAt())
+                        ((call.ticket.decision().decidedAt()
+                                - calls.get(0).ticket.decision().decidedAt())
                             / 1_000_000_000)]++);
     assertThat(sent[0]).isBetween(5, 12);
     assertThat(sent[13]).isEqualTo(50);

@@ -132,7 +132,9 @@ public final class RequestReplayer {
     @Override
     public void run() {
       Ticket.NextAction step = ticket.advance(time.nanos());
-      if (route() == null && step != Ticket.NextAction.PENDING && ticket.keyInputs() != null) {
+      if (route() == null
+          && step != Ticket.NextAction.PENDING
+          && ticket.context().keyInputs() != null) {
         // It has met the top level's limits, and keeps its charge if they passed it.
         rule(ReplayDecision.UNROUTED);
         ticket.finish(NOT_FOUND, time.nanos());
@@ -148,7 +150,7 @@ public final class RequestReplayer {
 
     private void refuse() {
       rule(
-          switch (ticket.reason()) {
+          switch (ticket.decision().reason()) {
             case BAD_TARGET -> ReplayDecision.BAD_TARGET;
             case BREAKER_OPEN -> ReplayDecision.BREAKER_OPEN;
             default -> ReplayDecision.OVER_LIMIT;
@@ -227,8 +229,8 @@ public final class RequestReplayer {
 
     @Override
     public LoggedClient client() {
-      boolean isPeer = ticket.clientAddress().equals(entry.peer());
-      return new LoggedClient(ticket.clientAddress(), isPeer ? entry.peerName() : null);
+      boolean isPeer = ticket.context().address().equals(entry.peer());
+      return new LoggedClient(ticket.context().address(), isPeer ? entry.peerName() : null);
     }
 
     @Override
@@ -263,7 +265,7 @@ public final class RequestReplayer {
 
     @Override
     public void forEachRefuser(Consumer<CompiledLimit> action) {
-      ticket.forEachViolatedLimit(action);
+      ticket.decision().forEachViolatedLimit(action);
     }
   }
 }

@@ -34,7 +34,7 @@ final class AbuseMonitor {
 
   /** Gives the facts their caller and its flag, once the client can be known. */
   void identify(RequestContext context, long now) {
-    boolean ofProxy = context.origin.isProxy();
+    boolean ofProxy = context.origin().isProxy();
     if (settings.exempts(context.client().name(), ofProxy ? null : context.address())) {
       return;
     }

@@ -11,8 +11,8 @@ import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Policy;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
+import dev.weir.route.AnnouncedRequest;
 import dev.weir.route.ClientAddressResolver;
-import dev.weir.route.PreflightedRequest;
 import dev.weir.route.RequestOrigin;
 import dev.weir.route.RouteCandidate;
 import dev.weir.route.Router;
@@ -21,6 +21,7 @@ import dev.weir.time.Clock;
 import dev.weir.token.TokenClaims;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Routes requests under one policy and opens their tickets. Immutable, and safe for any thread. */
@@ -28,6 +29,7 @@ public final class AdmissionController {
   private final Router router;
   private final List<CompiledRoute> routes;
   private final UnroutedRules topLevel;
+  private final Function<RequestView, AdmissionRules> classifier;
   private final boolean allInMaintenance;
   private final ClientAddressResolver addresses;
   private final ClientDirectory clients;
@@ -50,18 +52,21 @@ public final class AdmissionController {
   /**
    * Makes the controller of a compiled policy.
    *
+   * @param classifier chooses the rules of each request that a client sends
    * @param store counts the policy's shared limits
    */
   public AdmissionController(
       Policy policy,
       List<CompiledRoute> routes,
       UnroutedRules topLevel,
+      Function<RequestView, AdmissionRules> classifier,
       ClientDirectory clients,
       CounterStore store,
       EngineServices services) {
     this.router = new Router(policy.routes());
     this.routes = routes;
     this.topLevel = topLevel;
+    this.classifier = classifier;
     this.allInMaintenance = policy.maintenance() != null;
     this.addresses = new ClientAddressResolver(policy.trustedProxies());
     this.clients = clients;
@@ -83,7 +88,7 @@ public final class AdmissionController {
   public Ticket open(RequestView request, Scheduler scheduler, Runnable resume) {
     proxyWarning.check(request, addresses);
     RequestOrigin origin = addresses.origin(request);
-    return ticket(contextOf(request, origin), request, origin, scheduler, resume);
+    return ticket(contextOf(request, origin), scheduler, resume);
   }
 
   /** The same for a request that its peer asks about, and whose address that peer vouches for. */
@@ -91,24 +96,25 @@ public final class AdmissionController {
       RequestView request, DecisionQuery query, Scheduler scheduler, Runnable resume) {
     RequestOrigin origin = addresses.originBehindPeer(request);
     RequestContext context = contextOf(request, origin);
-    if (context != null && !query.routable()) {
-      context = unrouted(context.kind, request, context.target(), origin);
+    if (!query.routable() && context.keyInputs() != null) {
+      context = unrouted(context.rules(), request, context.target(), origin);
     }
-    if (context != null) {
-      context.query = query;
-    }
-    return ticket(context, request, origin, scheduler, resume);
+    context.query = query;
+    return ticket(context, scheduler, resume);
   }
 
   /**
-   * Opens a ticket for a queued write, on the route that queued it. It meets no limits, is pending
-   * only for a slot, and never falls back. If its path no longer gives the route's {@code rewrite}
-   * its parameters, it is refused as a bad target.
+   * Opens a ticket on the route of this name, whatever the request would match. If its path does
+   * not give the route's {@code rewrite} its parameters, it is refused as a bad target.
    *
-   * @return null if there is no longer such a route
+   * @return null if there is no such route
    */
-  public @Nullable Ticket openDelivery(
-      String routeName, RequestView request, Scheduler scheduler, Runnable resume) {
+  public @Nullable Ticket openOnRoute(
+      String routeName,
+      RequestView request,
+      AdmissionRules rules,
+      Scheduler scheduler,
+      Runnable resume) {
     CompiledRoute route =
         routes.stream().filter(r -> r.route().name().equals(routeName)).findFirst().orElse(null);
     if (route == null) {
@@ -118,47 +124,38 @@ public final class AdmissionController {
     RequestTarget target = RequestTarget.parse(request.target());
     RequestContext context =
         target == null
-            ? null
+            ? badTarget(request, origin)
             : new RequestContext(
-                RequestContext.Kind.DELIVERY,
+                rules,
                 request,
                 target,
                 origin,
                 router.findOn(route.index(), target),
                 route,
                 clients);
-    return ticket(context, request, origin, scheduler, resume);
+    return ticket(context, scheduler, resume);
   }
 
   /** Opens a ticket for a call in code, on one of this plan's routes. It never falls back. */
   public Ticket openCall(
       CompiledRoute route, @Nullable String client, Scheduler scheduler, Runnable resume) {
     RequestContext context = RequestContext.ofCall(route, client, clients);
-    return ticket(context, context.request(), context.origin, scheduler, resume);
+    return ticket(context, scheduler, resume);
   }
 
-  private Ticket ticket(
-      @Nullable RequestContext context,
-      RequestView request,
-      RequestOrigin origin,
-      Scheduler scheduler,
-      Runnable resume) {
-    return new Ticket(
-        context,
-        origin.address(),
-        addresses.trusts(request.peer()),
-        allInMaintenance,
-        store,
-        context != null && context.kind == RequestContext.Kind.REQUEST ? abuseMonitor : null,
-        scheduler,
-        resume);
+  private Ticket ticket(RequestContext context, Scheduler scheduler, Runnable resume) {
+    context.peerTrusted = addresses.trusts(context.request().peer());
+    AbuseMonitor abuse = context.rules().checksClient() ? abuseMonitor : null;
+    return new Ticket(context, allInMaintenance, store, abuse, scheduler, resume);
   }
 
-  /** What a request would meet, and why. It charges nothing, but waits for its token's verdict. */
+  /**
+   * What a request would meet, and why. It charges nothing, but waits for its token to be verified.
+   */
   public AdmissionPreview explain(RequestView request) {
     RequestOrigin origin = addresses.origin(request);
     RequestContext context = contextOf(request, origin);
-    if (context == null) {
+    if (context.keyInputs() == null) {
       return AdmissionPreview.ofBadTarget(origin);
     }
     if (clients.tokens() != null && !context.recallClaims(clock.nanos())) {
@@ -173,38 +170,40 @@ public final class AdmissionController {
         context, router.explain(context.request(), context.target(), origin), allInMaintenance);
   }
 
-  /** Null for a target that cannot be read. */
-  private @Nullable RequestContext contextOf(RequestView request, RequestOrigin origin) {
+  private RequestContext contextOf(RequestView request, RequestOrigin origin) {
     RequestTarget target = RequestTarget.parse(request.target());
     if (target == null) {
-      return null;
+      return badTarget(request, origin);
     }
-    PreflightedRequest announced = PreflightedRequest.by(request);
+    AdmissionRules rules = classifier.apply(request);
+    AnnouncedRequest announced = rules.announcedBy(request);
     if (announced != null) {
-      RequestContext context = routed(RequestContext.Kind.PREFLIGHT, announced, target, origin);
-      if (context.route != null && context.route.setsCors()) {
+      RequestContext context = routed(rules, announced, target, origin);
+      CompiledRoute route = context.route();
+      if (route != null && rules.takesAnnouncedRoute(route)) {
         return context;
       }
     }
-    return routed(
-        announced == null ? RequestContext.Kind.REQUEST : RequestContext.Kind.PREFLIGHT,
-        request,
-        target,
-        origin);
+    return routed(rules, request, target, origin);
+  }
+
+  private RequestContext badTarget(RequestView request, RequestOrigin origin) {
+    return new RequestContext(AdmissionRules.ORDINARY, request, null, origin, null, null, clients);
   }
 
   private RequestContext routed(
-      RequestContext.Kind kind, RequestView request, RequestTarget target, RequestOrigin origin) {
+      AdmissionRules rules, RequestView request, RequestTarget target, RequestOrigin origin) {
     RouteCandidate match = router.find(request, target, origin);
     return match == null
-        ? unrouted(kind, request, target, origin)
+        ? unrouted(rules, request, target, origin)
         : new RequestContext(
-            kind, request, target, origin, match, routes.get(match.index()), clients);
+            rules, request, target, origin, match, routes.get(match.index()), clients);
   }
 
   private RequestContext unrouted(
-      RequestContext.Kind kind, RequestView request, RequestTarget target, RequestOrigin origin) {
-    RequestContext context = new RequestContext(kind, request, target, origin, null, null, clients);
+      AdmissionRules rules, RequestView request, RequestTarget target, RequestOrigin origin) {
+    RequestContext context =
+        new RequestContext(rules, request, target, origin, null, null, clients);
     context.topLevel = topLevel;
     return context;
   }

@@ -40,7 +40,7 @@ public record AdmissionPreview(
     @Nullable CompiledRoute route,
     RouteExplanation routing,
     List<LimitPreview> limits,
-    boolean preflight,
+    AdmissionRules rules,
     int splitIndex,
     boolean fillsTemplates,
     Function<PathRewrite, @Nullable String> rewritten) {
@@ -72,7 +72,7 @@ public record AdmissionPreview(
         null,
         new RouteExplanation(null, List.of()),
         List.of(),
-        false,
+        AdmissionRules.ORDINARY,
         0,
         false,
         rewrite -> null);
@@ -80,7 +80,7 @@ public record AdmissionPreview(
 
   static AdmissionPreview of(
       RequestContext context, RouteExplanation routing, boolean allInMaintenance) {
-    CompiledRoute route = context.route;
+    CompiledRoute route = context.route();
     boolean isClosed = route == null ? allInMaintenance : route.route().maintenance() != null;
     List<LimitPreview> limits =
         isClosed
@@ -91,15 +91,15 @@ public record AdmissionPreview(
                 .toList();
     return new AdmissionPreview(
         context.target(),
-        context.origin,
+        context.origin(),
         context.client(),
         context.claims().status(),
         route,
         routing,
         limits,
-        context.kind == RequestContext.Kind.PREFLIGHT,
+        context.rules(),
         context.splitIndex(),
-        context.fillsTemplates(),
+        context.hasUsableTarget(),
         context::rewritten);
   }
 

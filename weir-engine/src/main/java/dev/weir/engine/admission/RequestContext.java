@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.abuse.AbuseFlag;
 import dev.weir.abuse.FlaggedClient;
+import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.limit.DecisionQuery;
 import dev.weir.engine.limit.LimitInputs;
 import dev.weir.engine.route.CompiledRoute;
-import dev.weir.engine.route.RouteLimits;
 import dev.weir.engine.route.UnroutedRules;
 import dev.weir.identity.ClientDirectory;
 import dev.weir.identity.ClientIdentity;
+import dev.weir.identity.KeyInputs;
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
@@ -26,27 +27,37 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of a routed request. Its client, which may cost a digest, is found when needed. */
-final class RequestContext implements LimitInputs {
-  enum Kind {
-    REQUEST,
-    PREFLIGHT,
-    /** A queued write, on its way to the upstream. */
-    DELIVERY,
-    /** A call that code guards by a route's name. */
-    CALL
-  }
+/**
+ * What is known of a request: who it is from, and where it is going. Its client, which may cost a
+ * digest, is identified when first needed.
+ */
+public final class RequestContext implements LimitInputs {
+  private static final CompiledLimit[] NO_LIMITS = {};
 
-  final Kind kind;
-  final RequestOrigin origin;
-  final @Nullable CompiledRoute route;
+  /** For a call that code guards by a route's name, which has no credentials. */
+  private static final AdmissionRules IN_CODE =
+      new AdmissionRules() {
+        @Override
+        public boolean checksClient() {
+          return false;
+        }
 
+        @Override
+        public boolean mayFallBack() {
+          return false;
+        }
+      };
+
+  private final AdmissionRules rules;
   private final RequestView request;
-  private final RequestTarget target;
+  private final @Nullable RequestTarget target;
+  private final RequestOrigin origin;
+  private final @Nullable CompiledRoute route;
   private final @Nullable RouteCandidate match;
   private final ClientDirectory clients;
   private @Nullable ClientIdentity client;
   @Nullable TokenClaims claims;
+  boolean peerTrusted;
 
   /** Null without {@code abuse}, and for one who is never flagged. */
   @Nullable FlaggedClient monitoredClient;
@@ -60,18 +71,18 @@ final class RequestContext implements LimitInputs {
   /** Set for a request that has no route. */
   @Nullable UnroutedRules topLevel;
 
-  @Nullable Map<String, List<String>> body;
+  private @Nullable Map<String, List<String>> body;
   private @Nullable Map<String, String> attributes;
 
   RequestContext(
-      Kind kind,
+      AdmissionRules rules,
       RequestView request,
-      RequestTarget target,
+      @Nullable RequestTarget target,
       RequestOrigin origin,
       @Nullable RouteCandidate match,
       @Nullable CompiledRoute route,
       ClientDirectory clients) {
-    this.kind = kind;
+    this.rules = rules;
     this.request = request;
     this.target = target;
     this.origin = origin;
@@ -80,55 +91,103 @@ final class RequestContext implements LimitInputs {
     this.clients = clients;
   }
 
-  /** Whether an asker wants to know if the request would pass, and nothing to be counted. */
+  public AdmissionRules rules() {
+    return rules;
+  }
+
+  /** Null for a bad target or no route. */
+  public @Nullable CompiledRoute route() {
+    return route;
+  }
+
+  /** What the request's keys are made of; null for a target that cannot be read. */
+  public @Nullable KeyInputs keyInputs() {
+    return target == null ? null : this;
+  }
+
+  /** Whether the peer's forwarded headers are believed. */
+  public boolean isPeerTrusted() {
+    return peerTrusted;
+  }
+
+  /** The client's name if it is authenticated, else a hash of it, which is safe to store. */
+  public @Nullable String clientName() {
+    return client().shownName();
+  }
+
+  /**
+   * Who the request's failures are attributed to: an authenticated client, or else its address,
+   * since anyone can make names up. Those of a call in code are attributed to nobody.
+   */
+  public long clientId() {
+    if (isCallInCode()) {
+      return BreakerStateMachine.ANY_CLIENT;
+    }
+    long named = client().id();
+    return named != 0 ? named : address().clientId();
+  }
+
+  /**
+   * Gives the body's values at {@link CompiledRoute#bodyPointers}, before the limits are charged.
+   */
+  public void setBodyValues(Map<String, List<String>> values) {
+    body = values;
+  }
+
+  private boolean isCallInCode() {
+    return request == EmptyRequest.INSTANCE;
+  }
+
+  /** Whether another proxy asks about the request, and forwards it itself. */
+  boolean isDecisionOnly() {
+    return query != null;
+  }
+
+  /** Whether another proxy wants to know if the request would pass, and nothing to be counted. */
   boolean isOnlyChecked() {
     return query != null && query.hits() == 0;
   }
 
   boolean readsClaims() {
-    return route != null ? route.readsClaims : topLevel != null && topLevel.readsClaims();
+    return route != null ? route.readsClaims : topLevel != null && topLevel.readsClaims;
   }
 
-  /** The facts of a call, of which nothing is known but its client. */
+  /** The context of a call in code, of which nothing is known but its client. */
   static RequestContext ofCall(
       CompiledRoute route, @Nullable String clientName, ClientDirectory clients) {
     EmptyRequest none = EmptyRequest.INSTANCE;
     RequestContext context =
-        new RequestContext(Kind.CALL, none, none.target, none.origin, null, route, clients);
+        new RequestContext(IN_CODE, none, none.target, none.origin, null, route, clients);
     context.setClient(clientName);
     return context;
   }
 
   CompiledLimit[] limits() {
-    RouteLimits limits = topLevel != null ? topLevel.limits() : route != null ? route.limits : null;
-    if (limits == null || kind == Kind.DELIVERY) {
-      return RouteLimits.NONE;
-    }
-    return kind == Kind.PREFLIGHT
-        ? limits.forPreflight(this, route == null || route.route().cors() != null)
-        : limits.forRequests;
+    CompiledLimit[] usual =
+        route != null ? route.limits : topLevel != null ? topLevel.limits : NO_LIMITS;
+    return rules.limits(usual, this);
   }
 
   /** Takes the token's claims if they are known at once. If not, {@link #verifyToken} must. */
   boolean recallClaims(long now) {
     claims =
-        kind == Kind.REQUEST
-            ? requireNonNull(clients.tokens()).recall(request, target, now)
+        rules.checksClient()
+            ? requireNonNull(clients.tokens()).recall(request, target(), now)
             : TokenClaims.NONE;
     return claims != null;
   }
 
   void verifyToken(Consumer<TokenClaims> done) {
-    requireNonNull(clients.tokens()).verify(request, target, address(), done);
+    requireNonNull(clients.tokens()).verify(request, target(), address(), done);
   }
 
   /**
-   * Who pays for the keys that the request brings: a client that something vouches for, or else its
-   * address. For IPv6 that is the /48, which one party often holds whole.
+   * Who pays for the keys that the request brings: an authenticated client, or else its address.
+   * For IPv6 that is the /48, which one party often holds whole.
    */
   @Override
   public long keyOwner() {
-    if (kind == Kind.CALL) {
+    if (isCallInCode()) {
       return NO_OWNER;
     }
     long named = client().id();
@@ -136,40 +195,40 @@ final class RequestContext implements LimitInputs {
     return named != 0 ? named : address().high() == 0 ? address : address & ~0xffffL;
   }
 
-  /** The index into the route's {@code to}. */
-  int splitIndex() {
+  /** The client's side of the route's {@code to}, as an index into it. */
+  public int splitIndex() {
     return route == null || route.split == null
         ? 0
         : route.split.shareOf(client().name(), address());
   }
 
-  /** A queued write has no caller waiting, so it gives way to every request that has. */
   int priority() {
-    return kind == Kind.DELIVERY
-        ? Integer.MIN_VALUE
-        : requireNonNull(route).route().priority() + client().priority();
+    return rules.priority(requireNonNull(route).route().priority() + client().priority());
   }
 
-  @Nullable String template() {
+  /** The route's pattern or regex that the path matched; null for no route. */
+  public @Nullable String template() {
     return match == null ? null : match.template();
   }
 
   /** Null if the target cannot fill the template. */
   @Nullable String rewritten(PathRewrite rewrite) {
-    return rewrite.apply(target, match, caseSensitive());
+    return rewrite.apply(target(), match, caseSensitive());
   }
 
-  @Nullable ReversePathRewrite reversed(PathRewrite rewrite) {
-    return rewrite.reverse(target, match, caseSensitive());
+  /** Maps the upstream's paths back under this rewrite; null if that cannot be done. */
+  public @Nullable ReversePathRewrite reversed(PathRewrite rewrite) {
+    return rewrite.reverse(target(), match, caseSensitive());
   }
 
-  boolean fillsTemplates() {
-    for (int i = 0; route != null && kind != Kind.CALL && i < route.templates.length; i++) {
+  /** Whether the target can be read, and can fill every rewrite of its route. */
+  boolean hasUsableTarget() {
+    for (int i = 0; route != null && !isCallInCode() && i < route.templates.length; i++) {
       if (rewritten(route.templates[i]) == null) {
         return false;
       }
     }
-    return true;
+    return target != null;
   }
 
   @Override
@@ -192,11 +251,20 @@ final class RequestContext implements LimitInputs {
     return request;
   }
 
+  /** The request's target, unless it is refused for a bad one. */
   @Override
   public RequestTarget target() {
-    return target;
+    return requireNonNull(target, "The request's target cannot be read");
   }
 
+  /** The upstream's target, under a rewrite of the route or of one of its fallbacks. */
+  public String target(@Nullable PathRewrite rewrite) {
+    return rewrite == null
+        ? target().forwarded()
+        : requireNonNull(rewritten(rewrite), "The target does not fit the rewrite");
+  }
+
+  /** The client's address, as seen through any trusted proxies. */
   @Override
   public IpAddress address() {
     return origin.address();
@@ -214,7 +282,7 @@ final class RequestContext implements LimitInputs {
 
   @Override
   public @Nullable String param(String name) {
-    return match == null ? null : match.parameter(target, name);
+    return match == null ? null : match.parameter(target(), name);
   }
 
   @Override
@@ -227,15 +295,21 @@ final class RequestContext implements LimitInputs {
     return attributes == null ? null : attributes.get(name);
   }
 
-  void setAttribute(String name, String value) {
+  /**
+   * Sets the value of {@code per: attribute:NAME}. It counts if the limits have not been charged.
+   */
+  public void setAttribute(String name, String value) {
     if (attributes == null) {
       attributes = new HashMap<>(4);
     }
     attributes.put(name, value);
   }
 
-  /** Takes the word of the application, or of a filter, for who the client is. */
-  void setClient(@Nullable String name) {
+  /**
+   * Names the client, for an application or a filter that has authenticated it. It counts for the
+   * limits if they have not been charged.
+   */
+  public void setClient(@Nullable String name) {
     client = clients.vouchedFor(name);
   }
 
@@ -247,7 +321,7 @@ final class RequestContext implements LimitInputs {
   @Override
   public ClientIdentity client() {
     if (client == null) {
-      client = clients.identify(request, target, claims());
+      client = clients.identify(request, target(), claims());
     }
     return client;
   }

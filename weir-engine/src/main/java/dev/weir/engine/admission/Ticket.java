@@ -3,12 +3,14 @@ package dev.weir.engine.admission;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.abuse.AbuseFlag;
+import dev.weir.breaker.CallOutcome;
+import dev.weir.engine.limit.RequestCharges;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.limit.CounterStore;
 import dev.weir.limit.IoThread;
+import dev.weir.policy.Route;
 import dev.weir.policy.UsageSource;
-import dev.weir.request.IpAddress;
 import dev.weir.schedule.Scheduler;
 import dev.weir.token.TokenClaims;
 import java.util.concurrent.Executor;
@@ -21,11 +23,11 @@ import org.jspecify.annotations.Nullable;
  * upstream has answered or failed, and {@link #finish} however the request ends. Only the ticket's
  * lane may call it. Every {@code now} is the engine clock's.
  *
- * <p>A ticket is one object in four layers, each of which knows only those before it: {@link
- * Routing} (the request), {@link Verdict} (the decision), {@link Passage} (the call) and this, the
- * order of the steps.
+ * <p>This class holds the order of the steps. What is known of the request is in its {@link
+ * #context}, what has been decided in its {@link #decision}, and what it holds at the upstream in
+ * its {@link #permits}.
  */
-public final class Ticket extends Passage {
+public final class Ticket {
   /** What to do with the request. */
   public enum NextAction {
     /** Nothing yet. The ticket runs {@code resume} when it is worth asking again. */
@@ -33,29 +35,11 @@ public final class Ticket extends Passage {
     /** It has passed. If it has no route, that is for whoever serves it to answer. */
     FORWARD,
     /**
-     * It passed its limits, but it was shed or its route is open or off, as {@link #reason} says.
-     * Try the route's fallbacks, and call {@link #noFallbackResponded} if none answers.
+     * It passed its limits, but it was shed or its route is open or off, as the decision's reason
+     * says. Try the route's fallbacks, and call {@link #noFallbackResponded} if none answers.
      */
     FALL_BACK,
     REFUSE
-  }
-
-  public enum RefusalReason {
-    /** The target cannot be read, or cannot fill a rewrite of its route. */
-    BAD_TARGET,
-    OVER_LIMIT,
-    /** A limit with {@code missing: refuse} found no key. It stands as violated. */
-    MISSING_KEY,
-    /** The store is away, and a limit says {@code on_failure: refuse}. */
-    STORE_UNAVAILABLE,
-    /** Too many tokens wait to be verified. To guess at this one would count it wrongly. */
-    TOKENS_BUSY,
-    BREAKER_OPEN,
-    ROUTE_OFF,
-    /** Its upstream is overloaded, or has asked for a pause. */
-    SHED,
-    /** Of its route or, if it has none, of the top level. */
-    MAINTENANCE
   }
 
   private enum AdmissionPhase {
@@ -82,6 +66,11 @@ public final class Ticket extends Passage {
 
   private static final long SOON_SECONDS = 1;
 
+  private final RequestContext context;
+  private final RequestCharges charges;
+  private final AdmissionDecision decision;
+  private final UpstreamPermits permits;
+  private final Scheduler scheduler;
   private final boolean allInMaintenance;
   private final Runnable resume;
   private final @Nullable AbuseMonitor abuse;
@@ -96,18 +85,37 @@ public final class Ticket extends Passage {
   private Scheduler.@Nullable ScheduledTask timer;
 
   Ticket(
-      @Nullable RequestContext context,
-      IpAddress clientAddress,
-      boolean peerTrusted,
+      RequestContext context,
       boolean allInMaintenance,
       CounterStore store,
       @Nullable AbuseMonitor abuse,
       Scheduler scheduler,
       Runnable resume) {
-    super(context, clientAddress, peerTrusted, store, scheduler);
+    this.context = context;
+    this.charges = new RequestCharges(store, context.limits().length);
+    this.decision = new AdmissionDecision(charges);
+    this.permits = new UpstreamPermits(context, scheduler);
+    this.scheduler = scheduler;
     this.allInMaintenance = allInMaintenance;
     this.resume = resume;
     this.abuse = abuse;
+  }
+
+  public RequestContext context() {
+    return context;
+  }
+
+  public AdmissionDecision decision() {
+    return decision;
+  }
+
+  public UpstreamPermits permits() {
+    return permits;
+  }
+
+  /** Null for a bad target or no route. It is known before the first {@link #advance}. */
+  public @Nullable CompiledRoute route() {
+    return context.route();
   }
 
   /** Goes as far as it can. Asking again is harmless, and once finished it changes nothing. */
@@ -116,12 +124,12 @@ public final class Ticket extends Passage {
       switch (phase) {
         case NEW -> begin(now);
         case VERIFIED -> addChargesIfVerified(now);
-        case FILTERING -> addCharges(context(), now);
+        case FILTERING -> addCharges(now);
         case STORE_FAILED -> charge(now);
         case CHARGED -> evaluateCharges(now);
         case WAITING -> waitOrCharge(now);
-        case AWAITING_BODY -> pass(requireNonNull(route), now);
-        case QUEUED -> admit(requireNonNull(admission()), now);
+        case AWAITING_BODY -> pass(now);
+        case QUEUED -> admit(requireNonNull(permits.slot()), now);
         case VERIFYING, CHARGING, FORWARDED, FALLING_BACK, REFUSED -> {}
       }
     }
@@ -137,8 +145,8 @@ public final class Ticket extends Passage {
    */
   public void noFallbackResponded(long now) {
     if (phase == AdmissionPhase.FALLING_BACK && !finished) {
-      clearAppliedLimits();
-      refuseUnavailable(reason(), now);
+      decision.clearAppliedLimits();
+      refuseUnavailable(decision.reason(), now);
     }
   }
 
@@ -172,6 +180,17 @@ public final class Ticket extends Passage {
     bodyFirst = false;
   }
 
+  /** How the route classifies an attempt: for its breaker, its retries and its fallbacks. */
+  public CallOutcome outcomeOf(AttemptResult result) {
+    CompiledRoute route = route();
+    return route == null ? CallOutcome.IGNORED : route.outcomeOf(result);
+  }
+
+  /** Ends a forwarded request's call: for its slot, its breaker and those that watch its group. */
+  public void attemptEnded(AttemptResult result, long now) {
+    permits.release(result, now);
+  }
+
   /**
    * Reports what one of {@link CompiledRoute#usages} says that the call cost. The last word counts.
    */
@@ -191,17 +210,17 @@ public final class Ticket extends Passage {
     }
     finished = true;
     cancelTimer();
-    abandonCall(now);
+    permits.abandon(now);
     boolean passed = phase == AdmissionPhase.FORWARDED || phase == AdmissionPhase.FALLING_BACK;
-    if (charges.anyLearns() && isDecided()) {
-      charges.recordUsage(passed, status, flagged(), context(), now);
+    if (charges.anyLearns() && decision.isDecided()) {
+      charges.recordUsage(passed, status, context.isFlagged(), context, now);
     }
-    if (passed && context().isOnlyChecked()) {
+    if (passed && context.isOnlyChecked()) {
       charges.cancel(now);
     } else if (passed) {
       charges.settle(status, now);
       if (abuse != null) {
-        abuse.finished(context(), arrivedAt, status);
+        abuse.finished(context, arrivedAt, status);
       }
     } else if (phase != AdmissionPhase.CHARGING) {
       charges.cancel(now);
@@ -210,35 +229,36 @@ public final class Ticket extends Passage {
 
   private void begin(long now) {
     arrivedAt = now;
-    if (context == null) {
+    CompiledRoute route = route();
+    if (context.keyInputs() == null) {
       refuse(RefusalReason.BAD_TARGET, -1, now);
     } else if (route == null ? allInMaintenance : route.route().maintenance() != null) {
       refuse(RefusalReason.MAINTENANCE, -1, now);
-    } else if (!context.fillsTemplates()) {
+    } else if (!context.hasUsableTarget()) {
       refuse(RefusalReason.BAD_TARGET, -1, now);
     } else if (context.readsClaims() && !context.recallClaims(now)) {
       phase = AdmissionPhase.VERIFYING;
       context.verifyToken(claims -> scheduler.execute(() -> verified(claims)));
     } else {
-      addCharges(context, now);
+      addCharges(now);
     }
   }
 
   private void verified(TokenClaims claims) {
-    context().claims = claims;
+    context.claims = claims;
     phase = AdmissionPhase.VERIFIED;
     wake();
   }
 
   private void addChargesIfVerified(long now) {
-    if (context().claims().status() == TokenClaims.Status.TOO_BUSY) {
+    if (context.claims().status() == TokenClaims.Status.TOO_BUSY) {
       refuse(RefusalReason.TOKENS_BUSY, SOON_SECONDS, now);
     } else {
-      addCharges(context(), now);
+      addCharges(now);
     }
   }
 
-  private void addCharges(RequestContext context, long now) {
+  private void addCharges(long now) {
     if (filtersFirst) {
       filtersFirst = false;
       phase = AdmissionPhase.FILTERING;
@@ -295,9 +315,9 @@ public final class Ticket extends Passage {
   private void evaluateCharges(long now) {
     if (charges.isRefused()) {
       keepFlagIfOver(now);
-      charges.count(true, context(), now);
-      recordAppliedLimits();
-      boolean keyless = charges.get(tightest()).keyless;
+      charges.count(true, context, now);
+      decision.recordAppliedLimits();
+      boolean keyless = charges.get(decision.tightest()).keyless;
       refuse(
           keyless ? RefusalReason.MISSING_KEY : RefusalReason.OVER_LIMIT,
           charges.retrySeconds(),
@@ -306,17 +326,17 @@ public final class Ticket extends Passage {
       delay(now);
     } else {
       keepFlagIfOver(now);
-      charges.count(false, context(), now);
-      if (route == null || isDecisionOnly()) {
-        conclude(obstacleToInquiry(now), now);
+      charges.count(false, context, now);
+      if (isServedElsewhere()) {
+        conclude(permits.checkWithoutPermit(now), now);
       } else {
-        pass(route, now);
+        pass(now);
       }
     }
   }
 
   private void keepFlagIfOver(long now) {
-    AbuseFlag flag = context().flag;
+    AbuseFlag flag = context.flag;
     if (abuse != null && flag != null) {
       charges.forEachViolated(
           limit -> {
@@ -328,18 +348,23 @@ public final class Ticket extends Passage {
   }
 
   /** Decides a request that is within its limits. */
-  private void pass(CompiledRoute route, long now) {
-    if (bodyFirst && needsSlot(route) && !isBarred(route, now)) {
+  private void pass(long now) {
+    if (bodyFirst && permits.needsSlot() && !permits.isRouteUnavailable(now)) {
       phase = AdmissionPhase.AWAITING_BODY;
       return;
     }
-    RefusalReason obstacle = beginCall(route, resume, now);
-    UpstreamAdmission admission = admission();
-    if (admission == null) {
+    RefusalReason obstacle = permits.acquire(resume, now);
+    UpstreamAdmission slot = permits.slot();
+    if (slot == null) {
       conclude(obstacle, now);
     } else {
-      admit(admission, now);
+      admit(slot, now);
     }
+  }
+
+  /** Whether Weir will not call an upstream of the route, so that the request takes no permits. */
+  private boolean isServedElsewhere() {
+    return route() == null || context.isDecisionOnly();
   }
 
   private void admit(UpstreamAdmission slot, long now) {
@@ -354,18 +379,19 @@ public final class Ticket extends Passage {
   }
 
   private void conclude(@Nullable RefusalReason obstacle, long now) {
-    if (obstacle != null && !canFallBack(requireNonNull(route))) {
+    if (obstacle != null && !canFallBack()) {
       refuseUnavailable(obstacle, now);
     } else {
       phase = obstacle == null ? AdmissionPhase.FORWARDED : AdmissionPhase.FALLING_BACK;
-      notePassed(obstacle, now);
+      decision.recordPassed(obstacle, now);
     }
   }
 
-  private boolean canFallBack(CompiledRoute route) {
-    return context().kind == RequestContext.Kind.REQUEST
-        && !isDecisionOnly()
-        && !(route.route().fallbacks().isEmpty() && route.route().filters().isEmpty());
+  private boolean canFallBack() {
+    Route route = requireNonNull(route()).route();
+    return context.rules().mayFallBack()
+        && !context.isDecisionOnly()
+        && !(route.fallbacks().isEmpty() && route.filters().isEmpty());
   }
 
   /** Starts the wait, unless the request would only be refused after it. */
@@ -380,14 +406,14 @@ public final class Ticket extends Passage {
   }
 
   private @Nullable RefusalReason obstacleBeforeWait(long now) {
-    if (route == null || isDecisionOnly()) {
-      return obstacleToInquiry(now);
+    if (isServedElsewhere()) {
+      return permits.checkWithoutPermit(now);
     }
-    return isBarred(route, now) && !canFallBack(route) ? bar(route, now) : null;
+    return permits.isRouteUnavailable(now) && !canFallBack() ? permits.reject(now) : null;
   }
 
   private void refuseUnavailable(RefusalReason why, long now) {
-    refuse(why, retrySecondsFor(why, now), now);
+    refuse(why, permits.retrySecondsFor(why, now), now);
   }
 
   private void waitOrCharge(long now) {
@@ -418,6 +444,6 @@ public final class Ticket extends Passage {
   private void refuse(RefusalReason why, long retrySeconds, long now) {
     charges.cancel(now);
     phase = AdmissionPhase.REFUSED;
-    noteRefused(why, retrySeconds, now);
+    decision.recordRefused(why, retrySeconds, now);
   }
 }

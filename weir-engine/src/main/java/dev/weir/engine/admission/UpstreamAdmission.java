@@ -15,7 +15,7 @@ public final class UpstreamAdmission {
   private final Scheduler scheduler;
   private final Runnable resume;
 
-  /** A preflight is far quicker than its route's calls, so its time would mislead. */
+  /** Whether the gate learns from its result and its latency. */
   private final boolean timed;
 
   private Scheduler.@Nullable ScheduledTask timer;
@@ -31,7 +31,7 @@ public final class UpstreamAdmission {
     this.gate = routeGate.gate();
     this.scheduler = scheduler;
     this.resume = resume;
-    this.timed = context.kind != RequestContext.Kind.PREFLIGHT;
+    this.timed = context.rules().countsAsCall();
     this.slot =
         new ConcurrencySlot(
             routeGate.baseline(),

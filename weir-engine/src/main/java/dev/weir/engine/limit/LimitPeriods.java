@@ -12,7 +12,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** The periods that a policy's limits count over, with those of plans and of single clients. */
 public final class LimitPeriods {
@@ -32,7 +31,7 @@ public final class LimitPeriods {
   /** Whether some limit would have {@link CompiledLimit#lastingCounts}. */
   public static boolean anyOutlivesRestart(Policy policy) {
     LimitPeriods periods = new LimitPeriods(policy);
-    return Stream.concat(policy.allLimits().stream(), Stream.of(policy.preflights()))
+    return policy.countedLimits().stream()
         .filter(limit -> policy.store() == null || limit.nodeScope())
         .anyMatch(limit -> periods.of(limit).stream().anyMatch(LimitPeriods::outlivesRestart));
   }

@@ -12,6 +12,7 @@ import dev.weir.policy.StatusSet;
 import dev.weir.policy.UsageSource;
 import dev.weir.route.PathRewrite;
 import dev.weir.route.TrafficSplit;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -21,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class CompiledRoute {
 
   private static final PathRewrite[] NO_TEMPLATES = {};
-  private static final String ALLOW_ORIGIN = "Access-Control-Allow-Origin";
 
-  public final RouteLimits limits;
+  /** See {@link #inChargingOrder}. */
+  public final CompiledLimit[] limits;
 
   /** Null unless there are several shares. */
   public final @Nullable TrafficSplit split;
@@ -43,7 +44,7 @@ public final class CompiledRoute {
   private final List<UsageSource> usages;
   private final Route route;
   private final int index;
-  private final boolean setsCors;
+
   private final @Nullable RouteBreaker ownBreaker;
   private final @Nullable ScalingFeedback feedback;
 
@@ -53,7 +54,7 @@ public final class CompiledRoute {
   public CompiledRoute(
       Route route,
       int index,
-      RouteLimits limits,
+      CompiledLimit[] limits,
       @Nullable RouteBreaker ownBreaker,
       List<RouteBreaker> watchers,
       Map<String, RouteConcurrencyGate> routeGates,
@@ -65,11 +66,7 @@ public final class CompiledRoute {
     this.index = index;
     this.limits = limits;
     this.split = route.to().size() > 1 ? new TrafficSplit(route.to()) : null;
-    this.setsCors =
-        route.cors() != null
-            || route.responseHeaders().entrySet().stream()
-                .anyMatch(
-                    h -> h.getKey().equalsIgnoreCase(ALLOW_ORIGIN) && !h.getValue().isEmpty());
+
     this.templates =
         Stream.concat(
                 Stream.ofNullable(route.transform().rewrite()),
@@ -98,7 +95,7 @@ public final class CompiledRoute {
     this.feedback =
         ScalingFeedback.of(
             route.name(),
-            List.of(limits.forRequests),
+            List.of(limits),
             ownBreaker == null ? null : ownBreaker.breaker(),
             routeGates.values());
   }
@@ -111,8 +108,7 @@ public final class CompiledRoute {
   }
 
   /** Nobody reads the body of a request that has no route, so a key from there limits none. */
-  public static UnroutedRules topLevel(
-      List<CompiledLimit> all, CompiledLimit preflights, ClientSettings clients) {
+  public static UnroutedRules topLevel(List<CompiledLimit> all, ClientSettings clients) {
     List<CompiledLimit> limits =
         all.stream()
             .filter(
@@ -121,8 +117,14 @@ public final class CompiledRoute {
             .toList();
     List<Limit> rules = limits.stream().map(CompiledLimit::limit).toList();
     return new UnroutedRules(
-        new RouteLimits(limits, preflights),
-        clients.jwt() != null && readsClaims(rules, false, clients));
+        inChargingOrder(limits), clients.jwt() != null && readsClaims(rules, false, clients));
+  }
+
+  /** The enforced limits, then those in shadow, each in the policy's order. */
+  public static CompiledLimit[] inChargingOrder(List<CompiledLimit> limits) {
+    return limits.stream()
+        .sorted(Comparator.comparing(each -> each.limit().shadow()))
+        .toArray(CompiledLimit[]::new);
   }
 
   public Route route() {
@@ -132,11 +134,6 @@ public final class CompiledRoute {
   /** The position in {@link CompiledPolicy#routes}. */
   public int index() {
     return index;
-  }
-
-  /** Whether Weir, and not the upstream alone, lets other origins read the answers. */
-  public boolean setsCors() {
-    return setsCors;
   }
 
   /** Whether its requests' tokens are verified. */
@@ -215,7 +212,7 @@ public final class CompiledRoute {
     boolean readsClient =
         isGated
             || route.to().size() > 1
-            || route.fallbacks().stream().anyMatch(Fallback.Queue.class::isInstance);
+            || route.fallbacks().stream().anyMatch(Fallback::readsClient);
     return !route.filters().isEmpty() || readsClaims(route.limits(), readsClient, clients);
   }
 

@@ -150,16 +150,16 @@ final class EnvoyRateLimitResponse extends DecisionResponseStream implements Hea
   /** A {@code DescriptorStatus}. */
   private byte[] status(int code) throws IOException {
     Ticket verdict = ticket;
-    int at = verdict == null ? -1 : verdict.tightest();
+    int at = verdict == null ? -1 : verdict.decision().tightest();
     if (verdict == null || at < 0) {
       return new byte[] {1 << 3 | WireFormat.WIRETYPE_VARINT, (byte) code};
     }
-    Rate rate = verdict.rateAt(at);
+    Rate rate = verdict.decision().rateAt(at);
     long count = Math.min(rate.count(), MAX_UINT32);
     int unit = UNITS.getOrDefault(rate.period(), 0);
-    byte[] name = ByteBuilder.utf8(verdict.limitAt(at).limit().fullName()).array();
-    long left = Math.min(verdict.remainingAt(at), MAX_UINT32);
-    long seconds = (verdict.resetNanosAt(at) + SECOND_NANOS - 1) / SECOND_NANOS;
+    byte[] name = ByteBuilder.utf8(verdict.decision().limitAt(at).limit().fullName()).array();
+    long left = Math.min(verdict.decision().remainingAt(at), MAX_UINT32);
+    long seconds = (verdict.decision().resetNanosAt(at) + SECOND_NANOS - 1) / SECOND_NANOS;
     int limitSize =
         computeUInt64Size(1, count) + computeUInt64Size(2, unit) + computeByteArraySize(3, name);
     int resetSize = computeUInt64Size(1, seconds);

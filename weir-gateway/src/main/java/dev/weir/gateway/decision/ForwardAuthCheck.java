@@ -72,7 +72,7 @@ final class ForwardAuthCheck extends DecisionResponseStream {
 
   /** A policy's own {@code refusal} or {@code maintenance} may be a 200, which would be a pass. */
   private HttpResponseStatus inPlaceOfSuccess() {
-    return ticket != null && ticket.tightest() >= 0
+    return ticket != null && ticket.decision().tightest() >= 0
         ? HttpResponseStatus.TOO_MANY_REQUESTS
         : HttpResponseStatus.SERVICE_UNAVAILABLE;
   }

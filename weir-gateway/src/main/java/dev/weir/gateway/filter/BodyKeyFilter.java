@@ -1,6 +1,7 @@
 package dev.weir.gateway.filter;
 
 import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.gateway.bodykey.BodyKeyCondition;
 import dev.weir.gateway.bodykey.BodyKeyExtractor;
 import dev.weir.gateway.http.ProblemResponse;
@@ -30,13 +31,15 @@ record BodyKeyFilter(BodyKeyCondition condition, BodyKeyExtractor keys, long max
     RequestHead request = gateway.head();
     Ticket ticket = gateway.ticket();
     BodyKeyCondition.By need =
-        ticket.preflight() ? BodyKeyCondition.By.NONE : condition.of(request, ticket.target());
+        CorsPreflights.isPreflight(ticket)
+            ? BodyKeyCondition.By.NONE
+            : condition.of(request, ticket.context().target());
     if (need == BodyKeyCondition.By.NONE) {
       return Action.CONTINUE;
     }
     boolean enforced = need == BodyKeyCondition.By.ENFORCED;
     Action outOfReach = enforced ? TOO_LARGE : Action.CONTINUE;
-    ticket.bodyRead(keys.unclear());
+    ticket.context().setBodyValues(keys.unclear());
     // A stream may not end until it has a response, and a limit in shadow must not hold one up.
     if (request.hasBody() && (request.isGrpc() || (!enforced && request.contentLength() < 0))) {
       return Action.CONTINUE;
@@ -48,7 +51,7 @@ record BodyKeyFilter(BodyKeyCondition condition, BodyKeyExtractor keys, long max
     RequestHead request = context.head();
     Action.Step<Optional<Map<String, List<String>>>> adopt =
         values -> {
-          values.ifPresent(context.ticket()::bodyRead);
+          values.ifPresent(context.ticket().context()::setBodyValues);
           return values.isPresent() ? Action.CONTINUE : outOfReach;
         };
     if (BodyKeyExtractor.isQuick(request.headers(), body)) {

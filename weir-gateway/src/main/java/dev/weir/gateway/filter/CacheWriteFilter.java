@@ -39,7 +39,7 @@ record CacheWriteFilter(ResponseCache all, @Nullable RouteCache own) implements 
         && response.origin() == OutgoingResponse.Origin.UPSTREAM
         // Nothing in a request shows whose login its connection carries.
         && !upstream.onLoginConnection()) {
-      IpAddress client = gateway.ticket().clientAddress();
+      IpAddress client = gateway.ticket().context().address();
       ResponseRecorder recorder =
           own.record(request, client, head, upstream.sentAt(), gateway.loop().now());
       if (recorder != null) {

@@ -1,5 +1,6 @@
 package dev.weir.gateway.filter;
 
+import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.gateway.http.FilterHeaders;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderNames;
@@ -76,7 +77,7 @@ final class CorsFilter implements Filter {
   }
 
   private static boolean isPreflight(FilterContext context) {
-    return GatewayContext.of(context).ticket().preflight();
+    return CorsPreflights.isPreflight(GatewayContext.of(context).ticket());
   }
 
   private static void removeUpstreamRules(HeaderList headers) {

@@ -33,8 +33,8 @@ record QueueFallbackFilter(WriteQueue queue) implements Filter {
     queue.offer(
         context.head(),
         body,
-        ticket.clientAddress(),
-        ticket.clientName(),
+        ticket.context().address(),
+        ticket.context().clientName(),
         context.requestId(),
         context.loop(),
         id ->

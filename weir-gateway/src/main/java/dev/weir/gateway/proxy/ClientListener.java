@@ -74,6 +74,6 @@ record ClientListener(Exchange exchange) implements ClientStream.Listener {
 
   @Override
   public IpAddress client() {
-    return exchange.ticket.clientAddress();
+    return exchange.ticket.context().address();
   }
 }

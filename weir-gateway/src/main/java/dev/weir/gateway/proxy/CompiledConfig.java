@@ -1,6 +1,7 @@
 package dev.weir.gateway.proxy;
 
 import dev.weir.engine.CompiledPolicy;
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.filter.HeaderChanges;
@@ -93,14 +94,15 @@ public final class CompiledConfig implements RequestHandler {
 
   /** The nearest {@code refusal}: the violated limit's, then the route's, then Weir's own. */
   CompiledResponse refusal(Ticket ticket, RouteConfig route) {
-    CompiledResponse own = limitRefusals[ticket.limitAt(ticket.tightest()).index()];
+    CompiledResponse own =
+        limitRefusals[ticket.decision().limitAt(ticket.decision().tightest()).index()];
     if (own != null) {
       return own;
     }
     if (route.refusal != null) {
       return route.refusal;
     }
-    return ticket.reason() == Ticket.RefusalReason.MISSING_KEY
+    return ticket.decision().reason() == RefusalReason.MISSING_KEY
         ? CompiledResponse.MISSING_KEY
         : CompiledResponse.OVER_LIMIT;
   }

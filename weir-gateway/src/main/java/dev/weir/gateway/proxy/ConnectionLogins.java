@@ -60,7 +60,7 @@ final class ConnectionLogins implements ClientStream.Attachment {
       return null;
     }
 
-    IpAddress client = exchange.ticket.clientAddress();
+    IpAddress client = exchange.ticket.context().address();
     boolean proxied = isProxied(exchange);
     PinnedConnection kept = logins == null ? null : logins.pins.get(to.servers());
     if (kept != null && kept.isFor(client, proxied) && (logsIn || (!proxied && kept.isIdle()))) {
@@ -93,7 +93,7 @@ final class ConnectionLogins implements ClientStream.Attachment {
 
   /** A client that only claims to be a proxy harms nobody but itself. */
   private static boolean isProxied(Exchange exchange) {
-    return exchange.ticket.peerTrusted()
+    return exchange.ticket.context().isPeerTrusted()
         || PROXY_HEADERS.stream().anyMatch(exchange.request.headers()::contains);
   }
 

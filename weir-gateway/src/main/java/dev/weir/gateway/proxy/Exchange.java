@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.admission.UpstreamAdmission;
+import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.http.ClientStream;
@@ -113,7 +114,7 @@ final class Exchange implements Runnable {
   }
 
   private void begin() {
-    if (!loop.budget().admitRequest(ticket.clientAddress(), OWN_BYTES + request.heapBytes())) {
+    if (!loop.budget().admitRequest(ticket.context().address(), OWN_BYTES + request.heapBytes())) {
       respond(ProblemResponse.OVERLOADED, RequestOutcome.OVERLOADED);
     } else if (isTooLarge(request.contentLength())) {
       respond(ProblemResponse.BODY_TOO_LARGE, RequestOutcome.INVALID);
@@ -151,7 +152,9 @@ final class Exchange implements Runnable {
         } else if (ticket.route() == null) {
           respond(ProblemResponse.NO_ROUTE, RequestOutcome.UNROUTED);
         } else {
-          forward(route.to.length == 0 ? null : route.to[ticket.splitIndex()], ticket.admission());
+          forward(
+              route.to.length == 0 ? null : route.to[ticket.context().splitIndex()],
+              ticket.permits().slot());
         }
       }
       case FALL_BACK -> fallBack();
@@ -187,7 +190,7 @@ final class Exchange implements Runnable {
     if (settled) {
       return;
     }
-    if (filters != null && mode.triesAgain() && !ticket.preflight()) {
+    if (filters != null && mode.triesAgain() && ticket.context().rules().mayFallBack()) {
       filters.onFailure();
     } else {
       giveUp();
@@ -205,7 +208,7 @@ final class Exchange implements Runnable {
   }
 
   private void refuse() {
-    switch (ticket.reason()) {
+    switch (ticket.decision().reason()) {
       case BAD_TARGET -> respond(ProblemResponse.BAD_TARGET, RequestOutcome.INVALID);
       case BREAKER_OPEN -> respond(ProblemResponse.BREAKER_OPEN, RequestOutcome.OPEN);
       case STORE_UNAVAILABLE -> respond(ProblemResponse.STORE_AWAY, RequestOutcome.STORE_AWAY);
@@ -288,7 +291,10 @@ final class Exchange implements Runnable {
   private boolean sparesPreflight(RequestOutcome outcome) {
     CompiledRoute compiled = ticket.route();
     boolean spared =
-        ticket.preflight() && outcome.isOutage() && compiled != null && compiled.setsCors();
+        CorsPreflights.isPreflight(ticket)
+            && outcome.isOutage()
+            && compiled != null
+            && CorsPreflights.setsCors(compiled.route());
     if (spared) {
       respond(LocalResponse.NO_CONTENT, RequestOutcome.ALLOWED);
     }

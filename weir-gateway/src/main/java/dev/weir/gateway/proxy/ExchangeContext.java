@@ -46,30 +46,30 @@ final class ExchangeContext implements GatewayContext, Request {
 
   @Override
   public @Nullable String client() {
-    KeyInputs known = exchange.ticket.keyInputs();
+    KeyInputs known = exchange.ticket.context().keyInputs();
     return known == null || known.client().id() == 0 ? null : known.client().name();
   }
 
   @Override
   public void setClient(String name) {
-    exchange.ticket.setClient(name);
+    exchange.ticket.context().setClient(name);
   }
 
   @Override
   public @Nullable String claim(String name) {
-    KeyInputs known = exchange.ticket.keyInputs();
+    KeyInputs known = exchange.ticket.context().keyInputs();
     return known == null ? null : known.claims().get(name);
   }
 
   @Override
   public @Nullable String attribute(String name) {
-    KeyInputs known = exchange.ticket.keyInputs();
+    KeyInputs known = exchange.ticket.context().keyInputs();
     return known == null ? null : known.attribute(name);
   }
 
   @Override
   public void setAttribute(String name, String value) {
-    exchange.ticket.setAttribute(name, value);
+    exchange.ticket.context().setAttribute(name, value);
   }
 
   @Override
@@ -122,19 +122,19 @@ final class ExchangeContext implements GatewayContext, Request {
 
   @Override
   public String path() {
-    KeyInputs known = exchange.ticket.keyInputs();
+    KeyInputs known = exchange.ticket.context().keyInputs();
     return known == null ? "" : known.target().path(true);
   }
 
   @Override
   public @Nullable String query(String name) {
-    KeyInputs known = exchange.ticket.keyInputs();
+    KeyInputs known = exchange.ticket.context().keyInputs();
     return known == null ? null : known.target().query(name).stream().findFirst().orElse(null);
   }
 
   @Override
   public @Nullable String pathParameter(String name) {
-    KeyInputs known = exchange.ticket.keyInputs();
+    KeyInputs known = exchange.ticket.context().keyInputs();
     return known == null ? null : known.param(name);
   }
 
@@ -145,7 +145,7 @@ final class ExchangeContext implements GatewayContext, Request {
 
   @Override
   public String clientAddress() {
-    return exchange.ticket.clientAddress().toString();
+    return exchange.ticket.context().address().toString();
   }
 
   @Override

@@ -84,7 +84,7 @@ sealed class ExchangeMode {
     void decided(Exchange exchange, RequestOutcome outcome, int status) {
       // A filter that responds has not let the request through, whatever its status.
       boolean passed = outcome == RequestOutcome.ALLOWED && status < 300;
-      asker.decided(exchange.ticket, passed && exchange.ticket.isDecided());
+      asker.decided(exchange.ticket, passed && exchange.ticket.decision().isDecided());
     }
   }
 

@@ -3,6 +3,7 @@ package dev.weir.gateway.proxy;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.metrics.RequestOutcome;
@@ -149,7 +150,7 @@ final class FilterRunner implements ResponseSource {
    */
   private boolean applies(BoundFilter filter) {
     return filter.guard() != null
-        ? !(exchange.route.answersPreflights && exchange.ticket.preflight())
+        ? !(exchange.route.answersPreflights && CorsPreflights.isPreflight(exchange.ticket))
         : phase != Phase.REQUEST || exchange.mode.sendsBody();
   }
 

@@ -72,7 +72,7 @@ final class OutgoingRequest implements UpstreamRequest {
 
   @Override
   public String target() {
-    return target != null ? target : exchange.ticket.target(null);
+    return target != null ? target : exchange.ticket.context().target(null);
   }
 
   @Override
@@ -85,14 +85,16 @@ final class OutgoingRequest implements UpstreamRequest {
 
   void rewritePath(PathRewrite by) {
     rewrite = by;
-    target = exchange.ticket.target(by);
-    ReversePathRewrite reverse = by.mayRemovePrefix() ? exchange.ticket.reverse(by) : null;
+    target = exchange.ticket.context().target(by);
+    ReversePathRewrite reverse =
+        by.mayRemovePrefix() ? exchange.ticket.context().reversed(by) : null;
     String removed = reverse == null ? null : reverse.prefix();
     if (removed != null) {
       headers()
           .set(
               HeaderNames.FORWARDED_PREFIX.toString(),
-              ForwardedHeaders.prefix(exchange.request, exchange.ticket.peerTrusted(), removed));
+              ForwardedHeaders.prefix(
+                  exchange.request, exchange.ticket.context().isPeerTrusted(), removed));
     }
   }
 
@@ -175,7 +177,7 @@ final class OutgoingRequest implements UpstreamRequest {
   private void writeForwarded(HeaderWriter out) {
     ForwardedHeaders.writeRequest(
         exchange.request,
-        exchange.ticket.peerTrusted(),
+        exchange.ticket.context().isPeerTrusted(),
         exchange.id(),
         exchange.trace == null ? out : exchange.trace.passOn(out));
   }

@@ -2,7 +2,10 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.engine.admission.AdmissionRules;
+import dev.weir.engine.admission.RequestContext;
 import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.gateway.fallback.WriteDeliverer;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderWriter;
@@ -22,6 +25,33 @@ import org.jspecify.annotations.Nullable;
 
 /** Stands in for the caller of a queued write, and keeps only the status of the answer. */
 public final class QueuedWriteDelivery implements ClientStream, HeaderWriter {
+  /**
+   * It was checked and charged when it was queued. No client waits for it, so it gives way to every
+   * other request.
+   */
+  private static final AdmissionRules RULES =
+      new AdmissionRules() {
+        @Override
+        public CompiledLimit[] limits(CompiledLimit[] usual, RequestContext request) {
+          return new CompiledLimit[0];
+        }
+
+        @Override
+        public boolean checksClient() {
+          return false;
+        }
+
+        @Override
+        public boolean mayFallBack() {
+          return false;
+        }
+
+        @Override
+        public int priority(int usual) {
+          return Integer.MIN_VALUE;
+        }
+      };
+
   private final WorkerLoop loop;
   private final byte[] body;
   private final CompletableFuture<Integer> result;
@@ -59,7 +89,7 @@ public final class QueuedWriteDelivery implements ClientStream, HeaderWriter {
     Ticket ticket =
         site.plan
             .admission()
-            .openDelivery(route, request, loop, () -> requireNonNull(exchange).run());
+            .openOnRoute(route, request, RULES, loop, () -> requireNonNull(exchange).run());
     if (ticket == null || site.route(ticket).to.length == 0) {
       result.complete(WriteDeliverer.NOT_NOW);
     } else {

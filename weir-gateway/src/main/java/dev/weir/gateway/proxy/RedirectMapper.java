@@ -45,7 +45,7 @@ final class RedirectMapper {
     this.to = to;
     this.lease = lease;
     PathRewrite rewrite = to.rewrite();
-    this.reverse = rewrite == null ? null : ticket.reverse(rewrite);
+    this.reverse = rewrite == null ? null : ticket.context().reversed(rewrite);
   }
 
   /** Changes the response's headers in place. */
@@ -181,7 +181,9 @@ final class RedirectMapper {
     // A server may have a folder of its own with the prefix's name.
     String twice = covers(prefix, upstreamPath()) ? prefix : "";
     return covers(prefix + twice, path)
-        || covers(ForwardedHeaders.prefix(request, ticket.peerTrusted(), prefix) + twice, path);
+        || covers(
+            ForwardedHeaders.prefix(request, ticket.context().isPeerTrusted(), prefix) + twice,
+            path);
   }
 
   private String cookie(String value) {
@@ -237,7 +239,7 @@ final class RedirectMapper {
   }
 
   private @Nullable String toldByProxy(AsciiString name) {
-    String list = ticket.peerTrusted() ? request.headers().get(name) : null;
+    String list = ticket.context().isPeerTrusted() ? request.headers().get(name) : null;
     return list == null ? null : list.split(",", 2)[0].trim();
   }
 
@@ -247,7 +249,7 @@ final class RedirectMapper {
   }
 
   private String clientPath() {
-    String target = ticket.target().forwarded();
+    String target = ticket.context().target().forwarded();
     return target.substring(0, pathEnd(target));
   }
 

@@ -100,7 +100,7 @@ final class ResponseWriter {
   }
 
   private static void writeRetryAfter(Exchange exchange, RequestOutcome outcome, HeaderWriter out) {
-    long hint = exchange.ticket.retryAfterSeconds();
+    long hint = exchange.ticket.decision().retryAfterSeconds();
     long seconds =
         hint < 0 && outcome != RequestOutcome.REFUSED
             ? StandardRefusal.GUESSED_RETRY_SECONDS

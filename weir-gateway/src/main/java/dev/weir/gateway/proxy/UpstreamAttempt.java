@@ -134,7 +134,7 @@ final class UpstreamAttempt
       if (slot != null) {
         slot.uploading(() -> stream == null || stream.isWritable());
       }
-      if (exchange.ticket.isProbe()) {
+      if (exchange.ticket.permits().isProbe()) {
         loop.schedule(this::releaseProbeIfUploading, loop.now() + PROBE_UPLOAD_NANOS);
       }
       onWritable();
@@ -144,7 +144,7 @@ final class UpstreamAttempt
 
   private void releaseProbeIfUploading() {
     if (uploading && stream != null) {
-      exchange.ticket.releaseProbe();
+      exchange.ticket.permits().releaseProbe();
     }
   }
 
@@ -266,7 +266,7 @@ final class UpstreamAttempt
     }
     reporter.reportToBreaker();
     // From here on the client sets the pace.
-    exchange.ticket.releaseProbe();
+    exchange.ticket.permits().releaseProbe();
     watchServer();
     exchange.relay(response, this);
     if (reporter.status() == 101) {

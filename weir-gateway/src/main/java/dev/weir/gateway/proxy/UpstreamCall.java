@@ -65,7 +65,8 @@ final class UpstreamCall implements ResponseSource {
    */
   void divertTo(String name, UpstreamTarget to) {
     diverted = true;
-    waiting = exchange.ticket.admissionTo(name, () -> exchange.guard(() -> awaitSlot(to)));
+    waiting =
+        exchange.ticket.permits().requestSlotAt(name, () -> exchange.guard(() -> awaitSlot(to)));
     if (waiting == null) {
       exchange.forward(to, null);
     } else {
@@ -146,7 +147,7 @@ final class UpstreamCall implements ResponseSource {
       return new Failure(Failure.Cause.UPSTREAM_FAILED, failure.failureStatus(), maySend());
     }
     Failure.Cause cause =
-        switch (exchange.ticket.reason()) {
+        switch (exchange.ticket.decision().reason()) {
           case BREAKER_OPEN -> Failure.Cause.BREAKER_OPEN;
           case SHED -> Failure.Cause.SHED;
           default -> Failure.Cause.ROUTE_DISABLED;

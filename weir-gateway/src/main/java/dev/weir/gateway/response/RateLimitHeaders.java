@@ -25,16 +25,16 @@ public final class RateLimitHeaders {
   }
 
   public void write(Ticket ticket, WorkerLoop loop, HeaderWriter head) {
-    int tightest = ticket.tightest();
+    int tightest = ticket.decision().tightest();
     if (tightest < 0) {
       return;
     }
     if (plain) {
-      head.add(HeaderNames.LIMIT, ticket.rateAt(tightest).burst());
-      head.add(HeaderNames.REMAINING, ticket.remainingAt(tightest));
+      head.add(HeaderNames.LIMIT, ticket.decision().rateAt(tightest).burst());
+      head.add(HeaderNames.REMAINING, ticket.decision().remainingAt(tightest));
       head.add(
           HeaderNames.RESET,
-          RateLimitHeaderValues.reset(ticket, loop.epochMillisAt(ticket.decidedAt())));
+          RateLimitHeaderValues.reset(ticket, loop.epochMillisAt(ticket.decision().decidedAt())));
     }
     if (ietf) {
       ByteBuilder text = loop.valueScratch();
@@ -53,6 +53,6 @@ public final class RateLimitHeaders {
         && (HeaderNames.same(name, HeaderNames.LIMIT)
             || HeaderNames.same(name, HeaderNames.REMAINING)
             || HeaderNames.same(name, HeaderNames.RESET))
-        && ticket.tightest() >= 0;
+        && ticket.decision().tightest() >= 0;
   }
 }

@@ -80,10 +80,10 @@ final class AccessLog {
   void write(CompletedRequest served) {
     RequestHead request = served.request();
     Ticket ticket = served.ticket();
-    boolean direct = ticket.clientAddress().equals(request.peer());
+    boolean direct = ticket.context().address().equals(request.peer());
     JsonLineBuilder line = lines[served.loop().index()].start();
     line.member(TIME).time(served.loop().epochMillisAt(served.startedAt()));
-    line.member(IP).text(direct ? request.from().text() : ticket.clientAddress().toString());
+    line.member(IP).text(direct ? request.from().text() : ticket.context().address().toString());
     line.member(METHOD).sent(capped(request.method()));
     line.member(HOST).sent(capped(request.host()));
     line.member(PATH).sent(path(request.target()));
@@ -94,7 +94,7 @@ final class AccessLog {
     if (traceId != null) {
       line.member(TRACE_ID).text(traceId);
     }
-    KeyInputs facts = ticket.keyInputs();
+    KeyInputs facts = ticket.context().keyInputs();
     if (facts != null) {
       addKeys(line, facts, ticket.route());
       addKept(line, facts);
@@ -111,8 +111,8 @@ final class AccessLog {
       line.member(FALLBACK).text(served.fallback().label());
     }
     line.member(OVER).open('[');
-    if (served.ticket().isDecided()) {
-      served.ticket().forEachViolatedLimit(limit -> line.text(limit.limit().fullName()));
+    if (served.ticket().decision().isDecided()) {
+      served.ticket().decision().forEachViolatedLimit(limit -> line.text(limit.limit().fullName()));
     }
     line.close(']');
   }

@@ -147,7 +147,7 @@ final class DecisionLog {
     addLoad(run.cause.route(), example == null ? null : example.traceId());
     line.member(LEFT_OUT).number(count - 1);
     if (example != null) {
-      line.member(IP).text(example.ticket().clientAddress().toString());
+      line.member(IP).text(example.ticket().context().address().toString());
       line.member(REQUEST_ID).sent(example.id());
     }
     spool.add(line.end());

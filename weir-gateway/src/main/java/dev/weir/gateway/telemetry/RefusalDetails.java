@@ -1,5 +1,6 @@
 package dev.weir.gateway.telemetry;
 
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.metrics.RequestOutcome;
@@ -51,7 +52,7 @@ record RefusalDetails(Type type, String route, String policy) {
     } else if (route != null
         && !route.route().to().isEmpty()
         && (type == Type.SHED || type == Type.UPSTREAM_FAILED)) {
-      policy = route.route().to().get(ticket.splitIndex()).upstream();
+      policy = route.route().to().get(ticket.context().splitIndex()).upstream();
     }
     return new RefusalDetails(type, served.routeName(), policy);
   }
@@ -84,7 +85,7 @@ record RefusalDetails(Type type, String route, String policy) {
   }
 
   private static Limit limit(CompletedRequest served) {
-    return served.ticket().limitAt(served.ticket().tightest()).limit();
+    return served.ticket().decision().limitAt(served.ticket().decision().tightest()).limit();
   }
 
   private static @Nullable Type type(CompletedRequest served) {
@@ -92,11 +93,13 @@ record RefusalDetails(Type type, String route, String policy) {
       case ALLOWED, FAILED, INVALID, UNROUTED, CANCELLED -> null;
       case OVERLOADED -> Type.OVERLOADED;
       default ->
-          served.ticket().hasReason() ? type(served.ticket().reason()) : Type.UPSTREAM_FAILED;
+          served.ticket().decision().hasReason()
+              ? type(served.ticket().decision().reason())
+              : Type.UPSTREAM_FAILED;
     };
   }
 
-  private static @Nullable Type type(Ticket.RefusalReason reason) {
+  private static @Nullable Type type(RefusalReason reason) {
     return switch (reason) {
       case OVER_LIMIT -> Type.RATE_LIMIT;
       case MISSING_KEY -> Type.MISSING_KEY;

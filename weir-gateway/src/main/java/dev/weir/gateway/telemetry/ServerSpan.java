@@ -62,14 +62,14 @@ final class ServerSpan implements SampledTrace {
   private void describeRequest(CompletedRequest served) {
     RequestHead request = served.request();
     boolean known = METHODS.contains(request.method());
-    String template = served.ticket().template();
+    String template = served.ticket().context().template();
     span.updateName((known ? request.method() : "HTTP") + (template == null ? "" : " " + template));
     set("http.request.method", known ? request.method() : "_OTHER");
     set("http.route", template);
     set("url.scheme", request.from().secure() ? "https" : "http");
     set("network.protocol.version", request.version().number());
     set("server.address", HostNormalizer.normalize(request.host()));
-    set("client.address", served.ticket().clientAddress().toString());
+    set("client.address", served.ticket().context().address().toString());
     set("weir.route", served.routeName());
     set("weir.request_id", served.id().toString());
   }

@@ -203,11 +203,11 @@ public final class ServerLease {
     if (outcome == CallOutcome.FAILURE && (!responded || result.status() >= 500)) {
       serverFailed = true;
       boolean isConnectFailure = result.cause() == AttemptResult.AttemptEnd.CONNECT_FAILED;
-      group.onFailure(server, ticket.clientId(), isConnectFailure, now);
+      group.onFailure(server, ticket.context().clientId(), isConnectFailure, now);
       return;
     }
     if (rivalled) {
-      server.standing.failures.served(ticket.clientId(), now);
+      server.standing.failures.served(ticket.context().clientId(), now);
     }
     if (server.standing.isInDoubt()) {
       group.onSuccess(server, lastResort, now);

@@ -1,13 +1,18 @@
-package dev.weir.route;
+package dev.weir.engine.cors;
 
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestView;
+import dev.weir.route.AnnouncedRequest;
 import java.util.Iterator;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The request that a CORS preflight asks leave to send, as far as the preflight tells of it. */
-public final class PreflightedRequest implements RequestView {
+/**
+ * The request that a CORS preflight asks permission to send, as far as the preflight tells of it.
+ */
+final class PreflightedRequest extends AnnouncedRequest {
+  private static final String REQUEST_METHOD = "access-control-request-method";
+
   /** What a browser may add to the request without naming it first. */
   private static final Set<String> UNANNOUNCED =
       Set.of("accept", "accept-language", "content-language", "content-type", "cookie", "range");
@@ -15,24 +20,20 @@ public final class PreflightedRequest implements RequestView {
   private final RequestView preflight;
   private final String method;
 
-  private PreflightedRequest(RequestView preflight, String method) {
+  PreflightedRequest(RequestView preflight) {
     this.preflight = preflight;
-    this.method = method;
+    this.method = preflight.header(REQUEST_METHOD).next().toString();
   }
 
-  /** Null unless the request is a preflight. */
-  public static @Nullable PreflightedRequest by(RequestView request) {
-    if (!request.method().equals("OPTIONS")
-        || request.hasBody()
-        || !request.header("origin").hasNext()) {
-      return null;
-    }
-    Iterator<? extends CharSequence> methods = request.header("access-control-request-method");
-    return methods.hasNext() ? new PreflightedRequest(request, methods.next().toString()) : null;
+  static boolean isAnnouncedBy(RequestView request) {
+    return request.method().equals("OPTIONS")
+        && !request.hasBody()
+        && request.header("origin").hasNext()
+        && request.header(REQUEST_METHOD).hasNext();
   }
 
-  /** Whether the request will have this header, with a value that is not known yet. */
-  boolean names(String header) {
+  @Override
+  protected boolean willHave(String header) {
     for (var lines = header("access-control-request-headers"); lines.hasNext(); ) {
       for (String name : lines.next().toString().split(",", -1)) {
         if (name.strip().equalsIgnoreCase(header)) {
@@ -43,7 +44,8 @@ public final class PreflightedRequest implements RequestView {
     return false;
   }
 
-  static boolean mayGoUnnamed(String header) {
+  @Override
+  protected boolean mayHave(String header) {
     return UNANNOUNCED.contains(header);
   }
 

@@ -1,20 +1,17 @@
 package dev.weir.engine.admission;
 
-import dev.weir.engine.admission.Ticket.RefusalReason;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.limit.RequestCharges;
-import dev.weir.limit.CounterStore;
 import dev.weir.limit.Rate;
-import dev.weir.request.IpAddress;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was decided of a request, and how it stands with each limit: all that an answer is made
- * from. A {@link Ticket} is its own verdict, so that a request allocates only one of the two.
+ * What a {@link Ticket} has decided, and the state of each limit that applied: all that a
+ * response's status and rate limit headers are made from.
  */
-public abstract sealed class Verdict extends Routing permits Passage {
-  final RequestCharges charges;
+public final class AdmissionDecision {
+  private final RequestCharges charges;
 
   private @Nullable RefusalReason reason;
   private boolean refused;
@@ -24,13 +21,8 @@ public abstract sealed class Verdict extends Routing permits Passage {
   private int appliedLimits;
   private int tightest = -1;
 
-  Verdict(
-      @Nullable RequestContext context,
-      IpAddress clientAddress,
-      boolean peerTrusted,
-      CounterStore store) {
-    super(context, clientAddress, peerTrusted);
-    this.charges = new RequestCharges(store, context == null ? 0 : context.limits().length);
+  AdmissionDecision(RequestCharges charges) {
+    this.charges = charges;
   }
 
   /** Why the request was refused, or falls back. */
@@ -45,7 +37,7 @@ public abstract sealed class Verdict extends Routing permits Passage {
     return reason != null;
   }
 
-  /** Whether it has been forwarded, refused or sent to its fallbacks. */
+  /** Whether the request has been forwarded, refused or sent to its fallbacks. */
   public boolean isDecided() {
     return refused || passed;
   }
@@ -61,7 +53,7 @@ public abstract sealed class Verdict extends Routing permits Passage {
   }
 
   /**
-   * How many enforced limits applied to the request; the methods below tell of each, in the
+   * How many enforced limits applied to the request; the methods below describe each, in the
    * policy's order. None while it is pending, or if it was refused for an open or off route.
    */
   public int appliedLimits() {
@@ -81,7 +73,7 @@ public abstract sealed class Verdict extends Routing permits Passage {
     return charges.get(i).remaining();
   }
 
-  /** From {@link #decidedAt} until the allowance is whole again. */
+  /** From {@link #decidedAt} until the limit is fully reset. */
   public long resetNanosAt(int i) {
     return charges.get(i).fullResetNanos();
   }
@@ -95,7 +87,7 @@ public abstract sealed class Verdict extends Routing permits Passage {
     return charges.get(i).violated();
   }
 
-  /** The standing with least left, a violated one before any other; -1 if there is none. */
+  /** The applied limit with the least remaining, a violated one before any other; -1 for none. */
   public int tightest() {
     return tightest;
   }
@@ -105,15 +97,15 @@ public abstract sealed class Verdict extends Routing permits Passage {
     charges.forEachViolated(action);
   }
 
-  /** Notes that the request is within its limits, and what keeps it from the upstream, if any. */
-  void notePassed(@Nullable RefusalReason obstacle, long now) {
+  /** Records that the request is within its limits, and what keeps it from the upstream, if any. */
+  void recordPassed(@Nullable RefusalReason obstacle, long now) {
     passed = true;
     reason = obstacle;
     decidedAt = now;
     recordAppliedLimits();
   }
 
-  void noteRefused(RefusalReason why, long retrySeconds, long now) {
+  void recordRefused(RefusalReason why, long retrySeconds, long now) {
     refused = true;
     reason = why;
     retryAfterSeconds = retrySeconds;
