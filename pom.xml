@@ -26,6 +26,9 @@
     <module>weir-plugin-test</module>
     <module>weir-spring-boot-starter</module>
     <module>weir-gateway</module>
+    <module>weir-rabbitmq</module>
+    <module>weir-etcd</module>
+    <module>weir-sql</module>
     <module>weir-insight</module>
     <module>weir-cli</module>
     <module>weir-bench</module>
@@ -119,6 +122,21 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-gateway</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-rabbitmq</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-etcd</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -30,5 +30,7 @@ module dev.weir.engine {
       dev.weir.spring;
 
   uses dev.weir.plugin.FilterFactory;
+  uses dev.weir.plugin.clients.ClientSource;
+  uses dev.weir.plugin.queue.QueueBroker;
   uses dev.weir.share.SharedStore.Opener;
 }

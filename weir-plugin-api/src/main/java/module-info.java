@@ -3,4 +3,7 @@ module dev.weir.plugin {
   requires static org.jspecify;
 
   exports dev.weir.plugin;
+  exports dev.weir.plugin.clients;
+  exports dev.weir.plugin.policy;
+  exports dev.weir.plugin.queue;
 }

@@ -2,7 +2,7 @@ package dev.weir.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.gateway.source.etcd.EtcdSettings;
+import dev.weir.plugin.policy.PolicyStoreSettings;
 import dev.weir.state.StateFiles;
 import java.net.URI;
 import java.nio.file.Path;
@@ -25,9 +25,9 @@ final class DefaultStateDir {
   }
 
   /** The members count, in any order, so that no gateway starts with another cluster's policy. */
-  static Path ofEtcd(EtcdSettings etcd, Map<String, String> env) {
-    String members = etcd.endpoints().stream().map(URI::toString).sorted().collect(joining(","));
-    return root(env).resolve(StateFiles.fileName("etcd", members + "\n" + etcd.prefix()));
+  static Path ofPolicyStore(String name, PolicyStoreSettings store, Map<String, String> env) {
+    String members = store.endpoints().stream().map(URI::toString).sorted().collect(joining(","));
+    return root(env).resolve(StateFiles.fileName(name, members + "\n" + store.prefix()));
   }
 
   /** The specification has a relative path ignored. A user with no home gets the root. */

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weir.gateway.source.PolicyRejectedException;
 import dev.weir.gateway.source.PolicyVersion;
-import dev.weir.gateway.source.etcd.EtcdPolicies;
-import dev.weir.gateway.source.etcd.EtcdPolicies.Move;
+import dev.weir.gateway.source.StoredPolicies;
+import dev.weir.gateway.source.StoredPolicies.Move;
 import dev.weir.json.StructuredOutput;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
@@ -43,17 +43,17 @@ final class PolicyCommand {
   /** What the three commands share. */
   abstract static class EtcdSubcommand implements Callable<Integer> {
     @ParentCommand private PolicyCommand parent;
-    @Mixin private EtcdOptions etcd;
+    @Mixin private PolicyStoreOptions store;
 
     @Option(names = "--json", description = "Print the result as JSON.")
     private boolean json;
 
-    abstract void run(EtcdPolicies policies) throws IOException, PolicyRejectedException;
+    abstract void run(StoredPolicies policies) throws IOException, PolicyRejectedException;
 
     @Override
     public Integer call() {
-      try {
-        run(new EtcdPolicies(etcd.settings(terminal().env()), Clock.system()));
+      try (var policies = new StoredPolicies(store.settings(terminal().env()), Clock.system())) {
+        run(policies);
         return 0;
       } catch (IOException | PolicyRejectedException e) {
         throw failure("weir: " + e.getMessage());
@@ -108,7 +108,7 @@ final class PolicyCommand {
     private @Nullable Long base;
 
     @Override
-    void run(EtcdPolicies policies) throws IOException, PolicyRejectedException {
+    void run(StoredPolicies policies) throws IOException, PolicyRejectedException {
       try {
         String text = PolicyLoader.read(file);
         // The gateways have variables and files that this machine may lack.
@@ -128,7 +128,7 @@ final class PolicyCommand {
       footer = {"", "Example:", "  weir policy history --etcd http://10.0.0.7:2379"})
   static final class HistoryCommand extends EtcdSubcommand {
     @Override
-    void run(EtcdPolicies policies) throws IOException {
+    void run(StoredPolicies policies) throws IOException {
       long current = policies.current();
       List<PolicyVersion> versions = policies.versions();
       String rows = versions.stream().map(version -> row(version, current)).collect(joining("\n"));
@@ -154,7 +154,7 @@ final class PolicyCommand {
     private long version;
 
     @Override
-    void run(EtcdPolicies policies) throws IOException {
+    void run(StoredPolicies policies) throws IOException {
       Move move = policies.rollBack(version);
       if (move == null) {
         throw failure("weir: there is no version " + version + "; see 'weir policy history'");

@@ -6,11 +6,12 @@ import dev.weir.gateway.source.FixedPolicySource;
 import dev.weir.gateway.source.PolicyRejectedException;
 import dev.weir.gateway.source.PolicyReloader;
 import dev.weir.gateway.source.PolicySource;
-import dev.weir.gateway.source.etcd.EtcdPolicySource;
-import dev.weir.gateway.source.etcd.EtcdSettings;
+import dev.weir.gateway.source.StoredPolicies;
+import dev.weir.gateway.source.StoredPolicySource;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.loader.SettingParser;
+import dev.weir.plugin.policy.PolicyStoreSettings;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -82,17 +83,17 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--listen", paramLabel = "ADDR", description = "A port or HOST:PORT (8080).")
   private @Nullable String listen;
 
-  @Mixin private EtcdOptions etcd;
+  @Mixin private PolicyStoreOptions store;
 
   @Override
   public Integer call() throws InterruptedException {
     boolean quick = to != null || limit != null || listen != null;
-    if (Stream.of(file != null, etcd.anyGiven(), quick).filter(given -> given).count() > 1) {
+    if (Stream.of(file != null, store.anyGiven(), quick).filter(given -> given).count() > 1) {
       throw badUsage("Give only one of FILE, --etcd and --to; a policy's own settings apply.");
     }
     Gateway gateway;
     try {
-      gateway = file != null ? fromFile(file) : etcd.anyGiven() ? fromEtcd() : fromOptions();
+      gateway = file != null ? fromFile(file) : store.anyGiven() ? fromStore() : fromOptions();
     } catch (PolicyException | PolicyRejectedException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));
     } catch (IOException e) {
@@ -114,11 +115,13 @@ final class RunCommand implements Callable<Integer> {
     return serve(source, main.terminal().env(), state);
   }
 
-  private Gateway fromEtcd() throws PolicyRejectedException, IOException {
+  private Gateway fromStore() throws PolicyRejectedException, IOException {
     Map<String, String> env = main.terminal().env();
-    EtcdSettings settings = etcd.settings(env);
-    Path state = DefaultStateDir.ofEtcd(settings, env);
-    return serve(new EtcdPolicySource(settings, state, Clock.system()), env, state);
+    PolicyStoreSettings settings = store.settings(env);
+    StoredPolicies policies = new StoredPolicies(settings, Clock.system());
+    Path state = DefaultStateDir.ofPolicyStore(policies.name(), settings, env);
+    return serve(
+        new StoredPolicySource(policies, settings.endpoints(), state, Clock.system()), env, state);
   }
 
   private static Gateway serve(PolicySource source, Map<String, String> env, Path state)

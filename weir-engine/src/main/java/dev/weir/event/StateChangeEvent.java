@@ -23,7 +23,14 @@ public record StateChangeEvent(
     ABUSE,
     OVERRIDE,
     ADMIN,
-    ETCD;
+    ETCD,
+    /** A policy store from a plugin. */
+    SOURCE;
+
+    /** The kind under which the policy store of this name reports its health. */
+    public static EventKind ofPolicyStore(String name) {
+      return name.equals(ETCD.label()) ? ETCD : SOURCE;
+    }
 
     public String label() {
       return name().toLowerCase(Locale.ROOT);

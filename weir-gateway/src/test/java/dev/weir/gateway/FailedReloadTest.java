@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.GatewayFixture;
-import dev.weir.gateway.kit.Rabbit;
+import dev.weir.gateway.kit.MemoryBroker;
 import dev.weir.gateway.kit.Wire;
 import dev.weir.policy.Copies;
 import dev.weir.policy.Fallback;
@@ -44,7 +44,6 @@ class FailedReloadTest extends GatewayFixture {
     }
   }
 
-  private final Rabbit rabbit = Rabbit.shared();
   private final String queue = "orders-" + UUID.randomUUID();
   private final int port = Ports.free();
   private final int extraPort = Ports.free();
@@ -73,7 +72,7 @@ class FailedReloadTest extends GatewayFixture {
             enabled: false
             fallback: [{ queue: { amqp: "%s", name: %s, redeliver: false } }]
         """
-            .formatted(port, folder, rabbit.url(), queue));
+            .formatted(port, folder, MemoryBroker.URL, queue));
     ask("GET /cached");
     ask("GET /quota");
   }

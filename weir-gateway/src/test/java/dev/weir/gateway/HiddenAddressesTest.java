@@ -34,10 +34,10 @@ class HiddenAddressesTest extends GatewayFixture {
             "REDIS", "redis://" + address,
             "OTLP", "http://" + address,
             "JWKS", "https://" + address + "/keys",
-            "SQL", "jdbc:postgresql://" + address + "/shop",
+            "SQL", "listed://" + address + "/shop",
             "SHOP", "http://" + address,
             "QUEUE", "localhost-orders",
-            "AMQP", "amqp://" + address);
+            "AMQP", "memory://" + address);
     try (Log log = new Log()) {
       var policy = PolicyLoader.load(text(POLICY), "weir.yaml", env::get).policy();
       gateway = closing(Gateway.start(policy, clock));

@@ -9,6 +9,7 @@ import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.HttpTypes;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.value.RateTypes;
+import dev.weir.plugin.queue.QueueBroker;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Redactor;
 import java.net.URI;
@@ -24,7 +25,7 @@ final class QueueSection {
               ScalarType.of(
                   "a broker's URL",
                   "amqp://USER:PASSWORD@HOST:5672/VHOST",
-                  JsonSchemaBuilder.matching("amqps?://.+"),
+                  JsonSchemaBuilder.matching("[a-z][a-z0-9+.-]*:.+"),
                   QueueSection::broker),
               "`amqp://USER:PASSWORD@HOST:PORT/VHOST`, or `amqps://`. Weir never shows it.")
           .required()
@@ -137,6 +138,9 @@ final class QueueSection {
   /** The URL holds a password, so no cause repeats any of it. */
   private static String broker(String url) {
     if (!url.startsWith("amqp://") && !url.startsWith("amqps://")) {
+      if (InstalledProviders.find(QueueBroker.class, url) != null) {
+        return url;
+      }
       throw new IllegalArgumentException("a broker's URL starts with amqp:// or amqps://");
     }
     if (!isWellFormed(url)) {

@@ -10,6 +10,7 @@ import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.NameTypes;
+import dev.weir.plugin.clients.ClientSource;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Redactor;
@@ -114,7 +115,12 @@ final class SqlSection {
 
   /** No cause repeats the URL, which may hold a password. */
   private static String url(String text) {
-    if (!text.matches("jdbc:\\w+:.+") || text.matches("jdbc:postgresql://[^?]*@.*")) {
+    boolean valid =
+        text.startsWith("jdbc:")
+            ? text.matches("jdbc:\\w+:.+") && !text.matches("jdbc:postgresql://[^?]*@.*")
+            : !text.regionMatches(true, 0, "jdbc:", 0, 5)
+                && InstalledProviders.find(ClientSource.class, text) != null;
+    if (!valid) {
       throw new IllegalArgumentException(
           "expected a URL such as jdbc:postgresql://db/shop, with 'user' and 'password' beside it");
     }
@@ -122,7 +128,7 @@ final class SqlSection {
   }
 
   private static String shipped(LocatedValue<String> url) {
-    if (!url.value().startsWith("jdbc:postgresql:")) {
+    if (url.value().startsWith("jdbc:") && !url.value().startsWith("jdbc:postgresql:")) {
       url.slot().warn("only PostgreSQL's driver is included; this one must be on the class path");
     }
     return url.value();

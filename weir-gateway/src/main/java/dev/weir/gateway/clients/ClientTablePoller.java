@@ -7,7 +7,6 @@ import dev.weir.state.PrivateFiles;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -97,10 +96,10 @@ final class ClientTablePoller {
   }
 
   private void poll(ClientSettings.SqlSettings sql, CountDownLatch firstRead) {
-    ClientDatabase database = new ClientDatabase(sql);
+    ClientTableReader source = new ClientTableReader(sql);
     try {
       while (isWanted()) {
-        boolean good = read(database, firstRead);
+        boolean good = read(source, firstRead);
         Thread.sleep(Math.min(sql.every().toMillis(), good ? Long.MAX_VALUE : RETRY.toMillis()));
       }
     } catch (InterruptedException replaced) {
@@ -108,13 +107,13 @@ final class ClientTablePoller {
     }
   }
 
-  private boolean read(ClientDatabase database, CountDownLatch firstRead) {
-    ClientTableQuery reading;
+  private boolean read(ClientTableReader source, CountDownLatch firstRead) {
+    ClientTableBuilder reading;
     try {
-      reading = database.read();
+      reading = source.read();
       succeeded(reading);
-    } catch (SQLException | RuntimeException e) {
-      failed(database.describe(e));
+    } catch (IOException | RuntimeException | LinkageError e) {
+      failed(source.describe(e));
       return false;
     } finally {
       firstRead.countDown();
@@ -170,7 +169,7 @@ final class ClientTablePoller {
     return Thread.currentThread().equals(reader);
   }
 
-  private synchronized void succeeded(ClientTableQuery reading) {
+  private synchronized void succeeded(ClientTableBuilder reading) {
     if (!isWanted()) {
       return;
     }

@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps an engine's callers supplied. JDBC is loaded only once a policy has {@code sql}. */
+/** Keeps an engine's callers supplied. A source is loaded only once a policy has {@code sql}. */
 public final class IdentityLoader implements AutoCloseable {
   private static final Duration WAIT_AT_START = Duration.ofSeconds(15);
   private static final Duration WAIT_AT_RELOAD = Duration.ofSeconds(1);

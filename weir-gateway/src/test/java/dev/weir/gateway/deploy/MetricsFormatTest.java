@@ -2,9 +2,8 @@ package dev.weir.gateway.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.GatewayFixture;
-import dev.weir.gateway.kit.Rabbit;
+import dev.weir.gateway.kit.MemoryBroker;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Redis;
 import dev.weir.time.Clock;
@@ -18,14 +17,13 @@ import org.junit.jupiter.api.io.TempDir;
 class MetricsFormatTest extends GatewayFixture {
   private static final String RELOAD = "weir_policy_last_reload_successful";
 
-  /** The database is a closed port: a failed read has the same metrics as a good one. */
   private static final String EVERY_FEATURE =
       """
       store: { redis: "%s", timeout: 10s }
       jwt: { secret: 0123456789abcdef0123456789abcdef, issuer: any, audience: any }
       clients:
         from: [claim:sub, "api_key:X-Key"]
-        sql: { url: "jdbc:postgresql://127.0.0.1:%d/none", query: select 1 }
+        sql: { url: "listed://up", query: acme=5 }
       limits:
         quota: { per: client, rate: 1000/day }
         trial: { per: ip, rate: 1/h, mode: shadow }
@@ -58,12 +56,9 @@ class MetricsFormatTest extends GatewayFixture {
   void promtoolAcceptsEveryFeaturesMetricsWhichHoldAllThatRulesAndPanelsRead(@TempDir Path folder)
       throws IOException {
     Redis redis = closing(Redis.start());
-    Backend database = new Backend();
-    database.close();
+
     backend.answering(200, "busy 0.1\n");
-    start(
-        EVERY_FEATURE.formatted(redis.url(), database.port(), Rabbit.shared().url()),
-        Clock.system());
+    start(EVERY_FEATURE.formatted(redis.url(), MemoryBroker.URL), Clock.system());
     awaitMetric(1, "weir_store_up");
     awaitMetric(1, "weir_queue_broker_up");
     assertThat(statuses(2, "GET /limited", "Authorization: Bearer a.b.c"))

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** What version 0.1.0 stored, on a clock that stood at the tests' start. Never write it anew. */
 public final class Released {
-  private static final Path FOLDER = Path.of("src/test/resources/released-0.1.0");
+  private static final Path FOLDER = Path.of("../weir-gateway/src/test/resources/released-0.1.0");
 
   private Released() {}
 

@@ -32,7 +32,7 @@ class MetricsPageTest extends GatewayFixture {
       jwt: { secret: "0123456789abcdef0123456789abcdef", issuer: any, audience: any }
       clients:
         from: claim:sub
-        sql: { url: "jdbc:postgresql://127.0.0.1:GONE/shop", query: "select * from clients" }
+        sql: { url: "listed://down", query: "select * from clients" }
       abuse: {}
       limits:
         each: { per: client, rate: 1/h }
@@ -49,7 +49,7 @@ class MetricsPageTest extends GatewayFixture {
           breaker: {}
           fallback:
             - cache: { max_age: 1h }
-            - queue: { amqp: "amqp://127.0.0.1:GONE", name: writes }
+            - queue: { amqp: "memory://down", name: writes }
             - respond: { text: later }
       """;
 

@@ -2,6 +2,7 @@ package dev.weir.gateway.fallback.queue;
 
 import dev.weir.gateway.fallback.WriteDeliverer;
 import dev.weir.gateway.logging.LogRateLimiter;
+import dev.weir.plugin.queue.QueuedWrite;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Fallback;
 import java.time.Duration;
@@ -34,12 +35,12 @@ final class BrokerQueue {
   final AtomicLong parked = new AtomicLong();
 
   private final String name;
-  private final BrokerConnection publishing;
+  private final BrokerWorker publishing;
   private final LogRateLimiter unlistedReports = new LogRateLimiter(1, Duration.ofMinutes(1));
   private volatile Set<String> routes = Set.of();
   private volatile ClientSettings clients;
   private volatile Fallback.Queue settings;
-  private @Nullable BrokerConnection delivering;
+  private @Nullable BrokerWorker delivering;
 
   BrokerQueue(
       Fallback.Queue settings,
@@ -55,7 +56,7 @@ final class BrokerQueue {
     this.counts = counts;
     publisher = new QueuePublisher(name, settings.shownName(), inHand::get);
     backups = new MessageBackups(name, publisher);
-    publishing = BrokerConnection.start(settings, "publishing", publisher);
+    publishing = BrokerWorker.start(settings, "publishing", publisher);
   }
 
   void follow(Fallback.Queue settings, ClientSettings clients, Set<String> routes) {
@@ -63,19 +64,18 @@ final class BrokerQueue {
     this.settings = settings;
     this.clients = clients;
     if (settings.redeliver() && delivering == null) {
-      BrokerConnection.Work work =
-          (connection, link) -> new QueueConsumer(connection, this).run(link);
-      delivering = BrokerConnection.start(settings, "delivery", work);
+      BrokerWorker.Work work =
+          (connection, worker) -> new QueueConsumer(connection, this).run(worker);
+      delivering = BrokerWorker.start(settings, "delivery", work);
     } else if (!settings.redeliver() && delivering != null) {
       delivering.stop();
       delivering = null;
     }
   }
 
-  CompletableFuture<Boolean> add(
-      QueuedWrite write, byte[] body, long epochMillis, int maxMessages) {
+  CompletableFuture<Boolean> add(QueuedWrite write, byte[] body, int maxMessages) {
     return publisher
-        .publish(name, QueueMessageFormat.encode(write, epochMillis), body, maxMessages)
+        .publish(write, body, maxMessages)
         .thenApply(
             stored -> {
               counts.queued().add(stored ? 1 : 0);

@@ -1,14 +1,12 @@
 package dev.weir.gateway.fallback.queue;
 
-import com.rabbitmq.client.AMQP.BasicProperties;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Copies of the messages that a quorum queue may drop if it has them back once more. They outlive
+ * Copies of the messages that the broker may drop if it has them back once more. They outlive
  * delivery's connection, whose loss gives every unsettled message back. One that was let go before
  * it was safe is published again, and so may arrive twice. Thread-safe.
  */
@@ -40,13 +38,12 @@ final class MessageBackups {
    * Publishes each that delivery no longer holds. One that is not confirmed stays for next time.
    */
   @SuppressWarnings("FutureReturnValueIgnored") // The publisher always answers.
-  void restore(List<UnackedMessage> held, int frameMax) throws IOException {
+  void restore(List<UnackedMessage> held) {
     for (UnackedMessage parcel : byId.values()) {
       if (!held.contains(parcel) && publishing.add(parcel)) {
-        BasicProperties copy =
-            QueueMessageFormat.noted(parcel.message.getProps(), parcel.attempts, null, frameMax);
+
         publisher
-            .publish(queue, copy, parcel.message.getBody(), Long.MAX_VALUE)
+            .publishCopy(queue, parcel.message, parcel.attempts, null)
             .thenAccept(
                 stored -> {
                   if (stored) {

@@ -1,9 +1,8 @@
 package dev.weir.gateway.fallback.queue;
 
-import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.ChannelContinuationTimeoutException;
-import com.rabbitmq.client.Connection;
-import com.rabbitmq.client.GetResponse;
+import dev.weir.plugin.queue.QueueConnection;
+import dev.weir.plugin.queue.QueueRefusedException;
+import dev.weir.plugin.queue.ReceivedMessage;
 import java.io.IOException;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -13,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The queue in which messages wait for their route to return, out of the way of other routes'.
  *
- * <p>AMQP cannot look into a queue, so a scan takes each message once, and delivery publishes it
- * where it now belongs. A scan starts with each connection and each change of routes, and now and
- * then for what a gateway with another policy has parked. For one connection, on its link's thread.
+ * <p>A queue cannot be searched, so a scan takes each message once, and delivery publishes it where
+ * it now belongs. A scan starts with each connection and each change of routes, and now and then
+ * for what a gateway with another policy has parked. For one connection, on its worker's thread.
  */
 final class ParkedQueue {
   static final String SUFFIX = ".parked";
@@ -26,18 +25,18 @@ final class ParkedQueue {
   private static final int PAUSE_FOR_EACH_SCAN = 50;
 
   final String name;
-  private final Connection connection;
+  private final QueueConnection connection;
   private final AtomicLong messages;
-  private @Nullable DurableQueue queue;
-  private @Nullable Channel channel;
+
   private Set<String> scannedFor = Set.of();
-  private int unscanned;
+  private long unscanned;
   private long startedAt;
   private long scanAt = Long.MIN_VALUE;
+  private boolean declared;
   private boolean refused;
 
   /** Each scan sets {@code messages} to the queue's length. */
-  ParkedQueue(Connection connection, String mainQueue, AtomicLong messages) {
+  ParkedQueue(QueueConnection connection, String mainQueue, AtomicLong messages) {
     this.connection = connection;
     this.name = mainQueue + SUFFIX;
     this.messages = messages;
@@ -59,10 +58,7 @@ final class ParkedQueue {
         start(routes, now);
       }
       return take(now);
-    } catch (IOException e) {
-      if (!connection.isOpen() || e instanceof ChannelContinuationTimeoutException) {
-        throw e;
-      }
+    } catch (QueueRefusedException e) {
       refused = true;
       unscanned = 0;
       return null;
@@ -76,8 +72,8 @@ final class ParkedQueue {
 
   /** Asks the broker how many there are, beside those that a scan has in hand. */
   void count(long inHand) throws IOException {
-    if (queue != null && queue.isOpen()) {
-      messages.set(queue.ensure() + inHand);
+    if (declared) {
+      messages.set(connection.declare(name) + inHand);
     }
   }
 
@@ -85,25 +81,21 @@ final class ParkedQueue {
     scannedFor = routes;
     startedAt = now;
     scanAt = Long.MAX_VALUE;
-    if (queue == null || !queue.isOpen()) {
-      queue = new DurableQueue(connection, name);
-    }
-    int count = queue.ensure();
+    declared = false;
+    long count = connection.declare(name);
+    declared = true;
     messages.set(count);
     // Reading an empty queue shows that what is parked could be read back.
     unscanned = Math.max(1, count);
   }
 
   private @Nullable UnackedMessage take(long now) throws IOException {
-    if (channel == null || !channel.isOpen()) {
-      channel = connection.createChannel();
-    }
-    GetResponse message = channel.basicGet(name, false);
+    ReceivedMessage message = connection.take(name);
     refused = false;
     unscanned = message == null ? 0 : unscanned - 1;
     if (unscanned == 0) {
       scanAt = now + Math.max(SHORTEST_PAUSE, PAUSE_FOR_EACH_SCAN * (now - startedAt));
     }
-    return message == null ? null : new UnackedMessage(message, channel, true, now);
+    return message == null ? null : new UnackedMessage(message, true, now);
   }
 }

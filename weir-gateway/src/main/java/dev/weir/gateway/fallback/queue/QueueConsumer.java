@@ -1,12 +1,11 @@
 package dev.weir.gateway.fallback.queue;
 
-import com.rabbitmq.client.AMQP.BasicProperties;
-import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Connection;
-import com.rabbitmq.client.GetResponse;
 import dev.weir.gateway.fallback.WriteDeliverer;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.logging.LogRateLimiter;
+import dev.weir.plugin.queue.QueueConnection;
+import dev.weir.plugin.queue.QueuedWrite;
+import dev.weir.plugin.queue.ReceivedMessage;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,14 +19,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Delivers a queue for as long as one connection lasts, all on its link's thread. A message is
+ * Delivers a queue for as long as one connection lasts, all on its worker's thread. A message is
  * acknowledged only once the upstream has accepted it or the broker has confirmed its copy.
  *
  * <p>Messages are fetched one at a time as {@link DeliveryPacer} allows. With a prefetch they would
  * sit here through an outage, out of other gateways' reach and against the broker's consumer
  * timeout.
  *
- * <p>A quorum queue drops a message that it has had back too often, and every lost connection gives
+ * <p>A broker may drop a message that it has had back too often, and every lost connection gives
  * back all that are held here. So one that has been back once is published anew, which resets its
  * count, and has a {@linkplain MessageBackups backup} until that is confirmed.
  */
@@ -59,8 +58,7 @@ final class QueueConsumer {
   private final String name;
   private final String shownName;
   private final String deadName;
-  private final Channel channel;
-  private final DurableQueue deadLetters;
+  private final QueueConnection connection;
   private final ParkedQueue parked;
   private final BrokerQueue queue;
   private final LongSupplier nanos;
@@ -74,25 +72,25 @@ final class QueueConsumer {
   private long quietUntil = Long.MIN_VALUE;
   private final LogRateLimiter orphanReports = new LogRateLimiter(1, Duration.ofMinutes(1));
 
-  QueueConsumer(Connection connection, BrokerQueue queue) throws IOException {
+  QueueConsumer(QueueConnection connection, BrokerQueue queue) throws IOException {
     this.queue = queue;
     nanos = queue.nanos;
     name = queue.settings().name();
     shownName = queue.shownName();
     parked = new ParkedQueue(connection, name, queue.parked);
     deadName = name + ".dead";
-    new DurableQueue(connection, name).ensure();
-    deadLetters = new DurableQueue(connection, deadName);
-    channel = connection.createChannel();
+    this.connection = connection;
+    connection.declare(name);
+    connection.declare(deadName);
   }
 
-  void run(BrokerConnection link) throws IOException, InterruptedException {
+  void run(BrokerWorker worker) throws IOException, InterruptedException {
     try {
       long wait = advance(nanos.getAsLong());
-      link.ready();
-      while (!link.isStopping()) {
+      worker.ready();
+      while (!worker.isStopping()) {
         takeAnswers(Math.min(wait, TICK));
-        wait = link.isStopping() ? 0 : advance(nanos.getAsLong());
+        wait = worker.isStopping() ? 0 : advance(nanos.getAsLong());
       }
       long end = nanos.getAsLong() + 2 * SECOND;
       while (parcels.stream().anyMatch(parcel -> parcel.busy) && nanos.getAsLong() < end) {
@@ -112,9 +110,7 @@ final class QueueConsumer {
 
   /** Does the next thing that is due, and returns how long there is nothing more to do. */
   private long advance(long now) throws IOException {
-    if (!channel.isOpen()) {
-      throw channel.getCloseReason();
-    }
+    connection.checkOpen();
     scanParked(now);
     UnackedMessage next = null;
     // Those behind an overdue message go back with it, or they would overtake it.
@@ -124,7 +120,7 @@ final class QueueConsumer {
         continue;
       }
       if (parcel.reason != null) {
-        deadLetters.ensure();
+        connection.declare(deadName);
         move(parcel);
       } else if (parcel.wasParked || lacksRoute(parcel)) {
         move(parcel);
@@ -137,7 +133,7 @@ final class QueueConsumer {
     }
     if (now >= restoreAt) {
       restoreAt = now + SECOND;
-      queue.backups.restore(parcels, channel.getConnection().getFrameMax());
+      queue.backups.restore(parcels);
     }
     long delay = pace.delay(queue.settings().pace(), inFlight, now);
     if (delay > 0) {
@@ -145,7 +141,7 @@ final class QueueConsumer {
     }
     if (next == null || (pace.isOutage() && now >= scoutAt)) {
       UnackedMessage fresh = fetch(now);
-      if (fresh != null && (lacksRoute(fresh) || (fresh.wasReturned() && queue.isUp()))) {
+      if (fresh != null && (lacksRoute(fresh) || (fresh.message.mayBeDropped() && queue.isUp()))) {
         move(fresh);
         return 0;
       }
@@ -177,8 +173,8 @@ final class QueueConsumer {
   }
 
   private @Nullable UnackedMessage fetch(long now) throws IOException {
-    GetResponse message = hasRoom() ? channel.basicGet(name, false) : null;
-    return message == null ? null : hold(new UnackedMessage(message, channel, false, now));
+    ReceivedMessage message = hasRoom() ? connection.take(name) : null;
+    return message == null ? null : hold(new UnackedMessage(message, false, now));
   }
 
   private boolean hasRoom() {
@@ -188,19 +184,19 @@ final class QueueConsumer {
   private UnackedMessage hold(UnackedMessage parcel) {
     parcels.add(parcel);
     queue.inHand.incrementAndGet();
-    if (parcel.wasReturned()) {
+    if (parcel.message.mayBeDropped()) {
       queue.backups.add(parcel);
     }
     return parcel;
   }
 
-  private void send(UnackedMessage parcel, long now) throws IOException {
-    byte[] body = parcel.message.getBody();
+  private void send(UnackedMessage parcel, long now) {
+    byte[] body = parcel.message.body();
     QueuedWrite write;
     RequestHead head;
     try {
-      write = QueueMessageFormat.decode(parcel.message.getProps());
-      head = write.head(body.length);
+      write = parcel.message.write();
+      head = QueuedWrites.head(write, body.length);
     } catch (RuntimeException e) {
       parcel.reason = "unreadable: " + e.getMessage();
       move(parcel);
@@ -255,7 +251,7 @@ final class QueueConsumer {
     }
   }
 
-  private void stepAside(UnackedMessage parcel) throws IOException {
+  private void stepAside(UnackedMessage parcel) {
     if (parcels.stream().filter(other -> other.setbacks > 0).count() > MAX_ASIDE) {
       move(parcel);
     }
@@ -263,10 +259,10 @@ final class QueueConsumer {
 
   /** Keeps the message's place, unless that would forget its attempts or risk its being dropped. */
   private void giveBack(UnackedMessage parcel) throws IOException {
-    BasicProperties properties = parcel.message.getProps();
+
     if (parcel.suspect
-        || parcel.attempts != QueueMessageFormat.attempts(properties)
-        || parcel.wasReturned()) {
+        || parcel.attempts != parcel.message.attempts()
+        || parcel.message.mayBeDropped()) {
       move(parcel);
     } else {
       requeue(parcel);
@@ -274,19 +270,15 @@ final class QueueConsumer {
   }
 
   /** Publishes a copy at the back of the queue where it belongs, and then acknowledges it. */
-  private void move(UnackedMessage parcel) throws IOException {
-    int frameMax = channel.getConnection().getFrameMax();
-    BasicProperties copy =
-        QueueMessageFormat.noted(
-            parcel.message.getProps(), parcel.attempts, parcel.reason, frameMax);
+  private void move(UnackedMessage parcel) {
     parcel.busy = true;
     String to = parcel.reason != null ? deadName : lacksRoute(parcel) ? park(parcel) : name;
     queue
         .publisher
-        .publish(to, copy, parcel.message.getBody(), Long.MAX_VALUE)
+        .publishCopy(to, parcel.message, parcel.attempts, parcel.reason)
         .thenAccept(
             stored -> {
-              // Not left to the link's thread, whose connection may be gone by now.
+              // Not left to the worker's thread, whose connection may be gone by now.
               if (stored) {
                 queue.backups.remove(parcel);
               }
@@ -336,9 +328,8 @@ final class QueueConsumer {
     }
   }
 
-  /** Unlike a reject, a nack does not count against the delivery limit from RabbitMQ 4.3 on. */
   private void requeue(UnackedMessage parcel) throws IOException {
-    parcel.channel.basicNack(parcel.tag(), false, true);
+    parcel.message.requeue();
     forget(parcel);
   }
 
@@ -355,7 +346,7 @@ final class QueueConsumer {
 
   private void acknowledge(UnackedMessage parcel) throws IOException {
     queue.backups.remove(parcel);
-    parcel.channel.basicAck(parcel.tag(), false);
+    parcel.message.acknowledge();
     forget(parcel);
   }
 

@@ -1,32 +1,32 @@
 package dev.weir.gateway.fallback.queue;
 
-import com.rabbitmq.client.AMQP.BasicProperties;
-import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Connection;
-import com.rabbitmq.client.Return;
 import dev.weir.memory.HeapBudget;
+import dev.weir.plugin.queue.QueueConnection;
+import dev.weir.plugin.queue.QueuedWrite;
+import dev.weir.plugin.queue.ReceivedMessage;
 import java.io.IOException;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Publishes from its link's thread, and tells each sender whether the broker has the message.
+ * Publishes from its worker's thread, and tells each sender whether the broker has the message.
  *
  * <p>It holds {@code max_messages} itself, by counting the queue every second and adding what it
  * sent since. The broker's own cap is fixed when a queue is declared, so it could follow no reload.
  */
-final class QueuePublisher implements BrokerConnection.Work {
+final class QueuePublisher implements BrokerWorker.Work {
   private static final Logger LOG = LoggerFactory.getLogger(QueuePublisher.class);
   private static final long MAX_UNCONFIRMED_BYTES = HeapBudget.cap(64L << 20, 8);
 
@@ -35,22 +35,27 @@ final class QueuePublisher implements BrokerConnection.Work {
 
   private static final long COUNT_EVERY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+  private interface Send {
+    CompletionStage<Boolean> on(QueueConnection connection) throws IOException;
+  }
+
   private static final class Outgoing {
     final String queue;
-    final BasicProperties properties;
-    final byte[] body;
+    final long weight;
     final long maxMessages;
+    final Send send;
+
+    /** What the sender is told, which may be a refusal before the broker has replied. */
     final CompletableFuture<Boolean> stored = new CompletableFuture<>();
 
-    Outgoing(String queue, BasicProperties properties, byte[] body, long maxMessages) {
-      this.queue = queue;
-      this.properties = properties;
-      this.body = body;
-      this.maxMessages = maxMessages;
-    }
+    /** Completes once the message no longer takes up memory. */
+    final CompletableFuture<Boolean> settled = new CompletableFuture<>();
 
-    long weight() {
-      return (long) body.length + OVERHEAD_BYTES;
+    Outgoing(String queue, byte[] body, long maxMessages, Send send) {
+      this.queue = queue;
+      this.weight = (long) body.length + OVERHEAD_BYTES;
+      this.maxMessages = maxMessages;
+      this.send = send;
     }
   }
 
@@ -60,10 +65,13 @@ final class QueuePublisher implements BrokerConnection.Work {
   private final BlockingQueue<Outgoing> unsent = new LinkedBlockingQueue<>();
   private final AtomicLong unconfirmedBytes = new AtomicLong();
   private final AtomicLong messages = new AtomicLong();
-  private volatile NavigableMap<Long, Outgoing> unconfirmed = new ConcurrentSkipListMap<>();
+  private final Set<Outgoing> unconfirmed = ConcurrentHashMap.newKeySet();
   private volatile boolean away;
   private volatile boolean blocked;
-  private volatile boolean returned;
+
+  /** The broker has refused a message, perhaps because its queue must be declared again. */
+  private volatile boolean refused;
+
   private boolean full;
 
   /**
@@ -84,43 +92,54 @@ final class QueuePublisher implements BrokerConnection.Work {
     return messages.get();
   }
 
-  /** Never blocks, and answers within {@link BrokerConnection#PATIENCE_MILLIS}. */
-  CompletableFuture<Boolean> publish(
-      String queue, BasicProperties properties, byte[] body, long maxMessages) {
+  /** Never blocks, and answers within {@link BrokerWorker#PATIENCE_MILLIS}. */
+  CompletableFuture<Boolean> publish(QueuedWrite write, byte[] body, long maxMessages) {
+    return submit(new Outgoing(name, body, maxMessages, to -> to.publish(name, write, body)));
+  }
+
+  /** The same for a message that the broker already has, and so regardless of the cap. */
+  CompletableFuture<Boolean> publishCopy(
+      String queue, ReceivedMessage message, int attempts, @Nullable String deadReason) {
+    return submit(
+        new Outgoing(
+            queue,
+            message.body(),
+            Long.MAX_VALUE,
+            to -> to.publishCopy(queue, message, attempts, deadReason)));
+  }
+
+  private CompletableFuture<Boolean> submit(Outgoing message) {
     if (!isUp() || unconfirmedBytes.get() >= MAX_UNCONFIRMED_BYTES) {
       return CompletableFuture.completedFuture(false);
     }
-    Outgoing message = new Outgoing(queue, properties, body, maxMessages);
-    unconfirmedBytes.addAndGet(message.weight());
+    unconfirmedBytes.addAndGet(message.weight);
     unsent.add(message);
     return message.stored.completeOnTimeout(
-        false, BrokerConnection.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+        false, BrokerWorker.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   @Override
-  public void run(Connection connection, BrokerConnection link)
+  public void run(QueueConnection connection, BrokerWorker worker)
       throws IOException, InterruptedException, TimeoutException {
-    DurableQueue queue = new DurableQueue(connection, name);
-    Channel channel = confirming(connection);
+    connection.declare(name);
+    watchFlow(connection);
     long countAt = System.nanoTime();
     away = false;
-    link.ready();
-    while (!link.isStopping() || !unsent.isEmpty()) {
-      if (!channel.isOpen()) {
-        throw channel.getCloseReason();
-      }
-      if (!blocked && (returned || System.nanoTime() - countAt >= 0) && awaitConfirms(channel)) {
-        returned = false;
-        messages.set((long) queue.ensure() + inHand.getAsInt());
+    worker.ready();
+    while (!worker.isStopping() || !unsent.isEmpty()) {
+      connection.checkOpen();
+      if (!blocked && (refused || System.nanoTime() - countAt >= 0) && awaitConfirms()) {
+        refused = false;
+        messages.set(connection.declare(name) + inHand.getAsInt());
         countAt = System.nanoTime() + COUNT_EVERY_NANOS;
       }
       Outgoing message = unsent.poll(50, TimeUnit.MILLISECONDS);
       if (message != null) {
-        send(channel, message);
+        send(connection, message);
       }
     }
     if (!blocked) {
-      awaitConfirms(channel);
+      awaitConfirms();
     }
   }
 
@@ -128,53 +147,35 @@ final class QueuePublisher implements BrokerConnection.Work {
   public void lost() {
     away = true;
     blocked = false;
-    settle(unconfirmed, false);
+    unconfirmed.forEach(message -> settle(message, false));
     for (Outgoing message = unsent.poll(); message != null; message = unsent.poll()) {
       settle(message, false);
     }
   }
 
-  private Channel confirming(Connection connection) throws IOException {
-    // Each channel numbers its messages from one, so a late word from the last must not meet these.
-    NavigableMap<Long, Outgoing> sent = new ConcurrentSkipListMap<>();
-    unconfirmed = sent;
+  private void watchFlow(QueueConnection connection) {
     blocked = false;
-    Channel channel = connection.createChannel();
-    channel.confirmSelect();
-    channel.addConfirmListener(
-        (tag, andEarlier) -> settle(sent.subMap(andEarlier ? 0 : tag, true, tag, true), true),
-        (tag, andEarlier) -> settle(sent.subMap(andEarlier ? 0 : tag, true, tag, true), false));
-    channel.addReturnListener(back -> decline(sent, back));
-    connection.addBlockedListener(
+    connection.watchFlow(
         reason -> {
           LOG.warn("queue {}: the broker takes no messages: {}", shownName, reason);
           blocked = true;
-          sent.values().forEach(message -> message.stored.complete(false));
+          unconfirmed.forEach(message -> message.stored.complete(false));
         },
         () -> {
           LOG.info("queue {}: the broker takes messages again", shownName);
           blocked = false;
         });
-    return channel;
-  }
-
-  /** A message that met no queue is returned first, and then confirmed all the same. */
-  private void decline(Map<Long, Outgoing> sent, Return back) {
-    returned = true;
-    for (Outgoing message : sent.values()) {
-      if (message.queue.equals(back.getRoutingKey())
-          && Objects.equals(
-              message.properties.getMessageId(), back.getProperties().getMessageId())) {
-        message.stored.complete(false);
-      }
-    }
   }
 
   /** False if the broker has said meanwhile that it reads no more. */
-  private boolean awaitConfirms(Channel channel) throws InterruptedException, TimeoutException {
+  private boolean awaitConfirms() throws InterruptedException, TimeoutException {
     try {
-      channel.waitForConfirms(BrokerConnection.PATIENCE_MILLIS);
-    } catch (TimeoutException e) {
+      CompletableFuture.allOf(
+              unconfirmed.stream()
+                  .map(message -> message.settled)
+                  .toArray(CompletableFuture<?>[]::new))
+          .get(BrokerWorker.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+    } catch (TimeoutException | ExecutionException e) {
       if (!blocked) {
         throw new TimeoutException("the broker confirms nothing");
       }
@@ -182,19 +183,24 @@ final class QueuePublisher implements BrokerConnection.Work {
     return !blocked;
   }
 
-  private void send(Channel channel, Outgoing message) throws IOException {
+  private void send(QueueConnection connection, Outgoing message) throws IOException {
     if (message.stored.isDone() || blocked || !hasRoom(message)) {
       settle(message, false);
       return;
     }
-    long tag = channel.getNextPublishSeqNo();
-    unconfirmed.put(tag, message);
-    try {
-      channel.basicPublish("", message.queue, true, message.properties, message.body);
-      messages.addAndGet(message.queue.equals(name) ? 1 : 0);
-    } catch (IllegalArgumentException headersExceedFrame) {
-      settle(unconfirmed.tailMap(tag, true), false);
-    }
+    unconfirmed.add(message);
+    message
+        .send
+        .on(connection)
+        .whenComplete(
+            (confirmed, fault) -> {
+              boolean stored = Boolean.TRUE.equals(confirmed);
+              if (!stored) {
+                refused = true;
+              }
+              settle(message, stored);
+            });
+    messages.addAndGet(message.queue.equals(name) ? 1 : 0);
   }
 
   private boolean hasRoom(Outgoing message) {
@@ -209,14 +215,12 @@ final class QueuePublisher implements BrokerConnection.Work {
     return count < message.maxMessages;
   }
 
-  private void settle(NavigableMap<Long, Outgoing> sent, boolean stored) {
-    for (var entry = sent.pollFirstEntry(); entry != null; entry = sent.pollFirstEntry()) {
-      settle(entry.getValue(), stored);
-    }
-  }
-
+  /** Only the first call counts, since a confirmation may follow the loss of its connection. */
   private void settle(Outgoing message, boolean stored) {
-    unconfirmedBytes.addAndGet(-message.weight());
-    message.stored.complete(stored);
+    if (message.settled.complete(stored)) {
+      unconfirmed.remove(message);
+      unconfirmedBytes.addAndGet(-message.weight);
+      message.stored.complete(stored);
+    }
   }
 }

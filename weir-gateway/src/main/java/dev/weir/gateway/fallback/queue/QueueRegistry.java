@@ -30,7 +30,8 @@ public final class QueueRegistry implements AutoCloseable {
     this(courier, System::nanoTime);
   }
 
-  QueueRegistry(WriteDeliverer courier, LongSupplier nanos) {
+  /** Deliveries are timed by {@code nanos}. */
+  public QueueRegistry(WriteDeliverer courier, LongSupplier nanos) {
     this.nanos = nanos;
     this.courier = courier;
   }

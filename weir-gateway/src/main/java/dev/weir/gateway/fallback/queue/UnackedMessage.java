@@ -1,16 +1,12 @@
 package dev.weir.gateway.fallback.queue;
 
-import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.GetResponse;
+import dev.weir.plugin.queue.ReceivedMessage;
 import org.jspecify.annotations.Nullable;
 
 /** A message that delivery has taken from the broker and not yet settled. */
 final class UnackedMessage {
-  final GetResponse message;
+  final ReceivedMessage message;
   final long takenAt;
-
-  /** The channel that must settle it. */
-  final Channel channel;
 
   final boolean wasParked;
 
@@ -36,26 +32,25 @@ final class UnackedMessage {
   /** Set once it is a dead letter. */
   @Nullable String reason;
 
-  UnackedMessage(GetResponse message, Channel channel, boolean wasParked, long now) {
-    this.channel = channel;
+  UnackedMessage(ReceivedMessage message, boolean wasParked, long now) {
+
     this.wasParked = wasParked;
-    route = QueueMessageFormat.route(message.getProps());
+    route = routeOf(message);
     this.message = message;
     takenAt = now;
     dueAt = now;
-    attempts = QueueMessageFormat.attempts(message.getProps());
+    attempts = message.attempts();
   }
 
   String id() {
-    return String.valueOf(message.getProps().getMessageId());
+    return message.id();
   }
 
-  /** Whether a quorum queue has had it back, which counts against that queue's delivery limit. */
-  boolean wasReturned() {
-    return QueueMessageFormat.returns(message.getProps()) > 0;
-  }
-
-  long tag() {
-    return message.getEnvelope().getDeliveryTag();
+  private static @Nullable String routeOf(ReceivedMessage message) {
+    try {
+      return message.write().route();
+    } catch (RuntimeException unreadable) {
+      return null;
+    }
   }
 }

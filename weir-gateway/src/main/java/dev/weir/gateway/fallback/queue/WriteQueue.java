@@ -2,9 +2,11 @@ package dev.weir.gateway.fallback.queue;
 
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.plugin.queue.QueuedWrite;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Route;
 import dev.weir.request.IpAddress;
+import java.time.Instant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -57,10 +59,11 @@ public final class WriteQueue {
       loop.execute(() -> done.accept(null));
       return;
     }
+    Instant now = Instant.ofEpochMilli(loop.epochMillisAt(loop.now()));
     QueuedWrite write =
-        QueuedWrite.of(route.name(), request, caller, client, requestId, redaction(queue));
+        QueuedWrites.of(route.name(), request, caller, client, requestId, now, redaction(queue));
     queue
-        .add(write, body, loop.epochMillisAt(loop.now()), settings.maxMessages())
+        .add(write, body, settings.maxMessages())
         .thenAcceptAsync(stored -> done.accept(stored ? write.id() : null), loop);
   }
 }

@@ -1,12 +1,17 @@
 package dev.weir.gateway.fallback.queue;
 
-import static dev.weir.gateway.fallback.queue.QueueFixture.CALLER;
-import static dev.weir.gateway.fallback.queue.QueueFixture.post;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.HttpProtocol;
+import dev.weir.gateway.http.RemotePeer;
 import dev.weir.gateway.http.RequestHead;
+import dev.weir.plugin.queue.QueuedWrite;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.RequestAttribute;
+import dev.weir.request.IpAddress;
+import io.netty.handler.codec.http.HttpMethod;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -108,6 +113,24 @@ class CredentialStripperTest {
             new ClientSettings(List.of(from), null, Map.of(), null, null),
             List.of(keep),
             List.of());
-    return QueuedWrite.of("orders", request, CALLER, client, "request-1", redaction);
+    return QueuedWrites.of(
+        "orders",
+        request,
+        IpAddress.parse("203.0.113.7"),
+        client,
+        "request-1",
+        Instant.EPOCH,
+        redaction);
+  }
+
+  private static RequestHead post(String target, String... lines) {
+    HeaderList fields = new HeaderList();
+    for (String line : lines) {
+      int colon = line.indexOf(':');
+      fields.add(line.substring(0, colon), line.substring(colon + 1).trim());
+    }
+    RemotePeer proxy = new RemotePeer(IpAddress.parse("10.0.0.1"), "10.0.0.1", true);
+    return new RequestHead(
+        HttpMethod.POST, target, "shop.test", HttpProtocol.HTTP_1_1, fields, -1, true, proxy);
   }
 }

@@ -2,11 +2,13 @@ package dev.weir.gateway.fallback.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.rabbitmq.client.AMQP.BasicProperties;
-import com.rabbitmq.client.GetResponse;
 import dev.weir.gateway.fallback.WriteDeliverer;
 import dev.weir.gateway.fallback.queue.DeliveryJudge.Verdict;
+import dev.weir.gateway.kit.MemoryBroker;
+import dev.weir.plugin.queue.QueuedWrite;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,7 +83,24 @@ class DeliveryJudgeTest {
   }
 
   private static UnackedMessage parcel(int id) {
-    BasicProperties properties = new BasicProperties.Builder().messageId("m" + id).build();
-    return new UnackedMessage(new GetResponse(null, properties, new byte[0], 0), null, false, 0);
+    return new UnackedMessage(
+        new MemoryBroker.Message(
+            null,
+            new QueuedWrite(
+                "m" + id,
+                Instant.EPOCH,
+                "orders",
+                "POST",
+                "/",
+                null,
+                false,
+                Map.of(),
+                "192.0.2.1",
+                null),
+            new byte[0],
+            0,
+            null),
+        false,
+        0);
   }
 }

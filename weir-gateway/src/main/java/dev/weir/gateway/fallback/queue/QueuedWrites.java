@@ -1,0 +1,70 @@
+package dev.weir.gateway.fallback.queue;
+
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.HttpProtocol;
+import dev.weir.gateway.http.RemotePeer;
+import dev.weir.gateway.http.RequestHead;
+import dev.weir.plugin.queue.QueuedWrite;
+import dev.weir.request.IpAddress;
+import dev.weir.request.RequestTarget;
+import io.netty.handler.codec.http.HttpMethod;
+import java.time.Instant;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a queued write of a request, and a request of a queued write. */
+final class QueuedWrites {
+  private QueuedWrites() {}
+
+  static QueuedWrite of(
+      String route,
+      RequestHead request,
+      IpAddress caller,
+      @Nullable String client,
+      String requestId,
+      Instant now,
+      CredentialStripper redaction) {
+    String id = UUID.randomUUID().toString();
+    Map<String, String> headers = redaction.headers(request);
+    headers.merge("idempotency-key", id, (sent, own) -> sent.isBlank() ? own : sent);
+    headers.put("x-request-id", requestId);
+    return new QueuedWrite(
+        id,
+        now,
+        route,
+        request.method(),
+        redaction.target(request.target()),
+        request.host(),
+        request.from().secure(),
+        headers,
+        caller.toString(),
+        redaction.client(client, request));
+  }
+
+  /**
+   * The request to deliver. Anyone may have published the message, so it is checked like a
+   * caller's.
+   *
+   * @throws RuntimeException if it makes no valid request
+   */
+  static RequestHead head(QueuedWrite write, int bodyLength) {
+    String target = write.target();
+    String host = write.host();
+    IpAddress caller = IpAddress.parse(write.address());
+    if (RequestTarget.parse(target) == null || (host != null && !RequestHead.isHost(host))) {
+      throw new IllegalArgumentException("its target or host is not valid");
+    }
+    HeaderList fields = new HeaderList();
+    write.headers().forEach(fields::add);
+    return new RequestHead(
+        HttpMethod.valueOf(write.method()),
+        target,
+        host,
+        HttpProtocol.HTTP_1_1,
+        fields,
+        bodyLength,
+        bodyLength > 0,
+        new RemotePeer(caller, caller.toString(), write.secure()));
+  }
+}
