@@ -113,9 +113,11 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Issues the certificates of tests. It is not shipped. -->
     <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.github.java-diff-utils</groupId>

@@ -7,13 +7,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import org.bouncycastle.asn1.x500.RDN;
-import org.bouncycastle.asn1.x500.style.BCStyle;
-import org.bouncycastle.asn1.x509.GeneralName;
-import org.bouncycastle.cert.jcajce.JcaX500NameUtil;
+import javax.naming.NamingException;
+import javax.naming.directory.Attribute;
+import javax.naming.ldap.LdapName;
+import javax.naming.ldap.Rdn;
 
 /** The host names that a certificate is for. */
 final class CertificateNames {
+  /** The type of an alternative name that is a host name (RFC 5280). */
+  private static final int DNS_NAME = 2;
+
   private CertificateNames() {}
 
   /** The host names in lower case: the alternative names or, with none, the common name. */
@@ -22,17 +25,20 @@ final class CertificateNames {
     try {
       Collection<List<?>> alternatives = own.getSubjectAlternativeNames();
       for (List<?> name : alternatives == null ? List.<List<?>>of() : alternatives) {
-        if (name.get(0).equals(GeneralName.dNSName)) {
+        if (name.get(0).equals(DNS_NAME)) {
           names.add(name.get(1).toString().toLowerCase(Locale.ROOT));
         }
       }
-    } catch (CertificateParsingException e) {
-      return Set.of();
-    }
-    if (names.isEmpty()) {
-      for (RDN name : JcaX500NameUtil.getSubject(own).getRDNs(BCStyle.CN)) {
-        names.add(name.getFirst().getValue().toString().toLowerCase(Locale.ROOT));
+      if (names.isEmpty()) {
+        for (Rdn part : new LdapName(own.getSubjectX500Principal().getName()).getRdns()) {
+          Attribute common = part.toAttributes().get("CN");
+          if (common != null) {
+            names.add(common.get().toString().toLowerCase(Locale.ROOT));
+          }
+        }
       }
+    } catch (CertificateParsingException | NamingException e) {
+      return Set.of();
     }
     return names;
   }

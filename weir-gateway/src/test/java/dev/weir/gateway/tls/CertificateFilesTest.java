@@ -2,6 +2,7 @@ package dev.weir.gateway.tls;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weir.gateway.kit.Authority;
 import dev.weir.gateway.kit.Authority.Leaf;
@@ -13,7 +14,9 @@ import dev.weir.policy.TlsSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,6 +55,13 @@ class CertificateFilesTest {
         "openssl genrsa -traditional -out k 2048" + SIGN,
         "openssl ecparam -genkey -name secp384r1 -out k" + SIGN,
         "openssl ecparam -genkey -name prime256v1 | openssl ec -no_public -out k" + SIGN,
+        "openssl genrsa -out k 2048" + SIGN,
+        "openssl ecparam -genkey -name secp521r1 -out k" + SIGN,
+        "openssl ecparam -genkey -name prime256v1 | openssl ec -conv_form compressed -out k && openssl ec -in k -conv_form uncompressed | openssl req -x509 -key /dev/stdin -subj /CN=Shop.test -out c",
+        "openssl req -x509 -key k -multivalue-rdn -subj '/O=A, B/OU=C+CN=Shop.test' -out c",
+        "openssl x509 -in c -trustout -addtrust serverAuth -out t && mv t c",
+        "sed -i 's/ CERTIFICATE/ X509 CERTIFICATE/' c",
+        "openssl req -new -key k -subj /CN=x >> c && openssl pkey -in k -pubout >> c",
         "cat k c > both && cp both c && cp both k",
         "sed -i 's/$/\\r/' c k",
         "sed -i 's/^/  /' c k",
@@ -90,6 +100,10 @@ class CertificateFilesTest {
           openssl pkey -in k -aes128 -passout pass:abcd -out t; mv t k | 24 | key: '${K}' holds an encrypted key
           openssl ec -in k -aes128 -passout pass:abcd -out t; mv t k | 24 | key: '${K}' holds an encrypted key
           openssl genpkey -algorithm ed25519 -out k | 24 | key: '${K}' holds a key of type
+          openssl dsaparam -genkey -noout -out t 1024; openssl dsa -in t -out k | 24 | key: '${K}' holds a key of type DSA
+          openssl ec -in k -out t; sed 3d t > k | 24 | key: '${K}' has a PEM block that is cut short
+          openssl genrsa -traditional 2048 > t; sed 3d t > k | 24 | key: '${K}' has a PEM block that is cut short
+          sed -i '3s/^./!/' c | 16 | cert: 'c' has a PEM block that is cut short, damaged
           openssl x509 -in c -outform der -out t; mv t c | 16 | cert: 'c' is not PEM text
           head -c 900 c > t; mv t c | 16 | cert: 'c' has a PEM block that is cut short
           """)
@@ -100,6 +114,25 @@ class CertificateFilesTest {
 
     assertThat(errors).hasSize(1);
     assertThat(errors.get(0).toString()).contains("weir.yaml:4:" + column + ": " + cause);
+  }
+
+  @Test
+  void aDamagedEcKeyIsReadOrRefusedAndNothingElse() throws Exception {
+    shell("openssl ec -in k -outform der -out der");
+    byte[] good = Files.readAllBytes(folder.resolve("der"));
+    assertThat(PrivateKeyDecoder.sec1(good).getAlgorithm()).isEqualTo("EC");
+
+    for (int at = 0; at < good.length; at++) {
+      byte[] cut = Arrays.copyOf(good, at);
+      assertThatThrownBy(() -> PrivateKeyDecoder.sec1(cut))
+          .isInstanceOf(GeneralSecurityException.class);
+      for (int value : new int[] {0, 0x7f, 0x80, 0x84, 0xff}) {
+        byte[] changed = good.clone();
+        changed[at] = (byte) value;
+        assertThat(catchThrowable(() -> PrivateKeyDecoder.sec1(changed)))
+            .matches(e -> e == null || e instanceof GeneralSecurityException);
+      }
+    }
   }
 
   @Test
