@@ -22,6 +22,8 @@ import io.netty.channel.uring.IoUringServerSocketChannel;
 import io.netty.channel.uring.IoUringSocketChannel;
 import java.io.IOException;
 import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The kernel interface that sockets use, and Netty's classes for it. */
 record SocketTransport(
@@ -30,6 +32,7 @@ record SocketTransport(
     ChannelFactory<ServerChannel> listeners,
     ChannelFactory<Channel> connections) {
 
+  private static final Logger LOG = LoggerFactory.getLogger(SocketTransport.class);
   private static final short BUFFER_GROUP = 0;
 
   /** One connection can take all of these in a turn, before it can be paused. */
@@ -45,11 +48,29 @@ record SocketTransport(
 
   /** The transport that was asked for; for {@code auto}, the best that this machine allows. */
   static SocketTransport choose(Transport wanted, int loops) throws IOException {
+    return choose(wanted, loops, Class::getDeclaredField);
+  }
+
+  /**
+   * Where Netty's io_uring classes lack a private field that Weir needs, epoll takes their place.
+   */
+  static SocketTransport choose(Transport wanted, int loops, UringInternals.FieldFinder fields)
+      throws IOException {
     boolean any = wanted == Transport.AUTO;
     if ((any || wanted == Transport.IO_URING)
         && IoUring.isAvailable()
         && IoUring.isRegisterBufferRingSupported()) {
-      return ioUring(loops);
+      try {
+        return ioUring(loops, new UringInternals(fields));
+      } catch (ReflectiveOperationException e) {
+        SocketTransport other =
+            choose(Epoll.isAvailable() ? Transport.EPOLL : Transport.NIO, loops, fields);
+        LOG.warn(
+            "Using {} in place of io_uring, whose classes in this Netty are not supported: {}",
+            label(other.transport()),
+            e.toString());
+        return other;
+      }
     }
     if ((any || wanted == Transport.EPOLL) && Epoll.isAvailable()) {
       return new SocketTransport(
@@ -73,7 +94,7 @@ record SocketTransport(
     return transport.name().toLowerCase(Locale.ROOT);
   }
 
-  private static SocketTransport ioUring(int loops) {
+  private static SocketTransport ioUring(int loops, UringInternals internals) {
     int completions = Math.max(LEAST_COMPLETIONS, Integer.highestOneBit(COMPLETIONS / loops));
     boolean incremental = IoUring.isRegisterBufferRingIncSupported();
     // Where the kernel cannot share a buffer among reads, each read takes a whole one.
@@ -95,7 +116,8 @@ record SocketTransport(
                         .setRingSize(512)
                         .setCqSize(completions)
                         .setBufferRingConfig(buffers)),
-                bufferBytes * 3 / 4)),
+                bufferBytes * 3 / 4,
+                internals)),
         IoUringServerSocketChannel::new,
         IoUringSocketChannel::new);
   }

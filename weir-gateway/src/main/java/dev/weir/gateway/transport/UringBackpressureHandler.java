@@ -28,15 +28,19 @@ final class UringBackpressureHandler extends ForwardingIoHandler {
   private static final int CANCELLED = -125;
 
   private final int bulkBytes;
+  private final UringInternals internals;
 
-  private UringBackpressureHandler(IoHandler handler, int bulkBytes) {
+  private UringBackpressureHandler(IoHandler handler, int bulkBytes, UringInternals internals) {
     super(handler);
     this.bulkBytes = bulkBytes;
+    this.internals = internals;
   }
 
   /** A read of {@code bulkBytes} shows that a connection carries bulk. */
-  static IoHandlerFactory around(IoHandlerFactory handlers, int bulkBytes) {
-    return executor -> new UringBackpressureHandler(handlers.newHandler(executor), bulkBytes);
+  static IoHandlerFactory around(
+      IoHandlerFactory handlers, int bulkBytes, UringInternals internals) {
+    return executor ->
+        new UringBackpressureHandler(handlers.newHandler(executor), bulkBytes, internals);
   }
 
   @Override
@@ -53,7 +57,7 @@ final class UringBackpressureHandler extends ForwardingIoHandler {
    * Off the ring, Netty polls before it reads, even once it has cancelled all that it had out in
    * order to close. It then loses track of that poll, which keeps the socket open.
    */
-  private static final class Registration extends ForwardingIoRegistration {
+  private final class Registration extends ForwardingIoRegistration {
     private static final long NOT_SUBMITTED = 0;
 
     private final Socket socket;
@@ -66,9 +70,7 @@ final class UringBackpressureHandler extends ForwardingIoHandler {
     @Override
     public long submit(IoOps ops) {
       boolean isLatePoll =
-          !socket.inRing
-              && UringInternals.opcode(ops) == OP_POLL
-              && UringInternals.isClosing(socket.channel);
+          !socket.inRing && internals.opcode(ops) == OP_POLL && internals.isClosing(socket.channel);
       return isLatePoll ? NOT_SUBMITTED : registration.submit(ops);
     }
   }
@@ -92,7 +94,7 @@ final class UringBackpressureHandler extends ForwardingIoHandler {
         netty.handle(registration, done);
       } else if (result == CANCELLED || (result == NO_BUFFERS && (leaving || !isReading()))) {
         inRing = false;
-        UringInternals.leaveRing(channel);
+        internals.leaveRing(channel);
         netty.handle(
             registration, new IoUringIoEvent(CANCELLED, done.flags(), OP_RECV, done.userData()));
         if (isReading()) {

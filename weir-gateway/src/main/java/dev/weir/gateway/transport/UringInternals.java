@@ -5,53 +5,64 @@ import io.netty.channel.IoOps;
 import io.netty.channel.uring.IoUringIoOps;
 import io.netty.channel.uring.IoUringSocketChannel;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 
 /** What {@link UringBackpressureHandler} needs of Netty, and Netty has no public call for. */
 final class UringInternals {
-  private static final Class<?> STREAM = IoUringSocketChannel.class.getSuperclass();
-  private static final Field RING = field(STREAM, "bufferRing");
-  private static final Field CLOSING = field(STREAM.getSuperclass(), "delayedClose");
-  private static final Field OPCODE = field(IoUringIoOps.class, "opcode");
+  /** Finds a field that a class declares. */
+  interface FieldFinder {
+    Field find(Class<?> owner, String name) throws NoSuchFieldException;
+  }
 
-  private UringInternals() {}
+  private final Field ring;
+  private final Field closing;
+  private final Field opcode;
+
+  /** Fails unless each field exists, has its expected type, and may be used. */
+  UringInternals(FieldFinder fields) throws ReflectiveOperationException {
+    Class<?> stream = IoUringSocketChannel.class.getSuperclass();
+    ring = open(fields.find(stream, "bufferRing"), "IoUringBufferRing");
+    closing = open(fields.find(stream.getSuperclass(), "delayedClose"), "ChannelPromise");
+    opcode = open(fields.find(IoUringIoOps.class, "opcode"), "byte");
+  }
 
   /** Has a connection read into buffers of its own. It must have no receive out. */
-  static void leaveRing(Channel connection) {
+  void leaveRing(Channel connection) {
     try {
-      RING.set(connection, null);
+      ring.set(connection, null);
     } catch (IllegalAccessException e) {
-      throw changed(e);
+      throw lostAccess(e);
     }
   }
 
   /** Whether a close has begun. The connection stays active until its reads and writes end. */
-  static boolean isClosing(Channel connection) {
+  boolean isClosing(Channel connection) {
     try {
-      return CLOSING.get(connection) != null;
+      return closing.get(connection) != null;
     } catch (IllegalAccessException e) {
-      throw changed(e);
+      throw lostAccess(e);
     }
   }
 
-  static byte opcode(IoOps operation) {
+  byte opcode(IoOps operation) {
     try {
-      return OPCODE.getByte(operation);
+      return opcode.getByte(operation);
     } catch (IllegalAccessException e) {
-      throw changed(e);
+      throw lostAccess(e);
     }
   }
 
-  private static Field field(Class<?> type, String name) {
-    try {
-      Field field = type.getDeclaredField(name);
-      field.setAccessible(true);
-      return field;
-    } catch (NoSuchFieldException e) {
-      throw changed(e);
+  private static Field open(Field field, String type) throws ReflectiveOperationException {
+    if (!field.getType().getSimpleName().equals(type) || Modifier.isStatic(field.getModifiers())) {
+      throw new NoSuchFieldException(field.getName() + " of type " + type);
     }
+    if (!field.trySetAccessible()) {
+      throw new IllegalAccessException(field.getName() + " is closed to reflection");
+    }
+    return field;
   }
 
-  private static LinkageError changed(ReflectiveOperationException cause) {
-    return new LinkageError("This version of Netty's io_uring transport is not supported", cause);
+  private static LinkageError lostAccess(IllegalAccessException cause) {
+    return new LinkageError("A field that was opened at start is closed", cause);
   }
 }
