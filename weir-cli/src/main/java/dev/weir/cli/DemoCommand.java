@@ -6,6 +6,7 @@ import dev.weir.cli.demo.DemoClients;
 import dev.weir.cli.demo.DemoFolder;
 import dev.weir.cli.demo.DemoScript;
 import dev.weir.cli.demo.DemoShop;
+import dev.weir.cli.demo.StoryPanel;
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.source.FilePolicySource;
 import dev.weir.gateway.source.PolicyRejectedException;
@@ -72,10 +73,10 @@ final class DemoCommand implements Callable<Integer> {
   private void play(Gateway gateway, DemoShop shop, DemoClients crowd) throws InterruptedException {
     PrintStream out = main.terminal().out();
     String link = GatewayRunner.url(requireNonNull(gateway.adminAddress())) + "/#token=" + token;
+    StoryPanel panel = new StoryPanel(gateway);
     GatewayRunner.announce(gateway, out);
     out.println("\nOpen this link to watch, with the switches unlocked:\n\n   " + link);
-    DemoScript story =
-        new DemoScript(shop, crowd, gateway.dashboard(), out, Duration.ofSeconds(pace));
+    DemoScript story = new DemoScript(shop, crowd, panel, out, Duration.ofSeconds(pace));
     story.play();
     while (!once) {
       story.invite(link);

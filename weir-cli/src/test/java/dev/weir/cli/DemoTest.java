@@ -43,6 +43,8 @@ class DemoTest {
       demo.awaitLine("1. Normal traffic");
       assertThat(send("GET", link[0], "", "").body()).contains("<title>Weir</title>");
       assertThat(send("GET", link[0] + "api/story", "", "").body()).contains("A scraper");
+      assertThat(send("GET", link[0] + "dashboard/panels/story.js", "", "").body())
+          .contains("/api/story");
 
       String url = link[0] + "api/policy";
       String edited = send("GET", url, "", "").body().replace("5/10s", "7/10s");

@@ -3,8 +3,7 @@ package dev.weir.cli.demo;
 import static dev.weir.cli.demo.DemoClients.SCRAPER;
 import static dev.weir.cli.demo.DemoClients.SHOPPER;
 
-import dev.weir.gateway.dashboard.Dashboard;
-import dev.weir.gateway.dashboard.Dashboard.Chapter;
+import dev.weir.cli.demo.StoryPanel.Chapter;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.http.HttpHeaders;
@@ -39,16 +38,16 @@ public final class DemoScript {
 
   private final DemoShop shop;
   private final DemoClients crowd;
-  private final Dashboard dashboard;
+  private final StoryPanel panel;
   private final PrintStream out;
   private final Duration pace;
 
   /** The pace is how long each chapter goes on once it has made its point. */
   public DemoScript(
-      DemoShop shop, DemoClients crowd, Dashboard dashboard, PrintStream out, Duration pace) {
+      DemoShop shop, DemoClients crowd, StoryPanel panel, PrintStream out, Duration pace) {
     this.shop = shop;
     this.crowd = crowd;
-    this.dashboard = dashboard;
+    this.panel = panel;
     this.out = out;
     this.pace = pace;
   }
@@ -97,7 +96,7 @@ public final class DemoScript {
 
   private void begin(int at) {
     Chapter chapter = CHAPTERS.get(at);
-    dashboard.narrate(CHAPTERS, at);
+    panel.show(CHAPTERS, at);
     out.println("\n" + (at + 1) + ". " + chapter.title() + ". " + chapter.text());
   }
 

@@ -1,16 +1,21 @@
 package dev.weir.gateway.dashboard;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.gateway.admin.AdminResponse;
 import dev.weir.gateway.admin.AdminRouter;
-import dev.weir.json.StructuredOutput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
-/** The dashboard's files, which say nothing of a gateway, and the story that a demo tells in it. */
+/** The dashboard's files, which say nothing of a gateway. */
 public final class Dashboard {
   /** Trusted types make the browser refuse any string as markup, so a caller's text stays text. */
   private static final String CONTENT_POLICY =
@@ -33,46 +38,69 @@ public final class Dashboard {
   private static final AdminResponse MISSING =
       AdminResponse.problem(404, "The dashboard has no such file.");
 
-  /** A part of a story. */
-  public record Chapter(String title, String text) {}
+  private final Map<String, AdminResponse> panelFiles = new ConcurrentHashMap<>();
 
-  private volatile AdminResponse story = story(List.of(), 0);
+  private final List<String> panels = new CopyOnWriteArrayList<>();
 
   public Dashboard(AdminRouter paths) {
     paths.page("/", request -> file("index.html"));
-    paths.page(
-        "/dashboard/*",
-        request ->
-            FILE.matcher(request.name()).matches()
-                ? file(LIBRARIES.getOrDefault(request.name(), request.name()))
-                : MISSING);
-    paths.read("GET", "/api/story", request -> story);
+    paths.page("/dashboard/*", request -> named(request.name()));
   }
 
-  /** Shows these chapters above every view, with the text of the one at this index. */
-  public void narrate(List<Chapter> chapters, int at) {
-    story = story(chapters, at);
+  /**
+   * Shows a panel above every view, in pages that are opened from now on. Anyone may fetch these
+   * texts, so the panel reads its data from a path that it adds to the admin port.
+   *
+   * @param name lower-case letters
+   * @param script a module, served as {@code panels/NAME.js}. It exports {@code poll()}, which is
+   *     awaited with each refresh, and {@code draw()}
+   */
+  public void addPanel(String name, String script, String style) {
+    panelFiles.put("panels/" + name + ".js", text("js", script));
+    panelFiles.put("panels/" + name + ".css", text("css", style));
+    panels.add(name);
   }
 
-  private static AdminResponse story(List<Chapter> chapters, int at) {
-    List<StructuredOutput> all =
-        chapters.stream()
-            .map(one -> new StructuredOutput().with("title", one.title()).with("text", one.text()))
-            .toList();
-    return AdminResponse.json(new StructuredOutput().with("chapters", all).with("at", at));
+  private AdminResponse named(String name) {
+    return switch (name) {
+      case "panels.js" ->
+          text(
+              "js",
+              eachPanel("import * as _%s from './panels/%s.js';")
+                  + "export const panels = ["
+                  + eachPanel("_%s,")
+                  + "];");
+      case "panels.css" -> text("css", eachPanel("@import 'panels/%s.css';"));
+      default -> {
+        AdminResponse panel = panelFiles.get(name);
+        if (panel != null) {
+          yield panel;
+        }
+        yield FILE.matcher(name).matches() ? file(LIBRARIES.getOrDefault(name, name)) : MISSING;
+      }
+    };
+  }
+
+  private String eachPanel(String template) {
+    return panels.stream().map(name -> template.replace("%s", name)).collect(Collectors.joining());
+  }
+
+  private static AdminResponse text(String extension, String text) {
+    return served(requireNonNull(TYPES.get(extension)), text.getBytes(UTF_8));
+  }
+
+  private static AdminResponse served(String type, byte[] content) {
+    return AdminResponse.of(200, type, content)
+        .with("Content-Security-Policy", CONTENT_POLICY)
+        .with("X-Frame-Options", "DENY")
+        .with("Cross-Origin-Resource-Policy", "same-origin")
+        .with("Referrer-Policy", "same-origin");
   }
 
   private static AdminResponse file(String resource) {
     String type = TYPES.get(resource.substring(resource.lastIndexOf('.') + 1));
     try (InputStream in = Dashboard.class.getResourceAsStream(resource)) {
-      if (in == null || type == null) {
-        return MISSING;
-      }
-      return AdminResponse.of(200, type, in.readAllBytes())
-          .with("Content-Security-Policy", CONTENT_POLICY)
-          .with("X-Frame-Options", "DENY")
-          .with("Cross-Origin-Resource-Policy", "same-origin")
-          .with("Referrer-Policy", "same-origin");
+      return in == null || type == null ? MISSING : served(type, in.readAllBytes());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.gateway.dashboard.Dashboard.Chapter;
+import dev.weir.gateway.admin.AdminResponse;
 import dev.weir.gateway.kit.Backend;
 import dev.weir.testkit.Redis;
 import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.By;
@@ -251,15 +254,29 @@ class WatchingTest extends DashboardFixture {
     page.sees("203.0.113.66 is being refused");
   }
 
+  /** The demo's own panel, since only this module's tests have a browser. */
   @Test
-  void aStoryIsNarratedAboveTheView() throws Exception {
+  void anAddedPanelIsPolledAndDrawnAboveTheView() throws Exception {
     serve(SHOP);
-    List<Chapter> story =
-        List.of(new Chapter("Calm", "All is quiet."), new Chapter("Storm", "Not now."));
-    gateway.dashboard().narrate(story, 0);
+    AtomicInteger at = new AtomicInteger();
+    String story =
+        """
+    {"at": %d, "chapters": [{"title": "Calm", "text": "All is quiet."}, {"title": "Storm", "text": "Not now."}]}""";
+    gateway
+        .adminPaths()
+        .read("GET", "/api/story", request -> AdminResponse.text(story.formatted(at.get())));
+    Path demo = Path.of("../weir-cli/src/main/resources/dev/weir/cli/demo");
+    gateway
+        .dashboard()
+        .addPanel(
+            "story",
+            Files.readString(demo.resolve("story.js")),
+            Files.readString(demo.resolve("story.css")));
     open("routes");
     page.seesIn(".story", "Calm", "Storm", "All is quiet.");
-    gateway.dashboard().narrate(story, 1);
+    assertThat(page.driver().findElement(By.className("story")).getCssValue("display"))
+        .isEqualTo("flex");
+    at.set(1);
     page.seesIn(".story [aria-current]", "Storm");
     page.seesIn(".story", "Not now.");
   }

@@ -1,6 +1,7 @@
 // What the gateway last said. It is asked once a second, and not at all while the tab is hidden.
 
 import { redraw } from "../kit/redraw.js";
+import { panels } from "../panels.js";
 import { json } from "./api.js";
 import { extended, NO_HISTORY, RECENT_SECONDS } from "./history.js";
 
@@ -16,8 +17,6 @@ export const live = {
   /** A status from up to RECENT_SECONDS before, which tells what has changed. */
   earlier: null,
   history: NO_HISTORY,
-  /** What `weir demo` is playing; its `chapters` are empty elsewhere. */
-  story: null,
   heardAt: 0,
   failure: null,
 };
@@ -49,9 +48,9 @@ export async function refresh() {
     const restarted = status.started_at !== live.status?.started_at;
     const known = restarted ? NO_HISTORY : live.history;
     const route = status.routes.some(({ name }) => name === wanted.route) ? wanted.route : null;
-    const [more, story] = await Promise.all([
+    const [more] = await Promise.all([
       get("/api/history", { route, since: known.times.at(-1) }),
-      restarted || live.story.chapters.length ? get("/api/story") : live.story,
+      ...panels.map((panel) => panel.poll()),
     ]);
     if (mine !== round) return;
     const since = status.now - RECENT_SECONDS * 1000;
@@ -62,7 +61,6 @@ export async function refresh() {
     const history = extended(known, more);
     Object.assign(live, {
       status,
-      story,
       history,
       earlier: statuses[0],
       fits: true,

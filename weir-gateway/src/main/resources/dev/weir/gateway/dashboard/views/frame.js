@@ -1,4 +1,4 @@
-// What surrounds every view: the tabs, whether the figures are live, and the demo's story.
+// What surrounds every view: the tabs, whether the figures are live, and any added panels.
 
 import { isUnlocked, lock, unlock } from "../acts/unlock.js";
 import { isStale } from "../data/live.js";
@@ -8,6 +8,7 @@ import { clock } from "../kit/format.js";
 import { icon } from "../kit/icons.js";
 import { badge, banner, button, card, empty } from "../kit/parts.js";
 import { isDark, toggleTheme } from "../kit/theme.js";
+import { panels } from "../panels.js";
 
 const isBarred = ({ failure }) => failure?.status === 401 || failure?.status === 403;
 
@@ -46,7 +47,7 @@ export function frame(views, name, live, query) {
       "div.notices",
       null,
       live.failure && !isBarred(live) && disconnected(live),
-      live.story?.chapters.length > 0 && story(live.story),
+      panels.map((panel) => panel.draw()),
     ),
     h(
       "main",
@@ -92,15 +93,3 @@ function waiting(live) {
     status === 401 && h("div", null, button("Give the token", unlock, { class: "primary" })),
   );
 }
-
-const story = ({ chapters, at }) =>
-  h(
-    "aside.story",
-    { "aria-label": "The demo's story" },
-    h(
-      "ol",
-      null,
-      chapters.map(({ title }, i) => h("li", { "aria-current": i === at && "step" }, title)),
-    ),
-    h("p", { role: "status" }, chapters[at].text),
-  );
