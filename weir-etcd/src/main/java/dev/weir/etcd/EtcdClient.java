@@ -23,11 +23,11 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.jr.ob.JSON;
 
-/** Calls to etcd: each goes to the member that answered last, then to the others in turn. */
+/** Calls to etcd: each goes to the member that responded last, then to the others in turn. */
 final class EtcdClient {
-  /** An answer that any member would give, so no other is asked. */
-  private static final class Denial extends IOException {
-    Denial(String message) {
+  /** A response that any member would give, so no other is asked. */
+  private static final class EtcdRefusedException extends IOException {
+    EtcdRefusedException(String message) {
       super(message);
     }
   }
@@ -58,10 +58,10 @@ final class EtcdClient {
       int index = (first + i) % settings.endpoints().size();
       URI endpoint = settings.endpoints().get(index);
       try {
-        EtcdJson answer = callLoggedIn(endpoint, path, body);
+        EtcdJson response = callLoggedIn(endpoint, path, body);
         member = index;
-        return answer;
-      } catch (Denial | InterruptedIOException e) {
+        return response;
+      } catch (EtcdRefusedException | InterruptedIOException e) {
         throw e;
       } catch (IOException e) {
         faults.add(endpoint + " (" + e.getMessage() + ")");
@@ -81,7 +81,7 @@ final class EtcdClient {
     }
     try {
       return post(endpoint, path, body, known);
-    } catch (Denial e) {
+    } catch (EtcdRefusedException e) {
       // A token expires, and a restart or any change of etcd's users ends it.
       return logInAndPost(endpoint, path, body, login);
     }
@@ -94,13 +94,13 @@ final class EtcdClient {
     String fresh;
     try {
       fresh = post(endpoint, "/v3/auth/authenticate", user, null).at("token").text();
-    } catch (Denial refused) {
+    } catch (EtcdRefusedException refused) {
       // Clients are given their passwords before a cluster starts to ask for them.
       token = "";
       try {
         return post(endpoint, path, body, null);
-      } catch (Denial e) {
-        throw new Denial("etcd refused the password of " + login.user());
+      } catch (EtcdRefusedException e) {
+        throw new EtcdRefusedException("etcd refused the password of " + login.user());
       }
     }
     token = fresh;
@@ -119,12 +119,12 @@ final class EtcdClient {
             });
     try {
       // A request's own timeout ends with the headers, and a link can fall silent after them.
-      EtcdJson answer =
+      EtcdJson response =
           EtcdJson.parse(call.get(settings.timeout().toMillis(), TimeUnit.MILLISECONDS).body());
-      if (status.get() != OK || !answer.at("header").isPresent()) {
+      if (status.get() != OK || !response.at("header").isPresent()) {
         throw failure(status.get(), token);
       }
-      return answer;
+      return response;
     } catch (TimeoutException e) {
       throw new IOException("no answer in time", e);
     } catch (ExecutionException e) {
@@ -144,18 +144,18 @@ final class EtcdClient {
     String refused = "etcd refused with status " + status + ": ";
     return switch (status) {
       case 400, 401, 412 ->
-          new Denial(
+          new EtcdRefusedException(
               refused
                   + (token == null
                       ? "does it want --etcd-user, or https?"
                       : "is the policy over its --max-request-bytes,"
                           + " or has the client certificate a common name?"));
-      case 403 -> new Denial(refused + "this user may not do that under this prefix");
+      case 403 -> new EtcdRefusedException(refused + "this user may not do that under this prefix");
       case 404 ->
           new IOException(
               "status 404; etcd's JSON gateway is off, or this is not the client port of etcd 3.4"
                   + " or later. Set enable-grpc-gateway: true in etcd's configuration");
-      case 429 -> new Denial(refused + "it is out of space, or overloaded");
+      case 429 -> new EtcdRefusedException(refused + "it is out of space, or overloaded");
       default ->
           new IOException(
               status >= 500 || status == 408
@@ -165,8 +165,8 @@ final class EtcdClient {
   }
 
   /**
-   * Waits until the key changes after this revision, the watch ends, or the timeout has passed. The
-   * caller then reads again, which is all that a compaction or a silent link calls for.
+   * Waits until the key changes after this revision, the watch ends, or the timeout has passed.
+   * Weir then reads again, which is all that a compaction or a silent link calls for.
    */
   void awaitChange(String key, long revision) throws InterruptedException {
     Map<String, ?> body =

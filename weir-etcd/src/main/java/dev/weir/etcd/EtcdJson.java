@@ -10,7 +10,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.jr.ob.JSON;
 
 /**
- * A part of an answer from etcd. Its gateway leaves out whatever is false, zero or empty, and
+ * A part of a response from etcd. Its gateway leaves out whatever is false, zero or empty, and
  * writes numbers as strings and bytes in Base64.
  */
 record EtcdJson(@Nullable Object value) {

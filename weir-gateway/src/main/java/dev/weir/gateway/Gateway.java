@@ -67,7 +67,7 @@ public final class Gateway implements AutoCloseable {
   private final QueueRegistry queues;
   private final PluginRegistry plugins;
   private final SharedStoreHolder stores;
-  private final IdentityLoader callers;
+  private final IdentityLoader identities;
   private final StateFiles state;
   private final GatewayMeters meters;
   private final Telemetry telemetry;
@@ -85,7 +85,7 @@ public final class Gateway implements AutoCloseable {
   /** The policy without its overrides. */
   private volatile Policy written;
 
-  private volatile CompiledConfig site;
+  private volatile CompiledConfig config;
   private volatile boolean ready;
 
   private Gateway(Policy policy, Clock clock, @Nullable Path stateDir, ResourceLimits limits)
@@ -105,13 +105,13 @@ public final class Gateway implements AutoCloseable {
     engine.watchKeys();
     telemetry = new Telemetry(clock, count);
     events().listen(telemetry::changed);
-    callers = new IdentityLoader(engine.identities(), LOG::warn);
+    identities = new IdentityLoader(engine.identities(), LOG::warn);
     upstreams = new UpstreamRegistry(loops, adminLoop, certificates, clock, events());
 
     cache = new ResponseCache(clock);
     loops.budget().shareMemoryWith(() -> engine.keyMemory().usedBytes() + cache.bytes());
     stores = new SharedStoreHolder(clock, events(), LOG::warn);
-    queues = new QueueRegistry(QueuedWriteDelivery.courier(loops, () -> ready ? site : null));
+    queues = new QueueRegistry(QueuedWriteDelivery.courier(loops, () -> ready ? config : null));
     plugins = new PluginRegistry(clock);
     meters =
         new GatewayMeters(
@@ -124,20 +124,21 @@ public final class Gateway implements AutoCloseable {
                 () -> AbuseMetrics.of(engine),
                 () -> BudgetMetrics.of(loops.budget(), engine.keyMemory()),
                 telemetry::snapshots,
-                callers::snapshots));
+                identities::snapshots));
     overrides =
         new OverrideRegistry(
             clock, stores::current, () -> written, this::overridesChanged, events());
     written = policy;
     try (ReloadTransaction reload = new ReloadTransaction(Gateway::stepFailed)) {
-      site = prepare(policy, reload);
+      config = prepare(policy, reload);
       reload.commit();
     } catch (IOException | RuntimeException e) {
       closeParts();
       throw e;
     }
-    adminService = new AdminService(adminPaths, () -> site.plan().policy().server().admin());
-    ProbeHandlers.addTo(adminPaths, () -> site.plan(), meters, () -> ready, loops::isStuck, clock);
+    adminService = new AdminService(adminPaths, () -> config.plan().policy().server().admin());
+    ProbeHandlers.addTo(
+        adminPaths, () -> config.plan(), meters, () -> ready, loops::isStuck, clock);
     adminApi =
         new AdminApi(
             adminPaths,
@@ -147,13 +148,13 @@ public final class Gateway implements AutoCloseable {
                 overrides,
                 events(),
                 engine.flags(),
-                () -> site.plan(),
-                () -> site.parts().upstreams(),
+                () -> config.plan(),
+                () -> config.parts().upstreams(),
                 stores::current,
                 this::policyStatus,
                 () -> ready));
-    DecisionPort decisions = new DecisionPort(loops, () -> site, stores::current, clock);
-    ports = new OpenPorts(loops, adminLoop, () -> site, adminService, decisions);
+    DecisionPort decisions = new DecisionPort(loops, () -> config, stores::current, clock);
+    ports = new OpenPorts(loops, adminLoop, () -> config, adminService, decisions);
   }
 
   /**
@@ -174,7 +175,7 @@ public final class Gateway implements AutoCloseable {
       Policy policy, Clock clock, @Nullable Path stateDir, ResourceLimits limits)
       throws IOException {
     Gateway gateway = new Gateway(policy, clock, stateDir, limits);
-    gateway.site.plan().notes().forEach(LOG::info);
+    gateway.config.plan().notes().forEach(LOG::info);
     gateway.overrides.start();
     try (ReloadTransaction reload = new ReloadTransaction(Gateway::stepFailed)) {
       gateway.ports.prepare(CompiledListener.of(policy, gateway.certificates), policy, reload);
@@ -200,7 +201,7 @@ public final class Gateway implements AutoCloseable {
       reload.onCommit(
           () -> {
             written = policy;
-            site = next;
+            config = next;
           });
       ports.prepare(CompiledListener.of(policy, certificates), policy, reload);
       reload.onCommit(this::dropUnused);
@@ -213,7 +214,7 @@ public final class Gateway implements AutoCloseable {
             "",
             "the policy changed to " + policy.hash(),
             "applied");
-    site.plan().notes().forEach(LOG::info);
+    config.plan().notes().forEach(LOG::info);
     if (serving.threads() != startedWith.threads()
         || serving.transport() != startedWith.transport()) {
       LOG.warn("threads and transport change only with a restart");
@@ -246,7 +247,7 @@ public final class Gateway implements AutoCloseable {
     return engine;
   }
 
-  /** Where callers are served, with the ports that were really given. */
+  /** Where clients are served, with the ports that were really given. */
   public List<ServerSettings.ListenerSettings> listeners() {
     return ports.listeners();
   }
@@ -263,7 +264,7 @@ public final class Gateway implements AutoCloseable {
     return ports.adminAddress();
   }
 
-  /** What the admin port answers. More can be added at any time. */
+  /** What the admin port serves. More can be added at any time. */
   public AdminRouter adminPaths() {
     return adminPaths;
   }
@@ -290,7 +291,7 @@ public final class Gateway implements AutoCloseable {
     ServerSettings.ShutdownSettings shutdown;
     synchronized (this) {
       ready = false;
-      shutdown = site.plan().policy().server().shutdown();
+      shutdown = config.plan().policy().server().shutdown();
     }
     try {
       Thread.sleep(shutdown.delay().toMillis());
@@ -320,7 +321,7 @@ public final class Gateway implements AutoCloseable {
     state.close();
     cache.close();
     stores.close();
-    callers.close();
+    identities.close();
     telemetry.close();
     adminLoop.close();
     certificates.close();
@@ -329,7 +330,7 @@ public final class Gateway implements AutoCloseable {
   /** Does all that can fail short of binding ports, and leaves every change to the commit. */
   private CompiledConfig prepare(Policy policy, ReloadTransaction reload) throws IOException {
     // First, since it waits for the rows, and the rest should take effect together.
-    reload.onCommit(() -> callers.readTable(policy.clients(), state.folderOf(policy)));
+    reload.onCommit(() -> identities.readTable(policy.clients(), state.folderOf(policy)));
     certificates.load(policy);
     telemetry.prepare(policy, reload);
     ConfigDependencies parts =
@@ -351,9 +352,9 @@ public final class Gateway implements AutoCloseable {
 
   private synchronized void overridesChanged() {
     try (ReloadTransaction reload = new ReloadTransaction(Gateway::stepFailed)) {
-      CompiledConfig next = compile(written, site.parts(), reload);
+      CompiledConfig next = compile(written, config.parts(), reload);
       reload.commit();
-      site = next;
+      config = next;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -38,12 +38,12 @@ final class OpenPorts {
   OpenPorts(
       WorkerLoopGroup loops,
       WorkerLoopGroup adminLoop,
-      Supplier<CompiledConfig> site,
+      Supplier<CompiledConfig> config,
       RequestHandler adminService,
       DecisionPort decisions) {
     this.decisions = decisions;
-    traffic = new Listeners(loops, port(site::get, site), false);
-    admin = new Listeners(adminLoop, port(() -> adminService, site), true);
+    traffic = new Listeners(loops, port(config::get, config), false);
+    admin = new Listeners(adminLoop, port(() -> adminService, config), true);
   }
 
   /**
@@ -128,7 +128,7 @@ final class OpenPorts {
   }
 
   private static ListenerContext port(
-      Supplier<RequestHandler> service, Supplier<CompiledConfig> site) {
+      Supplier<RequestHandler> service, Supplier<CompiledConfig> config) {
     return new ListenerContext() {
       @Override
       public RequestHandler service() {
@@ -137,7 +137,7 @@ final class OpenPorts {
 
       @Override
       public ServerSettings serving() {
-        return site.get().plan().policy().server();
+        return config.get().plan().policy().server();
       }
     };
   }

@@ -37,7 +37,7 @@ class DeliveryTest extends QueueFixture {
         .containsExactly("orders", "POST", "/orders?n=%31", "café");
     assertThat(request.host()).isEqualTo("shop.test");
     assertThat(request.contentLength()).isEqualTo(5);
-    assertThat(request.peer()).isEqualTo(CALLER);
+    assertThat(request.peer()).isEqualTo(ADDRESS);
     assertThat(request.from().secure()).isTrue();
     assertThat(request.headers().entries())
         .containsExactly(
@@ -228,7 +228,7 @@ class DeliveryTest extends QueueFixture {
             null,
             false,
             Map.of(),
-            CALLER.toString(),
+            ADDRESS.toString(),
             null);
     publish(QueueMessageFormat.encode(smuggler), "broken");
     awaitMetric("dead", 3);

@@ -128,7 +128,16 @@ class ParkingTest extends QueueFixture {
   private static BasicProperties properties(String route, String id) {
     return QueueMessageFormat.encode(
         new QueuedWrite(
-            id, Instant.EPOCH, route, "POST", "/", null, false, Map.of(), CALLER.toString(), null));
+            id,
+            Instant.EPOCH,
+            route,
+            "POST",
+            "/",
+            null,
+            false,
+            Map.of(),
+            ADDRESS.toString(),
+            null));
   }
 
   private void applyRoutes(String url, String pace, String... routes) {

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** From a caller's socket through the broker to the upstream's. */
+/** From a client's socket through the broker to the upstream's. */
 class QueueFallbackTest extends GatewayFixture {
   private final Rabbit rabbit = Rabbit.shared();
   private final String name = "orders-" + UUID.randomUUID();

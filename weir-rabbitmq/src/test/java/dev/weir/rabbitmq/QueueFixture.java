@@ -41,7 +41,7 @@ import org.junit.jupiter.api.BeforeEach;
  * {@link QueueRegistry} before the real broker, with a queue of its own and a scripted upstream.
  */
 abstract class QueueFixture {
-  static final IpAddress CALLER = IpAddress.parse("203.0.113.7");
+  static final IpAddress ADDRESS = IpAddress.parse("203.0.113.7");
 
   record Delivery(String route, RequestHead request, String body) {}
 
@@ -149,7 +149,7 @@ abstract class QueueFixture {
             queue.offer(
                 request,
                 bytes,
-                CALLER,
+                ADDRESS,
                 "acme",
                 "request-1",
                 loop,

@@ -10,13 +10,13 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 
-/** One admitted request: gathers its body, has a worker answer it, and sends that if it can. */
+/** One admitted request: gathers its body, has a worker handle it, and sends that if it can. */
 final class AdminCall implements ClientStream.Listener {
   private static final AdminResponse BUSY =
       AdminResponse.problem(503, "Too many requests are waiting for the admin port.")
           .with("Retry-After", "1");
 
-  private final ClientStream caller;
+  private final ClientStream client;
   private final int maxBodyBytes;
   private final Executor workers;
   private final Function<byte[], AdminResponse> work;
@@ -25,22 +25,22 @@ final class AdminCall implements ClientStream.Listener {
   private boolean over;
 
   AdminCall(
-      ClientStream caller,
+      ClientStream client,
       int maxBodyBytes,
       Executor workers,
       Function<byte[], AdminResponse> work) {
-    this.caller = caller;
+    this.client = client;
     this.maxBodyBytes = maxBodyBytes;
     this.workers = workers;
     this.work = work;
   }
 
   void begin(boolean hasBody, long contentLength) {
-    caller.listen(this);
+    client.listen(this);
     if (contentLength > maxBodyBytes) {
       refuseBody();
     } else if (hasBody) {
-      caller.setReading(true);
+      client.setReading(true);
     } else {
       start();
     }
@@ -74,7 +74,7 @@ final class AdminCall implements ClientStream.Listener {
 
   @Override
   public void onError(Throwable cause) {
-    caller.loop().failures().report("A call of the admin port", cause);
+    client.loop().failures().report("A call of the admin port", cause);
     send(AdminResponse.of(ProblemResponse.INTERNAL_ERROR.answer()));
   }
 
@@ -96,20 +96,20 @@ final class AdminCall implements ClientStream.Listener {
     started = true;
     byte[] whole = body.toByteArray();
     try {
-      workers.execute(() -> handBack(work.apply(whole)));
+      workers.execute(() -> sendOnLoop(work.apply(whole)));
     } catch (RejectedExecutionException e) {
       send(BUSY);
     }
   }
 
-  private void handBack(AdminResponse answer) {
-    if (!caller.loop().events().isShuttingDown()) {
-      caller
+  private void sendOnLoop(AdminResponse response) {
+    if (!client.loop().events().isShuttingDown()) {
+      client
           .loop()
           .execute(
               () -> {
-                caller.loop().nanos();
-                send(answer);
+                client.loop().nanos();
+                send(response);
               });
     }
   }
@@ -118,10 +118,10 @@ final class AdminCall implements ClientStream.Listener {
     send(AdminResponse.problem(413, "The body may take " + maxBodyBytes + " bytes at most."));
   }
 
-  private void send(AdminResponse answer) {
+  private void send(AdminResponse response) {
     if (!over) {
       over = true;
-      answer.send(caller);
+      response.send(client);
     }
   }
 }

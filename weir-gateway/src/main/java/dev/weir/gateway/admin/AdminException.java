@@ -1,6 +1,6 @@
 package dev.weir.gateway.admin;
 
-/** A request that cannot be met. The caller gets a problem with this status and detail. */
+/** A request that cannot be met. The client gets a problem with this status and detail. */
 public final class AdminException extends Exception {
   private static final long serialVersionUID = 1;
 
@@ -11,7 +11,7 @@ public final class AdminException extends Exception {
     this.status = status;
   }
 
-  AdminResponse answer() {
+  AdminResponse response() {
     return AdminResponse.problem(status, String.valueOf(getMessage()));
   }
 }

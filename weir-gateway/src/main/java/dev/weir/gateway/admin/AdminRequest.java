@@ -71,8 +71,8 @@ public final class AdminRequest {
     }
   }
 
-  public @Nullable String header(String field) {
-    return head.headers().get(field);
+  public @Nullable String header(String name) {
+    return head.headers().get(name);
   }
 
   public byte[] body() {

@@ -12,16 +12,16 @@ import io.netty.util.AsciiString;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A whole answer of the admin port. Immutable. Unless told otherwise, nobody may cache it. */
+/** A whole response of the admin port. Immutable. Unless told otherwise, nobody may cache it. */
 public final class AdminResponse {
   private static final Map<String, String> USUAL_HEADERS =
       Map.of("Cache-Control", "no-store", "X-Content-Type-Options", "nosniff");
 
-  private final LocalResponse answer;
+  private final LocalResponse response;
   private final Map<String, String> headers;
 
-  private AdminResponse(LocalResponse answer, Map<String, String> headers) {
-    this.answer = answer;
+  private AdminResponse(LocalResponse response, Map<String, String> headers) {
+    this.response = response;
     this.headers = headers;
   }
 
@@ -32,8 +32,8 @@ public final class AdminResponse {
             HttpResponseStatus.valueOf(status), mediaType, new AsciiString(body, false)));
   }
 
-  static AdminResponse of(LocalResponse answer) {
-    return new AdminResponse(answer, USUAL_HEADERS);
+  static AdminResponse of(LocalResponse response) {
+    return new AdminResponse(response, USUAL_HEADERS);
   }
 
   public static AdminResponse json(StructuredOutput body) {
@@ -57,17 +57,17 @@ public final class AdminResponse {
     return of(status, ProblemResponse.MEDIA_TYPE, line(members));
   }
 
-  /** The same with this header, whose value must be valid and never a caller's own text. */
+  /** The same with this header, whose value must be valid and never a client's own text. */
   public AdminResponse with(String name, String value) {
     Map<String, String> more = new LinkedHashMap<>(headers);
     more.put(name, value);
-    return new AdminResponse(answer, more);
+    return new AdminResponse(response, more);
   }
 
-  void send(ClientStream caller) {
-    HeaderWriter head = answer.start(caller);
+  void send(ClientStream client) {
+    HeaderWriter head = response.start(client);
     headers.forEach((name, value) -> head.add(AsciiString.of(name), value));
-    answer.finish(head, caller);
+    response.finish(head, client);
   }
 
   private static byte[] line(StructuredOutput body) {

@@ -14,7 +14,7 @@ public final class AdminRouter {
 
   /** What a request does, which decides who may send it. */
   enum Kind {
-    /** Answered at once, on the port's loop, to anyone. */
+    /** Handled at once, on the port's loop, to anyone. */
     PROBE,
     PAGE,
     METRICS,
@@ -40,7 +40,9 @@ public final class AdminRouter {
 
   private final List<Entry> entries = new CopyOnWriteArrayList<>();
 
-  /** A GET that anyone may send, from anywhere, so its answer must say nothing of this gateway. */
+  /**
+   * A GET that anyone may send, from anywhere, so its response must say nothing of this gateway.
+   */
   public void page(String path, AdminHandler handler) {
     add(Kind.PAGE, "GET", path, handler);
   }

@@ -22,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Answers the admin port. Access is decided before any body is read. Handlers run on threads of
+ * Serves the admin port. Access is decided before any body is read. Handlers run on threads of
  * their own, so that a slow one holds up neither traffic nor a probe.
  */
 public final class AdminService implements RequestHandler, AutoCloseable {
@@ -49,10 +49,10 @@ public final class AdminService implements RequestHandler, AutoCloseable {
   }
 
   @Override
-  public void serve(RequestHead head, ClientStream caller) {
+  public void serve(RequestHead head, ClientStream client) {
     RequestTarget target = RequestTarget.parse(head.target());
     if (target == null) {
-      reject(ProblemResponse.BAD_TARGET, caller);
+      reject(ProblemResponse.BAD_TARGET, client);
       return;
     }
     String path = target.path(true);
@@ -62,19 +62,19 @@ public final class AdminService implements RequestHandler, AutoCloseable {
     AdminAccessCheck access = new AdminAccessCheck(settings.get(), head);
     AdminResponse refusal = access.refusal(entry == null ? Kind.READ : entry.kind());
     if (refusal != null || entry == null) {
-      (refusal == null ? unknown(here) : refusal).send(caller);
+      (refusal == null ? unknown(here) : refusal).send(client);
       return;
     }
     String name = requireNonNull(entry.nameIn(path));
     if (entry.kind() == Kind.PROBE) {
-      answer(entry, new AdminRequest(head, target, name, new byte[0], false)).send(caller);
+      handle(entry, new AdminRequest(head, target, name, new byte[0], false)).send(client);
       return;
     }
     new AdminCall(
-            caller,
+            client,
             entry.maxBodyBytes(),
             workers,
-            body -> answer(entry, new AdminRequest(head, target, name, body, access.hasToken())))
+            body -> handle(entry, new AdminRequest(head, target, name, body, access.hasToken())))
         .begin(head.hasBody(), head.contentLength());
   }
 
@@ -85,11 +85,11 @@ public final class AdminService implements RequestHandler, AutoCloseable {
         : AdminResponse.problem(405, "This path takes " + methods + ".").with("Allow", methods);
   }
 
-  private static AdminResponse answer(Entry entry, AdminRequest request) {
+  private static AdminResponse handle(Entry entry, AdminRequest request) {
     try {
-      return entry.handler().answer(request);
+      return entry.handler().handle(request);
     } catch (AdminException e) {
-      return e.answer();
+      return e.response();
     } catch (RuntimeException e) {
       LOG.error("{} {} met an unexpected error", entry.method(), entry.path(), e);
       return AdminResponse.problem(500, "An unexpected error, which the gateway's log describes.");

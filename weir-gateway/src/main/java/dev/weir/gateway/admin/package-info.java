@@ -1,4 +1,4 @@
-/** The admin port: who may ask, and which handler answers. */
+/** The admin port: who may ask, and which handler responds. */
 @NullMarked
 package dev.weir.gateway.admin;
 

@@ -24,8 +24,8 @@ import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last good rows on disk, for a start while the database is away: the format's version, the
- * table, and a checksum of the table. It is only a copy, so one that cannot be read is written
+ * The last good rows on disk, for a start while the database is unavailable: the format's version,
+ * the table, and a checksum of the table. It is only a copy, so one that cannot be read is written
  * over.
  */
 final class ClientTableFile {

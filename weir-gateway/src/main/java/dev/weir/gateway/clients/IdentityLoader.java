@@ -13,19 +13,19 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps an engine's callers supplied. A source is loaded only once a policy has {@code sql}. */
+/** Supplies an engine with named clients. A source is loaded only once a policy has {@code sql}. */
 public final class IdentityLoader implements AutoCloseable {
   private static final Duration WAIT_AT_START = Duration.ofSeconds(15);
   private static final Duration WAIT_AT_RELOAD = Duration.ofSeconds(1);
 
-  private final IdentitySources callers;
+  private final IdentitySources identities;
   private final Consumer<String> warnings;
   private boolean started;
   private volatile boolean hasTokens;
   private volatile @Nullable ClientTablePoller poller;
 
-  public IdentityLoader(IdentitySources callers, Consumer<String> warnings) {
-    this.callers = callers;
+  public IdentityLoader(IdentitySources identities, Consumer<String> warnings) {
+    this.identities = identities;
     this.warnings = warnings;
   }
 
@@ -45,7 +45,7 @@ public final class IdentityLoader implements AutoCloseable {
       stopReading();
     } else {
       if (current == null) {
-        current = new ClientTablePoller(callers::setTable, warnings);
+        current = new ClientTablePoller(identities::setTable, warnings);
         poller = current;
       }
       current.follow(sql, folder == null ? null : new ClientTableFile(folder, sql), wait);
@@ -60,7 +60,7 @@ public final class IdentityLoader implements AutoCloseable {
           PrometheusSamples.counter(
               "weir_token_checks", "Tokens that were not remembered as good.");
       for (TokenClaims.Status status : TokenClaims.Status.values()) {
-        long count = callers.tokens().count(status);
+        long count = identities.tokens().count(status);
         if (count > 0) {
           checks.dataPoint(
               PrometheusSamples.count(count, "result", status.name().toLowerCase(Locale.ROOT)));
@@ -76,13 +76,13 @@ public final class IdentityLoader implements AutoCloseable {
     if (current != null) {
       poller = null;
       current.close();
-      callers.setTable(null);
+      identities.setTable(null);
     }
   }
 
   @Override
   public void close() {
     stopReading();
-    callers.tokens().close();
+    identities.tokens().close();
   }
 }

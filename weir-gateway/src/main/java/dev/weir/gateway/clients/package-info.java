@@ -1,4 +1,4 @@
-/** What the gateway learns of callers from outside its policy: a database's clients, and tokens. */
+/** What the gateway learns of clients from outside its policy: a table of them, and tokens. */
 @NullMarked
 package dev.weir.gateway.clients;
 

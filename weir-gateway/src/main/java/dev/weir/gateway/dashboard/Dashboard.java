@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 
 /** The dashboard's files, which say nothing of a gateway. */
 public final class Dashboard {
-  /** Trusted types make the browser refuse any string as markup, so a caller's text stays text. */
+  /** Trusted types make the browser refuse any string as markup, so a client's text stays text. */
   private static final String CONTENT_POLICY =
       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
           + " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"

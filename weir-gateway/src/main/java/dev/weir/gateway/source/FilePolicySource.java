@@ -33,15 +33,15 @@ public final class FilePolicySource implements PolicySource {
   private final PolicyFileHistory history;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("weir-reload", true));
-  private final StableFileReader steady;
+  private final StableFileReader reader;
   private volatile PolicyContent held;
   private volatile boolean writable;
 
   public FilePolicySource(Path file, Path stateDir, Clock clock) {
     this.file = file;
     history = new PolicyFileHistory(stateDir.resolve("policies"), clock);
-    steady = new StableFileReader(file);
-    held = decode(steady.content());
+    reader = new StableFileReader(file);
+    held = decode(reader.content());
     writable = canReplace();
   }
 
@@ -62,7 +62,7 @@ public final class FilePolicySource implements PolicySource {
 
   @Override
   public synchronized boolean isProvisional(PolicyContent asked) {
-    return !asked.equals(held) || steady.isProvisional();
+    return !asked.equals(held) || reader.isProvisional();
   }
 
   @Override
@@ -79,9 +79,9 @@ public final class FilePolicySource implements PolicySource {
 
   synchronized boolean look() {
     writable = canReplace();
-    boolean changed = steady.look();
+    boolean changed = reader.look();
     if (changed) {
-      held = decode(steady.content());
+      held = decode(reader.content());
     }
     return changed;
   }
@@ -104,14 +104,14 @@ public final class FilePolicySource implements PolicySource {
   @Override
   public synchronized Change store(PolicyContent next, @Nullable PolicyContent base)
       throws IOException {
-    byte[] before = steady.read();
+    byte[] before = reader.read();
     if (before == null) {
       throw new IOException(file + " cannot be read");
     }
-    if (base != null && !(base.equals(held) && Arrays.equals(before, steady.content()))) {
+    if (base != null && !(base.equals(held) && Arrays.equals(before, reader.content()))) {
       throw new PolicyConflictException(file + " has just been edited");
     }
-    byte[] steadyBefore = steady.content();
+    byte[] stableBefore = reader.content();
     PolicyContent heldBefore = held;
     byte[] after = next.text().getBytes(UTF_8);
     try {
@@ -130,9 +130,9 @@ public final class FilePolicySource implements PolicySource {
       @Override
       public void undo() throws IOException {
         synchronized (FilePolicySource.this) {
-          if (Arrays.equals(steady.read(), after)) {
+          if (Arrays.equals(reader.read(), after)) {
             replace(before);
-            hold(steadyBefore, heldBefore);
+            hold(stableBefore, heldBefore);
           }
         }
       }
@@ -140,7 +140,7 @@ public final class FilePolicySource implements PolicySource {
   }
 
   private void hold(byte @Nullable [] content, PolicyContent decoded) {
-    steady.assume(content);
+    reader.assume(content);
     held = decoded;
   }
 

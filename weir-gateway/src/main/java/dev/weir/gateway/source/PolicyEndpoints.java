@@ -178,8 +178,8 @@ final class PolicyEndpoints {
     return PolicyDiff.between(fromName, reloader.shown(from.held().text()), toName, to);
   }
 
-  private AdminResponse labelled(AdminResponse answer, Current current) {
-    return answer
+  private AdminResponse labelled(AdminResponse response, Current current) {
+    return response
         .with("ETag", '"' + current.version().hash() + '"')
         .with("Weir-Policy-Version", Long.toString(current.version().number()))
         .with("Weir-Policy-Writable", Boolean.toString(source.writable()));

@@ -32,7 +32,7 @@ public final class PolicyReloader implements AutoCloseable {
   private record Failure(String message, long atMillis) {}
 
   private final PolicySource source;
-  private final PolicyTextLoader loading;
+  private final PolicyTextLoader loader;
   private final Gateway gateway;
   private final Clock clock;
   private final SecretMasker masks = new SecretMasker();
@@ -42,15 +42,15 @@ public final class PolicyReloader implements AutoCloseable {
 
   private PolicyReloader(
       PolicySource source,
-      PolicyTextLoader loading,
+      PolicyTextLoader loader,
       PolicyContent held,
       Clock clock,
       @Nullable Path stateDir)
       throws PolicyRejectedException, IOException {
     this.source = source;
-    this.loading = loading;
+    this.loader = loader;
     this.clock = clock;
-    LoadedPolicy loaded = loading.stored(held);
+    LoadedPolicy loaded = loader.stored(held);
     gateway = Gateway.start(loaded.policy(), clock, stateDir);
     tried = held;
     current = nowServing(held, loaded);
@@ -80,16 +80,16 @@ public final class PolicyReloader implements AutoCloseable {
       Clock clock,
       @Nullable Path stateDir)
       throws PolicyRejectedException, IOException {
-    PolicyTextLoader loading = new PolicyTextLoader(source.name(), env, clock);
+    PolicyTextLoader loader = new PolicyTextLoader(source.name(), env, clock);
     PolicyReloader reloader;
     try {
-      reloader = new PolicyReloader(source, loading, source.held(), clock, stateDir);
+      reloader = new PolicyReloader(source, loader, source.held(), clock, stateDir);
     } catch (PolicyRejectedException | IOException e) {
       PolicyContent lastGood = source.lastGood();
       if (lastGood == null || lastGood.equals(source.held())) {
         throw e;
       }
-      reloader = new PolicyReloader(source, loading, lastGood, clock, stateDir);
+      reloader = new PolicyReloader(source, loader, lastGood, clock, stateDir);
       // This meets the same fault again, and now has a gateway to report it through.
       reloader.refresh();
     }
@@ -130,7 +130,7 @@ public final class PolicyReloader implements AutoCloseable {
     PolicyContent before = tried;
     tried = held;
     try {
-      LoadedPolicy loaded = loading.stored(held);
+      LoadedPolicy loaded = loader.stored(held);
       String doubt =
           source.isProvisional(held) ? TruncationCheck.suspect(current.loaded(), loaded) : null;
       if (doubt == null) {
@@ -162,7 +162,7 @@ public final class PolicyReloader implements AutoCloseable {
 
   /** Loads a text from the admin port, and changes nothing. */
   LoadedPolicy check(String edited, Current base) throws PolicyRejectedException {
-    return loading.edited(edited, base.held().text(), masks);
+    return loader.edited(edited, base.held().text(), masks);
   }
 
   /** Replaces the policy with a text from the admin port, if it has one of these hashes, or any. */
@@ -184,7 +184,7 @@ public final class PolicyReloader implements AutoCloseable {
   /** What the history holds came from the source or has passed the guard, so it needs none. */
   synchronized Current rollBack(SavedPolicy to) throws PolicyRejectedException, IOException {
     PolicyContent held = PolicyContent.of(to.text(), to.version());
-    return storeAndApply(held, null, loading.stored(held));
+    return storeAndApply(held, null, loader.stored(held));
   }
 
   private Current storeAndApply(
@@ -206,7 +206,7 @@ public final class PolicyReloader implements AutoCloseable {
     try {
       gateway.apply(loaded.policy());
     } catch (IOException e) {
-      throw loading.notApplied(e);
+      throw loader.notApplied(e);
     }
     current = nowServing(held, loaded);
     failure = null;

@@ -97,7 +97,7 @@ public final class StoredPolicies implements AutoCloseable {
     Pointer pointer = first;
     for (int tries = 0; tries < MAX_TRIES; tries++, pointer = pointer()) {
       PolicyVersion now = pointer.version();
-      // This also finds our own push, if its answer was lost and another member was asked.
+      // This also finds our own push, if its response was lost and another member was asked.
       if (now != null && now.hash().equals(PolicyVersion.hashOf(text)) && isWhole(now)) {
         return new Move(first.version(), now);
       }

@@ -34,7 +34,7 @@ public final class StoredPolicySource implements PolicySource {
   private static final long RETRY_MILLIS = 500;
 
   private final StoredPolicies policies;
-  private final String place;
+  private final String description;
   private final Path copy;
 
   /**
@@ -45,21 +45,22 @@ public final class StoredPolicySource implements PolicySource {
   private final ExecutorService follower =
       Executors.newSingleThreadExecutor(new DefaultThreadFactory("weir-policy-store", true));
   private volatile PolicyContent held = PolicyContent.fault("");
-  private volatile @Nullable String away;
+  private volatile @Nullable String outage;
   private volatile EventBus events;
 
   /** Takes over {@code policies}, which is at these endpoints, and closes it with itself. */
   public StoredPolicySource(
       StoredPolicies policies, List<URI> endpoints, Path stateDir, Clock clock) {
     this.policies = policies;
-    place = endpoints.stream().map(URI::toString).collect(joining(",", policies.name() + " ", " "));
+    description =
+        endpoints.stream().map(URI::toString).collect(joining(",", policies.name() + " ", " "));
     events = new EventBus(clock);
     copy = stateDir.resolve("last-good.json");
     try {
       look();
     } catch (IOException | RuntimeException e) {
-      away = causeOf(e);
-      held = PolicyContent.fault(away);
+      outage = causeOf(e);
+      held = PolicyContent.fault(outage);
     }
   }
 
@@ -70,7 +71,7 @@ public final class StoredPolicySource implements PolicySource {
 
   @Override
   public String describe() {
-    return away == null ? place.strip() : place + "(away)";
+    return outage == null ? description.strip() : description + "(away)";
   }
 
   @Override
@@ -110,15 +111,15 @@ public final class StoredPolicySource implements PolicySource {
                 PrometheusSamples.gauge(
                         "weir_" + name() + "_up",
                         "1 while " + name() + ", which holds the policy, responds.")
-                    .dataPoint(PrometheusSamples.level(away == null ? 1 : 0))
+                    .dataPoint(PrometheusSamples.level(outage == null ? 1 : 0))
                     .build()));
-    String why = away;
+    String why = outage;
     if (why != null) {
-      tellAway(why);
+      reportOutage(why);
     }
   }
 
-  private void tellAway(String why) {
+  private void reportOutage(String why) {
     LOG.warn("The last good policy serves until {} is back: {}", name(), why);
     report(why, "away");
   }
@@ -148,8 +149,8 @@ public final class StoredPolicySource implements PolicySource {
   private void follow(Runnable changed) throws InterruptedException {
     try {
       Pointer pointer = look();
-      if (away != null) {
-        away = null;
+      if (outage != null) {
+        outage = null;
         LOG.info("{} is back", name());
         report(name() + " responds again", "up");
       }
@@ -157,10 +158,10 @@ public final class StoredPolicySource implements PolicySource {
       policies.awaitChange(pointer);
     } catch (IOException | RuntimeException e) {
       String why = causeOf(e);
-      if (away == null && !follower.isShutdown()) {
-        tellAway(why);
+      if (outage == null && !follower.isShutdown()) {
+        reportOutage(why);
       }
-      away = why;
+      outage = why;
       Thread.sleep(RETRY_MILLIS);
     }
   }

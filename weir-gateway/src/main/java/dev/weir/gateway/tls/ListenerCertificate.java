@@ -8,7 +8,7 @@ import java.security.cert.X509Certificate;
 import java.util.Set;
 import javax.net.ssl.SSLException;
 
-/** One certificate, ready to be shown to callers who ask for one of its names. */
+/** One certificate, ready to be shown to clients who ask for one of its names. */
 record ListenerCertificate(SslContext context, Set<String> names, PublicKey key) {
   static ListenerCertificate of(KeyAndCertificateChain identity) throws SSLException {
     SslContextBuilder builder = SslContextBuilder.forServer(identity.key, identity.chain);

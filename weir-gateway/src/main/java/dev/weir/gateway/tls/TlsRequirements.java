@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** All of the TLS that a policy uses, toward callers and toward servers. */
+/** All of the TLS that a policy uses, toward clients and toward servers. */
 record TlsRequirements(
     Set<TlsSettings.CertificateAndKey> servers, Set<TlsSettings.UpstreamTlsSettings> clients) {
   static TlsRequirements of(Policy policy) {

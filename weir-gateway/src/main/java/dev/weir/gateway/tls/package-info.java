@@ -1,4 +1,4 @@
-/** TLS to callers and to servers, from certificate files that are followed as they change. */
+/** TLS to clients and to servers, from certificate files that are followed as they change. */
 @NullMarked
 package dev.weir.gateway.tls;
 

@@ -78,7 +78,7 @@ class MetricsFormatTest extends GatewayFixture {
     List<String> served =
         page.lines().map(line -> line.replace("# TYPE ", "").split("[{ ]")[0]).toList();
     for (String reader : List.of("prometheus/alerts.yml", "grafana/weir.json")) {
-      // Only a gateway that follows etcd has its gauge, and EtcdSourceTest reads that.
+      // Only a gateway that follows etcd has its gauge, and EtcdPolicyStoreTest reads that.
       assertThat(Deploy.find(reader, "(?<![:\\w])(?!weir_etcd_up\\b)(weir_\\w+)"))
           .isNotEmpty()
           .isSubsetOf(served);

@@ -88,7 +88,7 @@ class MetricsPageTest extends GatewayFixture {
         }
       }
     }
-    // Only a gateway that follows etcd has this one, and EtcdSourceTest reads it there.
+    // Only a gateway that follows etcd has this one, and EtcdPolicyStoreTest reads it there.
     assertThat(documented.remove("weir_etcd_up")).isEmpty();
     assertThat(served).containsExactlyInAnyOrderEntriesOf(documented);
     assertThat(List.of(RequestOutcome.values()))

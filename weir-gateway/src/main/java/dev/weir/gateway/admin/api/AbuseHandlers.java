@@ -29,16 +29,16 @@ record AbuseHandlers(AdminView node, OverrideHandlers overrides) {
   /** A lift is an override, which the store carries to any other node that has the flag. */
   AdminResponse lift(AdminRequest request) throws AdminException {
     request.refuseQueriesBut("caller", "for");
-    FlaggedClient caller = asFlagged(caller(node, requireNonNullElse(request.query("caller"), "")));
+    FlaggedClient client = asFlagged(client(node, requireNonNullElse(request.query("caller"), "")));
     Duration length =
         requireNonNullElse(OverrideHandlers.length(request.query("for")), USUALLY_SPARED);
-    boolean wasFlagged = isFlagged(caller);
-    OverrideTarget subject = new OverrideTarget(OverrideTarget.Kind.SPARED, caller.toString());
+    boolean wasFlagged = isFlagged(client);
+    OverrideTarget subject = new OverrideTarget(OverrideTarget.Kind.SPARED, client.toString());
     return AdminResponse.json(
         overrides.put(subject, true, length, request).with("was_flagged", wasFlagged));
   }
 
-  static FlaggedClient caller(AdminView node, String text) throws AdminException {
+  static FlaggedClient client(AdminView node, String text) throws AdminException {
     if (node.plan().get().policy().abuse() == null) {
       throw notSet();
     }
@@ -56,8 +56,8 @@ record AbuseHandlers(AdminView node, OverrideHandlers overrides) {
     return !isFlagged(typed) && isFlagged(hashed) ? hashed : typed;
   }
 
-  private boolean isFlagged(FlaggedClient caller) {
-    return node.flags().of(caller, node.clock().nanos()) != null;
+  private boolean isFlagged(FlaggedClient client) {
+    return node.flags().of(client, node.clock().nanos()) != null;
   }
 
   private static AdminException notSet() {

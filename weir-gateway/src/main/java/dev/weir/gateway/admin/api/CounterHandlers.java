@@ -29,7 +29,7 @@ record CounterHandlers(AdminView node) {
   private record Asked(CompiledLimit limit, CounterKeyQuery key, List<KeyCounterView> accounts) {}
 
   AdminResponse read(AdminRequest request) throws AdminException {
-    return answer(asked(request));
+    return response(asked(request));
   }
 
   AdminResponse reset(AdminRequest request) throws AdminException {
@@ -55,7 +55,7 @@ record CounterHandlers(AdminView node) {
             + (asked.key.label() == null ? "" : " " + StructuredOutput.json(asked.key.label())),
         used + " used",
         "0");
-    return answer(asked);
+    return response(asked);
   }
 
   private Asked asked(AdminRequest request) throws AdminException {
@@ -77,7 +77,7 @@ record CounterHandlers(AdminView node) {
   }
 
   /** Lists the periods that are in use, or else the limit's own. */
-  private AdminResponse answer(Asked asked) throws AdminException {
+  private AdminResponse response(Asked asked) throws AdminException {
     List<StructuredOutput> counters = new ArrayList<>();
     for (KeyCounterView account : asked.accounts) {
       CounterReading reading = reading(account);

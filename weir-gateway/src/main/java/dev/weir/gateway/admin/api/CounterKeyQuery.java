@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The key that an operator means.
  *
- * @param label safe to show; null unless it is among the recent callers
+ * @param label safe to show; null unless it is among the recent clients
  */
 record CounterKeyQuery(long fingerprint, @Nullable String label) {
   private static final String ID = "id:";
@@ -63,7 +63,7 @@ record CounterKeyQuery(long fingerprint, @Nullable String label) {
     if (text.matches(ID + "[0-9a-f]{16}")) {
       return of(limit, HexFormat.fromHexDigitsToLong(text.substring(ID.length())), now);
     }
-    List<CounterKeyQuery> seen = recent(limit, caller -> caller.label().equals(text), now);
+    List<CounterKeyQuery> seen = recent(limit, client -> client.label().equals(text), now);
     if (seen.size() > 1) {
       throw new AdminException(409, "Several callers are shown that way. Give the id as ?key=.");
     }
@@ -75,16 +75,16 @@ record CounterKeyQuery(long fingerprint, @Nullable String label) {
   }
 
   private static CounterKeyQuery of(CompiledLimit limit, long fingerprint, long now) {
-    List<CounterKeyQuery> seen = recent(limit, caller -> caller.fingerprint() == fingerprint, now);
+    List<CounterKeyQuery> seen = recent(limit, client -> client.fingerprint() == fingerprint, now);
     return seen.isEmpty() ? new CounterKeyQuery(fingerprint, null) : seen.get(0);
   }
 
   private static List<CounterKeyQuery> recent(
       CompiledLimit limit, Predicate<KeyCount> wanted, long now) {
     return Stream.of(limit.topKeys().busiest(), limit.topKeys().refused())
-        .flatMap(callers -> callers.list(now).stream())
+        .flatMap(clients -> clients.list(now).stream())
         .filter(wanted)
-        .map(caller -> new CounterKeyQuery(caller.fingerprint(), caller.label()))
+        .map(client -> new CounterKeyQuery(client.fingerprint(), client.label()))
         .distinct()
         .toList();
   }

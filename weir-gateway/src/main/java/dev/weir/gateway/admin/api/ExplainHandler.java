@@ -20,7 +20,7 @@ record ExplainHandler(AdminView node) implements AdminHandler {
   private static final Set<String> MEMBERS = Set.of("method", "url", "headers", "ip");
 
   @Override
-  public AdminResponse answer(AdminRequest request) throws AdminException {
+  public AdminResponse handle(AdminRequest request) throws AdminException {
     if (!(request.json() instanceof Map<?, ?> body) || !MEMBERS.containsAll(body.keySet())) {
       throw new AdminException(400, "Send an object with url, and any of method, headers and ip.");
     }

@@ -12,7 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The callers that {@code abuse} has flagged on this node, newest first. */
+/** The clients that {@code abuse} has flagged on this node, newest first. */
 record FlagTable(AdminView node, long now) implements TableRowSelection.Table<AbuseFlag> {
   /** The setting and its flags; null if the policy lacks it. */
   @Nullable StructuredOutput outline(CompiledPolicy plan, TableRowSelection selection) {

@@ -18,7 +18,7 @@ record HistoryHandler(AdminView node, TrafficHistory history) implements AdminHa
   private static final int ROUTES_SHOWN = 100;
 
   @Override
-  public AdminResponse answer(AdminRequest request) throws AdminException {
+  public AdminResponse handle(AdminRequest request) throws AdminException {
     List<Point> points = history.after(request.number("since", 0, Long.MAX_VALUE));
     String asked = request.query("route");
     if (asked != null && !node.meters().routes().containsKey(asked)) {

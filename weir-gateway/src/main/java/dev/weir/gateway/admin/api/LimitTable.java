@@ -14,10 +14,10 @@ import dev.weir.scale.learn.LearnedRate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The status's limits, with their foremost callers. */
+/** The status's limits, with their top clients. */
 record LimitTable(CompiledPolicy plan, ActiveOverrides overlay, long now)
     implements TableRowSelection.Table<CompiledLimit> {
-  private static final int CALLERS_SHOWN = 10;
+  private static final int CLIENTS_SHOWN = 10;
 
   @Override
   public List<CompiledLimit> all() {
@@ -54,8 +54,8 @@ record LimitTable(CompiledPolicy plan, ActiveOverrides overlay, long now)
         .with("per", each.keyResolver().sources().stream().map(plan.policy()::shown).toList())
         .with("shared", each.isShared())
         .with("decisions", decisions)
-        .with("busiest", callers(each.topKeys().busiest()))
-        .with("most_refused", callers(each.topKeys().refused()));
+        .with("busiest", clients(each.topKeys().busiest()))
+        .with("most_refused", clients(each.topKeys().refused()));
   }
 
   private @Nullable StructuredOutput learn(@Nullable LearnedRate learned) {
@@ -71,15 +71,15 @@ record LimitTable(CompiledPolicy plan, ActiveOverrides overlay, long now)
         .with("steps", learned.history().known());
   }
 
-  private List<StructuredOutput> callers(RecentTopKeys callers) {
-    return callers.list(now).stream()
-        .limit(CALLERS_SHOWN)
+  private List<StructuredOutput> clients(RecentTopKeys clients) {
+    return clients.list(now).stream()
+        .limit(CLIENTS_SHOWN)
         .map(
-            caller ->
+            client ->
                 new StructuredOutput()
-                    .with("key", caller.label())
-                    .with("id", CounterKeyQuery.id(caller.fingerprint()))
-                    .with("count", caller.count()))
+                    .with("key", client.label())
+                    .with("id", CounterKeyQuery.id(client.fingerprint()))
+                    .with("count", client.count()))
         .toList();
   }
 }

@@ -51,7 +51,7 @@ record OverrideHandlers(AdminView node) {
           409,
           OverrideRegistry.MAX_STANDING + " overrides stand already. Move some into the policy.");
     }
-    return answer(subject, node.overrides().set(subject, value, length, request.peer()));
+    return response(subject, node.overrides().set(subject, value, length, request.peer()));
   }
 
   /** One whose route or limit has left the policy can still be lifted. */
@@ -62,7 +62,7 @@ record OverrideHandlers(AdminView node) {
             ? new OverrideTarget(kind, request.name())
             : subject(kind, request.name());
     return AdminResponse.json(
-        answer(subject, node.overrides().set(subject, null, null, request.peer())));
+        response(subject, node.overrides().set(subject, null, null, request.peer())));
   }
 
   /** Oldest first. */
@@ -73,18 +73,18 @@ record OverrideHandlers(AdminView node) {
         .sorted(
             Comparator.comparingLong(OverrideEntry::setAt).thenComparing(r -> r.subject().path()))
         .map(
-            ruling ->
+            override ->
                 row(
-                    ruling,
-                    ruling.subject().kind() == Kind.SPARED
+                    override,
+                    override.subject().kind() == Kind.SPARED
                         ? plan.policy().abuse() != null
-                        : present.contains(ruling.subject())))
+                        : present.contains(override.subject())))
         .toList();
   }
 
   private OverrideTarget subject(Kind kind, String name) throws AdminException {
     if (kind == Kind.SPARED) {
-      return new OverrideTarget(kind, AbuseHandlers.caller(node, name).toString());
+      return new OverrideTarget(kind, AbuseHandlers.client(node, name).toString());
     }
     Set<OverrideTarget> present = OverrideTarget.allIn(node.plan().get());
     // A path loses the doubled slash before the name of one of Weir's own limits.
@@ -120,8 +120,8 @@ record OverrideHandlers(AdminView node) {
     }
   }
 
-  private StructuredOutput answer(OverrideTarget subject, OverrideRegistry.Reach reach) {
-    OverrideEntry ruling = node.overrides().overlay().rulings().get(subject);
+  private StructuredOutput response(OverrideTarget subject, OverrideRegistry.Reach reach) {
+    OverrideEntry override = node.overrides().overlay().rulings().get(subject);
     String note =
         switch (reach) {
           case FLEET, NODE -> null;
@@ -134,24 +134,24 @@ record OverrideHandlers(AdminView node) {
         };
     String word = reach == OverrideRegistry.Reach.FLEET ? "fleet" : "node";
     return new StructuredOutput()
-        .with("override", ruling == null ? null : row(ruling, true))
+        .with("override", override == null ? null : row(override, true))
         .with("reach", note == null ? word : "pending")
         .with("note", note);
   }
 
-  private StructuredOutput row(OverrideEntry ruling, boolean applies) {
+  private StructuredOutput row(OverrideEntry override, boolean applies) {
     OverrideRegistry overrides = node.overrides();
-    OverrideTarget subject = ruling.subject();
-    Long expiresAt = ruling.expiresAt();
+    OverrideTarget subject = override.subject();
+    Long expiresAt = override.expiresAt();
     return new StructuredOutput()
         .with("path", subject.path())
         .with("kind", subject.kind().label())
         .with("name", subject.name())
-        .with("value", ruling.value())
-        .with("set_at", overrides.toOwnClock(ruling.setAt()))
+        .with("value", override.value())
+        .with("set_at", overrides.toOwnClock(override.setAt()))
         .with("expires_at", expiresAt == null ? null : overrides.toOwnClock(expiresAt))
-        .with("by", ruling.by())
+        .with("by", override.by())
         .with("applies", applies)
-        .with("shared", overrides.isShared(ruling));
+        .with("shared", overrides.isShared(override));
   }
 }

@@ -19,7 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** {@code GET /api/status}. It asks nothing of the store, so it answers whatever is down. */
+/** {@code GET /api/status}. It asks nothing of the store, so it responds whatever is down. */
 final class StatusHandler implements AdminHandler {
   private final AdminView node;
   private final TrafficHistory history;
@@ -34,7 +34,7 @@ final class StatusHandler implements AdminHandler {
   }
 
   @Override
-  public AdminResponse answer(AdminRequest request) throws AdminException {
+  public AdminResponse handle(AdminRequest request) throws AdminException {
     TableRowSelection selection = TableRowSelection.of(request);
     long now = node.clock().nanos();
     CompiledPolicy plan = node.plan().get();

@@ -19,13 +19,13 @@ final class TrafficStats {
     FAILED,
     OTHER;
 
-    static Fate of(RequestOutcome ending) {
-      return switch (ending) {
+    static Fate of(RequestOutcome outcome) {
+      return switch (outcome) {
         case ALLOWED -> ALLOWED;
         case REFUSED, DENIED -> REFUSED;
         case DEGRADED -> DEGRADED;
         case FAILED -> FAILED;
-        default -> ending.isOutage() ? SHED : OTHER;
+        default -> outcome.isOutage() ? SHED : OTHER;
       };
     }
 
@@ -53,7 +53,7 @@ final class TrafficStats {
       return NONE;
     }
     long[] counts = new long[FATES.length];
-    meter.forEachEnding((ending, count) -> counts[Fate.of(ending).ordinal()] += count);
+    meter.forEachEnding((outcome, count) -> counts[Fate.of(outcome).ordinal()] += count);
     return new TrafficStats(counts, meter.durations());
   }
 

@@ -23,14 +23,14 @@ final class BrokerQueue {
   private static final Logger LOG = LoggerFactory.getLogger(BrokerQueue.class);
   private static final int LONGEST_SHOWN_NAME = 64;
 
-  final WriteDeliverer courier;
+  final WriteDeliverer deliverer;
   final LongSupplier nanos;
-  final QueueMeters.Counts counts;
+  final QueueMeters.QueueCounts counts;
   final QueuePublisher publisher;
   final MessageBackups backups;
 
   /** The messages that delivery has taken and not settled. */
-  final AtomicInteger inHand = new AtomicInteger();
+  final AtomicInteger unacked = new AtomicInteger();
 
   final AtomicLong parked = new AtomicLong();
 
@@ -45,16 +45,16 @@ final class BrokerQueue {
   BrokerQueue(
       Fallback.Queue settings,
       ClientSettings clients,
-      WriteDeliverer courier,
+      WriteDeliverer deliverer,
       LongSupplier nanos,
-      QueueMeters.Counts counts) {
+      QueueMeters.QueueCounts counts) {
     this.name = settings.name();
     this.settings = settings;
     this.clients = clients;
-    this.courier = courier;
+    this.deliverer = deliverer;
     this.nanos = nanos;
     this.counts = counts;
-    publisher = new QueuePublisher(name, settings.shownName(), inHand::get);
+    publisher = new QueuePublisher(name, settings.shownName(), unacked::get);
     backups = new MessageBackups(name, publisher);
     publishing = BrokerWorker.start(settings, "publishing", publisher);
   }
@@ -64,9 +64,9 @@ final class BrokerQueue {
     this.settings = settings;
     this.clients = clients;
     if (settings.redeliver() && delivering == null) {
-      BrokerWorker.Work work =
+      BrokerWorker.ConnectionTask task =
           (connection, worker) -> new QueueConsumer(connection, this).run(worker);
-      delivering = BrokerWorker.start(settings, "delivery", work);
+      delivering = BrokerWorker.start(settings, "delivery", task);
     } else if (!settings.redeliver() && delivering != null) {
       delivering.stop();
       delivering = null;

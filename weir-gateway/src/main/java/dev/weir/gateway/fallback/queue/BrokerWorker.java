@@ -19,8 +19,8 @@ import org.slf4j.LoggerFactory;
 
 /** A thread that keeps one connection to a broker, and starts its work afresh after any fault. */
 final class BrokerWorker {
-  /** The longest wait for a broker to connect, answer or confirm. */
-  static final int PATIENCE_MILLIS = 5_000;
+  /** The longest wait for a broker to confirm a message or let a connection close. */
+  static final int TIMEOUT_MILLIS = 5_000;
 
   private static final Logger LOG = LoggerFactory.getLogger(BrokerWorker.class);
 
@@ -30,7 +30,7 @@ final class BrokerWorker {
   /** A connection that lasts so long resets the back-off. */
   private static final long STABLE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  interface Work {
+  interface ConnectionTask {
     /** Calls {@link BrokerWorker#ready} once set up, and returns when the worker is stopping. */
     void run(QueueConnection connection, BrokerWorker worker)
         throws IOException, InterruptedException, TimeoutException;
@@ -40,42 +40,42 @@ final class BrokerWorker {
   }
 
   private final String url;
-  private final Redactor veil;
-  private final Redactor nameVeil;
+  private final Redactor redactor;
+  private final Redactor nameRedactor;
   private final String name;
   private final String job;
-  private final Work work;
+  private final ConnectionTask task;
 
   private final CountDownLatch stopping = new CountDownLatch(1);
   private final CountDownLatch stopped = new CountDownLatch(1);
   private volatile boolean connected;
   private @Nullable QueueBroker broker;
-  private String trouble = "";
+  private String lastFailure = "";
   private long retryMillis = FIRST_RETRY_MILLIS;
 
-  private BrokerWorker(Fallback.Queue queue, String job, Work work) {
+  private BrokerWorker(Fallback.Queue queue, String job, ConnectionTask task) {
     this.url = queue.amqp();
-    this.veil = queue.redactor();
+    this.redactor = queue.redactor();
     this.name = queue.shownName();
-    this.nameVeil =
+    this.nameRedactor =
         new Redactor(
             Stream.of("", ".dead", ParkedQueue.SUFFIX)
                 .collect(Collectors.toMap(end -> queue.name() + end, end -> name + end)));
     this.job = job;
-    this.work = work;
+    this.task = task;
   }
 
-  static BrokerWorker start(Fallback.Queue queue, String job, Work work) {
-    BrokerWorker worker = new BrokerWorker(queue, job, work);
+  static BrokerWorker start(Fallback.Queue queue, String job, ConnectionTask task) {
+    BrokerWorker worker = new BrokerWorker(queue, job, task);
     new DefaultThreadFactory("weir-queue", true).newThread(worker::keepConnected).start();
     return worker;
   }
 
   void ready() {
-    if (!trouble.isEmpty()) {
+    if (!lastFailure.isEmpty()) {
       LOG.info("queue {}: {} has its broker again", name, job);
     }
-    trouble = "";
+    lastFailure = "";
     connected = true;
   }
 
@@ -93,8 +93,8 @@ final class BrokerWorker {
 
   void awaitStop() {
     try {
-      if (!stopped.await(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
-        LOG.warn("queue {}: the broker did not see {} off in time", name, job);
+      if (!stopped.await(TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)) {
+        LOG.warn("queue {}: {} did not close its connection in time", name, job);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -125,15 +125,15 @@ final class BrokerWorker {
         broker = InstalledProviders.require(QueueBroker.class, url);
       }
       connection = broker.connect(url, "weir " + job + " " + name);
-      work.run(connection, this);
+      task.run(connection, this);
     } catch (IOException | TimeoutException | RuntimeException | LinkageError e) {
       String cause = describe(e);
-      if (!cause.equals(trouble) && !isStopping()) {
+      if (!cause.equals(lastFailure) && !isStopping()) {
         LOG.warn("queue {}: {} is without its broker, and keeps trying: {}", name, job, cause);
       }
-      trouble = cause;
+      lastFailure = cause;
     } finally {
-      work.lost();
+      task.lost();
       if (connection != null) {
         close(connection);
       }
@@ -152,6 +152,6 @@ final class BrokerWorker {
   private String describe(Throwable fault) {
     String cause = Objects.toString(fault.getMessage(), fault.getClass().getSimpleName());
     cause = cause.replace(url, "its URL").replaceAll("://[^/@\\s]*@", "://...@");
-    return veil.over(nameVeil.over(cause));
+    return redactor.over(nameRedactor.over(cause));
   }
 }

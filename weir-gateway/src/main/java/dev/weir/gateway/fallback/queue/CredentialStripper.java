@@ -47,14 +47,14 @@ final class CredentialStripper {
     this.keep = keep;
   }
 
-  /** By lower-case name, with repeated fields joined. */
+  /** By lower-case name, with repeated headers joined. */
   Map<String, String> headers(RequestHead request) {
     Map<String, String> kept = new LinkedHashMap<>();
-    for (Map.Entry<String, String> field : request.headers().entries()) {
-      String name = field.getKey().toLowerCase(Locale.ROOT);
+    for (Map.Entry<String, String> header : request.headers().entries()) {
+      String name = header.getKey().toLowerCase(Locale.ROOT);
       if (keepsHeader(name)) {
         String separator = name.equals("cookie") ? "; " : ", ";
-        kept.merge(name, field.getValue(), (first, next) -> first + separator + next);
+        kept.merge(name, header.getValue(), (first, next) -> first + separator + next);
       }
     }
     return kept;
@@ -67,9 +67,9 @@ final class CredentialStripper {
    */
   @Nullable String unlistedCredential(RequestHead request, Route route) {
     List<String> unlisted = new ArrayList<>();
-    for (Map.Entry<String, String> field : request.headers().entries()) {
-      String name = field.getKey().toLowerCase(Locale.ROOT);
-      if (field.getValue().isBlank() || !reachesUpstream(name, route)) {
+    for (Map.Entry<String, String> header : request.headers().entries()) {
+      String name = header.getKey().toLowerCase(Locale.ROOT);
+      if (header.getValue().isBlank() || !reachesUpstream(name, route)) {
         continue;
       }
       if (isListed(name) && isSecretHeader(name)) {

@@ -6,20 +6,20 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
- * What an answer means for a message. A 500 may be the message's fault or the upstream's, and only
+ * What a response means for a message. A 500 may be the message's fault or the upstream's, and only
  * the other messages can tell: it uses up an attempt unless they fail too.
  */
 final class DeliveryJudge {
-  enum Verdict {
+  enum DeliveryVerdict {
     DELIVERED,
-    /** A dead letter, whose parcel now has its reason. */
+    /** A dead letter. The message now has its reason. */
     DEAD,
-    /** The upstream is unwell, and the message keeps its turn. */
+    /** The upstream is unhealthy, and the message keeps its turn. */
     WAIT,
-    /** The upstream may be unwell, and the message lets others pass. */
-    STEP_ASIDE,
+    /** The upstream may be unhealthy, and the message lets others pass. */
+    DEFER,
     /** The message used an attempt, and lets others pass. */
-    BLAMED
+    ATTEMPT_USED
   }
 
   private static final Set<Integer> TRY_LATER =
@@ -28,45 +28,45 @@ final class DeliveryJudge {
   private static final long LONGEST_PAUSE = TimeUnit.MINUTES.toNanos(1);
 
   /** With this many different messages failed and none accepted, the upstream is at fault. */
-  private static final int WITNESSES = 3;
+  private static final int OUTAGE_MESSAGES = 3;
 
   private final Set<String> failing = new HashSet<>();
   private long acceptedSentAt = Long.MIN_VALUE;
 
-  Verdict judge(UnackedMessage parcel, int status, int maxAttempts, long now) {
+  DeliveryVerdict judge(UnackedMessage message, int status, int maxAttempts, long now) {
     if (status / 100 == 2) {
-      acceptedSentAt = Math.max(acceptedSentAt, parcel.sentAt);
+      acceptedSentAt = Math.max(acceptedSentAt, message.sentAt);
       failing.clear();
-      return Verdict.DELIVERED;
+      return DeliveryVerdict.DELIVERED;
     }
     boolean later = TRY_LATER.contains(status);
     if (!later && status / 100 != 5) {
-      parcel.reason = "status " + status;
-      return Verdict.DEAD;
+      message.reason = "status " + status;
+      return DeliveryVerdict.DEAD;
     }
-    boolean overtaken = acceptedSentAt > parcel.failedAt;
-    parcel.failedAt = now;
-    parcel.suspect |= overtaken;
+    boolean overtaken = acceptedSentAt > message.failedAt;
+    message.failedAt = now;
+    message.suspect |= overtaken;
     // One that has failed by itself must not wait in front, where it would spoil a breaker's
     // probes.
-    if (later && !parcel.suspect && parcel.setbacks == 0) {
-      return Verdict.WAIT;
+    if (later && !message.suspect && message.deferrals == 0) {
+      return DeliveryVerdict.WAIT;
     }
-    parcel.dueAt = now + DeliveryPacer.backOff(FIRST_PAUSE, LONGEST_PAUSE, ++parcel.setbacks);
-    if (later || !(isAlone(parcel) || overtaken)) {
-      return Verdict.STEP_ASIDE;
+    message.dueAt = now + DeliveryPacer.backOff(FIRST_PAUSE, LONGEST_PAUSE, ++message.deferrals);
+    if (later || !(isAlone(message) || overtaken)) {
+      return DeliveryVerdict.DEFER;
     }
-    if (++parcel.attempts < maxAttempts) {
-      return Verdict.BLAMED;
+    if (++message.attempts < maxAttempts) {
+      return DeliveryVerdict.ATTEMPT_USED;
     }
-    parcel.reason = "status " + status + " on attempt " + parcel.attempts;
-    return Verdict.DEAD;
+    message.reason = "status " + status + " on attempt " + message.attempts;
+    return DeliveryVerdict.DEAD;
   }
 
-  private boolean isAlone(UnackedMessage parcel) {
-    if (failing.size() < WITNESSES) {
-      failing.add(parcel.id());
+  private boolean isAlone(UnackedMessage message) {
+    if (failing.size() < OUTAGE_MESSAGES) {
+      failing.add(message.id());
     }
-    return failing.size() < WITNESSES;
+    return failing.size() < OUTAGE_MESSAGES;
   }
 }

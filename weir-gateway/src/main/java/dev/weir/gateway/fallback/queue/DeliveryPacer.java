@@ -4,7 +4,7 @@ import dev.weir.limit.Rate;
 import java.util.concurrent.TimeUnit;
 
 /**
- * When the next delivery may start. While the upstream is well, deliveries are evenly spaced and
+ * When the next delivery may start. While the upstream is healthy, deliveries are evenly spaced and
  * overlap. After a failure they go one at a time with growing pauses, and after an outage the rate
  * climbs back from a tenth. Times are nanoseconds from any start.
  */
@@ -44,7 +44,7 @@ final class DeliveryPacer {
   }
 
   /** The upstream judged a write. Returns whether that ends an outage. */
-  boolean answered(long now) {
+  boolean responded(long now) {
     boolean recovered = isOutage();
     if (recovered) {
       rampFrom = now;

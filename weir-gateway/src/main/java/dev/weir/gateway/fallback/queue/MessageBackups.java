@@ -21,13 +21,13 @@ final class MessageBackups {
     this.publisher = publisher;
   }
 
-  void add(UnackedMessage parcel) {
-    byId.put(parcel.id(), parcel);
+  void add(UnackedMessage message) {
+    byId.put(message.id(), message);
   }
 
   /** The upstream has the write, or the broker has confirmed a copy of it. */
-  void remove(UnackedMessage parcel) {
-    byId.remove(parcel.id(), parcel);
+  void remove(UnackedMessage message) {
+    byId.remove(message.id(), message);
   }
 
   int size() {
@@ -37,19 +37,19 @@ final class MessageBackups {
   /**
    * Publishes each that delivery no longer holds. One that is not confirmed stays for next time.
    */
-  @SuppressWarnings("FutureReturnValueIgnored") // The publisher always answers.
+  @SuppressWarnings("FutureReturnValueIgnored") // The future always completes.
   void restore(List<UnackedMessage> held) {
-    for (UnackedMessage parcel : byId.values()) {
-      if (!held.contains(parcel) && publishing.add(parcel)) {
+    for (UnackedMessage message : byId.values()) {
+      if (!held.contains(message) && publishing.add(message)) {
 
         publisher
-            .publishCopy(queue, parcel.message, parcel.attempts, null)
+            .publishCopy(queue, message.received, message.attempts, null)
             .thenAccept(
                 stored -> {
                   if (stored) {
-                    remove(parcel);
+                    remove(message);
                   }
-                  publishing.remove(parcel);
+                  publishing.remove(message);
                 });
       }
     }

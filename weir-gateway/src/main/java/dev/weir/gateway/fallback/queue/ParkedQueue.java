@@ -70,10 +70,10 @@ final class ParkedQueue {
     scanAt = refused ? startedAt + SHORTEST_PAUSE : startedAt;
   }
 
-  /** Asks the broker how many there are, beside those that a scan has in hand. */
-  void count(long inHand) throws IOException {
+  /** Asks the broker how many there are, beside those that a scan holds. */
+  void count(long unacked) throws IOException {
     if (declared) {
-      messages.set(connection.declare(name) + inHand);
+      messages.set(connection.declare(name) + unacked);
     }
   }
 

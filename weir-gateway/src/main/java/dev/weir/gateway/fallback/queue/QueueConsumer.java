@@ -39,19 +39,19 @@ final class QueueConsumer {
   private static final long LONGEST_HOLD = TimeUnit.MINUTES.toNanos(4);
 
   /** How often an outage is put to a fresh message, in case only the first meets it. */
-  private static final long SCOUT_EVERY = TimeUnit.SECONDS.toNanos(20);
+  private static final long PROBE_EVERY = TimeUnit.SECONDS.toNanos(20);
 
-  private static final int MAX_IN_HAND = 2 * DeliveryPacer.MAX_IN_FLIGHT;
+  private static final int MAX_UNACKED = 2 * DeliveryPacer.MAX_IN_FLIGHT;
 
   /** Further messages that step aside go to the back of the queue. */
-  private static final int MAX_ASIDE = 8;
+  private static final int MAX_DEFERRED = 8;
 
   /** A scan of the parked messages leaves the rest of the room to deliveries. */
   private static final int MAX_SCANNING = 32;
 
-  private static final int MAX_BACKUPS = 2 * MAX_IN_HAND;
+  private static final int MAX_BACKUPS = 2 * MAX_UNACKED;
 
-  private interface Step {
+  private interface Completion {
     void run() throws IOException;
   }
 
@@ -62,12 +62,12 @@ final class QueueConsumer {
   private final ParkedQueue parked;
   private final BrokerQueue queue;
   private final LongSupplier nanos;
-  private final BlockingQueue<Step> answers = new LinkedBlockingQueue<>();
-  private final List<UnackedMessage> parcels = new ArrayList<>();
+  private final BlockingQueue<Completion> completions = new LinkedBlockingQueue<>();
+  private final List<UnackedMessage> held = new ArrayList<>();
   private final DeliveryPacer pace = new DeliveryPacer();
-  private final DeliveryJudge triage = new DeliveryJudge();
+  private final DeliveryJudge judge = new DeliveryJudge();
   private int inFlight;
-  private long scoutAt;
+  private long probeAt;
   private long restoreAt = Long.MIN_VALUE;
   private long quietUntil = Long.MIN_VALUE;
   private final LogRateLimiter orphanReports = new LogRateLimiter(1, Duration.ofMinutes(1));
@@ -89,22 +89,22 @@ final class QueueConsumer {
       long wait = advance(nanos.getAsLong());
       worker.ready();
       while (!worker.isStopping()) {
-        takeAnswers(Math.min(wait, TICK));
+        runCompletions(Math.min(wait, TICK));
         wait = worker.isStopping() ? 0 : advance(nanos.getAsLong());
       }
       long end = nanos.getAsLong() + 2 * SECOND;
-      while (parcels.stream().anyMatch(parcel -> parcel.busy) && nanos.getAsLong() < end) {
-        takeAnswers(TICK);
+      while (held.stream().anyMatch(message -> message.busy) && nanos.getAsLong() < end) {
+        runCompletions(TICK);
       }
     } finally {
-      queue.inHand.addAndGet(-parcels.size());
+      queue.unacked.addAndGet(-held.size());
     }
   }
 
-  private void takeAnswers(long waitNanos) throws IOException, InterruptedException {
-    Step answer = answers.poll(waitNanos, TimeUnit.NANOSECONDS);
-    for (; answer != null; answer = answers.poll()) {
-      answer.run();
+  private void runCompletions(long waitNanos) throws IOException, InterruptedException {
+    Completion completion = completions.poll(waitNanos, TimeUnit.NANOSECONDS);
+    for (; completion != null; completion = completions.poll()) {
+      completion.run();
     }
   }
 
@@ -115,38 +115,38 @@ final class QueueConsumer {
     UnackedMessage next = null;
     // Those behind an overdue message go back with it, or they would overtake it.
     boolean overdue = false;
-    for (UnackedMessage parcel : List.copyOf(parcels)) {
-      if (parcel.busy || parcel.dueAt > now) {
+    for (UnackedMessage message : List.copyOf(held)) {
+      if (message.busy || message.dueAt > now) {
         continue;
       }
-      if (parcel.reason != null) {
+      if (message.reason != null) {
         connection.declare(deadName);
-        move(parcel);
-      } else if (parcel.wasParked || lacksRoute(parcel)) {
-        move(parcel);
-      } else if (overdue || now - parcel.takenAt > LONGEST_HOLD) {
+        move(message);
+      } else if (message.wasParked || lacksRoute(message)) {
+        move(message);
+      } else if (overdue || now - message.takenAt > LONGEST_HOLD) {
         overdue = true;
-        giveBack(parcel);
+        giveBack(message);
       } else if (next == null) {
-        next = parcel;
+        next = message;
       }
     }
     if (now >= restoreAt) {
       restoreAt = now + SECOND;
-      queue.backups.restore(parcels);
+      queue.backups.restore(held);
     }
     long delay = pace.delay(queue.settings().pace(), inFlight, now);
     if (delay > 0) {
       return delay;
     }
-    if (next == null || (pace.isOutage() && now >= scoutAt)) {
+    if (next == null || (pace.isOutage() && now >= probeAt)) {
       UnackedMessage fresh = fetch(now);
-      if (fresh != null && (lacksRoute(fresh) || (fresh.message.mayBeDropped() && queue.isUp()))) {
+      if (fresh != null && (lacksRoute(fresh) || (fresh.received.mayBeDropped() && queue.isUp()))) {
         move(fresh);
         return 0;
       }
       if (fresh != null) {
-        scoutAt = now + SCOUT_EVERY;
+        probeAt = now + PROBE_EVERY;
         next = fresh;
       }
     }
@@ -157,139 +157,139 @@ final class QueueConsumer {
     return 0;
   }
 
-  private boolean lacksRoute(UnackedMessage parcel) {
-    return parcel.route != null && !queue.routes().contains(parcel.route);
+  private boolean lacksRoute(UnackedMessage message) {
+    return message.route != null && !queue.routes().contains(message.route);
   }
 
   private void scanParked(long now) throws IOException {
-    long scanning = parcels.stream().filter(parcel -> parcel.wasParked).count();
+    long scanning = held.stream().filter(message -> message.wasParked).count();
     for (; scanning < MAX_SCANNING && hasRoom(); scanning++) {
-      UnackedMessage parcel = parked.next(queue.routes(), now);
-      if (parcel == null) {
+      UnackedMessage message = parked.next(queue.routes(), now);
+      if (message == null) {
         return;
       }
-      hold(parcel);
+      hold(message);
     }
   }
 
   private @Nullable UnackedMessage fetch(long now) throws IOException {
-    ReceivedMessage message = hasRoom() ? connection.take(name) : null;
-    return message == null ? null : hold(new UnackedMessage(message, false, now));
+    ReceivedMessage received = hasRoom() ? connection.take(name) : null;
+    return received == null ? null : hold(new UnackedMessage(received, false, now));
   }
 
   private boolean hasRoom() {
-    return parcels.size() < MAX_IN_HAND && queue.backups.size() < MAX_BACKUPS;
+    return held.size() < MAX_UNACKED && queue.backups.size() < MAX_BACKUPS;
   }
 
-  private UnackedMessage hold(UnackedMessage parcel) {
-    parcels.add(parcel);
-    queue.inHand.incrementAndGet();
-    if (parcel.message.mayBeDropped()) {
-      queue.backups.add(parcel);
+  private UnackedMessage hold(UnackedMessage message) {
+    held.add(message);
+    queue.unacked.incrementAndGet();
+    if (message.received.mayBeDropped()) {
+      queue.backups.add(message);
     }
-    return parcel;
+    return message;
   }
 
-  private void send(UnackedMessage parcel, long now) {
-    byte[] body = parcel.message.body();
+  private void send(UnackedMessage message, long now) {
+    byte[] body = message.received.body();
     QueuedWrite write;
     RequestHead head;
     try {
-      write = parcel.message.write();
+      write = message.received.write();
       head = QueuedWrites.head(write, body.length);
     } catch (RuntimeException e) {
-      parcel.reason = "unreadable: " + e.getMessage();
-      move(parcel);
+      message.reason = "unreadable: " + e.getMessage();
+      move(message);
       return;
     }
     pace.start(queue.settings().pace(), now);
     inFlight++;
-    parcel.busy = true;
-    parcel.sentAt = now;
+    message.busy = true;
+    message.sentAt = now;
     queue
-        .courier
+        .deliverer
         .deliver(write.route(), head, body)
         .exceptionally(fault -> WriteDeliverer.NOT_NOW)
-        .thenAccept(status -> answers.add(() -> answered(parcel, status, nanos.getAsLong())));
+        .thenAccept(status -> completions.add(() -> responded(message, status, nanos.getAsLong())));
   }
 
-  private void answered(UnackedMessage parcel, int status, long now) throws IOException {
+  private void responded(UnackedMessage message, int status, long now) throws IOException {
     inFlight--;
-    parcel.busy = false;
-    DeliveryJudge.Verdict verdict =
-        triage.judge(parcel, status, queue.settings().maxAttempts(), now);
+    message.busy = false;
+    DeliveryJudge.DeliveryVerdict verdict =
+        judge.judge(message, status, queue.settings().maxAttempts(), now);
     switch (verdict) {
       case DELIVERED -> {
-        acknowledge(parcel);
+        acknowledge(message);
         queue.counts.delivered().increment();
-        upstreamAnswered(now);
+        upstreamResponded(now);
       }
       case DEAD -> {
-        move(parcel);
-        upstreamAnswered(now);
+        move(message);
+        upstreamResponded(now);
       }
-      case WAIT -> upstreamFailed(parcel, now);
-      case STEP_ASIDE -> {
-        upstreamFailed(parcel, now);
-        stepAside(parcel);
+      case WAIT -> upstreamFailed(message, now);
+      case DEFER -> {
+        upstreamFailed(message, now);
+        defer(message);
       }
-      case BLAMED -> stepAside(parcel);
+      case ATTEMPT_USED -> defer(message);
     }
   }
 
-  private void upstreamAnswered(long now) {
-    if (pace.answered(now)) {
-      LOG.info("queue {}: the upstream answers again, and delivery goes on", shownName);
-      parcels.stream().filter(parcel -> !parcel.suspect).forEach(parcel -> parcel.dueAt = now);
+  private void upstreamResponded(long now) {
+    if (pace.responded(now)) {
+      LOG.info("queue {}: the upstream responds again, and delivery goes on", shownName);
+      held.stream().filter(message -> !message.suspect).forEach(message -> message.dueAt = now);
     }
   }
 
-  private void upstreamFailed(UnackedMessage parcel, long now) {
-    if (pace.failed(parcel.sentAt, now)) {
+  private void upstreamFailed(UnackedMessage message, long now) {
+    if (pace.failed(message.sentAt, now)) {
       LOG.info("queue {}: delivery waits for the upstream", shownName);
-      scoutAt = now + SCOUT_EVERY;
+      probeAt = now + PROBE_EVERY;
     }
   }
 
-  private void stepAside(UnackedMessage parcel) {
-    if (parcels.stream().filter(other -> other.setbacks > 0).count() > MAX_ASIDE) {
-      move(parcel);
+  private void defer(UnackedMessage message) {
+    if (held.stream().filter(other -> other.deferrals > 0).count() > MAX_DEFERRED) {
+      move(message);
     }
   }
 
   /** Keeps the message's place, unless that would forget its attempts or risk its being dropped. */
-  private void giveBack(UnackedMessage parcel) throws IOException {
+  private void giveBack(UnackedMessage message) throws IOException {
 
-    if (parcel.suspect
-        || parcel.attempts != parcel.message.attempts()
-        || parcel.message.mayBeDropped()) {
-      move(parcel);
+    if (message.suspect
+        || message.attempts != message.received.attempts()
+        || message.received.mayBeDropped()) {
+      move(message);
     } else {
-      requeue(parcel);
+      requeue(message);
     }
   }
 
   /** Publishes a copy at the back of the queue where it belongs, and then acknowledges it. */
-  private void move(UnackedMessage parcel) {
-    parcel.busy = true;
-    String to = parcel.reason != null ? deadName : lacksRoute(parcel) ? park(parcel) : name;
+  private void move(UnackedMessage message) {
+    message.busy = true;
+    String to = message.reason != null ? deadName : lacksRoute(message) ? park(message) : name;
     queue
         .publisher
-        .publishCopy(to, parcel.message, parcel.attempts, parcel.reason)
+        .publishCopy(to, message.received, message.attempts, message.reason)
         .thenAccept(
             stored -> {
               // Not left to the worker's thread, whose connection may be gone by now.
               if (stored) {
-                queue.backups.remove(parcel);
+                queue.backups.remove(message);
               }
-              answers.add(() -> moved(parcel, to, stored, nanos.getAsLong()));
+              completions.add(() -> moved(message, to, stored, nanos.getAsLong()));
             });
   }
 
   /** The queue in which it waits. With no other, it goes round in its own, at delivery's pace. */
-  private String park(UnackedMessage parcel) {
+  private String park(UnackedMessage message) {
     long now = nanos.getAsLong();
-    if (!parcel.wasParked && orphanReports.take(now)) {
+    if (!message.wasParked && orphanReports.take(now)) {
       LOG.warn(
           "queue {}: messages wait for a route that the policy lacks or that has no upstream, {}",
           shownName,
@@ -305,32 +305,32 @@ final class QueueConsumer {
     return name;
   }
 
-  private void moved(UnackedMessage parcel, String to, boolean stored, long now)
+  private void moved(UnackedMessage message, String to, boolean stored, long now)
       throws IOException {
-    parcel.busy = false;
+    message.busy = false;
     boolean isParked = to.equals(parked.name);
     // Its route has returned meanwhile, or the queue may have to be declared again.
-    if (isParked && (stored ? !lacksRoute(parcel) : !parcel.wasParked)) {
+    if (isParked && (stored ? !lacksRoute(message) : !message.wasParked)) {
       parked.rescan();
     }
     if (stored) {
-      acknowledge(parcel);
-      if (isParked || parcel.wasParked) {
-        parked.count(parcels.stream().filter(each -> each.wasParked).count());
+      acknowledge(message);
+      if (isParked || message.wasParked) {
+        parked.count(held.stream().filter(each -> each.wasParked).count());
       }
-      if (parcel.reason != null) {
+      if (message.reason != null) {
         countDead(now);
       }
-    } else if (now - parcel.takenAt > LONGEST_HOLD) {
-      requeue(parcel);
+    } else if (now - message.takenAt > LONGEST_HOLD) {
+      requeue(message);
     } else {
-      parcel.dueAt = Math.max(parcel.dueAt, now + SECOND);
+      message.dueAt = Math.max(message.dueAt, now + SECOND);
     }
   }
 
-  private void requeue(UnackedMessage parcel) throws IOException {
-    parcel.message.requeue();
-    forget(parcel);
+  private void requeue(UnackedMessage message) throws IOException {
+    message.received.requeue();
+    forget(message);
   }
 
   private void countDead(long now) {
@@ -344,14 +344,14 @@ final class QueueConsumer {
     quietUntil = now + 60 * SECOND;
   }
 
-  private void acknowledge(UnackedMessage parcel) throws IOException {
-    queue.backups.remove(parcel);
-    parcel.message.acknowledge();
-    forget(parcel);
+  private void acknowledge(UnackedMessage message) throws IOException {
+    queue.backups.remove(message);
+    message.received.acknowledge();
+    forget(message);
   }
 
-  private void forget(UnackedMessage parcel) {
-    parcels.remove(parcel);
-    queue.inHand.decrementAndGet();
+  private void forget(UnackedMessage message) {
+    held.remove(message);
+    queue.unacked.decrementAndGet();
   }
 }

@@ -17,13 +17,13 @@ import java.util.function.Function;
 
 /** Metrics by the queue's name. A broker's URL is no label, since it holds a password. */
 final class QueueMeters {
-  record Counts(LongAdder queued, LongAdder delivered, LongAdder dead) {}
+  record QueueCounts(LongAdder queued, LongAdder delivered, LongAdder dead) {}
 
-  private final Map<String, Counts> byName = new ConcurrentHashMap<>();
+  private final Map<String, QueueCounts> byName = new ConcurrentHashMap<>();
 
-  Counts of(String name) {
+  QueueCounts of(String name) {
     return byName.computeIfAbsent(
-        name, unused -> new Counts(new LongAdder(), new LongAdder(), new LongAdder()));
+        name, unused -> new QueueCounts(new LongAdder(), new LongAdder(), new LongAdder()));
   }
 
   List<MetricSnapshot> snapshots(Collection<BrokerQueue> open) {
@@ -31,9 +31,10 @@ final class QueueMeters {
       return List.of();
     }
     return List.of(
-        counter("weir_queue_queued", "Writes that the broker has confirmed", Counts::queued),
-        counter("weir_queue_delivered", "Queued writes that the upstream took", Counts::delivered),
-        counter("weir_queue_dead", "Messages moved to the dead-letter queue", Counts::dead),
+        counter("weir_queue_queued", "Writes that the broker has confirmed", QueueCounts::queued),
+        counter(
+            "weir_queue_delivered", "Queued writes that the upstream took", QueueCounts::delivered),
+        counter("weir_queue_dead", "Messages moved to the dead-letter queue", QueueCounts::dead),
         gauge(
             "weir_queue_messages",
             "Messages in the queue when it was last counted",
@@ -54,7 +55,7 @@ final class QueueMeters {
                         Math::min))));
   }
 
-  private MetricSnapshot counter(String name, String help, Function<Counts, LongAdder> which) {
+  private MetricSnapshot counter(String name, String help, Function<QueueCounts, LongAdder> which) {
     CounterSnapshot.Builder metric = CounterSnapshot.builder().name(name).help(help);
     byName.forEach(
         (queue, counts) ->

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * <p>It holds {@code max_messages} itself, by counting the queue every second and adding what it
  * sent since. The broker's own cap is fixed when a queue is declared, so it could follow no reload.
  */
-final class QueuePublisher implements BrokerWorker.Work {
+final class QueuePublisher implements BrokerWorker.ConnectionTask {
   private static final Logger LOG = LoggerFactory.getLogger(QueuePublisher.class);
   private static final long MAX_UNCONFIRMED_BYTES = HeapBudget.cap(64L << 20, 8);
 
@@ -39,7 +39,7 @@ final class QueuePublisher implements BrokerWorker.Work {
     CompletionStage<Boolean> on(QueueConnection connection) throws IOException;
   }
 
-  private static final class Outgoing {
+  private static final class PendingPublish {
     final String queue;
     final long weight;
     final long maxMessages;
@@ -51,7 +51,7 @@ final class QueuePublisher implements BrokerWorker.Work {
     /** Completes once the message no longer takes up memory. */
     final CompletableFuture<Boolean> settled = new CompletableFuture<>();
 
-    Outgoing(String queue, byte[] body, long maxMessages, Send send) {
+    PendingPublish(String queue, byte[] body, long maxMessages, Send send) {
       this.queue = queue;
       this.weight = (long) body.length + OVERHEAD_BYTES;
       this.maxMessages = maxMessages;
@@ -61,12 +61,12 @@ final class QueuePublisher implements BrokerWorker.Work {
 
   private final String name;
   private final String shownName;
-  private final IntSupplier inHand;
-  private final BlockingQueue<Outgoing> unsent = new LinkedBlockingQueue<>();
+  private final IntSupplier unacked;
+  private final BlockingQueue<PendingPublish> unsent = new LinkedBlockingQueue<>();
   private final AtomicLong unconfirmedBytes = new AtomicLong();
   private final AtomicLong messages = new AtomicLong();
-  private final Set<Outgoing> unconfirmed = ConcurrentHashMap.newKeySet();
-  private volatile boolean away;
+  private final Set<PendingPublish> unconfirmed = ConcurrentHashMap.newKeySet();
+  private volatile boolean unavailable;
   private volatile boolean blocked;
 
   /** The broker has refused a message, perhaps because its queue must be declared again. */
@@ -78,44 +78,44 @@ final class QueuePublisher implements BrokerWorker.Work {
    * @param inHand how many messages delivery has taken and not settled, which the broker's count
    *     leaves out
    */
-  QueuePublisher(String name, String shownName, IntSupplier inHand) {
+  QueuePublisher(String name, String shownName, IntSupplier unacked) {
     this.name = name;
     this.shownName = shownName;
-    this.inHand = inHand;
+    this.unacked = unacked;
   }
 
   boolean isUp() {
-    return !away && !blocked;
+    return !unavailable && !blocked;
   }
 
   long messages() {
     return messages.get();
   }
 
-  /** Never blocks, and answers within {@link BrokerWorker#PATIENCE_MILLIS}. */
+  /** Never blocks, and completes within {@link BrokerWorker#TIMEOUT_MILLIS}. */
   CompletableFuture<Boolean> publish(QueuedWrite write, byte[] body, long maxMessages) {
-    return submit(new Outgoing(name, body, maxMessages, to -> to.publish(name, write, body)));
+    return submit(new PendingPublish(name, body, maxMessages, to -> to.publish(name, write, body)));
   }
 
   /** The same for a message that the broker already has, and so regardless of the cap. */
   CompletableFuture<Boolean> publishCopy(
       String queue, ReceivedMessage message, int attempts, @Nullable String deadReason) {
     return submit(
-        new Outgoing(
+        new PendingPublish(
             queue,
             message.body(),
             Long.MAX_VALUE,
             to -> to.publishCopy(queue, message, attempts, deadReason)));
   }
 
-  private CompletableFuture<Boolean> submit(Outgoing message) {
+  private CompletableFuture<Boolean> submit(PendingPublish message) {
     if (!isUp() || unconfirmedBytes.get() >= MAX_UNCONFIRMED_BYTES) {
       return CompletableFuture.completedFuture(false);
     }
     unconfirmedBytes.addAndGet(message.weight);
     unsent.add(message);
     return message.stored.completeOnTimeout(
-        false, BrokerWorker.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+        false, BrokerWorker.TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   @Override
@@ -124,16 +124,16 @@ final class QueuePublisher implements BrokerWorker.Work {
     connection.declare(name);
     watchFlow(connection);
     long countAt = System.nanoTime();
-    away = false;
+    unavailable = false;
     worker.ready();
     while (!worker.isStopping() || !unsent.isEmpty()) {
       connection.checkOpen();
       if (!blocked && (refused || System.nanoTime() - countAt >= 0) && awaitConfirms()) {
         refused = false;
-        messages.set(connection.declare(name) + inHand.getAsInt());
+        messages.set(connection.declare(name) + unacked.getAsInt());
         countAt = System.nanoTime() + COUNT_EVERY_NANOS;
       }
-      Outgoing message = unsent.poll(50, TimeUnit.MILLISECONDS);
+      PendingPublish message = unsent.poll(50, TimeUnit.MILLISECONDS);
       if (message != null) {
         send(connection, message);
       }
@@ -145,10 +145,10 @@ final class QueuePublisher implements BrokerWorker.Work {
 
   @Override
   public void lost() {
-    away = true;
+    unavailable = true;
     blocked = false;
     unconfirmed.forEach(message -> settle(message, false));
-    for (Outgoing message = unsent.poll(); message != null; message = unsent.poll()) {
+    for (PendingPublish message = unsent.poll(); message != null; message = unsent.poll()) {
       settle(message, false);
     }
   }
@@ -174,7 +174,7 @@ final class QueuePublisher implements BrokerWorker.Work {
               unconfirmed.stream()
                   .map(message -> message.settled)
                   .toArray(CompletableFuture<?>[]::new))
-          .get(BrokerWorker.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+          .get(BrokerWorker.TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
     } catch (TimeoutException | ExecutionException e) {
       if (!blocked) {
         throw new TimeoutException("the broker confirms nothing");
@@ -183,7 +183,7 @@ final class QueuePublisher implements BrokerWorker.Work {
     return !blocked;
   }
 
-  private void send(QueueConnection connection, Outgoing message) throws IOException {
+  private void send(QueueConnection connection, PendingPublish message) throws IOException {
     if (message.stored.isDone() || blocked || !hasRoom(message)) {
       settle(message, false);
       return;
@@ -203,7 +203,7 @@ final class QueuePublisher implements BrokerWorker.Work {
     messages.addAndGet(message.queue.equals(name) ? 1 : 0);
   }
 
-  private boolean hasRoom(Outgoing message) {
+  private boolean hasRoom(PendingPublish message) {
     long count = messages.get();
     if (count >= message.maxMessages && !full) {
       LOG.warn("queue {}: full at {} messages, so further writes are declined", shownName, count);
@@ -216,7 +216,7 @@ final class QueuePublisher implements BrokerWorker.Work {
   }
 
   /** Only the first call counts, since a confirmation may follow the loss of its connection. */
-  private void settle(Outgoing message, boolean stored) {
+  private void settle(PendingPublish message, boolean stored) {
     if (message.settled.complete(stored)) {
       unconfirmed.remove(message);
       unconfirmedBytes.addAndGet(-message.weight);

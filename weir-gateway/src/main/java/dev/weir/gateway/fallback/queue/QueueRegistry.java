@@ -15,34 +15,34 @@ import org.jspecify.annotations.Nullable;
 
 /** The queues that the policy names. Each follows its broker and name through reloads. */
 public final class QueueRegistry implements AutoCloseable {
-  private record Place(String amqp, String name, String shownName) {
-    static Place of(Fallback.Queue settings) {
-      return new Place(settings.amqp(), settings.name(), settings.shownName());
+  private record QueueKey(String amqp, String name, String shownName) {
+    static QueueKey of(Fallback.Queue settings) {
+      return new QueueKey(settings.amqp(), settings.name(), settings.shownName());
     }
   }
 
-  private final WriteDeliverer courier;
+  private final WriteDeliverer deliverer;
   private final LongSupplier nanos;
   private final QueueMeters meters = new QueueMeters();
-  private volatile Map<Place, BrokerQueue> open = Map.of();
+  private volatile Map<QueueKey, BrokerQueue> open = Map.of();
 
-  public QueueRegistry(WriteDeliverer courier) {
-    this(courier, System::nanoTime);
+  public QueueRegistry(WriteDeliverer deliverer) {
+    this(deliverer, System::nanoTime);
   }
 
   /** Deliveries are timed by {@code nanos}. */
-  public QueueRegistry(WriteDeliverer courier, LongSupplier nanos) {
+  public QueueRegistry(WriteDeliverer deliverer, LongSupplier nanos) {
     this.nanos = nanos;
-    this.courier = courier;
+    this.deliverer = deliverer;
   }
 
   /** Opens and closes queues to match, without waiting for any broker. */
   public synchronized void apply(Policy policy) {
-    Map<Place, Fallback.Queue> wanted = new HashMap<>();
+    Map<QueueKey, Fallback.Queue> wanted = new HashMap<>();
     for (Route route : policy.routes()) {
       for (Fallback fallback : route.fallbacks()) {
         if (fallback instanceof Fallback.Queue queue) {
-          wanted.put(Place.of(queue), queue);
+          wanted.put(QueueKey.of(queue), queue);
         }
       }
     }
@@ -51,23 +51,23 @@ public final class QueueRegistry implements AutoCloseable {
             .filter(route -> !route.to().isEmpty())
             .map(Route::name)
             .collect(Collectors.toUnmodifiableSet());
-    Map<Place, BrokerQueue> before = open;
-    Map<Place, BrokerQueue> after = new HashMap<>();
+    Map<QueueKey, BrokerQueue> before = open;
+    Map<QueueKey, BrokerQueue> after = new HashMap<>();
     wanted.forEach(
-        (place, settings) -> {
-          BrokerQueue queue = before.get(place);
+        (key, settings) -> {
+          BrokerQueue queue = before.get(key);
           if (queue == null) {
             queue =
                 new BrokerQueue(
-                    settings, policy.clients(), courier, nanos, meters.of(place.shownName()));
+                    settings, policy.clients(), deliverer, nanos, meters.of(key.shownName()));
           }
           queue.follow(settings, policy.clients(), routes);
-          after.put(place, queue);
+          after.put(key, queue);
         });
     open = after;
     before.forEach(
-        (place, queue) -> {
-          if (!after.containsKey(place)) {
+        (key, queue) -> {
+          if (!after.containsKey(key)) {
             queue.stop();
           }
         });
@@ -79,7 +79,7 @@ public final class QueueRegistry implements AutoCloseable {
   }
 
   @Nullable BrokerQueue find(Fallback.Queue settings) {
-    return open.get(Place.of(settings));
+    return open.get(QueueKey.of(settings));
   }
 
   public List<MetricSnapshot> snapshots() {
@@ -89,7 +89,7 @@ public final class QueueRegistry implements AutoCloseable {
   /** Gives confirmations and deliveries under way a moment to finish. */
   @Override
   public synchronized void close() {
-    Map<Place, BrokerQueue> before = open;
+    Map<QueueKey, BrokerQueue> before = open;
     open = Map.of();
     before.values().forEach(BrokerQueue::stop);
     before.values().forEach(BrokerQueue::awaitStop);

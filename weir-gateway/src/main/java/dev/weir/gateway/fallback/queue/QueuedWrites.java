@@ -20,13 +20,13 @@ final class QueuedWrites {
   static QueuedWrite of(
       String route,
       RequestHead request,
-      IpAddress caller,
+      IpAddress address,
       @Nullable String client,
       String requestId,
       Instant now,
-      CredentialStripper redaction) {
+      CredentialStripper stripper) {
     String id = UUID.randomUUID().toString();
-    Map<String, String> headers = redaction.headers(request);
+    Map<String, String> headers = stripper.headers(request);
     headers.merge("idempotency-key", id, (sent, own) -> sent.isBlank() ? own : sent);
     headers.put("x-request-id", requestId);
     return new QueuedWrite(
@@ -34,37 +34,37 @@ final class QueuedWrites {
         now,
         route,
         request.method(),
-        redaction.target(request.target()),
+        stripper.target(request.target()),
         request.host(),
         request.from().secure(),
         headers,
-        caller.toString(),
-        redaction.client(client, request));
+        address.toString(),
+        stripper.client(client, request));
   }
 
   /**
    * The request to deliver. Anyone may have published the message, so it is checked like a
-   * caller's.
+   * client's.
    *
    * @throws RuntimeException if it makes no valid request
    */
   static RequestHead head(QueuedWrite write, int bodyLength) {
     String target = write.target();
     String host = write.host();
-    IpAddress caller = IpAddress.parse(write.address());
+    IpAddress address = IpAddress.parse(write.address());
     if (RequestTarget.parse(target) == null || (host != null && !RequestHead.isHost(host))) {
       throw new IllegalArgumentException("its target or host is not valid");
     }
-    HeaderList fields = new HeaderList();
-    write.headers().forEach(fields::add);
+    HeaderList headers = new HeaderList();
+    write.headers().forEach(headers::add);
     return new RequestHead(
         HttpMethod.valueOf(write.method()),
         target,
         host,
         HttpProtocol.HTTP_1_1,
-        fields,
+        headers,
         bodyLength,
         bodyLength > 0,
-        new RemotePeer(caller, caller.toString(), write.secure()));
+        new RemotePeer(address, address.toString(), write.secure()));
   }
 }

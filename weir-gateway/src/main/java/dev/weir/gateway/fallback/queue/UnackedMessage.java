@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A message that delivery has taken from the broker and not yet settled. */
 final class UnackedMessage {
-  final ReceivedMessage message;
+  final ReceivedMessage received;
   final long takenAt;
 
   final boolean wasParked;
@@ -17,12 +17,12 @@ final class UnackedMessage {
   int attempts;
 
   /** Failures since it was taken that made it step aside for the others. */
-  int setbacks;
+  int deferrals;
 
   /** Whether the upstream has failed it while it took others. */
   boolean suspect;
 
-  /** Whether the upstream or the broker has yet to answer about it. */
+  /** Whether the upstream or the broker has yet to respond about it. */
   boolean busy;
 
   long sentAt;
@@ -36,14 +36,14 @@ final class UnackedMessage {
 
     this.wasParked = wasParked;
     route = routeOf(message);
-    this.message = message;
+    received = message;
     takenAt = now;
     dueAt = now;
     attempts = message.attempts();
   }
 
   String id() {
-    return message.id();
+    return received.id();
   }
 
   private static @Nullable String routeOf(ReceivedMessage message) {

@@ -29,14 +29,14 @@ public final class WriteQueue {
     if (queue == null) {
       return false;
     }
-    String credential = redaction(queue).unlistedCredential(request, route);
+    String credential = stripper(queue).unlistedCredential(request, route);
     if (credential != null) {
       queue.reportUnlisted(credential);
     }
     return credential == null;
   }
 
-  private CredentialStripper redaction(BrokerQueue queue) {
+  private CredentialStripper stripper(BrokerQueue queue) {
     return new CredentialStripper(queue.clients(), settings.keepHeaders(), settings.dropHeaders());
   }
 
@@ -49,7 +49,7 @@ public final class WriteQueue {
   public void offer(
       RequestHead request,
       byte[] body,
-      IpAddress caller,
+      IpAddress address,
       @Nullable String client,
       String requestId,
       WorkerLoop loop,
@@ -61,7 +61,7 @@ public final class WriteQueue {
     }
     Instant now = Instant.ofEpochMilli(loop.epochMillisAt(loop.now()));
     QueuedWrite write =
-        QueuedWrites.of(route.name(), request, caller, client, requestId, now, redaction(queue));
+        QueuedWrites.of(route.name(), request, address, client, requestId, now, stripper(queue));
     queue
         .add(write, body, settings.maxMessages())
         .thenAcceptAsync(stored -> done.accept(stored ? write.id() : null), loop);

@@ -1,4 +1,6 @@
-/** Keeps writes in RabbitMQ while their upstream is away, and delivers them when it is back. */
+/**
+ * Keeps writes in a broker while their upstream is unavailable, and delivers them when it is back.
+ */
 @NullMarked
 package dev.weir.gateway.fallback.queue;
 

@@ -108,7 +108,7 @@ class CredentialStripperTest {
 
   private static QueuedWrite write(
       RequestAttribute from, RequestHead request, String client, String... keep) {
-    CredentialStripper redaction =
+    CredentialStripper stripper =
         new CredentialStripper(
             new ClientSettings(List.of(from), null, Map.of(), null, null),
             List.of(keep),
@@ -120,17 +120,17 @@ class CredentialStripperTest {
         client,
         "request-1",
         Instant.EPOCH,
-        redaction);
+        stripper);
   }
 
   private static RequestHead post(String target, String... lines) {
-    HeaderList fields = new HeaderList();
+    HeaderList headers = new HeaderList();
     for (String line : lines) {
       int colon = line.indexOf(':');
-      fields.add(line.substring(0, colon), line.substring(colon + 1).trim());
+      headers.add(line.substring(0, colon), line.substring(colon + 1).trim());
     }
     RemotePeer proxy = new RemotePeer(IpAddress.parse("10.0.0.1"), "10.0.0.1", true);
     return new RequestHead(
-        HttpMethod.POST, target, "shop.test", HttpProtocol.HTTP_1_1, fields, -1, true, proxy);
+        HttpMethod.POST, target, "shop.test", HttpProtocol.HTTP_1_1, headers, -1, true, proxy);
   }
 }

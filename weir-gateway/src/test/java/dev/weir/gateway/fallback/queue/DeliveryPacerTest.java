@@ -62,7 +62,7 @@ class DeliveryPacerTest {
       now += pace.delay(RATE, 0, now);
       pace.start(RATE, now);
       if (well) {
-        pace.answered(now);
+        pace.responded(now);
       } else {
         pace.failed(now, now);
       }
