@@ -22,7 +22,7 @@ final class UringInternals {
   UringInternals(FieldFinder fields) throws ReflectiveOperationException {
     Class<?> stream = IoUringSocketChannel.class.getSuperclass();
     ring = open(fields.find(stream, "bufferRing"), "IoUringBufferRing");
-    closing = open(fields.find(stream.getSuperclass(), "delayedClose"), "ChannelPromise");
+    closing = open(fields.find(stream.getSuperclass(), "delayedClose"), "DelayedClose");
     opcode = open(fields.find(IoUringIoOps.class, "opcode"), "byte");
   }
 
