@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
 import dev.weir.engine.store.SharedStoreHolder;
-import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Policy;
 import dev.weir.reload.ReloadTransaction;
 import dev.weir.request.RequestView;
@@ -71,7 +70,7 @@ public final class EmbeddedEngine implements AutoCloseable {
    */
   public EmbeddedPolicy serve(Policy written, Consumer<RuntimeException> unexpected)
       throws IOException {
-    Policy applied = AbuseSettings.removedFrom(written);
+    Policy applied = written.withoutAbuse();
     Policy policy = basePath == null ? applied : EmbeddedPolicy.forRequests(applied);
     try (ReloadTransaction reload = new ReloadTransaction(unexpected)) {
       SharedStore store = stores.prepare(policy, reload);

@@ -6,7 +6,6 @@ import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.CompiledRoute;
-import dev.weir.policy.Copies;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.FixedResponse;
 import dev.weir.policy.Policy;
@@ -70,14 +69,11 @@ public final class EmbeddedPolicy {
 
   /** The policy without the limits that would have to read an application's request bodies. */
   static Policy forRequests(Policy policy) {
-    return Copies.with(
-        policy, "routes", policy.routes().stream().map(EmbeddedPolicy::withoutBodyKeys).toList());
+    return policy.withEachRoute(EmbeddedPolicy::withoutBodyKeys);
   }
 
   private static Route withoutBodyKeys(Route route) {
-    return Copies.with(
-        route,
-        "limits",
+    return route.withLimits(
         route.limits().stream().filter(limit -> !UnsupportedRuleCheck.readsBody(limit)).toList());
   }
 

@@ -27,19 +27,4 @@ public record AbuseSettings(Duration lasts, List<IpNetwork> exemptIps, Set<Strin
   public static boolean owns(Limit limit) {
     return MatchConditions.FLAGGED.equals(limit.when());
   }
-
-  /** The policy as it would be without the setting. */
-  public static Policy removedFrom(Policy policy) {
-    if (policy.abuse() == null) {
-      return policy;
-    }
-    List<Route> routes =
-        policy.routes().stream().map(r -> Copies.with(r, "limits", others(r.limits()))).toList();
-    Policy result = Copies.with(policy, "limits", others(policy.limits()));
-    return Copies.with(Copies.with(result, "routes", routes), "abuse", null);
-  }
-
-  private static List<Limit> others(List<Limit> limits) {
-    return limits.stream().filter(limit -> !owns(limit)).toList();
-  }
 }

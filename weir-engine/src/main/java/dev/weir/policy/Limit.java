@@ -100,6 +100,42 @@ public record Limit(
         <= perNano * Duration.ofSeconds(1).toNanos();
   }
 
+  public Limit withRate(Rate other) {
+    return copy(other, when, shadow, refusal, surge, learn);
+  }
+
+  public Limit withWhen(@Nullable MatchConditions other) {
+    return copy(rate, other, shadow, refusal, surge, learn);
+  }
+
+  public Limit withShadow(boolean other) {
+    return copy(rate, when, other, refusal, surge, learn);
+  }
+
+  public Limit withRefusal(@Nullable FixedResponse other) {
+    return copy(rate, when, shadow, other, surge, learn);
+  }
+
+  public Limit withSurge(@Nullable SurgeSettings other) {
+    return copy(rate, when, shadow, refusal, other, learn);
+  }
+
+  public Limit withoutLearning() {
+    return copy(rate, when, shadow, refusal, surge, null);
+  }
+
+  private Limit copy(
+      Rate rate,
+      @Nullable MatchConditions when,
+      boolean shadow,
+      @Nullable FixedResponse refusal,
+      @Nullable SurgeSettings surge,
+      @Nullable LearnSettings learn) {
+    return new Limit(
+        fullName, algorithm, rate, timezone, maxWait, cost, per, missing, when, unless, plans,
+        chargeOn, shadow, refusal, settle, nodeScope, onFailure, surge, learn, warmUp);
+  }
+
   /** What happens to a request that lacks the key. */
   public enum OnMissingKey {
     IP,

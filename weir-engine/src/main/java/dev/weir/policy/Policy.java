@@ -1,9 +1,11 @@
 package dev.weir.policy;
 
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,5 +62,75 @@ public record Policy(
         .flatMap(level -> level.flatMap(List::stream))
         .filter(limit -> names.add(limit.fullName()))
         .toList();
+  }
+
+  /** A copy in which each of {@link #countedLimits} has been changed, wherever it occurs. */
+  public Policy withEachLimit(UnaryOperator<Limit> change) {
+    Map<String, RouteGroup> otherGroups = new LinkedHashMap<>();
+    groups.forEach(
+        (name, group) ->
+            otherGroups.put(name, new RouteGroup(name, changed(group.limits(), change))));
+    List<Route> otherRoutes =
+        changed(routes, route -> route.withLimits(changed(route.limits(), change)));
+    return copy(
+        changed(limits, change),
+        otherGroups,
+        otherRoutes,
+        maintenance,
+        change.apply(preflights),
+        abuse);
+  }
+
+  public Policy withEachRoute(UnaryOperator<Route> change) {
+    return copy(limits, groups, changed(routes, change), maintenance, preflights, abuse);
+  }
+
+  /** A copy with another {@code maintenance} at the top level. Its routes keep theirs. */
+  public Policy withMaintenance(@Nullable FixedResponse other) {
+    return copy(limits, groups, routes, other, preflights, abuse);
+  }
+
+  /** The policy as it would be without the {@code abuse} setting and its limit. */
+  public Policy withoutAbuse() {
+    if (abuse == null) {
+      return this;
+    }
+    UnaryOperator<List<Limit>> others =
+        all -> all.stream().filter(limit -> !AbuseSettings.owns(limit)).toList();
+    List<Route> otherRoutes =
+        changed(routes, route -> route.withLimits(others.apply(route.limits())));
+    return copy(others.apply(limits), groups, otherRoutes, maintenance, preflights, null);
+  }
+
+  private static <T> List<T> changed(List<T> items, UnaryOperator<T> change) {
+    return items.stream().map(change).toList();
+  }
+
+  private Policy copy(
+      List<Limit> limits,
+      Map<String, RouteGroup> groups,
+      List<Route> routes,
+      @Nullable FixedResponse maintenance,
+      Limit preflights,
+      @Nullable AbuseSettings abuse) {
+    return new Policy(
+        hash,
+        references,
+        server,
+        trustedProxies,
+        maxKeys,
+        clients,
+        limits,
+        upstreams,
+        groups,
+        routes,
+        refusal,
+        maintenance,
+        responseHeaders,
+        preflights,
+        maxCacheBytes,
+        store,
+        abuse,
+        filters);
   }
 }

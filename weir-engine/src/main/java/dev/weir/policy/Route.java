@@ -61,6 +61,42 @@ public record Route(
         .toList();
   }
 
+  public Route withLimits(List<Limit> other) {
+    return copy(other, enabled, maintenance);
+  }
+
+  public Route withEnabled(boolean other) {
+    return copy(limits, other, maintenance);
+  }
+
+  public Route withMaintenance(@Nullable FixedResponse other) {
+    return copy(limits, enabled, other);
+  }
+
+  private Route copy(List<Limit> limits, boolean enabled, @Nullable FixedResponse maintenance) {
+    return new Route(
+        name,
+        conditions,
+        group,
+        labels,
+        limits,
+        breaker,
+        to,
+        transform,
+        respond,
+        refusal,
+        responseHeaders,
+        cors,
+        enabled,
+        maintenance,
+        fallbacks,
+        idempotent,
+        maxBodyBytes,
+        maxBufferBytes,
+        priority,
+        filters);
+  }
+
   /** One side of a split. A weight may be 0, but not every weight of a route. */
   public record UpstreamShare(String upstream, int weight) {}
 }

@@ -7,7 +7,6 @@ import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.GatewayFixture;
 import dev.weir.gateway.kit.MemoryBroker;
 import dev.weir.gateway.kit.Wire;
-import dev.weir.policy.Copies;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
@@ -145,21 +144,43 @@ class FailedReloadTest extends GatewayFixture {
         yield good;
       }
       // The loader lets no such policy through; these stand for any step of compiling that throws.
-      case ROUTES -> withLast(good, Copies.with(last, "limits", List.of(brokenLimit(good))));
+      case ROUTES -> withLast(good, last.withLimits(List.of(brokenLimit(good))));
       case FALLBACKS ->
-          withLast(
-              good,
-              Copies.with(last, "fallbacks", List.of(new Fallback.To("unknown", null, Map.of()))));
+          withLast(good, withFallbacks(last, List.of(new Fallback.To("unknown", null, Map.of()))));
       case PORTS ->
           policy(text.replace(extraPort + "]", extraPort + ", 127.0.0.1:" + backend.port() + "]"));
     };
   }
 
   private static Limit brokenLimit(Policy policy) {
-    return Copies.with(Copies.with(policy.preflights(), "fullName", "broken"), "rate", null);
+    return policy.preflights().whileWarming().withRate(null);
   }
 
   private static Policy withLast(Policy policy, Route route) {
-    return Copies.with(policy, "routes", List.of(policy.routes().get(0), route));
+    return policy.withEachRoute(each -> each.name().equals(route.name()) ? route : each);
+  }
+
+  private static Route withFallbacks(Route route, List<Fallback> fallbacks) {
+    return new Route(
+        route.name(),
+        route.conditions(),
+        route.group(),
+        route.labels(),
+        route.limits(),
+        route.breaker(),
+        route.to(),
+        route.transform(),
+        route.respond(),
+        route.refusal(),
+        route.responseHeaders(),
+        route.cors(),
+        route.enabled(),
+        route.maintenance(),
+        fallbacks,
+        route.idempotent(),
+        route.maxBodyBytes(),
+        route.maxBufferBytes(),
+        route.priority(),
+        route.filters());
   }
 }

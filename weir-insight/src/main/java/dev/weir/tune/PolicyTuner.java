@@ -5,7 +5,6 @@ import dev.weir.limit.Rate;
 import dev.weir.loader.LoadedPolicy;
 import dev.weir.loader.edit.LimitNumberEditor;
 import dev.weir.log.MergedLogs;
-import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.tune.TuningResult.MethodResult;
@@ -61,7 +60,7 @@ public final class PolicyTuner {
       TrafficSample.TrainTestSplit split) {
     this.logs = logs;
     this.options = options;
-    policy = AbuseSettings.removedFrom(loaded.policy());
+    policy = loaded.policy().withoutAbuse();
     hasAbuseSetting = loaded.policy().abuse() != null;
     learning = split.learning();
     later = split.later();
@@ -83,7 +82,7 @@ public final class PolicyTuner {
    */
   public static TuningResult tune(LoadedPolicy loaded, MergedLogs logs, TuningOptions options) {
     long memoryMillis =
-        AbuseSettings.removedFrom(loaded.policy()).allLimits().stream()
+        loaded.policy().withoutAbuse().allLimits().stream()
             .filter(limit -> limit.algorithm() != Algorithm.IN_FLIGHT)
             .mapToLong(TuningBounds::memoryMillis)
             .max()

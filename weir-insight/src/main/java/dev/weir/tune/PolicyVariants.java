@@ -3,17 +3,13 @@ package dev.weir.tune;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
 import dev.weir.loader.edit.LimitNumberEditor;
-import dev.weir.policy.Copies;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
-import dev.weir.policy.Route;
-import dev.weir.policy.RouteGroup;
 import dev.weir.policy.SurgeSettings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 
 /** A policy under other settings: as records for the simulator, and as text for its owner. */
 final class PolicyVariants {
@@ -22,9 +18,7 @@ final class PolicyVariants {
   private final Map<String, Limit> limits = new LinkedHashMap<>();
 
   PolicyVariants(Policy policy, LimitNumberEditor numbers) {
-    this.enforced =
-        withLimits(
-            policy, limit -> Copies.with(Copies.with(limit, "shadow", false), "learn", null));
+    this.enforced = policy.withEachLimit(limit -> limit.withShadow(false).withoutLearning());
     this.numbers = numbers;
     enforced.allLimits().forEach(limit -> limits.put(limit.fullName(), limit));
   }
@@ -43,7 +37,7 @@ final class PolicyVariants {
       dial.limits()
           .forEach(name -> turned.computeIfPresent(name, (key, old) -> turn(old, dial, value)));
     }
-    return withLimits(enforced, limit -> turned.getOrDefault(limit.fullName(), limit));
+    return enforced.withEachLimit(limit -> turned.getOrDefault(limit.fullName(), limit));
   }
 
   String text(List<TunableParameter> dials, long[] setting) {
@@ -59,34 +53,16 @@ final class PolicyVariants {
   private Limit turn(Limit limit, TunableParameter dial, long value) {
     Rate old = limit.rate();
     if (dial.key() == TunableParameter.TunableKey.BURST) {
-      return Copies.with(limit, "rate", new Rate(old.count(), old.period(), value));
+      return limit.withRate(new Rate(old.count(), old.period(), value));
     }
     boolean ownBurst =
         limit.algorithm() == Algorithm.LEAKY_BUCKET || numbers.has(limit.fullName(), "burst");
-    Limit turned =
-        Copies.with(limit, "rate", new Rate(value, old.period(), ownBurst ? old.burst() : value));
+    Limit turned = limit.withRate(new Rate(value, old.period(), ownBurst ? old.burst() : value));
     SurgeSettings surge = limit.surge();
     return surge == null
         ? turned
-        : Copies.with(
-            turned, "surge", Copies.with(surge, "times", surge.times() * old.count() / value));
-  }
-
-  private static Policy withLimits(Policy policy, UnaryOperator<Limit> change) {
-    Map<String, RouteGroup> groups = new LinkedHashMap<>();
-    policy
-        .groups()
-        .forEach(
-            (name, group) -> groups.put(name, new RouteGroup(name, each(group.limits(), change))));
-    List<Route> routes =
-        policy.routes().stream()
-            .map(route -> Copies.with(route, "limits", each(route.limits(), change)))
-            .toList();
-    Policy changed = Copies.with(policy, "limits", each(policy.limits(), change));
-    return Copies.with(Copies.with(changed, "groups", groups), "routes", routes);
-  }
-
-  private static List<Limit> each(List<Limit> limits, UnaryOperator<Limit> change) {
-    return limits.stream().map(change).toList();
+        : turned.withSurge(
+            new SurgeSettings(
+                surge.rate(), surge.times() * old.count() / value, surge.over(), surge.window()));
   }
 }

@@ -10,7 +10,6 @@ import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.RateTypes;
 import dev.weir.policy.AbuseSettings;
-import dev.weir.policy.Copies;
 import dev.weir.policy.Limit;
 import dev.weir.policy.MatchConditions;
 import dev.weir.policy.RequestAttribute;
@@ -99,14 +98,14 @@ final class AbuseSection {
     }
     Limit limit =
         TopLevelSection.ownLimit(
-            AbuseSettings.LIMIT,
-            values.get(RATE),
-            namesClients
-                ? RequestAttribute.AttributeKind.CLIENT
-                : RequestAttribute.AttributeKind.IP);
-    limit = Copies.with(limit, "when", MatchConditions.FLAGGED);
-    limit = Copies.with(limit, "shadow", values.get(MODE));
-    limit = Copies.with(limit, "refusal", values.find(FixedResponseSection.REFUSAL));
+                AbuseSettings.LIMIT,
+                values.get(RATE),
+                namesClients
+                    ? RequestAttribute.AttributeKind.CLIENT
+                    : RequestAttribute.AttributeKind.IP)
+            .withWhen(MatchConditions.FLAGGED)
+            .withShadow(values.get(MODE))
+            .withRefusal(values.find(FixedResponseSection.REFUSAL));
     return Stream.concat(own.stream(), Stream.of(limit)).toList();
   }
 

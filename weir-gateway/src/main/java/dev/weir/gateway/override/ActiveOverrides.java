@@ -1,6 +1,5 @@
 package dev.weir.gateway.override;
 
-import static dev.weir.policy.Copies.with;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,9 +16,6 @@ import dev.weir.policy.FixedResponse;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
-import dev.weir.policy.RouteGroup;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -45,16 +41,10 @@ public record ActiveOverrides(Map<OverrideTarget, OverrideEntry> rulings) {
       return policy;
     }
     UnaryOperator<@Nullable FixedResponse> maintenance = maintenance();
-    Map<String, RouteGroup> groups = new LinkedHashMap<>();
-    policy
-        .groups()
-        .forEach((name, group) -> groups.put(name, new RouteGroup(name, applyTo(group.limits()))));
-    List<Route> routes = policy.routes().stream().map(each -> applyTo(each, maintenance)).toList();
-    Policy result = with(policy, "limits", applyTo(policy.limits()));
-    result = with(result, "preflights", applyTo(policy.preflights()));
-    result = with(result, "groups", groups);
-    result = with(result, "routes", routes);
-    return with(result, "maintenance", maintenance.apply(policy.maintenance()));
+    return policy
+        .withEachLimit(this::applyTo)
+        .withEachRoute(route -> applyTo(route, maintenance))
+        .withMaintenance(maintenance.apply(policy.maintenance()));
   }
 
   /** The callers that {@code abuse} may not flag. */
@@ -108,22 +98,14 @@ public record ActiveOverrides(Map<OverrideTarget, OverrideEntry> rulings) {
   }
 
   private Route applyTo(Route route, UnaryOperator<@Nullable FixedResponse> maintenance) {
-    Object enabled = value(Kind.ENABLED, route.name());
-    Route result = enabled == null ? route : with(route, "enabled", enabled);
-    List<Limit> limits = applyTo(route.limits());
-    result = limits.equals(route.limits()) ? result : with(result, "limits", limits);
-    return has(Kind.MAINTENANCE, "")
-        ? with(result, "maintenance", maintenance.apply(route.maintenance()))
-        : result;
-  }
-
-  private List<Limit> applyTo(List<Limit> limits) {
-    return limits.stream().map(this::applyTo).toList();
+    boolean enabled =
+        value(Kind.ENABLED, route.name()) instanceof Boolean on ? on : route.enabled();
+    return route.withEnabled(enabled).withMaintenance(maintenance.apply(route.maintenance()));
   }
 
   private Limit applyTo(Limit limit) {
     Object mode = value(Kind.MODE, limit.fullName());
-    return mode == null ? limit : with(limit, "shadow", mode.equals("shadow"));
+    return mode == null ? limit : limit.withShadow(mode.equals("shadow"));
   }
 
   private @Nullable Object value(Kind kind, String name) {
