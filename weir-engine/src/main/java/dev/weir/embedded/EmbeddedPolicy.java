@@ -3,24 +3,20 @@ package dev.weir.embedded;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.policy.Fallback;
-import dev.weir.policy.FixedResponse;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.ServerSettings;
 import dev.weir.request.Latin1Text;
 import dev.weir.response.LimitNames;
+import dev.weir.response.RefusalResponses;
 import dev.weir.response.ResponseTemplate;
-import dev.weir.response.StandardRefusal;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One policy, compiled for an application. A flight stays with the edition that it started on. */
@@ -29,12 +25,11 @@ public final class EmbeddedPolicy {
   record RouteResponses(
       @Nullable ResponseTemplate respond,
       @Nullable ResponseTemplate fallback,
-      @Nullable ResponseTemplate refusal,
-      @Nullable ResponseTemplate maintenance,
       Map<String, String> headers) {}
 
   final Policy written;
   final LimitNames names;
+  final RefusalResponses<ResponseTemplate> refusals;
   final boolean plainHeaders;
   final boolean ietfHeaders;
   private final CompiledPolicy compiled;
@@ -42,29 +37,20 @@ public final class EmbeddedPolicy {
   private final Map<String, CompiledRoute> routes = new HashMap<>();
   private final List<RouteResponses> responses;
   private final RouteResponses ofTopLevel;
-  private final @Nullable ResponseTemplate[] limitRefusals;
 
-  EmbeddedPolicy(Policy written, CompiledPolicy compiled, List<String> unhonoured) {
+  EmbeddedPolicy(Policy written, CompiledPolicy compiled, List<String> unsupportedRules) {
     this.written = written;
     this.compiled = compiled;
-    this.unsupportedRules = unhonoured;
+    this.unsupportedRules = unsupportedRules;
     names = new LimitNames(compiled);
     plainHeaders =
         written.server().rateLimitHeaders().contains(ServerSettings.HeaderStyle.X_RATELIMIT);
     ietfHeaders = written.server().rateLimitHeaders().contains(ServerSettings.HeaderStyle.IETF);
     compiled.routes().forEach(route -> routes.put(route.route().name(), route));
     responses = compiled.routes().stream().map(route -> compile(route.route())).toList();
-    ofTopLevel =
-        new RouteResponses(
-            null,
-            null,
-            template(written.refusal(), ResponseTemplate::refusal),
-            template(written.maintenance(), ResponseTemplate::maintenance),
-            sent(written.responseHeaders()));
-    limitRefusals =
-        compiled.limits().stream()
-            .map(limit -> template(limit.limit().refusal(), ResponseTemplate::refusal))
-            .toArray(ResponseTemplate[]::new);
+    ofTopLevel = new RouteResponses(null, null, sent(written.responseHeaders()));
+
+    refusals = new RefusalResponses<>(compiled, template -> template);
   }
 
   /** The policy without the limits that would have to read an application's request bodies. */
@@ -100,23 +86,6 @@ public final class EmbeddedPolicy {
     return route == null ? ofTopLevel : responses.get(route.index());
   }
 
-  /** For a limit, the nearest {@code refusal}: its own, then the route's, then Weir's. */
-  ResponseTemplate refusal(Ticket ticket) {
-    return switch (ticket.decision().reason()) {
-      case MAINTENANCE -> requireNonNull(responses(ticket).maintenance);
-      case OVER_LIMIT, MISSING_KEY -> {
-        ResponseTemplate own =
-            limitRefusals[ticket.decision().limitAt(ticket.decision().tightest()).index()];
-        yield Objects.requireNonNullElse(
-            own == null ? responses(ticket).refusal : own,
-            ticket.decision().reason() == RefusalReason.OVER_LIMIT
-                ? ResponseTemplate.OVER_LIMIT
-                : ResponseTemplate.MISSING_KEY);
-      }
-      default -> ResponseTemplate.of(StandardRefusal.of(ticket.decision().reason()));
-    };
-  }
-
   private static RouteResponses compile(Route route) {
     ResponseTemplate fallback = null;
     for (Fallback each : route.fallbacks()) {
@@ -125,16 +94,9 @@ public final class EmbeddedPolicy {
       }
     }
     return new RouteResponses(
-        template(route.respond(), ResponseTemplate::fixed),
+        route.respond() == null ? null : ResponseTemplate.fixed(route.respond()),
         fallback,
-        template(route.refusal(), ResponseTemplate::refusal),
-        template(route.maintenance(), ResponseTemplate::maintenance),
         sent(route.responseHeaders()));
-  }
-
-  private static @Nullable ResponseTemplate template(
-      @Nullable FixedResponse response, Function<FixedResponse, ResponseTemplate> how) {
-    return response == null ? null : how.apply(response);
   }
 
   private static Map<String, String> sent(Map<String, String> written) {

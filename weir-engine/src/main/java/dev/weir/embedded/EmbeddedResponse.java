@@ -2,6 +2,7 @@ package dev.weir.embedded;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.weir.engine.admission.AdmissionDecision;
 import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.AttemptResult;
@@ -41,7 +42,7 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
       return send(call, fallback, "degraded", headers);
     }
     call.noFallbackResponded();
-    ResponseTemplate refusal = call.policy.refusal(ticket);
+    ResponseTemplate refusal = call.policy.refusals.of(ticket);
     long seconds = ticket.decision().retryAfterSeconds();
     if (ticket.decision().reason() == RefusalReason.MAINTENANCE && refusal.status() == 503) {
       seconds = StandardRefusal.GUESSED_RETRY_SECONDS;
@@ -54,25 +55,25 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
   }
 
   static void forEachHeader(EmbeddedCall call, BiConsumer<String, String> set) {
-    Ticket ticket = call.ticket;
+    AdmissionDecision decision = call.ticket.decision();
     EmbeddedPolicy embedded = call.policy;
-    int tightest = ticket.decision().tightest();
+    int tightest = decision.tightest();
     if (tightest >= 0 && embedded.plainHeaders) {
-      long decidedAt = call.engine.clock.epochMillisAt(ticket.decision().decidedAt());
-      set.accept("X-RateLimit-Limit", Long.toString(ticket.decision().rateAt(tightest).burst()));
-      set.accept("X-RateLimit-Remaining", Long.toString(ticket.decision().remainingAt(tightest)));
+      long decidedAt = call.engine.clock.epochMillisAt(decision.decidedAt());
+      set.accept("X-RateLimit-Limit", Long.toString(decision.rateAt(tightest).burst()));
+      set.accept("X-RateLimit-Remaining", Long.toString(decision.remainingAt(tightest)));
       set.accept(
-          "X-RateLimit-Reset", Long.toString(RateLimitHeaderValues.reset(ticket, decidedAt)));
+          "X-RateLimit-Reset", Long.toString(RateLimitHeaderValues.reset(decision, decidedAt)));
     }
     if (tightest >= 0 && embedded.ietfHeaders) {
       set.accept(
           "RateLimit-Policy",
-          written(sink -> RateLimitHeaderValues.policies(ticket, embedded.names, sink)));
+          written(sink -> RateLimitHeaderValues.policies(decision, embedded.names, sink)));
       set.accept(
           "RateLimit",
-          written(sink -> RateLimitHeaderValues.remaining(ticket, embedded.names, sink)));
+          written(sink -> RateLimitHeaderValues.remaining(decision, embedded.names, sink)));
     }
-    embedded.responses(ticket).headers().forEach(set);
+    embedded.responses(call.ticket).headers().forEach(set);
   }
 
   private static Map<String, String> headerMap() {
@@ -95,7 +96,7 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
   }
 
   private static String render(RefusalTemplate template, EmbeddedCall call) {
-    return written(sink -> template.write(call.ticket, call.policy.names, sink));
+    return written(sink -> template.write(call.ticket.decision(), call.policy.names, sink));
   }
 
   private static String written(Consumer<TextSink> writer) {

@@ -1,7 +1,7 @@
 package dev.weir.response;
 
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.admission.AdmissionDecision;
 import dev.weir.request.Latin1Text;
 import java.util.HexFormat;
 
@@ -24,8 +24,8 @@ public final class LimitNames {
             .toArray(EncodedName[]::new);
   }
 
-  EncodedName of(Ticket ticket, int standing) {
-    return names[ticket.decision().limitAt(standing).index()];
+  EncodedName of(AdmissionDecision decision, int applied) {
+    return names[decision.limitAt(applied).index()];
   }
 
   /** A name holds no control characters, so both kinds of string need the same two escapes. */

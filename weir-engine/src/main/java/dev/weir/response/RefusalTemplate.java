@@ -1,6 +1,6 @@
 package dev.weir.response;
 
-import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.admission.AdmissionDecision;
 import dev.weir.request.Latin1Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,40 +69,40 @@ public final class RefusalTemplate {
     return tail;
   }
 
-  public void write(Ticket ticket, LimitNames names, TextSink text) {
-    int tightest = ticket.decision().tightest();
+  public void write(AdmissionDecision decision, LimitNames names, TextSink text) {
+    int tightest = decision.tightest();
     for (TextAndPlaceholder part : parts) {
       text.add(part.before);
       switch (part.value) {
-        case VIOLATED_POLICIES -> addViolated(ticket, names, part.typed, text);
-        case LIMIT -> text.add(ticket.decision().rateAt(tightest).burst());
-        case REMAINING -> text.add(ticket.decision().remainingAt(tightest));
+        case VIOLATED_POLICIES -> addViolated(decision, names, part.typed, text);
+        case LIMIT -> text.add(decision.rateAt(tightest).burst());
+        case REMAINING -> text.add(decision.remainingAt(tightest));
         case RETRY_AFTER -> {
-          if (ticket.decision().retryAfterSeconds() >= 0) {
-            text.add(ticket.decision().retryAfterSeconds());
+          if (decision.retryAfterSeconds() >= 0) {
+            text.add(decision.retryAfterSeconds());
           } else if (part.typed) {
             text.add("null");
           }
         }
         case ALGORITHM ->
-            addName(
-                ticket.decision().limitAt(tightest).limit().algorithm().label(), part.typed, text);
+            addName(decision.limitAt(tightest).limit().algorithm().label(), part.typed, text);
       }
     }
     text.add(tail);
   }
 
-  private void addViolated(Ticket ticket, LimitNames names, boolean typed, TextSink text) {
+  private void addViolated(
+      AdmissionDecision decision, LimitNames names, boolean typed, TextSink text) {
     if (typed) {
       text.add('[');
     }
     int start = text.length();
-    for (int i = 0; i < ticket.decision().appliedLimits(); i++) {
-      if (ticket.decision().violatedAt(i)) {
+    for (int i = 0; i < decision.appliedLimits(); i++) {
+      if (decision.violatedAt(i)) {
         if (text.length() > start) {
           text.add(',');
         }
-        LimitNames.EncodedName name = names.of(ticket, i);
+        LimitNames.EncodedName name = names.of(decision, i);
         addName(json ? name.json() : name.text(), typed, text);
       }
     }

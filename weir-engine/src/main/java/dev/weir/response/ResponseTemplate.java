@@ -1,5 +1,6 @@
 package dev.weir.response;
 
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.policy.FixedResponse;
 import java.util.List;
 import java.util.Map;
@@ -8,11 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@code respond}, a {@code refusal} or one of Weir's own answers, compiled. */
 public final class ResponseTemplate {
-  /** The answer to a request that is over a limit, where the policy gives no other. */
-  public static final ResponseTemplate OVER_LIMIT = tooManyRequests("");
-
-  public static final ResponseTemplate MISSING_KEY =
-      tooManyRequests("\"detail\":\"The request lacks the key that a limit counts by.\",");
 
   public record HeaderTemplate(String name, RefusalTemplate value) {}
 
@@ -46,18 +42,24 @@ public final class ResponseTemplate {
         response, "application/json", (text, json) -> RefusalTemplate.literal(text));
   }
 
-  public static ResponseTemplate of(StandardRefusal refusal) {
-    return problem(refusal, Map.of());
+  /** The response to a refusal for which the policy gives no other. */
+  static ResponseTemplate standard(RefusalReason reason) {
+    return switch (reason) {
+      case OVER_LIMIT -> tooManyRequests("");
+      case MISSING_KEY ->
+          tooManyRequests("\"detail\":\"The request lacks the key that a limit counts by.\",");
+      default -> problem(StandardRefusal.valueOf(reason.name()), Map.of());
+    };
   }
 
   /** One that has no body of its own says why nothing is served. */
-  public static ResponseTemplate maintenance(FixedResponse response) {
+  static ResponseTemplate maintenance(FixedResponse response) {
     return response.json() != null || response.text() != null || response.status() != 503
         ? fixed(response)
         : problem(StandardRefusal.MAINTENANCE, response.headers());
   }
 
-  public static ResponseTemplate refusal(FixedResponse response) {
+  static ResponseTemplate refusal(FixedResponse response) {
     return new ResponseTemplate(response, "application/json", RefusalTemplate::parse);
   }
 

@@ -1,6 +1,5 @@
 package dev.weir.response;
 
-import dev.weir.engine.admission.RefusalReason;
 
 /** The answers that never vary, to a request that its ticket turns away. */
 public enum StandardRefusal {
@@ -24,11 +23,6 @@ public enum StandardRefusal {
   StandardRefusal(int status, String detail) {
     this.status = status;
     this.detail = detail;
-  }
-
-  /** For any reason but a limit's. */
-  public static StandardRefusal of(RefusalReason reason) {
-    return valueOf(reason.name());
   }
 
   public int status() {

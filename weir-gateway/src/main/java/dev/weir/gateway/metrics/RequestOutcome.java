@@ -1,5 +1,6 @@
 package dev.weir.gateway.metrics;
 
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.gateway.http.ProblemResponse;
 
 /** How a request ended: the {@code outcome} label of {@code weir_requests_total}. */
@@ -42,6 +43,19 @@ public enum RequestOutcome {
       case INTERNAL_ERROR, UNREACHABLE, BROKEN, NO_SERVER, BUSY, TIMED_OUT, FILTER_TIMED_OUT ->
           FAILED;
       default -> INVALID;
+    };
+  }
+
+  public static RequestOutcome of(RefusalReason reason) {
+    return switch (reason) {
+      case BAD_TARGET -> INVALID;
+      case OVER_LIMIT, MISSING_KEY -> REFUSED;
+      case STORE_UNAVAILABLE -> STORE_AWAY;
+      case TOKENS_BUSY -> TOKENS_BUSY;
+      case BREAKER_OPEN -> OPEN;
+      case ROUTE_OFF -> OFF;
+      case SHED -> SHED;
+      case MAINTENANCE -> MAINTENANCE;
     };
   }
 

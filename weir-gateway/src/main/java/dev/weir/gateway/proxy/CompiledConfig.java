@@ -1,7 +1,6 @@
 package dev.weir.gateway.proxy;
 
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.filter.HeaderChanges;
@@ -16,8 +15,8 @@ import dev.weir.gateway.response.RateLimitHeaders;
 import dev.weir.gateway.telemetry.Telemetry;
 import dev.weir.plugin.UpstreamRef;
 import dev.weir.response.LimitNames;
+import dev.weir.response.RefusalResponses;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** One policy, compiled for serving. A request stays with the site that it started on. */
 public final class CompiledConfig implements RequestHandler {
@@ -25,6 +24,7 @@ public final class CompiledConfig implements RequestHandler {
   final GatewayMeters meters;
   final Telemetry telemetry;
   final LimitNames limitNames;
+  final RefusalResponses<CompiledResponse> refusals;
   final RateLimitHeaders rateLimitHeaders;
   final ForwardingLimits forwardingLimits = new ForwardingLimits();
   private final ConfigDependencies parts;
@@ -32,7 +32,6 @@ public final class CompiledConfig implements RequestHandler {
   private final RouteConfig unrouted;
   private final Map<String, UpstreamTarget> upstreams;
   private final HeaderChanges topLevelHeaders;
-  private final @Nullable CompiledResponse[] limitRefusals;
 
   public CompiledConfig(CompiledPolicy plan, ConfigDependencies parts) {
     this.plan = plan;
@@ -47,11 +46,7 @@ public final class CompiledConfig implements RequestHandler {
     this.unrouted = compiler.compileUnrouted();
     this.upstreams = compiler.upstreams();
     this.topLevelHeaders = HeaderChanges.ofResponse(plan.policy().responseHeaders());
-    this.limitRefusals =
-        plan.limits().stream()
-            .map(limit -> limit.limit().refusal())
-            .map(refusal -> refusal == null ? null : CompiledResponse.refusal(refusal))
-            .toArray(CompiledResponse[]::new);
+    this.refusals = new RefusalResponses<>(plan, CompiledResponse::new);
   }
 
   public ConfigDependencies parts() {
@@ -90,20 +85,5 @@ public final class CompiledConfig implements RequestHandler {
   RouteConfig route(Ticket ticket) {
     CompiledRoute route = ticket.route();
     return route == null ? unrouted : routes[route.index()];
-  }
-
-  /** The nearest {@code refusal}: the violated limit's, then the route's, then Weir's own. */
-  CompiledResponse refusal(Ticket ticket, RouteConfig route) {
-    CompiledResponse own =
-        limitRefusals[ticket.decision().limitAt(ticket.decision().tightest()).index()];
-    if (own != null) {
-      return own;
-    }
-    if (route.refusal != null) {
-      return route.refusal;
-    }
-    return ticket.decision().reason() == RefusalReason.MISSING_KEY
-        ? CompiledResponse.MISSING_KEY
-        : CompiledResponse.OVER_LIMIT;
   }
 }

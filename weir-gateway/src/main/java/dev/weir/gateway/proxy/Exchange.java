@@ -208,17 +208,7 @@ final class Exchange implements Runnable {
   }
 
   private void refuse() {
-    switch (ticket.decision().reason()) {
-      case BAD_TARGET -> respond(ProblemResponse.BAD_TARGET, RequestOutcome.INVALID);
-      case BREAKER_OPEN -> respond(ProblemResponse.BREAKER_OPEN, RequestOutcome.OPEN);
-      case STORE_UNAVAILABLE -> respond(ProblemResponse.STORE_AWAY, RequestOutcome.STORE_AWAY);
-      case TOKENS_BUSY -> respond(ProblemResponse.TOKENS_BUSY, RequestOutcome.TOKENS_BUSY);
-      case SHED -> respond(ProblemResponse.SHED, RequestOutcome.SHED);
-      case ROUTE_OFF -> respond(ProblemResponse.ROUTE_OFF, RequestOutcome.OFF);
-      case MAINTENANCE -> respond(requireNonNull(route.maintenance), RequestOutcome.MAINTENANCE);
-      case OVER_LIMIT, MISSING_KEY ->
-          respond(config.refusal(ticket, route), RequestOutcome.REFUSED);
-    }
+    respond(config.refusals.of(ticket), RequestOutcome.of(ticket.decision().reason()));
   }
 
   // Responses.
@@ -272,7 +262,8 @@ final class Exchange implements Runnable {
   private void respond(CompiledResponse written, RequestOutcome outcome) {
     if (!sparesPreflight(outcome)) {
       settleOwn(written.status(), outcome);
-      ResponseWriter.send(this, written.answer(ticket, config.limitNames, loop), written, outcome);
+      ResponseWriter.send(
+          this, written.answer(ticket.decision(), config.limitNames, loop), written, outcome);
       responseEnded = true;
     }
   }

@@ -1,6 +1,6 @@
 package dev.weir.gateway.proxy;
 
-import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.admission.AdmissionDecision;
 import dev.weir.gateway.filter.HeaderChanges;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.FilterHeaders;
@@ -60,12 +60,12 @@ final class ResponseWriter {
     for (int i = 0; i < headers.size(); i++) {
       AsciiString name = headers.name(i);
       if (!ForwardedHeaders.isPerHop(name)
-          && !(addsLimits && limits.replaces(exchange.ticket, name))) {
+          && !(addsLimits && limits.replaces(exchange.ticket.decision(), name))) {
         out.add(name, headers.value(i));
       }
     }
     if (addsLimits) {
-      limits.write(exchange.ticket, exchange.loop, out);
+      limits.write(exchange.ticket.decision(), exchange.loop, out);
     }
     head.end();
   }
@@ -76,14 +76,14 @@ final class ResponseWriter {
       LocalResponse plain,
       @Nullable CompiledResponse written,
       RequestOutcome outcome) {
-    Ticket ticket = exchange.ticket;
+    AdmissionDecision decision = exchange.ticket.decision();
     WorkerLoop loop = exchange.loop;
     int status = plain.status().code();
     boolean grpc = exchange.expectsGrpcStatus(status);
     LocalResponse response = grpc ? GrpcStatus.emptyAnswer(exchange.request) : plain;
     HeaderWriter out = response.start(exchange.response);
     if (written != null) {
-      written.writeFields(ticket, exchange.config.limitNames, loop, out);
+      written.writeFields(decision, exchange.config.limitNames, loop, out);
       out = written.without(out);
     }
     out = markFallback(exchange, out);
@@ -92,7 +92,7 @@ final class ResponseWriter {
       out.add(GrpcStatus.STATUS, refused ? GrpcStatus.RESOURCE_EXHAUSTED : GrpcStatus.code(status));
       out.add(GrpcStatus.MESSAGE, plain.status().reasonPhrase());
     }
-    exchange.config.rateLimitHeaders.write(ticket, loop, out);
+    exchange.config.rateLimitHeaders.write(decision, loop, out);
     if (outcome == RequestOutcome.REFUSED || (outcome.isOutage() && status == 503)) {
       writeRetryAfter(exchange, outcome, out);
     }

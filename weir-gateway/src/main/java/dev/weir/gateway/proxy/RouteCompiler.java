@@ -59,7 +59,7 @@ final class RouteCompiler {
         .responseHeaders(policy.responseHeaders())
         .forEach(filter -> filters.add(BoundFilter.builtIn(filter)));
     policy.filters().forEach(filter -> filter.upstreams().forEach(this::upstream));
-    return new RouteConfig(policy, chain(filters), parts.meters().unrouted());
+    return new RouteConfig(chain(filters), parts.meters().unrouted());
   }
 
   /** By name, each upstream that a route or a filter compiled so far refers to. */

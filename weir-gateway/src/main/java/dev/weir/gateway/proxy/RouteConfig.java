@@ -25,8 +25,7 @@ final class RouteConfig {
   final @Nullable FilterChain filters;
 
   final @Nullable CompiledResponse respond;
-  final @Nullable CompiledResponse refusal;
-  final @Nullable CompiledResponse maintenance;
+
   final RouteMeter meter;
   final long maxBodyBytes;
   final long maxBufferBytes;
@@ -48,9 +47,7 @@ final class RouteConfig {
     this.meter = meter;
     name = route.name();
     respond = route.respond() == null ? null : CompiledResponse.fixed(route.respond());
-    refusal = route.refusal() == null ? null : CompiledResponse.refusal(route.refusal());
-    maintenance =
-        route.maintenance() == null ? null : CompiledResponse.maintenance(route.maintenance());
+
     maxBodyBytes = route.maxBodyBytes();
     maxBufferBytes = route.maxBufferBytes();
     idempotent = route.idempotent();
@@ -63,15 +60,13 @@ final class RouteConfig {
   }
 
   /** What serves a request that has no route. */
-  RouteConfig(Policy policy, @Nullable FilterChain filters, RouteMeter meter) {
+  RouteConfig(@Nullable FilterChain filters, RouteMeter meter) {
     this.filters = filters;
     this.meter = meter;
     name = "";
     to = new UpstreamTarget[0];
     respond = null;
-    refusal = policy.refusal() == null ? null : CompiledResponse.refusal(policy.refusal());
-    maintenance =
-        policy.maintenance() == null ? null : CompiledResponse.maintenance(policy.maintenance());
+
     maxBodyBytes = Long.MAX_VALUE;
     maxBufferBytes = UNROUTED_BUFFER_BYTES;
     idempotent = false;

@@ -1,6 +1,6 @@
 package dev.weir.gateway.response;
 
-import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.admission.AdmissionDecision;
 import dev.weir.gateway.http.FilteringHeaderWriter;
 import dev.weir.gateway.http.HeaderNames;
 import dev.weir.gateway.http.HeaderWriter;
@@ -17,10 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@code respond} or a {@code refusal}, ready to be sent. */
 public final class CompiledResponse {
-  public static final CompiledResponse OVER_LIMIT =
-      new CompiledResponse(ResponseTemplate.OVER_LIMIT);
-  public static final CompiledResponse MISSING_KEY =
-      new CompiledResponse(ResponseTemplate.MISSING_KEY);
 
   private record Field(AsciiString name, RefusalTemplate value) {}
 
@@ -29,7 +25,7 @@ public final class CompiledResponse {
   private final Field[] fields;
   private final RefusalTemplate body;
 
-  private CompiledResponse(ResponseTemplate wording) {
+  public CompiledResponse(ResponseTemplate wording) {
     status = HttpResponseStatus.valueOf(wording.status());
     fields =
         wording.headerTemplates().stream()
@@ -43,31 +39,24 @@ public final class CompiledResponse {
     return new CompiledResponse(ResponseTemplate.fixed(reply));
   }
 
-  public static CompiledResponse maintenance(FixedResponse reply) {
-    return new CompiledResponse(ResponseTemplate.maintenance(reply));
-  }
-
-  public static CompiledResponse refusal(FixedResponse reply) {
-    return new CompiledResponse(ResponseTemplate.refusal(reply));
-  }
-
   public int status() {
     return status.code();
   }
 
-  public LocalResponse answer(Ticket ticket, LimitNames names, WorkerLoop loop) {
-    return new LocalResponse(status, type, render(body, ticket, names, loop.bodyScratch()));
+  public LocalResponse answer(AdmissionDecision decision, LimitNames names, WorkerLoop loop) {
+    return new LocalResponse(status, type, render(body, decision, names, loop.bodyScratch()));
   }
 
-  public void writeFields(Ticket ticket, LimitNames names, WorkerLoop loop, HeaderWriter head) {
+  public void writeFields(
+      AdmissionDecision decision, LimitNames names, WorkerLoop loop, HeaderWriter head) {
     for (Field field : fields) {
-      head.add(field.name, render(field.value, ticket, names, loop.valueScratch()));
+      head.add(field.name, render(field.value, decision, names, loop.valueScratch()));
     }
   }
 
   private static AsciiString render(
-      RefusalTemplate text, Ticket ticket, LimitNames names, ByteBuilder scratch) {
-    text.write(ticket, names, scratch);
+      RefusalTemplate text, AdmissionDecision decision, LimitNames names, ByteBuilder scratch) {
+    text.write(decision, names, scratch);
     return scratch.view();
   }
 

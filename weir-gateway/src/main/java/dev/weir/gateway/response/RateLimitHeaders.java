@@ -1,6 +1,6 @@
 package dev.weir.gateway.response;
 
-import dev.weir.engine.admission.Ticket;
+import dev.weir.engine.admission.AdmissionDecision;
 import dev.weir.gateway.http.HeaderNames;
 import dev.weir.gateway.http.HeaderWriter;
 import dev.weir.gateway.transport.ByteBuilder;
@@ -24,23 +24,23 @@ public final class RateLimitHeaders {
     ietf = styles.contains(HeaderStyle.IETF);
   }
 
-  public void write(Ticket ticket, WorkerLoop loop, HeaderWriter head) {
-    int tightest = ticket.decision().tightest();
+  public void write(AdmissionDecision decision, WorkerLoop loop, HeaderWriter head) {
+    int tightest = decision.tightest();
     if (tightest < 0) {
       return;
     }
     if (plain) {
-      head.add(HeaderNames.LIMIT, ticket.decision().rateAt(tightest).burst());
-      head.add(HeaderNames.REMAINING, ticket.decision().remainingAt(tightest));
+      head.add(HeaderNames.LIMIT, decision.rateAt(tightest).burst());
+      head.add(HeaderNames.REMAINING, decision.remainingAt(tightest));
       head.add(
           HeaderNames.RESET,
-          RateLimitHeaderValues.reset(ticket, loop.epochMillisAt(ticket.decision().decidedAt())));
+          RateLimitHeaderValues.reset(decision, loop.epochMillisAt(decision.decidedAt())));
     }
     if (ietf) {
       ByteBuilder text = loop.valueScratch();
-      RateLimitHeaderValues.policies(ticket, names, text);
+      RateLimitHeaderValues.policies(decision, names, text);
       head.add(HeaderNames.IETF_POLICY, text.view());
-      RateLimitHeaderValues.remaining(ticket, names, text.clear());
+      RateLimitHeaderValues.remaining(decision, names, text.clear());
       head.add(HeaderNames.IETF_LIMIT, text.view());
     }
   }
@@ -48,11 +48,11 @@ public final class RateLimitHeaders {
   /**
    * Whether an upstream's field gives way to one of Weir's. The IETF ones are lists, and add up.
    */
-  public boolean replaces(Ticket ticket, AsciiString name) {
+  public boolean replaces(AdmissionDecision decision, AsciiString name) {
     return plain
         && (HeaderNames.same(name, HeaderNames.LIMIT)
             || HeaderNames.same(name, HeaderNames.REMAINING)
             || HeaderNames.same(name, HeaderNames.RESET))
-        && ticket.decision().tightest() >= 0;
+        && decision.tightest() >= 0;
   }
 }
