@@ -11,7 +11,8 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.weir.state.StateFiles;
+import dev.weir.policy.CorsSettings;
+import dev.weir.policy.Fallback;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -49,26 +50,45 @@ class ArchitectureTest {
   }
 
   @Test
-  void theCoreAndTheEngineAreToldTheTime() {
+  void onlyTheSystemClockReadsTheTimeInTheCoreAndTheEngine() {
+    noClasses()
+        .that(CORE.or(ENGINE))
+        .and()
+        .resideOutsideOfPackage("dev.weir.time")
+        .should()
+        .accessTargetWhere(
+            named(
+                "(java.lang.System.(nanoTime|currentTimeMillis)|java.lang.Thread.sleep"
+                    + "|java.time.\\w+.(now\\(|system(UTC|DefaultZone)?\\()).*"))
+        .check(WEIR);
+  }
+
+  /** Everything behind the public API is given its clock. */
+  @Test
+  void onlyThePublicApiChoosesTheSystemClockInTheCoreAndTheEngine() {
     noClasses()
         .that(CORE.or(ENGINE))
         .and()
         .resideOutsideOfPackages("dev.weir.time", "dev.weir", "dev.weir.client", "dev.weir.guard")
-        .and()
-        // It paces its own thread by how long the disk really takes.
-        .doNotBelongToAnyOf(StateFiles.class)
         .should()
-        .accessTargetWhere(
-            DescribedPredicate.<JavaAccess<?>>describe(
-                "it reads the system's time, or sleeps",
-                access ->
-                    access
-                        .getTarget()
-                        .getFullName()
-                        .matches(
-                            "(java.lang.System.(nanoTime|currentTimeMillis)|java.lang.Thread.sleep"
-                                + "|java.time.\\w+.(now\\(|system(UTC|DefaultZone)?\\()"
-                                + "|dev.weir.time.Clock.system).*")))
+        .accessTargetWhere(named("dev.weir.time.Clock.system.*"))
+        .check(WEIR);
+  }
+
+  /** Features reach admission through {@code AdmissionRules}. */
+  @Test
+  void admissionKnowsNeitherCorsNorQueues() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            "dev.weir.engine.admission",
+            "dev.weir.engine.limit",
+            "dev.weir.engine.route",
+            "dev.weir.route")
+        .should()
+        .dependOnClassesThat(
+            packages("dev.weir.engine.cors")
+                .or(JavaClass.Predicates.belongToAnyOf(CorsSettings.class, Fallback.Queue.class)))
         .check(WEIR);
   }
 
@@ -126,6 +146,11 @@ class ArchitectureTest {
                 .map(source -> source.getUri().toString())
                 .filter(uri -> uri.matches(".*/" + module + "/(target|\\d[^/]*)/.*"))
                 .isPresent());
+  }
+
+  private static DescribedPredicate<JavaAccess<?>> named(String regex) {
+    return DescribedPredicate.describe(
+        "its name matches " + regex, access -> access.getTarget().getFullName().matches(regex));
   }
 
   private static DescribedPredicate<JavaClass> packages(String... names) {

@@ -50,16 +50,18 @@ public final class EmbeddedEngine implements AutoCloseable {
   /**
    * Makes one that must still be given a policy to {@link #serve}.
    *
+   * @param diskClock the real time, by which saves to {@code state_dir} are paced
    * @param basePath what the path of each request to the application starts with; null if Weir sees
    *     no requests
    */
-  public EmbeddedEngine(Clock clock, @Nullable String basePath, Consumer<String> warnings) {
+  public EmbeddedEngine(
+      Clock clock, Clock diskClock, @Nullable String basePath, Consumer<String> warnings) {
     this.clock = clock;
 
     this.basePath = basePath;
     this.engine = new Engine(clock, warnings);
     this.stores = new SharedStoreHolder(clock, engine.events(), warnings);
-    this.state = new StateFiles(null, clock, warnings);
+    this.state = new StateFiles(null, clock, diskClock, warnings);
   }
 
   /**

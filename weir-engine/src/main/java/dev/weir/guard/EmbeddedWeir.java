@@ -62,7 +62,7 @@ public final class EmbeddedWeir implements Weir {
   public EmbeddedWeir(
       Clock clock, Function<String, @Nullable String> environment, @Nullable String basePath) {
     this.environment = environment;
-    this.engine = new EmbeddedEngine(clock, basePath, EmbeddedWeir::warn);
+    this.engine = new EmbeddedEngine(clock, Clock.system(), basePath, EmbeddedWeir::warn);
   }
 
   public EmbeddedWeir follow(Path policy) {

@@ -39,6 +39,7 @@ public final class StateFiles implements AutoCloseable {
 
   private final @Nullable Path defaultPath;
   private final Clock clock;
+  private final Clock diskClock;
   private final Consumer<String> warnings;
   private Map<String, LimitStateFile> files = new HashMap<>();
   private Map<LearnedRate, UsageHistoryFile> histories = new HashMap<>();
@@ -48,10 +49,17 @@ public final class StateFiles implements AutoCloseable {
   private boolean started;
   private boolean closed;
 
-  /** With no {@code defaultPath}, only a policy that has a {@code state_dir} saves anything. */
-  public StateFiles(@Nullable Path defaultPath, Clock clock, Consumer<String> warnings) {
+  /**
+   * With no {@code defaultPath}, only a policy that has a {@code state_dir} saves anything.
+   *
+   * @param clock the limits' time, which may be simulated
+   * @param diskClock measures how long a save really takes, which sets the pause before the next
+   */
+  public StateFiles(
+      @Nullable Path defaultPath, Clock clock, Clock diskClock, Consumer<String> warnings) {
     this.defaultPath = defaultPath;
     this.clock = clock;
+    this.diskClock = diskClock;
     this.warnings = warnings;
   }
 
@@ -283,9 +291,9 @@ public final class StateFiles implements AutoCloseable {
   private synchronized void saveUntilClosed() {
     try {
       while (!closed) {
-        long start = System.nanoTime();
+        long start = diskClock.nanos();
         save();
-        long took = System.nanoTime() - start;
+        long took = diskClock.nanos() - start;
         sweep();
         NANOSECONDS.timedWait(this, Math.max(PAUSE_NANOS, PAUSE_FOR_EACH_SAVE * took));
       }

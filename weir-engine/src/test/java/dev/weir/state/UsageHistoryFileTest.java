@@ -10,6 +10,7 @@ import dev.weir.policy.Policy;
 import dev.weir.reload.ReloadTransaction;
 import dev.weir.scale.learn.LearnedRate;
 import dev.weir.scale.learn.UsageHistory;
+import dev.weir.time.Clock;
 import dev.weir.time.FakeClock;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -44,7 +45,7 @@ class UsageHistoryFileTest {
   private UsageHistory live(String text, UsageHistory gained) throws Exception {
     Policy policy = PolicyLoader.load(text, "weir.yaml", name -> null).policy();
     Engine engine = new Engine(clock, warnings::add);
-    try (StateFiles files = new StateFiles(folder, clock, warnings::add)) {
+    try (StateFiles files = new StateFiles(folder, clock, Clock.system(), warnings::add)) {
       apply(policy, engine, files);
       LearnedRate learned = engine.learning().get(0);
       UsageHistory began = learned.history();

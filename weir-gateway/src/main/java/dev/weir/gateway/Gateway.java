@@ -92,7 +92,7 @@ public final class Gateway implements AutoCloseable {
       throws IOException {
     this.clock = clock;
     certificates = new CertificateLoader(clock);
-    state = new StateFiles(stateDir, clock, LOG::warn);
+    state = new StateFiles(stateDir, clock, Clock.system(), LOG::warn);
     startedWith = policy.server();
     int threads = startedWith.threads();
     int count = threads > 0 ? threads : ResourceLimits.affordableLoops();

@@ -11,6 +11,7 @@ import dev.weir.limit.CounterStore;
 import dev.weir.policy.Policy;
 import dev.weir.reload.ReloadTransaction;
 import dev.weir.testkit.Await;
+import dev.weir.time.Clock;
 import dev.weir.time.FakeClock;
 import java.io.IOException;
 import java.io.InputStream;
@@ -286,7 +287,7 @@ class StateFilesTest extends GatewayFixture {
 
   private StateFiles files() {
     engine = new Engine(clock);
-    return new StateFiles(folder, clock, warnings::add);
+    return new StateFiles(folder, clock, Clock.system(), warnings::add);
   }
 
   private CompiledPolicy open(String policy) throws IOException {
