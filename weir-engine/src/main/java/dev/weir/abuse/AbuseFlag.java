@@ -2,7 +2,7 @@ package dev.weir.abuse;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** One caller's flag. Times are the engine clock's. Thread-safe. */
+/** One client's flag. Times are the engine clock's. Thread-safe. */
 public final class AbuseFlag {
   private final FlaggedClient client;
   private final String reason;
@@ -22,7 +22,7 @@ public final class AbuseFlag {
     return client;
   }
 
-  /** In plain words. It may hold a path that the caller chose. */
+  /** In plain words. It may hold a path that the client chose. */
   public String reason() {
     return reason;
   }
@@ -45,7 +45,7 @@ public final class AbuseFlag {
     return shadowRefusals.get();
   }
 
-  /** Notes a request over the abuse limit, which keeps the flag standing until then. */
+  /** Notes a request over the abuse limit, which keeps the flag active until then. */
   public void wentOver(boolean inShadow, long until) {
     (inShadow ? shadowRefusals : refusals).incrementAndGet();
     expiresAt = until;

@@ -16,11 +16,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The flags that stand on this node, which outlive any one policy. Thread-safe, and {@link #of}
- * takes no lock. Of many callers that change at once only the first get events, to spare the log.
+ * The flags that are active on this node, which outlive any one policy. Thread-safe, and {@link
+ * #of} takes no lock. Of many clients that change at once only the first get events, to spare the
+ * log.
  */
 public final class AbuseFlags {
-  /** The most that may stand at once. Past it, nobody new is flagged. */
+  /** The most that may be active at once. Past it, nobody new is flagged. */
   public static final int MAX_ACTIVE = 100_000;
 
   private static final int OWN_EVENTS = 20;
@@ -51,13 +52,13 @@ public final class AbuseFlags {
     return settings != null;
   }
 
-  /** Lifts the flags of these callers, and raises none for them until the next call. */
+  /** Lifts the flags of these clients, and raises none for them until the next call. */
   public synchronized void exempt(Set<FlaggedClient> clients) {
     exempted = Set.copyOf(clients);
     drop(flag -> clients.contains(flag.client()), "an operator spared the caller", "lifted");
   }
 
-  /** Null unless one stands. */
+  /** Null unless one is active. */
   public @Nullable AbuseFlag of(FlaggedClient client, long now) {
     AbuseFlag flag = table.get(client);
     return flag != null && flag.isActiveAt(now) ? flag : null;
@@ -109,7 +110,7 @@ public final class AbuseFlags {
     return raised.sum();
   }
 
-  /** How often a caller went unflagged because the table was full. */
+  /** How often a client went unflagged because the table was full. */
   public long rejectedFlags() {
     return rejectedFlags.sum();
   }

@@ -1,11 +1,11 @@
 package dev.weir.abuse;
 
 /**
- * A finished request that passed its limits, from a caller with no flag.
+ * A finished request that passed its limits, from a client with no flag.
  *
  * @param arrivedAt on the engine's clock
  * @param path normalised, in lower case, without its query, and cut to {@link #LONGEST_TEXT}
- * @param status 0 if the caller hung up, or another proxy served it
+ * @param status 0 if the client disconnected, or another proxy served it
  */
 public record FinishedRequest(
     FlaggedClient client, long arrivedAt, String method, String path, int status) {

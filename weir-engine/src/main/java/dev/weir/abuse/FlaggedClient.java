@@ -26,7 +26,7 @@ public record FlaggedClient(@Nullable String clientName, @Nullable IpAddress add
   }
 
   /**
-   * Reads a caller as it is shown, or any address.
+   * Reads a client as it is shown, or any address.
    *
    * @throws IllegalArgumentException with a cause to show to the user
    */
@@ -52,7 +52,7 @@ public record FlaggedClient(@Nullable String clientName, @Nullable IpAddress add
     return new FlaggedClient(fit ? name : Sha256.shown(name), null);
   }
 
-  /** An order keeps a hash table quick when callers choose addresses whose hashes collide. */
+  /** An order keeps a hash table quick when clients choose addresses whose hashes collide. */
   @Override
   public int compareTo(FlaggedClient other) {
     if (address == null || other.address == null) {

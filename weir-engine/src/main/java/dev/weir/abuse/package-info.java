@@ -1,4 +1,4 @@
-/** Who is flagged as abusive, and the requests that a detector judges them by. */
+/** Who is flagged as abusive, and the requests that a detector evaluates them by. */
 @NullMarked
 package dev.weir.abuse;
 

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A ticket for threads that have no event loop. Any thread may call it.
  *
- * <p>Its lane is a lock. A flight that need not pause runs wholly in its callers' threads; the
- * steps after a pause run in Weir's own.
+ * <p>It schedules its ticket's steps under a lock. A call that need not pause runs wholly in the
+ * threads that invoke it; the steps after a pause run in Weir's own.
  */
 public final class EmbeddedCall implements Scheduler {
   /** The statuses that {@code charge_on} sees for a call in code. */
@@ -27,7 +27,7 @@ public final class EmbeddedCall implements Scheduler {
 
   public static final int FAILED = 500;
 
-  /** What nginx logs for a caller that left before any answer. */
+  /** What nginx logs for a client that left before any response. */
   private static final int CLIENT_CLOSED_REQUEST = 499;
 
   final EmbeddedEngine engine;
@@ -80,7 +80,7 @@ public final class EmbeddedCall implements Scheduler {
   /**
    * Asks for the decision, and waits for it.
    *
-   * @throws CancellationException if the thread is interrupted, which ends the flight
+   * @throws CancellationException if the thread is interrupted, which ends the call
    */
   public void decide() {
     CompletableFuture<EmbeddedCall> later = start();
@@ -108,18 +108,20 @@ public final class EmbeddedCall implements Scheduler {
   }
 
   /**
-   * Weir's own answer to a decided request, which ends the flight; null if the application's is.
+   * Weir's own response to a decided request, which ends the call; null if the application's is.
    */
   public @Nullable EmbeddedResponse localResponse() {
     return EmbeddedResponse.of(this);
   }
 
-  /** Gives the headers to set on the application's answer. */
+  /** Gives the headers to set on the application's response. */
   public void forEachHeader(BiConsumer<String, String> set) {
     EmbeddedResponse.forEachHeader(this, set);
   }
 
-  /** The answer has begun: the breaker hears of it, and the slot is free. The first call counts. */
+  /**
+   * The response has begun: the breaker hears of it, and the slot is free. The first call counts.
+   */
   public void responseStarted(int status) {
     lock.lock();
     try {
@@ -144,12 +146,12 @@ public final class EmbeddedCall implements Scheduler {
     }
   }
 
-  /** The application's answer is whole. Only the first ending of a flight counts. */
+  /** The application's response is complete. Only the first ending of a call counts. */
   public void completed(int status) {
     end(AttemptEnd.RESPONDED, status, "allowed");
   }
 
-  /** The application threw, or broke its answer off. */
+  /** The application threw, or aborted its response. */
   public void failed(int status) {
     end(AttemptEnd.BROKEN, status, "failed");
   }
@@ -158,7 +160,7 @@ public final class EmbeddedCall implements Scheduler {
     end(hasNoUpload ? AttemptEnd.CLIENT_LEFT : AttemptEnd.NONE, 0, "cancelled");
   }
 
-  /** Ends the flight if it is still undecided. */
+  /** Ends the call if it is still undecided. */
   public void cancelIfPending() {
     lock.lock();
     try {
@@ -170,7 +172,7 @@ public final class EmbeddedCall implements Scheduler {
     }
   }
 
-  /** Turns a flight that would fall back into a refusal. */
+  /** Turns a call that would fall back into a refusal. */
   void noFallbackResponded() {
     lock.lock();
     try {
@@ -205,7 +207,7 @@ public final class EmbeddedCall implements Scheduler {
     return route == null ? "" : route.route().name();
   }
 
-  /** The {@code outcome} label of a flight that was turned away. */
+  /** The {@code outcome} label of a call that was refused. */
   public String refusalLabel() {
     return switch (ticket.decision().reason()) {
       case OVER_LIMIT, MISSING_KEY -> "refused";

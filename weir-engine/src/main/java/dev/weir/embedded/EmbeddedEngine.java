@@ -26,7 +26,7 @@ public final class EmbeddedEngine implements AutoCloseable {
 
   final Clock clock;
 
-  /** Runs the steps of every flight that has paused. None blocks, so one thread is enough. */
+  /** Runs the steps of every call that has paused. None blocks, so one thread is enough. */
   final Executor steps =
       new ThreadPoolExecutor(
           0,

@@ -19,9 +19,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One policy, compiled for an application. A flight stays with the edition that it started on. */
+/** One policy, compiled for an application. A call stays with the policy that it started on. */
 public final class EmbeddedPolicy {
-  /** A route's answers. */
+  /** A route's responses. */
   record RouteResponses(
       @Nullable ResponseTemplate respond,
       @Nullable ResponseTemplate fallback,

@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An answer that Weir gives in place of the application, as the gateway would.
+ * A response that Weir gives in place of the application, as the gateway would.
  *
  * @param body its bytes, one in each char
  */

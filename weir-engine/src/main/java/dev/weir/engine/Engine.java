@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The live state that outlasts any one policy: counters and breakers, by full name. Thread-safe.
  *
- * <p>Each policy is compiled into a {@link CompiledPolicy}, which takes over the state of the plan
- * before it wherever the names agree. Tickets of an older plan go on working, on the state that
+ * <p>Each policy is compiled into a {@link CompiledPolicy}, which takes over the state of the one
+ * before it wherever the names agree. Tickets of an older policy go on working, on the state that
  * they began with.
  */
 public final class Engine {
@@ -101,17 +101,17 @@ public final class Engine {
     return flags;
   }
 
-  /** The requests that a detector may judge callers by. It stays empty without {@code abuse}. */
+  /** The requests that a detector may evaluate clients by. It stays empty without {@code abuse}. */
   public FinishedRequestQueue finishedRequests() {
     return finishedRequests;
   }
 
-  /** The latest plan's limits that have {@code learn}. */
+  /** The current policy's limits that have {@code learn}. */
   public List<LearnedRate> learning() {
     return learning;
   }
 
-  /** Has each later plan keep its limits' {@link CompiledLimit#topKeys}. */
+  /** Has each later policy keep its limits' {@link CompiledLimit#topKeys}. */
   public synchronized void watchKeys() {
     watchesKeys = true;
   }
@@ -131,8 +131,8 @@ public final class Engine {
   }
 
   /**
-   * Compiles a policy, whose plan may serve once the reload has been committed. Only one reload may
-   * be open at a time.
+   * Compiles a policy, which may serve once the reload has been committed. Only one reload may be
+   * open at a time.
    *
    * @param archive has the counts that a limit starts from if memory has none
    */

@@ -44,8 +44,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands one plan's live state to the next by name, and notes what could not be kept. That state
- * still serves the old plan, so every change to it waits for the reload's commit.
+ * Hands one policy's live state to the next by name, and notes what could not be kept. That state
+ * still serves the old policy, so every change to it waits for the reload's commit.
  */
 final class StateMigration {
   private final Engine engine;
@@ -213,7 +213,7 @@ final class StateMigration {
     return List.copyOf(tables);
   }
 
-  /** The route's breaker, in the state that it had under the old plan. */
+  /** The route's breaker, in the state that it had under the old policy. */
   BreakerStateMachine breaker(Route route, BreakerPolicy rule) {
     CompiledRoute old = oldRoutes.get(route.name());
     BreakerStateMachine breaker = old == null ? null : old.breaker();
@@ -349,7 +349,7 @@ final class StateMigration {
     }
   }
 
-  /** Static, so that a breaker does not keep this object, and through it an old plan, alive. */
+  /** Static, so that a breaker does not keep this object, and through it an old policy, alive. */
   private static Consumer<StateChange> reporter(
       String route, Consumer<String> warnings, EventBus events) {
     return change -> {

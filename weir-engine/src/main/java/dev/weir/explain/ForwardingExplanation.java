@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code weir explain} says of a request beyond its limits: where it goes, in what shape, and
- * what answers in the upstream's place. Any header's value may be a secret, so none is shown.
+ * what responds in the upstream's place. Any header's value may be a secret, so none is shown.
  */
 record ForwardingExplanation(Route route, AdmissionPreview preview, Policy policy) {
   List<StructuredOutput> split() {
@@ -37,7 +37,7 @@ record ForwardingExplanation(Route route, AdmissionPreview preview, Policy polic
     return sides;
   }
 
-  /** Null unless this caller's upstream, or a fallback's, has a {@code concurrency}. */
+  /** Null unless this client's upstream, or a fallback's, has a {@code concurrency}. */
   @Nullable StructuredOutput overload() {
     if (route.upstreams().stream().allMatch(name -> upstream(name).concurrency() == null)) {
       return null;

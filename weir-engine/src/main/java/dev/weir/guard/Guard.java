@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * #failureOn} says otherwise; an interrupt, a cancellation and a {@link RefusedException} count
  * neither way. To {@code charge_on}, a failure is status 500 and a success is 200.
  *
- * <p>A fallback answers in place of a refusal or a failure, and is given the {@link
+ * <p>A fallback supplies the result in place of a refusal or a failure, and is given the {@link
  * RefusedException} or what the task threw. An {@link Error} never goes to it.
  */
 public interface Guard {
@@ -46,10 +46,10 @@ public interface Guard {
       Task<T, X> task, Function<? super Exception, ? extends T> fallback) throws X;
 
   /**
-   * Starts the task, and judges it when its stage ends. It never blocks: the task starts in this
-   * thread or, after a wait, in the common fork-join pool. A refusal fails the future with a {@link
-   * RefusedException}. Cancelling the future or timing it out ends the wait or cancels the task's
-   * own future, and the timeout of a running task counts as a failure.
+   * Starts the task, and records its outcome when its stage ends. It never blocks: the task starts
+   * in this thread or, after a wait, in the common fork-join pool. A refusal fails the future with
+   * a {@link RefusedException}. Cancelling the future or timing it out ends the wait or cancels the
+   * task's own future, and the timeout of a running task counts as a failure.
    */
   <T extends @Nullable Object> CompletableFuture<T> callAsync(
       Supplier<? extends CompletionStage<T>> task);

@@ -130,7 +130,7 @@ public final class RouteGuard implements Guard {
         reason, Duration.ofNanos(TimeUnit.SECONDS.toNanos(Math.max(1, seconds))));
   }
 
-  /** Ends a flight whose task threw, and says whether a fallback may answer. */
+  /** Ends a call whose task threw, and says whether a fallback may run. */
   private boolean recordFailure(EmbeddedCall call, Throwable thrown) {
     Throwable cause = ExceptionClassifier.cause(thrown);
     try {
@@ -202,7 +202,8 @@ public final class RouteGuard implements Guard {
       }
       boolean mayFallBack = false;
       try {
-        // A caller's timeout cancels the stage, but the timeout is what tells of the service.
+        // The application's timeout cancels the stage, but the timeout is what tells of the
+        // service.
         Throwable own = result.handle((told, failure) -> failure).getNow(null);
         mayFallBack = recordFailure(call, own == null ? thrown : own) && own == null;
       } finally {

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Who a request is from, if it says, and on what terms. */
 public final class ClientIdentity {
-  /** A caller with no name and no plan. */
+  /** A client with no name and no plan. */
   public static final ClientIdentity ANONYMOUS = new ClientIdentity(null, null, null);
 
-  /** A caller that gave several names. */
+  /** A client that gave several names. */
   static final ClientIdentity AMBIGUOUS = new ClientIdentity(RequestField.AMBIGUOUS, null, null);
 
   /** It need not be secret: to find a name that collides with a given one takes 2^63 tries. */
@@ -46,7 +46,7 @@ public final class ClientIdentity {
   private final @Nullable String name;
   private final @Nullable String plan;
 
-  /** Null if nothing vouches for the name. */
+  /** Null if the name is not authenticated. */
   private final @Nullable ClientPrivileges terms;
 
   private ClientIdentity(
@@ -90,7 +90,7 @@ public final class ClientIdentity {
     return new ClientIdentity(name, plan, terms);
   }
 
-  /** Null if the request names no client. May be a caller's secret: show {@link #shownName}. */
+  /** Null if the request names no client. May be a client's secret: show {@link #shownName}. */
   public @Nullable String name() {
     return RequestField.isAmbiguous(name) ? null : name;
   }
@@ -103,7 +103,7 @@ public final class ClientIdentity {
     return plain == null || terms != null ? plain : Sha256.shown(plain);
   }
 
-  /** A number that stands for a client that something vouches for; else zero. */
+  /** A number that stands for an authenticated client; else zero. */
   public long id() {
     if (name == null || terms == null) {
       return 0;
@@ -111,7 +111,7 @@ public final class ClientIdentity {
     return ID_SEED.hash(0, 0, name) | 1;
   }
 
-  /** May be a caller's own text, where {@code clients.plan} reads it from the request. */
+  /** May be a client's own text, where {@code clients.plan} reads it from the request. */
   public @Nullable String plan() {
     return plan;
   }

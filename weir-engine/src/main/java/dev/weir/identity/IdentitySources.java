@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of callers beyond the policy, and outlives it: tokens, and a database's rows. */
+/** What is known of clients beyond the policy, and outlives it: tokens, and a database's rows. */
 public final class IdentitySources {
   private final TokenService tokens;
   private volatile @Nullable ClientTable table;

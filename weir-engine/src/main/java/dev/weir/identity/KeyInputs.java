@@ -13,7 +13,7 @@ public interface KeyInputs {
 
   RequestTarget target();
 
-  /** The caller's own address, as seen through any trusted proxies. */
+  /** The client's own address, as seen through any trusted proxies. */
   IpAddress address();
 
   /** Null if no route matched. */

@@ -102,7 +102,7 @@ public final class LimitKeyResolver {
     return finish(seed.hash(client + STAND_IN, Math.floorMod(fingerprint, standIns), ""));
   }
 
-  /** The key in one short line that holds no secret. It may hold a caller's own text. */
+  /** The key in one short line that holds no secret. It may hold a client's own text. */
   public String label(KeyInputs inputs) {
     StringJoiner label = new StringJoiner(", ");
     for (KeySource part : parts) {

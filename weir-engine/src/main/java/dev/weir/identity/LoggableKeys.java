@@ -12,12 +12,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a log may say of a request's keys: enough to tell callers apart as the limits do, and
+ * What a log may say of a request's keys: enough to tell clients apart as the limits do, and
  * nothing that they sent. The hashes are keyed, since a password or a phone number is easy to find
  * from its plain hash. Thread-safe.
  */
 public final class LoggableKeys {
-  /** In place of a hash: the field was sent with different values. */
+  /** In place of a hash: the header, parameter or cookie was sent with different values. */
   public static final String AMBIGUOUS = "#ambiguous";
 
   private final KeySeed seed;
@@ -54,7 +54,7 @@ public final class LoggableKeys {
     return hashed(fields.get(index).read(inputs.request(), inputs.target()));
   }
 
-  /** The client's name if something vouches for it, else its hash; null for no client. */
+  /** The client's name if it is authenticated, else its hash; null for no client. */
   public @Nullable String client(KeyInputs inputs) {
     ClientIdentity client = inputs.client();
     return client.isVouchedFor() ? client.name() : hashed(client.key());

@@ -12,7 +12,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A header, query parameter or cookie, which a caller can leave out, leave blank or repeat. Where
+ * A header, query parameter or cookie, which a client can leave out, leave blank or repeat. Where
  * its values differ, Weir cannot know which one the backend will believe.
  */
 final class RequestField {

@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
  * The {@code abuse} setting, less its limit. That is among the top level's, where {@link
  * MatchConditions#FLAGGED} marks it.
  *
- * @param lasts how long a flag stands after it is raised, or after its caller last went over
+ * @param lasts how long a flag stays active after it is raised, or after its client last went over
  */
 public record AbuseSettings(Duration lasts, List<IpNetwork> exemptIps, Set<String> exemptClients) {
-  /** The full name of the limit that flagged callers meet. */
+  /** The full name of the limit that flagged clients meet. */
   public static final String LIMIT = "abuse";
 
   /** Either is enough. */
@@ -23,7 +23,7 @@ public record AbuseSettings(Duration lasts, List<IpNetwork> exemptIps, Set<Strin
         || (address != null && IpNetwork.anyContains(exemptIps, address));
   }
 
-  /** Whether this is the limit that flagged callers meet, and no user's of the same name. */
+  /** Whether this is the limit that flagged clients meet, and no user's of the same name. */
   public static boolean owns(Limit limit) {
     return MatchConditions.FLAGGED.equals(limit.when());
   }

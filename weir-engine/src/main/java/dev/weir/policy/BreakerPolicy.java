@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A route's breaker.
  *
- * @param watch the group whose calls it judges, in place of the route's own
+ * @param watch the group whose calls it counts, in place of the route's own
  */
 public record BreakerPolicy(
     BreakerSettings settings, StatusSet failureOn, @Nullable String watch) {}

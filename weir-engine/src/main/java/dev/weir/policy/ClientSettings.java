@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How callers are named.
+ * How clients are named.
  *
  * @param from the first of these that a request has names its client
  * @param plan where the plan is read for a client that {@code known} gives none

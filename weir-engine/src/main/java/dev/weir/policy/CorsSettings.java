@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * Which pages on other origins may read a route's answers.
+ * Which pages on other origins may read a route's responses.
  *
  * @param origins as browsers send them, in lower case and with no default port; or {@code *} alone
  * @param credentials never true with {@code *}

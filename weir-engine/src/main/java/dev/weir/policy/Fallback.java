@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One way to answer a request that a route's upstream cannot. */
+/** One way to respond to a request that a route's upstream cannot. */
 public sealed interface Fallback {
   /** Whether it needs to know a request's named client. */
   default boolean readsClient() {
@@ -14,7 +14,7 @@ public sealed interface Fallback {
   }
 
   /**
-   * The last good answer. A route has at most one.
+   * The last good response. A route has at most one.
    *
    * @param fleet whether its entries are also kept in the store, if the policy has one
    */
@@ -66,6 +66,6 @@ public sealed interface Fallback {
     }
   }
 
-  /** A fixed answer, which is the last of its list. */
+  /** A fixed response, which is the last of its list. */
   record Fixed(FixedResponse response) implements Fallback {}
 }

@@ -4,7 +4,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An answer that the policy spells out, with at most one of the two bodies.
+ * A response that the policy spells out, with at most one of the two bodies.
  *
  * @param json the body as compact JSON text
  */

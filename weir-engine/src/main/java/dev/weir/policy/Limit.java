@@ -69,7 +69,7 @@ public record Limit(
         Duration.ZERO);
   }
 
-  /** What it must see beyond a request's head, in words; null if nothing. */
+  /** What it must see beyond a request's headers, in words; null if nothing. */
   public @Nullable String needsBeyondHeaders() {
     if (algorithm == Algorithm.IN_FLIGHT) {
       return "a request's end, which 'in_flight' needs";

@@ -32,7 +32,7 @@ public record MatchConditions(
   /** Those of a route that says {@code in_code}. No request has their method. */
   public static final MatchConditions IN_CODE = ofNoRequest("in code");
 
-  /** The {@code when} of the abuse limit, which the engine decides by the caller's flag. */
+  /** The {@code when} of the abuse limit, which the engine decides by the client's flag. */
   public static final MatchConditions FLAGGED = ofNoRequest("while flagged");
 
   private static MatchConditions ofNoRequest(String method) {

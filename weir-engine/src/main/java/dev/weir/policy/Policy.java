@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param hash the SHA-256 of the text, in hex
  * @param references see {@link #shown}
  * @param upstreams the named ones, and one for each distinct URL that a route's {@code to} gives
- * @param responseHeaders the top level's, for answers to requests that meet no route
+ * @param responseHeaders the top level's, for responses to requests that meet no route
  * @param filters the top level's, for requests that meet no route
  * @param preflights what a browser's preflights meet in place of a route's limits
  */

@@ -22,7 +22,7 @@ public record Redactor(Map<String, String> references) {
   private static final Pattern NAME = Pattern.compile("\\$\\{(\\w+)");
   private static final Pattern SCHEME = Pattern.compile("^[\\w:+-]+://");
 
-  /** No message quotes a password, and to veil a word that equals one would give it away. */
+  /** No message quotes a password, and to redact a word that equals one would give it away. */
   private static final Pattern PASSWORD = Pattern.compile(":[^:/@]*@|\\?[^#]*");
 
   private static final Pattern DELIMITER = Pattern.compile("(?<!^):(?=\\d+$)|[\\[\\]]");

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param limits every limit that its requests meet, in order: the top level's, the group's and its
  *     own, less {@code skip_limits}
- * @param to the upstreams that share its callers, in the file's order; empty for none
+ * @param to the upstreams that share its clients, in the file's order; empty for none
  * @param refusal its own, its group's or the top level's
  * @param responseHeaders the top level's, its group's and its own, each name once and as written;
  *     an empty value removes the header

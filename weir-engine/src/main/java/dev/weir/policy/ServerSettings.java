@@ -35,7 +35,7 @@ public record ServerSettings(
   public record Endpoint(String host, int port) {}
 
   /**
-   * One address for callers.
+   * One address for clients.
    *
    * @param tls its certificates, the default first; none for plain HTTP
    */
@@ -59,7 +59,7 @@ public record ServerSettings(
   public record ShutdownSettings(Duration delay, Duration drain) {}
 
   /**
-   * How long a caller may take.
+   * How long a client may take.
    *
    * @param headers from a request's first byte to the end of its headers
    * @param idle silence within a body, either way

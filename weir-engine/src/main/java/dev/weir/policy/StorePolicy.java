@@ -9,7 +9,7 @@ import dev.weir.share.StoreSettings;
  */
 public record StorePolicy(
     StoreSettings settings, OnStoreFailure onFailure, String secret, Redactor redactor) {
-  /** What a limit does while the store is away. */
+  /** What a limit does while the store is unavailable. */
   public enum OnStoreFailure {
     /** Counts this node's share, in memory. */
     LOCAL,

@@ -17,7 +17,7 @@ public record TelemetrySettings(
    * Which requests get a span, and where it goes.
    *
    * @param sample the share of requests that are traced, as a fraction
-   * @param followPerSecond how many requests a second are traced because their callers ask
+   * @param followPerSecond how many requests a second are traced because their clients ask
    */
   public record TracingSettings(OtlpCollector collector, double sample, int followPerSecond) {}
 

@@ -110,7 +110,7 @@ public record Upstream(
    *
    * @param servers by IP address; none for the system's
    * @param search null for the system's search domains
-   * @param refresh the longest that an answer is used before it is asked for again
+   * @param refresh the longest that a DNS answer is used before it is asked for again
    */
   public record Dns(
       List<ServerSettings.Endpoint> servers, @Nullable List<String> search, Duration refresh) {}

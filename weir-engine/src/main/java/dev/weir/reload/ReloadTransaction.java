@@ -32,7 +32,7 @@ public final class ReloadTransaction implements AutoCloseable {
     this.faults = faults;
   }
 
-  /** One whose caller gets the exception of any step. */
+  /** One whose client gets the exception of any step. */
   public static ReloadTransaction strict() {
     return new ReloadTransaction(
         fault -> {

@@ -51,7 +51,7 @@ public record IpAddress(long high, long low) {
     return isV4() ? (low >> 24 & 0xff) == 127 : high == 0 && low == 1;
   }
 
-  /** What stands for its caller: the address or, for IPv6 other than {@code ::1}, its /64. */
+  /** What stands for its client: the address or, for IPv6 other than {@code ::1}, its /64. */
   public IpAddress clientNetwork() {
     return isV4() || isLoopback() ? this : new IpAddress(high, 0);
   }

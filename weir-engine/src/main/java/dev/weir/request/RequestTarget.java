@@ -39,7 +39,7 @@ public final class RequestTarget {
   /**
    * Reads a {@link RequestView#target}.
    *
-   * @return null for a target that must be answered with 400: one that is not a path or {@code *},
+   * @return null for a target that must be refused with 400: one that is not a path or {@code *},
    *     or that holds a space, a control byte or a fragment, or whose path holds a broken escape,
    *     an escaped control byte other than those, or a dot segment that backends disagree on
    */

@@ -1,4 +1,4 @@
-/** What the engine may ask about a request, whichever door it came through. */
+/** What the engine may ask about a request, whichever server or log it came from. */
 @NullMarked
 package dev.weir.request;
 

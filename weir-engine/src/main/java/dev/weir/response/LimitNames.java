@@ -5,7 +5,7 @@ import dev.weir.engine.admission.AdmissionDecision;
 import dev.weir.request.Latin1Text;
 import java.util.HexFormat;
 
-/** Each limit's full name, spelled once for each kind of place that an answer puts it in. */
+/** Each limit's full name, spelled once for each kind of place that a response puts it in. */
 public final class LimitNames {
   /**
    * One name, without quotation marks.

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 
 /**
  * Text with a refusal's values as {@code {placeholders}}, split once at load time. No value comes
- * from the caller.
+ * from the client.
  */
 public final class RefusalTemplate {
   private static final String NAMES = "violated-policies|limit|remaining|retry_after|algorithm";

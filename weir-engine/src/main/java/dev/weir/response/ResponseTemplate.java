@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A {@code respond}, a {@code refusal} or one of Weir's own answers, compiled. */
+/** A {@code respond}, a {@code refusal} or one of Weir's own responses, compiled. */
 public final class ResponseTemplate {
 
   public record HeaderTemplate(String name, RefusalTemplate value) {}
@@ -91,7 +91,7 @@ public final class ResponseTemplate {
     return type;
   }
 
-  /** What the policy gives, each in place of Weir's own field of that name. */
+  /** What the policy gives, each in place of Weir's own header of that name. */
   public List<HeaderTemplate> headerTemplates() {
     return headerTemplates;
   }

@@ -1,7 +1,6 @@
 package dev.weir.response;
 
-
-/** The answers that never vary, to a request that its ticket turns away. */
+/** The responses that never vary, to a request that its ticket refuses. */
 public enum StandardRefusal {
   BAD_TARGET(400, "The request's path is malformed or ambiguous."),
   NO_ROUTE(404, "No route matches this request."),

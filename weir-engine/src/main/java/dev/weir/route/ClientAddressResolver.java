@@ -8,10 +8,10 @@ import java.util.Iterator;
 import java.util.List;
 
 /**
- * Finds a request's caller behind trusted proxies.
+ * Finds a request's client behind trusted proxies.
  *
  * <p>Each proxy appends its peer to {@code X-Forwarded-For}, so the list is read from the right and
- * only as far as the first address that is not trusted: the caller wrote whatever lies beyond. An
+ * only as far as the first address that is not trusted: the client wrote whatever lies beyond. An
  * entry that is no address also ends the reading, at the proxy that wrote it.
  */
 public final class ClientAddressResolver {

@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Compiled {@link MatchConditions}.
  *
- * <p>A caller can make a request doubtful, by repeating a header or a query parameter with another
+ * <p>A client can make a request doubtful, by repeating a header or a query parameter with another
  * value or by writing a path with {@linkplain RequestTarget#unsplit two readings}, and Weir cannot
  * know which the backend will take. So there are two questions, and doubt always goes against the
- * caller: whatever imposes a limit ({@code when}) asks {@link #mayMatch}, and whatever lifts one
+ * client: whatever imposes a limit ({@code when}) asks {@link #mayMatch}, and whatever lifts one
  * ({@code unless}) asks {@link #surelyMatches}. A header line is one value, commas and all.
  */
 public final class ConditionMatcher {
@@ -49,13 +49,19 @@ public final class ConditionMatcher {
     clients = conditions.clients();
   }
 
-  /** Whether the conditions hold for some reading of the path and some value of each field. */
+  /**
+   * Whether the conditions hold for some reading of the path and some value of each header or
+   * parameter.
+   */
   public boolean mayMatch(
       RequestView request, RequestTarget target, RequestOrigin origin, @Nullable String client) {
     return matches(request, target, origin, client, false);
   }
 
-  /** Whether the conditions hold for every reading of the path and every value of each field. */
+  /**
+   * Whether the conditions hold for every reading of the path and every value of each header or
+   * parameter.
+   */
   public boolean surelyMatches(
       RequestView request, RequestTarget target, RequestOrigin origin, @Nullable String client) {
     return matches(request, target, origin, client, true);
@@ -152,7 +158,9 @@ public final class ConditionMatcher {
     return !fields.isEmpty();
   }
 
-  /** The conditions besides host and path: one each for methods, ips and every field. */
+  /**
+   * The conditions besides host and path: one each for methods, ips and every header and parameter.
+   */
   int detailCount() {
     return (methods.isEmpty() ? 0 : 1) + (ips.isEmpty() ? 0 : 1) + fields.size();
   }

@@ -61,7 +61,7 @@ final class HeaderOrQueryCondition {
     return expected != null && expected.contentEquals(value);
   }
 
-  /** Names the field but not the value, which may be a secret. */
+  /** Names the header or parameter but not the value, which may be a secret. */
   @Override
   public String toString() {
     return (isHeader ? "the header " : "the query parameter ") + name;

@@ -129,7 +129,7 @@ public final class PathRewrite {
       }
       join(path, value);
       boolean isLast = i == parts.size() - 2 && parts.get(i + 1).isEmpty();
-      // Whether the path ends in a slash is the caller's choice only where a value ends it.
+      // Whether the path ends in a slash is the client's choice only where a value ends it.
       if (isLast ? value.isEmpty() && !RawPathLocator.endsInSlash(target) : value.endsWith("/")) {
         dropSlash(path, 1);
       }

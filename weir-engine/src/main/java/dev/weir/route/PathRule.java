@@ -64,7 +64,7 @@ record PathRule(PathPattern pattern, @Nullable Pattern regex, boolean caseSensit
     if (regex == null) {
       return pattern.span(reading.path(caseSensitive), name);
     }
-    // A group that can take the caller's trailing slash keeps it.
+    // A group that can take the client's trailing slash keeps it.
     com.google.re2j.Matcher slashed = regex.matcher(reading.path(true) + "/");
     boolean keepsSlash = RawPathLocator.endsInSlash(reading) && reading.path().length() > 1;
     com.google.re2j.Matcher match = keepsSlash && slashed.matches() ? slashed : run(regex, reading);

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds routes that can never win, and limits that a caller can walk around.
+ * Finds routes that can never win, and limits that a client can walk around.
  *
  * <p>A route is compared only with those that the router's own index offers for a sample of its
  * paths, and with a bounded number of them, so the work grows with the routes and not with their

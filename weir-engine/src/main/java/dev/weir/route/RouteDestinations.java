@@ -16,7 +16,7 @@ record RouteDestinations(RouteCandidate way, @Nullable PathRewrite rewrite) {
     return new RouteDestinations(way, PathRewrite.of(way.route.transform()));
   }
 
-  /** The upstreams that get some of a route's callers. */
+  /** The upstreams that get some of a route's clients. */
   static List<String> upstreams(Route route) {
     return route.to().stream()
         .filter(s -> s.weight() > 0)
@@ -39,7 +39,7 @@ record RouteDestinations(RouteCandidate way, @Nullable PathRewrite rewrite) {
     return asked == null ? null : given(asked);
   }
 
-  /** What a caller would ask for so that the upstream gets this path; null if none is found. */
+  /** What a client would ask for so that the upstream gets this path; null if none is found. */
   @Nullable RequestTarget askedFor(RequestTarget wanted) {
     String prefix = way.route.transform().stripPrefix();
     RequestTarget asked;

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Whether one route accepts all that another does. Each answer is cautious: true is a proof, and
+ * Whether one route accepts all that another does. Each result is cautious: true is a proof, and
  * false may only mean that none was found.
  */
 final class RouteOverlap {
@@ -106,7 +106,7 @@ final class RouteOverlap {
     return rule.caseSensitive() ? path : Latin1Text.fold(path);
   }
 
-  /** What a caller is free to choose besides the method and path: host, headers and query. */
+  /** What a client is free to choose besides the method and path: host, headers and query. */
   static boolean coversChoices(RouteCandidate outer, RouteCandidate inner) {
     MatchConditions wide = outer.route.conditions();
     MatchConditions narrow = inner.route.conditions();

@@ -6,7 +6,7 @@ import dev.weir.policy.Route;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Whether a caller would gain by being sent down one route and not another. */
+/** Whether a client would gain by being sent down one route and not another. */
 final class RouteStrictness {
   private RouteStrictness() {}
 

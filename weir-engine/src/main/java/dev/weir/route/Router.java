@@ -52,7 +52,7 @@ public final class Router {
     return null;
   }
 
-  /** Why {@link #find} answers as it does. This looks at every route, so it is not for serving. */
+  /** Why {@link #find} chooses as it does. This looks at every route, so it is not for serving. */
   public RouteExplanation explain(RequestView request, RequestTarget target, RequestOrigin origin) {
     return RouteExplanation.of(ranked, find(request, target, origin), request, target, origin);
   }

@@ -6,9 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each caller its side of a weighted {@code to}, by weighted rendezvous hashing: the caller
+ * Gives each client its side of a weighted {@code to}, by weighted rendezvous hashing: the client
  * draws a lot for each upstream's name, and the best lot, scaled by its weight, wins. A weight
- * scales only its own side's lots, so raising it moves callers only to that side. Nothing is seeded
+ * scales only its own side's lots, so raising it moves clients only to that side. Nothing is seeded
  * and the arithmetic is strict, so every node agrees, always.
  */
 public final class TrafficSplit {
@@ -20,7 +20,10 @@ public final class TrafficSplit {
     weights = shares.stream().mapToInt(Route.UpstreamShare::weight).toArray();
   }
 
-  /** The index of a caller's share. It is its client or else its address, IPv6 by its /64. */
+  /**
+   * The index of a client's share. It goes by the client's name or else its address, IPv6 by its
+   * /64.
+   */
   public int shareOf(@Nullable String client, IpAddress address) {
     long clientHash =
         client != null ? hash(client) : mix(address.isV4() ? address.low() : address.high());

@@ -6,16 +6,16 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /**
- * A window's requests, by caller, in 40 kB. A caller is an IPv4 address or an IPv6 /48, since one
+ * A window's requests, by client, in 40 kB. A client is an IPv4 address or an IPv6 /48, since one
  * subscriber may hold that much and can change anything else that it sends.
  *
- * <p>Callers are hashed into cells under a secret seed. Sharing a cell only makes them look fewer,
- * and a few callers fill only a few cells, however much they send.
+ * <p>Clients are hashed into cells under a secret seed. Sharing a cell only makes them look fewer,
+ * and a few clients fill only a few cells, however much they send.
  */
 public final class ClientCountSketch {
   public static final int SLICES = 6;
 
-  /** So many callers are "a few". */
+  /** So many clients are "a few". */
   static final int FEW = 16;
 
   private static final int CELLS = 1024;
@@ -24,8 +24,8 @@ public final class ClientCountSketch {
   /**
    * The requests in a window.
    *
-   * @param levelled with each of the heaviest few callers counted as the next heaviest
-   * @param others without the heaviest few, so nothing that a few callers send can raise it above
+   * @param levelled with each of the heaviest few clients counted as the next heaviest
+   * @param others without the heaviest few, so nothing that a few clients send can raise it above
    *     what the rest sent
    */
   public record WindowTraffic(long total, long levelled, long others) {}

@@ -15,8 +15,7 @@ import java.util.concurrent.ForkJoinPool;
 
 /**
  * Numbers that a fleet's nodes add to and read, and that fade. Each is a sliding window in the
- * store. Thread-safe, and nothing waits: an answer comes on any thread, or never if the store
- * fails.
+ * store. Thread-safe, and nothing waits: a result comes on any thread, or never if the store fails.
  */
 public final class FleetCounters {
   private final CounterStore store;

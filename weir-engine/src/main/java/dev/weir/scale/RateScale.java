@@ -6,18 +6,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a limit's rates are multiplied by now. Thread-safe, with no timers: it catches up when
- * asked. It outlives plans, under its limit's name.
+ * asked. It outlives reloads, under its limit's name.
  */
 public interface RateScale {
   /** Notes a request that the limit applies to, passed or not, and gives its rate's factor. */
   RateFactor onRequest(String route, IpAddress clientAddress, Rate rate, long now);
 
-  /** The same for a request that is only asked about, and whose answer will not be seen. */
+  /** The same for a request that is only asked about, and whose response will not be seen. */
   default RateFactor onDecisionRequest(String route, IpAddress clientAddress, Rate rate, long now) {
     return onRequest(route, clientAddress, rate, now);
   }
 
-  /** Notes that a request is within its limits, so that an answer is due. */
+  /** Notes that a request is within its limits, so that a response is due. */
   default void passed() {}
 
   /** The factor for a gauge. It notes no request. */

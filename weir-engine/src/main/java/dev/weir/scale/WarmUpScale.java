@@ -77,7 +77,7 @@ public final class WarmUpScale implements RateScale {
     lastRequest = Math.max(lastRequest, now);
   }
 
-  /** The spare second keeps a caller who obeys a rounded-up Retry-After from a second ramp. */
+  /** The spare second keeps a client who obeys a rounded-up Retry-After from a second ramp. */
   private boolean isIdle(long now) {
     return now - lastRequest > nanos + nanos / STEPS + 1_000_000_000;
   }

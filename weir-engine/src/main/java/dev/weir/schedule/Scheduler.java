@@ -9,11 +9,11 @@ public interface Scheduler extends Executor {
   /** The time on the engine's clock. */
   long nanos();
 
-  /** Runs a step on this lane soon. Any thread may call this. */
+  /** Runs a step on this scheduler soon. Any thread may call this. */
   @Override
   void execute(Runnable step);
 
-  /** Runs a step on this lane once the clock has reached {@code atNanos}. */
+  /** Runs a step on this scheduler once the clock has reached {@code atNanos}. */
   ScheduledTask schedule(Runnable step, long atNanos);
 
   /** Its own thread, if a store's calls can be made there. */

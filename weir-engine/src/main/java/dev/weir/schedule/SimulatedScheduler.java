@@ -4,8 +4,8 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lane whose time moves only when it is told to: a heap of future steps, which run in time order
- * with ties as they were scheduled. One thread.
+ * A scheduler whose time moves only when it is told to: a heap of future steps, which run in time
+ * order with ties as they were scheduled. One thread.
  *
  * <p>A cancelled step stays in the heap until such steps are half of it, and then they all leave at
  * once. So cancelling takes constant time on average, and the heap is at most twice what is due.

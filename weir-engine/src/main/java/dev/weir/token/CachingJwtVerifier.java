@@ -73,7 +73,7 @@ public final class CachingJwtVerifier {
   }
 
   /**
-   * Verifies a token on another thread, in its caller's turn.
+   * Verifies a token on another thread, in its client's turn.
    *
    * @param done hears the result once, on any thread
    */

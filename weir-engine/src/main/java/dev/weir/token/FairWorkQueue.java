@@ -8,8 +8,8 @@ import java.util.Queue;
 import java.util.concurrent.Executor;
 
 /**
- * Runs work for callers in turn, so that one who floods it delays another by one job at most. A
- * crowded queue takes work only from callers that have little in it. Thread-safe.
+ * Runs work for clients in turn, so that one who floods it delays another by one job at most. A
+ * crowded queue takes work only from clients that have little in it. Thread-safe.
  */
 final class FairWorkQueue {
   static final int CROWDED = 2048;
@@ -25,7 +25,7 @@ final class FairWorkQueue {
     this.workers = workers;
   }
 
-  /** Takes a place, which lasts until {@link #leave}. False if there is none for this caller. */
+  /** Takes a place, which lasts until {@link #leave}. False if there is none for this client. */
   synchronized boolean enter(Object client) {
     ClientQueue line = queues.get(client);
     if (places >= (line == null || line.places < LITTLE ? FULL : CROWDED)) {
@@ -36,7 +36,7 @@ final class FairWorkQueue {
     return true;
   }
 
-  /** Queues a job of a caller that holds a place for it. */
+  /** Queues a job of a client that holds a place for it. */
   void run(Object client, Runnable job) {
     synchronized (this) {
       ClientQueue line = Objects.requireNonNull(queues.get(client));

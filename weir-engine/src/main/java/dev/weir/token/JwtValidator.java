@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Judges tokens under one policy's settings. The signature, which costs most, comes last. */
+/** Validates tokens under one policy's settings. The signature, which costs most, comes last. */
 record JwtValidator(JwtSettings settings, Set<String> claimNames) {
   /** For a token that names no key. */
   private static final int MAX_KEYS_TRIED = 8;

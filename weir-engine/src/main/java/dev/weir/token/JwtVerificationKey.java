@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A key that verifies tokens. Its own type picks the verifier, never the token's header, so a
  * public key cannot be made to serve as a secret.
  *
- * @param id null if it answers to any {@code kid}
+ * @param id null if it matches any {@code kid}
  * @param algorithm null for any that its type allows
  */
 record JwtVerificationKey(

@@ -78,7 +78,7 @@ public final class TokenService implements AutoCloseable {
     return counts.get(status.ordinal());
   }
 
-  /** Stops refreshing keys. Tokens that are waiting still get their answers. */
+  /** Stops refreshing keys. Tokens that are waiting still get their results. */
   @Override
   public synchronized void close() {
     if (keyCache != null) {

@@ -1,4 +1,6 @@
-/** JSON Web Tokens: their keys, their verification off the lanes, and what is kept of them. */
+/**
+ * JSON Web Tokens: their keys, their verification off the event loops, and what is kept of them.
+ */
 @NullMarked
 package dev.weir.token;
 

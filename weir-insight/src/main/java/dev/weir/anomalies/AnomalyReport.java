@@ -18,7 +18,7 @@ import dev.weir.request.RequestTarget;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The callers that stand out in some logs, and the clusters that the rest fall into. */
+/** The clients that stand out in some logs, and the clusters that the rest fall into. */
 public final class AnomalyReport {
   private static final int CLIENTS_IN_TEXT = 12;
   private static final String OWN_MACHINE =
@@ -31,7 +31,7 @@ public final class AnomalyReport {
   private final List<ClientCluster> clusters;
   private long requests;
 
-  /** Reads the logs to their ends. Of the policy, only the way that it finds a caller matters. */
+  /** Reads the logs to their ends. Of the policy, only the way that it finds a client matters. */
   public AnomalyReport(Policy policy, MergedLogs logs, long seed) {
     this.logs = logs;
     RequestReplayer judge = new RequestReplayer(policy, logs, this::count);
@@ -52,7 +52,7 @@ public final class AnomalyReport {
     census.add(ObservedRequest.of(evaluation.client().toString(), entry, target.path()));
   }
 
-  /** With the first {@code top} findings, and every caller of each. */
+  /** With the first {@code top} findings, and every client of each. */
   public String toJson(int top) {
     return new StructuredOutput()
         .with("lines", logs.lines())

@@ -1,4 +1,4 @@
-/** The report on the callers that stand out in logs. */
+/** The report on the clients that stand out in logs. */
 @NullMarked
 package dev.weir.anomalies;
 

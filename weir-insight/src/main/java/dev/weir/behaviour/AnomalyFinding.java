@@ -3,7 +3,7 @@ package dev.weir.behaviour;
 import java.util.List;
 
 /**
- * A caller that stands out, or several that do so in the same way.
+ * A client that stands out, or several that do so in the same way.
  *
  * @param clients the busiest first
  * @param suspect whether it stands out enough to be limited

@@ -1,6 +1,6 @@
 package dev.weir.behaviour;
 
-/** A way to differ from ordinary callers, other than by volume. */
+/** A way to differ from ordinary clients, other than by volume. */
 enum AnomalyKind {
   ONE_ACTION(0.75, 0.6, 0.95),
   FEW_ACTIONS(1.25, 0.7, 0.97),
@@ -9,13 +9,13 @@ enum AnomalyKind {
   CLOCKWORK(1.5, 0.3, 0.7),
   ERRORS(3, 0.25, 0.7);
 
-  /** With less room than this beyond the typical caller, the extreme is itself typical. */
+  /** With less room than this beyond the typical client, the extreme is itself typical. */
   private static final double LEAST_ROOM = 0.25;
 
   /** The regularity of requests that come at random. */
   private static final double RANDOM = 0.5;
 
-  /** At full strength it counts as this many doublings of the caller's volume. */
+  /** At full strength it counts as this many doublings of the client's volume. */
   final double doublings;
 
   private final double from;
@@ -27,7 +27,7 @@ enum AnomalyKind {
     this.to = to;
   }
 
-  /** From 0 to 1, by how much of the way the caller is from the typical one to the extreme. */
+  /** From 0 to 1, by how much of the way the client is from the typical one to the extreme. */
   double strength(ClientFeatures traits, TypicalBehaviour norms) {
     double way =
         switch (this) {

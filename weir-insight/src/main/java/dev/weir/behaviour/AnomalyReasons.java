@@ -6,14 +6,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** Says in plain words why callers stand out. */
+/** Says in plain words why clients stand out. */
 final class AnomalyReasons {
   private AnomalyReasons() {}
 
   /**
-   * Of one caller.
+   * Of one client.
    *
-   * @param alike the callers of its kind, itself included
+   * @param alike the clients of its kind, itself included
    */
   static String of(AnomalyScore oddity, int alike) {
     StringJoiner reason = new StringJoiner("; ");

@@ -4,11 +4,11 @@ import java.util.EnumSet;
 import java.util.Set;
 
 /**
- * How far one caller is from its peers. Volume alone must be far beyond a busy caller's, since an
+ * How far one client is from its peers. Volume alone must be far beyond a busy client's, since an
  * office behind one address is that too; each quirk, and company, lowers the volume that it takes.
  */
 final class AnomalyScore {
-  /** This many callers with the same quirks are a group at full strength. */
+  /** This many clients with the same quirks are a group at full strength. */
   static final int CROWD = 10;
 
   static final double PLAIN_TIMES_HABIT = 10;
@@ -21,7 +21,7 @@ final class AnomalyScore {
 
   private static final double QUIRKY_TIMES_HABIT = 2;
 
-  /** Callers of the same kind do the same thing in the same odd ways. */
+  /** Clients of the same kind do the same thing in the same odd ways. */
   record AnomalySignature(String action, Set<AnomalyKind> quirks) {}
 
   final ClientFeatures traits;
@@ -63,7 +63,7 @@ final class AnomalyScore {
   /**
    * Its volume over the volume that would make it a suspect, whatever its habit.
    *
-   * @param alike the callers of its kind, itself included
+   * @param alike the clients of its kind, itself included
    */
   double score(int alike) {
     double company = DOUBLINGS_FOR_COMPANY * Math.min(1, (alike - 1.0) / (CROWD - 1));

@@ -13,11 +13,11 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Finds the callers that stand out in a whole log. Each is judged at the moment when it was
+ * Finds the clients that stand out in a whole log. Each is judged at the moment when it was
  * furthest beyond its own habit. Memory is bounded, and the same sightings give the same findings.
  */
 public final class BatchDetector {
-  /** A caller with this score is worth a look, though it is no suspect. */
+  /** A client with this score is worth a look, though it is no suspect. */
   private static final double NOTABLE = 0.5;
 
   private record ScoredClient(String client, AnomalyScore oddity) {
@@ -89,7 +89,7 @@ public final class BatchDetector {
                     AnomalyReasons.of(group.stream().map(ScoredClient::oddity).toList()))));
   }
 
-  /** The callers that made enough requests to have a behaviour, by how alike they are. */
+  /** The clients that made enough requests to have a behaviour, by how alike they are. */
   public List<ClientCluster> clusters(long seed) {
     return ClientCluster.of(peaks(), seed);
   }
@@ -111,7 +111,7 @@ public final class BatchDetector {
     return doubts;
   }
 
-  /** The callers of every finding that is a suspect. */
+  /** The clients of every finding that is a suspect. */
   public Set<String> suspects() {
     return findings().stream()
         .filter(AnomalyFinding::suspect)

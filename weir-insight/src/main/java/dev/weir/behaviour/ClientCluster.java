@@ -19,11 +19,11 @@ import org.apache.commons.math3.random.Well19937c;
 import org.apache.commons.math3.util.MathArrays;
 
 /**
- * Callers that behave alike, by their medians. Each share runs from 0 to 1.
+ * Clients that behave alike, by their medians. Each share runs from 0 to 1.
  *
- * @param volume about the requests of a caller's busiest five minutes
+ * @param volume about the requests of a client's busiest five minutes
  * @param regularity 1 for even gaps between requests, and about a half for random ones
- * @param spread the share of requests that go to a path which the caller had not just asked for
+ * @param spread the share of requests that go to a path which the client had not just asked for
  * @param action what most of them do most
  */
 public record ClientCluster(

@@ -1,7 +1,7 @@
 package dev.weir.behaviour;
 
 /**
- * How one caller was behaving at one moment. Each figure weighs a request by its age, and each
+ * How one client was behaving at one moment. Each figure weighs a request by its age, and each
  * share runs from 0 to 1.
  *
  * @param volume about the requests of the last five minutes
@@ -28,7 +28,7 @@ record ClientFeatures(
   /** Under this volume, the other traits are mostly chance. */
   static final double LEAST_VOLUME = 6;
 
-  /** Whether the caller mostly does one thing. */
+  /** Whether the client mostly does one thing. */
   boolean isFocused() {
     return focus >= 0.7;
   }
@@ -37,7 +37,7 @@ record ClientFeatures(
     return errors >= 0.5;
   }
 
-  /** The volume that is beyond its habit. A caller is judged where this is highest. */
+  /** The volume that is beyond its habit. A client is judged where this is highest. */
   double surplus() {
     return surplus(volume, habit);
   }

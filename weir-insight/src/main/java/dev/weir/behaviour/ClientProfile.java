@@ -2,14 +2,14 @@ package dev.weir.behaviour;
 
 import org.jspecify.annotations.Nullable;
 
-/** What is remembered of one caller: sums that fade with age, in a fixed amount of memory. */
+/** What is remembered of one client: sums that fade with age, in a fixed amount of memory. */
 final class ClientProfile {
   private static final double FADE_MILLIS = 5 * 60_000;
   private static final double HABIT_GROWS_MILLIS = 3_600_000;
   private static final double HABIT_FADES_MILLIS = 7 * 24 * 3_600_000;
   private static final long LONGEST_STEP_MILLIS = 60_000;
 
-  /** A caller that was there when watching began has this long to show its habit. */
+  /** A client that was there when watching began has this long to show its habit. */
   private static final long INTRODUCTION_MILLIS = 15 * 60_000;
 
   private static final double MOST_INTRODUCED_A_SECOND = 2;
@@ -98,7 +98,7 @@ final class ClientProfile {
     gapMillis = gap;
   }
 
-  /** It is made at the second request, since most callers of a busy site make only one. */
+  /** It is made at the second request, since most clients of a busy site make only one. */
   private RecentEndpoints repertoire() {
     if (repertoire == null) {
       repertoire = new RecentEndpoints();

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
-/** A profile for each caller, up to a cap. When it is full, the less notable half is forgotten. */
+/** A profile for each client, up to a cap. When it is full, the less notable half is forgotten. */
 final class ClientProfiles {
   static final int CAPACITY = 100_000;
 

@@ -1,6 +1,6 @@
 package dev.weir.behaviour;
 
-/** One caller's requests up to its next long pause. It grows until then. */
+/** One client's requests up to its next long pause. It grows until then. */
 final class ClientSession {
   static final long PAUSE_MILLIS = 10 * 60_000;
 

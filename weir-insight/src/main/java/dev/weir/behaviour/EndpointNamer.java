@@ -71,7 +71,7 @@ final class EndpointNamer {
     return hyphens > 1;
   }
 
-  /** For a caller's text, which may hold anything. */
+  /** For a client's text, which may hold anything. */
   private void append(String text, int start, int end) {
     for (int i = start; i < end; i++) {
       char c = text.charAt(i);

@@ -8,19 +8,19 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Finds suspects as requests arrive, by comparing each caller's last few minutes with other
- * callers' last few hours. For one thread. Memory is bounded, and the same calls give the same
+ * Finds suspects as requests arrive, by comparing each client's last few minutes with other
+ * clients' last few hours. For one thread. Memory is bounded, and the same calls give the same
  * findings.
  *
- * <p>It must not be shown requests that were refused, or that come from a flagged caller. What it
- * saw of a caller before finding it is forgotten, so that abuse never becomes the norm.
+ * <p>It must not be shown requests that were refused, or that come from a flagged client. What it
+ * saw of a client before finding it is forgotten, so that abuse never becomes the norm.
  */
 public final class OnlineDetector {
   public static final Duration REVIEW_EVERY = Duration.ofSeconds(2);
 
   private static final int SAMPLE = 4_000;
 
-  /** Past this size the sample takes one new caller a review, so that no botnet can swamp it. */
+  /** Past this size the sample takes one new client a review, so that no botnet can swamp it. */
   private static final int FIRST_SAMPLE = 100;
 
   private static final long SOONEST_RESURVEY_MILLIS = 10_000;
@@ -33,7 +33,7 @@ public final class OnlineDetector {
   private final List<ClientProfile> fresh = new ArrayList<>();
   private final Map<String, ClientFeatures> sample = new LinkedHashMap<>();
 
-  /** For each kind, its callers and when each was last seen to be one. */
+  /** For each kind, its clients and when each was last seen to be one. */
   private final Map<AnomalyScore.AnomalySignature, Map<String, Long>> kinds = new HashMap<>();
 
   private PeerGroup population = new PeerGroup(List.of(), 0, 0);
@@ -47,7 +47,7 @@ public final class OnlineDetector {
     }
   }
 
-  /** A finding for each caller that has become a suspect since the last review. */
+  /** A finding for each client that has become a suspect since the last review. */
   public List<AnomalyFinding> review(long nowMillis) {
     if (nowMillis >= resurveyMillis && profiles.startMillis() >= 0) {
       resurvey(nowMillis);
@@ -70,7 +70,7 @@ public final class OnlineDetector {
     return findings;
   }
 
-  /** Callers are sampled as they first count, or those that stay longest would be most of it. */
+  /** Clients are sampled as they first count, or those that stay longest would be most of it. */
   private static boolean isNewcomer(ClientFeatures traits) {
     return traits.volume() < 2 * ClientFeatures.LEAST_VOLUME || traits.run().millis() < 30_000;
   }

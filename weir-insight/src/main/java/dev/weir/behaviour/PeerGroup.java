@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Whom a caller is compared with. That is everybody, unless it belongs to a crowd which does one
+ * Whom a client is compared with. That is everybody, unless it belongs to a crowd which does one
  * thing and is there most of the time, such as an app that polls: then it is that crowd.
  */
 final class PeerGroup {
@@ -20,7 +20,7 @@ final class PeerGroup {
   private final TypicalBehaviour everybody;
   private final Map<String, TypicalBehaviour> crowds = new HashMap<>();
 
-  /** The sample holds each caller once, from the time between the two moments. */
+  /** The sample holds each client once, from the time between the two moments. */
   PeerGroup(Collection<ClientFeatures> sample, long fromMillis, long toMillis) {
     // Abusers may be many in a small sample, and nearly all of them are focused or failing.
     List<ClientFeatures> plain =
@@ -43,7 +43,7 @@ final class PeerGroup {
             });
   }
 
-  /** A handful are enough if they are quiet; a handful of heavy callers may be an attack. */
+  /** A handful are enough if they are quiet; a handful of heavy clients may be an attack. */
   private static boolean isCrowd(List<ClientFeatures> clients) {
     boolean isQuiet =
         TypicalBehaviour.median(clients, ClientFeatures::volume)

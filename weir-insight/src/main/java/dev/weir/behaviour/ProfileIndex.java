@@ -10,8 +10,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Profiles in the order first seen, and found by caller. Flat arrays spare the collector an entry
- * for each caller, and let half of them go in one pass. The hash is keyed, so callers cannot choose
+ * Profiles in the order first seen, and found by client. Flat arrays spare the collector an entry
+ * for each client, and let half of them go in one pass. The hash is keyed, so clients cannot choose
  * names that collide; no result depends on it.
  */
 final class ProfileIndex {
@@ -45,7 +45,7 @@ final class ProfileIndex {
     return null;
   }
 
-  /** Its caller must be new, and there must be room. */
+  /** Its client must be new, and there must be room. */
   void add(ClientProfile profile) {
     append(profile, hash(profile.client));
   }

@@ -1,6 +1,6 @@
 package dev.weir.behaviour;
 
-/** What one caller has been asking for: its commonest actions, and its latest paths. */
+/** What one client has been asking for: its commonest actions, and its latest paths. */
 final class RecentEndpoints {
   private static final int ACTIONS = 4;
   private static final int PATHS = 12;
@@ -50,7 +50,7 @@ final class RecentEndpoints {
     return volumes[top()];
   }
 
-  /** That of all its actions but the rarest, given the caller's whole volume. */
+  /** That of all its actions but the rarest, given the client's whole volume. */
   double volumeOfFew(double whole) {
     double few = 0;
     double rarest = whole;

@@ -3,7 +3,7 @@ package dev.weir.behaviour;
 import java.util.Arrays;
 import java.util.Collection;
 
-/** Several callers' runs, laid over each other in time. */
+/** Several clients' runs, laid over each other in time. */
 final class SessionOverlap {
   private final long[] starts;
   private final long[] ends;

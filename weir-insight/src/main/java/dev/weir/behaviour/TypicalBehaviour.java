@@ -4,13 +4,13 @@ import java.util.Collection;
 import java.util.function.ToDoubleFunction;
 
 /**
- * What is typical of some callers. These are medians, which a minority cannot move far.
+ * What is typical of some clients. These are medians, which a minority cannot move far.
  *
  * @param busy a volume that few of them pass
  */
 record TypicalBehaviour(
     double busy, double focus, double narrowness, double spread, double regularity, double errors) {
-  /** With too few callers to go by: a person with a browser. */
+  /** With too few clients to go by: a person with a browser. */
   static final TypicalBehaviour ASSUMED = new TypicalBehaviour(60, 0.5, 0.6, 0.5, 0.5, 0);
 
   static final int LEAST_CLIENTS = 20;

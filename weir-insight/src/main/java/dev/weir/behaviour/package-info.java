@@ -1,4 +1,4 @@
-/** How callers behave, and which of them stand out: in a whole log, or as requests arrive. */
+/** How clients behave, and which of them stand out: in a whole log, or as requests arrive. */
 @NullMarked
 package dev.weir.behaviour;
 

@@ -68,7 +68,7 @@ final class AbuseDetectionTask implements LongConsumer {
     return lookout;
   }
 
-  /** A request that was under way when its caller was flagged must teach nothing either. */
+  /** A request that was under way when its client was flagged must teach nothing either. */
   private void see(OnlineDetector current, FinishedRequest visit, long now) {
     if (flags.of(visit.client(), now) == null) {
       latestArrival = Math.max(latestArrival, visit.arrivedAt());

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * [vhost] address ident user [time] "request" status bytes ["referer" "agent" ["forwarded-for"]] ...
  * </pre>
  *
- * <p>The caller chooses the user's name, spaces and brackets included, but a quote in it is always
+ * <p>The client chooses the user's name, spaces and brackets included, but a quote in it is always
  * escaped. So the line is anchored at its first {@code ] "}.
  */
 final class CommonLogParser implements LineParser {

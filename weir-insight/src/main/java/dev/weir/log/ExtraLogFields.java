@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param durationMicros to the end of the answer, or -1 if the line does not say
  * @param outcome as in {@code weir_requests_total}
- * @param resolved whether the entry's address is the caller's own, as found behind any proxies
+ * @param resolved whether the entry's address is the client's own, as found behind any proxies
  * @param hasQuery whether the logged target had its query
  * @param kept values as they were sent, by {@link RequestAttribute#fieldName}
  * @param keys the same as hashes, for what {@code kept} lacks

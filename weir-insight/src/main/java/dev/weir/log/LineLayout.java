@@ -22,7 +22,7 @@ record LineLayout(LogProducer server, boolean escaped, String opening, List<Layo
     LOCAL_TIME,
     /** {@code 2025-01-29T00:00:13+00:00}. */
     ISO_TIME,
-    /** The first place where the rest of the line fits, for the caller may send anything. */
+    /** The first place where the rest of the line fits, for the client may send anything. */
     TEXT,
     /** A request line, whose spaces end nothing. */
     REQUEST,

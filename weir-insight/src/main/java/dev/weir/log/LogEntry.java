@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param file the log that holds it
  * @param epochMillis when the request started; in the common formats, the one time they have
  * @param status the logged status, or {@link #UNANSWERED}
- * @param peerName the caller's name in a log that has names for addresses; {@code peer} is then
+ * @param peerName the client's name in a log that has names for addresses; {@code peer} is then
  *     made up, the same for the same name
  * @param fields the {@link LogField}s that the line has a place for, as bits
  * @param recorded what else the line says; null for the common formats
@@ -35,7 +35,7 @@ public record LogEntry(
     @Nullable ExtraLogFields recorded)
     implements RequestView {
 
-  /** The caller hung up, or the log gives no status. */
+  /** The client hung up, or the log gives no status. */
   public static final int UNANSWERED = 0;
 
   /** What nginx and Weir log for that. */

@@ -24,7 +24,7 @@ enum LogProducer {
     return microsDigits;
   }
 
-  /** The status that it logs when the caller hangs up. */
+  /** The status that it logs when the client hangs up. */
   int hungUp() {
     return this == ALB ? 460 : LogEntry.HUNG_UP;
   }

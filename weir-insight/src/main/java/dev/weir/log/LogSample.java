@@ -51,7 +51,7 @@ final class LogSample {
     return entries.stream().anyMatch(entry -> entry.durationMicros() >= 0);
   }
 
-  /** Whether its addresses are the callers' own, as found behind any proxies. */
+  /** Whether its addresses are the clients' own, as found behind any proxies. */
   boolean resolvesProxies() {
     return entries.stream()
         .allMatch(entry -> entry.recorded() != null && entry.recorded().resolved());

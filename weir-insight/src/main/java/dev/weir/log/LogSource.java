@@ -15,7 +15,7 @@ public record LogSource(String name, StreamOpener opener, boolean reopens) {
     InputStream open() throws IOException;
   }
 
-  /** A stream that is read once, and that the caller closes. */
+  /** A stream that is read once, and that the client closes. */
   public LogSource(String name, InputStream bytes) {
     this(name, () -> bytes, false);
   }

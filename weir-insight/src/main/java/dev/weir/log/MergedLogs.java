@@ -91,7 +91,7 @@ public final class MergedLogs {
     return withEntries.stream().allMatch(LogFile::hasStatuses);
   }
 
-  /** Whether every log gives its callers' own addresses, as found behind any proxies. */
+  /** Whether every log gives its clients' own addresses, as found behind any proxies. */
   public boolean resolveProxies() {
     return withEntries.stream().allMatch(file -> file.sample().resolvesProxies());
   }

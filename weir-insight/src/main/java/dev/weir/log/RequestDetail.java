@@ -18,7 +18,7 @@ public record RequestDetail(RequestAttribute source, boolean asSent) {
     return new RequestDetail(source, true);
   }
 
-  /** The lower-case name of the header that a caller sends it in, or null if there is none. */
+  /** The lower-case name of the header that a client sends it in, or null if there is none. */
   @Nullable String header() {
     if (source.kind() == RequestAttribute.AttributeKind.COOKIE) {
       return "cookie";

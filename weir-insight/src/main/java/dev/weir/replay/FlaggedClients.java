@@ -18,7 +18,7 @@ public final class FlaggedClients {
   private static final int RECENT_NAMES = 10_000;
 
   /**
-   * One caller, over all of its flags.
+   * One client, over all of its flags.
    *
    * @param reason that of its first flag, in printable ASCII
    * @param refused by the abuse limit; in shadow, what it would have refused
@@ -67,7 +67,7 @@ public final class FlaggedClients {
         .toList();
   }
 
-  /** False if more callers were flagged than are kept. The later ones are missing. */
+  /** False if more clients were flagged than are kept. The later ones are missing. */
   boolean isWhole() {
     return whole;
   }

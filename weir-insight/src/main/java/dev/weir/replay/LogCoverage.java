@@ -11,7 +11,7 @@ import java.util.function.Predicate;
  * What all of the logs say of their requests, going by their first lines.
  *
  * @param forwardedFor whether any of them has {@code X-Forwarded-For}
- * @param resolvesProxies whether their addresses are the callers' own
+ * @param resolvesProxies whether their addresses are the clients' own
  * @param durations whether they say how long each request took
  * @param statuses whether they say how each was answered
  */

@@ -27,7 +27,7 @@ public record PolicyComparison(
     }
   }
 
-  /** How many callers gain more than they lose, or the reverse, and those that change most. */
+  /** How many clients gain more than they lose, or the reverse, and those that change most. */
   public record ChangedClients(long count, List<ClientChange> most) {}
 
   public record ClientChange(String client, long gained, long lost) {

@@ -119,7 +119,7 @@ final class ReplayablePolicy {
         clients.sql());
   }
 
-  /** Logs without {@code X-Forwarded-For} are taken to give the caller's own address. */
+  /** Logs without {@code X-Forwarded-For} are taken to give the client's own address. */
   private TrustedProxies kept(TrustedProxies proxies) {
     if (logged.forwardedFor() || proxies.equals(TrustedProxies.NONE)) {
       return proxies;

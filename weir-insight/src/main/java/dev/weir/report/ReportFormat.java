@@ -16,7 +16,7 @@ public final class ReportFormat {
     return format("%,d", count);
   }
 
-  /** Such as {@code 1 caller} or {@code 12,000 callers}. */
+  /** Such as {@code 1 client} or {@code 12,000 clients}. */
   public static String count(long count, String noun) {
     return number(count) + " " + noun + (count == 1 ? "" : "s");
   }

@@ -13,10 +13,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every caller's peaks, on each route and on the whole site.
+ * Every client's peaks, on each route and on the whole site.
  *
- * <p>A million callers' windows do not fit in memory at once, and a sample would miss the busiest
- * ordinary caller, who is the one that matters. So requests are dealt into spools by caller, and
+ * <p>A million clients' windows do not fit in memory at once, and a sample would miss the busiest
+ * ordinary client, who is the one that matters. So requests are dealt into spools by client, and
  * one spool is measured at a time.
  */
 final class ClientPeaks implements AutoCloseable {
@@ -32,7 +32,7 @@ final class ClientPeaks implements AutoCloseable {
   private static final List<LimitScope> SCOPES = List.of(LimitScope.values());
   private static final List<SuggestedPeriod> PERIODS = List.of(SuggestedPeriod.values());
 
-  /** What callers did in one scope of one route, or of the site. */
+  /** What clients did in one scope of one route, or of the site. */
   static final class ScopePeaks {
     private final int index;
     private final Map<SuggestedPeriod, PeakHistogram> peaks = new EnumMap<>(SuggestedPeriod.class);
@@ -49,7 +49,7 @@ final class ClientPeaks implements AutoCloseable {
     }
   }
 
-  /** One of a caller's windows, in a list of them. */
+  /** One of a client's windows, in a list of them. */
   private static final class ClientWindow {
     final PeakWindow window = new PeakWindow();
     final int tally;
@@ -75,7 +75,7 @@ final class ClientPeaks implements AutoCloseable {
 
   private final List<RecordSpillFile> shares;
 
-  /** A caller, a tally and its peaks, where they come near the lowest limit that there can be. */
+  /** A client, a tally and its peaks, where they come near the lowest limit that there can be. */
   private final RecordSpillFile busy = new RecordSpillFile(BUFFER_BYTES);
 
   /** The site's, and then each scope of each route. */
@@ -163,7 +163,7 @@ final class ClientPeaks implements AutoCloseable {
     return tallies.get(index(route, scope));
   }
 
-  /** Holds for every caller whom one of these limits could refuse, and for few others. */
+  /** Holds for every client whom one of these limits could refuse, and for few others. */
   Predicate<IpAddress> near(List<LimitChooser.ChosenLimit> limits) {
     long[][] counts = new long[tallies.size()][PERIODS.size()];
     for (LimitChooser.ChosenLimit limit : limits) {

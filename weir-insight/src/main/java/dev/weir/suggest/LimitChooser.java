@@ -10,13 +10,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sets each limit well above the busiest ordinary caller. A limit that would add little to a wider
+ * Sets each limit well above the busiest ordinary client. A limit that would add little to a wider
  * one is left out, since each is one more thing to read and one more way to refuse a customer.
  */
 final class LimitChooser {
   private static final int LEAST_CLIENTS = 20;
 
-  /** Among fewer callers, the busiest says less about the next one to come. */
+  /** Among fewer clients, the busiest says less about the next one to come. */
   private static final int MANY_CLIENTS = 100;
 
   /** An hourly limit must allow no more than this many minutes at the other's full rate. */

@@ -2,7 +2,7 @@ package dev.weir.suggest;
 
 import java.util.List;
 
-/** Which of a caller's requests a limit counts. */
+/** Which of a client's requests a limit counts. */
 enum LimitScope {
   ALL("per-ip", "request", 60, 600),
   WRITES("writes", "write", 10, 60),

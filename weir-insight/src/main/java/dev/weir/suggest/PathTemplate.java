@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The start of some paths, as words and parameters. A word is a caller's text. */
+/** The start of some paths, as words and parameters. A word is a client's text. */
 record PathTemplate(List<PathTemplate.TemplateSegment> parts) {
   static final PathTemplate ROOT = new PathTemplate(List.of());
 

@@ -4,13 +4,13 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** How many callers had each peak, for one scope and period. */
+/** How many clients had each peak, for one scope and period. */
 final class PeakHistogram {
-  /** A caller is far beyond the others if its peak is over this many times the next one's. */
+  /** A client is far beyond the others if its peak is over this many times the next one's. */
   private static final int FAR = 5;
 
   /**
-   * The callers who are neither suspects nor far beyond everybody else.
+   * The clients who are neither suspects nor far beyond everybody else.
    *
    * @param beyond how many others were left out as far beyond
    */
@@ -28,7 +28,7 @@ final class PeakHistogram {
     }
   }
 
-  /** Of any caller, suspects too. */
+  /** Of any client, suspects too. */
   int highest() {
     return highest;
   }

@@ -2,7 +2,7 @@ package dev.weir.suggest;
 
 import java.util.Arrays;
 
-/** The most that one caller did in any 60 and any 3,600 seconds in a row. */
+/** The most that one client did in any 60 and any 3,600 seconds in a row. */
 final class PeakWindow {
   /** For each second with a request, that second and the count before it, as two ints. */
   private int[] marks = new int[2];

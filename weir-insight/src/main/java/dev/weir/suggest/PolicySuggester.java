@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Suggests a policy in four passes, each of which needs the whole of the one before: the proxies,
- * which say who the callers are; the suspects and the paths; every caller's peaks on the routes;
+ * which say who the clients are; the suspects and the paths; every client's peaks on the routes;
  * and a trial of the finished policy in the engine, which gives the refusals that the comments
  * report.
  */
@@ -172,7 +172,7 @@ public final class PolicySuggester {
         logs.allHaveStatuses());
   }
 
-  /** Every limit is per address, so callers who come near none change nothing and are left out. */
+  /** Every limit is per address, so clients who come near none change nothing and are left out. */
   private void tryOut(Suggestion suggestion, Predicate<IpAddress> comesNear) {
     Map<String, PredictedRefusals> refusals = new HashMap<>();
     suggestion.limits().forEach(limit -> refusals.put(limit.fullName(), limit.refusals()));

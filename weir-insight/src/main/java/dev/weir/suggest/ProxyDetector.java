@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /**
  * Works out which proxies stand before the server, from who sends {@code X-Forwarded-For}.
  *
- * <p>Any caller can send that header. So a public peer is never trusted for what it sends itself,
+ * <p>Any client can send that header. So a public peer is never trusted for what it sends itself,
  * however much: only when nearly all peers send it is there a proxy in front of them all.
  */
 final class ProxyDetector {
@@ -48,7 +48,7 @@ final class ProxyDetector {
       }
     }
 
-    /** By addresses as well as by requests, so that one busy caller cannot make it so. */
+    /** By addresses as well as by requests, so that one busy client cannot make it so. */
     boolean isAllProxies() {
       long forwarders = firstSeen.values().stream().filter(Boolean::booleanValue).count();
       return forwarded >= NEARLY_ALL * requests && forwarders >= NEARLY_ALL * firstSeen.size();
@@ -76,7 +76,7 @@ final class ProxyDetector {
   }
 
   /**
-   * From the right. None if the peer is among them: that server has logged the caller in its
+   * From the right. None if the peer is among them: that server has logged the client in its
    * proxy's place already.
    */
   private static List<IpAddress> named(String header, IpAddress peer) {

@@ -9,7 +9,7 @@ enum SuggestedPeriod {
   final String unit;
   final String words;
 
-  /** A shorter log has not shown what callers do in such a window. */
+  /** A shorter log has not shown what clients do in such a window. */
   final int leastLogSeconds;
 
   SuggestedPeriod(int seconds, String unit, String words, int leastLogSeconds) {

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A suggestion as YAML. A caller's text comes here only as escaped paths and as host names. */
+/** A suggestion as YAML. A client's text comes here only as escaped paths and as host names. */
 final class SuggestedPolicyWriter {
   private static final int WIDTH = 100;
   private static final int PORT = 8080;

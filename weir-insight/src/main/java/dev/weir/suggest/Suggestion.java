@@ -54,7 +54,7 @@ public final class Suggestion {
   /**
    * The policy, with its evidence in comments.
    *
-   * @param backend a server's URL, which the caller has checked; without one the routes only judge
+   * @param backend a server's URL, which the client has checked; without one the routes only judge
    */
   public String toYaml(@Nullable String backend) {
     return new SuggestedPolicyWriter(this, backend).toString();

@@ -1,4 +1,4 @@
-/** A first policy from past traffic: its routes, and limits that spare its ordinary callers. */
+/** A first policy from past traffic: its routes, and limits that spare its ordinary clients. */
 @NullMarked
 package dev.weir.suggest;
 

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Which requests count as abuse: all those of the callers that a {@link BatchDetector} suspects.
+ * Which requests count as abuse: all those of the clients that a {@link BatchDetector} suspects.
  */
 final class AbuseLabels {
   private final Set<LogEntry> abuse = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -24,7 +24,7 @@ final class AbuseLabels {
   /**
    * Sees these stretches and no others. The policy says only who is behind a proxy.
    *
-   * @param known callers that are suspects already
+   * @param known clients that are suspects already
    */
   AbuseLabels(Policy policy, MergedLogs logs, List<LogSlice> stretches, Set<String> known) {
     IdentityHashMap<LogEntry, String> clients = new IdentityHashMap<>();

@@ -5,7 +5,7 @@ import java.util.List;
 
 /**
  * Keeps a limit with a burst from being slower to refill than the stretches can show. Such a one
- * would be full whenever a stretch starts, and so seem to spare callers that it would refuse.
+ * would be full whenever a stretch starts, and so seem to spare clients that it would refuse.
  *
  * @param rateDial its place in a setting, or -1 if the number is fixed; likewise {@code burstDial}
  */

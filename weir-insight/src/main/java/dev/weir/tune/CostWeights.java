@@ -5,7 +5,7 @@ import java.util.stream.DoubleStream;
 /**
  * What one request of each kind costs. Only their ratios matter.
  *
- * @param refusal an ordinary caller's that is refused
+ * @param refusal an ordinary client's that is refused
  * @param abuse a suspect's that is admitted
  * @param overload anyone's that is admitted beyond the backend's capacity
  */

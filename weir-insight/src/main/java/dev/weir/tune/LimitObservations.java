@@ -19,7 +19,7 @@ import java.util.Set;
 
 /** What the learning stretch shows of each limit under the policy as given. */
 final class LimitObservations {
-  /** One or two callers who want more may be abusers that the census missed. */
+  /** One or two clients who want more may be abusers that the census missed. */
   static final int CLIENTS_TO_LOOSEN = 3;
 
   /** What is known of one limit that the log can judge. */

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
  *
  * <p>The log is cut into blocks. Whenever those kept are too many, every second one goes, so each
  * request has the same chance and the blocks stay evenly spread. Sampling single requests or
- * callers would thin the very rates that limits count.
+ * clients would thin the very rates that limits count.
  */
 final class TrafficSample implements Consumer<LogEntry> {
   static final int MOST_REQUESTS = 200_000;

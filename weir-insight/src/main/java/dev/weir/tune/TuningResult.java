@@ -26,7 +26,7 @@ public final class TuningResult {
   /**
    * One part of the log.
    *
-   * @param suspects the callers that its labels count as abusive
+   * @param suspects the clients that its labels count as abusive
    */
   record LogPeriod(Instant from, Instant to, long requests, int suspects) {
     static LogPeriod of(List<LogSlice> stretches, AbuseLabels labels) {

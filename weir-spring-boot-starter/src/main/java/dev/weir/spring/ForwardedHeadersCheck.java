@@ -7,7 +7,7 @@ import org.springframework.core.env.Environment;
 
 /**
  * Stops an application whose server replaces the peer by a forwarded address before Weir sees it. A
- * caller could then choose its own address, and so pass any limit by address.
+ * client could then choose its own address, and so pass any limit by address.
  *
  * @param transparentServer the simple name of the one server that Weir can look beneath
  */

@@ -29,7 +29,7 @@ public @interface Guarded {
   String key() default "";
 
   /**
-   * A method of the same bean that answers in place of a refusal or a failure. It has the same
+   * A method of the same bean that runs in place of a refusal or a failure. It has the same
    * parameters and return type. A further, last parameter takes the exception, and limits the
    * fallback to exceptions of its type.
    */

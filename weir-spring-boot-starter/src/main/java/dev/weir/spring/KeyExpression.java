@@ -29,7 +29,7 @@ import org.springframework.util.StringUtils;
 
 /**
  * A {@link Guarded#key}. Spring finds a wrong name only when it evaluates, and takes an unknown
- * variable for null, which would put every caller on one counter; so names are checked here.
+ * variable for null, which would put every client on one counter; so names are checked here.
  */
 final class KeyExpression {
   private final String text;

@@ -57,7 +57,7 @@ record ReactiveRequestAdapter(ServerHttpRequest request, String target, IpAddres
     return request.getHeaders().getOrEmpty(name).iterator();
   }
 
-  /** Reactor Netty can believe a caller's own forwarded address, port and prefix. */
+  /** Reactor Netty can believe a client's own forwarded address, port and prefix. */
   private static @Nullable HttpServerRequest netty(ServerHttpRequest request) {
     try {
       Object own = ServerHttpRequestDecorator.getNativeRequest(request);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A servlet request as it arrived. Spring's forwarded-header filter believes the address that the
- * caller wrote, so this looks beneath every wrapper, and leaves that to {@code trusted_proxies}.
+ * client wrote, so this looks beneath every wrapper, and leaves that to {@code trusted_proxies}.
  */
 final class ServletRequestAdapter implements RequestView {
   static final String FORWARDED_FOR = "x-forwarded-for";

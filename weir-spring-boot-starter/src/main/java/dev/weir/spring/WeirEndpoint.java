@@ -12,7 +12,7 @@ import java.util.Map;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 
-/** The actuator's view of the policy and its state. It shows no caller's key. */
+/** The actuator's view of the policy and its state. It shows no client's key. */
 @Endpoint(id = "weir")
 public final class WeirEndpoint {
   private final EmbeddedWeir weir;

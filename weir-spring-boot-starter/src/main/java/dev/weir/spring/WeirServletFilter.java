@@ -14,7 +14,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.springframework.web.util.DisconnectedClientHelper;
 
-/** Decides each servlet request in its own thread, and follows it to the end of its answer. */
+/** Decides each servlet request in its own thread, and follows it to the end of its response. */
 final class WeirServletFilter implements Filter {
   private final EmbeddedEngine weir;
 
@@ -74,7 +74,7 @@ final class WeirServletFilter implements Filter {
       }
     }
 
-    /** Any other error is still to be answered, and {@link #onComplete} sees how. */
+    /** Any other error still has to be turned into a response, and {@link #onComplete} sees how. */
     @Override
     public void onError(AsyncEvent event) {
       if (event.getThrowable() instanceof IOException) {

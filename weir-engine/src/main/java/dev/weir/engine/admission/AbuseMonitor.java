@@ -9,9 +9,11 @@ import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.policy.AbuseSettings;
 import dev.weir.route.ClientAddressResolver;
 
-/** A plan's {@code abuse} setting: finds each request's flag, and shows the rest to a detector. */
+/**
+ * A policy's {@code abuse} setting: finds each request's flag, and shows the rest to a detector.
+ */
 final class AbuseMonitor {
-  /** An office that is flagged by mistake is always over the limit, and must be judged anew. */
+  /** An office that is flagged by mistake is always over the limit, and must be evaluated anew. */
   private static final int MAX_FLAG_PERIODS = 4;
 
   private final AbuseSettings settings;
@@ -32,7 +34,7 @@ final class AbuseMonitor {
     this.finishedRequests = finishedRequests;
   }
 
-  /** Gives the facts their caller and its flag, once the client can be known. */
+  /** Finds the request's monitored client and its flag, once the client can be known. */
   void identify(RequestContext context, long now) {
     boolean ofProxy = context.origin().isProxy();
     if (settings.exempts(context.client().name(), ofProxy ? null : context.address())) {

@@ -83,7 +83,7 @@ public final class AdmissionController {
   /**
    * Routes a request. Nothing is charged before {@link Ticket#advance}.
    *
-   * @param resume runs on the lane whenever a pending ticket is worth advancing again
+   * @param resume runs on the scheduler whenever a pending ticket is worth advancing again
    */
   public Ticket open(RequestView request, Scheduler scheduler, Runnable resume) {
     proxyWarning.check(request, addresses);
@@ -91,7 +91,10 @@ public final class AdmissionController {
     return ticket(contextOf(request, origin), scheduler, resume);
   }
 
-  /** The same for a request that its peer asks about, and whose address that peer vouches for. */
+  /**
+   * The same for a request that its peer asks about, and whose address that peer is trusted to
+   * report.
+   */
   public Ticket open(
       RequestView request, DecisionQuery query, Scheduler scheduler, Runnable resume) {
     RequestOrigin origin = addresses.originBehindPeer(request);
@@ -136,7 +139,7 @@ public final class AdmissionController {
     return ticket(context, scheduler, resume);
   }
 
-  /** Opens a ticket for a call in code, on one of this plan's routes. It never falls back. */
+  /** Opens a ticket for a call in code, on one of this policy's routes. It never falls back. */
   public Ticket openCall(
       CompiledRoute route, @Nullable String client, Scheduler scheduler, Runnable resume) {
     RequestContext context = RequestContext.ofCall(route, client, clients);

@@ -46,7 +46,7 @@ public record AdmissionPreview(
     Function<PathRewrite, @Nullable String> rewritten) {
 
   /**
-   * How one limit sees the request. No text in it can be a caller's secret.
+   * How one limit sees the request. No text in it can be a client's secret.
    *
    * @param keyMissing whether it applies by refusing the request, for the lack of its key
    * @param why a clause on why it applies or does not, such as "its unless holds"

@@ -62,7 +62,7 @@ public final class RequestContext implements LimitInputs {
   /** Null without {@code abuse}, and for one who is never flagged. */
   @Nullable FlaggedClient monitoredClient;
 
-  /** The caller's flag, in shadow too. It is known before any limit is met. */
+  /** The client's flag, in shadow too. It is known before any limit is met. */
   @Nullable AbuseFlag flag;
 
   /** Set when another proxy asks about the request. */

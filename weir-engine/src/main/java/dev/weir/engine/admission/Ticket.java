@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One request's way through its limits and its breaker, as a state machine that can pause.
  *
- * <p>Call {@link #advance} until it stops answering {@code PENDING}, {@link #attemptEnded} when the
- * upstream has answered or failed, and {@link #finish} however the request ends. Only the ticket's
- * lane may call it. Every {@code now} is the engine clock's.
+ * <p>Call {@link #advance} until it stops returning {@code PENDING}, {@link #attemptEnded} when the
+ * upstream has responded or failed, and {@link #finish} however the request ends. Only the ticket's
+ * scheduler may call it. Every {@code now} is the engine clock's.
  *
  * <p>This class holds the order of the steps. What is known of the request is in its {@link
  * #context}, what has been decided in its {@link #decision}, and what it holds at the upstream in
@@ -32,11 +32,11 @@ public final class Ticket {
   public enum NextAction {
     /** Nothing yet. The ticket runs {@code resume} when it is worth asking again. */
     PENDING,
-    /** It has passed. If it has no route, that is for whoever serves it to answer. */
+    /** It has passed. If it has no route, that is for whoever serves it to handle. */
     FORWARD,
     /**
      * It passed its limits, but it was shed or its route is open or off, as the decision's reason
-     * says. Try the route's fallbacks, and call {@link #noFallbackResponded} if none answers.
+     * says. Try the route's fallbacks, and call {@link #noFallbackResponded} if none responds.
      */
     FALL_BACK,
     REFUSE
@@ -44,12 +44,14 @@ public final class Ticket {
 
   private enum AdmissionPhase {
     NEW,
-    /** Another thread has the token. Nothing is charged yet, so a hang-up has nothing to undo. */
+    /**
+     * Another thread has the token. Nothing is charged yet, so a disconnect has nothing to undo.
+     */
     VERIFYING,
     VERIFIED,
     /** Its client is known, and its filters have it. Nothing is charged yet. */
     FILTERING,
-    /** The store has the claims, and nothing else may touch them. */
+    /** The store has the charges, and nothing else may touch them. */
     CHARGING,
     STORE_FAILED,
     CHARGED,
@@ -165,7 +167,7 @@ public final class Ticket {
 
   /**
    * Asks, before the first {@link #advance}, for a pause between the limits and any slot, so that a
-   * caller who is slow to send a body holds no slot meanwhile. See {@link #awaitsBody}.
+   * client who is slow to send a body holds no slot meanwhile. See {@link #awaitsBody}.
    */
   public void pauseForBody() {
     bodyFirst = true;
@@ -192,7 +194,8 @@ public final class Ticket {
   }
 
   /**
-   * Reports what one of {@link CompiledRoute#usages} says that the call cost. The last word counts.
+   * Reports what one of {@link CompiledRoute#usages} says that the call cost. The last report
+   * counts.
    */
   public void used(UsageSource usage, long amount) {
     charges.used(usage, amount);
@@ -202,7 +205,7 @@ public final class Ticket {
    * Ends the request, at any point, and settles its charges. Only the first call counts, and {@code
    * resume} does not run after it.
    *
-   * @param status what the caller was answered, or 0 if it hung up
+   * @param status of the response to the client, or 0 if it disconnected
    */
   public void finish(int status, long now) {
     if (finished) {

@@ -8,7 +8,10 @@ import dev.weir.overload.SlotOutcome;
 import dev.weir.schedule.Scheduler;
 import org.jspecify.annotations.Nullable;
 
-/** One request's slot at one upstream, or its wait for one. Only the request's lane may call it. */
+/**
+ * One request's slot at one upstream, or its wait for one. Only the request's scheduler may call
+ * it.
+ */
 public final class UpstreamAdmission {
   private final ConcurrencyGate gate;
   private final ConcurrencySlot slot;
@@ -40,7 +43,7 @@ public final class UpstreamAdmission {
             () -> scheduler.execute(this::wake));
   }
 
-  /** While this answers {@code WAITING}, {@code resume} runs when it is worth asking again. */
+  /** While this returns {@code WAITING}, {@code resume} runs when it is worth asking again. */
   public ConcurrencySlot.State advance(long now) {
     cancelTimer();
     state = gate.poll(slot, now);
@@ -56,18 +59,18 @@ public final class UpstreamAdmission {
     return Math.max(1, WholeSeconds.roundUp(slot.retryNanos()));
   }
 
-  /** Notes that the upstream did not answer in time. */
+  /** Notes that the upstream did not respond in time. */
   public void timedOut() {
     timedOut = true;
   }
 
-  /** Notes that the upstream answered 429 or 503 and asked for this pause. */
+  /** Notes that the upstream responded with 429 or 503 and asked for this pause. */
   public void pushedBack(long pauseNanos, long now) {
     gate.pushedBack(slot, pauseNanos, now);
   }
 
   /**
-   * Gives up the slot once the upstream has answered or failed.
+   * Gives up the slot once the upstream has responded or failed.
    *
    * @param status the upstream's, or 0
    */
@@ -82,7 +85,7 @@ public final class UpstreamAdmission {
     leave(wasSent ? SlotOutcome.FAILED : SlotOutcome.UNUSED, now - admittedAt, now);
   }
 
-  /** Gives up the slot of a call whose time is its caller's doing, and says nothing of load. */
+  /** Gives up the slot of a call whose time is its client's doing, and says nothing of load. */
   public void withdraw(long now) {
     leave(SlotOutcome.UNUSED, 0, now);
   }

@@ -66,7 +66,7 @@ public final class CompiledLimit {
   private final @Nullable LimitScaling scaling;
   private final @Nullable LearnedRate learned;
 
-  /** The overflows of counters that an earlier plan had and this one has not. */
+  /** The overflows of counters that an earlier policy had and this one has not. */
   private final long pastOverflows;
 
   /**
@@ -74,7 +74,7 @@ public final class CompiledLimit {
    *
    * @param counters one for each period that its rates have, its own first
    * @param hasOtherRates whether any plan or client has a rate for it
-   * @param old the limit of this name in the plan before, whose metrics go on
+   * @param old the limit of this name in the policy before, whose metrics go on
    */
   public CompiledLimit(
       Limit limit,
@@ -150,7 +150,7 @@ public final class CompiledLimit {
     return !spaces.isEmpty();
   }
 
-  /** Whether this is the limit of {@code abuse}, which only flagged callers meet. */
+  /** Whether this is the limit of {@code abuse}, which only flagged clients meet. */
   public boolean isForFlagged() {
     return forFlagged;
   }
@@ -328,7 +328,7 @@ public final class CompiledLimit {
     }
   }
 
-  /** Whether a forwarded request's charge stands once it has ended; 0 means a hang-up. */
+  /** Whether a forwarded request's charge is kept once it has ended; 0 means a disconnect. */
   boolean keepsCharge(int status) {
     StatusSet chargeOn = limit.chargeOn();
     return limit.algorithm() != Algorithm.IN_FLIGHT
@@ -352,9 +352,9 @@ public final class CompiledLimit {
     }
   }
 
-  // For metrics, operators and the next plan.
+  // For metrics, operators and the next policy.
 
-  /** How often a limit of this name has said so, under any plan. */
+  /** How often a limit of this name has said so, under any policy. */
   public long decisions(LimitOutcome result) {
     return decisions[result.ordinal()].sum();
   }
@@ -364,7 +364,9 @@ public final class CompiledLimit {
     return counters.stream().mapToLong(LimitCounters::keys).sum();
   }
 
-  /** How often a key that found the table full was judged by a shared counter, under any plan. */
+  /**
+   * How often a key that found the table full was counted by a shared counter, under any policy.
+   */
   public long overflowed() {
     return pastOverflows
         + overflowCounterUses.sum()

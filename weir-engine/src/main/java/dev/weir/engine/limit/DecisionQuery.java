@@ -5,10 +5,11 @@ package dev.weir.engine.limit;
  * body and no response, so the ticket leaves out each limit that needs one, and takes no probe and
  * no slot.
  *
- * @param hits how many requests it counts as. With 0 it is judged as one and counts as none; a
+ * @param hits how many requests it counts as. With 0 it is checked as one and counts as none; a
  *     negative number gives so many back, and always passes
- * @param mayWait whether the asker would wait for a request that is held. If not, that is refused
- * @param routable false if the asker has not told enough to choose a route by
+ * @param mayWait whether the proxy that asks would wait for a request that is held. If not, that is
+ *     refused
+ * @param routable false if the proxy that asks has not told enough to choose a route by
  */
 public record DecisionQuery(long hits, boolean mayWait, boolean routable) {
   public static final DecisionQuery DEFAULT = new DecisionQuery(1, true, true);

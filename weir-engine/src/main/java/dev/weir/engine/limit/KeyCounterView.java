@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One key's counter under one of a limit's periods, for an operator to see or reset.
  *
- * @param own this node's table, which for a shared limit counts only while the store is away
+ * @param own this node's table, which for a shared limit counts only while the store is unavailable
  * @param sharedKey null if this node counts for itself
  */
 public record KeyCounterView(

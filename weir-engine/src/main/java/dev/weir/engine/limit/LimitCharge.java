@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class LimitCharge extends Charge {
   public final CompiledLimit limit;
 
-  /** The rate to tell the caller of. */
+  /** The rate to tell the client of. */
   public final Rate rate;
 
   /** Whether the request lacks the key, and {@code missing: refuse} applies. */
@@ -25,7 +25,7 @@ public final class LimitCharge extends Charge {
   /** What the call turned out to cost, or -1 while that is not known. */
   long used = -1;
 
-  /** The shared claim that the store could not decide, and must be charged later. */
+  /** The shared charge that the store could not decide, and must be charged later. */
   @Nullable LimitCharge inPlaceOf;
 
   private LimitCharge(CompiledLimit limit, long key, Rate rate, boolean keyless, long lastsNanos) {
@@ -62,7 +62,7 @@ public final class LimitCharge extends Charge {
   }
 
   /**
-   * The same claim at another rate. If that has an end, it is counted apart from those with other
+   * The same charge at another rate. If that has an end, it is counted apart from those with other
    * ends, and holds no request past it, where the request would go beside those that come later.
    */
   LimitCharge at(Rate other, long endsAt, long now) {
@@ -72,7 +72,10 @@ public final class LimitCharge extends Charge {
     return sharedAlike(of(limit, key, other));
   }
 
-  /** The same claim for each of an inquiry's hits, which waits only if its asker would. */
+  /**
+   * The same charge for each of a decision query's hits, which waits only if the proxy that asks
+   * would.
+   */
   LimitCharge under(DecisionQuery query) {
     long wait = query.mayWait() ? limit.maxWaitNanos : 0;
     if (query.hits() == 1 && wait == limit.maxWaitNanos) {
@@ -94,12 +97,12 @@ public final class LimitCharge extends Charge {
     return charge;
   }
 
-  /** A claim that can never fit, so that it is refused like any other. */
+  /** A charge that can never fit, so that it is refused like any other. */
   static LimitCharge keyless(CompiledLimit limit, Rate rate) {
     return new LimitCharge(limit, LimitCounters.NO_KEY, rate, true, RateFactor.NEVER);
   }
 
-  /** The same claim on this node's share of the rate, which always has room for one request. */
+  /** The same charge on this node's share of the rate, which always has room for one request. */
   LimitCharge ownShare(int nodes) {
     Rate share = rate.shareOf(nodes, cost());
     LimitCharge own =
@@ -108,7 +111,7 @@ public final class LimitCharge extends Charge {
     return own;
   }
 
-  /** What stands charged once the request has ended. */
+  /** What remains charged once the request has ended. */
   long finalCost() {
     return used >= 0 ? used : cost();
   }
@@ -132,7 +135,7 @@ public final class LimitCharge extends Charge {
     return Math.min(resetNanos(), lastsNanos);
   }
 
-  /** Whether an answer should speak of this limit in place of the other. */
+  /** Whether a response should speak of this limit in place of the other. */
   public boolean isTighterThan(LimitCharge other) {
     if (violated() != other.violated()) {
       return violated();

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * One request's claims on its limits, the enforced ones first. This node's own limits are charged
+ * One request's charges on its limits, the enforced ones first. This node's own limits are charged
  * before the fleet's, so that a request which they refuse never reaches the shared store.
  */
 public final class RequestCharges {
@@ -23,7 +23,7 @@ public final class RequestCharges {
   private boolean anyLearns;
   private boolean refusedByStoreFailure;
 
-  /** Shared claims that passed unasked, under {@code on_failure: allow}. */
+  /** Shared charges that passed unasked, under {@code on_failure: allow}. */
   private List<LimitCharge> allowed = List.of();
 
   public RequestCharges(CounterStore sharedStore, int limits) {
@@ -47,7 +47,7 @@ public final class RequestCharges {
     anyLearns |= charge.limit.learned() != null;
   }
 
-  /** Gives each limit back what its claim costs, and leaves nothing to charge. */
+  /** Gives each limit back what its charge costs, and leaves nothing to charge. */
   public void refund(long now) {
     for (int i = 0; i < size; i++) {
       storeOf(charges[i]).adjust(charges[i], -charges[i].cost(), now);
@@ -57,7 +57,7 @@ public final class RequestCharges {
   }
 
   /**
-   * Asks for whatever is not held yet, and says whether the answer has come already.
+   * Asks for whatever is not held yet, and says whether the result has come already.
    *
    * @param waited whether the request has already waited for what it reserved
    */
@@ -152,7 +152,7 @@ public final class RequestCharges {
     return latest;
   }
 
-  /** Adds the store's last word to each limit's metrics. */
+  /** Adds the store's final result to each limit's metrics. */
   public void count(boolean refused, LimitInputs inputs, long now) {
     for (int i = 0; i < size; i++) {
       LimitCharge charge = charges[i];

@@ -2,7 +2,7 @@ package dev.weir.engine.route;
 
 /**
  * How one attempt at an upstream ended. The breaker, a server's health and the concurrency limit
- * each judge it by their own rule.
+ * each classify it by their own rule.
  *
  * @param status what the upstream responded with, or 0
  * @param latencyNanos from the end of the request until the response began, or the attempt ended

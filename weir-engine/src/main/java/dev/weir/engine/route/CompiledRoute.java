@@ -179,7 +179,7 @@ public final class CompiledRoute {
 
   /**
    * Tells this route's breaker, those that watch it, and its limits how a call ended. Each breaker
-   * judges a status by its own {@code failure_on}.
+   * classifies a status by its own {@code failure_on}.
    */
   public void callEnded(long permit, long client, AttemptResult result, long now) {
     CallOutcome outcome = outcomeOf(result);

@@ -4,9 +4,9 @@ import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.policy.StatusSet;
 
 /**
- * A route's breaker, with how it judges calls.
+ * A route's breaker, with how it classifies calls.
  *
- * @param watches whether it judges a group's calls in place of its route's
+ * @param watches whether it counts a group's calls in place of its route's
  * @param slowNanos the least latency that all of its triggers take for slow
  */
 public record RouteBreaker(

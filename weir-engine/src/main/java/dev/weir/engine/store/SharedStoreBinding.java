@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The store that a plan's shared limits count in, and how every node names their keys. */
+/** The store that a policy's shared limits count in, and how every node names their keys. */
 public record SharedStoreBinding(
     CounterStore store, KeySeed seed, StorePolicy.OnStoreFailure onFailure) {
   public static SharedStoreBinding of(CounterStore store, @Nullable StorePolicy sharing) {

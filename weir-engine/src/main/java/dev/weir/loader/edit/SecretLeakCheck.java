@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps whoever edits a policy from learning what the gateway's environment, its disk or the
  * policy's masks hold. A guarded value, which is one with a reference or a mask, must stand as the
- * current policy has it and go nowhere new. The edited text is judged without the environment, so
- * no verdict depends on it.
+ * current policy has it and go nowhere new. The edited text is checked without the environment, so
+ * no result depends on it.
  */
 public final class SecretLeakCheck {
   /** These tell nothing more under one route, upstream or limit than under another. */

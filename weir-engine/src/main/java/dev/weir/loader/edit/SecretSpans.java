@@ -25,7 +25,7 @@ final class SecretSpans {
 
   private static final Pattern REFERENCE = Pattern.compile("(?<!\\$)\\$\\{\\w++(?::-([^{}]*+))?}");
 
-  /** What is under these keys is told to callers, or is keyed by the user's own names. */
+  /** What is under these keys is told to clients, or is keyed by the user's own names. */
   private static final Set<String> OPEN =
       Set.of("respond", "refusal", "maintenance", "response_headers", "labels", "plans", "rates");
 

@@ -50,13 +50,13 @@ public final class SectionValues {
   }
 
   /** The value that the file gives, if it is good. */
-  @SuppressWarnings("unchecked") // Only the field's own type puts a value under its name.
+  @SuppressWarnings("unchecked") // Only the key's own type puts a value under its name.
   public <T> @Nullable T find(SettingKey<T> setting) {
     GivenValue entry = given.get(setting.name());
     return entry == null ? null : (T) entry.value;
   }
 
-  /** The value, or the default of a field that has one. */
+  /** The value, or the default of a key that has one. */
   public <T> T get(SettingKey<T> setting) {
     T value = find(setting);
     if (value != null) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class UnknownKeyHints {
   private UnknownKeyHints() {}
 
-  /** Reports the key, and gives the field that it probably meant. */
+  /** Reports the key, and gives the key that it probably meant. */
   static @Nullable SettingKey<?> report(SettingValue slot, SectionType section) {
     String key = slot.key();
     List<String> names = new ArrayList<>();

@@ -86,7 +86,7 @@ final class AbuseSection {
     return values == null ? SectionValues.none(top.slot()) : values.get(UNLESS);
   }
 
-  /** The top level's own limits, and then the one for flagged callers. */
+  /** The top level's own limits, and then the one for flagged clients. */
   static List<Limit> withLimit(List<Limit> own, SectionValues top, boolean namesClients) {
     SectionValues values = written(top);
     if (values == null) {

@@ -18,7 +18,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Checks that what the limits ask about clients and plans, {@code clients} can answer. */
+/** Checks that what the limits ask about clients and plans, {@code clients} can supply. */
 final class ClientReferenceCheck {
   private static final String NEEDS_FROM =
       "no request has a client; say where to find it, as in 'clients: {from: header:X-User}'";

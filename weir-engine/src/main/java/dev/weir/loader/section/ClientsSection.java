@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** How callers are named, and the clients that the policy knows. */
+/** How clients are named, and the clients that the policy knows. */
 final class ClientsSection {
   static final SettingKey<List<LocatedValue<String>>> API_KEYS =
       SettingKey.of(

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Which pages on other origins may read a route's answers. */
+/** Which pages on other origins may read a route's responses. */
 final class CorsSection {
   private static final String ANY = "*";
 

@@ -28,7 +28,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Joins fallbacks to their routes and upstreams, and finds those that could never answer. */
+/** Joins fallbacks to their routes and upstreams, and finds those that could never respond. */
 final class FallbackResolver {
   private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD", "OPTIONS", "TRACE");
 

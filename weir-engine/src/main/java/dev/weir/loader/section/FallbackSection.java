@@ -10,7 +10,7 @@ import dev.weir.loader.value.NumberTypes;
 import java.time.Duration;
 import java.util.List;
 
-/** The keys that say what answers when an upstream cannot. */
+/** The keys that say what responds when an upstream cannot. */
 final class FallbackSection {
   static final SettingKey<Duration> MAX_AGE =
       SettingKey.of("max_age", DurationTypes.POSITIVE, "The oldest answer that may be served.")

@@ -17,7 +17,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Answers that the policy spells out: {@code respond}, {@code refusal} and {@code maintenance}. */
+/**
+ * Responses that the policy spells out: {@code respond}, {@code refusal} and {@code maintenance}.
+ */
 final class FixedResponseSection {
   private static final List<String> PLACEHOLDERS =
       List.of("violated-policies", "limit", "remaining", "retry_after", "algorithm");
@@ -83,7 +85,7 @@ final class FixedResponseSection {
     return new FixedResponse(status, values.get(HEADERS), values.find(JSON), values.find(TEXT));
   }
 
-  /** The answer of the first level that is under maintenance. */
+  /** The response of the first level that is under maintenance. */
   static @Nullable FixedResponse maintenance(SectionValues... levels) {
     FixedResponse first = null;
     for (SectionValues level : levels) {

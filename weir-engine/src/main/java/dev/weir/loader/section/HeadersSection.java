@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
-/** Headers that a policy has Weir send: with a request, with an answer, or with every answer. */
+/** Headers that a policy has Weir send: with a request, with a response, or with every response. */
 final class HeadersSection {
   private static final SettingType<Map<String, LocatedValue<String>>> WRITTEN =
       ScalarType.TEXT.located().byName(HttpTypes.RESPONSE_HEADER);

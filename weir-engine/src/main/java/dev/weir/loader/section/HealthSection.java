@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How an upstream tells that a server is unwell: by its answers, and by asking it. */
+/** How an upstream tells that a server is unhealthy: by its responses, and by asking it. */
 final class HealthSection {
   private static final SettingType<Integer> TIMES = NumberTypes.smallCount(1, 1_000_000);
   private static final StatusSet NO_ERROR =

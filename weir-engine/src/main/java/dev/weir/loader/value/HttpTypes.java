@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Methods, header fields and statuses. */
+/** Methods, headers and statuses. */
 public final class HttpTypes {
   private static final String TOKEN_PATTERN = "[A-Za-z0-9!#$%&'*+.^_`|~-]+";
   private static final Pattern TOKEN = Pattern.compile(TOKEN_PATTERN);

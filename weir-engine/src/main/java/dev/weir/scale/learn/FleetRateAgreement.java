@@ -71,7 +71,7 @@ final class FleetRateAgreement {
    * Raises the step's highest bid to this one, and gives the highest. Until a step has a bid, the
    * last step's stands.
    *
-   * @param bid 0 for none, which is also the answer if no node has one
+   * @param bid 0 for none, which is also the result if no node has one
    */
   CompletableFuture<Long> bid(long step, long bid, long now) {
     return bids.read(slot(step, 0), now)

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The rate of a limit that has {@code learn}, and the history that it comes from.
  *
  * <p>A request only reads the factor and adds to a tally. One other thread, the learner's, calls
- * {@link #catchUp} about once a second, which turns tallies into history, and answers each new step
+ * {@link #catchUp} about once a second, which turns tallies into history, and follows each new step
  * with a {@link #propose proposal}. With no learner, the rate stays as it is written.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // What the store loses is a gap, or is asked again.
@@ -28,7 +28,7 @@ public final class LearnedRate implements RateScale {
   /** How long nodes wait for each other's use, which allows for clocks that differ. */
   private static final long GATHER_NANOS = 10_000_000_000L;
 
-  /** And how much longer for the store's answer. */
+  /** And how much longer for the store's reply. */
   private static final long RESPONSE_NANOS = 2_000_000_000L;
 
   private static final long BID_NANOS = 2_000_000_000L;

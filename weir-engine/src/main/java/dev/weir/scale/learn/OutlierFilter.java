@@ -7,33 +7,33 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /**
- * Takes from each step's tally what ordinary callers used.
+ * Takes from each step's tally what ordinary clients used.
  *
  * <p>Leaving out refused requests is not enough, since a flood fills a limit with requests that
  * pass, and a full limit would then raise itself for ever. Leaving out every full step is too much,
- * since growth fills a limit too. So callers are judged: one that is flagged, or sends far more
- * than a busy caller usually does, counts for nothing, and the rest count for what passed.
+ * since growth fills a limit too. So clients are classified: one that is flagged, or sends far more
+ * than a busy client usually does, counts for nothing, and the rest count for what passed.
  */
 final class OutlierFilter {
-  /** So many times what a busy caller usually sends is a flood. */
+  /** So many times what a busy client usually sends is a flood. */
   private static final double HEAVY = 4;
 
   /** Nothing up to so many requests in a step is. */
   private static final int HARMLESS = 10;
 
-  /** If heavy callers have more than this share of the refusals, they have crowded others out. */
+  /** If heavy clients have more than this share of the refusals, they have crowded others out. */
   private static final double CROWDING = 0.2;
 
   /** Refused keys count only if they are most of the keys, and at least so many. */
   private static final int WIDESPREAD = 5;
 
-  // How far the usual may move in five minutes: up with ordinary callers, up towards a heavy one
+  // How far the usual may move in five minutes: up with ordinary clients, up towards a heavy one
   // that is never refused, and down, so slowly that a night does not make the morning a flood.
   private static final double DRIFT = 1.1;
   private static final double CREEP = 1.01;
   private static final double FADE = 1.002;
 
-  /** What a busy caller sends in a step; 0 until a step has shown it. */
+  /** What a busy client sends in a step; 0 until a step has shown it. */
   private double usual;
 
   UsageSample filter(StepUsage tally, boolean keyed, long cost) {

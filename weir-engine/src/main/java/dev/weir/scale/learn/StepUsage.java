@@ -6,13 +6,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 
-/** One step's requests under a learning limit, by caller and by window. Thread-safe. */
+/** One step's requests under a learning limit, by client and by window. Thread-safe. */
 final class StepUsage {
-  /** Later newcomers count only in the totals. Busy callers come early, being busy. */
+  /** Later newcomers count only in the totals. Busy clients come early, being busy. */
   static final int MOST_CLIENTS = 32_768;
 
   /**
-   * What one caller did, in the limit's units of cost.
+   * What one client did, in the limit's units of cost.
    *
    * @param sent whatever became of it
    * @param over refused by this limit
@@ -100,7 +100,7 @@ final class StepUsage {
     return clients.entrySet().stream().map(each -> each.getValue().use(each.getKey())).toList();
   }
 
-  /** The most that all callers together used in a window. */
+  /** The most that all clients together used in a window. */
   long peak() {
     return IntStream.range(0, totals.length()).mapToLong(totals::get).max().orElse(0);
   }

@@ -8,7 +8,7 @@ import java.util.Map;
  * The ordinary use in one step, as one node saw it.
  *
  * @param peaks each ordinary key's busiest window; a limit without {@code per} has one key
- * @param invalid whether the step says nothing of what ordinary callers want
+ * @param invalid whether the step says nothing of what ordinary clients want
  * @param brief whether this node missed most of the step, which the fleet's others may not have
  */
 record UsageSample(

@@ -8,10 +8,11 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * A sign that any node of a fleet can light, all can see, and that goes out unless it is lit again.
- * So it outlasts neither a node that dies nor a store that fails. Thread-safe.
+ * A signal that any node of a fleet can raise, that all can see, and that expires unless it is
+ * raised again. So it outlasts neither a node that dies nor a store that fails. Thread-safe.
  *
- * <p>It is a sliding window in the store: a charge lights it, and it is lit until it is whole.
+ * <p>It is a sliding window in the store: a charge raises it, and it stays raised until it is
+ * whole.
  */
 final class FleetSignal {
   private static final long ROOM = 1_000_000;
@@ -29,9 +30,9 @@ final class FleetSignal {
   }
 
   /**
-   * Lights it or only looks at it, and does not wait.
+   * Raises it or only looks at it, and does not wait.
    *
-   * @param onLit runs, on any thread, if it turns out to be lit and was not known to be
+   * @param onLit runs, on any thread, if it turns out to be raised and was not known to be
    */
   @SuppressWarnings("FutureReturnValueIgnored") // It is visited again in a second.
   void exchange(boolean light, long now, Runnable onLit) {

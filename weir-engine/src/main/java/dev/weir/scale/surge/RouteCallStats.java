@@ -20,7 +20,7 @@ public final class RouteCallStats {
   /**
    * What has happened since the last reading.
    *
-   * @param latencyGrowth the sum, over the answers, of the logarithm of latency over the usual
+   * @param latencyGrowth the sum, over the responses, of the logarithm of latency over the usual
    * @param trouble what the breaker or a gate says is wrong
    */
   record CallSummary(

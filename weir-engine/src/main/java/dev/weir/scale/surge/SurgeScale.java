@@ -23,10 +23,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loosens a limit while a crowd comes and the upstream is well.
+ * Loosens a limit while a crowd comes and the upstream is healthy.
  *
- * <p>A request only adds to striped counters. Once a second, one thread judges the upstream and, at
- * the end of each slice of the window, the traffic; the others go on under the last verdict.
+ * <p>A request only adds to striped counters. Once a second, one thread evaluates the upstream and,
+ * at the end of each slice of the window, the traffic; the others go on under the last result.
  *
  * <p>Nodes that share the limit surge while any of them has a crowd and none has trouble.
  */
@@ -93,7 +93,9 @@ public final class SurgeScale implements RateScale {
     this.nextCheck = new AtomicLong(now);
   }
 
-  /** Keeps the mean and the verdict. Each route must then be {@linkplain #watch watched} anew. */
+  /**
+   * Keeps the mean and the last result. Each route must then be {@linkplain #watch watched} anew.
+   */
   public synchronized void reconfigure(SurgeSettings next, long now) {
     long oldWindow = settings.window().toNanos();
     settings = next;
@@ -148,7 +150,7 @@ public final class SurgeScale implements RateScale {
     return factor;
   }
 
-  /** With no answer to judge the upstream by, nothing is loosened. */
+  /** With no response to evaluate the upstream by, nothing is loosened. */
   @Override
   public RateFactor onDecisionRequest(String route, IpAddress clientAddress, Rate rate, long now) {
     return RateFactor.ONE;

@@ -4,9 +4,9 @@ import java.util.Collection;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** Whether the upstreams behind a limit are well, judged on the calls since it was last asked. */
+/** Whether the upstreams behind a limit are healthy, going by the calls since it was last asked. */
 final class UpstreamHealthEvaluator {
-  /** So many earlier calls count too, so that a quiet second is not judged on two or three. */
+  /** So many earlier calls count too, so that a quiet second is not evaluated on two or three. */
   private static final double REMEMBERED = 50;
 
   private static final double FAILED_SHARE = 0.05;
