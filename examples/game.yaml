@@ -37,7 +37,7 @@ routes:
     group: social
     breaker:
       # Judge the whole group's calls, private messages too. They go on while chat is closed,
-      # so chat stays closed for as long as the service is unwell.
+      # so chat stays closed for as long as the service is unhealthy.
       watch: social
       window: 1000 calls
       # Both at once, for five minutes without a break.

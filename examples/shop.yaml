@@ -3,14 +3,14 @@
 #   weir run examples/shop.yaml
 #
 # Shoppers send orders through Weir. For each order the order service asks for the item's stock,
-# also through Weir, which is what lets Weir answer in the stock service's place.
+# also through Weir, which is what lets Weir respond for the stock service.
 
 listen: ${LISTEN:-8080}
 admin:
   listen: ${ADMIN_LISTEN:-127.0.0.1:9901}
 
-# Weir believes this header, so the login proxy in front of it must set it, and must drop any
-# that a caller sends. A request without it is counted by its address.
+# Weir trusts this header, so the login proxy in front of it must set it, and must drop any
+# that a client sends. A request without it is counted by its address.
 clients:
   from: header:X-User
 
@@ -19,7 +19,7 @@ upstreams:
     servers: ${ORDERS_URL:-http://127.0.0.1:9001}
   stock:
     servers: ${STOCK_URL:-http://127.0.0.1:9002}
-    # A shopper is waiting, so give up early and let the cache answer.
+    # A shopper is waiting, so give up early and use the cache.
     timeouts: { connect: 1s, response: 3s }
 
 routes:
@@ -47,7 +47,7 @@ routes:
         - { mean_latency: 1s }
       open_for: 30s
     fallback:
-      # The item's last good answer, from the first failure on. Stock is the same for everyone,
-      # so one order's answer may serve another's. An item that nobody has asked for within a
+      # The item's last good response, from the first failure on. Stock is the same for everyone,
+      # so one order's response may serve another's. An item that nobody has asked for within a
       # day is not there, and its order fails: better than selling what may not exist.
       - cache: { max_age: 24h, shared: true }

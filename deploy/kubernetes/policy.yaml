@@ -12,7 +12,7 @@ data:
     shutdown: { delay: 10s, drain: 20s }
     # Without a store, each pod counts for itself.
     # store: { redis: "redis://redis:6379" }
-    # Behind an ingress, every caller has the ingress's address until it is trusted.
+    # Behind an ingress, every client has the ingress's address until it is trusted.
     # trusted_proxies: [10.0.0.0/24]
     routes:
       api:

@@ -1,5 +1,5 @@
 # For cert-manager, which renews the certificate and gives the API server its authority.
-# The authority outlives the certificate, so a renewal changes nothing that the API server trusts.
+# The authority survives the certificate, so a renewal changes nothing that the API server trusts.
 apiVersion: cert-manager.io/v1
 kind: Issuer
 metadata: { name: weir-self-signed, namespace: weir }

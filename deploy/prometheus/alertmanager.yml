@@ -1,5 +1,5 @@
 # checkout and payments are examples of a route's team and service labels. Copy a branch for each
-# team, and give each receiver your own pager or chat in place of its URL.
+# team, and give each receiver your own pager or chat instead of its URL.
 route:
   receiver: platform-chat
   group_by: [job, team, service]

@@ -4,7 +4,7 @@ rule_files: [alerts.yml]
 evaluation_interval: 30s
 
 tests:
-  - name: over 30% turned away fires, summed over causes and nodes
+  - name: over 30% rejected fires, summed over causes and nodes
     interval: 30s
     input_series:
       - { series: 'weir_route_info{job="weir",instance="a",route="orders",team="checkout",service="shop"}', values: 1x60 }
@@ -19,7 +19,7 @@ tests:
         exp_alerts:
           - exp_labels: { job: weir, route: orders, team: checkout, service: shop, severity: critical }
             exp_annotations:
-              summary: orders turns away 40% of its requests
+              summary: orders rejects 40% of its requests
               description: &WeirManyRefused >-
                 The outcome label of weir_requests_total says why, and the admin port's dashboard
                 says who. If a limit is wrong, switch it to shadow mode there.
@@ -49,11 +49,11 @@ tests:
         exp_alerts:
           - exp_labels: { job: weir, route: orders, team: checkout, service: shop, severity: info }
             exp_annotations:
-              summary: orders turns away 100% of its requests
+              summary: orders rejects 100% of its requests
               description: *WeirManyRefused
           - exp_labels: { job: weir, route: bare, team: platform, service: bare, severity: critical }
             exp_annotations:
-              summary: bare turns away 100% of its requests
+              summary: bare rejects 100% of its requests
               description: *WeirManyRefused
 
   - name: nodes that disagree on a route's labels give one alert
@@ -69,7 +69,7 @@ tests:
         exp_alerts:
           - exp_labels: { job: weir, route: orders, team: checkout, service: shop, severity: critical }
             exp_annotations:
-              summary: orders turns away 100% of its requests
+              summary: orders rejects 100% of its requests
               description: *WeirManyRefused
 
   - name: a run of 429s fires once it has lasted
@@ -87,7 +87,7 @@ tests:
             exp_annotations:
               summary: Limits keep refusing 2 requests a second on orders
               description: &WeirLasting429s >-
-                See the most refused callers on the admin port's dashboard. A few suggest a
+                See the most refused clients on the admin port's dashboard. A few suggest a
                 scraper or a retry loop; many suggest that the limit is too low.
 
   - name: a short run of 429s, or a tiny share of heavy traffic, is quiet
@@ -154,9 +154,9 @@ tests:
         exp_alerts:
           - exp_labels: { job: weir, route: orders, team: checkout, service: shop, severity: warning }
             exp_annotations:
-              summary: Fallbacks answer 20% of the requests to orders
+              summary: Fallbacks serve 20% of the requests to orders
               description: &WeirFrequentFallbacks >-
-                Callers get stale or stand-in answers, as weir_fallbacks_total shows by kind. The
+                Clients get stale or substitute responses, as weir_fallbacks_total shows by kind. The
                 upstream is failing or overloaded, or the route is switched off.
 
   - name: shedding fires
@@ -240,7 +240,7 @@ tests:
                 no saved copy cannot start. The node's log names the cause.
       - { eval_time: 15m, alertname: WeirEtcdAway, exp_alerts: [] }
 
-  - name: a failed reload fires until it is mended
+  - name: a failed reload fires until it is fixed
     interval: 30s
     input_series:
       - { series: 'weir_policy_last_reload_successful{job="weir",instance="a"}', values: 1 0x240 1x10 }
@@ -254,8 +254,8 @@ tests:
             exp_annotations:
               summary: a refused the newest policy
               description: &WeirReloadFailed >-
-                The last good one still serves, but a new node may fail to start. /api/status and
-                the log give the errors. Mend the policy or roll it back.
+                The last good one is still in use, but a new node may fail to start. /api/status and
+                the log give the errors. Fix the policy or roll it back.
       - eval_time: 2h
         alertname: WeirReloadFailed
         exp_alerts:

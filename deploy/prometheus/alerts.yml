@@ -29,7 +29,7 @@ groups:
           service: '{{ or $labels.service $labels.route }}'
           severity: '{{ or $labels.severity "critical" }}'
         annotations:
-          summary: "{{ $labels.route }} turns away {{ $value | humanizePercentage }} of its requests"
+          summary: "{{ $labels.route }} rejects {{ $value | humanizePercentage }} of its requests"
           description: >-
             The outcome label of weir_requests_total says why, and the admin port's dashboard says
             who. If a limit is wrong, switch it to shadow mode there.
@@ -49,7 +49,7 @@ groups:
         annotations:
           summary: "Limits keep refusing {{ $value | humanize }} requests a second on {{ $labels.route }}"
           description: >-
-            See the most refused callers on the admin port's dashboard. A few suggest a scraper or
+            See the most refused clients on the admin port's dashboard. A few suggest a scraper or
             a retry loop; many suggest that the limit is too low.
 
       # It spans a breaker's half-open spells, and ends no sooner than the alerts that it inhibits.
@@ -82,9 +82,9 @@ groups:
           service: '{{ or $labels.service $labels.route }}'
           severity: '{{ or $labels.severity "warning" }}'
         annotations:
-          summary: "Fallbacks answer {{ $value | humanizePercentage }} of the requests to {{ $labels.route }}"
+          summary: "Fallbacks serve {{ $value | humanizePercentage }} of the requests to {{ $labels.route }}"
           description: >-
-            Callers get stale or stand-in answers, as weir_fallbacks_total shows by kind. The
+            Clients get stale or substitute responses, as weir_fallbacks_total shows by kind. The
             upstream is failing or overloaded, or the route is switched off.
 
       - alert: WeirShedding
@@ -140,8 +140,8 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} refused the newest policy"
           description: >-
-            The last good one still serves, but a new node may fail to start. /api/status and the
-            log give the errors. Mend the policy or roll it back.
+            The last good one is still in use, but a new node may fail to start. /api/status and the
+            log give the errors. Fix the policy or roll it back.
 
       - alert: WeirPoliciesDiffer
         expr: count by (job) (count by (job, hash) (weir_policy_info)) > 1

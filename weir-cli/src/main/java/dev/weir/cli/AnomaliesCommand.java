@@ -19,7 +19,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "anomalies",
-    description = "Rank the callers that stand out in logs, with reasons.",
+    description = "Rank the clients that stand out in logs, with reasons.",
     footer = {"", "Example:", "  weir anomalies /var/log/nginx/access.log*"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class AnomaliesCommand implements Callable<Integer> {
@@ -40,13 +40,13 @@ final class AnomaliesCommand implements Callable<Integer> {
   @Option(
       names = "--policy",
       paramLabel = "FILE",
-      description = "Find callers' addresses by this policy's trusted_proxies.")
+      description = "Find clients' addresses by this policy's trusted_proxies.")
   private @Nullable Path file;
 
   @Option(names = "--top", paramLabel = "N", description = "Findings to show. Default: 10.")
   private int top = 10;
 
-  @Option(names = "--seed", paramLabel = "N", description = "For the clusters. Default: 1.")
+  @Option(names = "--seed", paramLabel = "N", description = "The seed for clustering. Default: 1.")
   private long seed = 1;
 
   @Option(names = "--json", description = "Print the report as JSON.")

@@ -29,21 +29,23 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "demo",
-    description = "Guard a small shop through a bad day, on the dashboard.",
+    description = "Run a demo shop through an attack and an outage, with the dashboard.",
     footer = {"", "Examples:", "  weir demo", "  weir demo --once --pace 3"})
 @SuppressWarnings("NullAway.Init")
 final class DemoCommand implements Callable<Integer> {
   @ParentCommand private Main main;
   @Spec private CommandSpec spec;
 
-  @Option(names = "--once", description = "Stop after the story, rather than go on serving.")
+  @Option(
+      names = "--once",
+      description = "Stop after the last stage instead of continuing to serve.")
   private boolean once;
 
   @Option(
       names = "--pace",
       paramLabel = "SECONDS",
       defaultValue = "10",
-      description = "How long each chapter lasts. The default is ${DEFAULT-VALUE}.")
+      description = "How long each stage lasts. The default is ${DEFAULT-VALUE}.")
   private int pace;
 
   private final String token = UUID.randomUUID().toString().replace("-", "");

@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "explain",
-    description = "Show the route, limits, keys and breaker that a request meets, and why.",
+    description = "Show the route, limits, keys and breaker that apply to a request, and why.",
     footer = {
       "",
       "Examples:",

@@ -61,7 +61,7 @@ final class ForecastCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the report as JSON.")
   private boolean json;
 
-  @Option(names = "--seed", paramLabel = "N", description = "For the LSTM. Default: 1.")
+  @Option(names = "--seed", paramLabel = "N", description = "The seed for the LSTM. Default: 1.")
   private long seed = 1;
 
   @Override

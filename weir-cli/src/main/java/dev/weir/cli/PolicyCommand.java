@@ -24,7 +24,7 @@ import picocli.CommandLine.ParentCommand;
 
 @Command(
     name = "policy",
-    description = "Keep a fleet's policy in etcd.",
+    description = "Manage a fleet's policy in etcd.",
     subcommands = {
       PolicyCommand.PushCommand.class,
       PolicyCommand.HistoryCommand.class,
@@ -78,7 +78,7 @@ final class PolicyCommand {
           to.listed(to.number())
               .with("previous", from == null ? null : from.number())
               .with("changed", move.changed()),
-          from == null || !move.changed() ? words : words + ", in place of " + from.number());
+          from == null || !move.changed() ? words : words + ", instead of " + from.number());
     }
 
     BadInputException failure(String message) {

@@ -44,13 +44,13 @@ final class PolicyStoreOptions {
       names = {"--etcd", "--source"},
       paramLabel = "URL",
       split = ",",
-      description = "A member of the cluster, or several with commas between.")
+      description = "The members of the cluster, separated by commas.")
   private @Nullable List<String> endpoints;
 
   @Option(
       names = {"--etcd-prefix", "--source-prefix"},
       paramLabel = "TEXT",
-      description = "Starts every key (/weir).")
+      description = "The prefix of every key. Default: /weir.")
   private @Nullable String prefix;
 
   @Option(
@@ -62,13 +62,13 @@ final class PolicyStoreOptions {
   @Option(
       names = {"--etcd-password-file", "--source-password-file"},
       paramLabel = "FILE",
-      description = "Holds the password.")
+      description = "A file that holds the password.")
   private @Nullable Path passwordFile;
 
   @Option(
       names = {"--etcd-ca", "--source-ca"},
       paramLabel = "FILE",
-      description = "The authorities to trust.")
+      description = "A PEM file with the CAs to trust.")
   private @Nullable Path ca;
 
   @Option(

@@ -74,10 +74,13 @@ final class RunCommand implements Callable<Integer> {
   @Parameters(arity = "0..1", paramLabel = "FILE", description = "The policy.")
   private @Nullable Path file;
 
-  @Option(names = "--to", paramLabel = "URL", description = "The backend, in place of a file.")
+  @Option(names = "--to", paramLabel = "URL", description = "The backend, instead of a file.")
   private @Nullable String to;
 
-  @Option(names = "--limit", paramLabel = "RATE", description = "For each address, as in 100/min.")
+  @Option(
+      names = "--limit",
+      paramLabel = "RATE",
+      description = "The rate for each client address, such as 100/min.")
   private @Nullable String limit;
 
   @Option(names = "--listen", paramLabel = "ADDR", description = "A port or HOST:PORT (8080).")

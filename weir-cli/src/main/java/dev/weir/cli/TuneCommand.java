@@ -61,7 +61,7 @@ final class TuneCommand implements Callable<Integer> {
       names = "--refusal-weight",
       paramLabel = "N",
       defaultValue = "5",
-      description = "The cost of refusing an ordinary caller's request. Default: ${DEFAULT-VALUE}.")
+      description = "The cost of refusing an ordinary client's request. Default: ${DEFAULT-VALUE}.")
   private double refusalWeight;
 
   @Option(

@@ -14,7 +14,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "webhook",
-    description = "Keep bad policies out of Kubernetes, as an admission webhook.",
+    description = "Run a Kubernetes admission webhook that rejects bad policies.",
     footer = {
       "",
       "POST /validate checks a ConfigMap that has the label weir.dev/policy, whose",
@@ -32,10 +32,14 @@ final class WebhookCommand implements Callable<Integer> {
       names = "--cert",
       required = true,
       paramLabel = "FILE",
-      description = "Its chain, in PEM.")
+      description = "The certificate chain, in PEM.")
   private Path cert;
 
-  @Option(names = "--key", required = true, paramLabel = "FILE", description = "Its key, in PEM.")
+  @Option(
+      names = "--key",
+      required = true,
+      paramLabel = "FILE",
+      description = "The private key, in PEM.")
   private Path key;
 
   @Option(names = "--listen", paramLabel = "ADDR", description = "A port or HOST:PORT (8443).")

@@ -36,7 +36,7 @@ class AnomaliesCommandTest {
 
     assertThat(run.status()).as(run.err()).isZero();
     assertThat(run.out())
-        .startsWith("1,200 requests from 201 callers\n\n1. 203.0.113.9\n")
+        .startsWith("1,200 requests from 201 clients\n\n1. 203.0.113.9\n")
         .contains("600 requests in 10 min", "100% are POST /rpc", "skipped 1")
         .doesNotContain("\n2. ");
   }

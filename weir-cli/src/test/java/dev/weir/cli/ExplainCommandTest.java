@@ -183,7 +183,7 @@ class ExplainCommandTest {
                     "-H",
                     "Access-Control-Request-Method: PUT")
                 .out())
-        .endsWith("outcome: a preflight that Weir answers itself\n");
+        .endsWith("outcome: a preflight that Weir responds to itself\n");
   }
 
   @Test
@@ -260,8 +260,8 @@ class ExplainCommandTest {
           POST | /stock/1                         | within its limits, 404: no route matches
           GET  | /stock/..;/1                     | 400:
           GET  | /hook/secret-path                | refused: it lacks the key of hook/sender
-          GET  | https://Status.example:8443/#top | within its limits, answered by Weir with 204
-          GET  | status.example?next=http://a     | within its limits, answered by Weir with 204
+          GET  | https://Status.example:8443/#top | within its limits, Weir responds with 204
+          GET  | status.example?next=http://a     | within its limits, Weir responds with 204
           """)
   void itEndsWithTheOutcome(String method, String url, String outcome) {
     assertThat(json(method, url).get("outcome").asString()).startsWith(outcome);
@@ -338,7 +338,7 @@ class ExplainCommandTest {
         file,
         "routes: { a: { to: 'http://a:1', limits: { l: { rate: 5/s, surge: 20/s, warm_up: 30s } } } }");
     assertThat(explain("GET", "/").out())
-        .contains("20/s in place of 5/s, while many callers send 3x the mean")
+        .contains("20/s instead of 5/s, while many clients send 3x the mean")
         .containsPattern("warm.up.*30s");
   }
 }

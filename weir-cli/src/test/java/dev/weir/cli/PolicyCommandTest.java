@@ -79,7 +79,7 @@ class PolicyCommandTest {
     assertThat(weir("policy", "push", saying("late"), "--if-version=1"))
         .isEqualTo(new Run(1, "", "weir: version 2 is current in etcd, not 1\n"));
 
-    assertThat(weir("policy", "rollback", "1").out()).endsWith("now current, in place of 2\n");
+    assertThat(weir("policy", "rollback", "1").out()).endsWith("now current, instead of 2\n");
     assertThat(weir("policy", "history").out()).matches("VERSION.*\n2 .*\n1 .*  current\n");
     assertThat(json(weir("policy", "history", "--json")).at("/1/current").asBoolean()).isTrue();
     Run missing = weir("policy", "rollback", "9", "--json");

@@ -141,8 +141,8 @@ class ReplayCommandTest {
         .contains(
             """
             Going from old.yaml to weir.yaml
-              - gained: 0 requests that weir.yaml allows and old.yaml does not; 0 callers better off
-              - lost: 3 requests that old.yaml allows and weir.yaml does not; 1 caller worse off
+              - gained: 0 requests that weir.yaml allows and old.yaml does not; 0 clients better off
+              - lost: 3 requests that old.yaml allows and weir.yaml does not; 1 client worse off
 
             Lines old.yaml weir.yaml change
               allowed 5 2 -3

@@ -29,11 +29,11 @@ final class AddressProperties {
       requireSame(
           trusted.origin(Inputs.request("/", input + ", " + added)),
           CALLER,
-          "a forged prefix leaves the caller as it is");
+          "a forged prefix leaves the client as it is");
       requireSame(
           trusted.origin(Inputs.request("/", input, added)),
           CALLER,
-          "a forged line leaves the caller as it is");
+          "a forged line leaves the client as it is");
       requireSame(
           trusted.origin(Inputs.request("/", input.split(",", -1))),
           trusted.origin(Inputs.request("/", input)),

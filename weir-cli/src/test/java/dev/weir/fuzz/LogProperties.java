@@ -66,10 +66,10 @@ final class LogProperties {
     String text = escaped + "x";
     List<String> expected = List.of("1735689601000 192.0.2.1 GET /a 401");
     String combined = written(COMBINED, text);
-    requireSame(summaries(open(combined, null)), expected, "a caller cannot change its line");
+    requireSame(summaries(open(combined, null)), expected, "a client cannot change its line");
     for (String format : List.of(COMBINED, COMBINED.replace("_local", "_iso8601"), JSON)) {
       MergedLogs logs = open(written(format, text), NginxLogFormat.parse(format));
-      requireSame(summaries(logs), expected, "a caller cannot change its line of " + format);
+      requireSame(summaries(logs), expected, "a client cannot change its line of " + format);
     }
   }
 

@@ -50,7 +50,7 @@ final class UsageProperties {
 
     String echoed = echoed(Latin1Text.fromBytes(input));
     String answer = "{\"a\":" + echoed + ",\"usage\":{\"total\":150},\"b\":" + echoed + "}";
-    requireSame(read(answer), 150L, "what a caller has echoed hides no usage");
+    requireSame(read(answer), 150L, "what a client has echoed hides no usage");
     requireSame(read("data: " + answer + "\n\n"), 150L, "it hides none in an event");
     requireSame(
         read(":\n" + input + "\n\n\ndata: {\"usage\":{\"total\":150}}\n\n"),

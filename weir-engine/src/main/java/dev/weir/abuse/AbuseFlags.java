@@ -55,7 +55,7 @@ public final class AbuseFlags {
   /** Lifts the flags of these clients, and raises none for them until the next call. */
   public synchronized void exempt(Set<FlaggedClient> clients) {
     exempted = Set.copyOf(clients);
-    drop(flag -> clients.contains(flag.client()), "an operator spared the caller", "lifted");
+    drop(flag -> clients.contains(flag.client()), "an operator exempted the client", "lifted");
   }
 
   /** Null unless one is active. */

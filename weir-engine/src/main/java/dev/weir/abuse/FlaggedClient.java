@@ -39,7 +39,7 @@ public record FlaggedClient(@Nullable String clientName, @Nullable IpAddress add
     IpAddress address = IpAddress.tryParse(bare, 0, end);
     if (address == null) {
       throw new IllegalArgumentException(
-          "a caller is an address, such as 192.0.2.7, or a client, such as client:acme");
+          "a client is an address, such as 192.0.2.7, or a name, such as client:acme");
     }
     return of(address);
   }

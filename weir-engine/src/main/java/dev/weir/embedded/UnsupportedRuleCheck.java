@@ -96,13 +96,13 @@ public final class UnsupportedRuleCheck {
     UnsupportedRuleCheck rules = new UnsupportedRuleCheck();
     rules.note(
         policy.clients().sql() != null, "clients.sql is not read; only clients.known applies");
-    rules.note(policy.abuse() != null, "'abuse' is not applied: only 'weir run' flags callers");
+    rules.note(policy.abuse() != null, "'abuse' is not applied: only 'weir run' flags clients");
     for (CompiledLimit limit : compiled.limits()) {
       rules.note(
           limit.lastingCounts() != null && policy.server().stateDir() == null,
           "limit "
               + limit.limit().fullName()
-              + " starts afresh at each restart; a 'state_dir' or a 'store' would keep it");
+              + " starts from zero at each restart; a 'state_dir' or a 'store' would keep it");
       rules.note(
           limit.learned() != null,
           "limit " + limit.limit().fullName() + ": 'learn' is not applied, so it keeps its 'rate'");
@@ -155,7 +155,7 @@ public final class UnsupportedRuleCheck {
       found.add(
           fallback instanceof Fallback.Fixed
               ? it
-                  + "fallback 'respond' answers while it is open, shed or off, but not in place of the application's own errors"
+                  + "fallback 'respond' applies while it is open, shed or off, but not instead of the application's own errors"
               : it
                   + "fallback '"
                   + fallback.getClass().getSimpleName().toLowerCase(Locale.ROOT)
@@ -165,7 +165,7 @@ public final class UnsupportedRuleCheck {
       note(
           !mayLieUnder(path, basePath),
           it
-              + "a path never matches: paths are as the caller sends them, so start it with "
+              + "a path never matches: paths are as the client sends them, so start it with "
               + basePath);
     }
   }

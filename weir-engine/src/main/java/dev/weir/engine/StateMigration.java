@@ -159,7 +159,8 @@ final class StateMigration {
                 limit.nodeScope() ? " node" : "");
     LearnedRate kept = old == null ? null : old.learned();
     if (kept != null && !kept.identity().equals(identity)) {
-      notes.add("limit " + limit.fullName() + " learns afresh: its per, period or scope changed");
+      notes.add(
+          "limit " + limit.fullName() + " learns from scratch: its per, period or scope changed");
       kept = null;
     }
     LearnedRate learned =
@@ -341,11 +342,11 @@ final class StateMigration {
     if (change != null && own != null && !before.tables().contains(own)) {
       notes.add(name + " resumes the counts that it had under this definition");
     } else if (change != null) {
-      notes.add(name + " starts afresh: " + change);
+      notes.add(name + " starts from zero: " + change);
     } else if (!before.tables().stream().allMatch(table -> kept.containsKey(table.period()))
         || periods.of(limit).stream()
             .anyMatch(p -> !kept.containsKey(p) && (running || LimitPeriods.outlivesRestart(p)))) {
-      notes.add(name + " starts afresh for clients whose rate has a new period");
+      notes.add(name + " starts from zero for clients whose rate has a new period");
     }
   }
 

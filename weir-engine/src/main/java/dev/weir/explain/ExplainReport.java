@@ -81,7 +81,7 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
 
   private String addressFrom() {
     if (preview.origin().isProxy()) {
-      return "a trusted proxy that names no caller";
+      return "a trusted proxy that names no client";
     }
     if (!preview.origin().address().equals(request.peer())) {
       return "X-Forwarded-For, sent by the trusted proxy " + request.peer();
@@ -152,7 +152,7 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
     SurgeSettings settings = limit.surge();
     return settings == null
         ? null
-        : "%s in place of %s, while many callers send %sx the mean over %s and the upstream is well"
+        : "%s instead of %s, while many clients send %sx the mean over %s and the upstream is healthy"
             .formatted(
                 shown(SettingFormatter.rate(settings.rate(), limit.algorithm())),
                 shown(SettingFormatter.rate(limit.rate(), limit.algorithm())),
@@ -183,7 +183,7 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
         && CorsPreflights.setsCors(compiledRoute.route())) {
       Route met = compiledRoute.route();
       if (met.cors() != null || !met.enabled() || met.maintenance() != null) {
-        return "a preflight that Weir answers itself";
+        return "a preflight that Weir responds to itself";
       }
     }
     FixedResponse maintenance = route == null ? policy.maintenance() : route.maintenance();
@@ -208,7 +208,7 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
       return passed + (fallsBack ? "left to the fallbacks" : "503") + ": the route is off";
     }
     if (respond != null) {
-      return passed + "answered by Weir with " + respond.status();
+      return passed + "Weir responds with " + respond.status();
     }
     return route.to().isEmpty()
         ? passed + "allowed, but the route has neither to nor respond"

@@ -153,7 +153,7 @@ public final class EmbeddedWeir implements Weir {
   }
 
   private static void unexpected(RuntimeException fault) {
-    LOG.log(System.Logger.Level.ERROR, "Reloading met an unexpected error", fault);
+    LOG.log(System.Logger.Level.ERROR, "Reloading failed with an unexpected error", fault);
   }
 
   private void change(byte @Nullable [] content, boolean provisional) {

@@ -69,7 +69,7 @@ public final class PathRewrite {
     String sample = PLACEHOLDER.matcher(template).replaceAll("x");
     refuse(template.contains("://"), "a rewrite is only a path; name the server under 'to'");
     refuse(!template.startsWith("/"), "a rewrite starts with '/'");
-    refuse(sample.contains("?"), "a rewrite has no query; the caller's is kept");
+    refuse(sample.contains("?"), "a rewrite has no query; the client's is kept");
     refuse(sample.contains("*"), "write {**} for what the path's ** matched");
     refuse(
         sample.matches(".*([{}]|[$\\\\][0-9]|/:[A-Za-z]).*"),

@@ -72,7 +72,7 @@ record RegexSize(long copies, long items, long branches) {
   private void requireSmall() {
     if (copies > MAX_COPIES) {
       throw tooLarge(
-          "its nested repeats multiply to over " + MAX_COPIES + "; use + or * in place of one");
+          "its nested repeats multiply to over " + MAX_COPIES + "; use + or * instead of one");
     }
     if (items > MAX_ITEMS) {
       throw tooLarge("with its repeats written out, it has over " + MAX_ITEMS + " characters");

@@ -206,7 +206,7 @@ public final class RouteConflictCheck {
         new RouteProblem(
             limited.route.name(),
             false,
-            "by %s, a caller can reach the same upstream and path as route '%s'"
+            "by %s, a client can reach the same upstream and path as route '%s'"
                     .formatted(means, limited.route.name())
                 + " through route '%s', without the limit '%s'"
                     .formatted(lax.route.name(), limit.fullName()),

@@ -95,7 +95,7 @@ public record RouteExplanation(@Nullable RouteReason winner, List<RouteReason> o
           : origin.address() + " is not among its ips";
     }
     HeaderOrQueryCondition field = matcher.failingField(request, target, false);
-    return field == null ? null : field + " does not meet its condition";
+    return field == null ? null : field + " does not satisfy its condition";
   }
 
   private static String advantage(RouteCandidate winner, RouteCandidate loser) {

@@ -110,7 +110,7 @@ final class LimitStateFile {
       return readStart();
     } catch (IOException e) {
       leftAlone = true;
-      warn("it starts afresh and is NOT SAVED: cannot read %s: %s", path, PrivateFiles.why(e));
+      warn("it starts from zero and is NOT SAVED: cannot read %s: %s", path, PrivateFiles.why(e));
       return null;
     }
   }
@@ -190,7 +190,7 @@ final class LimitStateFile {
       }
       closeStart();
     } catch (IOException e) {
-      warn("cannot let go of %s: %s", path, PrivateFiles.why(e));
+      warn("cannot release %s: %s", path, PrivateFiles.why(e));
     }
   }
 
@@ -255,8 +255,8 @@ final class LimitStateFile {
     } catch (LimitFileFormat.NewerLimitFileException e) {
       leftAlone = true;
       warn(
-          "it starts afresh and is NOT SAVED, as a newer version of Weir wrote %s. Run that"
-              + " version, or remove the file and restart",
+          "it starts from zero and is NOT SAVED, as a newer version of Weir wrote %s. Run"
+              + " that version, or remove the file and restart",
           path);
     }
     return null;

@@ -317,7 +317,7 @@ public final class StateFiles implements AutoCloseable {
     try {
       open.close();
     } catch (IOException e) {
-      warnings.accept("cannot let go of " + open.path + ": " + PrivateFiles.why(e));
+      warnings.accept("cannot release " + open.path + ": " + PrivateFiles.why(e));
     }
   }
 }

@@ -72,13 +72,13 @@ final class UsageHistoryFile {
       Path aside = path.resolveSibling(path.getFileName() + ".damaged");
       Files.move(path, aside, StandardCopyOption.REPLACE_EXISTING);
       learned.warn(
-          "it learns afresh, as its history is damaged (%s). The file is set aside as %s"
+          "it learns from scratch, as its history is damaged (%s). The file is set aside as %s"
               .formatted(e.getMessage(), aside));
     } catch (LimitFileFormat.NewerLimitFileException e) {
       leftAlone = true;
       learned.warn(
-          ("it learns afresh and its history is NOT SAVED, as a newer version of Weir wrote %s."
-                  + " Run that version, or remove the file and restart")
+          ("it learns from scratch and its history is NOT SAVED, as a newer version of Weir"
+                  + " wrote %s. Run that version, or remove the file and restart")
               .formatted(path));
     }
   }

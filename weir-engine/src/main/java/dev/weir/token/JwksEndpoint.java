@@ -55,10 +55,10 @@ final class JwksEndpoint {
     try {
       entries = JSONObjectUtils.getJSONObjectArray(JSONObjectUtils.parse(download()), "keys");
     } catch (ParseException e) {
-      throw new IOException("the answer is not a key set in JSON", e);
+      throw new IOException("the response is not a key set in JSON", e);
     }
     if (entries == null) {
-      throw new IOException("the answer has no 'keys'; 'jwks' takes the issuer's jwks_uri");
+      throw new IOException("the response has no 'keys'; 'jwks' takes the issuer's jwks_uri");
     }
     List<JwtVerificationKey> keys = new ArrayList<>();
     for (Map<String, Object> entry : entries) {
@@ -110,14 +110,14 @@ final class JwksEndpoint {
     try {
       int status = call.get(TIMEOUT_SECONDS, TimeUnit.SECONDS).statusCode();
       if (status != 200) {
-        throw new IOException("the answer has status " + status);
+        throw new IOException("the response has status " + status);
       }
       return body.toString(UTF_8);
     } catch (TimeoutException e) {
-      throw new IOException("no whole answer came in " + TIMEOUT_SECONDS + " seconds", e);
+      throw new IOException("no complete response came in " + TIMEOUT_SECONDS + " seconds", e);
     } catch (ExecutionException e) {
       throw new IOException(
-          body.size() > MAX_BYTES ? "the answer is over 1 MB" : describe(e.getCause()), e);
+          body.size() > MAX_BYTES ? "the response is over 1 MB" : describe(e.getCause()), e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IOException("interrupted", e);

@@ -268,9 +268,9 @@ class AbuseTest {
   void explainingGivesTheReason() {
     start(ROUTES + ENFORCED);
     assertThat(door.compiled.admission().explain(get("/")).limits().get(0).why())
-        .isEqualTo("only flagged callers meet it");
+        .isEqualTo("it applies only to flagged clients");
     flag(USUAL);
     assertThat(door.compiled.admission().explain(get("/")).limits().get(0).why())
-        .isEqualTo("the caller is flagged: it hammers /login");
+        .isEqualTo("the client is flagged: it hammers /login");
   }
 }

@@ -122,7 +122,7 @@ class DisagreeingNodesTest {
     }
     assertThat(level(first)).isEqualTo(1);
     assertThat(level(newcomer)).isEqualTo(1);
-    assertThat(door.warnings).last().asString().endsWith("finds the upstream unwell");
+    assertThat(door.warnings).last().asString().endsWith("finds the upstream unhealthy");
   }
 
   @Test
@@ -138,7 +138,7 @@ class DisagreeingNodesTest {
       run(1, 100, first);
       assertThat(level(drained)).isEqualTo(1);
     }
-    assertThat(door.warnings).anyMatch(line -> line.endsWith("finds the upstream unwell"));
+    assertThat(door.warnings).anyMatch(line -> line.endsWith("finds the upstream unhealthy"));
     assertThat(level(first)).isEqualTo(3);
   }
 

@@ -56,7 +56,7 @@ class ReloadTest extends ThroughEachStore {
     Door door = door(limits("l: { per: header:K, rate: 2/day }"));
     door.passes(5);
     door.load(limits("l: { " + settings + " }"));
-    assertThat(door.compiled.notes()).containsExactly("limit api/l starts afresh: " + why);
+    assertThat(door.compiled.notes()).containsExactly("limit api/l starts from zero: " + why);
     assertThat(door.passes(5)).isEqualTo(2);
   }
 

@@ -98,7 +98,7 @@ class SurgeTest {
     assertThat(door.send(get("/")).ticket.decision().rateAt(0).burst()).isEqualTo(40);
     assertThat(news()).hasSize(2);
     assertThat(news().get(0)).startsWith("the surge of limit api/l has started: traffic from many");
-    assertThat(news().get(1)).contains("has ended: traffic from many callers has fallen to");
+    assertThat(news().get(1)).contains("has ended: traffic from many clients has fallen to");
   }
 
   @Test
@@ -179,7 +179,7 @@ class SurgeTest {
     startSale("", SURGE);
     upstream = Call::hangUp;
     run(8, sale);
-    assertThat(news()).last().asString().endsWith("the upstream has stopped answering");
+    assertThat(news()).last().asString().endsWith("the upstream has stopped responding");
   }
 
   @Test

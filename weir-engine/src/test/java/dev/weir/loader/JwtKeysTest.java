@@ -19,7 +19,7 @@ class JwtKeysTest {
         SECRET + ", issuer: id | 'audience: any'",
         "jwks: 'https://id.example/keys', issuer: id | needs 'audience'",
         SECRET + ", issuer: id, audience: [] | audience",
-        SECRET + ", issuer: [id, any], audience: shop | cannot stand beside other values"
+        SECRET + ", issuer: [id, any], audience: shop | cannot be combined with other values"
       })
   void aCheckIsNeverSkippedByOversight(String keys, String cause) {
     assertThat(Policies.errors("jwt: { " + keys + " }")).singleElement().asString().contains(cause);

@@ -184,7 +184,7 @@ class RouteSettingsTest {
           to: a, fallback: [cache: {}, cache: { shared: true }] | one 'cache'
           to: a, fallback: [to: b, to: b] | repeats an earlier entry
           to: a, fallback: { cache: {}, set_headers: { A: b } } | it is for 'to' or 'rewrite'
-          to: a, methods: POST, fallback: { cache: {} } | only answers to GET
+          to: a, methods: POST, fallback: { cache: {} } | only responses to GET
           to: a, methods: GET, fallback: { queue: { QUEUE } } | only writes are queued
           to: a, fallback: { queue: { QUEUE, pace: 0/s } } | nothing would be delivered
           to: a, fallback: [queue: { QUEUE }, queue: { QUEUE, pace: 1/s }] | other settings elsewhere

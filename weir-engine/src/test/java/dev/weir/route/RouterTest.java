@@ -173,7 +173,7 @@ class RouterTest {
             new RouteReason("rest", "it matches too, but login has a wholly literal path"),
             new RouteReason("admin", "it is for another host"),
             new RouteReason("post", "it is for POST only"),
-            new RouteReason("secret", "the header x-key does not meet its condition"));
+            new RouteReason("secret", "the header x-key does not satisfy its condition"));
   }
 
   @Test

@@ -126,7 +126,7 @@ final class EtcdClient {
       }
       return response;
     } catch (TimeoutException e) {
-      throw new IOException("no answer in time", e);
+      throw new IOException("no response in time", e);
     } catch (ExecutionException e) {
       throw status.get() == OK ? new IOException(why(e), e) : failure(status.get(), token);
     } catch (InterruptedException e) {
@@ -199,7 +199,7 @@ final class EtcdClient {
       if (cause instanceof UnresolvedAddressException) {
         return "no such host";
       } else if (cause instanceof HttpTimeoutException) {
-        return "no answer in time";
+        return "no response in time";
       } else if (cause instanceof SSLException) {
         return String.valueOf(cause.getMessage()).contains("PKIX path building")
             ? "its certificate is not trusted; give --etcd-ca"

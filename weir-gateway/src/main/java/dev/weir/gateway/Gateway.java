@@ -380,6 +380,6 @@ public final class Gateway implements AutoCloseable {
   }
 
   private static void stepFailed(RuntimeException fault) {
-    LOG.error("A step of a change of policy met an unexpected error", fault);
+    LOG.error("A step of a change of policy failed with an unexpected error", fault);
   }
 }

@@ -44,7 +44,7 @@ class HiddenAddressesTest extends GatewayFixture {
       assertThat(ask("GET /read").status()).isEqualTo(502);
       for (String news :
           List.of(
-              "cache: Redis at ${REDIS} is away",
+              "cache: Redis at ${REDIS} is unavailable",
               "Connection to ${SQL} refused",
               "Server ${SHOP}",
               "queue ${QUEUE}: publishing is without its broker",

@@ -78,7 +78,7 @@ class StateFilesTest extends GatewayFixture {
     run(quota(DAILY), Duration.ZERO, 5);
     try (StateFiles files = files()) {
       assertThat(apply(files, quota(limit)).notes())
-          .containsExactly("limit quota starts afresh: " + why);
+          .containsExactly("limit quota starts from zero: " + why);
     }
     assertThat(run(quota(limit), Duration.ZERO, 9)).isEqualTo(5);
   }

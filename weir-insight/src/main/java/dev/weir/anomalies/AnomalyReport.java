@@ -22,8 +22,8 @@ import java.util.List;
 public final class AnomalyReport {
   private static final int CLIENTS_IN_TEXT = 12;
   private static final String OWN_MACHINE =
-      " is the server itself: a job of its own, or a local proxy, whose callers --policy can find"
-          + " if X-Forwarded-For is logged";
+      " is the server itself: a job of its own, or a local proxy, whose clients --policy"
+          + " can find if X-Forwarded-For is logged";
 
   private final BatchDetector census = new BatchDetector();
   private final MergedLogs logs;
@@ -92,7 +92,7 @@ public final class AnomalyReport {
 
   public String toText(int top) {
     StringBuilder text = new StringBuilder();
-    text.append(format("%,d requests from %,d callers\n", requests, census.clients()));
+    text.append(format("%,d requests from %,d clients\n", requests, census.clients()));
     text.append(findings.isEmpty() ? "\nNobody stands out.\n" : "");
     for (int i = 0; i < Math.min(top, findings.size()); i++) {
       text.append(text(i + 1, findings.get(i)));
@@ -101,7 +101,7 @@ public final class AnomalyReport {
       text.append(format("\n%,d more; --top shows them.\n", findings.size() - top));
     }
     if (!clusters.isEmpty()) {
-      text.append("\nClusters: callers  in 5 min  regular  new paths  errors  mostly\n");
+      text.append("\nClusters: clients  in 5 min  regular  new paths  errors  mostly\n");
       clusters.forEach(cluster -> text.append(text(cluster)));
     }
     notes().forEach(note -> text.append("\nNote: ").append(note).append('\n'));

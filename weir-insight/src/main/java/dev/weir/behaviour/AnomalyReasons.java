@@ -20,7 +20,7 @@ final class AnomalyReasons {
     ClientSession run = oddity.traits.run();
     reason.add(
         format(
-            "%,d requests in %s, where a busy caller makes %,d in 5 min",
+            "%,d requests in %s, where a busy client makes %,d in 5 min",
             run.requests, duration(run.millis()), Math.round(oddity.norms.busy())));
     quirks(oddity).forEach(reason::add);
     if (alike > 1) {
@@ -40,7 +40,7 @@ final class AnomalyReasons {
     int together =
         new SessionOverlap(group.stream().map(oddity -> oddity.traits).toList()).mostAtOnce();
     return format(
-        "%,d callers do the same thing, %s. The busiest: %s",
+        "%,d clients do the same thing, %s. The busiest: %s",
         group.size(),
         together == 1 ? "in turn" : format("up to %,d at once", together),
         of(group.get(0), 1));
@@ -67,7 +67,7 @@ final class AnomalyReasons {
           });
     }
     if (quirks.isEmpty()) {
-      quirks.add("otherwise like other callers");
+      quirks.add("otherwise like other clients");
     }
     return quirks;
   }

@@ -103,10 +103,10 @@ public final class BatchDetector {
   public List<String> doubts() {
     List<String> doubts = new ArrayList<>();
     if (profiles.hasForgotten()) {
-      doubts.add("there are over 100,000 callers, so those with the fewest requests were let go");
+      doubts.add("there are over 100,000 clients, so those with the fewest requests were dropped");
     }
     if (population().isAssumed()) {
-      doubts.add("too few callers to learn what is usual here, so a person browsing is assumed");
+      doubts.add("too few clients to learn what is usual here, so a person browsing is assumed");
     }
     return doubts;
   }

@@ -244,9 +244,9 @@ public final class SeriesCsv {
             .collect(Collectors.joining(", "));
     throw new SeriesException(
         header.cells.isEmpty()
-            ? "%s:%s: %s. Add a header, and head one column \"value\"."
+            ? "%s:%s: %s. Add a header, and name one column \"value\"."
                 .formatted(name, data.get(0).line, problem)
-            : "%s:%s: %s. Choose from %s with --column, or head one \"value\"."
+            : "%s:%s: %s. Choose from %s with --column, or name one \"value\"."
                 .formatted(name, header.line, problem, choices));
   }
 

@@ -91,7 +91,7 @@ public final class NginxLogFormat {
       missing.add("the time ($msec, $time_iso8601 or $time_local)");
     }
     if (!has.has(LogLineRole.ADDRESS) && !has.has(LogLineRole.FORWARDED_FOR)) {
-      missing.add("the caller's address ($remote_addr)");
+      missing.add("the client's address ($remote_addr)");
     }
     if (!has.has(LogLineRole.REQUEST)
         && !(has.has(LogLineRole.METHOD)

@@ -113,7 +113,7 @@ final class DecisionDiffCounter {
               .formatted(ReportFormat.count(uncompared, "request")));
     }
     if (!gains.isExact() || !losses.isExact()) {
-      notes.add("so many callers gain or lose that the figures by caller are minimums");
+      notes.add("so many clients gain or lose that the figures by client are minimums");
     }
     return new PolicyComparison(
         other, uncompared, routes(), side(clients.values(), 1), side(clients.values(), -1), notes);

@@ -79,13 +79,13 @@ final class ReplayCaveats {
     compiled.limits().forEach(limit -> addFor(limit, notes));
     for (CompiledRoute route : unsureFallbacks) {
       notes.add(
-          "the log cannot say whether the fallbacks of route %s would have answered, so the requests that met them keep their charges"
+          "the log cannot say whether the fallbacks of route %s would have succeeded, so the requests that reached them keep their charges"
               .formatted(route.route().name()));
     }
     if (unanswered > 0) {
       notes.add(
           format(
-              "the gateway that wrote the log answered %,d of the allowed requests itself, so the upstream's status and time are unknown: they end at once, and no breaker counts them",
+              "the gateway that wrote the log responded to %,d of the allowed requests itself, so the upstream's status and time are unknown: they end at once, and no breaker counts them",
               unanswered));
     }
     if (endedEarly > 0) {
@@ -96,10 +96,10 @@ final class ReplayCaveats {
     }
     if (seeds.size() > 1) {
       notes.add(
-          "keys are not all hashed under one secret, so a caller counts apart under each; access_log.secret keeps them the same across restarts and nodes");
+          "keys are not all hashed under one secret, so a client counts separately under each; access_log.secret keeps them the same across restarts and nodes");
     }
     if (hasNames) {
-      notes.add("some callers are logged by name: each name is one ip, and satisfies no ips");
+      notes.add("some clients are logged by name: each name is one ip, and satisfies no ips");
     }
     return notes;
   }
@@ -116,13 +116,13 @@ final class ReplayCaveats {
       String rate = SettingFormatter.rate(learned.rate(), limit.limit().algorithm());
       notes.add(
           learned.isFollowing()
-              ? "limit %s learnt its rate as the log went on, without state_dir, and ended at %s"
+              ? "limit %s learned its rate as the log went on, without state_dir, and ended at %s"
                   .formatted(name, rate)
               : "limit %s has too little history to learn from, and ended at its written rate"
                   .formatted(name));
     }
     if (limit.overflowed() > 0) {
-      notes.add("limit " + name + " met more keys than max_keys, so some shared counters");
+      notes.add("limit " + name + " saw more keys than max_keys, so some shared counters");
     }
     boolean refused =
         limit.decisions(LimitOutcome.REFUSED) + limit.decisions(LimitOutcome.SHADOW_REFUSED) > 0;

@@ -36,7 +36,8 @@ final class ReplayCharts {
       List.of(
           new LayerStyle(CountedOutcome.PASSED, "allowed", ChartColour.BLUE),
           FAILED,
-          new LayerStyle(CountedOutcome.SHADOWED, "refused only in shadow", ChartColour.PURPLE),
+          new LayerStyle(
+              CountedOutcome.SHADOWED, "refused only in shadow mode", ChartColour.PURPLE),
           new LayerStyle(CountedOutcome.OVER_LIMIT, "refused by a limit", ChartColour.RED),
           UNAVAILABLE,
           new LayerStyle(CountedOutcome.UNROUTED, "unrouted", ChartColour.GREEN));

@@ -104,10 +104,10 @@ final class ReplayCounters {
     CompiledPolicy compiled = judge.compiled();
     List<String> notes = new ArrayList<>(judge.notes());
     if (!refusedClients.isExact()) {
-      notes.add("so many callers were refused that the counts for the most refused are minimums");
+      notes.add("so many clients were refused that the counts for the most refused are minimums");
     }
     if (!judge.flagged().isWhole()) {
-      notes.add("so many callers were flagged that the later ones are not counted");
+      notes.add("so many clients were flagged that the later ones are not counted");
     }
     return new ReplayReport(
         name,

@@ -54,7 +54,7 @@ final class ReplayHtmlReport {
       page.chart(charts.requests("All requests", ReplayTimeline.ALL));
     }
     if (report.span() != null && !detailed) {
-      page.paragraph("The log meets too many routes or limits to chart them one by one.");
+      page.paragraph("The log involves too many routes or limits to chart them one by one.");
     }
     List<String> notes = ReplayTables.notes(report);
     if (!notes.isEmpty()) {
@@ -116,15 +116,15 @@ final class ReplayHtmlReport {
 
   private void clients() {
     if (!report.mostRefused().isEmpty()) {
-      BarChart bars = new BarChart("Refusals, by caller and limit");
+      BarChart bars = new BarChart("Refusals, by client and limit");
       for (ReplayReport.RefusedClientRow row : report.mostRefused()) {
         ChartColour colour = row.shadow() ? ChartColour.PURPLE : ChartColour.RED;
         bars.bar(row.client(), ReplayTables.refuser(row), colour, row.refused());
       }
-      heading("Most refused callers").chart(bars);
+      heading("Most refused clients").chart(bars);
     }
     if (!report.flagged().isEmpty()) {
-      heading("Flagged callers").list(ReplayTables.flagged(report));
+      heading("Flagged clients").list(ReplayTables.flagged(report));
     }
   }
 

@@ -51,7 +51,7 @@ final class ReplayTables {
   static ReportTable limits(ReplayReport report, boolean shadow) {
     return table(
         shadow
-            ? List.of("Limit in shadow", "would allow", "would delay", "would refuse", "")
+            ? List.of("Limit in shadow mode", "would allow", "would delay", "would refuse", "")
             : List.of("Limit", "allowed", "delayed", "refused", ""),
         1,
         report.limits().stream().filter(limit -> limit.shadow() == shadow).toList(),
@@ -93,7 +93,7 @@ final class ReplayTables {
 
   static ReportTable fallbacks(ReplayReport report) {
     return table(
-        List.of("Met a fallback", "first at", "while open", "after a failure"),
+        List.of("Reached a fallback", "first at", "while open", "after a failure"),
         2,
         report.fallbacks(),
         row ->
@@ -149,13 +149,13 @@ final class ReplayTables {
                 count(comparison.gained(), "request"),
                 report.policy(),
                 before,
-                count(comparison.gainers().count(), "caller")),
+                count(comparison.gainers().count(), "client")),
         "lost: %s that %s allows and %s does not; %s worse off"
             .formatted(
                 count(comparison.lost(), "request"),
                 before,
                 report.policy(),
-                count(comparison.losers().count(), "caller")));
+                count(comparison.losers().count(), "client")));
   }
 
   static ReportTable sideBySide(ReplayReport report, PolicyComparison comparison) {
@@ -169,7 +169,8 @@ final class ReplayTables {
       rows.add(both("allowed after a wait", other, report, each -> each.total().delayed()));
     }
     if (other.total().shadowRefused() + report.total().shadowRefused() > 0) {
-      rows.add(both("refused only in shadow", other, report, each -> each.total().shadowRefused()));
+      rows.add(
+          both("refused only in shadow mode", other, report, each -> each.total().shadowRefused()));
     }
     return new ReportTable(List.of("Lines", other.policy(), report.policy(), "change"), rows, 1);
   }
@@ -219,7 +220,7 @@ final class ReplayTables {
         .forEach(note -> notes.add(other.policy() + ": " + note));
     notes.addAll(comparison.notes());
     if (other.total().shadowRefused() + report.total().shadowRefused() > 0) {
-      notes.add("a limit in shadow refuses nothing, so nobody gains or loses by it");
+      notes.add("a limit in shadow mode refuses nothing, so nobody gains or loses by it");
     }
     return notes;
   }

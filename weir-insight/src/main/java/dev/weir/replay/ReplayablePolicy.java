@@ -41,7 +41,8 @@ final class ReplayablePolicy {
     this.logged = logged;
     this.allInMaintenance = whole.maintenance() != null;
     if (allInMaintenance) {
-      notes.add("maintenance is left out: it would answer every request, and no limit would count");
+      notes.add(
+          "maintenance is left out: it would respond to every request, and no limit would count");
     }
     if (whole.abuse() != null && !logged.statuses()) {
       notes.add("abuse counts errors against nobody: the log lacks $status");
@@ -129,8 +130,8 @@ final class ReplayablePolicy {
       return new TrustedProxies(proxies.networks(), 0);
     }
     notes.add(
-        "trusted_proxies is left out: the log has no X-Forwarded-For, so the logged address is"
-            + " taken for the caller's");
+        "trusted_proxies is left out: the log has no X-Forwarded-For, so the logged address"
+            + " is taken for the client's");
     return TrustedProxies.NONE;
   }
 
@@ -139,7 +140,7 @@ final class ReplayablePolicy {
     lacked.ifPresent(
         what ->
             notes.add(
-                "route %s is left out, so its requests meet other routes or none: the log lacks %s"
+                "route %s is left out, so its requests match other routes or none: the log lacks %s"
                     .formatted(route.name(), what)));
     return lacked.isEmpty();
   }

@@ -175,7 +175,7 @@ final class LimitChooser {
   private static String tooFew(ScopePeaks tally, LimitScope scope) {
     return "%s, and a limit needs %d as evidence."
         .formatted(
-            count(ordinary(tally, scope, SuggestedPeriod.MINUTE).clients(), "ordinary caller"),
+            count(ordinary(tally, scope, SuggestedPeriod.MINUTE).clients(), "ordinary client"),
             LEAST_CLIENTS);
   }
 

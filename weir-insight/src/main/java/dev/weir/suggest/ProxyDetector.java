@@ -113,12 +113,12 @@ final class ProxyDetector {
     if (privateProxies.isEmpty()) {
       return new ProxyAdvice(
           TrustedProxies.NONE,
-          "%s came with X-Forwarded-For from public addresses, and others without it. A caller can forge that header, so it is not believed. If some of them are your proxies, list them under trusted_proxies: each counts as one caller here."
+          "%s came with X-Forwarded-For from public addresses, and others without it. A client can forge that header, so it is not trusted. If some of them are your proxies, list them under trusted_proxies: each counts as one client here."
               .formatted(count(forwarded, "request")));
     }
     return new ProxyAdvice(
         new TrustedProxies(networks(), 0),
-        "%s came with X-Forwarded-For from private addresses, which look like your own proxies. Check that they are: whoever is listed here can name any caller."
+        "%s came with X-Forwarded-For from private addresses, which look like your own proxies. Check that they are: whoever is listed here can name any client."
             .formatted(count(forwarded - forwardedByPublic, "request")));
   }
 

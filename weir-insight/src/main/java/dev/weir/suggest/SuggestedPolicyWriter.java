@@ -53,7 +53,7 @@ final class SuggestedPolicyWriter {
         "Suggested by weir suggest from %s of %s, from %s to %s.%s"
             .formatted(
                 count(log.requests(), "request"),
-                count(log.clients(), "caller"),
+                count(log.clients(), "client"),
                 log.from().truncatedTo(ChronoUnit.SECONDS),
                 log.to().truncatedTo(ChronoUnit.SECONDS),
                 skipped == 0
@@ -66,9 +66,9 @@ final class SuggestedPolicyWriter {
       line(0, "#");
       comment(
           0,
-          "Every limit is in shadow, so it refuses nobody. Check whom it would refuse, watch it on"
-              + " live traffic, and then remove \"mode: shadow\". An ordinary caller is not far beyond"
-              + " everybody else, and is not a suspect to weir anomalies, which finds "
+          "Every limit is in shadow mode, so it refuses nobody. Check whom it would refuse,"
+              + " watch it on live traffic, and then remove \"mode: shadow\". An ordinary client is"
+              + " not far beyond everybody else, and is not a suspect to weir anomalies, which finds "
               + number(log.suspects())
               + " in this log.");
     }
@@ -102,7 +102,7 @@ final class SuggestedPolicyWriter {
         what
             + count(route.requests(), "request")
             + " of "
-            + count(route.clients(), "caller")
+            + count(route.clients(), "client")
             + ".");
     line(1, choice.name() + ":");
     List<String> paths = choice.paths();
@@ -159,7 +159,7 @@ final class SuggestedPolicyWriter {
     }
     return "%s: the busiest had %s in %s, the median %s.%s%s"
         .formatted(
-            count(ordinary.clients(), "ordinary caller"),
+            count(ordinary.clients(), "ordinary client"),
             count(ordinary.busiest(), limit.scope().noun),
             limit.period().words,
             number(ordinary.median()),
@@ -175,11 +175,11 @@ final class SuggestedPolicyWriter {
     }
     String start = "It would have refused " + count(refusals.requests(), "request") + " of ";
     if (!refusals.isExact()) {
-      return start + "more than " + count(PredictedRefusals.MOST_CLIENTS, "caller") + ".";
+      return start + "more than " + count(PredictedRefusals.MOST_CLIENTS, "client") + ".";
     }
     List<PredictedRefusals.ClientRefusals> clients = refusals.clients();
     return start
-        + count(clients.size(), "caller")
+        + count(clients.size(), "client")
         + ": "
         + clients.stream()
             .limit(CLIENTS_NAMED)

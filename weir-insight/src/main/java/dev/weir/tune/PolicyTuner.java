@@ -194,11 +194,11 @@ public final class PolicyTuner {
         policy.allLimits().stream().filter(Limit::shadow).map(Limit::fullName).toList();
     if (!shadows.isEmpty()) {
       notes.add(
-          "limits in shadow are judged as if enforced, and stay in shadow: "
+          "limits in shadow mode are judged as if enforced, and stay in shadow mode: "
               + String.join(", ", shadows));
     }
     if (hasAbuseSetting) {
-      notes.add("abuse is left out, so the limits are tuned as if no caller were ever flagged");
+      notes.add("abuse is left out, so the limits are tuned as if no client were ever flagged");
     }
     if (later.abuse == 0 && evidence.score.abuse > 0) {
       notes.add("no suspect called in the later stretch, so it cannot show a gain against abuse");

@@ -115,7 +115,7 @@ final class TuningBounds {
     } else if (limit.learn() != null) {
       return "its rate follows the forecast; here it counts at its written rate";
     } else if (seen.met == 0) {
-      return "no request met it in the learning stretch";
+      return "it applied to no request in the learning stretch";
     } else if (limit.rate().count() == 0) {
       return "a count of 0 is a ban";
     } else if (!evidence.hasFractions && limit.isFinerThanASecond()) {
@@ -125,10 +125,10 @@ final class TuningBounds {
     } else if (evidence.mayTighten(seen) || evidence.mayLoosen(seen)) {
       return null;
     }
-    return "it met no suspect and no overload, and refused "
+    return "it saw no suspect and no overload, and refused "
         + (seen.refusedClients.isEmpty()
-            ? "no ordinary caller"
-            : "fewer than " + LimitObservations.CLIENTS_TO_LOOSEN + " ordinary callers");
+            ? "no ordinary client"
+            : "fewer than " + LimitObservations.CLIENTS_TO_LOOSEN + " ordinary clients");
   }
 
   private LimitObservations.ObservedLimit seen(Limit limit) {

@@ -146,7 +146,7 @@ class DetectionTest {
     List<AnomalyFinding> findings = census(town).findings();
 
     assertThat(findings.get(0).clients()).containsExactlyInAnyOrder("a", "b", "c");
-    assertThat(findings.get(0).reason()).startsWith("3 callers do the same thing, up to 3 at once");
+    assertThat(findings.get(0).reason()).startsWith("3 clients do the same thing, up to 3 at once");
     assertThat(findings.get(1).clients()).containsExactly("loner");
   }
 
@@ -175,6 +175,6 @@ class DetectionTest {
 
     assertThat(census.clients()).isLessThanOrEqualTo(ClientProfiles.CAPACITY);
     assertThat(census.suspects()).containsExactly("flood");
-    assertThat(census.doubts()).singleElement().asString().contains("100,000 callers");
+    assertThat(census.doubts()).singleElement().asString().contains("100,000 clients");
   }
 }

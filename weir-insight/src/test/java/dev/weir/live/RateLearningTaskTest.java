@@ -162,7 +162,7 @@ class RateLearningTaskTest {
     assertThat(shop.passes(50, 999)).isEqualTo(7);
     shop.load(ALL, "");
     assertThat(shop.count()).isEqualTo(400);
-    assertThat(shop.compiled.notes()).anyMatch(note -> note.contains("learns afresh"));
+    assertThat(shop.compiled.notes()).anyMatch(note -> note.contains("learns from scratch"));
   }
 
   @Test

@@ -42,7 +42,7 @@ class NginxLogFormatTest {
       textBlock =
           """
           $remote_addr $request | it lacks the time ($msec, $time_iso8601 or $time_local)
-          $msec $request_uri | it lacks the caller's address ($remote_addr) and the request (
+          $msec $request_uri | it lacks the client's address ($remote_addr) and the request (
           main | it has no $variable
           log_format a '$msec $remote_addr $request | the quote at character 14 is never closed
           log_format a escape=xml '$msec'; | escape=xml is not one of

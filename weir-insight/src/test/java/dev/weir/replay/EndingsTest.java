@@ -143,7 +143,7 @@ class EndingsTest {
     log.timed(0, "/", 503, 0, "open").timed(1, "/", 503, 0, "shed").timed(2, 200, 1);
     ReplayReport report = log.under(route(TWO_FAILURES));
     assertThat(report.total().refused()).isZero();
-    assertThat(report.notes()).singleElement().asString().contains("answered 2 of the allowed");
+    assertThat(report.notes()).singleElement().asString().contains("responded to 2 of the allowed");
   }
 
   @Test
@@ -175,7 +175,7 @@ class EndingsTest {
     ReplayReport report = log.under(route(TWO_FAILURES + keys));
     assertThat(report.fallbacks())
         .containsExactly(new FallbackRow("all", 1, 0, List.of("a.log:3")));
-    assertThat(report.notes()).singleElement().asString().contains("would have answered");
+    assertThat(report.notes()).singleElement().asString().contains("would have succeeded");
   }
 
   @Test

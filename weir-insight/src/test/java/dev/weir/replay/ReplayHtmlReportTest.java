@@ -32,7 +32,7 @@ class ReplayHtmlReportTest {
             "Route login, per",
             "Refusals, per",
             "login/per-ip",
-            "Refusals, by caller and limit",
+            "Refusals, by client and limit",
             "192.0.2.7",
             "Breaker of site, per",
             "refused by a breaker",
@@ -52,7 +52,7 @@ class ReplayHtmlReportTest {
     String reason = report.flagged().get(0).reason();
     assertThat(report.toText()).contains("Flagged\n  - 198.51.100.66 at 2025-01-29T10:1", reason);
     assertThat(report.toJson()).contains("\"flagged\":[{\"caller\":\"198.51.100.66\"");
-    assertThat(report.toHtml()).contains("Flagged callers").doesNotContain("<b>login");
+    assertThat(report.toHtml()).contains("Flagged clients").doesNotContain("<b>login");
   }
 
   @Test

@@ -108,9 +108,9 @@ class LimitsTest {
     Log log = new Log().crowd(120, "GET /", 200);
     log.burst("192.0.2.1", 7, "GET /", 200).burst("192.0.2.2", 500, "GET /", 200);
     assertThat(comments(log))
-        .contains("121 ordinary callers: the busiest had 7 requests in a minute, the median 1.")
+        .contains("121 ordinary clients: the busiest had 7 requests in a minute, the median 1.")
         .contains("Headroom 8.6x. Left out: 1 ")
-        .contains("It would have refused 440 requests of 1 caller: 192.0.2.2 (440).");
+        .contains("It would have refused 440 requests of 1 client: 192.0.2.2 (440).");
   }
 
   @Test
@@ -133,7 +133,7 @@ class LimitsTest {
   void tooFewClientsOrMinutesGiveNoLimitAndSayWhy() throws Exception {
     Log few = new Log().crowd(19, "GET /", 200);
     assertThat(rates(few)).isEmpty();
-    assertThat(comments(few)).contains("No limits: 19 ordinary callers, and a limit needs 20");
+    assertThat(comments(few)).contains("No limits: 19 ordinary clients, and a limit needs 20");
     Log brief = new Log();
     for (int i = 0; i < 100; i++) {
       brief.add(Log.address(i), i, "GET /", 200);
@@ -222,6 +222,6 @@ class LimitsTest {
     }
     assertThat(comments(log))
         .doesNotContain("\ntrusted_proxies")
-        .contains("it is not believed", "203.0.113.7 (1,940)");
+        .contains("it is not trusted", "203.0.113.7 (1,940)");
   }
 }

@@ -94,7 +94,7 @@ class TunerTest {
     Rate rate = proposed(tuning).rate();
     assertThat(rate.burst()).isLessThan(90);
     assertThat(tuning.proposal()).isEqualTo(policy.formatted(rate.count(), rate.burst()));
-    assertThat(tuning.notes).anyMatch(note -> note.contains("stay in shadow: all/ip"));
+    assertThat(tuning.notes).anyMatch(note -> note.contains("stay in shadow mode: all/ip"));
     assertThat(tune(tuning.proposal(), attacked()).laterCost(TuningMethod.GIVEN))
         .isEqualTo(tuning.chosen.later().cost());
   }
@@ -132,7 +132,7 @@ class TunerTest {
     TuningResult tuning = tune(perIp("rate: 13/min"), calm().rush(900, 1, 20).rush(3300, 1, 20));
     assertThat(tuning.laterCost(TuningMethod.GIVEN)).isPositive();
     assertThat(tuning.changesAnything()).isFalse();
-    assertThat(tuning.left.get("all/ip")).contains("fewer than 3 ordinary callers");
+    assertThat(tuning.left.get("all/ip")).contains("fewer than 3 ordinary clients");
   }
 
   @Test
@@ -216,7 +216,7 @@ class TunerTest {
     TuningResult tuning = tune(policy, attacked());
     Map<String, String> expected =
         Map.of(
-            "quiet/ip", "no request met it",
+            "quiet/ip", "it applied to no request",
             "all/shared", "anchor",
             "all/env", "environment",
             "all/key", "cannot judge",

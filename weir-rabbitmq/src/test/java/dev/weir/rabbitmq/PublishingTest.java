@@ -105,7 +105,7 @@ class PublishingTest extends QueueFixture {
       Await.until("a write is declined", () -> offer("late") == null);
       assertThat(metric("broker_up")).isZero();
       answer(body -> 200);
-      Await.until("delivery goes on", () -> metric("delivered") > 0);
+      Await.until("delivery continues", () -> metric("delivered") > 0);
     } finally {
       rabbit.control("set_vm_memory_high_watermark", "0.4");
     }

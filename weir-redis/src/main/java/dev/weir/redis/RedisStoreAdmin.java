@@ -86,7 +86,7 @@ final class RedisStoreAdmin implements StoreAdmin {
             if (decided && ledger.isReadable(line)) {
               reading.complete(line.reading());
             } else {
-              reading.completeExceptionally(new IOException("the store gave no answer"));
+              reading.completeExceptionally(new IOException("the store gave no response"));
             }
           }
         };

@@ -114,7 +114,7 @@ final class Node implements AutoCloseable {
     int await() {
       try {
         for (; open > 0; stepsRun++) {
-          Objects.requireNonNull(steps.poll(30, TimeUnit.SECONDS), "an answer").run();
+          Objects.requireNonNull(steps.poll(30, TimeUnit.SECONDS), "a response").run();
         }
         return failures;
       } catch (InterruptedException e) {

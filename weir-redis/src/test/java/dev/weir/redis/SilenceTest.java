@@ -56,7 +56,7 @@ class SilenceTest {
     Charge refunded = grant(10);
     Charge dearer = grant(3);
     redis.freeze();
-    Await.until("the store is away", () -> !node.store.isUp());
+    Await.until("the store is unavailable", () -> !node.store.isUp());
     node.store.settle(dearer, 50, 0);
     node.store.giveBack(refunded, 0);
     node.store.drain();

@@ -21,8 +21,8 @@ record ForwardedHeadersCheck(String transparentServer)
     if (!server.equals(transparentServer)
         && isNative(event.getApplicationContext().getEnvironment())) {
       throw new IllegalStateException(
-          ("%s is 'native', which is also the default on cloud platforms, so %s hides the real peer"
-                  + " and callers could choose their own address. Set %1$s=framework, and name your"
+          ("%s is 'native', which is also the default on cloud platforms, so %s hides the real"
+                  + " peer and clients could choose their own address. Set %1$s=framework, and name your"
                   + " proxy in the policy's trusted_proxies.")
               .formatted(STRATEGY, server));
     }

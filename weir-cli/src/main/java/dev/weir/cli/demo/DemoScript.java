@@ -15,17 +15,17 @@ import java.util.List;
 public final class DemoScript {
   private static final List<Chapter> CHAPTERS =
       List.of(
-          new Chapter("Normal traffic", "Shoppers browse and buy, and every request is answered."),
+          new Chapter("Normal traffic", "Shoppers browse and buy, and every request succeeds."),
           new Chapter(
               "A scraper", "One address floods /products. It gets 429, and no shopper notices."),
           new Chapter(
               "A failing backend",
-              "Checkout fails. Its breaker opens, and Weir answers 503 at once to spare it."),
+              "Checkout fails. Its breaker opens, and Weir responds 503 at once to protect it."),
           new Chapter(
-              "Fallbacks", "Stock fails too, but its callers get the last good answer instead."),
+              "Fallbacks", "Stock fails too, but its clients get the last good response instead."),
           new Chapter(
               "Recovery",
-              "The scraper leaves and the backend is mended. Probes close the breakers."),
+              "The scraper leaves and the backend is fixed. Probes close the breakers."),
           new Chapter(
               "Your turn",
               "Shoppers keep coming. Try a switch, or edit the policy: it is a copy."));
@@ -116,7 +116,7 @@ public final class DemoScript {
         wait =
             response.headers().firstValue("Retry-After").map(", Retry-After: "::concat).orElse("");
       } catch (IOException e) {
-        answer = "no answer";
+        answer = "no response";
       }
       if (!answer.equals(last)) {
         out.printf("   %-13s %-18s %s%s%n", caller, method + " " + path, answer, wait);

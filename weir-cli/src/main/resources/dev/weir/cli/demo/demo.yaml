@@ -1,6 +1,6 @@
 listen: "${LISTEN}"
 admin: { listen: "${ADMIN}", token: "${ADMIN_TOKEN}" }
-trusted_proxies: [127.0.0.1]      # so that one machine can play many callers
+trusted_proxies: [127.0.0.1]      # so that one machine can play many clients
 
 upstreams:
   shop:

@@ -163,7 +163,7 @@ public record AdmissionPreview(
 
   private static String why(LimitCharge charge, RequestContext context) {
     if (charge.limit.isForFlagged() && context.flag != null) {
-      return "the caller is flagged: " + context.flag.reason();
+      return "the client is flagged: " + context.flag.reason();
     }
     Limit limit = charge.limit.limit();
     if (charge.keyless) {
@@ -178,8 +178,8 @@ public record AdmissionPreview(
   private static String whyNot(CompiledLimit limit, RequestContext context) {
     if (limit.isForFlagged()) {
       return context.monitoredClient == null
-          ? "this caller is never flagged"
-          : "only flagged callers meet it";
+          ? "this client is never flagged"
+          : "it applies only to flagged clients";
     }
     if (!limit.matchesWhen(context)) {
       return "its when does not hold";

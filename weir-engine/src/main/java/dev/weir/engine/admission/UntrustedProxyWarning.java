@@ -20,8 +20,8 @@ public final class UntrustedProxyWarning {
         && proxyReported.compareAndSet(false, true)) {
       warnings.accept(
           request.peer()
-              + " sent X-Forwarded-For but is not a trusted proxy, so all of its callers count as"
-              + " one address. If it is your proxy, add: trusted_proxies: [\"%s\"]"
+              + " sent X-Forwarded-For but is not a trusted proxy, so all of its clients count"
+              + " as one address. If it is your proxy, add: trusted_proxies: [\"%s\"]"
                   .formatted(request.peer()));
     }
   }

@@ -61,7 +61,7 @@ final class DecisionServiceSection {
         names(routes, route -> !route.fallbacks().isEmpty()));
     warn(
         at,
-        "takes a 2xx 'respond' for a pass, so the proxy's own upstream answers for: ",
+        "takes a 2xx 'respond' for a pass, so the proxy's own upstream responds for: ",
         names(routes, route -> isSuccess(route.respond())));
   }
 

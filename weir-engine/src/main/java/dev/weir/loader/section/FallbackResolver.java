@@ -65,7 +65,7 @@ final class FallbackResolver {
     List<Fallback> chain = new ArrayList<>();
     for (SectionValues entry : values.get(FALLBACK)) {
       if (chain.stream().anyMatch(Fallback.Fixed.class::isInstance)) {
-        entry.slot().error("this is never reached, since 'respond' always answers; put that last");
+        entry.slot().error("this is never reached, since 'respond' always applies; put that last");
         break;
       }
       Fallback fallback = isOneKind(entry) ? fallback(entry, owner) : null;
@@ -112,9 +112,9 @@ final class FallbackResolver {
 
   private static Fallback cache(SectionValues cache, OwningRoute owner) {
     if (!owner.methods().isEmpty() && !owner.methods().contains("GET")) {
-      cache.slot().error("only answers to GET are kept, and this route takes none; remove it");
+      cache.slot().error("only responses to GET are kept, and this route takes none; remove it");
     } else if (owner.isOwn && owner.lacksUpstream()) {
-      cache.slot().error("the route has no 'to', so there is no answer to keep; remove it");
+      cache.slot().error("the route has no 'to', so there is no response to keep; remove it");
     }
     return new Fallback.Cache(
         cache.get(FallbackSection.MAX_AGE),

@@ -13,7 +13,7 @@ import java.util.List;
 /** The keys that say what responds when an upstream cannot. */
 final class FallbackSection {
   static final SettingKey<Duration> MAX_AGE =
-      SettingKey.of("max_age", DurationTypes.POSITIVE, "The oldest answer that may be served.")
+      SettingKey.of("max_age", DurationTypes.POSITIVE, "The oldest response that may be served.")
           .orElse("1h")
           .mistakenFor("ttl");
   static final SettingKey<Boolean> SHARED =

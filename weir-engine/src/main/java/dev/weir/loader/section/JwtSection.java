@@ -159,7 +159,8 @@ final class JwtSection {
     }
     List<String> names = jwt.get(setting, List.of());
     if (names.contains(ANY) && names.size() > 1) {
-      jwt.slot(setting).error("'any' turns the check off, so it cannot stand beside other values");
+      jwt.slot(setting)
+          .error("'any' turns the check off, so it cannot be combined with other values");
     }
     return names.contains(ANY) ? List.of() : names;
   }

@@ -196,7 +196,7 @@ final class RouteResolver {
   }
 
   private static void refuseConditions(SectionValues inCode) {
-    String cause = "no request meets a route with 'in_code', so it takes no conditions";
+    String cause = "no request matches a route with 'in_code', so it takes no conditions";
     SettingKey.all(ConditionsSection.PATH_FIELDS, ConditionsSection.SHARED_FIELDS).stream()
         .filter(inCode::has)
         .forEach(key -> inCode.slot(key).keyError(cause));
@@ -204,7 +204,7 @@ final class RouteResolver {
 
   private List<Route.UpstreamShare> target(SectionValues values) {
     values.refuseBoth(
-        RouteSection.TO, FixedResponseSection.RESPOND, "a route either forwards or answers");
+        RouteSection.TO, FixedResponseSection.RESPOND, "a route either forwards or responds");
     return TrafficSplitSection.shares(values.get(RouteSection.TO, List.of()), upstreams);
   }
 

@@ -159,7 +159,7 @@ public final class TopLevelSection {
       file.keyWarn(
           top.has(DecisionServiceSection.SERVICE)
               ? "there are no routes or limits, so the decision service passes every request"
-              : "there are no routes, so the gateway answers every request with 404");
+              : "there are no routes, so the gateway responds to every request with 404");
     }
     return new Policy(
         hash,

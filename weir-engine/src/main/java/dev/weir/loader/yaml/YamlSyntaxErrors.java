@@ -46,7 +46,7 @@ final class YamlSyntaxErrors {
               "put a value that starts with '{' in quotes, or YAML reads it as keys"),
           new CommonMistake("^\\s*[\\w-]+(:)[^\\s:]", "put a space after the colon"),
           new CommonMistake(
-              "^\\s*[\\w-]+\\s*(=)", "write 'key: value', with a colon in place of '='"));
+              "^\\s*[\\w-]+\\s*(=)", "write 'key: value', with a colon instead of '='"));
 
   /** Longer lines are minified JSON, where a pattern would find a slip that is not there. */
   private static final int MAX_LINE = 500;

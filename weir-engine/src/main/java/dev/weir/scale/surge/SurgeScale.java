@@ -199,19 +199,20 @@ public final class SurgeScale implements RateScale {
       long rest = on ? window << Math.min(setbacks++, MOST_DOUBLINGS) : window;
       restsUntil = Math.max(restsUntil, now + rest);
       leads = false;
-      end(ownTrouble == null ? "another gateway finds the upstream unwell" : ownTrouble);
+      end(ownTrouble == null ? "another gateway finds the upstream unhealthy" : ownTrouble);
       return;
     }
     setbacks = crowded ? setbacks : 0;
     leads = crowded && now >= restsUntil;
     if (leads) {
-      start("traffic from many callers is %s, and the upstream is well".formatted(timesItsMean()));
+      start(
+          "traffic from many clients is %s, and the upstream is healthy".formatted(timesItsMean()));
     } else if (crowdHeard) {
       start("another gateway has started it");
     } else if (peers == null) {
-      end("traffic from many callers has fallen to " + timesItsMean());
+      end("traffic from many clients has fallen to " + timesItsMean());
     } else {
-      end("no gateway reports traffic from many callers any more");
+      end("no gateway reports traffic from many clients any more");
     }
   }
 

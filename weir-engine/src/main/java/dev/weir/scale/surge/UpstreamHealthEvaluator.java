@@ -58,6 +58,6 @@ final class UpstreamHealthEvaluator {
     }
     boolean silent =
         withoutResponse >= LEAST_WITHOUT_RESPONSE && now - silentSince >= SILENCE_NANOS;
-    return silent ? "the upstream has stopped answering" : null;
+    return silent ? "the upstream has stopped responding" : null;
   }
 }

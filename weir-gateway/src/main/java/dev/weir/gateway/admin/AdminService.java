@@ -91,7 +91,7 @@ public final class AdminService implements RequestHandler, AutoCloseable {
     } catch (AdminException e) {
       return e.response();
     } catch (RuntimeException e) {
-      LOG.error("{} {} met an unexpected error", entry.method(), entry.path(), e);
+      LOG.error("{} {} failed with an unexpected error", entry.method(), entry.path(), e);
       return AdminResponse.problem(500, "An unexpected error, which the gateway's log describes.");
     }
   }

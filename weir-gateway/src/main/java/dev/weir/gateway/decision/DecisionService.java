@@ -29,7 +29,7 @@ final class DecisionService implements RequestHandler, ListenerContext {
       ForwardAuthCheck.serve(head, proxy, site.get(), needs.get());
     } else if (!head.isGrpc()) {
       ForwardAuthCheck.complain(
-          HttpResponseStatus.NOT_FOUND, "The decision service answers /check.", proxy);
+          HttpResponseStatus.NOT_FOUND, "The decision service serves /check.", proxy);
     } else if (!target.equals(EnvoyRateLimitCall.PATH)) {
       EnvoyRateLimitCall.fail(
           GrpcStatus.UNIMPLEMENTED, "The only method is " + EnvoyRateLimitCall.PATH, proxy);

@@ -46,7 +46,7 @@ final class RequiredAttributes {
     if (read.contains(fact) && reported.add(fact.entry)) {
       String effect =
           lost
-              ? "such calls meet the top-level limits only"
+              ? "only the top-level limits apply to such calls"
               : "limits that read it cannot tell such calls apart";
       warnings.accept(
           "A rate limit call had no '%s' entry, so %s. Add it to Envoy's actions."

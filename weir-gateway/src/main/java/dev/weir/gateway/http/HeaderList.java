@@ -95,10 +95,10 @@ public class HeaderList extends NettyHeadersAdapter {
     if (token.isEmpty()
         || HttpHeaderValidationUtil.validateToken(token) != -1
         || HttpHeaderValidationUtil.validateValidHeaderValue(text) != -1) {
-      throw new IllegalArgumentException("A header field holds a character that it must not");
+      throw new IllegalArgumentException("A header holds a character that it must not");
     }
     if (size >= MAX_COUNT) {
-      throw new TooLongHttpHeaderException("A message has over " + MAX_COUNT + " header fields");
+      throw new TooLongHttpHeaderException("A message has over " + MAX_COUNT + " headers");
     }
     append(token, text);
     return this;

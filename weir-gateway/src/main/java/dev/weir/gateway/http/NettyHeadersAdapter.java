@@ -120,6 +120,6 @@ abstract class NettyHeadersAdapter extends HttpHeaders {
   }
 
   private static UnsupportedOperationException textOnly() {
-    return new UnsupportedOperationException("Fields are read as text");
+    return new UnsupportedOperationException("Headers are read as text");
   }
 }

@@ -73,8 +73,8 @@ public final class CompiledListener {
     boolean believed = !proxies.isEmpty() || peer.isPrivate();
     if (!believed && !doubted.getAndSet(true)) {
       LOG.warn(
-          "Ignored the PROXY header of {}, a public address, which counts as the caller. If it is a"
-              + " balancer, list it in trusted_proxies. More will not be logged.",
+          "Ignored the PROXY header of {}, a public address, which counts as the client. If it"
+              + " is a balancer, list it in trusted_proxies. More will not be logged.",
           peer);
     }
     return believed;

@@ -20,10 +20,10 @@ public final class AbuseMetrics {
       return List.of();
     }
     return List.of(
-        gauge("weir_abuse_flagged_callers", "Callers that are flagged now.")
+        gauge("weir_abuse_flagged_callers", "Clients that are flagged now.")
             .dataPoint(level(flags.active(engine.clock().nanos()).size()))
             .build(),
-        counter("weir_abuse_flags", "Callers that were found abusive.")
+        counter("weir_abuse_flags", "Clients that were found abusive.")
             .dataPoint(count(flags.raised(), "result", "raised"))
             .dataPoint(count(flags.rejectedFlags(), "result", "no_room"))
             .build(),

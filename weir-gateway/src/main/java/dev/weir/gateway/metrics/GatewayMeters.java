@@ -79,15 +79,14 @@ public final class GatewayMeters {
     var requests = PrometheusSamples.counter("weir_requests", "Requests that have ended.");
     var durations =
         PrometheusSamples.histogram(
-            "weir_request_duration_seconds", "From a request's headers to its answer's end.");
+            "weir_request_duration_seconds", "From a request's headers to its response's end.");
     unrouted.addTo(requests, durations, "");
     routes.forEach((name, meter) -> meter.addTo(requests, durations, name));
-    var fallbacks =
-        PrometheusSamples.counter("weir_fallbacks", "Requests that a fallback answered.");
+    var fallbacks = PrometheusSamples.counter("weir_fallbacks", "Requests that a fallback served.");
     routes.forEach((name, meter) -> meter.addFallbacksTo(fallbacks, name));
     var waits =
         PrometheusSamples.histogram(
-            "weir_upstream_duration_seconds", "From sending a request to the answer's headers.");
+            "weir_upstream_duration_seconds", "From sending a request to the response's headers.");
     upstreams.forEach((name, meter) -> meter.addTo(waits, Labels.of("upstream", name)));
     var retries =
         PrometheusSamples.histogram(

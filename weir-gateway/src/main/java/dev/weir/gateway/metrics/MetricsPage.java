@@ -80,7 +80,7 @@ public final class MetricsPage {
     var state = PrometheusSamples.gauge("weir_breaker_state", "0 closed, 1 half-open, 2 open.");
     var opened = PrometheusSamples.counter("weir_breaker_opened", "Times that a breaker opened.");
     var calls =
-        PrometheusSamples.counter("weir_breaker_calls", "Calls that a breaker saw or turned away.");
+        PrometheusSamples.counter("weir_breaker_calls", "Calls that a breaker saw or rejected.");
     for (CompiledRoute route : plan.routes()) {
       BreakerStateMachine breaker = route.breaker();
       if (breaker == null) {

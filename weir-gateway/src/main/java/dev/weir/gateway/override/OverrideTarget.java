@@ -30,7 +30,7 @@ public record OverrideTarget(Kind kind, String name) {
     BREAKER("/api/routes/*/breaker", "\"open\" or \"closed\", with the quotes"),
     MODE("/api/limits/*/mode", "\"shadow\" or \"enforce\", with the quotes"),
     SPARED("/api/abuse/spared/*", "true"),
-    MAINTENANCE("/api/maintenance", "true, false or an answer such as {\"status\": 503}");
+    MAINTENANCE("/api/maintenance", "true, false or a response such as {\"status\": 503}");
 
     private final String path;
     private final String values;

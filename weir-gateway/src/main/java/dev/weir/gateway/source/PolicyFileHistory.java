@@ -86,7 +86,7 @@ final class PolicyFileHistory {
       }
     } catch (IOException e) {
       LOG.warn(
-          "The policy's history will not outlive a restart: {}: {}", folder, PrivateFiles.why(e));
+          "The policy's history will not survive a restart: {}: {}", folder, PrivateFiles.why(e));
     }
     return policy.version();
   }

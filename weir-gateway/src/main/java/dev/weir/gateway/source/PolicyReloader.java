@@ -142,7 +142,7 @@ public final class PolicyReloader implements AutoCloseable {
     } catch (PolicyRejectedException e) {
       failed(held, String.valueOf(e.getMessage()));
     } catch (RuntimeException e) {
-      LOG.error("Reloading met an unexpected error", e);
+      LOG.error("Reloading failed with an unexpected error", e);
       failed(held, "an unexpected error, which the gateway's log describes");
     }
   }

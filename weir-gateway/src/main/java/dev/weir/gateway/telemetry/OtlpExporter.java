@@ -138,7 +138,7 @@ final class OtlpExporter {
   private static String cause(@Nullable Throwable failure) {
     Throwable cause = failure == null ? null : failure.getCause();
     return cause == null
-        ? "answers with an error; check its URL and tracing.headers"
+        ? "responds with an error; check its URL and tracing.headers"
         : "cannot be reached: " + cause.getClass().getSimpleName();
   }
 

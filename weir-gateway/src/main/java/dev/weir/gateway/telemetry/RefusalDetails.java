@@ -77,7 +77,7 @@ record RefusalDetails(Type type, String route, String policy) {
       case SHED -> "upstream %s is overloaded".formatted(policy);
       case OFF -> "the route is switched off";
       case MAINTENANCE -> "maintenance is on";
-      case STORE_AWAY -> "the store is away, and a limit says on_failure: refuse";
+      case STORE_AWAY -> "the store is unavailable, and a limit says on_failure: refuse";
       case TOKENS_BUSY -> "too many tokens wait to be verified";
       case OVERLOADED -> "the gateway is short of memory or connections";
       case UPSTREAM_FAILED -> "upstream %s failed".formatted(policy);

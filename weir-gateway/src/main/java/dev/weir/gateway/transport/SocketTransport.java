@@ -66,7 +66,7 @@ record SocketTransport(
         SocketTransport other =
             choose(Epoll.isAvailable() ? Transport.EPOLL : Transport.NIO, loops, fields);
         LOG.warn(
-            "Using {} in place of io_uring, whose classes in this Netty are not supported: {}",
+            "Using {} instead of io_uring, whose classes in this Netty are not supported: {}",
             label(other.transport()),
             e.toString());
         return other;

@@ -95,7 +95,7 @@ final class HealthCheck implements ProbeRequest.Reader {
 
   @Override
   public @Nullable String fault(int status) {
-    return settings.statuses().contains(status) ? null : "it answered " + status;
+    return settings.statuses().contains(status) ? null : "it responded " + status;
   }
 
   private void onResult(@Nullable String fault) {

@@ -91,7 +91,7 @@ final class ProbeRequest
             target.tlsFallback(),
             cause -> unreachable = cause);
     this.dial = new ConnectAttempt(loops, loop, quiet, http2, this);
-    this.deadline = loop.deadline(() -> end("it did not answer within " + question.timeoutName()));
+    this.deadline = loop.deadline(() -> end("it did not respond within " + question.timeoutName()));
   }
 
   void start() {

@@ -47,7 +47,7 @@ final class PrometheusGaugeParser implements ProbeRequest.Reader {
   public @Nullable String fault(int status) {
     endLine();
     if (status != 200) {
-      return "it answered " + status;
+      return "it responded " + status;
     }
     if (size > MAX_BYTES) {
       return "its page is over " + (MAX_BYTES >> 20) + "MB";

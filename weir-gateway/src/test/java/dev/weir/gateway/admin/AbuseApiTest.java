@@ -44,7 +44,7 @@ class AbuseApiTest extends AdminFixture {
     assertThat(flag.get("expires_at").asLong() - flag.get("flagged_at").asLong())
         .isEqualTo(Duration.ofMinutes(16).toMillis());
     assertThat(ok("POST /api/explain", "{\"url\": \"/\", \"ip\": \"192.0.2.1\"}").toString())
-        .contains("the caller is flagged: asks for");
+        .contains("the client is flagged: asks for");
     assertThat(admin("/metrics").body())
         .contains("weir_abuse_flagged_callers 2.0")
         .doesNotContain("192.0.2.1");
@@ -78,7 +78,7 @@ class AbuseApiTest extends AdminFixture {
     ok("DELETE " + path, "");
     assertThat(flag(gateway, "2001:db8::/64")).isTrue();
     refused(LIFT + "bob", "", 400, "such as client:acme");
-    refused("DELETE /api/abuse", "", 400, "Name the caller");
+    refused("DELETE /api/abuse", "", 400, "Name the client");
   }
 
   @Test

@@ -97,6 +97,6 @@ class CountersTest extends AdminFixture {
     refused("GET" + counters("api/ip", "bob"), "", 400, "IP address");
     refused("DELETE" + counters("api/all", "bob"), "", 400, "one counter for all");
     refused("DELETE" + counters("api/ip", "127.0.0.1"), "", 409, "open requests");
-    refused("DELETE" + counters("api/h", "sha256:0123abcd"), "", 404, "no recent caller");
+    refused("DELETE" + counters("api/h", "sha256:0123abcd"), "", 404, "no recent client");
   }
 }

@@ -94,7 +94,7 @@ class FleetControlTest extends AdminFixture {
     assertThat(ask("GET /").status()).isEqualTo(200);
     assertThat(statusAt(other, "GET /")).isEqualTo(503);
     assertThat(status().at("/store/up").asBoolean()).isFalse();
-    refused("DELETE" + counters("api/per-ip", "127.0.0.1"), "", 503, "did not answer");
+    refused("DELETE" + counters("api/per-ip", "127.0.0.1"), "", 503, "did not respond");
     redis.restart();
     awaitAnswer(other, 200);
     assertThat(overrides(other).findValuesAsString("kind")).containsExactly("breaker");

@@ -112,7 +112,7 @@ class OverridesTest extends AdminFixture {
     for (int i = 1; i <= most; i++) {
       ok("PUT /api/routes/r" + i + "/enabled", "false");
     }
-    refused("PUT /api/routes/r0/enabled", "false", 409, "1000 overrides stand");
+    refused("PUT /api/routes/r0/enabled", "false", 409, "1000 overrides are already in force");
     ok("PUT /api/routes/r1/enabled", "true");
     ok("DELETE /api/routes/r2/enabled", "");
     ok("PUT /api/routes/r0/enabled", "false");

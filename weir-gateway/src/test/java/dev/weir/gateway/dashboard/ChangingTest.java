@@ -88,10 +88,10 @@ class ChangingTest extends DashboardFixture {
     assertThat(from("192.0.2.1", 3, "/products")).containsOnly(200);
     assertThat(from("192.0.2.1", 2, "/search")).containsExactly(200, 429);
 
-    page.click("Callers");
+    page.click("Clients");
     page.fill("Limit", "search/trial");
     page.fill("Key", "192.0.2.1" + Keys.ENTER);
-    page.seesInCard("One caller", "1 of 1");
+    page.seesInCard("One client", "1 of 1");
     page.click("Reset counters");
     page.confirm("Reset");
     assertThat(from("192.0.2.1", 1, "/search")).containsExactly(200);
@@ -180,7 +180,7 @@ class ChangingTest extends DashboardFixture {
     Files.writeString(file, text(SHOP) + "rotues: {}\n");
     page.sees("A new policy was rejected", "rotues");
     page.click("Overview");
-    page.sees("1 thing is broken", "The last good one still serves.");
+    page.sees("1 thing is broken", "The last good one is still in use.");
   }
 
   private void append(String line) {

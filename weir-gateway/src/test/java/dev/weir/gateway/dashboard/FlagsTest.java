@@ -24,21 +24,21 @@ class FlagsTest extends DashboardFixture {
             clock.nanos());
     assertThat(from("2001:db8::7", 5, "/stock")).containsOnly(200);
     openUnlocked("overview");
-    page.sees("2 callers are flagged as abusive", "it refuses nobody");
-    page.click("Callers");
-    page.seesInCard("Flagged callers", "Would refuse", "2001:db8::/64", MARKUP, "15 min");
+    page.sees("2 clients are flagged as abusive", "it refuses nobody");
+    page.click("Clients");
+    page.seesInCard("Flagged clients", "Would refuse", "2001:db8::/64", MARKUP, "15 min");
     assertThat(page.count("main img")).isZero();
 
     page.click("All flags (2)");
     page.click("Enforce: limit abuse");
     page.confirm("Enforce");
     assertThat(from("2001:db8::7", 1, "/stock")).containsExactly(429);
-    page.sees("Each is held to 2/min");
-    page.click("Lift flag: caller 2001:db8::/64");
+    page.sees("Each is limited to 2/min");
+    page.click("Lift flag: client 2001:db8::/64");
     page.confirm("Lift flag");
     assertThat(from("2001:db8::7", 5, "/stock")).containsOnly(200);
     page.seesInCard("1 flag", "192.0.2.9");
     page.click("Overview");
-    page.sees("The caller 2001:db8::/64 is spared from flags");
+    page.sees("The client 2001:db8::/64 is exempt from flags");
   }
 }

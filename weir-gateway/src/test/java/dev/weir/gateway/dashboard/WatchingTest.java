@@ -25,10 +25,10 @@ class WatchingTest extends DashboardFixture {
   void theFirstScreenSaysWhoIsRefusedAndWhyAndWhatIsBroken() throws Exception {
     serve(SHOP);
     open("overview");
-    page.sees("No requests in the last 10 seconds", "No caller has been refused lately.");
+    page.sees("No requests in the last 10 seconds", "No client has been refused lately.");
     from("192.0.2.1", 1, "/products");
     tick();
-    page.seesInCard(VERDICT, "All is well");
+    page.seesInCard(VERDICT, "All clear");
 
     from("203.0.113.66", 5, "/products");
     backend.answering(500, "down");
@@ -44,12 +44,12 @@ class WatchingTest extends DashboardFixture {
           "203.0.113.66 is being refused Over products/per-ip, which allows 2/min per ip");
       page.driver().navigate().refresh();
     }
-    page.seesIn(".tiles", "30% answered", "40% fell back", "30% got 429");
+    page.seesIn(".tiles", "30% served", "40% fell back", "30% got 429");
     assertThat(page.count("weir-chart canvas")).isEqualTo(2);
 
     String reason = admin("/api/status").json().at("/breakers/0/timeline/0/reason").asString();
     page.click("Route ›");
-    page.seesInCard("Breaker", "Open", reason.substring(1), "3 failed, 1 turned away");
+    page.seesInCard("Breaker", "Open", reason.substring(1), "3 failed, 1 rejected");
     page.seesIn(".tiles", "100% fell back");
     assertThat(page.count("weir-chart canvas")).isEqualTo(2);
     assertThat(page.count(".timeline .bad")).isOne();
@@ -95,9 +95,9 @@ class WatchingTest extends DashboardFixture {
     openUnlocked("overview");
     page.seesInCard(VERDICT, shown + " is being refused");
     assertThat(page.count("#hit, main img")).isZero();
-    page.click("Caller ›");
+    page.click("Client ›");
     page.seesInCard("Most refused", shown);
-    page.seesInCard("One caller", shown, "1 of 1");
+    page.seesInCard("One client", shown, "1 of 1");
     page.click("Reset counters");
     page.seesIn("dialog", shown);
     assertThat(page.count("#hit, main img, dialog img")).isZero();
@@ -125,9 +125,9 @@ class WatchingTest extends DashboardFixture {
     page.seesInCard("shop", "1 of 2 serving", sick.url(), "Ejected");
     page.until(
         "the store is missed",
-        () -> ask("GET /") != null && page.text("[aria-label=Store]").contains("Away"));
+        () -> ask("GET /") != null && page.text("[aria-label=Store]").contains("Unavailable"));
     page.click("Overview");
-    page.seesInCard(VERDICT, "The store is away", "1 of 2 servers of shop is out");
+    page.seesInCard(VERDICT, "The store is unavailable", "1 of 2 servers of shop is out");
   }
 
   @Test
@@ -179,7 +179,8 @@ class WatchingTest extends DashboardFixture {
             "policy",
             "explain")) {
       open(place);
-      String title = place.substring(1).replaceFirst("\\?.*", "") + " · Weir";
+      String title =
+          place.replace("callers", "clients").substring(1).replaceFirst("\\?.*", "") + " · Weir";
       page.until(place, () -> page.driver().getTitle().contains(title) && page.count(".card") > 0);
       assertThat(
               page.run("const e = document.documentElement; return e.scrollWidth - e.clientWidth"))
@@ -210,7 +211,7 @@ class WatchingTest extends DashboardFixture {
     passTimeUntil(
         Duration.ofSeconds(30),
         () -> admin("/api/status").json().at("/limits/0/most_refused").isEmpty());
-    page.seesInCard("Most refused", "No caller has been refused lately.");
+    page.seesInCard("Most refused", "No client has been refused lately.");
     assertThat(page.focused().getAccessibleName()).isEqualTo("Most refused");
   }
 
@@ -222,7 +223,7 @@ class WatchingTest extends DashboardFixture {
     page.seesIn(".tools", "Live");
     int port = gateway.adminAddress().port();
     reloader.close();
-    page.sees("Disconnected", "The gateway does not answer. What you see is from", "Last known:");
+    page.sees("Disconnected", "The gateway does not respond. What you see is from", "Last known:");
     clock.advance(Duration.ofMinutes(1));
     serve("admin: { listen: 127.0.0.1:%d }\n".formatted(port) + PLAIN);
     page.sees("Live", "All 1 route");

@@ -144,7 +144,7 @@ class DecisionLogTest extends LogFixture {
     redis.kill();
     awaitLines(3);
     assertThat(decisions()).containsExactly("weir store away", "weir store up", "weir store away");
-    assertThat(lines(file).get(2).get("trigger_condition").asString()).contains("is away");
+    assertThat(lines(file).get(2).get("trigger_condition").asString()).contains("is unavailable");
   }
 
   @Test

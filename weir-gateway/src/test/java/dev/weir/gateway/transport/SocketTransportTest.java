@@ -40,7 +40,7 @@ class SocketTransportTest {
       assertThat(log.lines(""))
           .singleElement()
           .asString()
-          .contains("Using epoll in place of io_uring", "delayedClose");
+          .contains("Using epoll instead of io_uring", "delayedClose");
     }
   }
 

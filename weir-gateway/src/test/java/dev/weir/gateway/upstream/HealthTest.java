@@ -25,7 +25,7 @@ class HealthTest extends UpstreamFixture {
     assertThat(check.header("Host")).isEqualTo("shop.example");
     assertThat(statesAfter(500, 302, 500, 404, 500, 200, 500, 200, 204))
         .containsExactly(0, 0, 0, 0, UNHEALTHY, UNHEALTHY, UNHEALTHY, UNHEALTHY, WARMING);
-    assertThat(log()).contains("is unhealthy: it answered 500", "is healthy again");
+    assertThat(log()).contains("is unhealthy: it responded 500", "is healthy again");
   }
 
   @Test

@@ -40,7 +40,7 @@ final class Load implements AutoCloseable {
     for (int i = 0; i < callers.size(); i++) {
       int own = i;
       Await.until(
-          "a caller is served",
+          "a client is served",
           () -> callers.get(own).isDone() || answered.get(own).get() >= before.get(own) + more);
     }
   }

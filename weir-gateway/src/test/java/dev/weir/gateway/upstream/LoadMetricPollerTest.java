@@ -91,7 +91,7 @@ class LoadMetricPollerTest extends UpstreamFixture {
       assertThat(limitAfter(failed)).isEqualTo(4);
     }
     assertThat(metric("weir_load_readings_total", "result=failed")).isEqualTo(5);
-    assertThat(log()).containsOnlyOnce("does not report its load").contains("it answered 500");
+    assertThat(log()).containsOnlyOnce("does not report its load").contains("it responded 500");
     assertThat(limitAfter(cpu(0.1))).isEqualTo(6);
     assertThat(log()).contains("reports its load again");
   }

@@ -181,7 +181,7 @@ class TransportTest extends UpstreamFixture {
     String rule = "HTTP2 if ($server_protocol = HTTP/2.0) { return 418; }";
     String url = secure(authority.issue("127.0.0.1"), rule, "");
     start(shop("protocol: http2, health: { path: /, fails: 1 }, tls: { " + trusted + " }", url));
-    awaitLog("is unhealthy: it answered 418");
+    awaitLog("is unhealthy: it responded 418");
   }
 
   @Test

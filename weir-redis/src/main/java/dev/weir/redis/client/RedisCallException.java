@@ -81,7 +81,7 @@ final class RedisCallException extends RuntimeException {
     }
     // Redis repeats the arguments of a command that it does not know, which may be AUTH.
     return new RedisCallException(
-        "it answers " + reply.replaceFirst("(,? with args beginning| script: ).*", ""));
+        "it responds " + reply.replaceFirst("(,? with args beginning| script: ).*", ""));
   }
 
   private static Throwable root(Throwable failure) {

@@ -47,7 +47,7 @@ final class RedisHealthMonitor {
     this.memory = new RedisMemoryMonitor(this, log);
     this.timeoutNanos = settings.timeout().toNanos();
     this.silence =
-        new RedisCallException("no answer within " + settings.timeout().toMillis() + "ms");
+        new RedisCallException("no response within " + settings.timeout().toMillis() + "ms");
     this.news = new RedisStatusLog(url.addresses(), log);
     this.probeKey = settings.prefix() + ":1:probe:";
   }

@@ -75,7 +75,7 @@ final class RedisServer {
     dialer.loop.schedule(
         () -> {
           if (!command.isDone()) {
-            command.completeExceptionally(new RedisCallException("it does not answer"));
+            command.completeExceptionally(new RedisCallException("it does not respond"));
             hangUp();
           }
         },

@@ -75,7 +75,8 @@ final class RedisStatusLog {
     if (told != null && (told.inSettings || !trouble.inSettings)) {
       return told;
     }
-    log.accept("Redis at " + at + " is away, so on_failure applies: " + trouble.getMessage());
+    log.accept(
+        "Redis at " + at + " is unavailable, so on_failure applies: " + trouble.getMessage());
     return trouble;
   }
 }

@@ -31,7 +31,7 @@ final class RedisTopology {
   private volatile @Nullable RedisServer[] owners = new RedisServer[1];
 
   private volatile List<RedisServer> primaries = List.of();
-  private volatile RedisCallException unknown = new RedisCallException("it has not answered yet");
+  private volatile RedisCallException unknown = new RedisCallException("it has not responded yet");
   private boolean hasAsked;
 
   /** Set for a Cluster that refuses to list its slots, which are then learnt from redirects. */

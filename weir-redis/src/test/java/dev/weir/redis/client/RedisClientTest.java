@@ -69,7 +69,7 @@ class RedisClientTest extends LinkFixture {
     redis.freeze();
     assertThatThrownBy(
             () -> link.run(COUNT, keys("k"), late::complete, null).toCompletableFuture().join())
-        .hasMessageContaining("no answer within 300ms");
+        .hasMessageContaining("no response within 300ms");
     Await.until("the breaker opens with no more calls", () -> !link.isUp());
     assertThat(send(link, "k")).isCompletedExceptionally();
     redis.thaw();
@@ -102,7 +102,7 @@ class RedisClientTest extends LinkFixture {
         IntStream.range(0, 50).mapToObj(i -> send(link, "k")).toList();
     pause.exceptionally(failure -> null).join();
     sent.forEach(call -> call.exceptionally(failure -> null).join());
-    assertThat(logged("is away")).isZero();
+    assertThat(logged("is unavailable")).isZero();
   }
 
   @Test

@@ -56,7 +56,7 @@ class RedisTopologyTest extends LinkFixture {
     Redis first = cluster.nodes().get(0);
     assertThat(cluster.owner("f")).isSameAs(first);
     first.kill();
-    awaitLog(first.port() + " is away");
+    awaitLog(first.port() + " is unavailable");
     assertThat(link.isUp()).isFalse();
     assertThat(send(link, "f")).isCompletedExceptionally();
     assertThat(count(link, "b")).isEqualTo(expected.incrementAndGet());

@@ -45,7 +45,7 @@ record AbuseHandlers(AdminView node, OverrideHandlers overrides) {
     try {
       return FlaggedClient.parse(text);
     } catch (IllegalArgumentException e) {
-      throw new AdminException(400, "Name the caller: " + e.getMessage() + ".");
+      throw new AdminException(400, "Name the client: " + e.getMessage() + ".");
     }
   }
 

@@ -123,7 +123,7 @@ record CounterHandlers(AdminView node) {
     try {
       return question.apply(store.controls()).toCompletableFuture().get();
     } catch (ExecutionException e) {
-      throw new AdminException(503, "The store that counts this limit did not answer. Try again.");
+      throw new AdminException(503, "The store that counts this limit did not respond. Try again.");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new AdminException(503, "The gateway is stopping.");

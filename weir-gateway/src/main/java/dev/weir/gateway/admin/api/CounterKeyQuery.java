@@ -65,11 +65,11 @@ record CounterKeyQuery(long fingerprint, @Nullable String label) {
     }
     List<CounterKeyQuery> seen = recent(limit, client -> client.label().equals(text), now);
     if (seen.size() > 1) {
-      throw new AdminException(409, "Several callers are shown that way. Give the id as ?key=.");
+      throw new AdminException(409, "Several clients are shown that way. Give the id as ?key=.");
     }
     if (seen.isEmpty() && text.matches("(?s)(.*, )?sha256:[0-9a-f]{8}(, .*)?")) {
       throw new AdminException(
-          404, "This node has no recent caller with that hash. Give the plain key, or the id.");
+          404, "This node has no recent client with that hash. Give the plain key, or the id.");
     }
     return seen.isEmpty() ? null : seen.get(0);
   }

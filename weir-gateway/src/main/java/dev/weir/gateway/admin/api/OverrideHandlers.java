@@ -49,7 +49,8 @@ record OverrideHandlers(AdminView node) {
         && !overlay.rulings().containsKey(subject)) {
       throw new AdminException(
           409,
-          OverrideRegistry.MAX_STANDING + " overrides stand already. Move some into the policy.");
+          OverrideRegistry.MAX_STANDING
+              + " overrides are already in force. Move some into the policy.");
     }
     return response(subject, node.overrides().set(subject, value, length, request.peer()));
   }
@@ -126,11 +127,11 @@ record OverrideHandlers(AdminView node) {
         switch (reach) {
           case FLEET, NODE -> null;
           case STORE_AWAY ->
-              "The store is away, so this holds on this node only. It reaches the others when the"
-                  + " store is back, if this node is still running.";
+              "The store is unavailable, so this applies on this node only. It reaches the"
+                  + " others when the store is back, if this node is still running.";
           case STORE_UNREADABLE ->
-              "The store holds overrides that this version cannot read, so this holds on this node"
-                  + " only.";
+              "The store holds overrides that this version cannot read, so this applies on this"
+                  + " node only.";
         };
     String word = reach == OverrideRegistry.Reach.FLEET ? "fleet" : "node";
     return new StructuredOutput()

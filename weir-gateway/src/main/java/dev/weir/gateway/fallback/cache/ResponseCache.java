@@ -176,16 +176,16 @@ public final class ResponseCache implements AutoCloseable {
     GaugeSnapshot.Builder bytes =
         GaugeSnapshot.builder()
             .name("weir_cache_bytes")
-            .help("Memory that stored answers and those being stored take.")
+            .help("Memory that stored responses and those being stored take.")
             .dataPoint(new GaugeDataPointSnapshot((double) present.bytes(), Labels.EMPTY, null));
     CounterSnapshot.Builder answers =
         CounterSnapshot.builder()
             .name("weir_cache_answers")
-            .help("Upstreams' answers, by whether they were stored or why not.");
+            .help("Upstreams' responses, by whether they were stored or why not.");
     CounterSnapshot.Builder lookups =
         CounterSnapshot.builder()
             .name("weir_cache_lookups")
-            .help("Requests that fell back on the cache, by whether it had an answer.");
+            .help("Requests that fell back on the cache, by whether it had a response.");
     routes.values().forEach(live -> live.tally.addTo(answers, lookups));
     return List.of(bytes.build(), answers.build(), lookups.build());
   }

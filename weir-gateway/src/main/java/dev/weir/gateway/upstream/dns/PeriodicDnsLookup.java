@@ -94,7 +94,7 @@ public final class PeriodicDnsLookup {
     if (answer.isSuccess()) {
       listener.onAddresses(answer.getNow());
     } else if (DnsNameResolver.isTransportOrTimeoutError(answer.cause())) {
-      listener.onFailure("no name server answered for its name");
+      listener.onFailure("no name server responded for its name");
     } else {
       listener.onFailure("its name is unknown");
     }

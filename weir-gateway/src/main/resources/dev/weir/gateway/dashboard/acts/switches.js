@@ -20,7 +20,7 @@ const SWITCHES = {
   "enabled false": [
     "Switch off",
     "is switched off",
-    "Its fallbacks will answer, or else callers get 503.",
+    "Clients will get its fallbacks, or else 503.",
   ],
   "enabled true": [
     "Switch on",
@@ -30,7 +30,7 @@ const SWITCHES = {
   "breaker open": [
     "Hold open",
     "is held open",
-    "No request will reach its upstream. Its fallbacks will answer, or else callers get 503.",
+    "No request will reach its upstream. Clients will get its fallbacks, or else 503.",
   ],
   "breaker closed": [
     "Hold closed",
@@ -42,16 +42,16 @@ const SWITCHES = {
     "is not enforced",
     "It will count whom it would have refused, and let everyone through.",
   ],
-  "mode enforce": ["Enforce", "is enforced", "Callers over it will get 429."],
+  "mode enforce": ["Enforce", "is enforced", "Clients over it will get 429."],
   "spared true": [
     "Lift flag",
-    "is spared from flags",
+    "is exempt from flags",
     "Only the other limits will apply to it, and it will not be flagged again for this long.",
   ],
   "maintenance true": [
     "Start maintenance",
     "is under maintenance",
-    "Every request to every route will get 503. No fallback answers.",
+    "Every request to every route will get 503. No fallback applies.",
   ],
   "maintenance false": [
     "End maintenance",
@@ -64,7 +64,7 @@ const SUBJECTS = {
   enabled: (name) => `route ${name}`,
   breaker: (name) => `breaker of ${name}`,
   mode: (name) => `limit ${name}`,
-  spared: (name) => `caller ${name}`,
+  spared: (name) => `client ${name}`,
   maintenance: () => "gateway",
 };
 

@@ -38,11 +38,11 @@ export async function send(method, path, options = {}) {
   } catch {
     const doubt =
       method === "GET" ? "" : " Look before you try again: the request may have arrived.";
-    throw new Failure(0, `The gateway does not answer.${doubt}`);
+    throw new Failure(0, `The gateway does not respond.${doubt}`);
   }
   if (response.ok) return { headers: response.headers, text };
   const isProblem = response.headers.get("Content-Type")?.includes("problem+json");
-  const problem = isProblem ? JSON.parse(text) : { detail: `The answer was ${response.status}.` };
+  const problem = isProblem ? JSON.parse(text) : { detail: `The response was ${response.status}.` };
   const causes = (problem.errors ?? [])
     .map(({ cause }) => cause)
     .filter((cause) => !problem.detail.includes(cause));

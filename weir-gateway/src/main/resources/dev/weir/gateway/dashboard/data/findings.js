@@ -26,7 +26,7 @@ export function allowance({ rate, per, learn }) {
   const now = `${learn?.rate ?? rate} ${per.length ? `per ${per.join(" + ")}` : "in all"}`;
   if (!learn) return now;
   return learn.following
-    ? `${now}, learnt within ${learn.min} to ${learn.max}`
+    ? `${now}, learned within ${learn.min} to ${learn.max}`
     : `${now}, until it has history to learn from`;
 }
 
@@ -50,7 +50,7 @@ function node({ status: { ready, store, policy, maintenance, overrides } }) {
     store?.up === false && {
       key: "store",
       tone: "bad",
-      title: "The store is away",
+      title: "The store is unavailable",
       detail: `${WITHOUT_STORE[store.on_failure]}, unless a limit says otherwise.`,
       link: ["Store", href("servers")],
     },
@@ -58,7 +58,7 @@ function node({ status: { ready, store, policy, maintenance, overrides } }) {
       key: "reload",
       tone: "bad",
       title: `A new policy was rejected at ${clock(error.at)}`,
-      detail: ["The last good one still serves. ", code(error.message.split("\n")[0])],
+      detail: ["The last good one is still in use. ", code(error.message.split("\n")[0])],
       link: ["Policy", href("policy")],
     },
     maintenance &&
@@ -119,7 +119,7 @@ function judge(now, latest) {
   if (latest.allowed > 0 && hurt(latest) === 0) return ["warn", "had trouble a moment ago"];
   const tone = now.failed + now.shed > BROKEN_SHARE * now.all ? "bad" : "warn";
   if (now.failed) return [tone, "is failing"];
-  return [tone, now.shed ? "is turning requests away" : "needs its fallbacks"];
+  return [tone, now.shed ? "is rejecting requests" : "needs its fallbacks"];
 }
 
 function fate(now) {
@@ -165,12 +165,12 @@ function refusals({ status, earlier, history }) {
         tone: "warn",
         title: first
           ? [code(first.key), others.length ? " and others are being refused" : " is being refused"]
-          : "Callers are being refused",
+          : "Clients are being refused",
         detail: first
           ? `${why} Refused ${plural(first.count, "time")} in the last minute or two.`
           : why,
         link: first
-          ? ["Caller", href("callers", { limit: limit.name, key: first.id })]
+          ? ["Client", href("callers", { limit: limit.name, key: first.id })]
           : ["Limit", href("limits", { match: limit.name })],
       };
     });
@@ -181,11 +181,11 @@ function flags({ status: { abuse } }) {
     abuse?.matched > 0 && {
       key: "abuse",
       tone: abuse.mode === "shadow" ? "info" : "warn",
-      title: `${plural(abuse.matched, "caller is", "callers are")} flagged as abusive`,
+      title: `${plural(abuse.matched, "client is", "clients are")} flagged as abusive`,
       detail:
         abuse.mode === "shadow"
-          ? "The abuse limit is in shadow, so it refuses nobody."
-          : `Each is held to ${abuse.rate}.`,
+          ? "The abuse limit is in shadow mode, so it refuses nobody."
+          : `Each is limited to ${abuse.rate}.`,
       link: ["Reasons", href("abuse")],
     },
   ];
@@ -200,7 +200,7 @@ function switches({ status }) {
       `Set from ${override.by} at ${clock(override.set_at)}. `,
       override.expires_at
         ? `It ends in ${span((override.expires_at - status.now) / 1000)}.`
-        : "It holds until it is lifted.",
+        : "It lasts until it is lifted.",
       !override.applies && " The policy no longer has what it names.",
       status.store && !override.shared && " It has not reached the other nodes.",
     ],

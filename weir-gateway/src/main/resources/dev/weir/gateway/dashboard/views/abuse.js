@@ -10,13 +10,13 @@ import { filter, matching } from "./filter.js";
 const FEW = 5;
 
 export const abuse = {
-  title: "Flagged callers",
+  title: "Flagged clients",
   under: "callers",
   wants: matching,
   draw: ({ status }, query) =>
     status.abuse
       ? [
-          heading("Flagged callers", terms(status.abuse), filter("callers", query)),
+          heading("Flagged clients", terms(status.abuse), filter("clients", query)),
           card(
             {
               title: plural(status.abuse.matched, "flag"),
@@ -28,7 +28,7 @@ export const abuse = {
             flagTable(status, status.abuse.flags, query.match),
           ),
         ]
-      : [heading("Flagged callers"), empty("The policy has no abuse setting.")],
+      : [heading("Flagged clients"), empty("The policy has no abuse setting.")],
 };
 
 /** The few most refused, for a page about other things. */
@@ -36,8 +36,8 @@ export const flagged = (status) =>
   status.abuse &&
   card(
     {
-      title: "Flagged callers",
-      about: status.abuse.mode === "shadow" && "in shadow, so none is refused for it",
+      title: "Flagged clients",
+      about: status.abuse.mode === "shadow" && "in shadow mode, so none is refused for it",
       end: h("a", { href: href("abuse") }, `All flags (${count(status.abuse.matched)})`),
     },
     flagTable(status, status.abuse.flags.toSorted((a, b) => over(b) - over(a)).slice(0, FEW)),
@@ -46,7 +46,7 @@ export const flagged = (status) =>
 const over = (flag) => flag.refused + flag.shadow_refused;
 
 const terms = (abuse) =>
-  `On this node. Each ${abuse.mode === "shadow" ? "would be" : "is"} held to ${abuse.rate}, until it has kept within that for ${abuse.for}.`;
+  `On this node. Each ${abuse.mode === "shadow" ? "would be" : "is"} limited to ${abuse.rate}, until it has kept within that for ${abuse.for}.`;
 
 function mode({ mode }) {
   const inShadow = mode === "shadow";
@@ -66,7 +66,7 @@ function flagTable({ abuse, now }, flags, match) {
     ({ caller }) => caller,
     [
       [
-        "Caller and reason",
+        "Client and reason",
         ({ caller, reason }) => [h("b", null, code(caller)), h("div.name", null, reason)],
       ],
       [
@@ -77,6 +77,6 @@ function flagTable({ abuse, now }, flags, match) {
       [title, (flag) => figure(flag[refusals]), "number"],
       ["", ({ caller }) => spareButton(caller), "number"],
     ],
-    match ? `No flagged caller has “${match}” in its name.` : "Nobody is flagged.",
+    match ? `No flagged client has “${match}” in its name.` : "Nobody is flagged.",
   );
 }

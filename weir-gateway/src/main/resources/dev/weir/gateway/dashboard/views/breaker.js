@@ -26,7 +26,7 @@ export function breakerCard(breaker, status) {
     },
     timeline(breaker, status),
     note(
-      `Calls since the start: ${count(success)} succeeded, ${count(failure)} failed, ${count(rejected)} turned away.`,
+      `Calls since the start: ${count(success)} succeeded, ${count(failure)} failed, ${count(rejected)} rejected.`,
     ),
     breakerEvents([breaker], Infinity),
   );

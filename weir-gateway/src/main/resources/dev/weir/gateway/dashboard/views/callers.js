@@ -11,11 +11,11 @@ import { counterCard, lookUp } from "./counter.js";
 const LATELY = "last one to two minutes";
 
 export const callers = {
-  title: "Callers",
+  title: "Clients",
   enter: lookUp,
   draw: ({ status }, query) => [
     heading(
-      "Callers",
+      "Clients",
       "As this node saw them. Counts are estimates, and keys from headers, cookies, queries and bodies are hashed.",
     ),
     counterCard(status, query),
@@ -32,7 +32,7 @@ export const callers = {
           "Requests",
           "allowed",
           10,
-          "No limit has counted a caller lately.",
+          "No limit has counted a client lately.",
         ),
       ),
       shadows(status),
@@ -53,7 +53,7 @@ export const mostRefused = ({ limits }, most, end) =>
       "Refused",
       "refused",
       most,
-      "No caller has been refused lately.",
+      "No client has been refused lately.",
     ),
   );
 
@@ -71,7 +71,7 @@ function shadows({ limits }) {
       "Lately",
       "idle",
       10,
-      shadow.length ? "No single caller, lately." : "No limit is in shadow mode.",
+      shadow.length ? "No single client, lately." : "No limit is in shadow mode.",
     ),
   );
 }
@@ -86,7 +86,7 @@ function ranking(limits, list, title, colour, most, otherwise) {
     ({ limit, id }) => `${limit.name} ${id}`,
     [
       [
-        "Caller",
+        "Client",
         ({ key, id, limit }) =>
           h("a", { href: href("callers", { limit: limit.name, key: id }) }, code(key)),
       ],
@@ -100,7 +100,7 @@ function ranking(limits, list, title, colour, most, otherwise) {
 
 function spread(buckets) {
   const most = Math.max(...buckets.map((bucket) => bucket.count));
-  if (!most) return empty("No caller has been told to wait.");
+  if (!most) return empty("No client has been told to wait.");
   const used = buckets.slice(
     0,
     Math.max(6, buckets.findLastIndex((bucket) => bucket.count > 0) + 1),

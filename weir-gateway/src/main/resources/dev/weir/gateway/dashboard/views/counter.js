@@ -42,7 +42,7 @@ export function counterCard({ limits }, query) {
     lookUp(here().query);
   };
   return card(
-    { title: "One caller" },
+    { title: "One client" },
     form(
       "form.row",
       submit,
@@ -104,12 +104,12 @@ function counters({ asked, answer, at }, limits) {
         ["Used", ({ used, limit }) => `${count(used)} of ${count(limit)}`, "number"],
         ["Left", ({ remaining }) => count(remaining), "number"],
         [
-          "Whole again",
+          "Fully reset",
           ({ used, reset_at }) => (used && reset_at ? date(reset_at) : "–"),
           "number wide",
         ],
       ],
-      "This caller has used nothing.",
+      "This client has used nothing.",
     ),
   ];
 }
@@ -117,7 +117,7 @@ function counters({ asked, answer, at }, limits) {
 async function reset(asked, who) {
   if (!(await unlock())) return;
   confirm({
-    title: "Reset this caller?",
+    title: "Reset this client?",
     body: h(
       "p",
       null,

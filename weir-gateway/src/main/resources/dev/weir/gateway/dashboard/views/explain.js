@@ -18,7 +18,7 @@ export const explain = {
   draw: ({ status }) => [
     heading(
       "Explain a request",
-      "The route, limits, breaker and fallbacks that it would meet, and why. It is neither sent nor charged.",
+      "The route, limits, breaker and fallbacks that would apply to it, and why. It is neither sent nor charged.",
     ),
     h(
       "div.columns.trailing",
@@ -77,8 +77,8 @@ async function submit(fields) {
 function answer(found, { breakers }) {
   if (!found)
     return card(
-      { title: "What it would meet" },
-      empty("Describe a request to see its way through the policy."),
+      { title: "How it would be handled" },
+      empty("Describe a request to see how the policy handles it."),
     );
   const { outcome, route, why, other_routes, limits, breaker, fallbacks, ...rest } = found;
   const link = route && h("a", { href: href("route", { name: route }) }, "See its traffic");

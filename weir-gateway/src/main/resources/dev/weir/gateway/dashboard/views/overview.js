@@ -27,7 +27,7 @@ export const overview = {
     h(
       "div.columns",
       null,
-      mostRefused(live.status, FEW, h("a", { href: href("callers") }, "All callers")),
+      mostRefused(live.status, FEW, h("a", { href: href("callers") }, "All clients")),
       card(
         { title: "Breakers", about: "latest changes" },
         breakerEvents(live.status.breakers, FEW, { named: true }),
@@ -83,7 +83,7 @@ function summary(found, { history, status }) {
   if (now.refused) return ["warn", refused];
   if (found.length) return ["warn", `${plural(found.length, "thing")} to keep an eye on`];
   return now.all
-    ? ["good", "All is well: nothing is broken, and nobody is refused"]
+    ? ["good", "All clear: nothing is broken, and nobody is refused"]
     : ["idle", `No requests in the last ${RECENT_SECONDS} seconds`];
 }
 

@@ -26,7 +26,7 @@ export const policy = {
     return [
       heading("Policy", [
         source && ["From ", code(source), ". "],
-        "Counts and connections outlive a change.",
+        "Counts and connections survive a change.",
       ]),
       rejected &&
         banner(
@@ -34,7 +34,7 @@ export const policy = {
           h(
             "strong",
             null,
-            `A new policy was rejected at ${clock(rejected.at)}. The one below still serves.\n`,
+            `A new policy was rejected at ${clock(rejected.at)}. The one below is still in use.\n`,
           ),
           code(rejected.message),
         ),
@@ -132,7 +132,7 @@ async function review() {
 }
 
 const changes = (answer) =>
-  answer.diff ? diff(answer.diff) : h("p", null, "It is the same as the policy that serves.");
+  answer.diff ? diff(answer.diff) : h("p", null, "It is the same as the current policy.");
 
 function versions() {
   const about = ({ version, hash, time }) => [
@@ -172,7 +172,7 @@ async function compare(version) {
       h(
         "p",
         null,
-        "This would change in the policy that serves. Later versions stay in the history.",
+        "This would change in the current policy. Later versions stay in the history.",
       ),
       changes(old),
     ],

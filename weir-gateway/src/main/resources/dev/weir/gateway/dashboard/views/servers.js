@@ -69,11 +69,11 @@ function store(store) {
       note("Limits and overrides belong to this node alone."),
     );
   return card(
-    { title: "Store", end: store.up ? badge("good", "Up") : badge("bad", "Away") },
+    { title: "Store", end: store.up ? badge("good", "Up") : badge("bad", "Unavailable") },
     facts([
       ["Nodes", count(store.nodes)],
       ["Calls", count(store.calls)],
-      ["While away", WITHOUT_STORE[store.on_failure]],
+      ["While unavailable", WITHOUT_STORE[store.on_failure]],
     ]),
   );
 }

@@ -7,7 +7,7 @@ import { capital, millis, percent, rate, span } from "../kit/format.js";
 import { card, empty, note } from "../kit/parts.js";
 
 const MEANINGS = {
-  allowed: "answered",
+  allowed: "served",
   degraded: "fell back",
   refused: "got 429",
   shed: "got 503",
@@ -30,7 +30,7 @@ export function tiles(series) {
       "Requests",
       now.all,
       now.other
-        ? `${percent(now.other, now.all)} unrouted, bad or left`
+        ? `${percent(now.other, now.all)} unrouted, invalid or cancelled`
         : `last ${span(now.seconds)}`,
     ),
     OUTCOMES.map((name) =>
