@@ -27,6 +27,7 @@ class ArchitectureTest {
           .importPackages("dev.weir");
 
   private static final DescribedPredicate<JavaClass> CORE = in("weir-core");
+  private static final DescribedPredicate<JavaClass> PLUGIN_API = in("weir-plugin-api");
   private static final DescribedPredicate<JavaClass> ENGINE = in("weir-engine");
   private static final DescribedPredicate<JavaClass> GATEWAY = in("weir-gateway");
   private static final DescribedPredicate<JavaClass> INSIGHT = in("weir-insight");
@@ -101,6 +102,46 @@ class ArchitectureTest {
           .dependOnClassesThat(module)
           .check(WEIR);
     }
+  }
+
+  @Test
+  void thePluginApiUsesTheJdkAlone() {
+    classes()
+        .that(PLUGIN_API)
+        .should()
+        .onlyDependOnClassesThat(
+            PLUGIN_API.or(packages("java..", "javax.net.ssl", "org.jspecify..")))
+        .check(WEIR);
+  }
+
+  @Test
+  void theModulesForOutsideSystemsArePluginsLikeAnyUsers() {
+    for (String name : List.of("weir-rabbitmq", "weir-etcd", "weir-sql")) {
+      DescribedPredicate<JavaClass> module = in(name);
+      classes()
+          .that(module)
+          .should()
+          .onlyDependOnClassesThat(
+              module
+                  .or(PLUGIN_API)
+                  .or(DescribedPredicate.not(packages("dev.weir..", "io.netty.."))))
+          .check(WEIR);
+      noClasses()
+          .that(DescribedPredicate.not(module))
+          .should()
+          .dependOnClassesThat(module)
+          .check(WEIR);
+    }
+  }
+
+  @Test
+  void theGatewayUsesNoClientOfAnOutsideSystem() {
+    noClasses()
+        .that(GATEWAY)
+        .should()
+        .dependOnClassesThat(
+            packages("com.rabbitmq..", "java.sql..", "org.postgresql..", "org.bouncycastle.."))
+        .check(WEIR);
   }
 
   @Test
