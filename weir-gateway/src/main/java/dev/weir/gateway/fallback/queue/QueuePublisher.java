@@ -75,7 +75,7 @@ final class QueuePublisher implements BrokerWorker.ConnectionTask {
   private boolean full;
 
   /**
-   * @param inHand how many messages delivery has taken and not settled, which the broker's count
+   * @param unacked how many messages delivery has taken and not settled, which the broker's count
    *     leaves out
    */
   QueuePublisher(String name, String shownName, IntSupplier unacked) {
