@@ -38,7 +38,7 @@ final class ClassArchiveTrainingRun {
   private static final String LOG =
       "192.0.2.1 - - [01/Jan/2026:00:00:00 +0000] \"GET / HTTP/1.1\" 200 2 \"-\" \"curl\"\n";
   private static final String REQUEST = "GET / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n";
-  private static final String ANSWER = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
+  private static final String RESPONSE = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
 
   private ClassArchiveTrainingRun() {}
 
@@ -72,20 +72,20 @@ final class ClassArchiveTrainingRun {
 
   private static void passOneAndRefuseOne(Gateway gateway, ServerSocket backend)
       throws IOException {
-    try (Socket caller = ask(gateway);
+    try (Socket client = ask(gateway);
         Socket forwarded = backend.accept()) {
-      forwarded.getOutputStream().write(ANSWER.getBytes(UTF_8));
-      caller.getInputStream().transferTo(System.out);
+      forwarded.getOutputStream().write(RESPONSE.getBytes(UTF_8));
+      client.getInputStream().transferTo(System.out);
     }
-    try (Socket caller = ask(gateway)) {
-      caller.getInputStream().transferTo(System.out);
+    try (Socket client = ask(gateway)) {
+      client.getInputStream().transferTo(System.out);
     }
   }
 
   private static Socket ask(Gateway gateway) throws IOException {
-    Socket caller = new Socket(InetAddress.getLoopbackAddress(), gateway.addresses().get(0).port());
-    caller.setSoTimeout(PATIENCE_MILLIS);
-    caller.getOutputStream().write(REQUEST.getBytes(UTF_8));
-    return caller;
+    Socket client = new Socket(InetAddress.getLoopbackAddress(), gateway.addresses().get(0).port());
+    client.setSoTimeout(PATIENCE_MILLIS);
+    client.getOutputStream().write(REQUEST.getBytes(UTF_8));
+    return client;
   }
 }

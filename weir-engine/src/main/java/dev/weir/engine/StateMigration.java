@@ -121,11 +121,12 @@ final class StateMigration {
       reload.onCommit(() -> warmUp.assumeWarm(engine.clock.nanos()));
     }
     Map<Period, LimitCounters> counters = new HashMap<>();
-    if (old != null && old.counts().basis().change(LimitState.CountingRule.of(own)) == null) {
+    if (old != null
+        && old.counts().countingRule().differenceFrom(LimitState.CountingRule.of(own)) == null) {
       old.counts().tables().forEach(table -> counters.put(table.period(), table));
     }
     // Requests for one counter are spread over the nodes, while a key's may all come to one.
-    SharedStoreBinding sharers = limit.nodeScope() || !limit.per().isEmpty() ? null : fleet;
+    SharedStoreBinding sharedStore = limit.nodeScope() || !limit.per().isEmpty() ? null : fleet;
     return new CompiledLimit(
         own,
         index,
@@ -138,7 +139,7 @@ final class StateMigration {
             learned == null ? warmUp : learned.beneath(warmUp),
             limit,
             engine.clock,
-            sharers == null ? null : sharers.store()),
+            sharedStore == null ? null : sharedStore.store()),
         old);
   }
 
@@ -283,19 +284,19 @@ final class StateMigration {
   private KeySeed inherit(
       Limit limit, @Nullable CompiledLimit old, Map<Period, LimitCounters> kept) {
     Set<Period> wanted = periods.of(limit);
-    LimitState.CountingRule basis = LimitState.CountingRule.of(limit);
+    LimitState.CountingRule countingRule = LimitState.CountingRule.of(limit);
     boolean shared = storeOf(limit) != null;
     boolean moved = old != null && (shared ? !old.isShared() || !sameFleet : old.isShared());
     List<LimitState> known = new ArrayList<>();
     if (old != null && !moved) {
       known.add(old.counts());
     }
-    KeySeed seed = takeTables(known, basis, wanted, kept);
+    KeySeed seed = takeTables(known, countingRule, wanted, kept);
     if (kept.size() < wanted.size()) {
       known.addAll(
           engine.retained.find(limit.fullName(), shared && fleet != null ? fleet.seed() : null));
       known.addAll(shared ? List.of() : archive.find(limit.fullName()));
-      seed = takeTables(known, basis, wanted, kept);
+      seed = takeTables(known, countingRule, wanted, kept);
     }
     LimitState before = old != null ? old.counts() : known.isEmpty() ? null : known.get(0);
     if (before == null) {
@@ -308,13 +309,13 @@ final class StateMigration {
   /** The first table that fits sets the seed, which all of a limit's must share. Null for none. */
   private static @Nullable KeySeed takeTables(
       List<LimitState> known,
-      LimitState.CountingRule basis,
+      LimitState.CountingRule countingRule,
       Set<Period> wanted,
       Map<Period, LimitCounters> kept) {
     KeySeed seed = null;
     for (LimitState counts : known) {
       for (LimitCounters table : counts.tables()) {
-        if (counts.basis().change(basis) == null
+        if (counts.countingRule().differenceFrom(countingRule) == null
             && wanted.contains(table.period())
             && (seed == null || seed.equals(counts.seed()))) {
           seed = counts.seed();
@@ -332,12 +333,13 @@ final class StateMigration {
       boolean running,
       boolean moved,
       Map<Period, LimitCounters> kept) {
-    LimitState.CountingRule basis = LimitState.CountingRule.of(limit);
-    String change = moved ? "where it is counted changed" : before.basis().change(basis);
-    if (change == null && !before.basis().period().equals(basis.period())) {
+    LimitState.CountingRule countingRule = LimitState.CountingRule.of(limit);
+    String change =
+        moved ? "where it is counted changed" : before.countingRule().differenceFrom(countingRule);
+    if (change == null && !before.countingRule().period().equals(countingRule.period())) {
       change = "its period changed";
     }
-    LimitCounters own = kept.get(basis.period());
+    LimitCounters own = kept.get(countingRule.period());
     String name = "limit " + limit.fullName();
     if (change != null && own != null && !before.tables().contains(own)) {
       notes.add(name + " resumes the counts that it had under this definition");

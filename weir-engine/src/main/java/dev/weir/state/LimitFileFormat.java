@@ -58,13 +58,13 @@ final class LimitFileFormat {
     DataOutputStream out =
         new DataOutputStream(
             new CheckedOutputStream(new BufferedOutputStream(file, BUFFER_BYTES), sum));
-    LimitState.CountingRule basis = counts.basis();
+    LimitState.CountingRule countingRule = counts.countingRule();
     out.writeBytes(FIRST_LINE);
-    out.writeUTF(basis.algorithm().label());
-    out.writeUTF(basis.keyedBy());
-    out.writeUTF(basis.zone().getId());
-    out.writeLong(basis.period().nanos());
-    out.writeInt(basis.period().months());
+    out.writeUTF(countingRule.algorithm().label());
+    out.writeUTF(countingRule.keyedBy());
+    out.writeUTF(countingRule.zone().getId());
+    out.writeLong(countingRule.period().nanos());
+    out.writeInt(countingRule.period().months());
     out.writeLong(counts.seed().first());
     out.writeLong(counts.seed().second());
     CounterSnapshots.save(counts.tables(), out);
@@ -91,12 +91,12 @@ final class LimitFileFormat {
             .filter(each -> each.label().equals(label))
             .findFirst()
             .orElseThrow(NewerLimitFileException::new);
-    LimitState.CountingRule basis =
+    LimitState.CountingRule countingRule =
         new LimitState.CountingRule(
             algorithm, in.readUTF(), zone(in.readUTF()), new Period(in.readLong(), in.readInt()));
     KeySeed seed = new KeySeed(in.readLong(), in.readLong());
     return new LimitState(
-        basis, seed, CounterSnapshots.restore(in, algorithm, basis.zone(), clock));
+        countingRule, seed, CounterSnapshots.restore(in, algorithm, countingRule.zone(), clock));
   }
 
   private static ZoneId zone(String id) throws DamagedLimitFileException {

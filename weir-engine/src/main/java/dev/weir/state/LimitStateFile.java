@@ -217,7 +217,7 @@ final class LimitStateFile {
   private void catchUp(LimitState counts, @Nullable LimitState earlier, LimitState later)
       throws IOException {
     retainUnused(later, counts);
-    if (later.basis().change(counts.basis()) != null) {
+    if (later.countingRule().differenceFrom(counts.countingRule()) != null) {
       warn("the other process counted it another way, and those counts are kept until they expire");
       return;
     }
@@ -239,7 +239,8 @@ final class LimitStateFile {
   }
 
   private static boolean agree(LimitState one, LimitState other) {
-    return one.seed().equals(other.seed()) && one.basis().change(other.basis()) == null;
+    return one.seed().equals(other.seed())
+        && one.countingRule().differenceFrom(other.countingRule()) == null;
   }
 
   private @Nullable LimitState readAsOwner() throws IOException {

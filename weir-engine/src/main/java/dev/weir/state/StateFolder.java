@@ -62,14 +62,16 @@ final class StateFolder implements Closeable {
 
   /** Where these counts, which have one table, are kept while the limit does not use them. */
   Path retainedFileOf(String limit, LimitState counts) {
-    LimitState.CountingRule basis = counts.basis();
+    LimitState.CountingRule countingRule = counts.countingRule();
     Period period = counts.tables().get(0).period();
     String meaning =
         "%s %s %s %s %s"
             .formatted(
-                basis.algorithm().label(),
-                basis.keyedBy(),
-                basis.algorithm() == Algorithm.FIXED_WINDOW ? basis.zone().normalized() : "",
+                countingRule.algorithm().label(),
+                countingRule.keyedBy(),
+                countingRule.algorithm() == Algorithm.FIXED_WINDOW
+                    ? countingRule.zone().normalized()
+                    : "",
                 period.nanos(),
                 period.months());
     String hash = Sha256.hex(meaning.getBytes(UTF_8)).substring(0, HASH_DIGITS);

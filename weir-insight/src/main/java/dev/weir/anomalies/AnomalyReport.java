@@ -34,9 +34,9 @@ public final class AnomalyReport {
   /** Reads the logs to their ends. Of the policy, only the way that it finds a client matters. */
   public AnomalyReport(Policy policy, MergedLogs logs, long seed) {
     this.logs = logs;
-    RequestReplayer judge = new RequestReplayer(policy, logs, this::count);
-    logs.forEach(judge::arrive);
-    judge.drain();
+    RequestReplayer evaluate = new RequestReplayer(policy, logs, this::count);
+    logs.forEach(evaluate::arrive);
+    evaluate.drain();
     findings = census.findings();
     clusters = census.clusters(seed);
   }

@@ -28,15 +28,15 @@ enum AnomalyKind {
   }
 
   /** From 0 to 1, by how much of the way the client is from the typical one to the extreme. */
-  double strength(ClientFeatures traits, TypicalBehaviour norms) {
+  double strength(ClientFeatures features, TypicalBehaviour norms) {
     double way =
         switch (this) {
-          case ONE_ACTION -> way(traits.focus(), norms.focus());
-          case FEW_ACTIONS -> way(traits.narrowness(), norms.narrowness());
-          case ONE_PATH -> way(1 - traits.spread(), 1 - norms.spread());
-          case EVER_NEW_PATHS -> way(traits.spread(), norms.spread());
-          case CLOCKWORK -> way(traits.regularity(), Math.max(RANDOM, norms.regularity()));
-          case ERRORS -> way(traits.errors(), norms.errors());
+          case ONE_ACTION -> way(features.focus(), norms.focus());
+          case FEW_ACTIONS -> way(features.narrowness(), norms.narrowness());
+          case ONE_PATH -> way(1 - features.spread(), 1 - norms.spread());
+          case EVER_NEW_PATHS -> way(features.spread(), norms.spread());
+          case CLOCKWORK -> way(features.regularity(), Math.max(RANDOM, norms.regularity()));
+          case ERRORS -> way(features.errors(), norms.errors());
         };
     return Math.max(0, Math.min(1, (way - from) / (to - from)));
   }

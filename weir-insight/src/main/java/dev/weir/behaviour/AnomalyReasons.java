@@ -15,18 +15,18 @@ final class AnomalyReasons {
    *
    * @param alike the clients of its kind, itself included
    */
-  static String of(AnomalyScore oddity, int alike) {
+  static String of(AnomalyScore anomalyScore, int alike) {
     StringJoiner reason = new StringJoiner("; ");
-    ClientSession run = oddity.traits.run();
+    ClientSession run = anomalyScore.features.run();
     reason.add(
         format(
             "%,d requests in %s, where a busy client makes %,d in 5 min",
-            run.requests, duration(run.millis()), Math.round(oddity.norms.busy())));
-    quirks(oddity).forEach(reason::add);
+            run.requests, duration(run.millis()), Math.round(anomalyScore.norms.busy())));
+    deviations(anomalyScore).forEach(reason::add);
     if (alike > 1) {
       reason.add(format("%,d other%s the same", alike - 1, alike == 2 ? " does" : "s do"));
     }
-    if (oddity.isHabitual()) {
+    if (anomalyScore.isHabitual()) {
       reason.add("but it keeps to its habit");
     }
     return reason.toString();
@@ -38,7 +38,8 @@ final class AnomalyReasons {
       return of(group.get(0), 1);
     }
     int together =
-        new SessionOverlap(group.stream().map(oddity -> oddity.traits).toList()).mostAtOnce();
+        new SessionOverlap(group.stream().map(anomalyScore -> anomalyScore.features).toList())
+            .mostAtOnce();
     return format(
         "%,d clients do the same thing, %s. The busiest: %s",
         group.size(),
@@ -46,30 +47,30 @@ final class AnomalyReasons {
         of(group.get(0), 1));
   }
 
-  private static List<String> quirks(AnomalyScore oddity) {
-    ClientFeatures traits = oddity.traits;
-    List<String> quirks = new ArrayList<>();
-    for (AnomalyKind quirk : oddity.quirks) {
-      quirks.add(
-          switch (quirk) {
-            case ONE_ACTION -> percent(traits.focus()) + " are " + traits.action();
+  private static List<String> deviations(AnomalyScore anomalyScore) {
+    ClientFeatures features = anomalyScore.features;
+    List<String> deviations = new ArrayList<>();
+    for (AnomalyKind deviation : anomalyScore.deviations) {
+      deviations.add(
+          switch (deviation) {
+            case ONE_ACTION -> percent(features.focus()) + " are " + features.action();
             case FEW_ACTIONS ->
-                percent(traits.narrowness())
+                percent(features.narrowness())
                     + " are of three kinds at most, led by "
-                    + traits.action();
+                    + features.action();
             case ONE_PATH -> "the same few paths again and again";
             case EVER_NEW_PATHS -> "hardly a path twice";
             case CLOCKWORK -> "evenly spaced, as by a timer";
             case ERRORS ->
                 format(
                     "%s get a 4xx, where %s is typical",
-                    percent(traits.errors()), percent(oddity.norms.errors()));
+                    percent(features.errors()), percent(anomalyScore.norms.errors()));
           });
     }
-    if (quirks.isEmpty()) {
-      quirks.add("otherwise like other clients");
+    if (deviations.isEmpty()) {
+      deviations.add("otherwise like other clients");
     }
-    return quirks;
+    return deviations;
   }
 
   private static String duration(long millis) {

@@ -19,45 +19,45 @@ final class AnomalyScore {
   /** A person who has forgotten a password stays under this volume; in a crowd it is halved. */
   private static final double LEAST_SUSPECT_VOLUME = 28;
 
-  private static final double QUIRKY_TIMES_HABIT = 2;
+  private static final double DEVIATION_TIMES_HABIT = 2;
 
   /** Clients of the same kind do the same thing in the same odd ways. */
-  record AnomalySignature(String action, Set<AnomalyKind> quirks) {}
+  record AnomalySignature(String action, Set<AnomalyKind> deviations) {}
 
-  final ClientFeatures traits;
+  final ClientFeatures features;
   final TypicalBehaviour norms;
-  final Set<AnomalyKind> quirks = EnumSet.noneOf(AnomalyKind.class);
+  final Set<AnomalyKind> deviations = EnumSet.noneOf(AnomalyKind.class);
   private double doublings;
 
-  AnomalyScore(ClientFeatures traits, TypicalBehaviour norms) {
-    this.traits = traits;
+  AnomalyScore(ClientFeatures features, TypicalBehaviour norms) {
+    this.features = features;
     this.norms = norms;
-    for (AnomalyKind quirk : AnomalyKind.values()) {
-      double strength = quirk.strength(traits, norms);
-      doublings += strength * quirk.doublings;
+    for (AnomalyKind deviation : AnomalyKind.values()) {
+      double strength = deviation.strength(features, norms);
+      doublings += strength * deviation.doublings;
       if (strength >= 0.5) {
-        quirks.add(quirk);
+        deviations.add(deviation);
       }
     }
-    if (quirks.contains(AnomalyKind.ONE_ACTION)) {
-      quirks.remove(AnomalyKind.FEW_ACTIONS);
+    if (deviations.contains(AnomalyKind.ONE_ACTION)) {
+      deviations.remove(AnomalyKind.FEW_ACTIONS);
     }
   }
 
   /** Whether it is odd enough for others of its {@link #kind} to be no coincidence. */
   boolean canHaveCompany() {
-    return quirks.contains(AnomalyKind.ONE_ACTION)
-        || quirks.contains(AnomalyKind.FEW_ACTIONS)
-        || quirks.contains(AnomalyKind.ERRORS)
-        || quirks.contains(AnomalyKind.CLOCKWORK);
+    return deviations.contains(AnomalyKind.ONE_ACTION)
+        || deviations.contains(AnomalyKind.FEW_ACTIONS)
+        || deviations.contains(AnomalyKind.ERRORS)
+        || deviations.contains(AnomalyKind.CLOCKWORK);
   }
 
   AnomalySignature kind() {
     Set<AnomalyKind> telling =
         EnumSet.of(AnomalyKind.ONE_ACTION, AnomalyKind.FEW_ACTIONS, AnomalyKind.ERRORS);
-    telling.retainAll(quirks);
+    telling.retainAll(deviations);
     return new AnomalySignature(
-        quirks.contains(AnomalyKind.ONE_ACTION) ? traits.action() : "", telling);
+        deviations.contains(AnomalyKind.ONE_ACTION) ? features.action() : "", telling);
   }
 
   /**
@@ -68,13 +68,13 @@ final class AnomalyScore {
   double score(int alike) {
     double company = DOUBLINGS_FOR_COMPANY * Math.min(1, (alike - 1.0) / (CROWD - 1));
     double needed = norms.busy() * StrictMath.pow(2, DOUBLINGS_TO_SUSPECT - doublings);
-    return traits.volume() * StrictMath.pow(2, company) / Math.max(LEAST_SUSPECT_VOLUME, needed);
+    return features.volume() * StrictMath.pow(2, company) / Math.max(LEAST_SUSPECT_VOLUME, needed);
   }
 
   /** Whether it has long been calling about as much, and getting good answers. */
   boolean isHabitual() {
-    double times = canHaveCompany() ? QUIRKY_TIMES_HABIT : PLAIN_TIMES_HABIT;
-    return traits.volume() <= times * traits.habit();
+    double times = canHaveCompany() ? DEVIATION_TIMES_HABIT : PLAIN_TIMES_HABIT;
+    return features.volume() <= times * features.habit();
   }
 
   boolean isSuspect(int alike) {

@@ -20,19 +20,19 @@ public final class BatchDetector {
   /** A client with this score is worth a look, though it is no suspect. */
   private static final double NOTABLE = 0.5;
 
-  private record ScoredClient(String client, AnomalyScore oddity) {
+  private record ScoredClient(String client, AnomalyScore anomalyScore) {
     long requests() {
-      return oddity.traits.run().requests;
+      return anomalyScore.features.run().requests;
     }
 
     /** Those of its kind that were calling during its run, or just before. */
     int alike(SessionOverlap kind) {
-      ClientSession run = oddity.traits.run();
+      ClientSession run = anomalyScore.features.run();
       return kind.during(run.startMillis - ClientSession.PAUSE_MILLIS, run.endMillis);
     }
 
     double score(SessionOverlap kind) {
-      return oddity.score(alike(kind));
+      return anomalyScore.score(alike(kind));
     }
   }
 
@@ -49,19 +49,19 @@ public final class BatchDetector {
     Map<Object, List<ScoredClient>> kinds = new LinkedHashMap<>();
     for (ClientProfile profile : profiles.all()) {
       if (profile.peak != null) {
-        AnomalyScore oddity = population.compare(profile.peak);
-        if (oddity.isHabitual() && profile.onset != null) {
+        AnomalyScore anomalyScore = population.compare(profile.peak);
+        if (anomalyScore.isHabitual() && profile.onset != null) {
           AnomalyScore sudden = population.compare(profile.onset);
-          oddity = sudden.isSuspect(1) ? sudden : oddity;
+          anomalyScore = sudden.isSuspect(1) ? sudden : anomalyScore;
         }
-        Object kind = oddity.canHaveCompany() ? oddity.kind() : profile;
+        Object kind = anomalyScore.canHaveCompany() ? anomalyScore.kind() : profile;
         kinds
             .computeIfAbsent(kind, k -> new ArrayList<>())
-            .add(new ScoredClient(profile.client, oddity));
+            .add(new ScoredClient(profile.client, anomalyScore));
       }
     }
     List<AnomalyFinding> findings = new ArrayList<>();
-    kinds.values().forEach(kind -> judge(kind, findings));
+    kinds.values().forEach(kind -> evaluate(kind, findings));
     findings.sort(
         comparing(AnomalyFinding::suspect)
             .thenComparingLong(AnomalyFinding::requests)
@@ -70,14 +70,14 @@ public final class BatchDetector {
     return findings;
   }
 
-  private static void judge(List<ScoredClient> kind, List<AnomalyFinding> findings) {
+  private static void evaluate(List<ScoredClient> kind, List<AnomalyFinding> findings) {
     SessionOverlap runs =
-        new SessionOverlap(kind.stream().map(member -> member.oddity.traits).toList());
+        new SessionOverlap(kind.stream().map(member -> member.anomalyScore.features).toList());
     Map<Boolean, List<ScoredClient>> bySuspicion =
         kind.stream()
             .filter(member -> member.score(runs) >= NOTABLE)
             .sorted(comparingLong(ScoredClient::requests).reversed())
-            .collect(groupingBy(member -> member.oddity.isSuspect(member.alike(runs))));
+            .collect(groupingBy(member -> member.anomalyScore.isSuspect(member.alike(runs))));
     bySuspicion.forEach(
         (suspect, group) ->
             findings.add(
@@ -86,7 +86,7 @@ public final class BatchDetector {
                     suspect,
                     group.stream().mapToDouble(member -> member.score(runs)).max().orElseThrow(),
                     group.stream().mapToLong(ScoredClient::requests).sum(),
-                    AnomalyReasons.of(group.stream().map(ScoredClient::oddity).toList()))));
+                    AnomalyReasons.of(group.stream().map(ScoredClient::anomalyScore).toList()))));
   }
 
   /** The clients that made enough requests to have a behaviour, by how alike they are. */

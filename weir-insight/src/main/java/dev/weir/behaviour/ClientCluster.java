@@ -40,13 +40,13 @@ public record ClientCluster(
   private static final double VOLUME_SCALE = 3;
 
   private static final class FeaturePoint implements Clusterable {
-    private final ClientFeatures traits;
+    private final ClientFeatures features;
     private final double[] place;
 
-    FeaturePoint(ClientFeatures traits) {
-      this.traits = traits;
-      double volume = StrictMath.log(traits.volume()) / VOLUME_SCALE;
-      place = new double[] {volume, traits.regularity(), traits.spread(), traits.errors()};
+    FeaturePoint(ClientFeatures features) {
+      this.features = features;
+      double volume = StrictMath.log(features.volume()) / VOLUME_SCALE;
+      place = new double[] {volume, features.regularity(), features.spread(), features.errors()};
     }
 
     @Override
@@ -61,7 +61,7 @@ public record ClientCluster(
     List<double[]> centres = centres(sample(points), seed);
     Map<Integer, List<ClientFeatures>> members = new TreeMap<>();
     for (FeaturePoint point : points) {
-      members.computeIfAbsent(nearest(centres, point), c -> new ArrayList<>()).add(point.traits);
+      members.computeIfAbsent(nearest(centres, point), c -> new ArrayList<>()).add(point.features);
     }
     return members.values().stream()
         .map(ClientCluster::summary)

@@ -70,7 +70,7 @@ final class ClientProfile {
     growHabit(gap);
     if (volume >= ClientFeatures.LEAST_VOLUME
         && (peak == null || ClientFeatures.surplus(volume, habit) > peak.surplus())) {
-      peak = traits();
+      peak = features();
       onset = volume > AnomalyScore.PLAIN_TIMES_HABIT * habit ? peak : onset;
     }
   }
@@ -121,10 +121,10 @@ final class ClientProfile {
   }
 
   private void growHabit(long gap) {
-    double answered = volume - errors;
-    if (answered > habit) {
+    double responded = volume - errors;
+    if (responded > habit) {
       double step = Math.min(gap, LONGEST_STEP_MILLIS) / HABIT_GROWS_MILLIS;
-      habit += (answered - habit) * (isBeingIntroduced() ? 1 : step);
+      habit += (responded - habit) * (isBeingIntroduced() ? 1 : step);
     }
     if (run.endMillis - settledMillis > ClientSession.PAUSE_MILLIS) {
       settledMillis = run.endMillis;
@@ -151,7 +151,7 @@ final class ClientProfile {
     gapMillis = -1;
   }
 
-  ClientFeatures traits() {
+  ClientFeatures features() {
     // Two made-up random gaps keep a few real ones from looking like clockwork.
     double regularity = (evenness + 1) / (gapPairs + 2);
     return new ClientFeatures(

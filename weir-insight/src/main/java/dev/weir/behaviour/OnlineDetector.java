@@ -56,14 +56,15 @@ public final class OnlineDetector {
     int room = Math.max(1, FIRST_SAMPLE - sample.size());
     for (ClientProfile profile : fresh) {
       profile.isFresh = false;
-      ClientFeatures traits = profile.traits();
-      AnomalyScore oddity = population.compare(traits);
-      int alike = oddity.canHaveCompany() ? join(oddity.kind(), profile.client, nowMillis) : 1;
+      ClientFeatures features = profile.features();
+      AnomalyScore anomalyScore = population.compare(features);
+      int alike =
+          anomalyScore.canHaveCompany() ? join(anomalyScore.kind(), profile.client, nowMillis) : 1;
       ClientFeatures sampled = sample.get(profile.client);
-      if (oddity.isSuspect(alike)) {
-        findings.add(find(profile, oddity, alike));
-      } else if (sampled == null ? isNewcomer(traits) && room-- > 0 : isPeak(traits, sampled)) {
-        sample.put(profile.client, traits);
+      if (anomalyScore.isSuspect(alike)) {
+        findings.add(find(profile, anomalyScore, alike));
+      } else if (sampled == null ? isNewcomer(features) && room-- > 0 : isPeak(features, sampled)) {
+        sample.put(profile.client, features);
       }
     }
     fresh.clear();
@@ -71,12 +72,12 @@ public final class OnlineDetector {
   }
 
   /** Clients are sampled as they first count, or those that stay longest would be most of it. */
-  private static boolean isNewcomer(ClientFeatures traits) {
-    return traits.volume() < 2 * ClientFeatures.LEAST_VOLUME || traits.run().millis() < 30_000;
+  private static boolean isNewcomer(ClientFeatures features) {
+    return features.volume() < 2 * ClientFeatures.LEAST_VOLUME || features.run().millis() < 30_000;
   }
 
-  private static boolean isPeak(ClientFeatures traits, ClientFeatures sampled) {
-    return traits.volume() > sampled.volume();
+  private static boolean isPeak(ClientFeatures features, ClientFeatures sampled) {
+    return features.volume() > sampled.volume();
   }
 
   private int join(AnomalyScore.AnomalySignature kind, String client, long nowMillis) {
@@ -85,15 +86,15 @@ public final class OnlineDetector {
     return members.size();
   }
 
-  private AnomalyFinding find(ClientProfile profile, AnomalyScore oddity, int alike) {
+  private AnomalyFinding find(ClientProfile profile, AnomalyScore anomalyScore, int alike) {
     profile.discount();
     sample.remove(profile.client);
     return new AnomalyFinding(
         List.of(profile.client),
         true,
-        oddity.score(alike),
-        oddity.traits.run().requests,
-        AnomalyReasons.of(oddity, alike));
+        anomalyScore.score(alike),
+        anomalyScore.features.run().requests,
+        AnomalyReasons.of(anomalyScore, alike));
   }
 
   /** Forgets what is old, and works the norms out again: often at first, and then seldom. */
@@ -113,7 +114,7 @@ public final class OnlineDetector {
         .forEach(kind -> kind.values().removeIf(at -> nowMillis - at > ClientSession.PAUSE_MILLIS));
     kinds.values().removeIf(Map::isEmpty);
     int[] spare = {sample.size() - SAMPLE};
-    sample.values().removeIf(traits -> spare[0]-- > 0);
+    sample.values().removeIf(features -> spare[0]-- > 0);
     long from = sample.values().stream().mapToLong(t -> t.run().endMillis).min().orElse(nowMillis);
     population = new PeerGroup(sample.values(), from, nowMillis);
   }

@@ -31,7 +31,7 @@ final class PeerGroup {
       everybody = sample.size() >= MANY ? TypicalBehaviour.of(sample) : TypicalBehaviour.ASSUMED;
     }
     sample.stream()
-        .filter(traits -> traits.isFocused() && !traits.isFailing())
+        .filter(features -> features.isFocused() && !features.isFailing())
         .collect(groupingBy(ClientFeatures::action))
         .forEach(
             (action, crowd) -> {
@@ -55,8 +55,8 @@ final class PeerGroup {
     return everybody.equals(TypicalBehaviour.ASSUMED);
   }
 
-  AnomalyScore compare(ClientFeatures traits) {
-    TypicalBehaviour crowd = traits.isFocused() ? crowds.get(traits.action()) : null;
-    return new AnomalyScore(traits, crowd == null ? everybody : crowd);
+  AnomalyScore compare(ClientFeatures features) {
+    TypicalBehaviour crowd = features.isFocused() ? crowds.get(features.action()) : null;
+    return new AnomalyScore(features, crowd == null ? everybody : crowd);
   }
 }

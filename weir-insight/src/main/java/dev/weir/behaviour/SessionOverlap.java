@@ -9,8 +9,8 @@ final class SessionOverlap {
   private final long[] ends;
 
   SessionOverlap(Collection<ClientFeatures> clients) {
-    starts = clients.stream().mapToLong(traits -> traits.run().startMillis).sorted().toArray();
-    ends = clients.stream().mapToLong(traits -> traits.run().endMillis).sorted().toArray();
+    starts = clients.stream().mapToLong(features -> features.run().startMillis).sorted().toArray();
+    ends = clients.stream().mapToLong(features -> features.run().endMillis).sorted().toArray();
   }
 
   /** How many have some part between these times, both included. */

@@ -19,9 +19,9 @@ record TypicalBehaviour(
   private static final double DEVIATIONS_TO_BUSY = 3;
 
   static TypicalBehaviour of(Collection<ClientFeatures> clients) {
-    double middle = median(clients, traits -> StrictMath.log(traits.volume()));
+    double middle = median(clients, features -> StrictMath.log(features.volume()));
     double deviation =
-        median(clients, traits -> Math.abs(StrictMath.log(traits.volume()) - middle));
+        median(clients, features -> Math.abs(StrictMath.log(features.volume()) - middle));
     double busy = StrictMath.exp(middle + Math.max(DEVIATIONS_TO_BUSY * deviation, 1));
     return new TypicalBehaviour(
         Math.max(LEAST_BUSY, busy),

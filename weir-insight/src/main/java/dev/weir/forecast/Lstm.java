@@ -50,14 +50,14 @@ final class Lstm implements Predictor {
     for (int i = 0; i < history.size(); i++) {
       double[] input = features.observe(history.value(i));
       if (i >= history.size() - MOST_LESSONS) {
-        List<TrainingTarget> answers = new ArrayList<>(2);
+        List<TrainingTarget> targets = new ArrayList<>(2);
         for (int lead : new int[] {horizon, 1 + random.nextInt(Math.max(1, horizon - 1))}) {
           if (i + lead < history.size() && !Double.isNaN(history.value(i + lead))) {
-            answers.add(
+            targets.add(
                 new TrainingTarget(features.ask(lead), features.toAnswer(history.value(i + lead))));
           }
         }
-        lessons.add(new TrainingStep(input, answers));
+        lessons.add(new TrainingStep(input, targets));
       }
     }
     return lessons;

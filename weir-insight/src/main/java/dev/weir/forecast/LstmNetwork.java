@@ -32,7 +32,7 @@ final class LstmNetwork {
 
   /** One step of training: its input, and the right answers to questions asked after it. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record TrainingStep(double[] input, List<TrainingTarget> answers) {}
+  record TrainingStep(double[] input, List<TrainingTarget> targets) {}
 
   /** The memory after a step, with what is needed to go back through that step. */
   static final class CellState {
@@ -98,7 +98,7 @@ final class LstmNetwork {
     double[] byOutput = new double[UNITS];
     double[] byCell = new double[UNITS];
     for (int t = lessons.size() - 1; t >= 0; t--) {
-      for (TrainingTarget right : lessons.get(t).answers) {
+      for (TrainingTarget right : lessons.get(t).targets) {
         double error = answer(states[t + 1], right.question) - right.value;
         double size = Math.sqrt(error * error + ROUNDING * ROUNDING);
         loss += size;

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SeriesCsv {
   private static final int MOST_MEGABYTES = 32;
-  private static final int ROWS_TO_JUDGE_BY = 100;
+  private static final int SAMPLE_ROWS = 100;
   private static final Pattern SPACES = Pattern.compile("[\\h\\x{FEFF}]");
 
   private record CsvRow(long line, List<String> cells) {
@@ -80,7 +80,7 @@ public final class SeriesCsv {
   public TimeSeries read(String name, InputStream in) throws SeriesException {
     String text = text(name, in);
     char separator = separator(name, text);
-    List<CsvRow> rows = rows(name, text, separator, TimeStepDetector.MOST_STEPS + ROWS_TO_JUDGE_BY);
+    List<CsvRow> rows = rows(name, text, separator, TimeStepDetector.MOST_STEPS + SAMPLE_ROWS);
     int first = 0;
     while (!isData(rows.get(first))) {
       first++;
@@ -122,12 +122,12 @@ public final class SeriesCsv {
 
   /** The one that parts most of the first rows into a time and a number. */
   private static char separator(String name, String text) throws SeriesException {
-    String head = text.lines().limit(ROWS_TO_JUDGE_BY).collect(Collectors.joining("\n"));
+    String head = text.lines().limit(SAMPLE_ROWS).collect(Collectors.joining("\n"));
     char best = ',';
     long most = 0;
     for (char separator : ",;\t|".toCharArray()) {
       long score =
-          rows(name, head, separator, ROWS_TO_JUDGE_BY).stream().filter(SeriesCsv::isData).count();
+          rows(name, head, separator, SAMPLE_ROWS).stream().filter(SeriesCsv::isData).count();
       if (score > most) {
         best = separator;
         most = score;

@@ -160,12 +160,12 @@ final class CommonLogParser implements LineParser {
       status = digit < 0 || digit > 9 || status < 0 ? -1 : status * 10 + digit;
     }
     if (at == start + 1 && (status == 0 || text.charAt(start) == '-')) {
-      return LogEntry.UNANSWERED;
+      return LogEntry.NO_RESPONSE;
     }
     if (at != start + 3) {
       return -1;
     }
-    return status == LogEntry.HUNG_UP ? LogEntry.UNANSWERED : status;
+    return status == LogEntry.HUNG_UP ? LogEntry.NO_RESPONSE : status;
   }
 
   private boolean readRequest(int start, int stop) {

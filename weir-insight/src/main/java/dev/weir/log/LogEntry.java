@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param file the log that holds it
  * @param epochMillis when the request started; in the common formats, the one time they have
- * @param status the logged status, or {@link #UNANSWERED}
+ * @param status the logged status, or {@link #NO_RESPONSE}
  * @param peerName the client's name in a log that has names for addresses; {@code peer} is then
  *     made up, the same for the same name
  * @param fields the {@link LogField}s that the line has a place for, as bits
@@ -36,7 +36,7 @@ public record LogEntry(
     implements RequestView {
 
   /** The client hung up, or the log gives no status. */
-  public static final int UNANSWERED = 0;
+  public static final int NO_RESPONSE = 0;
 
   /** What nginx and Weir log for that. */
   static final int HUNG_UP = 499;

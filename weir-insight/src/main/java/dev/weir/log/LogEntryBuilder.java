@@ -158,12 +158,12 @@ final class LogEntryBuilder {
   private static int status(LogLineOffsets parts) {
     if (!parts.hasValue(LogLineRole.STATUS)) {
       return parts.has(LogLineRole.STATUS) || parts.server() == LogProducer.NGINX
-          ? LogEntry.UNANSWERED
+          ? LogEntry.NO_RESPONSE
           : -1;
     }
     long status = parts.number(LogLineRole.STATUS, 0);
-    return status == parts.server().hungUp()
-        ? LogEntry.UNANSWERED
+    return status == parts.server().clientClosed()
+        ? LogEntry.NO_RESPONSE
         : status < 1000 ? (int) status : -1;
   }
 

@@ -48,7 +48,7 @@ public final class LogFile {
     hasStatuses =
         format == null
             || format.hasStatus()
-            || ahead.stream().anyMatch(entry -> entry.status() != LogEntry.UNANSWERED);
+            || ahead.stream().anyMatch(entry -> entry.status() != LogEntry.NO_RESPONSE);
     head = ahead.poll();
     empty = head == null;
     if (empty) {

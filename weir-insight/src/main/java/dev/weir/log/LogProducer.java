@@ -25,7 +25,7 @@ enum LogProducer {
   }
 
   /** The status that it logs when the client hangs up. */
-  int hungUp() {
+  int clientClosed() {
     return this == ALB ? 460 : LogEntry.HUNG_UP;
   }
 

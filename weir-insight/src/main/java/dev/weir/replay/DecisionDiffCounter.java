@@ -22,9 +22,9 @@ final class DecisionDiffCounter {
   private static final int CLIENTS_SHOWN = 10;
 
   private record UnpairedDecision(
-      ReplayDecision ruling, @Nullable CompiledRoute route, LoggedClient client) {
+      ReplayDecision decision, @Nullable CompiledRoute route, LoggedClient client) {
     UnpairedDecision(ReplayedRequest evaluated) {
-      this(evaluated.ruling(), evaluated.route(), evaluated.client());
+      this(evaluated.decision(), evaluated.route(), evaluated.client());
     }
   }
 
@@ -72,8 +72,8 @@ final class DecisionDiffCounter {
   }
 
   private void compare(LogEntry entry, UnpairedDecision before, UnpairedDecision after) {
-    if (!before.ruling.isJudged() || !after.ruling.isJudged()) {
-      uncompared += before.ruling.isJudged() || after.ruling.isJudged() ? 1 : 0;
+    if (!before.decision.isDecided() || !after.decision.isDecided()) {
+      uncompared += before.decision.isDecided() || after.decision.isDecided() ? 1 : 0;
       return;
     }
     CompiledRoute route = after.route != null ? after.route : before.route;
@@ -81,8 +81,8 @@ final class DecisionDiffCounter {
       return;
     }
     DiffCounts tally = routes.computeIfAbsent(route.route().name(), name -> new DiffCounts());
-    boolean was = before.ruling == ReplayDecision.ALLOWED;
-    boolean is = after.ruling == ReplayDecision.ALLOWED;
+    boolean was = before.decision == ReplayDecision.ALLOWED;
+    boolean is = after.decision == ReplayDecision.ALLOWED;
     tally.allowedBefore += was ? 1 : 0;
     if (was != is) {
       tally.gained += is ? 1 : 0;

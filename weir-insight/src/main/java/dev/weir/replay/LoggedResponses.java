@@ -42,7 +42,7 @@ final class LoggedResponses {
     if (!isUpstreams(entry) || isOldRefusal) {
       return AttemptResult.of(AttemptEnd.NONE, latencyNanos);
     }
-    if (status == LogEntry.UNANSWERED) {
+    if (status == LogEntry.NO_RESPONSE) {
       return AttemptResult.of(AttemptEnd.CLIENT_LEFT, latencyNanos);
     }
     boolean noResponse = entry.recorded() != null && "failed".equals(entry.recorded().outcome());
@@ -74,6 +74,6 @@ final class LoggedResponses {
   static int statusOf(Fallback fallback) {
     return fallback instanceof Fallback.Fixed fixed
         ? fixed.response().status()
-        : LogEntry.UNANSWERED;
+        : LogEntry.NO_RESPONSE;
   }
 }

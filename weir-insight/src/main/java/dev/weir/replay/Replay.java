@@ -67,7 +67,7 @@ public final class Replay {
             subject,
             logs,
             evaluated -> {
-              skipIfUnjudged(evaluated, logs);
+              skipIfUndecided(evaluated, logs);
               if (history != null) {
                 history.add(evaluated);
               }
@@ -84,23 +84,23 @@ public final class Replay {
           if (history != null) {
             history.reach(entry.epochMillis());
           }
-          ledger.judge.arrive(entry);
+          ledger.evaluate.arrive(entry);
           if (other != null) {
-            other.judge.arrive(entry);
+            other.evaluate.arrive(entry);
           }
         });
-    ledger.judge.drain();
+    ledger.evaluate.drain();
     if (other == null || differences == null) {
       return ledger.report(null, history);
     }
-    other.judge.drain();
+    other.evaluate.drain();
     return ledger.report(differences.comparison(other.report(null, null)), history);
   }
 
-  private static void skipIfUnjudged(ReplayedRequest evaluated, MergedLogs logs) {
-    if (!evaluated.ruling().isJudged()) {
+  private static void skipIfUndecided(ReplayedRequest evaluated, MergedLogs logs) {
+    if (!evaluated.decision().isDecided()) {
       SkipReason cause =
-          evaluated.ruling() == ReplayDecision.BAD_TARGET
+          evaluated.decision() == ReplayDecision.BAD_TARGET
               ? SkipReason.BAD_TARGET
               : SkipReason.NO_FIELD;
       logs.skipped().add(evaluated.entry(), cause);

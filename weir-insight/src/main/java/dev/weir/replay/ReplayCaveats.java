@@ -31,7 +31,7 @@ final class ReplayCaveats {
   private boolean hasNames;
 
   /** Requests let through whose end matters, and which never reached the upstream in the log. */
-  long unanswered;
+  long withoutResponse;
 
   /** Requests that could not be held for their durations. */
   long endedEarly;
@@ -82,11 +82,11 @@ final class ReplayCaveats {
           "the log cannot say whether the fallbacks of route %s would have succeeded, so the requests that reached them keep their charges"
               .formatted(route.route().name()));
     }
-    if (unanswered > 0) {
+    if (withoutResponse > 0) {
       notes.add(
           format(
               "the gateway that wrote the log responded to %,d of the allowed requests itself, so the upstream's status and time are unknown: they end at once, and no breaker counts them",
-              unanswered));
+              withoutResponse));
     }
     if (endedEarly > 0) {
       notes.add(

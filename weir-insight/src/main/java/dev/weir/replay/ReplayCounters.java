@@ -29,7 +29,7 @@ final class ReplayCounters {
     final List<String> fallbackLines = new ArrayList<>(0);
   }
 
-  final RequestReplayer judge;
+  final RequestReplayer evaluate;
   private final String name;
   private final MergedLogs logs;
   private final OutcomeCounts[] tallies;
@@ -45,7 +45,7 @@ final class ReplayCounters {
   ReplayCounters(Replay.NamedPolicy policy, MergedLogs logs, Consumer<ReplayedRequest> next) {
     this.name = policy.name();
     this.logs = logs;
-    judge =
+    evaluate =
         new RequestReplayer(
             policy.policy(),
             logs,
@@ -53,60 +53,60 @@ final class ReplayCounters {
               count(evaluated);
               next.accept(evaluated);
             });
-    judge.listen(openings::add);
+    evaluate.listen(openings::add);
     tallies =
-        judge.compiled().routes().stream()
+        evaluate.compiled().routes().stream()
             .map(route -> new OutcomeCounts())
             .toArray(OutcomeCounts[]::new);
   }
 
   private void count(ReplayedRequest evaluated) {
-    ReplayDecision ruling = evaluated.ruling();
-    if (!ruling.isJudged()) {
+    ReplayDecision decision = evaluated.decision();
+    if (!decision.isDecided()) {
       return;
     }
     firstMillis = Math.min(firstMillis, evaluated.entry().epochMillis());
     lastMillis = Math.max(lastMillis, evaluated.entry().epochMillis());
     evaluated.forEachRefuser(addRefuser);
-    if (ruling == ReplayDecision.UNROUTED) {
+    if (decision == ReplayDecision.UNROUTED) {
       unrouted++;
     } else {
-      count(evaluated, ruling, tallies[requireNonNull(evaluated.route()).index()]);
+      count(evaluated, decision, tallies[requireNonNull(evaluated.route()).index()]);
     }
     while (!refusers.isEmpty()) {
       refusedClients.add(refusers.remove(refusers.size() - 1), evaluated.client());
     }
   }
 
-  private void count(ReplayedRequest evaluated, ReplayDecision ruling, OutcomeCounts tally) {
-    if (ruling == ReplayDecision.ALLOWED) {
+  private void count(ReplayedRequest evaluated, ReplayDecision decision, OutcomeCounts tally) {
+    if (decision == ReplayDecision.ALLOWED) {
       tally.allowed++;
       tally.delayed += evaluated.delayed() ? 1 : 0;
       tally.shadowRefused += refusers.isEmpty() ? 0 : 1;
     } else {
       tally.refused++;
-      tally.unavailable += ruling == ReplayDecision.BREAKER_OPEN ? 1 : 0;
+      tally.unavailable += decision == ReplayDecision.BREAKER_OPEN ? 1 : 0;
     }
     if (evaluated.metFallback()) {
-      countFallback(tally, evaluated.entry(), ruling);
+      countFallback(tally, evaluated.entry(), decision);
     }
   }
 
-  private static void countFallback(OutcomeCounts tally, LogEntry entry, ReplayDecision ruling) {
-    tally.fallbacksAfterFailure += ruling == ReplayDecision.ALLOWED ? 1 : 0;
-    tally.fallbacksWhileOpen += ruling == ReplayDecision.ALLOWED ? 0 : 1;
+  private static void countFallback(OutcomeCounts tally, LogEntry entry, ReplayDecision decision) {
+    tally.fallbacksAfterFailure += decision == ReplayDecision.ALLOWED ? 1 : 0;
+    tally.fallbacksWhileOpen += decision == ReplayDecision.ALLOWED ? 0 : 1;
     if (tally.fallbackLines.size() < FALLBACK_EXAMPLES) {
       tally.fallbackLines.add(entry.file().name() + ":" + entry.line());
     }
   }
 
   ReplayReport report(@Nullable PolicyComparison comparison, @Nullable ReplayTimeline history) {
-    CompiledPolicy compiled = judge.compiled();
-    List<String> notes = new ArrayList<>(judge.notes());
+    CompiledPolicy compiled = evaluate.compiled();
+    List<String> notes = new ArrayList<>(evaluate.notes());
     if (!refusedClients.isExact()) {
       notes.add("so many clients were refused that the counts for the most refused are minimums");
     }
-    if (!judge.flagged().isWhole()) {
+    if (!evaluate.flagged().isWhole()) {
       notes.add("so many clients were flagged that the later ones are not counted");
     }
     return new ReplayReport(
@@ -133,7 +133,7 @@ final class ReplayCounters {
             .map(this::fallbacks)
             .toList(),
         refusedClients.top(),
-        judge.flagged().rows(),
+        evaluate.flagged().rows(),
         List.copyOf(notes),
         logs.damage(),
         comparison,

@@ -12,7 +12,7 @@ public enum ReplayDecision {
   /** Not judged: its line lacks something that the policy reads and other lines have. */
   INCOMPLETE;
 
-  boolean isJudged() {
+  boolean isDecided() {
     return this != BAD_TARGET && this != INCOMPLETE;
   }
 

@@ -82,7 +82,7 @@ public final class ReplayTimeline {
   }
 
   void add(ReplayedRequest evaluated) {
-    if (!evaluated.ruling().isJudged()) {
+    if (!evaluated.decision().isDecided()) {
       return;
     }
     long millis = evaluated.entry().epochMillis();
@@ -93,7 +93,7 @@ public final class ReplayTimeline {
           add(CountedOutcome.LIMIT_REFUSED, limit.limit().fullName(), millis);
         });
     CountedOutcome kind =
-        switch (evaluated.ruling()) {
+        switch (evaluated.decision()) {
           case ALLOWED ->
               hasRefuser
                   ? CountedOutcome.SHADOWED

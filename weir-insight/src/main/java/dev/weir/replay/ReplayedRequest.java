@@ -16,7 +16,7 @@ public interface ReplayedRequest {
   /** Null if it met none. Its index is among the routes that the log can honour. */
   @Nullable CompiledRoute route();
 
-  ReplayDecision ruling();
+  ReplayDecision decision();
 
   /** When it was ruled on, which is after its arrival if it was held. */
   long epochMillis();

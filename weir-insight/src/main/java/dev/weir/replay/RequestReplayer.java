@@ -119,7 +119,7 @@ public final class RequestReplayer {
   private final class RequestInFlight implements Runnable, ReplayedRequest {
     private final LogEntry entry;
     private final Ticket ticket;
-    private ReplayDecision ruling = ReplayDecision.INCOMPLETE;
+    private ReplayDecision decision = ReplayDecision.INCOMPLETE;
     private boolean delayed;
     private boolean failed;
     private boolean metFallback;
@@ -156,7 +156,7 @@ public final class RequestReplayer {
             default -> ReplayDecision.OVER_LIMIT;
           });
       ticket.finish(
-          ruling == ReplayDecision.OVER_LIMIT ? TOO_MANY_REQUESTS : UNAVAILABLE, time.nanos());
+          decision == ReplayDecision.OVER_LIMIT ? TOO_MANY_REQUESTS : UNAVAILABLE, time.nanos());
     }
 
     private void fallBack(CompiledRoute route) {
@@ -179,7 +179,7 @@ public final class RequestReplayer {
               : 0;
       AttemptResult result = LoggedResponses.result(entry, route.route(), nanos);
       failed =
-          entry.status() != LogEntry.UNANSWERED && ticket.outcomeOf(result) == CallOutcome.FAILURE;
+          entry.status() != LogEntry.NO_RESPONSE && ticket.outcomeOf(result) == CallOutcome.FAILURE;
       metFallback =
           failed
               && entry.status() != TOO_MANY_REQUESTS
@@ -190,7 +190,7 @@ public final class RequestReplayer {
       } else if (LoggedResponses.isUpstreams(entry)) {
         hold(result);
       } else {
-        doubts.unanswered++;
+        doubts.withoutResponse++;
         end(result);
       }
     }
@@ -218,7 +218,7 @@ public final class RequestReplayer {
     }
 
     void rule(ReplayDecision decided) {
-      ruling = decided;
+      decision = decided;
       listener.accept(this);
     }
 
@@ -239,8 +239,8 @@ public final class RequestReplayer {
     }
 
     @Override
-    public ReplayDecision ruling() {
-      return ruling;
+    public ReplayDecision decision() {
+      return decision;
     }
 
     @Override

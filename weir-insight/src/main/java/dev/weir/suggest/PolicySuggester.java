@@ -176,7 +176,7 @@ public final class PolicySuggester {
   private void tryOut(Suggestion suggestion, Predicate<IpAddress> comesNear) {
     Map<String, PredictedRefusals> refusals = new HashMap<>();
     suggestion.limits().forEach(limit -> refusals.put(limit.fullName(), limit.refusals()));
-    RequestReplayer judge =
+    RequestReplayer evaluate =
         new RequestReplayer(
             load(suggestion),
             logs,
@@ -190,10 +190,10 @@ public final class PolicySuggester {
           // The first request sets the clock, on whose ticks a large window rounds.
           if (entry.epochMillis() == traffic.firstMillis()
               || comesNear.test(addresses.origin(entry).address())) {
-            judge.arrive(entry);
+            evaluate.arrive(entry);
           }
         });
-    judge.drain();
+    evaluate.drain();
   }
 
   private static Policy load(Suggestion suggestion) {
@@ -215,6 +215,6 @@ public final class PolicySuggester {
   }
 
   private static boolean keepsCharge(int status) {
-    return status == LogEntry.UNANSWERED || LimitScope.FAILURE_STATUSES.contains(status);
+    return status == LogEntry.NO_RESPONSE || LimitScope.FAILURE_STATUSES.contains(status);
   }
 }

@@ -26,12 +26,12 @@ final class AbuseLabels {
    *
    * @param known clients that are suspects already
    */
-  AbuseLabels(Policy policy, MergedLogs logs, List<LogSlice> stretches, Set<String> known) {
+  AbuseLabels(Policy policy, MergedLogs logs, List<LogSlice> slices, Set<String> known) {
     IdentityHashMap<LogEntry, String> clients = new IdentityHashMap<>();
     BatchDetector census = new BatchDetector();
-    for (LogSlice stretch : stretches) {
-      stretch.play(policy, logs, heard -> clients.put(heard.entry(), heard.client().toString()));
-      for (LogEntry entry : stretch.scored()) {
+    for (LogSlice slice : slices) {
+      slice.play(policy, logs, heard -> clients.put(heard.entry(), heard.client().toString()));
+      for (LogEntry entry : slice.scored()) {
         RequestTarget target = RequestTarget.parse(entry.target());
         if (target != null) {
           String client = requireNonNull(clients.get(entry));

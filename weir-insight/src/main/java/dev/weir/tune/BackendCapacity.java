@@ -25,11 +25,11 @@ record BackendCapacity(long requests, long windowSeconds, boolean estimated) {
   }
 
   /** The most that the backend was seen to serve. It may well bear more, but nothing shows that. */
-  static BackendCapacity estimate(List<LogSlice> stretches) {
+  static BackendCapacity estimate(List<LogSlice> slices) {
     BackendCapacity windows = new BackendCapacity(0, ESTIMATE_SECONDS, true);
     Map<Long, Long> served = new HashMap<>();
-    for (LogSlice stretch : stretches) {
-      for (LogEntry entry : stretch.scored()) {
+    for (LogSlice slice : slices) {
+      for (LogEntry entry : slice.scored()) {
         if (entry.status() < SERVER_ERROR && entry.status() != TOO_MANY_REQUESTS) {
           served.merge(windows.windowAt(entry.epochMillis()), 1L, Long::sum);
         }

@@ -25,14 +25,14 @@ final class GridSearch {
   private GridSearch(TuningEnvironment arena, long trials) {
     this.arena = arena;
     this.trialsLeft = trials;
-    this.best = TunableParameter.given(arena.dials);
+    this.best = TunableParameter.given(arena.parameters);
   }
 
   /** The best setting that it finds, after simulating at most {@code budget} requests. */
   static long[] search(TuningEnvironment arena, long budget) {
     GridSearch grid = new GridSearch(arena, budget / LogSlice.requests(arena.learning));
     grid.tryOut(grid.best);
-    List<Integer> all = IntStream.range(0, arena.dials.size()).boxed().toList();
+    List<Integer> all = IntStream.range(0, arena.parameters.size()).boxed().toList();
     Collection<List<Integer>> groups =
         points(grid.trialsLeft, all.size()) >= USEFUL_POINTS ? List.of(all) : grid.byLimit(all);
     int groupsLeft = groups.size();
@@ -43,37 +43,40 @@ final class GridSearch {
     return grid.best;
   }
 
-  private Collection<List<Integer>> byLimit(List<Integer> dials) {
+  private Collection<List<Integer>> byLimit(List<Integer> parameters) {
     Map<List<String>, List<Integer>> groups = new LinkedHashMap<>();
-    dials.forEach(
-        d -> groups.computeIfAbsent(arena.dials.get(d).limits(), key -> new ArrayList<>()).add(d));
+    parameters.forEach(
+        d ->
+            groups
+                .computeIfAbsent(arena.parameters.get(d).limits(), key -> new ArrayList<>())
+                .add(d));
     return groups.values();
   }
 
   /** The most points on each of so many dials that these trials pay for. */
-  private static int points(long trials, int dials) {
+  private static int points(long trials, int parameters) {
     int points = 0;
-    while (points < MOST_POINTS && StrictMath.pow(points + 1, dials) <= trials) {
+    while (points < MOST_POINTS && StrictMath.pow(points + 1, parameters) <= trials) {
       points++;
     }
     return points;
   }
 
-  private void sweep(long[] setting, List<Integer> dials, int points) {
-    if (dials.isEmpty()) {
+  private void sweep(long[] setting, List<Integer> parameters, int points) {
+    if (parameters.isEmpty()) {
       tryOut(setting);
       return;
     }
-    TunableParameter dial = arena.dials.get(dials.get(0));
-    double from = dial.turnOf(dial.least());
-    double width = (dial.turnOf(dial.most()) - from) / points;
+    TunableParameter parameter = arena.parameters.get(parameters.get(0));
+    double from = parameter.turnOf(parameter.least());
+    double width = (parameter.turnOf(parameter.most()) - from) / points;
     for (long value :
         IntStream.range(0, points)
-            .mapToLong(point -> dial.at(from + width * (point + 0.5)))
+            .mapToLong(point -> parameter.at(from + width * (point + 0.5)))
             .distinct()
             .toArray()) {
-      setting[dials.get(0)] = value;
-      sweep(setting, dials.subList(1, dials.size()), points);
+      setting[parameters.get(0)] = value;
+      sweep(setting, parameters.subList(1, parameters.size()), points);
     }
   }
 

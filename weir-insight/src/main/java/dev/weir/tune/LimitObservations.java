@@ -46,14 +46,14 @@ final class LimitObservations {
     longestMillis = learning.stream().mapToLong(LogSlice::spanMillis).max().orElse(0);
     hasFractions =
         learning.stream()
-            .flatMap(stretch -> stretch.entries().stream())
+            .flatMap(slice -> slice.entries().stream())
             .mapToLong(LogEntry::epochMillis)
             .anyMatch(millis -> millis % 1000 != 0);
-    for (LogSlice stretch : learning) {
-      RequestReplayer judge = stretch.play(policy, simulator.logs(), this::hear);
-      count(judge.compiled());
+    for (LogSlice slice : learning) {
+      RequestReplayer evaluate = slice.play(policy, simulator.logs(), this::hear);
+      count(evaluate.compiled());
       if (notes.isEmpty()) {
-        notes.addAll(judge.notes());
+        notes.addAll(evaluate.notes());
       }
     }
   }

@@ -33,10 +33,10 @@ record LogSlice(List<LogEntry> entries, int leadIn) {
 
   /** Judges it from empty counters, lead-in and all. */
   RequestReplayer play(Policy policy, MergedLogs logs, Consumer<ReplayedRequest> listener) {
-    RequestReplayer judge = new RequestReplayer(policy, logs, listener);
-    entries.forEach(judge::arrive);
-    judge.drain();
-    return judge;
+    RequestReplayer evaluate = new RequestReplayer(policy, logs, listener);
+    entries.forEach(evaluate::arrive);
+    evaluate.drain();
+    return evaluate;
   }
 
   long spanMillis() {
@@ -67,11 +67,11 @@ record LogSlice(List<LogEntry> entries, int leadIn) {
   }
 
   /** What playing them simulates, lead-ins included. */
-  static long played(List<LogSlice> stretches) {
-    return stretches.stream().mapToLong(stretch -> stretch.entries.size()).sum();
+  static long played(List<LogSlice> slices) {
+    return slices.stream().mapToLong(slice -> slice.entries.size()).sum();
   }
 
-  static long requests(List<LogSlice> stretches) {
-    return stretches.stream().mapToLong(stretch -> stretch.scored().size()).sum();
+  static long requests(List<LogSlice> slices) {
+    return slices.stream().mapToLong(slice -> slice.scored().size()).sum();
   }
 }

@@ -27,7 +27,7 @@ final class PolicyGradient {
   private static final double LONGEST_STEP = 0.5;
 
   private final TuningEnvironment arena;
-  private final List<TunableParameter> dials;
+  private final List<TunableParameter> parameters;
   private final Random random;
   private final double[] mean;
 
@@ -39,43 +39,43 @@ final class PolicyGradient {
 
   private PolicyGradient(TuningEnvironment arena, int stretches, long seed) {
     this.arena = arena;
-    this.dials = arena.dials;
+    this.parameters = arena.parameters;
     this.random = new Random(seed);
-    this.mean = new double[dials.size()];
-    this.power = new double[dials.size()];
+    this.mean = new double[parameters.size()];
+    this.power = new double[parameters.size()];
     // It must remember a whole round, or a quiet stretch would count as much as an attack.
     this.forgetting = 1.0 / (10 + 2 * stretches);
   }
 
   /** The setting that it ends on, after simulating at most {@code budget} requests. */
-  static long[] learn(TuningEnvironment arena, List<LogSlice> stretches, long budget, long seed) {
-    PolicyGradient learner = new PolicyGradient(arena, stretches.size(), seed);
-    double updates = (double) budget / ACTIONS / LogSlice.played(stretches) * stretches.size();
+  static long[] learn(TuningEnvironment arena, List<LogSlice> slices, long budget, long seed) {
+    PolicyGradient learner = new PolicyGradient(arena, slices.size(), seed);
+    double updates = (double) budget / ACTIONS / LogSlice.played(slices) * slices.size();
     double pace = Math.min(LONGEST_STEP, PACE / Math.sqrt(updates));
-    List<LogSlice> round = new ArrayList<>(stretches);
+    List<LogSlice> round = new ArrayList<>(slices);
     long spent = 0;
     while (true) {
       Collections.shuffle(round, learner.random);
-      for (LogSlice stretch : round) {
+      for (LogSlice slice : round) {
         double progress = (double) spent / budget;
-        spent += (long) ACTIONS * stretch.entries().size();
+        spent += (long) ACTIONS * slice.entries().size();
         if (spent > budget) {
           return learner.action(new double[learner.mean.length], 0);
         }
         learner.update(
-            stretch, FIRST_SPREAD * StrictMath.pow(LAST_SPREAD / FIRST_SPREAD, progress), pace);
+            slice, FIRST_SPREAD * StrictMath.pow(LAST_SPREAD / FIRST_SPREAD, progress), pace);
       }
     }
   }
 
-  private void update(LogSlice stretch, double spread, double pace) {
+  private void update(LogSlice slice, double spread, double pace) {
     double[][] noise = new double[ACTIONS][mean.length];
     TuningScore[] scores = new TuningScore[ACTIONS];
     for (int a = 0; a < ACTIONS; a++) {
       for (int d = 0; d < mean.length; d++) {
         noise[a][d] = a % 2 == 0 ? random.nextGaussian() : -noise[a - 1][d];
       }
-      scores[a] = arena.play(action(noise[a], spread), List.of(stretch));
+      scores[a] = arena.play(action(noise[a], spread), List.of(slice));
     }
     powerWeight += forgetting * (1 - powerWeight);
     for (int d = 0; d < mean.length; d++) {
@@ -83,22 +83,22 @@ final class PolicyGradient {
       power[d] += forgetting * (gradient * gradient - power[d]);
       if (gradient != 0) {
         double step = pace * gradient / Math.sqrt(power[d] / powerWeight);
-        mean[d] = dials.get(d).within(mean[d] + spread * Math.max(-1, Math.min(1, step)));
+        mean[d] = parameters.get(d).within(mean[d] + spread * Math.max(-1, Math.min(1, step)));
       }
     }
   }
 
   /** A dial is rewarded only for its own routes, so other routes' luck adds no noise. */
-  private double gradient(int dial, double[][] noise, TuningScore[] scores) {
+  private double gradient(int parameter, double[][] noise, TuningScore[] scores) {
     double[] rewards = new double[ACTIONS];
     double baseline = 0;
     for (int a = 0; a < ACTIONS; a++) {
-      rewards[a] = -scores[a].costOn(dials.get(dial).routes());
+      rewards[a] = -scores[a].costOn(parameters.get(parameter).routes());
       baseline += rewards[a] / ACTIONS;
     }
     double gradient = 0;
     for (int a = 0; a < ACTIONS; a++) {
-      gradient += (rewards[a] - baseline) * noise[a][dial] / ACTIONS;
+      gradient += (rewards[a] - baseline) * noise[a][parameter] / ACTIONS;
     }
     return gradient;
   }
@@ -106,7 +106,7 @@ final class PolicyGradient {
   private long[] action(double[] noise, double spread) {
     long[] setting = new long[mean.length];
     for (int d = 0; d < mean.length; d++) {
-      setting[d] = dials.get(d).at(mean[d] + spread * noise[d]);
+      setting[d] = parameters.get(d).at(mean[d] + spread * noise[d]);
     }
     return setting;
   }

@@ -12,10 +12,10 @@ import java.util.function.Consumer;
 /** Plays stretches of a log through the replay simulator, and prices what it rules. */
 record PolicySimulator(
     MergedLogs logs, CostWeights weights, BackendCapacity capacity, AbuseLabels labels) {
-  TuningScore score(Policy policy, List<LogSlice> stretches) {
+  TuningScore score(Policy policy, List<LogSlice> slices) {
     TuningScore score = new TuningScore(weights, policy.routes().size());
-    for (LogSlice stretch : stretches) {
-      stretch.play(policy, logs, new ScoreAccumulator(score, stretch.startMillis()));
+    for (LogSlice slice : slices) {
+      slice.play(policy, logs, new ScoreAccumulator(score, slice.startMillis()));
     }
     return score;
   }
@@ -34,8 +34,8 @@ record PolicySimulator(
     @Override
     public void accept(ReplayedRequest evaluation) {
       CompiledRoute route = evaluation.route();
-      boolean admitted = evaluation.ruling() == ReplayDecision.ALLOWED;
-      if (route == null || !(admitted || evaluation.ruling().isRefusal())) {
+      boolean admitted = evaluation.decision() == ReplayDecision.ALLOWED;
+      if (route == null || !(admitted || evaluation.decision().isRefusal())) {
         return;
       }
       boolean overloads =

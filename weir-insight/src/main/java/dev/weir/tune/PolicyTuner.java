@@ -145,7 +145,7 @@ public final class PolicyTuner {
         scope,
         entrants,
         chosen,
-        variants.text(scope.dials, setting),
+        variants.text(scope.parameters, setting),
         notes(entrants.get(0).later(), budget),
         logs.damage());
   }
@@ -153,15 +153,15 @@ public final class PolicyTuner {
   private MethodResult enter(TuningMethod method, long budget) {
     TuningEnvironment arena =
         new TuningEnvironment(
-            scope.dials,
+            scope.parameters,
             learning,
-            (setting, stretches) ->
+            (setting, slices) ->
                 forLearning.score(
-                    variants.policy(scope.dials, scope.replayable(setting)), stretches));
-    long[] setting = TunableParameter.given(scope.dials);
+                    variants.policy(scope.parameters, scope.replayable(setting)), slices));
+    long[] setting = TunableParameter.given(scope.parameters);
     long simulated = 0;
     double cost = evidence.score.cost();
-    if (method != TuningMethod.GIVEN && !scope.dials.isEmpty()) {
+    if (method != TuningMethod.GIVEN && !scope.parameters.isEmpty()) {
       long[] found =
           method == TuningMethod.GRID
               ? GridSearch.search(arena, budget)
@@ -176,15 +176,15 @@ public final class PolicyTuner {
         LongStream.of(setting).boxed().toList(),
         simulated,
         cost,
-        forLater.score(variants.policy(scope.dials, setting), later));
+        forLater.score(variants.policy(scope.parameters, setting), later));
   }
 
   private List<LogSlice> episodes() {
     long span = learning.stream().mapToLong(LogSlice::spanMillis).sum();
     long millis =
-        Math.max(span / MOST_EPISODES, TuningBounds.MEMORIES_IN_STRETCH * scope.memoryMillis);
+        Math.max(span / MOST_EPISODES, TuningBounds.MEMORIES_IN_SLICE * scope.memoryMillis);
     return learning.stream()
-        .flatMap(stretch -> stretch.pieces(LEAST_EPISODE_REQUESTS, millis).stream())
+        .flatMap(slice -> slice.pieces(LEAST_EPISODE_REQUESTS, millis).stream())
         .toList();
   }
 
@@ -203,7 +203,7 @@ public final class PolicyTuner {
     if (later.abuse == 0 && evidence.score.abuse > 0) {
       notes.add("no suspect called in the later stretch, so it cannot show a gain against abuse");
     }
-    if (!scope.dials.isEmpty() && budget < 10 * LogSlice.requests(learning)) {
+    if (!scope.parameters.isEmpty() && budget < 10 * LogSlice.requests(learning)) {
       notes.add(
           "the budget pays for fewer than 10 passes over the learning stretch; raise --budget");
     }

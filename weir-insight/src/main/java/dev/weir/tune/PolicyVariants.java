@@ -29,30 +29,32 @@ final class PolicyVariants {
   }
 
   /** What loading {@link #text} would give as {@link #enforced}, and far sooner. */
-  Policy policy(List<TunableParameter> dials, long[] setting) {
+  Policy policy(List<TunableParameter> parameters, long[] setting) {
     Map<String, Limit> turned = new HashMap<>(limits);
     for (int d = 0; d < setting.length; d++) {
-      TunableParameter dial = dials.get(d);
+      TunableParameter parameter = parameters.get(d);
       long value = setting[d];
-      dial.limits()
-          .forEach(name -> turned.computeIfPresent(name, (key, old) -> turn(old, dial, value)));
+      parameter
+          .limits()
+          .forEach(
+              name -> turned.computeIfPresent(name, (key, old) -> turn(old, parameter, value)));
     }
     return enforced.withEachLimit(limit -> turned.getOrDefault(limit.fullName(), limit));
   }
 
-  String text(List<TunableParameter> dials, long[] setting) {
+  String text(List<TunableParameter> parameters, long[] setting) {
     Map<LimitNumberEditor.NumberPosition, Long> changed = new HashMap<>();
     for (int d = 0; d < setting.length; d++) {
-      if (setting[d] != dials.get(d).given()) {
-        changed.put(dials.get(d).digits(), setting[d]);
+      if (setting[d] != parameters.get(d).given()) {
+        changed.put(parameters.get(d).digits(), setting[d]);
       }
     }
     return numbers.with(changed);
   }
 
-  private Limit turn(Limit limit, TunableParameter dial, long value) {
+  private Limit turn(Limit limit, TunableParameter parameter, long value) {
     Rate old = limit.rate();
-    if (dial.key() == TunableParameter.TunableKey.BURST) {
+    if (parameter.key() == TunableParameter.TunableKey.BURST) {
       return limit.withRate(new Rate(old.count(), old.period(), value));
     }
     boolean ownBurst =

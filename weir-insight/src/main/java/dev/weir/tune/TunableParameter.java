@@ -54,7 +54,7 @@ record TunableParameter(
   }
 
   /** A setting is one value for each dial; this is the policy's own. */
-  static long[] given(List<TunableParameter> dials) {
-    return dials.stream().mapToLong(TunableParameter::given).toArray();
+  static long[] given(List<TunableParameter> parameters) {
+    return parameters.stream().mapToLong(TunableParameter::given).toArray();
   }
 }

@@ -23,13 +23,13 @@ final class TuningBounds {
   static final int MOST_LIMITS = 20;
 
   /** A stretch starts from empty counters, which matters little over this many refills. */
-  static final int MEMORIES_IN_STRETCH = 10;
+  static final int MEMORIES_IN_SLICE = 10;
 
   private static final long MOST_FACTOR = 32;
   private static final double NANOS_IN_MILLI = 1e6;
 
   /** Those of the busiest limits first. */
-  final List<TunableParameter> dials = new ArrayList<>();
+  final List<TunableParameter> parameters = new ArrayList<>();
 
   /** The reason for each limit that has no dial, by full name. */
   final Map<String, String> left = new LinkedHashMap<>();
@@ -63,13 +63,16 @@ final class TuningBounds {
       for (TunableParameter.TunableKey key : TunableParameter.TunableKey.values()) {
         NumberPosition digits = numbers.of(limit.fullName(), key.label());
         if (digits != null) {
-          byPlace.merge(digits, dial(limit, key, digits), TuningBounds::shared);
+          byPlace.merge(digits, parameter(limit, key, digits), TuningBounds::shared);
         }
       }
     }
     byPlace.values().stream()
-        .filter(dial -> dial.limits().size() == dial.digits().uses() && dial.least() < dial.most())
-        .forEach(dials::add);
+        .filter(
+            parameter ->
+                parameter.limits().size() == parameter.digits().uses()
+                    && parameter.least() < parameter.most())
+        .forEach(parameters::add);
     for (int i = 0; i < open.size(); i++) {
       account(open.get(i), i < MOST_LIMITS);
     }
@@ -85,13 +88,13 @@ final class TuningBounds {
   /** The nearest setting that the stretches can judge; see {@link BurstConstraint}. */
   long[] replayable(long[] setting) {
     long[] near = setting.clone();
-    buckets.forEach(bucket -> bucket.fit(dials, near));
+    buckets.forEach(bucket -> bucket.fit(parameters, near));
     return near;
   }
 
   private BurstConstraint bucket(Limit limit) {
     Rate rate = limit.rate();
-    double shownNanos = NANOS_IN_MILLI * evidence.longestMillis / MEMORIES_IN_STRETCH;
+    double shownNanos = NANOS_IN_MILLI * evidence.longestMillis / MEMORIES_IN_SLICE;
     return new BurstConstraint(
         rate,
         placeOf(limit, TunableParameter.TunableKey.RATE),
@@ -100,8 +103,11 @@ final class TuningBounds {
   }
 
   private int placeOf(Limit limit, TunableParameter.TunableKey key) {
-    return IntStream.range(0, dials.size())
-        .filter(d -> dials.get(d).key() == key && dials.get(d).limits().contains(limit.fullName()))
+    return IntStream.range(0, parameters.size())
+        .filter(
+            d ->
+                parameters.get(d).key() == key
+                    && parameters.get(d).limits().contains(limit.fullName()))
         .findFirst()
         .orElse(-1);
   }
@@ -135,7 +141,7 @@ final class TuningBounds {
     return Objects.requireNonNull(evidence.limits.get(limit.fullName()));
   }
 
-  private TunableParameter dial(
+  private TunableParameter parameter(
       Limit limit, TunableParameter.TunableKey key, NumberPosition digits) {
     Rate rate = limit.rate();
     long given = key == TunableParameter.TunableKey.RATE ? rate.count() : rate.burst();
@@ -198,7 +204,7 @@ final class TuningBounds {
 
   private void account(Limit limit, boolean isBusyEnough) {
     String name = limit.fullName();
-    if (dials.stream().noneMatch(dial -> dial.limits().contains(name))) {
+    if (parameters.stream().noneMatch(parameter -> parameter.limits().contains(name))) {
       left.put(
           name,
           isBusyEnough

@@ -21,7 +21,7 @@ final class TuningChangePruner {
 
   /** Each change that remains saves at least {@code leastGain}. */
   static long[] apply(TuningEnvironment arena, long[] found, double leastGain) {
-    long[] given = TunableParameter.given(arena.dials);
+    long[] given = TunableParameter.given(arena.parameters);
     TuningChangePruner restraint = new TuningChangePruner(arena, found);
     IntStream.range(0, given.length).forEach(d -> restraint.takeBack(d, leastGain));
     IntStream.range(0, given.length).forEach(restraint::moderate);
@@ -29,18 +29,18 @@ final class TuningChangePruner {
   }
 
   private void takeBack(int d, double leastGain) {
-    TunableParameter dial = arena.dials.get(d);
-    double worthwhile = Math.max(leastGain, LEAST_SHARE * score.costOn(dial.routes()));
-    adopt(d, dial.given(), Math.nextDown(worthwhile));
+    TunableParameter parameter = arena.parameters.get(d);
+    double worthwhile = Math.max(leastGain, LEAST_SHARE * score.costOn(parameter.routes()));
+    adopt(d, parameter.given(), Math.nextDown(worthwhile));
   }
 
   /** Moves a dial towards the given number for as long as that costs nothing. */
   private void moderate(int d) {
-    TunableParameter dial = arena.dials.get(d);
+    TunableParameter parameter = arena.parameters.get(d);
     double tooFar = 0;
     for (int i = 0; i < HALVINGS; i++) {
-      double middle = (tooFar + dial.turnOf(setting[d])) / 2;
-      if (!adopt(d, dial.at(middle), 0)) {
+      double middle = (tooFar + parameter.turnOf(setting[d])) / 2;
+      if (!adopt(d, parameter.at(middle), 0)) {
         tooFar = middle;
       }
     }

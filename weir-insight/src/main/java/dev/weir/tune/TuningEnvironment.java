@@ -6,24 +6,24 @@ import java.util.List;
 final class TuningEnvironment {
   /** What a setting does to some stretches. */
   interface SettingEvaluation {
-    TuningScore of(long[] setting, List<LogSlice> stretches);
+    TuningScore of(long[] setting, List<LogSlice> slices);
   }
 
-  final List<TunableParameter> dials;
+  final List<TunableParameter> parameters;
   final List<LogSlice> learning;
   private final SettingEvaluation trial;
   private long simulated;
 
   TuningEnvironment(
-      List<TunableParameter> dials, List<LogSlice> learning, SettingEvaluation trial) {
-    this.dials = dials;
+      List<TunableParameter> parameters, List<LogSlice> learning, SettingEvaluation trial) {
+    this.parameters = parameters;
     this.learning = learning;
     this.trial = trial;
   }
 
-  TuningScore play(long[] setting, List<LogSlice> stretches) {
-    simulated += LogSlice.played(stretches);
-    return trial.of(setting, stretches);
+  TuningScore play(long[] setting, List<LogSlice> slices) {
+    simulated += LogSlice.played(slices);
+    return trial.of(setting, slices);
   }
 
   /** The cost on all that there is to learn from. */

@@ -54,20 +54,20 @@ final class TuningJsonReport {
     out.writeNumberProperty("overload", later.overload);
     out.writeNumberProperty("learning_cost", entrant.learningCost());
     out.writeNumberProperty("simulated", entrant.simulated());
-    numbers("numbers", entrant, IntStream.range(0, tuning.dials.size()).boxed().toList());
+    numbers("numbers", entrant, IntStream.range(0, tuning.parameters.size()).boxed().toList());
     out.writeEndObject();
   }
 
-  private void numbers(String name, MethodResult entrant, List<Integer> dials) {
+  private void numbers(String name, MethodResult entrant, List<Integer> parameters) {
     out.writeArrayPropertyStart(name);
-    for (int d : dials) {
-      TunableParameter dial = tuning.dials.get(d);
+    for (int d : parameters) {
+      TunableParameter parameter = tuning.parameters.get(d);
       out.writeStartObject();
-      strings("limits", dial.limits());
-      out.writeStringProperty("key", dial.key().label());
-      out.writeNumberProperty("line", dial.digits().line());
-      out.writeStringProperty("from", dial.written(dial.given()));
-      out.writeStringProperty("to", dial.written(entrant.setting().get(d)));
+      strings("limits", parameter.limits());
+      out.writeStringProperty("key", parameter.key().label());
+      out.writeNumberProperty("line", parameter.digits().line());
+      out.writeStringProperty("from", parameter.written(parameter.given()));
+      out.writeStringProperty("to", parameter.written(entrant.setting().get(d)));
       out.writeEndObject();
     }
     out.writeEndArray();

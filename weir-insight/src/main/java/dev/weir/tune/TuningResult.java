@@ -29,11 +29,11 @@ public final class TuningResult {
    * @param suspects the clients that its labels count as abusive
    */
   record LogPeriod(Instant from, Instant to, long requests, int suspects) {
-    static LogPeriod of(List<LogSlice> stretches, AbuseLabels labels) {
+    static LogPeriod of(List<LogSlice> slices, AbuseLabels labels) {
       return new LogPeriod(
-          Instant.ofEpochMilli(stretches.get(0).startMillis()),
-          Instant.ofEpochMilli(stretches.get(stretches.size() - 1).endMillis()),
-          LogSlice.requests(stretches),
+          Instant.ofEpochMilli(slices.get(0).startMillis()),
+          Instant.ofEpochMilli(slices.get(slices.size() - 1).endMillis()),
+          LogSlice.requests(slices),
           labels.suspects().size());
     }
   }
@@ -68,7 +68,7 @@ public final class TuningResult {
       TuningScore later) {}
 
   final TuningConditions terms;
-  final List<TunableParameter> dials;
+  final List<TunableParameter> parameters;
   final List<MethodResult> entrants;
   final MethodResult chosen;
   final Map<String, String> left;
@@ -85,7 +85,7 @@ public final class TuningResult {
       List<String> notes,
       List<String> damage) {
     this.terms = terms;
-    this.dials = scope.dials;
+    this.parameters = scope.parameters;
     this.left = scope.left;
     this.entrants = entrants;
     this.chosen = chosen;
@@ -126,12 +126,12 @@ public final class TuningResult {
     return TuningJsonReport.write(this);
   }
 
-  /** The places in {@link #dials} of those that the proposal changes, in the file's order. */
+  /** The places in {@link #parameters} of those that the proposal changes, in the file's order. */
   List<Integer> changed() {
-    return IntStream.range(0, dials.size())
-        .filter(d -> chosen.setting.get(d) != dials.get(d).given())
+    return IntStream.range(0, parameters.size())
+        .filter(d -> chosen.setting.get(d) != parameters.get(d).given())
         .boxed()
-        .sorted(Comparator.comparingInt(d -> dials.get(d).digits().start()))
+        .sorted(Comparator.comparingInt(d -> parameters.get(d).digits().start()))
         .toList();
   }
 }

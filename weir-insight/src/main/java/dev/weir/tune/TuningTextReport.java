@@ -20,10 +20,11 @@ final class TuningTextReport {
 
   private TuningTextReport(TuningResult tuning) {
     this.tuning = tuning;
-    labelWidth = tuning.dials.stream().mapToInt(d -> name(d).length() + 2).reduce(28, Math::max);
+    labelWidth =
+        tuning.parameters.stream().mapToInt(d -> name(d).length() + 2).reduce(28, Math::max);
     cellWidth =
-        tuning.dials.stream()
-            .mapToInt(dial -> dial.written(dial.most()).length())
+        tuning.parameters.stream()
+            .mapToInt(parameter -> parameter.written(parameter.most()).length())
             .reduce(LEAST_CELL, Math::max);
   }
 
@@ -82,13 +83,13 @@ final class TuningTextReport {
     line("While learning");
     row("  cost", entrant -> cost(entrant.learningCost()));
     row("  requests simulated", entrant -> ReportFormat.number(entrant.simulated()));
-    if (!tuning.dials.isEmpty()) {
+    if (!tuning.parameters.isEmpty()) {
       line("Numbers");
     }
-    for (int d = 0; d < tuning.dials.size(); d++) {
+    for (int d = 0; d < tuning.parameters.size(); d++) {
       int index = d;
-      TunableParameter dial = tuning.dials.get(d);
-      row("  " + name(dial), entrant -> dial.written(entrant.setting().get(index)));
+      TunableParameter parameter = tuning.parameters.get(d);
+      row("  " + name(parameter), entrant -> parameter.written(entrant.setting().get(index)));
     }
   }
 
@@ -97,20 +98,20 @@ final class TuningTextReport {
     if (!tuning.changesAnything()) {
       line(
           "Keep the policy as given: %s.",
-          tuning.dials.isEmpty()
+          tuning.parameters.isEmpty()
               ? "this log gives no ground to change any limit"
               : "neither method beats it on the later stretch");
       return;
     }
     line("Proposed, from the %s:", tuning.chosen.method().label);
     for (int d : tuning.changed()) {
-      TunableParameter dial = tuning.dials.get(d);
+      TunableParameter parameter = tuning.parameters.get(d);
       line(
           "  line %d, %s: %s -> %s",
-          dial.digits().line(),
-          name(dial),
-          dial.written(dial.given()),
-          dial.written(tuning.chosen.setting().get(d)));
+          parameter.digits().line(),
+          name(parameter),
+          parameter.written(parameter.given()),
+          parameter.written(tuning.chosen.setting().get(d)));
     }
   }
 
@@ -128,8 +129,8 @@ final class TuningTextReport {
     text.append('\n');
   }
 
-  private static String name(TunableParameter dial) {
-    return String.join(", ", dial.limits()) + " " + dial.key().label();
+  private static String name(TunableParameter parameter) {
+    return String.join(", ", parameter.limits()) + " " + parameter.key().label();
   }
 
   private static String cost(double cost) {

@@ -57,7 +57,7 @@ class AbuseReplayTest {
             policy(abuse),
             logs,
             judged -> {
-              if (judged.ruling() != ReplayDecision.ALLOWED) {
+              if (judged.decision() != ReplayDecision.ALLOWED) {
                 refused.merge(judged.client().toString(), 1L, Long::sum);
               }
             });

@@ -217,7 +217,7 @@ class KnownFormatsTest {
                     .replace("0.001 2.400 0.000 401 401", "-1 -1 -1 460 -"))
             .first();
     assertThat(entry.peer()).hasToString("2001:db8::1");
-    assertThat(entry.status()).isEqualTo(LogEntry.UNANSWERED);
+    assertThat(entry.status()).isEqualTo(LogEntry.NO_RESPONSE);
   }
 
   @Property(seed = "3", tries = 300)

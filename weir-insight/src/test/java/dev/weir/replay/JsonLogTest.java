@@ -45,7 +45,7 @@ class JsonLogTest {
     List<LogEntry> entries = new ArrayList<>();
     new MergedLogs(source(LINE + LINE.replace(":200", ":499")), Set.of(), null)
         .forEach(entries::add);
-    assertThat(entries).extracting(LogEntry::status).containsExactly(200, LogEntry.UNANSWERED);
+    assertThat(entries).extracting(LogEntry::status).containsExactly(200, LogEntry.NO_RESPONSE);
     assertThat(entries.get(0).epochMillis()).isEqualTo(1_772_445_600_250L);
     assertThat(entries.get(0).recorded().durationMicros()).isEqualTo(12_045);
     assertThat(entries.get(0).recorded().outcome()).isEqualTo("allowed");

@@ -158,7 +158,7 @@ class TunerTest {
   void aChangeThatEarnsNothingIsTakenBack() throws Exception {
     String policy = perIp("rate: 60/min") + "      idle: { rate: 100000/min }\n";
     TuningResult tuning = tune(policy, attacked());
-    assertThat(tuning.dials).hasSize(2);
+    assertThat(tuning.parameters).hasSize(2);
     assertThat(tuning.changesAnything()).isTrue();
     assertThat(tuning.proposal()).contains("100000/min");
   }
@@ -190,8 +190,8 @@ class TunerTest {
               b: { limits: { ip: *ip } }
             """,
             calm());
-    assertThat(tuning.dials).hasSize(1);
-    assertThat(tuning.dials.get(0).limits()).containsExactlyInAnyOrder("a/ip", "b/ip");
+    assertThat(tuning.parameters).hasSize(1);
+    assertThat(tuning.parameters.get(0).limits()).containsExactlyInAnyOrder("a/ip", "b/ip");
     assertThat(proposed(tuning).rate().count()).isGreaterThan(6);
   }
 

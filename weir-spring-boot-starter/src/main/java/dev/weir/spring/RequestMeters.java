@@ -35,7 +35,7 @@ final class RequestMeters implements MeterBinder, CallObserver {
 
   private record RegistryMeters(
       MeterRegistry registry,
-      PolicyStateMeters plan,
+      PolicyStateMeters policyMeters,
       Timer retries,
       Map<RequestTags, CountAndTimer> tallies) {
     CountAndTimer register(RequestTags kind) {
@@ -70,7 +70,7 @@ final class RequestMeters implements MeterBinder, CallObserver {
     bound.reloads(false);
     registries.add(bound);
     weir.observeWith(this);
-    bound.plan.refresh();
+    bound.policyMeters.refresh();
   }
 
   @Override
@@ -102,7 +102,7 @@ final class RequestMeters implements MeterBinder, CallObserver {
   public void reloaded(boolean applied) {
     for (RegistryMeters bound : registries) {
       if (applied) {
-        bound.plan.refresh();
+        bound.policyMeters.refresh();
       }
       bound.reloads(applied).increment();
     }

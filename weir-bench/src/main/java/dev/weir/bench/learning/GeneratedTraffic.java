@@ -102,7 +102,7 @@ final class GeneratedTraffic {
             logs,
             judged -> {
               boolean abusive = hits.get((int) judged.entry().line() - 1).abusive();
-              wrong[abusive ? 1 : 0] += judged.ruling().isRefusal() == abusive ? 0 : 1;
+              wrong[abusive ? 1 : 0] += judged.decision().isRefusal() == abusive ? 0 : 1;
             });
     entries.forEach(judge::arrive);
     judge.drain();

@@ -111,7 +111,7 @@ public final class TuneTrial {
             logs,
             judged -> {
               boolean abusive = hits.get((int) judged.entry().line() - 1).abusive();
-              boolean admitted = judged.ruling() == ReplayDecision.ALLOWED;
+              boolean admitted = judged.decision() == ReplayDecision.ALLOWED;
               if (judged.entry().epochMillis() >= from.toEpochMilli() && abusive == admitted) {
                 cost[0] += abusive ? WEIGHTS.abuse() : WEIGHTS.refusal();
               }

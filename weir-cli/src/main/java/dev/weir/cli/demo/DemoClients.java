@@ -47,9 +47,9 @@ public final class DemoClients implements AutoCloseable {
     scraping = on;
   }
 
-  HttpResponse<Void> ask(String caller, String method, String path)
+  HttpResponse<Void> ask(String clientAddress, String method, String path)
       throws IOException, InterruptedException {
-    return client.send(request(caller, method, path), BodyHandlers.discarding());
+    return client.send(request(clientAddress, method, path), BodyHandlers.discarding());
   }
 
   private void tick() {
@@ -66,16 +66,16 @@ public final class DemoClients implements AutoCloseable {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The gateway counts the answers.
-  private void sometimes(int perSecond, String caller, String method, String path) {
+  private void sometimes(int perSecond, String clientAddress, String method, String path) {
     if (random.nextInt(TICKS_A_SECOND) < perSecond) {
-      client.sendAsync(request(caller, method, path), BodyHandlers.discarding());
+      client.sendAsync(request(clientAddress, method, path), BodyHandlers.discarding());
     }
   }
 
-  private HttpRequest request(String caller, String method, String path) {
+  private HttpRequest request(String clientAddress, String method, String path) {
     return HttpRequest.newBuilder(URI.create(gateway + path))
         .method(method, HttpRequest.BodyPublishers.noBody())
-        .header("X-Forwarded-For", caller)
+        .header("X-Forwarded-For", clientAddress)
         .timeout(Duration.ofSeconds(10))
         .build();
   }

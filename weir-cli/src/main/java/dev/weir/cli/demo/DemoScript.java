@@ -103,25 +103,25 @@ public final class DemoScript {
   /**
    * Repeats a request until this answer comes, and prints each answer that differs from the last.
    */
-  private void show(String caller, String method, String path, String awaited)
+  private void show(String client, String method, String path, String awaited)
       throws InterruptedException {
     String last = "";
     for (int tries = 0; tries < MAX_TRIES && !last.equals(awaited); tries++) {
       Thread.sleep(tries == 0 ? 0 : RETRY_MILLIS);
-      String answer;
+      String summary;
       String wait = "";
       try {
-        HttpResponse<Void> response = crowd.ask(caller, method, path);
-        answer = response.statusCode() + " from " + source(response.headers());
+        HttpResponse<Void> response = crowd.ask(client, method, path);
+        summary = response.statusCode() + " from " + source(response.headers());
         wait =
             response.headers().firstValue("Retry-After").map(", Retry-After: "::concat).orElse("");
       } catch (IOException e) {
-        answer = "no response";
+        summary = "no response";
       }
-      if (!answer.equals(last)) {
-        out.printf("   %-13s %-18s %s%s%n", caller, method + " " + path, answer, wait);
+      if (!summary.equals(last)) {
+        out.printf("   %-13s %-18s %s%s%n", client, method + " " + path, summary, wait);
       }
-      last = answer;
+      last = summary;
     }
   }
 

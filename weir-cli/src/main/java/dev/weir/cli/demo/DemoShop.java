@@ -34,7 +34,7 @@ public final class DemoShop implements AutoCloseable {
     InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
     for (String name : List.of("SHOP_1", "SHOP_2", "ORDERS")) {
       HttpServer server = HttpServer.create(new InetSocketAddress(loopback, 0), 0);
-      server.createContext("/", this::answer);
+      server.createContext("/", this::respond);
       server.setExecutor(workers);
       server.start();
       servers.put(name, server);
@@ -66,7 +66,7 @@ public final class DemoShop implements AutoCloseable {
     encores.acquire();
   }
 
-  private void answer(HttpExchange exchange) throws IOException {
+  private void respond(HttpExchange exchange) throws IOException {
     String service = exchange.getRequestURI().getPath().replaceFirst("^/([^/]*).*", "$1");
     boolean fails = broken.contains(service);
     work(fails ? 120 : 15);

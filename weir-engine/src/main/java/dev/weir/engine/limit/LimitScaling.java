@@ -16,7 +16,7 @@ public final class LimitScaling {
   final Limit of;
 
   private final Clock clock;
-  private final @Nullable CounterStore sharers;
+  private final @Nullable CounterStore sharedStore;
 
   /**
    * Each key remembers its rate, so those at the limit's own share one object. Racy, harmlessly.
@@ -24,11 +24,11 @@ public final class LimitScaling {
   private Rate last;
 
   /** With {@code sharers}, this node gets only its share among that store's nodes. */
-  public LimitScaling(RateScale scale, Limit of, Clock clock, @Nullable CounterStore sharers) {
+  public LimitScaling(RateScale scale, Limit of, Clock clock, @Nullable CounterStore sharedStore) {
     this.scale = scale;
     this.of = of;
     this.clock = clock;
-    this.sharers = sharers;
+    this.sharedStore = sharedStore;
     this.last = of.rate();
   }
 
@@ -37,7 +37,7 @@ public final class LimitScaling {
   }
 
   Rate apply(RateFactor factor, Rate rate) {
-    Rate scaled = factor.sharedBy(sharers == null ? 1 : sharers.nodes()).applyTo(rate, of);
+    Rate scaled = factor.sharedBy(sharedStore == null ? 1 : sharedStore.nodes()).applyTo(rate, of);
     Rate kept = last;
     if (scaled.equals(kept)) {
       return kept;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tables one for each period
  */
-public record LimitState(CountingRule basis, KeySeed seed, List<LimitCounters> tables) {
+public record LimitState(CountingRule countingRule, KeySeed seed, List<LimitCounters> tables) {
   /** Where an engine looks for the counts of a limit that are not in memory. */
   public interface SavedStates {
     SavedStates NONE = fullName -> List.of();
@@ -41,7 +41,7 @@ public record LimitState(CountingRule basis, KeySeed seed, List<LimitCounters> t
     }
 
     /** Why these counts mean nothing on the next basis, whatever their period; null if they do. */
-    public @Nullable String change(CountingRule next) {
+    public @Nullable String differenceFrom(CountingRule next) {
       if (algorithm != next.algorithm) {
         return "its algorithm changed from %s to %s"
             .formatted(algorithm.label(), next.algorithm.label());
@@ -58,7 +58,9 @@ public record LimitState(CountingRule basis, KeySeed seed, List<LimitCounters> t
 
   /** The same counts, with one table in each. */
   public List<LimitState> byTable() {
-    return tables.stream().map(table -> new LimitState(basis, seed, List.of(table))).toList();
+    return tables.stream()
+        .map(table -> new LimitState(countingRule, seed, List.of(table)))
+        .toList();
   }
 
   public @Nullable LimitCounters table(Period period) {

@@ -126,7 +126,7 @@ final class RouteResolver {
     boolean parentIsSure = own.isSure(RouteSection.GROUP) && (groupName == null || group != null);
     InheritedSettings parent = group == null ? everywhere : group;
     SectionValues values = own.over(parent.values);
-    SectionValues answerer =
+    SectionValues responder =
         own.has(RouteSection.TO) || own.has(FixedResponseSection.RESPOND) ? own : values;
     String inGroup = groupName == null ? null : groupName.value();
     List<Limit> ownLimits = limits.add(name + "/", own);
@@ -148,8 +148,8 @@ final class RouteResolver {
             && own.isSure(RouteSection.IN_CODE)
             && ConditionsSection.areSure(values)
             && !(own.slot().node() instanceof YamlNode.Empty);
-    List<Route.UpstreamShare> to = target(answerer);
-    boolean lostUpstream = answerer.has(RouteSection.TO) && to.isEmpty();
+    List<Route.UpstreamShare> to = target(responder);
+    boolean lostUpstream = responder.has(RouteSection.TO) && to.isEmpty();
     RequestTransform transform =
         RequestTransformSection.transform(own, parent.values, isSure ? conditions : null);
     FallbackResolver.OwningRoute owner =
@@ -168,7 +168,7 @@ final class RouteResolver {
             breaker(values),
             to,
             transform,
-            answerer.find(FixedResponseSection.RESPOND),
+            responder.find(FixedResponseSection.RESPOND),
             refusal == null ? top.find(FixedResponseSection.REFUSAL) : refusal,
             HeadersSection.merged(HeadersSection.RESPONSE_HEADERS, top, parent.values, own),
             CorsSection.cors(values),

@@ -64,14 +64,14 @@ public final class RouteCallStats {
    * @param learning how far this reading may move the usual latency, from 0 to 1
    */
   CallSummary read(double learning, long now) {
-    long answered = responses.sumThenReset();
+    long responded = responses.sumThenReset();
     long failed = failures.sumThenReset();
     double logs = logLatencies.sumThenReset() / LOG_UNITS;
-    double swelling = readings == 0 ? 0 : logs - answered * usual;
-    if (answered > 0 && (learning > 0 || readings == 0)) {
-      usual += (logs / answered - usual) * Math.max(learning, 1.0 / ++readings);
+    double swelling = readings == 0 ? 0 : logs - responded * usual;
+    if (responded > 0 && (learning > 0 || readings == 0)) {
+      usual += (logs / responded - usual) * Math.max(learning, 1.0 / ++readings);
     }
-    return new CallSummary(answered, failed, swelling, trouble(answered + failed > 0, now));
+    return new CallSummary(responded, failed, swelling, trouble(responded + failed > 0, now));
   }
 
   private @Nullable String trouble(boolean wasCalled, long now) {
