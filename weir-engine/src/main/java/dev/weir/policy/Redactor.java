@@ -72,6 +72,6 @@ public record Redactor(Map<String, String> references) {
 
   @Override
   public String toString() {
-    return "Veil[secret]";
+    return "Redactor[secret]";
   }
 }

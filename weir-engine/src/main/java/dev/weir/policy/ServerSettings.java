@@ -23,7 +23,6 @@ public record ServerSettings(
     @Nullable Endpoint decisionService,
     ShutdownSettings shutdown,
     ClientTimeouts timeouts,
-    long maxBodyBytes,
     int maxHeaderBytes,
     int maxConnections,
     int maxStreams,

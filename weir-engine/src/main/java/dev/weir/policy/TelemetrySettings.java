@@ -11,7 +11,6 @@ public record TelemetrySettings(
     @Nullable TracingSettings tracing,
     @Nullable AccessLogSettings accessLog,
     @Nullable DecisionLogSettings decisionLog) {
-  public static final TelemetrySettings NONE = new TelemetrySettings(null, null, null);
 
   /**
    * Which requests get a span, and where it goes.

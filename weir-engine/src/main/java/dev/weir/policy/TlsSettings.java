@@ -23,8 +23,6 @@ public final class TlsSettings {
       @Nullable Path key,
       @Nullable String serverName,
       boolean verify) {
-    public static final UpstreamTlsSettings DEFAULT =
-        new UpstreamTlsSettings(null, null, null, null, true);
 
     /** The client certificate, if there is one. */
     public @Nullable CertificateAndKey pair() {

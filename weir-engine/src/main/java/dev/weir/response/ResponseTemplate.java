@@ -48,7 +48,13 @@ public final class ResponseTemplate {
       case OVER_LIMIT -> tooManyRequests("");
       case MISSING_KEY ->
           tooManyRequests("\"detail\":\"The request lacks the key that a limit counts by.\",");
-      default -> problem(StandardRefusal.valueOf(reason.name()), Map.of());
+      case BAD_TARGET -> problem(StandardRefusal.BAD_TARGET, Map.of());
+      case STORE_UNAVAILABLE -> problem(StandardRefusal.STORE_UNAVAILABLE, Map.of());
+      case TOKENS_BUSY -> problem(StandardRefusal.TOKENS_BUSY, Map.of());
+      case BREAKER_OPEN -> problem(StandardRefusal.BREAKER_OPEN, Map.of());
+      case ROUTE_OFF -> problem(StandardRefusal.ROUTE_OFF, Map.of());
+      case SHED -> problem(StandardRefusal.SHED, Map.of());
+      case MAINTENANCE -> problem(StandardRefusal.MAINTENANCE, Map.of());
     };
   }
 

@@ -67,14 +67,14 @@ class PolicyLoaderTest {
                 null,
                 new ServerSettings.ShutdownSettings(Duration.ZERO, seconds(20)),
                 new ServerSettings.ClientTimeouts(seconds(10), seconds(60), seconds(75)),
-                100 << 20,
                 64 << 10,
                 50_000,
                 256,
                 Set.of(ServerSettings.HeaderStyle.X_RATELIMIT),
                 null,
-                TelemetrySettings.NONE));
+                new TelemetrySettings(null, null, null)));
     assertThat(policy.maxKeys()).isEqualTo(1_000_000);
+    assertThat(policy.routes().get(0).maxBodyBytes()).isEqualTo(100 << 20);
     assertThat(policy.trustedProxies()).isEqualTo(TrustedProxies.NONE);
     assertThat(policy.upstreams().values())
         .containsExactly(
@@ -90,7 +90,7 @@ class PolicyLoaderTest {
                 new Upstream.Retries(1, 0.1),
                 new Upstream.Connections(Integer.MAX_VALUE, 10_000),
                 Upstream.HttpVersionChoice.AUTO,
-                TlsSettings.UpstreamTlsSettings.DEFAULT,
+                new TlsSettings.UpstreamTlsSettings(null, null, null, null, true),
                 new Upstream.Dns(List.of(), null, seconds(30)),
                 null,
                 null));
@@ -115,13 +115,12 @@ class PolicyLoaderTest {
                 null,
                 new ServerSettings.ShutdownSettings(seconds(5), seconds(25)),
                 new ServerSettings.ClientTimeouts(seconds(5), seconds(30), seconds(120)),
-                10 << 20,
                 32 << 10,
                 2000,
                 256,
                 Set.of(ServerSettings.HeaderStyle.values()),
                 null,
-                TelemetrySettings.NONE));
+                new TelemetrySettings(null, null, null)));
     assertThat(SHOP.trustedProxies().networks()).containsExactly(IpNetwork.parse("10.0.0.0/24"));
     assertThat(SHOP.upstreams().get("shop").servers())
         .extracting(Upstream.Server::url)

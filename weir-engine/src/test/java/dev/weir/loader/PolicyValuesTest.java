@@ -70,7 +70,8 @@ class PolicyValuesTest {
     "3GB, 3221225472"
   })
   void aSizeCountsIn1024s(String text, long bytes) {
-    assertThat(policy("max_body: " + text).server().maxBodyBytes()).isEqualTo(bytes);
+    assertThat(policy("routes: { a: {} }\nmax_body: " + text).routes().get(0).maxBodyBytes())
+        .isEqualTo(bytes);
   }
 
   @ParameterizedTest

@@ -149,7 +149,7 @@ public final class RequestContext implements LimitInputs {
   }
 
   boolean readsClaims() {
-    return route != null ? route.readsClaims : topLevel != null && topLevel.readsClaims;
+    return route != null ? route.readsClaims() : topLevel != null && topLevel.readsClaims;
   }
 
   /** The context of a call in code, of which nothing is known but its client. */

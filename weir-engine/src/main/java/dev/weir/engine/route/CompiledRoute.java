@@ -36,7 +36,7 @@ public final class CompiledRoute {
   public final Map<String, RouteConcurrencyGate> gates;
 
   /** Whether anything here depends on a request's token. */
-  public final boolean readsClaims;
+  private final boolean readsClaims;
 
   public final UsualLatency usualLatency;
 

@@ -229,7 +229,6 @@ final class ServerSection {
         new ServerSettings.ShutdownSettings(shutdown.get(DELAY), shutdown.get(DRAIN)),
         new ServerSettings.ClientTimeouts(
             timeouts.get(HEADERS), timeouts.get(IDLE), timeouts.get(KEEP_ALIVE)),
-        maxBody(top),
         top.get(MAX_HEADERS).intValue(),
         top.get(MAX_CONNECTIONS),
         top.get(MAX_STREAMS),
