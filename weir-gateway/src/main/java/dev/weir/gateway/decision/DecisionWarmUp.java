@@ -1,7 +1,7 @@
 package dev.weir.gateway.decision;
 
 import dev.weir.engine.Engine;
-import dev.weir.gateway.fallback.cache.ResponseCache;
+import dev.weir.gateway.cache.ResponseCache;
 import dev.weir.gateway.fallback.queue.QueueRegistry;
 import dev.weir.gateway.listen.CompiledListener;
 import dev.weir.gateway.listen.Listeners;

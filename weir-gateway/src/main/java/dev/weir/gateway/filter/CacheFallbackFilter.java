@@ -1,7 +1,7 @@
 package dev.weir.gateway.filter;
 
-import dev.weir.gateway.fallback.cache.CachedResponse;
-import dev.weir.gateway.fallback.cache.RouteCache;
+import dev.weir.gateway.cache.CachedResponse;
+import dev.weir.gateway.cache.RouteCache;
 import dev.weir.gateway.http.FilterHeaders;
 import dev.weir.plugin.Action;
 import dev.weir.plugin.Failure;

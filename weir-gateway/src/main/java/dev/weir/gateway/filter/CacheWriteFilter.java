@@ -1,8 +1,8 @@
 package dev.weir.gateway.filter;
 
-import dev.weir.gateway.fallback.cache.ResponseCache;
-import dev.weir.gateway.fallback.cache.ResponseRecorder;
-import dev.weir.gateway.fallback.cache.RouteCache;
+import dev.weir.gateway.cache.ResponseCache;
+import dev.weir.gateway.cache.ResponseRecorder;
+import dev.weir.gateway.cache.RouteCache;
 import dev.weir.gateway.http.FilterHeaders;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.http.ResponseHead;

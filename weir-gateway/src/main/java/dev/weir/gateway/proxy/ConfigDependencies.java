@@ -1,7 +1,7 @@
 package dev.weir.gateway.proxy;
 
-import dev.weir.gateway.fallback.cache.ResponseCache;
-import dev.weir.gateway.fallback.cache.RouteCache;
+import dev.weir.gateway.cache.ResponseCache;
+import dev.weir.gateway.cache.RouteCache;
 import dev.weir.gateway.fallback.queue.QueueRegistry;
 import dev.weir.gateway.metrics.GatewayMeters;
 import dev.weir.gateway.pipeline.BoundFilter;

@@ -1,4 +1,4 @@
-package dev.weir.gateway.fallback.cache;
+package dev.weir.gateway.cache;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;

@@ -1,10 +1,10 @@
-package dev.weir.gateway.fallback.cache;
+package dev.weir.gateway.cache;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.weir.gateway.fallback.cache.SharedCacheStore.Read;
+import dev.weir.gateway.cache.SharedCacheStore.Read;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.request.IpAddress;

@@ -1,4 +1,4 @@
-package dev.weir.gateway.fallback.cache;
+package dev.weir.gateway.cache;
 
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;

@@ -1,4 +1,4 @@
-package dev.weir.gateway.fallback.cache;
+package dev.weir.gateway.cache;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;

@@ -1,4 +1,4 @@
-package dev.weir.gateway.fallback.cache;
+package dev.weir.gateway.cache;
 
 import dev.weir.gateway.http.HeaderList;
 import io.netty.handler.codec.http.HttpResponseStatus;

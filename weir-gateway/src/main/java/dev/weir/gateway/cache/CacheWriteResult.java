@@ -1,4 +1,4 @@
-package dev.weir.gateway.fallback.cache;
+package dev.weir.gateway.cache;
 
 /** What became of an upstream's answer to a GET, as the metrics tell it. */
 enum CacheWriteResult {

@@ -1,4 +1,4 @@
-package dev.weir.gateway.fallback.cache;
+package dev.weir.gateway.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

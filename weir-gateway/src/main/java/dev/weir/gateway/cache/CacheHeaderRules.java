@@ -1,4 +1,4 @@
-package dev.weir.gateway.fallback.cache;
+package dev.weir.gateway.cache;
 
 import io.netty.util.AsciiString;
 import java.util.Arrays;

@@ -1,4 +1,4 @@
-package dev.weir.gateway.fallback.cache;
+package dev.weir.gateway.cache;
 
 import dev.weir.policy.StorePolicy;
 import dev.weir.share.SharedByteStore;
