@@ -4,6 +4,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaAccess;
@@ -11,6 +12,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.Slices;
 import dev.weir.policy.CorsSettings;
 import dev.weir.policy.Fallback;
 import java.util.List;
@@ -146,6 +148,9 @@ class ArchitectureTest {
 
   @Test
   void noPackagesFormACycle() {
+    Slices packages = Slices.matching("dev.(**)").transform(WEIR);
+    assertThat(packages)
+        .hasSameSizeAs(WEIR.stream().map(JavaClass::getPackageName).distinct().toList());
     slices().matching("dev.(**)").should().beFreeOfCycles().check(WEIR);
   }
 

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @hidden
  */
-@SuppressWarnings("exports")
+@SuppressWarnings({"exports", "InvalidBlockTag"}) // Javadoc does allow @hidden on a class.
 public final class EmbeddedWeir implements Weir {
   private static final System.Logger LOG = System.getLogger("dev.weir");
 
