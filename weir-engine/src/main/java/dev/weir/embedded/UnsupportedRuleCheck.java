@@ -146,6 +146,7 @@ public final class UnsupportedRuleCheck {
       // A filter may be all that keeps clients out.
       throw new IllegalStateException(it + "only 'weir run' can apply its 'filters'");
     }
+    note(route.cache() != null, it + "'cache' is not applied");
     note(route.cors() != null, it + "'cors' is not applied");
     note(
         !route.transform().equals(RequestTransform.NONE),

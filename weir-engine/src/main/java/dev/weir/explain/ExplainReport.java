@@ -70,6 +70,7 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
         .with("upstream_request", forwarding == null ? null : forwarding.request())
         .with("response_headers", forwarding == null ? List.of() : forwarding.responseHeaders())
         .with("cors", forwarding == null ? null : forwarding.cors())
+        .with("cache", forwarding == null ? null : forwarding.cache())
         .with("fallbacks", forwarding == null ? List.of() : forwarding.fallbacks())
         .with("outcome", outcome(route));
   }

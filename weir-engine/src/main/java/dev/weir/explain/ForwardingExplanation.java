@@ -7,6 +7,7 @@ import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.json.StructuredOutput;
 import dev.weir.limit.Algorithm;
 import dev.weir.overload.ConcurrencyBounds;
+import dev.weir.policy.CacheSettings;
 import dev.weir.policy.CorsSettings;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
@@ -102,6 +103,13 @@ record ForwardingExplanation(Route route, AdmissionPreview preview, Policy polic
         : new StructuredOutput()
             .with("origins", cors.origins().stream().map(policy::shown).toList())
             .with("credentials", cors.credentials());
+  }
+
+  @Nullable StructuredOutput cache() {
+    CacheSettings cache = route.cache();
+    return cache == null
+        ? null
+        : new StructuredOutput().with("default_ttl", SettingFormatter.duration(cache.defaultTtl()));
   }
 
   List<StructuredOutput> fallbacks() {

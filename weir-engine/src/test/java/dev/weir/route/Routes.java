@@ -64,6 +64,7 @@ final class Routes {
         null,
         Map.of(),
         null,
+        null,
         true,
         null,
         List.of(),

@@ -174,6 +174,7 @@ class FailedReloadTest extends GatewayFixture {
         route.refusal(),
         route.responseHeaders(),
         route.cors(),
+        route.cache(),
         route.enabled(),
         route.maintenance(),
         fallbacks,

@@ -151,6 +151,11 @@ final class ReplayablePolicy {
           "route %s is %s, but is replayed as if it were serving"
               .formatted(route.name(), route.enabled() ? "under maintenance" : "off"));
     }
+    if (route.cache() != null) {
+      notes.add(
+          "the cache of route %s is left out: a log cannot say which responses were fresh"
+              .formatted(route.name()));
+    }
     route.filters().stream()
         .map(filter -> "the filter " + filter.name() + " is left out: a replay runs no plugin")
         .filter(note -> !notes.contains(note))
@@ -168,6 +173,7 @@ final class ReplayablePolicy {
         route.refusal(),
         route.responseHeaders(),
         route.cors(),
+        null,
         true,
         null,
         route.fallbacks(),

@@ -313,6 +313,14 @@ public final class RequestContext implements LimitInputs {
     client = clients.vouchedFor(name);
   }
 
+  /** Takes over all that is known of another request's client, to send a request on its behalf. */
+  public void actFor(RequestContext other) {
+    client = other.client();
+    claims = other.claims;
+    peerTrusted = other.peerTrusted;
+    attributes = other.attributes == null ? null : new HashMap<>(other.attributes);
+  }
+
   @Override
   public TokenClaims claims() {
     return claims == null ? TokenClaims.NONE : claims;

@@ -57,6 +57,8 @@ public final class Ticket {
     CHARGED,
     /** The limits that hold requests are reserved; the others come after the wait. */
     WAITING,
+    /** It holds its charges alone, while the route's cache looks for a response. */
+    AWAITING_CACHE,
     /** It holds its charges alone, while its body arrives. */
     AWAITING_BODY,
     /** It holds its charges and its breaker's permit, and waits for a slot at its upstream. */
@@ -81,6 +83,7 @@ public final class Ticket {
   private boolean finished;
   private boolean waited;
   private boolean filtersFirst;
+  private boolean cacheFirst;
   private boolean bodyFirst;
   private long arrivedAt;
   private long waitUntil;
@@ -130,7 +133,7 @@ public final class Ticket {
         case STORE_FAILED -> charge(now);
         case CHARGED -> evaluateCharges(now);
         case WAITING -> waitOrCharge(now);
-        case AWAITING_BODY -> pass(now);
+        case AWAITING_CACHE, AWAITING_BODY -> pass(now);
         case QUEUED -> admit(requireNonNull(permits.slot()), now);
         case VERIFYING, CHARGING, FORWARDED, FALLING_BACK, REFUSED -> {}
       }
@@ -180,6 +183,30 @@ public final class Ticket {
 
   public void bodyArrived() {
     bodyFirst = false;
+  }
+
+  /**
+   * Asks, before the first {@link #advance}, for a pause between the limits and the breaker, unless
+   * the route is off. See {@link #awaitsCache}.
+   */
+  public void pauseForCache() {
+    cacheFirst = true;
+  }
+
+  /**
+   * Whether that pause has come. Call {@link #cacheHit}, or else {@link #cacheMissed} and advance.
+   */
+  public boolean awaitsCache() {
+    return phase == AdmissionPhase.AWAITING_CACHE;
+  }
+
+  /** Passes the request with no permit and no slot, so that it says nothing of the upstream. */
+  public void cacheHit(long now) {
+    conclude(null, now);
+  }
+
+  public void cacheMissed() {
+    cacheFirst = false;
   }
 
   /** How the route classifies an attempt: for its breaker, its retries and its fallbacks. */
@@ -352,6 +379,10 @@ public final class Ticket {
 
   /** Decides a request that is within its limits. */
   private void pass(long now) {
+    if (cacheFirst && requireNonNull(route()).route().enabled()) {
+      phase = AdmissionPhase.AWAITING_CACHE;
+      return;
+    }
     if (bodyFirst && permits.needsSlot() && !permits.isRouteUnavailable(now)) {
       phase = AdmissionPhase.AWAITING_BODY;
       return;

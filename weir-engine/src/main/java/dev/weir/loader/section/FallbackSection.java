@@ -84,7 +84,7 @@ final class FallbackSection {
       SettingKey.of(
               "max_cache",
               NumberTypes.size("1KB", "1TB"),
-              "The most memory that all `cache` fallbacks hold together: in each gateway, and again in the store.")
+              "The most memory that every `cache`, of routes and of fallbacks, holds together: in each gateway, and again in the store.")
           .orElse("64MB");
 
   private FallbackSection() {}

@@ -172,6 +172,8 @@ final class RouteResolver {
             refusal == null ? top.find(FixedResponseSection.REFUSAL) : refusal,
             HeadersSection.merged(HeadersSection.RESPONSE_HEADERS, top, parent.values, own),
             CorsSection.cors(values),
+            CacheSection.cache(
+                values, own, !parentIsSure || lostUpstream || !to.isEmpty(), conditions),
             values.get(FallbackSection.ENABLED),
             FixedResponseSection.maintenance(own, parent.values, top),
             fallbacks.read(values, owner),

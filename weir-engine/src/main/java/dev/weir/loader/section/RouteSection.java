@@ -58,6 +58,7 @@ final class RouteSection {
           List.of(
               HeadersSection.RESPONSE_HEADERS,
               CorsSection.CORS,
+              CacheSection.CACHE,
               FiltersSection.FILTERS,
               PRIORITY,
               FallbackSection.FALLBACK,
