@@ -9,12 +9,11 @@ import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.ServerSettings;
-import dev.weir.request.Latin1Text;
 import dev.weir.response.LimitNames;
 import dev.weir.response.RefusalResponses;
 import dev.weir.response.ResponseTemplate;
+import dev.weir.template.TextTemplate;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +24,7 @@ public final class EmbeddedPolicy {
   record RouteResponses(
       @Nullable ResponseTemplate respond,
       @Nullable ResponseTemplate fallback,
-      Map<String, String> headers) {}
+      List<ResponseTemplate.HeaderTemplate> headers) {}
 
   final Policy written;
   final LimitNames names;
@@ -99,10 +98,13 @@ public final class EmbeddedPolicy {
         sent(route.responseHeaders()));
   }
 
-  private static Map<String, String> sent(Map<String, String> written) {
-    Map<String, String> headers = new LinkedHashMap<>();
-    written.forEach((name, value) -> headers.put(name, Latin1Text.toBytes(value)));
-    headers.values().removeIf(String::isEmpty);
-    return headers;
+  private static List<ResponseTemplate.HeaderTemplate> sent(Map<String, String> written) {
+    return written.entrySet().stream()
+        .filter(header -> !header.getValue().isEmpty())
+        .map(
+            header ->
+                new ResponseTemplate.HeaderTemplate(
+                    header.getKey(), TextTemplate.ofRequest(header.getValue())))
+        .toList();
   }
 }

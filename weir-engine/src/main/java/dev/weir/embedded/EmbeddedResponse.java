@@ -7,10 +7,13 @@ import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.response.RateLimitHeaderValues;
-import dev.weir.response.RefusalTemplate;
 import dev.weir.response.ResponseTemplate;
+import dev.weir.response.ResponseValues;
 import dev.weir.response.StandardRefusal;
+import dev.weir.response.StringSink;
 import dev.weir.response.TextSink;
+import dev.weir.template.PlaceholderValues;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -73,7 +76,19 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
           "RateLimit",
           written(sink -> RateLimitHeaderValues.remaining(decision, embedded.names, sink)));
     }
-    embedded.responses(call.ticket).headers().forEach(set);
+    setAll(embedded.responses(call.ticket).headers(), call.ticket.context(), set);
+  }
+
+  private static void setAll(
+      List<ResponseTemplate.HeaderTemplate> headers,
+      PlaceholderValues values,
+      BiConsumer<String, String> set) {
+    for (ResponseTemplate.HeaderTemplate header : headers) {
+      String value = header.value().headerValue(values);
+      if (value != null) {
+        set.accept(header.name(), value);
+      }
+    }
   }
 
   private static Map<String, String> headerMap() {
@@ -86,47 +101,17 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
       headers.put("Content-Type", template.type());
     }
     forEachHeader(call, headers::put);
-    template
-        .headerTemplates()
-        .forEach(field -> headers.put(field.name(), render(field.value(), call)));
-    EmbeddedResponse response =
-        new EmbeddedResponse(template.status(), headers, render(template.body(), call));
+    ResponseValues values = new ResponseValues(call.ticket, call.policy.names);
+    setAll(template.headerTemplates(), values, headers::put);
+    String body = written(sink -> values.writeBody(template.body(), sink));
+    EmbeddedResponse response = new EmbeddedResponse(template.status(), headers, body);
     call.end(AttemptResult.AttemptEnd.RESPONDED, template.status(), outcome);
     return response;
   }
 
-  private static String render(RefusalTemplate template, EmbeddedCall call) {
-    return written(sink -> template.write(call.ticket.decision(), call.policy.names, sink));
-  }
-
   private static String written(Consumer<TextSink> writer) {
-    StringSink sink = new StringSink(new StringBuilder());
+    StringSink sink = new StringSink();
     writer.accept(sink);
-    return sink.text.toString();
-  }
-
-  private record StringSink(StringBuilder text) implements TextSink {
-    @Override
-    public TextSink add(char c) {
-      text.append(c);
-      return this;
-    }
-
-    @Override
-    public TextSink add(CharSequence more) {
-      text.append(more);
-      return this;
-    }
-
-    @Override
-    public TextSink add(long number) {
-      text.append(number);
-      return this;
-    }
-
-    @Override
-    public int length() {
-      return text.length();
-    }
+    return sink.toString();
   }
 }

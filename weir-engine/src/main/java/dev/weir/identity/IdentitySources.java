@@ -4,7 +4,9 @@ import dev.weir.policy.ClientSettings;
 import dev.weir.policy.JwtSettings;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.Route;
 import dev.weir.reload.ReloadTransaction;
+import dev.weir.template.Placeholder;
 import dev.weir.time.Clock;
 import dev.weir.token.CachingJwtVerifier;
 import dev.weir.token.TokenService;
@@ -53,6 +55,10 @@ public final class IdentitySources {
         names.add(source.name());
       }
     }
+    policy.routes().stream()
+        .flatMap(Route::placeholders)
+        .filter(placeholder -> placeholder.kind() == Placeholder.PlaceholderKind.CLAIM)
+        .forEach(claim -> names.add(claim.name()));
     return names;
   }
 }

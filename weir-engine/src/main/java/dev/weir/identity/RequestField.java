@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A header, query parameter or cookie, which a client can leave out, leave blank or repeat. Where
  * its values differ, Weir cannot know which one the backend will believe.
  */
-final class RequestField {
+public final class RequestField {
   /** The value of a field that was sent with several. Sending this very text gains nothing. */
   static final String AMBIGUOUS = "\0ambiguous";
 
@@ -36,6 +36,13 @@ final class RequestField {
           default -> throw new IllegalArgumentException(kind + " is not a field of a request");
         };
     credentials = kind == RequestAttribute.AttributeKind.HEADER && name.equals("authorization");
+  }
+
+  /** The field's value in the request's own encoding; null if it is absent, blank or ambiguous. */
+  public static @Nullable String soleValue(
+      RequestAttribute source, RequestView request, RequestTarget target) {
+    CharSequence value = new RequestField(source).readAsSent(request, target);
+    return value == null || isAmbiguous(value) ? null : value.toString();
   }
 
   static boolean isAmbiguous(@Nullable CharSequence value) {

@@ -1,6 +1,10 @@
 package dev.weir.policy;
 
+import dev.weir.template.Placeholder;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,4 +26,21 @@ public record RequestTransform(
 
   public static final RequestTransform NONE =
       new RequestTransform(null, null, Map.of(), true, true);
+
+  /**
+   * The names, as written, of the headers that hold {@code {client}}, {@code {plan}} or a claim.
+   */
+  public Set<String> identityHeaders() {
+    return identityHeaders(setHeaders);
+  }
+
+  /** The same for any {@code set_headers}, such as a fallback's. */
+  public static Set<String> identityHeaders(Map<String, String> setHeaders) {
+    Set<String> names = new LinkedHashSet<>(setHeaders.keySet());
+    names.removeIf(
+        name ->
+            Placeholder.in(List.of(setHeaders.get(name)))
+                .noneMatch(each -> each.kind().isIdentity()));
+    return names;
+  }
 }

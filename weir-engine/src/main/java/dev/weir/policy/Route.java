@@ -1,5 +1,8 @@
 package dev.weir.policy;
 
+import dev.weir.template.Placeholder;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -60,6 +63,32 @@ public record Route(
         .flatMap(names -> names)
         .distinct()
         .toList();
+  }
+
+  /** Its {@code set_headers}, and those of each fallback. */
+  public Stream<Map<String, String>> allSetHeaders() {
+    return Stream.concat(
+        Stream.of(transform.setHeaders()),
+        fallbacks.stream()
+            .flatMap(
+                f ->
+                    Stream.ofNullable(f instanceof Fallback.To other ? other.setHeaders() : null)));
+  }
+
+  /** Every placeholder that its requests may have to give a value for. */
+  public Stream<Placeholder> placeholders() {
+    List<@Nullable FixedResponse> responses =
+        new ArrayList<>(Arrays.asList(respond, refusal, maintenance));
+    limits.forEach(limit -> responses.add(limit.refusal()));
+    fallbacks.forEach(
+        f -> responses.add(f instanceof Fallback.Fixed fixed ? fixed.response() : null));
+    List<String> texts = new ArrayList<>(responseHeaders.values());
+    allSetHeaders().forEach(headers -> texts.addAll(headers.values()));
+    responses.stream()
+        .flatMap(Stream::ofNullable)
+        .flatMap(FixedResponse::templates)
+        .forEach(texts::add);
+    return Placeholder.in(texts);
   }
 
   public Route withLimits(List<Limit> other) {

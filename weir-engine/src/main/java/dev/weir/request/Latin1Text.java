@@ -44,7 +44,7 @@ public final class Latin1Text {
   }
 
   /** Decodes every {@code %XX}; a broken escape stays as it is. */
-  static String unescape(String bytes) {
+  public static String unescape(String bytes) {
     if (bytes.indexOf('%') < 0) {
       return bytes;
     }

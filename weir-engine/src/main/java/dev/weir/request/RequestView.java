@@ -25,4 +25,9 @@ public interface RequestView {
 
   /** The other end of the connection. */
   IpAddress peer();
+
+  /** Whether the connection has TLS. */
+  default boolean isSecure() {
+    return false;
+  }
 }

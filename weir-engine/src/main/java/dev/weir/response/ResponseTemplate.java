@@ -2,33 +2,41 @@ package dev.weir.response;
 
 import dev.weir.engine.admission.RefusalReason;
 import dev.weir.policy.FixedResponse;
+import dev.weir.template.Placeholder;
+import dev.weir.template.TextTemplate;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code respond}, a {@code refusal} or one of Weir's own responses, compiled. */
 public final class ResponseTemplate {
 
-  public record HeaderTemplate(String name, RefusalTemplate value) {}
+  public record HeaderTemplate(String name, TextTemplate value) {}
 
   private final int status;
   private final @Nullable String type;
   private final List<HeaderTemplate> headerTemplates;
-  private final RefusalTemplate body;
+  private final TextTemplate body;
 
   private ResponseTemplate(
       FixedResponse response,
       String jsonType,
-      BiFunction<String, Boolean, RefusalTemplate> templates) {
+      Predicate<Placeholder.PlaceholderKind> inBody,
+      boolean isRefusal) {
     status = response.status();
     headerTemplates =
         response.headers().entrySet().stream()
-            .map(line -> new HeaderTemplate(line.getKey(), templates.apply(line.getValue(), false)))
+            .map(
+                line ->
+                    new HeaderTemplate(
+                        line.getKey(),
+                        TextTemplate.parse(
+                            line.getValue(), false, kind -> isRefusal || !kind.isOfRefusal())))
             .toList();
     String json = response.json();
     String text = json != null ? json : response.text();
-    body = templates.apply(text == null ? "" : text, json != null);
+    body = TextTemplate.parse(text == null ? "" : text, json != null, inBody);
     type =
         text == null
                 || headerTemplates.stream()
@@ -38,8 +46,7 @@ public final class ResponseTemplate {
   }
 
   public static ResponseTemplate fixed(FixedResponse response) {
-    return new ResponseTemplate(
-        response, "application/json", (text, json) -> RefusalTemplate.literal(text));
+    return new ResponseTemplate(response, "application/json", kind -> false, false);
   }
 
   /** The response to a refusal for which the policy gives no other. */
@@ -66,13 +73,19 @@ public final class ResponseTemplate {
   }
 
   static ResponseTemplate refusal(FixedResponse response) {
-    return new ResponseTemplate(response, "application/json", RefusalTemplate::parse);
+    return new ResponseTemplate(
+        response, "application/json", ResponseTemplate::fitsRefusalBody, true);
+  }
+
+  /** Whether the body of a {@code refusal} may hold this placeholder. */
+  public static boolean fitsRefusalBody(Placeholder.PlaceholderKind kind) {
+    return kind.isOfRefusal() || kind == Placeholder.PlaceholderKind.REQUEST_ID;
   }
 
   private static ResponseTemplate problem(StandardRefusal refusal, Map<String, String> headers) {
     FixedResponse response = new FixedResponse(refusal.status(), headers, refusal.body(), null);
     return new ResponseTemplate(
-        response, StandardRefusal.MEDIA_TYPE, (text, json) -> RefusalTemplate.literal(text));
+        response, StandardRefusal.MEDIA_TYPE, ResponseTemplate::fitsRefusalBody, false);
   }
 
   private static ResponseTemplate tooManyRequests(String detail) {
@@ -85,7 +98,8 @@ public final class ResponseTemplate {
     return new ResponseTemplate(
         new FixedResponse(429, Map.of(), json, null),
         StandardRefusal.MEDIA_TYPE,
-        RefusalTemplate::parse);
+        ResponseTemplate::fitsRefusalBody,
+        true);
   }
 
   public int status() {
@@ -102,7 +116,7 @@ public final class ResponseTemplate {
     return headerTemplates;
   }
 
-  public RefusalTemplate body() {
+  public TextTemplate body() {
     return body;
   }
 }

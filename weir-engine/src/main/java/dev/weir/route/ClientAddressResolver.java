@@ -32,12 +32,14 @@ public final class ClientAddressResolver {
 
   public RequestOrigin origin(RequestView request) {
     IpAddress peer = request.peer();
-    return trusts(peer) ? behind(peer, forwardedFor(request)) : new RequestOrigin(peer, false);
+    return trusts(peer)
+        ? behind(peer, request)
+        : new RequestOrigin(peer, false, request.isSecure());
   }
 
   /** The same for a peer that is a proxy whatever the policy says. It counts as the first hop. */
   public RequestOrigin originBehindPeer(RequestView request) {
-    return behind(request.peer(), forwardedFor(request));
+    return behind(request.peer(), request);
   }
 
   /** Whether the peer looks like a proxy that {@code trusted_proxies} should have named. */
@@ -46,7 +48,9 @@ public final class ClientAddressResolver {
     return peer.isPrivate() && !trusts(peer) && request.header(FORWARDED_FOR).hasNext();
   }
 
-  private RequestOrigin behind(IpAddress peer, String entries) {
+  private RequestOrigin behind(IpAddress peer, RequestView request) {
+    String entries = forwardedFor(request);
+    boolean secure = isSecure(request);
     IpAddress nearest = peer;
     int passed = 1;
     int end = entries.length();
@@ -55,7 +59,7 @@ public final class ClientAddressResolver {
       IpAddress address = IpAddress.tryParse(entries, start, end);
       if (address != null) {
         if (passed >= hops && !IpNetwork.anyContains(networks, address)) {
-          return new RequestOrigin(address, false);
+          return new RequestOrigin(address, false, secure);
         }
         nearest = address;
         passed++;
@@ -64,7 +68,15 @@ public final class ClientAddressResolver {
       }
       end = start - 1;
     }
-    return new RequestOrigin(nearest, true);
+    return new RequestOrigin(nearest, true, secure);
+  }
+
+  /** Of a list of schemes, the first is the client's. */
+  private static boolean isSecure(RequestView request) {
+    Iterator<? extends CharSequence> told = request.header("x-forwarded-proto");
+    return told.hasNext()
+        ? told.next().toString().regionMatches(true, 0, "https", 0, 5)
+        : request.isSecure();
   }
 
   /** Several lines of a list are one list, in their order. */

@@ -80,7 +80,7 @@ public final class RouteCandidate {
    * A parameter, or what {@code **} matched, as it was sent, except that a backslash is escaped:
    * some backends take it for a slash. Null if the path has none.
    */
-  @Nullable String sent(RequestTarget target, String name) {
+  public @Nullable String sent(RequestTarget target, String name) {
     RequestTarget reading = reading(target);
     PathPattern.ParameterSpan span = path.span(reading, name);
     if (span == null) {

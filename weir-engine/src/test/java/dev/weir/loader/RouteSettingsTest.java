@@ -220,7 +220,7 @@ class RouteSettingsTest {
   void whatProbablyDoesNotDoWhatWasMeantIsAWarning() {
     assertThat(warnings(route("to: a, set_headers: { A: $remote_addr }, fallback: { to: a }")))
         .satisfiesExactly(
-            warning -> assertThat(warning).contains("has no variables"),
+            warning -> assertThat(warning).contains("nginx", "write {ip}"),
             warning -> assertThat(warning).contains("has just failed"));
   }
 

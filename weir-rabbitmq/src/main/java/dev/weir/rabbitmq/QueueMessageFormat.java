@@ -30,6 +30,7 @@ final class QueueMessageFormat {
   private static final String HEADERS = "weir-headers";
   private static final String ADDRESS = "weir-caller";
   private static final String CLIENT = "weir-client";
+  private static final String PLACEHOLDERS = "weir-placeholders";
   private static final String ATTEMPTS = "weir-attempts";
   private static final String REASON = "weir-reason";
   private static final String DELIVERY_COUNT = "x-delivery-count";
@@ -37,21 +38,23 @@ final class QueueMessageFormat {
   private QueueMessageFormat() {}
 
   static BasicProperties encode(QueuedWrite write) {
-    Map<String, Object> sent = new HashMap<>();
-    write.headers().forEach((name, value) -> sent.put(name, asSent(value)));
+
     Map<String, Object> table = new HashMap<>();
     table.put(FORMAT, VERSION);
     table.put(ROUTE, write.route());
     table.put(METHOD, write.method());
     table.put(TARGET, asSent(write.target()));
     table.put(SCHEME, write.secure() ? "https" : "http");
-    table.put(HEADERS, sent);
+    table.put(HEADERS, asSent(write.headers()));
     table.put(ADDRESS, write.address());
     if (write.host() != null) {
       table.put(HOST, write.host());
     }
     if (write.client() != null) {
       table.put(CLIENT, write.client());
+    }
+    if (!write.placeholders().isEmpty()) {
+      table.put(PLACEHOLDERS, asSent(write.placeholders()));
     }
     return new BasicProperties.Builder()
         .messageId(write.id())
@@ -75,10 +78,7 @@ final class QueueMessageFormat {
     if (properties.getMessageId() == null || !(table.get(HEADERS) instanceof Map<?, ?> sent)) {
       throw new IllegalArgumentException("it lacks message_id or " + HEADERS);
     }
-    Map<String, String> headers = new TreeMap<>();
-    for (Object name : sent.keySet()) {
-      headers.put(name.toString(), text(sent, name.toString(), ISO_8859_1));
-    }
+
     return new QueuedWrite(
         properties.getMessageId(),
         properties.getTimestamp() == null ? Instant.EPOCH : properties.getTimestamp().toInstant(),
@@ -87,9 +87,24 @@ final class QueueMessageFormat {
         text(table, TARGET, ISO_8859_1),
         table.containsKey(HOST) ? text(table, HOST, UTF_8) : null,
         text(table, SCHEME, UTF_8).equals("https"),
-        headers,
+        texts(sent),
         text(table, ADDRESS, UTF_8),
-        table.containsKey(CLIENT) ? text(table, CLIENT, UTF_8) : null);
+        table.containsKey(CLIENT) ? text(table, CLIENT, UTF_8) : null,
+        table.get(PLACEHOLDERS) instanceof Map<?, ?> values ? texts(values) : Map.of());
+  }
+
+  private static Map<String, String> texts(Map<?, ?> table) {
+    Map<String, String> texts = new TreeMap<>();
+    for (Object name : table.keySet()) {
+      texts.put(name.toString(), text(table, name.toString(), ISO_8859_1));
+    }
+    return texts;
+  }
+
+  private static Map<String, Object> asSent(Map<String, String> texts) {
+    Map<String, Object> table = new HashMap<>();
+    texts.forEach((name, value) -> table.put(name, asSent(value)));
+    return table;
   }
 
   /** The attempts used so far. A dead letter that was moved back starts afresh. */

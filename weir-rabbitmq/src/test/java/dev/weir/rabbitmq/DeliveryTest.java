@@ -229,7 +229,8 @@ class DeliveryTest extends QueueFixture {
             false,
             Map.of(),
             ADDRESS.toString(),
-            null);
+            null,
+            Map.of());
     publish(QueueMessageFormat.encode(smuggler), "broken");
     awaitMetric("dead", 3);
 

@@ -137,7 +137,8 @@ class ParkingTest extends QueueFixture {
             false,
             Map.of(),
             ADDRESS.toString(),
-            null));
+            null,
+            Map.of()));
   }
 
   private void applyRoutes(String url, String pace, String... routes) {

@@ -53,7 +53,8 @@ abstract class QueueFixture {
   private final AtomicLong skipped = new AtomicLong();
   final QueueRegistry queues =
       new QueueRegistry(
-          (route, request, body) -> {
+          (write, request, body) -> {
+            String route = write.route();
             String text = new String(body, UTF_8);
             Function<String, CompletableFuture<Integer>> rule = upstream;
             deliveries.add(new Delivery(route, request, text));
@@ -152,6 +153,7 @@ abstract class QueueFixture {
                 ADDRESS,
                 "acme",
                 "request-1",
+                placeholder -> null,
                 loop,
                 given -> {
                   if (!loop.events().inEventLoop()) {

@@ -33,7 +33,8 @@ class QueueMessageFormatTest {
               "idempotency-key", ID,
               "x-request-id", "5d1c0e6f"),
           "203.0.113.7",
-          "acme");
+          "acme",
+          Map.of());
 
   @Test
   void formatOneOpens() throws IOException {

@@ -14,12 +14,15 @@ import dev.weir.identity.ClientDirectory;
 import dev.weir.identity.ClientIdentity;
 import dev.weir.identity.KeyInputs;
 import dev.weir.request.IpAddress;
+import dev.weir.request.RequestIds;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
 import dev.weir.route.PathRewrite;
 import dev.weir.route.RequestOrigin;
 import dev.weir.route.ReversePathRewrite;
 import dev.weir.route.RouteCandidate;
+import dev.weir.template.Placeholder;
+import dev.weir.template.PlaceholderValues;
 import dev.weir.token.TokenClaims;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * What is known of a request: who it is from, and where it is going. Its client, which may cost a
  * digest, is identified when first needed.
  */
-public final class RequestContext implements LimitInputs {
+public final class RequestContext implements LimitInputs, PlaceholderValues {
   private static final CompiledLimit[] NO_LIMITS = {};
 
   /** For a call that code guards by a route's name, which has no credentials. */
@@ -73,6 +76,8 @@ public final class RequestContext implements LimitInputs {
 
   private @Nullable Map<String, List<String>> body;
   private @Nullable Map<String, String> attributes;
+  private @Nullable String requestId;
+  private @Nullable Map<String, String> recordedValues;
 
   RequestContext(
       AdmissionRules rules,
@@ -132,6 +137,33 @@ public final class RequestContext implements LimitInputs {
    */
   public void setBodyValues(Map<String, List<String>> values) {
     body = values;
+  }
+
+  /** Its {@code X-Request-Id}. */
+  public String requestId() {
+    if (requestId == null) {
+      requestId = RequestIds.of(request);
+    }
+    return requestId;
+  }
+
+  @Override
+  public @Nullable String valueOf(Placeholder placeholder) {
+    return recordedValues != null && placeholder.kind().needsHeaders()
+        ? recordedValues.get(placeholder.label())
+        : RequestValues.of(this, placeholder);
+  }
+
+  /**
+   * For a request that was stored without most of its headers: gives, by label, the values that it
+   * had for the placeholders that {@linkplain Placeholder.PlaceholderKind#needsHeaders need them}.
+   */
+  public void setRecordedValues(Map<String, String> values) {
+    recordedValues = values;
+  }
+
+  @Nullable String paramAsSent(String name) {
+    return match == null ? null : match.sent(target(), name);
   }
 
   private boolean isCallInCode() {

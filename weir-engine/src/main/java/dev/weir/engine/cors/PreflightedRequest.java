@@ -70,6 +70,11 @@ final class PreflightedRequest extends AnnouncedRequest {
   }
 
   @Override
+  public boolean isSecure() {
+    return preflight.isSecure();
+  }
+
+  @Override
   public IpAddress peer() {
     return preflight.peer();
   }

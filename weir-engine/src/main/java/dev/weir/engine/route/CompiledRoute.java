@@ -12,6 +12,7 @@ import dev.weir.policy.StatusSet;
 import dev.weir.policy.UsageSource;
 import dev.weir.route.PathRewrite;
 import dev.weir.route.TrafficSplit;
+import dev.weir.template.Placeholder;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -212,8 +213,11 @@ public final class CompiledRoute {
     boolean readsClient =
         isGated
             || route.to().size() > 1
+            || route.placeholders().anyMatch(each -> each.kind().isIdentity())
             || route.fallbacks().stream().anyMatch(Fallback::readsClient);
-    return !route.filters().isEmpty() || readsClaims(route.limits(), readsClient, clients);
+    return !route.filters().isEmpty()
+        || route.placeholders().anyMatch(each -> each.kind() == Placeholder.PlaceholderKind.CLAIM)
+        || readsClaims(route.limits(), readsClient, clients);
   }
 
   private static boolean readsClaims(

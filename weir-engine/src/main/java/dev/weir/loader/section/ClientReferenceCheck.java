@@ -20,6 +20,8 @@ import java.util.Set;
 
 /** Checks that what the limits ask about clients and plans, {@code clients} can supply. */
 final class ClientReferenceCheck {
+  static final String NEEDS_JWT =
+      "a claim is read only from a verified token; add 'jwt' at the top level, with 'jwks', 'public_key' or 'secret'";
   private static final String NEEDS_FROM =
       "no request has a client; say where to find it, as in 'clients: {from: header:X-User}'";
 
@@ -89,10 +91,7 @@ final class ClientReferenceCheck {
     limits.byName().values().forEach(limit -> sources.addAll(limit.values().get(LimitSection.PER)));
     for (LocatedValue<RequestAttribute> source : sources) {
       if (source.value().kind() == RequestAttribute.AttributeKind.CLAIM) {
-        source
-            .slot()
-            .error(
-                "a claim is read only from a verified token; add 'jwt' at the top level, with 'jwks', 'public_key' or 'secret'");
+        source.slot().error(NEEDS_JWT);
       }
     }
   }

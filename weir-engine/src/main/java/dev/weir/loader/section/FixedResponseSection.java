@@ -10,9 +10,11 @@ import dev.weir.loader.value.JsonTextType;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.yaml.YamlNode;
 import dev.weir.policy.FixedResponse;
+import dev.weir.response.ResponseTemplate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FixedResponseSection {
   private static final List<String> PLACEHOLDERS =
-      List.of("violated-policies", "limit", "remaining", "retry_after", "algorithm");
+      PlaceholderCheck.words(ResponseTemplate::fitsRefusalBody);
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{ *([A-Za-z_][\\w-]*+) *}");
   private static final Set<Integer> WITHOUT_BODY = Set.of(204, 205, 304);
 
@@ -36,7 +38,7 @@ final class FixedResponseSection {
       SettingKey.of(
               "headers",
               HeadersSection.HEADERS,
-              "Headers to send, except those that frame the message, such as `Content-Length`.")
+              "Headers to send, except those that frame the message, such as `Content-Length`. Values may hold [placeholders](http.md#placeholders).")
           .orEmpty();
   private static final SettingKey<String> JSON =
       SettingKey.of("json", JsonTextType.ANY, "A body, sent as JSON.");
@@ -56,7 +58,7 @@ final class FixedResponseSection {
   static final SettingKey<FixedResponse> RESPOND =
       SettingKey.of(
               "respond",
-              SECTION.then(values -> response(values, 200)),
+              SECTION.then(values -> fixed(values, 200)),
               "Responds directly, instead of `to`.")
           .mistakenFor("response", "return");
   static final SettingKey<FixedResponse> REFUSAL =
@@ -71,6 +73,11 @@ final class FixedResponseSection {
           "Responds to every request at this level, without limits or fallbacks. The nearest setting wins, but a route cannot turn off maintenance that its group or the top level has set.");
 
   private FixedResponseSection() {}
+
+  private static FixedResponse fixed(SectionValues values, int defaultStatus) {
+    forEachText(values, HEADERS, PlaceholderCheck::warnOfText);
+    return response(values, defaultStatus);
+  }
 
   private static FixedResponse response(SectionValues values, int defaultStatus) {
     if (values.slot().node() instanceof YamlNode.Empty) {
@@ -90,36 +97,47 @@ final class FixedResponseSection {
     FixedResponse first = null;
     for (SectionValues level : levels) {
       SectionValues values = level.find(MAINTENANCE);
-      FixedResponse response = values == null || !values.isOn() ? null : response(values, 503);
+      FixedResponse response = values == null || !values.isOn() ? null : fixed(values, 503);
       first = first == null ? response : first;
     }
     return first;
   }
 
   private static FixedResponse refusal(SectionValues values) {
-    for (SettingKey<?> setting : List.of(HEADERS, JSON, TEXT)) {
-      if (values.has(setting)) {
-        checkPlaceholders(values.slot(setting));
-      }
-    }
+    forEachText(values, HEADERS, PlaceholderCheck::warnOfNginx);
+    forEachText(
+        values, HEADERS, slot -> checkPlaceholders(slot, PlaceholderCheck.words(kind -> true)));
+    forEachText(values, JSON, slot -> checkPlaceholders(slot, PLACEHOLDERS));
+    forEachText(values, TEXT, slot -> checkPlaceholders(slot, PLACEHOLDERS));
     return response(values, 429);
   }
 
-  private static void checkPlaceholders(SettingValue slot) {
+  private static void forEachText(
+      SectionValues values, SettingKey<?> key, Consumer<SettingValue> check) {
+    if (values.has(key)) {
+      forEachText(values.slot(key), check);
+    }
+  }
+
+  private static void forEachText(SettingValue slot, Consumer<SettingValue> check) {
     if (slot.node() instanceof YamlNode.Mapping mapping) {
-      mapping.entries().forEach(entry -> checkPlaceholders(slot.entry(entry)));
+      mapping.entries().forEach(entry -> forEachText(slot.entry(entry), check));
     } else if (slot.node() instanceof YamlNode.Sequence list) {
-      list.items().forEach(item -> checkPlaceholders(slot.item(item)));
-    } else if (slot.node() instanceof YamlNode.Scalar scalar) {
+      list.items().forEach(item -> forEachText(slot.item(item), check));
+    } else {
+      check.accept(slot);
+    }
+  }
+
+  private static void checkPlaceholders(SettingValue slot, List<String> known) {
+    if (slot.node() instanceof YamlNode.Scalar scalar) {
       Matcher found = PLACEHOLDER.matcher(scalar.text());
       while (found.find()) {
         String name = found.group(1);
-        if (!PLACEHOLDERS.contains(name) || found.group().contains(" ")) {
+        if (!known.contains(name) || found.group().contains(" ")) {
           slot.error(
               scalar.written().contains(found.group())
-                  ? "unknown placeholder "
-                      + found.group()
-                      + SpellingSuggester.among(name, PLACEHOLDERS)
+                  ? "unknown placeholder " + found.group() + SpellingSuggester.among(name, known)
                   : "the value of " + slot.quoted() + " holds an unknown placeholder");
         }
       }

@@ -7,6 +7,7 @@ import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
 import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.value.HttpTypes;
+import dev.weir.template.TextTemplate;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -25,14 +26,14 @@ final class HeadersSection {
       SettingKey.of(
               "set_headers",
               WRITTEN.then(HeadersSection::forUpstream),
-              "Headers for the upstream, which replace the client's. `\"\"` removes one. `Host` may be set.")
+              "Headers for the upstream, which replace the client's. `\"\"` removes one. `Host` may be set. Values may hold [placeholders](http.md#placeholders).")
           .orEmpty()
           .mistakenFor("proxy_set_header", "request_headers", "add_headers");
   static final SettingKey<Map<String, String>> RESPONSE_HEADERS =
       SettingKey.of(
               "response_headers",
-              HEADERS,
-              "Headers for every response, including Weir's own. They replace the upstream's. `\"\"` removes one. The top level's, the group's and the route's are merged by name.")
+              WRITTEN.then(HeadersSection::templates),
+              "Headers for every response, including Weir's own. They replace the upstream's. `\"\"` removes one. The top level's, the group's and the route's are merged by name. Values may hold [placeholders](http.md#placeholders).")
           .orEmpty()
           .mistakenFor("add_header");
 
@@ -74,12 +75,17 @@ final class HeadersSection {
       SettingValue slot = header.getValue().slot();
       if (name.equals("expect") || name.equals("http2-settings")) {
         slot.keyError("'" + header.getKey() + "' belongs to one connection; remove it");
-      } else if (name.equals("host") && !value.matches("([\\w.-]+|\\[[\\w:.]+])(:[0-9]+)?")) {
+      } else if (name.equals("host")
+          && TextTemplate.ofRequest(value).isLiteral()
+          && !value.matches("([\\w.-]+|\\[[\\w:.]+])(:[0-9]+)?")) {
         slot.error("write HOST or HOST:PORT; 'preserve_host: false' sends the server's own name");
-      } else if (slot.written().matches("\\$[a-z_]+|\\{[\\w.-]+}")) {
-        slot.warn("this is sent as it is written, since a header's value has no variables");
       }
     }
+    return templates(written);
+  }
+
+  private static Map<String, String> templates(Map<String, LocatedValue<String>> written) {
+    written.values().forEach(value -> PlaceholderCheck.warnOfText(value.slot()));
     return checked(written);
   }
 }

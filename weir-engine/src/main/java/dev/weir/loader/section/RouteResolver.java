@@ -192,6 +192,7 @@ final class RouteResolver {
       comparable.add(route);
       Set<String> parameters = ConditionsSection.parameters(own);
       limits.checkParameters(ownLimits, parameters);
+      PlaceholderCheck.checkParameters(own.slot(), parameters);
       parent.parameters.addAll(parameters);
       everywhere.parameters.addAll(parameters);
     }

@@ -152,6 +152,7 @@ public final class TopLevelSection {
     TelemetrySection.refuseCredentials(top, clients);
     if (top.lacks(JwtSection.JWT)) {
       ClientReferenceCheck.refuseClaims(clientValues, limits);
+      PlaceholderCheck.refuseClaims(file);
     }
     DecisionServiceSection.nameLeftOut(top, limits, routes.routes(), upstreams.all().values());
     if (top.get(ROUTES).isEmpty()

@@ -1,6 +1,7 @@
 package dev.weir.gateway.fallback;
 
 import dev.weir.gateway.http.RequestHead;
+import dev.weir.plugin.queue.QueuedWrite;
 import java.util.concurrent.CompletableFuture;
 
 /** Takes a queued write to its route's upstream. Any thread may call it. */
@@ -16,5 +17,5 @@ public interface WriteDeliverer {
    *
    * @return the upstream's status, or {@link #NOT_NOW}
    */
-  CompletableFuture<Integer> deliver(String route, RequestHead request, byte[] body);
+  CompletableFuture<Integer> deliver(QueuedWrite write, RequestHead request, byte[] body);
 }

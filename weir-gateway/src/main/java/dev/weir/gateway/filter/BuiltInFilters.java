@@ -14,6 +14,7 @@ import dev.weir.plugin.Filter;
 import dev.weir.plugin.UpstreamRef;
 import dev.weir.policy.CorsSettings;
 import dev.weir.policy.Fallback;
+import dev.weir.policy.FixedResponse;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestTransform;
 import dev.weir.policy.Route;
@@ -36,6 +37,7 @@ public final class BuiltInFilters {
   private final Map<String, RouteCache> routeCaches;
   private final QueueRegistry queues;
   private final Map<RequestTransform, Filter> transforms = new HashMap<>();
+  private final Map<FixedResponse, Filter> fixedResponses = new HashMap<>();
   private final Map<CorsSettings, Filter> cors = new HashMap<>();
   private final Map<Map<String, String>, Filter> responseHeaders = new HashMap<>();
 
@@ -111,7 +113,9 @@ public final class BuiltInFilters {
           new QueueFallbackFilter(queues.queue(queue, route)), FallbackKind.QUEUE);
     }
     if (fallback instanceof Fallback.Fixed respond) {
-      return new FallbackFilter(RespondFallbackFilter.of(respond.response()), FallbackKind.RESPOND);
+      return new FallbackFilter(
+          fixedResponses.computeIfAbsent(respond.response(), RespondFallbackFilter::new),
+          FallbackKind.RESPOND);
     }
     return new FallbackFilter(
         new CacheFallbackFilter(requireNonNull(routeCaches.get(route.name()))), FallbackKind.CACHE);

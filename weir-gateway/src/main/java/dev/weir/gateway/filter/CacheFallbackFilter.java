@@ -17,7 +17,7 @@ record CacheFallbackFilter(RouteCache cache) implements Filter {
     GatewayContext gateway = GatewayContext.of(context);
     CompletableFuture<Action> found = new CompletableFuture<>();
     cache.find(
-        gateway.head(),
+        gateway.headForCache(),
         gateway.ticket().context().address(),
         gateway.loop(),
         cached -> found.complete(cached == null ? Action.CONTINUE : respond(cached)));

@@ -41,7 +41,7 @@ record CacheWriteFilter(ResponseCache all, @Nullable RouteCache own) implements 
         && !upstream.onLoginConnection()) {
       IpAddress client = gateway.ticket().context().address();
       ResponseRecorder recorder =
-          own.record(request, client, head, upstream.sentAt(), gateway.loop().now());
+          own.record(gateway.headForCache(), client, head, upstream.sentAt(), gateway.loop().now());
       if (recorder != null) {
         response.observeBody(recorder);
       }

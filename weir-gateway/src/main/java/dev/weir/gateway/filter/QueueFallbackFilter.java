@@ -36,6 +36,7 @@ record QueueFallbackFilter(WriteQueue queue) implements Filter {
         ticket.context().address(),
         ticket.context().clientName(),
         context.requestId(),
+        ticket.context(),
         context.loop(),
         id ->
             offered.complete(

@@ -2,6 +2,7 @@ package dev.weir.gateway.filter;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.gateway.http.RequestHead;
 import dev.weir.plugin.Action;
 import dev.weir.plugin.Filter;
 import dev.weir.plugin.FilterContext;
@@ -9,6 +10,8 @@ import dev.weir.plugin.UpstreamRequest;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.RequestTransform;
 import dev.weir.route.PathRewrite;
+import dev.weir.template.Placeholder;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +19,11 @@ import org.jspecify.annotations.Nullable;
 /** Changes the path and headers that an upstream is sent, as the route or its fallback says. */
 record RequestTransformFilter(Changes routeChanges) implements Filter {
   /** A fallback leaves its own in the request's state, and they stand in for the route's. */
-  record Changes(@Nullable PathRewrite rewrite, boolean preserveHost, HeaderChanges headers) {
+  record Changes(
+      @Nullable PathRewrite rewrite,
+      boolean preserveHost,
+      HeaderChanges headers,
+      boolean hostVaries) {
     static Changes of(RequestTransform route, Fallback.@Nullable To fallback) {
       Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       headers.putAll(route.setHeaders());
@@ -26,7 +33,8 @@ record RequestTransformFilter(Changes routeChanges) implements Filter {
               ? PathRewrite.of(fallback.rewrite())
               : PathRewrite.of(route),
           route.preserveHost(),
-          new HeaderChanges(headers));
+          HeaderChanges.ofRequest(headers),
+          Placeholder.in(List.of(headers.getOrDefault("Host", ""))).findAny().isPresent());
     }
   }
 
@@ -39,7 +47,11 @@ record RequestTransformFilter(Changes routeChanges) implements Filter {
     if (!changes.preserveHost) {
       request.headers().remove("Host");
     }
-    changes.headers.applyTo(request.headers());
+    changes.headers.applyTo(request.headers(), GatewayContext.of(context).ticket().context());
+    String host = changes.hostVaries ? request.headers().get("Host") : null;
+    if (host != null && !RequestHead.isHost(host)) {
+      request.headers().remove("Host");
+    }
     return Action.CONTINUE;
   }
 }

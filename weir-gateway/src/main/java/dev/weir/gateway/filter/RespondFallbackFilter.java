@@ -12,23 +12,27 @@ import dev.weir.policy.FixedResponse;
 import dev.weir.response.ResponseTemplate;
 
 /** The {@code respond} fallback. */
-record RespondFallbackFilter(Action respond) implements Filter {
-  static RespondFallbackFilter of(FixedResponse fixed) {
-    ResponseTemplate template = ResponseTemplate.fixed(fixed);
-    Headers headers = Headers.create();
-    template
-        .headerTemplates()
-        .forEach(header -> headers.add(header.name(), header.value().literalText()));
-    if (template.type() != null) {
-      headers.add("Content-Type", template.type());
-    }
-    byte[] body = template.body().literalText().getBytes(ISO_8859_1);
-    return new RespondFallbackFilter(
-        Action.respond(new Response(template.status(), headers, body)));
+final class RespondFallbackFilter implements Filter {
+  private final ResponseTemplate template;
+  private final byte[] body;
+
+  RespondFallbackFilter(FixedResponse fixed) {
+    template = ResponseTemplate.fixed(fixed);
+    body = template.body().tail().getBytes(ISO_8859_1);
   }
 
   @Override
   public Action onFailure(FilterContext context, Failure failure) {
-    return respond;
+    Headers headers = Headers.create();
+    for (ResponseTemplate.HeaderTemplate header : template.headerTemplates()) {
+      String value = header.value().headerValue(GatewayContext.of(context).ticket().context());
+      if (value != null) {
+        headers.add(header.name(), value);
+      }
+    }
+    if (template.type() != null) {
+      headers.add("Content-Type", template.type());
+    }
+    return Action.respond(new Response(template.status(), headers, body));
   }
 }

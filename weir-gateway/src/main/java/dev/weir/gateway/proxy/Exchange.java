@@ -23,6 +23,7 @@ import dev.weir.gateway.response.CompiledResponse;
 import dev.weir.gateway.telemetry.CompletedRequest;
 import dev.weir.gateway.telemetry.SampledTrace;
 import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.response.ResponseValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +65,6 @@ final class Exchange implements Runnable {
   private final @Nullable FilterRunner filters;
   private final @Nullable FilteredResponse filtered;
   private final long startedAt;
-  private @Nullable CharSequence id;
 
   /** Where the response is coming from, and where the request's body goes. */
   private @Nullable ResponseSource source;
@@ -262,8 +262,7 @@ final class Exchange implements Runnable {
   private void respond(CompiledResponse written, RequestOutcome outcome) {
     if (!sparesPreflight(outcome)) {
       settleOwn(written.status(), outcome);
-      ResponseWriter.send(
-          this, written.answer(ticket.decision(), config.limitNames, loop), written, outcome);
+      ResponseWriter.send(this, written.answer(responseValues(), loop), written, outcome);
       responseEnded = true;
     }
   }
@@ -427,11 +426,12 @@ final class Exchange implements Runnable {
     return settled;
   }
 
-  CharSequence id() {
-    if (id == null) {
-      id = ForwardedHeaders.requestId(request);
-    }
-    return id;
+  String id() {
+    return ticket.context().requestId();
+  }
+
+  ResponseValues responseValues() {
+    return new ResponseValues(ticket, config.limitNames);
   }
 
   long heldBytes() {

@@ -41,7 +41,7 @@ final class ExchangeContext implements GatewayContext, Request {
 
   @Override
   public String requestId() {
-    return exchange.id().toString();
+    return exchange.id();
   }
 
   @Override
@@ -158,6 +158,11 @@ final class ExchangeContext implements GatewayContext, Request {
   @Override
   public RequestHead head() {
     return exchange.request;
+  }
+
+  @Override
+  public RequestHead headForCache() {
+    return exchange.route.setHeaders.markValues(exchange.request, exchange.ticket.context());
   }
 
   @Override

@@ -7,11 +7,11 @@ import dev.weir.gateway.http.RequestHead;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.Set;
 
 /** Which fields cross the gateway, and the ones that it adds for an upstream. */
 final class ForwardedHeaders {
-  private static final int MAX_REQUEST_ID = 200;
+
   private static final AsciiString FORWARDED = AsciiString.cached("forwarded");
   private static final AsciiString X_FORWARDED = AsciiString.cached("x-forwarded-");
   private static final AsciiString REAL_IP = AsciiString.cached("x-real-ip");
@@ -48,22 +48,6 @@ final class ForwardedHeaders {
         out.add(headers.name(i), headers.value(i));
       }
     }
-  }
-
-  /** The caller's own id if it is of a sane size, or a new one. */
-  static CharSequence requestId(RequestHead request) {
-    String sent = request.headers().get(HeaderNames.REQUEST_ID);
-    if (sent != null && !sent.isEmpty() && sent.length() <= MAX_REQUEST_ID) {
-      return sent;
-    }
-    ThreadLocalRandom random = ThreadLocalRandom.current();
-    byte[] id = new byte[32];
-    long bits = 0;
-    for (int i = 0; i < id.length; i++) {
-      bits = i % 16 == 0 ? random.nextLong() : bits >>> 4;
-      id[i] = (byte) "0123456789abcdef".charAt((int) bits & 15);
-    }
-    return new AsciiString(id, false);
   }
 
   /** Only a trusted proxy's word about the client reaches the upstream. */
@@ -108,10 +92,14 @@ final class ForwardedHeaders {
   }
 
   /** Some servers merge trailers into headers, so a caller's meet the same rules. */
-  static HttpHeaders requestTrailers(HttpHeaders trailers) {
+  static HttpHeaders requestTrailers(HttpHeaders trailers, Set<String> setByPolicy) {
     if (!trailers.isEmpty()) {
       for (AsciiString name : trailers.names().stream().map(AsciiString::of).toList()) {
-        if (isPerHop(name) || isAboutCaller(name)) {
+        if (isPerHop(name)
+            || isAboutCaller(name)
+            || setByPolicy.stream()
+                .anyMatch(
+                    set -> set.length() == name.length() && HeaderNames.startsLike(name, set))) {
           trailers.remove(name);
         }
       }

@@ -12,6 +12,7 @@ import dev.weir.gateway.http.HeaderWriter;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.plugin.queue.QueuedWrite;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
@@ -71,16 +72,16 @@ public final class QueuedWriteDelivery implements ClientStream, HeaderWriter {
    */
   public static WriteDeliverer courier(
       WorkerLoopGroup loops, Supplier<@Nullable CompiledConfig> site) {
-    return (route, request, body) -> {
+    return (write, request, body) -> {
       CompletableFuture<Integer> result = new CompletableFuture<>();
       WorkerLoop loop = loops.get(ThreadLocalRandom.current().nextInt(loops.count()));
       loop.execute(
-          () -> new QueuedWriteDelivery(loop, body, result).start(site.get(), route, request));
+          () -> new QueuedWriteDelivery(loop, body, result).start(site.get(), write, request));
       return result;
     };
   }
 
-  private void start(@Nullable CompiledConfig site, String route, RequestHead request) {
+  private void start(@Nullable CompiledConfig site, QueuedWrite write, RequestHead request) {
     if (site == null) {
       result.complete(WriteDeliverer.NOT_NOW);
       return;
@@ -89,10 +90,11 @@ public final class QueuedWriteDelivery implements ClientStream, HeaderWriter {
     Ticket ticket =
         site.plan
             .admission()
-            .openOnRoute(route, request, RULES, loop, () -> requireNonNull(exchange).run());
+            .openOnRoute(write.route(), request, RULES, loop, () -> requireNonNull(exchange).run());
     if (ticket == null || site.route(ticket).to.length == 0) {
       result.complete(WriteDeliverer.NOT_NOW);
     } else {
+      ticket.context().setRecordedValues(write.placeholders());
       exchange = new Exchange(site, request, this, new ExchangeMode.Delivering(ticket));
       exchange.start();
     }

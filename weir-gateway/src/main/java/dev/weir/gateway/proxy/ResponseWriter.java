@@ -32,7 +32,7 @@ final class ResponseWriter {
     LocalResponse response = problem.answer();
     FilterHeaders headers = new FilterHeaders(new HeaderList());
     response.writeHeaders(headers, client.loop());
-    policyHeaders.applyTo(headers);
+    policyHeaders.applyTo(headers, placeholder -> null);
     HeaderWriter out = response.start(client);
     ForwardedHeaders.copyEndToEnd(headers.list(), out);
     out.end();
@@ -83,7 +83,7 @@ final class ResponseWriter {
     LocalResponse response = grpc ? GrpcStatus.emptyAnswer(exchange.request) : plain;
     HeaderWriter out = response.start(exchange.response);
     if (written != null) {
-      written.writeFields(decision, exchange.config.limitNames, loop, out);
+      written.writeFields(exchange.responseValues(), out);
       out = written.without(out);
     }
     out = markFallback(exchange, out);

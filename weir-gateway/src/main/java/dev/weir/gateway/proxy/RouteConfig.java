@@ -1,13 +1,17 @@
 package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import dev.weir.gateway.filter.HeaderChanges;
 import dev.weir.gateway.metrics.RouteMeter;
 import dev.weir.gateway.pipeline.FilterChain;
 import dev.weir.gateway.response.CompiledResponse;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.Upstream;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the gateway needs of a route, looked up and compiled once by a {@link RouteCompiler}. */
@@ -25,6 +29,11 @@ final class RouteConfig {
   final @Nullable FilterChain filters;
 
   final @Nullable CompiledResponse respond;
+
+  final HeaderChanges setHeaders;
+
+  /** The headers that it or a fallback sets, which a client may not send as trailers either. */
+  final Set<String> setHeaderNames;
 
   final RouteMeter meter;
   final long maxBodyBytes;
@@ -46,6 +55,12 @@ final class RouteConfig {
     this.filters = filters;
     this.meter = meter;
     name = route.name();
+    setHeaders = HeaderChanges.ofRequest(route.transform().setHeaders());
+    setHeaderNames =
+        route
+            .allSetHeaders()
+            .flatMap(headers -> headers.keySet().stream())
+            .collect(toUnmodifiableSet());
     respond = route.respond() == null ? null : CompiledResponse.fixed(route.respond());
 
     maxBodyBytes = route.maxBodyBytes();
@@ -64,6 +79,8 @@ final class RouteConfig {
     this.filters = filters;
     this.meter = meter;
     name = "";
+    setHeaders = HeaderChanges.ofRequest(Map.of());
+    setHeaderNames = Set.of();
     to = new UpstreamTarget[0];
     respond = null;
 

@@ -1,6 +1,5 @@
 package dev.weir.gateway.response;
 
-import dev.weir.engine.admission.AdmissionDecision;
 import dev.weir.gateway.http.FilteringHeaderWriter;
 import dev.weir.gateway.http.HeaderNames;
 import dev.weir.gateway.http.HeaderWriter;
@@ -8,9 +7,9 @@ import dev.weir.gateway.http.LocalResponse;
 import dev.weir.gateway.transport.ByteBuilder;
 import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.policy.FixedResponse;
-import dev.weir.response.LimitNames;
-import dev.weir.response.RefusalTemplate;
 import dev.weir.response.ResponseTemplate;
+import dev.weir.response.ResponseValues;
+import dev.weir.template.TextTemplate;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 /** A {@code respond} or a {@code refusal}, ready to be sent. */
 public final class CompiledResponse {
 
-  private record Field(AsciiString name, RefusalTemplate value) {}
+  private record Field(AsciiString name, TextTemplate value) {}
 
   private final HttpResponseStatus status;
   private final @Nullable AsciiString type;
   private final Field[] fields;
-  private final RefusalTemplate body;
+  private final TextTemplate body;
 
   public CompiledResponse(ResponseTemplate wording) {
     status = HttpResponseStatus.valueOf(wording.status());
@@ -43,21 +42,20 @@ public final class CompiledResponse {
     return status.code();
   }
 
-  public LocalResponse answer(AdmissionDecision decision, LimitNames names, WorkerLoop loop) {
-    return new LocalResponse(status, type, render(body, decision, names, loop.bodyScratch()));
+  /** Its body is good until the loop makes another. */
+  public LocalResponse answer(ResponseValues values, WorkerLoop loop) {
+    ByteBuilder scratch = loop.bodyScratch();
+    values.writeBody(body, scratch);
+    return new LocalResponse(status, type, scratch.view());
   }
 
-  public void writeFields(
-      AdmissionDecision decision, LimitNames names, WorkerLoop loop, HeaderWriter head) {
+  public void writeFields(ResponseValues values, HeaderWriter head) {
     for (Field field : fields) {
-      head.add(field.name, render(field.value, decision, names, loop.valueScratch()));
+      String value = field.value.headerValue(values);
+      if (value != null) {
+        head.add(field.name, value);
+      }
     }
-  }
-
-  private static AsciiString render(
-      RefusalTemplate text, AdmissionDecision decision, LimitNames names, ByteBuilder scratch) {
-    text.write(decision, names, scratch);
-    return scratch.view();
   }
 
   /** Whether the policy gives this field, which then stands in place of Weir's own. */

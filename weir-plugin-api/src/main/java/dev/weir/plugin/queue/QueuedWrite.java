@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param headers by their names in lower case
  * @param address the client's IP address
  * @param client the named client, if any
+ * @param placeholders what the request gave for placeholders in its route's {@code set_headers}, by
+ *     the text between their braces
  */
 public record QueuedWrite(
     String id,
@@ -22,4 +24,5 @@ public record QueuedWrite(
     boolean secure,
     Map<String, String> headers,
     String address,
-    @Nullable String client) {}
+    @Nullable String client,
+    Map<String, String> placeholders) {}

@@ -7,8 +7,11 @@ import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.Route;
+import dev.weir.request.Latin1Text;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.Sha256;
+import dev.weir.template.Placeholder;
+import dev.weir.template.PlaceholderValues;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -16,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -92,11 +96,48 @@ final class CredentialStripper {
     return unlisted.isEmpty() ? null : unlisted.get(0);
   }
 
+  /** The values that delivery needs for the route's {@code set_headers}, less any credential. */
+  Map<String, String> placeholders(Route route, RequestHead request, PlaceholderValues values) {
+    Map<String, String> kept = new TreeMap<>();
+    for (Placeholder placeholder : placeholdersOf(route).toList()) {
+      String value = placeholder.kind().needsHeaders() ? values.valueOf(placeholder) : null;
+      if (value != null && mayStore(placeholder, value, request)) {
+        kept.put(placeholder.label(), value);
+      }
+    }
+    return kept;
+  }
+
+  private boolean mayStore(Placeholder placeholder, String value, RequestHead request) {
+    if (placeholder.kind() == Placeholder.PlaceholderKind.CLIENT) {
+      String name = Latin1Text.fromBytes(value);
+      return name.equals(client(name, request));
+    }
+    String header = headerOf(placeholder);
+    return header == null || isListed(header) || !(isSecretHeader(header) || drop.contains(header));
+  }
+
+  private static Stream<Placeholder> placeholdersOf(Route route) {
+    return Placeholder.in(route.transform().setHeaders().values());
+  }
+
+  private static @Nullable String headerOf(Placeholder placeholder) {
+    return switch (placeholder.kind()) {
+      case HEADER -> placeholder.name();
+      case COOKIE -> "cookie";
+      default -> null;
+    };
+  }
+
   private boolean keepsHeader(String name) {
     return isListed(name) || (HARMLESS.contains(name) && !holdsKey(name) && !drop.contains(name));
   }
 
-  private static boolean reachesUpstream(String header, Route route) {
+  private boolean reachesUpstream(String header, Route route) {
+    if (isSecretHeader(header)
+        && placeholdersOf(route).anyMatch(each -> header.equals(headerOf(each)))) {
+      return true;
+    }
     return !header.equals("proxy-authorization")
         && route.transform().setHeaders().keySet().stream().noneMatch(header::equalsIgnoreCase);
   }

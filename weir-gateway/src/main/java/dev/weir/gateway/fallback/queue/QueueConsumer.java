@@ -208,7 +208,7 @@ final class QueueConsumer {
     message.sentAt = now;
     queue
         .deliverer
-        .deliver(write.route(), head, body)
+        .deliver(write, head, body)
         .exceptionally(fault -> WriteDeliverer.NOT_NOW)
         .thenAccept(status -> completions.add(() -> responded(message, status, nanos.getAsLong())));
   }

@@ -23,6 +23,7 @@ final class QueuedWrites {
       IpAddress address,
       @Nullable String client,
       String requestId,
+      Map<String, String> placeholders,
       Instant now,
       CredentialStripper stripper) {
     String id = UUID.randomUUID().toString();
@@ -39,7 +40,8 @@ final class QueuedWrites {
         request.from().secure(),
         headers,
         address.toString(),
-        stripper.client(client, request));
+        stripper.client(client, request),
+        placeholders);
   }
 
   /**

@@ -6,7 +6,9 @@ import dev.weir.plugin.queue.QueuedWrite;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Route;
 import dev.weir.request.IpAddress;
+import dev.weir.template.PlaceholderValues;
 import java.time.Instant;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +54,7 @@ public final class WriteQueue {
       IpAddress address,
       @Nullable String client,
       String requestId,
+      PlaceholderValues values,
       WorkerLoop loop,
       Consumer<@Nullable String> done) {
     BrokerQueue queue = queues.find(settings);
@@ -60,8 +63,11 @@ public final class WriteQueue {
       return;
     }
     Instant now = Instant.ofEpochMilli(loop.epochMillisAt(loop.now()));
+    CredentialStripper stripper = stripper(queue);
+    Map<String, String> placeholders = stripper.placeholders(route, request, values);
     QueuedWrite write =
-        QueuedWrites.of(route.name(), request, address, client, requestId, now, stripper(queue));
+        QueuedWrites.of(
+            route.name(), request, address, client, requestId, placeholders, now, stripper);
     queue
         .add(write, body, settings.maxMessages())
         .thenAcceptAsync(stored -> done.accept(stored ? write.id() : null), loop);

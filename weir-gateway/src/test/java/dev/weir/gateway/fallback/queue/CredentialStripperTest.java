@@ -119,6 +119,7 @@ class CredentialStripperTest {
         IpAddress.parse("203.0.113.7"),
         client,
         "request-1",
+        Map.of(),
         Instant.EPOCH,
         stripper);
   }
