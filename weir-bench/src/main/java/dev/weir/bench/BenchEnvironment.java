@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +70,15 @@ final class BenchEnvironment {
   /** The backend's answer of this size, in JSON. */
   static String body(int bytes) {
     String start = "{\"usage\":{\"total_tokens\":7},\"text\":\"";
-    return start + "x".repeat(bytes - start.length() - 2) + "\"}";
+    int length = bytes - start.length() - 2;
+    // Words of a small vocabulary compress about as an API's responses do.
+    Random random = new Random(bytes);
+    StringBuilder text = new StringBuilder();
+    while (text.length() < length) {
+      long word = 1 + random.nextInt(1 + random.nextInt(200));
+      text.append(Long.toString(word * 7_919_000_003L, 36)).append(' ');
+    }
+    return start + text.substring(0, length) + "\"}";
   }
 
   /** Runs a program to its end. */

@@ -32,6 +32,8 @@ record BenchLimits(String counting, Sharing sharing, Feature feature) {
     /** Each key is a client that the detector profiles. */
     ABUSE,
     ADAPTIVE,
+    /** nginx compresses too. */
+    GZIP,
     /** One request in a hundred, with the dashboard open. */
     TRACED,
     /** The access log and the decision log. */

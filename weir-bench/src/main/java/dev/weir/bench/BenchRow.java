@@ -21,6 +21,7 @@ enum BenchRow {
   KEYS("Many live keys beside few, drawn at random"),
   BODIES("Larger answers"),
   HEADERS("A browser's headers"),
+  COMPRESSION("JSON compressed with gzip, both at level 4"),
   CONNECTIONS("New connections, and many of them"),
   WEBSOCKET("A small WebSocket message and its echo, as one request"),
   TLS("HTTP/1.1 over TLS 1.3, kept alive"),
@@ -92,6 +93,14 @@ enum BenchRow {
       case BODIES ->
           Stream.of(10, 100, 1000)
               .map(kb -> besideNginx(kb + " kB", work.withBody(kb * 1000)))
+              .toList();
+      case COMPRESSION ->
+          Stream.of(10, 100)
+              .map(
+                  kb ->
+                      besideNginx(
+                          kb + " kB",
+                          work.under(work.rules().with(Feature.GZIP)).withBody(kb * 1000)))
               .toList();
       case HEADERS -> List.of(besideNginx("", work.fromBrowsers()));
       case CONNECTIONS -> connections(work);

@@ -10,6 +10,9 @@ record NginxContender(String name) implements Contender {
   /** Two connections, and room to spare: nginx closes idle ones when it is nearly full. */
   private static final int SLOTS_A_CALLER = 3;
 
+  private static final String GZIP =
+      "gzip on; gzip_comp_level 4; gzip_types application/json; gzip_vary on;";
+
   /** Ends a {@code listen} line. */
   private static final String TLS =
       "ssl http2; ssl_protocols TLSv1.3; ssl_certificate %1$s; ssl_certificate_key %1$s"
@@ -26,8 +29,11 @@ record NginxContender(String name) implements Contender {
         limit_req_zone $http_x_key zone=key:1m rate=%s;
         limit_req_status 429;
         limit_req_log_level info;
+        %s
         """
-            .formatted(work.flood() ? "1r/m" : "1000000r/s"),
+            .formatted(
+                work.flood() ? "1r/m" : "1000000r/s",
+                work.rules().feature() == BenchLimits.Feature.GZIP ? GZIP : ""),
         """
         limit_req zone=total burst=1000000 nodelay;
         limit_req zone=address burst=1000000 nodelay;

@@ -3,7 +3,9 @@ package dev.weir.bench;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.weir.bench.ProcessStats.Cpu;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -12,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -100,8 +103,30 @@ final class ServerProcess {
     if (!answer.startsWith("HTTP/1.1 " + work.expectedStatus())
         || !(work.flood()
             || work.isDecision()
-            || answer.endsWith("\r\n\r\n" + BenchEnvironment.body(work.bodyBytes())))) {
+            || bodyOf(answer).equals(BenchEnvironment.body(work.bodyBytes())))) {
       throw failure("gave a wrong answer:\n" + answer.substring(0, Math.min(600, answer.length())));
+    }
+  }
+
+  /** Where the work calls for gzip, a body that is not so compressed reads as empty. */
+  private String bodyOf(String response) throws IOException {
+    int at = response.indexOf("\r\n\r\n") + 4;
+    if (entry.work().rules().feature() != BenchLimits.Feature.GZIP) {
+      return response.substring(at);
+    }
+    if (!response.contains("Content-Encoding: gzip\r\n")) {
+      return "";
+    }
+    StringBuilder chunks = new StringBuilder();
+    while (at < response.length()) {
+      int data = response.indexOf("\r\n", at) + 2;
+      int end = data + Integer.parseInt(response.substring(at, data - 2), 16);
+      chunks.append(response, data, end);
+      at = end + 2;
+    }
+    byte[] gzip = chunks.toString().getBytes(ISO_8859_1);
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(gzip))) {
+      return new String(in.readAllBytes(), ISO_8859_1);
     }
   }
 

@@ -53,6 +53,9 @@ record WeirContender(String name, String transport) implements Contender {
       policy.append(
           "access_log: " + TelemetryWatcher.ACCESS_LOG + "\ndecision_log: decisions.log\n");
     }
+    if (feature == Feature.GZIP) {
+      policy.append("compress: true\n");
+    }
     if (feature == Feature.ABUSE) {
       // Flags last a moment, so that nearly every request takes the dearer way, to the detector.
       policy.append("clients: { from: 'header:X-Key' }\nabuse: { for: 1ms }\n");
@@ -121,7 +124,7 @@ record WeirContender(String name, String transport) implements Contender {
    */
   private static String keyed(Feature feature) {
     return switch (feature) {
-      case NONE, REGEX, TEN_BUSY, QUOTAS, CACHE, ABUSE, ADAPTIVE, TRACED, LOGGED ->
+      case NONE, REGEX, TEN_BUSY, QUOTAS, CACHE, ABUSE, ADAPTIVE, GZIP, TRACED, LOGGED ->
           "per: 'header:X-Key'";
       case CLAIM -> "per: 'claim:sub', missing: refuse";
       case BODY_KEY -> "per: 'body:/user', missing: refuse";

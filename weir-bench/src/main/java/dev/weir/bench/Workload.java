@@ -154,6 +154,7 @@ record Workload(
         + " HTTP/1.1\r\nHost: shop.example\r\n"
         + (isDecision() ? FORWARDED.formatted(path(turn)) : "")
         + keyHeaders(key, body)
+        + (rules.feature() == Feature.GZIP ? "Accept-Encoding: gzip\r\n" : "")
         + (browser ? BROWSER_HEADERS : "")
         + (keepAlive ? "" : "Connection: close\r\n")
         + "\r\n"

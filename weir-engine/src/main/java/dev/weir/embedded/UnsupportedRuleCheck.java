@@ -147,6 +147,7 @@ public final class UnsupportedRuleCheck {
       throw new IllegalStateException(it + "only 'weir run' can apply its 'filters'");
     }
     note(route.cache() != null, it + "'cache' is not applied");
+    note(route.compress(), it + "'compress' is not applied; set server.compression.enabled");
     note(route.cors() != null, it + "'cors' is not applied");
     note(
         !route.transform().equals(RequestTransform.NONE),

@@ -43,6 +43,7 @@ public record Route(
     long maxBodyBytes,
     long maxBufferBytes,
     int priority,
+    boolean compress,
     List<PluginFilter> filters) {
 
   /** Whether only code meets it, by its name, and no request does. */
@@ -125,6 +126,7 @@ public record Route(
         maxBodyBytes,
         maxBufferBytes,
         priority,
+        compress,
         filters);
   }
 

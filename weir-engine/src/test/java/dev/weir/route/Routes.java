@@ -72,6 +72,7 @@ final class Routes {
         0,
         0,
         0,
+        false,
         List.of());
   }
 

@@ -182,6 +182,7 @@ class FailedReloadTest extends GatewayFixture {
         route.maxBodyBytes(),
         route.maxBufferBytes(),
         route.priority(),
+        route.compress(),
         route.filters());
   }
 }

@@ -181,6 +181,7 @@ final class ReplayablePolicy {
         route.maxBodyBytes(),
         route.maxBufferBytes(),
         route.priority(),
+        route.compress(),
         List.of());
   }
 

@@ -181,6 +181,7 @@ final class RouteResolver {
             values.get(ServerSection.MAX_BODY, maxBody),
             values.get(FallbackSection.MAX_BUFFER, top.get(FallbackSection.TOP_MAX_BUFFER)),
             values.get(RouteSection.PRIORITY),
+            values.get(RouteSection.COMPRESS, top.get(RouteSection.COMPRESS, false)),
             inCode ? List.of() : FiltersSection.filters(upstreams, top, parent.values, own));
     routes.add(route);
     pairs += (long) Math.max(1, conditions.hosts().size()) * Math.max(1, conditions.paths().size());

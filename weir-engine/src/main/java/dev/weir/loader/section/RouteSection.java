@@ -45,6 +45,13 @@ final class RouteSection {
               "Limits of the top level or the group that do not apply, by full name. A group's may be given by its short name unless the top level has that name too.")
           .orEmpty();
 
+  static final SettingKey<Boolean> COMPRESS =
+      SettingKey.of(
+              "compress",
+              ScalarType.BOOLEAN,
+              "[Compresses](http.md#compression) text over 1 kB with zstd, Brotli or gzip, as the client accepts. The nearest level applies, and the default is `false`.")
+          .mistakenFor("gzip", "brotli", "compression");
+
   private static final List<SettingKey<?>> SHARED =
       SettingKey.all(
           List.of(
@@ -60,6 +67,7 @@ final class RouteSection {
               CorsSection.CORS,
               CacheSection.CACHE,
               FiltersSection.FILTERS,
+              COMPRESS,
               PRIORITY,
               FallbackSection.FALLBACK,
               FallbackSection.ENABLED,

@@ -105,6 +105,7 @@ public final class TopLevelSection {
                   FixedResponseSection.MAINTENANCE,
                   HeadersSection.RESPONSE_HEADERS,
                   FiltersSection.FILTERS,
+                  RouteSection.COMPRESS,
                   PREFLIGHTS,
                   FallbackSection.TOP_MAX_BUFFER,
                   FallbackSection.MAX_CACHE,

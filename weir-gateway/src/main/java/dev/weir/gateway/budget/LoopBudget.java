@@ -159,6 +159,31 @@ public final class LoopBudget {
     shared.windowBytes.addAndGet(-bytes);
   }
 
+  /**
+   * Whether a response may have a compressor. Their memory is native, and so comes on top of a full
+   * heap. All of them together get an eighth of the budget, and the second half of that is not for
+   * the addresses that hold the most.
+   */
+  public boolean reserveCompressor(IpAddress client, int bytes) {
+    long cap = compressorCap();
+    long total = shared.compressorBytes.addAndGet(bytes);
+    if (!isShortOfMemory()
+        && (total <= cap / 2 || (total <= cap && isLight(client, Resource.MEMORY)))) {
+      return true;
+    }
+    releaseCompressor(bytes);
+    return false;
+  }
+
+  /** Whether compressors hold so much that new ones should be of the smallest kind. */
+public boolean areCompressorsScarce() { return shared.compressorBytes.get() > compressorCap() / 4; }
+
+private long compressorCap() { return shared.limit(Resource.MEMORY) / 8; }
+
+public void releaseCompressor(int bytes) {
+    shared.compressorBytes.addAndGet(-bytes);
+  }
+
   /** Notes that so much more may be held. */
   public void add(long bytes) {
     growth += bytes;

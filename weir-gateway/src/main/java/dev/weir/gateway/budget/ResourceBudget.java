@@ -42,6 +42,7 @@ public final class ResourceBudget {
   final AtomicInteger connections = new AtomicInteger();
 
   final AtomicLong windowBytes = new AtomicLong();
+  final AtomicLong compressorBytes = new AtomicLong();
 
   /** Connections that were admitted past the cap, for which others have yet to close. */
   final AtomicInteger displacements = new AtomicInteger();

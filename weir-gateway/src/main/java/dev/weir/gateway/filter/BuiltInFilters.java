@@ -7,6 +7,7 @@ import dev.weir.gateway.bodykey.BodyKeyCondition;
 import dev.weir.gateway.bodykey.BodyKeyExtractor;
 import dev.weir.gateway.cache.ResponseCache;
 import dev.weir.gateway.cache.RouteCache;
+import dev.weir.gateway.coding.ResponseCoding;
 import dev.weir.gateway.fallback.queue.QueueRegistry;
 import dev.weir.gateway.metrics.FallbackKind;
 import dev.weir.gateway.usage.UsageSources;
@@ -89,6 +90,9 @@ public final class BuiltInFilters {
       filters.add(cors.computeIfAbsent(route.cors(), CorsFilter::new));
     }
     filters.addAll(responseHeaders(route.responseHeaders()));
+    if (route.compress()) {
+      filters.add(new CompressionFilter(ResponseCoding.available()));
+    }
     return filters;
   }
 

@@ -31,6 +31,9 @@ public interface GatewayContext extends FilterContext {
 
   WorkerLoop loop();
 
+  /** False if the response goes to a proxy that asked for a decision, or to a queue's consumer. */
+  boolean servesClient();
+
   /** Null unless the response comes from a server. */
   @Nullable UpstreamResult upstreamResult();
 

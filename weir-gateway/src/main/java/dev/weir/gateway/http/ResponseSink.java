@@ -22,6 +22,9 @@ public interface ResponseSink {
   /** Sends a copy of these bytes as a part of the body. */
   void sendData(AsciiString data);
 
+  /** Whether to send more now. If not, the response's source is told when to go on. */
+  boolean isWritable();
+
   /** Ends the response and flushes it. */
   void sendEnd(HttpHeaders trailers);
 }

@@ -45,6 +45,10 @@ public final class BodyPipeline {
     transforms = true;
   }
 
+  public boolean transforms() {
+    return transforms;
+  }
+
   /** Takes over the buffer. */
   public void write(ByteBuf data) {
     try {

@@ -371,6 +371,9 @@ final class Exchange implements Runnable {
           again -> client.abort());
     }
     responseEnded = true;
+    if (filtered != null) {
+      filtered.abortBody();
+    }
     // In case it was settling that threw.
     ticket.finish(ProblemResponse.INTERNAL_ERROR.status(), loop.now());
   }

@@ -171,6 +171,11 @@ final class ExchangeContext implements GatewayContext, Request {
   }
 
   @Override
+  public boolean servesClient() {
+    return exchange.mode.sendsBody();
+  }
+
+  @Override
   public WorkerLoop loop() {
     return exchange.loop;
   }

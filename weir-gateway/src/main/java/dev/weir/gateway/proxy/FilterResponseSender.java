@@ -48,7 +48,7 @@ final class FilterResponseSender implements ResponseSource {
   public void onCallerWritable() {
     byte[] body = response.body();
     while (sent < body.length) {
-      if (!exchange.client.isWritable()) {
+      if (!exchange.response.isWritable()) {
         exchange.client.flush();
         return;
       }

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a response through its route's {@code onResponse} filters on its way to the client. */
 final class FilteredResponse implements ResponseSink, HeaderWriter, OutgoingResponse {
+  /** Once so much of a body has been transformed, the loop's other connections get a turn. */
+  private static final int BYTES_PER_TURN = 128 * 1024;
+
   private final Exchange exchange;
   private final FilterRunner filters;
   private HttpResponseStatus status = HttpResponseStatus.OK;
@@ -35,6 +38,7 @@ final class FilteredResponse implements ResponseSink, HeaderWriter, OutgoingResp
   private @Nullable List<ByteBuf> held;
 
   private boolean started;
+  private long bytesThisTurn;
 
   FilteredResponse(Exchange exchange, FilterRunner filters) {
     this.exchange = exchange;
@@ -91,8 +95,33 @@ final class FilteredResponse implements ResponseSink, HeaderWriter, OutgoingResp
     if (body == null) {
       exchange.client.sendData(data);
     } else {
+      countTurn(body, data.readableBytes());
       body.write(data);
     }
+  }
+
+  private void countTurn(BodyPipeline pipeline, int bytes) {
+    if (pipeline.transforms() && bytesThisTurn < BYTES_PER_TURN) {
+      bytesThisTurn += bytes;
+      if (bytesThisTurn >= BYTES_PER_TURN) {
+        // A scheduled task runs only after the loop has polled its sockets again.
+        loop().schedule(() -> exchange.guard(this::startTurn), loop().now());
+      }
+    }
+  }
+
+  private void startTurn() {
+    bytesThisTurn = 0;
+    ResponseSource source = exchange.source();
+    if (source != null && exchange.client.isWritable()) {
+      loop().nanos();
+      source.onCallerWritable();
+    }
+  }
+
+  @Override
+  public boolean isWritable() {
+    return bytesThisTurn < BYTES_PER_TURN && exchange.client.isWritable();
   }
 
   @Override
@@ -209,6 +238,8 @@ final class FilteredResponse implements ResponseSink, HeaderWriter, OutgoingResp
     }
     if (hasBody) {
       pipeline().transform(exchange.currentFilter(), transformer);
+    } else {
+      transformer.onAbort();
     }
   }
 

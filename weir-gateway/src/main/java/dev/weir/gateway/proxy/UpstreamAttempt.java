@@ -284,7 +284,7 @@ final class UpstreamAttempt
       responsePaused = !held.add(data);
     } else {
       pass(data);
-      responsePaused = !exchange.client.isWritable();
+      responsePaused = !exchange.response.isWritable();
     }
     if (responsePaused) {
       requireNonNull(stream).setReading(false);

@@ -9,8 +9,8 @@ import io.netty.buffer.PooledByteBufAllocator;
  * The buffers of every connection. For large buffers Netty's default allocator keeps making and
  * clearing new memory, so this is its pooled one.
  */
-final class BufferPool extends PooledByteBufAllocator implements DirectMemory {
-  static final BufferPool INSTANCE = new BufferPool();
+public final class BufferPool extends PooledByteBufAllocator implements DirectMemory {
+  public static final BufferPool INSTANCE = new BufferPool();
 
   private BufferPool() {
     super(/* preferDirect= */ true);
