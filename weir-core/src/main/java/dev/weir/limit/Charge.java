@@ -3,8 +3,10 @@ package dev.weir.limit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one request asks of one limit and, once a {@link CounterStore} has answered, how it stands
- * there. One thread uses it at a time. A subclass may carry what its owner needs beside it.
+ * What one request asks of one limit and, once a {@link CounterStore} has decided, the result and
+ * the receipt. It holds no store's logic. Request and result share one object so that a decision
+ * allocates nothing else. One thread uses it at a time. A subclass may carry what its owner needs
+ * beside it.
  */
 public class Charge {
   final long hash;
@@ -12,28 +14,29 @@ public class Charge {
   final long cost;
   final long maxWait;
   final KeyTableSegment segment;
-  private final boolean keyed;
+  final boolean keyed;
   private final boolean shadow;
 
-  // Where and when the permits were taken, which a refund needs.
+  // The result. Times are microseconds, unless they are named otherwise.
+  boolean held;
+  boolean violated;
+  long wait;
+  long delayNanos;
+  long remaining;
+  long reset;
+
+  // The memory store's receipt, and whether that store holds the segment's lock for this charge.
   long receipt;
   long takenAt;
   boolean onSpare;
+  boolean locked;
 
+  // How a shared store is to count it, and that store's receipt.
   private @Nullable SharedKey sharedKey;
   private @Nullable SharedKey preferredKey;
   private boolean verbatim;
   private boolean costIsEstimate;
-  private long spendableFor;
   private @Nullable Object sharedReceipt;
-  private boolean locked;
-  private boolean held;
-  private boolean unspent;
-  private boolean violated;
-  private long wait;
-  private long delayNanos;
-  private long remaining;
-  private long reset;
 
   /**
    * Describes a charge; nothing is taken yet.
@@ -53,7 +56,7 @@ public class Charge {
     this.shadow = shadow;
   }
 
-  private Charge(Charge like, long cost, long maxWait) {
+  Charge(Charge like, long cost, long maxWait) {
     this.hash = like.hash;
     this.segment = like.segment;
     this.keyed = like.keyed;
@@ -69,16 +72,13 @@ public class Charge {
     return new Charge(this, cost, 0);
   }
 
-  /** The same for a lease, whose permits may be spent for so long after the store takes them. */
-  public final Charge forLease(long cost, long spendableForMicros) {
-    Charge debit = withCost(cost);
-    debit.spendableFor = spendableForMicros;
-    return debit;
-  }
-
-  /** Zero but for a sliding window's lease, which the store dates at its end. */
-  public final long spendableForMicros() {
-    return spendableFor;
+  /** Lets this charge give back permits that another took. */
+  final void copyReceiptFrom(Charge other) {
+    held = other.held;
+    receipt = other.receipt;
+    takenAt = other.takenAt;
+    onSpare = other.onSpare;
+    sharedReceipt = other.sharedReceipt;
   }
 
   public final long cost() {
@@ -197,105 +197,9 @@ public class Charge {
     return sharedReceipt;
   }
 
-  /**
-   * Says whether what goes back was only set aside for a lease. A bucket takes all of that back,
-   * with no regard to what it has refilled meanwhile.
-   */
-  public final void markUnspent(boolean unspent) {
-    this.unspent = unspent;
-  }
-
-  public final boolean unspent() {
-    return unspent;
-  }
-
   /** Marks the permits as given back or settled. */
   public final void letGo() {
     held = false;
     sharedReceipt = null;
-  }
-
-  // The memory store's steps, in the order that it takes them.
-
-  final boolean keyed() {
-    return keyed;
-  }
-
-  final boolean tryEnter(long nowNanos) {
-    locked = segment.tryLock();
-    if (locked) {
-      segment.advance(nowNanos / 1000);
-      look();
-    }
-    return locked;
-  }
-
-  /** How long this charge would hold the request. */
-  final long hold() {
-    return reserves() && !held && wait != CountingAlgorithm.NEVER ? wait : 0;
-  }
-
-  /** Whether it refuses a request that will be held for so long before it goes on. */
-  final boolean refuses(long hold) {
-    violated = !held && wait > (maxWait > 0 ? maxWait : hold);
-    if (violated) {
-      segment.refused();
-    }
-    return violated && !shadow;
-  }
-
-  final void grant(long hold, long nowNanos) {
-    if (!held && !violated && (hold == 0 || reserves())) {
-      receipt = segment.take(rate, cost, spendableFor);
-      takenAt = segment.now();
-      onSpare = segment.onSpare();
-      delayNanos = segment.delayNanos(wait, nowNanos);
-      held = true;
-    }
-  }
-
-  final void revoke() {
-    if (held) {
-      settle(0);
-      look();
-    }
-  }
-
-  final void noteStanding() {
-    remaining = segment.remaining(rate, maxWait);
-    reset = segment.timeUntilWhole();
-  }
-
-  final void leave() {
-    if (locked) {
-      locked = false;
-      segment.unlock();
-    }
-  }
-
-  final void settle(long realCost) {
-    held = false;
-    if (realCost > cost) {
-      segment.seek(hash, rate);
-      segment.take(rate, realCost - cost);
-    } else if (realCost == 0) {
-      segment.giveBack(this);
-    } else if (realCost < cost) {
-      Charge excess = new Charge(this, cost - realCost, maxWait);
-      excess.receipt = receipt;
-      excess.takenAt = takenAt;
-      excess.onSpare = onSpare;
-      excess.unspent = unspent;
-      segment.giveBack(excess);
-    }
-  }
-
-  private boolean reserves() {
-    return maxWait > 0 && !shadow;
-  }
-
-  private void look() {
-    segment.seek(hash, rate);
-    wait = segment.waitFor(rate, cost);
   }
 }

@@ -18,13 +18,14 @@ final class MemoryCounterStore implements CounterStore {
     try {
       // Every thread wants a limit that has no key, so those are locked last and held least.
       int tries = 0;
-      while (!enter(charges, count, true, nowNanos) || !enter(charges, count, false, nowNanos)) {
-        leave(charges, count);
+      while (!tryLock(charges, count, true, nowNanos)
+          || !tryLock(charges, count, false, nowNanos)) {
+        unlock(charges, count);
         SpinLock.stepAside(tries++);
       }
       decide(charges, count, nowNanos);
     } finally {
-      leave(charges, count);
+      unlock(charges, count);
     }
     return true;
   }
@@ -40,7 +41,7 @@ final class MemoryCounterStore implements CounterStore {
       charge.segment.lock();
       try {
         charge.segment.advance(nowNanos / 1000);
-        charge.settle(cost);
+        settleLocked(charge, cost);
       } finally {
         charge.segment.unlock();
       }
@@ -60,37 +61,108 @@ final class MemoryCounterStore implements CounterStore {
     }
   }
 
-  private static boolean enter(Charge[] charges, int count, boolean keyed, long nowNanos) {
+  /** Locks and looks up the charges that have a key, or those that have none. */
+  private static boolean tryLock(Charge[] charges, int count, boolean keyed, long nowNanos) {
     for (int i = 0; i < count; i++) {
-      if (charges[i].keyed() == keyed && !charges[i].tryEnter(nowNanos)) {
-        return false;
+      Charge charge = charges[i];
+      if (charge.keyed == keyed) {
+        charge.locked = charge.segment.tryLock();
+        if (!charge.locked) {
+          return false;
+        }
+        charge.segment.advance(nowNanos / 1000);
+        lookUp(charge);
       }
     }
     return true;
   }
 
-  private static void decide(Charge[] charges, int count, long nowNanos) {
-    long hold = 0;
+  private static void unlock(Charge[] charges, int count) {
     for (int i = 0; i < count; i++) {
-      hold = Math.max(hold, charges[i].hold());
-    }
-    boolean refused = false;
-    for (int i = 0; i < count; i++) {
-      refused |= charges[i].refuses(hold);
-    }
-    for (int i = 0; i < count; i++) {
-      if (refused) {
-        charges[i].revoke();
-      } else {
-        charges[i].grant(hold, nowNanos);
+      if (charges[i].locked) {
+        charges[i].locked = false;
+        charges[i].segment.unlock();
       }
-      charges[i].noteStanding();
     }
   }
 
-  private static void leave(Charge[] charges, int count) {
+  private static void lookUp(Charge charge) {
+    charge.segment.seek(charge.hash, charge.rate);
+    charge.wait = charge.segment.waitFor(charge.rate, charge.cost);
+  }
+
+  private static void decide(Charge[] charges, int count, long nowNanos) {
+    long delay = 0;
     for (int i = 0; i < count; i++) {
-      charges[i].leave();
+      delay = Math.max(delay, reservationDelay(charges[i]));
+    }
+    boolean refused = false;
+    for (int i = 0; i < count; i++) {
+      markViolation(charges[i], delay);
+      refused |= charges[i].violated && !charges[i].shadow();
+    }
+    for (int i = 0; i < count; i++) {
+      Charge charge = charges[i];
+      if (refused) {
+        revoke(charge);
+      } else {
+        grant(charge, delay, nowNanos);
+      }
+      charge.remaining = charge.segment.remaining(charge.rate, charge.maxWait);
+      charge.reset = charge.segment.timeUntilWhole();
+    }
+  }
+
+  private static boolean reserves(Charge charge) {
+    return charge.maxWait > 0 && !charge.shadow();
+  }
+
+  /** How long this charge would delay the request. */
+  private static long reservationDelay(Charge charge) {
+    return reserves(charge) && !charge.held && charge.wait != CountingAlgorithm.NEVER
+        ? charge.wait
+        : 0;
+  }
+
+  /** A charge that may not wait need only fit once the request's delay is over. */
+  private static void markViolation(Charge charge, long delay) {
+    charge.violated = !charge.held && charge.wait > (charge.maxWait > 0 ? charge.maxWait : delay);
+    if (charge.violated) {
+      charge.segment.refused();
+    }
+  }
+
+  private static void grant(Charge charge, long delay, long nowNanos) {
+    if (!charge.held && !charge.violated && (delay == 0 || reserves(charge))) {
+      KeyTableSegment segment = charge.segment;
+      charge.receipt =
+          segment.take(charge.rate, charge.cost, LeaseCharge.spendableForMicros(charge));
+      charge.takenAt = segment.now();
+      charge.onSpare = segment.onSpare();
+      charge.delayNanos = segment.delayNanos(charge.wait, nowNanos);
+      charge.held = true;
+    }
+  }
+
+  private static void revoke(Charge charge) {
+    if (charge.held) {
+      settleLocked(charge, 0);
+      lookUp(charge);
+    }
+  }
+
+  private static void settleLocked(Charge charge, long realCost) {
+    KeyTableSegment segment = charge.segment;
+    charge.held = false;
+    if (realCost > charge.cost) {
+      segment.seek(charge.hash, charge.rate);
+      segment.take(charge.rate, realCost - charge.cost);
+    } else if (realCost == 0) {
+      segment.giveBack(charge);
+    } else if (realCost < charge.cost) {
+      Charge refund = new Charge(charge, charge.cost - realCost, charge.maxWait);
+      refund.copyReceiptFrom(charge);
+      segment.giveBack(refund);
     }
   }
 }

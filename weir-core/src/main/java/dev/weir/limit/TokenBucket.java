@@ -85,7 +85,7 @@ class TokenBucket extends CountingAlgorithm {
       setLevel(cells, cell, used - charge.cost, part);
       return;
     }
-    long elapsed = charge.unspent() ? 0 : now - charge.takenAt;
+    long elapsed = Math.max(0, now - charge.takenAt);
     long count = Math.max(charge.rate.count(), cells.rate(cell).count());
     long refilled = ExactMath.quotient(elapsed, count, 0, period);
     if (refilled < charge.cost) {

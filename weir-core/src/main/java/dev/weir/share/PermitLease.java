@@ -1,10 +1,9 @@
 package dev.weir.share;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
 import dev.weir.limit.CounterStore;
+import dev.weir.limit.LeaseCharge;
 import dev.weir.limit.Rate;
 import dev.weir.time.Clock;
 import java.util.Objects;
@@ -287,7 +286,7 @@ final class PermitLease {
       return;
     }
     asked = size;
-    Block block = new Block(like.forLease(size, datedAhead), now, life, lane);
+    Block block = new Block(LeaseCharge.debit(like, size, datedAhead), now, life, lane);
     if (store.charge(new Charge[] {block.debit}, 1, now, block)) {
       block.answered(true);
     }
@@ -299,7 +298,7 @@ final class PermitLease {
     private final long askedAt;
     private long expiresAt;
     private final Executor lane;
-    private @Nullable Object receipt;
+
     private long left;
     private boolean sealed;
 
@@ -327,7 +326,7 @@ final class PermitLease {
           inStore = 0;
           return;
         }
-        receipt = debit.sharedReceipt();
+
         left = debit.cost() - unwanted;
         if (unwanted > 0) {
           giveBack(unwanted, true, now);
@@ -409,12 +408,8 @@ final class PermitLease {
       adjust(-permits - seal, unspent, now);
     }
 
-    /** A charge is settled once, so each change to the debit is made on a copy. */
     private void adjust(long permits, boolean unspent, long now) {
-      Charge copy = debit.withCost(debit.cost());
-      copy.hold(requireNonNull(receipt), 0);
-      copy.markUnspent(unspent);
-      store.settle(copy, debit.cost() + permits, now);
+      store.settle(LeaseCharge.copyToSettle(debit, unspent), debit.cost() + permits, now);
     }
   }
 }

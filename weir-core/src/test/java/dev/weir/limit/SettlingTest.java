@@ -80,7 +80,7 @@ class SettlingTest {
         assertThat(look(rig).resetNanos()).isGreaterThanOrEqualTo(look(foresight).resetNanos());
       } else if (open.isEmpty()) {
         assertThat(look(rig).resetNanos()).isEqualTo(look(foresight).resetNanos());
-        assertThat(look(rig).remaining()).isEqualTo(look(foresight).remaining());
+        assertThat(look(rig).used()).isEqualTo(look(foresight).used());
       }
     }
   }
@@ -91,18 +91,11 @@ class SettlingTest {
 
   private static void force(Rig rig, long cost) {
     if (cost > 0) {
-      Charge charge = rig.prepare(Rig.KEY, cost);
-      charge.tryEnter(rig.clock.nanos());
-      charge.segment.take(RATE, cost);
-      charge.leave();
+      CounterStore.memory().adjust(rig.prepare(Rig.KEY, cost), cost, rig.clock.nanos());
     }
   }
 
-  private static Charge look(Rig rig) {
-    Charge charge = rig.prepare(Rig.KEY, 1);
-    charge.tryEnter(rig.clock.nanos());
-    charge.noteStanding();
-    charge.leave();
-    return charge;
+  private static CounterReading look(Rig rig) {
+    return rig.counters.read(Rig.KEY, rig.clock.nanos());
   }
 }

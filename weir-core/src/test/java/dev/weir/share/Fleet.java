@@ -4,6 +4,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
 import dev.weir.limit.CounterReading;
 import dev.weir.limit.CounterStore;
+import dev.weir.limit.LeaseCharge;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
 import dev.weir.limit.SharedKey;
@@ -283,8 +284,8 @@ final class Fleet {
                 charge.cost(),
                 charge.maxWaitMicros() * 1000,
                 charge.shadow());
-        long ahead = charge.spendableForMicros();
-        return ahead == 0 ? copy : copy.forLease(charge.cost(), ahead);
+        long ahead = LeaseCharge.spendableForMicros(charge);
+        return ahead == 0 ? copy : LeaseCharge.debit(copy, charge.cost(), ahead);
       }
 
       private void tell(Charge charge, Charge copy) {
@@ -310,9 +311,11 @@ final class Fleet {
           charge.letGo();
           arrive(
               () -> {
-                copy.hold(copy, 0);
-                copy.markUnspent(charge.unspent());
-                CounterStore.memory().settle(copy, cost, clock.nanos());
+                CounterStore.memory()
+                    .settle(
+                        LeaseCharge.copyToSettle(copy, LeaseCharge.isUnspent(charge)),
+                        cost,
+                        clock.nanos());
               });
         }
       }

@@ -4,6 +4,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
 import dev.weir.limit.CounterReading;
 import dev.weir.limit.ExactMath;
+import dev.weir.limit.LeaseCharge;
 import dev.weir.limit.Period;
 import dev.weir.limit.Rate;
 import java.nio.ByteBuffer;
@@ -112,7 +113,7 @@ final class CounterOperation {
     CounterOperation line =
         new CounterOperation(
             role, counter, charge.rate(), cost, charge.maxWaitMicros(), held, cost);
-    line.spendableFor = charge.spendableForMicros();
+    line.spendableFor = LeaseCharge.spendableForMicros(charge);
     return line;
   }
 

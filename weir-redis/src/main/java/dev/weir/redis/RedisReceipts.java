@@ -1,6 +1,7 @@
 package dev.weir.redis;
 
 import dev.weir.limit.Charge;
+import dev.weir.limit.LeaseCharge;
 import java.nio.charset.StandardCharsets;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -58,7 +59,7 @@ final class RedisReceipts {
         && cost < line.cost
         && !line.maybeReturned) {
       long back = line.cost - cost;
-      send(charge.unspent() ? line.returnUnspent(back) : line.adjust(back, 0));
+      send(LeaseCharge.isUnspent(charge) ? line.returnUnspent(back) : line.adjust(back, 0));
     }
   }
 

@@ -46,7 +46,14 @@ class ScriptModelTest {
     }
 
     Twin lease(long micros) {
-      return new Twin(local.forLease(local.cost, micros), shared.forLease(shared.cost, micros));
+      return new Twin(
+          LeaseCharge.debit(local, local.cost, micros),
+          LeaseCharge.debit(shared, shared.cost, micros));
+    }
+
+    Twin unspent() {
+      return new Twin(
+          LeaseCharge.copyToSettle(local, true), LeaseCharge.copyToSettle(shared, true));
     }
 
     private static String answer(Charge c) {
@@ -179,9 +186,7 @@ class ScriptModelTest {
       if (choice < 3) {
         any.pause(true);
       } else if (choice < 8 && !held.isEmpty()) {
-        Twin twin = recent(held);
-        twin.local.markUnspent(step % 3 == 0);
-        twin.shared.markUnspent(step % 3 == 0);
+        Twin twin = step % 3 == 0 ? recent(held).unspent() : recent(held);
         boolean slot = twin.shared.sharedKey().space().algorithm() == Algorithm.IN_FLIGHT;
         settle(twin, slot || random.nextBoolean() ? 0 : random.nextLong(2 * twin.local.cost + 1));
       } else if (choice == 8) {
