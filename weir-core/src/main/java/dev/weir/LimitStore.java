@@ -2,6 +2,7 @@ package dev.weir;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.limit.KeySeed;
 import dev.weir.share.RedisUrl;
 import dev.weir.share.SharedStore;
 import dev.weir.share.StoreSettings;
@@ -43,11 +44,11 @@ public final class LimitStore implements AutoCloseable {
   }
 
   final SharedStore store;
-  final KeyHasher fingerprints;
+  final KeySeed seed;
 
-  private LimitStore(SharedStore store, KeyHasher fingerprints) {
+  private LimitStore(SharedStore store, KeySeed seed) {
     this.store = store;
-    this.fingerprints = fingerprints;
+    this.seed = seed;
   }
 
   /**
@@ -145,7 +146,8 @@ public final class LimitStore implements AutoCloseable {
               new StoreSettings(List.of(url), prefix, timeout, ca),
               news -> log.log(System.Logger.Level.WARNING, news));
       return new LimitStore(
-          SharedStore.withLocalLayers(store, Clock.system()), KeyHasher.ofFleet(prefix, secret));
+          SharedStore.withLocalLayers(store, Clock.system()),
+          KeySeed.ofLibraryFleet(prefix, secret));
     }
   }
 }

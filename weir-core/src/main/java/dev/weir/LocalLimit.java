@@ -3,7 +3,9 @@ package dev.weir;
 import dev.weir.Decision.Reason;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
+import dev.weir.limit.ChargeFuture;
 import dev.weir.limit.CounterStore;
+import dev.weir.limit.KeySeed;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
 import dev.weir.time.Clock;
@@ -14,7 +16,7 @@ class LocalLimit {
   final Algorithm algorithm;
   final Clock clock;
   private final LimitCounters counters;
-  private final KeyHasher fingerprints = KeyHasher.random();
+  private final KeySeed seed = KeySeed.random();
 
   LocalLimit(Algorithm algorithm, LimitCounters counters, Clock clock) {
     this.algorithm = algorithm;
@@ -23,11 +25,11 @@ class LocalLimit {
   }
 
   long fingerprint(long outer, CharSequence key) {
-    return fingerprints.of(outer, key);
+    return seed.fingerprint(outer, key);
   }
 
   long fingerprint(long outer, long key) {
-    return fingerprints.of(outer, key);
+    return seed.fingerprint(outer, key);
   }
 
   Decision take(long key, Rate rate, long permits) {
@@ -54,7 +56,7 @@ class LocalLimit {
 
   final Reservation inMemory(Charge charge) {
     long now = clock.nanos();
-    CounterStore.memory().charge(new Charge[] {charge}, 1, now, new StoreResult());
+    CounterStore.memory().charge(new Charge[] {charge}, 1, now, new ChargeFuture());
     return Reservation.of(CounterStore.memory(), charge, clock, now);
   }
 }

@@ -1,5 +1,6 @@
 package dev.weir;
 
+import dev.weir.breaker.AsyncTasks;
 import dev.weir.breaker.ExceptionClassifier;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -108,8 +109,9 @@ public final class Permit extends Decision implements AutoCloseable {
       ignore();
       return;
     }
-    CompletableFuture<T> stage = ExceptionClassifier.start(task);
-    stage.whenComplete(
+    AsyncTasks.start(
+        task,
+        result,
         (value, thrown) -> {
           if (thrown == null) {
             success();
@@ -117,14 +119,12 @@ public final class Permit extends Decision implements AutoCloseable {
             return;
           }
           try {
-            // A caller's timeout cancels the stage, but the timeout is what tells of the service.
-            Throwable own = result.handle((told, failure) -> failure).getNow(null);
+            Throwable own = AsyncTasks.clientFailure(result);
             endWith(own == null ? thrown : own, isFailure);
           } finally {
             result.completeExceptionally(thrown);
           }
         });
-    result.whenComplete((value, thrown) -> stage.cancel(true));
   }
 
   private void endWith(Throwable thrown, Predicate<? super Throwable> isFailure) {

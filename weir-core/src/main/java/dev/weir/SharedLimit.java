@@ -3,6 +3,8 @@ package dev.weir;
 import dev.weir.Decision.Reason;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
+import dev.weir.limit.ChargeFuture;
+import dev.weir.limit.KeySeed;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
 import dev.weir.limit.SharedKey;
@@ -17,7 +19,7 @@ final class SharedLimit extends LocalLimit {
   private static final String KEYED_BY = "library";
 
   private final SharedStore store;
-  private final KeyHasher fleet;
+  private final KeySeed fleetSeed;
   private final SharedKey.Space space;
   private final LimitStore.OnFailure onFailure;
 
@@ -30,19 +32,19 @@ final class SharedLimit extends LocalLimit {
       LimitStore.OnFailure onFailure) {
     super(algorithm, counters, Clock.system());
     this.store = store.store;
-    this.fleet = store.fingerprints;
+    this.fleetSeed = store.seed;
     this.space = new SharedKey.Space(name, KEYED_BY, algorithm, counters.period(), zone);
     this.onFailure = onFailure;
   }
 
   @Override
   long fingerprint(long outer, CharSequence key) {
-    return fleet.of(outer, key);
+    return fleetSeed.fingerprint(outer, key);
   }
 
   @Override
   long fingerprint(long outer, long key) {
-    return fleet.of(outer, key);
+    return fleetSeed.fingerprint(outer, key);
   }
 
   @Override
@@ -57,11 +59,11 @@ final class SharedLimit extends LocalLimit {
     Charge charge = charge(own, rate, permits, maxWaitNanos);
     charge.share(new SharedKey(space, key));
     long now = clock.nanos();
-    StoreResult answer = new StoreResult();
+    ChargeFuture answer = new ChargeFuture();
     if (store.charge(new Charge[] {charge}, 1, now, answer)) {
       return CompletableFuture.completedFuture(Reservation.of(store, charge, clock, now));
     }
-    return answer.decided.thenApply(
+    return answer.thenApply(
         decided ->
             decided
                 ? Reservation.of(store, charge, clock, clock.nanos())

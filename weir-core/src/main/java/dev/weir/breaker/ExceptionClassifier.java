@@ -1,12 +1,8 @@
 package dev.weir.breaker;
 
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** What an exception says of the call that ended with it. */
 public final class ExceptionClassifier {
@@ -26,15 +22,5 @@ public final class ExceptionClassifier {
   /** The timeouts of sockets, HTTP, JDBC and futures share no type. */
   public static boolean isTimeout(Throwable cause) {
     return cause.getClass().getSimpleName().contains("Timeout");
-  }
-
-  /** The task's future, which has failed if the task threw instead of giving one. */
-  public static <T extends @Nullable Object> CompletableFuture<T> start(
-      Supplier<? extends CompletionStage<T>> task) {
-    try {
-      return task.get().toCompletableFuture();
-    } catch (Throwable thrown) {
-      return CompletableFuture.failedFuture(thrown);
-    }
   }
 }

@@ -1,14 +1,14 @@
 package dev.weir.limit;
 
 /** The keyed hash that makes fingerprints. It is a part of the store's format. */
-public final class SipHash {
+final class SipHash {
   private static final int CHARS_IN_WORD = 4;
   private static final int FINAL_ROUNDS = 3;
 
   private SipHash() {}
 
   /** SipHash-1-3 of two numbers and a text's chars, all in little-endian order. */
-  public static long of(long first, long second, long a, long b, CharSequence text) {
+  static long of(long first, long second, long a, long b, CharSequence text) {
     long v0 = first ^ 0x736f6d6570736575L;
     long v1 = second ^ 0x646f72616e646f6dL;
     long v2 = first ^ 0x6c7967656e657261L;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.Decision;
 import dev.weir.RefusedException;
 import dev.weir.Task;
+import dev.weir.breaker.AsyncTasks;
 import dev.weir.breaker.ExceptionClassifier;
 import dev.weir.embedded.EmbeddedCall;
 import dev.weir.embedded.EmbeddedEngine;
@@ -15,7 +16,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -188,7 +188,7 @@ public final class RouteGuard implements Guard {
       if (result.isDone()) {
         call.clientDisconnected();
       } else if (call.action() == Ticket.NextAction.FORWARD) {
-        follow(task, this::ended);
+        AsyncTasks.start(task, result, this::ended);
       } else {
         fail(refuse(call), true);
       }
@@ -202,9 +202,7 @@ public final class RouteGuard implements Guard {
       }
       boolean mayFallBack = false;
       try {
-        // The application's timeout cancels the stage, but the timeout is what tells of the
-        // service.
-        Throwable own = result.handle((told, failure) -> failure).getNow(null);
+        Throwable own = AsyncTasks.clientFailure(result);
         mayFallBack = recordFailure(call, own == null ? thrown : own) && own == null;
       } finally {
         fail(ExceptionClassifier.cause(thrown), mayFallBack);
@@ -217,8 +215,9 @@ public final class RouteGuard implements Guard {
         result.completeExceptionally(cause);
         return;
       }
-      follow(
+      AsyncTasks.start(
           () -> response.apply((Exception) cause),
+          result,
           (value, thrown) -> {
             if (thrown == null) {
               result.complete(value);
@@ -226,16 +225,6 @@ public final class RouteGuard implements Guard {
               result.completeExceptionally(thrown);
             }
           });
-    }
-
-    /** Starts a stage, which is cancelled if the result ends before it. */
-    private void follow(
-        Supplier<? extends CompletionStage<T>> work, BiConsumer<T, Throwable> then) {
-      CompletableFuture<T> stage = ExceptionClassifier.start(work);
-      stage.whenComplete(then);
-      if (!stage.isDone()) {
-        result.whenComplete((value, thrown) -> stage.cancel(true));
-      }
     }
   }
 }

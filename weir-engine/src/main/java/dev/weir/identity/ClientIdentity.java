@@ -1,6 +1,7 @@
 package dev.weir.identity;
 
 import dev.weir.limit.Algorithm;
+import dev.weir.limit.KeySeed;
 import dev.weir.limit.Rate;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit;

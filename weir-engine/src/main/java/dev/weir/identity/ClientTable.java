@@ -2,6 +2,7 @@ package dev.weir.identity;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.limit.KeySeed;
 import dev.weir.limit.Rate;
 import java.io.DataInput;
 import java.io.DataOutput;

@@ -1,5 +1,6 @@
 package dev.weir.identity;
 
+import dev.weir.limit.KeySeed;
 import dev.weir.policy.Limit.OnMissingKey;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.request.HostNormalizer;

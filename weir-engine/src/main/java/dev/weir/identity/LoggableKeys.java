@@ -1,5 +1,6 @@
 package dev.weir.identity;
 
+import dev.weir.limit.KeySeed;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestAttribute;

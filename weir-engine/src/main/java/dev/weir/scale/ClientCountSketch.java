@@ -1,6 +1,6 @@
 package dev.weir.scale;
 
-import dev.weir.identity.KeySeed;
+import dev.weir.limit.KeySeed;
 import dev.weir.request.IpAddress;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicIntegerArray;

@@ -2,6 +2,7 @@ package dev.weir.scale;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
+import dev.weir.limit.ChargeFuture;
 import dev.weir.limit.CounterStore;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
@@ -10,8 +11,6 @@ import dev.weir.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ForkJoinPool;
 
 /**
  * Numbers that a fleet's nodes add to and read, and that fade. Each is a sliding window in the
@@ -38,25 +37,13 @@ public final class FleetCounters {
     Charge charge =
         new Charge(counters, LimitCounters.NO_KEY, Rate.of(most, lasts), amount, 0, true);
     charge.shareVerbatim(new SharedKey(space, key));
-    CompletableFuture<Charge> response = new CompletableFuture<>();
-    CounterStore.Listener listener =
-        new CounterStore.Listener() {
-          @Override
-          public Executor lane() {
-            return ForkJoinPool.commonPool();
-          }
-
-          @Override
-          public void answered(boolean decided) {
-            if (decided) {
-              response.complete(charge);
-            }
-          }
-        };
-    if (store.charge(new Charge[] {charge}, 1, now, listener)) {
-      listener.answered(true);
+    ChargeFuture decided = new ChargeFuture();
+    if (store.charge(new Charge[] {charge}, 1, now, decided)) {
+      return CompletableFuture.completedFuture(charge);
     }
-    return response;
+    return decided.thenComposeAsync(
+        succeeded ->
+            succeeded ? CompletableFuture.completedFuture(charge) : new CompletableFuture<>());
   }
 
   /** A cost that can never fit takes nothing. */

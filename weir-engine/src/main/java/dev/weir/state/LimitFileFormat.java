@@ -3,9 +3,9 @@ package dev.weir.state;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.weir.engine.limit.LimitState;
-import dev.weir.identity.KeySeed;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.CounterSnapshots;
+import dev.weir.limit.KeySeed;
 import dev.weir.limit.Period;
 import dev.weir.time.Clock;
 import java.io.BufferedInputStream;

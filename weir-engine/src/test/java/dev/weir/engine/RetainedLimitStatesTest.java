@@ -5,8 +5,8 @@ import static dev.weir.engine.Door.limits;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.engine.limit.CompiledLimit;
-import dev.weir.identity.KeySeed;
 import dev.weir.limit.KeyMemory;
+import dev.weir.limit.KeySeed;
 import dev.weir.limit.LimitCounters;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;

@@ -5,6 +5,7 @@ import static dev.weir.identity.Sent.source;
 import static dev.weir.identity.Sent.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.limit.KeySeed;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit.OnMissingKey;
 import java.util.List;

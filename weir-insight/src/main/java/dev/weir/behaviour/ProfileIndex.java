@@ -2,7 +2,7 @@ package dev.weir.behaviour;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.identity.KeySeed;
+import dev.weir.limit.KeySeed;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;

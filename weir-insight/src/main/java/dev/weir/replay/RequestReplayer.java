@@ -10,7 +10,7 @@ import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.event.StateChangeEvent;
-import dev.weir.identity.KeySeed;
+import dev.weir.limit.KeySeed;
 import dev.weir.live.LearningLoop;
 import dev.weir.log.LogEntry;
 import dev.weir.log.LogField;

@@ -6,7 +6,7 @@ import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.explain.CommandLineRequest;
-import dev.weir.identity.KeySeed;
+import dev.weir.limit.KeySeed;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.request.IpAddress;

@@ -6,7 +6,7 @@ import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.AttemptResult;
-import dev.weir.identity.KeySeed;
+import dev.weir.limit.KeySeed;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
 import dev.weir.request.IpAddress;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.engine.store.SharedStoreBinding;
 import dev.weir.identity.KeyPart;
-import dev.weir.identity.KeySeed;
 import dev.weir.identity.LimitKeyResolver;
 import dev.weir.identity.TopKeyTracker;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.CounterStore;
+import dev.weir.limit.KeySeed;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
 import dev.weir.limit.SharedKey;

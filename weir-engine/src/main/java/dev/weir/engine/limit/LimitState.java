@@ -1,8 +1,8 @@
 package dev.weir.engine.limit;
 
 import dev.weir.engine.store.SharedStoreBinding;
-import dev.weir.identity.KeySeed;
 import dev.weir.limit.Algorithm;
+import dev.weir.limit.KeySeed;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Period;
 import dev.weir.policy.Limit;

@@ -1,8 +1,8 @@
 package dev.weir.engine.store;
 
-import dev.weir.identity.KeySeed;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.CounterStore;
+import dev.weir.limit.KeySeed;
 import dev.weir.limit.Period;
 import dev.weir.limit.SharedKey;
 import dev.weir.policy.Limit;

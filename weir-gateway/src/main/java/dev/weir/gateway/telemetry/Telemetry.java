@@ -3,7 +3,7 @@ package dev.weir.gateway.telemetry;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.metrics.PrometheusSamples;
-import dev.weir.identity.KeySeed;
+import dev.weir.limit.KeySeed;
 import dev.weir.policy.Policy;
 import dev.weir.policy.TelemetrySettings;
 import dev.weir.reload.DeferredCloser;
