@@ -92,7 +92,7 @@ public final class CircuitBreaker {
     return tryAcquire().run(task, isFailure);
   }
 
-  /** The same, with an answer for a refusal. What the task throws is still thrown. */
+  /** The same, with a response for a refusal. What the task throws is still thrown. */
   public <T extends @Nullable Object, X extends Exception> T call(
       Task<T, X> task, Function<? super Decision, ? extends T> ifRefused) throws X {
     requireNonNull(task, "task");
@@ -241,7 +241,7 @@ public final class CircuitBreaker {
     }
 
     /**
-     * Hears each change, with no lock held, in the thread that notices it. There is no timer, so
+     * Receives each change, with no lock held, in the thread that notices it. There is no timer, so
      * the end of the open time is told at the next call. What the listener throws is logged.
      */
     public Builder onStateChange(Consumer<? super Change> listener) {

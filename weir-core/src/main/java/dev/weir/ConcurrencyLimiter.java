@@ -76,7 +76,7 @@ public final class ConcurrencyLimiter {
     return waitFor(ConcurrencySlot.AS_LOAD_ALLOWS).block().run(task, thrown -> true);
   }
 
-  /** The same, with an answer for a refusal. What the task throws is still thrown. */
+  /** The same, with a response for a refusal. What the task throws is still thrown. */
   public <T extends @Nullable Object, X extends Exception> T call(
       Task<T, X> task, Function<? super Decision, ? extends T> ifRefused)
       throws X, InterruptedException {

@@ -12,7 +12,7 @@ public sealed class Decision permits Permit, Reservation {
     RATE_LIMITED,
     /** It asked for more permits than the limit ever holds, so no wait will help. */
     TOO_LARGE,
-    /** The shared store is away, and the limiter would rather refuse than do without it. */
+    /** The shared store is unavailable, and the limiter would rather refuse than do without it. */
     STORE_AWAY,
     /** The breaker is open, or half-open with all its probes out. */
     BREAKER_OPEN,
@@ -55,13 +55,13 @@ public sealed class Decision permits Permit, Reservation {
   /**
    * How long after the refusal the same call would be granted without a wait, if nobody else comes
    * first. It is zero if granted, 292 years if {@link Reason#TOO_LARGE}, and one second where it
-   * cannot be known: for a store that is away, probes that are out, and overload.
+   * cannot be known: for a store that is unavailable, probes that are out, and overload.
    */
   public final Duration retryAfter() {
     return Duration.ofNanos(retryNanos);
   }
 
-  /** Undoes a grant that nobody is left to hear of. */
+  /** Undoes a grant that nobody is waiting for any more. */
   void abandon() {}
 
   @Override

@@ -25,12 +25,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A busy key with a count or burst of 200 or more is served from permits that this process has
  * debited ahead. A bucket may then stray from exact by 1% of the burst for each process; a window
- * never admits too many. A repeated refusal is answered from memory, for a second at most. The
+ * never admits too many. A repeated refusal is served from memory, for a second at most. The
  * store's losses and returns go to the {@link System.Logger} named {@code dev.weir}. Its threads
  * are daemons.
  */
 public final class LimitStore implements AutoCloseable {
-  /** What a limiter does with a call that the store has not answered in time, or is away for. */
+  /**
+   * What a limiter does with a call that the store has not decided in time, or while it is
+   * unavailable.
+   */
   public enum OnFailure {
     /**
      * Counts this process's share in memory: the rate divided by the processes last known, starting
@@ -61,14 +64,14 @@ public final class LimitStore implements AutoCloseable {
     return new Builder(requireNonNull(url, "url").strip());
   }
 
-  /** Whether Redis answers at present. */
+  /** Whether Redis is available and accepts writes. */
   public boolean isUp() {
     return store.isUp();
   }
 
   /**
    * Gives back unused permits and disconnects, within a few seconds. Its limiters then act as if
-   * the store were away.
+   * the store were unavailable.
    */
   @Override
   public void close() {
@@ -95,8 +98,8 @@ public final class LimitStore implements AutoCloseable {
 
     /**
      * Starts every key; the default is {@code weir}. All processes with one prefix, gateways too,
-     * count as sharers of each limit {@linkplain OnFailure#LOCAL while Redis is away}, so give each
-     * service its own.
+     * count as sharers of each limit {@linkplain OnFailure#LOCAL while Redis is unavailable}, so
+     * give each service its own.
      */
     public Builder prefix(String prefix) {
       ArgumentChecks.that(
@@ -128,7 +131,7 @@ public final class LimitStore implements AutoCloseable {
 
     /**
      * Connects, waiting about a second at most. A Redis that is absent is no error: the store is
-     * away until it answers.
+     * unavailable until it replies.
      *
      * @throws IllegalStateException if {@code weir-redis} is missing
      */

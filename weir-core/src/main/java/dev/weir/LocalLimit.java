@@ -33,12 +33,12 @@ class LocalLimit {
   }
 
   Decision take(long key, Rate rate, long permits) {
-    long answer = counters.takeNow(key, rate, permits);
-    if (answer >= 0) {
+    long waitNanos = counters.takeNow(key, rate, permits);
+    if (waitNanos >= 0) {
       return Decision.GRANTED;
     }
     return new Decision(
-        answer == LimitCounters.NEVER ? Reason.TOO_LARGE : Reason.RATE_LIMITED, -answer);
+        waitNanos == LimitCounters.NEVER ? Reason.TOO_LARGE : Reason.RATE_LIMITED, -waitNanos);
   }
 
   /** The future never fails. */

@@ -10,9 +10,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A decision on its way. Blocking and asynchronous callers share its steps, which run on whichever
- * thread brings news: a timer's, a store's or another caller's. So no caller's code hangs on {@link
- * #outcome} itself. Whoever completes it must also give back what it holds if it is cancelled.
+ * A pending decision. Blocking and asynchronous callers share its steps, which run on whichever
+ * thread brings an event: a timer's, a store's or another caller's. So no caller's code hangs on
+ * {@link #outcome} itself. Whoever completes it must also give back what it holds if it is
+ * cancelled.
  */
 abstract class PendingDecision<T extends Decision> {
   final Clock clock;

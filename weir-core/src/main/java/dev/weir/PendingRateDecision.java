@@ -25,7 +25,7 @@ final class PendingRateDecision extends PendingDecision<Reservation> {
   void ask() {
     limit
         .reserve(key, rate, permits, maxWaitNanos)
-        .thenAccept(this::hear)
+        .thenAccept(this::onReservation)
         .exceptionally(
             failure -> {
               outcome.completeExceptionally(failure);
@@ -33,24 +33,24 @@ final class PendingRateDecision extends PendingDecision<Reservation> {
             });
   }
 
-  private void hear(Reservation answer) {
+  private void onReservation(Reservation reservation) {
     long now = clock.nanos();
-    if (answer.granted()) {
+    if (reservation.granted()) {
       outcome.whenComplete(
           (told, failure) -> {
             if (failure != null) {
-              answer.cancel();
+              reservation.cancel();
             }
           });
     }
-    if (answer.granted() && answer.usableAt > now) {
-      at(answer.usableAt, () -> outcome.complete(answer));
-    } else if (answer.reason() == Decision.Reason.RATE_LIMITED
+    if (reservation.granted() && reservation.usableAt > now) {
+      at(reservation.usableAt, () -> outcome.complete(reservation));
+    } else if (reservation.reason() == Decision.Reason.RATE_LIMITED
         && !limit.reservesAhead()
-        && answer.retryNanos <= deadline - now) {
-      at(now + answer.retryNanos, this::ask);
+        && reservation.retryNanos <= deadline - now) {
+      at(now + reservation.retryNanos, this::ask);
     } else {
-      outcome.complete(answer);
+      outcome.complete(reservation);
     }
   }
 }

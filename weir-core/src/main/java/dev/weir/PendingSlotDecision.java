@@ -8,7 +8,7 @@ import dev.weir.time.Clock;
 
 /**
  * A wait for a slot at a gate, and then the slot. Two threads may ask at once, for a timer and for
- * a freed slot: the gate tells both the same, and only the first answer is kept.
+ * a freed slot: the gate tells both the same, and only the first response is kept.
  */
 final class PendingSlotDecision extends PendingDecision<Permit> implements Permit.Issuer {
   private final ConcurrencyGate gate;
@@ -44,7 +44,7 @@ final class PendingSlotDecision extends PendingDecision<Permit> implements Permi
   public void ended(long serial, long startedAt, Permit.Ending ending) {
     SlotOutcome result =
         switch (ending) {
-          case SUCCESS -> SlotOutcome.ANSWERED;
+          case SUCCESS -> SlotOutcome.SUCCEEDED;
           case FAILURE -> SlotOutcome.FAILED;
           case TIMEOUT -> SlotOutcome.TIMED_OUT;
           case IGNORED -> SlotOutcome.UNUSED;

@@ -28,7 +28,7 @@ public final class Permit extends Decision implements AutoCloseable {
     IGNORED
   }
 
-  /** Who hears how the call ended. */
+  /** Is told how the call ended. */
   interface Issuer {
     void ended(long serial, long startedAt, Ending ending);
   }
@@ -60,12 +60,14 @@ public final class Permit extends Decision implements AutoCloseable {
     end(Ending.FAILURE);
   }
 
-  /** The service did not answer in time: a failure, and to an adaptive limit a sign of overload. */
+  /**
+   * The service did not respond in time: a failure, and to an adaptive limit a sign of overload.
+   */
   public void timeout() {
     end(Ending.TIMEOUT);
   }
 
-  /** The call says nothing about the service: it was never made, or its caller gave up. */
+  /** The call says nothing about the service: it was never made, or its client gave up. */
   public void ignore() {
     end(Ending.IGNORED);
   }

@@ -218,13 +218,14 @@ public final class RateLimiter {
 
     /**
      * Counts in a store, with every limiter there of the same name, algorithm, period and zone.
-     * While the store is away, it counts {@linkplain LimitStore.OnFailure#LOCAL its own share}.
+     * While the store is unavailable, it counts {@linkplain LimitStore.OnFailure#LOCAL its own
+     * share}.
      */
     public Builder shared(LimitStore store, String name) {
       return shared(store, name, LimitStore.OnFailure.LOCAL);
     }
 
-    /** The same, with a choice of what to do while the store is away. */
+    /** The same, with a choice of what to do while the store is unavailable. */
     public Builder shared(LimitStore store, String name, LimitStore.OnFailure onFailure) {
       ArgumentChecks.that(!requireNonNull(name, "name").isBlank(), "a shared limiter needs a name");
       this.store = requireNonNull(store, "store");

@@ -19,7 +19,7 @@ public final class Reservation extends Decision {
   private final AtomicBoolean settled = new AtomicBoolean();
   final long usableAt;
 
-  /** Reads the answer that a store has left in a charge. */
+  /** Reads the reply that a store has left in a charge. */
   static Reservation of(CounterStore store, Charge charge, Clock clock, long now) {
     if (!charge.violated()) {
       return new Reservation(Reason.GRANTED, 0, store, charge, clock, now + charge.delayNanos());

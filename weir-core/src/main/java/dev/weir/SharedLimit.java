@@ -13,7 +13,7 @@ import dev.weir.time.Clock;
 import java.time.ZoneId;
 import java.util.concurrent.CompletableFuture;
 
-/** A limit that counts in a shared store, and in memory only while that is away. */
+/** A limit that counts in a shared store, and in memory only while that is unavailable. */
 final class SharedLimit extends LocalLimit {
   /** No policy's {@code per} reads so, which keeps these counters apart from a gateway's. */
   private static final String KEYED_BY = "library";
@@ -59,11 +59,11 @@ final class SharedLimit extends LocalLimit {
     Charge charge = charge(own, rate, permits, maxWaitNanos);
     charge.share(new SharedKey(space, key));
     long now = clock.nanos();
-    ChargeFuture answer = new ChargeFuture();
-    if (store.charge(new Charge[] {charge}, 1, now, answer)) {
+    ChargeFuture decision = new ChargeFuture();
+    if (store.charge(new Charge[] {charge}, 1, now, decision)) {
       return CompletableFuture.completedFuture(Reservation.of(store, charge, clock, now));
     }
-    return answer.thenApply(
+    return decision.thenApply(
         decided ->
             decided
                 ? Reservation.of(store, charge, clock, clock.nanos())

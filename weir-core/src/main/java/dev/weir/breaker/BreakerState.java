@@ -15,7 +15,7 @@ public enum BreakerState {
     this.label = label;
   }
 
-  /** The name that logs and answers use. */
+  /** The name that logs and responses use. */
   public String label() {
     return label;
   }

@@ -4,6 +4,6 @@ package dev.weir.breaker;
 public enum CallOutcome {
   SUCCESS,
   FAILURE,
-  /** The call says nothing about the service: it was never made, or its caller gave up. */
+  /** The call says nothing about the service: it was never made, or its client gave up. */
   IGNORED
 }

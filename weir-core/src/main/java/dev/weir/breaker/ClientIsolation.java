@@ -45,7 +45,7 @@ final class ClientIsolation {
     return suspected != ANY_CLIENT && client != ANY_CLIENT && client != suspected;
   }
 
-  /** Whether {@link #judge} must hear of this client's success. */
+  /** Whether {@link #judge} must be told of this client's success. */
   boolean awaitsSuccessOf(long client) {
     return failures.awaitsSuccessOf(client) || exempts(client);
   }

@@ -14,7 +14,7 @@ public final class ExceptionClassifier {
     return wrapped && thrown.getCause() != null ? thrown.getCause() : thrown;
   }
 
-  /** Whether the caller left, which says nothing of the service. */
+  /** Whether the client left, which says nothing of the service. */
   public static boolean isGivingUp(Throwable cause) {
     return cause instanceof InterruptedException || cause instanceof CancellationException;
   }

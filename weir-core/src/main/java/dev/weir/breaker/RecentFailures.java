@@ -39,7 +39,7 @@ final class RecentFailures {
     latest = client;
   }
 
-  /** Whether a success of this client is news. At most one is, after each bad call. */
+  /** Whether a success of this client must be recorded. At most one is, after each bad call. */
   boolean awaitsSuccessOf(long client) {
     long failed = latest;
     return failed != ANY_CLIENT && failed != client;

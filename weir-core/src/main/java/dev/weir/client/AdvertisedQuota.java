@@ -11,10 +11,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an answer's rate limit headers say that its caller stands.
+ * What a response's rate limit headers say is left of its client's quota.
  *
  * @param limit the whole allowance, or -1 if it is not told
- * @param resetNanos until the allowance is whole again. A part of it may come back sooner
+ * @param resetNanos until the allowance is fully reset. A part of it may come back sooner
  */
 record AdvertisedQuota(long limit, long remaining, long resetNanos) {
   /** Early drafts follow the limit with its policies, after a comma. */
@@ -59,7 +59,7 @@ record AdvertisedQuota(long limit, long remaining, long resetNanos) {
     if (left < 0 || resetNanos == HttpTimeHeaders.NONE) {
       return known;
     }
-    // Between equals the first is kept, unless it is whole sooner by more than rounding explains.
+    // Between equals the first is kept, unless it resets sooner by more than rounding explains.
     boolean isTighter =
         known == null
             || left < known.remaining

@@ -8,7 +8,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow.Subscription;
 
 /**
- * Throws away the body of an answer that nobody will see. A short one is read to its end, which
+ * Throws away the body of a response that nobody will see. A short one is read to its end, which
  * keeps the connection. One that is long, or still coming at {@link #stop}, is cut off.
  */
 final class DiscardingBodySubscriber<T> implements BodySubscriber<T> {

@@ -3,13 +3,13 @@ package dev.weir.client;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When the next request may go to one origin, as far as its answers tell. Not thread-safe.
+ * When the next request may go to one origin, as far as its responses tell. Not thread-safe.
  *
  * <p>Requests go freely while there is credit, which is what the server last said was left. Without
- * credit they go one at a time, a gap apart, and each answer brings fresh credit. Until the calls
- * that waited have gone, an answer lets only two more go, so a pause ends in a ramp.
+ * credit they go one at a time, a gap apart, and each response brings fresh credit. Until the calls
+ * that waited have gone, a response lets only two more go, so a pause ends in a ramp.
  *
- * <p>Headers say when an allowance is whole again, but not when its next permit comes. The first
+ * <p>Headers say when an allowance is fully reset, but not when its next permit comes. The first
  * guess is a bucket that refills evenly. A refusal that names a far longer wait shows a window,
  * whose reset is then waited for. Other refusals widen the gap, and it narrows again as calls pass.
  */
@@ -27,15 +27,15 @@ final class OriginPacer {
   private long sent;
   private long inFlight;
 
-  /** The number of the newest request that has been answered, or sent before the last refusal. */
-  private long heard;
+  /** The number of the newest request that has had a response, or sent before the last refusal. */
+  private long newestResponded;
 
   private long sentBeforeRefusal;
   private long credit = UNLIMITED;
   private long ramp = UNLIMITED;
   private long pausedUntil;
   private long nextAt;
-  private long wholeAt;
+  private long resetAt;
   private long gap = USUAL_GAP;
   private long limit;
   private boolean windowed;
@@ -56,9 +56,9 @@ final class OriginPacer {
     return pausedUntil;
   }
 
-  /** Called when no call waits: an allowance that has had the time to become whole is whole. */
+  /** Called when no call waits: an allowance that has had the time to reset is fully reset. */
   void rest(long now) {
-    if (now >= wholeAt && now >= pausedUntil + SECOND) {
+    if (now >= resetAt && now >= pausedUntil + SECOND) {
       credit = Math.max(credit, limit == 0 ? UNLIMITED : limit - inFlight);
       ramp = UNLIMITED;
     }
@@ -73,18 +73,18 @@ final class OriginPacer {
     return ++sent;
   }
 
-  /** A request ended with no news of the limit. */
+  /** A request ended with no information on the limit. */
   void lost() {
     inFlight--;
   }
 
-  /** A request got an answer that asks for no pause. */
+  /** A request got a response that asks for no pause. */
   void passed(long number, @Nullable AdvertisedQuota quota, boolean callsWait, long now) {
     inFlight--;
     long room = quota == null ? UNLIMITED : Math.max(0, quota.remaining() - inFlight);
-    boolean isNews = number > heard;
+    boolean isNews = number > newestResponded;
     if (isNews) {
-      heard = number;
+      newestResponded = number;
       pausedUntil = 0;
       credit = room;
     } else {
@@ -114,7 +114,7 @@ final class OriginPacer {
     inFlight--;
     if (overLimit && quota != null) {
       noteLimit(quota);
-      long evenGap = Math.max(quota.resetNanos(), wholeAt - now) / limit;
+      long evenGap = Math.max(quota.resetNanos(), resetAt - now) / limit;
       windowed |= waitNanos > evenGap + SECOND;
       if (number > sentBeforeRefusal) {
         caution = Math.min(caution * 1.5, MAX_CAUTION);
@@ -125,7 +125,7 @@ final class OriginPacer {
     if (now + waitNanos > pausedUntil) {
       pausedUntil = now + waitNanos + jitterNanos;
     }
-    heard = sent;
+    newestResponded = sent;
     sentBeforeRefusal = sent;
     credit = 0;
     ramp = 0;
@@ -136,7 +136,7 @@ final class OriginPacer {
   private void space(AdvertisedQuota quota, long now) {
     noteLimit(quota);
     long reset = quota.resetNanos();
-    wholeAt = now + reset;
+    resetAt = now + reset;
     if (quota.remaining() > 0) {
       gap = Math.min(reset / Math.max(1, limit - quota.remaining()), SECOND);
       nextAt = now + gap;

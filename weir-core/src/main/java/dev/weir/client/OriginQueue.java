@@ -78,9 +78,9 @@ final class OriginQueue {
   }
 
   /** Tells the pace how a request ended, and whether calls wait. */
-  void hear(BiConsumer<OriginPacer, Boolean> news) {
+  void updatePacer(BiConsumer<OriginPacer, Boolean> update) {
     synchronized (this) {
-      news.accept(pace, !line.isEmpty());
+      update.accept(pace, !line.isEmpty());
     }
     release();
   }

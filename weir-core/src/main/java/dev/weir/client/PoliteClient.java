@@ -40,8 +40,9 @@ import org.jspecify.annotations.Nullable;
  * HttpResponse<String> response = http.send(request, BodyHandlers.ofString());
  * }</pre>
  *
- * <p>It retries 408, 429, 502, 503, 504 and failures that come before any answer. When it may retry
- * no more, the caller gets that answer or failure. A body handler sees only the final answer.
+ * <p>It retries 408, 429, 502, 503, 504 and failures that come before any response. When it may
+ * retry no more, the caller gets that response or failure. A body handler sees only the final
+ * response.
  *
  * <p>A request's timeout covers all of its waits and attempts. A call whose turn has not come by
  * {@link Builder#maxWait} fails with {@link java.net.http.HttpTimeoutException}. Cancelling the
@@ -101,7 +102,7 @@ public final class PoliteClient extends HttpClient {
       if (result.cancel(true) || result.isCompletedExceptionally()) {
         throw e;
       }
-      // The answer won the race, and its body may need closing.
+      // The response won the race, and its body may need closing.
       Thread.currentThread().interrupt();
       return result.join();
     } catch (ExecutionException e) {

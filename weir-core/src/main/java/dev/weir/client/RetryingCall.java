@@ -22,12 +22,12 @@ import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request, through its waits and attempts. Whether an answer is final is decided from its
+ * One request, through its waits and attempts. Whether a response is final is decided from its
  * headers, before the caller's handler is asked for a subscriber.
  */
 final class RetryingCall<T> {
   private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD", "OPTIONS", "TRACE");
-  private static final Set<Integer> PASSING_TROUBLE = Set.of(408, 429, 502, 503, 504);
+  private static final Set<Integer> RETRYABLE_STATUSES = Set.of(408, 429, 502, 503, 504);
 
   /** A publisher does not say whether it can start again, and a known length is no proof. */
   private static final List<Class<?>> BODIES_IN_MEMORY =
@@ -51,7 +51,7 @@ final class RetryingCall<T> {
   private final boolean repeatable;
   private final long startedAt;
 
-  /** Whether it has stood in the origin's line. */
+  /** Whether it has stood in the origin's queue. */
   volatile boolean held;
 
   private final AtomicInteger retries = new AtomicInteger();
@@ -90,7 +90,7 @@ final class RetryingCall<T> {
   /** Makes an attempt, which the origin's pace knows by this number. */
   void send(long number) {
     if (result.isDone()) {
-      origin.hear((pace, callsWait) -> pace.lost());
+      origin.updatePacer((pace, callsWait) -> pace.lost());
       return;
     }
     long now = settings.clock().nanos();
@@ -129,7 +129,7 @@ final class RetryingCall<T> {
     fail(new IOException(OriginQueue.MAX_WAITING + " calls are already waiting for " + host()));
   }
 
-  /** The caller's stages must not run in the midst of another call's answer. */
+  /** The caller's stages must not run in the midst of another call's response. */
   private void fail(IOException failure) {
     settings.executor().execute(() -> result.completeExceptionally(failure));
   }
@@ -153,7 +153,7 @@ final class RetryingCall<T> {
    * Plans a retry, if there may be one.
    *
    * @param askedNanos the least wait, or {@link HttpTimeHeaders#NONE}
-   * @param paced whether the origin's line meters the retry, which then adds no load to budget for
+   * @param paced whether the origin's queue meters the retry, which then adds no load to budget for
    * @param before what to do when the wait is over
    */
   private boolean retry(long askedNanos, boolean paced, Runnable before) {
@@ -185,17 +185,17 @@ final class RetryingCall<T> {
 
   /** The wait that a refusal names: its Retry-After or, failing that, a spent limit's reset. */
   private static long askedNanos(
-      ResponseInfo answer, @Nullable AdvertisedQuota quota, long epochMillis) {
-    if (!PASSING_TROUBLE.contains(answer.statusCode())) {
+      ResponseInfo info, @Nullable AdvertisedQuota quota, long epochMillis) {
+    if (!RETRYABLE_STATUSES.contains(info.statusCode())) {
       return HttpTimeHeaders.NONE;
     }
-    HttpHeaders headers = answer.headers();
+    HttpHeaders headers = info.headers();
     long asked =
         HttpTimeHeaders.retryAfterNanos(
             AdvertisedQuota.first(headers, "Retry-After"),
             AdvertisedQuota.first(headers, "Date"),
             epochMillis);
-    boolean untold = asked == HttpTimeHeaders.NONE && answer.statusCode() == 429;
+    boolean untold = asked == HttpTimeHeaders.NONE && info.statusCode() == 429;
     return untold && quota != null && quota.remaining() == 0 ? quota.resetNanos() : asked;
   }
 
@@ -209,20 +209,20 @@ final class RetryingCall<T> {
     }
 
     @Override
-    public BodySubscriber<T> apply(ResponseInfo answer) {
+    public BodySubscriber<T> apply(ResponseInfo info) {
       long now = settings.clock().nanos();
       long epochMillis = settings.clock().epochMillisAt(now);
-      AdvertisedQuota quota = AdvertisedQuota.read(answer.headers(), epochMillis);
-      long asked = askedNanos(answer, quota, epochMillis);
-      boolean overLimit = answer.statusCode() == 429;
-      boolean troubled = PASSING_TROUBLE.contains(answer.statusCode());
+      AdvertisedQuota quota = AdvertisedQuota.read(info.headers(), epochMillis);
+      long asked = askedNanos(info, quota, epochMillis);
+      boolean overLimit = info.statusCode() == 429;
+      boolean retryable = RETRYABLE_STATUSES.contains(info.statusCode());
       if (!told.getAndSet(true)) {
-        origin.hear(
+        origin.updatePacer(
             (pace, callsWait) -> {
               if (asked > 0) {
                 long jitter = settings.jitter(mostJitter(asked));
                 pace.refused(number, quota, overLimit, asked, jitter, now);
-              } else if (troubled) {
+              } else if (retryable) {
                 pace.lost();
               } else {
                 pace.passed(number, quota, callsWait, now);
@@ -230,18 +230,18 @@ final class RetryingCall<T> {
             });
       }
       DiscardingBodySubscriber<T> drain = new DiscardingBodySubscriber<>();
-      if (result.isDone() || (troubled && retry(asked, overLimit && asked > 0, drain::stop))) {
+      if (result.isDone() || (retryable && retry(asked, overLimit && asked > 0, drain::stop))) {
         replaced = true;
         result.whenComplete((response, failure) -> drain.stop());
         return drain;
       }
-      return handler.apply(answer);
+      return handler.apply(info);
     }
 
     void ended(@Nullable HttpResponse<T> response, @Nullable Throwable failure) {
-      boolean unanswered = !told.getAndSet(true);
-      if (unanswered) {
-        origin.hear((pace, callsWait) -> pace.lost());
+      boolean noResponse = !told.getAndSet(true);
+      if (noResponse) {
+        origin.updatePacer((pace, callsWait) -> pace.lost());
       }
       if (replaced) {
         return;
@@ -250,7 +250,7 @@ final class RetryingCall<T> {
         Throwable wrapped = failure instanceof CompletionException ? failure.getCause() : null;
         Throwable cause = wrapped == null ? failure : wrapped;
         boolean mayPass = cause instanceof IOException && !(cause instanceof SSLHandshakeException);
-        if (!(unanswered && mayPass && retry(HttpTimeHeaders.NONE, false, () -> {}))) {
+        if (!(noResponse && mayPass && retry(HttpTimeHeaders.NONE, false, () -> {}))) {
           result.completeExceptionally(cause);
         }
       } else if (response != null && !result.complete(response)) {

@@ -14,7 +14,7 @@ public enum Algorithm {
     this.label = label;
   }
 
-  /** The name that policies and answers use. */
+  /** The name that policies and replies use. */
   public String label() {
     return label;
   }

@@ -34,7 +34,7 @@ public class Charge {
   // How a shared store is to count it, and that store's receipt.
   private @Nullable SharedKey sharedKey;
   private @Nullable SharedKey preferredKey;
-  private boolean verbatim;
+  private boolean direct;
   private boolean costIsEstimate;
   private @Nullable Object sharedReceipt;
 
@@ -56,15 +56,15 @@ public class Charge {
     this.shadow = shadow;
   }
 
-  Charge(Charge like, long cost, long maxWait) {
-    this.hash = like.hash;
-    this.segment = like.segment;
-    this.keyed = like.keyed;
-    this.rate = like.rate;
+  Charge(Charge template, long cost, long maxWait) {
+    this.hash = template.hash;
+    this.segment = template.segment;
+    this.keyed = template.keyed;
+    this.rate = template.rate;
     this.cost = cost;
     this.maxWait = maxWait;
     this.shadow = false;
-    this.sharedKey = like.sharedKey;
+    this.sharedKey = template.sharedKey;
   }
 
   /** A new, enforced charge on the same counter at the same rate, which does not wait. */
@@ -123,12 +123,12 @@ public class Charge {
     return held || !(violated || maxWait > 0) ? 0 : Math.max(0, wait - maxWait) * 1000;
   }
 
-  /** The permits that the key had left after the answer. */
+  /** The permits that the key had left after the reply. */
   public final long remaining() {
     return remaining;
   }
 
-  /** From the answer until the key's allowance is whole again. */
+  /** From the reply until the key's allowance is fully reset. */
   public final long resetNanos() {
     return reset * 1000;
   }
@@ -141,13 +141,13 @@ public class Charge {
   }
 
   /** Names a counter that this node neither leases nor keeps a copy of. */
-  public final void shareVerbatim(SharedKey key) {
+  public final void shareDirectly(SharedKey key) {
     sharedKey = key;
-    verbatim = true;
+    direct = true;
   }
 
-  public final boolean isVerbatim() {
-    return verbatim;
+  public final boolean isDirect() {
+    return direct;
   }
 
   /** Says that the real cost will be settled afterwards, and may be far higher. */
@@ -178,7 +178,7 @@ public class Charge {
    * @param waitMicros how long until the cost fits, before any reserving; {@link Long#MAX_VALUE}
    *     for never
    */
-  public final void stand(boolean violated, long waitMicros, long remaining, long resetMicros) {
+  public final void setResult(boolean violated, long waitMicros, long remaining, long resetMicros) {
     this.violated = violated;
     this.wait = waitMicros;
     this.remaining = remaining;
@@ -198,7 +198,7 @@ public class Charge {
   }
 
   /** Marks the permits as given back or settled. */
-  public final void letGo() {
+  public final void clearHold() {
     held = false;
     sharedReceipt = null;
   }

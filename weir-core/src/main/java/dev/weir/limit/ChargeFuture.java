@@ -13,17 +13,17 @@ public final class ChargeFuture extends CompletableFuture<Boolean>
   private static final Executor DIRECT = Runnable::run;
 
   @Override
-  public Executor lane() {
+  public Executor scheduler() {
     return DIRECT;
   }
 
   @Override
-  public Executor laneUnderLock() {
+  public Executor schedulerUnderLock() {
     return ForkJoinPool.commonPool();
   }
 
   @Override
-  public void answered(boolean decided) {
+  public void completed(boolean decided) {
     complete(decided);
   }
 }

@@ -23,11 +23,11 @@ final class CounterArray {
   private Rate @Nullable [] rates;
   private @Nullable SlidingWindowLog @Nullable [] logs;
 
-  CounterArray(int count, CountingAlgorithm meter) {
+  CounterArray(int count, CountingAlgorithm algorithm) {
     this.count = count;
-    this.width = 1 + meter.words();
+    this.width = 1 + algorithm.words();
     this.words = new long[Math.multiplyExact(count, width)];
-    this.memory = meter.memory;
+    this.memory = algorithm.memory;
     grow((long) Long.BYTES * words.length);
   }
 

@@ -30,12 +30,12 @@ public final class CounterSnapshots {
   private static final long HASH_RANGE = 1L << 32;
 
   private final LimitCounters counters;
-  private final CountingAlgorithm meter;
+  private final CountingAlgorithm algorithm;
   private Rate lastRate;
 
   private CounterSnapshots(LimitCounters counters) {
     this.counters = counters;
-    this.meter = counters.keys.meter();
+    this.algorithm = counters.keys.algorithm();
     this.lastRate = new Rate(0, counters.period(), 0);
   }
 
@@ -78,7 +78,7 @@ public final class CounterSnapshots {
     }
     // Read last, so that no cell is ahead of it.
     long nanos = counters.clock.nanos();
-    meter.save(out, nanos / 1000);
+    algorithm.save(out, nanos / 1000);
     out.add(nanos / 1000);
     out.add(counters.clock.epochMillisAt(nanos));
   }
@@ -128,7 +128,7 @@ public final class CounterSnapshots {
       out.add(rate.burst());
       lastRate = rate;
     }
-    for (int word = 0; word < meter.words(); word++) {
+    for (int word = 0; word < algorithm.words(); word++) {
       out.add(cells.get(cell, word));
     }
     if (log != null) {
@@ -138,7 +138,7 @@ public final class CounterSnapshots {
 
   private void read(Varints.Reader in) throws IOException {
     List<CounterArray> all = new ArrayList<>();
-    CounterArray one = new CounterArray(1, meter);
+    CounterArray one = new CounterArray(1, algorithm);
     for (int i = 0; i < SegmentedKeyTable.SEGMENTS; i++) {
       int spares = in.nextInt();
       if (spares > 0) {
@@ -164,13 +164,13 @@ public final class CounterSnapshots {
     }
     one.release();
     long nanos = counters.clock.nanos();
-    meter.restore(in, nanos / 1000);
+    algorithm.restore(in, nanos / 1000);
     long savedAt = in.next();
     long downMillis = Math.max(0, counters.clock.epochMillisAt(nanos) - in.next());
     long shift = nanos / 1000 - downMillis * 1000 - savedAt;
     for (CounterArray cells : all) {
       for (int cell = 0; cell < cells.count(); cell++) {
-        meter.resume(cells, cell, shift);
+        algorithm.resume(cells, cell, shift);
       }
     }
     // Sweeps now, so that no request has to.
@@ -183,7 +183,7 @@ public final class CounterSnapshots {
       lastRate = new Rate(in.next(), counters.period(), in.next());
     }
     cells.setRate(cell, lastRate);
-    for (int word = 0; word < meter.words(); word++) {
+    for (int word = 0; word < algorithm.words(); word++) {
       cells.set(cell, word, in.next());
     }
     cells.setLog(cell, head < 2 ? null : SlidingWindowLog.restore(in, head / 2));

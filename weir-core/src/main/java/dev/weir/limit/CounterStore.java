@@ -4,8 +4,8 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Charges all of a request's limits or none, now or later. The answer is left in the charges, and
- * is one of three:
+ * Charges all of a request's limits or none, now or later. The reply is left in the charges, and is
+ * one of three:
  *
  * <ul>
  *   <li><b>Refused.</b> Some enforced charge is {@linkplain Charge#violated violated}, and none is
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface CounterStore {
   /**
-   * The store that counts in each charge's own {@link LimitCounters}, and always answers at once.
+   * The store that counts in each charge's own {@link LimitCounters}, and always decides at once.
    */
   static CounterStore memory() {
     return MemoryCounterStore.INSTANCE;
@@ -29,9 +29,9 @@ public interface CounterStore {
    * Decides the first {@code count} charges, each of which is for different counters. It does not
    * throw or block.
    *
-   * @return true if the answer is in the charges already. Otherwise they belong to the store until
-   *     it calls the listener, once, on the listener's lane. A caller that has gone by then must
-   *     still give back what was granted
+   * @return true if the reply is in the charges already. Otherwise they belong to the store until
+   *     it calls the listener, once, on the listener's scheduler. A request that has ended by then
+   *     must still give back what was granted
    */
   boolean charge(Charge[] charges, int count, long nowNanos, Listener listener);
 
@@ -54,8 +54,8 @@ public interface CounterStore {
   void adjust(Charge charge, long permits, long nowNanos);
 
   /**
-   * Notes what a request cost that passed while this store had failed, to be charged once it
-   * answers again.
+   * Notes what a request cost that passed while this store had failed, to be charged once it is
+   * available again.
    *
    * @param counted whether the charge's own table has counted it already
    */
@@ -74,22 +74,26 @@ public interface CounterStore {
     return 1;
   }
 
-  /** Hears an answer that comes later. */
+  /** Receives a reply that comes later. */
   interface Listener {
-    /** Where the charge was made. A store may send together all that one lane asks in one turn. */
-    Executor lane();
+    /**
+     * Where the charge was made. A store may send together all that one scheduler asks in one turn.
+     */
+    Executor scheduler();
 
-    /** The lane's own thread, if that can make the call. */
+    /** The scheduler's own thread, if that can make the call. */
     default @Nullable IoThread ioThread() {
       return null;
     }
 
-    /** The lane for calls that a store makes under a lock. It must never run a step at once. */
-    default Executor laneUnderLock() {
-      return lane();
+    /**
+     * The scheduler for calls that a store makes under a lock. It must never run a step at once.
+     */
+    default Executor schedulerUnderLock() {
+      return scheduler();
     }
 
     /** With {@code decided} false the store has failed, and the charges are as they were. */
-    void answered(boolean decided);
+    void completed(boolean decided);
   }
 }

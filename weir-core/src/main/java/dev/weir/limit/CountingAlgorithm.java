@@ -8,7 +8,7 @@ import java.time.ZoneId;
  * One algorithm's arithmetic, as functions of a cell, a rate, a cost and the time.
  *
  * <p>Times are microseconds and never go back for a cell. Every stored number is whole and, like
- * every result, exact in a double, so that a script in a shared store can give the same answers. A
+ * every result, exact in a double, so that a script in a shared store can give the same replies. A
  * cell of zeros is an idle key. {@link #settle} comes first, with the same {@code now} as the calls
  * that follow it.
  */
@@ -16,7 +16,7 @@ abstract class CountingAlgorithm {
   /** The wait of a cost that can never fit. */
   static final long NEVER = Long.MAX_VALUE;
 
-  /** What its table's cells take. Each table has a meter of its own. */
+  /** What its table's cells take. Each table has a algorithm instance of its own. */
   final TableMemory memory = new TableMemory();
 
   static CountingAlgorithm of(Algorithm algorithm, Period period, ZoneId zone, Clock clock) {
@@ -72,7 +72,7 @@ abstract class CountingAlgorithm {
   }
 
   /** How long until nothing is in use, where something is. */
-  long timeUntilWhole(CounterArray cells, int cell, long now) {
+  long timeUntilReset(CounterArray cells, int cell, long now) {
     return timeUntil(cells, cell, 0, now);
   }
 }

@@ -14,13 +14,13 @@ final class KeyTable {
   /** The keys that are compared to choose one to drop. */
   private static final int SAMPLE = 8;
 
-  private final CountingAlgorithm meter;
+  private final CountingAlgorithm algorithm;
   private CounterArray cells;
   private int size;
 
-  KeyTable(CountingAlgorithm meter) {
-    this.meter = meter;
-    this.cells = new CounterArray(MIN_CELLS, meter);
+  KeyTable(CountingAlgorithm algorithm) {
+    this.algorithm = algorithm;
+    this.cells = new CounterArray(MIN_CELLS, algorithm);
   }
 
   CounterArray cells() {
@@ -75,7 +75,7 @@ final class KeyTable {
 
   void removeIdle(long now) {
     for (int cell = 0; cell < cells.count(); cell++) {
-      while (cells.hash(cell) != 0 && meter.settle(cells, cell, now) == 0) {
+      while (cells.hash(cell) != 0 && algorithm.settle(cells, cell, now) == 0) {
         remove(cell);
       }
     }
@@ -91,7 +91,7 @@ final class KeyTable {
   /** Makes room for so many keys, which are no fewer than it has. */
   void resizeFor(int keys) {
     CounterArray old = cells;
-    cells = new CounterArray(wantedCells(keys), meter);
+    cells = new CounterArray(wantedCells(keys), algorithm);
     size = 0;
     for (int cell = 0; cell < old.count(); cell++) {
       if (old.hash(cell) != 0) {
@@ -131,8 +131,9 @@ final class KeyTable {
     int limit = Math.min(budget, cells.count());
     for (int cell = home(hash); steps < limit && least > 0; cell = next(cell)) {
       if (cells.hash(cell) != 0) {
-        long allowance = Math.min(meter.capacity(cells.rate(cell), 1), meter.capacity(rate, 1));
-        double share = (double) meter.settle(cells, cell, now) / allowance;
+        long allowance =
+            Math.min(algorithm.capacity(cells.rate(cell), 1), algorithm.capacity(rate, 1));
+        double share = (double) algorithm.settle(cells, cell, now) / allowance;
         if (share < least) {
           least = share;
           lightest = cell;

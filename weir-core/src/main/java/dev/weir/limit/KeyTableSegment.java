@@ -11,7 +11,7 @@ package dev.weir.limit;
  */
 final class KeyTableSegment extends SpinLock {
   private final SegmentedKeyTable keys;
-  private final CountingAlgorithm meter;
+  private final CountingAlgorithm algorithm;
   private final KeyTable table;
   private CounterArray spares;
 
@@ -29,11 +29,11 @@ final class KeyTableSegment extends SpinLock {
   private int cell;
   private long used;
 
-  KeyTableSegment(SegmentedKeyTable keys, CountingAlgorithm meter) {
+  KeyTableSegment(SegmentedKeyTable keys, CountingAlgorithm algorithm) {
     this.keys = keys;
-    this.meter = meter;
-    this.table = new KeyTable(meter);
-    this.spares = new CounterArray(1, meter);
+    this.algorithm = algorithm;
+    this.table = new KeyTable(algorithm);
+    this.spares = new CounterArray(1, algorithm);
   }
 
   long now() {
@@ -63,11 +63,11 @@ final class KeyTableSegment extends SpinLock {
 
   /** How long until the cost fits, or {@link CountingAlgorithm#NEVER}. */
   long waitFor(Rate rate, long cost) {
-    long room = meter.capacity(rate, cost) - cost;
+    long room = algorithm.capacity(rate, cost) - cost;
     if (room < 0 || rate.count() == 0) {
       return CountingAlgorithm.NEVER;
     }
-    return used <= room ? 0 : meter.timeUntil(cells(), cell, room, now);
+    return used <= room ? 0 : algorithm.timeUntil(cells(), cell, room, now);
   }
 
   /** Charges the key, whether or not the cost fits, and returns the receipt. */
@@ -82,7 +82,7 @@ final class KeyTableSegment extends SpinLock {
     }
     used += cost;
     serial += cost;
-    return meter.take(cells(), cell, cost, serial, now + ahead);
+    return algorithm.take(cells(), cell, cost, serial, now + ahead);
   }
 
   /** Charges the key or, for a negative number, frees its oldest permits. */
@@ -91,7 +91,7 @@ final class KeyTableSegment extends SpinLock {
       take(rate, permits, ahead);
     } else if (permits < 0 && used > 0 && !onSpare) {
       otherEdits++;
-      meter.release(cells(), cell, Math.min(used, -permits));
+      algorithm.release(cells(), cell, Math.min(used, -permits));
       used -= Math.min(used, -permits);
     }
   }
@@ -99,14 +99,14 @@ final class KeyTableSegment extends SpinLock {
   /**
    * Makes the key's use what a shared store has said, unless the table has no room for it.
    *
-   * @param wholeIn when the store expects none of it to count any more
+   * @param resetIn when the store expects none of it to count any more
    */
-  void assume(Rate rate, long permits, long wholeIn) {
+  void assume(Rate rate, long permits, long resetIn) {
     if (onSpare && permits > 0 && !findRoom(rate)) {
       return;
     }
-    long early = wholeIn - rate.period().nanos() / 1000;
-    adjust(rate, permits - used, meter instanceof SlidingWindow ? Math.min(0, early) : 0);
+    long early = resetIn - rate.period().nanos() / 1000;
+    adjust(rate, permits - used, algorithm instanceof SlidingWindow ? Math.min(0, early) : 0);
   }
 
   long used() {
@@ -130,11 +130,11 @@ final class KeyTableSegment extends SpinLock {
   }
 
   long remaining(Rate rate, long maxWait) {
-    return rate.count() == 0 ? 0 : meter.remaining(cells(), cell, used, rate, maxWait);
+    return rate.count() == 0 ? 0 : algorithm.remaining(cells(), cell, used, rate, maxWait);
   }
 
-  long timeUntilWhole() {
-    return used == 0 ? 0 : meter.timeUntilWhole(cells(), cell, now);
+  long timeUntilReset() {
+    return used == 0 ? 0 : algorithm.timeUntilReset(cells(), cell, now);
   }
 
   /** Returns a charge to the cell that it was taken from. No key is selected afterwards. */
@@ -142,8 +142,8 @@ final class KeyTableSegment extends SpinLock {
     select(charge.hash, charge.onSpare ? KeyTable.ABSENT : table.find(charge.hash));
     if (used > 0 && onSpare == charge.onSpare) {
       otherEdits++;
-      meter.giveBack(cells(), cell, charge, now);
-      if (!onSpare && meter.settle(table.cells(), cell, now) == 0) {
+      algorithm.giveBack(cells(), cell, charge, now);
+      if (!onSpare && algorithm.settle(table.cells(), cell, now) == 0) {
         table.remove(cell);
         keys.release(1);
       }
@@ -168,7 +168,7 @@ final class KeyTableSegment extends SpinLock {
   CounterReading read(long hash) {
     return usedBy(hash) == 0
         ? CounterReading.IDLE
-        : new CounterReading(used, cells().rate(cell).count(), timeUntilWhole() * 1000);
+        : new CounterReading(used, cells().rate(cell).count(), timeUntilReset() * 1000);
   }
 
   /** Drops the selected key's own cell. No key is selected afterwards. */
@@ -192,7 +192,7 @@ final class KeyTableSegment extends SpinLock {
   }
 
   long usedOfSpare(int spare) {
-    return meter.settle(spares, spare, now);
+    return algorithm.settle(spares, spare, now);
   }
 
   void takeFromSpare(int spare, Rate rate, long cost) {
@@ -200,7 +200,7 @@ final class KeyTableSegment extends SpinLock {
       spares.setRate(spare, rate);
     }
     serial += cost;
-    meter.take(spares, spare, cost, serial, now);
+    algorithm.take(spares, spare, cost, serial, now);
   }
 
   private CounterArray cells() {
@@ -211,7 +211,7 @@ final class KeyTableSegment extends SpinLock {
     this.hash = hash;
     onSpare = found == KeyTable.ABSENT;
     cell = onSpare ? KeyTable.place(hash, spares.count()) : found;
-    used = meter.settle(cells(), cell, now);
+    used = algorithm.settle(cells(), cell, now);
   }
 
   /** Gives the selected key a cell of its own, or else an overflow counter. */
@@ -245,7 +245,7 @@ final class KeyTableSegment extends SpinLock {
     nextSweep = now + keys.sweepInterval();
     removeIdle();
     for (int spare = 0; spare < spares.count(); spare++) {
-      if (meter.settle(spares, spare, now) > 0) {
+      if (algorithm.settle(spares, spare, now) > 0) {
         return;
       }
     }
@@ -256,7 +256,7 @@ final class KeyTableSegment extends SpinLock {
 
   private void replaceSpares(int count) {
     spares.release();
-    spares = new CounterArray(count, meter);
+    spares = new CounterArray(count, algorithm);
   }
 
   private void removeIdle() {

@@ -7,7 +7,7 @@ import java.time.ZoneId;
  * One limit's state in memory: a counter for each key, under one algorithm and one period. Any
  * thread may use it. Time counts in whole microseconds.
  *
- * <p>A key is a 64-bit fingerprint, which must be made under a secret seed if callers choose what
+ * <p>A key is a 64-bit fingerprint, which must be made under a secret seed if clients choose what
  * goes into it; a limit with one counter uses {@link #NO_KEY}. The rate comes with each call and
  * must have this period. A key whose rate changes keeps what it has used.
  *
@@ -21,7 +21,7 @@ public final class LimitCounters {
 
   public static final long NO_KEY = 0;
 
-  /** What {@link #take} answers for a cost that can never fit. */
+  /** What {@link #take} returns for a cost that can never fit. */
   public static final long NEVER = Long.MIN_VALUE;
 
   private static final int KEYS_PER_STAND_IN = 256;
@@ -69,7 +69,7 @@ public final class LimitCounters {
     return inspect(key, false, nowNanos);
   }
 
-  /** Makes a key whole again, except for what it shares with others on an overflow counter. */
+  /** Resets a key, except for what it shares with others on an overflow counter. */
   public void forget(long key, long nowNanos) {
     inspect(key, true, nowNanos);
   }

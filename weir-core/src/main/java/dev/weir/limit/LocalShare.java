@@ -8,14 +8,14 @@ public final class LocalShare {
   private LocalShare() {}
 
   /** Leaves this node so many permits, as its part of what the store has just said is left. */
-  public static void follow(Charge answered, long left, int nodes, long nowNanos) {
-    Rate share = answered.rate.shareOf(nodes, answered.cost);
+  public static void follow(Charge decided, long left, int nodes, long nowNanos) {
+    Rate share = decided.rate.shareOf(nodes, decided.cost);
     // A key that is in use must have a place, however little of it is this node's.
-    long least = answered.remaining() < answered.rate.burst() ? 1 : 0;
+    long least = decided.remaining() < decided.rate.burst() ? 1 : 0;
     long used = Math.max(least, share.burst() - left);
-    KeyTableSegment segment = select(answered, share, nowNanos);
+    KeyTableSegment segment = select(decided, share, nowNanos);
     try {
-      segment.assume(share, used, answered.resetNanos() / 1000);
+      segment.assume(share, used, decided.resetNanos() / 1000);
     } finally {
       segment.unlock();
     }
@@ -42,13 +42,16 @@ public final class LocalShare {
     }
   }
 
-  /** Answers a charge that the store was not asked about with what this node last knew of it. */
+  /**
+   * Fills the result of a charge that the store was not asked about with what this node last knew
+   * of it.
+   */
   public static void estimate(Charge charge, int nodes, long nowNanos) {
     Rate share = charge.rate.shareOf(nodes, charge.cost);
     KeyTableSegment segment = select(charge, share, nowNanos);
     try {
       long remaining = Math.min(charge.rate.burst(), segment.remaining(share, 0) * nodes);
-      charge.stand(false, 0, remaining, segment.timeUntilWhole());
+      charge.setResult(false, 0, remaining, segment.timeUntilReset());
     } finally {
       segment.unlock();
     }

@@ -109,7 +109,7 @@ final class MemoryCounterStore implements CounterStore {
         grant(charge, delay, nowNanos);
       }
       charge.remaining = charge.segment.remaining(charge.rate, charge.maxWait);
-      charge.reset = charge.segment.timeUntilWhole();
+      charge.reset = charge.segment.timeUntilReset();
     }
   }
 

@@ -25,8 +25,8 @@ final class NewKeyCounts {
 
   /**
    * Counts one more, unless the client's count, less what collisions may have added to it, has
-   * reached the allowance. A key that is turned away is not counted, so the client recovers as soon
-   * as its allowance grows.
+   * reached the allowance. A key that is rejected is not counted, so the client recovers as soon as
+   * its allowance grows.
    *
    * @param client a hash under a secret seed
    */

@@ -33,7 +33,7 @@ final class SegmentedKeyTable {
 
   private static final int LEAST_FAIR_KEYS = 8;
 
-  private final CountingAlgorithm meter;
+  private final CountingAlgorithm algorithm;
   private final long sweepInterval;
   private final AtomicReferenceArray<KeyTableSegment> segments =
       new AtomicReferenceArray<>(SEGMENTS);
@@ -54,9 +54,9 @@ final class SegmentedKeyTable {
   /** Whether a light key may be dropped for a newcomer. A long quota must forget nothing. */
   private final boolean dropsLightKeys;
 
-  SegmentedKeyTable(CountingAlgorithm meter, Period period, int max) {
+  SegmentedKeyTable(CountingAlgorithm algorithm, Period period, int max) {
     this.dropsLightKeys = period.months() == 0 && period.nanos() < Duration.ofHours(1).toNanos();
-    this.meter = meter;
+    this.algorithm = algorithm;
     this.sweepInterval = Math.max(SECOND, period.nanos() / 1000 / 4);
     this.max = max;
   }
@@ -75,7 +75,7 @@ final class SegmentedKeyTable {
     if (segment != null) {
       return segment;
     }
-    segments.compareAndSet(index, null, new KeyTableSegment(this, meter));
+    segments.compareAndSet(index, null, new KeyTableSegment(this, algorithm));
     return segments.get(index);
   }
 
@@ -84,12 +84,12 @@ final class SegmentedKeyTable {
     return segments.getAcquire(index);
   }
 
-  CountingAlgorithm meter() {
-    return meter;
+  CountingAlgorithm algorithm() {
+    return algorithm;
   }
 
   TableMemory memory() {
-    return meter.memory;
+    return algorithm.memory;
   }
 
   long edits() {

@@ -44,12 +44,12 @@ final class SlidingWindow extends CountingAlgorithm {
   long timeUntil(CounterArray cells, int cell, long target, long now) {
     SlidingWindowLog log = cells.log(cell);
     return log == null
-        ? timeUntilWhole(cells, cell, now)
+        ? timeUntilReset(cells, cell, now)
         : log.expiryOf(cells.get(cell, USED) - target) - now;
   }
 
   @Override
-  long timeUntilWhole(CounterArray cells, int cell, long now) {
+  long timeUntilReset(CounterArray cells, int cell, long now) {
     return cells.get(cell, LAST) - now;
   }
 

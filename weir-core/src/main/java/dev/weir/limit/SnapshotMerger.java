@@ -19,7 +19,7 @@ public final class SnapshotMerger {
       LimitCounters live, @Nullable LimitCounters earlier, LimitCounters later) {
     SegmentedKeyTable start =
         earlier == null
-            ? new SegmentedKeyTable(later.keys.meter(), later.period(), 0)
+            ? new SegmentedKeyTable(later.keys.algorithm(), later.period(), 0)
             : earlier.keys;
     for (int i = 0; i < SegmentedKeyTable.SEGMENTS; i++) {
       KeyTableSegment after = later.keys.existing(i);

@@ -36,7 +36,7 @@ class SpinLock {
   }
 
   /**
-   * For callers that may come back to back. One that finds the lock taken stays away for some
+   * For callers that may come back to back. One that finds the lock taken backs off for some
    * microseconds, so threads take turns in runs, and do not trade cache lines at every call.
    */
   final void lockForARun() {

@@ -12,7 +12,7 @@ public final class BaselineLatency {
   /** How many calls it rests on, which tells how far the next few may move it. */
   double weight;
 
-  /** The quickest call so far. Unlike a mean, it is right from the first few answers. */
+  /** The quickest call so far. Unlike a mean, it is right from the first few responses. */
   double quickestNanos = Double.POSITIVE_INFINITY;
 
   /** This kind's calls in the current window. */

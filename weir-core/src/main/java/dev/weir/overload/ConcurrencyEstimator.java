@@ -19,10 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class ConcurrencyEstimator {
   private static final int FIRST_LIMIT = 16;
 
-  /** While demand is met, the limit stands at this many times the calls in flight, for bursts. */
+  /** While demand is met, the limit is this many times the calls in flight, for bursts. */
   private static final int BURST_ROOM = 3;
 
-  /** The first answers are the quickest, so the first baselines are too low to judge a mean by. */
+  /**
+   * The first responses are the quickest, so the first baselines are too low to judge a mean by.
+   */
   private static final int YOUNG_WINDOWS = 3;
 
   /**
@@ -54,11 +56,11 @@ final class ConcurrencyEstimator {
   private static final long PROBE_GAP_NANOS = 60_000_000_000L;
 
   private enum Phase {
-    /** No baseline can be trusted yet. Each answer adds a slot, if calls wait for one. */
+    /** No baseline can be trusted yet. Each response adds a slot, if calls wait for one. */
     STARTING,
     STEADY,
     EXPERIMENTING,
-    /** Most calls timed out. Each prompt answer wins back a slot. */
+    /** Most calls timed out. Each prompt response wins back a slot. */
     RECOVERING
   }
 
@@ -137,7 +139,7 @@ final class ConcurrencyEstimator {
   }
 
   /**
-   * Hears how a call ended.
+   * Receives how a call ended.
    *
    * @param inFlight with this call
    * @param meanNanos the recent latency of all calls
@@ -160,7 +162,7 @@ final class ConcurrencyEstimator {
     if (bounds.isFixed()) {
       return;
     }
-    if (result == SlotOutcome.ANSWERED && winsSlot(latencyNanos < 2 * usualNanos)) {
+    if (result == SlotOutcome.SUCCEEDED && winsSlot(latencyNanos < 2 * usualNanos)) {
       limit = bounds.clamp(limit + 1);
     }
     if (window.skips(call, limit, meanNanos, now) || !isTelling) {

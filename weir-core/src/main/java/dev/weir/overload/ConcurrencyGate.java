@@ -5,8 +5,8 @@ import dev.weir.time.Clock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a backend's calls in flight to a limit, with a short line before it. Thread-safe. It has no
- * timers: a call that waits asks again at {@link ConcurrencySlot#lookAgainAt}.
+ * Holds a backend's calls in flight to a limit, with a short queue before it. Thread-safe. It has
+ * no timers: a call that waits asks again at {@link ConcurrencySlot#lookAgainAt}.
  */
 public final class ConcurrencyGate {
   private static final long MIN_PATIENCE_NANOS = 2_000_000;
@@ -50,7 +50,7 @@ public final class ConcurrencyGate {
     tell(toTell, null);
   }
 
-  /** Asks for a slot or, for a call that waits, how it stands. */
+  /** Asks for a slot or, for a call that waits, for its state. */
   public State poll(ConcurrencySlot pass, long now) {
     ConcurrencySlot toTell;
     State state;
@@ -87,7 +87,7 @@ public final class ConcurrencyGate {
       if (pass.state == State.WAITING) {
         line().remove(pass);
       } else if (pass.state == State.ADMITTED) {
-        if (result == SlotOutcome.ANSWERED) {
+        if (result == SlotOutcome.SUCCEEDED) {
           latencies = Math.min(LATENCIES_IN_MEAN, latencies + 1);
           meanNanos += (latencyNanos - meanNanos) / latencies;
         }
@@ -143,7 +143,7 @@ public final class ConcurrencyGate {
     return line == null ? 0 : line.size();
   }
 
-  /** The calls that were ever turned away. */
+  /** The calls that were ever rejected. */
   public synchronized long sheds() {
     return sheds;
   }

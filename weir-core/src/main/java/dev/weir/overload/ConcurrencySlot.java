@@ -4,13 +4,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One call's place at a {@link ConcurrencyGate}. It is used once. */
 public final class ConcurrencySlot {
-  /** Where the call stands. */
+  /** The call's state. */
   public enum State {
     NEW,
     WAITING,
     ADMITTED,
     SHED,
-    /** It has given up its slot or its place in the line. */
+    /** It has given up its slot or its place in the queue. */
     ENDED
   }
 
@@ -31,7 +31,7 @@ public final class ConcurrencySlot {
   long lookAgainAt;
   long retryNanos;
 
-  /** Its place in the line. */
+  /** Its place in the queue. */
   int level;
 
   @Nullable ConcurrencySlot older;
@@ -44,7 +44,7 @@ public final class ConcurrencySlot {
    * Describes a call.
    *
    * @param priority higher lasts longer
-   * @param client a well-mixed hash of who is calling, which the caller cannot choose
+   * @param client a well-mixed hash of who is calling, which the client cannot choose
    * @param decided runs, on any thread, when another call's step ends this one's wait
    */
   public ConcurrencySlot(BaselineLatency kind, int priority, long client, Runnable decided) {
@@ -60,7 +60,8 @@ public final class ConcurrencySlot {
   }
 
   /**
-   * When a call that waits should ask {@link ConcurrencyGate#poll} again, if it has heard nothing.
+   * When a call that waits should ask {@link ConcurrencyGate#poll} again, unless it is notified
+   * first.
    */
   public long lookAgainAt() {
     return lookAgainAt;

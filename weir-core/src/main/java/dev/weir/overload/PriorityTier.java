@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The waiting calls of one priority, by how heavy their clients are and then by age.
  *
- * <p>As in CoDel, a line that drains is a burst and one that stands is overload. A burst is served
- * oldest first, with patience. Overload is served newest first, with little: most calls will be
- * shed either way, and those that pass should not have waited.
+ * <p>As in CoDel, a queue that drains is a burst and one that never does is overload. A burst is
+ * served oldest first, with patience. Overload is served newest first, with little: most calls will
+ * be shed either way, and those that pass should not have waited.
  */
 final class PriorityTier {
   private static final int SHEDDING = 16;

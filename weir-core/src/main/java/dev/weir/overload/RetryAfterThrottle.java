@@ -8,7 +8,7 @@ import java.util.TreeMap;
 /**
  * Slows the calls to a backend that asks for a pause.
  *
- * <p>A refusal may be about one caller's quota or about the whole backend, and it does not say
+ * <p>A refusal may be about one client's quota or about the whole backend, and it does not say
  * which. So only clients that were themselves refused are held back, until the time that they were
  * given, and only so far that the backend is sent a little more than it has lately accepted. One
  * client cannot get others shed, a stray refusal sheds nothing, and a backend that refuses all gets

@@ -57,7 +57,7 @@ final class SlotQueue {
     return null;
   }
 
-  /** The call to shed first. The line must not be empty. */
+  /** The call to shed first. The queue must not be empty. */
   ConcurrencySlot worst() {
     for (PriorityTier tier : tiers.descendingMap().values()) {
       if (!tier.isEmpty()) {

@@ -1,7 +1,7 @@
 package dev.weir.overload;
 
 /**
- * The time before a backend's first few answers. Nothing should be refused without evidence,
+ * The time before a backend's first few responses. Nothing should be refused without evidence,
  * however slow the backend, so calls that wait keep doubling the limit.
  */
 final class StartupPhase {

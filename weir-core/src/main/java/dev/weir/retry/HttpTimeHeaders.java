@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the times that an HTTP answer names. Any text is safe, and no wait is over ten years. */
+/** Reads the times that an HTTP response names. Any text is safe, and no wait is over ten years. */
 public final class HttpTimeHeaders {
   /** What an absent or unreadable value gives. */
   public static final long NONE = -1;
@@ -35,8 +35,8 @@ public final class HttpTimeHeaders {
   /**
    * The wait that a {@code Retry-After} asks for, in seconds or as a date.
    *
-   * @param date the answer's {@code Date}, which takes any difference between the two clocks out
-   * @param epochMillis the time here, for an answer without one
+   * @param date the response's {@code Date}, which takes any difference between the two clocks out
+   * @param epochMillis the time here, for a response without one
    */
   public static long retryAfterNanos(
       @Nullable String text, @Nullable String date, long epochMillis) {

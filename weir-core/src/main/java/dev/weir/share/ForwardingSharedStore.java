@@ -8,67 +8,67 @@ import dev.weir.time.Clock;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** A store that answers what it can on this node, and asks another for the rest. */
+/** A store that decides what it can on this node, and asks another for the rest. */
 abstract class ForwardingSharedStore implements SharedStore {
-  final SharedStore below;
+  final SharedStore delegate;
   final Clock clock;
 
   /** The store under all layers. */
   private final SharedStore remote;
 
-  ForwardingSharedStore(SharedStore below, Clock clock) {
-    this.remote = below instanceof ForwardingSharedStore layer ? layer.remote : below;
-    this.below = below;
+  ForwardingSharedStore(SharedStore delegate, Clock clock) {
+    this.remote = delegate instanceof ForwardingSharedStore layer ? layer.remote : delegate;
+    this.delegate = delegate;
     this.clock = clock;
   }
 
   /** Does the work that no request brings. It is called every {@link PermitLease#SWEEP_NANOS}. */
-  void sweep(Executor lane) {
-    if (below instanceof ForwardingSharedStore layer) {
-      layer.sweep(lane);
+  void sweep(Executor scheduler) {
+    if (delegate instanceof ForwardingSharedStore layer) {
+      layer.sweep(scheduler);
     }
   }
 
   /** Forgets what this node holds or remembers of a counter that is being reset. */
   void dropLocalState(SharedKey key) {
-    if (below instanceof ForwardingSharedStore layer) {
+    if (delegate instanceof ForwardingSharedStore layer) {
       layer.dropLocalState(key);
     }
   }
 
   /** The permits of a counter that this node has leased and not spent. */
   long unspentPermits(SharedKey key) {
-    return below instanceof ForwardingSharedStore layer ? layer.unspentPermits(key) : 0;
+    return delegate instanceof ForwardingSharedStore layer ? layer.unspentPermits(key) : 0;
   }
 
   @Override
   public void giveBack(Charge charge, long nowNanos) {
-    below.giveBack(charge, nowNanos);
+    delegate.giveBack(charge, nowNanos);
   }
 
   @Override
   public void settle(Charge charge, long cost, long nowNanos) {
-    below.settle(charge, cost, nowNanos);
+    delegate.settle(charge, cost, nowNanos);
   }
 
   @Override
   public void adjust(Charge charge, long permits, long nowNanos) {
-    below.adjust(charge, permits, nowNanos);
+    delegate.adjust(charge, permits, nowNanos);
   }
 
   @Override
   public void chargeLater(Charge charge, long cost, boolean counted, long nowNanos) {
-    below.chargeLater(charge, cost, counted, nowNanos);
+    delegate.chargeLater(charge, cost, counted, nowNanos);
   }
 
   @Override
   public void payDebt(Charge charge, long permits, Consumer<Boolean> rejected) {
-    below.payDebt(charge, permits, rejected);
+    delegate.payDebt(charge, permits, rejected);
   }
 
   @Override
   public void close() {
-    below.close();
+    delegate.close();
   }
 
   @Override
@@ -78,7 +78,7 @@ abstract class ForwardingSharedStore implements SharedStore {
 
   @Override
   public long failures() {
-    return below.failures();
+    return delegate.failures();
   }
 
   @Override
@@ -102,8 +102,8 @@ abstract class ForwardingSharedStore implements SharedStore {
   }
 
   @Override
-  public final StoreAdmin controls() {
-    return new LeaseAwareStoreAdmin(this, remote.controls());
+  public final StoreAdmin admin() {
+    return new LeaseAwareStoreAdmin(this, remote.admin());
   }
 
   static SharedKey key(Charge charge) {
@@ -112,7 +112,7 @@ abstract class ForwardingSharedStore implements SharedStore {
 
   /** Mixes a counter's key into a hash, every bit of which is fit to index a table. */
   static long hash(long seed, SharedKey key) {
-    return stir(stir(seed + key.space().name().hashCode()) + key.fingerprint());
+    return mix(mix(seed + key.space().name().hashCode()) + key.fingerprint());
   }
 
   static boolean isRefused(Charge[] charges, int count) {
@@ -128,7 +128,7 @@ abstract class ForwardingSharedStore implements SharedStore {
     return charge.violated() && !charge.shadow();
   }
 
-  private static long stir(long value) {
+  private static long mix(long value) {
     long product = (value ^ (value >>> 32)) * 0x9E3779B97F4A7C15L;
     return product ^ (product >>> 32);
   }

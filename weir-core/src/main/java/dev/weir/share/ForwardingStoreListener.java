@@ -5,7 +5,7 @@ import dev.weir.limit.IoThread;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Hears a store's answer on behalf of a request, on that request's lane. */
+/** Receives a store's reply on behalf of a request, on that request's scheduler. */
 abstract class ForwardingStoreListener implements CounterStore.Listener {
   final CounterStore.Listener request;
 
@@ -14,8 +14,8 @@ abstract class ForwardingStoreListener implements CounterStore.Listener {
   }
 
   @Override
-  public final Executor lane() {
-    return request.lane();
+  public final Executor scheduler() {
+    return request.scheduler();
   }
 
   @Override

@@ -24,7 +24,7 @@ final class LeaseBounds {
     Algorithm algorithm = ForwardingSharedStore.key(charge).space().algorithm();
     return charge.rate().burst() >= MIN_BURST
         && charge.maxWaitMicros() == 0
-        && !charge.isVerbatim()
+        && !charge.isDirect()
         && (algorithm == Algorithm.TOKEN_BUCKET
             || (isWindow(algorithm) && !charge.costIsEstimate()));
   }

@@ -34,8 +34,8 @@ final class LeasingStore extends ForwardingSharedStore {
   private volatile boolean closed;
 
   /** Its owner must call {@link #sweep}. */
-  LeasingStore(SharedStore below, Clock clock) {
-    super(below, clock);
+  LeasingStore(SharedStore delegate, Clock clock) {
+    super(delegate, clock);
   }
 
   /** Starts a thread that does so. */
@@ -63,16 +63,16 @@ final class LeasingStore extends ForwardingSharedStore {
       allHeld &= lease == null ? charge.held() : lease.spend(charge, now, listener);
     }
     if (!anyLease) {
-      return below.charge(charges, count, now, listener);
+      return delegate.charge(charges, count, now, listener);
     }
-    return allHeld || new Rest(charges, count, listener, first).ask(now);
+    return allHeld || new UnleasedCharges(charges, count, listener, first).ask(now);
   }
 
   @Override
   public void giveBack(Charge charge, long nowNanos) {
     PermitLease.Block block = blockOf(charge);
     if (block == null) {
-      below.giveBack(charge, nowNanos);
+      delegate.giveBack(charge, nowNanos);
     } else {
       block.settle(charge, 0, nowNanos);
     }
@@ -84,7 +84,7 @@ final class LeasingStore extends ForwardingSharedStore {
     long unpaid = lease == null ? cost : cost - lease.payExcess(cost - charge.cost(), nowNanos);
     PermitLease.Block block = blockOf(charge);
     if (block == null) {
-      below.settle(charge, unpaid, nowNanos);
+      delegate.settle(charge, unpaid, nowNanos);
     } else {
       block.settle(charge, unpaid, nowNanos);
     }
@@ -111,15 +111,15 @@ final class LeasingStore extends ForwardingSharedStore {
     sweeper.shutdown();
     leases.values().forEach(lease -> lease.end(clock.nanos()));
     leases.clear();
-    below.close();
+    delegate.close();
   }
 
   /** Gives back what has gone unused, refills what runs low, and forgets keys that are quiet. */
   @Override
-  void sweep(Executor lane) {
-    super.sweep(lane);
+  void sweep(Executor scheduler) {
+    super.sweep(scheduler);
     long now = clock.nanos();
-    leases.values().removeIf(lease -> lease.sweep(now, lane));
+    leases.values().removeIf(lease -> lease.sweep(now, scheduler));
   }
 
   int size() {
@@ -134,7 +134,7 @@ final class LeasingStore extends ForwardingSharedStore {
     if (lease == null) {
       return busyKeys.count(charge, now) ? open(charge) : null;
     }
-    if (lease.suits(charge)) {
+    if (lease.matches(charge)) {
       return lease;
     }
     lease.end(now);
@@ -144,14 +144,14 @@ final class LeasingStore extends ForwardingSharedStore {
 
   @Nullable PermitLease existingLease(Charge charge) {
     PermitLease lease = LeaseBounds.appliesTo(charge) ? leases.get(key(charge)) : null;
-    return lease != null && lease.suits(charge) ? lease : null;
+    return lease != null && lease.matches(charge) ? lease : null;
   }
 
   private @Nullable PermitLease open(Charge charge) {
     if (closed || leases.size() >= MAX_LEASES || charge.rate().count() == 0) {
       return null;
     }
-    PermitLease lease = new PermitLease(below, charge, clock);
+    PermitLease lease = new PermitLease(delegate, charge, clock);
     return leases.putIfAbsent(key(charge), lease) == null ? lease : null;
   }
 
@@ -166,52 +166,52 @@ final class LeasingStore extends ForwardingSharedStore {
   }
 
   /** The part of a request that no lease paid for, on its way to the store and back. */
-  private final class Rest extends ForwardingStoreListener {
+  private final class UnleasedCharges extends ForwardingStoreListener {
     private final Charge[] all;
-    private final Charge[] rest;
+    private final Charge[] unleased;
     private final boolean mayRetry;
     private int size;
 
-    /** Whether an earlier call reserved, so that a delay in the answer is over already. */
+    /** Whether an earlier call reserved, so that a delay in the reply is over already. */
     private boolean waited;
 
-    Rest(Charge[] charges, int count, Listener request, boolean mayRetry) {
+    UnleasedCharges(Charge[] charges, int count, Listener request, boolean mayRetry) {
       super(request);
       this.all = Arrays.copyOf(charges, count);
-      this.rest = new Charge[count];
+      this.unleased = new Charge[count];
       this.mayRetry = mayRetry;
       for (Charge charge : all) {
         if (blockOf(charge) == null) {
-          rest[size++] = charge;
+          unleased[size++] = charge;
           waited |= charge.held();
         }
       }
     }
 
     boolean ask(long now) {
-      return below.charge(rest, size, now, this) && conclude(now);
+      return delegate.charge(unleased, size, now, this) && conclude(now);
     }
 
     @Override
-    public void answered(boolean decided) {
+    public void completed(boolean decided) {
       if (!decided) {
         undoLeased(clock.nanos());
-        request.answered(false);
+        request.completed(false);
       } else if (conclude(clock.nanos())) {
-        request.answered(true);
+        request.completed(true);
       }
     }
 
     /**
-     * Makes the store's answer the whole request's, and says whether that is final. It is not if
-     * the permits that it lacked have reached this node's lease in the meantime.
+     * Makes the store's reply the whole request's, and says whether that is final. It is not if the
+     * permits that it lacked have reached this node's lease in the meantime.
      */
     private boolean conclude(long now) {
-      boolean refused = isRefused(rest, size);
+      boolean refused = isRefused(unleased, size);
       boolean reserved = false;
       boolean retry = refused && mayRetry && !waited;
       for (int i = 0; i < size; i++) {
-        Charge charge = rest[i];
+        Charge charge = unleased[i];
         PermitLease lease = existingLease(charge);
         if (lease != null) {
           lease.learn(charge, now, request);

@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries counts into an outage of the store, and out of it. Each answer updates the key's {@link
+ * Carries counts into an outage of the store, and out of it. Each reply updates the key's {@link
  * LocalShare}, which decides while the store cannot. What passes meanwhile is charged to the store
  * as soon as that is reachable, and before the key's next request.
  *
@@ -41,14 +41,14 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
    * @param unsent those that no payment in flight covers
    * @param paying whether a payment is in flight
    */
-  private record Debt(Charge like, long unsent, boolean paying) {
+  private record Debt(Charge template, long unsent, boolean paying) {
     Debt plus(Debt later) {
-      return new Debt(later.like, Math.min(Rate.MAX_COUNT, unsent + later.unsent), paying);
+      return new Debt(later.template, Math.min(Rate.MAX_COUNT, unsent + later.unsent), paying);
     }
 
     /** What is left once the payment has ended with so many permits rejected; null for nothing. */
     @Nullable Debt afterPayment(long rejected) {
-      return unsent + rejected == 0 ? null : new Debt(like, unsent + rejected, false);
+      return unsent + rejected == 0 ? null : new Debt(template, unsent + rejected, false);
     }
   }
 
@@ -60,8 +60,8 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
   private volatile long sweepResumesAt = Long.MIN_VALUE;
   private final LongAdder failures = new LongAdder();
 
-  OutageReconcilingStore(SharedStore below, Clock clock) {
-    super(below, clock);
+  OutageReconcilingStore(SharedStore delegate, Clock clock) {
+    super(delegate, clock);
   }
 
   @Override
@@ -71,12 +71,12 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
         pay(key(charges[i]), nowNanos);
       }
     }
-    Answer answer = new Answer(charges, count, listener);
-    boolean answered = below.charge(charges, count, nowNanos, answer);
-    if (answered) {
-      answer.follow();
+    ReplyListener reply = new ReplyListener(charges, count, listener);
+    boolean decided = delegate.charge(charges, count, nowNanos, reply);
+    if (decided) {
+      reply.follow();
     }
-    return answered;
+    return decided;
   }
 
   @Override
@@ -103,7 +103,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
   }
 
   @Override
-  void sweep(Executor lane) {
+  void sweep(Executor scheduler) {
     long now = clock.nanos();
     if (now < sweepResumesAt) {
       return;
@@ -119,7 +119,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
   @Override
   public void close() {
     debts.keySet().stream().limit(PAYMENTS_PER_SWEEP).forEach(key -> pay(key, clock.nanos()));
-    below.close();
+    delegate.close();
   }
 
   /** Only what still counts here is owed: the rest has left its window, or has been refilled. */
@@ -128,14 +128,14 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
     if (debt == null
         || debt.paying
         || !isReachable(key)
-        || !debts.replace(key, debt, new Debt(debt.like, 0, true))) {
+        || !debts.replace(key, debt, new Debt(debt.template, 0, true))) {
       return;
     }
-    long owed = Math.min(debt.unsent, LocalShare.used(debt.like, nodes(), now));
+    long owed = Math.min(debt.unsent, LocalShare.used(debt.template, nodes(), now));
     if (owed == 0) {
       paymentEnded(key, 0);
     } else {
-      below.payDebt(debt.like, owed, rejected -> paymentEnded(key, rejected ? owed : 0));
+      delegate.payDebt(debt.template, owed, rejected -> paymentEnded(key, rejected ? owed : 0));
     }
   }
 
@@ -151,37 +151,37 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
    */
   private static boolean hasLocalShare(Charge charge) {
     Algorithm algorithm = key(charge).space().algorithm();
-    return !charge.isVerbatim()
+    return !charge.isDirect()
         && charge.rate().count() > 0
         && algorithm != Algorithm.IN_FLIGHT
         && algorithm != Algorithm.LEAKY_BUCKET;
   }
 
-  private final class Answer extends ForwardingStoreListener {
+  private final class ReplyListener extends ForwardingStoreListener {
     private final Charge[] charges;
     private final int count;
 
-    Answer(Charge[] charges, int count, Listener request) {
+    ReplyListener(Charge[] charges, int count, Listener request) {
       super(request);
       this.charges = charges;
       this.count = count;
     }
 
     @Override
-    public void answered(boolean decided) {
+    public void completed(boolean decided) {
       if (decided) {
         follow();
       } else {
         failures.increment();
       }
-      request.answered(decided);
+      request.completed(decided);
     }
 
     void follow() {
       long now = clock.nanos();
       int nodes = nodes();
       for (int i = 0; i < count; i++) {
-        // An answer that does not hold a key's debt would make this node forget it too.
+        // A reply that does not hold a key's debt would make this node forget it too.
         if (hasLocalShare(charges[i]) && (debts.isEmpty() || !debts.containsKey(key(charges[i])))) {
           LocalShare.follow(charges[i], LeaseBounds.outageShare(charges[i], nodes), nodes, now);
         }

@@ -60,7 +60,7 @@ final class PermitLease {
   private static final int MIN_DEMAND = 4;
 
   private final CounterStore store;
-  private final Charge like;
+  private final Charge template;
   private final Rate rate;
   private final long cost;
   private final Algorithm algorithm;
@@ -68,7 +68,7 @@ final class PermitLease {
   private final long longestLife;
   private final double horizonNanos;
 
-  /** How fast a bucket drains. What a window frees is known only from the store's next answer. */
+  /** How fast a bucket drains. What a window frees is known only from the store's next reply. */
   private final double permitsPerNano;
 
   private final UsageTrend trend;
@@ -76,13 +76,13 @@ final class PermitLease {
   private @Nullable Block current;
   private @Nullable Block next;
 
-  /** Permits that have been asked for and not answered. */
-  private long asked;
+  /** Permits that a refill in flight has requested. */
+  private long pendingPermits;
 
   /** How many of those go straight back, since costs settled meanwhile have outrun the lease. */
   private long overdraft;
 
-  /** What the store last said was left; zero after a failure, until it answers again. */
+  /** What the store last said was left; zero after a failure, until it replies again. */
   private long inStore;
 
   /** The permits that were wanted in about the last horizon. */
@@ -91,20 +91,20 @@ final class PermitLease {
   /** The permits in use as far as this node knows, not counting those it holds unspent. */
   private double level;
 
-  /** When a window's allowance is whole again, by the store's last answer. */
-  private long wholeAt;
+  /** When a window's allowance is fully reset, by the store's last reply. */
+  private long resetAt;
 
   private long roundTripNanos;
   private long updatedAt;
   private boolean ended;
 
-  PermitLease(CounterStore store, Charge like, Clock clock) {
+  PermitLease(CounterStore store, Charge template, Clock clock) {
     this.clock = clock;
-    this.algorithm = ForwardingSharedStore.key(like).space().algorithm();
+    this.algorithm = ForwardingSharedStore.key(template).space().algorithm();
     this.store = store;
-    this.like = like.withCost(like.cost());
-    this.rate = like.rate();
-    this.cost = like.cost();
+    this.template = template.withCost(template.cost());
+    this.rate = template.rate();
+    this.cost = template.cost();
     long period = rate.period().nanos();
     this.longestLife =
         switch (algorithm) {
@@ -119,13 +119,13 @@ final class PermitLease {
     this.updatedAt = clock.nanos();
   }
 
-  boolean suits(Charge charge) {
+  boolean matches(Charge charge) {
     return charge.cost() == cost && Objects.equals(rate, charge.rate());
   }
 
   /** Notes the demand and, if the permits are here, holds the charge. */
   synchronized boolean spend(Charge charge, long now, CounterStore.Listener request) {
-    catchUp(now);
+    advance(now);
     demand += (double) cost;
     Block block = blockToSpend(now);
     if (block == null) {
@@ -134,9 +134,9 @@ final class PermitLease {
     block.left -= cost;
     level += (double) cost;
     charge.hold(block, 0);
-    stand(charge, now);
+    fillResult(charge, now);
     if (runsLow(URGENT_LEAD)) {
-      refill(now, request.laneUnderLock());
+      refill(now, request.schedulerUnderLock());
     }
     return true;
   }
@@ -146,14 +146,14 @@ final class PermitLease {
    * Permits that stayed here would admit more requests after the budget had been spent.
    */
   synchronized long payExcess(long excess, long now) {
-    catchUp(now);
+    advance(now);
     blockToSpend(now);
     long paid = current == null ? 0 : current.take(excess);
     paid += next == null ? 0 : next.take(excess - paid);
     demand += (double) paid;
     level += (double) paid;
     inStore = Math.max(0, inStore - (excess - paid));
-    overdraft = Math.min(asked, overdraft + excess - paid);
+    overdraft = Math.min(pendingPermits, overdraft + excess - paid);
     return paid;
   }
 
@@ -161,15 +161,15 @@ final class PermitLease {
     return blockToSpend(now) != null;
   }
 
-  /** Learns from the store's answer to a single charge, and takes a block if that was granted. */
+  /** Learns from the store's reply to a single charge, and takes a block if that was granted. */
   synchronized void learn(Charge charge, long now, CounterStore.Listener request) {
-    catchUp(now);
-    note(charge, now);
+    advance(now);
+    recordReply(charge, now);
     if (!charge.violated() && unspent() > 0) {
-      stand(charge, now);
+      fillResult(charge, now);
     }
     if (charge.held() && runsLow(URGENT_LEAD)) {
-      refill(now, request.laneUnderLock());
+      refill(now, request.schedulerUnderLock());
     }
   }
 
@@ -177,18 +177,18 @@ final class PermitLease {
    * Gives back the blocks that would not live until the next sweep, and refills a lease that is in
    * use. True if the lease has ended, as it does when its key is no longer busy.
    */
-  synchronized boolean sweep(long now, Executor lane) {
+  synchronized boolean sweep(long now, Executor scheduler) {
     long life = Math.max(BUCKET_LIFE_NANOS, longestLife);
-    while (current != null && now + SWEEP_NANOS > current.askedAt + life) {
+    while (current != null && now + SWEEP_NANOS > current.sentAt + life) {
       retire(current, now);
     }
     blockToSpend(now);
     if (now - updatedAt < Math.max(SWEEP_NANOS, horizonNanos / 8)
         && runsLow(SWEEP_LEAD_NANOS / horizonNanos)) {
-      refill(now, lane);
+      refill(now, scheduler);
     }
     boolean quiet = demand * decay(now - updatedAt) < (double) cost;
-    if (quiet && unspent() == 0 && asked == 0) {
+    if (quiet && unspent() == 0 && pendingPermits == 0) {
       end(now);
     }
     return ended;
@@ -207,7 +207,7 @@ final class PermitLease {
     return unspent();
   }
 
-  private void catchUp(long now) {
+  private void advance(long now) {
     if (now > updatedAt) {
       demand *= decay(now - updatedAt);
       level = Math.max(0, level - (double) (now - updatedAt) * permitsPerNano);
@@ -237,29 +237,31 @@ final class PermitLease {
     block.giveBackUnspent(now);
   }
 
-  private void note(Charge answer, long now) {
-    inStore = answer.remaining();
-    trend.note(inStore, now);
-    wholeAt = now + answer.resetNanos();
+  private void recordReply(Charge reply, long now) {
+    inStore = reply.remaining();
+    trend.recordReply(inStore, now);
+    resetAt = now + reply.resetNanos();
     double used = (double) (rate.burst() - inStore);
     if (permitsPerNano > 0) {
-      used = Math.min(used, (double) answer.resetNanos() * permitsPerNano);
+      used = Math.min(used, (double) reply.resetNanos() * permitsPerNano);
     }
     level = Math.max(0, used - (double) unspent());
   }
 
-  private void stand(Charge charge, long now) {
+  private void fillResult(Charge charge, long now) {
     long remaining = Math.max(0, rate.burst() - (long) Math.ceil(level));
     double resetNanos =
-        permitsPerNano > 0 ? level / permitsPerNano : (double) Math.max(0, wholeAt - now);
-    charge.stand(false, 0, remaining, (long) Math.ceil(resetNanos / 1000));
+        permitsPerNano > 0 ? level / permitsPerNano : (double) Math.max(0, resetAt - now);
+    charge.setResult(false, 0, remaining, (long) Math.ceil(resetNanos / 1000));
   }
 
   private boolean runsLow(double lead) {
-    return asked == 0 && next == null && (double) unspent() <= demand * lead + (double) cost;
+    return pendingPermits == 0
+        && next == null
+        && (double) unspent() <= demand * lead + (double) cost;
   }
 
-  private void refill(long now, Executor lane) {
+  private void refill(long now, Executor scheduler) {
     long unspent = unspent();
     long life = longestLife;
     if (algorithm == Algorithm.SLIDING_WINDOW && !trend.staysUnderHalf()) {
@@ -285,43 +287,43 @@ final class PermitLease {
       roundTripNanos -= roundTripNanos / 64;
       return;
     }
-    asked = size;
-    Block block = new Block(LeaseCharge.debit(like, size, datedAhead), now, life, lane);
+    pendingPermits = size;
+    Block block = new Block(LeaseCharge.debit(template, size, datedAhead), now, life, scheduler);
     if (store.charge(new Charge[] {block.debit}, 1, now, block)) {
-      block.answered(true);
+      block.completed(true);
     }
   }
 
   /** One debit in the store, and the receipt of every charge that is paid from it. */
   final class Block implements CounterStore.Listener {
     private final Charge debit;
-    private final long askedAt;
+    private final long sentAt;
     private long expiresAt;
-    private final Executor lane;
+    private final Executor scheduler;
 
     private long left;
     private boolean sealed;
 
-    private Block(Charge debit, long now, long life, Executor lane) {
+    private Block(Charge debit, long now, long life, Executor scheduler) {
       this.debit = debit;
-      this.askedAt = now;
+      this.sentAt = now;
       this.expiresAt = now + life;
-      this.lane = lane;
+      this.scheduler = scheduler;
     }
 
     @Override
-    public Executor lane() {
-      return lane;
+    public Executor scheduler() {
+      return scheduler;
     }
 
     @Override
-    public void answered(boolean decided) {
+    public void completed(boolean decided) {
       synchronized (PermitLease.this) {
         long now = clock.nanos();
         long unwanted = overdraft;
         overdraft = 0;
-        asked = 0;
-        roundTripNanos = decided ? now - askedAt : 0;
+        pendingPermits = 0;
+        roundTripNanos = decided ? now - sentAt : 0;
         if (!decided || !debit.held()) {
           inStore = 0;
           return;
@@ -333,14 +335,14 @@ final class PermitLease {
         }
         if (algorithm == Algorithm.FIXED_WINDOW) {
           long windowLeft = debit.resetNanos() - debit.resetNanos() / CLOCK_MARGIN;
-          expiresAt = Math.min(expiresAt, askedAt + windowLeft - WALL_CLOCK_STEP_NANOS);
+          expiresAt = Math.min(expiresAt, sentAt + windowLeft - WALL_CLOCK_STEP_NANOS);
         }
         if (current == null) {
           current = this;
         } else {
           next = this;
         }
-        note(debit, now);
+        recordReply(debit, now);
         if (ended) {
           end(now);
         }
@@ -361,11 +363,11 @@ final class PermitLease {
     void settle(Charge charge, long realCost, long now) {
       synchronized (PermitLease.this) {
         long refund = cost - realCost;
-        catchUp(now);
+        advance(now);
         level = Math.max(0, level - (double) refund);
-        charge.letGo();
+        charge.clearHold();
         boolean isHere = this == current || this == next;
-        if (refund > 0 && isHere && unspent() + asked + refund <= rate.burst() / 100) {
+        if (refund > 0 && isHere && unspent() + pendingPermits + refund <= rate.burst() / 100) {
           left += refund;
         } else if (refund > 0) {
           giveBack(refund, false, now);
@@ -381,7 +383,7 @@ final class PermitLease {
     void undo(Charge charge, long now) {
       synchronized (PermitLease.this) {
         settle(charge, 0, now);
-        stand(charge, now);
+        fillResult(charge, now);
       }
     }
 

@@ -10,8 +10,8 @@ import dev.weir.time.Clock;
  * charged, and what it has used must not be forgiven.
  */
 final class PreferredKeyLookupStore extends ForwardingSharedStore {
-  PreferredKeyLookupStore(SharedStore below, Clock clock) {
-    super(below, clock);
+  PreferredKeyLookupStore(SharedStore delegate, Clock clock) {
+    super(delegate, clock);
   }
 
   @Override
@@ -24,29 +24,29 @@ final class PreferredKeyLookupStore extends ForwardingSharedStore {
         return false;
       }
     }
-    return below.charge(charges, count, nowNanos, listener);
+    return delegate.charge(charges, count, nowNanos, listener);
   }
 
   private void lookUp(SharedKey key, Charge charge, Runnable then, Listener listener) {
-    controls()
+    admin()
         .read(key)
         .whenCompleteAsync(
             (reading, failure) -> {
               if (failure != null) {
-                listener.answered(false);
+                listener.completed(false);
                 return;
               }
               if (reading.used() > 0) {
-                charge.shareVerbatim(key);
+                charge.shareDirectly(key);
               }
               then.run();
             },
-            listener.lane());
+            listener.scheduler());
   }
 
   private void resume(Charge[] charges, int count, Listener listener) {
     if (charge(charges, count, clock.nanos(), listener)) {
-      listener.answered(true);
+      listener.completed(true);
     }
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Repeats the store's refusals on this node, so that a flood does not reach it.
  *
- * <p>What is remembered is a whole request's answer, under all of its keys, rates and costs, since
+ * <p>What is remembered is a whole request's reply, under all of its keys, rates and costs, since
  * {@code Retry-After} depends on every limit. One refusal proves little: the permits may be on
  * their way back from a lease, a refund or half a charge on a Cluster. So a limit is believed only
  * for as long as it has already been refusing, and the calls of a flood thin out by doubling until
@@ -37,8 +37,8 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   /** Just after this node last changed a charge, by the hash of its key. */
   private final AtomicLongArray refundedBefore = new AtomicLongArray(REFUND_SLOTS);
 
-  RefusalCachingStore(SharedStore below, Clock clock) {
-    super(below, clock);
+  RefusalCachingStore(SharedStore delegate, Clock clock) {
+    super(delegate, clock);
   }
 
   @Override
@@ -47,37 +47,37 @@ final class RefusalCachingStore extends ForwardingSharedStore {
     for (int i = 0; i < count; i++) {
       if (charges[i].held()) {
         // Only the store can take back what it has reserved.
-        return below.charge(charges, count, nowNanos, listener);
+        return delegate.charge(charges, count, nowNanos, listener);
       }
       mayWait |= charges[i].maxWaitMicros() > 0;
     }
-    boolean totalsApart = count > 1 && !mayWait;
+    boolean cacheGlobalLimits = count > 1 && !mayWait;
     if (repeat(charges, count, nowNanos)
-        || (totalsApart && repeatTotal(charges, count, nowNanos))) {
+        || (cacheGlobalLimits && repeatGlobal(charges, count, nowNanos))) {
       return true;
     }
-    Call call = new Call(charges, count, totalsApart, nowNanos, listener);
-    boolean answered = below.charge(charges, count, nowNanos, call);
-    if (answered && isRefused(charges, count)) {
+    Call call = new Call(charges, count, cacheGlobalLimits, nowNanos, listener);
+    boolean completed = delegate.charge(charges, count, nowNanos, call);
+    if (completed && isRefused(charges, count)) {
       call.remember(nowNanos);
     }
-    return answered;
+    return completed;
   }
 
   private boolean repeat(Charge[] charges, int count, long now) {
     Refusal known = refusals.get(slot(charges, count));
-    if (known == null || now >= known.until || !stillHolds(known, charges, count)) {
+    if (known == null || now >= known.until || !isStillValid(known, charges, count)) {
       return false;
     }
     for (int i = 0; i < count; i++) {
-      known.standings[i].repeat(charges[i], Math.max(0, now - known.answeredAt));
+      known.results[i].repeat(charges[i], Math.max(0, now - known.repliedAt));
     }
     return true;
   }
 
-  private boolean repeatTotal(Charge[] charges, int count, long now) {
+  private boolean repeatGlobal(Charge[] charges, int count, long now) {
     for (int i = 0; i < count; i++) {
-      if (isTotal(charges[i]) && repeat(new Charge[] {charges[i]}, 1, now)) {
+      if (isGlobal(charges[i]) && repeat(new Charge[] {charges[i]}, 1, now)) {
         for (int other = 0; other < count; other++) {
           if (other != i) {
             LocalShare.estimate(charges[other], nodes(), now);
@@ -89,7 +89,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
     return false;
   }
 
-  private static boolean isTotal(Charge charge) {
+  private static boolean isGlobal(Charge charge) {
     return key(charge).fingerprint() == LimitCounters.NO_KEY && !charge.shadow();
   }
 
@@ -104,19 +104,19 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   @Override
   public void giveBack(Charge charge, long nowNanos) {
     forget(charge, nowNanos);
-    below.giveBack(charge, nowNanos);
+    delegate.giveBack(charge, nowNanos);
   }
 
   @Override
   public void settle(Charge charge, long cost, long nowNanos) {
     forget(charge, nowNanos);
-    below.settle(charge, cost, nowNanos);
+    delegate.settle(charge, cost, nowNanos);
   }
 
   @Override
   public void adjust(Charge charge, long permits, long nowNanos) {
     invalidate(key(charge), nowNanos);
-    below.adjust(charge, permits, nowNanos);
+    delegate.adjust(charge, permits, nowNanos);
   }
 
   private void forget(Charge charge, long now) {
@@ -136,15 +136,14 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   }
 
   /** Whether it is about these very charges, and this node has refunded none that refused. */
-  private boolean stillHolds(Refusal refusal, Charge[] charges, int count) {
-    if (refusal.standings.length != count) {
+  private boolean isStillValid(Refusal refusal, Charge[] charges, int count) {
+    if (refusal.results.length != count) {
       return false;
     }
     for (int i = 0; i < count; i++) {
-      Standing standing = refusal.standings[i];
-      if (!standing.isOf(charges[i])
-          || (standing.violated
-              && refundedBefore.get(refundSlot(standing.key)) > refusal.askedAt)) {
+      CachedResult result = refusal.results[i];
+      if (!result.isOf(charges[i])
+          || (result.violated && refundedBefore.get(refundSlot(result.key)) > refusal.sentAt)) {
         return false;
       }
     }
@@ -161,13 +160,13 @@ final class RefusalCachingStore extends ForwardingSharedStore {
 
   /**
    * The store decided somewhere between the two times. Waits are told from the later and believed
-   * from the earlier, so a caller who waits as told is never refused from memory.
+   * from the earlier, so a client that waits as told is never refused from memory.
    */
   @SuppressWarnings("ArrayRecordComponent")
-  private record Refusal(Standing[] standings, long askedAt, long answeredAt, long until) {}
+  private record Refusal(CachedResult[] results, long sentAt, long repliedAt, long until) {}
 
   /** One limit's part of a refusal. It keeps no charge, which would keep an old policy alive. */
-  private static final class Standing {
+  private static final class CachedResult {
     private final SharedKey key;
     private final Rate rate;
     private final long cost;
@@ -178,10 +177,10 @@ final class RefusalCachingStore extends ForwardingSharedStore {
     private final long remaining;
     private final long resetNanos;
 
-    /** When this node first heard the limit refuse. */
+    /** When this node first saw the limit refuse. */
     private final long since;
 
-    Standing(Charge charge, long since) {
+    CachedResult(Charge charge, long since) {
       this.key = key(charge);
       this.rate = charge.rate();
       this.cost = charge.cost();
@@ -204,7 +203,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
 
     void repeat(Charge charge, long elapsedNanos) {
       long wait = retryNanos < 0 ? Long.MAX_VALUE : micros(retryNanos - elapsedNanos);
-      charge.stand(
+      charge.setResult(
           violated,
           wait == 0 || retryNanos < 0 ? wait : wait + maxWaitMicros,
           remaining,
@@ -220,29 +219,29 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   private final class Call extends ForwardingStoreListener {
     private final Charge[] charges;
     private final int count;
-    private final boolean totalsApart;
-    private final long askedAt;
+    private final boolean cacheGlobalLimits;
+    private final long sentAt;
 
-    Call(Charge[] charges, int count, boolean totalsApart, long askedAt, Listener request) {
+    Call(Charge[] charges, int count, boolean cacheGlobalLimits, long sentAt, Listener request) {
       super(request);
       this.charges = charges;
       this.count = count;
-      this.totalsApart = totalsApart;
-      this.askedAt = askedAt;
+      this.cacheGlobalLimits = cacheGlobalLimits;
+      this.sentAt = sentAt;
     }
 
     @Override
-    public void answered(boolean decided) {
+    public void completed(boolean decided) {
       if (decided && isRefused(charges, count)) {
         remember(clock.nanos());
       }
-      request.answered(decided);
+      request.completed(decided);
     }
 
     void remember(long now) {
       remember(charges, count, now);
-      for (int i = 0; totalsApart && i < count; i++) {
-        if (isTotal(charges[i]) && charges[i].violated()) {
+      for (int i = 0; cacheGlobalLimits && i < count; i++) {
+        if (isGlobal(charges[i]) && charges[i].violated()) {
           remember(new Charge[] {charges[i]}, 1, now);
         }
       }
@@ -251,25 +250,25 @@ final class RefusalCachingStore extends ForwardingSharedStore {
     private void remember(Charge[] charges, int count, long now) {
       int slot = slot(charges, count);
       Refusal last = refusals.get(slot);
-      boolean goesOn =
-          last != null && askedAt - last.until < MAX_NANOS && stillHolds(last, charges, count);
-      Standing[] standings = new Standing[count];
-      long believed = 0;
+      boolean continues =
+          last != null && sentAt - last.until < MAX_NANOS && isStillValid(last, charges, count);
+      CachedResult[] results = new CachedResult[count];
+      long cacheNanos = 0;
       for (int i = 0; i < count; i++) {
-        Standing before = last != null && goesOn ? last.standings[i] : null;
-        standings[i] =
-            new Standing(charges[i], before != null && before.violated ? before.since : now);
+        CachedResult before = last != null && continues ? last.results[i] : null;
+        results[i] =
+            new CachedResult(charges[i], before != null && before.violated ? before.since : now);
         if (refuses(charges[i])) {
           if (isInFlight(charges[i])) {
             // A slot may come free at any moment, on any node.
             refusals.set(slot, null);
             return;
           }
-          believed = Math.max(believed, Math.min(askedAt - standings[i].since, lasts(charges[i])));
+          cacheNanos = Math.max(cacheNanos, Math.min(sentAt - results[i].since, lasts(charges[i])));
         }
       }
-      long until = askedAt + Math.min(believed, MAX_NANOS);
-      refusals.set(slot, new Refusal(standings, askedAt, now, until));
+      long until = sentAt + Math.min(cacheNanos, MAX_NANOS);
+      refusals.set(slot, new Refusal(results, sentAt, now, until));
     }
 
     /** How long a violated limit may go on refusing the request without being asked. */

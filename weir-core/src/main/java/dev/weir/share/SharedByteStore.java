@@ -40,14 +40,14 @@ public interface SharedByteStore extends AutoCloseable {
   record Found(long droppedAgeMicros, long ageMicros, byte @Nullable [] bytes) {}
 
   /**
-   * Drops values, and answers the store's time.
+   * Drops values, and returns the store's time.
    *
    * @param memory how long copies that are kept elsewhere can last
    */
   CompletionStage<Long> drop(List<Drop> drops, Duration memory);
 
   /**
-   * Stores values, making room by those that expire first. Answers for each whether the store now
+   * Stores values, making room by those that expire first. Returns for each whether the store now
    * has it or a later one.
    */
   CompletionStage<List<Boolean>> put(List<Value> values, long maxTotalBytes);

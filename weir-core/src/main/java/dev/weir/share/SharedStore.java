@@ -6,18 +6,18 @@ import dev.weir.limit.SharedKey;
 import dev.weir.time.Clock;
 import java.util.function.Consumer;
 
-/** A store that a fleet shares, which may be away. Every charge has a {@code sharedKey}. */
+/** A store that a fleet shares, which may be unavailable. Every charge has a {@code sharedKey}. */
 public interface SharedStore extends CounterStore, AutoCloseable {
   /**
-   * A service that opens a store, waiting for it a moment at most. {@code log} hears when it comes
-   * and goes, and why.
+   * A service that opens a store, waiting for it a moment at most. {@code log} is told of each
+   * outage, its cause and its end.
    */
   interface Opener {
     SharedStore open(StoreSettings settings, Consumer<String> log);
   }
 
   /**
-   * Puts all that a node answers by itself in front of a store. Closing the result gives back every
+   * Puts all that a node decides by itself in front of a store. Closing the result gives back every
    * lease and closes the store.
    *
    * @param clock the one whose times the charges come with
@@ -30,7 +30,7 @@ public interface SharedStore extends CounterStore, AutoCloseable {
         clock);
   }
 
-  StoreAdmin controls();
+  StoreAdmin admin();
 
   /** Whether it can decide every request. */
   boolean isUp();

@@ -5,7 +5,10 @@ import dev.weir.limit.SharedKey;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** What operators do to a shared store. No call blocks, and each fails while the store is away. */
+/**
+ * What operators do to a shared store. No call blocks, and each fails while the store is
+ * unavailable.
+ */
 public interface StoreAdmin {
   /**
    * The fleet's overrides, as a text that only gateways read.
@@ -18,9 +21,11 @@ public interface StoreAdmin {
 
   CompletionStage<CounterReading> read(SharedKey key);
 
-  /** Makes a counter whole again. */
+  /** Resets a counter. */
   CompletionStage<CounterReading> forget(SharedKey key);
 
-  /** Stores any {@code next} text if {@code known} is still there, and answers what then is. */
+  /**
+   * Stores any {@code next} text if {@code known} is still there, and returns what is stored then.
+   */
   CompletionStage<Document> swapOverrides(byte[] known, byte @Nullable [] next);
 }

@@ -2,7 +2,7 @@ package dev.weir.share;
 
 import dev.weir.limit.Rate;
 
-/** Where a shared window's use is heading, by the store's answers to one node. */
+/** Where a shared window's use is heading, by the store's replies to one node. */
 final class UsageTrend {
   private static final long UNKNOWN = -1;
 
@@ -18,7 +18,7 @@ final class UsageTrend {
     this.spanNanos = spanNanos;
   }
 
-  void note(long remaining, long now) {
+  void recordReply(long remaining, long now) {
     if (remainingBefore != UNKNOWN) {
       if (now - measuredAt < spanNanos) {
         underHalf &= remaining > rate.count() / 2;

@@ -37,7 +37,7 @@ class ConcurrencyGateTest {
   }
 
   private void end(ConcurrencySlot pass) {
-    gate.leave(pass, SlotOutcome.ANSWERED, 10 * MILLI, clock.nanos());
+    gate.leave(pass, SlotOutcome.SUCCEEDED, 10 * MILLI, clock.nanos());
   }
 
   @Test

@@ -28,7 +28,7 @@ import java.util.function.LongSupplier;
 final class Fleet {
   static final long MILLI = 1_000_000;
   static final long SECOND = 1000 * MILLI;
-  private static final Executor LANE = Runnable::run;
+  private static final Executor SCHEDULER = Runnable::run;
 
   final FakeClock clock = new FakeClock();
   final List<Node> nodes = new ArrayList<>();
@@ -150,16 +150,16 @@ final class Fleet {
         space, s -> new LimitCounters(s.algorithm(), s.period(), s.zone(), 1_000_000, clock));
   }
 
-  static CounterStore.Listener listener(Consumer<Boolean> answered) {
+  static CounterStore.Listener listener(Consumer<Boolean> completed) {
     return new CounterStore.Listener() {
       @Override
-      public Executor lane() {
-        return LANE;
+      public Executor scheduler() {
+        return SCHEDULER;
       }
 
       @Override
-      public void answered(boolean decided) {
-        answered.accept(decided);
+      public void completed(boolean decided) {
+        completed.accept(decided);
       }
     };
   }
@@ -181,9 +181,9 @@ final class Fleet {
     }
 
     /** Tells whether the store decided, now or later. */
-    void send(Consumer<Boolean> answered, Charge... charges) {
-      if (store.charge(charges, charges.length, clock.nanos(), listener(answered))) {
-        answered.accept(true);
+    void send(Consumer<Boolean> completed, Charge... charges) {
+      if (store.charge(charges, charges.length, clock.nanos(), listener(completed))) {
+        completed.accept(true);
       }
     }
 
@@ -207,7 +207,7 @@ final class Fleet {
 
     private void sweep() {
       if (isRunning()) {
-        store.sweep(LANE);
+        store.sweep(SCHEDULER);
       }
       if (alive) {
         at(clock.nanos() + PermitLease.SWEEP_NANOS, this::sweep);
@@ -221,7 +221,7 @@ final class Fleet {
     /** Keeps order each way, as a socket does. A receipt is the store's own copy of a charge. */
     private final class Connection implements SharedStore, StoreAdmin {
       @Override
-      public StoreAdmin controls() {
+      public StoreAdmin admin() {
         return this;
       }
 
@@ -264,7 +264,7 @@ final class Fleet {
                       tell(charges[i], copies[i]);
                     }
                     if (alive) {
-                      listener.answered(decided);
+                      listener.completed(decided);
                     }
                   });
             });
@@ -292,11 +292,11 @@ final class Fleet {
         long retry = copy.retryNanos();
         long wait =
             retry < 0 ? Long.MAX_VALUE : retry == 0 ? 0 : retry / 1000 + copy.maxWaitMicros();
-        charge.stand(copy.violated(), wait, copy.remaining(), copy.resetNanos() / 1000);
+        charge.setResult(copy.violated(), wait, copy.remaining(), copy.resetNanos() / 1000);
         if (copy.held()) {
           charge.hold(copy, copy.delayNanos());
         } else {
-          charge.letGo();
+          charge.clearHold();
         }
       }
 
@@ -308,7 +308,7 @@ final class Fleet {
       @Override
       public void settle(Charge charge, long cost, long now) {
         if (charge.sharedReceipt() instanceof Charge copy) {
-          charge.letGo();
+          charge.clearHold();
           arrive(
               () -> {
                 CounterStore.memory()

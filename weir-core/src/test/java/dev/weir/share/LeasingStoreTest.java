@@ -204,11 +204,11 @@ class LeasingStoreTest {
   void aReadingLeavesOutThisNodesUnspentPermitsAndAResetDropsThem() {
     SharedKey key = fleet.charge(BIG).sharedKey();
     a.offer(300, BIG);
-    var reading = a.store.controls().read(key).toCompletableFuture();
+    var reading = a.store.admin().read(key).toCompletableFuture();
     assertThat(fleet.inStore(BIG)).isLessThan(100_000 - 300);
     assertThat(reading.join().used()).isEqualTo(300);
 
-    a.store.controls().forget(key);
+    a.store.admin().forget(key);
     a.offer(3, BIG);
     assertSpentInTheEnd(3);
   }

@@ -36,7 +36,7 @@ public final class FleetCounters {
     // In shadow, no refusal is remembered.
     Charge charge =
         new Charge(counters, LimitCounters.NO_KEY, Rate.of(most, lasts), amount, 0, true);
-    charge.shareVerbatim(new SharedKey(space, key));
+    charge.shareDirectly(new SharedKey(space, key));
     ChargeFuture decided = new ChargeFuture();
     if (store.charge(new Charge[] {charge}, 1, now, decided)) {
       return CompletableFuture.completedFuture(charge);

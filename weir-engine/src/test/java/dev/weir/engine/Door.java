@@ -282,7 +282,8 @@ final class Door implements Scheduler {
       @Override
       public boolean charge(Charge[] charges, int count, long now, Listener listener) {
         boolean works = !fails.test(calls++);
-        execute(() -> listener.answered(works && counts.charge(charges, count, nanos(), listener)));
+        execute(
+            () -> listener.completed(works && counts.charge(charges, count, nanos(), listener)));
         return false;
       }
 

@@ -12,16 +12,17 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing asked of one counter and, once the script has answered, how it went. A line that took
- * permits is their receipt. The constants are the script's own.
+ * One thing asked of one counter and, once the script has replied, its result. An operation that
+ * took permits is their receipt. The constants are the script's own.
  */
 final class CounterOperation {
-  static final int MOST_BYTES = 87;
+  static final int MAX_BYTES = 87;
   static final int IN_FLIGHT = 4;
   private static final int TOKEN = 0;
   private static final int LEAKY = 1;
 
-  // What follows a line: its request's end, or more of it. The third is for a line on its own.
+  // What follows an operation: its request's end, or more of it. The third is for an operation on
+  // its own.
   static final int LAST = 0;
   static final int MORE = 1;
   static final int IF_PLENTY = 2;
@@ -41,7 +42,7 @@ final class CounterOperation {
   private static final int BRIEF = 8;
   private static final double NEVER = 0x1p53;
 
-  /** What many lines of a batch have in common, so that it is sent once. */
+  /** What many operations of a batch have in common, so that it is sent once. */
   record Terms(
       int role,
       int kind,
@@ -84,7 +85,7 @@ final class CounterOperation {
   private double mark;
   private double takenAt;
 
-  /** Of a receipt: a call that went unanswered may have given it back, so nothing else may. */
+  /** Of a receipt: a call that went unconfirmed may have given it back, so nothing else may. */
   volatile boolean maybeReturned;
 
   private CounterOperation(
@@ -110,11 +111,11 @@ final class CounterOperation {
         charge.sharedReceipt() instanceof CounterOperation receipt ? receipt : null;
     int role = charge.held() ? HELD : charge.shadow() ? SHADOW : ENFORCE;
     long cost = charge.cost();
-    CounterOperation line =
+    CounterOperation operation =
         new CounterOperation(
             role, counter, charge.rate(), cost, charge.maxWaitMicros(), held, cost);
-    line.spendableFor = LeaseCharge.spendableForMicros(charge);
-    return line;
+    operation.spendableFor = LeaseCharge.spendableForMicros(charge);
+    return operation;
   }
 
   /** Takes so many permits whether or not they fit or, if negative, frees the oldest so many. */
@@ -130,21 +131,22 @@ final class CounterOperation {
 
   /** Gives back so much of this receipt, then takes so much more, whether or not that fits. */
   CounterOperation adjust(long back, long more) {
-    CounterOperation line = new CounterOperation(ADJUST, counter, rate, more, maxWait, null, back);
-    line.born = born;
-    line.mark = mark;
-    line.takenAt = takenAt;
-    return line;
+    CounterOperation operation =
+        new CounterOperation(ADJUST, counter, rate, more, maxWait, null, back);
+    operation.born = born;
+    operation.mark = mark;
+    operation.takenAt = takenAt;
+    return operation;
   }
 
   /** Gives back so much of a lease, dated so that the script counts no refill against it. */
   CounterOperation returnUnspent(long back) {
-    CounterOperation line = adjust(back, 0);
-    line.takenAt = NEVER;
-    return line;
+    CounterOperation operation = adjust(back, 0);
+    operation.takenAt = NEVER;
+    return operation;
   }
 
-  /** Asks for a {@link #reading}, of a counter as it is or once it has been made whole. */
+  /** Asks for a {@link #reading}, of a counter as it is or once it has been reset. */
   static CounterOperation inspect(RedisCounterKey counter, Period period, boolean forget) {
     return new CounterOperation(
         forget ? FORGET : READ, counter, new Rate(0, period, 0), 0, 0, null, 0);
@@ -185,15 +187,15 @@ final class CounterOperation {
   }
 
   /**
-   * Writes the question, and its terms unless they are among those written, which it numbers. For a
-   * fixed window, the period is the number of its calendar.
+   * Writes the operation, and its terms unless they are among those written, which it numbers. For
+   * a fixed window, the period is the number of its calendar.
    */
-  void write(ByteBuffer out, int link, int key, long period, Map<Terms, Integer> written) {
+  void write(ByteBuffer out, int continuation, int key, long period, Map<Terms, Integer> written) {
     int kind = counter.family().kind;
     Terms terms =
         new Terms(role, kind, rate.count(), rate.burst(), period, cost, maxWait, spendableFor);
     Integer number = written.putIfAbsent(terms, written.size() + 1);
-    out.put((byte) link).putShort((short) key);
+    out.put((byte) continuation).putShort((short) key);
     out.putShort((short) (number == null ? written.size() : number));
     if (number == null) {
       terms.write(out);
@@ -205,7 +207,7 @@ final class CounterOperation {
     }
   }
 
-  /** Reads the answer that the server gave when its clock read so many microseconds. */
+  /** Reads the reply that the server gave when its clock read so many microseconds. */
   void read(ByteBuffer in, double clock, boolean serverFull) {
     noRoom = serverFull;
     int first = in.get();
@@ -220,7 +222,7 @@ final class CounterOperation {
     takenAt = brief ? clock : in.getDouble();
     countInUse = brief ? rate.count() : (long) in.getDouble();
     remaining = rate.count() == 0 ? 0 : Math.max(0, permitsLeft(part));
-    reset = used == 0 ? 0 : timeUntilWhole(part);
+    reset = used == 0 ? 0 : timeUntilReset(part);
   }
 
   private long permitsLeft(long part) {
@@ -237,7 +239,7 @@ final class CounterOperation {
     };
   }
 
-  private long timeUntilWhole(long part) {
+  private long timeUntilReset(long part) {
     RedisKeyFamily family = counter.family();
     return switch (family.kind) {
       case TOKEN, LEAKY ->

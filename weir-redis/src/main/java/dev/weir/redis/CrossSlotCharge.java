@@ -7,8 +7,8 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * A request whose keys lie in several slots of a Cluster. It is decided here, on its lane, by the
- * same rule as in the script, and what it took for nothing is given back.
+ * A request whose keys lie in several slots of a Cluster. It is decided here, on its scheduler, by
+ * the same rule as in the script, and what it took for nothing is given back.
  *
  * <p>All of its limits are asked at once. Were all also taken at once, two requests could each get
  * one limit's last permit and both be refused. So in that first round only the tightest limit is
@@ -18,36 +18,36 @@ import java.util.List;
 final class CrossSlotCharge {
   private static final Comparator<Part> TIGHTEST_FIRST =
       Comparator.<Part, Boolean>comparing(part -> part.charge.shadow())
-          .thenComparingLong(part -> part.line.rate.burst() / part.line.cost)
-          .thenComparingLong(part -> part.line.counter.family().digest());
+          .thenComparingLong(part -> part.operation.rate.burst() / part.operation.cost)
+          .thenComparingLong(part -> part.operation.counter.family().digest());
 
-  private final RedisReceipts ledger;
+  private final RedisReceipts receipts;
   private final CounterStore.Listener listener;
   private final long deadline;
   private final List<Part> parts = new ArrayList<>();
   private final List<Charge> heldBefore = new ArrayList<>(0);
-  private int unanswered;
+  private int pendingReplies;
   private boolean failed;
 
   /** No round starts once {@link System#nanoTime} has passed the deadline. */
-  CrossSlotCharge(RedisReceipts ledger, CounterStore.Listener listener, long deadline) {
-    this.ledger = ledger;
+  CrossSlotCharge(RedisReceipts receipts, CounterStore.Listener listener, long deadline) {
+    this.receipts = receipts;
     this.listener = listener;
     this.deadline = deadline;
   }
 
-  void start(Charge[] charges, CounterOperation[] lines) {
-    for (int i = 0; i < lines.length; i++) {
+  void start(Charge[] charges, CounterOperation[] operations) {
+    for (int i = 0; i < operations.length; i++) {
       if (charges[i].held()) {
         heldBefore.add(charges[i]);
       } else {
-        parts.add(new Part(charges[i], lines[i]));
+        parts.add(new Part(charges[i], operations[i]));
       }
     }
     parts.sort(TIGHTEST_FIRST);
-    unanswered = parts.size();
+    pendingReplies = parts.size();
     if (parts.isEmpty()) {
-      listener.lane().execute(this::proceed);
+      listener.scheduler().execute(this::proceed);
     }
     for (int i = 0; i < parts.size(); i++) {
       ask(parts.get(i), i == 0 ? CounterOperation.LAST : CounterOperation.IF_PLENTY);
@@ -55,7 +55,7 @@ final class CrossSlotCharge {
   }
 
   private void ask(Part part, int ending) {
-    ledger.outboxes.send(new Question(part, ending), listener.ioThread());
+    receipts.batchers.send(new PartRequest(part, ending), listener.ioThread());
   }
 
   private void proceed() {
@@ -66,14 +66,16 @@ final class CrossSlotCharge {
     long hold = 0;
     for (Part part : parts) {
       hold =
-          Math.max(hold, part.reserves() && part.line.wait != Long.MAX_VALUE ? part.line.wait : 0);
+          Math.max(
+              hold,
+              part.reserves() && part.operation.wait != Long.MAX_VALUE ? part.operation.wait : 0);
     }
     boolean refused = false;
     for (Part part : parts) {
       refused |= part.isViolated(hold) && !part.charge.shadow();
     }
     for (Part part : parts) {
-      if (!refused && part.isWanted(hold) && !part.line.taken()) {
+      if (!refused && part.isWanted(hold) && !part.operation.taken()) {
         takeNext(part);
         return;
       }
@@ -86,58 +88,58 @@ final class CrossSlotCharge {
       fail();
       return;
     }
-    unanswered = 1;
-    part.line = CounterOperation.of(part.line.counter, part.charge);
+    pendingReplies = 1;
+    part.operation = CounterOperation.of(part.operation.counter, part.charge);
     ask(part, CounterOperation.LAST);
   }
 
   private void finish(long hold, boolean refused) {
     for (Part part : parts) {
-      CounterOperation line = part.line;
+      CounterOperation operation = part.operation;
       boolean kept = !refused && part.isWanted(hold);
-      long back = line.taken() && !kept ? line.cost : 0;
-      long remaining = Math.min(line.rate.burst(), line.remaining + back);
-      part.charge.stand(part.isViolated(hold), line.wait, remaining, line.reset);
+      long back = operation.taken() && !kept ? operation.cost : 0;
+      long remaining = Math.min(operation.rate.burst(), operation.remaining + back);
+      part.charge.setResult(part.isViolated(hold), operation.wait, remaining, operation.reset);
       if (kept) {
-        ledger.hold(part.charge, line);
+        receipts.hold(part.charge, operation);
       } else {
-        ledger.undo(line);
+        receipts.undo(operation);
       }
     }
     if (refused) {
-      heldBefore.forEach(charge -> ledger.settle(charge, 0));
+      heldBefore.forEach(charge -> receipts.settle(charge, 0));
     }
-    listener.answered(true);
+    listener.completed(true);
   }
 
   private void fail() {
     for (Part part : parts) {
-      if (part.answered) {
-        ledger.undo(part.line);
+      if (part.replied) {
+        receipts.undo(part.operation);
       }
     }
-    listener.answered(false);
+    listener.completed(false);
   }
 
   /** A charge, and the latest that was asked for it. */
   private static final class Part {
     final Charge charge;
-    CounterOperation line;
+    CounterOperation operation;
 
-    /** Until it is, the line is not this lane's to read or to undo. */
-    boolean answered;
+    /** Until it is, the operation is not this scheduler's to read or to undo. */
+    boolean replied;
 
-    Part(Charge charge, CounterOperation line) {
+    Part(Charge charge, CounterOperation operation) {
       this.charge = charge;
-      this.line = line;
+      this.operation = operation;
     }
 
     boolean reserves() {
-      return line.maxWait > 0 && !charge.shadow();
+      return operation.maxWait > 0 && !charge.shadow();
     }
 
     boolean isViolated(long hold) {
-      return line.wait > (line.maxWait > 0 ? line.maxWait : hold);
+      return operation.wait > (operation.maxWait > 0 ? operation.maxWait : hold);
     }
 
     boolean isWanted(long hold) {
@@ -145,12 +147,12 @@ final class CrossSlotCharge {
     }
   }
 
-  private final class Question extends ScriptRequest {
+  private final class PartRequest extends ScriptRequest {
     private final Part part;
     private final int ending;
 
-    Question(Part part, int ending) {
-      super(listener.lane(), part.line);
+    PartRequest(Part part, int ending) {
+      super(listener.scheduler(), part.operation);
       this.part = part;
       this.ending = ending;
     }
@@ -161,17 +163,17 @@ final class CrossSlotCharge {
     }
 
     @Override
-    void answered(boolean decided) {
-      part.answered = decided && ledger.isReadable(lines[0]);
-      failed |= !part.answered;
-      if (--unanswered == 0) {
+    void completed(boolean decided) {
+      part.replied = decided && receipts.isReadable(operations[0]);
+      failed |= !part.replied;
+      if (--pendingReplies == 0) {
         proceed();
       }
     }
 
     @Override
     void abandon() {
-      ledger.undo(lines[0]);
+      receipts.undo(operations[0]);
     }
   }
 }

@@ -7,18 +7,18 @@ final class DebtPayment extends ScriptRequest {
   private final Consumer<Boolean> rejected;
   private boolean sent;
 
-  DebtPayment(CounterOperation line, Consumer<Boolean> rejected) {
-    super(null, line);
+  DebtPayment(CounterOperation operation, Consumer<Boolean> rejected) {
+    super(null, operation);
     this.rejected = rejected;
   }
 
   @Override
-  void leaving() {
+  void beforeSend() {
     sent = true;
   }
 
   @Override
-  void answered(boolean decided) {
-    rejected.accept(decided ? lines[0].unreadable() : !sent);
+  void completed(boolean decided) {
+    rejected.accept(decided ? operations[0].unreadable() : !sent);
   }
 }

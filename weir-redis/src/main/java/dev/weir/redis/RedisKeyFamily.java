@@ -63,7 +63,7 @@ final class RedisKeyFamily {
     return kind == CounterOperation.IN_FLIGHT;
   }
 
-  /** Limits that know a caller by the same fingerprint share a tag, and so are decided as one. */
+  /** Limits that know a client by the same fingerprint share a tag, and so are decided as one. */
   int tag(long fingerprint) {
     return (int) (fingerprint == LimitCounters.NO_KEY ? digest : fingerprint) & (stems.length - 1);
   }

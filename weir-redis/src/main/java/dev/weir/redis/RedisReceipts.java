@@ -16,57 +16,62 @@ import org.jspecify.annotations.Nullable;
  * else its node goes on holding.
  */
 final class RedisReceipts {
-  final ScriptBatchers outboxes;
+  final ScriptBatchers batchers;
   private final Consumer<String> log;
   private final Set<Slot> slots = ConcurrentHashMap.newKeySet();
   private final Set<RedisKeyFamily> reported = ConcurrentHashMap.newKeySet();
 
-  RedisReceipts(ScriptBatchers outboxes, Consumer<String> log) {
-    this.outboxes = outboxes;
+  RedisReceipts(ScriptBatchers batchers, Consumer<String> log) {
+    this.batchers = batchers;
     this.log = log;
   }
 
-  /** Whether the line could be answered. The first time that a limit's could not, it says so. */
-  boolean isReadable(CounterOperation line) {
-    if (line.unreadable() && !line.noRoom && reported.add(line.counter.family())) {
+  /**
+   * Whether the operation could be decided. The first time that a limit's could not, it says so.
+   */
+  boolean isReadable(CounterOperation operation) {
+    if (operation.unreadable() && !operation.noRoom && reported.add(operation.counter.family())) {
       log.accept(
           "Redis holds a value that this version cannot read, at "
-              + new String(line.counter.key(), StandardCharsets.UTF_8)
+              + new String(operation.counter.key(), StandardCharsets.UTF_8)
               + " or another key of its request. It is left alone, and on_failure applies.");
     }
-    return !line.unreadable();
+    return !operation.unreadable();
   }
 
-  /** Hands a charge the permits that a line took. */
-  void hold(Charge charge, CounterOperation line) {
-    Object receipt = line;
-    if (line.counter.family().isInFlight()) {
-      Slot slot = new Slot(line);
+  /** Hands a charge the permits that an operation took. */
+  void hold(Charge charge, CounterOperation operation) {
+    Object receipt = operation;
+    if (operation.counter.family().isInFlight()) {
+      Slot slot = new Slot(operation);
       slots.add(slot);
       receipt = slot;
     }
-    charge.hold(receipt, line.wait * 1000);
+    charge.hold(receipt, operation.wait * 1000);
   }
 
   void settle(Charge charge, long cost) {
     Object receipt = charge.sharedReceipt();
-    charge.letGo();
+    charge.clearHold();
     if (receipt instanceof Slot slot) {
       slot.free();
-    } else if (receipt instanceof CounterOperation line && cost > line.cost) {
-      send(line.adjust(0, cost - line.cost));
-    } else if (receipt instanceof CounterOperation line
-        && cost < line.cost
-        && !line.maybeReturned) {
-      long back = line.cost - cost;
-      send(LeaseCharge.isUnspent(charge) ? line.returnUnspent(back) : line.adjust(back, 0));
+    } else if (receipt instanceof CounterOperation operation && cost > operation.cost) {
+      send(operation.adjust(0, cost - operation.cost));
+    } else if (receipt instanceof CounterOperation operation
+        && cost < operation.cost
+        && !operation.maybeReturned) {
+      long back = operation.cost - cost;
+      send(
+          LeaseCharge.isUnspent(charge)
+              ? operation.returnUnspent(back)
+              : operation.adjust(back, 0));
     }
   }
 
-  /** Gives back what a line took, if anything, for no charge will hold it. */
-  void undo(CounterOperation line) {
-    if (line.taken()) {
-      send(line.adjust(line.cost, 0));
+  /** Gives back what an operation took, if anything, for no charge will hold it. */
+  void undo(CounterOperation operation) {
+    if (operation.taken()) {
+      send(operation.adjust(operation.cost, 0));
     }
   }
 
@@ -78,13 +83,13 @@ final class RedisReceipts {
     slots.forEach(Slot::free);
   }
 
-  void send(CounterOperation line) {
-    outboxes.shared(line).add(new ScriptRequest(null, line));
+  void send(CounterOperation operation) {
+    batchers.shared(operation).add(new ScriptRequest(null, operation));
   }
 
   /**
    * Permits in flight, whose receipt changes with each renewal. One that is freed is free for its
-   * caller's next request, wherever its renewal has got to.
+   * client's next request, wherever its renewal has got to.
    */
   private final class Slot {
     private final CounterOperation first;
@@ -109,7 +114,7 @@ final class RedisReceipts {
         next = new Renewal(exchangeFor(first.cost));
         renewal = next;
       }
-      next.outbox.add(next);
+      next.batcher.add(next);
     }
 
     void free() {
@@ -128,7 +133,7 @@ final class RedisReceipts {
         }
       }
       if (pending != null) {
-        pending.outbox.pause();
+        pending.batcher.pause();
       } else if (last != null) {
         undo(last);
       }
@@ -139,40 +144,40 @@ final class RedisReceipts {
     }
 
     private final class Renewal extends ScriptRequest {
-      final ScriptBatcher outbox = outboxes.shared(first);
+      final ScriptBatcher batcher = batchers.shared(first);
       boolean sent;
 
-      /** The slot was freed with this on its way, so the outbox waits for the new receipt. */
+      /** The slot was freed with this on its way, so the batcher waits for the new receipt. */
       boolean overtaken;
 
-      Renewal(CounterOperation line) {
-        super(null, line);
+      Renewal(CounterOperation operation) {
+        super(null, operation);
       }
 
       @Override
-      void leaving() {
+      void beforeSend() {
         synchronized (Slot.this) {
           sent = true;
           if (freed) {
-            lines[0] = exchangeFor(0);
+            operations[0] = exchangeFor(0);
           }
         }
       }
 
       @Override
-      void answered(boolean decided) {
-        boolean taken = decided && lines[0].taken();
+      void completed(boolean decided) {
+        boolean taken = decided && operations[0].taken();
         synchronized (Slot.this) {
           renewal = null;
-          receipt = taken ? lines[0] : null;
+          receipt = taken ? operations[0] : null;
           if (!overtaken) {
             return;
           }
         }
         if (taken) {
-          outbox.add(new ScriptRequest(null, lines[0].adjust(first.cost, 0)), true);
+          batcher.add(new ScriptRequest(null, operations[0].adjust(first.cost, 0)), true);
         }
-        outbox.resume();
+        batcher.resume();
       }
     }
   }

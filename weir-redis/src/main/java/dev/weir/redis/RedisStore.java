@@ -20,8 +20,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * Counts in Redis, on Redis's clock. Any thread may use it. It always answers later, and what it is
- * told reaches each key in the order in which it was told.
+ * Counts in Redis, on Redis's clock. Any thread may use it. It always decides asynchronously, and
+ * what it is told reaches each key in the order in which it was told.
  */
 final class RedisStore implements SharedStore {
   /** How long the slots in flight of a node that has died stay taken. */
@@ -29,28 +29,29 @@ final class RedisStore implements SharedStore {
 
   private static final Duration CLOSING = Duration.ofSeconds(1);
 
-  /** How often refunds that were kept while Redis was away look whether it is back. */
+  /** How often refunds that were kept while Redis was unavailable look whether it is back. */
   private static final long RETRY_MILLIS = 100;
 
   private final StoreSettings settings;
   private final Duration lease;
-  final RedisClient link;
-  private final ScriptBatchers outboxes;
-  final RedisReceipts ledger;
+  final RedisClient client;
+  private final ScriptBatchers batchers;
+  final RedisReceipts receipts;
   private final Map<SharedKey.Space, RedisKeyFamily> families = new ConcurrentHashMap<>();
-  private final List<Future<?>> chores;
-  private final RedisStoreAdmin controls;
+  private final List<Future<?>> periodicTasks;
+  private final RedisStoreAdmin admin;
 
   RedisStore(StoreSettings settings, Consumer<String> log, String lua, Duration lease) {
     this.settings = settings;
     this.lease = lease;
-    this.link = RedisClient.open(settings, log);
-    this.outboxes = new ScriptBatchers(link, link.script(lua), settings.timeout(), log);
-    this.ledger = new RedisReceipts(outboxes, log);
-    this.controls = new RedisStoreAdmin(link, ledger, settings.prefix(), this::counter);
-    this.chores =
+    this.client = RedisClient.open(settings, log);
+    this.batchers = new ScriptBatchers(client, client.script(lua), settings.timeout(), log);
+    this.receipts = new RedisReceipts(batchers, log);
+    this.admin = new RedisStoreAdmin(client, receipts, settings.prefix(), this::counter);
+    this.periodicTasks =
         List.of(
-            every(lease.toMillis() / 3, ledger::renewSlots), every(RETRY_MILLIS, outboxes::flush));
+            every(lease.toMillis() / 3, receipts::renewSlots),
+            every(RETRY_MILLIS, batchers::flush));
   }
 
   static String script() {
@@ -66,16 +67,17 @@ final class RedisStore implements SharedStore {
     if (count == 0) {
       return true;
     }
-    CounterOperation[] lines = new CounterOperation[count];
+    CounterOperation[] operations = new CounterOperation[count];
     for (int i = 0; i < count; i++) {
-      lines[i] =
+      operations[i] =
           CounterOperation.of(counter(Objects.requireNonNull(charges[i].sharedKey())), charges[i]);
     }
-    if (outboxes.together(lines)) {
-      outboxes.send(new SingleSlotCharge(ledger, charges, lines, listener), listener.ioThread());
+    if (batchers.together(operations)) {
+      batchers.send(
+          new SingleSlotCharge(receipts, charges, operations, listener), listener.ioThread());
     } else {
       long deadline = System.nanoTime() + settings.timeout().toNanos();
-      new CrossSlotCharge(ledger, listener, deadline).start(charges, lines);
+      new CrossSlotCharge(receipts, listener, deadline).start(charges, operations);
     }
     return false;
   }
@@ -88,64 +90,64 @@ final class RedisStore implements SharedStore {
   /** A charge on slots in flight ends here, whatever the cost. */
   @Override
   public void settle(Charge charge, long cost, long nowNanos) {
-    ledger.settle(charge, cost);
+    receipts.settle(charge, cost);
   }
 
   @Override
   public void adjust(Charge charge, long permits, long nowNanos) {
     RedisCounterKey counter = counter(Objects.requireNonNull(charge.sharedKey()));
-    ledger.send(CounterOperation.withoutReceipt(counter, charge.rate(), permits));
+    receipts.send(CounterOperation.withoutReceipt(counter, charge.rate(), permits));
   }
 
   @Override
   public void payDebt(Charge charge, long permits, Consumer<Boolean> rejected) {
     RedisCounterKey counter = counter(Objects.requireNonNull(charge.sharedKey()));
-    CounterOperation line = CounterOperation.withoutReceipt(counter, charge.rate(), permits);
-    outboxes.shared(line).add(new DebtPayment(line, rejected));
+    CounterOperation operation = CounterOperation.withoutReceipt(counter, charge.rate(), permits);
+    batchers.shared(operation).add(new DebtPayment(operation, rejected));
   }
 
   @Override
   public long newKeysPerClient() {
-    return link.newKeysPerClient();
+    return client.newKeysPerClient();
   }
 
   @Override
   public boolean isReachable(SharedKey key) {
-    return link.reaches(new byte[][] {counter(key).key()});
+    return client.reaches(new byte[][] {counter(key).key()});
   }
 
   @Override
-  public StoreAdmin controls() {
-    return controls;
+  public StoreAdmin admin() {
+    return admin;
   }
 
   @Override
   public int nodes() {
-    return link.nodes();
+    return client.nodes();
   }
 
   @Override
   public boolean isUp() {
-    return link.isUp() && !link.isFailing() && !link.isFull();
+    return client.isUp() && !client.isFailing() && !client.isFull();
   }
 
   @Override
   public long calls() {
-    return link.calls();
+    return client.calls();
   }
 
   @Override
   public void close() {
-    chores.forEach(chore -> chore.cancel(false));
-    ledger.freeSlots();
+    periodicTasks.forEach(task -> task.cancel(false));
+    receipts.freeSlots();
     drain();
-    link.close();
+    client.close();
   }
 
-  /** Waits a moment at most for all that was asked to be answered. */
+  /** Waits a moment at most for every call to end. */
   void drain() {
     try {
-      outboxes.drain(System.nanoTime() + CLOSING.toNanos());
+      batchers.drain(System.nanoTime() + CLOSING.toNanos());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -161,7 +163,7 @@ final class RedisStore implements SharedStore {
     return new RedisCounterKey(family, key.fingerprint());
   }
 
-  private Future<?> every(long millis, Runnable chore) {
-    return link.timer().scheduleWithFixedDelay(chore, millis, millis, TimeUnit.MILLISECONDS);
+  private Future<?> every(long millis, Runnable task) {
+    return client.timer().scheduleWithFixedDelay(task, millis, millis, TimeUnit.MILLISECONDS);
   }
 }

@@ -14,9 +14,9 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Counters go through the outbox, behind the charges and refunds that were made before. */
+/** Counters go through the batcher, behind the charges and refunds that were made before. */
 final class RedisStoreAdmin implements StoreAdmin {
-  /** Answers the time, whether the text differs from the known one, and if so the text. */
+  /** Returns the time, whether the text differs from the known one, and if so the text. */
   private static final String SWAP =
       """
       local month = 30 * 86400
@@ -33,21 +33,21 @@ final class RedisStoreAdmin implements StoreAdmin {
         .. (changed and text or '')
       """;
 
-  private final RedisClient link;
-  private final RedisReceipts ledger;
+  private final RedisClient client;
+  private final RedisReceipts receipts;
   private final Function<SharedKey, RedisCounterKey> counters;
   private final RedisClient.Script swap;
   private final byte[][] overridesKey;
 
   RedisStoreAdmin(
-      RedisClient link,
-      RedisReceipts ledger,
+      RedisClient client,
+      RedisReceipts receipts,
       String prefix,
       Function<SharedKey, RedisCounterKey> counters) {
-    this.link = link;
-    this.ledger = ledger;
+    this.client = client;
+    this.receipts = receipts;
     this.counters = counters;
-    this.swap = link.script(SWAP);
+    this.swap = client.script(SWAP);
     this.overridesKey = new byte[][] {(prefix + ":1:overrides").getBytes(UTF_8)};
   }
 
@@ -64,33 +64,34 @@ final class RedisStoreAdmin implements StoreAdmin {
   @Override
   public CompletionStage<Document> swapOverrides(byte[] known, byte @Nullable [] next) {
     byte[] digest = RedisClient.sha1(known);
-    return link.poll(swap, overridesKey, digest, next == null ? new byte[0] : next)
+    return client
+        .poll(swap, overridesKey, digest, next == null ? new byte[0] : next)
         .thenApply(RedisStoreAdmin::document);
   }
 
-  private static Document document(byte[] answer) {
-    ByteBuffer in = ByteBuffer.wrap(answer);
+  private static Document document(byte[] reply) {
+    ByteBuffer in = ByteBuffer.wrap(reply);
     long millis = (long) in.getDouble();
     return new Document(
-        in.get() == 0 ? null : Arrays.copyOfRange(answer, in.position(), answer.length), millis);
+        in.get() == 0 ? null : Arrays.copyOfRange(reply, in.position(), reply.length), millis);
   }
 
   private CompletionStage<CounterReading> ask(SharedKey key, boolean forget) {
-    CounterOperation line =
+    CounterOperation operation =
         CounterOperation.inspect(counters.apply(key), key.space().period(), forget);
     CompletableFuture<CounterReading> reading = new CompletableFuture<>();
-    ScriptRequest order =
-        new ScriptRequest(link.timer(), line) {
+    ScriptRequest request =
+        new ScriptRequest(client.timer(), operation) {
           @Override
-          void answered(boolean decided) {
-            if (decided && ledger.isReadable(line)) {
-              reading.complete(line.reading());
+          void completed(boolean decided) {
+            if (decided && receipts.isReadable(operation)) {
+              reading.complete(operation.reading());
             } else {
               reading.completeExceptionally(new IOException("the store gave no response"));
             }
           }
         };
-    ledger.outboxes.shared(line).add(order);
+    receipts.batchers.shared(operation).add(request);
     return reading;
   }
 }

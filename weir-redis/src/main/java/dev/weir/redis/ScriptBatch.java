@@ -11,40 +11,44 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** One call of the script: its keys, each named once, its packed argument and its answer. */
+/** One call of the script: its keys, each named once, its packed argument and its reply. */
 final class ScriptBatch {
   private static final int CALENDAR_BYTES = 32;
   private static final long SECOND_MILLIS = 1000;
   private static final long HOUR_MILLIS = 3_600_000;
 
-  final List<ScriptRequest> orders;
+  final List<ScriptRequest> requests;
   final byte[][] keys;
   final byte[] argument;
 
   /** Whether the script is to write although Redis is full, and to make no new key. */
   final boolean serverFull;
 
-  /** Packs so many lines in all, for a server whose clock is thought to read so many millis. */
-  ScriptBatch(List<ScriptRequest> orders, int lines, long serverMillis, boolean serverFull) {
-    this.orders = orders;
+  /**
+   * Packs so many operations in all, for a server whose clock is thought to read so many millis.
+   */
+  ScriptBatch(List<ScriptRequest> requests, int operations, long serverMillis, boolean serverFull) {
+    this.requests = requests;
     this.serverFull = serverFull;
     boolean givesBack = false;
-    Map<RedisCounterKey, Integer> numbers = new HashMap<>(lines * 2);
+    Map<RedisCounterKey, Integer> numbers = new HashMap<>(operations * 2);
     Map<CounterOperation.Terms, Integer> terms = new HashMap<>();
     List<WindowBoundaries> calendars = new ArrayList<>(0);
-    byte[][] named = new byte[lines][];
-    ByteBuffer body = buffer(new byte[lines * CounterOperation.MOST_BYTES]);
-    for (ScriptRequest order : orders) {
-      for (int i = 0; i < order.lines.length; i++) {
-        CounterOperation line = order.lines[i];
-        givesBack |= line.givesBack();
-        Integer number = numbers.putIfAbsent(line.counter, numbers.size() + 1);
+    byte[][] named = new byte[operations][];
+    ByteBuffer body = buffer(new byte[operations * CounterOperation.MAX_BYTES]);
+    for (ScriptRequest request : requests) {
+      for (int i = 0; i < request.operations.length; i++) {
+        CounterOperation operation = request.operations[i];
+        givesBack |= operation.givesBack();
+        Integer number = numbers.putIfAbsent(operation.counter, numbers.size() + 1);
         if (number == null) {
-          named[numbers.size() - 1] = line.counter.key();
+          named[numbers.size() - 1] = operation.counter.key();
         }
-        int link = i == order.lines.length - 1 ? order.ending() : CounterOperation.MORE;
-        long period = period(line.counter.family(), calendars);
-        line.write(body, link, number == null ? numbers.size() : number, period, terms);
+        int continuation =
+            i == request.operations.length - 1 ? request.ending() : CounterOperation.MORE;
+        long period = period(operation.counter.family(), calendars);
+        operation.write(
+            body, continuation, number == null ? numbers.size() : number, period, terms);
       }
     }
     keys = Arrays.copyOf(named, numbers.size());
@@ -58,24 +62,24 @@ final class ScriptBatch {
     out.put(body.flip());
   }
 
-  /** The server's clock when it gave this answer. */
-  static long millisOf(byte[] answer) {
-    return (long) buffer(answer).getDouble() / 1000;
+  /** The server's clock when it gave this reply. */
+  static long millisOf(byte[] reply) {
+    return (long) buffer(reply).getDouble() / 1000;
   }
 
   /**
-   * Leaves the answer in the lines. False if there is none, and nothing was done, because the
+   * Leaves the reply in the operations. False if there is none, and nothing was done, because the
    * server's clock lay outside a calendar.
    */
-  boolean read(byte[] answer) {
-    ByteBuffer in = buffer(answer);
+  boolean read(byte[] reply) {
+    ByteBuffer in = buffer(reply);
     double clock = in.getDouble();
     if (!in.hasRemaining()) {
       return false;
     }
-    for (ScriptRequest order : orders) {
-      for (CounterOperation line : order.lines) {
-        line.read(in, clock, serverFull);
+    for (ScriptRequest request : requests) {
+      for (CounterOperation operation : request.operations) {
+        operation.read(in, clock, serverFull);
       }
     }
     return true;

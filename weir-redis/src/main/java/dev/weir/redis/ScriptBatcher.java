@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
  * What this node, or one of its threads, has to say to one server, or to one slot of a Cluster, in
  * order.
  *
- * <p>Orders leave at the end of the turn of the lane that brought them or, while a call is out,
- * when it answers. So an idle node waits for nothing, and a busy one makes few, large calls. A full
- * batch is not held, nor is any while round trips use up much of the timeout.
+ * <p>Requests leave at the end of the turn of the scheduler that brought them or, while a call is
+ * out, when it replies. So an idle node waits for nothing, and a busy one makes few, large calls. A
+ * full batch is not held, nor is any while round trips use up much of the timeout.
  */
 final class ScriptBatcher {
-  private static final int BATCH_LINES = 256;
-  private static final int MOST_CALLS = 16;
-  private static final int MOST_WAITING = 65_536;
+  private static final int BATCH_OPERATIONS = 256;
+  private static final int MAX_CALLS = 16;
+  private static final int MAX_WAITING = 65_536;
 
   /** A calendar misses when the server's clock is not what was thought. The miss tells the time. */
   private static final int TRIES = 3;
@@ -34,7 +34,7 @@ final class ScriptBatcher {
   /** How long calls assume that a server which has refused a write is still full. */
   private static final long FULL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final RedisClient link;
+  private final RedisClient client;
   private final RedisClient.Script script;
   private final byte[][] slot;
 
@@ -49,13 +49,13 @@ final class ScriptBatcher {
   private final ArrayDeque<ScriptRequest> waiting = new ArrayDeque<>();
 
   /** Refunds and renewals that wait for the server to come back. */
-  private final ArrayDeque<ScriptRequest> kept = new ArrayDeque<>();
+  private final ArrayDeque<ScriptRequest> deferred = new ArrayDeque<>();
 
   private int pauses;
-  private int waitingLines;
+  private int waitingOperations;
   private int calls;
   private boolean quick = true;
-  private @Nullable Executor flushingLane;
+  private @Nullable Executor flushScheduler;
 
   /** The server's clock less {@link System#nanoTime}. This node's own is only the first guess. */
   private volatile long offsetMillis = System.currentTimeMillis() - System.nanoTime() / 1_000_000;
@@ -63,7 +63,7 @@ final class ScriptBatcher {
   private volatile long fullUntil = System.nanoTime();
 
   ScriptBatcher(
-      RedisClient link,
+      RedisClient client,
       RedisClient.Script script,
       String tag,
       @Nullable IoThread thread,
@@ -72,47 +72,47 @@ final class ScriptBatcher {
       Consumer<String> log) {
     this.thread = thread;
     this.changes = changes;
-    this.link = link;
+    this.client = client;
     this.script = script;
     this.slot = new byte[][] {tag.getBytes(StandardCharsets.UTF_8)};
     this.quickNanos = timeout.toNanos() / 8;
     this.log = log;
   }
 
-  void add(ScriptRequest order) {
-    add(order, false);
+  void add(ScriptRequest request) {
+    add(request, false);
   }
 
-  /** Adds an order ahead of those that wait, or behind them. */
-  void add(ScriptRequest order, boolean ahead) {
-    Executor lane = order.lane == null ? link.timer() : order.lane;
-    if (order.lane == null) {
-      changes.add(order.lines, 1);
+  /** Adds a request ahead of those that wait, or behind them. */
+  void add(ScriptRequest request, boolean ahead) {
+    Executor scheduler = request.scheduler == null ? client.timer() : request.scheduler;
+    if (request.scheduler == null) {
+      changes.add(request.operations, 1);
     }
     boolean full;
     synchronized (this) {
-      boolean keep = order.lane == null && isAway();
-      full = (keep ? kept.size() : waitingLines) >= MOST_WAITING;
+      boolean keep = request.scheduler == null && isUnavailable();
+      full = (keep ? deferred.size() : waitingOperations) >= MAX_WAITING;
       if (!full) {
         if (keep) {
-          kept.add(order);
+          deferred.add(request);
           return;
         }
         if (ahead) {
-          waiting.addFirst(order);
+          waiting.addFirst(request);
         } else {
-          waiting.addLast(order);
+          waiting.addLast(request);
         }
-        waitingLines += order.lines.length;
-        if (!maySend() || flushingLane == lane) {
+        waitingOperations += request.operations.length;
+        if (!maySend() || flushScheduler == scheduler) {
           return;
         }
-        flushingLane = lane;
+        flushScheduler = scheduler;
       }
     }
     if (full) {
-      deliver(List.of(order), false, false);
-    } else if (!offer(lane, flush)) {
+      deliver(List.of(request), false, false);
+    } else if (!offer(scheduler, flush)) {
       flush();
     }
   }
@@ -122,10 +122,10 @@ final class ScriptBatcher {
     while (true) {
       Call call;
       synchronized (this) {
-        flushingLane = null;
-        while (!kept.isEmpty() && !isAway()) {
-          waitingLines += kept.getLast().lines.length;
-          waiting.addFirst(kept.removeLast());
+        flushScheduler = null;
+        while (!deferred.isEmpty() && !isUnavailable()) {
+          waitingOperations += deferred.getLast().operations.length;
+          waiting.addFirst(deferred.removeLast());
         }
         if (waiting.isEmpty() || !maySend()) {
           return;
@@ -136,7 +136,7 @@ final class ScriptBatcher {
     }
   }
 
-  /** Waits until all has been answered, or until {@link System#nanoTime} reads the deadline. */
+  /** Waits until every call has ended, or until {@link System#nanoTime} reads the deadline. */
   synchronized void drain(long deadline) throws InterruptedException {
     while ((calls > 0 || !waiting.isEmpty()) && deadline - System.nanoTime() > 0) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
@@ -148,115 +148,120 @@ final class ScriptBatcher {
     pauses++;
   }
 
-  /** For an order that is being answered: the end of its call sends what was held back. */
+  /** For a request whose reply is being delivered: the end of its call sends what was held back. */
   synchronized void resume() {
     pauses--;
   }
 
-  private boolean isAway() {
-    return !link.reaches(slot);
+  private boolean isUnavailable() {
+    return !client.reaches(slot);
   }
 
   private boolean maySend() {
     return calls == 0
-        || (pauses <= 0 && calls < MOST_CALLS && (!quick || waitingLines >= BATCH_LINES));
+        || (pauses <= 0 && calls < MAX_CALLS && (!quick || waitingOperations >= BATCH_OPERATIONS));
   }
 
   private Call nextCall() {
-    List<ScriptRequest> orders = new ArrayList<>(Math.min(waiting.size(), BATCH_LINES));
-    int lines = 0;
-    while (lines < BATCH_LINES && !waiting.isEmpty()) {
-      ScriptRequest order = waiting.removeFirst();
-      order.leaving();
-      orders.add(order);
-      lines += order.lines.length;
+    List<ScriptRequest> requests = new ArrayList<>(Math.min(waiting.size(), BATCH_OPERATIONS));
+    int operations = 0;
+    while (operations < BATCH_OPERATIONS && !waiting.isEmpty()) {
+      ScriptRequest request = waiting.removeFirst();
+      request.beforeSend();
+      requests.add(request);
+      operations += request.operations.length;
     }
-    waitingLines -= lines;
+    waitingOperations -= operations;
     calls++;
-    return new Call(orders, lines, 1);
+    return new Call(requests, operations, 1);
   }
 
   /** Takes out the requests, and puts the rest aside. */
   private List<ScriptRequest> clearWaiting() {
     List<ScriptRequest> requests = new ArrayList<>();
-    for (ScriptRequest order : waiting) {
-      (order.lane == null ? kept : requests).add(order);
+    for (ScriptRequest request : waiting) {
+      (request.scheduler == null ? deferred : requests).add(request);
     }
     waiting.clear();
-    waitingLines = 0;
+    waitingOperations = 0;
     return requests;
   }
 
-  /** Wakes each lane once. */
-  private void deliver(List<ScriptRequest> orders, boolean decided, boolean onOwnThread) {
+  /** Wakes each scheduler once. */
+  private void deliver(List<ScriptRequest> requests, boolean decided, boolean onOwnThread) {
     if (onOwnThread) {
-      tell(orders, decided);
+      notifyRequests(requests, decided);
       return;
     }
-    IdentityHashMap<Executor, List<ScriptRequest>> byLane = new IdentityHashMap<>(4);
-    for (ScriptRequest order : orders) {
-      if (order.lane == null) {
-        order.answered(decided);
-        changes.add(order.lines, -1);
+    IdentityHashMap<Executor, List<ScriptRequest>> byScheduler = new IdentityHashMap<>(4);
+    for (ScriptRequest request : requests) {
+      if (request.scheduler == null) {
+        request.completed(decided);
+        changes.add(request.operations, -1);
       } else {
-        byLane.computeIfAbsent(order.lane, lane -> new ArrayList<>()).add(order);
+        byScheduler.computeIfAbsent(request.scheduler, scheduler -> new ArrayList<>()).add(request);
       }
     }
-    byLane.forEach(
-        (lane, own) -> {
-          if (!offer(lane, () -> tell(own, decided)) && decided) {
+    byScheduler.forEach(
+        (scheduler, own) -> {
+          if (!offer(scheduler, () -> notifyRequests(own, decided)) && decided) {
             own.forEach(ScriptRequest::abandon);
           }
         });
   }
 
-  private void tell(List<ScriptRequest> orders, boolean decided) {
-    for (ScriptRequest order : orders) {
+  private void notifyRequests(List<ScriptRequest> requests, boolean decided) {
+    for (ScriptRequest request : requests) {
       try {
-        order.answered(decided);
+        request.completed(decided);
       } catch (RuntimeException e) {
         // The requests behind it in the batch would otherwise wait for ever.
-        log.accept("A request failed on hearing from the store: " + e);
+        log.accept("A request failed on the store's reply: " + e);
       }
     }
   }
 
-  /** False if the lane has shut down. */
-  private static boolean offer(Executor lane, Runnable step) {
+  /** False if the scheduler has shut down. */
+  private static boolean offer(Executor scheduler, Runnable step) {
     try {
-      lane.execute(step);
+      scheduler.execute(step);
       return true;
     } catch (RejectedExecutionException e) {
       return false;
     }
   }
 
-  /** A batch on its way. It is sent under the outbox's lock, for order, and heard outside it. */
+  /**
+   * A batch in flight. It is sent under the batcher's lock, for order, and completed outside it.
+   */
   private final class Call {
     private final ScriptBatch batch;
-    private final int lines;
+    private final int operations;
     private final int attempt;
     private final long sentAt = System.nanoTime();
-    private final CompletionStage<byte[]> answer;
+    private final CompletionStage<byte[]> reply;
 
-    Call(List<ScriptRequest> orders, int lines, int attempt) {
+    Call(List<ScriptRequest> requests, int operations, int attempt) {
       this.batch =
-          new ScriptBatch(orders, lines, sentAt / 1_000_000 + offsetMillis, sentAt - fullUntil < 0);
-      this.lines = lines;
+          new ScriptBatch(
+              requests, operations, sentAt / 1_000_000 + offsetMillis, sentAt - fullUntil < 0);
+      this.operations = operations;
       this.attempt = attempt;
-      this.answer = link.run(script, batch.keys, this::answeredLate, thread, batch.argument);
+      this.reply = client.run(script, batch.keys, this::onLateReply, thread, batch.argument);
     }
 
     void listen() {
-      answer.whenComplete(this::heard);
+      reply.whenComplete(this::onReply);
     }
 
-    /** A thread's call may have taken the link's connection, and be answered on the link's loop. */
-    private void heard(byte @Nullable [] bytes, @Nullable Throwable failure) {
+    /**
+     * A thread's call may have taken the client's connection, and complete on the client's loop.
+     */
+    private void onReply(byte @Nullable [] bytes, @Nullable Throwable failure) {
       if (thread == null || thread.isCurrent()) {
         ended(bytes, failure);
       } else if (!offer(thread, () -> ended(bytes, failure)) && bytes != null) {
-        answeredLate(bytes);
+        onLateReply(bytes);
       }
     }
 
@@ -264,37 +269,37 @@ final class ScriptBatcher {
       long now = System.nanoTime();
       if (failure != null && RedisClient.isOutOfMemory(failure) && !batch.serverFull) {
         fullUntil = now + FULL_NANOS;
-        new Call(batch.orders, lines, attempt).listen();
+        new Call(batch.requests, operations, attempt).listen();
         return;
       }
       boolean decided = bytes != null && batch.read(bytes);
       if (bytes != null) {
         offsetMillis = ScriptBatch.millisOf(bytes) - now / 1_000_000;
         if (!decided && attempt < TRIES) {
-          new Call(batch.orders, lines, attempt + 1).listen();
+          new Call(batch.requests, operations, attempt + 1).listen();
           return;
         }
       }
-      deliver(batch.orders, decided, thread != null);
-      List<ScriptRequest> givenUp = List.of();
+      deliver(batch.requests, decided, thread != null);
+      List<ScriptRequest> failed = List.of();
       synchronized (ScriptBatcher.this) {
         calls--;
         quick = now - sentAt < quickNanos;
-        if (bytes == null && (!quick || isAway())) {
+        if (bytes == null && (!quick || isUnavailable())) {
           // Those held behind this call have used up part of their timeout already.
-          givenUp = clearWaiting();
+          failed = clearWaiting();
         }
         ScriptBatcher.this.notifyAll();
       }
-      if (!givenUp.isEmpty()) {
-        deliver(givenUp, false, thread != null);
+      if (!failed.isEmpty()) {
+        deliver(failed, false, thread != null);
       }
       flush();
     }
 
-    private void answeredLate(byte[] bytes) {
+    private void onLateReply(byte[] bytes) {
       if (batch.read(bytes)) {
-        batch.orders.forEach(ScriptRequest::abandon);
+        batch.requests.forEach(ScriptRequest::abandon);
       }
     }
   }

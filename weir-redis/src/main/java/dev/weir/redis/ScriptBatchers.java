@@ -10,67 +10,68 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses each order's outbox. There is one for each tag of a Cluster, or else just one, in a set
- * that all threads share and in a set for each thread that makes its own calls.
+ * Chooses each request's batcher. There is one for each tag of a Cluster, or else just one, in a
+ * set that all threads share and in a set for each thread that makes its own calls.
  */
 final class ScriptBatchers {
-  private final RedisClient link;
+  private final RedisClient client;
   private final Function<@Nullable IoThread, ScriptBatcher[]> newSet;
   private final UnconfirmedChanges changes = new UnconfirmedChanges();
   private final ScriptBatcher[] shared;
   private final Map<IoThread, ScriptBatcher[]> own = new ConcurrentHashMap<>();
 
   ScriptBatchers(
-      RedisClient link, RedisClient.Script script, Duration timeout, Consumer<String> log) {
-    this.link = link;
+      RedisClient client, RedisClient.Script script, Duration timeout, Consumer<String> log) {
+    this.client = client;
     this.newSet =
         thread ->
             RedisKeyFamily.TAGS.stream()
-                .map(tag -> new ScriptBatcher(link, script, tag, thread, changes, timeout, log))
+                .map(tag -> new ScriptBatcher(client, script, tag, thread, changes, timeout, log))
                 .toArray(ScriptBatcher[]::new);
     this.shared = newSet.apply(null);
   }
 
-  /** The one that keeps all changes to this line's counter in order. */
-  ScriptBatcher shared(CounterOperation line) {
-    return shared[index(line)];
+  /** The one that keeps all changes to this operation's counter in order. */
+  ScriptBatcher shared(CounterOperation operation) {
+    return shared[index(operation)];
   }
 
-  /** Sends a request's lines, which one call must be able to decide. */
+  /** Sends a request's operations, which one call must be able to decide. */
   void send(ScriptRequest request, @Nullable IoThread thread) {
-    ScriptBatcher[] set = thread == null || changes.touch(request.lines) ? shared : own.get(thread);
+    ScriptBatcher[] set =
+        thread == null || changes.touch(request.operations) ? shared : own.get(thread);
     if (set == null) {
       set = own.computeIfAbsent(thread, newSet);
     }
-    set[index(request.lines[0])].add(request);
+    set[index(request.operations[0])].add(request);
   }
 
   /** Whether one call can decide all of these. */
-  boolean together(CounterOperation[] lines) {
-    for (int i = 1; i < lines.length; i++) {
-      if (index(lines[i]) != index(lines[0])) {
+  boolean together(CounterOperation[] operations) {
+    for (int i = 1; i < operations.length; i++) {
+      if (index(operations[i]) != index(operations[0])) {
         return false;
       }
     }
     return true;
   }
 
-  /** Sends the changes that were kept while Redis was away, if it is back. */
+  /** Sends the changes that were kept while Redis was unavailable, if it is back. */
   void flush() {
-    for (ScriptBatcher outbox : shared) {
-      outbox.flush();
+    for (ScriptBatcher batcher : shared) {
+      batcher.flush();
     }
   }
 
-  /** Waits until all changes have been answered, or {@link System#nanoTime} reads the deadline. */
+  /** Waits until all changes have had a reply, or {@link System#nanoTime} reads the deadline. */
   void drain(long deadline) throws InterruptedException {
     flush();
-    for (ScriptBatcher outbox : shared) {
-      outbox.drain(deadline);
+    for (ScriptBatcher batcher : shared) {
+      batcher.drain(deadline);
     }
   }
 
-  private int index(CounterOperation line) {
-    return link.isCluster() ? line.counter.tag() : 0;
+  private int index(CounterOperation operation) {
+    return client.isCluster() ? operation.counter.tag() : 0;
   }
 }

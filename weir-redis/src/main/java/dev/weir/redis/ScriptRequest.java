@@ -3,29 +3,37 @@ package dev.weir.redis;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Lines for one outbox, which the script decides together. As it is, nobody hears the answer. */
+/**
+ * Operations for one batcher, which the script decides together. As it is, nobody waits for the
+ * reply.
+ */
 class ScriptRequest {
-  final CounterOperation[] lines;
+  final CounterOperation[] operations;
 
   /** Where a request waits for it, or null if none does. */
-  final @Nullable Executor lane;
+  final @Nullable Executor scheduler;
 
-  ScriptRequest(@Nullable Executor lane, CounterOperation... lines) {
-    this.lane = lane;
-    this.lines = lines;
+  ScriptRequest(@Nullable Executor scheduler, CounterOperation... operations) {
+    this.scheduler = scheduler;
+    this.operations = operations;
   }
 
-  /** What the script is told of the last line. */
+  /** What the script is told of the last operation. */
   int ending() {
     return CounterOperation.LAST;
   }
 
-  /** Called as it leaves its outbox, under that one's lock. It may still replace its lines. */
-  void leaving() {}
+  /**
+   * Called as it leaves its batcher, under that one's lock. It may still replace its operations.
+   */
+  void beforeSend() {}
 
-  /** Called once, on the lane if there is one. The lines are answered only if it was decided. */
-  void answered(boolean decided) {}
+  /**
+   * Called once, on the scheduler if there is one. The operations hold results only if it was
+   * decided.
+   */
+  void completed(boolean decided) {}
 
-  /** Undoes an answer that nobody will hear. */
+  /** Undoes a reply that nobody will receive. */
   void abandon() {}
 }

@@ -5,50 +5,50 @@ import dev.weir.limit.CounterStore;
 
 /** A request whose keys one call can reach, so that the script decides it in one step. */
 final class SingleSlotCharge extends ScriptRequest {
-  private final RedisReceipts ledger;
+  private final RedisReceipts receipts;
   private final Charge[] charges;
   private final CounterStore.Listener listener;
 
   SingleSlotCharge(
-      RedisReceipts ledger,
+      RedisReceipts receipts,
       Charge[] charges,
-      CounterOperation[] lines,
+      CounterOperation[] operations,
       CounterStore.Listener listener) {
-    super(listener.lane(), lines);
-    this.ledger = ledger;
+    super(listener.scheduler(), operations);
+    this.receipts = receipts;
     this.charges = charges;
     this.listener = listener;
   }
 
   @Override
-  void answered(boolean decided) {
-    boolean known = decided && ledger.isReadable(lines[0]);
-    for (int i = 0; known && i < lines.length; i++) {
-      CounterOperation line = lines[i];
+  void completed(boolean decided) {
+    boolean known = decided && receipts.isReadable(operations[0]);
+    for (int i = 0; known && i < operations.length; i++) {
+      CounterOperation operation = operations[i];
       Charge charge = charges[i];
-      charge.stand(line.violated(), line.wait, line.remaining, line.reset);
-      if (line.taken()) {
-        ledger.hold(charge, line);
-      } else if (line.revoked() && line.earlier == null) {
+      charge.setResult(operation.violated(), operation.wait, operation.remaining, operation.reset);
+      if (operation.taken()) {
+        receipts.hold(charge, operation);
+      } else if (operation.revoked() && operation.earlier == null) {
         // A slot's receipt changes as it is renewed, so the script was not given it.
-        ledger.settle(charge, 0);
-      } else if (line.revoked()) {
-        charge.letGo();
+        receipts.settle(charge, 0);
+      } else if (operation.revoked()) {
+        charge.clearHold();
       }
     }
-    for (int i = 0; !decided && i < lines.length; i++) {
-      CounterOperation earlier = lines[i].earlier;
+    for (int i = 0; !decided && i < operations.length; i++) {
+      CounterOperation earlier = operations[i].earlier;
       if (earlier != null) {
         earlier.maybeReturned = true;
       }
     }
-    listener.answered(known);
+    listener.completed(known);
   }
 
   @Override
   void abandon() {
-    for (CounterOperation line : lines) {
-      ledger.undo(line);
+    for (CounterOperation operation : operations) {
+      receipts.undo(operation);
     }
   }
 }

@@ -1,10 +1,10 @@
--- Decides a batch of requests in order. It mirrors the meters of dev.weir.limit, and a property
--- test holds the two to the same answers. ScriptBatch.java writes the argument and reads the answer.
+-- Decides a batch of requests in order. It mirrors the algorithms of dev.weir.limit, and a property
+-- test holds the two to the same replies. ScriptBatch.java writes the argument and reads the reply.
 -- Times are microseconds. Every number is whole and exact in a double.
 --
 -- Redis runs the whole text for each call, and each function or table that it makes costs about as
 -- much as a request's arithmetic. So the usual steps stand in one loop, and only the rare ones are
--- functions. Its Lua also hashes each byte of each string, so the argument and answer are terse.
+-- functions. Its Lua also hashes each byte of each string, so the argument and reply are terse.
 
 local pack, unpack_at, sub, call = struct.pack, struct.unpack, string.sub, redis.call
 local keys, batch = KEYS, ARGV[1]
@@ -35,7 +35,7 @@ local time = call('TIME')
 local clock = time[1] * 1000000 + time[2]
 local gives_back, server_full, calendars, position = unpack_at('<BBH', batch)
 
--- Only the caller knows time zones, so it lists the boundaries around the time that it expects.
+-- Only the gateway knows time zones, so it lists the boundaries around the time that it expects.
 local ends, steps
 if calendars > 0 then
   ends, steps = {}, {}
@@ -181,20 +181,20 @@ if server_full == 1 then
   redis.pcall('ZREM', keys[1], '')
 end
 
--- The lines of one request, three places for each: its cell, its terms and its wait.
-local lines, receipts = { false, false, false }, nil
-local cells, all_terms, answers, answered, size = { false }, { false }, { false }, 0, #batch
+-- The operations of one request, three places for each: its cell, its terms and its wait.
+local operations, receipts = { false, false, false }, nil
+local cells, all_terms, replies, reply_count, size = { false }, { false }, { false }, 0, #batch
 
 while position <= size do
-  -- First each line is looked at. The request is held for `hold`, and is refused if some line
-  -- needs longer than that.
+  -- First each operation is looked at. The request is held for `hold`, and is refused if
+  -- some operation needs longer than that.
   local top, link, hold, needed = 0, MORE, 0, 0
   while link == MORE do
     local key, number
     link, key, number, position = unpack_at('<BHH', batch, position)
     local terms = all_terms[number]
     if not terms then
-      -- They follow the first line that has them: role, kind, count, burst, period, cost,
+      -- They follow the first operation that has them: role, kind, count, burst, period, cost,
       -- max_wait, and how long after now a lease's permits may still be spent.
       terms = { unpack_at('<BBdddddd', batch, position) }
       all_terms[number], position = terms, terms[9]
@@ -269,22 +269,22 @@ while position <= size do
       end
       wait = false
     end
-    lines[top + 1], lines[top + 2], lines[top + 3] = cell, terms, wait
+    operations[top + 1], operations[top + 2], operations[top + 3] = cell, terms, wait
     top = top + 3
   end
 
-  -- A line whose wait is false has it worked out. That is all of them at first, and after a
+  -- An operation whose wait is false has it worked out. That is all of them at first, and after a
   -- refusal those whose reservations have gone back.
   for round = 1, 2 do
     local revoked = false
     for at = 0, top - 3, 3 do
-      local cell, terms = lines[at + 1], lines[at + 2]
+      local cell, terms = operations[at + 1], operations[at + 2]
       if round == 2 and terms[1] == HELD then
         local receipt = receipts[at]
         give_back(cell, terms, receipt[1], receipt[2], receipt[3], receipt[4])
-        lines[at + 3] = false
+        operations[at + 3] = false
       end
-      if not lines[at + 3] then
+      if not operations[at + 3] then
         local kind, used, wait = terms[2], cell[4], 0
         local room = (kind == TOKEN and terms[4] or kind == LEAKY and terms[6] or terms[3]) - terms[6]
         if room < 0 or terms[3] == 0 then
@@ -305,7 +305,7 @@ while position <= size do
           end
           wait = expiry - cell[1]
         end
-        lines[at + 3] = wait
+        operations[at + 3] = wait
         if terms[1] == HELD then
           revoked = true
         elseif wait > 0 and terms[1] == ENFORCE then
@@ -324,12 +324,12 @@ while position <= size do
     end
   end
 
-  -- Then each is acted on, and answered.
+  -- Then each is acted on, and gets its reply.
   for at = 0, top - 3, 3 do
-    local cell, terms, wait = lines[at + 1], lines[at + 2], lines[at + 3]
-    answered = answered + 1
+    local cell, terms, wait = operations[at + 1], operations[at + 2], operations[at + 3]
+    reply_count = reply_count + 1
     if needed == UNREADABLE then
-      answers[answered] = pack('<Bdddd', BRIEF + UNKNOWN, 0, 0, 0, 0)
+      replies[reply_count] = pack('<Bdddd', BRIEF + UNKNOWN, 0, 0, 0, 0)
     else
       local role, kind, cost, result, taking = terms[1], terms[2], terms[6], LEFT, false
       if role <= SHADOW then
@@ -383,11 +383,11 @@ while position <= size do
         end
       end
 
-      -- A brief answer leaves out the last three numbers, which are as the caller expects.
+      -- A brief reply leaves out the last three numbers, which are as the gateway expects.
       if wait == 0 and cell[1] == clock and cell[5] == terms[3] then
-        answers[answered] = pack('<Bdddd', BRIEF + result, cell[4], cell[6], cell[3], cell[7])
+        replies[reply_count] = pack('<Bdddd', BRIEF + result, cell[4], cell[6], cell[3], cell[7])
       else
-        answers[answered] =
+        replies[reply_count] =
           pack('<Bddddddd', result, cell[4], cell[6], cell[3], cell[7], wait, cell[1], cell[5])
       end
     end
@@ -424,4 +424,4 @@ for i = 1, #keys do
     end
   end
 end
-return pack('<d', clock) .. (answered == 1 and answers[1] or table.concat(answers))
+return pack('<d', clock) .. (reply_count == 1 and replies[1] or table.concat(replies))

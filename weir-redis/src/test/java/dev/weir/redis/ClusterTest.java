@@ -84,7 +84,7 @@ class ClusterTest {
     RedisKeyFamily family = new RedisKeyFamily("{p}", braces.space(), RedisStore.LEASE);
     List<Redis> owners = new ArrayList<>();
     for (long key = 16; key < 32; key++) {
-      assertThat(one.store.link.slot(family.key(key))).isEqualTo(cluster.slot(plain.key(key)));
+      assertThat(one.store.client.slot(family.key(key))).isEqualTo(cluster.slot(plain.key(key)));
       assertThat(one.passes(braces.charge(key))).isTrue();
       owners.add(cluster.owner(braces.key(key)));
     }

@@ -128,12 +128,12 @@ final class Node implements AutoCloseable {
     }
 
     @Override
-    public Executor lane() {
+    public Executor scheduler() {
       return this;
     }
 
     @Override
-    public void answered(boolean decided) {
+    public void completed(boolean decided) {
       open--;
       failures += decided ? 0 : 1;
     }

@@ -148,7 +148,7 @@ class RedisStoreTest {
       Charge charge = limit.charge(1);
       assertThat(one.passes(charge)).isTrue();
       assertThat(one.passes(limit.charge(1))).isFalse();
-      one.store.ledger.renewSlots();
+      one.store.receipts.renewSlots();
       // So that some end before the renewal leaves, some while it is out, and some after.
       LockSupport.parkNanos(i * 5000L);
       one.store.giveBack(charge, 0);

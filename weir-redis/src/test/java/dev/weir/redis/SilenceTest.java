@@ -71,7 +71,7 @@ class SilenceTest {
     assertThat(patient.passes(stream)).isTrue();
     long calls = patient.store.calls();
     redis.freeze();
-    patient.store.ledger.renewSlots();
+    patient.store.receipts.renewSlots();
     Await.until("the renewal is out", () -> patient.store.calls() > calls);
     patient.store.giveBack(stream, 0);
     Node.Turns turns = new Node.Turns();

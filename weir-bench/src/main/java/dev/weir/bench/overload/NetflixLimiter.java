@@ -21,7 +21,7 @@ final class NetflixLimiter implements SimulatedLimiter {
                 forward.accept(
                     end -> {
                       switch (end) {
-                        case ANSWERED -> permit.onSuccess();
+                        case SUCCEEDED -> permit.onSuccess();
                         case FAILED -> permit.onIgnore();
                         case TIMED_OUT -> permit.onDropped();
                       }

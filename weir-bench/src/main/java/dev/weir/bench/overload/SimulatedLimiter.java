@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 interface SimulatedLimiter {
   /** How a forwarded call ended. */
   enum End {
-    ANSWERED,
+    SUCCEEDED,
     FAILED,
     TIMED_OUT
   }

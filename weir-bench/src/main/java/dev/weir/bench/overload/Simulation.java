@@ -96,14 +96,14 @@ final class Simulation {
           call,
           () -> {
             timeout.cancel();
-            end(call.fails() ? End.FAILED : End.ANSWERED);
+            end(call.fails() ? End.FAILED : End.SUCCEEDED);
           });
     }
 
     private void end(End end) {
       if (!ended) {
         ended = true;
-        if (end == End.ANSWERED) {
+        if (end == End.SUCCEEDED) {
           score.answered(call, time.nanos());
         }
         report.accept(end);

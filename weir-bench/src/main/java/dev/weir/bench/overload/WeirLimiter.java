@@ -76,7 +76,7 @@ final class WeirLimiter implements SimulatedLimiter {
 
     @Override
     public void accept(End end) {
-      int status = end == End.ANSWERED ? 200 : end == End.FAILED ? 500 : 504;
+      int status = end == End.SUCCEEDED ? 200 : end == End.FAILED ? 500 : 504;
       ticket.attemptEnded(AttemptResult.response(status, time.nanos() - sentAt), time.nanos());
       ticket.finish(status, time.nanos());
     }

@@ -315,7 +315,7 @@ public final class Ticket {
 
   private final class StoreListener implements CounterStore.Listener {
     @Override
-    public Executor lane() {
+    public Executor scheduler() {
       return scheduler;
     }
 
@@ -325,7 +325,7 @@ public final class Ticket {
     }
 
     @Override
-    public void answered(boolean decided) {
+    public void completed(boolean decided) {
       storeResponded(decided);
     }
   }

@@ -75,7 +75,7 @@ public final class UpstreamAdmission {
    * @param status the upstream's, or 0
    */
   public void ended(boolean failed, int status, long latencyNanos, long now) {
-    SlotOutcome result = failed || status >= 400 ? SlotOutcome.FAILED : SlotOutcome.ANSWERED;
+    SlotOutcome result = failed || status >= 400 ? SlotOutcome.FAILED : SlotOutcome.SUCCEEDED;
     leave(timedOut || status == 504 ? SlotOutcome.TIMED_OUT : result, latencyNanos, now);
   }
 

@@ -144,7 +144,7 @@ public final class OverrideRegistry implements AutoCloseable {
     SharedStore shared = store.get();
     boolean lacking = false;
     for (int i = 0; shared != null && i < TRIES; i++) {
-      if (!fleet.exchange(shared.controls(), lacking ? known.values() : null)) {
+      if (!fleet.exchange(shared.admin(), lacking ? known.values() : null)) {
         return false;
       }
       fleet

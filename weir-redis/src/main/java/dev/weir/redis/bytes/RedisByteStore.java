@@ -21,14 +21,14 @@ import java.util.stream.Stream;
  * clock and one exact total, and lets a call carry any number of changes.
  */
 final class RedisByteStore implements SharedByteStore {
-  private final RedisClient link;
+  private final RedisClient client;
   private final RedisClient.Script script;
   private final byte[][] keys;
 
-  RedisByteStore(RedisClient link, String prefix) {
-    this.link = link;
+  RedisByteStore(RedisClient client, String prefix) {
+    this.client = client;
     try (InputStream lua = requireNonNull(RedisByteStore.class.getResourceAsStream("bytes.lua"))) {
-      script = link.script(new String(lua.readAllBytes(), UTF_8));
+      script = client.script(new String(lua.readAllBytes(), UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -64,19 +64,19 @@ final class RedisByteStore implements SharedByteStore {
 
   @Override
   public void close() {
-    link.close();
+    client.close();
   }
 
-  private static Found found(byte[] answer) {
-    ByteBuffer in = ByteBuffer.wrap(answer);
+  private static Found found(byte[] reply) {
+    ByteBuffer in = ByteBuffer.wrap(reply);
     return new Found(
         in.getLong(),
         in.getLong(),
-        in.get() == 0 ? null : Arrays.copyOfRange(answer, in.position(), answer.length));
+        in.get() == 0 ? null : Arrays.copyOfRange(reply, in.position(), reply.length));
   }
 
   private CompletionStage<byte[]> run(List<byte[]> args) {
-    return link.run(script, keys, args.toArray(byte[][]::new));
+    return client.run(script, keys, args.toArray(byte[][]::new));
   }
 
   private static byte[] text(Object value) {

@@ -15,7 +15,7 @@ public final class RedisByteStoreOpener implements SharedByteStore.Opener {
 
   @Override
   public SharedByteStore open(StoreSettings settings, Consumer<String> log) {
-    // Under the fleet's own prefix, a second link would count as one more gateway.
+    // Under the fleet's own prefix, a second client would count as one more gateway.
     String prefix = settings.prefix() + ":cache";
     Duration timeout = Collections.max(List.of(settings.timeout(), LEAST_TIMEOUT));
     return new RedisByteStore(

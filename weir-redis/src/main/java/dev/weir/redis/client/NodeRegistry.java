@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Counts the gateways that share a prefix. {@code PREFIX:1:nodes} is a sorted set of their random
- * names, scored by the second of Redis's clock at which each was last heard.
+ * names, scored by the second of Redis's clock at which each last sent a heartbeat.
  */
 final class NodeRegistry {
   /**
-   * Answers the count, negated if the caller was not in the set. Its first write lets it run on a
+   * Returns the count, negated if this node was not in the set. Its first write lets it run on a
    * full server.
    */
   private static final RedisClient.Script BEAT =
@@ -33,14 +33,14 @@ final class NodeRegistry {
   /** After a gap the others need time to sign in again, so a lower count waits this many beats. */
   private static final int DOUBTED_BEATS = 20;
 
-  private final RedisClient link;
+  private final RedisClient client;
   private final byte[][] key;
   private final byte[] name = UUID.randomUUID().toString().getBytes(UTF_8);
   private volatile int nodes;
   private int doubted;
 
-  NodeRegistry(RedisClient link, String prefix) {
-    this.link = link;
+  NodeRegistry(RedisClient client, String prefix) {
+    this.client = client;
     this.key = new byte[][] {(prefix + ":1:nodes").getBytes(UTF_8)};
   }
 
@@ -49,15 +49,15 @@ final class NodeRegistry {
   }
 
   CompletionStage<?> beat() {
-    return link.call(BEAT, key, RedisClient.IGNORE, name).whenComplete(this::counted);
+    return client.call(BEAT, key, RedisClient.IGNORE, name).whenComplete(this::counted);
   }
 
   CompletionStage<?> leave() {
-    return link.call(LEAVE, key, RedisClient.IGNORE, name);
+    return client.call(LEAVE, key, RedisClient.IGNORE, name);
   }
 
-  private void counted(byte[] answer, @Nullable Throwable failure) {
-    int count = failure == null ? Integer.parseInt(new String(answer, UTF_8)) : 0;
+  private void counted(byte[] reply, @Nullable Throwable failure) {
+    int count = failure == null ? Integer.parseInt(new String(reply, UTF_8)) : 0;
     doubted = count <= 0 && nodes > 0 ? DOUBTED_BEATS : Math.max(0, doubted - 1);
     nodes = Math.max(Math.abs(count), doubted > 0 ? nodes : 0);
   }

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
-/** Why a call got no answer, in words that an operator can act on. */
+/** Why a call got no reply, in words that an operator can act on. */
 final class RedisCallException extends RuntimeException {
   /** Errors about the server, not about one call. Redis 6 wraps those that a script met. */
   private static final Pattern OUTAGE =
@@ -15,18 +15,18 @@ final class RedisCallException extends RuntimeException {
           "(^|-)(READONLY|LOADING|BUSY|CLUSTERDOWN|MASTERDOWN|MISCONF|NOREPLICAS|NOAUTH|NOPERM) ");
 
   /** The policy is at fault, so waiting will not help. */
-  final boolean inSettings;
+  final boolean isMisconfiguration;
 
   RedisCallException(String cause) {
     this(cause, false);
   }
 
-  RedisCallException(String cause, boolean inSettings) {
+  RedisCallException(String cause, boolean isMisconfiguration) {
     super(cause, null, false, false);
-    this.inSettings = inSettings;
+    this.isMisconfiguration = isMisconfiguration;
   }
 
-  /** The error that Redis answered with; empty if the failure is of another kind. */
+  /** The error that Redis replied with; empty if the failure is of another kind. */
   static String reply(Throwable failure) {
     return root(failure) instanceof RedisErrorException error
         ? String.valueOf(error.getMessage())
@@ -37,7 +37,7 @@ final class RedisCallException extends RuntimeException {
     return OUTAGE.matcher(reply).find();
   }
 
-  /** Whether the call did not run, and the link's own connection knows how to go on. */
+  /** Whether the call did not run, and the client's own connection knows how to go on. */
   static boolean isRedirect(String reply) {
     return Stream.of("MOVED ", "ASK ", "TRYAGAIN", "NOSCRIPT").anyMatch(reply::startsWith);
   }

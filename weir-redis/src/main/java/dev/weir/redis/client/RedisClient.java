@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs scripts on a single Redis, a Sentinel set or a Cluster. Any thread may call it. */
 public final class RedisClient implements AutoCloseable {
-  static final Consumer<byte[]> IGNORE = answer -> {};
+  static final Consumer<byte[]> IGNORE = result -> {};
 
   private static final long ROUND_MILLIS = 500;
   private static final long OPEN_STEP_MILLIS = 20;
@@ -31,9 +31,9 @@ public final class RedisClient implements AutoCloseable {
   /** How long failed calls speak against a server whose probes pass, if no more calls come. */
   private static final long FAILURE_MEMORY_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-  private final RedisConnector dialer;
-  private final RedisHealthMonitor watch;
-  private final NodeRegistry census;
+  private final RedisConnector connector;
+  private final RedisHealthMonitor monitor;
+  private final NodeRegistry registry;
   private final LongAdder calls = new LongAdder();
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -68,21 +68,21 @@ public final class RedisClient implements AutoCloseable {
 
   private RedisClient(StoreSettings settings, Consumer<String> log) {
     RedisUrl url = RedisUrl.parse(settings.urls());
-    dialer = new RedisConnector(url.tls(), settings.ca());
-    watch = new RedisHealthMonitor(settings, url, dialer, log);
-    census = new NodeRegistry(this, settings.prefix());
+    connector = new RedisConnector(url.tls(), settings.ca());
+    monitor = new RedisHealthMonitor(settings, url, connector, log);
+    registry = new NodeRegistry(this, settings.prefix());
   }
 
   /**
-   * Waits about a second at most for Redis, then goes on trying in the background. {@code log}
-   * hears of each loss and return.
+   * Waits about a second at most for Redis, then goes on trying in the background. {@code log} is
+   * told of each loss and return.
    */
   public static RedisClient open(StoreSettings settings, Consumer<String> log) {
-    RedisClient link = new RedisClient(settings, log);
+    RedisClient client = new RedisClient(settings, log);
     CompletableFuture<Void> ready = new CompletableFuture<>();
-    link.dialer.loop.execute(() -> link.start(ready));
+    client.connector.loop.execute(() -> client.start(ready));
     ready.join();
-    return link;
+    return client;
   }
 
   /** The digest as Redis spells it, of a script or in {@code redis.sha1hex}. */
@@ -109,15 +109,15 @@ public final class RedisClient implements AutoCloseable {
    * order, unless Redis redirects them or has lost the script. On a Cluster the keys must share a
    * slot.
    *
-   * <p>The answer, null for nil, comes on the I/O thread. The call fails at once while its server
-   * is away, and otherwise after the store's timeout.
+   * <p>The reply, null for nil, comes on the I/O thread. The call fails at once while its server is
+   * unavailable, and otherwise after the store's timeout.
    */
   public CompletionStage<byte[]> run(Script script, byte[][] keys, byte[]... args) {
     return run(script, keys, IGNORE, null, args);
   }
 
   /**
-   * The same, and {@code late} gets an answer that comes after the call has timed out.
+   * The same, and {@code late} gets a reply that comes after the call has timed out.
    *
    * @param thread the present thread, if it can make the call itself. Its calls keep no order
    */
@@ -127,19 +127,19 @@ public final class RedisClient implements AutoCloseable {
       Consumer<byte[]> late,
       @Nullable IoThread thread,
       byte[]... args) {
-    RedisServer server = watch.topology.owner(keys);
-    if (server == null || server.health.trouble() != null || closed.get()) {
+    RedisServer server = monitor.topology.owner(keys);
+    if (server == null || server.health.error() != null || closed.get()) {
       return call(script, keys, late, args);
     }
     calls.increment();
-    watch.memory.sent(keys.length);
-    CompletableFuture<byte[]> answer =
+    monitor.memory.sent(keys.length);
+    CompletableFuture<byte[]> result =
         thread == null
             ? call(script, keys, late, args)
             : server
-                .directFrom(thread, watch)
+                .directFrom(thread, monitor)
                 .call(script, keys, args, late, () -> call(script, keys, late, args));
-    return answer.whenComplete((value, failure) -> ended(server, failure));
+    return result.whenComplete((value, failure) -> ended(server, failure));
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -147,8 +147,8 @@ public final class RedisClient implements AutoCloseable {
     if (failure != null && !isOutOfMemory(failure)) {
       failedTwice = failedAt != NOT_FAILING;
       failedAt = System.nanoTime();
-      if (failure == watch.silence) {
-        watch.tell(() -> watch.requestTimedOut(server));
+      if (failure == monitor.timeoutError) {
+        monitor.execute(() -> monitor.requestTimedOut(server));
       }
     } else if (failedAt != NOT_FAILING) {
       failedAt = NOT_FAILING;
@@ -162,7 +162,7 @@ public final class RedisClient implements AutoCloseable {
 
   /** False until a server has said so. */
   public boolean isCluster() {
-    return watch.topology.isCluster();
+    return monitor.topology.isCluster();
   }
 
   public int slot(byte[] key) {
@@ -170,10 +170,10 @@ public final class RedisClient implements AutoCloseable {
   }
 
   /**
-   * Whether every primary answers. On a Cluster, calls to the others work even when it is false.
+   * Whether every primary replies. On a Cluster, calls to the others work even when it is false.
    */
   public boolean isUp() {
-    return watch.isUp();
+    return monitor.isUp();
   }
 
   /** Whether the latest calls have failed with an error, or in silence, although probes pass. */
@@ -182,28 +182,28 @@ public final class RedisClient implements AutoCloseable {
     return at != NOT_FAILING
         && failedTwice
         && System.nanoTime() - at < FAILURE_MEMORY_NANOS
-        && at - watch.returnedAt > 0;
+        && at - monitor.returnedAt > 0;
   }
 
   /** Whether Redis rejects writes for lack of memory. */
   public boolean isFull() {
-    return watch.memory.isFull();
+    return monitor.memory.isFull();
   }
 
   /** As {@link dev.weir.limit.CounterStore#newKeysPerClient}. */
   public long newKeysPerClient() {
-    return watch.memory.newKeysPerClient();
+    return monitor.memory.newKeysPerClient();
   }
 
-  /** Whether the server that holds these keys answers. If not, a call for them fails at once. */
+  /** Whether the server that holds these keys replies. If not, a call for them fails at once. */
   public boolean reaches(byte[][] keys) {
-    RedisServer server = watch.topology.owner(keys);
-    return server != null && server.health.trouble() == null;
+    RedisServer server = monitor.topology.owner(keys);
+    return server != null && server.health.error() == null;
   }
 
   /** The gateways last known to share the prefix, this one included. */
   public int nodes() {
-    return census.nodes();
+    return registry.nodes();
   }
 
   /** Scripts sent by {@code run}; probes and heartbeats do not count. */
@@ -211,52 +211,52 @@ public final class RedisClient implements AutoCloseable {
     return calls.sum();
   }
 
-  /** A thread for short tasks, which ends with the link. */
+  /** A thread for short tasks, which ends with the client. */
   public ScheduledExecutorService timer() {
-    return dialer.loop;
+    return connector.loop;
   }
 
   /** Leaves the fleet, after the calls made so far. Waits a second or two at most. */
   @Override
   public void close() {
     if (closed.compareAndSet(false, true)) {
-      watch.stop();
+      monitor.stop();
       awaitBriefly(
-          CompletableFuture.supplyAsync(census::leave, dialer.loop).thenCompose(left -> left));
-      watch.tell(() -> watch.topology.servers().forEach(RedisServer::hangUp));
-      awaitBriefly(dialer.close());
+          CompletableFuture.supplyAsync(registry::leave, connector.loop).thenCompose(left -> left));
+      monitor.execute(() -> monitor.topology.servers().forEach(RedisServer::disconnect));
+      awaitBriefly(connector.close());
     }
   }
 
   CompletableFuture<byte[]> call(
       Script script, byte[][] keys, Consumer<byte[]> late, byte[]... args) {
-    RedisServer server = watch.topology.owner(keys);
+    RedisServer server = monitor.topology.owner(keys);
     if (server == null) {
-      return CompletableFuture.failedFuture(watch.topology.unknown());
+      return CompletableFuture.failedFuture(monitor.topology.unknown());
     }
-    RedisCallException trouble = server.health.trouble();
-    if (trouble != null) {
-      return CompletableFuture.failedFuture(trouble);
+    RedisCallException error = server.health.error();
+    if (error != null) {
+      return CompletableFuture.failedFuture(error);
     }
-    ScriptCall call = new ScriptCall(watch, server, script, keys, args, late);
+    ScriptCall call = new ScriptCall(monitor, server, script, keys, args, late);
     try {
-      dialer.loop.execute(call);
+      connector.loop.execute(call);
     } catch (RejectedExecutionException ended) {
       return CompletableFuture.failedFuture(new RedisCallException("the store is closed"));
     }
-    return call.answer;
+    return call.result;
   }
 
   private void start(CompletableFuture<Void> ready) {
     giveUp(ready, OPEN_STEPS);
-    watch.timeDirectCalls();
+    monitor.timeDirectCalls();
     round().whenComplete((done, failure) -> ready.complete(null));
-    dialer.loop.scheduleWithFixedDelay(
+    connector.loop.scheduleWithFixedDelay(
         () -> {
           if (!closed.get()) {
-            watch.look();
-            watch.memory.pollIfDue();
-            census.beat();
+            monitor.check();
+            monitor.memory.pollIfDue();
+            registry.beat();
           }
         },
         ROUND_MILLIS,
@@ -265,7 +265,7 @@ public final class RedisClient implements AutoCloseable {
   }
 
   private CompletableFuture<?> round() {
-    return watch.look().thenRun(watch.memory::pollIfDue).thenCompose(done -> census.beat());
+    return monitor.check().thenRun(monitor.memory::pollIfDue).thenCompose(done -> registry.beat());
   }
 
   /** Counts in steps, so that the time a cold JVM spends loading classes is left out. */
@@ -273,7 +273,8 @@ public final class RedisClient implements AutoCloseable {
     if (steps == 0) {
       ready.complete(null);
     } else if (!ready.isDone()) {
-      dialer.loop.schedule(() -> giveUp(ready, steps - 1), OPEN_STEP_MILLIS, TimeUnit.MILLISECONDS);
+      connector.loop.schedule(
+          () -> giveUp(ready, steps - 1), OPEN_STEP_MILLIS, TimeUnit.MILLISECONDS);
     }
   }
 

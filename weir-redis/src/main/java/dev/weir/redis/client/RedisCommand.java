@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One command, and then its reply: bytes, a {@code Long}, a list of those, or null. It fails with
- * {@link RedisErrorException} if Redis answers with an error.
+ * {@link RedisErrorException} if Redis replies with an error.
  */
 final class RedisCommand extends CompletableFuture<@Nullable Object> {
   private static final int MOST_PREFIX_BYTES = 16;

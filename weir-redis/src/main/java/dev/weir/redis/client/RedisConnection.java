@@ -32,7 +32,7 @@ final class RedisConnection extends ChannelInboundHandlerAdapter {
   private static final int MAX_ARRAY_DEPTH = 16;
 
   final Channel channel;
-  private final ArrayDeque<RedisCommand> unanswered = new ArrayDeque<>();
+  private final ArrayDeque<RedisCommand> pendingReplies = new ArrayDeque<>();
   private @Nullable Throwable failure;
 
   RedisConnection(Channel channel) {
@@ -52,7 +52,7 @@ final class RedisConnection extends ChannelInboundHandlerAdapter {
 
   RedisCommand send(RedisCommand command) {
     if (isOpen()) {
-      unanswered.add(command);
+      pendingReplies.add(command);
       channel.writeAndFlush(command.encode(channel.alloc()), channel.voidPromise());
     } else {
       command.completeExceptionally(cause());
@@ -68,7 +68,7 @@ final class RedisConnection extends ChannelInboundHandlerAdapter {
     } finally {
       ReferenceCountUtil.release(message);
     }
-    RedisCommand command = unanswered.poll();
+    RedisCommand command = pendingReplies.poll();
     if (command == null) {
       // Redis says why before it closes a connection that it will not serve.
       failure = reply instanceof RedisErrorException error ? error : null;
@@ -101,8 +101,8 @@ final class RedisConnection extends ChannelInboundHandlerAdapter {
 
   @Override
   public void channelInactive(ChannelHandlerContext context) {
-    while (!unanswered.isEmpty()) {
-      unanswered.remove().completeExceptionally(cause());
+    while (!pendingReplies.isEmpty()) {
+      pendingReplies.remove().completeExceptionally(cause());
     }
   }
 

@@ -32,10 +32,10 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
-/** Opens connections and logs in on them. It also has the link's own event loop. */
+/** Opens connections and logs in on them. It also has the client's own event loop. */
 final class RedisConnector {
   /** For connecting, and again for the handshake. */
-  static final Duration PATIENCE = Duration.ofSeconds(2);
+  static final Duration CONNECTION_TIMEOUT = Duration.ofSeconds(2);
 
   /** Its successor is missing from Netty 4.1, which an application may bring. */
   @SuppressWarnings("deprecation")
@@ -48,7 +48,7 @@ final class RedisConnector {
   private final @Nullable Path ca;
   private @Nullable DnsAddressResolverGroup names;
 
-  /** Made anew for each of the link's own connections, so that it follows the file. */
+  /** Made anew for each of the client's own connections, so that it follows the file. */
   private volatile @Nullable SslContext trust;
 
   RedisConnector(boolean tls, @Nullable Path ca) {
@@ -56,8 +56,8 @@ final class RedisConnector {
     this.ca = ca;
   }
 
-  /** Connects on the link's own loop, which alone may call this. */
-  CompletableFuture<RedisConnection> dial(Address address, Login login, int database) {
+  /** Connects on the client's own loop, which alone may call this. */
+  CompletableFuture<RedisConnection> connect(Address address, Login login, int database) {
     Bootstrap bootstrap = new Bootstrap().group(loop).channel(NioSocketChannel.class);
     if (NetUtil.createInetAddressFromIpAddressString(address.host()) == null) {
       if (names == null) {
@@ -76,16 +76,16 @@ final class RedisConnector {
       return CompletableFuture.failedFuture(unusable);
     }
     SocketAddress unresolved = InetSocketAddress.createUnresolved(address.host(), address.port());
-    return dial(bootstrap, unresolved, address, login, database);
+    return connect(bootstrap, unresolved, address, login, database);
   }
 
   /** Connects on the bootstrap's loop, and completes there. */
-  CompletableFuture<RedisConnection> dial(
+  CompletableFuture<RedisConnection> connect(
       Bootstrap bootstrap, SocketAddress socket, Address address, Login login, int database) {
     CompletableFuture<RedisConnection> ready = new CompletableFuture<>();
     ChannelFuture connecting =
         bootstrap
-            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) PATIENCE.toMillis())
+            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) CONNECTION_TIMEOUT.toMillis())
             .handler(new ChannelInboundHandlerAdapter())
             .connect(socket);
     connecting.addListener(
@@ -117,7 +117,7 @@ final class RedisConnector {
     Future<?> patience =
         channel
             .eventLoop()
-            .schedule(() -> channel.close(), PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+            .schedule(() -> channel.close(), CONNECTION_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
     connection
         .send(firstCommand(login))
         .thenCompose(
@@ -146,7 +146,7 @@ final class RedisConnector {
         : RedisCommand.of("AUTH", login.password());
   }
 
-  /** Closes the link's own connections, and ends its thread. */
+  /** Closes the client's own connections, and ends its thread. */
   CompletableFuture<?> close() {
     CompletableFuture<Void> ended = new CompletableFuture<>();
     threads.shutdownGracefully(0, 1, TimeUnit.SECONDS).addListener(done -> ended.complete(null));

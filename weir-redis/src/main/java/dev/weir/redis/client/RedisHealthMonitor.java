@@ -16,54 +16,54 @@ import org.jspecify.annotations.Nullable;
 
 /** Probes every primary in the background, follows failovers, and says what came and went. */
 final class RedisHealthMonitor {
-  /** A write, since a replica still answers PING; and one that a full server takes. */
+  /** A write, since a replica still replies PING; and one that a full server takes. */
   private static final RedisClient.Script PROBE =
       new RedisClient.Script("redis.call('DEL', KEYS[1]) return ''");
 
-  private static final int MOST_PROBE_KEYS = 200_000;
+  private static final int MAX_PROBE_KEYS = 200_000;
 
   final EventLoop loop;
   final RedisTopology topology;
   final long timeoutNanos;
-  final RedisCallException silence;
+  final RedisCallException timeoutError;
   final RedisMemoryMonitor memory;
-  private final RedisStatusLog news;
+  private final RedisStatusLog statusLog;
   private final String probeKey;
   private final Map<RedisServer, byte[][]> probeKeys = new HashMap<>();
   private final Map<RedisServer, CompletableFuture<?>> probes = new HashMap<>();
 
-  /** When each server's oldest unanswered probe left. */
+  /** When each server's oldest unconfirmed probe left. */
   private final Map<RedisServer, Long> silentSince = new HashMap<>();
 
   private volatile boolean stopped;
 
-  /** When a server that was away last passed a probe. */
+  /** When a server that was unavailable last passed a probe. */
   volatile long returnedAt = System.nanoTime();
 
   RedisHealthMonitor(
-      StoreSettings settings, RedisUrl url, RedisConnector dialer, Consumer<String> log) {
-    this.loop = dialer.loop;
-    this.topology = new RedisTopology(url, dialer, settings.prefix());
+      StoreSettings settings, RedisUrl url, RedisConnector connector, Consumer<String> log) {
+    this.loop = connector.loop;
+    this.topology = new RedisTopology(url, connector, settings.prefix());
     this.memory = new RedisMemoryMonitor(this, log);
     this.timeoutNanos = settings.timeout().toNanos();
-    this.silence =
+    this.timeoutError =
         new RedisCallException("no response within " + settings.timeout().toMillis() + "ms");
-    this.news = new RedisStatusLog(url.addresses(), log);
+    this.statusLog = new RedisStatusLog(url.addresses(), log);
     this.probeKey = settings.prefix() + ":1:probe:";
   }
 
   boolean isUp() {
     List<RedisServer> primaries = topology.primaries();
     for (RedisServer primary : primaries) {
-      if (primary.health.trouble() != null) {
+      if (primary.health.error() != null) {
         return false;
       }
     }
     return !stopped && !primaries.isEmpty();
   }
 
-  /** One round. A silent informant does not hold up the probes of known primaries. */
-  CompletableFuture<?> look() {
+  /** One round. A topology query that hangs does not hold up the probes of known primaries. */
+  CompletableFuture<?> check() {
     CompletableFuture<Void> known = probeAll();
     if (isUp() && !topology.isCluster() && !topology.isSentinel()) {
       return known;
@@ -83,8 +83,8 @@ final class RedisHealthMonitor {
     return stopped;
   }
 
-  /** Runs a step on the link's loop, unless that has ended. Any thread may call this. */
-  void tell(Runnable step) {
+  /** Runs a step on the client's loop, unless that has ended. Any thread may call this. */
+  void execute(Runnable step) {
     try {
       loop.execute(step);
     } catch (RejectedExecutionException ended) {
@@ -106,9 +106,9 @@ final class RedisHealthMonitor {
     }
   }
 
-  /** Probes at once, so that the verdict does not need more callers to wait. */
+  /** Probes at once, so that the verdict does not need more requests to wait. */
   void timedOut(RedisServer server, long sentNanos) {
-    if (server.health.timedOut(sentNanos, System.nanoTime(), silence)) {
+    if (server.health.timedOut(sentNanos, System.nanoTime(), timeoutError)) {
       loop.execute(() -> probe(server));
       report();
     }
@@ -116,22 +116,22 @@ final class RedisHealthMonitor {
 
   /** A request's call has timed out, which a probe's need not be told. */
   void requestTimedOut(RedisServer server) {
-    if (server.health.trouble() == null) {
-      news.callTimedOut(server, silence);
+    if (server.health.error() == null) {
+      statusLog.callTimedOut(server, timeoutError);
     }
   }
 
   /** {@code reply} is Redis's error, or empty if the connection failed. */
-  void failed(RedisServer server, String reply, RedisCallException trouble) {
+  void failed(RedisServer server, String reply, RedisCallException error) {
     if (RedisCallException.isOutOfMemory(reply)) {
       memory.writeRejected();
     } else if (reply.startsWith("CROSSSLOT")) {
       topology.assumeSharded();
-    } else if (RedisCallException.isOutage(reply) && server.health.trouble() == null) {
-      server.health.lost(trouble);
+    } else if (RedisCallException.isOutage(reply) && server.health.error() == null) {
+      server.health.lost(error);
       topology.refresh();
-    } else if (!reply.isEmpty() && server.health.trouble() == null) {
-      news.callFailed(server, trouble);
+    } else if (!reply.isEmpty() && server.health.error() == null) {
+      statusLog.callFailed(server, error);
     }
     report();
   }
@@ -154,7 +154,7 @@ final class RedisHealthMonitor {
     ScriptCall call =
         new ScriptCall(this, server, PROBE, key, new byte[0][], late -> silentSince.remove(server));
     CompletableFuture<?> probe =
-        call.answer.handle(
+        call.result.handle(
             (value, failure) -> {
               probed(server, failure);
               return null;
@@ -172,16 +172,17 @@ final class RedisHealthMonitor {
     long now = System.nanoTime();
     if (failure == null) {
       silentSince.remove(server);
-      if (server.health.trouble() != null) {
+      if (server.health.error() != null) {
         returnedAt = now;
       }
       server.health.passedProbe();
-    } else if (now - silentSince.getOrDefault(server, now) >= RedisConnector.PATIENCE.toNanos()) {
+    } else if (now - silentSince.getOrDefault(server, now)
+        >= RedisConnector.CONNECTION_TIMEOUT.toNanos()) {
       silentSince.remove(server);
-      if (server.health.trouble() == null) {
+      if (server.health.error() == null) {
         server.health.lost(RedisCallException.of(failure));
       }
-      server.hangUp();
+      server.disconnect();
     }
     report();
   }
@@ -190,7 +191,7 @@ final class RedisHealthMonitor {
   private byte @Nullable [][] keyOn(RedisServer server) {
     byte[][] key = probeKeys.get(server);
     for (int i = 0; key == null || topology.owner(key) != server; i++) {
-      if (i == MOST_PROBE_KEYS || !topology.primaries().contains(server)) {
+      if (i == MAX_PROBE_KEYS || !topology.primaries().contains(server)) {
         return null;
       }
       key = new byte[][] {(probeKey + i).getBytes(UTF_8)};
@@ -201,7 +202,7 @@ final class RedisHealthMonitor {
 
   private void report() {
     if (!stopped && topology.hasAsked()) {
-      news.update(topology.primaries(), topology.unknown());
+      statusLog.update(topology.primaries(), topology.unknown());
     }
   }
 }

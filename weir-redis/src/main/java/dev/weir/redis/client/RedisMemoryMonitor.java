@@ -73,7 +73,7 @@ final class RedisMemoryMonitor {
     }
   }
 
-  private final RedisHealthMonitor watch;
+  private final RedisHealthMonitor monitor;
   private final Consumer<String> log;
   private final AtomicLong keysUntilPoll = new AtomicLong(Long.MAX_VALUE);
   private volatile State state = State.AMPLE;
@@ -82,8 +82,8 @@ final class RedisMemoryMonitor {
   private long polledAt = System.nanoTime() - POLL_NANOS;
   private long rejectedAt;
 
-  RedisMemoryMonitor(RedisHealthMonitor watch, Consumer<String> log) {
-    this.watch = watch;
+  RedisMemoryMonitor(RedisHealthMonitor monitor, Consumer<String> log) {
+    this.monitor = monitor;
     this.log = log;
   }
 
@@ -99,7 +99,7 @@ final class RedisMemoryMonitor {
   void sent(int keys) {
     if (keysUntilPoll.get() != Long.MAX_VALUE && keysUntilPoll.addAndGet(-keys) < 0) {
       keysUntilPoll.set(Long.MAX_VALUE);
-      watch.tell(this::poll);
+      monitor.execute(this::poll);
     }
   }
 
@@ -116,7 +116,7 @@ final class RedisMemoryMonitor {
   }
 
   private void poll() {
-    List<RedisServer> primaries = watch.topology.primaries();
+    List<RedisServer> primaries = monitor.topology.primaries();
     if (polling || primaries.isEmpty()) {
       return;
     }

@@ -18,23 +18,23 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One Redis or Sentinel process, and the link's own connection to it, which is made when it is
- * needed. Only the link's loop may use it, but for {@link #directFrom} and its final fields.
+ * One Redis or Sentinel process, and the client's own connection to it, which is made when it is
+ * needed. Only the client's loop may use it, but for {@link #directFrom} and its final fields.
  */
 final class RedisServer {
   final Address address;
   final RedisServerHealth health = new RedisServerHealth();
 
-  private final RedisConnector dialer;
+  private final RedisConnector connector;
   private final Login login;
   private final int database;
   private final Queue<RedisCommand> unsent = new ArrayDeque<>();
   private final Map<IoThread, EventLoopRedisConnection> direct = new ConcurrentHashMap<>();
   private volatile @Nullable RedisConnection connection;
-  private boolean dialing;
+  private boolean connecting;
 
-  RedisServer(RedisConnector dialer, Address address, Login login, int database) {
-    this.dialer = dialer;
+  RedisServer(RedisConnector connector, Address address, Login login, int database) {
+    this.connector = connector;
     this.address = address;
     this.login = login;
     this.database = database;
@@ -48,10 +48,12 @@ final class RedisServer {
       return;
     }
     unsent.add(command);
-    if (!dialing) {
+    if (!connecting) {
       connection = null;
-      dialing = true;
-      dialer.dial(address, login, database).whenCompleteAsync(this::dialed, dialer.loop);
+      connecting = true;
+      connector
+          .connect(address, login, database)
+          .whenCompleteAsync(this::connected, connector.loop);
     }
   }
 
@@ -66,17 +68,17 @@ final class RedisServer {
     unsent.remove(command);
   }
 
-  /** Asks about the topology, which no caller waits for. */
+  /** Asks about the topology, which no request waits for. */
   RedisCommand ask(String... words) {
     RedisCommand command = RedisCommand.of(words);
     send(command);
     // A connection that is being made has its own time limits.
-    long patience = RedisConnector.PATIENCE.toNanos() * (dialing ? 3 : 1);
-    dialer.loop.schedule(
+    long patience = RedisConnector.CONNECTION_TIMEOUT.toNanos() * (connecting ? 3 : 1);
+    connector.loop.schedule(
         () -> {
           if (!command.isDone()) {
             command.completeExceptionally(new RedisCallException("it does not respond"));
-            hangUp();
+            disconnect();
           }
         },
         patience,
@@ -85,28 +87,28 @@ final class RedisServer {
   }
 
   /** This thread's own connection, which only that thread may ask for. */
-  EventLoopRedisConnection directFrom(IoThread thread, RedisHealthMonitor watch) {
+  EventLoopRedisConnection directFrom(IoThread thread, RedisHealthMonitor monitor) {
     EventLoopRedisConnection known = direct.get(thread);
     return known != null
         ? known
-        : direct.computeIfAbsent(thread, t -> new EventLoopRedisConnection(this, t, watch));
+        : direct.computeIfAbsent(thread, t -> new EventLoopRedisConnection(this, t, monitor));
   }
 
   Collection<EventLoopRedisConnection> directConnections() {
     return direct.values();
   }
 
-  /** Connects another loop to where the link's own connection leads, with no name to resolve. */
-  CompletableFuture<RedisConnection> dialBeside(@Nullable Bootstrap bootstrap) {
+  /** Connects another loop to where the client's own connection leads, with no name to resolve. */
+  CompletableFuture<RedisConnection> connectFromLoop(@Nullable Bootstrap bootstrap) {
     RedisConnection own = connection;
     SocketAddress socket = own == null ? null : own.channel.remoteAddress();
     return bootstrap == null || socket == null
         ? CompletableFuture.failedFuture(new RedisCallException("the link has no connection"))
-        : dialer.dial(bootstrap, socket, address, login, database);
+        : connector.connect(bootstrap, socket, address, login, database);
   }
 
   /** The next command connects again, and resolves the name again. */
-  void hangUp() {
+  void disconnect() {
     RedisConnection old = connection;
     connection = null;
     if (old != null) {
@@ -115,17 +117,17 @@ final class RedisServer {
     direct.values().forEach(EventLoopRedisConnection::close);
   }
 
-  private void dialed(@Nullable RedisConnection made, @Nullable Throwable failure) {
-    dialing = false;
+  private void connected(@Nullable RedisConnection made, @Nullable Throwable failure) {
+    connecting = false;
     connection = made;
     List<RedisCommand> waiting = List.copyOf(unsent);
     unsent.clear();
     if (made != null) {
       waiting.forEach(made::send);
     } else {
-      RedisCallException trouble = RedisCallException.of(requireNonNull(failure));
-      health.lost(trouble);
-      waiting.forEach(command -> command.completeExceptionally(trouble));
+      RedisCallException error = RedisCallException.of(requireNonNull(failure));
+      health.lost(error);
+      waiting.forEach(command -> command.completeExceptionally(error));
     }
   }
 }

@@ -9,42 +9,42 @@ import org.jspecify.annotations.Nullable;
 final class RedisServerHealth {
   private static final int STRIKES = 3;
 
-  private volatile @Nullable RedisCallException trouble;
+  private volatile @Nullable RedisCallException error;
   private volatile int strikes;
   private long struckNanos;
 
-  /** Why the server is away, or null if it is not. */
-  @Nullable RedisCallException trouble() {
-    return trouble;
+  /** Why the server is unavailable, or null if it is not. */
+  @Nullable RedisCallException error() {
+    return error;
   }
 
   /** Any thread may call this. */
-  void answeredInTime() {
+  void repliedInTime() {
     if (strikes != 0) {
       strikes = 0;
     }
   }
 
   /** Returns whether this was a new strike. */
-  boolean timedOut(long sentNanos, long nowNanos, RedisCallException silence) {
-    if (trouble != null || (strikes > 0 && sentNanos - struckNanos < 0)) {
+  boolean timedOut(long sentNanos, long nowNanos, RedisCallException timeoutError) {
+    if (error != null || (strikes > 0 && sentNanos - struckNanos < 0)) {
       return false;
     }
     struckNanos = nowNanos;
     int struck = strikes + 1;
     strikes = struck;
     if (struck >= STRIKES) {
-      trouble = silence;
+      error = timeoutError;
     }
     return true;
   }
 
   void lost(RedisCallException cause) {
-    trouble = cause;
+    error = cause;
   }
 
   void passedProbe() {
     strikes = 0;
-    trouble = null;
+    error = null;
   }
 }

@@ -15,12 +15,12 @@ final class RedisStatusLog {
   private final String seeds;
   private final Consumer<String> log;
 
-  /** What was last said of each place that is away. */
-  private Map<String, RedisCallException> away = Map.of();
+  /** What was last said of each place that is unavailable. */
+  private Map<String, RedisCallException> unavailable = Map.of();
 
   private List<RedisServer> known = List.of();
-  private long complainedNanos = System.nanoTime() - REPEAT_NANOS;
-  private long timedOutNanos = complainedNanos;
+  private long errorLoggedNanos = System.nanoTime() - REPEAT_NANOS;
+  private long timedOutNanos = errorLoggedNanos;
 
   RedisStatusLog(List<Address> seeds, Consumer<String> log) {
     this.seeds = seeds.stream().map(Address::toString).collect(Collectors.joining(", "));
@@ -31,52 +31,51 @@ final class RedisStatusLog {
   void update(List<RedisServer> primaries, RedisCallException unknown) {
     Map<String, RedisCallException> still = new HashMap<>();
     if (primaries.isEmpty()) {
-      still.put(seeds, tellAway(seeds, unknown));
+      still.put(seeds, logUnavailable(seeds, unknown));
     }
     for (RedisServer primary : primaries) {
       String at = primary.address.toString();
-      RedisCallException trouble = primary.health.trouble();
-      if (trouble != null) {
-        still.put(at, tellAway(at, trouble));
-      } else if (away.containsKey(at) || (known.isEmpty() && !away.isEmpty())) {
+      RedisCallException error = primary.health.error();
+      if (error != null) {
+        still.put(at, logUnavailable(at, error));
+      } else if (unavailable.containsKey(at) || (known.isEmpty() && !unavailable.isEmpty())) {
         log.accept("Redis at " + at + " is back; limits are shared again");
       } else if (!known.isEmpty() && !known.contains(primary)) {
         log.accept("Redis at " + at + " is a primary now; limits are shared through it");
       }
     }
-    away = still;
+    unavailable = still;
     known = primaries;
   }
 
   /** An error that concerns one call only. Told once a minute at most. */
-  void callFailed(RedisServer server, RedisCallException trouble) {
-    if (System.nanoTime() - complainedNanos >= REPEAT_NANOS) {
-      complainedNanos = System.nanoTime();
-      log.accept("Redis at " + server.address + " failed a call: " + trouble.getMessage());
+  void callFailed(RedisServer server, RedisCallException error) {
+    if (System.nanoTime() - errorLoggedNanos >= REPEAT_NANOS) {
+      errorLoggedNanos = System.nanoTime();
+      log.accept("Redis at " + server.address + " failed a call: " + error.getMessage());
     }
   }
 
-  /** One slow answer is no outage yet, but its requests were not decided by Redis. */
-  void callTimedOut(RedisServer server, RedisCallException silence) {
+  /** One slow reply is no outage yet, but its requests were not decided by Redis. */
+  void callTimedOut(RedisServer server, RedisCallException timeoutError) {
     if (System.nanoTime() - timedOutNanos >= REPEAT_NANOS) {
       timedOutNanos = System.nanoTime();
       log.accept(
           "Redis at "
               + server.address
               + " gave "
-              + silence.getMessage()
+              + timeoutError.getMessage()
               + ", so on_failure decided some requests");
     }
   }
 
-  /** A second cause is news only if it shows that the outage will not end by itself. */
-  private RedisCallException tellAway(String at, RedisCallException trouble) {
-    RedisCallException told = away.get(at);
-    if (told != null && (told.inSettings || !trouble.inSettings)) {
+  /** A second cause is logged only if it shows that the outage will not end by itself. */
+  private RedisCallException logUnavailable(String at, RedisCallException error) {
+    RedisCallException told = unavailable.get(at);
+    if (told != null && (told.isMisconfiguration || !error.isMisconfiguration)) {
       return told;
     }
-    log.accept(
-        "Redis at " + at + " is unavailable, so on_failure applies: " + trouble.getMessage());
-    return trouble;
+    log.accept("Redis at " + at + " is unavailable, so on_failure applies: " + error.getMessage());
+    return error;
   }
 }

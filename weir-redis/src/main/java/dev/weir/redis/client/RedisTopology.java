@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 /** Which primary holds each key, as Sentinel, the Cluster or the server itself last said. */
 final class RedisTopology {
   private final RedisUrl url;
-  private final RedisConnector dialer;
+  private final RedisConnector connector;
   private final String prefix;
   private final Map<Address, RedisServer> servers = new HashMap<>();
 
-  /** Those to ask, the likeliest to answer first. */
+  /** Those to ask, the likeliest to reply first. */
   private final List<RedisServer> informants = new ArrayList<>();
 
-  /** By slot on a Cluster. Otherwise one, or none before the first answer. */
+  /** By slot on a Cluster. Otherwise one, or none before the first reply. */
   private volatile @Nullable RedisServer[] owners = new RedisServer[1];
 
   private volatile List<RedisServer> primaries = List.of();
@@ -39,14 +39,14 @@ final class RedisTopology {
 
   private CompletableFuture<?> refreshing = CompletableFuture.completedFuture(null);
 
-  RedisTopology(RedisUrl url, RedisConnector dialer, String prefix) {
+  RedisTopology(RedisUrl url, RedisConnector connector, String prefix) {
     this.prefix = prefix;
     this.url = url;
-    this.dialer = dialer;
+    this.connector = connector;
     for (Address address : url.addresses()) {
       informants.add(
           isSentinel()
-              ? new RedisServer(dialer, address, url.sentinelLogin(), 0)
+              ? new RedisServer(connector, address, url.sentinelLogin(), 0)
               : server(address));
     }
   }
@@ -113,13 +113,15 @@ final class RedisTopology {
     }
   }
 
-  /** The slots of servers that are away go to this one, which redirects to their new owners. */
+  /**
+   * The slots of servers that are unavailable go to this one, which redirects to their new owners.
+   */
   private void adoptSharded(RedisServer entry) {
     learnsSlots = true;
     @Nullable RedisServer[] known = isCluster() ? owners : new RedisServer[HashSlot.COUNT];
     adoptTable(
         Arrays.stream(known)
-            .map(owner -> owner == null || owner.health.trouble() != null ? entry : owner)
+            .map(owner -> owner == null || owner.health.error() != null ? entry : owner)
             .toArray(RedisServer[]::new));
   }
 
@@ -131,10 +133,10 @@ final class RedisTopology {
   /** Asks again, unless it is asking already. Completes normally either way. */
   CompletableFuture<?> refresh() {
     boolean nothingToLearn =
-        learnsSlots && primaries.stream().allMatch(each -> each.health.trouble() == null);
+        learnsSlots && primaries.stream().allMatch(each -> each.health.error() == null);
     if (refreshing.isDone() && !nothingToLearn) {
       if (isCluster()) {
-        informants.sort(Comparator.comparing(server -> server.health.trouble() != null));
+        informants.sort(Comparator.comparing(server -> server.health.error() != null));
       }
       refreshing = askInTurn(List.copyOf(informants)).thenRun(() -> hasAsked = true);
     }
@@ -151,7 +153,7 @@ final class RedisTopology {
             failure -> {
               RedisCallException cause = RedisCallException.of(failure);
               String who = isSentinel() ? "Sentinel " + asked.address + ": " : "";
-              unknown = new RedisCallException(who + cause.getMessage(), cause.inSettings);
+              unknown = new RedisCallException(who + cause.getMessage(), cause.isMisconfiguration);
               informants.remove(asked);
               informants.add(asked);
               return askInTurn(left.subList(1, left.size()));
@@ -162,12 +164,12 @@ final class RedisTopology {
     return sentinel
         .ask("SENTINEL", "get-master-addr-by-name", String.valueOf(url.primary()))
         .thenAccept(
-            answer -> {
-              List<?> reply = list(answer);
-              if (reply.size() < 2) {
+            reply -> {
+              List<?> address = list(reply);
+              if (address.size() < 2) {
                 throw new RedisCallException("it knows no primary by the name after '#'", true);
               }
-              adopt(server(text(reply.get(0)), Integer.parseInt(text(reply.get(1))), sentinel));
+              adopt(server(text(address.get(0)), Integer.parseInt(text(address.get(1))), sentinel));
             });
   }
 
@@ -204,8 +206,8 @@ final class RedisTopology {
     return asked
         .ask("ROLE")
         .handle(
-            (answer, failure) -> {
-              List<?> role = list(answer);
+            (reply, failure) -> {
+              List<?> role = list(reply);
               if (failure != null && !isUnsupported(failure)) {
                 throw RedisCallException.of(failure);
               }
@@ -256,11 +258,11 @@ final class RedisTopology {
     replacePrimaries(List.of(primary));
   }
 
-  /** A former primary may never answer or close. What it was sent has a moment to come back. */
+  /** A former primary may never reply or close. What it was sent has a moment to come back. */
   private void replacePrimaries(List<RedisServer> found) {
     for (RedisServer old : primaries) {
       if (!found.contains(old)) {
-        old.ask("PING").whenComplete((role, failure) -> old.hangUp());
+        old.ask("PING").whenComplete((role, failure) -> old.disconnect());
       }
     }
     primaries = found;
@@ -273,7 +275,7 @@ final class RedisTopology {
 
   private RedisServer server(Address address) {
     return servers.computeIfAbsent(
-        address, at -> new RedisServer(dialer, at, url.login(), url.database()));
+        address, at -> new RedisServer(connector, at, url.login(), url.database()));
   }
 
   private static List<?> list(@Nullable Object array) {

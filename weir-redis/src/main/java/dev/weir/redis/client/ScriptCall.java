@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  * counts from when the I/O thread takes it up, so a stall of that thread is not held against Redis.
  */
 final class ScriptCall implements Runnable {
-  private static final int MOST_REDIRECTS = 5;
+  private static final int MAX_REDIRECTS = 5;
   private static final long TRY_AGAIN_MILLIS = 5;
 
-  final CompletableFuture<byte[]> answer = new CompletableFuture<>();
-  private final RedisHealthMonitor watch;
+  final CompletableFuture<byte[]> result = new CompletableFuture<>();
+  private final RedisHealthMonitor monitor;
   private final RedisClient.Script script;
   private final byte[][] keys;
   private final byte[][] args;
@@ -27,13 +27,13 @@ final class ScriptCall implements Runnable {
   private int redirects;
 
   ScriptCall(
-      RedisHealthMonitor watch,
+      RedisHealthMonitor monitor,
       RedisServer server,
       RedisClient.Script script,
       byte[][] keys,
       byte[][] args,
       Consumer<byte[]> late) {
-    this.watch = watch;
+    this.monitor = monitor;
     this.server = server;
     this.script = script;
     this.keys = keys;
@@ -44,11 +44,11 @@ final class ScriptCall implements Runnable {
   @Override
   public void run() {
     send(false);
-    timeout = watch.loop.schedule(this::timedOut, watch.timeoutNanos, TimeUnit.NANOSECONDS);
+    timeout = monitor.loop.schedule(this::timedOut, monitor.timeoutNanos, TimeUnit.NANOSECONDS);
   }
 
   private void send(boolean whole) {
-    if (answer.isDone()) {
+    if (result.isDone()) {
       return;
     }
     command = script.command(server.lacks(script) || whole, keys, args);
@@ -60,12 +60,12 @@ final class ScriptCall implements Runnable {
   private void replied(byte[] value, @Nullable Throwable failure) {
     if (failure != null) {
       failed(failure);
-    } else if (answer.isDone()) {
+    } else if (result.isDone()) {
       late.accept(value);
     } else {
-      server.health.answeredInTime();
+      server.health.repliedInTime();
       stopClock();
-      answer.complete(value);
+      result.complete(value);
     }
   }
 
@@ -75,41 +75,41 @@ final class ScriptCall implements Runnable {
     if (reply.startsWith("NOSCRIPT")) {
       send(true);
     } else if (reply.startsWith("TRYAGAIN")) {
-      server.health.answeredInTime();
+      server.health.repliedInTime();
       command = null;
-      watch.loop.schedule(this::tryAgain, TRY_AGAIN_MILLIS, TimeUnit.MILLISECONDS);
-    } else if ((moved || reply.startsWith("ASK ")) && redirects++ < MOST_REDIRECTS) {
-      server = watch.topology.redirect(reply, server);
+      monitor.loop.schedule(this::tryAgain, TRY_AGAIN_MILLIS, TimeUnit.MILLISECONDS);
+    } else if ((moved || reply.startsWith("ASK ")) && redirects++ < MAX_REDIRECTS) {
+      server = monitor.topology.redirect(reply, server);
       if (moved) {
-        watch.topology.moved(reply, server);
-      } else if (!answer.isDone()) {
+        monitor.topology.moved(reply, server);
+      } else if (!result.isDone()) {
         server.send(RedisCommand.of("ASKING"));
       }
       // ASKING covers one command, so it must not be spent on a NOSCRIPT.
       send(!moved);
     } else {
-      RedisCallException trouble = RedisCallException.of(failure);
-      watch.failed(server, reply, trouble);
+      RedisCallException error = RedisCallException.of(failure);
+      monitor.failed(server, reply, error);
       stopClock();
-      answer.completeExceptionally(trouble);
+      result.completeExceptionally(error);
     }
   }
 
   /** Starts over at the slot's owner, which redirects again if it must. */
   private void tryAgain() {
-    RedisServer owner = watch.topology.owner(keys);
+    RedisServer owner = monitor.topology.owner(keys);
     server = owner == null ? server : owner;
     redirects = 0;
     send(false);
   }
 
   private void timedOut() {
-    if (!answer.isDone()) {
+    if (!result.isDone()) {
       if (command != null) {
         server.withdraw(command);
-        watch.timedOut(server, sentNanos);
+        monitor.timedOut(server, sentNanos);
       }
-      answer.completeExceptionally(watch.silence);
+      result.completeExceptionally(monitor.timeoutError);
     }
   }
 

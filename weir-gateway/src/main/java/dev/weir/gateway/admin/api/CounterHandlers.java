@@ -121,7 +121,7 @@ record CounterHandlers(AdminView node) {
       throws AdminException {
     SharedStore store = requireNonNull(node.store().get());
     try {
-      return question.apply(store.controls()).toCompletableFuture().get();
+      return question.apply(store.admin()).toCompletableFuture().get();
     } catch (ExecutionException e) {
       throw new AdminException(503, "The store that counts this limit did not respond. Try again.");
     } catch (InterruptedException e) {
