@@ -20,6 +20,7 @@ rabbitmq-server rabbitmq-server rabbitmq-server
 redis-server redis-server redis-server
 systemd-analyze systemd
 taskset  util-linux
+varnishd varnish     varnish
 wrk      wrk
 /usr/lib/nginx/modules/ngx_http_lua_module.so libnginx-mod-http-lua
 /usr/share/lua/5.1/nginx/redis.lua lua-nginx-redis

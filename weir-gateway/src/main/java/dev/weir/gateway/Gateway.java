@@ -148,6 +148,7 @@ public final class Gateway implements AutoCloseable {
                 overrides,
                 events(),
                 engine.flags(),
+                cache,
                 () -> config.plan(),
                 () -> config.parts().upstreams(),
                 stores::current,

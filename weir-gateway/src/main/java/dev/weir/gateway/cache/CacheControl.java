@@ -1,9 +1,7 @@
 package dev.weir.gateway.cache;
 
 import dev.weir.gateway.http.HeaderList;
-import io.netty.handler.codec.DateFormatter;
 import io.netty.handler.codec.http.HttpHeaderNames;
-import java.util.Date;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,23 +21,61 @@ final class CacheControl {
     this.members = HeaderLists.members(fields, HttpHeaderNames.CACHE_CONTROL);
   }
 
+  boolean isEmpty() {
+    return members.isEmpty();
+  }
+
   boolean has(String name) {
     return argument(name) != null;
   }
 
-  /** Whether {@code public} is there, and not merely inside another directive's quotes. */
   boolean isPublic() {
+    return "".equals(granted("public"));
+  }
+
+  /** The seconds of a directive that allows reuse, or -1 if it is absent. */
+  long grantedSeconds(String name) {
+    String argument = granted(name);
+    return argument == null ? -1 : seconds(argument);
+  }
+
+  /** How stale a response a request accepts. */
+  long maxStaleSeconds() {
+    String argument = granted("max-stale");
+    return argument == null ? 0 : argument.isEmpty() ? FOREVER_SECONDS : seconds(argument);
+  }
+
+  /** How long a response is fresh in a shared cache, or -1 if it does not say. */
+  long sharedLifetimeSeconds(long epochMillis) {
+    long shared = grantedSeconds("s-maxage");
+    long stated = shared >= 0 ? shared : grantedSeconds("max-age");
+    return stated >= 0 || !fields.contains(HttpHeaderNames.EXPIRES)
+        ? stated
+        : expiresSeconds(epochMillis);
+  }
+
+  /** Whether there is no {@code Age}, or one number. */
+  boolean hasValidAge() {
+    List<String> ages = HeaderLists.members(fields, HttpHeaderNames.AGE);
+    return ages.isEmpty()
+        || (ages.size() == 1 && ages.get(0).chars().allMatch(c -> c >= '0' && c <= '9'));
+  }
+
+  /** The argument of a directive that is there, and not merely inside another's quotes. */
+  private @Nullable String granted(String name) {
     boolean quoted = false;
     for (String member : members) {
-      if (!quoted && member.equals("public")) {
-        return true;
+      if (!quoted
+          && (member.equals(name)
+              || (member.startsWith(name) && member.charAt(name.length()) == '='))) {
+        return argumentOf(member, name);
       }
       for (int i = 0; i < member.length(); i++) {
         quoted ^= member.charAt(i) == '"';
         i += member.charAt(i) == '\\' ? 1 : 0;
       }
     }
-    return false;
+    return null;
   }
 
   boolean forbidsStaleUse() {
@@ -65,17 +101,13 @@ final class CacheControl {
 
   private long freshSeconds(long epochMillis) {
     String maxAge = argument("max-age");
-    if (maxAge != null) {
-      return seconds(maxAge);
-    }
-    long sent = millis(HttpHeaderNames.DATE, epochMillis);
-    return Math.max(0, millis(HttpHeaderNames.EXPIRES, sent) - sent) / 1000;
+    return maxAge != null ? seconds(maxAge) : expiresSeconds(epochMillis);
   }
 
-  private long millis(CharSequence name, long otherwise) {
-    String text = fields.get(name);
-    Date date = text == null ? null : DateFormatter.parseHttpDate(text);
-    return date == null ? otherwise : date.toInstant().toEpochMilli();
+  private long expiresSeconds(long epochMillis) {
+    long sent = HeaderLists.epochMillis(fields, HttpHeaderNames.DATE, epochMillis);
+    long millis = HeaderLists.epochMillis(fields, HttpHeaderNames.EXPIRES, sent) - sent;
+    return Math.min(FOREVER_SECONDS, Math.max(0, millis) / 1000);
   }
 
   /** What follows the directive's name, or null if it is absent. */
@@ -84,10 +116,14 @@ final class CacheControl {
       if (member.startsWith(name)
           && (member.length() == name.length()
               || "=; \t".indexOf(member.charAt(name.length())) >= 0)) {
-        return member.substring(Math.min(member.length(), name.length() + 1)).replace("\"", "");
+        return argumentOf(member, name);
       }
     }
     return null;
+  }
+
+  private static String argumentOf(String member, String name) {
+    return member.substring(Math.min(member.length(), name.length() + 1)).replace("\"", "");
   }
 
   /** Zero for anything but digits. */

@@ -5,16 +5,14 @@ import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSna
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Locale;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** One route's counters, which outlive reloads. */
-final class CacheCounters implements Consumer<CacheWriteResult> {
+final class CacheCounters {
   private final String route;
-  private final LongAdder[] fates =
-      Stream.generate(LongAdder::new)
-          .limit(CacheWriteResult.values().length)
-          .toArray(LongAdder[]::new);
+  private final LongAdder[] recorded = adders(CacheWriteResult.values().length);
+  private final LongAdder[] stored = adders(CacheWriteResult.values().length);
+  private final LongAdder[] served = adders(CacheResult.values().length);
   private final LongAdder hits = new LongAdder();
   private final LongAdder misses = new LongAdder();
 
@@ -22,20 +20,42 @@ final class CacheCounters implements Consumer<CacheWriteResult> {
     this.route = route;
   }
 
-  @Override
-  public void accept(CacheWriteResult fate) {
-    fates[fate.ordinal()].increment();
+  private static LongAdder[] adders(int count) {
+    return Stream.generate(LongAdder::new).limit(count).toArray(LongAdder[]::new);
   }
 
+  /** By the fallback. */
+  void recorded(CacheWriteResult result) {
+    recorded[result.ordinal()].increment();
+  }
+
+  /** By the fallback. */
   void lookedUp(boolean found) {
     (found ? hits : misses).increment();
   }
 
-  void addTo(CounterSnapshot.Builder answers, CounterSnapshot.Builder lookups) {
-    for (CacheWriteResult fate : CacheWriteResult.values()) {
-      answers.dataPoint(point(fate.name().toLowerCase(Locale.ROOT), fates[fate.ordinal()]));
-    }
+  void stored(CacheWriteResult result) {
+    stored[result.ordinal()].increment();
+  }
+
+  void served(CacheResult result) {
+    served[result.ordinal()].increment();
+  }
+
+  void addFallbackTo(CounterSnapshot.Builder answers, CounterSnapshot.Builder lookups) {
+    add(CacheWriteResult.values(), recorded, answers);
     lookups.dataPoint(point("hit", hits)).dataPoint(point("miss", misses));
+  }
+
+  void addHttpCacheTo(CounterSnapshot.Builder requests, CounterSnapshot.Builder stores) {
+    add(CacheResult.values(), served, requests);
+    add(CacheWriteResult.values(), stored, stores);
+  }
+
+  private void add(Enum<?>[] results, LongAdder[] counts, CounterSnapshot.Builder metric) {
+    for (int i = 0; i < results.length; i++) {
+      metric.dataPoint(point(results[i].name().toLowerCase(Locale.ROOT), counts[i]));
+    }
   }
 
   private CounterDataPointSnapshot point(String result, LongAdder count) {

@@ -10,6 +10,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
 import java.time.Instant;
 import java.util.Date;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One stored answer. Times are the clock's monotonic nanoseconds.
@@ -17,10 +18,17 @@ import java.util.Date;
  * @param fields names and values in turn, each ended by a line break
  * @param askedAt when its request was sent, which tells the later of two answers
  * @param bornAt when its age was zero
+ * @param reusable in place of {@code fields}, for an entry of a route's {@code cache}
  */
 @SuppressWarnings("ArrayRecordComponent") // The body is never changed, and entries never compared.
 record CacheEntry(
-    int status, String fields, byte[] body, long askedAt, long bornAt, long expiresAt) {
+    int status,
+    String fields,
+    byte[] body,
+    long askedAt,
+    long bornAt,
+    long expiresAt,
+    @Nullable ReusableHead reusable) {
   /** About what the keys, the tables' nodes and the objects' headers take for each entry. */
   static final int OVERHEAD_BYTES = 640;
 
@@ -29,30 +37,47 @@ record CacheEntry(
 
   static final byte[] NO_BODY = {};
 
-  private static final AsciiString AGE = AsciiString.cached("Age");
+  static final AsciiString AGE = AsciiString.cached("Age");
+
+  CacheEntry(int status, String fields, byte[] body, long askedAt, long bornAt, long expiresAt) {
+    this(status, fields, body, askedAt, bornAt, expiresAt, null);
+  }
 
   /** The fields of an answer that are worth keeping, with the {@code Date} that it must have. */
-  static String fieldsOf(HeaderList answer, long epochMillis) {
-    StringBuilder text = new StringBuilder(256);
-    for (int i = 0; i < answer.size(); i++) {
-      AsciiString name = answer.name(i);
+  static HeaderList headersOf(HeaderList response, long epochMillis) {
+    HeaderList kept = new HeaderList();
+    for (int i = 0; i < response.size(); i++) {
+      AsciiString name = response.name(i);
       if (!CacheHeaderRules.NOT_STORED.has(name) && !CacheHeaderRules.isRateLimit(name)) {
-        text.append(name).append('\n').append(answer.value(i)).append('\n');
+        kept.append(name, response.value(i));
       }
     }
-    if (!answer.contains(HttpHeaderNames.DATE)) {
-      text.append(HeaderNames.DATE).append('\n');
-      DateFormatter.append(Date.from(Instant.ofEpochMilli(epochMillis)), text).append('\n');
+    if (!response.contains(HttpHeaderNames.DATE)) {
+      kept.append(
+          HeaderNames.DATE, DateFormatter.format(Date.from(Instant.ofEpochMilli(epochMillis))));
+    }
+    return kept;
+  }
+
+  /** The same, as {@code fields}. */
+  static String fieldsOf(HeaderList response, long epochMillis) {
+    HeaderList kept = headersOf(response, epochMillis);
+    StringBuilder text = new StringBuilder(256);
+    for (int i = 0; i < kept.size(); i++) {
+      text.append(kept.name(i)).append('\n').append(kept.value(i)).append('\n');
     }
     return text.toString();
   }
 
   CacheEntry withBody(byte[] whole) {
-    return new CacheEntry(status, fields, whole, askedAt, bornAt, expiresAt);
+    return new CacheEntry(status, fields, whole, askedAt, bornAt, expiresAt, reusable);
   }
 
   int bytes() {
-    return OVERHEAD_BYTES + fields.length() + body.length;
+    return OVERHEAD_BYTES
+        + fields.length()
+        + body.length
+        + (reusable == null ? 0 : reusable.headers().heapBytes());
   }
 
   CachedResponse serve(long now) {

@@ -50,7 +50,7 @@ final class CacheHeaderRules {
           PER_HOP
               + PER_REQUEST
               + """
-              age retry-after server-timing traceresponse clear-site-data authentication-info
+              age cache-status retry-after server-timing traceresponse clear-site-data authentication-info
               proxy-authenticate proxy-authentication-info proxy-authorization
               """);
 
@@ -60,7 +60,7 @@ final class CacheHeaderRules {
 
   private final Set<Name> names = new HashSet<>();
 
-  private CacheHeaderRules(String list) {
+  CacheHeaderRules(String list) {
     Arrays.stream(list.split("\\s+")).forEach(name -> names.add(new Name(AsciiString.of(name))));
   }
 

@@ -3,7 +3,6 @@ package dev.weir.gateway.cache;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestTransform;
 import dev.weir.policy.Route;
@@ -30,7 +29,7 @@ record CacheNamespace(
     boolean shared,
     Map<String, List<Upstream.Url>> servers) {
 
-  static CacheNamespace of(Policy policy, Route route, Fallback.Cache settings) {
+  static CacheNamespace of(Policy policy, Route route, boolean shared) {
     Map<String, List<Upstream.Url>> servers = new HashMap<>();
     for (Route.UpstreamShare share : route.to()) {
       if (share.weight() > 0) {
@@ -40,11 +39,7 @@ record CacheNamespace(
       }
     }
     return new CacheNamespace(
-        route.conditions().paths(),
-        route.conditions().regex(),
-        route.transform(),
-        settings.shared(),
-        servers);
+        route.conditions().paths(), route.conditions().regex(), route.transform(), shared, servers);
   }
 
   /** Whether the answers from an older source are still right. Servers may come and go. */

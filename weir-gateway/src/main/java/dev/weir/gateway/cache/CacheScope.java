@@ -29,22 +29,36 @@ record CacheScope(boolean everyone, List<String> vary) {
     return new CacheScope(everyone, vary);
   }
 
+  CacheKey key(long scope, RequestHead request, CacheClient caller) {
+    return key(scope, request, caller, "");
+  }
+
   /** Hashes lines of text, which is unambiguous because no part can hold a line break. */
-  CacheKey key(long scope, RequestHead request, IpAddress caller) {
+  CacheKey key(long scope, RequestHead request, CacheClient caller, String moreLines) {
     HeaderList fields = request.headers();
-    StringBuilder text = new StringBuilder(512).append(scope).append('\n');
+    StringBuilder text = new StringBuilder(everyone ? 128 : 512).append(scope).append('\n');
     text.append(request.from().secure() ? "https://" : "http://");
     text.append(request.host() == null ? "" : request.host().toLowerCase(Locale.ROOT));
     text.append('\n').append(request.target()).append('\n');
     for (String name : vary) {
       text.append("vary ").append(name).append('\n');
+      String supplied = caller.supplied().get(name);
+      if (supplied != null) {
+        text.append("set ").append(supplied).append('\n');
+      }
       for (int i = fields.indexOf(name, 0); i >= 0; i = fields.indexOf(name, i + 1)) {
         text.append('=').append(fields.value(i)).append('\n');
       }
     }
     if (!everyone) {
-      text.append("from ").append(caller.high()).append(' ').append(caller.low()).append('\n');
+      IpAddress address = caller.address();
+      text.append("from ").append(address.high()).append(' ').append(address.low()).append('\n');
+      String identity = caller.identity();
+      if (identity != null) {
+        text.append("as ").append(identity.length()).append(' ').append(identity).append('\n');
+      }
     }
+    text.append(moreLines);
     appendForwardedUrl(fields, text);
     for (int i : telling(request, caller)) {
       AsciiString name = fields.name(i);
@@ -59,11 +73,11 @@ record CacheScope(boolean everyone, List<String> vary) {
   /**
    * The fields that must be equal, in an order of their names. Lines of one name keep their order.
    */
-  private List<Integer> telling(RequestHead request, IpAddress caller) {
+  private List<Integer> telling(RequestHead request, CacheClient caller) {
     HeaderList fields = request.headers();
     // Until X-Forwarded-For has named the caller, a proxy's other fields may be all that does.
-    boolean named = !caller.equals(request.peer());
-    List<Integer> telling = new ArrayList<>(fields.size());
+    boolean named = !caller.address().equals(request.peer());
+    List<Integer> telling = new ArrayList<>();
     for (int i = 0; i < fields.size(); i++) {
       AsciiString name = fields.name(i);
       if (everyone

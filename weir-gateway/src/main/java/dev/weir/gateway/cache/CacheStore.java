@@ -13,6 +13,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,7 @@ final class CacheStore {
   private final AtomicLongArray storableFrom = new AtomicLongArray(STAMPS);
   private final AtomicLong recordingBytes = new AtomicLong();
   private volatile long maxBytes;
+  private volatile long purgedAt = Long.MIN_VALUE;
 
   /** Holds nothing until {@link #resize}. */
   CacheStore(Clock clock) {
@@ -50,7 +53,7 @@ final class CacheStore {
             .executor(Runnable::run)
             .ticker(clock::nanos)
             .maximumWeight(0)
-            .weigher((CacheKey key, Held held) -> held.entry.bytes())
+            .weigher((CacheKey key, Held held) -> held.entry.bytes() + held.label.bytes())
             .expireAfter(
                 Expiry.writing(
                     (CacheKey key, Held held) ->
@@ -108,9 +111,8 @@ final class CacheStore {
    *
    * @param goodAt when the entry was known to be good, which only a later write changes
    */
-  boolean put(CacheKey url, CacheScope audience, CacheKey key, CacheEntry entry, long goodAt) {
-    Held held =
-        entries.asMap().compute(key, (k, old) -> later(old, url, audience, key, entry, goodAt));
+  boolean put(EntryAddress at, CacheEntry entry, long goodAt) {
+    Held held = entries.asMap().compute(at.key(), (key, old) -> later(old, at, entry, goodAt));
     if (held == null || held.entry.askedAt() != entry.askedAt()) {
       return false;
     }
@@ -121,13 +123,8 @@ final class CacheStore {
     return true;
   }
 
-  private @Nullable Held later(
-      @Nullable Held old,
-      CacheKey url,
-      CacheScope audience,
-      CacheKey key,
-      CacheEntry entry,
-      long goodAt) {
+  private @Nullable Held later(@Nullable Held old, EntryAddress at, CacheEntry entry, long goodAt) {
+    CacheKey url = at.url();
     if (old != null && old.entry.askedAt() > entry.askedAt()) {
       return old;
     }
@@ -137,9 +134,11 @@ final class CacheStore {
             (u, present) ->
                 isOvertaken(url, goodAt)
                     ? present
-                    : (present == null ? new Variants(url) : present).with(audience, key));
+                    : (present == null ? new Variants(url) : present).with(at.scope(), at.key()));
     // A stamp only grows, so if it allows the entry now, it did so under the URL's lock too.
-    return variants == null || isOvertaken(url, goodAt) ? old : new Held(variants, entry);
+    return variants == null || isOvertaken(url, goodAt)
+        ? old
+        : new Held(variants, entry, at.label());
   }
 
   /** Drops an entry, unless it was asked for after the answer that supersedes it. */
@@ -163,12 +162,33 @@ final class CacheStore {
     urls.remove(url);
   }
 
+  /**
+   * Drops the selected entries, and bars the responses to all reads that are in flight.
+   *
+   * @param onPurged gets the URL of each entry that could still have been served
+   */
+  void purge(Predicate<EntryLabel> selected, BiConsumer<CacheKey, EntryLabel> onPurged) {
+    long now = clock.nanos();
+    purgedAt = now;
+    entries
+        .asMap()
+        .forEach(
+            (key, held) -> {
+              if (selected.test(held.label)) {
+                if (counts(held)) {
+                  onPurged.accept(held.variants.url, held.label);
+                }
+                drop(key, now);
+              }
+            });
+  }
+
   void barReadsBefore(CacheKey url, long askedAt) {
     storableFrom.accumulateAndGet(stamp(url), askedAt, Math::max);
   }
 
   private boolean isOvertaken(CacheKey url, long goodAt) {
-    return goodAt < storableFrom.get(stamp(url));
+    return goodAt <= purgedAt || goodAt < storableFrom.get(stamp(url));
   }
 
   private static int stamp(CacheKey url) {
@@ -193,7 +213,7 @@ final class CacheStore {
             variants.isEmptyWithout(key) && variants.equals(present) ? null : present);
   }
 
-  private record Held(Variants variants, CacheEntry entry) {}
+  private record Held(Variants variants, CacheEntry entry, EntryLabel label) {}
 
   /** The keys of one URL's entries since its last write, the least lately stored first. */
   private static final class Variants {

@@ -1,11 +1,13 @@
 package dev.weir.gateway.cache;
 
 import dev.weir.gateway.http.HeaderList;
+import io.netty.handler.codec.DateFormatter;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.List;
 import java.util.Locale;
 
-/** Reads header fields that are lists. */
+/** Reads header fields that are lists or dates. */
 final class HeaderLists {
   private HeaderLists() {}
 
@@ -27,5 +29,12 @@ final class HeaderLists {
       }
     }
     return members;
+  }
+
+  /** Gives {@code otherwise} for a header that is absent or is no date. */
+  static long epochMillis(HeaderList fields, CharSequence name, long otherwise) {
+    String text = fields.get(name);
+    Date date = text == null ? null : DateFormatter.parseHttpDate(text);
+    return date == null ? otherwise : date.toInstant().toEpochMilli();
   }
 }

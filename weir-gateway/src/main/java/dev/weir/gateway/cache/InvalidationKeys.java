@@ -36,8 +36,16 @@ final class InvalidationKeys {
         request, (url.startsWith("?") ? path : path.substring(0, path.lastIndexOf('/') + 1)) + url);
   }
 
+  /** For a request whose target has been parsed already. */
+  static CacheKey of(RequestHead request, RequestTarget parsed) {
+    return of(request, request.target(), parsed);
+  }
+
   private static CacheKey of(RequestHead request, String target) {
-    RequestTarget parsed = RequestTarget.parse(target);
+    return of(request, target, RequestTarget.parse(target));
+  }
+
+  private static CacheKey of(RequestHead request, String target, @Nullable RequestTarget parsed) {
     String canonical =
         parsed == null ? target : parsed.path() + '\n' + target.substring(queryStart(target));
     return CacheKey.of(HostNormalizer.normalize(request.host()) + '\n' + canonical);

@@ -1,5 +1,6 @@
 package dev.weir.gateway.cache;
 
+
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.http.ResponseHead;
 import dev.weir.memory.HeapBudget;
@@ -8,6 +9,7 @@ import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.StorePolicy;
 import dev.weir.reload.ReloadTransaction;
+import dev.weir.share.SharedByteStore;
 import dev.weir.time.Clock;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
@@ -16,16 +18,18 @@ import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapsho
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The stored answers of every route with a {@code cache} fallback. It outlives reloads. */
+/**
+ * The stored responses of every route with a {@code cache} or its fallback. It outlives reloads.
+ */
 public final class ResponseCache implements AutoCloseable {
   private final Clock clock;
   private volatile Map<String, Live> routes = Map.of();
@@ -36,6 +40,8 @@ public final class ResponseCache implements AutoCloseable {
   /** Null unless a route has {@code scope: fleet} and the policy a store. */
   private volatile @Nullable SharedCacheStore fleet;
 
+  private final RequestCollapser collapser = new RequestCollapser();
+  private final RequestHeaderClassifier classifier = new RequestHeaderClassifier();
   private long scopes;
 
   public ResponseCache(Clock clock) {
@@ -46,30 +52,41 @@ public final class ResponseCache implements AutoCloseable {
    * The cache of each route that has one, by name. A route keeps its entries unless its change
    * would make them wrong.
    */
-  public synchronized Map<String, RouteCache> prepare(Policy policy, ReloadTransaction reload) {
-    IdentityHashMap<Route, Fallback.Cache> cached = new IdentityHashMap<>();
-    for (Route route : policy.routes()) {
-      for (Fallback fallback : route.fallbacks()) {
-        if (fallback instanceof Fallback.Cache settings) {
-          cached.put(route, settings);
-        }
-      }
-    }
+  public synchronized RouteCaches prepare(Policy policy, ReloadTransaction reload) {
+    List<Route> cached =
+        policy.routes().stream()
+            .filter(route -> route.cache() != null || fallbackOf(route) != null)
+            .toList();
     if (cached.isEmpty()) {
       reload.onCommit(() -> adopt(Map.of(), null, null));
-      return Map.of();
+      return RouteCaches.NONE;
     }
     CacheStore kept = Objects.requireNonNullElseGet(shelf, () -> new CacheStore(clock));
     reload.onCommit(() -> kept.resize(HeapBudget.cap(policy.maxCacheBytes(), 2)));
-    SharedCacheStore joined = joinFleet(policy, cached.values(), kept, reload);
+    SharedCacheStore joined = joinFleet(policy, cached, kept, reload);
     Map<String, Live> next = new HashMap<>();
-    cached.forEach(
-        (route, settings) ->
-            next.put(route.name(), carryOver(policy, route, settings, kept, joined)));
+    cached.forEach(route -> next.put(route.name(), carryOver(policy, route, kept, joined)));
     reload.onCommit(() -> adopt(next, kept, joined));
-    Map<String, RouteCache> caches = new HashMap<>();
-    next.forEach((name, live) -> caches.put(name, live.cache));
+    RouteCaches caches = new RouteCaches(new HashMap<>(), new HashMap<>());
+    next.forEach(
+        (name, live) -> {
+          if (live.http != null) {
+            caches.http().put(name, live.http);
+          }
+          if (live.fallback != null) {
+            caches.fallbacks().put(name, live.fallback);
+          }
+        });
     return caches;
+  }
+
+  private static Fallback.@Nullable Cache fallbackOf(Route route) {
+    for (Fallback fallback : route.fallbacks()) {
+      if (fallback instanceof Fallback.Cache settings) {
+        return settings;
+      }
+    }
+    return null;
   }
 
   private synchronized void adopt(
@@ -94,12 +111,10 @@ public final class ResponseCache implements AutoCloseable {
   }
 
   private @Nullable SharedCacheStore joinFleet(
-      Policy policy,
-      Collection<Fallback.Cache> settings,
-      CacheStore kept,
-      ReloadTransaction reload) {
+      Policy policy, List<Route> cached, CacheStore kept, ReloadTransaction reload) {
     Duration longestAge =
-        settings.stream()
+        cached.stream()
+            .flatMap(route -> Stream.ofNullable(fallbackOf(route)))
             .filter(Fallback.Cache::fleet)
             .map(Fallback.Cache::maxAge)
             .max(Comparator.naturalOrder())
@@ -119,21 +134,32 @@ public final class ResponseCache implements AutoCloseable {
   }
 
   private Live carryOver(
-      Policy policy,
-      Route route,
-      Fallback.Cache settings,
-      CacheStore kept,
-      @Nullable SharedCacheStore joined) {
-    CacheNamespace source = CacheNamespace.of(policy, route, settings);
+      Policy policy, Route route, CacheStore kept, @Nullable SharedCacheStore joined) {
+    Fallback.Cache settings = fallbackOf(route);
+    CacheNamespace source = CacheNamespace.of(policy, route, settings != null && settings.shared());
+    RoutePrivacy privacy = new RoutePrivacy(policy, route);
     Live old = routes.get(route.name());
     long scope = old != null && source.continues(old.source) ? old.scope : ++scopes;
     CacheCounters tally = old != null ? old.tally : new CacheCounters(route.name());
     SharedRouteCache shared =
-        joined == null || !settings.fleet()
+        joined == null || settings == null || !settings.fleet()
             ? null
             : new SharedRouteCache(joined, kept, scope, route.name(), source);
-    return new Live(
-        source, scope, tally, new RouteCache(kept, clock, scope, settings, tally, shared));
+    RouteCache fallback =
+        settings == null
+            ? null
+            : new RouteCache(kept, clock, scope, route.name(), privacy, settings, tally, shared);
+    HttpCache http =
+        route.cache() == null
+            ? null
+            : new HttpCache(
+                new HttpCache.SharedParts(kept, collapser, classifier, clock),
+                scope,
+                route,
+                privacy,
+                tally,
+                fallback);
+    return new Live(source, scope, tally, http, fallback, shared != null);
   }
 
   /** Takes note of the final answer to an unsafe request, before its caller gets it. */
@@ -162,6 +188,33 @@ public final class ResponseCache implements AutoCloseable {
     shelf.dropAll(url);
   }
 
+  /**
+   * Drops the selected entries of this gateway, and its fleet's copies of them. It visits every
+   * entry, so no event loop may call it.
+   *
+   * @return how many there were
+   */
+  public long purge(CachePurge purge) {
+    CacheStore present = shelf;
+    SharedCacheStore joined = fleet;
+    if (joined != null && purge.isEverything()) {
+      joined.outbox.written(SharedByteStore.ALL, clock.nanos());
+    }
+    LongAdder purged = new LongAdder();
+    if (present != null) {
+      present.purge(
+          purge::selects,
+          (url, label) -> {
+            purged.increment();
+            Live live = routes.get(label.route());
+            if (joined != null && live != null && live.inFleet && !purge.isEverything()) {
+              joined.outbox.written(joined.nameOf(url), clock.nanos());
+            }
+          });
+    }
+    return purged.sum();
+  }
+
   /** The memory that entries take. */
   public long bytes() {
     CacheStore present = shelf;
@@ -186,9 +239,31 @@ public final class ResponseCache implements AutoCloseable {
         CounterSnapshot.builder()
             .name("weir_cache_lookups")
             .help("Requests that fell back on the cache, by whether it had a response.");
-    routes.values().forEach(live -> live.tally.addTo(answers, lookups));
-    return List.of(bytes.build(), answers.build(), lookups.build());
+    CounterSnapshot.Builder requests =
+        CounterSnapshot.builder()
+            .name("weir_cache_requests")
+            .help("Requests on routes with a cache, by how it dealt with them.");
+    CounterSnapshot.Builder stores =
+        CounterSnapshot.builder()
+            .name("weir_cache_stores")
+            .help("Responses on routes with a cache, by whether they were stored or why not.");
+    for (Live live : routes.values()) {
+      if (live.fallback != null) {
+        live.tally.addFallbackTo(answers, lookups);
+      }
+      if (live.http != null) {
+        live.tally.addHttpCacheTo(requests, stores);
+      }
+    }
+    return List.of(
+        bytes.build(), answers.build(), lookups.build(), requests.build(), stores.build());
   }
 
-  private record Live(CacheNamespace source, long scope, CacheCounters tally, RouteCache cache) {}
+  private record Live(
+      CacheNamespace source,
+      long scope,
+      CacheCounters tally,
+      @Nullable HttpCache http,
+      @Nullable RouteCache fallback,
+      boolean inFleet) {}
 }

@@ -14,9 +14,7 @@ import java.util.function.Consumer;
 public final class ResponseRecorder implements BodyObserver {
 
   private final CacheStore shelf;
-  private final CacheKey url;
-  private final CacheScope audience;
-  private final CacheKey key;
+  private final EntryAddress address;
   private final CacheEntry head;
   private final Consumer<CacheWriteResult> onFate;
   private byte[] body = CacheEntry.NO_BODY;
@@ -25,16 +23,9 @@ public final class ResponseRecorder implements BodyObserver {
   private boolean over;
 
   ResponseRecorder(
-      CacheStore shelf,
-      CacheKey url,
-      CacheScope audience,
-      CacheKey key,
-      CacheEntry head,
-      Consumer<CacheWriteResult> onFate) {
+      CacheStore shelf, EntryAddress address, CacheEntry head, Consumer<CacheWriteResult> onFate) {
     this.shelf = shelf;
-    this.url = url;
-    this.audience = audience;
-    this.key = key;
+    this.address = address;
     this.head = head;
     this.onFate = onFate;
   }
@@ -57,7 +48,7 @@ public final class ResponseRecorder implements BodyObserver {
     } else if (!over) {
       CacheEntry entry = head.withBody(length == body.length ? body : Arrays.copyOf(body, length));
       onAbort();
-      boolean stored = shelf.put(url, audience, key, entry, entry.askedAt());
+      boolean stored = shelf.put(address, entry, entry.askedAt());
       onFate.accept(stored ? CacheWriteResult.STORED : CacheWriteResult.OVERTAKEN);
     }
   }
@@ -76,7 +67,7 @@ public final class ResponseRecorder implements BodyObserver {
   boolean makeRoom(long needed) {
     long most = shelf.maxEntryBytes() - head.bytes();
     if (needed > most) {
-      shelf.drop(key, head.askedAt());
+      shelf.drop(address.key(), head.askedAt());
       return giveUp(CacheWriteResult.TOO_LARGE);
     }
     int capacity = (int) Math.min(most, Math.max(needed, 2L * body.length));

@@ -2,12 +2,12 @@ package dev.weir.gateway.cache;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.weir.engine.admission.RequestContext;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.http.ResponseHead;
 import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.policy.Fallback;
-import dev.weir.request.IpAddress;
 import dev.weir.time.Clock;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One route's view of the cache under one policy: what it stores, and what it may serve. */
+/** One route's {@code cache} fallback under one policy: what it stores, and what it may serve. */
 public final class RouteCache {
   private static final Set<Integer> STORED_STATUSES = Set.of(200, 203, 204, 300, 301, 308);
   private static final List<String> STREAM_TYPES =
@@ -25,6 +25,8 @@ public final class RouteCache {
   private final CacheStore shelf;
   private final Clock clock;
   private final long scope;
+  private final String route;
+  private final RoutePrivacy privacy;
   private final long maxAgeNanos;
   private final boolean shared;
   private final CacheCounters tally;
@@ -35,16 +37,24 @@ public final class RouteCache {
       CacheStore shelf,
       Clock clock,
       long scope,
+      String route,
+      RoutePrivacy privacy,
       Fallback.Cache settings,
       CacheCounters tally,
       @Nullable SharedRouteCache fleet) {
     this.shelf = shelf;
     this.clock = clock;
     this.scope = scope;
+    this.route = route;
+    this.privacy = privacy;
     this.maxAgeNanos = settings.maxAge().toNanos();
     this.shared = settings.shared();
     this.tally = tally;
     this.fleet = fleet;
+  }
+
+  public CacheClient identify(RequestContext request) {
+    return privacy.identify(request);
   }
 
   /**
@@ -54,15 +64,16 @@ public final class RouteCache {
    * @return null if the answer will not be stored
    */
   public @Nullable ResponseRecorder record(
-      RequestHead request, IpAddress caller, ResponseHead response, long sentAtNanos, long now) {
+      RequestHead request, CacheClient caller, ResponseHead response, long sentAtNanos, long now) {
     if (!isPlainRead(request) || !isNews(request, response)) {
       return null;
     }
     HeaderList fields = response.headers();
     CacheControl directives = new CacheControl(fields);
     CacheScope audience =
-        CacheScope.of(
-            shared || directives.isPublic(), HeaderLists.members(fields, HttpHeaderNames.VARY));
+        privacy.scope(
+            (shared && caller.identity() == null) || directives.isPublic(),
+            HeaderLists.members(fields, HttpHeaderNames.VARY));
     long epochMillis = clock.epochMillisAt(now);
     long bornAt = sentAtNanos - SECONDS.toNanos(directives.ageSeconds());
     long lifeSeconds =
@@ -79,7 +90,8 @@ public final class RouteCache {
     }
     for (CacheScope older : shelf.audiences(url)) {
       boolean replaced = refusal == null && older.equals(audience);
-      if (!replaced && (!older.everyone() || speaksForEveryone(request, response, audience))) {
+      if (!replaced
+          && (!older.everyone() || speaksForEveryone(request, caller, response, audience))) {
         shelf.drop(older.key(scope, request, caller), sentAtNanos);
       }
     }
@@ -88,12 +100,12 @@ public final class RouteCache {
         fleet.supersede(url, false, request, caller, sentAtNanos);
       }
       boolean replaced = refusal == null && audience.everyone();
-      if (!replaced && speaksForEveryone(request, response, audience)) {
+      if (!replaced && speaksForEveryone(request, caller, response, audience)) {
         fleet.supersede(url, true, request, caller, sentAtNanos);
       }
     }
     if (refusal != null) {
-      tally.accept(refusal);
+      tally.recorded(refusal);
       return null;
     }
     String kept = CacheEntry.fieldsOf(fields, epochMillis);
@@ -101,18 +113,23 @@ public final class RouteCache {
         new CacheEntry(
             response.status().code(), kept, CacheEntry.NO_BODY, sentAtNanos, bornAt, expiresAt);
     CacheKey key = audience.key(scope, request, caller);
-    Consumer<CacheWriteResult> onFate =
-        fleet == null
-            ? tally
-            : tally.andThen(fleet.follower(url, audience, key, request, caller, sentAtNanos));
-    ResponseRecorder recording = new ResponseRecorder(shelf, url, audience, key, head, onFate);
+    Consumer<CacheWriteResult> onFate = tally::recorded;
+    if (fleet != null) {
+      onFate = onFate.andThen(fleet.follower(url, audience, key, request, caller, sentAtNanos));
+    }
+    ResponseRecorder recording =
+        new ResponseRecorder(
+            shelf,
+            new EntryAddress(url, audience, key, EntryLabel.of(route, request)),
+            head,
+            onFate);
     return recording.makeRoom(Math.max(0, response.contentLength())) ? recording : null;
   }
 
   /** Gives {@code then} the latest answer that may serve this request, or null, on the loop. */
   public void find(
       RequestHead request,
-      IpAddress caller,
+      CacheClient caller,
       WorkerLoop loop,
       Consumer<@Nullable CachedResponse> then) {
     if (fleet == null || !mayBeServed(request)) {
@@ -122,7 +139,7 @@ public final class RouteCache {
     }
   }
 
-  @Nullable CachedResponse find(RequestHead request, IpAddress caller, long now) {
+  @Nullable CachedResponse find(RequestHead request, CacheClient caller, long now) {
     if (!mayBeServed(request)) {
       return null;
     }
@@ -151,7 +168,7 @@ public final class RouteCache {
     return isPlainRead(request) && !wishes.has("no-cache") && !wishes.has("no-store");
   }
 
-  private static boolean isPlainRead(RequestHead request) {
+  static boolean isPlainRead(RequestHead request) {
     HttpMethod method = request.httpMethod();
     return (method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD))
         && !request.hasBody()
@@ -173,7 +190,7 @@ public final class RouteCache {
 
   /** If not, one caller's bad token or new session would take an entry away from all. */
   private static boolean speaksForEveryone(
-      RequestHead request, ResponseHead response, CacheScope audience) {
+      RequestHead request, CacheClient caller, ResponseHead response, CacheScope audience) {
     int status = response.status().code();
     if (status >= 400) {
       return isGone(status);
@@ -181,15 +198,14 @@ public final class RouteCache {
     HeaderList asked = request.headers();
     return !setsCookie(response)
         && (audience.everyone()
-            || !(asked.contains(HttpHeaderNames.AUTHORIZATION)
+            || !(caller.identity() != null
+                || asked.contains(HttpHeaderNames.AUTHORIZATION)
                 || asked.contains(HttpHeaderNames.COOKIE)));
   }
 
   private static @Nullable CacheWriteResult refusal(
       RequestHead request, ResponseHead response, CacheControl directives, CacheScope audience) {
-    if (!STORED_STATUSES.contains(response.status().code())
-        || isStream(response.headers())
-        || response.headers().size() > HeaderList.MAX_COUNT - CacheEntry.ADDED_FIELDS) {
+    if (!STORED_STATUSES.contains(response.status().code()) || !isStorable(response.headers())) {
       return CacheWriteResult.UNSUITABLE;
     }
     if (setsCookie(response)) {
@@ -202,6 +218,10 @@ public final class RouteCache {
     return forbidden ? CacheWriteResult.FORBIDDEN : null;
   }
 
+  static boolean isStorable(HeaderList response) {
+    return !isStream(response) && response.size() <= HeaderList.MAX_COUNT - CacheEntry.ADDED_FIELDS;
+  }
+
   private static boolean isStream(HeaderList fields) {
     String type = fields.get(HttpHeaderNames.CONTENT_TYPE);
     for (String stream : STREAM_TYPES) {
@@ -212,12 +232,12 @@ public final class RouteCache {
     return fields.contains(HttpHeaderNames.TRAILER);
   }
 
-  private static boolean setsCookie(ResponseHead response) {
+  static boolean setsCookie(ResponseHead response) {
     return response.headers().contains(HttpHeaderNames.SET_COOKIE)
         || response.headers().contains(HttpHeaderNames.SET_COOKIE2);
   }
 
-  private static boolean isGone(int status) {
+  static boolean isGone(int status) {
     return status == 404 || status == 410;
   }
 }

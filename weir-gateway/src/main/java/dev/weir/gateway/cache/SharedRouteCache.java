@@ -7,7 +7,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.weir.gateway.cache.SharedCacheStore.Read;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.transport.WorkerLoop;
-import dev.weir.request.IpAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -28,6 +27,7 @@ final class SharedRouteCache {
   private final CacheStore shelf;
   private final long ownScope;
   private final long fleetScope;
+  private final String route;
   private final String servers;
 
   SharedRouteCache(
@@ -39,6 +39,7 @@ final class SharedRouteCache {
     this.fleet = fleet;
     this.shelf = shelf;
     this.ownScope = ownScope;
+    this.route = route;
     this.fleetScope = fleet.conceal(route + '\n' + source.identity()).first();
     this.servers = source.lineage();
   }
@@ -49,7 +50,7 @@ final class SharedRouteCache {
       CacheScope audience,
       CacheKey key,
       RequestHead request,
-      IpAddress caller,
+      CacheClient caller,
       long askedAt) {
     Line line = new Line(url, audience.everyone(), request, caller);
     String name = line.nameFor(audience);
@@ -64,13 +65,13 @@ final class SharedRouteCache {
     };
   }
 
-  void supersede(CacheKey url, boolean everyone, RequestHead request, IpAddress caller, long at) {
+  void supersede(CacheKey url, boolean everyone, RequestHead request, CacheClient caller, long at) {
     fleet.outbox.superseded(new Line(url, everyone, request, caller).name, at);
   }
 
   /** Runs {@code then} on the loop, once the store has answered, failed or taken too long. */
   @SuppressWarnings("FutureReturnValueIgnored") // A failure is a miss, and still runs it.
-  void refresh(RequestHead request, IpAddress caller, WorkerLoop loop, Runnable then) {
+  void refresh(RequestHead request, CacheClient caller, WorkerLoop loop, Runnable then) {
     CacheKey url = InvalidationKeys.of(request);
     CompletableFuture.allOf(
             new Line(url, false, request, caller).refresh(loop),
@@ -84,7 +85,7 @@ final class SharedRouteCache {
     private final CacheKey url;
     private final CacheScope plain;
     private final RequestHead request;
-    private final IpAddress caller;
+    private final CacheClient caller;
     private final String urlName;
     private final String name;
 
@@ -93,7 +94,7 @@ final class SharedRouteCache {
 
     private long startedAt;
 
-    Line(CacheKey url, boolean everyone, RequestHead request, IpAddress caller) {
+    Line(CacheKey url, boolean everyone, RequestHead request, CacheClient caller) {
       this.url = url;
       this.plain = new CacheScope(everyone, List.of());
       this.request = request;
@@ -148,7 +149,10 @@ final class SharedRouteCache {
           parcel != null
               && entry != null
               && CacheNamespace.continues(servers, parcel.servers())
-              && shelf.put(url, audience, key, entry, startedAt));
+              && shelf.put(
+                  new EntryAddress(url, audience, key, EntryLabel.of(route, request)),
+                  entry,
+                  startedAt));
     }
   }
 }

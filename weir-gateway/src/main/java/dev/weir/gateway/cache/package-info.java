@@ -1,4 +1,7 @@
-/** The last good answers of routes, kept to be served while their upstreams fail. */
+/**
+ * Stored responses: those that a route's {@code cache} serves while they are fresh, and those that
+ * the {@code cache} fallback serves in an outage.
+ */
 @NullMarked
 package dev.weir.gateway.cache;
 

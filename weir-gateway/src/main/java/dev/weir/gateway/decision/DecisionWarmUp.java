@@ -2,6 +2,7 @@ package dev.weir.gateway.decision;
 
 import dev.weir.engine.Engine;
 import dev.weir.gateway.cache.ResponseCache;
+import dev.weir.gateway.cache.RouteCaches;
 import dev.weir.gateway.fallback.queue.QueueRegistry;
 import dev.weir.gateway.listen.CompiledListener;
 import dev.weir.gateway.listen.Listeners;
@@ -85,7 +86,8 @@ final class DecisionWarmUp {
     CompiledConfig site =
         new CompiledConfig(
             engine.apply(policy, store),
-            new ConfigDependencies(Map.of(), cache, Map.of(), queues, Map.of(), meters, telemetry));
+            new ConfigDependencies(
+                Map.of(), cache, RouteCaches.NONE, queues, Map.of(), meters, telemetry));
     RequiredAttributes needs = new RequiredAttributes(policy, warning -> {});
     Listeners stage = new Listeners(loops, new DecisionService(() -> site, () -> needs), false);
     InetAddress loopback = InetAddress.getLoopbackAddress();

@@ -6,7 +6,7 @@ import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.bodykey.BodyKeyCondition;
 import dev.weir.gateway.bodykey.BodyKeyExtractor;
 import dev.weir.gateway.cache.ResponseCache;
-import dev.weir.gateway.cache.RouteCache;
+import dev.weir.gateway.cache.RouteCaches;
 import dev.weir.gateway.coding.ResponseCoding;
 import dev.weir.gateway.fallback.queue.QueueRegistry;
 import dev.weir.gateway.metrics.FallbackKind;
@@ -35,7 +35,7 @@ public final class BuiltInFilters {
 
   private final Policy policy;
   private final ResponseCache cache;
-  private final Map<String, RouteCache> routeCaches;
+  private final RouteCaches routeCaches;
   private final QueueRegistry queues;
   private final Map<RequestTransform, Filter> transforms = new HashMap<>();
   private final Map<FixedResponse, Filter> fixedResponses = new HashMap<>();
@@ -43,10 +43,7 @@ public final class BuiltInFilters {
   private final Map<Map<String, String>, Filter> responseHeaders = new HashMap<>();
 
   public BuiltInFilters(
-      Policy policy,
-      ResponseCache cache,
-      Map<String, RouteCache> routeCaches,
-      QueueRegistry queues) {
+      Policy policy, ResponseCache cache, RouteCaches routeCaches, QueueRegistry queues) {
     this.policy = policy;
     this.cache = cache;
     this.routeCaches = routeCaches;
@@ -66,7 +63,7 @@ public final class BuiltInFilters {
                   new RequestTransformFilter(RequestTransformFilter.Changes.of(transform, null))));
     }
     if (!routeCaches.isEmpty() && !route.to().isEmpty()) {
-      filters.add(new CacheWriteFilter(cache, routeCaches.get(route.name())));
+      filters.add(new CacheWriteFilter(cache, routeCaches.fallbacks().get(route.name())));
     }
     UsageSources usage = UsageSources.of(compiled);
     if (usage != null) {
@@ -122,6 +119,7 @@ public final class BuiltInFilters {
           FallbackKind.RESPOND);
     }
     return new FallbackFilter(
-        new CacheFallbackFilter(requireNonNull(routeCaches.get(route.name()))), FallbackKind.CACHE);
+        new CacheFallbackFilter(requireNonNull(routeCaches.fallbacks().get(route.name()))),
+        FallbackKind.CACHE);
   }
 }

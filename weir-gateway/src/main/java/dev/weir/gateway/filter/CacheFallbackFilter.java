@@ -17,8 +17,8 @@ record CacheFallbackFilter(RouteCache cache) implements Filter {
     GatewayContext gateway = GatewayContext.of(context);
     CompletableFuture<Action> found = new CompletableFuture<>();
     cache.find(
-        gateway.headForCache(),
-        gateway.ticket().context().address(),
+        gateway.head(),
+        cache.identify(gateway.ticket().context()),
         gateway.loop(),
         cached -> found.complete(cached == null ? Action.CONTINUE : respond(cached)));
     return Action.await(found, action -> action);

@@ -1,5 +1,6 @@
 package dev.weir.gateway.filter;
 
+import dev.weir.gateway.cache.CacheClient;
 import dev.weir.gateway.cache.ResponseCache;
 import dev.weir.gateway.cache.ResponseRecorder;
 import dev.weir.gateway.cache.RouteCache;
@@ -9,7 +10,6 @@ import dev.weir.gateway.http.ResponseHead;
 import dev.weir.plugin.Filter;
 import dev.weir.plugin.FilterContext;
 import dev.weir.plugin.OutgoingResponse;
-import dev.weir.request.IpAddress;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -39,9 +39,9 @@ record CacheWriteFilter(ResponseCache all, @Nullable RouteCache own) implements 
         && response.origin() == OutgoingResponse.Origin.UPSTREAM
         // Nothing in a request shows whose login its connection carries.
         && !upstream.onLoginConnection()) {
-      IpAddress client = gateway.ticket().context().address();
+      CacheClient client = own.identify(gateway.ticket().context());
       ResponseRecorder recorder =
-          own.record(gateway.headForCache(), client, head, upstream.sentAt(), gateway.loop().now());
+          own.record(request, client, head, upstream.sentAt(), gateway.loop().now());
       if (recorder != null) {
         response.observeBody(recorder);
       }

@@ -24,9 +24,6 @@ public interface GatewayContext extends FilterContext {
 
   RequestHead head();
 
-  /** The request that a cache must make its keys from. See {@link HeaderChanges#markValues}. */
-  RequestHead headForCache();
-
   Ticket ticket();
 
   WorkerLoop loop();

@@ -1,16 +1,11 @@
 package dev.weir.gateway.filter;
 
-import dev.weir.gateway.http.HeaderList;
-import dev.weir.gateway.http.RequestHead;
 import dev.weir.plugin.Headers;
-import dev.weir.template.Placeholder;
 import dev.weir.template.PlaceholderValues;
 import dev.weir.template.TextTemplate;
-import io.netty.util.AsciiString;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * Headers that a policy sets, in place of any others of their names. An empty value only removes,
@@ -25,14 +20,12 @@ public final class HeaderChanges {
   private static final HeaderChanges NONE = new HeaderChanges(Map.of(), false);
 
   private final Change[] changes;
-  private final boolean hasPlaceholders;
 
   private HeaderChanges(Map<String, String> headers, boolean ofResponse) {
     changes =
         headers.entrySet().stream()
             .map(header -> change(header.getKey(), header.getValue(), ofResponse))
             .toArray(Change[]::new);
-    hasPlaceholders = Stream.of(changes).anyMatch(change -> !change.value.isLiteral());
   }
 
   /** A {@code set_headers}. */
@@ -72,29 +65,5 @@ public final class HeaderChanges {
         headers.add(change.name, value);
       }
     }
-  }
-
-  /**
-   * The request with one more line for each header that has a placeholder, which tells the value
-   * that the upstream gets. A key made from it differs whenever that value does, whatever lines the
-   * client has sent under the name. The request's id is left out, since no two requests share it.
-   */
-  public RequestHead markValues(RequestHead request, PlaceholderValues values) {
-    if (!hasPlaceholders) {
-      return request;
-    }
-    HeaderList marked = new HeaderList();
-    for (int i = 0; i < request.headers().size(); i++) {
-      marked.append(request.headers().name(i), request.headers().value(i));
-    }
-    PlaceholderValues lasting =
-        each -> each.kind() == Placeholder.PlaceholderKind.REQUEST_ID ? "" : values.valueOf(each);
-    for (Change change : changes) {
-      if (!change.value.isLiteral()) {
-        String value = change.value.headerValue(lasting);
-        marked.append(AsciiString.of(change.name), value == null ? "unset" : "set " + value);
-      }
-    }
-    return request.with(marked);
   }
 }

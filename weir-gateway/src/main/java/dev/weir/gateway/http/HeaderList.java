@@ -40,13 +40,32 @@ public class HeaderList extends NettyHeadersAdapter {
   }
 
   /** Names and values in turn. An array of a narrower type would check each store. */
-  private Object[] lines = new Object[16];
+  private Object[] lines;
 
   /** A digest of each name, so that a search compares few of them. */
-  private int[] marks = new int[8];
+  private int[] marks;
 
   private int size;
   private int textBytes;
+
+  public HeaderList() {
+    this(new Object[16], new int[8]);
+  }
+
+  private HeaderList(Object[] lines, int[] marks) {
+    this.lines = lines;
+    this.marks = marks;
+  }
+
+  /** A copy, with room for a few more. */
+  @Override
+  public HeaderList copy() {
+    HeaderList copy =
+        new HeaderList(Arrays.copyOf(lines, 2 * (size + 2)), Arrays.copyOf(marks, size + 2));
+    copy.size = size;
+    copy.textBytes = textBytes;
+    return copy;
+  }
 
   public AsciiString name(int index) {
     return (AsciiString) lines[2 * index];

@@ -35,6 +35,7 @@ public enum ProblemResponse {
   TOO_MANY_CONNECTIONS(503, "The gateway has too many connections."),
   NOT_READY(503, "The gateway is not taking traffic."),
   TIMED_OUT(504, "The upstream did not respond in time."),
+  NOT_CACHED(504, "The request says only-if-cached, and the cache has no response for it."),
   FILTER_TIMED_OUT(504, "A filter did not finish in time. The gateway's log names it."),
   BAD_VERSION(505, "This version of HTTP is not supported.");
 

@@ -51,11 +51,6 @@ public record RequestHead(
     return from.secure();
   }
 
-  /** A copy with other headers. */
-  public RequestHead with(HeaderList other) {
-    return new RequestHead(httpMethod, target, host, version, other, contentLength, hasBody, from);
-  }
-
   /** Roughly the heap that it takes, with the copies of its target that routing makes. */
   public int heapBytes() {
     return headers.heapBytes() + 4 * target.length();

@@ -1,7 +1,7 @@
 package dev.weir.gateway.proxy;
 
 import dev.weir.gateway.cache.ResponseCache;
-import dev.weir.gateway.cache.RouteCache;
+import dev.weir.gateway.cache.RouteCaches;
 import dev.weir.gateway.fallback.queue.QueueRegistry;
 import dev.weir.gateway.metrics.GatewayMeters;
 import dev.weir.gateway.pipeline.BoundFilter;
@@ -14,7 +14,7 @@ import java.util.Map;
 public record ConfigDependencies(
     Map<String, ServerGroup> upstreams,
     ResponseCache cache,
-    Map<String, RouteCache> routeCaches,
+    RouteCaches routeCaches,
     QueueRegistry queues,
     Map<PluginFilter, BoundFilter> plugins,
     GatewayMeters meters,

@@ -24,6 +24,7 @@ import dev.weir.gateway.telemetry.CompletedRequest;
 import dev.weir.gateway.telemetry.SampledTrace;
 import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.response.ResponseValues;
+import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaders;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>{@link #begin}: checks that need nothing but the headers.
  *   <li>{@link #advance}: the ticket identifies the client, pauses for the {@code onRequest}
- *       filters, and asks the limits, the breaker and the upstream's queue.
+ *       filters, and asks the limits, the cache, the breaker and the upstream's queue.
  *   <li>{@link #forward}: the {@code onUpstreamRequest} filters.
  *   <li>{@link #serve}: attempts at the upstream, or the route's own response.
  *   <li>{@link #fallBack}, if those fail: the {@code onFailure} filters, and then {@link #giveUp}.
@@ -49,7 +50,7 @@ final class Exchange implements Runnable {
   private static final int HUNG_UP = 499;
 
   final RequestHead request;
-  final ClientStream client;
+
   final WorkerLoop loop;
   final Ticket ticket;
   final CompiledConfig config;
@@ -61,6 +62,12 @@ final class Exchange implements Runnable {
 
   /** The client's stream, behind the route's {@code onResponse} filters if it has any. */
   final ResponseSink response;
+
+  /** Replaced if the client leaves while other requests wait for its response. */
+  ClientStream client;
+
+  /** Null unless the route has a {@code cache}. */
+  private final @Nullable CacheTransaction cache;
 
   private final @Nullable FilterRunner filters;
   private final @Nullable FilteredResponse filtered;
@@ -102,6 +109,10 @@ final class Exchange implements Runnable {
             ? null
             : new FilteredResponse(this, requireNonNull(filters));
     this.response = filtered == null ? client : filtered;
+    this.cache =
+        route.cache == null || request.isGrpc() || request.isWebSocket()
+            ? null
+            : new CacheTransaction(this, route.cache);
   }
 
   void start() {
@@ -125,6 +136,9 @@ final class Exchange implements Runnable {
       if (route.filters != null && route.filters.onRequest().length > 0 && mode.isNewRequest()) {
         ticket.pauseForFilters();
       }
+      if (cache != null && mode.sendsBody()) {
+        cache.begin();
+      }
       advance(startedAt);
     }
   }
@@ -142,6 +156,8 @@ final class Exchange implements Runnable {
       case PENDING -> {
         if (ticket.awaitsFilters()) {
           requireNonNull(filters).onRequest();
+        } else if (ticket.awaitsCache()) {
+          requireNonNull(cache).lookUp();
         } else if (ticket.awaitsBody()) {
           new BodyPrefetch(this).start();
         }
@@ -176,6 +192,9 @@ final class Exchange implements Runnable {
 
   void serve() {
     if (upstream.hasTarget()) {
+      if (cache != null && !upstream.isDiverted()) {
+        cache.onUpstreamRequest();
+      }
       upstream.start();
     } else if (route.respond != null) {
       ticket.attemptEnded(AttemptResult.response(route.respond.status(), 0), loop.now());
@@ -189,6 +208,9 @@ final class Exchange implements Runnable {
   void fallBack() {
     if (settled) {
       return;
+    }
+    if (cache != null) {
+      cache.onFailure();
     }
     if (filters != null && mode.triesAgain() && ticket.context().rules().mayFallBack()) {
       filters.onFailure();
@@ -223,6 +245,13 @@ final class Exchange implements Runnable {
   /** Starts a response that a server or a filter has made, or passes on an interim one. */
   void relay(ResponseHead head, ResponseSource from) {
     source = from;
+    if (cache != null
+        && from instanceof UpstreamAttempt attempt
+        && attempt.primary
+        && !head.isInterim()
+        && cache.onUpstreamResponse(head, attempt)) {
+      return;
+    }
     ResponseWriter.relay(this, head);
     if (!head.isInterim()) {
       status = filtered == null ? head.status().code() : filtered.status();
@@ -230,8 +259,24 @@ final class Exchange implements Runnable {
     }
   }
 
+  /** Passes on a part of a server's response, and takes over the buffer. */
+  void relayData(ByteBuf data) {
+    if (cache != null) {
+      cache.onUpstreamData(data);
+    }
+    response.sendData(data);
+  }
+
+  /** Whether more of a server's response should be read now. */
+  boolean takesData() {
+    return response.isWritable() || (cache != null && cache.isAwaited());
+  }
+
   /** Ends a relayed response. For gRPC, {@code verdict} is the status that its code stands for. */
   void relayEnd(HttpHeaders trailers, RequestOutcome outcome, int verdict) {
+    if (cache != null && cache.onResponseEnd(trailers)) {
+      return;
+    }
     if (filtered != null) {
       filtered.endBody(trailers);
     }
@@ -312,6 +357,9 @@ final class Exchange implements Runnable {
     if (filtered != null) {
       filtered.abortBody();
     }
+    if (cache != null) {
+      cache.close(outcome);
+    }
     upstream.end();
     body.release();
     long now = loop.now();
@@ -341,6 +389,14 @@ final class Exchange implements Runnable {
 
   /** The client has gone. Either side may end a WebSocket. */
   void onHangUp() {
+    if (cache != null && cache.outlivesClient()) {
+      client = new DiscardingClientStream(loop);
+    } else {
+      endWithoutClient();
+    }
+  }
+
+  void endWithoutClient() {
     responseEnded = true;
     if (source != null) {
       source.onClientLeft();
@@ -403,6 +459,12 @@ final class Exchange implements Runnable {
 
   @Nullable UpstreamAttempt relayedAttempt() {
     return source instanceof UpstreamAttempt attempt ? attempt : null;
+  }
+
+  /** Whether the response is the upstream's own, just now or as the cache has kept it. */
+  boolean relaysUpstream() {
+    return source instanceof UpstreamAttempt
+        || (cache != null && cache.isServedFromStore() && !settled);
   }
 
   BoundFilter currentFilter() {

@@ -161,11 +161,6 @@ final class ExchangeContext implements GatewayContext, Request {
   }
 
   @Override
-  public RequestHead headForCache() {
-    return exchange.route.setHeaders.markValues(exchange.request, exchange.ticket.context());
-  }
-
-  @Override
   public Ticket ticket() {
     return exchange.ticket;
   }

@@ -1,6 +1,11 @@
 package dev.weir.gateway.proxy;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.engine.admission.AdmissionRules;
+import dev.weir.engine.admission.RequestContext;
 import dev.weir.engine.admission.Ticket;
+import dev.weir.gateway.cache.CacheLookup;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.metrics.RequestOutcome;
 import dev.weir.gateway.telemetry.SampledTrace;
@@ -49,6 +54,11 @@ sealed class ExchangeMode {
     return true;
   }
 
+  /** What the request renews, if the cache has sent it. */
+  @Nullable CacheLookup revalidation() {
+    return null;
+  }
+
   /** Weir or a filter is about to respond with this status. */
   void decided(Exchange exchange, RequestOutcome outcome, int status) {}
 
@@ -88,8 +98,8 @@ sealed class ExchangeMode {
     }
   }
 
-  /** A queued write, which was checked and counted when it was queued. It gets one attempt. */
-  static final class Delivering extends ExchangeMode {
+  /** A queued write, which was checked and counted when it was queued. */
+  static final class Delivering extends Background {
     private final Ticket ticket;
 
     Delivering(Ticket ticket) {
@@ -100,7 +110,37 @@ sealed class ExchangeMode {
     Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
       return ticket;
     }
+  }
 
+  /** The cache's request to renew a stale response that it has just served. */
+  static final class Revalidating extends Background {
+    private static final AdmissionRules RULES = new BackgroundRequestRules();
+
+    private final RequestContext served;
+    private final CacheLookup renewal;
+
+    Revalidating(Exchange served, CacheLookup renewal) {
+      this.served = served.ticket.context();
+      this.renewal = renewal;
+    }
+
+    @Override
+    Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
+      String route = requireNonNull(served.routeName());
+      Ticket ticket =
+          requireNonNull(site.plan.admission().openOnRoute(route, request, RULES, loop, resume));
+      ticket.context().actFor(served);
+      return ticket;
+    }
+
+    @Override
+    CacheLookup revalidation() {
+      return renewal;
+    }
+  }
+
+  /** A request that no client waits for. It gets one attempt. */
+  private abstract static sealed class Background extends ExchangeMode {
     @Override
     @Nullable SampledTrace trace(CompiledConfig site, RequestHead request, long now) {
       return null;

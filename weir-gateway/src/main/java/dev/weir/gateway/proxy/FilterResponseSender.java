@@ -1,29 +1,37 @@
 package dev.weir.gateway.proxy;
 
+import dev.weir.gateway.cache.CachedResponse;
 import dev.weir.gateway.http.FilterHeaders;
 import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.HttpStream;
 import dev.weir.gateway.http.LocalResponse;
 import dev.weir.gateway.http.ResponseHead;
 import dev.weir.gateway.metrics.RequestOutcome;
 import dev.weir.plugin.Response;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
 
-/** Sends a response that a filter has given, in parts, so that a slow client holds no copy. */
+/**
+ * Sends a response that a filter or the cache has given, in parts, so that a slow client holds no
+ * copy.
+ */
 final class FilterResponseSender implements ResponseSource {
   private static final int PART_BYTES = 32 * 1024;
 
   private final Exchange exchange;
-  private final Response response;
+  private final CachedResponse response;
   private final RequestOutcome outcome;
   private int sent;
 
-  private FilterResponseSender(Exchange exchange, Response response, RequestOutcome outcome) {
+  private FilterResponseSender(Exchange exchange, CachedResponse response, RequestOutcome outcome) {
     this.exchange = exchange;
     this.response = response;
     this.outcome = outcome;
+    this.sent =
+        exchange.request.httpMethod().equals(HttpMethod.HEAD) ? response.end() : response.start();
   }
 
   static void send(Exchange exchange, Response response, RequestOutcome outcome) {
@@ -32,11 +40,24 @@ final class FilterResponseSender implements ResponseSource {
       exchange.respond(new LocalResponse(status, null, AsciiString.EMPTY_STRING), outcome);
       return;
     }
-    FilterResponseSender sender = new FilterResponseSender(exchange, response, outcome);
     exchange.mode.decided(exchange, outcome, response.status());
     HeaderList headers = FilterHeaders.listOf(response.headers());
-    exchange.relay(new ResponseHead(status, headers, response.body().length), sender);
-    sender.onCallerWritable();
+    new FilterResponseSender(
+            exchange, new CachedResponse(status, headers, response.body()), outcome)
+        .start();
+  }
+
+  static void send(Exchange exchange, CachedResponse response) {
+    new FilterResponseSender(exchange, response, RequestOutcome.ALLOWED).start();
+  }
+
+  private void start() {
+    long length =
+        response.status().code() == 304
+            ? HttpStream.UNKNOWN_LENGTH
+            : response.end() - response.start();
+    exchange.relay(new ResponseHead(response.status(), response.headers(), length), this);
+    onCallerWritable();
   }
 
   @Override
@@ -47,15 +68,15 @@ final class FilterResponseSender implements ResponseSource {
   @Override
   public void onCallerWritable() {
     byte[] body = response.body();
-    while (sent < body.length) {
+    while (sent < response.end()) {
       if (!exchange.response.isWritable()) {
         exchange.client.flush();
         return;
       }
-      int size = Math.min(PART_BYTES, body.length - sent);
+      int size = Math.min(PART_BYTES, response.end() - sent);
       exchange.response.sendData(Unpooled.wrappedBuffer(body, sent, size));
       sent += size;
     }
-    exchange.relayEnd(EmptyHttpHeaders.INSTANCE, outcome, response.status());
+    exchange.relayEnd(EmptyHttpHeaders.INSTANCE, outcome, response.status().code());
   }
 }

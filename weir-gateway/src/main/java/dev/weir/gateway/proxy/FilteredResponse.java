@@ -186,7 +186,7 @@ final class FilteredResponse implements ResponseSink, HeaderWriter, OutgoingResp
     if (exchange.fallbackKind() != null) {
       return Origin.FALLBACK;
     }
-    return exchange.relayedAttempt() != null ? Origin.UPSTREAM : Origin.GATEWAY;
+    return exchange.relaysUpstream() ? Origin.UPSTREAM : Origin.GATEWAY;
   }
 
   @Override

@@ -3,9 +3,7 @@ package dev.weir.gateway.proxy;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.admission.AdmissionRules;
-import dev.weir.engine.admission.RequestContext;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.gateway.fallback.WriteDeliverer;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderWriter;
@@ -13,47 +11,19 @@ import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.gateway.transport.WorkerLoopGroup;
 import dev.weir.plugin.queue.QueuedWrite;
-import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.util.AsciiString;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for the caller of a queued write, and keeps only the status of the answer. */
-public final class QueuedWriteDelivery implements ClientStream, HeaderWriter {
-  /**
-   * It was checked and charged when it was queued. No client waits for it, so it gives way to every
-   * other request.
-   */
-  private static final AdmissionRules RULES =
-      new AdmissionRules() {
-        @Override
-        public CompiledLimit[] limits(CompiledLimit[] usual, RequestContext request) {
-          return new CompiledLimit[0];
-        }
+public final class QueuedWriteDelivery extends DiscardingClientStream {
+  private static final AdmissionRules RULES = new BackgroundRequestRules();
 
-        @Override
-        public boolean checksClient() {
-          return false;
-        }
-
-        @Override
-        public boolean mayFallBack() {
-          return false;
-        }
-
-        @Override
-        public int priority(int usual) {
-          return Integer.MIN_VALUE;
-        }
-      };
-
-  private final WorkerLoop loop;
   private final byte[] body;
   private final CompletableFuture<Integer> result;
   private ClientStream.@Nullable Listener listener;
@@ -62,7 +32,7 @@ public final class QueuedWriteDelivery implements ClientStream, HeaderWriter {
   private boolean sent;
 
   private QueuedWriteDelivery(WorkerLoop loop, byte[] body, CompletableFuture<Integer> result) {
-    this.loop = loop;
+    super(loop);
     this.body = body;
     this.result = result;
   }
@@ -86,11 +56,12 @@ public final class QueuedWriteDelivery implements ClientStream, HeaderWriter {
       result.complete(WriteDeliverer.NOT_NOW);
       return;
     }
-    loop.nanos();
+    loop().nanos();
     Ticket ticket =
         site.plan
             .admission()
-            .openOnRoute(write.route(), request, RULES, loop, () -> requireNonNull(exchange).run());
+            .openOnRoute(
+                write.route(), request, RULES, loop(), () -> requireNonNull(exchange).run());
     if (ticket == null || site.route(ticket).to.length == 0) {
       result.complete(WriteDeliverer.NOT_NOW);
     } else {
@@ -98,11 +69,6 @@ public final class QueuedWriteDelivery implements ClientStream, HeaderWriter {
       exchange = new Exchange(site, request, this, new ExchangeMode.Delivering(ticket));
       exchange.start();
     }
-  }
-
-  @Override
-  public WorkerLoop loop() {
-    return loop;
   }
 
   @Override
@@ -139,32 +105,7 @@ public final class QueuedWriteDelivery implements ClientStream, HeaderWriter {
   }
 
   @Override
-  public void sendData(ByteBuf data) {
-    data.release();
-  }
-
-  @Override
-  public void sendData(AsciiString data) {}
-
-  @Override
   public long bufferedBytes() {
     return body.length;
   }
-
-  @Override
-  public void flush() {}
-
-  @Override
-  public boolean isWritable() {
-    return true;
-  }
-
-  @Override
-  public void add(AsciiString name, CharSequence value) {}
-
-  @Override
-  public void add(AsciiString name, long value) {}
-
-  @Override
-  public void end() {}
 }

@@ -50,7 +50,13 @@ final class RouteCompiler {
             route.to(),
             shares ->
                 shares.stream().map(s -> upstream(s.upstream())).toArray(UpstreamTarget[]::new));
-    return new RouteConfig(route, policy, to, chain(filters), parts.meters().route(route.name()));
+    return new RouteConfig(
+        route,
+        policy,
+        to,
+        chain(filters),
+        parts.routeCaches().http().get(route.name()),
+        parts.meters().route(route.name()));
   }
 
   RouteConfig compileUnrouted() {

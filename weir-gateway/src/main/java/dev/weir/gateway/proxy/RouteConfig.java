@@ -3,15 +3,15 @@ package dev.weir.gateway.proxy;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
-import dev.weir.gateway.filter.HeaderChanges;
+import dev.weir.gateway.cache.HttpCache;
 import dev.weir.gateway.metrics.RouteMeter;
 import dev.weir.gateway.pipeline.FilterChain;
 import dev.weir.gateway.response.CompiledResponse;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.Upstream;
-import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the gateway needs of a route, looked up and compiled once by a {@link RouteCompiler}. */
@@ -30,10 +30,14 @@ final class RouteConfig {
 
   final @Nullable CompiledResponse respond;
 
-  final HeaderChanges setHeaders;
-
   /** The headers that it or a fallback sets, which a client may not send as trailers either. */
   final Set<String> setHeaderNames;
+
+  /** Null for a route that has none. */
+  final @Nullable HttpCache cache;
+
+  /** Whether a plugin may authenticate or personalise a request. */
+  final boolean pluginsSeeRequests;
 
   final RouteMeter meter;
   final long maxBodyBytes;
@@ -50,12 +54,19 @@ final class RouteConfig {
       Policy policy,
       UpstreamTarget[] to,
       @Nullable FilterChain filters,
+      @Nullable HttpCache cache,
       RouteMeter meter) {
     this.to = to;
+    this.cache = cache;
+    pluginsSeeRequests =
+        filters != null
+            && Stream.of(filters.onRequest(), filters.onUpstreamRequest())
+                .flatMap(Stream::of)
+                .anyMatch(filter -> filter.guard() != null);
     this.filters = filters;
     this.meter = meter;
     name = route.name();
-    setHeaders = HeaderChanges.ofRequest(route.transform().setHeaders());
+
     setHeaderNames =
         route
             .allSetHeaders()
@@ -79,7 +90,9 @@ final class RouteConfig {
     this.filters = filters;
     this.meter = meter;
     name = "";
-    setHeaders = HeaderChanges.ofRequest(Map.of());
+    cache = null;
+    pluginsSeeRequests = false;
+
     setHeaderNames = Set.of();
     to = new UpstreamTarget[0];
     respond = null;

@@ -284,7 +284,7 @@ final class UpstreamAttempt
       responsePaused = !held.add(data);
     } else {
       pass(data);
-      responsePaused = !exchange.response.isWritable();
+      responsePaused = !exchange.takesData();
     }
     if (responsePaused) {
       requireNonNull(stream).setReading(false);
@@ -294,7 +294,7 @@ final class UpstreamAttempt
 
   private void pass(ByteBuf data) {
     relayedAt = loop.now();
-    exchange.response.sendData(data);
+    exchange.relayData(data);
   }
 
   /** The stream has let go of this attempt by now, so it would not pass an exception on. */

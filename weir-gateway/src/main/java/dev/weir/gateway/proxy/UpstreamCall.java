@@ -38,6 +38,10 @@ final class UpstreamCall implements ResponseSource {
     slot = admitted == null ? null : new UpstreamSlot(admitted, exchange.loop);
   }
 
+  boolean isDiverted() {
+    return diverted;
+  }
+
   boolean hasTarget() {
     return target != null;
   }

@@ -47,7 +47,10 @@ abstract class CacheFixture {
   void policy(String top, String settings) {
     String text = top + "\nlisten: 8080\nroutes: { api: { path: /**, " + settings + " } }\n";
     try (ReloadTransaction reload = ReloadTransaction.strict()) {
-      routes = cache.prepare(PolicyLoader.load(text, "weir.yaml", name -> null).policy(), reload);
+      routes =
+          cache
+              .prepare(PolicyLoader.load(text, "weir.yaml", name -> null).policy(), reload)
+              .fallbacks();
       reload.commit();
     } catch (PolicyException e) {
       throw new AssertionError(e.getMessage(), e);
@@ -88,7 +91,9 @@ abstract class CacheFixture {
 
   ResponseRecorder begin(RequestHead request, IpAddress caller, ResponseHead response) {
     clock.advance(Duration.ofNanos(1));
-    return routes.get("api").record(request, caller, response, clock.nanos(), clock.nanos());
+    return routes
+        .get("api")
+        .record(request, new CacheClient(caller), response, clock.nanos(), clock.nanos());
   }
 
   static void finish(ResponseRecorder recording, String body) {
@@ -109,7 +114,7 @@ abstract class CacheFixture {
   }
 
   CachedResponse find(RequestHead request, IpAddress caller) {
-    return routes.get("api").find(request, caller, clock.nanos());
+    return routes.get("api").find(request, new CacheClient(caller), clock.nanos());
   }
 
   String body(RequestHead request, IpAddress caller) {

@@ -62,7 +62,9 @@ class WritesTest extends CacheFixture {
     clock.advance(Duration.ofMillis(1));
     cache.onWrite(request("PUT /a"), answer(200));
     pass(get(), BOB, answer(200), "new");
-    finish(routes.get("api").record(get(), ANN, answer(200), sentAt, clock.nanos()), "old");
+    finish(
+        routes.get("api").record(get(), new CacheClient(ANN), answer(200), sentAt, clock.nanos()),
+        "old");
 
     assertThat(body(get(), ANN)).isNull();
     assertThat(body(get(), BOB)).isEqualTo("new");

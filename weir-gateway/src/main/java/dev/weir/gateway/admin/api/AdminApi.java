@@ -28,6 +28,7 @@ public final class AdminApi implements AutoCloseable {
     paths.read("POST", "/api/explain", new ExplainHandler(node));
     paths.read("GET", "/api/counters", counters::read);
     paths.change("DELETE", "/api/counters", counters::reset);
+    paths.change("DELETE", "/api/cache", new CachePurgeHandler(node));
     AbuseHandlers abuse = new AbuseHandlers(node, overrides);
     paths.read("GET", "/api/abuse", abuse::read);
     paths.change("DELETE", "/api/abuse", abuse::lift);

@@ -4,6 +4,7 @@ import dev.weir.abuse.AbuseFlags;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.event.EventBus;
 import dev.weir.gateway.admin.PolicyStatus;
+import dev.weir.gateway.cache.ResponseCache;
 import dev.weir.gateway.metrics.GatewayMeters;
 import dev.weir.gateway.override.OverrideRegistry;
 import dev.weir.gateway.upstream.ServerGroup;
@@ -21,6 +22,7 @@ public record AdminView(
     OverrideRegistry overrides,
     EventBus events,
     AbuseFlags flags,
+    ResponseCache cache,
     Supplier<CompiledPolicy> plan,
     Supplier<Map<String, ServerGroup>> upstreams,
     Supplier<@Nullable SharedStore> store,

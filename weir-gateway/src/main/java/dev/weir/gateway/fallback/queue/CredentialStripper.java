@@ -7,6 +7,7 @@ import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.Route;
+import dev.weir.policy.SecretKeys;
 import dev.weir.request.Latin1Text;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.Sha256;
@@ -37,8 +38,7 @@ final class CredentialStripper {
               .split(" "));
   private static final List<String> SECRET_PARAMETERS =
       List.of("access_token", "api_key", "api-key", "apikey", "apiKey", "client_secret");
-  private static final Pattern SENDER =
-      Pattern.compile("^(?!sec-).*(user(?!-agent)|tenant|principal|identity|cert)");
+
   private static final Pattern ADDRESS = Pattern.compile("forwarded|-ip$|^host$");
 
   private final ClientSettings clients;
@@ -152,7 +152,7 @@ final class CredentialStripper {
   private boolean namesSender(String name, Route route) {
     Stream<RequestAttribute> keys = route.limits().stream().flatMap(limit -> limit.per().stream());
     return !HARMLESS.contains(name)
-        && (SENDER.matcher(name).find()
+        && (SecretKeys.namesSender(name)
             || reads(clients.from().stream(), name)
             || (reads(keys, name) && !ADDRESS.matcher(name).find()));
   }

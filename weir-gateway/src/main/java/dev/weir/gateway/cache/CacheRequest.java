@@ -1,0 +1,52 @@
+package dev.weir.gateway.cache;
+
+import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.RequestHead;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
+
+/**
+ * A read, as a route's {@code cache} sees it.
+ *
+ * @param space keeps apart the entries of routes, and of the sides of a split
+ * @param personal whether the upstream may know who it is from
+ * @param overrides its headers that may change what is asked for, as a part of each key
+ */
+record CacheRequest(
+    RequestHead head,
+    CacheClient client,
+    long space,
+    CacheKey url,
+    boolean personal,
+    String overrides) {
+  CacheKey key(CacheScope scope) {
+    return scope.key(space, head, client, overrides);
+  }
+
+  boolean isGet() {
+    return head.httpMethod().equals(HttpMethod.GET);
+  }
+
+  boolean isConditional() {
+    return head.headers().contains(HttpHeaderNames.IF_NONE_MATCH)
+        || head.headers().contains(HttpHeaderNames.IF_MODIFIED_SINCE);
+  }
+
+  /** A copy that asks for the whole response, and outlives the client's stream. */
+  CacheRequest asPlainGet() {
+    HeaderList headers =
+        head.headers().copy().remove(HttpHeaderNames.RANGE).remove(HttpHeaderNames.IF_RANGE);
+    headers.remove(HttpHeaderNames.IF_NONE_MATCH).remove(HttpHeaderNames.IF_MODIFIED_SINCE);
+    RequestHead get =
+        new RequestHead(
+            HttpMethod.GET,
+            head.target(),
+            head.host(),
+            head.version(),
+            headers,
+            head.contentLength(),
+            false,
+            head.from());
+    return new CacheRequest(get, client, space, url, personal, overrides);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.weir.gateway.cache;
+
+import dev.weir.gateway.http.HeaderNames;
+import dev.weir.policy.SecretKeys;
+import io.netty.util.AsciiString;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells from its name what a request header means for sharing a response. Patterns decide, and a
+ * fixed table remembers their verdicts. Threads may overwrite each other's, which costs only time.
+ */
+final class RequestHeaderClassifier {
+  enum HeaderRole {
+    NONE,
+    /** It is likely to say who the client is. */
+    CREDENTIAL,
+    /** Some frameworks take it for a part of the request line or the host, and send no Vary. */
+    OVERRIDE
+  }
+
+  private record Verdict(AsciiString name, HeaderRole role) {}
+
+  private static final int SLOTS = 1024;
+  private static final int MAX_REMEMBERED_LENGTH = 64;
+  private static final Pattern ACCOUNT =
+      Pattern.compile("account|customer|consumer|client-?id|email");
+  private static final Pattern OVERRIDE =
+      Pattern.compile(
+          "x-forwarded-(?!for$).*|x-(http-)?(method|host)(-override)?|x-(original|rewrite)-(url|uri|host|method|proto)"
+              + "|x-(url-)?scheme|x-script-name|front-end-https");
+
+  private final @Nullable Verdict[] verdicts = new Verdict[SLOTS];
+
+  HeaderRole roleOf(AsciiString name) {
+    int hash = name.hashCode();
+    int slot = (hash ^ hash >>> 16) & (SLOTS - 1);
+    Verdict known = verdicts[slot];
+    if (known != null && HeaderNames.same(known.name, name)) {
+      return known.role;
+    }
+    HeaderRole role = classify(name.toString().toLowerCase(Locale.ROOT).replace('_', '-'));
+    if (name.length() <= MAX_REMEMBERED_LENGTH) {
+      verdicts[slot] = new Verdict(name, role);
+    }
+    return role;
+  }
+
+  private static HeaderRole classify(String name) {
+    if (OVERRIDE.matcher(name).matches()) {
+      return HeaderRole.OVERRIDE;
+    }
+    return SecretKeys.namesCredential(name)
+            || SecretKeys.namesSender(name)
+            || ACCOUNT.matcher(name).find()
+        ? HeaderRole.CREDENTIAL
+        : HeaderRole.NONE;
+  }
+}
