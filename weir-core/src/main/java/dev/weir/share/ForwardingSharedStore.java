@@ -92,8 +92,8 @@ abstract class ForwardingSharedStore implements SharedStore {
   }
 
   @Override
-  public final boolean isReachable(SharedKey key) {
-    return remote.isReachable(key);
+  public final boolean isResponsive(SharedKey key) {
+    return remote.isResponsive(key);
   }
 
   @Override

@@ -18,10 +18,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Carries counts into an outage of the store, and out of it. Each reply updates the key's {@link
  * LocalShare}, which decides while the store cannot. What passes meanwhile is charged to the store
- * as soon as that is reachable, and before the key's next request.
+ * as soon as that is responsive, and before the key's next request.
  *
  * <p>A debt is kept until the store has taken it, since a store that is full rejects a new key. A
- * payment that gets no reply is not repeated, as it may have been applied.
+ * payment that gets no reply is not repeated, as it may have been applied, so none is sent to a
+ * store whose calls are timing out.
  */
 final class OutageReconcilingStore extends ForwardingSharedStore {
   private static final int BYTES_PER_DEBT = 256;
@@ -127,7 +128,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
     Debt debt = debts.get(key);
     if (debt == null
         || debt.paying
-        || !isReachable(key)
+        || !isResponsive(key)
         || !debts.replace(key, debt, new Debt(debt.template, 0, true))) {
       return;
     }

@@ -35,8 +35,10 @@ public interface SharedStore extends CounterStore, AutoCloseable {
   /** Whether it can decide every request. */
   boolean isUp();
 
-  /** Whether a call for this key would be sent. It may be, although the store is not up. */
-  default boolean isReachable(SharedKey key) {
+  /**
+   * Whether a call for this key is likely to get a reply. It may be, although the store is not up.
+   */
+  default boolean isResponsive(SharedKey key) {
     return isUp();
   }
 

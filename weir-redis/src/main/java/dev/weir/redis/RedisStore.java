@@ -112,8 +112,8 @@ final class RedisStore implements SharedStore {
   }
 
   @Override
-  public boolean isReachable(SharedKey key) {
-    return client.reaches(new byte[][] {counter(key).key()});
+  public boolean isResponsive(SharedKey key) {
+    return client.isResponsive(new byte[][] {counter(key).key()});
   }
 
   @Override

@@ -39,6 +39,20 @@ class ExactCountsTest extends FleetFixture {
     assertThat(passing(20, "GET /", "K: a")).isEqualTo(6);
   }
 
+  @Test
+  void whatPassesDuringAPauseIsNotLostWithTheConnections() throws IOException {
+    Redis redis = closing(Redis.start());
+    startOne(store(redis.url(), "timeout: 1s") + route(DAILY));
+    assertThat(passing(5, "GET /", "K: a")).isEqualTo(5);
+    redis.run("CLIENT", "PAUSE", "60000", "WRITE");
+    assertThat(passing(4, "GET /", "K: a")).isEqualTo(4);
+    awaitEach(0, "weir_store_up");
+    redis.run("CLIENT", "KILL", "TYPE", "normal");
+    redis.run("CLIENT", "UNPAUSE");
+    awaitEach(1, "weir_store_up");
+    assertThat(passing(20, "GET /", "K: a")).isEqualTo(11);
+  }
+
   private boolean isDownAfterARequest() {
     ask("GET /", "K: other");
     return metric("weir_store_up") == 0;

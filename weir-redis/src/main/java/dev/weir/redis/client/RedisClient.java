@@ -201,6 +201,12 @@ public final class RedisClient implements AutoCloseable {
     return server != null && server.health.error() == null;
   }
 
+  /** Whether the server that holds these keys is available, and its last call did not time out. */
+  public boolean isResponsive(byte[][] keys) {
+    RedisServer server = monitor.topology.owner(keys);
+    return server != null && server.health.isResponsive();
+  }
+
   /** The gateways last known to share the prefix, this one included. */
   public int nodes() {
     return registry.nodes();

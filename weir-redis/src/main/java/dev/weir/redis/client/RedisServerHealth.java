@@ -18,6 +18,11 @@ final class RedisServerHealth {
     return error;
   }
 
+  /** Whether it is available, and no call has timed out since it last replied in time. */
+  boolean isResponsive() {
+    return error == null && strikes == 0;
+  }
+
   /** Any thread may call this. */
   void repliedInTime() {
     if (strikes != 0) {
