@@ -29,6 +29,7 @@
     <module>weir-rabbitmq</module>
     <module>weir-etcd</module>
     <module>weir-sql</module>
+    <module>weir-discovery</module>
     <module>weir-insight</module>
     <module>weir-cli</module>
     <module>weir-bench</module>
@@ -132,6 +133,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-etcd</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-discovery</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

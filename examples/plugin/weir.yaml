@@ -3,7 +3,10 @@ listen: "${LISTEN:-8080}"
 admin: { listen: "${ADMIN_LISTEN:-127.0.0.1:9901}" }
 upstreams:
   shop: { servers: ["${SHOP_URL:-http://127.0.0.1:9000}"] }
+  stock:
+    discover: { source: "${INVENTORY_URL:-inventory://127.0.0.1:9002}", service: stock }
 routes:
+  stock: { path: /stock/**, to: stock }
   orders:
     path: /orders/**
     to: shop

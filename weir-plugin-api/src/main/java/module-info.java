@@ -4,6 +4,7 @@ module dev.weir.plugin {
 
   exports dev.weir.plugin;
   exports dev.weir.plugin.clients;
+  exports dev.weir.plugin.discovery;
   exports dev.weir.plugin.policy;
   exports dev.weir.plugin.queue;
 }

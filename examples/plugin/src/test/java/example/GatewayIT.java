@@ -44,6 +44,7 @@ class GatewayIT {
     backend.start();
 
     String backendUrl = "http://127.0.0.1:" + backend.getAddress().getPort();
+    backend.createContext("/inventory/stock", call -> respond(call, backendUrl));
     ProcessBuilder command =
         new ProcessBuilder("../../weir", "run", "--plugins", "target/plugins", "weir.yaml");
     command
@@ -58,6 +59,8 @@ class GatewayIT {
                 backendUrl,
                 "TENANTS_URL",
                 backendUrl + "/tenants",
+                "INVENTORY_URL",
+                backendUrl.replace("http", "inventory") + "/inventory",
                 "WEBHOOK_SECRET",
                 FiltersTest.SECRET,
                 "XDG_STATE_HOME",
@@ -100,6 +103,11 @@ class GatewayIT {
         send(webhook.POST(HttpRequest.BodyPublishers.ofString(FiltersTest.BODY))).body());
     assertEquals(
         401, send(webhook.POST(HttpRequest.BodyPublishers.ofString("forged"))).statusCode());
+  }
+
+  @Test
+  void stockGoesToTheServerThatTheInventoryLists() throws Exception {
+    assertEquals(200, send(to("/stock")).statusCode());
   }
 
   @Test

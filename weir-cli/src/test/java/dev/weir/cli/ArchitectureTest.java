@@ -118,7 +118,7 @@ class ArchitectureTest {
 
   @Test
   void theModulesForOutsideSystemsArePluginsLikeAnyUsers() {
-    for (String name : List.of("weir-rabbitmq", "weir-etcd", "weir-sql")) {
+    for (String name : List.of("weir-rabbitmq", "weir-etcd", "weir-sql", "weir-discovery")) {
       DescribedPredicate<JavaClass> module = in(name);
       classes()
           .that(module)

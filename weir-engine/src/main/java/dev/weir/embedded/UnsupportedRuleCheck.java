@@ -110,6 +110,9 @@ public final class UnsupportedRuleCheck {
     for (Upstream upstream : policy.upstreams().values()) {
       rules.note(
           upstream.load() != null, "upstream " + upstream.name() + ": 'load' is not applied");
+      rules.note(
+          upstream.discovery() != null,
+          "upstream " + upstream.name() + ": 'discover' is not applied");
     }
     for (Route route : policy.routes()) {
       if (route.inCode()) {

@@ -66,6 +66,7 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
         .with("limits", preview.limits().stream().map(this::limit).toList())
         .with("breaker", breaker == null ? null : breaker(breaker))
         .with("split", forwarding == null ? List.of() : forwarding.split())
+        .with("discover", forwarding == null ? null : forwarding.discovery())
         .with("overload", forwarding == null ? null : forwarding.overload())
         .with("upstream_request", forwarding == null ? null : forwarding.request())
         .with("response_headers", forwarding == null ? List.of() : forwarding.responseHeaders())

@@ -9,6 +9,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.overload.ConcurrencyBounds;
 import dev.weir.policy.CacheSettings;
 import dev.weir.policy.CorsSettings;
+import dev.weir.policy.DiscoverySettings;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestTransform;
@@ -36,6 +37,19 @@ record ForwardingExplanation(Route route, AdmissionPreview preview, Policy polic
               .with("this_caller", i == preview.splitIndex()));
     }
     return sides;
+  }
+
+  /** Null unless this client's upstream has a {@code discover}. */
+  @Nullable String discovery() {
+    DiscoverySettings found =
+        route.to().isEmpty()
+            ? null
+            : upstream(route.to().get(preview.splitIndex()).upstream()).discovery();
+    return found == null
+        ? null
+        : "the servers that %s lists for %s, read every %s"
+            .formatted(
+                found.source(), found.shownService(), SettingFormatter.duration(found.every()));
   }
 
   /** Null unless this client's upstream, or a fallback's, has a {@code concurrency}. */

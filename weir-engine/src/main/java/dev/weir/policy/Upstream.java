@@ -10,12 +10,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name its key under {@code upstreams}, or the text of the {@code to} that gave its URL as
  *     written, so that it is safe to show
- * @param servers each with a URL of its own
+ * @param servers each with a URL of its own; none if it has a {@code discovery}
  * @param tls for its {@code https://} servers
  */
 public record Upstream(
     String name,
     List<Server> servers,
+    @Nullable DiscoverySettings discovery,
     Timeouts timeouts,
     @Nullable EjectionSettings eject,
     @Nullable HealthCheckSettings health,
@@ -31,9 +32,9 @@ public record Upstream(
   /** The {@code concurrency} of an upstream that has only a {@code load}: no limit until a cut. */
   public static final ConcurrencyBounds UNTIL_CUT = ConcurrencyBounds.fixed(1_000_000);
 
-  /** Whether any of its servers is {@code https://}. */
+  /** Whether any of its servers may be {@code https://}. */
   public boolean isSecure() {
-    return servers.stream().anyMatch(server -> server.url().secure());
+    return discovery != null || servers.stream().anyMatch(server -> server.url().secure());
   }
 
   /** Where a server is. An IPv6 host has no brackets. */

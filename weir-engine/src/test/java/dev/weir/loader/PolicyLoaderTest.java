@@ -83,6 +83,7 @@ class PolicyLoaderTest {
                 List.of(
                     new Upstream.Server(
                         new Upstream.Url(false, "backend", 80), "http://backend", false, 1, false)),
+                null,
                 new Upstream.Timeouts(seconds(5), seconds(30), seconds(60)),
                 new Upstream.EjectionSettings(3, seconds(30)),
                 null,

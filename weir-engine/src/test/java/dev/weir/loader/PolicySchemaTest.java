@@ -60,6 +60,7 @@ class PolicySchemaTest {
         "limits: { a: { rate: 1/s, per: user } }",
         "limits: { a/b: { rate: 1/s } }",
         "upstreams: { a: {} }",
+        "upstreams: { a: { discover: { service: a } } }",
         "upstreams: { a: { servers: 'http://a/b' } }",
         "routes: [{ path: /a }]",
         "routes: { a: { path: a } }",

@@ -138,7 +138,12 @@ public final class Gateway implements AutoCloseable {
     }
     adminService = new AdminService(adminPaths, () -> config.plan().policy().server().admin());
     ProbeHandlers.addTo(
-        adminPaths, () -> config.plan(), meters, () -> ready, loops::isStuck, clock);
+        adminPaths,
+        () -> config.plan(),
+        meters,
+        () -> ready && upstreams.hasStarted(),
+        loops::isStuck,
+        clock);
     adminApi =
         new AdminApi(
             adminPaths,
@@ -317,6 +322,7 @@ public final class Gateway implements AutoCloseable {
     sweeper.shutdownNow();
     overrides.close();
     queues.close();
+    upstreams.close();
     loops.close();
     plugins.close();
     state.close();
@@ -336,7 +342,7 @@ public final class Gateway implements AutoCloseable {
     telemetry.prepare(policy, reload);
     ConfigDependencies parts =
         new ConfigDependencies(
-            upstreams.prepare(policy.upstreams().values(), reload),
+            upstreams.prepare(policy.upstreams().values(), state.folderOf(policy), reload),
             cache,
             cache.prepare(policy, reload),
             queues,

@@ -41,10 +41,16 @@ public final class JsonSchemaBuilder {
       }
     }
     Map<String, Object> definition = of("description", section.doc());
-    definition.put("type", required.isEmpty() ? List.of("object", "null") : "object");
+    boolean mayBeEmpty = required.isEmpty() && section.alternatives().isEmpty();
+    definition.put("type", mayBeEmpty ? List.of("object", "null") : "object");
     definition.put("properties", properties);
     if (!required.isEmpty()) {
       definition.put("required", required);
+    }
+    if (!section.alternatives().isEmpty()) {
+      definition.put(
+          "anyOf",
+          section.alternatives().stream().map(key -> of("required", List.of(key.name()))).toList());
     }
     definition.put("additionalProperties", false);
     return definition;

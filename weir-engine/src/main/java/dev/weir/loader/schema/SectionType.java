@@ -18,6 +18,7 @@ public final class SectionType extends SettingType<SectionValues> {
   private final String noun;
   private final String doc;
   private final Map<String, SettingKey<?>> keys = new LinkedHashMap<>();
+  private List<SettingKey<?>> alternatives = List.of();
 
   /**
    * Describes a section.
@@ -52,7 +53,24 @@ public final class SectionType extends SettingType<SectionValues> {
         values.doubt(setting);
       }
     }
+    if (!alternatives.isEmpty() && alternatives.stream().allMatch(values::lacks)) {
+      List<String> names = alternatives.stream().map(key -> "'" + key.name() + "'").toList();
+      int last = names.size() - 1;
+      slot.error("needs " + String.join(", ", names.subList(0, last)) + " or " + names.get(last));
+      alternatives.forEach(values::doubt);
+    }
     return values;
+  }
+
+  /** This section, of which at least one of these keys must be given. */
+  public SectionType needingOneOf(List<SettingKey<?>> some) {
+    SectionType copy = new SectionType(id, noun, doc, List.copyOf(keys.values()));
+    copy.alternatives = some;
+    return copy;
+  }
+
+  List<SettingKey<?>> alternatives() {
+    return alternatives;
   }
 
   private void readKey(SettingValue slot, SectionValues values) {

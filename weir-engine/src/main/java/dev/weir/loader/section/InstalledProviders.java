@@ -45,7 +45,7 @@ public final class InstalledProviders {
     }
   }
 
-  private static String schemeOf(String url) {
+  static String schemeOf(String url) {
     return url.substring(0, Math.max(0, url.indexOf(':'))).toLowerCase(Locale.ROOT);
   }
 }

@@ -40,6 +40,7 @@ final class UpstreamResolver {
     this.gateway = gateway;
     for (Map.Entry<String, SectionValues> upstream : upstreams.entrySet()) {
       SectionValues values = upstream.getValue();
+
       all.put(
           upstream.getKey(), UpstreamSection.upstream(upstream.getKey(), servers(values), values));
     }

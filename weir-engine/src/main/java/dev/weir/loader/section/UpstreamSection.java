@@ -48,8 +48,7 @@ final class UpstreamSection {
                       List.of(URL, WEIGHT, BACKUP))
                   .orFirstValue()
                   .zeroOrMore(),
-              "The servers that share the requests. With `[]`, the upstream represents a resource [in the application](../guides/java.md#guard-calls-with-a-policy), and gives that a `concurrency`.")
-          .required()
+              "The servers that share the requests, unless it has `discover`. With `[]`, the upstream represents a resource [in the application](../guides/java.md#guard-calls-with-a-policy), and gives that a `concurrency`.")
           .mistakenFor("url", "urls", "targets", "hosts");
 
   private static final SettingKey<Duration> CONNECT =
@@ -165,23 +164,25 @@ final class UpstreamSection {
 
   static final SectionType SECTION =
       new SectionType(
-          "upstream",
-          "an upstream",
-          "Servers that do the same job. [Upstreams](../guides/upstreams.md) says how they are used.",
-          List.of(
-              SERVERS,
-              TIMEOUTS,
-              HealthSection.EJECT,
-              HealthSection.HEALTH,
-              SLOW_START,
-              RETRIES,
-              ConcurrencySection.CONCURRENCY,
-              LoadMetricSection.LOAD,
-              MAX_CONNECTIONS,
-              MAX_WAITING,
-              PROTOCOL,
-              TLS,
-              DNS));
+              "upstream",
+              "an upstream",
+              "Servers that do the same job. [Upstreams](../guides/upstreams.md) says how they are used.",
+              List.of(
+                  SERVERS,
+                  DiscoverySection.DISCOVER,
+                  TIMEOUTS,
+                  HealthSection.EJECT,
+                  HealthSection.HEALTH,
+                  SLOW_START,
+                  RETRIES,
+                  ConcurrencySection.CONCURRENCY,
+                  LoadMetricSection.LOAD,
+                  MAX_CONNECTIONS,
+                  MAX_WAITING,
+                  PROTOCOL,
+                  TLS,
+                  DNS))
+          .needingOneOf(List.of(SERVERS, DiscoverySection.DISCOVER));
 
   private UpstreamSection() {}
 
@@ -197,6 +198,8 @@ final class UpstreamSection {
     if (list instanceof YamlNode.Empty || (none && values.lacks(ConcurrencySection.CONCURRENCY))) {
       values.slot(SERVERS).error("needs at least one server, or else '[]' and a 'concurrency'");
     }
+    values.refuseBoth(
+        SERVERS, DiscoverySection.DISCOVER, "its servers are either listed or discovered");
     warnOfIdleKeys(servers, values);
     SectionValues timeouts = values.get(TIMEOUTS);
     SectionValues retries = values.get(RETRIES);
@@ -206,6 +209,7 @@ final class UpstreamSection {
     return new Upstream(
         name,
         List.copyOf(servers),
+        DiscoverySection.discovery(values),
         new Upstream.Timeouts(timeouts.get(CONNECT), timeouts.get(RESPONSE), timeouts.get(IDLE)),
         HealthSection.eject(values),
         HealthSection.health(values),

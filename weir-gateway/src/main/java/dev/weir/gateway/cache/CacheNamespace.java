@@ -34,8 +34,7 @@ record CacheNamespace(
     for (Route.UpstreamShare share : route.to()) {
       if (share.weight() > 0) {
         Upstream upstream = requireNonNull(policy.upstreams().get(share.upstream()));
-        servers.put(
-            share.upstream(), upstream.servers().stream().map(Upstream.Server::url).toList());
+        servers.put(share.upstream(), origins(upstream));
       }
     }
     return new CacheNamespace(
@@ -73,6 +72,15 @@ record CacheNamespace(
         .map(each -> each.getValue().stream().map(url -> mark(each.getKey(), url)))
         .map(marks -> marks.collect(joining(" ")))
         .collect(joining("\n"));
+  }
+
+  /** A discovered service stands for all of its servers, under a name that no host has. */
+  private static List<Upstream.Url> origins(Upstream upstream) {
+    return upstream.discovery() == null
+        ? upstream.servers().stream().map(Upstream.Server::url).toList()
+        : upstream.discovery().identities().stream()
+            .map(id -> new Upstream.Url(false, id, 0))
+            .toList();
   }
 
   private static String mark(String upstream, Upstream.Url url) {

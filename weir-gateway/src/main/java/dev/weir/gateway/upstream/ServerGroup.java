@@ -1,10 +1,15 @@
 package dev.weir.gateway.upstream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.gateway.tls.UpstreamTls;
 import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.upstream.discovery.RegistryReader;
+import dev.weir.gateway.upstream.discovery.ServiceDiscovery;
 import dev.weir.overload.ConcurrencyGate;
 import dev.weir.policy.Upstream;
 import dev.weir.retry.RetryRatioLimiter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,8 +24,9 @@ import org.jspecify.annotations.Nullable;
  * ServerSnapshot} without a lock; whatever changes a server's state takes this object's lock and
  * musters a new one. An ejection needs no timer: the first to look after its end ends it.
  */
-public final class ServerGroup {
+public final class ServerGroup implements ServiceDiscovery.Owner {
   private static final long LASTING_FAULT_NANOS = 2_000_000_000L;
+  private static final int FAILURES_OF_UNLISTED = 3;
 
   final AtomicLong retries = new AtomicLong();
   final AtomicLong retriesDenied = new AtomicLong();
@@ -34,9 +40,10 @@ public final class ServerGroup {
   private Map<Upstream.Url, ResolvedHost> hosts = Map.of();
   private @Nullable UpstreamTls tls;
   private @Nullable LoadMetricPoller loadWatch;
+  private @Nullable ServiceDiscovery discovery;
   private long failures;
   private volatile Upstream settings;
-  private volatile ServerSnapshot roster = new ServerSnapshot(List.of(), List.of(), turns);
+  private volatile ServerSnapshot roster = new ServerSnapshot(List.of(), List.of(), false, turns);
 
   ServerGroup(Upstream settings, UpstreamDependencies around) {
     this.settings = settings;
@@ -99,15 +106,40 @@ public final class ServerGroup {
     return now < current.expiresAt ? current : readmit(now);
   }
 
-  /** {@code offered} is for the new TLS settings; unchanged ones keep their connections. */
-  synchronized void configure(Upstream upstream, @Nullable UpstreamTls offered) {
+  /**
+   * {@code offered} is for the new TLS settings; unchanged ones keep their connections. {@code
+   * registry} is null unless the upstream discovers its servers.
+   */
+  synchronized void configure(
+      Upstream upstream,
+      @Nullable UpstreamTls offered,
+      @Nullable RegistryReader registry,
+      @Nullable Path stateDir) {
     if (tls == null || offered == null || !upstream.tls().equals(settings.tls())) {
       tls = offered;
     }
     settings = upstream;
     budget.setShare(upstream.retries().budget());
+    if (discovery != null && !discovery.suits(upstream.discovery())) {
+      discovery.stop();
+      discovery = null;
+    }
+    if (registry != null) {
+      if (discovery == null) {
+        discovery =
+            new ServiceDiscovery(
+                this, upstream.name(), requireNonNull(upstream.discovery()), around.clock());
+      }
+      discovery.follow(registry, stateDir);
+    }
+    onServersChanged();
+  }
+
+  @Override
+  public synchronized void onServersChanged() {
+    Upstream upstream = settings;
     Map<Upstream.Url, ResolvedHost> kept = new LinkedHashMap<>();
-    for (Upstream.Server entry : upstream.servers()) {
+    for (Upstream.Server entry : discovery == null ? upstream.servers() : discovery.servers()) {
       ResolvedHost host = hosts.get(entry.url());
       if (host == null || host.entry().secret() != entry.secret()) {
         host = new ResolvedHost(this, upstream, entry, around);
@@ -127,6 +159,33 @@ public final class ServerGroup {
     readmit(around.clock().nanos());
   }
 
+  @Override
+  public synchronized boolean isFailing(Upstream.Url url) {
+    ResolvedHost host = hosts.get(url);
+    return host != null
+        && !host.isAwaited()
+        && host.servers().stream()
+            .map(server -> server.standing)
+            .allMatch(
+                health ->
+                    !health.isInService() || health.failures.length() >= FAILURES_OF_UNLISTED);
+  }
+
+  /** Null unless it discovers its servers. */
+  public synchronized ServiceDiscovery.@Nullable DiscoveryStatus discoveryStatus() {
+    return discovery == null ? null : discovery.status();
+  }
+
+  synchronized boolean awaitsRegistry() {
+    return discovery != null && discovery.isAwaited();
+  }
+
+  synchronized void stopDiscovery() {
+    if (discovery != null) {
+      discovery.stop();
+    }
+  }
+
   /** Follows the present {@code load} with this gate; with either missing, stops. */
   synchronized void watchLoad(@Nullable ConcurrencyGate gate) {
     Upstream.LoadMetricSettings load = settings.load();
@@ -143,6 +202,7 @@ public final class ServerGroup {
   /** Stops its checks and lookups. Requests of an earlier policy are still served. */
   synchronized void close() {
     watchLoad(null);
+    stopDiscovery();
     hosts.values().forEach(ResolvedHost::close);
     muster();
   }
@@ -236,7 +296,7 @@ public final class ServerGroup {
       }
     }
     ServerSnapshot before = roster;
-    roster = new ServerSnapshot(servers, awaited, turns);
+    roster = new ServerSnapshot(servers, awaited, awaitsRegistry(), turns);
     before.replace();
   }
 

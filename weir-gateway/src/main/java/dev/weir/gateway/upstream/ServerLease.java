@@ -87,12 +87,9 @@ public final class ServerLease {
     return server == other || (failed != null && failed.hasTried(other));
   }
 
-  /**
-   * The host and port, as a {@code ResolvedHost} header spells them. It is sure once there is a
-   * stream.
-   */
+  /** The host and port, as a {@code Host} header spells them, once there is a stream. */
   public String authority() {
-    return server != null ? server.authority : group.settings().servers().get(0).url().authority();
+    return requireNonNull(server).authority;
   }
 
   /**

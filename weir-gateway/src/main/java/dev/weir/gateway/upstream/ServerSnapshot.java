@@ -19,7 +19,9 @@ final class ServerSnapshot {
   /** When the first ejection ends, and with it this roster. */
   final long expiresAt;
 
-  /** Whether a name is being looked up for the first time, so that more servers may come. */
+  /**
+   * Whether a name or a registry is being read for the first time, so that more servers may come.
+   */
   final boolean growing;
 
   /** Primaries, backups and the ejected, less any kind that has no healthy server. */
@@ -33,10 +35,14 @@ final class ServerSnapshot {
   private boolean replaced;
 
   /** {@code awaited} are the entries whose names have had no answer yet. */
-  ServerSnapshot(List<UpstreamServer> servers, List<Upstream.Server> awaited, AtomicLong turns) {
+  ServerSnapshot(
+      List<UpstreamServer> servers,
+      List<Upstream.Server> awaited,
+      boolean awaitsRegistry,
+      AtomicLong turns) {
     this.servers = servers;
     this.size = servers.size();
-    this.growing = !awaited.isEmpty();
+    this.growing = awaitsRegistry || !awaited.isEmpty();
     List<UpstreamServer> primaries = new ArrayList<>();
     List<UpstreamServer> backups = new ArrayList<>();
     List<UpstreamServer> ejected = new ArrayList<>();

@@ -1,6 +1,7 @@
 package dev.weir.gateway.upstream;
 
 import dev.weir.gateway.metrics.PrometheusSamples;
+import dev.weir.gateway.upstream.discovery.ServiceDiscovery;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +25,22 @@ final class UpstreamMetrics {
         PrometheusSamples.gauge("weir_server_connections", "Connections that are open or opening.");
     var readings =
         PrometheusSamples.counter("weir_load_readings", "Rounds of reading the servers' load.");
+    var registryUp =
+        PrometheusSamples.gauge("weir_discovery_up", "Whether the last read of a registry worked.");
+    var discovered =
+        PrometheusSamples.gauge(
+            "weir_discovery_servers", "Servers in use that a registry has given.");
     groups.forEach(
         (name, group) -> {
+          ServiceDiscovery.DiscoveryStatus discovery = group.discoveryStatus();
+          if (discovery != null) {
+            registryUp.dataPoint(PrometheusSamples.level(discovery.up() ? 1 : 0, "upstream", name));
+            discovered.dataPoint(
+                PrometheusSamples.level(discovery.listed(), "upstream", name, "state", "listed"));
+            discovered.dataPoint(
+                PrometheusSamples.level(
+                    discovery.retained(), "upstream", name, "state", "retained"));
+          }
           retries.dataPoint(PrometheusSamples.count(group.retries.get(), "upstream", name));
           denied.dataPoint(PrometheusSamples.count(group.retriesDenied.get(), "upstream", name));
           ejections.dataPoint(PrometheusSamples.count(group.ejections.get(), "upstream", name));
@@ -53,6 +68,8 @@ final class UpstreamMetrics {
         state.build(),
         inFlight.build(),
         open.build(),
+        registryUp.build(),
+        discovered.build(),
         readings.build());
   }
 }

@@ -7,10 +7,12 @@ import dev.weir.gateway.admin.api.TableRowSelection.Rank;
 import dev.weir.gateway.upstream.ServerGroup;
 import dev.weir.gateway.upstream.UpstreamState;
 import dev.weir.gateway.upstream.UpstreamState.ServerState;
+import dev.weir.gateway.upstream.discovery.ServiceDiscovery;
 import dev.weir.json.StructuredOutput;
 import dev.weir.overload.ConcurrencyGate;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The status's upstreams, with their servers and concurrency. */
 record UpstreamTable(CompiledPolicy plan, Map<String, ServerGroup> groups, long now)
@@ -30,7 +32,7 @@ record UpstreamTable(CompiledPolicy plan, Map<String, ServerGroup> groups, long 
   public Rank rank(String upstream) {
     List<ServerState> servers = state(upstream).servers();
     return new Rank(
-        servers.stream().anyMatch(ServerState::isOut),
+        servers.stream().anyMatch(ServerState::isOut) || hasRegistryTrouble(upstream),
         servers.stream().mapToDouble(server -> (double) server.connections()).sum());
   }
 
@@ -42,7 +44,26 @@ record UpstreamTable(CompiledPolicy plan, Map<String, ServerGroup> groups, long 
         .with("name", name(upstream))
         .with("concurrency", gate == null ? null : concurrency(gate))
         .with("retries", state.retries())
+        .with("discovery", discovery(upstream))
         .with("servers", state.servers().stream().map(UpstreamTable::server).toList());
+  }
+
+  private boolean hasRegistryTrouble(String upstream) {
+    ServiceDiscovery.DiscoveryStatus status =
+        requireNonNull(groups.get(upstream)).discoveryStatus();
+    return status != null && (!status.up() || status.listed() == 0);
+  }
+
+  private @Nullable StructuredOutput discovery(String upstream) {
+    ServiceDiscovery.DiscoveryStatus status =
+        requireNonNull(groups.get(upstream)).discoveryStatus();
+    return status == null
+        ? null
+        : new StructuredOutput()
+            .with("source", status.source())
+            .with("service", status.service())
+            .with("up", status.up())
+            .with("retained", status.retained());
   }
 
   private UpstreamState state(String upstream) {

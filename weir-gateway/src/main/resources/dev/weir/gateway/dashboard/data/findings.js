@@ -16,7 +16,7 @@ const MENDED_SECONDS = 3;
 const TONES = ["bad", "warn", "info"];
 
 export function findings(live) {
-  return [node, breakers, routes, servers, refusals, flags, switches]
+  return [node, breakers, routes, servers, registries, refusals, flags, switches]
     .flatMap((find) => find(live))
     .filter(Boolean)
     .sort((a, b) => TONES.indexOf(a.tone) - TONES.indexOf(b.tone));
@@ -140,6 +140,22 @@ function servers({ status }) {
         tone: "bad",
         title: `${down.length} of ${plural(servers.length, "server")} of ${name} ${down.length > 1 ? "are" : "is"} out`,
         detail: [code(down[0].url), ` is ${down[0].state}.`],
+        link: ["Servers", href("servers", { match: name })],
+      }
+    );
+  });
+}
+
+function registries({ status }) {
+  return status.upstreams.map(({ name, servers, discovery }) => {
+    const empty = servers.length === 0;
+    return (
+      discovery &&
+      (empty || !discovery.up) && {
+        key: `registry ${name}`,
+        tone: empty ? "bad" : "warn",
+        title: `The registry of ${name} ${discovery.up ? "lists no server" : "cannot be read"}`,
+        detail: [empty ? "It has nowhere to send requests." : "Its last servers stay in use."],
         link: ["Servers", href("servers", { match: name })],
       }
     );

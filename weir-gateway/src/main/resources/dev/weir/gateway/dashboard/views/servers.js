@@ -30,7 +30,13 @@ export const servers = {
   ],
 };
 
-function upstream({ name, servers, concurrency, retries }) {
+function registry({ source, service, up, retained }) {
+  const origin = `Servers of ${service} in ${source}`;
+  if (!up) return `${origin}, which cannot be read. `;
+  return retained > 0 ? `${origin}, which no longer lists ${count(retained)} of them. ` : `${origin}. `;
+}
+
+function upstream({ name, servers, concurrency, retries, discovery }) {
   const up = servers.filter((server) => !isDown(server)).length;
   const load =
     concurrency &&
@@ -55,9 +61,13 @@ function upstream({ name, servers, concurrency, retries }) {
           ["In flight", (server) => figure(server.in_flight), "number fifth"],
           ["Connections", (server) => figure(server.connections), "number fifth wide"],
         ],
-        "No name has an address.",
+        discovery ? "The registry has given no server." : "No name has an address.",
       ),
-      note(load, `${plural(retries, "retry", "retries")} since the start.`),
+      note(
+        discovery && registry(discovery),
+        load,
+        `${plural(retries, "retry", "retries")} since the start.`,
+      ),
     ),
   );
 }
