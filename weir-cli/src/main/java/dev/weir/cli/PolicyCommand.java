@@ -112,7 +112,7 @@ final class PolicyCommand {
       try {
         String text = PolicyLoader.read(file);
         // The gateways have variables and files that this machine may lack.
-        for (PolicyProblem warning : PolicyLoader.checkRemote(text, file.toString())) {
+        for (PolicyProblem warning : PolicyLoader.checkPushed(text, file.toString())) {
           terminal().err().println(warning.asWarning());
         }
         print(policies.push(text, base));

@@ -41,7 +41,8 @@ final class Inputs {
         "GET",
         target,
         Map.of("x-forwarded-for", List.of(forwardedFor)),
-        IpAddress.parse("10.0.0.1"));
+        IpAddress.parse("10.0.0.1"),
+        false);
   }
 
   static Policy policy(String text) {

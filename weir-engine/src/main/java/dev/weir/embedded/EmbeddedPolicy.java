@@ -88,7 +88,7 @@ public final class EmbeddedPolicy {
   private static RouteResponses compile(Route route) {
     ResponseTemplate fallback = null;
     for (Fallback each : route.fallbacks()) {
-      if (each instanceof Fallback.Fixed respond) {
+      if (fallback == null && each instanceof Fallback.Fixed respond && route.answers(each, 503)) {
         fallback = ResponseTemplate.fixed(respond.response());
       }
     }

@@ -100,6 +100,7 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
     if (template.type() != null) {
       headers.put("Content-Type", template.type());
     }
+    headers.put("X-Request-Id", call.ticket.context().requestId());
     forEachHeader(call, headers::put);
     ResponseValues values = new ResponseValues(call.ticket, call.policy.names);
     setAll(template.headerTemplates(), values, headers::put);

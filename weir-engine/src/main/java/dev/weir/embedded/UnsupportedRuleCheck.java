@@ -78,6 +78,7 @@ public final class UnsupportedRuleCheck {
     return c != null
         && !(c.paths().isEmpty()
             && c.regex() == null
+            && c.scheme() == null
             && c.hosts().isEmpty()
             && c.methods().isEmpty()
             && c.ips().isEmpty()
@@ -128,6 +129,7 @@ public final class UnsupportedRuleCheck {
     }
     if (basePath != null) {
       policy.limits().forEach(rules::check);
+      rules.note(policy.server().acmeChallenges() != null, "'acme_challenges' is not served");
       var observing = policy.server().telemetry();
       rules.note(observing.tracing() != null, "'tracing' is not applied");
       rules.note(observing.accessLog() != null, "'access_log' is not written");

@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A request that a person typed, as curl would send it. */
 public record CommandLineRequest(
-    String method, String target, Map<String, List<String>> headers, IpAddress peer)
+    String method,
+    String target,
+    Map<String, List<String>> headers,
+    IpAddress peer,
+    boolean isSecure)
     implements RequestView {
   /** Who connects, unless the person says. */
   public static final String USUAL_PEER = "192.0.2.1";
@@ -52,7 +56,12 @@ public record CommandLineRequest(
       headers.putIfAbsent("host", List.of(absolute.host()));
       target = absolute.target();
     }
-    return new CommandLineRequest(method.toUpperCase(Locale.ROOT), target, headers, peer);
+    return new CommandLineRequest(
+        method.toUpperCase(Locale.ROOT),
+        target,
+        headers,
+        peer,
+        url.regionMatches(true, 0, "https://", 0, 8));
   }
 
   @Override

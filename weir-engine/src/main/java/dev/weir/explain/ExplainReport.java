@@ -17,6 +17,7 @@ import dev.weir.policy.Route;
 import dev.weir.policy.StatusSet;
 import dev.weir.policy.SurgeSettings;
 import dev.weir.policy.UsageSource;
+import dev.weir.request.AcmeChallengePath;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
 import dev.weir.route.RouteExplanation.RouteReason;
@@ -86,11 +87,12 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
     if (preview.origin().isProxy()) {
       return "a trusted proxy that names no client";
     }
+    String header = policy.trustedProxies().header();
     if (!preview.origin().address().equals(request.peer())) {
-      return "X-Forwarded-For, sent by the trusted proxy " + request.peer();
+      return header + ", sent by the trusted proxy " + request.peer();
     }
-    return request.header("x-forwarded-for").hasNext()
-        ? "the connection; X-Forwarded-For is read only from trusted_proxies"
+    return request.header(header.toLowerCase(Locale.ROOT)).hasNext()
+        ? "the connection; " + header + " is read only from trusted_proxies"
         : "the connection";
   }
 
@@ -177,6 +179,9 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
   }
 
   private String outcome(@Nullable Route route) {
+    if (policy.server().acmeChallenges() != null && AcmeChallengePath.isAskedFor(request)) {
+      return "served from acme_challenges, before any route";
+    }
     if (preview.target() == null) {
       return "400: the target holds a space, a control byte, a broken escape or an unsafe dot segment";
     }
@@ -194,7 +199,9 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
       return maintenance.status() + ": under maintenance";
     }
     if (!preview.fillsTemplates()) {
-      return "400: a rewrite of this path would hold a dot segment";
+      return route != null && route.redirect() != null
+          ? "400: the request does not give the host of the redirect"
+          : "400: a rewrite of this path would hold a dot segment";
     }
     for (LimitPreview seen : preview.limits()) {
       if (seen.keyMissing() && !seen.limit().limit().shadow()) {
@@ -207,8 +214,17 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
     }
     FixedResponse respond = route.respond();
     if (!route.enabled()) {
-      boolean fallsBack = !CorsPreflights.isPreflight(preview) && !route.fallbacks().isEmpty();
+      boolean fallsBack =
+          !CorsPreflights.isPreflight(preview)
+              && route.fallbacks().stream().anyMatch(each -> route.answers(each, 503));
       return passed + (fallsBack ? "left to the fallbacks" : "503") + ": the route is off";
+    }
+    if (respond != null && respond.redirect() != null) {
+      return passed
+          + "redirected with "
+          + respond.status()
+          + " to "
+          + shown(respond.redirect().text());
     }
     if (respond != null) {
       return passed + "Weir responds with " + respond.status();

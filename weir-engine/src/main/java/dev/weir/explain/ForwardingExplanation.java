@@ -14,6 +14,7 @@ import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestTransform;
 import dev.weir.policy.Route;
+import dev.weir.policy.StatusSet;
 import dev.weir.policy.Upstream;
 import dev.weir.route.PathRewrite;
 import java.math.BigDecimal;
@@ -133,6 +134,12 @@ record ForwardingExplanation(Route route, AdmissionPreview preview, Policy polic
   }
 
   private StructuredOutput fallback(Fallback fallback) {
+    StatusSet on = route.fallbackStatuses().get(fallback);
+    StructuredOutput outline = settingsOf(fallback);
+    return on == null ? outline : outline.with("on", SettingFormatter.statuses(on));
+  }
+
+  private StructuredOutput settingsOf(Fallback fallback) {
     StructuredOutput outline = new StructuredOutput();
     if (fallback instanceof Fallback.Cache cache) {
       return outline

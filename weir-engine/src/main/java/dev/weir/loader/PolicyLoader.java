@@ -78,6 +78,27 @@ public final class PolicyLoader {
     return load(text, fileName, new EnvExpander(env));
   }
 
+  /** Loads text that came over the network, and so may not serve this machine's files. */
+  public static LoadedPolicy loadReceived(
+      String text, String name, Function<String, @Nullable String> env) throws PolicyException {
+    return loadReceived(text, name, new EnvExpander(env));
+  }
+
+  private static LoadedPolicy loadReceived(String text, String name, EnvExpander expander)
+      throws PolicyException {
+    checkSize(text.length(), name);
+    ProblemCollector problems = new ProblemCollector(name);
+    problems.namedFiles().refuseToServe();
+    return load(text, problems, expander);
+  }
+
+  /** As {@link #checkRemote}, for a policy that its gateways will {@link #loadReceived}. */
+  public static List<PolicyProblem> checkPushed(String text, String fileName)
+      throws PolicyException {
+    loadReceived(text, fileName, EnvExpander.remote(false));
+    return checkRemote(text, fileName);
+  }
+
   /** Loads text that Weir itself wrote, with no variables. A problem in it is a bug. */
   public static LoadedPolicy loadOwn(String text) {
     try {

@@ -66,6 +66,6 @@ public sealed interface Fallback {
     }
   }
 
-  /** A fixed response, which is the last of its list. */
+  /** A fixed response. Without an {@code on}, it is the last of its list. */
   record Fixed(FixedResponse response) implements Fallback {}
 }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param methods in upper case
  * @param headers by lower-case name
  * @param clients client names; never set on a route
+ * @param scheme {@code http} or {@code https}; null for either
  */
 public record MatchConditions(
     List<String> paths,
@@ -27,7 +28,8 @@ public record MatchConditions(
     List<IpNetwork> ips,
     Map<String, ValueTest> headers,
     Map<String, ValueTest> query,
-    Set<String> clients) {
+    Set<String> clients,
+    @Nullable String scheme) {
 
   /** Those of a route that says {@code in_code}. No request has their method. */
   public static final MatchConditions IN_CODE = ofNoRequest("in code");
@@ -37,7 +39,16 @@ public record MatchConditions(
 
   private static MatchConditions ofNoRequest(String method) {
     return new MatchConditions(
-        List.of(), null, false, List.of(), Set.of(method), List.of(), Map.of(), Map.of(), Set.of());
+        List.of(),
+        null,
+        false,
+        List.of(),
+        Set.of(method),
+        List.of(),
+        Map.of(),
+        Map.of(),
+        Set.of(),
+        null);
   }
 
   /** What a header or a query parameter must be. */

@@ -1,6 +1,7 @@
 package dev.weir.policy;
 
 import dev.weir.template.Placeholder;
+import dev.weir.template.RedirectTemplate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param responseHeaders the top level's, its group's and its own, each name once and as written;
  *     an empty value removes the header
  * @param maintenance its own, its group's or the top level's
+ * @param fallbackStatuses the {@code on} of each fallback that has one
  * @param idempotent whether a write that may have reached the upstream can be sent again
  * @param maxBufferBytes the largest body that is kept, to be sent again
  * @param filters the top level's, its group's and its own, in order
@@ -39,6 +41,7 @@ public record Route(
     boolean enabled,
     @Nullable FixedResponse maintenance,
     List<Fallback> fallbacks,
+    Map<Fallback, StatusSet> fallbackStatuses,
     boolean idempotent,
     long maxBodyBytes,
     long maxBufferBytes,
@@ -64,6 +67,16 @@ public record Route(
         .flatMap(names -> names)
         .distinct()
         .toList();
+  }
+
+  public @Nullable RedirectTemplate redirect() {
+    return respond == null ? null : respond.redirect();
+  }
+
+  /** Whether one of its fallbacks is for a failure that would give the client this status. */
+  public boolean answers(Fallback fallback, int status) {
+    StatusSet on = fallbackStatuses.get(fallback);
+    return on == null || on.contains(status);
   }
 
   /** Its {@code set_headers}, and those of each fallback. */
@@ -122,6 +135,7 @@ public record Route(
         enabled,
         maintenance,
         fallbacks,
+        fallbackStatuses,
         idempotent,
         maxBodyBytes,
         maxBufferBytes,

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param decisionService where other proxies ask, or null for nowhere
  * @param maxStreams the most HTTP/2 streams at once on one connection
  * @param stateDir where long limits are saved, or null for the default
+ * @param acmeChallenges the folder that holds {@code .well-known/acme-challenge}, or null for none
  */
 public record ServerSettings(
     List<ListenerSettings> listen,
@@ -28,7 +29,8 @@ public record ServerSettings(
     int maxStreams,
     Set<HeaderStyle> rateLimitHeaders,
     @Nullable Path stateDir,
-    TelemetrySettings telemetry) {
+    TelemetrySettings telemetry,
+    @Nullable Path acmeChallenges) {
 
   /** A host or address and a port. Port 0 asks for any free one. */
   public record Endpoint(String host, int port) {}

@@ -2,7 +2,9 @@ package dev.weir.response;
 
 import dev.weir.engine.admission.RefusalReason;
 import dev.weir.policy.FixedResponse;
+import dev.weir.template.HeaderValueTemplate;
 import dev.weir.template.Placeholder;
+import dev.weir.template.RedirectTemplate;
 import dev.weir.template.TextTemplate;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A {@code respond}, a {@code refusal} or one of Weir's own responses, compiled. */
 public final class ResponseTemplate {
 
-  public record HeaderTemplate(String name, TextTemplate value) {}
+  public record HeaderTemplate(String name, HeaderValueTemplate value) {}
 
   private final int status;
   private final @Nullable String type;
@@ -25,24 +27,33 @@ public final class ResponseTemplate {
       Predicate<Placeholder.PlaceholderKind> inBody,
       boolean isRefusal) {
     status = response.status();
+    RedirectTemplate redirect = response.redirect();
     headerTemplates =
-        response.headers().entrySet().stream()
-            .map(
-                line ->
-                    new HeaderTemplate(
-                        line.getKey(),
-                        TextTemplate.parse(
-                            line.getValue(), false, kind -> isRefusal || !kind.isOfRefusal())))
-            .toList();
+        redirect != null
+            ? List.of(new HeaderTemplate("Location", redirect))
+            : response.headers().entrySet().stream()
+                .map(
+                    line ->
+                        new HeaderTemplate(
+                            line.getKey(),
+                            TextTemplate.parse(
+                                line.getValue(), false, kind -> isRefusal || !kind.isOfRefusal())))
+                .toList();
     String json = response.json();
     String text = json != null ? json : response.text();
-    body = TextTemplate.parse(text == null ? "" : text, json != null, inBody);
+    FixedResponse.BodyFile file = response.file();
+    body =
+        file != null
+            ? TextTemplate.literal(file.bytes())
+            : TextTemplate.parse(text == null ? "" : text, json != null, inBody);
     type =
-        text == null
+        !response.hasBody()
                 || headerTemplates.stream()
                     .anyMatch(field -> field.name.equalsIgnoreCase("Content-Type"))
             ? null
-            : json != null ? jsonType : "text/plain; charset=utf-8";
+            : file != null
+                ? file.contentType()
+                : json != null ? jsonType : "text/plain; charset=utf-8";
   }
 
   public static ResponseTemplate fixed(FixedResponse response) {
@@ -67,7 +78,7 @@ public final class ResponseTemplate {
 
   /** One that has no body of its own says why nothing is served. */
   static ResponseTemplate maintenance(FixedResponse response) {
-    return response.json() != null || response.text() != null || response.status() != 503
+    return response.hasBody() || response.status() != 503
         ? fixed(response)
         : problem(StandardRefusal.MAINTENANCE, response.headers());
   }
@@ -83,7 +94,12 @@ public final class ResponseTemplate {
   }
 
   private static ResponseTemplate problem(StandardRefusal refusal, Map<String, String> headers) {
-    FixedResponse response = new FixedResponse(refusal.status(), headers, refusal.body(), null);
+    FixedResponse response =
+        new FixedResponse(
+            refusal.status(),
+            headers,
+            StandardRefusal.withRequestId(refusal.body(), "{request_id}"),
+            null);
     return new ResponseTemplate(
         response, StandardRefusal.MEDIA_TYPE, ResponseTemplate::fitsRefusalBody, false);
   }
@@ -94,7 +110,7 @@ public final class ResponseTemplate {
             + detail
             + "\"violated-policies\":\"{violated-policies}\",\"limit\":\"{limit}\","
             + "\"remaining\":\"{remaining}\",\"retry_after\":\"{retry_after}\","
-            + "\"algorithm\":\"{algorithm}\"}";
+            + "\"algorithm\":\"{algorithm}\",\"request_id\":\"{request_id}\"}";
     return new ResponseTemplate(
         new FixedResponse(429, Map.of(), json, null),
         StandardRefusal.MEDIA_TYPE,

@@ -20,6 +20,11 @@ public record ResponseValues(Ticket ticket, LimitNames names) implements Placeho
     return text.toString();
   }
 
+  @Override
+  public @Nullable String escapedValueOf(Placeholder placeholder) {
+    return ticket.context().escapedValueOf(placeholder);
+  }
+
   /** Writes a body, in which the request's id is the only value that a client can choose. */
   public void writeBody(TextTemplate body, TextSink text) {
     for (int i = 0; i < body.parts().size(); i++) {

@@ -34,6 +34,11 @@ public enum StandardRefusal {
     return body(status, title, detail);
   }
 
+  /** A problem's body with one more member, whose text is escaped already. */
+  public static String withRequestId(String body, String id) {
+    return body.substring(0, body.length() - 1) + ",\"request_id\":\"" + id + "\"}";
+  }
+
   /** A body of {@link #MEDIA_TYPE}, from texts that need no escapes. */
   public static String body(int status, String title, String detail) {
     return "{\"title\":\"" + title + "\",\"status\":" + status + ",\"detail\":\"" + detail + "\"}";

@@ -28,6 +28,7 @@ public final class ConditionMatcher {
   private final List<IpNetwork> ips;
   private final List<HeaderOrQueryCondition> fields;
   private final Set<String> clients;
+  private final @Nullable String scheme;
 
   public ConditionMatcher(MatchConditions conditions) {
     paths = PathRule.of(conditions);
@@ -47,6 +48,7 @@ public final class ConditionMatcher {
         .forEach((name, test) -> tests.add(new HeaderOrQueryCondition(false, name, test)));
     fields = List.copyOf(tests);
     clients = conditions.clients();
+    scheme = conditions.scheme();
   }
 
   /**
@@ -83,6 +85,7 @@ public final class ConditionMatcher {
   boolean acceptsDetails(
       RequestView request, RequestTarget target, RequestOrigin origin, boolean surely) {
     return (methods.isEmpty() || acceptsMethod(request.method()))
+        && acceptsScheme(origin)
         && acceptsOrigin(origin)
         && failingField(request, target, surely) == null;
   }
@@ -92,6 +95,15 @@ public final class ConditionMatcher {
     return methods.isEmpty()
         || methods.contains(method)
         || methods.contains(method.toUpperCase(Locale.ROOT));
+  }
+
+  boolean acceptsScheme(RequestOrigin origin) {
+    return scheme == null || scheme.equals(origin.scheme());
+  }
+
+  /** Null for either. */
+  @Nullable String scheme() {
+    return scheme;
   }
 
   boolean acceptsOrigin(RequestOrigin origin) {
@@ -159,9 +171,13 @@ public final class ConditionMatcher {
   }
 
   /**
-   * The conditions besides host and path: one each for methods, ips and every header and parameter.
+   * The conditions besides host and path: one each for scheme, methods, ips and every header and
+   * parameter.
    */
   int detailCount() {
-    return (methods.isEmpty() ? 0 : 1) + (ips.isEmpty() ? 0 : 1) + fields.size();
+    return (scheme == null ? 0 : 1)
+        + (methods.isEmpty() ? 0 : 1)
+        + (ips.isEmpty() ? 0 : 1)
+        + fields.size();
   }
 }

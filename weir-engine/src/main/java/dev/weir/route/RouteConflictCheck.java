@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -53,7 +54,9 @@ public final class RouteConflictCheck {
     Map<Integer, List<RouteCandidate>> ways = new LinkedHashMap<>();
     check.ranked.forEach(m -> ways.computeIfAbsent(m.index(), i -> new ArrayList<>()).add(m));
     ways.values().forEach(check::findDeadRoute);
-    if (check.ranked.stream().anyMatch(m -> !m.host.isEmpty() || m.matcher.testsFields())) {
+    if (check.ranked.stream()
+        .anyMatch(
+            m -> !m.host.isEmpty() || m.matcher.testsFields() || m.matcher.scheme() != null)) {
       check.ranked.forEach(check::findDetours);
     }
     check.findRewrittenDetours();
@@ -113,9 +116,13 @@ public final class RouteConflictCheck {
     return null;
   }
 
-  /** Whether, on a path that both accept, the rival gets every request with this method. */
+  /**
+   * Whether, on a path that both accept, the rival gets every request with this method. A redirect
+   * does not get those that it would send to their own URL.
+   */
   private static boolean takes(RouteCandidate rival, RouteCandidate way, String method) {
     return rival.rank < way.rank
+        && (rival.route.redirect() == null || rival.route.redirect().equals(way.route.redirect()))
         && rival.matcher.acceptsMethod(method)
         && RouteOverlap.coversChoices(rival, way)
         && RouteOverlap.coversIps(rival, way);
@@ -150,7 +157,12 @@ public final class RouteConflictCheck {
       return;
     }
     boolean byHost = !limited.host.equals(lax.host);
-    warn(limited, lax, limit, "its choice of " + (byHost ? "Host" : "headers or query"));
+    boolean byScheme = !Objects.equals(limited.matcher.scheme(), lax.matcher.scheme());
+    warn(
+        limited,
+        lax,
+        limit,
+        "its choice of " + (byHost ? "Host" : byScheme ? "scheme" : "headers or query"));
   }
 
   /** Follows a sample of each limited route's paths to its upstream, and back through others. */

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,11 +34,12 @@ public record RouteExplanation(@Nullable RouteReason winner, List<RouteReason> o
       @Nullable RouteCandidate winner,
       RequestView request,
       RequestTarget target,
-      RequestOrigin origin) {
+      RequestOrigin origin,
+      Predicate<RouteCandidate> loops) {
     List<NearMiss> misses = new ArrayList<>();
     for (RouteCandidate match : ranked) {
       if (winner == null || match.index() != winner.index()) {
-        misses.add(miss(match, winner, request, target, origin));
+        misses.add(miss(match, winner, request, target, origin, loops));
       }
     }
     misses.sort(Comparator.comparingInt(NearMiss::distance));
@@ -64,7 +66,8 @@ public record RouteExplanation(@Nullable RouteReason winner, List<RouteReason> o
       @Nullable RouteCandidate winner,
       RequestView request,
       RequestTarget target,
-      RequestOrigin origin) {
+      RequestOrigin origin,
+      Predicate<RouteCandidate> loops) {
     RequestTarget unsplit = target.unsplit();
     if (!match.path.matches(target) && (unsplit == null || !match.path.matches(unsplit))) {
       int unshared = target.path().length() - sharedLength(match.path, target);
@@ -72,6 +75,9 @@ public record RouteExplanation(@Nullable RouteReason winner, List<RouteReason> o
       return new NearMiss(match, 2 + unshared, "its " + what + " does not match");
     }
     String failure = failure(match, request, target, origin);
+    if (failure == null && loops.test(match)) {
+      failure = "it would redirect the request to its own URL";
+    }
     if (failure != null || winner == null) {
       return new NearMiss(match, 1, String.valueOf(failure));
     }
@@ -85,6 +91,9 @@ public record RouteExplanation(@Nullable RouteReason winner, List<RouteReason> o
     if (!match.host.isEmpty()
         && !ConditionMatcher.hostCovers(match.host, HostNormalizer.normalize(request.host()))) {
       return "it is for another host";
+    }
+    if (!matcher.acceptsScheme(origin)) {
+      return "it is for " + matcher.scheme() + " only";
     }
     if (!matcher.acceptsMethod(request.method())) {
       return "it is for " + String.join(", ", new TreeSet<>(matcher.methods())) + " only";

@@ -15,7 +15,11 @@ final class RouteIndex {
 
   private final PathIndex anyHost = new PathIndex();
 
+  /** Whether a route that names no host can go before one that does. */
+  private final boolean hasSchemes;
+
   RouteIndex(List<RouteCandidate> ranked) {
+    hasSchemes = ranked.stream().anyMatch(match -> match.matcher.scheme() != null);
     for (RouteCandidate match : ranked) {
       if (match.host.isEmpty()) {
         anyHost.add(match);
@@ -41,6 +45,6 @@ final class RouteIndex {
         best = wildcard == null ? best : wildcard.next(path, rank, best);
       }
     }
-    return best != null ? best : anyHost.next(path, rank, null);
+    return best != null && !hasSchemes ? best : anyHost.next(path, rank, best);
   }
 }

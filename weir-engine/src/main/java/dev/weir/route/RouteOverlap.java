@@ -106,11 +106,14 @@ final class RouteOverlap {
     return rule.caseSensitive() ? path : Latin1Text.fold(path);
   }
 
-  /** What a client is free to choose besides the method and path: host, headers and query. */
+  /**
+   * What a client is free to choose besides the method and path: scheme, host, headers and query.
+   */
   static boolean coversChoices(RouteCandidate outer, RouteCandidate inner) {
     MatchConditions wide = outer.route.conditions();
     MatchConditions narrow = inner.route.conditions();
-    return (outer.host.isEmpty() || ConditionMatcher.hostCovers(outer.host, inner.host))
+    return (wide.scheme() == null || wide.scheme().equals(narrow.scheme()))
+        && (outer.host.isEmpty() || ConditionMatcher.hostCovers(outer.host, inner.host))
         && coversFields(wide.headers(), narrow.headers())
         && coversFields(wide.query(), narrow.query());
   }

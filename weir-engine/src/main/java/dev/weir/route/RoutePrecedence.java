@@ -7,6 +7,7 @@ import java.util.List;
 
 /** The rules that order two routes which both match. The first that tells them apart decides. */
 enum RoutePrecedence {
+  SCHEME("names the scheme"),
   HOST("names the host"),
   LITERAL("has a wholly literal path"),
   REGEX("has a regex, which goes before a pattern"),
@@ -38,6 +39,7 @@ enum RoutePrecedence {
 
   private int compare(RouteCandidate a, RouteCandidate b) {
     return switch (this) {
+      case SCHEME -> Boolean.compare(a.matcher.scheme() == null, b.matcher.scheme() == null);
       case HOST -> Boolean.compare(a.host.isEmpty(), b.host.isEmpty());
       case LITERAL -> Boolean.compare(isLiteral(b), isLiteral(a));
       case REGEX -> Boolean.compare(a.path.regex() == null, b.path.regex() == null);

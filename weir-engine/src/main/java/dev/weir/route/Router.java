@@ -6,6 +6,7 @@ import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Immutable, and safe for any number of threads.
  */
 public final class Router {
+  /** For routes of which none is a redirect. */
+  public static final Predicate<RouteCandidate> NO_LOOPS = match -> false;
+
   private final List<RouteCandidate> ranked;
   private final RouteIndex index;
 
@@ -30,8 +34,20 @@ public final class Router {
   /** Null if no route matches. */
   public @Nullable RouteCandidate find(
       RequestView request, RequestTarget target, RequestOrigin origin) {
+    return find(request, target, origin, NO_LOOPS);
+  }
+
+  /** The same, but passes over each redirect that would send the request to its own URL. */
+  public @Nullable RouteCandidate find(
+      RequestView request,
+      RequestTarget target,
+      RequestOrigin origin,
+      Predicate<RouteCandidate> loops) {
     String host = index.hasHosts() ? HostNormalizer.normalize(request.host()) : "";
     RouteCandidate chosen = next(request, target, origin, host, RouteIndex.START);
+    while (chosen != null && loops.test(chosen)) {
+      chosen = next(request, target, origin, host, chosen.rank);
+    }
     RouteCandidate rival = chosen;
     while (chosen != null && rival != null && !isSure(rival, request, target, origin)) {
       rival = next(request, target, origin, host, rival.rank);
@@ -54,7 +70,16 @@ public final class Router {
 
   /** Why {@link #find} chooses as it does. This looks at every route, so it is not for serving. */
   public RouteExplanation explain(RequestView request, RequestTarget target, RequestOrigin origin) {
-    return RouteExplanation.of(ranked, find(request, target, origin), request, target, origin);
+    return explain(request, target, origin, NO_LOOPS);
+  }
+
+  public RouteExplanation explain(
+      RequestView request,
+      RequestTarget target,
+      RequestOrigin origin,
+      Predicate<RouteCandidate> loops) {
+    return RouteExplanation.of(
+        ranked, find(request, target, origin, loops), request, target, origin, loops);
   }
 
   /** The first match after this rank that the request may meet, under either reading. */

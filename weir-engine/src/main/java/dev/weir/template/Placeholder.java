@@ -1,6 +1,5 @@
 package dev.weir.template;
 
-
 import java.util.Collection;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -51,6 +50,11 @@ public record Placeholder(PlaceholderKind kind, String name) {
     /** Whether only a limit's refusal has the value. The request has all others. */
     public boolean isOfRefusal() {
       return compareTo(VIOLATED_POLICIES) >= 0;
+    }
+
+    /** Whether the value is, or starts with, a part of the request's path. */
+    boolean isOfPath() {
+      return this == PATH || this == URI || this == PARAM;
     }
 
     /** Whether the value is Weir's word on who the client is. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Text that is split at its placeholders once, when a policy loads. Other braces stay text. The
  * text is held as it is sent, with one char for each byte.
  */
-public final class TextTemplate {
+public final class TextTemplate implements HeaderValueTemplate {
   private static final Pattern IN_TEXT =
       Pattern.compile("\\{(?<inner>" + Placeholder.SYNTAX + ")}");
 
@@ -81,6 +81,7 @@ public final class TextTemplate {
   }
 
   /** The text as a header's value; null if a value is absent or holds a control character. */
+  @Override
   public @Nullable String headerValue(PlaceholderValues values) {
     if (parts.isEmpty()) {
       return tail;

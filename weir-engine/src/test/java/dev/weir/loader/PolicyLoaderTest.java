@@ -72,7 +72,8 @@ class PolicyLoaderTest {
                 256,
                 Set.of(ServerSettings.HeaderStyle.X_RATELIMIT),
                 null,
-                new TelemetrySettings(null, null, null)));
+                new TelemetrySettings(null, null, null),
+                null));
     assertThat(policy.maxKeys()).isEqualTo(1_000_000);
     assertThat(policy.routes().get(0).maxBodyBytes()).isEqualTo(100 << 20);
     assertThat(policy.trustedProxies()).isEqualTo(TrustedProxies.NONE);
@@ -121,7 +122,8 @@ class PolicyLoaderTest {
                 256,
                 Set.of(ServerSettings.HeaderStyle.values()),
                 null,
-                new TelemetrySettings(null, null, null)));
+                new TelemetrySettings(null, null, null),
+                null));
     assertThat(SHOP.trustedProxies().networks()).containsExactly(IpNetwork.parse("10.0.0.0/24"));
     assertThat(SHOP.upstreams().get("shop").servers())
         .extracting(Upstream.Server::url)

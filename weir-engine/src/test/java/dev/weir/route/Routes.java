@@ -47,7 +47,8 @@ final class Routes {
             after("ip:", words).stream().map(IpNetwork::parse).toList(),
             fields(after("header:", words)),
             fields(after("query:", words)),
-            Set.copyOf(after("client:", words)));
+            Set.copyOf(after("client:", words)),
+            null);
     List<Limit> limits = new ArrayList<>();
     after("limit:", words).forEach(count -> limits.add(limit(name + "/l", Long.parseLong(count))));
     String to = after("to:", words).stream().findFirst().orElse("shop");
@@ -68,6 +69,7 @@ final class Routes {
         true,
         null,
         List.of(),
+        Map.of(),
         false,
         0,
         0,

@@ -178,6 +178,7 @@ class FailedReloadTest extends GatewayFixture {
         route.enabled(),
         route.maintenance(),
         fallbacks,
+        route.fallbackStatuses(),
         route.idempotent(),
         route.maxBodyBytes(),
         route.maxBufferBytes(),

@@ -43,7 +43,9 @@ class LimitAnswerTest extends GatewayFixture {
     assertThat(refusal.body())
         .isEqualTo(
             "{\"title\":\"Too Many Requests\",\"status\":429,\"violated-policies\":[\"narrow\"],"
-                + "\"limit\":2,\"remaining\":0,\"retry_after\":10,\"algorithm\":\"token-bucket\"}");
+                + "\"limit\":2,\"remaining\":0,\"retry_after\":10,\"algorithm\":\"token-bucket\",\"request_id\":\""
+                + refusal.header("X-Request-Id")
+                + "\"}");
     assertThat(backend.requests()).hasSize(2);
     clock.advance(Duration.ofSeconds(10));
     assertThat(ask("GET /").status()).isEqualTo(200);

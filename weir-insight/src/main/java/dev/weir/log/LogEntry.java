@@ -44,6 +44,12 @@ public record LogEntry(
   private static final int FIXED_BYTES = 150;
   private static final int STRING_BYTES = 44;
 
+  /** A log does not tell, and most of a public API's requests are. */
+  @Override
+  public boolean isSecure() {
+    return true;
+  }
+
   @Override
   public Iterator<String> header(String name) {
     List<String> values = recorded == null ? null : recorded.header(name);

@@ -9,10 +9,12 @@ import dev.weir.log.RequestDetail;
 import dev.weir.policy.BreakerPolicy;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit;
+import dev.weir.policy.MatchConditions;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.RouteGroup;
 import dev.weir.policy.TrustedProxies;
+import dev.weir.template.RedirectTemplate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +49,12 @@ final class ReplayablePolicy {
     }
     if (whole.abuse() != null && !logged.statuses()) {
       notes.add("abuse counts errors against nobody: the log lacks $status");
+    }
+    if (dependsOnScheme(whole)) {
+      notes.add("every request is taken to be https: a log does not give the scheme");
+    }
+    if (whole.server().acmeChallenges() != null) {
+      notes.add("acme_challenges is left out, so its requests match routes");
     }
     List<Limit> limits = kept(whole.limits());
     Map<String, RouteGroup> groups = new LinkedHashMap<>();
@@ -86,6 +95,24 @@ final class ReplayablePolicy {
             List.of());
   }
 
+  private static boolean dependsOnScheme(Policy policy) {
+    for (Route route : policy.routes()) {
+      Stream<MatchConditions> ofLimits =
+          route.limits().stream()
+              .flatMap(
+                  limit ->
+                      Stream.concat(
+                          Stream.ofNullable(limit.when()), Stream.ofNullable(limit.unless())));
+      RedirectTemplate redirect = route.redirect();
+      if ((redirect != null && redirect.isAbsolute())
+          || Stream.concat(Stream.of(route.conditions()), ofLimits)
+              .anyMatch(each -> each.scheme() != null)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** The fields that the policy would read from logs that had them all. */
   static Set<LogField> fieldsWanted(Policy policy) {
     return new ReplayablePolicy(policy, LogCoverage.EVERY_FIELD).inputs.fields();
@@ -122,6 +149,12 @@ final class ReplayablePolicy {
 
   /** Logs without {@code X-Forwarded-For} are taken to give the client's own address. */
   private TrustedProxies kept(TrustedProxies proxies) {
+    if (!proxies.header().equals(TrustedProxies.USUAL_HEADER) && !logged.resolvesProxies()) {
+      notes.add(
+          "trusted_proxies is left out: a replay does not read %s, so the logged address is taken for the client's"
+              .formatted(proxies.header()));
+      return TrustedProxies.NONE;
+    }
     if (logged.forwardedFor() || proxies.equals(TrustedProxies.NONE)) {
       return proxies;
     }
@@ -177,6 +210,7 @@ final class ReplayablePolicy {
         true,
         null,
         route.fallbacks(),
+        route.fallbackStatuses(),
         route.idempotent(),
         route.maxBodyBytes(),
         route.maxBufferBytes(),

@@ -8,6 +8,7 @@ import dev.weir.policy.Limit;
 import dev.weir.policy.MatchConditions;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.Route;
+import dev.weir.template.RedirectTemplate;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -59,7 +60,13 @@ final class RuleInputs {
 
   /** The first thing that the route's conditions read and the log lacks. */
   Optional<String> lackedBy(Route route) {
-    return lacked("", needs(route.conditions()));
+    List<RequestDetail> needs = needs(route.conditions());
+    RedirectTemplate redirect = route.redirect();
+    if (redirect != null && redirect.isAbsolute()) {
+      // It tells whether the request is at its own URL already.
+      needs.add(RequestDetail.text(new RequestAttribute(RequestAttribute.AttributeKind.HOST, "")));
+    }
+    return lacked("", needs);
   }
 
   /** The same for a limit's key, conditions and plans. */

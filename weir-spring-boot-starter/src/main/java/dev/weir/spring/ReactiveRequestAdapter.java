@@ -42,6 +42,11 @@ record ReactiveRequestAdapter(ServerHttpRequest request, String target, IpAddres
   }
 
   @Override
+  public boolean isSecure() {
+    return request.getSslInfo() != null;
+  }
+
+  @Override
   public String method() {
     return request.getMethod().name();
   }

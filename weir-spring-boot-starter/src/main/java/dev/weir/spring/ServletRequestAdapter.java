@@ -61,6 +61,11 @@ final class ServletRequestAdapter implements RequestView {
   }
 
   @Override
+  public boolean isSecure() {
+    return request.isSecure();
+  }
+
+  @Override
   public IpAddress peer() {
     return peer;
   }

@@ -22,6 +22,7 @@ import dev.weir.token.TokenClaims;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Routes requests under one policy and opens their tickets. Immutable, and safe for any thread. */
@@ -31,6 +32,7 @@ public final class AdmissionController {
   private final UnroutedRules topLevel;
   private final Function<RequestView, AdmissionRules> classifier;
   private final boolean allInMaintenance;
+  private final boolean hasRedirects;
   private final ClientAddressResolver addresses;
   private final ClientDirectory clients;
   private final CounterStore store;
@@ -65,6 +67,7 @@ public final class AdmissionController {
       EngineServices services) {
     this.router = new Router(policy.routes());
     this.routes = routes;
+    this.hasRedirects = routes.stream().anyMatch(route -> route.redirect != null);
     this.topLevel = topLevel;
     this.classifier = classifier;
     this.allInMaintenance = policy.maintenance() != null;
@@ -139,6 +142,18 @@ public final class AdmissionController {
     return ticket(context, scheduler, resume);
   }
 
+  /** Opens a ticket that is never advanced, for a request that Weir serves before any route. */
+  public Ticket openUnrouted(RequestView request, Scheduler scheduler) {
+    RequestTarget target = RequestTarget.parse(request.target());
+    RequestOrigin origin = addresses.origin(request);
+    return ticket(
+        target == null
+            ? badTarget(request, origin)
+            : unrouted(AdmissionRules.ORDINARY, request, target, origin),
+        scheduler,
+        () -> {});
+  }
+
   /** Opens a ticket for a call in code, on one of this policy's routes. It never falls back. */
   public Ticket openCall(
       CompiledRoute route, @Nullable String client, Scheduler scheduler, Runnable resume) {
@@ -170,7 +185,13 @@ public final class AdmissionController {
       abuseMonitor.identify(context, clock.nanos());
     }
     return AdmissionPreview.of(
-        context, router.explain(context.request(), context.target(), origin), allInMaintenance);
+        context,
+        router.explain(
+            context.request(),
+            context.target(),
+            origin,
+            loops(context.request(), context.target(), origin)),
+        allInMaintenance);
   }
 
   private RequestContext contextOf(RequestView request, RequestOrigin origin) {
@@ -196,11 +217,25 @@ public final class AdmissionController {
 
   private RequestContext routed(
       AdmissionRules rules, RequestView request, RequestTarget target, RequestOrigin origin) {
-    RouteCandidate match = router.find(request, target, origin);
+    RouteCandidate match = router.find(request, target, origin, loops(request, target, origin));
     return match == null
         ? unrouted(rules, request, target, origin)
         : new RequestContext(
             rules, request, target, origin, match, routes.get(match.index()), clients);
+  }
+
+  /** Tells the routes whose redirect would send this request to its own URL. */
+  private Predicate<RouteCandidate> loops(
+      RequestView request, RequestTarget target, RequestOrigin origin) {
+    return !hasRedirects
+        ? Router.NO_LOOPS
+        : match -> {
+          CompiledRoute route = routes.get(match.index());
+          return route.redirect != null
+              && new RequestContext(
+                      AdmissionRules.ORDINARY, request, target, origin, match, route, clients)
+                  .isRedirectedToItself();
+        };
   }
 
   private RequestContext unrouted(

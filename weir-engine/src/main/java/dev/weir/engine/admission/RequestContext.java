@@ -23,6 +23,7 @@ import dev.weir.route.ReversePathRewrite;
 import dev.weir.route.RouteCandidate;
 import dev.weir.template.Placeholder;
 import dev.weir.template.PlaceholderValues;
+import dev.weir.template.RedirectTemplate;
 import dev.weir.token.TokenClaims;
 import java.util.HashMap;
 import java.util.List;
@@ -162,6 +163,19 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
     recordedValues = values;
   }
 
+  @Override
+  public @Nullable String escapedValueOf(Placeholder placeholder) {
+    return placeholder.kind() == Placeholder.PlaceholderKind.PARAM
+        ? paramAsSent(placeholder.name())
+        : valueOf(placeholder);
+  }
+
+  /** Whether its route's {@code redirect} would send it to its own URL. */
+  boolean isRedirectedToItself() {
+    RedirectTemplate redirect = route == null ? null : route.redirect;
+    return redirect != null && redirect.leadsBackTo(request, origin.scheme(), this);
+  }
+
   @Nullable String paramAsSent(String name) {
     return match == null ? null : match.sent(target(), name);
   }
@@ -253,8 +267,14 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
     return rewrite.reverse(target(), match, caseSensitive());
   }
 
-  /** Whether the target can be read, and can fill every rewrite of its route. */
+  /** Whether the target can be read, and can fill its route's redirect and every rewrite. */
   boolean hasUsableTarget() {
+    if (route != null
+        && route.redirect != null
+        && !isCallInCode()
+        && !route.redirect.canBeFilled(this)) {
+      return false;
+    }
     for (int i = 0; route != null && !isCallInCode() && i < route.templates.length; i++) {
       if (rewritten(route.templates[i]) == null) {
         return false;

@@ -13,6 +13,7 @@ import dev.weir.policy.UsageSource;
 import dev.weir.route.PathRewrite;
 import dev.weir.route.TrafficSplit;
 import dev.weir.template.Placeholder;
+import dev.weir.template.RedirectTemplate;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,8 @@ public final class CompiledRoute {
 
   /** The route's template and its fallbacks', all of which a request must be able to fill. */
   public final PathRewrite[] templates;
+
+  public final @Nullable RedirectTemplate redirect;
 
   /** By the name of each of its upstreams that has a {@code concurrency}. */
   public final Map<String, RouteConcurrencyGate> gates;
@@ -65,6 +68,7 @@ public final class CompiledRoute {
     this.gates = routeGates.isEmpty() ? Map.of() : routeGates;
     this.route = route;
     this.index = index;
+    this.redirect = route.redirect();
     this.limits = limits;
     this.split = route.to().size() > 1 ? new TrafficSplit(route.to()) : null;
 

@@ -83,6 +83,11 @@ public final class SettingValue {
         .add(path, new ReferencedFiles.FileReference(place(), key, written()));
   }
 
+  /** See {@link ReferencedFiles#readToServe}. The path is one that {@link #file} gave. */
+  public String readToServe(Path file) {
+    return problems().namedFiles().readToServe(file, isLocal());
+  }
+
   /** Adds a compiled regex's size to the file's total, and gives that. */
   public long addRegexSteps(int steps) {
     return reading.regexSteps.addAndGet(steps);

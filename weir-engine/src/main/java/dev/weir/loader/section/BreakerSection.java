@@ -91,7 +91,7 @@ final class BreakerSection {
   private static final SettingKey<Integer> CLOSE_AFTER =
       SettingKey.of("close_after", CALLS, "Good probes that close it.")
           .orElse(Integer.toString(BreakerSettings.DEFAULT_CLOSE_AFTER));
-  private static final SettingKey<StatusSet> FAILURE_ON =
+  static final SettingKey<StatusSet> FAILURE_ON =
       SettingKey.of(
               "failure_on",
               HttpTypes.STATUSES,

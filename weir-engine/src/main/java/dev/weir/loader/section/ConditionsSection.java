@@ -75,6 +75,12 @@ final class ConditionsSection {
           "host",
           EndpointTypes.HOST_PATTERN.oneOrMore(),
           "The requested host, such as `shop.example` or `\"*.shop.example\"`.");
+  private static final SettingKey<String> SCHEME =
+      SettingKey.of(
+              "scheme",
+              ScalarType.choice(List.of("http", "https"), List.of("http", "https")),
+              "What the client used: the listener's, or a trusted proxy's `X-Forwarded-Proto`. A route with a scheme goes before all routes without one.")
+          .mistakenFor("protocol", "protocols");
   private static final SettingKey<List<String>> METHODS =
       SettingKey.of("methods", HttpTypes.METHOD.oneOrMore(), "`GET` includes `HEAD`.");
   static final SettingKey<List<IpNetwork>> IPS =
@@ -100,7 +106,7 @@ final class ConditionsSection {
 
   /** The conditions that a group can give its routes. */
   static final List<SettingKey<?>> SHARED_FIELDS =
-      List.of(HOST, METHODS, IPS, HEADERS, QUERY, CASE_SENSITIVE);
+      List.of(SCHEME, HOST, METHODS, IPS, HEADERS, QUERY, CASE_SENSITIVE);
 
   static final SectionType SECTION =
       new SectionType(
@@ -141,6 +147,7 @@ final class ConditionsSection {
         values.lacks(CLIENTS)
             && values.lacks(PATH)
             && values.lacks(REGEX)
+            && values.lacks(SCHEME)
             && values.lacks(HOST)
             && values.lacks(METHODS)
             && values.lacks(IPS)
@@ -176,7 +183,8 @@ final class ConditionsSection {
         values.get(IPS, List.of()),
         values.get(HEADERS),
         values.get(QUERY),
-        Collections.unmodifiableSet(clients));
+        Collections.unmodifiableSet(clients),
+        values.find(SCHEME));
   }
 
   /** The parameters that a route's paths or regex define. */

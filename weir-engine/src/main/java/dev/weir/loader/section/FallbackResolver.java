@@ -17,6 +17,7 @@ import dev.weir.policy.FixedResponse;
 import dev.weir.policy.MatchConditions;
 import dev.weir.policy.Route;
 import dev.weir.policy.SecretKeys;
+import dev.weir.policy.StatusSet;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -25,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,9 @@ final class FallbackResolver {
     }
   }
 
+  /** A route's fallbacks, and the {@code on} of each that has one. */
+  record FallbackChain(List<Fallback> fallbacks, Map<Fallback, StatusSet> statuses) {}
+
   private final UpstreamResolver upstreams;
   private final Map<List<String>, Fallback.Queue> queues = new HashMap<>();
 
@@ -61,10 +66,12 @@ final class FallbackResolver {
     this.upstreams = upstreams;
   }
 
-  List<Fallback> read(SectionValues values, OwningRoute owner) {
+  FallbackChain read(SectionValues values, OwningRoute owner) {
     List<Fallback> chain = new ArrayList<>();
+    Map<Fallback, StatusSet> statuses = new HashMap<>();
+    boolean isAnswered = false;
     for (SectionValues entry : values.get(FALLBACK)) {
-      if (chain.stream().anyMatch(Fallback.Fixed.class::isInstance)) {
+      if (isAnswered) {
         entry.slot().error("this is never reached, since 'respond' always applies; put that last");
         break;
       }
@@ -76,9 +83,28 @@ final class FallbackResolver {
         entry.slot().error("this repeats an earlier entry; remove it");
       } else if (fallback != null) {
         chain.add(fallback);
+        isAnswered = fallback instanceof Fallback.Fixed && !entry.has(FallbackSection.ON);
+        StatusSet on = entry.find(FallbackSection.ON);
+        if (on != null) {
+          statuses.put(fallback, on);
+          warnOfSuccesses(on, entry.slot(FallbackSection.ON), values, owner);
+        }
       }
     }
-    return List.copyOf(chain);
+    return new FallbackChain(List.copyOf(chain), Map.copyOf(statuses));
+  }
+
+  private static void warnOfSuccesses(
+      StatusSet on, SettingValue slot, SectionValues route, OwningRoute owner) {
+    SectionValues breaker = route.find(BreakerSection.BREAKER);
+    StatusSet failures =
+        breaker == null ? StatusSet.SERVER_ERRORS : breaker.get(BreakerSection.FAILURE_ON);
+    if (owner.isOwn
+        && IntStream.range(100, 500)
+            .anyMatch(status -> on.contains(status) && !failures.contains(status))) {
+      slot.warn(
+          "a fallback answers only failures; add the statuses below 500 to the 'failure_on' of the route's 'breaker'");
+    }
   }
 
   private static boolean isOneKind(SectionValues entry) {

@@ -6,7 +6,9 @@ import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
+import dev.weir.loader.value.HttpTypes;
 import dev.weir.loader.value.NumberTypes;
+import dev.weir.policy.StatusSet;
 import java.time.Duration;
 import java.util.List;
 
@@ -44,6 +46,13 @@ final class FallbackSection {
           TrafficSplitSection.ONE,
           "Another upstream. With `rewrite` alone it is the route's own: of a split, the heaviest.");
 
+  static final SettingKey<StatusSet> ON =
+      SettingKey.of(
+              "on",
+              HttpTypes.STATUSES,
+              "The failures that it answers, by the status that the client would get: 502 if unreachable, 504 for a timeout, 503 while open, shed or off, or the upstream's own. The default is all.")
+          .mistakenFor("statuses", "when");
+
   static final SettingKey<List<SectionValues>> FALLBACK =
       SettingKey.of(
               "fallback",
@@ -57,7 +66,8 @@ final class FallbackSection {
                           RequestTransformSection.REWRITE,
                           HeadersSection.SET_HEADERS,
                           QueueSection.QUEUE,
-                          FixedResponseSection.RESPOND))
+                          FixedResponseSection.RESPOND,
+                          ON))
                   .zeroOrMore(),
               "What serves the request, in this order, when the upstream fails or the route is open or off.")
           .orEmpty()

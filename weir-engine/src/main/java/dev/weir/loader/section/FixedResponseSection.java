@@ -46,6 +46,12 @@ final class FixedResponseSection {
       SettingKey.of("text", ScalarType.TEXT, "A body, sent as it is, instead of `json`.")
           .mistakenFor("body", "message");
 
+  private static final SettingKey<FixedResponse.BodyFile> FILE =
+      SettingKey.of(
+          "file",
+          BodyFileType.FILE,
+          "A body from a [file](http.md#files) of up to 1MB, which is read when the policy loads. Its extension gives the content type.");
+
   private static final SectionType SECTION =
       new SectionType(
           "response",
@@ -53,7 +59,7 @@ final class FixedResponseSection {
           "A response that Weir generates. Under `refusal`, the headers and the body may hold `{"
               + String.join("}`, `{", PLACEHOLDERS)
               + "}`; in `json`, a string that is one placeholder keeps that value's type.",
-          List.of(STATUS, HEADERS, JSON, TEXT));
+          List.of(STATUS, HEADERS, JSON, TEXT, FILE));
 
   static final SettingKey<FixedResponse> RESPOND =
       SettingKey.of(
@@ -84,12 +90,15 @@ final class FixedResponseSection {
       values.slot().error("has no keys; give it 'status', 'json' or 'text', or remove it");
     }
     values.refuseBoth(JSON, TEXT, "a response has one body");
+    values.refuseBoth(values.has(JSON) ? JSON : TEXT, FILE, "a response has one body");
     int status = values.get(STATUS, defaultStatus);
-    if (WITHOUT_BODY.contains(status) && (values.has(JSON) || values.has(TEXT))) {
+    if (WITHOUT_BODY.contains(status)
+        && (values.has(JSON) || values.has(TEXT) || values.has(FILE))) {
       SettingValue slot = values.slot(STATUS);
       slot.error(slot.quoted() + " cannot carry a body; remove the body, or use 200");
     }
-    return new FixedResponse(status, values.get(HEADERS), values.find(JSON), values.find(TEXT));
+    return new FixedResponse(
+        status, values.get(HEADERS), values.find(JSON), values.find(TEXT), values.find(FILE), null);
   }
 
   /** The response of the first level that is under maintenance. */

@@ -126,8 +126,7 @@ final class RouteResolver {
     boolean parentIsSure = own.isSure(RouteSection.GROUP) && (groupName == null || group != null);
     InheritedSettings parent = group == null ? everywhere : group;
     SectionValues values = own.over(parent.values);
-    SectionValues responder =
-        own.has(RouteSection.TO) || own.has(FixedResponseSection.RESPOND) ? own : values;
+    SectionValues responder = RouteSection.responds(own) ? own : values;
     String inGroup = groupName == null ? null : groupName.value();
     List<Limit> ownLimits = limits.add(name + "/", own);
     List<Limit> all = parentIsSure ? inherited(values, inGroup, parent) : new ArrayList<>();
@@ -158,6 +157,7 @@ final class RouteResolver {
             transform.setHeaders(),
             isSure && !lostUpstream ? conditions : null,
             own.has(FallbackSection.FALLBACK));
+    FallbackResolver.FallbackChain chain = fallbacks.read(values, owner);
     Route route =
         new Route(
             name,
@@ -168,7 +168,10 @@ final class RouteResolver {
             breaker(values),
             to,
             transform,
-            responder.find(FixedResponseSection.RESPOND),
+            responder.find(
+                responder.has(RedirectSection.REDIRECT)
+                    ? RedirectSection.REDIRECT
+                    : FixedResponseSection.RESPOND),
             refusal == null ? top.find(FixedResponseSection.REFUSAL) : refusal,
             HeadersSection.merged(HeadersSection.RESPONSE_HEADERS, top, parent.values, own),
             CorsSection.cors(values),
@@ -176,7 +179,8 @@ final class RouteResolver {
                 values, own, !parentIsSure || lostUpstream || !to.isEmpty(), conditions),
             values.get(FallbackSection.ENABLED),
             FixedResponseSection.maintenance(own, parent.values, top),
-            fallbacks.read(values, owner),
+            chain.fallbacks(),
+            chain.statuses(),
             values.get(FallbackSection.IDEMPOTENT),
             values.get(ServerSection.MAX_BODY, maxBody),
             values.get(FallbackSection.MAX_BUFFER, top.get(FallbackSection.TOP_MAX_BUFFER)),
@@ -209,6 +213,10 @@ final class RouteResolver {
   private List<Route.UpstreamShare> target(SectionValues values) {
     values.refuseBoth(
         RouteSection.TO, FixedResponseSection.RESPOND, "a route either forwards or responds");
+    values.refuseBoth(
+        RouteSection.TO, RedirectSection.REDIRECT, "a route either forwards or redirects");
+    values.refuseBoth(
+        FixedResponseSection.RESPOND, RedirectSection.REDIRECT, "a route has one response");
     return TrafficSplitSection.shares(values.get(RouteSection.TO, List.of()), upstreams);
   }
 

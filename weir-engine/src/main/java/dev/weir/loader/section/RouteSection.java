@@ -3,6 +3,7 @@ package dev.weir.loader.section;
 import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
 import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.NameTypes;
 import java.util.List;
@@ -14,7 +15,7 @@ final class RouteSection {
       SettingKey.of(
               "to",
               TrafficSplitSection.SIDES,
-              "Where requests go: a server's URL, with no path; one of `upstreams`; or several with weights, as in `{ shop: 95, shop-next: 5 }`. A route with neither `to` nor `respond` only judges requests, as in a replay.")
+              "Where requests go: a server's URL, with no path; one of `upstreams`; or several with weights, as in `{ shop: 95, shop-next: 5 }`. A route with no `to`, `respond` or `redirect` only judges requests, as in a replay.")
           .mistakenFor("upstream", "url", "target", "backend", "proxy_pass");
   static final SettingKey<LocatedValue<String>> GROUP =
       SettingKey.of(
@@ -57,6 +58,7 @@ final class RouteSection {
           List.of(
               TO,
               FixedResponseSection.RESPOND,
+              RedirectSection.REDIRECT,
               LimitSection.LIMITS,
               SKIP_LIMITS,
               BreakerSection.BREAKER),
@@ -93,4 +95,11 @@ final class RouteSection {
           SHARED);
 
   private RouteSection() {}
+
+  /** Whether a route or a group says what its requests get. */
+  static boolean responds(SectionValues owner) {
+    return owner.has(TO)
+        || owner.has(FixedResponseSection.RESPOND)
+        || owner.has(RedirectSection.REDIRECT);
+  }
 }

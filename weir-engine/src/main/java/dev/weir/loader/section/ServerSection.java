@@ -180,6 +180,12 @@ final class ServerSection {
           TlsSection.FILE,
           "The folder where limits of a day or more are [saved](../guides/deployment.md#keep-quotas-across-restarts), to survive a restart. The default is under `$XDG_STATE_HOME/weir`, one for each policy file.");
 
+  private static final SettingKey<Path> ACME_CHALLENGES =
+      SettingKey.of(
+              "acme_challenges",
+              TlsSection.FILE,
+              "The folder that certbot has as its webroot. Weir [serves](http.md#acme-challenges) its `.well-known/acme-challenge/` before any route or rule.")
+          .mistakenFor("webroot", "acme");
   static final List<SettingKey<?>> FIELDS =
       List.of(
           LISTEN,
@@ -193,6 +199,7 @@ final class ServerSection {
           TIMEOUTS,
           SHUTDOWN,
           STATE_DIR,
+          ACME_CHALLENGES,
           THREADS,
           TRANSPORT);
 
@@ -234,7 +241,8 @@ final class ServerSection {
         top.get(MAX_STREAMS),
         Collections.unmodifiableSet(styles),
         top.find(STATE_DIR),
-        TelemetrySection.observing(top));
+        TelemetrySection.observing(top),
+        top.find(ACME_CHALLENGES));
   }
 
   static long maxBody(SectionValues top) {

@@ -2,13 +2,11 @@ package dev.weir.loader.section;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.LimitCounters;
-import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
 import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
-import dev.weir.loader.value.EndpointTypes;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.value.RateTypes;
@@ -18,8 +16,6 @@ import dev.weir.policy.PluginFilter;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.ServerSettings;
-import dev.weir.policy.TrustedProxies;
-import dev.weir.request.IpNetwork;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -28,27 +24,6 @@ import java.util.stream.Stream;
 
 /** The top level, which joins the other sections into a policy. */
 public final class TopLevelSection {
-  private static final SettingKey<Integer> HOPS =
-      SettingKey.of(
-              "hops", NumberTypes.smallCount(1, 100), "How many proxies are in front of Weir.")
-          .required();
-  private static final SectionType PROXY_COUNT =
-      new SectionType(
-          "proxy count",
-          "'trusted_proxies'",
-          "For proxies whose addresses are not known. It is safe only if clients cannot reach Weir directly.",
-          List.of(HOPS));
-  private static final SettingKey<TrustedProxies> TRUSTED_PROXIES =
-      SettingKey.of(
-              "trusted_proxies",
-              EndpointTypes.NETWORK
-                  .located()
-                  .then(TopLevelSection::trusted)
-                  .zeroOrMore()
-                  .then(networks -> new TrustedProxies(networks, 0))
-                  .or(PROXY_COUNT.then(count -> new TrustedProxies(List.of(), count.get(HOPS, 1)))),
-              "The proxies whose `X-Forwarded-For` is trusted. Without them, `ip` is the peer's address.")
-          .orEmpty();
   private static final SettingKey<Integer> MAX_KEYS =
       SettingKey.of(
               "max_keys",
@@ -109,23 +84,13 @@ public final class TopLevelSection {
                   PREFLIGHTS,
                   FallbackSection.TOP_MAX_BUFFER,
                   FallbackSection.MAX_CACHE,
-                  TRUSTED_PROXIES,
+                  TrustedProxiesSection.TRUSTED_PROXIES,
                   MAX_KEYS),
               ServerSection.FIELDS,
               TelemetrySection.FIELDS,
               List.of(SCHEMA)));
 
   private TopLevelSection() {}
-
-  private static IpNetwork trusted(LocatedValue<IpNetwork> network) {
-    if (network.value().toString().endsWith("/0")) {
-      network
-          .slot()
-          .warn(
-              "this trusts everyone, so a client can choose the address it is counted by; list the proxies, or use 'hops'");
-    }
-    return network.value();
-  }
 
   /** Reads and checks everything. After an error the result holds stand-ins, and is of no use. */
   public static Policy policy(SettingValue file, String hash) {
@@ -167,7 +132,7 @@ public final class TopLevelSection {
         hash,
         file.references(),
         server,
-        top.get(TRUSTED_PROXIES),
+        top.get(TrustedProxiesSection.TRUSTED_PROXIES),
         top.get(MAX_KEYS),
         clients,
         everywhere,
@@ -187,7 +152,7 @@ public final class TopLevelSection {
 
   private static boolean responses(SectionValues top) {
     return Stream.concat(top.get(ROUTES).values().stream(), top.get(GROUPS).values().stream())
-        .anyMatch(owner -> owner.has(RouteSection.TO) || owner.has(FixedResponseSection.RESPOND));
+        .anyMatch(RouteSection::responds);
   }
 
   /** A plain limit that Weir makes itself, and that each node counts alone. */

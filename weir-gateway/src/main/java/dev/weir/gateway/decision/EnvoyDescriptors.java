@@ -141,8 +141,8 @@ final class EnvoyDescriptors {
    */
   private void add(String key, String value) {
     ForwardedAttribute fact = ForwardedAttribute.ofEntry(key);
-    if (fact == ForwardedAttribute.ADDRESS && question.lacks(fact)) {
-      addHeader(HeaderNames.FORWARDED_FOR, value);
+    if (fact != null && fact.staysHeader() && question.lacks(fact)) {
+      addHeader(fact.header, value);
     }
     if (fact != null) {
       question.tell(fact, value);

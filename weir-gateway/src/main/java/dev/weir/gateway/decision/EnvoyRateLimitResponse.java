@@ -77,7 +77,9 @@ final class EnvoyRateLimitResponse extends DecisionResponseStream implements Hea
 
   @Override
   public void add(AsciiString name, CharSequence value) {
-    if (!HeaderNames.same(name, HeaderNames.DATE)) {
+    // A request that passes has the id that Envoy gives it.
+    if (!HeaderNames.same(name, HeaderNames.DATE)
+        && !(passed && HeaderNames.same(name, HeaderNames.REQUEST_ID))) {
       headers.add(name.toLowerCase().toByteArray());
       headers.add(AsciiString.of(value).toByteArray());
     }

@@ -39,7 +39,7 @@ final class ForwardAuthCheck extends DecisionResponseStream {
         complain(HttpResponseStatus.BAD_REQUEST, "The proxy must send " + fact.header + ".", proxy);
         return;
       }
-      if (at >= 0 && fact != ForwardedAttribute.ADDRESS) {
+      if (at >= 0 && !fact.staysHeader()) {
         question.tell(fact, headers.value(at));
         if (headers.indexOf(fact.header, at + 1) >= 0) {
           // One of them is the caller's own, and nothing says which.

@@ -6,6 +6,7 @@ import dev.weir.policy.MatchConditions;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.Route;
+import dev.weir.template.RedirectTemplate;
 import io.netty.util.AsciiString;
 import java.util.EnumSet;
 import java.util.List;
@@ -17,7 +18,8 @@ enum ForwardedAttribute {
   ADDRESS(HeaderNames.FORWARDED_FOR, "remote_address"),
   METHOD(AsciiString.cached("X-Forwarded-Method"), "method"),
   TARGET(AsciiString.cached("X-Forwarded-Uri"), "path"),
-  HOST(HeaderNames.FORWARDED_HOST, "host");
+  HOST(HeaderNames.FORWARDED_HOST, "host"),
+  SCHEME(HeaderNames.FORWARDED_PROTO, "x-forwarded-proto");
 
   static final List<ForwardedAttribute> ALL = List.of(values());
 
@@ -29,6 +31,11 @@ enum ForwardedAttribute {
   ForwardedAttribute(AsciiString header, String entry) {
     this.header = header;
     this.entry = entry;
+  }
+
+  /** Whether the engine reads it from its header, as it does behind any trusted proxy. */
+  boolean staysHeader() {
+    return this == ADDRESS || this == SCHEME;
   }
 
   static @Nullable ForwardedAttribute ofEntry(String key) {
@@ -43,7 +50,13 @@ enum ForwardedAttribute {
   /** Those that choose a request's route. */
   static Set<ForwardedAttribute> routing(Policy policy) {
     Set<ForwardedAttribute> read = EnumSet.noneOf(ForwardedAttribute.class);
-    policy.routes().forEach(route -> add(route.conditions(), read));
+    for (Route route : policy.routes()) {
+      add(route.conditions(), read);
+      RedirectTemplate redirect = route.redirect();
+      if (redirect != null) {
+        read.addAll(redirect.isAbsolute() ? List.of(SCHEME, HOST, TARGET) : List.of(TARGET));
+      }
+    }
     return read;
   }
 
@@ -84,6 +97,9 @@ enum ForwardedAttribute {
     }
     if (!conditions.hosts().isEmpty()) {
       read.add(HOST);
+    }
+    if (conditions.scheme() != null) {
+      read.add(SCHEME);
     }
     if (!conditions.ips().isEmpty()) {
       read.add(ADDRESS);

@@ -119,6 +119,7 @@ final class WarmUpClient {
       case ADDRESS -> call % 3 == 0 ? "2001:db8::1" : "192.0.2." + call;
       case METHOD -> "GET";
       case TARGET -> targets.get(call % targets.size());
+      case SCHEME -> "https";
       case HOST -> "weir.invalid";
     };
   }

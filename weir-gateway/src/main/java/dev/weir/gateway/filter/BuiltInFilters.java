@@ -19,6 +19,7 @@ import dev.weir.policy.FixedResponse;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestTransform;
 import dev.weir.policy.Route;
+import dev.weir.policy.StatusSet;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -102,6 +103,14 @@ public final class BuiltInFilters {
   }
 
   public FallbackFilter fallback(Route route, Fallback fallback) {
+    FallbackFilter step = forEveryFailure(route, fallback);
+    StatusSet on = route.fallbackStatuses().get(fallback);
+    return on == null
+        ? step
+        : new FallbackFilter(new StatusFallbackFilter(on, step.filter), step.kind);
+  }
+
+  private FallbackFilter forEveryFailure(Route route, Fallback fallback) {
     if (fallback instanceof Fallback.To to) {
       return new FallbackFilter(
           new UpstreamFallbackFilter(

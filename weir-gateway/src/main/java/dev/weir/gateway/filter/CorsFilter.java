@@ -24,7 +24,7 @@ final class CorsFilter implements Filter {
   /** A script sees no header outside a short list unless the response names it. */
   static final String OWN_HEADERS =
       "Retry-After, X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset, RateLimit,"
-          + " RateLimit-Policy, Weir-Fallback, Age, grpc-status, grpc-message";
+          + " RateLimit-Policy, Weir-Fallback, X-Request-Id, Age, grpc-status, grpc-message";
 
   private static final String PREFIX = "Access-Control-";
   private static final Action PREFLIGHT_RESPONSE = Action.respond(Response.of(204));

@@ -55,7 +55,7 @@ public record FilterHeaders(HeaderList list) implements Headers, HeaderWriter {
   @Override
   public void remove(String name) {
     for (int i = list.size() - 1; i >= 0; i--) {
-      if (list.name(i).length() == name.length() && HeaderNames.startsLike(list.name(i), name)) {
+      if (HeaderNames.sameLike(list.name(i), name)) {
         list.removeAt(i);
       }
     }

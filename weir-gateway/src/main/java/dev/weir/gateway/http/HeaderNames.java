@@ -34,6 +34,11 @@ public final class HeaderNames {
     return true;
   }
 
+  /** Whether two names are the same for those servers. */
+  public static boolean sameLike(AsciiString name, CharSequence other) {
+    return name.length() == other.length() && startsLike(name, other);
+  }
+
   private static char folded(char c) {
     return c == '_' ? '-' : AsciiString.toLowerCase(c);
   }

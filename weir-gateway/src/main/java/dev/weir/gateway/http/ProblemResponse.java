@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.plugin.Headers;
 import dev.weir.plugin.Response;
+import dev.weir.request.RequestIds;
 import dev.weir.response.StandardRefusal;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
+import java.util.Arrays;
 
 /** Weir's own answers that never vary, as {@code application/problem+json}. */
 public enum ProblemResponse {
@@ -17,6 +19,7 @@ public enum ProblemResponse {
   NOT_TLS(400, "This port speaks HTTPS, and the request was plain HTTP. Use https://."),
 
   NO_ROUTE(StandardRefusal.NO_ROUTE),
+  NO_CHALLENGE(404, "There is no such challenge, or the gateway cannot read it."),
   TOO_SLOW(408, "The request did not arrive in time."),
   BODY_TOO_LARGE(413, "The request's body is larger than this route allows."),
   KEY_OUT_OF_REACH(413, "A limit takes its key from the body, which is larger than max_buffer."),
@@ -69,6 +72,29 @@ public enum ProblemResponse {
         .withHeader("Content-Type", MEDIA_TYPE);
   }
 
+  /**
+   * Adds the request's id to a response that {@link #forFilter} made, and leaves any other alone.
+   */
+  public static Response withRequestId(Response response, String requestId) {
+    if (response.status() >= 400 && MEDIA_TYPE.equals(response.headers().get("Content-Type"))) {
+      for (ProblemResponse problem : values()) {
+        if (problem.status == response.status()
+            && Arrays.equals(problem.body.getBytes(UTF_8), response.body())) {
+          return new Response(
+              problem.status, response.headers(), problem.answer(requestId).body().toByteArray());
+        }
+      }
+    }
+    return response;
+  }
+
+  public LocalResponse answer(String requestId) {
+    String withId = StandardRefusal.withRequestId(body, RequestIds.asJson(requestId));
+    return new LocalResponse(
+        HttpResponseStatus.valueOf(status), MEDIA_TYPE, AsciiString.of(withId));
+  }
+
+  /** For a port whose requests have no ids. */
   public LocalResponse answer() {
     return new LocalResponse(HttpResponseStatus.valueOf(status), MEDIA_TYPE, AsciiString.of(body));
   }

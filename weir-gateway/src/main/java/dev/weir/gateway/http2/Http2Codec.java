@@ -1,5 +1,6 @@
 package dev.weir.gateway.http2;
 
+import dev.weir.gateway.http.HeaderNames;
 import io.netty.handler.codec.http2.DefaultHttp2Connection;
 import io.netty.handler.codec.http2.DefaultHttp2ConnectionDecoder;
 import io.netty.handler.codec.http2.DefaultHttp2ConnectionEncoder;
@@ -41,8 +42,7 @@ record Http2Codec(
     // Callers share a server's connection, where compression would let one guess another's fields.
     Http2FrameWriter writer =
         new DefaultHttp2FrameWriter(
-            server ? Http2HeadersEncoder.NEVER_SENSITIVE : Http2HeadersEncoder.ALWAYS_SENSITIVE,
-            true);
+            server ? Http2Codec::isNeverRepeated : Http2HeadersEncoder.ALWAYS_SENSITIVE, true);
     Http2ConnectionEncoder encoder = new DefaultHttp2ConnectionEncoder(connection, writer);
     return new Http2Codec(
         gate,
@@ -56,5 +56,10 @@ record Http2Codec(
             /* validateHeaders= */ true,
             /* validateRequiredPseudoHeaders= */ true),
         encoder);
+  }
+
+  /** In HPACK's table, such a header would only push out those that do repeat. */
+  private static boolean isNeverRepeated(CharSequence name, CharSequence value) {
+    return HeaderNames.same(HeaderNames.REQUEST_ID, name);
   }
 }

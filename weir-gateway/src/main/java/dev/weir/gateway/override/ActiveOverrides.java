@@ -78,7 +78,8 @@ public record ActiveOverrides(Map<OverrideTarget, OverrideEntry> rulings) {
     }
     String text = StructuredOutput.json(Map.of("maintenance", value)).replace("${", "$${");
     try {
-      return requireNonNull(PolicyLoader.load(text, "body", name -> null).policy().maintenance());
+      return requireNonNull(
+          PolicyLoader.loadReceived(text, "body", name -> null).policy().maintenance());
     } catch (PolicyException e) {
       throw new IllegalArgumentException(e.problems().get(0).cause(), e);
     }

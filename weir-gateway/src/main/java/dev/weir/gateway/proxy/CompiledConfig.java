@@ -14,9 +14,12 @@ import dev.weir.gateway.response.CompiledResponse;
 import dev.weir.gateway.response.RateLimitHeaders;
 import dev.weir.gateway.telemetry.Telemetry;
 import dev.weir.plugin.UpstreamRef;
+import dev.weir.request.AcmeChallengePath;
 import dev.weir.response.LimitNames;
 import dev.weir.response.RefusalResponses;
+import java.nio.file.Path;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One policy, compiled for serving. A request stays with the site that it started on. */
 public final class CompiledConfig implements RequestHandler {
@@ -32,6 +35,10 @@ public final class CompiledConfig implements RequestHandler {
   private final RouteConfig unrouted;
   private final Map<String, UpstreamTarget> upstreams;
   private final HeaderChanges topLevelHeaders;
+  private final @Nullable ExchangeMode acme;
+
+  /** The header that gives the client's address, which only a trusted proxy may send. */
+  final String addressHeader;
 
   public CompiledConfig(CompiledPolicy plan, ConfigDependencies parts) {
     this.plan = plan;
@@ -46,6 +53,9 @@ public final class CompiledConfig implements RequestHandler {
     this.unrouted = compiler.compileUnrouted();
     this.upstreams = compiler.upstreams();
     this.topLevelHeaders = HeaderChanges.ofResponse(plan.policy().responseHeaders());
+    Path acmeRoot = plan.policy().server().acmeChallenges();
+    this.acme = acmeRoot == null ? null : new ExchangeMode.AcmeChallenge(acmeRoot);
+    this.addressHeader = plan.policy().trustedProxies().header();
     this.refusals = new RefusalResponses<>(plan, CompiledResponse::new);
   }
 
@@ -59,7 +69,9 @@ public final class CompiledConfig implements RequestHandler {
 
   @Override
   public void serve(RequestHead request, ClientStream caller) {
-    new Exchange(this, request, caller, ExchangeMode.CLIENT).start();
+    ExchangeMode mode =
+        acme != null && AcmeChallengePath.isAskedFor(request) ? acme : ExchangeMode.CLIENT;
+    new Exchange(this, request, caller, mode).start();
   }
 
   /** Judges a request that another proxy holds. */

@@ -127,6 +127,8 @@ final class Exchange implements Runnable {
   private void begin() {
     if (!loop.budget().admitRequest(ticket.context().address(), OWN_BYTES + request.heapBytes())) {
       respond(ProblemResponse.OVERLOADED, RequestOutcome.OVERLOADED);
+    } else if (mode instanceof ExchangeMode.AcmeChallenge challenge) {
+      challenge.folder.serve(this);
     } else if (isTooLarge(request.contentLength())) {
       respond(ProblemResponse.BODY_TOO_LARGE, RequestOutcome.INVALID);
     } else if (!mode.sendsBody() || route.to.length == 0 || !config.forwardingLimits.stop(this)) {
@@ -300,7 +302,7 @@ final class Exchange implements Runnable {
       ResponseWriter.breakOff(this, problem);
       responseEnded = true;
     } else if (!sparesPreflight(outcome)) {
-      respond(problem.answer(), outcome);
+      respond(problem.answer(id()), outcome);
     }
   }
 

@@ -10,6 +10,7 @@ import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.metrics.RequestOutcome;
 import dev.weir.gateway.telemetry.SampledTrace;
 import dev.weir.gateway.transport.WorkerLoop;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,6 +96,20 @@ sealed class ExchangeMode {
       // A filter that responds has not let the request through, whatever its status.
       boolean passed = outcome == RequestOutcome.ALLOWED && status < 300;
       asker.decided(exchange.ticket, passed && exchange.ticket.decision().isDecided());
+    }
+  }
+
+  /** A certificate authority's request, which no route or rule applies to. */
+  static final class AcmeChallenge extends ExchangeMode {
+    final AcmeChallengeFolder folder;
+
+    AcmeChallenge(Path root) {
+      this.folder = new AcmeChallengeFolder(root);
+    }
+
+    @Override
+    Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
+      return site.plan.admission().openUnrouted(request, loop);
     }
   }
 

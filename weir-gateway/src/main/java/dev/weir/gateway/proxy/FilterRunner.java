@@ -202,7 +202,8 @@ final class FilterRunner implements ResponseSource {
         phase == Phase.FAILURE
             ? RequestOutcome.ALLOWED
             : RequestOutcome.ofFilterStatus(response.status());
-    FilterResponseSender.send(exchange, response, outcome);
+    FilterResponseSender.send(
+        exchange, ProblemResponse.withRequestId(response, exchange.id()), outcome);
   }
 
   private void forward(UpstreamRef upstream) {

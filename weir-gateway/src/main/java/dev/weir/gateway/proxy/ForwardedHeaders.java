@@ -52,7 +52,11 @@ final class ForwardedHeaders {
 
   /** Only a trusted proxy's word about the client reaches the upstream. */
   static void writeRequest(
-      RequestHead request, boolean trusted, CharSequence id, HeaderWriter head) {
+      RequestHead request,
+      boolean trusted,
+      String addressHeader,
+      CharSequence id,
+      HeaderWriter head) {
     long forwardsLeft = ForwardingLimits.maxForwards(request);
     HeaderList headers = request.headers();
     StringBuilder chain = null;
@@ -63,7 +67,7 @@ final class ForwardedHeaders {
       } else if (!isPerHop(name)
           && !HeaderNames.same(name, HeaderNames.REQUEST_ID)
           && !(forwardsLeft > 0 && HeaderNames.same(name, ForwardingLimits.MAX_FORWARDS))
-          && (trusted || !isAboutCaller(name))) {
+          && (trusted || !(isAboutCaller(name) || HeaderNames.sameLike(name, addressHeader)))) {
         head.add(name, headers.value(i));
       }
     }
@@ -97,9 +101,7 @@ final class ForwardedHeaders {
       for (AsciiString name : trailers.names().stream().map(AsciiString::of).toList()) {
         if (isPerHop(name)
             || isAboutCaller(name)
-            || setByPolicy.stream()
-                .anyMatch(
-                    set -> set.length() == name.length() && HeaderNames.startsLike(name, set))) {
+            || setByPolicy.stream().anyMatch(set -> HeaderNames.sameLike(name, set))) {
           trailers.remove(name);
         }
       }

@@ -178,6 +178,7 @@ final class OutgoingRequest implements UpstreamRequest {
     ForwardedHeaders.writeRequest(
         exchange.request,
         exchange.ticket.context().isPeerTrusted(),
+        exchange.config.addressHeader,
         exchange.id(),
         exchange.trace == null ? out : exchange.trace.passOn(out));
   }

@@ -16,7 +16,9 @@ import dev.weir.gateway.metrics.RequestOutcome;
 import dev.weir.gateway.response.CompiledResponse;
 import dev.weir.gateway.response.RateLimitHeaders;
 import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.request.RequestIds;
 import dev.weir.response.StandardRefusal;
+import dev.weir.template.Placeholder;
 import io.netty.util.AsciiString;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +31,13 @@ final class ResponseWriter {
 
   /** Responds to a request that could not be read, and so has no exchange. */
   static void reject(ProblemResponse problem, HeaderChanges policyHeaders, ClientStream client) {
-    LocalResponse response = problem.answer();
+    String id = RequestIds.next();
+    LocalResponse response = problem.answer(id);
     FilterHeaders headers = new FilterHeaders(new HeaderList());
     response.writeHeaders(headers, client.loop());
-    policyHeaders.applyTo(headers, placeholder -> null);
+    headers.add(HeaderNames.REQUEST_ID, id);
+    policyHeaders.applyTo(
+        headers, each -> each.kind() == Placeholder.PlaceholderKind.REQUEST_ID ? id : null);
     HeaderWriter out = response.start(client);
     ForwardedHeaders.copyEndToEnd(headers.list(), out);
     out.end();
@@ -54,12 +59,14 @@ final class ResponseWriter {
     if (!headers.contains(HeaderNames.DATE)) {
       out.add(HeaderNames.DATE, exchange.loop.date());
     }
+    out.add(HeaderNames.REQUEST_ID, exchange.id());
     RateLimitHeaders limits = exchange.config.rateLimitHeaders;
     // Weir's allowance would contradict an upstream that has refused the request by its own.
     boolean addsLimits = response.status().code() != 429;
     for (int i = 0; i < headers.size(); i++) {
       AsciiString name = headers.name(i);
       if (!ForwardedHeaders.isPerHop(name)
+          && !HeaderNames.same(name, HeaderNames.REQUEST_ID)
           && !(addsLimits && limits.replaces(exchange.ticket.decision(), name))) {
         out.add(name, headers.value(i));
       }
@@ -87,6 +94,7 @@ final class ResponseWriter {
       out = written.without(out);
     }
     out = markFallback(exchange, out);
+    out.add(HeaderNames.REQUEST_ID, exchange.id());
     if (grpc) {
       boolean refused = outcome == RequestOutcome.REFUSED;
       out.add(GrpcStatus.STATUS, refused ? GrpcStatus.RESOURCE_EXHAUSTED : GrpcStatus.code(status));

@@ -9,6 +9,7 @@ import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.policy.FixedResponse;
 import dev.weir.response.ResponseTemplate;
 import dev.weir.response.ResponseValues;
+import dev.weir.template.HeaderValueTemplate;
 import dev.weir.template.TextTemplate;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A {@code respond} or a {@code refusal}, ready to be sent. */
 public final class CompiledResponse {
 
-  private record Field(AsciiString name, TextTemplate value) {}
+  private record Field(AsciiString name, HeaderValueTemplate value) {}
 
   private final HttpResponseStatus status;
   private final @Nullable AsciiString type;

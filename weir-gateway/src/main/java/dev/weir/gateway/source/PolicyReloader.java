@@ -80,7 +80,7 @@ public final class PolicyReloader implements AutoCloseable {
       Clock clock,
       @Nullable Path stateDir)
       throws PolicyRejectedException, IOException {
-    PolicyTextLoader loader = new PolicyTextLoader(source.name(), env, clock);
+    PolicyTextLoader loader = new PolicyTextLoader(source, env, clock);
     PolicyReloader reloader;
     try {
       reloader = new PolicyReloader(source, loader, source.held(), clock, stateDir);

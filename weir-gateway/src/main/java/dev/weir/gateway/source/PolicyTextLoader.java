@@ -23,23 +23,28 @@ import org.jspecify.annotations.Nullable;
 /** Loads and checks a source's texts, and keeps the environment out of what is said about them. */
 final class PolicyTextLoader {
   private final String name;
+  private final boolean isShared;
   private final Function<String, @Nullable String> env;
   private final Clock clock;
   private final Map<String, String> valuesRead = new ConcurrentHashMap<>();
 
-  PolicyTextLoader(String name, Function<String, @Nullable String> env, Clock clock) {
-    this.name = name;
+  PolicyTextLoader(PolicySource source, Function<String, @Nullable String> env, Clock clock) {
+    this.name = source.name();
+    this.isShared = source.isShared();
     this.env = env;
     this.clock = clock;
   }
 
-  /** Loads what the source holds, which may refer to anything. */
+  /** Loads what the source holds, which may refer to anything. A shared one may not serve files. */
   LoadedPolicy stored(PolicyContent held) throws PolicyRejectedException {
     if (held.fault() != null) {
       throw new PolicyRejectedException(held.fault());
     }
     try {
-      return withCertificates(PolicyLoader.load(held.text(), name, this::variable));
+      return withCertificates(
+          isShared
+              ? PolicyLoader.loadReceived(held.text(), name, this::variable)
+              : PolicyLoader.load(held.text(), name, this::variable));
     } catch (PolicyException e) {
       throw new PolicyRejectedException(e.problems());
     }
