@@ -29,6 +29,8 @@ record BenchLimits(String counting, Sharing sharing, Feature feature) {
     BODY_KEY,
     SETTLED_COST,
     CACHE,
+    /** The backend's responses are public, and nginx caches them too. */
+    CACHE_HIT,
     /** Each key is a client that the detector profiles. */
     ABUSE,
     ADAPTIVE,

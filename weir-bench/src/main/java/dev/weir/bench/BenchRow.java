@@ -22,6 +22,7 @@ enum BenchRow {
   BODIES("Larger answers"),
   HEADERS("A browser's headers"),
   COMPRESSION("JSON compressed with gzip, both at level 4"),
+  CACHE_HIT("A fresh response from the cache"),
   CONNECTIONS("New connections, and many of them"),
   WEBSOCKET("A small WebSocket message and its echo, as one request"),
   TLS("HTTP/1.1 over TLS 1.3, kept alive"),
@@ -102,6 +103,11 @@ enum BenchRow {
                           kb + " kB",
                           work.under(work.rules().with(Feature.GZIP)).withBody(kb * 1000)))
               .toList();
+      case CACHE_HIT -> {
+        Workload cached = work.under(work.rules().with(Feature.CACHE_HIT));
+        yield List.of(
+            besideNginx("70 bytes", cached), besideNginx("10 kB", cached.withBody(10_000)));
+      }
       case HEADERS -> List.of(besideNginx("", work.fromBrowsers()));
       case CONNECTIONS -> connections(work);
       case WEBSOCKET -> List.of(besideNginx("", work.over(Protocol.WEBSOCKET)));

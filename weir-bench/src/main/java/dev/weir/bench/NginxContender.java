@@ -13,6 +13,8 @@ record NginxContender(String name) implements Contender {
   private static final String GZIP =
       "gzip on; gzip_comp_level 4; gzip_types application/json; gzip_vary on;";
 
+  private static final String CACHE = "proxy_cache_path cache keys_zone=all:1m; proxy_cache all;";
+
   /** Ends a {@code listen} line. */
   private static final String TLS =
       "ssl http2; ssl_protocols TLSv1.3; ssl_certificate %1$s; ssl_certificate_key %1$s"
@@ -33,7 +35,11 @@ record NginxContender(String name) implements Contender {
         """
             .formatted(
                 work.flood() ? "1r/m" : "1000000r/s",
-                work.rules().feature() == BenchLimits.Feature.GZIP ? GZIP : ""),
+                switch (work.rules().feature()) {
+                  case GZIP -> GZIP;
+                  case CACHE_HIT -> CACHE;
+                  default -> "";
+                }),
         """
         limit_req zone=total burst=1000000 nodelay;
         limit_req zone=address burst=1000000 nodelay;
@@ -108,6 +114,11 @@ record NginxContender(String name) implements Contender {
         server {
           listen 127.0.0.1:%d backlog=4096;
           location = /r0/bytes/%2$d { return 200 '%3$s'; }
+          location /r0/public/ {
+            add_header Cache-Control "public, max-age=86400";
+            if ($uri ~ /%2$d$) { return 200 '%3$s'; }
+            alias r0/bytes/;
+          }
           location = /v1/traces { return 200; }
           location / {
             if ($uri ~ /%2$d$) { return 200 '%3$s'; }

@@ -67,12 +67,17 @@ record WeirContender(String name, String transport) implements Contender {
                   ports.backend(), TokenIssuer.FILE, TokenIssuer.ISSUER, TokenIssuer.AUDIENCE));
     }
     policy.append(limits(work, ports)).append("routes:\n");
-    String fallback = feature == Feature.CACHE ? ", fallback: [{ cache: { max_age: 1h } }]" : "";
+    String cache =
+        switch (feature) {
+          case CACHE -> ", fallback: [{ cache: { max_age: 1h } }]";
+          case CACHE_HIT -> ", cache: true";
+          default -> "";
+        };
     String match = feature == Feature.REGEX ? "regex: '/r%d/bytes/(?<size>\\d+)'" : "path: /r%d/**";
     for (int route = 0; route < work.routes(); route++) {
       policy.append(
           "  r%d: { %s, to: backend, breaker: {}%s }\n"
-              .formatted(route, match.formatted(route), fallback));
+              .formatted(route, match.formatted(route), cache));
     }
     if (work.protocol() == Workload.Protocol.WEBSOCKET) {
       policy.append(
@@ -124,7 +129,7 @@ record WeirContender(String name, String transport) implements Contender {
    */
   private static String keyed(Feature feature) {
     return switch (feature) {
-      case NONE, REGEX, TEN_BUSY, QUOTAS, CACHE, ABUSE, ADAPTIVE, GZIP, TRACED, LOGGED ->
+      case NONE, REGEX, TEN_BUSY, QUOTAS, CACHE, CACHE_HIT, ABUSE, ADAPTIVE, GZIP, TRACED, LOGGED ->
           "per: 'header:X-Key'";
       case CLAIM -> "per: 'claim:sub', missing: refuse";
       case BODY_KEY -> "per: 'body:/user', missing: refuse";

@@ -135,7 +135,8 @@ record Workload(
   /** The backend reads the size of its answer from the path. */
   String path(int turn) {
     int place = rules.feature() == Feature.TEN_BUSY ? turn % 10 : turn;
-    return "/r" + place * ROUTE_STRIDE % routes + "/bytes/" + bodyBytes;
+    String kind = rules.feature() == Feature.CACHE_HIT ? "/public/" : "/bytes/";
+    return "/r" + place * ROUTE_STRIDE % routes + kind + bodyBytes;
   }
 
   /** The requests that are sent in turn: enough to visit every route. */
