@@ -5,16 +5,23 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who a request is from, beyond what its headers say.
+ * What a request's keys hold beyond its URL and its headers.
  *
  * @param identity what Weir has established of the client, or told the upstream about it; null if
  *     nothing. It may hold a secret
  * @param supplied by lower-case name, the values that {@code set_headers} takes from the client
+ * @param overrides a line for each header that may change which resource is asked for. Even a
+ *     public response serves only requests that have the same
  */
 public record CacheClient(
-    IpAddress address, @Nullable String identity, Map<String, String> supplied) {
+    IpAddress address, @Nullable String identity, Map<String, String> supplied, String overrides) {
   CacheClient(IpAddress address) {
-    this(address, null, Map.of());
+    this(address, null, Map.of(), "");
+  }
+
+  CacheClient withOverride(CharSequence name, String value) {
+    return new CacheClient(
+        address, identity, supplied, overrides + "with " + name + ':' + value + '\n');
   }
 
   @Override

@@ -163,6 +163,12 @@ public final class CacheLookup {
     return requireNonNull(response);
   }
 
+  /** The memory that {@link #response} holds, unless the store accounts for it. */
+  public long heldBytes() {
+    byte[] body = response().body();
+    return cache.store.holds(requireNonNull(found).key(), body) ? 0 : body.length;
+  }
+
   /** A request that would renew the stale response; null if none should start now. */
   public @Nullable CacheLookup revalidation(long now) {
     if (directives.has("only-if-cached") || directives.has("no-store")) {
@@ -203,9 +209,11 @@ public final class CacheLookup {
    * Cache-Status}.
    *
    * @param mayStore false if something that its request does not show may have shaped it
+   * @param mayShare false to keep it for its client, whatever it says
    * @return true if it confirms the stored response, so that {@link #response} replaces it
    */
-  public boolean onResponse(ResponseHead upstream, boolean mayStore, long sentAt, long now) {
+  public boolean onResponse(
+      ResponseHead upstream, boolean mayStore, boolean mayShare, long sentAt, long now) {
     int status = upstream.status().code();
     boolean storable = mayStore && !directives.has("no-store");
     String forwarded =
@@ -221,6 +229,7 @@ public final class CacheLookup {
           upstream.headers(),
           forwarded + "; fwd-status=304",
           storable,
+          mayShare,
           sentAt,
           now);
       return true;
@@ -230,7 +239,7 @@ public final class CacheLookup {
         && status != 206
         && status != 304
         && (status < 500 || found == null)) {
-      record(upstream, sentAt, now);
+      record(upstream, mayShare, sentAt, now);
     }
     if (recorder == null) {
       endFetch(false);
@@ -239,9 +248,9 @@ public final class CacheLookup {
     return false;
   }
 
-  private void record(ResponseHead upstream, long sentAt, long now) {
+  private void record(ResponseHead upstream, boolean mayShare, long sentAt, long now) {
     int status = upstream.status().code();
-    HttpCache.Candidate next = cache.admit(request, upstream, true, sentAt, now);
+    HttpCache.Candidate next = cache.admit(request, upstream, mayShare, sentAt, now);
     dropSuperseded(upstream, next, sentAt);
     if (next != null) {
       ResponseRecorder recording =
@@ -259,6 +268,7 @@ public final class CacheLookup {
       HeaderList update,
       String cacheStatus,
       boolean storable,
+      boolean mayShare,
       long sentAt,
       long now) {
     HeaderList merged = old.head().headers().copy().remove(HttpHeaderNames.DATE);
@@ -277,12 +287,13 @@ public final class CacheLookup {
       ResponseHead whole =
           new ResponseHead(HttpResponseStatus.valueOf(old.entry().status()), merged, body.length);
       // A validator may be the same for all clients, so a 304 never makes one client's body public.
-      HttpCache.Candidate next = cache.admit(request, whole, old.scope().everyone(), sentAt, now);
+      boolean shareable = mayShare && old.scope().everyone();
+      HttpCache.Candidate next = cache.admit(request, whole, shareable, sentAt, now);
       dropSuperseded(whole, next, sentAt);
       if (next != null) {
         cache.store.put(cache.addressOf(request, next), next.entry().withBody(body), sentAt);
       }
-      cache.renewFallback(request, whole, body, sentAt, now);
+      cache.renewFallback(request, whole, body, shareable, sentAt, now);
       narrowFetch(next, now);
     }
     endFetch(storable);
@@ -350,6 +361,14 @@ public final class CacheLookup {
   /** Whether other requests wait for this one's response. */
   public boolean isAwaited() {
     return led != null && led.isAwaited();
+  }
+
+  /**
+   * Whether the response must be read however slow its client is: for waiters, or so that slow
+   * clients never hold more than half of the room for recordings.
+   */
+  public boolean readsAhead() {
+    return isAwaited() || (recorder != null && cache.store.isHalfOfRecordingRoomTaken());
   }
 
   /** Whether the store or a waiter may yet gain from this request's response. */

@@ -10,17 +10,11 @@ import io.netty.handler.codec.http.HttpMethod;
  *
  * @param space keeps apart the entries of routes, and of the sides of a split
  * @param personal whether the upstream may know who it is from
- * @param overrides its headers that may change what is asked for, as a part of each key
  */
 record CacheRequest(
-    RequestHead head,
-    CacheClient client,
-    long space,
-    CacheKey url,
-    boolean personal,
-    String overrides) {
+    RequestHead head, CacheClient client, long space, CacheKey url, boolean personal) {
   CacheKey key(CacheScope scope) {
-    return scope.key(space, head, client, overrides);
+    return scope.key(space, head, client);
   }
 
   boolean isGet() {
@@ -37,16 +31,7 @@ record CacheRequest(
     HeaderList headers =
         head.headers().copy().remove(HttpHeaderNames.RANGE).remove(HttpHeaderNames.IF_RANGE);
     headers.remove(HttpHeaderNames.IF_NONE_MATCH).remove(HttpHeaderNames.IF_MODIFIED_SINCE);
-    RequestHead get =
-        new RequestHead(
-            HttpMethod.GET,
-            head.target(),
-            head.host(),
-            head.version(),
-            headers,
-            head.contentLength(),
-            false,
-            head.from());
-    return new CacheRequest(get, client, space, url, personal, overrides);
+    RequestHead get = head.with(headers).with(HttpMethod.GET, head.contentLength(), false);
+    return new CacheRequest(get, client, space, url, personal);
   }
 }

@@ -29,12 +29,8 @@ record CacheScope(boolean everyone, List<String> vary) {
     return new CacheScope(everyone, vary);
   }
 
-  CacheKey key(long scope, RequestHead request, CacheClient caller) {
-    return key(scope, request, caller, "");
-  }
-
   /** Hashes lines of text, which is unambiguous because no part can hold a line break. */
-  CacheKey key(long scope, RequestHead request, CacheClient caller, String moreLines) {
+  CacheKey key(long scope, RequestHead request, CacheClient caller) {
     HeaderList fields = request.headers();
     StringBuilder text = new StringBuilder(everyone ? 128 : 512).append(scope).append('\n');
     text.append(request.from().secure() ? "https://" : "http://");
@@ -58,7 +54,7 @@ record CacheScope(boolean everyone, List<String> vary) {
         text.append("as ").append(identity.length()).append(' ').append(identity).append('\n');
       }
     }
-    text.append(moreLines);
+    text.append(caller.overrides());
     appendForwardedUrl(fields, text);
     for (int i : telling(request, caller)) {
       AsciiString name = fields.name(i);

@@ -85,6 +85,16 @@ final class CacheStore {
     return false;
   }
 
+  boolean isHalfOfRecordingRoomTaken() {
+    return recordingBytes.get() > maxBytes / 8;
+  }
+
+  /** Whether this very body still counts in {@link #bytes}. */
+  boolean holds(CacheKey key, byte[] body) {
+    Held held = entries.policy().getIfPresentQuietly(key);
+    return held != null && held.entry.body() == body;
+  }
+
   void release(long bytes) {
     recordingBytes.addAndGet(-bytes);
   }

@@ -57,7 +57,9 @@ public final class HttpCache {
   /** For each side of the route's {@code to}. */
   private final long[] spaces;
 
-  /** Only a cache with the same {@code namespace} finds this one's entries. */
+  /**
+   * Only a cache with the same {@code namespace} and {@code default_ttl} finds this one's entries.
+   */
   HttpCache(
       SharedParts parts,
       long namespace,
@@ -80,7 +82,10 @@ public final class HttpCache {
     hasFallbacks = !route.fallbacks().isEmpty();
     spaces =
         route.to().stream()
-            .mapToLong(share -> CacheKey.of(namespace + "\n" + share.upstream()).first())
+            .mapToLong(
+                share ->
+                    CacheKey.of(namespace + "\n" + share.upstream() + "\n" + defaultTtlNanos)
+                        .first())
             .toArray();
   }
 
@@ -110,36 +115,24 @@ public final class HttpCache {
   /**
    * Starts on a request that has passed its access rules and its limits.
    *
-   * @param seenByPlugins whether a plugin may have authenticated it, or may personalise it
+   * @param beforePlugins see {@link RoutePrivacy#identify}
    */
-  public CacheLookup open(RequestHead request, RequestContext context, boolean seenByPlugins) {
-    CacheClient client = privacy.identify(context);
+  public CacheLookup open(
+      RequestHead request, RequestContext context, @Nullable RequestHead beforePlugins) {
+    CacheClient client = privacy.identify(context, beforePlugins);
     HeaderList headers = request.headers();
-    boolean personal = seenByPlugins || client.identity() != null || privacy.namesClient(headers);
-    StringBuilder overrides = null;
+    boolean personal = client.identity() != null || privacy.namesClient(headers);
+
     for (int i = 0; i < headers.size(); i++) {
       RequestHeaderClassifier.HeaderRole role = classifier.roleOf(headers.name(i));
       personal |= role == RequestHeaderClassifier.HeaderRole.CREDENTIAL;
       if (role == RequestHeaderClassifier.HeaderRole.OVERRIDE) {
-        overrides = overrides == null ? new StringBuilder() : overrides;
-        overrides
-            .append("with ")
-            .append(headers.name(i).toLowerCase())
-            .append(':')
-            .append(headers.value(i))
-            .append('\n');
+        client = client.withOverride(headers.name(i).toLowerCase(), headers.value(i));
       }
     }
     CacheKey url = InvalidationKeys.of(request, context.target());
     return new CacheLookup(
-        this,
-        new CacheRequest(
-            request,
-            client,
-            spaces[context.splitIndex()],
-            url,
-            personal,
-            overrides == null ? "" : overrides.toString()));
+        this, new CacheRequest(request, client, spaces[context.splitIndex()], url, personal));
   }
 
   /** The latest of the entries that are for this request. */
@@ -245,11 +238,16 @@ public final class HttpCache {
 
   /** A 304 does not reach the route's {@code cache} fallback, whose own copy would grow old. */
   void renewFallback(
-      CacheRequest request, ResponseHead confirmed, byte[] body, long sentAt, long now) {
+      CacheRequest request,
+      ResponseHead confirmed,
+      byte[] body,
+      boolean mayShare,
+      long sentAt,
+      long now) {
     ResponseRecorder recorder =
         fallback == null
             ? null
-            : fallback.record(request.head(), request.client(), confirmed, sentAt, now);
+            : fallback.record(request.head(), request.client(), confirmed, mayShare, sentAt, now);
     if (recorder != null) {
       recorder.onData(ByteBuffer.wrap(body));
       recorder.onEnd(Headers.create());

@@ -40,14 +40,16 @@ final class RequestHeaderClassifier {
     if (known != null && HeaderNames.same(known.name, name)) {
       return known.role;
     }
-    HeaderRole role = classify(name.toString().toLowerCase(Locale.ROOT).replace('_', '-'));
+    HeaderRole role = classify(name.toString().toLowerCase(Locale.ROOT));
     if (name.length() <= MAX_REMEMBERED_LENGTH) {
       verdicts[slot] = new Verdict(name, role);
     }
     return role;
   }
 
-  private static HeaderRole classify(String name) {
+  /** For a name in lower case. */
+  static HeaderRole classify(String header) {
+    String name = header.replace('_', '-');
     if (OVERRIDE.matcher(name).matches()) {
       return HeaderRole.OVERRIDE;
     }

@@ -53,18 +53,24 @@ public final class RouteCache {
     this.fleet = fleet;
   }
 
-  public CacheClient identify(RequestContext request) {
-    return privacy.identify(request);
+  public CacheClient identify(RequestContext request, @Nullable RequestHead beforePlugins) {
+    return privacy.identify(request, beforePlugins);
   }
 
   /**
    * Takes note of a final answer that is no failure, and drops the entries that it supersedes.
    *
+   * @param mayShare false to keep it for its client, whatever it says
    * @param sentAtNanos no later than when the request left for the upstream
    * @return null if the answer will not be stored
    */
   public @Nullable ResponseRecorder record(
-      RequestHead request, CacheClient caller, ResponseHead response, long sentAtNanos, long now) {
+      RequestHead request,
+      CacheClient caller,
+      ResponseHead response,
+      boolean mayShare,
+      long sentAtNanos,
+      long now) {
     if (!isPlainRead(request) || !isNews(request, response)) {
       return null;
     }
@@ -72,7 +78,7 @@ public final class RouteCache {
     CacheControl directives = new CacheControl(fields);
     CacheScope audience =
         privacy.scope(
-            (shared && caller.identity() == null) || directives.isPublic(),
+            mayShare && ((shared && caller.identity() == null) || directives.isPublic()),
             HeaderLists.members(fields, HttpHeaderNames.VARY));
     long epochMillis = clock.epochMillisAt(now);
     long bornAt = sentAtNanos - SECONDS.toNanos(directives.ageSeconds());

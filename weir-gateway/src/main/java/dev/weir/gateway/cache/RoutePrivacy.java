@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.engine.admission.RequestContext;
 import dev.weir.gateway.http.HeaderList;
+import dev.weir.gateway.http.RequestHead;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestAttribute;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What in a route's policy can make a response one client's own. */
 final class RoutePrivacy {
@@ -38,6 +40,9 @@ final class RoutePrivacy {
   /** By lower-case name, those of {@code set_headers} whose values differ between clients. */
   private final Map<String, TextTemplate> personalised = new TreeMap<>();
 
+  /** Those among them that name the resource, and not just who asks for it. */
+  private final List<String> personalisedOverrides;
+
   /** The headers that the policy reads a client, a plan or a token from. */
   private final String[] clientHeaders;
 
@@ -53,6 +58,14 @@ final class RoutePrivacy {
                 personalised.put(name.toLowerCase(Locale.ROOT), TextTemplate.ofRequest(value));
               }
             });
+    personalisedOverrides =
+        personalised.keySet().stream()
+            .filter(
+                name ->
+                    name.equals("host")
+                        || RequestHeaderClassifier.classify(name)
+                            == RequestHeaderClassifier.HeaderRole.OVERRIDE)
+            .toList();
     clientHeaders =
         Stream.of(
                 clients.from().stream(),
@@ -64,12 +77,26 @@ final class RoutePrivacy {
             .toArray(String[]::new);
   }
 
-  CacheClient identify(RequestContext request) {
-    boolean authenticated = hasPlugins && request.client().id() != 0;
+  /**
+   * Says who a request is from, once it has been authenticated.
+   *
+   * @param beforePlugins the request as it came, if a plugin may have authenticated it, and taken
+   *     its credential out
+   */
+  CacheClient identify(RequestContext request, @Nullable RequestHead beforePlugins) {
+    boolean authenticated = beforePlugins != null;
     if (!authenticated && personalised.isEmpty()) {
       return new CacheClient(request.address());
     }
     StringBuilder identity = new StringBuilder().append(request.client().name());
+    if (beforePlugins != null) {
+      identity
+          .append('\n')
+          .append(
+              new CacheScope(false, List.of())
+                  .key(0, beforePlugins, new CacheClient(request.address()))
+                  .name());
+    }
     Map<String, String> supplied = personalised.isEmpty() ? Map.of() : new HashMap<>();
     // No two requests share an id, and the upstream gets one whatever the policy says.
     PlaceholderValues lasting =
@@ -80,7 +107,11 @@ final class RoutePrivacy {
           supplied.put(name, value);
           identity.append('\n').append(value);
         });
-    return new CacheClient(request.address(), identity.toString(), supplied);
+    CacheClient client = new CacheClient(request.address(), identity.toString(), supplied, "");
+    for (String name : personalisedOverrides) {
+      client = client.withOverride(name, supplied.getOrDefault(name, ""));
+    }
+    return client;
   }
 
   boolean namesClient(HeaderList headers) {

@@ -18,7 +18,7 @@ record CacheFallbackFilter(RouteCache cache) implements Filter {
     CompletableFuture<Action> found = new CompletableFuture<>();
     cache.find(
         gateway.head(),
-        cache.identify(gateway.ticket().context()),
+        cache.identify(gateway.ticket().context(), gateway.headBeforePlugins()),
         gateway.loop(),
         cached -> found.complete(cached == null ? Action.CONTINUE : respond(cached)));
     return Action.await(found, action -> action);

@@ -39,9 +39,15 @@ record CacheWriteFilter(ResponseCache all, @Nullable RouteCache own) implements 
         && response.origin() == OutgoingResponse.Origin.UPSTREAM
         // Nothing in a request shows whose login its connection carries.
         && !upstream.onLoginConnection()) {
-      CacheClient client = own.identify(gateway.ticket().context());
+      CacheClient client = own.identify(gateway.ticket().context(), gateway.headBeforePlugins());
       ResponseRecorder recorder =
-          own.record(request, client, head, upstream.sentAt(), gateway.loop().now());
+          own.record(
+              request,
+              client,
+              head,
+              !upstream.retargeted(),
+              upstream.sentAt(),
+              gateway.loop().now());
       if (recorder != null) {
         response.observeBody(recorder);
       }

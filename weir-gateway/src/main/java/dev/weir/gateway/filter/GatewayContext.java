@@ -14,15 +14,22 @@ public interface GatewayContext extends FilterContext {
    *
    * @param failed whether its route counts the response as a failure
    * @param onLoginConnection whether its connection carries a client's NTLM or Negotiate login
+   * @param retargeted whether a plugin may have changed what was asked for
    * @param sentAt no later than when the request left
    */
-  record UpstreamResult(boolean failed, boolean onLoginConnection, long sentAt) {}
+  record UpstreamResult(
+      boolean failed, boolean onLoginConnection, boolean retargeted, long sentAt) {}
 
   static GatewayContext of(FilterContext context) {
     return (GatewayContext) context;
   }
 
   RequestHead head();
+
+  /**
+   * The request as it came; null unless the route both stores responses and lets plugins change it.
+   */
+  @Nullable RequestHead headBeforePlugins();
 
   Ticket ticket();
 

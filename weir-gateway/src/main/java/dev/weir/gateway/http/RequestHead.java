@@ -31,6 +31,11 @@ public record RequestHead(
     return new RequestHead(newMethod, target, host, version, headers, newLength, newHasBody, from);
   }
 
+  /** A copy with other headers. */
+  public RequestHead with(HeaderList other) {
+    return new RequestHead(httpMethod, target, host, version, other, contentLength, hasBody, from);
+  }
+
   @Override
   public String method() {
     return httpMethod.name();

@@ -52,8 +52,7 @@ final class CacheTransaction implements ResponseSource, CacheLookup.Listener {
 
   /** The request has passed its limits. */
   void lookUp() {
-    lookup =
-        cache.open(exchange.request, exchange.ticket.context(), exchange.route.pluginsSeeRequests);
+    lookup = cache.open(exchange.request, exchange.ticket.context(), exchange.beforePlugins);
     advance(true, exchange.loop.now());
   }
 
@@ -97,7 +96,8 @@ final class CacheTransaction implements ResponseSource, CacheLookup.Listener {
 
   private void sendStored() {
     servedFromStore = true;
-    FilterResponseSender.send(exchange, requireNonNull(lookup).response());
+    CacheLookup own = requireNonNull(lookup);
+    FilterResponseSender.send(exchange, own.response(), own::heldBytes);
   }
 
   private void revalidate(@Nullable CacheLookup renewal) {
@@ -134,8 +134,8 @@ final class CacheTransaction implements ResponseSource, CacheLookup.Listener {
     }
   }
 
-  boolean isAwaited() {
-    return lookup != null && lookup.isAwaited();
+  boolean readsAhead() {
+    return lookup != null && lookup.readsAhead();
   }
 
   boolean isServedFromStore() {
@@ -158,7 +158,11 @@ final class CacheTransaction implements ResponseSource, CacheLookup.Listener {
     GatewayContext.UpstreamResult result = from.describe();
     confirmed =
         lookup.onResponse(
-            response, !result.onLoginConnection(), result.sentAt(), exchange.loop.now());
+            response,
+            !result.onLoginConnection(),
+            !result.retargeted(),
+            result.sentAt(),
+            exchange.loop.now());
     endIfUseless();
     return confirmed;
   }
@@ -195,7 +199,7 @@ final class CacheTransaction implements ResponseSource, CacheLookup.Listener {
 
   /** Whether the exchange should go on without its client, for those that wait for it. */
   boolean outlivesClient() {
-    clientLeft = isAwaited();
+    clientLeft = lookup != null && lookup.isAwaited();
     if (clientLeft) {
       setDeadline(exchange::endWithoutClient);
       onAwaited();

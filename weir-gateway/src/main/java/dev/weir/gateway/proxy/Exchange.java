@@ -63,6 +63,9 @@ final class Exchange implements Runnable {
   /** The client's stream, behind the route's {@code onResponse} filters if it has any. */
   final ResponseSink response;
 
+  /** See {@link GatewayContext#headBeforePlugins}. */
+  final @Nullable RequestHead beforePlugins;
+
   /** Replaced if the client leaves while other requests wait for its response. */
   ClientStream client;
 
@@ -109,6 +112,7 @@ final class Exchange implements Runnable {
             ? null
             : new FilteredResponse(this, requireNonNull(filters));
     this.response = filtered == null ? client : filtered;
+    this.beforePlugins = route.pluginsShapeStoredResponses ? mode.beforePlugins(request) : null;
     this.cache =
         route.cache == null || request.isGrpc() || request.isWebSocket()
             ? null
@@ -271,7 +275,7 @@ final class Exchange implements Runnable {
 
   /** Whether more of a server's response should be read now. */
   boolean takesData() {
-    return response.isWritable() || (cache != null && cache.isAwaited());
+    return response.isWritable() || (cache != null && cache.readsAhead());
   }
 
   /** Ends a relayed response. For gRPC, {@code verdict} is the status that its code stands for. */

@@ -161,6 +161,11 @@ final class ExchangeContext implements GatewayContext, Request {
   }
 
   @Override
+  public @Nullable RequestHead headBeforePlugins() {
+    return exchange.beforePlugins;
+  }
+
+  @Override
   public Ticket ticket() {
     return exchange.ticket;
   }

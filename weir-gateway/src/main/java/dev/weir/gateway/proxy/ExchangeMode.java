@@ -55,6 +55,11 @@ sealed class ExchangeMode {
     return true;
   }
 
+  /** A copy of the request that no plugin will change. */
+  @Nullable RequestHead beforePlugins(RequestHead request) {
+    return request.with(request.headers().copy());
+  }
+
   /** What the request renews, if the cache has sent it. */
   @Nullable CacheLookup revalidation() {
     return null;
@@ -132,10 +137,12 @@ sealed class ExchangeMode {
     private static final AdmissionRules RULES = new BackgroundRequestRules();
 
     private final RequestContext served;
+    private final @Nullable RequestHead beforePlugins;
     private final CacheLookup renewal;
 
     Revalidating(Exchange served, CacheLookup renewal) {
       this.served = served.ticket.context();
+      this.beforePlugins = served.beforePlugins;
       this.renewal = renewal;
     }
 
@@ -146,6 +153,11 @@ sealed class ExchangeMode {
           requireNonNull(site.plan.admission().openOnRoute(route, request, RULES, loop, resume));
       ticket.context().actFor(served);
       return ticket;
+    }
+
+    @Override
+    @Nullable RequestHead beforePlugins(RequestHead request) {
+      return beforePlugins;
     }
 
     @Override

@@ -13,6 +13,7 @@ import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
+import java.util.function.LongSupplier;
 
 /**
  * Sends a response that a filter or the cache has given, in parts, so that a slow client holds no
@@ -24,9 +25,12 @@ final class FilterResponseSender implements ResponseSource {
   private final Exchange exchange;
   private final CachedResponse response;
   private final RequestOutcome outcome;
+  private final LongSupplier heldBytes;
   private int sent;
 
-  private FilterResponseSender(Exchange exchange, CachedResponse response, RequestOutcome outcome) {
+  private FilterResponseSender(
+      Exchange exchange, CachedResponse response, RequestOutcome outcome, LongSupplier heldBytes) {
+    this.heldBytes = heldBytes;
     this.exchange = exchange;
     this.response = response;
     this.outcome = outcome;
@@ -43,12 +47,15 @@ final class FilterResponseSender implements ResponseSource {
     exchange.mode.decided(exchange, outcome, response.status());
     HeaderList headers = FilterHeaders.listOf(response.headers());
     new FilterResponseSender(
-            exchange, new CachedResponse(status, headers, response.body()), outcome)
+            exchange,
+            new CachedResponse(status, headers, response.body()),
+            outcome,
+            () -> response.body().length)
         .start();
   }
 
-  static void send(Exchange exchange, CachedResponse response) {
-    new FilterResponseSender(exchange, response, RequestOutcome.ALLOWED).start();
+  static void send(Exchange exchange, CachedResponse response, LongSupplier heldBytes) {
+    new FilterResponseSender(exchange, response, RequestOutcome.ALLOWED, heldBytes).start();
   }
 
   private void start() {
@@ -62,7 +69,7 @@ final class FilterResponseSender implements ResponseSource {
 
   @Override
   public long heldBytes() {
-    return response.body().length;
+    return heldBytes.getAsLong();
   }
 
   @Override

@@ -41,6 +41,7 @@ final class OutgoingRequest implements UpstreamRequest {
   private RequestHead head;
 
   private @Nullable String target;
+  private boolean targetSet;
   private @Nullable PathRewrite rewrite;
   private @Nullable FilterHeaders headers;
   private List<BodyChange> bodyChanges = List.of();
@@ -81,6 +82,7 @@ final class OutgoingRequest implements UpstreamRequest {
       throw new IllegalArgumentException("A target must start with / and be percent-encoded");
     }
     this.target = target;
+    targetSet = true;
   }
 
   void rewritePath(PathRewrite by) {
@@ -113,6 +115,14 @@ final class OutgoingRequest implements UpstreamRequest {
       writeForwarded(headers);
     }
     return headers;
+  }
+
+  /** Whether a plugin may have asked for another resource than the client's URL names. */
+  boolean isRetargeted() {
+    String host = exchange.route.pluginsShapeStoredResponses ? host() : null;
+    return targetSet
+        || !head.equals(exchange.request)
+        || (host != null && !host.equals(head.host()));
   }
 
   /** Null if each server is to be sent its own name. */

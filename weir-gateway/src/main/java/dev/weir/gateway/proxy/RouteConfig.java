@@ -7,6 +7,7 @@ import dev.weir.gateway.cache.HttpCache;
 import dev.weir.gateway.metrics.RouteMeter;
 import dev.weir.gateway.pipeline.FilterChain;
 import dev.weir.gateway.response.CompiledResponse;
+import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.Upstream;
@@ -36,8 +37,11 @@ final class RouteConfig {
   /** Null for a route that has none. */
   final @Nullable HttpCache cache;
 
-  /** Whether a plugin may authenticate or personalise a request. */
-  final boolean pluginsSeeRequests;
+  /**
+   * Whether it has a cache of either kind, and a plugin that may authenticate or personalise a
+   * request.
+   */
+  final boolean pluginsShapeStoredResponses;
 
   final RouteMeter meter;
   final long maxBodyBytes;
@@ -58,8 +62,9 @@ final class RouteConfig {
       RouteMeter meter) {
     this.to = to;
     this.cache = cache;
-    pluginsSeeRequests =
-        filters != null
+    pluginsShapeStoredResponses =
+        (cache != null || route.fallbacks().stream().anyMatch(Fallback.Cache.class::isInstance))
+            && filters != null
             && Stream.of(filters.onRequest(), filters.onUpstreamRequest())
                 .flatMap(Stream::of)
                 .anyMatch(filter -> filter.guard() != null);
@@ -91,7 +96,7 @@ final class RouteConfig {
     this.meter = meter;
     name = "";
     cache = null;
-    pluginsSeeRequests = false;
+    pluginsShapeStoredResponses = false;
 
     setHeaderNames = Set.of();
     to = new UpstreamTarget[0];

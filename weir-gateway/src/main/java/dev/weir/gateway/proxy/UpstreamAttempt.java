@@ -471,7 +471,8 @@ final class UpstreamAttempt
   }
 
   GatewayContext.UpstreamResult describe() {
-    return new GatewayContext.UpstreamResult(reporter.hasFailed(), pin() != null, sentAt);
+    return new GatewayContext.UpstreamResult(
+        reporter.hasFailed(), pin() != null, outgoing.isRetargeted(), sentAt);
   }
 
   boolean reachedServer() {

@@ -93,7 +93,7 @@ abstract class CacheFixture {
     clock.advance(Duration.ofNanos(1));
     return routes
         .get("api")
-        .record(request, new CacheClient(caller), response, clock.nanos(), clock.nanos());
+        .record(request, new CacheClient(caller), response, true, clock.nanos(), clock.nanos());
   }
 
   static void finish(ResponseRecorder recording, String body) {

@@ -7,6 +7,7 @@ import dev.weir.gateway.kit.Wire;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -89,6 +90,14 @@ class CachePrivacyTest extends HttpCacheFixture {
   void placeholderKeepsResponseForItsValue(String cache) throws IOException {
     start(route(cache + ", set_headers: { X-Who: '{header:X-Correlation-Id}' }"));
     keepsApart("X-Correlation-Id: ann", "X-Correlation-Id: bob", "X-Who");
+  }
+
+  @Test
+  void publicResponseStaysWithTheHostThatPlaceholderChose() throws IOException {
+    start(route("cache: true, set_headers: { Host: '{header:X-Shop}.test' }"));
+    respondWith(200, PUBLIC);
+    assertThat(Stream.of("a", "b", "a").map(shop -> get("/a", "X-Shop: " + shop)))
+        .containsExactly("v1", "v2", "v1");
   }
 
   /** For the cache and the fallback alike, since the upstream is down when they are asked. */

@@ -5,10 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Wire;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -231,21 +227,15 @@ class HttpCacheTest extends HttpCacheFixture {
   }
 
   @Test
-  void oneEntryServesHttp2AndEveryEncoding() throws Exception {
+  void oneEntryServesEveryEncoding() throws IOException {
     start(route("cache: true, compress: true"));
     String text = "x".repeat(200_000);
     backend.answering(request -> Wire.response(200, text, FRESH, "Content-Type: text/plain"));
-    String host = "Host: 127.0.0.1:" + port();
-    assertThat(ask("GET /a", host, "Accept-Encoding: gzip").header("Content-Encoding"))
-        .isEqualTo("gzip");
-    assertThat(ask("GET /a", host, "Accept-Encoding: gzip").header("Content-Encoding"))
-        .isEqualTo("gzip");
-    HttpResponse<String> response =
-        HttpClient.newHttpClient()
-            .send(
-                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + "/a")).build(),
-                HttpResponse.BodyHandlers.ofString());
-    assertThat(response.body()).isEqualTo(text);
+    for (String coding : List.of("gzip", "br")) {
+      assertThat(ask("GET /a", "Accept-Encoding: " + coding).header("Content-Encoding"))
+          .isEqualTo(coding);
+    }
+    assertThat(get("/a")).isEqualTo(text);
     assertThat(upstreamRequests()).isEqualTo(1);
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Wire;
+import dev.weir.testkit.Await;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -123,6 +124,21 @@ class RequestCollapsingTest extends HttpCacheFixture {
     sent.join();
     assertThat(leader.readBody(head).body()).hasSameSizeAs(large);
     assertThat(backend.connections()).isEqualTo(1);
+  }
+
+  @Test
+  void clientsThatDoNotReadLeaveRoomForOthersResponses() throws Exception {
+    start("max_cache: 128MB\n" + route("cache: true"));
+    String large = "x".repeat(7_900_000);
+    backend.answering(request -> Wire.response(200, large, FRESH));
+    for (int i = 0; i < 5; i++) {
+      Wire slow = connect().send(Wire.request("GET /" + i));
+      assertThat(slow.readHead().header("Cache-Status")).endsWith("stored");
+      int finished = i - 1;
+      Await.until(
+          "only two are paused",
+          () -> metric("weir_cache_stores_total", "result=stored") >= finished);
+    }
   }
 
   @Test

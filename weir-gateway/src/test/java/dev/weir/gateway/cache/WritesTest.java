@@ -63,7 +63,9 @@ class WritesTest extends CacheFixture {
     cache.onWrite(request("PUT /a"), answer(200));
     pass(get(), BOB, answer(200), "new");
     finish(
-        routes.get("api").record(get(), new CacheClient(ANN), answer(200), sentAt, clock.nanos()),
+        routes
+            .get("api")
+            .record(get(), new CacheClient(ANN), answer(200), true, sentAt, clock.nanos()),
         "old");
 
     assertThat(body(get(), ANN)).isNull();
