@@ -6,6 +6,11 @@ upstreams:
   stock:
     discover: { source: "${INVENTORY_URL:-inventory://127.0.0.1:9002}", service: stock }
 routes:
+  reports:
+    path: /reports/**
+    to: "${REPORTS_URL:-http://127.0.0.1:9000}"
+    filters:
+      require-team: true
   stock: { path: /stock/**, to: stock }
   orders:
     path: /orders/**
@@ -20,8 +25,3 @@ routes:
     to: shop
     filters:
       signature: { secret: "${WEBHOOK_SECRET}" }
-  reports:
-    path: /reports/**
-    to: shop
-    filters:
-      require-team: true

@@ -6,8 +6,10 @@
 module dev.weir.engine {
   requires transitive dev.weir;
   requires dev.weir.plugin;
+  requires bcrypt;
   requires com.nimbusds.jose.jwt;
   requires java.net.http;
+  requires org.apache.commons.codec;
   requires org.snakeyaml.engine;
   requires re2j;
   requires tools.jackson.core;

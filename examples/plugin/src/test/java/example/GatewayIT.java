@@ -57,6 +57,8 @@ class GatewayIT {
                 "127.0.0.1:0",
                 "SHOP_URL",
                 backendUrl,
+                "REPORTS_URL",
+                backendUrl,
                 "TENANTS_URL",
                 backendUrl + "/tenants",
                 "INVENTORY_URL",

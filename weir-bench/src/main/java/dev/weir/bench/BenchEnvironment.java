@@ -118,8 +118,9 @@ final class BenchEnvironment {
 
   private ServerProcess start(BenchEntry entry, @Nullable BenchRedis redis)
       throws IOException, InterruptedException {
-    if (entry.work().rules().feature() == BenchLimits.Feature.CLAIM) {
-      readable(Files.writeString(folder.resolve(TokenIssuer.FILE), TokenIssuer.keySet()));
+    for (Map.Entry<String, String> file :
+        AccessFiles.files(entry.work().rules().feature()).entrySet()) {
+      readable(Files.writeString(folder.resolve(file.getKey()), file.getValue()));
     }
     Path answer = folder.resolve(entry.work().path(0).substring(1));
     Files.createDirectories(answer.getParent());

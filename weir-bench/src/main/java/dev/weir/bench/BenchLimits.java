@@ -26,6 +26,11 @@ record BenchLimits(String counting, Sharing sharing, Feature feature) {
     /** A day's quota for each key and a total, beside a shared limit. */
     QUOTAS,
     CLAIM,
+    /** nginx checks the same file, of {@code {SHA}} hashes, which are its quickest. */
+    BASIC_AUTH,
+    JWT_AUTH,
+    DENY_TEN,
+    DENY_MILLION,
     BODY_KEY,
     SETTLED_COST,
     CACHE,

@@ -23,6 +23,7 @@ enum BenchRow {
   HEADERS("A browser's headers"),
   COMPRESSION("JSON compressed with gzip, both at level 4"),
   CACHE_HIT("A fresh response from the cache"),
+  ACCESS("Authentication and deny lists"),
   CONNECTIONS("New connections, and many of them"),
   WEBSOCKET("A small WebSocket message and its echo, as one request"),
   TLS("HTTP/1.1 over TLS 1.3, kept alive"),
@@ -108,6 +109,7 @@ enum BenchRow {
         yield List.of(
             besideNginx("70 bytes", cached), besideNginx("10 kB", cached.withBody(10_000)));
       }
+      case ACCESS -> access(work);
       case HEADERS -> List.of(besideNginx("", work.fromBrowsers()));
       case CONNECTIONS -> connections(work);
       case WEBSOCKET -> List.of(besideNginx("", work.over(Protocol.WEBSOCKET)));
@@ -183,6 +185,16 @@ enum BenchRow {
     return List.of(
         new BenchEntry(NginxContender.PEER, variant, work),
         new BenchEntry(WeirContender.BEST, variant, work));
+  }
+
+  private static List<List<BenchEntry>> access(Workload work) {
+    return List.of(
+        besideNginx("basic", work.under(work.rules().with(Feature.BASIC_AUTH))),
+        List.of(
+            feature("plain", Feature.NONE),
+            feature("a JWT required", Feature.JWT_AUTH),
+            feature("10 networks denied", Feature.DENY_TEN),
+            feature("1,000,000 denied", Feature.DENY_MILLION)));
   }
 
   private static List<BenchEntry> everyRequestInRedis(Workload work) {

@@ -10,6 +10,9 @@ record NginxContender(String name) implements Contender {
   /** Two connections, and room to spare: nginx closes idle ones when it is nearly full. */
   private static final int SLOTS_A_CALLER = 3;
 
+  private static final String BASIC_AUTH =
+      "auth_basic weir; auth_basic_user_file " + AccessFiles.USERS + ";";
+
   private static final String GZIP =
       "gzip on; gzip_comp_level 4; gzip_types application/json; gzip_vary on;";
 
@@ -38,6 +41,7 @@ record NginxContender(String name) implements Contender {
                 switch (work.rules().feature()) {
                   case GZIP -> GZIP;
                   case CACHE_HIT -> CACHE;
+                  case BASIC_AUTH -> BASIC_AUTH;
                   default -> "";
                 }),
         """

@@ -60,7 +60,8 @@ record WeirContender(String name, String transport) implements Contender {
       // Flags last a moment, so that nearly every request takes the dearer way, to the detector.
       policy.append("clients: { from: 'header:X-Key' }\nabuse: { for: 1ms }\n");
     }
-    if (feature == Feature.CLAIM) {
+    policy.append(AccessFiles.policy(feature));
+    if (feature == Feature.CLAIM || feature == Feature.JWT_AUTH) {
       policy.append(
           "jwt: { jwks: 'http://127.0.0.1:%d/%s', issuer: '%s', audience: %s }\n"
               .formatted(
@@ -131,6 +132,7 @@ record WeirContender(String name, String transport) implements Contender {
     return switch (feature) {
       case NONE, REGEX, TEN_BUSY, QUOTAS, CACHE, CACHE_HIT, ABUSE, ADAPTIVE, GZIP, TRACED, LOGGED ->
           "per: 'header:X-Key'";
+      case BASIC_AUTH, JWT_AUTH, DENY_TEN, DENY_MILLION -> "per: 'header:X-Key'";
       case CLAIM -> "per: 'claim:sub', missing: refuse";
       case BODY_KEY -> "per: 'body:/user', missing: refuse";
       case SETTLED_COST ->

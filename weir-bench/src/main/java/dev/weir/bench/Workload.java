@@ -165,6 +165,9 @@ record Workload(
   private String keyHeaders(int key, String body) {
     return switch (rules.feature()) {
       case CLAIM -> "Authorization: Bearer " + TokenIssuer.of(key) + "\r\n";
+      case JWT_AUTH ->
+          "X-Key: key-" + key + "\r\nAuthorization: Bearer " + TokenIssuer.of(key) + "\r\n";
+      case BASIC_AUTH -> "X-Key: key-" + key + "\r\n" + AccessFiles.basicHeader(key);
       case BODY_KEY ->
           "Content-Type: application/json\r\nContent-Length: " + body.length() + "\r\n";
       default -> "X-Key: key-" + key + "\r\n";

@@ -1,5 +1,6 @@
 package dev.weir.cli;
 
+import dev.weir.access.AccessSources;
 import dev.weir.gateway.tls.CertificateCheck;
 import dev.weir.live.HistoryFileCheck;
 import dev.weir.loader.LoadedPolicy;
@@ -30,6 +31,7 @@ final class PolicyFiles {
       for (PolicyProblem warning : loaded.warnings()) {
         terminal.err().println(warning.asWarning());
       }
+      failOn(accessFileErrors(loaded));
       return loaded;
     } catch (PolicyException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));
@@ -44,18 +46,30 @@ final class PolicyFiles {
    */
   static List<PolicyProblem> checkNamedFiles(LoadedPolicy loaded) {
     ReferencedFileProblems check = readNamedFiles(loaded);
-    if (!check.errors().isEmpty()) {
-      throw new BadInputException(
-          check.errors().stream().map(PolicyProblem::toString).collect(Collectors.joining("\n")));
-    }
+    failOn(check.errors());
     return check.warnings();
+  }
+
+  private static List<PolicyProblem> accessFileErrors(LoadedPolicy loaded) {
+    return AccessSources.check(loaded.policy()).stream()
+        .map(e -> loaded.about(e.file(), e.fault()))
+        .toList();
+  }
+
+  private static void failOn(List<PolicyProblem> errors) {
+    if (!errors.isEmpty()) {
+      throw new BadInputException(
+          errors.stream().map(PolicyProblem::toString).collect(Collectors.joining("\n")));
+    }
   }
 
   static ReferencedFileProblems readNamedFiles(LoadedPolicy loaded) {
     CertificateCheck certificates = CertificateCheck.of(loaded, Instant.now());
     HistoryFileCheck histories = HistoryFileCheck.check(loaded, Instant.now());
     return new ReferencedFileProblems(
-        Stream.concat(certificates.errors().stream(), histories.errors().stream()).toList(),
+        Stream.of(certificates.errors(), histories.errors(), accessFileErrors(loaded))
+            .flatMap(List::stream)
+            .toList(),
         Stream.concat(certificates.warnings().stream(), histories.warnings().stream()).toList());
   }
 }

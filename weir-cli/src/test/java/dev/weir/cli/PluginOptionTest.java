@@ -52,7 +52,7 @@ class PluginOptionTest {
     String plugins = jar(SERVICE, Greeting.class.getName());
 
     assertThat(Run.weir("check", "--plugins", plugins, policy).status()).isZero();
-    assertThat(Run.weir("explain", "--plugins", plugins, policy, "/a").out())
+    assertThat(Run.weir("explain", "--plugins", plugins, policy, "GET", "/a").out())
         .contains("greeting")
         .doesNotContain("hunter2");
     assertThat(Run.weir("schema", "--plugins", plugins).out()).contains("greeting", "How often.");

@@ -211,6 +211,7 @@ public final class EmbeddedCall implements Scheduler {
   public String refusalLabel() {
     return switch (ticket.decision().reason()) {
       case OVER_LIMIT, MISSING_KEY -> "refused";
+      case FORBIDDEN -> "denied";
       case BAD_TARGET -> "invalid";
       case BREAKER_OPEN -> "open";
       case ROUTE_OFF -> "off";

@@ -2,6 +2,7 @@ package dev.weir.embedded;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.access.AccessFileException;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
 import dev.weir.engine.store.SharedStoreHolder;
@@ -85,6 +86,8 @@ public final class EmbeddedEngine implements AutoCloseable {
       current = next;
       engine.identities().tokens().fetchKeys();
       return next;
+    } catch (AccessFileException e) {
+      throw new IOException(e.getMessage(), e);
     }
   }
 

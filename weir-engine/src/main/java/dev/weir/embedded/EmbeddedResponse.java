@@ -46,6 +46,10 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
     }
     call.noFallbackResponded();
     ResponseTemplate refusal = call.policy.refusals.of(ticket);
+    String challenge = ticket.challenge();
+    if (challenge != null) {
+      headers.put("WWW-Authenticate", challenge);
+    }
     long seconds = ticket.decision().retryAfterSeconds();
     if (ticket.decision().reason() == RefusalReason.MAINTENANCE && refusal.status() == 503) {
       seconds = StandardRefusal.GUESSED_RETRY_SECONDS;

@@ -35,6 +35,10 @@ public final class UnsupportedRuleCheck {
           + "'"
           + SpellingSuggester.among(name, policy.routes().stream().map(Route::name).toList());
     }
+    if (!route.access().isOpen()) {
+      return "route '%s' has access rules, which a call cannot be checked against; give it 'in_code: true'"
+          .formatted(name);
+    }
     for (Limit limit : route.limits()) {
       String need = AbuseSettings.owns(limit) ? null : needOf(limit);
       if (need != null) {
@@ -128,6 +132,9 @@ public final class UnsupportedRuleCheck {
       }
     }
     if (basePath != null) {
+      if (policy.accessPolicies().stream().anyMatch(access -> access.forward() != null)) {
+        throw new IllegalStateException("only 'weir run' can apply 'auth' with 'forward'");
+      }
       policy.limits().forEach(rules::check);
       rules.note(policy.server().acmeChallenges() != null, "'acme_challenges' is not served");
       var observing = policy.server().telemetry();

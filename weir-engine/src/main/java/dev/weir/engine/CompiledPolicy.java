@@ -2,6 +2,7 @@ package dev.weir.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.access.AccessSources;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.engine.admission.AdmissionController;
 import dev.weir.engine.cors.CorsPreflights;
@@ -46,11 +47,15 @@ public final class CompiledPolicy {
     Map<String, CompiledLimit> byName = compileLimits(policy, migration);
     this.limits = List.copyOf(byName.values());
     this.gates = migration.gates(policy);
-    this.routes = compileRoutes(policy, byName, gates, migration);
+    AccessSources.AccessCompiler access = engine.accessSources.prepare(policy, migration.reload);
+    this.routes = compileRoutes(policy, byName, gates, access, migration);
     migration.reload.onCommit(() -> routes.forEach(CompiledRoute::connectFeedback));
     this.notes = migration.notes();
     UnroutedRules topLevel =
-        CompiledRoute.topLevel(compiledLimitsOf(policy.limits(), byName), policy.clients());
+        CompiledRoute.topLevel(
+            compiledLimitsOf(policy.limits(), byName),
+            policy.clients(),
+            access.compile(policy.access()));
 
     CorsPreflights preflights =
         new CorsPreflights(requireNonNull(byName.get(policy.preflights().fullName())), routes);
@@ -123,6 +128,7 @@ public final class CompiledPolicy {
       Policy policy,
       Map<String, CompiledLimit> limits,
       Map<String, ConcurrencyGate> gates,
+      AccessSources.AccessCompiler access,
       StateMigration migration) {
     List<Route> routes = policy.routes();
     Map<String, RouteBreaker> ownBreakers = new HashMap<>();
@@ -156,7 +162,8 @@ public final class CompiledPolicy {
               watchers.getOrDefault(route.group(), List.of()),
               migration.routeGates(route, gates),
               migration.usualLatency(route),
-              policy.clients()));
+              policy.clients(),
+              access.compile(route.access())));
     }
     return List.copyOf(compiledRoutes);
   }

@@ -2,6 +2,7 @@ package dev.weir.engine;
 
 import dev.weir.abuse.AbuseFlags;
 import dev.weir.abuse.FinishedRequestQueue;
+import dev.weir.access.AccessSources;
 import dev.weir.engine.admission.AdmissionController;
 import dev.weir.engine.admission.UntrustedProxyWarning;
 import dev.weir.engine.limit.LimitState;
@@ -38,6 +39,7 @@ public final class Engine {
   private final FinishedRequestQueue finishedRequests = new FinishedRequestQueue();
   private final KeyMemory keyMemory;
   final RetainedLimitStates retained;
+  final AccessSources accessSources = new AccessSources();
   final KeySeed seed;
   final AdmissionController.EngineServices admissionServices;
 
@@ -161,10 +163,14 @@ public final class Engine {
   }
 
   /**
-   * Frees the counts of removed limits that have expired, or whose memory is needed. An owner that
-   * reloads calls it about once a second, off the request path.
+   * Frees the counts of removed limits that have expired, or whose memory is needed, and takes in
+   * changes to the files of access rules. An owner that reloads calls it about once a second, off
+   * the request path.
    */
-  public synchronized void sweep() {
-    retained.sweep();
+  public void sweep() {
+    accessSources.poll(warnings);
+    synchronized (this) {
+      retained.sweep();
+    }
   }
 }

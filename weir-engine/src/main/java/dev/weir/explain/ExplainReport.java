@@ -1,13 +1,16 @@
 package dev.weir.explain;
 
+import dev.weir.access.AccessDenial;
 import dev.weir.breaker.BreakerSettings;
 import dev.weir.engine.admission.AdmissionPreview;
 import dev.weir.engine.admission.AdmissionPreview.LimitPreview;
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.json.StructuredOutput;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
+import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.BreakerPolicy;
 import dev.weir.policy.FixedResponse;
 import dev.weir.policy.Limit;
@@ -62,6 +65,7 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
                             .with("name", other.route())
                             .with("why_not", other.reason()))
                 .toList())
+        .with("access", access())
         .with(
             "filters", filters.isEmpty() ? null : filters.stream().map(PluginFilter::name).toList())
         .with("limits", preview.limits().stream().map(this::limit).toList())
@@ -76,6 +80,17 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
         .with("compress", route != null && route.compress() ? true : null)
         .with("fallbacks", forwarding == null ? List.of() : forwarding.fallbacks())
         .with("outcome", outcome(route));
+  }
+
+  private @Nullable StructuredOutput access() {
+    if (preview.access() == null) {
+      return null;
+    }
+    AccessPolicy rules = preview.access().policy();
+    AccessPolicy.Authentication auth = rules.auth();
+    return new StructuredOutput()
+        .with("auth", auth == null ? null : String.join(" or ", auth.methods()))
+        .with("rules", rules.rules().map(AccessPolicy.AccessRule::name).toList());
   }
 
   private String token() {
@@ -185,6 +200,14 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
     if (preview.target() == null) {
       return "400: the target holds a space, a control byte, a broken escape or an unsafe dot segment";
     }
+    AccessDenial denial = preview.access() == null ? null : preview.access().denial();
+    if (denial != null) {
+      return "%d: %s refuses it (%s)"
+          .formatted(
+              preview.denied() == RefusalReason.FORBIDDEN ? 403 : 401,
+              denial.rule(),
+              denial.cause().replace('_', ' '));
+    }
     CompiledRoute compiledRoute = preview.route();
     if (CorsPreflights.isPreflight(preview)
         && compiledRoute != null
@@ -199,6 +222,9 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
       return maintenance.status() + ": under maintenance";
     }
     if (!preview.fillsTemplates()) {
+      if (preview.access() != null && preview.access().isAmbiguous()) {
+        return "400: its readings lead to routes with different access rules";
+      }
       return route != null && route.redirect() != null
           ? "400: the request does not give the host of the redirect"
           : "400: a rewrite of this path would hold a dot segment";
@@ -208,7 +234,10 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
         return "refused: it lacks the key of " + seen.limit().limit().fullName();
       }
     }
-    String passed = preview.limits().isEmpty() ? "" : "within its limits, ";
+    boolean asks = preview.access() != null && preview.access().awaitsForwardAuth();
+    String passed =
+        (asks ? "if forward auth lets it in, " : "")
+            + (preview.limits().isEmpty() ? "" : "within its limits, ");
     if (route == null) {
       return passed + "404: no route matches";
     }

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.RequestAttribute;
+import dev.weir.request.Latin1Text;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
 import dev.weir.request.Sha256;
 import dev.weir.token.LenientJwt;
 import dev.weir.token.TokenClaims;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
@@ -28,18 +30,24 @@ public final class ClientDirectory {
     }
 
     boolean isKey() {
-      return source.kind() == RequestAttribute.AttributeKind.API_KEY;
+      return source.isApiKey();
     }
 
     @Nullable CharSequence read(RequestView request, RequestTarget target, TokenClaims claims) {
       if (field == null) {
         return TokenReader.claim(claims, source.name());
       }
-      return isKey() ? field.readAsSent(request, target) : field.readText(request, target);
+      if (!isKey()) {
+        return field.readText(request, target);
+      }
+      CharSequence key = field.readAsSent(request, target);
+      return key == null || source.isHeader() ? key : Latin1Text.toBytes(key.toString());
     }
   }
 
   private final NameSource[] origins;
+  private final NameSource[] keys;
+  private final NameSource[] keysAndClaims;
   private final @Nullable NameSource plan;
   private final Map<String, ClientIdentity> byName = new HashMap<>();
   private final Map<ByteBuffer, ClientIdentity> byKeyHash = new HashMap<>();
@@ -53,6 +61,11 @@ public final class ClientDirectory {
     this.rows = rows;
     baseLimitFor = clients.sql() == null ? Set.of() : clients.sql().baseLimitFor();
     origins = clients.from().stream().map(NameSource::of).toArray(NameSource[]::new);
+    keys = Arrays.stream(origins).filter(NameSource::isKey).toArray(NameSource[]::new);
+    keysAndClaims =
+        Arrays.stream(origins)
+            .filter(origin -> origin.isKey() || origin.field == null)
+            .toArray(NameSource[]::new);
     RequestAttribute planSource = clients.plan();
     plan = planSource == null ? null : NameSource.of(planSource);
     for (ClientSettings.KnownClient entry : clients.known().values()) {
@@ -74,7 +87,37 @@ public final class ClientDirectory {
    * over. A source with several values ends the search, with no name.
    */
   public ClientIdentity identify(RequestView request, RequestTarget target, TokenClaims claims) {
-    ClientIdentity client = named(request, target, claims);
+    return withPlan(named(origins, request, target, claims), request, target, claims);
+  }
+
+  /** The owner of the request's API key; null unless it has one that is known, and no other. */
+  public @Nullable ClientIdentity provenByKey(
+      RequestView request, RequestTarget target, TokenClaims claims) {
+    ClientIdentity owner = named(keys, request, target, claims);
+    return owner.name() == null ? null : withPlan(owner, request, target, claims);
+  }
+
+  /**
+   * For a request with a good token: whom that or its API key names, and never its other headers.
+   */
+  public ClientIdentity provenByToken(
+      RequestView request, RequestTarget target, TokenClaims claims) {
+    return withPlan(named(keysAndClaims, request, target, claims), request, target, claims);
+  }
+
+  /** For a request that has the password of this user. */
+  public ClientIdentity provenAs(
+      String user, RequestView request, RequestTarget target, TokenClaims claims) {
+    return withPlan(called(user, true), request, target, claims);
+  }
+
+  /** Whether the request has an API key, known or not. */
+  public boolean hasKey(RequestView request, RequestTarget target) {
+    return Arrays.stream(keys).anyMatch(key -> key.read(request, target, TokenClaims.NONE) != null);
+  }
+
+  private ClientIdentity withPlan(
+      ClientIdentity client, RequestView request, RequestTarget target, TokenClaims claims) {
     if (plan == null || client.plan() != null) {
       return client;
     }
@@ -89,8 +132,9 @@ public final class ClientDirectory {
     return name == null || name.isBlank() ? ClientIdentity.ANONYMOUS : called(name, false);
   }
 
-  private ClientIdentity named(RequestView request, RequestTarget target, TokenClaims claims) {
-    for (NameSource origin : origins) {
+  private ClientIdentity named(
+      NameSource[] sources, RequestView request, RequestTarget target, TokenClaims claims) {
+    for (NameSource origin : sources) {
       CharSequence value = origin.read(request, target, claims);
       if (RequestField.isAmbiguous(value)) {
         return ClientIdentity.AMBIGUOUS;

@@ -117,6 +117,11 @@ public final class ClientIdentity {
     return plan;
   }
 
+  /** Whether the request gave several names. */
+  public boolean isAmbiguous() {
+    return RequestField.isAmbiguous(name);
+  }
+
   public double weight() {
     return terms == null ? 1 : terms.weight;
   }

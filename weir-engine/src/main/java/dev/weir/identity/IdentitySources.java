@@ -1,5 +1,6 @@
 package dev.weir.identity;
 
+import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.JwtSettings;
 import dev.weir.policy.Policy;
@@ -9,6 +10,7 @@ import dev.weir.reload.ReloadTransaction;
 import dev.weir.template.Placeholder;
 import dev.weir.time.Clock;
 import dev.weir.token.CachingJwtVerifier;
+import dev.weir.token.TokenClaims;
 import dev.weir.token.TokenService;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -59,6 +61,12 @@ public final class IdentitySources {
         .flatMap(Route::placeholders)
         .filter(placeholder -> placeholder.kind() == Placeholder.PlaceholderKind.CLAIM)
         .forEach(claim -> names.add(claim.name()));
+    policy.accessPolicies().stream()
+        .flatMap(AccessPolicy::rules)
+        .forEach(rule -> names.addAll(rule.claims().keySet()));
+    if (policy.routes().stream().anyMatch(route -> !route.filters().isEmpty())) {
+      names.add(TokenClaims.EVERY_CLAIM);
+    }
     return names;
   }
 }

@@ -54,7 +54,8 @@ public final class LimitKeyResolver {
 
   private static KeySource part(RequestAttribute source) {
     return switch (source.kind()) {
-      case HEADER, QUERY, COOKIE, API_KEY -> new KeySource(source, new RequestField(source));
+      case HEADER, QUERY, COOKIE, API_KEY, API_KEY_QUERY ->
+          new KeySource(source, new RequestField(source));
       case IP, CLIENT, ROUTE, PATH, METHOD, HOST, PARAM, CLAIM, BODY, ATTRIBUTE ->
           new KeySource(source, null);
     };
@@ -153,7 +154,7 @@ public final class LimitKeyResolver {
       case BODY -> Latin1Text.fold(value);
       case METHOD -> method(value);
       case HOST -> HostNormalizer.normalize(value);
-      case IP, CLIENT, ROUTE, QUERY, CLAIM, ATTRIBUTE -> value;
+      case IP, CLIENT, ROUTE, QUERY, API_KEY_QUERY, CLAIM, ATTRIBUTE -> value;
     };
   }
 

@@ -27,7 +27,7 @@ public final class RequestField {
   private final boolean credentials;
 
   RequestField(RequestAttribute source) {
-    kind = source.kind();
+    kind = source.isQuery() ? RequestAttribute.AttributeKind.QUERY : source.kind();
     name =
         switch (kind) {
           case HEADER, API_KEY -> source.name().toLowerCase(Locale.ROOT);

@@ -6,7 +6,8 @@ import java.util.List;
 /**
  * Which pages on other origins may read a route's responses.
  *
- * @param origins as browsers send them, in lower case and with no default port; or {@code *} alone
+ * @param origins as browsers send them, in lower case and with no default port; or with {@code *.}
+ *     before a domain; or {@code *} alone
  * @param credentials never true with {@code *}
  * @param methods in upper case; empty for whatever a preflight asks
  * @param headers in lower case; empty for whatever a preflight asks

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param references see {@link #shown}
  * @param upstreams the named ones, and one for each distinct URL that a route's {@code to} gives
  * @param responseHeaders the top level's, for responses to requests that meet no route
+ * @param access the top level's, for requests that meet no route
  * @param filters the top level's, for requests that meet no route
  * @param preflights what a browser's preflights meet in place of a route's limits
  */
@@ -37,6 +38,7 @@ public record Policy(
     long maxCacheBytes,
     @Nullable StorePolicy store,
     @Nullable AbuseSettings abuse,
+    AccessPolicy access,
     List<PluginFilter> filters) {
 
   /**
@@ -45,6 +47,11 @@ public record Policy(
    */
   public String shown(String value) {
     return references.shown(value);
+  }
+
+  /** The top level's, and each route's. */
+  public List<AccessPolicy> accessPolicies() {
+    return Stream.concat(Stream.of(access), routes.stream().map(Route::access)).toList();
   }
 
   /** Every limit that has counters: {@link #allLimits}, then {@code preflights}. */
@@ -131,6 +138,7 @@ public record Policy(
         maxCacheBytes,
         store,
         abuse,
+        access,
         filters);
   }
 }

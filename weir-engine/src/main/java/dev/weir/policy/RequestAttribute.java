@@ -16,15 +16,25 @@ public record RequestAttribute(AttributeKind kind, String name) {
 
   /** Whether it is a header, a query parameter or a cookie. */
   public boolean isField() {
-    return isHeader() || kind == AttributeKind.QUERY || kind == AttributeKind.COOKIE;
+    return isHeader() || isQuery() || kind == AttributeKind.COOKIE;
   }
 
   /** The same for all sources that read the same place, such as {@code header:x-user}. */
   public String fieldName() {
-    return isHeader() ? "header:" + name.toLowerCase(Locale.ROOT) : label();
+    return isHeader()
+        ? "header:" + name.toLowerCase(Locale.ROOT)
+        : isQuery() ? "query:" + name : label();
   }
 
-  private boolean isHeader() {
+  public boolean isApiKey() {
+    return kind == AttributeKind.API_KEY || kind == AttributeKind.API_KEY_QUERY;
+  }
+
+  public boolean isQuery() {
+    return kind == AttributeKind.QUERY || kind == AttributeKind.API_KEY_QUERY;
+  }
+
+  public boolean isHeader() {
     return kind == AttributeKind.HEADER || kind == AttributeKind.API_KEY;
   }
 
@@ -40,6 +50,7 @@ public record RequestAttribute(AttributeKind kind, String name) {
     COOKIE,
     PARAM,
     API_KEY,
+    API_KEY_QUERY,
     CLAIM,
     BODY,
     /** A value that a filter has set. */

@@ -47,6 +47,7 @@ public record Route(
     long maxBufferBytes,
     int priority,
     boolean compress,
+    AccessPolicy access,
     List<PluginFilter> filters) {
 
   /** Whether only code meets it, by its name, and no request does. */
@@ -57,13 +58,9 @@ public record Route(
   /** The names of all that its requests may be sent to, its fallbacks' and its filters' too. */
   public List<String> upstreams() {
     return Stream.of(
-            to.stream().map(UpstreamShare::upstream),
+            servingUpstreams(),
             filters.stream().flatMap(filter -> filter.upstreams().stream()),
-            fallbacks.stream()
-                .flatMap(
-                    f ->
-                        Stream.ofNullable(
-                            f instanceof Fallback.To other ? other.upstream() : null)))
+            Stream.ofNullable(access.forward()).map(forward -> forward.service().name()))
         .flatMap(names -> names)
         .distinct()
         .toList();
@@ -105,6 +102,15 @@ public record Route(
     return Placeholder.in(texts);
   }
 
+  /** The names of those that may be sent the request itself. */
+  public Stream<String> servingUpstreams() {
+    return Stream.concat(
+        to.stream().map(UpstreamShare::upstream),
+        fallbacks.stream()
+            .flatMap(
+                f -> Stream.ofNullable(f instanceof Fallback.To other ? other.upstream() : null)));
+  }
+
   public Route withLimits(List<Limit> other) {
     return copy(other, enabled, maintenance);
   }
@@ -141,6 +147,7 @@ public record Route(
         maxBufferBytes,
         priority,
         compress,
+        access,
         filters);
   }
 

@@ -61,6 +61,11 @@ public record IpNetwork(IpAddress base, int bits) {
         && address.isV4() == base.isV4();
   }
 
+  /** Its highest address. */
+  public IpAddress last() {
+    return new IpAddress(base.high() | ~mask(bits), base.low() | ~mask(bits - 64));
+  }
+
   private static long mask(int bits) {
     return bits <= 0 ? 0 : -1L << (64 - Math.min(bits, 64));
   }

@@ -66,6 +66,8 @@ public final class ResponseTemplate {
       case OVER_LIMIT -> tooManyRequests("");
       case MISSING_KEY ->
           tooManyRequests("\"detail\":\"The request lacks the key that a limit counts by.\",");
+      case UNAUTHENTICATED -> problem(StandardRefusal.UNAUTHENTICATED, Map.of());
+      case FORBIDDEN -> problem(StandardRefusal.FORBIDDEN, Map.of());
       case BAD_TARGET -> problem(StandardRefusal.BAD_TARGET, Map.of());
       case STORE_UNAVAILABLE -> problem(StandardRefusal.STORE_UNAVAILABLE, Map.of());
       case TOKENS_BUSY -> problem(StandardRefusal.TOKENS_BUSY, Map.of());

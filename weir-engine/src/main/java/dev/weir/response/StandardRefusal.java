@@ -3,11 +3,13 @@ package dev.weir.response;
 /** The responses that never vary, to a request that its ticket refuses. */
 public enum StandardRefusal {
   BAD_TARGET(400, "The request's path is malformed or ambiguous."),
+  UNAUTHENTICATED(401, "The request has no valid credentials."),
+  FORBIDDEN(403, "This client may not use this route."),
   NO_ROUTE(404, "No route matches this request."),
   BREAKER_OPEN(503, "The upstream is failing, so the circuit breaker is open."),
   MAINTENANCE(503, "The service is down for maintenance."),
   STORE_UNAVAILABLE(503, "The store that counts this request's limits cannot be reached."),
-  TOKENS_BUSY(503, "Too many tokens are waiting to be verified."),
+  TOKENS_BUSY(503, "Too many tokens or passwords are waiting to be verified."),
   SHED(503, "The upstream is overloaded."),
   ROUTE_OFF(503, "The route is switched off.");
 
@@ -30,7 +32,13 @@ public enum StandardRefusal {
 
   public String body() {
     String title =
-        status == 400 ? "Bad Request" : status == 404 ? "Not Found" : "Service Unavailable";
+        switch (status) {
+          case 400 -> "Bad Request";
+          case 401 -> "Unauthorized";
+          case 403 -> "Forbidden";
+          case 404 -> "Not Found";
+          default -> "Service Unavailable";
+        };
     return body(status, title, detail);
   }
 

@@ -60,7 +60,16 @@ public final class RouteConflictCheck {
       check.ranked.forEach(check::findDetours);
     }
     check.findRewrittenDetours();
+    check.findAccessDetours();
     return List.copyOf(check.findings.values());
+  }
+
+  private void findAccessDetours() {
+    ranked.stream()
+        .filter(way -> AccessAdvice.concerns(way.route))
+        .limit(MOST_RIVALS)
+        .forEach(
+            way -> findings.computeIfAbsent(way.index(), index -> AccessAdvice.about(way, ranked)));
   }
 
   private void findDeadRoute(List<RouteCandidate> ways) {

@@ -4,6 +4,7 @@ import dev.weir.policy.Route;
 import dev.weir.request.HostNormalizer;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -25,10 +26,12 @@ public final class Router {
 
   private final List<RouteCandidate> ranked;
   private final RouteIndex index;
+  private final boolean anyTestsFields;
 
   public Router(List<Route> routes) {
     ranked = RouteCandidate.ranked(routes);
     index = new RouteIndex(ranked);
+    anyTestsFields = ranked.stream().anyMatch(candidate -> candidate.matcher.testsFields());
   }
 
   /** Null if no route matches. */
@@ -56,6 +59,30 @@ public final class Router {
       }
     }
     return chosen;
+  }
+
+  /** Every route that some reading of the request leads to, passing over those that redirect. */
+  public List<RouteCandidate> findAll(
+      RequestView request, RequestTarget target, RequestOrigin origin) {
+    String host = index.hasHosts() ? HostNormalizer.normalize(request.host()) : "";
+    List<RouteCandidate> found = new ArrayList<>();
+    RouteCandidate match = next(request, target, origin, host, RouteIndex.START);
+    while (match != null) {
+      boolean serves = match.route.redirect() == null;
+      if (serves) {
+        found.add(match);
+      }
+      match =
+          serves && isSure(match, request, target, origin)
+              ? null
+              : next(request, target, origin, host, match.rank);
+    }
+    return found;
+  }
+
+  /** A quick test that {@link #findAll} would add nothing to what {@link #find} has chosen. */
+  public boolean isOnlyReading(RequestTarget target) {
+    return target.unsplit() == null && !anyTestsFields;
   }
 
   /** How a target meets the path of the route at this index, whatever else holds; or null. */

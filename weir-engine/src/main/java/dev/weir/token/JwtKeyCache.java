@@ -74,7 +74,7 @@ final class JwtKeyCache {
   @SuppressWarnings("FutureReturnValueIgnored") // It ends with the thread.
   synchronized void keepFresh() {
     if (thread == null && origin != null && !closed) {
-      thread = Executors.newSingleThreadScheduledExecutor(TokenService.threads("weir-keys"));
+      thread = Executors.newSingleThreadScheduledExecutor(FairWorkQueue.threads("weir-keys"));
       tick();
       thread.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
     }

@@ -11,11 +11,13 @@ import java.text.ParseException;
 import java.util.Collections;
 import java.util.Date;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Validates tokens under one policy's settings. The signature, which costs most, comes last. */
@@ -71,7 +73,7 @@ record JwtValidator(JwtSettings settings, Set<String> claimNames) {
     if (fitting.stream().noneMatch(key -> key.signed(token))) {
       return ValidationResult.bad(Status.BAD_SIGNATURE, header.getKeyID() == null);
     }
-    TokenClaims good = new TokenClaims(Status.GOOD, wanted(token.getPayload().toJSONObject()));
+    TokenClaims good = wanted(token.getPayload().toJSONObject());
     return new ValidationResult(good, from, until, keys, false);
   }
 
@@ -100,15 +102,38 @@ record JwtValidator(JwtSettings settings, Set<String> claimNames) {
     return allowed.isEmpty() || allowed.stream().anyMatch(given::contains);
   }
 
-  private Map<String, String> wanted(Map<String, Object> payload) {
+  private TokenClaims wanted(Map<String, Object> payload) {
+    Set<String> names = new HashSet<>(claimNames);
+    if (names.remove(TokenClaims.EVERY_CLAIM)) {
+      addNames(payload, "", names);
+    }
     Map<String, String> values = new HashMap<>();
-    for (String name : claimNames) {
-      String text = text(find(payload, name));
-      if (text != null && !text.isBlank()) {
-        values.put(name, text);
+    Map<String, List<String>> members = new HashMap<>();
+    for (String name : names) {
+      Object value = find(payload, name);
+      String text = text(value);
+      if (text == null || text.isBlank()) {
+        continue;
+      }
+      values.put(name, text);
+      if (value instanceof List<?> items) {
+        members.put(name, items.stream().flatMap(item -> Stream.ofNullable(text(item))).toList());
+      } else if (name.equals("scope") || name.equals("scp")) {
+        members.put(name, List.of(text.split(" ", -1)));
       }
     }
-    return Map.copyOf(values);
+    return new TokenClaims(Status.GOOD, Map.copyOf(values), Map.copyOf(members));
+  }
+
+  private static void addNames(Map<?, ?> object, String prefix, Set<String> names) {
+    object.forEach(
+        (name, value) -> {
+          if (value instanceof Map<?, ?> inner) {
+            addNames(inner, prefix + name + ".", names);
+          } else {
+            names.add(prefix + name);
+          }
+        });
   }
 
   /** A dot steps into an object, unless it is a part of a name, as in a URL. */

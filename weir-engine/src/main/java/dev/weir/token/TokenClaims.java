@@ -1,5 +1,7 @@
 package dev.weir.token;
 
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -7,8 +9,13 @@ import org.jspecify.annotations.Nullable;
  * What came of a request's token.
  *
  * @param values the claims that the policy reads, as text; none unless the token is good
+ * @param members the items of those that are lists, or scopes with spaces between them
  */
-public record TokenClaims(Status status, Map<String, String> values) {
+public record TokenClaims(
+    Status status, Map<String, String> values, Map<String, List<String>> members) {
+  /** Among the names that a policy reads, this stands for all of a token's. */
+  public static final String EVERY_CLAIM = "*";
+
   public static final TokenClaims NONE = of(Status.ABSENT);
 
   /** Whether a token is believed, and if not, why. */
@@ -31,7 +38,16 @@ public record TokenClaims(Status status, Map<String, String> values) {
   }
 
   public static TokenClaims of(Status fault) {
-    return new TokenClaims(fault, Map.of());
+    return new TokenClaims(fault, Map.of(), Map.of());
+  }
+
+  /** Whether the claim is one of these, or has one among its members. */
+  public boolean containsAny(String name, List<String> wanted) {
+    List<String> items = members.get(name);
+    String value = values.get(name);
+    return items != null
+        ? !Collections.disjoint(items, wanted)
+        : value != null && wanted.contains(value);
   }
 
   public @Nullable String get(String name) {

@@ -5,10 +5,6 @@ import dev.weir.reload.ReloadTransaction;
 import dev.weir.time.Clock;
 import dev.weir.token.TokenClaims.Status;
 import java.util.Set;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * nothing. Thread-safe.
  */
 public final class TokenService implements AutoCloseable {
-  private static final int IDLE_SECONDS = 10;
+  static final int MAX_WAITING = 8192;
 
   private final Clock clock;
   private final Consumer<String> warnings;
@@ -45,7 +41,7 @@ public final class TokenService implements AutoCloseable {
       return verifier;
     }
     if (queue == null) {
-      queue = new FairWorkQueue(workers());
+      queue = new FairWorkQueue("weir-tokens", MAX_WAITING);
     }
     JwtKeyCache keys =
         keyCache != null && keyCache.source.equals(settings.keys())
@@ -86,28 +82,5 @@ public final class TokenService implements AutoCloseable {
     }
     keyCache = null;
     verifier = null;
-  }
-
-  /** Half of the cores at most, which bounds what a flood can take. Idle threads end. */
-  private static ThreadPoolExecutor workers() {
-    int count = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
-    ThreadPoolExecutor workers =
-        new ThreadPoolExecutor(
-            count,
-            count,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            threads("weir-tokens"));
-    workers.allowCoreThreadTimeOut(true);
-    return workers;
-  }
-
-  static ThreadFactory threads(String name) {
-    return work -> {
-      Thread thread = new Thread(work, name);
-      thread.setDaemon(true);
-      return thread;
-    };
   }
 }

@@ -2,6 +2,7 @@ package dev.weir.route;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
+import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.Limit;
 import dev.weir.policy.MatchConditions;
 import dev.weir.policy.MatchConditions.ValueTest;
@@ -75,6 +76,7 @@ final class Routes {
         0,
         0,
         false,
+        new AccessPolicy(null, List.of(), List.of(), false),
         List.of());
   }
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class FairWorkQueueTest {
   private final List<Runnable> work = new ArrayList<>();
   private final List<String> served = new ArrayList<>();
-  private final FairWorkQueue queue = new FairWorkQueue(work::add);
+  private final FairWorkQueue queue = new FairWorkQueue(work::add, TokenService.MAX_WAITING);
 
   @Test
   void aFloodIsCutOffAndDelaysAnotherClientByOneJob() {
@@ -18,7 +18,7 @@ class FairWorkQueueTest {
     assertThat(offer("good")).isTrue();
     work.forEach(Runnable::run);
 
-    assertThat(taken).isEqualTo(FairWorkQueue.CROWDED);
+    assertThat(taken).isEqualTo((TokenService.MAX_WAITING / 4));
     assertThat(served.indexOf("good")).isEqualTo(1);
     assertThat(offer("flood")).isTrue();
   }

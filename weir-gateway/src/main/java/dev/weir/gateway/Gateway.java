@@ -1,5 +1,6 @@
 package dev.weir.gateway;
 
+import dev.weir.access.AccessFileException;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
 import dev.weir.engine.store.SharedStoreHolder;
@@ -373,8 +374,12 @@ public final class Gateway implements AutoCloseable {
     ActiveOverrides overlay = overrides.overlay();
     Policy policy = overlay.applyTo(asWritten);
     SharedStore store = stores.prepare(policy, reload);
-    CompiledPolicy plan =
-        state.prepare(policy, saved -> engine.prepare(policy, store, saved, reload), reload);
+    CompiledPolicy plan;
+    try {
+      plan = state.prepare(policy, saved -> engine.prepare(policy, store, saved, reload), reload);
+    } catch (AccessFileException e) {
+      throw new IOException(e.getMessage(), e);
+    }
     reload.onCommit(() -> engine.flags().exempt(overlay.spared()));
     reload.onCommit(() -> overlay.holdBreakers(plan, clock.nanos()));
     return new CompiledConfig(plan, parts);

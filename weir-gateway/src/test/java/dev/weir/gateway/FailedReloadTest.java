@@ -184,6 +184,7 @@ class FailedReloadTest extends GatewayFixture {
         route.maxBufferBytes(),
         route.priority(),
         route.compress(),
+        route.access(),
         route.filters());
   }
 }

@@ -5,6 +5,8 @@ public enum ReplayDecision {
   /** It reached the upstream, perhaps after a wait, and whatever a limit in shadow said. */
   ALLOWED,
   OVER_LIMIT,
+  /** An {@code allow} or a {@code deny} refused its address. */
+  DENIED,
   BREAKER_OPEN,
   UNROUTED,
   /** Not judged: Weir would answer its target with 400. */
@@ -17,6 +19,6 @@ public enum ReplayDecision {
   }
 
   public boolean isRefusal() {
-    return this == OVER_LIMIT || this == BREAKER_OPEN;
+    return this == OVER_LIMIT || this == DENIED || this == BREAKER_OPEN;
   }
 }

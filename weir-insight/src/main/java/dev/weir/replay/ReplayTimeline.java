@@ -98,7 +98,7 @@ public final class ReplayTimeline {
               hasRefuser
                   ? CountedOutcome.SHADOWED
                   : evaluated.failed() ? CountedOutcome.FAILED : CountedOutcome.PASSED;
-          case OVER_LIMIT -> CountedOutcome.OVER_LIMIT;
+          case OVER_LIMIT, DENIED -> CountedOutcome.OVER_LIMIT;
           case BREAKER_OPEN -> CountedOutcome.BREAKER_OPEN;
           default -> CountedOutcome.UNROUTED;
         };

@@ -6,6 +6,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.log.ExtraLogFields;
 import dev.weir.log.LogField;
 import dev.weir.log.RequestDetail;
+import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.BreakerPolicy;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit;
@@ -92,6 +93,7 @@ final class ReplayablePolicy {
             whole.maxCacheBytes(),
             null,
             whole.abuse(),
+            kept(whole.access()),
             List.of());
   }
 
@@ -216,7 +218,17 @@ final class ReplayablePolicy {
         route.maxBufferBytes(),
         route.priority(),
         route.compress(),
+        kept(route.access()),
         List.of());
+  }
+
+  private AccessPolicy kept(AccessPolicy access) {
+    String note =
+        "auth and rules about clients, plans or claims are left out: a log holds no credentials";
+    if (access.readsIdentity() && !notes.contains(note)) {
+      notes.add(note);
+    }
+    return access.addressesOnly();
   }
 
   private @Nullable BreakerPolicy keptBreaker(Route route) {

@@ -151,6 +151,7 @@ public final class RequestReplayer {
     private void refuse() {
       rule(
           switch (ticket.decision().reason()) {
+            case FORBIDDEN -> ReplayDecision.DENIED;
             case BAD_TARGET -> ReplayDecision.BAD_TARGET;
             case BREAKER_OPEN -> ReplayDecision.BREAKER_OPEN;
             default -> ReplayDecision.OVER_LIMIT;

@@ -159,7 +159,7 @@ final class RuleInputs {
       String header = header(source);
       if (source.isField() && logged.details().test(need)) {
         details.add(need);
-      } else if (source.kind() == RequestAttribute.AttributeKind.QUERY) {
+      } else if (source.isQuery()) {
         return Optional.of("the query parameter " + source.name());
       } else if (header != null) {
         LogField field = LogField.forHeader(header.toLowerCase(Locale.ROOT));
@@ -181,7 +181,8 @@ final class RuleInputs {
       case HEADER, API_KEY -> source.name();
       case COOKIE -> "Cookie";
       case HOST -> "Host";
-      case IP, CLIENT, CLAIM, ROUTE, PATH, METHOD, QUERY, PARAM, BODY, ATTRIBUTE -> null;
+      case IP, CLIENT, CLAIM, ROUTE, PATH, METHOD, QUERY, API_KEY_QUERY, PARAM, BODY, ATTRIBUTE ->
+          null;
     };
   }
 }

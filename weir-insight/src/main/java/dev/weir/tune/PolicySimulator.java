@@ -35,7 +35,9 @@ record PolicySimulator(
     public void accept(ReplayedRequest evaluation) {
       CompiledRoute route = evaluation.route();
       boolean admitted = evaluation.decision() == ReplayDecision.ALLOWED;
-      if (route == null || !(admitted || evaluation.decision().isRefusal())) {
+      if (route == null
+          || evaluation.decision() == ReplayDecision.DENIED
+          || !(admitted || evaluation.decision().isRefusal())) {
         return;
       }
       boolean overloads =

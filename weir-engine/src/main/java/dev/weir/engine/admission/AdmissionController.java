@@ -2,6 +2,7 @@ package dev.weir.engine.admission;
 
 import dev.weir.abuse.AbuseFlags;
 import dev.weir.abuse.FinishedRequestQueue;
+import dev.weir.engine.admission.AccessCheck.AccessStatus;
 import dev.weir.engine.limit.DecisionQuery;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.engine.route.UnroutedRules;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Routes requests under one policy and opens their tickets. Immutable, and safe for any thread. */
 public final class AdmissionController {
   private final Router router;
+  private final AccessSelector access;
   private final List<CompiledRoute> routes;
   private final UnroutedRules topLevel;
   private final Function<RequestView, AdmissionRules> classifier;
@@ -68,6 +70,7 @@ public final class AdmissionController {
     this.router = new Router(policy.routes());
     this.routes = routes;
     this.hasRedirects = routes.stream().anyMatch(route -> route.redirect != null);
+    this.access = new AccessSelector(router, routes);
     this.topLevel = topLevel;
     this.classifier = classifier;
     this.allInMaintenance = policy.maintenance() != null;
@@ -104,6 +107,8 @@ public final class AdmissionController {
     RequestContext context = contextOf(request, origin);
     if (!query.routable() && context.keyInputs() != null) {
       context = unrouted(context.rules(), request, context.target(), origin);
+      // Its route is not known, and may be one that would refuse it.
+      context.ambiguous = access.hasRulesBeyond(topLevel.access);
     }
     context.query = query;
     return ticket(context, scheduler, resume);
@@ -181,6 +186,7 @@ public final class AdmissionController {
       context.verifyToken(verified::complete);
       context.claims = verified.join();
     }
+    RefusalReason denied = previewAccess(context);
     if (abuseMonitor != null) {
       abuseMonitor.identify(context, clock.nanos());
     }
@@ -191,7 +197,28 @@ public final class AdmissionController {
             context.target(),
             origin,
             loops(context.request(), context.target(), origin)),
-        allInMaintenance);
+        allInMaintenance,
+        denied);
+  }
+
+  /** Forward auth is not asked, so it and the rules that follow it are taken to pass. */
+  private static @Nullable RefusalReason previewAccess(RequestContext context) {
+    AccessCheck check = context.access();
+    if (check == null) {
+      return null;
+    }
+    AccessStatus status = check.allowsAddress() ? check.evaluate() : AccessStatus.FORBIDDEN;
+    if (status == AccessStatus.NEEDS_PASSWORD_CHECK) {
+      CompletableFuture<Boolean> checked = new CompletableFuture<>();
+      check.verifyPassword(Runnable::run, () -> checked.complete(true));
+      checked.join();
+      status = check.evaluate();
+    }
+    return switch (status) {
+      case UNAUTHENTICATED -> RefusalReason.UNAUTHENTICATED;
+      case FORBIDDEN -> RefusalReason.FORBIDDEN;
+      default -> null;
+    };
   }
 
   private RequestContext contextOf(RequestView request, RequestOrigin origin) {
@@ -218,10 +245,14 @@ public final class AdmissionController {
   private RequestContext routed(
       AdmissionRules rules, RequestView request, RequestTarget target, RequestOrigin origin) {
     RouteCandidate match = router.find(request, target, origin, loops(request, target, origin));
-    return match == null
-        ? unrouted(rules, request, target, origin)
-        : new RequestContext(
+    if (match == null) {
+      return unrouted(rules, request, target, origin);
+    }
+    RequestContext context =
+        new RequestContext(
             rules, request, target, origin, match, routes.get(match.index()), clients);
+    access.select(context, match);
+    return context;
   }
 
   /** Tells the routes whose redirect would send this request to its own URL. */
@@ -243,6 +274,7 @@ public final class AdmissionController {
     RequestContext context =
         new RequestContext(rules, request, target, origin, null, null, clients);
     context.topLevel = topLevel;
+    context.restrictTo(topLevel.access);
     return context;
   }
 }

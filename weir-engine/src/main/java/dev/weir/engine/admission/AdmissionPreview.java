@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param splitIndex the index into the route's {@code to}
  * @param fillsTemplates false if a rewrite cannot be made, which refuses the request
  * @param rewritten the upstream's target under a rewrite, or null if it cannot be made
+ * @param denied null unless its access rules refuse it
  */
 public record AdmissionPreview(
     @Nullable RequestTarget target,
@@ -43,7 +44,9 @@ public record AdmissionPreview(
     AdmissionRules rules,
     int splitIndex,
     boolean fillsTemplates,
-    Function<PathRewrite, @Nullable String> rewritten) {
+    Function<PathRewrite, @Nullable String> rewritten,
+    @Nullable AccessCheck access,
+    @Nullable RefusalReason denied) {
 
   /**
    * How one limit sees the request. No text in it can be a client's secret.
@@ -75,17 +78,22 @@ public record AdmissionPreview(
         AdmissionRules.ORDINARY,
         0,
         false,
-        rewrite -> null);
+        rewrite -> null,
+        null,
+        null);
   }
 
   static AdmissionPreview of(
-      RequestContext context, RouteExplanation routing, boolean allInMaintenance) {
+      RequestContext context,
+      RouteExplanation routing,
+      boolean allInMaintenance,
+      @Nullable RefusalReason denied) {
     CompiledRoute route = context.route();
     boolean isClosed = route == null ? allInMaintenance : route.route().maintenance() != null;
     List<LimitPreview> limits =
-        isClosed
+        isClosed || denied == RefusalReason.FORBIDDEN
             ? List.of()
-            : Arrays.stream(context.limits())
+            : Arrays.stream(denied == null ? context.limits() : context.addressLimits(false))
                 .filter(limit -> !limit.isWarmUp())
                 .map(limit -> assess(limit, context))
                 .toList();
@@ -100,7 +108,9 @@ public record AdmissionPreview(
         context.rules(),
         context.splitIndex(),
         context.hasUsableTarget(),
-        context::rewritten);
+        context::rewritten,
+        context.access(),
+        denied);
   }
 
   private static LimitPreview assess(CompiledLimit limit, RequestContext context) {

@@ -27,6 +27,11 @@ public interface AdmissionRules {
     return true;
   }
 
+  /** Whether only the route's rules about addresses apply to it. */
+  default boolean needsNoCredentials(CompiledRoute route) {
+    return false;
+  }
+
   default boolean mayFallBack() {
     return true;
   }

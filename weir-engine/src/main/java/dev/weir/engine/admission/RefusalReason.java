@@ -4,12 +4,18 @@ package dev.weir.engine.admission;
 public enum RefusalReason {
   /** The target cannot be read, or cannot fill a rewrite of its route. */
   BAD_TARGET,
+  /** Its credentials are missing or bad. */
+  UNAUTHENTICATED,
+  /** An {@code allow} or a {@code deny} refuses it. */
+  FORBIDDEN,
   OVER_LIMIT,
   /** A limit with {@code missing: refuse} found no key. It counts as violated. */
   MISSING_KEY,
   /** The store is unavailable, and a limit says {@code on_failure: refuse}. */
   STORE_UNAVAILABLE,
-  /** Too many tokens wait to be verified. To guess at this one would count it wrongly. */
+  /**
+   * Too many tokens or passwords wait to be verified. To guess at this one would count it wrongly.
+   */
   TOKENS_BUSY,
   BREAKER_OPEN,
   ROUTE_OFF,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.abuse.AbuseFlag;
 import dev.weir.abuse.FlaggedClient;
+import dev.weir.access.CompiledAccess;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.limit.DecisionQuery;
@@ -25,6 +26,7 @@ import dev.weir.template.Placeholder;
 import dev.weir.template.PlaceholderValues;
 import dev.weir.template.RedirectTemplate;
 import dev.weir.token.TokenClaims;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +77,13 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
   /** Set for a request that has no route. */
   @Nullable UnroutedRules topLevel;
 
+  /** Whether its readings lead to routes whose access rules cannot all be applied. */
+  boolean ambiguous;
+
+  /** Whether it asks a backend to take it for another method or URL. */
+  boolean overridden;
+
+  private @Nullable AccessCheck access;
   private @Nullable Map<String, List<String>> body;
   private @Nullable Map<String, String> attributes;
   private @Nullable String requestId;
@@ -194,8 +203,34 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
     return query != null && query.hits() == 0;
   }
 
-  boolean readsClaims() {
-    return route != null ? route.readsClaims() : topLevel != null && topLevel.readsClaims;
+  /** Whether its token is verified. */
+  public boolean readsClaims() {
+    return (route != null ? route.readsClaims() : topLevel != null && topLevel.readsClaims)
+        || (access != null && access.readsClaims());
+  }
+
+  /** Null if no access rule applies to the request. */
+  public @Nullable AccessCheck access() {
+    return access;
+  }
+
+  void restrictTo(@Nullable CompiledAccess rules) {
+    access = rules == null ? null : new AccessCheck(rules, this, clients);
+  }
+
+  /** With null, the client is identified afresh when it is next needed. */
+  void identifyAs(@Nullable ClientIdentity identity) {
+    client = identity;
+  }
+
+  /**
+   * Its limits that are {@code per: ip}; with {@code anyClient}, only those that treat all clients
+   * alike.
+   */
+  CompiledLimit[] addressLimits(boolean anyClient) {
+    return Arrays.stream(limits())
+        .filter(limit -> limit.isPerAddress() && !(anyClient && limit.dependsOnClient()))
+        .toArray(CompiledLimit[]::new);
   }
 
   /** The context of a call in code, of which nothing is known but its client. */
@@ -267,7 +302,10 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
     return rewrite.reverse(target(), match, caseSensitive());
   }
 
-  /** Whether the target can be read, and can fill its route's redirect and every rewrite. */
+  /**
+   * Whether the target can be read without conflict, and can fill its route's redirect and every
+   * rewrite.
+   */
   boolean hasUsableTarget() {
     if (route != null
         && route.redirect != null
@@ -280,7 +318,7 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
         return false;
       }
     }
-    return target != null;
+    return target != null && !ambiguous;
   }
 
   @Override

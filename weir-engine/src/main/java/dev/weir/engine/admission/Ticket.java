@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.abuse.AbuseFlag;
 import dev.weir.breaker.CallOutcome;
+import dev.weir.engine.admission.AccessCheck.AccessStatus;
 import dev.weir.engine.limit.RequestCharges;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.CompiledRoute;
+import dev.weir.identity.ClientIdentity;
 import dev.weir.limit.CounterStore;
 import dev.weir.limit.IoThread;
 import dev.weir.policy.Route;
@@ -45,10 +47,13 @@ public final class Ticket {
   private enum AdmissionPhase {
     NEW,
     /**
-     * Another thread has the token. Nothing is charged yet, so a disconnect has nothing to undo.
+     * Another thread has the token or password. Nothing is charged yet, so a disconnect has nothing
+     * to undo.
      */
     VERIFYING,
     VERIFIED,
+    /** Another service is being asked whether to let it in. Nothing is charged yet. */
+    AWAITING_FORWARD_AUTH,
     /** Its client is known, and its filters have it. Nothing is charged yet. */
     FILTERING,
     /** The store has the charges, and nothing else may touch them. */
@@ -68,6 +73,17 @@ public final class Ticket {
     REFUSED
   }
 
+  /** Why the limits are being asked. */
+  private enum ChargePurpose {
+    ADMISSION,
+    /**
+     * To spare a password hash or a forward auth call if the address is over its limits already.
+     */
+    SCREENING,
+    /** To count bad credentials against their address. */
+    REJECTION
+  }
+
   private static final long SOON_SECONDS = 1;
 
   private final RequestContext context;
@@ -80,6 +96,8 @@ public final class Ticket {
   private final @Nullable AbuseMonitor abuse;
 
   private AdmissionPhase phase = AdmissionPhase.NEW;
+  private ChargePurpose purpose = ChargePurpose.ADMISSION;
+  private boolean screened;
   private boolean finished;
   private boolean waited;
   private boolean filtersFirst;
@@ -128,7 +146,7 @@ public final class Ticket {
     if (!finished) {
       switch (phase) {
         case NEW -> begin(now);
-        case VERIFIED -> addChargesIfVerified(now);
+        case VERIFIED, AWAITING_FORWARD_AUTH -> checkAccess(now);
         case FILTERING -> addCharges(now);
         case STORE_FAILED -> charge(now);
         case CHARGED -> evaluateCharges(now);
@@ -179,6 +197,36 @@ public final class Ticket {
   /** Whether that pause has come. Read the body, call {@link #bodyArrived}, and advance. */
   public boolean awaitsBody() {
     return phase == AdmissionPhase.AWAITING_BODY;
+  }
+
+  /**
+   * Whether to ask the route's forward auth now. Tell {@link AccessCheck#onForwardAuth}, and
+   * advance.
+   */
+  public boolean awaitsForwardAuth() {
+    return phase == AdmissionPhase.AWAITING_FORWARD_AUTH;
+  }
+
+  /**
+   * During the pause for filters, has the next {@link #advance} refuse the request as
+   * unauthenticated.
+   */
+  public void rejectCredentials() {
+    purpose = ChargePurpose.REJECTION;
+  }
+
+  /**
+   * The {@code WWW-Authenticate} of a request that its route's {@code auth} has refused; else null.
+   */
+  public @Nullable String challenge() {
+    AccessCheck access = context.access();
+    return access != null && access.denial() != null && isUnauthenticated()
+        ? access.challenge()
+        : null;
+  }
+
+  private boolean isUnauthenticated() {
+    return decision.hasReason() && decision.reason() == RefusalReason.UNAUTHENTICATED;
   }
 
   public void bodyArrived() {
@@ -242,12 +290,13 @@ public final class Ticket {
     cancelTimer();
     permits.abandon(now);
     boolean passed = phase == AdmissionPhase.FORWARDED || phase == AdmissionPhase.FALLING_BACK;
+    boolean keepsCharges = passed || isUnauthenticated();
     if (charges.anyLearns() && decision.isDecided()) {
       charges.recordUsage(passed, status, context.isFlagged(), context, now);
     }
-    if (passed && context.isOnlyChecked()) {
+    if (keepsCharges && context.isOnlyChecked()) {
       charges.cancel(now);
-    } else if (passed) {
+    } else if (keepsCharges) {
       charges.settle(status, now);
       if (abuse != null) {
         abuse.finished(context, arrivedAt, status);
@@ -262,6 +311,8 @@ public final class Ticket {
     CompiledRoute route = route();
     if (context.keyInputs() == null) {
       refuse(RefusalReason.BAD_TARGET, -1, now);
+    } else if (context.access() != null && !context.access().allowsAddress()) {
+      refuse(RefusalReason.FORBIDDEN, -1, now);
     } else if (route == null ? allInMaintenance : route.route().maintenance() != null) {
       refuse(RefusalReason.MAINTENANCE, -1, now);
     } else if (!context.hasUsableTarget()) {
@@ -270,26 +321,55 @@ public final class Ticket {
       phase = AdmissionPhase.VERIFYING;
       context.verifyToken(claims -> scheduler.execute(() -> verified(claims)));
     } else {
-      addCharges(now);
+      checkAccess(now);
     }
   }
 
   private void verified(TokenClaims claims) {
     context.claims = claims;
+    onVerified();
+  }
+
+  private void onVerified() {
     phase = AdmissionPhase.VERIFIED;
     wake();
   }
 
-  private void addChargesIfVerified(long now) {
-    if (context.claims().status() == TokenClaims.Status.TOO_BUSY) {
-      refuse(RefusalReason.TOKENS_BUSY, SOON_SECONDS, now);
-    } else {
-      addCharges(now);
+  private void checkAccess(long now) {
+    AccessCheck access = context.access();
+    AccessStatus status =
+        context.claims().status() == TokenClaims.Status.TOO_BUSY
+            ? AccessStatus.BUSY
+            : access == null ? AccessStatus.PASSED : access.evaluate();
+    switch (status) {
+      case PASSED -> addCharges(now);
+      case BUSY -> refuse(RefusalReason.TOKENS_BUSY, SOON_SECONDS, now);
+      case FORBIDDEN -> refuse(RefusalReason.FORBIDDEN, -1, now);
+      case UNAUTHENTICATED -> {
+        purpose = ChargePurpose.REJECTION;
+        addCharges(now);
+      }
+      case NEEDS_PASSWORD_CHECK, NEEDS_FORWARD_AUTH -> {
+        if (!screened) {
+          screened = true;
+          purpose = ChargePurpose.SCREENING;
+          charges.addCharges(context.addressLimits(true), context, now);
+          charge(now);
+        } else if (status == AccessStatus.NEEDS_FORWARD_AUTH) {
+          phase = AdmissionPhase.AWAITING_FORWARD_AUTH;
+        } else {
+          phase = AdmissionPhase.VERIFYING;
+          requireNonNull(access).verifyPassword(scheduler, this::onVerified);
+        }
+      }
     }
   }
 
   private void addCharges(long now) {
-    if (filtersFirst) {
+    boolean rejected = purpose == ChargePurpose.REJECTION;
+    if (rejected) {
+      context.identifyAs(ClientIdentity.ANONYMOUS);
+    } else if (filtersFirst) {
       filtersFirst = false;
       phase = AdmissionPhase.FILTERING;
       return;
@@ -297,8 +377,8 @@ public final class Ticket {
     if (abuse != null) {
       abuse.identify(context, now);
     }
-    charges.addCharges(context.limits(), context, now);
-    if (context.query != null && context.query.hits() < 0) {
+    charges.addCharges(rejected ? context.addressLimits(false) : context.limits(), context, now);
+    if (context.query != null && context.query.hits() < 0 && !rejected) {
       charges.refund(now);
     }
     charge(now);
@@ -306,7 +386,7 @@ public final class Ticket {
 
   private void charge(long now) {
     phase = AdmissionPhase.CHARGING;
-    if (charges.isRefusedByStoreFailure()) {
+    if (charges.isRefusedByStoreFailure() && purpose == ChargePurpose.ADMISSION) {
       refuse(RefusalReason.STORE_UNAVAILABLE, SOON_SECONDS, now);
     } else if (charges.charge(waited, now, new StoreListener())) {
       evaluateCharges(now);
@@ -352,6 +432,15 @@ public final class Ticket {
           keyless ? RefusalReason.MISSING_KEY : RefusalReason.OVER_LIMIT,
           charges.retrySeconds(),
           now);
+    } else if (purpose == ChargePurpose.SCREENING) {
+      charges.clear(now);
+      purpose = ChargePurpose.ADMISSION;
+      checkAccess(now);
+    } else if (purpose == ChargePurpose.REJECTION) {
+      charges.count(false, context, now);
+      decision.recordAppliedLimits();
+      phase = AdmissionPhase.REFUSED;
+      decision.recordRefused(RefusalReason.UNAUTHENTICATED, -1, now);
     } else if (!waited && charges.delayNanos() > 0) {
       delay(now);
     } else {

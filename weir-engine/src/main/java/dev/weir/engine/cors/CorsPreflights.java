@@ -24,13 +24,17 @@ public final class CorsPreflights implements AdmissionRules {
 
   private final CompiledLimit[] ownLimit;
 
-  /** The indexes of the routes that {@link #setsCors}. */
+  /** The indexes of the routes that {@link #setsCors}, or say {@code cors: upstream}. */
   private final BitSet corsRoutes = new BitSet();
 
   /** The rules for a policy that has this {@code preflights} limit and these routes. */
   public CorsPreflights(CompiledLimit limit, List<CompiledRoute> routes) {
     ownLimit = new CompiledLimit[] {limit};
-    routes.forEach(route -> corsRoutes.set(route.index(), setsCors(route.route())));
+    routes.forEach(
+        route ->
+            corsRoutes.set(
+                route.index(),
+                setsCors(route.route()) || route.route().access().forwardsPreflights()));
   }
 
   public static boolean isPreflight(Ticket ticket) {
@@ -74,6 +78,11 @@ public final class CorsPreflights implements AdmissionRules {
   @Override
   public boolean checksClient() {
     return false;
+  }
+
+  @Override
+  public boolean needsNoCredentials(CompiledRoute route) {
+    return route.route().cors() != null || route.route().access().forwardsPreflights();
   }
 
   @Override

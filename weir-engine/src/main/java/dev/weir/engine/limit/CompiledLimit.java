@@ -160,6 +160,19 @@ public final class CompiledLimit {
     return scaling != null && scaling.scale.hasOwnCounter();
   }
 
+  /**
+   * Whether it counts each address, perhaps on each route, and by nothing that a client chooses.
+   */
+  public boolean isPerAddress() {
+    return limit.isPer(RequestAttribute.AttributeKind.IP)
+        && limit.per().size() == (limit.isPer(RequestAttribute.AttributeKind.ROUTE) ? 2 : 1);
+  }
+
+  /** Whether it applies to some clients only, or gives some another rate. */
+  public boolean dependsOnClient() {
+    return namesClients || rateVaries || forFlagged;
+  }
+
   public LimitKeyResolver keyResolver() {
     return keyResolver;
   }

@@ -192,6 +192,17 @@ public final class RequestCharges {
     }
   }
 
+  /** Gives back everything and forgets it, so that the request can be charged afresh. */
+  public void clear(long now) {
+    cancel(now);
+    size = 0;
+    enforced = 0;
+    anyShared = false;
+    anyLearns = false;
+    refusedByStoreFailure = false;
+    allowed = List.of();
+  }
+
   /** Gives back what a forwarded request does not keep. */
   public void settle(int status, long now) {
     for (int i = 0; i < size; i++) {

@@ -1,5 +1,6 @@
 package dev.weir.engine.route;
 
+import dev.weir.access.CompiledAccess;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.breaker.CallOutcome;
 import dev.weir.engine.limit.CompiledLimit;
@@ -42,6 +43,9 @@ public final class CompiledRoute {
   /** Whether anything here depends on a request's token. */
   private final boolean readsClaims;
 
+  /** Null if anyone may use the route. */
+  public final @Nullable CompiledAccess access;
+
   public final UsualLatency usualLatency;
 
   private final List<String> bodyPointers;
@@ -63,7 +67,9 @@ public final class CompiledRoute {
       List<RouteBreaker> watchers,
       Map<String, RouteConcurrencyGate> routeGates,
       UsualLatency usualLatency,
-      ClientSettings clients) {
+      ClientSettings clients,
+      @Nullable CompiledAccess access) {
+    this.access = access;
     this.usualLatency = usualLatency;
     this.gates = routeGates.isEmpty() ? Map.of() : routeGates;
     this.route = route;
@@ -113,7 +119,8 @@ public final class CompiledRoute {
   }
 
   /** Nobody reads the body of a request that has no route, so a key from there limits none. */
-  public static UnroutedRules topLevel(List<CompiledLimit> all, ClientSettings clients) {
+  public static UnroutedRules topLevel(
+      List<CompiledLimit> all, ClientSettings clients, @Nullable CompiledAccess access) {
     List<CompiledLimit> limits =
         all.stream()
             .filter(
@@ -122,7 +129,9 @@ public final class CompiledRoute {
             .toList();
     List<Limit> rules = limits.stream().map(CompiledLimit::limit).toList();
     return new UnroutedRules(
-        inChargingOrder(limits), clients.jwt() != null && readsClaims(rules, false, clients));
+        inChargingOrder(limits),
+        clients.jwt() != null && readsClaims(rules, false, clients),
+        access);
   }
 
   /** The enforced limits, then those in shadow, each in the policy's order. */

@@ -1,6 +1,8 @@
 package dev.weir.engine.route;
 
+import dev.weir.access.CompiledAccess;
 import dev.weir.engine.limit.CompiledLimit;
+import org.jspecify.annotations.Nullable;
 
 /** What a request with no route meets, in place of the same parts of a {@link CompiledRoute}. */
 public final class UnroutedRules {
@@ -10,7 +12,11 @@ public final class UnroutedRules {
   /** Whether any of them depends on a request's token. */
   public final boolean readsClaims;
 
-  UnroutedRules(CompiledLimit[] limits, boolean readsClaims) {
+  /** Null if anyone may pass. */
+  public final @Nullable CompiledAccess access;
+
+  UnroutedRules(CompiledLimit[] limits, boolean readsClaims, @Nullable CompiledAccess access) {
+    this.access = access;
     this.limits = limits;
     this.readsClaims = readsClaims;
   }

@@ -92,7 +92,14 @@ public final class SectionType extends SettingType<SectionValues> {
 
   /** This section, or {@code true} for its defaults, or {@code false} for none. */
   public SettingType<SectionValues> orSwitch() {
-    return new SwitchableSectionType(this, someKeys());
+    return new SwitchableSectionType(this, someKeys(), List.of());
+  }
+
+  /**
+   * The same, with a word that also switches it off, and whose meaning is for its owner to read.
+   */
+  public SettingType<SectionValues> orSwitchOr(String word) {
+    return new SwitchableSectionType(this, "'" + word + "' or " + someKeys(), List.of(word));
   }
 
   /** This section, or the value of its first key on its own. */

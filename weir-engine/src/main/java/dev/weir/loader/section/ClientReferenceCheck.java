@@ -22,7 +22,7 @@ import java.util.Set;
 final class ClientReferenceCheck {
   static final String NEEDS_JWT =
       "a claim is read only from a verified token; add 'jwt' at the top level, with 'jwks', 'public_key' or 'secret'";
-  private static final String NEEDS_FROM =
+  static final String NEEDS_FROM =
       "no request has a client; say where to find it, as in 'clients: {from: header:X-User}'";
 
   private final SectionValues values;
@@ -34,17 +34,18 @@ final class ClientReferenceCheck {
   private final Set<String> plansOfLimits = new LinkedHashSet<>();
   private double heaviest = 1;
 
-  private ClientReferenceCheck(SectionValues values, ClientSettings clients, boolean anyFilter) {
+  private ClientReferenceCheck(
+      SectionValues values, ClientSettings clients, boolean namedElsewhere) {
     this.values = values;
     this.clients = clients;
     this.nameless =
-        !anyFilter
+        !namedElsewhere
             && clients.from().isEmpty()
             && values.isSure(ClientsSection.FROM)
             && !values.hasStrayKey();
     this.hasTable = values.has(SqlSection.SQL);
     this.byKeyAlone =
-        !anyFilter
+        !namedElsewhere
             && !hasTable
             && !clients.from().isEmpty()
             && keySources() == clients.from().size();
@@ -56,21 +57,24 @@ final class ClientReferenceCheck {
     }
   }
 
-  /** With {@code anyFilter}, a plugin may name clients that the policy cannot. */
+  /**
+   * With {@code namedElsewhere}, a plugin or a password file may name clients that the policy
+   * cannot.
+   */
   static void check(
       SectionValues values,
       ClientSettings clients,
       LimitIndex limits,
       SectionValues neverFlagged,
-      boolean anyFilter) {
-    ClientReferenceCheck checks = new ClientReferenceCheck(values, clients, anyFilter);
+      boolean namedElsewhere) {
+    ClientReferenceCheck checks = new ClientReferenceCheck(values, clients, namedElsewhere);
     for (LimitIndex.DeclaredLimit declared : limits.byName().values()) {
       if (!limits.inCode.contains(declared.limit().fullName())) {
         checks.checkClients(declared.values());
       }
       checks.checkPlans(declared.values());
       for (LocatedValue<RequestAttribute> part : declared.values().get(LimitSection.PER)) {
-        if (!anyFilter && part.value().kind() == RequestAttribute.AttributeKind.ATTRIBUTE) {
+        if (!namedElsewhere && part.value().kind() == RequestAttribute.AttributeKind.ATTRIBUTE) {
           part.slot().warn("only a filter can set an attribute, and the policy turns none on");
         }
       }
@@ -99,7 +103,7 @@ final class ClientReferenceCheck {
   private int keySources() {
     int count = 0;
     for (RequestAttribute source : clients.from()) {
-      count += source.kind() == RequestAttribute.AttributeKind.API_KEY ? 1 : 0;
+      count += source.isApiKey() ? 1 : 0;
     }
     return count;
   }
@@ -188,7 +192,7 @@ final class ClientReferenceCheck {
       LocatedValue<String> plan = client.find(ClientsSection.CLIENT_PLAN);
       if (plan != null && !plansOfLimits.contains(plan.value()) && !plan.slot().isExpanded()) {
         String meant = SpellingSuggester.closest(plan.value(), plansOfLimits);
-        if (meant != null && !plansOfClients.contains(meant)) {
+        if (meant != null) {
           plan.slot()
               .warn("no limit has the plan " + plan.slot().quoted() + SpellingSuggester.ask(meant));
         }

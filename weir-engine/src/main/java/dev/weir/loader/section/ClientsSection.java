@@ -68,13 +68,14 @@ final class ClientsSection {
               "from",
               RequestAttributeTypes.of(
                       AttributeKind.API_KEY,
+                      AttributeKind.API_KEY_QUERY,
                       AttributeKind.CLAIM,
                       AttributeKind.HEADER,
                       AttributeKind.QUERY,
                       AttributeKind.COOKIE)
                   .located()
                   .zeroOrMore(),
-              "The first of these that a request has names its client. `api_key:` takes a header, and names a client only if the key is known. `claim:` reads a verified token. The others are trusted as they are, so use them behind something that authenticates.")
+              "The first of these that a request has names its client. `api_key:` takes a header and `api_key_query:` a query parameter, and they name a client only if the key is known. `claim:` reads a verified token. The others are trusted as they are, so use them behind something that authenticates.")
           .orEmpty();
   static final SettingKey<RequestAttribute> PLAN =
       SettingKey.of(
@@ -92,7 +93,7 @@ final class ClientsSection {
       new SectionType(
           "clients",
           "'clients'",
-          "How clients are identified. Weir limits them, but does not authenticate them.",
+          "How clients are identified. A route's `auth` can require that they are.",
           List.of(FROM, PLAN, KNOWN, SqlSection.SQL));
 
   private ClientsSection() {}

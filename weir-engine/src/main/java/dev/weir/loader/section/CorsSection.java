@@ -7,6 +7,7 @@ import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.HttpTypes;
+import dev.weir.loader.yaml.YamlNode;
 import dev.weir.policy.CorsSettings;
 import java.time.Duration;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Which pages on other origins may read a route's responses. */
 final class CorsSection {
   private static final String ANY = "*";
+  private static final String UPSTREAM = "upstream";
 
   private static final SettingKey<List<String>> ORIGINS =
       SettingKey.of(
@@ -26,7 +28,7 @@ final class CorsSection {
                       JsonSchemaBuilder.anyScalar(),
                       CorsSection::origin)
                   .oneOrMore(),
-              "Each as `SCHEME://HOST[:PORT]`, or `\"*\"` for any.")
+              "Each as `SCHEME://HOST[:PORT]`, `https://*.example.com` for its subdomains, or `\"*\"` for any.")
           .required()
           .mistakenFor("allow_origins", "allowed_origins");
   private static final SettingKey<Boolean> CREDENTIALS =
@@ -68,8 +70,8 @@ final class CorsSection {
                   "'cors'",
                   "Which pages on other origins may read the responses, including Weir's own 429 and 503.",
                   List.of(ORIGINS, CREDENTIALS, METHODS, HEADERS, EXPOSE, MAX_AGE))
-              .orSwitch(),
-          "Lets pages on other origins call the route. `false` leaves out the group's.");
+              .orSwitchOr(UPSTREAM),
+          "Lets pages on other origins call the route. `false` leaves out the group's. `upstream` leaves CORS to the upstream, and forwards preflights even with `auth`.");
 
   private CorsSection() {}
 
@@ -99,16 +101,23 @@ final class CorsSection {
         values.get(MAX_AGE));
   }
 
+  static boolean isUpstream(SectionValues owner) {
+    return owner.slot(CORS).node() instanceof YamlNode.Scalar word
+        && word.text().strip().equalsIgnoreCase(UPSTREAM);
+  }
+
   /** As a browser spells it. */
   private static String origin(String text) {
     String origin = text.toLowerCase(Locale.ROOT).replaceFirst("/$", "");
     if (origin.equals(ANY)) {
       return ANY;
     }
-    if (origin.contains(ANY)) {
-      throw new IllegalArgumentException("an origin has no wildcards; list each one");
+    String named = origin.replaceFirst("://\\*(?=\\.[^.]+\\.[^.]|\\.localhost)", "://any");
+    if (named.contains(ANY)) {
+      throw new IllegalArgumentException(
+          "a wildcard stands only for the subdomains of one domain, as in https://*.example.com");
     }
-    if (!origin.matches("[a-z][a-z0-9+.-]*://([\\w.-]+|\\[[0-9a-f:]+])(:[0-9]{1,5})?")) {
+    if (!named.matches("[a-z][a-z0-9+.-]*://([\\w.-]+|\\[[0-9a-f:]+])(:[0-9]{1,5})?")) {
       throw new IllegalArgumentException(
           "an origin is SCHEME://HOST[:PORT] in ASCII, with no path, such as https://app.example");
     }

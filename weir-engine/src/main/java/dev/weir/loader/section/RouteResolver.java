@@ -6,6 +6,7 @@ import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.loader.yaml.YamlNode;
+import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.BreakerPolicy;
 import dev.weir.policy.FixedResponse;
 import dev.weir.policy.Limit;
@@ -33,7 +34,7 @@ final class RouteResolver {
    * @param parameters those that its routes define, filled in as they are read
    */
   private record InheritedSettings(
-      SectionValues values, List<Limit> limits, Set<String> parameters) {}
+      SectionValues values, List<Limit> limits, AccessPolicy access, Set<String> parameters) {}
 
   /** Each host with each path is compiled apart, and so is each limit on each of its routes. */
   private static final int MAX_PAIRS = 1_000_000;
@@ -54,11 +55,16 @@ final class RouteResolver {
   private long pairs;
 
   RouteResolver(
-      SectionValues top, List<Limit> topLimits, LimitIndex limits, UpstreamResolver upstreams) {
+      SectionValues top,
+      List<Limit> topLimits,
+      AccessPolicy topAccess,
+      LimitIndex limits,
+      UpstreamResolver upstreams) {
     this.top = top;
     this.maxBody = ServerSection.maxBody(top);
     this.everywhere =
-        new InheritedSettings(SectionValues.none(top.slot()), topLimits, new LinkedHashSet<>());
+        new InheritedSettings(
+            SectionValues.none(top.slot()), topLimits, topAccess, new LinkedHashSet<>());
     this.limits = limits;
     this.upstreams = upstreams;
     this.fallbacks = new FallbackResolver(upstreams);
@@ -71,7 +77,10 @@ final class RouteResolver {
       SectionValues values = entry.getValue();
       InheritedSettings group =
           new InheritedSettings(
-              values, limits.add(entry.getKey() + "/", values), new LinkedHashSet<>());
+              values,
+              limits.add(entry.getKey() + "/", values),
+              AccessSection.access(everywhere.access, entry.getKey() + "/", values, upstreams),
+              new LinkedHashSet<>());
       groups.put(entry.getKey(), group);
       // A default is checked even if no route takes it.
       target(values);
@@ -186,6 +195,9 @@ final class RouteResolver {
             values.get(FallbackSection.MAX_BUFFER, top.get(FallbackSection.TOP_MAX_BUFFER)),
             values.get(RouteSection.PRIORITY),
             values.get(RouteSection.COMPRESS, top.get(RouteSection.COMPRESS, false)),
+            inCode
+                ? AccessSection.OPEN
+                : AccessSection.access(parent.access, name + "/", own, upstreams),
             inCode ? List.of() : FiltersSection.filters(upstreams, top, parent.values, own));
     routes.add(route);
     pairs += (long) Math.max(1, conditions.hosts().size()) * Math.max(1, conditions.paths().size());
@@ -205,7 +217,9 @@ final class RouteResolver {
 
   private static void refuseConditions(SectionValues inCode) {
     String cause = "no request matches a route with 'in_code', so it takes no conditions";
-    SettingKey.all(ConditionsSection.PATH_FIELDS, ConditionsSection.SHARED_FIELDS).stream()
+    SettingKey.all(
+            ConditionsSection.PATH_FIELDS, ConditionsSection.SHARED_FIELDS, AccessSection.KEYS)
+        .stream()
         .filter(inCode::has)
         .forEach(key -> inCode.slot(key).keyError(cause));
   }

@@ -63,6 +63,7 @@ final class RouteSection {
               SKIP_LIMITS,
               BreakerSection.BREAKER),
           ConditionsSection.SHARED_FIELDS,
+          AccessSection.KEYS,
           RequestTransformSection.FIELDS,
           List.of(
               HeadersSection.RESPONSE_HEADERS,
@@ -91,7 +92,7 @@ final class RouteSection {
       new SectionType(
           "group",
           "a group",
-          "The group's routes share its `limits`. Every other key is a default that a route's own replaces, except that `labels`, `headers`, `query`, `set_headers` and `response_headers` are merged by name.",
+          "The group's routes share its `limits`, `allow` and `deny`. Every other key is a default that a route's own replaces, except that `labels`, `headers`, `query`, `set_headers` and `response_headers` are merged by name.",
           SHARED);
 
   private RouteSection() {}

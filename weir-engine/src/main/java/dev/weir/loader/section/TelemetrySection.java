@@ -144,8 +144,7 @@ final class TelemetrySection {
   static void refuseCredentials(SectionValues top, ClientSettings clients) {
     List<String> secrets = new ArrayList<>(CREDENTIALS);
     Stream.concat(
-            clients.from().stream()
-                .filter(source -> source.kind() == RequestAttribute.AttributeKind.API_KEY),
+            clients.from().stream().filter(RequestAttribute::isApiKey),
             clients.jwt() == null ? Stream.empty() : clients.jwt().from().stream())
         .forEach(source -> secrets.add(source.fieldName()));
     SectionValues log = top.find(ACCESS_LOG);

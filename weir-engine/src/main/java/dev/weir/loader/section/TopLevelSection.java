@@ -10,6 +10,7 @@ import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.value.RateTypes;
+import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit;
 import dev.weir.policy.PluginFilter;
@@ -86,6 +87,7 @@ public final class TopLevelSection {
                   FallbackSection.MAX_CACHE,
                   TrustedProxiesSection.TRUSTED_PROXIES,
                   MAX_KEYS),
+              AccessSection.KEYS,
               ServerSection.FIELDS,
               TelemetrySection.FIELDS,
               List.of(SCHEMA)));
@@ -103,7 +105,8 @@ public final class TopLevelSection {
             limits.add("", top), top, !clientValues.get(ClientsSection.FROM).isEmpty());
     UpstreamResolver upstreams =
         new UpstreamResolver(top.get(UPSTREAMS), top.isSure(UPSTREAMS), server);
-    RouteResolver routes = new RouteResolver(top, everywhere, limits, upstreams);
+    AccessPolicy access = AccessSection.access(AccessSection.OPEN, "", top, upstreams);
+    RouteResolver routes = new RouteResolver(top, everywhere, access, limits, upstreams);
     routes.addGroups(top.get(GROUPS), top.isSure(GROUPS));
     routes.addRoutes(top.get(ROUTES), top.isSure(ROUTES));
     List<PluginFilter> filters = FiltersSection.filters(upstreams, top);
@@ -113,7 +116,11 @@ public final class TopLevelSection {
       boolean anyFilter =
           !filters.isEmpty() || routes.routes().stream().anyMatch(r -> !r.filters().isEmpty());
       ClientReferenceCheck.check(
-          clientValues, clients, limits, AbuseSection.unless(top), anyFilter);
+          clientValues,
+          clients,
+          limits,
+          AbuseSection.unless(top),
+          anyFilter || routes.routes().stream().anyMatch(route -> route.access().namesUsers()));
     }
     TelemetrySection.refuseCredentials(top, clients);
     if (top.lacks(JwtSection.JWT)) {
@@ -128,26 +135,32 @@ public final class TopLevelSection {
               ? "there are no routes or limits, so the decision service passes every request"
               : "there are no routes, so the gateway responds to every request with 404");
     }
-    return new Policy(
-        hash,
-        file.references(),
-        server,
-        top.get(TrustedProxiesSection.TRUSTED_PROXIES),
-        top.get(MAX_KEYS),
-        clients,
-        everywhere,
-        upstreams.all(),
-        routes.groups(),
-        routes.routes(),
-        top.find(FixedResponseSection.REFUSAL),
-        FixedResponseSection.maintenance(top),
-        top.get(HeadersSection.RESPONSE_HEADERS),
-        // No name of a user's starts with a slash.
-        ownLimit("/preflights", top.get(PREFLIGHTS), RequestAttribute.AttributeKind.IP),
-        top.get(FallbackSection.MAX_CACHE),
-        StoreSection.sharing(top),
-        AbuseSection.abuse(top),
-        filters);
+    Policy policy =
+        new Policy(
+            hash,
+            file.references(),
+            server,
+            top.get(TrustedProxiesSection.TRUSTED_PROXIES),
+            top.get(MAX_KEYS),
+            clients,
+            everywhere,
+            upstreams.all(),
+            routes.groups(),
+            routes.routes(),
+            top.find(FixedResponseSection.REFUSAL),
+            FixedResponseSection.maintenance(top),
+            top.get(HeadersSection.RESPONSE_HEADERS),
+            // No name of a user's starts with a slash.
+            ownLimit("/preflights", top.get(PREFLIGHTS), RequestAttribute.AttributeKind.IP),
+            top.get(FallbackSection.MAX_CACHE),
+            StoreSection.sharing(top),
+            AbuseSection.abuse(top),
+            access,
+            filters);
+    if (top.isSure(CLIENTS) && clientValues.isSure(ClientsSection.FROM)) {
+      AccessReferenceCheck.check(top, top.get(GROUPS), top.get(ROUTES), policy);
+    }
+    return policy;
   }
 
   private static boolean responses(SectionValues top) {

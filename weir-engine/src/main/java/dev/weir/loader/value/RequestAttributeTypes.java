@@ -25,6 +25,7 @@ public final class RequestAttributeTypes {
           AttributeKind.COOKIE,
           AttributeKind.PARAM,
           AttributeKind.API_KEY,
+          AttributeKind.API_KEY_QUERY,
           AttributeKind.BODY,
           AttributeKind.CLAIM,
           AttributeKind.ATTRIBUTE);

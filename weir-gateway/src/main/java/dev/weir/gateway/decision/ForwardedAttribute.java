@@ -1,6 +1,7 @@
 package dev.weir.gateway.decision;
 
 import dev.weir.gateway.http.HeaderNames;
+import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.Limit;
 import dev.weir.policy.MatchConditions;
 import dev.weir.policy.Policy;
@@ -60,10 +61,18 @@ enum ForwardedAttribute {
     return read;
   }
 
-  /** Those that a route or a limit reads. */
+  /** Those that a route, a limit or an access rule reads. */
   static Set<ForwardedAttribute> readBy(Policy policy) {
     Set<ForwardedAttribute> read = routing(policy);
     policy.limits().forEach(limit -> add(limit, read));
+    for (AccessPolicy access : policy.accessPolicies()) {
+      if (access.rules().anyMatch(AccessPolicy.AccessRule::readsAddress)) {
+        read.add(ADDRESS);
+      }
+      if (access.forward() != null) {
+        read.addAll(List.of(METHOD, TARGET, HOST));
+      }
+    }
     for (Route route : policy.routes()) {
       route.limits().forEach(limit -> add(limit, read));
     }

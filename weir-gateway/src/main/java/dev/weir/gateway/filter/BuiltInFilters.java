@@ -24,6 +24,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Chooses the built-in filters that each route of one policy needs. Routes that are alike share a
@@ -38,6 +41,7 @@ public final class BuiltInFilters {
   private final ResponseCache cache;
   private final RouteCaches routeCaches;
   private final QueueRegistry queues;
+  private final Map<String, Set<String>> identityHeaders;
   private final Map<RequestTransform, Filter> transforms = new HashMap<>();
   private final Map<FixedResponse, Filter> fixedResponses = new HashMap<>();
   private final Map<CorsSettings, Filter> cors = new HashMap<>();
@@ -49,12 +53,17 @@ public final class BuiltInFilters {
     this.cache = cache;
     this.routeCaches = routeCaches;
     this.queues = queues;
+    this.identityHeaders = IdentityHeaderFilter.byUpstream(policy);
   }
 
   /** Those that prepare the upstream's request, and see its response, before any plugin does. */
   public List<Filter> beforePlugins(CompiledRoute compiled) {
     Route route = compiled.route();
     List<Filter> filters = new ArrayList<>();
+    Set<String> identifying = IdentityHeaderFilter.namesFor(route, identityHeaders);
+    if (!identifying.isEmpty()) {
+      filters.add(new IdentityHeaderFilter(identifying));
+    }
     if (!route.transform().equals(RequestTransform.NONE)
         || route.fallbacks().stream().anyMatch(Fallback.To.class::isInstance)) {
       filters.add(
@@ -130,5 +139,13 @@ public final class BuiltInFilters {
     return new FallbackFilter(
         new CacheFallbackFilter(requireNonNull(routeCaches.fallbacks().get(route.name()))),
         FallbackKind.CACHE);
+  }
+
+  /** The request headers that Weir alone may supply on this route. */
+  public Set<String> reservedHeaders(Route route) {
+    return Stream.concat(
+            route.allSetHeaders().flatMap(headers -> headers.keySet().stream()),
+            IdentityHeaderFilter.namesFor(route, identityHeaders).stream())
+        .collect(Collectors.toUnmodifiableSet());
   }
 }

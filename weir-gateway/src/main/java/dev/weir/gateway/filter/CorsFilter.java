@@ -14,6 +14,8 @@ import dev.weir.plugin.UpstreamRequest;
 import dev.weir.policy.CorsSettings;
 import io.netty.util.AsciiString;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A route's {@code cors}: responds to preflights, and lets other origins read its responses. */
@@ -30,6 +32,7 @@ final class CorsFilter implements Filter {
   private static final Action PREFLIGHT_RESPONSE = Action.respond(Response.of(204));
 
   private final Set<String> origins;
+  private final @Nullable Pattern subdomains;
   private final boolean credentials;
   private final String methods;
   private final String headers;
@@ -38,6 +41,12 @@ final class CorsFilter implements Filter {
 
   CorsFilter(CorsSettings cors) {
     origins = Set.copyOf(cors.origins());
+    String wildcards =
+        cors.origins().stream()
+            .filter(origin -> origin.contains("://*."))
+            .map(origin -> Pattern.quote(origin).replace("*", "\\E[\\w-][\\w.-]{0,252}\\Q"))
+            .collect(Collectors.joining("|"));
+    subdomains = wildcards.isEmpty() ? null : Pattern.compile(wildcards);
     credentials = cors.credentials();
     methods = String.join(", ", cors.methods());
     headers = String.join(", ", cors.headers());
@@ -60,7 +69,7 @@ final class CorsFilter implements Filter {
     if (!any) {
       out.add("Vary", "Origin");
     }
-    if (!any && (origin == null || !origins.contains(origin))) {
+    if (!any && (origin == null || !allows(origin))) {
       return;
     }
     out.add(ALLOW_ORIGIN, any || origin == null ? "*" : origin);
@@ -74,6 +83,10 @@ final class CorsFilter implements Filter {
     } else {
       out.add(EXPOSE_HEADERS, exposed);
     }
+  }
+
+  private boolean allows(String origin) {
+    return origins.contains(origin) || (subdomains != null && subdomains.matcher(origin).matches());
   }
 
   private static boolean isPreflight(FilterContext context) {

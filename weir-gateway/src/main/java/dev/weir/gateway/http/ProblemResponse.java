@@ -39,6 +39,7 @@ public enum ProblemResponse {
   NOT_READY(503, "The gateway is not taking traffic."),
   TIMED_OUT(504, "The upstream did not respond in time."),
   NOT_CACHED(504, "The request says only-if-cached, and the cache has no response for it."),
+  AUTH_UNAVAILABLE(503, "The authentication service is unavailable."),
   FILTER_TIMED_OUT(504, "A filter did not finish in time. The gateway's log names it."),
   BAD_VERSION(505, "This version of HTTP is not supported.");
 

@@ -11,7 +11,9 @@ public enum RequestOutcome {
   DEGRADED,
   /** A limit refused it. */
   REFUSED,
-  /** A filter turned it away. */
+  /** Its credentials were missing or bad. */
+  UNAUTHENTICATED,
+  /** An access rule or a filter refused it. */
   DENIED,
   /** The breaker was open. */
   OPEN,
@@ -40,7 +42,14 @@ public enum RequestOutcome {
   public static RequestOutcome of(ProblemResponse problem) {
     return switch (problem) {
       case OVERLOADED, TOO_MANY_CONNECTIONS -> OVERLOADED;
-      case INTERNAL_ERROR, UNREACHABLE, BROKEN, NO_SERVER, BUSY, TIMED_OUT, FILTER_TIMED_OUT ->
+      case INTERNAL_ERROR,
+          UNREACHABLE,
+          BROKEN,
+          NO_SERVER,
+          BUSY,
+          TIMED_OUT,
+          FILTER_TIMED_OUT,
+          AUTH_UNAVAILABLE ->
           FAILED;
       default -> INVALID;
     };
@@ -48,6 +57,8 @@ public enum RequestOutcome {
 
   public static RequestOutcome of(RefusalReason reason) {
     return switch (reason) {
+      case UNAUTHENTICATED -> UNAUTHENTICATED;
+      case FORBIDDEN -> DENIED;
       case BAD_TARGET -> INVALID;
       case OVER_LIMIT, MISSING_KEY -> REFUSED;
       case STORE_UNAVAILABLE -> STORE_AWAY;
@@ -64,7 +75,9 @@ public enum RequestOutcome {
     if (status == 400 || status == 413) {
       return INVALID;
     }
-    return status < 400 ? ALLOWED : status < 500 ? DENIED : FAILED;
+    return status < 400
+        ? ALLOWED
+        : status == 401 ? UNAUTHENTICATED : status < 500 ? DENIED : FAILED;
   }
 
   public String label() {

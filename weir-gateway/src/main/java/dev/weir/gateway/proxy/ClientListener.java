@@ -23,7 +23,7 @@ record ClientListener(Exchange exchange) implements ClientStream.Listener {
 
   @Override
   public void onEnd(HttpHeaders trailers) {
-    exchange.body.end(ForwardedHeaders.requestTrailers(trailers, exchange.route.setHeaderNames));
+    exchange.body.end(ForwardedHeaders.requestTrailers(trailers, exchange.route.reservedHeaders));
     // The last data may have ended an attempt, and the next one then sends the end itself.
     ResponseSource source = exchange.source();
     if (source != null) {

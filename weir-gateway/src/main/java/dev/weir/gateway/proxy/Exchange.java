@@ -2,6 +2,7 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.admission.UpstreamAdmission;
 import dev.weir.engine.cors.CorsPreflights;
@@ -23,6 +24,7 @@ import dev.weir.gateway.response.CompiledResponse;
 import dev.weir.gateway.telemetry.CompletedRequest;
 import dev.weir.gateway.telemetry.SampledTrace;
 import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.plugin.Response;
 import dev.weir.response.ResponseValues;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -33,8 +35,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>{@link #begin}: checks that need nothing but the headers.
- *   <li>{@link #advance}: the ticket identifies the client, pauses for the {@code onRequest}
- *       filters, and asks the limits, the cache, the breaker and the upstream's queue.
+ *   <li>{@link #advance}: the ticket identifies the client, applies the access rules, pauses for
+ *       the {@code onRequest} filters, and asks the limits, the cache, the breaker and the
+ *       upstream's queue.
  *   <li>{@link #forward}: the {@code onUpstreamRequest} filters.
  *   <li>{@link #serve}: attempts at the upstream, or the route's own response.
  *   <li>{@link #fallBack}, if those fail: the {@code onFailure} filters, and then {@link #giveUp}.
@@ -80,6 +83,7 @@ final class Exchange implements Runnable {
   private @Nullable ResponseSource source;
 
   private @Nullable FallbackKind fallbackKind;
+  private @Nullable Response rejection;
 
   /** The status of the response that has been started, or 0. */
   private int status;
@@ -164,6 +168,8 @@ final class Exchange implements Runnable {
           requireNonNull(filters).onRequest();
         } else if (ticket.awaitsCache()) {
           requireNonNull(cache).lookUp();
+        } else if (ticket.awaitsForwardAuth()) {
+          ForwardAuthCall.start(this);
         } else if (ticket.awaitsBody()) {
           new BodyPrefetch(this).start();
         }
@@ -235,8 +241,25 @@ final class Exchange implements Runnable {
     }
   }
 
+  /**
+   * Goes on from a pause. A rejection is the response, unless the address turns out to be over a
+   * limit.
+   */
+  void resumeWith(@Nullable Response rejected) {
+    rejection = rejected;
+    run();
+  }
+
   private void refuse() {
-    respond(config.refusals.of(ticket), RequestOutcome.of(ticket.decision().reason()));
+    RefusalReason reason = ticket.decision().reason();
+    if (rejection != null && reason == RefusalReason.UNAUTHENTICATED) {
+      FilterResponseSender.send(
+          this,
+          rejection,
+          rejection.status() == 403 ? RequestOutcome.DENIED : RequestOutcome.UNAUTHENTICATED);
+    } else {
+      respond(config.refusals.of(ticket), RequestOutcome.of(reason));
+    }
   }
 
   // Responses.

@@ -195,6 +195,11 @@ final class FilterRunner implements ResponseSource {
   }
 
   private void respond(Response response) {
+    if (phase == Phase.REQUEST && response.status() == 401) {
+      exchange.ticket.rejectCredentials();
+      exchange.resumeWith(response);
+      return;
+    }
     if (phase == Phase.FAILURE) {
       exchange.degrade(current().fallbackKind());
     }

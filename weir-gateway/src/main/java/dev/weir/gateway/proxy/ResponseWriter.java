@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 final class ResponseWriter {
   private static final AsciiString FALLBACK = AsciiString.cached("Weir-Fallback");
 
+  private static final AsciiString WWW_AUTHENTICATE = AsciiString.cached("WWW-Authenticate");
+
   private ResponseWriter() {}
 
   /** Responds to a request that could not be read, and so has no exchange. */
@@ -101,6 +103,10 @@ final class ResponseWriter {
       out.add(GrpcStatus.MESSAGE, plain.status().reasonPhrase());
     }
     exchange.config.rateLimitHeaders.write(decision, loop, out);
+    String challenge = exchange.ticket.challenge();
+    if (challenge != null) {
+      out.add(WWW_AUTHENTICATE, challenge);
+    }
     if (outcome == RequestOutcome.REFUSED || (outcome.isOutage() && status == 503)) {
       writeRetryAfter(exchange, outcome, out);
     }

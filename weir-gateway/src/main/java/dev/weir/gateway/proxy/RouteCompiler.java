@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +53,7 @@ final class RouteCompiler {
                 shares.stream().map(s -> upstream(s.upstream())).toArray(UpstreamTarget[]::new));
     return new RouteConfig(
         route,
+        builtIn.reservedHeaders(route),
         policy,
         to,
         chain(filters),
@@ -65,6 +67,8 @@ final class RouteCompiler {
         .responseHeaders(policy.responseHeaders())
         .forEach(filter -> filters.add(BoundFilter.builtIn(filter)));
     policy.filters().forEach(filter -> filter.upstreams().forEach(this::upstream));
+    Optional.ofNullable(policy.access().forward())
+        .ifPresent(auth -> upstream(auth.service().name()));
     return new RouteConfig(chain(filters), parts.meters().unrouted());
   }
 

@@ -1,7 +1,6 @@
 package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.weir.gateway.cache.HttpCache;
 import dev.weir.gateway.metrics.RouteMeter;
@@ -31,8 +30,8 @@ final class RouteConfig {
 
   final @Nullable CompiledResponse respond;
 
-  /** The headers that it or a fallback sets, which a client may not send as trailers either. */
-  final Set<String> setHeaderNames;
+  /** The headers that Weir alone supplies, which a client may not send as trailers either. */
+  final Set<String> reservedHeaders;
 
   /** Null for a route that has none. */
   final @Nullable HttpCache cache;
@@ -55,6 +54,7 @@ final class RouteConfig {
 
   RouteConfig(
       Route route,
+      Set<String> reservedHeaders,
       Policy policy,
       UpstreamTarget[] to,
       @Nullable FilterChain filters,
@@ -72,11 +72,7 @@ final class RouteConfig {
     this.meter = meter;
     name = route.name();
 
-    setHeaderNames =
-        route
-            .allSetHeaders()
-            .flatMap(headers -> headers.keySet().stream())
-            .collect(toUnmodifiableSet());
+    this.reservedHeaders = reservedHeaders;
     respond = route.respond() == null ? null : CompiledResponse.fixed(route.respond());
 
     maxBodyBytes = route.maxBodyBytes();
@@ -98,7 +94,7 @@ final class RouteConfig {
     cache = null;
     pluginsShapeStoredResponses = false;
 
-    setHeaderNames = Set.of();
+    reservedHeaders = Set.of();
     to = new UpstreamTarget[0];
     respond = null;
 

@@ -33,8 +33,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One subrequest of a filter, on its request's loop. It runs to its end even if that request does
- * not, since a filter may share its result among requests.
+ * One subrequest, on its request's loop. Unless it is cancelled, it runs to its end even if that
+ * request does not, since a filter may share its result among requests.
  */
 final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Listener {
   private static final int MAX_BODY_BYTES = 1 << 20;
@@ -78,7 +78,7 @@ final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Liste
     this.deadline = loop.deadline(() -> UnexpectedErrorLog.run(this::onTimeout, this::onError));
   }
 
-  /** Any thread may call this. */
+  /** Any thread may call this, but only the request's loop may cancel the result. */
   static CompletableFuture<Response> start(
       Exchange exchange, UpstreamTarget to, Subrequest request) {
     SubrequestCall call = new SubrequestCall(exchange, to, request);
@@ -87,6 +87,10 @@ final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Liste
   }
 
   private void begin() {
+    result.whenComplete((response, cancelled) -> release());
+    if (result.isDone()) {
+      return;
+    }
     loop.nanos();
     connect(to.servers().lease(loop, null));
   }
@@ -194,6 +198,11 @@ final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Liste
   }
 
   private void finish(Response outcome) {
+    release();
+    result.complete(outcome);
+  }
+
+  private void release() {
     deadline.cancel();
     if (stream != null) {
       stream.abort();
@@ -203,7 +212,6 @@ final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Liste
       lease.release();
       lease = null;
     }
-    result.complete(outcome);
   }
 
   @Override

@@ -1,11 +1,12 @@
 package dev.weir.gateway.telemetry;
 
+import dev.weir.engine.admission.RequestContext;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.identity.KeyInputs;
 import dev.weir.identity.LoggableKeys;
 import dev.weir.limit.KeySeed;
+import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.TelemetrySettings;
@@ -72,7 +73,9 @@ final class AccessLog {
         settings.keep().stream()
             .map(s -> new Kept(JsonLineBuilder.name(s.fieldName()), s))
             .toList();
-    namesClients = !policy.clients().from().isEmpty();
+    namesClients =
+        !policy.clients().from().isEmpty()
+            || policy.accessPolicies().stream().anyMatch(AccessPolicy::namesUsers);
     readsPlans = policy.clients().plan() != null;
     needsToken = LoggableKeys.needsToken(policy.clients());
   }
@@ -96,7 +99,7 @@ final class AccessLog {
     }
     KeyInputs facts = ticket.context().keyInputs();
     if (facts != null) {
-      addKeys(line, facts, ticket.route());
+      addKeys(line, ticket.context());
       addKept(line, facts);
     }
     spool.add(line.end());
@@ -118,8 +121,8 @@ final class AccessLog {
   }
 
   /** A client that a token might have named is left out where no token was read. */
-  private void addKeys(JsonLineBuilder line, KeyInputs facts, @Nullable CompiledRoute route) {
-    boolean clientIsKnown = !needsToken || (route != null && route.readsClaims());
+  private void addKeys(JsonLineBuilder line, RequestContext facts) {
+    boolean clientIsKnown = !needsToken || facts.readsClaims();
     if (namesClients && clientIsKnown) {
       line.member(CLIENT).text(keys.client(facts));
     }

@@ -1,5 +1,7 @@
 package dev.weir.gateway.telemetry;
 
+import dev.weir.access.AccessDenial;
+import dev.weir.engine.admission.AccessCheck;
 import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.CompiledRoute;
@@ -20,6 +22,8 @@ record RefusalDetails(Type type, String route, String policy) {
   enum Type {
     RATE_LIMIT("rate_limit", "limit_spent"),
     MISSING_KEY("missing_key", "key_missing"),
+    UNAUTHENTICATED("unauthenticated", "filter"),
+    DENIED("access_denied", "filter"),
     BREAKER("circuit_breaker_open", "breaker_open"),
     SHED("load_shed", "upstream_overloaded"),
     OFF("route_off", "switched_off"),
@@ -47,8 +51,11 @@ record RefusalDetails(Type type, String route, String policy) {
     Ticket ticket = served.ticket();
     CompiledRoute route = ticket.route();
     String policy = served.routeName();
+    AccessDenial denial = denial(served);
     if (served.ending() == RequestOutcome.REFUSED) {
       policy = limit(served).fullName();
+    } else if (denial != null) {
+      policy = denial.rule();
     } else if (route != null
         && !route.route().to().isEmpty()
         && (type == Type.SHED || type == Type.UPSTREAM_FAILED)) {
@@ -60,7 +67,8 @@ record RefusalDetails(Type type, String route, String policy) {
   /** For a limit, what it counts by; otherwise a word for the cause. */
   String triggeredBy(CompletedRequest served) {
     if (served.ending() != RequestOutcome.REFUSED) {
-      return type.trigger;
+      AccessDenial denial = denial(served);
+      return denial == null ? type.trigger : denial.cause();
     }
     Limit limit = limit(served);
     return limit.per().isEmpty()
@@ -73,6 +81,7 @@ record RefusalDetails(Type type, String route, String policy) {
     return switch (type) {
       case RATE_LIMIT -> "limit %s is spent, counted by %s".formatted(policy, triggeredBy(served));
       case MISSING_KEY -> "limit %s needs %s".formatted(policy, triggeredBy(served));
+      case UNAUTHENTICATED, DENIED -> "%s refused it: %s".formatted(policy, triggeredBy(served));
       case BREAKER -> "the breaker is open";
       case SHED -> "upstream %s is overloaded".formatted(policy);
       case OFF -> "the route is switched off";
@@ -84,6 +93,11 @@ record RefusalDetails(Type type, String route, String policy) {
     };
   }
 
+  private static @Nullable AccessDenial denial(CompletedRequest served) {
+    AccessCheck access = served.ticket().context().access();
+    return access == null ? null : access.denial();
+  }
+
   private static Limit limit(CompletedRequest served) {
     return served.ticket().decision().limitAt(served.ticket().decision().tightest()).limit();
   }
@@ -92,6 +106,8 @@ record RefusalDetails(Type type, String route, String policy) {
     return switch (served.ending()) {
       case ALLOWED, FAILED, INVALID, UNROUTED, CANCELLED -> null;
       case OVERLOADED -> Type.OVERLOADED;
+      case UNAUTHENTICATED -> Type.UNAUTHENTICATED;
+      case DENIED -> Type.DENIED;
       default ->
           served.ticket().decision().hasReason()
               ? type(served.ticket().decision().reason())
@@ -109,6 +125,8 @@ record RefusalDetails(Type type, String route, String policy) {
       case MAINTENANCE -> Type.MAINTENANCE;
       case STORE_UNAVAILABLE -> Type.STORE_AWAY;
       case TOKENS_BUSY -> Type.TOKENS_BUSY;
+      case UNAUTHENTICATED -> Type.UNAUTHENTICATED;
+      case FORBIDDEN -> Type.DENIED;
       case BAD_TARGET -> null;
     };
   }

@@ -22,7 +22,7 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /** Signs tokens with the JDK alone, and publishes keys on loopback. JSON is written with '. */
-final class Issuer implements AutoCloseable {
+public final class Issuer implements AutoCloseable {
   static final Signer RSA = new Signer("r1", "RS256", "SHA256withRSA", "RSA", 2048);
   static final Signer NEXT_RSA = new Signer("r2", "RS256", "SHA256withRSA", "RSA", 2048);
   static final Signer EC = new Signer("e1", "ES256", "SHA256withECDSAinP1363Format", "EC", 256);
@@ -99,7 +99,7 @@ final class Issuer implements AutoCloseable {
     body = "{'keys':[" + keys + "]}";
   }
 
-  static String hmac(byte[] secret, String claims) throws GeneralSecurityException {
+  public static String hmac(byte[] secret, String claims) throws GeneralSecurityException {
     Mac mac = Mac.getInstance("HmacSHA256");
     mac.init(new SecretKeySpec(secret, "HmacSHA256"));
     String unsigned = unsigned("{'alg':'HS256'}", claims);

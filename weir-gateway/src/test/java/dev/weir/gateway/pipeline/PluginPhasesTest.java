@@ -82,11 +82,20 @@ class PluginPhasesTest extends PluginFixture {
 
   @Test
   void aRejectionReachesNoBackendAndIsCountedAsDenied() throws IOException {
-    startWith(onRequest(context -> Action.respond(401, "no")));
+    startWith(onRequest(context -> Action.respond(403, "no")));
 
-    assertThat(statuses(2, "GET /api")).containsOnly(401);
+    assertThat(statuses(2, "GET /api")).containsOnly(403);
     assertThat(backend.connections()).isZero();
     assertThat(metric("weir_requests_total", "outcome=denied")).isEqualTo(2);
+  }
+
+  @Test
+  void aFiltersRejectionOfCredentialsIsChargedToTheAddress() throws IOException {
+    startWith(
+        onRequest(context -> Action.respond(401, "no")),
+        "limits: { ip: { per: ip, rate: 2/min } }");
+
+    assertThat(statuses(3, "GET /api")).containsExactly(401, 401, 429);
   }
 
   @Test

@@ -22,7 +22,7 @@ final class TrafficStats {
     static Fate of(RequestOutcome outcome) {
       return switch (outcome) {
         case ALLOWED -> ALLOWED;
-        case REFUSED, DENIED -> REFUSED;
+        case REFUSED, UNAUTHENTICATED, DENIED -> REFUSED;
         case DEGRADED -> DEGRADED;
         case FAILED -> FAILED;
         default -> outcome.isOutage() ? SHED : OTHER;

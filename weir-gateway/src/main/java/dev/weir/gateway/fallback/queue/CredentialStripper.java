@@ -162,7 +162,11 @@ final class CredentialStripper {
   }
 
   private Stream<String> secretParameters() {
-    return Stream.concat(SECRET_PARAMETERS.stream(), sources(RequestAttribute.AttributeKind.QUERY));
+    return Stream.concat(
+        SECRET_PARAMETERS.stream(),
+        Stream.concat(
+            sources(RequestAttribute.AttributeKind.QUERY),
+            sources(RequestAttribute.AttributeKind.API_KEY_QUERY)));
   }
 
   /** The target as sent, less the parameters that name the client or usually hold a key. */

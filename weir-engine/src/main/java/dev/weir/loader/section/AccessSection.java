@@ -1,0 +1,191 @@
+package dev.weir.loader.section;
+
+import dev.weir.loader.schema.LocatedValue;
+import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.SectionValues;
+import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.value.EndpointTypes;
+import dev.weir.loader.value.HttpTypes;
+import dev.weir.loader.value.NameTypes;
+import dev.weir.plugin.UpstreamRef;
+import dev.weir.policy.AccessPolicy;
+import dev.weir.policy.AccessPolicy.AccessRule;
+import dev.weir.policy.AccessPolicy.Authentication;
+import dev.weir.policy.AccessPolicy.ForwardAuth;
+import dev.weir.request.IpNetwork;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code auth}, {@code allow} and {@code deny} of the top level, a group or a route. */
+final class AccessSection {
+  /** One entry of an {@code auth}: a word, or the keys of {@code basic} or {@code forward}. */
+  record AuthMethod(String word, @Nullable SectionValues keys) {}
+
+  private static final SettingKey<Path> BASIC =
+      SettingKey.of(
+              "basic",
+              TlsSection.FILE,
+              "An htpasswd file with bcrypt, apr1 or SHA hashes. It is followed as it changes.")
+          .mistakenFor("htpasswd", "file");
+  private static final SettingKey<LocatedValue<String>> FORWARD =
+      SettingKey.of(
+              "forward",
+              TrafficSplitSection.ONE,
+              "The URL of a service to ask about each request. A 2xx lets it in.")
+          .mistakenFor("url", "address");
+  private static final SettingKey<List<String>> COPY_HEADERS =
+      SettingKey.of(
+              "copy_headers",
+              HttpTypes.REQUEST_HEADER.zeroOrMore(),
+              "Headers of that service's response that replace the request's own.")
+          .orEmpty();
+
+  static final SettingKey<List<LocatedValue<AuthMethod>>> AUTH =
+      SettingKey.of(
+              "auth",
+              ScalarType.choice(
+                      List.of("api_key", "jwt", "none"), List.of("api_key", "jwt", "none"))
+                  .then(word -> new AuthMethod(word, null))
+                  .or(
+                      new SectionType(
+                              "auth",
+                              "'auth'",
+                              "Authentication by password, or by another service.",
+                              List.of(BASIC, FORWARD, COPY_HEADERS))
+                          .then(keys -> new AuthMethod("", keys)))
+                  .located()
+                  .oneOrMore(),
+              "The credentials that a request must have, of which any one will do. The nearest `auth` applies, and `none` turns it off.")
+          .mistakenFor("authentication", "auth_basic", "auth_request");
+
+  private static final SettingKey<List<IpNetwork>> IPS =
+      SettingKey.of("ips", EndpointTypes.NETWORK.oneOrMore(), "Addresses and networks.")
+          .mistakenFor("ip", "cidrs");
+  private static final SettingKey<Path> IPS_FILE =
+      SettingKey.of(
+          "ips_file",
+          TlsSection.FILE,
+          "A file with an address or a network on each line. It is followed as it changes.");
+  static final SettingKey<List<LocatedValue<String>>> CLIENTS =
+      SettingKey.of("clients", NameTypes.ANY.located().oneOrMore(), "Names of clients.")
+          .mistakenFor("users", "consumers");
+  static final SettingKey<List<LocatedValue<String>>> PLANS =
+      SettingKey.of("plans", NameTypes.ANY.located().oneOrMore(), "Names of plans.")
+          .mistakenFor("groups");
+  static final SettingKey<Map<String, List<String>>> CLAIMS =
+      SettingKey.of(
+          "claims",
+          ScalarType.TEXT.oneOrMore().byName(ScalarType.TEXT),
+          "For each claim of a verified token, a value or a choice of several. A list or a `scope` must contain one.");
+  private static final List<SettingKey<?>> RULE_KEYS =
+      List.of(IPS, IPS_FILE, CLIENTS, PLANS, CLAIMS);
+  private static final SectionType RULE =
+      new SectionType(
+          "access rule",
+          "'allow' or 'deny'",
+          "Who is allowed or denied. Paths start at the policy file's folder.",
+          RULE_KEYS);
+
+  static final SettingKey<SectionValues> ALLOW =
+      SettingKey.of(
+              "allow",
+              RULE,
+              "A request gets 403 unless all of these keys hold. Every level's applies.")
+          .mistakenFor("allowlist", "whitelist");
+  static final SettingKey<SectionValues> DENY =
+      SettingKey.of(
+              "deny", RULE, "A request gets 403 if any of these keys holds. Every level's applies.")
+          .mistakenFor("blocklist", "blacklist", "denylist");
+
+  static final List<SettingKey<?>> KEYS = List.of(AUTH, ALLOW, DENY);
+  static final AccessPolicy OPEN = new AccessPolicy(null, List.of(), List.of(), false);
+
+  private AccessSection() {}
+
+  /**
+   * One level's rules, added to those above it.
+   *
+   * @param prefix what the full names of its keys start with
+   */
+  static AccessPolicy access(
+      AccessPolicy above, String prefix, SectionValues level, UpstreamResolver upstreams) {
+    return new AccessPolicy(
+        level.has(AUTH) ? authentication(prefix, level, upstreams) : above.auth(),
+        plus(above.allow(), prefix, level, ALLOW),
+        plus(above.deny(), prefix, level, DENY),
+        level.has(CorsSection.CORS) ? CorsSection.isUpstream(level) : above.forwardsPreflights());
+  }
+
+  private static @Nullable Authentication authentication(
+      String prefix, SectionValues level, UpstreamResolver upstreams) {
+    List<LocatedValue<AuthMethod>> methods = level.get(AUTH, List.of());
+    Set<String> words = new HashSet<>();
+    Path passwords = null;
+    ForwardAuth forward = null;
+    for (LocatedValue<AuthMethod> method : methods) {
+      SectionValues keys = method.value().keys;
+      words.add(method.value().word);
+      if (keys == null) {
+        continue;
+      }
+      if (keys.lacks(BASIC) && keys.lacks(FORWARD)) {
+        keys.slot().error("needs 'basic' or 'forward'");
+      } else if (keys.has(COPY_HEADERS) && keys.lacks(FORWARD)) {
+        keys.slot(COPY_HEADERS).keyError("'copy_headers' goes only with 'forward'");
+      } else if ((keys.has(BASIC) && passwords != null) || (keys.has(FORWARD) && forward != null)) {
+        keys.slot().error("an 'auth' takes one 'basic' and one 'forward' at most");
+      }
+      passwords = keys.has(BASIC) ? keys.find(BASIC) : passwords;
+      LocatedValue<String> url = keys.find(FORWARD);
+      UpstreamRef service = url == null ? null : upstreams.resolveWithPath(url);
+      forward = service == null ? forward : new ForwardAuth(service, keys.get(COPY_HEADERS));
+    }
+    if (words.contains("none")) {
+      if (methods.size() > 1) {
+        level.slot(AUTH).error("'none' lets everyone in; remove it, or the others");
+      }
+      return null;
+    }
+    return new Authentication(
+        prefix + AUTH.name(), words.contains("api_key"), words.contains("jwt"), passwords, forward);
+  }
+
+  private static List<AccessRule> plus(
+      List<AccessRule> above, String prefix, SectionValues level, SettingKey<SectionValues> key) {
+    SectionValues rule = level.find(key);
+    if (rule == null) {
+      return above;
+    }
+    if (RULE_KEYS.stream().allMatch(rule::lacks)
+        || (rule.has(CLAIMS) && rule.isSure(CLAIMS) && rule.get(CLAIMS).isEmpty())) {
+      rule.slot().error("names nobody; give it ips, ips_file, clients, plans or claims");
+    }
+    if (key.equals(ALLOW) && rule.has(IPS) && rule.has(IPS_FILE)) {
+      rule.slot(IPS_FILE)
+          .keyWarn(
+              "an address must be in both 'ips' and 'ips_file'; to allow either, put them all in the file");
+    }
+    AccessRule own =
+        new AccessRule(
+            prefix + key.name(),
+            rule.get(IPS, List.of()),
+            rule.find(IPS_FILE),
+            names(rule, CLIENTS),
+            names(rule, PLANS),
+            rule.get(CLAIMS, Map.of()));
+    return Stream.concat(above.stream(), Stream.of(own)).toList();
+  }
+
+  private static Set<String> names(SectionValues rule, SettingKey<List<LocatedValue<String>>> key) {
+    return rule.get(key, List.of()).stream()
+        .map(LocatedValue::value)
+        .collect(Collectors.toUnmodifiableSet());
+  }
+}
