@@ -87,12 +87,7 @@ public final class ResponseTemplate {
 
   static ResponseTemplate refusal(FixedResponse response) {
     return new ResponseTemplate(
-        response, "application/json", ResponseTemplate::fitsRefusalBody, true);
-  }
-
-  /** Whether the body of a {@code refusal} may hold this placeholder. */
-  public static boolean fitsRefusalBody(Placeholder.PlaceholderKind kind) {
-    return kind.isOfRefusal() || kind == Placeholder.PlaceholderKind.REQUEST_ID;
+        response, "application/json", Placeholder.PlaceholderKind::fitsRefusalBody, true);
   }
 
   private static ResponseTemplate problem(StandardRefusal refusal, Map<String, String> headers) {
@@ -103,7 +98,7 @@ public final class ResponseTemplate {
             StandardRefusal.withRequestId(refusal.body(), "{request_id}"),
             null);
     return new ResponseTemplate(
-        response, StandardRefusal.MEDIA_TYPE, ResponseTemplate::fitsRefusalBody, false);
+        response, StandardRefusal.MEDIA_TYPE, Placeholder.PlaceholderKind::fitsRefusalBody, false);
   }
 
   private static ResponseTemplate tooManyRequests(String detail) {
@@ -116,7 +111,7 @@ public final class ResponseTemplate {
     return new ResponseTemplate(
         new FixedResponse(429, Map.of(), json, null),
         StandardRefusal.MEDIA_TYPE,
-        ResponseTemplate::fitsRefusalBody,
+        Placeholder.PlaceholderKind::fitsRefusalBody,
         true);
   }
 

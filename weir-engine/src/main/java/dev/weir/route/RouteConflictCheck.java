@@ -131,7 +131,8 @@ public final class RouteConflictCheck {
    */
   private static boolean takes(RouteCandidate rival, RouteCandidate way, String method) {
     return rival.rank < way.rank
-        && (rival.route.redirect() == null || rival.route.redirect().equals(way.route.redirect()))
+        && (rival.route.redirect() == null
+            || Objects.equals(rival.route.redirect(), way.route.redirect()))
         && rival.matcher.acceptsMethod(method)
         && RouteOverlap.coversChoices(rival, way)
         && RouteOverlap.coversIps(rival, way);

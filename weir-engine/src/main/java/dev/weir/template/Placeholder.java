@@ -52,6 +52,11 @@ public record Placeholder(PlaceholderKind kind, String name) {
       return compareTo(VIOLATED_POLICIES) >= 0;
     }
 
+    /** Whether the body of a {@code refusal} may hold it. */
+    public boolean fitsRefusalBody() {
+      return isOfRefusal() || this == REQUEST_ID;
+    }
+
     /** Whether the value is, or starts with, a part of the request's path. */
     boolean isOfPath() {
       return this == PATH || this == URI || this == PARAM;

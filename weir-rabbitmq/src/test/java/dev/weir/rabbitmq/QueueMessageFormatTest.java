@@ -47,6 +47,25 @@ class QueueMessageFormatTest {
   }
 
   @Test
+  void theValuesOfPlaceholdersTravelWithAMessage() throws IOException {
+    QueuedWrite write =
+        new QueuedWrite(
+            ID,
+            WRITE.queuedAt(),
+            "orders",
+            "POST",
+            "/",
+            null,
+            false,
+            Map.of(),
+            "203.0.113.7",
+            null,
+            Map.of("claim:sub", "ann"));
+    assertThat(QueueMessageFormat.decode(received(QueueMessageFormat.encode(write))))
+        .isEqualTo(write);
+  }
+
+  @Test
   void attemptsTravelWithAMessageUntilItHasBeenADeadLetter() throws IOException {
     BasicProperties again = received(QueueMessageFormat.noted(formatOne(), 3, null, 0));
     BasicProperties dead = received(QueueMessageFormat.noted(again, 4, "status 500", 0));

@@ -121,7 +121,8 @@ abstract class DoorContract {
         .isEqualTo(
             """
         {"title":"Too Many Requests","status":429,"violated-policies":["plain/all"],"limit":1,\
-        "remaining":0,"retry_after":60,"algorithm":"sliding-window"}""");
+        "remaining":0,"retry_after":60,"algorithm":"sliding-window","request_id":"%s"}"""
+                .formatted(refused.headers().get("X-Request-Id")));
     app.get("/own");
     assertThat(app.get("/own"))
         .extracting(App.Answer::status, App.Answer::body)

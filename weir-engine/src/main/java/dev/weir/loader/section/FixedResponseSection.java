@@ -10,7 +10,7 @@ import dev.weir.loader.value.JsonTextType;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.yaml.YamlNode;
 import dev.weir.policy.FixedResponse;
-import dev.weir.response.ResponseTemplate;
+import dev.weir.template.Placeholder;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FixedResponseSection {
   private static final List<String> PLACEHOLDERS =
-      PlaceholderCheck.words(ResponseTemplate::fitsRefusalBody);
+      PlaceholderCheck.words(Placeholder.PlaceholderKind::fitsRefusalBody);
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{ *([A-Za-z_][\\w-]*+) *}");
   private static final Set<Integer> WITHOUT_BODY = Set.of(204, 205, 304);
 

@@ -177,10 +177,7 @@ final class RouteResolver {
             breaker(values),
             to,
             transform,
-            responder.find(
-                responder.has(RedirectSection.REDIRECT)
-                    ? RedirectSection.REDIRECT
-                    : FixedResponseSection.RESPOND),
+            RouteSection.response(responder),
             refusal == null ? top.find(FixedResponseSection.REFUSAL) : refusal,
             HeadersSection.merged(HeadersSection.RESPONSE_HEADERS, top, parent.values, own),
             CorsSection.cors(values),
@@ -207,12 +204,16 @@ final class RouteResolver {
     }
     if (isSure) {
       comparable.add(route);
-      Set<String> parameters = ConditionsSection.parameters(own);
-      limits.checkParameters(ownLimits, parameters);
-      PlaceholderCheck.checkParameters(own.slot(), parameters);
-      parent.parameters.addAll(parameters);
-      everywhere.parameters.addAll(parameters);
+      checkParameters(own, ownLimits, parent);
     }
+  }
+
+  private void checkParameters(SectionValues own, List<Limit> ownLimits, InheritedSettings parent) {
+    Set<String> parameters = ConditionsSection.parameters(own);
+    limits.checkParameters(ownLimits, parameters);
+    PlaceholderCheck.checkParameters(own.slot(), parameters);
+    parent.parameters.addAll(parameters);
+    everywhere.parameters.addAll(parameters);
   }
 
   private static void refuseConditions(SectionValues inCode) {

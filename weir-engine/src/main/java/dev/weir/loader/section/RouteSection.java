@@ -6,8 +6,10 @@ import dev.weir.loader.schema.SectionType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.NameTypes;
+import dev.weir.policy.FixedResponse;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of a route, and of a group, which has all but a route's path and group. */
 final class RouteSection {
@@ -96,6 +98,12 @@ final class RouteSection {
           SHARED);
 
   private RouteSection() {}
+
+  /** Its {@code respond} or its {@code redirect}, if it has either. */
+  static @Nullable FixedResponse response(SectionValues owner) {
+    FixedResponse redirect = owner.find(RedirectSection.REDIRECT);
+    return redirect != null ? redirect : owner.find(FixedResponseSection.RESPOND);
+  }
 
   /** Whether a route or a group says what its requests get. */
   static boolean responds(SectionValues owner) {

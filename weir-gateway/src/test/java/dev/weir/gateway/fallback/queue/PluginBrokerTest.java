@@ -9,6 +9,7 @@ import dev.weir.gateway.kit.MemoryBroker;
 import dev.weir.gateway.kit.Message;
 import dev.weir.testkit.Await;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
@@ -27,6 +28,28 @@ class PluginBrokerTest extends GatewayFixture {
         .extracting(Message::line)
         .containsExactly("POST /orders HTTP/1.1");
     assertThat(MemoryBroker.queue(name)).isEmpty();
+  }
+
+  @Test
+  void aWriteIsDeliveredWithTheValuesThatItHadButStoresNoCredential() throws IOException {
+    String clients =
+        "clients: { from: 'api_key:X-Api-Key', known: { ann: { api_keys: [anns-key-0123456789] } } }\n";
+    String headers =
+        "    set_headers: { X-User: '{client}', X-Team: '{header:Team}', X-Copy: '{header:X-Api-Key}' }\n";
+    backend.answering(201, "");
+    start(clients + shop(MemoryBroker.URL, false) + headers);
+    ask("POST /", "Content-Length: 0", "X-Api-Key: anns-key-0123456789", "Team: red");
+    ask("POST /", "Content-Length: 0", "X-User: ann");
+    assertThat(MemoryBroker.queue(name))
+        .noneMatch(message -> message.write().toString().contains("anns-key"));
+
+    gateway.apply(policy(clients + shop(MemoryBroker.URL, true) + headers));
+    passTimeUntil(Duration.ofSeconds(1), () -> backend.requests().size() == 2);
+    assertThat(backend.requests())
+        .extracting(
+            sent ->
+                sent.header("X-User") + " " + sent.header("X-Team") + " " + sent.header("X-Copy"))
+        .containsExactlyInAnyOrder("ann red null", "null null null");
   }
 
   @Test
