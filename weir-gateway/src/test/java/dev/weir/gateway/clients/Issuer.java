@@ -23,17 +23,17 @@ import javax.crypto.spec.SecretKeySpec;
 
 /** Signs tokens with the JDK alone, and publishes keys on loopback. JSON is written with '. */
 public final class Issuer implements AutoCloseable {
-  static final Signer RSA = new Signer("r1", "RS256", "SHA256withRSA", "RSA", 2048);
+  public static final Signer RSA = new Signer("r1", "RS256", "SHA256withRSA", "RSA", 2048);
   static final Signer NEXT_RSA = new Signer("r2", "RS256", "SHA256withRSA", "RSA", 2048);
   static final Signer EC = new Signer("e1", "ES256", "SHA256withECDSAinP1363Format", "EC", 256);
   static final Signer EDWARDS = new Signer("d1", "EdDSA", "Ed25519", "Ed25519", 255);
 
-  record Signer(String id, String algorithm, String jdkName, KeyPair pair) {
+  public record Signer(String id, String algorithm, String jdkName, KeyPair pair) {
     Signer(String id, String algorithm, String jdkName, String type, int bits) {
       this(id, algorithm, jdkName, generate(type, bits));
     }
 
-    String sign(String claims) throws GeneralSecurityException {
+    public String sign(String claims) throws GeneralSecurityException {
       return sign("{'alg':'%s','kid':'%s'}".formatted(algorithm, id), claims);
     }
 
@@ -74,7 +74,7 @@ public final class Issuer implements AutoCloseable {
   private final HttpServer server =
       HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
-  Issuer() throws IOException {
+  public Issuer() throws IOException {
     server.createContext(
         "/keys",
         exchange -> {
@@ -88,12 +88,12 @@ public final class Issuer implements AutoCloseable {
     server.start();
   }
 
-  String url() {
+  public String url() {
     return "http://127.0.0.1:" + server.getAddress().getPort() + "/keys";
   }
 
   /** Beside keys that are of no use, as real sets have. */
-  void publish(Signer... signers) {
+  public void publish(Signer... signers) {
     StringBuilder keys = new StringBuilder("{'kty':'new'},{'kty':'oct','kid':'s','k':'c2VjcmV0'}");
     Arrays.stream(signers).forEach(signer -> keys.append(',').append(signer.jwk()));
     body = "{'keys':[" + keys + "]}";
