@@ -75,7 +75,7 @@ final class BenchEnvironment {
     Random random = new Random(bytes);
     StringBuilder text = new StringBuilder();
     while (text.length() < length) {
-      long word = 1 + random.nextInt(1 + random.nextInt(200));
+      int word = 1 + random.nextInt(1 + random.nextInt(200));
       text.append(Long.toString(word * 7_919_000_003L, 36)).append(' ');
     }
     return start + text.substring(0, length) + "\"}";

@@ -96,20 +96,13 @@ enum BenchRow {
           Stream.of(10, 100, 1000)
               .map(kb -> besideNginx(kb + " kB", work.withBody(kb * 1000)))
               .toList();
-      case COMPRESSION ->
-          Stream.of(10, 100)
-              .map(
-                  kb ->
-                      besideNginx(
-                          kb + " kB",
-                          work.under(work.rules().with(Feature.GZIP)).withBody(kb * 1000)))
-              .toList();
       case CACHE_HIT -> {
         Workload cached = work.under(work.rules().with(Feature.CACHE_HIT));
         yield List.of(
             besideNginx("70 bytes", cached), besideNginx("10 kB", cached.withBody(10_000)));
       }
       case ACCESS -> access(work);
+      case COMPRESSION -> compressed(work);
       case HEADERS -> List.of(besideNginx("", work.fromBrowsers()));
       case CONNECTIONS -> connections(work);
       case WEBSOCKET -> List.of(besideNginx("", work.over(Protocol.WEBSOCKET)));
@@ -135,15 +128,7 @@ enum BenchRow {
         yield List.of(
             List.of(new BenchEntry(WeirContender.BEST, rules.counting(), work.under(rules))));
       }
-      case FEATURES ->
-          List.of(
-              List.of(
-                  feature("plain", Feature.NONE),
-                  feature("a JWT claim as key", Feature.CLAIM),
-                  feature("a key from a POST's body", Feature.BODY_KEY),
-                  feature("a cost settled from JSON", Feature.SETTLED_COST),
-                  feature("the cache recording", Feature.CACHE),
-                  feature("abuse watching", Feature.ABUSE)));
+      case FEATURES -> List.of(features());
       case TELEMETRY ->
           List.of(
               List.of(
@@ -172,6 +157,21 @@ enum BenchRow {
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  private static List<List<BenchEntry>> compressed(Workload work) {
+    Workload gzip = work.under(work.rules().with(Feature.GZIP));
+    return Stream.of(10, 100).map(kb -> besideNginx(kb + " kB", gzip.withBody(kb * 1000))).toList();
+  }
+
+  private static List<BenchEntry> features() {
+    return List.of(
+        feature("plain", Feature.NONE),
+        feature("a JWT claim as key", Feature.CLAIM),
+        feature("a key from a POST's body", Feature.BODY_KEY),
+        feature("a cost settled from JSON", Feature.SETTLED_COST),
+        feature("the cache recording", Feature.CACHE),
+        feature("abuse watching", Feature.ABUSE));
   }
 
   private static List<BenchEntry> everyone(Workload work) {

@@ -77,7 +77,7 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
         .with("response_headers", forwarding == null ? List.of() : forwarding.responseHeaders())
         .with("cors", forwarding == null ? null : forwarding.cors())
         .with("cache", forwarding == null ? null : forwarding.cache())
-        .with("compress", route != null && route.compress() ? true : null)
+        .with("compress", (route != null && route.compress()) ? true : null)
         .with("fallbacks", forwarding == null ? List.of() : forwarding.fallbacks())
         .with("outcome", outcome(route));
   }

@@ -159,6 +159,41 @@ class CompressionTest extends GatewayFixture {
   }
 
   @Test
+  void oneCachedResponseServesEveryCodingAndItsWeakTag() throws IOException {
+    String body = Decoded.text(400_000);
+    backend.answering(
+        request ->
+            Wire.response(200, body, JSON, "ETag: \"v1\"", "Cache-Control: public, max-age=60"));
+    start("routes: { api: { path: /**, to: BACKEND, compress: true, cache: true } }");
+    for (ResponseCoding coding : ResponseCoding.values()) {
+      Message response = ask("GET /", "Accept-Encoding: " + coding.token());
+      assertThat(Decoded.whole(coding, response.body())).isEqualTo(body);
+    }
+    assertThat(ask("GET /").body()).isEqualTo(body);
+    Message unchanged =
+        connect().send(Wire.request("GET /", GZIP, "If-None-Match: W/\"v1\"")).readHead();
+    assertThat(unchanged.status()).isEqualTo(304);
+    assertThat(unchanged.header("ETag")).isEqualTo("W/\"v1\"");
+    assertThat(backend.requests()).hasSize(1);
+  }
+
+  @Test
+  void aWebSocketPassesAsItIs() throws Exception {
+    start(POLICY);
+    String[] upgrade = {"Connection: Upgrade", "Upgrade: websocket", GZIP};
+    Wire client = connect().send(Wire.request("GET /", upgrade));
+    backend
+        .accept()
+        .send(
+            "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+                + JSON
+                + "\r\n\r\n"
+                + TEXT);
+    assertThat(client.readHead().header("Content-Encoding")).isNull();
+    assertThat(client.take(TEXT.length())).isEqualTo(TEXT);
+  }
+
+  @Test
   void noPartOfAStreamWaitsForTheNext() throws Exception {
     start(POLICY);
     Wire client = connect().send(Wire.request("GET /", GZIP));
@@ -185,7 +220,8 @@ class CompressionTest extends GatewayFixture {
     Process curl =
         new ProcessBuilder(
                 "curl",
-                "-s",
+                "-q",
+                "-sm20",
                 "--noproxy",
                 "*",
                 "--http2-prior-knowledge",
@@ -213,25 +249,29 @@ class CompressionTest extends GatewayFixture {
   }
 
   @Test
-void gzipIsPreferredWhileCompressorsAreScarce() throws Exception {
- start(POLICY, 8L * 3 * ResponseCoding.BROTLI.nativeBytes());
- assertThat(openStream(connect(), "Accept-Encoding: gzip, br")).isEqualTo("br");
- assertThat(openStream(connect(), "Accept-Encoding: gzip, br")).isEqualTo("gzip");
-}
+  void gzipIsPreferredWhileCompressorsAreScarce() throws Exception {
+    start(POLICY, 8L * 3 * ResponseCoding.BROTLI.nativeBytes());
+    assertThat(openStream(connect(), "Accept-Encoding: gzip, br")).isEqualTo("br");
+    assertThat(openStream(connect(), "Accept-Encoding: gzip, br")).isEqualTo("gzip");
+  }
 
-private String openStream(Wire client) throws InterruptedException { return openStream(client, GZIP); }
+  private String openStream(Wire client) throws InterruptedException {
+    return openStream(client, GZIP);
+  }
 
-/** The coding of a response that does not end. */
-private String openStream(Wire client, String accepted) throws InterruptedException { client.send(Wire.request("GET /", accepted));
+  /** The coding of a response that does not end. */
+  private String openStream(Wire client, String accepted) throws InterruptedException {
+    client.send(Wire.request("GET /", accepted));
     backend.accept().send(CHUNKED + JSON + "\r\n\r\n" + chunk("["));
     return client.readHead().header("Content-Encoding");
   }
 
   /** And for as many again, from addresses that hold little. */
   private void startWithRoomForTwoCompressors() throws IOException {
-    start(POLICY, 8L * 4 * ResponseCoding.GZIP.nativeBytes()); }
+    start(POLICY, 8L * 4 * ResponseCoding.GZIP.nativeBytes());
+  }
 
-private void start(String policy, long memory) throws IOException {
+  private void start(String policy, long memory) throws IOException {
     gateway =
         closing(
             Gateway.start(policy(policy), clock, null, new ResourceLimits(memory, 1L << 30, 1000)));

@@ -42,6 +42,7 @@ class MetricsPageTest extends GatewayFixture {
           servers: [BACKEND]
           concurrency: 10
           load: { path: /metrics, metric: cpu, above: 0.8 }
+        stock: { discover: { source: "listed://up", service: BACKEND } }
       routes:
         api:
           path: /**
