@@ -121,7 +121,7 @@ record NginxContender(String name) implements Contender {
           location /r0/public/ {
             add_header Cache-Control "public, max-age=86400";
             if ($uri ~ /%2$d$) { return 200 '%3$s'; }
-            alias r0/bytes/;
+            root .;
           }
           location = /v1/traces { return 200; }
           location / {
