@@ -185,6 +185,9 @@ class RouteSettingsTest {
           to: a, fallback: [to: b, to: b] | repeats an earlier entry
           to: a, fallback: { cache: {}, set_headers: { A: b } } | it is for 'to' or 'rewrite'
           to: a, methods: POST, fallback: { cache: {} } | only responses to GET
+          to: a, methods: POST, cache: true | only responses to GET
+          respond: {}, cache: true | no response to cache
+          to: a, cache: { ttl: 1min } | default_ttl
           to: a, methods: GET, fallback: { queue: { QUEUE } } | only writes are queued
           to: a, fallback: { queue: { QUEUE, pace: 0/s } } | nothing would be delivered
           to: a, fallback: [queue: { QUEUE }, queue: { QUEUE, pace: 1/s }] | other settings elsewhere

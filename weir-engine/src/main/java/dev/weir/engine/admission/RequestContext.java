@@ -14,6 +14,7 @@ import dev.weir.engine.route.UnroutedRules;
 import dev.weir.identity.ClientDirectory;
 import dev.weir.identity.ClientIdentity;
 import dev.weir.identity.KeyInputs;
+import dev.weir.policy.AccessPolicy;
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestIds;
 import dev.weir.request.RequestTarget;
@@ -84,6 +85,7 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
   boolean overridden;
 
   private @Nullable AccessCheck access;
+  private AccessPolicy.@Nullable Authentication inheritedAuth;
   private @Nullable Map<String, List<String>> body;
   private @Nullable Map<String, String> attributes;
   private @Nullable String requestId;
@@ -212,6 +214,14 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
   /** Null if no access rule applies to the request. */
   public @Nullable AccessCheck access() {
     return access;
+  }
+
+  /**
+   * The {@code auth} that applies to the request, or to the one that it {@linkplain #actFor acts
+   * for}.
+   */
+  public AccessPolicy.@Nullable Authentication authentication() {
+    return access == null ? inheritedAuth : access.policy().auth();
   }
 
   void restrictTo(@Nullable CompiledAccess rules) {
@@ -406,6 +416,7 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
   /** Takes over all that is known of another request's client, to send a request on its behalf. */
   public void actFor(RequestContext other) {
     client = other.client();
+    inheritedAuth = other.authentication();
     claims = other.claims;
     peerTrusted = other.peerTrusted;
     attributes = other.attributes == null ? null : new HashMap<>(other.attributes);

@@ -3,6 +3,7 @@ package dev.weir.gateway.cache;
 import io.netty.util.AsciiString;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -23,6 +24,8 @@ final class CacheHeaderRules {
       x-amzn-trace-id x-amz-cf-id x-cloud-trace-context x-azure-ref cf-ray x-datadog-trace-id
       x-datadog-parent-id x-datadog-sampling-priority x-datadog-tags x-request-start
       """;
+
+  static final List<String> REQUEST_IDS = List.of(PER_REQUEST.split("\\s+"));
 
   /** Say nothing of who asks or of what they may see. */
   static final CacheHeaderRules HARMLESS =

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.engine.admission.RequestContext;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.RequestHead;
+import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.Route;
+import dev.weir.request.RequestView;
 import dev.weir.template.Placeholder;
 import dev.weir.template.Placeholder.PlaceholderKind;
 import dev.weir.template.PlaceholderValues;
@@ -84,11 +86,15 @@ final class RoutePrivacy {
    *     its credential out
    */
   CacheClient identify(RequestContext request, @Nullable RequestHead beforePlugins) {
-    boolean authenticated = beforePlugins != null;
+    AccessPolicy.Authentication auth = request.authentication();
+    boolean authenticated = auth != null || beforePlugins != null;
     if (!authenticated && personalised.isEmpty()) {
       return new CacheClient(request.address());
     }
     StringBuilder identity = new StringBuilder().append(request.client().name());
+    if (auth != null && auth.forward() != null) {
+      appendForwardAuth(auth.forward(), request.request(), identity);
+    }
     if (beforePlugins != null) {
       identity
           .append('\n')
@@ -112,6 +118,21 @@ final class RoutePrivacy {
       client = client.withOverride(name, supplied.getOrDefault(name, ""));
     }
     return client;
+  }
+
+  /**
+   * A service may take its credential from any header. So unless it has said who the client is,
+   * even the ids that keys usually leave out must match.
+   */
+  private static void appendForwardAuth(
+      AccessPolicy.ForwardAuth service, RequestView request, StringBuilder identity) {
+    boolean identified =
+        service.copyHeaders().stream().anyMatch(name -> request.header(name).hasNext());
+    for (String name : identified ? service.copyHeaders() : CacheHeaderRules.REQUEST_IDS) {
+      request
+          .header(name)
+          .forEachRemaining(value -> identity.append('\n').append(name).append(':').append(value));
+    }
   }
 
   boolean namesClient(HeaderList headers) {

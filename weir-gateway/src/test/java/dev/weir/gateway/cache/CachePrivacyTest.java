@@ -2,6 +2,7 @@ package dev.weir.gateway.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.gateway.kit.Backend;
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Wire;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** All clients here share one address, so only what they send tells them apart. */
@@ -98,6 +100,66 @@ class CachePrivacyTest extends HttpCacheFixture {
     respondWith(200, PUBLIC);
     assertThat(Stream.of("a", "b", "a").map(shop -> get("/a", "X-Shop: " + shop)))
         .containsExactly("v1", "v2", "v1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cache: true", "fallback: [{ cache: { shared: true } }]"})
+  void apiKeyKeepsResponseForItsClientAndNoEntryServesWithoutOne(String cache) throws IOException {
+    start(
+        """
+        clients:
+          from: api_key:X-Pin
+          known: { ann: { api_keys: [ann-0123456789abcdef] }, bob: { api_keys: [bob-0123456789abcdef] }, eve: { api_keys: [eve-0123456789abcdef] } }
+        """
+            + route(cache + ", auth: api_key, deny: { clients: [eve] }"));
+    keepsApart("X-Pin: ann-0123456789abcdef", "X-Pin: bob-0123456789abcdef", "X-Pin");
+    assertThat(ask("GET /shared").status()).isEqualTo(401);
+    assertThat(ask("GET /shared", "X-Pin: eve-0123456789abcdef").status()).isEqualTo(403);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "cache: true|X-Badge|[]",
+        "cache: true|X-Correlation-Id|[]",
+        "cache: true|X-Correlation-Id|[X-Who]",
+        "fallback: [{ cache: { shared: true } }]|X-Badge|[]",
+        "fallback: [{ cache: { shared: true } }]|X-Correlation-Id|[X-Who]"
+      })
+  void forwardAuthKeepsResponseForItsClientWhateverTheCredential(
+      String cache, String header, String copied) throws IOException {
+    Backend service = closing(new Backend());
+    service.answering(
+        request ->
+            Wire.response(
+                request.header(header) == null ? 401 : 200,
+                "",
+                "X-Who: " + request.header(header)));
+    start(
+        route(
+            "%s, auth: { forward: '%s', copy_headers: %s }"
+                .formatted(cache, service.url(), copied)));
+    keepsApart(header + ": ann", header + ": bob", copied.equals("[]") ? header : "X-Who");
+    assertThat(ask("GET /shared").status()).isEqualTo(401);
+  }
+
+  @Test
+  void backgroundRenewalStaysWithItsAuthenticatedClient() throws IOException {
+    Backend service = closing(new Backend()).answering(200, "");
+    start(
+        route(
+            "cache: true, fallback: [{ cache: { shared: true } }], auth: { forward: '"
+                + service.url()
+                + "' }"));
+    respondWith(200, FRESH + ", stale-while-revalidate=60");
+    get("/a", "X-Badge: ann");
+    passSeconds(61);
+    assertThat(get("/a", "X-Badge: ann")).isEqualTo("v1");
+    awaitMetric(2, "weir_cache_stores_total", "result=stored");
+    backend.answering(500, "down");
+    assertThat(get("/a", "X-Badge: ann")).isEqualTo("v2");
+    assertThat(get("/a", "X-Badge: bob")).isEqualTo("down");
   }
 
   /** For the cache and the fallback alike, since the upstream is down when they are asked. */
