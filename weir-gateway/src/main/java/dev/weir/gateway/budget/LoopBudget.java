@@ -176,11 +176,15 @@ public final class LoopBudget {
   }
 
   /** Whether compressors hold so much that new ones should be of the smallest kind. */
-public boolean areCompressorsScarce() { return shared.compressorBytes.get() > compressorCap() / 4; }
+  public boolean areCompressorsScarce() {
+    return shared.compressorBytes.get() > compressorCap() / 4;
+  }
 
-private long compressorCap() { return shared.limit(Resource.MEMORY) / 8; }
+  private long compressorCap() {
+    return shared.limit(Resource.MEMORY) / 8;
+  }
 
-public void releaseCompressor(int bytes) {
+  public void releaseCompressor(int bytes) {
     shared.compressorBytes.addAndGet(-bytes);
   }
 

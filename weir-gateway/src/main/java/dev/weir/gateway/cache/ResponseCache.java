@@ -1,6 +1,5 @@
 package dev.weir.gateway.cache;
 
-
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.http.ResponseHead;
 import dev.weir.memory.HeapBudget;

@@ -1,6 +1,5 @@
 package dev.weir.gateway.upstream.discovery;
 
-
 import dev.weir.loader.section.InstalledProviders;
 import dev.weir.loader.value.EndpointTypes;
 import dev.weir.plugin.discovery.DiscoveredServer;
