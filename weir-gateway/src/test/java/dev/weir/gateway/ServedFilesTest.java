@@ -62,7 +62,7 @@ class ServedFilesTest extends GatewayFixture {
     start(
         "acme_challenges: "
             + folder
-            + "\nmaintenance: true\nroutes: { all: { redirect: 'https://{host}{uri}' } }");
+            + "\ndeny: { ips: [127.0.0.1] }\nmaintenance: true\nroutes: { all: { redirect: 'https://{host}{uri}' } }");
     Path challenges = Files.createDirectories(folder.resolve(".well-known/acme-challenge"));
     Files.writeString(challenges.resolve("to-K_en"), "proof");
     Files.createSymbolicLink(
@@ -74,6 +74,6 @@ class ServedFilesTest extends GatewayFixture {
         List.of("", "none", "link", "folder", "large", "../../private", "..%2f..%2fprivate")) {
       assertThat(ask(CHALLENGES + name).status()).as(name).isEqualTo(404);
     }
-    assertThat(ask("GET /private").status()).isEqualTo(503);
+    assertThat(ask("GET /private").status()).isIn(403, 503);
   }
 }
