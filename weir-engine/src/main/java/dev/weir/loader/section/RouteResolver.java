@@ -196,15 +196,20 @@ final class RouteResolver {
                 ? AccessSection.OPEN
                 : AccessSection.access(parent.access, name + "/", own, upstreams),
             inCode ? List.of() : FiltersSection.filters(upstreams, top, parent.values, own));
-    routes.add(route);
-    pairs += (long) Math.max(1, conditions.hosts().size()) * Math.max(1, conditions.paths().size());
-    pairs += all.size();
-    if (inGroup != null) {
-      groupsInUse.add(inGroup);
-    }
+    register(route);
     if (isSure) {
       comparable.add(route);
       checkParameters(own, ownLimits, parent);
+    }
+  }
+
+  private void register(Route route) {
+    MatchConditions conditions = route.conditions();
+    routes.add(route);
+    pairs += (long) Math.max(1, conditions.hosts().size()) * Math.max(1, conditions.paths().size());
+    pairs += route.limits().size();
+    if (route.group() != null) {
+      groupsInUse.add(route.group());
     }
   }
 
