@@ -30,13 +30,14 @@ public final class AccessSources {
   private volatile AccessCompiler current = new AccessCompiler(false);
 
   /**
-   * Compiles the rules of one policy. Equal rules share their result, and each file is read once.
+   * Compiles the rules of one policy. Routes share the rules that they inherit, and each file is
+   * read once.
    */
   public final class AccessCompiler {
     private final boolean verifiesTokens;
     private final Map<Path, FollowedFile<IpSet>> networks = new HashMap<>();
     private final Map<Path, FollowedFile<PasswordFile>> passwords = new HashMap<>();
-    private final Map<AccessRule, CompiledAccessRule> rules = new IdentityHashMap<>();
+    private final IdentityHashMap<AccessRule, CompiledAccessRule> rules = new IdentityHashMap<>();
 
     private AccessCompiler(boolean verifiesTokens) {
       this.verifiesTokens = verifiesTokens;

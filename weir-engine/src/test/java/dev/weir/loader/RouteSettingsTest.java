@@ -175,7 +175,7 @@ class RouteSettingsTest {
           response_headers: { A: "b\\nC: d" } | one line
           cors: { origins: '*', credentials: true } | any site could act as a signed-in user
           cors: { origins: app.example } | SCHEME://HOST
-          cors: { origins: 'https://*.example' } | no wildcards
+          cors: { origins: 'https://*.example' } | only for the subdomains of one domain
           cors: true | needs 'origins'
           cors: {} | needs 'origins'
           to: a, fallback: [respond: {}, cache: {}] | never reached

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public interface Request {
   String method();
 
-  /** {@code http} or {@code https}, by the connection that reached Weir. */
+  /** {@code http} or {@code https}, as the client used it, to Weir or to a trusted proxy. */
   String scheme();
 
   /** The {@code Host}, with any port. */

@@ -107,7 +107,7 @@ final class ExchangeContext implements GatewayContext, Request {
 
   @Override
   public String scheme() {
-    return exchange.request.from().secure() ? "https" : "http";
+    return exchange.ticket.context().origin().scheme();
   }
 
   @Override
