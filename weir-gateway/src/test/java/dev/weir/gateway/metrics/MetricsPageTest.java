@@ -47,6 +47,7 @@ class MetricsPageTest extends GatewayFixture {
         api:
           path: /**
           to: shop
+          cache: true
           breaker: {}
           fallback:
             - cache: { max_age: 1h }
