@@ -172,6 +172,22 @@ class ExplainCommandTest {
   }
 
   @Test
+  void groupsCacheIsShownForTheRoutesThatTakeIt() throws IOException {
+    Files.writeString(
+        file,
+        """
+        groups: { g: { to: 'http://a:1', cache: { default_ttl: 30s } } }
+        routes:
+          a: { path: /a, group: g }
+          off: { path: /off, group: g, cache: false }
+          own: { path: /own, group: g, respond: { text: own } }
+        """);
+    assertThat(explain("GET", "/a").out()).containsSubsequence("cache:", "default", "30s");
+    assertThat(explain("GET", "/off").out() + explain("GET", "/own").out())
+        .doesNotContain("cache:");
+  }
+
+  @Test
   void aPreflightIsAnsweredEvenUnderMaintenance() throws IOException {
     Files.writeString(file, "routes: { a: { cors: { origins: '*' }, maintenance: true } }");
     assertThat(
