@@ -26,5 +26,5 @@ module dev.weir {
       dev.weir.redis,
       dev.weir.spring;
 
-  uses dev.weir.share.SharedStore.Opener;
+  uses dev.weir.share.SharedStore.SharedStoreProvider;
 }

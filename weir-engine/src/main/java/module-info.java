@@ -35,5 +35,5 @@ module dev.weir.engine {
   uses dev.weir.plugin.clients.ClientSource;
   uses dev.weir.plugin.discovery.ServerSource;
   uses dev.weir.plugin.queue.QueueBroker;
-  uses dev.weir.share.SharedStore.Opener;
+  uses dev.weir.share.SharedStore.SharedStoreProvider;
 }

@@ -14,8 +14,8 @@ module dev.weir.redis {
   requires io.netty.transport;
   requires static org.jspecify;
 
-  provides dev.weir.share.SharedByteStore.Opener with
+  provides dev.weir.share.SharedByteStore.ByteStoreProvider with
       dev.weir.redis.bytes.RedisByteStoreOpener;
-  provides dev.weir.share.SharedStore.Opener with
+  provides dev.weir.share.SharedStore.SharedStoreProvider with
       dev.weir.redis.RedisStoreOpener;
 }

@@ -58,7 +58,7 @@ public final class CircuitBreaker {
   private final BreakerStateMachine breaker;
   private final Clock clock;
   private final Predicate<? super Throwable> isFailure;
-  private final Permit.Issuer issuer = this::ended;
+  private final Permit.OutcomeListener issuer = this::ended;
 
   private CircuitBreaker(Builder builder) {
     Consumer<? super Change> listener = builder.listener;
@@ -66,7 +66,7 @@ public final class CircuitBreaker {
     this.isFailure = builder.isFailure;
     this.breaker =
         new BreakerStateMachine(
-            builder.settings(), change -> tell(listener, change), clock.nanos());
+            builder.settings(), change -> notifyListener(listener, change), clock.nanos());
   }
 
   /**
@@ -128,9 +128,9 @@ public final class CircuitBreaker {
     return State.valueOf(breaker.state(clock.nanos()).name());
   }
 
-  private void ended(long serial, long startedAt, Permit.Ending ending) {
+  private void ended(long serial, long startedAt, Permit.PermitOutcome permitOutcome) {
     CallOutcome outcome =
-        switch (ending) {
+        switch (permitOutcome) {
           case SUCCESS -> CallOutcome.SUCCESS;
           case FAILURE, TIMEOUT -> CallOutcome.FAILURE;
           case IGNORED -> CallOutcome.IGNORED;
@@ -139,7 +139,7 @@ public final class CircuitBreaker {
     breaker.record(serial, ANY_CLIENT, outcome, now - startedAt, now);
   }
 
-  private static void tell(Consumer<? super Change> listener, StateChange change) {
+  private static void notifyListener(Consumer<? super Change> listener, StateChange change) {
     State from = State.valueOf(change.from().name());
     try {
       listener.accept(new Change(from, State.valueOf(change.to().name()), change.reason()));
@@ -158,7 +158,7 @@ public final class CircuitBreaker {
     private static final int MOST_CALLS = 1_000_000;
 
     private final List<BreakerTrigger> triggers = new ArrayList<>();
-    private BreakerSettings.Window window = new TimeWindow(BreakerSettings.DEFAULT_WINDOW);
+    private BreakerSettings.BreakerWindow window = new TimeWindow(BreakerSettings.DEFAULT_WINDOW);
     private int minCalls;
     private Duration openFor = BreakerSettings.DEFAULT_OPEN_FOR;
     private int probes = BreakerSettings.DEFAULT_PROBES;

@@ -136,8 +136,9 @@ public final class LimitStore implements AutoCloseable {
      * @throws IllegalStateException if {@code weir-redis} is missing
      */
     public LimitStore open() {
-      SharedStore.Opener opener =
-          ServiceLoader.load(SharedStore.Opener.class, LimitStore.class.getClassLoader())
+      SharedStore.SharedStoreProvider opener =
+          ServiceLoader.load(
+                  SharedStore.SharedStoreProvider.class, LimitStore.class.getClassLoader())
               .findFirst()
               .orElseThrow(
                   () ->

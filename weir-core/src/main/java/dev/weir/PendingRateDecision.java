@@ -37,7 +37,7 @@ final class PendingRateDecision extends PendingDecision<Reservation> {
     long now = clock.nanos();
     if (reservation.granted()) {
       outcome.whenComplete(
-          (told, failure) -> {
+          (result, failure) -> {
             if (failure != null) {
               reservation.cancel();
             }

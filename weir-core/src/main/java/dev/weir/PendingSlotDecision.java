@@ -10,7 +10,7 @@ import dev.weir.time.Clock;
  * A wait for a slot at a gate, and then the slot. Two threads may ask at once, for a timer and for
  * a freed slot: the gate tells both the same, and only the first response is kept.
  */
-final class PendingSlotDecision extends PendingDecision<Permit> implements Permit.Issuer {
+final class PendingSlotDecision extends PendingDecision<Permit> implements Permit.OutcomeListener {
   private final ConcurrencyGate gate;
   private final ConcurrencySlot pass;
 
@@ -41,9 +41,9 @@ final class PendingSlotDecision extends PendingDecision<Permit> implements Permi
   }
 
   @Override
-  public void ended(long serial, long startedAt, Permit.Ending ending) {
+  public void ended(long serial, long startedAt, Permit.PermitOutcome permitOutcome) {
     SlotOutcome result =
-        switch (ending) {
+        switch (permitOutcome) {
           case SUCCESS -> SlotOutcome.SUCCEEDED;
           case FAILURE -> SlotOutcome.FAILED;
           case TIMEOUT -> SlotOutcome.TIMED_OUT;

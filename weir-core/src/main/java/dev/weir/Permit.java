@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>Only the first ending counts, and none does on a refusal. One thread uses it at a time.
+ * <p>Only the first outcome counts, and none does on a refusal. One thread uses it at a time.
  */
 public final class Permit extends Decision implements AutoCloseable {
-  enum Ending {
+  enum PermitOutcome {
     SUCCESS,
     FAILURE,
     TIMEOUT,
@@ -29,15 +29,15 @@ public final class Permit extends Decision implements AutoCloseable {
   }
 
   /** Is told how the call ended. */
-  interface Issuer {
-    void ended(long serial, long startedAt, Ending ending);
+  interface OutcomeListener {
+    void ended(long serial, long startedAt, PermitOutcome outcome);
   }
 
   private final long serial;
   private final long startedAt;
-  private @Nullable Issuer issuer;
+  private @Nullable OutcomeListener issuer;
 
-  Permit(Issuer issuer, long serial, long startedAt) {
+  Permit(OutcomeListener issuer, long serial, long startedAt) {
     super(Reason.GRANTED, 0);
     this.issuer = issuer;
     this.serial = serial;
@@ -52,24 +52,24 @@ public final class Permit extends Decision implements AutoCloseable {
 
   /** The service did its work. */
   public void success() {
-    end(Ending.SUCCESS);
+    end(PermitOutcome.SUCCESS);
   }
 
   /** The service failed. */
   public void failure() {
-    end(Ending.FAILURE);
+    end(PermitOutcome.FAILURE);
   }
 
   /**
    * The service did not respond in time: a failure, and to an adaptive limit a sign of overload.
    */
   public void timeout() {
-    end(Ending.TIMEOUT);
+    end(PermitOutcome.TIMEOUT);
   }
 
   /** The call says nothing about the service: it was never made, or its client gave up. */
   public void ignore() {
-    end(Ending.IGNORED);
+    end(PermitOutcome.IGNORED);
   }
 
   /** A {@link #failure}, unless it has ended already, as it has not if the call threw. */
@@ -144,11 +144,11 @@ public final class Permit extends Decision implements AutoCloseable {
     }
   }
 
-  private void end(Ending ending) {
-    Issuer told = issuer;
-    if (told != null) {
+  private void end(PermitOutcome outcome) {
+    OutcomeListener listener = issuer;
+    if (listener != null) {
       issuer = null;
-      told.ended(serial, startedAt, ending);
+      listener.ended(serial, startedAt, outcome);
     }
   }
 }

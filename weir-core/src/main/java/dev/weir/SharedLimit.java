@@ -20,7 +20,7 @@ final class SharedLimit extends LocalLimit {
 
   private final SharedStore store;
   private final KeySeed fleetSeed;
-  private final SharedKey.Space space;
+  private final SharedKey.CounterNamespace space;
   private final LimitStore.OnFailure onFailure;
 
   SharedLimit(
@@ -33,7 +33,7 @@ final class SharedLimit extends LocalLimit {
     super(algorithm, counters, Clock.system());
     this.store = store.store;
     this.fleetSeed = store.seed;
-    this.space = new SharedKey.Space(name, KEYED_BY, algorithm, counters.period(), zone);
+    this.space = new SharedKey.CounterNamespace(name, KEYED_BY, algorithm, counters.period(), zone);
     this.onFailure = onFailure;
   }
 

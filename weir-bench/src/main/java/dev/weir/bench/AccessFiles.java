@@ -2,7 +2,7 @@ package dev.weir.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.bench.BenchLimits.Feature;
+import dev.weir.bench.BenchLimits.MeasuredFeature;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Random;
@@ -20,7 +20,7 @@ final class AccessFiles {
   private AccessFiles() {}
 
   /** The top-level lines of a policy that has this feature. */
-  static String policy(Feature feature) {
+  static String policy(MeasuredFeature feature) {
     return switch (feature) {
       case BASIC_AUTH -> "auth: { basic: " + USERS + " }\n";
       case JWT_AUTH -> "auth: jwt\n";
@@ -30,7 +30,7 @@ final class AccessFiles {
   }
 
   /** By name, the files that this feature needs. */
-  static Map<String, String> files(Feature feature) {
+  static Map<String, String> files(MeasuredFeature feature) {
     return switch (feature) {
       case BASIC_AUTH ->
           Map.of(

@@ -76,7 +76,8 @@ public final class Bench implements Callable<Integer> {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(folder)));
     try {
       BenchEnvironment lab =
-          new BenchEnvironment(new BenchEnvironment.Schedule(warmUp, duration, rounds), folder);
+          new BenchEnvironment(
+              new BenchEnvironment.TrialSchedule(warmUp, duration, rounds), folder);
       printSetting();
       List<BenchRow> chosen = all ? List.of(BenchRow.values()) : rows;
       boolean whole = true;

@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class BenchEnvironment {
   /** How long things take, in seconds, and how many times. */
-  record Schedule(int warmUp, int duration, int rounds) {}
+  record TrialSchedule(int warmUp, int duration, int rounds) {}
 
   /** One round's measurement of one subject. */
   interface Measurement<S, T> {
     T take(S subject) throws IOException, InterruptedException;
   }
 
-  private final Schedule schedule;
+  private final TrialSchedule schedule;
   private final Path folder;
   private final int gatewayCore;
   private final List<ServerProcess> gateways = new ArrayList<>();
@@ -40,7 +40,7 @@ final class BenchEnvironment {
   private final ServerProcess backend;
   private final WebSocketEcho echo = new WebSocketEcho();
 
-  BenchEnvironment(Schedule schedule, Path folder) throws IOException, InterruptedException {
+  BenchEnvironment(TrialSchedule schedule, Path folder) throws IOException, InterruptedException {
     this.schedule = schedule;
     this.folder = folder;
     long self = ProcessHandle.current().pid();
@@ -91,7 +91,7 @@ final class BenchEnvironment {
     return output;
   }
 
-  Schedule schedule() {
+  TrialSchedule schedule() {
     return schedule;
   }
 
@@ -145,7 +145,7 @@ final class BenchEnvironment {
     ServerProcess server =
         new ServerProcess(entry, port, sockets, redis, command, home.resolve("log"));
     gateways.add(server);
-    BenchLimits.Feature feature = entry.work().rules().feature();
+    BenchLimits.MeasuredFeature feature = entry.work().rules().feature();
     if (feature.isObserved()) {
       operators.put(server, new TelemetryWatcher(feature, ports.admin(), home));
     }
@@ -196,7 +196,7 @@ final class BenchEnvironment {
   private LoadResult load(ServerProcess server, Workload work, int seconds)
       throws IOException, InterruptedException {
     boolean handshakes = work.isSecure() && !work.keepAlive();
-    TelemetryWatcher.Run run =
+    TelemetryWatcher.LoadRun run =
         () ->
             switch (work.protocol()) {
               case RATE_LIMIT_CALL -> RateLimitCalls.run(server, work, seconds, folder);

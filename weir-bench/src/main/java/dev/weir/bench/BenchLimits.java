@@ -6,9 +6,9 @@ package dev.weir.bench;
  *
  * @param counting how Weir's limits count, as a policy says it
  */
-record BenchLimits(String counting, Sharing sharing, Feature feature) {
+record BenchLimits(String counting, LimitStorage sharing, MeasuredFeature feature) {
   /** Where requests are decided. */
-  enum Sharing {
+  enum LimitStorage {
     NONE,
     /** Through Redis, which need not hear of every request. */
     LEASED,
@@ -17,7 +17,7 @@ record BenchLimits(String counting, Sharing sharing, Feature feature) {
   }
 
   /** What Weir does beyond the plain proxy. */
-  enum Feature {
+  enum MeasuredFeature {
     NONE,
     /** Routes are regexes. */
     REGEX,
@@ -57,29 +57,32 @@ record BenchLimits(String counting, Sharing sharing, Feature feature) {
   static final int LARGE_BURST = 100_000;
 
   static final BenchLimits TOKEN_BUCKETS = local("rate: 1000000/s, algorithm: token-bucket");
-  static final BenchLimits BUSY = new BenchLimits("rate: 60000/min", Sharing.LEASED, Feature.NONE);
-  static final BenchLimits QUIET = new BenchLimits("rate: 100/min", Sharing.EXACT, Feature.NONE);
+  static final BenchLimits BUSY =
+      new BenchLimits("rate: 60000/min", LimitStorage.LEASED, MeasuredFeature.NONE);
+  static final BenchLimits QUIET =
+      new BenchLimits("rate: 100/min", LimitStorage.EXACT, MeasuredFeature.NONE);
 
   /** Weir leases no limit under 200. */
-  static final BenchLimits SMALL_BUCKET = bucket(199, Sharing.EXACT);
+  static final BenchLimits SMALL_BUCKET = bucket(199, LimitStorage.EXACT);
 
   static BenchLimits local(String counting) {
-    return new BenchLimits(counting, Sharing.NONE, Feature.NONE);
+    return new BenchLimits(counting, LimitStorage.NONE, MeasuredFeature.NONE);
   }
 
   static BenchLimits leased(int burst) {
-    return bucket(burst, Sharing.LEASED);
+    return bucket(burst, LimitStorage.LEASED);
   }
 
-  BenchLimits with(Feature feature) {
+  BenchLimits with(MeasuredFeature feature) {
     return new BenchLimits(counting, sharing, feature);
   }
 
   boolean isShared() {
-    return sharing != Sharing.NONE;
+    return sharing != LimitStorage.NONE;
   }
 
-  private static BenchLimits bucket(int burst, Sharing sharing) {
-    return new BenchLimits("rate: " + SHARED_RATE + "/s, burst: " + burst, sharing, Feature.NONE);
+  private static BenchLimits bucket(int burst, LimitStorage sharing) {
+    return new BenchLimits(
+        "rate: " + SHARED_RATE + "/s, burst: " + burst, sharing, MeasuredFeature.NONE);
   }
 }

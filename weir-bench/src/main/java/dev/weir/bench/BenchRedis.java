@@ -15,23 +15,24 @@ final class BenchRedis {
    * @param scripts script calls that succeeded
    * @param writes changes to keys
    */
-  record Usage(double cpuMicros, double scripts, double writes) {
-    static Usage parse(String info) {
-      return new Usage(
+  record RedisWork(double cpuMicros, double scripts, double writes) {
+    static RedisWork parse(String info) {
+      return new RedisWork(
           1e6 * sum(info, "used_cpu_(?:sys|user):"),
           sum(info, "cmdstat_eval\\w*:calls=") - sum(info, "cmdstat_eval.*failed_calls="),
           sum(info, "rdb_changes_since_last_save:"));
     }
 
-    Usage since(Usage before) {
-      return new Usage(
+    RedisWork since(RedisWork before) {
+      return new RedisWork(
           cpuMicros - before.cpuMicros, scripts - before.scripts, writes - before.writes);
     }
 
     /** Whether Redis did its part. A gateway that loses it may go on answering 200 without it. */
-    boolean accountsFor(long requests, BenchLimits.Sharing sharing) {
+    boolean accountsFor(long requests, BenchLimits.LimitStorage sharing) {
       // Requests of one call that happen to have the same key share a write.
-      return scripts > 0 && writes >= (sharing == BenchLimits.Sharing.EXACT ? 0.99 * requests : 1);
+      return scripts > 0
+          && writes >= (sharing == BenchLimits.LimitStorage.EXACT ? 0.99 * requests : 1);
     }
 
     private static double sum(String info, String before) {
@@ -75,8 +76,8 @@ final class BenchRedis {
     return port;
   }
 
-  Usage usage() throws IOException, InterruptedException {
-    return Usage.parse(
+  RedisWork usage() throws IOException, InterruptedException {
+    return RedisWork.parse(
         BenchEnvironment.output(List.of("redis-cli", "-p", "" + port, "info", "all")));
   }
 

@@ -1,7 +1,7 @@
 package dev.weir.bench;
 
-import dev.weir.bench.BenchLimits.Feature;
-import dev.weir.bench.Workload.Protocol;
+import dev.weir.bench.BenchLimits.MeasuredFeature;
+import dev.weir.bench.Workload.ClientProtocol;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -97,7 +97,7 @@ enum BenchRow {
               .map(kb -> besideNginx(kb + " kB", work.withBody(kb * 1000)))
               .toList();
       case CACHE_HIT -> {
-        Workload cached = work.under(work.rules().with(Feature.CACHE_HIT));
+        Workload cached = work.under(work.rules().with(MeasuredFeature.CACHE_HIT));
         yield List.of(
             besideNginx("70 bytes", cached), besideNginx("10 kB", cached.withBody(10_000)));
       }
@@ -105,11 +105,13 @@ enum BenchRow {
       case COMPRESSION -> compressed(work);
       case HEADERS -> List.of(besideNginx("", work.fromBrowsers()));
       case CONNECTIONS -> connections(work);
-      case WEBSOCKET -> List.of(besideNginx("", work.over(Protocol.WEBSOCKET)));
-      case TLS -> List.of(everyone(work.over(Protocol.TLS)));
-      case HANDSHAKES -> List.of(everyone(work.over(Protocol.TLS).withConnections(64, false)));
+      case WEBSOCKET -> List.of(besideNginx("", work.over(ClientProtocol.WEBSOCKET)));
+      case TLS -> List.of(everyone(work.over(ClientProtocol.TLS)));
+      case HANDSHAKES ->
+          List.of(everyone(work.over(ClientProtocol.TLS).withConnections(64, false)));
       case HTTP2 ->
-          List.of(everyone(work.over(Protocol.HTTP2).withConnections(64 / H2load.STREAMS, true)));
+          List.of(
+              everyone(work.over(ClientProtocol.HTTP2).withConnections(64 / H2load.STREAMS, true)));
       case SHARED ->
           List.of(
               List.of(
@@ -118,7 +120,7 @@ enum BenchRow {
                   LEASING,
                   onEpoll(
                       "with a day quota and a total",
-                      work.under(BenchLimits.BUSY.with(Feature.QUOTAS))),
+                      work.under(BenchLimits.BUSY.with(MeasuredFeature.QUOTAS))),
                   new BenchEntry(WeirContender.BEST, LEASING.variant(), LEASING.work())));
       case SHARED_EXACT -> List.of(everyRequestInRedis(work));
       case SHARED_LATENCY -> List.of(List.of(LUA, LEASING, EXACT_BUCKET));
@@ -132,16 +134,16 @@ enum BenchRow {
       case TELEMETRY ->
           List.of(
               List.of(
-                  feature("plain", Feature.NONE),
-                  feature("1% traced, dashboard open", Feature.TRACED),
-                  feature("access and decision logs", Feature.LOGGED)));
+                  feature("plain", MeasuredFeature.NONE),
+                  feature("1% traced, dashboard open", MeasuredFeature.TRACED),
+                  feature("access and decision logs", MeasuredFeature.LOGGED)));
       case ADAPTIVE ->
           List.of(
               List.of(
                   new BenchEntry(NginxContender.PEER, "", work),
-                  feature("plain", Feature.NONE),
-                  feature("concurrency: adaptive", Feature.ADAPTIVE)));
-      case OVERLOAD -> List.of(List.of(feature("", Feature.ADAPTIVE)));
+                  feature("plain", MeasuredFeature.NONE),
+                  feature("concurrency: adaptive", MeasuredFeature.ADAPTIVE)));
+      case OVERLOAD -> List.of(List.of(feature("", MeasuredFeature.ADAPTIVE)));
       case DECISIONS -> List.of(decisions(work));
       case LATENCY -> List.of(besideNginx("", work));
       case START ->
@@ -160,18 +162,18 @@ enum BenchRow {
   }
 
   private static List<List<BenchEntry>> compressed(Workload work) {
-    Workload gzip = work.under(work.rules().with(Feature.GZIP));
+    Workload gzip = work.under(work.rules().with(MeasuredFeature.GZIP));
     return Stream.of(10, 100).map(kb -> besideNginx(kb + " kB", gzip.withBody(kb * 1000))).toList();
   }
 
   private static List<BenchEntry> features() {
     return List.of(
-        feature("plain", Feature.NONE),
-        feature("a JWT claim as key", Feature.CLAIM),
-        feature("a key from a POST's body", Feature.BODY_KEY),
-        feature("a cost settled from JSON", Feature.SETTLED_COST),
-        feature("the cache recording", Feature.CACHE),
-        feature("abuse watching", Feature.ABUSE));
+        feature("plain", MeasuredFeature.NONE),
+        feature("a JWT claim as key", MeasuredFeature.CLAIM),
+        feature("a key from a POST's body", MeasuredFeature.BODY_KEY),
+        feature("a cost settled from JSON", MeasuredFeature.SETTLED_COST),
+        feature("the cache recording", MeasuredFeature.CACHE),
+        feature("abuse watching", MeasuredFeature.ABUSE));
   }
 
   private static List<BenchEntry> everyone(Workload work) {
@@ -189,12 +191,12 @@ enum BenchRow {
 
   private static List<List<BenchEntry>> access(Workload work) {
     return List.of(
-        besideNginx("basic", work.under(work.rules().with(Feature.BASIC_AUTH))),
+        besideNginx("basic", work.under(work.rules().with(MeasuredFeature.BASIC_AUTH))),
         List.of(
-            feature("plain", Feature.NONE),
-            feature("a JWT required", Feature.JWT_AUTH),
-            feature("10 networks denied", Feature.DENY_TEN),
-            feature("1,000,000 denied", Feature.DENY_MILLION)));
+            feature("plain", MeasuredFeature.NONE),
+            feature("a JWT required", MeasuredFeature.JWT_AUTH),
+            feature("10 networks denied", MeasuredFeature.DENY_TEN),
+            feature("1,000,000 denied", MeasuredFeature.DENY_MILLION)));
   }
 
   private static List<BenchEntry> everyRequestInRedis(Workload work) {
@@ -207,8 +209,8 @@ enum BenchRow {
   }
 
   private static List<List<BenchEntry>> routes(Workload work) {
-    Workload regexes = work.under(work.rules().with(Feature.REGEX));
-    Workload tenBusy = work.under(work.rules().with(Feature.TEN_BUSY)).withRoutes(10_000);
+    Workload regexes = work.under(work.rules().with(MeasuredFeature.REGEX));
+    Workload tenBusy = work.under(work.rules().with(MeasuredFeature.TEN_BUSY)).withRoutes(10_000);
     List<BenchEntry> patterns = new ArrayList<>(growing("routes", work::withRoutes, 10, 10_000));
     patterns.add(new BenchEntry(WeirContender.BEST, "10,000 routes, 10 in use", tenBusy));
     return List.of(patterns, growing("regex routes", regexes::withRoutes, 10, 10_000));
@@ -232,9 +234,10 @@ enum BenchRow {
   }
 
   private static List<BenchEntry> decisions(Workload work) {
-    Workload calls = work.over(Protocol.RATE_LIMIT_CALL).withConnections(64 / H2load.STREAMS, true);
+    Workload calls =
+        work.over(ClientProtocol.RATE_LIMIT_CALL).withConnections(64 / H2load.STREAMS, true);
     return List.of(
-        new BenchEntry(WeirContender.BEST, "/check", work.over(Protocol.CHECK)),
+        new BenchEntry(WeirContender.BEST, "/check", work.over(ClientProtocol.CHECK)),
         new BenchEntry(WeirContender.BEST, "ShouldRateLimit", calls));
   }
 
@@ -242,7 +245,7 @@ enum BenchRow {
     return new BenchEntry(WeirContender.EPOLL, variant, work);
   }
 
-  private static BenchEntry feature(String variant, Feature feature) {
+  private static BenchEntry feature(String variant, MeasuredFeature feature) {
     return new BenchEntry(
         WeirContender.BEST, variant, Workload.PROXY.under(BenchLimits.TOKEN_BUCKETS.with(feature)));
   }

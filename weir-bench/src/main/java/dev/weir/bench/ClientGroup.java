@@ -20,9 +20,9 @@ import java.util.concurrent.locks.LockSupport;
 /** Callers under one key. Each asks one gateway at a steady pace, and may be refused. */
 final class ClientGroup {
   /** What was sent and admitted, from the first request to the last answer. */
-  record Tally(long sent, long admitted, long firstNanos, long lastNanos) {
-    Tally plus(Tally other) {
-      return new Tally(
+  record AdmissionTotals(long sent, long admitted, long firstNanos, long lastNanos) {
+    AdmissionTotals plus(AdmissionTotals other) {
+      return new AdmissionTotals(
           sent + other.sent,
           admitted + other.admitted,
           Math.min(firstNanos, other.firstNanos),
@@ -40,21 +40,21 @@ final class ClientGroup {
   private ClientGroup() {}
 
   /** Runs one caller for each of the targets, and sends this many a second over all of them. */
-  static Tally run(List<ServerProcess> targets, String key, int perSecond, int seconds)
+  static AdmissionTotals run(List<ServerProcess> targets, String key, int perSecond, int seconds)
       throws InterruptedException {
     long gapNanos = TimeUnit.SECONDS.toNanos(targets.size()) / perSecond;
     int each = perSecond * seconds / targets.size();
     // Far enough ahead for every caller to connect.
     long start = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(100);
-    List<Callable<Tally>> callers = new ArrayList<>();
+    List<Callable<AdmissionTotals>> callers = new ArrayList<>();
     for (ServerProcess target : targets) {
       long due = start + gapNanos * callers.size() / targets.size();
       callers.add(() -> call(target, key, due, gapNanos, each));
     }
     ExecutorService threads = Executors.newCachedThreadPool();
     try {
-      Tally total = new Tally(0, 0, Long.MAX_VALUE, Long.MIN_VALUE);
-      for (Future<Tally> tally : threads.invokeAll(callers)) {
+      AdmissionTotals total = new AdmissionTotals(0, 0, Long.MAX_VALUE, Long.MIN_VALUE);
+      for (Future<AdmissionTotals> tally : threads.invokeAll(callers)) {
         total = total.plus(tally.get());
       }
       return total;
@@ -66,7 +66,7 @@ final class ClientGroup {
   }
 
   /** Asks with HEAD, so that every answer ends at its first empty line. */
-  private static Tally call(
+  private static AdmissionTotals call(
       ServerProcess target, String key, long dueNanos, long gapNanos, int count)
       throws IOException {
     byte[] request =
@@ -91,7 +91,7 @@ final class ClientGroup {
         }
         skipHeaders(answers);
       }
-      return new Tally(count, admitted, first, System.nanoTime());
+      return new AdmissionTotals(count, admitted, first, System.nanoTime());
     }
   }
 

@@ -14,19 +14,19 @@ import java.util.function.UnaryOperator;
  */
 final class CostTrial implements Trial {
   /** A cell is made from the whole comparison and the index of its line. */
-  private record Column(String name, BiFunction<Ratios<CpuCost>, Integer, String> cell) {}
+  private record ResultColumn(String name, BiFunction<Ratios<CpuCost>, Integer, String> cell) {}
 
-  private static final Column TOTAL = median("CPU µs a request", "%.1f", CpuCost::micros);
-  private static final Column RANGE =
-      new Column("Range", (all, i) -> all.samples().get(i).range("%.1f", CpuCost::micros));
-  private static final Column RATE = median("Requests/s", "%,.0f", CpuCost::perSecond);
-  private static final Column P99 = median("p99 ms", "%.2f", CpuCost::p99Millis);
+  private static final ResultColumn TOTAL = median("CPU µs a request", "%.1f", CpuCost::micros);
+  private static final ResultColumn RANGE =
+      new ResultColumn("Range", (all, i) -> all.samples().get(i).range("%.1f", CpuCost::micros));
+  private static final ResultColumn RATE = median("Requests/s", "%,.0f", CpuCost::perSecond);
+  private static final ResultColumn P99 = median("p99 ms", "%.2f", CpuCost::p99Millis);
 
   static final CostTrial LOCAL =
       new CostTrial(
           List.of(),
           TOTAL,
-          new Column(
+          new ResultColumn(
               "Speed",
               (all, i) -> all.against(all.entries().get(0).contender(), i, CpuCost::micros)),
           RANGE,
@@ -49,19 +49,19 @@ final class CostTrial implements Trial {
           RATE,
           P99);
 
-  private final List<Column> columns;
+  private final List<ResultColumn> columns;
 
   /** The numbers of connections to measure at, or none for the work's own. */
   private final List<Integer> loads;
 
-  private CostTrial(List<Integer> loads, Column... columns) {
+  private CostTrial(List<Integer> loads, ResultColumn... columns) {
     this.loads = loads;
     this.columns = List.of(columns);
   }
 
   @Override
   public List<String> columns() {
-    return columns.stream().map(Column::name).toList();
+    return columns.stream().map(ResultColumn::name).toList();
   }
 
   @Override
@@ -99,7 +99,7 @@ final class CostTrial implements Trial {
     for (int i = 0; i < servers.size(); i++) {
       List<String> cells = new ArrayList<>();
       cells.add(heading + entries.get(i).label() + servers.get(i).transportNote());
-      for (Column column : columns) {
+      for (ResultColumn column : columns) {
         cells.add(column.cell.apply(all, i));
       }
       lines.add(cells);
@@ -107,12 +107,13 @@ final class CostTrial implements Trial {
     return lines;
   }
 
-  private static Column median(String name, String format, ToDoubleFunction<CpuCost> figure) {
-    return new Column(name, (all, i) -> format.formatted(all.samples().get(i).median(figure)));
+  private static ResultColumn median(String name, String format, ToDoubleFunction<CpuCost> figure) {
+    return new ResultColumn(
+        name, (all, i) -> format.formatted(all.samples().get(i).median(figure)));
   }
 
-  private static Column speedOver(Contender peer) {
-    return new Column(
+  private static ResultColumn speedOver(Contender peer) {
+    return new ResultColumn(
         "Speed over " + peer.name(), (all, i) -> all.against(peer, i, CpuCost::micros));
   }
 }

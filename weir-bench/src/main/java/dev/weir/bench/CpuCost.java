@@ -1,14 +1,15 @@
 package dev.weir.bench;
 
-import dev.weir.bench.ProcessStats.Cpu;
+import dev.weir.bench.ProcessStats.CpuTime;
 import java.io.IOException;
 
 /** What one round of peak load cost. Every figure in microseconds is for one request. */
-record CpuCost(double userMicros, double kernelMicros, BenchRedis.Usage redis, LoadResult load) {
+record CpuCost(
+    double userMicros, double kernelMicros, BenchRedis.RedisWork redis, LoadResult load) {
   /** Leases end while a gateway waits for its turn, so this lets them grow back first. */
   static CpuCost steady(BenchEnvironment lab, ServerProcess server, Workload work)
       throws IOException, InterruptedException {
-    if (work.rules().sharing() == BenchLimits.Sharing.LEASED) {
+    if (work.rules().sharing() == BenchLimits.LimitStorage.LEASED) {
       lab.load(server, work);
     }
     return of(lab, server, work);
@@ -16,12 +17,12 @@ record CpuCost(double userMicros, double kernelMicros, BenchRedis.Usage redis, L
 
   static CpuCost of(BenchEnvironment lab, ServerProcess server, Workload work)
       throws IOException, InterruptedException {
-    BenchRedis.Usage redisBefore = server.redisUsage();
-    Cpu before = server.cpu();
+    BenchRedis.RedisWork redisBefore = server.redisUsage();
+    CpuTime before = server.cpu();
     LoadResult load = lab.load(server, work);
-    Cpu after = server.cpu();
+    CpuTime after = server.cpu();
     lab.tidy(server);
-    BenchRedis.Usage redis = server.redisUsage().since(redisBefore);
+    BenchRedis.RedisWork redis = server.redisUsage().since(redisBefore);
     if (work.rules().isShared() && !redis.accountsFor(load.requests(), work.rules().sharing())) {
       throw server.failure("did not put " + load.requests() + " requests to Redis: " + redis);
     }

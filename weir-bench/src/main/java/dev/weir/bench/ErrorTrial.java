@@ -19,7 +19,7 @@ final class ErrorTrial implements Trial {
   /** How many of the callers go to the first gateway. */
   private static final List<Integer> SPLITS = List.of(5, 9);
 
-  private record Count(ClientGroup.Tally tally, double redisCalls) {
+  private record AdmissionCount(ClientGroup.AdmissionTotals tally, double redisCalls) {
     long exact() {
       return tally.exact(BenchLimits.SHARED_RATE, BURST);
     }
@@ -50,34 +50,34 @@ final class ErrorTrial implements Trial {
       List<ServerProcess> pair = lab.startFleet(entry, 2);
       // Counts do not depend on compiled code, so long as the gateways keep up.
       offer(pair, CALLERS / 2, Math.max(2, lab.schedule().warmUp() / 4));
-      List<RoundSamples<Count>> all =
+      List<RoundSamples<AdmissionCount>> all =
           lab.interleave(SPLITS, split -> count(pair, split, lab.schedule().duration()));
       for (int i = 0; i < all.size(); i++) {
-        RoundSamples<Count> counts = all.get(i);
+        RoundSamples<AdmissionCount> counts = all.get(i);
         lines.add(
             List.of(
                 entry.label(),
                 SPLITS.get(i) + " to " + (CALLERS - SPLITS.get(i)),
                 "%,.0f".formatted(counts.median(count -> count.tally.sent())),
                 "%,.0f".formatted(counts.median(count -> count.tally.admitted())),
-                "%,.0f".formatted(counts.median(Count::exact)),
-                "%+.0f".formatted(counts.median(Count::error)),
-                counts.ends("%+.0f, %+.0f", Count::error),
+                "%,.0f".formatted(counts.median(AdmissionCount::exact)),
+                "%+.0f".formatted(counts.median(AdmissionCount::error)),
+                counts.ends("%+.0f, %+.0f", AdmissionCount::error),
                 "%+.2f".formatted(counts.median(count -> 100.0 * count.error() / count.exact())),
-                "%.3f".formatted(counts.median(Count::redisCalls))));
+                "%.3f".formatted(counts.median(AdmissionCount::redisCalls))));
       }
     }
     return lines;
   }
 
-  private static Count count(List<ServerProcess> pair, int split, int seconds)
+  private static AdmissionCount count(List<ServerProcess> pair, int split, int seconds)
       throws IOException, InterruptedException {
     ServerProcess first = pair.get(0);
-    BenchRedis.Usage before = first.redisUsage();
-    ClientGroup.Tally tally = offer(pair, split, seconds);
-    BenchRedis.Usage redis = first.redisUsage().since(before);
-    Count count = new Count(tally, redis.scripts() / tally.sent());
-    if (!redis.accountsFor(tally.sent(), BenchLimits.Sharing.LEASED)) {
+    BenchRedis.RedisWork before = first.redisUsage();
+    ClientGroup.AdmissionTotals tally = offer(pair, split, seconds);
+    BenchRedis.RedisWork redis = first.redisUsage().since(before);
+    AdmissionCount count = new AdmissionCount(tally, redis.scripts() / tally.sent());
+    if (!redis.accountsFor(tally.sent(), BenchLimits.LimitStorage.LEASED)) {
       throw first.failure("did not use Redis: " + redis);
     }
     if (tally.sent() <= count.exact()) {
@@ -86,7 +86,7 @@ final class ErrorTrial implements Trial {
     return count;
   }
 
-  private static ClientGroup.Tally offer(List<ServerProcess> pair, int split, int seconds)
+  private static ClientGroup.AdmissionTotals offer(List<ServerProcess> pair, int split, int seconds)
       throws InterruptedException {
     List<ServerProcess> targets =
         IntStream.range(0, CALLERS).mapToObj(caller -> pair.get(caller < split ? 0 : 1)).toList();

@@ -25,7 +25,7 @@ final class H2load {
 
   static LoadResult run(ServerProcess server, Workload work, int seconds, Path folder)
       throws IOException, InterruptedException {
-    boolean http2 = work.protocol() == Workload.Protocol.HTTP2;
+    boolean http2 = work.protocol() == Workload.ClientProtocol.HTTP2;
     Path log = folder.resolve("h2load.log");
     Files.deleteIfExists(log);
     List<String> command =

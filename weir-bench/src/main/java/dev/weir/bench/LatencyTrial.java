@@ -1,6 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.PacedLoad.Latency;
+import dev.weir.bench.PacedLoad.LatencyPercentiles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,20 +26,23 @@ final class LatencyTrial implements Trial {
     for (ServerProcess server : servers) {
       PacedLoad.run(server, rate, seconds);
     }
-    List<RoundSamples<Latency>> all =
+    List<RoundSamples<LatencyPercentiles>> all =
         lab.interleave(servers, server -> PacedLoad.run(server, rate, seconds));
     List<List<String>> lines = new ArrayList<>();
     for (int i = 0; i < servers.size(); i++) {
-      RoundSamples<Latency> millis = all.get(i);
+      RoundSamples<LatencyPercentiles> millis = all.get(i);
       lines.add(
           List.of(
               (i < entries.size() ? entries.get(i) : lab.backend().entry()).label(),
               "%,d".formatted(rate),
-              "%.2f".formatted(millis.median(Latency::p50)),
-              "%.2f".formatted(millis.median(Latency::p99)),
-              "%.2f×".formatted(millis.median(Latency::p99) / all.get(0).median(Latency::p99)),
-              millis.range("%.2f", Latency::p99),
-              "%.2f".formatted(millis.median(Latency::p999))));
+              "%.2f".formatted(millis.median(LatencyPercentiles::p50)),
+              "%.2f".formatted(millis.median(LatencyPercentiles::p99)),
+              "%.2f×"
+                  .formatted(
+                      millis.median(LatencyPercentiles::p99)
+                          / all.get(0).median(LatencyPercentiles::p99)),
+              millis.range("%.2f", LatencyPercentiles::p99),
+              "%.2f".formatted(millis.median(LatencyPercentiles::p999))));
     }
     return lines;
   }

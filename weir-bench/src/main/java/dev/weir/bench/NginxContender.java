@@ -91,7 +91,9 @@ record NginxContender(String name) implements Contender {
                 work.isSecure() ? TLS : "",
                 applied,
                 work.bodyBytes() > 4000 ? "proxy_buffer_size 64k; proxy_buffers 8 64k;" : "",
-                work.protocol() == Workload.Protocol.WEBSOCKET ? tunnel(ports, applied) : ""));
+                work.protocol() == Workload.ClientProtocol.WEBSOCKET
+                    ? tunnel(ports, applied)
+                    : ""));
   }
 
   private static String tunnel(GatewayPorts ports, String applied) {

@@ -1,6 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.PoissonLoad.Tally;
+import dev.weir.bench.PoissonLoad.LoadTotals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,28 +16,28 @@ final class OverloadTrial implements Trial {
   private static final String REHEARSAL = "-rehearsal";
   private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  private record Shape(String name, int workers, int millis) {
+  private record BackendProfile(String name, int workers, int millis) {
     double perSecond() {
       return workers * 1000.0 / millis;
     }
   }
 
   /** Both figures are in proportion to the backend's first capacity. */
-  private record Stage(String name, double load, double capacity) {}
+  private record LoadStage(String name, double load, double capacity) {}
 
-  private record Span(Shape shape, Stage stage, Tally tally) {}
+  private record StageResult(BackendProfile shape, LoadStage stage, LoadTotals tally) {}
 
-  private static final List<Shape> SHAPES =
-      List.of(new Shape("slow", 8, 50), new Shape("fast", 50, 10));
-  private static final List<Stage> STAGES =
+  private static final List<BackendProfile> SHAPES =
+      List.of(new BackendProfile("slow", 8, 50), new BackendProfile("fast", 50, 10));
+  private static final List<LoadStage> STAGES =
       List.of(
-          new Stage("half load", 0.5, 1),
-          new Stage("3× load", 3, 1),
-          new Stage("workers halved", 3, 0.5),
-          new Stage("workers restored", 3, 1));
+          new LoadStage("half load", 0.5, 1),
+          new LoadStage("3× load", 3, 1),
+          new LoadStage("workers halved", 3, 0.5),
+          new LoadStage("workers restored", 3, 1));
 
   /** Weir with the backends as upstreams, beside the usual one that warms it up. */
-  private record Gated(List<WorkerPoolBackend> backends) implements Contender {
+  private record GatewayUnderLoad(List<WorkerPoolBackend> backends) implements Contender {
     @Override
     public String name() {
       return WeirContender.BEST.name();
@@ -94,13 +94,13 @@ final class OverloadTrial implements Trial {
     int seconds = lab.schedule().duration() * lab.schedule().rounds();
     try (SelectorLoop board = new SelectorLoop()) {
       List<WorkerPoolBackend> backends = new ArrayList<>();
-      for (Shape shape : SHAPES) {
+      for (BackendProfile shape : SHAPES) {
         backends.add(new WorkerPoolBackend(board, shape.millis()));
       }
-      BenchEntry entry = new BenchEntry(new Gated(backends), "", entries.get(0).work());
+      BenchEntry entry = new BenchEntry(new GatewayUnderLoad(backends), "", entries.get(0).work());
       ServerProcess server = lab.startWarm(List.of(entry)).get(0);
       rehearse(board, server, backends);
-      List<List<Span>> spans = new ArrayList<>();
+      List<List<StageResult>> spans = new ArrayList<>();
       long start = System.nanoTime();
       long end = start;
       for (int i = 0; i < SHAPES.size(); i++) {
@@ -120,7 +120,7 @@ final class OverloadTrial implements Trial {
       throws IOException {
     long start = System.nanoTime();
     for (int i = 0; i < SHAPES.size(); i++) {
-      Shape shape = SHAPES.get(i);
+      BackendProfile shape = SHAPES.get(i);
       backends.get(i).resize(shape.workers());
       new PoissonLoad(board, server.port(), "/" + shape.name() + REHEARSAL)
           .plan(1.5 * shape.perSecond(), start, start + SETTLING_NANOS);
@@ -132,27 +132,27 @@ final class OverloadTrial implements Trial {
   private static long plan(
       SelectorLoop board,
       ServerProcess server,
-      Shape shape,
+      BackendProfile shape,
       WorkerPoolBackend backend,
       long start,
       int seconds,
-      List<Span> spans) {
+      List<StageResult> spans) {
     PoissonLoad arrivals = new PoissonLoad(board, server.port(), "/" + shape.name());
     long at = start;
-    for (Stage stage : STAGES) {
+    for (LoadStage stage : STAGES) {
       board.at(at, () -> backend.resize((int) (shape.workers() * stage.capacity())));
       double rate = stage.load() * shape.perSecond();
       long from = spans.isEmpty() ? at : at + SETTLING_NANOS;
       arrivals.plan(rate, at, from);
       at = from + TimeUnit.SECONDS.toNanos(seconds);
-      spans.add(new Span(shape, stage, arrivals.plan(rate, from, at)));
+      spans.add(new StageResult(shape, stage, arrivals.plan(rate, from, at)));
     }
     return at;
   }
 
-  private static List<String> cells(Span span, Tally unloaded, int seconds) {
-    Tally tally = span.tally();
-    Shape shape = span.shape();
+  private static List<String> cells(StageResult span, LoadTotals unloaded, int seconds) {
+    LoadTotals tally = span.tally();
+    BackendProfile shape = span.shape();
     double capacity = shape.perSecond() * span.stage().capacity() * seconds;
     return List.of(
         "weir, %d workers of %d ms".formatted(shape.workers(), shape.millis()),

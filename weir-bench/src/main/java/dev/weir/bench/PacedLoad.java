@@ -22,7 +22,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class PacedLoad {
   /** Percentiles, in milliseconds. */
-  record Latency(double p50, double p99, double p999) {}
+  record LatencyPercentiles(double p50, double p99, double p999) {}
 
   private static final ByteBuffer OK = bytes("HTTP/1.1 200");
 
@@ -31,12 +31,12 @@ final class PacedLoad {
 
   private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-  private static final class Connection {
+  private static final class LoadConnection {
     final SocketChannel channel;
     final ByteBuffer answer = ByteBuffer.allocateDirect(4096);
     long dueNanos;
 
-    Connection(SocketChannel channel) {
+    LoadConnection(SocketChannel channel) {
       this.channel = channel;
     }
   }
@@ -45,7 +45,7 @@ final class PacedLoad {
   private final ByteBuffer[] requests;
   private final ByteBuffer ending;
   private final long[] latencies;
-  private final Queue<Connection> idle = new ArrayDeque<>();
+  private final Queue<LoadConnection> idle = new ArrayDeque<>();
   private int answered;
 
   private PacedLoad(ServerProcess server, int count) {
@@ -56,7 +56,8 @@ final class PacedLoad {
     latencies = new long[count];
   }
 
-  static Latency run(ServerProcess server, int perSecond, int seconds) throws IOException {
+  static LatencyPercentiles run(ServerProcess server, int perSecond, int seconds)
+      throws IOException {
     PacedLoad load = new PacedLoad(server, perSecond * seconds);
     try (Selector selector = Selector.open()) {
       try {
@@ -69,14 +70,14 @@ final class PacedLoad {
       }
     }
     Arrays.sort(load.latencies);
-    return new Latency(load.millisAt(0.5), load.millisAt(0.99), load.millisAt(0.999));
+    return new LatencyPercentiles(load.millisAt(0.5), load.millisAt(0.99), load.millisAt(0.999));
   }
 
   private void connect(Selector selector) throws IOException {
     InetSocketAddress address =
         new InetSocketAddress(InetAddress.getLoopbackAddress(), server.port());
     for (int i = 0; i < server.entry().work().connections(); i++) {
-      Connection connection = new Connection(SocketChannel.open(address));
+      LoadConnection connection = new LoadConnection(SocketChannel.open(address));
       connection.channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
       connection.channel.configureBlocking(false);
       connection.channel.register(selector, SelectionKey.OP_READ, connection);
@@ -96,7 +97,7 @@ final class PacedLoad {
         throw server.failure("fell far behind the arrivals.");
       }
       while (sent < latencies.length && !idle.isEmpty() && sent * gapNanos <= now - start) {
-        Connection connection = idle.remove();
+        LoadConnection connection = idle.remove();
         connection.dueNanos = start + (long) (sent * gapNanos);
         connection.channel.write(requests[sent++ % requests.length].rewind());
       }
@@ -104,13 +105,13 @@ final class PacedLoad {
         LockSupport.parkNanos(NAP_NANOS);
       }
       for (SelectionKey key : selector.selectedKeys()) {
-        read((Connection) key.attachment());
+        read((LoadConnection) key.attachment());
       }
       selector.selectedKeys().clear();
     }
   }
 
-  private void read(Connection connection) throws IOException {
+  private void read(LoadConnection connection) throws IOException {
     ByteBuffer answer = connection.answer;
     if (connection.channel.read(answer) < 0) {
       throw server.failure("closed a connection.");

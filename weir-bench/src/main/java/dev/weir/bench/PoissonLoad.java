@@ -1,6 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.SelectorLoop.Line;
+import dev.weir.bench.SelectorLoop.MessageConnection;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -15,7 +15,7 @@ import java.util.Random;
  */
 final class PoissonLoad {
   /** What became of the requests that were due in one span of time. */
-  static final class Tally {
+  static final class LoadTotals {
     private final List<Long> latencies = new ArrayList<>();
     private int sent;
     private int important;
@@ -40,14 +40,14 @@ final class PoissonLoad {
     }
   }
 
-  private record Call(long dueNanos, boolean important, Tally tally) {}
+  private record ScheduledRequest(long dueNanos, boolean important, LoadTotals tally) {}
 
   private final SelectorLoop board;
   private final int port;
   private final String path;
   private final Random random = new Random(2);
-  private final Deque<Line> idle = new ArrayDeque<>();
-  private final Map<Line, Call> calls = new HashMap<>();
+  private final Deque<MessageConnection> idle = new ArrayDeque<>();
+  private final Map<MessageConnection, ScheduledRequest> calls = new HashMap<>();
 
   PoissonLoad(SelectorLoop board, int port, String path) {
     this.board = board;
@@ -56,26 +56,26 @@ final class PoissonLoad {
   }
 
   /** Plans a span of load. The tally fills as the board runs. */
-  Tally plan(double perSecond, long fromNanos, long toNanos) {
-    Tally tally = new Tally();
+  LoadTotals plan(double perSecond, long fromNanos, long toNanos) {
+    LoadTotals tally = new LoadTotals();
     planNext(1e9 / perSecond, fromNanos, toNanos, tally);
     return tally;
   }
 
-  private void planNext(double gapNanos, long after, long toNanos, Tally tally) {
+  private void planNext(double gapNanos, long after, long toNanos, LoadTotals tally) {
     long due = after + (long) (gapNanos * random.nextExponential());
     if (due < toNanos) {
       board.at(
           due,
           () -> {
-            send(new Call(due, random.nextInt(10) == 0, tally));
+            send(new ScheduledRequest(due, random.nextInt(10) == 0, tally));
             planNext(gapNanos, due, toNanos, tally);
           });
     }
   }
 
-  private void send(Call call) {
-    Line line = idle.poll();
+  private void send(ScheduledRequest call) {
+    MessageConnection line = idle.poll();
     while (line == null || !line.isOpen()) {
       line = idle.isEmpty() ? board.connect(port, this::answered) : idle.pop();
     }
@@ -86,8 +86,8 @@ final class PoissonLoad {
         "GET " + path + (call.important ? "/important" : "") + " HTTP/1.1\r\nHost: shop\r\n\r\n");
   }
 
-  private void answered(Line line, String answer) {
-    Call call = calls.remove(line);
+  private void answered(MessageConnection line, String answer) {
+    ScheduledRequest call = calls.remove(line);
     if (call != null && answer.startsWith("HTTP/1.1 200")) {
       call.tally.latencies.add(System.nanoTime() - call.dueNanos);
       call.tally.importantPassed += call.important ? 1 : 0;

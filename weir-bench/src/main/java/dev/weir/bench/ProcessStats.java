@@ -14,21 +14,21 @@ record ProcessStats(long pid) {
   private static final long MICROS_IN_TICK = 10_000;
 
   /** CPU time, over all of a process's threads. */
-  record Cpu(long userMicros, long kernelMicros) {
-    static Cpu parse(String stat) {
+  record CpuTime(long userMicros, long kernelMicros) {
+    static CpuTime parse(String stat) {
       // The command's name comes before these fields, and may hold spaces and brackets.
       String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
-      return new Cpu(
+      return new CpuTime(
           Long.parseLong(fields[11]) * MICROS_IN_TICK, Long.parseLong(fields[12]) * MICROS_IN_TICK);
     }
 
-    Cpu plus(Cpu other) {
-      return new Cpu(userMicros + other.userMicros, kernelMicros + other.kernelMicros);
+    CpuTime plus(CpuTime other) {
+      return new CpuTime(userMicros + other.userMicros, kernelMicros + other.kernelMicros);
     }
   }
 
-  Cpu cpu() throws IOException {
-    return Cpu.parse(Files.readString(file("stat")));
+  CpuTime cpu() throws IOException {
+    return CpuTime.parse(Files.readString(file("stat")));
   }
 
   long residentBytes() throws IOException {

@@ -25,15 +25,16 @@ final class SelectorLoop implements Closeable {
   /** A selector cannot wait less than a millisecond. */
   private static final long NAP_NANOS = 20_000;
 
-  private record Timer(long atNanos, Runnable step) {}
+  private record ScheduledStep(long atNanos, Runnable step) {}
 
   /** A connection that carries one small HTTP/1.1 message at a time. */
-  final class Line {
+  final class MessageConnection {
     private final SocketChannel channel;
-    private final BiConsumer<Line, String> onMessage;
+    private final BiConsumer<MessageConnection, String> onMessage;
     private String received = "";
 
-    private Line(SocketChannel channel, BiConsumer<Line, String> onMessage) throws IOException {
+    private MessageConnection(
+        SocketChannel channel, BiConsumer<MessageConnection, String> onMessage) throws IOException {
       this.channel = channel;
       this.onMessage = onMessage;
       channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
@@ -78,31 +79,32 @@ final class SelectorLoop implements Closeable {
 
   private final Selector selector = Selector.open();
   private final ByteBuffer buffer = ByteBuffer.allocate(4096);
-  private final PriorityQueue<Timer> timers =
-      new PriorityQueue<>(Comparator.comparingLong(Timer::atNanos));
+  private final PriorityQueue<ScheduledStep> timers =
+      new PriorityQueue<>(Comparator.comparingLong(ScheduledStep::atNanos));
 
-  private record Door(ServerSocketChannel socket, BiConsumer<Line, String> onMessage) {}
+  private record ListeningSocket(
+      ServerSocketChannel socket, BiConsumer<MessageConnection, String> onMessage) {}
 
   SelectorLoop() throws IOException {}
 
   /** Gives the port. */
-  int listen(BiConsumer<Line, String> onMessage) throws IOException {
+  int listen(BiConsumer<MessageConnection, String> onMessage) throws IOException {
     ServerSocketChannel socket = ServerSocketChannel.open().bind(loopback(0), 4096);
     socket.configureBlocking(false);
-    socket.register(selector, SelectionKey.OP_ACCEPT, new Door(socket, onMessage));
+    socket.register(selector, SelectionKey.OP_ACCEPT, new ListeningSocket(socket, onMessage));
     return socket.socket().getLocalPort();
   }
 
-  Line connect(int port, BiConsumer<Line, String> onMessage) {
+  MessageConnection connect(int port, BiConsumer<MessageConnection, String> onMessage) {
     try {
-      return new Line(SocketChannel.open(loopback(port)), onMessage);
+      return new MessageConnection(SocketChannel.open(loopback(port)), onMessage);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   void at(long nanos, Runnable step) {
-    timers.add(new Timer(nanos, step));
+    timers.add(new ScheduledStep(nanos, step));
   }
 
   void runUntil(long nanos) throws IOException {
@@ -114,14 +116,14 @@ final class SelectorLoop implements Closeable {
         LockSupport.parkNanos(NAP_NANOS);
       }
       for (SelectionKey key : selector.selectedKeys()) {
-        if (key.attachment() instanceof Door door) {
+        if (key.attachment() instanceof ListeningSocket door) {
           for (SocketChannel next = door.socket.accept();
               next != null;
               next = door.socket.accept()) {
-            new Line(next, door.onMessage).read();
+            new MessageConnection(next, door.onMessage).read();
           }
         } else {
-          ((Line) key.attachment()).read();
+          ((MessageConnection) key.attachment()).read();
         }
       }
       selector.selectedKeys().clear();

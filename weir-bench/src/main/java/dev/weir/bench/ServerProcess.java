@@ -2,7 +2,7 @@ package dev.weir.bench;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.weir.bench.ProcessStats.Cpu;
+import dev.weir.bench.ProcessStats.CpuTime;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -68,8 +68,8 @@ final class ServerProcess {
     return startNanos;
   }
 
-  Cpu cpu() throws IOException {
-    Cpu total = new Cpu(0, 0);
+  CpuTime cpu() throws IOException {
+    CpuTime total = new CpuTime(0, 0);
     for (ProcessHandle member : family()) {
       total = total.plus(new ProcessStats(member.pid()).cpu());
     }
@@ -85,8 +85,8 @@ final class ServerProcess {
   }
 
   /** What its Redis has done so far, or nothing if it has none. */
-  BenchRedis.Usage redisUsage() throws IOException, InterruptedException {
-    return redis == null ? new BenchRedis.Usage(0, 0, 0) : redis.usage();
+  BenchRedis.RedisWork redisUsage() throws IOException, InterruptedException {
+    return redis == null ? new BenchRedis.RedisWork(0, 0, 0) : redis.usage();
   }
 
   /** What to add to its label. */
@@ -111,7 +111,7 @@ final class ServerProcess {
   /** Where the work calls for gzip, a body that is not so compressed reads as empty. */
   private String bodyOf(String response) throws IOException {
     int at = response.indexOf("\r\n\r\n") + 4;
-    if (entry.work().rules().feature() != BenchLimits.Feature.GZIP) {
+    if (entry.work().rules().feature() != BenchLimits.MeasuredFeature.GZIP) {
       return response.substring(at);
     }
     if (!response.contains("Content-Encoding: gzip\r\n")) {

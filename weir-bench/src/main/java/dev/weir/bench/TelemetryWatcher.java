@@ -1,6 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.BenchLimits.Feature;
+import dev.weir.bench.BenchLimits.MeasuredFeature;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -16,15 +16,15 @@ import java.util.concurrent.TimeUnit;
  * Looks after a gateway that traces or logs: keeps its dashboard open while it is loaded, makes
  * sure that it drops nothing, and empties its log.
  */
-record TelemetryWatcher(Feature feature, int adminPort, Path home) {
+record TelemetryWatcher(MeasuredFeature feature, int adminPort, Path home) {
   static final String ACCESS_LOG = "access.log";
 
   /** A run of load. */
-  interface Run {
+  interface LoadRun {
     LoadResult load() throws IOException, InterruptedException;
   }
 
-  LoadResult watch(Run run) throws IOException, InterruptedException {
+  LoadResult watch(LoadRun run) throws IOException, InterruptedException {
     ScheduledExecutorService browser = Executors.newSingleThreadScheduledExecutor();
     try {
       Future<?> polling = browser.scheduleAtFixedRate(this::poll, 0, 1, TimeUnit.SECONDS);
@@ -41,7 +41,7 @@ record TelemetryWatcher(Feature feature, int adminPort, Path home) {
   /** To be called outside the time that is measured. */
   void tidy() throws IOException {
     String kept =
-        feature == Feature.TRACED
+        feature == MeasuredFeature.TRACED
             ? "weir_spans_total{result=\"exported\"}"
             : "weir_log_lines_total{log=\"access\"}";
     String page = get("/metrics");
@@ -54,7 +54,7 @@ record TelemetryWatcher(Feature feature, int adminPort, Path home) {
 
   private void poll() {
     try {
-      if (feature == Feature.TRACED) {
+      if (feature == MeasuredFeature.TRACED) {
         get("/api/status");
       }
     } catch (IOException e) {

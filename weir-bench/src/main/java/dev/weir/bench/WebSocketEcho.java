@@ -1,6 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.SelectorLoop.Line;
+import dev.weir.bench.SelectorLoop.MessageConnection;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
@@ -44,9 +44,9 @@ final class WebSocketEcho {
 
   LoadResult run(ServerProcess server, Workload work, int seconds) throws IOException {
     long start = System.nanoTime();
-    Round round = new Round(start + TimeUnit.SECONDS.toNanos(seconds));
+    EchoRound round = new EchoRound(start + TimeUnit.SECONDS.toNanos(seconds));
     for (int i = 0; i < work.connections(); i++) {
-      board.connect(server.port(), new Caller(round)::receive).send(HANDSHAKE);
+      board.connect(server.port(), new EchoClient(round)::receive).send(HANDSHAKE);
     }
     while (round.finished < work.connections() && System.nanoTime() < round.end + PATIENCE_NANOS) {
       board.runUntil(System.nanoTime() + STEP_NANOS);
@@ -60,27 +60,27 @@ final class WebSocketEcho {
         work.connections() - round.finished);
   }
 
-  private static final class Round {
+  private static final class EchoRound {
     final long end;
     final LongStream.Builder nanos = LongStream.builder();
     int wrong;
     int finished;
 
-    Round(long end) {
+    EchoRound(long end) {
       this.end = end;
     }
   }
 
-  private static final class Caller {
-    private final Round round;
+  private static final class EchoClient {
+    private final EchoRound round;
     private boolean upgraded;
     private long sent;
 
-    Caller(Round round) {
+    EchoClient(EchoRound round) {
       this.round = round;
     }
 
-    void receive(Line line, String message) {
+    void receive(MessageConnection line, String message) {
       long now = System.nanoTime();
       boolean right = upgraded ? message.equals(ECHOED) : message.startsWith(SWITCHING);
       if (upgraded) {

@@ -1,6 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.BenchLimits.Feature;
+import dev.weir.bench.BenchLimits.MeasuredFeature;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -25,7 +25,7 @@ record WeirContender(String name, String transport) implements Contender {
 
   @Override
   public String configuration(Workload work, GatewayPorts ports) {
-    Feature feature = work.rules().feature();
+    MeasuredFeature feature = work.rules().feature();
     StringBuilder policy =
         new StringBuilder(
             """
@@ -45,23 +45,23 @@ record WeirContender(String name, String transport) implements Contender {
                     transport,
                     feature.isObserved() ? "{ listen: %d }".formatted(ports.admin()) : "false",
                     ports.backend(),
-                    feature == Feature.ADAPTIVE ? ", concurrency: adaptive" : ""));
-    if (feature == Feature.TRACED) {
+                    feature == MeasuredFeature.ADAPTIVE ? ", concurrency: adaptive" : ""));
+    if (feature == MeasuredFeature.TRACED) {
       policy.append(
           "tracing: { otlp: 'http://127.0.0.1:%d', sample: 1%% }\n".formatted(ports.backend()));
-    } else if (feature == Feature.LOGGED) {
+    } else if (feature == MeasuredFeature.LOGGED) {
       policy.append(
           "access_log: " + TelemetryWatcher.ACCESS_LOG + "\ndecision_log: decisions.log\n");
     }
-    if (feature == Feature.GZIP) {
+    if (feature == MeasuredFeature.GZIP) {
       policy.append("compress: true\n");
     }
-    if (feature == Feature.ABUSE) {
+    if (feature == MeasuredFeature.ABUSE) {
       // Flags last a moment, so that nearly every request takes the dearer way, to the detector.
       policy.append("clients: { from: 'header:X-Key' }\nabuse: { for: 1ms }\n");
     }
     policy.append(AccessFiles.policy(feature));
-    if (feature == Feature.CLAIM || feature == Feature.JWT_AUTH) {
+    if (feature == MeasuredFeature.CLAIM || feature == MeasuredFeature.JWT_AUTH) {
       policy.append(
           "jwt: { jwks: 'http://127.0.0.1:%d/%s', issuer: '%s', audience: %s }\n"
               .formatted(
@@ -74,13 +74,14 @@ record WeirContender(String name, String transport) implements Contender {
           case CACHE_HIT -> ", cache: true";
           default -> "";
         };
-    String match = feature == Feature.REGEX ? "regex: '/r%d/bytes/(?<size>\\d+)'" : "path: /r%d/**";
+    String match =
+        feature == MeasuredFeature.REGEX ? "regex: '/r%d/bytes/(?<size>\\d+)'" : "path: /r%d/**";
     for (int route = 0; route < work.routes(); route++) {
       policy.append(
           "  r%d: { %s, to: backend, breaker: {}%s }\n"
               .formatted(route, match.formatted(route), cache));
     }
-    if (work.protocol() == Workload.Protocol.WEBSOCKET) {
+    if (work.protocol() == Workload.ClientProtocol.WEBSOCKET) {
       policy.append(
           "  echo: { path: %s, to: 'http://127.0.0.1:%d', breaker: {} }\n"
               .formatted(WebSocketEcho.PATH, ports.echo()));
@@ -105,7 +106,7 @@ record WeirContender(String name, String transport) implements Contender {
       limits:
         %s
       %s"""
-          .formatted(ports.redis(), key, rules.feature() == Feature.QUOTAS ? QUOTAS : "");
+          .formatted(ports.redis(), key, rules.feature() == MeasuredFeature.QUOTAS ? QUOTAS : "");
     }
     return """
     limits:
@@ -128,7 +129,7 @@ record WeirContender(String name, String transport) implements Contender {
    * A feature that does not work causes refusals, and so fails the run: a key must be found, and a
    * reserve that is never settled lets each key through only ten times a second.
    */
-  private static String keyed(Feature feature) {
+  private static String keyed(MeasuredFeature feature) {
     return switch (feature) {
       case NONE, REGEX, TEN_BUSY, QUOTAS, CACHE, CACHE_HIT, ABUSE, ADAPTIVE, GZIP, TRACED, LOGGED ->
           "per: 'header:X-Key'";

@@ -1,6 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.SelectorLoop.Line;
+import dev.weir.bench.SelectorLoop.MessageConnection;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -17,7 +17,7 @@ final class WorkerPoolBackend {
   private final double meanNanos;
   private final int port;
   private final Random random = new Random(1);
-  private final Queue<Line> queue = new ArrayDeque<>();
+  private final Queue<MessageConnection> queue = new ArrayDeque<>();
   private int count;
   private int busy;
 
@@ -46,7 +46,7 @@ final class WorkerPoolBackend {
   private void work(long from) {
     while (busy < count && !queue.isEmpty()) {
       busy++;
-      Line line = queue.remove();
+      MessageConnection line = queue.remove();
       long end =
           from + (long) (meanNanos * Math.exp(SPREAD * (random.nextGaussian() - SPREAD / 2)));
       board.at(

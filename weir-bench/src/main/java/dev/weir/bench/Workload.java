@@ -1,6 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.BenchLimits.Feature;
+import dev.weir.bench.BenchLimits.MeasuredFeature;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -21,10 +21,10 @@ record Workload(
     boolean browser,
     int connections,
     boolean keepAlive,
-    Protocol protocol) {
+    ClientProtocol protocol) {
 
   /** What callers speak. The backend always gets plain HTTP/1.1. */
-  enum Protocol {
+  enum ClientProtocol {
     PLAIN,
     TLS,
     /** Over TLS. */
@@ -45,10 +45,26 @@ record Workload(
 
   static final Workload PROXY =
       new Workload(
-          false, BenchLimits.TOKEN_BUCKETS, KEYS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+          false,
+          BenchLimits.TOKEN_BUCKETS,
+          KEYS,
+          1,
+          SMALL_BODY,
+          false,
+          64,
+          true,
+          ClientProtocol.PLAIN);
   static final Workload FLOOD =
       new Workload(
-          true, BenchLimits.TOKEN_BUCKETS, KEYS, 1, SMALL_BODY, false, 64, true, Protocol.PLAIN);
+          true,
+          BenchLimits.TOKEN_BUCKETS,
+          KEYS,
+          1,
+          SMALL_BODY,
+          false,
+          64,
+          true,
+          ClientProtocol.PLAIN);
 
   /** A prime, so that every route is visited, and none right after its neighbour in memory. */
   private static final long ROUTE_STRIDE = 7919;
@@ -111,7 +127,7 @@ record Workload(
         flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
 
-  Workload over(Protocol protocol) {
+  Workload over(ClientProtocol protocol) {
     return new Workload(
         flood, rules, keys, routes, bodyBytes, browser, connections, keepAlive, protocol);
   }
@@ -121,11 +137,11 @@ record Workload(
   }
 
   boolean isSecure() {
-    return protocol == Protocol.TLS || protocol == Protocol.HTTP2;
+    return protocol == ClientProtocol.TLS || protocol == ClientProtocol.HTTP2;
   }
 
   boolean isDecision() {
-    return protocol == Protocol.CHECK || protocol == Protocol.RATE_LIMIT_CALL;
+    return protocol == ClientProtocol.CHECK || protocol == ClientProtocol.RATE_LIMIT_CALL;
   }
 
   int expectedStatus() {
@@ -134,8 +150,8 @@ record Workload(
 
   /** The backend reads the size of its answer from the path. */
   String path(int turn) {
-    int place = rules.feature() == Feature.TEN_BUSY ? turn % 10 : turn;
-    String kind = rules.feature() == Feature.CACHE_HIT ? "/public/" : "/bytes/";
+    int place = rules.feature() == MeasuredFeature.TEN_BUSY ? turn % 10 : turn;
+    String kind = rules.feature() == MeasuredFeature.CACHE_HIT ? "/public/" : "/bytes/";
     return "/r" + place * ROUTE_STRIDE % routes + kind + bodyBytes;
   }
 
@@ -147,7 +163,7 @@ record Workload(
   String request(int turn) {
     int key = turn % KEYS;
     String body =
-        rules.feature() == Feature.BODY_KEY
+        rules.feature() == MeasuredFeature.BODY_KEY
             ? "{\"password\":\"correct horse battery\",\"user\":\"key-" + key + "\"}"
             : "";
     return (body.isEmpty() ? "GET " : "POST ")
@@ -155,7 +171,7 @@ record Workload(
         + " HTTP/1.1\r\nHost: shop.example\r\n"
         + (isDecision() ? FORWARDED.formatted(path(turn)) : "")
         + keyHeaders(key, body)
-        + (rules.feature() == Feature.GZIP ? "Accept-Encoding: gzip\r\n" : "")
+        + (rules.feature() == MeasuredFeature.GZIP ? "Accept-Encoding: gzip\r\n" : "")
         + (browser ? BROWSER_HEADERS : "")
         + (keepAlive ? "" : "Connection: close\r\n")
         + "\r\n"

@@ -2,7 +2,7 @@ package dev.weir.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.bench.BenchLimits.Sharing;
+import dev.weir.bench.BenchLimits.LimitStorage;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.AbuseSettings;
@@ -80,22 +80,23 @@ class BenchTest {
         cmdstat_evalsha:calls=11,usec=99,usec_per_call=9.00,rejected_calls=0,failed_calls=2
         """;
 
-    assertThat(BenchRedis.Usage.parse(info)).isEqualTo(new BenchRedis.Usage(1_750_000, 10, 90));
+    assertThat(BenchRedis.RedisWork.parse(info))
+        .isEqualTo(new BenchRedis.RedisWork(1_750_000, 10, 90));
   }
 
   @Test
   void aSharedRunCountsOnlyIfRedisDidItsPart() {
-    assertThat(new BenchRedis.Usage(1, 10, 90).accountsFor(90, Sharing.EXACT)).isTrue();
-    assertThat(new BenchRedis.Usage(1, 10, 90).accountsFor(92, Sharing.EXACT)).isFalse();
-    assertThat(new BenchRedis.Usage(1, 10, 90).accountsFor(9000, Sharing.LEASED)).isTrue();
-    assertThat(new BenchRedis.Usage(1, 0, 0).accountsFor(9000, Sharing.LEASED)).isFalse();
+    assertThat(new BenchRedis.RedisWork(1, 10, 90).accountsFor(90, LimitStorage.EXACT)).isTrue();
+    assertThat(new BenchRedis.RedisWork(1, 10, 90).accountsFor(92, LimitStorage.EXACT)).isFalse();
+    assertThat(new BenchRedis.RedisWork(1, 10, 90).accountsFor(9000, LimitStorage.LEASED)).isTrue();
+    assertThat(new BenchRedis.RedisWork(1, 0, 0).accountsFor(9000, LimitStorage.LEASED)).isFalse();
   }
 
   @Test
   void anExactBucketRefillsFromTheFirstRequestOfAnyCallerToTheLastAnswer() {
-    ClientGroup.Tally both =
-        new ClientGroup.Tally(900, 90, 1_000_000_000L, 3_000_000_000L)
-            .plus(new ClientGroup.Tally(100, 10, 1_200_000_000L, 3_500_000_000L));
+    ClientGroup.AdmissionTotals both =
+        new ClientGroup.AdmissionTotals(900, 90, 1_000_000_000L, 3_000_000_000L)
+            .plus(new ClientGroup.AdmissionTotals(100, 10, 1_200_000_000L, 3_500_000_000L));
 
     assertThat(both.admitted()).isEqualTo(100);
     assertThat(both.exact(10, 50)).isEqualTo(75);
@@ -116,8 +117,9 @@ class BenchTest {
 
   @Test
   void cpuTimeIsReadPastAnyCommandName() {
-    assertThat(ProcessStats.Cpu.parse("7 (a) b) S 1 7 7 0 -1 4194560 10 0 0 0 25 130 9 9 20 0 1"))
-        .isEqualTo(new ProcessStats.Cpu(250_000, 1_300_000));
+    assertThat(
+            ProcessStats.CpuTime.parse("7 (a) b) S 1 7 7 0 -1 4194560 10 0 0 0 25 130 9 9 20 0 1"))
+        .isEqualTo(new ProcessStats.CpuTime(250_000, 1_300_000));
   }
 
   @Test

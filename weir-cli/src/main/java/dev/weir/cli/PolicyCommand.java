@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.weir.gateway.source.PolicyRejectedException;
 import dev.weir.gateway.source.PolicyVersion;
 import dev.weir.gateway.source.StoredPolicies;
-import dev.weir.gateway.source.StoredPolicies.Move;
+import dev.weir.gateway.source.StoredPolicies.PointerMove;
 import dev.weir.json.StructuredOutput;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
@@ -68,7 +68,7 @@ final class PolicyCommand {
       terminal().out().println(json ? StructuredOutput.json(value) : words);
     }
 
-    void print(Move move) {
+    void print(PointerMove move) {
       PolicyVersion to = move.to();
       PolicyVersion from = move.from();
       String words =
@@ -155,7 +155,7 @@ final class PolicyCommand {
 
     @Override
     void run(StoredPolicies policies) throws IOException {
-      Move move = policies.rollBack(version);
+      PointerMove move = policies.rollBack(version);
       if (move == null) {
         throw failure("weir: there is no version " + version + "; see 'weir policy history'");
       }

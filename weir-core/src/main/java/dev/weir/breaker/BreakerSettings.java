@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * @param closeAfter good probes that close the breaker
  */
 public record BreakerSettings(
-    Window window,
+    BreakerWindow window,
     int minCalls,
     List<BreakerTrigger> openWhen,
     Duration openFor,
@@ -29,15 +29,15 @@ public record BreakerSettings(
   public static final int DEFAULT_CLOSE_AFTER = 3;
 
   /** The calls that a breaker judges. */
-  public sealed interface Window {}
+  public sealed interface BreakerWindow {}
 
   /** The last so many calls. */
-  public record CallWindow(int calls) implements Window {
+  public record CallWindow(int calls) implements BreakerWindow {
     public static final int MAX_CALLS = 100_000;
   }
 
   /** The calls that ended in the last so long. */
-  public record TimeWindow(Duration length) implements Window {}
+  public record TimeWindow(Duration length) implements BreakerWindow {}
 
   /** The least latency that every trigger takes for slow; zero if none judges latency. */
   public long slowNanos() {

@@ -23,10 +23,11 @@ import org.jspecify.annotations.Nullable;
  * generation, which every call shares while closed, so a result from before the change is told
  * apart and does no harm. Each probe has a number of its own.
  *
- * <p>One lock guards the state, and publishes a {@link View} of what cannot change before a given
- * time. Until then a permit or a refusal is one read. A success that cannot open the breaker only
- * adds to a striped counter, which the next holder of the lock enters before anything else; so a
- * healthy breaker shares no written memory between threads, and still opens on the exact call.
+ * <p>One lock guards the state, and publishes a {@link StateSnapshot} of what cannot change before
+ * a given time. Until then a permit or a refusal is one read. A success that cannot open the
+ * breaker only adds to a striped counter, which the next holder of the lock enters before anything
+ * else; so a healthy breaker shares no written memory between threads, and still opens on the exact
+ * call.
  *
  * <p>A call may name its client. Where one client alone makes the calls that meet a trigger, the
  * breaker opens for that client and not for the others; see {@link ClientIsolation}.
@@ -51,7 +52,8 @@ public final class BreakerStateMachine {
   private static final int CHANGES_KEPT = 32;
 
   /** Holds for any time before {@code until}. */
-  private record View(BreakerState state, long generation, long until, long harmlessBelowNanos) {}
+  private record StateSnapshot(
+      BreakerState state, long generation, long until, long harmlessBelowNanos) {}
 
   private final Consumer<StateChange> listener;
   private final LongAdder[] calls =
@@ -63,14 +65,14 @@ public final class BreakerStateMachine {
   private final LongAdder harmless = new LongAdder();
 
   private final LongAdder harmlessObserved = new LongAdder();
-  private volatile View view = new View(CLOSED, 0, Long.MIN_VALUE, 0);
+  private volatile StateSnapshot view = new StateSnapshot(CLOSED, 0, Long.MIN_VALUE, 0);
 
   private final ClientIsolation isolation = new ClientIsolation();
 
   // The lock guards everything from here on.
   private final Object lock = new Object();
   private final ProbeSlots probes = new ProbeSlots();
-  private final List<StateChange> untold = new ArrayList<>();
+  private final List<StateChange> unreported = new ArrayList<>();
   private final ArrayDeque<StateChange> recent = new ArrayDeque<>(0);
   private boolean held;
   private BreakerSettings settings;
@@ -104,7 +106,7 @@ public final class BreakerStateMachine {
 
   /** A permit for one call, or a negative number, which counts as a rejection. */
   public long acquire(long client, long now) {
-    View seen = viewAt(now);
+    StateSnapshot seen = viewAt(now);
     long permit =
         switch (stateFor(seen, client, now)) {
           case CLOSED -> seen.generation;
@@ -124,7 +126,7 @@ public final class BreakerStateMachine {
 
   /** How long until a retry is worth making: zero if at once, and a guess while probes are out. */
   public long retryAfterNanos(long client, long now) {
-    View seen = viewAt(now);
+    StateSnapshot seen = viewAt(now);
     return switch (stateFor(seen, client, now)) {
       case CLOSED -> 0;
       case HALF_OPEN -> hasFreeProbe(client, now) ? 0 : PROBING_RETRY_NANOS;
@@ -144,7 +146,7 @@ public final class BreakerStateMachine {
 
   /** Whether this is the permit of a probe whose result is awaited. */
   public boolean isProbe(long permit) {
-    View seen = view;
+    StateSnapshot seen = view;
     return seen.state == HALF_OPEN && permit > seen.generation;
   }
 
@@ -184,7 +186,7 @@ public final class BreakerStateMachine {
       catchUp(now);
       observedWhileOpen |= state == OPEN;
       evidence.add(outcome == CallOutcome.FAILURE, latencyNanos, time);
-      judgeClient(client, outcome, latencyNanos);
+      recordClient(client, outcome, latencyNanos);
       changes = publish();
     }
     changes.forEach(listener);
@@ -263,8 +265,8 @@ public final class BreakerStateMachine {
     return openings.get(reason.ordinal());
   }
 
-  private View viewAt(long now) {
-    View seen = view;
+  private StateSnapshot viewAt(long now) {
+    StateSnapshot seen = view;
     if (now < seen.until) {
       return seen;
     }
@@ -278,7 +280,7 @@ public final class BreakerStateMachine {
     return seen;
   }
 
-  private BreakerState stateFor(View seen, long client, long now) {
+  private BreakerState stateFor(StateSnapshot seen, long client, long now) {
     if (isolation.blockedNanos(client, now) > 0) {
       return OPEN;
     }
@@ -306,20 +308,20 @@ public final class BreakerStateMachine {
   }
 
   private void end(
-      long permit, long client, CallOutcome outcome, long latencyNanos, long now, boolean judged) {
+      long permit, long client, CallOutcome outcome, long latencyNanos, long now, boolean counted) {
     if (permit < 0) {
       throw new IllegalArgumentException("a refused call has no outcome");
     }
-    View seen = view;
+    StateSnapshot seen = view;
     if (permit == seen.generation
-        && judged
+        && counted
         && isHarmless(seen, client, outcome, latencyNanos, now)) {
       harmless.increment();
       return;
     }
     calls[outcome.ordinal()].increment();
-    boolean telling = judged && outcome != CallOutcome.IGNORED;
-    if (permit == seen.generation && !telling) {
+    boolean informative = counted && outcome != CallOutcome.IGNORED;
+    if (permit == seen.generation && !informative) {
       return;
     }
     List<StateChange> changes;
@@ -328,18 +330,18 @@ public final class BreakerStateMachine {
       boolean hadSlot = probes.release(permit);
       if (state == HALF_OPEN && permit > generation) {
         if (outcome != CallOutcome.IGNORED) {
-          judgeProbe(client, outcome, latencyNanos);
+          recordProbe(client, outcome, latencyNanos);
         } else if (hadSlot) {
           isolation.onProbeEnded(client, false);
         }
-      } else if (permit == generation && telling) {
+      } else if (permit == generation && informative) {
         if (state == CLOSED) {
           evidence.add(outcome == CallOutcome.FAILURE, latencyNanos, time);
         }
-        judgeClient(client, outcome, latencyNanos);
-      } else if (telling && outcome == CallOutcome.FAILURE && isolation.exempts(client)) {
+        recordClient(client, outcome, latencyNanos);
+      } else if (informative && outcome == CallOutcome.FAILURE && isolation.exempts(client)) {
         // It began before the suspect was found. A success of that age would prove nothing.
-        judgeClient(client, outcome, latencyNanos);
+        recordClient(client, outcome, latencyNanos);
       }
       changes = publish();
     }
@@ -348,15 +350,16 @@ public final class BreakerStateMachine {
 
   /** Whether a call may be left for the next holder of the lock to enter. */
   private boolean isHarmless(
-      View seen, long client, CallOutcome outcome, long latencyNanos, long now) {
+      StateSnapshot seen, long client, CallOutcome outcome, long latencyNanos, long now) {
     return outcome == CallOutcome.SUCCESS
         && latencyNanos < seen.harmlessBelowNanos
         && now < seen.until
         && !isolation.awaitsSuccessOf(client);
   }
 
-  private void judgeClient(long client, CallOutcome outcome, long latencyNanos) {
-    switch (isolation.judge(client, evidence.isBad(outcome == CallOutcome.FAILURE, latencyNanos))) {
+  private void recordClient(long client, CallOutcome outcome, long latencyNanos) {
+    switch (isolation.classify(
+        client, evidence.isBad(outcome == CallOutcome.FAILURE, latencyNanos))) {
       case NOTHING -> {}
       case SUSPECT_ALONE -> {
         if (state == CLOSED) {
@@ -375,7 +378,7 @@ public final class BreakerStateMachine {
     }
   }
 
-  private void judgeProbe(long client, CallOutcome outcome, long latencyNanos) {
+  private void recordProbe(long client, CallOutcome outcome, long latencyNanos) {
     boolean failed = outcome == CallOutcome.FAILURE;
     boolean slow = settings.openWhen().stream().anyMatch(t -> t.isMetBySuccessesOf(latencyNanos));
     if (failed && client == ANY_CLIENT) {
@@ -457,7 +460,7 @@ public final class BreakerStateMachine {
 
   private void moveTo(BreakerState next, String reason, long at) {
     StateChange change = new StateChange(state, next, reason, at);
-    untold.add(change);
+    unreported.add(change);
     if (recent.size() == CHANGES_KEPT) {
       recent.removeFirst();
     }
@@ -476,17 +479,17 @@ public final class BreakerStateMachine {
           case OPEN -> openUntil();
         };
     long harmlessBelow = state == CLOSED ? evidence.harmlessBelowNanos() : 0;
-    View old = view;
+    StateSnapshot old = view;
     if (old.generation != generation
         || old.until != until
         || old.harmlessBelowNanos != harmlessBelow) {
-      view = new View(state, generation, until, harmlessBelow);
+      view = new StateSnapshot(state, generation, until, harmlessBelow);
     }
-    if (untold.isEmpty()) {
+    if (unreported.isEmpty()) {
       return List.of();
     }
-    List<StateChange> changes = List.copyOf(untold);
-    untold.clear();
+    List<StateChange> changes = List.copyOf(unreported);
+    unreported.clear();
     return changes;
   }
 }

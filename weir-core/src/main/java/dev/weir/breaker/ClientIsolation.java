@@ -16,7 +16,7 @@ import java.time.Duration;
  */
 final class ClientIsolation {
   /** What a call of another client has shown. */
-  enum Finding {
+  enum IsolationResult {
     NOTHING,
     SUSPECT_ALONE,
     OUTAGE
@@ -45,24 +45,24 @@ final class ClientIsolation {
     return suspected != ANY_CLIENT && client != ANY_CLIENT && client != suspected;
   }
 
-  /** Whether {@link #judge} must be told of this client's success. */
+  /** Whether {@link #classify} must be told of this client's success. */
   boolean awaitsSuccessOf(long client) {
     return failures.awaitsSuccessOf(client) || exempts(client);
   }
 
-  Finding judge(long client, boolean bad) {
+  IsolationResult classify(long client, boolean bad) {
     if (bad) {
       failures.add(client);
     } else {
       failures.addSuccess(client);
     }
     if (suspect == ANY_CLIENT || client == suspect) {
-      return Finding.NOTHING;
+      return IsolationResult.NOTHING;
     }
     if (!bad) {
-      return Finding.SUSPECT_ALONE;
+      return IsolationResult.SUSPECT_ALONE;
     }
-    return --badCallsToOutage > 0 ? Finding.NOTHING : Finding.OUTAGE;
+    return --badCallsToOutage > 0 ? IsolationResult.NOTHING : IsolationResult.OUTAGE;
   }
 
   /**
@@ -71,7 +71,7 @@ final class ClientIsolation {
    * @return whether the breaker may stay closed, since other clients are known to succeed
    */
   boolean onTrigger(long badCalls, long at) {
-    RecentFailures.Suspect found = blocked.isFull() ? null : failures.suspectAmong(badCalls);
+    RecentFailures.SuspectClient found = blocked.isFull() ? null : failures.suspectAmong(badCalls);
     failures.clear();
     suspect = found == null ? ANY_CLIENT : found.client();
     boolean staysClosed = found != null && found.othersSucceeded();

@@ -10,9 +10,9 @@ final class ProbeSlots {
   /** How long one client's probe keeps another client from making one more. */
   private static final long EXCLUSIVE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private record Probe(long permit, long client, long startedAt, long expiry) {}
+  private record ProbeCall(long permit, long client, long startedAt, long expiry) {}
 
-  private final ArrayDeque<Probe> probes = new ArrayDeque<>(0);
+  private final ArrayDeque<ProbeCall> probes = new ArrayDeque<>(0);
 
   /** There is one slot more for others while a client's probe is slow, as that may be its URL. */
   boolean hasRoom(int slots, long client, long now) {
@@ -22,14 +22,14 @@ final class ProbeSlots {
     if (probes.size() != slots) {
       return probes.size() < slots;
     }
-    Probe oldest = probes.getFirst();
+    ProbeCall oldest = probes.getFirst();
     return client != ANY_CLIENT
         && client != oldest.client
         && now - oldest.startedAt >= EXCLUSIVE_NANOS;
   }
 
   void take(long permit, long client, long now, long expiry) {
-    probes.addLast(new Probe(permit, client, now, expiry));
+    probes.addLast(new ProbeCall(permit, client, now, expiry));
   }
 
   /** Frees the permit's slot, and says whether it had one. */

@@ -29,11 +29,14 @@ final class RecentCallTotals {
   private static final int SLOW = 3;
 
   /** What is measured. Settings of the same shape can take over each other's calls. */
-  record Shape(
-      BreakerSettings.Window window, List<Duration> slows, List<Double> smoothings, boolean mean) {
-    static Shape of(BreakerSettings settings) {
+  record WindowLayout(
+      BreakerSettings.BreakerWindow window,
+      List<Duration> slows,
+      List<Double> smoothings,
+      boolean mean) {
+    static WindowLayout of(BreakerSettings settings) {
       List<BreakerTrigger> all = settings.openWhen();
-      return new Shape(
+      return new WindowLayout(
           settings.window(),
           all.stream().filter(t -> t.slowRate() > 0).map(BreakerTrigger::slow).distinct().toList(),
           all.stream()
@@ -45,7 +48,7 @@ final class RecentCallTotals {
     }
   }
 
-  private final Shape shape;
+  private final WindowLayout shape;
   private final long[] slowNanos;
   private final double[] smoothings;
   private final int slots;
@@ -56,7 +59,7 @@ final class RecentCallTotals {
   private int slot;
   private long slotEnd;
 
-  RecentCallTotals(Shape shape, long now) {
+  RecentCallTotals(WindowLayout shape, long now) {
     this.shape = shape;
     slowNanos = shape.slows().stream().mapToLong(Duration::toNanos).toArray();
     smoothings = shape.smoothings().stream().mapToDouble(Double::doubleValue).toArray();
@@ -71,7 +74,7 @@ final class RecentCallTotals {
     slotEnd = slotNanos == 0 ? NEVER : now + slotNanos;
   }
 
-  Shape shape() {
+  WindowLayout shape() {
     return shape;
   }
 

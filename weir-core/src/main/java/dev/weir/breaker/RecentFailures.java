@@ -17,7 +17,7 @@ final class RecentFailures {
    *
    * @param othersSucceeded whether another client has succeeded among them, and none failed since
    */
-  record Suspect(long client, boolean othersSucceeded) {}
+  record SuspectClient(long client, boolean othersSucceeded) {}
 
   /** A ring, made at the first bad call. */
   private long[] clients = NONE;
@@ -56,12 +56,12 @@ final class RecentFailures {
    * Who made three quarters of the latest so many bad calls. Null if nobody did, or if the other
    * clients are failing too.
    */
-  @Nullable Suspect suspectAmong(long calls) {
-    int judged = (int) Math.min(calls, Math.min(count, KEPT));
-    long client = majority(judged);
+  @Nullable SuspectClient suspectAmong(long calls) {
+    int considered = (int) Math.min(calls, Math.min(count, KEPT));
+    long client = majority(considered);
     int own = 0;
     int othersCredit = 0;
-    for (int age = judged - 1; age >= 0; age--) {
+    for (int age = considered - 1; age >= 0; age--) {
       if (clientAt(age) != client) {
         othersCredit--;
       } else {
@@ -69,9 +69,9 @@ final class RecentFailures {
         othersCredit = (followedBySuccess >>> age & 1) == 1 ? 1 : othersCredit;
       }
     }
-    return client == ANY_CLIENT || 4 * own < 3 * judged || othersCredit < 0
+    return client == ANY_CLIENT || 4 * own < 3 * considered || othersCredit < 0
         ? null
-        : new Suspect(client, othersCredit > 0);
+        : new SuspectClient(client, othersCredit > 0);
   }
 
   void clear() {
@@ -81,10 +81,10 @@ final class RecentFailures {
   }
 
   /** Boyer and Moore's vote, which finds a majority if there is one. */
-  private long majority(int judged) {
+  private long majority(int considered) {
     long candidate = ANY_CLIENT;
     int votes = 0;
-    for (int age = 0; age < judged; age++) {
+    for (int age = 0; age < considered; age++) {
       candidate = votes == 0 ? clientAt(age) : candidate;
       votes += clientAt(age) == candidate ? 1 : -1;
     }

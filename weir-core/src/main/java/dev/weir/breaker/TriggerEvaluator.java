@@ -4,7 +4,7 @@ import static dev.weir.breaker.RecentCallTotals.NEVER;
 import static dev.weir.breaker.RecentCallTotals.RATE_TOLERANCE;
 
 import dev.weir.breaker.BreakerSettings.CallWindow;
-import dev.weir.breaker.RecentCallTotals.Shape;
+import dev.weir.breaker.RecentCallTotals.WindowLayout;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Arrays;
@@ -24,7 +24,7 @@ final class TriggerEvaluator {
   private long consecutiveFailures;
 
   TriggerEvaluator(BreakerSettings settings, long now) {
-    this(settings, new RecentCallTotals(Shape.of(settings), now));
+    this(settings, new RecentCallTotals(WindowLayout.of(settings), now));
   }
 
   private TriggerEvaluator(BreakerSettings settings, RecentCallTotals recent) {
@@ -40,7 +40,7 @@ final class TriggerEvaluator {
 
   /** The same evidence under other settings, less whatever they measure differently. */
   TriggerEvaluator under(BreakerSettings settings, long now) {
-    boolean sameShape = recent.shape().equals(Shape.of(settings));
+    boolean sameShape = recent.shape().equals(WindowLayout.of(settings));
     TriggerEvaluator next =
         sameShape ? new TriggerEvaluator(settings, recent) : new TriggerEvaluator(settings, now);
     next.consecutiveFailures = consecutiveFailures;
@@ -48,20 +48,20 @@ final class TriggerEvaluator {
       int old = triggers.indexOf(next.triggers.get(i));
       next.heldSince[i] = old < 0 ? NEVER : heldSince[old];
     }
-    next.judge(now);
+    next.evaluate(now);
     return next;
   }
 
   void add(boolean failed, long latencyNanos, long now) {
     consecutiveFailures = failed ? consecutiveFailures + 1 : 0;
     recent.add(failed, latencyNanos, minCalls);
-    judge(now);
+    evaluate(now);
   }
 
   void addQuickSuccesses(long calls, long now) {
     consecutiveFailures = 0;
     recent.addQuickSuccesses(calls, minCalls);
-    judge(now);
+    evaluate(now);
   }
 
   /**
@@ -185,10 +185,10 @@ final class TriggerEvaluator {
   private void passSlot(long now) {
     long at = recent.slotEnd();
     recent.passSlot(now, minCalls);
-    judge(at);
+    evaluate(at);
   }
 
-  private void judge(long now) {
+  private void evaluate(long now) {
     for (int i = 0; i < heldSince.length; i++) {
       BreakerTrigger trigger = triggers.get(i);
       boolean holds = (recent.calls() >= minCalls || !trigger.readsWindow()) && reaches(trigger);

@@ -64,11 +64,11 @@ public final class PoliteClient extends HttpClient {
    */
   public record Counts(long calls, long retries, long overBudget, long waits, Duration waited) {}
 
-  private record Key(boolean secure, String host, int port, @Nullable Object part) {}
+  private record OriginKey(boolean secure, String host, int port, @Nullable Object part) {}
 
   private final PoliteClientSettings settings;
   private final PoliteClientCounters tally = new PoliteClientCounters();
-  private final Map<Key, OriginQueue> origins = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<OriginKey, OriginQueue> origins = new LinkedHashMap<>(16, 0.75f, true);
 
   private PoliteClient(PoliteClientSettings settings) {
     this.settings = settings;
@@ -186,7 +186,7 @@ public final class PoliteClient extends HttpClient {
     boolean secure = "https".equalsIgnoreCase(uri.getScheme());
     int port = uri.getPort() >= 0 ? uri.getPort() : secure ? 443 : 80;
     String host = uri.getHost().toLowerCase(Locale.ROOT);
-    Key key = new Key(secure, host, port, settings.paceBy().apply(request));
+    OriginKey key = new OriginKey(secure, host, port, settings.paceBy().apply(request));
     synchronized (origins) {
       OriginQueue origin = origins.computeIfAbsent(key, absent -> new OriginQueue(settings));
       if (origins.size() > MAX_ORIGINS) {

@@ -36,7 +36,7 @@ final class RetryingCall<T> {
           BodyPublishers.ofString("").getClass(),
           BodyPublishers.ofByteArray(new byte[0]).getClass());
 
-  final CompletableFuture<HttpResponse<T>> result = new Abortable<>(null);
+  final CompletableFuture<HttpResponse<T>> result = new AbortableFuture<>(null);
   final long serial;
 
   /** No wait goes past this. It leaves a fifth of the request's timeout for the last attempt. */
@@ -100,7 +100,7 @@ final class RetryingCall<T> {
     if (retries.get() > 0) {
       tally.retries.increment();
     }
-    Attempt attempt = new Attempt(number);
+    CallAttempt attempt = new CallAttempt(number);
     try {
       CompletableFuture<HttpResponse<T>> exchange =
           settings.http().sendAsync(withTimeLeft(now), attempt, pushes);
@@ -195,16 +195,16 @@ final class RetryingCall<T> {
             AdvertisedQuota.first(headers, "Retry-After"),
             AdvertisedQuota.first(headers, "Date"),
             epochMillis);
-    boolean untold = asked == HttpTimeHeaders.NONE && info.statusCode() == 429;
-    return untold && quota != null && quota.remaining() == 0 ? quota.resetNanos() : asked;
+    boolean unspecified = asked == HttpTimeHeaders.NONE && info.statusCode() == 429;
+    return unspecified && quota != null && quota.remaining() == 0 ? quota.resetNanos() : asked;
   }
 
-  private final class Attempt implements BodyHandler<T> {
+  private final class CallAttempt implements BodyHandler<T> {
     private final long number;
-    private final AtomicBoolean told = new AtomicBoolean();
+    private final AtomicBoolean reported = new AtomicBoolean();
     private volatile boolean replaced;
 
-    Attempt(long number) {
+    CallAttempt(long number) {
       this.number = number;
     }
 
@@ -216,7 +216,7 @@ final class RetryingCall<T> {
       long asked = askedNanos(info, quota, epochMillis);
       boolean overLimit = info.statusCode() == 429;
       boolean retryable = RETRYABLE_STATUSES.contains(info.statusCode());
-      if (!told.getAndSet(true)) {
+      if (!reported.getAndSet(true)) {
         origin.updatePacer(
             (pace, callsWait) -> {
               if (asked > 0) {
@@ -239,7 +239,7 @@ final class RetryingCall<T> {
     }
 
     void ended(@Nullable HttpResponse<T> response, @Nullable Throwable failure) {
-      boolean noResponse = !told.getAndSet(true);
+      boolean noResponse = !reported.getAndSet(true);
       if (noResponse) {
         origin.updatePacer((pace, callsWait) -> pace.lost());
       }
@@ -271,16 +271,16 @@ final class RetryingCall<T> {
   }
 
   /** As with the JDK's client, {@code cancel(true)} on a dependent stage ends the call too. */
-  private static final class Abortable<V> extends CompletableFuture<V> {
+  private static final class AbortableFuture<V> extends CompletableFuture<V> {
     private final @Nullable CompletableFuture<?> call;
 
-    Abortable(@Nullable CompletableFuture<?> call) {
+    AbortableFuture(@Nullable CompletableFuture<?> call) {
       this.call = call;
     }
 
     @Override
     public <U> CompletableFuture<U> newIncompleteFuture() {
-      return new Abortable<>(call == null ? this : call);
+      return new AbortableFuture<>(call == null ? this : call);
     }
 
     @Override

@@ -9,7 +9,7 @@ import java.util.concurrent.ForkJoinPool;
  * store's own thread to save a hop, so a dependent stage must not block.
  */
 public final class ChargeFuture extends CompletableFuture<Boolean>
-    implements CounterStore.Listener {
+    implements CounterStore.ChargeListener {
   private static final Executor DIRECT = Runnable::run;
 
   @Override

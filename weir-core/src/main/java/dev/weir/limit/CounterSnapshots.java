@@ -40,7 +40,7 @@ public final class CounterSnapshots {
   }
 
   public static void save(List<LimitCounters> tables, OutputStream stream) throws IOException {
-    Varints.Writer out = new Varints.Writer(stream);
+    Varints.VarintWriter out = new Varints.VarintWriter(stream);
     out.add(tables.size());
     for (LimitCounters counters : tables) {
       out.add(counters.period().nanos());
@@ -56,7 +56,7 @@ public final class CounterSnapshots {
    */
   public static List<LimitCounters> restore(
       InputStream stream, Algorithm algorithm, ZoneId zone, Clock clock) throws IOException {
-    Varints.Reader in = new Varints.Reader(stream);
+    Varints.VarintReader in = new Varints.VarintReader(stream);
     List<LimitCounters> tables = new ArrayList<>();
     for (long left = in.next(); left > 0; left--) {
       Period period = new Period(in.next(), in.nextInt());
@@ -67,7 +67,7 @@ public final class CounterSnapshots {
     return tables;
   }
 
-  private void write(Varints.Writer out) throws IOException {
+  private void write(Varints.VarintWriter out) throws IOException {
     for (int i = 0; i < SegmentedKeyTable.SEGMENTS; i++) {
       KeyTableSegment segment = counters.keys.existing(i);
       if (segment == null) {
@@ -83,7 +83,7 @@ public final class CounterSnapshots {
     out.add(counters.clock.epochMillisAt(nanos));
   }
 
-  private void write(KeyTableSegment segment, Varints.Writer out) throws IOException {
+  private void write(KeyTableSegment segment, Varints.VarintWriter out) throws IOException {
     segment.lock();
     CounterArray spares = segment.spares();
     int size = segment.table().size();
@@ -118,7 +118,7 @@ public final class CounterSnapshots {
     }
   }
 
-  private void write(CounterArray cells, int cell, Varints.Writer out) {
+  private void write(CounterArray cells, int cell, Varints.VarintWriter out) {
     SlidingWindowLog log = cells.log(cell);
     Rate rate = cells.rate(cell);
     boolean newRate = rate.count() != lastRate.count() || rate.burst() != lastRate.burst();
@@ -136,7 +136,7 @@ public final class CounterSnapshots {
     }
   }
 
-  private void read(Varints.Reader in) throws IOException {
+  private void read(Varints.VarintReader in) throws IOException {
     List<CounterArray> all = new ArrayList<>();
     CounterArray one = new CounterArray(1, algorithm);
     for (int i = 0; i < SegmentedKeyTable.SEGMENTS; i++) {
@@ -177,7 +177,7 @@ public final class CounterSnapshots {
     counters.keys.size(nanos / 1000);
   }
 
-  private void read(CounterArray cells, int cell, Varints.Reader in) throws IOException {
+  private void read(CounterArray cells, int cell, Varints.VarintReader in) throws IOException {
     int head = in.nextInt();
     if (head % 2 == 1) {
       lastRate = new Rate(in.next(), counters.period(), in.next());

@@ -33,7 +33,7 @@ public interface CounterStore {
    *     it calls the listener, once, on the listener's scheduler. A request that has ended by then
    *     must still give back what was granted
    */
-  boolean charge(Charge[] charges, int count, long nowNanos, Listener listener);
+  boolean charge(Charge[] charges, int count, long nowNanos, ChargeListener listener);
 
   /**
    * Returns a held charge to the window that it was taken from, as far as that creates no permit.
@@ -75,7 +75,7 @@ public interface CounterStore {
   }
 
   /** Receives a reply that comes later. */
-  interface Listener {
+  interface ChargeListener {
     /**
      * Where the charge was made. A store may send together all that one scheduler asks in one turn.
      */

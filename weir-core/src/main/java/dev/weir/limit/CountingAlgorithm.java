@@ -57,9 +57,9 @@ abstract class CountingAlgorithm {
   void resume(CounterArray cells, int cell, long shift) {}
 
   /** Saves what it keeps outside the cells. */
-  void save(Varints.Writer out, long now) {}
+  void save(Varints.VarintWriter out, long now) {}
 
-  void restore(Varints.Reader in, long now) throws IOException {}
+  void restore(Varints.VarintReader in, long now) throws IOException {}
 
   /** The most permits that may be in use once a charge of this cost has been let through. */
   long capacity(Rate rate, long cost) {

@@ -45,12 +45,12 @@ final class FixedWindow extends CountingAlgorithm {
   }
 
   @Override
-  void save(Varints.Writer out, long now) {
+  void save(Varints.VarintWriter out, long now) {
     windows.save(out, now);
   }
 
   @Override
-  void restore(Varints.Reader in, long now) throws IOException {
+  void restore(Varints.VarintReader in, long now) throws IOException {
     windows.restore(in, now);
   }
 

@@ -14,7 +14,7 @@ final class MemoryCounterStore implements CounterStore {
   private MemoryCounterStore() {}
 
   @Override
-  public boolean charge(Charge[] charges, int count, long nowNanos, Listener listener) {
+  public boolean charge(Charge[] charges, int count, long nowNanos, ChargeListener listener) {
     try {
       // Every thread wants a limit that has no key, so those are locked last and held least.
       int tries = 0;

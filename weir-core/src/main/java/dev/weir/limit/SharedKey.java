@@ -8,7 +8,7 @@ import java.util.Objects;
  *
  * @param fingerprint {@link LimitCounters#NO_KEY} for a limit with one counter
  */
-public record SharedKey(Space space, long fingerprint) {
+public record SharedKey(CounterNamespace space, long fingerprint) {
   /** Each request looks its keys up, so this hashes less than a record would. */
   @Override
   public int hashCode() {
@@ -28,6 +28,6 @@ public record SharedKey(Space space, long fingerprint) {
    * @param keyedBy what the fingerprints are made of, such as {@code ip,header:x-user}
    * @param zone matters to a fixed window alone, and is UTC for any other
    */
-  public record Space(
+  public record CounterNamespace(
       String name, String keyedBy, Algorithm algorithm, Period period, ZoneId zone) {}
 }

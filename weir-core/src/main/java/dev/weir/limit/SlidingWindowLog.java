@@ -115,14 +115,14 @@ final class SlidingWindowLog {
     }
   }
 
-  void save(Varints.Writer out) {
+  void save(Varints.VarintWriter out) {
     for (int entry = 0; entry < size; entry++) {
       out.add(ring[at(entry)] - (entry == 0 ? 0 : ring[at(entry - 1)]));
       out.add(ring[at(entry) + 1]);
     }
   }
 
-  static SlidingWindowLog restore(Varints.Reader in, int entries) throws IOException {
+  static SlidingWindowLog restore(Varints.VarintReader in, int entries) throws IOException {
     SlidingWindowLog log = new SlidingWindowLog();
     long expiry = 0;
     for (int entry = 0; entry < entries; entry++) {

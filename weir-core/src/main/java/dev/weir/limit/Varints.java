@@ -13,13 +13,13 @@ final class Varints {
   private Varints() {}
 
   /** Gathers numbers, which is quick enough to do under a lock, and writes them when told to. */
-  static final class Writer {
+  static final class VarintWriter {
     private final OutputStream out;
     private final byte[] bytes = new byte[BUFFER_BYTES];
     private long[] numbers = new long[1 << 10];
     private int count;
 
-    Writer(OutputStream out) {
+    VarintWriter(OutputStream out) {
       this.out = out;
     }
 
@@ -49,13 +49,13 @@ final class Varints {
   }
 
   /** Reads ahead, so nothing else may read the stream afterwards. */
-  static final class Reader {
+  static final class VarintReader {
     private final InputStream in;
     private final byte[] bytes = new byte[BUFFER_BYTES];
     private int at;
     private int end;
 
-    Reader(InputStream in) {
+    VarintReader(InputStream in) {
       this.in = in;
     }
 

@@ -73,30 +73,30 @@ final class BaselineProbe implements LimitExperiment {
   }
 
   @Override
-  public Finding judge(LatencySampleWindow window, boolean canGoLower) {
+  public ExperimentResult evaluate(LatencySampleWindow window, boolean canGoLower) {
     double stretch = window.stretch();
     boolean isUsual = Math.abs(Math.log(stretch)) < LEAST_NOISE + window.noise();
     boolean mayDeepen = !isUsual && window.isSaturated() && canGoLower;
     if (mayDeepen && stretch > 1 && isFalling(window)) {
       step(window.inFlight(), stretch, SHALLOW);
-      return Finding.NOT_YET;
+      return ExperimentResult.NOT_YET;
     }
     if (mayDeepen && stretch > 1 && limit > CONVINCING * firstInFlight) {
       // A shallow dip is no proof that the backend is slower.
       step(window.inFlight(), stretch, DEEPER);
-      return Finding.NOT_YET;
+      return ExperimentResult.NOT_YET;
     }
     if (isUsual) {
       mostWork *= window.teach(ROUTINE_GAIN);
-      return Finding.CAPACITY;
+      return ExperimentResult.CAPACITY;
     }
     mostWork = Math.max(mostWork, window.work()) * window.relearn();
     if (mayDeepen && stretch < 1) {
       // The old baselines were too high, and the new ones may still hold a queue.
       step(window.inFlight(), 1, stretch < DEEP ? DEEP : DEEPER);
-      return Finding.NOT_YET;
+      return ExperimentResult.NOT_YET;
     }
-    return stretch > 1 ? Finding.DOUBTFUL_CAPACITY : Finding.CAPACITY;
+    return stretch > 1 ? ExperimentResult.DOUBTFUL_CAPACITY : ExperimentResult.CAPACITY;
   }
 
   @Override

@@ -35,28 +35,28 @@ final class CapacityProbe implements LimitExperiment {
   }
 
   @Override
-  public Finding judge(LatencySampleWindow window, boolean canGoLower) {
+  public ExperimentResult evaluate(LatencySampleWindow window, boolean canGoLower) {
     capacity = window.inFlight();
     if (heldInFlight == 0) {
       if (window.stretch() < LatencySampleWindow.CALM + window.noise()) {
-        return Finding.ROOM;
+        return ExperimentResult.ROOM;
       }
       if (!window.hadNoMoreThan(easyRate)) {
-        return Finding.FULL;
+        return ExperimentResult.FULL;
       }
       heldInFlight = window.inFlight();
       heldStretch = window.stretch();
       heldNoise = window.noise();
       limit *= 2;
-      return Finding.NOT_YET;
+      return ExperimentResult.NOT_YET;
     }
     double added = Math.log(window.inFlight() / heldInFlight);
     double noise = Math.hypot(heldNoise, window.noise());
     if (Math.log(window.stretch() / heldStretch) > Math.max(RISING * added, noise)) {
-      return Finding.FULL;
+      return ExperimentResult.FULL;
     }
     window.relearn();
-    return Finding.ROOM;
+    return ExperimentResult.ROOM;
   }
 
   @Override

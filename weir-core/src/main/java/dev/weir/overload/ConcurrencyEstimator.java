@@ -55,7 +55,7 @@ final class ConcurrencyEstimator {
   /** A backend that is only just full can pass for a slower one, so probes are kept apart. */
   private static final long PROBE_GAP_NANOS = 60_000_000_000L;
 
-  private enum Phase {
+  private enum EstimatorPhase {
     /** No baseline can be trusted yet. Each response adds a slot, if calls wait for one. */
     STARTING,
     STEADY,
@@ -65,10 +65,10 @@ final class ConcurrencyEstimator {
   }
 
   private final LatencySampleWindow window = new LatencySampleWindow();
-  private final StartupPhase blindness = new StartupPhase();
+  private final StartupPhase startup = new StartupPhase();
   private final BaselineProbeSchedule schedule;
   private ConcurrencyBounds bounds;
-  private Phase phase = Phase.STARTING;
+  private EstimatorPhase phase = EstimatorPhase.STARTING;
   private @Nullable LimitExperiment experiment;
   private double limit;
   private double capacity;
@@ -120,11 +120,11 @@ final class ConcurrencyEstimator {
 
   /** Whether the limit is still on its way up from its first value. */
   boolean isStarting(long now) {
-    return phase == Phase.STARTING && isRising(now);
+    return phase == EstimatorPhase.STARTING && isRising(now);
   }
 
   boolean isBlind() {
-    return blindness.lasts() && limit < bounds.max();
+    return startup.lasts() && limit < bounds.max();
   }
 
   void arrived(boolean blocked) {
@@ -133,7 +133,7 @@ final class ConcurrencyEstimator {
 
   /** Calls are waiting. */
   void waited(long now) {
-    if (isBlind() && blindness.isTimeToDouble(now)) {
+    if (isBlind() && startup.isTimeToDouble(now)) {
       limit = bounds.clamp(2 * limit);
     }
   }
@@ -152,12 +152,12 @@ final class ConcurrencyEstimator {
       double meanNanos,
       long now) {
     double usualNanos = window.usualNanos(call.kind);
-    boolean isTelling =
+    boolean isInformative =
         result == SlotOutcome.FAILED
             ? usualNanos > 0 && 2 * latencyNanos > usualNanos
             : result != SlotOutcome.UNUSED;
-    if (isTelling) {
-      blindness.heard();
+    if (isInformative) {
+      startup.onResponse();
     }
     if (bounds.isFixed()) {
       return;
@@ -165,22 +165,22 @@ final class ConcurrencyEstimator {
     if (result == SlotOutcome.SUCCEEDED && winsSlot(latencyNanos < 2 * usualNanos)) {
       limit = bounds.clamp(limit + 1);
     }
-    if (window.skips(call, limit, meanNanos, now) || !isTelling) {
+    if (window.skips(call, limit, meanNanos, now) || !isInformative) {
       return;
     }
     window.add(call, latencyNanos, result == SlotOutcome.TIMED_OUT, now);
-    if (phase == Phase.STEADY && schedule.isDue(now)) {
+    if (phase == EstimatorPhase.STEADY && schedule.isDue(now)) {
       change(dip(BaselineProbe.routine(limit, capacity, isDoubtful), now), inFlight, now);
     } else if (isWindowFull(meanNanos, now)) {
       window.meetNewKinds();
-      change(judge(inFlight, now), inFlight, now);
+      change(evaluate(inFlight, now), inFlight, now);
     }
   }
 
   private boolean winsSlot(boolean isPrompt) {
-    return phase == Phase.STARTING
+    return phase == EstimatorPhase.STARTING
         ? window.isSaturated()
-        : phase == Phase.RECOVERING && isPrompt && limit < limitBeforeTimeouts;
+        : phase == EstimatorPhase.RECOVERING && isPrompt && limit < limitBeforeTimeouts;
   }
 
   private boolean isWindowFull(double meanNanos, long now) {
@@ -205,7 +205,7 @@ final class ConcurrencyEstimator {
   }
 
   /** The next limit. */
-  private double judge(int inFlight, long now) {
+  private double evaluate(int inFlight, long now) {
     if (window.isMostlyTimeouts()) {
       return timedOut(now);
     }
@@ -231,7 +231,7 @@ final class ConcurrencyEstimator {
     if (window.isSaturated()) {
       return dip(BaselineProbe.deep(window), now);
     }
-    phase = Phase.STEADY;
+    phase = EstimatorPhase.STEADY;
     capacity = window.work();
     easyRate = 0;
     beWary(now);
@@ -239,10 +239,10 @@ final class ConcurrencyEstimator {
   }
 
   private double timedOut(long now) {
-    if (phase != Phase.RECOVERING) {
+    if (phase != EstimatorPhase.RECOVERING) {
       limitBeforeTimeouts = Math.min(limit, window.peak);
     }
-    phase = Phase.RECOVERING;
+    phase = EstimatorPhase.RECOVERING;
     proven = easyRate = 0;
     trialWindows = 0;
     schedule.cancel();
@@ -253,7 +253,7 @@ final class ConcurrencyEstimator {
 
   private double recovering(long now) {
     if (window.timeouts == 0 || window.calls > limitBeforeTimeouts) {
-      phase = Phase.STEADY;
+      phase = EstimatorPhase.STEADY;
       capacity = window.work();
       waryUntil = window.isStrained() ? waryUntil : now;
     }
@@ -274,7 +274,7 @@ final class ConcurrencyEstimator {
       window.teach(1);
     }
     if (!isYoung && (!window.isSaturated() || limit >= bounds.max())) {
-      phase = Phase.STEADY;
+      phase = EstimatorPhase.STEADY;
       easyRate = window.arrivalRate();
     }
     return window.isSaturated() ? limit : Math.max(limit, 2 * window.peak);
@@ -357,14 +357,14 @@ final class ConcurrencyEstimator {
   }
 
   private double probe() {
-    phase = Phase.EXPERIMENTING;
+    phase = EstimatorPhase.EXPERIMENTING;
     limitBeforeProbe = limit;
     experiment = new CapacityProbe(limit, easyRate);
     return limit;
   }
 
   private double dip(BaselineProbe dip, long now) {
-    phase = Phase.EXPERIMENTING;
+    phase = EstimatorPhase.EXPERIMENTING;
     experiment = dip;
     easyRate = 0;
     surprises = calmWindows = trialWindows = 0;
@@ -373,7 +373,7 @@ final class ConcurrencyEstimator {
   }
 
   private double experimented(LimitExperiment running, long now) {
-    LimitExperiment.Finding finding = running.judge(window, limit() > bounds.min());
+    LimitExperiment.ExperimentResult finding = running.evaluate(window, limit() > bounds.min());
     if (running instanceof BaselineProbe) {
       beWary(now);
     }
@@ -382,16 +382,16 @@ final class ConcurrencyEstimator {
       case FULL -> dip(BaselineProbe.after(window, 0), now);
       case ROOM -> {
         noProbeUntil = running.limit() > limitBeforeProbe ? now + PROBE_GAP_NANOS : noProbeUntil;
-        phase = Phase.STEADY;
+        phase = EstimatorPhase.STEADY;
         capacity = running.capacity();
         yield Math.max(limit, 2 * window.inFlight());
       }
       case CAPACITY, DOUBTFUL_CAPACITY -> {
-        phase = Phase.STEADY;
+        phase = EstimatorPhase.STEADY;
         capacity = running.capacity();
         proven = capacity;
         hasFoundCapacity = true;
-        isDoubtful = finding == LimitExperiment.Finding.DOUBTFUL_CAPACITY;
+        isDoubtful = finding == LimitExperiment.ExperimentResult.DOUBTFUL_CAPACITY;
         schedule.plan(now);
         yield above(capacity);
       }
@@ -414,7 +414,7 @@ final class ConcurrencyEstimator {
     double next = bounds.clamp(wanted);
     // Calls that began under a very different limit say nothing of this one.
     boolean isFelt =
-        phase == Phase.EXPERIMENTING
+        phase == EstimatorPhase.EXPERIMENTING
             || next < 0.9 * inFlight
             || (next > 1.15 * limit && window.blocked > 0);
     limit = next;

@@ -1,6 +1,6 @@
 package dev.weir.overload;
 
-import dev.weir.overload.ConcurrencySlot.State;
+import dev.weir.overload.ConcurrencySlot.SlotState;
 import dev.weir.time.Clock;
 import org.jspecify.annotations.Nullable;
 
@@ -41,28 +41,28 @@ public final class ConcurrencyGate {
 
   /** Keeps what has been learnt, and the calls that wait or are in flight. */
   public void reconfigure(ConcurrencyBounds bounds, long now) {
-    ConcurrencySlot toTell;
+    ConcurrencySlot toNotify;
     synchronized (this) {
       this.bounds = bounds;
       estimator.setBounds(bounds, now);
-      toTell = fillSlots(now);
+      toNotify = fillSlots(now);
     }
-    tell(toTell, null);
+    notifyWaiters(toNotify, null);
   }
 
   /** Asks for a slot or, for a call that waits, for its state. */
-  public State poll(ConcurrencySlot pass, long now) {
-    ConcurrencySlot toTell;
-    State state;
+  public SlotState poll(ConcurrencySlot pass, long now) {
+    ConcurrencySlot toNotify;
+    SlotState state;
     synchronized (this) {
-      if (pass.state == State.NEW) {
+      if (pass.state == SlotState.NEW) {
         arrive(pass, now);
       }
-      if (pass.state == State.WAITING) {
+      if (pass.state == SlotState.WAITING) {
         estimator.waited(now);
         admitWaiting(now);
       }
-      if (pass.state == State.WAITING && now >= pass.deadline) {
+      if (pass.state == SlotState.WAITING && now >= pass.deadline) {
         shed(pass);
       }
       pass.lookAgainAt =
@@ -70,9 +70,9 @@ public final class ConcurrencyGate {
               ? Math.min(pass.deadline, now + StartupPhase.DOUBLING_NANOS)
               : pass.deadline;
       state = pass.state;
-      toTell = takeDecided();
+      toNotify = takeDecided();
     }
-    tell(toTell, pass);
+    notifyWaiters(toNotify, pass);
     return state;
   }
 
@@ -82,11 +82,11 @@ public final class ConcurrencyGate {
    * @param latencyNanos how long the backend took, or had taken when the call was given up
    */
   public void leave(ConcurrencySlot pass, SlotOutcome result, long latencyNanos, long now) {
-    ConcurrencySlot toTell;
+    ConcurrencySlot toNotify;
     synchronized (this) {
-      if (pass.state == State.WAITING) {
+      if (pass.state == SlotState.WAITING) {
         line().remove(pass);
-      } else if (pass.state == State.ADMITTED) {
+      } else if (pass.state == SlotState.ADMITTED) {
         if (result == SlotOutcome.SUCCEEDED) {
           latencies = Math.min(LATENCIES_IN_MEAN, latencies + 1);
           meanNanos += (latencyNanos - meanNanos) / latencies;
@@ -94,10 +94,10 @@ public final class ConcurrencyGate {
         estimator.ended(pass, result, latencyNanos, inFlight, meanNanos, now);
         inFlight--;
       }
-      pass.state = State.ENDED;
-      toTell = fillSlots(now);
+      pass.state = SlotState.ENDED;
+      toNotify = fillSlots(now);
     }
-    tell(toTell, null);
+    notifyWaiters(toNotify, null);
   }
 
   /** The backend has refused this call and asked for a pause, as with {@code Retry-After}. */
@@ -119,16 +119,16 @@ public final class ConcurrencyGate {
 
   /** Undoes one step of the cuts. */
   public void restore(long now) {
-    ConcurrencySlot toTell;
+    ConcurrencySlot toNotify;
     synchronized (this) {
       ceiling = ceiling * RESTORE_STEP + 1;
       if (ceiling >= estimator.limit()) {
         ceiling = Double.POSITIVE_INFINITY;
       }
       peak = inFlight;
-      toTell = fillSlots(now);
+      toNotify = fillSlots(now);
     }
-    tell(toTell, null);
+    notifyWaiters(toNotify, null);
   }
 
   public synchronized int limit() {
@@ -154,7 +154,7 @@ public final class ConcurrencyGate {
     }
     if (pushback != null && !pushback.lets(pass, now)) {
       sheds++;
-      pass.state = State.SHED;
+      pass.state = SlotState.SHED;
       return;
     }
     estimator.arrived(inFlight >= estimator.limit() && ceiling > estimator.limit());
@@ -162,7 +162,7 @@ public final class ConcurrencyGate {
       admit(pass, now);
       return;
     }
-    pass.state = State.WAITING;
+    pass.state = SlotState.WAITING;
     pass.arrivedAt = now;
     boolean isShedding = line().add(pass) && !(estimator.isRising(now) && ceiling > limit());
     long usual = isShedding ? overloadPatience() : burstPatience(now);
@@ -204,7 +204,7 @@ public final class ConcurrencyGate {
   }
 
   private void admit(ConcurrencySlot pass, long now) {
-    pass.state = State.ADMITTED;
+    pass.state = SlotState.ADMITTED;
     pass.admittedAt = now;
     pass.inFlightAtAdmission = ++inFlight;
     peak = Math.max(peak, inFlight);
@@ -219,7 +219,7 @@ public final class ConcurrencyGate {
   private void shed(ConcurrencySlot pass) {
     line().remove(pass).noteShed();
     sheds++;
-    pass.state = State.SHED;
+    pass.state = SlotState.SHED;
   }
 
   private SlotQueue line() {
@@ -240,7 +240,8 @@ public final class ConcurrencyGate {
     return first;
   }
 
-  private static void tell(@Nullable ConcurrencySlot first, @Nullable ConcurrencySlot asking) {
+  private static void notifyWaiters(
+      @Nullable ConcurrencySlot first, @Nullable ConcurrencySlot asking) {
     for (ConcurrencySlot pass = first; pass != null; ) {
       ConcurrencySlot next = pass.nextDecided;
       pass.nextDecided = null;

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** One call's place at a {@link ConcurrencyGate}. It is used once. */
 public final class ConcurrencySlot {
   /** The call's state. */
-  public enum State {
+  public enum SlotState {
     NEW,
     WAITING,
     ADMITTED,
@@ -22,7 +22,7 @@ public final class ConcurrencySlot {
   final int client;
   final Runnable decided;
 
-  volatile State state = State.NEW;
+  volatile SlotState state = SlotState.NEW;
   long patience = AS_LOAD_ALLOWS;
   long arrivedAt;
   long admittedAt;

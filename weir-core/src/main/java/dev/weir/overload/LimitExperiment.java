@@ -6,7 +6,7 @@ package dev.weir.overload;
  */
 sealed interface LimitExperiment permits BaselineProbe, CapacityProbe {
   /** What a window showed. */
-  enum Finding {
+  enum ExperimentResult {
     /** It goes on, at {@link LimitExperiment#limit}. */
     NOT_YET,
     /** The backend has room to spare. */
@@ -25,7 +25,7 @@ sealed interface LimitExperiment permits BaselineProbe, CapacityProbe {
   boolean isPlain(LatencySampleWindow window);
 
   /** Reads a full window, and may teach the baselines from it. */
-  Finding judge(LatencySampleWindow window, boolean canGoLower);
+  ExperimentResult evaluate(LatencySampleWindow window, boolean canGoLower);
 
   /** The most work that the backend was seen to do, by the baselines as they now are. */
   double capacity();

@@ -20,7 +20,7 @@ final class RetryAfterThrottle {
   private static final long HALF_LIFE_NANOS = 1_000_000_000;
   private static final double OVER_ACCEPTED = 1.25;
 
-  private static final class Demand {
+  private static final class CallDemand {
     double calls;
 
     /** Fractions of a call that are due, which spaces the passing calls evenly. */
@@ -28,7 +28,8 @@ final class RetryAfterThrottle {
   }
 
   private final long[] pausedUntil = new long[ClientSlotShares.CLIENTS];
-  private final NavigableMap<Integer, Demand> demands = new TreeMap<>(Comparator.reverseOrder());
+  private final NavigableMap<Integer, CallDemand> demands =
+      new TreeMap<>(Comparator.reverseOrder());
   private long lastPauseEnds;
   private long halvedAt;
 
@@ -61,10 +62,10 @@ final class RetryAfterThrottle {
     if (now >= pausedUntil[pass.client]) {
       return true;
     }
-    Demand own = demands.computeIfAbsent(pass.priority, priority -> new Demand());
+    CallDemand own = demands.computeIfAbsent(pass.priority, priority -> new CallDemand());
     own.calls++;
     double room = Math.max(0, OVER_ACCEPTED * accepted - unpaused) + 1;
-    for (Map.Entry<Integer, Demand> higher : demands.headMap(pass.priority).entrySet()) {
+    for (Map.Entry<Integer, CallDemand> higher : demands.headMap(pass.priority).entrySet()) {
       room -= higher.getValue().calls;
     }
     own.credit += Math.max(0, Math.min(1, room / own.calls));

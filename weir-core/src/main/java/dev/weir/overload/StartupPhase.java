@@ -7,16 +7,16 @@ package dev.weir.overload;
 final class StartupPhase {
   static final long DOUBLING_NANOS = 100_000_000;
 
-  private int answers;
+  private int responses;
   private boolean hasWaited;
   private long waitingSince;
 
   boolean lasts() {
-    return answers < LatencySampleWindow.MIN_CALLS;
+    return responses < LatencySampleWindow.MIN_CALLS;
   }
 
-  void heard() {
-    answers += lasts() ? 1 : 0;
+  void onResponse() {
+    responses += lasts() ? 1 : 0;
   }
 
   /** To be asked whenever calls wait. */

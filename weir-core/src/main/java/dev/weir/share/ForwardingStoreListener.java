@@ -6,10 +6,10 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Receives a store's reply on behalf of a request, on that request's scheduler. */
-abstract class ForwardingStoreListener implements CounterStore.Listener {
-  final CounterStore.Listener request;
+abstract class ForwardingStoreListener implements CounterStore.ChargeListener {
+  final CounterStore.ChargeListener request;
 
-  ForwardingStoreListener(CounterStore.Listener request) {
+  ForwardingStoreListener(CounterStore.ChargeListener request) {
     this.request = request;
   }
 

@@ -30,7 +30,7 @@ record LeaseAwareStoreAdmin(ForwardingSharedStore local, StoreAdmin remote) impl
   }
 
   @Override
-  public CompletionStage<Document> swapOverrides(byte[] known, byte @Nullable [] next) {
+  public CompletionStage<OverridesDocument> swapOverrides(byte[] known, byte @Nullable [] next) {
     return remote.swapOverrides(known, next);
   }
 }

@@ -49,11 +49,12 @@ final class LeasingStore extends ForwardingSharedStore {
   }
 
   @Override
-  public boolean charge(Charge[] charges, int count, long nowNanos, Listener listener) {
+  public boolean charge(Charge[] charges, int count, long nowNanos, ChargeListener listener) {
     return charge(charges, count, nowNanos, listener, true);
   }
 
-  private boolean charge(Charge[] charges, int count, long now, Listener listener, boolean first) {
+  private boolean charge(
+      Charge[] charges, int count, long now, ChargeListener listener, boolean first) {
     boolean anyLease = false;
     boolean allHeld = true;
     for (int i = 0; i < count; i++) {
@@ -70,7 +71,7 @@ final class LeasingStore extends ForwardingSharedStore {
 
   @Override
   public void giveBack(Charge charge, long nowNanos) {
-    PermitLease.Block block = blockOf(charge);
+    PermitLease.PermitBlock block = blockOf(charge);
     if (block == null) {
       delegate.giveBack(charge, nowNanos);
     } else {
@@ -82,7 +83,7 @@ final class LeasingStore extends ForwardingSharedStore {
   public void settle(Charge charge, long cost, long nowNanos) {
     PermitLease lease = charge.held() && cost > charge.cost() ? existingLease(charge) : null;
     long unpaid = lease == null ? cost : cost - lease.payExcess(cost - charge.cost(), nowNanos);
-    PermitLease.Block block = blockOf(charge);
+    PermitLease.PermitBlock block = blockOf(charge);
     if (block == null) {
       delegate.settle(charge, unpaid, nowNanos);
     } else {
@@ -155,8 +156,8 @@ final class LeasingStore extends ForwardingSharedStore {
     return leases.putIfAbsent(key(charge), lease) == null ? lease : null;
   }
 
-  private static PermitLease.@Nullable Block blockOf(Charge charge) {
-    return charge.sharedReceipt() instanceof PermitLease.Block block ? block : null;
+  private static PermitLease.@Nullable PermitBlock blockOf(Charge charge) {
+    return charge.sharedReceipt() instanceof PermitLease.PermitBlock block ? block : null;
   }
 
   private static Thread sweeperThread(Runnable task) {
@@ -175,7 +176,7 @@ final class LeasingStore extends ForwardingSharedStore {
     /** Whether an earlier call reserved, so that a delay in the reply is over already. */
     private boolean waited;
 
-    UnleasedCharges(Charge[] charges, int count, Listener request, boolean mayRetry) {
+    UnleasedCharges(Charge[] charges, int count, ChargeListener request, boolean mayRetry) {
       super(request);
       this.all = Arrays.copyOf(charges, count);
       this.unleased = new Charge[count];
@@ -227,7 +228,7 @@ final class LeasingStore extends ForwardingSharedStore {
 
     private void undoLeased(long now) {
       for (Charge charge : all) {
-        PermitLease.Block block = blockOf(charge);
+        PermitLease.PermitBlock block = blockOf(charge);
         if (block != null) {
           block.undo(charge, now);
         }

@@ -42,18 +42,21 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
    * @param unsent those that no payment in flight covers
    * @param paying whether a payment is in flight
    */
-  private record Debt(Charge template, long unsent, boolean paying) {
-    Debt plus(Debt later) {
-      return new Debt(later.template, Math.min(Rate.MAX_COUNT, unsent + later.unsent), paying);
+  private record UnreportedPermits(Charge template, long unsent, boolean paying) {
+    UnreportedPermits plus(UnreportedPermits later) {
+      return new UnreportedPermits(
+          later.template, Math.min(Rate.MAX_COUNT, unsent + later.unsent), paying);
     }
 
     /** What is left once the payment has ended with so many permits rejected; null for nothing. */
-    @Nullable Debt afterPayment(long rejected) {
-      return unsent + rejected == 0 ? null : new Debt(template, unsent + rejected, false);
+    @Nullable UnreportedPermits afterPayment(long rejected) {
+      return unsent + rejected == 0
+          ? null
+          : new UnreportedPermits(template, unsent + rejected, false);
     }
   }
 
-  private final Map<SharedKey, Debt> debts = new ConcurrentHashMap<>();
+  private final Map<SharedKey, UnreportedPermits> debts = new ConcurrentHashMap<>();
 
   /** Each sweep goes on where the last one stopped, so that rejected debts starve no others. */
   private Iterator<SharedKey> sweepCursor = Collections.emptyIterator();
@@ -66,7 +69,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
   }
 
   @Override
-  public boolean charge(Charge[] charges, int count, long nowNanos, Listener listener) {
+  public boolean charge(Charge[] charges, int count, long nowNanos, ChargeListener listener) {
     if (!debts.isEmpty()) {
       for (int i = 0; i < count; i++) {
         pay(key(charges[i]), nowNanos);
@@ -89,7 +92,10 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
       LocalShare.take(charge, cost, nodes(), nowNanos);
     }
     if (debts.size() < MAX_DEBTS || debts.containsKey(key(charge))) {
-      debts.merge(key(charge), new Debt(charge.withCost(charge.cost()), cost, false), Debt::plus);
+      debts.merge(
+          key(charge),
+          new UnreportedPermits(charge.withCost(charge.cost()), cost, false),
+          UnreportedPermits::plus);
     }
   }
 
@@ -125,11 +131,11 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
 
   /** Only what still counts here is owed: the rest has left its window, or has been refilled. */
   private void pay(SharedKey key, long now) {
-    Debt debt = debts.get(key);
+    UnreportedPermits debt = debts.get(key);
     if (debt == null
         || debt.paying
         || !isResponsive(key)
-        || !debts.replace(key, debt, new Debt(debt.template, 0, true))) {
+        || !debts.replace(key, debt, new UnreportedPermits(debt.template, 0, true))) {
       return;
     }
     long owed = Math.min(debt.unsent, LocalShare.used(debt.template, nodes(), now));
@@ -162,7 +168,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
     private final Charge[] charges;
     private final int count;
 
-    ReplyListener(Charge[] charges, int count, Listener request) {
+    ReplyListener(Charge[] charges, int count, ChargeListener request) {
       super(request);
       this.charges = charges;
       this.count = count;

@@ -73,8 +73,8 @@ final class PermitLease {
 
   private final UsageTrend trend;
 
-  private @Nullable Block current;
-  private @Nullable Block next;
+  private @Nullable PermitBlock current;
+  private @Nullable PermitBlock next;
 
   /** Permits that a refill in flight has requested. */
   private long pendingPermits;
@@ -124,10 +124,10 @@ final class PermitLease {
   }
 
   /** Notes the demand and, if the permits are here, holds the charge. */
-  synchronized boolean spend(Charge charge, long now, CounterStore.Listener request) {
+  synchronized boolean spend(Charge charge, long now, CounterStore.ChargeListener request) {
     advance(now);
     demand += (double) cost;
-    Block block = blockToSpend(now);
+    PermitBlock block = blockToSpend(now);
     if (block == null) {
       return false;
     }
@@ -162,7 +162,7 @@ final class PermitLease {
   }
 
   /** Learns from the store's reply to a single charge, and takes a block if that was granted. */
-  synchronized void learn(Charge charge, long now, CounterStore.Listener request) {
+  synchronized void learn(Charge charge, long now, CounterStore.ChargeListener request) {
     advance(now);
     recordReply(charge, now);
     if (!charge.violated() && unspent() > 0) {
@@ -224,14 +224,14 @@ final class PermitLease {
   }
 
   /** A block that is spent stays until it expires or has a successor, to take refunds. */
-  private @Nullable Block blockToSpend(long now) {
+  private @Nullable PermitBlock blockToSpend(long now) {
     while (current != null && (now >= current.expiresAt || (current.left < cost && next != null))) {
       retire(current, now);
     }
     return current != null && current.left >= cost ? current : null;
   }
 
-  private void retire(Block block, long now) {
+  private void retire(PermitBlock block, long now) {
     current = next;
     next = null;
     block.giveBackUnspent(now);
@@ -288,14 +288,15 @@ final class PermitLease {
       return;
     }
     pendingPermits = size;
-    Block block = new Block(LeaseCharge.debit(template, size, datedAhead), now, life, scheduler);
+    PermitBlock block =
+        new PermitBlock(LeaseCharge.debit(template, size, datedAhead), now, life, scheduler);
     if (store.charge(new Charge[] {block.debit}, 1, now, block)) {
       block.completed(true);
     }
   }
 
   /** One debit in the store, and the receipt of every charge that is paid from it. */
-  final class Block implements CounterStore.Listener {
+  final class PermitBlock implements CounterStore.ChargeListener {
     private final Charge debit;
     private final long sentAt;
     private long expiresAt;
@@ -304,7 +305,7 @@ final class PermitLease {
     private long left;
     private boolean sealed;
 
-    private Block(Charge debit, long now, long life, Executor scheduler) {
+    private PermitBlock(Charge debit, long now, long life, Executor scheduler) {
       this.debit = debit;
       this.sentAt = now;
       this.expiresAt = now + life;

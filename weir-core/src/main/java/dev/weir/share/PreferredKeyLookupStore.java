@@ -15,7 +15,7 @@ final class PreferredKeyLookupStore extends ForwardingSharedStore {
   }
 
   @Override
-  public boolean charge(Charge[] charges, int count, long nowNanos, Listener listener) {
+  public boolean charge(Charge[] charges, int count, long nowNanos, ChargeListener listener) {
     for (int i = 0; i < count; i++) {
       SharedKey preferred = charges[i].preferredKey();
       if (preferred != null) {
@@ -27,7 +27,7 @@ final class PreferredKeyLookupStore extends ForwardingSharedStore {
     return delegate.charge(charges, count, nowNanos, listener);
   }
 
-  private void lookUp(SharedKey key, Charge charge, Runnable then, Listener listener) {
+  private void lookUp(SharedKey key, Charge charge, Runnable then, ChargeListener listener) {
     admin()
         .read(key)
         .whenCompleteAsync(
@@ -44,7 +44,7 @@ final class PreferredKeyLookupStore extends ForwardingSharedStore {
             listener.scheduler());
   }
 
-  private void resume(Charge[] charges, int count, Listener listener) {
+  private void resume(Charge[] charges, int count, ChargeListener listener) {
     if (charge(charges, count, clock.nanos(), listener)) {
       listener.completed(true);
     }

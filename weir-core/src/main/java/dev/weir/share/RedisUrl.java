@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  *     addresses are of Redis itself
  */
 public record RedisUrl(
-    List<Address> addresses,
+    List<RedisAddress> addresses,
     boolean tls,
-    Login login,
+    RedisCredentials login,
     int database,
     @Nullable String primary,
-    Login sentinelLogin) {
+    RedisCredentials sentinelLogin) {
   private static final Pattern URL =
       Pattern.compile(
           "(?i)redis(?<tls>s)?(?<sentinel>-sentinel)?://(?:(?<login>[^/?#]*)@)?(?<hosts>[^/?#]*)"
@@ -36,7 +36,7 @@ public record RedisUrl(
   private static final String ESCAPES = "; in a password, write / ? # % as %2F %3F %23 %25";
 
   /** A server's place. An IPv6 host has no brackets. */
-  public record Address(String host, int port) {
+  public record RedisAddress(String host, int port) {
     @Override
     public String toString() {
       return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
@@ -44,7 +44,7 @@ public record RedisUrl(
   }
 
   /** Each part is empty if it is not given. */
-  public record Login(String user, String password) {
+  public record RedisCredentials(String user, String password) {
     @Override
     public String toString() {
       return "Login";
@@ -60,7 +60,7 @@ public record RedisUrl(
     String rest = text.strip().substring(url.end("hosts")).replaceFirst("[?&]sentinel_.*", "");
     require(!rest.contains("@"), "has a '/', '?' or '#' before its '@'" + ESCAPES);
     boolean sentinel = url.group("sentinel") != null;
-    List<Address> addresses = new ArrayList<>();
+    List<RedisAddress> addresses = new ArrayList<>();
     for (String address : url.group("hosts").split(",", -1)) {
       addresses.add(address(address.strip(), sentinel ? 26379 : 6379));
     }
@@ -80,11 +80,11 @@ public record RedisUrl(
     return new RedisUrl(
         List.copyOf(addresses),
         url.group("tls") != null,
-        new Login(
+        new RedisCredentials(
             decode(login.substring(0, Math.max(colon, 0))), decode(login.substring(colon + 1))),
         database.isEmpty() ? 0 : Integer.parseInt(database),
         sentinel ? primary : null,
-        new Login(
+        new RedisCredentials(
             options.getOrDefault("sentinel_user", ""),
             options.getOrDefault("sentinel_password", "")));
   }
@@ -98,16 +98,16 @@ public record RedisUrl(
     return urls.get(0).at(urls.stream().flatMap(url -> url.addresses.stream()).distinct().toList());
   }
 
-  private RedisUrl at(List<Address> others) {
+  private RedisUrl at(List<RedisAddress> others) {
     return new RedisUrl(others, tls, login, database, primary, sentinelLogin);
   }
 
-  private static Address address(String text, int defaultPort) {
+  private static RedisAddress address(String text, int defaultPort) {
     Matcher address = ADDRESS.matcher(text);
     require(address.matches(), "must have a host or host:port, with IPv6 in brackets" + ESCAPES);
     int port = address.group(3) == null ? defaultPort : Integer.parseInt(address.group(3));
     require(port >= 1 && port <= 65535, "must have a port from 1 to 65535");
-    return new Address(address.group(address.group(1) == null ? 2 : 1), port);
+    return new RedisAddress(address.group(address.group(1) == null ? 2 : 1), port);
   }
 
   private static Map<String, String> options(String query, boolean sentinel) {

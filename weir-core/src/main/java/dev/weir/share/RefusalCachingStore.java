@@ -31,7 +31,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   private static final int SLOTS = 1 << 16;
   private static final int REFUND_SLOTS = 1 << 12;
 
-  private final AtomicReferenceArray<@Nullable Refusal> refusals =
+  private final AtomicReferenceArray<@Nullable CachedRefusal> refusals =
       new AtomicReferenceArray<>(SLOTS);
 
   /** Just after this node last changed a charge, by the hash of its key. */
@@ -42,7 +42,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   }
 
   @Override
-  public boolean charge(Charge[] charges, int count, long nowNanos, Listener listener) {
+  public boolean charge(Charge[] charges, int count, long nowNanos, ChargeListener listener) {
     boolean mayWait = false;
     for (int i = 0; i < count; i++) {
       if (charges[i].held()) {
@@ -56,7 +56,8 @@ final class RefusalCachingStore extends ForwardingSharedStore {
         || (cacheGlobalLimits && repeatGlobal(charges, count, nowNanos))) {
       return true;
     }
-    Call call = new Call(charges, count, cacheGlobalLimits, nowNanos, listener);
+    PendingStoreCall call =
+        new PendingStoreCall(charges, count, cacheGlobalLimits, nowNanos, listener);
     boolean completed = delegate.charge(charges, count, nowNanos, call);
     if (completed && isRefused(charges, count)) {
       call.remember(nowNanos);
@@ -65,7 +66,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   }
 
   private boolean repeat(Charge[] charges, int count, long now) {
-    Refusal known = refusals.get(slot(charges, count));
+    CachedRefusal known = refusals.get(slot(charges, count));
     if (known == null || now >= known.until || !isStillValid(known, charges, count)) {
       return false;
     }
@@ -136,7 +137,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   }
 
   /** Whether it is about these very charges, and this node has refunded none that refused. */
-  private boolean isStillValid(Refusal refusal, Charge[] charges, int count) {
+  private boolean isStillValid(CachedRefusal refusal, Charge[] charges, int count) {
     if (refusal.results.length != count) {
       return false;
     }
@@ -163,7 +164,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
    * from the earlier, so a client that waits as told is never refused from memory.
    */
   @SuppressWarnings("ArrayRecordComponent")
-  private record Refusal(CachedResult[] results, long sentAt, long repliedAt, long until) {}
+  private record CachedRefusal(CachedResult[] results, long sentAt, long repliedAt, long until) {}
 
   /** One limit's part of a refusal. It keeps no charge, which would keep an old policy alive. */
   private static final class CachedResult {
@@ -216,13 +217,18 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   }
 
   /** A request on its way to the store and back. */
-  private final class Call extends ForwardingStoreListener {
+  private final class PendingStoreCall extends ForwardingStoreListener {
     private final Charge[] charges;
     private final int count;
     private final boolean cacheGlobalLimits;
     private final long sentAt;
 
-    Call(Charge[] charges, int count, boolean cacheGlobalLimits, long sentAt, Listener request) {
+    PendingStoreCall(
+        Charge[] charges,
+        int count,
+        boolean cacheGlobalLimits,
+        long sentAt,
+        ChargeListener request) {
       super(request);
       this.charges = charges;
       this.count = count;
@@ -249,7 +255,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
 
     private void remember(Charge[] charges, int count, long now) {
       int slot = slot(charges, count);
-      Refusal last = refusals.get(slot);
+      CachedRefusal last = refusals.get(slot);
       boolean continues =
           last != null && sentAt - last.until < MAX_NANOS && isStillValid(last, charges, count);
       CachedResult[] results = new CachedResult[count];
@@ -268,7 +274,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
         }
       }
       long until = sentAt + Math.min(cacheNanos, MAX_NANOS);
-      refusals.set(slot, new Refusal(results, sentAt, now, until));
+      refusals.set(slot, new CachedRefusal(results, sentAt, now, until));
     }
 
     /** How long a violated limit may go on refusing the request without being asked. */

@@ -18,15 +18,15 @@ public interface SharedByteStore extends AutoCloseable {
   String ALL = "";
 
   /** A service. It opens a connection of its own, so that no limit waits behind a large value. */
-  interface Opener {
+  interface ByteStoreProvider {
     SharedByteStore open(StoreSettings settings, Consumer<String> log);
   }
 
   /** Ends the values at and under a name that are at least so old. */
-  record Drop(String name, long ageMicros) {}
+  record Invalidation(String name, long ageMicros) {}
 
   @SuppressWarnings("ArrayRecordComponent")
-  record Value(String name, long datesFrom, long expiresAt, byte[] bytes) {}
+  record StoredValue(String name, long datesFrom, long expiresAt, byte[] bytes) {}
 
   /**
    * What the store knows of a name.
@@ -37,22 +37,22 @@ public interface SharedByteStore extends AutoCloseable {
    * @param bytes null if there is no value, or it is larger than was asked for
    */
   @SuppressWarnings("ArrayRecordComponent")
-  record Found(long droppedAgeMicros, long ageMicros, byte @Nullable [] bytes) {}
+  record LookupResult(long droppedAgeMicros, long ageMicros, byte @Nullable [] bytes) {}
 
   /**
    * Drops values, and returns the store's time.
    *
    * @param memory how long copies that are kept elsewhere can last
    */
-  CompletionStage<Long> drop(List<Drop> drops, Duration memory);
+  CompletionStage<Long> drop(List<Invalidation> drops, Duration memory);
 
   /**
    * Stores values, making room by those that expire first. Returns for each whether the store now
    * has it or a later one.
    */
-  CompletionStage<List<Boolean>> put(List<Value> values, long maxTotalBytes);
+  CompletionStage<List<Boolean>> put(List<StoredValue> values, long maxTotalBytes);
 
-  CompletionStage<Found> get(String name, int maxBytes);
+  CompletionStage<LookupResult> get(String name, int maxBytes);
 
   @Override
   void close();

@@ -12,7 +12,7 @@ public interface SharedStore extends CounterStore, AutoCloseable {
    * A service that opens a store, waiting for it a moment at most. {@code log} is told of each
    * outage, its cause and its end.
    */
-  interface Opener {
+  interface SharedStoreProvider {
     SharedStore open(StoreSettings settings, Consumer<String> log);
   }
 

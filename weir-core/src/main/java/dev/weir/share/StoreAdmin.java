@@ -17,7 +17,7 @@ public interface StoreAdmin {
    * @param epochMillis the store's time
    */
   @SuppressWarnings("ArrayRecordComponent")
-  record Document(byte @Nullable [] text, long epochMillis) {}
+  record OverridesDocument(byte @Nullable [] text, long epochMillis) {}
 
   CompletionStage<CounterReading> read(SharedKey key);
 
@@ -27,5 +27,5 @@ public interface StoreAdmin {
   /**
    * Stores any {@code next} text if {@code known} is still there, and returns what is stored then.
    */
-  CompletionStage<Document> swapOverrides(byte[] known, byte @Nullable [] next);
+  CompletionStage<OverridesDocument> swapOverrides(byte[] known, byte @Nullable [] next);
 }

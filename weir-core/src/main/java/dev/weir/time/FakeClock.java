@@ -14,10 +14,11 @@ import org.jspecify.annotations.Nullable;
  * ends when it is advanced far enough, or at once after {@link #skipWaits}.
  */
 public final class FakeClock implements Clock {
-  private record Alarm(long at, long serial, CompletableFuture<Void> due) {}
+  private record ScheduledWakeUp(long at, long serial, CompletableFuture<Void> due) {}
 
-  private final NavigableSet<Alarm> alarms =
-      new TreeSet<>(Comparator.comparingLong(Alarm::at).thenComparingLong(Alarm::serial));
+  private final NavigableSet<ScheduledWakeUp> alarms =
+      new TreeSet<>(
+          Comparator.comparingLong(ScheduledWakeUp::at).thenComparingLong(ScheduledWakeUp::serial));
   private long serial;
   private boolean skipsWaits;
 
@@ -49,10 +50,10 @@ public final class FakeClock implements Clock {
 
   @Override
   public CompletableFuture<Void> when(long nanos) {
-    Alarm alarm;
+    ScheduledWakeUp alarm;
     boolean isDue;
     synchronized (this) {
-      alarm = new Alarm(nanos, serial++, new CompletableFuture<>());
+      alarm = new ScheduledWakeUp(nanos, serial++, new CompletableFuture<>());
       alarms.add(alarm);
       target = skipsWaits ? Math.max(target, nanos) : target;
       isDue = skipsWaits || nanos <= this.nanos;
@@ -110,18 +111,19 @@ public final class FakeClock implements Clock {
   }
 
   private void ring(long until) {
-    for (Alarm alarm = step(until); alarm != null; alarm = step(until)) {
+    for (ScheduledWakeUp alarm = step(until); alarm != null; alarm = step(until)) {
       alarm.due.complete(null);
     }
   }
 
-  private synchronized @Nullable Alarm step(long until) {
-    Alarm next = alarms.isEmpty() || alarms.first().at > until ? null : alarms.pollFirst();
+  private synchronized @Nullable ScheduledWakeUp step(long until) {
+    ScheduledWakeUp next =
+        alarms.isEmpty() || alarms.first().at > until ? null : alarms.pollFirst();
     nanos = Math.max(nanos, next == null ? until : next.at);
     return next;
   }
 
-  private synchronized void forget(Alarm alarm) {
+  private synchronized void forget(ScheduledWakeUp alarm) {
     alarms.remove(alarm);
   }
 }

@@ -98,7 +98,7 @@ class BreakerModelTest {
         }
         second++;
         if (state == CLOSED) {
-          judge();
+          classify();
         } else if (state == OPEN && second - since == settings.openFor().toSeconds()) {
           moveTo(HALF_OPEN);
         }
@@ -112,7 +112,7 @@ class BreakerModelTest {
         if (size > 0 && calls.size() % size == 0) {
           smooth();
         }
-        judge();
+        classify();
       } else if (failed || tooSlow(new Call(second, false, millis))) {
         moveTo(OPEN);
       } else if (++goodProbes == settings.closeAfter()) {
@@ -136,7 +136,7 @@ class BreakerModelTest {
       smoothed = (smoothed + (window.size() < minCalls ? 0 : failures / window.size())) / 2;
     }
 
-    void judge() {
+    void classify() {
       for (BreakerTrigger trigger : settings.openWhen()) {
         if (!holds(trigger, window(), minCalls)) {
           heldSince.remove(trigger);

@@ -3,16 +3,16 @@ package dev.weir.breaker;
 import static dev.weir.breaker.BreakerStateMachine.ANY_CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.breaker.BreakerSettings.BreakerWindow;
 import dev.weir.breaker.BreakerSettings.CallWindow;
 import dev.weir.breaker.BreakerSettings.TimeWindow;
-import dev.weir.breaker.BreakerSettings.Window;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A breaker on a clock of its own. It stays open for 10 s, and closes after 3 single probes. */
 final class Rig {
-  static final Window MINUTE = new TimeWindow(Duration.ofMinutes(1));
+  static final BreakerWindow MINUTE = new TimeWindow(Duration.ofMinutes(1));
   static final long SECOND = 1_000_000_000;
   static final long MILLI = 1_000_000;
 
@@ -20,7 +20,7 @@ final class Rig {
   final BreakerStateMachine breaker;
   long now;
 
-  Rig(Window window, int minCalls, BreakerTrigger... openWhen) {
+  Rig(BreakerWindow window, int minCalls, BreakerTrigger... openWhen) {
     this(settings(window, minCalls, openWhen));
   }
 
@@ -37,11 +37,11 @@ final class Rig {
         .pass(10);
   }
 
-  static BreakerSettings settings(Window window, int minCalls, BreakerTrigger... openWhen) {
+  static BreakerSettings settings(BreakerWindow window, int minCalls, BreakerTrigger... openWhen) {
     return new BreakerSettings(window, minCalls, List.of(openWhen), Duration.ofSeconds(10), 1, 3);
   }
 
-  static Window last(int calls) {
+  static BreakerWindow last(int calls) {
     return new CallWindow(calls);
   }
 

@@ -2,7 +2,7 @@ package dev.weir.overload;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.overload.ConcurrencySlot.State;
+import dev.weir.overload.ConcurrencySlot.SlotState;
 import dev.weir.time.FakeClock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -56,9 +56,9 @@ class ConcurrencyGateTest {
   void aCallThatWaitsTooLongIsShed() {
     ConcurrencySlot waiting = ask(2).get(1);
     clock.advanceTo(waiting.lookAgainAt() - 1);
-    assertThat(gate.poll(waiting, clock.nanos())).isEqualTo(State.WAITING);
+    assertThat(gate.poll(waiting, clock.nanos())).isEqualTo(SlotState.WAITING);
     clock.advanceTo(waiting.lookAgainAt());
-    assertThat(gate.poll(waiting, clock.nanos())).isEqualTo(State.SHED);
+    assertThat(gate.poll(waiting, clock.nanos())).isEqualTo(SlotState.SHED);
     assertThat(gate.waiting()).isZero();
   }
 
@@ -80,17 +80,17 @@ class ConcurrencyGateTest {
     ConcurrencySlot modest = ask(0, 1);
     ask(100);
     end(running);
-    assertThat(modest.state).isEqualTo(State.ADMITTED);
+    assertThat(modest.state).isEqualTo(SlotState.ADMITTED);
   }
 
   @Test
   void aFullLineShedsItsLowestPriority() {
     List<ConcurrencySlot> usual = ask(1 + SlotQueue.MAX_WAITING);
     ConcurrencySlot important = ask(1, 0);
-    assertThat(important.state).isEqualTo(State.WAITING);
+    assertThat(important.state).isEqualTo(SlotState.WAITING);
     assertThat(told).hasSize(1).isSubsetOf(usual);
-    assertThat(told.get(0).state).isEqualTo(State.SHED);
-    assertThat(ask(-1, 0).state).isEqualTo(State.SHED);
+    assertThat(told.get(0).state).isEqualTo(SlotState.SHED);
+    assertThat(ask(-1, 0).state).isEqualTo(SlotState.SHED);
     assertThat(gate.waiting()).isEqualTo(SlotQueue.MAX_WAITING);
   }
 
@@ -100,7 +100,7 @@ class ConcurrencyGateTest {
     gate.leave(calls.get(1), SlotOutcome.UNUSED, 0, clock.nanos());
     end(calls.get(0));
     assertThat(told).containsExactly(calls.get(2));
-    assertThat(gate.poll(calls.get(1), clock.nanos())).isEqualTo(State.ENDED);
+    assertThat(gate.poll(calls.get(1), clock.nanos())).isEqualTo(SlotState.ENDED);
   }
 
   @Test
@@ -149,7 +149,7 @@ class ConcurrencyGateTest {
   /** Sends a call, and tells whether the gate let it through. */
   private boolean send(int client, boolean isRefused) {
     ConcurrencySlot pass = ask(0, client);
-    boolean isSent = pass.state == State.ADMITTED;
+    boolean isSent = pass.state == SlotState.ADMITTED;
     if (isSent && isRefused) {
       gate.pushedBack(pass, 5000 * MILLI, clock.nanos());
     }
@@ -211,7 +211,7 @@ class ConcurrencyGateTest {
               gate.poll(passes.get(i), 0);
             }
             for (ConcurrencySlot pass : passes) {
-              if (random.nextBoolean() && gate.poll(pass, 0) == State.ADMITTED) {
+              if (random.nextBoolean() && gate.poll(pass, 0) == SlotState.ADMITTED) {
                 assertThat(inside.incrementAndGet()).isLessThanOrEqualTo(2);
                 inside.decrementAndGet();
               }

@@ -44,8 +44,8 @@ final class Fleet {
   /** Decisions and adjustments that reached the store, each of which counts alone. */
   long operations;
 
-  private final Map<SharedKey.Space, LimitCounters> counters = new HashMap<>();
-  private final Map<SharedKey.Space, LimitCounters> scratch = new HashMap<>();
+  private final Map<SharedKey.CounterNamespace, LimitCounters> counters = new HashMap<>();
+  private final Map<SharedKey.CounterNamespace, LimitCounters> scratch = new HashMap<>();
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
   private long order;
@@ -111,9 +111,13 @@ final class Fleet {
   }
 
   private Charge charge(
-      Limit limit, long key, boolean shadow, Map<SharedKey.Space, LimitCounters> tables) {
+      Limit limit,
+      long key,
+      boolean shadow,
+      Map<SharedKey.CounterNamespace, LimitCounters> tables) {
     var space =
-        new SharedKey.Space(limit.name, "", limit.algorithm, limit.rate.period(), ZoneOffset.UTC);
+        new SharedKey.CounterNamespace(
+            limit.name, "", limit.algorithm, limit.rate.period(), ZoneOffset.UTC);
     Charge charge =
         new Charge(counters(space, tables), key, limit.rate, limit.cost, limit.maxWait, shadow);
     charge.share(new SharedKey(space, key));
@@ -140,18 +144,18 @@ final class Fleet {
     counters.clear();
   }
 
-  private LimitCounters counters(SharedKey.Space space) {
+  private LimitCounters counters(SharedKey.CounterNamespace space) {
     return counters(space, counters);
   }
 
   private LimitCounters counters(
-      SharedKey.Space space, Map<SharedKey.Space, LimitCounters> tables) {
+      SharedKey.CounterNamespace space, Map<SharedKey.CounterNamespace, LimitCounters> tables) {
     return tables.computeIfAbsent(
         space, s -> new LimitCounters(s.algorithm(), s.period(), s.zone(), 1_000_000, clock));
   }
 
-  static CounterStore.Listener listener(Consumer<Boolean> completed) {
-    return new CounterStore.Listener() {
+  static CounterStore.ChargeListener listener(Consumer<Boolean> completed) {
+    return new CounterStore.ChargeListener() {
       @Override
       public Executor scheduler() {
         return SCHEDULER;
@@ -169,7 +173,7 @@ final class Fleet {
         new LeasingStore(
             new RefusalCachingStore(new OutageReconcilingStore(new Connection(), clock), clock),
             clock);
-    private final Map<SharedKey.Space, LimitCounters> own = new HashMap<>();
+    private final Map<SharedKey.CounterNamespace, LimitCounters> own = new HashMap<>();
     boolean alive = true;
 
     /** Until then it neither sweeps nor hears an answer, as in a long collection. */
@@ -240,7 +244,7 @@ final class Fleet {
       }
 
       @Override
-      public CompletionStage<Document> swapOverrides(byte[] known, byte[] next) {
+      public CompletionStage<OverridesDocument> swapOverrides(byte[] known, byte[] next) {
         throw new UnsupportedOperationException();
       }
 
@@ -248,7 +252,7 @@ final class Fleet {
       private long lastAnswer;
 
       @Override
-      public boolean charge(Charge[] charges, int count, long now, Listener listener) {
+      public boolean charge(Charge[] charges, int count, long now, ChargeListener listener) {
         Charge[] copies = new Charge[count];
         Arrays.setAll(copies, i -> copy(charges[i]));
         arrive(

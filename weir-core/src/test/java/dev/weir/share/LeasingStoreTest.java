@@ -251,7 +251,7 @@ class LeasingStoreTest {
   @Test
   void aRequestServedFromALeaseAllocatesNothing() {
     a.offer(3000, BIG);
-    CounterStore.Listener listener = Fleet.listener(decided -> {});
+    CounterStore.ChargeListener listener = Fleet.listener(decided -> {});
     Charge[] charges = {fleet.charge(BIG)};
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     long before = threads.getCurrentThreadAllocatedBytes();
@@ -275,7 +275,7 @@ class LeasingStoreTest {
     long onLease = 100_000_000 - 100_000 - fleet.inStore(vast);
     PermitLease lease = a.store.existingLease(fleet.charge(vast));
     Charge like = fleet.charge(vast);
-    CounterStore.Listener listener = Fleet.listener(decided -> {});
+    CounterStore.ChargeListener listener = Fleet.listener(decided -> {});
     long spent =
         IntStream.range(0, 400_000)
             .parallel()

@@ -3,8 +3,8 @@ package dev.weir.share;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.weir.share.RedisUrl.Address;
-import dev.weir.share.RedisUrl.Login;
+import dev.weir.share.RedisUrl.RedisAddress;
+import dev.weir.share.RedisUrl.RedisCredentials;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,12 +18,12 @@ class RedisUrlTest {
                 "rediss-sentinel://weir:p%2F+@:w@a_1,[::1]:5000/2?sentinel_user=u&sentinel_password=s#main"))
         .isEqualTo(
             new RedisUrl(
-                List.of(new Address("a_1", 26379), new Address("::1", 5000)),
+                List.of(new RedisAddress("a_1", 26379), new RedisAddress("::1", 5000)),
                 true,
-                new Login("weir", "p/+@:w"),
+                new RedisCredentials("weir", "p/+@:w"),
                 2,
                 "main",
-                new Login("u", "s")));
+                new RedisCredentials("u", "s")));
   }
 
   @Test

@@ -58,7 +58,7 @@ public final class SettingFormatter {
         .collect(Collectors.joining(", "));
   }
 
-  static String window(BreakerSettings.Window window) {
+  static String window(BreakerSettings.BreakerWindow window) {
     return window instanceof BreakerSettings.TimeWindow time
         ? duration(time.length())
         : ((BreakerSettings.CallWindow) window).calls() + " calls";

@@ -20,7 +20,7 @@ public final class FleetCounters {
   private final CounterStore store;
   private final Duration lasts;
   private final LimitCounters counters;
-  private final SharedKey.Space space;
+  private final SharedKey.CounterNamespace space;
 
   public FleetCounters(CounterStore store, String name, Duration lasts, Clock clock) {
     this.store = store;
@@ -28,7 +28,7 @@ public final class FleetCounters {
     Algorithm window = Algorithm.SLIDING_WINDOW;
     Rate any = Rate.of(1, lasts);
     this.counters = new LimitCounters(window, any.period(), ZoneOffset.UTC, 1, clock);
-    this.space = new SharedKey.Space(name, "", window, any.period(), ZoneOffset.UTC);
+    this.space = new SharedKey.CounterNamespace(name, "", window, any.period(), ZoneOffset.UTC);
   }
 
   /** Adds to a number, unless that would take it past {@code most}. Gives the decided charge. */

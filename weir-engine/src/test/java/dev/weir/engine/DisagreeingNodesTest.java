@@ -55,7 +55,7 @@ class DisagreeingNodesTest {
     CounterStore fourNodes =
         new CounterStore() {
           @Override
-          public boolean charge(Charge[] charges, int count, long now, Listener listener) {
+          public boolean charge(Charge[] charges, int count, long now, ChargeListener listener) {
             return CounterStore.memory().charge(charges, count, now, listener);
           }
 

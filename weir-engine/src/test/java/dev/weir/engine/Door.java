@@ -280,7 +280,7 @@ final class Door implements Scheduler {
       private int calls;
 
       @Override
-      public boolean charge(Charge[] charges, int count, long now, Listener listener) {
+      public boolean charge(Charge[] charges, int count, long now, ChargeListener listener) {
         boolean works = !fails.test(calls++);
         execute(
             () -> listener.completed(works && counts.charge(charges, count, nanos(), listener)));

@@ -112,7 +112,7 @@ public final class Gateway implements AutoCloseable {
     cache = new ResponseCache(clock);
     loops.budget().shareMemoryWith(() -> engine.keyMemory().usedBytes() + cache.bytes());
     stores = new SharedStoreHolder(clock, events(), LOG::warn);
-    queues = new QueueRegistry(QueuedWriteDelivery.courier(loops, () -> ready ? config : null));
+    queues = new QueueRegistry(QueuedWriteDelivery.deliverer(loops, () -> ready ? config : null));
     plugins = new PluginRegistry(clock);
     meters =
         new GatewayMeters(
@@ -137,10 +137,11 @@ public final class Gateway implements AutoCloseable {
       closeParts();
       throw e;
     }
-    adminService = new AdminService(adminPaths, () -> config.plan().policy().server().admin());
+    adminService =
+        new AdminService(adminPaths, () -> config.compiledPolicy().policy().server().admin());
     ProbeHandlers.addTo(
         adminPaths,
-        () -> config.plan(),
+        () -> config.compiledPolicy(),
         meters,
         () -> ready && upstreams.hasStarted(),
         loops::isStuck,
@@ -155,7 +156,7 @@ public final class Gateway implements AutoCloseable {
                 events(),
                 engine.flags(),
                 cache,
-                () -> config.plan(),
+                () -> config.compiledPolicy(),
                 () -> config.parts().upstreams(),
                 stores::current,
                 this::policyStatus,
@@ -182,7 +183,7 @@ public final class Gateway implements AutoCloseable {
       Policy policy, Clock clock, @Nullable Path stateDir, ResourceLimits limits)
       throws IOException {
     Gateway gateway = new Gateway(policy, clock, stateDir, limits);
-    gateway.config.plan().notes().forEach(LOG::info);
+    gateway.config.compiledPolicy().notes().forEach(LOG::info);
     gateway.overrides.start();
     try (ReloadTransaction reload = new ReloadTransaction(Gateway::stepFailed)) {
       gateway.ports.prepare(CompiledListener.of(policy, gateway.certificates), policy, reload);
@@ -221,7 +222,7 @@ public final class Gateway implements AutoCloseable {
             "",
             "the policy changed to " + policy.hash(),
             "applied");
-    config.plan().notes().forEach(LOG::info);
+    config.compiledPolicy().notes().forEach(LOG::info);
     if (serving.threads() != startedWith.threads()
         || serving.transport() != startedWith.transport()) {
       LOG.warn("threads and transport change only with a restart");
@@ -298,7 +299,7 @@ public final class Gateway implements AutoCloseable {
     ServerSettings.ShutdownSettings shutdown;
     synchronized (this) {
       ready = false;
-      shutdown = config.plan().policy().server().shutdown();
+      shutdown = config.compiledPolicy().policy().server().shutdown();
     }
     try {
       Thread.sleep(shutdown.delay().toMillis());
@@ -353,7 +354,7 @@ public final class Gateway implements AutoCloseable {
     CompiledConfig next = compile(policy, parts, reload);
     reload.onCommit(() -> loops.budget().setMaxConnections(policy.server().maxConnections()));
     reload.onCommit(() -> queues.apply(policy));
-    reload.onCommit(() -> upstreams.watchLoad(next.plan().gates()));
+    reload.onCommit(() -> upstreams.watchLoad(next.compiledPolicy().gates()));
     reload.onCommit(engine.identities().tokens()::fetchKeys);
     return next;
   }
@@ -374,15 +375,16 @@ public final class Gateway implements AutoCloseable {
     ActiveOverrides overlay = overrides.overlay();
     Policy policy = overlay.applyTo(asWritten);
     SharedStore store = stores.prepare(policy, reload);
-    CompiledPolicy plan;
+    CompiledPolicy compiledPolicy;
     try {
-      plan = state.prepare(policy, saved -> engine.prepare(policy, store, saved, reload), reload);
+      compiledPolicy =
+          state.prepare(policy, saved -> engine.prepare(policy, store, saved, reload), reload);
     } catch (AccessFileException e) {
       throw new IOException(e.getMessage(), e);
     }
     reload.onCommit(() -> engine.flags().exempt(overlay.spared()));
-    reload.onCommit(() -> overlay.holdBreakers(plan, clock.nanos()));
-    return new CompiledConfig(plan, parts);
+    reload.onCommit(() -> overlay.holdBreakers(compiledPolicy, clock.nanos()));
+    return new CompiledConfig(compiledPolicy, parts);
   }
 
   /** Lets go of the certificates and meters that only another policy has. */

@@ -137,7 +137,7 @@ final class OpenPorts {
 
       @Override
       public ServerSettings serving() {
-        return config.get().plan().policy().server();
+        return config.get().compiledPolicy().policy().server();
       }
     };
   }

@@ -7,13 +7,13 @@ import java.util.concurrent.TimeoutException;
 
 /** Turns the client's exceptions, which bury the broker's reply, into ones that state it. */
 final class BrokerFaults {
-  interface Call<T> {
+  interface BrokerCall<T> {
     T run() throws IOException, TimeoutException;
   }
 
   private BrokerFaults() {}
 
-  static <T> T described(Call<T> call) throws IOException {
+  static <T> T described(BrokerCall<T> call) throws IOException {
     try {
       return call.run();
     } catch (IOException | TimeoutException | ShutdownSignalException e) {

@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A channel in confirm mode, which tells of each message whether the broker has stored it. */
 final class ConfirmingChannel {
-  private record Unconfirmed(
+  private record UnconfirmedPublish(
       String queue, @Nullable String id, CompletableFuture<Boolean> stored) {}
 
   private final Channel channel;
-  private final NavigableMap<Long, Unconfirmed> byTag = new ConcurrentSkipListMap<>();
+  private final NavigableMap<Long, UnconfirmedPublish> byTag = new ConcurrentSkipListMap<>();
 
   ConfirmingChannel(Channel channel) throws IOException {
     this.channel = channel;
@@ -32,8 +32,8 @@ final class ConfirmingChannel {
 
   CompletionStage<Boolean> publish(String queue, BasicProperties properties, byte[] body)
       throws IOException {
-    Unconfirmed message =
-        new Unconfirmed(queue, properties.getMessageId(), new CompletableFuture<>());
+    UnconfirmedPublish message =
+        new UnconfirmedPublish(queue, properties.getMessageId(), new CompletableFuture<>());
     long tag = channel.getNextPublishSeqNo();
     byTag.put(tag, message);
     try {
@@ -50,7 +50,7 @@ final class ConfirmingChannel {
 
   /** A message that met no queue is returned first, and then confirmed all the same. */
   private void returned(Return back) {
-    for (Unconfirmed message : byTag.values()) {
+    for (UnconfirmedPublish message : byTag.values()) {
       if (message.queue().equals(back.getRoutingKey())
           && Objects.equals(message.id(), back.getProperties().getMessageId())) {
         message.stored().complete(false);
@@ -59,7 +59,8 @@ final class ConfirmingChannel {
   }
 
   private void settle(long tag, boolean andEarlier, boolean stored) {
-    NavigableMap<Long, Unconfirmed> settled = byTag.subMap(andEarlier ? 0 : tag, true, tag, true);
+    NavigableMap<Long, UnconfirmedPublish> settled =
+        byTag.subMap(andEarlier ? 0 : tag, true, tag, true);
     for (var entry = settled.pollFirstEntry(); entry != null; entry = settled.pollFirstEntry()) {
       entry.getValue().stored().complete(stored);
     }

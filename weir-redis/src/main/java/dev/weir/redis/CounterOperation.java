@@ -43,7 +43,7 @@ final class CounterOperation {
   private static final double NEVER = 0x1p53;
 
   /** What many operations of a batch have in common, so that it is sent once. */
-  record Terms(
+  record SharedArguments(
       int role,
       int kind,
       long count,
@@ -190,10 +190,16 @@ final class CounterOperation {
    * Writes the operation, and its terms unless they are among those written, which it numbers. For
    * a fixed window, the period is the number of its calendar.
    */
-  void write(ByteBuffer out, int continuation, int key, long period, Map<Terms, Integer> written) {
+  void write(
+      ByteBuffer out,
+      int continuation,
+      int key,
+      long period,
+      Map<SharedArguments, Integer> written) {
     int kind = counter.family().kind;
-    Terms terms =
-        new Terms(role, kind, rate.count(), rate.burst(), period, cost, maxWait, spendableFor);
+    SharedArguments terms =
+        new SharedArguments(
+            role, kind, rate.count(), rate.burst(), period, cost, maxWait, spendableFor);
     Integer number = written.putIfAbsent(terms, written.size() + 1);
     out.put((byte) continuation).putShort((short) key);
     out.putShort((short) (number == null ? written.size() : number));

@@ -16,21 +16,21 @@ import java.util.List;
  * and are then taken one by one, tightest first.
  */
 final class CrossSlotCharge {
-  private static final Comparator<Part> TIGHTEST_FIRST =
-      Comparator.<Part, Boolean>comparing(part -> part.charge.shadow())
+  private static final Comparator<ChargePart> TIGHTEST_FIRST =
+      Comparator.<ChargePart, Boolean>comparing(part -> part.charge.shadow())
           .thenComparingLong(part -> part.operation.rate.burst() / part.operation.cost)
           .thenComparingLong(part -> part.operation.counter.family().digest());
 
   private final RedisReceipts receipts;
-  private final CounterStore.Listener listener;
+  private final CounterStore.ChargeListener listener;
   private final long deadline;
-  private final List<Part> parts = new ArrayList<>();
+  private final List<ChargePart> parts = new ArrayList<>();
   private final List<Charge> heldBefore = new ArrayList<>(0);
   private int pendingReplies;
   private boolean failed;
 
   /** No round starts once {@link System#nanoTime} has passed the deadline. */
-  CrossSlotCharge(RedisReceipts receipts, CounterStore.Listener listener, long deadline) {
+  CrossSlotCharge(RedisReceipts receipts, CounterStore.ChargeListener listener, long deadline) {
     this.receipts = receipts;
     this.listener = listener;
     this.deadline = deadline;
@@ -41,7 +41,7 @@ final class CrossSlotCharge {
       if (charges[i].held()) {
         heldBefore.add(charges[i]);
       } else {
-        parts.add(new Part(charges[i], operations[i]));
+        parts.add(new ChargePart(charges[i], operations[i]));
       }
     }
     parts.sort(TIGHTEST_FIRST);
@@ -54,7 +54,7 @@ final class CrossSlotCharge {
     }
   }
 
-  private void ask(Part part, int ending) {
+  private void ask(ChargePart part, int ending) {
     receipts.batchers.send(new PartRequest(part, ending), listener.ioThread());
   }
 
@@ -64,17 +64,17 @@ final class CrossSlotCharge {
       return;
     }
     long hold = 0;
-    for (Part part : parts) {
+    for (ChargePart part : parts) {
       hold =
           Math.max(
               hold,
               part.reserves() && part.operation.wait != Long.MAX_VALUE ? part.operation.wait : 0);
     }
     boolean refused = false;
-    for (Part part : parts) {
+    for (ChargePart part : parts) {
       refused |= part.isViolated(hold) && !part.charge.shadow();
     }
-    for (Part part : parts) {
+    for (ChargePart part : parts) {
       if (!refused && part.isWanted(hold) && !part.operation.taken()) {
         takeNext(part);
         return;
@@ -83,7 +83,7 @@ final class CrossSlotCharge {
     finish(hold, refused);
   }
 
-  private void takeNext(Part part) {
+  private void takeNext(ChargePart part) {
     if (System.nanoTime() - deadline > 0) {
       fail();
       return;
@@ -94,7 +94,7 @@ final class CrossSlotCharge {
   }
 
   private void finish(long hold, boolean refused) {
-    for (Part part : parts) {
+    for (ChargePart part : parts) {
       CounterOperation operation = part.operation;
       boolean kept = !refused && part.isWanted(hold);
       long back = operation.taken() && !kept ? operation.cost : 0;
@@ -113,7 +113,7 @@ final class CrossSlotCharge {
   }
 
   private void fail() {
-    for (Part part : parts) {
+    for (ChargePart part : parts) {
       if (part.replied) {
         receipts.undo(part.operation);
       }
@@ -122,14 +122,14 @@ final class CrossSlotCharge {
   }
 
   /** A charge, and the latest that was asked for it. */
-  private static final class Part {
+  private static final class ChargePart {
     final Charge charge;
     CounterOperation operation;
 
     /** Until it is, the operation is not this scheduler's to read or to undo. */
     boolean replied;
 
-    Part(Charge charge, CounterOperation operation) {
+    ChargePart(Charge charge, CounterOperation operation) {
       this.charge = charge;
       this.operation = operation;
     }
@@ -148,10 +148,10 @@ final class CrossSlotCharge {
   }
 
   private final class PartRequest extends ScriptRequest {
-    private final Part part;
+    private final ChargePart part;
     private final int ending;
 
-    PartRequest(Part part, int ending) {
+    PartRequest(ChargePart part, int ending) {
       super(listener.scheduler(), part.operation);
       this.part = part;
       this.ending = ending;

@@ -41,7 +41,7 @@ final class RedisKeyFamily {
   private final byte[][] stems = new byte[TAGS.size()][];
   private final long digest;
 
-  RedisKeyFamily(String prefix, SharedKey.Space space, Duration lease) {
+  RedisKeyFamily(String prefix, SharedKey.CounterNamespace space, Duration lease) {
     Algorithm algorithm = space.algorithm();
     kind = CounterOperation.kindOf(algorithm);
     period = ((isInFlight() ? lease.toNanos() : space.period().nanos()) + 999) / 1000;
@@ -81,7 +81,7 @@ final class RedisKeyFamily {
     return digest;
   }
 
-  private static long digest(String prefix, SharedKey.Space space) {
+  private static long digest(String prefix, SharedKey.CounterNamespace space) {
     StringBuilder text = new StringBuilder();
     for (String part :
         List.of(

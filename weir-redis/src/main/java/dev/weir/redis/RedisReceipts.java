@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class RedisReceipts {
   final ScriptBatchers batchers;
   private final Consumer<String> log;
-  private final Set<Slot> slots = ConcurrentHashMap.newKeySet();
+  private final Set<InFlightReceipt> slots = ConcurrentHashMap.newKeySet();
   private final Set<RedisKeyFamily> reported = ConcurrentHashMap.newKeySet();
 
   RedisReceipts(ScriptBatchers batchers, Consumer<String> log) {
@@ -43,7 +43,7 @@ final class RedisReceipts {
   void hold(Charge charge, CounterOperation operation) {
     Object receipt = operation;
     if (operation.counter.family().isInFlight()) {
-      Slot slot = new Slot(operation);
+      InFlightReceipt slot = new InFlightReceipt(operation);
       slots.add(slot);
       receipt = slot;
     }
@@ -53,7 +53,7 @@ final class RedisReceipts {
   void settle(Charge charge, long cost) {
     Object receipt = charge.sharedReceipt();
     charge.clearHold();
-    if (receipt instanceof Slot slot) {
+    if (receipt instanceof InFlightReceipt slot) {
       slot.free();
     } else if (receipt instanceof CounterOperation operation && cost > operation.cost) {
       send(operation.adjust(0, cost - operation.cost));
@@ -76,11 +76,11 @@ final class RedisReceipts {
   }
 
   void renewSlots() {
-    slots.forEach(Slot::renew);
+    slots.forEach(InFlightReceipt::renew);
   }
 
   void freeSlots() {
-    slots.forEach(Slot::free);
+    slots.forEach(InFlightReceipt::free);
   }
 
   void send(CounterOperation operation) {
@@ -91,27 +91,27 @@ final class RedisReceipts {
    * Permits in flight, whose receipt changes with each renewal. One that is freed is free for its
    * client's next request, wherever its renewal has got to.
    */
-  private final class Slot {
+  private final class InFlightReceipt {
     private final CounterOperation first;
 
     /** Null once a renewal has failed: it may have run, so the old receipt cannot be used again. */
     private @Nullable CounterOperation receipt;
 
-    private @Nullable Renewal renewal;
+    private @Nullable SlotRenewal renewal;
     private boolean freed;
 
-    Slot(CounterOperation first) {
+    InFlightReceipt(CounterOperation first) {
       this.first = first;
       this.receipt = first;
     }
 
     void renew() {
-      Renewal next;
+      SlotRenewal next;
       synchronized (this) {
         if (renewal != null || freed) {
           return;
         }
-        next = new Renewal(exchangeFor(first.cost));
+        next = new SlotRenewal(exchangeFor(first.cost));
         renewal = next;
       }
       next.batcher.add(next);
@@ -120,7 +120,7 @@ final class RedisReceipts {
     void free() {
       slots.remove(this);
       CounterOperation last;
-      Renewal pending;
+      SlotRenewal pending;
       synchronized (this) {
         if (freed) {
           return;
@@ -143,20 +143,20 @@ final class RedisReceipts {
       return receipt == null ? first.adjust(0, permits) : receipt.adjust(first.cost, permits);
     }
 
-    private final class Renewal extends ScriptRequest {
+    private final class SlotRenewal extends ScriptRequest {
       final ScriptBatcher batcher = batchers.shared(first);
       boolean sent;
 
       /** The slot was freed with this on its way, so the batcher waits for the new receipt. */
       boolean overtaken;
 
-      Renewal(CounterOperation operation) {
+      SlotRenewal(CounterOperation operation) {
         super(null, operation);
       }
 
       @Override
       void beforeSend() {
-        synchronized (Slot.this) {
+        synchronized (InFlightReceipt.this) {
           sent = true;
           if (freed) {
             operations[0] = exchangeFor(0);
@@ -167,7 +167,7 @@ final class RedisReceipts {
       @Override
       void completed(boolean decided) {
         boolean taken = decided && operations[0].taken();
-        synchronized (Slot.this) {
+        synchronized (InFlightReceipt.this) {
           renewal = null;
           receipt = taken ? operations[0] : null;
           if (!overtaken) {

@@ -37,7 +37,8 @@ final class RedisStore implements SharedStore {
   final RedisClient client;
   private final ScriptBatchers batchers;
   final RedisReceipts receipts;
-  private final Map<SharedKey.Space, RedisKeyFamily> families = new ConcurrentHashMap<>();
+  private final Map<SharedKey.CounterNamespace, RedisKeyFamily> families =
+      new ConcurrentHashMap<>();
   private final List<Future<?>> periodicTasks;
   private final RedisStoreAdmin admin;
 
@@ -63,7 +64,7 @@ final class RedisStore implements SharedStore {
   }
 
   @Override
-  public boolean charge(Charge[] charges, int count, long nowNanos, Listener listener) {
+  public boolean charge(Charge[] charges, int count, long nowNanos, ChargeListener listener) {
     if (count == 0) {
       return true;
     }

@@ -36,7 +36,7 @@ final class RedisStoreAdmin implements StoreAdmin {
   private final RedisClient client;
   private final RedisReceipts receipts;
   private final Function<SharedKey, RedisCounterKey> counters;
-  private final RedisClient.Script swap;
+  private final RedisClient.LuaScript swap;
   private final byte[][] overridesKey;
 
   RedisStoreAdmin(
@@ -62,17 +62,17 @@ final class RedisStoreAdmin implements StoreAdmin {
   }
 
   @Override
-  public CompletionStage<Document> swapOverrides(byte[] known, byte @Nullable [] next) {
+  public CompletionStage<OverridesDocument> swapOverrides(byte[] known, byte @Nullable [] next) {
     byte[] digest = RedisClient.sha1(known);
     return client
         .poll(swap, overridesKey, digest, next == null ? new byte[0] : next)
         .thenApply(RedisStoreAdmin::document);
   }
 
-  private static Document document(byte[] reply) {
+  private static OverridesDocument document(byte[] reply) {
     ByteBuffer in = ByteBuffer.wrap(reply);
     long millis = (long) in.getDouble();
-    return new Document(
+    return new OverridesDocument(
         in.get() == 0 ? null : Arrays.copyOfRange(reply, in.position(), reply.length), millis);
   }
 

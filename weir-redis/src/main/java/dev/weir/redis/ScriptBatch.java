@@ -32,7 +32,7 @@ final class ScriptBatch {
     this.serverFull = serverFull;
     boolean givesBack = false;
     Map<RedisCounterKey, Integer> numbers = new HashMap<>(operations * 2);
-    Map<CounterOperation.Terms, Integer> terms = new HashMap<>();
+    Map<CounterOperation.SharedArguments, Integer> terms = new HashMap<>();
     List<WindowBoundaries> calendars = new ArrayList<>(0);
     byte[][] named = new byte[operations][];
     ByteBuffer body = buffer(new byte[operations * CounterOperation.MAX_BYTES]);

@@ -35,7 +35,7 @@ final class ScriptBatcher {
   private static final long FULL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final RedisClient client;
-  private final RedisClient.Script script;
+  private final RedisClient.LuaScript script;
   private final byte[][] slot;
 
   /** The thread that makes its calls itself, and alone adds to it; null if it is shared. */
@@ -64,7 +64,7 @@ final class ScriptBatcher {
 
   ScriptBatcher(
       RedisClient client,
-      RedisClient.Script script,
+      RedisClient.LuaScript script,
       String tag,
       @Nullable IoThread thread,
       UnconfirmedChanges changes,
@@ -120,7 +120,7 @@ final class ScriptBatcher {
   /** Sends what may go now. */
   void flush() {
     while (true) {
-      Call call;
+      InFlightBatch call;
       synchronized (this) {
         flushScheduler = null;
         while (!deferred.isEmpty() && !isUnavailable()) {
@@ -162,7 +162,7 @@ final class ScriptBatcher {
         || (pauses <= 0 && calls < MAX_CALLS && (!quick || waitingOperations >= BATCH_OPERATIONS));
   }
 
-  private Call nextCall() {
+  private InFlightBatch nextCall() {
     List<ScriptRequest> requests = new ArrayList<>(Math.min(waiting.size(), BATCH_OPERATIONS));
     int operations = 0;
     while (operations < BATCH_OPERATIONS && !waiting.isEmpty()) {
@@ -173,7 +173,7 @@ final class ScriptBatcher {
     }
     waitingOperations -= operations;
     calls++;
-    return new Call(requests, operations, 1);
+    return new InFlightBatch(requests, operations, 1);
   }
 
   /** Takes out the requests, and puts the rest aside. */
@@ -234,14 +234,14 @@ final class ScriptBatcher {
   /**
    * A batch in flight. It is sent under the batcher's lock, for order, and completed outside it.
    */
-  private final class Call {
+  private final class InFlightBatch {
     private final ScriptBatch batch;
     private final int operations;
     private final int attempt;
     private final long sentAt = System.nanoTime();
     private final CompletionStage<byte[]> reply;
 
-    Call(List<ScriptRequest> requests, int operations, int attempt) {
+    InFlightBatch(List<ScriptRequest> requests, int operations, int attempt) {
       this.batch =
           new ScriptBatch(
               requests, operations, sentAt / 1_000_000 + offsetMillis, sentAt - fullUntil < 0);
@@ -269,14 +269,14 @@ final class ScriptBatcher {
       long now = System.nanoTime();
       if (failure != null && RedisClient.isOutOfMemory(failure) && !batch.serverFull) {
         fullUntil = now + FULL_NANOS;
-        new Call(batch.requests, operations, attempt).listen();
+        new InFlightBatch(batch.requests, operations, attempt).listen();
         return;
       }
       boolean decided = bytes != null && batch.read(bytes);
       if (bytes != null) {
         offsetMillis = ScriptBatch.millisOf(bytes) - now / 1_000_000;
         if (!decided && attempt < TRIES) {
-          new Call(batch.requests, operations, attempt + 1).listen();
+          new InFlightBatch(batch.requests, operations, attempt + 1).listen();
           return;
         }
       }

@@ -21,7 +21,7 @@ final class ScriptBatchers {
   private final Map<IoThread, ScriptBatcher[]> own = new ConcurrentHashMap<>();
 
   ScriptBatchers(
-      RedisClient client, RedisClient.Script script, Duration timeout, Consumer<String> log) {
+      RedisClient client, RedisClient.LuaScript script, Duration timeout, Consumer<String> log) {
     this.client = client;
     this.newSet =
         thread ->

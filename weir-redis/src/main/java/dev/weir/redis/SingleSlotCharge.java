@@ -7,13 +7,13 @@ import dev.weir.limit.CounterStore;
 final class SingleSlotCharge extends ScriptRequest {
   private final RedisReceipts receipts;
   private final Charge[] charges;
-  private final CounterStore.Listener listener;
+  private final CounterStore.ChargeListener listener;
 
   SingleSlotCharge(
       RedisReceipts receipts,
       Charge[] charges,
       CounterOperation[] operations,
-      CounterStore.Listener listener) {
+      CounterStore.ChargeListener listener) {
     super(listener.scheduler(), operations);
     this.receipts = receipts;
     this.charges = charges;

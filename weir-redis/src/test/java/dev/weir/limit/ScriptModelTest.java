@@ -84,7 +84,8 @@ class ScriptModelTest {
       counters = new LimitCounters(algorithm, rate.period(), ZoneOffset.UTC, 100, clock);
       key =
           new SharedKey(
-              new SharedKey.Space(name, "ip", algorithm, rate.period(), ZoneOffset.UTC), Rig.KEY);
+              new SharedKey.CounterNamespace(name, "ip", algorithm, rate.period(), ZoneOffset.UTC),
+              Rig.KEY);
       boolean waits =
           algorithm == Algorithm.LEAKY_BUCKET
               || (algorithm == Algorithm.TOKEN_BUCKET && random.nextBoolean());

@@ -42,7 +42,7 @@ public final class ClockedStore implements CounterStore, AutoCloseable {
 
   final Redis redis;
   private final RedisClient link;
-  private final RedisClient.Script command;
+  private final RedisClient.LuaScript command;
   private final RedisStore store;
   private FakeClock clock;
   private long told;
@@ -81,7 +81,7 @@ public final class ClockedStore implements CounterStore, AutoCloseable {
   }
 
   @Override
-  public boolean charge(Charge[] charges, int count, long nowNanos, Listener listener) {
+  public boolean charge(Charge[] charges, int count, long nowNanos, ChargeListener listener) {
     tell(nowNanos);
     if (!Node.decide(store, Arrays.copyOf(charges, count))) {
       throw new AssertionError("The store failed: " + redis.run("INFO", "errorstats"));

@@ -13,7 +13,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 
 /** Makes the charges of one limit. */
-record Limit(SharedKey.Space space, Rate rate, LimitCounters counters) {
+record Limit(SharedKey.CounterNamespace space, Rate rate, LimitCounters counters) {
   /** So long that no test sees a permit come back or a window end. */
   static final Duration AGES = Duration.ofDays(3660);
 
@@ -23,7 +23,7 @@ record Limit(SharedKey.Space space, Rate rate, LimitCounters counters) {
 
   static Limit of(String name, Algorithm algorithm, Rate rate, ZoneId zone) {
     return new Limit(
-        new SharedKey.Space(name, "ip", algorithm, rate.period(), zone),
+        new SharedKey.CounterNamespace(name, "ip", algorithm, rate.period(), zone),
         rate,
         new LimitCounters(algorithm, rate.period(), zone, 1, new FakeClock()));
   }

@@ -100,7 +100,7 @@ final class Node implements AutoCloseable {
   }
 
   /** A lane that runs only while the test waits for its answers. */
-  static final class Turns implements Executor, CounterStore.Listener {
+  static final class Turns implements Executor, CounterStore.ChargeListener {
     private final BlockingQueue<Runnable> steps = new LinkedBlockingQueue<>();
     private int open;
     private int failures;

@@ -44,7 +44,8 @@ class RedisStoreTest {
 
   @Test
   void theServiceOpensThisStore() {
-    SharedStore.Opener opener = ServiceLoader.load(SharedStore.Opener.class).findFirst().get();
+    SharedStore.SharedStoreProvider opener =
+        ServiceLoader.load(SharedStore.SharedStoreProvider.class).findFirst().get();
     try (SharedStore store = opener.open(Node.settings(redis.url(), Node.PATIENT), line -> {})) {
       assertThat(store).isInstanceOf(RedisStore.class);
     }

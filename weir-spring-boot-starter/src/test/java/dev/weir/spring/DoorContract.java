@@ -84,7 +84,7 @@ abstract class DoorContract {
                   .toList()
               : List.of();
       assertThat(
-              new DecisionTable.Verdict(
+              new DecisionTable.ObservedDecision(
                   answer.status(),
                   answer.headers().get("X-RateLimit-Remaining"),
                   answer.headers().get("Retry-After"),

@@ -35,7 +35,7 @@ public final class DecisionTable {
       String target,
       String host,
       Map<String, String> headers,
-      Verdict verdict) {}
+      ObservedDecision verdict) {}
 
   /**
    * What a door says.
@@ -43,9 +43,9 @@ public final class DecisionTable {
    * @param remaining its {@code X-RateLimit-Remaining}
    * @param violated the full names of the limits that refuse, which are kept sorted
    */
-  public record Verdict(
+  public record ObservedDecision(
       int status, @Nullable String remaining, @Nullable String retryAfter, List<String> violated) {
-    public Verdict {
+    public ObservedDecision {
       violated = violated.stream().sorted().toList();
     }
   }
@@ -82,7 +82,7 @@ public final class DecisionTable {
         request[1],
         isHost ? header[1] : "shop.test",
         isHost || header.length == 1 ? Map.of() : Map.of(header[0], header[1]),
-        new Verdict(
+        new ObservedDecision(
             Integer.parseInt(cells.get(4)),
             orNull(cells.get(5)),
             orNull(cells.get(6)),

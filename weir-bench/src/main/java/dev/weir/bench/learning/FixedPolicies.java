@@ -21,12 +21,15 @@ final class FixedPolicies {
   private static final int LOOSEST = 1 << 15;
   private static final double PRECISION = 1.04;
 
-  record Best(String limits, GeneratedTraffic.Score score) {}
+  record BestFixedPolicy(String limits, GeneratedTraffic.PolicyScore score) {}
 
   private FixedPolicies() {}
 
-  static Best admittingAtMost(long abuse, GeneratedTraffic traffic) throws PolicyException {
-    Best best = new Best("refuse all", new GeneratedTraffic.Score(traffic.count(false), 0));
+  static BestFixedPolicy admittingAtMost(long abuse, GeneratedTraffic traffic)
+      throws PolicyException {
+    BestFixedPolicy best =
+        new BestFixedPolicy(
+            "refuse all", new GeneratedTraffic.PolicyScore(traffic.count(false), 0));
     for (String beside : BESIDE) {
       for (String rate : PER_ADDRESS) {
         int tight = 0;
@@ -36,12 +39,12 @@ final class FixedPolicies {
           count = Math.min(count, loose - 1);
           String limits = "per-ip: { per: ip, " + rate.formatted(count) + " }, " + beside;
           String exempting = limits.replace("per: ip,", "per: ip, " + EXEMPT + ",");
-          GeneratedTraffic.Score score = traffic.under("limits: { " + exempting + " }");
+          GeneratedTraffic.PolicyScore score = traffic.under("limits: { " + exempting + " }");
           boolean isEnough = score.abuseAdmitted() <= abuse;
           boolean isBetter = score.wronglyRefused() < best.score.wronglyRefused();
           if (isEnough) {
             tight = count;
-            best = isBetter ? new Best(limits, score) : best;
+            best = isBetter ? new BestFixedPolicy(limits, score) : best;
           } else {
             // Anything tighter refuses still more ordinary requests.
             loose = isBetter ? count : 0;

@@ -27,12 +27,12 @@ final class GeneratedTraffic {
   private static final double CALM_SECONDS = 3600;
 
   /** What a policy did. */
-  record Score(long wronglyRefused, long abuseAdmitted) {}
+  record PolicyScore(long wronglyRefused, long abuseAdmitted) {}
 
   private final TimeSeries series;
   private final int first;
   private final double scale;
-  private final List<TrafficRecorder.Hit> hits;
+  private final List<TrafficRecorder.RecordedRequest> hits;
   private final MergedLogs logs;
   private final List<LogEntry> entries = new ArrayList<>();
 
@@ -68,7 +68,7 @@ final class GeneratedTraffic {
 
   String log() {
     StringBuilder log = new StringBuilder();
-    for (TrafficRecorder.Hit hit : hits) {
+    for (TrafficRecorder.RecordedRequest hit : hits) {
       log.append(hit.address()).append(" - - [");
       log.append(Instant.ofEpochMilli(series.millisAt(first) + (long) (1000 * hit.at())));
       log.append("] \"").append(hit.method()).append(' ').append(hit.path());
@@ -93,7 +93,7 @@ final class GeneratedTraffic {
   }
 
   /** Replays the log under these top-level settings. */
-  Score under(String settings) {
+  PolicyScore under(String settings) {
     String text = settings + "\nroutes: { all: { path: /** } }";
     long[] wrong = new long[2];
     RequestReplayer judge =
@@ -106,6 +106,6 @@ final class GeneratedTraffic {
             });
     entries.forEach(judge::arrive);
     judge.drain();
-    return new Score(wrong[0], wrong[1]);
+    return new PolicyScore(wrong[0], wrong[1]);
   }
 }

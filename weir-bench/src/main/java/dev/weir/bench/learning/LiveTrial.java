@@ -57,8 +57,9 @@ public final class LiveTrial implements Callable<Integer> {
       for (long seed : seeds) {
         GeneratedTraffic traffic = new GeneratedTraffic(series, days, attacks, seed);
         Files.writeString(history, traffic.history());
-        GeneratedTraffic.Score live = traffic.under(LIVE.formatted(history));
-        FixedPolicies.Best fixed = FixedPolicies.admittingAtMost(live.abuseAdmitted(), traffic);
+        GeneratedTraffic.PolicyScore live = traffic.under(LIVE.formatted(history));
+        FixedPolicies.BestFixedPolicy fixed =
+            FixedPolicies.admittingAtMost(live.abuseAdmitted(), traffic);
         System.out.printf(
             Locale.ROOT,
             "| %s | %d | %,d | %,d | %,d | %,d | %,d | %.0f%% | `%s` |%n",

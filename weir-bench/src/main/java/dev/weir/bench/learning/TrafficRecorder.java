@@ -10,11 +10,12 @@ final class TrafficRecorder {
   static final int PRODUCTS = 20_000;
   static final int SHARED_ADDRESSES = 8;
 
-  record Hit(double at, String address, String method, String path, int status, boolean abusive) {}
+  record RecordedRequest(
+      double at, String address, String method, String path, int status, boolean abusive) {}
 
   final SplittableRandom random;
   private final double seconds;
-  private final List<Hit> hits = new ArrayList<>();
+  private final List<RecordedRequest> hits = new ArrayList<>();
   private int addresses;
 
   TrafficRecorder(long seed, double seconds) {
@@ -34,14 +35,14 @@ final class TrafficRecorder {
   }
 
   void ordinary(double at, String address, String method, String path, int status) {
-    add(new Hit(at, address, method, path, status, false));
+    add(new RecordedRequest(at, address, method, path, status, false));
   }
 
   void abusive(double at, String address, String method, String path, int status) {
-    add(new Hit(at, address, method, path, status, true));
+    add(new RecordedRequest(at, address, method, path, status, true));
   }
 
-  private void add(Hit hit) {
+  private void add(RecordedRequest hit) {
     if (hit.at < seconds) {
       hits.add(hit);
     }
@@ -70,8 +71,8 @@ final class TrafficRecorder {
     return (int) StrictMath.pow(PRODUCTS, random.nextDouble());
   }
 
-  List<Hit> inOrder() {
-    hits.sort(Comparator.comparingDouble(Hit::at));
+  List<RecordedRequest> inOrder() {
+    hits.sort(Comparator.comparingDouble(RecordedRequest::at));
     return hits;
   }
 }

@@ -47,7 +47,7 @@ public final class TuneTrial {
             rest:     { path: /**,          limits: { ip: { per: ip, rate: 100/min, burst: 100 } } }
           """);
 
-  private final List<TrafficRecorder.Hit> hits;
+  private final List<TrafficRecorder.RecordedRequest> hits;
   private final byte[] log;
 
   private TuneTrial(long seed) {
@@ -59,7 +59,7 @@ public final class TuneTrial {
     }
     hits = stage.inOrder();
     StringBuilder lines = new StringBuilder();
-    for (TrafficRecorder.Hit hit : hits) {
+    for (TrafficRecorder.RecordedRequest hit : hits) {
       Instant time = Instant.ofEpochMilli(START_MILLIS + (long) (hit.at() * 1000));
       lines.append(
           "%s - - [%s] \"%s %s HTTP/1.1\" %s 0\n"

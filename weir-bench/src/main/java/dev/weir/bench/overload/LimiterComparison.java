@@ -38,9 +38,10 @@ public final class LimiterComparison implements Callable<Integer> {
   boolean help;
 
   /** What the tables keep of a run. */
-  private record Cell(double goodput, double addedMillis) {
-    Cell worst(Cell other) {
-      return new Cell(Math.min(goodput, other.goodput), Math.max(addedMillis, other.addedMillis));
+  private record RunSummary(double goodput, double addedMillis) {
+    RunSummary worst(RunSummary other) {
+      return new RunSummary(
+          Math.min(goodput, other.goodput), Math.max(addedMillis, other.addedMillis));
     }
 
     @Override
@@ -65,7 +66,7 @@ public final class LimiterComparison implements Callable<Integer> {
     StringBuilder details =
         new StringBuilder("| Scenario | Shed | p99 over unloaded | High priority passed |\n");
     details.append("|---|--:|--:|--:|\n");
-    Map<String, Cell> worst = new LinkedHashMap<>();
+    Map<String, RunSummary> worst = new LinkedHashMap<>();
     for (Scenario whole : Scenario.ALL) {
       Scenario scenario = whole.cutTo(seconds);
       StringBuilder row = new StringBuilder("| " + scenario.name());
@@ -75,7 +76,8 @@ public final class LimiterComparison implements Callable<Integer> {
         details.append(contender.equals(LimiterKind.WEIR) ? detail(scenario, score) : "");
       }
       int limit = bestFixed(scenario);
-      Cell fixed = note(worst, FIXED, Simulation.run(scenario, LimiterKind.fixed(limit), seed));
+      RunSummary fixed =
+          note(worst, FIXED, Simulation.run(scenario, LimiterKind.fixed(limit), seed));
       System.out.println(row + " | " + fixed + " (" + limit + ") |");
     }
     List<String> worstCells = worst.values().stream().map(cell -> "**" + cell + "**").toList();
@@ -87,9 +89,10 @@ public final class LimiterComparison implements Callable<Integer> {
     return 0;
   }
 
-  private static Cell note(Map<String, Cell> worst, String name, SimulationScore score) {
-    Cell cell = new Cell(score.goodput(), Math.max(0, score.addedMillis()));
-    worst.merge(name, cell, Cell::worst);
+  private static RunSummary note(
+      Map<String, RunSummary> worst, String name, SimulationScore score) {
+    RunSummary cell = new RunSummary(score.goodput(), Math.max(0, score.addedMillis()));
+    worst.merge(name, cell, RunSummary::worst);
     return cell;
   }
 
@@ -121,7 +124,7 @@ public final class LimiterComparison implements Callable<Integer> {
         .getKey();
   }
 
-  private String draw(Map<String, Cell> worst) {
+  private String draw(Map<String, RunSummary> worst) {
     Scenario scenario = Scenario.named(PLOTTED).cutTo(seconds);
     Map<String, SimulationScore> runs = new LinkedHashMap<>();
     for (LimiterKind contender :

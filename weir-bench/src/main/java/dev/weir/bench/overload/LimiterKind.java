@@ -7,9 +7,9 @@ import com.netflix.concurrency.limits.limit.WindowedLimit;
 import java.util.List;
 
 /** A kind of limiter, with its default settings. */
-record LimiterKind(String name, Maker maker) {
+record LimiterKind(String name, LimiterFactory maker) {
   /** Makes one gateway's limiter. */
-  interface Maker {
+  interface LimiterFactory {
     SimulatedLimiter make(SimulationClock time, long epochMillis, long seed);
   }
 

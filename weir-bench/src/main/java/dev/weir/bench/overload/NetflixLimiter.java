@@ -13,7 +13,8 @@ final class NetflixLimiter implements SimulatedLimiter {
   }
 
   @Override
-  public void offer(SimulatedCall call, Consumer<Consumer<End>> forward, Runnable shed) {
+  public void offer(
+      SimulatedCall call, Consumer<Consumer<SimulatedOutcome>> forward, Runnable shed) {
     limiter
         .acquire(call)
         .ifPresentOrElse(

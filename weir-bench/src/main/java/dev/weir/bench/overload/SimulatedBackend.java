@@ -12,16 +12,16 @@ import org.jspecify.annotations.Nullable;
  * that the gateway has given up.
  */
 final class SimulatedBackend {
-  private record Job(SimulatedCall call, Runnable answer) {}
+  private record QueuedJob(SimulatedCall call, Runnable answer) {}
 
-  private record Running(double doneAtProgress, Runnable answer) {}
+  private record RunningJob(double doneAtProgress, Runnable answer) {}
 
   private static final double ERROR_SECONDS = 0.0005;
 
   private final SimulationClock time;
-  private final Queue<Job> queue = new ArrayDeque<>();
-  private final Queue<Running> running =
-      new PriorityQueue<>(Comparator.comparingDouble(Running::doneAtProgress));
+  private final Queue<QueuedJob> queue = new ArrayDeque<>();
+  private final Queue<RunningJob> running =
+      new PriorityQueue<>(Comparator.comparingDouble(RunningJob::doneAtProgress));
   private ScenarioState world;
   private boolean paused;
   private Scheduler.@Nullable ScheduledTask nextEnd;
@@ -49,7 +49,7 @@ final class SimulatedBackend {
     if (call.fails()) {
       time.after(ERROR_SECONDS, answer);
     } else if (!world.hung) {
-      queue.add(new Job(call, answer));
+      queue.add(new QueuedJob(call, answer));
       plan();
     }
   }
@@ -63,9 +63,9 @@ final class SimulatedBackend {
     progress += speed * (time.seconds() - progressAt);
     progressAt = time.seconds();
     while (!queue.isEmpty() && (world.shared || running.size() < world.workers)) {
-      Job job = queue.remove();
+      QueuedJob job = queue.remove();
       double slowing = 1 + world.thrashing * queue.size() / world.workers;
-      running.add(new Running(progress + job.call.workSeconds() * slowing, job.answer));
+      running.add(new RunningJob(progress + job.call.workSeconds() * slowing, job.answer));
     }
     double share = world.shared ? (double) world.workers / running.size() : 1;
     speed = paused ? 0 : Math.min(1, share);
@@ -78,7 +78,7 @@ final class SimulatedBackend {
   }
 
   private void endFirst() {
-    Running done = running.remove();
+    RunningJob done = running.remove();
     plan();
     done.answer.run();
   }

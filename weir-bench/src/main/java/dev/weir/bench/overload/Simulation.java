@@ -1,6 +1,6 @@
 package dev.weir.bench.overload;
 
-import dev.weir.bench.overload.SimulatedLimiter.End;
+import dev.weir.bench.overload.SimulatedLimiter.SimulatedOutcome;
 import dev.weir.schedule.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,37 +73,38 @@ final class Simulation {
         .get(random.nextInt(gateways.size()))
         .offer(
             call,
-            report -> new Forwarded(call, report).send(),
+            report -> new ForwardedCall(call, report).send(),
             () -> {
               score.shed++;
               score.importantShed += important;
             });
   }
 
-  private final class Forwarded {
+  private final class ForwardedCall {
     private final SimulatedCall call;
-    private final Consumer<End> report;
+    private final Consumer<SimulatedOutcome> report;
     private boolean ended;
 
-    Forwarded(SimulatedCall call, Consumer<End> report) {
+    ForwardedCall(SimulatedCall call, Consumer<SimulatedOutcome> report) {
       this.call = call;
       this.report = report;
     }
 
     void send() {
-      Scheduler.ScheduledTask timeout = time.after(TIMEOUT_SECONDS, () -> end(End.TIMED_OUT));
+      Scheduler.ScheduledTask timeout =
+          time.after(TIMEOUT_SECONDS, () -> end(SimulatedOutcome.TIMED_OUT));
       backend.take(
           call,
           () -> {
             timeout.cancel();
-            end(call.fails() ? End.FAILED : End.SUCCEEDED);
+            end(call.fails() ? SimulatedOutcome.FAILED : SimulatedOutcome.SUCCEEDED);
           });
     }
 
-    private void end(End end) {
+    private void end(SimulatedOutcome end) {
       if (!ended) {
         ended = true;
-        if (end == End.SUCCEEDED) {
+        if (end == SimulatedOutcome.SUCCEEDED) {
           score.answered(call, time.nanos());
         }
         report.accept(end);

@@ -39,8 +39,9 @@ final class WeirLimiter implements SimulatedLimiter {
   }
 
   @Override
-  public void offer(SimulatedCall call, Consumer<Consumer<End>> forward, Runnable shed) {
-    new Visit(call, forward, shed).run();
+  public void offer(
+      SimulatedCall call, Consumer<Consumer<SimulatedOutcome>> forward, Runnable shed) {
+    new SimulatedRequest(call, forward, shed).run();
   }
 
   @Override
@@ -48,14 +49,16 @@ final class WeirLimiter implements SimulatedLimiter {
     return requireNonNull(plan.gates().get("backend")).limit();
   }
 
-  private final class Visit implements RequestView, Runnable, Consumer<End> {
+  private final class SimulatedRequest
+      implements RequestView, Runnable, Consumer<SimulatedOutcome> {
     private final SimulatedCall call;
-    private final Consumer<Consumer<End>> forward;
+    private final Consumer<Consumer<SimulatedOutcome>> forward;
     private final Runnable shed;
     private final Ticket ticket;
     private long sentAt;
 
-    Visit(SimulatedCall call, Consumer<Consumer<End>> forward, Runnable shed) {
+    SimulatedRequest(
+        SimulatedCall call, Consumer<Consumer<SimulatedOutcome>> forward, Runnable shed) {
       this.call = call;
       this.forward = forward;
       this.shed = shed;
@@ -75,8 +78,9 @@ final class WeirLimiter implements SimulatedLimiter {
     }
 
     @Override
-    public void accept(End end) {
-      int status = end == End.SUCCEEDED ? 200 : end == End.FAILED ? 500 : 504;
+    public void accept(SimulatedOutcome end) {
+      int status =
+          end == SimulatedOutcome.SUCCEEDED ? 200 : end == SimulatedOutcome.FAILED ? 500 : 504;
       ticket.attemptEnded(AttemptResult.response(status, time.nanos() - sentAt), time.nanos());
       ticket.finish(status, time.nanos());
     }

@@ -3,7 +3,7 @@ package dev.weir.cli.demo;
 import static dev.weir.cli.demo.DemoClients.SCRAPER;
 import static dev.weir.cli.demo.DemoClients.SHOPPER;
 
-import dev.weir.cli.demo.StoryPanel.Chapter;
+import dev.weir.cli.demo.StoryPanel.StoryChapter;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.http.HttpHeaders;
@@ -13,20 +13,21 @@ import java.util.List;
 
 /** Makes things happen to the shop, says so in the terminal and on the page, and shows answers. */
 public final class DemoScript {
-  private static final List<Chapter> CHAPTERS =
+  private static final List<StoryChapter> CHAPTERS =
       List.of(
-          new Chapter("Normal traffic", "Shoppers browse and buy, and every request succeeds."),
-          new Chapter(
+          new StoryChapter(
+              "Normal traffic", "Shoppers browse and buy, and every request succeeds."),
+          new StoryChapter(
               "A scraper", "One address floods /products. It gets 429, and no shopper notices."),
-          new Chapter(
+          new StoryChapter(
               "A failing backend",
               "Checkout fails. Its breaker opens, and Weir responds 503 at once to protect it."),
-          new Chapter(
+          new StoryChapter(
               "Fallbacks", "Stock fails too, but its clients get the last good response instead."),
-          new Chapter(
+          new StoryChapter(
               "Recovery",
               "The scraper leaves and the backend is fixed. Probes close the breakers."),
-          new Chapter(
+          new StoryChapter(
               "Your turn",
               "Shoppers keep coming. Try a switch, or edit the policy: it is a copy."));
 
@@ -95,7 +96,7 @@ public final class DemoScript {
   }
 
   private void begin(int at) {
-    Chapter chapter = CHAPTERS.get(at);
+    StoryChapter chapter = CHAPTERS.get(at);
     panel.show(CHAPTERS, at);
     out.println("\n" + (at + 1) + ". " + chapter.title() + ". " + chapter.text());
   }

@@ -13,7 +13,7 @@ import java.util.List;
 
 /** Tells the demo's story on the dashboard. */
 public final class StoryPanel {
-  record Chapter(String title, String text) {}
+  record StoryChapter(String title, String text) {}
 
   private volatile AdminResponse story = AdminResponse.problem(404, "The story has not begun.");
 
@@ -23,7 +23,7 @@ public final class StoryPanel {
   }
 
   /** Lists these chapters, with the text of the one at this index. */
-  void show(List<Chapter> chapters, int at) {
+  void show(List<StoryChapter> chapters, int at) {
     List<StructuredOutput> all =
         chapters.stream()
             .map(one -> new StructuredOutput().with("title", one.title()).with("text", one.text()))

@@ -393,7 +393,7 @@ public final class Ticket {
     }
   }
 
-  private final class StoreListener implements CounterStore.Listener {
+  private final class StoreListener implements CounterStore.ChargeListener {
     @Override
     public Executor scheduler() {
       return scheduler;

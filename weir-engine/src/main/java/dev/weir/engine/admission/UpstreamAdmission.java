@@ -22,7 +22,7 @@ public final class UpstreamAdmission {
   private final boolean timed;
 
   private Scheduler.@Nullable ScheduledTask timer;
-  private ConcurrencySlot.State state = ConcurrencySlot.State.NEW;
+  private ConcurrencySlot.SlotState state = ConcurrencySlot.SlotState.NEW;
   private long admittedAt;
   private boolean timedOut;
 
@@ -44,11 +44,11 @@ public final class UpstreamAdmission {
   }
 
   /** While this returns {@code WAITING}, {@code resume} runs when it is worth asking again. */
-  public ConcurrencySlot.State advance(long now) {
+  public ConcurrencySlot.SlotState advance(long now) {
     cancelTimer();
     state = gate.poll(slot, now);
     admittedAt = now;
-    if (state == ConcurrencySlot.State.WAITING) {
+    if (state == ConcurrencySlot.SlotState.WAITING) {
       timer = scheduler.schedule(this::wake, slot.lookAgainAt());
     }
     return state;
@@ -81,7 +81,7 @@ public final class UpstreamAdmission {
 
   /** Gives up the slot or the wait, at any point. After {@link #ended} it does nothing. */
   public void abandon(long now) {
-    boolean wasSent = state == ConcurrencySlot.State.ADMITTED;
+    boolean wasSent = state == ConcurrencySlot.SlotState.ADMITTED;
     leave(wasSent ? SlotOutcome.FAILED : SlotOutcome.UNUSED, now - admittedAt, now);
   }
 
@@ -91,15 +91,15 @@ public final class UpstreamAdmission {
   }
 
   private void leave(SlotOutcome result, long latencyNanos, long now) {
-    if (state != ConcurrencySlot.State.ENDED && state != ConcurrencySlot.State.SHED) {
+    if (state != ConcurrencySlot.SlotState.ENDED && state != ConcurrencySlot.SlotState.SHED) {
       cancelTimer();
-      state = ConcurrencySlot.State.ENDED;
+      state = ConcurrencySlot.SlotState.ENDED;
       gate.leave(slot, timed ? result : SlotOutcome.UNUSED, latencyNanos, now);
     }
   }
 
   private void wake() {
-    if (state == ConcurrencySlot.State.WAITING) {
+    if (state == ConcurrencySlot.SlotState.WAITING) {
       resume.run();
     }
   }

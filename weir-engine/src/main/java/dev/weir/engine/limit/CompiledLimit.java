@@ -49,7 +49,7 @@ public final class CompiledLimit {
   private final CounterStore store;
 
   /** How a shared store knows each of the counters; empty if this node counts for itself. */
-  private final List<SharedKey.Space> spaces;
+  private final List<SharedKey.CounterNamespace> spaces;
 
   private final @Nullable ConditionMatcher when;
   private final @Nullable ConditionMatcher unless;

@@ -61,7 +61,7 @@ public final class RequestCharges {
    *
    * @param waited whether the request has already waited for what it reserved
    */
-  public boolean charge(boolean waited, long now, CounterStore.Listener listener) {
+  public boolean charge(boolean waited, long now, CounterStore.ChargeListener listener) {
     if (!anyShared) {
       return size == 0 || CounterStore.memory().charge(charges, size, now, listener);
     }

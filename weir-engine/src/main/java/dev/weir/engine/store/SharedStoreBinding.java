@@ -26,14 +26,15 @@ public record SharedStoreBinding(
             sharing.onFailure());
   }
 
-  public static SharedKey.Space space(Limit limit, Period period) {
+  public static SharedKey.CounterNamespace space(Limit limit, Period period) {
     String keyedBy =
         limit.per().stream().map(SharedStoreBinding::spelling).collect(Collectors.joining(","));
     ZoneId zone =
         limit.algorithm() == Algorithm.FIXED_WINDOW
             ? limit.timezone().normalized()
             : ZoneOffset.UTC;
-    return new SharedKey.Space(limit.fullName(), keyedBy, limit.algorithm(), period, zone);
+    return new SharedKey.CounterNamespace(
+        limit.fullName(), keyedBy, limit.algorithm(), period, zone);
   }
 
   private static String spelling(RequestAttribute part) {

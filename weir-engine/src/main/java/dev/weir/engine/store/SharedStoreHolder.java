@@ -84,8 +84,8 @@ public final class SharedStoreHolder implements AutoCloseable {
     }
   }
 
-  private static SharedStore.Opener opener() {
-    return ServiceLoader.load(SharedStore.Opener.class)
+  private static SharedStore.SharedStoreProvider opener() {
+    return ServiceLoader.load(SharedStore.SharedStoreProvider.class)
         .findFirst()
         .orElseThrow(
             () ->

@@ -60,7 +60,7 @@ final class BreakerSection {
           "One reason to open: all of its conditions at once. Each holds at its threshold.",
           SettingKey.all(CONDITIONS, List.of(FOR, SMOOTHING)));
 
-  private static final SettingKey<BreakerSettings.Window> WINDOW =
+  private static final SettingKey<BreakerSettings.BreakerWindow> WINDOW =
       SettingKey.of(
               "window",
               RateTypes.WINDOW,
@@ -128,7 +128,7 @@ final class BreakerSection {
   private BreakerSection() {}
 
   static BreakerPolicy breaker(SectionValues values) {
-    BreakerSettings.Window window = values.get(WINDOW);
+    BreakerSettings.BreakerWindow window = values.get(WINDOW);
     int most = window instanceof BreakerSettings.CallWindow last ? last.calls() : Integer.MAX_VALUE;
     int minCalls = values.get(MIN_CALLS, Math.min(BreakerSettings.DEFAULT_MIN_CALLS, most));
     if (minCalls > most) {

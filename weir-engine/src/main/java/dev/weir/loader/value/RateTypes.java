@@ -30,7 +30,7 @@ public final class RateTypes {
   public static final ScalarType<ParsedRate> RATE =
       ScalarType.of("a rate", "100/min", JsonSchemaBuilder.matching(PATTERN), RateTypes::parse);
 
-  public static final ScalarType<BreakerSettings.Window> WINDOW =
+  public static final ScalarType<BreakerSettings.BreakerWindow> WINDOW =
       ScalarType.of(
           "a duration or a number of calls",
           "60s or 100 calls",
@@ -77,7 +77,7 @@ public final class RateTypes {
         Rate.of(count, DurationTypes.positive(length)), ONE_DAY.matcher(length).matches());
   }
 
-  private static BreakerSettings.Window window(String text) {
+  private static BreakerSettings.BreakerWindow window(String text) {
     if (text.matches("[0-9]+")) {
       throw refusal(text, "has no unit; write '%1$s calls' or '%1$ss'".formatted(text));
     }

@@ -21,8 +21,8 @@ class FleetSignalTest {
   private SharedStore connect(Redis redis) {
     StoreSettings settings =
         new StoreSettings(List.of(redis.url()), "weir", Duration.ofSeconds(20), null);
-    SharedStore.Opener opener =
-        ServiceLoader.load(SharedStore.Opener.class).findFirst().orElseThrow();
+    SharedStore.SharedStoreProvider opener =
+        ServiceLoader.load(SharedStore.SharedStoreProvider.class).findFirst().orElseThrow();
     SharedStore store = SharedStore.withLocalLayers(opener.open(settings, news -> {}), clock);
     Await.until("Redis answers", store::isUp);
     return store;

@@ -3,7 +3,7 @@ package dev.weir.gateway.admin;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.gateway.admin.AdminRouter.Kind;
+import dev.weir.gateway.admin.AdminRouter.AccessKind;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.policy.ServerSettings;
 import dev.weir.request.HostNormalizer;
@@ -23,8 +23,8 @@ record AdminAccessCheck(ServerSettings.@Nullable AdminSettings admin, RequestHea
   private static final String BEARER = "Bearer ";
 
   /** Null if the request may go on. */
-  @Nullable AdminResponse refusal(Kind kind) {
-    if (kind == Kind.PROBE || kind == Kind.PAGE) {
+  @Nullable AdminResponse refusal(AccessKind kind) {
+    if (kind == AccessKind.PROBE || kind == AccessKind.PAGE) {
       return null;
     }
     if (isFromAnotherOrigin()) {
@@ -33,15 +33,15 @@ record AdminAccessCheck(ServerSettings.@Nullable AdminSettings admin, RequestHea
     if (hasToken()) {
       return null;
     }
-    if (kind == Kind.CHANGE) {
+    if (kind == AccessKind.CHANGE) {
       return tokenNeeded("A change");
     }
     if (admin == null || !isLoopback(admin.listen().host())) {
-      return kind == Kind.METRICS ? null : tokenNeeded("Reading on this interface");
+      return kind == AccessKind.METRICS ? null : tokenNeeded("Reading on this interface");
     }
     // A scraper may know this machine by any name. Every browser sends Accept-Language.
     boolean isScraper =
-        kind == Kind.METRICS && !request.headers().contains(HttpHeaderNames.ACCEPT_LANGUAGE);
+        kind == AccessKind.METRICS && !request.headers().contains(HttpHeaderNames.ACCEPT_LANGUAGE);
     return isScraper || hasFixedHost()
         ? null
         : tokenNeeded("Reading under a host name other than localhost");

@@ -11,7 +11,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 
 /** One admitted request: gathers its body, has a worker handle it, and sends that if it can. */
-final class AdminCall implements ClientStream.Listener {
+final class AdminCall implements ClientStream.RequestListener {
   private static final AdminResponse BUSY =
       AdminResponse.problem(503, "Too many requests are waiting for the admin port.")
           .with("Retry-After", "1");
@@ -69,13 +69,13 @@ final class AdminCall implements ClientStream.Listener {
 
   @Override
   public void onFault(ProblemResponse problem) {
-    send(AdminResponse.of(problem.answer()));
+    send(AdminResponse.of(problem.toResponse()));
   }
 
   @Override
   public void onError(Throwable cause) {
     client.loop().failures().report("A call of the admin port", cause);
-    send(AdminResponse.of(ProblemResponse.INTERNAL_ERROR.answer()));
+    send(AdminResponse.of(ProblemResponse.INTERNAL_ERROR.toResponse()));
   }
 
   @Override
@@ -84,7 +84,7 @@ final class AdminCall implements ClientStream.Listener {
   }
 
   @Override
-  public void onLull() {}
+  public void onReadComplete() {}
 
   @Override
   public void onWritable() {}

@@ -13,7 +13,7 @@ public final class AdminRouter {
   private static final int MAX_BODY_BYTES = 64 * 1024;
 
   /** What a request does, which decides who may send it. */
-  enum Kind {
+  enum AccessKind {
     /** Handled at once, on the port's loop, to anyone. */
     PROBE,
     PAGE,
@@ -22,7 +22,8 @@ public final class AdminRouter {
     CHANGE
   }
 
-  record Entry(Kind kind, String method, String path, int maxBodyBytes, AdminHandler handler) {
+  record AdminRoute(
+      AccessKind kind, String method, String path, int maxBodyBytes, AdminHandler handler) {
     /** What the star stands for; null if this is not the entry's path. */
     @Nullable String nameIn(String asked) {
       int star = path.indexOf('*');
@@ -38,40 +39,40 @@ public final class AdminRouter {
     }
   }
 
-  private final List<Entry> entries = new CopyOnWriteArrayList<>();
+  private final List<AdminRoute> entries = new CopyOnWriteArrayList<>();
 
   /**
    * A GET that anyone may send, from anywhere, so its response must say nothing of this gateway.
    */
   public void page(String path, AdminHandler handler) {
-    add(Kind.PAGE, "GET", path, handler);
+    add(AccessKind.PAGE, "GET", path, handler);
   }
 
   /** A POST that is as open as a page. */
   public void open(String path, int maxBodyBytes, AdminHandler handler) {
-    entries.add(new Entry(Kind.PAGE, "POST", path, maxBodyBytes, handler));
+    entries.add(new AdminRoute(AccessKind.PAGE, "POST", path, maxBodyBytes, handler));
   }
 
   /** A request that changes nothing. */
   public void read(String method, String path, AdminHandler handler) {
-    add(Kind.READ, method, path, handler);
+    add(AccessKind.READ, method, path, handler);
   }
 
   /** A request that always needs the token. Its handler calls {@link AdminRequest#logChange}. */
   public void change(String method, String path, AdminHandler handler) {
-    add(Kind.CHANGE, method, path, handler);
+    add(AccessKind.CHANGE, method, path, handler);
   }
 
   public void change(String method, String path, int maxBodyBytes, AdminHandler handler) {
-    entries.add(new Entry(Kind.CHANGE, method, path, maxBodyBytes, handler));
+    entries.add(new AdminRoute(AccessKind.CHANGE, method, path, maxBodyBytes, handler));
   }
 
-  void add(Kind kind, String method, String path, AdminHandler handler) {
-    entries.add(new Entry(kind, method, path, MAX_BODY_BYTES, handler));
+  void add(AccessKind kind, String method, String path, AdminHandler handler) {
+    entries.add(new AdminRoute(kind, method, path, MAX_BODY_BYTES, handler));
   }
 
   /** An entry for each method that this path has. */
-  List<Entry> at(String path) {
+  List<AdminRoute> at(String path) {
     return entries.stream().filter(entry -> entry.nameIn(path) != null).toList();
   }
 }

@@ -3,8 +3,8 @@ package dev.weir.gateway.admin;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.gateway.admin.AdminRouter.Entry;
-import dev.weir.gateway.admin.AdminRouter.Kind;
+import dev.weir.gateway.admin.AdminRouter.AccessKind;
+import dev.weir.gateway.admin.AdminRouter.AdminRoute;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.RequestHandler;
@@ -57,16 +57,17 @@ public final class AdminService implements RequestHandler, AutoCloseable {
     }
     String path = target.path(true);
     String method = head.method().equals("HEAD") ? "GET" : head.method();
-    List<Entry> here = paths.at(path);
-    Entry entry = here.stream().filter(e -> e.method().equals(method)).findFirst().orElse(null);
+    List<AdminRoute> here = paths.at(path);
+    AdminRoute entry =
+        here.stream().filter(e -> e.method().equals(method)).findFirst().orElse(null);
     AdminAccessCheck access = new AdminAccessCheck(settings.get(), head);
-    AdminResponse refusal = access.refusal(entry == null ? Kind.READ : entry.kind());
+    AdminResponse refusal = access.refusal(entry == null ? AccessKind.READ : entry.kind());
     if (refusal != null || entry == null) {
       (refusal == null ? unknown(here) : refusal).send(client);
       return;
     }
     String name = requireNonNull(entry.nameIn(path));
-    if (entry.kind() == Kind.PROBE) {
+    if (entry.kind() == AccessKind.PROBE) {
       handle(entry, new AdminRequest(head, target, name, new byte[0], false)).send(client);
       return;
     }
@@ -78,14 +79,14 @@ public final class AdminService implements RequestHandler, AutoCloseable {
         .begin(head.hasBody(), head.contentLength());
   }
 
-  private static AdminResponse unknown(List<Entry> here) {
-    String methods = here.stream().map(Entry::method).collect(joining(", "));
+  private static AdminResponse unknown(List<AdminRoute> here) {
+    String methods = here.stream().map(AdminRoute::method).collect(joining(", "));
     return here.isEmpty()
         ? AdminResponse.problem(404, "The admin port has no such path.")
         : AdminResponse.problem(405, "This path takes " + methods + ".").with("Allow", methods);
   }
 
-  private static AdminResponse handle(Entry entry, AdminRequest request) {
+  private static AdminResponse handle(AdminRoute entry, AdminRequest request) {
     try {
       return entry.handler().handle(request);
     } catch (AdminException e) {

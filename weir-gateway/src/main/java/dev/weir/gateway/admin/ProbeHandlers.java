@@ -1,7 +1,7 @@
 package dev.weir.gateway.admin;
 
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.gateway.admin.AdminRouter.Kind;
+import dev.weir.gateway.admin.AdminRouter.AccessKind;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.metrics.GatewayMeters;
 import dev.weir.gateway.metrics.MetricsPage;
@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 public final class ProbeHandlers {
   private static final AdminResponse OK = AdminResponse.text("ok\n");
   private static final AdminResponse NOT_READY =
-      AdminResponse.of(ProblemResponse.NOT_READY.answer());
+      AdminResponse.of(ProblemResponse.NOT_READY.toResponse());
 
   private static final AdminResponse STUCK =
       AdminResponse.problem(503, "An event loop is stuck. The log says where.");
@@ -22,28 +22,28 @@ public final class ProbeHandlers {
 
   public static void addTo(
       AdminRouter paths,
-      Supplier<CompiledPolicy> plan,
+      Supplier<CompiledPolicy> policy,
       GatewayMeters meters,
       BooleanSupplier ready,
       BooleanSupplier stuck,
       Clock clock) {
     // HAProxy checks with OPTIONS unless it is told otherwise.
     for (String method : new String[] {"GET", "OPTIONS"}) {
-      paths.add(Kind.PROBE, method, "/healthz", request -> stuck.getAsBoolean() ? STUCK : OK);
+      paths.add(AccessKind.PROBE, method, "/healthz", request -> stuck.getAsBoolean() ? STUCK : OK);
       paths.add(
-          Kind.PROBE,
+          AccessKind.PROBE,
           method,
           "/readyz",
           request -> stuck.getAsBoolean() ? STUCK : ready.getAsBoolean() ? OK : NOT_READY);
     }
     paths.add(
-        Kind.METRICS,
+        AccessKind.METRICS,
         "GET",
         "/metrics",
         request ->
             AdminResponse.of(
                 200,
                 MetricsPage.MEDIA_TYPE,
-                MetricsPage.render(meters, plan.get(), clock.nanos())));
+                MetricsPage.render(meters, policy.get(), clock.nanos())));
   }
 }

@@ -13,26 +13,26 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells from a request's head whether any limit wants a key from its body. The client may not be
- * known until its token is verified, so it is taken to be one that the limit applies to.
+ * Tells from a request's header section whether any limit wants a key from its body. The client may
+ * not be known until its token is verified, so it is taken to be one that the limit applies to.
  */
 public final class BodyKeyCondition {
   /** Which kind of limit asks, at most. */
-  public enum By {
+  public enum LimitKind {
     NONE,
     SHADOW,
     ENFORCED
   }
 
-  private record Asker(
+  private record KeyConsumer(
       @Nullable ConditionMatcher when,
       @Nullable String client,
       @Nullable ConditionMatcher unless,
       boolean shadow) {
-    static Asker of(Limit limit) {
+    static KeyConsumer of(Limit limit) {
       MatchConditions when = limit.when();
       MatchConditions unless = limit.unless();
-      return new Asker(
+      return new KeyConsumer(
           when == null ? null : new ConditionMatcher(when),
           when == null ? null : when.clients().stream().findFirst().orElse(null),
           unless == null ? null : new ConditionMatcher(unless),
@@ -45,27 +45,27 @@ public final class BodyKeyCondition {
     }
   }
 
-  private final List<Asker> askers;
+  private final List<KeyConsumer> consumers;
   private final ClientAddressResolver addresses;
 
   public BodyKeyCondition(List<Limit> limits, TrustedProxies proxies) {
     addresses = new ClientAddressResolver(proxies);
-    askers =
+    consumers =
         limits.stream()
             .filter(
                 limit ->
                     limit.per().stream()
                         .anyMatch(part -> part.kind() == RequestAttribute.AttributeKind.BODY))
-            .map(Asker::of)
+            .map(KeyConsumer::of)
             .toList();
   }
 
-  public By of(RequestView request, RequestTarget target) {
+  public LimitKind of(RequestView request, RequestTarget target) {
     RequestOrigin origin = addresses.origin(request);
-    By need = By.NONE;
-    for (Asker asker : askers) {
-      if (need != By.ENFORCED && asker.asks(request, target, origin)) {
-        need = asker.shadow() ? By.SHADOW : By.ENFORCED;
+    LimitKind need = LimitKind.NONE;
+    for (KeyConsumer consumer : consumers) {
+      if (need != LimitKind.ENFORCED && consumer.asks(request, target, origin)) {
+        need = consumer.shadow() ? LimitKind.SHADOW : LimitKind.ENFORCED;
       }
     }
     return need;

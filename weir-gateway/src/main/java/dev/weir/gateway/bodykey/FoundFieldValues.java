@@ -16,7 +16,7 @@ final class FoundFieldValues {
   /** Longer text is no account's name, and normalizing it can take quadratic time. */
   private static final int MAX_NORMALIZED_CHARS = 1024;
 
-  /** Two values that differ, which is how the engine hears that a key cannot be trusted. */
+  /** Two values that differ, which is how the engine learns that a key cannot be trusted. */
   private static final List<String> UNCLEAR = List.of("one", "another");
 
   private static final Pattern WHOLE_NUMBER =

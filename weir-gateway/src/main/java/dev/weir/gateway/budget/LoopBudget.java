@@ -33,26 +33,26 @@ public final class LoopBudget {
   private static final int EVICT_BUSY = 95;
 
   /** Whether a connection counts towards the cap on clients' connections. */
-  private enum Admission {
+  private enum ConnectionCounting {
     UNCOUNTED,
     ADMITTED,
     REFUSED
   }
 
-  private static final class Tracked {
+  private static final class TrackedHolder {
     ResourceHolder holder;
-    Admission admission = Admission.UNCOUNTED;
+    ConnectionCounting admission = ConnectionCounting.UNCOUNTED;
 
     /** What it held when it was evicted; its buffers may live until the socket has closed. */
     long evictedBytes = -1;
 
-    Tracked(ResourceHolder holder) {
+    TrackedHolder(ResourceHolder holder) {
       this.holder = holder;
     }
   }
 
   private final ResourceBudget shared;
-  private final IdentityHashMap<Channel, Tracked> tracked = new IdentityHashMap<>();
+  private final IdentityHashMap<Channel, TrackedHolder> tracked = new IdentityHashMap<>();
   private volatile long measuredBytes;
 
   /** The most that it may have come to hold since it measured. */
@@ -76,18 +76,18 @@ public final class LoopBudget {
 
   /** Names who speaks for a connection from now on, until it closes. */
   public void track(Channel channel, ResourceHolder holder) {
-    Tracked known = tracked.get(channel);
+    TrackedHolder known = tracked.get(channel);
     if (known != null) {
       known.holder = holder;
     } else {
-      tracked.put(channel, new Tracked(holder));
+      tracked.put(channel, new TrackedHolder(holder));
       channel.closeFuture().addListener(closed -> onClosed(channel));
     }
     add(holder.heldBytes());
   }
 
   private void onClosed(Channel channel) {
-    Tracked connection = requireNonNull(tracked.get(channel));
+    TrackedHolder connection = requireNonNull(tracked.get(channel));
     uncount(connection);
     if (connection.evictedBytes < 0) {
       tracked.remove(channel);
@@ -102,13 +102,13 @@ public final class LoopBudget {
    * more, and one of that address's connections is closed in its place.
    */
   public boolean admitConnection(Channel channel, IpAddress client) {
-    Tracked connection = tracked.get(channel);
+    TrackedHolder connection = tracked.get(channel);
     if (connection == null) {
       return false;
     }
     boolean full = shared.connections.get() >= shared.limit(Resource.CONNECTIONS);
     boolean admitted = hasMemoryFor(client) && (!full || isLight(client, Resource.CONNECTIONS));
-    connection.admission = admitted ? Admission.ADMITTED : Admission.REFUSED;
+    connection.admission = admitted ? ConnectionCounting.ADMITTED : ConnectionCounting.REFUSED;
     if (admitted) {
       shared.connections.incrementAndGet();
       if (full) {
@@ -301,7 +301,7 @@ public final class LoopBudget {
     long[] bytes = {0};
     long closing = 0;
     Consumer<ResourceHolder> adder = holder -> bytes[0] += holder.heldBytes();
-    for (Tracked connection : tracked.values()) {
+    for (TrackedHolder connection : tracked.values()) {
       if (connection.evictedBytes >= 0) {
         closing += connection.evictedBytes;
       } else {
@@ -367,8 +367,8 @@ public final class LoopBudget {
   private List<HeldResources> holdings() {
     List<HeldResources> holdings = new ArrayList<>(tracked.size());
     Consumer<ResourceHolder> streams =
-        stream -> holdings.add(holding(stream, Admission.UNCOUNTED, stream::evict));
-    for (Tracked connection : tracked.values()) {
+        stream -> holdings.add(holding(stream, ConnectionCounting.UNCOUNTED, stream::evict));
+    for (TrackedHolder connection : tracked.values()) {
       if (connection.evictedBytes < 0) {
         holdings.add(holding(connection.holder, connection.admission, () -> close(connection)));
         connection.holder.forEachStream(streams);
@@ -378,26 +378,26 @@ public final class LoopBudget {
   }
 
   private static HeldResources holding(
-      ResourceHolder holder, Admission admission, Runnable eviction) {
+      ResourceHolder holder, ConnectionCounting admission, Runnable eviction) {
     IpAddress client = holder.client();
     return new HeldResources(
         client == null ? null : client.clientNetwork(),
         holder.heldBytes(),
-        admission == Admission.ADMITTED ? 1 : 0,
+        admission == ConnectionCounting.ADMITTED ? 1 : 0,
         holder.heldSockets(),
-        admission == Admission.REFUSED ? Long.MIN_VALUE : holder.idleSince(),
+        admission == ConnectionCounting.REFUSED ? Long.MIN_VALUE : holder.idleSince(),
         eviction);
   }
 
-  private void close(Tracked connection) {
+  private void close(TrackedHolder connection) {
     connection.evictedBytes = connection.holder.heldBytes();
     uncount(connection);
     connection.holder.evict();
   }
 
-  private void uncount(Tracked connection) {
-    if (connection.admission == Admission.ADMITTED) {
-      connection.admission = Admission.UNCOUNTED;
+  private void uncount(TrackedHolder connection) {
+    if (connection.admission == ConnectionCounting.ADMITTED) {
+      connection.admission = ConnectionCounting.UNCOUNTED;
       shared.connectionEnded();
     }
   }

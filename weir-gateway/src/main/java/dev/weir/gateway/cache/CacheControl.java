@@ -13,12 +13,12 @@ final class CacheControl {
   private static final List<String> FORBIDDING =
       List.of("no-store", "private", "no-cache", "must-revalidate", "proxy-revalidate", "s-maxage");
 
-  private final HeaderList fields;
+  private final HeaderList headers;
   private final List<String> members;
 
-  CacheControl(HeaderList fields) {
-    this.fields = fields;
-    this.members = HeaderLists.members(fields, HttpHeaderNames.CACHE_CONTROL);
+  CacheControl(HeaderList headers) {
+    this.headers = headers;
+    this.members = HeaderLists.members(headers, HttpHeaderNames.CACHE_CONTROL);
   }
 
   boolean isEmpty() {
@@ -49,14 +49,14 @@ final class CacheControl {
   long sharedLifetimeSeconds(long epochMillis) {
     long shared = grantedSeconds("s-maxage");
     long stated = shared >= 0 ? shared : grantedSeconds("max-age");
-    return stated >= 0 || !fields.contains(HttpHeaderNames.EXPIRES)
+    return stated >= 0 || !headers.contains(HttpHeaderNames.EXPIRES)
         ? stated
         : expiresSeconds(epochMillis);
   }
 
   /** Whether there is no {@code Age}, or one number. */
   boolean hasValidAge() {
-    List<String> ages = HeaderLists.members(fields, HttpHeaderNames.AGE);
+    List<String> ages = HeaderLists.members(headers, HttpHeaderNames.AGE);
     return ages.isEmpty()
         || (ages.size() == 1 && ages.get(0).chars().allMatch(c -> c >= '0' && c <= '9'));
   }
@@ -87,15 +87,15 @@ final class CacheControl {
     return false;
   }
 
-  /** The greatest age at which the answer's sender lets it stand in for an error. */
+  /** The greatest age at which the response's sender lets it stand in for an error. */
   long usableSeconds(long epochMillis) {
     String grace = argument("stale-if-error");
     return grace == null ? FOREVER_SECONDS : freshSeconds(epochMillis) + seconds(grace);
   }
 
-  /** How old the answer was when it was sent. */
+  /** How old the response was when it was sent. */
   long ageSeconds() {
-    List<String> ages = HeaderLists.members(fields, HttpHeaderNames.AGE);
+    List<String> ages = HeaderLists.members(headers, HttpHeaderNames.AGE);
     return ages.isEmpty() ? 0 : seconds(ages.get(0));
   }
 
@@ -105,8 +105,8 @@ final class CacheControl {
   }
 
   private long expiresSeconds(long epochMillis) {
-    long sent = HeaderLists.epochMillis(fields, HttpHeaderNames.DATE, epochMillis);
-    long millis = HeaderLists.epochMillis(fields, HttpHeaderNames.EXPIRES, sent) - sent;
+    long sent = HeaderLists.epochMillis(headers, HttpHeaderNames.DATE, epochMillis);
+    long millis = HeaderLists.epochMillis(headers, HttpHeaderNames.EXPIRES, sent) - sent;
     return Math.min(FOREVER_SECONDS, Math.max(0, millis) / 1000);
   }
 

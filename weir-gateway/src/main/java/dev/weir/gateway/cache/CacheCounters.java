@@ -42,8 +42,8 @@ final class CacheCounters {
     served[result.ordinal()].increment();
   }
 
-  void addFallbackTo(CounterSnapshot.Builder answers, CounterSnapshot.Builder lookups) {
-    add(CacheWriteResult.values(), recorded, answers);
+  void addFallbackTo(CounterSnapshot.Builder responses, CounterSnapshot.Builder lookups) {
+    add(CacheWriteResult.values(), recorded, responses);
     lookups.dataPoint(point("hit", hits)).dataPoint(point("miss", misses));
   }
 

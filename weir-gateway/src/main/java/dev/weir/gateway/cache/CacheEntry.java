@@ -13,17 +13,17 @@ import java.util.Date;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stored answer. Times are the clock's monotonic nanoseconds.
+ * One stored response. Times are the clock's monotonic nanoseconds.
  *
- * @param fields names and values in turn, each ended by a line break
- * @param askedAt when its request was sent, which tells the later of two answers
+ * @param serializedHeaders names and values in turn, each ended by a line break
+ * @param askedAt when its request was sent, which tells the later of two responses
  * @param bornAt when its age was zero
- * @param reusable in place of {@code fields}, for an entry of a route's {@code cache}
+ * @param reusable in place of {@code serializedHeaders}, for an entry of a route's {@code cache}
  */
 @SuppressWarnings("ArrayRecordComponent") // The body is never changed, and entries never compared.
 record CacheEntry(
     int status,
-    String fields,
+    String serializedHeaders,
     byte[] body,
     long askedAt,
     long bornAt,
@@ -33,17 +33,23 @@ record CacheEntry(
   static final int OVERHEAD_BYTES = 640;
 
   /** {@code Age}, and perhaps {@code Date}. */
-  static final int ADDED_FIELDS = 2;
+  static final int ADDED_HEADERS = 2;
 
   static final byte[] NO_BODY = {};
 
   static final AsciiString AGE = AsciiString.cached("Age");
 
-  CacheEntry(int status, String fields, byte[] body, long askedAt, long bornAt, long expiresAt) {
-    this(status, fields, body, askedAt, bornAt, expiresAt, null);
+  CacheEntry(
+      int status,
+      String serializedHeaders,
+      byte[] body,
+      long askedAt,
+      long bornAt,
+      long expiresAt) {
+    this(status, serializedHeaders, body, askedAt, bornAt, expiresAt, null);
   }
 
-  /** The fields of an answer that are worth keeping, with the {@code Date} that it must have. */
+  /** The headers of a response that are worth keeping, with the {@code Date} that it must have. */
   static HeaderList headersOf(HeaderList response, long epochMillis) {
     HeaderList kept = new HeaderList();
     for (int i = 0; i < response.size(); i++) {
@@ -59,8 +65,8 @@ record CacheEntry(
     return kept;
   }
 
-  /** The same, as {@code fields}. */
-  static String fieldsOf(HeaderList response, long epochMillis) {
+  /** The same, as {@code serializedHeaders}. */
+  static String serializeHeaders(HeaderList response, long epochMillis) {
     HeaderList kept = headersOf(response, epochMillis);
     StringBuilder text = new StringBuilder(256);
     for (int i = 0; i < kept.size(); i++) {
@@ -70,19 +76,19 @@ record CacheEntry(
   }
 
   CacheEntry withBody(byte[] whole) {
-    return new CacheEntry(status, fields, whole, askedAt, bornAt, expiresAt, reusable);
+    return new CacheEntry(status, serializedHeaders, whole, askedAt, bornAt, expiresAt, reusable);
   }
 
   int bytes() {
     return OVERHEAD_BYTES
-        + fields.length()
+        + serializedHeaders.length()
         + body.length
         + (reusable == null ? 0 : reusable.headers().heapBytes());
   }
 
   CachedResponse serve(long now) {
     HeaderList headers = new HeaderList();
-    String[] lines = fields.split("\n", -1);
+    String[] lines = serializedHeaders.split("\n", -1);
     for (int i = 0; i + 1 < lines.length; i += 2) {
       headers.add((CharSequence) lines[i], lines[i + 1]);
     }

@@ -6,10 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/**
- * The kinds of header field that the cache treats apart. docs/reference/http.md lists them for
- * users.
- */
+/** The kinds of header that the cache treats apart. docs/reference/http.md lists them for users. */
 final class CacheHeaderRules {
   private static final String PER_HOP =
       """
@@ -38,16 +35,16 @@ final class CacheHeaderRules {
               if-modified-since if-range range
               """);
 
-  /** A proxy's word on the caller's address. */
+  /** A proxy's word on the client's address. */
   static final CacheHeaderRules ADDRESS =
       new CacheHeaderRules("x-forwarded-for x-real-ip forwarded");
 
-  /** A proxy's word on the URL that the caller asked for. */
+  /** A proxy's word on the URL that the client asked for. */
   static final CacheHeaderRules URL =
       new CacheHeaderRules(
           "x-forwarded-host x-forwarded-proto x-forwarded-port x-forwarded-prefix");
 
-  /** Belong to the exchange that first brought an answer, and are not stored with it. */
+  /** Belong to the exchange that first brought a response, and are not stored with it. */
   static final CacheHeaderRules NOT_STORED =
       new CacheHeaderRules(
           PER_HOP
@@ -61,14 +58,15 @@ final class CacheHeaderRules {
     AsciiString.of("ratelimit"), AsciiString.of("x-ratelimit"), AsciiString.of("x-rate-limit")
   };
 
-  private final Set<Name> names = new HashSet<>();
+  private final Set<CaseInsensitiveName> names = new HashSet<>();
 
   CacheHeaderRules(String list) {
-    Arrays.stream(list.split("\\s+")).forEach(name -> names.add(new Name(AsciiString.of(name))));
+    Arrays.stream(list.split("\\s+"))
+        .forEach(name -> names.add(new CaseInsensitiveName(AsciiString.of(name))));
   }
 
   boolean has(AsciiString name) {
-    return names.contains(new Name(name));
+    return names.contains(new CaseInsensitiveName(name));
   }
 
   static boolean isRateLimit(AsciiString name) {
@@ -81,10 +79,10 @@ final class CacheHeaderRules {
   }
 
   /** Compares in any letter case, as the hash of an {@link AsciiString} already does. */
-  private record Name(AsciiString text) {
+  private record CaseInsensitiveName(AsciiString text) {
     @Override
     public boolean equals(Object other) {
-      return other instanceof Name name && text.contentEqualsIgnoreCase(name.text);
+      return other instanceof CaseInsensitiveName name && text.contentEqualsIgnoreCase(name.text);
     }
 
     @Override

@@ -38,15 +38,15 @@ public final class CacheLookup {
     RESPOND,
     /** Send {@link #response}, and start any {@link #revalidation}. */
     RESPOND_STALE,
-    /** Wait for {@link Listener#onFetchEnded}, and then {@link #advance} again. */
+    /** Wait for {@link CollapseListener#onFetchEnded}, and then {@link #advance} again. */
     WAIT,
     FORWARD,
     /** It missed, and says {@code only-if-cached}. */
     GIVE_UP
   }
 
-  /** Hears of other requests, on their threads. */
-  public interface Listener {
+  /** Is notified of other requests, on their threads. */
+  public interface CollapseListener {
     /** The request that this one waits for has been stored, or will not be. */
     void onFetchEnded(boolean mayWaitAgain);
 
@@ -57,8 +57,8 @@ public final class CacheLookup {
   private final HttpCache cache;
   private final CacheRequest request;
   private final CacheControl directives;
-  private @Nullable Listener listener;
-  private HttpCache.@Nullable Candidate found;
+  private @Nullable CollapseListener listener;
+  private HttpCache.@Nullable CandidateEntry found;
   private RequestCollapser.@Nullable PendingFetch awaited;
   private RequestCollapser.@Nullable PendingFetch led;
   private @Nullable ResponseRecorder recorder;
@@ -66,7 +66,7 @@ public final class CacheLookup {
   private int waits;
   private boolean validating;
 
-  /** Whether it has missed, and the metrics are yet to hear if the upstream confirmed an entry. */
+  /** Whether it has missed, and the metrics are yet to learn if the upstream confirmed an entry. */
   private boolean uncounted;
 
   CacheLookup(HttpCache cache, CacheRequest request) {
@@ -79,7 +79,7 @@ public final class CacheLookup {
     return request.head();
   }
 
-  public NextStep advance(Listener events, boolean mayWait, long now) {
+  public NextStep advance(CollapseListener events, boolean mayWait, long now) {
     stopWaiting();
     listener = events;
     while (true) {
@@ -113,10 +113,11 @@ public final class CacheLookup {
 
   /** Null for a miss. */
   private @Nullable NextStep lookUp(long now) {
-    HttpCache.Candidate entry = cache.find(request);
+    HttpCache.CandidateEntry entry = cache.find(request);
     found = entry;
-    Freshness.Use use = entry == null ? null : entry.head().freshness().useFor(directives, now);
-    if (entry == null || use == Freshness.Use.VALIDATE) {
+    Freshness.Usability use =
+        entry == null ? null : entry.head().freshness().useFor(directives, now);
+    if (entry == null || use == Freshness.Usability.VALIDATE) {
       return null;
     }
     Freshness freshness = entry.head().freshness();
@@ -124,7 +125,7 @@ public final class CacheLookup {
     headers.append(
         CacheEntry.AGE,
         Long.toString(NANOSECONDS.toSeconds(Math.max(0, now - freshness.bornAt()))));
-    boolean fresh = use == Freshness.Use.FRESH;
+    boolean fresh = use == Freshness.Usability.FRESH;
     respond(
         entry,
         headers,
@@ -136,7 +137,7 @@ public final class CacheLookup {
     return fresh ? NextStep.RESPOND : NextStep.RESPOND_STALE;
   }
 
-  private void respond(HttpCache.Candidate from, HeaderList headers, String cacheStatus) {
+  private void respond(HttpCache.CandidateEntry from, HeaderList headers, String cacheStatus) {
     response =
         ConditionalResponses.select(request, from.entry().status(), headers, from.entry().body());
     response.headers().append(CACHE_STATUS, cacheStatus);
@@ -250,7 +251,7 @@ public final class CacheLookup {
 
   private void record(ResponseHead upstream, boolean mayShare, long sentAt, long now) {
     int status = upstream.status().code();
-    HttpCache.Candidate next = cache.admit(request, upstream, mayShare, sentAt, now);
+    HttpCache.CandidateEntry next = cache.admit(request, upstream, mayShare, sentAt, now);
     dropSuperseded(upstream, next, sentAt);
     if (next != null) {
       ResponseRecorder recording =
@@ -264,7 +265,7 @@ public final class CacheLookup {
   }
 
   private void confirm(
-      HttpCache.Candidate old,
+      HttpCache.CandidateEntry old,
       HeaderList update,
       String cacheStatus,
       boolean storable,
@@ -288,7 +289,7 @@ public final class CacheLookup {
           new ResponseHead(HttpResponseStatus.valueOf(old.entry().status()), merged, body.length);
       // A validator may be the same for all clients, so a 304 never makes one client's body public.
       boolean shareable = mayShare && old.scope().everyone();
-      HttpCache.Candidate next = cache.admit(request, whole, shareable, sentAt, now);
+      HttpCache.CandidateEntry next = cache.admit(request, whole, shareable, sentAt, now);
       dropSuperseded(whole, next, sentAt);
       if (next != null) {
         cache.store.put(cache.addressOf(request, next), next.entry().withBody(body), sentAt);
@@ -301,8 +302,9 @@ public final class CacheLookup {
   }
 
   /** A shared entry outlives a response that concerns only one client. */
-  private void dropSuperseded(ResponseHead newer, HttpCache.@Nullable Candidate next, long sentAt) {
-    HttpCache.Candidate old = found;
+  private void dropSuperseded(
+      ResponseHead newer, HttpCache.@Nullable CandidateEntry next, long sentAt) {
+    HttpCache.CandidateEntry old = found;
     if (old == null || (next != null && next.key().equals(old.key()))) {
       return;
     }
@@ -316,7 +318,7 @@ public final class CacheLookup {
   }
 
   /** Lets go, before the body comes, of the waiters that the response cannot serve. */
-  private void narrowFetch(HttpCache.@Nullable Candidate stored, long now) {
+  private void narrowFetch(HttpCache.@Nullable CandidateEntry stored, long now) {
     if (stored == null || stored.head().freshness().usableUntil() <= now) {
       cache.collapser.learn(request, null);
       endFetch(false);

@@ -17,10 +17,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All in a policy that decides what a route's upstream is asked, and whom its answers serve.
+ * All in a policy that decides what a route's upstream is asked, and whom its responses serve.
  *
  * @param paths with {@code regex}, what fills the parameters of a rewrite
- * @param servers of each upstream that gets a share of the callers
+ * @param servers of each upstream that gets a share of the clients
  */
 record CacheNamespace(
     List<String> paths,
@@ -41,7 +41,7 @@ record CacheNamespace(
         route.conditions().paths(), route.conditions().regex(), route.transform(), shared, servers);
   }
 
-  /** Whether the answers from an older source are still right. Servers may come and go. */
+  /** Whether the responses from an older source are still right. Servers may come and go. */
   boolean continues(CacheNamespace older) {
     return identity().equals(older.identity()) && continues(lineage(), older.lineage());
   }

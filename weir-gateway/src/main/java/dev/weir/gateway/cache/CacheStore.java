@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  * The entries of all routes, within one bound in bytes.
  *
  * <p>Caffeine holds the entries and chooses what to evict. An entry counts only while the {@link
- * Variants} that it was stored under is still its URL's, so a write drops any number of them by
+ * UrlVariants} that it was stored under is still its URL's, so a write drops any number of them by
  * removing that one object; their memory goes as they are replaced, evicted or expire.
  *
- * <p>A write also stamps its time into a fixed table, by the hash of its URL, and an answer that
+ * <p>A write also stamps its time into a fixed table, by the hash of its URL, and a response that
  * was asked for before the stamp is not stored. Stamps alone would be simpler, but writes to other
  * URLs would then wear the whole cache away; here a collision costs only a read that is in flight.
  *
@@ -37,8 +37,8 @@ final class CacheStore {
   private static final int STAMPS = 1 << 15;
 
   private final Clock clock;
-  private final Cache<CacheKey, Held> entries;
-  private final ConcurrentHashMap<CacheKey, Variants> urls = new ConcurrentHashMap<>();
+  private final Cache<CacheKey, StoredEntry> entries;
+  private final ConcurrentHashMap<CacheKey, UrlVariants> urls = new ConcurrentHashMap<>();
   private final AtomicLongArray storableFrom = new AtomicLongArray(STAMPS);
   private final AtomicLong recordingBytes = new AtomicLong();
   private volatile long maxBytes;
@@ -53,16 +53,16 @@ final class CacheStore {
             .executor(Runnable::run)
             .ticker(clock::nanos)
             .maximumWeight(0)
-            .weigher((CacheKey key, Held held) -> held.entry.bytes() + held.label.bytes())
+            .weigher((CacheKey key, StoredEntry held) -> held.entry.bytes() + held.label.bytes())
             .expireAfter(
                 Expiry.writing(
-                    (CacheKey key, Held held) ->
+                    (CacheKey key, StoredEntry held) ->
                         Duration.ofNanos(held.entry.expiresAt() - clock.nanos())))
             .evictionListener(this::onEvicted)
             .build();
   }
 
-  /** A quarter of the bytes is for answers that are still arriving. */
+  /** A quarter of the bytes is for responses that are still arriving. */
   void resize(long bytes) {
     maxBytes = bytes;
     entries.policy().eviction().orElseThrow().setMaximum(bytes - bytes / 4);
@@ -91,7 +91,7 @@ final class CacheStore {
 
   /** Whether this very body still counts in {@link #bytes}. */
   boolean holds(CacheKey key, byte[] body) {
-    Held held = entries.policy().getIfPresentQuietly(key);
+    StoredEntry held = entries.policy().getIfPresentQuietly(key);
     return held != null && held.entry.body() == body;
   }
 
@@ -107,22 +107,23 @@ final class CacheStore {
 
   /** The audiences that a URL's entries were lately stored for. */
   List<CacheScope> audiences(CacheKey url) {
-    Variants variants = urls.get(url);
+    UrlVariants variants = urls.get(url);
     return variants == null ? List.of() : variants.audiences;
   }
 
   @Nullable CacheEntry get(CacheKey key) {
-    Held held = entries.getIfPresent(key);
+    StoredEntry held = entries.getIfPresent(key);
     return held != null && counts(held) ? held.entry : null;
   }
 
   /**
-   * Returns false if a write to the URL, or an answer that was asked for later, came first.
+   * Returns false if a write to the URL, or a response that was asked for later, came first.
    *
    * @param goodAt when the entry was known to be good, which only a later write changes
    */
   boolean put(EntryAddress at, CacheEntry entry, long goodAt) {
-    Held held = entries.asMap().compute(at.key(), (key, old) -> later(old, at, entry, goodAt));
+    StoredEntry held =
+        entries.asMap().compute(at.key(), (key, old) -> later(old, at, entry, goodAt));
     if (held == null || held.entry.askedAt() != entry.askedAt()) {
       return false;
     }
@@ -133,25 +134,27 @@ final class CacheStore {
     return true;
   }
 
-  private @Nullable Held later(@Nullable Held old, EntryAddress at, CacheEntry entry, long goodAt) {
+  private @Nullable StoredEntry later(
+      @Nullable StoredEntry old, EntryAddress at, CacheEntry entry, long goodAt) {
     CacheKey url = at.url();
     if (old != null && old.entry.askedAt() > entry.askedAt()) {
       return old;
     }
-    Variants variants =
+    UrlVariants variants =
         urls.compute(
             url,
             (u, present) ->
                 isOvertaken(url, goodAt)
                     ? present
-                    : (present == null ? new Variants(url) : present).with(at.scope(), at.key()));
+                    : (present == null ? new UrlVariants(url) : present)
+                        .with(at.scope(), at.key()));
     // A stamp only grows, so if it allows the entry now, it did so under the URL's lock too.
     return variants == null || isOvertaken(url, goodAt)
         ? old
-        : new Held(variants, entry, at.label());
+        : new StoredEntry(variants, entry, at.label());
   }
 
-  /** Drops an entry, unless it was asked for after the answer that supersedes it. */
+  /** Drops an entry, unless it was asked for after the response that supersedes it. */
   void drop(CacheKey key, long askedAt) {
     entries
         .asMap()
@@ -166,7 +169,7 @@ final class CacheStore {
             });
   }
 
-  /** Drops every entry of a URL, and bars the answers to reads of it that are in flight. */
+  /** Drops every entry of a URL, and bars the responses to reads of it that are in flight. */
   void dropAll(CacheKey url) {
     barReadsBefore(url, clock.nanos() + 1);
     urls.remove(url);
@@ -205,37 +208,37 @@ final class CacheStore {
     return (int) url.first() & (STAMPS - 1);
   }
 
-  private boolean counts(Held held) {
+  private boolean counts(StoredEntry held) {
     return held.variants.equals(urls.get(held.variants.url));
   }
 
-  private void onEvicted(@Nullable CacheKey key, @Nullable Held held, RemovalCause cause) {
+  private void onEvicted(@Nullable CacheKey key, @Nullable StoredEntry held, RemovalCause cause) {
     if (key != null && held != null) {
       unlist(key, held);
     }
   }
 
-  private void unlist(CacheKey key, Held held) {
-    Variants variants = held.variants;
+  private void unlist(CacheKey key, StoredEntry held) {
+    UrlVariants variants = held.variants;
     urls.compute(
         variants.url,
         (url, present) ->
             variants.isEmptyWithout(key) && variants.equals(present) ? null : present);
   }
 
-  private record Held(Variants variants, CacheEntry entry, EntryLabel label) {}
+  private record StoredEntry(UrlVariants variants, CacheEntry entry, EntryLabel label) {}
 
   /** The keys of one URL's entries since its last write, the least lately stored first. */
-  private static final class Variants {
+  private static final class UrlVariants {
     private final CacheKey url;
     private final Set<CacheKey> keys = new LinkedHashSet<>(2);
     private volatile List<CacheScope> audiences = List.of();
 
-    Variants(CacheKey url) {
+    UrlVariants(CacheKey url) {
       this.url = url;
     }
 
-    synchronized Variants with(CacheScope audience, CacheKey key) {
+    synchronized UrlVariants with(CacheScope audience, CacheKey key) {
       keys.remove(key);
       keys.add(key);
       if (!audiences.contains(audience)) {

@@ -1,6 +1,6 @@
 package dev.weir.gateway.cache;
 
-/** What became of an upstream's answer to a GET, as the metrics tell it. */
+/** What became of an upstream's response to a GET, as the metrics tell it. */
 enum CacheWriteResult {
   STORED,
   /** Its status or its kind is not one that can be served again. */
@@ -10,8 +10,8 @@ enum CacheWriteResult {
   SETS_COOKIE,
   TOO_OLD,
   TOO_LARGE,
-  /** Other answers on their way took all the room for recordings. */
+  /** Other responses on their way took all the room for recordings. */
   NO_ROOM,
-  /** A write or a later answer came first. */
+  /** A write or a later response came first. */
   OVERTAKEN
 }

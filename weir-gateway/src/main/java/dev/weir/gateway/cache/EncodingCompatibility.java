@@ -4,14 +4,16 @@ import dev.weir.gateway.http.HeaderList;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import java.util.List;
 
-/** Keeps a compressed answer from a caller who could not read it, with or without {@code Vary}. */
+/**
+ * Keeps a compressed response from a client who could not read it, with or without {@code Vary}.
+ */
 final class EncodingCompatibility {
   private EncodingCompatibility() {}
 
   /** A request that names no coding gets none: that is what clients mean by it in practice. */
-  static boolean areAccepted(HeaderList answer, HeaderList request) {
+  static boolean areAccepted(HeaderList responseHeaders, HeaderList request) {
     List<String> offers = HeaderLists.members(request, HttpHeaderNames.ACCEPT_ENCODING);
-    for (String coding : HeaderLists.members(answer, HttpHeaderNames.CONTENT_ENCODING)) {
+    for (String coding : HeaderLists.members(responseHeaders, HttpHeaderNames.CONTENT_ENCODING)) {
       if (!coding.equals("identity") && !isAccepted(coding, offers)) {
         return false;
       }

@@ -12,7 +12,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
  */
 record Freshness(long bornAt, long staleAt, long usableUntil, boolean allowsStale) {
   /** How a response may serve one request. */
-  enum Use {
+  enum Usability {
     FRESH,
     /** At once, while it is revalidated in the background. */
     STALE,
@@ -40,21 +40,23 @@ record Freshness(long bornAt, long staleAt, long usableUntil, boolean allowsStal
   }
 
   /** By the request's own directives too. */
-  Use useFor(CacheControl request, long now) {
+  Usability useFor(CacheControl request, long now) {
     if (request.isEmpty()) {
-      return now < staleAt ? Use.FRESH : now < usableUntil ? Use.STALE : Use.VALIDATE;
+      return now < staleAt
+          ? Usability.FRESH
+          : now < usableUntil ? Usability.STALE : Usability.VALIDATE;
     }
     long maxAge = request.grantedSeconds("max-age");
     if (request.has("no-cache") || (maxAge >= 0 && now - bornAt >= SECONDS.toNanos(maxAge))) {
-      return Use.VALIDATE;
+      return Usability.VALIDATE;
     }
     long minFresh = request.grantedSeconds("min-fresh");
     if (now + SECONDS.toNanos(Math.max(0, minFresh)) < staleAt) {
-      return Use.FRESH;
+      return Usability.FRESH;
     }
     boolean accepted = allowsStale && now - staleAt < SECONDS.toNanos(request.maxStaleSeconds());
     return minFresh < 0 && (accepted || (maxAge < 0 && now < usableUntil))
-        ? Use.STALE
-        : Use.VALIDATE;
+        ? Usability.STALE
+        : Usability.VALIDATE;
   }
 }

@@ -7,22 +7,22 @@ import java.util.Date;
 import java.util.List;
 import java.util.Locale;
 
-/** Reads header fields that are lists or dates. */
+/** Reads headers that are lists or dates. */
 final class HeaderLists {
   private HeaderLists() {}
 
   /**
-   * The members on all of a field's lines, trimmed and in lower case. Quotes are not special: a
+   * The members on all of a header's lines, trimmed and in lower case. Quotes are not special: a
    * quoted comma makes odd members, which callers must be able to bear.
    */
-  static List<String> members(HeaderList fields, CharSequence name) {
-    int line = fields.indexOf(name, 0);
+  static List<String> members(HeaderList headers, CharSequence name) {
+    int line = headers.indexOf(name, 0);
     if (line < 0) {
       return List.of();
     }
     List<String> members = new ArrayList<>(4);
-    for (; line >= 0; line = fields.indexOf(name, line + 1)) {
-      for (String member : fields.value(line).split(",", -1)) {
+    for (; line >= 0; line = headers.indexOf(name, line + 1)) {
+      for (String member : headers.value(line).split(",", -1)) {
         if (!member.isBlank()) {
           members.add(member.trim().toLowerCase(Locale.ROOT));
         }
@@ -32,8 +32,8 @@ final class HeaderLists {
   }
 
   /** Gives {@code otherwise} for a header that is absent or is no date. */
-  static long epochMillis(HeaderList fields, CharSequence name, long otherwise) {
-    String text = fields.get(name);
+  static long epochMillis(HeaderList headers, CharSequence name, long otherwise) {
+    String text = headers.get(name);
     Date date = text == null ? null : DateFormatter.parseHttpDate(text);
     return date == null ? otherwise : date.toInstant().toEpochMilli();
   }

@@ -33,7 +33,7 @@ public final class HttpCache {
   private static final long KEPT_FOR_VALIDATION_NANOS = HOURS.toNanos(1);
 
   /** An entry that may serve a request, if it is fresh or the upstream confirms it. */
-  record Candidate(CacheEntry entry, ReusableHead head, CacheScope scope, CacheKey key) {}
+  record CandidateEntry(CacheEntry entry, ReusableHead head, CacheScope scope, CacheKey key) {}
 
   /** What all routes' caches use. It outlives reloads. */
   record SharedParts(
@@ -136,8 +136,8 @@ public final class HttpCache {
   }
 
   /** The latest of the entries that are for this request. */
-  @Nullable Candidate find(CacheRequest request) {
-    Candidate latest = null;
+  @Nullable CandidateEntry find(CacheRequest request) {
+    CandidateEntry latest = null;
     for (CacheScope scope : store.audiences(request.url())) {
       CacheKey key = request.key(scope);
       CacheEntry entry = store.get(key);
@@ -146,7 +146,7 @@ public final class HttpCache {
           && head != null
           && !(head.anonymousOnly() && request.personal())
           && (latest == null || entry.askedAt() > latest.entry.askedAt())) {
-        latest = new Candidate(entry, head, scope, key);
+        latest = new CandidateEntry(entry, head, scope, key);
       }
     }
     return latest;
@@ -157,7 +157,7 @@ public final class HttpCache {
    *
    * @param mayShare false to keep it for its client, whatever it says
    */
-  @Nullable Candidate admit(
+  @Nullable CandidateEntry admit(
       CacheRequest request, ResponseHead response, boolean mayShare, long sentAt, long now) {
     HeaderList headers = response.headers();
     CacheControl directives = new CacheControl(headers);
@@ -187,7 +187,7 @@ public final class HttpCache {
             CacheEntry.headersOf(headers, epochMillis), freshness, scope.everyone() && !forAll);
     CacheEntry entry =
         new CacheEntry(status, "", CacheEntry.NO_BODY, sentAt, freshness.bornAt(), expiresAt, head);
-    return new Candidate(entry, head, scope, request.key(scope));
+    return new CandidateEntry(entry, head, scope, request.key(scope));
   }
 
   private @Nullable CacheWriteResult refusal(
@@ -231,7 +231,7 @@ public final class HttpCache {
         || response.contains(HttpHeaderNames.LAST_MODIFIED);
   }
 
-  EntryAddress addressOf(CacheRequest request, Candidate admitted) {
+  EntryAddress addressOf(CacheRequest request, CandidateEntry admitted) {
     return new EntryAddress(
         request.url(), admitted.scope, admitted.key, EntryLabel.of(route, request.head()));
   }

@@ -29,16 +29,16 @@ final class RequestCollapser {
   record FetchKey(CacheKey key, boolean personal) {}
 
   /** A null scope says that requests should not wait. */
-  private record Hint(@Nullable CacheScope scope) {}
+  private record CollapseHint(@Nullable CacheScope scope) {}
 
   private final Map<FetchKey, PendingFetch> fetches = new ConcurrentHashMap<>();
-  private final Cache<FetchKey, Hint> hints =
+  private final Cache<FetchKey, CollapseHint> hints =
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAX_HINTS).build();
 
   /** Null if the request should wait for no other. */
   @Nullable FetchKey keyOf(CacheRequest request) {
     FetchKey plain = keyOf(request, ANY);
-    Hint hint = hints.getIfPresent(plain);
+    CollapseHint hint = hints.getIfPresent(plain);
     return hint == null ? plain : hint.scope == null ? null : keyOf(request, hint.scope);
   }
 
@@ -49,7 +49,7 @@ final class RequestCollapser {
   /** Notes the scope of a request's response, or null if it could serve no other request. */
   void learn(CacheRequest request, @Nullable CacheScope scope) {
     FetchKey plain = keyOf(request, ANY);
-    Hint hint = new Hint(scope);
+    CollapseHint hint = new CollapseHint(scope);
     if (ANY.equals(scope)) {
       hints.invalidate(plain);
     } else if (!hint.equals(hints.getIfPresent(plain))) {
@@ -88,7 +88,7 @@ final class RequestCollapser {
     final FetchKey key;
     private final long startedAt;
     private final Runnable onFirstWaiter;
-    private final Set<CacheLookup.Listener> waiters = new LinkedHashSet<>();
+    private final Set<CacheLookup.CollapseListener> waiters = new LinkedHashSet<>();
     private volatile boolean awaited;
     private boolean ended;
 
@@ -107,7 +107,7 @@ final class RequestCollapser {
     }
 
     /** False if it has ended. */
-    synchronized boolean join(CacheLookup.Listener waiter) {
+    synchronized boolean join(CacheLookup.CollapseListener waiter) {
       if (ended) {
         return false;
       }
@@ -119,7 +119,7 @@ final class RequestCollapser {
       return true;
     }
 
-    synchronized void leave(CacheLookup.Listener waiter) {
+    synchronized void leave(CacheLookup.CollapseListener waiter) {
       if (!ended) {
         waiters.remove(waiter);
         awaited = !waiters.isEmpty();

@@ -20,7 +20,7 @@ final class RequestHeaderClassifier {
     OVERRIDE
   }
 
-  private record Verdict(AsciiString name, HeaderRole role) {}
+  private record ClassifiedHeader(AsciiString name, HeaderRole role) {}
 
   private static final int SLOTS = 1024;
   private static final int MAX_REMEMBERED_LENGTH = 64;
@@ -31,18 +31,18 @@ final class RequestHeaderClassifier {
           "x-forwarded-(?!for$).*|x-(http-)?(method|host)(-override)?|x-(original|rewrite)-(url|uri|host|method|proto)"
               + "|x-(url-)?scheme|x-script-name|front-end-https");
 
-  private final @Nullable Verdict[] verdicts = new Verdict[SLOTS];
+  private final @Nullable ClassifiedHeader[] verdicts = new ClassifiedHeader[SLOTS];
 
   HeaderRole roleOf(AsciiString name) {
     int hash = name.hashCode();
     int slot = (hash ^ hash >>> 16) & (SLOTS - 1);
-    Verdict known = verdicts[slot];
+    ClassifiedHeader known = verdicts[slot];
     if (known != null && HeaderNames.same(known.name, name)) {
       return known.role;
     }
     HeaderRole role = classify(name.toString().toLowerCase(Locale.ROOT));
     if (name.length() <= MAX_REMEMBERED_LENGTH) {
-      verdicts[slot] = new Verdict(name, role);
+      verdicts[slot] = new ClassifiedHeader(name, role);
     }
     return role;
   }

@@ -31,10 +31,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ResponseCache implements AutoCloseable {
   private final Clock clock;
-  private volatile Map<String, Live> routes = Map.of();
+  private volatile Map<String, ActiveRouteCache> routes = Map.of();
 
   /** Null while no route has a cache, so that such a policy pays nothing, not even at start-up. */
-  private volatile @Nullable CacheStore shelf;
+  private volatile @Nullable CacheStore localStore;
 
   /** Null unless a route has {@code scope: fleet} and the policy a store. */
   private volatile @Nullable SharedCacheStore fleet;
@@ -60,10 +60,10 @@ public final class ResponseCache implements AutoCloseable {
       reload.onCommit(() -> adopt(Map.of(), null, null));
       return RouteCaches.NONE;
     }
-    CacheStore kept = Objects.requireNonNullElseGet(shelf, () -> new CacheStore(clock));
+    CacheStore kept = Objects.requireNonNullElseGet(localStore, () -> new CacheStore(clock));
     reload.onCommit(() -> kept.resize(HeapBudget.cap(policy.maxCacheBytes(), 2)));
     SharedCacheStore joined = joinFleet(policy, cached, kept, reload);
-    Map<String, Live> next = new HashMap<>();
+    Map<String, ActiveRouteCache> next = new HashMap<>();
     cached.forEach(route -> next.put(route.name(), carryOver(policy, route, kept, joined)));
     reload.onCommit(() -> adopt(next, kept, joined));
     RouteCaches caches = new RouteCaches(new HashMap<>(), new HashMap<>());
@@ -89,17 +89,19 @@ public final class ResponseCache implements AutoCloseable {
   }
 
   private synchronized void adopt(
-      Map<String, Live> next, @Nullable CacheStore kept, @Nullable SharedCacheStore joined) {
+      Map<String, ActiveRouteCache> next,
+      @Nullable CacheStore kept,
+      @Nullable SharedCacheStore joined) {
     SharedCacheStore old = fleet;
     routes = next;
-    shelf = kept;
+    localStore = kept;
     fleet = joined;
     if (old != null && !old.equals(joined)) {
       old.close();
     }
   }
 
-  /** Tells the store what it has yet to hear, and lets go of it. */
+  /** Tells the store what it has yet to be notified, and lets go of it. */
   @Override
   public synchronized void close() {
     SharedCacheStore old = fleet;
@@ -128,16 +130,16 @@ public final class ResponseCache implements AutoCloseable {
     if (!joined.equals(old)) {
       reload.onRollback(joined::close);
     }
-    reload.onCommit(() -> joined.outbox.keepDropsFor(longestAge));
+    reload.onCommit(() -> joined.writer.keepDropsFor(longestAge));
     return joined;
   }
 
-  private Live carryOver(
+  private ActiveRouteCache carryOver(
       Policy policy, Route route, CacheStore kept, @Nullable SharedCacheStore joined) {
     Fallback.Cache settings = fallbackOf(route);
     CacheNamespace source = CacheNamespace.of(policy, route, settings != null && settings.shared());
     RoutePrivacy privacy = new RoutePrivacy(policy, route);
-    Live old = routes.get(route.name());
+    ActiveRouteCache old = routes.get(route.name());
     long scope = old != null && source.continues(old.source) ? old.scope : ++scopes;
     CacheCounters tally = old != null ? old.tally : new CacheCounters(route.name());
     SharedRouteCache shared =
@@ -158,12 +160,12 @@ public final class ResponseCache implements AutoCloseable {
                 privacy,
                 tally,
                 fallback);
-    return new Live(source, scope, tally, http, fallback, shared != null);
+    return new ActiveRouteCache(source, scope, tally, http, fallback, shared != null);
   }
 
-  /** Takes note of the final answer to an unsafe request, before its caller gets it. */
+  /** Takes note of the final response to an unsafe request, before its client gets it. */
   public void onWrite(RequestHead request, ResponseHead response) {
-    CacheStore present = shelf;
+    CacheStore present = localStore;
     if (present == null || response.status().code() >= 400) {
       return;
     }
@@ -172,19 +174,20 @@ public final class ResponseCache implements AutoCloseable {
     dropReferred(present, request, response.headers().get(HttpHeaderNames.CONTENT_LOCATION));
   }
 
-  private void dropReferred(CacheStore shelf, RequestHead request, @Nullable String reference) {
+  private void dropReferred(
+      CacheStore localStore, RequestHead request, @Nullable String reference) {
     CacheKey url = reference == null ? null : InvalidationKeys.referredTo(request, reference);
     if (url != null) {
-      drop(shelf, url);
+      drop(localStore, url);
     }
   }
 
-  private void drop(CacheStore shelf, CacheKey url) {
+  private void drop(CacheStore localStore, CacheKey url) {
     SharedCacheStore joined = fleet;
     if (joined != null) {
-      joined.outbox.written(joined.nameOf(url), clock.nanos());
+      joined.writer.written(joined.nameOf(url), clock.nanos());
     }
-    shelf.dropAll(url);
+    localStore.dropAll(url);
   }
 
   /**
@@ -194,10 +197,10 @@ public final class ResponseCache implements AutoCloseable {
    * @return how many there were
    */
   public long purge(CachePurge purge) {
-    CacheStore present = shelf;
+    CacheStore present = localStore;
     SharedCacheStore joined = fleet;
     if (joined != null && purge.isEverything()) {
-      joined.outbox.written(SharedByteStore.ALL, clock.nanos());
+      joined.writer.written(SharedByteStore.ALL, clock.nanos());
     }
     LongAdder purged = new LongAdder();
     if (present != null) {
@@ -205,9 +208,9 @@ public final class ResponseCache implements AutoCloseable {
           purge::selects,
           (url, label) -> {
             purged.increment();
-            Live live = routes.get(label.route());
+            ActiveRouteCache live = routes.get(label.route());
             if (joined != null && live != null && live.inFleet && !purge.isEverything()) {
-              joined.outbox.written(joined.nameOf(url), clock.nanos());
+              joined.writer.written(joined.nameOf(url), clock.nanos());
             }
           });
     }
@@ -216,12 +219,12 @@ public final class ResponseCache implements AutoCloseable {
 
   /** The memory that entries take. */
   public long bytes() {
-    CacheStore present = shelf;
+    CacheStore present = localStore;
     return present == null ? 0 : present.bytes();
   }
 
   public List<MetricSnapshot> snapshots() {
-    CacheStore present = shelf;
+    CacheStore present = localStore;
     if (present == null) {
       return List.of();
     }
@@ -230,7 +233,7 @@ public final class ResponseCache implements AutoCloseable {
             .name("weir_cache_bytes")
             .help("Memory that stored responses and those being stored take.")
             .dataPoint(new GaugeDataPointSnapshot((double) present.bytes(), Labels.EMPTY, null));
-    CounterSnapshot.Builder answers =
+    CounterSnapshot.Builder responses =
         CounterSnapshot.builder()
             .name("weir_cache_answers")
             .help("Upstreams' responses, by whether they were stored or why not.");
@@ -246,19 +249,19 @@ public final class ResponseCache implements AutoCloseable {
         CounterSnapshot.builder()
             .name("weir_cache_stores")
             .help("Responses on routes with a cache, by whether they were stored or why not.");
-    for (Live live : routes.values()) {
+    for (ActiveRouteCache live : routes.values()) {
       if (live.fallback != null) {
-        live.tally.addFallbackTo(answers, lookups);
+        live.tally.addFallbackTo(responses, lookups);
       }
       if (live.http != null) {
         live.tally.addHttpCacheTo(requests, stores);
       }
     }
     return List.of(
-        bytes.build(), answers.build(), lookups.build(), requests.build(), stores.build());
+        bytes.build(), responses.build(), lookups.build(), requests.build(), stores.build());
   }
 
-  private record Live(
+  private record ActiveRouteCache(
       CacheNamespace source,
       long scope,
       CacheCounters tally,

@@ -8,26 +8,29 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 
 /**
- * An answer that is copied as it passes. It holds room in the cache until {@link #onEnd} or {@link
+ * A response that is copied as it passes. It holds room in the cache until {@link #onEnd} or {@link
  * #onAbort}, so one of them must come; whatever follows the first does nothing.
  */
 public final class ResponseRecorder implements BodyObserver {
 
-  private final CacheStore shelf;
+  private final CacheStore localStore;
   private final EntryAddress address;
   private final CacheEntry head;
-  private final Consumer<CacheWriteResult> onFate;
+  private final Consumer<CacheWriteResult> onWriteResult;
   private byte[] body = CacheEntry.NO_BODY;
   private int length;
   private long reserved;
   private boolean over;
 
   ResponseRecorder(
-      CacheStore shelf, EntryAddress address, CacheEntry head, Consumer<CacheWriteResult> onFate) {
-    this.shelf = shelf;
+      CacheStore localStore,
+      EntryAddress address,
+      CacheEntry head,
+      Consumer<CacheWriteResult> onWriteResult) {
+    this.localStore = localStore;
     this.address = address;
     this.head = head;
-    this.onFate = onFate;
+    this.onWriteResult = onWriteResult;
   }
 
   @Override
@@ -48,8 +51,8 @@ public final class ResponseRecorder implements BodyObserver {
     } else if (!over) {
       CacheEntry entry = head.withBody(length == body.length ? body : Arrays.copyOf(body, length));
       onAbort();
-      boolean stored = shelf.put(address, entry, entry.askedAt());
-      onFate.accept(stored ? CacheWriteResult.STORED : CacheWriteResult.OVERTAKEN);
+      boolean stored = localStore.put(address, entry, entry.askedAt());
+      onWriteResult.accept(stored ? CacheWriteResult.STORED : CacheWriteResult.OVERTAKEN);
     }
   }
 
@@ -59,20 +62,20 @@ public final class ResponseRecorder implements BodyObserver {
     if (!over) {
       over = true;
       body = CacheEntry.NO_BODY;
-      shelf.release(reserved);
+      localStore.release(reserved);
     }
   }
 
   /** Grows to hold a body of this size, or else ends the recording. */
   boolean makeRoom(long needed) {
-    long most = shelf.maxEntryBytes() - head.bytes();
+    long most = localStore.maxEntryBytes() - head.bytes();
     if (needed > most) {
-      shelf.drop(address.key(), head.askedAt());
+      localStore.drop(address.key(), head.askedAt());
       return giveUp(CacheWriteResult.TOO_LARGE);
     }
     int capacity = (int) Math.min(most, Math.max(needed, 2L * body.length));
     long total = (long) head.bytes() + capacity;
-    if (!shelf.reserve(total - reserved)) {
+    if (!localStore.reserve(total - reserved)) {
       return giveUp(CacheWriteResult.NO_ROOM);
     }
     reserved = total;
@@ -80,9 +83,9 @@ public final class ResponseRecorder implements BodyObserver {
     return true;
   }
 
-  private boolean giveUp(CacheWriteResult fate) {
+  private boolean giveUp(CacheWriteResult result) {
     onAbort();
-    onFate.accept(fate);
+    onWriteResult.accept(result);
     return false;
   }
 }

@@ -22,7 +22,7 @@ public final class RouteCache {
   private static final List<String> STREAM_TYPES =
       List.of("text/event-stream", "multipart/x-mixed-replace", "application/grpc");
 
-  private final CacheStore shelf;
+  private final CacheStore localStore;
   private final Clock clock;
   private final long scope;
   private final String route;
@@ -34,7 +34,7 @@ public final class RouteCache {
 
   /** Only a route cache with the same {@code scope} finds this one's entries. */
   RouteCache(
-      CacheStore shelf,
+      CacheStore localStore,
       Clock clock,
       long scope,
       String route,
@@ -42,7 +42,7 @@ public final class RouteCache {
       Fallback.Cache settings,
       CacheCounters tally,
       @Nullable SharedRouteCache fleet) {
-    this.shelf = shelf;
+    this.localStore = localStore;
     this.clock = clock;
     this.scope = scope;
     this.route = route;
@@ -58,15 +58,15 @@ public final class RouteCache {
   }
 
   /**
-   * Takes note of a final answer that is no failure, and drops the entries that it supersedes.
+   * Takes note of a final response that is no failure, and drops the entries that it supersedes.
    *
    * @param mayShare false to keep it for its client, whatever it says
    * @param sentAtNanos no later than when the request left for the upstream
-   * @return null if the answer will not be stored
+   * @return null if the response will not be stored
    */
   public @Nullable ResponseRecorder record(
       RequestHead request,
-      CacheClient caller,
+      CacheClient client,
       ResponseHead response,
       boolean mayShare,
       long sentAtNanos,
@@ -74,12 +74,12 @@ public final class RouteCache {
     if (!isPlainRead(request) || !isNews(request, response)) {
       return null;
     }
-    HeaderList fields = response.headers();
-    CacheControl directives = new CacheControl(fields);
+    HeaderList headers = response.headers();
+    CacheControl directives = new CacheControl(headers);
     CacheScope audience =
         privacy.scope(
-            mayShare && ((shared && caller.identity() == null) || directives.isPublic()),
-            HeaderLists.members(fields, HttpHeaderNames.VARY));
+            mayShare && ((shared && client.identity() == null) || directives.isPublic()),
+            HeaderLists.members(headers, HttpHeaderNames.VARY));
     long epochMillis = clock.epochMillisAt(now);
     long bornAt = sentAtNanos - SECONDS.toNanos(directives.ageSeconds());
     long lifeSeconds =
@@ -92,67 +92,68 @@ public final class RouteCache {
 
     CacheKey url = InvalidationKeys.of(request);
     if (isGone(response.status().code())) {
-      shelf.barReadsBefore(url, sentAtNanos);
+      localStore.barReadsBefore(url, sentAtNanos);
     }
-    for (CacheScope older : shelf.audiences(url)) {
+    for (CacheScope older : localStore.audiences(url)) {
       boolean replaced = refusal == null && older.equals(audience);
       if (!replaced
-          && (!older.everyone() || speaksForEveryone(request, caller, response, audience))) {
-        shelf.drop(older.key(scope, request, caller), sentAtNanos);
+          && (!older.everyone() || speaksForEveryone(request, client, response, audience))) {
+        localStore.drop(older.key(scope, request, client), sentAtNanos);
       }
     }
     if (fleet != null) {
       if (refusal != null) {
-        fleet.supersede(url, false, request, caller, sentAtNanos);
+        fleet.supersede(url, false, request, client, sentAtNanos);
       }
       boolean replaced = refusal == null && audience.everyone();
-      if (!replaced && speaksForEveryone(request, caller, response, audience)) {
-        fleet.supersede(url, true, request, caller, sentAtNanos);
+      if (!replaced && speaksForEveryone(request, client, response, audience)) {
+        fleet.supersede(url, true, request, client, sentAtNanos);
       }
     }
     if (refusal != null) {
       tally.recorded(refusal);
       return null;
     }
-    String kept = CacheEntry.fieldsOf(fields, epochMillis);
+    String kept = CacheEntry.serializeHeaders(headers, epochMillis);
     CacheEntry head =
         new CacheEntry(
             response.status().code(), kept, CacheEntry.NO_BODY, sentAtNanos, bornAt, expiresAt);
-    CacheKey key = audience.key(scope, request, caller);
-    Consumer<CacheWriteResult> onFate = tally::recorded;
+    CacheKey key = audience.key(scope, request, client);
+    Consumer<CacheWriteResult> onWriteResult = tally::recorded;
     if (fleet != null) {
-      onFate = onFate.andThen(fleet.follower(url, audience, key, request, caller, sentAtNanos));
+      onWriteResult =
+          onWriteResult.andThen(fleet.follower(url, audience, key, request, client, sentAtNanos));
     }
     ResponseRecorder recording =
         new ResponseRecorder(
-            shelf,
+            localStore,
             new EntryAddress(url, audience, key, EntryLabel.of(route, request)),
             head,
-            onFate);
+            onWriteResult);
     return recording.makeRoom(Math.max(0, response.contentLength())) ? recording : null;
   }
 
-  /** Gives {@code then} the latest answer that may serve this request, or null, on the loop. */
+  /** Gives {@code then} the latest response that may serve this request, or null, on the loop. */
   public void find(
       RequestHead request,
-      CacheClient caller,
+      CacheClient client,
       WorkerLoop loop,
       Consumer<@Nullable CachedResponse> then) {
     if (fleet == null || !mayBeServed(request)) {
-      then.accept(find(request, caller, loop.now()));
+      then.accept(find(request, client, loop.now()));
     } else {
-      fleet.refresh(request, caller, loop, () -> then.accept(find(request, caller, loop.nanos())));
+      fleet.refresh(request, client, loop, () -> then.accept(find(request, client, loop.nanos())));
     }
   }
 
-  @Nullable CachedResponse find(RequestHead request, CacheClient caller, long now) {
+  @Nullable CachedResponse find(RequestHead request, CacheClient client, long now) {
     if (!mayBeServed(request)) {
       return null;
     }
     CachedResponse latest = null;
     long latestAskedAt = Long.MIN_VALUE;
-    for (CacheScope audience : shelf.audiences(InvalidationKeys.of(request))) {
-      CacheEntry entry = shelf.get(audience.key(scope, request, caller));
+    for (CacheScope audience : localStore.audiences(InvalidationKeys.of(request))) {
+      CacheEntry entry = localStore.get(audience.key(scope, request, client));
       if (entry != null
           && entry.askedAt() > latestAskedAt
           && now < entry.expiresAt()
@@ -181,7 +182,7 @@ public final class RouteCache {
         && !request.isWebSocket();
   }
 
-  /** Whether an answer tells what the caller would now get for a plain GET. */
+  /** Whether a response tells what the client would now get for a plain GET. */
   private static boolean isNews(RequestHead request, ResponseHead response) {
     int status = response.status().code();
     if (request.httpMethod().equals(HttpMethod.HEAD)) {
@@ -194,9 +195,9 @@ public final class RouteCache {
     };
   }
 
-  /** If not, one caller's bad token or new session would take an entry away from all. */
+  /** If not, one client's bad token or new session would take an entry away from all. */
   private static boolean speaksForEveryone(
-      RequestHead request, CacheClient caller, ResponseHead response, CacheScope audience) {
+      RequestHead request, CacheClient client, ResponseHead response, CacheScope audience) {
     int status = response.status().code();
     if (status >= 400) {
       return isGone(status);
@@ -204,7 +205,7 @@ public final class RouteCache {
     HeaderList asked = request.headers();
     return !setsCookie(response)
         && (audience.everyone()
-            || !(caller.identity() != null
+            || !(client.identity() != null
                 || asked.contains(HttpHeaderNames.AUTHORIZATION)
                 || asked.contains(HttpHeaderNames.COOKIE)));
   }
@@ -225,17 +226,18 @@ public final class RouteCache {
   }
 
   static boolean isStorable(HeaderList response) {
-    return !isStream(response) && response.size() <= HeaderList.MAX_COUNT - CacheEntry.ADDED_FIELDS;
+    return !isStream(response)
+        && response.size() <= HeaderList.MAX_COUNT - CacheEntry.ADDED_HEADERS;
   }
 
-  private static boolean isStream(HeaderList fields) {
-    String type = fields.get(HttpHeaderNames.CONTENT_TYPE);
+  private static boolean isStream(HeaderList headers) {
+    String type = headers.get(HttpHeaderNames.CONTENT_TYPE);
     for (String stream : STREAM_TYPES) {
       if (type != null && type.regionMatches(true, 0, stream, 0, stream.length())) {
         return true;
       }
     }
-    return fields.contains(HttpHeaderNames.TRAILER);
+    return headers.contains(HttpHeaderNames.TRAILER);
   }
 
   static boolean setsCookie(ResponseHead response) {

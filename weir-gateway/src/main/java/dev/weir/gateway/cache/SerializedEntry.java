@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A value in the store, in format 1: a byte for the version, then {@code vary} and {@code servers},
- * and for an answer its status, its age when asked for, its life, its fields and its body. Texts
+ * and for a response its status, its age when asked for, its life, its headers and its body. Texts
  * and the body each follow their length.
  *
- * @param vary if there is no entry, the fields by which the answers under this name vary
- * @param servers the {@link CacheNamespace#servers} that the answer came from, as {@link
+ * @param vary if there is no entry, the headers by which the responses under this name vary
+ * @param servers the {@link CacheNamespace#servers} that the response came from, as {@link
  *     CacheNamespace#lineage}
  */
 record SerializedEntry(List<String> vary, String servers, @Nullable CacheEntry entry) {
@@ -30,14 +30,14 @@ record SerializedEntry(List<String> vary, String servers, @Nullable CacheEntry e
     if (entry == null) {
       return start(size, names, lineage).array();
     }
-    byte[] fields = entry.fields().getBytes(UTF_8);
-    size += 3 * Integer.BYTES + 2 * Long.BYTES + fields.length + entry.body().length;
+    byte[] serializedHeaders = entry.serializedHeaders().getBytes(UTF_8);
+    size += 3 * Integer.BYTES + 2 * Long.BYTES + serializedHeaders.length + entry.body().length;
     return start(size, names, lineage)
         .putInt(entry.status())
         .putLong(entry.askedAt() - entry.bornAt())
         .putLong(entry.expiresAt() - entry.bornAt())
-        .putInt(fields.length)
-        .put(fields)
+        .putInt(serializedHeaders.length)
+        .put(serializedHeaders)
         .putInt(entry.body().length)
         .put(entry.body())
         .array();
@@ -58,9 +58,11 @@ record SerializedEntry(List<String> vary, String servers, @Nullable CacheEntry e
       int status = in.getInt();
       long bornAt = askedAt - in.getLong();
       long expiresAt = bornAt + in.getLong();
-      String fields = new String(part(in), UTF_8);
+      String serializedHeaders = new String(part(in), UTF_8);
       return new SerializedEntry(
-          vary, servers, new CacheEntry(status, fields, part(in), askedAt, bornAt, expiresAt));
+          vary,
+          servers,
+          new CacheEntry(status, serializedHeaders, part(in), askedAt, bornAt, expiresAt));
     } catch (BufferUnderflowException cutShort) {
       return null;
     }

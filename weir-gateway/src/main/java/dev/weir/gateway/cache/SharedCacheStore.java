@@ -15,17 +15,17 @@ import org.slf4j.LoggerFactory;
  * The entries that a fleet keeps in its store, beside each node's own {@link CacheStore}.
  *
  * <p>A name there is {@code URL/LINE} or {@code URL/LINE/VARIANT}, each part a hash. A request has
- * two lines, its caller's and everyone's, which are its keys with {@code Vary} left out. A node can
+ * two lines, its client's and everyone's, which are its keys with {@code Vary} left out. A node can
  * thus drop what would have served a request without knowing what other nodes have stored.
  */
 final class SharedCacheStore {
   private static final Logger LOG = LoggerFactory.getLogger(SharedCacheStore.class);
   private static final int MAX_READS = 1024;
 
-  /** The store's answer, which it gave at some time between the two others. */
-  record Read(SharedByteStore.Found found, long askedAt, long answeredAt) {
+  /** The store's reply, which it gave at some time between the two others. */
+  record TimedLookup(SharedByteStore.LookupResult found, long askedAt, long respondedAt) {
     long droppedAt() {
-      return answeredAt - found.droppedAgeMicros() * 1000;
+      return respondedAt - found.droppedAgeMicros() * 1000;
     }
 
     long datesFrom() {
@@ -33,23 +33,23 @@ final class SharedCacheStore {
     }
   }
 
-  private record Question(String name, int maxBytes) {}
+  private record LookupKey(String name, int maxBytes) {}
 
-  final SharedCacheWriter outbox;
+  final SharedCacheWriter writer;
   private final StorePolicy sharing;
   private final SharedByteStore store;
   private final Clock clock;
-  private final Map<Question, CompletableFuture<Read>> reads = new ConcurrentHashMap<>();
+  private final Map<LookupKey, CompletableFuture<TimedLookup>> reads = new ConcurrentHashMap<>();
 
-  SharedCacheStore(StorePolicy sharing, CacheStore shelf, Clock clock) {
+  SharedCacheStore(StorePolicy sharing, CacheStore localStore, Clock clock) {
     this.sharing = sharing;
     this.clock = clock;
     store =
-        ServiceLoader.load(SharedByteStore.Opener.class)
+        ServiceLoader.load(SharedByteStore.ByteStoreProvider.class)
             .findFirst()
             .orElseThrow(() -> new IllegalStateException("weir-redis is not on the class path"))
             .open(sharing.settings(), news -> LOG.warn("cache: {}", sharing.redactor().over(news)));
-    outbox = new SharedCacheWriter(store, shelf, clock);
+    writer = new SharedCacheWriter(store, localStore, clock);
   }
 
   boolean isFor(StorePolicy wanted) {
@@ -70,13 +70,13 @@ final class SharedCacheStore {
   }
 
   /** Requests that ask the same thing at once share one call. */
-  CompletableFuture<Read> read(String name, int maxBytes) {
+  CompletableFuture<TimedLookup> read(String name, int maxBytes) {
     if (reads.size() >= MAX_READS) {
       return CompletableFuture.failedFuture(new IllegalStateException("too many look-ups"));
     }
-    Question question = new Question(name, maxBytes);
-    CompletableFuture<Read> read = new CompletableFuture<>();
-    CompletableFuture<Read> running = reads.putIfAbsent(question, read);
+    LookupKey lookupKey = new LookupKey(name, maxBytes);
+    CompletableFuture<TimedLookup> read = new CompletableFuture<>();
+    CompletableFuture<TimedLookup> running = reads.putIfAbsent(lookupKey, read);
     if (running != null) {
       return running;
     }
@@ -85,9 +85,9 @@ final class SharedCacheStore {
         .get(name, maxBytes)
         .whenComplete(
             (found, failure) -> {
-              reads.remove(question);
+              reads.remove(lookupKey);
               if (failure == null) {
-                read.complete(new Read(found, askedAt, clock.nanos()));
+                read.complete(new TimedLookup(found, askedAt, clock.nanos()));
               } else {
                 read.completeExceptionally(failure);
               }
@@ -96,7 +96,7 @@ final class SharedCacheStore {
   }
 
   void close() {
-    outbox.close();
+    writer.close();
     store.close();
   }
 }

@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.weir.share.SharedByteStore;
-import dev.weir.share.SharedByteStore.Drop;
-import dev.weir.share.SharedByteStore.Value;
+import dev.weir.share.SharedByteStore.Invalidation;
+import dev.weir.share.SharedByteStore.StoredValue;
 import dev.weir.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import java.util.concurrent.locks.LockSupport;
  * What this node has yet to tell the store. Requests only leave a note here, by name, and one
  * thread sends the notes in batches, so the store's load does not follow the traffic's.
  *
- * <p>A drop is kept until the store has confirmed it. An answer that does not fit in a round is
+ * <p>A drop is kept until the store has confirmed it. A response that does not fit in a round is
  * forgotten, since the next request for it offers it again.
  */
 final class SharedCacheWriter {
@@ -42,27 +42,27 @@ final class SharedCacheWriter {
   private static final int CALL_BYTES = 128 << 10;
 
   /**
-   * An entry of the shelf that the store should have.
+   * An entry of the local store that the store should have.
    *
-   * @param line where a look-up starts; if the answer varies, a signpost there leads to its name
+   * @param line where a look-up starts; if the response varies, a signpost there leads to its name
    */
-  record Offer(CacheKey key, String line, List<String> vary, String servers) {}
+  record PendingEntry(CacheKey key, String line, List<String> vary, String servers) {}
 
-  private record Sent(int content, long askedAt) {}
+  private record LastWrite(int content, long askedAt) {}
 
-  private record Shipment(String name, Offer offer, CacheEntry entry, Sent sent) {}
+  private record EntryWrite(String name, PendingEntry offer, CacheEntry entry, LastWrite sent) {}
 
   private final SharedByteStore store;
-  private final CacheStore shelf;
+  private final CacheStore localStore;
   private final Clock clock;
   private final Map<String, Long> written = new ConcurrentHashMap<>();
   private final Map<String, Long> superseded = new ConcurrentHashMap<>();
-  private final Map<String, Offer> offers = new ConcurrentHashMap<>();
-  private final Cache<String, Sent> sent =
+  private final Map<String, PendingEntry> offers = new ConcurrentHashMap<>();
+  private final Cache<String, LastWrite> sent =
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAX_OFFERS).build();
 
   /**
-   * When each URL last lost a value by this node's word, after which all of its answers are news.
+   * When each URL last lost a value by this node's word, after which all of its responses are news.
    */
   private final Cache<String, Long> dropped =
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAX_OFFERS).build();
@@ -71,9 +71,9 @@ final class SharedCacheWriter {
   private final Thread sender = new Thread(this::sendUntilClosed, "weir-cache");
   private volatile Duration longestAge = Duration.ZERO;
 
-  SharedCacheWriter(SharedByteStore store, CacheStore shelf, Clock clock) {
+  SharedCacheWriter(SharedByteStore store, CacheStore localStore, Clock clock) {
     this.store = store;
-    this.shelf = shelf;
+    this.localStore = localStore;
     this.clock = clock;
     sender.setDaemon(true);
     sender.start();
@@ -92,7 +92,7 @@ final class SharedCacheWriter {
     note(superseded, line, at);
   }
 
-  void offer(String name, Offer offer) {
+  void offer(String name, PendingEntry offer) {
     if (offers.size() < MAX_OFFERS) {
       offers.putIfAbsent(name, offer);
     }
@@ -151,7 +151,7 @@ final class SharedCacheWriter {
         sendDrops(superseded);
         sendOffers();
       }
-    } catch (CompletionException storeAway) {
+    } catch (CompletionException storeUnavailable) {
       // The store's link reports it, and the drops are still here for the next turn.
     }
   }
@@ -164,7 +164,10 @@ final class SharedCacheWriter {
         batch.add(notes.next());
       }
       long now = clock.nanos();
-      drop(batch.stream().map(n -> new Drop(n.getKey(), (now - n.getValue()) / 1000)).toList());
+      drop(
+          batch.stream()
+              .map(n -> new Invalidation(n.getKey(), (now - n.getValue()) / 1000))
+              .toList());
       for (Map.Entry<String, Long> note : batch) {
         dropped.asMap().merge(urlOf(note.getKey()), note.getValue(), Math::max);
         drops.remove(note.getKey(), note.getValue());
@@ -172,29 +175,31 @@ final class SharedCacheWriter {
     }
   }
 
-  private long drop(List<Drop> drops) {
+  private long drop(List<Invalidation> drops) {
     return store.drop(drops, longestAge).toCompletableFuture().join();
   }
 
   private void sendOffers() {
-    List<Shipment> batch = new ArrayList<>();
+    List<EntryWrite> batch = new ArrayList<>();
     int batchBytes = 0;
     int values = 0;
     long bytes = 0;
     for (String name : List.copyOf(offers.keySet())) {
-      Offer offer = Objects.requireNonNull(offers.remove(name));
-      CacheEntry entry = values < ROUND_VALUES && bytes < ROUND_BYTES ? shelf.get(offer.key) : null;
+      PendingEntry offer = Objects.requireNonNull(offers.remove(name));
+      CacheEntry entry =
+          values < ROUND_VALUES && bytes < ROUND_BYTES ? localStore.get(offer.key) : null;
       if (entry == null) {
         continue;
       }
       if (entry.bytes() > MAX_VALUE_BYTES) {
-        // The store's older answer ends, with a margin that spares this node's own.
+        // The store's older response ends, with a margin that spares this node's own.
         superseded(offer.line, entry.askedAt() - ROUND_NANOS);
         continue;
       }
-      Sent next = new Sent(31 * Arrays.hashCode(entry.body()) + entry.status(), entry.askedAt());
+      LastWrite next =
+          new LastWrite(31 * Arrays.hashCode(entry.body()) + entry.status(), entry.askedAt());
       if (isNews(name, next, entry)) {
-        batch.add(new Shipment(name, offer, entry, next));
+        batch.add(new EntryWrite(name, offer, entry, next));
         values++;
         bytes += entry.bytes();
         batchBytes += entry.bytes();
@@ -210,8 +215,8 @@ final class SharedCacheWriter {
     }
   }
 
-  private boolean isNews(String name, Sent next, CacheEntry entry) {
-    Sent last = sent.getIfPresent(name);
+  private boolean isNews(String name, LastWrite next, CacheEntry entry) {
+    LastWrite last = sent.getIfPresent(name);
     Long droppedAt = dropped.getIfPresent(urlOf(name));
     long refresh = Math.min(REFRESH_NANOS, (entry.expiresAt() - entry.bornAt()) / 4);
     return last == null
@@ -224,23 +229,23 @@ final class SharedCacheWriter {
     return name.split("/", 2)[0];
   }
 
-  private void ship(List<Shipment> batch) {
+  private void ship(List<EntryWrite> batch) {
     sendDrops(written);
-    // Our clock is read after the store's, so no answer seems later than it was.
+    // Our clock is read after the store's, so no response seems later than it was.
     long storeTime = drop(List.of());
     long offset = storeTime - clock.nanos() / 1000;
-    List<Value> values = new ArrayList<>();
-    for (Shipment each : batch) {
+    List<StoredValue> values = new ArrayList<>();
+    for (EntryWrite each : batch) {
       SerializedEntry parcel = new SerializedEntry(List.of(), each.offer.servers, each.entry);
       values.add(value(each.name, parcel, each.entry, offset));
     }
-    for (Shipment each : batch) {
+    for (EntryWrite each : batch) {
       if (!each.offer.vary.isEmpty()) {
         values.add(
             value(each.offer.line, SerializedEntry.signpost(each.offer.vary), each.entry, offset));
       }
     }
-    List<Boolean> kept = store.put(values, shelf.maxBytes()).toCompletableFuture().join();
+    List<Boolean> kept = store.put(values, localStore.maxBytes()).toCompletableFuture().join();
     for (int i = 0; i < batch.size(); i++) {
       if (kept.get(i)) {
         sent.put(batch.get(i).name, batch.get(i).sent);
@@ -248,8 +253,9 @@ final class SharedCacheWriter {
     }
   }
 
-  private static Value value(String name, SerializedEntry parcel, CacheEntry entry, long offset) {
-    return new Value(
+  private static StoredValue value(
+      String name, SerializedEntry parcel, CacheEntry entry, long offset) {
+    return new StoredValue(
         name, entry.askedAt() / 1000 + offset, entry.expiresAt() / 1000 + offset, parcel.encode());
   }
 }

@@ -25,7 +25,7 @@ public enum ContentEncoding {
     return found;
   }
 
-  /** A request's {@code Accept-Encoding}, less whatever would allow an unreadable answer. */
+  /** A request's {@code Accept-Encoding}, less whatever would allow an unreadable response. */
   public static String readableOffers(HeaderList request) {
     StringJoiner offers = new StringJoiner(", ").setEmptyValue("identity");
     for (String offer : members(request, HttpHeaderNames.ACCEPT_ENCODING)) {
@@ -39,8 +39,8 @@ public enum ContentEncoding {
     return offers.toString();
   }
 
-  private static String[] members(HeaderList fields, CharSequence name) {
-    return String.join(",", fields.getAll(name)).split(",", -1);
+  private static String[] members(HeaderList headers, CharSequence name) {
+    return String.join(",", headers.getAll(name)).split(",", -1);
   }
 
   private static ContentEncoding named(String name) {

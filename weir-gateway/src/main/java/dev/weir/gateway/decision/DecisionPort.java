@@ -32,14 +32,14 @@ public final class DecisionPort {
 
   public DecisionPort(
       WorkerLoopGroup loops,
-      Supplier<CompiledConfig> site,
+      Supplier<CompiledConfig> config,
       Supplier<@Nullable SharedStore> store,
       Clock clock) {
     this.store = store;
     this.loops = loops;
     this.clock = clock;
     this.listeners =
-        new Listeners(loops, new DecisionService(site, () -> requireNonNull(needs)), false);
+        new Listeners(loops, new DecisionService(config, () -> requireNonNull(needs)), false);
   }
 
   /** Listens where this policy says, too. The first time, it warms up before that. */

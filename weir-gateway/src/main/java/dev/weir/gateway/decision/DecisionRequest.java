@@ -18,44 +18,44 @@ final class DecisionRequest {
   private static final String NO_METHOD = "-";
 
   final HeaderList headers;
-  private final @Nullable String[] facts = new String[ForwardedAttribute.ALL.size()];
+  private final @Nullable String[] attributes = new String[ForwardedAttribute.ALL.size()];
   private @Nullable ProblemResponse problem;
 
   DecisionRequest(HeaderList headers) {
     this.headers = headers;
   }
 
-  /** The first word on a fact counts, even if it is empty: a caller can make it so. */
-  void tell(ForwardedAttribute fact, String value) {
-    if (lacks(fact)) {
-      facts[fact.ordinal()] = value;
+  /** The first word on a fact counts, even if it is empty: a client can make it so. */
+  void setAttribute(ForwardedAttribute attribute, String value) {
+    if (lacks(attribute)) {
+      attributes[attribute.ordinal()] = value;
     }
   }
 
-  boolean lacks(ForwardedAttribute fact) {
-    return facts[fact.ordinal()] == null;
+  boolean lacks(ForwardedAttribute attribute) {
+    return attributes[attribute.ordinal()] == null;
   }
 
   /** Marks the request as one that the gateway would not have read. */
-  void spoil(ProblemResponse why) {
+  void markInvalid(ProblemResponse why) {
     problem = why;
   }
 
-  void put(CompiledConfig site, RemotePeer proxy, DecisionClient asker) {
-    String method = told(ForwardedAttribute.METHOD, NO_METHOD);
-    String target = told(ForwardedAttribute.TARGET, "/");
-    String named = told(ForwardedAttribute.HOST, "");
+  void put(CompiledConfig config, RemotePeer proxy, DecisionClient decisionClient) {
+    String method = attribute(ForwardedAttribute.METHOD, NO_METHOD);
+    String target = attribute(ForwardedAttribute.TARGET, "/");
+    String named = attribute(ForwardedAttribute.HOST, "");
     String host = named.isEmpty() ? null : named;
     ProblemResponse fault = problem != null ? problem : fault(method, target, host);
     if (fault != null) {
-      site.reject(fault, asker);
+      config.reject(fault, decisionClient);
       return;
     }
     headers.remove(HttpHeaderNames.HOST);
     if (host != null && headers.size() < HeaderList.MAX_COUNT) {
       headers.add(HttpHeaderNames.HOST, host);
     }
-    site.decide(
+    config.decide(
         new RequestHead(
             HttpMethod.valueOf(method),
             target,
@@ -65,11 +65,11 @@ final class DecisionRequest {
             0,
             false,
             proxy),
-        asker);
+        decisionClient);
   }
 
-  private String told(ForwardedAttribute fact, String otherwise) {
-    String value = facts[fact.ordinal()];
+  private String attribute(ForwardedAttribute attribute, String otherwise) {
+    String value = attributes[attribute.ordinal()];
     return value == null ? otherwise : value;
   }
 

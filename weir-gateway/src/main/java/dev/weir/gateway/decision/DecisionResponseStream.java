@@ -11,24 +11,24 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
 
-/** Carries an answer to the proxy that asked. A subclass puts it into that proxy's terms. */
+/** Carries a response to the proxy that asked. A subclass puts it into that proxy's terms. */
 abstract class DecisionResponseStream implements DecisionClient {
   final ClientStream proxy;
-  private final DecisionQuery inquiry;
+  private final DecisionQuery decisionQuery;
 
   /** Null for a request that could not be read. */
   @Nullable Ticket ticket;
 
   boolean passed;
 
-  DecisionResponseStream(ClientStream proxy, DecisionQuery inquiry) {
+  DecisionResponseStream(ClientStream proxy, DecisionQuery decisionQuery) {
     this.proxy = proxy;
-    this.inquiry = inquiry;
+    this.decisionQuery = decisionQuery;
   }
 
   @Override
-  public final DecisionQuery inquiry() {
-    return inquiry;
+  public final DecisionQuery decisionQuery() {
+    return decisionQuery;
   }
 
   @Override
@@ -43,7 +43,7 @@ abstract class DecisionResponseStream implements DecisionClient {
   }
 
   @Override
-  public void listen(ClientStream.Listener listener) {
+  public void listen(ClientStream.RequestListener listener) {
     proxy.listen(listener);
   }
 

@@ -14,11 +14,11 @@ import java.util.function.Supplier;
 final class DecisionService implements RequestHandler, ListenerContext {
   private static final String CHECK = "/check";
 
-  private final Supplier<CompiledConfig> site;
+  private final Supplier<CompiledConfig> config;
   private final Supplier<RequiredAttributes> needs;
 
-  DecisionService(Supplier<CompiledConfig> site, Supplier<RequiredAttributes> needs) {
-    this.site = site;
+  DecisionService(Supplier<CompiledConfig> config, Supplier<RequiredAttributes> needs) {
+    this.config = config;
     this.needs = needs;
   }
 
@@ -26,7 +26,7 @@ final class DecisionService implements RequestHandler, ListenerContext {
   public void serve(RequestHead head, ClientStream proxy) {
     String target = head.target();
     if (target.equals(CHECK) || target.startsWith(CHECK + "?")) {
-      ForwardAuthCheck.serve(head, proxy, site.get(), needs.get());
+      ForwardAuthCheck.serve(head, proxy, config.get(), needs.get());
     } else if (!head.isGrpc()) {
       ForwardAuthCheck.complain(
           HttpResponseStatus.NOT_FOUND, "The decision service serves /check.", proxy);
@@ -36,7 +36,7 @@ final class DecisionService implements RequestHandler, ListenerContext {
     } else if (!head.hasBody()) {
       EnvoyRateLimitCall.fail(GrpcStatus.INVALID_ARGUMENT, "The call has no message.", proxy);
     } else {
-      new EnvoyRateLimitCall(proxy, head.from(), site.get(), needs.get()).start();
+      new EnvoyRateLimitCall(proxy, head.from(), config.get(), needs.get()).start();
     }
   }
 
@@ -47,6 +47,6 @@ final class DecisionService implements RequestHandler, ListenerContext {
 
   @Override
   public ServerSettings serving() {
-    return site.get().plan().policy().server();
+    return config.get().compiledPolicy().policy().server();
   }
 }

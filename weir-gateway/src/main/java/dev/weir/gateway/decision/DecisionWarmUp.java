@@ -79,17 +79,17 @@ final class DecisionWarmUp {
       throws IOException {
     Engine engine = new Engine(clock);
     engine.watchKeys();
-    QueueRegistry queues = new QueueRegistry(QueuedWriteDelivery.courier(loops, () -> null));
+    QueueRegistry queues = new QueueRegistry(QueuedWriteDelivery.deliverer(loops, () -> null));
     ResponseCache cache = new ResponseCache(clock);
     Telemetry telemetry = new Telemetry(clock, loops.count());
     GatewayMeters meters = new GatewayMeters(loops.count(), List.of());
-    CompiledConfig site =
+    CompiledConfig config =
         new CompiledConfig(
             engine.apply(policy, store),
             new ConfigDependencies(
                 Map.of(), cache, RouteCaches.NONE, queues, Map.of(), meters, telemetry));
     RequiredAttributes needs = new RequiredAttributes(policy, warning -> {});
-    Listeners stage = new Listeners(loops, new DecisionService(() -> site, () -> needs), false);
+    Listeners stage = new Listeners(loops, new DecisionService(() -> config, () -> needs), false);
     InetAddress loopback = InetAddress.getLoopbackAddress();
     try {
       stage.add(List.of(CompiledListener.plain(new Endpoint(loopback.getHostAddress(), 0))));

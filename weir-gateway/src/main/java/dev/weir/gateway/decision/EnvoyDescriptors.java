@@ -28,7 +28,7 @@ final class EnvoyDescriptors {
   private static final int KEY = 1 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
   private static final int VALUE = 2 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
 
-  final DecisionRequest question = new DecisionRequest(new HeaderList());
+  final DecisionRequest request = new DecisionRequest(new HeaderList());
   private final byte[] bytes;
   private final int offset;
   private final CodedInputStream in;
@@ -136,16 +136,16 @@ final class EnvoyDescriptors {
   }
 
   /**
-   * Envoy has found the caller's address already, so only {@code remote_address} may speak of it. A
+   * Envoy has found the client's address already, so only {@code remote_address} may speak of it. A
    * key that is no header's name is one that no policy can read.
    */
   private void add(String key, String value) {
-    ForwardedAttribute fact = ForwardedAttribute.ofEntry(key);
-    if (fact != null && fact.staysHeader() && question.lacks(fact)) {
-      addHeader(fact.header, value);
+    ForwardedAttribute attribute = ForwardedAttribute.ofEntry(key);
+    if (attribute != null && attribute.staysHeader() && request.lacks(attribute)) {
+      addHeader(attribute.header, value);
     }
-    if (fact != null) {
-      question.tell(fact, value);
+    if (attribute != null) {
+      request.setAttribute(attribute, value);
     } else if (!key.isEmpty()
         && HttpHeaderValidationUtil.validateToken(key) == -1
         && !HeaderNames.same(HeaderNames.FORWARDED_FOR, key)) {
@@ -155,11 +155,11 @@ final class EnvoyDescriptors {
 
   /** Descriptors often repeat an entry, which is still one header. */
   private void addHeader(AsciiString name, String value) {
-    HeaderList headers = question.headers;
+    HeaderList headers = request.headers;
     if (headers.size() == HeaderList.MAX_COUNT) {
-      question.spoil(ProblemResponse.HEADERS_TOO_LARGE);
+      request.markInvalid(ProblemResponse.HEADERS_TOO_LARGE);
     } else if (HttpHeaderValidationUtil.validateValidHeaderValue(value) != -1) {
-      question.spoil(ProblemResponse.MALFORMED);
+      request.markInvalid(ProblemResponse.MALFORMED);
     } else if (!headers.getAll(name).contains(value)) {
       headers.add(name, value);
     }

@@ -17,7 +17,7 @@ import java.util.Arrays;
  * One call of Envoy's {@code ShouldRateLimit}. Envoy lets a request through when it tires of
  * waiting, so no request is held, and one whose call is cancelled is still decided and charged.
  */
-final class EnvoyRateLimitCall implements ClientStream.Listener {
+final class EnvoyRateLimitCall implements ClientStream.RequestListener {
   static final String PATH = "/envoy.service.ratelimit.v3.RateLimitService/ShouldRateLimit";
 
   /** Before each gRPC message: whether it is compressed, and its length. */
@@ -28,17 +28,17 @@ final class EnvoyRateLimitCall implements ClientStream.Listener {
 
   private final ClientStream envoy;
   private final RemotePeer peer;
-  private final CompiledConfig site;
+  private final CompiledConfig config;
   private final RequiredAttributes needs;
   private byte[] bytes = NOTHING;
   private int length;
   private boolean gone;
 
   EnvoyRateLimitCall(
-      ClientStream envoy, RemotePeer peer, CompiledConfig site, RequiredAttributes needs) {
+      ClientStream envoy, RemotePeer peer, CompiledConfig config, RequiredAttributes needs) {
     this.envoy = envoy;
     this.peer = peer;
-    this.site = site;
+    this.config = config;
     this.needs = needs;
   }
 
@@ -49,10 +49,10 @@ final class EnvoyRateLimitCall implements ClientStream.Listener {
 
   /** The message must be plain ASCII, with no percent sign. */
   static void fail(int code, String message, ClientStream envoy) {
-    HeaderWriter head = GrpcStatus.EMPTY_ANSWER.start(envoy);
+    HeaderWriter head = GrpcStatus.EMPTY_RESPONSE.start(envoy);
     head.add(GrpcStatus.STATUS, code);
     head.add(GrpcStatus.MESSAGE, message);
-    GrpcStatus.EMPTY_ANSWER.finish(head, envoy);
+    GrpcStatus.EMPTY_RESPONSE.finish(head, envoy);
   }
 
   boolean isGone() {
@@ -96,13 +96,13 @@ final class EnvoyRateLimitCall implements ClientStream.Listener {
 
   private void ask(EnvoyDescriptors descriptors) {
     boolean routable = true;
-    for (ForwardedAttribute fact : ForwardedAttribute.ALL) {
-      routable &= !(descriptors.question.lacks(fact) && needs.missesEntry(fact));
+    for (ForwardedAttribute attribute : ForwardedAttribute.ALL) {
+      routable &= !(descriptors.request.lacks(attribute) && needs.missesEntry(attribute));
     }
     needs.cannotWait();
-    DecisionQuery inquiry = new DecisionQuery(descriptors.hits(), false, routable);
-    descriptors.question.put(
-        site, peer, new EnvoyRateLimitResponse(envoy, inquiry, this, descriptors.count()));
+    DecisionQuery decisionQuery = new DecisionQuery(descriptors.hits(), false, routable);
+    descriptors.request.put(
+        config, peer, new EnvoyRateLimitResponse(envoy, decisionQuery, this, descriptors.count()));
   }
 
   @Override
@@ -128,7 +128,7 @@ final class EnvoyRateLimitCall implements ClientStream.Listener {
   }
 
   @Override
-  public void onLull() {}
+  public void onReadComplete() {}
 
   @Override
   public void onWritable() {}

@@ -32,7 +32,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Collects an answer, and sends it as a {@code RateLimitResponse}. A request is charged to all of
+ * Collects a response, and sends it as a {@code RateLimitResponse}. A request is charged to all of
  * its limits or to none, so every descriptor gets the same status: that of the tightest limit.
  */
 final class EnvoyRateLimitResponse extends DecisionResponseStream implements HeaderWriter {
@@ -60,15 +60,15 @@ final class EnvoyRateLimitResponse extends DecisionResponseStream implements Hea
   private byte[] body = NO_BODY;
 
   EnvoyRateLimitResponse(
-      ClientStream envoy, DecisionQuery inquiry, EnvoyRateLimitCall call, int descriptors) {
-    super(envoy, inquiry);
+      ClientStream envoy, DecisionQuery decisionQuery, EnvoyRateLimitCall call, int descriptors) {
+    super(envoy, decisionQuery);
     this.call = call;
     this.descriptors = descriptors;
   }
 
   /** The exchange is not told of a hang-up, so that it runs to its end. */
   @Override
-  public void listen(ClientStream.Listener listener) {}
+  public void listen(ClientStream.RequestListener listener) {}
 
   @Override
   public HeaderWriter startResponse(HttpResponseStatus status, long contentLength) {

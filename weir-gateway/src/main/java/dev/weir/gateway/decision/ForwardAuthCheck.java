@@ -22,9 +22,9 @@ final class ForwardAuthCheck extends DecisionResponseStream {
     this.only403 = only403;
   }
 
-  /** Caddy adds the caller's own query unless told not to, so the rest of a query is ignored. */
+  /** Caddy adds the client's own query unless told not to, so the rest of a query is ignored. */
   static void serve(
-      RequestHead head, ClientStream proxy, CompiledConfig site, RequiredAttributes needs) {
+      RequestHead head, ClientStream proxy, CompiledConfig config, RequiredAttributes needs) {
     String query = "&" + head.target().substring(head.target().indexOf('?') + 1) + "&";
     boolean only403 = query.contains("&refuse_with=403&");
     if (!only403 && query.contains("&refuse_with=")) {
@@ -32,22 +32,23 @@ final class ForwardAuthCheck extends DecisionResponseStream {
       return;
     }
     HeaderList headers = head.headers();
-    DecisionRequest question = new DecisionRequest(headers);
-    for (ForwardedAttribute fact : ForwardedAttribute.ALL) {
-      int at = headers.indexOf(fact.header, 0);
-      if (at < 0 && needs.missesHeader(fact)) {
-        complain(HttpResponseStatus.BAD_REQUEST, "The proxy must send " + fact.header + ".", proxy);
+    DecisionRequest request = new DecisionRequest(headers);
+    for (ForwardedAttribute attribute : ForwardedAttribute.ALL) {
+      int at = headers.indexOf(attribute.header, 0);
+      if (at < 0 && needs.missesHeader(attribute)) {
+        complain(
+            HttpResponseStatus.BAD_REQUEST, "The proxy must send " + attribute.header + ".", proxy);
         return;
       }
-      if (at >= 0 && !fact.staysHeader()) {
-        question.tell(fact, headers.value(at));
-        if (headers.indexOf(fact.header, at + 1) >= 0) {
-          // One of them is the caller's own, and nothing says which.
-          question.spoil(ProblemResponse.MALFORMED);
+      if (at >= 0 && !attribute.staysHeader()) {
+        request.setAttribute(attribute, headers.value(at));
+        if (headers.indexOf(attribute.header, at + 1) >= 0) {
+          // One of them is the client's own, and nothing says which.
+          request.markInvalid(ProblemResponse.MALFORMED);
         }
       }
     }
-    question.put(site, head.from(), new ForwardAuthCheck(proxy, only403));
+    request.put(config, head.from(), new ForwardAuthCheck(proxy, only403));
   }
 
   /** Answers a proxy that is set up wrongly. The detail must need no escaping. */

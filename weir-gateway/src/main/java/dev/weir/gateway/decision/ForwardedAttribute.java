@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What an asker tells of a request beside its headers, and how each protocol names it. */
+/** What a proxy tells of a request beside its headers, and how each protocol names it. */
 enum ForwardedAttribute {
   ADDRESS(HeaderNames.FORWARDED_FOR, "remote_address"),
   METHOD(AsciiString.cached("X-Forwarded-Method"), "method"),
@@ -40,9 +40,9 @@ enum ForwardedAttribute {
   }
 
   static @Nullable ForwardedAttribute ofEntry(String key) {
-    for (ForwardedAttribute fact : ALL) {
-      if (fact.entry.equals(key)) {
-        return fact;
+    for (ForwardedAttribute attribute : ALL) {
+      if (attribute.entry.equals(key)) {
+        return attribute;
       }
     }
     return null;

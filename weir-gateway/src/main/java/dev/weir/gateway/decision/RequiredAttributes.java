@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** What one policy needs of its askers. Each way of falling short is reported once. */
+/** What one policy needs of the proxies that ask. Each way of falling short is reported once. */
 final class RequiredAttributes {
   private final Set<ForwardedAttribute> read;
   private final Set<ForwardedAttribute> routing;
@@ -31,31 +31,31 @@ final class RequiredAttributes {
   }
 
   /** Notes that a {@code /check} lacks this fact, and says whether the policy reads it. */
-  boolean missesHeader(ForwardedAttribute fact) {
-    if (read.contains(fact) && reported.add(fact.header)) {
+  boolean missesHeader(ForwardedAttribute attribute) {
+    if (read.contains(attribute) && reported.add(attribute.header)) {
       warnings.accept(
           "A /check had no %s, which the policy needs, so it got 400. Have the proxy send it."
-              .formatted(fact.header));
+              .formatted(attribute.header));
     }
-    return read.contains(fact);
+    return read.contains(attribute);
   }
 
   /** Notes that a call lacks this fact, and says whether its route then cannot be known. */
-  boolean missesEntry(ForwardedAttribute fact) {
-    boolean lost = routing.contains(fact);
-    if (read.contains(fact) && reported.add(fact.entry)) {
+  boolean missesEntry(ForwardedAttribute attribute) {
+    boolean lost = routing.contains(attribute);
+    if (read.contains(attribute) && reported.add(attribute.entry)) {
       String effect =
           lost
               ? "only the top-level limits apply to such calls"
               : "limits that read it cannot tell such calls apart";
       warnings.accept(
           "A rate limit call had no '%s' entry, so %s. Add it to Envoy's actions."
-              .formatted(fact.entry, effect));
+              .formatted(attribute.entry, effect));
     }
     return lost;
   }
 
-  /** Notes a call from an asker that does not wait. */
+  /** Notes a call from a proxy that does not wait. */
   void cannotWait() {
     if (!waiting.isEmpty() && reported.add(waiting)) {
       warnings.accept(

@@ -38,8 +38,8 @@ final class WarmUpClient {
     StringBuilder all = new StringBuilder();
     for (int i = 0; i < calls; i++) {
       all.append("GET /check?refuse_with=403 HTTP/1.1\r\nHost: weir\r\nX-Key: k1\r\n");
-      for (ForwardedAttribute fact : ForwardedAttribute.ALL) {
-        all.append(fact.header).append(": ").append(value(fact, i)).append("\r\n");
+      for (ForwardedAttribute attribute : ForwardedAttribute.ALL) {
+        all.append(attribute.header).append(": ").append(value(attribute, i)).append("\r\n");
       }
       all.append(i == calls - 1 ? "Connection: close\r\n\r\n" : "\r\n");
     }
@@ -94,8 +94,8 @@ final class WarmUpClient {
 
   private byte[] message(int call) throws IOException {
     ByteString entries = entry("x-key", "k1");
-    for (ForwardedAttribute fact : ForwardedAttribute.ALL) {
-      entries = entries.concat(entry(fact.entry, value(fact, call)));
+    for (ForwardedAttribute attribute : ForwardedAttribute.ALL) {
+      entries = entries.concat(entry(attribute.entry, value(attribute, call)));
     }
     byte[] request =
         field(1, ByteString.copyFromUtf8("weir")).concat(field(2, entries)).toByteArray();
@@ -114,8 +114,8 @@ final class WarmUpClient {
     return ByteString.copyFrom(bytes);
   }
 
-  private String value(ForwardedAttribute fact, int call) {
-    return switch (fact) {
+  private String value(ForwardedAttribute attribute, int call) {
+    return switch (attribute) {
       case ADDRESS -> call % 3 == 0 ? "2001:db8::1" : "192.0.2." + call;
       case METHOD -> "GET";
       case TARGET -> targets.get(call % targets.size());

@@ -1,4 +1,4 @@
-/** The decision service: answers to proxies that ask whether a request may pass. */
+/** The decision service: responses to proxies that ask whether a request may pass. */
 @NullMarked
 package dev.weir.gateway.decision;
 

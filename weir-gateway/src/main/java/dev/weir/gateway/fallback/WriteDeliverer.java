@@ -12,7 +12,7 @@ public interface WriteDeliverer {
   int NOT_NOW = 0;
 
   /**
-   * Sends a request as its caller once did, without limits, retries or fallbacks. The route shapes
+   * Sends a request as its client once did, without limits, retries or fallbacks. The route shapes
    * it as usual, and its breaker admits and judges it.
    *
    * @return the upstream's status, or {@link #NOT_NOW}

@@ -1,4 +1,4 @@
-/** What answers in an upstream's place. */
+/** What responds in an upstream's place. */
 @NullMarked
 package dev.weir.gateway.fallback;
 

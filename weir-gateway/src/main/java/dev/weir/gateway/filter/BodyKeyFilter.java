@@ -23,21 +23,21 @@ record BodyKeyFilter(BodyKeyCondition condition, BodyKeyExtractor keys, long max
       Action.respond(ProblemResponse.KEY_OUT_OF_REACH.forFilter());
 
   /** A body that waits for another thread. It is dropped if its request ends first. */
-  private record Unread(AtomicReference<byte @Nullable []> body) {}
+  private record QueuedBody(AtomicReference<byte @Nullable []> body) {}
 
   @Override
   public Action onRequest(FilterContext context) {
     GatewayContext gateway = GatewayContext.of(context);
     RequestHead request = gateway.head();
     Ticket ticket = gateway.ticket();
-    BodyKeyCondition.By need =
+    BodyKeyCondition.LimitKind need =
         CorsPreflights.isPreflight(ticket)
-            ? BodyKeyCondition.By.NONE
+            ? BodyKeyCondition.LimitKind.NONE
             : condition.of(request, ticket.context().target());
-    if (need == BodyKeyCondition.By.NONE) {
+    if (need == BodyKeyCondition.LimitKind.NONE) {
       return Action.CONTINUE;
     }
-    boolean enforced = need == BodyKeyCondition.By.ENFORCED;
+    boolean enforced = need == BodyKeyCondition.LimitKind.ENFORCED;
     Action outOfReach = enforced ? TOO_LARGE : Action.CONTINUE;
     ticket.context().setBodyValues(keys.unclear());
     // A stream may not end until it has a response, and a limit in shadow must not hold one up.
@@ -57,7 +57,7 @@ record BodyKeyFilter(BodyKeyCondition condition, BodyKeyExtractor keys, long max
     if (BodyKeyExtractor.isQuick(request.headers(), body)) {
       return Action.await(CompletableFuture.completedFuture(read(request, body)), adopt);
     }
-    Unread unread = new Unread(new AtomicReference<>(body));
+    QueuedBody unread = new QueuedBody(new AtomicReference<>(body));
     context.setState(unread);
     return Action.await(
         context
@@ -73,7 +73,7 @@ record BodyKeyFilter(BodyKeyCondition condition, BodyKeyExtractor keys, long max
 
   @Override
   public void onComplete(FilterContext context, int status) {
-    Unread unread = context.state(Unread.class);
+    QueuedBody unread = context.state(QueuedBody.class);
     if (unread != null) {
       unread.body.set(null);
     }

@@ -70,7 +70,8 @@ public final class BuiltInFilters {
           transforms.computeIfAbsent(
               route.transform(),
               transform ->
-                  new RequestTransformFilter(RequestTransformFilter.Changes.of(transform, null))));
+                  new RequestTransformFilter(
+                      RequestTransformFilter.RequestChanges.of(transform, null))));
     }
     if (!routeCaches.isEmpty() && !route.to().isEmpty()) {
       filters.add(new CacheWriteFilter(cache, routeCaches.fallbacks().get(route.name())));
@@ -124,7 +125,7 @@ public final class BuiltInFilters {
       return new FallbackFilter(
           new UpstreamFallbackFilter(
               new UpstreamRef(to.upstream(), ""),
-              RequestTransformFilter.Changes.of(route.transform(), to)),
+              RequestTransformFilter.RequestChanges.of(route.transform(), to)),
           FallbackKind.UPSTREAM);
     }
     if (fallback instanceof Fallback.Queue queue) {

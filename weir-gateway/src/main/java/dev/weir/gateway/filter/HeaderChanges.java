@@ -15,17 +15,17 @@ public final class HeaderChanges {
   /**
    * To drop another's cookie or {@code Vary} would change what a response means, so those add up.
    */
-  private record Change(String name, TextTemplate value, boolean replaces) {}
+  private record HeaderEdit(String name, TextTemplate value, boolean replaces) {}
 
   private static final HeaderChanges NONE = new HeaderChanges(Map.of(), false);
 
-  private final Change[] changes;
+  private final HeaderEdit[] changes;
 
   private HeaderChanges(Map<String, String> headers, boolean ofResponse) {
     changes =
         headers.entrySet().stream()
             .map(header -> change(header.getKey(), header.getValue(), ofResponse))
-            .toArray(Change[]::new);
+            .toArray(HeaderEdit[]::new);
   }
 
   /** A {@code set_headers}. */
@@ -47,19 +47,19 @@ public final class HeaderChanges {
     return new HeaderChanges(all, true);
   }
 
-  private static Change change(String name, String value, boolean ofResponse) {
+  private static HeaderEdit change(String name, String value, boolean ofResponse) {
     boolean addsUp =
         ofResponse && (name.equalsIgnoreCase("Set-Cookie") || name.equalsIgnoreCase("Vary"));
-    return new Change(name, TextTemplate.ofRequest(value), value.isEmpty() || !addsUp);
+    return new HeaderEdit(name, TextTemplate.ofRequest(value), value.isEmpty() || !addsUp);
   }
 
   public void applyTo(Headers headers, PlaceholderValues values) {
-    for (Change change : changes) {
+    for (HeaderEdit change : changes) {
       if (change.replaces) {
         headers.remove(change.name);
       }
     }
-    for (Change change : changes) {
+    for (HeaderEdit change : changes) {
       String value = change.value.headerValue(values);
       if (value != null && !value.isEmpty()) {
         headers.add(change.name, value);

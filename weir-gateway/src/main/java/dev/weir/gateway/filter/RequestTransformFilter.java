@@ -17,18 +17,18 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Changes the path and headers that an upstream is sent, as the route or its fallback says. */
-record RequestTransformFilter(Changes routeChanges) implements Filter {
+record RequestTransformFilter(RequestChanges routeChanges) implements Filter {
   /** A fallback leaves its own in the request's state, and they stand in for the route's. */
-  record Changes(
+  record RequestChanges(
       @Nullable PathRewrite rewrite,
       boolean preserveHost,
       HeaderChanges headers,
       boolean hostVaries) {
-    static Changes of(RequestTransform route, Fallback.@Nullable To fallback) {
+    static RequestChanges of(RequestTransform route, Fallback.@Nullable To fallback) {
       Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       headers.putAll(route.setHeaders());
       headers.putAll(fallback == null ? Map.of() : fallback.setHeaders());
-      return new Changes(
+      return new RequestChanges(
           fallback != null && fallback.rewrite() != null
               ? PathRewrite.of(fallback.rewrite())
               : PathRewrite.of(route),
@@ -40,7 +40,7 @@ record RequestTransformFilter(Changes routeChanges) implements Filter {
 
   @Override
   public Action onUpstreamRequest(FilterContext context, UpstreamRequest request) {
-    Changes changes = requireNonNullElse(context.state(Changes.class), routeChanges);
+    RequestChanges changes = requireNonNullElse(context.state(RequestChanges.class), routeChanges);
     if (changes.rewrite != null) {
       GatewayContext.of(context).rewritePath(changes.rewrite);
     }

@@ -7,7 +7,7 @@ import dev.weir.plugin.FilterContext;
 import dev.weir.plugin.UpstreamRef;
 
 /** The {@code to} fallback. */
-record UpstreamFallbackFilter(UpstreamRef upstream, RequestTransformFilter.Changes changes)
+record UpstreamFallbackFilter(UpstreamRef upstream, RequestTransformFilter.RequestChanges changes)
     implements Filter {
   @Override
   public Action onFailure(FilterContext context, Failure failure) {

@@ -4,15 +4,15 @@ import dev.weir.request.IpAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The caller's side of a request. It starts with reading stopped, and is done when its answer ends;
- * whatever is left of the request's body is then discarded.
+ * The client's side of a request. It starts with reading stopped, and is done when its response
+ * ends; whatever is left of the request's body is then discarded.
  */
 public interface ClientStream extends HttpStream, ResponseSink {
-  /** Names who hears about this request. A service calls this first. */
-  void listen(ClientStream.Listener listener);
+  /** Names the listener for this request. A service calls this first. */
+  void listen(ClientStream.RequestListener listener);
 
   /** What the client's connection keeps between requests, if anything. */
-  default @Nullable Attachment attachment() {
+  default @Nullable ConnectionAttachment attachment() {
     return null;
   }
 
@@ -20,7 +20,7 @@ public interface ClientStream extends HttpStream, ResponseSink {
    * Keeps this until the client's connection closes, and says whether it could. Only a connection
    * that carries one request at a time can.
    */
-  default boolean attach(Attachment attachment) {
+  default boolean attach(ConnectionAttachment attachment) {
     return false;
   }
 
@@ -30,18 +30,20 @@ public interface ClientStream extends HttpStream, ResponseSink {
   }
 
   /** State that lives as long as a client's connection. */
-  interface Attachment {
+  interface ConnectionAttachment {
     long heldBytes();
 
     void close();
   }
 
-  /** Hears the rest of a request. */
-  interface Listener extends HttpStream.Listener {
-    /** The caller has gone, or has stopped reading. */
+  /** Receives the rest of a request. */
+  interface RequestListener extends HttpStream.BodyListener {
+    /** The client has gone, or has stopped reading. */
     void onHangUp();
 
-    /** The body is faulty, or the request is evicted. The listener must end its answer or abort. */
+    /**
+     * The body is faulty, or the request is evicted. The listener must end its response or abort.
+     */
     void onFault(ProblemResponse problem);
 
     /** The memory that the request holds just now, beside its client's stream. */

@@ -3,7 +3,7 @@ package dev.weir.gateway.http;
 import io.netty.util.AsciiString;
 import java.util.function.Predicate;
 
-/** Writes a head without the fields that a policy sets or removes itself. */
+/** Writes headers, except those that a policy sets or removes itself. */
 public record FilteringHeaderWriter(HeaderWriter head, Predicate<AsciiString> leftOut)
     implements HeaderWriter {
   @Override

@@ -16,9 +16,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message's header fields, in the order and the spelling that they arrived in. They lie in flat
- * arrays, which for a few dozen fields is cheaper than a hash table both to fill and to search.
- * Names and values pass Netty's validation as they are added.
+ * A message's headers, in the order and the spelling that they arrived in. They lie in flat arrays,
+ * which for a few dozen headers is cheaper than a hash table both to fill and to search. Names and
+ * values pass Netty's validation as they are added.
  */
 public class HeaderList extends NettyHeadersAdapter {
   public static final int MAX_COUNT = 256;
@@ -27,7 +27,7 @@ public class HeaderList extends NettyHeadersAdapter {
   public static final int FIELD_OVERHEAD_BYTES = 112;
 
   /** Makes a decoder fill these in place of Netty's own. */
-  public record Factory(Supplier<HeaderList> maker) implements HttpHeadersFactory {
+  public record HeaderListFactory(Supplier<HeaderList> maker) implements HttpHeadersFactory {
     @Override
     public HttpHeaders newHeaders() {
       return maker.get();
@@ -81,7 +81,7 @@ public class HeaderList extends NettyHeadersAdapter {
     lines[2 * index + 1] = value;
   }
 
-  /** The index of the first field with this name from {@code from} on, or -1. */
+  /** The index of the first header with this name from {@code from} on, or -1. */
   public int indexOf(CharSequence name, int from) {
     int mark = mark(name);
     for (int i = from; i < size; i++) {

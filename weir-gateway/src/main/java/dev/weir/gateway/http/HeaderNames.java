@@ -2,7 +2,7 @@ package dev.weir.gateway.http;
 
 import io.netty.util.AsciiString;
 
-/** The fields that Weir writes, in their usual spelling. */
+/** The headers that Weir writes, in their usual spelling. */
 public final class HeaderNames {
   public static final AsciiString CONTENT_TYPE = AsciiString.cached("Content-Type");
   public static final AsciiString DATE = AsciiString.cached("Date");
@@ -43,7 +43,7 @@ public final class HeaderNames {
     return c == '_' ? '-' : AsciiString.toLowerCase(c);
   }
 
-  /** Whether two field names are the same. */
+  /** Whether two header names are the same. */
   public static boolean same(AsciiString name, CharSequence other) {
     return name.length() == other.length() && name.contentEqualsIgnoreCase(other);
   }

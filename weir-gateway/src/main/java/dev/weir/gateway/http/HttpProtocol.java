@@ -1,6 +1,6 @@
 package dev.weir.gateway.http;
 
-/** The version of HTTP that a caller speaks. */
+/** The version of HTTP that a client speaks. */
 public enum HttpProtocol {
   HTTP_1_0("1.0"),
   HTTP_1_1("1.1"),

@@ -12,7 +12,7 @@ public interface HttpStream {
   /** The length of a body whose size is not known. */
   long UNKNOWN_LENGTH = -1;
 
-  /** Sends a part of the body, after the head, and takes over the buffer. */
+  /** Sends a part of the body, after the header section, and takes over the buffer. */
   void sendData(ByteBuf data);
 
   /** Ends the outgoing message and flushes it. */
@@ -20,7 +20,7 @@ public interface HttpStream {
 
   void flush();
 
-  /** Whether the peer keeps up. If not, {@link Listener#onWritable} says when it has. */
+  /** Whether the peer keeps up. If not, {@link BodyListener#onWritable} says when it has. */
   boolean isWritable();
 
   /** Stops or resumes the incoming body. Resuming may call the listener before it returns. */
@@ -29,18 +29,18 @@ public interface HttpStream {
   /** The memory that it holds just now, without what its listener does. */
   long bufferedBytes();
 
-  /** Breaks off so that the peer can tell. The listener hears nothing more. */
+  /** Breaks off so that the peer can tell. The listener receives nothing more. */
   void abort();
 
-  /** Hears the incoming body. */
-  interface Listener {
+  /** Receives the incoming body. */
+  interface BodyListener {
     /** A part of the body; the listener takes over the buffer. */
     void onData(ByteBuf data);
 
     void onEnd(HttpHeaders trailers);
 
     /** Nothing more has arrived for now, so what was passed on should be flushed. */
-    void onLull();
+    void onReadComplete();
 
     void onWritable();
 

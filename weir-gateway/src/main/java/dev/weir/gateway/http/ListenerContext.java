@@ -2,7 +2,7 @@ package dev.weir.gateway.http;
 
 import dev.weir.policy.ServerSettings;
 
-/** What a caller's connection needs from the port that accepted it. */
+/** What a client's connection needs from the port that accepted it. */
 public interface ListenerContext {
   RequestHandler service();
 
@@ -10,7 +10,7 @@ public interface ListenerContext {
   ServerSettings serving();
 
   /** Fired through a connection's pipeline when it should finish its requests and close. */
-  enum Event {
+  enum DrainEvent {
     DRAIN
   }
 }

@@ -6,7 +6,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
 
-/** A whole answer of Weir's own. */
+/** A whole response of Weir's own. */
 public record LocalResponse(
     HttpResponseStatus status, @Nullable CharSequence type, AsciiString body) {
   public static final LocalResponse EMPTY =
@@ -14,19 +14,19 @@ public record LocalResponse(
   public static final LocalResponse NO_CONTENT =
       new LocalResponse(HttpResponseStatus.NO_CONTENT, null, AsciiString.EMPTY_STRING);
 
-  public void send(ResponseSink caller) {
-    finish(start(caller), caller);
+  public void send(ResponseSink client) {
+    finish(start(client), client);
   }
 
-  /** Starts the head, so that more fields can be added. */
-  public HeaderWriter start(ResponseSink caller) {
-    return caller.startResponse(status, body.length());
+  /** Starts the header section, so that more headers can be added. */
+  public HeaderWriter start(ResponseSink client) {
+    return client.startResponse(status, body.length());
   }
 
-  public void finish(HeaderWriter head, ResponseSink caller) {
-    writeHeaders(head, caller.loop());
+  public void finish(HeaderWriter head, ResponseSink client) {
+    writeHeaders(head, client.loop());
     head.end();
-    sendBody(caller);
+    sendBody(client);
   }
 
   public void writeHeaders(HeaderWriter head, WorkerLoop loop) {
@@ -36,10 +36,10 @@ public record LocalResponse(
     head.add(HeaderNames.DATE, loop.date());
   }
 
-  public void sendBody(ResponseSink caller) {
+  public void sendBody(ResponseSink client) {
     if (!body.isEmpty()) {
-      caller.sendData(body);
+      client.sendData(body);
     }
-    caller.sendEnd(EmptyHttpHeaders.INSTANCE);
+    client.sendEnd(EmptyHttpHeaders.INSTANCE);
   }
 }

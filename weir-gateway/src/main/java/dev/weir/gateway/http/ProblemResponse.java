@@ -10,7 +10,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
 import java.util.Arrays;
 
-/** Weir's own answers that never vary, as {@code application/problem+json}. */
+/** Weir's own responses that never vary, as {@code application/problem+json}. */
 public enum ProblemResponse {
   MALFORMED(400, "The request is not valid HTTP."),
   BAD_HOST(400, "The request needs exactly one valid Host."),
@@ -82,21 +82,23 @@ public enum ProblemResponse {
         if (problem.status == response.status()
             && Arrays.equals(problem.body.getBytes(UTF_8), response.body())) {
           return new Response(
-              problem.status, response.headers(), problem.answer(requestId).body().toByteArray());
+              problem.status,
+              response.headers(),
+              problem.toResponse(requestId).body().toByteArray());
         }
       }
     }
     return response;
   }
 
-  public LocalResponse answer(String requestId) {
+  public LocalResponse toResponse(String requestId) {
     String withId = StandardRefusal.withRequestId(body, RequestIds.asJson(requestId));
     return new LocalResponse(
         HttpResponseStatus.valueOf(status), MEDIA_TYPE, AsciiString.of(withId));
   }
 
   /** For a port whose requests have no ids. */
-  public LocalResponse answer() {
+  public LocalResponse toResponse() {
     return new LocalResponse(HttpResponseStatus.valueOf(status), MEDIA_TYPE, AsciiString.of(body));
   }
 }

@@ -4,7 +4,7 @@ import dev.weir.request.IpAddress;
 import java.net.InetSocketAddress;
 
 /**
- * The other end of a caller's connection.
+ * The other end of a client's connection.
  *
  * @param text the address as {@code X-Forwarded-For} spells it
  * @param secure whether the connection has TLS

@@ -8,7 +8,7 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request up to its body. The fields that its {@code Connection} named are gone.
+ * A request up to its body. The headers that its {@code Connection} named are gone.
  *
  * @param contentLength as declared, or {@link HttpStream#UNKNOWN_LENGTH}
  */

@@ -3,7 +3,7 @@ package dev.weir.gateway.http;
 import io.netty.handler.codec.http.HttpResponseStatus;
 
 /**
- * A server's answer up to its body. The fields that its {@code Connection} named are gone.
+ * A server's response up to its body. The headers that its {@code Connection} named are gone.
  *
  * @param contentLength as declared, or {@link HttpStream#UNKNOWN_LENGTH}
  */

@@ -4,7 +4,7 @@ package dev.weir.gateway.http;
 public enum StreamFailure {
   /** The server has said that it did not act on the request, so any request may be sent again. */
   UNSEEN,
-  /** A connection that had been idle ended before any answer. The request may have arrived. */
+  /** A connection that had been idle ended before any response. The request may have arrived. */
   STALE,
   BROKEN
 }

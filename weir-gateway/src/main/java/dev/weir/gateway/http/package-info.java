@@ -1,4 +1,4 @@
-/** One request and its answer, apart from the protocol that carries them. */
+/** One request and its response, apart from the protocol that carries them. */
 @NullMarked
 package dev.weir.gateway.http;
 

@@ -9,7 +9,7 @@ import io.netty.handler.codec.http.HttpMessage;
 import io.netty.util.AsciiString;
 import java.util.List;
 
-/** The fields that describe one hop, which a proxy reads and must not pass on. */
+/** The headers that describe one hop, which a proxy reads and must not pass on. */
 final class HopByHopHeaders {
   static final AsciiString CONNECTION = AsciiString.cached("Connection");
   private static final AsciiString UPGRADE = AsciiString.cached("Upgrade");
@@ -35,7 +35,7 @@ final class HopByHopHeaders {
   }
 
   /**
-   * Removes the fields that {@code Connection} names, so that limits see what the next hop will.
+   * Removes the headers that {@code Connection} names, so that limits see what the next hop will.
    * Returns whether the connection outlives this message.
    */
   static boolean removeNamed(HttpMessage message) {

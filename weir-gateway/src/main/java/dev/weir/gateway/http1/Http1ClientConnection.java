@@ -7,7 +7,7 @@ import dev.weir.gateway.http.ListenerContext;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.RemotePeer;
 import dev.weir.gateway.http.RequestHead;
-import dev.weir.gateway.http1.Http1Writer.Framing;
+import dev.weir.gateway.http1.Http1Writer.BodyFraming;
 import dev.weir.gateway.tls.TlsCloseHandler;
 import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.policy.ServerSettings;
@@ -32,37 +32,37 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A caller's HTTP/1 connection. It serves one request at a time and is that request's stream, so
+ * A client's HTTP/1 connection. It serves one request at a time and is that request's stream, so
  * pipelined requests are answered in order.
  */
 public final class Http1ClientConnection extends Http1Connection implements ClientStream {
-  /** How long the rest of an answered request is read, so that the caller can read the answer. */
+  /** How long the rest of an answered request is read, so that the client can read the response. */
   private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   /** How long a draining connection waits for a request that may be on its way already. */
   private static final long DRAIN_IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private enum State {
+  private enum ConnectionState {
     /** Between requests. */
     IDLE,
-    /** Some of a head has arrived. */
+    /** Some of a header section has arrived. */
     HEAD,
     SERVING,
     /** Answered, with the rest of the body to skip before the next request. */
     SKIPPING,
-    /** Answered for the last time; input is dropped until the caller closes. */
+    /** Answered for the last time; input is dropped until the client closes. */
     CLOSING
   }
 
   private final ListenerContext port;
   private final RemotePeer peer;
   private ServerSettings.ClientTimeouts timeouts;
-  private State state = State.HEAD;
-  private ClientStream.@Nullable Listener listener;
-  private @Nullable Attachment attachment;
+  private ConnectionState state = ConnectionState.HEAD;
+  private ClientStream.@Nullable RequestListener listener;
+  private @Nullable ConnectionAttachment attachment;
   private boolean draining;
   private boolean started;
-  private boolean answeredBefore;
+  private boolean respondedBefore;
   private long idleSince;
 
   private boolean oldProtocol;
@@ -86,7 +86,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
   @Override
   boolean onBytes() {
     started = true;
-    return state != State.CLOSING;
+    return state != ConnectionState.CLOSING;
   }
 
   @Override
@@ -109,14 +109,14 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
 
   @Override
   public long idleSince() {
-    return state == State.SERVING ? BUSY : idleSince;
+    return state == ConnectionState.SERVING ? BUSY : idleSince;
   }
 
   @Override
   public void evict() {
     if (listener != null) {
       fault(ProblemResponse.OVERLOADED);
-    } else if (state == State.HEAD && started && isWritable()) {
+    } else if (state == ConnectionState.HEAD && started && isWritable()) {
       headRequest = false;
       reject(ProblemResponse.OVERLOADED);
     }
@@ -138,7 +138,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
   @Override
   void onHead(DefaultHttpMessage message) {
     DefaultHttpRequest request = (DefaultHttpRequest) message;
-    state = State.SERVING;
+    state = ConnectionState.SERVING;
     headRequest = request.method().equals(HttpMethod.HEAD);
     ProblemResponse problem = Http1RequestDecoder.problem(request);
     if (problem != null) {
@@ -162,7 +162,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
 
   @Override
   void onContent(HttpContent content, @Nullable LastHttpContent end) {
-    ClientStream.Listener heard = listener;
+    ClientStream.RequestListener currentListener = listener;
     Throwable failure = content.decoderResult().cause();
     if (failure != null) {
       fault(ProblemResponse.MALFORMED);
@@ -170,22 +170,22 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
     }
     boolean last = end != null;
     bodyPending = !last;
-    if (heard == null) {
+    if (currentListener == null) {
       content.release();
       if (last) {
         awaitRequest();
       }
       return;
     }
-    heard.onData(content.content());
+    currentListener.onData(content.content());
     if (end != null && listener != null) {
-      heard.onEnd(end.trailingHeaders());
+      currentListener.onEnd(end.trailingHeaders());
     }
   }
 
   /** Answers a connection that is one too many, and lets go of it soon. */
-  public void turnAway() {
-    if (state == State.HEAD && isOpen()) {
+  public void reject() {
+    if (state == ConnectionState.HEAD && isOpen()) {
       reject(ProblemResponse.TOO_MANY_CONNECTIONS);
       deadline.set(loop.now() + DRAIN_IDLE_NANOS);
     }
@@ -193,7 +193,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
 
   /** Answers for the last time, before any of the request has been served. */
   private void reject(ProblemResponse problem) {
-    state = State.SERVING;
+    state = ConnectionState.SERVING;
     persistent = false;
     bodyPending = true;
     port.service().reject(problem, this);
@@ -205,23 +205,23 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
     if (listener != null) {
       listener.onFault(problem);
     } else {
-      closeAfterAnswer();
+      closeAfterResponse();
     }
   }
 
   @Override
   void onPumped() {
-    if (state == State.SERVING) {
-      watchCaller();
-    } else if (state == State.IDLE && started) {
-      state = State.HEAD;
+    if (state == ConnectionState.SERVING) {
+      updateClientTimeout();
+    } else if (state == ConnectionState.IDLE && started) {
+      state = ConnectionState.HEAD;
       Duration allowed = isWritable() ? timeouts.headers() : timeouts.idle();
       deadline.set(loop.now() + allowed.toNanos());
     }
   }
 
-  /** Times the caller while it is the one that is waited for. */
-  private void watchCaller() {
+  /** Times the client while it is the one that is waited for. */
+  private void updateClientTimeout() {
     if ((bodyPending && reading && !upgraded) || !isWritable()) {
       deadline.set(loop.now() + timeouts.idle().toNanos());
     } else {
@@ -231,15 +231,15 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
 
   @Override
   void onDeadline() {
-    if (state == State.HEAD && started && isWritable()) {
+    if (state == ConnectionState.HEAD && started && isWritable()) {
       headRequest = false;
       reject(ProblemResponse.TOO_SLOW);
-    } else if (state == State.SERVING && isWritable()) {
+    } else if (state == ConnectionState.SERVING && isWritable()) {
       if (bodyPending && reading && !upgraded) {
         fault(ProblemResponse.TOO_SLOW);
       }
     } else {
-      if (state == State.SERVING) {
+      if (state == ConnectionState.SERVING) {
         TlsCloseHandler.breakOff(context().channel());
       }
       close();
@@ -248,11 +248,11 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    if (event == ListenerContext.Event.DRAIN) {
+    if (event == ListenerContext.DrainEvent.DRAIN) {
       draining = true;
-      if (state == State.IDLE) {
+      if (state == ConnectionState.IDLE) {
         deadline.set(idleSince + DRAIN_IDLE_NANOS);
-      } else if (state == State.CLOSING || (state == State.HEAD && !started)) {
+      } else if (state == ConnectionState.CLOSING || (state == ConnectionState.HEAD && !started)) {
         deadline.set(loop.nanos() + DRAIN_IDLE_NANOS);
       }
     }
@@ -261,21 +261,21 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     loop.nanos();
-    // What a WebSocket's caller sent before it closed is still owed to the server.
+    // What a WebSocket's client sent before it closed is still owed to the server.
     for (boolean more = upgraded; more && listener != null && !reader.isEmpty(); more = !reading) {
       setReading(true);
     }
-    ClientStream.Listener heard = listener;
+    ClientStream.RequestListener currentListener = listener;
     stop();
     close();
     deadline.cancel();
-    if (heard != null) {
-      heard.onHangUp();
+    if (currentListener != null) {
+      currentListener.onHangUp();
     }
   }
 
   @Override
-  HttpStream.@Nullable Listener listener() {
+  HttpStream.@Nullable BodyListener listener() {
     return listener;
   }
 
@@ -285,17 +285,17 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
   }
 
   @Override
-  public void listen(ClientStream.Listener listener) {
+  public void listen(ClientStream.RequestListener listener) {
     this.listener = listener;
   }
 
   @Override
-  public @Nullable Attachment attachment() {
+  public @Nullable ConnectionAttachment attachment() {
     return attachment;
   }
 
   @Override
-  public boolean attach(Attachment attachment) {
+  public boolean attach(ConnectionAttachment attachment) {
     this.attachment = attachment;
     return true;
   }
@@ -328,19 +328,19 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
       return writer;
     }
     if (code < 200) {
-      writer.frame(Framing.DROPPED, UNKNOWN_LENGTH);
+      writer.frame(BodyFraming.DROPPED, UNKNOWN_LENGTH);
       return writer;
     }
-    Framing framing = Framing.PLAIN;
+    BodyFraming framing = BodyFraming.PLAIN;
     if (headRequest || code == 204 || code == 304) {
-      framing = Framing.DROPPED;
+      framing = BodyFraming.DROPPED;
     } else if (contentLength == UNKNOWN_LENGTH && !oldProtocol) {
-      framing = Framing.CHUNKED;
+      framing = BodyFraming.CHUNKED;
     }
-    untilClose = framing == Framing.PLAIN && contentLength == UNKNOWN_LENGTH;
+    untilClose = framing == BodyFraming.PLAIN && contentLength == UNKNOWN_LENGTH;
     resetOnClose(true);
     writer.frame(framing, code == 204 ? UNKNOWN_LENGTH : contentLength);
-    // A caller that was never told to continue may or may not send its body.
+    // A client that was never told to continue may or may not send its body.
     if (untilClose || draining || continueOwed || (bodyPending && code == 413)) {
       persistent = false;
     }
@@ -355,7 +355,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
 
   /** From here on both bodies are plain bytes that end with the connection. */
   private void upgrade(Http1Writer writer) {
-    writer.frame(Framing.PLAIN, UNKNOWN_LENGTH);
+    writer.frame(BodyFraming.PLAIN, UNKNOWN_LENGTH);
     HopByHopHeaders.writeUpgrade(writer);
     reader.stopDecoding();
     upgraded = true;
@@ -366,7 +366,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
   @Override
   public void sendData(ByteBuf data) {
     super.sendData(data);
-    watchCaller();
+    updateClientTimeout();
   }
 
   @Override
@@ -377,15 +377,15 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
   @Override
   public void sendEnd(HttpHeaders trailers) {
     listener = null;
-    answeredBefore = true;
+    respondedBefore = true;
     resetOnClose(false);
     writer().endBody(trailers);
     if (!persistent) {
-      closeAfterAnswer();
+      closeAfterResponse();
       return;
     }
     if (bodyPending) {
-      state = State.SKIPPING;
+      state = ConnectionState.SKIPPING;
       deadline.set(loop.now() + LINGER_NANOS);
     } else {
       awaitRequest();
@@ -396,15 +396,15 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
   }
 
   private void awaitRequest() {
-    state = State.IDLE;
+    state = ConnectionState.IDLE;
     started = !reader.isEmpty();
     idleSince = loop.now();
     boolean hurry = draining && isWritable();
     deadline.set(idleSince + (hurry ? DRAIN_IDLE_NANOS : timeouts.keepAlive().toNanos()));
   }
 
-  /** Closing with input unread would reset the connection, and the answer could be lost. */
-  private void closeAfterAnswer() {
+  /** Closing with input unread would reset the connection, and the response could be lost. */
+  private void closeAfterResponse() {
     closeWhenSent(bodyPending || !reader.isEmpty());
   }
 
@@ -429,8 +429,8 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
   public void abort() {
     stop();
     flush();
-    if (answeredBefore && !untilClose && !upgraded && isOpen()) {
-      // An earlier answer may still be on its way, and a reset would cut it too. The framing
+    if (respondedBefore && !untilClose && !upgraded && isOpen()) {
+      // An earlier response may still be on its way, and a reset would cut it too. The framing
       // shows that this one is not whole.
       closeWhenSent(true);
     } else {
@@ -439,7 +439,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
     }
   }
 
-  /** Only a reset can tell a caller that a body which ends with its connection is not whole. */
+  /** Only a reset can tell a client that a body which ends with its connection is not whole. */
   private void resetOnClose(boolean reset) {
     if (untilClose && isOpen()) {
       context().channel().config().setOption(ChannelOption.SO_LINGER, reset ? 0 : -1);
@@ -447,7 +447,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
   }
 
   private void stop() {
-    state = State.CLOSING;
+    state = ConnectionState.CLOSING;
     listener = null;
     if (attachment != null) {
       attachment.close();

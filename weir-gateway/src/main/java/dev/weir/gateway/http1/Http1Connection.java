@@ -35,7 +35,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter
   private boolean failed;
   private boolean closed;
 
-  Http1Connection(WorkerLoop loop, Http1Reader.Decoder decoder) {
+  Http1Connection(WorkerLoop loop, Http1Reader.DecodeFunction decoder) {
     this.loop = loop;
     this.reader = new Http1Reader(decoder);
     this.deadline = loop.deadline(this::onDeadline);
@@ -44,7 +44,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter
   /** Bytes have arrived; says whether they are wanted, now or later. */
   abstract boolean onBytes();
 
-  /** Whether the next head or piece of a body can be taken now. */
+  /** Whether the next header section or piece of a body can be taken now. */
   abstract boolean wantsInput();
 
   abstract void onHead(DefaultHttpMessage head);
@@ -57,7 +57,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter
 
   abstract void onDeadline();
 
-  abstract HttpStream.@Nullable Listener listener();
+  abstract HttpStream.@Nullable BodyListener listener();
 
   final ChannelHandlerContext context() {
     return requireNonNull(context);
@@ -111,14 +111,14 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter
   final void resume() {
     if (!pumping) {
       pump();
-      lull();
+      fireReadComplete();
     }
   }
 
-  private void lull() {
-    HttpStream.Listener listener = listener();
+  private void fireReadComplete() {
+    HttpStream.BodyListener listener = listener();
     if (listener != null) {
-      listener.onLull();
+      listener.onReadComplete();
     }
   }
 
@@ -166,7 +166,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter
 
   @Override
   public final void channelReadComplete(ChannelHandlerContext context) {
-    lull();
+    fireReadComplete();
   }
 
   @Override
@@ -180,7 +180,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter
 
   private void onWritable() {
     loop.nanos();
-    HttpStream.Listener listener = listener();
+    HttpStream.BodyListener listener = listener();
     if (listener != null && isWritable()) {
       listener.onWritable();
     }
@@ -192,7 +192,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter
     failed = true;
     // Netty ends a connection itself once its input has failed.
     if (!(cause instanceof IOException)) {
-      HttpStream.Listener listener = listener();
+      HttpStream.BodyListener listener = listener();
       if (listener == null) {
         loop.failures().report("A connection", cause);
       } else {

@@ -27,19 +27,22 @@ final class Http1Reader {
   private static final int SHORTEST_FIELD_BYTES = 4;
 
   /** The one call of Netty's decoders, which they keep protected. */
-  interface Decoder {
+  interface DecodeFunction {
     void decode(ChannelHandlerContext context, ByteBuf input, List<Object> decoded)
         throws Exception;
   }
 
-  private Decoder decoder;
+  private DecodeFunction decoder;
   private final List<Object> decoded = new ArrayList<>(2);
   private final ArrayDeque<ByteBuf> backlog = new ArrayDeque<>(2);
   private int taken;
   private boolean inputKept;
   private long backlogBytes;
 
-  /** What the decoder has taken and given nothing for yet: the start of a head, or of trailers. */
+  /**
+   * What the decoder has taken and given nothing for yet: the start of a header section, or of
+   * trailers.
+   */
   private int undecodedBytes;
 
   /** The decoder keeps room for its longest line for good, which is at most this long. */
@@ -47,14 +50,14 @@ final class Http1Reader {
 
   private @Nullable ByteBuf input;
 
-  Http1Reader(Decoder decoder) {
+  Http1Reader(DecodeFunction decoder) {
     this.decoder = decoder;
   }
 
   static HttpDecoderConfig config(int maxHeaderBytes, Supplier<HeaderList> headers) {
     return new HttpDecoderConfig()
         .setMaxInitialLineLength(RequestHead.MAX_TARGET_BYTES)
-        .setHeadersFactory(new HeaderList.Factory(headers))
+        .setHeadersFactory(new HeaderList.HeaderListFactory(headers))
         .setMaxHeaderSize(maxHeaderBytes)
         .setMaxChunkSize(Integer.MAX_VALUE);
   }
@@ -69,7 +72,7 @@ final class Http1Reader {
     }
   }
 
-  /** The next head or piece of a body, or null until more arrives. */
+  /** The next header section or piece of a body, or null until more arrives. */
   @Nullable HttpObject next(ChannelHandlerContext context) throws Exception {
     while (taken == decoded.size()) {
       forgetTaken();
@@ -106,9 +109,11 @@ final class Http1Reader {
 
   /** The memory that it and its decoder hold. */
   long heldBytes() {
-    int fields = Math.min(HeaderList.MAX_COUNT, undecodedBytes / SHORTEST_FIELD_BYTES);
+    int headerCount = Math.min(HeaderList.MAX_COUNT, undecodedBytes / SHORTEST_FIELD_BYTES);
     long bytes =
-        largestHeadBytes + 2L * undecodedBytes + (long) fields * HeaderList.FIELD_OVERHEAD_BYTES;
+        largestHeadBytes
+            + 2L * undecodedBytes
+            + (long) headerCount * HeaderList.FIELD_OVERHEAD_BYTES;
     if (input != null) {
       bytes += input.capacity();
       for (ByteBuf waiting : backlog) {
@@ -118,12 +123,12 @@ final class Http1Reader {
     return bytes;
   }
 
-  /** Drops the empty end that the decoder gives together with a head that has no body. */
+  /** Drops the empty end that the decoder gives together with a header section that has no body. */
   void skipEnd() {
     taken = decoded.size();
   }
 
-  /** Gives everything after the last head as a body without framing or end. */
+  /** Gives everything after the last header section as a body without framing or end. */
   void stopDecoding() {
     skipEnd();
     decoder =

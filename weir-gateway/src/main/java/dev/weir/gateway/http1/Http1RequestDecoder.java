@@ -20,8 +20,8 @@ import io.netty.handler.codec.http.TooLongHttpLineException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Netty's decoder, and the checks on a head that it leaves to a server. */
-final class Http1RequestDecoder extends HttpRequestDecoder implements Http1Reader.Decoder {
+/** Netty's decoder, and the checks on a header section that it leaves to a server. */
+final class Http1RequestDecoder extends HttpRequestDecoder implements Http1Reader.DecodeFunction {
   Http1RequestDecoder(int maxHeaderBytes) {
     super(Http1Reader.config(maxHeaderBytes, HeaderList::new));
   }
@@ -32,7 +32,7 @@ final class Http1RequestDecoder extends HttpRequestDecoder implements Http1Reade
     super.decode(context, input, decoded);
   }
 
-  /** Why this head cannot be served, or null. */
+  /** Why this header section cannot be served, or null. */
   static @Nullable ProblemResponse problem(HttpRequest request) {
     Throwable failure = request.decoderResult().cause();
     if (failure != null) {
@@ -76,7 +76,10 @@ final class Http1RequestDecoder extends HttpRequestDecoder implements Http1Reade
         : ProblemResponse.MALFORMED;
   }
 
-  /** The head of a sound request. An absolute target gives the host, in place of the field. */
+  /**
+   * The header section of a sound request. An absolute target gives the host, in place of the
+   * header.
+   */
   static RequestHead head(HttpRequest request, RemotePeer peer) {
     HeaderList headers = (HeaderList) request.headers();
     String target = request.uri();

@@ -24,9 +24,9 @@ import java.util.List;
  * <p>Netty has no lenient mode for chunks. So this follows the decoder through a chunked body, and
  * gives it each irregular size line or line end in the standard spelling.
  */
-final class Http1ResponseDecoder extends HttpResponseDecoder implements Http1Reader.Decoder {
+final class Http1ResponseDecoder extends HttpResponseDecoder implements Http1Reader.DecodeFunction {
   /** What the decoder expects next. */
-  private enum Expecting {
+  private enum DecoderState {
     CHUNK_SIZE,
     CHUNK_DATA,
     CHUNK_END,
@@ -35,7 +35,7 @@ final class Http1ResponseDecoder extends HttpResponseDecoder implements Http1Rea
 
   boolean headRequest;
 
-  private Expecting expecting = Expecting.OTHER;
+  private DecoderState expecting = DecoderState.OTHER;
   private int chunkBytesLeft;
   private boolean irregular;
 
@@ -89,7 +89,7 @@ final class Http1ResponseDecoder extends HttpResponseDecoder implements Http1Rea
     if (isContentAlwaysEmpty(response)) {
       headers.remove(HttpHeaderNames.TRANSFER_ENCODING);
     } else if (response.decoderResult().isSuccess() && HopByHopHeaders.isOnlyChunked(headers)) {
-      expecting = Expecting.CHUNK_SIZE;
+      expecting = DecoderState.CHUNK_SIZE;
       if (!response.protocolVersion().equals(HttpVersion.HTTP_1_1)) {
         handleTransferEncodingChunkedWithContentLength(response);
       }
@@ -128,7 +128,7 @@ final class Http1ResponseDecoder extends HttpResponseDecoder implements Http1Rea
       decodeInstead(Long.toHexString(size) + "\r\n", context, decoded);
     }
     chunkBytesLeft = (int) size;
-    expecting = size == 0 ? Expecting.OTHER : Expecting.CHUNK_DATA;
+    expecting = size == 0 ? DecoderState.OTHER : DecoderState.CHUNK_DATA;
   }
 
   private static boolean isPadding(ByteBuf input, int start, int lineFeed) {
@@ -146,7 +146,7 @@ final class Http1ResponseDecoder extends HttpResponseDecoder implements Http1Rea
     decodeUpTo(input.readerIndex() + bytes, context, input, decoded);
     chunkBytesLeft -= bytes;
     if (chunkBytesLeft == 0) {
-      expecting = Expecting.CHUNK_END;
+      expecting = DecoderState.CHUNK_END;
     }
   }
 
@@ -160,7 +160,7 @@ final class Http1ResponseDecoder extends HttpResponseDecoder implements Http1Rea
       super.decode(context, input, decoded);
     }
     if (input.readerIndex() > start) {
-      expecting = Expecting.CHUNK_SIZE;
+      expecting = DecoderState.CHUNK_SIZE;
     }
   }
 

@@ -9,7 +9,7 @@ import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.http.ResponseHead;
 import dev.weir.gateway.http.StreamFailure;
 import dev.weir.gateway.http.UpstreamStream;
-import dev.weir.gateway.http1.Http1Writer.Framing;
+import dev.weir.gateway.http1.Http1Writer.BodyFraming;
 import dev.weir.gateway.logging.UnexpectedErrorLog;
 import dev.weir.gateway.transport.WorkerLoop;
 import dev.weir.request.IpAddress;
@@ -40,7 +40,7 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
   private static final AsciiString HOST = AsciiString.cached("Host");
 
   /** Where a connection waits between requests. */
-  public interface Home {
+  public interface IdlePool {
     void onIdle(Http1UpstreamConnection connection);
 
     void onClosed(Http1UpstreamConnection connection);
@@ -50,7 +50,7 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
   }
 
   private final Http1ResponseDecoder decoder;
-  private Home home;
+  private IdlePool home;
 
   /** The client that alone may use the connection, if it is pinned. */
   private @Nullable IpAddress owner;
@@ -60,12 +60,12 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
 
   private @Nullable String keepAlive;
   private long idleBeforeRequest;
-  private UpstreamStream.@Nullable Listener listener;
+  private UpstreamStream.@Nullable ResponseListener listener;
   private long idleSince;
   private boolean used;
   private boolean ended;
 
-  private boolean heard;
+  private boolean receivedBytes;
   private boolean requestSent;
   private boolean reading;
   private boolean persistent;
@@ -73,18 +73,18 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
   private boolean upgradeAsked;
   private boolean upgraded;
 
-  public Http1UpstreamConnection(WorkerLoop loop, Home home) {
+  public Http1UpstreamConnection(WorkerLoop loop, IdlePool home) {
     this(loop, home, new Http1ResponseDecoder());
   }
 
-  private Http1UpstreamConnection(WorkerLoop loop, Home home, Http1ResponseDecoder decoder) {
+  private Http1UpstreamConnection(WorkerLoop loop, IdlePool home, Http1ResponseDecoder decoder) {
     super(loop, decoder);
     this.home = home;
     this.decoder = decoder;
   }
 
   /** Takes the connection from its pool for good, since it carries this client's login. */
-  public void pin(Home home, IpAddress owner) {
+  public void pin(IdlePool home, IpAddress owner) {
     this.home = home;
     this.owner = owner;
   }
@@ -101,10 +101,13 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
 
   @Override
   public HeaderWriter startRequest(
-      RequestHead request, String target, CharSequence host, UpstreamStream.Listener listener) {
+      RequestHead request,
+      String target,
+      CharSequence host,
+      UpstreamStream.ResponseListener listener) {
     this.listener = listener;
     idleBeforeRequest = loop.now() - idleSince;
-    heard = false;
+    receivedBytes = false;
     requestSent = false;
     untilClose = false;
     reading = true;
@@ -113,7 +116,7 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
     Http1Writer writer = writer();
     writer.firstLine().add(request.httpMethod().asciiName()).add(' ').add(target).add(" HTTP/1.1");
     boolean chunked = request.hasBody() && request.contentLength() == UNKNOWN_LENGTH;
-    writer.frame(chunked ? Framing.CHUNKED : Framing.PLAIN, request.contentLength());
+    writer.frame(chunked ? BodyFraming.CHUNKED : BodyFraming.PLAIN, request.contentLength());
     writer.add(HOST, host);
     upgradeAsked = request.isWebSocket();
     if (upgradeAsked) {
@@ -134,7 +137,7 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
 
   private void deliverEarlyChallenge() {
     ResponseHead challenge = earlyChallenge;
-    UpstreamStream.Listener to = listener;
+    UpstreamStream.ResponseListener to = listener;
     earlyChallenge = null;
     if (challenge != null && to != null) {
       UnexpectedErrorLog.run(() -> to.onHead(challenge), to::onError);
@@ -170,7 +173,7 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
       home.onIdleClosedByServer(loop.now() - idleSince);
       close();
     }
-    heard = true;
+    receivedBytes = true;
     return listener != null;
   }
 
@@ -252,7 +255,7 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
     }
   }
 
-  /** Why this head cannot be relayed, or null. */
+  /** Why this header section cannot be relayed, or null. */
   private @Nullable String fault(DefaultHttpResponse response, boolean coded) {
     int code = response.status().code();
     if (response.decoderResult().isFailure()) {
@@ -275,7 +278,7 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
   }
 
   private void complete(HttpHeaders trailers) {
-    UpstreamStream.Listener to = requireNonNull(listener);
+    UpstreamStream.ResponseListener to = requireNonNull(listener);
     listener = null;
     // On a pinned connection, stray bytes could reach only the client whose response they were.
     boolean trusted = owner != null || !decoder.sawIrregularity();
@@ -291,13 +294,13 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
   }
 
   private void broken(String cause) {
-    UpstreamStream.Listener to = requireNonNull(listener);
+    UpstreamStream.ResponseListener to = requireNonNull(listener);
     abort();
     to.onBroken(isStale() ? StreamFailure.STALE : StreamFailure.BROKEN, cause);
   }
 
   private boolean isStale() {
-    return used && !heard;
+    return used && !receivedBytes;
   }
 
   /** The end of the input counts only once all that came before it has been passed on. */
@@ -310,7 +313,7 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
         broken("it closed an idle connection just as the request was sent on it");
       } else {
         broken(
-            heard
+            receivedBytes
                 ? "it closed the connection before the end of its response"
                 : "it closed the connection without a response");
       }
@@ -341,7 +344,7 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
   }
 
   @Override
-  HttpStream.@Nullable Listener listener() {
+  HttpStream.@Nullable BodyListener listener() {
     return listener;
   }
 }

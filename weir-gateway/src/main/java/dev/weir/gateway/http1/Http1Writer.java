@@ -9,7 +9,9 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
 
-/** Frames outgoing messages. A head and a small body leave as one buffer, so as one write. */
+/**
+ * Frames outgoing messages. A header section and a small body leave as one buffer, so as one write.
+ */
 final class Http1Writer implements HeaderWriter {
   /** Data up to this size is cheaper to copy than to queue as a buffer of its own. */
   static final int COPY_BYTES = 2048;
@@ -21,7 +23,7 @@ final class Http1Writer implements HeaderWriter {
   private static final AsciiString LAST_CHUNK = AsciiString.cached("0\r\n");
 
   /** What becomes of a body. */
-  enum Framing {
+  enum BodyFraming {
     DROPPED,
     PLAIN,
     CHUNKED
@@ -30,7 +32,7 @@ final class Http1Writer implements HeaderWriter {
   private final WorkerLoop loop;
   private final ChannelHandlerContext context;
   private ByteBuilder text;
-  private Framing framing = Framing.DROPPED;
+  private BodyFraming framing = BodyFraming.DROPPED;
   private int room;
   private @Nullable ByteBuf pending;
   private @Nullable ByteBuf own;
@@ -42,22 +44,22 @@ final class Http1Writer implements HeaderWriter {
     this.text = loop.headScratch();
   }
 
-  /** Starts a head; its first line, without the line's end, goes to the result. */
+  /** Starts a header section; its first line, without the line's end, goes to the result. */
   ByteBuilder firstLine() {
     text = loop.headScratch();
     return text;
   }
 
   /** Ends the first line, and declares how the body is framed. */
-  void frame(Framing framing, long contentLength) {
+  void frame(BodyFraming framing, long contentLength) {
     this.framing = framing;
     endLine();
-    if (framing == Framing.CHUNKED) {
+    if (framing == BodyFraming.CHUNKED) {
       text.add(CHUNKED);
     } else if (contentLength >= 0) {
       add(CONTENT_LENGTH, contentLength);
     }
-    room = framing == Framing.PLAIN && contentLength <= COPY_BYTES ? (int) contentLength : 0;
+    room = framing == BodyFraming.PLAIN && contentLength <= COPY_BYTES ? (int) contentLength : 0;
   }
 
   @Override
@@ -78,11 +80,11 @@ final class Http1Writer implements HeaderWriter {
 
   void data(ByteBuf data) {
     int size = data.readableBytes();
-    if (framing == Framing.DROPPED || size == 0) {
+    if (framing == BodyFraming.DROPPED || size == 0) {
       data.release();
       return;
     }
-    if (framing == Framing.CHUNKED) {
+    if (framing == BodyFraming.CHUNKED) {
       firstLine().add(Integer.toHexString(size));
       endLine();
       text.writeTo(space(text.length()));
@@ -94,21 +96,21 @@ final class Http1Writer implements HeaderWriter {
       writePending();
       write(data);
     }
-    if (framing == Framing.CHUNKED) {
+    if (framing == BodyFraming.CHUNKED) {
       space(2).writeByte('\r').writeByte('\n');
     }
   }
 
   /** A whole body of Weir's own, whose length was declared. */
   void data(AsciiString body) {
-    if (framing != Framing.DROPPED) {
+    if (framing != BodyFraming.DROPPED) {
       loop.budget().add(body.length());
       space(body.length()).writeBytes(body.array(), body.arrayOffset(), body.length());
     }
   }
 
   void endBody(HttpHeaders trailers) {
-    if (framing == Framing.CHUNKED) {
+    if (framing == BodyFraming.CHUNKED) {
       firstLine().add(LAST_CHUNK);
       trailers
           .iteratorCharSequence()
@@ -135,7 +137,7 @@ final class Http1Writer implements HeaderWriter {
       writePending();
     }
     if (pending == null) {
-      pending = fresh(framing == Framing.CHUNKED ? Math.max(bytes, OWN_BYTES) : bytes);
+      pending = fresh(framing == BodyFraming.CHUNKED ? Math.max(bytes, OWN_BYTES) : bytes);
     }
     return pending;
   }

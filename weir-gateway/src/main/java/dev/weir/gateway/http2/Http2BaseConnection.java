@@ -34,7 +34,7 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
 
   private static final int CONNECTION_WINDOW_BYTES = 16 * 1024 * 1024;
 
-  /** Data waits in its stream, so only heads and control frames can pile up to this. */
+  /** Data waits in its stream, so only header blocks and control frames can pile up to this. */
   private static final int MAX_UNSENT_BYTES = 4 * 1024 * 1024;
 
   private static final int MAX_WIDE_STREAMS = 8;
@@ -61,7 +61,7 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
     this.loop = loop;
     this.leeway = new FrameBudget(maxStreams, loop.now());
     this.key = connection().newKey();
-    Events events = new Events();
+    FrameListener events = new FrameListener();
     this.gate = codec.gate();
     gate.reportTo(this);
     codec.decoder().frameListener(events);
@@ -71,7 +71,7 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
   /** The peer's settings, for the first time or again. */
   abstract void onSettings(boolean first);
 
-  /** A head on a stream that the peer has just opened. */
+  /** A header block on a stream that the peer has just opened. */
   abstract void onOpened(Http2Stream wire, Http2Headers headers, boolean end);
 
   /** The turn's frames have been flushed, and no stream is in the middle of a call. */
@@ -94,11 +94,11 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
     return ended;
   }
 
-  final void attach(Http2Stream wire, Http2BaseStream strand) {
-    wire.setProperty(key, strand);
+  final void attach(Http2Stream wire, Http2BaseStream stream) {
+    wire.setProperty(key, stream);
   }
 
-  final @Nullable Http2BaseStream strand(@Nullable Http2Stream wire) {
+  final @Nullable Http2BaseStream streamOf(@Nullable Http2Stream wire) {
     return wire == null ? null : wire.getProperty(key);
   }
 
@@ -139,12 +139,12 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
     loop.budget().releaseWindow(Http2BaseStream.WIDE_WINDOW_BYTES);
   }
 
-  /** Gives a stream its lull: after the read that is under way, or else now. */
-  final void lull(Http2BaseStream strand) {
+  /** Gives a stream its read-complete event: after the read that is under way, or else now. */
+  final void fireReadComplete(Http2BaseStream stream) {
     if (!inRead) {
-      strand.lull();
-    } else if (stirred.isEmpty() || stirred.get(stirred.size() - 1) != strand) {
-      stirred.add(strand);
+      stream.fireReadComplete();
+    } else if (stirred.isEmpty() || stirred.get(stirred.size() - 1) != stream) {
+      stirred.add(stream);
     }
   }
 
@@ -259,7 +259,7 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
       inRead = false;
     }
     for (int i = 0; i < stirred.size(); i++) {
-      stirred.get(i).lull();
+      stirred.get(i).fireReadComplete();
     }
     stirred.clear();
     if (context.channel().bytesBeforeWritable() > MAX_UNSENT_BYTES) {
@@ -318,16 +318,16 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
       return;
     }
     boolean head = !outbound && gate.atHead();
-    Http2BaseStream strand = strand(wire);
+    Http2BaseStream stream = streamOf(wire);
     if (head && !open && !resets.isFull()) {
       end(Http2Error.PROTOCOL_ERROR);
     } else {
-      boolean late = head && strand != null && strand.endReceived();
+      boolean late = head && stream != null && stream.endReceived();
       reset(id, late ? Http2Error.STREAM_CLOSED : error.error());
     }
   }
 
-  private final class Events extends Http2EventAdapter {
+  private final class FrameListener extends Http2EventAdapter {
     @Override
     public void onSettingsRead(ChannelHandlerContext context, Http2Settings settings)
         throws Http2Exception {
@@ -358,11 +358,11 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
         int padding,
         boolean end) {
       Http2Stream wire = connection().stream(id);
-      Http2BaseStream strand = strand(wire);
-      if (strand == null) {
+      Http2BaseStream stream = streamOf(wire);
+      if (stream == null) {
         onOpened(wire, headers, end);
       } else {
-        strand.onHeaders(headers, end);
+        stream.onHeaders(headers, end);
       }
     }
 
@@ -370,15 +370,15 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
     public int onDataRead(
         ChannelHandlerContext context, int id, ByteBuf data, int padding, boolean end) {
       int size = data.readableBytes();
-      Http2BaseStream strand = strand(connection().stream(id));
-      return strand == null || strand.onData(data, end) ? size + padding : padding;
+      Http2BaseStream stream = streamOf(connection().stream(id));
+      return stream == null || stream.onData(data, end) ? size + padding : padding;
     }
 
     @Override
     public void onRstStreamRead(ChannelHandlerContext context, int id, long code) {
-      Http2BaseStream strand = strand(connection().stream(id));
-      if (strand != null) {
-        strand.onReset(code);
+      Http2BaseStream stream = streamOf(connection().stream(id));
+      if (stream != null) {
+        stream.onReset(code);
       }
     }
 
@@ -400,9 +400,9 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
 
     @Override
     public void onStreamClosed(Http2Stream wire) {
-      Http2BaseStream strand = strand(wire);
-      if (strand != null) {
-        strand.onClosed();
+      Http2BaseStream stream = streamOf(wire);
+      if (stream != null) {
+        stream.onClosed();
       }
       idleSince = loop.now();
       flushSoon();

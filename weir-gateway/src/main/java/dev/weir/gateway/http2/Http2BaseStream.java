@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One stream of a connection, at either end.
  *
- * <p>Going out, the head and the latest data are kept back until a flush, so that the end of the
- * message can ride on them. Coming in, data that the listener does not want yet is kept, and its
- * window is not given back: that is what stops the peer.
+ * <p>Going out, the header block and the latest data are kept back until a flush, so that the end
+ * of the message can ride on them. Coming in, data that the listener does not want yet is kept, and
+ * its window is not given back: that is what stops the peer.
  */
 abstract class Http2BaseStream implements HttpStream, HeaderWriter {
   /** Unsent bytes at which the stream stops being writable, until half have left. */
@@ -57,7 +57,7 @@ abstract class Http2BaseStream implements HttpStream, HeaderWriter {
   long receivedBytes;
 
   private @Nullable Http2Stream wire;
-  private @Nullable Http2HeaderWriter fields;
+  private @Nullable Http2HeaderWriter headerList;
   private @Nullable Http2Headers head;
   private @Nullable ByteBuf latest;
   private long backlog;
@@ -76,10 +76,10 @@ abstract class Http2BaseStream implements HttpStream, HeaderWriter {
     this.activeAt = connection.loop.now();
   }
 
-  /** Who hears of the stream, or null once it is done. */
-  abstract HttpStream.@Nullable Listener listener();
+  /** The listener for the stream, or null once it is done. */
+  abstract HttpStream.@Nullable BodyListener listener();
 
-  /** A head or trailers from the peer. */
+  /** A header block or trailers from the peer. */
   abstract void onHeaders(Http2Headers headers, boolean end);
 
   abstract void onReset(long code);
@@ -124,13 +124,13 @@ abstract class Http2BaseStream implements HttpStream, HeaderWriter {
   }
 
   final Http2HeaderWriter startHead() {
-    fields = new Http2HeaderWriter();
-    return fields;
+    headerList = new Http2HeaderWriter();
+    return headerList;
   }
 
   @Override
   public final void add(AsciiString name, CharSequence value) {
-    requireNonNull(fields).add(name, value);
+    requireNonNull(headerList).add(name, value);
   }
 
   @Override
@@ -138,10 +138,12 @@ abstract class Http2BaseStream implements HttpStream, HeaderWriter {
     add(name, Long.toString(value));
   }
 
-  /** Keeps the head that {@code around} makes of the fields, until more is sent or flushed. */
+  /**
+   * Keeps the header block that {@code around} makes of the headers, until more is sent or flushed.
+   */
   final void keepHead(Function<AsciiString[], Http2Headers> around) {
-    head = around.apply(requireNonNull(fields).lines());
-    fields = null;
+    head = around.apply(requireNonNull(headerList).lines());
+    headerList = null;
   }
 
   @Override
@@ -257,7 +259,7 @@ abstract class Http2BaseStream implements HttpStream, HeaderWriter {
 
   private void onWritable() {
     connection.loop.nanos();
-    HttpStream.Listener listener = listener();
+    HttpStream.BodyListener listener = listener();
     if (listener != null && !blocked) {
       UnexpectedErrorLog.run(listener::onWritable, listener::onError);
     }
@@ -265,7 +267,7 @@ abstract class Http2BaseStream implements HttpStream, HeaderWriter {
 
   /** Takes a frame's data, and says whether its window can be given back at once. */
   boolean onData(ByteBuf data, boolean end) {
-    HttpStream.Listener listener = listener();
+    HttpStream.BodyListener listener = listener();
     int size = data.readableBytes();
     receivedBytes += size;
     endReceived = end;
@@ -286,13 +288,13 @@ abstract class Http2BaseStream implements HttpStream, HeaderWriter {
     if (end) {
       onEnd(EmptyHttpHeaders.INSTANCE);
     } else if (passed) {
-      connection.lull(this);
+      connection.fireReadComplete(this);
     }
     return passed;
   }
 
   final void onTrailers(Http2Headers headers) {
-    HeaderList trailers = Http2HeaderParser.fields(headers);
+    HeaderList trailers = Http2HeaderParser.toHeaderList(headers);
     if (trailers != null) {
       onEnd(trailers);
     } else if (connection.tolerate()) {
@@ -316,7 +318,7 @@ abstract class Http2BaseStream implements HttpStream, HeaderWriter {
   }
 
   private void deliver() {
-    HttpStream.Listener listener = listener();
+    HttpStream.BodyListener listener = listener();
     if (!reading || listener == null) {
       return;
     }
@@ -332,14 +334,14 @@ abstract class Http2BaseStream implements HttpStream, HeaderWriter {
       deliverEnd(trailers);
     }
     if (listener() != null) {
-      connection.lull(this);
+      connection.fireReadComplete(this);
     }
   }
 
-  final void lull() {
-    HttpStream.Listener listener = listener();
+  final void fireReadComplete() {
+    HttpStream.BodyListener listener = listener();
     if (listener != null) {
-      listener.onLull();
+      listener.onReadComplete();
     }
   }
 

@@ -26,7 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A caller's HTTP/2 connection. */
+/** A client's HTTP/2 connection. */
 public final class Http2ClientConnection extends Http2BaseConnection {
   /** How long a connection that is to go waits for requests that may be on their way already. */
   private static final long LAST_CALL_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -40,7 +40,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
 
   private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-  /** What HPACK adds to the size of each field. */
+  /** What HPACK adds to the size of each header. */
   private static final int FIELD_OVERHEAD_BYTES = 32;
 
   private static final int ANY_STREAM = Integer.MAX_VALUE;
@@ -49,7 +49,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
   private final RemotePeer peer;
   private final int maxStreams;
 
-  /** For the preface, and for a head that has begun. */
+  /** For the preface, and for a header block that has begun. */
   private final Deadline head;
 
   /** Looks over the streams while there are any, and else times the idle or ended connection. */
@@ -89,7 +89,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
     return server;
   }
 
-  /** Room for any head that HTTP/1 would take, with its cookies split into many fields. */
+  /** Room for any header block that HTTP/1 would take, with its cookies split into many headers. */
   private static long maxHeadBytes(ServerSettings serving) {
     return 2L * serving.maxHeaderBytes()
         + RequestHead.MAX_TARGET_BYTES
@@ -97,7 +97,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
   }
 
   /** Answers the requests of a connection that is one too many, and lets go of it soon. */
-  public void turnAway() {
+  public void reject() {
     refusal = ProblemResponse.TOO_MANY_CONNECTIONS;
     lastCall.set(loop.now() + LAST_CALL_NANOS);
   }
@@ -111,7 +111,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
   public void forEachStream(Consumer<ResourceHolder> visitor) {
     if (connection().numActiveStreams() > 0) {
       for (Http2Stream wire : openStreams()) {
-        if (strand(wire) instanceof Http2ClientStream stream) {
+        if (streamOf(wire) instanceof Http2ClientStream stream) {
           visitor.accept(stream);
         }
       }
@@ -170,7 +170,8 @@ public final class Http2ClientConnection extends Http2BaseConnection {
       Http2Exception.StreamException error) {
     int id = error.streamId();
     if (!outbound && connection().remote().isValidStreamId(id) && id > lastOpened()) {
-      // A head that failed to decode has opened its stream all the same, and a body may follow.
+      // A header block that failed to decode has opened its stream all the same, and a body may
+      // follow.
       Http2Stream wire;
       try {
         wire = connection().remote().createStream(id, false);
@@ -228,8 +229,8 @@ public final class Http2ClientConnection extends Http2BaseConnection {
     } else {
       watchSoon();
       for (Http2Stream wire : openStreams()) {
-        if (strand(wire) instanceof Http2ClientStream caller) {
-          caller.watch(timeouts.idle().toNanos());
+        if (streamOf(wire) instanceof Http2ClientStream client) {
+          client.watch(timeouts.idle().toNanos());
         }
       }
     }
@@ -237,7 +238,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) throws Exception {
-    if (event == ListenerContext.Event.DRAIN) {
+    if (event == ListenerContext.DrainEvent.DRAIN) {
       loop.nanos();
       drain();
     } else {
@@ -245,7 +246,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
     }
   }
 
-  /** Warns the caller. Its answer to the ping comes after every request that it sent unwarned. */
+  /** Warns the client. Its reply to the ping comes after every request that it sent unwarned. */
   private void drain() {
     if (!draining && !hasEnded()) {
       draining = true;
@@ -274,7 +275,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
     }
   }
 
-  /** Closing with input unread would reset the connection, and the last answers could be lost. */
+  /** Closing with input unread would reset the connection, and the last responses could be lost. */
   @Override
   void onEnded() {
     Channel channel = context().channel();

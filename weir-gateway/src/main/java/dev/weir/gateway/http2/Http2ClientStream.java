@@ -26,14 +26,14 @@ import io.netty.util.AsciiString;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A caller's request on an HTTP/2 connection. */
+/** A client's request on an HTTP/2 connection. */
 final class Http2ClientStream extends Http2BaseStream implements ClientStream, ResourceHolder {
-  /** A reset any sooner, with no answer begun, looks like a flood more than a change of mind. */
+  /** A reset any sooner, with no response begun, looks like a flood more than a change of mind. */
   private static final long HASTY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   /**
-   * How long, and how much of, an answered request is read before it is reset. Some clients lose an
-   * answer whose reset is right behind it.
+   * How long, and how much of, an answered request is read before it is reset. Some clients lose a
+   * response whose reset is right behind it.
    */
   private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -41,7 +41,7 @@ final class Http2ClientStream extends Http2BaseStream implements ClientStream, R
 
   private final RemotePeer peer;
   private final long startedAt;
-  private ClientStream.@Nullable Listener listener;
+  private ClientStream.@Nullable RequestListener listener;
   private HttpResponseStatus status = HttpResponseStatus.CONTINUE;
   private boolean headRequest;
   private boolean continueOwed;
@@ -58,8 +58,8 @@ final class Http2ClientStream extends Http2BaseStream implements ClientStream, R
   /** Hands the request to the port's service, to be served or rejected. */
   void start(Http2Headers headers, ListenerContext port, @Nullable ProblemResponse refusal) {
     headRequest = HttpMethod.HEAD.asciiName().contentEquals(headers.method());
-    HeaderList fields = Http2HeaderParser.fields(headers);
-    if (fields == null) {
+    HeaderList headerList = Http2HeaderParser.toHeaderList(headers);
+    if (headerList == null) {
       boolean many = headers.size() > HeaderList.MAX_COUNT;
       port.service()
           .reject(many ? ProblemResponse.HEADERS_TOO_LARGE : ProblemResponse.MALFORMED, this);
@@ -68,16 +68,17 @@ final class Http2ClientStream extends Http2BaseStream implements ClientStream, R
     ProblemResponse problem =
         refusal != null
             ? refusal
-            : Http2HeaderParser.problem(headers, fields, port.serving().maxHeaderBytes());
+            : Http2HeaderParser.problem(headers, headerList, port.serving().maxHeaderBytes());
     if (problem != null) {
       port.service().reject(problem, this);
       return;
     }
-    continueOwed = !endReceived() && fields.contains(HttpHeaderNames.EXPECT);
-    port.service().serve(Http2HeaderParser.request(headers, fields, !endReceived(), peer), this);
+    continueOwed = !endReceived() && headerList.contains(HttpHeaderNames.EXPECT);
+    port.service()
+        .serve(Http2HeaderParser.request(headers, headerList, !endReceived(), peer), this);
   }
 
-  /** Times the caller while it is the one that is waited for. */
+  /** Times the client while it is the one that is waited for. */
   void watch(long idleNanos) {
     long quiet = connection.loop.now() - activeAt;
     if (hasBacklog()) {
@@ -116,11 +117,11 @@ final class Http2ClientStream extends Http2BaseStream implements ClientStream, R
 
   @Override
   public void evict() {
-    boolean unanswered = status.code() < 200;
+    boolean noResponse = status.code() < 200;
     if (listener != null) {
       listener.onFault(ProblemResponse.OVERLOADED);
     }
-    if (!unanswered) {
+    if (!noResponse) {
       reset(Http2Error.ENHANCE_YOUR_CALM);
     }
   }
@@ -153,10 +154,10 @@ final class Http2ClientStream extends Http2BaseStream implements ClientStream, R
 
   @Override
   void onGone() {
-    ClientStream.Listener heard = listener;
+    ClientStream.RequestListener currentListener = listener;
     stopListening();
-    if (heard != null) {
-      heard.onHangUp();
+    if (currentListener != null) {
+      currentListener.onHangUp();
     }
   }
 
@@ -166,7 +167,7 @@ final class Http2ClientStream extends Http2BaseStream implements ClientStream, R
   }
 
   @Override
-  HttpStream.@Nullable Listener listener() {
+  HttpStream.@Nullable BodyListener listener() {
     return listener;
   }
 
@@ -176,7 +177,7 @@ final class Http2ClientStream extends Http2BaseStream implements ClientStream, R
   }
 
   @Override
-  public void listen(ClientStream.Listener listener) {
+  public void listen(ClientStream.RequestListener listener) {
     this.listener = listener;
   }
 

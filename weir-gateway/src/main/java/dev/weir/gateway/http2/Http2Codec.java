@@ -21,7 +21,10 @@ import io.netty.handler.codec.http2.UniformStreamByteDistributor;
 /** Netty's parts for one connection, with validation on. */
 record Http2Codec(
     WholeFrameReader gate, Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder) {
-  /** A head over its cap is still decoded, up to this many times the cap, to spare the others. */
+  /**
+   * A header block over its cap is still decoded, up to this many times the cap, to spare the
+   * others.
+   */
   private static final int DECODED_PAST_CAP = 4;
 
   static Http2Codec of(boolean server, long maxHeadBytes) {
@@ -39,7 +42,7 @@ record Http2Codec(
       throw new IllegalArgumentException(e);
     }
     WholeFrameReader gate = new WholeFrameReader(headers);
-    // Callers share a server's connection, where compression would let one guess another's fields.
+    // Clients share a server's connection, where compression would let one guess another's headers.
     Http2FrameWriter writer =
         new DefaultHttp2FrameWriter(
             server ? Http2Codec::isNeverRepeated : Http2HeadersEncoder.ALWAYS_SENSITIVE, true);

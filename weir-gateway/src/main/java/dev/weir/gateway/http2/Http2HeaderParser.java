@@ -19,16 +19,16 @@ import io.netty.util.AsciiString;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads decoded heads, and makes the checks that keep them safe to write as HTTP/1. */
+/** Reads decoded header blocks, and makes the checks that keep them safe to write as HTTP/1. */
 final class Http2HeaderParser {
   private Http2HeaderParser() {}
 
   /**
-   * The ordinary fields, with cookies on one line. Values are trimmed as the next hop would trim
-   * them, so that limits see what it will. Null if a field is invalid or there are too many.
+   * The ordinary headers, with cookies on one line. Values are trimmed as the next hop would trim
+   * them, so that limits see what it will. Null if a header is invalid or there are too many.
    */
-  static @Nullable HeaderList fields(Http2Headers headers) {
-    HeaderList fields = new HeaderList();
+  static @Nullable HeaderList toHeaderList(Http2Headers headers) {
+    HeaderList headerList = new HeaderList();
     StringBuilder cookies = null;
     try {
       for (Map.Entry<CharSequence, CharSequence> line : headers) {
@@ -37,26 +37,26 @@ final class Http2HeaderParser {
           cookies = cookies == null ? new StringBuilder() : cookies.append("; ");
           cookies.append(line.getValue().toString().trim());
         } else if (!Http2Headers.PseudoHeaderName.hasPseudoHeaderFormat(name)) {
-          fields.add(name, line.getValue().toString().trim());
+          headerList.add(name, line.getValue().toString().trim());
         }
       }
       return cookies == null
-          ? fields
-          : fields.add(HttpHeaderNames.COOKIE, cookies.toString().trim());
+          ? headerList
+          : headerList.add(HttpHeaderNames.COOKIE, cookies.toString().trim());
     } catch (IllegalArgumentException | TooLongHttpHeaderException e) {
       return null;
     }
   }
 
   /** The declared length of the body, which the decoder has checked. */
-  static long contentLength(HeaderList fields) {
-    String length = fields.get(HttpHeaderNames.CONTENT_LENGTH);
+  static long contentLength(HeaderList headerList) {
+    String length = headerList.get(HttpHeaderNames.CONTENT_LENGTH);
     return length == null ? HttpStream.UNKNOWN_LENGTH : Long.parseLong(length);
   }
 
   /** Why this request cannot be served, or null. */
   static @Nullable ProblemResponse problem(
-      Http2Headers headers, HeaderList fields, int maxHeaderBytes) {
+      Http2Headers headers, HeaderList headerList, int maxHeaderBytes) {
     CharSequence method = headers.method();
     if (HttpMethod.CONNECT.asciiName().contentEquals(method)) {
       return ProblemResponse.NO_TUNNELS;
@@ -65,7 +65,7 @@ final class Http2HeaderParser {
     if (path.length() > RequestHead.MAX_TARGET_BYTES) {
       return ProblemResponse.TARGET_TOO_LONG;
     }
-    if (fields.size() == HeaderList.MAX_COUNT || bytes(fields) > maxHeaderBytes) {
+    if (headerList.size() == HeaderList.MAX_COUNT || bytes(headerList) > maxHeaderBytes) {
       return ProblemResponse.HEADERS_TOO_LARGE;
     }
     CharSequence scheme = headers.scheme();
@@ -79,39 +79,42 @@ final class Http2HeaderParser {
     if (!isTarget(path.toString(), method)) {
       return ProblemResponse.BAD_TARGET;
     }
-    if (!hasOneHost(headers.authority(), fields)) {
+    if (!hasOneHost(headers.authority(), headerList)) {
       return ProblemResponse.BAD_HOST;
     }
-    String expect = fields.get(HttpHeaderNames.EXPECT);
+    String expect = headerList.get(HttpHeaderNames.EXPECT);
     return expect == null || HttpHeaderValues.CONTINUE.contentEqualsIgnoreCase(expect)
         ? null
         : ProblemResponse.BAD_EXPECTATION;
   }
 
-  /** The head of a sound request. Its authority is a Host field too, as policies may read that. */
+  /**
+   * The header block of a sound request. Its authority is a Host header too, as policies may read
+   * that.
+   */
   static RequestHead request(
-      Http2Headers headers, HeaderList fields, boolean hasBody, RemotePeer peer) {
-    String host = fields.get(HttpHeaderNames.HOST);
+      Http2Headers headers, HeaderList headerList, boolean hasBody, RemotePeer peer) {
+    String host = headerList.get(HttpHeaderNames.HOST);
     if (host == null) {
       host = headers.authority().toString();
-      fields.add(HttpHeaderNames.HOST, host);
+      headerList.add(HttpHeaderNames.HOST, host);
     }
     return new RequestHead(
         HttpMethod.valueOf(headers.method().toString()),
         headers.path().toString(),
         host.isEmpty() ? null : host,
         HttpProtocol.HTTP_2,
-        fields,
-        contentLength(fields),
+        headerList,
+        contentLength(headerList),
         hasBody,
         peer);
   }
 
-  /** The head of an answer, or null if it is not valid. */
+  /** The header block of a response, or null if it is not valid. */
   static @Nullable ResponseHead response(Http2Headers headers) {
-    HeaderList fields = fields(headers);
+    HeaderList headerList = toHeaderList(headers);
     CharSequence status = headers.status();
-    if (fields == null || status.length() != 3) {
+    if (headerList == null || status.length() != 3) {
       return null;
     }
     int code = 0;
@@ -124,13 +127,13 @@ final class Http2HeaderParser {
     }
     return code < 100 || code == 101
         ? null
-        : new ResponseHead(HttpResponseStatus.valueOf(code), fields, contentLength(fields));
+        : new ResponseHead(HttpResponseStatus.valueOf(code), headerList, contentLength(headerList));
   }
 
-  private static int bytes(HeaderList fields) {
+  private static int bytes(HeaderList headerList) {
     int bytes = 0;
-    for (int i = 0; i < fields.size(); i++) {
-      bytes += fields.name(i).length() + ": ".length() + fields.value(i).length();
+    for (int i = 0; i < headerList.size(); i++) {
+      bytes += headerList.name(i).length() + ": ".length() + headerList.value(i).length();
     }
     return bytes;
   }
@@ -147,14 +150,14 @@ final class Http2HeaderParser {
     return true;
   }
 
-  private static boolean hasOneHost(@Nullable CharSequence authority, HeaderList fields) {
-    int index = fields.indexOf(HttpHeaderNames.HOST, 0);
+  private static boolean hasOneHost(@Nullable CharSequence authority, HeaderList headerList) {
+    int index = headerList.indexOf(HttpHeaderNames.HOST, 0);
     if (index < 0) {
       return authority != null && RequestHead.isHost(authority.toString());
     }
-    String host = fields.value(index);
+    String host = headerList.value(index);
     return RequestHead.isHost(host)
-        && fields.indexOf(HttpHeaderNames.HOST, index + 1) < 0
+        && headerList.indexOf(HttpHeaderNames.HOST, index + 1) < 0
         && (authority == null || AsciiString.contentEqualsIgnoreCase(authority, host));
   }
 }

@@ -12,7 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Map;
 
-/** The fields of a head or of trailers, copied and in lower case, until they are encoded. */
+/** Headers or trailers, copied and in lower case, until they are encoded. */
 final class Http2HeaderWriter {
   private AsciiString[] lines = new AsciiString[24];
   private int size;
@@ -35,7 +35,7 @@ final class Http2HeaderWriter {
     return Arrays.copyOf(lines, size);
   }
 
-  /** An HTTP/1 peer's trailers may hold fields that would make the message malformed here. */
+  /** An HTTP/1 peer's trailers may hold headers that would make the message malformed here. */
   static Http2Headers trailers(HttpHeaders trailers) {
     Http2HeaderWriter head = new Http2HeaderWriter();
     for (Map.Entry<String, String> line : trailers.entries()) {

@@ -28,7 +28,7 @@ public final class Http2UpstreamConnection extends Http2BaseConnection {
   private static final long MAX_IDLE_NANOS = TimeUnit.SECONDS.toNanos(60);
 
   /** Who shares out the connection. It is never called from within a call to a stream. */
-  public interface Home {
+  public interface ConnectionOwner {
     /** The server's settings have come. */
     void onReady(Http2UpstreamConnection client);
 
@@ -40,7 +40,7 @@ public final class Http2UpstreamConnection extends Http2BaseConnection {
   }
 
   /** How long nothing at all has come since a request was sent. Each stage lasts for its time. */
-  private enum Silence {
+  private enum LivenessState {
     NONE(0),
     WAITING(1),
     /** The server has been sent settings, which it must acknowledge. */
@@ -50,23 +50,23 @@ public final class Http2UpstreamConnection extends Http2BaseConnection {
 
     final long nanos;
 
-    Silence(int seconds) {
+    LivenessState(int seconds) {
       nanos = TimeUnit.SECONDS.toNanos(seconds);
     }
   }
 
   final AsciiString scheme;
-  private final Home home;
+  private final ConnectionOwner home;
   private final Deadline idle;
   private final Deadline quiet;
-  private Silence silence = Silence.NONE;
+  private LivenessState silence = LivenessState.NONE;
   private int streams;
   private int lastStreamId = Integer.MAX_VALUE;
   private long reads;
   private boolean ready;
   private boolean retired;
 
-  private Http2UpstreamConnection(WorkerLoop loop, boolean secure, Home home) {
+  private Http2UpstreamConnection(WorkerLoop loop, boolean secure, ConnectionOwner home) {
     super(
         loop,
         Http2Codec.of(false, ResponseHead.MAX_BYTES),
@@ -81,7 +81,7 @@ public final class Http2UpstreamConnection extends Http2BaseConnection {
 
   /** Starts HTTP/2 on a connection that is open, and past its handshake if it has TLS. */
   public static Http2UpstreamConnection install(
-      ChannelPipeline pipeline, WorkerLoop loop, boolean secure, Home home) {
+      ChannelPipeline pipeline, WorkerLoop loop, boolean secure, ConnectionOwner home) {
     Http2UpstreamConnection client = new Http2UpstreamConnection(loop, secure, home);
     pipeline.addLast(new FrameWriteCoalescer(), client);
     return client;
@@ -92,7 +92,7 @@ public final class Http2UpstreamConnection extends Http2BaseConnection {
     return ready
         && !retired
         && !hasEnded()
-        && silence != Silence.SUSPECT
+        && silence != LivenessState.SUSPECT
         && streams < Math.min(MAX_STREAMS, connection().local().maxActiveStreams());
   }
 
@@ -132,8 +132,8 @@ public final class Http2UpstreamConnection extends Http2BaseConnection {
     int last = connection().local().lastStreamCreated();
     int id = last == 0 ? 1 : last + 2;
     retired |= id >= LAST_STREAM_ID;
-    if (silence == Silence.NONE) {
-      enter(Silence.WAITING);
+    if (silence == LivenessState.NONE) {
+      enter(LivenessState.WAITING);
     }
     try {
       return connection().local().createStream(id, false);
@@ -159,18 +159,18 @@ public final class Http2UpstreamConnection extends Http2BaseConnection {
     return id > lastStreamId;
   }
 
-  private void enter(Silence stage) {
+  private void enter(LivenessState stage) {
     silence = stage;
     quiet.set(loop.now() + stage.nanos);
   }
 
   private void onQuiet() {
-    if (silence == Silence.WAITING) {
+    if (silence == LivenessState.WAITING) {
       // Not a ping: gRPC servers hang up on a client that pings during slow calls.
       encoder().writeSettings(context(), new Http2Settings(), context().newPromise());
-      enter(Silence.PROBED);
-    } else if (silence == Silence.PROBED) {
-      enter(Silence.SUSPECT);
+      enter(LivenessState.PROBED);
+    } else if (silence == LivenessState.PROBED) {
+      enter(LivenessState.SUSPECT);
     } else {
       close();
     }
@@ -179,11 +179,11 @@ public final class Http2UpstreamConnection extends Http2BaseConnection {
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
-    if (silence == Silence.SUSPECT) {
+    if (silence == LivenessState.SUSPECT) {
       flushSoon();
     }
     reads++;
-    silence = Silence.NONE;
+    silence = LivenessState.NONE;
     quiet.suspend();
     super.channelRead(context, bytes);
   }
@@ -214,7 +214,7 @@ public final class Http2UpstreamConnection extends Http2BaseConnection {
   void onTurnEnded() {
     if (hasRoom()) {
       home.onRoom(this);
-    } else if (streams == 0 && (retired || silence == Silence.SUSPECT)) {
+    } else if (streams == 0 && (retired || silence == LivenessState.SUSPECT)) {
       close();
     }
   }

@@ -22,19 +22,22 @@ import io.netty.handler.codec.http2.ReadOnlyHttp2Headers;
 import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
 
-/** A request to a server on an HTTP/2 connection. It gets its number when its head is written. */
+/**
+ * A request to a server on an HTTP/2 connection. It gets its number when its header block is
+ * written.
+ */
 final class Http2UpstreamStream extends Http2BaseStream implements UpstreamStream {
   private final Http2UpstreamConnection client;
-  private UpstreamStream.@Nullable Listener listener;
+  private UpstreamStream.@Nullable ResponseListener listener;
   private AsciiString method = AsciiString.EMPTY_STRING;
   private AsciiString path = AsciiString.EMPTY_STRING;
   private AsciiString authority = AsciiString.EMPTY_STRING;
   private long readsBefore;
   private String cause = "its HTTP/2 connection ended, or it broke that protocol";
   private boolean refused;
-  private boolean answered;
+  private boolean responded;
 
-  /** Whether the answer declared a body. Netty checks its length only once some has come. */
+  /** Whether the response declared a body. Netty checks its length only once some has come. */
   private boolean bodyOwed;
 
   Http2UpstreamStream(Http2UpstreamConnection client) {
@@ -44,7 +47,10 @@ final class Http2UpstreamStream extends Http2BaseStream implements UpstreamStrea
 
   @Override
   public HeaderWriter startRequest(
-      RequestHead request, String target, CharSequence host, UpstreamStream.Listener listener) {
+      RequestHead request,
+      String target,
+      CharSequence host,
+      UpstreamStream.ResponseListener listener) {
     this.listener = listener;
     method = request.httpMethod().asciiName();
     path = Http2HeaderWriter.copy(target);
@@ -82,7 +88,7 @@ final class Http2UpstreamStream extends Http2BaseStream implements UpstreamStrea
 
   @Override
   void onHeaders(Http2Headers headers, boolean end) {
-    if (answered) {
+    if (responded) {
       if (endsShort(true, 0)) {
         refuseResponse();
       } else {
@@ -93,14 +99,14 @@ final class Http2UpstreamStream extends Http2BaseStream implements UpstreamStrea
     ResponseHead response = Http2HeaderParser.response(headers);
     if (response != null && !response.isInterim()) {
       int code = response.status().code();
-      answered = true;
+      responded = true;
       bodyOwed =
           response.contentLength() > 0
               && code != 204
               && code != 304
               && !method.equals(HttpMethod.HEAD.asciiName());
     }
-    if (response == null || (end && !answered) || endsShort(end, 0)) {
+    if (response == null || (end && !responded) || endsShort(end, 0)) {
       refuseResponse();
       return;
     }
@@ -108,13 +114,13 @@ final class Http2UpstreamStream extends Http2BaseStream implements UpstreamStrea
     if (end) {
       onEnd(EmptyHttpHeaders.INSTANCE);
     } else {
-      client.lull(this);
+      client.fireReadComplete(this);
     }
   }
 
   @Override
   boolean onData(ByteBuf data, boolean end) {
-    if (!answered || endsShort(end, data.readableBytes())) {
+    if (!responded || endsShort(end, data.readableBytes())) {
       refuseResponse();
       return true;
     }
@@ -132,12 +138,12 @@ final class Http2UpstreamStream extends Http2BaseStream implements UpstreamStrea
 
   @Override
   void deliverEnd(HttpHeaders trailers) {
-    UpstreamStream.Listener heard = requireNonNull(listener);
+    UpstreamStream.ResponseListener currentListener = requireNonNull(listener);
     listener = null;
     if (isSending()) {
       reset(Http2Error.CANCEL);
     }
-    heard.onEnd(trailers);
+    currentListener.onEnd(trailers);
   }
 
   @Override
@@ -163,7 +169,7 @@ final class Http2UpstreamStream extends Http2BaseStream implements UpstreamStrea
   }
 
   private StreamFailure breakage() {
-    if (answered) {
+    if (responded) {
       return StreamFailure.BROKEN;
     }
     if (refused || client.disowns(id())) {
@@ -173,16 +179,16 @@ final class Http2UpstreamStream extends Http2BaseStream implements UpstreamStrea
   }
 
   private void broken(StreamFailure how) {
-    UpstreamStream.Listener heard = listener;
+    UpstreamStream.ResponseListener currentListener = listener;
     listener = null;
     discardUnread();
-    if (heard != null) {
-      UnexpectedErrorLog.run(() -> heard.onBroken(how, cause), heard::onError);
+    if (currentListener != null) {
+      UnexpectedErrorLog.run(() -> currentListener.onBroken(how, cause), currentListener::onError);
     }
   }
 
   @Override
-  HttpStream.@Nullable Listener listener() {
+  HttpStream.@Nullable BodyListener listener() {
     return listener;
   }
 

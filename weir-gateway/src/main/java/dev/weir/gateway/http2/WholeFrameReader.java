@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hands Netty's reader one whole frame at a time. That shows the connection what the reader keeps
- * to itself: a head that has begun and not ended, and frames that carry nothing.
+ * to itself: a header block that has begun and not ended, and frames that carry nothing.
  */
 final class WholeFrameReader extends DefaultHttp2FrameReader {
   private static final int PREFIX_BYTES = Http2CodecUtil.FRAME_HEADER_LENGTH;
@@ -34,12 +34,12 @@ final class WholeFrameReader extends DefaultHttp2FrameReader {
     this.owner = owner;
   }
 
-  /** Whether the latest frame belongs to a head or to trailers. */
+  /** Whether the latest frame belongs to a header block or to trailers. */
   boolean atHead() {
     return atHead;
   }
 
-  /** What Netty's reader has gathered of a head that has not ended. */
+  /** What Netty's reader has gathered of a header block that has not ended. */
   int unfinishedHeadBytes() {
     return unfinishedHeadBytes;
   }

@@ -1,4 +1,4 @@
-/** HTTP/2 on Netty's codec, to callers and to servers: many streams on one connection. */
+/** HTTP/2 on Netty's codec, to clients and to servers: many streams on one connection. */
 @NullMarked
 package dev.weir.gateway.http2;
 

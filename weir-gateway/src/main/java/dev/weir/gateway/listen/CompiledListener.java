@@ -37,7 +37,7 @@ public final class CompiledListener {
     this.proxies = proxies;
   }
 
-  /** Those for callers. */
+  /** Those for clients. */
   public static List<CompiledListener> of(Policy policy, CertificateLoader certificates)
       throws IOException {
     List<CompiledListener> entrances = new ArrayList<>();
@@ -65,9 +65,9 @@ public final class CompiledListener {
   }
 
   /**
-   * Whether the PROXY header of a peer that was admitted names the caller. With no list to go by,
+   * Whether the PROXY header of a peer that was admitted names the client. With no list to go by,
    * only one from a private address does. The others stay connected, since a balancer that keeps
-   * its callers' addresses looks the same.
+   * its clients' addresses looks the same.
    */
   boolean believes(IpAddress peer) {
     boolean believed = !proxies.isEmpty() || peer.isPrivate();
@@ -87,7 +87,7 @@ public final class CompiledListener {
     }
   }
 
-  /** Tells of a sender that is set up wrongly, in a way that callers cannot repeat. */
+  /** Tells of a sender that is set up wrongly, in a way that clients cannot repeat. */
   void warnOnce(IpAddress peer, String fault) {
     if (!warned.getAndSet(true)) {
       LOG.warn(

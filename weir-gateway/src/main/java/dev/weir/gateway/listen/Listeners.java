@@ -33,19 +33,19 @@ public final class Listeners {
   private final ListenerContext port;
   private final AtomicInteger open = new AtomicInteger();
   private final boolean http1Only;
-  private final Map<Key, Bound> bound = new LinkedHashMap<>();
+  private final Map<ListenerKey, BoundListener> bound = new LinkedHashMap<>();
 
   /** Only an address with port 0 can stand in a policy more than once. */
-  private record Key(Endpoint address, int occurrence) {}
+  private record ListenerKey(Endpoint address, int occurrence) {}
 
   /** A listening socket, with the connections that came through it. */
-  private static final class Bound {
+  private static final class BoundListener {
     final Set<Channel> connections = ConcurrentHashMap.newKeySet();
     volatile boolean draining;
     volatile CompiledListener entrance;
     @Nullable Channel socket;
 
-    Bound(CompiledListener entrance) {
+    BoundListener(CompiledListener entrance) {
       this.entrance = entrance;
     }
 
@@ -53,7 +53,7 @@ public final class Listeners {
       draining = true;
       requireNonNull(socket).close().awaitUninterruptibly();
       connections.forEach(
-          channel -> channel.pipeline().fireUserEventTriggered(ListenerContext.Event.DRAIN));
+          channel -> channel.pipeline().fireUserEventTriggered(ListenerContext.DrainEvent.DRAIN));
     }
   }
 
@@ -69,8 +69,8 @@ public final class Listeners {
    * port of a new one. Those that are bound already stay as they are until {@link #keepOnly}.
    */
   public synchronized void add(List<CompiledListener> entrances) throws IOException {
-    Map<Key, CompiledListener> wanted = keyed(entrances);
-    for (Map.Entry<Key, CompiledListener> entry : wanted.entrySet()) {
+    Map<ListenerKey, CompiledListener> wanted = keyed(entrances);
+    for (Map.Entry<ListenerKey, CompiledListener> entry : wanted.entrySet()) {
       Endpoint endpoint = entry.getKey().address();
       if (!bound.containsKey(entry.getKey())) {
         if (endpoint.port() != 0) {
@@ -91,23 +91,23 @@ public final class Listeners {
    * connections close when their requests end.
    */
   public synchronized void keepOnly(List<CompiledListener> entrances) {
-    Map<Key, CompiledListener> wanted = keyed(entrances);
+    Map<ListenerKey, CompiledListener> wanted = keyed(entrances);
     drop(old -> !wanted.containsKey(old));
     bound.forEach((key, listener) -> listener.entrance = requireNonNull(wanted.get(key)));
   }
 
-  private static Map<Key, CompiledListener> keyed(List<CompiledListener> entrances) {
-    Map<Key, CompiledListener> keyed = new LinkedHashMap<>();
+  private static Map<ListenerKey, CompiledListener> keyed(List<CompiledListener> entrances) {
+    Map<ListenerKey, CompiledListener> keyed = new LinkedHashMap<>();
     Map<Endpoint, Integer> counts = new HashMap<>();
     for (CompiledListener entrance : entrances) {
       Endpoint address = entrance.settings.address();
-      keyed.put(new Key(address, counts.merge(address, 1, Integer::sum)), entrance);
+      keyed.put(new ListenerKey(address, counts.merge(address, 1, Integer::sum)), entrance);
     }
     return keyed;
   }
 
-  private void drop(Predicate<Key> unwanted) {
-    for (Key key : List.copyOf(bound.keySet())) {
+  private void drop(Predicate<ListenerKey> unwanted) {
+    for (ListenerKey key : List.copyOf(bound.keySet())) {
       if (unwanted.test(key)) {
         requireNonNull(bound.remove(key)).drain();
       }
@@ -117,7 +117,7 @@ public final class Listeners {
   /** The listeners in use, with the ports that were really given. */
   public synchronized List<ServerSettings.ListenerSettings> inUse() {
     List<ServerSettings.ListenerSettings> listeners = new ArrayList<>();
-    for (Bound got : bound.values()) {
+    for (BoundListener got : bound.values()) {
       ServerSettings.ListenerSettings asked = got.entrance.settings;
       InetSocketAddress local = (InetSocketAddress) requireNonNull(got.socket).localAddress();
       Endpoint address = new Endpoint(asked.address().host(), local.getPort());
@@ -136,8 +136,8 @@ public final class Listeners {
     return open.get() == 0;
   }
 
-  private Bound bind(CompiledListener entrance) throws IOException {
-    Bound listener = new Bound(entrance);
+  private BoundListener bind(CompiledListener entrance) throws IOException {
+    BoundListener listener = new BoundListener(entrance);
     Endpoint endpoint = entrance.settings.address();
     InetSocketAddress address =
         new InetSocketAddress(InetAddress.getByName(endpoint.host()), endpoint.port());
@@ -145,7 +145,7 @@ public final class Listeners {
     return listener;
   }
 
-  private void accept(Bound listener, WorkerLoop loop, Channel channel) {
+  private void accept(BoundListener listener, WorkerLoop loop, Channel channel) {
     if (!(channel.remoteAddress() instanceof InetSocketAddress remote)) {
       channel.close();
       return;
@@ -170,7 +170,7 @@ public final class Listeners {
       channel.pipeline().addLast(connection);
       if (!loop.budget().admitConnection(channel, peer.address())) {
         if (loop.budget().canLinger()) {
-          connection.turnAway();
+          connection.reject();
         } else {
           channel.close();
         }
@@ -179,7 +179,7 @@ public final class Listeners {
       new ProtocolDetector(channel, loop, port, entrance, peer).install();
     }
     if (listener.draining) {
-      channel.pipeline().fireUserEventTriggered(ListenerContext.Event.DRAIN);
+      channel.pipeline().fireUserEventTriggered(ListenerContext.DrainEvent.DRAIN);
     }
   }
 

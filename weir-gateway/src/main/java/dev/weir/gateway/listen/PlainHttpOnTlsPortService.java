@@ -20,12 +20,12 @@ record PlainHttpOnTlsPortService(ListenerContext port) implements ListenerContex
   }
 
   @Override
-  public void serve(RequestHead head, ClientStream caller) {
-    reject(ProblemResponse.NOT_TLS, caller);
+  public void serve(RequestHead head, ClientStream client) {
+    reject(ProblemResponse.NOT_TLS, client);
   }
 
   @Override
-  public void reject(ProblemResponse problem, ClientStream caller) {
-    port.service().reject(ProblemResponse.NOT_TLS, caller);
+  public void reject(ProblemResponse problem, ClientStream client) {
+    port.service().reject(ProblemResponse.NOT_TLS, client);
   }
 }

@@ -34,12 +34,12 @@ import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A caller's connection until its protocol is known: the PROXY header, then a TLS handshake or a
+ * A client's connection until its protocol is known: the PROXY header, then a TLS handshake or a
  * look at the first bytes, all within the time for a request's headers. It then gives up its place
  * in the pipeline, so requests never pass through it.
  */
 final class ProtocolDetector extends ChannelInboundHandlerAdapter implements ResourceHolder {
-  /** How long a caller is waited for by a listener that is draining or full. */
+  /** How long a client is waited for by a listener that is draining or full. */
   private static final long HURRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private static final byte TLS_HANDSHAKE_RECORD = 22;
@@ -47,7 +47,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
   /** As much of HTTP/2's preface as no HTTP/1 request starts with. */
   private static final byte[] PREFACE = "PRI * HTTP/2".getBytes(US_ASCII);
 
-  private enum Stage {
+  private enum DetectionStage {
     PROXY_HEADER,
     FIRST_BYTES,
     HANDSHAKE,
@@ -64,7 +64,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
   private boolean tooMany;
   private RemotePeer peer;
   private int matched;
-  private Stage stage;
+  private DetectionStage stage;
   private boolean draining;
 
   ProtocolDetector(
@@ -79,19 +79,22 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
     this.entrance = entrance;
     this.peer = peer;
     acceptedAt = loop.now();
-    stage = entrance.settings.proxyProtocol() ? Stage.PROXY_HEADER : Stage.FIRST_BYTES;
+    stage =
+        entrance.settings.proxyProtocol()
+            ? DetectionStage.PROXY_HEADER
+            : DetectionStage.FIRST_BYTES;
     dueNanos = acceptedAt + port.serving().timeouts().headers().toNanos();
     deadline = loop.deadline(this::onDeadline);
   }
 
   void install() {
     deadline.set(dueNanos);
-    if (stage == Stage.PROXY_HEADER) {
+    if (stage == DetectionStage.PROXY_HEADER) {
       channel.pipeline().addLast(new HAProxyMessageDecoder());
     }
     channel.pipeline().addLast(this);
     loop.budget().track(channel, this);
-    if (stage == Stage.FIRST_BYTES) {
+    if (stage == DetectionStage.FIRST_BYTES) {
       admit();
     }
   }
@@ -115,7 +118,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
   /** A handshake may gather a large hello, out of this handler's sight. */
   @Override
   public long heldBytes() {
-    boolean secure = stage == Stage.HANDSHAKE;
+    boolean secure = stage == DetectionStage.HANDSHAKE;
     return ChannelMemory.fixedBytes(secure) + (secure ? ListenerTls.MAX_HELLO_BYTES : 0L);
   }
 
@@ -138,13 +141,13 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
   public void channelRead(ChannelHandlerContext context, Object message) {
     loop.nanos();
     loop.budget().beforeRead(0);
-    if (stage == Stage.FIRST_BYTES) {
+    if (stage == DetectionStage.FIRST_BYTES) {
       onFirstBytes((ByteBuf) message);
-    } else if (stage == Stage.HANDSHAKE) {
+    } else if (stage == DetectionStage.HANDSHAKE) {
       onHandshake();
       context.fireChannelRead(message);
     } else {
-      if (stage == Stage.PROXY_HEADER && message instanceof HAProxyMessage header) {
+      if (stage == DetectionStage.PROXY_HEADER && message instanceof HAProxyMessage header) {
         onProxyHeader(header);
       }
       ReferenceCountUtil.release(message);
@@ -159,7 +162,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
       IpAddress source = IpAddress.parse(header.sourceAddress());
       peer = new RemotePeer(source, source.toString(), false);
     }
-    stage = Stage.FIRST_BYTES;
+    stage = DetectionStage.FIRST_BYTES;
     admit();
   }
 
@@ -171,7 +174,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
       bytes.release();
     } else {
       if (bytes.getByte(bytes.readerIndex()) == TLS_HANDSHAKE_RECORD) {
-        stage = Stage.HANDSHAKE;
+        stage = DetectionStage.HANDSHAKE;
         loop.budget().add(heldBytes());
         deadline.set(dueNanos);
         BatchedFlush.addNext(channel.pipeline(), TlsCloseHandler.HANDLER);
@@ -216,30 +219,30 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
       Http2ClientConnection connection =
           Http2ClientConnection.install(pipeline, loop, served, peer);
       if (tooMany) {
-        connection.turnAway();
+        connection.reject();
       }
     } else {
       Http1ClientConnection connection = new Http1ClientConnection(loop, served, peer);
       pipeline.addLast(connection);
       if (tooMany) {
-        connection.turnAway();
+        connection.reject();
       }
     }
     pipeline.remove(this);
     if (draining) {
-      pipeline.fireUserEventTriggered(ListenerContext.Event.DRAIN);
+      pipeline.fireUserEventTriggered(ListenerContext.DrainEvent.DRAIN);
     }
   }
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     loop.nanos();
-    if (event == ListenerContext.Event.DRAIN) {
+    if (event == ListenerContext.DrainEvent.DRAIN) {
       draining = true;
-      if (stage != Stage.HANDSHAKE) {
+      if (stage != DetectionStage.HANDSHAKE) {
         deadline.set(Math.min(dueNanos, loop.now() + HURRY_NANOS));
       }
-    } else if (stage == Stage.HANDSHAKE && event == SslHandshakeCompletionEvent.SUCCESS) {
+    } else if (stage == DetectionStage.HANDSHAKE && event == SslHandshakeCompletionEvent.SUCCESS) {
       onHandshake();
     } else if (event instanceof SslHandshakeCompletionEvent end && !end.isSuccess()) {
       failHandshake(HandshakeFailures.ofClient(end.cause()));
@@ -248,8 +251,8 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
 
   /** Logs the first cause. The TLS handler closes the connection itself, after its alert. */
   private void failHandshake(String cause) {
-    if (stage == Stage.HANDSHAKE) {
-      stage = Stage.CLOSED;
+    if (stage == DetectionStage.HANDSHAKE) {
+      stage = DetectionStage.CLOSED;
       entrance.onHandshakeFailed(peer.address(), cause, loop.nanos());
     }
   }
@@ -259,11 +262,11 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
     close();
   }
 
-  /** Whatever fails this early is the caller's doing, and anyone can make it happen at will. */
+  /** Whatever fails this early is the client's doing, and anyone can make it happen at will. */
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     UnexpectedErrorLog.escalateOutOfMemory(cause);
-    if (stage == Stage.PROXY_HEADER && !(cause instanceof IOException)) {
+    if (stage == DetectionStage.PROXY_HEADER && !(cause instanceof IOException)) {
       entrance.warnOnce(peer.address(), "did not start with a valid PROXY header");
     } else {
       failHandshake(HandshakeFailures.ofClient(cause));
@@ -272,7 +275,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
   }
 
   private void close() {
-    stage = Stage.CLOSED;
+    stage = DetectionStage.CLOSED;
     channel.close();
   }
 

@@ -1,4 +1,4 @@
-/** Listening ports, and the callers' connections that they accept. */
+/** Listening ports, and the clients' connections that they accept. */
 @NullMarked
 package dev.weir.gateway.listen;
 

@@ -27,12 +27,12 @@ public final class MetricsPage {
 
   private MetricsPage() {}
 
-  public static byte[] render(GatewayMeters meters, CompiledPolicy plan, long now) {
+  public static byte[] render(GatewayMeters meters, CompiledPolicy compiledPolicy, long now) {
     List<MetricSnapshot> metrics = new ArrayList<>(meters.snapshots());
-    metrics.addAll(limits(plan, now));
-    metrics.addAll(breakers(plan, now));
-    metrics.addAll(gates(plan));
-    metrics.addAll(policy(plan.policy()));
+    metrics.addAll(limits(compiledPolicy, now));
+    metrics.addAll(breakers(compiledPolicy, now));
+    metrics.addAll(gates(compiledPolicy));
+    metrics.addAll(policy(compiledPolicy.policy()));
     ByteArrayOutputStream page = new ByteArrayOutputStream();
     try {
       PrometheusTextFormatWriter.create().write(page, new MetricSnapshots(metrics));
@@ -42,7 +42,7 @@ public final class MetricsPage {
     return page.toByteArray();
   }
 
-  private static List<MetricSnapshot> limits(CompiledPolicy plan, long now) {
+  private static List<MetricSnapshot> limits(CompiledPolicy compiledPolicy, long now) {
     var scales =
         PrometheusSamples.gauge(
             "weir_limit_scale", "What a surge, a warm-up or learning multiplies a rate by.");
@@ -54,7 +54,7 @@ public final class MetricsPage {
     var overflow =
         PrometheusSamples.counter(
             "weir_limit_overflow", "Decisions made on a full table's shared counters.");
-    for (CompiledLimit limit : plan.limits()) {
+    for (CompiledLimit limit : compiledPolicy.limits()) {
       String name = limit.limit().fullName();
       for (CompiledLimit.LimitOutcome result : CompiledLimit.LimitOutcome.values()) {
         decisions.dataPoint(
@@ -76,12 +76,12 @@ public final class MetricsPage {
         decisions.build(), keys.build(), overflow.build(), scales.build(), learned.build());
   }
 
-  private static List<MetricSnapshot> breakers(CompiledPolicy plan, long now) {
+  private static List<MetricSnapshot> breakers(CompiledPolicy compiledPolicy, long now) {
     var state = PrometheusSamples.gauge("weir_breaker_state", "0 closed, 1 half-open, 2 open.");
     var opened = PrometheusSamples.counter("weir_breaker_opened", "Times that a breaker opened.");
     var calls =
         PrometheusSamples.counter("weir_breaker_calls", "Calls that a breaker saw or rejected.");
-    for (CompiledRoute route : plan.routes()) {
+    for (CompiledRoute route : compiledPolicy.routes()) {
       BreakerStateMachine breaker = route.breaker();
       if (breaker == null) {
         continue;
@@ -108,14 +108,15 @@ public final class MetricsPage {
     return List.of(state.build(), opened.build(), calls.build());
   }
 
-  private static List<MetricSnapshot> gates(CompiledPolicy plan) {
+  private static List<MetricSnapshot> gates(CompiledPolicy compiledPolicy) {
     var limit =
         PrometheusSamples.gauge(
             "weir_concurrency_limit", "Calls that an upstream may have at once.");
     var inFlight = PrometheusSamples.gauge("weir_concurrency_in_flight", "Calls that hold a slot.");
     var waiting =
         PrometheusSamples.gauge("weir_concurrency_waiting", "Calls that wait for a slot.");
-    plan.gates()
+    compiledPolicy
+        .gates()
         .forEach(
             (name, gate) -> {
               limit.dataPoint(PrometheusSamples.level(gate.limit(), "upstream", name));

@@ -22,7 +22,7 @@ public enum RequestOutcome {
   /** The route was switched off. */
   OFF,
   MAINTENANCE,
-  /** The store was away, and a limit would not do without it. */
+  /** The store was unavailable, and a limit would not do without it. */
   STORE_AWAY,
   /** Too many tokens were waiting to be verified. */
   TOKENS_BUSY,
@@ -33,7 +33,7 @@ public enum RequestOutcome {
   /** It was malformed, too large or too slow. */
   INVALID,
   UNROUTED,
-  /** The caller left before the answer was whole. */
+  /** The client left before the response was whole. */
   CANCELLED;
 
   private final String label = PrometheusSamples.label(this);

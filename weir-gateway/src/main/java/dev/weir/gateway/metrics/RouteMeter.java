@@ -10,10 +10,10 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.ObjLongConsumer;
 
-/** One route's requests by status and ending, and how long they took. */
+/** One route's requests by status and outcome, and how long they took. */
 public final class RouteMeter {
   private static final int STATUSES = 1000;
-  private static final RequestOutcome[] ENDINGS = RequestOutcome.values();
+  private static final RequestOutcome[] OUTCOMES = RequestOutcome.values();
 
   /** For each loop, pairs of a kind and its count: a route meets few of the possible kinds. */
   private final long[][] rows;
@@ -26,9 +26,9 @@ public final class RouteMeter {
     duration = LatencyHistogram.ofLatencies(loops);
   }
 
-  public void record(WorkerLoop loop, int status, RequestOutcome ending, long nanos) {
+  public void record(WorkerLoop loop, int status, RequestOutcome outcome, long nanos) {
     duration.record(loop, nanos);
-    long kind = (long) ending.ordinal() * STATUSES + status;
+    long kind = (long) outcome.ordinal() * STATUSES + status;
     long[] row = rows[loop.index()];
     for (int i = 0; i < row.length; i += 2) {
       if (row[i] == kind) {
@@ -51,13 +51,16 @@ public final class RouteMeter {
     return duration.count();
   }
 
-  /** An ending may be told several times, with counts that add up. A 5xx let through has failed. */
-  public void forEachEnding(ObjLongConsumer<RequestOutcome> action) {
+  /**
+   * An outcome may be reported several times, with counts that add up. A 5xx let through has
+   * failed.
+   */
+  public void forEachOutcome(ObjLongConsumer<RequestOutcome> action) {
     forEachKind(
         (kind, count) -> {
-          RequestOutcome ending = ENDINGS[(int) (kind / STATUSES)];
-          boolean failed = ending == RequestOutcome.ALLOWED && kind % STATUSES >= 500;
-          action.accept(failed ? RequestOutcome.FAILED : ending, count);
+          RequestOutcome outcome = OUTCOMES[(int) (kind / STATUSES)];
+          boolean failed = outcome == RequestOutcome.ALLOWED && kind % STATUSES >= 500;
+          action.accept(failed ? RequestOutcome.FAILED : outcome, count);
         });
   }
 
@@ -97,7 +100,7 @@ public final class RouteMeter {
                     "status",
                     Long.toString(kind % STATUSES),
                     "outcome",
-                    PrometheusSamples.label(ENDINGS[(int) (kind / STATUSES)]))));
+                    PrometheusSamples.label(OUTCOMES[(int) (kind / STATUSES)]))));
     duration.addTo(durations, Labels.of("route", route));
   }
 }

@@ -8,7 +8,7 @@ import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.route.CompiledRoute;
-import dev.weir.gateway.override.OverrideTarget.Kind;
+import dev.weir.gateway.override.OverrideTarget.OverriddenSetting;
 import dev.weir.json.StructuredOutput;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The overrides that stand at one moment. They rewrite the policy before it is compiled, so that no
- * request pays for them, and whatever reads a plan sees what really serves.
+ * request pays for them, and whatever reads a compiled policy sees what really serves.
  */
 public record ActiveOverrides(Map<OverrideTarget, OverrideEntry> rulings) {
   static final ActiveOverrides NONE = new ActiveOverrides(Map.of());
@@ -32,7 +32,7 @@ public record ActiveOverrides(Map<OverrideTarget, OverrideEntry> rulings) {
   private static final FixedResponse USUAL_MAINTENANCE =
       new FixedResponse(503, Map.of(), null, null);
 
-  public boolean has(Kind kind, String name) {
+  public boolean has(OverriddenSetting kind, String name) {
     return value(kind, name) != null;
   }
 
@@ -47,20 +47,20 @@ public record ActiveOverrides(Map<OverrideTarget, OverrideEntry> rulings) {
         .withMaintenance(maintenance.apply(policy.maintenance()));
   }
 
-  /** The callers that {@code abuse} may not flag. */
+  /** The clients that {@code abuse} may not flag. */
   public Set<FlaggedClient> spared() {
     return rulings.keySet().stream()
-        .filter(subject -> subject.kind() == Kind.SPARED)
+        .filter(subject -> subject.kind() == OverriddenSetting.SPARED)
         .map(subject -> FlaggedClient.parse(subject.name()))
         .collect(Collectors.toSet());
   }
 
   /** Holds each breaker that is overridden, and lets go of any other. */
-  public void holdBreakers(CompiledPolicy plan, long now) {
-    for (CompiledRoute route : plan.routes()) {
+  public void holdBreakers(CompiledPolicy compiledPolicy, long now) {
+    for (CompiledRoute route : compiledPolicy.routes()) {
       BreakerStateMachine breaker = route.breaker();
       if (breaker != null) {
-        Object value = value(Kind.BREAKER, route.route().name());
+        Object value = value(OverriddenSetting.BREAKER, route.route().name());
         BreakerState state = "open".equals(value) ? BreakerState.OPEN : BreakerState.CLOSED;
         breaker.hold(value == null ? null : state, now);
       }
@@ -68,11 +68,11 @@ public record ActiveOverrides(Map<OverrideTarget, OverrideEntry> rulings) {
   }
 
   /**
-   * Reads an answer as a policy's {@code maintenance} is read, but with no references.
+   * Reads a response as a policy's {@code maintenance} is read, but with no references.
    *
    * @throws IllegalArgumentException with a cause to show to the user
    */
-  static FixedResponse maintenanceAnswer(Object value) {
+  static FixedResponse maintenanceResponse(Object value) {
     if (value.equals(Map.of())) {
       return USUAL_MAINTENANCE;
     }
@@ -85,31 +85,31 @@ public record ActiveOverrides(Map<OverrideTarget, OverrideEntry> rulings) {
     }
   }
 
-  /** What each level's answer becomes. Plain {@code true} keeps one that the policy gives. */
+  /** What each level's response becomes. Plain {@code true} keeps one that the policy gives. */
   private UnaryOperator<@Nullable FixedResponse> maintenance() {
-    Object value = value(Kind.MAINTENANCE, "");
+    Object value = value(OverriddenSetting.MAINTENANCE, "");
     if (value == null) {
       return written -> written;
     }
     if (value instanceof Boolean on) {
       return written -> on ? requireNonNullElse(written, USUAL_MAINTENANCE) : null;
     }
-    FixedResponse answer = maintenanceAnswer(value);
-    return written -> answer;
+    FixedResponse response = maintenanceResponse(value);
+    return written -> response;
   }
 
   private Route applyTo(Route route, UnaryOperator<@Nullable FixedResponse> maintenance) {
     boolean enabled =
-        value(Kind.ENABLED, route.name()) instanceof Boolean on ? on : route.enabled();
+        value(OverriddenSetting.ENABLED, route.name()) instanceof Boolean on ? on : route.enabled();
     return route.withEnabled(enabled).withMaintenance(maintenance.apply(route.maintenance()));
   }
 
   private Limit applyTo(Limit limit) {
-    Object mode = value(Kind.MODE, limit.fullName());
+    Object mode = value(OverriddenSetting.MODE, limit.fullName());
     return mode == null ? limit : limit.withShadow(mode.equals("shadow"));
   }
 
-  private @Nullable Object value(Kind kind, String name) {
+  private @Nullable Object value(OverriddenSetting kind, String name) {
     OverrideEntry ruling = rulings.get(new OverrideTarget(kind, name));
     return ruling == null ? null : ruling.value();
   }

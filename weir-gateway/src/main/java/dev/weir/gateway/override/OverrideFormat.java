@@ -62,8 +62,8 @@ final class OverrideFormat {
   }
 
   private static OverrideEntry ruling(Map<?, ?> entry) {
-    OverrideTarget.Kind kind =
-        OverrideTarget.Kind.valueOf(line(entry.get("kind")).toUpperCase(Locale.ROOT));
+    OverrideTarget.OverriddenSetting kind =
+        OverrideTarget.OverriddenSetting.valueOf(line(entry.get("kind")).toUpperCase(Locale.ROOT));
     Object value = entry.get("value");
     if (value != null) {
       kind.check(value);
@@ -72,7 +72,10 @@ final class OverrideFormat {
     Object expiresAt = entry.get("expires_at");
     return new OverrideEntry(
         new OverrideTarget(
-            kind, kind == OverrideTarget.Kind.SPARED ? FlaggedClient.parse(name).toString() : name),
+            kind,
+            kind == OverrideTarget.OverriddenSetting.SPARED
+                ? FlaggedClient.parse(name).toString()
+                : name),
         value,
         number(entry.get("set_at")),
         expiresAt == null ? null : number(expiresAt),

@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class OverrideRegistry implements AutoCloseable {
   /** The most that may stand at once. */
-  public static final int MAX_STANDING = 1000;
+  public static final int MAX_ACTIVE = 1000;
 
   private static final Logger LOG = LoggerFactory.getLogger(OverrideRegistry.class);
   private static final long POLL_MILLIS = 250;
@@ -41,7 +41,7 @@ public final class OverrideRegistry implements AutoCloseable {
   private static final int TRIES = 20;
 
   /** How far a ruling has got. */
-  public enum Reach {
+  public enum Propagation {
     FLEET,
     /** There is no store. */
     NODE,
@@ -91,24 +91,24 @@ public final class OverrideRegistry implements AutoCloseable {
    * @param value one that its kind has checked, or null to lift the override
    * @param length null for no end
    */
-  public synchronized Reach set(
+  public synchronized Propagation set(
       OverrideTarget subject, @Nullable Object value, @Nullable Duration length, String by) {
-    boolean answering = synchronize();
+    boolean storeAvailable = synchronize();
     settle();
     long now = fleet.millis();
     OverrideEntry old = known.get(subject);
     long setAt = old == null ? now : Math.max(now, old.setAt() + 1);
     Long expiresAt = length == null ? null : now + length.toMillis();
     known.put(subject, new OverrideEntry(subject, value, setAt, expiresAt, by));
-    boolean shared = answering && synchronize();
+    boolean shared = storeAvailable && synchronize();
     settle();
     if (store.get() == null) {
-      return Reach.NODE;
+      return Propagation.NODE;
     }
     if (shared) {
-      return Reach.FLEET;
+      return Propagation.FLEET;
     }
-    return fleet.isReadable() ? Reach.STORE_AWAY : Reach.STORE_UNREADABLE;
+    return fleet.isReadable() ? Propagation.STORE_AWAY : Propagation.STORE_UNREADABLE;
   }
 
   /** Whether the store had this ruling when it last answered. */
@@ -168,18 +168,18 @@ public final class OverrideRegistry implements AutoCloseable {
   private void settle() {
     forgetOld();
     long now = fleet.millis();
-    Map<OverrideTarget, OverrideEntry> standing = new HashMap<>(known);
-    standing.values().removeIf(ruling -> !ruling.standsAt(now));
+    Map<OverrideTarget, OverrideEntry> active = new HashMap<>(known);
+    active.values().removeIf(ruling -> !ruling.standsAt(now));
     Map<OverrideTarget, OverrideEntry> before = overlay.rulings();
-    if (closed || standing.equals(before)) {
+    if (closed || active.equals(before)) {
       return;
     }
-    overlay = new ActiveOverrides(Map.copyOf(standing));
+    overlay = new ActiveOverrides(Map.copyOf(active));
     Set<OverrideTarget> subjects = new HashSet<>(before.keySet());
-    subjects.addAll(standing.keySet());
+    subjects.addAll(active.keySet());
     for (OverrideTarget subject : subjects) {
-      if (!Objects.equals(before.get(subject), standing.get(subject))) {
-        log(subject, before.get(subject), standing.get(subject));
+      if (!Objects.equals(before.get(subject), active.get(subject))) {
+        log(subject, before.get(subject), active.get(subject));
       }
     }
     recompile.run();

@@ -19,13 +19,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an override is about.
  *
- * @param name a route's name, a limit's full name or a caller; empty for maintenance
+ * @param name a route's name, a limit's full name or a client; empty for maintenance
  */
-public record OverrideTarget(Kind kind, String name) {
-  public static final OverrideTarget MAINTENANCE = new OverrideTarget(Kind.MAINTENANCE, "");
+public record OverrideTarget(OverriddenSetting kind, String name) {
+  public static final OverrideTarget MAINTENANCE =
+      new OverrideTarget(OverriddenSetting.MAINTENANCE, "");
 
   /** Which setting. Its label is a part of the store's format. */
-  public enum Kind {
+  public enum OverriddenSetting {
     ENABLED("/api/routes/*/enabled", "false or true"),
     BREAKER("/api/routes/*/breaker", "\"open\" or \"closed\", with the quotes"),
     MODE("/api/limits/*/mode", "\"shadow\" or \"enforce\", with the quotes"),
@@ -35,7 +36,7 @@ public record OverrideTarget(Kind kind, String name) {
     private final String path;
     private final String values;
 
-    Kind(String path, String values) {
+    OverriddenSetting(String path, String values) {
       this.path = path;
       this.values = values;
     }
@@ -61,7 +62,7 @@ public record OverrideTarget(Kind kind, String name) {
      */
     public void check(@Nullable Object value) {
       if (this == MAINTENANCE && value instanceof Map<?, ?>) {
-        ActiveOverrides.maintenanceAnswer(value);
+        ActiveOverrides.maintenanceResponse(value);
         return;
       }
       List<?> allowed =
@@ -77,19 +78,19 @@ public record OverrideTarget(Kind kind, String name) {
     }
   }
 
-  /** All that can be overridden in a plan, but for callers. */
-  public static Set<OverrideTarget> allIn(CompiledPolicy plan) {
+  /** All that can be overridden in a compiled policy, but for clients. */
+  public static Set<OverrideTarget> allIn(CompiledPolicy compiledPolicy) {
     Set<OverrideTarget> all = new HashSet<>(List.of(MAINTENANCE));
-    for (CompiledRoute each : plan.routes()) {
+    for (CompiledRoute each : compiledPolicy.routes()) {
       Route route = each.route();
-      all.add(new OverrideTarget(Kind.ENABLED, route.name()));
+      all.add(new OverrideTarget(OverriddenSetting.ENABLED, route.name()));
       if (route.breaker() != null) {
-        all.add(new OverrideTarget(Kind.BREAKER, route.name()));
+        all.add(new OverrideTarget(OverriddenSetting.BREAKER, route.name()));
       }
     }
-    for (CompiledLimit limit : plan.limits()) {
+    for (CompiledLimit limit : compiledPolicy.limits()) {
       if (!limit.isWarmUp()) {
-        all.add(new OverrideTarget(Kind.MODE, limit.limit().fullName()));
+        all.add(new OverrideTarget(OverriddenSetting.MODE, limit.limit().fullName()));
       }
     }
     return all;

@@ -35,7 +35,7 @@ final class SharedOverrides {
   boolean exchange(StoreAdmin store, @Nullable Collection<OverrideEntry> offered) {
     byte[] next = offered == null || !readable ? null : OverrideFormat.write(offered);
     long sentAt = ownMillis();
-    StoreAdmin.Document document;
+    StoreAdmin.OverridesDocument document;
     try {
       document = store.swapOverrides(text, next).toCompletableFuture().get();
     } catch (ExecutionException e) {

@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one body through its filters' observers and transformers, in order. */
 public final class BodyPipeline {
-  private record Stage(
+  private record BodyStage(
       BoundFilter owner, @Nullable BodyObserver observer, @Nullable BodyTransformer transformer) {}
 
   private final WorkerLoop loop;
   private final Consumer<ByteBuf> sink;
-  private final List<Stage> stages = new ArrayList<>(2);
+  private final List<BodyStage> stages = new ArrayList<>(2);
   private boolean transforms;
 
   /** How many stages have been told of the end, or of an abort. */
@@ -37,11 +37,11 @@ public final class BodyPipeline {
   }
 
   public void observe(BoundFilter owner, BodyObserver observer) {
-    stages.add(new Stage(owner, observer, null));
+    stages.add(new BodyStage(owner, observer, null));
   }
 
   public void transform(BoundFilter owner, BodyTransformer transformer) {
-    stages.add(new Stage(owner, null, transformer));
+    stages.add(new BodyStage(owner, null, transformer));
     transforms = true;
   }
 
@@ -71,7 +71,7 @@ public final class BodyPipeline {
       }
       return;
     }
-    Stage stage = stages.get(index);
+    BodyStage stage = stages.get(index);
     ByteBuffer view = data.asReadOnlyBuffer();
     if (stage.observer != null) {
       stage.owner.run(loop, () -> stage.observer.onData(view));
@@ -85,7 +85,7 @@ public final class BodyPipeline {
   /** The body is whole. Calling this again does nothing. */
   public void end(HttpHeaders trailers) {
     while (finished < stages.size()) {
-      Stage stage = stages.get(finished++);
+      BodyStage stage = stages.get(finished++);
       int next = finished;
       if (stage.observer != null) {
         HeaderList copy = new HeaderList();
@@ -98,11 +98,11 @@ public final class BodyPipeline {
     }
   }
 
-  /** Tells each stage that has not heard of the end. What they throw is only logged. */
+  /** Tells each stage that has not been notified of the end. What they throw is only logged. */
   public void abort() {
     while (finished < stages.size()) {
-      Stage stage = stages.get(finished++);
-      BoundFilter.Step abort =
+      BodyStage stage = stages.get(finished++);
+      BoundFilter.FilterInvocation abort =
           stage.observer != null
               ? stage.observer::onAbort
               : requireNonNull(stage.transformer)::onAbort;
@@ -114,7 +114,7 @@ public final class BodyPipeline {
 
   public long heldBytes() {
     long bytes = 0;
-    for (Stage stage : stages) {
+    for (BodyStage stage : stages) {
       bytes += stage.transformer == null ? 0 : stage.transformer.heldBytes();
     }
     return bytes;

@@ -38,7 +38,7 @@ public record BoundFilter(
   }
 
   /** The same for code that gives no result. */
-  public void run(WorkerLoop loop, Step code) {
+  public void run(WorkerLoop loop, FilterInvocation code) {
     call(
         loop,
         () -> {
@@ -54,7 +54,7 @@ public record BoundFilter(
   }
 
   /** Some of a filter's code. */
-  public interface Step {
+  public interface FilterInvocation {
     void run() throws Exception;
   }
 }

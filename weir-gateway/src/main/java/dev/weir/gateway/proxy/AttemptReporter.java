@@ -45,7 +45,7 @@ final class AttemptReporter {
   boolean onStatus(int httpStatus, HttpHeaders headers) {
     status = exchange.request.isGrpc() ? GrpcStatus.httpStatus(headers, httpStatus) : httpStatus;
     if (slot != null) {
-      slot.answered(status, headers, latencyNanos);
+      slot.onResponse(status, headers, latencyNanos);
     }
     AttemptResult response = response();
     boolean failing = isFailure(response);
@@ -107,7 +107,7 @@ final class AttemptReporter {
     if (result == null) {
       result = ended;
       if (lease != null) {
-        lease.judge(ended, exchange.ticket);
+        lease.recordOutcome(ended, exchange.ticket);
       }
     }
   }

@@ -14,7 +14,7 @@ abstract class BodyCollector implements ResponseSource {
   /** The whole body is there. */
   abstract void onWhole();
 
-  /** No more of it can be kept. What was read is still there, and the rest is with the caller. */
+  /** No more of it can be kept. What was read is still there, and the rest is with the client. */
   abstract void onOverflow();
 
   /** Calls one of those two once, now or later, unless the exchange ends first. */

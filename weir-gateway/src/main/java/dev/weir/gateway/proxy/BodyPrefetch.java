@@ -3,7 +3,7 @@ package dev.weir.gateway.proxy;
 import dev.weir.gateway.http.RequestHead;
 
 /**
- * Reads a request's body before it asks for a slot. A slow caller then holds none, and one that
+ * Reads a request's body before it asks for a slot. A slow client then holds none, and one that
  * leaves while it waits is noticed, since its hang-up is not behind unread bytes.
  */
 final class BodyPrefetch extends BodyCollector {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>While other requests wait for this one, its own client cannot hold them up: the response is
  * read at the upstream's pace, and to its end even if the client leaves.
  */
-final class CacheTransaction implements ResponseSource, CacheLookup.Listener {
+final class CacheTransaction implements ResponseSource, CacheLookup.CollapseListener {
 
   private final Exchange exchange;
   private final HttpCache cache;
@@ -102,7 +102,7 @@ final class CacheTransaction implements ResponseSource, CacheLookup.Listener {
 
   private void revalidate(@Nullable CacheLookup renewal) {
     if (renewal != null) {
-      ExchangeMode mode = new ExchangeMode.Revalidating(exchange, renewal);
+      ExchangeMode mode = new ExchangeMode.CacheRevalidation(exchange, renewal);
       Exchange background =
           new Exchange(
               exchange.config, renewal.head(), new DiscardingClientStream(exchange.loop), mode);
@@ -130,7 +130,7 @@ final class CacheTransaction implements ResponseSource, CacheLookup.Listener {
     UpstreamAttempt attempt = exchange.relayedAttempt();
     if (attempt != null) {
       exchange.loop.nanos();
-      attempt.onCallerWritable();
+      attempt.onClientWritable();
     }
   }
 

@@ -10,7 +10,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaders;
 
 /** Passes what a client does to its exchange, or to whatever that is waiting for. */
-record ClientListener(Exchange exchange) implements ClientStream.Listener {
+record ClientListener(Exchange exchange) implements ClientStream.RequestListener {
   @Override
   public void onData(ByteBuf data) {
     if (exchange.isTooLarge(exchange.body.add(data))) {
@@ -32,10 +32,10 @@ record ClientListener(Exchange exchange) implements ClientStream.Listener {
   }
 
   @Override
-  public void onLull() {
+  public void onReadComplete() {
     ResponseSource source = exchange.source();
     if (source != null) {
-      source.onRequestLull();
+      source.onRequestReadComplete();
     }
   }
 
@@ -43,7 +43,7 @@ record ClientListener(Exchange exchange) implements ClientStream.Listener {
   public void onWritable() {
     ResponseSource source = exchange.source();
     if (source != null) {
-      source.onCallerWritable();
+      source.onClientWritable();
     }
   }
 

@@ -21,9 +21,9 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One policy, compiled for serving. A request stays with the site that it started on. */
+/** One policy, compiled for serving. A request stays with the config that it started on. */
 public final class CompiledConfig implements RequestHandler {
-  final CompiledPolicy plan;
+  final CompiledPolicy compiledPolicy;
   final GatewayMeters meters;
   final Telemetry telemetry;
   final LimitNames limitNames;
@@ -40,49 +40,51 @@ public final class CompiledConfig implements RequestHandler {
   /** The header that gives the client's address, which only a trusted proxy may send. */
   final String addressHeader;
 
-  public CompiledConfig(CompiledPolicy plan, ConfigDependencies parts) {
-    this.plan = plan;
+  public CompiledConfig(CompiledPolicy compiledPolicy, ConfigDependencies parts) {
+    this.compiledPolicy = compiledPolicy;
     this.meters = parts.meters();
     this.telemetry = parts.telemetry();
     this.parts = parts;
-    this.limitNames = new LimitNames(plan);
+    this.limitNames = new LimitNames(compiledPolicy);
     this.rateLimitHeaders =
-        new RateLimitHeaders(plan.policy().server().rateLimitHeaders(), limitNames);
-    RouteCompiler compiler = new RouteCompiler(plan.policy(), parts);
-    this.routes = plan.routes().stream().map(compiler::compile).toArray(RouteConfig[]::new);
+        new RateLimitHeaders(compiledPolicy.policy().server().rateLimitHeaders(), limitNames);
+    RouteCompiler compiler = new RouteCompiler(compiledPolicy.policy(), parts);
+    this.routes =
+        compiledPolicy.routes().stream().map(compiler::compile).toArray(RouteConfig[]::new);
     this.unrouted = compiler.compileUnrouted();
     this.upstreams = compiler.upstreams();
-    this.topLevelHeaders = HeaderChanges.ofResponse(plan.policy().responseHeaders());
-    Path acmeRoot = plan.policy().server().acmeChallenges();
+    this.topLevelHeaders = HeaderChanges.ofResponse(compiledPolicy.policy().responseHeaders());
+    Path acmeRoot = compiledPolicy.policy().server().acmeChallenges();
     this.acme = acmeRoot == null ? null : new ExchangeMode.AcmeChallenge(acmeRoot);
-    this.addressHeader = plan.policy().trustedProxies().header();
-    this.refusals = new RefusalResponses<>(plan, CompiledResponse::new);
+    this.addressHeader = compiledPolicy.policy().trustedProxies().header();
+    this.refusals = new RefusalResponses<>(compiledPolicy, CompiledResponse::new);
   }
 
   public ConfigDependencies parts() {
     return parts;
   }
 
-  public CompiledPolicy plan() {
-    return plan;
+  public CompiledPolicy compiledPolicy() {
+    return compiledPolicy;
   }
 
   @Override
-  public void serve(RequestHead request, ClientStream caller) {
+  public void serve(RequestHead request, ClientStream client) {
     ExchangeMode mode =
         acme != null && AcmeChallengePath.isAskedFor(request) ? acme : ExchangeMode.CLIENT;
-    new Exchange(this, request, caller, mode).start();
+    new Exchange(this, request, client, mode).start();
   }
 
   /** Judges a request that another proxy holds. */
-  public void decide(RequestHead request, DecisionClient asker) {
-    new Exchange(this, request, asker, new ExchangeMode.Asking(asker)).start();
+  public void decide(RequestHead request, DecisionClient decisionClient) {
+    new Exchange(this, request, decisionClient, new ExchangeMode.DecisionOnly(decisionClient))
+        .start();
   }
 
   @Override
-  public void reject(ProblemResponse problem, ClientStream caller) {
-    unrouted.meter.record(caller.loop(), problem.status(), RequestOutcome.of(problem), 0);
-    ResponseWriter.reject(problem, topLevelHeaders, caller);
+  public void reject(ProblemResponse problem, ClientStream client) {
+    unrouted.meter.record(client.loop(), problem.status(), RequestOutcome.of(problem), 0);
+    ResponseWriter.reject(problem, topLevelHeaders, client);
   }
 
   /** An upstream that a fallback or a filter's settings name. */

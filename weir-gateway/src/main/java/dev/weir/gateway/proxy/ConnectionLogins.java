@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A proxy may send many users' requests down one connection. So a login that comes through one
  * is kept only between a challenge and its answer, and serves only the request that completes it.
  */
-final class ConnectionLogins implements ClientStream.Attachment {
+final class ConnectionLogins implements ClientStream.ConnectionAttachment {
   private static final int MAX_UPSTREAMS = 8;
   private static final int BYTES_PER_PIN = 256;
   private static final String[] SCHEMES = {"NTLM", "Negotiate", "Nego2", "Kerberos"};

@@ -5,12 +5,12 @@ import dev.weir.engine.limit.DecisionQuery;
 import dev.weir.gateway.http.ClientStream;
 
 /**
- * Another proxy, which asks about a request. It is sent what the caller would have been sent, or an
+ * Another proxy, which asks about a request. It is sent what the client would have been sent, or an
  * empty 200 where Weir would have called the upstream.
  */
 public interface DecisionClient extends ClientStream {
-  DecisionQuery inquiry();
+  DecisionQuery decisionQuery();
 
-  /** Comes just before the answer, whose status does not always tell: a policy may set it. */
+  /** Comes just before the response, whose status does not always tell: a policy may set it. */
   void decided(Ticket ticket, boolean passed);
 }

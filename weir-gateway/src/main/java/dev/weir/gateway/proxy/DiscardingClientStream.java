@@ -22,7 +22,7 @@ class DiscardingClientStream implements ClientStream, HeaderWriter {
   }
 
   @Override
-  public void listen(ClientStream.Listener listener) {}
+  public void listen(ClientStream.RequestListener listener) {}
 
   @Override
   public void setReading(boolean reading) {}

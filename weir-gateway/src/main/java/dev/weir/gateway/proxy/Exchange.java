@@ -329,14 +329,14 @@ final class Exchange implements Runnable {
       ResponseWriter.breakOff(this, problem);
       responseEnded = true;
     } else if (!sparesPreflight(outcome)) {
-      respond(problem.answer(id()), outcome);
+      respond(problem.toResponse(id()), outcome);
     }
   }
 
   private void respond(CompiledResponse written, RequestOutcome outcome) {
     if (!sparesPreflight(outcome)) {
       settleOwn(written.status(), outcome);
-      ResponseWriter.send(this, written.answer(responseValues(), loop), written, outcome);
+      ResponseWriter.send(this, written.toResponse(responseValues(), loop), written, outcome);
       responseEnded = true;
     }
   }

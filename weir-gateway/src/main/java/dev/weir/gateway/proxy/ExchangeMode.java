@@ -14,20 +14,20 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The kind of caller that an exchange serves. This class is the usual kind, which sends a request
- * and waits for its answer; it has no state, so all such exchanges share {@link #CLIENT}.
+ * The kind of client that an exchange serves. This class is the usual kind, which sends a request
+ * and waits for its response; it has no state, so all such exchanges share {@link #CLIENT}.
  */
 sealed class ExchangeMode {
   static final ExchangeMode CLIENT = new ExchangeMode();
 
   private ExchangeMode() {}
 
-  Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
-    return site.plan.admission().open(request, loop, resume);
+  Ticket open(CompiledConfig config, RequestHead request, WorkerLoop loop, Runnable resume) {
+    return config.compiledPolicy.admission().open(request, loop, resume);
   }
 
-  @Nullable SampledTrace trace(CompiledConfig site, RequestHead request, long now) {
-    return site.telemetry.begin(request, now);
+  @Nullable SampledTrace trace(CompiledConfig config, RequestHead request, long now) {
+    return config.telemetry.begin(request, now);
   }
 
   /** Whether the body has yet to come, and so to be bounded and perhaps read before a decision. */
@@ -35,7 +35,7 @@ sealed class ExchangeMode {
     return true;
   }
 
-  /** Whether a request that passes is left for the caller to serve. */
+  /** Whether a request that passes is left for the client to serve. */
   boolean servesItself(RouteConfig route) {
     return false;
   }
@@ -69,16 +69,19 @@ sealed class ExchangeMode {
   void decided(Exchange exchange, RequestOutcome outcome, int status) {}
 
   /** Another proxy, which holds the request and wants only the decision. */
-  static final class Asking extends ExchangeMode {
-    private final DecisionClient asker;
+  static final class DecisionOnly extends ExchangeMode {
+    private final DecisionClient decisionClient;
 
-    Asking(DecisionClient asker) {
-      this.asker = asker;
+    DecisionOnly(DecisionClient decisionClient) {
+      this.decisionClient = decisionClient;
     }
 
     @Override
-    Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
-      return site.plan.admission().open(request, asker.inquiry(), loop, resume);
+    Ticket open(CompiledConfig config, RequestHead request, WorkerLoop loop, Runnable resume) {
+      return config
+          .compiledPolicy
+          .admission()
+          .open(request, decisionClient.decisionQuery(), loop, resume);
     }
 
     @Override
@@ -100,7 +103,7 @@ sealed class ExchangeMode {
     void decided(Exchange exchange, RequestOutcome outcome, int status) {
       // A filter that responds has not let the request through, whatever its status.
       boolean passed = outcome == RequestOutcome.ALLOWED && status < 300;
-      asker.decided(exchange.ticket, passed && exchange.ticket.decision().isDecided());
+      decisionClient.decided(exchange.ticket, passed && exchange.ticket.decision().isDecided());
     }
   }
 
@@ -113,44 +116,45 @@ sealed class ExchangeMode {
     }
 
     @Override
-    Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
-      return site.plan.admission().openUnrouted(request, loop);
+    Ticket open(CompiledConfig config, RequestHead request, WorkerLoop loop, Runnable resume) {
+      return config.compiledPolicy.admission().openUnrouted(request, loop);
     }
   }
 
   /** A queued write, which was checked and counted when it was queued. */
-  static final class Delivering extends Background {
+  static final class QueuedDelivery extends BackgroundRequest {
     private final Ticket ticket;
 
-    Delivering(Ticket ticket) {
+    QueuedDelivery(Ticket ticket) {
       this.ticket = ticket;
     }
 
     @Override
-    Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
+    Ticket open(CompiledConfig config, RequestHead request, WorkerLoop loop, Runnable resume) {
       return ticket;
     }
   }
 
   /** The cache's request to renew a stale response that it has just served. */
-  static final class Revalidating extends Background {
+  static final class CacheRevalidation extends BackgroundRequest {
     private static final AdmissionRules RULES = new BackgroundRequestRules();
 
     private final RequestContext served;
     private final @Nullable RequestHead beforePlugins;
     private final CacheLookup renewal;
 
-    Revalidating(Exchange served, CacheLookup renewal) {
+    CacheRevalidation(Exchange served, CacheLookup renewal) {
       this.served = served.ticket.context();
       this.beforePlugins = served.beforePlugins;
       this.renewal = renewal;
     }
 
     @Override
-    Ticket open(CompiledConfig site, RequestHead request, WorkerLoop loop, Runnable resume) {
+    Ticket open(CompiledConfig config, RequestHead request, WorkerLoop loop, Runnable resume) {
       String route = requireNonNull(served.routeName());
       Ticket ticket =
-          requireNonNull(site.plan.admission().openOnRoute(route, request, RULES, loop, resume));
+          requireNonNull(
+              config.compiledPolicy.admission().openOnRoute(route, request, RULES, loop, resume));
       ticket.context().actFor(served);
       return ticket;
     }
@@ -167,9 +171,9 @@ sealed class ExchangeMode {
   }
 
   /** A request that no client waits for. It gets one attempt. */
-  private abstract static sealed class Background extends ExchangeMode {
+  private abstract static sealed class BackgroundRequest extends ExchangeMode {
     @Override
-    @Nullable SampledTrace trace(CompiledConfig site, RequestHead request, long now) {
+    @Nullable SampledTrace trace(CompiledConfig config, RequestHead request, long now) {
       return null;
     }
 

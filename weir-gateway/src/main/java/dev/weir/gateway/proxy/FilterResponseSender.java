@@ -64,7 +64,7 @@ final class FilterResponseSender implements ResponseSource {
             ? HttpStream.UNKNOWN_LENGTH
             : response.end() - response.start();
     exchange.relay(new ResponseHead(response.status(), response.headers(), length), this);
-    onCallerWritable();
+    onClientWritable();
   }
 
   @Override
@@ -73,7 +73,7 @@ final class FilterResponseSender implements ResponseSource {
   }
 
   @Override
-  public void onCallerWritable() {
+  public void onClientWritable() {
     byte[] body = response.body();
     while (sent < response.end()) {
       if (!exchange.response.isWritable()) {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * hands back to its {@link Exchange}.
  */
 final class FilterRunner implements ResponseSource {
-  private enum Phase {
+  private enum FilterPhase {
     REQUEST,
     UPSTREAM_REQUEST,
     FAILURE
@@ -39,7 +39,7 @@ final class FilterRunner implements ResponseSource {
   private final Exchange exchange;
   private final FilterChain chain;
   private final ExchangeContext context;
-  private Phase phase = Phase.REQUEST;
+  private FilterPhase phase = FilterPhase.REQUEST;
   private @Nullable BoundFilter current;
   private int next;
 
@@ -67,17 +67,17 @@ final class FilterRunner implements ResponseSource {
 
   void onRequest() {
     next = 0;
-    run(Phase.REQUEST);
+    run(FilterPhase.REQUEST);
   }
 
   void onUpstreamRequest() {
     next = 0;
-    run(Phase.UPSTREAM_REQUEST);
+    run(FilterPhase.UPSTREAM_REQUEST);
   }
 
   /** Goes on from the last fallback that was tried. */
   void onFailure() {
-    run(Phase.FAILURE);
+    run(FilterPhase.FAILURE);
   }
 
   void onResponse(OutgoingResponse response) {
@@ -104,7 +104,7 @@ final class FilterRunner implements ResponseSource {
     pluginsFailed = true;
   }
 
-  private void run(Phase newPhase) {
+  private void run(FilterPhase newPhase) {
     phase = newPhase;
     apply(Action.CONTINUE);
   }
@@ -131,10 +131,11 @@ final class FilterRunner implements ResponseSource {
   }
 
   private @Nullable BoundFilter nextFilter() {
-    if (phase == Phase.FAILURE) {
+    if (phase == FilterPhase.FAILURE) {
       return nextFallback < chain.onFailure().length ? chain.onFailure()[nextFallback++] : null;
     }
-    BoundFilter[] filters = phase == Phase.REQUEST ? chain.onRequest() : chain.onUpstreamRequest();
+    BoundFilter[] filters =
+        phase == FilterPhase.REQUEST ? chain.onRequest() : chain.onUpstreamRequest();
     while (next < filters.length) {
       BoundFilter filter = filters[next++];
       if (applies(filter)) {
@@ -151,7 +152,7 @@ final class FilterRunner implements ResponseSource {
   private boolean applies(BoundFilter filter) {
     return filter.guard() != null
         ? !(exchange.route.answersPreflights && CorsPreflights.isPreflight(exchange.ticket))
-        : phase != Phase.REQUEST || exchange.mode.sendsBody();
+        : phase != FilterPhase.REQUEST || exchange.mode.sendsBody();
   }
 
   private Callable<Action> hook(Filter filter) {
@@ -172,13 +173,13 @@ final class FilterRunner implements ResponseSource {
     BoundFilter filter = current();
     PluginGuard guard = filter.guard();
     if (guard != null && guard.blocks(exchange.loop.now())) {
-      return new Action.Await<>(guard.callOffLoop(code), new Unchanged());
+      return new Action.Await<>(guard.callOffLoop(code), new PassThroughContinuation());
     }
     return checked(filter.call(exchange.loop, code));
   }
 
   private Action checked(@Nullable Action action) {
-    if (action == null || (action instanceof Action.Forward && phase != Phase.FAILURE)) {
+    if (action == null || (action instanceof Action.Forward && phase != FilterPhase.FAILURE)) {
       throw new FilterException(
           current().name(),
           new IllegalStateException("It must give an Action, and forwardTo only in onFailure"));
@@ -195,16 +196,16 @@ final class FilterRunner implements ResponseSource {
   }
 
   private void respond(Response response) {
-    if (phase == Phase.REQUEST && response.status() == 401) {
+    if (phase == FilterPhase.REQUEST && response.status() == 401) {
       exchange.ticket.rejectCredentials();
       exchange.resumeWith(response);
       return;
     }
-    if (phase == Phase.FAILURE) {
+    if (phase == FilterPhase.FAILURE) {
       exchange.degrade(current().fallbackKind());
     }
     RequestOutcome outcome =
-        phase == Phase.FAILURE
+        phase == FilterPhase.FAILURE
             ? RequestOutcome.ALLOWED
             : RequestOutcome.ofFilterStatus(response.status());
     FilterResponseSender.send(
@@ -282,7 +283,7 @@ final class FilterRunner implements ResponseSource {
 
   private <T> void resume(Action.Await<T> await, T value) {
     apply(
-        await.then() instanceof Unchanged
+        await.then() instanceof PassThroughContinuation
             ? checked((Action) value)
             : call(() -> await.then().apply(value)));
   }
@@ -307,7 +308,7 @@ final class FilterRunner implements ResponseSource {
   }
 
   /** Follows a call off the loop, whose result is the action itself. */
-  private static final class Unchanged implements Action.Step<Action> {
+  private static final class PassThroughContinuation implements Action.Step<Action> {
     @Override
     public Action apply(Action action) {
       return action;

@@ -115,7 +115,7 @@ final class FilteredResponse implements ResponseSink, HeaderWriter, OutgoingResp
     ResponseSource source = exchange.source();
     if (source != null && exchange.client.isWritable()) {
       loop().nanos();
-      source.onCallerWritable();
+      source.onClientWritable();
     }
   }
 

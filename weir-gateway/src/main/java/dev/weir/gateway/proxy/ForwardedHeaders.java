@@ -9,7 +9,7 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
 import java.util.Set;
 
-/** Which fields cross the gateway, and the ones that it adds for an upstream. */
+/** Which headers cross the gateway, and the ones that it adds for an upstream. */
 final class ForwardedHeaders {
 
   private static final AsciiString FORWARDED = AsciiString.cached("forwarded");
@@ -21,7 +21,7 @@ final class ForwardedHeaders {
 
   private ForwardedHeaders() {}
 
-  /** Whether a field is about one hop or about framing, which each stream writes for itself. */
+  /** Whether a header is about one hop or about framing, which each stream writes for itself. */
   static boolean isPerHop(AsciiString name) {
     return switch (name.length()) {
       case 2 -> HeaderNames.same(name, HttpHeaderNames.TE);
@@ -67,7 +67,7 @@ final class ForwardedHeaders {
       } else if (!isPerHop(name)
           && !HeaderNames.same(name, HeaderNames.REQUEST_ID)
           && !(forwardsLeft > 0 && HeaderNames.same(name, ForwardingLimits.MAX_FORWARDS))
-          && (trusted || !(isAboutCaller(name) || HeaderNames.sameLike(name, addressHeader)))) {
+          && (trusted || !(isAboutClient(name) || HeaderNames.sameLike(name, addressHeader)))) {
         head.add(name, headers.value(i));
       }
     }
@@ -95,12 +95,12 @@ final class ForwardedHeaders {
     return (outer.endsWith("/") ? outer.substring(0, outer.length() - 1) : outer) + own;
   }
 
-  /** Some servers merge trailers into headers, so a caller's meet the same rules. */
+  /** Some servers merge trailers into headers, so a client's meet the same rules. */
   static HttpHeaders requestTrailers(HttpHeaders trailers, Set<String> setByPolicy) {
     if (!trailers.isEmpty()) {
       for (AsciiString name : trailers.names().stream().map(AsciiString::of).toList()) {
         if (isPerHop(name)
-            || isAboutCaller(name)
+            || isAboutClient(name)
             || setByPolicy.stream().anyMatch(set -> HeaderNames.sameLike(name, set))) {
           trailers.remove(name);
         }
@@ -109,7 +109,7 @@ final class ForwardedHeaders {
     return trailers;
   }
 
-  private static boolean isAboutCaller(AsciiString name) {
+  private static boolean isAboutClient(AsciiString name) {
     if (name.length() == FORWARDED.length()) {
       return HeaderNames.same(name, FORWARDED) || HeaderNames.startsLike(name, REAL_IP);
     }

@@ -13,10 +13,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** gRPC's status codes, which travel in trailers or in a head that ends its stream. */
+/** gRPC's status codes, which travel in trailers or in a header section that ends its stream. */
 public final class GrpcStatus {
   public static final AsciiString MEDIA_TYPE = AsciiString.cached("application/grpc");
-  public static final LocalResponse EMPTY_ANSWER =
+  public static final LocalResponse EMPTY_RESPONSE =
       new LocalResponse(HttpResponseStatus.OK, MEDIA_TYPE, AsciiString.EMPTY_STRING);
   public static final AsciiString STATUS = AsciiString.cached("grpc-status");
   public static final AsciiString MESSAGE = AsciiString.cached("grpc-message");
@@ -40,9 +40,9 @@ public final class GrpcStatus {
   private GrpcStatus() {}
 
   /** A response that is only a status, in the request's own kind of gRPC. */
-  static LocalResponse emptyAnswer(RequestHead request) {
+  static LocalResponse emptyResponse(RequestHead request) {
     return request.isGrpc()
-        ? EMPTY_ANSWER
+        ? EMPTY_RESPONSE
         : new LocalResponse(
             HttpResponseStatus.OK,
             request.headers().get(HttpHeaderNames.CONTENT_TYPE),
@@ -96,8 +96,8 @@ public final class GrpcStatus {
   }
 
   /** What {@code failure_on} and {@code charge_on} judge a call by. An unknown code is a 500. */
-  static int httpStatus(HttpHeaders fields, int withoutCode) {
-    String text = fields.get(STATUS);
+  static int httpStatus(HttpHeaders headers, int withoutCode) {
+    String text = headers.get(STATUS);
     if (text == null) {
       return withoutCode;
     }

@@ -9,14 +9,14 @@ import java.io.ByteArrayOutputStream;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The start of a server's answer, which the caller may or may not come to get. */
+/** The start of a server's response, which the client may or may not come to get. */
 final class HeldResponse {
   private static final int MAX_BYTES = 64 * 1024;
 
   final ResponseHead head;
   private final ByteArrayOutputStream body = new ByteArrayOutputStream(0);
 
-  /** Set once the answer is whole. */
+  /** Set once the response is whole. */
   @Nullable HttpHeaders trailers;
 
   HeldResponse(ResponseHead head) {
@@ -35,9 +35,9 @@ final class HeldResponse {
     return head.headers().heapBytes() + 2L * body.size();
   }
 
-  void sendBody(Consumer<ByteBuf> caller) {
+  void sendBody(Consumer<ByteBuf> client) {
     if (body.size() > 0) {
-      caller.accept(Unpooled.wrappedBuffer(body.toByteArray()));
+      client.accept(Unpooled.wrappedBuffer(body.toByteArray()));
     }
   }
 }

@@ -149,7 +149,7 @@ final class OutgoingRequest implements UpstreamRequest {
 
   @Override
   public void setBody(byte[] body) {
-    transformBody(() -> new Replacement(body));
+    transformBody(() -> new BodyReplacement(body));
     head = head.with(head.httpMethod(), body.length, true);
   }
 
@@ -164,7 +164,7 @@ final class OutgoingRequest implements UpstreamRequest {
 
   /** Sends the headers, and gives what the body must go through on this attempt, if anything. */
   @Nullable BodyPipeline start(
-      UpstreamStream stream, ServerLease lease, UpstreamStream.Listener listener) {
+      UpstreamStream stream, ServerLease lease, UpstreamStream.ResponseListener listener) {
     BodyPipeline body = bodyChanges.isEmpty() || !head.hasBody() ? null : newPipeline(stream);
     HeaderWriter out = stream.startRequest(head, target(), host(lease), listener);
     if (headers == null) {
@@ -194,7 +194,7 @@ final class OutgoingRequest implements UpstreamRequest {
   }
 
   @SuppressWarnings("ArrayRecordComponent")
-  private record Replacement(byte[] body) implements BodyTransformer {
+  private record BodyReplacement(byte[] body) implements BodyTransformer {
     @Override
     public void onData(ByteBuffer data, Consumer<ByteBuffer> out) {}
 

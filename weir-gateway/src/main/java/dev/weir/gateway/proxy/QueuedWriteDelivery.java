@@ -20,13 +20,13 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Stands in for the caller of a queued write, and keeps only the status of the answer. */
+/** Stands in for the client of a queued write, and keeps only the status of the response. */
 public final class QueuedWriteDelivery extends DiscardingClientStream {
   private static final AdmissionRules RULES = new BackgroundRequestRules();
 
   private final byte[] body;
   private final CompletableFuture<Integer> result;
-  private ClientStream.@Nullable Listener listener;
+  private ClientStream.@Nullable RequestListener listener;
   private @Nullable Exchange exchange;
   private int status = WriteDeliverer.NOT_NOW;
   private boolean sent;
@@ -37,42 +37,41 @@ public final class QueuedWriteDelivery extends DiscardingClientStream {
     this.result = result;
   }
 
-  /**
-   * A courier that delivers through whichever site is current, and puts off while there is none.
-   */
-  public static WriteDeliverer courier(
-      WorkerLoopGroup loops, Supplier<@Nullable CompiledConfig> site) {
+  /** Delivers through whichever config is current, and puts off while there is none. */
+  public static WriteDeliverer deliverer(
+      WorkerLoopGroup loops, Supplier<@Nullable CompiledConfig> config) {
     return (write, request, body) -> {
       CompletableFuture<Integer> result = new CompletableFuture<>();
       WorkerLoop loop = loops.get(ThreadLocalRandom.current().nextInt(loops.count()));
       loop.execute(
-          () -> new QueuedWriteDelivery(loop, body, result).start(site.get(), write, request));
+          () -> new QueuedWriteDelivery(loop, body, result).start(config.get(), write, request));
       return result;
     };
   }
 
-  private void start(@Nullable CompiledConfig site, QueuedWrite write, RequestHead request) {
-    if (site == null) {
+  private void start(@Nullable CompiledConfig config, QueuedWrite write, RequestHead request) {
+    if (config == null) {
       result.complete(WriteDeliverer.NOT_NOW);
       return;
     }
     loop().nanos();
     Ticket ticket =
-        site.plan
+        config
+            .compiledPolicy
             .admission()
             .openOnRoute(
                 write.route(), request, RULES, loop(), () -> requireNonNull(exchange).run());
-    if (ticket == null || site.route(ticket).to.length == 0) {
+    if (ticket == null || config.route(ticket).to.length == 0) {
       result.complete(WriteDeliverer.NOT_NOW);
     } else {
       ticket.context().setRecordedValues(write.placeholders());
-      exchange = new Exchange(site, request, this, new ExchangeMode.Delivering(ticket));
+      exchange = new Exchange(config, request, this, new ExchangeMode.QueuedDelivery(ticket));
       exchange.start();
     }
   }
 
   @Override
-  public void listen(ClientStream.Listener listener) {
+  public void listen(ClientStream.RequestListener listener) {
     this.listener = listener;
   }
 
@@ -85,7 +84,7 @@ public final class QueuedWriteDelivery extends DiscardingClientStream {
     }
   }
 
-  /** An exchange settles before it gives an answer of its own, and after it relays one. */
+  /** An exchange settles before it gives a response of its own, and after it relays one. */
   @Override
   public HeaderWriter startResponse(HttpResponseStatus response, long contentLength) {
     if (response.code() >= 200 && !requireNonNull(exchange).isSettled()) {

@@ -229,16 +229,18 @@ final class RedirectMapper {
   }
 
   private @Nullable String clientHost() {
-    String told = toldByProxy(HeaderNames.FORWARDED_HOST);
-    return told != null && !told.isEmpty() && RequestHead.isHost(told) ? told : request.host();
+    String reported = reportedByProxy(HeaderNames.FORWARDED_HOST);
+    return reported != null && !reported.isEmpty() && RequestHead.isHost(reported)
+        ? reported
+        : request.host();
   }
 
   private boolean isClientSecure() {
-    String told = toldByProxy(HeaderNames.FORWARDED_PROTO);
-    return told == null ? request.from().secure() : told.equalsIgnoreCase("https");
+    String reported = reportedByProxy(HeaderNames.FORWARDED_PROTO);
+    return reported == null ? request.from().secure() : reported.equalsIgnoreCase("https");
   }
 
-  private @Nullable String toldByProxy(AsciiString name) {
+  private @Nullable String reportedByProxy(AsciiString name) {
     String list = ticket.context().isPeerTrusted() ? request.headers().get(name) : null;
     return list == null ? null : list.split(",", 2)[0].trim();
   }

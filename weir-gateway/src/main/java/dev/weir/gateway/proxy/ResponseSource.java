@@ -2,7 +2,9 @@ package dev.weir.gateway.proxy;
 
 import io.netty.buffer.ByteBuf;
 
-/** What an exchange has opposite its caller just now: an attempt, the queue or a stored answer. */
+/**
+ * What an exchange has opposite its client just now: an attempt, the queue or a stored response.
+ */
 interface ResponseSource {
   /** A part of the request's body, which comes only after a call for it. It takes the buffer. */
   default void onRequestData(ByteBuf data) {
@@ -11,9 +13,9 @@ interface ResponseSource {
 
   default void onRequestEnd() {}
 
-  default void onRequestLull() {}
+  default void onRequestReadComplete() {}
 
-  default void onCallerWritable() {}
+  default void onClientWritable() {}
 
   /** Whether it waits for a slot or a body, and has passed nothing of the request on. */
   default boolean isWaiting() {

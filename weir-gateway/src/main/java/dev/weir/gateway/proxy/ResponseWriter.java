@@ -34,7 +34,7 @@ final class ResponseWriter {
   /** Responds to a request that could not be read, and so has no exchange. */
   static void reject(ProblemResponse problem, HeaderChanges policyHeaders, ClientStream client) {
     String id = RequestIds.next();
-    LocalResponse response = problem.answer(id);
+    LocalResponse response = problem.toResponse(id);
     FilterHeaders headers = new FilterHeaders(new HeaderList());
     response.writeHeaders(headers, client.loop());
     headers.add(HeaderNames.REQUEST_ID, id);
@@ -89,10 +89,10 @@ final class ResponseWriter {
     WorkerLoop loop = exchange.loop;
     int status = plain.status().code();
     boolean grpc = exchange.expectsGrpcStatus(status);
-    LocalResponse response = grpc ? GrpcStatus.emptyAnswer(exchange.request) : plain;
+    LocalResponse response = grpc ? GrpcStatus.emptyResponse(exchange.request) : plain;
     HeaderWriter out = response.start(exchange.response);
     if (written != null) {
-      written.writeFields(exchange.responseValues(), out);
+      written.writeHeaders(exchange.responseValues(), out);
       out = written.without(out);
     }
     out = markFallback(exchange, out);
@@ -131,7 +131,7 @@ final class ResponseWriter {
       exchange.client.sendEnd(
           new HeaderList()
               .add(GrpcStatus.STATUS, GrpcStatus.code(problem.status()))
-              .add(GrpcStatus.MESSAGE, problem.answer().status().reasonPhrase()));
+              .add(GrpcStatus.MESSAGE, problem.toResponse().status().reasonPhrase()));
     } else {
       exchange.client.abort();
     }

@@ -15,15 +15,15 @@ final class RetryAfter {
   private RetryAfter() {}
 
   /** {@link #NONE} unless this is a 429 or a 503 that names a pause in a form that can be read. */
-  static long pauseNanos(int status, HttpHeaders fields, long epochMillis) {
+  static long pauseNanos(int status, HttpHeaders headers, long epochMillis) {
     if (status != 429 && status != 503) {
       return NONE;
     }
-    String millis = fields.get(GRPC_PUSHBACK);
+    String millis = headers.get(GRPC_PUSHBACK);
     if (millis != null) {
       return HttpTimeHeaders.nanos(millis, TimeUnit.MILLISECONDS);
     }
     return HttpTimeHeaders.retryAfterNanos(
-        fields.get(HeaderNames.RETRY_AFTER), fields.get(HttpHeaderNames.DATE), epochMillis);
+        headers.get(HeaderNames.RETRY_AFTER), headers.get(HttpHeaderNames.DATE), epochMillis);
   }
 }

@@ -36,7 +36,8 @@ import org.jspecify.annotations.Nullable;
  * One subrequest, on its request's loop. Unless it is cancelled, it runs to its end even if that
  * request does not, since a filter may share its result among requests.
  */
-final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Listener {
+final class SubrequestCall
+    implements ServerLease.ConnectionCallback, UpstreamStream.ResponseListener {
   private static final int MAX_BODY_BYTES = 1 << 20;
 
   private final WorkerLoop loop;
@@ -146,7 +147,7 @@ final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Liste
     stream = null;
     ResponseHead whole = requireNonNull(response);
     int status = whole.status().code();
-    requireNonNull(lease).judge(AttemptResult.response(status, 0), ticket);
+    requireNonNull(lease).recordOutcome(AttemptResult.response(status, 0), ticket);
     finish(
         status < 200 || status > 599
             ? ProblemResponse.BROKEN.forFilter()
@@ -181,7 +182,7 @@ final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Liste
   /** A request that no server has seen may try another. */
   private void fail(ProblemResponse why, AttemptEnd cause) {
     ServerLease failed = requireNonNull(lease);
-    failed.judge(AttemptResult.of(cause, 0), ticket);
+    failed.recordOutcome(AttemptResult.of(cause, 0), ticket);
     ServerLease next = cause == AttemptEnd.CONNECT_FAILED ? to.servers().retry(loop, failed) : null;
     if (next == null) {
       finish(why.forFilter());
@@ -215,7 +216,7 @@ final class SubrequestCall implements ServerLease.Borrower, UpstreamStream.Liste
   }
 
   @Override
-  public void onLull() {}
+  public void onReadComplete() {}
 
   @Override
   public void onWritable() {}

@@ -27,21 +27,24 @@ import org.jspecify.annotations.Nullable;
  * One try at one server. It moves both bodies, reading each side only as fast as the other takes,
  * and times the server only while the server is the one that is waited for.
  *
- * <p>While a retry or a fallback could still answer instead, it holds the server's answer back: a
- * failing one until the exchange has decided, and a good one until its body has begun.
+ * <p>While a retry or a fallback could still respond instead, it holds the server's response back:
+ * a failing one until the exchange has decided, and a good one until its body has begun.
  */
 final class UpstreamAttempt
-    implements ResponseSource, ServerLease.Borrower, UpstreamStream.Listener, Runnable {
-  private static final int MAX_INTERIM_ANSWERS = 16;
+    implements ResponseSource,
+        ServerLease.ConnectionCallback,
+        UpstreamStream.ResponseListener,
+        Runnable {
+  private static final int MAX_INTERIM_RESPONSES = 16;
 
   /** How long a breaker's probe may wait for its client's upload before another may go. */
   private static final long PROBE_UPLOAD_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-  private enum Phase {
+  private enum AttemptPhase {
     AWAITING,
-    /** A good head is held. */
+    /** A good header section is held. */
     STARTING,
-    /** A failing answer is held, and the exchange does not know yet. */
+    /** A failing response is held, and the exchange does not know yet. */
     FAILING,
     /** The exchange knows that it failed. */
     FAILED,
@@ -62,7 +65,7 @@ final class UpstreamAttempt
   private final @Nullable ServerLease lease;
   private final @Nullable UpstreamSlot slot;
   private @Nullable UpstreamStream stream;
-  private Phase phase = Phase.AWAITING;
+  private AttemptPhase phase = AttemptPhase.AWAITING;
   private @Nullable HeldResponse held;
   private @Nullable ProblemResponse problem;
 
@@ -77,7 +80,7 @@ final class UpstreamAttempt
 
   private boolean lengthKnown;
 
-  private int interimAnswers;
+  private int interimResponses;
 
   private boolean reachedServer;
   private boolean reconnected;
@@ -138,7 +141,7 @@ final class UpstreamAttempt
         loop.schedule(this::releaseProbeIfUploading, loop.now() + PROBE_UPLOAD_NANOS);
       }
       onWritable();
-      onRequestLull();
+      onRequestReadComplete();
     }
   }
 
@@ -190,7 +193,7 @@ final class UpstreamAttempt
   }
 
   @Override
-  public void onRequestLull() {
+  public void onRequestReadComplete() {
     if (stream != null) {
       stream.flush();
     }
@@ -204,15 +207,15 @@ final class UpstreamAttempt
     }
   }
 
-  // The answer.
+  // The response.
 
   @Override
   public void onHead(ResponseHead response) {
     if (response.isInterim()) {
-      // Weir has answered any Expect itself, and HTTP/1.0 knows no interim answers.
+      // Weir has answered any Expect itself, and HTTP/1.0 knows no interim responses.
       if (response.status().code() != 100
           && exchange.request.version() != HttpProtocol.HTTP_1_0
-          && ++interimAnswers <= MAX_INTERIM_ANSWERS) {
+          && ++interimResponses <= MAX_INTERIM_RESPONSES) {
         exchange.relay(response, this);
       }
       return;
@@ -238,7 +241,7 @@ final class UpstreamAttempt
     }
     if ((failing || response.contentLength() > 0) && exchange.upstream.hasRecourse(to)) {
       held = new HeldResponse(response);
-      phase = failing ? Phase.FAILING : Phase.STARTING;
+      phase = failing ? AttemptPhase.FAILING : AttemptPhase.STARTING;
       watchServer();
     } else {
       relay(response);
@@ -251,7 +254,7 @@ final class UpstreamAttempt
 
   private void relay(ResponseHead response) {
     held = null;
-    phase = Phase.RELAYING;
+    phase = AttemptPhase.RELAYING;
     relayedAt = loop.now();
     lengthKnown = response.contentLength() > 0;
     reporter.freeSlot();
@@ -277,7 +280,7 @@ final class UpstreamAttempt
 
   @Override
   public void onData(ByteBuf data) {
-    if (phase == Phase.STARTING) {
+    if (phase == AttemptPhase.STARTING) {
       relay(requireNonNull(held).head);
     }
     if (held != null) {
@@ -305,13 +308,13 @@ final class UpstreamAttempt
 
   private void endResponse(HttpHeaders trailers) {
     stream = null;
-    if (phase == Phase.STARTING) {
+    if (phase == AttemptPhase.STARTING) {
       relay(requireNonNull(held).head);
     }
     if (held != null) {
       held.trailers = trailers;
       release();
-      onLull();
+      onReadComplete();
       return;
     }
     if (!trailers.isEmpty() && exchange.request.isGrpc()) {
@@ -323,18 +326,18 @@ final class UpstreamAttempt
     exchange.relayEnd(trailers, RequestOutcome.ALLOWED, reporter.status());
   }
 
-  /** A failing answer has by now mostly been read whole, which saves its connection. */
+  /** A failing response has by now mostly been read whole, which saves its connection. */
   @Override
-  public void onLull() {
-    if (phase == Phase.FAILING) {
-      tellOfFailure();
+  public void onReadComplete() {
+    if (phase == AttemptPhase.FAILING) {
+      reportFailure();
     } else {
       exchange.client.flush();
     }
   }
 
   @Override
-  public void onCallerWritable() {
+  public void onClientWritable() {
     if (responsePaused && held == null && stream != null) {
       responsePaused = false;
       relayedAt = loop.now();
@@ -359,13 +362,13 @@ final class UpstreamAttempt
   @Override
   public void onClientLeft() {
     // A body of unknown length may be a stream, which is silent whenever it likes.
-    boolean unanswered =
-        phase == Phase.AWAITING
-            || phase == Phase.STARTING
-            || (phase == Phase.RELAYING && lengthKnown && !responsePaused);
+    boolean noResponse =
+        phase == AttemptPhase.AWAITING
+            || phase == AttemptPhase.STARTING
+            || (phase == AttemptPhase.RELAYING && lengthKnown && !responsePaused);
     boolean waitsForServer =
         stream == null ? lease != null && lease.isConnecting() : !uploading || !stream.isWritable();
-    if (unanswered && waitsForServer) {
+    if (noResponse && waitsForServer) {
       reporter.onClientLeft(loop.now() - Math.max(sentAt, relayedAt));
     }
   }
@@ -415,7 +418,7 @@ final class UpstreamAttempt
   }
 
   private String timeoutCause() {
-    if (phase != Phase.AWAITING) {
+    if (phase != AttemptPhase.AWAITING) {
       return "its response stalled for timeouts.idle";
     }
     if (uploading) {
@@ -428,40 +431,40 @@ final class UpstreamAttempt
   }
 
   private void fail(ProblemResponse why, AttemptEnd cause) {
-    if (phase == Phase.AWAITING) {
+    if (phase == AttemptPhase.AWAITING) {
       reporter.setLatency(loop.now() - sentAt);
     }
     reporter.onFailed(why, cause);
     problem = why;
     cancel();
-    if (phase == Phase.RELAYING) {
+    if (phase == AttemptPhase.RELAYING) {
       reporter.reportToBreaker();
       exchange.respond(why, RequestOutcome.of(why));
-    } else if (phase != Phase.FAILED) {
-      tellOfFailure();
+    } else if (phase != AttemptPhase.FAILED) {
+      reportFailure();
     }
   }
 
-  private void tellOfFailure() {
-    phase = Phase.FAILED;
+  private void reportFailure() {
+    phase = AttemptPhase.FAILED;
     uploading = false;
     exchange.upstream.onFailed(this);
   }
 
-  /** Gives the caller this attempt's failure, since nothing better has turned up. */
-  void answerWithFailure() {
-    HeldResponse answer = held;
-    if (answer == null) {
+  /** Gives the client this attempt's failure, since nothing better has turned up. */
+  void respondWithFailure() {
+    HeldResponse heldResponse = held;
+    if (heldResponse == null) {
       exchange.respond(requireNonNull(problem), RequestOutcome.of(problem));
       return;
     }
-    relay(answer.head);
-    answer.sendBody(this::pass);
-    if (answer.trailers != null) {
-      onEnd(answer.trailers);
+    relay(heldResponse.head);
+    heldResponse.sendBody(this::pass);
+    if (heldResponse.trailers != null) {
+      onEnd(heldResponse.trailers);
     } else {
       exchange.client.flush();
-      onCallerWritable();
+      onClientWritable();
     }
   }
 
@@ -515,9 +518,9 @@ final class UpstreamAttempt
       return;
     }
     Upstream.Timeouts timeouts = to.servers().timeouts();
-    if (phase != Phase.AWAITING ? !responsePaused : uploading && !stream.isWritable()) {
+    if (phase != AttemptPhase.AWAITING ? !responsePaused : uploading && !stream.isWritable()) {
       allow(timeouts.idle());
-    } else if (phase == Phase.AWAITING && !uploading) {
+    } else if (phase == AttemptPhase.AWAITING && !uploading) {
       allow(GrpcStatus.responseTimeout(exchange.request, timeouts));
     } else {
       deadline.suspend();

@@ -168,7 +168,7 @@ final class UpstreamCall implements ResponseSource {
     UpstreamAttempt failed = requireNonNull(failure);
     failure = null;
     exchange.await(failed);
-    failed.answerWithFailure();
+    failed.respondWithFailure();
   }
 
   void dropFailure() {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A request's slot at an upstream that has a {@code concurrency}. It is held only while the
- * upstream is the one that is waited for, so that slow callers cannot use the slots up.
+ * upstream is the one that is waited for, so that slow clients cannot use the slots up.
  */
 final class UpstreamSlot {
   /** How long a body that is passed on as it comes may keep the upstream waiting. */
@@ -34,7 +34,9 @@ final class UpstreamSlot {
     this.loop = loop;
   }
 
-  /** The request's head has been sent, and the rest of its body is still with the caller. */
+  /**
+   * The request's header section has been sent, and the rest of its body is still with the client.
+   */
   void uploading(BooleanSupplier serverKeepsUp) {
     uploaded();
     grace = loop.deadline(() -> lookAtUpload(serverKeepsUp));
@@ -56,11 +58,11 @@ final class UpstreamSlot {
     }
   }
 
-  /** The server has sent a head or, in gRPC, the trailers that hold its verdict. */
-  void answered(int status, HttpHeaders fields, long latencyNanos) {
+  /** The server has sent a header section or, in gRPC, the trailers that hold its verdict. */
+  void onResponse(int status, HttpHeaders headers, long latencyNanos) {
     this.status = status;
     this.latencyNanos = latencyNanos;
-    pauseNanos = RetryAfter.pauseNanos(status, fields, loop.epochMillisAt(loop.now()));
+    pauseNanos = RetryAfter.pauseNanos(status, headers, loop.epochMillisAt(loop.now()));
   }
 
   void failed(ProblemResponse why, long latencyNanos) {
@@ -68,7 +70,7 @@ final class UpstreamSlot {
     this.latencyNanos = latencyNanos;
   }
 
-  /** The gate hears of a request once, so of its last attempt. */
+  /** The gate is notified of a request once, so of its last attempt. */
   void retried() {
     status = 0;
     problem = null;
@@ -76,8 +78,8 @@ final class UpstreamSlot {
   }
 
   /**
-   * Tells the gate what the attempt came to. The slot is free from here, however long the answer's
-   * body takes, and a later call can only add a pause.
+   * Tells the gate what the attempt came to. The slot is free from here, however long the
+   * response's body takes, and a later call can only add a pause.
    */
   void end() {
     uploaded();

@@ -1,4 +1,4 @@
-/** A request's way through the gateway: its ticket, the upstream, and its answer. */
+/** A request's way through the gateway: its ticket, the upstream, and its response. */
 @NullMarked
 package dev.weir.gateway.proxy;
 

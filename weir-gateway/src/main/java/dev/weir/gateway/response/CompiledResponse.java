@@ -18,19 +18,19 @@ import org.jspecify.annotations.Nullable;
 /** A {@code respond} or a {@code refusal}, ready to be sent. */
 public final class CompiledResponse {
 
-  private record Field(AsciiString name, HeaderValueTemplate value) {}
+  private record TemplatedHeader(AsciiString name, HeaderValueTemplate value) {}
 
   private final HttpResponseStatus status;
   private final @Nullable AsciiString type;
-  private final Field[] fields;
+  private final TemplatedHeader[] headers;
   private final TextTemplate body;
 
   public CompiledResponse(ResponseTemplate wording) {
     status = HttpResponseStatus.valueOf(wording.status());
-    fields =
+    headers =
         wording.headerTemplates().stream()
-            .map(field -> new Field(AsciiString.of(field.name()), field.value()))
-            .toArray(Field[]::new);
+            .map(header -> new TemplatedHeader(AsciiString.of(header.name()), header.value()))
+            .toArray(TemplatedHeader[]::new);
     body = wording.body();
     type = wording.type() == null ? null : AsciiString.of(wording.type());
   }
@@ -44,33 +44,33 @@ public final class CompiledResponse {
   }
 
   /** Its body is good until the loop makes another. */
-  public LocalResponse answer(ResponseValues values, WorkerLoop loop) {
+  public LocalResponse toResponse(ResponseValues values, WorkerLoop loop) {
     ByteBuilder scratch = loop.bodyScratch();
     values.writeBody(body, scratch);
     return new LocalResponse(status, type, scratch.view());
   }
 
-  public void writeFields(ResponseValues values, HeaderWriter head) {
-    for (Field field : fields) {
-      String value = field.value.headerValue(values);
+  public void writeHeaders(ResponseValues values, HeaderWriter head) {
+    for (TemplatedHeader header : headers) {
+      String value = header.value.headerValue(values);
       if (value != null) {
-        head.add(field.name, value);
+        head.add(header.name, value);
       }
     }
   }
 
-  /** Whether the policy gives this field, which then stands in place of Weir's own. */
+  /** Whether the policy gives this header, which then stands in place of Weir's own. */
   private boolean sets(AsciiString name) {
-    for (Field field : fields) {
-      if (HeaderNames.same(name, field.name)) {
+    for (TemplatedHeader header : headers) {
+      if (HeaderNames.same(name, header.name)) {
         return true;
       }
     }
     return false;
   }
 
-  /** A writer that leaves out the fields that the policy gives. */
+  /** A writer that leaves out the headers that the policy gives. */
   public HeaderWriter without(HeaderWriter head) {
-    return fields.length == 0 ? head : new FilteringHeaderWriter(head, this::sets);
+    return headers.length == 0 ? head : new FilteringHeaderWriter(head, this::sets);
   }
 }

@@ -11,7 +11,7 @@ import dev.weir.response.RateLimitHeaderValues;
 import io.netty.util.AsciiString;
 import java.util.Set;
 
-/** Tells a caller where it stands, in the styles that the policy asks for. */
+/** Tells a client where it stands, in the styles that the policy asks for. */
 public final class RateLimitHeaders {
   private final boolean plain;
   private final boolean ietf;
@@ -46,7 +46,7 @@ public final class RateLimitHeaders {
   }
 
   /**
-   * Whether an upstream's field gives way to one of Weir's. The IETF ones are lists, and add up.
+   * Whether an upstream's header gives way to one of Weir's. The IETF ones are lists, and add up.
    */
   public boolean replaces(AdmissionDecision decision, AsciiString name) {
     return plain

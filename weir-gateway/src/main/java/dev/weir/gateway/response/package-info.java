@@ -1,4 +1,4 @@
-/** What Weir tells a caller itself: refusals, fixed answers and rate limit headers. */
+/** What Weir tells a client itself: refusals, fixed responses and rate limit headers. */
 @NullMarked
 package dev.weir.gateway.response;
 

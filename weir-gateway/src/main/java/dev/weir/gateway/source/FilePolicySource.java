@@ -3,7 +3,6 @@ package dev.weir.gateway.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.github.difflib.algorithm.Change;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.loader.StableFileReader;
@@ -102,7 +101,7 @@ public final class FilePolicySource implements PolicySource {
   }
 
   @Override
-  public synchronized Change store(PolicyContent next, @Nullable PolicyContent base)
+  public synchronized RevertibleWrite store(PolicyContent next, @Nullable PolicyContent base)
       throws IOException {
     byte[] before = reader.read();
     if (before == null) {
@@ -121,7 +120,7 @@ public final class FilePolicySource implements PolicySource {
       throw new IOException("cannot replace " + file + ": " + PrivateFiles.why(e), e);
     }
     hold(after, next);
-    return new Change() {
+    return new RevertibleWrite() {
       @Override
       public PolicyContent held() {
         return next;

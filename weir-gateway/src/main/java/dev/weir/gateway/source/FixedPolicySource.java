@@ -49,7 +49,8 @@ public final class FixedPolicySource implements PolicySource {
   }
 
   @Override
-  public Change store(PolicyContent next, @Nullable PolicyContent base) throws IOException {
+  public RevertibleWrite store(PolicyContent next, @Nullable PolicyContent base)
+      throws IOException {
     throw new IOException(name + " cannot be written");
   }
 

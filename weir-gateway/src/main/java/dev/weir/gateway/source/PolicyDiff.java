@@ -26,7 +26,7 @@ final class PolicyDiff {
     List<String> after = to.lines().toList();
     Patch<String> patch;
     try {
-      patch = DiffUtils.diff(before, after, new Patience());
+      patch = DiffUtils.diff(before, after, new DiffEffortLimit());
     } catch (CancellationException e) {
       Change whole = new Change(DeltaType.CHANGE, 0, before.size(), 0, after.size());
       patch = Patch.generate(before, after, List.of(whole));
@@ -37,7 +37,7 @@ final class PolicyDiff {
         .collect(joining());
   }
 
-  private static final class Patience implements DiffAlgorithmListener {
+  private static final class DiffEffortLimit implements DiffAlgorithmListener {
     @Override
     public void diffStart() {}
 

@@ -6,7 +6,7 @@ import dev.weir.gateway.admin.AdminException;
 import dev.weir.gateway.admin.AdminRequest;
 import dev.weir.gateway.admin.AdminResponse;
 import dev.weir.gateway.admin.AdminRouter;
-import dev.weir.gateway.source.PolicyReloader.Current;
+import dev.weir.gateway.source.PolicyReloader.ActivePolicy;
 import dev.weir.json.StructuredOutput;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
@@ -20,8 +20,8 @@ import java.util.regex.Pattern;
 final class PolicyEndpoints {
   private static final Pattern HASH = Pattern.compile("[0-9a-f]{64}");
 
-  private interface Action {
-    Current run() throws AdminException, PolicyRejectedException, IOException;
+  private interface PolicyChangeAction {
+    ActivePolicy run() throws AdminException, PolicyRejectedException, IOException;
   }
 
   private final PolicyReloader reloader;
@@ -50,7 +50,7 @@ final class PolicyEndpoints {
   }
 
   private AdminResponse text() {
-    Current current = reloader.current();
+    ActivePolicy current = reloader.current();
     return labelled(AdminResponse.text(reloader.shown(current.held().text())), current);
   }
 
@@ -68,7 +68,7 @@ final class PolicyEndpoints {
 
   private AdminResponse version(AdminRequest request) throws AdminException {
     SavedPolicy saved = saved(request.name());
-    Current current = reloader.current();
+    ActivePolicy current = reloader.current();
     String text = reloader.shown(saved.text());
     return AdminResponse.json(
         saved
@@ -79,7 +79,7 @@ final class PolicyEndpoints {
   }
 
   private AdminResponse check(AdminRequest request) {
-    Current current = reloader.current();
+    ActivePolicy current = reloader.current();
     List<PolicyProblem> errors = List.of();
     List<PolicyProblem> warnings = List.of();
     String diff = "";
@@ -98,7 +98,8 @@ final class PolicyEndpoints {
             .with("diff", diff));
   }
 
-  private AdminResponse change(AdminRequest request, Action action) throws AdminException {
+  private AdminResponse change(AdminRequest request, PolicyChangeAction action)
+      throws AdminException {
     if (!source.writable()) {
       throw new AdminException(409, "The policy's source is read-only: " + source.describe() + ".");
     }
@@ -107,7 +108,7 @@ final class PolicyEndpoints {
     }
     long before = reloader.current().version().number();
     try {
-      Current after = action.run();
+      ActivePolicy after = action.run();
       PolicyVersion version = after.version();
       request.logChange(
           reloader.gateway().events(),
@@ -173,12 +174,12 @@ final class PolicyEndpoints {
     throw new AdminException(400, "Name the version to go back to, as in {\"version\": 3}.");
   }
 
-  private String diff(Current from, String toName, String to) {
+  private String diff(ActivePolicy from, String toName, String to) {
     String fromName = "version " + from.version().number();
     return PolicyDiff.between(fromName, reloader.shown(from.held().text()), toName, to);
   }
 
-  private AdminResponse labelled(AdminResponse response, Current current) {
+  private AdminResponse labelled(AdminResponse response, ActivePolicy current) {
     return response
         .with("ETag", '"' + current.version().hash() + '"')
         .with("Weir-Policy-Version", Long.toString(current.version().number()))

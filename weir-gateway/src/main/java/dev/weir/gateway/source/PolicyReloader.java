@@ -23,13 +23,13 @@ public final class PolicyReloader implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PolicyReloader.class);
 
   /** The policy that serves. */
-  record Current(PolicyContent held, PolicyVersion version, LoadedPolicy loaded) {
+  record ActivePolicy(PolicyContent held, PolicyVersion version, LoadedPolicy loaded) {
     List<PolicyProblem> warnings() {
       return loaded.warnings();
     }
   }
 
-  private record Failure(String message, long atMillis) {}
+  private record ReloadFailure(String message, long atMillis) {}
 
   private final PolicySource source;
   private final PolicyTextLoader loader;
@@ -37,8 +37,8 @@ public final class PolicyReloader implements AutoCloseable {
   private final Clock clock;
   private final SecretMasker masks = new SecretMasker();
   private PolicyContent tried;
-  private volatile Current current;
-  private volatile @Nullable Failure failure;
+  private volatile ActivePolicy current;
+  private volatile @Nullable ReloadFailure failure;
 
   private PolicyReloader(
       PolicySource source,
@@ -102,7 +102,7 @@ public final class PolicyReloader implements AutoCloseable {
     return gateway;
   }
 
-  Current current() {
+  ActivePolicy current() {
     return current;
   }
 
@@ -112,7 +112,7 @@ public final class PolicyReloader implements AutoCloseable {
   }
 
   private PolicyStatus status() {
-    Failure last = failure;
+    ReloadFailure last = failure;
     return new PolicyStatus(
         source.describe(),
         current.version().number(),
@@ -151,7 +151,7 @@ public final class PolicyReloader implements AutoCloseable {
     List<String> causes = why.lines().toList();
     String more = causes.size() > 1 ? " (and " + (causes.size() - 1) + " more)" : "";
     gateway.reloadFailed(causes.isEmpty() ? "" : causes.get(0) + more);
-    failure = new Failure(why, clock.epochMillisAt(clock.nanos()));
+    failure = new ReloadFailure(why, clock.epochMillisAt(clock.nanos()));
     LOG.error(
         "{}{} was not reloaded; version {}, the last good policy, still serves.\n{}",
         held.version() == null ? "" : "Version " + held.version().number() + " of ",
@@ -161,12 +161,12 @@ public final class PolicyReloader implements AutoCloseable {
   }
 
   /** Loads a text from the admin port, and changes nothing. */
-  LoadedPolicy check(String edited, Current base) throws PolicyRejectedException {
+  LoadedPolicy check(String edited, ActivePolicy base) throws PolicyRejectedException {
     return loader.edited(edited, base.held().text(), masks);
   }
 
   /** Replaces the policy with a text from the admin port, if it has one of these hashes, or any. */
-  synchronized Current replace(String edited, List<String> hashes)
+  synchronized ActivePolicy replace(String edited, List<String> hashes)
       throws PolicyRejectedException, IOException {
     refresh();
     PolicyContent base = null;
@@ -182,15 +182,15 @@ public final class PolicyReloader implements AutoCloseable {
   }
 
   /** What the history holds came from the source or has passed the guard, so it needs none. */
-  synchronized Current rollBack(SavedPolicy to) throws PolicyRejectedException, IOException {
+  synchronized ActivePolicy rollBack(SavedPolicy to) throws PolicyRejectedException, IOException {
     PolicyContent held = PolicyContent.of(to.text(), to.version());
     return storeAndApply(held, null, loader.stored(held));
   }
 
-  private Current storeAndApply(
+  private ActivePolicy storeAndApply(
       PolicyContent next, @Nullable PolicyContent base, LoadedPolicy loaded)
       throws PolicyRejectedException, IOException {
-    PolicySource.Change change = source.store(next, base);
+    PolicySource.RevertibleWrite change = source.store(next, base);
     try {
       apply(change.held(), loaded);
     } catch (PolicyRejectedException | RuntimeException e) {
@@ -214,9 +214,9 @@ public final class PolicyReloader implements AutoCloseable {
     LOG.info("Reloaded {}: version {}, hash {}", source.name(), version.number(), version.hash());
   }
 
-  private Current nowServing(PolicyContent held, LoadedPolicy loaded) {
+  private ActivePolicy nowServing(PolicyContent held, LoadedPolicy loaded) {
     loaded.warnings().forEach(warning -> LOG.warn(warning.asWarning()));
-    return new Current(held, source.serving(held), loaded);
+    return new ActivePolicy(held, source.serving(held), loaded);
   }
 
   /** Stops following the source, and stops the gateway at once. */

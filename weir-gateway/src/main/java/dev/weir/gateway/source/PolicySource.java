@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Where a policy is kept. Thread-safe. No exception's message holds a secret. */
 public interface PolicySource extends AutoCloseable {
   /** A text that has been stored, and the way to put back what it replaced. */
-  interface Change {
+  interface RevertibleWrite {
     PolicyContent held();
 
     /** Does nothing if the source has changed again. */
@@ -34,7 +34,10 @@ public interface PolicySource extends AutoCloseable {
   /** What it held at the last look. It has looked once by the time that it is built. */
   PolicyContent held();
 
-  /** Whether this may be a part of a text, whose writer has stalled. Once not, watchers hear. */
+  /**
+   * Whether this may be a part of a text, whose writer has stalled. Once not, watchers are
+   * notified.
+   */
   default boolean isProvisional(PolicyContent held) {
     return false;
   }
@@ -66,7 +69,7 @@ public interface PolicySource extends AutoCloseable {
    * @throws PolicyConflictException if it holds something else
    * @throws PolicyRejectedException if this source cannot hold such a text
    */
-  Change store(PolicyContent next, @Nullable PolicyContent base)
+  RevertibleWrite store(PolicyContent next, @Nullable PolicyContent base)
       throws IOException, PolicyRejectedException;
 
   @Override

@@ -43,7 +43,7 @@ public final class StoredPolicies implements AutoCloseable {
    *     a newer Weir wrote it
    * @param revision the store's revision of the key; 0 if it does not exist
    */
-  record Pointer(
+  record VersionPointer(
       @Nullable PolicyVersion version, @Nullable String fault, long latest, long revision) {
     long number() {
       return version == null ? 0 : version.number();
@@ -51,7 +51,7 @@ public final class StoredPolicies implements AutoCloseable {
   }
 
   /** A move of the pointer, from and to the same version if there was nothing to change. */
-  public record Move(@Nullable PolicyVersion from, PolicyVersion to) {
+  public record PointerMove(@Nullable PolicyVersion from, PolicyVersion to) {
     public boolean changed() {
       return !to.equals(from);
     }
@@ -88,18 +88,19 @@ public final class StoredPolicies implements AutoCloseable {
    * @param base the number that must be current, where 0 is none; null to follow any
    * @throws PolicyConflictException if another is
    */
-  public Move push(String text, @Nullable Long base) throws IOException, PolicyRejectedException {
+  public PointerMove push(String text, @Nullable Long base)
+      throws IOException, PolicyRejectedException {
     if (text.getBytes(UTF_8).length > MAX_BYTES) {
       throw new PolicyRejectedException(
           "a policy in " + name + " may be at most " + (MAX_BYTES >> 20) + "MB");
     }
-    Pointer first = pointer();
-    Pointer pointer = first;
+    VersionPointer first = pointer();
+    VersionPointer pointer = first;
     for (int tries = 0; tries < MAX_TRIES; tries++, pointer = pointer()) {
       PolicyVersion now = pointer.version();
       // This also finds our own push, if its response was lost and another member was asked.
       if (now != null && now.hash().equals(PolicyVersion.hashOf(text)) && isWhole(now)) {
-        return new Move(first.version(), now);
+        return new PointerMove(first.version(), now);
       }
       if (base != null && base != pointer.number()) {
         throw new PolicyConflictException(
@@ -120,16 +121,16 @@ public final class StoredPolicies implements AutoCloseable {
               .limit(MAX_DROPPED)
               .toList();
       if (point(pointer, next, next.number(), puts, dropped)) {
-        return new Move(now, next);
+        return new PointerMove(now, next);
       }
     }
     throw crowded();
   }
 
   /** Makes an earlier version current; null if there is none with this number. */
-  public @Nullable Move rollBack(long number) throws IOException {
-    Pointer first = pointer();
-    Pointer pointer = first;
+  public @Nullable PointerMove rollBack(long number) throws IOException {
+    VersionPointer first = pointer();
+    VersionPointer pointer = first;
     for (int tries = 0; tries < MAX_TRIES; tries++, pointer = pointer()) {
       SavedPolicy saved = version(number);
       if (saved == null) {
@@ -137,15 +138,15 @@ public final class StoredPolicies implements AutoCloseable {
       }
       if (saved.version().equals(pointer.version())
           || point(pointer, saved.version(), latest(pointer), Map.of(), List.of())) {
-        return new Move(first.version(), saved.version());
+        return new PointerMove(first.version(), saved.version());
       }
     }
     throw crowded();
   }
 
   /** Takes back a move that is still the last, and deletes the version if it made one. */
-  void undo(Move move, boolean pushed) throws IOException {
-    Pointer pointer = pointer();
+  void undo(PointerMove move, boolean pushed) throws IOException {
+    VersionPointer pointer = pointer();
     if (move.changed() && move.from() != null && move.to().equals(pointer.version())) {
       point(
           pointer,
@@ -194,26 +195,26 @@ public final class StoredPolicies implements AutoCloseable {
             key + " in " + name + " does not match its SHA-256; push the policy again");
   }
 
-  Pointer pointer() throws IOException {
+  VersionPointer pointer() throws IOException {
     PolicyStore.Entry entry = store.get(pointerKey());
     if (entry == null) {
       String fault =
           name + " has no policy under " + prefix + "; store one with 'weir policy push'";
-      return new Pointer(null, fault, 0, 0);
+      return new VersionPointer(null, fault, 0, 0);
     }
     try {
       Map<?, ?> members = PolicyVersion.parse(entry.value());
       PolicyVersion version = PolicyVersion.from(members);
       long latest = members.get("latest") instanceof Number number ? number.longValue() : 0;
-      return new Pointer(version, null, latest, entry.revision());
+      return new VersionPointer(version, null, latest, entry.revision());
     } catch (IOException e) {
       long latest = e instanceof PolicyVersion.NewerFormatException ? -1 : 0;
       String fault = pointerKey() + " in " + name + " " + e.getMessage();
-      return new Pointer(null, fault, latest, entry.revision());
+      return new VersionPointer(null, fault, latest, entry.revision());
     }
   }
 
-  void awaitChange(Pointer seen) throws IOException, InterruptedException {
+  void awaitChange(VersionPointer seen) throws IOException, InterruptedException {
     store.awaitChange(pointerKey(), seen.revision());
   }
 
@@ -223,7 +224,7 @@ public final class StoredPolicies implements AutoCloseable {
   }
 
   /** Where the pointer is gone or damaged, the history says which numbers are taken. */
-  private long latest(Pointer pointer) throws IOException {
+  private long latest(VersionPointer pointer) throws IOException {
     if (pointer.latest() < 0) {
       throw new IOException(pointer.fault());
     }
@@ -250,7 +251,11 @@ public final class StoredPolicies implements AutoCloseable {
 
   /** Moves the pointer, with these writes and without these versions. False if it had moved. */
   private boolean point(
-      Pointer from, PolicyVersion to, long latest, Map<String, String> puts, List<Long> dropped)
+      VersionPointer from,
+      PolicyVersion to,
+      long latest,
+      Map<String, String> puts,
+      List<Long> dropped)
       throws IOException {
     Map<String, String> all = new HashMap<>(puts);
     all.put(pointerKey(), to.stored().with("latest", latest).json());

@@ -3,13 +3,12 @@ package dev.weir.gateway.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.github.difflib.algorithm.Change;
 import dev.weir.event.EventBus;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.metrics.PrometheusSamples;
-import dev.weir.gateway.source.StoredPolicies.Move;
-import dev.weir.gateway.source.StoredPolicies.Pointer;
+import dev.weir.gateway.source.StoredPolicies.PointerMove;
+import dev.weir.gateway.source.StoredPolicies.VersionPointer;
 import dev.weir.state.PrivateFiles;
 import dev.weir.time.Clock;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -148,7 +147,7 @@ public final class StoredPolicySource implements PolicySource {
 
   private void follow(Runnable changed) throws InterruptedException {
     try {
-      Pointer pointer = look();
+      VersionPointer pointer = look();
       if (outage != null) {
         outage = null;
         LOG.info("{} is back", name());
@@ -166,9 +165,9 @@ public final class StoredPolicySource implements PolicySource {
     }
   }
 
-  private Pointer look() throws IOException {
+  private VersionPointer look() throws IOException {
     synchronized (calls) {
-      Pointer pointer = policies.pointer();
+      VersionPointer pointer = policies.pointer();
       PolicyVersion version = pointer.version();
       if (version == null) {
         held = PolicyContent.fault(pointer.fault());
@@ -205,11 +204,11 @@ public final class StoredPolicySource implements PolicySource {
   }
 
   @Override
-  public Change store(PolicyContent next, @Nullable PolicyContent base)
+  public RevertibleWrite store(PolicyContent next, @Nullable PolicyContent base)
       throws IOException, PolicyRejectedException {
     PolicyVersion old = next.version();
     Long from = base == null ? null : Long.valueOf(requireNonNull(base.version()).number());
-    Move move;
+    PointerMove move;
     PolicyContent stored;
     synchronized (calls) {
       move = old == null ? policies.push(next.text(), from) : policies.rollBack(old.number());
@@ -219,7 +218,7 @@ public final class StoredPolicySource implements PolicySource {
       stored = PolicyContent.of(next.text(), move.to());
       held = stored;
     }
-    return new Change() {
+    return new RevertibleWrite() {
       @Override
       public PolicyContent held() {
         return stored;

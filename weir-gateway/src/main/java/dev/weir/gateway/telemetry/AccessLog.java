@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A line for each request, under one policy. Of the query and the headers it writes only the user
- * agent, what the policy says to keep, and the hashes that a replay needs to tell callers apart.
+ * agent, what the policy says to keep, and the hashes that a replay needs to tell clients apart.
  */
 final class AccessLog {
   private static final int MAX_VALUE_CHARS = 1024;
@@ -43,7 +43,7 @@ final class AccessLog {
   private static final AsciiString KEPT = JsonLineBuilder.name("kept");
   private static final AsciiString SEED = JsonLineBuilder.name("seed");
 
-  private record Kept(AsciiString name, RequestAttribute source) {}
+  private record LoggedAttribute(AsciiString name, RequestAttribute source) {}
 
   final AsyncLogWriter spool;
 
@@ -53,7 +53,7 @@ final class AccessLog {
   private final LoggableKeys keys;
   private final AsciiString[] keyNames;
   private final String seedId;
-  private final List<Kept> kept;
+  private final List<LoggedAttribute> kept;
   private final boolean namesClients;
   private final boolean readsPlans;
   private final boolean needsToken;
@@ -71,7 +71,7 @@ final class AccessLog {
     seedId = keys.seedId();
     kept =
         settings.keep().stream()
-            .map(s -> new Kept(JsonLineBuilder.name(s.fieldName()), s))
+            .map(s -> new LoggedAttribute(JsonLineBuilder.name(s.fieldName()), s))
             .toList();
     namesClients =
         !policy.clients().from().isEmpty()
@@ -90,25 +90,25 @@ final class AccessLog {
     line.member(METHOD).sent(capped(request.method()));
     line.member(HOST).sent(capped(request.host()));
     line.member(PATH).sent(path(request.target()));
-    addEnding(line, served);
+    addOutcome(line, served);
     line.member(USER_AGENT).sent(capped(request.headers().get(HttpHeaderNames.USER_AGENT)));
     line.member(REQUEST_ID).sent(served.id());
     String traceId = served.traceId();
     if (traceId != null) {
       line.member(TRACE_ID).text(traceId);
     }
-    KeyInputs facts = ticket.context().keyInputs();
-    if (facts != null) {
+    KeyInputs context = ticket.context().keyInputs();
+    if (context != null) {
       addKeys(line, ticket.context());
-      addKept(line, facts);
+      addKept(line, context);
     }
     spool.add(line.end());
   }
 
-  private static void addEnding(JsonLineBuilder line, CompletedRequest served) {
+  private static void addOutcome(JsonLineBuilder line, CompletedRequest served) {
     line.member(STATUS).number(served.status());
     line.member(DURATION).thousandths(Math.max(0, served.loop().now() - served.startedAt()) / 1000);
-    line.member(OUTCOME).text(served.ending().label());
+    line.member(OUTCOME).text(served.outcome().label());
     line.member(ROUTE).text(served.ticket().route() == null ? null : served.routeName());
     if (served.fallback() != null) {
       line.member(FALLBACK).text(served.fallback().label());
@@ -121,18 +121,18 @@ final class AccessLog {
   }
 
   /** A client that a token might have named is left out where no token was read. */
-  private void addKeys(JsonLineBuilder line, RequestContext facts) {
-    boolean clientIsKnown = !needsToken || facts.readsClaims();
+  private void addKeys(JsonLineBuilder line, RequestContext context) {
+    boolean clientIsKnown = !needsToken || context.readsClaims();
     if (namesClients && clientIsKnown) {
-      line.member(CLIENT).text(keys.client(facts));
+      line.member(CLIENT).text(keys.client(context));
     }
     if (readsPlans && clientIsKnown) {
-      line.member(PLAN).text(capped(facts.client().plan()));
+      line.member(PLAN).text(capped(context.client().plan()));
     }
     if (keyNames.length > 0) {
       line.member(KEYS).open('{');
       for (int i = 0; i < keyNames.length; i++) {
-        line.member(keyNames[i]).text(keys.key(i, facts));
+        line.member(keyNames[i]).text(keys.key(i, context));
       }
       line.close('}');
     }
@@ -141,18 +141,18 @@ final class AccessLog {
     }
   }
 
-  private void addKept(JsonLineBuilder line, KeyInputs facts) {
+  private void addKept(JsonLineBuilder line, KeyInputs context) {
     if (kept.isEmpty()) {
       return;
     }
     line.member(KEPT).open('{');
-    for (Kept field : kept) {
+    for (LoggedAttribute field : kept) {
       String name = field.source.name();
       line.member(field.name).open('[');
       if (field.source.kind() == RequestAttribute.AttributeKind.QUERY) {
-        facts.target().query(name).forEach(value -> line.text(capped(value)));
+        context.target().query(name).forEach(value -> line.text(capped(value)));
       } else {
-        facts.request().header(name).forEachRemaining(value -> line.sent(capped(value)));
+        context.request().header(name).forEachRemaining(value -> line.sent(capped(value)));
       }
       line.close(']');
     }

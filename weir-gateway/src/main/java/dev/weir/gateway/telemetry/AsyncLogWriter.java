@@ -27,12 +27,12 @@ final class AsyncLogWriter {
   private static final long CLOSING_MILLIS = 2000;
 
   /** Whole lines, for one write. */
-  private static final class Page {
+  private static final class LineBatch {
     final byte[] bytes;
     int length;
     int lines;
 
-    Page(int capacity) {
+    LineBatch(int capacity) {
       bytes = new byte[capacity];
     }
   }
@@ -42,8 +42,8 @@ final class AsyncLogWriter {
   private final TelemetryCounters tally;
   private final LogDestination outlet;
   private final Thread writer;
-  private final Deque<Page> waiting = new ArrayDeque<>();
-  private final Deque<Page> spare = new ArrayDeque<>();
+  private final Deque<LineBatch> waiting = new ArrayDeque<>();
+  private final Deque<LineBatch> spare = new ArrayDeque<>();
 
   /** The size of the pages that wait or are being written. */
   private int heldBytes;
@@ -63,14 +63,14 @@ final class AsyncLogWriter {
   }
 
   synchronized void add(AsciiString line) {
-    Page page = waiting.peekLast();
+    LineBatch page = waiting.peekLast();
     if (page == null || page.bytes.length - page.length < line.length()) {
       int size = Math.max(PAGE_BYTES, line.length());
       if (closed || heldBytes + size > MAX_BYTES) {
         tally.dropped().increment();
         return;
       }
-      page = size > PAGE_BYTES || spare.isEmpty() ? new Page(size) : spare.pop();
+      page = size > PAGE_BYTES || spare.isEmpty() ? new LineBatch(size) : spare.pop();
       heldBytes += size;
       waiting.add(page);
     }
@@ -102,13 +102,13 @@ final class AsyncLogWriter {
     attempt(outlet::close);
   }
 
-  private synchronized List<Page> take() {
-    List<Page> pages = new ArrayList<>(waiting);
+  private synchronized List<LineBatch> take() {
+    List<LineBatch> pages = new ArrayList<>(waiting);
     waiting.clear();
     return pages;
   }
 
-  private void write(Page page) {
+  private void write(LineBatch page) {
     boolean written = attempt(() -> outlet.write(page.bytes, page.length));
     (written ? tally.written() : tally.dropped()).add(page.lines);
     if (written && failing) {
@@ -118,7 +118,7 @@ final class AsyncLogWriter {
     recycle(page);
   }
 
-  private synchronized void recycle(Page page) {
+  private synchronized void recycle(LineBatch page) {
     heldBytes -= page.bytes.length;
     if (page.bytes.length == PAGE_BYTES) {
       page.length = 0;
@@ -127,11 +127,11 @@ final class AsyncLogWriter {
     }
   }
 
-  private interface Step {
+  private interface IoAction {
     void run() throws IOException;
   }
 
-  private boolean attempt(Step step) {
+  private boolean attempt(IoAction step) {
     try {
       step.run();
       return true;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request that has just ended, at its loop's present time.
  *
- * @param status 499 if the caller left before any answer
+ * @param status 499 if the client left before any response
  * @param fallback the kind that answered, if one did
  * @param id its {@code X-Request-Id}
  */
@@ -21,7 +21,7 @@ public record CompletedRequest(
     WorkerLoop loop,
     long startedAt,
     int status,
-    RequestOutcome ending,
+    RequestOutcome outcome,
     @Nullable FallbackKind fallback,
     CharSequence id,
     @Nullable SampledTrace trace) {
@@ -32,7 +32,7 @@ public record CompletedRequest(
     return route == null ? "" : route.route().name();
   }
 
-  /** Its own trace's id or, if it has no span here, its caller's. */
+  /** Its own trace's id or, if it has no span here, its client's. */
   @Nullable String traceId() {
     if (trace != null) {
       return trace.id();

@@ -36,10 +36,10 @@ final class DecisionLog {
   private static final AsciiString IP = JsonLineBuilder.name("ip");
   private static final AsciiString REQUEST_ID = JsonLineBuilder.name("request_id");
 
-  private record Kind(RefusalDetails cause, @Nullable FallbackKind fallback) {}
+  private record RefusalGroup(RefusalDetails cause, @Nullable FallbackKind fallback) {}
 
   /** The refusals of one kind. */
-  private static final class Run {
+  private static final class RefusalSeries {
     final RefusalDetails cause;
     final String condition;
     final String effect;
@@ -47,9 +47,9 @@ final class DecisionLog {
     final AtomicLong dueAt = new AtomicLong(Long.MIN_VALUE);
 
     /** How many of {@link #seen} some line stands for. Under the log's lock. */
-    long told;
+    long logged;
 
-    Run(Kind kind, CompletedRequest first) {
+    RefusalSeries(RefusalGroup kind, CompletedRequest first) {
       cause = kind.cause;
       condition = cause.condition(first);
       effect = kind.fallback == null ? "refused" : "fallback:" + kind.fallback.label();
@@ -60,7 +60,7 @@ final class DecisionLog {
   private final Clock clock;
   private final JsonLineBuilder line = new JsonLineBuilder();
   private final RequestRateMeter total;
-  private final Map<Kind, Run> runs = new ConcurrentHashMap<>();
+  private final Map<RefusalGroup, RefusalSeries> runs = new ConcurrentHashMap<>();
   private volatile Map<String, RequestRateMeter> routes = Map.of();
   private volatile LogRateLimiter ration = new LogRateLimiter(0, Duration.ofSeconds(1));
   private volatile boolean logsRefusals;
@@ -99,9 +99,10 @@ final class DecisionLog {
     }
     RefusalDetails cause = logsRefusals ? RefusalDetails.of(served) : null;
     if (cause != null) {
-      Kind kind = new Kind(cause, served.fallback());
-      Run run = runs.get(kind);
-      run = run != null ? run : runs.computeIfAbsent(kind, first -> new Run(first, served));
+      RefusalGroup kind = new RefusalGroup(cause, served.fallback());
+      RefusalSeries run = runs.get(kind);
+      run =
+          run != null ? run : runs.computeIfAbsent(kind, first -> new RefusalSeries(first, served));
       run.seen.increment();
       long now = served.loop().now();
       if (isDue(run, now, 0)) {
@@ -115,8 +116,8 @@ final class DecisionLog {
     long now = clock.nanos();
     total.tick(now);
     routes.values().forEach(route -> route.tick(now));
-    for (Run run : runs.values()) {
-      if (untold(run) > 0 && isDue(run, now, SECOND)) {
+    for (RefusalSeries run : runs.values()) {
+      if (unlogged(run) > 0 && isDue(run, now, SECOND)) {
         write(run, null, now);
       }
     }
@@ -128,21 +129,21 @@ final class DecisionLog {
   }
 
   /** Whether the run may have a line, which must have been due for {@code patience}. */
-  private boolean isDue(Run run, long now, long patience) {
+  private boolean isDue(RefusalSeries run, long now, long patience) {
     long due = run.dueAt.get();
     return now - patience >= due && run.dueAt.compareAndSet(due, now + SECOND) && ration.take(now);
   }
 
-  private synchronized long untold(Run run) {
-    return run.seen.sum() - run.told;
+  private synchronized long unlogged(RefusalSeries run) {
+    return run.seen.sum() - run.logged;
   }
 
-  private synchronized void write(Run run, @Nullable CompletedRequest example, long now) {
-    long count = untold(run);
+  private synchronized void write(RefusalSeries run, @Nullable CompletedRequest example, long now) {
+    long count = unlogged(run);
     if (count == 0) {
       return;
     }
-    run.told += count;
+    run.logged += count;
     begin(now, run.cause.route(), run.cause.type().label, run.condition, run.effect);
     addLoad(run.cause.route(), example == null ? null : example.traceId());
     line.member(LEFT_OUT).number(count - 1);

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Puts one line of JSON together, in an array that is used again. The line is printable ASCII
- * whatever its values hold, so no caller's text can end it or speak to a terminal. For one thread.
+ * whatever its values hold, so no client's text can end it or speak to a terminal. For one thread.
  */
 final class JsonLineBuilder {
   private final ByteBuilder bytes = new ByteBuilder();

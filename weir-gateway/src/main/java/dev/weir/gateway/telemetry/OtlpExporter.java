@@ -72,7 +72,7 @@ final class OtlpExporter {
             .setSpanLimits(
                 SpanLimits.builder().setMaxAttributeValueLength(MAX_ATTRIBUTE_CHARS).build())
             .addSpanProcessor(
-                BatchSpanProcessor.builder(new Counted(otlp))
+                BatchSpanProcessor.builder(new CountingSpanExporter(otlp))
                     .setMaxQueueSize(MAX_WAITING)
                     .setMaxExportBatchSize(BATCH)
                     .setScheduleDelay(Duration.ofSeconds(1))
@@ -142,10 +142,10 @@ final class OtlpExporter {
         : "cannot be reached: " + cause.getClass().getSimpleName();
   }
 
-  private final class Counted implements SpanExporter {
+  private final class CountingSpanExporter implements SpanExporter {
     private final SpanExporter otlp;
 
-    Counted(SpanExporter otlp) {
+    CountingSpanExporter(SpanExporter otlp) {
       this.otlp = otlp;
     }
 

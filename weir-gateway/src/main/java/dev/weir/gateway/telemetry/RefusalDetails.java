@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Why Weir refused a request or answered it from a fallback, as spans and the decision log both say
- * it. It holds nothing of a caller's, so a policy allows only so many different ones.
+ * it. It holds nothing of a client's, so a policy allows only so many different ones.
  *
  * @param route its name, or empty
  * @param policy the name of the limit, upstream or route whose rule applied
  */
-record RefusalDetails(Type type, String route, String policy) {
-  enum Type {
+record RefusalDetails(RefusalType type, String route, String policy) {
+  enum RefusalType {
     RATE_LIMIT("rate_limit", "limit_spent"),
     MISSING_KEY("missing_key", "key_missing"),
     UNAUTHENTICATED("unauthenticated", "filter"),
@@ -36,7 +36,7 @@ record RefusalDetails(Type type, String route, String policy) {
     final String label;
     private final String trigger;
 
-    Type(String label, String trigger) {
+    RefusalType(String label, String trigger) {
       this.label = label;
       this.trigger = trigger;
     }
@@ -44,7 +44,7 @@ record RefusalDetails(Type type, String route, String policy) {
 
   /** Null if the request was neither refused nor given to a fallback. */
   static @Nullable RefusalDetails of(CompletedRequest served) {
-    Type type = type(served);
+    RefusalType type = type(served);
     if (type == null) {
       return null;
     }
@@ -52,13 +52,13 @@ record RefusalDetails(Type type, String route, String policy) {
     CompiledRoute route = ticket.route();
     String policy = served.routeName();
     AccessDenial denial = denial(served);
-    if (served.ending() == RequestOutcome.REFUSED) {
+    if (served.outcome() == RequestOutcome.REFUSED) {
       policy = limit(served).fullName();
     } else if (denial != null) {
       policy = denial.rule();
     } else if (route != null
         && !route.route().to().isEmpty()
-        && (type == Type.SHED || type == Type.UPSTREAM_FAILED)) {
+        && (type == RefusalType.SHED || type == RefusalType.UPSTREAM_FAILED)) {
       policy = route.route().to().get(ticket.context().splitIndex()).upstream();
     }
     return new RefusalDetails(type, served.routeName(), policy);
@@ -66,7 +66,7 @@ record RefusalDetails(Type type, String route, String policy) {
 
   /** For a limit, what it counts by; otherwise a word for the cause. */
   String triggeredBy(CompletedRequest served) {
-    if (served.ending() != RequestOutcome.REFUSED) {
+    if (served.outcome() != RequestOutcome.REFUSED) {
       AccessDenial denial = denial(served);
       return denial == null ? type.trigger : denial.cause();
     }
@@ -102,31 +102,31 @@ record RefusalDetails(Type type, String route, String policy) {
     return served.ticket().decision().limitAt(served.ticket().decision().tightest()).limit();
   }
 
-  private static @Nullable Type type(CompletedRequest served) {
-    return switch (served.ending()) {
+  private static @Nullable RefusalType type(CompletedRequest served) {
+    return switch (served.outcome()) {
       case ALLOWED, FAILED, INVALID, UNROUTED, CANCELLED -> null;
-      case OVERLOADED -> Type.OVERLOADED;
-      case UNAUTHENTICATED -> Type.UNAUTHENTICATED;
-      case DENIED -> Type.DENIED;
+      case OVERLOADED -> RefusalType.OVERLOADED;
+      case UNAUTHENTICATED -> RefusalType.UNAUTHENTICATED;
+      case DENIED -> RefusalType.DENIED;
       default ->
           served.ticket().decision().hasReason()
               ? type(served.ticket().decision().reason())
-              : Type.UPSTREAM_FAILED;
+              : RefusalType.UPSTREAM_FAILED;
     };
   }
 
-  private static @Nullable Type type(RefusalReason reason) {
+  private static @Nullable RefusalType type(RefusalReason reason) {
     return switch (reason) {
-      case OVER_LIMIT -> Type.RATE_LIMIT;
-      case MISSING_KEY -> Type.MISSING_KEY;
-      case BREAKER_OPEN -> Type.BREAKER;
-      case SHED -> Type.SHED;
-      case ROUTE_OFF -> Type.OFF;
-      case MAINTENANCE -> Type.MAINTENANCE;
-      case STORE_UNAVAILABLE -> Type.STORE_AWAY;
-      case TOKENS_BUSY -> Type.TOKENS_BUSY;
-      case UNAUTHENTICATED -> Type.UNAUTHENTICATED;
-      case FORBIDDEN -> Type.DENIED;
+      case OVER_LIMIT -> RefusalType.RATE_LIMIT;
+      case MISSING_KEY -> RefusalType.MISSING_KEY;
+      case BREAKER_OPEN -> RefusalType.BREAKER;
+      case SHED -> RefusalType.SHED;
+      case ROUTE_OFF -> RefusalType.OFF;
+      case MAINTENANCE -> RefusalType.MAINTENANCE;
+      case STORE_UNAVAILABLE -> RefusalType.STORE_AWAY;
+      case TOKENS_BUSY -> RefusalType.TOKENS_BUSY;
+      case UNAUTHENTICATED -> RefusalType.UNAUTHENTICATED;
+      case FORBIDDEN -> RefusalType.DENIED;
       case BAD_TARGET -> null;
     };
   }

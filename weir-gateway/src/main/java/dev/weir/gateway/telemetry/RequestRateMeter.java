@@ -7,14 +7,14 @@ import java.util.concurrent.atomic.LongAdder;
 final class RequestRateMeter {
   private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
-  private record Mark(long count, long at) {}
+  private record CountSample(long count, long at) {}
 
   private final LongAdder count = new LongAdder();
-  private volatile Mark older;
-  private Mark newer;
+  private volatile CountSample older;
+  private CountSample newer;
 
   RequestRateMeter(long now) {
-    newer = new Mark(0, now);
+    newer = new CountSample(0, now);
     older = newer;
   }
 
@@ -25,12 +25,12 @@ final class RequestRateMeter {
   void tick(long now) {
     if (now - newer.at >= SECOND) {
       older = newer;
-      newer = new Mark(count.sum(), now);
+      newer = new CountSample(count.sum(), now);
     }
   }
 
   double perSecond(long now) {
-    Mark from = older;
+    CountSample from = older;
     return (double) (count.sum() - from.count) * SECOND / Math.max(SECOND, now - from.at);
   }
 }

@@ -7,7 +7,7 @@ public interface SampledTrace {
   /** The trace's id, in hex. */
   String id();
 
-  /** Writes the span as an upstream's parent, and gives the writer for the caller's fields. */
+  /** Writes the span as an upstream's parent, and gives the writer for the client's headers. */
   HeaderWriter passOn(HeaderWriter head);
 
   void end(CompletedRequest served);

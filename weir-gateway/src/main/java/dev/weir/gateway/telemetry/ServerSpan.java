@@ -54,7 +54,7 @@ final class ServerSpan implements SampledTrace {
       return;
     }
     describeRequest(served);
-    describeEnding(served);
+    describeOutcome(served);
     long start = TimeUnit.MILLISECONDS.toNanos(served.loop().epochMillisAt(served.startedAt()));
     span.end(start + served.loop().now() - served.startedAt(), TimeUnit.NANOSECONDS);
   }
@@ -74,9 +74,9 @@ final class ServerSpan implements SampledTrace {
     set("weir.request_id", served.id().toString());
   }
 
-  private void describeEnding(CompletedRequest served) {
+  private void describeOutcome(CompletedRequest served) {
     span.setAttribute("http.response.status_code", served.status());
-    set("weir.outcome", served.ending().label());
+    set("weir.outcome", served.outcome().label());
     RefusalDetails intervention = RefusalDetails.of(served);
     if (intervention != null) {
       set("resilience.policy", intervention.policy());
@@ -84,12 +84,12 @@ final class ServerSpan implements SampledTrace {
       set("resilience.fallback", served.fallback() == null ? null : served.fallback().label());
     }
     boolean failed =
-        served.ending() == RequestOutcome.FAILED
-            || (served.status() >= 500 && served.ending() != RequestOutcome.REFUSED);
-    if (intervention != null && served.ending() != RequestOutcome.DEGRADED) {
+        served.outcome() == RequestOutcome.FAILED
+            || (served.status() >= 500 && served.outcome() != RequestOutcome.REFUSED);
+    if (intervention != null && served.outcome() != RequestOutcome.DEGRADED) {
       set("error.type", intervention.type().label);
-    } else if (served.ending() == RequestOutcome.FAILED) {
-      set("error.type", RefusalDetails.Type.UPSTREAM_FAILED.label);
+    } else if (served.outcome() == RequestOutcome.FAILED) {
+      set("error.type", RefusalDetails.RefusalType.UPSTREAM_FAILED.label);
     } else if (failed) {
       set("error.type", Integer.toString(served.status()));
     }

@@ -8,8 +8,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which requests get a span. A caller's {@code traceparent} is followed, so that traces stay whole,
- * but only so often. The lot is Weir's own, and not the trace's id, which a caller could choose.
+ * Which requests get a span. A client's {@code traceparent} is followed, so that traces stay whole,
+ * but only so often. The lot is Weir's own, and not the trace's id, which a client could choose.
  */
 final class TraceSampler {
   private final double share;

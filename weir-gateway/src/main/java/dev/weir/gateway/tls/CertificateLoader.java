@@ -91,7 +91,7 @@ public final class CertificateLoader implements AutoCloseable {
     return identity;
   }
 
-  private <T> WatchedFiles<T> watch(List<Path> files, WatchedFiles.Loader<T> loader)
+  private <T> WatchedFiles<T> watch(List<Path> files, WatchedFiles.SnapshotLoader<T> loader)
       throws IOException {
     if (timer == null && !files.isEmpty()) {
       timer =

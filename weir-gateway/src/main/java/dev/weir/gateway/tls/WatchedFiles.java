@@ -10,17 +10,17 @@ import org.slf4j.LoggerFactory;
 final class WatchedFiles<T> {
   private static final Logger LOG = LoggerFactory.getLogger(CertificateLoader.class);
 
-  interface Loader<T> {
+  interface SnapshotLoader<T> {
     T load(FileSnapshot files) throws IOException;
   }
 
   private final List<Path> files;
-  private final Loader<T> loader;
+  private final SnapshotLoader<T> loader;
   private volatile T current;
   private FileSnapshot tried;
   private FileSnapshot seen;
 
-  WatchedFiles(List<Path> files, Loader<T> loader) throws IOException {
+  WatchedFiles(List<Path> files, SnapshotLoader<T> loader) throws IOException {
     this.files = files;
     this.loader = loader;
     tried = FileSnapshot.of(files);

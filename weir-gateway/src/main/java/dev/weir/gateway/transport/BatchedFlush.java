@@ -46,7 +46,7 @@ public final class BatchedFlush extends ChannelDuplexHandler implements Runnable
     }
   }
 
-  /** At the end of its input Netty closes a socket directly, and an answer may be waiting. */
+  /** At the end of its input Netty closes a socket directly, and a response may be waiting. */
   @Override
   @SuppressWarnings("deprecation") // Only the handle knows that the last read found the end.
   public void channelReadComplete(ChannelHandlerContext context) {

@@ -2,7 +2,7 @@ package dev.weir.gateway.transport;
 
 import io.netty.channel.IoHandle;
 
-/** One of Netty's sockets, of which a subclass changes the events that it hears. */
+/** One of Netty's sockets, of which a subclass changes the events that it receives. */
 @SuppressWarnings("try") // Netty declares what close throws.
 abstract class ForwardingIoHandle implements IoHandle {
   final IoHandle netty;

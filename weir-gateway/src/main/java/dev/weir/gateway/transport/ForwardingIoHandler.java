@@ -5,7 +5,7 @@ import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoRegistration;
 
-/** One of Netty's transports, for a subclass to mend in one place. */
+/** One of Netty's transports, for a subclass to fix in one place. */
 class ForwardingIoHandler implements IoHandler {
   private final IoHandler handler;
 

@@ -17,7 +17,7 @@ import io.netty.channel.unix.FileDescriptor;
  * <p>A socket stays in the set while it waits for no event. Netty takes such a socket out and then
  * fails to put it back, which breaks a connection when its reading resumes.
  *
- * <p>A socket hears no event that was gathered before it was registered. Netty finds a socket by
+ * <p>A socket receives no event that was gathered before it was registered. Netty finds a socket by
  * its descriptor, so one that reuses the number of another that has just closed would get its
  * events.
  */
@@ -34,7 +34,7 @@ final class PatchedEpollHandler extends ForwardingIoHandler {
 
   @Override
   public IoRegistration register(IoHandle handle) throws Exception {
-    return new Registration(super.register(new Socket((EpollIoHandle) handle)));
+    return new EpollRegistration(super.register(new EpollSocketHandle((EpollIoHandle) handle)));
   }
 
   @Override
@@ -44,11 +44,11 @@ final class PatchedEpollHandler extends ForwardingIoHandler {
   }
 
   @SuppressWarnings("try") // Netty declares what close throws.
-  private final class Socket extends ForwardingIoHandle implements EpollIoHandle {
+  private final class EpollSocketHandle extends ForwardingIoHandle implements EpollIoHandle {
     private final long registeredInTurn = turn;
     private final FileDescriptor descriptor;
 
-    Socket(EpollIoHandle netty) {
+    EpollSocketHandle(EpollIoHandle netty) {
       super(netty);
       descriptor = netty.fd();
     }
@@ -66,10 +66,10 @@ final class PatchedEpollHandler extends ForwardingIoHandler {
     }
   }
 
-  private static final class Registration extends ForwardingIoRegistration {
+  private static final class EpollRegistration extends ForwardingIoRegistration {
     private boolean added;
 
-    Registration(IoRegistration registration) {
+    EpollRegistration(IoRegistration registration) {
       super(registration);
     }
 

@@ -8,7 +8,7 @@ import java.util.function.IntSupplier;
 
 /**
  * How much a connection reads at once. Each read of a body becomes a send, so a large body costs a
- * third less in large reads. But a caller that stalls holds on to its last few, so those are made
+ * third less in large reads. But a client that stalls holds on to its last few, so those are made
  * only while memory is plentiful.
  */
 public final class ReadBufferSizer extends DefaultMaxMessagesRecvByteBufAllocator {

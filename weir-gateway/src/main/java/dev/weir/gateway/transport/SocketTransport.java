@@ -123,7 +123,7 @@ record SocketTransport(
   }
 
   /**
-   * What every connection needs, to a caller or to a server, before it joins a loop. Netty has set
+   * What every connection needs, to a client or to a server, before it joins a loop. Netty has set
    * TCP_NODELAY.
    */
   Channel prepare(Channel connection) {

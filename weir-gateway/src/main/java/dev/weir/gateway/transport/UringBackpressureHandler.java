@@ -49,20 +49,20 @@ final class UringBackpressureHandler extends ForwardingIoHandler {
     if (!(channel instanceof IoUringSocketChannel)) {
       return super.register(new UringListenerHandle(handle, channel));
     }
-    Socket socket = new Socket(handle, channel);
-    return new Registration(super.register(socket), socket);
+    UringSocketHandle socket = new UringSocketHandle(handle, channel);
+    return new UringRegistration(super.register(socket), socket);
   }
 
   /**
    * Off the ring, Netty polls before it reads, even once it has cancelled all that it had out in
    * order to close. It then loses track of that poll, which keeps the socket open.
    */
-  private final class Registration extends ForwardingIoRegistration {
+  private final class UringRegistration extends ForwardingIoRegistration {
     private static final long NOT_SUBMITTED = 0;
 
-    private final Socket socket;
+    private final UringSocketHandle socket;
 
-    Registration(IoRegistration registration, Socket socket) {
+    UringRegistration(IoRegistration registration, UringSocketHandle socket) {
       super(registration);
       this.socket = socket;
     }
@@ -76,12 +76,12 @@ final class UringBackpressureHandler extends ForwardingIoHandler {
   }
 
   @SuppressWarnings("try") // Netty declares what close throws.
-  private final class Socket extends ForwardingIoHandle implements IoUringIoHandle {
+  private final class UringSocketHandle extends ForwardingIoHandle implements IoUringIoHandle {
     private final Channel channel;
     private boolean inRing = true;
     private boolean leaving;
 
-    Socket(IoHandle netty, Channel channel) {
+    UringSocketHandle(IoHandle netty, Channel channel) {
       super(netty);
       this.channel = channel;
     }

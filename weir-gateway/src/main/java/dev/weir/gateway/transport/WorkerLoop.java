@@ -95,7 +95,7 @@ public final class WorkerLoop implements Scheduler, IoThread {
     return connections
         .clone()
         .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 0)
-        // A server may answer and stop reading: its answer must outlive our failed write.
+        // A server may respond and stop reading: its response must outlive our failed write.
         .option(ChannelOption.AUTO_CLOSE, false)
         .handler(
             new ChannelInitializer<>() {
@@ -131,7 +131,7 @@ public final class WorkerLoop implements Scheduler, IoThread {
     return date;
   }
 
-  /** Emptied scratch space for a message's head, to be used up before the step ends. */
+  /** Emptied scratch space for a message's header section, to be used up before the step ends. */
   public ByteBuilder headScratch() {
     return head.clear();
   }

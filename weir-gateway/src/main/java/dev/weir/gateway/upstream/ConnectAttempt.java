@@ -30,17 +30,17 @@ final class ConnectAttempt {
    *
    * @param addresses tried in turn
    * @param tls null for {@code http://}
-   * @param faults hears why a connection failed
+   * @param faults receives why a connection failed
    */
-  record Target(
+  record ConnectTarget(
       Upstream.Url url,
       List<InetAddress> addresses,
       @Nullable UpstreamTls tls,
       TlsFallback tlsFallback,
       Consumer<String> faults) {}
 
-  /** Hears one of these, on the loop, unless the dial is cancelled. */
-  interface Listener {
+  /** Receives one of these, on the loop, unless the attempt is cancelled. */
+  interface ConnectListener {
     /** The channel is ready for a protocol's handlers. */
     void onConnected(Channel channel);
 
@@ -53,11 +53,11 @@ final class ConnectAttempt {
 
   private final WorkerLoopGroup loops;
   private final WorkerLoop loop;
-  private final Target target;
+  private final ConnectTarget target;
   private final boolean http2;
 
   /** Null once it is cancelled, so that Netty's late callbacks keep no request alive. */
-  private @Nullable Listener listener;
+  private @Nullable ConnectListener listener;
 
   private @Nullable Channel channel;
   private @Nullable Throwable firstCause;
@@ -65,7 +65,11 @@ final class ConnectAttempt {
   private boolean over;
 
   ConnectAttempt(
-      WorkerLoopGroup loops, WorkerLoop loop, Target target, boolean http2, Listener listener) {
+      WorkerLoopGroup loops,
+      WorkerLoop loop,
+      ConnectTarget target,
+      boolean http2,
+      ConnectListener listener) {
     this.loops = loops;
     this.loop = loop;
     this.target = target;
@@ -151,7 +155,9 @@ final class ConnectAttempt {
     handler
         .handshakeFuture()
         .addListener(result -> step(() -> onHandshake(index, socket, handler)));
-    socket.pipeline().addLast(handler, TlsCloseHandler.HANDLER, new LateFaults(target.faults()));
+    socket
+        .pipeline()
+        .addLast(handler, TlsCloseHandler.HANDLER, new LateErrorHandler(target.faults()));
   }
 
   private void onHandshake(int index, Channel socket, SslHandler handler) {
@@ -194,10 +200,10 @@ final class ConnectAttempt {
   }
 
   /** In TLS 1.3 a server turns a client down only after the client's handshake has ended. */
-  private static final class LateFaults extends ChannelInboundHandlerAdapter {
+  private static final class LateErrorHandler extends ChannelInboundHandlerAdapter {
     private final Consumer<String> faults;
 
-    LateFaults(Consumer<String> faults) {
+    LateErrorHandler(Consumer<String> faults) {
       this.faults = faults;
     }
 

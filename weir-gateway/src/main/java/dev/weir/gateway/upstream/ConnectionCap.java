@@ -7,24 +7,24 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts one server's connections across all loops, and keeps the line of those that wait for one.
+ * Counts one server's connections across all loops, and keeps the queue of those that wait for one.
  *
  * <p>A connection cannot move between loops, so strict order would close and reopen one for nearly
  * every request. A spare connection therefore goes to the first waiter of its own loop, until the
- * head of the line has been passed a number of times. Then it is closed, and its place goes to the
+ * head of the queue has been passed a number of times. Then it is closed, and its place goes to the
  * head.
  */
 final class ConnectionCap {
   private static final int MAX_PASSES = 32;
 
   /** What became of an order. */
-  enum Answer {
+  enum AcquireResult {
     GRANTED,
     WAIT,
     FULL
   }
 
-  private final Set<ConnectionRequest> line = new LinkedHashSet<>();
+  private final Set<ConnectionRequest> queue = new LinkedHashSet<>();
   private volatile Upstream.Connections limits;
   private volatile int waiting;
   private int open;
@@ -52,22 +52,22 @@ final class ConnectionCap {
   }
 
   /** A place that is granted, now or later, must be {@linkplain #release released}. */
-  synchronized Answer request(ConnectionRequest order, boolean exempt) {
+  synchronized AcquireResult request(ConnectionRequest order, boolean exempt) {
     if (exempt || open < limits.max()) {
       open++;
-      return Answer.GRANTED;
+      return AcquireResult.GRANTED;
     }
     if (waiting >= limits.maxWaiting()) {
-      return Answer.FULL;
+      return AcquireResult.FULL;
     }
-    line.add(order);
-    waiting = line.size();
-    return Answer.WAIT;
+    queue.add(order);
+    waiting = queue.size();
+    return AcquireResult.WAIT;
   }
 
   synchronized void leave(ConnectionRequest order) {
-    line.remove(order);
-    waiting = line.size();
+    queue.remove(order);
+    waiting = queue.size();
   }
 
   synchronized void release() {
@@ -75,9 +75,9 @@ final class ConnectionCap {
     grant();
   }
 
-  /** Takes from the line whoever should have this pool's spare connection, if anyone. */
+  /** Takes from the queue whoever should have this pool's spare connection, if anyone. */
   synchronized @Nullable ConnectionRequest heirOf(ConnectionPool pool) {
-    Iterator<ConnectionRequest> orders = line.iterator();
+    Iterator<ConnectionRequest> orders = queue.iterator();
     ConnectionRequest head = null;
     for (int i = 0; i < MAX_PASSES && orders.hasNext(); i++) {
       ConnectionRequest order = orders.next();
@@ -96,8 +96,8 @@ final class ConnectionCap {
   }
 
   private void grant() {
-    while (open < limits.max() && !line.isEmpty()) {
-      ConnectionRequest head = line.iterator().next();
+    while (open < limits.max() && !queue.isEmpty()) {
+      ConnectionRequest head = queue.iterator().next();
       leave(head);
       open++;
       head.grant();

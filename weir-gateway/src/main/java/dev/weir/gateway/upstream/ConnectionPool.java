@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One loop's connections to one server. The newest idle one goes out first, so spares expire. */
-final class ConnectionPool implements Http1UpstreamConnection.Home {
+final class ConnectionPool implements Http1UpstreamConnection.IdlePool {
   private static final AtomicIntegerFieldUpdater<ConnectionPool> LEASES =
       AtomicIntegerFieldUpdater.newUpdater(ConnectionPool.class, "leases");
 
@@ -49,7 +49,7 @@ final class ConnectionPool implements Http1UpstreamConnection.Home {
     return http2;
   }
 
-  /** An idle connection, unless there is none or others are in line for it. */
+  /** An idle connection, unless there is none or others are queued for it. */
   @Nullable Http1UpstreamConnection take(boolean repeatable) {
     Http1UpstreamConnection connection = connections.cap.waiting() == 0 ? newest() : null;
     if (connection != null && !repeatable && !isSurelyOpen(connection)) {
@@ -66,9 +66,11 @@ final class ConnectionPool implements Http1UpstreamConnection.Home {
 
   /** An order, yet to be placed, for an HTTP/1.1 connection that will come home to this pool. */
   ConnectionRequest order(
-      boolean fresh, Consumer<Http1UpstreamConnection> user, ServerLease.Borrower borrower) {
-    ConnectAttempt.Listener installer =
-        new ConnectAttempt.Listener() {
+      boolean fresh,
+      Consumer<Http1UpstreamConnection> user,
+      ServerLease.ConnectionCallback borrower) {
+    ConnectAttempt.ConnectListener installer =
+        new ConnectAttempt.ConnectListener() {
           @Override
           public void onConnected(Channel channel) {
             Http1UpstreamConnection connection =

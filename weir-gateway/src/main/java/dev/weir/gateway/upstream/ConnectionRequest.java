@@ -8,24 +8,24 @@ import io.netty.channel.Channel;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A connection that a pool wants: first a place under the cap, then a dial. */
-final class ConnectionRequest implements PendingStream, ConnectAttempt.Listener {
-  /** How often it was passed at the head of the line. The cap's lock guards it. */
+/** A connection that a pool wants: first a place under the cap, then a connect attempt. */
+final class ConnectionRequest implements PendingStream, ConnectAttempt.ConnectListener {
+  /** How often it was passed at the head of the queue. The cap's lock guards it. */
   int passes;
 
   private final ConnectionPool pool;
   private final ConnectionCap cap;
   private final boolean http2;
-  private final ConnectAttempt.Listener listener;
+  private final ConnectAttempt.ConnectListener listener;
   private final @Nullable Consumer<Http1UpstreamConnection> heir;
   private boolean waiting;
-  private @Nullable ConnectAttempt dial;
+  private @Nullable ConnectAttempt connectAttempt;
 
   /** {@code heir} would take a connection that another request has finished with instead. */
   ConnectionRequest(
       ConnectionPool pool,
       boolean http2,
-      ConnectAttempt.Listener listener,
+      ConnectAttempt.ConnectListener listener,
       @Nullable Consumer<Http1UpstreamConnection> heir) {
     this.pool = pool;
     this.cap = pool.connections.cap;
@@ -34,16 +34,16 @@ final class ConnectionRequest implements PendingStream, ConnectAttempt.Listener 
     this.heir = heir;
   }
 
-  /** Dials or joins the line. It gives false, and reports nothing, if the line is full. */
+  /** Connects or joins the queue. It gives false, and reports nothing, if the queue is full. */
   boolean place(boolean exempt) {
-    ConnectionCap.Answer answer = cap.request(this, exempt);
-    if (answer == ConnectionCap.Answer.GRANTED) {
-      dial();
-    } else if (answer == ConnectionCap.Answer.WAIT) {
+    ConnectionCap.AcquireResult result = cap.request(this, exempt);
+    if (result == ConnectionCap.AcquireResult.GRANTED) {
+      connect();
+    } else if (result == ConnectionCap.AcquireResult.WAIT) {
       waiting = true;
       pool.connections.callInSpares();
     }
-    return answer != ConnectionCap.Answer.FULL;
+    return result != ConnectionCap.AcquireResult.FULL;
   }
 
   /** Its turn has come. Any thread may call this. */
@@ -52,7 +52,7 @@ final class ConnectionRequest implements PendingStream, ConnectAttempt.Listener 
         () -> {
           if (waiting) {
             waiting = false;
-            dial();
+            connect();
           } else {
             cap.release();
           }
@@ -68,22 +68,22 @@ final class ConnectionRequest implements PendingStream, ConnectAttempt.Listener 
     requireNonNull(heir).accept(spare);
   }
 
-  private void dial() {
+  private void connect() {
     ServerConnections to = pool.connections;
-    dial = new ConnectAttempt(to.loops, pool.loop, to.target(), http2, this);
-    dial.start();
+    connectAttempt = new ConnectAttempt(to.loops, pool.loop, to.target(), http2, this);
+    connectAttempt.start();
   }
 
   @Override
   public void onConnected(Channel channel) {
-    dial = null;
+    connectAttempt = null;
     channel.closeFuture().addListener(closed -> cap.release());
     listener.onConnected(channel);
   }
 
   @Override
   public void onFailed(ProblemResponse why) {
-    dial = null;
+    connectAttempt = null;
     cap.release();
     listener.onFailed(why);
   }
@@ -100,8 +100,8 @@ final class ConnectionRequest implements PendingStream, ConnectAttempt.Listener 
   }
 
   @Override
-  public boolean isDialling() {
-    return dial != null;
+  public boolean isConnecting() {
+    return connectAttempt != null;
   }
 
   @Override
@@ -109,9 +109,9 @@ final class ConnectionRequest implements PendingStream, ConnectAttempt.Listener 
     if (waiting) {
       waiting = false;
       cap.leave(this);
-    } else if (dial != null) {
-      dial.cancel();
-      dial = null;
+    } else if (connectAttempt != null) {
+      connectAttempt.cancel();
+      connectAttempt = null;
       cap.release();
     }
   }

@@ -10,7 +10,7 @@ import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /** Probes one server again and again, and tells its group when enough results agree. */
-final class HealthCheck implements ProbeRequest.Reader {
+final class HealthCheck implements ProbeRequest.ProbeResponseReader {
   private static final int MAX_BODY_BYTES = 64 * 1024;
 
   private final WorkerLoopGroup loops;
@@ -76,14 +76,14 @@ final class HealthCheck implements ProbeRequest.Reader {
   private void probe() {
     startedAt = loop.nanos();
     bodyBytes = 0;
-    ProbeRequest.Question question =
-        new ProbeRequest.Question(
+    ProbeRequest.ProbeSpec spec =
+        new ProbeRequest.ProbeSpec(
             settings.path(),
             settings.host(),
             "weir-health-check",
             settings.timeout(),
             "health.timeout");
-    probe = new ProbeRequest(loops, server.target(), question, this, http2, this::onResult);
+    probe = new ProbeRequest(loops, server.target(), spec, this, http2, this::onResult);
     probe.start();
   }
 
@@ -106,7 +106,7 @@ final class HealthCheck implements ProbeRequest.Reader {
       return;
     }
     synchronized (group) {
-      boolean healthy = server.standing.isHealthy();
+      boolean healthy = server.health.isHealthy();
       contrary = healthy == (fault == null) ? 0 : contrary + 1;
       if (!stopped && contrary >= (healthy ? settings.fails() : settings.passes())) {
         contrary = 0;

@@ -19,25 +19,28 @@ import org.jspecify.annotations.Nullable;
  * has, they all wait for one new connection.
  */
 final class Http2Pool {
-  /** New requests keep a shared dial wanted, so one that hangs is begun again after this long. */
-  private static final long REDIAL_NANOS = TimeUnit.SECONDS.toNanos(10);
+  /**
+   * New requests keep a shared connect attempt wanted, so one that hangs is begun again after this
+   * long.
+   */
+  private static final long RECONNECT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final ConnectionPool pool;
-  private final List<Shared> ready = new ArrayList<>();
-  private final Set<Seat> standing = new LinkedHashSet<>();
-  private @Nullable Shared opening;
+  private final List<SharedConnection> ready = new ArrayList<>();
+  private final Set<StreamReservation> waiting = new LinkedHashSet<>();
+  private @Nullable SharedConnection opening;
 
   Http2Pool(ConnectionPool pool) {
     this.pool = pool;
   }
 
-  /** A claim that is yet to be {@linkplain Seat#take taken}. */
-  Seat seat(ServerLease.Borrower borrower) {
-    return new Seat(borrower);
+  /** A claim that is yet to be {@linkplain StreamReservation#take taken}. */
+  StreamReservation seat(ServerLease.ConnectionCallback borrower) {
+    return new StreamReservation(borrower);
   }
 
   boolean closeOneIdle() {
-    for (Shared shared : ready) {
+    for (SharedConnection shared : ready) {
       if (shared.seated == 0) {
         shared.close();
         return true;
@@ -46,7 +49,7 @@ final class Http2Pool {
     return false;
   }
 
-  private @Nullable Shared withRoom() {
+  private @Nullable SharedConnection withRoom() {
     for (int i = 0; i < ready.size(); i++) {
       if (ready.get(i).hasRoom()) {
         return ready.get(i);
@@ -57,72 +60,72 @@ final class Http2Pool {
 
   /** Seats those who stand, and sees to it that a connection is on its way just if some remain. */
   private void settle() {
-    Shared shared;
-    while (!standing.isEmpty() && (shared = withRoom()) != null) {
-      Seat first = standing.iterator().next();
-      standing.remove(first);
+    SharedConnection shared;
+    while (!waiting.isEmpty() && (shared = withRoom()) != null) {
+      StreamReservation first = waiting.iterator().next();
+      waiting.remove(first);
       first.sitIn(shared);
     }
-    if (standing.isEmpty() && opening != null) {
+    if (waiting.isEmpty() && opening != null) {
       opening.close();
-    } else if (!standing.isEmpty() && opening == null) {
-      Shared next = new Shared();
+    } else if (!waiting.isEmpty() && opening == null) {
+      SharedConnection next = new SharedConnection();
       opening = next;
       // Another loop's connection may never fall idle, so a loop's first one does not wait for it.
       if (!next.order.place(ready.isEmpty())) {
         next.close();
-        turnAway(borrower -> borrower.onNoStream(ProblemResponse.BUSY));
+        reject(borrower -> borrower.onNoStream(ProblemResponse.BUSY));
       }
     }
   }
 
-  private void turnAway(Consumer<ServerLease.Borrower> news) {
-    for (Seat seat : List.copyOf(standing)) {
-      if (standing.remove(seat)) {
+  private void reject(Consumer<ServerLease.ConnectionCallback> news) {
+    for (StreamReservation seat : List.copyOf(waiting)) {
+      if (waiting.remove(seat)) {
         news.accept(seat.borrower);
       }
     }
   }
 
   /** One request's place on a connection. */
-  final class Seat implements PendingStream {
-    private final ServerLease.Borrower borrower;
-    private @Nullable Shared shared;
+  final class StreamReservation implements PendingStream {
+    private final ServerLease.ConnectionCallback borrower;
+    private @Nullable SharedConnection shared;
 
-    private Seat(ServerLease.Borrower borrower) {
+    private StreamReservation(ServerLease.ConnectionCallback borrower) {
       this.borrower = borrower;
     }
 
     void take() {
-      Shared free = standing.isEmpty() ? withRoom() : null;
+      SharedConnection free = waiting.isEmpty() ? withRoom() : null;
       if (free != null) {
         sitIn(free);
-      } else if (isInLine() && standing.size() >= pool.connections.cap.maxWaiting()) {
+      } else if (isQueued() && waiting.size() >= pool.connections.cap.maxWaiting()) {
         borrower.onNoStream(ProblemResponse.BUSY);
       } else {
-        standing.add(this);
+        waiting.add(this);
         settle();
       }
     }
 
-    private void sitIn(Shared free) {
+    private void sitIn(SharedConnection free) {
       shared = free;
       free.seated++;
       borrower.onStream(requireNonNull(free.client).openStream());
     }
 
-    private boolean isInLine() {
+    private boolean isQueued() {
       return opening != null && opening.order.isWaiting();
     }
 
     @Override
     public boolean isWaiting() {
-      return isInLine() && standing.contains(this);
+      return isQueued() && waiting.contains(this);
     }
 
     @Override
-    public boolean isDialling() {
-      return !isInLine() && standing.contains(this);
+    public boolean isConnecting() {
+      return !isQueued() && waiting.contains(this);
     }
 
     @Override
@@ -132,21 +135,22 @@ final class Http2Pool {
           pool.offerSpares();
         }
         shared = null;
-      } else if (standing.remove(this) && standing.isEmpty() && opening != null) {
+      } else if (waiting.remove(this) && waiting.isEmpty() && opening != null) {
         opening.close();
       }
     }
   }
 
   /** One connection, from the order for it to its end. */
-  private final class Shared implements ConnectAttempt.Listener, Http2UpstreamConnection.Home {
+  private final class SharedConnection
+      implements ConnectAttempt.ConnectListener, Http2UpstreamConnection.ConnectionOwner {
     private final ConnectionRequest order = new ConnectionRequest(pool, true, this, null);
-    private final Deadline patience = pool.loop.deadline(this::redial);
+    private final Deadline reconnectDeadline = pool.loop.deadline(this::reconnect);
     private @Nullable Http2UpstreamConnection client;
     private int seated;
 
-    Shared() {
-      patience.set(pool.loop.now() + REDIAL_NANOS);
+    SharedConnection() {
+      reconnectDeadline.set(pool.loop.now() + RECONNECT_NANOS);
     }
 
     boolean hasRoom() {
@@ -162,16 +166,16 @@ final class Http2Pool {
     }
 
     private void forget() {
-      patience.cancel();
+      reconnectDeadline.cancel();
       ready.remove(this);
       if (opening == this) {
         opening = null;
       }
     }
 
-    private void redial() {
+    private void reconnect() {
       if (order.isWaiting()) {
-        patience.set(pool.loop.now() + REDIAL_NANOS);
+        reconnectDeadline.set(pool.loop.now() + RECONNECT_NANOS);
       } else {
         close();
         settle();
@@ -188,13 +192,13 @@ final class Http2Pool {
     @Override
     public void onFailed(ProblemResponse why) {
       close();
-      turnAway(borrower -> borrower.onNoStream(why));
+      reject(borrower -> borrower.onNoStream(why));
     }
 
     @Override
     public void onError(Throwable cause) {
       close();
-      turnAway(borrower -> borrower.onError(cause));
+      reject(borrower -> borrower.onError(cause));
     }
 
     @Override

@@ -25,7 +25,7 @@ final class LoadBalancer<S> {
   private static final double GOLDEN_SECTION = 0.381_966;
 
   private final List<S> servers;
-  private final ServerHealth[] standings;
+  private final ServerHealth[] healths;
   private final int[] weights;
 
   /** Where each server's part of the ring ends. */
@@ -37,12 +37,12 @@ final class LoadBalancer<S> {
   /** {@code turns} outlives this, so that a change of servers does not favour the first. */
   LoadBalancer(
       List<S> servers,
-      Function<S, ServerHealth> standing,
+      Function<S, ServerHealth> health,
       ToIntFunction<S> weight,
       AtomicLong turns) {
     this.servers = servers;
     this.turns = turns;
-    this.standings = servers.stream().map(standing).toArray(ServerHealth[]::new);
+    this.healths = servers.stream().map(health).toArray(ServerHealth[]::new);
     this.weights = servers.stream().mapToInt(weight).toArray();
     this.ends = new long[weights.length];
     long unit = 0;
@@ -69,14 +69,14 @@ final class LoadBalancer<S> {
     }
     long turn = turns.getAndIncrement();
     int best = owner(turn);
-    for (int i = 0; i < RIVALS && chance(turn) >= standings[best].share(now); i++) {
+    for (int i = 0; i < RIVALS && chance(turn) >= healths[best].share(now); i++) {
       turn = turns.getAndIncrement();
       best = owner(turn);
     }
-    long load = standings[best].inFlight.get();
+    long load = healths[best].inFlight.get();
     int rival = load == 0 ? 0 : anyIndex(turn);
     for (int i = Math.min(RIVALS, weights.length); i > 0 && load > 0; i--) {
-      long rivalLoad = standings[rival].inFlight.get();
+      long rivalLoad = healths[rival].inFlight.get();
       if ((rivalLoad + 1) * weights[best] <= load * weights[rival] && isSound(rival, now)) {
         best = rival;
         load = rivalLoad;
@@ -109,12 +109,12 @@ final class LoadBalancer<S> {
     if (isSound(one, now) != isSound(other, now)) {
       return isSound(one, now);
     }
-    return (long) standings[one].inFlight.get() * weights[other]
-        < (long) standings[other].inFlight.get() * weights[one];
+    return (long) healths[one].inFlight.get() * weights[other]
+        < (long) healths[other].inFlight.get() * weights[one];
   }
 
   private boolean isSound(int index, long now) {
-    return !standings[index].isInDoubt() && standings[index].share(now) >= 1;
+    return !healths[index].isInDoubt() && healths[index].share(now) >= 1;
   }
 
   private int owner(long turn) {

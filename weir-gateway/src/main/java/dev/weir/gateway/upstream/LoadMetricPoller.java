@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  */
 final class LoadMetricPoller {
   /** What a round came to. */
-  enum Finding {
+  enum PollResult {
     ABOVE,
     BELOW,
     FAILED
@@ -106,8 +106,8 @@ final class LoadMetricPoller {
     Upstream upstream = group.settings();
     Duration timeout =
         settings.every().compareTo(LEAST_TIMEOUT) > 0 ? settings.every() : LEAST_TIMEOUT;
-    ProbeRequest.Question question =
-        new ProbeRequest.Question(
+    ProbeRequest.ProbeSpec spec =
+        new ProbeRequest.ProbeSpec(
             settings.path(),
             upstream.health() == null ? null : upstream.health().host(),
             "weir-load-check",
@@ -116,7 +116,7 @@ final class LoadMetricPoller {
     PrometheusGaugeParser page = new PrometheusGaugeParser(settings.metric());
     boolean http2 = upstream.protocol() == Upstream.HttpVersionChoice.HTTP2;
     return new ProbeRequest(
-        loops, server.target(), question, page, http2, fault -> onRead(server, page, fault));
+        loops, server.target(), spec, page, http2, fault -> onRead(server, page, fault));
   }
 
   private void onRead(UpstreamServer server, PrometheusGaugeParser page, @Nullable String fault) {
@@ -136,10 +136,10 @@ final class LoadMetricPoller {
 
   private void endRound() {
     next.set(startedAt + settings.every().toNanos());
-    Finding finding = Finding.FAILED;
+    PollResult finding = PollResult.FAILED;
     if (!fresh.isEmpty() && isAbove(fresh) == isAbove(latest.values())) {
-      finding = isAbove(fresh) ? Finding.ABOVE : Finding.BELOW;
-      act(finding == Finding.ABOVE);
+      finding = isAbove(fresh) ? PollResult.ABOVE : PollResult.BELOW;
+      act(finding == PollResult.ABOVE);
     }
     group.loadFindings.incrementAndGet(finding.ordinal());
   }

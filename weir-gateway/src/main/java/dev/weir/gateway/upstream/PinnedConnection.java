@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
  * <p>It stands for the place rather than the socket: when the server closes that, the client's next
  * login brings another. Only the client's loop may call it.
  */
-public final class PinnedConnection implements Http1UpstreamConnection.Home {
+public final class PinnedConnection implements Http1UpstreamConnection.IdlePool {
   /** How long a client has to answer a challenge before its connection may give way to others. */
-  private static final long ANSWER_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long CHALLENGE_RESPONSE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final WorkerLoop loop;
   private final IpAddress client;
   private final boolean handshakeOnly;
-  private final Deadline answerDue;
+  private final Deadline responseDue;
 
   private @Nullable UpstreamServer server;
   private @Nullable ConnectionPool pool;
@@ -37,7 +37,7 @@ public final class PinnedConnection implements Http1UpstreamConnection.Home {
     this.loop = loop;
     this.client = client;
     this.handshakeOnly = handshakeOnly;
-    this.answerDue = loop.deadline(this::offerToPool);
+    this.responseDue = loop.deadline(this::offerToPool);
   }
 
   public boolean isFor(IpAddress client, boolean handshakeOnly) {
@@ -100,7 +100,7 @@ public final class PinnedConnection implements Http1UpstreamConnection.Home {
     }
     idle = true;
     if (challenged) {
-      answerDue.set(loop.now() + ANSWER_NANOS);
+      responseDue.set(loop.now() + CHALLENGE_RESPONSE_NANOS);
     } else {
       offerToPool();
     }
@@ -121,7 +121,7 @@ public final class PinnedConnection implements Http1UpstreamConnection.Home {
   private void endIdling() {
     if (idle) {
       idle = false;
-      answerDue.cancel();
+      responseDue.cancel();
       requireNonNull(pool).removePinned(requireNonNull(connection));
     }
   }

@@ -29,25 +29,25 @@ import org.jspecify.annotations.Nullable;
 
 /** One GET of Weir's own, on a new connection, which also shows whether the server takes them. */
 final class ProbeRequest
-    implements ConnectAttempt.Listener,
-        UpstreamStream.Listener,
-        Http1UpstreamConnection.Home,
-        Http2UpstreamConnection.Home {
+    implements ConnectAttempt.ConnectListener,
+        UpstreamStream.ResponseListener,
+        Http1UpstreamConnection.IdlePool,
+        Http2UpstreamConnection.ConnectionOwner {
   /**
    * What to ask for.
    *
    * @param host null for the server's own
    * @param timeoutName what a message calls the timeout
    */
-  record Question(
+  record ProbeSpec(
       String path, @Nullable String host, String userAgent, Duration timeout, String timeoutName) {}
 
-  /** Makes sense of the answer. */
-  interface Reader {
+  /** Makes sense of the response. */
+  interface ProbeResponseReader {
     /** Sees a part of the body, and says whether it wants more. */
     boolean read(ByteBuf data);
 
-    /** Why the answer is no good, or null. */
+    /** Why the response is no good, or null. */
     @Nullable String fault(int status);
   }
 
@@ -56,12 +56,12 @@ final class ProbeRequest
       RemotePeer.of(new InetSocketAddress(NetUtil.LOCALHOST4, 0), false);
 
   private final WorkerLoop loop;
-  private final ConnectAttempt.Target target;
-  private final Question question;
-  private final Reader reader;
+  private final ConnectAttempt.ConnectTarget target;
+  private final ProbeSpec spec;
+  private final ProbeResponseReader reader;
   private final boolean http2;
   private final Consumer<@Nullable String> done;
-  private final ConnectAttempt dial;
+  private final ConnectAttempt connectAttempt;
   private final Deadline deadline;
   private String unreachable = "";
   private @Nullable Channel channel;
@@ -69,40 +69,40 @@ final class ProbeRequest
   private boolean inconclusive;
   private boolean over;
 
-  /** {@code done} hears why it failed, or null if it passed. */
+  /** {@code done} receives why it failed, or null if it passed. */
   ProbeRequest(
       WorkerLoopGroup loops,
-      ConnectAttempt.Target target,
-      Question question,
-      Reader reader,
+      ConnectAttempt.ConnectTarget target,
+      ProbeSpec spec,
+      ProbeResponseReader reader,
       boolean http2,
       Consumer<@Nullable String> done) {
     this.loop = loops.get(0);
     this.target = target;
-    this.question = question;
+    this.spec = spec;
     this.reader = reader;
     this.http2 = http2;
     this.done = done;
-    ConnectAttempt.Target quiet =
-        new ConnectAttempt.Target(
+    ConnectAttempt.ConnectTarget quiet =
+        new ConnectAttempt.ConnectTarget(
             target.url(),
             target.addresses(),
             target.tls(),
             target.tlsFallback(),
             cause -> unreachable = cause);
-    this.dial = new ConnectAttempt(loops, loop, quiet, http2, this);
-    this.deadline = loop.deadline(() -> end("it did not respond within " + question.timeoutName()));
+    this.connectAttempt = new ConnectAttempt(loops, loop, quiet, http2, this);
+    this.deadline = loop.deadline(() -> end("it did not respond within " + spec.timeoutName()));
   }
 
   void start() {
-    deadline.set(loop.now() + question.timeout().toNanos());
-    dial.start();
+    deadline.set(loop.now() + spec.timeout().toNanos());
+    connectAttempt.start();
   }
 
   void cancel() {
     over = true;
     deadline.cancel();
-    dial.cancel();
+    connectAttempt.cancel();
     if (channel != null) {
       Channel open = channel;
       loop.execute(open::close);
@@ -147,19 +147,19 @@ final class ProbeRequest
   }
 
   private void send(UpstreamStream stream) {
-    String host = question.host() != null ? question.host() : target.url().authority();
+    String host = spec.host() != null ? spec.host() : target.url().authority();
     RequestHead request =
         new RequestHead(
             HttpMethod.GET,
-            question.path(),
+            spec.path(),
             host,
             HttpProtocol.HTTP_1_1,
             new HeaderList(),
             HttpStream.UNKNOWN_LENGTH,
             false,
             WEIR);
-    HeaderWriter head = stream.startRequest(request, question.path(), host, this);
-    head.add(USER_AGENT, question.userAgent());
+    HeaderWriter head = stream.startRequest(request, spec.path(), host, this);
+    head.add(USER_AGENT, spec.userAgent());
     head.end();
     stream.sendEnd(EmptyHttpHeaders.INSTANCE);
   }
@@ -210,7 +210,7 @@ final class ProbeRequest
   public void onIdle(Http1UpstreamConnection connection) {}
 
   @Override
-  public void onLull() {}
+  public void onReadComplete() {}
 
   @Override
   public void onWritable() {}

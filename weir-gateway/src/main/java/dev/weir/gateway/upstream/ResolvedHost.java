@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * family alone. So where a name has both, its IPv4 addresses are the servers, and each falls back
  * on an IPv6 one when it cannot be connected to.
  */
-final class ResolvedHost implements PeriodicDnsLookup.Listener {
+final class ResolvedHost implements PeriodicDnsLookup.LookupListener {
   private static final List<InetAddress> LOCALHOST =
       List.of(NetUtil.LOCALHOST4, NetUtil.LOCALHOST6);
 
@@ -175,8 +175,8 @@ final class ResolvedHost implements PeriodicDnsLookup.Listener {
     stopCheck(server);
     if (health != null) {
       checks.put(server, HealthCheck.start(around, group, server, health, http2));
-    } else if (!server.standing.isHealthy()) {
-      server.standing.recover(around.clock().nanos(), upstream.slowStart());
+    } else if (!server.health.isHealthy()) {
+      server.health.recover(around.clock().nanos(), upstream.slowStart());
       server.log().better("is in service again, as it has no health check now");
       server.log().changed("healthy", "it has no health check now");
     }

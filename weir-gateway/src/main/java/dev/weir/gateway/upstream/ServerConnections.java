@@ -10,7 +10,7 @@ final class ServerConnections {
   final WorkerLoopGroup loops;
   final ConnectionCap cap;
   final IdleTimeoutEstimate idleTimeout = new IdleTimeoutEstimate();
-  private final Supplier<ConnectAttempt.Target> target;
+  private final Supplier<ConnectAttempt.ConnectTarget> target;
 
   /** Each loop makes its own, which keeps two loops' pools off one cache line. */
   private final AtomicReferenceArray<ConnectionPool> pools;
@@ -18,14 +18,14 @@ final class ServerConnections {
   private volatile boolean retired;
 
   ServerConnections(
-      WorkerLoopGroup loops, ConnectionCap cap, Supplier<ConnectAttempt.Target> target) {
+      WorkerLoopGroup loops, ConnectionCap cap, Supplier<ConnectAttempt.ConnectTarget> target) {
     this.loops = loops;
     this.cap = cap;
     this.target = target;
     this.pools = new AtomicReferenceArray<>(loops.count());
   }
 
-  ConnectAttempt.Target target() {
+  ConnectAttempt.ConnectTarget target() {
     return target.get();
   }
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * ServerSnapshot} without a lock; whatever changes a server's state takes this object's lock and
  * musters a new one. An ejection needs no timer: the first to look after its end ends it.
  */
-public final class ServerGroup implements ServiceDiscovery.Owner {
+public final class ServerGroup implements ServiceDiscovery.ServerListListener {
   private static final long LASTING_FAULT_NANOS = 2_000_000_000L;
   private static final int FAILURES_OF_UNLISTED = 3;
 
@@ -32,7 +32,7 @@ public final class ServerGroup implements ServiceDiscovery.Owner {
   final AtomicLong retriesDenied = new AtomicLong();
   final AtomicLong ejections = new AtomicLong();
   final AtomicLongArray loadFindings =
-      new AtomicLongArray(LoadMetricPoller.Finding.values().length);
+      new AtomicLongArray(LoadMetricPoller.PollResult.values().length);
 
   private final UpstreamDependencies around;
   private final RetryRatioLimiter budget;
@@ -165,7 +165,7 @@ public final class ServerGroup implements ServiceDiscovery.Owner {
     return host != null
         && !host.isAwaited()
         && host.servers().stream()
-            .map(server -> server.standing)
+            .map(server -> server.health)
             .allMatch(
                 health ->
                     !health.isInService() || health.failures.length() >= FAILURES_OF_UNLISTED);
@@ -209,7 +209,7 @@ public final class ServerGroup implements ServiceDiscovery.Owner {
 
   synchronized void onFailure(
       UpstreamServer server, long client, boolean isConnectFailure, long now) {
-    server.standing.fail(client, isConnectFailure, ++failures, now);
+    server.health.fail(client, isConnectFailure, ++failures, now);
     ejectIfAtFault(server, now);
   }
 
@@ -219,20 +219,20 @@ public final class ServerGroup implements ServiceDiscovery.Owner {
 
   /** A request that failed on this server has succeeded on another. */
   synchronized void onRetrySucceeded(UpstreamServer failed, long now) {
-    failed.standing.failures.prove();
+    failed.health.failures.prove();
     ejectIfAtFault(failed, now);
   }
 
   private void ejectIfAtFault(UpstreamServer server, long now) {
-    ConsecutiveFailures run = server.standing.failures;
+    ConsecutiveFailures run = server.health.failures;
     Upstream.EjectionSettings eject = settings.eject();
     if (eject != null
         && run.length() >= eject.after()
-        && server.standing.isInService()
+        && server.health.isInService()
         && run.blamesServer(runsInService(now), now)
         && canSpare(server, now)
         && !server.connections().isRetired()) {
-      server.standing.eject(now + eject.time().toNanos());
+      server.health.eject(now + eject.time().toNanos());
       ejections.incrementAndGet();
       server.log().worse("is ejected; failures in a row: " + run.length());
       server.log().changed("ejected", run.length() + " failures in a row");
@@ -242,9 +242,9 @@ public final class ServerGroup implements ServiceDiscovery.Owner {
 
   private Stream<ConsecutiveFailures> runsInService(long now) {
     return roster(now).servers.stream()
-        .map(server -> server.standing)
+        .map(server -> server.health)
         .filter(ServerHealth::isInService)
-        .map(standing -> standing.failures);
+        .map(health -> health.failures);
   }
 
   /**
@@ -256,16 +256,16 @@ public final class ServerGroup implements ServiceDiscovery.Owner {
     if (current.inService() > Math.max(1, current.size / 2)) {
       return true;
     }
-    return now - server.standing.failures.startedAt() >= LASTING_FAULT_NANOS
+    return now - server.health.failures.startedAt() >= LASTING_FAULT_NANOS
         && runsInService(now).anyMatch(run -> run.length() == 0);
   }
 
   /** {@code lastResort} is whether the request went to the server although it was ejected. */
   synchronized void onSuccess(UpstreamServer server, boolean lastResort, long now) {
-    if (!server.standing.isEjected()) {
-      server.standing.succeed();
+    if (!server.health.isEjected()) {
+      server.health.succeed();
     } else if (lastResort) {
-      server.standing.succeed();
+      server.health.succeed();
       endEjection(server, now);
       muster();
     }
@@ -274,11 +274,11 @@ public final class ServerGroup implements ServiceDiscovery.Owner {
   /** {@code fault} is why its last check failed, or null if it is healthy now. */
   synchronized void onHealthChanged(UpstreamServer server, @Nullable String fault) {
     if (fault == null) {
-      server.standing.recover(around.clock().nanos(), settings.slowStart());
+      server.health.recover(around.clock().nanos(), settings.slowStart());
       server.log().better("is healthy again");
       server.log().changed("healthy", "its health checks pass");
     } else {
-      server.standing.sicken();
+      server.health.markUnhealthy();
       server.log().worse("is unhealthy: " + fault);
       server.log().changed("unhealthy", fault);
     }
@@ -305,8 +305,8 @@ public final class ServerGroup implements ServiceDiscovery.Owner {
     boolean allowed = settings.eject() != null && roster.size > 1;
     if (roster.expiresAt <= now || (!allowed && roster.expiresAt != ServerHealth.NEVER)) {
       for (UpstreamServer server : roster.servers) {
-        if (server.standing.isEjected() && (!allowed || server.standing.ejectedUntil() <= now)) {
-          endEjection(server, Math.min(now, server.standing.ejectedUntil()));
+        if (server.health.isEjected() && (!allowed || server.health.ejectedUntil() <= now)) {
+          endEjection(server, Math.min(now, server.health.ejectedUntil()));
         }
       }
       muster();
@@ -315,7 +315,7 @@ public final class ServerGroup implements ServiceDiscovery.Owner {
   }
 
   private void endEjection(UpstreamServer server, long at) {
-    server.standing.readmit(at, settings.slowStart());
+    server.health.readmit(at, settings.slowStart());
     server.log().better("is no longer ejected");
     server.log().changed("readmitted", "its ejection is over");
   }

@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class ServerHealth {
   /** In the order of the metric's values. */
-  enum State {
+  enum HealthState {
     READY,
     WARMING,
     EJECTED,
@@ -34,14 +34,14 @@ final class ServerHealth {
   private volatile long ejectedUntil = NEVER;
   private volatile boolean healthy = true;
 
-  State state(long now) {
+  HealthState state(long now) {
     if (!healthy) {
-      return State.UNHEALTHY;
+      return HealthState.UNHEALTHY;
     }
     if (isEjected()) {
-      return State.EJECTED;
+      return HealthState.EJECTED;
     }
-    return now < warmAt ? State.WARMING : State.READY;
+    return now < warmAt ? HealthState.WARMING : HealthState.READY;
   }
 
   /** Whether it has failed lately. If not, a success changes nothing. */
@@ -96,7 +96,7 @@ final class ServerHealth {
     return healthy;
   }
 
-  void sicken() {
+  void markUnhealthy() {
     healthy = false;
   }
 

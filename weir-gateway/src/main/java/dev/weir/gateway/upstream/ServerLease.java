@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One request's hold on one server. Only the request's loop may call it. */
 public final class ServerLease {
-  /** Hears exactly one of these for each {@link #connect}, perhaps before that returns. */
-  public interface Borrower {
+  /** Receives exactly one of these for each {@link #connect}, perhaps before that returns. */
+  public interface ConnectionCallback {
     void onStream(UpstreamStream stream);
 
     /** Only {@link ProblemResponse#UNREACHABLE} is the server's fault. */
@@ -35,7 +35,7 @@ public final class ServerLease {
   private @Nullable UpstreamServer server;
   private @Nullable ConnectionPool pool;
 
-  private @Nullable PendingStream claim;
+  private @Nullable PendingStream connectionRequest;
   private boolean rivalled;
   private boolean lastResort;
   private boolean serverFailed;
@@ -61,9 +61,9 @@ public final class ServerLease {
       pool.countLeases(1);
       rivalled = roster.size > 1;
       if (rivalled) {
-        server.standing.inFlight.incrementAndGet();
+        server.health.inFlight.incrementAndGet();
       }
-      lastResort = server.standing.isEjected();
+      lastResort = server.health.isEjected();
     }
     return this;
   }
@@ -98,13 +98,14 @@ public final class ServerLease {
    * @param repeatable whether the request could be sent again if the server closes just then
    * @param fresh whether to pass over the HTTP/1.1 connections that are idle
    */
-  public void connect(RequestHead request, boolean repeatable, boolean fresh, Borrower borrower) {
-    dropClaim();
+  public void connect(
+      RequestHead request, boolean repeatable, boolean fresh, ConnectionCallback borrower) {
+    dropConnectionRequest();
     if (pool == null) {
       connectOnceNamed(request, repeatable, borrower);
     } else if (wantsHttp2(request)) {
-      Http2Pool.Seat seat = pool.http2().seat(borrower);
-      claim = seat;
+      Http2Pool.StreamReservation seat = pool.http2().seat(borrower);
+      connectionRequest = seat;
       seat.take();
     } else {
       Http1UpstreamConnection idle = fresh ? null : takeIdle(pool, repeatable);
@@ -114,7 +115,7 @@ public final class ServerLease {
       }
       ConnectionRequest order =
           pool.order(fresh, connection -> lend(connection, borrower), borrower);
-      claim = order;
+      connectionRequest = order;
       if (!order.place(false)) {
         borrower.onNoStream(ProblemResponse.BUSY);
       }
@@ -126,7 +127,7 @@ public final class ServerLease {
     return own != null ? own : from.take(repeatable);
   }
 
-  private void lend(Http1UpstreamConnection connection, Borrower borrower) {
+  private void lend(Http1UpstreamConnection connection, ConnectionCallback borrower) {
     if (pin != null) {
       pin.use(connection, requireNonNull(server), requireNonNull(pool));
     }
@@ -143,7 +144,8 @@ public final class ServerLease {
         || (protocol == Upstream.HttpVersionChoice.HTTP2 && pin == null && !request.isWebSocket());
   }
 
-  private void connectOnceNamed(RequestHead request, boolean repeatable, Borrower borrower) {
+  private void connectOnceNamed(
+      RequestHead request, boolean repeatable, ConnectionCallback borrower) {
     if (released) {
       return;
     }
@@ -162,14 +164,14 @@ public final class ServerLease {
     }
   }
 
-  /** Whether it is in line for a connection, which is no fault of the server's. */
+  /** Whether it is queued for a connection, which is no fault of the server's. */
   public boolean isWaiting() {
-    return claim != null && claim.isWaiting();
+    return connectionRequest != null && connectionRequest.isWaiting();
   }
 
   /** Whether a connection is being opened for it. */
   public boolean isConnecting() {
-    return claim != null && claim.isDialling();
+    return connectionRequest != null && connectionRequest.isConnecting();
   }
 
   /** Logs that the time to find a connection has run out. */
@@ -190,7 +192,7 @@ public final class ServerLease {
    * Says how the server did, at most once. Routes share a server, so a status below 500 never
    * counts against it, whatever one route's {@code failure_on} lists.
    */
-  public void judge(AttemptResult result, Ticket ticket) {
+  public void recordOutcome(AttemptResult result, Ticket ticket) {
     CallOutcome outcome = ticket.outcomeOf(result);
     if (server == null || outcome == CallOutcome.IGNORED) {
       return;
@@ -204,9 +206,9 @@ public final class ServerLease {
       return;
     }
     if (rivalled) {
-      server.standing.failures.served(ticket.context().clientId(), now);
+      server.health.failures.served(ticket.context().clientId(), now);
     }
-    if (server.standing.isInDoubt()) {
+    if (server.health.isInDoubt()) {
       group.onSuccess(server, lastResort, now);
     }
     for (ServerLease earlier = failed; earlier != null; earlier = earlier.failed) {
@@ -216,22 +218,22 @@ public final class ServerLease {
     }
   }
 
-  /** Ends the hold, and any dial or wait. Call it exactly once. */
+  /** Ends the hold, and any connect attempt or wait. Call it exactly once. */
   public void release() {
     released = true;
-    dropClaim();
+    dropConnectionRequest();
     if (server != null && pool != null) {
       pool.countLeases(-1);
       if (rivalled) {
-        server.standing.inFlight.decrementAndGet();
+        server.health.inFlight.decrementAndGet();
       }
     }
   }
 
-  private void dropClaim() {
-    if (claim != null) {
-      claim.cancel();
-      claim = null;
+  private void dropConnectionRequest() {
+    if (connectionRequest != null) {
+      connectionRequest.cancel();
+      connectionRequest = null;
     }
   }
 }

@@ -34,7 +34,7 @@ final class ServerSnapshot {
   private final List<Runnable> waiting = new ArrayList<>();
   private boolean replaced;
 
-  /** {@code awaited} are the entries whose names have had no answer yet. */
+  /** {@code awaited} are the entries whose names have had no response yet. */
   ServerSnapshot(
       List<UpstreamServer> servers,
       List<Upstream.Server> awaited,
@@ -48,16 +48,16 @@ final class ServerSnapshot {
     List<UpstreamServer> ejected = new ArrayList<>();
     long expires = ServerHealth.NEVER;
     for (UpstreamServer server : servers) {
-      expires = Math.min(expires, server.standing.ejectedUntil());
-      if (server.standing.isHealthy()) {
+      expires = Math.min(expires, server.health.ejectedUntil());
+      if (server.health.isHealthy()) {
         List<UpstreamServer> usual = server.entry().backup() ? backups : primaries;
-        (server.standing.isEjected() ? ejected : usual).add(server);
+        (server.health.isEjected() ? ejected : usual).add(server);
       }
     }
     for (List<UpstreamServer> tier : List.of(primaries, backups, ejected)) {
       if (!tier.isEmpty()) {
         tiers.add(
-            new LoadBalancer<>(tier, each -> each.standing, each -> each.entry().weight(), turns));
+            new LoadBalancer<>(tier, each -> each.health, each -> each.entry().weight(), turns));
       }
     }
     this.serving = !primaries.isEmpty() ? primaries : backups.isEmpty() ? ejected : backups;
@@ -89,7 +89,7 @@ final class ServerSnapshot {
 
   /** Whether a client that is tied to this server should stay with it. */
   boolean mayKeepUsing(UpstreamServer server) {
-    return server.standing.isInService() ? servers.contains(server) : serving.contains(server);
+    return server.health.isInService() ? servers.contains(server) : serving.contains(server);
   }
 
   @Nullable UpstreamServer pick(long now) {

@@ -45,7 +45,7 @@ final class UpstreamMetrics {
           denied.dataPoint(PrometheusSamples.count(group.retriesDenied.get(), "upstream", name));
           ejections.dataPoint(PrometheusSamples.count(group.ejections.get(), "upstream", name));
           if (group.settings().load() != null) {
-            for (LoadMetricPoller.Finding finding : LoadMetricPoller.Finding.values()) {
+            for (LoadMetricPoller.PollResult finding : LoadMetricPoller.PollResult.values()) {
               long rounds = group.loadFindings.get(finding.ordinal());
               readings.dataPoint(
                   PrometheusSamples.count(
@@ -56,7 +56,7 @@ final class UpstreamMetrics {
             String[] labels = {
               "upstream", name, "server", server.entry().written(), "address", server.addressLabel
             };
-            state.dataPoint(PrometheusSamples.level(server.standing.state(now).ordinal(), labels));
+            state.dataPoint(PrometheusSamples.level(server.health.state(now).ordinal(), labels));
             inFlight.dataPoint(PrometheusSamples.level(server.connections().inFlight(), labels));
             open.dataPoint(PrometheusSamples.level(server.cap.open(), labels));
           }

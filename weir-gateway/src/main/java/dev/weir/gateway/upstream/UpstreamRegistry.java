@@ -58,7 +58,9 @@ public final class UpstreamRegistry {
     return next;
   }
 
-  /** Lets each upstream's {@code load} cut its gate, once the policy's plan has made the gates. */
+  /**
+   * Lets each upstream's {@code load} cut its gate, once the compiled policy has made the gates.
+   */
   public synchronized void watchLoad(Map<String, ConcurrencyGate> gates) {
     groups.forEach((name, group) -> group.watchLoad(gates.get(name)));
   }

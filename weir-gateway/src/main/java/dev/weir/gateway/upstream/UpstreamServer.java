@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One address of an upstream, with all that follows it through reloads. */
 final class UpstreamServer {
-  final ServerHealth standing = new ServerHealth();
+  final ServerHealth health = new ServerHealth();
   final ConnectionCap cap;
   final String authority;
 
@@ -19,7 +19,7 @@ final class UpstreamServer {
   private final WorkerLoopGroup loops;
   private final ServerLog log;
   private volatile Upstream.Server entry;
-  private volatile ConnectAttempt.Target target;
+  private volatile ConnectAttempt.ConnectTarget target;
   private volatile ServerConnections connections;
 
   UpstreamServer(
@@ -35,7 +35,8 @@ final class UpstreamServer {
     this.log = new ServerLog(around, upstream.name(), this::shown);
     this.cap = new ConnectionCap(upstream.connections());
     this.target =
-        new ConnectAttempt.Target(entry.url(), addresses, null, new TlsFallback(), log::fault);
+        new ConnectAttempt.ConnectTarget(
+            entry.url(), addresses, null, new TlsFallback(), log::fault);
     this.connections = new ServerConnections(loops, cap, this::target);
   }
 
@@ -49,7 +50,8 @@ final class UpstreamServer {
     UpstreamTls tls = entry.url().secure() ? groupTls : null;
     boolean sameTls = tls == target.tls();
     target =
-        new ConnectAttempt.Target(entry.url(), addresses, tls, target.tlsFallback(), log::fault);
+        new ConnectAttempt.ConnectTarget(
+            entry.url(), addresses, tls, target.tlsFallback(), log::fault);
     cap.configure(upstream.connections());
     if (!sameTls) {
       ServerConnections old = connections;
@@ -62,7 +64,7 @@ final class UpstreamServer {
     return entry;
   }
 
-  ConnectAttempt.Target target() {
+  ConnectAttempt.ConnectTarget target() {
     return target;
   }
 

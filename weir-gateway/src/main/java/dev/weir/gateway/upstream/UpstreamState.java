@@ -20,12 +20,12 @@ public record UpstreamState(long retries, List<ServerState> servers) {
   }
 
   private static ServerState state(UpstreamServer server, long now) {
-    ServerHealth.State state = server.standing.state(now);
+    ServerHealth.HealthState state = server.health.state(now);
     return new ServerState(
         server.entry().written(),
         server.addressLabel,
         state.name().toLowerCase(Locale.ROOT),
-        state == ServerHealth.State.EJECTED || state == ServerHealth.State.UNHEALTHY,
+        state == ServerHealth.HealthState.EJECTED || state == ServerHealth.HealthState.UNHEALTHY,
         server.connections().inFlight(),
         server.cap.open());
   }

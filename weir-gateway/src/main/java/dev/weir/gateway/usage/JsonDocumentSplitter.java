@@ -6,13 +6,13 @@ import tools.jackson.core.JsonPointer;
 
 /**
  * Finds the JSON in a body: one document, one for each line, or one in each server-sent event. The
- * first byte tells which, since a caller often has a say in the answer's {@code Content-Type}.
+ * first byte tells which, since a client often has a say in the response's {@code Content-Type}.
  */
 final class JsonDocumentSplitter implements ByteProcessor {
   private static final String DATA = "data:";
   private static final String DONE = "[DONE]";
 
-  private enum State {
+  private enum SplitterState {
     START,
     JSON,
     /** In an event stream, at a line's start or within what may be {@code data:}. */
@@ -22,7 +22,7 @@ final class JsonDocumentSplitter implements ByteProcessor {
   }
 
   private final JsonPointerScanner json;
-  private State state = State.START;
+  private SplitterState state = SplitterState.START;
   private int matched;
   private boolean afterReturn;
 
@@ -56,15 +56,15 @@ final class JsonDocumentSplitter implements ByteProcessor {
   @Override
   public boolean process(byte next) {
     // Bytes are signed, so this passes over a byte order mark as well as white space.
-    if (state == State.START && next > ' ') {
-      state = next == '{' || next == '[' ? State.JSON : State.FIELD;
+    if (state == SplitterState.START && next > ' ') {
+      state = next == '{' || next == '[' ? SplitterState.JSON : SplitterState.FIELD;
     }
-    if (state == State.JSON) {
+    if (state == SplitterState.JSON) {
       if (next == '\n' && json.endsWithLine()) {
         json.reset();
       }
       json.add(next);
-    } else if (state != State.START) {
+    } else if (state != SplitterState.START) {
       readEvents(next);
     }
     return true;
@@ -75,25 +75,25 @@ final class JsonDocumentSplitter implements ByteProcessor {
       if (next == '\r' || !afterReturn) {
         endLine();
       }
-    } else if (state == State.DATA) {
+    } else if (state == SplitterState.DATA) {
       watchForDone(next);
       json.add(next);
-    } else if (state == State.FIELD && next != DATA.charAt(matched)) {
-      state = State.OTHER_LINE;
-    } else if (state == State.FIELD && ++matched == DATA.length()) {
-      state = State.DATA;
+    } else if (state == SplitterState.FIELD && next != DATA.charAt(matched)) {
+      state = SplitterState.OTHER_LINE;
+    } else if (state == SplitterState.FIELD && ++matched == DATA.length()) {
+      state = SplitterState.DATA;
     }
     afterReturn = next == '\r';
   }
 
   private void endLine() {
-    if (state == State.FIELD && matched == 0) {
+    if (state == SplitterState.FIELD && matched == 0) {
       json.reset();
       ofDone = 0;
-    } else if (state == State.DATA) {
+    } else if (state == SplitterState.DATA) {
       json.add((byte) ' ');
     }
-    state = State.FIELD;
+    state = SplitterState.FIELD;
     matched = 0;
   }
 

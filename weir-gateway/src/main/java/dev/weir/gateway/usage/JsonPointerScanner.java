@@ -19,7 +19,7 @@ import tools.jackson.core.json.JsonReadFeature;
  *
  * <p>The parser gets only an outline: containers deeper than any pointer arrive empty, and long
  * strings as {@code "?"}. It would otherwise hold each string whole, and give up at a depth that a
- * caller can often reach by having its own JSON echoed.
+ * client can often reach by having its own JSON echoed.
  */
 final class JsonPointerScanner {
   static final int MAX_TOKEN_BYTES = 256;
@@ -108,7 +108,7 @@ final class JsonPointerScanner {
     escaped = next == '\\' && !escaped;
   }
 
-  /** Decoding mends a character that a model's token has cut in two. */
+  /** Decoding repairs a character that a model's token has cut in two. */
   private void endString() {
     String text =
         tokenBytes > MAX_TOKEN_BYTES ? "?" : new String(outline, size + 1, tokenBytes, UTF_8);

@@ -14,26 +14,26 @@ import java.util.List;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one answer's usage, keeping none of its body. */
+/** Reads one response's usage, keeping none of its body. */
 public final class UsageReader implements BodyObserver {
   static final long MAX_INFLATED_BYTES = 64 << 20;
 
-  private final UsageSources plan;
+  private final UsageSources sources;
   private final ObjLongConsumer<UsageSource> used;
   private final @Nullable JsonDocumentSplitter body;
   private final @Nullable BoundedInflater inflation;
 
-  UsageReader(UsageSources plan, HeaderList answer, ObjLongConsumer<UsageSource> used) {
-    this.plan = plan;
+  UsageReader(UsageSources sources, HeaderList responseHeaders, ObjLongConsumer<UsageSource> used) {
+    this.sources = sources;
     this.used = used;
     ContentEncoding coding =
-        plan.inBody.isEmpty() ? ContentEncoding.UNREADABLE : ContentEncoding.of(answer);
-    body = coding == ContentEncoding.UNREADABLE ? null : new JsonDocumentSplitter(plan.pointers);
+        sources.inBody.isEmpty() ? ContentEncoding.UNREADABLE : ContentEncoding.of(responseHeaders);
+    body = coding == ContentEncoding.UNREADABLE ? null : new JsonDocumentSplitter(sources.pointers);
     inflation =
         body == null || coding == ContentEncoding.IDENTITY
             ? null
             : new BoundedInflater(coding, MAX_INFLATED_BYTES, body::add);
-    readFields(new FilterHeaders(answer));
+    readHeaders(new FilterHeaders(responseHeaders));
   }
 
   @Override
@@ -48,7 +48,7 @@ public final class UsageReader implements BodyObserver {
 
   @Override
   public void onEnd(Headers trailers) {
-    readFields(trailers);
+    readHeaders(trailers);
     report(inflation == null || !(inflation.isTooLarge() || inflation.isCorrupt()));
   }
 
@@ -57,25 +57,25 @@ public final class UsageReader implements BodyObserver {
     report(false);
   }
 
-  /** A running total is no reason for a refund, or a caller could hang up to pay less. */
+  /** A running total is no reason for a refund, or a client could hang up to pay less. */
   private void report(boolean whole) {
     if (inflation != null) {
       inflation.close();
     }
     if (body != null) {
-      for (int i = 0; i < plan.pointers.length; i++) {
+      for (int i = 0; i < sources.pointers.length; i++) {
         long amount = body.amount(i);
-        if (amount >= (whole || body.saidDone() ? 0 : plan.reserves[i])) {
-          used.accept(plan.inBody.get(i), amount);
+        if (amount >= (whole || body.saidDone() ? 0 : sources.reserves[i])) {
+          used.accept(sources.inBody.get(i), amount);
         }
       }
       body.close();
     }
   }
 
-  private void readFields(Headers fields) {
-    for (UsageSource usage : plan.headers) {
-      List<String> lines = fields.getAll(usage.name());
+  private void readHeaders(Headers headers) {
+    for (UsageSource usage : sources.headers) {
+      List<String> lines = headers.getAll(usage.name());
       if (!lines.isEmpty()) {
         used.accept(usage, UsageAmountParser.parse(lines.get(lines.size() - 1)));
       }

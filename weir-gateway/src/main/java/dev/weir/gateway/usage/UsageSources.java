@@ -9,7 +9,7 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonPointer;
 
-/** Where a route's answers say what their calls cost. */
+/** Where a route's responses say what their calls cost. */
 public final class UsageSources {
   final List<UsageSource> headers;
   final List<UsageSource> inBody;
@@ -48,8 +48,8 @@ public final class UsageSources {
     return !inBody.isEmpty();
   }
 
-  /** Starts on an answer with these fields. The last amount told counts, and -1 is unknown. */
-  public UsageReader read(HeaderList answer, ObjLongConsumer<UsageSource> used) {
-    return new UsageReader(this, answer, used);
+  /** Starts on a response with these headers. The last amount told counts, and -1 is unknown. */
+  public UsageReader read(HeaderList responseHeaders, ObjLongConsumer<UsageSource> used) {
+    return new UsageReader(this, responseHeaders, used);
   }
 }

@@ -1,4 +1,4 @@
-/** Reads what a call cost from its answer, as that streams past. */
+/** Reads what a call cost from its response, as that streams past. */
 @NullMarked
 package dev.weir.gateway.usage;
 

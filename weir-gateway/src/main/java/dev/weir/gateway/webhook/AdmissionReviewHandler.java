@@ -22,7 +22,7 @@ final class AdmissionReviewHandler {
 
   private AdmissionReviewHandler() {}
 
-  static AdminResponse answer(AdminRequest request) throws AdminException {
+  static AdminResponse review(AdminRequest request) throws AdminException {
     Object review = request.json();
     if (!API_VERSION.equals(at(review, "apiVersion"))
         || !KIND.equals(at(review, "kind"))
@@ -30,7 +30,7 @@ final class AdmissionReviewHandler {
       throw new AdminException(
           400, "Send an " + KIND + " of " + API_VERSION + ", with a request that has a uid.");
     }
-    StructuredOutput response = judge(at(review, "request", "object")).with("uid", uid);
+    StructuredOutput response = validate(at(review, "request", "object")).with("uid", uid);
     return AdminResponse.json(
         new StructuredOutput()
             .with("apiVersion", API_VERSION)
@@ -38,7 +38,7 @@ final class AdmissionReviewHandler {
             .with("response", response));
   }
 
-  private static StructuredOutput judge(@Nullable Object object) throws AdminException {
+  private static StructuredOutput validate(@Nullable Object object) throws AdminException {
     // One that is being deleted is still updated, to take its finalizers off.
     if (!"ConfigMap".equals(at(object, "kind"))
         || at(object, "metadata", "deletionTimestamp") != null

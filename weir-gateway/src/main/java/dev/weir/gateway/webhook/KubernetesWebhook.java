@@ -35,7 +35,7 @@ public final class KubernetesWebhook implements AutoCloseable {
       shutdown: { drain: 10s }
       """;
 
-  private record OnlyPort(RequestHandler service, ServerSettings serving)
+  private record WebhookPort(RequestHandler service, ServerSettings serving)
       implements ListenerContext {}
 
   private final ServerSettings serving;
@@ -47,7 +47,7 @@ public final class KubernetesWebhook implements AutoCloseable {
   private KubernetesWebhook(ServerSettings serving, Clock clock) throws IOException {
     this.serving = serving;
     AdminRouter paths = new AdminRouter();
-    paths.open("/validate", MAX_BODY_BYTES, AdmissionReviewHandler::answer);
+    paths.open("/validate", MAX_BODY_BYTES, AdmissionReviewHandler::review);
     paths.page("/healthz", request -> AdminResponse.text("ok\n"));
     certificates = new CertificateLoader(clock);
     service = new AdminService(paths, () -> null);
@@ -55,7 +55,7 @@ public final class KubernetesWebhook implements AutoCloseable {
         WorkerLoopGroup.start(
             "weir-webhook", 1, ServerSettings.Transport.NIO, ResourceLimits.ofProcess(), clock);
     loop.budget().setMaxConnections(serving.maxConnections());
-    listeners = new Listeners(loop, new OnlyPort(service, serving), false);
+    listeners = new Listeners(loop, new WebhookPort(service, serving), false);
   }
 
   /** Starts serving. The exception's message says which address or file failed, and why. */

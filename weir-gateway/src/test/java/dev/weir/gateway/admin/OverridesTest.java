@@ -103,7 +103,7 @@ class OverridesTest extends AdminFixture {
 
   @Test
   void pastTheCapAnOverrideCanBeChangedButNotAdded() throws IOException {
-    int most = OverrideRegistry.MAX_STANDING;
+    int most = OverrideRegistry.MAX_ACTIVE;
     String routes =
         IntStream.rangeClosed(0, most)
             .mapToObj("r%1$d: { path: /%1$d }"::formatted)

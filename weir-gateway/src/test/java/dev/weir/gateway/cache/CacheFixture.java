@@ -75,7 +75,7 @@ abstract class CacheFixture {
         new RemotePeer(BALANCER, BALANCER.toString(), false));
   }
 
-  static ResponseHead answer(int status, String... fields) {
+  static ResponseHead response(int status, String... fields) {
     return new ResponseHead(
         HttpResponseStatus.valueOf(status), fields(fields), HttpStream.UNKNOWN_LENGTH);
   }
@@ -110,7 +110,7 @@ abstract class CacheFixture {
 
   /** Ann gets "old" for a bare GET, with these fields. */
   void passOld(String... fields) {
-    pass(get(), ANN, answer(200, fields), "old");
+    pass(get(), ANN, response(200, fields), "old");
   }
 
   CachedResponse find(RequestHead request, IpAddress caller) {

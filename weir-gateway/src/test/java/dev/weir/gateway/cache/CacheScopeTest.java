@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CacheScopeTest extends CacheFixture {
   @Test
   void anAnswerServesOnlyTheAddressThatAskedEvenWithinOneNetwork() {
-    pass(get(), IpAddress.parse("2001:db8::1"), answer(200), "old");
+    pass(get(), IpAddress.parse("2001:db8::1"), response(200), "old");
 
     assertThat(body(get(), IpAddress.parse("2001:db8::1"))).isEqualTo("old");
     assertThat(body(get(), IpAddress.parse("2001:db8::2"))).isNull();
@@ -33,7 +33,7 @@ class CacheScopeTest extends CacheFixture {
         "X_Request_Id"
       })
   void anyOtherValueOfAFieldIsAnotherCaller(String name) {
-    pass(get(name + ": ann"), ANN, answer(200), "ann's");
+    pass(get(name + ": ann"), ANN, response(200), "ann's");
 
     assertThat(body(get(name + ": ann"), ANN)).isEqualTo("ann's");
     assertThat(body(get(name + ": Ann"), ANN)).isNull();
@@ -48,7 +48,7 @@ class CacheScopeTest extends CacheFixture {
         "X-Forwarded-For", "Forwarded", "X-Real-IP", "Via", "If-None-Match", "Connection"
       })
   void whatChangesWithEachRequestOrHopMakesNoDifference(String name) {
-    pass(get(name + ": 1"), ANN, answer(200), "old");
+    pass(get(name + ": 1"), ANN, response(200), "old");
 
     assertThat(body(get(name + ": 2"), ANN)).isEqualTo("old");
   }
@@ -56,7 +56,7 @@ class CacheScopeTest extends CacheFixture {
   @ParameterizedTest
   @ValueSource(strings = {"X-Real-IP: 203.0.113.", "Forwarded: for=203.0.113."})
   void proxysOtherWordCountsWhileTheCallersAddressIsTheProxys(String field) {
-    pass(get(field + 1), BALANCER, answer(200), "old");
+    pass(get(field + 1), BALANCER, response(200), "old");
 
     assertThat(body(get(field + 1), BALANCER)).isEqualTo("old");
     assertThat(body(get(field + 2), BALANCER)).isNull();
@@ -64,7 +64,7 @@ class CacheScopeTest extends CacheFixture {
 
   @Test
   void namesMayComeInAnyOrderAndCaseButTheLinesOfOneNameMayNot() {
-    pass(get("A: 1", "B: 2", "A: 3"), ANN, answer(200), "old");
+    pass(get("A: 1", "B: 2", "A: 3"), ANN, response(200), "old");
 
     assertThat(body(get("b: 2", "a: 1", "a: 3"), ANN)).isEqualTo("old");
     assertThat(body(get("A: 3", "B: 2", "A: 1"), ANN)).isNull();
@@ -95,7 +95,7 @@ class CacheScopeTest extends CacheFixture {
 
   @Test
   void publicAnswerServesEveryone() {
-    pass(get("Cookie: ann"), ANN, answer(200, "Cache-Control: max-age=1, Public"), "old");
+    pass(get("Cookie: ann"), ANN, response(200, "Cache-Control: max-age=1, Public"), "old");
 
     assertThat(body(get("Cookie: bob"), BOB)).isEqualTo("old");
   }
@@ -111,10 +111,10 @@ class CacheScopeTest extends CacheFixture {
   @Test
   void sharedRouteServesEveryoneWhateverTheirCredentialsUnlessTheUpstreamObjects() {
     route(SHARED);
-    pass(get("Authorization: ann"), ANN, answer(200), "stock");
+    pass(get("Authorization: ann"), ANN, response(200), "stock");
     assertThat(body(get("Authorization: bob"), BOB)).isEqualTo("stock");
 
-    pass(get("Authorization: ann"), ANN, answer(200, "Vary: Authorization"), "ann's");
+    pass(get("Authorization: ann"), ANN, response(200, "Vary: Authorization"), "ann's");
     assertThat(body(get("Authorization: bob"), BOB)).isNull();
     assertThat(body(get("Authorization: ann"), BOB)).isEqualTo("ann's");
   }
@@ -122,8 +122,8 @@ class CacheScopeTest extends CacheFixture {
   @Test
   void eachVariantServesItsOwnRequests() {
     route(SHARED);
-    pass(get("Accept-Language: de"), ANN, answer(200, "Vary: x", "Vary: accept-language"), "de");
-    pass(get(), ANN, answer(200, "Vary: X, Accept-Language"), "any");
+    pass(get("Accept-Language: de"), ANN, response(200, "Vary: x", "Vary: accept-language"), "de");
+    pass(get(), ANN, response(200, "Vary: X, Accept-Language"), "any");
 
     assertThat(body(get("Accept-Language: de"), BOB)).isEqualTo("de");
     assertThat(body(get(), BOB)).isEqualTo("any");
@@ -133,7 +133,7 @@ class CacheScopeTest extends CacheFixture {
 
   @Test
   void varyOutranksTheHarmlessFields() {
-    pass(get("Via: 1"), ANN, answer(200, "Vary: Via"), "old");
+    pass(get("Via: 1"), ANN, response(200, "Vary: Via"), "old");
 
     assertThat(body(get("Via: 1"), ANN)).isEqualTo("old");
     assertThat(body(get("Via: 2"), ANN)).isNull();
@@ -162,7 +162,7 @@ class CacheScopeTest extends CacheFixture {
           """)
   void compressedAnswerServesOnlyThoseWhoAcceptIt(String field, boolean served) {
     route(SHARED);
-    pass(get("Accept-Encoding: gzip"), ANN, answer(200, "Content-Encoding: gzip"), "old");
+    pass(get("Accept-Encoding: gzip"), ANN, response(200, "Content-Encoding: gzip"), "old");
 
     assertThat(body(get(field), BOB)).isEqualTo(served ? "old" : null);
   }
@@ -170,11 +170,11 @@ class CacheScopeTest extends CacheFixture {
   @Test
   void theLaterOfACallersOwnAndThePublicAnswerServes() {
     passOld("Cache-Control: public");
-    pass(get("Cookie: bob"), BOB, answer(200), "bob's");
+    pass(get("Cookie: bob"), BOB, response(200), "bob's");
     assertThat(body(get("Cookie: bob"), BOB)).isEqualTo("bob's");
     assertThat(body(get(), ANN)).isEqualTo("old");
 
-    pass(get(), ANN, answer(200, "Cache-Control: public"), "new");
+    pass(get(), ANN, response(200, "Cache-Control: public"), "new");
     assertThat(body(get("Cookie: bob"), BOB)).isEqualTo("new");
   }
 }

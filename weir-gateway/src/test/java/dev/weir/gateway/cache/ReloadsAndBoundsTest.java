@@ -59,7 +59,7 @@ class ReloadsAndBoundsTest extends CacheFixture {
   @Test
   void anAnswerInFlightWhenSharingEndsIsNeverShared() {
     route(SHARED);
-    ResponseRecorder inFlight = begin(get(), ANN, answer(200));
+    ResponseRecorder inFlight = begin(get(), ANN, response(200));
     route(OWN);
     finish(inFlight, "ann's");
 
@@ -70,7 +70,7 @@ class ReloadsAndBoundsTest extends CacheFixture {
   void policyWithoutACacheHoldsNothing() {
     passOld();
     route("to: 'http://127.0.0.1:1'");
-    cache.onWrite(request("PUT /b"), answer(200));
+    cache.onWrite(request("PUT /b"), response(200));
     assertThat(routes.get("api")).isNull();
     assertThat(cache.snapshots()).isEmpty();
 
@@ -82,7 +82,7 @@ class ReloadsAndBoundsTest extends CacheFixture {
   void floodOfUrlsStaysWithinTheBoundAndSparesAPopularEntry() {
     policy(SMALL, OWN);
     for (int i = 0; i < 10_000; i++) {
-      pass(request("GET /a?" + i), BOB, answer(200), "x".repeat(1000));
+      pass(request("GET /a?" + i), BOB, response(200), "x".repeat(1000));
       if (i % 100 == 0 && i < 7000) {
         passOld();
       }
@@ -98,7 +98,7 @@ class ReloadsAndBoundsTest extends CacheFixture {
   void anAnswerOverASixteenthOfTheBoundIsNotStoredAndEndsTheOlderOne() {
     policy(SMALL, OWN);
     passOld();
-    pass(get(), ANN, answer(200), "x".repeat(SMALL_BYTES / 16));
+    pass(get(), ANN, response(200), "x".repeat(SMALL_BYTES / 16));
     assertThat(body(get(), ANN)).isNull();
 
     assertThat(
@@ -112,7 +112,7 @@ class ReloadsAndBoundsTest extends CacheFixture {
     policy(SMALL, OWN);
     List<ResponseRecorder> open = new ArrayList<>();
     for (int i = 0; i < 50; i++) {
-      ResponseRecorder recording = begin(request("GET /" + i), ANN, answer(200));
+      ResponseRecorder recording = begin(request("GET /" + i), ANN, response(200));
       recording.onData(ByteBuffer.allocate(50_000));
       open.add(recording);
     }
@@ -127,7 +127,7 @@ class ReloadsAndBoundsTest extends CacheFixture {
   void oneUrlKeepsItsLatestVariants() {
     policy("max_cache: 256MiB", OWN);
     for (int i = 0; i <= CacheStore.MAX_VARIANTS; i++) {
-      pass(get(), new IpAddress(0, i), answer(200), "old");
+      pass(get(), new IpAddress(0, i), response(200), "old");
     }
 
     assertThat(body(get(), new IpAddress(0, 0))).isNull();

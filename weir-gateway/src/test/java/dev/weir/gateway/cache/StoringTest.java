@@ -41,7 +41,7 @@ class StoringTest extends CacheFixture {
 
   @Test
   void bodyIsCopiedInPiecesWithoutBeingConsumed() {
-    ResponseRecorder recording = begin(get(), ANN, answer(200));
+    ResponseRecorder recording = begin(get(), ANN, response(200));
     ByteBuf piece = Unpooled.wrappedBuffer("-abc".getBytes(UTF_8)).skipBytes(1);
     IntStream.range(0, 3).forEach(i -> recording.onData(piece.nioBuffer()));
     assertThat(body(get(), ANN)).isNull();
@@ -70,7 +70,7 @@ class StoringTest extends CacheFixture {
   void anAnswerThatMayNotBeReusedIsNotStoredAndEndsTheOlderOne(String field) {
     passOld();
 
-    assertThat(begin(get(), ANN, answer(200, field))).isNull();
+    assertThat(begin(get(), ANN, response(200, field))).isNull();
     assertThat(body(get(), ANN)).isNull();
   }
 
@@ -92,12 +92,12 @@ class StoringTest extends CacheFixture {
   })
   void laterStatusReplacesKeepsOrEndsAnEntry(int status, String own, String shared) {
     passOld();
-    pass(get(), ANN, answer(status), "new");
+    pass(get(), ANN, response(status), "new");
     assertThat(body(get(), ANN)).isEqualTo(own);
 
     route(SHARED);
     passOld();
-    pass(get(), BOB, answer(status), "new");
+    pass(get(), BOB, response(status), "new");
     assertThat(body(get(), ANN)).isEqualTo(shared);
   }
 
@@ -105,7 +105,7 @@ class StoringTest extends CacheFixture {
   void oneCallersNewSessionLeavesTheSharedEntry() {
     route(SHARED);
     passOld();
-    pass(get(), BOB, answer(200, "Set-Cookie: bob"), "bob's");
+    pass(get(), BOB, response(200, "Set-Cookie: bob"), "bob's");
 
     assertThat(body(get(), ANN)).isEqualTo("old");
   }
@@ -113,7 +113,7 @@ class StoringTest extends CacheFixture {
   @Test
   void anAnswerThatIsNoLongerPublicStopsServingOthers() {
     passOld("Cache-Control: public");
-    pass(get(), ANN, answer(200), "new");
+    pass(get(), ANN, response(200), "new");
 
     assertThat(body(get(), BOB)).isNull();
   }
@@ -121,7 +121,7 @@ class StoringTest extends CacheFixture {
   @Test
   void anotherGatewaysFallbackIsNoGoodAnswer() {
     passOld();
-    pass(get(), ANN, answer(200, "Weir-Fallback: respond"), "default");
+    pass(get(), ANN, response(200, "Weir-Fallback: respond"), "default");
 
     assertThat(body(get(), ANN)).isEqualTo("old");
   }
@@ -129,8 +129,8 @@ class StoringTest extends CacheFixture {
   @Test
   void getServesHeadButNeverTheOtherWayRound() {
     passOld();
-    pass(request("HEAD /a"), ANN, answer(200), "");
-    pass(request("OPTIONS /a"), ANN, answer(200), "");
+    pass(request("HEAD /a"), ANN, response(200), "");
+    pass(request("OPTIONS /a"), ANN, response(200), "");
 
     assertThat(body(get(), ANN)).isEqualTo("old");
     assertThat(body(request("HEAD /a"), ANN)).isEqualTo("old");
@@ -141,7 +141,7 @@ class StoringTest extends CacheFixture {
 
   @Test
   void callerMayRefuseStoredAnswers() {
-    assertThat(begin(get("Cache-Control: no-store"), ANN, answer(200))).isNull();
+    assertThat(begin(get("Cache-Control: no-store"), ANN, response(200))).isNull();
     passOld();
 
     assertThat(body(get("Cache-Control: no-cache"), ANN)).isNull();
@@ -174,7 +174,7 @@ class StoringTest extends CacheFixture {
   @Test
   void bodyThatNeverEndedLeavesTheOlderEntry() {
     passOld();
-    ResponseRecorder broken = begin(get(), ANN, answer(200));
+    ResponseRecorder broken = begin(get(), ANN, response(200));
     broken.onAbort();
     finish(broken, "new");
 
@@ -183,8 +183,8 @@ class StoringTest extends CacheFixture {
 
   @Test
   void slowAnswerDoesNotReplaceOneThatWasAskedForLater() {
-    ResponseRecorder slow = begin(get(), ANN, answer(200));
-    pass(get(), ANN, answer(200), "new");
+    ResponseRecorder slow = begin(get(), ANN, response(200));
+    pass(get(), ANN, response(200), "new");
     finish(slow, "old");
 
     assertThat(body(get(), ANN)).isEqualTo("new");
@@ -192,8 +192,8 @@ class StoringTest extends CacheFixture {
 
   @Test
   void slowAnswerDoesNotBringBackWhatHasGoneSince() {
-    ResponseRecorder slow = begin(get(), ANN, answer(200));
-    pass(get(), ANN, answer(404), "");
+    ResponseRecorder slow = begin(get(), ANN, response(200));
+    pass(get(), ANN, response(404), "");
     finish(slow, "old");
 
     assertThat(body(get(), ANN)).isNull();

@@ -13,11 +13,11 @@ class WritesTest extends CacheFixture {
   @Test
   void writeDropsEveryCallersEntryAndALaterReadBringsBackOnlyItsOwn() {
     passOld();
-    pass(get(), BOB, answer(200), "old");
-    cache.onWrite(request("PUT /a"), answer(204));
+    pass(get(), BOB, response(200), "old");
+    cache.onWrite(request("PUT /a"), response(204));
     assertThat(body(get(), ANN)).isNull();
 
-    pass(get(), ANN, answer(200), "new");
+    pass(get(), ANN, response(200), "new");
     assertThat(body(get(), ANN)).isEqualTo("new");
     assertThat(body(get(), BOB)).isNull();
   }
@@ -41,16 +41,16 @@ class WritesTest extends CacheFixture {
           POST /shop       | 201 | Location: %zz no url                      | false
           """)
   void successfulWriteDropsTheUrlsThatItNames(String line, int status, String field, boolean gone) {
-    pass(request("GET /shop/a"), ANN, answer(200), "old");
-    cache.onWrite(request(line), answer(status, field));
+    pass(request("GET /shop/a"), ANN, response(200), "old");
+    cache.onWrite(request(line), response(status, field));
 
     assertThat(body(request("GET /shop/a"), ANN)).isEqualTo(gone ? null : "old");
   }
 
   @Test
   void readWhoseBodyIsInFlightDuringAWriteIsNotStored() {
-    ResponseRecorder read = begin(get(), ANN, answer(200));
-    cache.onWrite(request("PUT /a"), answer(200));
+    ResponseRecorder read = begin(get(), ANN, response(200));
+    cache.onWrite(request("PUT /a"), response(200));
     finish(read, "old");
 
     assertThat(body(get(), ANN)).isNull();
@@ -60,12 +60,12 @@ class WritesTest extends CacheFixture {
   void readThatWasSentBeforeAWriteAndAnsweredAfterItIsNotStored() {
     long sentAt = clock.nanos();
     clock.advance(Duration.ofMillis(1));
-    cache.onWrite(request("PUT /a"), answer(200));
-    pass(get(), BOB, answer(200), "new");
+    cache.onWrite(request("PUT /a"), response(200));
+    pass(get(), BOB, response(200), "new");
     finish(
         routes
             .get("api")
-            .record(get(), new CacheClient(ANN), answer(200), true, sentAt, clock.nanos()),
+            .record(get(), new CacheClient(ANN), response(200), true, sentAt, clock.nanos()),
         "old");
 
     assertThat(body(get(), ANN)).isNull();
@@ -76,9 +76,9 @@ class WritesTest extends CacheFixture {
   void writeOnAnotherThreadNeverLeavesTheOldBody() {
     for (int i = 0; i < 3000; i++) {
       IpAddress caller = new IpAddress(0, i % 3);
-      ResponseRecorder read = begin(get(), caller, answer(200));
+      ResponseRecorder read = begin(get(), caller, response(200));
       CompletableFuture<Void> stored = CompletableFuture.runAsync(() -> finish(read, "old"));
-      cache.onWrite(request("PUT /a"), answer(200));
+      cache.onWrite(request("PUT /a"), response(200));
       stored.join();
 
       assertThat(body(get(), caller)).isNull();
@@ -89,7 +89,7 @@ class WritesTest extends CacheFixture {
   void writesToOtherUrlsDoNotWearEntriesAway() {
     passOld();
     for (int i = 0; i < 200_000; i++) {
-      cache.onWrite(request("PUT /b/" + i), answer(200));
+      cache.onWrite(request("PUT /b/" + i), response(200));
     }
 
     assertThat(body(get(), ANN)).isEqualTo("old");

@@ -3,8 +3,8 @@ package dev.weir.gateway.kit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.testkit.DecisionTable;
+import dev.weir.testkit.DecisionTable.ObservedDecision;
 import dev.weir.testkit.DecisionTable.Row;
-import dev.weir.testkit.DecisionTable.Verdict;
 import dev.weir.time.FakeClock;
 import java.time.Duration;
 import java.util.List;
@@ -33,8 +33,8 @@ public final class Table {
         .toArray(String[]::new);
   }
 
-  private static Verdict verdict(Message answer) {
-    return new Verdict(
+  private static ObservedDecision verdict(Message answer) {
+    return new ObservedDecision(
         answer.status(),
         answer.header("X-RateLimit-Remaining"),
         answer.header("Retry-After"),

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  */
 final class RedisByteStore implements SharedByteStore {
   private final RedisClient client;
-  private final RedisClient.Script script;
+  private final RedisClient.LuaScript script;
   private final byte[][] keys;
 
   RedisByteStore(RedisClient client, String prefix) {
@@ -39,16 +39,16 @@ final class RedisByteStore implements SharedByteStore {
   }
 
   @Override
-  public CompletionStage<Long> drop(List<Drop> drops, Duration memory) {
+  public CompletionStage<Long> drop(List<Invalidation> drops, Duration memory) {
     List<byte[]> args = new ArrayList<>(List.of(text("drop"), text(memory.toMillis())));
     drops.forEach(drop -> args.addAll(List.of(text(drop.name()), text(drop.ageMicros()))));
     return run(args).thenApply(time -> ByteBuffer.wrap(time).getLong());
   }
 
   @Override
-  public CompletionStage<List<Boolean>> put(List<Value> values, long maxTotalBytes) {
+  public CompletionStage<List<Boolean>> put(List<StoredValue> values, long maxTotalBytes) {
     List<byte[]> args = new ArrayList<>(List.of(text("put"), text(maxTotalBytes)));
-    for (Value value : values) {
+    for (StoredValue value : values) {
       args.addAll(
           List.of(
               text(value.name()), text(value.datesFrom()), text(value.expiresAt()), value.bytes()));
@@ -58,7 +58,7 @@ final class RedisByteStore implements SharedByteStore {
   }
 
   @Override
-  public CompletionStage<Found> get(String name, int maxBytes) {
+  public CompletionStage<LookupResult> get(String name, int maxBytes) {
     return run(List.of(text("get"), text(name), text(maxBytes))).thenApply(RedisByteStore::found);
   }
 
@@ -67,9 +67,9 @@ final class RedisByteStore implements SharedByteStore {
     client.close();
   }
 
-  private static Found found(byte[] reply) {
+  private static LookupResult found(byte[] reply) {
     ByteBuffer in = ByteBuffer.wrap(reply);
-    return new Found(
+    return new LookupResult(
         in.getLong(),
         in.getLong(),
         in.get() == 0 ? null : Arrays.copyOfRange(reply, in.position(), reply.length));

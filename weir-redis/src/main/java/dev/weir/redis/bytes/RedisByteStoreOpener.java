@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** The service that the gateway finds. */
-public final class RedisByteStoreOpener implements SharedByteStore.Opener {
+public final class RedisByteStoreOpener implements SharedByteStore.ByteStoreProvider {
   /** A large value needs longer than a limit's call does. */
   private static final Duration LEAST_TIMEOUT = Duration.ofSeconds(2);
 

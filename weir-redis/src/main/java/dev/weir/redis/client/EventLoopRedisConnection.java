@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A connection to one server from the thread that serves requests, so that a call crosses to no
- * other. It carries only calls that go well: while it is closed or behind, and after a redirect,
+ * other. It carries only calls that succeed: while it is closed or behind, and after a redirect,
  * calls take the client's own connection. Only its thread may use it, but for {@link
  * #checkDeadline} and {@link #close}.
  */
@@ -24,12 +24,12 @@ final class EventLoopRedisConnection {
   /** A firewall may have dropped a connection that has been quiet for longer, without a word. */
   private static final long MAX_IDLE_NANOS = TimeUnit.SECONDS.toNanos(60);
 
-  private record Pending(long sentAt, CompletableFuture<byte[]> result) {}
+  private record PendingReply(long sentAt, CompletableFuture<byte[]> result) {}
 
   private final RedisServer server;
   private final IoThread thread;
   private final RedisHealthMonitor monitor;
-  private final ArrayDeque<Pending> pending = new ArrayDeque<>();
+  private final ArrayDeque<PendingReply> pending = new ArrayDeque<>();
   private volatile @Nullable RedisConnection connection;
   private volatile long oldestSentAt = NONE;
   private boolean connecting;
@@ -47,7 +47,7 @@ final class EventLoopRedisConnection {
    * @param viaSharedConnection runs it on the client's own connection
    */
   CompletableFuture<byte[]> call(
-      RedisClient.Script script,
+      RedisClient.LuaScript script,
       byte[][] keys,
       byte[][] args,
       Consumer<byte[]> late,
@@ -62,7 +62,7 @@ final class EventLoopRedisConnection {
       return viaSharedConnection.get();
     }
     usedAt = now;
-    Pending call = new Pending(now, new CompletableFuture<>());
+    PendingReply call = new PendingReply(now, new CompletableFuture<>());
     pending.add(call);
     oldestSentAt = pending.getFirst().sentAt;
     open.send(script.command(open.scripts.add(script), keys, args))
@@ -72,7 +72,7 @@ final class EventLoopRedisConnection {
   }
 
   private void replied(
-      Pending call,
+      PendingReply call,
       byte[] value,
       @Nullable Throwable failure,
       Consumer<byte[]> late,
@@ -92,7 +92,9 @@ final class EventLoopRedisConnection {
   }
 
   private void failed(
-      Pending call, Throwable failure, Supplier<CompletableFuture<byte[]>> viaSharedConnection) {
+      PendingReply call,
+      Throwable failure,
+      Supplier<CompletableFuture<byte[]>> viaSharedConnection) {
     String reply = RedisCallException.reply(failure);
     if (RedisCallException.isRedirect(reply)) {
       viaSharedConnection
@@ -137,7 +139,7 @@ final class EventLoopRedisConnection {
   /** It runs after the thread has read its sockets, so its own stall is not held against Redis. */
   private void expire() {
     long now = System.nanoTime();
-    for (Pending call : List.copyOf(pending)) {
+    for (PendingReply call : List.copyOf(pending)) {
       if (now - call.sentAt >= monitor.timeoutNanos && !call.result.isDone()) {
         monitor.execute(() -> monitor.timedOut(server, call.sentAt));
         call.result.completeExceptionally(monitor.timeoutError);

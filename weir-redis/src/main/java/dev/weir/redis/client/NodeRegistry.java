@@ -15,8 +15,8 @@ final class NodeRegistry {
    * Returns the count, negated if this node was not in the set. Its first write lets it run on a
    * full server.
    */
-  private static final RedisClient.Script BEAT =
-      new RedisClient.Script(
+  private static final RedisClient.LuaScript BEAT =
+      new RedisClient.LuaScript(
           """
           redis.call('ZREM', KEYS[1], '')
           local now = tonumber(redis.call('TIME')[1])
@@ -27,8 +27,8 @@ final class NodeRegistry {
           return tostring(redis.call('ZCARD', KEYS[1]) * (1 - 2 * added))
           """);
 
-  private static final RedisClient.Script LEAVE =
-      new RedisClient.Script("redis.call('ZREM', KEYS[1], ARGV[1]) return ''");
+  private static final RedisClient.LuaScript LEAVE =
+      new RedisClient.LuaScript("redis.call('ZREM', KEYS[1], ARGV[1]) return ''");
 
   /** After a gap the others need time to sign in again, so a lower count waits this many beats. */
   private static final int DOUBTED_BEATS = 20;

@@ -43,14 +43,14 @@ public final class RedisClient implements AutoCloseable {
   private volatile boolean failedTwice;
 
   /** Lua that returns one string, or nil. */
-  public static final class Script {
+  public static final class LuaScript {
     private static final byte[] EVAL = RedisCommand.bytes("EVAL");
     private static final byte[] EVALSHA = RedisCommand.bytes("EVALSHA");
 
     private final byte[] lua;
     private final byte[] sha;
 
-    Script(String text) {
+    LuaScript(String text) {
       lua = text.getBytes(UTF_8);
       sha = sha1(lua);
     }
@@ -100,8 +100,8 @@ public final class RedisClient implements AutoCloseable {
     return RedisCallException.isOutOfMemory(String.valueOf(failure.getMessage()));
   }
 
-  public Script script(String lua) {
-    return new Script(lua);
+  public LuaScript script(String lua) {
+    return new LuaScript(lua);
   }
 
   /**
@@ -112,7 +112,7 @@ public final class RedisClient implements AutoCloseable {
    * <p>The reply, null for nil, comes on the I/O thread. The call fails at once while its server is
    * unavailable, and otherwise after the store's timeout.
    */
-  public CompletionStage<byte[]> run(Script script, byte[][] keys, byte[]... args) {
+  public CompletionStage<byte[]> run(LuaScript script, byte[][] keys, byte[]... args) {
     return run(script, keys, IGNORE, null, args);
   }
 
@@ -122,7 +122,7 @@ public final class RedisClient implements AutoCloseable {
    * @param thread the present thread, if it can make the call itself. Its calls keep no order
    */
   public CompletionStage<byte[]> run(
-      Script script,
+      LuaScript script,
       byte[][] keys,
       Consumer<byte[]> late,
       @Nullable IoThread thread,
@@ -156,7 +156,7 @@ public final class RedisClient implements AutoCloseable {
   }
 
   /** The same for a script that runs with or without traffic, which {@link #calls} leaves out. */
-  public CompletionStage<byte[]> poll(Script script, byte[][] keys, byte[]... args) {
+  public CompletionStage<byte[]> poll(LuaScript script, byte[][] keys, byte[]... args) {
     return call(script, keys, IGNORE, args);
   }
 
@@ -235,7 +235,7 @@ public final class RedisClient implements AutoCloseable {
   }
 
   CompletableFuture<byte[]> call(
-      Script script, byte[][] keys, Consumer<byte[]> late, byte[]... args) {
+      LuaScript script, byte[][] keys, Consumer<byte[]> late, byte[]... args) {
     RedisServer server = monitor.topology.owner(keys);
     if (server == null) {
       return CompletableFuture.failedFuture(monitor.topology.unknown());

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RedisConnection extends ChannelInboundHandlerAdapter {
   /** The scripts that were sent whole on it. */
-  final Set<RedisClient.Script> scripts = new HashSet<>();
+  final Set<RedisClient.LuaScript> scripts = new HashSet<>();
 
   private static final int MAX_ARRAY_LENGTH = 1_000_000;
   private static final int MAX_ARRAY_DEPTH = 16;

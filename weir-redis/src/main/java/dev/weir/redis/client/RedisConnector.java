@@ -1,7 +1,7 @@
 package dev.weir.redis.client;
 
-import dev.weir.share.RedisUrl.Address;
-import dev.weir.share.RedisUrl.Login;
+import dev.weir.share.RedisUrl.RedisAddress;
+import dev.weir.share.RedisUrl.RedisCredentials;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -57,7 +57,8 @@ final class RedisConnector {
   }
 
   /** Connects on the client's own loop, which alone may call this. */
-  CompletableFuture<RedisConnection> connect(Address address, Login login, int database) {
+  CompletableFuture<RedisConnection> connect(
+      RedisAddress address, RedisCredentials login, int database) {
     Bootstrap bootstrap = new Bootstrap().group(loop).channel(NioSocketChannel.class);
     if (NetUtil.createInetAddressFromIpAddressString(address.host()) == null) {
       if (names == null) {
@@ -81,7 +82,11 @@ final class RedisConnector {
 
   /** Connects on the bootstrap's loop, and completes there. */
   CompletableFuture<RedisConnection> connect(
-      Bootstrap bootstrap, SocketAddress socket, Address address, Login login, int database) {
+      Bootstrap bootstrap,
+      SocketAddress socket,
+      RedisAddress address,
+      RedisCredentials login,
+      int database) {
     CompletableFuture<RedisConnection> ready = new CompletableFuture<>();
     ChannelFuture connecting =
         bootstrap
@@ -101,8 +106,8 @@ final class RedisConnector {
 
   private void greet(
       Channel channel,
-      Address address,
-      Login login,
+      RedisAddress address,
+      RedisCredentials login,
       int database,
       CompletableFuture<RedisConnection> ready) {
     SslContext context = trust;
@@ -137,7 +142,7 @@ final class RedisConnector {
             });
   }
 
-  private static RedisCommand firstCommand(Login login) {
+  private static RedisCommand firstCommand(RedisCredentials login) {
     if (!login.user().isEmpty()) {
       return RedisCommand.of("AUTH", login.user(), login.password());
     }

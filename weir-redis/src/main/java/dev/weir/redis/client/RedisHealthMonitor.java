@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Probes every primary in the background, follows failovers, and says what came and went. */
 final class RedisHealthMonitor {
   /** A write, since a replica still replies PING; and one that a full server takes. */
-  private static final RedisClient.Script PROBE =
-      new RedisClient.Script("redis.call('DEL', KEYS[1]) return ''");
+  private static final RedisClient.LuaScript PROBE =
+      new RedisClient.LuaScript("redis.call('DEL', KEYS[1]) return ''");
 
   private static final int MAX_PROBE_KEYS = 200_000;
 

@@ -48,7 +48,7 @@ final class RedisMemoryMonitor {
   private static final Pattern USED = Pattern.compile("(?m)^used_memory:(\\d+)");
   private static final Pattern MAX = Pattern.compile("(?m)^maxmemory:(\\d+)");
 
-  private enum State {
+  private enum MemoryPressure {
     AMPLE("Redis has enough free memory again"),
     SHORT(
         "Redis is short of memory, so clients that bring many new keys share counters; raise its maxmemory"),
@@ -57,13 +57,13 @@ final class RedisMemoryMonitor {
 
     final String message;
 
-    State(String message) {
+    MemoryPressure(String message) {
       this.message = message;
     }
   }
 
   /** One server's memory in bytes. Without {@code maxmemory}, its max is the largest number. */
-  private record Usage(long used, long max) {
+  private record RedisMemoryUsage(long used, long max) {
     double fraction() {
       return (double) used / (double) max;
     }
@@ -76,7 +76,7 @@ final class RedisMemoryMonitor {
   private final RedisHealthMonitor monitor;
   private final Consumer<String> log;
   private final AtomicLong keysUntilPoll = new AtomicLong(Long.MAX_VALUE);
-  private volatile State state = State.AMPLE;
+  private volatile MemoryPressure state = MemoryPressure.AMPLE;
   private volatile long newKeysPerClient = Long.MAX_VALUE;
   private boolean polling;
   private long polledAt = System.nanoTime() - POLL_NANOS;
@@ -88,7 +88,7 @@ final class RedisMemoryMonitor {
   }
 
   boolean isFull() {
-    return state == State.FULL;
+    return state == MemoryPressure.FULL;
   }
 
   long newKeysPerClient() {
@@ -106,11 +106,11 @@ final class RedisMemoryMonitor {
   /** Redis has rejected a write for lack of memory. */
   void writeRejected() {
     rejectedAt = System.nanoTime();
-    enter(State.FULL, 0);
+    enter(MemoryPressure.FULL, 0);
   }
 
   void pollIfDue() {
-    if (state != State.AMPLE || System.nanoTime() - polledAt >= POLL_NANOS) {
+    if (state != MemoryPressure.AMPLE || System.nanoTime() - polledAt >= POLL_NANOS) {
       poll();
     }
   }
@@ -121,13 +121,13 @@ final class RedisMemoryMonitor {
       return;
     }
     polling = true;
-    List<CompletableFuture<@Nullable Usage>> replies =
+    List<CompletableFuture<@Nullable RedisMemoryUsage>> replies =
         primaries.stream()
             .map(
                 server ->
                     server
                         .ask("INFO", "memory")
-                        .<@Nullable Usage>handle((text, failure) -> parse(text)))
+                        .<@Nullable RedisMemoryUsage>handle((text, failure) -> parse(text)))
             .toList();
     CompletableFuture.allOf(replies.toArray(CompletableFuture<?>[]::new))
         .thenRun(
@@ -136,17 +136,17 @@ final class RedisMemoryMonitor {
                     replies.stream()
                         .map(CompletableFuture::join)
                         .filter(Objects::nonNull)
-                        .max(Comparator.comparingDouble(Usage::fraction))
+                        .max(Comparator.comparingDouble(RedisMemoryUsage::fraction))
                         .orElse(null)));
   }
 
   /** The usage is null if no server reports its memory. */
-  private void polled(@Nullable Usage usage) {
+  private void polled(@Nullable RedisMemoryUsage usage) {
     polling = false;
     polledAt = System.nanoTime();
     boolean recentlyFull = isFull() && polledAt - rejectedAt < FULL_NANOS;
     if (usage == null) {
-      enter(recentlyFull ? State.FULL : State.AMPLE, 0);
+      enter(recentlyFull ? MemoryPressure.FULL : MemoryPressure.AMPLE, 0);
       return;
     }
     keysUntilPoll.set(
@@ -154,23 +154,27 @@ final class RedisMemoryMonitor {
             ? Long.MAX_VALUE
             : Math.max(MIN_KEYS_BETWEEN_POLLS, usage.free() / BYTES_PER_KEY_SENT));
     if (isFull() && usage.fraction() >= (recentlyFull ? FULL_UNTIL : 1)) {
-      enter(State.FULL, 0);
+      enter(MemoryPressure.FULL, 0);
     } else {
-      double shortFrom = state == State.AMPLE ? SHORT_FROM : SHORT_UNTIL;
-      enter(usage.fraction() >= shortFrom ? State.SHORT : State.AMPLE, usage.free());
+      double shortFrom = state == MemoryPressure.AMPLE ? SHORT_FROM : SHORT_UNTIL;
+      enter(
+          usage.fraction() >= shortFrom ? MemoryPressure.SHORT : MemoryPressure.AMPLE,
+          usage.free());
     }
   }
 
-  private void enter(State next, long freeBytes) {
+  private void enter(MemoryPressure next, long freeBytes) {
     newKeysPerClient =
-        next == State.AMPLE ? Long.MAX_VALUE : freeBytes / BYTES_PER_COUNTER / CLIENT_SHARE;
+        next == MemoryPressure.AMPLE
+            ? Long.MAX_VALUE
+            : freeBytes / BYTES_PER_COUNTER / CLIENT_SHARE;
     if (next != state) {
       state = next;
       log.accept(next.message);
     }
   }
 
-  private static @Nullable Usage parse(@Nullable Object info) {
+  private static @Nullable RedisMemoryUsage parse(@Nullable Object info) {
     String text = info instanceof byte[] bytes ? new String(bytes, UTF_8) : "";
     Matcher used = USED.matcher(text);
     Matcher max = MAX.matcher(text);
@@ -178,6 +182,6 @@ final class RedisMemoryMonitor {
       return null;
     }
     long bytes = (long) Double.parseDouble(max.group(1));
-    return new Usage(Long.parseLong(used.group(1)), bytes == 0 ? Long.MAX_VALUE : bytes);
+    return new RedisMemoryUsage(Long.parseLong(used.group(1)), bytes == 0 ? Long.MAX_VALUE : bytes);
   }
 }

@@ -3,8 +3,8 @@ package dev.weir.redis.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.limit.IoThread;
-import dev.weir.share.RedisUrl.Address;
-import dev.weir.share.RedisUrl.Login;
+import dev.weir.share.RedisUrl.RedisAddress;
+import dev.weir.share.RedisUrl.RedisCredentials;
 import io.netty.bootstrap.Bootstrap;
 import java.net.SocketAddress;
 import java.util.ArrayDeque;
@@ -22,18 +22,19 @@ import org.jspecify.annotations.Nullable;
  * needed. Only the client's loop may use it, but for {@link #directFrom} and its final fields.
  */
 final class RedisServer {
-  final Address address;
+  final RedisAddress address;
   final RedisServerHealth health = new RedisServerHealth();
 
   private final RedisConnector connector;
-  private final Login login;
+  private final RedisCredentials login;
   private final int database;
   private final Queue<RedisCommand> unsent = new ArrayDeque<>();
   private final Map<IoThread, EventLoopRedisConnection> direct = new ConcurrentHashMap<>();
   private volatile @Nullable RedisConnection connection;
   private boolean connecting;
 
-  RedisServer(RedisConnector connector, Address address, Login login, int database) {
+  RedisServer(
+      RedisConnector connector, RedisAddress address, RedisCredentials login, int database) {
     this.connector = connector;
     this.address = address;
     this.login = login;
@@ -58,7 +59,7 @@ final class RedisServer {
   }
 
   /** Whether the script must be sent whole. From then on it need not, on this connection. */
-  boolean lacks(RedisClient.Script script) {
+  boolean lacks(RedisClient.LuaScript script) {
     RedisConnection open = connection;
     return open == null || !open.isOpen() || open.scripts.add(script);
   }

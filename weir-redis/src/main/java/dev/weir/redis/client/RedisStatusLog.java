@@ -1,6 +1,6 @@
 package dev.weir.redis.client;
 
-import dev.weir.share.RedisUrl.Address;
+import dev.weir.share.RedisUrl.RedisAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +22,8 @@ final class RedisStatusLog {
   private long errorLoggedNanos = System.nanoTime() - REPEAT_NANOS;
   private long timedOutNanos = errorLoggedNanos;
 
-  RedisStatusLog(List<Address> seeds, Consumer<String> log) {
-    this.seeds = seeds.stream().map(Address::toString).collect(Collectors.joining(", "));
+  RedisStatusLog(List<RedisAddress> seeds, Consumer<String> log) {
+    this.seeds = seeds.stream().map(RedisAddress::toString).collect(Collectors.joining(", "));
     this.log = log;
   }
 
@@ -71,9 +71,9 @@ final class RedisStatusLog {
 
   /** A second cause is logged only if it shows that the outage will not end by itself. */
   private RedisCallException logUnavailable(String at, RedisCallException error) {
-    RedisCallException told = unavailable.get(at);
-    if (told != null && (told.isMisconfiguration || !error.isMisconfiguration)) {
-      return told;
+    RedisCallException logged = unavailable.get(at);
+    if (logged != null && (logged.isMisconfiguration || !error.isMisconfiguration)) {
+      return logged;
     }
     log.accept("Redis at " + at + " is unavailable, so on_failure applies: " + error.getMessage());
     return error;

@@ -3,7 +3,7 @@ package dev.weir.redis.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.share.RedisUrl;
-import dev.weir.share.RedisUrl.Address;
+import dev.weir.share.RedisUrl.RedisAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -22,7 +22,7 @@ final class RedisTopology {
   private final RedisUrl url;
   private final RedisConnector connector;
   private final String prefix;
-  private final Map<Address, RedisServer> servers = new HashMap<>();
+  private final Map<RedisAddress, RedisServer> servers = new HashMap<>();
 
   /** Those to ask, the likeliest to reply first. */
   private final List<RedisServer> informants = new ArrayList<>();
@@ -43,7 +43,7 @@ final class RedisTopology {
     this.prefix = prefix;
     this.url = url;
     this.connector = connector;
-    for (Address address : url.addresses()) {
+    for (RedisAddress address : url.addresses()) {
       informants.add(
           isSentinel()
               ? new RedisServer(connector, address, url.sentinelLogin(), 0)
@@ -270,10 +270,10 @@ final class RedisTopology {
 
   /** A node that does not know its own host means the one that it was reached at. */
   private RedisServer server(String host, int port, RedisServer informant) {
-    return server(new Address(host.isEmpty() ? informant.address.host() : host, port));
+    return server(new RedisAddress(host.isEmpty() ? informant.address.host() : host, port));
   }
 
-  private RedisServer server(Address address) {
+  private RedisServer server(RedisAddress address) {
     return servers.computeIfAbsent(
         address, at -> new RedisServer(connector, at, url.login(), url.database()));
   }

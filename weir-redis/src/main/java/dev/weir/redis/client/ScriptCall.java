@@ -16,7 +16,7 @@ final class ScriptCall implements Runnable {
 
   final CompletableFuture<byte[]> result = new CompletableFuture<>();
   private final RedisHealthMonitor monitor;
-  private final RedisClient.Script script;
+  private final RedisClient.LuaScript script;
   private final byte[][] keys;
   private final byte[][] args;
   private final Consumer<byte[]> late;
@@ -29,7 +29,7 @@ final class ScriptCall implements Runnable {
   ScriptCall(
       RedisHealthMonitor monitor,
       RedisServer server,
-      RedisClient.Script script,
+      RedisClient.LuaScript script,
       byte[][] keys,
       byte[][] args,
       Consumer<byte[]> late) {

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.share.SharedByteStore;
-import dev.weir.share.SharedByteStore.Drop;
-import dev.weir.share.SharedByteStore.Found;
-import dev.weir.share.SharedByteStore.Value;
+import dev.weir.share.SharedByteStore.Invalidation;
+import dev.weir.share.SharedByteStore.LookupResult;
+import dev.weir.share.SharedByteStore.StoredValue;
 import dev.weir.share.StoreSettings;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Redis;
@@ -47,9 +47,9 @@ class RedisByteStoreTest {
   @Test
   void valueComesOnlyIfItIsSmallEnoughAndAnOlderOneNeverReplacesIt() {
     put("a/b", start, HOUR);
-    assertThat(put(new Value("a/b", start - 1, start + HOUR, new byte[1]))).isTrue();
+    assertThat(put(new StoredValue("a/b", start - 1, start + HOUR, new byte[1]))).isTrue();
     assertThat(get("a/b").bytes()).hasSize(488);
-    Found large = bytes.get("a/b", 487).toCompletableFuture().join();
+    LookupResult large = bytes.get("a/b", 487).toCompletableFuture().join();
     assertThat(large.bytes()).isNull();
     assertThat(large.ageMicros()).isNotNegative();
     assertThat(get("a/c").ageMicros()).isEqualTo(-1);
@@ -84,7 +84,7 @@ class RedisByteStoreTest {
 
   @Test
   void valuesExpireUnaided() {
-    assertThat(put(new Value("a/b", start, drop() + 900_000, new byte[1]))).isTrue();
+    assertThat(put(new StoredValue("a/b", start, drop() + 900_000, new byte[1]))).isTrue();
     Await.until("it is gone", () -> redis.run("EXISTS", KEYS + "value:a/b").equals("0"));
     assertThat(get("a/b").ageMicros()).isEqualTo(-1);
   }
@@ -118,19 +118,19 @@ class RedisByteStoreTest {
   }
 
   private boolean put(String name, long datesFrom, long life) {
-    return put(new Value(name, datesFrom, start + life, new byte[488]));
+    return put(new StoredValue(name, datesFrom, start + life, new byte[488]));
   }
 
-  private boolean put(Value value) {
+  private boolean put(StoredValue value) {
     return bytes.put(List.of(value), 100_000).toCompletableFuture().join().get(0);
   }
 
-  private Found get(String name) {
+  private LookupResult get(String name) {
     return bytes.get(name, 1000).toCompletableFuture().join();
   }
 
   private long drop(String... names) {
-    List<Drop> drops = Stream.of(names).map(name -> new Drop(name, 0)).toList();
+    List<Invalidation> drops = Stream.of(names).map(name -> new Invalidation(name, 0)).toList();
     return bytes.drop(drops, Duration.ofHours(1)).toCompletableFuture().join();
   }
 }

@@ -15,8 +15,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 
 abstract class LinkFixture {
-  static final RedisClient.Script COUNT =
-      new RedisClient.Script("return tostring(redis.call('INCR', KEYS[1]))");
+  static final RedisClient.LuaScript COUNT =
+      new RedisClient.LuaScript("return tostring(redis.call('INCR', KEYS[1]))");
   static final Duration PATIENT = Duration.ofSeconds(10);
   static final Duration BRIEF = Duration.ofMillis(300);
 

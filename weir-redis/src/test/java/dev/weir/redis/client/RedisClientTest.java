@@ -93,7 +93,7 @@ class RedisClientTest extends LinkFixture {
   @Test
   void aPauseOfOurOwnIsNoOutage() {
     RedisClient link = up(redis.url(), BRIEF);
-    RedisClient.Script slow = link.script("for i = 1, 1e6 do end return ''");
+    RedisClient.LuaScript slow = link.script("for i = 1, 1e6 do end return ''");
     CompletableFuture<?> pause =
         link.run(slow, keys("k"))
             .thenRun(() -> LockSupport.parkNanos(BRIEF.toNanos() * 4))

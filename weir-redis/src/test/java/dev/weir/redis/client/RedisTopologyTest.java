@@ -37,7 +37,7 @@ class RedisTopologyTest extends LinkFixture {
     assertThat(link.isCluster()).isTrue();
     assertThat(link.slot("a{b}".getBytes(UTF_8))).isEqualTo(cluster.slot("b"));
 
-    RedisClient.Script both =
+    RedisClient.LuaScript both =
         link.script("redis.call('INCR', KEYS[1]) return tostring(redis.call('INCR', KEYS[2]))");
     byte[][] halfThere = {keys("{b}old")[0], keys("{b}new")[0]};
     AtomicInteger expected = new AtomicInteger(count(link, "b"));

@@ -28,7 +28,7 @@ final class StarterTrial {
         "org.springframework.boot.tomcat.autoconfigure.reactive.TomcatReactiveWebServerAutoConfiguration",
         "org.springframework.boot.tomcat.autoconfigure.actuate.web.server.TomcatReactiveManagementContextAutoConfiguration"
       })
-  static class Hello {
+  static class HelloController {
     @GetMapping("/hello")
     String hello() {
       return "hello";
@@ -54,7 +54,7 @@ final class StarterTrial {
   }
 
   private static ConfigurableApplicationContext start(WebApplicationType type, boolean withWeir) {
-    return new SpringApplicationBuilder(Hello.class)
+    return new SpringApplicationBuilder(HelloController.class)
         .web(type)
         .properties(
             "weir.enabled=" + withWeir,

@@ -19,7 +19,7 @@ record AbuseHandlers(AdminView node, OverrideHandlers overrides) {
     request.refuseQueriesBut("match", "rows");
     StructuredOutput abuse =
         new FlagTable(node, node.clock().nanos())
-            .outline(node.plan().get(), TableRowSelection.of(request));
+            .outline(node.compiledPolicy().get(), TableRowSelection.of(request));
     if (abuse == null) {
       throw notSet();
     }
@@ -33,13 +33,14 @@ record AbuseHandlers(AdminView node, OverrideHandlers overrides) {
     Duration length =
         requireNonNullElse(OverrideHandlers.length(request.query("for")), USUALLY_SPARED);
     boolean wasFlagged = isFlagged(client);
-    OverrideTarget subject = new OverrideTarget(OverrideTarget.Kind.SPARED, client.toString());
+    OverrideTarget subject =
+        new OverrideTarget(OverrideTarget.OverriddenSetting.SPARED, client.toString());
     return AdminResponse.json(
         overrides.put(subject, true, length, request).with("was_flagged", wasFlagged));
   }
 
   static FlaggedClient client(AdminView node, String text) throws AdminException {
-    if (node.plan().get().policy().abuse() == null) {
+    if (node.compiledPolicy().get().policy().abuse() == null) {
       throw notSet();
     }
     try {

@@ -32,7 +32,7 @@ public final class AdminApi implements AutoCloseable {
     AbuseHandlers abuse = new AbuseHandlers(node, overrides);
     paths.read("GET", "/api/abuse", abuse::read);
     paths.change("DELETE", "/api/abuse", abuse::lift);
-    for (OverrideTarget.Kind kind : OverrideTarget.Kind.values()) {
+    for (OverrideTarget.OverriddenSetting kind : OverrideTarget.OverriddenSetting.values()) {
       paths.change("PUT", kind.path(), request -> overrides.set(kind, request));
       paths.change("DELETE", kind.path(), request -> overrides.lift(kind, request));
     }

@@ -23,7 +23,7 @@ public record AdminView(
     EventBus events,
     AbuseFlags flags,
     ResponseCache cache,
-    Supplier<CompiledPolicy> plan,
+    Supplier<CompiledPolicy> compiledPolicy,
     Supplier<Map<String, ServerGroup>> upstreams,
     Supplier<@Nullable SharedStore> store,
     Supplier<PolicyStatus> policyStatus,

@@ -6,16 +6,16 @@ import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.breaker.CallOutcome;
 import dev.weir.breaker.StateChange;
 import dev.weir.engine.route.CompiledRoute;
-import dev.weir.gateway.admin.api.TableRowSelection.Rank;
+import dev.weir.gateway.admin.api.TableRowSelection.RowRank;
 import dev.weir.gateway.metrics.PrometheusSamples;
-import dev.weir.gateway.override.OverrideTarget.Kind;
+import dev.weir.gateway.override.OverrideTarget.OverriddenSetting;
 import dev.weir.json.StructuredOutput;
 import dev.weir.time.Clock;
 import java.util.List;
 
 /** The status's breakers, which rank as their routes do. */
 record BreakerTable(RouteTable routes, Clock clock)
-    implements TableRowSelection.Table<CompiledRoute> {
+    implements TableRowSelection.StatusTable<CompiledRoute> {
   @Override
   public List<CompiledRoute> all() {
     return routes.all().stream().filter(route -> route.breaker() != null).toList();
@@ -27,7 +27,7 @@ record BreakerTable(RouteTable routes, Clock clock)
   }
 
   @Override
-  public Rank rank(CompiledRoute route) {
+  public RowRank rank(CompiledRoute route) {
     return routes.rank(route);
   }
 
@@ -41,7 +41,7 @@ record BreakerTable(RouteTable routes, Clock clock)
     return new StructuredOutput()
         .with("route", name(route))
         .with("state", breaker.state(routes.now()).label())
-        .with("forced", routes.overlay().has(Kind.BREAKER, name(route)))
+        .with("forced", routes.overlay().has(OverriddenSetting.BREAKER, name(route)))
         .with("calls", calls.with("rejected", breaker.rejections()))
         .with("timeline", breaker.recentChanges().stream().map(this::change).toList());
   }

@@ -14,7 +14,7 @@ record CachePurgeHandler(AdminView node) implements AdminHandler {
     request.refuseQueriesBut("route", "url", "prefix");
     String route = request.query("route");
     if (route != null
-        && node.plan().get().policy().routes().stream()
+        && node.compiledPolicy().get().policy().routes().stream()
             .noneMatch(each -> each.name().equals(route))) {
       throw new AdminException(404, "The policy has no route of that name.");
     }

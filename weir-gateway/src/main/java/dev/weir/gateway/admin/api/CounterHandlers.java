@@ -26,14 +26,15 @@ import java.util.function.Function;
 /** {@code GET} and {@code DELETE /api/counters}. */
 record CounterHandlers(AdminView node) {
   /** One key of one limit. */
-  private record Asked(CompiledLimit limit, CounterKeyQuery key, List<KeyCounterView> accounts) {}
+  private record RequestedCounter(
+      CompiledLimit limit, CounterKeyQuery key, List<KeyCounterView> accounts) {}
 
   AdminResponse read(AdminRequest request) throws AdminException {
     return response(asked(request));
   }
 
   AdminResponse reset(AdminRequest request) throws AdminException {
-    Asked asked = asked(request);
+    RequestedCounter asked = asked(request);
     if (asked.limit.limit().algorithm() == Algorithm.IN_FLIGHT) {
       throw new AdminException(409, "This limit counts open requests, which only their end frees.");
     }
@@ -58,26 +59,26 @@ record CounterHandlers(AdminView node) {
     return response(asked);
   }
 
-  private Asked asked(AdminRequest request) throws AdminException {
+  private RequestedCounter asked(AdminRequest request) throws AdminException {
     request.refuseQueriesBut("limit", "key");
     String name = request.query("limit");
     if (name == null) {
       throw new AdminException(400, "Give the limit's full name, as in ?limit=api/per-ip.");
     }
-    CompiledPolicy plan = node.plan().get();
-    List<String> names = plan.limits().stream().map(each -> each.limit().fullName()).toList();
+    CompiledPolicy policy = node.compiledPolicy().get();
+    List<String> names = policy.limits().stream().map(each -> each.limit().fullName()).toList();
     if (!names.contains(name)) {
       throw new AdminException(
           404, "The policy has no such limit" + SpellingSuggester.among(name, names));
     }
-    CompiledLimit limit = plan.limits().get(names.indexOf(name));
+    CompiledLimit limit = policy.limits().get(names.indexOf(name));
     CounterKeyQuery key =
-        CounterKeyQuery.find(plan, limit, request.queries("key"), node.clock().nanos());
-    return new Asked(limit, key, KeyCounterView.of(limit, key.fingerprint()));
+        CounterKeyQuery.find(policy, limit, request.queries("key"), node.clock().nanos());
+    return new RequestedCounter(limit, key, KeyCounterView.of(limit, key.fingerprint()));
   }
 
   /** Lists the periods that are in use, or else the limit's own. */
-  private AdminResponse response(Asked asked) throws AdminException {
+  private AdminResponse response(RequestedCounter asked) throws AdminException {
     List<StructuredOutput> counters = new ArrayList<>();
     for (KeyCounterView account : asked.accounts) {
       CounterReading reading = reading(account);
@@ -117,11 +118,11 @@ record CounterHandlers(AdminView node) {
         : askStore(store -> store.read(key));
   }
 
-  private CounterReading askStore(Function<StoreAdmin, CompletionStage<CounterReading>> question)
+  private CounterReading askStore(Function<StoreAdmin, CompletionStage<CounterReading>> operation)
       throws AdminException {
     SharedStore store = requireNonNull(node.store().get());
     try {
-      return question.apply(store.admin()).toCompletableFuture().get();
+      return operation.apply(store.admin()).toCompletableFuture().get();
     } catch (ExecutionException e) {
       throw new AdminException(503, "The store that counts this limit did not respond. Try again.");
     } catch (InterruptedException e) {

@@ -26,7 +26,7 @@ record CounterKeyQuery(long fingerprint, @Nullable String label) {
 
   /** Takes an id, a label that the status shows, or a plain value for each part of the key. */
   static CounterKeyQuery find(
-      CompiledPolicy plan, CompiledLimit limit, List<String> given, long now)
+      CompiledPolicy policy, CompiledLimit limit, List<String> given, long now)
       throws AdminException {
     LimitKeyResolver reader = limit.keyResolver();
     List<String> sources = reader.sources();
@@ -44,11 +44,11 @@ record CounterKeyQuery(long fingerprint, @Nullable String label) {
       throw new AdminException(
           400,
           "Give a ?key= for each part of this limit's key, in order: "
-              + String.join(", ", sources.stream().map(plan.policy()::shown).toList())
+              + String.join(", ", sources.stream().map(policy.policy()::shown).toList())
               + ". Or give one id from the status.");
     }
     boolean caseSensitive =
-        plan.policy().routes().stream()
+        policy.policy().routes().stream()
             .anyMatch(r -> r.conditions().caseSensitive() && r.limits().contains(limit.limit()));
     try {
       return of(limit, reader.fingerprint(given, caseSensitive), now);

@@ -35,9 +35,9 @@ record ExplainHandler(AdminView node) implements AdminHandler {
     } catch (IllegalArgumentException e) {
       throw new AdminException(400, String.valueOf(e.getMessage()));
     }
-    CompiledPolicy plan = node.plan().get();
+    CompiledPolicy policy = node.compiledPolicy().get();
     return AdminResponse.json(
-        new ExplainReport(typed, plan.admission().explain(typed), plan.policy()).outline());
+        new ExplainReport(typed, policy.admission().explain(typed), policy.policy()).outline());
   }
 
   /** A form sends a field that was left empty as blank text. */

@@ -4,7 +4,7 @@ import dev.weir.abuse.AbuseFlag;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.explain.SettingFormatter;
-import dev.weir.gateway.admin.api.TableRowSelection.Rank;
+import dev.weir.gateway.admin.api.TableRowSelection.RowRank;
 import dev.weir.json.StructuredOutput;
 import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Limit;
@@ -13,19 +13,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The clients that {@code abuse} has flagged on this node, newest first. */
-record FlagTable(AdminView node, long now) implements TableRowSelection.Table<AbuseFlag> {
+record FlagTable(AdminView node, long now) implements TableRowSelection.StatusTable<AbuseFlag> {
   /** The setting and its flags; null if the policy lacks it. */
-  @Nullable StructuredOutput outline(CompiledPolicy plan, TableRowSelection selection) {
-    AbuseSettings abuse = plan.policy().abuse();
+  @Nullable StructuredOutput outline(CompiledPolicy policy, TableRowSelection selection) {
+    AbuseSettings abuse = policy.policy().abuse();
     if (abuse == null) {
       return null;
     }
     Limit limit =
-        plan.limits().stream().filter(CompiledLimit::isForFlagged).findAny().orElseThrow().limit();
-    TableRowSelection.Shown shown = selection.from(this);
+        policy.limits().stream()
+            .filter(CompiledLimit::isForFlagged)
+            .findAny()
+            .orElseThrow()
+            .limit();
+    TableRowSelection.SelectedRows shown = selection.from(this);
     return new StructuredOutput()
         .with("mode", limit.shadow() ? "shadow" : "enforce")
-        .with("rate", plan.policy().shown(SettingFormatter.rate(limit.rate(), limit.algorithm())))
+        .with("rate", policy.policy().shown(SettingFormatter.rate(limit.rate(), limit.algorithm())))
         .with("for", SettingFormatter.duration(abuse.lasts()))
         .with("matched", shown.matched())
         .with("flags", shown.rows());
@@ -47,8 +51,8 @@ record FlagTable(AdminView node, long now) implements TableRowSelection.Table<Ab
   }
 
   @Override
-  public Rank rank(AbuseFlag flag) {
-    return new Rank(false, (double) (flag.refusals() + flag.shadowRefusals()));
+  public RowRank rank(AbuseFlag flag) {
+    return new RowRank(false, (double) (flag.refusals() + flag.shadowRefusals()));
   }
 
   @Override

@@ -4,7 +4,7 @@ import dev.weir.gateway.admin.AdminException;
 import dev.weir.gateway.admin.AdminHandler;
 import dev.weir.gateway.admin.AdminRequest;
 import dev.weir.gateway.admin.AdminResponse;
-import dev.weir.gateway.admin.api.TrafficHistory.Point;
+import dev.weir.gateway.admin.api.TrafficHistory.HistoryPoint;
 import dev.weir.json.StructuredOutput;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,7 @@ record HistoryHandler(AdminView node, TrafficHistory history) implements AdminHa
 
   @Override
   public AdminResponse handle(AdminRequest request) throws AdminException {
-    List<Point> points = history.after(request.number("since", 0, Long.MAX_VALUE));
+    List<HistoryPoint> points = history.after(request.number("since", 0, Long.MAX_VALUE));
     String asked = request.query("route");
     if (asked != null && !node.meters().routes().containsKey(asked)) {
       throw new AdminException(404, "The policy has no route of that name.");
@@ -30,14 +30,14 @@ record HistoryHandler(AdminView node, TrafficHistory history) implements AdminHa
     }
     return AdminResponse.json(
         new StructuredOutput()
-            .with("times", points.stream().map(Point::epochMillis).toList())
-            .with("total", series(points, Point::total))
+            .with("times", points.stream().map(HistoryPoint::epochMillis).toList())
+            .with("total", series(points, HistoryPoint::total))
             .with("routes", routes));
   }
 
-  private static List<String> busiest(List<Point> points) {
+  private static List<String> busiest(List<HistoryPoint> points) {
     Map<String, Long> requests = new TreeMap<>();
-    for (Point point : points) {
+    for (HistoryPoint point : points) {
       point.routes().forEach((name, each) -> requests.merge(name, each.requests(), Long::sum));
     }
     return requests.entrySet().stream()
@@ -48,10 +48,10 @@ record HistoryHandler(AdminView node, TrafficHistory history) implements AdminHa
   }
 
   private static StructuredOutput series(
-      List<Point> points, Function<Point, @Nullable TrafficStats> part) {
+      List<HistoryPoint> points, Function<HistoryPoint, @Nullable TrafficStats> part) {
     StructuredOutput series = new StructuredOutput();
-    for (TrafficStats.Fate fate : TrafficStats.Fate.values()) {
-      series.with(fate.label(), values(points, part, traffic -> traffic.count(fate)));
+    for (TrafficStats.OutcomeGroup group : TrafficStats.OutcomeGroup.values()) {
+      series.with(group.label(), values(points, part, traffic -> traffic.count(group)));
     }
     return series
         .with("p50_ms", values(points, part, traffic -> traffic.millisAt(0.5)))
@@ -59,11 +59,11 @@ record HistoryHandler(AdminView node, TrafficHistory history) implements AdminHa
   }
 
   private static List<@Nullable Object> values(
-      List<Point> points,
-      Function<Point, @Nullable TrafficStats> part,
+      List<HistoryPoint> points,
+      Function<HistoryPoint, @Nullable TrafficStats> part,
       Function<TrafficStats, @Nullable Object> measure) {
     List<@Nullable Object> values = new ArrayList<>();
-    for (Point point : points) {
+    for (HistoryPoint point : points) {
       TrafficStats traffic = part.apply(point);
       values.add(traffic == null ? null : measure.apply(traffic));
     }

@@ -3,10 +3,10 @@ package dev.weir.gateway.admin.api;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.explain.SettingFormatter;
-import dev.weir.gateway.admin.api.TableRowSelection.Rank;
+import dev.weir.gateway.admin.api.TableRowSelection.RowRank;
 import dev.weir.gateway.metrics.PrometheusSamples;
 import dev.weir.gateway.override.ActiveOverrides;
-import dev.weir.gateway.override.OverrideTarget.Kind;
+import dev.weir.gateway.override.OverrideTarget.OverriddenSetting;
 import dev.weir.identity.RecentTopKeys;
 import dev.weir.json.StructuredOutput;
 import dev.weir.policy.Limit;
@@ -15,13 +15,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The status's limits, with their top clients. */
-record LimitTable(CompiledPolicy plan, ActiveOverrides overlay, long now)
-    implements TableRowSelection.Table<CompiledLimit> {
+record LimitTable(CompiledPolicy policy, ActiveOverrides overlay, long now)
+    implements TableRowSelection.StatusTable<CompiledLimit> {
   private static final int CLIENTS_SHOWN = 10;
 
   @Override
   public List<CompiledLimit> all() {
-    return plan.limits();
+    return policy.limits();
   }
 
   @Override
@@ -30,9 +30,9 @@ record LimitTable(CompiledPolicy plan, ActiveOverrides overlay, long now)
   }
 
   @Override
-  public Rank rank(CompiledLimit limit) {
-    return new Rank(
-        overlay.has(Kind.MODE, name(limit)) || !limit.topKeys().refused().isEmpty(now),
+  public RowRank rank(CompiledLimit limit) {
+    return new RowRank(
+        overlay.has(OverriddenSetting.MODE, name(limit)) || !limit.topKeys().refused().isEmpty(now),
         (double)
             (limit.decisions(CompiledLimit.LimitOutcome.ALLOWED)
                 + limit.decisions(CompiledLimit.LimitOutcome.REFUSED)));
@@ -49,9 +49,9 @@ record LimitTable(CompiledPolicy plan, ActiveOverrides overlay, long now)
         .with("name", limit.fullName())
         .with("mode", limit.shadow() ? "shadow" : "enforce")
         .with("algorithm", limit.algorithm().label())
-        .with("rate", plan.policy().shown(SettingFormatter.rate(limit.rate(), limit.algorithm())))
+        .with("rate", policy.policy().shown(SettingFormatter.rate(limit.rate(), limit.algorithm())))
         .with("learn", learn(each.learned()))
-        .with("per", each.keyResolver().sources().stream().map(plan.policy()::shown).toList())
+        .with("per", each.keyResolver().sources().stream().map(policy.policy()::shown).toList())
         .with("shared", each.isShared())
         .with("decisions", decisions)
         .with("busiest", clients(each.topKeys().busiest()))
@@ -64,9 +64,10 @@ record LimitTable(CompiledPolicy plan, ActiveOverrides overlay, long now)
     }
     Limit limit = learned.limit();
     return new StructuredOutput()
-        .with("rate", plan.policy().shown(SettingFormatter.rate(learned.rate(), limit.algorithm())))
-        .with("min", plan.policy().shown(SettingFormatter.count(learned.rule().min(), limit)))
-        .with("max", plan.policy().shown(SettingFormatter.count(learned.rule().max(), limit)))
+        .with(
+            "rate", policy.policy().shown(SettingFormatter.rate(learned.rate(), limit.algorithm())))
+        .with("min", policy.policy().shown(SettingFormatter.count(learned.rule().min(), limit)))
+        .with("max", policy.policy().shown(SettingFormatter.count(learned.rule().max(), limit)))
         .with("following", learned.isFollowing())
         .with("steps", learned.history().known());
   }

@@ -8,7 +8,7 @@ import dev.weir.gateway.override.ActiveOverrides;
 import dev.weir.gateway.override.OverrideEntry;
 import dev.weir.gateway.override.OverrideRegistry;
 import dev.weir.gateway.override.OverrideTarget;
-import dev.weir.gateway.override.OverrideTarget.Kind;
+import dev.weir.gateway.override.OverrideTarget.OverriddenSetting;
 import dev.weir.json.StructuredOutput;
 import dev.weir.loader.SettingParser;
 import dev.weir.loader.schema.SpellingSuggester;
@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code PUT} and {@code DELETE} of each kind of override. */
 record OverrideHandlers(AdminView node) {
-  AdminResponse set(Kind kind, AdminRequest request) throws AdminException {
+  AdminResponse set(OverriddenSetting kind, AdminRequest request) throws AdminException {
     OverrideTarget subject = subject(kind, request.name());
-    // A misspelt ?for= would otherwise leave an override standing for ever.
+    // A misspelt ?for= would otherwise leave an override active for ever.
     request.refuseQueriesBut("for");
     Duration length = length(request.query("for"));
     Object value;
@@ -45,18 +45,18 @@ record OverrideHandlers(AdminView node) {
       AdminRequest request)
       throws AdminException {
     ActiveOverrides overlay = node.overrides().overlay();
-    if (overlay.rulings().size() >= OverrideRegistry.MAX_STANDING
+    if (overlay.rulings().size() >= OverrideRegistry.MAX_ACTIVE
         && !overlay.rulings().containsKey(subject)) {
       throw new AdminException(
           409,
-          OverrideRegistry.MAX_STANDING
+          OverrideRegistry.MAX_ACTIVE
               + " overrides are already in force. Move some into the policy.");
     }
     return response(subject, node.overrides().set(subject, value, length, request.peer()));
   }
 
   /** One whose route or limit has left the policy can still be lifted. */
-  AdminResponse lift(Kind kind, AdminRequest request) throws AdminException {
+  AdminResponse lift(OverriddenSetting kind, AdminRequest request) throws AdminException {
     request.refuseQueriesBut();
     OverrideTarget subject =
         node.overrides().overlay().has(kind, request.name())
@@ -67,9 +67,9 @@ record OverrideHandlers(AdminView node) {
   }
 
   /** Oldest first. */
-  List<StructuredOutput> list(ActiveOverrides overlay, CompiledPolicy plan) {
+  List<StructuredOutput> list(ActiveOverrides overlay, CompiledPolicy policy) {
     Set<OverrideTarget> present =
-        overlay.rulings().isEmpty() ? Set.of() : OverrideTarget.allIn(plan);
+        overlay.rulings().isEmpty() ? Set.of() : OverrideTarget.allIn(policy);
     return overlay.rulings().values().stream()
         .sorted(
             Comparator.comparingLong(OverrideEntry::setAt).thenComparing(r -> r.subject().path()))
@@ -77,17 +77,17 @@ record OverrideHandlers(AdminView node) {
             override ->
                 row(
                     override,
-                    override.subject().kind() == Kind.SPARED
-                        ? plan.policy().abuse() != null
+                    override.subject().kind() == OverriddenSetting.SPARED
+                        ? policy.policy().abuse() != null
                         : present.contains(override.subject())))
         .toList();
   }
 
-  private OverrideTarget subject(Kind kind, String name) throws AdminException {
-    if (kind == Kind.SPARED) {
+  private OverrideTarget subject(OverriddenSetting kind, String name) throws AdminException {
+    if (kind == OverriddenSetting.SPARED) {
       return new OverrideTarget(kind, AbuseHandlers.client(node, name).toString());
     }
-    Set<OverrideTarget> present = OverrideTarget.allIn(node.plan().get());
+    Set<OverrideTarget> present = OverrideTarget.allIn(node.compiledPolicy().get());
     // A path loses the doubled slash before the name of one of Weir's own limits.
     for (OverrideTarget subject :
         List.of(new OverrideTarget(kind, name), new OverrideTarget(kind, "/" + name))) {
@@ -95,11 +95,13 @@ record OverrideHandlers(AdminView node) {
         return subject;
       }
     }
-    if (kind == Kind.BREAKER && present.contains(new OverrideTarget(Kind.ENABLED, name))) {
+    if (kind == OverriddenSetting.BREAKER
+        && present.contains(new OverrideTarget(OverriddenSetting.ENABLED, name))) {
       throw new AdminException(
           409, "This route has no breaker. To stop its traffic, set its enabled to false.");
     }
-    Kind listed = kind == Kind.MODE ? Kind.MODE : Kind.ENABLED;
+    OverriddenSetting listed =
+        kind == OverriddenSetting.MODE ? OverriddenSetting.MODE : OverriddenSetting.ENABLED;
     List<String> names =
         present.stream()
             .filter(each -> each.kind() == listed)
@@ -109,7 +111,7 @@ record OverrideHandlers(AdminView node) {
     throw new AdminException(
         404,
         "The policy has no such "
-            + (kind == Kind.MODE ? "limit" : "route")
+            + (kind == OverriddenSetting.MODE ? "limit" : "route")
             + SpellingSuggester.among(name, names));
   }
 
@@ -121,7 +123,7 @@ record OverrideHandlers(AdminView node) {
     }
   }
 
-  private StructuredOutput response(OverrideTarget subject, OverrideRegistry.Reach reach) {
+  private StructuredOutput response(OverrideTarget subject, OverrideRegistry.Propagation reach) {
     OverrideEntry override = node.overrides().overlay().rulings().get(subject);
     String note =
         switch (reach) {
@@ -133,7 +135,7 @@ record OverrideHandlers(AdminView node) {
               "The store holds overrides that this version cannot read, so this applies on this"
                   + " node only.";
         };
-    String word = reach == OverrideRegistry.Reach.FLEET ? "fleet" : "node";
+    String word = reach == OverrideRegistry.Propagation.FLEET ? "fleet" : "node";
     return new StructuredOutput()
         .with("override", override == null ? null : row(override, true))
         .with("reach", note == null ? word : "pending")

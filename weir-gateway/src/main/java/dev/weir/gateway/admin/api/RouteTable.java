@@ -4,26 +4,26 @@ import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.route.CompiledRoute;
-import dev.weir.gateway.admin.api.TableRowSelection.Rank;
+import dev.weir.gateway.admin.api.TableRowSelection.RowRank;
 import dev.weir.gateway.metrics.GatewayMeters;
 import dev.weir.gateway.metrics.RouteMeter;
 import dev.weir.gateway.override.ActiveOverrides;
-import dev.weir.gateway.override.OverrideTarget.Kind;
+import dev.weir.gateway.override.OverrideTarget.OverriddenSetting;
 import dev.weir.json.StructuredOutput;
 import dev.weir.policy.Route;
 import java.util.List;
 
 /** The status's routes, and their total. */
 record RouteTable(
-    CompiledPolicy plan,
+    CompiledPolicy policy,
     ActiveOverrides overlay,
     GatewayMeters meters,
     TrafficHistory history,
     long now)
-    implements TableRowSelection.Table<CompiledRoute> {
+    implements TableRowSelection.StatusTable<CompiledRoute> {
   @Override
   public List<CompiledRoute> all() {
-    return plan.routes();
+    return policy.routes();
   }
 
   @Override
@@ -32,15 +32,15 @@ record RouteTable(
   }
 
   @Override
-  public Rank rank(CompiledRoute route) {
+  public RowRank rank(CompiledRoute route) {
     String name = name(route);
     BreakerStateMachine breaker = route.breaker();
-    TrafficHistory.Pace pace = history.of(name);
-    return new Rank(
-        overlay.has(Kind.ENABLED, name)
-            || overlay.has(Kind.BREAKER, name)
+    TrafficHistory.RecentRate pace = history.of(name);
+    return new RowRank(
+        overlay.has(OverriddenSetting.ENABLED, name)
+            || overlay.has(OverriddenSetting.BREAKER, name)
             || (breaker != null && breaker.state(now) != BreakerState.CLOSED)
-            || pace.lastSecond().count(TrafficStats.Fate.FAILED) > 0,
+            || pace.lastSecond().count(TrafficStats.OutcomeGroup.FAILED) > 0,
         pace.perSecond());
   }
 
@@ -52,11 +52,11 @@ record RouteTable(
     StructuredOutput row =
         new StructuredOutput()
             .with("name", route.name())
-            .with("group", group == null ? null : plan.policy().shown(group))
+            .with("group", group == null ? null : policy.policy().shown(group))
             .with("enabled", route.enabled())
             .with("maintenance", route.maintenance() != null)
             .with("breaker", breaker == null ? null : breaker.state(now).label())
-            .with("upstreams", route.upstreams().stream().map(plan.policy()::shown).toList());
+            .with("upstreams", route.upstreams().stream().map(policy.policy()::shown).toList());
     return withTraffic(
         row, TrafficStats.of(meters.routes().get(route.name())), history.of(route.name()));
   }
@@ -70,7 +70,7 @@ record RouteTable(
   }
 
   private static StructuredOutput withTraffic(
-      StructuredOutput row, TrafficStats ever, TrafficHistory.Pace pace) {
+      StructuredOutput row, TrafficStats ever, TrafficHistory.RecentRate pace) {
     TrafficStats last = pace.lastSecond();
     Double median = last.millisAt(0.5);
     return row.with("counts", ever.counts())

@@ -6,7 +6,7 @@ import dev.weir.gateway.admin.AdminHandler;
 import dev.weir.gateway.admin.AdminRequest;
 import dev.weir.gateway.admin.AdminResponse;
 import dev.weir.gateway.admin.PolicyStatus;
-import dev.weir.gateway.admin.api.TableRowSelection.Shown;
+import dev.weir.gateway.admin.api.TableRowSelection.SelectedRows;
 import dev.weir.gateway.metrics.LatencyHistogram;
 import dev.weir.gateway.metrics.PrometheusSamples;
 import dev.weir.gateway.override.ActiveOverrides;
@@ -37,14 +37,15 @@ final class StatusHandler implements AdminHandler {
   public AdminResponse handle(AdminRequest request) throws AdminException {
     TableRowSelection selection = TableRowSelection.of(request);
     long now = node.clock().nanos();
-    CompiledPolicy plan = node.plan().get();
-    Policy policy = plan.policy();
+    CompiledPolicy compiledPolicy = node.compiledPolicy().get();
+    Policy policy = compiledPolicy.policy();
     ActiveOverrides overlay = node.overrides().overlay();
-    RouteTable routeTable = new RouteTable(plan, overlay, node.meters(), history, now);
-    Shown routes = selection.from(routeTable);
-    Shown breakers = selection.from(new BreakerTable(routeTable, node.clock()));
-    Shown limits = selection.from(new LimitTable(plan, overlay, now));
-    Shown upstreams = selection.from(new UpstreamTable(plan, node.upstreams().get(), now));
+    RouteTable routeTable = new RouteTable(compiledPolicy, overlay, node.meters(), history, now);
+    SelectedRows routes = selection.from(routeTable);
+    SelectedRows breakers = selection.from(new BreakerTable(routeTable, node.clock()));
+    SelectedRows limits = selection.from(new LimitTable(compiledPolicy, overlay, now));
+    SelectedRows upstreams =
+        selection.from(new UpstreamTable(compiledPolicy, node.upstreams().get(), now));
     ServerSettings.AdminSettings admin = policy.server().admin();
     return AdminResponse.json(
         new StructuredOutput()
@@ -59,7 +60,7 @@ final class StatusHandler implements AdminHandler {
             .with("policy", policy(policy))
             .with("store", store(policy.store()))
             .with("maintenance", policy.maintenance() != null)
-            .with("overrides", overrides.list(overlay, plan))
+            .with("overrides", overrides.list(overlay, compiledPolicy))
             .with("total", routeTable.total())
             .with(
                 "matched",
@@ -72,7 +73,7 @@ final class StatusHandler implements AdminHandler {
             .with("breakers", breakers.rows())
             .with("limits", limits.rows())
             .with("upstreams", upstreams.rows())
-            .with("abuse", new FlagTable(node, now).outline(plan, selection))
+            .with("abuse", new FlagTable(node, now).outline(compiledPolicy, selection))
             .with("retry_after", buckets(node.meters().retryAfter())));
   }
 

@@ -16,23 +16,23 @@ record TableRowSelection(String match, int rows) {
   private static final int MAX_ROWS = 10_000;
 
   /** Those in trouble come first, then the busiest. */
-  record Rank(boolean troubled, double traffic) {
-    private static final Comparator<Rank> ORDER =
-        Comparator.comparing(Rank::troubled).thenComparingDouble(Rank::traffic).reversed();
+  record RowRank(boolean troubled, double traffic) {
+    private static final Comparator<RowRank> ORDER =
+        Comparator.comparing(RowRank::troubled).thenComparingDouble(RowRank::traffic).reversed();
   }
 
   /** One of the status's tables. */
-  interface Table<T> {
+  interface StatusTable<T> {
     List<T> all();
 
     String name(T item);
 
-    Rank rank(T item);
+    RowRank rank(T item);
 
     StructuredOutput row(T item);
   }
 
-  record Shown(int matched, List<StructuredOutput> rows) {}
+  record SelectedRows(int matched, List<StructuredOutput> rows) {}
 
   static TableRowSelection of(AdminRequest request) throws AdminException {
     return new TableRowSelection(
@@ -40,21 +40,21 @@ record TableRowSelection(String match, int rows) {
         (int) request.number("rows", USUAL_ROWS, MAX_ROWS));
   }
 
-  <T> Shown from(Table<T> table) {
+  <T> SelectedRows from(StatusTable<T> table) {
     List<T> matched =
         table.all().stream()
             .filter(item -> Latin1Text.fold(table.name(item)).contains(match))
             .toList();
     List<T> chosen = matched.size() <= rows ? matched : foremost(matched, table::rank);
-    return new Shown(matched.size(), chosen.stream().map(table::row).toList());
+    return new SelectedRows(matched.size(), chosen.stream().map(table::row).toList());
   }
 
   /** In their own order, so that rows do not jump about between two looks. */
-  private <T> List<T> foremost(List<T> items, Function<T, Rank> rank) {
-    List<Rank> ranks = items.stream().map(rank).toList();
+  private <T> List<T> foremost(List<T> items, Function<T, RowRank> rank) {
+    List<RowRank> ranks = items.stream().map(rank).toList();
     return IntStream.range(0, items.size())
         .boxed()
-        .sorted(Comparator.comparing(ranks::get, Rank.ORDER))
+        .sorted(Comparator.comparing(ranks::get, RowRank.ORDER))
         .limit(rows)
         .sorted()
         .map(items::get)

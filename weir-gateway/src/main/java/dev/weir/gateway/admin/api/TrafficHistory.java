@@ -29,7 +29,7 @@ final class TrafficHistory {
    *
    * @param whole whether every route that had traffic is here
    */
-  record Point(
+  record HistoryPoint(
       long epochMillis, TrafficStats total, Map<String, TrafficStats> routes, boolean whole) {
     /** Null if it is not known. */
     @Nullable TrafficStats of(String route) {
@@ -39,23 +39,23 @@ final class TrafficHistory {
   }
 
   /** The newest second, and a smoothed rate. */
-  record Pace(TrafficStats lastSecond, double perSecond) {
-    static final Pace IDLE = new Pace(TrafficStats.NONE, 0);
+  record RecentRate(TrafficStats lastSecond, double perSecond) {
+    static final RecentRate IDLE = new RecentRate(TrafficStats.NONE, 0);
 
-    private Pace then(TrafficStats traffic, double seconds) {
+    private RecentRate then(TrafficStats traffic, double seconds) {
       double kept = Math.exp(-seconds / SMOOTHING_SECONDS);
-      return new Pace(
+      return new RecentRate(
           traffic, perSecond * kept + (1 - kept) * (double) traffic.requests() / seconds);
     }
   }
 
   /** What a meter read last time. */
-  private static final class Track {
+  private static final class LastReading {
     private final RouteMeter meter;
     private TrafficStats seen = TrafficStats.NONE;
-    private Pace pace = Pace.IDLE;
+    private RecentRate pace = RecentRate.IDLE;
 
-    Track(RouteMeter meter) {
+    LastReading(RouteMeter meter) {
       this.meter = meter;
     }
 
@@ -70,16 +70,16 @@ final class TrafficHistory {
 
   private final GatewayMeters meters;
   private final Clock clock;
-  private final Map<String, Track> tracks = new HashMap<>();
-  private final Track unrouted;
-  private final ArrayDeque<Point> points = new ArrayDeque<>();
-  private Pace total = Pace.IDLE;
+  private final Map<String, LastReading> tracks = new HashMap<>();
+  private final LastReading unrouted;
+  private final ArrayDeque<HistoryPoint> points = new ArrayDeque<>();
+  private RecentRate total = RecentRate.IDLE;
   private long sampledAt;
 
   TrafficHistory(GatewayMeters meters, Clock clock) {
     this.meters = meters;
     this.clock = clock;
-    this.unrouted = new Track(meters.unrouted());
+    this.unrouted = new LastReading(meters.unrouted());
     this.sampledAt = clock.nanos();
   }
 
@@ -96,7 +96,7 @@ final class TrafficHistory {
     current.forEach(
         (name, meter) -> {
           TrafficStats traffic =
-              tracks.computeIfAbsent(name, n -> new Track(meter)).advance(seconds);
+              tracks.computeIfAbsent(name, n -> new LastReading(meter)).advance(seconds);
           if (traffic.requests() > 0) {
             active.put(name, traffic);
           }
@@ -109,7 +109,7 @@ final class TrafficHistory {
       points.removeFirst();
     }
     points.addLast(
-        new Point(
+        new HistoryPoint(
             clock.epochMillisAt(now),
             total.lastSecond,
             busiest(active),
@@ -117,17 +117,17 @@ final class TrafficHistory {
   }
 
   /** Oldest first. */
-  synchronized List<Point> after(long epochMillis) {
+  synchronized List<HistoryPoint> after(long epochMillis) {
     return points.stream().filter(point -> point.epochMillis > epochMillis).toList();
   }
 
-  synchronized Pace total() {
+  synchronized RecentRate total() {
     return total;
   }
 
-  synchronized Pace of(String route) {
-    Track track = tracks.get(route);
-    return track == null ? Pace.IDLE : track.pace;
+  synchronized RecentRate of(String route) {
+    LastReading track = tracks.get(route);
+    return track == null ? RecentRate.IDLE : track.pace;
   }
 
   private static Map<String, TrafficStats> busiest(Map<String, TrafficStats> routes) {

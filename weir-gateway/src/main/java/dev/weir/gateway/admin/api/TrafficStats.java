@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Requests by how they ended and how long they took. Immutable. */
 final class TrafficStats {
-  /** The endings, in as few kinds as a chart can show. */
-  enum Fate {
+  /** The outcomes, in as few kinds as a chart can show. */
+  enum OutcomeGroup {
     ALLOWED,
     REFUSED,
     SHED,
@@ -19,7 +19,7 @@ final class TrafficStats {
     FAILED,
     OTHER;
 
-    static Fate of(RequestOutcome outcome) {
+    static OutcomeGroup of(RequestOutcome outcome) {
       return switch (outcome) {
         case ALLOWED -> ALLOWED;
         case REFUSED, UNAUTHENTICATED, DENIED -> REFUSED;
@@ -34,10 +34,10 @@ final class TrafficStats {
     }
   }
 
-  private static final Fate[] FATES = Fate.values();
+  private static final OutcomeGroup[] OUTCOME_GROUPS = OutcomeGroup.values();
 
   static final TrafficStats NONE =
-      new TrafficStats(new long[FATES.length], new long[LatencyHistogram.LATENCY_BUCKETS]);
+      new TrafficStats(new long[OUTCOME_GROUPS.length], new long[LatencyHistogram.LATENCY_BUCKETS]);
 
   private final long[] counts;
   private final long[] durations;
@@ -52,8 +52,8 @@ final class TrafficStats {
     if (meter == null || meter.requests() == 0) {
       return NONE;
     }
-    long[] counts = new long[FATES.length];
-    meter.forEachEnding((outcome, count) -> counts[Fate.of(outcome).ordinal()] += count);
+    long[] counts = new long[OUTCOME_GROUPS.length];
+    meter.forEachOutcome((outcome, count) -> counts[OutcomeGroup.of(outcome).ordinal()] += count);
     return new TrafficStats(counts, meter.durations());
   }
 
@@ -65,8 +65,8 @@ final class TrafficStats {
     return new TrafficStats(sum(counts, earlier.counts, -1), sum(durations, earlier.durations, -1));
   }
 
-  long count(Fate fate) {
-    return counts[fate.ordinal()];
+  long count(OutcomeGroup group) {
+    return counts[group.ordinal()];
   }
 
   long requests() {
@@ -81,8 +81,8 @@ final class TrafficStats {
 
   StructuredOutput counts() {
     StructuredOutput outline = new StructuredOutput();
-    for (Fate fate : FATES) {
-      outline.with(fate.label(), count(fate));
+    for (OutcomeGroup group : OUTCOME_GROUPS) {
+      outline.with(group.label(), count(group));
     }
     return outline;
   }

@@ -3,7 +3,7 @@ package dev.weir.gateway.admin.api;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.CompiledPolicy;
-import dev.weir.gateway.admin.api.TableRowSelection.Rank;
+import dev.weir.gateway.admin.api.TableRowSelection.RowRank;
 import dev.weir.gateway.upstream.ServerGroup;
 import dev.weir.gateway.upstream.UpstreamState;
 import dev.weir.gateway.upstream.UpstreamState.ServerState;
@@ -15,30 +15,30 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The status's upstreams, with their servers and concurrency. */
-record UpstreamTable(CompiledPolicy plan, Map<String, ServerGroup> groups, long now)
-    implements TableRowSelection.Table<String> {
+record UpstreamTable(CompiledPolicy policy, Map<String, ServerGroup> groups, long now)
+    implements TableRowSelection.StatusTable<String> {
   @Override
   public List<String> all() {
-    // During a reload the groups may be a step ahead of the plan.
-    return plan.policy().upstreams().keySet().stream().filter(groups::containsKey).toList();
+    // During a reload the groups may be a step ahead of the compiled policy.
+    return policy.policy().upstreams().keySet().stream().filter(groups::containsKey).toList();
   }
 
   @Override
   public String name(String upstream) {
-    return plan.policy().shown(upstream);
+    return policy.policy().shown(upstream);
   }
 
   @Override
-  public Rank rank(String upstream) {
+  public RowRank rank(String upstream) {
     List<ServerState> servers = state(upstream).servers();
-    return new Rank(
+    return new RowRank(
         servers.stream().anyMatch(ServerState::isOut) || hasRegistryTrouble(upstream),
         servers.stream().mapToDouble(server -> (double) server.connections()).sum());
   }
 
   @Override
   public StructuredOutput row(String upstream) {
-    ConcurrencyGate gate = plan.gates().get(upstream);
+    ConcurrencyGate gate = policy.gates().get(upstream);
     UpstreamState state = state(upstream);
     return new StructuredOutput()
         .with("name", name(upstream))

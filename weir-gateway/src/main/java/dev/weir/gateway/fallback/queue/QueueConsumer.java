@@ -51,7 +51,7 @@ final class QueueConsumer {
 
   private static final int MAX_BACKUPS = 2 * MAX_UNACKED;
 
-  private interface Completion {
+  private interface MessageSettlement {
     void run() throws IOException;
   }
 
@@ -62,10 +62,10 @@ final class QueueConsumer {
   private final ParkedQueue parked;
   private final BrokerQueue queue;
   private final LongSupplier nanos;
-  private final BlockingQueue<Completion> completions = new LinkedBlockingQueue<>();
+  private final BlockingQueue<MessageSettlement> completions = new LinkedBlockingQueue<>();
   private final List<UnackedMessage> held = new ArrayList<>();
   private final DeliveryPacer pace = new DeliveryPacer();
-  private final DeliveryJudge judge = new DeliveryJudge();
+  private final DeliveryClassifier classifier = new DeliveryClassifier();
   private int inFlight;
   private long probeAt;
   private long restoreAt = Long.MIN_VALUE;
@@ -102,7 +102,7 @@ final class QueueConsumer {
   }
 
   private void runCompletions(long waitNanos) throws IOException, InterruptedException {
-    Completion completion = completions.poll(waitNanos, TimeUnit.NANOSECONDS);
+    MessageSettlement completion = completions.poll(waitNanos, TimeUnit.NANOSECONDS);
     for (; completion != null; completion = completions.poll()) {
       completion.run();
     }
@@ -216,8 +216,8 @@ final class QueueConsumer {
   private void responded(UnackedMessage message, int status, long now) throws IOException {
     inFlight--;
     message.busy = false;
-    DeliveryJudge.DeliveryVerdict verdict =
-        judge.judge(message, status, queue.settings().maxAttempts(), now);
+    DeliveryClassifier.DeliveryOutcome verdict =
+        classifier.classify(message, status, queue.settings().maxAttempts(), now);
     switch (verdict) {
       case DELIVERED -> {
         acknowledge(message);

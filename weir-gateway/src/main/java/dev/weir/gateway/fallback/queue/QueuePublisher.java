@@ -35,7 +35,7 @@ final class QueuePublisher implements BrokerWorker.ConnectionTask {
 
   private static final long COUNT_EVERY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private interface Send {
+  private interface PublishAction {
     CompletionStage<Boolean> on(QueueConnection connection) throws IOException;
   }
 
@@ -43,7 +43,7 @@ final class QueuePublisher implements BrokerWorker.ConnectionTask {
     final String queue;
     final long weight;
     final long maxMessages;
-    final Send send;
+    final PublishAction send;
 
     /** What the sender is told, which may be a refusal before the broker has replied. */
     final CompletableFuture<Boolean> stored = new CompletableFuture<>();
@@ -51,7 +51,7 @@ final class QueuePublisher implements BrokerWorker.ConnectionTask {
     /** Completes once the message no longer takes up memory. */
     final CompletableFuture<Boolean> settled = new CompletableFuture<>();
 
-    PendingPublish(String queue, byte[] body, long maxMessages, Send send) {
+    PendingPublish(String queue, byte[] body, long maxMessages, PublishAction send) {
       this.queue = queue;
       this.weight = (long) body.length + OVERHEAD_BYTES;
       this.maxMessages = maxMessages;

@@ -18,7 +18,7 @@ public final class RegistryReader {
   private static final int MAX_SERVERS = 10_000;
 
   /** {@code invalid} counts the instances whose address is no host and port. */
-  record Listing(List<Upstream.Server> servers, int invalid) {}
+  record InstanceListing(List<Upstream.Server> servers, int invalid) {}
 
   final DiscoverySettings settings;
   private final List<ServerSource> sources = new ArrayList<>();
@@ -33,7 +33,7 @@ public final class RegistryReader {
   }
 
   /** The exception's message is safe to show. */
-  Listing read() throws IOException {
+  InstanceListing read() throws IOException {
     for (int tried = 1; ; tried++) {
       ServiceQuery query = settings.queries().get(current);
       try {
@@ -47,13 +47,13 @@ public final class RegistryReader {
     }
   }
 
-  static Listing check(List<DiscoveredServer> found) throws IOException {
+  static InstanceListing check(List<DiscoveredServer> found) throws IOException {
     if (found.size() > MAX_SERVERS) {
       throw new IOException("it lists over " + MAX_SERVERS + " servers");
     }
     List<Upstream.Server> servers =
         found.stream().map(RegistryReader::entry).filter(Objects::nonNull).toList();
-    return new Listing(servers, found.size() - servers.size());
+    return new InstanceListing(servers, found.size() - servers.size());
   }
 
   private static Upstream.@Nullable Server entry(DiscoveredServer server) {

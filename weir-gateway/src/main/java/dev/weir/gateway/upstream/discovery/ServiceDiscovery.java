@@ -20,7 +20,7 @@ public final class ServiceDiscovery {
   private static final Logger LOG = LoggerFactory.getLogger(ServiceDiscovery.class);
 
   /** What uses the servers. It is called with its own lock held. */
-  public interface Owner {
+  public interface ServerListListener {
     void onServersChanged();
 
     boolean isFailing(Upstream.Url server);
@@ -35,7 +35,7 @@ public final class ServiceDiscovery {
   public record DiscoveryStatus(
       String source, String service, boolean up, int listed, int retained) {}
 
-  private final Owner owner;
+  private final ServerListListener owner;
   private final String upstream;
   private final Clock clock;
   private final KnownServers known = new KnownServers();
@@ -46,7 +46,8 @@ public final class ServiceDiscovery {
   private @Nullable String failure;
   private int invalid;
 
-  public ServiceDiscovery(Owner owner, String upstream, DiscoverySettings settings, Clock clock) {
+  public ServiceDiscovery(
+      ServerListListener owner, String upstream, DiscoverySettings settings, Clock clock) {
     this.owner = owner;
     this.upstream = upstream;
     this.settings = settings;
@@ -116,7 +117,7 @@ public final class ServiceDiscovery {
     }
   }
 
-  private void onList(RegistryReader.Listing listing) {
+  private void onList(RegistryReader.InstanceListing listing) {
     synchronized (owner) {
       if (!isWanted()) {
         return;

@@ -26,8 +26,8 @@ public final class PeriodicDnsLookup {
   private static final long MIN_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long MAX_PAUSE_AFTER_FAILURE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  /** Hears each result, on the lookup's loop. */
-  public interface Listener {
+  /** Receives each result, on the lookup's loop. */
+  public interface LookupListener {
     void onAddresses(List<InetAddress> addresses);
 
     /** The cause does not repeat the name. */
@@ -37,7 +37,7 @@ public final class PeriodicDnsLookup {
   private final WorkerLoop loop;
   private final String name;
   private final Upstream.Dns settings;
-  private final Listener listener;
+  private final LookupListener listener;
   private final Deadline next;
   private @Nullable DnsNameResolver resolver;
   private final TtlCapturingDnsCache ttl = new TtlCapturingDnsCache();
@@ -45,7 +45,7 @@ public final class PeriodicDnsLookup {
   private boolean stopped;
 
   private PeriodicDnsLookup(
-      WorkerLoop loop, String name, Upstream.Dns settings, Listener listener) {
+      WorkerLoop loop, String name, Upstream.Dns settings, LookupListener listener) {
     this.loop = loop;
     this.name = name;
     this.settings = settings;
@@ -55,7 +55,7 @@ public final class PeriodicDnsLookup {
 
   /** Starts on a loop of the NIO transport. Any thread may call this, and {@link #stop}. */
   public static PeriodicDnsLookup start(
-      WorkerLoop loop, String name, Upstream.Dns settings, Listener listener) {
+      WorkerLoop loop, String name, Upstream.Dns settings, LookupListener listener) {
     PeriodicDnsLookup lookup = new PeriodicDnsLookup(loop, name, settings, listener);
     loop.execute(lookup::ask);
     return lookup;
@@ -77,23 +77,23 @@ public final class PeriodicDnsLookup {
       resolver = newResolver();
     }
     ttl.clear();
-    Future<List<InetAddress>> answer = resolver.resolveAll(name);
-    answer.addListener(unused -> onAnswer(answer));
+    Future<List<InetAddress>> resolved = resolver.resolveAll(name);
+    resolved.addListener(unused -> onResolved(resolved));
   }
 
-  private void onAnswer(Future<List<InetAddress>> answer) {
+  private void onResolved(Future<List<InetAddress>> resolved) {
     if (stopped) {
       return;
     }
-    failures = answer.isSuccess() ? 0 : failures + 1;
+    failures = resolved.isSuccess() ? 0 : failures + 1;
     long pause =
-        answer.isSuccess()
+        resolved.isSuccess()
             ? Math.max(MIN_PAUSE_NANOS, ttl.nanos())
             : Math.min(MAX_PAUSE_AFTER_FAILURE_NANOS, failures * MIN_PAUSE_NANOS);
     next.set(loop.nanos() + Math.min(pause, settings.refresh().toNanos()));
-    if (answer.isSuccess()) {
-      listener.onAddresses(answer.getNow());
-    } else if (DnsNameResolver.isTransportOrTimeoutError(answer.cause())) {
+    if (resolved.isSuccess()) {
+      listener.onAddresses(resolved.getNow());
+    } else if (DnsNameResolver.isTransportOrTimeoutError(resolved.cause())) {
       listener.onFailure("no name server responded for its name");
     } else {
       listener.onFailure("its name is unknown");

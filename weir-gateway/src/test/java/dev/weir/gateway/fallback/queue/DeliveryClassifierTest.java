@@ -3,7 +3,7 @@ package dev.weir.gateway.fallback.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.fallback.WriteDeliverer;
-import dev.weir.gateway.fallback.queue.DeliveryJudge.DeliveryVerdict;
+import dev.weir.gateway.fallback.queue.DeliveryClassifier.DeliveryOutcome;
 import dev.weir.gateway.kit.MemoryBroker;
 import dev.weir.plugin.queue.QueuedWrite;
 import java.time.Instant;
@@ -15,17 +15,17 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DeliveryJudgeTest {
-  private final DeliveryJudge judge = new DeliveryJudge();
+  private final DeliveryClassifier judge = new DeliveryClassifier();
   private long now;
 
   @ParameterizedTest
   @ValueSource(ints = {WriteDeliverer.NOT_NOW, 408, 429, 502, 503, 504})
   void laterNeverUsesAnAttemptThoughOthersSucceed(int status) {
     UnackedMessage message = message(0);
-    assertThat(judge(message, status)).isEqualTo(DeliveryVerdict.WAIT);
+    assertThat(classify(message, status)).isEqualTo(DeliveryOutcome.WAIT);
     for (int i = 1; i < 1000; i++) {
-      judge(message(i), 200);
-      assertThat(judge(message, status)).isEqualTo(DeliveryVerdict.DEFER);
+      classify(message(i), 200);
+      assertThat(classify(message, status)).isEqualTo(DeliveryOutcome.DEFER);
     }
     assertThat(message.attempts).isZero();
     assertThat(message.dueAt - now).isEqualTo(60_000_000_000L);
@@ -34,15 +34,15 @@ class DeliveryJudgeTest {
   @ParameterizedTest
   @ValueSource(ints = {301, 400, 401, 404, 409})
   void aRejectionIsFinal(int status) {
-    assertThat(judge(message(0), status)).isEqualTo(DeliveryVerdict.DEAD);
+    assertThat(classify(message(0), status)).isEqualTo(DeliveryOutcome.DEAD);
   }
 
   @Test
   void aMessageThatHasFailedLeavesTheProbesOfAnOpenBreakerToOthers() {
     UnackedMessage message = message(0);
-    judge(message, 500);
+    classify(message, 500);
 
-    assertThat(judge(message, WriteDeliverer.NOT_NOW)).isEqualTo(DeliveryVerdict.DEFER);
+    assertThat(classify(message, WriteDeliverer.NOT_NOW)).isEqualTo(DeliveryOutcome.DEFER);
     assertThat(message.attempts).isOne();
   }
 
@@ -50,9 +50,9 @@ class DeliveryJudgeTest {
   void aLoneMessageUsesItsAttempts() {
     UnackedMessage message = message(0);
 
-    assertThat(List.of(judge(message, 500), judge(message, 501), judge(message, 500)))
+    assertThat(List.of(classify(message, 500), classify(message, 501), classify(message, 500)))
         .containsExactly(
-            DeliveryVerdict.ATTEMPT_USED, DeliveryVerdict.ATTEMPT_USED, DeliveryVerdict.DEAD);
+            DeliveryOutcome.ATTEMPT_USED, DeliveryOutcome.ATTEMPT_USED, DeliveryOutcome.DEAD);
   }
 
   @Test
@@ -61,7 +61,7 @@ class DeliveryJudgeTest {
         IntStream.range(0, 100).mapToObj(DeliveryJudgeTest::message).toList();
     for (UnackedMessage message : messages) {
       for (int i = 0; i < 100 && message.reason == null; i++) {
-        judge(message, 500);
+        classify(message, 500);
       }
     }
     assertThat(messages).filteredOn(message -> message.reason != null).hasSize(2);
@@ -72,15 +72,15 @@ class DeliveryJudgeTest {
     List<UnackedMessage> poison =
         IntStream.range(0, 6).mapToObj(DeliveryJudgeTest::message).toList();
     for (int round = 0; round < 4; round++) {
-      poison.forEach(message -> judge(message, 500));
-      judge(message(100 + round), 200);
+      poison.forEach(message -> classify(message, 500));
+      classify(message(100 + round), 200);
     }
     assertThat(poison).allMatch(message -> message.reason != null);
   }
 
-  private DeliveryVerdict judge(UnackedMessage message, int status) {
+  private DeliveryOutcome classify(UnackedMessage message, int status) {
     message.sentAt = ++now;
-    return judge.judge(message, status, 3, ++now);
+    return judge.classify(message, status, 3, ++now);
   }
 
   private static UnackedMessage message(int id) {

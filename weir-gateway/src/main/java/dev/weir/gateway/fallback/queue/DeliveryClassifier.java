@@ -9,8 +9,8 @@ import java.util.concurrent.TimeUnit;
  * What a response means for a message. A 500 may be the message's fault or the upstream's, and only
  * the other messages can tell: it uses up an attempt unless they fail too.
  */
-final class DeliveryJudge {
-  enum DeliveryVerdict {
+final class DeliveryClassifier {
+  enum DeliveryOutcome {
     DELIVERED,
     /** A dead letter. The message now has its reason. */
     DEAD,
@@ -33,34 +33,34 @@ final class DeliveryJudge {
   private final Set<String> failing = new HashSet<>();
   private long acceptedSentAt = Long.MIN_VALUE;
 
-  DeliveryVerdict judge(UnackedMessage message, int status, int maxAttempts, long now) {
+  DeliveryOutcome classify(UnackedMessage message, int status, int maxAttempts, long now) {
     if (status / 100 == 2) {
       acceptedSentAt = Math.max(acceptedSentAt, message.sentAt);
       failing.clear();
-      return DeliveryVerdict.DELIVERED;
+      return DeliveryOutcome.DELIVERED;
     }
     boolean later = TRY_LATER.contains(status);
     if (!later && status / 100 != 5) {
       message.reason = "status " + status;
-      return DeliveryVerdict.DEAD;
+      return DeliveryOutcome.DEAD;
     }
     boolean overtaken = acceptedSentAt > message.failedAt;
     message.failedAt = now;
     message.suspect |= overtaken;
-    // One that has failed by itself must not wait in front, where it would spoil a breaker's
+    // One that has failed by itself must not wait in front, where it would skew a breaker's
     // probes.
     if (later && !message.suspect && message.deferrals == 0) {
-      return DeliveryVerdict.WAIT;
+      return DeliveryOutcome.WAIT;
     }
     message.dueAt = now + DeliveryPacer.backOff(FIRST_PAUSE, LONGEST_PAUSE, ++message.deferrals);
     if (later || !(isAlone(message) || overtaken)) {
-      return DeliveryVerdict.DEFER;
+      return DeliveryOutcome.DEFER;
     }
     if (++message.attempts < maxAttempts) {
-      return DeliveryVerdict.ATTEMPT_USED;
+      return DeliveryOutcome.ATTEMPT_USED;
     }
     message.reason = "status " + status + " on attempt " + message.attempts;
-    return DeliveryVerdict.DEAD;
+    return DeliveryOutcome.DEAD;
   }
 
   private boolean isAlone(UnackedMessage message) {
