@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class DeliveryJudgeTest {
+class DeliveryClassifierTest {
   private final DeliveryClassifier judge = new DeliveryClassifier();
   private long now;
 
@@ -58,7 +58,7 @@ class DeliveryJudgeTest {
   @Test
   void anUpstreamThatFailsEverythingCostsTwoMessagesAtMostEvenIfTheyComeOneByOne() {
     List<UnackedMessage> messages =
-        IntStream.range(0, 100).mapToObj(DeliveryJudgeTest::message).toList();
+        IntStream.range(0, 100).mapToObj(DeliveryClassifierTest::message).toList();
     for (UnackedMessage message : messages) {
       for (int i = 0; i < 100 && message.reason == null; i++) {
         classify(message, 500);
@@ -70,7 +70,7 @@ class DeliveryJudgeTest {
   @Test
   void manyPoisonMessagesUseTheirAttemptsWhileOthersSucceed() {
     List<UnackedMessage> poison =
-        IntStream.range(0, 6).mapToObj(DeliveryJudgeTest::message).toList();
+        IntStream.range(0, 6).mapToObj(DeliveryClassifierTest::message).toList();
     for (int round = 0; round < 4; round++) {
       poison.forEach(message -> classify(message, 500));
       classify(message(100 + round), 200);
