@@ -99,6 +99,15 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
     }
   }
 
+  /** The reply that set the local share came before the real cost was known. */
+  @Override
+  public void settle(Charge charge, long cost, long nowNanos) {
+    if (cost > charge.cost() && hasLocalShare(charge)) {
+      LocalShare.take(charge, -Math.floorDiv(charge.cost() - cost, nodes()), nodes(), nowNanos);
+    }
+    delegate.settle(charge, cost, nowNanos);
+  }
+
   @Override
   public long failures() {
     return failures.sum();

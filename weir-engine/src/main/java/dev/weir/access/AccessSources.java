@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,6 +94,14 @@ public final class AccessSources {
       }
     }
     return List.copyOf(faults.values());
+  }
+
+  /** How many of the policy's files cannot be used as they now are. */
+  public long staleFiles() {
+    AccessCompiler files = current;
+    return Stream.concat(files.networks.values().stream(), files.passwords.values().stream())
+        .filter(FollowedFile::isStale)
+        .count();
   }
 
   /** Takes in the files that have changed. One thread calls it, about once a second. */

@@ -33,6 +33,7 @@ final class FollowedFile<T> {
   private FileVersion read;
   private FileVersion seen;
   private int pollsUnchanged;
+  private volatile boolean stale;
 
   /** Throws an {@link AccessFileException} if the file cannot be used. */
   FollowedFile(Path file, Function<Path, T> reader) {
@@ -45,6 +46,11 @@ final class FollowedFile<T> {
 
   T get() {
     return content;
+  }
+
+  /** Whether the file now holds something that cannot be used. */
+  boolean isStale() {
+    return stale;
   }
 
   /** Reads the file again once it has changed, and then stayed the same for a poll. */
@@ -60,7 +66,9 @@ final class FollowedFile<T> {
       if (now.equals(FileVersion.of(file))) {
         content = next;
       }
+      stale = false;
     } catch (AccessFileException e) {
+      stale = true;
       warnings.accept(e.getMessage() + "; what it held before still applies");
     }
     read = now;

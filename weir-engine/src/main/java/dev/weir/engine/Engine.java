@@ -94,6 +94,10 @@ public final class Engine {
     return keyMemory;
   }
 
+  public AccessSources accessSources() {
+    return accessSources;
+  }
+
   public IdentitySources identities() {
     return identities;
   }

@@ -89,6 +89,11 @@ public record AccessPolicy(
     }
   }
 
+  /** Whether clients themselves send their credentials in this header. */
+  public static boolean isLoginHeader(String name) {
+    return name.equalsIgnoreCase("authorization") || name.equalsIgnoreCase("cookie");
+  }
+
   /** Whether anyone may use the route. */
   public boolean isOpen() {
     return auth == null && allow.isEmpty() && deny.isEmpty();

@@ -16,6 +16,13 @@ public interface RequestView {
   /** The value of each header line with this lower-case name, in the order sent. */
   Iterator<? extends CharSequence> header(String name);
 
+  /**
+   * The same, with the spellings that have {@code _} for {@code -}, which CGI takes for this name.
+   */
+  default Iterator<? extends CharSequence> headerInAnySpelling(String name) {
+    return header(name);
+  }
+
   /** Whether a body follows. A protocol whose headers do not tell must say so itself. */
   default boolean hasBody() {
     Iterator<? extends CharSequence> lengths = header("content-length");

@@ -13,10 +13,15 @@ final class AccessAdvice {
   static @Nullable RouteProblem about(RouteCandidate way, List<RouteCandidate> others) {
     Route route = way.route;
     for (RouteCandidate other : others) {
-      if (other.index() == way.index()
-          || other.route.to().isEmpty()
-          || !other.route.access().isOpen()
-          || !mayMeetBoth(way, other)) {
+      if (other.index() == way.index() || other.route.to().isEmpty() || !mayMeetBoth(way, other)) {
+        continue;
+      }
+      if (outranksByHostOrScheme(way, other)) {
+        return problem(
+            "the access rules of route '%s' do not apply where route '%s' takes its paths to the same upstream",
+            way, other, "give both routes the same 'host' and 'scheme', or the same rules");
+      }
+      if (!other.route.access().isOpen()) {
         continue;
       }
       if (blocks(route)
@@ -32,7 +37,7 @@ final class AccessAdvice {
       if (!route.conditions().ips().isEmpty()
           && other.rank > way.rank
           && other.route.conditions().ips().isEmpty()
-          && !way.path.equals(other.path)
+          && !RouteOverlap.coversPaths(way.path, other.path)
           && RouteDestinations.shareAnUpstream(route, other.route)
           && RouteDestinations.changePathsAlike(route, other.route)
           && RouteOverlap.coversPaths(other.path, way.path)
@@ -48,7 +53,7 @@ final class AccessAdvice {
 
   /** Whether the route could need advice, so that the others are worth finding. */
   static boolean concerns(Route route) {
-    return !route.conditions().ips().isEmpty() || blocks(route);
+    return !route.conditions().ips().isEmpty() || blocks(route) || !route.access().isOpen();
   }
 
   /** A route that refuses everyone, beside others within its paths, is a deliberate default. */
@@ -56,6 +61,15 @@ final class AccessAdvice {
     return way.route.conditions().ips().isEmpty()
         && !way.matcher.testsFields()
         && RouteOverlap.coversPaths(way.path, other.path);
+  }
+
+  private static boolean outranksByHostOrScheme(RouteCandidate way, RouteCandidate other) {
+    return other.rank < way.rank
+        && !other.route.access().isAsStrictAs(way.route.access())
+        && RouteDestinations.shareAnUpstream(way.route, other.route)
+        && RouteDestinations.changePathsAlike(way.route, other.route)
+        && RouteOverlap.coversPaths(other.path, way.path)
+        && !RouteOverlap.coversPaths(way.path, other.path);
   }
 
   private static boolean blocks(Route route) {

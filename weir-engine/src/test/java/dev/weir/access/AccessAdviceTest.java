@@ -45,6 +45,16 @@ class AccessAdviceTest {
   }
 
   @Test
+  void aCatchAllThatWinsByItsHostIsNamed() throws PolicyException {
+    String admin =
+        "routes: { admin: { path: /admin/**, to: 'http://b:1', allow: { ips: [10.0.0.0/8] } }, ";
+
+    assertThat(warnings(admin + "site: { host: a.example, to: 'http://b:1' } }"))
+        .contains("do not apply where route 'site'");
+    assertThat(warnings(admin + "site: { host: a.example, to: 'http://other:1' } }")).isEmpty();
+  }
+
+  @Test
   void anOpenRouteThatAddsCredentialsIsPointedToAuth() throws PolicyException {
     String route =
         "routes: { llm: { to: 'http://b:1', set_headers: { Authorization: Bearer x }, %s } }";
@@ -84,6 +94,7 @@ class AccessAdviceTest {
         "auth: jwt | add 'jwt' at the top level",
         "auth: api_key | nothing says where the key is",
         "auth: [none, { basic: f }] | lets everyone in",
+        "auth: basic | { basic: FILE }",
         "auth: {} | needs 'basic' or 'forward'",
         "allow: {} | names nobody",
         "deny: { ips: [] } | the list is empty",

@@ -44,6 +44,7 @@ class FollowedFileTest {
     poll(list, 5);
 
     assertThat(list.get().contains(FIRST)).isTrue();
+    assertThat(list.isStale()).isTrue();
     assertThat(warnings).singleElement().asString().contains("line 3").doesNotContain("secret");
   }
 

@@ -20,6 +20,7 @@ import dev.weir.gateway.decision.DecisionPort;
 import dev.weir.gateway.fallback.queue.QueueRegistry;
 import dev.weir.gateway.listen.CompiledListener;
 import dev.weir.gateway.metrics.AbuseMetrics;
+import dev.weir.gateway.metrics.AccessMetrics;
 import dev.weir.gateway.metrics.BudgetMetrics;
 import dev.weir.gateway.metrics.GatewayMeters;
 import dev.weir.gateway.metrics.StoreMetrics;
@@ -123,6 +124,7 @@ public final class Gateway implements AutoCloseable {
                 queues::snapshots,
                 () -> StoreMetrics.of(stores.current()),
                 () -> AbuseMetrics.of(engine),
+                () -> AccessMetrics.of(engine.accessSources()),
                 () -> BudgetMetrics.of(loops.budget(), engine.keyMemory()),
                 telemetry::snapshots,
                 identities::snapshots));

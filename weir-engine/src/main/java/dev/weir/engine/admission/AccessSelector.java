@@ -10,6 +10,7 @@ import dev.weir.route.Router;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +65,7 @@ final class AccessSelector {
     RequestView request = context.request();
     RequestTarget target = context.target();
     List<String> urls = values(request, URL_OVERRIDES, List.of());
-    List<String> methods = values(request, METHOD_OVERRIDES, target.query("_method"));
+    List<String> methods = values(request, METHOD_OVERRIDES, methodsIn(target));
     if (urls.isEmpty() && methods.isEmpty()) {
       return router.isOnlyReading(target)
           ? List.of()
@@ -85,10 +86,18 @@ final class AccessSelector {
     return found;
   }
 
+  /** PHP reads a dot in a parameter's name as an underscore. */
+  private static List<String> methodsIn(RequestTarget target) {
+    List<String> dotted = target.query(".method");
+    return dotted.isEmpty()
+        ? target.query("_method")
+        : Stream.concat(dotted.stream(), target.query("_method").stream()).toList();
+  }
+
   private static List<String> values(RequestView request, List<String> headers, List<String> more) {
     List<String> values = more;
     for (int i = 0; i < headers.size(); i++) {
-      Iterator<? extends CharSequence> lines = request.header(headers.get(i));
+      Iterator<? extends CharSequence> lines = request.headerInAnySpelling(headers.get(i));
       if (lines.hasNext()) {
         List<String> longer = new ArrayList<>(values);
         lines.forEachRemaining(line -> longer.add(line.toString()));

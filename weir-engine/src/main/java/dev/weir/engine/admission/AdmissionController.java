@@ -207,7 +207,10 @@ public final class AdmissionController {
     if (check == null) {
       return null;
     }
-    AccessStatus status = check.allowsAddress() ? check.evaluate() : AccessStatus.FORBIDDEN;
+    if (!check.allowsAddress()) {
+      return RefusalReason.FORBIDDEN;
+    }
+    AccessStatus status = context.ambiguous ? AccessStatus.PASSED : check.evaluate();
     if (status == AccessStatus.NEEDS_PASSWORD_CHECK) {
       CompletableFuture<Boolean> checked = new CompletableFuture<>();
       check.verifyPassword(Runnable::run, () -> checked.complete(true));

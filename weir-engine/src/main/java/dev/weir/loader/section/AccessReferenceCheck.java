@@ -131,6 +131,14 @@ final class AccessReferenceCheck {
               "its access rules believe '%s', which any client can send; name clients by an API key or a claim"
                   .formatted(forged.label()));
     }
+    if (route.redirect() != null
+        && route.conditions().scheme() != null
+        && access.auth() != null
+        && !written.has(AccessSection.AUTH)) {
+      written
+          .slot()
+          .keyWarn("a request must send its credentials before it is redirected; add 'auth: none'");
+    }
     boolean addsCredentials =
         route.transform().setHeaders().entrySet().stream()
             .anyMatch(

@@ -1,5 +1,6 @@
 package dev.weir.loader.section;
 
+import dev.weir.loader.schema.JsonSchemaBuilder;
 import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.ScalarType;
 import dev.weir.loader.schema.SectionType;
@@ -17,6 +18,7 @@ import dev.weir.request.IpNetwork;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -28,6 +30,7 @@ final class AccessSection {
   /** One entry of an {@code auth}: a word, or the keys of {@code basic} or {@code forward}. */
   record AuthMethod(String word, @Nullable SectionValues keys) {}
 
+  private static final List<String> WORDS = List.of("api_key", "jwt", "none");
   private static final SettingKey<Path> BASIC =
       SettingKey.of(
               "basic",
@@ -50,9 +53,11 @@ final class AccessSection {
   static final SettingKey<List<LocatedValue<AuthMethod>>> AUTH =
       SettingKey.of(
               "auth",
-              ScalarType.choice(
-                      List.of("api_key", "jwt", "none"), List.of("api_key", "jwt", "none"))
-                  .then(word -> new AuthMethod(word, null))
+              ScalarType.of(
+                      "'api_key', 'jwt' or 'none'",
+                      "",
+                      JsonSchemaBuilder.orReference(JsonSchemaBuilder.of("enum", WORDS)),
+                      AccessSection::method)
                   .or(
                       new SectionType(
                               "auth",
@@ -108,6 +113,17 @@ final class AccessSection {
   static final AccessPolicy OPEN = new AccessPolicy(null, List.of(), List.of(), false);
 
   private AccessSection() {}
+
+  private static AuthMethod method(String text) {
+    String word = text.toLowerCase(Locale.ROOT);
+    if (!WORDS.contains(word)) {
+      throw new IllegalArgumentException(
+          "unknown value '"
+              + text
+              + "'; expected 'api_key', 'jwt', 'none', { basic: FILE } or { forward: URL }");
+    }
+    return new AuthMethod(word, null);
+  }
 
   /**
    * One level's rules, added to those above it.

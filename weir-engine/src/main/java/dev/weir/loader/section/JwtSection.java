@@ -105,7 +105,7 @@ final class JwtSection {
           new SectionType(
               "jwt",
               "'jwt'",
-              "Which tokens `claim:` accepts. A request with any other has no claims, and is not refused for that.",
+              "Which tokens `claim:` accepts. A request with any other has no claims, and is refused for that only under `auth: jwt`.",
               List.of(
                   JWKS,
                   PUBLIC_KEY,

@@ -125,7 +125,10 @@ public final class HttpCache {
 
     for (int i = 0; i < headers.size(); i++) {
       RequestHeaderClassifier.HeaderRole role = classifier.roleOf(headers.name(i));
-      personal |= role == RequestHeaderClassifier.HeaderRole.CREDENTIAL;
+      // Under default_ttl the upstream may never have thought of caches, and so sends no Vary.
+      personal |=
+          role == RequestHeaderClassifier.HeaderRole.CREDENTIAL
+              || (role == RequestHeaderClassifier.HeaderRole.UNKNOWN && defaultTtlNanos > 0);
       if (role == RequestHeaderClassifier.HeaderRole.OVERRIDE) {
         client = client.withOverride(headers.name(i).toLowerCase(), headers.value(i));
       }

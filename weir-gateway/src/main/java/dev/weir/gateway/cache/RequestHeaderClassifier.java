@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class RequestHeaderClassifier {
   enum HeaderRole {
-    NONE,
+    /** Browsers, proxies and tools send it whoever the client is. */
+    NEUTRAL,
+    UNKNOWN,
     /** It is likely to say who the client is. */
     CREDENTIAL,
     /** Some frameworks take it for a part of the request line or the host, and send no Vary. */
@@ -26,6 +28,11 @@ final class RequestHeaderClassifier {
   private static final int MAX_REMEMBERED_LENGTH = 64;
   private static final Pattern ACCOUNT =
       Pattern.compile("account|customer|consumer|client-?id|email");
+  private static final Pattern NEUTRAL =
+      Pattern.compile(
+          "accept(-(charset|encoding|language))?|user-agent|referer|origin|content-type|dnt|save-data"
+              + "|sec-(fetch-.*|ch-.*|gpc|purpose)|upgrade-insecure-requests|x-requested-with|cdn-loop"
+              + "|cf-(connecting-ip|ipcountry|visitor)|true-client-ip|x-envoy-(internal|external-address)");
   private static final Pattern OVERRIDE =
       Pattern.compile(
           "x-forwarded-(?!for$).*|x-(http-)?(method|host)(-override)?|x-(original|rewrite)-(url|uri|host|method|proto)"
@@ -53,10 +60,16 @@ final class RequestHeaderClassifier {
     if (OVERRIDE.matcher(name).matches()) {
       return HeaderRole.OVERRIDE;
     }
+    AsciiString ascii = AsciiString.of(name);
+    if (NEUTRAL.matcher(name).matches()
+        || CacheHeaderRules.HARMLESS.has(ascii)
+        || CacheHeaderRules.ADDRESS.has(ascii)) {
+      return HeaderRole.NEUTRAL;
+    }
     return SecretKeys.namesCredential(name)
             || SecretKeys.namesSender(name)
             || ACCOUNT.matcher(name).find()
         ? HeaderRole.CREDENTIAL
-        : HeaderRole.NONE;
+        : HeaderRole.UNKNOWN;
   }
 }

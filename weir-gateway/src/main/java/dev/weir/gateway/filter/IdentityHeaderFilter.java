@@ -20,8 +20,6 @@ import java.util.stream.Stream;
  * cannot know which route a request took, so what any route to it sets is removed on all of them.
  */
 record IdentityHeaderFilter(Set<String> names) implements Filter {
-  /** Clients of other routes need these to log in. */
-  private static final Set<String> CREDENTIALS = Set.of("authorization", "cookie");
 
   /** For each upstream, in lower case, the headers that carry identity on some route to it. */
   static Map<String, Set<String>> byUpstream(Policy policy) {
@@ -31,7 +29,7 @@ record IdentityHeaderFilter(Set<String> names) implements Filter {
           Stream.concat(
                   copied(route.access()).stream(), route.transform().identityHeaders().stream())
               .map(name -> name.toLowerCase(Locale.ROOT))
-              .filter(name -> !CREDENTIALS.contains(name))
+              .filter(name -> !AccessPolicy.isLoginHeader(name))
               .toList();
       route
           .servingUpstreams()

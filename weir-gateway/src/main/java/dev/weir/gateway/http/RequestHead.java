@@ -4,7 +4,10 @@ import dev.weir.request.IpAddress;
 import dev.weir.request.RequestView;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +47,18 @@ public record RequestHead(
   @Override
   public Iterator<? extends CharSequence> header(String name) {
     return headers.valueStringIterator(name);
+  }
+
+  @Override
+  public Iterator<? extends CharSequence> headerInAnySpelling(String name) {
+    List<CharSequence> values = null;
+    for (int i = 0; i < headers.size(); i++) {
+      if (HeaderNames.sameLike(headers.name(i), name)) {
+        values = values == null ? new ArrayList<>() : values;
+        values.add(headers.value(i));
+      }
+    }
+    return values == null ? Collections.emptyIterator() : values.iterator();
   }
 
   @Override

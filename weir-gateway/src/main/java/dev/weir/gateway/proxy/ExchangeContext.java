@@ -12,6 +12,7 @@ import dev.weir.plugin.Request;
 import dev.weir.plugin.Response;
 import dev.weir.plugin.Subrequest;
 import dev.weir.route.PathRewrite;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An exchange as its filters see it. */
 final class ExchangeContext implements GatewayContext, Request {
+  /** A backstop, beside the upstream's own timeouts. */
+  private static final Duration MAX_SUBREQUEST_TIME = Duration.ofHours(1);
+
   private final Exchange exchange;
   private @Nullable Map<Class<?>, Object> states;
 
@@ -89,7 +93,8 @@ final class ExchangeContext implements GatewayContext, Request {
   public CompletionStage<Response> send(Subrequest request) {
     UpstreamTarget to = exchange.config.upstream(request.upstream());
     PluginGuard guard = exchange.currentFilter().guard();
-    Supplier<CompletableFuture<Response>> call = () -> SubrequestCall.start(exchange, to, request);
+    Supplier<CompletableFuture<Response>> call =
+        () -> SubrequestCall.start(exchange, to, request, MAX_SUBREQUEST_TIME);
     return guard == null ? call.get() : guard.send(call);
   }
 

@@ -8,48 +8,48 @@ import dev.weir.gateway.http.FilterHeaders;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.metrics.RequestOutcome;
-import dev.weir.gateway.transport.Deadline;
 import dev.weir.plugin.Headers;
 import dev.weir.plugin.Response;
 import dev.weir.plugin.Subrequest;
+import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.AccessPolicy.ForwardAuth;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Asks a route's {@code auth.forward} service about a request. It is sent a GET with the request's
  * headers and no body, and with the method and URL where Traefik and nginx's users put them.
  */
 final class ForwardAuthCall implements ResponseSource {
-  private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   private final Exchange exchange;
   private final AccessCheck access;
   private final ForwardAuth settings;
   private final CompletableFuture<Response> call;
-  private final Deadline deadline;
 
   private ForwardAuthCall(Exchange exchange) {
     this.exchange = exchange;
     this.access = requireNonNull(exchange.ticket.context().access());
     this.settings = requireNonNull(access.policy().forward());
-    this.deadline = exchange.loop.deadline(() -> exchange.guard(this::onUnavailable));
+
     this.call =
         SubrequestCall.start(
             exchange,
             exchange.config.upstream(settings.service()),
-            new Subrequest(settings.service(), "GET", "", headers(exchange), new byte[0]));
+            new Subrequest(settings.service(), "GET", "", headers(exchange, settings), new byte[0]),
+            TIMEOUT);
   }
 
   static void start(Exchange exchange) {
     ForwardAuthCall auth = new ForwardAuthCall(exchange);
     exchange.await(auth);
-    auth.deadline.set(exchange.loop.now() + TIMEOUT_NANOS);
+
     auth.call.thenAccept(response -> exchange.guard(() -> auth.onResponse(response)));
   }
 
-  private static Headers headers(Exchange exchange) {
+  private static Headers headers(Exchange exchange, ForwardAuth settings) {
     RequestContext context = exchange.ticket.context();
     FilterHeaders headers = new FilterHeaders(new HeaderList());
     ForwardedHeaders.writeRequest(
@@ -58,6 +58,10 @@ final class ForwardAuthCall implements ResponseSource {
         exchange.config.addressHeader,
         exchange.id(),
         headers);
+    // A service that echoes the request would otherwise vouch for what the client sent.
+    settings.copyHeaders().stream()
+        .filter(name -> !AccessPolicy.isLoginHeader(name))
+        .forEach(headers::remove);
     String uri = context.target(null);
     for (String prefix : List.of("X-Forwarded-", "X-Original-")) {
       headers.set(prefix + "Method", exchange.request.method());
@@ -68,10 +72,9 @@ final class ForwardAuthCall implements ResponseSource {
   }
 
   private void onResponse(Response response) {
-    deadline.cancel();
     exchange.await(null);
     if (response.status() >= 500) {
-      onUnavailable();
+      exchange.respond(ProblemResponse.AUTH_UNAVAILABLE, RequestOutcome.FAILED);
       return;
     }
     boolean passed = response.status() < 300;
@@ -86,13 +89,8 @@ final class ForwardAuthCall implements ResponseSource {
     exchange.resumeWith(passed ? null : response);
   }
 
-  private void onUnavailable() {
-    exchange.respond(ProblemResponse.AUTH_UNAVAILABLE, RequestOutcome.FAILED);
-  }
-
   @Override
   public void cancel() {
-    deadline.cancel();
     call.cancel(false);
   }
 }

@@ -29,6 +29,7 @@ import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import java.io.ByteArrayOutputStream;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,7 @@ final class SubrequestCall
   private final RequestHead head;
   private final byte[] requestBody;
   private final Deadline deadline;
+  private final long giveUpAt;
   private final CompletableFuture<Response> result = new CompletableFuture<>();
   private final ByteArrayOutputStream body = new ByteArrayOutputStream(0);
   private @Nullable ServerLease lease;
@@ -53,7 +55,9 @@ final class SubrequestCall
   private @Nullable ResponseHead response;
   private boolean reconnected;
 
-  private SubrequestCall(Exchange exchange, UpstreamTarget to, Subrequest request) {
+  private SubrequestCall(
+      Exchange exchange, UpstreamTarget to, Subrequest request, Duration maxWait) {
+    this.giveUpAt = exchange.loop.now() + maxWait.toNanos();
     this.loop = exchange.loop;
     this.ticket = exchange.ticket;
     this.to = to;
@@ -81,8 +85,8 @@ final class SubrequestCall
 
   /** Any thread may call this, but only the request's loop may cancel the result. */
   static CompletableFuture<Response> start(
-      Exchange exchange, UpstreamTarget to, Subrequest request) {
-    SubrequestCall call = new SubrequestCall(exchange, to, request);
+      Exchange exchange, UpstreamTarget to, Subrequest request, Duration maxWait) {
+    SubrequestCall call = new SubrequestCall(exchange, to, request, maxWait);
     call.loop.execute(() -> UnexpectedErrorLog.run(call::begin, call::onError));
     return call.result;
   }
@@ -101,7 +105,7 @@ final class SubrequestCall
     if (next == null) {
       finish(ProblemResponse.NO_SERVER.forFilter());
     } else {
-      deadline.set(loop.now() + to.servers().timeouts().connect().toNanos());
+      allow(to.servers().timeouts().connect());
       next.connect(head, head.isSafe(), reconnected, this);
     }
   }
@@ -109,7 +113,7 @@ final class SubrequestCall
   @Override
   public void onStream(UpstreamStream open) {
     stream = open;
-    deadline.set(loop.now() + to.servers().timeouts().response().toNanos());
+    allow(to.servers().timeouts().response());
     String host = head.host() != null ? head.host() : requireNonNull(lease).authority();
     HeaderWriter out = open.startRequest(head, head.target(), host, this);
     ForwardedHeaders.copyEndToEnd(head.headers(), out);
@@ -137,7 +141,7 @@ final class SubrequestCall
     body.writeBytes(ByteBufUtil.getBytes(data));
     data.release();
     if (body.size() > MAX_BODY_BYTES) {
-      requireNonNull(lease).logFailure("its response to a filter's subrequest was over 1 MB");
+      requireNonNull(lease).logFailure("its response to a subrequest was over 1 MB");
       finish(ProblemResponse.BROKEN.forFilter());
     }
   }
@@ -147,6 +151,9 @@ final class SubrequestCall
     stream = null;
     ResponseHead whole = requireNonNull(response);
     int status = whole.status().code();
+    if (status >= 500) {
+      requireNonNull(lease).logFailure("it responded to a subrequest with " + status);
+    }
     requireNonNull(lease).recordOutcome(AttemptResult.response(status, 0), ticket);
     finish(
         status < 200 || status > 599
@@ -167,12 +174,15 @@ final class SubrequestCall
     }
   }
 
+  private void allow(Duration time) {
+    deadline.set(Math.min(giveUpAt, loop.now() + time.toNanos()));
+  }
+
   private void onTimeout() {
     if (stream == null) {
       requireNonNull(lease).onConnectTimedOut();
     } else {
-      requireNonNull(lease)
-          .logFailure("it did not respond to a subrequest within timeouts.response");
+      requireNonNull(lease).logFailure("it did not respond to a subrequest in time");
     }
     fail(
         ProblemResponse.TIMED_OUT,
@@ -194,7 +204,7 @@ final class SubrequestCall
 
   @Override
   public void onError(Throwable cause) {
-    loop.failures().report("A filter's subrequest", cause);
+    loop.failures().report("A subrequest", cause);
     finish(ProblemResponse.BROKEN.forFilter());
   }
 

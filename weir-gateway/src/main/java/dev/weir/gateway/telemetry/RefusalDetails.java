@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param route its name, or empty
  * @param policy the name of the limit, upstream or route whose rule applied
+ * @param cause of a refusal by an access rule
  */
-record RefusalDetails(RefusalType type, String route, String policy) {
+record RefusalDetails(RefusalType type, String route, String policy, @Nullable String cause) {
   enum RefusalType {
     RATE_LIMIT("rate_limit", "limit_spent"),
     MISSING_KEY("missing_key", "key_missing"),
@@ -61,14 +62,14 @@ record RefusalDetails(RefusalType type, String route, String policy) {
         && (type == RefusalType.SHED || type == RefusalType.UPSTREAM_FAILED)) {
       policy = route.route().to().get(ticket.context().splitIndex()).upstream();
     }
-    return new RefusalDetails(type, served.routeName(), policy);
+    return new RefusalDetails(
+        type, served.routeName(), policy, denial == null ? null : denial.cause());
   }
 
   /** For a limit, what it counts by; otherwise a word for the cause. */
   String triggeredBy(CompletedRequest served) {
     if (served.outcome() != RequestOutcome.REFUSED) {
-      AccessDenial denial = denial(served);
-      return denial == null ? type.trigger : denial.cause();
+      return cause == null ? type.trigger : cause;
     }
     Limit limit = limit(served);
     return limit.per().isEmpty()

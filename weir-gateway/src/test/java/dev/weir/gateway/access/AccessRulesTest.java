@@ -101,6 +101,9 @@ class AccessRulesTest extends AccessFixture {
     assertThat(status("delete /files/1")).isEqualTo(401);
     assertThat(status("POST /files/1", "X-HTTP-Method-Override: delete")).isEqualTo(401);
     assertThat(status("POST /files/1?_method=DELETE")).isEqualTo(401);
+    assertThat(status("POST /files/1?.method=DELETE")).isEqualTo(401);
+    assertThat(status("POST /files/1", "X_HTTP-Method_Override: delete")).isEqualTo(401);
+    assertThat(status("GET /", "x_original_url: /api/ops")).isEqualTo(403);
     assertThat(status("GET /", "X-Original-URL: /api/ops")).isEqualTo(403);
     assertThat(status("GET /", "X-Beta: 0", "X-Beta: 1")).isEqualTo(401);
     assertThat(status("GET /api/ops", "Connection: Upgrade", "Upgrade: websocket")).isEqualTo(403);

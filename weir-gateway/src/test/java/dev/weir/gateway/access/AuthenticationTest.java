@@ -156,13 +156,14 @@ class AuthenticationTest extends AccessFixture {
         "access_log: %s/access\ndecision_log: %1$s/decisions\nroutes: { api: { to: BACKEND, auth: api_key } }"
             .formatted(folder));
 
+    ask("GET /");
     ask("GET /?token=wrong-0123456789");
     ask("GET /?token=pro-0123456789abcdef");
     gateway.close();
 
     assertThat(folder.resolve("decisions"))
         .content()
-        .contains("api/auth", "unknown_api_key")
+        .contains("api/auth", "no_credentials", "unknown_api_key")
         .doesNotContain("0123456789");
     assertThat(folder.resolve("access"))
         .content()

@@ -3,6 +3,7 @@ package dev.weir.gateway.access;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.kit.Backend;
+import dev.weir.gateway.kit.Log;
 import dev.weir.gateway.kit.Message;
 import dev.weir.gateway.kit.Wire;
 import java.io.IOException;
@@ -55,6 +56,7 @@ class ForwardAuthTest extends AccessFixture {
     assertThat(asked.header("X-Forwarded-Uri")).isEqualTo("/b?c");
     assertThat(asked.header("X-Forwarded-Host")).isEqualTo("shop.test");
     assertThat(asked.header("Content-Length")).isNull();
+    assertThat(asked.header("x_role")).isNull();
     assertThat(lastAtBackend().body()).isEqualTo("hi");
     assertThat(lastAtBackend().header("X-Name")).isEqualTo("acme");
     assertThat(lastAtBackend().fields().toString()).doesNotContain("root", "X-Other");
@@ -92,6 +94,7 @@ class ForwardAuthTest extends AccessFixture {
 
   @Test
   void anOutageGives503AndNoFallback() throws Exception {
+    Log log = closing(new Log());
     serveForward("", "fallback: [{ respond: { status: 200 } }]");
     Wire waiting = connect().send(Wire.request("GET /"));
     Wire hung = service.accept();
@@ -102,6 +105,7 @@ class ForwardAuthTest extends AccessFixture {
 
     service.answering(500, "bug");
     assertThat(status("GET /")).isEqualTo(503);
+    assertThat(log.lines("it did not respond to a subrequest in time")).hasSize(1);
     service.close();
     assertThat(status("GET /")).isEqualTo(503);
     assertThat(backend.requests()).isEmpty();

@@ -33,6 +33,18 @@ class HttpCacheTest extends HttpCacheFixture {
   }
 
   @Test
+  void underADefaultTtlAnyUnusualHeaderKeepsAResponseWithItsClient() throws IOException {
+    start(route("cache: { default_ttl: 5s }"));
+    respondWith(200);
+
+    assertThat(ask("GET /a", "X-Sid: alice").body()).isEqualTo("v1");
+    assertThat(ask("GET /a", "X-Sid: bob").body()).isEqualTo("v2");
+    assertThat(ask("GET /a", "User-Agent: one").body()).isEqualTo("v3");
+    assertThat(ask("GET /a", "User-Agent: two", "Sec-Fetch-Mode: cors").body()).isEqualTo("v3");
+    assertThat(ask("GET /a", "X-Sid: alice").body()).isEqualTo("v1");
+  }
+
+  @Test
   void responseIsReusedForTheTimeThatItOrTheRouteAllows() throws IOException {
     start(route("cache: { default_ttl: 5s }"));
     String table =

@@ -70,6 +70,19 @@ class ExactCountsTest extends FleetFixture {
   }
 
   @Test
+  void aBudgetThatASettledCostHasSpentStaysSpentWithoutRedis() throws IOException {
+    Redis redis = closing(Redis.start());
+    backend.answering(request -> Wire.response(200, "", "X-Used: 100"));
+    startOne(
+        store(redis.url(), PATIENT)
+            + "routes: { api: { to: BACKEND, limits: { l: { rate: 100/day, cost: { reserve: 5, settle: 'header:X-Used' } } } } }");
+    assertThat(ask("GET /").status()).isEqualTo(200);
+    redis.kill();
+    awaitEach(0, "weir_store_up");
+    assertThat(passing(3, "GET /")).isZero();
+  }
+
+  @Test
   void aRateOfZeroRefusesWithoutTheStore() throws IOException {
     Redis redis = closing(Redis.start());
     redis.kill();
