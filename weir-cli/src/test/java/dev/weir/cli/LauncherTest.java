@@ -99,9 +99,9 @@ class LauncherTest {
     script(
         "jdk/bin/java",
         """
-        case $* in *Rehearsal*) ;; *) printf '%s\\n' "$@"; exit ;; esac
-        echo made >> rehearsals
-        until [ -e go ] || [ ! -e rehearsals ]; do sleep 0.1; done
+        case $* in *ClassLoadingRun*) ;; *) printf '%s\\n' "$@"; exit ;; esac
+        echo made >> archive-runs
+        until [ -e go ] || [ ! -e archive-runs ]; do sleep 0.1; done
         for last; do :; done
         : > "$last/new"
         """);
@@ -113,7 +113,7 @@ class LauncherTest {
     write(temp.resolve("go"), "");
     awaitArchives(1);
     assertThat(finish(start(launcher)).out()).contains("-XX:SharedArchiveFile=" + cache + "/weir/");
-    assertThat(Files.readAllLines(temp.resolve("rehearsals"))).hasSize(1);
+    assertThat(Files.readAllLines(temp.resolve("archive-runs"))).hasSize(1);
 
     Files.setLastModifiedTime(
         root.resolve("weir-cli/target/weir.jar"), FileTime.fromMillis(4_000_000_000_000L));
