@@ -99,7 +99,7 @@ class LauncherTest {
     script(
         "jdk/bin/java",
         """
-        case $* in *ClassLoadingRun*) ;; *) printf '%s\\n' "$@"; exit ;; esac
+        case $* in *ClassArchiveTrainingRun*) ;; *) printf '%s\\n' "$@"; exit ;; esac
         echo made >> archive-runs
         until [ -e go ] || [ ! -e archive-runs ]; do sleep 0.1; done
         for last; do :; done
