@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** The users and the blocklists of the access benchmarks. */
+/** The users and the blocklists of the access benchmarks, which lie above each gateway's folder. */
 final class AccessFiles {
   static final String USERS = "users.htpasswd";
   private static final String BLOCKLIST = "blocklist-%s.txt";
@@ -22,9 +22,10 @@ final class AccessFiles {
   /** The top-level lines of a policy that has this feature. */
   static String policy(MeasuredFeature feature) {
     return switch (feature) {
-      case BASIC_AUTH -> "auth: { basic: " + USERS + " }\n";
+      case BASIC_AUTH -> "auth: { basic: ../" + USERS + " }\n";
       case JWT_AUTH -> "auth: jwt\n";
-      case DENY_TEN, DENY_MILLION -> "deny: { ips_file: " + BLOCKLIST.formatted(feature) + " }\n";
+      case DENY_TEN, DENY_MILLION ->
+          "deny: { ips_file: ../" + BLOCKLIST.formatted(feature) + " }\n";
       default -> "";
     };
   }

@@ -11,7 +11,7 @@ record NginxContender(String name) implements Contender {
   private static final int SLOTS_A_CALLER = 3;
 
   private static final String BASIC_AUTH =
-      "auth_basic weir; auth_basic_user_file " + AccessFiles.USERS + ";";
+      "auth_basic weir; auth_basic_user_file ../" + AccessFiles.USERS + ";";
 
   private static final String GZIP =
       "gzip on; gzip_comp_level 4; gzip_types application/json; gzip_vary on;";
