@@ -7,10 +7,10 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.breaker.BreakerSettings;
 import dev.weir.breaker.BreakerSettings.CallWindow;
 import dev.weir.breaker.BreakerSettings.TimeWindow;
+import dev.weir.breaker.BreakerStateChange;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.breaker.BreakerTrigger;
 import dev.weir.breaker.CallOutcome;
-import dev.weir.breaker.StateChange;
 import dev.weir.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -139,7 +139,7 @@ public final class CircuitBreaker {
     breaker.record(serial, ANY_CLIENT, outcome, now - startedAt, now);
   }
 
-  private static void notifyListener(Consumer<? super Change> listener, StateChange change) {
+  private static void notifyListener(Consumer<? super Change> listener, BreakerStateChange change) {
     State from = State.valueOf(change.from().name());
     try {
       listener.accept(new Change(from, State.valueOf(change.to().name()), change.reason()));

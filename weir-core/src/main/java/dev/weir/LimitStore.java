@@ -2,7 +2,7 @@ package dev.weir;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.share.RedisUrl;
 import dev.weir.share.SharedStore;
 import dev.weir.share.StoreSettings;
@@ -42,14 +42,14 @@ public final class LimitStore implements AutoCloseable {
     LOCAL,
     /** Grants it. */
     ALLOW,
-    /** Refuses it, as {@link Decision.Reason#STORE_UNAVAILABLE}. */
+    /** Refuses it, as {@link Decision.Reason#STORE_AWAY}. */
     REFUSE
   }
 
   final SharedStore store;
-  final KeySeed seed;
+  final KeyHashSeed seed;
 
-  private LimitStore(SharedStore store, KeySeed seed) {
+  private LimitStore(SharedStore store, KeyHashSeed seed) {
     this.store = store;
     this.seed = seed;
   }
@@ -151,7 +151,7 @@ public final class LimitStore implements AutoCloseable {
               news -> log.log(System.Logger.Level.WARNING, news));
       return new LimitStore(
           SharedStore.withLocalLayers(store, Clock.system()),
-          KeySeed.ofLibraryFleet(prefix, secret));
+          KeyHashSeed.ofLibraryFleet(prefix, secret));
     }
   }
 }

@@ -5,7 +5,7 @@ import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
 import dev.weir.limit.ChargeFuture;
 import dev.weir.limit.CounterStore;
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
 import dev.weir.time.Clock;
@@ -16,7 +16,7 @@ class LocalLimit {
   final Algorithm algorithm;
   final Clock clock;
   private final LimitCounters counters;
-  private final KeySeed seed = KeySeed.random();
+  private final KeyHashSeed seed = KeyHashSeed.random();
 
   LocalLimit(Algorithm algorithm, LimitCounters counters, Clock clock) {
     this.algorithm = algorithm;

@@ -3,7 +3,7 @@ package dev.weir;
 import dev.weir.overload.BaselineLatency;
 import dev.weir.overload.ConcurrencyGate;
 import dev.weir.overload.ConcurrencySlot;
-import dev.weir.overload.SlotOutcome;
+import dev.weir.overload.ConcurrencySlotOutcome;
 import dev.weir.time.Clock;
 
 /**
@@ -24,7 +24,7 @@ final class PendingSlotDecision extends PendingDecision<Permit> implements Permi
     outcome.whenComplete(
         (permit, failure) -> {
           if (failure != null) {
-            gate.leave(pass, SlotOutcome.UNUSED, 0, clock.nanos());
+            gate.leave(pass, ConcurrencySlotOutcome.UNUSED, 0, clock.nanos());
           }
         });
   }
@@ -42,12 +42,12 @@ final class PendingSlotDecision extends PendingDecision<Permit> implements Permi
 
   @Override
   public void ended(long serial, long startedAt, Permit.PermitOutcome permitOutcome) {
-    SlotOutcome result =
+    ConcurrencySlotOutcome result =
         switch (permitOutcome) {
-          case SUCCESS -> SlotOutcome.SUCCEEDED;
-          case FAILURE -> SlotOutcome.FAILED;
-          case TIMEOUT -> SlotOutcome.TIMED_OUT;
-          case IGNORED -> SlotOutcome.UNUSED;
+          case SUCCESS -> ConcurrencySlotOutcome.SUCCEEDED;
+          case FAILURE -> ConcurrencySlotOutcome.FAILED;
+          case TIMEOUT -> ConcurrencySlotOutcome.TIMED_OUT;
+          case IGNORED -> ConcurrencySlotOutcome.UNUSED;
         };
     long now = clock.nanos();
     gate.leave(pass, result, now - startedAt, now);

@@ -1,6 +1,6 @@
 package dev.weir;
 
-import dev.weir.breaker.AsyncTasks;
+import dev.weir.breaker.AsyncCallRunner;
 import dev.weir.breaker.ExceptionClassifier;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -111,7 +111,7 @@ public final class Permit extends Decision implements AutoCloseable {
       ignore();
       return;
     }
-    AsyncTasks.start(
+    AsyncCallRunner.start(
         task,
         result,
         (value, thrown) -> {
@@ -121,7 +121,7 @@ public final class Permit extends Decision implements AutoCloseable {
             return;
           }
           try {
-            Throwable own = AsyncTasks.clientFailure(result);
+            Throwable own = AsyncCallRunner.clientFailure(result);
             endWith(own == null ? thrown : own, isFailure);
           } finally {
             result.completeExceptionally(thrown);

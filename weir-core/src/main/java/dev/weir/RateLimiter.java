@@ -3,7 +3,7 @@ package dev.weir;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.limit.Algorithm;
-import dev.weir.limit.KeyMemory;
+import dev.weir.limit.KeyTableMemoryBudget;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Period;
 import dev.weir.limit.Rate;
@@ -241,7 +241,7 @@ public final class RateLimiter {
           "a shared limiter counts on its store's clock; leave out clock() or shared()");
       LimitCounters counters = new LimitCounters(algorithm, rate.period(), zone, maxKeys, clock);
       if (maxKeys == LimitCounters.DEFAULT_MAX_KEYS) {
-        KeyMemory.ofHeap().shareAmong(List.of(counters));
+        KeyTableMemoryBudget.ofHeap().shareAmong(List.of(counters));
       }
       LocalLimit limit =
           store == null

@@ -4,10 +4,10 @@ import dev.weir.Decision.Reason;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
 import dev.weir.limit.ChargeFuture;
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.share.SharedStore;
 import dev.weir.time.Clock;
 import java.time.ZoneId;
@@ -19,8 +19,8 @@ final class SharedLimit extends LocalLimit {
   private static final String KEYED_BY = "library";
 
   private final SharedStore store;
-  private final KeySeed fleetSeed;
-  private final SharedKey.CounterNamespace space;
+  private final KeyHashSeed fleetSeed;
+  private final SharedCounterKey.CounterNamespace space;
   private final LimitStore.OnFailure onFailure;
 
   SharedLimit(
@@ -33,7 +33,8 @@ final class SharedLimit extends LocalLimit {
     super(algorithm, counters, Clock.system());
     this.store = store.store;
     this.fleetSeed = store.seed;
-    this.space = new SharedKey.CounterNamespace(name, KEYED_BY, algorithm, counters.period(), zone);
+    this.space =
+        new SharedCounterKey.CounterNamespace(name, KEYED_BY, algorithm, counters.period(), zone);
     this.onFailure = onFailure;
   }
 
@@ -57,7 +58,7 @@ final class SharedLimit extends LocalLimit {
     // Anyone may know the fleet's seed, so this node's table hashes the key again under its own.
     long own = key == LimitCounters.NO_KEY ? key : super.fingerprint(0, key);
     Charge charge = charge(own, rate, permits, maxWaitNanos);
-    charge.share(new SharedKey(space, key));
+    charge.share(new SharedCounterKey(space, key));
     long now = clock.nanos();
     ChargeFuture decision = new ChargeFuture();
     if (store.charge(new Charge[] {charge}, 1, now, decision)) {

@@ -29,7 +29,8 @@ class BenchTest {
               .configuration(entry.work(), new GatewayPorts(8080, 9000, 6379, 9901, 9001));
       Policy policy = PolicyLoader.load(text, entry.label(), name -> null).policy();
       BenchLimits rules = entry.work().rules();
-      int limits = rules.isShared() && rules.feature() != BenchLimits.Feature.QUOTAS ? 1 : 3;
+      int limits =
+          rules.isShared() && rules.feature() != BenchLimits.MeasuredFeature.QUOTAS ? 1 : 3;
       assertThat(policy.routes())
           .hasSize(entry.work().routes() + (row == BenchRow.WEBSOCKET ? 1 : 0))
           .allMatch(

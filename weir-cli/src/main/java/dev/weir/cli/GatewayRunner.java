@@ -1,7 +1,7 @@
 package dev.weir.cli;
 
 import dev.weir.gateway.Gateway;
-import dev.weir.gateway.telemetry.ProcessLog;
+import dev.weir.gateway.telemetry.AsyncStderrLog;
 import dev.weir.live.LearningLoop;
 import dev.weir.policy.ServerSettings;
 import dev.weir.policy.ServerSettings.Endpoint;
@@ -67,7 +67,7 @@ final class GatewayRunner {
    */
   static void drainOnSignal(GracefulShutdown server) {
     exitOnOutOfMemory(System.err);
-    ProcessLog log = ProcessLog.install();
+    AsyncStderrLog log = AsyncStderrLog.install();
     Runnable drain =
         () -> {
           try {

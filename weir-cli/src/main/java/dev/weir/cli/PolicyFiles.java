@@ -1,8 +1,8 @@
 package dev.weir.cli;
 
-import dev.weir.access.AccessSources;
+import dev.weir.access.AccessFileRegistry;
 import dev.weir.gateway.tls.CertificateCheck;
-import dev.weir.live.HistoryFileCheck;
+import dev.weir.live.UsageHistoryFileCheck;
 import dev.weir.loader.LoadedPolicy;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
@@ -51,7 +51,7 @@ final class PolicyFiles {
   }
 
   private static List<PolicyProblem> accessFileErrors(LoadedPolicy loaded) {
-    return AccessSources.check(loaded.policy()).stream()
+    return AccessFileRegistry.check(loaded.policy()).stream()
         .map(e -> loaded.about(e.file(), e.fault()))
         .toList();
   }
@@ -65,7 +65,7 @@ final class PolicyFiles {
 
   static ReferencedFileProblems readNamedFiles(LoadedPolicy loaded) {
     CertificateCheck certificates = CertificateCheck.of(loaded, Instant.now());
-    HistoryFileCheck histories = HistoryFileCheck.check(loaded, Instant.now());
+    UsageHistoryFileCheck histories = UsageHistoryFileCheck.check(loaded, Instant.now());
     return new ReferencedFileProblems(
         Stream.of(certificates.errors(), histories.errors(), accessFileErrors(loaded))
             .flatMap(List::stream)

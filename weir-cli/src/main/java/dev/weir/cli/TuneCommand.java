@@ -4,9 +4,9 @@ import dev.weir.limit.Rate;
 import dev.weir.loader.LoadedPolicy;
 import dev.weir.loader.value.RateTypes;
 import dev.weir.replay.RequestReplayer;
-import dev.weir.tune.CostWeights;
 import dev.weir.tune.PolicyTuner;
 import dev.weir.tune.TuneException;
+import dev.weir.tune.TuningCostWeights;
 import dev.weir.tune.TuningResult;
 import java.nio.file.Path;
 import java.util.List;
@@ -131,8 +131,8 @@ final class TuneCommand implements Callable<Integer> {
     if (budget != null && budget < 1) {
       throw new ParameterException(spec.commandLine(), "--budget must be at least 1");
     }
-    CostWeights weights =
-        new CostWeights(
+    TuningCostWeights weights =
+        new TuningCostWeights(
             weight("--refusal-weight", refusalWeight),
             weight("--abuse-weight", abuseWeight),
             weight("--overload-weight", overloadWeight));

@@ -7,15 +7,15 @@ import dev.weir.policy.TrustedProxies;
 import dev.weir.request.IpAddress;
 import dev.weir.request.IpNetwork;
 import dev.weir.route.ClientAddressResolver;
-import dev.weir.route.RequestOrigin;
+import dev.weir.route.ResolvedClientOrigin;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.util.List;
 
 /** Addresses, networks and {@code X-Forwarded-For}. */
 final class AddressProperties {
-  private static final RequestOrigin CALLER =
-      new RequestOrigin(IpAddress.parse("192.0.2.7"), false);
+  private static final ResolvedClientOrigin CALLER =
+      new ResolvedClientOrigin(IpAddress.parse("192.0.2.7"), false);
   private static final List<ClientAddressResolver> BEHIND_TWO_PROXIES =
       List.of(
           new ClientAddressResolver(new TrustedProxies(List.of(IpNetwork.parse("10.0.0.0/8")), 0)),

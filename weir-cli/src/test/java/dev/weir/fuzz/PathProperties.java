@@ -9,7 +9,7 @@ import dev.weir.request.Latin1Text;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
 import dev.weir.route.PathRewrite;
-import dev.weir.route.RequestOrigin;
+import dev.weir.route.ResolvedClientOrigin;
 import dev.weir.route.RouteCandidate;
 import dev.weir.route.Router;
 import java.util.List;
@@ -78,7 +78,8 @@ final class PathProperties {
 
   private static RouteCandidate route(RequestTarget target) {
     RequestView request = Inputs.request(target.forwarded());
-    RouteCandidate match = ROUTER.find(request, target, new RequestOrigin(request.peer(), false));
+    RouteCandidate match =
+        ROUTER.find(request, target, new ResolvedClientOrigin(request.peer(), false));
     require(match != null, "/** matches every path", target.path());
     return match;
   }

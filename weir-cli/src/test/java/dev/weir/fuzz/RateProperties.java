@@ -6,7 +6,7 @@ import static dev.weir.fuzz.Fuzzed.requireSame;
 import dev.weir.explain.SettingFormatter;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.value.RateTypes;
@@ -15,7 +15,7 @@ import java.time.Duration;
 
 /** Rates, durations, sizes and percentages. */
 final class RateProperties {
-  private static final ScalarType<Long> SIZE = NumberTypes.size("1B", "1TB");
+  private static final ScalarSettingType<Long> SIZE = NumberTypes.size("1B", "1TB");
 
   private RateProperties() {}
 
@@ -43,7 +43,7 @@ final class RateProperties {
   }
 
   /** Null for a refusal, which must be in Weir's words and not a library's. */
-  private static <T> T read(ScalarType<T> type, String text) {
+  private static <T> T read(ScalarSettingType<T> type, String text) {
     try {
       return type.parse(text);
     } catch (IllegalArgumentException e) {

@@ -4,8 +4,8 @@ import static dev.weir.fuzz.Fuzzed.requireSame;
 
 import dev.weir.engine.Engine;
 import dev.weir.gateway.http.HeaderList;
-import dev.weir.gateway.usage.UsageReader;
-import dev.weir.gateway.usage.UsageSources;
+import dev.weir.gateway.usage.ResponseCostReader;
+import dev.weir.gateway.usage.ResponseCostSources;
 import dev.weir.plugin.Headers;
 import dev.weir.request.Latin1Text;
 import dev.weir.time.FakeClock;
@@ -18,8 +18,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The usage in an answer that streams past. */
 final class UsageProperties {
-  private static final UsageSources PLAN =
-      UsageSources.of(
+  private static final ResponseCostSources PLAN =
+      ResponseCostSources.of(
           new Engine(new FakeClock())
               .apply(
                   Inputs.policy(
@@ -80,7 +80,7 @@ final class UsageProperties {
     AtomicLong used = new AtomicLong(-1);
     HeaderList head = new HeaderList();
     head.add("Content-Encoding", coding);
-    UsageReader reader = PLAN.read(head, (usage, n) -> used.set(n));
+    ResponseCostReader reader = PLAN.read(head, (usage, n) -> used.set(n));
     for (int at = 0; at < body.length; at += step) {
       reader.onData(ByteBuffer.wrap(body, at, Math.min(step, body.length - at)));
     }

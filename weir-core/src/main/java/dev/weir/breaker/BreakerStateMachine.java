@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * call.
  *
  * <p>A call may name its client. Where one client alone makes the calls that meet a trigger, the
- * breaker opens for that client and not for the others; see {@link ClientIsolation}.
+ * breaker opens for that client and not for the others; see {@link BreakerClientIsolation}.
  */
 public final class BreakerStateMachine {
   /** What {@link #acquire} gives in place of a permit. */
@@ -55,11 +55,11 @@ public final class BreakerStateMachine {
   private record StateSnapshot(
       BreakerState state, long generation, long until, long harmlessBelowNanos) {}
 
-  private final Consumer<StateChange> listener;
+  private final Consumer<BreakerStateChange> listener;
   private final LongAdder[] calls =
       Stream.generate(LongAdder::new).limit(CallOutcome.values().length).toArray(LongAdder[]::new);
   private final LongAdder rejections = new LongAdder();
-  private final AtomicLongArray openings = new AtomicLongArray(OpenReason.values().length);
+  private final AtomicLongArray openings = new AtomicLongArray(BreakerOpenReason.values().length);
 
   /** Its own successes that were put off. They are not in {@link #calls}. */
   private final LongAdder harmless = new LongAdder();
@@ -67,16 +67,16 @@ public final class BreakerStateMachine {
   private final LongAdder harmlessObserved = new LongAdder();
   private volatile StateSnapshot view = new StateSnapshot(CLOSED, 0, Long.MIN_VALUE, 0);
 
-  private final ClientIsolation isolation = new ClientIsolation();
+  private final BreakerClientIsolation isolation = new BreakerClientIsolation();
 
   // The lock guards everything from here on.
   private final Object lock = new Object();
-  private final ProbeSlots probes = new ProbeSlots();
-  private final List<StateChange> unreported = new ArrayList<>();
-  private final ArrayDeque<StateChange> recent = new ArrayDeque<>(0);
+  private final HalfOpenProbeSlots probes = new HalfOpenProbeSlots();
+  private final List<BreakerStateChange> unreported = new ArrayList<>();
+  private final ArrayDeque<BreakerStateChange> recent = new ArrayDeque<>(0);
   private boolean held;
   private BreakerSettings settings;
-  private TriggerEvaluator evidence;
+  private BreakerTriggerEvaluator evidence;
   private BreakerState state = CLOSED;
   private long time;
   private long serial;
@@ -87,7 +87,7 @@ public final class BreakerStateMachine {
   private int goodProbes;
 
   /** What the last trigger to be met would open the breaker for. */
-  private OpenReason lastReason = OpenReason.ERROR_RATE;
+  private BreakerOpenReason lastReason = BreakerOpenReason.ERROR_RATE;
 
   /**
    * A closed breaker.
@@ -95,11 +95,12 @@ public final class BreakerStateMachine {
    * @param listener told of each change of state, outside the lock, by the thread that notices it
    * @throws IllegalArgumentException if the settings are out of range
    */
-  public BreakerStateMachine(BreakerSettings settings, Consumer<StateChange> listener, long now) {
+  public BreakerStateMachine(
+      BreakerSettings settings, Consumer<BreakerStateChange> listener, long now) {
     settings.check();
     this.settings = settings;
     this.listener = listener;
-    evidence = new TriggerEvaluator(settings, now);
+    evidence = new BreakerTriggerEvaluator(settings, now);
     isolation.setBlockLength(settings.openFor());
     time = now;
   }
@@ -134,7 +135,7 @@ public final class BreakerStateMachine {
         if (seen.state != OPEN) {
           yield Math.max(1, isolation.blockedNanos(client, now));
         }
-        yield seen.until == RecentCallTotals.NEVER ? HELD_RETRY_NANOS : seen.until - now;
+        yield seen.until == BreakerWindowTotals.NEVER ? HELD_RETRY_NANOS : seen.until - now;
       }
     };
   }
@@ -181,7 +182,7 @@ public final class BreakerStateMachine {
       harmlessObserved.increment();
       return;
     }
-    List<StateChange> changes;
+    List<BreakerStateChange> changes;
     synchronized (lock) {
       catchUp(now);
       observedWhileOpen |= state == OPEN;
@@ -198,7 +199,7 @@ public final class BreakerStateMachine {
    */
   public void reconfigure(BreakerSettings next, long now) {
     next.check();
-    List<StateChange> changes;
+    List<BreakerStateChange> changes;
     synchronized (lock) {
       catchUp(now);
       settings = next;
@@ -214,14 +215,14 @@ public final class BreakerStateMachine {
    * closed with an empty window.
    */
   public void hold(@Nullable BreakerState wanted, long now) {
-    List<StateChange> changes;
+    List<BreakerStateChange> changes;
     synchronized (lock) {
       if (wanted == (held ? state : null)) {
         return;
       }
       catchUp(now);
       held = wanted != null;
-      evidence = new TriggerEvaluator(settings, time);
+      evidence = new BreakerTriggerEvaluator(settings, time);
       probes.clear();
       isolation.reset();
       if (wanted == null) {
@@ -235,7 +236,7 @@ public final class BreakerStateMachine {
   }
 
   /** The last changes of state, oldest first, as of the last time that the state was asked for. */
-  public List<StateChange> recentChanges() {
+  public List<BreakerStateChange> recentChanges() {
     synchronized (lock) {
       return List.copyOf(recent);
     }
@@ -261,7 +262,7 @@ public final class BreakerStateMachine {
   }
 
   /** Openings for this reason, ever, as of the last time that the state was asked for. */
-  public long openings(OpenReason reason) {
+  public long openings(BreakerOpenReason reason) {
     return openings.get(reason.ordinal());
   }
 
@@ -270,7 +271,7 @@ public final class BreakerStateMachine {
     if (now < seen.until) {
       return seen;
     }
-    List<StateChange> changes;
+    List<BreakerStateChange> changes;
     synchronized (lock) {
       catchUp(now);
       changes = publish();
@@ -324,7 +325,7 @@ public final class BreakerStateMachine {
     if (permit == seen.generation && !informative) {
       return;
     }
-    List<StateChange> changes;
+    List<BreakerStateChange> changes;
     synchronized (lock) {
       catchUp(now);
       boolean hadSlot = probes.release(permit);
@@ -386,8 +387,8 @@ public final class BreakerStateMachine {
     }
     isolation.onProbeEnded(client, !failed && !slow);
     if (failed || slow) {
-      String took = "a probe took " + TriggerEvaluator.time(latencyNanos);
-      open(OpenReason.PROBE, failed ? "a probe failed" : took, time);
+      String took = "a probe took " + BreakerTriggerEvaluator.time(latencyNanos);
+      open(BreakerOpenReason.PROBE, failed ? "a probe failed" : took, time);
     } else if (++goodProbes >= settings.closeAfter()) {
       close((goodProbes == 1 ? "a probe" : goodProbes + " probes") + " succeeded");
     }
@@ -430,14 +431,14 @@ public final class BreakerStateMachine {
   }
 
   private long openUntil() {
-    return held ? RecentCallTotals.NEVER : openSince + settings.openFor().toNanos();
+    return held ? BreakerWindowTotals.NEVER : openSince + settings.openFor().toNanos();
   }
 
   private void trip(BreakerTrigger met, long at) {
     String words = evidence.describe(met);
     lastReason = met.reason();
     if (isolation.onTrigger(evidence.badCallsBehind(met), at)) {
-      evidence = new TriggerEvaluator(settings, at);
+      evidence = new BreakerTriggerEvaluator(settings, at);
       moveTo(CLOSED, words + ", but " + ONE_CLIENT, at);
     } else {
       open(lastReason, words, at);
@@ -445,13 +446,13 @@ public final class BreakerStateMachine {
   }
 
   private void close(String reason) {
-    evidence = new TriggerEvaluator(settings, time);
+    evidence = new BreakerTriggerEvaluator(settings, time);
     probes.clear();
     isolation.dropSuspect();
     moveTo(CLOSED, reason, time);
   }
 
-  private void open(OpenReason reason, String words, long at) {
+  private void open(BreakerOpenReason reason, String words, long at) {
     openings.incrementAndGet(reason.ordinal());
     openSince = at;
     observedWhileOpen = false;
@@ -459,7 +460,7 @@ public final class BreakerStateMachine {
   }
 
   private void moveTo(BreakerState next, String reason, long at) {
-    StateChange change = new StateChange(state, next, reason, at);
+    BreakerStateChange change = new BreakerStateChange(state, next, reason, at);
     unreported.add(change);
     if (recent.size() == CHANGES_KEPT) {
       recent.removeFirst();
@@ -470,12 +471,12 @@ public final class BreakerStateMachine {
   }
 
   /** Ends a turn under the lock, and gives the changes to tell of once it is released. */
-  private List<StateChange> publish() {
+  private List<BreakerStateChange> publish() {
     makeDueChanges();
     long until =
         switch (state) {
-          case CLOSED -> held ? RecentCallTotals.NEVER : evidence.nextChange();
-          case HALF_OPEN -> RecentCallTotals.NEVER;
+          case CLOSED -> held ? BreakerWindowTotals.NEVER : evidence.nextChange();
+          case HALF_OPEN -> BreakerWindowTotals.NEVER;
           case OPEN -> openUntil();
         };
     long harmlessBelow = state == CLOSED ? evidence.harmlessBelowNanos() : 0;
@@ -488,7 +489,7 @@ public final class BreakerStateMachine {
     if (unreported.isEmpty()) {
       return List.of();
     }
-    List<StateChange> changes = List.copyOf(unreported);
+    List<BreakerStateChange> changes = List.copyOf(unreported);
     unreported.clear();
     return changes;
   }

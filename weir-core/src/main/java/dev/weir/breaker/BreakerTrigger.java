@@ -40,20 +40,20 @@ public record BreakerTrigger(
         || (!meanLatency.isZero() && latencyNanos >= meanLatency.toNanos());
   }
 
-  OpenReason reason() {
-    List<OpenReason> set = new ArrayList<>();
+  BreakerOpenReason reason() {
+    List<BreakerOpenReason> set = new ArrayList<>();
     if (consecutiveFailures > 0) {
-      set.add(OpenReason.CONSECUTIVE_FAILURES);
+      set.add(BreakerOpenReason.CONSECUTIVE_FAILURES);
     }
     if (errorRate > 0) {
-      set.add(OpenReason.ERROR_RATE);
+      set.add(BreakerOpenReason.ERROR_RATE);
     }
     if (slowRate > 0) {
-      set.add(OpenReason.SLOW_RATE);
+      set.add(BreakerOpenReason.SLOW_RATE);
     }
     if (!meanLatency.isZero()) {
-      set.add(OpenReason.MEAN_LATENCY);
+      set.add(BreakerOpenReason.MEAN_LATENCY);
     }
-    return set.size() == 1 ? set.get(0) : OpenReason.COMBINATION;
+    return set.size() == 1 ? set.get(0) : BreakerOpenReason.COMBINATION;
   }
 }

@@ -68,7 +68,7 @@ public final class PoliteClient extends HttpClient {
 
   private final PoliteClientSettings settings;
   private final PoliteClientCounters tally = new PoliteClientCounters();
-  private final Map<OriginKey, OriginQueue> origins = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<OriginKey, PerHostCallQueue> origins = new LinkedHashMap<>(16, 0.75f, true);
 
   private PoliteClient(PoliteClientSettings settings) {
     this.settings = settings;
@@ -181,14 +181,15 @@ public final class PoliteClient extends HttpClient {
   }
 
   /** The origin that was used longest ago makes way. Calls that wait for it keep it. */
-  private OriginQueue originOf(HttpRequest request) {
+  private PerHostCallQueue originOf(HttpRequest request) {
     URI uri = request.uri();
     boolean secure = "https".equalsIgnoreCase(uri.getScheme());
     int port = uri.getPort() >= 0 ? uri.getPort() : secure ? 443 : 80;
     String host = uri.getHost().toLowerCase(Locale.ROOT);
     OriginKey key = new OriginKey(secure, host, port, settings.paceBy().apply(request));
     synchronized (origins) {
-      OriginQueue origin = origins.computeIfAbsent(key, absent -> new OriginQueue(settings));
+      PerHostCallQueue origin =
+          origins.computeIfAbsent(key, absent -> new PerHostCallQueue(settings));
       if (origins.size() > MAX_ORIGINS) {
         origins.remove(origins.keySet().iterator().next());
       }

@@ -44,7 +44,7 @@ final class RetryingCall<T> {
 
   private final PoliteClientSettings settings;
   private final PoliteClientCounters tally;
-  private final OriginQueue origin;
+  private final PerHostCallQueue origin;
   private final HttpRequest request;
   private final BodyHandler<T> handler;
   private final @Nullable PushPromiseHandler<T> pushes;
@@ -60,7 +60,7 @@ final class RetryingCall<T> {
   RetryingCall(
       PoliteClientSettings settings,
       PoliteClientCounters tally,
-      OriginQueue origin,
+      PerHostCallQueue origin,
       HttpRequest request,
       BodyHandler<T> handler,
       @Nullable PushPromiseHandler<T> pushes) {
@@ -126,7 +126,8 @@ final class RetryingCall<T> {
   }
 
   void overflow() {
-    fail(new IOException(OriginQueue.MAX_WAITING + " calls are already waiting for " + host()));
+    fail(
+        new IOException(PerHostCallQueue.MAX_WAITING + " calls are already waiting for " + host()));
   }
 
   /** The caller's stages must not run in the midst of another call's response. */
@@ -180,20 +181,20 @@ final class RetryingCall<T> {
   }
 
   private static long mostJitter(long askedNanos) {
-    return Math.min(askedNanos / 4, OriginPacer.SECOND);
+    return Math.min(askedNanos / 4, PerHostRequestPacer.SECOND);
   }
 
   /** The wait that a refusal names: its Retry-After or, failing that, a spent limit's reset. */
   private static long askedNanos(
-      ResponseInfo info, @Nullable AdvertisedQuota quota, long epochMillis) {
+      ResponseInfo info, @Nullable ServerAdvertisedQuota quota, long epochMillis) {
     if (!RETRYABLE_STATUSES.contains(info.statusCode())) {
       return HttpTimeHeaders.NONE;
     }
     HttpHeaders headers = info.headers();
     long asked =
         HttpTimeHeaders.retryAfterNanos(
-            AdvertisedQuota.first(headers, "Retry-After"),
-            AdvertisedQuota.first(headers, "Date"),
+            ServerAdvertisedQuota.first(headers, "Retry-After"),
+            ServerAdvertisedQuota.first(headers, "Date"),
             epochMillis);
     boolean unspecified = asked == HttpTimeHeaders.NONE && info.statusCode() == 429;
     return unspecified && quota != null && quota.remaining() == 0 ? quota.resetNanos() : asked;
@@ -212,7 +213,7 @@ final class RetryingCall<T> {
     public BodySubscriber<T> apply(ResponseInfo info) {
       long now = settings.clock().nanos();
       long epochMillis = settings.clock().epochMillisAt(now);
-      AdvertisedQuota quota = AdvertisedQuota.read(info.headers(), epochMillis);
+      ServerAdvertisedQuota quota = ServerAdvertisedQuota.read(info.headers(), epochMillis);
       long asked = askedNanos(info, quota, epochMillis);
       boolean overLimit = info.statusCode() == 429;
       boolean retryable = RETRYABLE_STATUSES.contains(info.statusCode());

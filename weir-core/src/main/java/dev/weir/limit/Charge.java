@@ -32,8 +32,8 @@ public class Charge {
   boolean locked;
 
   // How a shared store is to count it, and that store's receipt.
-  private @Nullable SharedKey sharedKey;
-  private @Nullable SharedKey preferredKey;
+  private @Nullable SharedCounterKey sharedKey;
+  private @Nullable SharedCounterKey preferredKey;
   private boolean direct;
   private boolean costIsEstimate;
   private @Nullable Object sharedReceipt;
@@ -136,12 +136,12 @@ public class Charge {
   // What a store outside this process needs.
 
   /** Names the counter for a shared store. */
-  public final void share(SharedKey key) {
+  public final void share(SharedCounterKey key) {
     sharedKey = key;
   }
 
   /** Names a counter that this node neither leases nor keeps a copy of. */
-  public final void shareDirectly(SharedKey key) {
+  public final void shareDirectly(SharedCounterKey key) {
     sharedKey = key;
     direct = true;
   }
@@ -160,15 +160,15 @@ public class Charge {
   }
 
   /** Names a counter to charge in place of the shared one, if the store has it already. */
-  public final void prefer(@Nullable SharedKey key) {
+  public final void prefer(@Nullable SharedCounterKey key) {
     preferredKey = key;
   }
 
-  public final @Nullable SharedKey preferredKey() {
+  public final @Nullable SharedCounterKey preferredKey() {
     return preferredKey;
   }
 
-  public final @Nullable SharedKey sharedKey() {
+  public final @Nullable SharedCounterKey sharedKey() {
     return sharedKey;
   }
 

@@ -17,7 +17,7 @@ final class CounterArray {
   private final int count;
   private final int width;
   private final long[] words;
-  private final TableMemory memory;
+  private final KeyTableMemoryShare memory;
   private long bytes;
   private Rate commonRate = UNSET;
   private Rate @Nullable [] rates;

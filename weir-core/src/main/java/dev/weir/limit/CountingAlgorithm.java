@@ -17,7 +17,7 @@ abstract class CountingAlgorithm {
   static final long NEVER = Long.MAX_VALUE;
 
   /** What its table's cells take. Each table has a algorithm instance of its own. */
-  final TableMemory memory = new TableMemory();
+  final KeyTableMemoryShare memory = new KeyTableMemoryShare();
 
   static CountingAlgorithm of(Algorithm algorithm, Period period, ZoneId zone, Clock clock) {
     long micros = (period.nanos() + 999) / 1000;

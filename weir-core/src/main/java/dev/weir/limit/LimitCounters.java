@@ -11,10 +11,10 @@ import java.time.ZoneId;
  * goes into it; a limit with one counter uses {@link #NO_KEY}. The rate comes with each call and
  * must have this period. A key whose rate changes keeps what it has used.
  *
- * <p>A table is full at its cap, or when its {@link KeyMemory} is. If its period is under an hour,
- * it then drops keys that have used under half their allowance. Failing that, newcomers share
- * overflow counters. {@link Algorithm#IN_FLIGHT} has no cap, since it holds a key only while one of
- * its requests is open.
+ * <p>A table is full at its cap, or when its {@link KeyTableMemoryBudget} is. If its period is
+ * under an hour, it then drops keys that have used under half their allowance. Failing that,
+ * newcomers share overflow counters. {@link Algorithm#IN_FLIGHT} has no cap, since it holds a key
+ * only while one of its requests is open.
  */
 public final class LimitCounters {
   public static final int DEFAULT_MAX_KEYS = 1_000_000;

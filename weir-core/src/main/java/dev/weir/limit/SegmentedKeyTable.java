@@ -47,7 +47,7 @@ final class SegmentedKeyTable {
   private volatile int affordable = Integer.MAX_VALUE;
 
   /** Null until the table is half full. */
-  private volatile @Nullable NewKeyCounts newKeys;
+  private volatile @Nullable NewKeysPerClient newKeys;
 
   private volatile long storeFullUntil = Long.MIN_VALUE / 2;
 
@@ -88,7 +88,7 @@ final class SegmentedKeyTable {
     return algorithm;
   }
 
-  TableMemory memory() {
+  KeyTableMemoryShare memory() {
     return algorithm.memory;
   }
 
@@ -174,7 +174,7 @@ final class SegmentedKeyTable {
 
   /** Counts a key that the table lacks against its client, unless that has brought too many. */
   boolean tryCountNewKey(long client, long storeAllowance, long now) {
-    NewKeyCounts counts = newKeys;
+    NewKeysPerClient counts = newKeys;
     long capacity = capacity();
     long allowance =
         size.get() >= RESERVED_FROM * capacity ? capacity / FAIR_SHARE : Long.MAX_VALUE;
@@ -201,7 +201,7 @@ final class SegmentedKeyTable {
   private void watchNewKeys(long now) {
     double fullness = now < storeFullUntil ? 1 : (double) size.get() / (double) capacity();
     if (newKeys == null && fullness >= 0.5 && max != Integer.MAX_VALUE) {
-      newKeys = new NewKeyCounts(4 * sweepInterval, now);
+      newKeys = new NewKeysPerClient(4 * sweepInterval, now);
     } else if (newKeys != null && fullness < 0.4) {
       newKeys = null;
     }

@@ -5,8 +5,8 @@ package dev.weir.limit;
  *
  * <p>Above a count of 128, times round up to 1/128 of the period and equal times share an entry, so
  * a log holds about 128 entries whatever the count (twice that just after a count has crossed 128).
- * A log of one entry lives in the cell. Short of {@link KeyMemory}, a charge joins the newest
- * entry, which then expires with it.
+ * A log of one entry lives in the cell. Short of {@link KeyTableMemoryBudget}, a charge joins the
+ * newest entry, which then expires with it.
  */
 final class SlidingWindow extends CountingAlgorithm {
   private static final int EXACT_UP_TO = 128;

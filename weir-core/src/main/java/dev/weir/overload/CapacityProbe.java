@@ -5,7 +5,7 @@ package dev.weir.overload;
  * become slower with workers to spare, and a dip would shed calls for nothing. So the limit holds
  * for one window, which outlasts a pause, and then doubles for one.
  */
-final class CapacityProbe implements LimitExperiment {
+final class CapacityProbe implements ConcurrencyLimitExperiment {
   /**
    * Latency that rises by more than this share of the calls in flight, in logarithms, is a queue.
    */

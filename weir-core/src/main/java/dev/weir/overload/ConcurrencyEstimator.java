@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Given true baselines, each {@link LatencySampleWindow} yields the capacity. The hard part is
  * the baselines: under lasting overload every call queues, and a limiter that learns from those
  * calls drifts upward without end. So baselines are learnt only while demand is met. While the
- * limit is saturated they are held, and an {@link LimitExperiment} tells a slower backend from a
- * fuller one: a {@link BaselineProbe} under overload, and a {@link CapacityProbe} where there may
- * be no overload at all.
+ * limit is saturated they are held, and an {@link ConcurrencyLimitExperiment} tells a slower
+ * backend from a fuller one: a {@link BaselineLatencyProbe} under overload, and a {@link
+ * CapacityProbe} where there may be no overload at all.
  */
 final class ConcurrencyEstimator {
   private static final int FIRST_LIMIT = 16;
@@ -65,11 +65,11 @@ final class ConcurrencyEstimator {
   }
 
   private final LatencySampleWindow window = new LatencySampleWindow();
-  private final StartupPhase startup = new StartupPhase();
-  private final BaselineProbeSchedule schedule;
+  private final ConcurrencyStartupPhase startup = new ConcurrencyStartupPhase();
+  private final BaselineLatencyProbeSchedule schedule;
   private ConcurrencyBounds bounds;
   private EstimatorPhase phase = EstimatorPhase.STARTING;
-  private @Nullable LimitExperiment experiment;
+  private @Nullable ConcurrencyLimitExperiment experiment;
   private double limit;
   private double capacity;
 
@@ -95,7 +95,7 @@ final class ConcurrencyEstimator {
 
   ConcurrencyEstimator(ConcurrencyBounds bounds, Clock clock) {
     this.bounds = bounds;
-    this.schedule = new BaselineProbeSchedule(clock);
+    this.schedule = new BaselineLatencyProbeSchedule(clock);
     this.limit = bounds.clamp(FIRST_LIMIT);
     waryUntil = noProbeUntil = changedAt = clock.nanos();
     window.restart(changedAt);
@@ -146,31 +146,31 @@ final class ConcurrencyEstimator {
    */
   void ended(
       ConcurrencySlot call,
-      SlotOutcome result,
+      ConcurrencySlotOutcome result,
       long latencyNanos,
       int inFlight,
       double meanNanos,
       long now) {
     double usualNanos = window.usualNanos(call.kind);
     boolean isInformative =
-        result == SlotOutcome.FAILED
+        result == ConcurrencySlotOutcome.FAILED
             ? usualNanos > 0 && 2 * latencyNanos > usualNanos
-            : result != SlotOutcome.UNUSED;
+            : result != ConcurrencySlotOutcome.UNUSED;
     if (isInformative) {
       startup.onResponse();
     }
     if (bounds.isFixed()) {
       return;
     }
-    if (result == SlotOutcome.SUCCEEDED && winsSlot(latencyNanos < 2 * usualNanos)) {
+    if (result == ConcurrencySlotOutcome.SUCCEEDED && winsSlot(latencyNanos < 2 * usualNanos)) {
       limit = bounds.clamp(limit + 1);
     }
     if (window.skips(call, limit, meanNanos, now) || !isInformative) {
       return;
     }
-    window.add(call, latencyNanos, result == SlotOutcome.TIMED_OUT, now);
+    window.add(call, latencyNanos, result == ConcurrencySlotOutcome.TIMED_OUT, now);
     if (phase == EstimatorPhase.STEADY && schedule.isDue(now)) {
-      change(dip(BaselineProbe.routine(limit, capacity, isDoubtful), now), inFlight, now);
+      change(dip(BaselineLatencyProbe.routine(limit, capacity, isDoubtful), now), inFlight, now);
     } else if (isWindowFull(meanNanos, now)) {
       window.meetNewKinds();
       change(evaluate(inFlight, now), inFlight, now);
@@ -229,7 +229,7 @@ final class ConcurrencyEstimator {
       return limit;
     }
     if (window.isSaturated()) {
-      return dip(BaselineProbe.deep(window), now);
+      return dip(BaselineLatencyProbe.deep(window), now);
     }
     phase = EstimatorPhase.STEADY;
     capacity = window.work();
@@ -264,11 +264,11 @@ final class ConcurrencyEstimator {
     capacity = window.inFlight();
     boolean isYoung = ++startingWindows <= YOUNG_WINDOWS;
     if (window.hasBaselines() && window.leastStretch > QUEUED_AT_START) {
-      return dip(BaselineProbe.deep(window), now);
+      return dip(BaselineLatencyProbe.deep(window), now);
     }
     if (!isYoung && window.isStrained()) {
       easyRate = window.arrivalRate();
-      return window.isSaturated() ? dip(BaselineProbe.deep(window), now) : probe();
+      return window.isSaturated() ? dip(BaselineLatencyProbe.deep(window), now) : probe();
     }
     if (isYoung || window.stretch() < CALM_AT_START) {
       window.teach(1);
@@ -327,7 +327,7 @@ final class ConcurrencyEstimator {
         work < (SURPRISING_WORK - noise / 2) * proven || stretch < SURPRISING_STRETCH - noise;
     surprises = isSurprise ? surprises + 1 : 0;
     if ((proven == 0 && isQueueing) || surprises > 1) {
-      return dip(BaselineProbe.after(window, proven), now);
+      return dip(BaselineLatencyProbe.after(window, proven), now);
     }
     if (isSurprise) {
       return limit;
@@ -363,7 +363,7 @@ final class ConcurrencyEstimator {
     return limit;
   }
 
-  private double dip(BaselineProbe dip, long now) {
+  private double dip(BaselineLatencyProbe dip, long now) {
     phase = EstimatorPhase.EXPERIMENTING;
     experiment = dip;
     easyRate = 0;
@@ -372,14 +372,15 @@ final class ConcurrencyEstimator {
     return dip.limit();
   }
 
-  private double experimented(LimitExperiment running, long now) {
-    LimitExperiment.ExperimentResult finding = running.evaluate(window, limit() > bounds.min());
-    if (running instanceof BaselineProbe) {
+  private double experimented(ConcurrencyLimitExperiment running, long now) {
+    ConcurrencyLimitExperiment.ExperimentResult finding =
+        running.evaluate(window, limit() > bounds.min());
+    if (running instanceof BaselineLatencyProbe) {
       beWary(now);
     }
     return switch (finding) {
       case NOT_YET -> running.limit();
-      case FULL -> dip(BaselineProbe.after(window, 0), now);
+      case FULL -> dip(BaselineLatencyProbe.after(window, 0), now);
       case ROOM -> {
         noProbeUntil = running.limit() > limitBeforeProbe ? now + PROBE_GAP_NANOS : noProbeUntil;
         phase = EstimatorPhase.STEADY;
@@ -391,7 +392,7 @@ final class ConcurrencyEstimator {
         capacity = running.capacity();
         proven = capacity;
         hasFoundCapacity = true;
-        isDoubtful = finding == LimitExperiment.ExperimentResult.DOUBTFUL_CAPACITY;
+        isDoubtful = finding == ConcurrencyLimitExperiment.ExperimentResult.DOUBTFUL_CAPACITY;
         schedule.plan(now);
         yield above(capacity);
       }

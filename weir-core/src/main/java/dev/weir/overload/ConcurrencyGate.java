@@ -23,7 +23,7 @@ public final class ConcurrencyGate {
   private int latencies;
 
   /** Both cost memory, so a gate that has never been full or pushed back has neither. */
-  private @Nullable SlotQueue line;
+  private @Nullable ConcurrencyWaitQueue line;
 
   private @Nullable RetryAfterThrottle pushback;
 
@@ -67,7 +67,7 @@ public final class ConcurrencyGate {
       }
       pass.lookAgainAt =
           estimator.isBlind()
-              ? Math.min(pass.deadline, now + StartupPhase.DOUBLING_NANOS)
+              ? Math.min(pass.deadline, now + ConcurrencyStartupPhase.DOUBLING_NANOS)
               : pass.deadline;
       state = pass.state;
       toNotify = takeDecided();
@@ -81,13 +81,14 @@ public final class ConcurrencyGate {
    *
    * @param latencyNanos how long the backend took, or had taken when the call was given up
    */
-  public void leave(ConcurrencySlot pass, SlotOutcome result, long latencyNanos, long now) {
+  public void leave(
+      ConcurrencySlot pass, ConcurrencySlotOutcome result, long latencyNanos, long now) {
     ConcurrencySlot toNotify;
     synchronized (this) {
       if (pass.state == SlotState.WAITING) {
         line().remove(pass);
       } else if (pass.state == SlotState.ADMITTED) {
-        if (result == SlotOutcome.SUCCEEDED) {
+        if (result == ConcurrencySlotOutcome.SUCCEEDED) {
           latencies = Math.min(LATENCIES_IN_MEAN, latencies + 1);
           meanNanos += (latencyNanos - meanNanos) / latencies;
         }
@@ -167,7 +168,7 @@ public final class ConcurrencyGate {
     boolean isShedding = line().add(pass) && !(estimator.isRising(now) && ceiling > limit());
     long usual = isShedding ? overloadPatience() : burstPatience(now);
     pass.deadline = now + (pass.patience == ConcurrencySlot.AS_LOAD_ALLOWS ? usual : pass.patience);
-    if (line().size() > SlotQueue.MAX_WAITING) {
+    if (line().size() > ConcurrencyWaitQueue.MAX_WAITING) {
       ConcurrencySlot worst = line().worst();
       shed(worst);
       noteDecided(worst);
@@ -194,7 +195,7 @@ public final class ConcurrencyGate {
       if (next == null) {
         return;
       }
-      PriorityTier tier = line.remove(next);
+      SamePriorityWaiters tier = line.remove(next);
       if (now - next.arrivedAt > overloadPatience()) {
         tier.noteLongWait();
       }
@@ -222,9 +223,9 @@ public final class ConcurrencyGate {
     pass.state = SlotState.SHED;
   }
 
-  private SlotQueue line() {
+  private ConcurrencyWaitQueue line() {
     if (line == null) {
-      line = new SlotQueue();
+      line = new ConcurrencyWaitQueue();
     }
     return line;
   }

@@ -50,7 +50,7 @@ public final class ConcurrencySlot {
   public ConcurrencySlot(BaselineLatency kind, int priority, long client, Runnable decided) {
     this.kind = kind;
     this.priority = priority;
-    this.client = (int) client & (ClientSlotShares.CLIENTS - 1);
+    this.client = (int) client & (ClientConcurrencyShares.CLIENTS - 1);
     this.decided = decided;
   }
 

@@ -27,7 +27,7 @@ final class RetryAfterThrottle {
     double credit;
   }
 
-  private final long[] pausedUntil = new long[ClientSlotShares.CLIENTS];
+  private final long[] pausedUntil = new long[ClientConcurrencyShares.CLIENTS];
   private final NavigableMap<Integer, CallDemand> demands =
       new TreeMap<>(Comparator.reverseOrder());
   private long lastPauseEnds;

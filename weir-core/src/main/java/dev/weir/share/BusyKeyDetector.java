@@ -20,7 +20,7 @@ final class BusyKeyDetector {
   /** Counts a charge, and says whether it has made its key busy. Counting then starts again. */
   boolean count(Charge charge, long now) {
     long hash =
-        ForwardingSharedStore.hash((now / 2_000_000_000) << 32, ForwardingSharedStore.key(charge));
+        DelegatingSharedStore.hash((now / 2_000_000_000) << 32, DelegatingSharedStore.key(charge));
     int slot = (int) hash & (SLOTS - 1);
     int tag = (int) (hash >>> 32) & ~COUNT_MASK;
     int seen = slots[slot];

@@ -1,7 +1,7 @@
 package dev.weir.share;
 
 import dev.weir.limit.CounterReading;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * Reads and resets counters together with this node's state for them. Other nodes' leases are out
  * of its reach: they read as used, and last until they expire.
  */
-record LeaseAwareStoreAdmin(ForwardingSharedStore local, StoreAdmin remote) implements StoreAdmin {
+record LeaseAwareStoreAdmin(DelegatingSharedStore local, StoreAdmin remote) implements StoreAdmin {
   @Override
-  public CompletionStage<CounterReading> read(SharedKey key) {
+  public CompletionStage<CounterReading> read(SharedCounterKey key) {
     return remote
         .read(key)
         .thenApply(
@@ -24,7 +24,7 @@ record LeaseAwareStoreAdmin(ForwardingSharedStore local, StoreAdmin remote) impl
 
   /** The lease goes back first, or its permits would be taken off the new count. */
   @Override
-  public CompletionStage<CounterReading> forget(SharedKey key) {
+  public CompletionStage<CounterReading> forget(SharedCounterKey key) {
     local.dropLocalState(key);
     return remote.forget(key);
   }

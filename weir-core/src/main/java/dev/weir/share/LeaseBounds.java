@@ -21,7 +21,7 @@ final class LeaseBounds {
    * node would go on admitting requests from its lease after another node had spent the budget.
    */
   static boolean appliesTo(Charge charge) {
-    Algorithm algorithm = ForwardingSharedStore.key(charge).space().algorithm();
+    Algorithm algorithm = DelegatingSharedStore.key(charge).space().algorithm();
     return charge.rate().burst() >= MIN_BURST
         && charge.maxWaitMicros() == 0
         && !charge.isDirect()
@@ -42,7 +42,7 @@ final class LeaseBounds {
    */
   static long outageShare(Charge decided, int nodes) {
     long remaining = decided.remaining();
-    if (!appliesTo(decided) || !isWindow(ForwardingSharedStore.key(decided).space().algorithm())) {
+    if (!appliesTo(decided) || !isWindow(DelegatingSharedStore.key(decided).space().algorithm())) {
       return (remaining + nodes - 1) / nodes;
     }
     return (remaining - (nodes - 1) * lease(decided.rate(), remaining, nodes)) / nodes;
@@ -60,7 +60,7 @@ final class LeaseBounds {
    */
   static long pauseNanos(Charge charge, int nodes) {
     if (!appliesTo(charge)
-        || ForwardingSharedStore.key(charge).space().algorithm() != Algorithm.TOKEN_BUCKET) {
+        || DelegatingSharedStore.key(charge).space().algorithm() != Algorithm.TOKEN_BUCKET) {
       return 0;
     }
     Rate rate = charge.rate();

@@ -1,7 +1,7 @@
 package dev.weir.share;
 
 import dev.weir.limit.Charge;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.time.Clock;
 import java.util.Arrays;
 import java.util.Map;
@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
  * charged singly, as if there were none. Queueing behind a refill was rejected, because a refill
  * that is refused would cost each request a second round trip, just when the bucket is running out.
  */
-final class LeasingStore extends ForwardingSharedStore {
+final class LeasingStore extends DelegatingSharedStore {
   /** Busy keys beyond these are charged singly. */
   static final int MAX_LEASES = 65_536;
 
-  private final Map<SharedKey, PermitLease> leases = new ConcurrentHashMap<>();
+  private final Map<SharedCounterKey, PermitLease> leases = new ConcurrentHashMap<>();
   private final BusyKeyDetector busyKeys = new BusyKeyDetector();
 
   /** It has no thread until it is given the sweep. */
@@ -92,7 +92,7 @@ final class LeasingStore extends ForwardingSharedStore {
   }
 
   @Override
-  void dropLocalState(SharedKey key) {
+  void dropLocalState(SharedCounterKey key) {
     PermitLease lease = leases.remove(key);
     if (lease != null) {
       lease.end(clock.nanos());
@@ -101,7 +101,7 @@ final class LeasingStore extends ForwardingSharedStore {
   }
 
   @Override
-  long unspentPermits(SharedKey key) {
+  long unspentPermits(SharedCounterKey key) {
     PermitLease lease = leases.get(key);
     return lease == null ? 0 : lease.unspentPermits();
   }
@@ -167,7 +167,7 @@ final class LeasingStore extends ForwardingSharedStore {
   }
 
   /** The part of a request that no lease paid for, on its way to the store and back. */
-  private final class UnleasedCharges extends ForwardingStoreListener {
+  private final class UnleasedCharges extends DelegatingChargeListener {
     private final Charge[] all;
     private final Charge[] unleased;
     private final boolean mayRetry;

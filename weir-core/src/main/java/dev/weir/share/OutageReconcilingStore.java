@@ -2,9 +2,9 @@ package dev.weir.share;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
-import dev.weir.limit.LocalShare;
+import dev.weir.limit.OutageLocalShare;
 import dev.weir.limit.Rate;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.memory.HeapBudget;
 import dev.weir.time.Clock;
 import java.util.Collections;
@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Carries counts into an outage of the store, and out of it. Each reply updates the key's {@link
- * LocalShare}, which decides while the store cannot. What passes meanwhile is charged to the store
- * as soon as that is responsive, and before the key's next request.
+ * OutageLocalShare}, which decides while the store cannot. What passes meanwhile is charged to the
+ * store as soon as that is responsive, and before the key's next request.
  *
  * <p>A debt is kept until the store has taken it, since a store that is full rejects a new key. A
  * payment that gets no reply is not repeated, as it may have been applied, so none is sent to a
  * store whose calls are timing out.
  */
-final class OutageReconcilingStore extends ForwardingSharedStore {
+final class OutageReconcilingStore extends DelegatingSharedStore {
   private static final int BYTES_PER_DEBT = 256;
 
   /** Keys beyond these are counted on this node alone. */
@@ -56,10 +56,10 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
     }
   }
 
-  private final Map<SharedKey, UnreportedPermits> debts = new ConcurrentHashMap<>();
+  private final Map<SharedCounterKey, UnreportedPermits> debts = new ConcurrentHashMap<>();
 
   /** Each sweep goes on where the last one stopped, so that rejected debts starve no others. */
-  private Iterator<SharedKey> sweepCursor = Collections.emptyIterator();
+  private Iterator<SharedCounterKey> sweepCursor = Collections.emptyIterator();
 
   private volatile long sweepResumesAt = Long.MIN_VALUE;
   private final LongAdder failures = new LongAdder();
@@ -89,7 +89,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
       return;
     }
     if (!counted) {
-      LocalShare.take(charge, cost, nodes(), nowNanos);
+      OutageLocalShare.take(charge, cost, nodes(), nowNanos);
     }
     if (debts.size() < MAX_DEBTS || debts.containsKey(key(charge))) {
       debts.merge(
@@ -103,7 +103,8 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
   @Override
   public void settle(Charge charge, long cost, long nowNanos) {
     if (cost > charge.cost() && hasLocalShare(charge)) {
-      LocalShare.take(charge, -Math.floorDiv(charge.cost() - cost, nodes()), nodes(), nowNanos);
+      OutageLocalShare.take(
+          charge, -Math.floorDiv(charge.cost() - cost, nodes()), nodes(), nowNanos);
     }
     delegate.settle(charge, cost, nowNanos);
   }
@@ -114,7 +115,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
   }
 
   @Override
-  void dropLocalState(SharedKey key) {
+  void dropLocalState(SharedCounterKey key) {
     debts.remove(key);
   }
 
@@ -139,7 +140,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
   }
 
   /** Only what still counts here is owed: the rest has left its window, or has been refilled. */
-  private void pay(SharedKey key, long now) {
+  private void pay(SharedCounterKey key, long now) {
     UnreportedPermits debt = debts.get(key);
     if (debt == null
         || debt.paying
@@ -147,7 +148,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
         || !debts.replace(key, debt, new UnreportedPermits(debt.template, 0, true))) {
       return;
     }
-    long owed = Math.min(debt.unsent, LocalShare.used(debt.template, nodes(), now));
+    long owed = Math.min(debt.unsent, OutageLocalShare.used(debt.template, nodes(), now));
     if (owed == 0) {
       paymentEnded(key, 0);
     } else {
@@ -155,7 +156,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
     }
   }
 
-  private void paymentEnded(SharedKey key, long rejected) {
+  private void paymentEnded(SharedCounterKey key, long rejected) {
     if (rejected > 0) {
       sweepResumesAt = clock.nanos() + BACKOFF_NANOS;
     }
@@ -173,7 +174,7 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
         && algorithm != Algorithm.LEAKY_BUCKET;
   }
 
-  private final class ReplyListener extends ForwardingStoreListener {
+  private final class ReplyListener extends DelegatingChargeListener {
     private final Charge[] charges;
     private final int count;
 
@@ -199,7 +200,8 @@ final class OutageReconcilingStore extends ForwardingSharedStore {
       for (int i = 0; i < count; i++) {
         // A reply that does not hold a key's debt would make this node forget it too.
         if (hasLocalShare(charges[i]) && (debts.isEmpty() || !debts.containsKey(key(charges[i])))) {
-          LocalShare.follow(charges[i], LeaseBounds.outageShare(charges[i], nodes), nodes, now);
+          OutageLocalShare.follow(
+              charges[i], LeaseBounds.outageShare(charges[i], nodes), nodes, now);
         }
       }
     }

@@ -71,7 +71,7 @@ final class PermitLease {
   /** How fast a bucket drains. What a window frees is known only from the store's next reply. */
   private final double permitsPerNano;
 
-  private final UsageTrend trend;
+  private final WindowUsageTrend trend;
 
   private @Nullable PermitBlock current;
   private @Nullable PermitBlock next;
@@ -100,7 +100,7 @@ final class PermitLease {
 
   PermitLease(CounterStore store, Charge template, Clock clock) {
     this.clock = clock;
-    this.algorithm = ForwardingSharedStore.key(template).space().algorithm();
+    this.algorithm = DelegatingSharedStore.key(template).space().algorithm();
     this.store = store;
     this.template = template.withCost(template.cost());
     this.rate = template.rate();
@@ -112,7 +112,7 @@ final class PermitLease {
           case FIXED_WINDOW -> Math.min(WINDOW_LIFE_NANOS, period);
           default -> BUCKET_LIFE_NANOS;
         };
-    this.trend = new UsageTrend(rate, longestLife / 2);
+    this.trend = new WindowUsageTrend(rate, longestLife / 2);
     this.horizonNanos = HORIZON * (double) longestLife;
     this.permitsPerNano = algorithm == Algorithm.TOKEN_BUCKET ? (double) rate.count() / period : 0;
     this.demand = (double) cost * MIN_DEMAND;

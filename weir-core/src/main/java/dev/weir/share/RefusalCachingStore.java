@@ -3,9 +3,9 @@ package dev.weir.share;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
 import dev.weir.limit.LimitCounters;
-import dev.weir.limit.LocalShare;
+import dev.weir.limit.OutageLocalShare;
 import dev.weir.limit.Rate;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.time.Clock;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The table is a fixed array in which a newcomer takes its slot from whoever has it. Losing an
  * entry costs only calls.
  */
-final class RefusalCachingStore extends ForwardingSharedStore {
+final class RefusalCachingStore extends DelegatingSharedStore {
   private static final long MAX_NANOS = 1_000_000_000;
   private static final int SLOTS = 1 << 16;
   private static final int REFUND_SLOTS = 1 << 12;
@@ -81,7 +81,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
       if (isGlobal(charges[i]) && repeat(new Charge[] {charges[i]}, 1, now)) {
         for (int other = 0; other < count; other++) {
           if (other != i) {
-            LocalShare.estimate(charges[other], nodes(), now);
+            OutageLocalShare.estimate(charges[other], nodes(), now);
           }
         }
         return true;
@@ -127,12 +127,12 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   }
 
   @Override
-  void dropLocalState(SharedKey key) {
+  void dropLocalState(SharedCounterKey key) {
     invalidate(key, clock.nanos());
     super.dropLocalState(key);
   }
 
-  private void invalidate(SharedKey key, long now) {
+  private void invalidate(SharedCounterKey key, long now) {
     refundedBefore.accumulateAndGet(refundSlot(key), now + 1, Math::max);
   }
 
@@ -151,7 +151,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
     return true;
   }
 
-  private static int refundSlot(SharedKey key) {
+  private static int refundSlot(SharedCounterKey key) {
     return (int) hash(0, key) & (REFUND_SLOTS - 1);
   }
 
@@ -168,7 +168,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
 
   /** One limit's part of a refusal. It keeps no charge, which would keep an old policy alive. */
   private static final class CachedResult {
-    private final SharedKey key;
+    private final SharedCounterKey key;
     private final Rate rate;
     private final long cost;
     private final long maxWaitMicros;
@@ -217,7 +217,7 @@ final class RefusalCachingStore extends ForwardingSharedStore {
   }
 
   /** A request on its way to the store and back. */
-  private final class PendingStoreCall extends ForwardingStoreListener {
+  private final class PendingStoreCall extends DelegatingChargeListener {
     private final Charge[] charges;
     private final int count;
     private final boolean cacheGlobalLimits;

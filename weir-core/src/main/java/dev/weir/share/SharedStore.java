@@ -2,7 +2,7 @@ package dev.weir.share;
 
 import dev.weir.limit.Charge;
 import dev.weir.limit.CounterStore;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.time.Clock;
 import java.util.function.Consumer;
 
@@ -23,7 +23,7 @@ public interface SharedStore extends CounterStore, AutoCloseable {
    * @param clock the one whose times the charges come with
    */
   static SharedStore withLocalLayers(SharedStore store, Clock clock) {
-    return new PreferredKeyLookupStore(
+    return new ExistingKeyLookupStore(
         new LeasingStore(
                 new RefusalCachingStore(new OutageReconcilingStore(store, clock), clock), clock)
             .sweeping(),
@@ -38,7 +38,7 @@ public interface SharedStore extends CounterStore, AutoCloseable {
   /**
    * Whether a call for this key is likely to get a reply. It may be, although the store is not up.
    */
-  default boolean isResponsive(SharedKey key) {
+  default boolean isResponsive(SharedCounterKey key) {
     return isUp();
   }
 

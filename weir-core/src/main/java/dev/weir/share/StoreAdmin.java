@@ -1,7 +1,7 @@
 package dev.weir.share;
 
 import dev.weir.limit.CounterReading;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +19,10 @@ public interface StoreAdmin {
   @SuppressWarnings("ArrayRecordComponent")
   record OverridesDocument(byte @Nullable [] text, long epochMillis) {}
 
-  CompletionStage<CounterReading> read(SharedKey key);
+  CompletionStage<CounterReading> read(SharedCounterKey key);
 
   /** Resets a counter. */
-  CompletionStage<CounterReading> forget(SharedKey key);
+  CompletionStage<CounterReading> forget(SharedCounterKey key);
 
   /**
    * Stores any {@code next} text if {@code known} is still there, and returns what is stored then.

@@ -155,7 +155,7 @@ class BreakerModelTest {
       long millis = window.stream().mapToLong(Call::millis).sum();
       boolean errors =
           t.smoothing() > 0
-              ? smoothed >= t.errorRate() - RecentCallTotals.RATE_TOLERANCE
+              ? smoothed >= t.errorRate() - BreakerWindowTotals.RATE_TOLERANCE
               : t.errorRate() == 0 || (n >= enough && failures >= t.errorRate() * n);
       return inARow >= t.consecutiveFailures()
           && errors

@@ -25,15 +25,15 @@ class ClosingTest {
     rig.calls("..").is(HALF_OPEN).calls(".").is(CLOSED).calls("x").is(CLOSED);
     assertThat(rig.changes)
         .containsExactly(
-            new StateChange(CLOSED, OPEN, "2 of 2 calls failed", 0),
-            new StateChange(OPEN, HALF_OPEN, "the open time is over", 10 * SECOND),
-            new StateChange(HALF_OPEN, CLOSED, "3 probes succeeded", 10 * SECOND));
+            new BreakerStateChange(CLOSED, OPEN, "2 of 2 calls failed", 0),
+            new BreakerStateChange(OPEN, HALF_OPEN, "the open time is over", 10 * SECOND),
+            new BreakerStateChange(HALF_OPEN, CLOSED, "3 probes succeeded", 10 * SECOND));
   }
 
   @Test
   void aFailedProbeOpensItAgainAndTheCountOfGoodOnesStartsOver() {
     Rig rig = Rig.halfOpen(1).calls("..x").is(OPEN).pass(10).calls("..").is(HALF_OPEN);
-    assertThat(rig.breaker.openings(OpenReason.PROBE)).isEqualTo(1);
+    assertThat(rig.breaker.openings(BreakerOpenReason.PROBE)).isEqualTo(1);
   }
 
   @Test
@@ -129,7 +129,7 @@ class ClosingTest {
       rig.breaker.recordUnjudged(rig.permit(), ANY_CLIENT, SUCCESS, 0, rig.now);
     }
     rig.is(CLOSED);
-    assertThat(rig.breaker.openings(OpenReason.ERROR_RATE)).isEqualTo(1);
+    assertThat(rig.breaker.openings(BreakerOpenReason.ERROR_RATE)).isEqualTo(1);
   }
 
   @Test

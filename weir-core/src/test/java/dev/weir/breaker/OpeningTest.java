@@ -62,7 +62,7 @@ class OpeningTest {
       BreakerTrigger trigger, String calls, String label, String words) {
     Rig rig = new Rig(last(10), 10, trigger).calls(calls).is(OPEN);
     assertThat(rig.lastReason()).isEqualTo(words);
-    for (OpenReason reason : OpenReason.values()) {
+    for (BreakerOpenReason reason : BreakerOpenReason.values()) {
       assertThat(rig.breaker.openings(reason))
           .isEqualTo(reason.name().equalsIgnoreCase(label) ? 1 : 0);
     }
@@ -138,7 +138,9 @@ class OpeningTest {
   @Test
   void changesAreDatedWhenTheyWereDueAndNotWhenTheyWereNoticed() {
     Rig rig = new Rig(MINUTE, 2, trigger(2, 0, 0, 0, 0, 5)).calls("xx").pass(100).is(HALF_OPEN);
-    assertThat(rig.changes).map(StateChange::atNanos).containsExactly(5 * SECOND, 15 * SECOND);
+    assertThat(rig.changes)
+        .map(BreakerStateChange::atNanos)
+        .containsExactly(5 * SECOND, 15 * SECOND);
   }
 
   @Test

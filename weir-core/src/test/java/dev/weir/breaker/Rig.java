@@ -16,7 +16,7 @@ final class Rig {
   static final long SECOND = 1_000_000_000;
   static final long MILLI = 1_000_000;
 
-  final List<StateChange> changes = new ArrayList<>();
+  final List<BreakerStateChange> changes = new ArrayList<>();
   final BreakerStateMachine breaker;
   long now;
 

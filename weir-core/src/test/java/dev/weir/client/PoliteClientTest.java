@@ -268,7 +268,7 @@ class PoliteClientTest {
   @Test
   void aFullLineRefusesAtOnce() {
     pause(60);
-    assertThat(get(OriginQueue.MAX_WAITING)).noneMatch(CompletableFuture::isDone);
+    assertThat(get(PerHostCallQueue.MAX_WAITING)).noneMatch(CompletableFuture::isDone);
     assertThatThrownBy(() -> get().getNow(null))
         .hasMessageContaining("already waiting for api.test");
   }

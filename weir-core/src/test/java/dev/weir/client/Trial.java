@@ -145,7 +145,8 @@ final class Trial {
     refusals++;
     wasted += isRetry ? 1 : 0;
     String wait =
-        "Retry-After: " + (charge.retryNanos() + OriginPacer.SECOND - 1) / OriginPacer.SECOND;
+        "Retry-After: "
+            + (charge.retryNanos() + PerHostRequestPacer.SECOND - 1) / PerHostRequestPacer.SECOND;
     return FakeHttp.head(429, date, limit, left, reset, wait);
   }
 

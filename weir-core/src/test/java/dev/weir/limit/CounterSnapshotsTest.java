@@ -94,7 +94,7 @@ class CounterSnapshotsTest {
 
     LimitCounters restored = restore(save(original), algorithm, clock);
     LimitCounters caughtUp = counters(algorithm, 1_000_000);
-    SnapshotMerger.charge(
+    CounterSnapshotMerger.charge(
         caughtUp, restore(empty, algorithm, clock), restore(save(original), algorithm, clock));
     for (long key = 1; key < 300; key++) {
       assertThat(passes(restored, algorithm, key, 1)).isZero();
@@ -113,7 +113,7 @@ class CounterSnapshotsTest {
     passes(old, algorithm, 2, 4);
     passes(live, algorithm, 1, 1);
 
-    SnapshotMerger.charge(
+    CounterSnapshotMerger.charge(
         live, restore(earlier, algorithm, clock), restore(save(old), algorithm, clock));
     assertThat(passes(live, algorithm, 1, 20)).isEqualTo(4);
     assertThat(passes(live, algorithm, 2, 20)).isEqualTo(6);
@@ -166,7 +166,7 @@ class CounterSnapshotsTest {
     assertThat(saved.length).isLessThan(15_000_000);
 
     LimitCounters caughtUp = counters(Algorithm.FIXED_WINDOW, 1_000_000);
-    SnapshotMerger.charge(caughtUp, null, restore(saved, Algorithm.FIXED_WINDOW, clock));
+    CounterSnapshotMerger.charge(caughtUp, null, restore(saved, Algorithm.FIXED_WINDOW, clock));
     assertThat(caughtUp.keys()).isEqualTo(1_000_000);
   }
 

@@ -47,7 +47,7 @@ class KeyCapTest {
 
   @Test
   void tablesStopGrowingAtTheirSharedMemoryAndGiveItBack() {
-    KeyMemory memory = new KeyMemory(3 << 20);
+    KeyTableMemoryBudget memory = new KeyTableMemoryBudget(3 << 20);
     Rig flooded = new Rig(TOKEN_BUCKET, TEN_A_MINUTE);
     Rig quiet = new Rig(TOKEN_BUCKET, TEN_AN_HOUR);
     memory.shareAmong(List.of(flooded.counters, quiet.counters));
@@ -65,7 +65,7 @@ class KeyCapTest {
 
   @Test
   void slidingLogsStayWithinMemoryAndStillNeverAdmitTooMany() {
-    KeyMemory memory = new KeyMemory(1 << 20);
+    KeyTableMemoryBudget memory = new KeyTableMemoryBudget(1 << 20);
     Rig rig = new Rig(Algorithm.SLIDING_WINDOW, Rate.of(100, ofHours(1)));
     memory.shareAmong(List.of(rig.counters));
     int passed = 0;

@@ -37,7 +37,7 @@ class ConcurrencyGateTest {
   }
 
   private void end(ConcurrencySlot pass) {
-    gate.leave(pass, SlotOutcome.SUCCEEDED, 10 * MILLI, clock.nanos());
+    gate.leave(pass, ConcurrencySlotOutcome.SUCCEEDED, 10 * MILLI, clock.nanos());
   }
 
   @Test
@@ -85,19 +85,19 @@ class ConcurrencyGateTest {
 
   @Test
   void aFullLineShedsItsLowestPriority() {
-    List<ConcurrencySlot> usual = ask(1 + SlotQueue.MAX_WAITING);
+    List<ConcurrencySlot> usual = ask(1 + ConcurrencyWaitQueue.MAX_WAITING);
     ConcurrencySlot important = ask(1, 0);
     assertThat(important.state).isEqualTo(SlotState.WAITING);
     assertThat(told).hasSize(1).isSubsetOf(usual);
     assertThat(told.get(0).state).isEqualTo(SlotState.SHED);
     assertThat(ask(-1, 0).state).isEqualTo(SlotState.SHED);
-    assertThat(gate.waiting()).isEqualTo(SlotQueue.MAX_WAITING);
+    assertThat(gate.waiting()).isEqualTo(ConcurrencyWaitQueue.MAX_WAITING);
   }
 
   @Test
   void aCallThatLeavesTheLineIsNeverAdmitted() {
     List<ConcurrencySlot> calls = ask(3);
-    gate.leave(calls.get(1), SlotOutcome.UNUSED, 0, clock.nanos());
+    gate.leave(calls.get(1), ConcurrencySlotOutcome.UNUSED, 0, clock.nanos());
     end(calls.get(0));
     assertThat(told).containsExactly(calls.get(2));
     assertThat(gate.poll(calls.get(1), clock.nanos())).isEqualTo(SlotState.ENDED);

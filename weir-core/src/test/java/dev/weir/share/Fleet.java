@@ -7,7 +7,7 @@ import dev.weir.limit.CounterStore;
 import dev.weir.limit.LeaseCharge;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.time.FakeClock;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -44,8 +44,8 @@ final class Fleet {
   /** Decisions and adjustments that reached the store, each of which counts alone. */
   long operations;
 
-  private final Map<SharedKey.CounterNamespace, LimitCounters> counters = new HashMap<>();
-  private final Map<SharedKey.CounterNamespace, LimitCounters> scratch = new HashMap<>();
+  private final Map<SharedCounterKey.CounterNamespace, LimitCounters> counters = new HashMap<>();
+  private final Map<SharedCounterKey.CounterNamespace, LimitCounters> scratch = new HashMap<>();
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
   private long order;
@@ -114,13 +114,13 @@ final class Fleet {
       Limit limit,
       long key,
       boolean shadow,
-      Map<SharedKey.CounterNamespace, LimitCounters> tables) {
+      Map<SharedCounterKey.CounterNamespace, LimitCounters> tables) {
     var space =
-        new SharedKey.CounterNamespace(
+        new SharedCounterKey.CounterNamespace(
             limit.name, "", limit.algorithm, limit.rate.period(), ZoneOffset.UTC);
     Charge charge =
         new Charge(counters(space, tables), key, limit.rate, limit.cost, limit.maxWait, shadow);
-    charge.share(new SharedKey(space, key));
+    charge.share(new SharedCounterKey(space, key));
     return charge;
   }
 
@@ -144,12 +144,13 @@ final class Fleet {
     counters.clear();
   }
 
-  private LimitCounters counters(SharedKey.CounterNamespace space) {
+  private LimitCounters counters(SharedCounterKey.CounterNamespace space) {
     return counters(space, counters);
   }
 
   private LimitCounters counters(
-      SharedKey.CounterNamespace space, Map<SharedKey.CounterNamespace, LimitCounters> tables) {
+      SharedCounterKey.CounterNamespace space,
+      Map<SharedCounterKey.CounterNamespace, LimitCounters> tables) {
     return tables.computeIfAbsent(
         space, s -> new LimitCounters(s.algorithm(), s.period(), s.zone(), 1_000_000, clock));
   }
@@ -173,7 +174,7 @@ final class Fleet {
         new LeasingStore(
             new RefusalCachingStore(new OutageReconcilingStore(new Connection(), clock), clock),
             clock);
-    private final Map<SharedKey.CounterNamespace, LimitCounters> own = new HashMap<>();
+    private final Map<SharedCounterKey.CounterNamespace, LimitCounters> own = new HashMap<>();
     boolean alive = true;
 
     /** Until then it neither sweeps nor hears an answer, as in a long collection. */
@@ -196,7 +197,7 @@ final class Fleet {
       Boolean[] decided = {null};
       send(answer -> decided[0] = answer, charges);
       pass(0);
-      return decided[0] && !ForwardingSharedStore.isRefused(charges, charges.length);
+      return decided[0] && !DelegatingSharedStore.isRefused(charges, charges.length);
     }
 
     /** Sends requests a millisecond apart, and counts those that pass. */
@@ -230,7 +231,7 @@ final class Fleet {
       }
 
       @Override
-      public CompletionStage<CounterReading> read(SharedKey key) {
+      public CompletionStage<CounterReading> read(SharedCounterKey key) {
         CompletableFuture<CounterReading> reading = new CompletableFuture<>();
         arrive(
             () -> reading.complete(counters(key.space()).read(key.fingerprint(), clock.nanos())));
@@ -238,7 +239,7 @@ final class Fleet {
       }
 
       @Override
-      public CompletionStage<CounterReading> forget(SharedKey key) {
+      public CompletionStage<CounterReading> forget(SharedCounterKey key) {
         arrive(() -> counters(key.space()).forget(key.fingerprint(), clock.nanos()));
         return read(key);
       }
@@ -276,7 +277,7 @@ final class Fleet {
       }
 
       private Charge copy(Charge charge) {
-        SharedKey key = charge.sharedKey();
+        SharedCounterKey key = charge.sharedKey();
         if (charge.held()) {
           return (Charge) charge.sharedReceipt();
         }

@@ -138,7 +138,7 @@ class LeasedWindowModelTest {
     Charge[] charges = Arrays.stream(limits).map(fleet::charge).toArray(Charge[]::new);
     node.send(
         decided -> {
-          if (decided && !ForwardingSharedStore.isRefused(charges, charges.length)) {
+          if (decided && !DelegatingSharedStore.isRefused(charges, charges.length)) {
             admitted.add(new Admission(sentAt, fleet.clock.nanos()));
           }
         },

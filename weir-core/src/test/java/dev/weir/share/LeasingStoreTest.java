@@ -10,7 +10,7 @@ import com.sun.management.ThreadMXBean;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Charge;
 import dev.weir.limit.CounterStore;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.share.Fleet.Limit;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -202,7 +202,7 @@ class LeasingStoreTest {
 
   @Test
   void aReadingLeavesOutThisNodesUnspentPermitsAndAResetDropsThem() {
-    SharedKey key = fleet.charge(BIG).sharedKey();
+    SharedCounterKey key = fleet.charge(BIG).sharedKey();
     a.offer(300, BIG);
     var reading = a.store.admin().read(key).toCompletableFuture();
     assertThat(fleet.inStore(BIG)).isLessThan(100_000 - 300);

@@ -6,7 +6,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.limit.Algorithm;
-import dev.weir.limit.LocalShare;
+import dev.weir.limit.OutageLocalShare;
 import dev.weir.share.Fleet.Limit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,7 +21,7 @@ class OutageReconcilingStoreTest {
   }
 
   private long usedOfShare(Limit limit) {
-    return LocalShare.used(node.charge(limit, 1), 2, fleet.clock.nanos());
+    return OutageLocalShare.used(node.charge(limit, 1), 2, fleet.clock.nanos());
   }
 
   private void admitDuringOutage(Limit limit, int times) {

@@ -2,7 +2,7 @@ package dev.weir.discovery;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.discovery.RegistryHttp.RegistryResponse;
+import dev.weir.discovery.ServiceRegistryClient.RegistryResponse;
 import dev.weir.plugin.discovery.DiscoveredServer;
 import dev.weir.plugin.discovery.ServerSource;
 import dev.weir.plugin.discovery.ServiceQuery;
@@ -23,10 +23,11 @@ public final class EurekaServerSource implements ServerSource {
 
   @Override
   public List<DiscoveredServer> read(ServiceQuery query) throws IOException {
-    String application = RegistryHttp.encode(query.service().toUpperCase(Locale.ROOT));
+    String application = ServiceRegistryClient.encode(query.service().toUpperCase(Locale.ROOT));
     RegistryResponse response =
-        RegistryHttp.get(
-            RegistryHttp.base(query.url(), "/eureka") + "/apps/" + application, login(query));
+        ServiceRegistryClient.get(
+            ServiceRegistryClient.base(query.url(), "/eureka") + "/apps/" + application,
+            login(query));
     if (response.status() == 404) {
       return List.of();
     }
@@ -35,9 +36,9 @@ public final class EurekaServerSource implements ServerSource {
         .toList();
   }
 
-  private static DiscoveredServer server(RegistryJson instance) {
+  private static DiscoveredServer server(ServiceRegistryJson instance) {
     boolean secure = instance.at("securePort").at("@enabled").flag(false);
-    RegistryJson port = instance.at(secure ? "securePort" : "port");
+    ServiceRegistryJson port = instance.at(secure ? "securePort" : "port");
     boolean up = instance.at("status").text().equals("UP") && port.at("@enabled").flag(true);
     String name = instance.at("hostName").text();
     return DiscoveredServer.at(

@@ -1,8 +1,8 @@
 package dev.weir.discovery;
 
-import static dev.weir.discovery.RegistryHttp.encode;
+import static dev.weir.discovery.ServiceRegistryClient.encode;
 
-import dev.weir.discovery.RegistryHttp.RegistryResponse;
+import dev.weir.discovery.ServiceRegistryClient.RegistryResponse;
 import dev.weir.plugin.discovery.DiscoveredServer;
 import dev.weir.plugin.discovery.ServerSource;
 import dev.weir.plugin.discovery.ServiceQuery;
@@ -53,20 +53,20 @@ public final class NacosServerSource implements ServerSource {
         response = second;
       }
     }
-    List<RegistryJson> instances = response.json().at(api.listMember).items();
+    List<ServiceRegistryJson> instances = response.json().at(api.listMember).items();
     double heaviest = instances.stream().mapToDouble(NacosServerSource::weight).max().orElse(1);
     return instances.stream().map(instance -> server(instance, heaviest)).toList();
   }
 
   /** Logs in only when it is denied, which is also how it learns that its token has expired. */
   private RegistryResponse listOrLogIn(ApiVersion version, ServiceQuery query) throws IOException {
-    String base = RegistryHttp.base(query.url(), "/nacos");
+    String base = ServiceRegistryClient.base(query.url(), "/nacos");
     RegistryResponse response = list(base + version.listPath, query);
     if (!response.isDenied() || query.user() == null) {
       return response;
     }
     RegistryResponse login =
-        RegistryHttp.post(
+        ServiceRegistryClient.post(
             base + version.loginPath,
             "username=" + encode(query.user()) + "&password=" + encode(query.password()));
     if (login.status() != 200) {
@@ -77,7 +77,7 @@ public final class NacosServerSource implements ServerSource {
   }
 
   private RegistryResponse list(String url, ServiceQuery query) throws IOException {
-    return RegistryHttp.get(
+    return ServiceRegistryClient.get(
         url
             + "?serviceName="
             + encode(query.service())
@@ -91,13 +91,13 @@ public final class NacosServerSource implements ServerSource {
     return value == null ? "" : "&" + name + "=" + encode(value);
   }
 
-  private static double weight(RegistryJson instance) {
+  private static double weight(ServiceRegistryJson instance) {
     boolean up = instance.at("healthy").flag(true) && instance.at("enabled").flag(true);
     return up ? Math.max(0, instance.at("weight").number(1)) : 0;
   }
 
   /** Weights are fractions, so they are scaled to keep two decimals where they fit. */
-  private static DiscoveredServer server(RegistryJson instance, double heaviest) {
+  private static DiscoveredServer server(ServiceRegistryJson instance, double heaviest) {
     double weight = weight(instance);
     double scale = Math.min(100, DiscoveredServer.MAX_WEIGHT / heaviest);
     return DiscoveredServer.at(

@@ -3,10 +3,10 @@ package dev.weir.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.identity.KeyInputs;
+import dev.weir.identity.LimitKeyInputs;
 import dev.weir.policy.AccessPolicy;
 import dev.weir.request.IpAddress;
-import dev.weir.route.RequestOrigin;
+import dev.weir.route.ResolvedClientOrigin;
 import dev.weir.token.FairWorkQueue;
 import java.net.URLEncoder;
 import java.util.StringJoiner;
@@ -27,7 +27,7 @@ public final class CompiledAccess {
   private final boolean readsClaims;
   private final CompiledAccessRule[] allow;
   private final CompiledAccessRule[] deny;
-  private final @Nullable FollowedFile<PasswordFile> passwords;
+  private final @Nullable AutoReloadingFile<PasswordFile> passwords;
   private final FairWorkQueue passwordChecks;
 
   CompiledAccess(
@@ -35,7 +35,7 @@ public final class CompiledAccess {
       boolean readsClaims,
       CompiledAccessRule[] allow,
       CompiledAccessRule[] deny,
-      @Nullable FollowedFile<PasswordFile> passwords,
+      @Nullable AutoReloadingFile<PasswordFile> passwords,
       FairWorkQueue passwordChecks) {
     this.policy = policy;
     this.readsClaims = readsClaims;
@@ -53,7 +53,7 @@ public final class CompiledAccess {
     return readsClaims;
   }
 
-  public @Nullable AccessDenial checkAddress(RequestOrigin origin) {
+  public @Nullable AccessDenial checkAddress(ResolvedClientOrigin origin) {
     AccessDenial denial = null;
     for (int i = 0; denial == null && i < deny.length; i++) {
       denial = deny[i].findByAddress(origin, true);
@@ -64,7 +64,7 @@ public final class CompiledAccess {
     return denial;
   }
 
-  public @Nullable AccessDenial checkIdentity(KeyInputs request) {
+  public @Nullable AccessDenial checkIdentity(LimitKeyInputs request) {
     AccessDenial denial = null;
     for (int i = 0; denial == null && i < deny.length; i++) {
       denial = deny[i].findByIdentity(request, true);

@@ -1,8 +1,8 @@
 package dev.weir.access;
 
-import dev.weir.identity.KeyInputs;
+import dev.weir.identity.LimitKeyInputs;
 import dev.weir.policy.AccessPolicy.AccessRule;
-import dev.weir.route.RequestOrigin;
+import dev.weir.route.ResolvedClientOrigin;
 import dev.weir.token.TokenClaims;
 import java.util.List;
 import java.util.Map;
@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
 final class CompiledAccessRule {
   private final AccessRule rule;
   private final @Nullable IpSet ips;
-  private final @Nullable FollowedFile<IpSet> file;
+  private final @Nullable AutoReloadingFile<IpSet> file;
 
-  CompiledAccessRule(AccessRule rule, @Nullable FollowedFile<IpSet> file) {
+  CompiledAccessRule(AccessRule rule, @Nullable AutoReloadingFile<IpSet> file) {
     this.rule = rule;
     this.ips = rule.ips().isEmpty() ? null : IpSet.of(rule.ips());
     this.file = file;
   }
 
   /** A proxy that names no client could be passing on anyone, so its own address allows nothing. */
-  @Nullable AccessDenial findByAddress(RequestOrigin origin, boolean wanted) {
+  @Nullable AccessDenial findByAddress(ResolvedClientOrigin origin, boolean wanted) {
     boolean counts = wanted || !origin.isProxy();
     if (ips != null && (counts && ips.contains(origin.address())) == wanted) {
       return by("ips");
@@ -36,7 +36,7 @@ final class CompiledAccessRule {
   }
 
   /** A request that gives several names or tokens is taken to have the one that is refused. */
-  @Nullable AccessDenial findByIdentity(KeyInputs request, boolean wanted) {
+  @Nullable AccessDenial findByIdentity(LimitKeyInputs request, boolean wanted) {
     if (!rule.clients().isEmpty()
         && refuses(rule.clients(), request.client().name(), request, wanted)) {
       return by("clients");
@@ -56,7 +56,7 @@ final class CompiledAccessRule {
   }
 
   private static boolean refuses(
-      Set<String> listed, @Nullable String value, KeyInputs request, boolean wanted) {
+      Set<String> listed, @Nullable String value, LimitKeyInputs request, boolean wanted) {
     return request.client().isAmbiguous() || (value != null && listed.contains(value)) == wanted;
   }
 

@@ -44,7 +44,7 @@ final class PasswordFile {
   /** As in Apache and nginx, a user's first line counts, and a third field is a comment. */
   static PasswordFile read(Path file) {
     Map<String, String> hashes = new LinkedHashMap<>();
-    ListFile.forEachEntry(
+    LineListFileReader.forEachEntry(
         file,
         MAX_USERS,
         line -> {

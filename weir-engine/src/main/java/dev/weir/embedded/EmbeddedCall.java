@@ -1,7 +1,7 @@
 package dev.weir.embedded;
 
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.admission.UpstreamAdmission;
+import dev.weir.engine.admission.UpstreamSlotRequest;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.AttemptResult.AttemptEnd;
 import dev.weir.engine.route.CompiledRoute;
@@ -137,7 +137,7 @@ public final class EmbeddedCall implements Scheduler {
   public void timedOut() {
     lock.lock();
     try {
-      UpstreamAdmission slot = ticket.permits().slot();
+      UpstreamSlotRequest slot = ticket.permits().slot();
       if (slot != null) {
         slot.timedOut();
       }

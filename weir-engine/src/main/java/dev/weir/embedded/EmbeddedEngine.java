@@ -37,7 +37,7 @@ public final class EmbeddedEngine implements AutoCloseable {
           new LinkedBlockingQueue<>(),
           daemonThreads("weir-steps"));
 
-  private volatile CallObserver observer = CallObserver.NONE;
+  private volatile CallMetricsListener observer = CallMetricsListener.NONE;
 
   private final @Nullable String basePath;
   private final Engine engine;
@@ -106,11 +106,11 @@ public final class EmbeddedEngine implements AutoCloseable {
     return new EmbeddedCall(this, route, client);
   }
 
-  public CallObserver observer() {
+  public CallMetricsListener observer() {
     return observer;
   }
 
-  public void observeWith(CallObserver next) {
+  public void observeWith(CallMetricsListener next) {
     observer = next;
   }
 

@@ -9,7 +9,7 @@ import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import dev.weir.policy.ServerSettings;
-import dev.weir.response.LimitNames;
+import dev.weir.response.EncodedLimitNames;
 import dev.weir.response.RefusalResponses;
 import dev.weir.response.ResponseTemplate;
 import dev.weir.template.TextTemplate;
@@ -27,7 +27,7 @@ public final class EmbeddedPolicy {
       List<ResponseTemplate.HeaderTemplate> headers) {}
 
   final Policy written;
-  final LimitNames names;
+  final EncodedLimitNames names;
   final RefusalResponses<ResponseTemplate> refusals;
   final boolean plainHeaders;
   final boolean ietfHeaders;
@@ -41,7 +41,7 @@ public final class EmbeddedPolicy {
     this.written = written;
     this.compiled = compiled;
     this.unsupportedRules = unsupportedRules;
-    names = new LimitNames(compiled);
+    names = new EncodedLimitNames(compiled);
     plainHeaders =
         written.server().rateLimitHeaders().contains(ServerSettings.HeaderStyle.X_RATELIMIT);
     ietfHeaders = written.server().rateLimitHeaders().contains(ServerSettings.HeaderStyle.IETF);

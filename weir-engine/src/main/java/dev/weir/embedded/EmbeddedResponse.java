@@ -7,8 +7,8 @@ import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.response.RateLimitHeaderValues;
+import dev.weir.response.ResponsePlaceholderValues;
 import dev.weir.response.ResponseTemplate;
-import dev.weir.response.ResponseValues;
 import dev.weir.response.StandardRefusal;
 import dev.weir.response.StringSink;
 import dev.weir.response.TextSink;
@@ -106,7 +106,8 @@ public record EmbeddedResponse(int status, Map<String, String> headers, String b
     }
     headers.put("X-Request-Id", call.ticket.context().requestId());
     forEachHeader(call, headers::put);
-    ResponseValues values = new ResponseValues(call.ticket, call.policy.names);
+    ResponsePlaceholderValues values =
+        new ResponsePlaceholderValues(call.ticket, call.policy.names);
     setAll(template.headerTemplates(), values, headers::put);
     String body = written(sink -> values.writeBody(template.body(), sink));
     EmbeddedResponse response = new EmbeddedResponse(template.status(), headers, body);

@@ -5,13 +5,13 @@ import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.loader.schema.SpellingSuggester;
 import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Fallback;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Limit;
 import dev.weir.policy.MatchConditions;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.RequestTransform;
 import dev.weir.policy.Route;
-import dev.weir.policy.StatusSet;
 import dev.weir.policy.Upstream;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -69,7 +69,7 @@ public final class UnsupportedRuleCheck {
     if (limit.surge() != null) {
       return "addresses for its 'surge'";
     }
-    StatusSet kept = limit.chargeOn();
+    HttpStatusSet kept = limit.chargeOn();
     if (kept != null
         && !kept.contains(EmbeddedCall.SUCCEEDED)
         && !kept.contains(EmbeddedCall.FAILED)) {

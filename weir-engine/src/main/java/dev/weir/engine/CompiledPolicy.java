@@ -2,23 +2,23 @@ package dev.weir.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.access.AccessSources;
+import dev.weir.access.AccessFileRegistry;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.engine.admission.AdmissionController;
 import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.engine.route.RouteBreaker;
-import dev.weir.engine.route.UnroutedRules;
-import dev.weir.engine.store.SharedStoreBinding;
+import dev.weir.engine.route.UnroutedRequestRules;
+import dev.weir.engine.store.SharedStoreKeyNaming;
 import dev.weir.identity.ClientDirectory;
 import dev.weir.limit.CounterStore;
 import dev.weir.overload.ConcurrencyGate;
 import dev.weir.policy.BreakerPolicy;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
-import dev.weir.policy.StatusSet;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A policy, compiled and joined to its live state. Immutable, and safe for any thread. */
 public final class CompiledPolicy {
-  final @Nullable SharedStoreBinding fleet;
+  final @Nullable SharedStoreKeyNaming fleet;
 
   private final Policy policy;
 
@@ -39,7 +39,7 @@ public final class CompiledPolicy {
   private final List<String> notes;
   private final AdmissionController admission;
 
-  CompiledPolicy(Engine engine, Policy policy, StateMigration migration) {
+  CompiledPolicy(Engine engine, Policy policy, ReloadStateCarryOver migration) {
 
     this.fleet = migration.fleet;
     this.policy = policy;
@@ -47,11 +47,12 @@ public final class CompiledPolicy {
     Map<String, CompiledLimit> byName = compileLimits(policy, migration);
     this.limits = List.copyOf(byName.values());
     this.gates = migration.gates(policy);
-    AccessSources.AccessCompiler access = engine.accessSources.prepare(policy, migration.reload);
+    AccessFileRegistry.AccessCompiler access =
+        engine.accessSources.prepare(policy, migration.reload);
     this.routes = compileRoutes(policy, byName, gates, access, migration);
     migration.reload.onCommit(() -> routes.forEach(CompiledRoute::connectFeedback));
     this.notes = migration.notes();
-    UnroutedRules topLevel =
+    UnroutedRequestRules topLevel =
         CompiledRoute.topLevel(
             compiledLimitsOf(policy.limits(), byName),
             policy.clients(),
@@ -102,7 +103,8 @@ public final class CompiledPolicy {
     return admission;
   }
 
-  private static Map<String, CompiledLimit> compileLimits(Policy policy, StateMigration migration) {
+  private static Map<String, CompiledLimit> compileLimits(
+      Policy policy, ReloadStateCarryOver migration) {
 
     Map<String, CompiledLimit> byName = new LinkedHashMap<>();
     for (Limit limit : policy.countedLimits()) {
@@ -128,19 +130,19 @@ public final class CompiledPolicy {
       Policy policy,
       Map<String, CompiledLimit> limits,
       Map<String, ConcurrencyGate> gates,
-      AccessSources.AccessCompiler access,
-      StateMigration migration) {
+      AccessFileRegistry.AccessCompiler access,
+      ReloadStateCarryOver migration) {
     List<Route> routes = policy.routes();
     Map<String, RouteBreaker> ownBreakers = new HashMap<>();
     Map<String, List<RouteBreaker>> watchers = new HashMap<>();
     // Routes that are alike share these, which keeps them in the processor's cache.
-    Map<StatusSet, StatusSet> failures = new HashMap<>();
+    Map<HttpStatusSet, HttpStatusSet> failures = new HashMap<>();
     Map<List<CompiledLimit>, CompiledLimit[]> lists = new HashMap<>();
     for (Route route : routes) {
       BreakerPolicy rule = route.breaker();
       if (rule != null) {
         BreakerStateMachine breaker = migration.breaker(route, rule);
-        StatusSet failureOn = failures.computeIfAbsent(rule.failureOn(), first -> first);
+        HttpStatusSet failureOn = failures.computeIfAbsent(rule.failureOn(), first -> first);
         RouteBreaker own =
             new RouteBreaker(breaker, failureOn, rule.watch() != null, rule.settings().slowNanos());
         ownBreakers.put(route.name(), own);

@@ -1,18 +1,18 @@
 package dev.weir.engine;
 
 import dev.weir.abuse.AbuseFlags;
-import dev.weir.abuse.FinishedRequestQueue;
-import dev.weir.access.AccessSources;
+import dev.weir.abuse.AbuseSampleQueue;
+import dev.weir.access.AccessFileRegistry;
 import dev.weir.engine.admission.AdmissionController;
 import dev.weir.engine.admission.UntrustedProxyWarning;
 import dev.weir.engine.limit.LimitState;
-import dev.weir.engine.limit.RetainedLimitStates;
-import dev.weir.engine.store.SharedStoreBinding;
+import dev.weir.engine.limit.RemovedLimitCounters;
+import dev.weir.engine.store.SharedStoreKeyNaming;
 import dev.weir.event.EventBus;
-import dev.weir.identity.IdentitySources;
+import dev.weir.identity.ClientIdentitySources;
 import dev.weir.limit.CounterStore;
-import dev.weir.limit.KeyMemory;
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
+import dev.weir.limit.KeyTableMemoryBudget;
 import dev.weir.policy.Policy;
 import dev.weir.reload.ReloadTransaction;
 import dev.weir.scale.learn.LearnedRate;
@@ -34,13 +34,13 @@ public final class Engine {
   final Consumer<String> warnings;
 
   private final EventBus events;
-  private final IdentitySources identities;
+  private final ClientIdentitySources identities;
   private final AbuseFlags flags;
-  private final FinishedRequestQueue finishedRequests = new FinishedRequestQueue();
-  private final KeyMemory keyMemory;
-  final RetainedLimitStates retained;
-  final AccessSources accessSources = new AccessSources();
-  final KeySeed seed;
+  private final AbuseSampleQueue finishedRequests = new AbuseSampleQueue();
+  private final KeyTableMemoryBudget keyMemory;
+  final RemovedLimitCounters retained;
+  final AccessFileRegistry accessSources = new AccessFileRegistry();
+  final KeyHashSeed seed;
   final AdmissionController.EngineServices admissionServices;
 
   private @Nullable CompiledPolicy current;
@@ -58,23 +58,23 @@ public final class Engine {
    *     once of a proxy that {@code trusted_proxies} seems to lack
    */
   public Engine(Clock clock, Consumer<String> warnings) {
-    this(clock, warnings, KeySeed.random());
+    this(clock, warnings, KeyHashSeed.random());
   }
 
   /** The same, for a run that must repeat exactly. Whoever knows the seed can make keys collide. */
-  public Engine(Clock clock, Consumer<String> warnings, KeySeed seed) {
-    this(clock, warnings, seed, KeyMemory.ofHeap());
+  public Engine(Clock clock, Consumer<String> warnings, KeyHashSeed seed) {
+    this(clock, warnings, seed, KeyTableMemoryBudget.ofHeap());
   }
 
-  Engine(Clock clock, Consumer<String> warnings, KeySeed seed, KeyMemory keyMemory) {
+  Engine(Clock clock, Consumer<String> warnings, KeyHashSeed seed, KeyTableMemoryBudget keyMemory) {
     this.keyMemory = keyMemory;
-    this.retained = new RetainedLimitStates(keyMemory, warnings);
+    this.retained = new RemovedLimitCounters(keyMemory, warnings);
     this.seed = seed;
     this.clock = clock;
     this.warnings = warnings;
     this.events = new EventBus(clock);
     this.flags = new AbuseFlags(events);
-    this.identities = new IdentitySources(clock, warnings);
+    this.identities = new ClientIdentitySources(clock, warnings);
     this.admissionServices =
         new AdmissionController.EngineServices(
             clock, flags, finishedRequests, new UntrustedProxyWarning(warnings));
@@ -90,15 +90,15 @@ public final class Engine {
   }
 
   /** What the key tables of all limits take together. */
-  public KeyMemory keyMemory() {
+  public KeyTableMemoryBudget keyMemory() {
     return keyMemory;
   }
 
-  public AccessSources accessSources() {
+  public AccessFileRegistry accessSources() {
     return accessSources;
   }
 
-  public IdentitySources identities() {
+  public ClientIdentitySources identities() {
     return identities;
   }
 
@@ -108,7 +108,7 @@ public final class Engine {
   }
 
   /** The requests that a detector may evaluate clients by. It stays empty without {@code abuse}. */
-  public FinishedRequestQueue finishedRequests() {
+  public AbuseSampleQueue finishedRequests() {
     return finishedRequests;
   }
 
@@ -147,11 +147,11 @@ public final class Engine {
       @Nullable CounterStore shared,
       LimitState.SavedStates archive,
       ReloadTransaction reload) {
-    SharedStoreBinding fleet =
-        shared == null ? null : SharedStoreBinding.of(shared, policy.store());
+    SharedStoreKeyNaming fleet =
+        shared == null ? null : SharedStoreKeyNaming.of(shared, policy.store());
     CompiledPolicy compiled =
         new CompiledPolicy(
-            this, policy, new StateMigration(this, policy, fleet, current, archive, reload));
+            this, policy, new ReloadStateCarryOver(this, policy, fleet, current, archive, reload));
     reload.onCommit(() -> adopt(compiled));
     return compiled;
   }

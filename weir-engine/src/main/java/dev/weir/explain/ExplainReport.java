@@ -13,13 +13,13 @@ import dev.weir.limit.Rate;
 import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.BreakerPolicy;
 import dev.weir.policy.FixedResponse;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Limit;
 import dev.weir.policy.PluginFilter;
 import dev.weir.policy.Policy;
+import dev.weir.policy.ResponseCostSource;
 import dev.weir.policy.Route;
-import dev.weir.policy.StatusSet;
 import dev.weir.policy.SurgeSettings;
-import dev.weir.policy.UsageSource;
 import dev.weir.request.AcmeChallengePath;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
@@ -122,8 +122,8 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
     if (!seen.applies() || rate == null) {
       return outline;
     }
-    UsageSource settle = limit.settle();
-    StatusSet chargeOn = limit.chargeOn();
+    ResponseCostSource settle = limit.settle();
+    HttpStatusSet chargeOn = limit.chargeOn();
     List<String> key =
         seen.key().stream()
             .map(part -> shown(part.source()) + " = " + shown(part.value()))

@@ -11,10 +11,10 @@ import dev.weir.policy.CacheSettings;
 import dev.weir.policy.CorsSettings;
 import dev.weir.policy.DiscoverySettings;
 import dev.weir.policy.Fallback;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestTransform;
 import dev.weir.policy.Route;
-import dev.weir.policy.StatusSet;
 import dev.weir.policy.Upstream;
 import dev.weir.route.PathRewrite;
 import java.math.BigDecimal;
@@ -134,7 +134,7 @@ record ForwardingExplanation(Route route, AdmissionPreview preview, Policy polic
   }
 
   private StructuredOutput fallback(Fallback fallback) {
-    StatusSet on = route.fallbackStatuses().get(fallback);
+    HttpStatusSet on = route.fallbackStatuses().get(fallback);
     StructuredOutput outline = settingsOf(fallback);
     return on == null ? outline : outline.with("on", SettingFormatter.statuses(on));
   }

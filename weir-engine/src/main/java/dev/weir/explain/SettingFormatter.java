@@ -5,8 +5,8 @@ import dev.weir.breaker.BreakerTrigger;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Period;
 import dev.weir.limit.Rate;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Limit;
-import dev.weir.policy.StatusSet;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -52,7 +52,7 @@ public final class SettingFormatter {
     return plain(BigDecimal.valueOf(nanos, 6)) + "ms";
   }
 
-  static String statuses(StatusSet statuses) {
+  static String statuses(HttpStatusSet statuses) {
     return statuses.ranges().stream()
         .map(SettingFormatter::range)
         .collect(Collectors.joining(", "));
@@ -88,7 +88,7 @@ public final class SettingFormatter {
     return keys.toString();
   }
 
-  private static String range(StatusSet.StatusRange range) {
+  private static String range(HttpStatusSet.StatusRange range) {
     if (range.first() % 100 == 0 && range.last() == range.first() + 99) {
       return range.first() / 100 + "xx";
     }

@@ -9,7 +9,7 @@ import dev.weir.loader.LoadedPolicy;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.loader.StableFileReader;
-import dev.weir.loader.TruncationCheck;
+import dev.weir.loader.TruncatedPolicyCheck;
 import dev.weir.policy.Policy;
 import dev.weir.time.Clock;
 import java.io.IOException;
@@ -182,7 +182,8 @@ public final class EmbeddedWeir implements Weir {
     if (serving != null && serving.policy().hash().equals(written.hash())) {
       return false;
     }
-    String doubt = provisional && serving != null ? TruncationCheck.suspect(serving, loaded) : null;
+    String doubt =
+        provisional && serving != null ? TruncatedPolicyCheck.suspect(serving, loaded) : null;
     if (doubt != null) {
       warn(source + " " + doubt);
       return false;

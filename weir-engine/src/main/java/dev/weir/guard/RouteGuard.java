@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.Decision;
 import dev.weir.RefusedException;
 import dev.weir.Task;
-import dev.weir.breaker.AsyncTasks;
+import dev.weir.breaker.AsyncCallRunner;
 import dev.weir.breaker.ExceptionClassifier;
 import dev.weir.embedded.EmbeddedCall;
 import dev.weir.embedded.EmbeddedEngine;
@@ -188,7 +188,7 @@ public final class RouteGuard implements Guard {
       if (result.isDone()) {
         call.clientDisconnected();
       } else if (call.action() == Ticket.NextAction.FORWARD) {
-        AsyncTasks.start(task, result, this::ended);
+        AsyncCallRunner.start(task, result, this::ended);
       } else {
         fail(refuse(call), true);
       }
@@ -202,7 +202,7 @@ public final class RouteGuard implements Guard {
       }
       boolean mayFallBack = false;
       try {
-        Throwable own = AsyncTasks.clientFailure(result);
+        Throwable own = AsyncCallRunner.clientFailure(result);
         mayFallBack = recordFailure(call, own == null ? thrown : own) && own == null;
       } finally {
         fail(ExceptionClassifier.cause(thrown), mayFallBack);
@@ -215,7 +215,7 @@ public final class RouteGuard implements Guard {
         result.completeExceptionally(cause);
         return;
       }
-      AsyncTasks.start(
+      AsyncCallRunner.start(
           () -> response.apply((Exception) cause),
           result,
           (value, thrown) -> {

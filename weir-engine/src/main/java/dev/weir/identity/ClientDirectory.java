@@ -22,11 +22,13 @@ import org.jspecify.annotations.Nullable;
 /** A policy's {@code clients}, compiled. Thread-safe. */
 public final class ClientDirectory {
   /** A claim has no field. */
-  private record NameSource(RequestAttribute source, @Nullable RequestField field) {
+  private record NameSource(RequestAttribute source, @Nullable HeaderQueryOrCookieReader field) {
     static NameSource of(RequestAttribute source) {
       return new NameSource(
           source,
-          source.kind() == RequestAttribute.AttributeKind.CLAIM ? null : new RequestField(source));
+          source.kind() == RequestAttribute.AttributeKind.CLAIM
+              ? null
+              : new HeaderQueryOrCookieReader(source));
     }
 
     boolean isKey() {
@@ -122,7 +124,7 @@ public final class ClientDirectory {
       return client;
     }
     CharSequence planName = plan.read(request, target, claims);
-    return planName == null || RequestField.isAmbiguous(planName)
+    return planName == null || HeaderQueryOrCookieReader.isAmbiguous(planName)
         ? client
         : client.onPlan(planName.toString());
   }
@@ -136,7 +138,7 @@ public final class ClientDirectory {
       NameSource[] sources, RequestView request, RequestTarget target, TokenClaims claims) {
     for (NameSource origin : sources) {
       CharSequence value = origin.read(request, target, claims);
-      if (RequestField.isAmbiguous(value)) {
+      if (HeaderQueryOrCookieReader.isAmbiguous(value)) {
         return ClientIdentity.AMBIGUOUS;
       }
       if (value != null) {

@@ -1,7 +1,7 @@
 package dev.weir.identity;
 
 import dev.weir.limit.Algorithm;
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.limit.Rate;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit;
@@ -19,10 +19,11 @@ public final class ClientIdentity {
   public static final ClientIdentity ANONYMOUS = new ClientIdentity(null, null, null);
 
   /** A client that gave several names. */
-  static final ClientIdentity AMBIGUOUS = new ClientIdentity(RequestField.AMBIGUOUS, null, null);
+  static final ClientIdentity AMBIGUOUS =
+      new ClientIdentity(HeaderQueryOrCookieReader.AMBIGUOUS, null, null);
 
   /** It need not be secret: to find a name that collides with a given one takes 2^63 tries. */
-  private static final KeySeed ID_SEED = new KeySeed(1, 2);
+  private static final KeyHashSeed ID_SEED = new KeyHashSeed(1, 2);
 
   private static final RequestAttribute PER_CLIENT =
       new RequestAttribute(RequestAttribute.AttributeKind.CLIENT, "");
@@ -93,7 +94,7 @@ public final class ClientIdentity {
 
   /** Null if the request names no client. May be a client's secret: show {@link #shownName}. */
   public @Nullable String name() {
-    return RequestField.isAmbiguous(name) ? null : name;
+    return HeaderQueryOrCookieReader.isAmbiguous(name) ? null : name;
   }
 
   /**
@@ -119,7 +120,7 @@ public final class ClientIdentity {
 
   /** Whether the request gave several names. */
   public boolean isAmbiguous() {
-    return RequestField.isAmbiguous(name);
+    return HeaderQueryOrCookieReader.isAmbiguous(name);
   }
 
   public double weight() {
@@ -177,7 +178,7 @@ public final class ClientIdentity {
     return terms != null;
   }
 
-  /** The name as a part of a key, in the terms of {@link RequestField#read}. */
+  /** The name as a part of a key, in the terms of {@link HeaderQueryOrCookieReader#read}. */
   @Nullable String key() {
     return name;
   }

@@ -2,7 +2,7 @@ package dev.weir.identity;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.limit.Rate;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A database's clients, in flat arrays with no object for any of them. One thread fills it, and
- * once it has gone to {@link IdentitySources#setTable} it is only read.
+ * once it has gone to {@link ClientIdentitySources#setTable} it is only read.
  *
  * <p>Clients and keys are numbered as they come. Each has an open-addressed index of those numbers
  * plus one, at most half full. A key is the first 128 bits of its SHA-256.
@@ -48,7 +48,7 @@ public final class ClientTable {
       @Nullable Long priority,
       byte @Nullable [] keyHash) {}
 
-  private final KeySeed seed = KeySeed.random();
+  private final KeyHashSeed seed = KeyHashSeed.random();
   private final List<String> planNames = new ArrayList<>();
   private final Map<String, Integer> planNumbers = new HashMap<>();
 

@@ -20,11 +20,13 @@ final class CredentialNormalizer {
 
   private CredentialNormalizer() {}
 
-  /** An {@code Authorization} header, in the terms of {@link RequestField#read}. */
+  /** An {@code Authorization} header, in the terms of {@link HeaderQueryOrCookieReader#read}. */
   static String canonicalAuthorization(String sent) {
     List<LenientJwt> tokens = LenientJwt.findIn(sent);
     if (!tokens.isEmpty()) {
-      return tokens.size() > 1 ? RequestField.AMBIGUOUS : BEARER + tokens.get(0).identity();
+      return tokens.size() > 1
+          ? HeaderQueryOrCookieReader.AMBIGUOUS
+          : BEARER + tokens.get(0).identity();
     }
     String plain = withPlainScheme(sent);
     if (plain.startsWith(BASIC)) {

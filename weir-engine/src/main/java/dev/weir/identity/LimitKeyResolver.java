@@ -1,6 +1,6 @@
 package dev.weir.identity;
 
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.policy.Limit.OnMissingKey;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.request.HostNormalizer;
@@ -40,13 +40,13 @@ public final class LimitKeyResolver {
 
   private static final int LONGEST_LABEL = 100;
 
-  private record KeySource(RequestAttribute source, @Nullable RequestField field) {}
+  private record KeySource(RequestAttribute source, @Nullable HeaderQueryOrCookieReader field) {}
 
   private final KeySource[] parts;
   private final OnMissingKey missing;
-  private final KeySeed seed;
+  private final KeyHashSeed seed;
 
-  public LimitKeyResolver(List<RequestAttribute> per, OnMissingKey missing, KeySeed seed) {
+  public LimitKeyResolver(List<RequestAttribute> per, OnMissingKey missing, KeyHashSeed seed) {
     this.parts = per.stream().map(LimitKeyResolver::part).toArray(KeySource[]::new);
     this.missing = missing;
     this.seed = seed;
@@ -55,14 +55,14 @@ public final class LimitKeyResolver {
   private static KeySource part(RequestAttribute source) {
     return switch (source.kind()) {
       case HEADER, QUERY, COOKIE, API_KEY, API_KEY_QUERY ->
-          new KeySource(source, new RequestField(source));
+          new KeySource(source, new HeaderQueryOrCookieReader(source));
       case IP, CLIENT, ROUTE, PATH, METHOD, HOST, PARAM, CLAIM, BODY, ATTRIBUTE ->
           new KeySource(source, null);
     };
   }
 
   /** The key's 64-bit fingerprint, or else {@link #SKIP} or {@link #REFUSE}. */
-  public long fingerprint(KeyInputs inputs) {
+  public long fingerprint(LimitKeyInputs inputs) {
     long hash = FIRST_FINGERPRINT;
     for (KeySource part : parts) {
       CharSequence value = read(part, inputs);
@@ -91,7 +91,7 @@ public final class LimitKeyResolver {
       if (kind == RequestAttribute.AttributeKind.IP || value.startsWith(BY_ADDRESS)) {
         hash = withAddress(hash, IpAddress.parse(value.replaceAll("^" + BY_ADDRESS + "|/64$", "")));
       } else {
-        RequestField field = parts[i].field;
+        HeaderQueryOrCookieReader field = parts[i].field;
         String text = asCounted(kind, value, caseSensitive);
         hash = withText(hash, field == null ? text : field.canonical(text));
       }
@@ -105,7 +105,7 @@ public final class LimitKeyResolver {
   }
 
   /** The key in one short line that holds no secret. It may hold a client's own text. */
-  public String label(KeyInputs inputs) {
+  public String label(LimitKeyInputs inputs) {
     StringJoiner label = new StringJoiner(", ");
     for (KeySource part : parts) {
       OnMissingKey standIn = standIn(part, read(part, inputs), inputs);
@@ -126,9 +126,9 @@ public final class LimitKeyResolver {
   }
 
   /** The key's parts, in order; none for a limit with one counter. */
-  public List<KeyPart> describe(KeyInputs inputs) {
+  public List<LimitKeyPart> describe(LimitKeyInputs inputs) {
     return Arrays.stream(parts)
-        .map(part -> new KeyPart(part.source.label(), describe(part, inputs)))
+        .map(part -> new LimitKeyPart(part.source.label(), describe(part, inputs)))
         .toList();
   }
 
@@ -158,7 +158,7 @@ public final class LimitKeyResolver {
     };
   }
 
-  private String describe(KeySource part, KeyInputs inputs) {
+  private String describe(KeySource part, LimitKeyInputs inputs) {
     CharSequence value = read(part, inputs);
     OnMissingKey standIn = standIn(part, value, inputs);
     if (standIn == null) {
@@ -182,8 +182,11 @@ public final class LimitKeyResolver {
         };
   }
 
-  /** The part's text, in the terms of {@link RequestField#read}. An address is not text. */
-  private static @Nullable CharSequence read(KeySource part, KeyInputs inputs) {
+  /**
+   * The part's text, in the terms of {@link HeaderQueryOrCookieReader#read}. An address is not
+   * text.
+   */
+  private static @Nullable CharSequence read(KeySource part, LimitKeyInputs inputs) {
     if (part.field != null) {
       return part.field.read(inputs.request(), inputs.target());
     }
@@ -205,11 +208,11 @@ public final class LimitKeyResolver {
 
   /** What is counted in place of the part's text; null if the text is good. */
   private @Nullable OnMissingKey standIn(
-      KeySource part, @Nullable CharSequence value, KeyInputs inputs) {
+      KeySource part, @Nullable CharSequence value, LimitKeyInputs inputs) {
     if (value == null) {
       return part.source.kind() == RequestAttribute.AttributeKind.IP ? OnMissingKey.IP : missing;
     }
-    if (RequestField.isAmbiguous(value)) {
+    if (HeaderQueryOrCookieReader.isAmbiguous(value)) {
       // A body's key guards an account against many addresses, so each must not earn a counter.
       OnMissingKey counted =
           part.source.kind() == RequestAttribute.AttributeKind.BODY
@@ -218,7 +221,8 @@ public final class LimitKeyResolver {
       // A backend would believe one of two credentials, whose user must not gain an allowance.
       boolean refused =
           missing == OnMissingKey.REFUSE
-              || RequestField.hasConflictingAuthorization(inputs.request(), inputs.target());
+              || HeaderQueryOrCookieReader.hasConflictingAuthorization(
+                  inputs.request(), inputs.target());
       return refused ? OnMissingKey.REFUSE : counted;
     }
     return null;
@@ -229,14 +233,15 @@ public final class LimitKeyResolver {
     return method.equals("HEAD") ? "GET" : method;
   }
 
-  private static @Nullable String param(KeyInputs inputs, String name) {
+  private static @Nullable String param(LimitKeyInputs inputs, String name) {
     String value = inputs.param(name);
     return value == null || inputs.caseSensitive() ? value : Latin1Text.fold(value);
   }
 
   /** Accounts are commonly found without regard to case, so each spelling is not a new key. */
   private static @Nullable String body(List<String> values) {
-    CharSequence sole = RequestField.sole(values.stream().map(Latin1Text::fold).iterator());
+    CharSequence sole =
+        HeaderQueryOrCookieReader.sole(values.stream().map(Latin1Text::fold).iterator());
     return sole == null ? null : sole.toString();
   }
 }

@@ -15,21 +15,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds a request's token, and has it verified. Thread-safe. */
 public final class TokenReader {
-  private final RequestField[] places;
+  private final HeaderQueryOrCookieReader[] places;
   private final CachingJwtVerifier verifier;
 
   TokenReader(JwtSettings settings, CachingJwtVerifier verifier) {
-    this.places = settings.from().stream().map(RequestField::new).toArray(RequestField[]::new);
+    this.places =
+        settings.from().stream()
+            .map(HeaderQueryOrCookieReader::new)
+            .toArray(HeaderQueryOrCookieReader[]::new);
     this.verifier = verifier;
   }
 
   /** The request's claims if they are known at once, and otherwise null: call {@link #verify}. */
   public @Nullable TokenClaims recall(RequestView request, RequestTarget target, long now) {
     boolean malformed = false;
-    for (RequestField place : places) {
+    for (HeaderQueryOrCookieReader place : places) {
       String value = valueOf(place, request, target);
       List<LenientJwt> tokens = LenientJwt.findIn(value);
-      if (RequestField.isAmbiguous(value) || tokens.size() > 1) {
+      if (HeaderQueryOrCookieReader.isAmbiguous(value) || tokens.size() > 1) {
         return TokenClaims.of(TokenClaims.Status.AMBIGUOUS);
       }
       if (!tokens.isEmpty()) {
@@ -54,14 +57,15 @@ public final class TokenReader {
     verifier.verify(token, clientAddress, done);
   }
 
-  /** A claim, in the terms of {@link RequestField#read}. */
+  /** A claim, in the terms of {@link HeaderQueryOrCookieReader#read}. */
   static @Nullable String claim(TokenClaims claims, String name) {
     return claims.status() == TokenClaims.Status.AMBIGUOUS
-        ? RequestField.AMBIGUOUS
+        ? HeaderQueryOrCookieReader.AMBIGUOUS
         : claims.get(name);
   }
 
-  private static String valueOf(RequestField place, RequestView request, RequestTarget target) {
+  private static String valueOf(
+      HeaderQueryOrCookieReader place, RequestView request, RequestTarget target) {
     return Objects.toString(place.readAsSent(request, target), "");
   }
 }

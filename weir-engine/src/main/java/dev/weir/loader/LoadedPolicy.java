@@ -1,6 +1,6 @@
 package dev.weir.loader;
 
-import dev.weir.loader.yaml.ProblemCollector;
+import dev.weir.loader.yaml.PolicyProblemCollector;
 import dev.weir.policy.Policy;
 import dev.weir.policy.PolicyProblem;
 import java.nio.file.Path;
@@ -10,9 +10,9 @@ import java.util.List;
 public final class LoadedPolicy {
   private final String text;
   private final Policy policy;
-  private final ProblemCollector problems;
+  private final PolicyProblemCollector problems;
 
-  LoadedPolicy(String text, Policy policy, ProblemCollector problems) {
+  LoadedPolicy(String text, Policy policy, PolicyProblemCollector problems) {
     this.text = text;
     this.policy = policy;
     this.problems = problems;

@@ -8,7 +8,7 @@ import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.section.TopLevelSection;
 import dev.weir.loader.yaml.EnvExpander;
 import dev.weir.loader.yaml.FilePosition;
-import dev.weir.loader.yaml.ProblemCollector;
+import dev.weir.loader.yaml.PolicyProblemCollector;
 import dev.weir.loader.yaml.YamlFile;
 import dev.weir.loader.yaml.YamlNode;
 import dev.weir.policy.Policy;
@@ -64,7 +64,7 @@ public final class PolicyLoader {
   /** The text that {@link #load(byte[], String, Function)} would load. */
   public static String decode(byte[] bytes, String fileName) throws PolicyException {
     checkSize(bytes.length, fileName);
-    ProblemCollector problems = new ProblemCollector(fileName);
+    PolicyProblemCollector problems = new PolicyProblemCollector(fileName);
     String text = YamlFile.decode(bytes, problems);
     if (text == null) {
       throw new PolicyException(problems.errors());
@@ -87,7 +87,7 @@ public final class PolicyLoader {
   private static LoadedPolicy loadReceived(String text, String name, EnvExpander expander)
       throws PolicyException {
     checkSize(text.length(), name);
-    ProblemCollector problems = new ProblemCollector(name);
+    PolicyProblemCollector problems = new PolicyProblemCollector(name);
     problems.namedFiles().refuseToServe();
     return load(text, problems, expander);
   }
@@ -127,7 +127,7 @@ public final class PolicyLoader {
   private static LoadedPolicy load(String text, String fileName, EnvExpander expander)
       throws PolicyException {
     checkSize(text.length(), fileName);
-    return load(text, new ProblemCollector(fileName), expander);
+    return load(text, new PolicyProblemCollector(fileName), expander);
   }
 
   /** Loads text from someone who has seen only a masked policy, and may learn no more by it. */
@@ -135,11 +135,11 @@ public final class PolicyLoader {
       String edited, SecretLeakCheck guard, String fileName, Function<String, @Nullable String> env)
       throws PolicyException {
     checkSize(edited.length(), fileName);
-    ProblemCollector problems = new ProblemCollector(fileName);
+    PolicyProblemCollector problems = new PolicyProblemCollector(fileName);
     String text;
     try {
       text = guard.admit(edited, problems);
-    } catch (ProblemCollector.FatalProblemException e) {
+    } catch (PolicyProblemCollector.FatalProblemException e) {
       throw new PolicyException(problems.errors());
     }
     if (problems.hasErrors()) {
@@ -148,8 +148,8 @@ public final class PolicyLoader {
     return load(text, problems, new EnvExpander(env));
   }
 
-  private static LoadedPolicy load(String text, ProblemCollector problems, EnvExpander expander)
-      throws PolicyException {
+  private static LoadedPolicy load(
+      String text, PolicyProblemCollector problems, EnvExpander expander) throws PolicyException {
     try {
       SecretMasker.refuseIn(text, problems);
       YamlNode root = YamlFile.parse(text, expander, problems);
@@ -158,7 +158,7 @@ public final class PolicyLoader {
       if (!problems.hasErrors()) {
         return new LoadedPolicy(text, policy, problems);
       }
-    } catch (ProblemCollector.FatalProblemException e) {
+    } catch (PolicyProblemCollector.FatalProblemException e) {
       throw new PolicyException(problems.errors());
     }
     throw new PolicyException(problems.errors());
@@ -171,7 +171,7 @@ public final class PolicyLoader {
   }
 
   private static PolicyException failure(String fileName, String cause) {
-    ProblemCollector problems = new ProblemCollector(fileName);
+    PolicyProblemCollector problems = new PolicyProblemCollector(fileName);
     problems.error(FilePosition.START, cause);
     return new PolicyException(problems.errors());
   }

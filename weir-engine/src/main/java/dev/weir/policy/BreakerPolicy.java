@@ -9,4 +9,4 @@ import org.jspecify.annotations.Nullable;
  * @param watch the group whose calls it counts, in place of the route's own
  */
 public record BreakerPolicy(
-    BreakerSettings settings, StatusSet failureOn, @Nullable String watch) {}
+    BreakerSettings settings, HttpStatusSet failureOn, @Nullable String watch) {}

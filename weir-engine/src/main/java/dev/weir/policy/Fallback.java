@@ -52,7 +52,7 @@ public sealed interface Fallback {
       implements Fallback {
     /** Whether a header or parameter of this name is likely to prove who sent a write. */
     public static boolean namesSecret(String name) {
-      return SecretKeys.namesCredential(name) && !name.equalsIgnoreCase("idempotency-key");
+      return SecretKeyNames.namesCredential(name) && !name.equalsIgnoreCase("idempotency-key");
     }
 
     @Override

@@ -41,7 +41,7 @@ public record Route(
     boolean enabled,
     @Nullable FixedResponse maintenance,
     List<Fallback> fallbacks,
-    Map<Fallback, StatusSet> fallbackStatuses,
+    Map<Fallback, HttpStatusSet> fallbackStatuses,
     boolean idempotent,
     long maxBodyBytes,
     long maxBufferBytes,
@@ -72,7 +72,7 @@ public record Route(
 
   /** Whether one of its fallbacks is for a failure that would give the client this status. */
   public boolean answers(Fallback fallback, int status) {
-    StatusSet on = fallbackStatuses.get(fallback);
+    HttpStatusSet on = fallbackStatuses.get(fallback);
     return on == null || on.contains(status);
   }
 

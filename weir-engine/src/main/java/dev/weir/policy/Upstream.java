@@ -77,7 +77,7 @@ public record Upstream(
       int fails,
       int passes,
       @Nullable String host,
-      StatusSet statuses) {}
+      HttpStatusSet statuses) {}
 
   /**
    * A metric of the servers' own that cuts the upstream's concurrency.

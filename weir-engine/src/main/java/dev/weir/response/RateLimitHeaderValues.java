@@ -16,7 +16,7 @@ public final class RateLimitHeaderValues {
   }
 
   /** The value of {@code RateLimit-Policy}. */
-  public static void policies(AdmissionDecision decision, LimitNames names, TextSink text) {
+  public static void policies(AdmissionDecision decision, EncodedLimitNames names, TextSink text) {
     for (int i = 0; i < decision.appliedLimits(); i++) {
       Rate rate = decision.rateAt(i);
       item(decision, names, i, text).add(";q=").add(rate.count());
@@ -32,7 +32,7 @@ public final class RateLimitHeaderValues {
    * The value of {@code RateLimit}. A refusal lists only what it violated, so that no window ends
    * after its Retry-After.
    */
-  public static void remaining(AdmissionDecision decision, LimitNames names, TextSink text) {
+  public static void remaining(AdmissionDecision decision, EncodedLimitNames names, TextSink text) {
     boolean refused = decision.violatedAt(decision.tightest());
     for (int i = 0; i < decision.appliedLimits(); i++) {
       if (refused && !decision.violatedAt(i)) {
@@ -50,7 +50,7 @@ public final class RateLimitHeaderValues {
   }
 
   private static TextSink item(
-      AdmissionDecision decision, LimitNames names, int index, TextSink text) {
+      AdmissionDecision decision, EncodedLimitNames names, int index, TextSink text) {
     return text.add(text.length() == 0 ? "\"" : ", \"")
         .add(names.of(decision, index).header())
         .add('"');

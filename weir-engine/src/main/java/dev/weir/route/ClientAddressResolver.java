@@ -37,11 +37,11 @@ public final class ClientAddressResolver {
     return hops > 0 || IpNetwork.anyContains(networks, peer);
   }
 
-  public RequestOrigin origin(RequestView request) {
+  public ResolvedClientOrigin origin(RequestView request) {
     IpAddress peer = request.peer();
     return trusts(peer)
         ? behind(peer, request, header)
-        : new RequestOrigin(peer, false, request.isSecure());
+        : new ResolvedClientOrigin(peer, false, request.isSecure());
   }
 
   /**
@@ -49,8 +49,8 @@ public final class ClientAddressResolver {
    * gives its own peer in {@code X-Forwarded-For}, and any other header is believed only if that
    * one is trusted.
    */
-  public RequestOrigin originBehindPeer(RequestView request) {
-    RequestOrigin reported = behind(request.peer(), request, FORWARDED_FOR);
+  public ResolvedClientOrigin originBehindPeer(RequestView request) {
+    ResolvedClientOrigin reported = behind(request.peer(), request, FORWARDED_FOR);
     if (header.equals(FORWARDED_FOR)) {
       return reported;
     }
@@ -65,7 +65,7 @@ public final class ClientAddressResolver {
     return peer.isPrivate() && !trusts(peer) && request.header(header).hasNext();
   }
 
-  private RequestOrigin behind(IpAddress peer, RequestView request, String name) {
+  private ResolvedClientOrigin behind(IpAddress peer, RequestView request, String name) {
     String entries = entries(request, name);
     boolean inElements = hasElements && name.equals(header);
     boolean secure = isSecure(request);
@@ -86,7 +86,7 @@ public final class ClientAddressResolver {
       }
       if (address != null) {
         if (passed >= hops && !IpNetwork.anyContains(networks, address)) {
-          return new RequestOrigin(address, false, secure);
+          return new ResolvedClientOrigin(address, false, secure);
         }
         nearest = address;
         passed++;
@@ -95,7 +95,7 @@ public final class ClientAddressResolver {
       }
       end = start - 1;
     }
-    return new RequestOrigin(nearest, true, secure);
+    return new ResolvedClientOrigin(nearest, true, secure);
   }
 
   /** Of a list of schemes, the first is the client's. */

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * ({@code unless}) asks {@link #surelyMatches}. A header line is one value, commas and all.
  */
 public final class ConditionMatcher {
-  private final List<PathRule> paths;
+  private final List<CompiledPathCondition> paths;
   private final List<String> hosts;
   private final Set<String> methods;
   private final List<IpNetwork> ips;
@@ -31,7 +31,7 @@ public final class ConditionMatcher {
   private final @Nullable String scheme;
 
   public ConditionMatcher(MatchConditions conditions) {
-    paths = PathRule.of(conditions);
+    paths = CompiledPathCondition.of(conditions);
     hosts = conditions.hosts().stream().map(HostNormalizer::normalize).toList();
     Set<String> accepted = new TreeSet<>(conditions.methods());
     if (accepted.contains("GET")) {
@@ -56,7 +56,10 @@ public final class ConditionMatcher {
    * parameter.
    */
   public boolean mayMatch(
-      RequestView request, RequestTarget target, RequestOrigin origin, @Nullable String client) {
+      RequestView request,
+      RequestTarget target,
+      ResolvedClientOrigin origin,
+      @Nullable String client) {
     return matches(request, target, origin, client, false);
   }
 
@@ -65,14 +68,17 @@ public final class ConditionMatcher {
    * parameter.
    */
   public boolean surelyMatches(
-      RequestView request, RequestTarget target, RequestOrigin origin, @Nullable String client) {
+      RequestView request,
+      RequestTarget target,
+      ResolvedClientOrigin origin,
+      @Nullable String client) {
     return matches(request, target, origin, client, true);
   }
 
   private boolean matches(
       RequestView request,
       RequestTarget target,
-      RequestOrigin origin,
+      ResolvedClientOrigin origin,
       @Nullable String client,
       boolean surely) {
     return (clients.isEmpty() || (client != null && clients.contains(client)))
@@ -83,7 +89,7 @@ public final class ConditionMatcher {
 
   /** Everything but the host and the path, which a router looks up. */
   boolean acceptsDetails(
-      RequestView request, RequestTarget target, RequestOrigin origin, boolean surely) {
+      RequestView request, RequestTarget target, ResolvedClientOrigin origin, boolean surely) {
     return (methods.isEmpty() || acceptsMethod(request.method()))
         && acceptsScheme(origin)
         && acceptsOrigin(origin)
@@ -97,7 +103,7 @@ public final class ConditionMatcher {
         || methods.contains(method.toUpperCase(Locale.ROOT));
   }
 
-  boolean acceptsScheme(RequestOrigin origin) {
+  boolean acceptsScheme(ResolvedClientOrigin origin) {
     return scheme == null || scheme.equals(origin.scheme());
   }
 
@@ -106,7 +112,7 @@ public final class ConditionMatcher {
     return scheme;
   }
 
-  boolean acceptsOrigin(RequestOrigin origin) {
+  boolean acceptsOrigin(ResolvedClientOrigin origin) {
     return ips.isEmpty() || (!origin.isProxy() && IpNetwork.anyContains(ips, origin.address()));
   }
 
@@ -153,7 +159,7 @@ public final class ConditionMatcher {
     return false;
   }
 
-  List<PathRule> paths() {
+  List<CompiledPathCondition> paths() {
     return paths;
   }
 

@@ -29,7 +29,7 @@ final class HeaderOrQueryCondition {
 
   /** Whether one occurrence passes or, if {@code surely}, every one does and there is one. */
   boolean holds(RequestView request, RequestTarget target, boolean surely) {
-    if (isHeader && request instanceof AnnouncedRequest announced) {
+    if (isHeader && request instanceof PreflightTargetRequest announced) {
       if (announced.willHave(name)) {
         return !(test instanceof MatchConditions.Present wanted) || wanted.present();
       }

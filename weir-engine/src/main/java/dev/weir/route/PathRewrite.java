@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.weir.policy.MatchConditions;
 import dev.weir.policy.RequestTransform;
 import dev.weir.request.Latin1Text;
-import dev.weir.request.RawPathLocator;
+import dev.weir.request.RawPathSegmentLocator;
 import dev.weir.request.RequestTarget;
 import java.util.ArrayList;
 import java.util.List;
@@ -92,7 +92,7 @@ public final class PathRewrite {
 
   /** Why this template cannot serve a route with these conditions; null if it can. */
   public @Nullable String faultOn(MatchConditions route) {
-    for (PathRule path : PathRule.of(route)) {
+    for (CompiledPathCondition path : CompiledPathCondition.of(route)) {
       List<String> known = path.names();
       for (int i = 1; i < parts.size(); i += 2) {
         if (!known.contains(parts.get(i))) {
@@ -130,7 +130,9 @@ public final class PathRewrite {
       join(path, value);
       boolean isLast = i == parts.size() - 2 && parts.get(i + 1).isEmpty();
       // Whether the path ends in a slash is the client's choice only where a value ends it.
-      if (isLast ? value.isEmpty() && !RawPathLocator.endsInSlash(target) : value.endsWith("/")) {
+      if (isLast
+          ? value.isEmpty() && !RawPathSegmentLocator.endsInSlash(target)
+          : value.endsWith("/")) {
         dropSlash(path, 1);
       }
       join(path, parts.get(i + 1));
@@ -184,12 +186,12 @@ public final class PathRewrite {
       return reading == target ? target.forwarded() : strip(start, target, target, caseSensitive);
     }
     PathPattern.ParameterSpan rest = start.span(path, REST);
-    RawPathLocator sent = new RawPathLocator(target, reading != target);
+    RawPathSegmentLocator sent = new RawPathSegmentLocator(target, reading != target);
     return "/" + (rest == null ? "" : sent.cut(rest.start(), rest.end(), true)) + query(target);
   }
 
   private static String query(RequestTarget target) {
-    return target.forwarded().substring(RawPathLocator.end(target));
+    return target.forwarded().substring(RawPathSegmentLocator.end(target));
   }
 
   private static String escaped(String text) {

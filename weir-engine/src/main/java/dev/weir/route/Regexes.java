@@ -16,7 +16,7 @@ public final class Regexes {
    * @throws IllegalArgumentException if RE2 cannot read it, or it is too large
    */
   public static Pattern compile(String regex, boolean caseSensitive) {
-    RegexSize.check(regex);
+    RegexSizeEstimator.check(regex);
     try {
       return Pattern.compile(
           regex, Pattern.DOTALL | (caseSensitive ? 0 : Pattern.CASE_INSENSITIVE));

@@ -1,7 +1,7 @@
 package dev.weir.route;
 
 import dev.weir.policy.Route;
-import dev.weir.request.RawPathLocator;
+import dev.weir.request.RawPathSegmentLocator;
 import dev.weir.request.RequestTarget;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class RouteCandidate {
   final Route route;
   final ConditionMatcher matcher;
-  final PathRule path;
+  final CompiledPathCondition path;
 
   /** Empty for any host. */
   final String host;
@@ -28,7 +28,12 @@ public final class RouteCandidate {
   private final int index;
 
   private RouteCandidate(
-      int index, Route route, ConditionMatcher matcher, String host, PathRule path, int rank) {
+      int index,
+      Route route,
+      ConditionMatcher matcher,
+      String host,
+      CompiledPathCondition path,
+      int rank) {
     this.index = index;
     this.route = route;
     this.matcher = matcher;
@@ -47,7 +52,7 @@ public final class RouteCandidate {
       }
       ConditionMatcher matcher = new ConditionMatcher(routes.get(i).conditions());
       for (String host : matcher.hosts().isEmpty() ? List.of("") : matcher.hosts()) {
-        for (PathRule path : matcher.paths()) {
+        for (CompiledPathCondition path : matcher.paths()) {
           all.add(new RouteCandidate(i, routes.get(i), matcher, host, path, 0));
         }
       }
@@ -87,7 +92,7 @@ public final class RouteCandidate {
       return null;
     }
     String sent =
-        new RawPathLocator(target, reading != target)
+        new RawPathSegmentLocator(target, reading != target)
             .cut(span.start(), span.end(), name.equals(PathRewrite.REST));
     // Only a regex's group can have a slash at its edge.
     String canonical = reading.path(true) + "/";

@@ -66,10 +66,12 @@ public final class RouteConflictCheck {
 
   private void findAccessDetours() {
     ranked.stream()
-        .filter(way -> AccessAdvice.concerns(way.route))
+        .filter(way -> AccessBypassCheck.concerns(way.route))
         .limit(MOST_RIVALS)
         .forEach(
-            way -> findings.computeIfAbsent(way.index(), index -> AccessAdvice.about(way, ranked)));
+            way ->
+                findings.computeIfAbsent(
+                    way.index(), index -> AccessBypassCheck.about(way, ranked)));
   }
 
   private void findDeadRoute(List<RouteCandidate> ways) {
@@ -144,11 +146,11 @@ public final class RouteConflictCheck {
     SortedSet<RouteCandidate> near = new TreeSet<>(Comparator.comparingInt(match -> match.rank));
     near.addAll(rivalsOnItsHost(way));
     near.addAll(candidates(rank -> everyHost.next(path, rank, null)));
-    Map<PathRule, Boolean> meets = new HashMap<>();
+    Map<CompiledPathCondition, Boolean> meets = new HashMap<>();
     near.removeIf(m -> !meets.computeIfAbsent(m.path, rule -> RouteOverlap.meets(rule, way.path)));
     for (RouteCandidate other : near) {
-      if (RouteDestinations.shareAnUpstream(way.route, other.route)
-          && RouteDestinations.changePathsAlike(way.route, other.route)) {
+      if (UpstreamPathMapping.shareAnUpstream(way.route, other.route)
+          && UpstreamPathMapping.changePathsAlike(way.route, other.route)) {
         warnOfDetour(way, other, near);
         warnOfDetour(other, way, near);
       }
@@ -162,7 +164,7 @@ public final class RouteConflictCheck {
         || RouteOverlap.coversChoices(limitedFirst ? limited : lax, limitedFirst ? lax : limited)) {
       return;
     }
-    Limit limit = RouteStrictness.escaped(limited.route, lax.route);
+    Limit limit = RouteLimitComparison.escaped(limited.route, lax.route);
     if (limit == null || !bothCanWin(limited, lax, near)) {
       return;
     }
@@ -177,23 +179,23 @@ public final class RouteConflictCheck {
 
   /** Follows a sample of each limited route's paths to its upstream, and back through others. */
   private void findRewrittenDetours() {
-    List<RouteDestinations> all = ranked.stream().map(RouteDestinations::of).toList();
-    Map<String, List<RouteDestinations>> rewriters = new HashMap<>();
-    for (RouteDestinations to : all.stream().filter(to -> to.rewrite() != null).toList()) {
-      for (String upstream : RouteDestinations.upstreams(to.way().route)) {
+    List<UpstreamPathMapping> all = ranked.stream().map(UpstreamPathMapping::of).toList();
+    Map<String, List<UpstreamPathMapping>> rewriters = new HashMap<>();
+    for (UpstreamPathMapping to : all.stream().filter(to -> to.rewrite() != null).toList()) {
+      for (String upstream : UpstreamPathMapping.upstreams(to.way().route)) {
         rewriters.computeIfAbsent(upstream, name -> new ArrayList<>()).add(to);
       }
     }
-    for (RouteDestinations limited : rewriters.isEmpty() ? List.<RouteDestinations>of() : all) {
+    for (UpstreamPathMapping limited : rewriters.isEmpty() ? List.<UpstreamPathMapping>of() : all) {
       Route route = limited.way().route;
       RequestTarget given = route.limits().isEmpty() ? null : limited.sample();
       if (given != null) {
-        Stream<RouteDestinations> direct =
+        Stream<UpstreamPathMapping> direct =
             candidates(rank -> everyHost.next(given.path(), rank, null)).stream()
                 .map(way -> all.get(way.rank))
                 .filter(to -> limited.rewrite() != null && to.rewrite() == null);
-        Stream<RouteDestinations> rewritten =
-            RouteDestinations.upstreams(route).stream()
+        Stream<UpstreamPathMapping> rewritten =
+            UpstreamPathMapping.upstreams(route).stream()
                 .flatMap(
                     name -> rewriters.getOrDefault(name, List.of()).stream().limit(MOST_RIVALS));
         Stream.concat(direct, rewritten).forEach(lax -> warnOfRewrite(limited.way(), lax, given));
@@ -201,12 +203,13 @@ public final class RouteConflictCheck {
     }
   }
 
-  private void warnOfRewrite(RouteCandidate limited, RouteDestinations other, RequestTarget given) {
+  private void warnOfRewrite(
+      RouteCandidate limited, UpstreamPathMapping other, RequestTarget given) {
     RouteCandidate lax = other.way();
-    Limit limit = RouteStrictness.escaped(limited.route, lax.route);
+    Limit limit = RouteLimitComparison.escaped(limited.route, lax.route);
     if (limit == null
         || findings.containsKey(limited.index())
-        || !RouteDestinations.shareAnUpstream(limited.route, lax.route)
+        || !UpstreamPathMapping.shareAnUpstream(limited.route, lax.route)
         || !RouteOverlap.coversIps(lax, limited)) {
       return;
     }

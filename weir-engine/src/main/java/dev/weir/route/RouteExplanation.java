@@ -34,7 +34,7 @@ public record RouteExplanation(@Nullable RouteReason winner, List<RouteReason> o
       @Nullable RouteCandidate winner,
       RequestView request,
       RequestTarget target,
-      RequestOrigin origin,
+      ResolvedClientOrigin origin,
       Predicate<RouteCandidate> loops) {
     List<NearMiss> misses = new ArrayList<>();
     for (RouteCandidate match : ranked) {
@@ -66,7 +66,7 @@ public record RouteExplanation(@Nullable RouteReason winner, List<RouteReason> o
       @Nullable RouteCandidate winner,
       RequestView request,
       RequestTarget target,
-      RequestOrigin origin,
+      ResolvedClientOrigin origin,
       Predicate<RouteCandidate> loops) {
     RequestTarget unsplit = target.unsplit();
     if (!match.path.matches(target) && (unsplit == null || !match.path.matches(unsplit))) {
@@ -86,7 +86,10 @@ public record RouteExplanation(@Nullable RouteReason winner, List<RouteReason> o
   }
 
   private static @Nullable String failure(
-      RouteCandidate match, RequestView request, RequestTarget target, RequestOrigin origin) {
+      RouteCandidate match,
+      RequestView request,
+      RequestTarget target,
+      ResolvedClientOrigin origin) {
     ConditionMatcher matcher = match.matcher;
     if (!match.host.isEmpty()
         && !ConditionMatcher.hostCovers(match.host, HostNormalizer.normalize(request.host()))) {
@@ -113,7 +116,7 @@ public record RouteExplanation(@Nullable RouteReason winner, List<RouteReason> o
         : "has stricter limits, and the request can be read in two ways";
   }
 
-  private static int sharedLength(PathRule rule, RequestTarget target) {
+  private static int sharedLength(CompiledPathCondition rule, RequestTarget target) {
     String start = Latin1Text.fold(RouteOverlap.fixedStart(rule));
     int length = 0;
     while (length < Math.min(start.length(), target.path().length())

@@ -22,7 +22,7 @@ final class RouteOverlap {
   private RouteOverlap() {}
 
   /** A canonical path that stands for the rule's: the rule's literals, with made-up wildcards. */
-  static String sample(PathRule rule) {
+  static String sample(CompiledPathCondition rule) {
     Pattern regex = rule.regex();
     if (regex == null) {
       return expand(rule.pattern(), 1);
@@ -33,7 +33,7 @@ final class RouteOverlap {
   }
 
   /** The text with which all of the rule's paths begin, once they are given a trailing slash. */
-  static String fixedStart(PathRule rule) {
+  static String fixedStart(CompiledPathCondition rule) {
     String sample = sample(rule);
     return sample.contains(FRESH) ? sample.substring(0, sample.indexOf(FRESH)) : sample;
   }
@@ -47,7 +47,7 @@ final class RouteOverlap {
     return path.isEmpty() ? "/" : path.toString();
   }
 
-  static boolean coversPaths(PathRule outer, PathRule inner) {
+  static boolean coversPaths(CompiledPathCondition outer, CompiledPathCondition inner) {
     if (outer.caseSensitive() && !inner.caseSensitive()) {
       return false;
     }
@@ -57,13 +57,14 @@ final class RouteOverlap {
     }
     RegexPrefix prefix = RegexPrefix.of(regex.pattern());
     boolean same = inner.regex() != null && inner.regex().pattern().equals(regex.pattern());
-    return coversPaths(new PathRule(outer.pattern(), null, outer.caseSensitive()), inner)
+    return coversPaths(
+            new CompiledPathCondition(outer.pattern(), null, outer.caseSensitive()), inner)
         && (same
             || (prefix.isOpenEnded()
                 && spell(fixedStart(inner), outer).startsWith(spell(prefix.text(), outer))));
   }
 
-  private static boolean patternCovers(PathRule outer, PathRule inner) {
+  private static boolean patternCovers(CompiledPathCondition outer, CompiledPathCondition inner) {
     PathPattern pattern = outer.pattern();
     if (inner.regex() != null) {
       List<PatternSegment> segments = pattern.segments();
@@ -93,7 +94,7 @@ final class RouteOverlap {
   }
 
   /** Whether the outer rule accepts the inner one's {@link #sample}. */
-  static boolean meets(PathRule outer, PathRule inner) {
+  static boolean meets(CompiledPathCondition outer, CompiledPathCondition inner) {
     if (inner.regex() != null) {
       return coversPaths(outer, inner);
     }
@@ -102,7 +103,7 @@ final class RouteOverlap {
         && (outer.regex() == null || outer.regex().matches(sample));
   }
 
-  private static String spell(String path, PathRule rule) {
+  private static String spell(String path, CompiledPathCondition rule) {
     return rule.caseSensitive() ? path : Latin1Text.fold(path);
   }
 

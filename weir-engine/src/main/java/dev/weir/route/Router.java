@@ -36,7 +36,7 @@ public final class Router {
 
   /** Null if no route matches. */
   public @Nullable RouteCandidate find(
-      RequestView request, RequestTarget target, RequestOrigin origin) {
+      RequestView request, RequestTarget target, ResolvedClientOrigin origin) {
     return find(request, target, origin, NO_LOOPS);
   }
 
@@ -44,7 +44,7 @@ public final class Router {
   public @Nullable RouteCandidate find(
       RequestView request,
       RequestTarget target,
-      RequestOrigin origin,
+      ResolvedClientOrigin origin,
       Predicate<RouteCandidate> loops) {
     String host = index.hasHosts() ? HostNormalizer.normalize(request.host()) : "";
     RouteCandidate chosen = next(request, target, origin, host, RouteIndex.START);
@@ -63,7 +63,7 @@ public final class Router {
 
   /** Every route that some reading of the request leads to, passing over those that redirect. */
   public List<RouteCandidate> findAll(
-      RequestView request, RequestTarget target, RequestOrigin origin) {
+      RequestView request, RequestTarget target, ResolvedClientOrigin origin) {
     String host = index.hasHosts() ? HostNormalizer.normalize(request.host()) : "";
     List<RouteCandidate> found = new ArrayList<>();
     RouteCandidate match = next(request, target, origin, host, RouteIndex.START);
@@ -96,14 +96,15 @@ public final class Router {
   }
 
   /** Why {@link #find} chooses as it does. This looks at every route, so it is not for serving. */
-  public RouteExplanation explain(RequestView request, RequestTarget target, RequestOrigin origin) {
+  public RouteExplanation explain(
+      RequestView request, RequestTarget target, ResolvedClientOrigin origin) {
     return explain(request, target, origin, NO_LOOPS);
   }
 
   public RouteExplanation explain(
       RequestView request,
       RequestTarget target,
-      RequestOrigin origin,
+      ResolvedClientOrigin origin,
       Predicate<RouteCandidate> loops) {
     return RouteExplanation.of(
         ranked, find(request, target, origin, loops), request, target, origin, loops);
@@ -111,7 +112,11 @@ public final class Router {
 
   /** The first match after this rank that the request may meet, under either reading. */
   private @Nullable RouteCandidate next(
-      RequestView request, RequestTarget target, RequestOrigin origin, String host, int rank) {
+      RequestView request,
+      RequestTarget target,
+      ResolvedClientOrigin origin,
+      String host,
+      int rank) {
     RouteCandidate match = index.next(host, target.path(), rank);
     while (match != null
         && !match.isPlain
@@ -125,7 +130,10 @@ public final class Router {
   }
 
   private static boolean isSure(
-      RouteCandidate match, RequestView request, RequestTarget target, RequestOrigin origin) {
+      RouteCandidate match,
+      RequestView request,
+      RequestTarget target,
+      ResolvedClientOrigin origin) {
     RequestTarget unsplit = target.unsplit();
     return (unsplit == null || (match.path.matches(target) && match.path.matches(unsplit)))
         && (match.isPlain
@@ -134,10 +142,10 @@ public final class Router {
   }
 
   private static boolean isStricter(Route route, Route other) {
-    return (route.to().equals(other.to()) || RouteDestinations.shareAnUpstream(route, other))
-        && RouteDestinations.changePathsAlike(route, other)
+    return (route.to().equals(other.to()) || UpstreamPathMapping.shareAnUpstream(route, other))
+        && UpstreamPathMapping.changePathsAlike(route, other)
         && Objects.equals(route.respond(), other.respond())
-        && RouteStrictness.escaped(route, other) != null
-        && RouteStrictness.escaped(other, route) == null;
+        && RouteLimitComparison.escaped(route, other) != null
+        && RouteLimitComparison.escaped(other, route) == null;
   }
 }

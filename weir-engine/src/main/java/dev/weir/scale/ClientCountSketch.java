@@ -1,6 +1,6 @@
 package dev.weir.scale;
 
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.request.IpAddress;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -30,12 +30,12 @@ public final class ClientCountSketch {
    */
   public record WindowTraffic(long total, long levelled, long others) {}
 
-  private final KeySeed seed;
+  private final KeyHashSeed seed;
   private final AtomicIntegerArray open = new AtomicIntegerArray(STRIPES * CELLS);
   private final int[][] slices = new int[SLICES][CELLS];
   private int oldest;
 
-  public ClientCountSketch(KeySeed seed) {
+  public ClientCountSketch(KeyHashSeed seed) {
     this.seed = seed;
   }
 

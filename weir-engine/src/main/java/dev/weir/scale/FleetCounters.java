@@ -6,7 +6,7 @@ import dev.weir.limit.ChargeFuture;
 import dev.weir.limit.CounterStore;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -20,7 +20,7 @@ public final class FleetCounters {
   private final CounterStore store;
   private final Duration lasts;
   private final LimitCounters counters;
-  private final SharedKey.CounterNamespace space;
+  private final SharedCounterKey.CounterNamespace space;
 
   public FleetCounters(CounterStore store, String name, Duration lasts, Clock clock) {
     this.store = store;
@@ -28,7 +28,8 @@ public final class FleetCounters {
     Algorithm window = Algorithm.SLIDING_WINDOW;
     Rate any = Rate.of(1, lasts);
     this.counters = new LimitCounters(window, any.period(), ZoneOffset.UTC, 1, clock);
-    this.space = new SharedKey.CounterNamespace(name, "", window, any.period(), ZoneOffset.UTC);
+    this.space =
+        new SharedCounterKey.CounterNamespace(name, "", window, any.period(), ZoneOffset.UTC);
   }
 
   /** Adds to a number, unless that would take it past {@code most}. Gives the decided charge. */
@@ -36,7 +37,7 @@ public final class FleetCounters {
     // In shadow, no refusal is remembered.
     Charge charge =
         new Charge(counters, LimitCounters.NO_KEY, Rate.of(most, lasts), amount, 0, true);
-    charge.shareDirectly(new SharedKey(space, key));
+    charge.shareDirectly(new SharedCounterKey(space, key));
     ChargeFuture decided = new ChargeFuture();
     if (store.charge(new Charge[] {charge}, 1, now, decided)) {
       return CompletableFuture.completedFuture(charge);

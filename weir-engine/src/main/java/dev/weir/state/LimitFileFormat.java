@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.weir.engine.limit.LimitState;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.CounterSnapshots;
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.limit.Period;
 import dev.weir.time.Clock;
 import java.io.BufferedInputStream;
@@ -94,7 +94,7 @@ final class LimitFileFormat {
     LimitState.CountingRule countingRule =
         new LimitState.CountingRule(
             algorithm, in.readUTF(), zone(in.readUTF()), new Period(in.readLong(), in.readInt()));
-    KeySeed seed = new KeySeed(in.readLong(), in.readLong());
+    KeyHashSeed seed = new KeyHashSeed(in.readLong(), in.readLong());
     return new LimitState(
         countingRule, seed, CounterSnapshots.restore(in, algorithm, countingRule.zone(), clock));
   }

@@ -1,8 +1,8 @@
 package dev.weir.state;
 
 import dev.weir.engine.limit.LimitState;
+import dev.weir.limit.CounterSnapshotMerger;
 import dev.weir.limit.LimitCounters;
-import dev.weir.limit.SnapshotMerger;
 import dev.weir.time.Clock;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -232,7 +232,7 @@ final class LimitStateFile {
       LimitCounters before =
           earlier != null && agree(earlier, later) ? earlier.table(table.period()) : null;
       if (after != null) {
-        SnapshotMerger.charge(table, before, after);
+        CounterSnapshotMerger.charge(table, before, after);
       }
     }
     warn("the other process has ended, and this one now saves what both used to %s", path);

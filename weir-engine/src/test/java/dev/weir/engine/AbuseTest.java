@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.abuse.AbuseFlag;
 import dev.weir.abuse.AbuseFlags;
-import dev.weir.abuse.FinishedRequest;
-import dev.weir.abuse.FinishedRequestQueue;
+import dev.weir.abuse.AbuseRequestSample;
+import dev.weir.abuse.AbuseSampleQueue;
 import dev.weir.abuse.FlaggedClient;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.request.IpAddress;
@@ -41,8 +41,8 @@ class AbuseTest {
         .raise(clients.collect(toMap(c -> c, c -> "it hammers /login")), door.nanos());
   }
 
-  private List<FinishedRequest> visits() {
-    List<FinishedRequest> visits = new ArrayList<>();
+  private List<AbuseRequestSample> visits() {
+    List<AbuseRequestSample> visits = new ArrayList<>();
     door.engine.finishedRequests().drainTo(visits::add);
     return visits;
   }
@@ -122,14 +122,14 @@ class AbuseTest {
     assertThat(door.passes(1, get("/").from("203.0.113.2"))).isEqualTo(1);
     assertThat(visits())
         .containsExactly(
-            new FinishedRequest(FlaggedClient.parse(USUAL), arrival, "POST", "/a/b", 404));
+            new AbuseRequestSample(FlaggedClient.parse(USUAL), arrival, "POST", "/a/b", 404));
   }
 
   @Test
   void theDetectorSeesRequestsThatHaveNoRoute() {
     start("routes: { api: { path: /api } }\n" + ENFORCED);
     door.send(get("/.env")).answer(404);
-    assertThat(visits()).extracting(FinishedRequest::path).containsExactly("/.env");
+    assertThat(visits()).extracting(AbuseRequestSample::path).containsExactly("/.env");
   }
 
   @Test
@@ -234,12 +234,11 @@ class AbuseTest {
   @Test
   void aFullFeedDropsAndCounts() {
     start(ROUTES + ENFORCED);
-    assertThat(door.passes(FinishedRequestQueue.CAPACITY + 7))
-        .isEqualTo(FinishedRequestQueue.CAPACITY + 7);
+    assertThat(door.passes(AbuseSampleQueue.CAPACITY + 7)).isEqualTo(AbuseSampleQueue.CAPACITY + 7);
     assertThat(door.engine.finishedRequests().dropped()).isEqualTo(7);
-    assertThat(visits()).hasSize(FinishedRequestQueue.CAPACITY);
+    assertThat(visits()).hasSize(AbuseSampleQueue.CAPACITY);
     door.passes(1, get("/" + "a".repeat(5000)));
-    assertThat(visits().get(0).path()).hasSize(FinishedRequest.LONGEST_TEXT);
+    assertThat(visits().get(0).path()).hasSize(AbuseRequestSample.LONGEST_TEXT);
   }
 
   @Test

@@ -5,10 +5,10 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.breaker.BreakerOpenReason;
 import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.breaker.CallOutcome;
-import dev.weir.breaker.OpenReason;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.AttemptResult.AttemptEnd;
 import java.time.Duration;
@@ -85,7 +85,7 @@ class BlameTest {
       assertThat(call(other(i), i % 20 == 10 ? ERROR : OK)).isTrue();
     }
     assertThat(call(BAD, OK)).isFalse();
-    assertThat(breaker().openings(OpenReason.ERROR_RATE)).isZero();
+    assertThat(breaker().openings(BreakerOpenReason.ERROR_RATE)).isZero();
   }
 
   @ParameterizedTest

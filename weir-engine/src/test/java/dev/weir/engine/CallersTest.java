@@ -10,7 +10,7 @@ import dev.weir.engine.admission.AdmissionPreview;
 import dev.weir.engine.admission.AdmissionPreview.LimitPreview;
 import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.identity.KeyPart;
+import dev.weir.identity.LimitKeyPart;
 import dev.weir.request.IpAddress;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -171,7 +171,9 @@ class CallersTest extends ThroughEachStore {
             "false: the request lacks its key, and it says missing: skip",
             "true: it has no conditions");
     assertThat(preview.limits().get(0).rate().count()).isEqualTo(10);
-    assertThat(preview.limits().get(4).key()).first().isEqualTo(new KeyPart("ip", "203.0.113.1"));
+    assertThat(preview.limits().get(4).key())
+        .first()
+        .isEqualTo(new LimitKeyPart("ip", "203.0.113.1"));
     assertThat(preview.limits().get(4).key().toString()).doesNotContain("hunter2");
     assertThat(door.compiled.admission().explain(get("/")).limits().get(4).keyMissing()).isTrue();
     assertThat(door.passes(2, request)).isEqualTo(1);

@@ -5,7 +5,7 @@ import static dev.weir.identity.Sent.source;
 import static dev.weir.identity.Sent.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit.OnMissingKey;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class LimitKeyResolverTest {
-  private static final KeySeed SEED = new KeySeed(1, 2);
+  private static final KeyHashSeed SEED = new KeyHashSeed(1, 2);
   private static final ClientSettings BY_HEADER =
       new ClientSettings(List.of(source("header:X-User")), null, Map.of(), null, null);
 
@@ -162,7 +162,7 @@ class LimitKeyResolverTest {
   @Test
   void fingerprintsDependOnTheSeedAlone() {
     LimitKeyResolver other =
-        new LimitKeyResolver(List.of(source("ip")), OnMissingKey.IP, KeySeed.random());
+        new LimitKeyResolver(List.of(source("ip")), OnMissingKey.IP, KeyHashSeed.random());
     assertThat(per("ip").fingerprint(with()))
         .isEqualTo(per("ip").fingerprint(with()))
         .isNotEqualTo(other.fingerprint(with()));
@@ -172,7 +172,7 @@ class LimitKeyResolverTest {
   @Test
   void theHashIsSipHash13() {
     assertThat(Stream.of("", "abc", "abcd", "café €12", "x".repeat(200)))
-        .map(text -> new KeySeed(0, 0).hash(1, 2, text))
+        .map(text -> new KeyHashSeed(0, 0).hash(1, 2, text))
         .containsExactly(
             -358736473817604792L,
             -3785329523137262101L,
@@ -188,12 +188,12 @@ class LimitKeyResolverTest {
             per("ip", "header:K", "client", "method", "query:q", "cookie:c")
                 .describe(sent.under(BY_HEADER)))
         .containsExactly(
-            new KeyPart("ip", "2001:db8::/64"),
-            new KeyPart("header:K", "sha256:9f86d081"),
-            new KeyPart("client", "sha256:9f86d081"),
-            new KeyPart("method", "GET"),
-            new KeyPart("query:q", "missing, so counted by address 2001:db8::/64"),
-            new KeyPart(
+            new LimitKeyPart("ip", "2001:db8::/64"),
+            new LimitKeyPart("header:K", "sha256:9f86d081"),
+            new LimitKeyPart("client", "sha256:9f86d081"),
+            new LimitKeyPart("method", "GET"),
+            new LimitKeyPart("query:q", "missing, so counted by address 2001:db8::/64"),
+            new LimitKeyPart(
                 "cookie:c", "sent with different values, so counted by address 2001:db8::/64"));
   }
 

@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** A request under test, built up one fact at a time. */
-final class Sent implements KeyInputs {
+final class Sent implements LimitKeyInputs {
   private final List<String> headers = new ArrayList<>();
   private final String method;
   private final String target;

@@ -15,6 +15,7 @@ import dev.weir.limit.Rate;
 import dev.weir.policy.BreakerPolicy;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.FixedResponse;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Limit;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RateOverride;
@@ -22,7 +23,6 @@ import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.Route;
 import dev.weir.policy.ServerSettings;
 import dev.weir.policy.ServerSettings.Endpoint;
-import dev.weir.policy.StatusSet;
 import dev.weir.policy.TelemetrySettings;
 import dev.weir.policy.TlsSettings;
 import dev.weir.policy.TrustedProxies;
@@ -202,7 +202,8 @@ class PolicyLoaderTest {
     assertThat(limit.missing()).isEqualTo(Limit.OnMissingKey.SKIP);
     assertThat(limit.cost()).isEqualTo(2);
     assertThat(limit.chargeOn().ranges())
-        .containsExactly(new StatusSet.StatusRange(401, 401), new StatusSet.StatusRange(500, 599));
+        .containsExactly(
+            new HttpStatusSet.StatusRange(401, 401), new HttpStatusSet.StatusRange(500, 599));
     assertThat(limit.shadow()).isTrue();
     assertThat(limit.when().methods()).containsExactly("POST");
     assertThat(limit.unless().paths()).containsExactly("/a");
@@ -291,7 +292,7 @@ class PolicyLoaderTest {
         new BreakerSettings(
             new BreakerSettings.TimeWindow(seconds(60)), 20, List.of(half), seconds(60), 1, 3);
     assertThat(breaker(value))
-        .isEqualTo(new BreakerPolicy(settings, StatusSet.SERVER_ERRORS, null));
+        .isEqualTo(new BreakerPolicy(settings, HttpStatusSet.SERVER_ERRORS, null));
   }
 
   @Test

@@ -41,7 +41,7 @@ class ClientAddressResolverTest {
   void theClientIsTheFirstUntrustedAddressFromTheRight(
       String peer, String lines, String client, boolean isProxy) {
     assertThat(byNetwork.origin(sent(peer, lines)))
-        .isEqualTo(new RequestOrigin(IpAddress.parse(client), isProxy));
+        .isEqualTo(new ResolvedClientOrigin(IpAddress.parse(client), isProxy));
   }
 
   @ParameterizedTest
@@ -58,7 +58,7 @@ class ClientAddressResolverTest {
   void hopsCountThePeerAsTheFirstProxy(int hops, String lines, String client, boolean isProxy) {
     ClientAddressResolver byHops = new ClientAddressResolver(new TrustedProxies(List.of(), hops));
     assertThat(byHops.origin(sent("192.0.2.1", lines)))
-        .isEqualTo(new RequestOrigin(IpAddress.parse(client), isProxy));
+        .isEqualTo(new ResolvedClientOrigin(IpAddress.parse(client), isProxy));
   }
 
   @Test

@@ -44,9 +44,13 @@ class ConditionMatcherTest {
   void aTrustedProxysOwnAddressNeverSatisfiesIps() {
     ConditionMatcher matcher = new ConditionMatcher(Routes.conditions("ip:10.0.0.0/8"));
     Sent sent = Sent.of("GET /").from("10.0.0.1");
-    assertThat(matcher.mayMatch(sent, sent.parsed(), new RequestOrigin(sent.peer(), false), null))
+    assertThat(
+            matcher.mayMatch(
+                sent, sent.parsed(), new ResolvedClientOrigin(sent.peer(), false), null))
         .isTrue();
-    assertThat(matcher.mayMatch(sent, sent.parsed(), new RequestOrigin(sent.peer(), true), null))
+    assertThat(
+            matcher.mayMatch(
+                sent, sent.parsed(), new ResolvedClientOrigin(sent.peer(), true), null))
         .isFalse();
   }
 }

@@ -22,8 +22,8 @@ record Sent(String method, String target, IpAddress peer, List<String> lines)
     return RequestTarget.parse(target);
   }
 
-  RequestOrigin origin() {
-    return new RequestOrigin(peer, false);
+  ResolvedClientOrigin origin() {
+    return new ResolvedClientOrigin(peer, false);
   }
 
   @Override

@@ -8,10 +8,10 @@ import dev.weir.event.EventBus;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.gateway.admin.AdminRouter;
 import dev.weir.gateway.admin.AdminService;
+import dev.weir.gateway.admin.HealthEndpointHandlers;
 import dev.weir.gateway.admin.PolicyStatus;
-import dev.weir.gateway.admin.ProbeHandlers;
 import dev.weir.gateway.admin.api.AdminApi;
-import dev.weir.gateway.admin.api.AdminView;
+import dev.weir.gateway.admin.api.AdminGatewayState;
 import dev.weir.gateway.budget.ResourceLimits;
 import dev.weir.gateway.cache.ResponseCache;
 import dev.weir.gateway.clients.IdentityLoader;
@@ -28,11 +28,11 @@ import dev.weir.gateway.override.ActiveOverrides;
 import dev.weir.gateway.override.OverrideRegistry;
 import dev.weir.gateway.pipeline.PluginRegistry;
 import dev.weir.gateway.proxy.CompiledConfig;
-import dev.weir.gateway.proxy.ConfigDependencies;
+import dev.weir.gateway.proxy.GatewayLiveState;
 import dev.weir.gateway.proxy.QueuedWriteDelivery;
 import dev.weir.gateway.telemetry.Telemetry;
 import dev.weir.gateway.tls.CertificateLoader;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.gateway.upstream.UpstreamRegistry;
 import dev.weir.policy.Policy;
 import dev.weir.policy.ServerSettings;
@@ -62,8 +62,8 @@ public final class Gateway implements AutoCloseable {
   private final Engine engine;
   private final ServerSettings startedWith;
   private final CertificateLoader certificates;
-  private final WorkerLoopGroup loops;
-  private final WorkerLoopGroup adminLoop;
+  private final WorkerEventLoopGroup loops;
+  private final WorkerEventLoopGroup adminLoop;
   private final UpstreamRegistry upstreams;
   private final ResponseCache cache;
   private final QueueRegistry queues;
@@ -99,9 +99,10 @@ public final class Gateway implements AutoCloseable {
     int threads = startedWith.threads();
     int count = threads > 0 ? threads : ResourceLimits.affordableLoops();
     loops =
-        WorkerLoopGroup.start("weir", count, startedWith.transport(), limits.forTraffic(), clock);
+        WorkerEventLoopGroup.start(
+            "weir", count, startedWith.transport(), limits.forTraffic(), clock);
     adminLoop =
-        WorkerLoopGroup.start(
+        WorkerEventLoopGroup.start(
             "weir-admin", 1, ServerSettings.Transport.NIO, limits.forAdmin(), clock);
     engine = new Engine(clock, LOG::warn);
     engine.watchKeys();
@@ -141,7 +142,7 @@ public final class Gateway implements AutoCloseable {
     }
     adminService =
         new AdminService(adminPaths, () -> config.compiledPolicy().policy().server().admin());
-    ProbeHandlers.addTo(
+    HealthEndpointHandlers.addTo(
         adminPaths,
         () -> config.compiledPolicy(),
         meters,
@@ -151,7 +152,7 @@ public final class Gateway implements AutoCloseable {
     adminApi =
         new AdminApi(
             adminPaths,
-            new AdminView(
+            new AdminGatewayState(
                 clock,
                 meters,
                 overrides,
@@ -344,8 +345,8 @@ public final class Gateway implements AutoCloseable {
     reload.onCommit(() -> identities.readTable(policy.clients(), state.folderOf(policy)));
     certificates.load(policy);
     telemetry.prepare(policy, reload);
-    ConfigDependencies parts =
-        new ConfigDependencies(
+    GatewayLiveState parts =
+        new GatewayLiveState(
             upstreams.prepare(policy.upstreams().values(), state.folderOf(policy), reload),
             cache,
             cache.prepare(policy, reload),
@@ -372,8 +373,8 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Compiles a policy with its overrides. */
-  private CompiledConfig compile(
-      Policy asWritten, ConfigDependencies parts, ReloadTransaction reload) throws IOException {
+  private CompiledConfig compile(Policy asWritten, GatewayLiveState parts, ReloadTransaction reload)
+      throws IOException {
     ActiveOverrides overlay = overrides.overlay();
     Policy policy = overlay.applyTo(asWritten);
     SharedStore store = stores.prepare(policy, reload);

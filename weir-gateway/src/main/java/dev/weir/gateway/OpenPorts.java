@@ -3,12 +3,12 @@ package dev.weir.gateway;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.gateway.decision.DecisionPort;
-import dev.weir.gateway.http.ListenerContext;
+import dev.weir.gateway.http.ListeningPortContext;
 import dev.weir.gateway.http.RequestHandler;
 import dev.weir.gateway.listen.CompiledListener;
 import dev.weir.gateway.listen.Listeners;
 import dev.weir.gateway.proxy.CompiledConfig;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.policy.Policy;
 import dev.weir.policy.ServerSettings;
 import dev.weir.policy.ServerSettings.Endpoint;
@@ -36,8 +36,8 @@ final class OpenPorts {
   private @Nullable PortSettings inUse;
 
   OpenPorts(
-      WorkerLoopGroup loops,
-      WorkerLoopGroup adminLoop,
+      WorkerEventLoopGroup loops,
+      WorkerEventLoopGroup adminLoop,
       Supplier<CompiledConfig> config,
       RequestHandler adminService,
       DecisionPort decisions) {
@@ -127,9 +127,9 @@ final class OpenPorts {
         : List.of(CompiledListener.plain(serving.admin().listen()));
   }
 
-  private static ListenerContext port(
+  private static ListeningPortContext port(
       Supplier<RequestHandler> service, Supplier<CompiledConfig> config) {
-    return new ListenerContext() {
+    return new ListeningPortContext() {
       @Override
       public RequestHandler service() {
         return service.get();

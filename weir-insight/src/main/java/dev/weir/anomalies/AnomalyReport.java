@@ -3,13 +3,13 @@ package dev.weir.anomalies;
 import static dev.weir.report.ReportFormat.format;
 
 import dev.weir.behaviour.AnomalyFinding;
-import dev.weir.behaviour.BatchDetector;
+import dev.weir.behaviour.BatchAbuseDetector;
 import dev.weir.behaviour.ClientCluster;
 import dev.weir.behaviour.ObservedRequest;
 import dev.weir.json.StructuredOutput;
 import dev.weir.log.LogEntry;
+import dev.weir.log.LogLineSkipReason;
 import dev.weir.log.MergedLogs;
-import dev.weir.log.SkipReason;
 import dev.weir.policy.Policy;
 import dev.weir.replay.ReplayedRequest;
 import dev.weir.replay.RequestReplayer;
@@ -25,7 +25,7 @@ public final class AnomalyReport {
       " is the server itself: a job of its own, or a local proxy, whose clients --policy"
           + " can find if X-Forwarded-For is logged";
 
-  private final BatchDetector census = new BatchDetector();
+  private final BatchAbuseDetector census = new BatchAbuseDetector();
   private final MergedLogs logs;
   private final List<AnomalyFinding> findings;
   private final List<ClientCluster> clusters;
@@ -45,7 +45,7 @@ public final class AnomalyReport {
     LogEntry entry = evaluation.entry();
     RequestTarget target = RequestTarget.parse(entry.target());
     if (target == null) {
-      logs.skipped().add(entry, SkipReason.BAD_TARGET);
+      logs.skipped().add(entry, LogLineSkipReason.BAD_TARGET);
       return;
     }
     requests++;

@@ -38,7 +38,8 @@ final class AnomalyReasons {
       return of(group.get(0), 1);
     }
     int together =
-        new SessionOverlap(group.stream().map(anomalyScore -> anomalyScore.features).toList())
+        new ConcurrentClientActivity(
+                group.stream().map(anomalyScore -> anomalyScore.features).toList())
             .mostAtOnce();
     return format(
         "%,d clients do the same thing, %s. The busiest: %s",

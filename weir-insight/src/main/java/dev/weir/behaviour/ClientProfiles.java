@@ -12,8 +12,8 @@ final class ClientProfiles {
   /** Whoever calls this soon after the first request was probably calling before it. */
   private static final long OPENING_MILLIS = 60_000;
 
-  private final ProfileIndex roster = new ProfileIndex(CAPACITY);
-  private final EndpointNamer actions = new EndpointNamer();
+  private final ClientProfileIndex roster = new ClientProfileIndex(CAPACITY);
+  private final EndpointTemplateBuilder actions = new EndpointTemplateBuilder();
   private final ToDoubleFunction<ClientProfile> worth;
   private long startMillis = -1;
   private long latestMillis;

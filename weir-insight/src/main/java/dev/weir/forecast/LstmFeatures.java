@@ -17,7 +17,7 @@ final class LstmFeatures {
   private static final double MOST_SPREADS = 8;
   private static final int CYCLES = 3;
 
-  private final PastValues past = new PastValues();
+  private final RecentSeriesValues past = new RecentSeriesValues();
   private final long stepMillis;
   private final int day;
   private final int week;

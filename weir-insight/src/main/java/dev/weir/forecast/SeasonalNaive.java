@@ -2,7 +2,7 @@ package dev.weir.forecast;
 
 /** The baseline: the value at the same time yesterday, or last week if that has done better. */
 final class SeasonalNaive implements Predictor {
-  private final PastValues past = new PastValues();
+  private final RecentSeriesValues past = new RecentSeriesValues();
   private final int period;
   private final String description;
   private double last;

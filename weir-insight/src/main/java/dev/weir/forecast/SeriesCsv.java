@@ -38,7 +38,7 @@ public final class SeriesCsv {
     /** The first column that holds a time, or -1. */
     int timeColumn() {
       return IntStream.range(0, cells.size())
-          .filter(column -> TimeColumn.looksLikeTime(cells.get(column)))
+          .filter(column -> CsvTimeColumn.looksLikeTime(cells.get(column)))
           .findFirst()
           .orElse(-1);
     }
@@ -92,8 +92,8 @@ public final class SeriesCsv {
         rows.stream().skip(first).filter(row -> !row.cells.equals(header.cells)).toList();
     int valueColumn = valueColumn(name, header, data, timeColumn);
     List<CsvCell> timeCells = cells(name, data, timeColumn);
-    long[] times = TimeColumn.read(timeCells, zone);
-    double[] values = ValueColumn.read(cells(name, data, valueColumn), separator);
+    long[] times = CsvTimeColumn.read(timeCells, zone);
+    double[] values = CsvValueColumn.read(cells(name, data, valueColumn), separator);
     List<TimeStepDetector.TimedValue> points =
         IntStream.range(0, times.length)
             .filter(i -> !Double.isNaN(values[i]))
@@ -157,7 +157,7 @@ public final class SeriesCsv {
     return time >= 0
         && row.cells.size() > 1
         && (IntStream.range(0, row.cells.size())
-                .anyMatch(i -> i != time && ValueColumn.looksLikeNumber(row.cell(i)))
+                .anyMatch(i -> i != time && CsvValueColumn.looksLikeNumber(row.cell(i)))
             || time == 0);
   }
 
@@ -180,7 +180,7 @@ public final class SeriesCsv {
         List<String> cells =
             record.stream().map(cell -> SPACES.matcher(cell).replaceAll(" ").strip()).toList();
         if (!cells.stream().allMatch(String::isEmpty) && !cells.get(0).startsWith("# ")) {
-          rows.add(new CsvRow(line, TimeColumn.withClockJoined(cells)));
+          rows.add(new CsvRow(line, CsvTimeColumn.withClockJoined(cells)));
         }
         if (rows.size() > most) {
           throw new SeriesException(
@@ -202,9 +202,9 @@ public final class SeriesCsv {
       return new CsvRow(0, List.of());
     }
     CsvRow last = above.get(above.size() - 1);
-    if (last.cells.stream().anyMatch(ValueColumn::looksLikeNumber)
+    if (last.cells.stream().anyMatch(CsvValueColumn::looksLikeNumber)
         && last.cell(timeColumn).matches("\\d.{3,}")) {
-      throw TimeColumn.notATime(new CsvCell(name, last.line, last.cell(timeColumn)));
+      throw CsvTimeColumn.notATime(new CsvCell(name, last.line, last.cell(timeColumn)));
     }
     return last;
   }
@@ -228,7 +228,7 @@ public final class SeriesCsv {
     }
     List<Integer> numeric =
         others.stream()
-            .filter(i -> data.stream().anyMatch(row -> ValueColumn.looksLikeNumber(row.cell(i))))
+            .filter(i -> data.stream().anyMatch(row -> CsvValueColumn.looksLikeNumber(row.cell(i))))
             .toList();
     if (column == null && numeric.size() <= 1) {
       return numeric.isEmpty() ? others.get(0) : numeric.get(0);

@@ -1,12 +1,12 @@
 package dev.weir.live;
 
 import dev.weir.abuse.AbuseFlags;
-import dev.weir.abuse.FinishedRequest;
-import dev.weir.abuse.FinishedRequestQueue;
+import dev.weir.abuse.AbuseRequestSample;
+import dev.weir.abuse.AbuseSampleQueue;
 import dev.weir.abuse.FlaggedClient;
 import dev.weir.behaviour.AnomalyFinding;
 import dev.weir.behaviour.ObservedRequest;
-import dev.weir.behaviour.OnlineDetector;
+import dev.weir.behaviour.OnlineAbuseDetector;
 import dev.weir.engine.Engine;
 import dev.weir.time.Clock;
 import java.util.LinkedHashMap;
@@ -14,9 +14,9 @@ import java.util.Map;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Shows an engine's feed to a {@link OnlineDetector}, and flags those that it finds. */
+/** Shows an engine's feed to a {@link OnlineAbuseDetector}, and flags those that it finds. */
 final class AbuseDetectionTask implements LongConsumer {
-  private static final long REVIEW_NANOS = OnlineDetector.REVIEW_EVERY.toNanos();
+  private static final long REVIEW_NANOS = OnlineAbuseDetector.REVIEW_EVERY.toNanos();
   private static final long NANOS_IN_MILLI = 1_000_000;
 
   /** Nothing tells these from somebody who tries the setting out, so they are flagged too. */
@@ -25,11 +25,11 @@ final class AbuseDetectionTask implements LongConsumer {
           + " proxy send X-Forwarded-For";
 
   private final Clock clock;
-  private final FinishedRequestQueue feed;
+  private final AbuseSampleQueue feed;
   private final AbuseFlags flags;
 
   /** Null while the policy has no {@code abuse}, which forgets what was learnt. */
-  private @Nullable OnlineDetector lookout;
+  private @Nullable OnlineAbuseDetector lookout;
 
   /** The wall clock is read once, so that a step in it changes nobody's pace. */
   private long originMillis;
@@ -50,7 +50,7 @@ final class AbuseDetectionTask implements LongConsumer {
       feed.drainTo(visit -> {});
       return;
     }
-    OnlineDetector current = lookout == null ? begin(now) : lookout;
+    OnlineAbuseDetector current = lookout == null ? begin(now) : lookout;
     feed.drainTo(visit -> see(current, visit, now));
     if (now >= reviewAt) {
       // A sparse log ticks late, and its flags should date from when a gateway would raise them.
@@ -61,15 +61,15 @@ final class AbuseDetectionTask implements LongConsumer {
     }
   }
 
-  private OnlineDetector begin(long now) {
+  private OnlineAbuseDetector begin(long now) {
     originMillis = clock.epochMillisAt(now) - now / NANOS_IN_MILLI;
     reviewAt = now + REVIEW_NANOS;
-    lookout = new OnlineDetector();
+    lookout = new OnlineAbuseDetector();
     return lookout;
   }
 
   /** A request that was under way when its client was flagged must teach nothing either. */
-  private void see(OnlineDetector current, FinishedRequest visit, long now) {
+  private void see(OnlineAbuseDetector current, AbuseRequestSample visit, long now) {
     if (flags.of(visit.client(), now) == null) {
       latestArrival = Math.max(latestArrival, visit.arrivedAt());
       current.see(
@@ -82,7 +82,7 @@ final class AbuseDetectionTask implements LongConsumer {
     }
   }
 
-  private void review(OnlineDetector current, long at) {
+  private void review(OnlineAbuseDetector current, long at) {
     Map<FlaggedClient, String> reasons = new LinkedHashMap<>();
     for (AnomalyFinding finding : current.review(millis(at))) {
       for (String name : finding.clients()) {

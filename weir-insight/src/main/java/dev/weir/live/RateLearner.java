@@ -109,7 +109,7 @@ final class RateLearner {
       return null;
     }
     try {
-      TimeSeries rows = HistoryFileCheck.read(file);
+      TimeSeries rows = UsageHistoryFileCheck.read(file);
       double[] values = Arrays.stream(rows.values()).map(v -> v < 0 ? Double.NaN : v).toArray();
       UsageHistory history =
           UsageHistory.empty(stepMillis)
@@ -122,7 +122,7 @@ final class RateLearner {
       }
       return history;
     } catch (SeriesException e) {
-      learned.warn("its 'history' is not used: " + HistoryFileCheck.fault(e, file));
+      learned.warn("its 'history' is not used: " + UsageHistoryFileCheck.fault(e, file));
       return null;
     }
   }

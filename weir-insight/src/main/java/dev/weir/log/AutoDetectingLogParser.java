@@ -9,17 +9,17 @@ import org.jspecify.annotations.Nullable;
  * Tells each line's format by how it starts. A given {@link NginxLogFormat} comes first, and takes
  * the place of the common formats: they would accept many of its lines, and hide a mistake in it.
  */
-final class AutoDetectingLogParser implements LineParser {
+final class AutoDetectingLogParser implements LogLineParser {
   private static final List<String> ALB_TYPES =
       List.of("https ", "h2 ", "http ", "grpcs ", "wss ", "ws ");
 
-  private final LineParser json;
-  private final LineParser alb;
-  private final LineParser envoy;
-  private final LineParser istio;
-  private final LineParser common;
-  private final @Nullable LineParser given;
-  private SkipReason failure = SkipReason.NOT_A_LOG_LINE;
+  private final LogLineParser json;
+  private final LogLineParser alb;
+  private final LogLineParser envoy;
+  private final LogLineParser istio;
+  private final LogLineParser common;
+  private final @Nullable LogLineParser given;
+  private LogLineSkipReason failure = LogLineSkipReason.NOT_A_LOG_LINE;
 
   AutoDetectingLogParser(
       LogFile file,
@@ -34,18 +34,20 @@ final class AutoDetectingLogParser implements LineParser {
       formats.add(0, givenJson);
     }
     json = new JsonLogParser(formats, parts, entries);
-    alb = new LayoutParser(LineLayout.ALB, SkipReason.CUT_SHORT, parts, entries);
-    envoy = new LayoutParser(LineLayout.ENVOY, SkipReason.NOT_A_LOG_LINE, parts, entries);
-    istio = new LayoutParser(LineLayout.ISTIO, SkipReason.NOT_A_LOG_LINE, parts, entries);
+    alb = new LogLayoutParser(LogLineLayout.ALB, LogLineSkipReason.CUT_SHORT, parts, entries);
+    envoy =
+        new LogLayoutParser(LogLineLayout.ENVOY, LogLineSkipReason.NOT_A_LOG_LINE, parts, entries);
+    istio =
+        new LogLayoutParser(LogLineLayout.ISTIO, LogLineSkipReason.NOT_A_LOG_LINE, parts, entries);
     common = new CommonLogParser(file, wanted, defaultHost);
     given =
         format == null
             ? null
-            : new LayoutParser(format.layout(), SkipReason.OTHER_FORMAT, parts, entries);
+            : new LogLayoutParser(format.layout(), LogLineSkipReason.OTHER_FORMAT, parts, entries);
   }
 
   @Override
-  public SkipReason failure() {
+  public LogLineSkipReason failure() {
     return failure;
   }
 
@@ -57,14 +59,14 @@ final class AutoDetectingLogParser implements LineParser {
         return entry;
       }
     }
-    SkipReason asGiven = failure;
+    LogLineSkipReason asGiven = failure;
     LogEntry entry = null;
-    failure = SkipReason.NOT_A_LOG_LINE;
+    failure = LogLineSkipReason.NOT_A_LOG_LINE;
     if (text.charAt(start) == '{') {
       entry = by(json, text, start, end, line);
     } else if (text.charAt(start) == '[' && startsIsoDate(text, start + 1, end)) {
       entry = by(istio, text, start, end, line);
-      if (entry == null && failure == SkipReason.NOT_A_LOG_LINE) {
+      if (entry == null && failure == LogLineSkipReason.NOT_A_LOG_LINE) {
         entry = by(envoy, text, start, end, line);
       }
     } else if (isAlb(text, start, end)) {
@@ -72,12 +74,14 @@ final class AutoDetectingLogParser implements LineParser {
     } else if (given == null) {
       entry = by(common, text, start, end, line);
     }
-    boolean unknown = failure == SkipReason.NOT_A_LOG_LINE || failure == SkipReason.OTHER_JSON;
-    failure = given != null && (unknown || asGiven != SkipReason.OTHER_FORMAT) ? asGiven : failure;
+    boolean unknown =
+        failure == LogLineSkipReason.NOT_A_LOG_LINE || failure == LogLineSkipReason.OTHER_JSON;
+    failure =
+        given != null && (unknown || asGiven != LogLineSkipReason.OTHER_FORMAT) ? asGiven : failure;
     return entry;
   }
 
-  private @Nullable LogEntry by(LineParser parser, String text, int start, int end, long line) {
+  private @Nullable LogEntry by(LogLineParser parser, String text, int start, int end, long line) {
     LogEntry entry = parser.parse(text, start, end, line);
     failure = parser.failure();
     return entry;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The client chooses the user's name, spaces and brackets included, but a quote in it is always
  * escaped. So the line is anchored at its first {@code ] "}.
  */
-final class CommonLogParser implements LineParser {
+final class CommonLogParser implements LogLineParser {
   private static final Pattern HOST_NAME =
       Pattern.compile("localhost|[\\w.-]{1,250}\\.[A-Za-z][\\w-]*");
 
@@ -34,7 +34,7 @@ final class CommonLogParser implements LineParser {
   private String text = "";
   private int at;
   private int end;
-  private SkipReason failure = SkipReason.NOT_A_LOG_LINE;
+  private LogLineSkipReason failure = LogLineSkipReason.NOT_A_LOG_LINE;
   private int fields;
   private @Nullable String host;
   private @Nullable String peerName;
@@ -49,7 +49,7 @@ final class CommonLogParser implements LineParser {
   }
 
   @Override
-  public SkipReason failure() {
+  public LogLineSkipReason failure() {
     return failure;
   }
 
@@ -66,28 +66,28 @@ final class CommonLogParser implements LineParser {
       bracket--;
     }
     if (quote == end || bracket <= start) {
-      return fail(SkipReason.NOT_A_LOG_LINE);
+      return fail(LogLineSkipReason.NOT_A_LOG_LINE);
     }
     long time = times.parse(text, bracket + 1, quote - 2);
     if (time == LogTimes.UNREADABLE) {
-      return fail(SkipReason.BAD_TIME);
+      return fail(LogLineSkipReason.BAD_TIME);
     }
     IpAddress peer = readPeer(start);
     if (peer == null) {
-      return fail(SkipReason.NO_ADDRESS);
+      return fail(LogLineSkipReason.NO_ADDRESS);
     }
     int close = LogEscapes.closingQuote(text, quote + 1, end);
     if (close == end) {
-      return fail(SkipReason.CUT_SHORT);
+      return fail(LogLineSkipReason.CUT_SHORT);
     }
     at = close + 1;
     int status = readStatus();
     if (status < 0) {
-      return fail(SkipReason.NO_STATUS);
+      return fail(LogLineSkipReason.NO_STATUS);
     }
     return readRequest(quote + 1, close)
         ? withHeaders(line, time, peer, status)
-        : fail(SkipReason.NO_REQUEST);
+        : fail(LogLineSkipReason.NO_REQUEST);
   }
 
   private @Nullable LogEntry withHeaders(long line, long time, IpAddress peer, int status) {
@@ -95,7 +95,7 @@ final class CommonLogParser implements LineParser {
     String referer = readQuoted(LogField.REFERER, keepsReferer);
     String userAgent = readQuoted(LogField.USER_AGENT, keepsUserAgent);
     if (at > end) {
-      return fail(SkipReason.CUT_SHORT);
+      return fail(LogLineSkipReason.CUT_SHORT);
     }
     String forwardedFor = readQuoted(LogField.FORWARDED_FOR, true);
     if (forwardedFor != null && !endsInAddress(forwardedFor)) {
@@ -210,7 +210,7 @@ final class CommonLogParser implements LineParser {
     return next;
   }
 
-  private @Nullable LogEntry fail(SkipReason skip) {
+  private @Nullable LogEntry fail(LogLineSkipReason skip) {
     failure = skip;
     return null;
   }

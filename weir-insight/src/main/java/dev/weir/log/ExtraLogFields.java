@@ -49,7 +49,7 @@ public record ExtraLogFields(
   private static final int HEADERS_BYTES = 72;
   private static final int ENTRY_BYTES = 150;
 
-  boolean has(RequestDetail detail) {
+  boolean has(RequiredLogDetail detail) {
     String header = detail.header();
     if (headers != null && header != null) {
       return !headers.hides(header);
@@ -62,13 +62,13 @@ public record ExtraLogFields(
   }
 
   /** Whether the request had it, and the line has it redacted. */
-  boolean hides(RequestDetail detail) {
+  boolean hides(RequiredLogDetail detail) {
     String header = detail.header();
     return headers != null && header != null && headers.hides(header);
   }
 
   /** As {@link #has}, but false if the line merely lacks a header that its log would redact. */
-  boolean vouchesFor(RequestDetail detail) {
+  boolean vouchesFor(RequiredLogDetail detail) {
     String header = detail.header();
     return has(detail) && (headers == null || header == null || headers.vouchesFor(header));
   }

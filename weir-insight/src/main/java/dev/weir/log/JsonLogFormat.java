@@ -15,7 +15,7 @@ import java.util.Map;
 record JsonLogFormat(
     LogProducer server,
     List<String> marks,
-    Map<LogLineRole, List<String>> names,
+    Map<LogFieldRole, List<String>> names,
     Map<String, String> kept) {
   /** In a path, what comes between the name of an object and that of its member. */
   static final String INTO = "/";
@@ -25,21 +25,21 @@ record JsonLogFormat(
           LogProducer.WEIR,
           List.of("outcome", "duration_ms"),
           Map.ofEntries(
-              as(LogLineRole.START, "time"),
-              as(LogLineRole.ADDRESS, "ip"),
-              as(LogLineRole.METHOD, "method"),
-              as(LogLineRole.PATH, "path"),
-              as(LogLineRole.STATUS, "status"),
-              as(LogLineRole.HOST, "host"),
-              as(LogLineRole.USER_AGENT, "user_agent"),
-              as(LogLineRole.DURATION, "duration_ms"),
-              as(LogLineRole.OUTCOME, "outcome"),
-              as(LogLineRole.ROUTE, "route"),
-              as(LogLineRole.CLIENT, "client"),
-              as(LogLineRole.PLAN, "plan"),
-              as(LogLineRole.KEYS, "keys"),
-              as(LogLineRole.KEPT, "kept"),
-              as(LogLineRole.SEED, "seed")),
+              as(LogFieldRole.START, "time"),
+              as(LogFieldRole.ADDRESS, "ip"),
+              as(LogFieldRole.METHOD, "method"),
+              as(LogFieldRole.PATH, "path"),
+              as(LogFieldRole.STATUS, "status"),
+              as(LogFieldRole.HOST, "host"),
+              as(LogFieldRole.USER_AGENT, "user_agent"),
+              as(LogFieldRole.DURATION, "duration_ms"),
+              as(LogFieldRole.OUTCOME, "outcome"),
+              as(LogFieldRole.ROUTE, "route"),
+              as(LogFieldRole.CLIENT, "client"),
+              as(LogFieldRole.PLAN, "plan"),
+              as(LogFieldRole.KEYS, "keys"),
+              as(LogFieldRole.KEPT, "kept"),
+              as(LogFieldRole.SEED, "seed")),
           Map.of());
 
   private static final JsonLogFormat KONG =
@@ -47,17 +47,17 @@ record JsonLogFormat(
           LogProducer.KONG,
           List.of("started_at", "latencies"),
           Map.ofEntries(
-              as(LogLineRole.START, "started_at"),
-              as(LogLineRole.ADDRESS, "client_ip"),
-              as(LogLineRole.METHOD, "request/method"),
-              as(LogLineRole.TARGET, "request/uri"),
-              as(LogLineRole.STATUS, "response/status"),
-              as(LogLineRole.DURATION, "latencies/request"),
-              as(LogLineRole.HEADERS, "request/headers"),
-              as(LogLineRole.HOST, "request/headers/host"),
-              as(LogLineRole.REFERER, "request/headers/referer"),
-              as(LogLineRole.USER_AGENT, "request/headers/user-agent"),
-              as(LogLineRole.FORWARDED_FOR, "request/headers/x-forwarded-for")),
+              as(LogFieldRole.START, "started_at"),
+              as(LogFieldRole.ADDRESS, "client_ip"),
+              as(LogFieldRole.METHOD, "request/method"),
+              as(LogFieldRole.TARGET, "request/uri"),
+              as(LogFieldRole.STATUS, "response/status"),
+              as(LogFieldRole.DURATION, "latencies/request"),
+              as(LogFieldRole.HEADERS, "request/headers"),
+              as(LogFieldRole.HOST, "request/headers/host"),
+              as(LogFieldRole.REFERER, "request/headers/referer"),
+              as(LogFieldRole.USER_AGENT, "request/headers/user-agent"),
+              as(LogFieldRole.FORWARDED_FOR, "request/headers/x-forwarded-for")),
           Map.of());
 
   private static final JsonLogFormat CADDY =
@@ -65,22 +65,22 @@ record JsonLogFormat(
           LogProducer.CADDY,
           List.of("ts", "request/uri"),
           Map.ofEntries(
-              as(LogLineRole.LOGGER, "logger"),
-              as(LogLineRole.END, "ts"),
+              as(LogFieldRole.LOGGER, "logger"),
+              as(LogFieldRole.END, "ts"),
               as(
-                  LogLineRole.ADDRESS,
+                  LogFieldRole.ADDRESS,
                   "request/client_ip",
                   "request/remote_ip",
                   "request/remote_addr"),
-              as(LogLineRole.METHOD, "request/method"),
-              as(LogLineRole.TARGET, "request/uri"),
-              as(LogLineRole.STATUS, "status"),
-              as(LogLineRole.DURATION, "duration"),
-              as(LogLineRole.HEADERS, "request/headers"),
-              as(LogLineRole.HOST, "request/host"),
-              as(LogLineRole.REFERER, "request/headers/Referer"),
-              as(LogLineRole.USER_AGENT, "request/headers/User-Agent"),
-              as(LogLineRole.FORWARDED_FOR, "request/headers/X-Forwarded-For")),
+              as(LogFieldRole.METHOD, "request/method"),
+              as(LogFieldRole.TARGET, "request/uri"),
+              as(LogFieldRole.STATUS, "status"),
+              as(LogFieldRole.DURATION, "duration"),
+              as(LogFieldRole.HEADERS, "request/headers"),
+              as(LogFieldRole.HOST, "request/host"),
+              as(LogFieldRole.REFERER, "request/headers/Referer"),
+              as(LogFieldRole.USER_AGENT, "request/headers/User-Agent"),
+              as(LogFieldRole.FORWARDED_FOR, "request/headers/X-Forwarded-For")),
           Map.of());
 
   /** Envoy has no JSON format of its own. These are Istio's names and Envoy Gateway's. */
@@ -89,22 +89,22 @@ record JsonLogFormat(
           LogProducer.ENVOY,
           List.of("response_code"),
           Map.ofEntries(
-              as(LogLineRole.START, "start_time", "@timestamp", "timestamp"),
-              as(LogLineRole.ADDRESS, "downstream_remote_address", "client_ip"),
-              as(LogLineRole.METHOD, "method"),
-              as(LogLineRole.TARGET, "path", "x-envoy-origin-path"),
-              as(LogLineRole.STATUS, "response_code"),
-              as(LogLineRole.DURATION, "duration", "duration_ms"),
-              as(LogLineRole.HOST, "authority", ":authority"),
-              as(LogLineRole.REFERER, "referer"),
-              as(LogLineRole.USER_AGENT, "user_agent", "user-agent"),
-              as(LogLineRole.FORWARDED_FOR, "x_forwarded_for", "x-forwarded-for")),
+              as(LogFieldRole.START, "start_time", "@timestamp", "timestamp"),
+              as(LogFieldRole.ADDRESS, "downstream_remote_address", "client_ip"),
+              as(LogFieldRole.METHOD, "method"),
+              as(LogFieldRole.TARGET, "path", "x-envoy-origin-path"),
+              as(LogFieldRole.STATUS, "response_code"),
+              as(LogFieldRole.DURATION, "duration", "duration_ms"),
+              as(LogFieldRole.HOST, "authority", ":authority"),
+              as(LogFieldRole.REFERER, "referer"),
+              as(LogFieldRole.USER_AGENT, "user_agent", "user-agent"),
+              as(LogFieldRole.FORWARDED_FOR, "x_forwarded_for", "x-forwarded-for")),
           Map.of());
 
   /** A line is in the first of these whose marks it has. */
   static final List<JsonLogFormat> KNOWN = List.of(WEIR, KONG, CADDY, ENVOY);
 
-  private static Map.Entry<LogLineRole, List<String>> as(LogLineRole role, String... paths) {
+  private static Map.Entry<LogFieldRole, List<String>> as(LogFieldRole role, String... paths) {
     return entry(role, List.of(paths));
   }
 }

@@ -1,13 +1,13 @@
 package dev.weir.log;
 
-import dev.weir.log.JsonMembers.WantedMember;
+import dev.weir.log.JsonMemberExtractor.WantedMember;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a line that is one object of JSON, in any of some {@link JsonLogFormat}s. */
-final class JsonLogParser implements LineParser {
-  private record MemberRole(LogLineRole role, WantedMember member) {}
+final class JsonLogParser implements LogLineParser {
+  private record MemberRole(LogFieldRole role, WantedMember member) {}
 
   private record ExtraMember(String name, WantedMember member) {}
 
@@ -17,13 +17,13 @@ final class JsonLogParser implements LineParser {
       List<MemberRole> parts,
       List<ExtraMember> kept) {}
 
-  private final JsonMembers members = new JsonMembers();
+  private final JsonMemberExtractor members = new JsonMemberExtractor();
   private final WantedMember level = members.lookFor("level");
   private final WantedMember message = members.lookFor("msg");
   private final List<ProducerLayout> shapes = new ArrayList<>();
   private final LogLineOffsets parts;
   private final LogEntryBuilder entries;
-  private SkipReason failure = SkipReason.BAD_JSON;
+  private LogLineSkipReason failure = LogLineSkipReason.BAD_JSON;
 
   JsonLogParser(List<JsonLogFormat> formats, LogLineOffsets parts, LogEntryBuilder entries) {
     this.parts = parts;
@@ -44,21 +44,21 @@ final class JsonLogParser implements LineParser {
   }
 
   @Override
-  public SkipReason failure() {
+  public LogLineSkipReason failure() {
     return failure;
   }
 
   @Override
   public @Nullable LogEntry parse(String text, int start, int end, long line) {
     if (!members.read(text, start, end)) {
-      return fail(SkipReason.BAD_JSON);
+      return fail(LogLineSkipReason.BAD_JSON);
     }
     ProducerLayout shape = shape();
     if (shape == null) {
       return fail(
           members.has(level) && members.has(message)
-              ? SkipReason.SERVER_MESSAGE
-              : SkipReason.OTHER_JSON);
+              ? LogLineSkipReason.SERVER_MESSAGE
+              : LogLineSkipReason.OTHER_JSON);
     }
     parts.begin(text, shape.server, true);
     for (MemberRole part : shape.parts) {
@@ -72,9 +72,9 @@ final class JsonLogParser implements LineParser {
       }
     }
     // Caddy's error log repeats a failed request, which its access log has too.
-    String logger = parts.repeated(LogLineRole.LOGGER);
+    String logger = parts.repeated(LogFieldRole.LOGGER);
     if (logger != null && !logger.startsWith("http.log.access")) {
-      return fail(SkipReason.SERVER_MESSAGE);
+      return fail(LogLineSkipReason.SERVER_MESSAGE);
     }
     LogEntry entry = entries.from(parts, line);
     return entry == null ? fail(entries.failure()) : entry;
@@ -93,7 +93,7 @@ final class JsonLogParser implements LineParser {
     return null;
   }
 
-  private @Nullable LogEntry fail(SkipReason skip) {
+  private @Nullable LogEntry fail(LogLineSkipReason skip) {
     failure = skip;
     return null;
   }

@@ -80,7 +80,7 @@ public record LogEntry(
   }
 
   /** Whether the line says that much of its request, if only that the request had no such thing. */
-  public boolean has(RequestDetail detail) {
+  public boolean has(RequiredLogDetail detail) {
     return recorded == null ? detail.isInQuery() : recorded.has(detail);
   }
 

@@ -1,6 +1,6 @@
 package dev.weir.log;
 
-import dev.weir.identity.LoggableKeys;
+import dev.weir.identity.LogSafeLimitKeys;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.request.AbsoluteUrl;
 import dev.weir.request.IpAddress;
@@ -28,7 +28,7 @@ final class LogEntryBuilder {
   private final boolean keepsUserAgent;
   private final @Nullable String defaultHost;
   private final RequestTiming timing = new RequestTiming();
-  private SkipReason failure = SkipReason.BAD_MEMBER;
+  private LogLineSkipReason failure = LogLineSkipReason.BAD_MEMBER;
 
   LogEntryBuilder(LogFile file, Set<LogField> wanted, @Nullable String defaultHost) {
     this.file = file;
@@ -38,26 +38,26 @@ final class LogEntryBuilder {
   }
 
   /** Why the latest {@link #from} gave null. */
-  SkipReason failure() {
+  LogLineSkipReason failure() {
     return failure;
   }
 
   @Nullable LogEntry from(LogLineOffsets parts, long line) {
     RequestLine request = request(parts);
     if (request == null) {
-      boolean placed = parts.has(LogLineRole.REQUEST) || parts.has(LogLineRole.METHOD);
+      boolean placed = parts.has(LogFieldRole.REQUEST) || parts.has(LogFieldRole.METHOD);
       return fail(
-          placed && !parts.hasValue(LogLineRole.METHOD)
-              ? SkipReason.NO_REQUEST
-              : SkipReason.BAD_MEMBER);
+          placed && !parts.hasValue(LogFieldRole.METHOD)
+              ? LogLineSkipReason.NO_REQUEST
+              : LogLineSkipReason.BAD_MEMBER);
     }
-    SkipReason untimed = timing.read(parts);
+    LogLineSkipReason untimed = timing.read(parts);
     if (untimed != null) {
       return fail(untimed);
     }
-    String forwardedFor = parts.sent(LogLineRole.FORWARDED_FOR);
+    String forwardedFor = parts.sent(LogFieldRole.FORWARDED_FOR);
     IpAddress peer = address(parts);
-    boolean addressed = parts.has(LogLineRole.ADDRESS) || parts.has(LogLineRole.ADDRESS_AND_PORT);
+    boolean addressed = parts.has(LogFieldRole.ADDRESS) || parts.has(LogFieldRole.ADDRESS_AND_PORT);
     if (forwardedFor != null && (!addressed || parts.server() == LogProducer.ENVOY)) {
       // The last hop stands in for a missing address. Envoy adds its own peer before it logs.
       int comma = forwardedFor.lastIndexOf(',');
@@ -69,17 +69,18 @@ final class LogEntryBuilder {
     }
     int status = status(parts);
     if (peer == null || status < 0) {
-      return fail(peer == null && !addressed ? SkipReason.NO_CLIENT : SkipReason.BAD_MEMBER);
+      return fail(
+          peer == null && !addressed ? LogLineSkipReason.NO_CLIENT : LogLineSkipReason.BAD_MEMBER);
     }
     ExtraLogFields recorded = recorded(parts);
     // What made the target bad may have been in a part that is not logged.
     if (recorded.route() == null && "invalid".equals(recorded.outcome())) {
-      return fail(SkipReason.BAD_TARGET);
+      return fail(LogLineSkipReason.BAD_TARGET);
     }
     AbsoluteUrl url = request.target().startsWith("/") ? null : AbsoluteUrl.split(request.target());
-    String host = url == null ? parts.repeated(LogLineRole.HOST) : url.host();
+    String host = url == null ? parts.repeated(LogFieldRole.HOST) : url.host();
     boolean hasHost =
-        parts.has(LogLineRole.HOST) || defaultHost != null || parts.server() == LogProducer.ALB;
+        parts.has(LogFieldRole.HOST) || defaultHost != null || parts.server() == LogProducer.ALB;
     return new LogEntry(
         file,
         line,
@@ -90,37 +91,37 @@ final class LogEntryBuilder {
         recorded.target(url == null ? request.target() : url.target()),
         status,
         (hasHost ? LogField.HOST.bit() : 0)
-            | bit(parts, LogLineRole.REFERER, LogField.REFERER)
-            | bit(parts, LogLineRole.USER_AGENT, LogField.USER_AGENT)
-            | bit(parts, LogLineRole.FORWARDED_FOR, LogField.FORWARDED_FOR),
+            | bit(parts, LogFieldRole.REFERER, LogField.REFERER)
+            | bit(parts, LogFieldRole.USER_AGENT, LogField.USER_AGENT)
+            | bit(parts, LogFieldRole.FORWARDED_FOR, LogField.FORWARDED_FOR),
         host == null ? defaultHost : host,
-        keepsReferer ? parts.sent(LogLineRole.REFERER) : null,
-        keepsUserAgent ? parts.repeated(LogLineRole.USER_AGENT) : null,
+        keepsReferer ? parts.sent(LogFieldRole.REFERER) : null,
+        keepsUserAgent ? parts.repeated(LogFieldRole.USER_AGENT) : null,
         forwardedFor,
         recorded);
   }
 
-  private static int bit(LogLineOffsets parts, LogLineRole role, LogField field) {
-    return parts.has(role) || parts.has(LogLineRole.HEADERS) ? field.bit() : 0;
+  private static int bit(LogLineOffsets parts, LogFieldRole role, LogField field) {
+    return parts.has(role) || parts.has(LogFieldRole.HEADERS) ? field.bit() : 0;
   }
 
   private static @Nullable RequestLine request(LogLineOffsets parts) {
-    String whole = parts.sent(LogLineRole.REQUEST);
+    String whole = parts.sent(LogFieldRole.REQUEST);
     if (whole != null) {
       return RequestLine.parse(whole, 0, whole.length());
     }
-    String method = parts.repeated(LogLineRole.METHOD);
+    String method = parts.repeated(LogFieldRole.METHOD);
     String target =
-        parts.hasValue(LogLineRole.TARGET) ? parts.sent(LogLineRole.TARGET) : pathAndQuery(parts);
+        parts.hasValue(LogFieldRole.TARGET) ? parts.sent(LogFieldRole.TARGET) : pathAndQuery(parts);
     return method == null || target == null || !RequestLine.isMethod(method)
         ? null
         : new RequestLine(method, target);
   }
 
   private static @Nullable String pathAndQuery(LogLineOffsets parts) {
-    String decoded = parts.sent(LogLineRole.DECODED_PATH);
-    String path = decoded == null ? parts.sent(LogLineRole.PATH) : encoded(decoded);
-    String query = parts.sent(LogLineRole.QUERY);
+    String decoded = parts.sent(LogFieldRole.DECODED_PATH);
+    String path = decoded == null ? parts.sent(LogFieldRole.PATH) : encoded(decoded);
+    String query = parts.sent(LogFieldRole.QUERY);
     return path == null || query == null ? path : path + "?" + query;
   }
 
@@ -139,29 +140,30 @@ final class LogEntryBuilder {
 
   private static @Nullable IpAddress address(LogLineOffsets parts) {
     String line = parts.line();
-    if (parts.hasValue(LogLineRole.ADDRESS_AND_PORT)) {
-      int start = parts.start(LogLineRole.ADDRESS_AND_PORT);
-      int colon = line.lastIndexOf(':', parts.end(LogLineRole.ADDRESS_AND_PORT) - 1);
+    if (parts.hasValue(LogFieldRole.ADDRESS_AND_PORT)) {
+      int start = parts.start(LogFieldRole.ADDRESS_AND_PORT);
+      int colon = line.lastIndexOf(':', parts.end(LogFieldRole.ADDRESS_AND_PORT) - 1);
       return colon < start ? null : IpAddress.tryParse(line, start, colon);
     }
-    return parts.hasValue(LogLineRole.ADDRESS)
-        ? IpAddress.tryParse(line, parts.start(LogLineRole.ADDRESS), parts.end(LogLineRole.ADDRESS))
+    return parts.hasValue(LogFieldRole.ADDRESS)
+        ? IpAddress.tryParse(
+            line, parts.start(LogFieldRole.ADDRESS), parts.end(LogFieldRole.ADDRESS))
         : null;
   }
 
   /** Envoy gives port 0 to an address that it took from {@code X-Forwarded-For}. */
   private static boolean hasPort(LogLineOffsets parts) {
-    return !parts.line().startsWith(":0", parts.end(LogLineRole.ADDRESS) - 2);
+    return !parts.line().startsWith(":0", parts.end(LogFieldRole.ADDRESS) - 2);
   }
 
   /** -1 if it is unreadable. Only a format of the user's own may have no place for it. */
   private static int status(LogLineOffsets parts) {
-    if (!parts.hasValue(LogLineRole.STATUS)) {
-      return parts.has(LogLineRole.STATUS) || parts.server() == LogProducer.NGINX
+    if (!parts.hasValue(LogFieldRole.STATUS)) {
+      return parts.has(LogFieldRole.STATUS) || parts.server() == LogProducer.NGINX
           ? LogEntry.NO_RESPONSE
           : -1;
     }
-    long status = parts.number(LogLineRole.STATUS, 0);
+    long status = parts.number(LogFieldRole.STATUS, 0);
     return status == parts.server().clientClosed()
         ? LogEntry.NO_RESPONSE
         : status < 1000 ? (int) status : -1;
@@ -169,11 +171,11 @@ final class LogEntryBuilder {
 
   private ExtraLogFields recorded(LogLineOffsets parts) {
     boolean hasQuery =
-        parts.has(LogLineRole.REQUEST)
-            || parts.has(LogLineRole.TARGET)
-            || parts.has(LogLineRole.QUERY);
+        parts.has(LogFieldRole.REQUEST)
+            || parts.has(LogFieldRole.TARGET)
+            || parts.has(LogFieldRole.QUERY);
     if (parts.server() != LogProducer.WEIR) {
-      String headers = parts.raw(LogLineRole.HEADERS);
+      String headers = parts.raw(LogFieldRole.HEADERS);
       return new ExtraLogFields(
           timing.durationMicros(),
           null,
@@ -185,23 +187,24 @@ final class LogEntryBuilder {
           ExtraLogFields.UNHASHED,
           headers == null ? null : new LoggedHeaders(headers, parts.server()));
     }
-    Map<String, List<String>> keys = fields(parts, LogLineRole.KEYS);
+    Map<String, List<String>> keys = fields(parts, LogFieldRole.KEYS);
     // The hash would hide the text from the rules that test it.
-    if (parts.has(LogLineRole.USER_AGENT)) {
+    if (parts.has(LogFieldRole.USER_AGENT)) {
       keys.remove("header:user-agent");
     }
-    addKey(keys, CLIENT, parts, LogLineRole.CLIENT);
-    addKey(keys, PLAN, parts, LogLineRole.PLAN);
-    keys.replaceAll((name, values) -> values.contains(LoggableKeys.AMBIGUOUS) ? DIFFERENT : values);
+    addKey(keys, CLIENT, parts, LogFieldRole.CLIENT);
+    addKey(keys, PLAN, parts, LogFieldRole.PLAN);
+    keys.replaceAll(
+        (name, values) -> values.contains(LogSafeLimitKeys.AMBIGUOUS) ? DIFFERENT : values);
     return new ExtraLogFields(
         timing.durationMicros(),
-        parts.repeated(LogLineRole.OUTCOME),
-        parts.repeated(LogLineRole.ROUTE),
+        parts.repeated(LogFieldRole.OUTCOME),
+        parts.repeated(LogFieldRole.ROUTE),
         true,
         hasQuery,
-        compact(fields(parts, LogLineRole.KEPT)),
+        compact(fields(parts, LogFieldRole.KEPT)),
         compact(keys),
-        parts.repeated(LogLineRole.SEED),
+        parts.repeated(LogFieldRole.SEED),
         null);
   }
 
@@ -210,7 +213,7 @@ final class LogEntryBuilder {
   }
 
   /** The members of an object whose names are {@link RequestAttribute#fieldName}s. */
-  private static Map<String, List<String>> fields(LogLineOffsets parts, LogLineRole role) {
+  private static Map<String, List<String>> fields(LogLineOffsets parts, LogFieldRole role) {
     Map<String, List<String>> fields = new HashMap<>(4);
     if (parts.hasValue(role)) {
       JsonCursor json = new JsonCursor(parts.line(), parts.start(role), parts.end(role));
@@ -225,14 +228,14 @@ final class LogEntryBuilder {
   }
 
   private static void addKey(
-      Map<String, List<String>> keys, String name, LogLineOffsets parts, LogLineRole role) {
+      Map<String, List<String>> keys, String name, LogLineOffsets parts, LogFieldRole role) {
     if (parts.has(role)) {
       String value = parts.sent(role);
       keys.put(name, value == null ? List.of() : List.of(Latin1Text.fromBytes(value)));
     }
   }
 
-  private @Nullable LogEntry fail(SkipReason skip) {
+  private @Nullable LogEntry fail(LogLineSkipReason skip) {
     failure = skip;
     return null;
   }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** One log's entries in the order of its lines, with the first few read ahead. */
 public final class LogFile {
   private final String name;
-  private final SkippedLines skipped;
-  private final BiFunction<LogFile, SkippedLines, LogReader> readers;
+  private final SkippedLogLines skipped;
+  private final BiFunction<LogFile, SkippedLogLines, LogReader> readers;
   private final Deque<LogEntry> ahead = new ArrayDeque<>();
   private final LogSample sample;
   private final boolean empty;
@@ -29,7 +29,7 @@ public final class LogFile {
       Set<LogField> wanted,
       @Nullable String defaultHost,
       @Nullable NginxLogFormat format,
-      SkippedLines skipped)
+      SkippedLogLines skipped)
       throws LogException {
     this.name = source.name();
     this.skipped = skipped;
@@ -42,7 +42,7 @@ public final class LogFile {
                 format,
                 tally);
     // The first lines of a log that is opened again are counted then.
-    reader = readers.apply(this, source.reopens() ? new SkippedLines() : skipped);
+    reader = readers.apply(this, source.reopens() ? new SkippedLogLines() : skipped);
     readAhead(LogSample.SIZE);
     sample = new LogSample(ahead);
     hasStatuses =

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where the line in hand has each {@link LogLineRole}. A parser fills it, line after line. */
+/** Where the line in hand has each {@link LogFieldRole}. A parser fills it, line after line. */
 final class LogLineOffsets {
-  private static final int ROLES = LogLineRole.values().length;
+  private static final int ROLES = LogFieldRole.values().length;
 
   private final int[] starts = new int[ROLES];
   private final int[] ends = new int[ROLES];
@@ -32,7 +32,7 @@ final class LogLineOffsets {
   }
 
   /** The first value for a role stands. A negative start is a place with no value. */
-  void put(LogLineRole role, int start, int end) {
+  void put(LogFieldRole role, int start, int end) {
     placed |= 1 << role.ordinal();
     if (!hasValue(role) && !isBlank(start, end)) {
       valued |= 1 << role.ordinal();
@@ -67,35 +67,35 @@ final class LogLineOffsets {
   }
 
   /** Whether the line has a place for it, if only to say that the request had none. */
-  boolean has(LogLineRole role) {
+  boolean has(LogFieldRole role) {
     return (placed & (1 << role.ordinal())) != 0;
   }
 
-  boolean hasValue(LogLineRole role) {
+  boolean hasValue(LogFieldRole role) {
     return (valued & (1 << role.ordinal())) != 0;
   }
 
-  int start(LogLineRole role) {
+  int start(LogFieldRole role) {
     return starts[role.ordinal()];
   }
 
-  int end(LogLineRole role) {
+  int end(LogFieldRole role) {
     return ends[role.ordinal()];
   }
 
   /** As it is logged. */
-  @Nullable String raw(LogLineRole role) {
+  @Nullable String raw(LogFieldRole role) {
     return hasValue(role) ? line.substring(start(role), end(role)) : null;
   }
 
   /** As a request holds it. */
-  @Nullable String sent(LogLineRole role) {
+  @Nullable String sent(LogFieldRole role) {
     String raw = raw(role);
     return raw == null ? null : unescaped(raw);
   }
 
   /** The same, for a value that is often the last line's too: both then share one string. */
-  @Nullable String repeated(LogLineRole role) {
+  @Nullable String repeated(LogFieldRole role) {
     if (!hasValue(role)) {
       return null;
     }
@@ -118,7 +118,7 @@ final class LogLineOffsets {
   }
 
   /** As {@link DecimalParser#scaled}. */
-  long number(LogLineRole role, int power) {
+  long number(LogFieldRole role, int power) {
     return hasValue(role)
         ? DecimalParser.scaled(line, start(role), end(role), power)
         : DecimalParser.UNREADABLE;

@@ -14,7 +14,7 @@ final class LogReader {
   private final LogFile file;
   private final LogSource source;
   private final @Nullable NginxLogFormat format;
-  private final SkippedLines skipped;
+  private final SkippedLogLines skipped;
   private @Nullable OpenLog open;
   private long lineCount;
   private @Nullable String damage;
@@ -22,21 +22,21 @@ final class LogReader {
   private boolean looksLikeALog;
 
   /** All that is large, so that it goes when the log is closed. */
-  private record OpenLog(InputStream bytes, LineReader lines, LineParser parser) {}
+  private record OpenLog(InputStream bytes, LogLineReader lines, LogLineParser parser) {}
 
   LogReader(
       LogFile file,
       LogSource source,
-      LineParser parser,
+      LogLineParser parser,
       @Nullable NginxLogFormat format,
-      SkippedLines skipped) {
+      SkippedLogLines skipped) {
     this.file = file;
     this.source = source;
     this.format = format;
     this.skipped = skipped;
     try {
       InputStream bytes = source.opener().open();
-      open = new OpenLog(bytes, new LineReader(bytes), parser);
+      open = new OpenLog(bytes, new LogLineReader(bytes), parser);
     } catch (IOException e) {
       damage = describe(e, 0);
     }
@@ -46,8 +46,8 @@ final class LogReader {
   @Nullable LogEntry next() {
     LogEntry entry = null;
     while (entry == null && open != null) {
-      LineReader lines = open.lines;
-      LineParser parser = open.parser;
+      LogLineReader lines = open.lines;
+      LogLineParser parser = open.parser;
       try {
         if (lines.advance()) {
           entry = read(lines, parser);
@@ -97,7 +97,7 @@ final class LogReader {
     }
   }
 
-  private @Nullable LogEntry read(LineReader line, LineParser parser) {
+  private @Nullable LogEntry read(LogLineReader line, LogLineParser parser) {
     String text = line.text();
     int start = line.start() + (text.startsWith(BYTE_ORDER_MARK, line.start()) ? 3 : 0);
     int end = line.end();
@@ -122,26 +122,27 @@ final class LogReader {
     if (entry == null) {
       skip(
           line.number(),
-          line.isTooLong() ? SkipReason.TOO_LONG : parser.failure(),
+          line.isTooLong() ? LogLineSkipReason.TOO_LONG : parser.failure(),
           text.substring(start, end));
     }
     return entry;
   }
 
-  private void skip(long number, SkipReason failure, String line) {
+  private void skip(long number, LogLineSkipReason failure, String line) {
     boolean decorated =
         line.contains("\033[")
             || line.contains("]\302\240")
             || line.split(" ", 2)[0].contains("\302\240");
-    SkipReason skip = failure != SkipReason.TOO_LONG && decorated ? SkipReason.DECORATED : failure;
+    LogLineSkipReason skip =
+        failure != LogLineSkipReason.TOO_LONG && decorated ? LogLineSkipReason.DECORATED : failure;
     // Any part of a line that holds keys may be one.
     String shown = format != null && format.holdsKeys() ? "..." : line;
     skipped.add(file, number, skip, shown);
-    looksLikeALog |= skip == SkipReason.NO_REQUEST || skip == SkipReason.BAD_TARGET;
+    looksLikeALog |= skip == LogLineSkipReason.NO_REQUEST || skip == LogLineSkipReason.BAD_TARGET;
     if (firstFault == null) {
       firstFault =
           "%s:%s: %s: %s"
-              .formatted(source.name(), number, skip.cause(), SkippedLines.excerpt(shown));
+              .formatted(source.name(), number, skip.cause(), SkippedLogLines.excerpt(shown));
       if (line.startsWith("\377\376") || line.startsWith("\376\377")) {
         firstFault = source.name() + ": it is UTF-16; save it as UTF-8";
       } else if (line.equals("{")) {

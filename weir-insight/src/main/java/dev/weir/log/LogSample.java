@@ -35,7 +35,7 @@ final class LogSample {
     return entries.stream().anyMatch(entry -> entry.has(field));
   }
 
-  boolean has(RequestDetail detail) {
+  boolean has(RequiredLogDetail detail) {
     boolean shown = false;
     for (LogEntry entry : entries) {
       ExtraLogFields recorded = entry.recorded();

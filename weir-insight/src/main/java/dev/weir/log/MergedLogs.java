@@ -34,7 +34,7 @@ public final class MergedLogs {
 
   private final List<LogFile> files = new ArrayList<>();
   private final List<LogFile> withEntries;
-  private final SkippedLines skipped = new SkippedLines();
+  private final SkippedLogLines skipped = new SkippedLogLines();
   private final TreeMap<Long, List<LogEntry>> waiting = new TreeMap<>();
   private List<LogEntry> latestGroup = new ArrayList<>();
   private long latestSecond = -1;
@@ -77,7 +77,7 @@ public final class MergedLogs {
     return withEntries.stream().allMatch(file -> file.sample().has(field));
   }
 
-  public boolean allHave(RequestDetail detail) {
+  public boolean allHave(RequiredLogDetail detail) {
     return withEntries.stream().allMatch(file -> file.sample().has(detail));
   }
 
@@ -131,7 +131,7 @@ public final class MergedLogs {
   private void hold(LogEntry entry) {
     long millis = entry.epochMillis();
     if (millis < releasedMillis) {
-      skipped.add(entry, SkipReason.LATE);
+      skipped.add(entry, LogLineSkipReason.LATE);
       return;
     }
     long second = millis / 1000;
@@ -162,7 +162,7 @@ public final class MergedLogs {
     return files.stream().mapToLong(LogFile::lineCount).sum();
   }
 
-  public SkippedLines skipped() {
+  public SkippedLogLines skipped() {
     return skipped;
   }
 

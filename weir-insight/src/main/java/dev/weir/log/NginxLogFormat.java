@@ -1,7 +1,7 @@
 package dev.weir.log;
 
-import dev.weir.log.LineLayout.LayoutVariable;
-import dev.weir.log.LineLayout.VariableEnd;
+import dev.weir.log.LogLineLayout.LayoutVariable;
+import dev.weir.log.LogLineLayout.VariableEnd;
 import dev.weir.request.Latin1Text;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -20,7 +20,7 @@ public final class NginxLogFormat {
   private static final int MAX_DEPTH = 8;
   private static final Pattern VARIABLE = Pattern.compile("\\$(?:(\\w+)|\\{(\\w+)})");
 
-  private final LineLayout layout;
+  private final LogLineLayout layout;
   private final @Nullable JsonLogFormat json;
 
   /**
@@ -49,7 +49,7 @@ public final class NginxLogFormat {
         new NginxVariables(found.stream().map(NginxLogFormat::name).toList());
     requireEssentials(variables);
     layout =
-        new LineLayout(
+        new LogLineLayout(
             LogProducer.NGINX,
             directive.escaped(),
             format.substring(0, found.get(0).start()),
@@ -57,7 +57,7 @@ public final class NginxLogFormat {
     json = format.startsWith("{") ? byMembers(format, variables, layout) : null;
   }
 
-  LineLayout layout() {
+  LogLineLayout layout() {
     return layout;
   }
 
@@ -67,7 +67,7 @@ public final class NginxLogFormat {
   }
 
   boolean hasStatus() {
-    return layout.slots().stream().anyMatch(slot -> slot.role() == LogLineRole.STATUS);
+    return layout.slots().stream().anyMatch(slot -> slot.role() == LogFieldRole.STATUS);
   }
 
   /** Whether its lines hold headers or cookies that may be secret. */
@@ -87,15 +87,15 @@ public final class NginxLogFormat {
 
   private static void requireEssentials(NginxVariables has) throws LogException {
     List<String> missing = new ArrayList<>();
-    if (!has.has(LogLineRole.END)) {
+    if (!has.has(LogFieldRole.END)) {
       missing.add("the time ($msec, $time_iso8601 or $time_local)");
     }
-    if (!has.has(LogLineRole.ADDRESS) && !has.has(LogLineRole.FORWARDED_FOR)) {
+    if (!has.has(LogFieldRole.ADDRESS) && !has.has(LogFieldRole.FORWARDED_FOR)) {
       missing.add("the client's address ($remote_addr)");
     }
-    if (!has.has(LogLineRole.REQUEST)
-        && !(has.has(LogLineRole.METHOD)
-            && (has.has(LogLineRole.TARGET) || has.has(LogLineRole.DECODED_PATH)))) {
+    if (!has.has(LogFieldRole.REQUEST)
+        && !(has.has(LogFieldRole.METHOD)
+            && (has.has(LogFieldRole.TARGET) || has.has(LogFieldRole.DECODED_PATH)))) {
       missing.add("the request ($request, or $request_method and $request_uri)");
     }
     if (!missing.isEmpty()) {
@@ -132,13 +132,13 @@ public final class NginxLogFormat {
 
   /** Null unless each variable that matters is the whole value of a member. */
   private static @Nullable JsonLogFormat byMembers(
-      String format, NginxVariables variables, LineLayout layout) {
+      String format, NginxVariables variables, LogLineLayout layout) {
     Map<String, String> paths = new HashMap<>();
     // Braces around a name would read as an object.
     String plain = VARIABLE.matcher(format).replaceAll(found -> "\\$" + name(found));
     JsonCursor cursor = new JsonCursor(plain, 0, plain.length());
     findPaths(cursor, "", 0, paths);
-    Map<LogLineRole, List<String>> names = new EnumMap<>(LogLineRole.class);
+    Map<LogFieldRole, List<String>> names = new EnumMap<>(LogFieldRole.class);
     Map<String, String> kept = new HashMap<>();
     paths.forEach(
         (name, path) -> {

@@ -1,7 +1,7 @@
 package dev.weir.log;
 
-import dev.weir.log.LineLayout.LayoutVariable;
-import dev.weir.log.LineLayout.VariableEnd;
+import dev.weir.log.LogLineLayout.LayoutVariable;
+import dev.weir.log.LogLineLayout.VariableEnd;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -12,28 +12,28 @@ import org.jspecify.annotations.Nullable;
 /** What the variables of one nginx format say. Where several say the same, the best is taken. */
 final class NginxVariables {
   /** For each role, the best first. */
-  private static final Map<LogLineRole, List<String>> CANDIDATES =
+  private static final Map<LogFieldRole, List<String>> CANDIDATES =
       Map.ofEntries(
-          Map.entry(LogLineRole.END, List.of("msec", "time_iso8601", "time_local")),
-          Map.entry(LogLineRole.DURATION, List.of("request_time")),
+          Map.entry(LogFieldRole.END, List.of("msec", "time_iso8601", "time_local")),
+          Map.entry(LogFieldRole.DURATION, List.of("request_time")),
           Map.entry(
-              LogLineRole.ADDRESS,
+              LogFieldRole.ADDRESS,
               List.of(
                   "remote_addr",
                   "proxy_protocol_addr",
                   "realip_remote_addr",
                   "http_cf_connecting_ip",
                   "http_x_real_ip")),
-          Map.entry(LogLineRole.REQUEST, List.of("request")),
-          Map.entry(LogLineRole.METHOD, List.of("request_method")),
-          Map.entry(LogLineRole.TARGET, List.of("request_uri")),
-          Map.entry(LogLineRole.DECODED_PATH, List.of("uri", "document_uri")),
-          Map.entry(LogLineRole.QUERY, List.of("args", "query_string")),
-          Map.entry(LogLineRole.STATUS, List.of("status")),
-          Map.entry(LogLineRole.HOST, List.of("host", "http_host", "server_name")),
-          Map.entry(LogLineRole.REFERER, List.of("http_referer")),
-          Map.entry(LogLineRole.USER_AGENT, List.of("http_user_agent")),
-          Map.entry(LogLineRole.FORWARDED_FOR, List.of("http_x_forwarded_for")));
+          Map.entry(LogFieldRole.REQUEST, List.of("request")),
+          Map.entry(LogFieldRole.METHOD, List.of("request_method")),
+          Map.entry(LogFieldRole.TARGET, List.of("request_uri")),
+          Map.entry(LogFieldRole.DECODED_PATH, List.of("uri", "document_uri")),
+          Map.entry(LogFieldRole.QUERY, List.of("args", "query_string")),
+          Map.entry(LogFieldRole.STATUS, List.of("status")),
+          Map.entry(LogFieldRole.HOST, List.of("host", "http_host", "server_name")),
+          Map.entry(LogFieldRole.REFERER, List.of("http_referer")),
+          Map.entry(LogFieldRole.USER_AGENT, List.of("http_user_agent")),
+          Map.entry(LogFieldRole.FORWARDED_FOR, List.of("http_x_forwarded_for")));
 
   private static final Pattern NUMBER =
       Pattern.compile("status|msec|request_(time|length)|(body_)?bytes_sent|(remote|server)_port");
@@ -42,7 +42,7 @@ final class NginxVariables {
   private static final Pattern TEXT =
       Pattern.compile("remote_user|request_body|(document_)?uri|(.*_)?(http|cookie)_.*");
 
-  private final Map<String, LogLineRole> roles = new HashMap<>();
+  private final Map<String, LogFieldRole> roles = new HashMap<>();
 
   NginxVariables(Collection<String> names) {
     CANDIDATES.forEach(
@@ -53,12 +53,12 @@ final class NginxVariables {
                 .ifPresent(name -> roles.put(name, role)));
   }
 
-  boolean has(LogLineRole role) {
+  boolean has(LogFieldRole role) {
     return roles.containsValue(role);
   }
 
   LayoutVariable slot(String name, String then) {
-    LogLineRole role = roles.get(name);
+    LogFieldRole role = roles.get(name);
     return new LayoutVariable(role, role == null ? fieldName(name) : null, extent(name), then);
   }
 

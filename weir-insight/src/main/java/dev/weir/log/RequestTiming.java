@@ -35,20 +35,20 @@ final class RequestTiming {
   }
 
   /** Reads a line's; gives why it cannot, or null. */
-  @Nullable SkipReason read(LogLineOffsets parts) {
+  @Nullable LogLineSkipReason read(LogLineOffsets parts) {
     durationMicros = duration(parts);
     if (parts.server() == LogProducer.CADDY
         && durationMicros > MOST_WHOLE_MICROS
         && isWhole(parts)) {
-      return SkipReason.UNKNOWN_UNIT;
+      return LogLineSkipReason.UNKNOWN_UNIT;
     }
-    if (parts.hasValue(LogLineRole.DURATION)
+    if (parts.hasValue(LogFieldRole.DURATION)
         && (durationMicros < 0 || durationMicros > LONGEST_MICROS)) {
-      return SkipReason.BAD_DURATION;
+      return LogLineSkipReason.BAD_DURATION;
     }
-    long endMillis = time(parts, LogLineRole.END);
-    if (parts.hasValue(LogLineRole.START)) {
-      startMillis = time(parts, LogLineRole.START);
+    long endMillis = time(parts, LogFieldRole.END);
+    if (parts.hasValue(LogFieldRole.START)) {
+      startMillis = time(parts, LogFieldRole.START);
       if (durationMicros < 0 && endMillis >= startMillis) {
         durationMicros = (endMillis - startMillis) * 1000;
       }
@@ -58,18 +58,18 @@ final class RequestTiming {
     } else {
       startMillis = endMillis - Math.max(durationMicros + 500, 0) / 1000;
     }
-    return startMillis < 0 ? SkipReason.BAD_MEMBER : null;
+    return startMillis < 0 ? LogLineSkipReason.BAD_MEMBER : null;
   }
 
-  private long time(LogLineOffsets parts, LogLineRole role) {
+  private long time(LogLineOffsets parts, LogFieldRole role) {
     return parts.hasValue(role)
         ? times.parseAny(parts.line(), parts.start(role), parts.end(role))
         : LogTimes.UNREADABLE;
   }
 
   private static boolean hasFraction(LogLineOffsets parts) {
-    int start = parts.start(LogLineRole.END);
-    int end = parts.end(LogLineRole.END);
+    int start = parts.start(LogFieldRole.END);
+    int end = parts.end(LogFieldRole.END);
     for (int at = start; at < end; at++) {
       if (parts.line().charAt(at) == '.') {
         return true;
@@ -79,13 +79,13 @@ final class RequestTiming {
   }
 
   private static boolean isWhole(LogLineOffsets parts) {
-    int end = parts.end(LogLineRole.DURATION);
-    return DecimalParser.digitsEnd(parts.line(), parts.start(LogLineRole.DURATION), end) == end;
+    int end = parts.end(LogFieldRole.DURATION);
+    return DecimalParser.digitsEnd(parts.line(), parts.start(LogFieldRole.DURATION), end) == end;
   }
 
   private static long duration(LogLineOffsets parts) {
-    long micros = parts.number(LogLineRole.DURATION, parts.server().microsDigits());
-    String spelled = micros < 0 ? parts.sent(LogLineRole.DURATION) : null;
+    long micros = parts.number(LogFieldRole.DURATION, parts.server().microsDigits());
+    String spelled = micros < 0 ? parts.sent(LogFieldRole.DURATION) : null;
     if (spelled == null) {
       return micros;
     }

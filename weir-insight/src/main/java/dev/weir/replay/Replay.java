@@ -2,9 +2,9 @@ package dev.weir.replay;
 
 import dev.weir.log.LogException;
 import dev.weir.log.LogField;
+import dev.weir.log.LogLineSkipReason;
 import dev.weir.log.LogSource;
 import dev.weir.log.MergedLogs;
-import dev.weir.log.SkipReason;
 import dev.weir.policy.Policy;
 import java.util.EnumSet;
 import java.util.List;
@@ -99,10 +99,10 @@ public final class Replay {
 
   private static void skipIfUndecided(ReplayedRequest evaluated, MergedLogs logs) {
     if (!evaluated.decision().isDecided()) {
-      SkipReason cause =
+      LogLineSkipReason cause =
           evaluated.decision() == ReplayDecision.BAD_TARGET
-              ? SkipReason.BAD_TARGET
-              : SkipReason.NO_FIELD;
+              ? LogLineSkipReason.BAD_TARGET
+              : LogLineSkipReason.NO_FIELD;
       logs.skipped().add(evaluated.entry(), cause);
     }
   }

@@ -3,7 +3,7 @@ package dev.weir.replay;
 import dev.weir.chart.BarChart;
 import dev.weir.chart.ChartColour;
 import dev.weir.chart.HtmlPage;
-import dev.weir.log.SkippedLines;
+import dev.weir.log.SkippedLogLines;
 import dev.weir.replay.ReplayReport.BreakerRow;
 import dev.weir.replay.ReplayReport.LimitRow;
 import dev.weir.replay.ReplayReport.RouteRow;
@@ -138,7 +138,7 @@ final class ReplayHtmlReport {
     section("Fallbacks", ReplayTables.fallbacks(report));
   }
 
-  private void skipped(SkippedLines skipped) {
+  private void skipped(SkippedLogLines skipped) {
     if (skipped.total() > 0) {
       page.heading("Skipped lines");
     }

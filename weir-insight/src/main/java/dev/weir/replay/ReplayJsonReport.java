@@ -1,7 +1,7 @@
 package dev.weir.replay;
 
-import dev.weir.log.SkipReason;
-import dev.weir.log.SkippedLines;
+import dev.weir.log.LogLineSkipReason;
+import dev.weir.log.SkippedLogLines;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.Locale;
@@ -190,12 +190,12 @@ final class ReplayJsonReport {
     out.writeEndArray();
   }
 
-  private void skipped(SkippedLines skipped) {
+  private void skipped(SkippedLogLines skipped) {
     out.writeObjectPropertyStart("skipped_by_cause");
     skipped.counts().forEach((skip, count) -> out.writeNumberProperty(code(skip), count));
     out.writeEndObject();
     out.writeArrayPropertyStart("skipped_examples");
-    for (SkippedLines.SkippedLine example : skipped.examples()) {
+    for (SkippedLogLines.SkippedLine example : skipped.examples()) {
       out.writeStartObject();
       out.writeStringProperty("file", example.file());
       out.writeNumberProperty("line", example.line());
@@ -206,7 +206,7 @@ final class ReplayJsonReport {
     out.writeEndArray();
   }
 
-  private static String code(SkipReason skip) {
+  private static String code(LogLineSkipReason skip) {
     return skip.name().toLowerCase(Locale.ROOT);
   }
 

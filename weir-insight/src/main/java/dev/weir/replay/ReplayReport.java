@@ -2,7 +2,7 @@ package dev.weir.replay;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.log.SkippedLines;
+import dev.weir.log.SkippedLogLines;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record ReplayReport(
     String policy,
     long lines,
-    SkippedLines skipped,
+    SkippedLogLines skipped,
     long unrouted,
     @Nullable LogTimeRange span,
     List<RouteRow> routes,

@@ -1,6 +1,6 @@
 package dev.weir.replay;
 
-import dev.weir.log.SkippedLines;
+import dev.weir.log.SkippedLogLines;
 import dev.weir.report.ReportFormat;
 import dev.weir.report.ReportTable;
 
@@ -35,13 +35,13 @@ final class ReplayTextReport {
     text.append(ReportFormat.list("Notes", ReplayTables.notes(report)));
   }
 
-  private void skipped(SkippedLines skipped) {
+  private void skipped(SkippedLogLines skipped) {
     skipped
         .counts()
         .forEach(
             (skip, count) -> {
               text.append("\nSkipped %s: %s\n".formatted(ReportFormat.number(count), skip.cause()));
-              for (SkippedLines.SkippedLine example : skipped.examples()) {
+              for (SkippedLogLines.SkippedLine example : skipped.examples()) {
                 if (example.skip() == skip) {
                   text.append(
                       "  %s:%s: %s\n".formatted(example.file(), example.line(), example.excerpt()));

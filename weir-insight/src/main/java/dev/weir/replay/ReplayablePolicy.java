@@ -5,7 +5,7 @@ import dev.weir.breaker.BreakerTrigger;
 import dev.weir.limit.Algorithm;
 import dev.weir.log.ExtraLogFields;
 import dev.weir.log.LogField;
-import dev.weir.log.RequestDetail;
+import dev.weir.log.RequiredLogDetail;
 import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.BreakerPolicy;
 import dev.weir.policy.ClientSettings;
@@ -32,16 +32,16 @@ import org.jspecify.annotations.Nullable;
  * enabled: false} and {@code maintenance}, which pass, and would hide what the limits do.
  */
 final class ReplayablePolicy {
-  private final LogCoverage logged;
-  private final RuleInputs inputs;
+  private final AvailableLogFields logged;
+  private final RuleLogRequirements inputs;
   private final Map<String, Boolean> honoured = new HashMap<>();
   private final List<String> notes = new ArrayList<>();
   private final boolean allInMaintenance;
   private final Policy policy;
 
-  ReplayablePolicy(Policy whole, LogCoverage logged) {
+  ReplayablePolicy(Policy whole, AvailableLogFields logged) {
     ClientSettings clients = asLogged(whole.clients(), logged);
-    this.inputs = new RuleInputs(clients, logged);
+    this.inputs = new RuleLogRequirements(clients, logged);
     this.logged = logged;
     this.allInMaintenance = whole.maintenance() != null;
     if (allInMaintenance) {
@@ -71,7 +71,7 @@ final class ReplayablePolicy {
                     "the concurrency of upstream %s is left out: a log cannot say how it would have borne another load"
                         .formatted(upstream.name())));
     TrustedProxies proxies = kept(whole.trustedProxies());
-    if (inputs.anyReads(RequestDetail.key(ExtraLogFields.CLIENT))) {
+    if (inputs.anyReads(RequiredLogDetail.key(ExtraLogFields.CLIENT))) {
       notes.add("clients are those that the gateway named, whatever clients.from says now");
     }
     policy =
@@ -117,7 +117,7 @@ final class ReplayablePolicy {
 
   /** The fields that the policy would read from logs that had them all. */
   static Set<LogField> fieldsWanted(Policy policy) {
-    return new ReplayablePolicy(policy, LogCoverage.EVERY_FIELD).inputs.fields();
+    return new ReplayablePolicy(policy, AvailableLogFields.EVERY_FIELD).inputs.fields();
   }
 
   Policy policy() {
@@ -130,17 +130,17 @@ final class ReplayablePolicy {
   }
 
   /** What the rules that remain read from a line. */
-  RuleInputs inputs() {
+  RuleLogRequirements inputs() {
     return inputs;
   }
 
   /** A log that names clients or plans stands in for wherever the policy reads them. */
-  private static ClientSettings asLogged(ClientSettings clients, LogCoverage logged) {
+  private static ClientSettings asLogged(ClientSettings clients, AvailableLogFields logged) {
     boolean named =
         !clients.from().isEmpty()
-            && logged.details().test(RequestDetail.key(ExtraLogFields.CLIENT));
+            && logged.details().test(RequiredLogDetail.key(ExtraLogFields.CLIENT));
     boolean planned =
-        clients.plan() != null && logged.details().test(RequestDetail.key(ExtraLogFields.PLAN));
+        clients.plan() != null && logged.details().test(RequiredLogDetail.key(ExtraLogFields.PLAN));
     return new ClientSettings(
         named ? List.of(ExtraLogFields.CLIENT) : clients.from(),
         planned ? ExtraLogFields.PLAN : clients.plan(),

@@ -10,7 +10,7 @@ import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.event.StateChangeEvent;
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.live.LearningLoop;
 import dev.weir.log.LogEntry;
 import dev.weir.log.LogField;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * status. The same policy and entries always give the same judgements. One thread.
  */
 public final class RequestReplayer {
-  private static final KeySeed SEED = new KeySeed(0x5765697220726570L, 0x6c61792073656564L);
+  private static final KeyHashSeed SEED = new KeyHashSeed(0x5765697220726570L, 0x6c61792073656564L);
   private static final int NOT_FOUND = 404;
   private static final int TOO_MANY_REQUESTS = 429;
   private static final int UNAVAILABLE = 503;
@@ -43,7 +43,7 @@ public final class RequestReplayer {
   private final ReplayCaveats doubts;
   private final Engine engine;
   private final CompiledPolicy compiled;
-  private final RouteInputs needs;
+  private final RouteLogRequirements needs;
   private final LearningLoop live;
   private final FlaggedClients flagged;
   private long openBytes;
@@ -55,14 +55,14 @@ public final class RequestReplayer {
    */
   public RequestReplayer(Policy policy, MergedLogs logs, Consumer<ReplayedRequest> listener) {
     this.listener = listener;
-    LogCoverage logged = LogCoverage.of(logs);
+    AvailableLogFields logged = AvailableLogFields.of(logs);
     ReplayablePolicy replayable = new ReplayablePolicy(policy, logged);
     doubts = new ReplayCaveats(replayable, logged.durations());
     engine = new Engine(time, doubts::engineSaid, SEED);
     compiled = engine.apply(replayable.policy());
     live = new LearningLoop(engine);
     flagged = new FlaggedClients(engine);
-    needs = new RouteInputs(compiled, replayable, logged.durations());
+    needs = new RouteLogRequirements(compiled, replayable, logged.durations());
   }
 
   /** The headers that logs must keep for this policy. */

@@ -2,20 +2,20 @@ package dev.weir.suggest;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.behaviour.BatchDetector;
+import dev.weir.behaviour.BatchAbuseDetector;
 import dev.weir.behaviour.ObservedRequest;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.log.LogEntry;
 import dev.weir.log.LogField;
+import dev.weir.log.LogLineSkipReason;
 import dev.weir.log.MergedLogs;
-import dev.weir.log.SkipReason;
 import dev.weir.policy.Policy;
 import dev.weir.replay.LoggedClient;
 import dev.weir.replay.RequestReplayer;
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestTarget;
 import dev.weir.route.ClientAddressResolver;
-import dev.weir.route.RequestOrigin;
+import dev.weir.route.ResolvedClientOrigin;
 import dev.weir.route.Router;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ public final class PolicySuggester {
     logs.forEach(
         entry -> {
           if (RequestTarget.parse(entry.target()) == null) {
-            logs.skipped().add(entry, SkipReason.BAD_TARGET);
+            logs.skipped().add(entry, LogLineSkipReason.BAD_TARGET);
             return;
           }
           traffic.add(entry);
@@ -85,8 +85,8 @@ public final class PolicySuggester {
   private Suggestion suggest() {
     PathSample paths = new PathSample();
     Set<String> suspects = survey(paths);
-    List<RouteChooser.ChosenRoute> routes = RouteChooser.choose(paths.tree());
-    try (ClientPeaks habits = new ClientPeaks(routes.size(), traffic.requests())) {
+    List<SuggestedRouteChooser.ChosenRoute> routes = SuggestedRouteChooser.choose(paths.tree());
+    try (ClientPeakRates habits = new ClientPeakRates(routes.size(), traffic.requests())) {
       measure(routes, suspects, habits);
       Suggestion suggestion = withLimits(routes, habits);
       List<Suggestion.SuggestedLimit> limits = suggestion.limits();
@@ -101,7 +101,7 @@ public final class PolicySuggester {
 
   /** Samples the paths, and gives the suspects. */
   private Set<String> survey(PathSample paths) {
-    BatchDetector census = new BatchDetector();
+    BatchAbuseDetector census = new BatchAbuseDetector();
     traffic.forEach(
         entry -> {
           String path = target(entry).path();
@@ -113,7 +113,9 @@ public final class PolicySuggester {
   }
 
   private void measure(
-      List<RouteChooser.ChosenRoute> routes, Set<String> suspects, ClientPeaks habits) {
+      List<SuggestedRouteChooser.ChosenRoute> routes,
+      Set<String> suspects,
+      ClientPeakRates habits) {
     List<Suggestion.SuggestedRoute> bare =
         routes.stream()
             .map(r -> new Suggestion.SuggestedRoute(r, 0, 0, Suggestion.SuggestedLimits.EMPTY))
@@ -124,7 +126,7 @@ public final class PolicySuggester {
     long firstSecond = traffic.firstMillis() / 1000;
     traffic.forEach(
         entry -> {
-          RequestOrigin origin = addresses.origin(entry);
+          ResolvedClientOrigin origin = addresses.origin(entry);
           habits.add(
               origin.address(),
               (int) Math.min(entry.epochMillis() / 1000 - firstSecond, Integer.MAX_VALUE),
@@ -136,13 +138,14 @@ public final class PolicySuggester {
     habits.measure();
   }
 
-  private Suggestion withLimits(List<RouteChooser.ChosenRoute> choices, ClientPeaks habits) {
-    LimitChooser chooser =
-        new LimitChooser(habits, (traffic.lastMillis() - traffic.firstMillis()) / 1000);
+  private Suggestion withLimits(
+      List<SuggestedRouteChooser.ChosenRoute> choices, ClientPeakRates habits) {
+    SuggestedLimitChooser chooser =
+        new SuggestedLimitChooser(habits, (traffic.lastMillis() - traffic.firstMillis()) / 1000);
     List<Suggestion.SuggestedRoute> routes = new ArrayList<>();
     for (int i = 0; i < choices.size(); i++) {
-      RouteChooser.ChosenRoute choice = choices.get(i);
-      ClientPeaks.ScopePeaks all = habits.of(i, LimitScope.ALL);
+      SuggestedRouteChooser.ChosenRoute choice = choices.get(i);
+      ClientPeakRates.ScopePeaks all = habits.of(i, SuggestedLimitScope.ALL);
       Suggestion.SuggestedLimits level =
           level(choice.name() + "/", chooser.route(i, choice.kind()));
       routes.add(new Suggestion.SuggestedRoute(choice, all.requests, all.clients, level));
@@ -150,7 +153,8 @@ public final class PolicySuggester {
     return new Suggestion(log(habits), forwarding, level("", chooser.site()), routes);
   }
 
-  private static Suggestion.SuggestedLimits level(String prefix, LimitChooser.ChosenLimits level) {
+  private static Suggestion.SuggestedLimits level(
+      String prefix, SuggestedLimitChooser.ChosenLimits level) {
     return new Suggestion.SuggestedLimits(
         level.limits().stream()
             .map(
@@ -161,7 +165,7 @@ public final class PolicySuggester {
         level.notes());
   }
 
-  private Suggestion.LogSummary log(ClientPeaks habits) {
+  private Suggestion.LogSummary log(ClientPeakRates habits) {
     return new Suggestion.LogSummary(
         logs.lines(),
         traffic.requests(),
@@ -211,10 +215,10 @@ public final class PolicySuggester {
   }
 
   private static boolean isWrite(LogEntry entry) {
-    return LimitScope.WRITE_METHODS.contains(entry.method().toUpperCase(Locale.ROOT));
+    return SuggestedLimitScope.WRITE_METHODS.contains(entry.method().toUpperCase(Locale.ROOT));
   }
 
   private static boolean keepsCharge(int status) {
-    return status == LogEntry.NO_RESPONSE || LimitScope.FAILURE_STATUSES.contains(status);
+    return status == LogEntry.NO_RESPONSE || SuggestedLimitScope.FAILURE_STATUSES.contains(status);
   }
 }

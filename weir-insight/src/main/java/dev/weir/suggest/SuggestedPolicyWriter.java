@@ -90,7 +90,7 @@ final class SuggestedPolicyWriter {
   }
 
   private void route(Suggestion.SuggestedRoute route, boolean hasBackend) {
-    RouteChooser.ChosenRoute choice = route.choice();
+    SuggestedRouteChooser.ChosenRoute choice = route.choice();
     String what =
         switch (choice.kind()) {
           case STATIC -> "Scripts, styles, images and fonts: ";
@@ -124,14 +124,14 @@ final class SuggestedPolicyWriter {
       line(depth, "limits:");
     }
     for (Suggestion.SuggestedLimit limit : level.limits()) {
-      LimitChooser.ChosenLimit choice = limit.choice();
+      SuggestedLimitChooser.ChosenLimit choice = limit.choice();
       comment(depth + 1, evidence(choice) + " " + refusals(limit.refusals()));
       List<String> keys = new ArrayList<>(List.of("per: ip", "rate: " + choice.rate()));
-      if (choice.scope() == LimitScope.FAILURES) {
-        keys.add("charge_on: " + LimitScope.FAILURE_STATUSES);
+      if (choice.scope() == SuggestedLimitScope.FAILURES) {
+        keys.add("charge_on: " + SuggestedLimitScope.FAILURE_STATUSES);
       }
-      if (choice.scope() != LimitScope.ALL) {
-        keys.add("when: { methods: " + LimitScope.WRITE_METHODS + " }");
+      if (choice.scope() != SuggestedLimitScope.ALL) {
+        keys.add("when: { methods: " + SuggestedLimitScope.WRITE_METHODS + " }");
       }
       keys.add("mode: shadow");
       mapping(depth + 1, choice.name(), keys);
@@ -148,8 +148,8 @@ final class SuggestedPolicyWriter {
     }
   }
 
-  private static String evidence(LimitChooser.ChosenLimit limit) {
-    PeakHistogram.OrdinaryPeaks ordinary = limit.ordinary();
+  private static String evidence(SuggestedLimitChooser.ChosenLimit limit) {
+    PeakRateHistogram.OrdinaryPeaks ordinary = limit.ordinary();
     List<String> leftOut = new ArrayList<>();
     if (limit.tally().suspects > 0) {
       leftOut.add(count(limit.tally().suspects, "suspect"));

@@ -19,7 +19,7 @@ public final class Suggestion {
 
   /** A limit by its full name. Its refusals are counted once the whole policy is known. */
   record SuggestedLimit(
-      String fullName, LimitChooser.ChosenLimit choice, PredictedRefusals refusals) {}
+      String fullName, SuggestedLimitChooser.ChosenLimit choice, PredictedRefusals refusals) {}
 
   /** The limits of the site or of a route, and what to say of those that it lacks. */
   record SuggestedLimits(List<SuggestedLimit> limits, List<String> notes) {
@@ -27,7 +27,10 @@ public final class Suggestion {
   }
 
   record SuggestedRoute(
-      RouteChooser.ChosenRoute choice, long requests, long clients, SuggestedLimits level) {}
+      SuggestedRouteChooser.ChosenRoute choice,
+      long requests,
+      long clients,
+      SuggestedLimits level) {}
 
   final LogSummary log;
   final ProxyDetector.ProxyAdvice forwarding;

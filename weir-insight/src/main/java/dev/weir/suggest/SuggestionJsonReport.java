@@ -54,7 +54,7 @@ final class SuggestionJsonReport {
   }
 
   private void limit(Suggestion.SuggestedLimit limit) {
-    LimitChooser.ChosenLimit choice = limit.choice();
+    SuggestedLimitChooser.ChosenLimit choice = limit.choice();
     out.writeObjectPropertyStart(limit.fullName());
     out.writeStringProperty("rate", choice.rate());
     out.writeNumberProperty("ordinary_callers", choice.ordinary().clients());

@@ -2,7 +2,7 @@ package dev.weir.tune;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.behaviour.BatchDetector;
+import dev.weir.behaviour.BatchAbuseDetector;
 import dev.weir.behaviour.ObservedRequest;
 import dev.weir.log.LogEntry;
 import dev.weir.log.MergedLogs;
@@ -15,7 +15,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Which requests count as abuse: all those of the clients that a {@link BatchDetector} suspects.
+ * Which requests count as abuse: all those of the clients that a {@link BatchAbuseDetector}
+ * suspects.
  */
 final class AbuseLabels {
   private final Set<LogEntry> abuse = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -28,7 +29,7 @@ final class AbuseLabels {
    */
   AbuseLabels(Policy policy, MergedLogs logs, List<LogSlice> slices, Set<String> known) {
     IdentityHashMap<LogEntry, String> clients = new IdentityHashMap<>();
-    BatchDetector census = new BatchDetector();
+    BatchAbuseDetector census = new BatchAbuseDetector();
     for (LogSlice slice : slices) {
       slice.play(policy, logs, heard -> clients.put(heard.entry(), heard.client().toString()));
       for (LogEntry entry : slice.scored()) {

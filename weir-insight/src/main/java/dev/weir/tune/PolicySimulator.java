@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 
 /** Plays stretches of a log through the replay simulator, and prices what it rules. */
 record PolicySimulator(
-    MergedLogs logs, CostWeights weights, BackendCapacity capacity, AbuseLabels labels) {
+    MergedLogs logs, TuningCostWeights weights, BackendCapacity capacity, AbuseLabels labels) {
   TuningScore score(Policy policy, List<LogSlice> slices) {
     TuningScore score = new TuningScore(weights, policy.routes().size());
     for (LogSlice slice : slices) {

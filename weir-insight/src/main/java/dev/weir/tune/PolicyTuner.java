@@ -39,13 +39,13 @@ public final class PolicyTuner {
    * @param budget the requests that each method may simulate, or null to go by the log's size
    */
   public record TuningOptions(
-      CostWeights weights, @Nullable Rate capacity, @Nullable Long budget, long seed) {}
+      TuningCostWeights weights, @Nullable Rate capacity, @Nullable Long budget, long seed) {}
 
   private final MergedLogs logs;
   private final TuningOptions options;
   private final Policy policy;
   private final boolean hasAbuseSetting;
-  private final PolicyVariants variants;
+  private final TunedPolicyVariants variants;
   private final List<LogSlice> learning;
   private final List<LogSlice> later;
   private final PolicySimulator forLearning;
@@ -65,7 +65,7 @@ public final class PolicyTuner {
     learning = split.learning();
     later = split.later();
     LimitNumberEditor numbers = new LimitNumberEditor(loaded.text());
-    variants = new PolicyVariants(policy, numbers);
+    variants = new TunedPolicyVariants(policy, numbers);
     forLearning = simulator(learning, Set.of());
     forLater =
         simulator(
@@ -164,8 +164,8 @@ public final class PolicyTuner {
     if (method != TuningMethod.GIVEN && !scope.parameters.isEmpty()) {
       long[] found =
           method == TuningMethod.GRID
-              ? GridSearch.search(arena, budget)
-              : PolicyGradient.learn(arena, episodes(), budget, options.seed);
+              ? GridSearchTuner.search(arena, budget)
+              : ReinforceTuner.learn(arena, episodes(), budget, options.seed);
       simulated = arena.simulated();
       setting =
           scope.replayable(TuningChangePruner.apply(arena, found, options.weights.leastGain()));

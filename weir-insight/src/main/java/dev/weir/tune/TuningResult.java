@@ -49,7 +49,7 @@ public final class TuningResult {
       long requests,
       LogPeriod learning,
       LogPeriod later,
-      CostWeights weights,
+      TuningCostWeights weights,
       BackendCapacity capacity,
       long budget,
       long seed) {

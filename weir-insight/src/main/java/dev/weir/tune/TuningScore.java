@@ -4,7 +4,7 @@ import java.util.BitSet;
 
 /** What a policy did to some stretches. Routes are known by their place in the policy. */
 final class TuningScore {
-  private final CostWeights weights;
+  private final TuningCostWeights weights;
   private final double[] costByRoute;
   long ordinary;
   long ordinaryRefused;
@@ -13,7 +13,7 @@ final class TuningScore {
   long abuseAdmitted;
   long overload;
 
-  TuningScore(CostWeights weights, int routes) {
+  TuningScore(TuningCostWeights weights, int routes) {
     this.weights = weights;
     this.costByRoute = new double[routes];
   }
@@ -31,12 +31,12 @@ final class TuningScore {
       costByRoute[route] += weights.refusal();
     } else if (held) {
       ordinaryHeld++;
-      costByRoute[route] += weights.refusal() * CostWeights.HELD_SHARE;
+      costByRoute[route] += weights.refusal() * TuningCostWeights.HELD_SHARE;
     }
   }
 
   double cost() {
-    return weights.refusal() * (ordinaryRefused + ordinaryHeld * CostWeights.HELD_SHARE)
+    return weights.refusal() * (ordinaryRefused + ordinaryHeld * TuningCostWeights.HELD_SHARE)
         + weights.abuse() * abuseAdmitted
         + weights.overload() * overload;
   }

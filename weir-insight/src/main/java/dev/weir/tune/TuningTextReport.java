@@ -58,7 +58,7 @@ final class TuningTextReport {
         terms.capacity().estimated()
             ? ", estimated: the most that the log shows being served; see --capacity"
             : "");
-    CostWeights weights = terms.weights();
+    TuningCostWeights weights = terms.weights();
     line(
         "Costs         %s for an ordinary refusal, %s for abuse admitted, %s for overload",
         plain(weights.refusal()), plain(weights.abuse()), plain(weights.overload()));

@@ -23,7 +23,7 @@ class ClientProfilesTest {
   @Test
   void anActionIsShortAndPrintableWhateverWasSent() {
     String word = "x".repeat(40);
-    EndpointNamer actions = new EndpointNamer();
+    EndpointTemplateBuilder actions = new EndpointTemplateBuilder();
     assertThat(actions.of(word + word, ("/" + word).repeat(9)))
         .isEqualTo(word + " " + ("/" + word).repeat(6) + "/**");
     assertThat(actions.of("GET", "/caf\u00e9/42/a-b-c")).isEqualTo("GET /caf?/{id}/{name}");

@@ -25,14 +25,14 @@ class DetectionTest {
     LOOKOUT {
       @Override
       void find(Town town, Map<String, String> reasons) {
-        OnlineDetector lookout = new OnlineDetector();
+        OnlineAbuseDetector lookout = new OnlineAbuseDetector();
         long due = 0;
         for (ObservedRequest sighting : town.inOrder()) {
           if (!reasons.containsKey(sighting.client())) {
             lookout.see(sighting);
           }
           if (sighting.epochMillis() >= due) {
-            due = sighting.epochMillis() + OnlineDetector.REVIEW_EVERY.toMillis();
+            due = sighting.epochMillis() + OnlineAbuseDetector.REVIEW_EVERY.toMillis();
             lookout
                 .review(sighting.epochMillis())
                 .forEach(found -> reasons.put(found.clients().get(0), found.reason()));
@@ -52,8 +52,8 @@ class DetectionTest {
 
   private final Town town = new Town();
 
-  private static BatchDetector census(Town town) {
-    BatchDetector census = new BatchDetector();
+  private static BatchAbuseDetector census(Town town) {
+    BatchAbuseDetector census = new BatchAbuseDetector();
     town.inOrder().forEach(census::add);
     return census;
   }
@@ -168,7 +168,7 @@ class DetectionTest {
   @Test
   void aFloodOfNewClientsFillsNoMoreThanTheCapAndHidesNobody() {
     town.poisson("flood", HOUR, HOUR + 120, 0.1, "GET /search", 200);
-    BatchDetector census = census(town);
+    BatchAbuseDetector census = census(town);
     for (int i = 0; i < 2 * ClientProfiles.CAPACITY; i++) {
       census.add(new ObservedRequest("once-" + i, 1_700_020_000_000L + i, "GET", "/", 200));
     }

@@ -240,9 +240,10 @@ class RateLearningTaskTest {
         .contains("too long ago", "mostly above 'max'");
   }
 
-  private static HistoryFileCheck check(Path file) throws Exception {
+  private static UsageHistoryFileCheck check(Path file) throws Exception {
     String policy = "routes: { api: { path: /**, limits: { l: { " + withHistory(file) + " } } } }";
-    return HistoryFileCheck.check(PolicyLoader.load(policy, "weir.yaml", name -> null), Shop.START);
+    return UsageHistoryFileCheck.check(
+        PolicyLoader.load(policy, "weir.yaml", name -> null), Shop.START);
   }
 
   private static String withHistory(Path file) {

@@ -6,7 +6,7 @@ import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.explain.CommandLineRequest;
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.request.IpAddress;
@@ -28,7 +28,7 @@ final class Shop extends SimulatedScheduler implements Clock {
 
   final List<String> warnings = new ArrayList<>();
   final List<StateChangeEvent> events = new ArrayList<>();
-  final Engine engine = new Engine(this, warnings::add, new KeySeed(1, 2));
+  final Engine engine = new Engine(this, warnings::add, new KeyHashSeed(1, 2));
   private final RateLearningTask learning = new RateLearningTask(engine);
   CompiledPolicy compiled;
 

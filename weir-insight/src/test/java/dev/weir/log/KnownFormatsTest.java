@@ -124,11 +124,11 @@ class KnownFormatsTest {
     assertThat(read.logs().skipped().counts())
         .isEqualTo(
             Map.of(
-                SkipReason.SERVER_MESSAGE,
+                LogLineSkipReason.SERVER_MESSAGE,
                 2L,
-                SkipReason.UNKNOWN_UNIT,
+                LogLineSkipReason.UNKNOWN_UNIT,
                 1L,
-                SkipReason.BAD_DURATION,
+                LogLineSkipReason.BAD_DURATION,
                 1L));
   }
 
@@ -139,7 +139,7 @@ class KnownFormatsTest {
       assertThat(read.header("x-key")).containsExactly("k1");
       assertThat(read.has(HEADER, "X-Other")).isTrue();
       assertThat(read.header("x-other")).isEmpty();
-      assertThat(read.logs().allHave(RequestDetail.key(ExtraLogFields.CLIENT))).isFalse();
+      assertThat(read.logs().allHave(RequiredLogDetail.key(ExtraLogFields.CLIENT))).isFalse();
     }
     assertThat(Read.of(ISTIO_JSON).has(HEADER, "X-Other")).isFalse();
   }
@@ -199,14 +199,14 @@ class KnownFormatsTest {
                 + ALB.replace(
                     "POST https://shop.example:443/a?b=1&c HTTP/2.0", "- http://a:80- -"));
     assertThat(read.logs().skipped().counts())
-        .isEqualTo(Map.of(SkipReason.NO_CLIENT, 1L, SkipReason.NO_REQUEST, 3L));
+        .isEqualTo(Map.of(LogLineSkipReason.NO_CLIENT, 1L, LogLineSkipReason.NO_REQUEST, 3L));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", " POST ", "ＰＯＳＴ"})
   void aMethodThatNobodyCouldSendIsSkipped(String method) throws LogException {
     assertThat(Read.of(KONG + KONG.replace("POST", method)).logs().skipped().counts())
-        .isEqualTo(Map.of(SkipReason.BAD_MEMBER, 1L));
+        .isEqualTo(Map.of(LogLineSkipReason.BAD_MEMBER, 1L));
   }
 
   @Test

@@ -132,7 +132,7 @@ class MergedLogsTest {
     "192, '\033[32m192', DECORATED",
     "' ', '\302\240', DECORATED"
   })
-  void aBadLineIsCountedAndShownWithItsCause(String part, String fault, SkipReason cause)
+  void aBadLineIsCountedAndShownWithItsCause(String part, String fault, LogLineSkipReason cause)
       throws LogException {
     MergedLogs logs = read(GOOD + "\n\n" + GOOD.replace(part, fault) + "\n" + GOOD);
     assertThat(entries).hasSize(2);
@@ -171,10 +171,11 @@ class MergedLogsTest {
 
   @Test
   void anOverlongLineIsSkippedWithoutLosingItsNeighbours() throws LogException {
-    String longest = GOOD.replace("/a", "/a" + "a".repeat(LineReader.MAX_LENGTH - GOOD.length()));
+    String longest =
+        GOOD.replace("/a", "/a" + "a".repeat(LogLineReader.MAX_LENGTH - GOOD.length()));
     MergedLogs logs = read(longest + "\n" + longest + "0\n" + GOOD + "\n" + "x".repeat(1_000_000));
     assertThat(entries).extracting(LogEntry::line).containsExactly(1L, 3L);
-    assertThat(logs.skipped().counts()).isEqualTo(Map.of(SkipReason.TOO_LONG, 2L));
+    assertThat(logs.skipped().counts()).isEqualTo(Map.of(LogLineSkipReason.TOO_LONG, 2L));
   }
 
   @Test
@@ -263,7 +264,7 @@ class MergedLogsTest {
         .hasSize(7500)
         .isSortedAccordingTo(Comparator.comparingLong(LogEntry::epochMillis));
     assertThat(logs.lines()).isEqualTo(7551);
-    assertThat(logs.skipped().counts()).isEqualTo(Map.of(SkipReason.NO_REQUEST, 51L));
+    assertThat(logs.skipped().counts()).isEqualTo(Map.of(LogLineSkipReason.NO_REQUEST, 51L));
     assertThat(openNowAndAtMost).containsExactly(0, 1);
   }
 
@@ -297,7 +298,7 @@ class MergedLogsTest {
         read(seconds(0, 20_000) + at(5, "/late") + at(9_999_999, "/") + seconds(19_900, 20_100));
     assertThat(logs.skipped().examples())
         .containsExactly(
-            new SkippedLines.SkippedLine("a.log", 20_001, SkipReason.LATE, "GET /late"));
+            new SkippedLogLines.SkippedLine("a.log", 20_001, LogLineSkipReason.LATE, "GET /late"));
     assertThat(entries.size()).isEqualTo(20_201);
   }
 

@@ -122,7 +122,7 @@ class NginxLogFormatTest {
     assertThatThrownBy(() -> Read.of(common, BASE + "$status"))
         .hasMessageContaining("a.log:1: it does not fit --log-format: 192.0.2.1");
     MergedLogs logs = Read.of("k1 " + LINE + "\nhunter2 17", "$http_x_key " + BASE).logs();
-    assertThat(logs.skipped().counts()).isEqualTo(Map.of(SkipReason.OTHER_FORMAT, 1L));
+    assertThat(logs.skipped().counts()).isEqualTo(Map.of(LogLineSkipReason.OTHER_FORMAT, 1L));
     assertThat(logs.skipped().examples().get(0).excerpt()).doesNotContain("hunter2");
   }
 

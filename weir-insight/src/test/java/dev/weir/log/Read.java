@@ -53,6 +53,6 @@ record Read(MergedLogs logs, List<LogEntry> entries) {
   }
 
   boolean has(RequestAttribute.AttributeKind kind, String name) {
-    return logs.allHave(RequestDetail.key(new RequestAttribute(kind, name)));
+    return logs.allHave(RequiredLogDetail.key(new RequestAttribute(kind, name)));
   }
 }

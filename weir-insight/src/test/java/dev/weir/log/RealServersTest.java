@@ -163,7 +163,7 @@ class RealServersTest {
       Read read = Read.of(once("caddy.log", "handled request", 2));
       assertIsTheSlowRequest(read);
       assertThat(read.entries().get(1).status()).isEqualTo(502);
-      assertThat(read.logs().skipped().counts()).containsOnlyKeys(SkipReason.SERVER_MESSAGE);
+      assertThat(read.logs().skipped().counts()).containsOnlyKeys(LogLineSkipReason.SERVER_MESSAGE);
       assertThat(read.has(HEADER, "Authorization") || read.has(COOKIE, "id")).isFalse();
       assertThat(read.header("authorization")).isEmpty();
     }

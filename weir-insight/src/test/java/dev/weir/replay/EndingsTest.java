@@ -3,7 +3,7 @@ package dev.weir.replay;
 import static dev.weir.replay.Traffic.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.SkipReason;
+import dev.weir.log.LogLineSkipReason;
 import dev.weir.replay.ReplayReport.BreakerRow;
 import dev.weir.replay.ReplayReport.FallbackRow;
 import dev.weir.replay.ReplayReport.OpenPeriod;
@@ -84,7 +84,7 @@ class EndingsTest {
   void aLineWithNoDurationIsSkippedOnlyWhereOneIsNeeded() throws Exception {
     log.timed(0, 200, 1).plain(1, 200);
     assertThat(log.under(route("limits: { open: { in_flight: 1 } }")).skipped().counts())
-        .isEqualTo(Map.of(SkipReason.NO_FIELD, 1L));
+        .isEqualTo(Map.of(LogLineSkipReason.NO_FIELD, 1L));
     assertThat(log.under(route(TWO_FAILURES)).total().allowed()).isEqualTo(2);
   }
 

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.loader.PolicyLoader;
 import dev.weir.log.LogEntry;
+import dev.weir.log.LogLineSkipReason;
 import dev.weir.log.LogSource;
 import dev.weir.log.MergedLogs;
-import dev.weir.log.SkipReason;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,7 +67,13 @@ class JsonLogTest {
     assertThat(report.total().refused()).isEqualTo(1);
     assertThat(report.skipped().counts())
         .isEqualTo(
-            Map.of(SkipReason.BAD_JSON, 3L, SkipReason.OTHER_JSON, 1L, SkipReason.BAD_MEMBER, 2L));
+            Map.of(
+                LogLineSkipReason.BAD_JSON,
+                3L,
+                LogLineSkipReason.OTHER_JSON,
+                1L,
+                LogLineSkipReason.BAD_MEMBER,
+                2L));
   }
 
   @ParameterizedTest
@@ -95,7 +101,7 @@ class JsonLogTest {
     String nameless = LINE.replace("\"client\":\"acme\",", "");
     ReplayReport report =
         replay("per: client", LINE + nameless + nameless.replace("/a", "/b") + LINE);
-    assertThat(report.skipped().counts()).isEqualTo(Map.of(SkipReason.NO_FIELD, 1L));
+    assertThat(report.skipped().counts()).isEqualTo(Map.of(LogLineSkipReason.NO_FIELD, 1L));
     assertThat(report.total().allowed()).isEqualTo(2);
   }
 

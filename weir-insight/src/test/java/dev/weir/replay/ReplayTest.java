@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.loader.PolicyLoader;
+import dev.weir.log.LogLineSkipReason;
 import dev.weir.log.LogSource;
-import dev.weir.log.SkipReason;
 import dev.weir.replay.ReplayReport.LimitRow;
 import dev.weir.replay.ReplayReport.RefusedClientRow;
 import dev.weir.replay.ReplayReport.RouteRow;
@@ -71,7 +71,7 @@ class ReplayTest {
     ReplayReport report = replay(limited("per: ip, rate: 2/min").replace("/**", "/login"), log);
     assertThat(report.routes()).containsExactly(new RouteRow("all", 2, 0, 2, 0));
     assertThat(report.unrouted()).isEqualTo(1);
-    assertThat(report.skipped().counts()).isEqualTo(Map.of(SkipReason.BAD_TARGET, 1L));
+    assertThat(report.skipped().counts()).isEqualTo(Map.of(LogLineSkipReason.BAD_TARGET, 1L));
     assertThat(report.mostRefused())
         .containsExactly(new RefusedClientRow("192.0.2.1", "all/l", false, 2));
   }
@@ -164,7 +164,7 @@ class ReplayTest {
     String log = agent + agent + agent.replace("AGENT", "other") + get("10:00:00");
     ReplayReport report = replay(limited("rate: 1/h, per: header:User-Agent"), log);
     assertThat(report.limits()).containsExactly(new LimitRow("all/l", false, 2, 0, 1));
-    assertThat(report.skipped().counts()).isEqualTo(Map.of(SkipReason.NO_FIELD, 1L));
+    assertThat(report.skipped().counts()).isEqualTo(Map.of(LogLineSkipReason.NO_FIELD, 1L));
   }
 
   @Test

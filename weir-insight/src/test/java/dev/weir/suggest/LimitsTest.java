@@ -149,8 +149,8 @@ class LimitsTest {
     assertThat(ordinary(500, 3, 40).busiest()).isEqualTo(40);
   }
 
-  private static PeakHistogram.OrdinaryPeaks ordinary(int light, int heavy, int heavyPeak) {
-    PeakHistogram peaks = new PeakHistogram();
+  private static PeakRateHistogram.OrdinaryPeaks ordinary(int light, int heavy, int heavyPeak) {
+    PeakRateHistogram peaks = new PeakRateHistogram();
     for (int i = 0; i < light + heavy; i++) {
       peaks.add(i < light ? 1 + i % 8 : heavyPeak, false);
     }
@@ -160,7 +160,7 @@ class LimitsTest {
 
   @Property(seed = "3", tries = 200)
   void aWindowsPeaksAreThoseOfANaiveCount(@ForAll List<@IntRange(max = 400) Integer> pauses) {
-    PeakWindow window = new PeakWindow();
+    PeakRateTracker window = new PeakRateTracker();
     List<Integer> seconds = new ArrayList<>();
     int now = 0;
     for (int pause : pauses) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class TunerTest {
   private static final int HOUR = 3600;
-  private static final CostWeights WEIGHTS = new CostWeights(5, 1, 10);
+  private static final TuningCostWeights WEIGHTS = new TuningCostWeights(5, 1, 10);
   private static final Map<String, String> ENV = Map.of("RATE", "777/min", "KEY", "k");
 
   private static Traffic calm() {

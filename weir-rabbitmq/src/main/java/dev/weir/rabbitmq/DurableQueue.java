@@ -24,7 +24,9 @@ final class DurableQueue {
       ensure();
     } catch (IOException e) {
       String reply =
-          e.getCause() instanceof ShutdownSignalException no ? BrokerFaults.replyText(no) : "";
+          e.getCause() instanceof ShutdownSignalException no
+              ? RabbitErrorTranslator.replyText(no)
+              : "";
       if (reply.contains("arg 'durable'") || reply.contains("arg 'auto_delete'")) {
         throw new IOException(
             "the queue " + name + " would lose messages; declare it durable, without auto-delete");

@@ -101,7 +101,7 @@ final class RabbitConnection implements QueueConnection {
 
   private CompletionStage<Boolean> send(String queue, BasicProperties properties, byte[] body)
       throws IOException {
-    return BrokerFaults.described(
+    return RabbitErrorTranslator.described(
         () -> {
           if (publisher == null) {
             publisher = new ConfirmingChannel(connection.createChannel());
@@ -111,7 +111,7 @@ final class RabbitConnection implements QueueConnection {
   }
 
   private IOException refusedOrLost(Exception e) {
-    String cause = BrokerFaults.describe(e);
+    String cause = RabbitErrorTranslator.describe(e);
     return connection.isOpen() && !(e instanceof ChannelContinuationTimeoutException)
         ? new QueueRefusedException(cause)
         : new IOException(cause);
@@ -119,7 +119,7 @@ final class RabbitConnection implements QueueConnection {
 
   private static void check(@Nullable ShutdownSignalException closed) throws IOException {
     if (closed != null) {
-      throw new IOException(BrokerFaults.describe(closed));
+      throw new IOException(RabbitErrorTranslator.describe(closed));
     }
   }
 }

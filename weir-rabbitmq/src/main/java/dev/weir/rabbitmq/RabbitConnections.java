@@ -44,7 +44,8 @@ final class RabbitConnections {
           }
         });
     BrokerUrl.configure(factory, url);
-    return new RabbitConnection(BrokerFaults.described(() -> factory.newConnection(label)));
+    return new RabbitConnection(
+        RabbitErrorTranslator.described(() -> factory.newConnection(label)));
   }
 
   private static Thread daemon(Runnable task) {

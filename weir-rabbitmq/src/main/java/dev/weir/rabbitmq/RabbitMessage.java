@@ -45,7 +45,7 @@ record RabbitMessage(GetResponse message, Channel channel) implements ReceivedMe
     try {
       channel.basicAck(message.getEnvelope().getDeliveryTag(), false);
     } catch (ShutdownSignalException e) {
-      throw new IOException(BrokerFaults.describe(e));
+      throw new IOException(RabbitErrorTranslator.describe(e));
     }
   }
 
@@ -55,7 +55,7 @@ record RabbitMessage(GetResponse message, Channel channel) implements ReceivedMe
     try {
       channel.basicNack(message.getEnvelope().getDeliveryTag(), false, true);
     } catch (ShutdownSignalException e) {
-      throw new IOException(BrokerFaults.describe(e));
+      throw new IOException(RabbitErrorTranslator.describe(e));
     }
   }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.GetResponse;
-import dev.weir.gateway.fallback.WriteDeliverer;
+import dev.weir.gateway.fallback.QueuedWriteDeliverer;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.plugin.queue.QueuedWrite;
 import dev.weir.testkit.Await;
@@ -52,7 +52,7 @@ class DeliveryTest extends QueueFixture {
   void anOutageUsesNoAttemptsAndKeepsTheOrder() {
     List<String> sent = fill("m", 20);
     AtomicInteger calls = new AtomicInteger();
-    List<Integer> outage = List.of(WriteDeliverer.NOT_NOW, 503, 429, 504);
+    List<Integer> outage = List.of(QueuedWriteDeliverer.NOT_NOW, 503, 429, 504);
     answer(body -> calls.get() < outage.size() ? outage.get(calls.getAndIncrement()) : 200);
     apply(FAST + ", max_attempts: 1");
 
@@ -64,7 +64,7 @@ class DeliveryTest extends QueueFixture {
   @Test
   void aLongOutageGivesMessagesBackToTheBrokerInTheirOrder() {
     List<String> sent = fill("m", 10);
-    answer(body -> WriteDeliverer.NOT_NOW);
+    answer(body -> QueuedWriteDeliverer.NOT_NOW);
     apply(FAST + ", max_attempts: 1");
     hurryUntil(Duration.ofSeconds(1), () -> bodies().contains("m1"));
     int before = deliveries.size();

@@ -11,7 +11,7 @@ import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HttpProtocol;
 import dev.weir.gateway.http.RemotePeer;
 import dev.weir.gateway.http.RequestHead;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Fallback;
@@ -61,14 +61,14 @@ abstract class QueueFixture {
             return rule.apply(text);
           },
           () -> System.nanoTime() + skipped.get());
-  private WorkerLoopGroup loops;
+  private WorkerEventLoopGroup loops;
   private WriteQueue queue;
 
   @BeforeEach
   void startLoop() throws Exception {
     answer(body -> 200);
     loops =
-        WorkerLoopGroup.start(
+        WorkerEventLoopGroup.start(
             "queue-test",
             1,
             ServerSettings.Transport.NIO,

@@ -1,7 +1,7 @@
 package dev.weir.redis;
 
 /** One key in Redis. A family is equal only to itself, so this is quick to compare. */
-record RedisCounterKey(RedisKeyFamily family, long fingerprint) {
+record RedisCounterKey(RedisLimitKeys family, long fingerprint) {
   int tag() {
     return family.tag(fingerprint);
   }

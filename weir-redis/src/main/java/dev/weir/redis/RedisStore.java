@@ -1,7 +1,7 @@
 package dev.weir.redis;
 
 import dev.weir.limit.Charge;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.redis.client.RedisClient;
 import dev.weir.share.SharedStore;
 import dev.weir.share.StoreAdmin;
@@ -35,9 +35,9 @@ final class RedisStore implements SharedStore {
   private final StoreSettings settings;
   private final Duration lease;
   final RedisClient client;
-  private final ScriptBatchers batchers;
-  final RedisReceipts receipts;
-  private final Map<SharedKey.CounterNamespace, RedisKeyFamily> families =
+  private final RedisBatcherSelector batchers;
+  final RedisHeldPermits receipts;
+  private final Map<SharedCounterKey.CounterNamespace, RedisLimitKeys> families =
       new ConcurrentHashMap<>();
   private final List<Future<?>> periodicTasks;
   private final RedisStoreAdmin admin;
@@ -46,8 +46,8 @@ final class RedisStore implements SharedStore {
     this.settings = settings;
     this.lease = lease;
     this.client = RedisClient.open(settings, log);
-    this.batchers = new ScriptBatchers(client, client.script(lua), settings.timeout(), log);
-    this.receipts = new RedisReceipts(batchers, log);
+    this.batchers = new RedisBatcherSelector(client, client.script(lua), settings.timeout(), log);
+    this.receipts = new RedisHeldPermits(batchers, log);
     this.admin = new RedisStoreAdmin(client, receipts, settings.prefix(), this::counter);
     this.periodicTasks =
         List.of(
@@ -68,17 +68,18 @@ final class RedisStore implements SharedStore {
     if (count == 0) {
       return true;
     }
-    CounterOperation[] operations = new CounterOperation[count];
+    RedisCounterOperation[] operations = new RedisCounterOperation[count];
     for (int i = 0; i < count; i++) {
       operations[i] =
-          CounterOperation.of(counter(Objects.requireNonNull(charges[i].sharedKey())), charges[i]);
+          RedisCounterOperation.of(
+              counter(Objects.requireNonNull(charges[i].sharedKey())), charges[i]);
     }
     if (batchers.together(operations)) {
       batchers.send(
-          new SingleSlotCharge(receipts, charges, operations, listener), listener.ioThread());
+          new RedisSingleSlotCharge(receipts, charges, operations, listener), listener.ioThread());
     } else {
       long deadline = System.nanoTime() + settings.timeout().toNanos();
-      new CrossSlotCharge(receipts, listener, deadline).start(charges, operations);
+      new RedisCrossSlotCharge(receipts, listener, deadline).start(charges, operations);
     }
     return false;
   }
@@ -97,14 +98,15 @@ final class RedisStore implements SharedStore {
   @Override
   public void adjust(Charge charge, long permits, long nowNanos) {
     RedisCounterKey counter = counter(Objects.requireNonNull(charge.sharedKey()));
-    receipts.send(CounterOperation.withoutReceipt(counter, charge.rate(), permits));
+    receipts.send(RedisCounterOperation.withoutReceipt(counter, charge.rate(), permits));
   }
 
   @Override
   public void payDebt(Charge charge, long permits, Consumer<Boolean> rejected) {
     RedisCounterKey counter = counter(Objects.requireNonNull(charge.sharedKey()));
-    CounterOperation operation = CounterOperation.withoutReceipt(counter, charge.rate(), permits);
-    batchers.shared(operation).add(new DebtPayment(operation, rejected));
+    RedisCounterOperation operation =
+        RedisCounterOperation.withoutReceipt(counter, charge.rate(), permits);
+    batchers.shared(operation).add(new OutageUsageReport(operation, rejected));
   }
 
   @Override
@@ -113,7 +115,7 @@ final class RedisStore implements SharedStore {
   }
 
   @Override
-  public boolean isResponsive(SharedKey key) {
+  public boolean isResponsive(SharedCounterKey key) {
     return client.isResponsive(new byte[][] {counter(key).key()});
   }
 
@@ -154,12 +156,12 @@ final class RedisStore implements SharedStore {
     }
   }
 
-  private RedisCounterKey counter(SharedKey key) {
-    RedisKeyFamily family = families.get(key.space());
+  private RedisCounterKey counter(SharedCounterKey key) {
+    RedisLimitKeys family = families.get(key.space());
     if (family == null) {
       family =
           families.computeIfAbsent(
-              key.space(), space -> new RedisKeyFamily(settings.prefix(), space, lease));
+              key.space(), space -> new RedisLimitKeys(settings.prefix(), space, lease));
     }
     return new RedisCounterKey(family, key.fingerprint());
   }

@@ -3,7 +3,7 @@ package dev.weir.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.limit.CounterReading;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.redis.client.RedisClient;
 import dev.weir.share.StoreAdmin;
 import java.io.IOException;
@@ -34,16 +34,16 @@ final class RedisStoreAdmin implements StoreAdmin {
       """;
 
   private final RedisClient client;
-  private final RedisReceipts receipts;
-  private final Function<SharedKey, RedisCounterKey> counters;
+  private final RedisHeldPermits receipts;
+  private final Function<SharedCounterKey, RedisCounterKey> counters;
   private final RedisClient.LuaScript swap;
   private final byte[][] overridesKey;
 
   RedisStoreAdmin(
       RedisClient client,
-      RedisReceipts receipts,
+      RedisHeldPermits receipts,
       String prefix,
-      Function<SharedKey, RedisCounterKey> counters) {
+      Function<SharedCounterKey, RedisCounterKey> counters) {
     this.client = client;
     this.receipts = receipts;
     this.counters = counters;
@@ -52,12 +52,12 @@ final class RedisStoreAdmin implements StoreAdmin {
   }
 
   @Override
-  public CompletionStage<CounterReading> read(SharedKey key) {
+  public CompletionStage<CounterReading> read(SharedCounterKey key) {
     return ask(key, false);
   }
 
   @Override
-  public CompletionStage<CounterReading> forget(SharedKey key) {
+  public CompletionStage<CounterReading> forget(SharedCounterKey key) {
     return ask(key, true);
   }
 
@@ -76,12 +76,12 @@ final class RedisStoreAdmin implements StoreAdmin {
         in.get() == 0 ? null : Arrays.copyOfRange(reply, in.position(), reply.length), millis);
   }
 
-  private CompletionStage<CounterReading> ask(SharedKey key, boolean forget) {
-    CounterOperation operation =
-        CounterOperation.inspect(counters.apply(key), key.space().period(), forget);
+  private CompletionStage<CounterReading> ask(SharedCounterKey key, boolean forget) {
+    RedisCounterOperation operation =
+        RedisCounterOperation.inspect(counters.apply(key), key.space().period(), forget);
     CompletableFuture<CounterReading> reading = new CompletableFuture<>();
-    ScriptRequest request =
-        new ScriptRequest(client.timer(), operation) {
+    RedisScriptRequest request =
+        new RedisScriptRequest(client.timer(), operation) {
           @Override
           void completed(boolean decided) {
             if (decided && receipts.isReadable(operation)) {

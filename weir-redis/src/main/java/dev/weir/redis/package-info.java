@@ -1,7 +1,7 @@
 /**
- * The shared store on Redis. A {@code SingleSlotCharge} turns a request's charges into operations,
- * an {@code ScriptBatcher} gathers operations into a {@code ScriptBatch}, and one script decides
- * each batch.
+ * The shared store on Redis. A {@code RedisSingleSlotCharge} turns a request's charges into
+ * operations, an {@code RedisScriptBatcher} gathers operations into a {@code RedisScriptBatch}, and
+ * one script decides each batch.
  */
 @NullMarked
 package dev.weir.redis;

@@ -73,7 +73,7 @@ class ScriptModelTest {
     final Algorithm algorithm;
     final Duration period;
     final LimitCounters counters;
-    final SharedKey key;
+    final SharedCounterKey key;
     final long maxWait;
     Rate rate;
 
@@ -83,8 +83,9 @@ class ScriptModelTest {
       changeRate();
       counters = new LimitCounters(algorithm, rate.period(), ZoneOffset.UTC, 100, clock);
       key =
-          new SharedKey(
-              new SharedKey.CounterNamespace(name, "ip", algorithm, rate.period(), ZoneOffset.UTC),
+          new SharedCounterKey(
+              new SharedCounterKey.CounterNamespace(
+                  name, "ip", algorithm, rate.period(), ZoneOffset.UTC),
               Rig.KEY);
       boolean waits =
           algorithm == Algorithm.LEAKY_BUCKET

@@ -81,7 +81,7 @@ class ClusterTest {
   void noNameChoosesASlotAndKeysSpreadOverEveryNode() {
     Limit plain = Limit.of("plain", TOKEN_BUCKET, 1);
     Limit braces = Limit.of("{x}", TOKEN_BUCKET, 1);
-    RedisKeyFamily family = new RedisKeyFamily("{p}", braces.space(), RedisStore.LEASE);
+    RedisLimitKeys family = new RedisLimitKeys("{p}", braces.space(), RedisStore.LEASE);
     List<Redis> owners = new ArrayList<>();
     for (long key = 16; key < 32; key++) {
       assertThat(one.store.client.slot(family.key(key))).isEqualTo(cluster.slot(plain.key(key)));

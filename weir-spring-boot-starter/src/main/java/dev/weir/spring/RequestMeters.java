@@ -1,6 +1,6 @@
 package dev.weir.spring;
 
-import dev.weir.embedded.CallObserver;
+import dev.weir.embedded.CallMetricsListener;
 import dev.weir.embedded.EmbeddedEngine;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -15,7 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 
 /** Counts traffic under the gateway's names, in each registry that the application has. */
-final class RequestMeters implements MeterBinder, CallObserver {
+final class RequestMeters implements MeterBinder, CallMetricsListener {
   private static final Duration[] LATENCIES =
       seconds(
           0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60);
@@ -35,7 +35,7 @@ final class RequestMeters implements MeterBinder, CallObserver {
 
   private record RegistryMeters(
       MeterRegistry registry,
-      PolicyStateMeters policyMeters,
+      LimitAndBreakerMeters policyMeters,
       Timer retries,
       Map<RequestTags, CountAndTimer> tallies) {
     CountAndTimer register(RequestTags kind) {
@@ -65,7 +65,10 @@ final class RequestMeters implements MeterBinder, CallObserver {
         Timer.builder("weir.retry.after").serviceLevelObjectives(RETRIES).register(registry);
     RegistryMeters bound =
         new RegistryMeters(
-            registry, new PolicyStateMeters(weir, registry), retries, new ConcurrentHashMap<>());
+            registry,
+            new LimitAndBreakerMeters(weir, registry),
+            retries,
+            new ConcurrentHashMap<>());
     bound.reloads(true);
     bound.reloads(false);
     registries.add(bound);

@@ -70,7 +70,7 @@ public final class WeirEndpoint {
     Map<String, Long> counts = new LinkedHashMap<>();
     counts.put("keys", limit.keys());
     for (CompiledLimit.LimitOutcome result : CompiledLimit.LimitOutcome.values()) {
-      counts.put(PolicyStateMeters.label(result), limit.decisions(result));
+      counts.put(LimitAndBreakerMeters.label(result), limit.decisions(result));
     }
     return counts;
   }

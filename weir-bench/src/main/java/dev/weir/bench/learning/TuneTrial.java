@@ -8,8 +8,8 @@ import dev.weir.log.LogSource;
 import dev.weir.log.MergedLogs;
 import dev.weir.replay.ReplayDecision;
 import dev.weir.replay.RequestReplayer;
-import dev.weir.tune.CostWeights;
 import dev.weir.tune.PolicyTuner;
+import dev.weir.tune.TuningCostWeights;
 import dev.weir.tune.TuningResult;
 import dev.weir.tune.TuningResult.TuningMethod;
 import java.io.ByteArrayInputStream;
@@ -29,7 +29,7 @@ public final class TuneTrial {
   private static final long BUDGET = 2_000_000;
   private static final double VISITS_A_SECOND = 0.05;
   private static final long START_MILLIS = Instant.parse("2025-03-03T00:00:00Z").toEpochMilli();
-  private static final CostWeights WEIGHTS = new CostWeights(5, 1, 10);
+  private static final TuningCostWeights WEIGHTS = new TuningCostWeights(5, 1, 10);
 
   private static final Map<String, String> POLICIES =
       Map.of(

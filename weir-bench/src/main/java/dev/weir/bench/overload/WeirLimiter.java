@@ -6,7 +6,7 @@ import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.Engine;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.engine.route.AttemptResult;
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
 import dev.weir.request.IpAddress;
@@ -35,7 +35,7 @@ final class WeirLimiter implements SimulatedLimiter {
   WeirLimiter(SimulationClock time, Clock clock, long seed) {
     this.time = time;
     Policy policy = PolicyLoader.loadOwn(POLICY).policy();
-    this.plan = new Engine(clock, warning -> {}, new KeySeed(seed, 0)).apply(policy);
+    this.plan = new Engine(clock, warning -> {}, new KeyHashSeed(seed, 0)).apply(policy);
   }
 
   @Override

@@ -2,8 +2,8 @@ package dev.weir.engine.admission;
 
 import dev.weir.abuse.AbuseFlag;
 import dev.weir.abuse.AbuseFlags;
-import dev.weir.abuse.FinishedRequest;
-import dev.weir.abuse.FinishedRequestQueue;
+import dev.weir.abuse.AbuseRequestSample;
+import dev.weir.abuse.AbuseSampleQueue;
 import dev.weir.abuse.FlaggedClient;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.policy.AbuseSettings;
@@ -20,13 +20,13 @@ final class AbuseMonitor {
   private final long lastsNanos;
   private final ClientAddressResolver addresses;
   private final AbuseFlags flags;
-  private final FinishedRequestQueue finishedRequests;
+  private final AbuseSampleQueue finishedRequests;
 
   AbuseMonitor(
       AbuseSettings settings,
       ClientAddressResolver addresses,
       AbuseFlags flags,
-      FinishedRequestQueue finishedRequests) {
+      AbuseSampleQueue finishedRequests) {
     this.settings = settings;
     this.lastsNanos = settings.lasts().toNanos();
     this.addresses = addresses;
@@ -59,7 +59,7 @@ final class AbuseMonitor {
     FlaggedClient monitored = context.monitoredClient;
     if (monitored != null && context.flag == null && meetsLimit(context)) {
       finishedRequests.offer(
-          new FinishedRequest(
+          new AbuseRequestSample(
               monitored,
               arrivedAt,
               context.request().method(),

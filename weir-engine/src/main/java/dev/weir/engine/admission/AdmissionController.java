@@ -1,20 +1,20 @@
 package dev.weir.engine.admission;
 
 import dev.weir.abuse.AbuseFlags;
-import dev.weir.abuse.FinishedRequestQueue;
+import dev.weir.abuse.AbuseSampleQueue;
 import dev.weir.engine.admission.AccessCheck.AccessStatus;
-import dev.weir.engine.limit.DecisionQuery;
+import dev.weir.engine.limit.DecisionServiceQuery;
 import dev.weir.engine.route.CompiledRoute;
-import dev.weir.engine.route.UnroutedRules;
+import dev.weir.engine.route.UnroutedRequestRules;
 import dev.weir.identity.ClientDirectory;
 import dev.weir.limit.CounterStore;
 import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Policy;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
-import dev.weir.route.AnnouncedRequest;
 import dev.weir.route.ClientAddressResolver;
-import dev.weir.route.RequestOrigin;
+import dev.weir.route.PreflightTargetRequest;
+import dev.weir.route.ResolvedClientOrigin;
 import dev.weir.route.RouteCandidate;
 import dev.weir.route.Router;
 import dev.weir.schedule.Scheduler;
@@ -29,9 +29,9 @@ import org.jspecify.annotations.Nullable;
 /** Routes requests under one policy and opens their tickets. Immutable, and safe for any thread. */
 public final class AdmissionController {
   private final Router router;
-  private final AccessSelector access;
+  private final AccessRuleSelector access;
   private final List<CompiledRoute> routes;
-  private final UnroutedRules topLevel;
+  private final UnroutedRequestRules topLevel;
   private final Function<RequestView, AdmissionRules> classifier;
   private final boolean allInMaintenance;
   private final boolean hasRedirects;
@@ -50,7 +50,7 @@ public final class AdmissionController {
   public record EngineServices(
       Clock clock,
       AbuseFlags flags,
-      FinishedRequestQueue finishedRequests,
+      AbuseSampleQueue finishedRequests,
       UntrustedProxyWarning proxyWarning) {}
 
   /**
@@ -62,7 +62,7 @@ public final class AdmissionController {
   public AdmissionController(
       Policy policy,
       List<CompiledRoute> routes,
-      UnroutedRules topLevel,
+      UnroutedRequestRules topLevel,
       Function<RequestView, AdmissionRules> classifier,
       ClientDirectory clients,
       CounterStore store,
@@ -70,7 +70,7 @@ public final class AdmissionController {
     this.router = new Router(policy.routes());
     this.routes = routes;
     this.hasRedirects = routes.stream().anyMatch(route -> route.redirect != null);
-    this.access = new AccessSelector(router, routes);
+    this.access = new AccessRuleSelector(router, routes);
     this.topLevel = topLevel;
     this.classifier = classifier;
     this.allInMaintenance = policy.maintenance() != null;
@@ -93,7 +93,7 @@ public final class AdmissionController {
    */
   public Ticket open(RequestView request, Scheduler scheduler, Runnable resume) {
     proxyWarning.check(request, addresses);
-    RequestOrigin origin = addresses.origin(request);
+    ResolvedClientOrigin origin = addresses.origin(request);
     return ticket(contextOf(request, origin), scheduler, resume);
   }
 
@@ -102,8 +102,8 @@ public final class AdmissionController {
    * report.
    */
   public Ticket open(
-      RequestView request, DecisionQuery query, Scheduler scheduler, Runnable resume) {
-    RequestOrigin origin = addresses.originBehindPeer(request);
+      RequestView request, DecisionServiceQuery query, Scheduler scheduler, Runnable resume) {
+    ResolvedClientOrigin origin = addresses.originBehindPeer(request);
     RequestContext context = contextOf(request, origin);
     if (!query.routable() && context.keyInputs() != null) {
       context = unrouted(context.rules(), request, context.target(), origin);
@@ -131,7 +131,7 @@ public final class AdmissionController {
     if (route == null) {
       return null;
     }
-    RequestOrigin origin = addresses.origin(request);
+    ResolvedClientOrigin origin = addresses.origin(request);
     RequestTarget target = RequestTarget.parse(request.target());
     RequestContext context =
         target == null
@@ -150,7 +150,7 @@ public final class AdmissionController {
   /** Opens a ticket that is never advanced, for a request that Weir serves before any route. */
   public Ticket openUnrouted(RequestView request, Scheduler scheduler) {
     RequestTarget target = RequestTarget.parse(request.target());
-    RequestOrigin origin = addresses.origin(request);
+    ResolvedClientOrigin origin = addresses.origin(request);
     return ticket(
         target == null
             ? badTarget(request, origin)
@@ -176,7 +176,7 @@ public final class AdmissionController {
    * What a request would meet, and why. It charges nothing, but waits for its token to be verified.
    */
   public AdmissionPreview explain(RequestView request) {
-    RequestOrigin origin = addresses.origin(request);
+    ResolvedClientOrigin origin = addresses.origin(request);
     RequestContext context = contextOf(request, origin);
     if (context.keyInputs() == null) {
       return AdmissionPreview.ofBadTarget(origin);
@@ -224,13 +224,13 @@ public final class AdmissionController {
     };
   }
 
-  private RequestContext contextOf(RequestView request, RequestOrigin origin) {
+  private RequestContext contextOf(RequestView request, ResolvedClientOrigin origin) {
     RequestTarget target = RequestTarget.parse(request.target());
     if (target == null) {
       return badTarget(request, origin);
     }
     AdmissionRules rules = classifier.apply(request);
-    AnnouncedRequest announced = rules.announcedBy(request);
+    PreflightTargetRequest announced = rules.announcedBy(request);
     if (announced != null) {
       RequestContext context = routed(rules, announced, target, origin);
       CompiledRoute route = context.route();
@@ -241,12 +241,15 @@ public final class AdmissionController {
     return routed(rules, request, target, origin);
   }
 
-  private RequestContext badTarget(RequestView request, RequestOrigin origin) {
+  private RequestContext badTarget(RequestView request, ResolvedClientOrigin origin) {
     return new RequestContext(AdmissionRules.ORDINARY, request, null, origin, null, null, clients);
   }
 
   private RequestContext routed(
-      AdmissionRules rules, RequestView request, RequestTarget target, RequestOrigin origin) {
+      AdmissionRules rules,
+      RequestView request,
+      RequestTarget target,
+      ResolvedClientOrigin origin) {
     RouteCandidate match = router.find(request, target, origin, loops(request, target, origin));
     if (match == null) {
       return unrouted(rules, request, target, origin);
@@ -260,7 +263,7 @@ public final class AdmissionController {
 
   /** Tells the routes whose redirect would send this request to its own URL. */
   private Predicate<RouteCandidate> loops(
-      RequestView request, RequestTarget target, RequestOrigin origin) {
+      RequestView request, RequestTarget target, ResolvedClientOrigin origin) {
     return !hasRedirects
         ? Router.NO_LOOPS
         : match -> {
@@ -273,7 +276,10 @@ public final class AdmissionController {
   }
 
   private RequestContext unrouted(
-      AdmissionRules rules, RequestView request, RequestTarget target, RequestOrigin origin) {
+      AdmissionRules rules,
+      RequestView request,
+      RequestTarget target,
+      ResolvedClientOrigin origin) {
     RequestContext context =
         new RequestContext(rules, request, target, origin, null, null, clients);
     context.topLevel = topLevel;

@@ -4,14 +4,14 @@ import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.limit.LimitCharge;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.identity.ClientIdentity;
-import dev.weir.identity.KeyPart;
+import dev.weir.identity.LimitKeyPart;
 import dev.weir.limit.Rate;
 import dev.weir.policy.Limit;
 import dev.weir.policy.RateOverride;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.request.RequestTarget;
 import dev.weir.route.PathRewrite;
-import dev.weir.route.RequestOrigin;
+import dev.weir.route.ResolvedClientOrigin;
 import dev.weir.route.RouteExplanation;
 import dev.weir.token.TokenClaims;
 import java.math.BigDecimal;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record AdmissionPreview(
     @Nullable RequestTarget target,
-    RequestOrigin origin,
+    ResolvedClientOrigin origin,
     ClientIdentity client,
     TokenClaims.Status token,
     @Nullable CompiledRoute route,
@@ -62,11 +62,11 @@ public record AdmissionPreview(
       boolean applies,
       boolean keyMissing,
       String why,
-      List<KeyPart> key,
+      List<LimitKeyPart> key,
       @Nullable Rate rate,
       String rateWhy) {}
 
-  static AdmissionPreview ofBadTarget(RequestOrigin origin) {
+  static AdmissionPreview ofBadTarget(ResolvedClientOrigin origin) {
     return new AdmissionPreview(
         null,
         origin,
@@ -142,14 +142,14 @@ public record AdmissionPreview(
   }
 
   /** No body is at hand, which is not to say that the request would lack the key. */
-  private static List<KeyPart> keyWithBody(CompiledLimit limit, RequestContext context) {
+  private static List<LimitKeyPart> keyWithBody(CompiledLimit limit, RequestContext context) {
     return limit.describeKey(context).stream()
         .map(
             part ->
                 part.source().startsWith("body:")
-                    ? new KeyPart(part.source(), "read from the body")
+                    ? new LimitKeyPart(part.source(), "read from the body")
                     : part.source().startsWith("attribute:")
-                        ? new KeyPart(part.source(), "set by a filter")
+                        ? new LimitKeyPart(part.source(), "set by a filter")
                         : part)
         .toList();
   }

@@ -3,7 +3,7 @@ package dev.weir.engine.admission;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.request.RequestView;
-import dev.weir.route.AnnouncedRequest;
+import dev.weir.route.PreflightTargetRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +55,7 @@ public interface AdmissionRules {
   }
 
   /** A later request that this one announces, and whose route it may take; null for none. */
-  default @Nullable AnnouncedRequest announcedBy(RequestView request) {
+  default @Nullable PreflightTargetRequest announcedBy(RequestView request) {
     return null;
   }
 

@@ -7,20 +7,20 @@ import dev.weir.abuse.FlaggedClient;
 import dev.weir.access.CompiledAccess;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.engine.limit.CompiledLimit;
-import dev.weir.engine.limit.DecisionQuery;
+import dev.weir.engine.limit.DecisionServiceQuery;
 import dev.weir.engine.limit.LimitInputs;
 import dev.weir.engine.route.CompiledRoute;
-import dev.weir.engine.route.UnroutedRules;
+import dev.weir.engine.route.UnroutedRequestRules;
 import dev.weir.identity.ClientDirectory;
 import dev.weir.identity.ClientIdentity;
-import dev.weir.identity.KeyInputs;
+import dev.weir.identity.LimitKeyInputs;
 import dev.weir.policy.AccessPolicy;
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestIds;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
 import dev.weir.route.PathRewrite;
-import dev.weir.route.RequestOrigin;
+import dev.weir.route.ResolvedClientOrigin;
 import dev.weir.route.ReversePathRewrite;
 import dev.weir.route.RouteCandidate;
 import dev.weir.template.Placeholder;
@@ -58,7 +58,7 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
   private final AdmissionRules rules;
   private final RequestView request;
   private final @Nullable RequestTarget target;
-  private final RequestOrigin origin;
+  private final ResolvedClientOrigin origin;
   private final @Nullable CompiledRoute route;
   private final @Nullable RouteCandidate match;
   private final ClientDirectory clients;
@@ -73,10 +73,10 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
   @Nullable AbuseFlag flag;
 
   /** Set when another proxy asks about the request. */
-  @Nullable DecisionQuery query;
+  @Nullable DecisionServiceQuery query;
 
   /** Set for a request that has no route. */
-  @Nullable UnroutedRules topLevel;
+  @Nullable UnroutedRequestRules topLevel;
 
   /** Whether its readings lead to routes whose access rules cannot all be applied. */
   boolean ambiguous;
@@ -95,7 +95,7 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
       AdmissionRules rules,
       RequestView request,
       @Nullable RequestTarget target,
-      RequestOrigin origin,
+      ResolvedClientOrigin origin,
       @Nullable RouteCandidate match,
       @Nullable CompiledRoute route,
       ClientDirectory clients) {
@@ -118,7 +118,7 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
   }
 
   /** What the request's keys are made of; null for a target that cannot be read. */
-  public @Nullable KeyInputs keyInputs() {
+  public @Nullable LimitKeyInputs keyInputs() {
     return target == null ? null : this;
   }
 
@@ -163,7 +163,7 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
   public @Nullable String valueOf(Placeholder placeholder) {
     return recordedValues != null && placeholder.kind().needsHeaders()
         ? recordedValues.get(placeholder.label())
-        : RequestValues.of(this, placeholder);
+        : RequestPlaceholderValues.of(this, placeholder);
   }
 
   /**
@@ -192,7 +192,7 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
   }
 
   private boolean isCallInCode() {
-    return request == EmptyRequest.INSTANCE;
+    return request == InCodeCallRequest.INSTANCE;
   }
 
   /** Whether another proxy asks about the request, and forwards it itself. */
@@ -246,7 +246,7 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
   /** The context of a call in code, of which nothing is known but its client. */
   static RequestContext ofCall(
       CompiledRoute route, @Nullable String clientName, ClientDirectory clients) {
-    EmptyRequest none = EmptyRequest.INSTANCE;
+    InCodeCallRequest none = InCodeCallRequest.INSTANCE;
     RequestContext context =
         new RequestContext(IN_CODE, none, none.target, none.origin, null, route, clients);
     context.setClient(clientName);
@@ -332,12 +332,12 @@ public final class RequestContext implements LimitInputs, PlaceholderValues {
   }
 
   @Override
-  public RequestOrigin origin() {
+  public ResolvedClientOrigin origin() {
     return origin;
   }
 
   @Override
-  public @Nullable DecisionQuery query() {
+  public @Nullable DecisionServiceQuery query() {
     return query;
   }
 

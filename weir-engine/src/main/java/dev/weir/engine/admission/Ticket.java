@@ -11,8 +11,8 @@ import dev.weir.engine.route.CompiledRoute;
 import dev.weir.identity.ClientIdentity;
 import dev.weir.limit.CounterStore;
 import dev.weir.limit.IoThread;
+import dev.weir.policy.ResponseCostSource;
 import dev.weir.policy.Route;
-import dev.weir.policy.UsageSource;
 import dev.weir.schedule.Scheduler;
 import dev.weir.token.TokenClaims;
 import java.util.concurrent.Executor;
@@ -272,7 +272,7 @@ public final class Ticket {
    * Reports what one of {@link CompiledRoute#usages} says that the call cost. The last report
    * counts.
    */
-  public void used(UsageSource usage, long amount) {
+  public void used(ResponseCostSource usage, long amount) {
     charges.used(usage, amount);
   }
 
@@ -477,7 +477,7 @@ public final class Ticket {
       return;
     }
     RefusalReason obstacle = permits.acquire(resume, now);
-    UpstreamAdmission slot = permits.slot();
+    UpstreamSlotRequest slot = permits.slot();
     if (slot == null) {
       conclude(obstacle, now);
     } else {
@@ -490,7 +490,7 @@ public final class Ticket {
     return route() == null || context.isDecisionOnly();
   }
 
-  private void admit(UpstreamAdmission slot, long now) {
+  private void admit(UpstreamSlotRequest slot, long now) {
     switch (slot.advance(now)) {
       case WAITING -> phase = AdmissionPhase.QUEUED;
       case ADMITTED -> conclude(null, now);

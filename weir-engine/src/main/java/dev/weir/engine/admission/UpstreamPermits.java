@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.breaker.BreakerState;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.breaker.CallOutcome;
-import dev.weir.engine.limit.WholeSeconds;
+import dev.weir.engine.limit.RetryAfterSeconds;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.engine.route.RouteConcurrencyGate;
@@ -25,7 +25,7 @@ public final class UpstreamPermits {
 
   private boolean calling;
   private long permit;
-  private @Nullable UpstreamAdmission slot;
+  private @Nullable UpstreamSlotRequest slot;
 
   UpstreamPermits(RequestContext context, Scheduler scheduler) {
     this.context = context;
@@ -46,7 +46,7 @@ public final class UpstreamPermits {
   }
 
   /** The request's slot at its route's own upstream, if that has a {@code concurrency}. */
-  public @Nullable UpstreamAdmission slot() {
+  public @Nullable UpstreamSlotRequest slot() {
     return slot;
   }
 
@@ -55,9 +55,9 @@ public final class UpstreamPermits {
    *
    * @return null if that upstream has no {@code concurrency}
    */
-  public @Nullable UpstreamAdmission requestSlotAt(String upstream, Runnable resume) {
+  public @Nullable UpstreamSlotRequest requestSlotAt(String upstream, Runnable resume) {
     RouteConcurrencyGate gate = route().gates.get(upstream);
-    return gate == null ? null : new UpstreamAdmission(gate, context, scheduler, resume);
+    return gate == null ? null : new UpstreamSlotRequest(gate, context, scheduler, resume);
   }
 
   /** Takes the permit and starts asking for the slot, or says what is in the way. */
@@ -146,7 +146,7 @@ public final class UpstreamPermits {
     long seconds =
         switch (why) {
           case BREAKER_OPEN ->
-              WholeSeconds.roundUp(
+              RetryAfterSeconds.roundUp(
                   requireNonNull(route().breaker()).retryAfterNanos(context.clientId(), now));
           case SHED -> requireNonNull(slot).retrySeconds();
           default -> OFF_RETRY_SECONDS;

@@ -8,7 +8,7 @@ import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.policy.Route;
 import dev.weir.request.RequestView;
-import dev.weir.route.AnnouncedRequest;
+import dev.weir.route.PreflightTargetRequest;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
@@ -101,7 +101,7 @@ public final class CorsPreflights implements AdmissionRules {
   }
 
   @Override
-  public AnnouncedRequest announcedBy(RequestView request) {
+  public PreflightTargetRequest announcedBy(RequestView request) {
     return new PreflightedRequest(request);
   }
 

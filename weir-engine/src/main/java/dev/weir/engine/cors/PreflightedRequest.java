@@ -2,7 +2,7 @@ package dev.weir.engine.cors;
 
 import dev.weir.request.IpAddress;
 import dev.weir.request.RequestView;
-import dev.weir.route.AnnouncedRequest;
+import dev.weir.route.PreflightTargetRequest;
 import java.util.Iterator;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The request that a CORS preflight asks permission to send, as far as the preflight tells of it.
  */
-final class PreflightedRequest extends AnnouncedRequest {
+final class PreflightedRequest extends PreflightTargetRequest {
   private static final String REQUEST_METHOD = "access-control-request-method";
 
   /** What a browser may add to the request without naming it first. */

@@ -2,27 +2,27 @@ package dev.weir.engine.limit;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.engine.store.SharedStoreBinding;
-import dev.weir.identity.KeyPart;
+import dev.weir.engine.store.SharedStoreKeyNaming;
+import dev.weir.identity.LimitKeyPart;
 import dev.weir.identity.LimitKeyResolver;
 import dev.weir.identity.TopKeyTracker;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.CounterStore;
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.policy.AbuseSettings;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Limit;
 import dev.weir.policy.MatchConditions;
 import dev.weir.policy.RequestAttribute;
-import dev.weir.policy.StatusSet;
 import dev.weir.policy.StorePolicy;
 import dev.weir.route.ConditionMatcher;
-import dev.weir.scale.RateFactor;
-import dev.weir.scale.RateScale;
+import dev.weir.scale.RateMultiplier;
+import dev.weir.scale.RateMultiplierValue;
 import dev.weir.scale.learn.LearnedRate;
-import dev.weir.scale.learn.RequestDisposition;
+import dev.weir.scale.learn.LearnedRequestOutcome;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -45,11 +45,11 @@ public final class CompiledLimit {
   private final int index;
   final long maxWaitNanos;
   final StorePolicy.OnStoreFailure onFailure;
-  private final KeySeed nodeSeed;
+  private final KeyHashSeed nodeSeed;
   private final CounterStore store;
 
   /** How a shared store knows each of the counters; empty if this node counts for itself. */
-  private final List<SharedKey.CounterNamespace> spaces;
+  private final List<SharedCounterKey.CounterNamespace> spaces;
 
   private final @Nullable ConditionMatcher when;
   private final @Nullable ConditionMatcher unless;
@@ -63,7 +63,7 @@ public final class CompiledLimit {
   private final List<LimitCounters> counters;
   private final LongAdder[] decisions;
   private final LongAdder overflowCounterUses;
-  private final @Nullable LimitScaling scaling;
+  private final @Nullable LimitRateScaling scaling;
   private final @Nullable LearnedRate learned;
 
   /** The overflows of counters that an earlier policy had and this one has not. */
@@ -82,9 +82,9 @@ public final class CompiledLimit {
       List<LimitCounters> counters,
       boolean hasOtherRates,
       boolean watchesKeys,
-      KeySeed seed,
-      @Nullable SharedStoreBinding fleet,
-      @Nullable LimitScaling scaling,
+      KeyHashSeed seed,
+      @Nullable SharedStoreKeyNaming fleet,
+      @Nullable LimitRateScaling scaling,
       @Nullable CompiledLimit old) {
     this.scaling = scaling;
     this.learned = scale(LearnedRate.class);
@@ -108,7 +108,7 @@ public final class CompiledLimit {
         fleet == null
             ? List.of()
             : counters.stream()
-                .map(each -> SharedStoreBinding.space(limit, each.period()))
+                .map(each -> SharedStoreKeyNaming.space(limit, each.period()))
                 .toList();
     this.onFailure =
         requireNonNullElse(
@@ -178,11 +178,11 @@ public final class CompiledLimit {
   }
 
   /** What multiplies its rates, if anything does. */
-  public @Nullable RateScale scale() {
+  public @Nullable RateMultiplier scale() {
     return scaling == null ? null : scaling.scale;
   }
 
-  public <T extends RateScale> @Nullable T scale(Class<T> kind) {
+  public <T extends RateMultiplier> @Nullable T scale(Class<T> kind) {
     return scaling == null ? null : scaling.scale.part(kind);
   }
 
@@ -195,7 +195,7 @@ public final class CompiledLimit {
 
   /** The {@link #baseCharge} of a request that has really come, at the rate that holds now. */
   @Nullable LimitCharge chargeFor(LimitInputs inputs, long now) {
-    DecisionQuery query = inputs.query();
+    DecisionServiceQuery query = inputs.query();
     if (query == null) {
       return scaled(inputs, now);
     }
@@ -213,11 +213,11 @@ public final class CompiledLimit {
     }
     long now = scaling.now();
     String route = requireNonNullElse(inputs.routeName(), "");
-    RateFactor factor =
+    RateMultiplierValue factor =
         inputs.query() == null
             ? scaling.scale.onRequest(route, inputs.address(), usual.rate, now)
             : scaling.scale.onDecisionRequest(route, inputs.address(), usual.rate, now);
-    if (usual.keyless || factor.equals(RateFactor.ONE)) {
+    if (usual.keyless || factor.equals(RateMultiplierValue.ONE)) {
       return isWarmUp() ? null : usual;
     }
     return usual.at(scaling.apply(factor, usual.rate), factor.endsAt(), now);
@@ -281,7 +281,7 @@ public final class CompiledLimit {
     }
     LimitCharge charge =
         LimitCharge.of(this, key == LimitCounters.NO_KEY ? key : nodeSeed.conceal(key), rate);
-    charge.share(new SharedKey(spaces.get(periodIndex(rate)), key));
+    charge.share(new SharedCounterKey(spaces.get(periodIndex(rate)), key));
     return charge;
   }
 
@@ -343,7 +343,7 @@ public final class CompiledLimit {
 
   /** Whether a forwarded request's charge is kept once it has ended; 0 means a disconnect. */
   boolean keepsCharge(int status) {
-    StatusSet chargeOn = limit.chargeOn();
+    HttpStatusSet chargeOn = limit.chargeOn();
     return limit.algorithm() != Algorithm.IN_FLIGHT
         && (chargeOn == null || status == 0 || chargeOn.contains(status));
   }
@@ -351,7 +351,7 @@ public final class CompiledLimit {
   /** Tells its {@code learn}, if it has one, of a request that has ended. */
   void recordUsage(
       LimitCharge charge,
-      RequestDisposition disposition,
+      LearnedRequestOutcome disposition,
       int status,
       boolean flagged,
       LimitInputs inputs,
@@ -359,7 +359,7 @@ public final class CompiledLimit {
     Rate usual = learned == null || charge.keyless ? null : rateFor(inputs);
     if (learned != null
         && usual != null
-        && (disposition != RequestDisposition.PASSED || keepsCharge(status))) {
+        && (disposition != LearnedRequestOutcome.PASSED || keepsCharge(status))) {
       long cost = charge.finalCost();
       learned.note(charge.fleetKey(), inputs.address(), usual, cost, disposition, flagged, now);
     }
@@ -391,7 +391,7 @@ public final class CompiledLimit {
     return topKeys;
   }
 
-  public List<KeyPart> describeKey(LimitInputs inputs) {
+  public List<LimitKeyPart> describeKey(LimitInputs inputs) {
     return keyResolver.describe(inputs);
   }
 

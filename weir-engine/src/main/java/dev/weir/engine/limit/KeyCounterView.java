@@ -1,10 +1,10 @@
 package dev.weir.engine.limit;
 
-import dev.weir.engine.store.SharedStoreBinding;
+import dev.weir.engine.store.SharedStoreKeyNaming;
 import dev.weir.limit.CounterReading;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.policy.Limit;
 import dev.weir.policy.RateOverride;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param sharedKey null if this node counts for itself
  */
 public record KeyCounterView(
-    CompiledLimit limit, LimitCounters own, long ownKey, @Nullable SharedKey sharedKey) {
+    CompiledLimit limit, LimitCounters own, long ownKey, @Nullable SharedCounterKey sharedKey) {
   /** One for each period that the limit's rates have, its own first. */
   public static List<KeyCounterView> of(CompiledLimit limit, long fingerprint) {
     LimitState counts = limit.counts();
@@ -31,8 +31,8 @@ public record KeyCounterView(
                     table,
                     concealed ? counts.seed().conceal(fingerprint) : fingerprint,
                     limit.isShared()
-                        ? new SharedKey(
-                            SharedStoreBinding.space(limit.limit(), table.period()), fingerprint)
+                        ? new SharedCounterKey(
+                            SharedStoreKeyNaming.space(limit.limit(), table.period()), fingerprint)
                         : null))
         .toList();
   }

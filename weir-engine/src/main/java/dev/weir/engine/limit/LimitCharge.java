@@ -3,8 +3,8 @@ package dev.weir.engine.limit;
 import dev.weir.limit.Charge;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Rate;
-import dev.weir.limit.SharedKey;
-import dev.weir.scale.RateFactor;
+import dev.weir.limit.SharedCounterKey;
+import dev.weir.scale.RateMultiplierValue;
 import org.jspecify.annotations.Nullable;
 
 /** One limit's charge on one request, with what the ticket must remember of it. */
@@ -58,7 +58,7 @@ public final class LimitCharge extends Charge {
   }
 
   static LimitCharge of(CompiledLimit limit, long key, Rate rate) {
-    return new LimitCharge(limit, key, rate, false, RateFactor.NEVER);
+    return new LimitCharge(limit, key, rate, false, RateMultiplierValue.NEVER);
   }
 
   /**
@@ -66,7 +66,7 @@ public final class LimitCharge extends Charge {
    * ends, and holds no request past it, where the request would go beside those that come later.
    */
   LimitCharge at(Rate other, long endsAt, long now) {
-    if (endsAt != RateFactor.NEVER) {
+    if (endsAt != RateMultiplierValue.NEVER) {
       return new LimitCharge(limit, (key ^ endsAt) | Long.MIN_VALUE, other, false, endsAt - now);
     }
     return sharedAlike(of(limit, key, other));
@@ -76,7 +76,7 @@ public final class LimitCharge extends Charge {
    * The same charge for each of a decision query's hits, which waits only if the proxy that asks
    * would.
    */
-  LimitCharge under(DecisionQuery query) {
+  LimitCharge under(DecisionServiceQuery query) {
     long wait = query.mayWait() ? limit.maxWaitNanos : 0;
     if (query.hits() == 1 && wait == limit.maxWaitNanos) {
       return this;
@@ -89,7 +89,7 @@ public final class LimitCharge extends Charge {
   }
 
   private LimitCharge sharedAlike(LimitCharge charge) {
-    SharedKey shared = sharedKey();
+    SharedCounterKey shared = sharedKey();
     if (shared != null) {
       charge.share(shared);
       charge.prefer(preferredKey());
@@ -99,14 +99,15 @@ public final class LimitCharge extends Charge {
 
   /** A charge that can never fit, so that it is refused like any other. */
   static LimitCharge keyless(CompiledLimit limit, Rate rate) {
-    return new LimitCharge(limit, LimitCounters.NO_KEY, rate, true, RateFactor.NEVER);
+    return new LimitCharge(limit, LimitCounters.NO_KEY, rate, true, RateMultiplierValue.NEVER);
   }
 
   /** The same charge on this node's share of the rate, which always has room for one request. */
   LimitCharge ownShare(int nodes) {
     Rate share = rate.shareOf(nodes, cost());
     LimitCharge own =
-        new LimitCharge(limit, key, share, false, RateFactor.NEVER, cost(), maxWaitMicros() * 1000);
+        new LimitCharge(
+            limit, key, share, false, RateMultiplierValue.NEVER, cost(), maxWaitMicros() * 1000);
     own.inPlaceOf = this;
     return own;
   }
@@ -118,7 +119,7 @@ public final class LimitCharge extends Charge {
 
   /** The key as every node that shares the limit knows it. */
   long fleetKey() {
-    SharedKey shared = sharedKey();
+    SharedCounterKey shared = sharedKey();
     return shared == null ? key : shared.fingerprint();
   }
 
@@ -128,7 +129,7 @@ public final class LimitCharge extends Charge {
     if (nanos > 0 && nanos > lastsNanos - maxWaitMicros() * 1000) {
       nanos = lastsNanos;
     }
-    return nanos < 0 ? -1 : WholeSeconds.roundUp(nanos);
+    return nanos < 0 ? -1 : RetryAfterSeconds.roundUp(nanos);
   }
 
   public long fullResetNanos() {

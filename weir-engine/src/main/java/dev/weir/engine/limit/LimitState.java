@@ -1,8 +1,8 @@
 package dev.weir.engine.limit;
 
-import dev.weir.engine.store.SharedStoreBinding;
+import dev.weir.engine.store.SharedStoreKeyNaming;
 import dev.weir.limit.Algorithm;
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.limit.LimitCounters;
 import dev.weir.limit.Period;
 import dev.weir.policy.Limit;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tables one for each period
  */
-public record LimitState(CountingRule countingRule, KeySeed seed, List<LimitCounters> tables) {
+public record LimitState(CountingRule countingRule, KeyHashSeed seed, List<LimitCounters> tables) {
   /** Where an engine looks for the counts of a limit that are not in memory. */
   public interface SavedStates {
     SavedStates NONE = fullName -> List.of();
@@ -35,7 +35,7 @@ public record LimitState(CountingRule countingRule, KeySeed seed, List<LimitCoun
       Period period = limit.rate().period();
       return new CountingRule(
           limit.algorithm(),
-          SharedStoreBinding.space(limit, period).keyedBy(),
+          SharedStoreKeyNaming.space(limit, period).keyedBy(),
           limit.timezone(),
           period);
     }

@@ -3,9 +3,9 @@ package dev.weir.engine.limit;
 import dev.weir.engine.limit.CompiledLimit.LimitOutcome;
 import dev.weir.limit.CounterStore;
 import dev.weir.limit.Rate;
+import dev.weir.policy.ResponseCostSource;
 import dev.weir.policy.StorePolicy;
-import dev.weir.policy.UsageSource;
-import dev.weir.scale.learn.RequestDisposition;
+import dev.weir.scale.learn.LearnedRequestOutcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -177,10 +177,10 @@ public final class RequestCharges {
       clean &= !charges[i].violated();
     }
     for (int i = 0; i < size; i++) {
-      RequestDisposition disposition =
+      LearnedRequestOutcome disposition =
           clean
-              ? RequestDisposition.PASSED
-              : charges[i].violated() ? RequestDisposition.OVER : RequestDisposition.STOPPED;
+              ? LearnedRequestOutcome.PASSED
+              : charges[i].violated() ? LearnedRequestOutcome.OVER : LearnedRequestOutcome.STOPPED;
       charges[i].limit.recordUsage(charges[i], disposition, status, flagged, inputs, now);
     }
   }
@@ -226,7 +226,7 @@ public final class RequestCharges {
   }
 
   /** Notes what the call cost, for each limit that reads its cost from there. */
-  public void used(UsageSource usage, long amount) {
+  public void used(ResponseCostSource usage, long amount) {
     for (int i = 0; i < size + allowed.size(); i++) {
       LimitCharge charge = i < size ? charges[i] : allowed.get(i - size);
       if (usage.equals(charge.limit.limit().settle())) {

@@ -6,11 +6,11 @@ import dev.weir.breaker.CallOutcome;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Fallback;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Limit;
 import dev.weir.policy.RequestAttribute;
+import dev.weir.policy.ResponseCostSource;
 import dev.weir.policy.Route;
-import dev.weir.policy.StatusSet;
-import dev.weir.policy.UsageSource;
 import dev.weir.route.PathRewrite;
 import dev.weir.route.TrafficSplit;
 import dev.weir.template.Placeholder;
@@ -46,15 +46,15 @@ public final class CompiledRoute {
   /** Null if anyone may use the route. */
   public final @Nullable CompiledAccess access;
 
-  public final UsualLatency usualLatency;
+  public final TypicalRouteLatency usualLatency;
 
   private final List<String> bodyPointers;
-  private final List<UsageSource> usages;
+  private final List<ResponseCostSource> usages;
   private final Route route;
   private final int index;
 
   private final @Nullable RouteBreaker ownBreaker;
-  private final @Nullable ScalingFeedback feedback;
+  private final @Nullable SurgeAndWarmUpFeedback feedback;
 
   /** The breakers that watch this route's group. Its routes share the list. */
   private final List<RouteBreaker> watchers;
@@ -66,7 +66,7 @@ public final class CompiledRoute {
       @Nullable RouteBreaker ownBreaker,
       List<RouteBreaker> watchers,
       Map<String, RouteConcurrencyGate> routeGates,
-      UsualLatency usualLatency,
+      TypicalRouteLatency usualLatency,
       ClientSettings clients,
       @Nullable CompiledAccess access) {
     this.access = access;
@@ -104,7 +104,7 @@ public final class CompiledRoute {
     this.ownBreaker = ownBreaker;
     this.watchers = watchers;
     this.feedback =
-        ScalingFeedback.of(
+        SurgeAndWarmUpFeedback.of(
             route.name(),
             List.of(limits),
             ownBreaker == null ? null : ownBreaker.breaker(),
@@ -119,7 +119,7 @@ public final class CompiledRoute {
   }
 
   /** Nobody reads the body of a request that has no route, so a key from there limits none. */
-  public static UnroutedRules topLevel(
+  public static UnroutedRequestRules topLevel(
       List<CompiledLimit> all, ClientSettings clients, @Nullable CompiledAccess access) {
     List<CompiledLimit> limits =
         all.stream()
@@ -128,7 +128,7 @@ public final class CompiledRoute {
                     !has(compiledLimit.limit().per(), RequestAttribute.AttributeKind.BODY))
             .toList();
     List<Limit> rules = limits.stream().map(CompiledLimit::limit).toList();
-    return new UnroutedRules(
+    return new UnroutedRequestRules(
         inChargingOrder(limits),
         clients.jwt() != null && readsClaims(rules, false, clients),
         access);
@@ -161,7 +161,7 @@ public final class CompiledRoute {
   }
 
   /** The places in a response that its limits read the real cost from. */
-  public List<UsageSource> usages() {
+  public List<ResponseCostSource> usages() {
     return usages;
   }
 
@@ -170,10 +170,11 @@ public final class CompiledRoute {
   }
 
   public CallOutcome outcomeOf(AttemptResult result) {
-    return outcomeOf(result, ownBreaker == null ? StatusSet.SERVER_ERRORS : ownBreaker.failureOn());
+    return outcomeOf(
+        result, ownBreaker == null ? HttpStatusSet.SERVER_ERRORS : ownBreaker.failureOn());
   }
 
-  private CallOutcome outcomeOf(AttemptResult result, StatusSet failureOn) {
+  private CallOutcome outcomeOf(AttemptResult result, HttpStatusSet failureOn) {
     return switch (result.cause()) {
       case RESPONDED ->
           failureOn.contains(result.status()) ? CallOutcome.FAILURE : CallOutcome.SUCCESS;

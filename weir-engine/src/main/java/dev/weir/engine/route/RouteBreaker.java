@@ -1,7 +1,7 @@
 package dev.weir.engine.route;
 
 import dev.weir.breaker.BreakerStateMachine;
-import dev.weir.policy.StatusSet;
+import dev.weir.policy.HttpStatusSet;
 
 /**
  * A route's breaker, with how it classifies calls.
@@ -10,7 +10,7 @@ import dev.weir.policy.StatusSet;
  * @param slowNanos the least latency that all of its triggers take for slow
  */
 public record RouteBreaker(
-    BreakerStateMachine breaker, StatusSet failureOn, boolean watches, long slowNanos) {
+    BreakerStateMachine breaker, HttpStatusSet failureOn, boolean watches, long slowNanos) {
   /** The call of a client that left never ended, so it counts as slow by every measure. */
   long latencyOf(AttemptResult result) {
     return result.cause() == AttemptResult.AttemptEnd.CLIENT_LEFT

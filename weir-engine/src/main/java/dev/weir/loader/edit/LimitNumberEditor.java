@@ -2,10 +2,10 @@ package dev.weir.loader.edit;
 
 import dev.weir.loader.yaml.EnvExpander;
 import dev.weir.loader.yaml.FilePosition;
-import dev.weir.loader.yaml.ProblemCollector;
+import dev.weir.loader.yaml.PolicyProblemCollector;
 import dev.weir.loader.yaml.YamlFile;
 import dev.weir.loader.yaml.YamlNode;
-import dev.weir.loader.yaml.YamlSpans;
+import dev.weir.loader.yaml.YamlTextPositions;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,11 +38,12 @@ public final class LimitNumberEditor {
   public LimitNumberEditor(String text) {
     this.text = text;
     List<YamlLeaf> leaves =
-        YamlLeaf.under(YamlFile.parse(text, new EnvExpander(name -> ""), new ProblemCollector("")));
-    TreeMap<FilePosition, YamlSpans.TextSpan> spans =
+        YamlLeaf.under(
+            YamlFile.parse(text, new EnvExpander(name -> ""), new PolicyProblemCollector("")));
+    TreeMap<FilePosition, YamlTextPositions.TextSpan> spans =
         new TreeMap<>(
             Comparator.comparingInt(FilePosition::line).thenComparingInt(FilePosition::column));
-    YamlSpans.of(text).forEach(span -> spans.put(span.place(), span));
+    YamlTextPositions.of(text).forEach(span -> spans.put(span.place(), span));
     Map<FilePosition, Integer> uses = new HashMap<>();
     leaves.forEach(leaf -> uses.merge(leaf.value().place(), 1, Integer::sum));
     for (YamlLeaf leaf : leaves) {
@@ -54,7 +55,8 @@ public final class LimitNumberEditor {
         keys.add(key);
         YamlNode.Scalar value = leaf.value();
         // A value's place is that of its anchor, if it has one.
-        Map.Entry<FilePosition, YamlSpans.TextSpan> span = spans.ceilingEntry(value.place());
+        Map.Entry<FilePosition, YamlTextPositions.TextSpan> span =
+            spans.ceilingEntry(value.place());
         if (span != null && leaf.path().size() == depth + 3 && !value.written().contains("${")) {
           find(key, span.getValue(), uses.getOrDefault(value.place(), 1));
         }
@@ -62,7 +64,7 @@ public final class LimitNumberEditor {
     }
   }
 
-  private void find(List<String> key, YamlSpans.TextSpan span, int uses) {
+  private void find(List<String> key, YamlTextPositions.TextSpan span, int uses) {
     Matcher count = COUNT.matcher(text).region(span.start(), span.end());
     if (count.lookingAt()) {
       String rest = text.substring(count.end(), span.end()).stripTrailing();

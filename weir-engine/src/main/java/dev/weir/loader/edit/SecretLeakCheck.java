@@ -2,7 +2,7 @@ package dev.weir.loader.edit;
 
 import dev.weir.loader.yaml.EnvExpander;
 import dev.weir.loader.yaml.FilePosition;
-import dev.weir.loader.yaml.ProblemCollector;
+import dev.weir.loader.yaml.PolicyProblemCollector;
 import dev.weir.loader.yaml.YamlFile;
 import dev.weir.loader.yaml.YamlNode;
 import java.util.ArrayList;
@@ -47,7 +47,8 @@ public final class SecretLeakCheck {
   public SecretLeakCheck(String text, SecretMasker masks, Function<String, @Nullable String> env) {
     this.masks = masks;
     current = masks.mask(text);
-    YamlNode root = YamlFile.parse(current.text, new EnvExpander(env), new ProblemCollector(""));
+    YamlNode root =
+        YamlFile.parse(current.text, new EnvExpander(env), new PolicyProblemCollector(""));
     List<YamlLeaf> leaves = YamlLeaf.under(root);
     leaves.forEach(leaf -> meanings.put(leaf.written(), leaf.value().text()));
     SecretDestinations destinations = new SecretDestinations(root, this::meaning);
@@ -63,9 +64,9 @@ public final class SecretLeakCheck {
    * Gives the edited text with its secrets back, which may be loaded only if there is no error.
    * From then on {@code problems} refuses a file that the current policy does not name there.
    *
-   * @throws ProblemCollector.Fatal if the text is not YAML
+   * @throws PolicyProblemCollector.Fatal if the text is not YAML
    */
-  public String admit(String edited, ProblemCollector problems) {
+  public String admit(String edited, PolicyProblemCollector problems) {
     YamlNode root = YamlFile.parse(edited, new EnvExpander(name -> ""), problems);
     SecretDestinations destinations = new SecretDestinations(root, this::meaning);
     for (YamlLeaf leaf : YamlLeaf.under(root)) {
@@ -89,7 +90,7 @@ public final class SecretLeakCheck {
     return text;
   }
 
-  private void checkNew(YamlLeaf leaf, ProblemCollector problems) {
+  private void checkNew(YamlLeaf leaf, PolicyProblemCollector problems) {
     String what = null;
     if (leaf.written().replace("$${", "").contains("${")) {
       what = "add, move or alter a reference to the environment";
@@ -113,7 +114,8 @@ public final class SecretLeakCheck {
   }
 
   /** A secret is not as long as its mask, so places are taken from the text that is loaded. */
-  private Set<FilePosition> newValues(YamlNode edited, String text, ProblemCollector problems) {
+  private Set<FilePosition> newValues(
+      YamlNode edited, String text, PolicyProblemCollector problems) {
     List<YamlLeaf> masked = YamlLeaf.under(edited);
     List<YamlLeaf> loaded =
         YamlLeaf.under(YamlFile.parse(text, new EnvExpander(name -> ""), problems));

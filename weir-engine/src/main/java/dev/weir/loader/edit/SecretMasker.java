@@ -3,7 +3,7 @@ package dev.weir.loader.edit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.loader.yaml.FilePosition;
-import dev.weir.loader.yaml.ProblemCollector;
+import dev.weir.loader.yaml.PolicyProblemCollector;
 import dev.weir.request.Sha256;
 import java.util.HashMap;
 import java.util.Map;
@@ -54,7 +54,7 @@ public final class SecretMasker {
     StringBuilder shown = new StringBuilder();
     int at = 0;
     try {
-      for (SecretSpans.SecretRange range : SecretSpans.in(text)) {
+      for (SecretTextLocator.SecretRange range : SecretTextLocator.in(text)) {
         if (range.end() <= at) {
           continue;
         }
@@ -68,14 +68,14 @@ public final class SecretMasker {
         shown.append(text, at, start).append(mask);
         at = range.end();
       }
-    } catch (ProblemCollector.FatalProblemException notYaml) {
+    } catch (PolicyProblemCollector.FatalProblemException notYaml) {
       return new MaskedText(text, Map.of());
     }
     return new MaskedText(shown.append(text, at, text.length()).toString(), secrets);
   }
 
   /** Reports each mask of {@code edited} that would not be one again once its secret is back. */
-  void checkHiddenAgain(String edited, MaskedText current, ProblemCollector problems) {
+  void checkHiddenAgain(String edited, MaskedText current, PolicyProblemCollector problems) {
     Map<String, Integer> again = new HashMap<>();
     MaskedText result = mask(current.reveal(edited));
     MASK.matcher(result.text).results().forEach(mask -> again.merge(mask.group(), 1, Integer::sum));
@@ -91,7 +91,7 @@ public final class SecretMasker {
   }
 
   /** Reports a mask that stands as a value, which would make a secret of what anyone can read. */
-  public static void refuseIn(String text, ProblemCollector problems) {
+  public static void refuseIn(String text, PolicyProblemCollector problems) {
     if (!text.contains(PREFIX)) {
       return;
     }

@@ -11,9 +11,9 @@ public final class JsonSchemaBuilder {
   private JsonSchemaBuilder() {}
 
   /** The schema of a file that {@code top} describes. */
-  public static Map<String, Object> document(String title, SectionType top) {
+  public static Map<String, Object> document(String title, SectionSettingType top) {
     Map<String, Object> definitions = new LinkedHashMap<>();
-    for (SectionType section : top.withNested()) {
+    for (SectionSettingType section : top.withNested()) {
       if (section != top) {
         definitions.put(section.slug(), definition(section));
       }
@@ -26,7 +26,7 @@ public final class JsonSchemaBuilder {
     return document;
   }
 
-  private static Map<String, Object> definition(SectionType section) {
+  private static Map<String, Object> definition(SectionSettingType section) {
     Map<String, Object> properties = new LinkedHashMap<>();
     List<String> required = new ArrayList<>();
     for (SettingKey<?> setting : section.keys()) {

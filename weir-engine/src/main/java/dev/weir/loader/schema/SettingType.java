@@ -28,25 +28,25 @@ public abstract class SettingType<T> {
 
   /** A list with at least one item, which may stand alone. */
   public final SettingType<List<T>> oneOrMore() {
-    return new ListType<>(this, false);
+    return new ListSettingType<>(this, false);
   }
 
   /** A list that may be empty; one item may stand alone. */
   public final SettingType<List<T>> zeroOrMore() {
-    return new ListType<>(this, true);
+    return new ListSettingType<>(this, true);
   }
 
   /** Values under names that the user chooses, in the file's order. */
-  public final SettingType<Map<String, T>> byName(ScalarType<String> name) {
-    return new NamedMapType<>(name, this);
+  public final SettingType<Map<String, T>> byName(ScalarSettingType<String> name) {
+    return new MapSettingType<>(name, this);
   }
 
-  public final SettingType<LocatedValue<T>> located() {
-    return new DelegatingType<T, LocatedValue<T>>(this) {
+  public final SettingType<ValueWithPosition<T>> located() {
+    return new DelegatingType<T, ValueWithPosition<T>>(this) {
       @Override
-      public @Nullable LocatedValue<T> read(SettingValue slot) {
+      public @Nullable ValueWithPosition<T> read(SettingValue slot) {
         T value = inner.read(slot);
-        return value == null ? null : new LocatedValue<>(value, slot);
+        return value == null ? null : new ValueWithPosition<>(value, slot);
       }
     };
   }

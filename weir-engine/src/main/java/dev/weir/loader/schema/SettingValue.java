@@ -2,7 +2,7 @@ package dev.weir.loader.schema;
 
 import dev.weir.loader.yaml.EnvExpander;
 import dev.weir.loader.yaml.FilePosition;
-import dev.weir.loader.yaml.ProblemCollector;
+import dev.weir.loader.yaml.PolicyProblemCollector;
 import dev.weir.loader.yaml.ReferencedFiles;
 import dev.weir.loader.yaml.YamlNode;
 import dev.weir.policy.EnvReferences;
@@ -12,7 +12,10 @@ import java.util.concurrent.atomic.AtomicLong;
 /** A value in the file, under its key: what is read, and where its problems are reported. */
 public final class SettingValue {
   private record LoadContext(
-      SectionType top, EnvExpander expander, ProblemCollector problems, AtomicLong regexSteps) {}
+      SectionSettingType top,
+      EnvExpander expander,
+      PolicyProblemCollector problems,
+      AtomicLong regexSteps) {}
 
   private final LoadContext reading;
   private final String key;
@@ -28,7 +31,10 @@ public final class SettingValue {
 
   /** The whole file, which {@code top} describes. */
   public static SettingValue root(
-      YamlNode node, SectionType top, EnvExpander expander, ProblemCollector problems) {
+      YamlNode node,
+      SectionSettingType top,
+      EnvExpander expander,
+      PolicyProblemCollector problems) {
     return new SettingValue(
         new LoadContext(top, expander, problems, new AtomicLong()), "policy", node.place(), node);
   }
@@ -111,7 +117,7 @@ public final class SettingValue {
     problems().warn(keyPlace, cause);
   }
 
-  ProblemCollector problems() {
+  PolicyProblemCollector problems() {
     return reading.problems;
   }
 
@@ -124,7 +130,7 @@ public final class SettingValue {
     return reading.expander().isLocal();
   }
 
-  SectionType top() {
+  SectionSettingType top() {
     return reading.top;
   }
 }

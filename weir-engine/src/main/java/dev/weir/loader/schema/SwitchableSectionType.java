@@ -9,14 +9,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A section that {@code true} switches on with its defaults, and {@code false} switches off. */
 final class SwitchableSectionType extends SettingType.DelegatingType<SectionValues, SectionValues> {
-  private final ScalarType<Boolean> state;
+  private final ScalarSettingType<Boolean> state;
 
   private final List<String> otherWords;
 
-  SwitchableSectionType(SectionType section, String keys, List<String> otherWords) {
+  SwitchableSectionType(SectionSettingType section, String keys, List<String> otherWords) {
     super(section);
     this.otherWords = otherWords;
-    state = ScalarType.truth("'true', 'false'" + (otherWords.isEmpty() ? " or " : ", ") + keys);
+    state =
+        ScalarSettingType.truth("'true', 'false'" + (otherWords.isEmpty() ? " or " : ", ") + keys);
   }
 
   @Override

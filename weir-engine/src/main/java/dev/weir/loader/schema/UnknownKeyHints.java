@@ -1,6 +1,6 @@
 package dev.weir.loader.schema;
 
-import dev.weir.policy.SecretKeys;
+import dev.weir.policy.SecretKeyNames;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +10,7 @@ final class UnknownKeyHints {
   private UnknownKeyHints() {}
 
   /** Reports the key, and gives the key that it probably meant. */
-  static @Nullable SettingKey<?> report(SettingValue slot, SectionType section) {
+  static @Nullable SettingKey<?> report(SettingValue slot, SectionSettingType section) {
     String key = slot.key();
     List<String> names = new ArrayList<>();
     String meant = null;
@@ -37,15 +37,15 @@ final class UnknownKeyHints {
         meant == null
             ? "; expected " + SpellingSuggester.either(names)
             : SpellingSuggester.ask(meant);
-    boolean hidden = meant == null && (section.isNearSecrets() || SecretKeys.looksSecret(key));
+    boolean hidden = meant == null && (section.isNearSecrets() || SecretKeyNames.looksSecret(key));
     String shown = hidden ? "" : " '" + key + "'";
     slot.keyError("unknown key" + shown + " in " + section.noun() + advice);
     return meant == null ? null : section.setting(meant);
   }
 
-  private static List<String> homesOf(String key, SectionType top) {
+  private static List<String> homesOf(String key, SectionSettingType top) {
     List<String> homes = new ArrayList<>();
-    for (SectionType section : top.withNested()) {
+    for (SectionSettingType section : top.withNested()) {
       if (section.setting(key) != null) {
         homes.add(section.noun());
       }

@@ -2,11 +2,11 @@ package dev.weir.loader.section;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.RateTypes;
 import dev.weir.policy.AbuseSettings;
@@ -37,14 +37,14 @@ final class AbuseSection {
   private static final SettingKey<Boolean> MODE =
       SettingKey.of(
               "mode",
-              ScalarType.choice(List.of("enforce", "shadow"), List.of(false, true)),
+              ScalarSettingType.choice(List.of("enforce", "shadow"), List.of(false, true)),
               "`shadow` flags clients and reports what it would refuse, but refuses nothing.")
           .orElse("shadow")
           .mistakenFor("dry_run", "shadow", "enforce");
   private static final SettingKey<SectionValues> UNLESS =
       SettingKey.of(
               "unless",
-              new SectionType(
+              new SectionSettingType(
                   "exempt clients",
                   "the 'unless' of 'abuse'",
                   "Clients that are never flagged. Either key is enough.",
@@ -56,7 +56,7 @@ final class AbuseSection {
   static final SettingKey<SectionValues> ABUSE =
       SettingKey.of(
           "abuse",
-          new SectionType(
+          new SectionSettingType(
                   "abuse",
                   "'abuse'",
                   "A tighter limit for clients whose behaviour stands out. Its full name is `abuse`.",
@@ -76,7 +76,7 @@ final class AbuseSection {
         values.get(FOR),
         unless.get(ConditionsSection.IPS, List.of()),
         unless.get(ConditionsSection.CLIENTS, List.of()).stream()
-            .map(LocatedValue::value)
+            .map(ValueWithPosition::value)
             .collect(toUnmodifiableSet()));
   }
 

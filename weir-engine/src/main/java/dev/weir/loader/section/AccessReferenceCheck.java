@@ -2,9 +2,9 @@ package dev.weir.loader.section;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.ClientSettings;
@@ -54,7 +54,8 @@ final class AccessReferenceCheck {
   }
 
   private void checkLevel(SectionValues level) {
-    for (LocatedValue<AccessSection.AuthMethod> method : level.get(AccessSection.AUTH, List.of())) {
+    for (ValueWithPosition<AccessSection.AuthMethod> method :
+        level.get(AccessSection.AUTH, List.of())) {
       if (method.value().word().equals("jwt") && top.lacks(JwtSection.JWT)) {
         method.slot().error(ClientReferenceCheck.NEEDS_JWT);
       }
@@ -95,10 +96,10 @@ final class AccessReferenceCheck {
 
   private static void warnOfUnknown(
       SectionValues rule,
-      SettingKey<List<LocatedValue<String>>> key,
+      SettingKey<List<ValueWithPosition<String>>> key,
       String noun,
       Set<String> known) {
-    for (LocatedValue<String> name : rule.get(key, List.of())) {
+    for (ValueWithPosition<String> name : rule.get(key, List.of())) {
       if (!known.contains(name.value())) {
         name.slot().warn(NameTypes.unknown(noun, name, known));
       }

@@ -1,11 +1,11 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.EndpointTypes;
 import dev.weir.loader.value.HttpTypes;
 import dev.weir.loader.value.NameTypes;
@@ -37,7 +37,7 @@ final class AccessSection {
               TlsSection.FILE,
               "An htpasswd file with bcrypt, apr1 or SHA hashes. It is followed as it changes.")
           .mistakenFor("htpasswd", "file");
-  private static final SettingKey<LocatedValue<String>> FORWARD =
+  private static final SettingKey<ValueWithPosition<String>> FORWARD =
       SettingKey.of(
               "forward",
               TrafficSplitSection.ONE,
@@ -50,16 +50,16 @@ final class AccessSection {
               "Headers of that service's response that replace the request's own.")
           .orEmpty();
 
-  static final SettingKey<List<LocatedValue<AuthMethod>>> AUTH =
+  static final SettingKey<List<ValueWithPosition<AuthMethod>>> AUTH =
       SettingKey.of(
               "auth",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "'api_key', 'jwt' or 'none'",
                       "",
                       JsonSchemaBuilder.orReference(JsonSchemaBuilder.of("enum", WORDS)),
                       AccessSection::method)
                   .or(
-                      new SectionType(
+                      new SectionSettingType(
                               "auth",
                               "'auth'",
                               "Authentication by password, or by another service.",
@@ -78,21 +78,21 @@ final class AccessSection {
           "ips_file",
           TlsSection.FILE,
           "A file with an address or a network on each line. It is followed as it changes.");
-  static final SettingKey<List<LocatedValue<String>>> CLIENTS =
+  static final SettingKey<List<ValueWithPosition<String>>> CLIENTS =
       SettingKey.of("clients", NameTypes.ANY.located().oneOrMore(), "Names of clients.")
           .mistakenFor("users", "consumers");
-  static final SettingKey<List<LocatedValue<String>>> PLANS =
+  static final SettingKey<List<ValueWithPosition<String>>> PLANS =
       SettingKey.of("plans", NameTypes.ANY.located().oneOrMore(), "Names of plans.")
           .mistakenFor("groups");
   static final SettingKey<Map<String, List<String>>> CLAIMS =
       SettingKey.of(
           "claims",
-          ScalarType.TEXT.oneOrMore().byName(ScalarType.TEXT),
+          ScalarSettingType.TEXT.oneOrMore().byName(ScalarSettingType.TEXT),
           "For each claim of a verified token, a value or a choice of several. A list or a `scope` must contain one.");
   private static final List<SettingKey<?>> RULE_KEYS =
       List.of(IPS, IPS_FILE, CLIENTS, PLANS, CLAIMS);
-  private static final SectionType RULE =
-      new SectionType(
+  private static final SectionSettingType RULE =
+      new SectionSettingType(
           "access rule",
           "'allow' or 'deny'",
           "Who is allowed or denied. Paths start at the policy file's folder.",
@@ -141,11 +141,11 @@ final class AccessSection {
 
   private static @Nullable Authentication authentication(
       String prefix, SectionValues level, UpstreamResolver upstreams) {
-    List<LocatedValue<AuthMethod>> methods = level.get(AUTH, List.of());
+    List<ValueWithPosition<AuthMethod>> methods = level.get(AUTH, List.of());
     Set<String> words = new HashSet<>();
     Path passwords = null;
     ForwardAuth forward = null;
-    for (LocatedValue<AuthMethod> method : methods) {
+    for (ValueWithPosition<AuthMethod> method : methods) {
       SectionValues keys = method.value().keys;
       words.add(method.value().word);
       if (keys == null) {
@@ -159,7 +159,7 @@ final class AccessSection {
         keys.slot().error("an 'auth' takes one 'basic' and one 'forward' at most");
       }
       passwords = keys.has(BASIC) ? keys.find(BASIC) : passwords;
-      LocatedValue<String> url = keys.find(FORWARD);
+      ValueWithPosition<String> url = keys.find(FORWARD);
       UpstreamRef service = url == null ? null : upstreams.resolveWithPath(url);
       forward = service == null ? forward : new ForwardAuth(service, keys.get(COPY_HEADERS));
     }
@@ -199,9 +199,10 @@ final class AccessSection {
     return Stream.concat(above.stream(), Stream.of(own)).toList();
   }
 
-  private static Set<String> names(SectionValues rule, SettingKey<List<LocatedValue<String>>> key) {
+  private static Set<String> names(
+      SectionValues rule, SettingKey<List<ValueWithPosition<String>>> key) {
     return rule.get(key, List.of()).stream()
-        .map(LocatedValue::value)
+        .map(ValueWithPosition::value)
         .collect(Collectors.toUnmodifiableSet());
   }
 }

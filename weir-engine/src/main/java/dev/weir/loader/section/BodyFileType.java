@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.SettingType;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.policy.FixedResponse;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -14,7 +14,7 @@ final class BodyFileType {
 
   private BodyFileType() {}
 
-  private static FixedResponse.@Nullable BodyFile read(LocatedValue<Path> file) {
+  private static FixedResponse.@Nullable BodyFile read(ValueWithPosition<Path> file) {
     try {
       return new FixedResponse.BodyFile(
           contentType(file.value()), file.slot().readToServe(file.value()));

@@ -2,18 +2,18 @@ package dev.weir.loader.section;
 
 import dev.weir.breaker.BreakerSettings;
 import dev.weir.breaker.BreakerTrigger;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.HttpTypes;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.value.RateTypes;
 import dev.weir.policy.BreakerPolicy;
-import dev.weir.policy.StatusSet;
+import dev.weir.policy.HttpStatusSet;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,8 +53,8 @@ final class BreakerSection {
           "Weights `error_rate` exponentially, with this weight for the newest window. A breaker's is the default for its entries.");
   private static final List<SettingKey<?>> CONDITIONS =
       List.of(CONSECUTIVE_FAILURES, ERROR_RATE, SLOW_RATE, SLOW, MEAN_LATENCY);
-  private static final SectionType TRIGGER =
-      new SectionType(
+  private static final SectionSettingType TRIGGER =
+      new SectionSettingType(
           "trigger",
           "an entry of 'open_when'",
           "One reason to open: all of its conditions at once. Each holds at its threshold.",
@@ -91,13 +91,13 @@ final class BreakerSection {
   private static final SettingKey<Integer> CLOSE_AFTER =
       SettingKey.of("close_after", CALLS, "Good probes that close it.")
           .orElse(Integer.toString(BreakerSettings.DEFAULT_CLOSE_AFTER));
-  static final SettingKey<StatusSet> FAILURE_ON =
+  static final SettingKey<HttpStatusSet> FAILURE_ON =
       SettingKey.of(
               "failure_on",
               HttpTypes.STATUSES,
               "The statuses that are failures. Connect errors, timeouts and broken responses always are.")
           .orElse("5xx");
-  static final SettingKey<LocatedValue<String>> WATCH =
+  static final SettingKey<ValueWithPosition<String>> WATCH =
       SettingKey.of(
           "watch",
           NameTypes.ANY.located(),
@@ -106,7 +106,7 @@ final class BreakerSection {
   static final SettingKey<SectionValues> BREAKER =
       SettingKey.of(
               "breaker",
-              new SectionType(
+              new SectionSettingType(
                       "breaker",
                       "a breaker",
                       "Stops calling an upstream that is failing or slow. Each route has its own.",
@@ -136,7 +136,7 @@ final class BreakerSection {
           .slot(MIN_CALLS)
           .error("the window never holds so many calls; lower it, or widen 'window'");
     }
-    LocatedValue<String> watch = values.find(WATCH);
+    ValueWithPosition<String> watch = values.find(WATCH);
     return new BreakerPolicy(
         new BreakerSettings(
             window,

@@ -1,6 +1,6 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -23,7 +23,7 @@ final class CacheSection {
   static final SettingKey<SectionValues> CACHE =
       SettingKey.of(
               "cache",
-              new SectionType(
+              new SectionSettingType(
                       "caching",
                       "a route's 'cache'",
                       "A shared HTTP cache, which responds instead of a healthy upstream for as long as `Cache-Control` allows.",

@@ -2,11 +2,11 @@ package dev.weir.loader.section;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
-import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.schema.SpellingSuggester;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit;
@@ -73,7 +73,7 @@ final class ClientReferenceCheck {
         checks.checkClients(declared.values());
       }
       checks.checkPlans(declared.values());
-      for (LocatedValue<RequestAttribute> part : declared.values().get(LimitSection.PER)) {
+      for (ValueWithPosition<RequestAttribute> part : declared.values().get(LimitSection.PER)) {
         if (!namedElsewhere && part.value().kind() == RequestAttribute.AttributeKind.ATTRIBUTE) {
           part.slot().warn("only a filter can set an attribute, and the policy turns none on");
         }
@@ -86,14 +86,14 @@ final class ClientReferenceCheck {
 
   /** For a policy without {@code jwt}. */
   static void refuseClaims(SectionValues clients, LimitIndex limits) {
-    List<LocatedValue<RequestAttribute>> sources =
+    List<ValueWithPosition<RequestAttribute>> sources =
         new ArrayList<>(clients.get(ClientsSection.FROM));
     RequestAttribute plan = clients.find(ClientsSection.PLAN);
     if (plan != null) {
-      sources.add(new LocatedValue<>(plan, clients.slot(ClientsSection.PLAN)));
+      sources.add(new ValueWithPosition<>(plan, clients.slot(ClientsSection.PLAN)));
     }
     limits.byName().values().forEach(limit -> sources.addAll(limit.values().get(LimitSection.PER)));
-    for (LocatedValue<RequestAttribute> source : sources) {
+    for (ValueWithPosition<RequestAttribute> source : sources) {
       if (source.value().kind() == RequestAttribute.AttributeKind.CLAIM) {
         source.slot().error(NEEDS_JWT);
       }
@@ -109,7 +109,7 @@ final class ClientReferenceCheck {
   }
 
   private void checkClients(SectionValues limit) {
-    for (LocatedValue<RequestAttribute> part : limit.get(LimitSection.PER)) {
+    for (ValueWithPosition<RequestAttribute> part : limit.get(LimitSection.PER)) {
       if (nameless
           && part.value().kind() == RequestAttribute.AttributeKind.CLIENT
           && clients.known().isEmpty()) {
@@ -122,7 +122,7 @@ final class ClientReferenceCheck {
   }
 
   private void checkNames(SectionValues conditions) {
-    for (LocatedValue<String> name : conditions.get(ConditionsSection.CLIENTS, List.of())) {
+    for (ValueWithPosition<String> name : conditions.get(ConditionsSection.CLIENTS, List.of())) {
       if (nameless && clients.known().isEmpty()) {
         conditions.slot(ConditionsSection.CLIENTS).error(NEEDS_FROM);
       } else if (byKeyAlone
@@ -189,7 +189,7 @@ final class ClientReferenceCheck {
             .slot(ClientsSection.FROM)
             .error("nothing reads the 'api_keys'; add a source such as api_key:X-Api-Key");
       }
-      LocatedValue<String> plan = client.find(ClientsSection.CLIENT_PLAN);
+      ValueWithPosition<String> plan = client.find(ClientsSection.CLIENT_PLAN);
       if (plan != null && !plansOfLimits.contains(plan.value()) && !plan.slot().isExpanded()) {
         String meant = SpellingSuggester.closest(plan.value(), plansOfLimits);
         if (meant != null) {

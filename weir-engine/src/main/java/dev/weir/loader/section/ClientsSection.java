@@ -1,11 +1,11 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.schema.SpellingSuggester;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.value.RequestAttributeTypes;
@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
 
 /** How clients are named, and the clients that the policy knows. */
 final class ClientsSection {
-  static final SettingKey<List<LocatedValue<String>>> API_KEYS =
+  static final SettingKey<List<ValueWithPosition<String>>> API_KEYS =
       SettingKey.of(
               "api_keys",
               SecretTypes.API_KEY.located().zeroOrMore(),
               "The keys that name this client. `printf %s \"$KEY\" | sha256sum` gives the hash of one, which keeps it out of the file.")
           .orEmpty()
           .mistakenFor("key", "keys");
-  static final SettingKey<LocatedValue<String>> CLIENT_PLAN =
+  static final SettingKey<ValueWithPosition<String>> CLIENT_PLAN =
       SettingKey.of(
           "plan", NameTypes.ANY.located(), "Its plan, which picks from each limit's `plans`.");
   private static final SettingKey<Double> WEIGHT =
@@ -56,14 +56,14 @@ final class ClientsSection {
               "Its own allowances, by the full name of a limit `per: client`. They override its plan's.")
           .orEmpty()
           .mistakenFor("limits");
-  private static final SectionType CLIENT =
-      new SectionType(
+  private static final SectionSettingType CLIENT =
+      new SectionSettingType(
           "client",
           "a known client",
           "One client.",
           List.of(API_KEYS, CLIENT_PLAN, WEIGHT, PRIORITY, RATES));
 
-  static final SettingKey<List<LocatedValue<RequestAttribute>>> FROM =
+  static final SettingKey<List<ValueWithPosition<RequestAttribute>>> FROM =
       SettingKey.of(
               "from",
               RequestAttributeTypes.of(
@@ -89,8 +89,8 @@ final class ClientsSection {
               "Clients with keys, plans or rates of their own.")
           .orEmpty();
 
-  static final SectionType SECTION =
-      new SectionType(
+  static final SectionSettingType SECTION =
+      new SectionSettingType(
           "clients",
           "'clients'",
           "How clients are identified. A route's `auth` can require that they are.",
@@ -106,7 +106,7 @@ final class ClientsSection {
     for (Map.Entry<String, SectionValues> entry : values.get(KNOWN).entrySet()) {
       String name = entry.getKey();
       SectionValues client = entry.getValue();
-      LocatedValue<String> plan = client.find(CLIENT_PLAN);
+      ValueWithPosition<String> plan = client.find(CLIENT_PLAN);
       known.put(
           name,
           new ClientSettings.KnownClient(
@@ -118,7 +118,7 @@ final class ClientsSection {
               rates(client, limits, whole)));
     }
     List<RequestAttribute> from = new ArrayList<>();
-    for (LocatedValue<RequestAttribute> source : values.get(FROM)) {
+    for (ValueWithPosition<RequestAttribute> source : values.get(FROM)) {
       from.add(source.value());
     }
     return new ClientSettings(
@@ -135,7 +135,7 @@ final class ClientsSection {
 
   private static List<String> keys(String name, SectionValues client, Map<String, String> owners) {
     List<String> hashes = new ArrayList<>();
-    for (LocatedValue<String> key : client.get(API_KEYS)) {
+    for (ValueWithPosition<String> key : client.get(API_KEYS)) {
       String owner = owners.putIfAbsent(key.value(), name);
       if (owner == null) {
         hashes.add(key.value());

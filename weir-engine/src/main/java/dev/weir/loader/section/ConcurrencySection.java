@@ -1,8 +1,8 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -25,8 +25,8 @@ final class ConcurrencySection {
   private static final SettingKey<Integer> MAX =
       SettingKey.of("max", NumberTypes.smallCount(1, MOST), "The limit never rises above this.")
           .orElse(Integer.toString(ConcurrencyBounds.ADAPTIVE.max()));
-  private static final SectionType BOUNDS =
-      new SectionType(
+  private static final SectionSettingType BOUNDS =
+      new SectionSettingType(
           "concurrency",
           "'concurrency'",
           "The bounds of an adaptive limit. [Adaptive concurrency](../internals/algorithms.md#adaptive-concurrency) says how it is found.",
@@ -35,7 +35,7 @@ final class ConcurrencySection {
   static final SettingKey<ConcurrencyBounds> CONCURRENCY =
       SettingKey.of(
               "concurrency",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "'adaptive' or a whole number",
                       "",
                       JsonSchemaBuilder.anyOf(

@@ -2,12 +2,12 @@ package dev.weir.loader.section;
 
 import com.google.re2j.Pattern;
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.EndpointTypes;
 import dev.weir.loader.value.HttpTypes;
 import dev.weir.loader.value.NameTypes;
@@ -41,12 +41,14 @@ final class ConditionsSection {
           "The whole value must match, case-sensitively.");
   private static final SettingKey<Boolean> PRESENT =
       SettingKey.of(
-          "present", ScalarType.BOOLEAN, "Whether the request has it at all, instead of `regex`.");
+          "present",
+          ScalarSettingType.BOOLEAN,
+          "Whether the request has it at all, instead of `regex`.");
   private static final SettingType<ValueTest> VALUE_TEST =
-      ScalarType.TEXT
+      ScalarSettingType.TEXT
           .<ValueTest>then(MatchConditions.Equals::new)
           .or(
-              new SectionType(
+              new SectionSettingType(
                       "value test",
                       "a value's test",
                       "What a header or a query parameter must be.",
@@ -56,7 +58,7 @@ final class ConditionsSection {
   private static final SettingKey<List<PathSyntax>> PATH =
       SettingKey.of(
               "path",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "a path",
                       "/orders/{id}",
                       JsonSchemaBuilder.matching("/.*"),
@@ -78,7 +80,7 @@ final class ConditionsSection {
   private static final SettingKey<String> SCHEME =
       SettingKey.of(
               "scheme",
-              ScalarType.choice(List.of("http", "https"), List.of("http", "https")),
+              ScalarSettingType.choice(List.of("http", "https"), List.of("http", "https")),
               "What the client used: the listener's, or a trusted proxy's `X-Forwarded-Proto`. A route with a scheme goes before all routes without one.")
           .mistakenFor("protocol", "protocols");
   private static final SettingKey<List<String>> METHODS =
@@ -96,9 +98,10 @@ final class ConditionsSection {
       SettingKey.of("query", VALUE_TEST.byName(NameTypes.ANY), "The same for query parameters.")
           .orEmpty();
   private static final SettingKey<Boolean> CASE_SENSITIVE =
-      SettingKey.of("case_sensitive", ScalarType.BOOLEAN, "Whether paths are case-sensitive.")
+      SettingKey.of(
+              "case_sensitive", ScalarSettingType.BOOLEAN, "Whether paths are case-sensitive.")
           .orElse("false");
-  static final SettingKey<List<LocatedValue<String>>> CLIENTS =
+  static final SettingKey<List<ValueWithPosition<String>>> CLIENTS =
       SettingKey.of(
           "clients", NameTypes.ANY.located().oneOrMore(), "The request's client is one of these.");
 
@@ -108,8 +111,8 @@ final class ConditionsSection {
   static final List<SettingKey<?>> SHARED_FIELDS =
       List.of(SCHEME, HOST, METHODS, IPS, HEADERS, QUERY, CASE_SENSITIVE);
 
-  static final SectionType SECTION =
-      new SectionType(
+  static final SectionSettingType SECTION =
+      new SectionSettingType(
           "conditions",
           "'when' or 'unless'",
           "What a request looks like. All of the keys must hold, and any item of a list may.",
@@ -118,13 +121,13 @@ final class ConditionsSection {
   private ConditionsSection() {}
 
   private static SettingType<Pattern> regex(Map<String, Object> schema) {
-    return ScalarType.of("a regex", "", schema, text -> Regexes.compile(text, true))
+    return ScalarSettingType.of("a regex", "", schema, text -> Regexes.compile(text, true))
         .located()
         .then(ConditionsSection::withinTotal);
   }
 
   /** Only the regex that passes the cap is reported. Those after it are dropped with the file. */
-  private static @Nullable Pattern withinTotal(LocatedValue<Pattern> regex) {
+  private static @Nullable Pattern withinTotal(ValueWithPosition<Pattern> regex) {
     int steps = regex.value().programSize();
     long total = regex.slot().addRegexSteps(steps);
     if (total > MAX_REGEX_STEPS && total - steps <= MAX_REGEX_STEPS) {
@@ -170,7 +173,7 @@ final class ConditionsSection {
       paths.add(path.text);
     }
     Set<String> clients = new LinkedHashSet<>();
-    for (LocatedValue<String> client : values.get(CLIENTS, List.of())) {
+    for (ValueWithPosition<String> client : values.get(CLIENTS, List.of())) {
       clients.add(client.value());
     }
     PathSyntax regex = values.find(REGEX);

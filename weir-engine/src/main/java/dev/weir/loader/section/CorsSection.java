@@ -1,8 +1,8 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -22,7 +22,7 @@ final class CorsSection {
   private static final SettingKey<List<String>> ORIGINS =
       SettingKey.of(
               "origins",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "an origin",
                       "https://app.example",
                       JsonSchemaBuilder.anyScalar(),
@@ -33,7 +33,9 @@ final class CorsSection {
           .mistakenFor("allow_origins", "allowed_origins");
   private static final SettingKey<Boolean> CREDENTIALS =
       SettingKey.of(
-              "credentials", ScalarType.BOOLEAN, "Whether pages may send cookies. Not with `*`.")
+              "credentials",
+              ScalarSettingType.BOOLEAN,
+              "Whether pages may send cookies. Not with `*`.")
           .orElse("false")
           .mistakenFor("allow_credentials");
   private static final SettingKey<List<String>> METHODS =
@@ -65,7 +67,7 @@ final class CorsSection {
   static final SettingKey<SectionValues> CORS =
       SettingKey.of(
           "cors",
-          new SectionType(
+          new SectionSettingType(
                   "cors",
                   "'cors'",
                   "Which pages on other origins may read the responses, including Weir's own 429 and 503.",

@@ -1,6 +1,6 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -29,7 +29,7 @@ final class DecisionServiceSection {
   static final SettingKey<SectionValues> SERVICE =
       SettingKey.of(
           "decision_service",
-          new SectionType(
+          new SectionSettingType(
                   "decision service",
                   "'decision_service'",
                   "The port that nginx, Caddy, Traefik and Envoy ask.",

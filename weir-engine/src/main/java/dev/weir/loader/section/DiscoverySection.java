@@ -3,8 +3,8 @@ package dev.weir.loader.section;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -30,7 +30,7 @@ final class DiscoverySection {
   private static final Pattern NEXT_URL = Pattern.compile("\\s*,\\s*(?=https?://)");
 
   private static final SettingType<List<String>> HTTP_URLS =
-      ScalarType.of(
+      ScalarSettingType.of(
               "a URL",
               "http://10.0.0.7:8761",
               JsonSchemaBuilder.matching("https?://.+"),
@@ -47,30 +47,32 @@ final class DiscoverySection {
   private static final SettingKey<String> SOURCE =
       SettingKey.of(
           "source",
-          ScalarType.of(
+          ScalarSettingType.of(
               "a URL",
               "file:/etc/weir/servers",
               JsonSchemaBuilder.matching("[^:]+:.*"),
               DiscoverySection::pluginUrl),
           "A URL whose scheme [a plugin](../guides/plugins.md#discover-servers) claims.");
   private static final SettingKey<String> SERVICE =
-      SettingKey.of("service", ScalarType.TEXT, "The name that the servers register under.")
+      SettingKey.of("service", ScalarSettingType.TEXT, "The name that the servers register under.")
           .required()
           .mistakenFor("app", "name");
   private static final SettingKey<String> GROUP =
       SettingKey.of(
-          "group", ScalarType.TEXT, "The service's group in Nacos, if not `DEFAULT_GROUP`.");
+          "group", ScalarSettingType.TEXT, "The service's group in Nacos, if not `DEFAULT_GROUP`.");
   private static final SettingKey<String> NAMESPACE =
       SettingKey.of(
-          "namespace", ScalarType.TEXT, "The id of its namespace in Nacos, if not the public one.");
+          "namespace",
+          ScalarSettingType.TEXT,
+          "The id of its namespace in Nacos, if not the public one.");
   private static final SettingKey<String> USER =
       SettingKey.of(
               "user",
-              ScalarType.TEXT,
+              ScalarSettingType.TEXT,
               "The registry's user. A URL may hold `USER:PASSWORD@` instead.")
           .mistakenFor("username");
   private static final SettingKey<String> PASSWORD =
-      SettingKey.of("password", ScalarType.TEXT, "That user's password.");
+      SettingKey.of("password", ScalarSettingType.TEXT, "That user's password.");
   private static final SettingKey<Duration> EVERY =
       SettingKey.of("every", DurationTypes.POSITIVE, "The pause between reads.")
           .orElse("5s")
@@ -85,7 +87,7 @@ final class DiscoverySection {
   static final SettingKey<SectionValues> DISCOVER =
       SettingKey.of(
               "discover",
-              new SectionType(
+              new SectionSettingType(
                       "discovery",
                       "'discover'",
                       "A registry of services. Give one of `eureka`, `nacos` and `source`.",

@@ -8,16 +8,16 @@ import static dev.weir.loader.section.HeadersSection.SET_HEADERS;
 import static dev.weir.loader.section.QueueSection.QUEUE;
 import static dev.weir.loader.section.RequestTransformSection.REWRITE;
 
-import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.FixedResponse;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.MatchConditions;
 import dev.weir.policy.Route;
-import dev.weir.policy.SecretKeys;
-import dev.weir.policy.StatusSet;
+import dev.weir.policy.SecretKeyNames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -57,7 +57,7 @@ final class FallbackResolver {
   }
 
   /** A route's fallbacks, and the {@code on} of each that has one. */
-  record FallbackChain(List<Fallback> fallbacks, Map<Fallback, StatusSet> statuses) {}
+  record FallbackChain(List<Fallback> fallbacks, Map<Fallback, HttpStatusSet> statuses) {}
 
   private final UpstreamResolver upstreams;
   private final Map<List<String>, Fallback.Queue> queues = new HashMap<>();
@@ -68,7 +68,7 @@ final class FallbackResolver {
 
   FallbackChain read(SectionValues values, OwningRoute owner) {
     List<Fallback> chain = new ArrayList<>();
-    Map<Fallback, StatusSet> statuses = new HashMap<>();
+    Map<Fallback, HttpStatusSet> statuses = new HashMap<>();
     boolean isAnswered = false;
     for (SectionValues entry : values.get(FALLBACK)) {
       if (isAnswered) {
@@ -84,7 +84,7 @@ final class FallbackResolver {
       } else if (fallback != null) {
         chain.add(fallback);
         isAnswered = fallback instanceof Fallback.Fixed && !entry.has(FallbackSection.ON);
-        StatusSet on = entry.find(FallbackSection.ON);
+        HttpStatusSet on = entry.find(FallbackSection.ON);
         if (on != null) {
           statuses.put(fallback, on);
           warnOfSuccesses(on, entry.slot(FallbackSection.ON), values, owner);
@@ -95,10 +95,10 @@ final class FallbackResolver {
   }
 
   private static void warnOfSuccesses(
-      StatusSet on, SettingValue slot, SectionValues route, OwningRoute owner) {
+      HttpStatusSet on, SettingValue slot, SectionValues route, OwningRoute owner) {
     SectionValues breaker = route.find(BreakerSection.BREAKER);
-    StatusSet failures =
-        breaker == null ? StatusSet.SERVER_ERRORS : breaker.get(BreakerSection.FAILURE_ON);
+    HttpStatusSet failures =
+        breaker == null ? HttpStatusSet.SERVER_ERRORS : breaker.get(BreakerSection.FAILURE_ON);
     if (owner.isOwn
         && IntStream.range(100, 500)
             .anyMatch(status -> on.contains(status) && !failures.contains(status))) {
@@ -161,7 +161,7 @@ final class FallbackResolver {
 
   private @Nullable Fallback to(SectionValues entry, OwningRoute owner) {
     String rewrite = RequestTransformSection.rewrite(entry, owner.conditions);
-    LocatedValue<String> named = entry.find(TO);
+    ValueWithPosition<String> named = entry.find(TO);
     String upstream = null;
     if (named != null) {
       upstream = upstreams.resolve(named);
@@ -197,7 +197,7 @@ final class FallbackResolver {
     Map<String, String> headers = new LinkedHashMap<>(own);
     owner.setHeaders.forEach(
         (name, value) -> {
-          if (SecretKeys.namesCredential(name)
+          if (SecretKeyNames.namesCredential(name)
               && !value.isEmpty()
               && own.keySet().stream().noneMatch(name::equalsIgnoreCase)) {
             headers.put(name, "");

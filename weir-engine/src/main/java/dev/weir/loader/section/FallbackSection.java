@@ -1,14 +1,14 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.HttpTypes;
 import dev.weir.loader.value.NumberTypes;
-import dev.weir.policy.StatusSet;
+import dev.weir.policy.HttpStatusSet;
 import java.time.Duration;
 import java.util.List;
 
@@ -21,32 +21,32 @@ final class FallbackSection {
   static final SettingKey<Boolean> SHARED =
       SettingKey.of(
               "shared",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "Whether one client's response may serve every client, subject to `Vary`.")
           .orElse("false");
   static final SettingKey<Boolean> SCOPE =
       SettingKey.of(
               "scope",
-              ScalarType.choice(List.of("node", "fleet"), List.of(false, true)),
+              ScalarSettingType.choice(List.of("node", "fleet"), List.of(false, true)),
               "With a `store`: `fleet` [keeps the responses there too](../guides/fallbacks.md#share-the-cache), so that every gateway has them.")
           .orElse("node");
   static final SettingKey<SectionValues> CACHE =
       SettingKey.of(
           "cache",
-          new SectionType(
+          new SectionSettingType(
                   "cache",
                   "a 'cache'",
                   "Good responses are kept in memory, and served only when the upstream fails.",
                   List.of(MAX_AGE, SHARED, SCOPE))
               .orSwitch(),
           "The last good response.");
-  static final SettingKey<LocatedValue<String>> TO =
+  static final SettingKey<ValueWithPosition<String>> TO =
       SettingKey.of(
           "to",
           TrafficSplitSection.ONE,
           "Another upstream. With `rewrite` alone it is the route's own: of a split, the heaviest.");
 
-  static final SettingKey<StatusSet> ON =
+  static final SettingKey<HttpStatusSet> ON =
       SettingKey.of(
               "on",
               HttpTypes.STATUSES,
@@ -56,7 +56,7 @@ final class FallbackSection {
   static final SettingKey<List<SectionValues>> FALLBACK =
       SettingKey.of(
               "fallback",
-              new SectionType(
+              new SectionSettingType(
                       "fallback",
                       "a fallback",
                       "One of `cache`, `to` (with `rewrite` and `set_headers`), `queue` and `respond`.",
@@ -75,13 +75,13 @@ final class FallbackSection {
   static final SettingKey<Boolean> ENABLED =
       SettingKey.of(
               "enabled",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "`false` switches the route off: requests get its fallbacks, or else 503.")
           .orElse("true");
   static final SettingKey<Boolean> IDEMPOTENT =
       SettingKey.of(
               "idempotent",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "Whether a write that may have reached the upstream can be retried, queued or sent elsewhere.")
           .orElse("false");
   static final SettingKey<Long> MAX_BUFFER =

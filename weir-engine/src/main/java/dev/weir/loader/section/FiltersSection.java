@@ -2,14 +2,14 @@ package dev.weir.loader.section;
 
 import dev.weir.limit.Rate;
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
 import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.schema.SpellingSuggester;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.yaml.YamlNode;
@@ -67,7 +67,7 @@ final class FiltersSection {
       }
       List<Object> items = new ArrayList<>();
       for (Object item : read instanceof List<?> list ? list : Stream.ofNullable(read).toList()) {
-        Object value = resolve(setting, (LocatedValue<?>) item, upstreams);
+        Object value = resolve(setting, (ValueWithPosition<?>) item, upstreams);
         if (value instanceof UpstreamRef upstream) {
           referred.add(upstream.name());
         }
@@ -82,11 +82,11 @@ final class FiltersSection {
 
   /** The value as its kind has it, once the plugin's own check has passed; null after an error. */
   private static @Nullable Object resolve(
-      Setting<?> setting, LocatedValue<?> item, UpstreamResolver upstreams) {
+      Setting<?> setting, ValueWithPosition<?> item, UpstreamResolver upstreams) {
     SettingValue slot = item.slot();
     Object value =
         setting.kind() == Setting.Kind.UPSTREAM
-            ? upstreams.resolveWithPath(new LocatedValue<>((String) item.value(), slot))
+            ? upstreams.resolveWithPath(new ValueWithPosition<>((String) item.value(), slot))
             : item.value();
     try {
       return value == null || setting.converter().apply(value) == null ? null : value;
@@ -100,11 +100,11 @@ final class FiltersSection {
   private static SettingKey<?> key(Setting<?> setting) {
     SettingType<?> one =
         (switch (setting.kind()) {
-              case TEXT, SECRET -> ScalarType.TEXT;
+              case TEXT, SECRET -> ScalarSettingType.TEXT;
               case NUMBER -> NumberTypes.count(0, Rate.MAX_COUNT);
-              case FLAG -> ScalarType.BOOLEAN;
+              case FLAG -> ScalarSettingType.BOOLEAN;
               case DURATION -> DurationTypes.OR_ZERO;
-              case UPSTREAM -> TrafficSplitSection.ONE.then(LocatedValue::value);
+              case UPSTREAM -> TrafficSplitSection.ONE.then(ValueWithPosition::value);
             })
             .located();
     SettingKey<?> key =
@@ -117,9 +117,9 @@ final class FiltersSection {
     return setting.isRequired() ? key.required() : key;
   }
 
-  private static SectionType section(FilterFactory factory, List<SettingKey<?>> keys) {
+  private static SectionSettingType section(FilterFactory factory, List<SettingKey<?>> keys) {
     String name = factory.name();
-    return new SectionType(
+    return new SectionSettingType(
         name + " filter", "the filter '" + name + "'", factory.description(), keys);
   }
 
@@ -149,7 +149,7 @@ final class FiltersSection {
           continue;
         }
         List<SettingKey<?>> keys = keys(factory);
-        SectionType section = section(factory, keys);
+        SectionSettingType section = section(factory, keys);
         SectionValues values =
             entry.value() instanceof YamlNode.Empty
                 ? section.read(settings)

@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -43,7 +43,7 @@ final class FixedResponseSection {
   private static final SettingKey<String> JSON =
       SettingKey.of("json", JsonTextType.ANY, "A body, sent as JSON.");
   private static final SettingKey<String> TEXT =
-      SettingKey.of("text", ScalarType.TEXT, "A body, sent as it is, instead of `json`.")
+      SettingKey.of("text", ScalarSettingType.TEXT, "A body, sent as it is, instead of `json`.")
           .mistakenFor("body", "message");
 
   private static final SettingKey<FixedResponse.BodyFile> FILE =
@@ -52,8 +52,8 @@ final class FixedResponseSection {
           BodyFileType.FILE,
           "A body from a [file](http.md#files) of up to 1MB, which is read when the policy loads. Its extension gives the content type.");
 
-  private static final SectionType SECTION =
-      new SectionType(
+  private static final SectionSettingType SECTION =
+      new SectionSettingType(
           "response",
           "a response",
           "A response that Weir generates. Under `refusal`, the headers and the body may hold `{"

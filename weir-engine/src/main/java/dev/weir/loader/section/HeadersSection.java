@@ -1,11 +1,11 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
 import dev.weir.loader.schema.SettingValue;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.HttpTypes;
 import dev.weir.template.TextTemplate;
 import java.util.Collections;
@@ -17,8 +17,8 @@ import java.util.Set;
 
 /** Headers that a policy has Weir send: with a request, with a response, or with every response. */
 final class HeadersSection {
-  private static final SettingType<Map<String, LocatedValue<String>>> WRITTEN =
-      ScalarType.TEXT.located().byName(HttpTypes.RESPONSE_HEADER);
+  private static final SettingType<Map<String, ValueWithPosition<String>>> WRITTEN =
+      ScalarSettingType.TEXT.located().byName(HttpTypes.RESPONSE_HEADER);
 
   static final SettingType<Map<String, String>> HEADERS = WRITTEN.then(HeadersSection::checked);
 
@@ -52,11 +52,11 @@ final class HeadersSection {
     return Collections.unmodifiableMap(merged);
   }
 
-  private static Map<String, String> checked(Map<String, LocatedValue<String>> written) {
+  private static Map<String, String> checked(Map<String, ValueWithPosition<String>> written) {
     Map<String, String> headers = new LinkedHashMap<>();
     Set<String> names = new HashSet<>();
-    for (Map.Entry<String, LocatedValue<String>> header : written.entrySet()) {
-      LocatedValue<String> value = header.getValue();
+    for (Map.Entry<String, ValueWithPosition<String>> header : written.entrySet()) {
+      ValueWithPosition<String> value = header.getValue();
       if (!names.add(header.getKey().toLowerCase(Locale.ROOT))) {
         value.slot().keyError("'" + header.getKey() + "' is repeated, in another spelling");
       }
@@ -68,8 +68,8 @@ final class HeadersSection {
     return Collections.unmodifiableMap(headers);
   }
 
-  private static Map<String, String> forUpstream(Map<String, LocatedValue<String>> written) {
-    for (Map.Entry<String, LocatedValue<String>> header : written.entrySet()) {
+  private static Map<String, String> forUpstream(Map<String, ValueWithPosition<String>> written) {
+    for (Map.Entry<String, ValueWithPosition<String>> header : written.entrySet()) {
       String name = header.getKey().toLowerCase(Locale.ROOT);
       String value = header.getValue().value().strip();
       SettingValue slot = header.getValue().slot();
@@ -84,7 +84,7 @@ final class HeadersSection {
     return templates(written);
   }
 
-  private static Map<String, String> templates(Map<String, LocatedValue<String>> written) {
+  private static Map<String, String> templates(Map<String, ValueWithPosition<String>> written) {
     written.values().forEach(value -> PlaceholderCheck.warnOfText(value.slot()));
     return checked(written);
   }

@@ -1,8 +1,8 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -10,7 +10,7 @@ import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.EndpointTypes;
 import dev.weir.loader.value.HttpTypes;
 import dev.weir.loader.value.NumberTypes;
-import dev.weir.policy.StatusSet;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Upstream;
 import java.time.Duration;
 import java.util.List;
@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** How an upstream tells that a server is unhealthy: by its responses, and by asking it. */
 final class HealthSection {
   private static final SettingType<Integer> TIMES = NumberTypes.smallCount(1, 1_000_000);
-  private static final StatusSet NO_ERROR =
-      new StatusSet(List.of(new StatusSet.StatusRange(200, 399)));
+  private static final HttpStatusSet NO_ERROR =
+      new HttpStatusSet(List.of(new HttpStatusSet.StatusRange(200, 399)));
 
   private static final SettingKey<Integer> AFTER =
       SettingKey.of("after", TIMES, "Failures in a row.")
@@ -33,7 +33,7 @@ final class HealthSection {
   static final SettingKey<SectionValues> EJECT =
       SettingKey.of(
               "eject",
-              new SectionType(
+              new SectionSettingType(
                       "eject",
                       "'eject'",
                       "Takes a server out after failures. An upstream's last server is never ejected.",
@@ -44,7 +44,7 @@ final class HealthSection {
           .mistakenFor("outlier_detection");
 
   static final SettingType<String> TARGET =
-      ScalarType.of(
+      ScalarSettingType.of(
           "a path", "/health", JsonSchemaBuilder.matching("/[!-~]*"), HealthSection::checkedPath);
 
   private static final SettingKey<String> PATH =
@@ -73,14 +73,14 @@ final class HealthSection {
   private static final SettingKey<String> HOST =
       SettingKey.of(
           "host", EndpointTypes.AUTHORITY, "The `Host` header. The default is the server's own.");
-  private static final SettingKey<StatusSet> STATUSES =
+  private static final SettingKey<HttpStatusSet> STATUSES =
       SettingKey.of(
               "statuses", HttpTypes.STATUSES, "The statuses that pass. The default is 2xx and 3xx.")
           .mistakenFor("status", "expect");
   static final SettingKey<SectionValues> HEALTH =
       SettingKey.of(
               "health",
-              new SectionType(
+              new SectionSettingType(
                       "health",
                       "'health'",
                       "Checks each server periodically. An unhealthy server gets no requests.",

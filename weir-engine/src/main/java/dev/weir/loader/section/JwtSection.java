@@ -3,11 +3,11 @@ package dev.weir.loader.section;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.loader.value.PublicKeyTypes;
@@ -35,7 +35,7 @@ final class JwtSection {
   private static final SettingKey<JwtSettings.KeyProvider> JWKS =
       SettingKey.<JwtSettings.KeyProvider>of(
               "jwks",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "a URL",
                       "https://id.example/keys",
                       JsonSchemaBuilder.anyScalar(),
@@ -47,7 +47,7 @@ final class JwtSection {
   private static final SettingKey<JwtSettings.KeyProvider> PUBLIC_KEY =
       SettingKey.<JwtSettings.KeyProvider>of(
               "public_key",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "a file's path, or PEM", "", JsonSchemaBuilder.anyScalar(), text -> text)
                   .located()
                   .then(JwtSection::pem),
@@ -56,7 +56,7 @@ final class JwtSection {
   private static final SettingKey<JwtSettings.KeyProvider> SECRET =
       SettingKey.of(
           "secret",
-          ScalarType.of(
+          ScalarSettingType.of(
               "text of at least 32 bytes", "", JsonSchemaBuilder.anyScalar(), JwtSection::secret),
           "The secret that tokens are signed with, by HMAC.");
   private static final SettingKey<List<String>> ISSUER =
@@ -74,13 +74,13 @@ final class JwtSection {
   private static final SettingKey<Boolean> REQUIRE_EXP =
       SettingKey.of(
               "require_exp",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "Whether a token must have `exp`. If not, one without it never expires.")
           .orElse("true");
   private static final SettingKey<List<String>> ALGORITHMS =
       SettingKey.of(
               "algorithms",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "an algorithm", "RS256", JsonSchemaBuilder.anyScalar(), JwtSection::algorithm)
                   .oneOrMore(),
               "The signatures to accept. The default is all that fit the key.")
@@ -102,7 +102,7 @@ final class JwtSection {
   static final SettingKey<SectionValues> JWT =
       SettingKey.of(
           "jwt",
-          new SectionType(
+          new SectionSettingType(
               "jwt",
               "'jwt'",
               "Which tokens `claim:` accepts. A request with any other has no claims, and is refused for that only under `auth: jwt`.",
@@ -197,7 +197,7 @@ final class JwtSection {
     }
   }
 
-  private static JwtSettings.KeyProvider jwks(LocatedValue<URI> url) {
+  private static JwtSettings.KeyProvider jwks(ValueWithPosition<URI> url) {
     if (url.value().getScheme().equals("http")
         && !url.value().getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
       url.slot().warn("over plain http, anyone on the way can put in keys of their own; use https");
@@ -206,7 +206,7 @@ final class JwtSection {
         url.value(), Redactor.over(url.slot().references(), List.of(url.value().toString())));
   }
 
-  private static JwtSettings.@Nullable KeyProvider pem(LocatedValue<String> written) {
+  private static JwtSettings.@Nullable KeyProvider pem(ValueWithPosition<String> written) {
     String text = written.value();
     try {
       if (text.contains("-----") || text.contains("\n")) {

@@ -2,8 +2,8 @@ package dev.weir.loader.section;
 
 import dev.weir.limit.Rate;
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.NumberTypes;
@@ -20,8 +20,8 @@ final class LearnSection {
   private static final long LONGEST_PERIOD_NANOS = Duration.ofDays(1).toNanos();
 
   /** Gives the count in the period of the limit's own rate. */
-  private static final ScalarType<ToLongFunction<Rate>> BOUND =
-      ScalarType.of(
+  private static final ScalarSettingType<ToLongFunction<Rate>> BOUND =
+      ScalarSettingType.of(
           "a rate, or a count in the limit's period",
           "500/min or 500",
           JsonSchemaBuilder.anyScalar(),
@@ -45,7 +45,7 @@ final class LearnSection {
   static final SettingKey<SectionValues> LEARN =
       SettingKey.of(
           "learn",
-          new SectionType(
+          new SectionSettingType(
               "learn",
               "'learn'",
               "How far a limit's rate may move. [Learned limits](../internals/algorithms.md#learned-limits) has the rules.",

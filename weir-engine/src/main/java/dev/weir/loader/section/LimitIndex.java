@@ -1,9 +1,9 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.schema.SpellingSuggester;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.policy.AbuseSettings;
 import dev.weir.policy.Limit;
 import dev.weir.policy.RequestAttribute;
@@ -62,7 +62,7 @@ final class LimitIndex {
         continue;
       }
       SectionValues values = Objects.requireNonNull(byName.get(limit.fullName())).values;
-      for (LocatedValue<RequestAttribute> part : values.get(LimitSection.PER)) {
+      for (ValueWithPosition<RequestAttribute> part : values.get(LimitSection.PER)) {
         String name = part.value().name();
         if (part.value().kind() == RequestAttribute.AttributeKind.PARAM
             && !defined.contains(name)) {

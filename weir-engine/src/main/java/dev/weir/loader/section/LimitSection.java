@@ -2,22 +2,22 @@ package dev.weir.loader.section;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.HttpTypes;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.value.RateTypes;
 import dev.weir.loader.value.RequestAttributeTypes;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Limit;
 import dev.weir.policy.RateOverride;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.RequestAttribute.AttributeKind;
-import dev.weir.policy.StatusSet;
 import dev.weir.policy.StorePolicy;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -29,7 +29,7 @@ import java.util.Map;
 
 /** One limit. */
 final class LimitSection {
-  private static final ScalarType<Long> COUNT = NumberTypes.count(1, Rate.MAX_COUNT);
+  private static final ScalarSettingType<Long> COUNT = NumberTypes.count(1, Rate.MAX_COUNT);
 
   private static final SettingKey<RateTypes.ParsedRate> RATE =
       SettingKey.of("rate", RateTypes.RATE, "How many requests pass in each period.")
@@ -43,7 +43,7 @@ final class LimitSection {
   private static final SettingKey<Algorithm> ALGORITHM =
       SettingKey.of(
           "algorithm",
-          ScalarType.choice(
+          ScalarSettingType.choice(
               List.of("sliding-window", "token-bucket", "fixed-window", "leaky-bucket"),
               List.of(
                   Algorithm.SLIDING_WINDOW,
@@ -68,7 +68,7 @@ final class LimitSection {
       SettingKey.of("timezone", DurationTypes.ZONE, "The clock by which a fixed window starts.")
           .orElse("UTC")
           .mistakenFor("tz");
-  static final SettingKey<List<LocatedValue<RequestAttribute>>> PER =
+  static final SettingKey<List<ValueWithPosition<RequestAttribute>>> PER =
       SettingKey.of(
               "per",
               RequestAttributeTypes.of(
@@ -93,7 +93,7 @@ final class LimitSection {
   private static final SettingKey<Limit.OnMissingKey> MISSING =
       SettingKey.of(
               "missing",
-              ScalarType.choice(
+              ScalarSettingType.choice(
                   List.of("ip", "shared", "skip", "refuse"),
                   List.of(
                       Limit.OnMissingKey.IP,
@@ -116,7 +116,7 @@ final class LimitSection {
           .orEmpty();
   static final SettingKey<CostSection.CostRule> COST =
       SettingKey.of("cost", CostSection.TYPE, "What one request counts as. The default is 1.");
-  private static final SettingKey<StatusSet> CHARGE_ON =
+  private static final SettingKey<HttpStatusSet> CHARGE_ON =
       SettingKey.of(
           "charge_on",
           HttpTypes.STATUSES,
@@ -124,7 +124,7 @@ final class LimitSection {
   private static final SettingKey<Boolean> MODE =
       SettingKey.of(
               "mode",
-              ScalarType.choice(List.of("enforce", "shadow"), List.of(false, true)),
+              ScalarSettingType.choice(List.of("enforce", "shadow"), List.of(false, true)),
               "`shadow` reports what it would do, and never refuses or delays.")
           .orElse("enforce")
           .mistakenFor("dry_run", "shadow");
@@ -132,7 +132,7 @@ final class LimitSection {
   private static final SettingKey<Boolean> SCOPE =
       SettingKey.of(
               "scope",
-              ScalarType.choice(List.of("fleet", "node"), List.of(false, true)),
+              ScalarSettingType.choice(List.of("fleet", "node"), List.of(false, true)),
               "With a `store`: whether all gateways share the count, or each keeps its own.")
           .orElse("fleet");
   private static final SettingKey<StorePolicy.OnStoreFailure> ON_FAILURE =
@@ -141,8 +141,8 @@ final class LimitSection {
           StoreSection.FAILURE_MODE,
           "What this limit does while the store is unavailable, instead of the store's setting.");
 
-  private static final SectionType SECTION =
-      new SectionType(
+  private static final SectionSettingType SECTION =
+      new SectionSettingType(
           "limit",
           "a limit",
           "One set of counters. Its full name is `NAME`, `GROUP/NAME` or `ROUTE/NAME`, by where it is written. It needs `rate` or `in_flight`.",
@@ -201,7 +201,7 @@ final class LimitSection {
       plans.put(plan.getKey(), allowance(values, plan.getValue()));
     }
     List<RequestAttribute> per = new ArrayList<>();
-    for (LocatedValue<RequestAttribute> part : values.get(PER)) {
+    for (ValueWithPosition<RequestAttribute> part : values.get(PER)) {
       per.add(part.value());
     }
     if (values.has(MISSING) && values.lacks(PER)) {

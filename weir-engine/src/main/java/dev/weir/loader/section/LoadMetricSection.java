@@ -1,8 +1,8 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -22,7 +22,7 @@ final class LoadMetricSection {
   private static final SettingKey<MetricSelector> METRIC =
       SettingKey.of(
               "metric",
-              ScalarType.of(
+              ScalarSettingType.of(
                   "a metric",
                   "process_cpu_usage",
                   JsonSchemaBuilder.matching("[a-zA-Z_:].*"),
@@ -52,7 +52,7 @@ final class LoadMetricSection {
   static final SettingKey<Upstream.LoadMetricSettings> LOAD =
       SettingKey.of(
           "load",
-          new SectionType(
+          new SectionSettingType(
                   "load",
                   "'load'",
                   "Reads a metric from each server. [Load metrics](../internals/algorithms.md#load-metrics) describes the effect.",

@@ -2,8 +2,8 @@ package dev.weir.loader.section;
 
 import dev.weir.limit.Rate;
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.HttpTypes;
@@ -22,7 +22,7 @@ final class QueueSection {
   private static final SettingKey<String> AMQP =
       SettingKey.of(
               "amqp",
-              ScalarType.of(
+              ScalarSettingType.of(
                   "a broker's URL",
                   "amqp://USER:PASSWORD@HOST:5672/VHOST",
                   JsonSchemaBuilder.matching("[a-z][a-z0-9+.-]*:.+"),
@@ -33,13 +33,14 @@ final class QueueSection {
   private static final SettingKey<String> NAME =
       SettingKey.of(
               "name",
-              ScalarType.of("a name", "orders", JsonSchemaBuilder.anyScalar(), QueueSection::name),
+              ScalarSettingType.of(
+                  "a name", "orders", JsonSchemaBuilder.anyScalar(), QueueSection::name),
               "The durable queue. Routes may share one if they give it the same settings.")
           .required();
   private static final SettingKey<Boolean> REDELIVER =
       SettingKey.of(
               "redeliver",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "Whether Weir delivers the queue once the upstream is healthy. `false` leaves that to a consumer of your own.")
           .orElse("true");
   private static final SettingKey<List<String>> KEEP_HEADERS =
@@ -74,7 +75,7 @@ final class QueueSection {
   static final SettingKey<Fallback.Queue> QUEUE =
       SettingKey.of(
           "queue",
-          new SectionType(
+          new SectionSettingType(
                   "queue",
                   "a 'queue'",
                   "A RabbitMQ queue for writes that the upstream cannot take.",

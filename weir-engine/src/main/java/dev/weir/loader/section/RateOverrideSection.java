@@ -3,8 +3,8 @@ package dev.weir.loader.section;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Rate;
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -23,7 +23,7 @@ final class RateOverrideSection {
   private static final SettingKey<RateOrNumber> RATE =
       SettingKey.of(
               "rate",
-              ScalarType.of(
+              ScalarSettingType.of(
                   "a rate, a number or 'unlimited'",
                   "",
                   JsonSchemaBuilder.anyOf(
@@ -39,7 +39,7 @@ final class RateOverrideSection {
           "For a token bucket. The default is this rate's count.");
 
   static final SettingType<SectionValues> TYPE =
-      new SectionType(
+      new SectionSettingType(
               "allowance",
               "an entry of 'plans' or 'rates'",
               "What a plan or a client gets instead of a limit's own rate.",

@@ -1,10 +1,10 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.policy.FixedResponse;
 import dev.weir.template.RedirectTemplate;
@@ -19,7 +19,7 @@ final class RedirectSection {
   private static final SettingKey<RedirectTemplate> TO =
       SettingKey.of(
               "to",
-              ScalarType.TEXT.located().then(RedirectSection::template),
+              ScalarSettingType.TEXT.located().then(RedirectSection::template),
               "The `Location`, which may hold [placeholders](http.md#placeholders).")
           .required()
           .mistakenFor("url", "location");
@@ -34,7 +34,7 @@ final class RedirectSection {
   static final SettingKey<FixedResponse> REDIRECT =
       SettingKey.of(
           "redirect",
-          new SectionType(
+          new SectionSettingType(
                   "redirect",
                   "a 'redirect'",
                   "Where a route sends its clients.",
@@ -45,7 +45,7 @@ final class RedirectSection {
 
   private RedirectSection() {}
 
-  private static @Nullable RedirectTemplate template(LocatedValue<String> to) {
+  private static @Nullable RedirectTemplate template(ValueWithPosition<String> to) {
     PlaceholderCheck.warnOfText(to.slot());
     try {
       return new RedirectTemplate(to.value().strip());

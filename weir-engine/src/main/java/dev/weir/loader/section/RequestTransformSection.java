@@ -1,11 +1,11 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.policy.MatchConditions;
 import dev.weir.policy.RequestTransform;
 import dev.weir.route.PathPattern;
@@ -19,10 +19,10 @@ final class RequestTransformSection {
   private static final String FROM_PATH = "true";
   private static final String NOTHING = "false";
 
-  static final SettingKey<LocatedValue<String>> REWRITE =
+  static final SettingKey<ValueWithPosition<String>> REWRITE =
       SettingKey.of(
               "rewrite",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "a path",
                       "/v2/items/{id}",
                       JsonSchemaBuilder.matching("/.*"),
@@ -30,10 +30,10 @@ final class RequestTransformSection {
                   .located(),
               "The path that the upstream gets. `{name}` is a parameter, and `{**}` is what `**` matched. The query is kept.")
           .mistakenFor("replace_path", "rewrite_path");
-  private static final SettingKey<LocatedValue<String>> STRIP_PREFIX =
+  private static final SettingKey<ValueWithPosition<String>> STRIP_PREFIX =
       SettingKey.of(
               "strip_prefix",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "a path, 'true' or 'false'",
                       "",
                       JsonSchemaBuilder.anyScalar(),
@@ -44,14 +44,14 @@ final class RequestTransformSection {
   private static final SettingKey<Boolean> PRESERVE_HOST =
       SettingKey.of(
               "preserve_host",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "Whether the upstream gets the client's `Host`, and not its server's own name.")
           .orElse("true")
           .mistakenFor("pass_host_header");
   private static final SettingKey<Boolean> MAP_REDIRECTS =
       SettingKey.of(
               "map_redirects",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "Whether the upstream's own address and paths, in its redirects and cookies, are mapped back to those that the client uses.")
           .orElse("true")
           .mistakenFor("proxy_redirect");
@@ -65,7 +65,7 @@ final class RequestTransformSection {
   static RequestTransform transform(
       SectionValues own, SectionValues group, @Nullable MatchConditions route) {
     SectionValues values = own.has(REWRITE) || own.has(STRIP_PREFIX) ? own : group;
-    LocatedValue<String> prefix = values.find(STRIP_PREFIX);
+    ValueWithPosition<String> prefix = values.find(STRIP_PREFIX);
     boolean strips = prefix != null && !prefix.value().equals(NOTHING);
     if (strips) {
       values.refuseBoth(REWRITE, STRIP_PREFIX, "a rewrite gives the whole path");
@@ -80,7 +80,7 @@ final class RequestTransformSection {
 
   /** The template, checked against the route's paths if they are known. */
   static @Nullable String rewrite(SectionValues values, @Nullable MatchConditions route) {
-    LocatedValue<String> template = values.find(REWRITE);
+    ValueWithPosition<String> template = values.find(REWRITE);
     if (template == null) {
       return null;
     }
@@ -93,7 +93,7 @@ final class RequestTransformSection {
   }
 
   private static @Nullable String stripped(
-      LocatedValue<String> prefix, MatchConditions route, boolean isOwn) {
+      ValueWithPosition<String> prefix, MatchConditions route, boolean isOwn) {
     List<PathPattern> paths = route.paths().stream().map(PathPattern::parse).toList();
     if (!prefix.value().equals(FROM_PATH)) {
       PathPattern wanted = PathPattern.parse(prefix.value());

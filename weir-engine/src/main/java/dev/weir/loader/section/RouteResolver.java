@@ -1,9 +1,9 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.loader.yaml.YamlNode;
 import dev.weir.policy.AccessPolicy;
@@ -47,7 +47,7 @@ final class RouteResolver {
   private final FallbackResolver fallbacks;
   private final Map<String, InheritedSettings> groups = new LinkedHashMap<>();
   private final Set<String> groupsInUse = new HashSet<>();
-  private final List<LocatedValue<String>> watches = new ArrayList<>();
+  private final List<ValueWithPosition<String>> watches = new ArrayList<>();
   private final List<Route> routes = new ArrayList<>();
   private final List<Route> comparable = new ArrayList<>();
   private boolean groupsAreWhole;
@@ -107,7 +107,7 @@ final class RouteResolver {
     if (routesAreWhole && groupsAreWhole && comparable.size() == routes.size()) {
       checkParents();
     }
-    for (LocatedValue<String> watch : watches) {
+    for (ValueWithPosition<String> watch : watches) {
       if (groupsAreWhole && !groups.containsKey(watch.value())) {
         watch.slot().error(NameTypes.unknown("group", watch, groups.keySet()));
       }
@@ -127,7 +127,7 @@ final class RouteResolver {
     if (own.slot().node() instanceof YamlNode.Empty) {
       own.slot().error("has no keys; indent them under it, or write {} to match every request");
     }
-    LocatedValue<String> groupName = own.find(RouteSection.GROUP);
+    ValueWithPosition<String> groupName = own.find(RouteSection.GROUP);
     InheritedSettings group = groupName == null ? null : groups.get(groupName.value());
     if (groupName != null && group == null && groupsAreWhole) {
       groupName.slot().error(NameTypes.unknown("group", groupName, groups.keySet()));
@@ -245,7 +245,7 @@ final class RouteResolver {
     if (values == null || !values.isOn()) {
       return null;
     }
-    LocatedValue<String> watch = values.find(BreakerSection.WATCH);
+    ValueWithPosition<String> watch = values.find(BreakerSection.WATCH);
     if (watch != null) {
       watches.add(watch);
     }
@@ -257,14 +257,14 @@ final class RouteResolver {
       SectionValues values, @Nullable String groupName, InheritedSettings parent) {
     List<Limit> kept = new ArrayList<>(everywhere.limits);
     kept.addAll(groupName == null ? List.of() : parent.limits);
-    List<LocatedValue<String>> skips = values.get(RouteSection.SKIP_LIMITS);
+    List<ValueWithPosition<String>> skips = values.get(RouteSection.SKIP_LIMITS);
     if (skips.isEmpty()) {
       return kept;
     }
     Set<String> names = new LinkedHashSet<>();
     kept.forEach(limit -> names.add(limit.fullName()));
     Set<String> skipped = new HashSet<>();
-    for (LocatedValue<String> skip : skips) {
+    for (ValueWithPosition<String> skip : skips) {
       boolean isFull = groupName == null || names.contains(skip.value());
       String fullName = isFull ? skip.value() : groupName + "/" + skip.value();
       if (!names.contains(fullName) && limits.isWhole()) {

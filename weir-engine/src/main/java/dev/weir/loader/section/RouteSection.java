@@ -1,10 +1,10 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.policy.FixedResponse;
 import java.util.List;
@@ -19,20 +19,20 @@ final class RouteSection {
               TrafficSplitSection.SIDES,
               "Where requests go: a server's URL, with no path; one of `upstreams`; or several with weights, as in `{ shop: 95, shop-next: 5 }`. A route with no `to`, `respond` or `redirect` only judges requests, as in a replay.")
           .mistakenFor("upstream", "url", "target", "backend", "proxy_pass");
-  static final SettingKey<LocatedValue<String>> GROUP =
+  static final SettingKey<ValueWithPosition<String>> GROUP =
       SettingKey.of(
           "group", NameTypes.ANY.located(), "The group whose defaults and limits it takes.");
   static final SettingKey<Boolean> IN_CODE =
       SettingKey.of(
               "in_code",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "The route matches no HTTP request, and instead [guards calls](../guides/java.md#guard-calls-with-a-policy) in Java code, which asks for it by name. It takes no conditions, and none of the top level's limits.")
           .orElse("false");
 
   static final SettingKey<Map<String, String>> LABELS =
       SettingKey.of(
               "labels",
-              ScalarType.TEXT.byName(NameTypes.LABEL),
+              ScalarSettingType.TEXT.byName(NameTypes.LABEL),
               "Labels for `weir_route_info`, by which alerts can be routed.")
           .orEmpty();
   static final SettingKey<Integer> PRIORITY =
@@ -41,7 +41,7 @@ final class RouteSection {
               ConcurrencySection.PRIORITY,
               "Added to the client's. When an upstream is overloaded, the lowest is shed first. It does not affect matching.")
           .orElse("0");
-  static final SettingKey<List<LocatedValue<String>>> SKIP_LIMITS =
+  static final SettingKey<List<ValueWithPosition<String>>> SKIP_LIMITS =
       SettingKey.of(
               "skip_limits",
               NameTypes.ANY.located().zeroOrMore(),
@@ -51,7 +51,7 @@ final class RouteSection {
   static final SettingKey<Boolean> COMPRESS =
       SettingKey.of(
               "compress",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "[Compresses](http.md#compression) text over 1 kB with zstd, Brotli or gzip, as the client accepts. The nearest level applies, and the default is `false`.")
           .mistakenFor("gzip", "brotli", "compression");
 
@@ -83,15 +83,15 @@ final class RouteSection {
               FallbackSection.MAX_BUFFER,
               LABELS));
 
-  static final SectionType SECTION =
-      new SectionType(
+  static final SectionSettingType SECTION =
+      new SectionSettingType(
           "route",
           "a route",
           "Which requests go where. A request must satisfy all of a route's conditions.",
           SettingKey.all(ConditionsSection.PATH_FIELDS, SHARED, List.of(GROUP, IN_CODE)));
 
-  static final SectionType GROUP_SECTION =
-      new SectionType(
+  static final SectionSettingType GROUP_SECTION =
+      new SectionSettingType(
           "group",
           "a group",
           "The group's routes share its `limits`, `allow` and `deny`. Every other key is a default that a route's own replaces, except that `labels`, `headers`, `query`, `set_headers` and `response_headers` are merged by name.",

@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
 import dev.weir.limit.Rate;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.value.DurationTypes;
@@ -34,7 +34,7 @@ final class ScalingSection {
   static final SettingKey<SectionValues> SURGE =
       SettingKey.of(
           "surge",
-          new SectionType(
+          new SectionSettingType(
                   "surge",
                   "'surge'",
                   "When a limit is loosened. [Surges and warm-up](../internals/algorithms.md#surges-and-warm-up) has the rules.",

@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -43,11 +43,11 @@ final class ServerSection {
   private static final SettingKey<Boolean> PROXY_PROTOCOL =
       SettingKey.of(
               "proxy_protocol",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "Every connection starts with a [PROXY header](../guides/deployment.md#run-behind-a-load-balancer), which names the client.")
           .orElse("false");
-  private static final SectionType LISTENER =
-      new SectionType(
+  private static final SectionSettingType LISTENER =
+      new SectionSettingType(
           "listener",
           "a listener",
           "One address that clients connect to.",
@@ -72,7 +72,7 @@ final class ServerSection {
   private static final SettingKey<SectionValues> ADMIN =
       SettingKey.of(
               "admin",
-              new SectionType(
+              new SectionSettingType(
                       "admin",
                       "'admin'",
                       "The port for health checks and metrics.",
@@ -92,7 +92,7 @@ final class ServerSection {
   private static final SettingKey<SectionValues> SHUTDOWN =
       SettingKey.of(
               "shutdown",
-              new SectionType(
+              new SectionSettingType(
                   "shutdown", "'shutdown'", "What Weir does after SIGTERM.", List.of(DELAY, DRAIN)),
               "How Weir stops.")
           .orEmpty();
@@ -118,7 +118,7 @@ final class ServerSection {
   private static final SettingKey<SectionValues> TIMEOUTS =
       SettingKey.of(
               "timeouts",
-              new SectionType(
+              new SectionSettingType(
                   "client timeouts",
                   "the top level's 'timeouts'",
                   "How long a client may take.",
@@ -135,7 +135,7 @@ final class ServerSection {
   private static final SettingKey<Transport> TRANSPORT =
       SettingKey.of(
               "transport",
-              ScalarType.choice(
+              ScalarSettingType.choice(
                   List.of("auto", "io_uring", "epoll", "nio"),
                   List.of(Transport.AUTO, Transport.IO_URING, Transport.EPOLL, Transport.NIO)),
               "The network transport. `auto` takes the first of the others that the system allows.")
@@ -168,7 +168,7 @@ final class ServerSection {
   private static final SettingKey<List<HeaderStyle>> RATE_LIMIT_HEADERS =
       SettingKey.of(
               "rate_limit_headers",
-              ScalarType.choice(
+              ScalarSettingType.choice(
                       List.of("x-ratelimit", "ietf"),
                       List.of(HeaderStyle.X_RATELIMIT, HeaderStyle.IETF))
                   .zeroOrMore(),

@@ -3,11 +3,11 @@ package dev.weir.loader.section;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.Period;
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.plugin.clients.ClientSource;
@@ -26,7 +26,7 @@ final class SqlSection {
   private static final SettingKey<String> URL =
       SettingKey.of(
               "url",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "a JDBC URL",
                       "jdbc:postgresql://db/shop",
                       JsonSchemaBuilder.anyScalar(),
@@ -36,20 +36,20 @@ final class SqlSection {
               "The database. PostgreSQL's driver is included.")
           .required();
   private static final SettingKey<String> USER =
-      SettingKey.of("user", ScalarType.TEXT, "The database user.").mistakenFor("username");
+      SettingKey.of("user", ScalarSettingType.TEXT, "The database user.").mistakenFor("username");
   private static final SettingKey<String> PASSWORD =
-      SettingKey.of("password", ScalarType.TEXT, "That user's password.");
+      SettingKey.of("password", ScalarSettingType.TEXT, "That user's password.");
   private static final SettingKey<String> QUERY =
       SettingKey.of(
               "query",
-              ScalarType.TEXT,
+              ScalarSettingType.TEXT,
               "Gives `client_id`, and any of `plan`, `base_limit`, `weight`, `priority` and `api_key_hash` or `key_hash`.")
           .required();
   private static final SettingKey<Duration> EVERY =
       SettingKey.of("every", DurationTypes.POSITIVE, "The pause between reads.")
           .orElse("30s")
           .mistakenFor("interval", "refresh");
-  private static final SettingKey<List<LocatedValue<String>>> BASE_LIMIT_FOR =
+  private static final SettingKey<List<ValueWithPosition<String>>> BASE_LIMIT_FOR =
       SettingKey.of(
           "base_limit_for",
           NameTypes.ANY.located().zeroOrMore(),
@@ -58,7 +58,7 @@ final class SqlSection {
   static final SettingKey<SectionValues> SQL =
       SettingKey.of(
               "sql",
-              new SectionType(
+              new SectionSettingType(
                   "client table",
                   "'sql'",
                   "Clients that are read from a database. `known` wins over a row.",
@@ -104,7 +104,7 @@ final class SqlSection {
       return Set.copyOf(fitting);
     }
     Set<String> chosen = new HashSet<>();
-    for (LocatedValue<String> name : sql.get(BASE_LIMIT_FOR, List.of())) {
+    for (ValueWithPosition<String> name : sql.get(BASE_LIMIT_FOR, List.of())) {
       chosen.add(name.value());
       if (!fitting.contains(name.value()) && whole && limits.isWhole()) {
         name.slot().error(NameTypes.unknown("per-client rate limit", name, fitting));
@@ -127,7 +127,7 @@ final class SqlSection {
     return text;
   }
 
-  private static String shipped(LocatedValue<String> url) {
+  private static String shipped(ValueWithPosition<String> url) {
     if (url.value().startsWith("jdbc:") && !url.value().startsWith("jdbc:postgresql:")) {
       url.slot().warn("only PostgreSQL's driver is included; this one must be on the class path");
     }

@@ -1,11 +1,11 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.DurationTypes;
 import dev.weir.loader.value.SecretTypes;
 import dev.weir.policy.Redactor;
@@ -20,13 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code store} that a fleet shares its limits through. */
 final class StoreSection {
-  static final ScalarType<OnStoreFailure> FAILURE_MODE =
-      ScalarType.choice(List.of("local", "allow", "refuse"), List.of(OnStoreFailure.values()));
+  static final ScalarSettingType<OnStoreFailure> FAILURE_MODE =
+      ScalarSettingType.choice(
+          List.of("local", "allow", "refuse"), List.of(OnStoreFailure.values()));
 
   private static final SettingKey<List<String>> REDIS =
       SettingKey.of(
               "redis",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "a Redis URL",
                       "redis://10.0.0.5:6379",
                       JsonSchemaBuilder.anyScalar(),
@@ -39,7 +40,8 @@ final class StoreSection {
   private static final SettingKey<String> PREFIX =
       SettingKey.of(
               "prefix",
-              ScalarType.of("a name", "shop", JsonSchemaBuilder.anyScalar(), StoreSection::prefix),
+              ScalarSettingType.of(
+                  "a name", "shop", JsonSchemaBuilder.anyScalar(), StoreSection::prefix),
               "Starts every key. Gateways with the same prefix are one fleet.")
           .orElse(StoreSettings.DEFAULT_PREFIX);
   private static final SettingKey<Duration> TIMEOUT =
@@ -66,7 +68,7 @@ final class StoreSection {
   static final SettingKey<SectionValues> STORE =
       SettingKey.of(
               "store",
-              new SectionType(
+              new SectionSettingType(
                   "store",
                   "'store'",
                   "The Redis that a fleet shares its limits through.",
@@ -97,7 +99,7 @@ final class StoreSection {
     return text;
   }
 
-  private static @Nullable List<String> ofOneStore(LocatedValue<List<String>> urls) {
+  private static @Nullable List<String> ofOneStore(ValueWithPosition<List<String>> urls) {
     try {
       RedisUrl.parse(urls.value());
       return urls.value();

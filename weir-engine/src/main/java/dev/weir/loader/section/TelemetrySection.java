@@ -1,12 +1,12 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.value.RequestAttributeTypes;
 import dev.weir.loader.value.SecretTypes;
@@ -36,7 +36,7 @@ final class TelemetrySection {
   private static final SettingKey<URI> OTLP =
       SettingKey.of(
               "otlp",
-              ScalarType.of(
+              ScalarSettingType.of(
                       "a URL",
                       "http://10.0.0.6:4318",
                       JsonSchemaBuilder.anyScalar(),
@@ -57,7 +57,8 @@ final class TelemetrySection {
               "How many requests a second are traced because their `traceparent` asks. Past that, `sample` decides.")
           .orElse("100");
   private static final SettingKey<String> SERVICE_NAME =
-      SettingKey.of("service_name", ScalarType.TEXT, "The spans' `service.name`.").orElse("weir");
+      SettingKey.of("service_name", ScalarSettingType.TEXT, "The spans' `service.name`.")
+          .orElse("weir");
   private static final SettingKey<Map<String, String>> HEADERS =
       SettingKey.of(
               "headers", HeadersSection.HEADERS, "Headers for the collector, such as its key.")
@@ -65,7 +66,7 @@ final class TelemetrySection {
   private static final SettingKey<SectionValues> TRACING =
       SettingKey.of(
           "tracing",
-          new SectionType(
+          new SectionSettingType(
               "tracing",
               "'tracing'",
               "OpenTelemetry [spans](metrics.md#traces).",
@@ -74,7 +75,7 @@ final class TelemetrySection {
 
   /** Empty for a log that is switched off. */
   private static final SettingType<Optional<LogOutput>> OUTPUT =
-      ScalarType.of(
+      ScalarSettingType.of(
               "a file's path, 'stdout', 'stderr' or 'off'",
               "",
               JsonSchemaBuilder.anyScalar(),
@@ -87,7 +88,7 @@ final class TelemetrySection {
               "file", OUTPUT, "Where the lines go. A path starts at the policy file's folder.")
           .required()
           .mistakenFor("path", "to", "output");
-  private static final SettingKey<List<LocatedValue<RequestAttribute>>> KEEP =
+  private static final SettingKey<List<ValueWithPosition<RequestAttribute>>> KEEP =
       SettingKey.of(
               "keep",
               RequestAttributeTypes.of(
@@ -104,7 +105,7 @@ final class TelemetrySection {
   private static final SettingKey<SectionValues> ACCESS_LOG =
       SettingKey.of(
           "access_log",
-          new SectionType(
+          new SectionSettingType(
                   "access log",
                   "'access_log'",
                   "A [line of JSON](metrics.md#the-access-log) for each request.",
@@ -121,7 +122,7 @@ final class TelemetrySection {
   private static final SettingKey<SectionValues> DECISION_LOG =
       SettingKey.of(
           "decision_log",
-          new SectionType(
+          new SectionSettingType(
                   "decision log",
                   "'decision_log'",
                   "A [line of JSON](metrics.md#the-decision-log) for each change of state, and for a sample of refusals.",
@@ -148,8 +149,8 @@ final class TelemetrySection {
             clients.jwt() == null ? Stream.empty() : clients.jwt().from().stream())
         .forEach(source -> secrets.add(source.fieldName()));
     SectionValues log = top.find(ACCESS_LOG);
-    for (LocatedValue<RequestAttribute> kept :
-        log == null ? List.<LocatedValue<RequestAttribute>>of() : log.get(KEEP)) {
+    for (ValueWithPosition<RequestAttribute> kept :
+        log == null ? List.<ValueWithPosition<RequestAttribute>>of() : log.get(KEEP)) {
       if (secrets.contains(kept.value().fieldName())) {
         kept.slot().error(kept.slot().quoted() + " holds credentials, which are never logged");
       }
@@ -174,7 +175,9 @@ final class TelemetrySection {
     return log == null || output == null
         ? null
         : new TelemetrySettings.AccessLogSettings(
-            output, log.get(KEEP).stream().map(LocatedValue::value).toList(), log.find(SECRET));
+            output,
+            log.get(KEEP).stream().map(ValueWithPosition::value).toList(),
+            log.find(SECRET));
   }
 
   private static TelemetrySettings.@Nullable DecisionLogSettings decisionLog(
@@ -185,7 +188,7 @@ final class TelemetrySection {
         : new TelemetrySettings.DecisionLogSettings(output, log.get(REFUSALS));
   }
 
-  private static Optional<LogOutput> output(LocatedValue<String> written) {
+  private static Optional<LogOutput> output(ValueWithPosition<String> written) {
     return switch (written.value().toLowerCase(Locale.ROOT)) {
       case "off", "false", "no", "none" -> Optional.empty();
       case "stdout", "-", "/dev/stdout" -> Optional.of(TelemetrySettings.StandardStream.STDOUT);
@@ -217,7 +220,7 @@ final class TelemetrySection {
     }
   }
 
-  private static URI overHttp(LocatedValue<URI> url) {
+  private static URI overHttp(ValueWithPosition<URI> url) {
     if (url.value().getPort() == GRPC_PORT) {
       url.slot()
           .warn("4317 is the usual port for OTLP over gRPC; Weir speaks HTTP, usually on 4318");

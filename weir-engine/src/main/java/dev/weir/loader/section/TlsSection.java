@@ -1,8 +1,8 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The {@code tls} of a listener and of an upstream. */
 final class TlsSection {
   static final SettingType<Path> FILE =
-      ScalarType.of(
+      ScalarSettingType.of(
               "a file's path", "certs/shop.pem", JsonSchemaBuilder.anyScalar(), TlsSection::path)
           .located()
           .then(path -> path.slot().file(path.value()));
@@ -33,7 +33,7 @@ final class TlsSection {
   private static final SettingKey<String> SERVER_NAME =
       SettingKey.of(
               "server_name",
-              ScalarType.of(
+              ScalarSettingType.of(
                   "a host name",
                   "api.example.com",
                   JsonSchemaBuilder.anyScalar(),
@@ -43,13 +43,13 @@ final class TlsSection {
   private static final SettingKey<Boolean> VERIFY =
       SettingKey.of(
               "verify",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "`false` accepts any certificate, so that anyone on the network path can impersonate the server.")
           .orElse("true")
           .mistakenFor("insecure", "insecure_skip_verify");
 
   static final SettingType<List<TlsSettings.CertificateAndKey>> SERVER =
-      new SectionType(
+      new SectionSettingType(
               "certificate",
               "a listener's 'tls'",
               "A certificate that a listener presents. Paths start at the policy file's folder.",
@@ -58,7 +58,7 @@ final class TlsSection {
           .oneOrMore();
 
   static final SettingType<TlsSettings.UpstreamTlsSettings> CLIENT =
-      new SectionType(
+      new SectionSettingType(
               "upstream tls",
               "an upstream's 'tls'",
               "TLS to an upstream's servers; `cert` and `key` are a client certificate. Paths start at the policy file's folder.",

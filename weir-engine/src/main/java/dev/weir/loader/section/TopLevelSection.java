@@ -2,8 +2,8 @@ package dev.weir.loader.section;
 
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.LimitCounters;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -60,10 +60,12 @@ public final class TopLevelSection {
           .orEmpty();
   private static final SettingKey<String> SCHEMA =
       SettingKey.of(
-          "$schema", ScalarType.TEXT, "Where an editor finds the schema. Weir does not read it.");
+          "$schema",
+          ScalarSettingType.TEXT,
+          "Where an editor finds the schema. Weir does not read it.");
 
-  public static final SectionType SECTION =
-      new SectionType(
+  public static final SectionSettingType SECTION =
+      new SectionSettingType(
           "top level",
           "the top level",
           "A Weir policy.",

@@ -1,10 +1,10 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import dev.weir.loader.schema.SettingType;
 import dev.weir.loader.schema.SettingValue;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.loader.yaml.YamlNode;
@@ -17,10 +17,11 @@ import org.jspecify.annotations.Nullable;
 /** A route's {@code to}: one upstream, or several with weights. */
 final class TrafficSplitSection {
   /** A share whose upstream is still as written. */
-  record UnresolvedShare(LocatedValue<String> upstream, int weight) {}
+  record UnresolvedShare(ValueWithPosition<String> upstream, int weight) {}
 
-  static final SettingType<LocatedValue<String>> ONE =
-      ScalarType.of("a URL or an upstream's name", "", JsonSchemaBuilder.anyScalar(), text -> text)
+  static final SettingType<ValueWithPosition<String>> ONE =
+      ScalarSettingType.of(
+              "a URL or an upstream's name", "", JsonSchemaBuilder.anyScalar(), text -> text)
           .located();
 
   static final SettingType<List<UnresolvedShare>> SIDES =
@@ -46,7 +47,8 @@ final class TrafficSplitSection {
     return List.copyOf(shares);
   }
 
-  private static @Nullable List<UnresolvedShare> sides(LocatedValue<Map<String, Integer>> weights) {
+  private static @Nullable List<UnresolvedShare> sides(
+      ValueWithPosition<Map<String, Integer>> weights) {
     SettingValue slot = weights.slot();
     if (weights.value().values().stream().allMatch(weight -> weight == 0)) {
       slot.error("no upstream has a weight above 0; to switch a route off, write 'enabled: false'");
@@ -55,7 +57,7 @@ final class TrafficSplitSection {
     List<UnresolvedShare> sides = new ArrayList<>();
     for (YamlNode.MappingEntry entry : ((YamlNode.Mapping) slot.node()).entries()) {
       String name = entry.key().text().strip();
-      LocatedValue<String> upstream = new LocatedValue<>(name, slot.item(entry.key()));
+      ValueWithPosition<String> upstream = new ValueWithPosition<>(name, slot.item(entry.key()));
       sides.add(new UnresolvedShare(upstream, weights.value().getOrDefault(name, 0)));
     }
     return sides;

@@ -1,12 +1,12 @@
 package dev.weir.loader.section;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingType;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.EndpointTypes;
 import dev.weir.loader.value.NumberTypes;
 import dev.weir.policy.TrustedProxies;
@@ -27,7 +27,7 @@ final class TrustedProxiesSection {
   private static final SettingKey<String> HEADER =
       SettingKey.of(
               "header",
-              ScalarType.of(
+              ScalarSettingType.of(
                   "a header's name",
                   "CF-Connecting-IP",
                   JsonSchemaBuilder.anyScalar(),
@@ -42,7 +42,7 @@ final class TrustedProxiesSection {
               NETWORKS
                   .then(networks -> new TrustedProxies(networks, 0))
                   .or(
-                      new SectionType(
+                      new SectionSettingType(
                               "trusted proxies",
                               "'trusted_proxies'",
                               "The proxies in front of Weir, and where they give the client's address.",
@@ -68,7 +68,7 @@ final class TrustedProxiesSection {
     return new TrustedProxies(values.get(IPS, List.of()), values.get(HOPS, 0), values.get(HEADER));
   }
 
-  private static IpNetwork trusted(LocatedValue<IpNetwork> network) {
+  private static IpNetwork trusted(ValueWithPosition<IpNetwork> network) {
     if (network.value().toString().endsWith("/0")) {
       network
           .slot()

@@ -1,8 +1,8 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.LocatedValue;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingValue;
+import dev.weir.loader.schema.ValueWithPosition;
 import dev.weir.loader.value.EndpointTypes;
 import dev.weir.loader.value.NameTypes;
 import dev.weir.loader.yaml.YamlNode;
@@ -63,7 +63,7 @@ final class UpstreamResolver {
   }
 
   /** The name of the upstream that a {@code to} means, or null after an error. */
-  @Nullable String resolve(LocatedValue<String> to) {
+  @Nullable String resolve(ValueWithPosition<String> to) {
     SettingValue slot = to.slot();
     if (all.containsKey(to.value())) {
       return to.value();
@@ -88,7 +88,7 @@ final class UpstreamResolver {
   }
 
   /** The same for a name, or for a URL that may go on with a path. */
-  @Nullable UpstreamRef resolveWithPath(LocatedValue<String> written) {
+  @Nullable UpstreamRef resolveWithPath(ValueWithPosition<String> written) {
     Matcher parts = URL_WITH_PATH.matcher(written.value());
     if (!parts.matches() || !(written.slot().node() instanceof YamlNode.Scalar whole)) {
       String name = resolve(written);
@@ -97,7 +97,7 @@ final class UpstreamResolver {
     String server = parts.group(1);
     String shown = whole.isExpanded() ? whole.written() : server;
     YamlNode shortened = new YamlNode.Scalar(whole.place(), server, shown, whole.plain());
-    String name = resolve(new LocatedValue<>(server, written.slot().item(shortened)));
+    String name = resolve(new ValueWithPosition<>(server, written.slot().item(shortened)));
     return name == null ? null : new UpstreamRef(name, parts.group(2));
   }
 

@@ -1,7 +1,7 @@
 package dev.weir.loader.section;
 
-import dev.weir.loader.schema.ScalarType;
-import dev.weir.loader.schema.SectionType;
+import dev.weir.loader.schema.ScalarSettingType;
+import dev.weir.loader.schema.SectionSettingType;
 import dev.weir.loader.schema.SectionValues;
 import dev.weir.loader.schema.SettingKey;
 import dev.weir.loader.schema.SettingValue;
@@ -35,13 +35,13 @@ final class UpstreamSection {
   private static final SettingKey<Boolean> BACKUP =
       SettingKey.of(
               "backup",
-              ScalarType.BOOLEAN,
+              ScalarSettingType.BOOLEAN,
               "Used only when no other server is available, and as a retry's last resort.")
           .orElse("false");
   static final SettingKey<List<SectionValues>> SERVERS =
       SettingKey.of(
               "servers",
-              new SectionType(
+              new SectionSettingType(
                       "server",
                       "a server",
                       "One server of an upstream.",
@@ -68,7 +68,7 @@ final class UpstreamSection {
   private static final SettingKey<SectionValues> TIMEOUTS =
       SettingKey.of(
               "timeouts",
-              new SectionType(
+              new SectionSettingType(
                   "upstream timeouts",
                   "an upstream's 'timeouts'",
                   "How long a server may take. A URL in `to` has these defaults.",
@@ -99,7 +99,7 @@ final class UpstreamSection {
   private static final SettingKey<SectionValues> RETRIES =
       SettingKey.of(
               "retries",
-              new SectionType(
+              new SectionSettingType(
                       "retries",
                       "'retries'",
                       "Sends a failed request to another server, where that is safe.",
@@ -124,7 +124,7 @@ final class UpstreamSection {
   private static final SettingKey<Upstream.HttpVersionChoice> PROTOCOL =
       SettingKey.of(
               "protocol",
-              ScalarType.choice(
+              ScalarSettingType.choice(
                   List.of("auto", "http1", "http2"), List.of(Upstream.HttpVersionChoice.values())),
               "`auto` is HTTP/2 for gRPC and HTTP/1.1 for all else. A WebSocket always uses HTTP/1.1.")
           .orElse("auto");
@@ -153,7 +153,7 @@ final class UpstreamSection {
   private static final SettingKey<SectionValues> DNS =
       SettingKey.of(
               "dns",
-              new SectionType(
+              new SectionSettingType(
                   "dns",
                   "'dns'",
                   "How the names of an upstream's servers are looked up.",
@@ -162,8 +162,8 @@ final class UpstreamSection {
           .orEmpty()
           .mistakenFor("resolver", "resolvers");
 
-  static final SectionType SECTION =
-      new SectionType(
+  static final SectionSettingType SECTION =
+      new SectionSettingType(
               "upstream",
               "an upstream",
               "Servers that do the same job. [Upstreams](../guides/upstreams.md) says how they are used.",

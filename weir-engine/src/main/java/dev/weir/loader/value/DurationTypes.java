@@ -5,7 +5,7 @@ import static dev.weir.loader.value.NumberTypes.refusal;
 
 import dev.weir.limit.Rate;
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import dev.weir.loader.schema.SpellingSuggester;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -23,23 +23,23 @@ public final class DurationTypes {
 
   private static final Pattern PART = Pattern.compile("(" + NumberTypes.DIGITS + ")([A-Za-z]++) *");
 
-  public static final ScalarType<Duration> POSITIVE =
-      ScalarType.of(
+  public static final ScalarSettingType<Duration> POSITIVE =
+      ScalarSettingType.of(
           "a duration",
           "250ms or 30s",
           JsonSchemaBuilder.matching(PATTERN),
           DurationTypes::positive);
 
-  public static final ScalarType<Duration> OR_ZERO =
-      ScalarType.of(
+  public static final ScalarSettingType<Duration> OR_ZERO =
+      ScalarSettingType.of(
           "a duration",
           "250ms or 30s",
           JsonSchemaBuilder.anyOf(
               JsonSchemaBuilder.matching(PATTERN), JsonSchemaBuilder.of("const", 0)),
           DurationTypes::parse);
 
-  public static final ScalarType<ZoneId> ZONE =
-      ScalarType.of(
+  public static final ScalarSettingType<ZoneId> ZONE =
+      ScalarSettingType.of(
           "a time zone",
           "Europe/Paris",
           JsonSchemaBuilder.of("type", "string"),

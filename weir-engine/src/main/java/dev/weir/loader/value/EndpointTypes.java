@@ -5,7 +5,7 @@ import static dev.weir.loader.value.NumberTypes.refusal;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import dev.weir.policy.ServerSettings.Endpoint;
 import dev.weir.policy.Upstream;
 import dev.weir.request.IpAddress;
@@ -28,47 +28,47 @@ public final class EndpointTypes {
   private static final Pattern NUMERIC = Pattern.compile("[0-9.]+");
 
   /** An address to listen on, where a port alone means every interface. */
-  public static final ScalarType<Endpoint> PUBLIC = listenAddress(EVERY_INTERFACE);
+  public static final ScalarSettingType<Endpoint> PUBLIC = listenAddress(EVERY_INTERFACE);
 
   /** An address to listen on, where a port alone means this machine only. */
-  public static final ScalarType<Endpoint> PRIVATE = listenAddress(LOOPBACK);
+  public static final ScalarSettingType<Endpoint> PRIVATE = listenAddress(LOOPBACK);
 
-  public static final ScalarType<Upstream.Url> SERVER =
-      ScalarType.of(
+  public static final ScalarSettingType<Upstream.Url> SERVER =
+      ScalarSettingType.of(
           "a URL",
           "http://10.0.0.1:8080, with no path",
           JsonSchemaBuilder.matching("https?://[^/?#@]+/?"),
           EndpointTypes::server);
 
   /** What a {@code Host} header holds. */
-  public static final ScalarType<String> AUTHORITY =
-      ScalarType.of(
+  public static final ScalarSettingType<String> AUTHORITY =
+      ScalarSettingType.of(
           "a host", "shop.example", JsonSchemaBuilder.matching("[^/ ]+"), EndpointTypes::authority);
 
-  public static final ScalarType<String> DOMAIN =
-      ScalarType.of(
+  public static final ScalarSettingType<String> DOMAIN =
+      ScalarSettingType.of(
           "a domain",
           "svc.cluster.local",
           JsonSchemaBuilder.matching("[^/: ]+"),
           EndpointTypes::host);
 
-  public static final ScalarType<Endpoint> NAME_SERVER =
-      ScalarType.of(
+  public static final ScalarSettingType<Endpoint> NAME_SERVER =
+      ScalarSettingType.of(
           "an IP address with an optional port",
           "10.0.0.2 or 10.0.0.2:8600",
           JsonSchemaBuilder.matching("[^/ ]+"),
           EndpointTypes::nameServer);
 
   /** A host that requests ask for, in lower case, which may start with {@code *.}. */
-  public static final ScalarType<String> HOST_PATTERN =
-      ScalarType.of(
+  public static final ScalarSettingType<String> HOST_PATTERN =
+      ScalarSettingType.of(
           "a host",
           "shop.example or \"*.shop.example\"",
           JsonSchemaBuilder.matching("(\\*\\.)?[^*/: ]+|\\[.*\\]"),
           EndpointTypes::hostPattern);
 
-  public static final ScalarType<IpNetwork> NETWORK =
-      ScalarType.of(
+  public static final ScalarSettingType<IpNetwork> NETWORK =
+      ScalarSettingType.of(
           "an IP address or network",
           "10.0.0.0/8",
           JsonSchemaBuilder.matching("[0-9A-Fa-f:.]+(/[0-9]+)?"),
@@ -88,8 +88,8 @@ public final class EndpointTypes {
     return host.equals(LOOPBACK) || host.equals("localhost");
   }
 
-  private static ScalarType<Endpoint> listenAddress(String defaultHost) {
-    return ScalarType.of(
+  private static ScalarSettingType<Endpoint> listenAddress(String defaultHost) {
+    return ScalarSettingType.of(
         "a port or an address",
         "8080 or 127.0.0.1:8080",
         JsonSchemaBuilder.anyOf(

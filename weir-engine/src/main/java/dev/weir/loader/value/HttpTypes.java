@@ -4,10 +4,10 @@ import static dev.weir.loader.value.NumberTypes.check;
 import static dev.weir.loader.value.NumberTypes.refusal;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import dev.weir.loader.schema.SettingType;
 import dev.weir.loader.schema.SpellingSuggester;
-import dev.weir.policy.StatusSet;
+import dev.weir.policy.HttpStatusSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -30,28 +30,28 @@ public final class HttpTypes {
           "trailer",
           "te");
 
-  public static final ScalarType<String> METHOD =
-      ScalarType.of(
+  public static final ScalarSettingType<String> METHOD =
+      ScalarSettingType.of(
           "a method", "GET", JsonSchemaBuilder.matching("[A-Za-z_-]+"), HttpTypes::method);
 
   /** The name of a header to look for, in lower case. */
-  public static final ScalarType<String> REQUEST_HEADER =
-      ScalarType.of(
+  public static final ScalarSettingType<String> REQUEST_HEADER =
+      ScalarSettingType.of(
           "a header's name",
           "X-Env",
           JsonSchemaBuilder.matching(TOKEN_PATTERN),
           text -> token(text, "header").toLowerCase(Locale.ROOT));
 
   /** The name of a header to send, as written. */
-  public static final ScalarType<String> RESPONSE_HEADER =
-      ScalarType.of(
+  public static final ScalarSettingType<String> RESPONSE_HEADER =
+      ScalarSettingType.of(
           "a header's name",
           "X-Env",
           JsonSchemaBuilder.matching(TOKEN_PATTERN),
           HttpTypes::responseHeader);
 
-  public static final SettingType<StatusSet> STATUSES =
-      ScalarType.of(
+  public static final SettingType<HttpStatusSet> STATUSES =
+      ScalarSettingType.of(
               "a status",
               "401, 5xx or 502-504",
               JsonSchemaBuilder.anyOf(
@@ -59,7 +59,7 @@ public final class HttpTypes {
                   JsonSchemaBuilder.matching("[1-5]([xX][xX]|[0-9][0-9](-[1-5][0-9][0-9])?)")),
               HttpTypes::statuses)
           .oneOrMore()
-          .then(StatusSet::new);
+          .then(HttpStatusSet::new);
 
   private HttpTypes() {}
 
@@ -102,10 +102,10 @@ public final class HttpTypes {
     return method;
   }
 
-  private static StatusSet.StatusRange statuses(String text) {
+  private static HttpStatusSet.StatusRange statuses(String text) {
     if (text.matches("[1-5][xX][xX]")) {
       int first = (text.charAt(0) - '0') * 100;
-      return new StatusSet.StatusRange(first, first + 99);
+      return new HttpStatusSet.StatusRange(first, first + 99);
     }
     check(
         text.matches("[1-5][0-9][0-9](-[1-5][0-9][0-9])?"),
@@ -114,6 +114,6 @@ public final class HttpTypes {
     int first = Integer.parseInt(text.substring(0, 3));
     int last = Integer.parseInt(text.substring(text.length() - 3));
     check(first <= last, text, "runs backwards; put the lower status first");
-    return new StatusSet.StatusRange(first, last);
+    return new HttpStatusSet.StatusRange(first, last);
   }
 }

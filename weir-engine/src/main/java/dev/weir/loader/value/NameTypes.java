@@ -3,10 +3,10 @@ package dev.weir.loader.value;
 import static dev.weir.loader.value.NumberTypes.check;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.LocatedValue;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import dev.weir.loader.schema.SettingValue;
 import dev.weir.loader.schema.SpellingSuggester;
+import dev.weir.loader.schema.ValueWithPosition;
 import java.util.Collection;
 
 /** The names that users choose. */
@@ -15,24 +15,26 @@ public final class NameTypes {
   private static final String LABEL_PATTERN = "[A-Za-z_][A-Za-z0-9_]*";
 
   /** Of a route, a group, a limit or an upstream. */
-  public static final ScalarType<String> OWN =
-      ScalarType.of(
+  public static final ScalarSettingType<String> OWN =
+      ScalarSettingType.of(
           "a name",
           "",
           JsonSchemaBuilder.of("type", "string", "pattern", "^[^/]+$"),
           NameTypes::own);
 
   /** Of something named elsewhere: in the policy, or in a request. */
-  public static final ScalarType<String> ANY =
-      ScalarType.of("a name", "", JsonSchemaBuilder.anyScalar(), NameTypes::any);
+  public static final ScalarSettingType<String> ANY =
+      ScalarSettingType.of("a name", "", JsonSchemaBuilder.anyScalar(), NameTypes::any);
 
-  public static final ScalarType<String> LABEL =
-      ScalarType.of("a label", "team", JsonSchemaBuilder.matching(LABEL_PATTERN), NameTypes::label);
+  public static final ScalarSettingType<String> LABEL =
+      ScalarSettingType.of(
+          "a label", "team", JsonSchemaBuilder.matching(LABEL_PATTERN), NameTypes::label);
 
   private NameTypes() {}
 
   /** The cause for a name that is none of {@code names}. */
-  public static String unknown(String kind, LocatedValue<String> name, Collection<String> names) {
+  public static String unknown(
+      String kind, ValueWithPosition<String> name, Collection<String> names) {
     SettingValue slot = name.slot();
     // The closest name would tell what a variable holds.
     String advice = SpellingSuggester.among(slot.isExpanded() ? "" : name.value(), names);

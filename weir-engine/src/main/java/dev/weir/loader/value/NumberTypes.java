@@ -1,7 +1,7 @@
 package dev.weir.loader.value;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import dev.weir.loader.schema.SettingType;
 import java.math.BigDecimal;
 import java.util.Locale;
@@ -21,13 +21,13 @@ public final class NumberTypes {
       Pattern.compile("(" + DIGITS + ")(?:([kmgt])(?:i?b|i)?|b|bytes?)?", Pattern.CASE_INSENSITIVE);
 
   /** A share above 0, as a fraction. */
-  public static final ScalarType<Double> PERCENT =
-      ScalarType.of(
+  public static final ScalarSettingType<Double> PERCENT =
+      ScalarSettingType.of(
           "a percentage", "40%", JsonSchemaBuilder.matching("[0-9.]+ ?%"), NumberTypes::percent);
 
   /** Any number, such as a threshold. */
-  public static final ScalarType<Double> ANY =
-      ScalarType.of(
+  public static final ScalarSettingType<Double> ANY =
+      ScalarSettingType.of(
           "a number",
           "0.8",
           JsonSchemaBuilder.orReference(JsonSchemaBuilder.of("type", "number")),
@@ -40,8 +40,8 @@ public final class NumberTypes {
           });
 
   /** A factor above 1. */
-  public static final ScalarType<Double> MULTIPLE =
-      ScalarType.of(
+  public static final ScalarSettingType<Double> MULTIPLE =
+      ScalarSettingType.of(
           "a multiple",
           "3x",
           JsonSchemaBuilder.anyOf(
@@ -51,10 +51,10 @@ public final class NumberTypes {
 
   private NumberTypes() {}
 
-  public static ScalarType<Long> count(long min, long max) {
+  public static ScalarSettingType<Long> count(long min, long max) {
     Map<String, Object> schema =
         JsonSchemaBuilder.of("type", "integer", "minimum", min, "maximum", max);
-    return ScalarType.of(
+    return ScalarSettingType.of(
         "a whole number from " + min + " to " + max,
         "",
         JsonSchemaBuilder.anyOf(schema, JsonSchemaBuilder.matching("[0-9_]+")),
@@ -66,9 +66,9 @@ public final class NumberTypes {
   }
 
   /** A number above 0. */
-  public static ScalarType<Double> positive(long max) {
+  public static ScalarSettingType<Double> positive(long max) {
     String noun = "a number above 0 and at most " + max;
-    return ScalarType.of(
+    return ScalarSettingType.of(
         noun,
         "",
         JsonSchemaBuilder.orReference(
@@ -81,8 +81,8 @@ public final class NumberTypes {
   }
 
   /** A number of bytes. Units count in 1024s, as in nginx. */
-  public static ScalarType<Long> size(String min, String max) {
-    return ScalarType.of(
+  public static ScalarSettingType<Long> size(String min, String max) {
+    return ScalarSettingType.of(
         "a size",
         "64KB or 100MB",
         JsonSchemaBuilder.anyOf(

@@ -7,7 +7,7 @@ import dev.weir.breaker.BreakerSettings;
 import dev.weir.limit.Period;
 import dev.weir.limit.Rate;
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -27,11 +27,12 @@ public final class RateTypes {
       Pattern.compile("([0-9]{1,9}) *(?:mo|months?|(y|years?))", Pattern.CASE_INSENSITIVE);
   private static final Pattern ONE_DAY = Pattern.compile("1 *(d|days?)", Pattern.CASE_INSENSITIVE);
 
-  public static final ScalarType<ParsedRate> RATE =
-      ScalarType.of("a rate", "100/min", JsonSchemaBuilder.matching(PATTERN), RateTypes::parse);
+  public static final ScalarSettingType<ParsedRate> RATE =
+      ScalarSettingType.of(
+          "a rate", "100/min", JsonSchemaBuilder.matching(PATTERN), RateTypes::parse);
 
-  public static final ScalarType<BreakerSettings.BreakerWindow> WINDOW =
-      ScalarType.of(
+  public static final ScalarSettingType<BreakerSettings.BreakerWindow> WINDOW =
+      ScalarSettingType.of(
           "a duration or a number of calls",
           "60s or 100 calls",
           JsonSchemaBuilder.matching(DurationTypes.PATTERN),

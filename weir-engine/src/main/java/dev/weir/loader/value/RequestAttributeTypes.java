@@ -4,7 +4,7 @@ import static dev.weir.loader.value.NumberTypes.check;
 import static dev.weir.loader.value.NumberTypes.refusal;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import dev.weir.loader.schema.SpellingSuggester;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.RequestAttribute.AttributeKind;
@@ -33,7 +33,7 @@ public final class RequestAttributeTypes {
   private RequestAttributeTypes() {}
 
   /** A source of one of these kinds. */
-  public static ScalarType<RequestAttribute> of(AttributeKind... kinds) {
+  public static ScalarSettingType<RequestAttribute> of(AttributeKind... kinds) {
     List<String> words = new ArrayList<>();
     List<String> forms = new ArrayList<>();
     for (AttributeKind kind : kinds) {
@@ -41,7 +41,7 @@ public final class RequestAttributeTypes {
       words.add(word);
       forms.add(NAMED.contains(kind) ? form(kind, word) : word);
     }
-    return ScalarType.of(
+    return ScalarSettingType.of(
         SpellingSuggester.either(forms),
         "",
         JsonSchemaBuilder.matching(String.join("|", forms).replaceAll("NAME|POINTER", ".+")),

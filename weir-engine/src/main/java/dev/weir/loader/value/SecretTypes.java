@@ -3,7 +3,7 @@ package dev.weir.loader.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.loader.schema.JsonSchemaBuilder;
-import dev.weir.loader.schema.ScalarType;
+import dev.weir.loader.schema.ScalarSettingType;
 import dev.weir.request.Sha256;
 import java.util.Locale;
 
@@ -11,12 +11,14 @@ import java.util.Locale;
 public final class SecretTypes {
   private static final String HASHED = "sha256:";
 
-  public static final ScalarType<String> TOKEN =
-      ScalarType.of("text in ASCII", "", JsonSchemaBuilder.anyScalar(), SecretTypes::sendable);
+  public static final ScalarSettingType<String> TOKEN =
+      ScalarSettingType.of(
+          "text in ASCII", "", JsonSchemaBuilder.anyScalar(), SecretTypes::sendable);
 
   /** A key's SHA-256, in lower-case hex. */
-  public static final ScalarType<String> API_KEY =
-      ScalarType.of("a key or 'sha256:HEX'", "", JsonSchemaBuilder.anyScalar(), SecretTypes::hash);
+  public static final ScalarSettingType<String> API_KEY =
+      ScalarSettingType.of(
+          "a key or 'sha256:HEX'", "", JsonSchemaBuilder.anyScalar(), SecretTypes::hash);
 
   private SecretTypes() {}
 

@@ -45,7 +45,7 @@ public final class EnvExpander {
   }
 
   /** The expanded text; null if it is unknown or in error. What a variable holds is not read. */
-  public @Nullable String expand(String text, FilePosition place, ProblemCollector problems) {
+  public @Nullable String expand(String text, FilePosition place, PolicyProblemCollector problems) {
     if (!text.contains("${")) {
       return text;
     }
@@ -73,7 +73,7 @@ public final class EnvExpander {
   }
 
   private @Nullable String valueOf(
-      Matcher reference, FilePosition place, ProblemCollector problems) {
+      Matcher reference, FilePosition place, PolicyProblemCollector problems) {
     String name = reference.group(1);
     if (name == null) {
       problems.error(

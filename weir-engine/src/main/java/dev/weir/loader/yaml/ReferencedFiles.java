@@ -20,7 +20,7 @@ public final class ReferencedFiles {
   private static final int MAX_SERVED_TOTAL = 16 << 20;
 
   private final String policyFile;
-  private final ProblemCollector problems;
+  private final PolicyProblemCollector problems;
   private final Map<Path, FileReference> mentions = new HashMap<>();
   private Set<FilePosition> refused = Set.of();
   private String refusal = "";
@@ -28,7 +28,7 @@ public final class ReferencedFiles {
   private long servedBytes;
   private boolean mayServe = true;
 
-  ReferencedFiles(String policyFile, ProblemCollector problems) {
+  ReferencedFiles(String policyFile, PolicyProblemCollector problems) {
     this.policyFile = policyFile;
     this.problems = problems;
   }

@@ -24,7 +24,7 @@ public final class YamlFile {
   private YamlFile() {}
 
   /** The text, or null once the error is reported. */
-  public static @Nullable String decode(byte[] bytes, ProblemCollector problems) {
+  public static @Nullable String decode(byte[] bytes, PolicyProblemCollector problems) {
     YamlUnicodeReader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes));
     try (reader) {
       StringWriter text = new StringWriter(bytes.length);
@@ -42,9 +42,10 @@ public final class YamlFile {
   /**
    * The document's tree.
    *
-   * @throws ProblemCollector.Fatal if the text has no tree that is worth checking
+   * @throws PolicyProblemCollector.Fatal if the text has no tree that is worth checking
    */
-  public static YamlNode parse(String source, EnvExpander expander, ProblemCollector problems) {
+  public static YamlNode parse(
+      String source, EnvExpander expander, PolicyProblemCollector problems) {
     String text = UnicodeSpaceCheck.normalize(source);
     try {
       Composer documents = new CappedComposer(Ipv6FlowScalarFix.hide(text), problems);
@@ -83,11 +84,11 @@ public final class YamlFile {
 
   /** Stops before the library's recursion or its nodes can exhaust the JVM. */
   private static final class CappedComposer extends Composer {
-    private final ProblemCollector problems;
+    private final PolicyProblemCollector problems;
     private int depth;
     private int values;
 
-    CappedComposer(String text, ProblemCollector problems) {
+    CappedComposer(String text, PolicyProblemCollector problems) {
       this(
           LoadSettings.builder()
               .setSchema(new FailsafeSchema())
@@ -102,7 +103,7 @@ public final class YamlFile {
           problems);
     }
 
-    private CappedComposer(LoadSettings settings, String text, ProblemCollector problems) {
+    private CappedComposer(LoadSettings settings, String text, PolicyProblemCollector problems) {
       super(settings, new ParserImpl(settings, new StreamReader(settings, text)));
       this.problems = problems;
     }

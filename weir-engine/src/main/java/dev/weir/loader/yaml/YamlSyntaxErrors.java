@@ -55,8 +55,8 @@ final class YamlSyntaxErrors {
 
   private YamlSyntaxErrors() {}
 
-  static ProblemCollector.FatalProblemException report(
-      MarkedYamlEngineException e, String text, ProblemCollector problems) {
+  static PolicyProblemCollector.FatalProblemException report(
+      MarkedYamlEngineException e, String text, PolicyProblemCollector problems) {
     FilePosition found = FilePosition.of(e.getProblemMark());
     FilePosition begun =
         e.getContextMark().isPresent() ? FilePosition.of(e.getContextMark()) : found;

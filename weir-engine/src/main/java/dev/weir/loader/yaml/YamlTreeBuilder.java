@@ -2,7 +2,7 @@ package dev.weir.loader.yaml;
 
 import dev.weir.loader.yaml.YamlNode.MappingEntry;
 import dev.weir.loader.yaml.YamlNode.Scalar;
-import dev.weir.policy.SecretKeys;
+import dev.weir.policy.SecretKeyNames;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,11 +44,11 @@ public final class YamlTreeBuilder {
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
 
   private final EnvExpander expander;
-  private final ProblemCollector problems;
+  private final PolicyProblemCollector problems;
   private int values;
   private long chars;
 
-  YamlTreeBuilder(EnvExpander expander, ProblemCollector problems) {
+  YamlTreeBuilder(EnvExpander expander, PolicyProblemCollector problems) {
     this.expander = expander;
     this.problems = problems;
   }
@@ -134,7 +134,7 @@ public final class YamlTreeBuilder {
       MappingEntry first = entries.putIfAbsent(name.text(), last);
       if (first != null) {
         int line = first.key().place().line();
-        String shown = SecretKeys.looksSecret(written) ? "this key" : "'" + written + "'";
+        String shown = SecretKeyNames.looksSecret(written) ? "this key" : "'" + written + "'";
         problems.error(at, shown + " is repeated; it is already set at line " + line);
       }
     }

@@ -10,8 +10,8 @@ import dev.weir.policy.LearnSettings;
 import dev.weir.policy.Limit;
 import dev.weir.request.IpAddress;
 import dev.weir.scale.ClientCountSketch;
-import dev.weir.scale.RateFactor;
-import dev.weir.scale.RateScale;
+import dev.weir.scale.RateMultiplier;
+import dev.weir.scale.RateMultiplierValue;
 import dev.weir.time.Clock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * with a {@link #propose proposal}. With no learner, the rate stays as it is written.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // What the store loses is a gap, or is asked again.
-public final class LearnedRate implements RateScale {
+public final class LearnedRate implements RateMultiplier {
   /** How long nodes wait for each other's use, which allows for clocks that differ. */
   private static final long GATHER_NANOS = 10_000_000_000L;
 
@@ -42,11 +42,11 @@ public final class LearnedRate implements RateScale {
   private final EventBus events;
 
   private volatile Limit limit;
-  private volatile RateFactor factor = RateFactor.ONE;
+  private volatile RateMultiplierValue factor = RateMultiplierValue.ONE;
   private volatile UsageRecorder recorder;
   private volatile UsageHistory history;
   private UsageTimeSteps timeSteps;
-  private OutlierFilter outliers = new OutlierFilter();
+  private UsageOutlierFilter outliers = new UsageOutlierFilter();
 
   /** The learnt count before the bounds, or 0 while there is none. */
   private long count;
@@ -86,7 +86,7 @@ public final class LearnedRate implements RateScale {
       timeSteps = nextGrain;
       recorder = new UsageRecorder(timeSteps);
       history = UsageHistory.empty(timeSteps.stepMillis()).filledFrom(history);
-      outliers = new OutlierFilter();
+      outliers = new UsageOutlierFilter();
       agreement = null;
     }
     if (store == null) {
@@ -98,7 +98,7 @@ public final class LearnedRate implements RateScale {
   }
 
   /** What a surge or a warm-up of the same limit comes to, with this beneath it. */
-  public RateScale beneath(@Nullable RateScale upper) {
+  public RateMultiplier beneath(@Nullable RateMultiplier upper) {
     return upper == null ? this : new LearnedRateOverlay(upper, this);
   }
 
@@ -137,8 +137,8 @@ public final class LearnedRate implements RateScale {
 
   /** A rate of another period, such as a plan's monthly quota, does not follow the time of day. */
   @Override
-  public RateFactor onRequest(String route, IpAddress clientAddress, Rate rate, long now) {
-    return rate.period().equals(limit.rate().period()) ? factor : RateFactor.ONE;
+  public RateMultiplierValue onRequest(String route, IpAddress clientAddress, Rate rate, long now) {
+    return rate.period().equals(limit.rate().period()) ? factor : RateMultiplierValue.ONE;
   }
 
   @Override
@@ -146,7 +146,7 @@ public final class LearnedRate implements RateScale {
     return factor.times();
   }
 
-  RateFactor factor() {
+  RateMultiplierValue factor() {
     return factor;
   }
 
@@ -161,7 +161,7 @@ public final class LearnedRate implements RateScale {
       IpAddress address,
       Rate usual,
       long cost,
-      RequestDisposition disposition,
+      LearnedRequestOutcome disposition,
       boolean flagged,
       long now) {
     Limit own = limit;
@@ -223,7 +223,7 @@ public final class LearnedRate implements RateScale {
     log.accept("limit " + limit.fullName() + ": " + text);
   }
 
-  private void ended(StepUsage tally, long now) {
+  private void ended(UsagePerTimeStep tally, long now) {
     UsageSample sample = outliers.filter(tally, !limit.per().isEmpty(), limit.cost());
     if (agreement == null) {
       record(sample, sample.value());
@@ -253,8 +253,8 @@ public final class LearnedRate implements RateScale {
     long next = wanted > 0 ? rule().bound(wanted) : written;
     factor =
         next == written
-            ? RateFactor.ONE
-            : new RateFactor((double) next / written, RateFactor.NEVER);
+            ? RateMultiplierValue.ONE
+            : new RateMultiplierValue((double) next / written, RateMultiplierValue.NEVER);
     if (wanted > 0 && Math.max(next, reported) >= LARGE_CHANGE * Math.min(next, reported)) {
       String why =
           "the forecast of ordinary use moved its count from %d to %d%s"

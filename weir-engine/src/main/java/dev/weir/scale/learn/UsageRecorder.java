@@ -10,10 +10,10 @@ final class UsageRecorder {
   private static final int MOST_WAITING = 4;
 
   private final UsageTimeSteps timeSteps;
-  private final Queue<StepUsage> ended = new ArrayDeque<>();
+  private final Queue<UsagePerTimeStep> ended = new ArrayDeque<>();
 
   /** Null until the first {@link #drain}: where nothing learns, nothing is counted. */
-  private volatile @Nullable StepUsage open;
+  private volatile @Nullable UsagePerTimeStep open;
 
   UsageRecorder(UsageTimeSteps timeSteps) {
     this.timeSteps = timeSteps;
@@ -21,11 +21,11 @@ final class UsageRecorder {
 
   void add(
       long client,
-      RequestDisposition disposition,
+      LearnedRequestOutcome disposition,
       boolean flagged,
       double amount,
       long epochMillis) {
-    StepUsage tally = open;
+    UsagePerTimeStep tally = open;
     if (tally != null) {
       (epochMillis < tally.endMillis ? tally : turn(epochMillis))
           .add(client, disposition, flagged, amount, epochMillis);
@@ -33,30 +33,31 @@ final class UsageRecorder {
   }
 
   /** Hands over each step that has ended, oldest first, with no lock held. */
-  void drain(long epochMillis, Consumer<StepUsage> action) {
+  void drain(long epochMillis, Consumer<UsagePerTimeStep> action) {
     turn(epochMillis);
-    for (StepUsage tally = next(); tally != null; tally = next()) {
+    for (UsagePerTimeStep tally = next(); tally != null; tally = next()) {
       action.accept(tally);
     }
   }
 
-  private synchronized @Nullable StepUsage next() {
+  private synchronized @Nullable UsagePerTimeStep next() {
     return ended.poll();
   }
 
-  private synchronized StepUsage turn(long epochMillis) {
-    StepUsage tally = open;
+  private synchronized UsagePerTimeStep turn(long epochMillis) {
+    UsagePerTimeStep tally = open;
     long step = timeSteps.stepAt(epochMillis);
     // One step back is a thread that read the clock just before another turned. More is a clock
     // that has been set.
     if (tally == null || step < tally.step - 1) {
-      tally = new StepUsage(timeSteps, epochMillis);
+      tally = new UsagePerTimeStep(timeSteps, epochMillis);
     } else if (step > tally.step) {
       if (ended.size() == MOST_WAITING) {
         ended.remove();
       }
       ended.add(tally);
-      tally = new StepUsage(timeSteps, step == tally.step + 1 ? tally.endMillis : epochMillis);
+      tally =
+          new UsagePerTimeStep(timeSteps, step == tally.step + 1 ? tally.endMillis : epochMillis);
     }
     open = tally;
     return tally;

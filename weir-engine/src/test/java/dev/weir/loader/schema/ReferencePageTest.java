@@ -36,7 +36,7 @@ class ReferencePageTest {
 
   private static String tables() {
     StringBuilder text = new StringBuilder();
-    for (SectionType section : TopLevelSection.SECTION.withNested()) {
+    for (SectionSettingType section : TopLevelSection.SECTION.withNested()) {
       String id = section.id();
       text.append("\n### " + id.substring(0, 1).toUpperCase(Locale.ROOT) + id.substring(1) + "\n\n")
           .append(section.doc())

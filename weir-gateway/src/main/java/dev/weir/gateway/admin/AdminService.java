@@ -71,7 +71,7 @@ public final class AdminService implements RequestHandler, AutoCloseable {
       handle(entry, new AdminRequest(head, target, name, new byte[0], false)).send(client);
       return;
     }
-    new AdminCall(
+    new AuthorizedAdminRequest(
             client,
             entry.maxBodyBytes(),
             workers,

@@ -8,7 +8,7 @@ import dev.weir.request.RequestTarget;
 import dev.weir.request.RequestView;
 import dev.weir.route.ClientAddressResolver;
 import dev.weir.route.ConditionMatcher;
-import dev.weir.route.RequestOrigin;
+import dev.weir.route.ResolvedClientOrigin;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +39,7 @@ public final class BodyKeyCondition {
           limit.shadow());
     }
 
-    boolean asks(RequestView request, RequestTarget target, RequestOrigin origin) {
+    boolean asks(RequestView request, RequestTarget target, ResolvedClientOrigin origin) {
       return (when == null || when.mayMatch(request, target, origin, client))
           && (unless == null || !unless.surelyMatches(request, target, origin, null));
     }
@@ -61,7 +61,7 @@ public final class BodyKeyCondition {
   }
 
   public LimitKind of(RequestView request, RequestTarget target) {
-    RequestOrigin origin = addresses.origin(request);
+    ResolvedClientOrigin origin = addresses.origin(request);
     LimitKind need = LimitKind.NONE;
     for (KeyConsumer consumer : consumers) {
       if (need != LimitKind.ENFORCED && consumer.asks(request, target, origin)) {

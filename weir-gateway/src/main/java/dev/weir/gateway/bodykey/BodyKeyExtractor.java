@@ -47,7 +47,7 @@ public final class BodyKeyExtractor {
 
   /** The values to give the engine for a body that cannot be read. */
   public Map<String, List<String>> unclear() {
-    FoundFieldValues found = new FoundFieldValues(wanted);
+    ParsedBodyFieldValues found = new ParsedBodyFieldValues(wanted);
     found.doubtAll();
     return found.values();
   }
@@ -59,7 +59,7 @@ public final class BodyKeyExtractor {
    */
   public @Nullable Map<String, List<String>> read(
       String target, HeaderList headers, byte[] body, long maxBytes) {
-    FoundFieldValues found = new FoundFieldValues(wanted);
+    ParsedBodyFieldValues found = new ParsedBodyFieldValues(wanted);
     String type = String.join(";", headers.getAll(HeaderNames.CONTENT_TYPE));
     ContentEncoding coding = ContentEncoding.of(headers);
     if (coding == ContentEncoding.UNREADABLE) {
@@ -88,7 +88,7 @@ public final class BodyKeyExtractor {
     return found.values();
   }
 
-  private static void read(byte[] body, String type, FoundFieldValues found) {
+  private static void read(byte[] body, String type, ParsedBodyFieldValues found) {
     Set<String> declared = CHARSET.in(type);
     Set<String> boundaries = BOUNDARY.in(type);
     if (declared.size() > 1 || boundaries.size() > 1) {

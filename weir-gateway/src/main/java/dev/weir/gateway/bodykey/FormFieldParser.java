@@ -11,7 +11,7 @@ final class FormFieldParser {
   private FormFieldParser() {}
 
   /** Older backends also end a field at a semicolon. */
-  static void read(String text, Charset charset, FoundFieldValues found) {
+  static void read(String text, Charset charset, ParsedBodyFieldValues found) {
     read(text, "&", charset, found);
     if (text.indexOf(';') >= 0) {
       read(text, "&;", charset, found);
@@ -19,7 +19,7 @@ final class FormFieldParser {
   }
 
   private static void read(
-      String text, String separators, Charset charset, FoundFieldValues found) {
+      String text, String separators, Charset charset, ParsedBodyFieldValues found) {
     for (StringTokenizer pairs = new StringTokenizer(text, separators); pairs.hasMoreTokens(); ) {
       String pair = pairs.nextToken();
       int equals = pair.indexOf('=');

@@ -21,9 +21,9 @@ final class JsonFieldParser {
   private static final JsonFactory JSON = lenient();
 
   private final JsonParser parser;
-  private final FoundFieldValues found;
+  private final ParsedBodyFieldValues found;
 
-  private JsonFieldParser(JsonParser parser, FoundFieldValues found) {
+  private JsonFieldParser(JsonParser parser, ParsedBodyFieldValues found) {
     this.parser = parser;
     this.found = found;
   }
@@ -37,7 +37,7 @@ final class JsonFieldParser {
   }
 
   /** Junk around the documents is ignored. Junk within one may hide a field, so casts doubt. */
-  static void read(String text, FoundFieldValues found) {
+  static void read(String text, ParsedBodyFieldValues found) {
     boolean within = false;
     try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), text)) {
       JsonFieldParser fields = new JsonFieldParser(parser, found);

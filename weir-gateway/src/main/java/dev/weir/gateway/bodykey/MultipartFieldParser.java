@@ -25,7 +25,7 @@ final class MultipartFieldParser {
 
   private MultipartFieldParser() {}
 
-  static void read(String text, String boundary, FoundFieldValues found) {
+  static void read(String text, String boundary, ParsedBodyFieldValues found) {
     if (boundary.length() > MAX_BOUNDARY_CHARS) {
       found.doubtAll();
       return;
@@ -38,7 +38,7 @@ final class MultipartFieldParser {
     }
   }
 
-  private static void readPart(String part, FoundFieldValues found) {
+  private static void readPart(String part, ParsedBodyFieldValues found) {
     Matcher gap = BLANK_LINE.matcher(part);
     boolean hasValue = gap.find();
     String headers = hasValue ? part.substring(0, gap.start()) : part;

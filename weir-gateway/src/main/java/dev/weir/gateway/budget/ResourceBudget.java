@@ -18,10 +18,11 @@ import org.slf4j.LoggerFactory;
 /**
  * What a set of event loops holds against its {@link ResourceLimits}. Thread-safe.
  *
- * <p>Memory is measured, not booked: each {@link LoopBudget} adds up what its connections hold
- * whenever the loops have read enough to have used up what was free. So a request far below the
- * limit pays one subtraction, and no forgotten release can make the figure drift. Booking what a
- * request could come to hold was rejected, since it would admit only a few hundred in a small heap.
+ * <p>Memory is measured, not booked: each {@link EventLoopResourceBudget} adds up what its
+ * connections hold whenever the loops have read enough to have used up what was free. So a request
+ * far below the limit pays one subtraction, and no forgotten release can make the figure drift.
+ * Booking what a request could come to hold was rejected, since it would admit only a few hundred
+ * in a small heap.
  *
  * <p>Past a limit, the addresses that hold the most give way. Only if that does not keep up is new
  * work refused: first theirs, and then everybody's.
@@ -53,7 +54,7 @@ public final class ResourceBudget {
   private final ResourceLimits limits;
   private final DirectMemory direct;
   private final Clock clock;
-  private final List<LoopBudget> loops = new CopyOnWriteArrayList<>();
+  private final List<EventLoopResourceBudget> loops = new CopyOnWriteArrayList<>();
   private final AtomicLongArray evictions = new AtomicLongArray(Resource.values().length);
   private final LogRateLimiter warnings = new LogRateLimiter(1, Duration.ofSeconds(10));
   private volatile LongSupplier otherBytes = () -> 0;
@@ -66,8 +67,8 @@ public final class ResourceBudget {
   }
 
   /** The part for one more loop. */
-  public LoopBudget newLoop() {
-    LoopBudget loop = new LoopBudget(this);
+  public EventLoopResourceBudget newLoop() {
+    EventLoopResourceBudget loop = new EventLoopResourceBudget(this);
     loops.add(loop);
     return loop;
   }
@@ -117,11 +118,11 @@ public final class ResourceBudget {
   }
 
   long connectionBytes() {
-    return loops.stream().mapToLong(LoopBudget::measuredBytes).sum();
+    return loops.stream().mapToLong(EventLoopResourceBudget::measuredBytes).sum();
   }
 
   boolean mayBeOverMemory() {
-    long unmeasured = loops.stream().mapToLong(LoopBudget::unmeasuredBytes).sum();
+    long unmeasured = loops.stream().mapToLong(EventLoopResourceBudget::unmeasuredBytes).sum();
     return connectionBytes() + unmeasured > connectionByteLimit();
   }
 
@@ -136,7 +137,7 @@ public final class ResourceBudget {
     if (direct.reservedBytes() <= limit) {
       return 0;
     }
-    long closing = loops.stream().mapToLong(LoopBudget::closingBytes).sum();
+    long closing = loops.stream().mapToLong(EventLoopResourceBudget::closingBytes).sum();
     return (double) (direct.pinnedBytes() - closing) / (double) limit;
   }
 
@@ -146,15 +147,18 @@ public final class ResourceBudget {
   }
 
   int pooledSockets() {
-    return loops.stream().mapToInt(LoopBudget::pooledSockets).sum();
+    return loops.stream().mapToInt(EventLoopResourceBudget::pooledSockets).sum();
   }
 
   ClientResourceUsage clientUsage() {
-    return ClientResourceUsage.sum(loops.stream().map(LoopBudget::clientUsage).toList());
+    return ClientResourceUsage.sum(
+        loops.stream().map(EventLoopResourceBudget::clientUsage).toList());
   }
 
-  void requestEvictionElsewhere(LoopBudget asking) {
-    loops.stream().filter(loop -> !loop.equals(asking)).forEach(LoopBudget::requestEviction);
+  void requestEvictionElsewhere(EventLoopResourceBudget asking) {
+    loops.stream()
+        .filter(loop -> !loop.equals(asking))
+        .forEach(EventLoopResourceBudget::requestEviction);
   }
 
   void connectionEnded() {

@@ -18,7 +18,7 @@ final class CacheControl {
 
   CacheControl(HeaderList headers) {
     this.headers = headers;
-    this.members = HeaderLists.members(headers, HttpHeaderNames.CACHE_CONTROL);
+    this.members = HeaderValueParser.members(headers, HttpHeaderNames.CACHE_CONTROL);
   }
 
   boolean isEmpty() {
@@ -56,7 +56,7 @@ final class CacheControl {
 
   /** Whether there is no {@code Age}, or one number. */
   boolean hasValidAge() {
-    List<String> ages = HeaderLists.members(headers, HttpHeaderNames.AGE);
+    List<String> ages = HeaderValueParser.members(headers, HttpHeaderNames.AGE);
     return ages.isEmpty()
         || (ages.size() == 1 && ages.get(0).chars().allMatch(c -> c >= '0' && c <= '9'));
   }
@@ -95,7 +95,7 @@ final class CacheControl {
 
   /** How old the response was when it was sent. */
   long ageSeconds() {
-    List<String> ages = HeaderLists.members(headers, HttpHeaderNames.AGE);
+    List<String> ages = HeaderValueParser.members(headers, HttpHeaderNames.AGE);
     return ages.isEmpty() ? 0 : seconds(ages.get(0));
   }
 
@@ -105,8 +105,8 @@ final class CacheControl {
   }
 
   private long expiresSeconds(long epochMillis) {
-    long sent = HeaderLists.epochMillis(headers, HttpHeaderNames.DATE, epochMillis);
-    long millis = HeaderLists.epochMillis(headers, HttpHeaderNames.EXPIRES, sent) - sent;
+    long sent = HeaderValueParser.epochMillis(headers, HttpHeaderNames.DATE, epochMillis);
+    long millis = HeaderValueParser.epochMillis(headers, HttpHeaderNames.EXPIRES, sent) - sent;
     return Math.min(FOREVER_SECONDS, Math.max(0, millis) / 1000);
   }
 

@@ -28,7 +28,7 @@ record CacheEntry(
     long askedAt,
     long bornAt,
     long expiresAt,
-    @Nullable ReusableHead reusable) {
+    @Nullable CachedResponseHeaders reusable) {
   /** About what the keys, the tables' nodes and the objects' headers take for each entry. */
   static final int OVERHEAD_BYTES = 640;
 

@@ -61,7 +61,7 @@ public final class CacheLookup {
   private HttpCache.@Nullable CandidateEntry found;
   private RequestCollapser.@Nullable PendingFetch awaited;
   private RequestCollapser.@Nullable PendingFetch led;
-  private @Nullable ResponseRecorder recorder;
+  private @Nullable CacheResponseRecorder recorder;
   private @Nullable CachedResponse response;
   private int waits;
   private boolean validating;
@@ -254,8 +254,8 @@ public final class CacheLookup {
     HttpCache.CandidateEntry next = cache.admit(request, upstream, mayShare, sentAt, now);
     dropSuperseded(upstream, next, sentAt);
     if (next != null) {
-      ResponseRecorder recording =
-          new ResponseRecorder(
+      CacheResponseRecorder recording =
+          new CacheResponseRecorder(
               cache.store, cache.addressOf(request, next), next.entry(), this::onRecorded);
       recorder = recording.makeRoom(Math.max(0, upstream.contentLength())) ? recording : null;
     }
@@ -310,8 +310,8 @@ public final class CacheLookup {
     }
     int status = newer.status().code();
     boolean forEveryone =
-        RouteCache.isGone(status)
-            || (status < 400 && !request.personal() && !RouteCache.setsCookie(newer));
+        RouteFallbackCache.isGone(status)
+            || (status < 400 && !request.personal() && !RouteFallbackCache.setsCookie(newer));
     if (forEveryone || !old.scope().everyone()) {
       cache.store.drop(old.key(), sentAt);
     }

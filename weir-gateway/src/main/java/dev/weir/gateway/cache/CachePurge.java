@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** Selects the entries that meet all of the given conditions. With none, it selects every entry. */
 public final class CachePurge {
   private final @Nullable String route;
-  private final @Nullable EntryLabel url;
-  private final @Nullable EntryLabel prefix;
+  private final @Nullable CachePurgeTags url;
+  private final @Nullable CachePurgeTags prefix;
 
   /**
    * A URL or a prefix that starts with its path applies to every host.
@@ -25,14 +25,14 @@ public final class CachePurge {
     this.prefix = prefix == null ? null : parse(prefix);
   }
 
-  private static EntryLabel parse(String text) {
+  private static CachePurgeTags parse(String text) {
     AbsoluteUrl absolute = text.startsWith("/") ? null : AbsoluteUrl.split(text);
     String target = absolute == null ? text : absolute.target();
     if (!target.startsWith("/") || RequestTarget.parse(target) == null) {
       throw new IllegalArgumentException(
           "Give a URL or a path, such as https://shop.example/items or /items.");
     }
-    return EntryLabel.of(
+    return CachePurgeTags.of(
         "", absolute == null ? "" : HostNormalizer.normalize(absolute.host()), target);
   }
 
@@ -40,7 +40,7 @@ public final class CachePurge {
     return route == null && url == null && prefix == null;
   }
 
-  boolean selects(EntryLabel entry) {
+  boolean selects(CachePurgeTags entry) {
     return (route == null || route.equals(entry.route()))
         && (url == null
             || (isOnHost(url, entry)
@@ -49,7 +49,7 @@ public final class CachePurge {
         && (prefix == null || (isOnHost(prefix, entry) && isUnder(prefix.path(), entry.path())));
   }
 
-  private static boolean isOnHost(EntryLabel wanted, EntryLabel entry) {
+  private static boolean isOnHost(CachePurgeTags wanted, CachePurgeTags entry) {
     return wanted.host().isEmpty() || wanted.host().equals(entry.host());
   }
 

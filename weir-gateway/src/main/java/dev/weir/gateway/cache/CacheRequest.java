@@ -12,8 +12,8 @@ import io.netty.handler.codec.http.HttpMethod;
  * @param personal whether the upstream may know who it is from
  */
 record CacheRequest(
-    RequestHead head, CacheClient client, long space, CacheKey url, boolean personal) {
-  CacheKey key(CacheScope scope) {
+    RequestHead head, CacheClientIdentity client, long space, CacheKey url, boolean personal) {
+  CacheKey key(CacheSharingScope scope) {
     return scope.key(space, head, client);
   }
 

@@ -106,7 +106,7 @@ final class CacheStore {
   }
 
   /** The audiences that a URL's entries were lately stored for. */
-  List<CacheScope> audiences(CacheKey url) {
+  List<CacheSharingScope> audiences(CacheKey url) {
     UrlVariants variants = urls.get(url);
     return variants == null ? List.of() : variants.audiences;
   }
@@ -121,7 +121,7 @@ final class CacheStore {
    *
    * @param goodAt when the entry was known to be good, which only a later write changes
    */
-  boolean put(EntryAddress at, CacheEntry entry, long goodAt) {
+  boolean put(CacheEntryLocation at, CacheEntry entry, long goodAt) {
     StoredEntry held =
         entries.asMap().compute(at.key(), (key, old) -> later(old, at, entry, goodAt));
     if (held == null || held.entry.askedAt() != entry.askedAt()) {
@@ -135,7 +135,7 @@ final class CacheStore {
   }
 
   private @Nullable StoredEntry later(
-      @Nullable StoredEntry old, EntryAddress at, CacheEntry entry, long goodAt) {
+      @Nullable StoredEntry old, CacheEntryLocation at, CacheEntry entry, long goodAt) {
     CacheKey url = at.url();
     if (old != null && old.entry.askedAt() > entry.askedAt()) {
       return old;
@@ -180,7 +180,7 @@ final class CacheStore {
    *
    * @param onPurged gets the URL of each entry that could still have been served
    */
-  void purge(Predicate<EntryLabel> selected, BiConsumer<CacheKey, EntryLabel> onPurged) {
+  void purge(Predicate<CachePurgeTags> selected, BiConsumer<CacheKey, CachePurgeTags> onPurged) {
     long now = clock.nanos();
     purgedAt = now;
     entries
@@ -226,23 +226,23 @@ final class CacheStore {
             variants.isEmptyWithout(key) && variants.equals(present) ? null : present);
   }
 
-  private record StoredEntry(UrlVariants variants, CacheEntry entry, EntryLabel label) {}
+  private record StoredEntry(UrlVariants variants, CacheEntry entry, CachePurgeTags label) {}
 
   /** The keys of one URL's entries since its last write, the least lately stored first. */
   private static final class UrlVariants {
     private final CacheKey url;
     private final Set<CacheKey> keys = new LinkedHashSet<>(2);
-    private volatile List<CacheScope> audiences = List.of();
+    private volatile List<CacheSharingScope> audiences = List.of();
 
     UrlVariants(CacheKey url) {
       this.url = url;
     }
 
-    synchronized UrlVariants with(CacheScope audience, CacheKey key) {
+    synchronized UrlVariants with(CacheSharingScope audience, CacheKey key) {
       keys.remove(key);
       keys.add(key);
       if (!audiences.contains(audience)) {
-        List<CacheScope> latest = new ArrayList<>(audiences);
+        List<CacheSharingScope> latest = new ArrayList<>(audiences);
         latest.add(0, audience);
         audiences = List.copyOf(latest.subList(0, Math.min(latest.size(), MAX_AUDIENCES)));
       }

@@ -49,9 +49,10 @@ final class ConditionalResponses {
       }
       return false;
     }
-    long since = HeaderLists.epochMillis(asked, HttpHeaderNames.IF_MODIFIED_SINCE, Long.MIN_VALUE);
-    long sent = HeaderLists.epochMillis(stored, HttpHeaderNames.DATE, Long.MAX_VALUE);
-    return HeaderLists.epochMillis(stored, HttpHeaderNames.LAST_MODIFIED, sent) <= since;
+    long since =
+        HeaderValueParser.epochMillis(asked, HttpHeaderNames.IF_MODIFIED_SINCE, Long.MIN_VALUE);
+    long sent = HeaderValueParser.epochMillis(stored, HttpHeaderNames.DATE, Long.MAX_VALUE);
+    return HeaderValueParser.epochMillis(stored, HttpHeaderNames.LAST_MODIFIED, sent) <= since;
   }
 
   private static String opaque(String etag) {

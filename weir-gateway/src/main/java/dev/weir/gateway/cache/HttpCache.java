@@ -33,7 +33,8 @@ public final class HttpCache {
   private static final long KEPT_FOR_VALIDATION_NANOS = HOURS.toNanos(1);
 
   /** An entry that may serve a request, if it is fresh or the upstream confirms it. */
-  record CandidateEntry(CacheEntry entry, ReusableHead head, CacheScope scope, CacheKey key) {}
+  record CandidateEntry(
+      CacheEntry entry, CachedResponseHeaders head, CacheSharingScope scope, CacheKey key) {}
 
   /** What all routes' caches use. It outlives reloads. */
   record SharedParts(
@@ -49,10 +50,10 @@ public final class HttpCache {
   private final RequestHeaderClassifier classifier;
   private final Clock clock;
   private final String route;
-  private final RoutePrivacy privacy;
+  private final CachePrivacyRules privacy;
   private final long defaultTtlNanos;
   private final boolean hasFallbacks;
-  private final @Nullable RouteCache fallback;
+  private final @Nullable RouteFallbackCache fallback;
 
   /** For each side of the route's {@code to}. */
   private final long[] spaces;
@@ -64,9 +65,9 @@ public final class HttpCache {
       SharedParts parts,
       long namespace,
       Route route,
-      RoutePrivacy privacy,
+      CachePrivacyRules privacy,
       CacheCounters counters,
-      @Nullable RouteCache fallback) {
+      @Nullable RouteFallbackCache fallback) {
     this.store = parts.store;
     this.collapser = parts.collapser;
     this.classifier = parts.classifier;
@@ -94,7 +95,7 @@ public final class HttpCache {
    * If-Match}.
    */
   public static boolean applies(RequestHead request) {
-    return RouteCache.isPlainRead(request)
+    return RouteFallbackCache.isPlainRead(request)
         && !request.headers().contains(HttpHeaderNames.IF_MATCH)
         && !request.headers().contains(HttpHeaderNames.IF_UNMODIFIED_SINCE);
   }
@@ -115,11 +116,11 @@ public final class HttpCache {
   /**
    * Starts on a request that has passed its access rules and its limits.
    *
-   * @param beforePlugins see {@link RoutePrivacy#identify}
+   * @param beforePlugins see {@link CachePrivacyRules#identify}
    */
   public CacheLookup open(
       RequestHead request, RequestContext context, @Nullable RequestHead beforePlugins) {
-    CacheClient client = privacy.identify(context, beforePlugins);
+    CacheClientIdentity client = privacy.identify(context, beforePlugins);
     HeaderList headers = request.headers();
     boolean personal = client.identity() != null || privacy.namesClient(headers);
 
@@ -133,7 +134,7 @@ public final class HttpCache {
         client = client.withOverride(headers.name(i).toLowerCase(), headers.value(i));
       }
     }
-    CacheKey url = InvalidationKeys.of(request, context.target());
+    CacheKey url = CacheInvalidationKeys.of(request, context.target());
     return new CacheLookup(
         this, new CacheRequest(request, client, spaces[context.splitIndex()], url, personal));
   }
@@ -141,10 +142,10 @@ public final class HttpCache {
   /** The latest of the entries that are for this request. */
   @Nullable CandidateEntry find(CacheRequest request) {
     CandidateEntry latest = null;
-    for (CacheScope scope : store.audiences(request.url())) {
+    for (CacheSharingScope scope : store.audiences(request.url())) {
       CacheKey key = request.key(scope);
       CacheEntry entry = store.get(key);
-      ReusableHead head = entry == null ? null : entry.reusable();
+      CachedResponseHeaders head = entry == null ? null : entry.reusable();
       if (entry != null
           && head != null
           && !(head.anonymousOnly() && request.personal())
@@ -184,9 +185,9 @@ public final class HttpCache {
       return null;
     }
     boolean forAll = directives.isPublic() || directives.grantedSeconds("s-maxage") >= 0;
-    CacheScope scope = privacy.scope(mayShare && (forAll || !request.personal()), vary);
-    ReusableHead head =
-        new ReusableHead(
+    CacheSharingScope scope = privacy.scope(mayShare && (forAll || !request.personal()), vary);
+    CachedResponseHeaders head =
+        new CachedResponseHeaders(
             CacheEntry.headersOf(headers, epochMillis), freshness, scope.everyone() && !forAll);
     CacheEntry entry =
         new CacheEntry(status, "", CacheEntry.NO_BODY, sentAt, freshness.bornAt(), expiresAt, head);
@@ -204,11 +205,11 @@ public final class HttpCache {
                 && !NEVER_STORED.contains(status)
                 && !(status >= 500 && hasFallbacks));
     if (!understood
-        || !RouteCache.isStorable(response.headers())
+        || !RouteFallbackCache.isStorable(response.headers())
         || response.headers().contains("weir-fallback")) {
       return CacheWriteResult.UNSUITABLE;
     }
-    if (RouteCache.setsCookie(response)) {
+    if (RouteFallbackCache.setsCookie(response)) {
       return CacheWriteResult.SETS_COOKIE;
     }
     return directives.has("no-store") || directives.has("private") || vary.contains("*")
@@ -218,7 +219,7 @@ public final class HttpCache {
 
   /** With the headers that a response plainly depends on, which upstreams often leave out. */
   private static List<String> varyOf(HeaderList response) {
-    Set<String> vary = new TreeSet<>(HeaderLists.members(response, HttpHeaderNames.VARY));
+    Set<String> vary = new TreeSet<>(HeaderValueParser.members(response, HttpHeaderNames.VARY));
     if (response.contains(HttpHeaderNames.CONTENT_ENCODING)) {
       vary.add("accept-encoding");
     }
@@ -234,9 +235,9 @@ public final class HttpCache {
         || response.contains(HttpHeaderNames.LAST_MODIFIED);
   }
 
-  EntryAddress addressOf(CacheRequest request, CandidateEntry admitted) {
-    return new EntryAddress(
-        request.url(), admitted.scope, admitted.key, EntryLabel.of(route, request.head()));
+  CacheEntryLocation addressOf(CacheRequest request, CandidateEntry admitted) {
+    return new CacheEntryLocation(
+        request.url(), admitted.scope, admitted.key, CachePurgeTags.of(route, request.head()));
   }
 
   /** A 304 does not reach the route's {@code cache} fallback, whose own copy would grow old. */
@@ -247,7 +248,7 @@ public final class HttpCache {
       boolean mayShare,
       long sentAt,
       long now) {
-    ResponseRecorder recorder =
+    CacheResponseRecorder recorder =
         fallback == null
             ? null
             : fallback.record(request.head(), request.client(), confirmed, mayShare, sentAt, now);

@@ -23,13 +23,13 @@ final class RequestCollapser {
 
   private static final int MAX_HINTS = 10_000;
   private static final int MAX_FETCHES_FOR_BACKGROUND = 1024;
-  private static final CacheScope ANY = new CacheScope(true, List.of());
+  private static final CacheSharingScope ANY = new CacheSharingScope(true, List.of());
 
   /** Personal requests go apart, since what they fetch may serve nobody else. */
   record FetchKey(CacheKey key, boolean personal) {}
 
   /** A null scope says that requests should not wait. */
-  private record CollapseHint(@Nullable CacheScope scope) {}
+  private record CollapseHint(@Nullable CacheSharingScope scope) {}
 
   private final Map<FetchKey, PendingFetch> fetches = new ConcurrentHashMap<>();
   private final Cache<FetchKey, CollapseHint> hints =
@@ -42,12 +42,12 @@ final class RequestCollapser {
     return hint == null ? plain : hint.scope == null ? null : keyOf(request, hint.scope);
   }
 
-  static FetchKey keyOf(CacheRequest request, CacheScope scope) {
+  static FetchKey keyOf(CacheRequest request, CacheSharingScope scope) {
     return new FetchKey(request.key(scope), request.personal());
   }
 
   /** Notes the scope of a request's response, or null if it could serve no other request. */
-  void learn(CacheRequest request, @Nullable CacheScope scope) {
+  void learn(CacheRequest request, @Nullable CacheSharingScope scope) {
     FetchKey plain = keyOf(request, ANY);
     CollapseHint hint = new CollapseHint(scope);
     if (ANY.equals(scope)) {

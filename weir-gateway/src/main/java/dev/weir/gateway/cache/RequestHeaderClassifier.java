@@ -1,7 +1,7 @@
 package dev.weir.gateway.cache;
 
 import dev.weir.gateway.http.HeaderNames;
-import dev.weir.policy.SecretKeys;
+import dev.weir.policy.SecretKeyNames;
 import io.netty.util.AsciiString;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -66,8 +66,8 @@ final class RequestHeaderClassifier {
         || CacheHeaderRules.ADDRESS.has(ascii)) {
       return HeaderRole.NEUTRAL;
     }
-    return SecretKeys.namesCredential(name)
-            || SecretKeys.namesSender(name)
+    return SecretKeyNames.namesCredential(name)
+            || SecretKeyNames.namesSender(name)
             || ACCOUNT.matcher(name).find()
         ? HeaderRole.CREDENTIAL
         : HeaderRole.UNKNOWN;

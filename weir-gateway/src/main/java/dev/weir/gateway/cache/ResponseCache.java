@@ -138,18 +138,19 @@ public final class ResponseCache implements AutoCloseable {
       Policy policy, Route route, CacheStore kept, @Nullable SharedCacheStore joined) {
     Fallback.Cache settings = fallbackOf(route);
     CacheNamespace source = CacheNamespace.of(policy, route, settings != null && settings.shared());
-    RoutePrivacy privacy = new RoutePrivacy(policy, route);
+    CachePrivacyRules privacy = new CachePrivacyRules(policy, route);
     ActiveRouteCache old = routes.get(route.name());
     long scope = old != null && source.continues(old.source) ? old.scope : ++scopes;
     CacheCounters tally = old != null ? old.tally : new CacheCounters(route.name());
-    SharedRouteCache shared =
+    SharedRouteFallbackCache shared =
         joined == null || settings == null || !settings.fleet()
             ? null
-            : new SharedRouteCache(joined, kept, scope, route.name(), source);
-    RouteCache fallback =
+            : new SharedRouteFallbackCache(joined, kept, scope, route.name(), source);
+    RouteFallbackCache fallback =
         settings == null
             ? null
-            : new RouteCache(kept, clock, scope, route.name(), privacy, settings, tally, shared);
+            : new RouteFallbackCache(
+                kept, clock, scope, route.name(), privacy, settings, tally, shared);
     HttpCache http =
         route.cache() == null
             ? null
@@ -169,14 +170,14 @@ public final class ResponseCache implements AutoCloseable {
     if (present == null || response.status().code() >= 400) {
       return;
     }
-    drop(present, InvalidationKeys.of(request));
+    drop(present, CacheInvalidationKeys.of(request));
     dropReferred(present, request, response.headers().get(HttpHeaderNames.LOCATION));
     dropReferred(present, request, response.headers().get(HttpHeaderNames.CONTENT_LOCATION));
   }
 
   private void dropReferred(
       CacheStore localStore, RequestHead request, @Nullable String reference) {
-    CacheKey url = reference == null ? null : InvalidationKeys.referredTo(request, reference);
+    CacheKey url = reference == null ? null : CacheInvalidationKeys.referredTo(request, reference);
     if (url != null) {
       drop(localStore, url);
     }
@@ -266,6 +267,6 @@ public final class ResponseCache implements AutoCloseable {
       long scope,
       CacheCounters tally,
       @Nullable HttpCache http,
-      @Nullable RouteCache fallback,
+      @Nullable RouteFallbackCache fallback,
       boolean inFleet) {}
 }

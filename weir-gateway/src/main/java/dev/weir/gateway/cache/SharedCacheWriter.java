@@ -236,13 +236,18 @@ final class SharedCacheWriter {
     long offset = storeTime - clock.nanos() / 1000;
     List<StoredValue> values = new ArrayList<>();
     for (EntryWrite each : batch) {
-      SerializedEntry parcel = new SerializedEntry(List.of(), each.offer.servers, each.entry);
+      SerializedCacheEntry parcel =
+          new SerializedCacheEntry(List.of(), each.offer.servers, each.entry);
       values.add(value(each.name, parcel, each.entry, offset));
     }
     for (EntryWrite each : batch) {
       if (!each.offer.vary.isEmpty()) {
         values.add(
-            value(each.offer.line, SerializedEntry.signpost(each.offer.vary), each.entry, offset));
+            value(
+                each.offer.line,
+                SerializedCacheEntry.signpost(each.offer.vary),
+                each.entry,
+                offset));
       }
     }
     List<Boolean> kept = store.put(values, localStore.maxBytes()).toCompletableFuture().join();
@@ -254,7 +259,7 @@ final class SharedCacheWriter {
   }
 
   private static StoredValue value(
-      String name, SerializedEntry parcel, CacheEntry entry, long offset) {
+      String name, SerializedCacheEntry parcel, CacheEntry entry, long offset) {
     return new StoredValue(
         name, entry.askedAt() / 1000 + offset, entry.expiresAt() / 1000 + offset, parcel.encode());
   }

@@ -1,7 +1,7 @@
 package dev.weir.gateway.clients;
 
 import dev.weir.gateway.metrics.PrometheusSamples;
-import dev.weir.identity.IdentitySources;
+import dev.weir.identity.ClientIdentitySources;
 import dev.weir.policy.ClientSettings;
 import dev.weir.token.TokenClaims;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
@@ -18,13 +18,13 @@ public final class IdentityLoader implements AutoCloseable {
   private static final Duration WAIT_AT_START = Duration.ofSeconds(15);
   private static final Duration WAIT_AT_RELOAD = Duration.ofSeconds(1);
 
-  private final IdentitySources identities;
+  private final ClientIdentitySources identities;
   private final Consumer<String> warnings;
   private boolean started;
   private volatile boolean hasTokens;
   private volatile @Nullable ClientTablePoller poller;
 
-  public IdentityLoader(IdentitySources identities, Consumer<String> warnings) {
+  public IdentityLoader(ClientIdentitySources identities, Consumer<String> warnings) {
     this.identities = identities;
     this.warnings = warnings;
   }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.gateway.listen.CompiledListener;
 import dev.weir.gateway.listen.Listeners;
 import dev.weir.gateway.proxy.CompiledConfig;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.policy.Policy;
 import dev.weir.policy.ServerSettings;
 import dev.weir.policy.ServerSettings.Endpoint;
@@ -23,15 +23,15 @@ import org.slf4j.LoggerFactory;
 public final class DecisionPort {
   private static final Logger LOG = LoggerFactory.getLogger(DecisionPort.class);
 
-  private final WorkerLoopGroup loops;
+  private final WorkerEventLoopGroup loops;
   private final Clock clock;
   private final Supplier<@Nullable SharedStore> store;
   private final Listeners listeners;
-  private volatile @Nullable RequiredAttributes needs;
+  private volatile @Nullable RequiredDecisionAttributes needs;
   private boolean warm;
 
   public DecisionPort(
-      WorkerLoopGroup loops,
+      WorkerEventLoopGroup loops,
       Supplier<CompiledConfig> config,
       Supplier<@Nullable SharedStore> store,
       Clock clock) {
@@ -47,7 +47,7 @@ public final class DecisionPort {
     List<CompiledListener> wanted = entrances(policy);
     if (!wanted.isEmpty() && !warm) {
       DecisionWarmUp.run(loops, store.get(), clock);
-      needs = new RequiredAttributes(policy, LOG::warn);
+      needs = new RequiredDecisionAttributes(policy, LOG::warn);
       warm = true;
     }
     listeners.add(wanted);
@@ -57,7 +57,7 @@ public final class DecisionPort {
   public synchronized void keepOnly(Policy policy) {
     List<CompiledListener> wanted = entrances(policy);
     if (!wanted.isEmpty()) {
-      needs = new RequiredAttributes(policy, LOG::warn);
+      needs = new RequiredDecisionAttributes(policy, LOG::warn);
     }
     listeners.keepOnly(wanted);
   }

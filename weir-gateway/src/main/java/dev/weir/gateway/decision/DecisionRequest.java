@@ -6,7 +6,7 @@ import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.RemotePeer;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.proxy.CompiledConfig;
-import dev.weir.gateway.proxy.DecisionClient;
+import dev.weir.gateway.proxy.DecisionServiceClient;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValidationUtil;
 import io.netty.handler.codec.http.HttpMethod;
@@ -18,7 +18,7 @@ final class DecisionRequest {
   private static final String NO_METHOD = "-";
 
   final HeaderList headers;
-  private final @Nullable String[] attributes = new String[ForwardedAttribute.ALL.size()];
+  private final @Nullable String[] attributes = new String[DecisionRequestAttribute.ALL.size()];
   private @Nullable ProblemResponse problem;
 
   DecisionRequest(HeaderList headers) {
@@ -26,13 +26,13 @@ final class DecisionRequest {
   }
 
   /** The first word on a fact counts, even if it is empty: a client can make it so. */
-  void setAttribute(ForwardedAttribute attribute, String value) {
+  void setAttribute(DecisionRequestAttribute attribute, String value) {
     if (lacks(attribute)) {
       attributes[attribute.ordinal()] = value;
     }
   }
 
-  boolean lacks(ForwardedAttribute attribute) {
+  boolean lacks(DecisionRequestAttribute attribute) {
     return attributes[attribute.ordinal()] == null;
   }
 
@@ -41,10 +41,10 @@ final class DecisionRequest {
     problem = why;
   }
 
-  void put(CompiledConfig config, RemotePeer proxy, DecisionClient decisionClient) {
-    String method = attribute(ForwardedAttribute.METHOD, NO_METHOD);
-    String target = attribute(ForwardedAttribute.TARGET, "/");
-    String named = attribute(ForwardedAttribute.HOST, "");
+  void put(CompiledConfig config, RemotePeer proxy, DecisionServiceClient decisionClient) {
+    String method = attribute(DecisionRequestAttribute.METHOD, NO_METHOD);
+    String target = attribute(DecisionRequestAttribute.TARGET, "/");
+    String named = attribute(DecisionRequestAttribute.HOST, "");
     String host = named.isEmpty() ? null : named;
     ProblemResponse fault = problem != null ? problem : fault(method, target, host);
     if (fault != null) {
@@ -68,7 +68,7 @@ final class DecisionRequest {
         decisionClient);
   }
 
-  private String attribute(ForwardedAttribute attribute, String otherwise) {
+  private String attribute(DecisionRequestAttribute attribute, String otherwise) {
     String value = attributes[attribute.ordinal()];
     return value == null ? otherwise : value;
   }

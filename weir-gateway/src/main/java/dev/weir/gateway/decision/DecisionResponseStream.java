@@ -1,10 +1,10 @@
 package dev.weir.gateway.decision;
 
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.limit.DecisionQuery;
+import dev.weir.engine.limit.DecisionServiceQuery;
 import dev.weir.gateway.http.ClientStream;
-import dev.weir.gateway.proxy.DecisionClient;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.proxy.DecisionServiceClient;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -12,22 +12,22 @@ import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a response to the proxy that asked. A subclass puts it into that proxy's terms. */
-abstract class DecisionResponseStream implements DecisionClient {
+abstract class DecisionResponseStream implements DecisionServiceClient {
   final ClientStream proxy;
-  private final DecisionQuery decisionQuery;
+  private final DecisionServiceQuery decisionQuery;
 
   /** Null for a request that could not be read. */
   @Nullable Ticket ticket;
 
   boolean passed;
 
-  DecisionResponseStream(ClientStream proxy, DecisionQuery decisionQuery) {
+  DecisionResponseStream(ClientStream proxy, DecisionServiceQuery decisionQuery) {
     this.proxy = proxy;
     this.decisionQuery = decisionQuery;
   }
 
   @Override
-  public final DecisionQuery decisionQuery() {
+  public final DecisionServiceQuery decisionQuery() {
     return decisionQuery;
   }
 
@@ -38,7 +38,7 @@ abstract class DecisionResponseStream implements DecisionClient {
   }
 
   @Override
-  public final WorkerLoop loop() {
+  public final WorkerEventLoop loop() {
     return proxy.loop();
   }
 

@@ -1,7 +1,7 @@
 package dev.weir.gateway.decision;
 
 import dev.weir.gateway.http.ClientStream;
-import dev.weir.gateway.http.ListenerContext;
+import dev.weir.gateway.http.ListeningPortContext;
 import dev.weir.gateway.http.RequestHandler;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.proxy.CompiledConfig;
@@ -11,13 +11,13 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.function.Supplier;
 
 /** Tells the two protocols apart. */
-final class DecisionService implements RequestHandler, ListenerContext {
+final class DecisionService implements RequestHandler, ListeningPortContext {
   private static final String CHECK = "/check";
 
   private final Supplier<CompiledConfig> config;
-  private final Supplier<RequiredAttributes> needs;
+  private final Supplier<RequiredDecisionAttributes> needs;
 
-  DecisionService(Supplier<CompiledConfig> config, Supplier<RequiredAttributes> needs) {
+  DecisionService(Supplier<CompiledConfig> config, Supplier<RequiredDecisionAttributes> needs) {
     this.config = config;
     this.needs = needs;
   }

@@ -8,10 +8,10 @@ import dev.weir.gateway.listen.CompiledListener;
 import dev.weir.gateway.listen.Listeners;
 import dev.weir.gateway.metrics.GatewayMeters;
 import dev.weir.gateway.proxy.CompiledConfig;
-import dev.weir.gateway.proxy.ConfigDependencies;
+import dev.weir.gateway.proxy.GatewayLiveState;
 import dev.weir.gateway.proxy.QueuedWriteDelivery;
 import dev.weir.gateway.telemetry.Telemetry;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
 import dev.weir.policy.ServerSettings.Endpoint;
@@ -58,7 +58,7 @@ final class DecisionWarmUp {
 
   private DecisionWarmUp() {}
 
-  static void run(WorkerLoopGroup loops, @Nullable SharedStore store, Clock clock)
+  static void run(WorkerEventLoopGroup loops, @Nullable SharedStore store, Clock clock)
       throws IOException {
     try {
       play(policy(POLICY), loops, null, clock);
@@ -75,7 +75,7 @@ final class DecisionWarmUp {
   }
 
   private static void play(
-      Policy policy, WorkerLoopGroup loops, @Nullable SharedStore store, Clock clock)
+      Policy policy, WorkerEventLoopGroup loops, @Nullable SharedStore store, Clock clock)
       throws IOException {
     Engine engine = new Engine(clock);
     engine.watchKeys();
@@ -86,9 +86,9 @@ final class DecisionWarmUp {
     CompiledConfig config =
         new CompiledConfig(
             engine.apply(policy, store),
-            new ConfigDependencies(
+            new GatewayLiveState(
                 Map.of(), cache, RouteCaches.NONE, queues, Map.of(), meters, telemetry));
-    RequiredAttributes needs = new RequiredAttributes(policy, warning -> {});
+    RequiredDecisionAttributes needs = new RequiredDecisionAttributes(policy, warning -> {});
     Listeners stage = new Listeners(loops, new DecisionService(() -> config, () -> needs), false);
     InetAddress loopback = InetAddress.getLoopbackAddress();
     try {
@@ -99,7 +99,7 @@ final class DecisionWarmUp {
         try (Socket socket = new Socket(loopback, port)) {
           socket.setSoTimeout(store == null ? PATIENCE_MILLIS : STORE_PATIENCE_MILLIS);
           socket.setTcpNoDelay(true);
-          WarmUpClient proxy = new WarmUpClient(socket, TARGETS);
+          DecisionWarmUpClient proxy = new DecisionWarmUpClient(socket, TARGETS);
           int calls = store == null && i % loops.count() == 0 ? CALLS : TARGETS.size();
           if (i < loops.count()) {
             proxy.playEnvoy(calls);

@@ -140,7 +140,7 @@ final class EnvoyDescriptors {
    * key that is no header's name is one that no policy can read.
    */
   private void add(String key, String value) {
-    ForwardedAttribute attribute = ForwardedAttribute.ofEntry(key);
+    DecisionRequestAttribute attribute = DecisionRequestAttribute.ofEntry(key);
     if (attribute != null && attribute.staysHeader() && request.lacks(attribute)) {
       addHeader(attribute.header, value);
     }

@@ -1,6 +1,6 @@
 package dev.weir.gateway.decision;
 
-import dev.weir.engine.limit.DecisionQuery;
+import dev.weir.engine.limit.DecisionServiceQuery;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderWriter;
 import dev.weir.gateway.http.ProblemResponse;
@@ -29,13 +29,16 @@ final class EnvoyRateLimitCall implements ClientStream.RequestListener {
   private final ClientStream envoy;
   private final RemotePeer peer;
   private final CompiledConfig config;
-  private final RequiredAttributes needs;
+  private final RequiredDecisionAttributes needs;
   private byte[] bytes = NOTHING;
   private int length;
   private boolean gone;
 
   EnvoyRateLimitCall(
-      ClientStream envoy, RemotePeer peer, CompiledConfig config, RequiredAttributes needs) {
+      ClientStream envoy,
+      RemotePeer peer,
+      CompiledConfig config,
+      RequiredDecisionAttributes needs) {
     this.envoy = envoy;
     this.peer = peer;
     this.config = config;
@@ -96,11 +99,12 @@ final class EnvoyRateLimitCall implements ClientStream.RequestListener {
 
   private void ask(EnvoyDescriptors descriptors) {
     boolean routable = true;
-    for (ForwardedAttribute attribute : ForwardedAttribute.ALL) {
+    for (DecisionRequestAttribute attribute : DecisionRequestAttribute.ALL) {
       routable &= !(descriptors.request.lacks(attribute) && needs.missesEntry(attribute));
     }
     needs.cannotWait();
-    DecisionQuery decisionQuery = new DecisionQuery(descriptors.hits(), false, routable);
+    DecisionServiceQuery decisionQuery =
+        new DecisionServiceQuery(descriptors.hits(), false, routable);
     descriptors.request.put(
         config, peer, new EnvoyRateLimitResponse(envoy, decisionQuery, this, descriptors.count()));
   }

@@ -7,7 +7,7 @@ import static com.google.protobuf.CodedOutputStream.computeUInt64Size;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.WireFormat;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.limit.DecisionQuery;
+import dev.weir.engine.limit.DecisionServiceQuery;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderNames;
@@ -60,7 +60,10 @@ final class EnvoyRateLimitResponse extends DecisionResponseStream implements Hea
   private byte[] body = NO_BODY;
 
   EnvoyRateLimitResponse(
-      ClientStream envoy, DecisionQuery decisionQuery, EnvoyRateLimitCall call, int descriptors) {
+      ClientStream envoy,
+      DecisionServiceQuery decisionQuery,
+      EnvoyRateLimitCall call,
+      int descriptors) {
     super(envoy, decisionQuery);
     this.call = call;
     this.descriptors = descriptors;

@@ -1,6 +1,6 @@
 package dev.weir.gateway.decision;
 
-import dev.weir.engine.limit.DecisionQuery;
+import dev.weir.engine.limit.DecisionServiceQuery;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderWriter;
@@ -18,13 +18,16 @@ final class ForwardAuthCheck extends DecisionResponseStream {
   private final boolean only403;
 
   private ForwardAuthCheck(ClientStream proxy, boolean only403) {
-    super(proxy, DecisionQuery.DEFAULT);
+    super(proxy, DecisionServiceQuery.DEFAULT);
     this.only403 = only403;
   }
 
   /** Caddy adds the client's own query unless told not to, so the rest of a query is ignored. */
   static void serve(
-      RequestHead head, ClientStream proxy, CompiledConfig config, RequiredAttributes needs) {
+      RequestHead head,
+      ClientStream proxy,
+      CompiledConfig config,
+      RequiredDecisionAttributes needs) {
     String query = "&" + head.target().substring(head.target().indexOf('?') + 1) + "&";
     boolean only403 = query.contains("&refuse_with=403&");
     if (!only403 && query.contains("&refuse_with=")) {
@@ -33,7 +36,7 @@ final class ForwardAuthCheck extends DecisionResponseStream {
     }
     HeaderList headers = head.headers();
     DecisionRequest request = new DecisionRequest(headers);
-    for (ForwardedAttribute attribute : ForwardedAttribute.ALL) {
+    for (DecisionRequestAttribute attribute : DecisionRequestAttribute.ALL) {
       int at = headers.indexOf(attribute.header, 0);
       if (at < 0 && needs.missesHeader(attribute)) {
         complain(

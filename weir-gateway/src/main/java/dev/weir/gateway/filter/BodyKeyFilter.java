@@ -27,7 +27,7 @@ record BodyKeyFilter(BodyKeyCondition condition, BodyKeyExtractor keys, long max
 
   @Override
   public Action onRequest(FilterContext context) {
-    GatewayContext gateway = GatewayContext.of(context);
+    BuiltInFilterContext gateway = BuiltInFilterContext.of(context);
     RequestHead request = gateway.head();
     Ticket ticket = gateway.ticket();
     BodyKeyCondition.LimitKind need =
@@ -47,7 +47,7 @@ record BodyKeyFilter(BodyKeyCondition condition, BodyKeyExtractor keys, long max
     return Action.readBody(body -> search(gateway, body, outOfReach), outOfReach);
   }
 
-  private Action search(GatewayContext context, byte[] body, Action outOfReach) {
+  private Action search(BuiltInFilterContext context, byte[] body, Action outOfReach) {
     RequestHead request = context.head();
     Action.Step<Optional<Map<String, List<String>>>> adopt =
         values -> {

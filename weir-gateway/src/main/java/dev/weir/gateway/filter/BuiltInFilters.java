@@ -10,16 +10,16 @@ import dev.weir.gateway.cache.RouteCaches;
 import dev.weir.gateway.coding.ResponseCoding;
 import dev.weir.gateway.fallback.queue.QueueRegistry;
 import dev.weir.gateway.metrics.FallbackKind;
-import dev.weir.gateway.usage.UsageSources;
+import dev.weir.gateway.usage.ResponseCostSources;
 import dev.weir.plugin.Filter;
 import dev.weir.plugin.UpstreamRef;
 import dev.weir.policy.CorsSettings;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.FixedResponse;
+import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestTransform;
 import dev.weir.policy.Route;
-import dev.weir.policy.StatusSet;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -76,7 +76,7 @@ public final class BuiltInFilters {
     if (!routeCaches.isEmpty() && !route.to().isEmpty()) {
       filters.add(new CacheWriteFilter(cache, routeCaches.fallbacks().get(route.name())));
     }
-    UsageSources usage = UsageSources.of(compiled);
+    ResponseCostSources usage = ResponseCostSources.of(compiled);
     if (usage != null) {
       filters.add(new UsageFilter(usage));
     }
@@ -114,7 +114,7 @@ public final class BuiltInFilters {
 
   public FallbackFilter fallback(Route route, Fallback fallback) {
     FallbackFilter step = forEveryFailure(route, fallback);
-    StatusSet on = route.fallbackStatuses().get(fallback);
+    HttpStatusSet on = route.fallbackStatuses().get(fallback);
     return on == null
         ? step
         : new FallbackFilter(new StatusFallbackFilter(on, step.filter), step.kind);

@@ -1,7 +1,7 @@
 package dev.weir.gateway.filter;
 
 import dev.weir.gateway.cache.CachedResponse;
-import dev.weir.gateway.cache.RouteCache;
+import dev.weir.gateway.cache.RouteFallbackCache;
 import dev.weir.gateway.http.FilterHeaders;
 import dev.weir.plugin.Action;
 import dev.weir.plugin.Failure;
@@ -11,10 +11,10 @@ import dev.weir.plugin.Response;
 import java.util.concurrent.CompletableFuture;
 
 /** The {@code cache} fallback: serves what a {@link CacheWriteFilter} has stored. */
-record CacheFallbackFilter(RouteCache cache) implements Filter {
+record CacheFallbackFilter(RouteFallbackCache cache) implements Filter {
   @Override
   public Action onFailure(FilterContext context, Failure failure) {
-    GatewayContext gateway = GatewayContext.of(context);
+    BuiltInFilterContext gateway = BuiltInFilterContext.of(context);
     CompletableFuture<Action> found = new CompletableFuture<>();
     cache.find(
         gateway.head(),

@@ -1,9 +1,9 @@
 package dev.weir.gateway.filter;
 
-import dev.weir.gateway.cache.CacheClient;
+import dev.weir.gateway.cache.CacheClientIdentity;
+import dev.weir.gateway.cache.CacheResponseRecorder;
 import dev.weir.gateway.cache.ResponseCache;
-import dev.weir.gateway.cache.ResponseRecorder;
-import dev.weir.gateway.cache.RouteCache;
+import dev.weir.gateway.cache.RouteFallbackCache;
 import dev.weir.gateway.http.FilterHeaders;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.http.ResponseHead;
@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param own null for a route that stores nothing
  */
-record CacheWriteFilter(ResponseCache all, @Nullable RouteCache own) implements Filter {
+record CacheWriteFilter(ResponseCache all, @Nullable RouteFallbackCache own) implements Filter {
   @Override
   public void onResponse(FilterContext context, OutgoingResponse response) {
-    GatewayContext gateway = GatewayContext.of(context);
-    GatewayContext.UpstreamResult upstream = gateway.upstreamResult();
+    BuiltInFilterContext gateway = BuiltInFilterContext.of(context);
+    BuiltInFilterContext.UpstreamResult upstream = gateway.upstreamResult();
     if (upstream == null || upstream.failed()) {
       return;
     }
@@ -39,8 +39,9 @@ record CacheWriteFilter(ResponseCache all, @Nullable RouteCache own) implements 
         && response.origin() == OutgoingResponse.Origin.UPSTREAM
         // Nothing in a request shows whose login its connection carries.
         && !upstream.onLoginConnection()) {
-      CacheClient client = own.identify(gateway.ticket().context(), gateway.headBeforePlugins());
-      ResponseRecorder recorder =
+      CacheClientIdentity client =
+          own.identify(gateway.ticket().context(), gateway.headBeforePlugins());
+      CacheResponseRecorder recorder =
           own.record(
               request,
               client,

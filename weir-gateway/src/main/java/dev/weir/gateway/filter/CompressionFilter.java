@@ -1,6 +1,6 @@
 package dev.weir.gateway.filter;
 
-import dev.weir.gateway.budget.LoopBudget;
+import dev.weir.gateway.budget.EventLoopResourceBudget;
 import dev.weir.gateway.coding.AcceptEncoding;
 import dev.weir.gateway.coding.CompressingTransformer;
 import dev.weir.gateway.coding.ContentEncoding;
@@ -42,7 +42,7 @@ record CompressionFilter(List<ResponseCoding> codings) implements Filter {
 
   @Override
   public void onResponse(FilterContext context, OutgoingResponse response) {
-    GatewayContext gateway = GatewayContext.of(context);
+    BuiltInFilterContext gateway = BuiltInFilterContext.of(context);
     if (!gateway.servesClient() || gateway.head().isGrpc() || !mayVary(response)) {
       return;
     }
@@ -60,8 +60,9 @@ record CompressionFilter(List<ResponseCoding> codings) implements Filter {
     }
   }
 
-  private void compress(GatewayContext gateway, OutgoingResponse response, List<String> accepted) {
-    LoopBudget budget = gateway.loop().budget();
+  private void compress(
+      BuiltInFilterContext gateway, OutgoingResponse response, List<String> accepted) {
+    EventLoopResourceBudget budget = gateway.loop().budget();
     ResponseCoding coding =
         budget.areCompressorsScarce() && AcceptEncoding.choose(accepted, SMALLEST) != null
             ? ResponseCoding.GZIP

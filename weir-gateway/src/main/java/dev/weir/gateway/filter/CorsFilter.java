@@ -90,7 +90,7 @@ final class CorsFilter implements Filter {
   }
 
   private static boolean isPreflight(FilterContext context) {
-    return CorsPreflights.isPreflight(GatewayContext.of(context).ticket());
+    return CorsPreflights.isPreflight(BuiltInFilterContext.of(context).ticket());
   }
 
   private static void removeUpstreamRules(HeaderList headers) {

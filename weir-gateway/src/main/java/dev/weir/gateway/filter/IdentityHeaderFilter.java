@@ -55,7 +55,7 @@ record IdentityHeaderFilter(Set<String> names) implements Filter {
 
   @Override
   public Action onRequest(FilterContext context) {
-    AccessCheck access = GatewayContext.of(context).ticket().context().access();
+    AccessCheck access = BuiltInFilterContext.of(context).ticket().context().access();
     List<String> vouched =
         access != null && access.hasPassedForwardAuth() ? copied(access.policy()) : List.of();
     for (String name : names) {

@@ -14,7 +14,7 @@ import java.util.concurrent.CompletableFuture;
 record QueueFallbackFilter(WriteQueue queue) implements Filter {
   @Override
   public Action onFailure(FilterContext context, Failure failure) {
-    GatewayContext gateway = GatewayContext.of(context);
+    BuiltInFilterContext gateway = BuiltInFilterContext.of(context);
     RequestHead request = gateway.head();
     // A connection's login cannot be queued with a write, which the server would then refuse.
     if (request.isSafe()
@@ -27,7 +27,7 @@ record QueueFallbackFilter(WriteQueue queue) implements Filter {
     return Action.readBody(body -> enqueue(gateway, body), Action.CONTINUE);
   }
 
-  private Action enqueue(GatewayContext context, byte[] body) {
+  private Action enqueue(BuiltInFilterContext context, byte[] body) {
     Ticket ticket = context.ticket();
     CompletableFuture<Action> offered = new CompletableFuture<>();
     queue.offer(

@@ -42,12 +42,12 @@ record RequestTransformFilter(RequestChanges routeChanges) implements Filter {
   public Action onUpstreamRequest(FilterContext context, UpstreamRequest request) {
     RequestChanges changes = requireNonNullElse(context.state(RequestChanges.class), routeChanges);
     if (changes.rewrite != null) {
-      GatewayContext.of(context).rewritePath(changes.rewrite);
+      BuiltInFilterContext.of(context).rewritePath(changes.rewrite);
     }
     if (!changes.preserveHost) {
       request.headers().remove("Host");
     }
-    changes.headers.applyTo(request.headers(), GatewayContext.of(context).ticket().context());
+    changes.headers.applyTo(request.headers(), BuiltInFilterContext.of(context).ticket().context());
     String host = changes.hostVaries ? request.headers().get("Host") : null;
     if (host != null && !RequestHead.isHost(host)) {
       request.headers().remove("Host");

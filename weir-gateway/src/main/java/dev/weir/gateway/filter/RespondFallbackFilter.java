@@ -25,7 +25,8 @@ final class RespondFallbackFilter implements Filter {
   public Action onFailure(FilterContext context, Failure failure) {
     Headers headers = Headers.create();
     for (ResponseTemplate.HeaderTemplate header : template.headerTemplates()) {
-      String value = header.value().headerValue(GatewayContext.of(context).ticket().context());
+      String value =
+          header.value().headerValue(BuiltInFilterContext.of(context).ticket().context());
       if (value != null) {
         headers.add(header.name(), value);
       }

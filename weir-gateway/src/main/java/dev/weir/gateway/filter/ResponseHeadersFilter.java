@@ -8,6 +8,6 @@ import dev.weir.plugin.OutgoingResponse;
 record ResponseHeadersFilter(HeaderChanges changes) implements Filter {
   @Override
   public void onResponse(FilterContext context, OutgoingResponse response) {
-    changes.applyTo(response.headers(), GatewayContext.of(context).ticket().context());
+    changes.applyTo(response.headers(), BuiltInFilterContext.of(context).ticket().context());
   }
 }

@@ -2,7 +2,7 @@ package dev.weir.gateway.filter;
 
 import dev.weir.gateway.coding.ContentEncoding;
 import dev.weir.gateway.http.FilterHeaders;
-import dev.weir.gateway.usage.UsageSources;
+import dev.weir.gateway.usage.ResponseCostSources;
 import dev.weir.plugin.Action;
 import dev.weir.plugin.Filter;
 import dev.weir.plugin.FilterContext;
@@ -11,7 +11,7 @@ import dev.weir.plugin.OutgoingResponse;
 import dev.weir.plugin.UpstreamRequest;
 
 /** Reads what a call really cost from its response, for the limits that {@code settle}. */
-record UsageFilter(UsageSources sources) implements Filter {
+record UsageFilter(ResponseCostSources sources) implements Filter {
   /** A client must not hide its usage behind an encoding that Weir cannot read. */
   @Override
   public Action onUpstreamRequest(FilterContext context, UpstreamRequest request) {
@@ -26,7 +26,7 @@ record UsageFilter(UsageSources sources) implements Filter {
 
   @Override
   public void onResponse(FilterContext context, OutgoingResponse response) {
-    GatewayContext gateway = GatewayContext.of(context);
+    BuiltInFilterContext gateway = BuiltInFilterContext.of(context);
     if (gateway.upstreamResult() != null) {
       response.observeBody(
           sources.read(FilterHeaders.listOf(response.headers()), gateway.ticket()::used));

@@ -1,6 +1,6 @@
 package dev.weir.gateway.http;
 
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AsciiString;
@@ -29,7 +29,7 @@ public record LocalResponse(
     sendBody(client);
   }
 
-  public void writeHeaders(HeaderWriter head, WorkerLoop loop) {
+  public void writeHeaders(HeaderWriter head, WorkerEventLoop loop) {
     if (type != null) {
       head.add(HeaderNames.CONTENT_TYPE, type);
     }

@@ -1,6 +1,6 @@
 package dev.weir.gateway.http;
 
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -8,7 +8,7 @@ import io.netty.util.AsciiString;
 
 /** Where a response is written: to the client's stream, or through filters on the way there. */
 public interface ResponseSink {
-  WorkerLoop loop();
+  WorkerEventLoop loop();
 
   /**
    * Starts a response, or an interim one. The stream frames it, and drops the body where the method

@@ -3,13 +3,13 @@ package dev.weir.gateway.http1;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderWriter;
 import dev.weir.gateway.http.HttpStream;
-import dev.weir.gateway.http.ListenerContext;
+import dev.weir.gateway.http.ListeningPortContext;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.RemotePeer;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.http1.Http1Writer.BodyFraming;
 import dev.weir.gateway.tls.TlsCloseHandler;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.policy.ServerSettings;
 import dev.weir.request.IpAddress;
 import io.netty.buffer.ByteBuf;
@@ -54,7 +54,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
     CLOSING
   }
 
-  private final ListenerContext port;
+  private final ListeningPortContext port;
   private final RemotePeer peer;
   private ServerSettings.ClientTimeouts timeouts;
   private ConnectionState state = ConnectionState.HEAD;
@@ -74,7 +74,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
   private boolean untilClose;
   private boolean upgraded;
 
-  public Http1ClientConnection(WorkerLoop loop, ListenerContext port, RemotePeer peer) {
+  public Http1ClientConnection(WorkerEventLoop loop, ListeningPortContext port, RemotePeer peer) {
     super(loop, new Http1RequestDecoder(port.serving().maxHeaderBytes()));
     this.port = port;
     this.peer = peer;
@@ -248,7 +248,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    if (event == ListenerContext.DrainEvent.DRAIN) {
+    if (event == ListeningPortContext.DrainEvent.DRAIN) {
       draining = true;
       if (state == ConnectionState.IDLE) {
         deadline.set(idleSince + DRAIN_IDLE_NANOS);
@@ -280,7 +280,7 @@ public final class Http1ClientConnection extends Http1Connection implements Clie
   }
 
   @Override
-  public WorkerLoop loop() {
+  public WorkerEventLoop loop() {
     return loop;
   }
 

@@ -2,12 +2,12 @@ package dev.weir.gateway.http1;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.gateway.budget.ChannelMemory;
+import dev.weir.gateway.budget.ConnectionMemoryEstimator;
 import dev.weir.gateway.budget.ResourceHolder;
 import dev.weir.gateway.http.HttpStream;
 import dev.weir.gateway.logging.UnexpectedErrorLog;
 import dev.weir.gateway.transport.Deadline;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** What the two ends of HTTP/1 share: decoding on demand, back-pressure and framing. */
 abstract class Http1Connection extends ChannelInboundHandlerAdapter
     implements HttpStream, ResourceHolder {
-  final WorkerLoop loop;
+  final WorkerEventLoop loop;
   final Http1Reader reader;
   final Deadline deadline;
   private @Nullable ChannelHandlerContext context;
@@ -35,7 +35,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter
   private boolean failed;
   private boolean closed;
 
-  Http1Connection(WorkerLoop loop, Http1Reader.DecodeFunction decoder) {
+  Http1Connection(WorkerEventLoop loop, Http1Reader.DecodeFunction decoder) {
     this.loop = loop;
     this.reader = new Http1Reader(decoder);
     this.deadline = loop.deadline(this::onDeadline);
@@ -147,7 +147,8 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter
   public void handlerAdded(ChannelHandlerContext context) {
     this.context = context;
     this.writer = new Http1Writer(loop, context);
-    fixedBytes = ChannelMemory.fixedBytes(context.pipeline().get(SslHandler.class) != null);
+    fixedBytes =
+        ConnectionMemoryEstimator.fixedBytes(context.pipeline().get(SslHandler.class) != null);
     loop.budget().track(context.channel(), this);
   }
 
@@ -207,7 +208,7 @@ abstract class Http1Connection extends ChannelInboundHandlerAdapter
     return fixedBytes
         + reader.heldBytes()
         + writer().heldBytes()
-        + ChannelMemory.unsentBytes(context().channel());
+        + ConnectionMemoryEstimator.unsentBytes(context().channel());
   }
 
   @Override

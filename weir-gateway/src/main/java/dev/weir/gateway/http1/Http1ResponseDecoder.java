@@ -3,7 +3,7 @@ package dev.weir.gateway.http1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.weir.gateway.http.ResponseHead;
-import dev.weir.gateway.logging.CauseChain;
+import dev.weir.gateway.logging.ExceptionCauseChain;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -55,7 +55,7 @@ final class Http1ResponseDecoder extends HttpResponseDecoder implements Http1Rea
 
   /** Why a message could not be decoded, as a fixed text. */
   static String cause(Throwable failure) {
-    CauseChain chain = new CauseChain(failure);
+    ExceptionCauseChain chain = new ExceptionCauseChain(failure);
     if (chain.has(TooLongFrameException.class)) {
       return "its response has over 256 headers or 256 kB of them, or a line that is too long";
     }

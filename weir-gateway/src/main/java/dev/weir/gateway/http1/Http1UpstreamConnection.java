@@ -11,7 +11,7 @@ import dev.weir.gateway.http.StreamFailure;
 import dev.weir.gateway.http.UpstreamStream;
 import dev.weir.gateway.http1.Http1Writer.BodyFraming;
 import dev.weir.gateway.logging.UnexpectedErrorLog;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.request.IpAddress;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -73,11 +73,12 @@ public final class Http1UpstreamConnection extends Http1Connection implements Up
   private boolean upgradeAsked;
   private boolean upgraded;
 
-  public Http1UpstreamConnection(WorkerLoop loop, IdlePool home) {
+  public Http1UpstreamConnection(WorkerEventLoop loop, IdlePool home) {
     this(loop, home, new Http1ResponseDecoder());
   }
 
-  private Http1UpstreamConnection(WorkerLoop loop, IdlePool home, Http1ResponseDecoder decoder) {
+  private Http1UpstreamConnection(
+      WorkerEventLoop loop, IdlePool home, Http1ResponseDecoder decoder) {
     super(loop, decoder);
     this.home = home;
     this.decoder = decoder;

@@ -2,7 +2,7 @@ package dev.weir.gateway.http1;
 
 import dev.weir.gateway.http.HeaderWriter;
 import dev.weir.gateway.transport.ByteBuilder;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -29,7 +29,7 @@ final class Http1Writer implements HeaderWriter {
     CHUNKED
   }
 
-  private final WorkerLoop loop;
+  private final WorkerEventLoop loop;
   private final ChannelHandlerContext context;
   private ByteBuilder text;
   private BodyFraming framing = BodyFraming.DROPPED;
@@ -38,7 +38,7 @@ final class Http1Writer implements HeaderWriter {
   private @Nullable ByteBuf own;
   private boolean unflushed;
 
-  Http1Writer(WorkerLoop loop, ChannelHandlerContext context) {
+  Http1Writer(WorkerEventLoop loop, ChannelHandlerContext context) {
     this.loop = loop;
     this.context = context;
     this.text = loop.headScratch();

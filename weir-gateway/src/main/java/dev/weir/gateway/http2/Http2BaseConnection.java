@@ -2,9 +2,9 @@ package dev.weir.gateway.http2;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.gateway.budget.ChannelMemory;
+import dev.weir.gateway.budget.ConnectionMemoryEstimator;
 import dev.weir.gateway.budget.ResourceHolder;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
@@ -39,11 +39,11 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
 
   private static final int MAX_WIDE_STREAMS = 8;
 
-  final WorkerLoop loop;
-  final FrameBudget leeway;
-  private final WholeFrameReader gate;
+  final WorkerEventLoop loop;
+  final Http2FrameAllowance leeway;
+  private final Http2WholeFrameReader gate;
   private final Http2Connection.PropertyKey key;
-  private final RecentResets resets = new RecentResets();
+  private final RecentlyResetStreams resets = new RecentlyResetStreams();
   private final List<Http2BaseStream> stirred = new ArrayList<>();
   private final Runnable endTurn = this::endTurn;
   private @Nullable ChannelHandlerContext context;
@@ -55,11 +55,12 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
   private boolean turnEnding;
   private boolean ended;
 
-  Http2BaseConnection(WorkerLoop loop, Http2Codec codec, Http2Settings settings, int maxStreams) {
+  Http2BaseConnection(
+      WorkerEventLoop loop, Http2Codec codec, Http2Settings settings, int maxStreams) {
     super(codec.decoder(), codec.encoder(), settings, /* decoupleCloseAndGoAway= */ true);
     setCumulator(Http2BaseConnection::cumulate);
     this.loop = loop;
-    this.leeway = new FrameBudget(maxStreams, loop.now());
+    this.leeway = new Http2FrameAllowance(maxStreams, loop.now());
     this.key = connection().newKey();
     FrameListener events = new FrameListener();
     this.gate = codec.gate();
@@ -212,7 +213,9 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
     this.context = context;
     super.handlerAdded(context);
     fixedBytes =
-        CODEC_BYTES + ChannelMemory.fixedBytes(context.pipeline().get(SslHandler.class) != null);
+        CODEC_BYTES
+            + ConnectionMemoryEstimator.fixedBytes(
+                context.pipeline().get(SslHandler.class) != null);
     idleSince = loop.now();
     loop.budget().track(context.channel(), this);
   }
@@ -223,7 +226,7 @@ abstract class Http2BaseConnection extends Http2ConnectionHandler implements Res
     return fixedBytes
         + internalBuffer().capacity()
         + 2L * gate.unfinishedHeadBytes()
-        + ChannelMemory.unsentBytes(context().channel());
+        + ConnectionMemoryEstimator.unsentBytes(context().channel());
   }
 
   @Override

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.gateway.budget.ResourceHolder;
 import dev.weir.gateway.http.HeaderList;
-import dev.weir.gateway.http.ListenerContext;
+import dev.weir.gateway.http.ListeningPortContext;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.RemotePeer;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.transport.Deadline;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.policy.ServerSettings;
 import dev.weir.request.IpAddress;
 import io.netty.buffer.Unpooled;
@@ -45,7 +45,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
 
   private static final int ANY_STREAM = Integer.MAX_VALUE;
 
-  private final ListenerContext port;
+  private final ListeningPortContext port;
   private final RemotePeer peer;
   private final int maxStreams;
 
@@ -65,7 +65,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
   private boolean lingering;
 
   private Http2ClientConnection(
-      WorkerLoop loop, ListenerContext port, RemotePeer peer, ServerSettings serving) {
+      WorkerEventLoop loop, ListeningPortContext port, RemotePeer peer, ServerSettings serving) {
     super(
         loop,
         Http2Codec.of(true, maxHeadBytes(serving)),
@@ -83,7 +83,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
 
   /** Serves a connection whose next bytes are the client's preface. */
   public static Http2ClientConnection install(
-      ChannelPipeline pipeline, WorkerLoop loop, ListenerContext port, RemotePeer peer) {
+      ChannelPipeline pipeline, WorkerEventLoop loop, ListeningPortContext port, RemotePeer peer) {
     Http2ClientConnection server = new Http2ClientConnection(loop, port, peer, port.serving());
     pipeline.addLast(new FrameWriteCoalescer(), server);
     return server;
@@ -238,7 +238,7 @@ public final class Http2ClientConnection extends Http2BaseConnection {
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) throws Exception {
-    if (event == ListenerContext.DrainEvent.DRAIN) {
+    if (event == ListeningPortContext.DrainEvent.DRAIN) {
       loop.nanos();
       drain();
     } else {

@@ -7,10 +7,10 @@ import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderWriter;
 import dev.weir.gateway.http.HttpStream;
-import dev.weir.gateway.http.ListenerContext;
+import dev.weir.gateway.http.ListeningPortContext;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.RemotePeer;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.request.IpAddress;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -56,7 +56,7 @@ final class Http2ClientStream extends Http2BaseStream implements ClientStream, R
   }
 
   /** Hands the request to the port's service, to be served or rejected. */
-  void start(Http2Headers headers, ListenerContext port, @Nullable ProblemResponse refusal) {
+  void start(Http2Headers headers, ListeningPortContext port, @Nullable ProblemResponse refusal) {
     headRequest = HttpMethod.HEAD.asciiName().contentEquals(headers.method());
     HeaderList headerList = Http2HeaderParser.toHeaderList(headers);
     if (headerList == null) {
@@ -172,7 +172,7 @@ final class Http2ClientStream extends Http2BaseStream implements ClientStream, R
   }
 
   @Override
-  public WorkerLoop loop() {
+  public WorkerEventLoop loop() {
     return connection.loop;
   }
 

@@ -20,7 +20,7 @@ import io.netty.handler.codec.http2.UniformStreamByteDistributor;
 
 /** Netty's parts for one connection, with validation on. */
 record Http2Codec(
-    WholeFrameReader gate, Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder) {
+    Http2WholeFrameReader gate, Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder) {
   /**
    * A header block over its cap is still decoded, up to this many times the cap, to spare the
    * others.
@@ -41,7 +41,7 @@ record Http2Codec(
     } catch (Http2Exception e) {
       throw new IllegalArgumentException(e);
     }
-    WholeFrameReader gate = new WholeFrameReader(headers);
+    Http2WholeFrameReader gate = new Http2WholeFrameReader(headers);
     // Clients share a server's connection, where compression would let one guess another's headers.
     Http2FrameWriter writer =
         new DefaultHttp2FrameWriter(

@@ -3,7 +3,7 @@ package dev.weir.gateway.http2;
 import dev.weir.gateway.http.ResponseHead;
 import dev.weir.gateway.http.UpstreamStream;
 import dev.weir.gateway.transport.Deadline;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.request.IpAddress;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
@@ -66,7 +66,7 @@ public final class Http2UpstreamConnection extends Http2BaseConnection {
   private boolean ready;
   private boolean retired;
 
-  private Http2UpstreamConnection(WorkerLoop loop, boolean secure, ConnectionOwner home) {
+  private Http2UpstreamConnection(WorkerEventLoop loop, boolean secure, ConnectionOwner home) {
     super(
         loop,
         Http2Codec.of(false, ResponseHead.MAX_BYTES),
@@ -81,7 +81,7 @@ public final class Http2UpstreamConnection extends Http2BaseConnection {
 
   /** Starts HTTP/2 on a connection that is open, and past its handshake if it has TLS. */
   public static Http2UpstreamConnection install(
-      ChannelPipeline pipeline, WorkerLoop loop, boolean secure, ConnectionOwner home) {
+      ChannelPipeline pipeline, WorkerEventLoop loop, boolean secure, ConnectionOwner home) {
     Http2UpstreamConnection client = new Http2UpstreamConnection(loop, secure, home);
     pipeline.addLast(new FrameWriteCoalescer(), client);
     return client;

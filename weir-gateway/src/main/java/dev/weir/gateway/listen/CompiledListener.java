@@ -1,6 +1,6 @@
 package dev.weir.gateway.listen;
 
-import dev.weir.gateway.logging.RepeatedCauseFilter;
+import dev.weir.gateway.logging.RepeatedLogSuppressor;
 import dev.weir.gateway.tls.CertificateLoader;
 import dev.weir.gateway.tls.ListenerTls;
 import dev.weir.policy.Policy;
@@ -26,7 +26,7 @@ public final class CompiledListener {
   private final AtomicBoolean warned = new AtomicBoolean();
   private final AtomicBoolean doubted = new AtomicBoolean();
 
-  private final RepeatedCauseFilter handshakeFailures = new RepeatedCauseFilter();
+  private final RepeatedLogSuppressor handshakeFailures = new RepeatedLogSuppressor();
 
   private CompiledListener(
       ServerSettings.ListenerSettings settings,

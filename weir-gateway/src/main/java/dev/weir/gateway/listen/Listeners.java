@@ -2,11 +2,11 @@ package dev.weir.gateway.listen;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.gateway.http.ListenerContext;
+import dev.weir.gateway.http.ListeningPortContext;
 import dev.weir.gateway.http.RemotePeer;
 import dev.weir.gateway.http1.Http1ClientConnection;
-import dev.weir.gateway.transport.WorkerLoop;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoop;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.policy.ServerSettings;
 import dev.weir.policy.ServerSettings.Endpoint;
 import io.netty.channel.Channel;
@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The ports of one service. They change with the policy, and no request in progress is dropped. */
 public final class Listeners {
-  private final WorkerLoopGroup loops;
-  private final ListenerContext port;
+  private final WorkerEventLoopGroup loops;
+  private final ListeningPortContext port;
   private final AtomicInteger open = new AtomicInteger();
   private final boolean http1Only;
   private final Map<ListenerKey, BoundListener> bound = new LinkedHashMap<>();
@@ -53,12 +53,13 @@ public final class Listeners {
       draining = true;
       requireNonNull(socket).close().awaitUninterruptibly();
       connections.forEach(
-          channel -> channel.pipeline().fireUserEventTriggered(ListenerContext.DrainEvent.DRAIN));
+          channel ->
+              channel.pipeline().fireUserEventTriggered(ListeningPortContext.DrainEvent.DRAIN));
     }
   }
 
   /** With {@code http1Only}, a connection is HTTP/1 from its start, whatever its entrance. */
-  public Listeners(WorkerLoopGroup loops, ListenerContext port, boolean http1Only) {
+  public Listeners(WorkerEventLoopGroup loops, ListeningPortContext port, boolean http1Only) {
     this.loops = loops;
     this.port = port;
     this.http1Only = http1Only;
@@ -145,7 +146,7 @@ public final class Listeners {
     return listener;
   }
 
-  private void accept(BoundListener listener, WorkerLoop loop, Channel channel) {
+  private void accept(BoundListener listener, WorkerEventLoop loop, Channel channel) {
     if (!(channel.remoteAddress() instanceof InetSocketAddress remote)) {
       channel.close();
       return;
@@ -179,7 +180,7 @@ public final class Listeners {
       new ProtocolDetector(channel, loop, port, entrance, peer).install();
     }
     if (listener.draining) {
-      channel.pipeline().fireUserEventTriggered(ListenerContext.DrainEvent.DRAIN);
+      channel.pipeline().fireUserEventTriggered(ListeningPortContext.DrainEvent.DRAIN);
     }
   }
 

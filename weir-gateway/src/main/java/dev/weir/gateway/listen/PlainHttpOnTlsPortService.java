@@ -1,14 +1,15 @@
 package dev.weir.gateway.listen;
 
 import dev.weir.gateway.http.ClientStream;
-import dev.weir.gateway.http.ListenerContext;
+import dev.weir.gateway.http.ListeningPortContext;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.RequestHandler;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.policy.ServerSettings;
 
 /** A TLS port as plain HTTP meets it: every request is told of the mistake, and none is routed. */
-record PlainHttpOnTlsPortService(ListenerContext port) implements ListenerContext, RequestHandler {
+record PlainHttpOnTlsPortService(ListeningPortContext port)
+    implements ListeningPortContext, RequestHandler {
   @Override
   public RequestHandler service() {
     return this;

@@ -2,9 +2,9 @@ package dev.weir.gateway.listen;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.weir.gateway.budget.ChannelMemory;
+import dev.weir.gateway.budget.ConnectionMemoryEstimator;
 import dev.weir.gateway.budget.ResourceHolder;
-import dev.weir.gateway.http.ListenerContext;
+import dev.weir.gateway.http.ListeningPortContext;
 import dev.weir.gateway.http.RemotePeer;
 import dev.weir.gateway.http1.Http1ClientConnection;
 import dev.weir.gateway.http2.Http2ClientConnection;
@@ -14,7 +14,7 @@ import dev.weir.gateway.tls.ListenerTls;
 import dev.weir.gateway.tls.TlsCloseHandler;
 import dev.weir.gateway.transport.BatchedFlush;
 import dev.weir.gateway.transport.Deadline;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.request.IpAddress;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -54,8 +54,8 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
     CLOSED
   }
 
-  private final WorkerLoop loop;
-  private final ListenerContext port;
+  private final WorkerEventLoop loop;
+  private final ListeningPortContext port;
   private final CompiledListener entrance;
   private final Channel channel;
   private final Deadline deadline;
@@ -69,8 +69,8 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
 
   ProtocolDetector(
       Channel channel,
-      WorkerLoop loop,
-      ListenerContext port,
+      WorkerEventLoop loop,
+      ListeningPortContext port,
       CompiledListener entrance,
       RemotePeer peer) {
     this.channel = channel;
@@ -119,7 +119,8 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
   @Override
   public long heldBytes() {
     boolean secure = stage == DetectionStage.HANDSHAKE;
-    return ChannelMemory.fixedBytes(secure) + (secure ? ListenerTls.MAX_HELLO_BYTES : 0L);
+    return ConnectionMemoryEstimator.fixedBytes(secure)
+        + (secure ? ListenerTls.MAX_HELLO_BYTES : 0L);
   }
 
   @Override
@@ -213,7 +214,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
     handOver(port, ApplicationProtocolNames.HTTP_2.equals(agreed));
   }
 
-  private void handOver(ListenerContext served, boolean http2) {
+  private void handOver(ListeningPortContext served, boolean http2) {
     ChannelPipeline pipeline = channel.pipeline();
     if (http2) {
       Http2ClientConnection connection =
@@ -230,14 +231,14 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Res
     }
     pipeline.remove(this);
     if (draining) {
-      pipeline.fireUserEventTriggered(ListenerContext.DrainEvent.DRAIN);
+      pipeline.fireUserEventTriggered(ListeningPortContext.DrainEvent.DRAIN);
     }
   }
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     loop.nanos();
-    if (event == ListenerContext.DrainEvent.DRAIN) {
+    if (event == ListeningPortContext.DrainEvent.DRAIN) {
       draining = true;
       if (stage != DetectionStage.HANDSHAKE) {
         deadline.set(Math.min(dueNanos, loop.now() + HURRY_NANOS));

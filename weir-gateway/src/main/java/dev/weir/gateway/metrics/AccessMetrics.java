@@ -3,7 +3,7 @@ package dev.weir.gateway.metrics;
 import static dev.weir.gateway.metrics.PrometheusSamples.gauge;
 import static dev.weir.gateway.metrics.PrometheusSamples.level;
 
-import dev.weir.access.AccessSources;
+import dev.weir.access.AccessFileRegistry;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.util.List;
 
@@ -11,7 +11,7 @@ import java.util.List;
 public final class AccessMetrics {
   private AccessMetrics() {}
 
-  public static List<MetricSnapshot> of(AccessSources sources) {
+  public static List<MetricSnapshot> of(AccessFileRegistry sources) {
     return List.of(
         gauge(
                 "weir_access_files_stale",

@@ -2,7 +2,7 @@ package dev.weir.gateway.metrics;
 
 import dev.weir.gateway.budget.Resource;
 import dev.weir.gateway.budget.ResourceBudget;
-import dev.weir.limit.KeyMemory;
+import dev.weir.limit.KeyTableMemoryBudget;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.util.List;
 
@@ -10,7 +10,7 @@ import java.util.List;
 public final class BudgetMetrics {
   private BudgetMetrics() {}
 
-  public static List<MetricSnapshot> of(ResourceBudget budget, KeyMemory keys) {
+  public static List<MetricSnapshot> of(ResourceBudget budget, KeyTableMemoryBudget keys) {
     var used =
         PrometheusSamples.gauge(
             "weir_budget_used", "What is in use of a resource: bytes, or a count.");

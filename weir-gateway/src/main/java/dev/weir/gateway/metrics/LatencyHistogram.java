@@ -1,6 +1,6 @@
 package dev.weir.gateway.metrics;
 
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -42,7 +42,7 @@ public final class LatencyHistogram {
     return Arrays.stream(bounds).mapToLong(seconds -> Math.round(seconds * 1e9)).toArray();
   }
 
-  public void record(WorkerLoop loop, long nanos) {
+  public void record(WorkerEventLoop loop, long nanos) {
     long[] row = rows[loop.index()];
     if (row.length == 0) {
       row = new long[bounds.length + 2];

@@ -1,14 +1,14 @@
 package dev.weir.gateway.metrics;
 
+import dev.weir.breaker.BreakerOpenReason;
 import dev.weir.breaker.BreakerStateMachine;
 import dev.weir.breaker.CallOutcome;
-import dev.weir.breaker.OpenReason;
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
-import dev.weir.scale.RateScale;
+import dev.weir.scale.RateMultiplier;
 import dev.weir.scale.learn.LearnedRate;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.InfoSnapshot;
@@ -63,7 +63,7 @@ public final class MetricsPage {
       }
       keys.dataPoint(PrometheusSamples.level(limit.keys(), "limit", name));
       overflow.dataPoint(PrometheusSamples.count(limit.overflowed(), "limit", name));
-      RateScale scale = limit.scale();
+      RateMultiplier scale = limit.scale();
       if (scale != null) {
         scales.dataPoint(PrometheusSamples.level(scale.level(now), "limit", name));
       }
@@ -88,7 +88,7 @@ public final class MetricsPage {
       }
       String name = route.route().name();
       state.dataPoint(PrometheusSamples.level(breaker.state(now).ordinal(), "route", name));
-      for (OpenReason reason : OpenReason.values()) {
+      for (BreakerOpenReason reason : BreakerOpenReason.values()) {
         opened.dataPoint(
             PrometheusSamples.count(
                 breaker.openings(reason),

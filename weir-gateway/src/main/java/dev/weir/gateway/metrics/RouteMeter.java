@@ -1,6 +1,6 @@
 package dev.weir.gateway.metrics;
 
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -26,7 +26,7 @@ public final class RouteMeter {
     duration = LatencyHistogram.ofLatencies(loops);
   }
 
-  public void record(WorkerLoop loop, int status, RequestOutcome outcome, long nanos) {
+  public void record(WorkerEventLoop loop, int status, RequestOutcome outcome, long nanos) {
     duration.record(loop, nanos);
     long kind = (long) outcome.ordinal() * STATUSES + status;
     long[] row = rows[loop.index()];

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.gateway.http.FilterHeaders;
 import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.logging.UnexpectedErrorLog;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.plugin.BodyObserver;
 import dev.weir.plugin.BodyTransformer;
 import io.netty.buffer.ByteBuf;
@@ -20,9 +20,11 @@ import org.jspecify.annotations.Nullable;
 /** Takes one body through its filters' observers and transformers, in order. */
 public final class BodyPipeline {
   private record BodyStage(
-      BoundFilter owner, @Nullable BodyObserver observer, @Nullable BodyTransformer transformer) {}
+      ConfiguredFilter owner,
+      @Nullable BodyObserver observer,
+      @Nullable BodyTransformer transformer) {}
 
-  private final WorkerLoop loop;
+  private final WorkerEventLoop loop;
   private final Consumer<ByteBuf> sink;
   private final List<BodyStage> stages = new ArrayList<>(2);
   private boolean transforms;
@@ -31,16 +33,16 @@ public final class BodyPipeline {
   private int finished;
 
   /** The sink takes over each buffer that it is given. */
-  public BodyPipeline(WorkerLoop loop, Consumer<ByteBuf> sink) {
+  public BodyPipeline(WorkerEventLoop loop, Consumer<ByteBuf> sink) {
     this.loop = loop;
     this.sink = sink;
   }
 
-  public void observe(BoundFilter owner, BodyObserver observer) {
+  public void observe(ConfiguredFilter owner, BodyObserver observer) {
     stages.add(new BodyStage(owner, observer, null));
   }
 
-  public void transform(BoundFilter owner, BodyTransformer transformer) {
+  public void transform(ConfiguredFilter owner, BodyTransformer transformer) {
     stages.add(new BodyStage(owner, null, transformer));
     transforms = true;
   }
@@ -102,7 +104,7 @@ public final class BodyPipeline {
   public void abort() {
     while (finished < stages.size()) {
       BodyStage stage = stages.get(finished++);
-      BoundFilter.FilterInvocation abort =
+      ConfiguredFilter.FilterInvocation abort =
           stage.observer != null
               ? stage.observer::onAbort
               : requireNonNull(stage.transformer)::onAbort;

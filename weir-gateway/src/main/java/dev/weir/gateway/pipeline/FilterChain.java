@@ -10,11 +10,11 @@ import java.util.stream.Collectors;
 /** One route's filters, in an array for each phase that holds only those that override it. */
 @SuppressWarnings("ArrayRecordComponent")
 public record FilterChain(
-    BoundFilter[] onRequest,
-    BoundFilter[] onUpstreamRequest,
-    BoundFilter[] onFailure,
-    BoundFilter[] onResponse,
-    BoundFilter[] onComplete) {
+    ConfiguredFilter[] onRequest,
+    ConfiguredFilter[] onUpstreamRequest,
+    ConfiguredFilter[] onFailure,
+    ConfiguredFilter[] onResponse,
+    ConfiguredFilter[] onComplete) {
   private static final ClassValue<Set<String>> OVERRIDDEN =
       new ClassValue<>() {
         @Override
@@ -26,7 +26,7 @@ public record FilterChain(
         }
       };
 
-  public static FilterChain of(List<BoundFilter> filters) {
+  public static FilterChain of(List<ConfiguredFilter> filters) {
     return new FilterChain(
         overriding("onRequest", filters),
         overriding("onUpstreamRequest", filters),
@@ -35,9 +35,9 @@ public record FilterChain(
         overriding("onComplete", filters));
   }
 
-  private static BoundFilter[] overriding(String phase, List<BoundFilter> filters) {
+  private static ConfiguredFilter[] overriding(String phase, List<ConfiguredFilter> filters) {
     return filters.stream()
         .filter(bound -> OVERRIDDEN.get(bound.filter().getClass()).contains(phase))
-        .toArray(BoundFilter[]::new);
+        .toArray(ConfiguredFilter[]::new);
   }
 }

@@ -2,7 +2,7 @@ package dev.weir.gateway.pipeline;
 
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.logging.LogRateLimiter;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.plugin.Response;
 import dev.weir.time.Clock;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -61,7 +61,7 @@ public final class PluginGuard {
     threads.allowCoreThreadTimeOut(true);
   }
 
-  <T> T callOnLoop(WorkerLoop loop, Callable<T> code) throws Exception {
+  <T> T callOnLoop(WorkerEventLoop loop, Callable<T> code) throws Exception {
     return timed(() -> loop.blockedCalls().watch(name, code));
   }
 

@@ -28,20 +28,20 @@ public final class PluginRegistry implements AutoCloseable {
 
   private final Clock clock;
   private final DeferredCloser removed = new DeferredCloser();
-  private volatile Map<PluginFilter, BoundFilter> current = Map.of();
+  private volatile Map<PluginFilter, ConfiguredFilter> current = Map.of();
 
   public PluginRegistry(Clock clock) {
     this.clock = clock;
   }
 
   /** The filter for each entry of the policy. The exception's message names one that failed. */
-  public Map<PluginFilter, BoundFilter> prepare(Policy policy, ReloadTransaction reload)
+  public Map<PluginFilter, ConfiguredFilter> prepare(Policy policy, ReloadTransaction reload)
       throws IOException {
     Set<PluginFilter> wanted = new LinkedHashSet<>(policy.filters());
     policy.routes().forEach(route -> wanted.addAll(route.filters()));
-    Map<PluginFilter, BoundFilter> next = new HashMap<>();
+    Map<PluginFilter, ConfiguredFilter> next = new HashMap<>();
     for (PluginFilter entry : wanted) {
-      BoundFilter kept = current.get(entry);
+      ConfiguredFilter kept = current.get(entry);
       next.put(entry, kept != null ? kept : create(entry, reload));
     }
     reload.onCommit(
@@ -57,7 +57,7 @@ public final class PluginRegistry implements AutoCloseable {
     return next;
   }
 
-  private BoundFilter create(PluginFilter entry, ReloadTransaction reload) throws IOException {
+  private ConfiguredFilter create(PluginFilter entry, ReloadTransaction reload) throws IOException {
     Filter filter;
     try {
       filter = requireNonNull(entry.factory().create(entry.settings()), "create gave null");
@@ -67,14 +67,14 @@ public final class PluginRegistry implements AutoCloseable {
       throw new IOException(
           "the filter '" + entry.name() + "' cannot start; the log has the cause", e);
     }
-    BoundFilter bound =
-        new BoundFilter(
+    ConfiguredFilter bound =
+        new ConfiguredFilter(
             entry.name(), filter, FallbackKind.RESPOND, new PluginGuard(entry.name(), clock));
     reload.onRollback(() -> close(bound));
     return bound;
   }
 
-  private static void close(BoundFilter bound) {
+  private static void close(ConfiguredFilter bound) {
     requireNonNull(bound.guard()).close();
     UnexpectedErrorLog.run(
         bound.filter()::close,

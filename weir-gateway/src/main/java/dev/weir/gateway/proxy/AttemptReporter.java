@@ -4,7 +4,7 @@ import dev.weir.breaker.CallOutcome;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.AttemptResult.AttemptEnd;
 import dev.weir.gateway.http.ProblemResponse;
-import dev.weir.gateway.upstream.ServerLease;
+import dev.weir.gateway.upstream.UpstreamServerLease;
 import io.netty.handler.codec.http.HttpHeaders;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class AttemptReporter {
   private final Exchange exchange;
-  private final @Nullable ServerLease lease;
-  private final @Nullable UpstreamSlot slot;
+  private final @Nullable UpstreamServerLease lease;
+  private final @Nullable UpstreamConcurrencySlot slot;
   private final boolean primary;
   private long latencyNanos;
   private int status;
@@ -23,8 +23,8 @@ final class AttemptReporter {
 
   AttemptReporter(
       Exchange exchange,
-      @Nullable ServerLease lease,
-      @Nullable UpstreamSlot slot,
+      @Nullable UpstreamServerLease lease,
+      @Nullable UpstreamConcurrencySlot slot,
       boolean primary) {
     this.exchange = exchange;
     this.lease = lease;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.gateway.cache.CacheLookup;
 import dev.weir.gateway.cache.HttpCache;
-import dev.weir.gateway.filter.GatewayContext;
+import dev.weir.gateway.filter.BuiltInFilterContext;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.ResponseHead;
 import dev.weir.gateway.metrics.RequestOutcome;
@@ -45,7 +45,7 @@ final class CacheTransaction implements ResponseSource, CacheLookup.CollapseList
   void begin() {
     if (lookup == null
         && HttpCache.applies(exchange.request)
-        && !ConnectionLogins.isReliedOn(exchange)) {
+        && !NtlmConnectionLogins.isReliedOn(exchange)) {
       exchange.ticket.pauseForCache();
     }
   }
@@ -155,7 +155,7 @@ final class CacheTransaction implements ResponseSource, CacheLookup.CollapseList
       cache.onBypassed(exchange.request, response);
       return false;
     }
-    GatewayContext.UpstreamResult result = from.describe();
+    BuiltInFilterContext.UpstreamResult result = from.describe();
     confirmed =
         lookup.onResponse(
             response,

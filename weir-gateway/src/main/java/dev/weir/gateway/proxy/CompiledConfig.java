@@ -15,7 +15,7 @@ import dev.weir.gateway.response.RateLimitHeaders;
 import dev.weir.gateway.telemetry.Telemetry;
 import dev.weir.plugin.UpstreamRef;
 import dev.weir.request.AcmeChallengePath;
-import dev.weir.response.LimitNames;
+import dev.weir.response.EncodedLimitNames;
 import dev.weir.response.RefusalResponses;
 import java.nio.file.Path;
 import java.util.Map;
@@ -26,11 +26,11 @@ public final class CompiledConfig implements RequestHandler {
   final CompiledPolicy compiledPolicy;
   final GatewayMeters meters;
   final Telemetry telemetry;
-  final LimitNames limitNames;
+  final EncodedLimitNames limitNames;
   final RefusalResponses<CompiledResponse> refusals;
   final RateLimitHeaders rateLimitHeaders;
-  final ForwardingLimits forwardingLimits = new ForwardingLimits();
-  private final ConfigDependencies parts;
+  final ForwardingLoopGuard forwardingLimits = new ForwardingLoopGuard();
+  private final GatewayLiveState parts;
   private final RouteConfig[] routes;
   private final RouteConfig unrouted;
   private final Map<String, UpstreamTarget> upstreams;
@@ -40,12 +40,12 @@ public final class CompiledConfig implements RequestHandler {
   /** The header that gives the client's address, which only a trusted proxy may send. */
   final String addressHeader;
 
-  public CompiledConfig(CompiledPolicy compiledPolicy, ConfigDependencies parts) {
+  public CompiledConfig(CompiledPolicy compiledPolicy, GatewayLiveState parts) {
     this.compiledPolicy = compiledPolicy;
     this.meters = parts.meters();
     this.telemetry = parts.telemetry();
     this.parts = parts;
-    this.limitNames = new LimitNames(compiledPolicy);
+    this.limitNames = new EncodedLimitNames(compiledPolicy);
     this.rateLimitHeaders =
         new RateLimitHeaders(compiledPolicy.policy().server().rateLimitHeaders(), limitNames);
     RouteCompiler compiler = new RouteCompiler(compiledPolicy.policy(), parts);
@@ -60,7 +60,7 @@ public final class CompiledConfig implements RequestHandler {
     this.refusals = new RefusalResponses<>(compiledPolicy, CompiledResponse::new);
   }
 
-  public ConfigDependencies parts() {
+  public GatewayLiveState parts() {
     return parts;
   }
 
@@ -76,7 +76,7 @@ public final class CompiledConfig implements RequestHandler {
   }
 
   /** Judges a request that another proxy holds. */
-  public void decide(RequestHead request, DecisionClient decisionClient) {
+  public void decide(RequestHead request, DecisionServiceClient decisionClient) {
     new Exchange(this, request, decisionClient, new ExchangeMode.DecisionOnly(decisionClient))
         .start();
   }

@@ -2,7 +2,7 @@ package dev.weir.gateway.proxy;
 
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderWriter;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -10,14 +10,14 @@ import io.netty.util.AsciiString;
 
 /** Stands in for a client that is not there. It sends no body, and takes any response at once. */
 class DiscardingClientStream implements ClientStream, HeaderWriter {
-  private final WorkerLoop loop;
+  private final WorkerEventLoop loop;
 
-  DiscardingClientStream(WorkerLoop loop) {
+  DiscardingClientStream(WorkerEventLoop loop) {
     this.loop = loop;
   }
 
   @Override
-  public WorkerLoop loop() {
+  public WorkerEventLoop loop() {
     return loop;
   }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.admission.RefusalReason;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.engine.admission.UpstreamAdmission;
+import dev.weir.engine.admission.UpstreamSlotRequest;
 import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.engine.route.AttemptResult;
 import dev.weir.engine.route.CompiledRoute;
@@ -17,15 +17,15 @@ import dev.weir.gateway.http.ResponseSink;
 import dev.weir.gateway.logging.UnexpectedErrorLog;
 import dev.weir.gateway.metrics.FallbackKind;
 import dev.weir.gateway.metrics.RequestOutcome;
-import dev.weir.gateway.pipeline.BoundFilter;
+import dev.weir.gateway.pipeline.ConfiguredFilter;
 import dev.weir.gateway.pipeline.FilterChain;
 import dev.weir.gateway.pipeline.FilterException;
 import dev.weir.gateway.response.CompiledResponse;
 import dev.weir.gateway.telemetry.CompletedRequest;
 import dev.weir.gateway.telemetry.SampledTrace;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.plugin.Response;
-import dev.weir.response.ResponseValues;
+import dev.weir.response.ResponsePlaceholderValues;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaders;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +54,7 @@ final class Exchange implements Runnable {
 
   final RequestHead request;
 
-  final WorkerLoop loop;
+  final WorkerEventLoop loop;
   final Ticket ticket;
   final CompiledConfig config;
   final RouteConfig route;
@@ -66,7 +66,7 @@ final class Exchange implements Runnable {
   /** The client's stream, behind the route's {@code onResponse} filters if it has any. */
   final ResponseSink response;
 
-  /** See {@link GatewayContext#headBeforePlugins}. */
+  /** See {@link BuiltInFilterContext#headBeforePlugins}. */
   final @Nullable RequestHead beforePlugins;
 
   /** Replaced if the client leaves while other requests wait for its response. */
@@ -124,7 +124,7 @@ final class Exchange implements Runnable {
   }
 
   void start() {
-    client.listen(new ClientListener(this));
+    client.listen(new ClientEventListener(this));
     try {
       begin();
     } catch (Throwable cause) {
@@ -191,7 +191,7 @@ final class Exchange implements Runnable {
   }
 
   /** The request has been admitted: to this upstream, or to a route that has none. */
-  void forward(@Nullable UpstreamTarget to, @Nullable UpstreamAdmission admission) {
+  void forward(@Nullable UpstreamTarget to, @Nullable UpstreamSlotRequest admission) {
     if (to != null) {
       upstream.prepare(to, admission);
     }
@@ -496,7 +496,7 @@ final class Exchange implements Runnable {
         || (cache != null && cache.isServedFromStore() && !settled);
   }
 
-  BoundFilter currentFilter() {
+  ConfiguredFilter currentFilter() {
     return requireNonNull(filters).current();
   }
 
@@ -524,8 +524,8 @@ final class Exchange implements Runnable {
     return ticket.context().requestId();
   }
 
-  ResponseValues responseValues() {
-    return new ResponseValues(ticket, config.limitNames);
+  ResponsePlaceholderValues responseValues() {
+    return new ResponsePlaceholderValues(ticket, config.limitNames);
   }
 
   long heldBytes() {

@@ -9,7 +9,7 @@ import dev.weir.gateway.cache.CacheLookup;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.metrics.RequestOutcome;
 import dev.weir.gateway.telemetry.SampledTrace;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ sealed class ExchangeMode {
 
   private ExchangeMode() {}
 
-  Ticket open(CompiledConfig config, RequestHead request, WorkerLoop loop, Runnable resume) {
+  Ticket open(CompiledConfig config, RequestHead request, WorkerEventLoop loop, Runnable resume) {
     return config.compiledPolicy.admission().open(request, loop, resume);
   }
 
@@ -70,14 +70,14 @@ sealed class ExchangeMode {
 
   /** Another proxy, which holds the request and wants only the decision. */
   static final class DecisionOnly extends ExchangeMode {
-    private final DecisionClient decisionClient;
+    private final DecisionServiceClient decisionClient;
 
-    DecisionOnly(DecisionClient decisionClient) {
+    DecisionOnly(DecisionServiceClient decisionClient) {
       this.decisionClient = decisionClient;
     }
 
     @Override
-    Ticket open(CompiledConfig config, RequestHead request, WorkerLoop loop, Runnable resume) {
+    Ticket open(CompiledConfig config, RequestHead request, WorkerEventLoop loop, Runnable resume) {
       return config
           .compiledPolicy
           .admission()
@@ -116,7 +116,7 @@ sealed class ExchangeMode {
     }
 
     @Override
-    Ticket open(CompiledConfig config, RequestHead request, WorkerLoop loop, Runnable resume) {
+    Ticket open(CompiledConfig config, RequestHead request, WorkerEventLoop loop, Runnable resume) {
       return config.compiledPolicy.admission().openUnrouted(request, loop);
     }
   }
@@ -130,7 +130,7 @@ sealed class ExchangeMode {
     }
 
     @Override
-    Ticket open(CompiledConfig config, RequestHead request, WorkerLoop loop, Runnable resume) {
+    Ticket open(CompiledConfig config, RequestHead request, WorkerEventLoop loop, Runnable resume) {
       return ticket;
     }
   }
@@ -150,7 +150,7 @@ sealed class ExchangeMode {
     }
 
     @Override
-    Ticket open(CompiledConfig config, RequestHead request, WorkerLoop loop, Runnable resume) {
+    Ticket open(CompiledConfig config, RequestHead request, WorkerEventLoop loop, Runnable resume) {
       String route = requireNonNull(served.routeName());
       Ticket ticket =
           requireNonNull(

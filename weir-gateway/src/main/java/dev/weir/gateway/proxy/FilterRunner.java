@@ -7,12 +7,12 @@ import dev.weir.engine.cors.CorsPreflights;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.metrics.RequestOutcome;
-import dev.weir.gateway.pipeline.BoundFilter;
+import dev.weir.gateway.pipeline.ConfiguredFilter;
 import dev.weir.gateway.pipeline.FilterChain;
 import dev.weir.gateway.pipeline.FilterException;
 import dev.weir.gateway.pipeline.PluginGuard;
 import dev.weir.gateway.transport.Deadline;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.plugin.Action;
 import dev.weir.plugin.Failure;
 import dev.weir.plugin.Filter;
@@ -38,9 +38,9 @@ final class FilterRunner implements ResponseSource {
 
   private final Exchange exchange;
   private final FilterChain chain;
-  private final ExchangeContext context;
+  private final ExchangeFilterContext context;
   private FilterPhase phase = FilterPhase.REQUEST;
-  private @Nullable BoundFilter current;
+  private @Nullable ConfiguredFilter current;
   private int next;
 
   /** Kept apart, since a fallback's upstream request is filtered between two fallbacks. */
@@ -57,11 +57,11 @@ final class FilterRunner implements ResponseSource {
   FilterRunner(Exchange exchange, FilterChain chain) {
     this.exchange = exchange;
     this.chain = chain;
-    this.context = new ExchangeContext(exchange);
+    this.context = new ExchangeFilterContext(exchange);
   }
 
   /** The filter that is running, or that the request is waiting for. */
-  BoundFilter current() {
+  ConfiguredFilter current() {
     return requireNonNull(current);
   }
 
@@ -81,7 +81,7 @@ final class FilterRunner implements ResponseSource {
   }
 
   void onResponse(OutgoingResponse response) {
-    for (BoundFilter filter : chain.onResponse()) {
+    for (ConfiguredFilter filter : chain.onResponse()) {
       if (filter.guard() == null || !pluginsFailed) {
         current = filter;
         filter.run(exchange.loop, () -> filter.filter().onResponse(context, response));
@@ -90,7 +90,7 @@ final class FilterRunner implements ResponseSource {
   }
 
   void onComplete(int status) {
-    for (BoundFilter filter : chain.onComplete()) {
+    for (ConfiguredFilter filter : chain.onComplete()) {
       current = filter;
       try {
         filter.run(exchange.loop, () -> filter.filter().onComplete(context, status));
@@ -130,14 +130,14 @@ final class FilterRunner implements ResponseSource {
     }
   }
 
-  private @Nullable BoundFilter nextFilter() {
+  private @Nullable ConfiguredFilter nextFilter() {
     if (phase == FilterPhase.FAILURE) {
       return nextFallback < chain.onFailure().length ? chain.onFailure()[nextFallback++] : null;
     }
-    BoundFilter[] filters =
+    ConfiguredFilter[] filters =
         phase == FilterPhase.REQUEST ? chain.onRequest() : chain.onUpstreamRequest();
     while (next < filters.length) {
-      BoundFilter filter = filters[next++];
+      ConfiguredFilter filter = filters[next++];
       if (applies(filter)) {
         return filter;
       }
@@ -149,7 +149,7 @@ final class FilterRunner implements ResponseSource {
    * A preflight that Weir answers has no credentials for a plugin to check. Another proxy that asks
    * for a decision has no body for the built-in filters to read.
    */
-  private boolean applies(BoundFilter filter) {
+  private boolean applies(ConfiguredFilter filter) {
     return filter.guard() != null
         ? !(exchange.route.answersPreflights && CorsPreflights.isPreflight(exchange.ticket))
         : phase != FilterPhase.REQUEST || exchange.mode.sendsBody();
@@ -170,7 +170,7 @@ final class FilterRunner implements ResponseSource {
   }
 
   private Action call(Callable<Action> code) {
-    BoundFilter filter = current();
+    ConfiguredFilter filter = current();
     PluginGuard guard = filter.guard();
     if (guard != null && guard.blocks(exchange.loop.now())) {
       return new Action.Await<>(guard.callOffLoop(code), new PassThroughContinuation());
@@ -251,8 +251,8 @@ final class FilterRunner implements ResponseSource {
       resume(await, future.join());
       return;
     }
-    WorkerLoop loop = exchange.loop;
-    BoundFilter filter = current();
+    WorkerEventLoop loop = exchange.loop;
+    ConfiguredFilter filter = current();
     exchange.await(this);
     if (filter.guard() != null) {
       timeout = loop.deadline(() -> exchange.guard(this::onTimeout));

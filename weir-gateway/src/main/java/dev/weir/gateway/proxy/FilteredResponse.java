@@ -6,7 +6,7 @@ import dev.weir.gateway.http.HeaderWriter;
 import dev.weir.gateway.http.HttpStream;
 import dev.weir.gateway.http.ResponseSink;
 import dev.weir.gateway.pipeline.BodyPipeline;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.plugin.BodyObserver;
 import dev.weir.plugin.BodyTransformer;
 import dev.weir.plugin.Headers;
@@ -51,7 +51,7 @@ final class FilteredResponse implements ResponseSink, HeaderWriter, OutgoingResp
   }
 
   @Override
-  public WorkerLoop loop() {
+  public WorkerEventLoop loop() {
     return exchange.loop;
   }
 

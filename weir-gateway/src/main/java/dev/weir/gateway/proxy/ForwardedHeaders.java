@@ -57,7 +57,7 @@ final class ForwardedHeaders {
       String addressHeader,
       CharSequence id,
       HeaderWriter head) {
-    long forwardsLeft = ForwardingLimits.maxForwards(request);
+    long forwardsLeft = ForwardingLoopGuard.maxForwards(request);
     HeaderList headers = request.headers();
     StringBuilder chain = null;
     for (int i = 0; i < headers.size(); i++) {
@@ -66,7 +66,7 @@ final class ForwardedHeaders {
         chain = (chain == null ? new StringBuilder() : chain).append(headers.value(i)).append(", ");
       } else if (!isPerHop(name)
           && !HeaderNames.same(name, HeaderNames.REQUEST_ID)
-          && !(forwardsLeft > 0 && HeaderNames.same(name, ForwardingLimits.MAX_FORWARDS))
+          && !(forwardsLeft > 0 && HeaderNames.same(name, ForwardingLoopGuard.MAX_FORWARDS))
           && (trusted || !(isAboutClient(name) || HeaderNames.sameLike(name, addressHeader)))) {
         head.add(name, headers.value(i));
       }
@@ -81,9 +81,9 @@ final class ForwardedHeaders {
     }
     head.add(HeaderNames.REQUEST_ID, id);
     if (forwardsLeft > 0) {
-      head.add(ForwardingLimits.MAX_FORWARDS, forwardsLeft - 1);
+      head.add(ForwardingLoopGuard.MAX_FORWARDS, forwardsLeft - 1);
     }
-    ForwardingLimits.markHop(head);
+    ForwardingLoopGuard.markHop(head);
   }
 
   /** A route's prefix, after any that a trusted proxy has taken off before. */

@@ -8,8 +8,8 @@ import dev.weir.gateway.http.HttpStream;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.http.UpstreamStream;
 import dev.weir.gateway.pipeline.BodyPipeline;
-import dev.weir.gateway.pipeline.BoundFilter;
-import dev.weir.gateway.upstream.ServerLease;
+import dev.weir.gateway.pipeline.ConfiguredFilter;
+import dev.weir.gateway.upstream.UpstreamServerLease;
 import dev.weir.plugin.BodyTransformer;
 import dev.weir.plugin.Headers;
 import dev.weir.plugin.UpstreamRequest;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class OutgoingRequest implements UpstreamRequest {
   private static final Pattern TARGET = Pattern.compile("/[!-~&&[^#]]*+");
 
-  private record BodyChange(BoundFilter owner, Supplier<BodyTransformer> transformers) {}
+  private record BodyChange(ConfiguredFilter owner, Supplier<BodyTransformer> transformers) {}
 
   private final Exchange exchange;
 
@@ -130,7 +130,7 @@ final class OutgoingRequest implements UpstreamRequest {
     return headers == null ? head.host() : headers.list().get(HttpHeaderNames.HOST);
   }
 
-  String host(ServerLease lease) {
+  String host(UpstreamServerLease lease) {
     String named = host();
     return named != null ? named : lease.authority();
   }
@@ -140,7 +140,7 @@ final class OutgoingRequest implements UpstreamRequest {
     HeaderList sent = headers == null ? head.headers() : headers.list();
     AsciiString name = HttpHeaderNames.AUTHORIZATION;
     for (int i = sent.indexOf(name, 0); i >= 0; i = sent.indexOf(name, i + 1)) {
-      if (ConnectionLogins.isLogin(sent.value(i))) {
+      if (NtlmConnectionLogins.isLogin(sent.value(i))) {
         return true;
       }
     }
@@ -164,7 +164,7 @@ final class OutgoingRequest implements UpstreamRequest {
 
   /** Sends the headers, and gives what the body must go through on this attempt, if anything. */
   @Nullable BodyPipeline start(
-      UpstreamStream stream, ServerLease lease, UpstreamStream.ResponseListener listener) {
+      UpstreamStream stream, UpstreamServerLease lease, UpstreamStream.ResponseListener listener) {
     BodyPipeline body = bodyChanges.isEmpty() || !head.hasBody() ? null : newPipeline(stream);
     HeaderWriter out = stream.startRequest(head, target(), host(lease), listener);
     if (headers == null) {

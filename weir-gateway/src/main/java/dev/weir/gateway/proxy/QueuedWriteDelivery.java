@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.admission.AdmissionRules;
 import dev.weir.engine.admission.Ticket;
-import dev.weir.gateway.fallback.WriteDeliverer;
+import dev.weir.gateway.fallback.QueuedWriteDeliverer;
 import dev.weir.gateway.http.ClientStream;
 import dev.weir.gateway.http.HeaderWriter;
 import dev.weir.gateway.http.RequestHead;
-import dev.weir.gateway.transport.WorkerLoop;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoop;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.plugin.queue.QueuedWrite;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
@@ -28,21 +28,22 @@ public final class QueuedWriteDelivery extends DiscardingClientStream {
   private final CompletableFuture<Integer> result;
   private ClientStream.@Nullable RequestListener listener;
   private @Nullable Exchange exchange;
-  private int status = WriteDeliverer.NOT_NOW;
+  private int status = QueuedWriteDeliverer.NOT_NOW;
   private boolean sent;
 
-  private QueuedWriteDelivery(WorkerLoop loop, byte[] body, CompletableFuture<Integer> result) {
+  private QueuedWriteDelivery(
+      WorkerEventLoop loop, byte[] body, CompletableFuture<Integer> result) {
     super(loop);
     this.body = body;
     this.result = result;
   }
 
   /** Delivers through whichever config is current, and puts off while there is none. */
-  public static WriteDeliverer deliverer(
-      WorkerLoopGroup loops, Supplier<@Nullable CompiledConfig> config) {
+  public static QueuedWriteDeliverer deliverer(
+      WorkerEventLoopGroup loops, Supplier<@Nullable CompiledConfig> config) {
     return (write, request, body) -> {
       CompletableFuture<Integer> result = new CompletableFuture<>();
-      WorkerLoop loop = loops.get(ThreadLocalRandom.current().nextInt(loops.count()));
+      WorkerEventLoop loop = loops.get(ThreadLocalRandom.current().nextInt(loops.count()));
       loop.execute(
           () -> new QueuedWriteDelivery(loop, body, result).start(config.get(), write, request));
       return result;
@@ -51,7 +52,7 @@ public final class QueuedWriteDelivery extends DiscardingClientStream {
 
   private void start(@Nullable CompiledConfig config, QueuedWrite write, RequestHead request) {
     if (config == null) {
-      result.complete(WriteDeliverer.NOT_NOW);
+      result.complete(QueuedWriteDeliverer.NOT_NOW);
       return;
     }
     loop().nanos();
@@ -62,7 +63,7 @@ public final class QueuedWriteDelivery extends DiscardingClientStream {
             .openOnRoute(
                 write.route(), request, RULES, loop(), () -> requireNonNull(exchange).run());
     if (ticket == null || config.route(ticket).to.length == 0) {
-      result.complete(WriteDeliverer.NOT_NOW);
+      result.complete(QueuedWriteDeliverer.NOT_NOW);
     } else {
       ticket.context().setRecordedValues(write.placeholders());
       exchange = new Exchange(config, request, this, new ExchangeMode.QueuedDelivery(ticket));

@@ -8,7 +8,7 @@ import dev.weir.gateway.http.HeaderList;
 import dev.weir.gateway.http.HeaderNames;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.http.ResponseHead;
-import dev.weir.gateway.upstream.ServerLease;
+import dev.weir.gateway.upstream.UpstreamServerLease;
 import dev.weir.request.AbsoluteUrl;
 import dev.weir.request.HostNormalizer;
 import dev.weir.request.RequestTarget;
@@ -36,10 +36,10 @@ final class RedirectMapper {
   private final RequestHead request;
   private final Ticket ticket;
   private final OutgoingRequest to;
-  private final ServerLease lease;
+  private final UpstreamServerLease lease;
   private final @Nullable ReversePathRewrite reverse;
 
-  private RedirectMapper(Exchange exchange, OutgoingRequest to, ServerLease lease) {
+  private RedirectMapper(Exchange exchange, OutgoingRequest to, UpstreamServerLease lease) {
     this.request = exchange.request;
     this.ticket = exchange.ticket;
     this.to = to;
@@ -49,7 +49,8 @@ final class RedirectMapper {
   }
 
   /** Changes the response's headers in place. */
-  static void map(ResponseHead response, Exchange exchange, OutgoingRequest to, ServerLease lease) {
+  static void map(
+      ResponseHead response, Exchange exchange, OutgoingRequest to, UpstreamServerLease lease) {
     boolean shaped = to.rewrite() != null || !Objects.equals(to.host(), exchange.request.host());
     RedirectMapper mapper = null;
     HeaderList headers = response.headers();

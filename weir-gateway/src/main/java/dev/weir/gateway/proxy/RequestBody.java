@@ -1,6 +1,6 @@
 package dev.weir.gateway.proxy;
 
-import dev.weir.gateway.budget.LoopBudget;
+import dev.weir.gateway.budget.EventLoopResourceBudget;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class RequestBody {
   private static final byte[] EMPTY = new byte[0];
 
-  private final LoopBudget budget;
+  private final EventLoopResourceBudget budget;
   private final long maxBytes;
   private boolean copying;
   private boolean collecting;
@@ -25,7 +25,7 @@ final class RequestBody {
   private boolean overflowed;
   private @Nullable HttpHeaders trailers;
 
-  RequestBody(LoopBudget budget, long maxBytes, boolean exists, boolean copying) {
+  RequestBody(EventLoopResourceBudget budget, long maxBytes, boolean exists, boolean copying) {
     this.budget = budget;
     this.maxBytes = Math.min(maxBytes, Integer.MAX_VALUE / 2);
     this.copying = exists && copying;

@@ -15,7 +15,7 @@ import dev.weir.gateway.metrics.FallbackKind;
 import dev.weir.gateway.metrics.RequestOutcome;
 import dev.weir.gateway.response.CompiledResponse;
 import dev.weir.gateway.response.RateLimitHeaders;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.request.RequestIds;
 import dev.weir.response.StandardRefusal;
 import dev.weir.template.Placeholder;
@@ -86,7 +86,7 @@ final class ResponseWriter {
       @Nullable CompiledResponse written,
       RequestOutcome outcome) {
     AdmissionDecision decision = exchange.ticket.decision();
-    WorkerLoop loop = exchange.loop;
+    WorkerEventLoop loop = exchange.loop;
     int status = plain.status().code();
     boolean grpc = exchange.expectsGrpcStatus(status);
     LocalResponse response = grpc ? GrpcStatus.emptyResponse(exchange.request) : plain;

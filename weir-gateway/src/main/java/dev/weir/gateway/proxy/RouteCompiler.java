@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.filter.BuiltInFilters;
-import dev.weir.gateway.pipeline.BoundFilter;
+import dev.weir.gateway.pipeline.ConfiguredFilter;
 import dev.weir.gateway.pipeline.FilterChain;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.PluginFilter;
@@ -23,13 +23,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class RouteCompiler {
   private final Policy policy;
-  private final ConfigDependencies parts;
+  private final GatewayLiveState parts;
   private final BuiltInFilters builtIn;
   private final Map<String, UpstreamTarget> upstreams = new HashMap<>();
   private final Map<List<Route.UpstreamShare>, UpstreamTarget[]> splits = new HashMap<>();
-  private final Map<List<BoundFilter>, FilterChain> chains = new HashMap<>();
+  private final Map<List<ConfiguredFilter>, FilterChain> chains = new HashMap<>();
 
-  RouteCompiler(Policy policy, ConfigDependencies parts) {
+  RouteCompiler(Policy policy, GatewayLiveState parts) {
     this.policy = policy;
     this.parts = parts;
     this.builtIn = new BuiltInFilters(policy, parts.cache(), parts.routeCaches(), parts.queues());
@@ -37,13 +37,15 @@ final class RouteCompiler {
 
   RouteConfig compile(CompiledRoute compiled) {
     Route route = compiled.route();
-    List<BoundFilter> filters = new ArrayList<>();
-    builtIn.beforePlugins(compiled).forEach(filter -> filters.add(BoundFilter.builtIn(filter)));
+    List<ConfiguredFilter> filters = new ArrayList<>();
+    builtIn
+        .beforePlugins(compiled)
+        .forEach(filter -> filters.add(ConfiguredFilter.builtIn(filter)));
     filters.addAll(plugins(route.filters()));
-    builtIn.afterPlugins(compiled).forEach(filter -> filters.add(BoundFilter.builtIn(filter)));
+    builtIn.afterPlugins(compiled).forEach(filter -> filters.add(ConfiguredFilter.builtIn(filter)));
     for (Fallback fallback : route.fallbacks()) {
       BuiltInFilters.FallbackFilter step = builtIn.fallback(route, fallback);
-      filters.add(BoundFilter.builtIn(step.filter(), step.kind()));
+      filters.add(ConfiguredFilter.builtIn(step.filter(), step.kind()));
     }
     route.upstreams().forEach(this::upstream);
     UpstreamTarget[] to =
@@ -62,10 +64,10 @@ final class RouteCompiler {
   }
 
   RouteConfig compileUnrouted() {
-    List<BoundFilter> filters = new ArrayList<>(plugins(policy.filters()));
+    List<ConfiguredFilter> filters = new ArrayList<>(plugins(policy.filters()));
     builtIn
         .responseHeaders(policy.responseHeaders())
-        .forEach(filter -> filters.add(BoundFilter.builtIn(filter)));
+        .forEach(filter -> filters.add(ConfiguredFilter.builtIn(filter)));
     policy.filters().forEach(filter -> filter.upstreams().forEach(this::upstream));
     Optional.ofNullable(policy.access().forward())
         .ifPresent(auth -> upstream(auth.service().name()));
@@ -77,11 +79,11 @@ final class RouteCompiler {
     return Map.copyOf(upstreams);
   }
 
-  private List<BoundFilter> plugins(List<PluginFilter> entries) {
+  private List<ConfiguredFilter> plugins(List<PluginFilter> entries) {
     return entries.stream().map(entry -> requireNonNull(parts.plugins().get(entry))).toList();
   }
 
-  private @Nullable FilterChain chain(List<BoundFilter> filters) {
+  private @Nullable FilterChain chain(List<ConfiguredFilter> filters) {
     return filters.isEmpty() ? null : chains.computeIfAbsent(filters, FilterChain::of);
   }
 

@@ -18,8 +18,8 @@ import dev.weir.gateway.http.StreamFailure;
 import dev.weir.gateway.http.UpstreamStream;
 import dev.weir.gateway.logging.UnexpectedErrorLog;
 import dev.weir.gateway.transport.Deadline;
-import dev.weir.gateway.transport.WorkerLoop;
-import dev.weir.gateway.upstream.ServerLease;
+import dev.weir.gateway.transport.WorkerEventLoop;
+import dev.weir.gateway.upstream.UpstreamServerLease;
 import dev.weir.plugin.Response;
 import dev.weir.plugin.Subrequest;
 import io.netty.buffer.ByteBuf;
@@ -38,10 +38,10 @@ import org.jspecify.annotations.Nullable;
  * request does not, since a filter may share its result among requests.
  */
 final class SubrequestCall
-    implements ServerLease.ConnectionCallback, UpstreamStream.ResponseListener {
+    implements UpstreamServerLease.ConnectionCallback, UpstreamStream.ResponseListener {
   private static final int MAX_BODY_BYTES = 1 << 20;
 
-  private final WorkerLoop loop;
+  private final WorkerEventLoop loop;
   private final Ticket ticket;
   private final UpstreamTarget to;
   private final RequestHead head;
@@ -50,7 +50,7 @@ final class SubrequestCall
   private final long giveUpAt;
   private final CompletableFuture<Response> result = new CompletableFuture<>();
   private final ByteArrayOutputStream body = new ByteArrayOutputStream(0);
-  private @Nullable ServerLease lease;
+  private @Nullable UpstreamServerLease lease;
   private @Nullable UpstreamStream stream;
   private @Nullable ResponseHead response;
   private boolean reconnected;
@@ -100,7 +100,7 @@ final class SubrequestCall
     connect(to.servers().lease(loop, null));
   }
 
-  private void connect(@Nullable ServerLease next) {
+  private void connect(@Nullable UpstreamServerLease next) {
     lease = next;
     if (next == null) {
       finish(ProblemResponse.NO_SERVER.forFilter());
@@ -191,9 +191,10 @@ final class SubrequestCall
 
   /** A request that no server has seen may try another. */
   private void fail(ProblemResponse why, AttemptEnd cause) {
-    ServerLease failed = requireNonNull(lease);
+    UpstreamServerLease failed = requireNonNull(lease);
     failed.recordOutcome(AttemptResult.of(cause, 0), ticket);
-    ServerLease next = cause == AttemptEnd.CONNECT_FAILED ? to.servers().retry(loop, failed) : null;
+    UpstreamServerLease next =
+        cause == AttemptEnd.CONNECT_FAILED ? to.servers().retry(loop, failed) : null;
     if (next == null) {
       finish(why.forFilter());
     } else {

@@ -3,7 +3,7 @@ package dev.weir.gateway.proxy;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.route.AttemptResult.AttemptEnd;
-import dev.weir.gateway.filter.GatewayContext;
+import dev.weir.gateway.filter.BuiltInFilterContext;
 import dev.weir.gateway.http.HttpProtocol;
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http.ResponseHead;
@@ -13,9 +13,9 @@ import dev.weir.gateway.metrics.FallbackKind;
 import dev.weir.gateway.metrics.RequestOutcome;
 import dev.weir.gateway.pipeline.BodyPipeline;
 import dev.weir.gateway.transport.Deadline;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.gateway.upstream.PinnedConnection;
-import dev.weir.gateway.upstream.ServerLease;
+import dev.weir.gateway.upstream.UpstreamServerLease;
 import dev.weir.policy.Upstream;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class UpstreamAttempt
     implements ResponseSource,
-        ServerLease.ConnectionCallback,
+        UpstreamServerLease.ConnectionCallback,
         UpstreamStream.ResponseListener,
         Runnable {
   private static final int MAX_INTERIM_RESPONSES = 16;
@@ -60,13 +60,13 @@ final class UpstreamAttempt
 
   private final Exchange exchange;
   private final OutgoingRequest outgoing;
-  private final WorkerLoop loop;
+  private final WorkerEventLoop loop;
   private final Deadline deadline;
-  private final @Nullable ServerLease lease;
-  private final @Nullable UpstreamSlot slot;
+  private final @Nullable UpstreamServerLease lease;
+  private final @Nullable UpstreamConcurrencySlot slot;
   private @Nullable UpstreamStream stream;
   private AttemptPhase phase = AttemptPhase.AWAITING;
-  private @Nullable HeldResponse held;
+  private @Nullable BufferedUpstreamResponse held;
   private @Nullable ProblemResponse problem;
 
   /** Null unless filters change the request's body. */
@@ -91,8 +91,8 @@ final class UpstreamAttempt
   UpstreamAttempt(
       Exchange exchange,
       UpstreamTarget to,
-      @Nullable ServerLease lease,
-      @Nullable UpstreamSlot slot,
+      @Nullable UpstreamServerLease lease,
+      @Nullable UpstreamConcurrencySlot slot,
       boolean primary) {
     this.exchange = exchange;
     this.to = to;
@@ -227,7 +227,7 @@ final class UpstreamAttempt
     boolean failing = reporter.onStatus(response.status().code(), response.headers());
     PinnedConnection pin = pin();
     if (pin != null) {
-      boolean isChallenge = ConnectionLogins.isChallenge(response);
+      boolean isChallenge = NtlmConnectionLogins.isChallenge(response);
       pin.onResponse(isChallenge);
       if (isChallenge
           && exchange.request.version() == HttpProtocol.HTTP_2
@@ -240,7 +240,7 @@ final class UpstreamAttempt
       }
     }
     if ((failing || response.contentLength() > 0) && exchange.upstream.hasRecourse(to)) {
-      held = new HeldResponse(response);
+      held = new BufferedUpstreamResponse(response);
       phase = failing ? AttemptPhase.FAILING : AttemptPhase.STARTING;
       watchServer();
     } else {
@@ -404,7 +404,7 @@ final class UpstreamAttempt
   }
 
   private void onTimeout() {
-    ServerLease held = requireNonNull(lease);
+    UpstreamServerLease held = requireNonNull(lease);
     if (stream != null) {
       reachedServer = true;
       held.logFailure(timeoutCause());
@@ -453,7 +453,7 @@ final class UpstreamAttempt
 
   /** Gives the client this attempt's failure, since nothing better has turned up. */
   void respondWithFailure() {
-    HeldResponse heldResponse = held;
+    BufferedUpstreamResponse heldResponse = held;
     if (heldResponse == null) {
       exchange.respond(requireNonNull(problem), RequestOutcome.of(problem));
       return;
@@ -473,8 +473,8 @@ final class UpstreamAttempt
     return held != null ? reporter.status() : requireNonNull(problem).status();
   }
 
-  GatewayContext.UpstreamResult describe() {
-    return new GatewayContext.UpstreamResult(
+  BuiltInFilterContext.UpstreamResult describe() {
+    return new BuiltInFilterContext.UpstreamResult(
         reporter.hasFailed(), pin() != null, outgoing.isRetargeted(), sentAt);
   }
 
@@ -483,7 +483,7 @@ final class UpstreamAttempt
   }
 
   /** Another server, if the upstream has one and its budget allows a retry. */
-  @Nullable ServerLease nextServer() {
+  @Nullable UpstreamServerLease nextServer() {
     return lease == null ? null : to.servers().retry(loop, lease);
   }
 

@@ -2,9 +2,9 @@ package dev.weir.gateway.proxy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.admission.UpstreamAdmission;
+import dev.weir.engine.admission.UpstreamSlotRequest;
 import dev.weir.gateway.pipeline.FilterChain;
-import dev.weir.gateway.upstream.ServerLease;
+import dev.weir.gateway.upstream.UpstreamServerLease;
 import dev.weir.plugin.Failure;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +18,12 @@ final class UpstreamCall implements ResponseSource {
   private @Nullable OutgoingRequest outgoing;
 
   /** The slot at the upstream that is being tried, which its retries share. */
-  private @Nullable UpstreamSlot slot;
+  private @Nullable UpstreamConcurrencySlot slot;
 
   /** How the route's own upstream failed, which is the response if no fallback gives another. */
   private @Nullable UpstreamAttempt failure;
 
-  private @Nullable UpstreamAdmission waiting;
+  private @Nullable UpstreamSlotRequest waiting;
   private boolean diverted;
   private boolean reachedServer;
 
@@ -32,10 +32,10 @@ final class UpstreamCall implements ResponseSource {
   }
 
   /** Names the upstream to call, which has admitted the request if it has a {@code concurrency}. */
-  void prepare(UpstreamTarget to, @Nullable UpstreamAdmission admitted) {
+  void prepare(UpstreamTarget to, @Nullable UpstreamSlotRequest admitted) {
     target = to;
     outgoing = null;
-    slot = admitted == null ? null : new UpstreamSlot(admitted, exchange.loop);
+    slot = admitted == null ? null : new UpstreamConcurrencySlot(admitted, exchange.loop);
   }
 
   boolean isDiverted() {
@@ -55,10 +55,10 @@ final class UpstreamCall implements ResponseSource {
 
   void start() {
     UpstreamTarget to = requireNonNull(target);
-    tryServer(to, to.servers().lease(exchange.loop, ConnectionLogins.pinFor(exchange, to)));
+    tryServer(to, to.servers().lease(exchange.loop, NtlmConnectionLogins.pinFor(exchange, to)));
   }
 
-  private void tryServer(UpstreamTarget to, @Nullable ServerLease lease) {
+  private void tryServer(UpstreamTarget to, @Nullable UpstreamServerLease lease) {
     UpstreamAttempt attempt = new UpstreamAttempt(exchange, to, lease, slot, !diverted);
     exchange.await(attempt);
     attempt.start();
@@ -80,7 +80,7 @@ final class UpstreamCall implements ResponseSource {
   }
 
   private void awaitSlot(UpstreamTarget to) {
-    UpstreamAdmission admission = waiting;
+    UpstreamSlotRequest admission = waiting;
     if (admission == null) {
       return;
     }
@@ -125,7 +125,7 @@ final class UpstreamCall implements ResponseSource {
     exchange.await(null);
     exchange.client.setReading(false);
     reachedServer |= failed.reachedServer();
-    ServerLease next = exchange.mode.triesAgain() && maySend() ? failed.nextServer() : null;
+    UpstreamServerLease next = exchange.mode.triesAgain() && maySend() ? failed.nextServer() : null;
     if (next != null) {
       failed.cancel();
       if (slot != null) {

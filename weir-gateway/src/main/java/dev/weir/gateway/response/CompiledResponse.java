@@ -5,10 +5,10 @@ import dev.weir.gateway.http.HeaderNames;
 import dev.weir.gateway.http.HeaderWriter;
 import dev.weir.gateway.http.LocalResponse;
 import dev.weir.gateway.transport.ByteBuilder;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.policy.FixedResponse;
+import dev.weir.response.ResponsePlaceholderValues;
 import dev.weir.response.ResponseTemplate;
-import dev.weir.response.ResponseValues;
 import dev.weir.template.HeaderValueTemplate;
 import dev.weir.template.TextTemplate;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -44,13 +44,13 @@ public final class CompiledResponse {
   }
 
   /** Its body is good until the loop makes another. */
-  public LocalResponse toResponse(ResponseValues values, WorkerLoop loop) {
+  public LocalResponse toResponse(ResponsePlaceholderValues values, WorkerEventLoop loop) {
     ByteBuilder scratch = loop.bodyScratch();
     values.writeBody(body, scratch);
     return new LocalResponse(status, type, scratch.view());
   }
 
-  public void writeHeaders(ResponseValues values, HeaderWriter head) {
+  public void writeHeaders(ResponsePlaceholderValues values, HeaderWriter head) {
     for (TemplatedHeader header : headers) {
       String value = header.value.headerValue(values);
       if (value != null) {

@@ -4,9 +4,9 @@ import dev.weir.engine.admission.AdmissionDecision;
 import dev.weir.gateway.http.HeaderNames;
 import dev.weir.gateway.http.HeaderWriter;
 import dev.weir.gateway.transport.ByteBuilder;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.policy.ServerSettings.HeaderStyle;
-import dev.weir.response.LimitNames;
+import dev.weir.response.EncodedLimitNames;
 import dev.weir.response.RateLimitHeaderValues;
 import io.netty.util.AsciiString;
 import java.util.Set;
@@ -16,15 +16,15 @@ public final class RateLimitHeaders {
   private final boolean plain;
   private final boolean ietf;
 
-  private final LimitNames names;
+  private final EncodedLimitNames names;
 
-  public RateLimitHeaders(Set<HeaderStyle> styles, LimitNames names) {
+  public RateLimitHeaders(Set<HeaderStyle> styles, EncodedLimitNames names) {
     this.names = names;
     plain = styles.contains(HeaderStyle.X_RATELIMIT);
     ietf = styles.contains(HeaderStyle.IETF);
   }
 
-  public void write(AdmissionDecision decision, WorkerLoop loop, HeaderWriter head) {
+  public void write(AdmissionDecision decision, WorkerEventLoop loop, HeaderWriter head) {
     int tightest = decision.tightest();
     if (tightest < 0) {
       return;

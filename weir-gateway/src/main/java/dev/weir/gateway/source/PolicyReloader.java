@@ -3,7 +3,7 @@ package dev.weir.gateway.source;
 import dev.weir.gateway.Gateway;
 import dev.weir.gateway.admin.PolicyStatus;
 import dev.weir.loader.LoadedPolicy;
-import dev.weir.loader.TruncationCheck;
+import dev.weir.loader.TruncatedPolicyCheck;
 import dev.weir.loader.edit.SecretMasker;
 import dev.weir.policy.PolicyProblem;
 import dev.weir.time.Clock;
@@ -132,7 +132,9 @@ public final class PolicyReloader implements AutoCloseable {
     try {
       LoadedPolicy loaded = loader.stored(held);
       String doubt =
-          source.isProvisional(held) ? TruncationCheck.suspect(current.loaded(), loaded) : null;
+          source.isProvisional(held)
+              ? TruncatedPolicyCheck.suspect(current.loaded(), loaded)
+              : null;
       if (doubt == null) {
         apply(held, loaded);
       } else {

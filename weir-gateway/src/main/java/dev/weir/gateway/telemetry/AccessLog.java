@@ -3,9 +3,9 @@ package dev.weir.gateway.telemetry;
 import dev.weir.engine.admission.RequestContext;
 import dev.weir.engine.admission.Ticket;
 import dev.weir.gateway.http.RequestHead;
-import dev.weir.identity.KeyInputs;
-import dev.weir.identity.LoggableKeys;
-import dev.weir.limit.KeySeed;
+import dev.weir.identity.LimitKeyInputs;
+import dev.weir.identity.LogSafeLimitKeys;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestAttribute;
@@ -50,7 +50,7 @@ final class AccessLog {
   /** One for each loop. */
   private final JsonLineBuilder[] lines;
 
-  private final LoggableKeys keys;
+  private final LogSafeLimitKeys keys;
   private final AsciiString[] keyNames;
   private final String seedId;
   private final List<LoggedAttribute> kept;
@@ -61,12 +61,12 @@ final class AccessLog {
   AccessLog(
       Policy policy,
       TelemetrySettings.AccessLogSettings settings,
-      KeySeed seed,
+      KeyHashSeed seed,
       AsyncLogWriter spool,
       int loops) {
     this.spool = spool;
     lines = Stream.generate(JsonLineBuilder::new).limit(loops).toArray(JsonLineBuilder[]::new);
-    keys = new LoggableKeys(policy, seed);
+    keys = new LogSafeLimitKeys(policy, seed);
     keyNames = keys.names().stream().map(JsonLineBuilder::name).toArray(AsciiString[]::new);
     seedId = keys.seedId();
     kept =
@@ -77,7 +77,7 @@ final class AccessLog {
         !policy.clients().from().isEmpty()
             || policy.accessPolicies().stream().anyMatch(AccessPolicy::namesUsers);
     readsPlans = policy.clients().plan() != null;
-    needsToken = LoggableKeys.needsToken(policy.clients());
+    needsToken = LogSafeLimitKeys.needsToken(policy.clients());
   }
 
   void write(CompletedRequest served) {
@@ -97,7 +97,7 @@ final class AccessLog {
     if (traceId != null) {
       line.member(TRACE_ID).text(traceId);
     }
-    KeyInputs context = ticket.context().keyInputs();
+    LimitKeyInputs context = ticket.context().keyInputs();
     if (context != null) {
       addKeys(line, ticket.context());
       addKept(line, context);
@@ -141,7 +141,7 @@ final class AccessLog {
     }
   }
 
-  private void addKept(JsonLineBuilder line, KeyInputs context) {
+  private void addKept(JsonLineBuilder line, LimitKeyInputs context) {
     if (kept.isEmpty()) {
       return;
     }

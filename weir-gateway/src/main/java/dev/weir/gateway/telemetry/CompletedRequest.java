@@ -5,7 +5,7 @@ import dev.weir.engine.route.CompiledRoute;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.metrics.FallbackKind;
 import dev.weir.gateway.metrics.RequestOutcome;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record CompletedRequest(
     RequestHead request,
     Ticket ticket,
-    WorkerLoop loop,
+    WorkerEventLoop loop,
     long startedAt,
     int status,
     RequestOutcome outcome,

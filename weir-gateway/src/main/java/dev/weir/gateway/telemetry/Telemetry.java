@@ -3,7 +3,7 @@ package dev.weir.gateway.telemetry;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.metrics.PrometheusSamples;
-import dev.weir.limit.KeySeed;
+import dev.weir.limit.KeyHashSeed;
 import dev.weir.policy.Policy;
 import dev.weir.policy.TelemetrySettings;
 import dev.weir.reload.DeferredCloser;
@@ -44,7 +44,7 @@ public final class Telemetry implements AutoCloseable {
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("weir-telemetry", true));
   private final DeferredCloser retired = new DeferredCloser();
-  private @Nullable KeySeed ownSeed;
+  private @Nullable KeyHashSeed ownSeed;
   private @Nullable OtlpExporter collector;
   private @Nullable Future<?> ticking;
   private volatile @Nullable TraceSampler sampler;
@@ -220,15 +220,15 @@ public final class Telemetry implements AutoCloseable {
     return spool;
   }
 
-  private KeySeed seed(Policy policy, TelemetrySettings.AccessLogSettings log) {
+  private KeyHashSeed seed(Policy policy, TelemetrySettings.AccessLogSettings log) {
     String ofStore = policy.store() == null ? "" : policy.store().secret();
     String secret = log.secret() != null ? log.secret() : ofStore;
     if (!secret.isEmpty()) {
       // No store's prefix holds a space, so these hashes are not the fleet's fingerprints.
-      return KeySeed.ofFleet("access log", secret);
+      return KeyHashSeed.ofFleet("access log", secret);
     }
     if (ownSeed == null) {
-      ownSeed = KeySeed.random();
+      ownSeed = KeyHashSeed.random();
     }
     return ownSeed;
   }

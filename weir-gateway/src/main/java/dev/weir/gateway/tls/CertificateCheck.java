@@ -12,10 +12,10 @@ import java.util.List;
 public record CertificateCheck(List<PolicyProblem> errors, List<PolicyProblem> warnings) {
   public static CertificateCheck of(LoadedPolicy loaded, Instant now) {
     CertificateCheck check = new CertificateCheck(new ArrayList<>(), new ArrayList<>());
-    TlsRequirements needs = TlsRequirements.of(loaded.policy());
+    PolicyTlsFiles needs = PolicyTlsFiles.of(loaded.policy());
     for (TlsSettings.CertificateAndKey pair : needs.pairs()) {
       try {
-        new KeyAndCertificateChain(pair, FileSnapshot.of(List.of(pair.cert(), pair.key())))
+        new KeyAndCertificateChain(pair, TlsFileSnapshot.of(List.of(pair.cert(), pair.key())))
             .checkDates(now, (file, fault) -> check.warnings.add(loaded.about(file, fault)));
       } catch (BadTlsFileException e) {
         check.errors.add(loaded.about(e.file, e.fault));
@@ -23,7 +23,7 @@ public record CertificateCheck(List<PolicyProblem> errors, List<PolicyProblem> w
     }
     for (Path ca : needs.authorities()) {
       try {
-        new PemFile(ca, FileSnapshot.of(List.of(ca))).certificates();
+        new PemFile(ca, TlsFileSnapshot.of(List.of(ca))).certificates();
       } catch (BadTlsFileException e) {
         check.errors.add(loaded.about(e.file, e.fault));
       }

@@ -27,9 +27,9 @@ public final class CertificateLoader implements AutoCloseable {
   private static final long POLL_MILLIS = 250;
 
   private final Clock clock;
-  private final Map<TlsSettings.CertificateAndKey, WatchedFiles<ListenerCertificate>> servers =
+  private final Map<TlsSettings.CertificateAndKey, WatchedTlsFiles<ListenerCertificate>> servers =
       new HashMap<>();
-  private final Map<TlsSettings.UpstreamTlsSettings, WatchedFiles<UpstreamTlsContexts>> clients =
+  private final Map<TlsSettings.UpstreamTlsSettings, WatchedTlsFiles<UpstreamTlsContexts>> clients =
       new HashMap<>();
   private @Nullable ScheduledExecutorService timer;
 
@@ -39,7 +39,7 @@ public final class CertificateLoader implements AutoCloseable {
 
   /** Loads what a policy needs, so that nothing can fail once it is being applied. */
   public synchronized void load(Policy policy) throws IOException {
-    TlsRequirements needs = TlsRequirements.of(policy);
+    PolicyTlsFiles needs = PolicyTlsFiles.of(policy);
     for (TlsSettings.CertificateAndKey pair : needs.servers()) {
       server(pair);
     }
@@ -50,14 +50,14 @@ public final class CertificateLoader implements AutoCloseable {
 
   /** Stops following the files of every other policy. */
   public synchronized void keepOnly(Policy policy) {
-    TlsRequirements needs = TlsRequirements.of(policy);
+    PolicyTlsFiles needs = PolicyTlsFiles.of(policy);
     servers.keySet().retainAll(needs.servers());
     clients.keySet().retainAll(needs.clients());
   }
 
-  synchronized WatchedFiles<ListenerCertificate> server(TlsSettings.CertificateAndKey pair)
+  synchronized WatchedTlsFiles<ListenerCertificate> server(TlsSettings.CertificateAndKey pair)
       throws IOException {
-    WatchedFiles<ListenerCertificate> known = servers.get(pair);
+    WatchedTlsFiles<ListenerCertificate> known = servers.get(pair);
     if (known == null) {
       List<Path> paths = Stream.of(pair.cert(), pair.key()).distinct().toList();
       known = watch(paths, files -> ListenerCertificate.of(identity(pair, files)));
@@ -66,9 +66,9 @@ public final class CertificateLoader implements AutoCloseable {
     return known;
   }
 
-  synchronized WatchedFiles<UpstreamTlsContexts> client(TlsSettings.UpstreamTlsSettings settings)
+  synchronized WatchedTlsFiles<UpstreamTlsContexts> client(TlsSettings.UpstreamTlsSettings settings)
       throws IOException {
-    WatchedFiles<UpstreamTlsContexts> known = clients.get(settings);
+    WatchedTlsFiles<UpstreamTlsContexts> known = clients.get(settings);
     if (known == null) {
       known =
           watch(
@@ -83,7 +83,7 @@ public final class CertificateLoader implements AutoCloseable {
     return known;
   }
 
-  private KeyAndCertificateChain identity(TlsSettings.CertificateAndKey pair, FileSnapshot files)
+  private KeyAndCertificateChain identity(TlsSettings.CertificateAndKey pair, TlsFileSnapshot files)
       throws BadTlsFileException {
     KeyAndCertificateChain identity = new KeyAndCertificateChain(pair, files);
     Instant now = Instant.ofEpochMilli(clock.epochMillisAt(clock.nanos()));
@@ -91,19 +91,19 @@ public final class CertificateLoader implements AutoCloseable {
     return identity;
   }
 
-  private <T> WatchedFiles<T> watch(List<Path> files, WatchedFiles.SnapshotLoader<T> loader)
+  private <T> WatchedTlsFiles<T> watch(List<Path> files, WatchedTlsFiles.SnapshotLoader<T> loader)
       throws IOException {
     if (timer == null && !files.isEmpty()) {
       timer =
           Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("weir-tls", true));
       timer.scheduleWithFixedDelay(this::poll, POLL_MILLIS, POLL_MILLIS, TimeUnit.MILLISECONDS);
     }
-    return new WatchedFiles<>(files, loader);
+    return new WatchedTlsFiles<>(files, loader);
   }
 
   private synchronized void poll() {
-    servers.values().forEach(WatchedFiles::poll);
-    clients.values().forEach(WatchedFiles::poll);
+    servers.values().forEach(WatchedTlsFiles::poll);
+    clients.values().forEach(WatchedTlsFiles::poll);
   }
 
   @Override

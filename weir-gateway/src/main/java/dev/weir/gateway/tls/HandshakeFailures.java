@@ -1,6 +1,6 @@
 package dev.weir.gateway.tls;
 
-import dev.weir.gateway.logging.CauseChain;
+import dev.weir.gateway.logging.ExceptionCauseChain;
 import io.netty.handler.ssl.NotSslRecordException;
 import java.nio.channels.ClosedChannelException;
 import java.security.cert.CertificateException;
@@ -24,7 +24,7 @@ public final class HandshakeFailures {
 
   /** For a connection to an upstream's server. */
   public static String ofServer(Throwable failure) {
-    CauseChain chain = new CauseChain(failure);
+    ExceptionCauseChain chain = new ExceptionCauseChain(failure);
     if (chain.has(CertificateExpiredException.class)
         || chain.has(CertificateNotYetValidException.class)) {
       return "its certificate has expired, or is not valid yet";
@@ -57,7 +57,7 @@ public final class HandshakeFailures {
 
   /** For a client's connection. */
   public static String ofClient(Throwable failure) {
-    CauseChain chain = new CauseChain(failure);
+    ExceptionCauseChain chain = new ExceptionCauseChain(failure);
     // In TLS 1.3 OpenSSL sends this alert unencrypted, where it is too short to decrypt.
     if (isAboutOurCertificate(chain) || chain.says("bad packet length")) {
       return "it does not accept the certificate; check its names, its dates and its chain";
@@ -68,11 +68,11 @@ public final class HandshakeFailures {
     return ofEither(chain, chain.says("alert") ? "it refused the TLS handshake" : INVALID);
   }
 
-  private static boolean isAboutOurCertificate(CauseChain chain) {
+  private static boolean isAboutOurCertificate(ExceptionCauseChain chain) {
     return chain.says("alert") && chain.says("certificate", "unknown ca");
   }
 
-  private static String ofEither(CauseChain chain, String otherwise) {
+  private static String ofEither(ExceptionCauseChain chain, String otherwise) {
     if (chain.says("protocol version", "unsupported protocol", "protocol is disabled")) {
       return OLD_VERSION;
     }

@@ -34,7 +34,7 @@ public final class JdkTlsContext {
   private static KeyManager[] keys(TlsSettings.CertificateAndKey own)
       throws IOException, GeneralSecurityException {
     KeyAndCertificateChain identity =
-        new KeyAndCertificateChain(own, FileSnapshot.of(List.of(own.cert(), own.key())));
+        new KeyAndCertificateChain(own, TlsFileSnapshot.of(List.of(own.cert(), own.key())));
     KeyStore store = emptyStore();
     store.setKeyEntry(
         "own", identity.key, new char[0], identity.chain.toArray(X509Certificate[]::new));
@@ -45,7 +45,7 @@ public final class JdkTlsContext {
 
   private static TrustManager[] authorities(Path ca) throws IOException {
     return new TrustManager[] {
-      trustManager(new PemFile(ca, FileSnapshot.of(List.of(ca))).certificates())
+      trustManager(new PemFile(ca, TlsFileSnapshot.of(List.of(ca))).certificates())
     };
   }
 

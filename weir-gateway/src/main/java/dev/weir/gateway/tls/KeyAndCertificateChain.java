@@ -21,7 +21,7 @@ final class KeyAndCertificateChain {
   final List<X509Certificate> chain = new ArrayList<>();
   private final Path file;
 
-  KeyAndCertificateChain(TlsSettings.CertificateAndKey pair, FileSnapshot files)
+  KeyAndCertificateChain(TlsSettings.CertificateAndKey pair, TlsFileSnapshot files)
       throws BadTlsFileException {
     file = pair.cert();
     List<X509Certificate> rest =

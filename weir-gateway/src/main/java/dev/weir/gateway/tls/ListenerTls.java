@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class ListenerTls {
   public static final int MAX_HELLO_BYTES = 64 << 10;
 
-  private final List<WatchedFiles<ListenerCertificate>> certificates = new ArrayList<>();
+  private final List<WatchedTlsFiles<ListenerCertificate>> certificates = new ArrayList<>();
 
   /** Not for an event loop, as it may read files. The first pair is the default. */
   public ListenerTls(List<TlsSettings.CertificateAndKey> pairs, CertificateLoader watcher)
@@ -45,7 +45,7 @@ public final class ListenerTls {
    * are the default and those that share a name with it.
    */
   private List<ListenerCertificate> candidates(@Nullable String name) {
-    List<ListenerCertificate> all = certificates.stream().map(WatchedFiles::get).toList();
+    List<ListenerCertificate> all = certificates.stream().map(WatchedTlsFiles::get).toList();
     List<ListenerCertificate> found = new ArrayList<>();
     for (String wanted : name == null ? List.<String>of() : CertificateNames.covering(name)) {
       all.stream().filter(each -> each.names().contains(wanted)).forEach(found::add);

@@ -24,7 +24,7 @@ final class PemFile {
   private boolean hasEncryptedKey;
   private @Nullable String unsupportedKey;
 
-  PemFile(Path file, FileSnapshot files) throws BadTlsFileException {
+  PemFile(Path file, TlsFileSnapshot files) throws BadTlsFileException {
     this.file = file;
     String text = files.text(file);
     if (!text.contains(BEGIN)) {

@@ -21,10 +21,10 @@ import javax.net.ssl.StandardConstants;
 /** TLS to an upstream's servers, with whatever its files held last. */
 public final class UpstreamTls {
   private final TlsSettings.UpstreamTlsSettings settings;
-  private final WatchedFiles<UpstreamTlsContexts> contexts;
+  private final WatchedTlsFiles<UpstreamTlsContexts> contexts;
 
   private UpstreamTls(
-      TlsSettings.UpstreamTlsSettings settings, WatchedFiles<UpstreamTlsContexts> contexts) {
+      TlsSettings.UpstreamTlsSettings settings, WatchedTlsFiles<UpstreamTlsContexts> contexts) {
     this.settings = settings;
     this.contexts = contexts;
   }

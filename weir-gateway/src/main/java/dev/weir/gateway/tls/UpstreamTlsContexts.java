@@ -32,7 +32,7 @@ record UpstreamTlsContexts(
   static UpstreamTlsContexts load(
       TlsSettings.UpstreamTlsSettings settings,
       @Nullable KeyAndCertificateChain identity,
-      FileSnapshot files)
+      TlsFileSnapshot files)
       throws IOException {
     SslContextBuilder builder =
         SslContextBuilder.forClient()

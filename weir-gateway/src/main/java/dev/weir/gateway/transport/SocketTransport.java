@@ -75,7 +75,7 @@ record SocketTransport(
     if ((any || wanted == Transport.EPOLL) && Epoll.isAvailable()) {
       return new SocketTransport(
           Transport.EPOLL,
-          PatchedEpollHandler.around(EpollIoHandler.newFactory()),
+          NettyEpollWorkarounds.around(EpollIoHandler.newFactory()),
           EpollServerSocketChannel::new,
           EpollSocketChannel::new);
     }

@@ -20,7 +20,7 @@ import io.netty.channel.uring.IoUringSocketChannel;
  * until memory is full. So a connection that is paused, or starts to carry bulk, leaves the buffer
  * ring for good and is read one buffer at a time.
  */
-final class UringBackpressureHandler extends ForwardingIoHandler {
+final class UringBackpressureHandler extends DelegatingIoHandler {
   // Linux's own numbers, which are the same on x86-64 and arm64.
   private static final byte OP_POLL = 6;
   private static final byte OP_RECV = 27;
@@ -57,7 +57,7 @@ final class UringBackpressureHandler extends ForwardingIoHandler {
    * Off the ring, Netty polls before it reads, even once it has cancelled all that it had out in
    * order to close. It then loses track of that poll, which keeps the socket open.
    */
-  private final class UringRegistration extends ForwardingIoRegistration {
+  private final class UringRegistration extends DelegatingIoRegistration {
     private static final long NOT_SUBMITTED = 0;
 
     private final UringSocketHandle socket;
@@ -76,7 +76,7 @@ final class UringBackpressureHandler extends ForwardingIoHandler {
   }
 
   @SuppressWarnings("try") // Netty declares what close throws.
-  private final class UringSocketHandle extends ForwardingIoHandle implements IoUringIoHandle {
+  private final class UringSocketHandle extends DelegatingIoHandle implements IoUringIoHandle {
     private final Channel channel;
     private boolean inRing = true;
     private boolean leaving;

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
  * the next accept at once, even on a socket that the {@link Acceptor} has paused, and would spin.
  */
 @SuppressWarnings("try") // Netty declares what close throws.
-final class UringListenerHandle extends ForwardingIoHandle implements IoUringIoHandle {
+final class UringListenerHandle extends DelegatingIoHandle implements IoUringIoHandle {
   // Linux's own numbers, which are the same on x86-64 and arm64.
   private static final byte OP_ACCEPT = 13;
   private static final int SYSTEM_OUT_OF_FILES = -23;

@@ -7,8 +7,8 @@ import dev.weir.gateway.logging.UnexpectedErrorLog;
 import dev.weir.gateway.tls.HandshakeFailures;
 import dev.weir.gateway.tls.TlsCloseHandler;
 import dev.weir.gateway.tls.UpstreamTls;
-import dev.weir.gateway.transport.WorkerLoop;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoop;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.policy.Upstream;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -36,7 +36,7 @@ final class ConnectAttempt {
       Upstream.Url url,
       List<InetAddress> addresses,
       @Nullable UpstreamTls tls,
-      TlsFallback tlsFallback,
+      TlsCompatibilityMode tlsFallback,
       Consumer<String> faults) {}
 
   /** Receives one of these, on the loop, unless the attempt is cancelled. */
@@ -51,8 +51,8 @@ final class ConnectAttempt {
     void onError(Throwable cause);
   }
 
-  private final WorkerLoopGroup loops;
-  private final WorkerLoop loop;
+  private final WorkerEventLoopGroup loops;
+  private final WorkerEventLoop loop;
   private final ConnectTarget target;
   private final boolean http2;
 
@@ -65,8 +65,8 @@ final class ConnectAttempt {
   private boolean over;
 
   ConnectAttempt(
-      WorkerLoopGroup loops,
-      WorkerLoop loop,
+      WorkerEventLoopGroup loops,
+      WorkerEventLoop loop,
       ConnectTarget target,
       boolean http2,
       ConnectListener listener) {

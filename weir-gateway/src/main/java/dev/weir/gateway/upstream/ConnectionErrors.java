@@ -1,6 +1,6 @@
 package dev.weir.gateway.upstream;
 
-import dev.weir.gateway.logging.CauseChain;
+import dev.weir.gateway.logging.ExceptionCauseChain;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +15,7 @@ final class ConnectionErrors {
   private ConnectionErrors() {}
 
   static String ofSocket(Throwable fault) {
-    CauseChain chain = new CauseChain(fault);
+    ExceptionCauseChain chain = new ExceptionCauseChain(fault);
     if (chain.says("refused")) {
       return "it refused the connection";
     }
@@ -27,7 +27,7 @@ final class ConnectionErrors {
 
   /** What this process or machine has run out of, if that is why; no server is to blame then. */
   static @Nullable String shortageOf(Throwable fault) {
-    CauseChain chain = new CauseChain(fault);
+    ExceptionCauseChain chain = new ExceptionCauseChain(fault);
     if (chain.says("too many open files")) {
       return "Weir has too many open files; raise its limit with ulimit -n";
     }

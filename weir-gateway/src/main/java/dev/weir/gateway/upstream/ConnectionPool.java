@@ -2,7 +2,7 @@ package dev.weir.gateway.upstream;
 
 import dev.weir.gateway.http.ProblemResponse;
 import dev.weir.gateway.http1.Http1UpstreamConnection;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import io.netty.channel.Channel;
 import java.util.ArrayDeque;
 import java.util.Iterator;
@@ -19,7 +19,7 @@ final class ConnectionPool implements Http1UpstreamConnection.IdlePool {
       AtomicIntegerFieldUpdater.newUpdater(ConnectionPool.class, "leases");
 
   final ServerConnections connections;
-  final WorkerLoop loop;
+  final WorkerEventLoop loop;
   private final ArrayDeque<Http1UpstreamConnection> idle = new ArrayDeque<>();
 
   /** Idle connections that belong to one client each, oldest first. They are only ever closed. */
@@ -29,7 +29,7 @@ final class ConnectionPool implements Http1UpstreamConnection.IdlePool {
   private @Nullable Http2Pool http2;
   private volatile int leases;
 
-  ConnectionPool(ServerConnections connections, WorkerLoop loop) {
+  ConnectionPool(ServerConnections connections, WorkerEventLoop loop) {
     this.connections = connections;
     this.loop = loop;
   }
@@ -68,7 +68,7 @@ final class ConnectionPool implements Http1UpstreamConnection.IdlePool {
   ConnectionRequest order(
       boolean fresh,
       Consumer<Http1UpstreamConnection> user,
-      ServerLease.ConnectionCallback borrower) {
+      UpstreamServerLease.ConnectionCallback borrower) {
     ConnectAttempt.ConnectListener installer =
         new ConnectAttempt.ConnectListener() {
           @Override

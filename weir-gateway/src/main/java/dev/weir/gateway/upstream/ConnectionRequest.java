@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that a pool wants: first a place under the cap, then a connect attempt. */
-final class ConnectionRequest implements PendingStream, ConnectAttempt.ConnectListener {
+final class ConnectionRequest implements PendingUpstreamStream, ConnectAttempt.ConnectListener {
   /** How often it was passed at the head of the queue. The cap's lock guards it. */
   int passes;
 

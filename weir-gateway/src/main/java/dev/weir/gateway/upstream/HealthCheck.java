@@ -3,24 +3,24 @@ package dev.weir.gateway.upstream;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.gateway.transport.Deadline;
-import dev.weir.gateway.transport.WorkerLoop;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoop;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.policy.Upstream;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /** Probes one server again and again, and tells its group when enough results agree. */
-final class HealthCheck implements ProbeRequest.ProbeResponseReader {
+final class HealthCheck implements HealthProbeRequest.ProbeResponseReader {
   private static final int MAX_BODY_BYTES = 64 * 1024;
 
-  private final WorkerLoopGroup loops;
-  private final WorkerLoop loop;
+  private final WorkerEventLoopGroup loops;
+  private final WorkerEventLoop loop;
   private final ServerGroup group;
   private final UpstreamServer server;
   private final Upstream.HealthCheckSettings settings;
   private final boolean http2;
   private final Deadline next;
-  private @Nullable ProbeRequest probe;
+  private @Nullable HealthProbeRequest probe;
   private long startedAt;
   private int bodyBytes;
 
@@ -30,7 +30,7 @@ final class HealthCheck implements ProbeRequest.ProbeResponseReader {
   private boolean stopped;
 
   private HealthCheck(
-      WorkerLoopGroup loops,
+      WorkerEventLoopGroup loops,
       ServerGroup group,
       UpstreamServer server,
       Upstream.HealthCheckSettings settings,
@@ -76,14 +76,14 @@ final class HealthCheck implements ProbeRequest.ProbeResponseReader {
   private void probe() {
     startedAt = loop.nanos();
     bodyBytes = 0;
-    ProbeRequest.ProbeSpec spec =
-        new ProbeRequest.ProbeSpec(
+    HealthProbeRequest.ProbeSpec spec =
+        new HealthProbeRequest.ProbeSpec(
             settings.path(),
             settings.host(),
             "weir-health-check",
             settings.timeout(),
             "health.timeout");
-    probe = new ProbeRequest(loops, server.target(), spec, this, http2, this::onResult);
+    probe = new HealthProbeRequest(loops, server.target(), spec, this, http2, this::onResult);
     probe.start();
   }
 

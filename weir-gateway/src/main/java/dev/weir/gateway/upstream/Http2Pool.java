@@ -35,7 +35,7 @@ final class Http2Pool {
   }
 
   /** A claim that is yet to be {@linkplain StreamReservation#take taken}. */
-  StreamReservation seat(ServerLease.ConnectionCallback borrower) {
+  StreamReservation seat(UpstreamServerLease.ConnectionCallback borrower) {
     return new StreamReservation(borrower);
   }
 
@@ -79,7 +79,7 @@ final class Http2Pool {
     }
   }
 
-  private void reject(Consumer<ServerLease.ConnectionCallback> news) {
+  private void reject(Consumer<UpstreamServerLease.ConnectionCallback> news) {
     for (StreamReservation seat : List.copyOf(waiting)) {
       if (waiting.remove(seat)) {
         news.accept(seat.borrower);
@@ -88,11 +88,11 @@ final class Http2Pool {
   }
 
   /** One request's place on a connection. */
-  final class StreamReservation implements PendingStream {
-    private final ServerLease.ConnectionCallback borrower;
+  final class StreamReservation implements PendingUpstreamStream {
+    private final UpstreamServerLease.ConnectionCallback borrower;
     private @Nullable SharedConnection shared;
 
-    private StreamReservation(ServerLease.ConnectionCallback borrower) {
+    private StreamReservation(UpstreamServerLease.ConnectionCallback borrower) {
       this.borrower = borrower;
     }
 

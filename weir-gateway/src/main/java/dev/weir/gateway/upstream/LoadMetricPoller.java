@@ -3,8 +3,8 @@ package dev.weir.gateway.upstream;
 import dev.weir.event.EventBus;
 import dev.weir.event.StateChangeEvent;
 import dev.weir.gateway.transport.Deadline;
-import dev.weir.gateway.transport.WorkerLoop;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoop;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.overload.ConcurrencyGate;
 import dev.weir.policy.Upstream;
 import java.time.Duration;
@@ -38,14 +38,14 @@ final class LoadMetricPoller {
   private static final Logger LOG = LoggerFactory.getLogger(LoadMetricPoller.class);
   private static final Duration LEAST_TIMEOUT = Duration.ofSeconds(2);
 
-  private final WorkerLoopGroup loops;
-  private final WorkerLoop loop;
+  private final WorkerEventLoopGroup loops;
+  private final WorkerEventLoop loop;
   private final EventBus events;
   private final ServerGroup group;
   private final Upstream.LoadMetricSettings settings;
   private final ConcurrencyGate gate;
   private final Deadline next;
-  private final List<ProbeRequest> probes = new ArrayList<>();
+  private final List<HealthProbeRequest> probes = new ArrayList<>();
   private final List<Double> fresh = new ArrayList<>();
   private final Map<UpstreamServer, Double> latest = new HashMap<>();
   private final Set<UpstreamServer> failing = new HashSet<>();
@@ -80,7 +80,7 @@ final class LoadMetricPoller {
     loop.execute(
         () -> {
           next.cancel();
-          probes.forEach(ProbeRequest::cancel);
+          probes.forEach(HealthProbeRequest::cancel);
           for (int before = 0; lift && gate.limit() > before; gate.restore(loop.nanos())) {
             before = gate.limit();
           }
@@ -89,7 +89,7 @@ final class LoadMetricPoller {
 
   private void startRound() {
     startedAt = loop.nanos();
-    ServerSnapshot roster = group.roster(startedAt);
+    ServerListSnapshot roster = group.roster(startedAt);
     latest.keySet().retainAll(new HashSet<>(roster.serving));
     failing.retainAll(new HashSet<>(roster.servers));
     fresh.clear();
@@ -99,15 +99,15 @@ final class LoadMetricPoller {
     if (awaited == 0) {
       endRound();
     }
-    probes.forEach(ProbeRequest::start);
+    probes.forEach(HealthProbeRequest::start);
   }
 
-  private ProbeRequest probe(UpstreamServer server) {
+  private HealthProbeRequest probe(UpstreamServer server) {
     Upstream upstream = group.settings();
     Duration timeout =
         settings.every().compareTo(LEAST_TIMEOUT) > 0 ? settings.every() : LEAST_TIMEOUT;
-    ProbeRequest.ProbeSpec spec =
-        new ProbeRequest.ProbeSpec(
+    HealthProbeRequest.ProbeSpec spec =
+        new HealthProbeRequest.ProbeSpec(
             settings.path(),
             upstream.health() == null ? null : upstream.health().host(),
             "weir-load-check",
@@ -115,7 +115,7 @@ final class LoadMetricPoller {
             timeout.toSeconds() + "s");
     PrometheusGaugeParser page = new PrometheusGaugeParser(settings.metric());
     boolean http2 = upstream.protocol() == Upstream.HttpVersionChoice.HTTP2;
-    return new ProbeRequest(
+    return new HealthProbeRequest(
         loops, server.target(), spec, page, http2, fault -> onRead(server, page, fault));
   }
 

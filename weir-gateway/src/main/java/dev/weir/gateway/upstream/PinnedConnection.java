@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.gateway.http1.Http1UpstreamConnection;
 import dev.weir.gateway.transport.Deadline;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.request.IpAddress;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ public final class PinnedConnection implements Http1UpstreamConnection.IdlePool 
   /** How long a client has to answer a challenge before its connection may give way to others. */
   private static final long CHALLENGE_RESPONSE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final WorkerLoop loop;
+  private final WorkerEventLoop loop;
   private final IpAddress client;
   private final boolean handshakeOnly;
   private final Deadline responseDue;
@@ -33,7 +33,7 @@ public final class PinnedConnection implements Http1UpstreamConnection.IdlePool 
   private boolean closed;
 
   /** With {@code handshakeOnly}, a connection is kept only while a challenge awaits its answer. */
-  public PinnedConnection(WorkerLoop loop, IpAddress client, boolean handshakeOnly) {
+  public PinnedConnection(WorkerEventLoop loop, IpAddress client, boolean handshakeOnly) {
     this.loop = loop;
     this.client = client;
     this.handshakeOnly = handshakeOnly;

@@ -8,7 +8,7 @@ import java.io.ByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds one gauge on a Prometheus text page as it arrives, holding no more than a line. */
-final class PrometheusGaugeParser implements ProbeRequest.ProbeResponseReader {
+final class PrometheusGaugeParser implements HealthProbeRequest.ProbeResponseReader {
   static final int MAX_BYTES = 16 << 20;
   private static final int MAX_LINE_BYTES = 64 << 10;
 

@@ -29,7 +29,7 @@ final class ResolvedHost implements PeriodicDnsLookup.LookupListener {
 
   private final ServerGroup group;
   private final UpstreamDependencies around;
-  private final ServerLog log;
+  private final UpstreamServerLog log;
   private final @Nullable List<InetAddress> fixed;
   private final Map<UpstreamServer, HealthCheck> checks = new HashMap<>();
   private Map<InetAddress, UpstreamServer> servers = Map.of();
@@ -48,7 +48,7 @@ final class ResolvedHost implements PeriodicDnsLookup.LookupListener {
     this.upstream = upstream;
     this.entry = entry;
     this.around = around;
-    this.log = new ServerLog(around, upstream.name(), () -> this.entry.written());
+    this.log = new UpstreamServerLog(around, upstream.name(), () -> this.entry.written());
     String host = entry.url().host();
     InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
     this.fixed = literal != null ? List.of(literal) : host.equals("localhost") ? LOCALHOST : null;

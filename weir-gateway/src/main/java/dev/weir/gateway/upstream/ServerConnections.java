@@ -1,13 +1,13 @@
 package dev.weir.gateway.upstream;
 
-import dev.weir.gateway.transport.WorkerLoop;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoop;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Supplier;
 
 /** The connections to one server under one set of TLS settings, in a pool for each loop. */
 final class ServerConnections {
-  final WorkerLoopGroup loops;
+  final WorkerEventLoopGroup loops;
   final ConnectionCap cap;
   final IdleTimeoutEstimate idleTimeout = new IdleTimeoutEstimate();
   private final Supplier<ConnectAttempt.ConnectTarget> target;
@@ -18,7 +18,9 @@ final class ServerConnections {
   private volatile boolean retired;
 
   ServerConnections(
-      WorkerLoopGroup loops, ConnectionCap cap, Supplier<ConnectAttempt.ConnectTarget> target) {
+      WorkerEventLoopGroup loops,
+      ConnectionCap cap,
+      Supplier<ConnectAttempt.ConnectTarget> target) {
     this.loops = loops;
     this.cap = cap;
     this.target = target;
@@ -29,7 +31,7 @@ final class ServerConnections {
     return target.get();
   }
 
-  ConnectionPool pool(WorkerLoop loop) {
+  ConnectionPool pool(WorkerEventLoop loop) {
     ConnectionPool pool = pools.get(loop.index());
     if (pool == null) {
       pool = new ConnectionPool(this, loop);

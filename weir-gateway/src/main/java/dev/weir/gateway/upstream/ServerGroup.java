@@ -3,9 +3,9 @@ package dev.weir.gateway.upstream;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.gateway.tls.UpstreamTls;
-import dev.weir.gateway.transport.WorkerLoop;
-import dev.weir.gateway.upstream.discovery.RegistryReader;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.gateway.upstream.discovery.ServiceDiscovery;
+import dev.weir.gateway.upstream.discovery.ServiceRegistryReader;
 import dev.weir.overload.ConcurrencyGate;
 import dev.weir.policy.Upstream;
 import dev.weir.retry.RetryRatioLimiter;
@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An upstream's servers, which outlive each policy that names it. Requests read an immutable {@link
- * ServerSnapshot} without a lock; whatever changes a server's state takes this object's lock and
- * musters a new one. An ejection needs no timer: the first to look after its end ends it.
+ * ServerListSnapshot} without a lock; whatever changes a server's state takes this object's lock
+ * and musters a new one. An ejection needs no timer: the first to look after its end ends it.
  */
 public final class ServerGroup implements ServiceDiscovery.ServerListListener {
   private static final long LASTING_FAULT_NANOS = 2_000_000_000L;
@@ -43,7 +43,8 @@ public final class ServerGroup implements ServiceDiscovery.ServerListListener {
   private @Nullable ServiceDiscovery discovery;
   private long failures;
   private volatile Upstream settings;
-  private volatile ServerSnapshot roster = new ServerSnapshot(List.of(), List.of(), false, turns);
+  private volatile ServerListSnapshot roster =
+      new ServerListSnapshot(List.of(), List.of(), false, turns);
 
   ServerGroup(Upstream settings, UpstreamDependencies around) {
     this.settings = settings;
@@ -57,14 +58,14 @@ public final class ServerGroup implements ServiceDiscovery.ServerListListener {
 
   /** How many more servers a request may try after its first. */
   public int maxRetries() {
-    ServerSnapshot current = roster;
+    ServerListSnapshot current = roster;
     return current.size > 1 || current.growing ? settings.retries().max() : 0;
   }
 
   /** A server for a new request, or null if there is none. A pinned connection chooses its own. */
-  public @Nullable ServerLease lease(WorkerLoop loop, @Nullable PinnedConnection pin) {
+  public @Nullable UpstreamServerLease lease(WorkerEventLoop loop, @Nullable PinnedConnection pin) {
     long now = loop.now();
-    ServerSnapshot current = roster(now);
+    ServerListSnapshot current = roster(now);
     UpstreamServer server = pin == null ? null : pin.server();
     if (server == null || !current.mayKeepUsing(server)) {
       server = current.pick(now);
@@ -75,16 +76,16 @@ public final class ServerGroup implements ServiceDiscovery.ServerListListener {
     if (maxRetries() > 0) {
       budget.countRequest(now);
     }
-    return new ServerLease(this, loop, null, pin).hold(server, current);
+    return new UpstreamServerLease(this, loop, null, pin).hold(server, current);
   }
 
   /** A server that this request has not tried, or null if there is none or it may not retry. */
-  public @Nullable ServerLease retry(WorkerLoop loop, ServerLease failed) {
+  public @Nullable UpstreamServerLease retry(WorkerEventLoop loop, UpstreamServerLease failed) {
     if (failed.retries() >= maxRetries()) {
       return null;
     }
     long now = loop.now();
-    ServerSnapshot current = roster(now);
+    ServerListSnapshot current = roster(now);
     UpstreamServer server = current.pickOther(failed::hasTried, retries.get(), now);
     if (server == null) {
       return null;
@@ -94,15 +95,15 @@ public final class ServerGroup implements ServiceDiscovery.ServerListListener {
       return null;
     }
     retries.incrementAndGet();
-    return new ServerLease(this, loop, failed, failed.pin()).hold(server, current);
+    return new UpstreamServerLease(this, loop, failed, failed.pin()).hold(server, current);
   }
 
   Upstream settings() {
     return settings;
   }
 
-  ServerSnapshot roster(long now) {
-    ServerSnapshot current = roster;
+  ServerListSnapshot roster(long now) {
+    ServerListSnapshot current = roster;
     return now < current.expiresAt ? current : readmit(now);
   }
 
@@ -113,7 +114,7 @@ public final class ServerGroup implements ServiceDiscovery.ServerListListener {
   synchronized void configure(
       Upstream upstream,
       @Nullable UpstreamTls offered,
-      @Nullable RegistryReader registry,
+      @Nullable ServiceRegistryReader registry,
       @Nullable Path stateDir) {
     if (tls == null || offered == null || !upstream.tls().equals(settings.tls())) {
       tls = offered;
@@ -252,7 +253,7 @@ public final class ServerGroup implements ServiceDiscovery.ServerListListener {
    * share, and to eject more would crush the rest. So it must have lasted, and have spared another.
    */
   private boolean canSpare(UpstreamServer server, long now) {
-    ServerSnapshot current = roster(now);
+    ServerListSnapshot current = roster(now);
     if (current.inService() > Math.max(1, current.size / 2)) {
       return true;
     }
@@ -295,13 +296,13 @@ public final class ServerGroup implements ServiceDiscovery.ServerListListener {
         awaited.add(host.entry());
       }
     }
-    ServerSnapshot before = roster;
-    roster = new ServerSnapshot(servers, awaited, awaitsRegistry(), turns);
+    ServerListSnapshot before = roster;
+    roster = new ServerListSnapshot(servers, awaited, awaitsRegistry(), turns);
     before.replace();
   }
 
   /** Ends the ejections that have run out, or that the settings no longer allow. */
-  private synchronized ServerSnapshot readmit(long now) {
+  private synchronized ServerListSnapshot readmit(long now) {
     boolean allowed = settings.eject() != null && roster.size > 1;
     if (roster.expiresAt <= now || (!allowed && roster.expiresAt != ServerHealth.NEVER)) {
       for (UpstreamServer server : roster.servers) {

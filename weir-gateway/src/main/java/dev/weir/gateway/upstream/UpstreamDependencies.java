@@ -1,7 +1,7 @@
 package dev.weir.gateway.upstream;
 
 import dev.weir.event.EventBus;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.time.Clock;
 
 /**
@@ -11,8 +11,8 @@ import dev.weir.time.Clock;
  * @param chores NIO loops away from the traffic, for health checks and name lookups
  */
 record UpstreamDependencies(
-    WorkerLoopGroup traffic,
-    WorkerLoopGroup chores,
+    WorkerEventLoopGroup traffic,
+    WorkerEventLoopGroup chores,
     HealthCheckStagger stagger,
     Clock clock,
     EventBus events) {}

@@ -3,8 +3,8 @@ package dev.weir.gateway.upstream;
 import dev.weir.event.EventBus;
 import dev.weir.gateway.tls.CertificateLoader;
 import dev.weir.gateway.tls.UpstreamTls;
-import dev.weir.gateway.transport.WorkerLoopGroup;
-import dev.weir.gateway.upstream.discovery.RegistryReader;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
+import dev.weir.gateway.upstream.discovery.ServiceRegistryReader;
 import dev.weir.overload.ConcurrencyGate;
 import dev.weir.policy.Upstream;
 import dev.weir.reload.ReloadTransaction;
@@ -27,8 +27,8 @@ public final class UpstreamRegistry {
 
   /** Health checks and name lookups run on {@code chores}, which must be NIO, and end with it. */
   public UpstreamRegistry(
-      WorkerLoopGroup traffic,
-      WorkerLoopGroup chores,
+      WorkerEventLoopGroup traffic,
+      WorkerEventLoopGroup chores,
       CertificateLoader certificates,
       Clock clock,
       EventBus events) {
@@ -47,8 +47,8 @@ public final class UpstreamRegistry {
       UpstreamTls tls = upstream.isSecure() ? UpstreamTls.of(upstream.tls(), certificates) : null;
       ServerGroup old = gone.remove(upstream.name());
       ServerGroup group = old == null ? new ServerGroup(upstream, around) : old;
-      RegistryReader registry =
-          upstream.discovery() == null ? null : new RegistryReader(upstream.discovery());
+      ServiceRegistryReader registry =
+          upstream.discovery() == null ? null : new ServiceRegistryReader(upstream.discovery());
       reload.onCommit(() -> group.configure(upstream, tls, registry, stateDir));
       kept.put(upstream.name(), group);
     }

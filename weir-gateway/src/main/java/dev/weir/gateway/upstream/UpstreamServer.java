@@ -1,7 +1,7 @@
 package dev.weir.gateway.upstream;
 
 import dev.weir.gateway.tls.UpstreamTls;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.policy.Upstream;
 import java.net.InetAddress;
 import java.util.List;
@@ -16,8 +16,8 @@ final class UpstreamServer {
   /** What tells it from the other addresses of its name; empty if its URL says it all. */
   final String addressLabel;
 
-  private final WorkerLoopGroup loops;
-  private final ServerLog log;
+  private final WorkerEventLoopGroup loops;
+  private final UpstreamServerLog log;
   private volatile Upstream.Server entry;
   private volatile ConnectAttempt.ConnectTarget target;
   private volatile ServerConnections connections;
@@ -32,11 +32,11 @@ final class UpstreamServer {
     this.authority = entry.url().authority();
     this.addressLabel = addressLabel;
     this.loops = around.traffic();
-    this.log = new ServerLog(around, upstream.name(), this::shown);
+    this.log = new UpstreamServerLog(around, upstream.name(), this::shown);
     this.cap = new ConnectionCap(upstream.connections());
     this.target =
         new ConnectAttempt.ConnectTarget(
-            entry.url(), addresses, null, new TlsFallback(), log::fault);
+            entry.url(), addresses, null, new TlsCompatibilityMode(), log::fault);
     this.connections = new ServerConnections(loops, cap, this::target);
   }
 
@@ -72,7 +72,7 @@ final class UpstreamServer {
     return connections;
   }
 
-  ServerLog log() {
+  UpstreamServerLog log() {
     return log;
   }
 

@@ -4,12 +4,12 @@ import dev.weir.gateway.admin.AdminResponse;
 import dev.weir.gateway.admin.AdminRouter;
 import dev.weir.gateway.admin.AdminService;
 import dev.weir.gateway.budget.ResourceLimits;
-import dev.weir.gateway.http.ListenerContext;
+import dev.weir.gateway.http.ListeningPortContext;
 import dev.weir.gateway.http.RequestHandler;
 import dev.weir.gateway.listen.CompiledListener;
 import dev.weir.gateway.listen.Listeners;
 import dev.weir.gateway.tls.CertificateLoader;
-import dev.weir.gateway.transport.WorkerLoopGroup;
+import dev.weir.gateway.transport.WorkerEventLoopGroup;
 import dev.weir.loader.PolicyException;
 import dev.weir.loader.PolicyLoader;
 import dev.weir.policy.Policy;
@@ -36,12 +36,12 @@ public final class KubernetesWebhook implements AutoCloseable {
       """;
 
   private record WebhookPort(RequestHandler service, ServerSettings serving)
-      implements ListenerContext {}
+      implements ListeningPortContext {}
 
   private final ServerSettings serving;
   private final CertificateLoader certificates;
   private final AdminService service;
-  private final WorkerLoopGroup loop;
+  private final WorkerEventLoopGroup loop;
   private final Listeners listeners;
 
   private KubernetesWebhook(ServerSettings serving, Clock clock) throws IOException {
@@ -52,7 +52,7 @@ public final class KubernetesWebhook implements AutoCloseable {
     certificates = new CertificateLoader(clock);
     service = new AdminService(paths, () -> null);
     loop =
-        WorkerLoopGroup.start(
+        WorkerEventLoopGroup.start(
             "weir-webhook", 1, ServerSettings.Transport.NIO, ResourceLimits.ofProcess(), clock);
     loop.budget().setMaxConnections(serving.maxConnections());
     listeners = new Listeners(loop, new WebhookPort(service, serving), false);

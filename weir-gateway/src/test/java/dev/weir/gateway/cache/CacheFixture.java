@@ -33,7 +33,7 @@ abstract class CacheFixture {
 
   final FakeClock clock = new FakeClock(Instant.parse("2026-03-02T10:00:00Z"));
   final ResponseCache cache = new ResponseCache(clock);
-  Map<String, RouteCache> routes;
+  Map<String, RouteFallbackCache> routes;
 
   @BeforeEach
   void startPrivate() {
@@ -89,14 +89,15 @@ abstract class CacheFixture {
     return fields;
   }
 
-  ResponseRecorder begin(RequestHead request, IpAddress caller, ResponseHead response) {
+  CacheResponseRecorder begin(RequestHead request, IpAddress caller, ResponseHead response) {
     clock.advance(Duration.ofNanos(1));
     return routes
         .get("api")
-        .record(request, new CacheClient(caller), response, true, clock.nanos(), clock.nanos());
+        .record(
+            request, new CacheClientIdentity(caller), response, true, clock.nanos(), clock.nanos());
   }
 
-  static void finish(ResponseRecorder recording, String body) {
+  static void finish(CacheResponseRecorder recording, String body) {
     if (recording != null) {
       recording.onData(ByteBuffer.wrap(body.getBytes(UTF_8)));
       recording.onEnd(Headers.create());
@@ -114,7 +115,7 @@ abstract class CacheFixture {
   }
 
   CachedResponse find(RequestHead request, IpAddress caller) {
-    return routes.get("api").find(request, new CacheClient(caller), clock.nanos());
+    return routes.get("api").find(request, new CacheClientIdentity(caller), clock.nanos());
   }
 
   String body(RequestHead request, IpAddress caller) {

@@ -59,7 +59,7 @@ class ReloadsAndBoundsTest extends CacheFixture {
   @Test
   void anAnswerInFlightWhenSharingEndsIsNeverShared() {
     route(SHARED);
-    ResponseRecorder inFlight = begin(get(), ANN, response(200));
+    CacheResponseRecorder inFlight = begin(get(), ANN, response(200));
     route(OWN);
     finish(inFlight, "ann's");
 
@@ -110,16 +110,16 @@ class ReloadsAndBoundsTest extends CacheFixture {
   @Test
   void answersInFlightShareAQuarterOfTheBoundAndGiveItBack() {
     policy(SMALL, OWN);
-    List<ResponseRecorder> open = new ArrayList<>();
+    List<CacheResponseRecorder> open = new ArrayList<>();
     for (int i = 0; i < 50; i++) {
-      ResponseRecorder recording = begin(request("GET /" + i), ANN, response(200));
+      CacheResponseRecorder recording = begin(request("GET /" + i), ANN, response(200));
       recording.onData(ByteBuffer.allocate(50_000));
       open.add(recording);
     }
     assertThat(bytes()).isBetween(SMALL_BYTES * 0.2, SMALL_BYTES * 0.25);
 
-    open.forEach(ResponseRecorder::onAbort);
-    open.forEach(ResponseRecorder::onAbort);
+    open.forEach(CacheResponseRecorder::onAbort);
+    open.forEach(CacheResponseRecorder::onAbort);
     assertThat(bytes()).isZero();
   }
 

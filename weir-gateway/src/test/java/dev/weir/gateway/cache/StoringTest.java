@@ -41,7 +41,7 @@ class StoringTest extends CacheFixture {
 
   @Test
   void bodyIsCopiedInPiecesWithoutBeingConsumed() {
-    ResponseRecorder recording = begin(get(), ANN, response(200));
+    CacheResponseRecorder recording = begin(get(), ANN, response(200));
     ByteBuf piece = Unpooled.wrappedBuffer("-abc".getBytes(UTF_8)).skipBytes(1);
     IntStream.range(0, 3).forEach(i -> recording.onData(piece.nioBuffer()));
     assertThat(body(get(), ANN)).isNull();
@@ -174,7 +174,7 @@ class StoringTest extends CacheFixture {
   @Test
   void bodyThatNeverEndedLeavesTheOlderEntry() {
     passOld();
-    ResponseRecorder broken = begin(get(), ANN, response(200));
+    CacheResponseRecorder broken = begin(get(), ANN, response(200));
     broken.onAbort();
     finish(broken, "new");
 
@@ -183,7 +183,7 @@ class StoringTest extends CacheFixture {
 
   @Test
   void slowAnswerDoesNotReplaceOneThatWasAskedForLater() {
-    ResponseRecorder slow = begin(get(), ANN, response(200));
+    CacheResponseRecorder slow = begin(get(), ANN, response(200));
     pass(get(), ANN, response(200), "new");
     finish(slow, "old");
 
@@ -192,7 +192,7 @@ class StoringTest extends CacheFixture {
 
   @Test
   void slowAnswerDoesNotBringBackWhatHasGoneSince() {
-    ResponseRecorder slow = begin(get(), ANN, response(200));
+    CacheResponseRecorder slow = begin(get(), ANN, response(200));
     pass(get(), ANN, response(404), "");
     finish(slow, "old");
 

@@ -49,7 +49,7 @@ class WritesTest extends CacheFixture {
 
   @Test
   void readWhoseBodyIsInFlightDuringAWriteIsNotStored() {
-    ResponseRecorder read = begin(get(), ANN, response(200));
+    CacheResponseRecorder read = begin(get(), ANN, response(200));
     cache.onWrite(request("PUT /a"), response(200));
     finish(read, "old");
 
@@ -65,7 +65,8 @@ class WritesTest extends CacheFixture {
     finish(
         routes
             .get("api")
-            .record(get(), new CacheClient(ANN), response(200), true, sentAt, clock.nanos()),
+            .record(
+                get(), new CacheClientIdentity(ANN), response(200), true, sentAt, clock.nanos()),
         "old");
 
     assertThat(body(get(), ANN)).isNull();
@@ -76,7 +77,7 @@ class WritesTest extends CacheFixture {
   void writeOnAnotherThreadNeverLeavesTheOldBody() {
     for (int i = 0; i < 3000; i++) {
       IpAddress caller = new IpAddress(0, i % 3);
-      ResponseRecorder read = begin(get(), caller, response(200));
+      CacheResponseRecorder read = begin(get(), caller, response(200));
       CompletableFuture<Void> stored = CompletableFuture.runAsync(() -> finish(read, "old"));
       cache.onWrite(request("PUT /a"), response(200));
       stored.join();

@@ -2,7 +2,7 @@ package dev.weir.gateway.decision;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.abuse.FinishedRequest;
+import dev.weir.abuse.AbuseRequestSample;
 import dev.weir.abuse.FlaggedClient;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,9 +18,9 @@ class FlaggedCheckTest extends DecisionFixture {
     assertThat(checks(2, "POST /Login?next=1", CALLER)).containsOnly(200);
     gateway.engine().flags().raise(Map.of(caller, "it guesses"), clock.nanos());
     assertThat(checks(2, "POST /login", CALLER)).containsExactly(200, 429);
-    List<FinishedRequest> visits = new ArrayList<>();
+    List<AbuseRequestSample> visits = new ArrayList<>();
     gateway.engine().finishedRequests().drainTo(visits::add);
-    FinishedRequest visit = new FinishedRequest(caller, clock.nanos(), "POST", "/login", 0);
+    AbuseRequestSample visit = new AbuseRequestSample(caller, clock.nanos(), "POST", "/login", 0);
     assertThat(visits).containsExactly(visit, visit);
   }
 }

@@ -3,7 +3,7 @@ package dev.weir.gateway.http2;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.gateway.budget.DirectMemory;
-import dev.weir.gateway.budget.LoopBudget;
+import dev.weir.gateway.budget.EventLoopResourceBudget;
 import dev.weir.gateway.budget.Resource;
 import dev.weir.gateway.budget.ResourceBudget;
 import dev.weir.gateway.budget.ResourceLimits;
@@ -42,7 +42,7 @@ class UploadMemoryTest {
         };
     ResourceBudget budget =
         new ResourceBudget(new ResourceLimits(1 << 30, 36 << 20, 1000), unused, new FakeClock());
-    LoopBudget loop = budget.newLoop();
+    EventLoopResourceBudget loop = budget.newLoop();
     int granted = 0;
     while (loop.reserveWindow(Http2BaseStream.WIDE_WINDOW_BYTES)) {
       granted++;

@@ -78,7 +78,7 @@ class CertificateFilesTest {
         new TlsSettings.CertificateAndKey(folder.resolve("c"), folder.resolve("k"));
 
     KeyAndCertificateChain identity =
-        new KeyAndCertificateChain(pair, FileSnapshot.of(List.of(pair.cert(), pair.key())));
+        new KeyAndCertificateChain(pair, TlsFileSnapshot.of(List.of(pair.cert(), pair.key())));
 
     assertThat(ListenerCertificate.of(identity).names()).containsExactly("shop.test");
   }

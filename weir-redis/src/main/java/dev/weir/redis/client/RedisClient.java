@@ -33,7 +33,7 @@ public final class RedisClient implements AutoCloseable {
 
   private final RedisConnector connector;
   private final RedisHealthMonitor monitor;
-  private final NodeRegistry registry;
+  private final RedisFleetMembership registry;
   private final LongAdder calls = new LongAdder();
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -70,7 +70,7 @@ public final class RedisClient implements AutoCloseable {
     RedisUrl url = RedisUrl.parse(settings.urls());
     connector = new RedisConnector(url.tls(), settings.ca());
     monitor = new RedisHealthMonitor(settings, url, connector, log);
-    registry = new NodeRegistry(this, settings.prefix());
+    registry = new RedisFleetMembership(this, settings.prefix());
   }
 
   /**
@@ -166,7 +166,7 @@ public final class RedisClient implements AutoCloseable {
   }
 
   public int slot(byte[] key) {
-    return HashSlot.of(key);
+    return RedisClusterHashSlot.of(key);
   }
 
   /**
@@ -244,7 +244,7 @@ public final class RedisClient implements AutoCloseable {
     if (error != null) {
       return CompletableFuture.failedFuture(error);
     }
-    ScriptCall call = new ScriptCall(monitor, server, script, keys, args, late);
+    RedisScriptCall call = new RedisScriptCall(monitor, server, script, keys, args, late);
     try {
       connector.loop.execute(call);
     } catch (RejectedExecutionException ended) {

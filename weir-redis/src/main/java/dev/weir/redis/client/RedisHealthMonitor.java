@@ -151,8 +151,9 @@ final class RedisHealthMonitor {
       return CompletableFuture.completedFuture(null);
     }
     silentSince.putIfAbsent(server, System.nanoTime());
-    ScriptCall call =
-        new ScriptCall(this, server, PROBE, key, new byte[0][], late -> silentSince.remove(server));
+    RedisScriptCall call =
+        new RedisScriptCall(
+            this, server, PROBE, key, new byte[0][], late -> silentSince.remove(server));
     CompletableFuture<?> probe =
         call.result.handle(
             (value, failure) -> {

@@ -72,7 +72,7 @@ final class RedisTopology {
     if (table.length == 1) {
       return table[0];
     }
-    return table[keys.length == 0 ? 0 : HashSlot.of(keys[0])];
+    return table[keys.length == 0 ? 0 : RedisClusterHashSlot.of(keys[0])];
   }
 
   /** Why a key has no owner. */
@@ -118,7 +118,8 @@ final class RedisTopology {
    */
   private void adoptSharded(RedisServer entry) {
     learnsSlots = true;
-    @Nullable RedisServer[] known = isCluster() ? owners : new RedisServer[HashSlot.COUNT];
+    @Nullable RedisServer[] known =
+        isCluster() ? owners : new RedisServer[RedisClusterHashSlot.COUNT];
     adoptTable(
         Arrays.stream(known)
             .map(owner -> owner == null || owner.health.error() != null ? entry : owner)
@@ -228,7 +229,7 @@ final class RedisTopology {
   }
 
   private void adoptSlots(List<?> ranges, RedisServer asked) {
-    @Nullable RedisServer[] table = new RedisServer[HashSlot.COUNT];
+    @Nullable RedisServer[] table = new RedisServer[RedisClusterHashSlot.COUNT];
     Set<RedisServer> found = new LinkedHashSet<>();
     for (Object each : ranges) {
       List<?> range = (List<?>) each;

@@ -12,14 +12,14 @@ import dev.weir.request.Sha256;
 import java.time.Duration;
 
 /** {@code GET} and {@code DELETE /api/abuse}. */
-record AbuseHandlers(AdminView node, OverrideHandlers overrides) {
+record AbuseHandlers(AdminGatewayState node, OverrideHandlers overrides) {
   private static final Duration USUALLY_SPARED = Duration.ofHours(1);
 
   AdminResponse read(AdminRequest request) throws AdminException {
     request.refuseQueriesBut("match", "rows");
     StructuredOutput abuse =
-        new FlagTable(node, node.clock().nanos())
-            .outline(node.compiledPolicy().get(), TableRowSelection.of(request));
+        new AbuseFlagStatusTable(node, node.clock().nanos())
+            .outline(node.compiledPolicy().get(), StatusTableRowSelector.of(request));
     if (abuse == null) {
       throw notSet();
     }
@@ -39,7 +39,7 @@ record AbuseHandlers(AdminView node, OverrideHandlers overrides) {
         overrides.put(subject, true, length, request).with("was_flagged", wasFlagged));
   }
 
-  static FlaggedClient client(AdminView node, String text) throws AdminException {
+  static FlaggedClient client(AdminGatewayState node, String text) throws AdminException {
     if (node.compiledPolicy().get().policy().abuse() == null) {
       throw notSet();
     }

@@ -13,7 +13,7 @@ public final class AdminApi implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("weir-history", true));
 
   @SuppressWarnings("FutureReturnValueIgnored")
-  public AdminApi(AdminRouter paths, AdminView node) {
+  public AdminApi(AdminRouter paths, AdminGatewayState node) {
     TrafficHistory history = new TrafficHistory(node.meters(), node.clock());
     timer.scheduleAtFixedRate(
         history::sampleIfDue,

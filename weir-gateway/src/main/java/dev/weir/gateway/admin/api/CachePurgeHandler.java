@@ -8,7 +8,7 @@ import dev.weir.gateway.cache.CachePurge;
 import dev.weir.json.StructuredOutput;
 
 /** {@code DELETE /api/cache}. */
-record CachePurgeHandler(AdminView node) implements AdminHandler {
+record CachePurgeHandler(AdminGatewayState node) implements AdminHandler {
   @Override
   public AdminResponse handle(AdminRequest request) throws AdminException {
     request.refuseQueriesBut("route", "url", "prefix");

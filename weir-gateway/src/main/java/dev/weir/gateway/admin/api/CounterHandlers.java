@@ -13,7 +13,7 @@ import dev.weir.json.StructuredOutput;
 import dev.weir.limit.Algorithm;
 import dev.weir.limit.CounterReading;
 import dev.weir.limit.Rate;
-import dev.weir.limit.SharedKey;
+import dev.weir.limit.SharedCounterKey;
 import dev.weir.loader.schema.SpellingSuggester;
 import dev.weir.share.SharedStore;
 import dev.weir.share.StoreAdmin;
@@ -24,7 +24,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 
 /** {@code GET} and {@code DELETE /api/counters}. */
-record CounterHandlers(AdminView node) {
+record CounterHandlers(AdminGatewayState node) {
   /** One key of one limit. */
   private record RequestedCounter(
       CompiledLimit limit, CounterKeyQuery key, List<KeyCounterView> accounts) {}
@@ -41,7 +41,7 @@ record CounterHandlers(AdminView node) {
     long used = 0;
     for (KeyCounterView account : asked.accounts) {
       used += reading(account).used();
-      SharedKey key = account.sharedKey();
+      SharedCounterKey key = account.sharedKey();
       if (key != null) {
         askStore(store -> store.forget(key));
       }
@@ -112,7 +112,7 @@ record CounterHandlers(AdminView node) {
   }
 
   private CounterReading reading(KeyCounterView account) throws AdminException {
-    SharedKey key = account.sharedKey();
+    SharedCounterKey key = account.sharedKey();
     return key == null
         ? account.own().read(account.ownKey(), node.clock().nanos())
         : askStore(store -> store.read(key));

@@ -4,7 +4,7 @@ import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.limit.CompiledLimit;
 import dev.weir.gateway.admin.AdminException;
 import dev.weir.identity.LimitKeyResolver;
-import dev.weir.identity.RecentTopKeys.KeyCount;
+import dev.weir.identity.RecentBusiestKeys.KeyCount;
 import dev.weir.limit.LimitCounters;
 import java.util.HexFormat;
 import java.util.List;

@@ -16,7 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@code POST /api/explain}. No message repeats the body, which may hold a secret. */
-record ExplainHandler(AdminView node) implements AdminHandler {
+record ExplainHandler(AdminGatewayState node) implements AdminHandler {
   private static final Set<String> MEMBERS = Set.of("method", "url", "headers", "ip");
 
   @Override

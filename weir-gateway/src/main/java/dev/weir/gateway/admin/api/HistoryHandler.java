@@ -14,7 +14,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** {@code GET /api/history}. */
-record HistoryHandler(AdminView node, TrafficHistory history) implements AdminHandler {
+record HistoryHandler(AdminGatewayState node, TrafficHistory history) implements AdminHandler {
   private static final int ROUTES_SHOWN = 100;
 
   @Override

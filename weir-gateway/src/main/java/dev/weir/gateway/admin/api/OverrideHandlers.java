@@ -19,7 +19,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@code PUT} and {@code DELETE} of each kind of override. */
-record OverrideHandlers(AdminView node) {
+record OverrideHandlers(AdminGatewayState node) {
   AdminResponse set(OverriddenSetting kind, AdminRequest request) throws AdminException {
     OverrideTarget subject = subject(kind, request.name());
     // A misspelt ?for= would otherwise leave an override active for ever.

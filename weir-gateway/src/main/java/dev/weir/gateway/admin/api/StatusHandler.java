@@ -6,7 +6,7 @@ import dev.weir.gateway.admin.AdminHandler;
 import dev.weir.gateway.admin.AdminRequest;
 import dev.weir.gateway.admin.AdminResponse;
 import dev.weir.gateway.admin.PolicyStatus;
-import dev.weir.gateway.admin.api.TableRowSelection.SelectedRows;
+import dev.weir.gateway.admin.api.StatusTableRowSelector.SelectedRows;
 import dev.weir.gateway.metrics.LatencyHistogram;
 import dev.weir.gateway.metrics.PrometheusSamples;
 import dev.weir.gateway.override.ActiveOverrides;
@@ -21,12 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code GET /api/status}. It asks nothing of the store, so it responds whatever is down. */
 final class StatusHandler implements AdminHandler {
-  private final AdminView node;
+  private final AdminGatewayState node;
   private final TrafficHistory history;
   private final OverrideHandlers overrides;
   private final long startedAtMillis;
 
-  StatusHandler(AdminView node, TrafficHistory history, OverrideHandlers overrides) {
+  StatusHandler(AdminGatewayState node, TrafficHistory history, OverrideHandlers overrides) {
     this.node = node;
     this.history = history;
     this.overrides = overrides;
@@ -35,17 +35,18 @@ final class StatusHandler implements AdminHandler {
 
   @Override
   public AdminResponse handle(AdminRequest request) throws AdminException {
-    TableRowSelection selection = TableRowSelection.of(request);
+    StatusTableRowSelector selection = StatusTableRowSelector.of(request);
     long now = node.clock().nanos();
     CompiledPolicy compiledPolicy = node.compiledPolicy().get();
     Policy policy = compiledPolicy.policy();
     ActiveOverrides overlay = node.overrides().overlay();
-    RouteTable routeTable = new RouteTable(compiledPolicy, overlay, node.meters(), history, now);
+    RouteStatusTable routeTable =
+        new RouteStatusTable(compiledPolicy, overlay, node.meters(), history, now);
     SelectedRows routes = selection.from(routeTable);
-    SelectedRows breakers = selection.from(new BreakerTable(routeTable, node.clock()));
-    SelectedRows limits = selection.from(new LimitTable(compiledPolicy, overlay, now));
+    SelectedRows breakers = selection.from(new BreakerStatusTable(routeTable, node.clock()));
+    SelectedRows limits = selection.from(new LimitStatusTable(compiledPolicy, overlay, now));
     SelectedRows upstreams =
-        selection.from(new UpstreamTable(compiledPolicy, node.upstreams().get(), now));
+        selection.from(new UpstreamStatusTable(compiledPolicy, node.upstreams().get(), now));
     ServerSettings.AdminSettings admin = policy.server().admin();
     return AdminResponse.json(
         new StructuredOutput()
@@ -73,7 +74,7 @@ final class StatusHandler implements AdminHandler {
             .with("breakers", breakers.rows())
             .with("limits", limits.rows())
             .with("upstreams", upstreams.rows())
-            .with("abuse", new FlagTable(node, now).outline(compiledPolicy, selection))
+            .with("abuse", new AbuseFlagStatusTable(node, now).outline(compiledPolicy, selection))
             .with("retry_after", buckets(node.meters().retryAfter())));
   }
 

@@ -1,6 +1,6 @@
 package dev.weir.gateway.fallback.queue;
 
-import dev.weir.gateway.fallback.WriteDeliverer;
+import dev.weir.gateway.fallback.QueuedWriteDeliverer;
 import dev.weir.gateway.logging.LogRateLimiter;
 import dev.weir.plugin.queue.QueuedWrite;
 import dev.weir.policy.ClientSettings;
@@ -23,11 +23,11 @@ final class BrokerQueue {
   private static final Logger LOG = LoggerFactory.getLogger(BrokerQueue.class);
   private static final int LONGEST_SHOWN_NAME = 64;
 
-  final WriteDeliverer deliverer;
+  final QueuedWriteDeliverer deliverer;
   final LongSupplier nanos;
   final QueueMeters.QueueCounts counts;
   final QueuePublisher publisher;
-  final MessageBackups backups;
+  final QueueMessageBackups backups;
 
   /** The messages that delivery has taken and not settled. */
   final AtomicInteger unacked = new AtomicInteger();
@@ -45,7 +45,7 @@ final class BrokerQueue {
   BrokerQueue(
       Fallback.Queue settings,
       ClientSettings clients,
-      WriteDeliverer deliverer,
+      QueuedWriteDeliverer deliverer,
       LongSupplier nanos,
       QueueMeters.QueueCounts counts) {
     this.name = settings.name();
@@ -55,7 +55,7 @@ final class BrokerQueue {
     this.nanos = nanos;
     this.counts = counts;
     publisher = new QueuePublisher(name, settings.shownName(), unacked::get);
-    backups = new MessageBackups(name, publisher);
+    backups = new QueueMessageBackups(name, publisher);
     publishing = BrokerWorker.start(settings, "publishing", publisher);
   }
 

@@ -7,7 +7,7 @@ import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.Route;
-import dev.weir.policy.SecretKeys;
+import dev.weir.policy.SecretKeyNames;
 import dev.weir.request.Latin1Text;
 import dev.weir.request.RequestTarget;
 import dev.weir.request.Sha256;
@@ -152,7 +152,7 @@ final class CredentialStripper {
   private boolean namesSender(String name, Route route) {
     Stream<RequestAttribute> keys = route.limits().stream().flatMap(limit -> limit.per().stream());
     return !HARMLESS.contains(name)
-        && (SecretKeys.namesSender(name)
+        && (SecretKeyNames.namesSender(name)
             || reads(clients.from().stream(), name)
             || (reads(keys, name) && !ADDRESS.matcher(name).find()));
   }

@@ -1,6 +1,6 @@
 package dev.weir.gateway.fallback.queue;
 
-import dev.weir.gateway.fallback.WriteDeliverer;
+import dev.weir.gateway.fallback.QueuedWriteDeliverer;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -23,7 +23,7 @@ final class DeliveryClassifier {
   }
 
   private static final Set<Integer> TRY_LATER =
-      Set.of(WriteDeliverer.NOT_NOW, 408, 429, 502, 503, 504);
+      Set.of(QueuedWriteDeliverer.NOT_NOW, 408, 429, 502, 503, 504);
   private static final long FIRST_PAUSE = TimeUnit.SECONDS.toNanos(1);
   private static final long LONGEST_PAUSE = TimeUnit.MINUTES.toNanos(1);
 

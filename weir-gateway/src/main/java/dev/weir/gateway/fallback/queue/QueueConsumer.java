@@ -1,6 +1,6 @@
 package dev.weir.gateway.fallback.queue;
 
-import dev.weir.gateway.fallback.WriteDeliverer;
+import dev.weir.gateway.fallback.QueuedWriteDeliverer;
 import dev.weir.gateway.http.RequestHead;
 import dev.weir.gateway.logging.LogRateLimiter;
 import dev.weir.plugin.queue.QueueConnection;
@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A broker may drop a message that it has had back too often, and every lost connection gives
  * back all that are held here. So one that has been back once is published anew, which resets its
- * count, and has a {@linkplain MessageBackups backup} until that is confirmed.
+ * count, and has a {@linkplain QueueMessageBackups backup} until that is confirmed.
  */
 final class QueueConsumer {
   private static final Logger LOG = LoggerFactory.getLogger(QueueConsumer.class);
@@ -196,7 +196,7 @@ final class QueueConsumer {
     RequestHead head;
     try {
       write = message.received.write();
-      head = QueuedWrites.head(write, body.length);
+      head = QueuedWriteConverter.head(write, body.length);
     } catch (RuntimeException e) {
       message.reason = "unreadable: " + e.getMessage();
       move(message);
@@ -209,7 +209,7 @@ final class QueueConsumer {
     queue
         .deliverer
         .deliver(write, head, body)
-        .exceptionally(fault -> WriteDeliverer.NOT_NOW)
+        .exceptionally(fault -> QueuedWriteDeliverer.NOT_NOW)
         .thenAccept(status -> completions.add(() -> responded(message, status, nanos.getAsLong())));
   }
 

@@ -1,6 +1,6 @@
 package dev.weir.gateway.fallback.queue;
 
-import dev.weir.gateway.fallback.WriteDeliverer;
+import dev.weir.gateway.fallback.QueuedWriteDeliverer;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
@@ -21,17 +21,17 @@ public final class QueueRegistry implements AutoCloseable {
     }
   }
 
-  private final WriteDeliverer deliverer;
+  private final QueuedWriteDeliverer deliverer;
   private final LongSupplier nanos;
   private final QueueMeters meters = new QueueMeters();
   private volatile Map<QueueKey, BrokerQueue> open = Map.of();
 
-  public QueueRegistry(WriteDeliverer deliverer) {
+  public QueueRegistry(QueuedWriteDeliverer deliverer) {
     this(deliverer, System::nanoTime);
   }
 
   /** Deliveries are timed by {@code nanos}. */
-  public QueueRegistry(WriteDeliverer deliverer, LongSupplier nanos) {
+  public QueueRegistry(QueuedWriteDeliverer deliverer, LongSupplier nanos) {
     this.nanos = nanos;
     this.deliverer = deliverer;
   }

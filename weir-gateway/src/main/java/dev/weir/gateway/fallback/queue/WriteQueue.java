@@ -1,7 +1,7 @@
 package dev.weir.gateway.fallback.queue;
 
 import dev.weir.gateway.http.RequestHead;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.plugin.queue.QueuedWrite;
 import dev.weir.policy.Fallback;
 import dev.weir.policy.Route;
@@ -55,7 +55,7 @@ public final class WriteQueue {
       @Nullable String client,
       String requestId,
       PlaceholderValues values,
-      WorkerLoop loop,
+      WorkerEventLoop loop,
       Consumer<@Nullable String> done) {
     BrokerQueue queue = queues.find(settings);
     if (queue == null || !queue.isUp()) {
@@ -66,7 +66,7 @@ public final class WriteQueue {
     CredentialStripper stripper = stripper(queue);
     Map<String, String> placeholders = stripper.placeholders(route, request, values);
     QueuedWrite write =
-        QueuedWrites.of(
+        QueuedWriteConverter.of(
             route.name(), request, address, client, requestId, placeholders, now, stripper);
     queue
         .add(write, body, settings.maxMessages())

@@ -35,7 +35,7 @@ record ServerListFile(Path path) {
       String[] parts = line.split(" ", 2);
       servers.add(new DiscoveredServer(parts[1], Integer.parseInt(parts[0])));
     }
-    return RegistryReader.check(servers).servers();
+    return ServiceRegistryReader.check(servers).servers();
   }
 
   void write(List<Upstream.Server> servers) throws IOException {

@@ -38,7 +38,7 @@ public final class ServiceDiscovery {
   private final ServerListListener owner;
   private final String upstream;
   private final Clock clock;
-  private final KnownServers known = new KnownServers();
+  private final DiscoveredServers known = new DiscoveredServers();
   private DiscoverySettings settings;
   private @Nullable ServerListFile file;
   private @Nullable Thread poller;
@@ -59,7 +59,7 @@ public final class ServiceDiscovery {
   }
 
   /** Polls through this reader from now on, unless its settings are those in use. */
-  public void follow(RegistryReader reader, @Nullable Path stateDir) {
+  public void follow(ServiceRegistryReader reader, @Nullable Path stateDir) {
     file = stateDir == null ? null : ServerListFile.in(stateDir, upstream, reader.settings);
     if (poller == null || !reader.settings.equals(settings)) {
       stop();
@@ -94,7 +94,7 @@ public final class ServiceDiscovery {
         known.retained());
   }
 
-  private void poll(RegistryReader reader) {
+  private void poll(ServiceRegistryReader reader) {
     ServerListWriter writer = new ServerListWriter();
     try {
       while (isWanted()) {
@@ -117,7 +117,7 @@ public final class ServiceDiscovery {
     }
   }
 
-  private void onList(RegistryReader.InstanceListing listing) {
+  private void onList(ServiceRegistryReader.InstanceListing listing) {
     synchronized (owner) {
       if (!isWanted()) {
         return;

@@ -1,7 +1,7 @@
 package dev.weir.gateway.upstream.dns;
 
 import dev.weir.gateway.transport.Deadline;
-import dev.weir.gateway.transport.WorkerLoop;
+import dev.weir.gateway.transport.WorkerEventLoop;
 import dev.weir.policy.Upstream;
 import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
@@ -34,7 +34,7 @@ public final class PeriodicDnsLookup {
     void onFailure(String cause);
   }
 
-  private final WorkerLoop loop;
+  private final WorkerEventLoop loop;
   private final String name;
   private final Upstream.Dns settings;
   private final LookupListener listener;
@@ -45,7 +45,7 @@ public final class PeriodicDnsLookup {
   private boolean stopped;
 
   private PeriodicDnsLookup(
-      WorkerLoop loop, String name, Upstream.Dns settings, LookupListener listener) {
+      WorkerEventLoop loop, String name, Upstream.Dns settings, LookupListener listener) {
     this.loop = loop;
     this.name = name;
     this.settings = settings;
@@ -55,7 +55,7 @@ public final class PeriodicDnsLookup {
 
   /** Starts on a loop of the NIO transport. Any thread may call this, and {@link #stop}. */
   public static PeriodicDnsLookup start(
-      WorkerLoop loop, String name, Upstream.Dns settings, LookupListener listener) {
+      WorkerEventLoop loop, String name, Upstream.Dns settings, LookupListener listener) {
     PeriodicDnsLookup lookup = new PeriodicDnsLookup(loop, name, settings, listener);
     loop.execute(lookup::ask);
     return lookup;

@@ -113,7 +113,7 @@ class CredentialStripperTest {
             new ClientSettings(List.of(from), null, Map.of(), null, null),
             List.of(keep),
             List.of());
-    return QueuedWrites.of(
+    return QueuedWriteConverter.of(
         "orders",
         request,
         IpAddress.parse("203.0.113.7"),

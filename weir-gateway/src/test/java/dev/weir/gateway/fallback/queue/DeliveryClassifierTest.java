@@ -2,7 +2,7 @@ package dev.weir.gateway.fallback.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.gateway.fallback.WriteDeliverer;
+import dev.weir.gateway.fallback.QueuedWriteDeliverer;
 import dev.weir.gateway.fallback.queue.DeliveryClassifier.DeliveryOutcome;
 import dev.weir.gateway.kit.MemoryBroker;
 import dev.weir.plugin.queue.QueuedWrite;
@@ -19,7 +19,7 @@ class DeliveryClassifierTest {
   private long now;
 
   @ParameterizedTest
-  @ValueSource(ints = {WriteDeliverer.NOT_NOW, 408, 429, 502, 503, 504})
+  @ValueSource(ints = {QueuedWriteDeliverer.NOT_NOW, 408, 429, 502, 503, 504})
   void laterNeverUsesAnAttemptThoughOthersSucceed(int status) {
     UnackedMessage message = message(0);
     assertThat(classify(message, status)).isEqualTo(DeliveryOutcome.WAIT);
@@ -42,7 +42,7 @@ class DeliveryClassifierTest {
     UnackedMessage message = message(0);
     classify(message, 500);
 
-    assertThat(classify(message, WriteDeliverer.NOT_NOW)).isEqualTo(DeliveryOutcome.DEFER);
+    assertThat(classify(message, QueuedWriteDeliverer.NOT_NOW)).isEqualTo(DeliveryOutcome.DEFER);
     assertThat(message.attempts).isOne();
   }
 

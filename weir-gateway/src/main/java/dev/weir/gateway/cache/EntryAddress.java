@@ -1,9 +1,0 @@
-package dev.weir.gateway.cache;
-
-/**
- * Where an entry goes in the {@link CacheStore}.
- *
- * @param url what a write invalidates it by
- * @param key what {@code scope} makes of its request
- */
-record EntryAddress(CacheKey url, CacheScope scope, CacheKey key, EntryLabel label) {}
