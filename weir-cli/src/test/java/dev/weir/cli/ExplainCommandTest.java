@@ -349,6 +349,24 @@ class ExplainCommandTest {
   }
 
   @Test
+  void itTellsWhichAccessRuleRefuses() throws IOException {
+    Files.writeString(
+        file,
+        """
+    clients: { from: api_key:X-Key, known: { a: { api_keys: [key-0123456789abcdef] } } }
+    deny: { ips: [203.0.113.0/24] }
+    routes: { api: { to: 'http://a:1', auth: api_key } }
+    """);
+
+    assertThat(explain("GET", "/").out())
+        .contains("auth: api_key", "401: api/auth refuses it (no credentials)");
+    assertThat(explain("GET", "/", "--ip", "203.0.113.1").out())
+        .contains("403: deny refuses it (ips)");
+    assertThat(explain("GET", "/", "-H", "X-Key: key-0123456789abcdef").out())
+        .contains("forwarded to");
+  }
+
+  @Test
   void itTellsOfASurgeAndAWarmUp() throws IOException {
     Files.writeString(
         file,

@@ -42,6 +42,26 @@ class ReplayCommandTest {
                 .getBytes(UTF_8));
   }
 
+  @Test
+  void rulesAboutAddressesAreReplayedAndAuthIsNamedAsLeftOut() throws IOException {
+    String rules =
+        """
+    jwt: { secret: 0123456789abcdef0123456789abcdef, issuer: any, audience: any }
+    routes:
+      posts: { methods: [POST], deny: { ips: [192.0.2.0/24] } }
+      rest: { auth: jwt }
+    """;
+
+    Run run =
+        Run.weir(
+            "replay",
+            file("rules.yaml", rules.getBytes(UTF_8)),
+            file("a.log", LOG.getBytes(UTF_8)));
+
+    assertThat(run.out()).containsPattern("posts +0 +0 +5").containsPattern("rest +1 +0 +0");
+    assertThat(run.out() + run.err()).contains("a log holds no credentials");
+  }
+
   private String file(String name, byte[] bytes) throws IOException {
     return Files.write(folder.resolve(name), bytes).toString();
   }

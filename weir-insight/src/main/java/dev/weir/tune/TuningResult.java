@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** What a {@link Tuner} found. */
+/** What a {@link PolicyTuner} found. */
 public final class TuningResult {
   /** The three ways to a policy. Of two that do equally well, the earlier is proposed. */
   public enum TuningMethod {

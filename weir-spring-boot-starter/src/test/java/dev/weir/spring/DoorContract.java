@@ -9,6 +9,7 @@ import dev.weir.testkit.Await;
 import dev.weir.testkit.DecisionTable;
 import java.io.IOException;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -141,6 +142,30 @@ abstract class DoorContract {
             "weir_policy_info{hash=",
             "weir_route_info{route=\"own\"",
             "weir_policy_reloads_total{");
+  }
+
+  @Test
+  void accessRulesApply() throws IOException {
+    Path users =
+        Files.writeString(folder.resolve("users"), "al:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g=\n");
+    app.change(
+        "routes: { in: { auth: { basic: %s } }, out: { path: /out, deny: { ips: [127.0.0.0/8] } } }"
+            .formatted(users));
+
+    assertThat(app.get("/plain").headers().get("WWW-Authenticate")).startsWith("Basic");
+    assertThat(app.ask("GET /plain", "a", "Authorization: Basic YWw6d3Jvbmc=").status())
+        .isEqualTo(401);
+    assertThat(app.ask("GET /plain", "a", "Authorization: Basic YWw6cGFzc3dvcmQ=").status())
+        .isEqualTo(200);
+    assertThat(app.get("/OUT").status()).isEqualTo(403);
+  }
+
+  @Test
+  void forwardAuthStopsTheApplicationFromStarting(@TempDir Path other) {
+    assertThatThrownBy(
+            () ->
+                new App(type, other, "routes: { a: { auth: { forward: 'http://127.0.0.1:9' } } }"))
+        .hasStackTraceContaining("only 'weir run' can apply 'auth' with 'forward'");
   }
 
   @Test

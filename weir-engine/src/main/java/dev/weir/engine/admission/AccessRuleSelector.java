@@ -48,8 +48,10 @@ final class AccessRuleSelector {
 
   /** Gives the context the strictest of those rules, or marks it ambiguous if none is. */
   void select(RequestContext context, RouteCandidate match) {
+    // A request that is redirected reaches no backend that could misread it.
     CompiledAccess strictest = routes.get(match.index()).access;
-    List<RouteCandidate> others = anyRules ? otherReadings(context) : List.of();
+    List<RouteCandidate> others =
+        anyRules && routes.get(match.index()).redirect == null ? otherReadings(context) : List.of();
     for (int i = 0; i < others.size(); i++) {
       CompiledAccess other = routes.get(others.get(i).index()).access;
       if (other != null

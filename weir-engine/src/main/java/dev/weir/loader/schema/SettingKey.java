@@ -7,8 +7,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one description of a key. To add a key, declare one of these, list it in its {@link Section}
- * and read it from {@link SectionValues}; the checks, the schema and the reference follow.
+ * The one description of a key. To add a key, declare one of these, list it in its {@link
+ * SectionSettingType} and read it from {@link SectionValues}; the checks, the schema and the
+ * reference follow.
  *
  * @param doc whole sentences of Markdown
  * @param fallback what an absent key stands for, read as if the file held it

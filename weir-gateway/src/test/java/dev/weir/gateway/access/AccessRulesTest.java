@@ -116,6 +116,14 @@ class AccessRulesTest extends AccessFixture {
   }
 
   @Test
+  void aRedirectMeetsOnlyItsOwnRules() throws IOException {
+    serve(OPS + "  tls: { scheme: http, redirect: 'https://{host}{uri}' }\n");
+
+    assertThat(status("GET /api/ops")).isEqualTo(308);
+    assertThat(status("GET /api%2Fops", "X-Forwarded-Proto: https")).isEqualTo(403);
+  }
+
+  @Test
   void grpcGetsItsOwnCodesOverHttp2() throws IOException {
     serve(OPS);
     ManagedChannel channel =
