@@ -15,7 +15,7 @@ import dev.weir.policy.BreakerPolicy;
 import dev.weir.policy.FixedResponse;
 import dev.weir.policy.HttpStatusSet;
 import dev.weir.policy.Limit;
-import dev.weir.policy.PluginFilter;
+import dev.weir.policy.PluginFilterSettings;
 import dev.weir.policy.Policy;
 import dev.weir.policy.ResponseCostSource;
 import dev.weir.policy.Route;
@@ -44,7 +44,7 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
     BreakerPolicy breaker = route == null ? null : route.breaker();
     ForwardingExplanation forwarding =
         route == null ? null : new ForwardingExplanation(route, preview, policy);
-    List<PluginFilter> filters = route == null ? policy.filters() : route.filters();
+    List<PluginFilterSettings> filters = route == null ? policy.filters() : route.filters();
     return new StructuredOutput()
         .with("method", request.method())
         .with("path", target == null ? null : shown(target.path(true)))
@@ -67,7 +67,8 @@ public record ExplainReport(RequestView request, AdmissionPreview preview, Polic
                 .toList())
         .with("access", access())
         .with(
-            "filters", filters.isEmpty() ? null : filters.stream().map(PluginFilter::name).toList())
+            "filters",
+            filters.isEmpty() ? null : filters.stream().map(PluginFilterSettings::name).toList())
         .with("limits", preview.limits().stream().map(this::limit).toList())
         .with("breaker", breaker == null ? null : breaker(breaker))
         .with("split", forwarding == null ? List.of() : forwarding.split())

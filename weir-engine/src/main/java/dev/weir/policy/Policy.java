@@ -39,7 +39,7 @@ public record Policy(
     @Nullable StorePolicy store,
     @Nullable AbuseSettings abuse,
     AccessPolicy access,
-    List<PluginFilter> filters) {
+    List<PluginFilterSettings> filters) {
 
   /**
    * How to show one of the policy's values to a person: as written, with its {@code ${NAME}}, if it

@@ -48,7 +48,7 @@ public record Route(
     int priority,
     boolean compress,
     AccessPolicy access,
-    List<PluginFilter> filters) {
+    List<PluginFilterSettings> filters) {
 
   /** Whether only code meets it, by its name, and no request does. */
   public boolean inCode() {

@@ -1,6 +1,6 @@
 package dev.weir.anomalies;
 
-import static dev.weir.report.ReportFormat.format;
+import static dev.weir.report.ReportValueFormatter.format;
 
 import dev.weir.behaviour.AnomalyFinding;
 import dev.weir.behaviour.BatchAbuseDetector;

@@ -1,6 +1,6 @@
 package dev.weir.behaviour;
 
-import static dev.weir.report.ReportFormat.format;
+import static dev.weir.report.ReportValueFormatter.format;
 
 import java.util.ArrayList;
 import java.util.List;

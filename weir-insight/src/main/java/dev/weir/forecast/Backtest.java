@@ -1,6 +1,6 @@
 package dev.weir.forecast;
 
-import dev.weir.report.ReportFormat;
+import dev.weir.report.ReportValueFormatter;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -63,7 +63,7 @@ public final class Backtest {
     if (series.known() < FEWEST_VALUES) {
       throw new SeriesException(
           "has %s, and a back-test needs %s."
-              .formatted(ReportFormat.count(series.known(), "value"), FEWEST_VALUES));
+              .formatted(ReportValueFormatter.count(series.known(), "value"), FEWEST_VALUES));
     }
     long step = series.stepMillis();
     long steps = Math.max(1, (horizon.toMillis() + step - 1) / step);
@@ -72,10 +72,10 @@ public final class Backtest {
       throw new SeriesException(
           "covers %s, and a back-test needs %s times the horizon of %s. Give a longer series, or --horizon %s or less."
               .formatted(
-                  SeriesFormatter.duration(series.size() * step),
+                  TimeSeriesFormatter.duration(series.size() * step),
                   FEWEST_HORIZONS,
-                  SeriesFormatter.duration(steps * step),
-                  SeriesFormatter.duration(most * step)));
+                  TimeSeriesFormatter.duration(steps * step),
+                  TimeSeriesFormatter.duration(most * step)));
     }
     return new Backtest(series, (int) steps, seed);
   }
@@ -85,8 +85,8 @@ public final class Backtest {
       throw new SeriesException(
           "has no value from %s to %s, the stretch used to %s. Give the part before that gap, or the part after."
               .formatted(
-                  SeriesFormatter.time(series.millisAt(from)),
-                  SeriesFormatter.time(series.millisAt(to - 1)),
+                  TimeSeriesFormatter.time(series.millisAt(from)),
+                  TimeSeriesFormatter.time(series.millisAt(to - 1)),
                   purpose));
     }
     return new StepRange(from, to);

@@ -1,7 +1,7 @@
 package dev.weir.forecast;
 
-import dev.weir.report.ReportFormat;
 import dev.weir.report.ReportTable;
+import dev.weir.report.ReportValueFormatter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -26,15 +26,15 @@ final class ForecastSummary {
     int gaps = series.size() - series.known();
     return "%s, one every %s, from %s to %s UTC%s."
         .formatted(
-            ReportFormat.count(series.known(), "value"),
-            SeriesFormatter.duration(series.stepMillis()),
+            ReportValueFormatter.count(series.known(), "value"),
+            TimeSeriesFormatter.duration(series.stepMillis()),
             time(0),
             time(series.size() - 1),
-            gaps == 0 ? "" : ", with " + SeriesFormatter.number(gaps) + " missing");
+            gaps == 0 ? "" : ", with " + TimeSeriesFormatter.number(gaps) + " missing");
   }
 
   String horizon() {
-    return SeriesFormatter.duration(test.horizon() * series.stepMillis());
+    return TimeSeriesFormatter.duration(test.horizon() * series.stepMillis());
   }
 
   SummarySection models() {
@@ -46,9 +46,9 @@ final class ForecastSummary {
           List.of(
               track.model().label() + (track.equals(test.chosen()) ? " (chosen)" : ""),
               track.description(),
-              SeriesFormatter.number(test.choosingScore(track).mae()),
-              SeriesFormatter.number(score.mae()),
-              Double.isFinite(ratio) ? ReportFormat.format("%.2fx", ratio) : "-",
+              TimeSeriesFormatter.number(test.choosingScore(track).mae()),
+              TimeSeriesFormatter.number(score.mae()),
+              Double.isFinite(ratio) ? ReportValueFormatter.format("%.2fx", ratio) : "-",
               share(score.coverage())));
     }
     String lead =
@@ -84,9 +84,9 @@ final class ForecastSummary {
     ForecastEstimate estimate = test.chosen().at(step);
     return List.of(
         time(step),
-        SeriesFormatter.number(estimate.expected()),
-        SeriesFormatter.number(estimate.low()),
-        SeriesFormatter.number(estimate.high()));
+        TimeSeriesFormatter.number(estimate.expected()),
+        TimeSeriesFormatter.number(estimate.low()),
+        TimeSeriesFormatter.number(estimate.high()));
   }
 
   SummarySection alarms() {
@@ -104,10 +104,10 @@ final class ForecastSummary {
             ? "The series is too short to tell which points are unusual."
             : "Outside the interval: %s of %s since %s.\nFar outside, or for long: %s.%s"
                 .formatted(
-                    SeriesFormatter.number(test.outside().length),
-                    ReportFormat.count(evaluated.length, "point"),
+                    TimeSeriesFormatter.number(test.outside().length),
+                    ReportValueFormatter.count(evaluated.length, "point"),
                     time(evaluated[0]),
-                    ReportFormat.count(alarms.size(), "alarm"),
+                    ReportValueFormatter.count(alarms.size(), "alarm"),
                     rows.size() < alarms.size()
                         ? " The %s worst are here, and --json has all.".formatted(rows.size())
                         : "");
@@ -122,18 +122,18 @@ final class ForecastSummary {
     double expected = test.chosen().at(alarm.worst()).expected();
     return List.of(
         time(alarm.first()),
-        SeriesFormatter.duration((alarm.last() - alarm.first() + 1) * series.stepMillis()),
+        TimeSeriesFormatter.duration((alarm.last() - alarm.first() + 1) * series.stepMillis()),
         time(alarm.worst()),
         value > expected ? "high" : "low",
-        SeriesFormatter.number(value),
-        SeriesFormatter.number(expected));
+        TimeSeriesFormatter.number(value),
+        TimeSeriesFormatter.number(expected));
   }
 
   private String time(int step) {
-    return SeriesFormatter.time(series.millisAt(step));
+    return TimeSeriesFormatter.time(series.millisAt(step));
   }
 
   private static String share(double share) {
-    return Double.isNaN(share) ? "-" : ReportFormat.format("%.1f%%", 100 * share);
+    return Double.isNaN(share) ? "-" : ReportValueFormatter.format("%.1f%%", 100 * share);
   }
 }

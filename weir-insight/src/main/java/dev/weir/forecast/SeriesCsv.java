@@ -185,7 +185,7 @@ public final class SeriesCsv {
         if (rows.size() > most) {
           throw new SeriesException(
               "%s: has over %s rows. Use a longer step, or a shorter stretch."
-                  .formatted(name, SeriesFormatter.number(TimeStepDetector.MOST_STEPS)));
+                  .formatted(name, TimeSeriesFormatter.number(TimeStepDetector.MOST_STEPS)));
         }
         line = parser.getCurrentLineNumber() + 1;
       }

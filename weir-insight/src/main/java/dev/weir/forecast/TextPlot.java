@@ -34,13 +34,16 @@ final class TextPlot {
     double most = shown[shown.length - 1] > least ? shown[shown.length - 1] : least + 1;
     double rowHeight = (most - least) / (ROWS - 1);
     int margin =
-        Math.max(SeriesFormatter.number(least).length(), SeriesFormatter.number(most).length()) + 2;
+        Math.max(
+                TimeSeriesFormatter.number(least).length(),
+                TimeSeriesFormatter.number(most).length())
+            + 2;
     StringBuilder text = new StringBuilder();
     for (int row = ROWS - 1; row >= 0; row--) {
       String label =
           row == ROWS - 1
-              ? SeriesFormatter.number(most)
-              : row == 0 ? SeriesFormatter.number(least) : "";
+              ? TimeSeriesFormatter.number(most)
+              : row == 0 ? TimeSeriesFormatter.number(least) : "";
       StringBuilder line = new StringBuilder(" ".repeat(margin - label.length()) + label + " |");
       for (int step : steps) {
         line.append(
@@ -51,7 +54,7 @@ final class TextPlot {
     return text
         + " ".repeat(margin + 2)
         + "From %s:  o value  ! outside  : interval  + forecast\n"
-            .formatted(SeriesFormatter.time(series.millisAt(steps[0])));
+            .formatted(TimeSeriesFormatter.time(series.millisAt(steps[0])));
   }
 
   private static double point(Backtest test, int step) {

@@ -1,6 +1,6 @@
 package dev.weir.forecast;
 
-import dev.weir.report.ReportFormat;
+import dev.weir.report.ReportValueFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -64,7 +64,7 @@ final class TimeStepDetector {
         .time
         .problem(
             "is one of many times that keep to no regular step (the likeliest is %s). Give one row for each step, such as a count for every 5 minutes."
-                .formatted(SeriesFormatter.duration(roundest.step)));
+                .formatted(TimeSeriesFormatter.duration(roundest.step)));
   }
 
   /** The likely steps, roundest first. */
@@ -119,12 +119,13 @@ final class TimeStepDetector {
           .get(0)
           .problem(
               "is one of %s times with several different values. Give one series, with one row for each step."
-                  .formatted(SeriesFormatter.number(disputed.size())));
+                  .formatted(TimeSeriesFormatter.number(disputed.size())));
     }
     if (!disputed.isEmpty()) {
       notes.accept(
           "Where rows of one step differ, their mean is used: %s, first on line %s. If clocks went back there, name the time zone."
-              .formatted(ReportFormat.count(disputed.size(), "step"), disputed.get(0).line()));
+              .formatted(
+                  ReportValueFormatter.count(disputed.size(), "step"), disputed.get(0).line()));
     }
     return series;
   }
@@ -143,11 +144,11 @@ final class TimeStepDetector {
           .problem(
               "comes %s after line %s, and the series would have %s steps of %s. It may have %s, and a tenth of them need a value."
                   .formatted(
-                      SeriesFormatter.duration(points.get(after).millis - before.millis),
+                      TimeSeriesFormatter.duration(points.get(after).millis - before.millis),
                       before.time.line(),
-                      SeriesFormatter.number((double) steps),
-                      SeriesFormatter.duration(step),
-                      SeriesFormatter.number(MOST_STEPS)));
+                      TimeSeriesFormatter.number((double) steps),
+                      TimeSeriesFormatter.duration(step),
+                      TimeSeriesFormatter.number(MOST_STEPS)));
     }
     return (int) steps;
   }

@@ -6,7 +6,7 @@ import dev.weir.rank.HeavyHitters;
 import dev.weir.replay.PolicyComparison.ClientChange;
 import dev.weir.replay.PolicyComparison.RouteChange;
 import dev.weir.replay.ReplayTimeline.CountedOutcome;
-import dev.weir.report.ReportFormat;
+import dev.weir.report.ReportValueFormatter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -110,7 +110,7 @@ final class DecisionDiffCounter {
     if (uncompared > 0) {
       notes.add(
           "%s that only one of the policies could judge count as neither gained nor lost"
-              .formatted(ReportFormat.count(uncompared, "request")));
+              .formatted(ReportValueFormatter.count(uncompared, "request")));
     }
     if (!gains.isExact() || !losses.isExact()) {
       notes.add("so many clients gain or lose that the figures by client are minimums");

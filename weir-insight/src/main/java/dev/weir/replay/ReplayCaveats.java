@@ -1,6 +1,6 @@
 package dev.weir.replay;
 
-import static dev.weir.report.ReportFormat.format;
+import static dev.weir.report.ReportValueFormatter.format;
 
 import dev.weir.engine.CompiledPolicy;
 import dev.weir.engine.limit.CompiledLimit;

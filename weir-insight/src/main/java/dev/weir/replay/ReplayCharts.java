@@ -6,7 +6,7 @@ import dev.weir.replay.ReplayReport.BreakerRow;
 import dev.weir.replay.ReplayReport.LimitRow;
 import dev.weir.replay.ReplayReport.OpenPeriod;
 import dev.weir.replay.ReplayTimeline.CountedOutcome;
-import dev.weir.report.ReportFormat;
+import dev.weir.report.ReportValueFormatter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -120,12 +120,12 @@ final class ReplayCharts {
     long seconds = history.stepMillis() / 1000;
     String length =
         seconds < 60
-            ? ReportFormat.count(seconds, "second")
+            ? ReportValueFormatter.count(seconds, "second")
             : seconds < 3600
-                ? ReportFormat.count(seconds / 60, "minute")
+                ? ReportValueFormatter.count(seconds / 60, "minute")
                 : seconds < 86_400
-                    ? ReportFormat.count(seconds / 3600, "hour")
-                    : ReportFormat.count(seconds / 86_400, "day");
+                    ? ReportValueFormatter.count(seconds / 3600, "hour")
+                    : ReportValueFormatter.count(seconds / 86_400, "day");
     return length.replaceFirst("^1 ", "");
   }
 

@@ -7,8 +7,8 @@ import dev.weir.log.SkippedLogLines;
 import dev.weir.replay.ReplayReport.BreakerRow;
 import dev.weir.replay.ReplayReport.LimitRow;
 import dev.weir.replay.ReplayReport.RouteRow;
-import dev.weir.report.ReportFormat;
 import dev.weir.report.ReportTable;
+import dev.weir.report.ReportValueFormatter;
 import java.util.Comparator;
 import java.util.List;
 
@@ -79,7 +79,9 @@ final class ReplayHtmlReport {
     for (PolicyComparison.ClientChange client : clients.most()) {
       String detail =
           "%s gained, %s lost"
-              .formatted(ReportFormat.number(client.gained()), ReportFormat.number(client.lost()));
+              .formatted(
+                  ReportValueFormatter.number(client.gained()),
+                  ReportValueFormatter.number(client.lost()));
       bars.bar(client.client(), detail, colour, Math.abs(client.net()));
     }
     if (clients.count() > 0) {
@@ -146,7 +148,7 @@ final class ReplayHtmlReport {
         .counts()
         .forEach(
             (skip, count) ->
-                page.paragraph(ReportFormat.count(count, "line") + ": " + skip.cause())
+                page.paragraph(ReportValueFormatter.count(count, "line") + ": " + skip.cause())
                     .list(
                         skipped.examples().stream()
                             .filter(example -> example.skip() == skip)

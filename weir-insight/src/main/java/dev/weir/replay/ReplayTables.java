@@ -1,8 +1,8 @@
 package dev.weir.replay;
 
-import static dev.weir.report.ReportFormat.count;
-import static dev.weir.report.ReportFormat.format;
-import static dev.weir.report.ReportFormat.number;
+import static dev.weir.report.ReportValueFormatter.count;
+import static dev.weir.report.ReportValueFormatter.format;
+import static dev.weir.report.ReportValueFormatter.number;
 
 import dev.weir.replay.PolicyComparison.ClientChange;
 import dev.weir.replay.ReplayReport.BreakerRow;

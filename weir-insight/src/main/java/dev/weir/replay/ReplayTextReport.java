@@ -1,8 +1,8 @@
 package dev.weir.replay;
 
 import dev.weir.log.SkippedLogLines;
-import dev.weir.report.ReportFormat;
 import dev.weir.report.ReportTable;
+import dev.weir.report.ReportValueFormatter;
 
 /** A report for a terminal. */
 final class ReplayTextReport {
@@ -20,11 +20,11 @@ final class ReplayTextReport {
     section(ReplayTables.spells(report));
     section(ReplayTables.fallbacks(report));
     section(ReplayTables.clients(report));
-    text.append(ReportFormat.list("Flagged", ReplayTables.flagged(report)));
+    text.append(ReportValueFormatter.list("Flagged", ReplayTables.flagged(report)));
     skipped(report.skipped());
     if (comparison != null) {
       text.append(
-          ReportFormat.list(
+          ReportValueFormatter.list(
               ReplayTables.change(report, comparison),
               ReplayTables.gainsAndLosses(report, comparison)));
       section(ReplayTables.sideBySide(report, comparison));
@@ -32,7 +32,7 @@ final class ReplayTextReport {
       section(ReplayTables.clientChanges("Who gains", comparison.gainers().most()));
       section(ReplayTables.clientChanges("Who loses", comparison.losers().most()));
     }
-    text.append(ReportFormat.list("Notes", ReplayTables.notes(report)));
+    text.append(ReportValueFormatter.list("Notes", ReplayTables.notes(report)));
   }
 
   private void skipped(SkippedLogLines skipped) {
@@ -40,7 +40,8 @@ final class ReplayTextReport {
         .counts()
         .forEach(
             (skip, count) -> {
-              text.append("\nSkipped %s: %s\n".formatted(ReportFormat.number(count), skip.cause()));
+              text.append(
+                  "\nSkipped %s: %s\n".formatted(ReportValueFormatter.number(count), skip.cause()));
               for (SkippedLogLines.SkippedLine example : skipped.examples()) {
                 if (example.skip() == skip) {
                   text.append(

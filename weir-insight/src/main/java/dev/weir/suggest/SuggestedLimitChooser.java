@@ -1,6 +1,6 @@
 package dev.weir.suggest;
 
-import static dev.weir.report.ReportFormat.count;
+import static dev.weir.report.ReportValueFormatter.count;
 
 import dev.weir.suggest.ClientPeakRates.ScopePeaks;
 import dev.weir.suggest.PeakRateHistogram.OrdinaryPeaks;

@@ -1,8 +1,8 @@
 package dev.weir.tune;
 
-import static dev.weir.report.ReportFormat.format;
+import static dev.weir.report.ReportValueFormatter.format;
 
-import dev.weir.report.ReportFormat;
+import dev.weir.report.ReportValueFormatter;
 import dev.weir.tune.TuningResult.MethodResult;
 import java.math.BigDecimal;
 import java.util.List;
@@ -82,7 +82,7 @@ final class TuningTextReport {
     row("  cost", entrant -> cost(entrant.later().cost()));
     line("While learning");
     row("  cost", entrant -> cost(entrant.learningCost()));
-    row("  requests simulated", entrant -> ReportFormat.number(entrant.simulated()));
+    row("  requests simulated", entrant -> ReportValueFormatter.number(entrant.simulated()));
     if (!tuning.parameters.isEmpty()) {
       line("Numbers");
     }
@@ -116,11 +116,11 @@ final class TuningTextReport {
   }
 
   private void list(String heading, List<String> items) {
-    text.append(ReportFormat.list(heading, items));
+    text.append(ReportValueFormatter.list(heading, items));
   }
 
   private void counts(String label, ToLongFunction<TuningScore> count) {
-    row(label, entrant -> ReportFormat.number(count.applyAsLong(entrant.later())));
+    row(label, entrant -> ReportValueFormatter.number(count.applyAsLong(entrant.later())));
   }
 
   private void row(String label, Function<MethodResult, String> cell) {

@@ -17,7 +17,7 @@ import dev.weir.plugin.FilterFactory;
 import dev.weir.plugin.Setting;
 import dev.weir.plugin.Settings;
 import dev.weir.plugin.UpstreamRef;
-import dev.weir.policy.PluginFilter;
+import dev.weir.policy.PluginFilterSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -44,7 +44,7 @@ final class FiltersSection {
   private FiltersSection() {}
 
   /** The filters that are on, given the levels from the top down. */
-  static List<PluginFilter> filters(UpstreamResolver upstreams, SectionValues... levels) {
+  static List<PluginFilterSettings> filters(UpstreamResolver upstreams, SectionValues... levels) {
     Map<String, FilterEntry> merged = new LinkedHashMap<>();
     for (SectionValues level : levels) {
       merged.putAll(level.get(FILTERS, Map.of()));
@@ -55,7 +55,7 @@ final class FiltersSection {
         .toList();
   }
 
-  private static PluginFilter filter(FilterEntry written, UpstreamResolver upstreams) {
+  private static PluginFilterSettings filter(FilterEntry written, UpstreamResolver upstreams) {
     Map<String, Object> values = new HashMap<>();
     List<String> referred = new ArrayList<>();
     for (int i = 0; i < written.keys.size(); i++) {
@@ -77,7 +77,7 @@ final class FiltersSection {
         values.put(key.name(), setting.isList() ? List.copyOf(items) : items.get(0));
       }
     }
-    return new PluginFilter(written.factory, new Settings(values), List.copyOf(referred));
+    return new PluginFilterSettings(written.factory, new Settings(values), List.copyOf(referred));
   }
 
   /** The value as its kind has it, once the plugin's own check has passed; null after an error. */

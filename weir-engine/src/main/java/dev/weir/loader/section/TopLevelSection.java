@@ -13,7 +13,7 @@ import dev.weir.loader.value.RateTypes;
 import dev.weir.policy.AccessPolicy;
 import dev.weir.policy.ClientSettings;
 import dev.weir.policy.Limit;
-import dev.weir.policy.PluginFilter;
+import dev.weir.policy.PluginFilterSettings;
 import dev.weir.policy.Policy;
 import dev.weir.policy.RequestAttribute;
 import dev.weir.policy.ServerSettings;
@@ -111,7 +111,7 @@ public final class TopLevelSection {
     RouteResolver routes = new RouteResolver(top, everywhere, access, limits, upstreams);
     routes.addGroups(top.get(GROUPS), top.isSure(GROUPS));
     routes.addRoutes(top.get(ROUTES), top.isSure(ROUTES));
-    List<PluginFilter> filters = FiltersSection.filters(upstreams, top);
+    List<PluginFilterSettings> filters = FiltersSection.filters(upstreams, top);
     ClientSettings clients =
         ClientsSection.clients(clientValues, JwtSection.jwt(top), limits, routes.isWhole());
     if (top.isSure(CLIENTS)) {

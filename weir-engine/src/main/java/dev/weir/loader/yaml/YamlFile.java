@@ -46,7 +46,7 @@ public final class YamlFile {
    */
   public static YamlNode parse(
       String source, EnvExpander expander, PolicyProblemCollector problems) {
-    String text = UnicodeSpaceCheck.normalize(source);
+    String text = YamlUnicodeSpaceCheck.normalize(source);
     try {
       Composer documents = new CappedComposer(Ipv6FlowScalarFix.hide(text), problems);
       YamlNode root = null;

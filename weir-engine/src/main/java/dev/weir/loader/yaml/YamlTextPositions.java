@@ -17,7 +17,7 @@ public final class YamlTextPositions {
 
   /** In the file's order. The text must be one that {@link YamlFile#parse} has a tree for. */
   public static List<TextSpan> of(String source) {
-    String text = UnicodeSpaceCheck.normalize(source);
+    String text = YamlUnicodeSpaceCheck.normalize(source);
     int[] offsets = offsets(source, text);
     LoadSettings settings =
         LoadSettings.builder()
@@ -52,7 +52,7 @@ public final class YamlTextPositions {
     int at = 0;
     for (int i = 0; i < points.length; i++) {
       while (source.codePointAt(at) != points[i]
-          && UnicodeSpaceCheck.hasNoWidth(source.charAt(at))) {
+          && YamlUnicodeSpaceCheck.hasNoWidth(source.charAt(at))) {
         at++;
       }
       offsets[i] = at;

@@ -40,7 +40,7 @@ public final class SurgeRateMultiplier implements RateMultiplier {
   private final BiConsumer<String, String> log;
   private final ClientCountSketch crowd;
   private final BaselineRequestRate mean = new BaselineRequestRate();
-  private final UpstreamHealthEvaluator health = new UpstreamHealthEvaluator();
+  private final SurgeUpstreamHealthCheck health = new SurgeUpstreamHealthCheck();
   private final AtomicLong nextCheck;
   private volatile RateMultiplierValue factor = RateMultiplierValue.ONE;
 

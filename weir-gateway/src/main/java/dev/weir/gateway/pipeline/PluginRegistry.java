@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.gateway.logging.UnexpectedErrorLog;
 import dev.weir.gateway.metrics.FallbackKind;
 import dev.weir.plugin.Filter;
-import dev.weir.policy.PluginFilter;
+import dev.weir.policy.PluginFilterSettings;
 import dev.weir.policy.Policy;
 import dev.weir.reload.DeferredCloser;
 import dev.weir.reload.ReloadTransaction;
@@ -28,19 +28,19 @@ public final class PluginRegistry implements AutoCloseable {
 
   private final Clock clock;
   private final DeferredCloser removed = new DeferredCloser();
-  private volatile Map<PluginFilter, ConfiguredFilter> current = Map.of();
+  private volatile Map<PluginFilterSettings, ConfiguredFilter> current = Map.of();
 
   public PluginRegistry(Clock clock) {
     this.clock = clock;
   }
 
   /** The filter for each entry of the policy. The exception's message names one that failed. */
-  public Map<PluginFilter, ConfiguredFilter> prepare(Policy policy, ReloadTransaction reload)
-      throws IOException {
-    Set<PluginFilter> wanted = new LinkedHashSet<>(policy.filters());
+  public Map<PluginFilterSettings, ConfiguredFilter> prepare(
+      Policy policy, ReloadTransaction reload) throws IOException {
+    Set<PluginFilterSettings> wanted = new LinkedHashSet<>(policy.filters());
     policy.routes().forEach(route -> wanted.addAll(route.filters()));
-    Map<PluginFilter, ConfiguredFilter> next = new HashMap<>();
-    for (PluginFilter entry : wanted) {
+    Map<PluginFilterSettings, ConfiguredFilter> next = new HashMap<>();
+    for (PluginFilterSettings entry : wanted) {
       ConfiguredFilter kept = current.get(entry);
       next.put(entry, kept != null ? kept : create(entry, reload));
     }
@@ -57,7 +57,8 @@ public final class PluginRegistry implements AutoCloseable {
     return next;
   }
 
-  private ConfiguredFilter create(PluginFilter entry, ReloadTransaction reload) throws IOException {
+  private ConfiguredFilter create(PluginFilterSettings entry, ReloadTransaction reload)
+      throws IOException {
     Filter filter;
     try {
       filter = requireNonNull(entry.factory().create(entry.settings()), "create gave null");

@@ -7,7 +7,7 @@ import dev.weir.gateway.metrics.GatewayMeters;
 import dev.weir.gateway.pipeline.ConfiguredFilter;
 import dev.weir.gateway.telemetry.Telemetry;
 import dev.weir.gateway.upstream.ServerGroup;
-import dev.weir.policy.PluginFilter;
+import dev.weir.policy.PluginFilterSettings;
 import java.util.Map;
 
 /** The live state that a policy is compiled against, prepared for that policy. */
@@ -16,6 +16,6 @@ public record GatewayLiveState(
     ResponseCache cache,
     RouteCaches routeCaches,
     QueueRegistry queues,
-    Map<PluginFilter, ConfiguredFilter> plugins,
+    Map<PluginFilterSettings, ConfiguredFilter> plugins,
     GatewayMeters meters,
     Telemetry telemetry) {}

@@ -7,7 +7,7 @@ import dev.weir.gateway.filter.BuiltInFilters;
 import dev.weir.gateway.pipeline.ConfiguredFilter;
 import dev.weir.gateway.pipeline.FilterChain;
 import dev.weir.policy.Fallback;
-import dev.weir.policy.PluginFilter;
+import dev.weir.policy.PluginFilterSettings;
 import dev.weir.policy.Policy;
 import dev.weir.policy.Route;
 import java.util.ArrayList;
@@ -79,7 +79,7 @@ final class RouteCompiler {
     return Map.copyOf(upstreams);
   }
 
-  private List<ConfiguredFilter> plugins(List<PluginFilter> entries) {
+  private List<ConfiguredFilter> plugins(List<PluginFilterSettings> entries) {
     return entries.stream().map(entry -> requireNonNull(parts.plugins().get(entry))).toList();
   }
 

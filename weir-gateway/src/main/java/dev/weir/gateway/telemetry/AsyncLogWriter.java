@@ -39,7 +39,7 @@ final class AsyncLogWriter {
 
   final TelemetrySettings.LogOutput output;
   private final String key;
-  private final TelemetryCounters tally;
+  private final TelemetryExportCounters tally;
   private final LogDestination outlet;
   private final Thread writer;
   private final Deque<LineBatch> waiting = new ArrayDeque<>();
@@ -52,7 +52,7 @@ final class AsyncLogWriter {
   private boolean failing;
 
   /** {@code key} is the log's name in the policy. */
-  AsyncLogWriter(String key, TelemetrySettings.LogOutput output, TelemetryCounters tally) {
+  AsyncLogWriter(String key, TelemetrySettings.LogOutput output, TelemetryExportCounters tally) {
     this.key = key;
     this.output = output;
     this.tally = tally;

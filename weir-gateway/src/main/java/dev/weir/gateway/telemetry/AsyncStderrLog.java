@@ -14,7 +14,7 @@ import java.io.PrintStream;
 public final class AsyncStderrLog extends OutputStream {
   private final AsyncLogWriter spool =
       new AsyncLogWriter(
-          "stderr", TelemetrySettings.StandardStream.STDERR, new TelemetryCounters());
+          "stderr", TelemetrySettings.StandardStream.STDERR, new TelemetryExportCounters());
 
   private AsyncStderrLog() {}
 

@@ -47,13 +47,14 @@ final class OtlpExporter {
 
   final TelemetrySettings.OtlpCollector settings;
   private final Clock clock;
-  private final TelemetryCounters tally;
+  private final TelemetryExportCounters tally;
   private final SdkTracerProvider provider;
   private final Tracer tracer;
   private final AtomicInteger waiting = new AtomicInteger();
   private volatile boolean failing;
 
-  OtlpExporter(TelemetrySettings.OtlpCollector settings, Clock clock, TelemetryCounters tally) {
+  OtlpExporter(
+      TelemetrySettings.OtlpCollector settings, Clock clock, TelemetryExportCounters tally) {
     SDK_LOG.setLevel(Level.OFF);
     this.settings = settings;
     this.clock = clock;

@@ -38,9 +38,9 @@ public final class Telemetry implements AutoCloseable {
 
   private final Clock clock;
   private final int loops;
-  private final TelemetryCounters spans = new TelemetryCounters();
-  private final TelemetryCounters accessLines = new TelemetryCounters();
-  private final TelemetryCounters decisionLines = new TelemetryCounters();
+  private final TelemetryExportCounters spans = new TelemetryExportCounters();
+  private final TelemetryExportCounters accessLines = new TelemetryExportCounters();
+  private final TelemetryExportCounters decisionLines = new TelemetryExportCounters();
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("weir-telemetry", true));
   private final DeferredCloser retired = new DeferredCloser();
@@ -211,7 +211,7 @@ public final class Telemetry implements AutoCloseable {
   private static AsyncLogWriter openSpool(
       String key,
       TelemetrySettings.LogOutput output,
-      TelemetryCounters tally,
+      TelemetryExportCounters tally,
       ReloadTransaction reload)
       throws IOException {
     LogDestination.check(key, output);

@@ -18,7 +18,7 @@ final class ConnectionPool implements Http1UpstreamConnection.IdlePool {
   private static final AtomicIntegerFieldUpdater<ConnectionPool> LEASES =
       AtomicIntegerFieldUpdater.newUpdater(ConnectionPool.class, "leases");
 
-  final ServerConnections connections;
+  final UpstreamServerConnections connections;
   final WorkerEventLoop loop;
   private final ArrayDeque<Http1UpstreamConnection> idle = new ArrayDeque<>();
 
@@ -29,7 +29,7 @@ final class ConnectionPool implements Http1UpstreamConnection.IdlePool {
   private @Nullable Http2Pool http2;
   private volatile int leases;
 
-  ConnectionPool(ServerConnections connections, WorkerEventLoop loop) {
+  ConnectionPool(UpstreamServerConnections connections, WorkerEventLoop loop) {
     this.connections = connections;
     this.loop = loop;
   }

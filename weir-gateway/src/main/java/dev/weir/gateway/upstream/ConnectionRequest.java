@@ -69,7 +69,7 @@ final class ConnectionRequest implements PendingUpstreamStream, ConnectAttempt.C
   }
 
   private void connect() {
-    ServerConnections to = pool.connections;
+    UpstreamServerConnections to = pool.connections;
     connectAttempt = new ConnectAttempt(to.loops, pool.loop, to.target(), http2, this);
     connectAttempt.start();
   }

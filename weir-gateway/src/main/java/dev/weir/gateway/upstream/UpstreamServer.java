@@ -20,7 +20,7 @@ final class UpstreamServer {
   private final UpstreamServerLog log;
   private volatile Upstream.Server entry;
   private volatile ConnectAttempt.ConnectTarget target;
-  private volatile ServerConnections connections;
+  private volatile UpstreamServerConnections connections;
 
   UpstreamServer(
       Upstream upstream,
@@ -37,7 +37,7 @@ final class UpstreamServer {
     this.target =
         new ConnectAttempt.ConnectTarget(
             entry.url(), addresses, null, new TlsCompatibilityMode(), log::fault);
-    this.connections = new ServerConnections(loops, cap, this::target);
+    this.connections = new UpstreamServerConnections(loops, cap, this::target);
   }
 
   /** Takes the latest settings. Connections that were made under other TLS settings retire. */
@@ -54,8 +54,8 @@ final class UpstreamServer {
             entry.url(), addresses, tls, target.tlsFallback(), log::fault);
     cap.configure(upstream.connections());
     if (!sameTls) {
-      ServerConnections old = connections;
-      connections = new ServerConnections(loops, cap, this::target);
+      UpstreamServerConnections old = connections;
+      connections = new UpstreamServerConnections(loops, cap, this::target);
       old.retire();
     }
   }
@@ -68,7 +68,7 @@ final class UpstreamServer {
     return target;
   }
 
-  ServerConnections connections() {
+  UpstreamServerConnections connections() {
     return connections;
   }
 

@@ -10,7 +10,7 @@ import dev.weir.plugin.Filter;
 import dev.weir.plugin.OutgoingResponse.Origin;
 import dev.weir.plugin.Response;
 import dev.weir.plugin.Subrequest;
-import dev.weir.policy.PluginFilter;
+import dev.weir.policy.PluginFilterSettings;
 import dev.weir.policy.PolicyProblem;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -54,7 +54,7 @@ public final class FilterTester implements AutoCloseable {
         "routes: { test: { path: /**, respond: { status: 200 } } }\nfilters:\n  %s:\n%s"
             .formatted(name, (settings.isBlank() ? "{}" : settings).indent(4));
     try {
-      PluginFilter entry =
+      PluginFilterSettings entry =
           PolicyLoader.load(policy, name, variable -> null).policy().filters().get(0);
       return of(entry.factory().create(entry.settings()));
     } catch (PolicyException e) {

@@ -1,10 +1,10 @@
 package dev.weir.loader.yaml;
 
 /** Text pasted from a web page or a chat holds spaces that YAML would take for letters. */
-final class UnicodeSpaceCheck {
+final class YamlUnicodeSpaceCheck {
   private static final String ZERO_WIDTH = "\u200B\u2060\uFEFF";
 
-  private UnicodeSpaceCheck() {}
+  private YamlUnicodeSpaceCheck() {}
 
   static boolean hasNoWidth(char c) {
     return ZERO_WIDTH.indexOf(c) >= 0;

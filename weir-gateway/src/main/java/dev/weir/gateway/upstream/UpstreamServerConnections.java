@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Supplier;
 
 /** The connections to one server under one set of TLS settings, in a pool for each loop. */
-final class ServerConnections {
+final class UpstreamServerConnections {
   final WorkerEventLoopGroup loops;
   final ConnectionCap cap;
   final IdleTimeoutEstimate idleTimeout = new IdleTimeoutEstimate();
@@ -17,7 +17,7 @@ final class ServerConnections {
 
   private volatile boolean retired;
 
-  ServerConnections(
+  UpstreamServerConnections(
       WorkerEventLoopGroup loops,
       ConnectionCap cap,
       Supplier<ConnectAttempt.ConnectTarget> target) {

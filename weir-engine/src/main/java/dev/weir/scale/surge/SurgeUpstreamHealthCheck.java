@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Whether the upstreams behind a limit are healthy, going by the calls since it was last asked. */
-final class UpstreamHealthEvaluator {
+final class SurgeUpstreamHealthCheck {
   /** So many earlier calls count too, so that a quiet second is not evaluated on two or three. */
   private static final double REMEMBERED = 50;
 

@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Locale;
 
 /** Figures and lists as every report gives them, whatever the machine's locale. */
-public final class ReportFormat {
-  private ReportFormat() {}
+public final class ReportValueFormatter {
+  private ReportValueFormatter() {}
 
   public static String format(String format, Object... values) {
     return String.format(Locale.ROOT, format, values);

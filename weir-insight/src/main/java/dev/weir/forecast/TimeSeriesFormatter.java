@@ -1,6 +1,6 @@
 package dev.weir.forecast;
 
-import dev.weir.report.ReportFormat;
+import dev.weir.report.ReportValueFormatter;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
@@ -9,13 +9,13 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 
 /** A series' values, times and steps as messages and reports give them. */
-final class SeriesFormatter {
-  private SeriesFormatter() {}
+final class TimeSeriesFormatter {
+  private TimeSeriesFormatter() {}
 
   /** Whole from 100 up, and to three digits below that. */
   static String number(double value) {
     if (Math.abs(value) >= 100) {
-      return ReportFormat.format("%,.0f", value);
+      return ReportValueFormatter.format("%,.0f", value);
     }
     BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3));
     return Math.abs(value) < 1e-12 ? "0" : rounded.stripTrailingZeros().toPlainString();

@@ -10,7 +10,8 @@ import java.util.Objects;
  *
  * @param upstreams the names of those that its settings refer to
  */
-public record PluginFilter(FilterFactory factory, Settings settings, List<String> upstreams) {
+public record PluginFilterSettings(
+    FilterFactory factory, Settings settings, List<String> upstreams) {
   public String name() {
     return factory.name();
   }
@@ -18,7 +19,7 @@ public record PluginFilter(FilterFactory factory, Settings settings, List<String
   /** Each load makes new factories, so equal entries are those of one class with equal settings. */
   @Override
   public boolean equals(Object other) {
-    return other instanceof PluginFilter filter
+    return other instanceof PluginFilterSettings filter
         && factory.getClass().equals(filter.factory.getClass())
         && settings.equals(filter.settings);
   }

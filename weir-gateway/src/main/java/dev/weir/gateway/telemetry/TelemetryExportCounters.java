@@ -3,8 +3,8 @@ package dev.weir.gateway.telemetry;
 import java.util.concurrent.atomic.LongAdder;
 
 /** What has become of one log's lines, or of the spans, under every policy so far. */
-record TelemetryCounters(LongAdder written, LongAdder dropped) {
-  TelemetryCounters() {
+record TelemetryExportCounters(LongAdder written, LongAdder dropped) {
+  TelemetryExportCounters() {
     this(new LongAdder(), new LongAdder());
   }
 }
