@@ -11,6 +11,7 @@ import dev.weir.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
 
 /**
  * Numbers that a fleet's nodes add to and read, and that fade. Each is a sliding window in the
@@ -38,11 +39,11 @@ public final class FleetCounters {
     Charge charge =
         new Charge(counters, LimitCounters.NO_KEY, Rate.of(most, lasts), amount, 0, true);
     charge.shareDirectly(new SharedCounterKey(space, key));
-    ChargeFuture decided = new ChargeFuture();
+    ChargeFuture decided = new ChargeFuture(ForkJoinPool.commonPool());
     if (store.charge(new Charge[] {charge}, 1, now, decided)) {
       return CompletableFuture.completedFuture(charge);
     }
-    return decided.thenComposeAsync(
+    return decided.thenCompose(
         succeeded ->
             succeeded ? CompletableFuture.completedFuture(charge) : new CompletableFuture<>());
   }
