@@ -33,6 +33,22 @@ class AccessRulesTest extends AccessFixture {
         all: { path: /**, to: BACKEND }
       """;
 
+  private static final List<String> SPELLINGS =
+      List.of(
+          "/api/ops",
+          "/API/Ops/x",
+          "//api//ops/",
+          "/api;a=1/ops;b",
+          "/api/%6fps",
+          "/x/../api/ops",
+          "/x/%2e%2e/api/ops",
+          "/api%2Fops",
+          "/api\\ops",
+          "/api/ops%0A",
+          "/x/..;/api/ops",
+          "/x/..%2fapi/ops",
+          "/shop/admin%2Fusers");
+
   @TempDir Path folder;
 
   @Test
@@ -80,24 +96,13 @@ class AccessRulesTest extends AccessFixture {
   void noSpellingGetsAroundARule() throws IOException {
     serve(OPS);
 
-    for (String target :
-        List.of(
-            "/api/ops",
-            "/API/Ops/x",
-            "//api//ops/",
-            "/api;a=1/ops;b",
-            "/api/%6fps",
-            "/x/../api/ops",
-            "/x/%2e%2e/api/ops",
-            "/api%2Fops",
-            "/api\\ops",
-            "/api/ops%0A",
-            "/x/..;/api/ops",
-            "/x/..%2fapi/ops",
-            "http://shop.test/api/ops",
-            "/shop/admin%2Fusers")) {
+    for (String target : SPELLINGS) {
       assertThat(status("GET " + target)).as(target).isIn(400, 401, 403);
+      assertThat(status("GET " + target, "Connection: Upgrade", "Upgrade: websocket"))
+          .as(target)
+          .isIn(400, 401, 403);
     }
+    assertThat(status("GET http://shop.test/api/ops")).isEqualTo(403);
     assertThat(status("delete /files/1")).isEqualTo(401);
     assertThat(status("POST /files/1", "X-HTTP-Method-Override: delete")).isEqualTo(401);
     assertThat(status("POST /files/1?_method=DELETE")).isEqualTo(401);
@@ -106,7 +111,7 @@ class AccessRulesTest extends AccessFixture {
     assertThat(status("GET /", "x_original_url: /api/ops")).isEqualTo(403);
     assertThat(status("GET /", "X-Original-URL: /api/ops")).isEqualTo(403);
     assertThat(status("GET /", "X-Beta: 0", "X-Beta: 1")).isEqualTo(401);
-    assertThat(status("GET /api/ops", "Connection: Upgrade", "Upgrade: websocket")).isEqualTo(403);
+
     assertThat(status("GET /shop/a/b", PRO_KEY, from("10.0.0.1"), "X-Rewrite-URL: /api/ops"))
         .as("two sets of rules")
         .isEqualTo(400);
@@ -133,6 +138,12 @@ class AccessRulesTest extends AccessFixture {
 
     assertThat(call(channel, "API/%6fps")).isEqualTo(Status.Code.PERMISSION_DENIED);
     assertThat(call(channel, "shop/a/b")).isEqualTo(Status.Code.UNAUTHENTICATED);
+    for (String target : SPELLINGS) {
+      assertThat(call(channel, target.substring(1)))
+          .as(target)
+          .isIn(Status.Code.PERMISSION_DENIED, Status.Code.UNAUTHENTICATED, Status.Code.INTERNAL);
+    }
+    assertThat(backend.connections()).isZero();
   }
 
   @Test
