@@ -150,7 +150,8 @@ class RequestCollapsingTest extends HttpCacheFixture {
     server.send(Wire.response(200, "one", FRESH));
     assertThat(waiters).allMatch(waiter -> waiter.read().body().equals("one"));
     assertThat(backend.connections()).isEqualTo(1);
-    awaitMetric(1, "weir_requests_total", "outcome=cancelled");
+    // The leader counts as cancelled or as served, by whether its close or the response came first.
+    awaitMetric(4, "weir_requests_total");
   }
 
   @Test
