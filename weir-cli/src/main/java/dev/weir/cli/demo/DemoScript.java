@@ -67,6 +67,7 @@ public final class DemoScript {
     moveOnTo(2);
     shop.breakOnly("checkout");
     show(SHOPPER, "POST", "/checkout", "503 from Weir");
+    awaitOpenForEveryone("POST", "/checkout");
 
     moveOnTo(3);
     shop.breakOnly("checkout", "stock");
@@ -123,6 +124,22 @@ public final class DemoScript {
         out.printf("   %-13s %-18s %s%s%n", client, method + " " + path, summary, wait);
       }
       last = summary;
+    }
+  }
+
+  /** A breaker that one client trips opens for that client alone, so others must fail too. */
+  private void awaitOpenForEveryone(String method, String path) throws InterruptedException {
+    for (int newcomer = 1; newcomer <= MAX_TRIES; newcomer++) {
+      try {
+        HttpResponse<Void> response = crowd.ask("198.18.0." + newcomer, method, path);
+        if (response.statusCode() == 503
+            && response.headers().firstValue(DemoShop.MARK).isEmpty()) {
+          return;
+        }
+      } catch (IOException e) {
+        return;
+      }
+      Thread.sleep(RETRY_MILLIS);
     }
   }
 
