@@ -36,22 +36,13 @@ final class AccessRuleSelector {
     this.anyRules = routes.stream().anyMatch(route -> route.access != null);
   }
 
-  /** Whether some route refuses a request that these rules would admit. */
-  boolean hasRulesBeyond(@Nullable CompiledAccess rules) {
-    return anyRules
-        && routes.stream()
-            .anyMatch(
-                route ->
-                    route.access != null
-                        && (rules == null || !rules.policy().isAsStrictAs(route.access.policy())));
-  }
-
   /** Gives the context the strictest of those rules, or marks it ambiguous if none is. */
   void select(RequestContext context, RouteCandidate match) {
+    CompiledRoute route = routes.get(match.index());
+    CompiledAccess strictest = route.access;
     // A request that is redirected reaches no backend that could misread it.
-    CompiledAccess strictest = routes.get(match.index()).access;
     List<RouteCandidate> others =
-        anyRules && routes.get(match.index()).redirect == null ? otherReadings(context) : List.of();
+        anyRules && route.redirect == null ? otherReadings(context) : List.of();
     for (int i = 0; i < others.size(); i++) {
       CompiledAccess other = routes.get(others.get(i).index()).access;
       if (other != null

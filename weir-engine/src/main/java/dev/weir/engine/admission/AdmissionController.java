@@ -30,6 +30,10 @@ import org.jspecify.annotations.Nullable;
 public final class AdmissionController {
   private final Router router;
   private final AccessRuleSelector access;
+
+  /** Whether some route refuses a request that the top level's access rules would admit. */
+  private final boolean anyRouteIsStricter;
+
   private final List<CompiledRoute> routes;
   private final UnroutedRequestRules topLevel;
   private final Function<RequestView, AdmissionRules> classifier;
@@ -71,6 +75,8 @@ public final class AdmissionController {
     this.routes = routes;
     this.hasRedirects = routes.stream().anyMatch(route -> route.redirect != null);
     this.access = new AccessRuleSelector(router, routes);
+    this.anyRouteIsStricter =
+        policy.routes().stream().anyMatch(route -> !policy.access().isAsStrictAs(route.access()));
     this.topLevel = topLevel;
     this.classifier = classifier;
     this.allInMaintenance = policy.maintenance() != null;
@@ -108,7 +114,7 @@ public final class AdmissionController {
     if (!query.routable() && context.keyInputs() != null) {
       context = unrouted(context.rules(), request, context.target(), origin);
       // Its route is not known, and may be one that would refuse it.
-      context.ambiguous = access.hasRulesBeyond(topLevel.access);
+      context.ambiguous = anyRouteIsStricter;
     }
     context.query = query;
     return ticket(context, scheduler, resume);
